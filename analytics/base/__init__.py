@@ -1,0 +1,1 @@
+"""What a Step, Method, Model and Report are; partitions and design matrices."""

@@ -1,0 +1,73 @@
+"""Rows as a method sees them: one matrix of numbers, a target and weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.arrays import Floats, Ints, Mask
+from analytics.base.partition import deal
+from analytics.base.variable import Variable
+from analytics.dataset.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    x: Floats  # a column for each input, stored by column; NaN is missing
+    y: NDArray[Any]  # places of classes (int64) or numbers; zeros where there is no target
+    weights: Floats  # how many times each row counts; always above zero
+    ids: Ints  # each row's place in the original table
+    inputs: tuple[Variable, ...]
+    target: Variable  # nameless where there is no target
+    extra: dict[str, NDArray[Any]]  # the fields that options name, coded as in `extra_variables`
+    extra_variables: dict[str, Variable]
+    positive: int = 0  # the class of interest
+    seed: int = 0
+    validation: "Cases | None" = None
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def classes(self) -> int:
+        """How many classes the target has; 0 for a number."""
+        return len(self.target.categories)
+
+    @property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.inputs]
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    def take(self, rows: Ints | Mask) -> Self:
+        places = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        return self.but(
+            x=self.x.T.take(places, axis=1).T,
+            y=self.y[places],
+            weights=self.weights[places],
+            ids=self.ids[places],
+            extra={name: values[places] for name, values in self.extra.items()},
+        )
+
+    def complete(self) -> Self:
+        """The rows with no missing input."""
+        gaps = np.asarray(np.isnan(self.x).any(axis=1))
+        return self.take(~gaps) if gaps.any() else self
+
+    def folds(self, count: int) -> Ints:
+        """A fold for each row, even across classes. Copies of a row share their fold."""
+        _, first, copy_of = np.unique(self.ids, return_index=True, return_inverse=True)
+        strata = self.y[first] if self.classes else np.zeros(len(first), np.int64)
+        folds = np.empty(len(first), np.int64)
+        folds[deal(strata, self.seed)] = np.arange(len(first)) % count
+        return folds[copy_of]
+
+
+def encode(variables: Sequence[Variable], data: Dataset) -> Floats:
+    x = np.empty((len(data), len(variables)), order="F")
+    for place, variable in enumerate(variables):
+        x[:, place] = variable.encode(data.column(variable.name))
+    return x

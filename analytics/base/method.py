@@ -1,0 +1,69 @@
+"""A method is its options plus a way to fit. A probe is a question put to a fitted model."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal
+
+from analytics.base.cases import Cases
+from analytics.base.model import Model
+from analytics.base.options import Options, option
+from analytics.base.report import Block
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field, TargetKind
+
+Purpose = Literal["predict", "survival", "forecast", "describe"]
+CLASSES: tuple[TargetKind, ...] = ("flag", "classes")
+ANY_TARGET: tuple[TargetKind, ...] = (*CLASSES, "number")
+
+
+class Probe(Options):
+    """Its options become a live form under the model's report."""
+
+    title: ClassVar[str]
+
+    @abstractmethod
+    def answer(self, model: Any, data: Dataset) -> list[Block]:
+        """`data` holds every row as it was before the recipe."""
+
+    @classmethod
+    def applies(cls, method: "Method", kind: TargetKind | None) -> bool:
+        return True
+
+
+class Method(Options):
+    key: ClassVar[str]
+    title: ClassVar[str]
+    # A forecast keeps its rows in order, gaps included, and has no inputs until they are chosen.
+    purpose: ClassVar[Purpose] = "predict"
+    targets: ClassVar[tuple[TargetKind, ...]] = ()  # none for a method without a target
+    probes: ClassVar[tuple[type[Probe], ...]] = ()
+    # Inputs are sorted by name, so that ties and random draws never depend on column order.
+    # A method whose tables should follow the file turns this off, and breaks ties by name itself.
+    sorts_inputs: ClassVar[bool] = True
+    # Arguments that make `fit` work on `compose.example`, for the contract tests and the warm-up.
+    example: ClassVar[dict[str, Any]] = {}
+
+    @abstractmethod
+    def fit(self, cases: Cases) -> Model: ...
+
+    def train(self, cases: Cases) -> Model:
+        """What `fit` calls. Mixins such as bagging wrap the method's own fit here."""
+        return self.fit(cases)
+
+    @classmethod
+    def accepts(cls, field: Field) -> bool:
+        """Whether the field is an input when none are chosen."""
+        return field.role == "input" and cls.purpose != "forecast"
+
+
+class Predictor(Method):
+    """A classifier or regressor."""
+
+    targets = ANY_TARGET
+
+    positive: str | None = option(
+        None,
+        "Positive class",
+        "The class of interest. Automatic takes 1, yes or true, else the rarest class.",
+        widget="category",
+        expert=True,
+    )

@@ -1,0 +1,78 @@
+"""A fitted model: it predicts for any rows, and describes itself."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases, encode
+from analytics.base.report import Notice, Report
+from analytics.base.step import Recipe
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import code_text
+
+
+class Model(ABC):
+    """A method supplies `estimate` and `describe`; the rest follows from those two."""
+
+    fallback = "the training mean or commonest category"  # what stands in for a missing input
+    complete = True  # False when stopped early by time or by the user; never cached then
+
+    def __init__(self, training: Cases) -> None:
+        self.training = training
+        self.inputs = training.inputs
+        self.target = training.target
+        self.notices: list[Notice] = []
+        # `fit` sets these afterwards, so that no method can learn from test rows.
+        self.recipe = Recipe()
+        self.test: Cases | None = None
+
+    @abstractmethod
+    def estimate(self, x: Floats) -> Floats:
+        """For coded rows: a probability for each class (rows by classes), or a number a row."""
+
+    @abstractmethod
+    def describe(self) -> Report:
+        """The method's own readings, charts and tables."""
+
+    def decide(self, probabilities: Floats) -> Ints:
+        """The class to predict. Models with misclassification costs override this."""
+        return np.asarray(probabilities.argmax(axis=1))
+
+    def encode(self, data: Dataset) -> Floats:
+        """Raw rows as coded rows, by way of the recipe. An infinite value counts as missing."""
+        x = encode(self.inputs, self.recipe.transform(data))
+        x[np.isinf(x)] = np.nan
+        return x
+
+    def estimate_rows(self, data: Dataset) -> Floats:
+        return self.estimate(self.encode(data))
+
+    def predict(self, rows: Dataset | pd.DataFrame) -> pd.DataFrame:
+        """A row for each row: "prediction", and "p_<class>" for each class."""
+        table = self.tabulate(as_dataset(rows))
+        return table.set_axis((rows.frame if isinstance(rows, Dataset) else rows).index)
+
+    def tabulate(self, data: Dataset) -> pd.DataFrame:
+        """The columns that `predict` gives. Models with other outputs override this."""
+        estimates = self.estimate_rows(data)
+        if not self.target.is_category:
+            return pd.DataFrame({"prediction": estimates})
+        classes = self.target.categories
+        table = pd.DataFrame(estimates, columns=[f"p_{code_text(code)}" for code in classes])
+        table.insert(0, "prediction", pd.Index(classes).take(self.decide(estimates)))
+        return table
+
+    @cached_property
+    def report(self) -> Report:
+        described = self.describe()
+        return Report(notices=self.notices) + described
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return self.report.tables
+
+    def note(self, text: str, *, warning: bool = False) -> None:
+        self.notices.append(Notice(text=text, warning=warning))

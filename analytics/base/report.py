@@ -1,0 +1,164 @@
+"""What a model has to say, as plain data. Reports are saved on the board, so fields are only added."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+Format = Literal["number", "count", "percent", "p"]
+
+
+def plain(value: Any) -> Any:
+    """Arrays and their scalars as Python lists and numbers."""
+    if isinstance(value, np.ndarray | pd.Series | pd.Index | np.generic):
+        if value.dtype.kind in "biuf":
+            return value.tolist()
+        return str(value) if isinstance(value, np.generic) else plain(list(value))
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if value is pd.NA or value is pd.NaT:
+        return None
+    return value if value is None or isinstance(value, int | float | str) else str(value)
+
+
+Plain = Annotated[Any, BeforeValidator(plain)]
+
+
+class Data(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+
+class Score(Data):
+    """One figure, by part of the data ("train", "validation", "test"), beside the baseline."""
+
+    name: str
+    values: dict[str, float]
+    baseline: float | None = None
+    format: Format = "number"
+    better: Literal["higher", "lower"] | None = None
+
+
+class Notice(Data):
+    """Something that happened. It names the field and the next step."""
+
+    type: Literal["notice"] = "notice"
+    text: str
+    warning: bool = False
+
+
+class Text(Data):
+    type: Literal["text"] = "text"
+    text: str
+    title: str = ""
+    code: bool = False  # keep line breaks and indents, as for rules and equations
+
+
+class Table(Data):
+    type: Literal["table"] = "table"
+    title: str
+    columns: list[str]
+    rows: Plain
+    headers: int = 0  # how many leading columns name the rows
+    formats: dict[str, Format] = {}
+    note: str = ""
+    shaded: bool = False  # tint cells by their share of the row, as in a confusion matrix
+
+    @classmethod
+    def of(cls, title: str, frame: pd.DataFrame, **settings: Any) -> Self:
+        """A named index becomes the row headers; an unnamed one is dropped."""
+        names = [name for name in frame.index.names if name is not None]
+        columns = [frame.index.get_level_values(name) for name in names]
+        columns += [column for _, column in frame.items()]
+        return cls(
+            title=title,
+            columns=[str(name) for name in (*names, *frame.columns)],
+            rows=list(zip(*map(plain, columns), strict=True)),
+            headers=len(names),
+            **settings,
+        )
+
+    def frame(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.rows, columns=self.columns)
+        body = table.iloc[:, self.headers :]
+        labels = [table.iloc[:, place] for place in range(self.headers)]
+        return body.set_index(labels) if labels else body
+
+
+class Series(Data):
+    """One layer of a chart. `low` and `high` give a band round a line, else error bars."""
+
+    kind: Literal["line", "step", "points", "bars", "heatmap", "contour"] = "line"
+    name: str = ""
+    x: Plain
+    y: Plain
+    z: Plain = None  # the grid of a heat map, a row for each y
+    low: Plain = None
+    high: Plain = None
+    text: Plain = None  # a label for each point or cell, shown on hover
+    show_text: bool = False
+    colour: int | None = None  # a place in the palette; by default the layer's own place
+    guide: bool = False  # a grey dashed reference, such as the no-model line
+    dashed: bool = False
+    size: Plain = None
+    symbol: str = "circle"
+
+
+class Chart(Data):
+    type: Literal["chart"] = "chart"
+    title: str
+    x_title: str = ""
+    y_title: str = ""
+    series: list[Series]
+    note: str = ""
+    horizontal: bool = False  # bars and error bars run along x, with the categories down y
+    stacked: bool = False
+    log: Literal["", "x", "y", "xy"] = ""
+    percent: Literal["", "x", "y", "xy"] = ""
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    equal_scales: bool = False
+    wide: bool = False
+    compare: bool = False  # the board overlays other models' charts of this title
+
+
+class View(Data):
+    """A picture of its own kind, drawn by `components/views/<kind>.py`."""
+
+    type: Literal["view"] = "view"
+    kind: str
+    title: str
+    data: Plain
+    note: str = ""
+
+
+Block = Annotated[Notice | Text | Table | Chart | View, Field(discriminator="type")]
+
+
+class Report(Data):
+    scores: list[Score] = []
+    readings: list[str] = []  # what this result says, in plain words
+    notices: list[Notice] = []
+    sections: dict[str, list[Block]] = {}
+
+    def __add__(self, other: "Report") -> "Report":
+        titles = self.sections | other.sections
+        return Report(
+            scores=self.scores + other.scores,
+            readings=self.readings + other.readings,
+            notices=self.notices + other.notices,
+            sections={
+                title: self.sections.get(title, []) + other.sections.get(title, [])
+                for title in titles
+            },
+        )
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for blocks in self.sections.values() for block in blocks]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {block.title: block.frame() for block in self.blocks if isinstance(block, Table)}

@@ -1,0 +1,81 @@
+"""How one field turns into numbers: learned from training rows, applied to any."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.dataset.fields import Code, Field, code_text, enters_as_number
+from analytics.errors import InputError
+from analytics.words import listed
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A number stays a number; a category becomes its place in `categories`."""
+
+    name: str
+    categories: tuple[Code, ...] = ()
+    labels: tuple[str, ...] = ()
+    ordered: bool = False
+
+    @classmethod
+    def learn(cls, field: Field, column: pd.Series) -> Self:
+        if field.level in ("continuous", "date"):
+            return cls(field.name, ordered=True)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            known = column.dtype.categories.tolist()
+            counts = np.bincount(column.array.codes.astype(np.intp) + 1)[1:]
+            codes = [known[place] for place in np.flatnonzero(counts)]
+        else:
+            codes = sorted(code for code in column.unique().tolist() if not pd.isna(code))
+        if enters_as_number(field.level, column.dtype.kind in "iuf", len(codes)):
+            return cls(field.name, ordered=True)
+        return cls(field.name, tuple(codes), field.labels(codes), field.level == "ordinal")
+
+    @property
+    def is_category(self) -> bool:
+        return bool(self.categories)
+
+    def encode(self, column: pd.Series) -> Floats:
+        """The column as numbers, with NaN for missing values and unseen categories."""
+        if not self.is_category:
+            return numbers_of(column, self.name)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            codes, found = column.array.codes, column.dtype.categories
+        else:
+            codes, found = column.array.factorize()
+        # Matching as text lets the code 1 meet 1.0 and "1" in another file.
+        place = {code_text(code): index for index, code in enumerate(self.categories)}
+        places = [place.get(code_text(code), np.nan) for code in found.tolist()]
+        encoded: Floats = np.array([*places, np.nan]).take(codes)
+        return encoded
+
+    def place(self, category: Code) -> int:
+        """The place of a category given by its code or by its label."""
+        for names in ([code_text(code) for code in self.categories], list(self.labels)):
+            if code_text(category) in names:
+                return names.index(code_text(category))
+        known = f"Choose from {listed(self.labels)}." if self.labels else "It is a number."
+        raise InputError(f"{self.name} has no category “{category}” in the training rows. {known}")
+
+
+def numbers_of(column: pd.Series, name: str) -> Floats:
+    """Dates count days from 1970, and text must spell numbers."""
+    if column.dtype.kind == "M":
+        column = column - pd.Timestamp(0, tz=column.dt.tz)
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
+    if column.dtype.kind not in "biuf":
+        numbers = pd.to_numeric(column.astype(object), errors="coerce")
+        wrong = column[numbers.isna() & column.notna()]
+        if len(wrong):
+            raise InputError(
+                f"{name} is used as a number, but it holds “{wrong.iloc[0]}”. "
+                "Correct that value, or make the field nominal."
+            )
+        column = numbers
+    values: Floats = column.to_numpy(np.float64, na_value=np.nan)
+    return values

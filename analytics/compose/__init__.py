@@ -1,0 +1,1 @@
+"""Runs and `fit`, and the methods that are made of other methods."""

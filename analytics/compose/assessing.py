@@ -1,0 +1,90 @@
+"""Turns a fitted model into what the board keeps: its report and its predictions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.base.model import Model
+from analytics.base.report import Notice, Report
+from analytics.base.variable import Variable
+from analytics.compose.coding import target_kind, weights_of
+from analytics.compose.fitting import prepare_run
+from analytics.compose.preparing import Prepared
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import TargetKind
+from analytics.evaluate.cautions import cautions
+from analytics.evaluate.performance import performance
+from analytics.evaluate.predictions import Predictions
+from analytics.words import count, listed
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: Report
+    predictions: Predictions | None  # None unless the model is a classifier or regressor
+    kind: TargetKind | None
+    inputs: tuple[str, ...]
+    complete: bool
+
+
+def assess(run: Run, model: Model, data: Dataset) -> Outcome:
+    method = run.build()
+    report, predictions = model.report, None
+    if method.purpose == "predict":
+        predictions = predictions_of(model, prepare_run(run, method, data), data)
+        judged = performance(predictions)
+        notices = [*cautions(model.training), *_fallbacks(model, data.take(predictions.rows))]
+        # The verdict leads the text, but the method's own picture is the first tab.
+        lead = Report(scores=judged.scores, readings=judged.readings, notices=judged.notices)
+        first = Report(sections={title: [] for title in list(report.sections)[:1]})
+        report = lead + first + Report(sections=judged.sections) + report + Report(notices=notices)
+    inputs = tuple(variable.name for variable in model.inputs)
+    return Outcome(report, predictions, target_kind(model.target), inputs, model.complete)
+
+
+def predictions_of(model: Model, prepared: Prepared, raw: Dataset) -> Predictions:
+    """Predictions for every row that has a target, a weight and a part."""
+    name = model.target.name
+    usable = prepared.data.column(name).notna().to_numpy() & (prepared.parts >= 0)
+    usable &= weights_of(prepared.data) > 0
+    if not model.target.is_category:
+        usable &= np.isfinite(model.target.encode(prepared.data.column(name)))
+    rows = prepared.data.take(usable)
+    ids = np.asarray(rows.frame.index)
+    estimates = model.estimate_rows(raw.take(ids))
+    target = model.target
+    predicted: np.ndarray = estimates
+    if target.is_category:
+        # A class that training never saw still counts, as an error with probability zero.
+        found = Variable.learn(rows.field(name).but(level="nominal"), rows.column(name)).categories
+        codes = tuple(dict.fromkeys(target.categories + found))
+        target = Variable(name, codes, rows.field(name).labels(codes))
+        predicted = model.decide(estimates)
+        estimates = np.pad(estimates, [(0, 0), (0, len(codes) - estimates.shape[1])])
+    actual = target.encode(rows.column(name))
+    return Predictions(
+        target=name,
+        classes=target.labels,
+        positive=model.training.positive,
+        rows=ids,
+        parts=prepared.parts[usable],
+        weights=weights_of(rows),
+        actual=actual.astype(np.int64) if target.is_category else actual,
+        predicted=predicted,
+        probabilities=estimates if target.is_category else np.empty((len(ids), 0)),
+    )
+
+
+def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:
+    gaps = np.isnan(model.encode(rows))
+    if not gaps.any():
+        return []
+    names = [model.inputs[place].name for place in np.flatnonzero(gaps.any(axis=0))]
+    affected = count(gaps.any(axis=1).sum(), "row")
+    return [
+        Notice(
+            text=f"{affected} had a missing or unseen value of {listed(names, joiner='or')}, "
+            f"and {'was' if affected.startswith('1 ') else 'were'} scored using {model.fallback}."
+        )
+    ]

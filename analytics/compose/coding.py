@@ -1,0 +1,172 @@
+"""Chooses a run's target and inputs, checks them, and codes prepared rows as Cases."""
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.base.cases import Cases, encode
+from analytics.base.method import Method
+from analytics.base.partition import VALIDATION
+from analytics.base.report import Notice
+from analytics.base.variable import Variable, numbers_of
+from analytics.compose.preparing import Prepared
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import TargetKind, code_text
+from analytics.dataset.profile import MOST_CLASSES
+from analytics.errors import InputError
+from analytics.words import count, listed
+
+POSITIVE_WORDS = {"1", "yes", "y", "true", "t"}
+KIND_NAMES = {"flag": "two classes", "classes": "several classes", "number": "numbers"}
+NO_TARGET = Variable("")
+
+
+def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases, list[Notice]]:
+    """The coded training rows, and a notice of whatever was left out on the way."""
+    if method.targets and not run.target:
+        raise InputError(f"{method.title} needs a target. Choose the field to predict.")
+    target_name = run.target if method.targets else None
+    train, notices = prepared.train, []
+    weights = weights_of(train)
+    usable = weights > 0
+    if not usable.all():
+        notices.append(Notice(text=f"{count((~usable).sum(), 'row')} with no weight left out."))
+    if target_name and method.purpose != "forecast":
+        usable &= train.column(target_name).notna().to_numpy()
+        if without := int(prepared.data.column(target_name).isna().sum()):
+            text = f"{count(without, 'row')} with no value of {target_name} left out."
+            notices.append(Notice(text=text))
+    train = train.take(usable)
+    if len(train) < 2:
+        having = f" with a value of {target_name}" if target_name else ""
+        raise InputError(
+            f"There is {'one' if len(train) else 'no'} training row{having}. Add rows."
+        )
+
+    def learn(name: str) -> Variable:
+        return Variable.learn(train.field(name), train.column(name))
+
+    target = _checked_target(learn(target_name), method) if target_name else NO_TARGET
+    names = _input_names(run, method, train)
+    extra = {name: learn(name) for name in method.named_fields()}
+    cases = _code(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
+    _check_finite(cases)
+    if cases.classes:
+        cases = cases.but(positive=_positive(cases, getattr(method, "positive", None)))
+    if run.inputs is None and method.purpose != "forecast":
+        idle = [field for field in train.fields.values() if field.caveat and field.role == "none"]
+        if idle := [field for field in idle if field.name not in (target_name, *extra)]:
+            reasons = listed(f"{field.name} {field.caveat}" for field in idle)
+            notices.append(Notice(text=f"Not used unless you choose them as inputs: {reasons}."))
+    return cases.but(validation=held_out(cases, prepared, VALIDATION)), notices
+
+
+def held_out(training: Cases, prepared: Prepared, part: int) -> Cases | None:
+    """A held-out part, coded as the training rows were. Rows of an unseen class are left out."""
+    if not (prepared.parts == part).any():
+        return None
+    rows = prepared.part(part)
+    usable = weights_of(rows) > 0
+    if training.target.name:
+        usable &= np.isfinite(training.target.encode(rows.column(training.target.name)))
+    if not usable.any():
+        return None
+    cases = _code(rows.take(usable), training.inputs, training.target, training.extra_variables)
+    cases.x[np.isinf(cases.x)] = np.nan
+    return cases.but(positive=training.positive, seed=training.seed)
+
+
+def weights_of(data: Dataset) -> Floats:
+    """Each row's frequency weight; a missing one counts as zero."""
+    names = data.with_role("weight")
+    if not names:
+        return np.ones(len(data))
+    if len(names) > 1:
+        raise InputError(f"Only one field can be the weight, but {listed(names)} all are.")
+    weights = numbers_of(data.column(names[0]), names[0])
+    if (weights < 0).any() or np.isinf(weights).any():
+        raise InputError(f"The weight {names[0]} has negative or infinite values. Correct them.")
+    return np.nan_to_num(weights)
+
+
+def target_kind(target: Variable) -> TargetKind | None:
+    if not target.name:
+        return None
+    return "number" if not target.is_category else "flag" if len(target.labels) == 2 else "classes"
+
+
+def _code(
+    data: Dataset, inputs: tuple[Variable, ...], target: Variable, extra: dict[str, Variable]
+) -> Cases:
+    y = target.encode(data.column(target.name)) if target.name else np.zeros(len(data))
+    return Cases(
+        x=encode(inputs, data),
+        y=y.astype(np.int64 if target.is_category else np.float64),
+        weights=weights_of(data),
+        ids=np.asarray(data.frame.index),
+        inputs=inputs,
+        target=target,
+        extra={name: variable.encode(data.column(name)) for name, variable in extra.items()},
+        extra_variables=extra,
+    )
+
+
+def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
+    reserved = {run.target if method.targets else None, *method.named_fields()}
+    if run.inputs is None:
+        names = [name for name, field in train.fields.items() if method.accepts(field)]
+    elif method.targets and run.target in run.inputs:
+        raise InputError(f"{run.target} is the target, so it cannot be an input too.")
+    else:
+        names = [train.field(name).name for name in dict.fromkeys(run.inputs)]
+    names = [name for name in names if name not in reserved]
+    if not names and method.purpose in ("predict", "describe"):
+        reasons = [f"{it.name} {it.caveat}" for it in train.fields.values() if it.caveat]
+        why = f" ({listed(reasons)})" if reasons and run.inputs is None else ""
+        raise InputError(f"There are no inputs{why}. Choose at least one.")
+    return sorted(names) if method.sorts_inputs else names
+
+
+def _checked_target(target: Variable, method: Method) -> Variable:
+    classes = len(target.categories)
+    if classes == 1:
+        raise InputError(
+            f"{target.name} is always “{target.labels[0]}” in the training rows, "
+            "so there is nothing to predict. Choose another target."
+        )
+    if classes > MOST_CLASSES:
+        raise InputError(
+            f"{target.name} has {classes:,} classes, past the limit of {MOST_CLASSES}. "
+            "Merge some, or make it continuous if it holds numbers."
+        )
+    kind = target_kind(target) or "number"
+    if kind not in method.targets:
+        raise InputError(
+            f"{method.title} predicts {listed((KIND_NAMES[it] for it in method.targets), joiner='or')}, "
+            f"but {target.name} holds {KIND_NAMES[kind]}. Choose another target or change its level."
+        )
+    return target
+
+
+def _check_finite(cases: Cases) -> None:
+    infinite = [cases.names[place] for place in np.flatnonzero(np.isinf(cases.x).any(axis=0))]
+    if np.isinf(cases.y).any():
+        infinite.append(cases.target.name)
+    if infinite:
+        raise InputError(
+            f"There are infinite values in {listed(infinite)}. Correct them or make them missing."
+        )
+
+
+def _positive(cases: Cases, chosen: str | None) -> int:
+    target = cases.target
+    if chosen is not None:
+        return target.place(chosen)
+    if cases.classes == 2:
+        # Labels come first: where 1 is labelled No and 2 Yes, Yes is the positive class.
+        for names in (target.labels, [code_text(code) for code in target.categories]):
+            for place, name in enumerate(names):
+                if name.lower() in POSITIVE_WORDS:
+                    return place
+    totals = np.bincount(cases.y, cases.weights)
+    return int(len(totals) - 1 - totals[::-1].argmin())

@@ -1,0 +1,93 @@
+"""`fit`, which the pages, exported scripts and benchmarks all go through."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analytics.arrays import Ints
+from analytics.base.method import Method
+from analytics.base.model import Model
+from analytics.base.partition import TEST, Partition
+from analytics.base.progress import Listener, listening, report_progress
+from analytics.compose.coding import held_out, training_cases
+from analytics.compose.composite import Composite, Runner, serially
+from analytics.compose.preparing import Prepared, prepare
+from analytics.compose.run import Run, Source, StepSpec
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.errors import InputError
+
+ALL_ROWS = Partition(mode="all")
+
+
+def fit(
+    method: str,
+    data: Dataset | pd.DataFrame,
+    target: str | None = None,
+    inputs: Iterable[str] | None = None,
+    *,
+    weight: str | None = None,
+    partition: Partition | Mapping[str, Any] = ALL_ROWS,
+    recipe: Sequence[Mapping[str, Any]] = (),
+    seed: int = 0,
+    runner: Runner = serially,
+    progress: Listener | None = None,
+    **options: Any,
+) -> Any:
+    """Fit `method` and return its Model.
+
+    Without `inputs`, every usable field is one. Without `partition`, every row trains.
+    `recipe` lists steps such as `{"step": "impute", "fields": ["AGE"]}`.
+    """
+    rows = as_dataset(data)
+    if weight is not None:
+        for former in rows.with_role("weight"):
+            rows = rows.edit(former, role="none")
+        rows = rows.edit(weight, role="weight")
+    if not isinstance(seed, int) or seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+    if isinstance(inputs, str):
+        inputs = [inputs]
+    run = Run(
+        source=Source(
+            partition=partition if isinstance(partition, Partition) else Partition.parse(partition),
+            recipe=tuple(_step_spec(**step) for step in recipe),
+        ),
+        method=method,
+        target=next(iter(rows.with_role("target")), None) if target is None else str(target),
+        inputs=None if inputs is None else tuple(map(str, inputs)),
+        options=options,
+        seed=seed,
+    )
+    with listening(progress):
+        return fit_run(run, rows, runner)
+
+
+def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
+    """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
+    method = run.build()
+    if isinstance(method, Composite):
+        if parts is not None:
+            raise InputError(f"{method.title} cannot be a part of another method.")
+        tasks, results = method.tasks(run, data), []
+        for result in runner(tasks, data):
+            results.append(result)
+            report_progress(len(results) / len(tasks), f"{len(results)} of {len(tasks)} fits done")
+        return method.assemble(run, data, results)
+
+    prepared = prepare_run(run, method, data, parts)
+    cases, notices = training_cases(run, method, prepared)
+    model = method.train(cases)
+    model.notices[:0] = notices
+    model.recipe = prepared.recipe
+    model.test = held_out(cases, prepared, TEST)
+    return model
+
+
+def prepare_run(run: Run, method: Method, data: Dataset, parts: Ints | None = None) -> Prepared:
+    source = run.source.but(partition=ALL_ROWS) if method.purpose == "forecast" else run.source
+    return prepare(source, data, run.target, run.seed, parts)
+
+
+def _step_spec(step: str = "", **options: Any) -> StepSpec:
+    return StepSpec(step=step, options=options)

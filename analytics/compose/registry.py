@@ -1,0 +1,37 @@
+"""Finds methods and probes by key. A family's modules are imported only when first used."""
+
+from functools import cache
+from pkgutil import resolve_name
+
+from analytics.base.method import Method, Probe
+from analytics.dataset.fields import TargetKind
+from analytics.discovery import modules_of
+from analytics.errors import InputError
+
+
+@cache
+def _lines(registry: str) -> dict[str, str]:
+    """Key -> "module:Class", gathered from each family's `__init__`."""
+    return {
+        key: f"{family.__name__}.{path}"
+        for parent in ("analytics.methods", "analytics.compose")
+        for family in modules_of(parent, packages_only=True)
+        for key, path in getattr(family, registry, {}).items()
+    }
+
+
+def method_keys() -> list[str]:
+    return sorted(_lines("METHODS"))
+
+
+def method_class(key: str) -> type[Method]:
+    if key not in _lines("METHODS"):
+        raise InputError(f"There is no method “{key}”. Choose from: {', '.join(method_keys())}.")
+    found: type[Method] = resolve_name(_lines("METHODS")[key])
+    return found
+
+
+def probes_for(method: Method, kind: TargetKind | None) -> dict[str, type[Probe]]:
+    """The method's own probes, then those in `PROBES`, which may suit any model."""
+    probes = (*method.probes, *map(resolve_name, _lines("PROBES").values()))
+    return {probe.title: probe for probe in probes if probe.applies(method, kind)}

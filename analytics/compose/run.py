@@ -1,0 +1,77 @@
+"""A Run is a small JSON spec that determines a fit: the cache key, and the source of exports."""
+
+import hashlib
+import json
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from analytics.base.method import Method
+from analytics.base.partition import Partition
+from analytics.base.step import Step
+from analytics.compose.registry import method_class
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Level, Role
+from analytics.errors import InputError
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    @property
+    def key(self) -> str:
+        text = json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+class FieldSetting(Spec):
+    level: Level
+    role: Role
+
+
+class StepSpec(Spec):
+    step: str
+    options: dict[str, Any] = {}
+    on: bool = True
+
+    def build(self) -> Step:
+        from analytics.prepare.registry import STEPS  # most fits have no recipe
+
+        if self.step not in STEPS:
+            raise InputError(f"There is no step “{self.step}”. Choose from: {', '.join(STEPS)}.")
+        return STEPS[self.step].parse(self.options)
+
+
+class Source(Spec):
+    """A data set as its owner has set it up."""
+
+    data: str = ""  # the hash of the stored table
+    fields: dict[str, FieldSetting] = {}  # where they differ from the stored table's
+    recipe: tuple[StepSpec, ...] = ()
+    partition: Partition = Partition(mode="all")
+
+    @property
+    def steps(self) -> list[Step]:
+        return [spec.build() for spec in self.recipe if spec.on]
+
+    def configure(self, data: Dataset) -> Dataset:
+        """Apply the field settings to those fields that `data` has."""
+        for name, setting in self.fields.items():
+            if name in data.fields:
+                data = data.edit(name, level=setting.level, role=setting.role)
+        return data
+
+
+class Run(Spec):
+    source: Source = Source()
+    method: str
+    target: str | None = None
+    inputs: tuple[str, ...] | None = None  # None means every usable field
+    options: dict[str, Any] = {}
+    seed: int = 0
+
+    def build(self) -> Method:
+        return method_class(self.method).parse(self.options)

@@ -1,0 +1,1 @@
+"""Reading files, and the fields of a table."""

@@ -1,0 +1,105 @@
+"""A table with its fields."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Ints, Mask
+from analytics.dataset.fields import Field, Role, code_text
+from analytics.dataset.inference import infer_field
+from analytics.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The frame holds codes, with NA for every missing value; labels live in the fields."""
+
+    frame: pd.DataFrame
+    fields: dict[str, Field]
+    notes: tuple[str, ...] = ()  # what reading the file involved
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def field(self, name: str) -> Field:
+        if name not in self.fields:
+            known = {other.lower(): other for other in self.fields}
+            close = get_close_matches(str(name).lower(), known, n=1)
+            hint = f" Did you mean “{known[close[0]]}”?" if close else ""
+            raise InputError(f"The data has no field called “{name}”.{hint}")
+        return self.fields[name]
+
+    def column(self, name: str) -> pd.Series:
+        return self.frame[self.field(name).name]
+
+    def with_role(self, role: Role) -> list[str]:
+        return [name for name, field in self.fields.items() if field.role == role]
+
+    def take(self, rows: Ints | Mask) -> Self:
+        """The rows at these positions. The index keeps each row's place in the original table."""
+        if rows.dtype == np.bool_ and rows.all():
+            return self
+        return replace(self, frame=self.frame.iloc[rows])
+
+    def select(self, names: Iterable[str]) -> Self:
+        fields = {name: self.field(name) for name in names}
+        return replace(self, frame=self.frame[list(fields)], fields=fields)
+
+    def edit(self, name: str, **changes: Any) -> Self:
+        """A copy in which one field has, say, another `level` or `role`."""
+        edited = Field.model_validate(dict(self.field(name)) | changes)
+        return replace(self, fields=self.fields | {name: edited})
+
+    def assign(self, name: str, values: Any, field: Field | None = None) -> Self:
+        """A copy with a column added or replaced; without `field`, its level is inferred."""
+        frame = self.frame.copy(deep=False)
+        frame[name] = values
+        frame[name] = _compact(frame[name])
+        described = field.but(name=name) if field else infer_field(name, frame[name])
+        return replace(self, frame=frame, fields=self.fields | {name: described})
+
+
+def as_dataset(
+    data: Dataset | pd.DataFrame, declared: Mapping[str, Field] | None = None
+) -> Dataset:
+    """A copy ready for modelling: rows numbered from 0, text as categories, every column a field."""
+    if isinstance(data, Dataset):
+        return replace(as_dataset(data.frame, data.fields), notes=data.notes)
+    if not isinstance(data, pd.DataFrame):
+        raise InputError("The data must be a pandas DataFrame, or a table from read_table.")
+    names = pd.Index([str(name) for name in data.columns])
+    if names.has_duplicates:
+        repeated = names[names.duplicated()][0]
+        raise InputError(f"Two fields are called “{repeated}”. Rename one of them.")
+
+    columns, fields = {}, {}
+    for name, (_, original) in zip(names, data.items(), strict=True):
+        column = _compact(original)
+        columns[name] = column.array
+        fields[name] = (declared or {}).get(name) or infer_field(name, column)
+    return Dataset(pd.DataFrame(columns, index=pd.RangeIndex(len(data)), copy=False), fields)
+
+
+def _compact(column: pd.Series) -> pd.Series:
+    """Text as sorted categories, so that it is hashed once. Blank text is missing."""
+    if column.dtype == object:
+        column = column.infer_objects()
+    if column.dtype.kind in "biufmM":
+        return column
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        blank = [code for code in column.dtype.categories.tolist() if not str(code).strip()]
+        return column.cat.remove_categories(blank) if blank else column
+
+    codes, found = column.array.factorize()
+    values = list(found.to_numpy(object))
+    if not all(isinstance(value, bool | int | float | np.number) for value in values):
+        values = [code_text(value) for value in values]
+    categories = sorted({value for value in values if str(value).strip()})
+    place = {value: index for index, value in enumerate(categories)}
+    recode = np.array([place.get(value, -1) for value in values] + [-1], dtype=np.int32)
+    compact = pd.Categorical.from_codes(recode[codes], categories, validate=False)
+    return pd.Series(compact, index=column.index, copy=False)

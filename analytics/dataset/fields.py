@@ -1,0 +1,52 @@
+"""What is known about a column besides its values."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+
+Level = Literal["continuous", "flag", "nominal", "ordinal", "date", "text"]
+Role = Literal["input", "target", "none", "weight", "partition"]
+TargetKind = Literal["flag", "classes", "number"]
+Code = bool | int | float | str
+
+# Stored as pairs, since JSON would turn the code 1 into the text "1".
+ValueLabels = Annotated[
+    dict[Code, str], BeforeValidator(dict), PlainSerializer(lambda labels: list(labels.items()))
+]
+
+
+class Field(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    level: Level
+    role: Role = "input"
+    label: str = ""
+    value_labels: ValueLabels = {}
+    missing_codes: tuple[tuple[Code, Code], ...] = ()  # ranges that the file declares missing
+    caveat: str = ""  # why it is not an input until chosen
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def labels(self, codes: Sequence[Code]) -> tuple[str, ...]:
+        """A name for each code. Codes that share a label keep their code beside it."""
+        names = [self.value_labels.get(code) or code_text(code) for code in codes]
+        uses = Counter(names)
+        return tuple(
+            name if uses[name] == 1 else f"{name} ({code_text(code)})"
+            for name, code in zip(names, codes, strict=True)
+        )
+
+
+def code_text(code: Code) -> str:
+    """The code as text, with 1.0 written as 1."""
+    whole = isinstance(code, float) and code.is_integer() and abs(code) < 1e16
+    return str(int(code)) if whole else str(code)
+
+
+def enters_as_number(level: Level, numeric: bool, distinct: int) -> bool:
+    """An ordinal field of over ten numbers, such as years of service, is better used as a number."""
+    return level in ("continuous", "date") or (level == "ordinal" and numeric and distinct > 10)

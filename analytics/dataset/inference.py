@@ -1,0 +1,78 @@
+"""A sensible level and role for a column that comes with none."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.dataset.fields import Field, Level
+
+MOST_MISSING = 0.25
+IDENTIFIER = "looks like an identifier"
+IDENTIFIER_NAME = re.compile(
+    r"id$|^id[\W_]|(^|[\W_])(no|nr|num|number|key|code|index|row|case|obs)\.?$|^unnamed", re.I
+)
+
+
+def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Field:
+    """Describe `column`. `level` is what its file declares, if anything."""
+    if column.dtype.kind in "biuf":
+        found, distinct, missing, identifier = _survey_numbers(name, column)
+    else:
+        found, distinct, missing, identifier = _survey_others(column)
+    if level is None or (distinct == 2 and level in ("nominal", "ordinal")):
+        level = found
+
+    caveat = ""
+    if distinct < 2:
+        caveat = "is empty" if distinct == 0 else "has only one value"
+    elif missing > MOST_MISSING * len(column):
+        caveat = f"is {missing / len(column):.0%} missing"
+    elif identifier:
+        caveat = IDENTIFIER
+    elif level in ("date", "text"):
+        caveat = "holds dates" if level == "date" else "holds free text"
+    return Field(name=name, level=level, role="none" if caveat else "input", caveat=caveat)
+
+
+def _survey_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, bool]:
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    gaps = np.isnan(values)
+    missing = int(np.count_nonzero(gaps))
+    present = values[~gaps] if missing else values
+    # Only "more than two" matters, and the first few values nearly always settle it.
+    distinct = len(set(present[:16].tolist()))
+    if distinct <= 2:
+        distinct = len(pd.unique(present))
+    level: Level = "flag" if distinct == 2 else "continuous"
+    return level, distinct, missing, distinct > 2 and _numbers_the_rows(name, present)
+
+
+def _numbers_the_rows(name: str, values: Floats) -> bool:
+    if IDENTIFIER_NAME.search(name):
+        return bool((values == np.floor(values)).all()) and (
+            len(pd.unique(values)) >= 0.95 * len(values)
+        )
+    counts_up = len(values) >= 50 and values[-1] - values[0] == len(values) - 1
+    return bool(counts_up and (np.diff(values) == 1).all())
+
+
+def _survey_others(column: pd.Series) -> tuple[Level, int, int, bool]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        counts = np.bincount(column.array.codes.astype(np.intp) + 1)
+        distinct, missing = int(np.count_nonzero(counts[1:])), int(counts[:1].sum())
+    else:
+        distinct, missing = column.nunique(), int(column.isna().sum())
+    present = len(column) - missing
+    if column.dtype.kind in "mM":
+        return "date", distinct, missing, False
+    identifier = present >= 10 and distinct >= 0.95 * present
+    level: Level = "nominal"
+    if distinct == 2:
+        level = "flag"
+    elif getattr(column.dtype, "ordered", False):
+        level = "ordinal"
+    elif identifier or distinct > max(50, present / 2):
+        level = "text"
+    return level, distinct, missing, identifier

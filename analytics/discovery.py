@@ -1,0 +1,13 @@
+"""Finds a package's modules, so that a new page, sample or view is one new file."""
+
+import pkgutil
+from importlib import import_module
+from types import ModuleType
+
+
+def modules_of(package: str, *, packages_only: bool = False) -> list[ModuleType]:
+    return [
+        import_module(f"{package}.{found.name}")
+        for found in pkgutil.iter_modules(import_module(package).__path__)
+        if found.ispkg or not packages_only
+    ]

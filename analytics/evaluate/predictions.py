@@ -1,0 +1,75 @@
+"""One model's predictions beside the truth. Every comparison is computed from these."""
+
+import hashlib
+import io
+import json
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.arrays import Floats, Ints, Mask
+from analytics.base.partition import PARTS, TRAIN
+
+_ARRAYS = ("rows", "parts", "weights", "actual", "predicted", "probabilities")
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    target: str
+    classes: tuple[str, ...]  # their labels; none for a numeric target
+    positive: int
+    rows: Ints  # places in the original table
+    parts: Ints
+    weights: Floats
+    actual: NDArray[Any]  # places of classes, or numbers
+    predicted: NDArray[Any]
+    probabilities: Floats  # rows by classes
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: Ints | Mask) -> Self:
+        return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
+
+    def part(self, name: str) -> Self:
+        return self.take(self.parts == PARTS.index(name))
+
+    @property
+    def part_names(self) -> list[str]:
+        """The parts that have rows. The last is the one to judge by."""
+        return [name for code, name in enumerate(PARTS) if (self.parts == code).any()]
+
+    def baseline(self) -> Self:
+        """What no model at all would predict: the training mean, or the training class shares."""
+        train = self.parts == TRAIN
+        if not self.classes:
+            mean = np.average(self.actual[train], weights=self.weights[train])
+            return replace(self, predicted=np.full(len(self), mean))
+        totals = np.bincount(self.actual[train], self.weights[train], len(self.classes))
+        return replace(
+            self,
+            predicted=np.full(len(self), totals.argmax()),
+            probabilities=np.tile(totals / totals.sum(), (len(self), 1)),
+        )
+
+    def fingerprint(self) -> str:
+        """Equal for two models exactly when they are judged on the same rows and answers."""
+        judged = self.part(self.part_names[-1])
+        digest = hashlib.sha256(repr((self.classes, self.part_names[-1])).encode())
+        for values in (judged.rows, judged.actual, judged.weights):
+            digest.update(values.astype(np.float64).tobytes())
+        return digest.hexdigest()[:16]
+
+    def to_bytes(self) -> bytes:
+        about = json.dumps([self.target, self.classes, self.positive])
+        buffer = io.BytesIO()
+        np.savez(buffer, about=about, **{name: getattr(self, name) for name in _ARRAYS})
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        with np.load(io.BytesIO(content), allow_pickle=False) as stored:
+            target, classes, positive = json.loads(str(stored["about"]))
+            return cls(target, tuple(classes), positive, *(stored[name] for name in _ARRAYS))

@@ -1,0 +1,1 @@
+"""A package for each family of methods. Each lists its own in `METHODS`."""

@@ -1,0 +1,3 @@
+"""Linear and logistic regression."""
+
+METHODS = {"linear": "linear:Linear", "logistic": "logistic:Logistic"}

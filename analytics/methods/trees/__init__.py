@@ -1,0 +1,3 @@
+"""Decision trees. They share one store of nodes and one way of keeping rows sorted."""
+
+METHODS = {"cart": "cart:Cart"}

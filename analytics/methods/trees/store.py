@@ -1,0 +1,141 @@
+"""How a tree is stored, and how a row finds its way down it. Splits may have any number of branches."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel
+
+NOWHERE = -1
+SPLIT, PURE, DEPTH, SMALL, NO_GAIN, PRUNED = range(6)
+STOP_REASONS = {
+    PURE: "all its rows agree",
+    DEPTH: "the depth limit",
+    SMALL: "too few rows to split",
+    NO_GAIN: "no split helps enough",
+    PRUNED: "pruned",
+}
+
+
+class Split(NamedTuple):
+    field: int
+    cuts: Floats  # ascending; none for an unordered field
+    branches: Ints  # for each interval between cuts, or each category; NOWHERE if unseen
+    missing: int  # the branch for a missing value; NOWHERE passes it to the next surrogate
+    strength: float  # the gain of a primary split, the agreement of a surrogate
+
+
+class Tree(NamedTuple):
+    """Flat arrays. A node's children are neighbours, and come after it."""
+
+    first_child: Ints
+    children: Ints
+    first_split: Ints  # the primary split, followed by its surrogates
+    splits: Ints
+    stop: Ints
+    weight: Floats
+    totals: Floats  # nodes by `sample.totals_of`
+    # By split:
+    field: Ints
+    missing: Ints
+    strength: Floats
+    cut_starts: Ints
+    branch_starts: Ints
+    cuts: Floats
+    branches: Ints
+
+
+class Node(NamedTuple):
+    first_child: int
+    children: int
+    first_split: int
+    splits: int
+    stop: int
+    weight: float
+    totals: Floats
+
+
+@register_jitable
+def pack(nodes: list[Node], splits: list[Split]) -> Tree:
+    """Flatten a grown tree. Growers in plain Python and in numba both end here."""
+    links = np.empty((5, len(nodes)), np.int64)
+    weight, totals = np.empty(len(nodes)), np.empty((len(nodes), len(nodes[0].totals)))
+    for i, node in enumerate(nodes):
+        links[0, i], links[1, i], links[2, i] = node.first_child, node.children, node.first_split
+        links[3, i], links[4, i], weight[i] = node.splits, node.stop, node.weight
+        for k in range(len(node.totals)):
+            totals[i, k] = node.totals[k]
+
+    field, missing = np.empty(len(splits), np.int64), np.empty(len(splits), np.int64)
+    strength, starts = np.empty(len(splits)), np.zeros((2, len(splits) + 1), np.int64)
+    for i, split in enumerate(splits):
+        field[i], missing[i], strength[i] = split.field, split.missing, split.strength
+        starts[0, i + 1] = starts[0, i] + len(split.cuts)
+        starts[1, i + 1] = starts[1, i] + len(split.branches)
+    cuts, branches = np.empty(starts[0, -1]), np.empty(starts[1, -1], np.int32)
+    for i, split in enumerate(splits):
+        for k in range(len(split.cuts)):
+            cuts[starts[0, i] + k] = split.cuts[k]
+        for k in range(len(split.branches)):
+            branches[starts[1, i] + k] = split.branches[k]
+    return Tree(
+        links[0], links[1], links[2], links[3], links[4], weight, totals,
+        field, missing, strength, starts[0], starts[1], cuts, branches,
+    )  # fmt: skip
+
+
+@register_jitable(inline="always")
+def split_at(tree: Tree, index: int) -> Split:
+    return Split(
+        tree.field[index],
+        tree.cuts[tree.cut_starts[index] : tree.cut_starts[index + 1]],
+        tree.branches[tree.branch_starts[index] : tree.branch_starts[index + 1]],
+        tree.missing[index],
+        tree.strength[index],
+    )
+
+
+@register_jitable(inline="always")
+def branch_of(split: Split, value: float) -> int:
+    if np.isnan(value):
+        return split.missing
+    slot = 0 if len(split.cuts) else int(value)
+    for k in range(len(split.cuts)):
+        slot += value > split.cuts[k]
+    return int(split.branches[slot])
+
+
+@kernel
+def descend(tree: Tree, x: Floats) -> Ints:
+    """Each row's leaf. `x` is fields by rows. A row that no split can place takes the largest branch."""
+    reached = np.zeros(x.shape[1], np.int64)
+    for row in range(x.shape[1]):
+        node = 0
+        while tree.children[node]:
+            first, way = tree.first_child[node], NOWHERE
+            for index in range(tree.first_split[node], tree.first_split[node] + tree.splits[node]):
+                way = branch_of(split_at(tree, index), x[tree.field[index], row])
+                if way != NOWHERE:
+                    break
+            if way == NOWHERE:
+                way = int(tree.weight[first : first + tree.children[node]].argmax())
+            node = first + way
+        reached[row] = node
+    return reached
+
+
+@kernel
+def roll_up(tree: Tree, by_node: Floats) -> Floats:
+    """Add each node's figures (a row for each node) into all its ancestors."""
+    summed = by_node.copy()
+    for node in range(len(summed) - 1, -1, -1):
+        for child in range(tree.first_child[node], tree.first_child[node] + tree.children[node]):
+            for k in range(summed.shape[1]):
+                summed[node, k] += summed[child, k]
+    return summed
+
+
+def children_of(tree: Tree, node: int) -> range:
+    return range(tree.first_child[node], tree.first_child[node] + tree.children[node])

@@ -1,0 +1,82 @@
+"""Surrogates: splits on other fields that mimic a two-way split, for rows that lack its field."""
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel
+from analytics.methods.trees.cart_search import cut_split
+from analytics.methods.trees.sample import PLACE, Inputs, Sample, cut_after, present_count
+from analytics.methods.trees.store import NOWHERE, Split, branch_of
+
+
+@kernel
+def follow(inputs: Inputs, sample: Sample, split: Split, ways: Ints) -> None:
+    """Send down `split` the rows whose way is still NOWHERE."""
+    values = inputs.x[split.field]
+    for i in range(len(ways)):
+        if ways[i] == NOWHERE:
+            ways[i] = branch_of(split, values[sample.rows[i]])
+
+
+@kernel
+def find_surrogates(
+    inputs: Inputs, sample: Sample, primary: int, ways: Ints, most: int
+) -> list[Split]:
+    """Best first. Each must agree more often than sending every row down the larger branch."""
+    pull = np.zeros(len(ways))  # a row's weight: positive if it went left, negative if right
+    for i in range(len(ways)):
+        if ways[i] != NOWHERE:
+            pull[i] = sample.weights[i] * (1 - 2 * ways[i])
+    total = np.abs(pull).sum()
+    majority = (total + abs(pull.sum())) / 2 / total
+
+    found: list[Split] = []
+    for field in range(len(inputs.lane)):
+        if field == primary:
+            continue
+        mimic = (
+            _mimic_by_cut(inputs, sample, field, pull, total)
+            if inputs.lane[field] >= 0
+            else (_mimic_by_category(inputs, sample, field, pull, total))
+        )
+        if mimic.strength > majority + 1e-9:
+            place = 0
+            while place < len(found) and found[place].strength >= mimic.strength - 1e-9:
+                place += 1
+            found.insert(place, mimic)
+    return found[:most]
+
+
+@kernel
+def _mimic_by_cut(inputs: Inputs, sample: Sample, field: int, pull: Floats, total: float) -> Split:
+    keys = sample.keys[inputs.lane[field]]
+    present, weight, net = present_count(keys), total, pull.sum()
+    for i in range(present, len(keys)):
+        weight -= abs(pull[keys[i] & PLACE])
+        net -= pull[keys[i] & PLACE]
+    best, position, below = 0.0, NOWHERE, 0.0
+    for i in range(present - 1):
+        below += pull[np.uint32(keys[i])]
+        lead = 2 * below - net  # agreements less disagreements, if low values go left
+        if (abs(lead) > abs(best) + 1e-9 * total) & ((keys[i] ^ keys[i + 1]) > PLACE):
+            best, position = lead, i
+    if position == NOWHERE:
+        return cut_split(field, 0.0, 0, 0.0)
+    cut = cut_after(inputs, sample, field, position)
+    return cut_split(field, cut, int(best < 0), (weight + abs(best)) / 2 / total)
+
+
+@kernel
+def _mimic_by_category(
+    inputs: Inputs, sample: Sample, field: int, pull: Floats, total: float
+) -> Split:
+    net, weight = np.zeros(inputs.categories[field]), 0.0
+    for i in range(len(pull)):
+        value = inputs.x[field, sample.rows[i]]
+        if not np.isnan(value):
+            net[int(value)] += pull[i]
+            weight += abs(pull[i])
+    sides = np.empty(len(net), np.int32)
+    for c in range(len(net)):
+        sides[c] = NOWHERE if net[c] == 0 else net[c] < 0
+    return Split(field, np.empty(0), sides, NOWHERE, (weight + np.abs(net).sum()) / 2 / total)

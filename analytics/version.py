@@ -1,0 +1,24 @@
+"""Fingerprints of the source, which name the caches so that an upgrade never reads stale results."""
+
+import hashlib
+import os
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+@cache
+def source_hash(containing: bytes = b"") -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    digest = hashlib.sha256(b"".join(text for text in sources if containing in text))
+    for library in ("numpy", "numba", "pandas", "scikit-learn", "statsmodels"):
+        digest.update(version(library).encode())
+    return digest.hexdigest()[:16]
+
+
+def kernel_folder() -> Path:
+    """Where compiled kernels are kept. numba itself misses an edit to a callee in another file."""
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen or user_cache_path("chalkfit") / f"kernels-{source_hash(b'@kernel')}")

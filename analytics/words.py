@@ -1,0 +1,29 @@
+"""Numbers and lists as they are written in sentences."""
+
+from collections.abc import Iterable
+from math import floor, isfinite, log10
+
+
+def count(amount: float, noun: str, plural: str | None = None) -> str:
+    """`count(3, "row")` is "3 rows"."""
+    return f"{amount:,.0f} {noun if round(amount) == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str], most: int = 6, joiner: str = "and") -> str:
+    """`listed("abc")` is "a, b and c"; a long list is cut short."""
+    items = list(names)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def number(value: float, digits: int = 4) -> str:
+    """About `digits` significant digits, and never fewer than the whole part."""
+    if value == 0 or not isfinite(value) or not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    text = f"{value:,.{max(0, digits - 1 - floor(log10(abs(value))))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"

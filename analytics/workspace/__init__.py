@@ -1,0 +1,1 @@
+"""Saved work, the fit cache and the running of jobs."""

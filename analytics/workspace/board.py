@@ -1,0 +1,165 @@
+"""One owner's fitted models. The board reads only what is saved here, so it outlives the cache."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from analytics.base.report import Notice, Report
+from analytics.compose.assessing import Outcome
+from analytics.compose.run import Run
+from analytics.errors import InputError
+from analytics.evaluate.comparison import Contender
+from analytics.evaluate.predictions import Predictions
+from analytics.workspace import tasks
+from analytics.workspace.jobs import Job
+from analytics.workspace.naming import name_of, settings_of
+from analytics.workspace.records import Entry, SavedData
+from analytics.workspace.shelf import Shelf, unique_name
+from analytics.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
+LONGEST_NAME = 80
+DIFFERS = Notice(
+    text="These settings are on the board already, with other figures from an earlier version of "
+    "Chalkfit. Both are kept.",
+    warning=True,
+)
+STOPPED = Notice(text="This fit was stopped before it had finished.", warning=True)
+
+
+@dataclass(frozen=True)
+class Board:
+    workspace: Workspace
+    owner: str
+
+    def all(self) -> list[Entry]:
+        rows = self._query("SELECT record FROM entries WHERE owner=? ORDER BY rowid")
+        return [Entry.model_validate_json(record) for (record,) in rows]
+
+    def __len__(self) -> int:
+        return int(self._query("SELECT count(*) FROM entries WHERE owner=?")[0][0])
+
+    def get(self, id: str) -> Entry:
+        return Entry.model_validate_json(self._column("record", id))
+
+    def report(self, id: str) -> Report:
+        return Report.model_validate_json(self._column("report", id))
+
+    def predictions(self, id: str) -> Predictions | None:
+        stored = self._column("predictions", id)
+        return Predictions.from_bytes(stored) if stored else None
+
+    def fit(self, job: Job, data_id: str, run: Run) -> Entry:
+        """Fit, or fetch from the cache, and put the model on the board."""
+        data = Shelf(self.workspace, self.owner).get(data_id)
+        run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())
+        return self._add(data, run, self.workspace.fitted(job, run).outcome)
+
+    def ask(self, job: Job, id: str, function: Callable[..., Result], *arguments: Any) -> Result:
+        """`function(model, table, *arguments)` in a worker. A model no longer cached is refitted."""
+        entry = self.get(id)
+        fitted = self.workspace.fitted(job, entry.run)
+        if entry.complete and not _same_scores(entry, fitted.outcome):
+            raise InputError(
+                f"Refitting “{entry.name}” with this version of Chalkfit gives other figures than "
+                "those saved. Open it in its lesson and fit it again."
+            )
+        table = self.workspace.table(entry.run.source.data)
+        answer: Result = job.call(tasks.on_model, function, fitted.model, table, *arguments)
+        return answer
+
+    def contenders(self, ids: Sequence[str]) -> list[Contender]:
+        return [
+            Contender(
+                it.name,
+                it.colour,
+                it.settings,
+                self.report(it.id),
+                self.predictions(it.id),
+                it.judged_on,
+            )
+            for it in map(self.get, ids)
+        ]
+
+    def rename(self, id: str, name: str) -> Entry:
+        if not 0 < len(name := name.strip()) <= LONGEST_NAME:
+            raise InputError(f"A model's name needs from 1 to {LONGEST_NAME} characters.")
+        with self.workspace.store.transaction():
+            taken = {it.name for it in self.all() if it.id != id}
+            entry = self.get(id).but(name=unique_name(name, taken))
+            self.workspace.store.query(
+                "UPDATE entries SET record=? WHERE id=?", entry.model_dump_json(), id
+            )
+        return entry
+
+    def remove(self, id: str) -> None:
+        self._query("DELETE FROM entries WHERE owner=? AND id=?", id)
+
+    def keep(self, entry: Entry, report: Report, predictions: Predictions | None) -> None:
+        with self.workspace.store.transaction():
+            self._query(
+                "INSERT INTO entries (owner, id, data_id, record) VALUES (?, ?, ?, ?)",
+                entry.id,
+                entry.data_id,
+                entry.model_dump_json(),
+            )
+            self.workspace.store.query(
+                "INSERT INTO results VALUES (?, ?, ?)",
+                entry.id,
+                report.model_dump_json(),
+                predictions.to_bytes() if predictions else None,
+            )
+
+    def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
+        report, predictions = outcome.report, outcome.predictions
+        rows = (
+            predictions.fingerprint()
+            if predictions
+            else f"{run.build().purpose}:{run.source.partition}"
+        )
+        with self.workspace.store.transaction():
+            entries = self.all()
+            siblings = [it for it in entries if it.data_id == data.id]
+            twins = [it for it in siblings if it.run == run]
+            if same := next((it for it in twins if _same_scores(it, outcome)), None):
+                return same
+            if not outcome.complete:
+                report = Report(notices=[STOPPED]) + report
+            elif any(it.complete for it in twins):
+                report = Report(notices=[DIFFERS]) + report
+            used = {it.colour for it in siblings}
+            entry = Entry(
+                id=uuid4().hex,
+                data_id=data.id,
+                name=unique_name(name_of(run), {it.name for it in entries}),
+                colour=next(colour for colour in itertools.count() if colour not in used),
+                run=run,
+                kind=outcome.kind,
+                inputs=outcome.inputs,
+                settings={"Data": data.name} | settings_of(run, outcome.inputs),
+                scores=report.scores,
+                judged_on=f"{run.source.data}:{run.target}:{rows}",
+                complete=outcome.complete,
+            )
+            self.keep(entry, report, predictions)
+        return entry
+
+    def _query(self, sql: str, *values: Any) -> list[Any]:
+        return self.workspace.store.query(sql, self.owner, *values)
+
+    def _column(self, column: str, id: str) -> Any:
+        sql = f"SELECT {column} FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
+        if not (rows := self._query(sql, id)):
+            raise InputError("That model is no longer on the board.")
+        return rows[0][0]
+
+
+def _same_scores(entry: Entry, outcome: Outcome) -> bool:
+    def digits(scores: Any) -> list[str]:
+        return [f"{value:.6g}" for score in scores for value in score.values.values()]
+
+    return entry.complete == outcome.complete and digits(entry.scores) == digits(
+        outcome.report.scores
+    )

@@ -1,0 +1,34 @@
+"""One owner's view of the workspace. Pages reach saved work only through a Desk."""
+
+from collections.abc import Callable
+from typing import Any
+
+from analytics.workspace.board import Board
+from analytics.workspace.jobs import Job
+from analytics.workspace.shelf import Shelf
+from analytics.workspace.workspace import Workspace
+
+
+class Desk:
+    def __init__(self, workspace: Workspace, owner: str) -> None:
+        self.workspace, self.owner = workspace, owner
+        self.shelf, self.board = Shelf(workspace, owner), Board(workspace, owner)
+
+    def recall(self, name: str, default: Any = None) -> Any:
+        return self.workspace.store.setting(self.owner, name, default)
+
+    def remember(self, name: str, value: Any) -> None:
+        """Save any JSON value."""
+        self.workspace.store.save_setting(self.owner, name, value)
+
+    def start(self, script: Callable[[Job], Any], slot: str | None = None) -> Job:
+        return self.workspace.jobs.start(self.owner, script, slot)
+
+    def job(self, id: str) -> Job | None:
+        return self.workspace.jobs.get(self.owner, id)
+
+    def compute(self, job: Job, data_id: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        """`function(table, *arguments)` in a worker, cached."""
+        return self.workspace.compute(
+            job, self.shelf.get(data_id).source.data, function, *arguments
+        )

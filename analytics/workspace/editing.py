@@ -1,0 +1,70 @@
+"""The rules for changing a field's level or role."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from analytics.base.partition import Partition
+from analytics.compose.run import FieldSetting, Source
+from analytics.dataset.profile import Profile, Summary
+from analytics.errors import InputError
+from analytics.words import listed
+
+SINGLE_ROLES = ("target", "weight", "partition")
+
+
+def configured(source: Source, profile: Profile) -> Profile:
+    fields = profile.fields
+    return profile.with_fields(
+        {name: fields[name].but(**dict(it)) for name, it in source.fields.items() if name in fields}
+    )
+
+
+def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str, Any]]) -> Source:
+    fields, settings = configured(source, stored).fields, dict(source.fields)
+    for role in SINGLE_ROLES:
+        claimants = [name for name, edit in edits.items() if edit.get("role") == role]
+        if len(claimants) > 1:
+            raise InputError(f"Only one field can be the {role}, not {listed(claimants)}.")
+        for name, field in fields.items():
+            if claimants and field.role == role:
+                # Only a target goes back to being an input: a weight or a partition would leak.
+                usable = role == "target" and not field.caveat
+                settings[name] = FieldSetting(level=field.level, role="input" if usable else "none")
+    for name, edit in edits.items():
+        if name not in fields:
+            raise InputError(f"The data has no field called “{name}”.")
+        settings[name] = FieldSetting(
+            **{"level": fields[name].level, "role": fields[name].role, **edit}
+        )
+        _check(stored.summaries[name], settings[name])
+
+    partition = source.partition
+    chosen = next((name for name, it in settings.items() if it.role == "partition"), None)
+    if chosen and chosen in edits:
+        partition = Partition(mode="field", field=chosen)
+    elif partition.mode == "field" and partition.field in edits:
+        partition = Partition()
+    return source.but(fields=settings, partition=partition)
+
+
+def _check(summary: Summary, setting: FieldSetting) -> None:
+    name, is_date = summary.field.name, summary.field.level == "date"
+    if setting.level == "continuous" and not (summary.numeric or is_date):
+        try:
+            [float(code) for code in summary.categories]
+        except ValueError:
+            raise InputError(
+                f"{name} holds text ({summary.values}), so it cannot be continuous."
+            ) from None
+    if setting.level == "flag" and summary.distinct > 2:
+        raise InputError(
+            f"A flag has two values, but {name} has {summary.distinct:,}. Use nominal."
+        )
+    if setting.level == "date" and not is_date:
+        raise InputError(f"{name} does not hold dates.")
+    if setting.role == "weight" and (summary.low is None or summary.low < 0):
+        raise InputError(f"{name} cannot be the weight: weights are numbers from zero up.")
+    if setting.role == "partition" and not 2 <= summary.distinct <= 3:
+        raise InputError(
+            f"A partition field has two or three values, but {name} has {summary.distinct:,}."
+        )

@@ -1,0 +1,121 @@
+"""One owner's data sets."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+from uuid import uuid4
+
+from analytics.base.partition import Partition
+from analytics.compose.run import Source
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.profile import Profile
+from analytics.errors import InputError
+from analytics.workspace import tasks
+from analytics.workspace.editing import configured, edit_fields
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import SavedData
+from analytics.workspace.workspace import Workspace
+
+_parse_profile = lru_cache(maxsize=64)(Profile.model_validate_json)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    workspace: Workspace
+    owner: str
+
+    def all(self) -> list[SavedData]:
+        rows = self._query("SELECT record FROM datasets WHERE owner=? ORDER BY rowid")
+        return [SavedData.model_validate_json(record) for (record,) in rows]
+
+    def get(self, id: str) -> SavedData:
+        return SavedData.model_validate_json(self._column("record", id))
+
+    @property
+    def current(self) -> SavedData | None:
+        saved, chosen = self.all(), self.workspace.store.setting(self.owner, "data")
+        return next((data for data in saved if data.id == chosen), saved[-1] if saved else None)
+
+    def choose(self, id: str) -> None:
+        self.workspace.store.save_setting(self.owner, "data", self.get(id).id)
+
+    def add(self, job: Job, name: str, make: Callable[[], Dataset], **about: Any) -> SavedData:
+        """Store the table that `make` builds in a worker, and switch to it."""
+        hash, profile = job.call(tasks.ingest, make, self.workspace.tables)
+        source = Source(data=hash, partition=Partition())
+        if target := profile.propose_target():
+            source = edit_fields(source, profile, {target: {"role": "target"}})
+        about.setdefault("id", uuid4().hex)
+        return self.keep(SavedData(**about, name=name, source=source), profile)
+
+    def keep(self, data: SavedData, profile: Profile) -> SavedData:
+        """Give this owner a reference to a stored table, and switch to it."""
+        with self.workspace.store.transaction():
+            data = data.but(name=unique_name(data.name, {it.name for it in self.all()}))
+            self._query(
+                "INSERT INTO datasets (owner, id, hash, record, profile) VALUES (?, ?, ?, ?, ?)",
+                data.id,
+                data.source.data,
+                data.model_dump_json(),
+                profile.model_dump_json(),
+            )
+            self.choose(data.id)
+        return data
+
+    def change(self, id: str, change: Callable[[SavedData], SavedData]) -> SavedData:
+        with self.workspace.store.transaction():
+            data = change(self.get(id))
+            self.workspace.store.query(
+                "UPDATE datasets SET record=? WHERE id=?", data.model_dump_json(), id
+            )
+        return data
+
+    def edit_fields(self, id: str, edits: Mapping[str, Mapping[str, Any]]) -> SavedData:
+        """`edits` gives a new "level" or "role" by field. The recipe's own fields can be edited too."""
+        data = self.get(id)
+        stored = self.stored_profile(id)
+        if data.source.recipe:
+            summaries = self.profile(data).summaries | stored.summaries
+            stored = stored.model_copy(update={"summaries": summaries})
+        return self.change(id, lambda it: it.but(source=edit_fields(it.source, stored, edits)))
+
+    def remove(self, id: str) -> None:
+        """Delete a data set, its upload and its models."""
+        data = self.get(id)
+        self._query("DELETE FROM datasets WHERE owner=? AND id=?", id)
+        for upload in self.workspace.uploads.glob(f"{data.id}.*"):
+            upload.unlink()
+        self.workspace.forget_table(data.source.data)
+
+    def stored_profile(self, id: str) -> Profile:
+        """The table as it was read."""
+        return _parse_profile(self._column("profile", id))
+
+    def profile(self, data: SavedData) -> Profile:
+        """The table as a lesson sees it: after the field settings and the recipe."""
+        source = data.source
+        profile = configured(source, self.stored_profile(data.id))
+        if not any(step.on for step in source.recipe):
+            return profile
+        job = Job(self.owner, self.workspace.pool)
+        return self.workspace.compute(
+            job, source.data, tasks.prepared_profile, source, self.target(data)
+        )
+
+    def target(self, data: SavedData) -> str | None:
+        return next((name for name, it in data.source.fields.items() if it.role == "target"), None)
+
+    def _query(self, sql: str, *values: Any) -> list[Any]:
+        return self.workspace.store.query(sql, self.owner, *values)
+
+    def _column(self, column: str, id: str) -> str:
+        rows = self._query(f"SELECT {column} FROM datasets WHERE owner=? AND id=?", id)
+        if not rows:
+            raise InputError("That data set is no longer here. Choose another.")
+        return str(rows[0][0])
+
+
+def unique_name(name: str, taken: set[str]) -> str:
+    candidates = (f"{name} ({number})" for number in range(2, len(taken) + 3))
+    return name if name not in taken else next(it for it in candidates if it not in taken)

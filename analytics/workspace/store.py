@@ -1,0 +1,70 @@
+"""Saved work in SQLite. Every query names its owner."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from analytics.errors import InputError
+
+# One script for each version of the format. Never edit a released one: append another.
+MIGRATIONS = (
+    """
+    CREATE TABLE datasets (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL, hash TEXT NOT NULL,
+        record TEXT NOT NULL, profile TEXT NOT NULL);
+    CREATE INDEX datasets_by_owner ON datasets (owner);
+    CREATE TABLE entries (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL,
+        data_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE, record TEXT NOT NULL);
+    CREATE INDEX entries_by_owner ON entries (owner);
+    CREATE TABLE results (
+        id TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+        report TEXT NOT NULL, predictions BLOB);
+    CREATE TABLE settings (
+        owner TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (owner, name));
+    """,
+)
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.RLock()
+        self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+        self._db.executescript(
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;"
+        )
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise InputError(f"{path.parent} was saved by a newer Chalkfit. Upgrade to open it.")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            self._db.executescript(f"BEGIN; {script} PRAGMA user_version={number}; COMMIT;")
+
+    def query(self, sql: str, *values: Any) -> list[Any]:
+        with self._lock:
+            return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All the queries inside happen, or none, with no other thread's in between."""
+        with self._lock:
+            if self._db.in_transaction:
+                yield
+                return
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+
+    def setting(self, owner: str, name: str, default: Any = None) -> Any:
+        rows = self.query("SELECT value FROM settings WHERE owner=? AND name=?", owner, name)
+        return json.loads(rows[0][0]) if rows else default
+
+    def save_setting(self, owner: str, name: str, value: Any) -> None:
+        self.query("REPLACE INTO settings VALUES (?, ?, ?)", owner, name, json.dumps(value))
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()

@@ -1,0 +1,47 @@
+"""Stored tables: Parquet files named by their hash, with the fields in the metadata."""
+
+import hashlib
+import os
+from functools import lru_cache
+from pathlib import Path
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import TypeAdapter
+
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import Field
+from analytics.errors import InputError
+
+_ABOUT = TypeAdapter(tuple[list[Field], tuple[str, ...]])
+
+
+def save_table(data: Dataset, folder: Path) -> str:
+    """Write `data` whole or not at all, and return its hash."""
+    table = pa.Table.from_pandas(data.frame, preserve_index=False)
+    about = _ABOUT.dump_json((list(data.fields.values()), data.notes))
+    table = table.replace_schema_metadata(table.schema.metadata | {b"chalkfit": about})
+    draft = folder / f"{uuid4().hex}.draft"
+    try:
+        with draft.open("w+b") as file:
+            pq.write_table(table, file)
+            file.flush()
+            os.fsync(file.fileno())
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        draft.replace(folder / f"{digest}.parquet")
+    finally:
+        draft.unlink(missing_ok=True)
+    return digest
+
+
+@lru_cache(maxsize=4)
+def load_table(path: Path) -> Dataset:
+    """A worker keeps its recent tables, so a task need only carry the path."""
+    try:
+        table = pq.read_table(path)
+    except (OSError, pa.ArrowInvalid) as error:
+        raise InputError("The saved copy of this data set is lost. Upload it again.") from error
+    fields, notes = _ABOUT.validate_json(table.schema.metadata[b"chalkfit"])
+    return as_dataset(Dataset(table.to_pandas(), {field.name: field for field in fields}, notes))

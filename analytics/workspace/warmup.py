@@ -1,0 +1,36 @@
+"""Compiles the kernels in the background, once after an install or an upgrade."""
+
+import multiprocessing
+import os
+
+from analytics.compose.example import example_arguments, example_frame
+from analytics.compose.fitting import fit
+from analytics.compose.registry import method_class, method_keys
+from analytics.version import kernel_folder
+from analytics.workspace.worker import exit_with_parent
+
+FIRST = "cart"  # the model that a new user fits first
+
+
+def is_warm() -> bool:
+    return (kernel_folder() / "warm").exists()
+
+
+def warm_in_background() -> None:
+    if not is_warm():
+        multiprocessing.get_context("spawn").Process(target=_warm_politely, daemon=True).start()
+
+
+def warm() -> None:
+    frame = example_frame()
+    for key in sorted(method_keys(), key=lambda key: key != FIRST):
+        for arguments in example_arguments(method_class(key)):
+            fit(key, frame, **arguments).describe()
+    (kernel_folder() / "warm").touch()
+
+
+def _warm_politely() -> None:
+    exit_with_parent()
+    if hasattr(os, "nice"):
+        os.nice(10)
+    warm()

@@ -1,0 +1,16 @@
+// Light or dark: the system's choice until the user makes their own.
+{
+  const root = document.documentElement;
+  const apply = (theme) => {
+    root.dataset.bsTheme = root.dataset.agThemeMode = theme;
+    document.dispatchEvent(new Event("themechange"));
+  };
+  apply(localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
+
+  document.addEventListener("click", ({ target }) => {
+    if (!target.closest(".theme-toggle")) return;
+    const theme = root.dataset.bsTheme === "dark" ? "light" : "dark";
+    localStorage.setItem("theme", theme);
+    apply(theme);
+  });
+}

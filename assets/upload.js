@@ -1,0 +1,48 @@
+// Streams a file to the server, then hands the answer to Dash.
+{
+  const finish = (answer) => {
+    dash_clientside.set_props("upload-progress", { hidden: true });
+    dash_clientside.set_props("uploaded", { data: { ...answer, at: Date.now() } });
+  };
+  const failed = () => finish({ error: "The upload was cut off. Check the connection and try again." });
+
+  const send = async (file) => {
+    if (!file) return;
+    const query = new URLSearchParams({ name: file.name, size: file.size });
+    try {
+      const approval = await fetch(`/upload/approve?${query}`, { method: "POST" });
+      if (!approval.ok) return finish(await approval.json());
+    } catch {
+      return failed();
+    }
+    // fetch cannot report an upload's progress.
+    const request = new XMLHttpRequest();
+    request.open("POST", `/upload?${query}`);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) =>
+      dash_clientside.set_props("upload-progress", { hidden: false, value: String(loaded / total) });
+    request.onload = () => (request.response ? finish(request.response) : failed());
+    request.onerror = failed;
+    request.send(file);
+  };
+
+  const chooser = Object.assign(document.createElement("input"), { type: "file", hidden: true });
+  document.body.append(chooser);
+  chooser.onchange = () => send(chooser.files[0]).then(() => (chooser.value = ""));
+
+  document.addEventListener("click", ({ target }) => {
+    const zone = target.closest(".drop-zone");
+    if (!zone) return;
+    chooser.accept = zone.dataset.accept;
+    chooser.click();
+  });
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(type, (event) => {
+      const zone = document.querySelector(".drop-zone");
+      if (!zone || !event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      zone.classList.toggle("over", type === "dragover");
+      if (type === "drop") send(event.dataTransfer.files[0]);
+    });
+  }
+}

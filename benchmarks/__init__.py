@@ -1,0 +1,1 @@
+"""Times Chalkfit beside its peers. Each module's `run` yields Results."""

@@ -1,0 +1,50 @@
+"""CART beside LightGBM's single tree, scikit-learn and R's rpart."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import lightgbm
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from analytics import fit
+from benchmarks.harness import SIZES, Result, as_classes, mixed, r_seconds, seconds
+
+UNPRUNED = {"prune": False, "surrogates": 0, "minimum_as": "rows", "min_gain": 0}
+ONE_TREE = {
+    "objective": "binary",
+    "max_depth": 5,
+    "num_leaves": 32,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+def one_lightgbm_tree(frame: pd.DataFrame) -> object:
+    inputs = frame.drop(columns="y")
+    inputs = inputs.astype(dict.fromkeys(inputs.select_dtypes("str"), "category"))
+    return lightgbm.train(ONE_TREE, lightgbm.Dataset(inputs, frame.y == "yes"), 1)
+
+
+def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> object:
+    tree = DecisionTreeClassifier(max_depth=depth, min_samples_split=20, min_samples_leaf=7)
+    return tree.fit(pd.get_dummies(frame.drop(columns="y")), frame.y == "yes")
+
+
+def run() -> Iterator[Result]:
+    for size, rows in SIZES.items():
+        frame = as_classes(mixed(rows))
+        ours = partial(fit, "cart", frame, "y", min_parent=20, min_child=7, **UNPRUNED)
+        peers = {
+            "LightGBM": seconds(partial(one_lightgbm_tree, frame)),
+            "scikit-learn": seconds(partial(scikit_learn_tree, frame, 5)),
+        }
+        yield Result(f"CART, depth 5, {size}", seconds(partial(ours, max_depth=5)), peers, 2)
+        rpart = "rpart(y ~ ., d, cp = -1, xval = 0, maxsurrogate = 0, maxcompete = 0)"
+        peers = {
+            "rpart": r_seconds("rpart", rpart, frame),
+            "scikit-learn": seconds(partial(scikit_learn_tree, frame, None)),
+        }
+        yield Result(
+            f"CART, full depth, {size}", seconds(partial(ours, max_depth=None)), peers, 2.5
+        )

@@ -1,0 +1,74 @@
+"""What the benchmarks share: the data, the stopwatch and a way to call R."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+SIZES = {"small": 5_000, "large": 100_000}
+
+
+class Result(NamedTuple):
+    work: str
+    ours: float  # seconds
+    peers: dict[str, float]
+    target: float | None = None  # how many times faster than the fastest peer
+    remark: str = ""  # such as both sides' accuracy
+
+
+def mixed(rows: int, seed: int = 0, numbers: int = 15, categories: int = 5) -> pd.DataFrame:
+    """Simulated inputs with curves and interactions, and the target `y`, a number."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        random.normal(size=(rows, numbers)), columns=[f"x{i}" for i in range(numbers)]
+    )
+    for i in range(categories):
+        frame[f"c{i}"] = random.choice([f"level {k}" for k in range(3 + i % 5)], rows)
+    signal = (
+        frame.x0 - 0.7 * frame.x1 + 0.6 * frame.x2 * frame.x3 + 0.4 * frame.x4**2 + 0.2 * frame.x5
+    )
+    return frame.assign(y=signal + (frame.c1 == "level 1") + random.logistic(size=rows))
+
+
+def as_classes(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(y=np.where(frame.y > 1, "yes", "no"))
+
+
+def seconds(work: Callable[[], object], budget: float = 2.0) -> float:
+    """The best of several warm runs."""
+    work()
+    times: list[float] = []
+    while len(times) < 2 or (sum(times) < budget and len(times) < 40):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def run_r(code: str, frame: pd.DataFrame) -> str:
+    """Run R with `frame` as `d`, and return what it prints. RSCRIPT says where R is."""
+    rscript = os.environ.get("RSCRIPT") or shutil.which("Rscript")
+    if not rscript:
+        raise ModuleNotFoundError("R is not installed; put Rscript on PATH or set RSCRIPT")
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(Path(folder, "d.csv"), index=False)
+        Path(folder, "code.R").write_text(f'd <- read.csv("d.csv")\n{code}')
+        return subprocess.check_output([rscript, "code.R"], cwd=folder, text=True)
+
+
+def r_seconds(library: str, call: str, frame: pd.DataFrame) -> float:
+    """The best of several warm runs of `call`, coding text as factors each time, as ours must."""
+    code = f"""
+        suppressMessages(library({library})); raw <- d
+        work <- function() {{ d[] <- lapply(raw, function(v) if (is.character(v)) factor(v) else v); {call} }}
+        once <- function() {{ start <- Sys.time(); work(); as.numeric(Sys.time() - start, units = "secs") }}
+        cat(min(replicate(max(1, min(20, 2 %/% once())), once())))
+    """
+    return float(run_r(code, frame))

@@ -1,0 +1,1 @@
+"""Dash pieces that the pages share."""

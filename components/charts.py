@@ -1,0 +1,128 @@
+"""Chart data as plotly figures, built as plain dicts for speed."""
+
+from html import escape
+from typing import Any
+
+from analytics.base.report import Chart, Series
+
+# Okabe and Ito's colour-blind-safe hues, adjusted to show on light and on dark.
+PALETTE = (
+    "#2b7fd0", "#e08a00", "#009e73", "#cc79a7", "#d55e00",
+    "#56b4e9", "#8e6bd6", "#a39b00", "#a0705a", "#5f8f99",
+)  # fmt: skip
+GREY = "#8b929c"
+DASHES = ("solid", "dot", "dashdot", "longdash")
+SEQUENTIAL = [[0, "#f3f7fb"], [1, "#2b7fd0"]]
+DIVERGING = [[0, "#e08a00"], [0.5, "#f7f7f7"], [1, "#2b7fd0"]]
+
+
+def colour(place: int) -> str:
+    return PALETTE[place % len(PALETTE)]
+
+
+def figure(chart: Chart) -> dict[str, Any]:
+    traces = [
+        trace
+        for place, series in enumerate(chart.series)
+        for trace in _traces(series, place, chart)
+    ]
+    layout: dict[str, Any] = {
+        "xaxis": _axis(chart, "x"),
+        "yaxis": _axis(chart, "y"),
+        "barmode": "stack" if chart.stacked else "group",
+        "showlegend": sum(bool(series.name) for series in chart.series) > 1,
+        "height": 300,
+    }
+    names = [series.name for series in chart.series if series.name]
+    if max(map(len, names), default=0) > 16:
+        layout["height"] += 20 * min(len(names), 8)  # long names each take a line of the legend
+    if chart.horizontal or (chart.series[:1] and chart.series[0].kind == "heatmap"):
+        rows = len({label for series in chart.series for label in series.y})
+        if layout["yaxis"].get("type") == "category":
+            layout["yaxis"]["autorange"] = "reversed"
+            layout["height"] = min(max(220, 90 + 22 * rows), 900)
+    if chart.equal_scales:
+        layout["yaxis"]["scaleanchor"] = "x"
+        layout["height"] = 380
+    return {"data": traces, "layout": layout}
+
+
+def _safe(value: Any) -> Any:
+    """Plotly renders tags in text, so users' text is escaped."""
+    if isinstance(value, list):
+        return [_safe(item) for item in value]
+    return escape(value, quote=False) if isinstance(value, str) else value
+
+
+def _axis(chart: Chart, name: str) -> dict[str, Any]:
+    axis: dict[str, Any] = {"title": {"text": _safe(getattr(chart, f"{name}_title"))}}
+    named = any(
+        isinstance(value, str) and (series.kind in ("bars", "heatmap") or chart.horizontal)
+        for series in chart.series
+        for value in getattr(series, name)[:1]
+    )
+    if named:
+        axis |= {"type": "category", "showgrid": False}
+    elif name in chart.log:
+        axis["type"] = "log"
+    if name in chart.percent:
+        axis |= {"tickformat": ".0%", "hoverformat": ".1%"}
+    if limits := getattr(chart, f"{name}_range"):
+        axis["range"] = limits
+    return axis
+
+
+def _traces(series: Series, place: int, chart: Chart) -> list[dict[str, Any]]:
+    place = place if series.colour is None else series.colour
+    shade = GREY if series.guide else colour(place)
+    trace: dict[str, Any] = {
+        "name": _safe(series.name),
+        "x": _safe(series.x),
+        "y": _safe(series.y),
+        "text" if series.show_text else "hovertext": _safe(series.text),
+        "showlegend": bool(series.name),
+        "legendgroup": f"{place}:{_safe(series.name)}",
+    }
+    if series.kind in ("heatmap", "contour"):
+        signed = any(value is not None and value < 0 for row in series.z for value in row)
+        trace |= {"type": series.kind, "z": series.z, "showlegend": False, "name": ""}
+        trace |= {"colorscale": DIVERGING, "zmid": 0} if signed else {"colorscale": SEQUENTIAL}
+        if series.show_text:
+            trace |= {"texttemplate": "%{text}", "textfont": {"color": "#16202b"}}
+        return [trace | {"colorbar": {"thickness": 10, "outlinewidth": 0}}]
+
+    if series.kind in ("line", "step"):
+        dash = (
+            "dash" if series.guide or series.dashed else DASHES[place // len(PALETTE) % len(DASHES)]
+        )
+        shape = "hv" if series.kind == "step" else "linear"
+        line = {"color": shade, "dash": dash, "shape": shape, "width": 1.3 if series.guide else 2.2}
+        mode = "lines" if len(series.x) > 1 else "markers"
+        trace |= {"type": "scatter", "mode": mode, "line": line}
+        if series.low is None:
+            return [trace]
+        edge = trace | {"line": line | {"width": 0}, "showlegend": False, "hoverinfo": "skip"}
+        band = {"y": series.high, "fill": "tonexty", "fillcolor": f"{shade}2e"}
+        return [edge | {"y": series.low}, edge | band, trace]
+
+    if series.kind == "bars":
+        orientation = "h" if chart.horizontal else "v"
+        trace |= {"type": "bar", "orientation": orientation, "marker": {"color": shade}}
+    else:
+        crowded = len(series.x) > 100
+        marker = {"color": shade, "symbol": series.symbol, "opacity": 0.55 if crowded else 0.9}
+        trace |= {
+            "type": "scatter",
+            "mode": "markers+text" if series.show_text else "markers",
+            "textposition": "top center",
+            "marker": marker | {"size": series.size or (5 if crowded else 8)},
+        }
+    if series.low is not None:
+        along, values = ("x", series.x) if chart.horizontal else ("y", series.y)
+        trace[f"error_{along}"] = {
+            "array": [high - value for high, value in zip(series.high, values, strict=True)],
+            "arrayminus": [value - low for low, value in zip(series.low, values, strict=True)],
+            "color": GREY,
+            "thickness": 1.3,
+        }
+    return [trace]

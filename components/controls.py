@@ -1,0 +1,193 @@
+"""A control for each kind of option, and how to read its value back."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+from urllib.parse import quote
+
+import dash_bootstrap_components as dbc
+from dash import dcc, html
+
+from analytics.base.options import Hint, Options
+from analytics.dataset.profile import Profile, Summary
+from components.site import Children
+
+MOST_COST_CLASSES = 12
+
+
+@dataclass(frozen=True)
+class Context:
+    """The data that a form's choices come from."""
+
+    profile: Profile | None = None
+    target: str | None = None
+    inputs: Sequence[str] = ()
+
+    @property
+    def summaries(self) -> dict[str, Summary]:
+        return self.profile.summaries if self.profile else {}
+
+    def categories(self, field: str | None) -> dict[str, str]:
+        summary = self.summaries.get(field or "")
+        return summary.categories if summary and not summary.is_number else {}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One option of one form."""
+
+    form: str
+    options: type[Options]
+    name: str
+    values: Mapping[str, Any]  # of the whole form
+    context: Context
+
+    @property
+    def hint(self) -> Hint:
+        return self.options.hint(self.name)
+
+    @property
+    def value(self) -> Any:
+        return self.values.get(self.name)
+
+    def id(self, *keys: str) -> dict[str, str]:
+        """`keys` place the control within a mapping. Quoting keeps users' text out of the id."""
+        part = "".join("/" + quote(key, safe="").replace(".", "%2E") for key in keys)
+        return {"form": self.form, "option": self.name, "part": part}
+
+
+def types_of(options: type[Options], name: str) -> tuple[Any, ...]:
+    annotation = options.model_fields[name].annotation
+    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+
+
+def select(id: Any, choices: Mapping[Any, str], value: Any, blank: str | None = None) -> dbc.Select:
+    options = [{"value": str(key), "label": text} for key, text in choices.items()]
+    known = str(value) if str(value) in map(str, choices) else ""
+    if blank is not None:
+        options.insert(0, {"value": "", "label": blank})
+    return dbc.Select(options, known, id=id, size="sm", placeholder=blank or "")
+
+
+def multi_select(
+    id: Any, choices: Mapping[str, str], values: Iterable[str], blank: str
+) -> dcc.Dropdown:
+    options: Any = [{"value": key, "label": text} for key, text in choices.items()]
+    known = [value for value in values if value in choices]
+    return dcc.Dropdown(options, known, id=id, multi=True, placeholder=blank, maxHeight=320)
+
+
+def _text(id: Any, value: Any, blank: str = "") -> dbc.Input:
+    """Numbers are typed as text too, so that a slip reaches validation instead of vanishing."""
+    items = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    text = ", ".join(f"{item:.12g}" if isinstance(item, float) else str(item) for item in items)
+    return dbc.Input(id=id, value=text, placeholder=blank, size="sm", autocomplete="off")
+
+
+def _by_type(slot: Slot) -> Children:
+    types = types_of(slot.options, slot.name)
+    blank = slot.hint.blank if NoneType in types else None
+    if bool in types:
+        return dbc.Switch(id=slot.id(), value=bool(slot.value))
+    if get_origin(types[0]) is Literal:
+        labels = slot.hint.labels
+        choices = {
+            it: labels.get(it, str(it).replace("_", " ").capitalize()) for it in get_args(types[0])
+        }
+        return select(slot.id(), choices, slot.value, blank)
+    if get_origin(types[0]) is tuple and get_origin(item := get_args(types[0])[0]) is Literal:
+        choices = {it: slot.hint.labels.get(it, it) for it in get_args(item)}
+        return multi_select(slot.id(), choices, slot.value or (), slot.hint.blank)
+    return _text(slot.id(), slot.value, blank or "")
+
+
+def _slider(slot: Slot) -> Children:
+    metadata = slot.options.model_fields[slot.name].metadata
+    low, high = (
+        next(getattr(it, end) for it in metadata if hasattr(it, end)) for end in ("ge", "le")
+    )
+    step = slot.hint.step or (1 if int in types_of(slot.options, slot.name) else (high - low) / 100)
+    return dcc.Slider(
+        low, high, step, value=slot.value, marks=None, id=slot.id(), updatemode="drag"
+    )
+
+
+def _field_names(slot: Slot) -> dict[str, str]:
+    levels = slot.hint.levels
+    summaries = slot.context.summaries
+    return {name: name for name, it in summaries.items() if not levels or it.field.level in levels}
+
+
+def _field(slot: Slot) -> Children:
+    return select(slot.id(), _field_names(slot), slot.value, slot.hint.blank)
+
+
+def _fields(slot: Slot) -> Children:
+    return multi_select(slot.id(), _field_names(slot), slot.value or (), slot.hint.blank)
+
+
+def _category(slot: Slot) -> Children:
+    field = slot.values.get(slot.hint.of) if slot.hint.of else slot.context.target
+    choices = slot.context.categories(field)
+    return select(slot.id(), choices, slot.value, slot.hint.blank) if choices else None
+
+
+def _pairs(rows: Iterable[tuple[str, Children]]) -> Children:
+    labelled = [html.Label([html.Span(name, title=name), control]) for name, control in rows]
+    return html.Div(labelled, className="pairs") if labelled else None
+
+
+def _references(slot: Slot) -> Children:
+    chosen = slot.value or {}
+    return _pairs(
+        (name, select(slot.id(name), choices, chosen.get(name), slot.hint.blank))
+        for name in slot.context.inputs
+        if (choices := slot.context.categories(name))
+    )
+
+
+def _per_class(slot: Slot) -> Children:
+    classes = slot.context.categories(slot.context.target)
+    chosen = slot.value or {}
+    return _pairs(
+        (label, _text(slot.id(code), chosen.get(code))) for code, label in classes.items()
+    )
+
+
+def _costs(slot: Slot) -> Children:
+    classes, chosen = slot.context.categories(slot.context.target), slot.value or {}
+    return _pairs(
+        (f"{label} as {other}", _text(slot.id(code, guess), chosen.get(code, {}).get(guess), "1"))
+        for code, label in classes.items()
+        for guess, other in classes.items()
+        if guess != code and len(classes) <= MOST_COST_CLASSES
+    )
+
+
+def _case(slot: Slot) -> Children:
+    def control(name: str) -> Children:
+        value, choices = (slot.value or {}).get(name), slot.context.categories(name)
+        blank = slot.hint.blank
+        return (
+            select(slot.id(name), choices, value, blank)
+            if choices
+            else _text(slot.id(name), value, blank)
+        )
+
+    return _pairs((name, control(name)) for name in slot.context.inputs)
+
+
+# A control that gives None does not apply to this data, and its option is left off the form.
+CONTROLS: dict[str, Callable[[Slot], Children]] = {
+    "auto": _by_type,
+    "slider": _slider,
+    "field": _field,
+    "fields": _fields,
+    "category": _category,
+    "references": _references,
+    "per_class": _per_class,
+    "costs": _costs,
+    "case": _case,
+    "hidden": lambda _: None,
+}

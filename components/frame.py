@@ -1,0 +1,153 @@
+"""The frame round every page: the sidebar, the top bar and the router."""
+
+import errno
+import logging
+import sqlite3
+from collections.abc import Sequence
+from urllib.parse import parse_qsl
+
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, Output, callback, dcc, html, set_props
+
+from analytics.base.method import ANY_TARGET
+from analytics.errors import InputError
+from components.server import desk
+from components.site import Children, Page, alert, empty, icon, pages, redraw, toast
+
+GROUPS = {"start": "", "lessons": "Lessons", "more": "More"}
+log = logging.getLogger(__name__)
+
+
+def install(app: Dash, found: Sequence[Page]) -> None:
+    ordered = sorted(found, key=lambda page: page.order)
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    app.layout = html.Div(
+        [
+            dcc.Location(id="url", refresh=False),
+            dcc.Store(id="redraw-page"),
+            dcc.Store(id="redraw-bar"),
+            _sidebar(ordered),
+            html.Div([html.Header(id="top-bar"), html.Main(id="page")], className="workbench"),
+            dbc.Toast(
+                id="toast", header="Not done", icon="danger", is_open=False, dismissable=True
+            ),
+        ],
+        className="frame",
+    )
+    app.server.config.update(
+        PAGES={page.path: page for page in ordered}, SCRIPT_HASHES=app.csp_hashes
+    )
+
+
+def explain(error: BaseException) -> str:
+    """A sentence for the user, whatever went wrong."""
+    if isinstance(error, InputError):
+        return str(error)
+    log.error("Unexpected error", exc_info=error)
+    if getattr(error, "errno", None) == errno.ENOSPC or (
+        getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    ):
+        return "The server's disk is full, so this was not saved. Free some space and try again."
+    return (
+        f"Chalkfit met an error of its own ({type(error).__name__}). Your saved work is safe, "
+        "and the details are in the server's window."
+    )
+
+
+def show_error(error: Exception) -> None:
+    toast(explain(error))
+
+
+def _sidebar(ordered: Sequence[Page]) -> html.Nav:
+    items: list[Children] = [
+        dcc.Link([icon("easel2-fill"), "Chalkfit"], href="/", className="brand")
+    ]
+    for group, title in GROUPS.items():
+        links = [
+            dbc.NavLink(
+                [
+                    html.Span(icon(page.icon) if page.icon else page.order, className="marker"),
+                    page.title,
+                ],
+                href=page.path,
+                active="exact",
+            )
+            for page in ordered
+            if page.group == group
+        ]
+        items += [html.Div(title, className="group"), *links] if title and links else links
+    return html.Nav(items, className="sidebar")
+
+
+@callback(
+    Output("page", "children"),
+    Input("url", "pathname"),
+    Input("url", "search"),
+    Input("redraw-page", "data"),
+)
+def route(path: str | None, search: str | None, _: float | None) -> Children:
+    page = pages().get((path or "/").rstrip("/") or "/")
+    try:
+        if page is None:
+            return empty(
+                "signpost", html.H1("No such page"), dcc.Link("Go to the home page", href="/")
+            )
+        layout = page.layout(page, dict(parse_qsl((search or "").lstrip("?"))))
+        return html.Div(layout, key=page.path)
+    except InputError as error:
+        return alert([str(error), " ", dcc.Link("Go to your data", href="/data")])
+    finally:
+        redraw(page=False)
+
+
+@callback(Output("top-bar", "children"), Input("redraw-bar", "data"), prevent_initial_call=True)
+def top_bar(_: float) -> Children:
+    mine = desk()
+    items: list[Children] = [dcc.Link([icon("upload"), " No data yet: add some"], href="/data")]
+    if data := mine.shelf.current:
+        target = mine.shelf.target(data)
+        try:
+            targets = mine.shelf.profile(data).targets(ANY_TARGET)
+        except InputError:  # a broken recipe must not take the top bar with it
+            targets = [target] if target else []
+        names = {it.id: it.name for it in mine.shelf.all()}
+        items = [
+            _picker("Data", "bar-data", names, data.id),
+            _picker("Target", "bar-target", {name: name for name in targets}, target),
+        ]
+    badge = html.Span(len(mine.board), id="board-count", className="badge")
+    return [
+        *items,
+        dcc.Link(["Board", badge], href="/board", className="btn btn-sm btn-quiet ms-auto"),
+        html.Button(
+            icon("circle-half"),
+            className="btn btn-sm btn-quiet theme-toggle",
+            title="Light or dark",
+        ),
+    ]
+
+
+def _picker(label: str, id: str, choices: dict[str, str], value: str | None) -> html.Label:
+    options = [{"value": key, "label": text} for key, text in choices.items()]
+    return html.Label([label, dbc.Select(options, value, id=id, size="sm", placeholder="none")])
+
+
+@callback(Input("bar-data", "value"), prevent_initial_call=True)
+def switch_data(id: str) -> None:
+    shelf = desk().shelf
+    if shelf.current and id != shelf.current.id:
+        shelf.choose(id)
+        _leave_model()
+
+
+@callback(Input("bar-target", "value"), prevent_initial_call=True)
+def switch_target(name: str | None) -> None:
+    shelf = desk().shelf
+    if name and (data := shelf.current) and name != shelf.target(data):
+        shelf.edit_fields(data.id, {name: {"role": "target"}})
+        _leave_model()
+
+
+def _leave_model() -> None:
+    set_props("url", {"search": ""})
+    redraw()

@@ -1,0 +1,104 @@
+"""What a lesson's Build tab opens on: which data, method, target, inputs and options."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from analytics.base.method import Method
+from analytics.compose.registry import method_class
+from analytics.dataset.profile import Profile
+from analytics.workspace.desk import Desk
+from analytics.workspace.records import Entry, SavedData
+from components.samples import open_sample
+from components.site import Lesson, Page
+
+
+@dataclass(frozen=True)
+class Opening:
+    data: SavedData
+    profile: Profile
+    method: str
+    target: str | None
+    inputs: list[str]
+    options: Mapping[str, Any]
+    seed: int = 0
+    entry: Entry | None = None  # the result to show
+    remark: str = ""
+
+
+def memory_key(page_path: str, data_id: str) -> str:
+    return f"build:{page_path}:{data_id}"
+
+
+def default_inputs(profile: Profile, method: type[Method], target: str | None) -> list[str]:
+    return [name for name, it in profile.fields.items() if name != target and method.accepts(it)]
+
+
+def reopen(mine: Desk, entry: Entry) -> Opening:
+    """A board model, with the field settings, recipe and partition that it was fitted on."""
+    now, run = mine.shelf.get(entry.data_id), entry.run
+    mine.shelf.choose(now.id)
+    then = now.but(source=run.source)
+    profile = mine.shelf.profile(then)
+    inputs = (
+        default_inputs(profile, method_class(run.method), run.target)
+        if run.inputs is None
+        else run.inputs
+    )
+    remark = "" if then == now else "This uses the fields, recipe and partition that the model had."
+    return Opening(
+        then, profile, run.method, run.target, list(inputs), run.options, run.seed, entry, remark
+    )
+
+
+def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
+    """The current data with the settings last used here; the lesson's sample if there is none."""
+    data = mine.shelf.current
+    if data is None or (data.sample and not _sample_suits(lesson, mine.shelf.profile(data))):
+        data = open_sample(mine, lesson.sample)
+    profile = mine.shelf.profile(data)
+    preset = lesson.preset if data.sample == lesson.sample else {}
+    saved = mine.recall(memory_key(page.path, data.id)) or preset
+
+    key = saved["method"] if saved.get("method") in lesson.methods else lesson.methods[0]
+    method = method_class(key)
+    suitable = profile.targets(method.targets)
+    # The data set's target wins, unless this lesson was last used after it was chosen.
+    keeps = (
+        saved.get("target") in suitable
+        and saved.get("data_target", profile.target) == profile.target
+    )
+    target = saved["target"] if keeps else profile.propose_target(method.targets)
+    same_target = saved.get("target", target) == target
+
+    inputs = saved.get("inputs") if same_target else None
+    if inputs is None:
+        inputs = default_inputs(profile, method, target)
+    remark = ""
+    if (method.targets and target is None) or not lesson.suits(profile):
+        remark = f"{data.name} does not seem to suit this lesson."
+    elif method.targets and profile.target not in (*suitable, None):
+        remark = (
+            f"{profile.target} is the wrong kind of target for this lesson, so it uses {target}."
+        )
+    options = (
+        saved.get("options", {}).get(key, {}) if "method" in saved else saved.get("options", {})
+    )
+    last = next((it for it in mine.board.all() if it.id == saved.get("entry")), None)
+    current = last and last.run.source == data.source and last.run.target == target
+    return Opening(
+        data,
+        profile,
+        key,
+        target,
+        inputs,
+        options,
+        saved.get("seed", 0),
+        last if current else None,
+        remark,
+    )
+
+
+def _sample_suits(lesson: Lesson, profile: Profile) -> bool:
+    kinds = method_class(lesson.methods[0]).targets
+    return lesson.suits(profile) and (not kinds or profile.target in profile.targets(kinds))

@@ -1,0 +1,57 @@
+"""The form that sets a data set's partition."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, dcc, html
+
+from analytics.base.partition import Partition
+from analytics.compose.preparing import partition_table
+from analytics.errors import InputError
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import SavedData
+from components.controls import Context
+from components.field_grid import read_profile
+from components.forms import controls, form, read_form
+from components.markup import Html
+from components.report import blocks_html
+from components.server import desk
+from components.site import Children, alert
+from components.waiting import follow
+
+
+def partition_form(data: SavedData) -> Children:
+    settings = form(
+        "partition", Partition, dict(data.source.partition), Context(read_profile(data))
+    )
+    return html.Div(
+        [
+            dcc.Store(id="partition-data", data=data.id),
+            html.Section(settings, className="card settings"),
+            html.Section(id="partition-result", className="results"),
+        ],
+        className="split",
+    )
+
+
+@callback(
+    Output("partition-result", "children"),
+    Input(controls("partition"), "value"),
+    State("partition-data", "data"),
+)
+def set_partition(values: list[Any], id: str) -> Children:
+    if not values:
+        return None
+    mine = desk()
+    try:
+        partition = Partition.parse(read_form("partition", Partition))
+    except InputError as error:
+        return alert(f"{error} The partition is unchanged.")
+
+    def count_then_save(job: Job) -> Any:
+        data = mine.shelf.get(id)
+        source = data.source.but(partition=partition)
+        table = mine.compute(job, id, partition_table, source, mine.shelf.target(data))
+        mine.shelf.change(id, lambda it: it.but(source=it.source.but(partition=partition)))
+        return table
+
+    return follow(mine.start(count_then_save, slot="partition"), lambda it: Html(blocks_html([it])))

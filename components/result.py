@@ -1,0 +1,32 @@
+"""A fitted model on its lesson's page: its report, and what can be done with it."""
+
+from types import ModuleType
+
+import htpy as h
+from dash import html
+
+from analytics.discovery import modules_of
+from analytics.workspace.records import Entry
+from components.charts import colour
+from components.markup import Html
+from components.probes import probe_panel
+from components.report import report_html
+from components.server import desk
+from components.site import Children, Lesson
+
+ACTIONS: list[ModuleType] = modules_of("components.actions")
+
+
+def result_view(entry: Entry, lesson: Lesson | None) -> Children:
+    title = h.h2(".key", style=f"--colour:{colour(entry.colour)}")[entry.name]
+    actions = [control for module in ACTIONS if (control := module.controls(entry)) is not None]
+    return html.Div(
+        [
+            Html([title, report_html(desk().board.report(entry.id))]),
+            *(panel(entry) for panel in (lesson.panels if lesson else ())),
+            probe_panel(entry),
+            html.Div(actions, className="actions") if actions else None,
+        ],
+        className="result",
+        key=entry.id,
+    )

@@ -1,0 +1,47 @@
+"""Choosing a sample data set."""
+
+from typing import Any
+
+from dash import ALL, Input, callback, ctx, html
+
+from analytics.workspace.desk import Desk
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import SavedData
+from components.server import desk
+from components.site import Children, go_to
+from data.catalogue import SIMULATED, samples
+
+
+def open_sample(mine: Desk, key: str) -> SavedData:
+    """Switch to the owner's copy of a sample, making it on first use."""
+    if data := next((it for it in mine.shelf.all() if it.sample == key), None):
+        mine.shelf.choose(data.id)
+        return data
+    sample = samples()[key]
+    name = f"{sample.title} ({'simulated' if sample.credit == SIMULATED else 'sample'})"
+    return mine.shelf.add(Job(mine.owner, mine.workspace.pool), name, sample.load, sample=key)
+
+
+def sample_button(key: str, then: str, children: Children, style: str) -> html.Button:
+    """A button that opens a sample and goes to the page `then`."""
+    return html.Button(children, id={"sample": key, "then": then}, className=style)
+
+
+def sample_cards(then: str) -> Children:
+    cards = [
+        sample_button(
+            key,
+            then,
+            [html.Strong(sample.title), html.Span(sample.description), html.Small(sample.credit)],
+            "tile",
+        )
+        for key, sample in samples().items()
+    ]
+    return html.Div(cards, className="tiles")
+
+
+@callback(Input({"sample": ALL, "then": ALL}, "n_clicks"), prevent_initial_call=True)
+def use_sample(_: Any) -> None:
+    if ctx.triggered_id and ctx.triggered[0]["value"]:
+        open_sample(desk(), ctx.triggered_id["sample"])
+        go_to(ctx.triggered_id["then"])

@@ -1,0 +1,1 @@
+"""A module for each kind of View. Its `draw(data)` gives the HTML."""

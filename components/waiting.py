@@ -1,0 +1,85 @@
+"""Shows a job: its result if it comes at once, otherwise progress and a cancel button until it does."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import MATCH, Input, Output, callback, ctx, dcc, html, no_update, set_props
+
+from analytics.workspace.jobs import Job
+from analytics.workspace.warmup import is_warm
+from components.frame import explain
+from components.markup import Html
+from components.report import blocks_html
+from components.server import desk
+from components.site import Children, alert
+
+PATIENCE = 0.4  # seconds before a progress bar appears
+POLL_MILLISECONDS = 250
+POLLS_BEFORE_EXCUSE = 8
+
+
+def follow(
+    job: Job, draw: Callable[[Any], Children], label: str = "Working", *, quiet: bool = False
+) -> Children:
+    """`draw(result)`, now or when the job ends. A `quiet` job neither waits nor shows progress."""
+    job.present = draw
+    if wait([job.result], 0 if quiet else PATIENCE).done:
+        return _outcome(job)
+    panel = [
+        html.Div([html.Strong(label), html.Span(id=_id("text", job.id))], role="status"),
+        dbc.Progress(id=_id("bar", job.id), value=100, striped=True, animated=True),
+        dbc.Button("Cancel", id=_id("cancel", job.id), size="sm", color="quiet"),
+        html.Div(id=_id("preview", job.id)),
+    ]
+    timer = dcc.Interval(id=_id("timer", job.id), interval=POLL_MILLISECONDS, max_intervals=1)
+    # The panel replaces itself, so a slow answer can never overwrite a newer one.
+    return html.Div(
+        [None if quiet else html.Div(panel, className="waiting"), timer], id=_id("panel", job.id)
+    )
+
+
+def _id(part: str, job: Any) -> dict[str, Any]:
+    return {"waiting": part, "job": job}
+
+
+def _outcome(job: Job) -> Children:
+    try:
+        return job.present(job.result.result()) if job.present else None
+    except Exception as error:
+        return alert(explain(error))
+
+
+@callback(
+    Output(_id("panel", MATCH), "children"),
+    Output(_id("timer", MATCH), "max_intervals"),
+    Input(_id("timer", MATCH), "n_intervals"),
+    prevent_initial_call=True,
+)
+def poll(polls: int | None) -> tuple[Children, Any]:
+    """Each answer allows one more tick: Dash drops an answer that the next tick overtakes."""
+    job = desk().job(ctx.outputs_list[0]["id"]["job"])
+    if job is None:
+        return alert("The server restarted before this finished. Please try again."), no_update
+    if wait([job.result], 0.05).done:
+        return _outcome(job), no_update
+    done, text, preview = job.progress
+    if not text and (polls or 0) > POLLS_BEFORE_EXCUSE and not is_warm():
+        text = "After an install, each method is compiled once. It will be quick from then on."
+    set_props(_id("text", job.id), {"children": text})
+    set_props(_id("bar", job.id), {"value": 100 if done is None else 100 * done})
+    if preview:
+        set_props(_id("preview", job.id), {"children": Html(blocks_html(preview))})
+    return no_update, (polls or 0) + 1
+
+
+@callback(
+    Output(_id("cancel", MATCH), "disabled"),
+    Input(_id("cancel", MATCH), "n_clicks"),
+    prevent_initial_call=True,
+)
+def cancel(clicks: int | None) -> bool:
+    if clicks and (job := desk().job(ctx.outputs_list["id"]["job"])):
+        job.cancel()
+    return bool(clicks)

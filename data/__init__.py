@@ -1,0 +1,1 @@
+"""Sample data sets. Each module lists its own in `SAMPLES`."""

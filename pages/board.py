@@ -1,0 +1,114 @@
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import ALL, Input, Output, callback, ctx, dcc, html
+
+from analytics.evaluate.comparison import compare
+from analytics.workspace.records import Entry
+from components.charts import colour
+from components.markup import Html
+from components.report import report_html
+from components.server import desk
+from components.site import Children, Page, Query, empty, heading, icon, link_to, redraw
+from components.tables import shown
+from components.waiting import follow
+
+CHOSEN_AT_FIRST = 4
+
+
+def layout(page: Page, query: Query) -> Children:
+    mine = desk()
+    entries = mine.board.all()
+    if not entries:
+        start = dcc.Link("Fit a decision tree", href="/trees", className="btn btn-primary")
+        return [
+            heading(page),
+            empty("columns-gap", html.P("Every model that you fit lands here."), start),
+        ]
+    chosen = _chosen(entries, mine.recall("board", {}))
+    rows: list[Children] = []
+    for data in reversed(mine.shelf.all()):
+        if own := [_row(it, it.id in chosen) for it in entries if it.data_id == data.id]:
+            rows += [html.H2(data.name), *own]
+    columns = [
+        html.Section(rows, className="card settings entries"),
+        html.Section(id="board-comparison", className="results"),
+    ]
+    return [heading(page), html.Div(columns, className="split")]
+
+
+def _chosen(entries: list[Entry], saved: dict[str, Any]) -> list[str]:
+    """The last choice, until a new model arrives; then the latest that can be compared with it."""
+    if saved.get("latest") == entries[-1].id:
+        return list(saved["chosen"])
+    return [it.id for it in entries if it.judged_on == entries[-1].judged_on][-CHOSEN_AT_FIRST:]
+
+
+def _row(entry: Entry, chosen: bool) -> Children:
+    about = entry.run.target or ""
+    for score in entry.scores[:1]:
+        about = (
+            f"{about} · {score.name} {shown([*score.values.values()][-1], score.format)}".lstrip(
+                " ·"
+            )
+        )
+    name = dbc.Input(
+        id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
+    )
+    return html.Div(
+        [
+            dbc.Checkbox(
+                id={"board-tick": entry.id},
+                value=chosen,
+                label=html.Span(f"Compare {entry.name}", className="visually-hidden"),
+            ),
+            html.Label(
+                [html.Span("Name", className="visually-hidden"), name, html.Small(about)],
+                title=entry.name,
+            ),
+            dcc.Link(icon("box-arrow-up-right"), href=link_to(entry), title="Open in its lesson"),
+            dcc.ConfirmDialogProvider(
+                html.Button(icon("trash"), title="Remove"),
+                id={"board-remove": entry.id},
+                message=f"Remove “{entry.name}” from the board?",
+            ),
+        ],
+        className="entry",
+        style={"--colour": colour(entry.colour)},
+    )
+
+
+@callback(
+    Output("board-comparison", "children"),
+    Input({"board-tick": ALL}, "value"),
+    Input({"board-name": ALL}, "value"),
+)
+def show_comparison(*_: Any) -> Children:
+    mine = desk()
+    if ctx.triggered_id and "board-name" in ctx.triggered_id and len(ctx.triggered) == 1:
+        mine.board.rename(ctx.triggered_id["board-name"], ctx.triggered[0]["value"] or "")
+    ids = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0] if tick.get("value")]
+    if entries := mine.board.all():
+        mine.remember("board", {"latest": entries[-1].id, "chosen": ids})
+    if not ids:
+        return empty("check2-square", html.P("Tick the models to compare."))
+    job = mine.start(lambda job: job.call(compare, mine.board.contenders(ids)), slot="board")
+    return follow(job, lambda report: Html(report_html(report)), "Comparing")
+
+
+@callback(Input({"board-remove": ALL}, "submit_n_clicks"), prevent_initial_call=True)
+def remove(_: Any) -> None:
+    if ctx.triggered_id and ctx.triggered[0]["value"]:
+        desk().board.remove(ctx.triggered_id["board-remove"])
+        redraw()
+
+
+PAGE = Page(
+    "/board",
+    "Board",
+    "Your models side by side, judged on the same rows.",
+    layout,
+    "start",
+    2,
+    "columns-gap",
+)

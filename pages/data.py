@@ -1,0 +1,89 @@
+from functools import partial
+
+import dash_bootstrap_components as dbc
+from dash import Input, State, callback, dcc, html
+
+from analytics.words import count
+from components.field_grid import field_grid, preview_grid, read_profile
+from components.partition_form import partition_form
+from components.samples import sample_cards
+from components.server import desk
+from components.site import Children, Page, Query, heading, icon, redraw
+from components.tabs import link_tabs
+from components.upload import drop_zone
+
+
+def layout(page: Page, query: Query) -> Children:
+    data = desk().shelf.current
+    if data is None:
+        return [heading(page), drop_zone(), html.H2("Or use a sample"), sample_cards("/data")]
+    profile = read_profile(data)
+    tabs, content = link_tabs(
+        page,
+        query,
+        {
+            "Fields": partial(field_grid, data),
+            "Preview": partial(preview_grid, data),
+            "Partition": partial(partition_form, data),
+            "Samples": partial(sample_cards, "/data"),
+        },
+    )
+    name = dbc.Input(
+        id="data-name", value=data.name, debounce=True, maxlength=120, className="name"
+    )
+    remove = dcc.ConfirmDialogProvider(
+        html.Button([icon("trash"), " Delete"], className="btn btn-sm btn-quiet"),
+        id="data-remove",
+        message=f"Delete “{data.name}” and its models on the board?",
+    )
+    bar = [
+        html.Label([html.Span("Name", className="visually-hidden"), name]),
+        html.Span(
+            f"{count(profile.rows, 'row')}, {count(len(profile.summaries), 'field')}",
+            id="data-size",
+        ),
+        html.Span(className="me-auto"),
+        remove,
+        dcc.Link(
+            ["Fit a model ", icon("arrow-right")], href="/trees", className="btn btn-sm btn-primary"
+        ),
+    ]
+    return [
+        heading(page, drop_zone(compact=True)),
+        dcc.Store(id="data-id", data=data.id),
+        html.Div(bar, className="toolbar"),
+        *(
+            html.P([icon("info-circle"), html.Span(note)], className="notice")
+            for note in profile.notes
+        ),
+        tabs,
+        content,
+    ]
+
+
+@callback(Input("data-name", "value"), State("data-id", "data"), prevent_initial_call=True)
+def rename(name: str | None, id: str) -> None:
+    shelf = desk().shelf
+    if name and name.strip() not in ("", shelf.get(id).name):
+        shelf.change(id, lambda data: data.but(name=name.strip()[:120]))
+        redraw(page=False)
+
+
+@callback(
+    Input("data-remove", "submit_n_clicks"), State("data-id", "data"), prevent_initial_call=True
+)
+def remove(confirmed: int | None, id: str) -> None:
+    if confirmed:
+        desk().shelf.remove(id)
+        redraw()
+
+
+PAGE = Page(
+    "/data",
+    "Data",
+    "Say what each field is, and which rows are held out.",
+    layout,
+    "start",
+    1,
+    "table",
+)

@@ -1,0 +1,12 @@
+from components.lesson import lesson_layout
+from components.site import Lesson, Page
+
+PAGE = Page(
+    path="/trees",
+    title="Decision trees",
+    summary="Split the rows into groups with simple questions, and read off the rules.",
+    layout=lesson_layout,
+    group="lessons",
+    order=3,
+    lesson=Lesson(methods=("cart",), sample="churn"),
+)

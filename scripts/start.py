@@ -1,0 +1,9 @@
+"""Set up what Chalkfit needs and open it. Arguments go to app.py."""
+
+import sys
+
+from environment import ROOT, install, run
+
+if __name__ == "__main__":
+    install("requirements.txt")
+    sys.exit(run(str(ROOT / "app.py"), *sys.argv[1:]))

@@ -1,0 +1,39 @@
+"""Set up what the checks need and run them. Arguments go to pytest."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from environment import ROOT, install, run
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+CHECKS = (
+    ("-m", "ruff", "check"),
+    ("-m", "ruff", "format", "--check"),
+    ("-m", "mypy"),
+    ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
+)
+
+
+def find_chromium() -> str:
+    def on_path() -> str | None:
+        return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+
+    if not on_path() and shutil.which("apt-get") and os.geteuid() == 0:
+        subprocess.call(["apt-get", "update", "-qq"])
+        subprocess.call(["apt-get", "install", "-y", "-qq", "chromium"])
+    return on_path() or sys.exit(
+        "The browser tests need Chromium. Install it (Debian: sudo apt-get install chromium), "
+        "or set CHROMIUM to the path of Chrome or Chromium."
+    )
+
+
+if __name__ == "__main__":
+    install("requirements.txt", "requirements-dev.txt")
+    os.environ["CHROMIUM"] = find_chromium()
+    failures = [run(*check, folder=ROOT) for check in CHECKS]
+    failures.append(
+        run("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[1:], folder=ROOT)
+    )
+    sys.exit(any(failures))

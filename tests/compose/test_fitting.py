@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics import InputError, fit
+from analytics.compose.example import example_frame
+from analytics.dataset.dataset import as_dataset
+
+FRAME = example_frame()
+
+
+@pytest.mark.parametrize(
+    ("key", "arguments", "message"),
+    [
+        ("forest", {"target": "left"}, "no method “forest”"),
+        ("cart", {}, "needs a target"),
+        ("cart", {"target": "Left"}, "Did you mean “left”"),
+        ("cart", {"target": "left", "inputs": ["left"]}, "cannot be an input"),
+        ("cart", {"target": "left", "inputs": []}, "no inputs"),
+        ("cart", {"target": "left", "max_depth": 0}, "Maximum depth"),
+        ("cart", {"target": "left", "depth": 3}, "no option “depth”"),
+        ("cart", {"target": "left", "positive": "maybe"}, "no category “maybe”"),
+        ("linear", {"target": "left"}, "left holds two classes"),
+    ],
+)
+def test_a_wrong_setting_is_named(key, arguments, message):
+    with pytest.raises(InputError, match=message):
+        fit(key, FRAME, **arguments)
+
+
+def test_identifiers_constants_and_gappy_fields_are_not_inputs():
+    frame = FRAME[["age", "left"]].assign(
+        customer_id=np.arange(len(FRAME)) * 3,
+        same=1,
+        gappy=FRAME.income.where(FRAME.index % 2 == 0),
+    )
+    model = fit("cart", frame, "left")
+    assert [variable.name for variable in model.inputs] == ["age"]
+    assert "customer_id looks like an identifier" in model.notices[0].text
+
+
+def test_a_label_outranks_a_code_as_the_positive_class():
+    data = as_dataset(FRAME.assign(left=np.where(FRAME.left == "yes", 2.0, 1.0)))
+    model = fit("cart", data.edit("left", value_labels={1.0: "No", 2.0: "Yes"}), "left")
+    assert model.target.labels[model.training.positive] == "Yes"
+    assert list(model.predict(data).columns) == ["prediction", "p_1", "p_2"]
+
+
+def test_the_callers_frame_is_untouched():
+    frame = FRAME.copy()
+    fit("cart", frame, "left").predict(frame)
+    pd.testing.assert_frame_equal(frame, FRAME)

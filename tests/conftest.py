@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+# The tests run two at a time; BLAS threads on top of that only get in each other's way.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "files"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real files that cannot be shipped."""
+    if not SHARED.is_dir():
+        pytest.skip("../shared/files is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def course(shared):
+    return shared / "course"

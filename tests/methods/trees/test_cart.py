@@ -1,0 +1,81 @@
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from analytics import fit
+from analytics.compose.example import INPUTS, example_frame
+from analytics.dataset.dataset import as_dataset
+from analytics.methods.trees.pruning import collapse_prices
+
+FRAME = example_frame(600).dropna()
+NUMBERS = ["age", "income", "visits"]
+GROWN = {"prune": False, "minimum_as": "rows", "min_parent": 2, "min_child": 15, "min_gain": 0}
+
+
+@pytest.mark.parametrize("target", ["left", "plan"])
+def test_classes_agree_with_scikit_learn(target):
+    ours = fit("cart", FRAME, target, NUMBERS, max_depth=4, **GROWN).predict(FRAME)
+    theirs = DecisionTreeClassifier(max_depth=4, min_samples_leaf=15).fit(
+        FRAME[NUMBERS], FRAME[target]
+    )
+    assert np.allclose(ours.filter(like="p_"), theirs.predict_proba(FRAME[NUMBERS]))
+
+
+def test_numbers_and_pruning_prices_agree_with_scikit_learn():
+    model = fit("cart", FRAME, "spend", NUMBERS, max_depth=None, **GROWN)
+    theirs = DecisionTreeRegressor(min_samples_leaf=15).fit(FRAME[NUMBERS], FRAME.spend)
+    assert np.allclose(model.predict(FRAME).prediction, theirs.predict(FRAME[NUMBERS]))
+    prices = collapse_prices(model.tree, model.tree.totals[:, 2] * model.scale**2 / len(FRAME))
+    path = theirs.cost_complexity_pruning_path(FRAME[NUMBERS], FRAME.spend)
+    assert np.allclose(np.unique(prices), path.ccp_alphas)
+
+
+@given(st.integers(0, 10_000), st.integers(2, 4))
+def test_category_split_is_the_best_of_all_subsets(seed, classes):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {"x": random.choice(list("abcdef"), 80), "y": random.choice(list("PQRS")[:classes], 80)}
+    )
+
+    def impurity(groups):
+        return sum(
+            len(y) * (1 - (y.value_counts(normalize=True) ** 2).sum())
+            for _, y in frame.y.groupby(groups)
+        )
+
+    model = fit("cart", frame, "y", max_depth=1, **GROWN | {"min_child": 1})
+    best = min(
+        impurity(frame.x.isin(left)) for size in (1, 2, 3) for left in combinations("abcdef", size)
+    )
+    assert impurity(model.leaves_of(model.encode(as_dataset(frame)))) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("target", ["plan", "spend"])
+def test_weights_act_as_repeated_rows_in_any_order(target):
+    frame = example_frame(300).assign(w=np.arange(300) % 3 + 1)
+    repeated = frame.loc[frame.index.repeat(frame.w)].sample(frac=1, random_state=1)
+    weighted = fit("cart", frame, target, INPUTS, weight="w", prune=False)
+    pd.testing.assert_frame_equal(
+        weighted.predict(frame), fit("cart", repeated, target, INPUTS, prune=False).predict(frame)
+    )
+
+
+def test_a_surrogate_stands_in_for_a_missing_value():
+    x = np.arange(100.0) ** 2
+    frame = pd.DataFrame(
+        {"x": x, "echo": -x + 400 * np.sin(x), "y": np.where(x > 900, "high", "low")}
+    )
+    new = pd.DataFrame({"x": [np.nan, np.nan], "echo": [-8000, 0]})
+    assert list(fit("cart", frame, "y").predict(new).prediction) == ["high", "low"]
+    assert list(fit("cart", frame, "y", surrogates=0).predict(new).prediction) == ["high", "high"]
+
+
+def test_pruning_removes_splits_on_noise():
+    noise = FRAME.assign(spend=np.random.default_rng(3).normal(size=len(FRAME)))
+    assert len(fit("cart", noise, "spend", INPUTS, prune=False).tables["Rules"]) > 8
+    assert len(fit("cart", noise, "spend", INPUTS).tables["Rules"]) == 1
