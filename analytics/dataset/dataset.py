@@ -101,5 +101,6 @@ def _compact(column: pd.Series) -> pd.Series:
     categories = sorted({value for value in values if str(value).strip()})
     place = {value: index for index, value in enumerate(categories)}
     recode = np.array([place.get(value, -1) for value in values] + [-1], dtype=np.int32)
-    compact = pd.Categorical.from_codes(recode[codes], categories, validate=False)
+    labels = pd.Index(categories, dtype=object)  # several times quicker to build than an Arrow one
+    compact = pd.Categorical.from_codes(recode[codes], labels, validate=False)
     return pd.Series(compact, index=column.index, copy=False)

@@ -102,7 +102,9 @@ class Student:
         row.locator(".dash-dropdown").click()
         for label in labels:
             self.page.locator(".dash-dropdown-search").fill(label)
-            self.page.get_by_role("option", name=label, exact=True).click()
+            self.page.locator(".dash-dropdown-content").get_by_role(
+                "option", name=label, exact=True
+            ).click()
         self.page.keyboard.press("Escape")
 
     def fit(self):
