@@ -49,6 +49,11 @@ class Method(Options):
         """What `fit` calls. Mixins such as bagging wrap the method's own fit here."""
         return self.fit(cases)
 
+    @property
+    def gives_own_model(self) -> bool:
+        """False when `train` wraps several models, which the method's own probes cannot open."""
+        return True
+
     @classmethod
     def accepts(cls, field: Field) -> bool:
         """Whether the field is an input when none are chosen."""

@@ -33,5 +33,6 @@ def method_class(key: str) -> type[Method]:
 
 def probes_for(method: Method, kind: TargetKind | None) -> dict[str, type[Probe]]:
     """The method's own probes, then those in `PROBES`, which may suit any model."""
-    probes = (*method.probes, *map(resolve_name, _lines("PROBES").values()))
+    own = method.probes if method.gives_own_model else ()
+    probes = (*own, *map(resolve_name, _lines("PROBES").values()))
     return {probe.title: probe for probe in probes if probe.applies(method, kind)}

@@ -38,11 +38,11 @@ class StepSpec(Spec):
     on: bool = True
 
     def build(self) -> Step:
-        from analytics.prepare.registry import STEPS  # most fits have no recipe
+        from analytics.prepare.registry import steps  # most fits have no recipe
 
-        if self.step not in STEPS:
-            raise InputError(f"There is no step “{self.step}”. Choose from: {', '.join(STEPS)}.")
-        return STEPS[self.step].parse(self.options)
+        if self.step not in steps():
+            raise InputError(f"There is no step “{self.step}”. Choose from: {', '.join(steps())}.")
+        return steps()[self.step].parse(self.options)
 
 
 class Source(Spec):

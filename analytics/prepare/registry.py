@@ -1,5 +1,12 @@
-"""Every recipe step, by key."""
+"""Every recipe step, by key. Each module of this package lists its own in `STEPS`."""
+
+from functools import cache
 
 from analytics.base.step import Step
+from analytics.discovery import modules_of
 
-STEPS: dict[str, type[Step]] = {}
+
+@cache
+def steps() -> dict[str, type[Step]]:
+    modules = modules_of("analytics.prepare")
+    return {step.key: step for module in modules for step in getattr(module, "STEPS", ())}

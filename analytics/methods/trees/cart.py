@@ -5,15 +5,15 @@ from typing import Literal
 import numpy as np
 
 from analytics.base.cases import Cases
-from analytics.base.method import Predictor
 from analytics.base.options import option
+from analytics.methods.committee.mixin import Boostable
 from analytics.methods.trees.cart_growth import Limits, grow
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.pruning import prune
 from analytics.methods.trees.sample import root_sample
 
 
-class Cart(Predictor):
+class Cart(Boostable):
     """Splits the rows in two, again and again, then prunes what does not hold up on unseen rows."""
 
     key = "cart"

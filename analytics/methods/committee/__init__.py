@@ -1,0 +1,1 @@
+"""Bagging and boosting, for any method that takes weights."""

@@ -1,0 +1,66 @@
+"""The options that turn a method into a committee of its own models."""
+
+from typing import Literal
+
+from analytics.base.cases import Cases
+from analytics.base.method import Predictor
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.errors import InputError
+from analytics.methods.committee.growing import bag, boost
+from analytics.methods.committee.model import CommitteeModel, Rule
+
+
+class Boostable(Predictor):
+    committee: Literal["single", "bagging", "boosting"] = option(
+        "single",
+        "Committee",
+        "Bagging averages models of resampled rows, for stability. "
+        "Boosting makes each model attend to the last one's errors, for accuracy.",
+        labels={"single": "One model"},
+        expert=True,
+    )
+    members: int = option(
+        10,
+        "Members",
+        "How many models to build.",
+        ge=2,
+        le=500,
+        expert=True,
+        when={"committee": ["bagging", "boosting"]},
+    )
+    combining: Rule | None = option(
+        None,
+        "Combining rule",
+        "For classes: voting (automatic), the highest probability or the highest mean probability. "
+        "For numbers: the mean (automatic) or the median.",
+        expert=True,
+        when={"committee": "bagging"},
+    )
+
+    @property
+    def gives_own_model(self) -> bool:
+        return self.committee == "single"
+
+    def train(self, cases: Cases) -> Model:
+        if self.committee == "single":
+            return self.fit(cases)
+        if self.committee == "boosting":
+            members, says = boost(self.fit, cases, self.members)
+            rule: Rule = "voting" if cases.classes else "median"
+        else:
+            rule = self.combining or ("voting" if cases.classes else "mean")
+            if (rule in ("voting", "highest") and not cases.classes) or (
+                rule == "median" and cases.classes
+            ):
+                raise InputError(
+                    f"The combining rule “{rule}” does not suit {cases.target.name}. Choose another."
+                )
+            members, says = bag(self.fit, cases, self.members)
+        model = CommitteeModel(cases, members, says, rule, self.fit)
+        if len(members) < self.members:
+            model.note(
+                f"Only {len(members)} of {self.members} members were built: the next was perfect, "
+                "or no better than chance. Try simpler or stronger members."
+            )
+        return model
