@@ -13,12 +13,14 @@ from analytics.dataset.reading import SUFFIXES, check_file, read_table
 from analytics.errors import InputError
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData
+from components import downloads
 from components.frame import explain
 from components.server import desk
 from components.site import Children, alert, go_to, icon
 from components.waiting import follow
 
 routes = Blueprint("upload", __name__)
+routes.register_blueprint(downloads.routes)
 
 
 def drop_zone(*, compact: bool = False) -> Children:
