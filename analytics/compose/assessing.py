@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.base.model import Model
+from analytics.base.partition import TEST
 from analytics.base.report import Notice, Report
 from analytics.base.variable import Variable
 from analytics.compose.coding import target_kind, weights_of
@@ -12,7 +13,8 @@ from analytics.compose.fitting import prepare_run
 from analytics.compose.preparing import Prepared
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import TargetKind
+from analytics.dataset.fields import TargetKind, code_text
+from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
 from analytics.evaluate.performance import performance
 from analytics.evaluate.predictions import Predictions
@@ -43,10 +45,13 @@ def assess(run: Run, model: Model, data: Dataset) -> Outcome:
     return Outcome(report, predictions, target_kind(model.target), inputs, model.complete)
 
 
-def predictions_of(model: Model, prepared: Prepared, raw: Dataset) -> Predictions:
-    """Predictions for every row that has a target, a weight and a part."""
+def predictions_of(
+    model: Model, prepared: Prepared, raw: Dataset, part: int | None = None
+) -> Predictions:
+    """Predictions for every row that has a target, a weight and a part, or else that `part`."""
     name = model.target.name
-    usable = prepared.data.column(name).notna().to_numpy() & (prepared.parts >= 0)
+    usable = prepared.parts >= 0 if part is None else prepared.parts == part
+    usable &= prepared.data.column(name).notna().to_numpy()
     usable &= weights_of(prepared.data) > 0
     if not model.target.is_category:
         usable &= np.isfinite(model.target.encode(prepared.data.column(name)))
@@ -58,10 +63,13 @@ def predictions_of(model: Model, prepared: Prepared, raw: Dataset) -> Prediction
     if target.is_category:
         # A class that training never saw still counts, as an error with probability zero.
         found = Variable.learn(rows.field(name).but(level="nominal"), rows.column(name)).categories
-        codes = tuple(dict.fromkeys(target.categories + found))
-        target = Variable(name, codes, rows.field(name).labels(codes))
+        known = set(map(code_text, target.categories))
+        new = tuple(code for code in found if code_text(code) not in known)
+        target = Variable(
+            name, target.categories + new, target.labels + rows.field(name).labels(new)
+        )
         predicted = model.decide(estimates)
-        estimates = np.pad(estimates, [(0, 0), (0, len(codes) - estimates.shape[1])])
+        estimates = np.pad(estimates, [(0, 0), (0, len(new))])
     actual = target.encode(rows.column(name))
     return Predictions(
         target=name,
@@ -74,6 +82,17 @@ def predictions_of(model: Model, prepared: Prepared, raw: Dataset) -> Prediction
         predicted=predicted,
         probabilities=estimates if target.is_category else np.empty((len(ids), 0)),
     )
+
+
+def predictions_on(model: Model, later: Dataset) -> Predictions:
+    """Another file's rows, all as test rows, selected and prepared by the model's recipe."""
+    rows = later
+    for step in model.recipe.steps:
+        rows = step.transform(rows.take(step.keeps(rows)))
+    prepared = Prepared(model.recipe, rows, np.full(len(rows), TEST, np.int8), rows)
+    if not (predictions := predictions_of(model, prepared, later)):
+        raise InputError(f"No row has a value of {model.target.name} to judge by.")
+    return predictions
 
 
 def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:

@@ -66,6 +66,10 @@ def correlation(p: Predictions) -> float:
     return _mean(p, first / _root_mean_square(p, first) * (second / _root_mean_square(p, second)))
 
 
+def relative_error(p: Predictions) -> float:
+    return 1 - r_squared(p)
+
+
 class Metric(NamedTuple):
     measure: Callable[[Predictions], float]
     format: Format = "number"
@@ -88,6 +92,10 @@ NUMBER_METRICS = {
 }
 
 
+def metrics_for(p: Predictions) -> dict[str, Metric]:
+    return CLASS_METRICS if p.classes else NUMBER_METRICS
+
+
 def scores(predictions: Predictions) -> list[Score]:
     """Every metric on every part. The baseline is measured on the part to judge by."""
     parts = {name: predictions.part(name) for name in predictions.part_names}
@@ -100,7 +108,7 @@ def scores(predictions: Predictions) -> list[Score]:
             format=metric.format,
             better=metric.better,
         )
-        for name, metric in (CLASS_METRICS if predictions.classes else NUMBER_METRICS).items()
+        for name, metric in metrics_for(predictions).items()
     ]
 
 

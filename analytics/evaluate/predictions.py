@@ -33,6 +33,39 @@ class Predictions:
     def take(self, rows: Ints | Mask) -> Self:
         return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
 
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    def with_classes(self, classes: tuple[str, ...]) -> Self:
+        """The same predictions among more classes, or the same ones in another order."""
+        if classes == self.classes:
+            return self
+        places = np.array([classes.index(label) for label in self.classes])
+        probabilities = np.zeros((len(self), len(classes)))
+        probabilities[:, places] = self.probabilities
+        return replace(
+            self,
+            classes=classes,
+            positive=int(places[self.positive]),
+            actual=places[self.actual],
+            predicted=places[self.predicted],
+            probabilities=probabilities,
+        )
+
+    def join(self, *others: Self) -> Self:
+        """These rows, then the others'. Classes are matched by their labels."""
+        classes = tuple(dict.fromkeys(label for it in (self, *others) for label in it.classes))
+        alike = [it.with_classes(classes) for it in (self, *others)]
+        joined = {name: np.concatenate([getattr(it, name) for it in alike]) for name in _ARRAYS}
+        return replace(alike[0], **joined)
+
+    @property
+    def errors(self) -> Floats:
+        """1 for a wrong class and 0 for a right one; for a number, the size of the miss."""
+        if self.classes:
+            return np.asarray(self.actual != self.predicted, np.float64)
+        return np.asarray(np.abs(self.actual - self.predicted))
+
     def part(self, name: str) -> Self:
         return self.take(self.parts == PARTS.index(name))
 

@@ -83,7 +83,8 @@ class CommitteeModel(Model):
         return Report(
             readings=[
                 f"{measure} on {part} rows is {show(quality['Committee'])} for the committee of "
-                f"{count(len(opinions), 'member')}, and {show(quality['Reference (one model)'])} for one model."
+                f"{count(len(opinions), 'member')}, "
+                f"and {show(quality['Reference (one model)'])} for one model."
             ],
             sections={
                 "Committee": [
@@ -121,7 +122,8 @@ def _diversity(opinions: Floats) -> str:
     if len(opinions) < 2:
         return ""
     if opinions.ndim == 2:
-        return f"Diversity: the members' predictions for a row have a mean spread (SD) of {number(opinions.std(axis=0).mean())}."
+        spread = number(opinions.std(axis=0).mean())
+        return f"Diversity: the members' predictions for a row have a mean spread (SD) of {spread}."
     answers = opinions[:MOST_SIZES].argmax(axis=2)
     apart = np.mean([(first != second).mean() for first, second in combinations(answers, 2)])
     return f"Diversity: two members disagree on {percent(apart)} of rows, on average."

@@ -1,0 +1,63 @@
+"""Cross-validation within the training rows.
+
+Folds follow from the partition and its seed alone, so every Run on the same rows shares them.
+The recipe is learned again inside each fold, and test rows take no part.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Ints
+from analytics.base.partition import TEST, TRAIN, UNUSED, deal
+from analytics.compose.assessing import predictions_of
+from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.evaluate.metrics import metrics_for
+from analytics.evaluate.predictions import Predictions
+
+
+def parts_of(run: Run, data: Dataset) -> Ints:
+    return run.source.partition.assign(run.source.configure(data), run.target)
+
+
+def folds_of(run: Run, data: Dataset, count: int) -> Ints:
+    """A fold for each training row, even across classes; UNUSED for the others."""
+    training = np.flatnonzero(parts_of(run, data) == TRAIN)
+    strata = np.zeros(len(data), np.int64)
+    if (name := run.target) in data.fields:
+        column, level = data.column(str(name)), run.source.configure(data).field(str(name)).level
+        strata = pd.factorize(column if level in ("flag", "nominal") else column.isna())[0]
+    folds = np.full(len(data), UNUSED)
+    folds[training[deal(strata[training], run.source.partition.seed)]] = (
+        np.arange(len(training)) % count
+    )
+    return folds
+
+
+def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predictions]:
+    """For each fold, its rows as predicted by a model fitted to the other folds."""
+    method, parts, folds = run.build(), parts_of(run, data), folds_of(run, data, count)
+    if method.purpose != "predict":
+        raise InputError(
+            f"{method.title} does not predict a target, so it cannot be scored by fold."
+        )
+    parts = np.where(parts == TEST, UNUSED, parts)
+    for fold in range(count):
+        inner = np.where(folds == fold, TEST, parts)
+        model = fit_run(run, data, parts=inner)
+        prepared = prepare_run(run, method, data, inner)
+        if held_out := predictions_of(model, prepared, data, part=TEST):
+            yield held_out
+
+
+def scores_by_fold(run: Run, data: Dataset, count: int = 5) -> pd.DataFrame:
+    """A row for each fold, a column for each metric."""
+    rows = [
+        {name: metric.measure(fold) for name, metric in metrics_for(fold).items()}
+        for fold in fold_predictions(run, data, count)
+    ]
+    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="Fold"))
