@@ -8,46 +8,47 @@ lowers the sum of squares by s² · total / (left · right).
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
 from analytics.methods.trees.sample import PLACE, Inputs, Sample, cut_after, present_count
-from analytics.methods.trees.store import NOWHERE, Split
+from analytics.methods.trees.store import NOWHERE, Split, nowhere, part
 
 BETTER = 1 + 1e-9  # a later split must win by more than rounding error
 MOST_SUBSET_CATEGORIES = 12
 
 
-@kernel
-def deviations(sample: Sample, totals: Floats, classes: int) -> Floats:
+@part
+def deviations(sample: Sample, totals: Floats, weight: float, classes: int) -> Floats:
     """Rows by outputs: weighted deviations from the node's mean. Two classes need one output."""
     outputs = classes if classes > 2 else 1
     spread = np.empty((len(sample.y), outputs))
-    weight = totals.sum()
     for i in range(len(sample.y)):
         if classes > 2:
             for k in range(classes):
                 spread[i, k] = sample.weights[i] * ((sample.y[i] == k) - totals[k] / weight)
         elif classes == 2:
-            spread[i, 0] = sample.weights[i] * (sample.y[i] - totals[1] / weight) * np.sqrt(2.0)
+            spread[i, 0] = sample.weights[i] * (sample.y[i] - totals[1] / weight) * 2.0**0.5
         else:
             spread[i, 0] = sample.weights[i] * (sample.y[i] - totals[1])
     return spread
 
 
-@kernel
-def best_split(inputs: Inputs, sample: Sample, spread: Floats, least: float) -> Split:
+@part
+def best_split(
+    inputs: Inputs, sample: Sample, spread: Floats, total: float, least: float, tried: Ints
+) -> Split:
     """The split that lowers impurity most, with at least `least` weight on each side."""
     best_gain, best_field, best_position = 0.0, NOWHERE, 0
     best_sides: Ints = np.empty(0, np.int32)
-    total = sample.weights.sum()
     for field in range(len(inputs.lane)):
+        if not tried[field]:
+            continue
         if inputs.lane[field] >= 0:
             keys = sample.keys[inputs.lane[field]]
             gain, position = _best_cut(keys, sample.weights, spread, total, least)
             if gain > best_gain * BETTER:
                 best_gain, best_field, best_position = gain, field, position
         else:
-            sizes, sums = _by_category(inputs, sample, spread, field)
-            gain, sides = _best_grouping(sizes, sums, least)
+            sums = _by_category(inputs, sample, spread, field)
+            gain, sides = _best_grouping(sums, least, best_gain)
             if gain > best_gain * BETTER:
                 best_gain, best_field, best_sides = gain, field, sides
     if best_field != NOWHERE and inputs.lane[best_field] >= 0:
@@ -57,14 +58,14 @@ def best_split(inputs: Inputs, sample: Sample, spread: Floats, least: float) -> 
     return Split(best_field, np.empty(0), best_sides, NOWHERE, best_gain)
 
 
-@kernel
+@part
 def cut_split(field: int, cut: float, low_side: int, strength: float) -> Split:
-    sides = np.empty(2, np.int32)
-    sides[0], sides[1] = low_side, 1 - low_side
-    return Split(field, np.full(1, cut), sides, NOWHERE, strength)
+    cuts, sides = np.empty(1), np.empty(2, np.int32)
+    cuts[0], sides[0], sides[1] = cut, low_side, 1 - low_side
+    return Split(field, cuts, sides, NOWHERE, strength)
 
 
-@kernel
+@part
 def _best_cut(
     keys: Ints, weights: Floats, spread: Floats, total: float, least: float
 ) -> tuple[float, int]:
@@ -74,13 +75,13 @@ def _best_cut(
         total -= weights[keys[i] & PLACE]
     best, position, left = 0.0, 0, 0.0
     if outputs == 1:
-        flat, mean, left_sum = spread.ravel(), 0.0, 0.0
+        mean = left_sum = 0.0
         for i in range(present, len(keys)):
-            mean -= flat[keys[i] & PLACE] / total
+            mean -= spread[keys[i] & PLACE, 0] / total
         for i in range(present - 1):
             place = np.uint32(keys[i])
             left += weights[place]
-            left_sum += flat[place]
+            left_sum += spread[place, 0]
             squares, sides = (left_sum - mean * left) ** 2, left * (total - left)
             new_value = (keys[i] ^ keys[i + 1]) > PLACE
             if (squares > best * sides) & new_value and min(left, total - left) >= least:
@@ -104,74 +105,90 @@ def _best_cut(
     return best / BETTER * total, position
 
 
-@kernel
-def _by_category(
-    inputs: Inputs, sample: Sample, spread: Floats, field: int
-) -> tuple[Floats, Floats]:
-    """Each category's weight, and its summed deviation from the mean of the rows that have a value."""
-    count, outputs, values = inputs.categories[field], spread.shape[1], inputs.x[field]
-    sizes, sums = np.zeros(count), np.zeros((count, outputs))
+@part
+def _by_category(inputs: Inputs, sample: Sample, spread: Floats, field: int) -> Floats:
+    """A row for each category: its summed deviation from the mean of the rows that have a value.
+
+    The last column is its weight, and the last row holds the totals.
+    """
+    count, outputs = inputs.categories[field], spread.shape[1]
+    sums = np.zeros((count + 1, outputs + 1))
     for i in range(len(sample.rows)):
-        value = values[np.uint64(sample.rows[i])]
+        value = inputs.x[field, np.uint64(sample.rows[i])]
         if not np.isnan(value):
             code = np.uint32(value)
-            sizes[code] += sample.weights[i]
-            for k in range(outputs):
+            sums[code, outputs] += sample.weights[i]
+            sums[code, 0] += spread[i, 0]
+            for k in range(1, outputs):
                 sums[code, k] += spread[i, k]
-    total = sizes.sum()
-    for k in range(outputs):
-        mean = sums[:, k].sum() / total
-        for c in range(count):
-            sums[c, k] -= mean * sizes[c]
-    return sizes, sums
+    for c in range(count):
+        for k in range(outputs + 1):
+            sums[count, k] += sums[c, k]
+    for c in range(count):
+        for k in range(outputs):
+            sums[c, k] -= sums[count, k] / sums[count, outputs] * sums[c, outputs]
+    return sums
 
 
-@kernel
-def _best_grouping(sizes: Floats, sums: Floats, least: float) -> tuple[float, Ints]:
-    """Divide the categories in two.
+@part
+def _best_grouping(sums: Floats, least: float, to_beat: float) -> tuple[float, Ints]:
+    """Divide the categories in two, if that gains more than `to_beat`.
 
     With one output, the best division keeps them in order of their means. With several
     classes every subset is tried, or, when there are too many, each class's order.
     """
-    sides = np.full(len(sizes), NOWHERE, np.int32)
-    seen = np.flatnonzero(sizes)
-    outputs, total, best = sums.shape[1], sizes.sum(), 0.0
-    every_subset = outputs > 1 and len(seen) <= MOST_SUBSET_CATEGORIES
-    if len(seen) < 2:
-        return best, sides
-    side, left_sums = np.empty(len(seen), np.int32), np.empty(outputs)
+    count, outputs = sums.shape[0] - 1, sums.shape[1] - 1
+    sides, seen, found = nowhere(count), nowhere(count), 0
+    for c in range(count):
+        seen[found] = c
+        found += sums[c, outputs] > 0
+    if found < 2:
+        return to_beat, sides
+    first, total, best = seen[0], sums[count, outputs], to_beat
+    every_subset = outputs > 1 and found <= MOST_SUBSET_CATEGORIES
+    side, left = nowhere(count), np.empty(outputs + 1)
     for output in range(1 if every_subset else outputs):
-        moves = _gray_code(len(seen)) if every_subset else _by_mean(sizes, sums, seen, output)
-        side[:], left_sums[:], left = 1, 0.0, 0.0
-        for move in moves:
-            side[move] = 1 - side[move]
-            sign = 1 - 2 * side[move]
-            left += sign * sizes[seen[move]]
+        _sort_by_mean(seen, found, sums, output)
+        for i in range(found):
+            side[seen[i]] = 1
+        for k in range(outputs + 1):
+            left[k] = 0.0
+        for step in range(1, 1 << (found - 1) if every_subset else found):
+            moved = seen[_gray_code(step) if every_subset else step - 1]
+            side[moved] = 1 - side[moved]
             squares = 0.0
+            for k in range(outputs + 1):
+                left[k] += (1 - 2 * side[moved]) * sums[moved, k]
             for k in range(outputs):
-                left_sums[k] += sign * sums[seen[move], k]
-                squares += left_sums[k] ** 2
-            gain = squares * total / (left * (total - left))
-            if gain > best * BETTER and min(left, total - left) >= least:
+                squares += left[k] * left[k]
+            weight = left[outputs]
+            gain = squares * total / (weight * (total - weight))
+            if gain > best * BETTER and min(weight, total - weight) >= least:
                 best = gain
-                for i in range(len(seen)):
-                    sides[seen[i]] = side[i] ^ side[0]  # the first category goes left
+                for i in range(found):
+                    sides[seen[i]] = side[seen[i]] ^ side[first]  # the first category goes left
     return best, sides
 
 
-@kernel
-def _by_mean(sizes: Floats, sums: Floats, seen: Ints, output: int) -> Ints:
-    means = np.empty(len(seen))
-    for i in range(len(seen)):
-        means[i] = sums[seen[i], output] / sizes[seen[i]]
-    return np.argsort(means, kind="mergesort")[:-1]
+@part
+def _sort_by_mean(seen: Ints, count: int, sums: Floats, output: int) -> None:
+    """Shell's sort, which compiles in a fraction of the time that numpy's takes."""
+    gap = count
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 2 else 1
+        for i in range(gap, count):
+            held = seen[i]
+            mean = sums[held, output] / sums[held, -1]
+            while i >= gap and sums[seen[i - gap], output] > mean * sums[seen[i - gap], -1]:
+                seen[i] = seen[i - gap]
+                i -= gap
+            seen[i] = held
 
 
-@kernel
-def _gray_code(count: int) -> Ints:
-    """Which category changes side at each step, so that every division is visited once."""
-    moves = np.zeros(2 ** (count - 1) - 1, np.int64)
-    for step in range(len(moves)):
-        while not (step + 1) >> moves[step] & 1:
-            moves[step] += 1
-    return moves
+@part
+def _gray_code(step: int) -> int:
+    """Which category changes side at this step, so that every division is visited once."""
+    place = 0
+    while not step >> place & 1:
+        place += 1
+    return place

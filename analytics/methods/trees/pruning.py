@@ -1,6 +1,5 @@
 """Cost-complexity pruning: charge for each leaf, and let cross-validation set the price."""
 
-import heapq
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
 from analytics.kernels import kernel
 from analytics.methods.trees.sample import Inputs, Sample, branch
-from analytics.methods.trees.store import PRUNED, Tree, descend, roll_up
+from analytics.methods.trees.store import PRUNED, Tree, descend, parents_of
 
 
 class Sequence(NamedTuple):
@@ -71,52 +70,40 @@ def _node_risk(tree: Tree, classes: int) -> Floats:
     return np.asarray(loss / tree.weight[0])
 
 
-@kernel
-def parents_of(tree: Tree) -> Ints:
-    parents = np.full(len(tree.weight), -1, np.int64)
-    for node in range(len(parents)):
-        parents[tree.first_child[node] : tree.first_child[node] + tree.children[node]] = node
-    return parents
-
-
-@kernel
 def collapse_prices(tree: Tree, risk: Floats) -> Floats:
-    """The price of a leaf at which each node stops being split: cut the weakest link, and repeat."""
-    size, parents = len(risk), parents_of(tree)
-    below: Floats = np.zeros((size, 2))  # the leaves under each node, and their risk
-    for node in range(size):
-        if not tree.children[node]:
-            below[node, 0], below[node, 1] = 1.0, risk[node]
-    below = roll_up(tree, below)
+    """The price of a leaf at which each node stops being split."""
+    prices = _break_even(tree.first_child, tree.children, np.ascontiguousarray(risk))
+    # Prices that differ only by rounding are one price.
+    distinct = np.unique(np.append(prices, 0))
+    distinct = distinct[np.append(True, np.diff(distinct) > 1e-12 * risk[0])]
+    return np.asarray(distinct[np.searchsorted(distinct, prices, side="right") - 1])
 
-    prices, price = np.full(size, np.inf), 0.0
-    queue = [(0.0, node) for node in range(size) if tree.children[node]]
-    while queue:
-        queued, node = heapq.heappop(queue)
-        ancestor = parents[node]
-        while ancestor >= 0 and prices[ancestor] == np.inf:
-            ancestor = parents[ancestor]
-        if ancestor >= 0:
-            continue  # it went with an ancestor
-        spare_leaves, saving = below[node, 0] - 1, risk[node] - below[node, 1]
-        worth = saving / spare_leaves
-        if worth > queued:  # cuts below have strengthened it
-            heapq.heappush(queue, (worth, node))
-            continue
-        if worth > price + 1e-12 * risk[0]:
-            price = worth
+
+@kernel
+def _break_even(first_child: Ints, children: Ints, risk: Floats) -> Floats:
+    """The risk that a branch saves for each extra leaf, once its weaker links have been cut."""
+    size = len(risk)
+    prices, stack = np.zeros(size), np.empty(size, np.int64)
+    for node in range(size - 1, -1, -1):
+        price, leaves_before = 0.0, 0
+        for _ in range(size if children[node] else 0):
+            leaves, below, height, stack[0] = 0, 0.0, 1, node
+            while height:
+                height -= 1
+                at = stack[height]
+                if at != node and prices[at] <= price:
+                    leaves, below = leaves + 1, below + risk[at]
+                    continue
+                for child in range(first_child[at], first_child[at] + children[at]):
+                    stack[height] = child
+                    height += 1
+            if leaves == leaves_before:
+                break
+            price, leaves_before = max(0.0, (risk[node] - below) / (leaves - 1)), leaves
         prices[node] = price
-        ancestor = parents[node]
-        while ancestor >= 0:
-            below[ancestor, 0] -= spare_leaves
-            below[ancestor, 1] += saving
-            ancestor = parents[ancestor]
-
-    for node in range(size):
-        if not tree.children[node]:
-            prices[node] = 0.0
-        elif node:
-            prices[node] = min(prices[node], prices[parents[node]])
+    for node in range(size):  # a branch goes no later than its parent
+        for child in range(first_child[node], first_child[node] + children[node]):
+            prices[child] = min(prices[child], prices[node])
     return prices
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.kernels import kernel
+from analytics.methods.trees.store import part
 
 # A key packs a value's rank above the row's place in its sample, so that a scan
 # reads one array in order and still sees where the value changes.
@@ -87,14 +88,16 @@ def branch(sample: Sample, shares: Floats, keep_sorted: bool) -> Sample:
     lanes = len(sample.keys) if keep_sorted else 0
     keys = np.empty(lanes * count + 1, np.int64)
     at = 0
-    for key in sample.keys[:lanes].ravel():
-        place = moved[np.uint32(key)]
-        keys[np.uint64(at)] = (key & ~PLACE) | place
-        at += place >= 0
+    for lane in range(lanes):
+        for i in range(size):
+            key = sample.keys[lane, i]
+            place = moved[np.uint32(key)]
+            keys[np.uint64(at)] = (key & ~PLACE) | place
+            at += place >= 0
     return Sample(rows, y, weights, keys[: lanes * count].reshape(lanes, count))
 
 
-@kernel
+@part
 def present_count(keys: Ints) -> int:
     """How many of one field's sorted keys have a value."""
     count = len(keys)
@@ -103,7 +106,7 @@ def present_count(keys: Ints) -> int:
     return count
 
 
-@kernel
+@part
 def cut_after(inputs: Inputs, sample: Sample, field: int, position: int) -> float:
     """Halfway between the value at a sorted position and the next."""
     keys = sample.keys[inputs.lane[field]]

@@ -8,14 +8,19 @@ from numba.extending import register_jitable
 from analytics.arrays import Floats, Ints
 from analytics.kernels import kernel
 
+# A part of a kernel. It has no entry from Python, which would take longer to compile than it does.
+part = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+
 NOWHERE = -1
-SPLIT, PURE, DEPTH, SMALL, NO_GAIN, PRUNED = range(6)
+SPLIT, PURE, DEPTH, SMALL, NO_GAIN, PRUNED, NOT_SIGNIFICANT, BY_HAND = range(8)
 STOP_REASONS = {
     PURE: "all its rows agree",
     DEPTH: "the depth limit",
     SMALL: "too few rows to split",
     NO_GAIN: "no split helps enough",
     PRUNED: "pruned",
+    NOT_SIGNIFICANT: "no split is significant",
+    BY_HAND: "left unsplit by hand",
 }
 
 
@@ -57,7 +62,7 @@ class Node(NamedTuple):
     totals: Floats
 
 
-@register_jitable
+@part
 def pack(nodes: list[Node], splits: list[Split]) -> Tree:
     """Flatten a grown tree. Growers in plain Python and in numba both end here."""
     links = np.empty((5, len(nodes)), np.int64)
@@ -84,6 +89,14 @@ def pack(nodes: list[Node], splits: list[Split]) -> Tree:
         links[0], links[1], links[2], links[3], links[4], weight, totals,
         field, missing, strength, starts[0], starts[1], cuts, branches,
     )  # fmt: skip
+
+
+@part
+def nowhere(size: int) -> Ints:
+    ways = np.empty(size, np.int32)
+    for i in range(size):
+        ways[i] = NOWHERE
+    return ways
 
 
 @register_jitable(inline="always")
@@ -120,21 +133,31 @@ def descend(tree: Tree, x: Floats) -> Ints:
                 if way != NOWHERE:
                     break
             if way == NOWHERE:
-                way = int(tree.weight[first : first + tree.children[node]].argmax())
+                way = 0
+                for other in range(tree.children[node]):
+                    if tree.weight[first + other] > tree.weight[first + way]:
+                        way = other
             node = first + way
         reached[row] = node
     return reached
 
 
-@kernel
 def roll_up(tree: Tree, by_node: Floats) -> Floats:
     """Add each node's figures (a row for each node) into all its ancestors."""
     summed = by_node.copy()
-    for node in range(len(summed) - 1, -1, -1):
-        for child in range(tree.first_child[node], tree.first_child[node] + tree.children[node]):
-            for k in range(summed.shape[1]):
-                summed[node, k] += summed[child, k]
+    for node in np.flatnonzero(tree.children)[::-1]:
+        first = tree.first_child[node]
+        summed[node] += summed[first : first + tree.children[node]].sum(axis=0)
     return summed
+
+
+def parents_of(tree: Tree) -> Ints:
+    """Each node's parent; -1 for the root, and for nodes that pruning has cut off."""
+    parents = np.full(len(tree.weight), -1)
+    nodes = np.repeat(np.arange(len(parents)), tree.children)
+    elder_siblings = np.arange(len(nodes)) - np.searchsorted(nodes, nodes)
+    parents[tree.first_child[nodes] + elder_siblings] = nodes
+    return parents
 
 
 def children_of(tree: Tree, node: int) -> range:

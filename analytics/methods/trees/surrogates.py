@@ -3,13 +3,12 @@
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
 from analytics.methods.trees.cart_search import cut_split
 from analytics.methods.trees.sample import PLACE, Inputs, Sample, cut_after, present_count
-from analytics.methods.trees.store import NOWHERE, Split, branch_of
+from analytics.methods.trees.store import NOWHERE, Split, branch_of, part
 
 
-@kernel
+@part
 def follow(inputs: Inputs, sample: Sample, split: Split, ways: Ints) -> None:
     """Send down `split` the rows whose way is still NOWHERE."""
     values = inputs.x[split.field]
@@ -18,39 +17,46 @@ def follow(inputs: Inputs, sample: Sample, split: Split, ways: Ints) -> None:
             ways[i] = branch_of(split, values[sample.rows[i]])
 
 
-@kernel
+@part
 def find_surrogates(
     inputs: Inputs, sample: Sample, primary: int, ways: Ints, most: int
 ) -> list[Split]:
     """Best first. Each must agree more often than sending every row down the larger branch."""
     pull = np.zeros(len(ways))  # a row's weight: positive if it went left, negative if right
+    total = net = 0.0
     for i in range(len(ways)):
         if ways[i] != NOWHERE:
             pull[i] = sample.weights[i] * (1 - 2 * ways[i])
-    total = np.abs(pull).sum()
-    majority = (total + abs(pull.sum())) / 2 / total
+            total += sample.weights[i]
+            net += pull[i]
+    majority = (total + abs(net)) / 2 / total
 
     found: list[Split] = []
     for field in range(len(inputs.lane)):
         if field == primary:
             continue
         mimic = (
-            _mimic_by_cut(inputs, sample, field, pull, total)
+            _mimic_by_cut(inputs, sample, field, pull, total, net)
             if inputs.lane[field] >= 0
             else (_mimic_by_category(inputs, sample, field, pull, total))
         )
         if mimic.strength > majority + 1e-9:
-            place = 0
-            while place < len(found) and found[place].strength >= mimic.strength - 1e-9:
-                place += 1
-            found.insert(place, mimic)
-    return found[:most]
+            found.append(mimic)
+            place = len(found) - 1
+            while place and found[place - 1].strength < mimic.strength - 1e-9:
+                found[place], found[place - 1] = found[place - 1], mimic
+                place -= 1
+            if len(found) > most:
+                found.pop()
+    return found
 
 
-@kernel
-def _mimic_by_cut(inputs: Inputs, sample: Sample, field: int, pull: Floats, total: float) -> Split:
+@part
+def _mimic_by_cut(
+    inputs: Inputs, sample: Sample, field: int, pull: Floats, total: float, net: float
+) -> Split:
     keys = sample.keys[inputs.lane[field]]
-    present, weight, net = present_count(keys), total, pull.sum()
+    present, weight = present_count(keys), total
     for i in range(present, len(keys)):
         weight -= abs(pull[keys[i] & PLACE])
         net -= pull[keys[i] & PLACE]
@@ -66,7 +72,7 @@ def _mimic_by_cut(inputs: Inputs, sample: Sample, field: int, pull: Floats, tota
     return cut_split(field, cut, int(best < 0), (weight + abs(best)) / 2 / total)
 
 
-@kernel
+@part
 def _mimic_by_category(
     inputs: Inputs, sample: Sample, field: int, pull: Floats, total: float
 ) -> Split:
@@ -76,7 +82,8 @@ def _mimic_by_category(
         if not np.isnan(value):
             net[int(value)] += pull[i]
             weight += abs(pull[i])
-    sides = np.empty(len(net), np.int32)
+    sides, lead = np.empty(len(net), np.int32), 0.0
     for c in range(len(net)):
+        lead += abs(net[c])
         sides[c] = NOWHERE if net[c] == 0 else net[c] < 0
-    return Split(field, np.empty(0), sides, NOWHERE, (weight + np.abs(net).sum()) / 2 / total)
+    return Split(field, np.empty(0), sides, NOWHERE, (weight + lead) / 2 / total)

@@ -19,10 +19,11 @@ GROWN = {"prune": False, "minimum_as": "rows", "min_parent": 2, "min_child": 15,
 
 @pytest.mark.parametrize("target", ["left", "plan"])
 def test_classes_agree_with_scikit_learn(target):
-    ours = fit("cart", FRAME, target, NUMBERS, max_depth=4, **GROWN).predict(FRAME)
-    theirs = DecisionTreeClassifier(max_depth=4, min_samples_leaf=15).fit(
-        FRAME[NUMBERS], FRAME[target]
-    )
+    # scikit-learn breaks ties at random; with real-valued weights there are none.
+    frame = FRAME.assign(w=np.random.default_rng(0).uniform(0.5, 1.5, len(FRAME)))
+    ours = fit("cart", frame, target, NUMBERS, weight="w", max_depth=4, **GROWN).predict(frame)
+    theirs = DecisionTreeClassifier(max_depth=4, min_weight_fraction_leaf=15 / frame.w.sum())
+    theirs.fit(frame[NUMBERS], frame[target], sample_weight=frame.w)
     assert np.allclose(ours.filter(like="p_"), theirs.predict_proba(FRAME[NUMBERS]))
 
 
