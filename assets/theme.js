@@ -14,3 +14,16 @@
     apply(theme);
   });
 }
+
+// Presentation mode: large type, and a sidebar of numbers only.
+{
+  const present = (on) => {
+    document.documentElement.classList.toggle("presenting", on);
+    localStorage.setItem("presenting", on);
+    document.dispatchEvent(new Event("themechange"));
+  };
+  present(localStorage.getItem("presenting") === "true");
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest(".present-toggle")) present(localStorage.getItem("presenting") !== "true");
+  });
+}

@@ -1,0 +1,1 @@
+"""Lesson texts, things to play with, and exercises that check themselves."""

@@ -1,0 +1,90 @@
+"""The lessons' texts and exercises: a TOML file each, which a teacher can add to from the home folder."""
+
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from analytics.errors import InputError
+from analytics.teaching.answers import Fact, Needs, Strict
+
+BUILT_IN = Path(__file__).parent / "lessons"
+
+
+class Mistake(Strict):
+    answer: Fact
+    feedback: str
+
+
+class Exercise(Strict):
+    id: str
+    lesson: str
+    task: str  # what to do in Build first
+    question: str
+    hint: str
+    solution: str
+    needs: Needs | None = None  # the board model that it is about
+    answer: Fact | None = None  # without one, the student writes an answer for the teacher to read
+    tolerance: float = 0.01  # relative
+    mistakes: list[Mistake] = []
+
+
+class Guess(Strict):
+    """What a student is asked before playing."""
+
+    play: str  # "module:Class" within `plays`
+    title: str
+    question: str
+    choices: list[str]
+    right: int  # its place among the choices, from 1
+    because: str
+
+
+class Teaching(Strict):
+    slug: str
+    text: str  # Markdown, with formulas between dollar signs
+    play: list[Guess] = []
+    exercise: list[Exercise] = []
+
+
+def lessons(home: Path | None = None) -> dict[str, Teaching]:
+    """By the lesson's path without its slash. A file in `home/lessons` amends the built-in one."""
+    own = sorted((home / "lessons").glob("*.toml")) if home else []
+    files = [*sorted(BUILT_IN.glob("*.toml")), *own]
+    return _load(tuple((file, file.stat().st_mtime_ns) for file in files))
+
+
+def exercises(home: Path | None = None) -> dict[str, Exercise]:
+    return {it.id: it for teaching in lessons(home).values() for it in teaching.exercise}
+
+
+@lru_cache(maxsize=2)
+def _load(files: tuple[tuple[Path, int], ...]) -> dict[str, Teaching]:
+    found: dict[str, Teaching] = {}
+    for file, _ in files:
+        try:
+            found[file.stem] = _amended(
+                found.get(file.stem), file.stem, tomllib.loads(file.read_text("utf-8-sig"))
+            )
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = ".".join(map(str, problem["loc"]))
+            raise InputError(
+                f"The lesson file {file.name} is wrong at {where}: {problem['msg']}."
+            ) from None
+        except ValueError as error:
+            raise InputError(f"The lesson file {file.name} cannot be read: {error}.") from None
+    return found
+
+
+def _amended(base: Teaching | None, slug: str, written: dict[str, Any]) -> Teaching:
+    """New text replaces the old. An exercise replaces one with its id, or is added."""
+    by_id: dict[str, Any] = {it.id: it for it in base.exercise} if base else {}
+    for exercise in written.get("exercise", ()):
+        id = f"{slug}/{exercise.get('id', len(by_id) + 1)}"
+        by_id[id] = exercise | {"id": id, "lesson": slug}
+    return Teaching.model_validate(
+        {**dict(base or ()), **written, "slug": slug, "exercise": list(by_id.values())}
+    )

@@ -1,0 +1,22 @@
+"""A play is a few controls and a picture, computed by the same code as everything else."""
+
+from abc import abstractmethod
+from pkgutil import resolve_name
+from typing import Any
+
+from analytics.base.options import Options, option
+from analytics.base.report import Block
+
+
+class Play(Options):
+    @abstractmethod
+    def show(self) -> list[Block]: ...
+
+
+def slider(default: float, title: str, help: str, low: float, high: float, step: float = 1) -> Any:
+    return option(default, title, help, ge=low, le=high, step=step, widget="slider")
+
+
+def play_class(name: str) -> type[Play]:
+    found: type[Play] = resolve_name(f"analytics.teaching.plays.{name}")
+    return found

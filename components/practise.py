@@ -1,0 +1,103 @@
+"""A lesson's Practise tab. Answers stay on the server until they are asked for."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update
+
+from analytics.errors import InputError
+from analytics.teaching.catalogue import Exercise, Teaching, exercises, lessons
+from analytics.workspace.practice import Practice
+from components.controls import select
+from components.server import desk
+from components.site import Children, Page, alert, icon
+
+
+def teaching_for(page: Page) -> Teaching | None:
+    return lessons(desk().workspace.home).get(page.path.strip("/"))
+
+
+def practise_tab(page: Page, teaching: Teaching) -> Children:
+    practice = Practice(desk())
+    progress = practice.progress()
+    cards = [
+        _card(page, number, exercise, practice, progress.get(exercise.id, {}))
+        for number, exercise in enumerate(teaching.exercise, 1)
+    ]
+    return html.Div(cards, className="exercises")
+
+
+def _id(part: str, exercise: Any) -> dict[str, Any]:
+    return {"practise": part, "exercise": exercise}
+
+
+def _card(
+    page: Page, number: int, exercise: Exercise, practice: Practice, state: dict[str, Any]
+) -> Children:
+    typed, about = state.get("answer", ""), None
+    field: Children = dbc.Input(
+        id=_id("answer", exercise.id), value=typed, size="sm", autocomplete="off"
+    )
+    if exercise.answer is None:
+        field = dbc.Textarea(id=_id("answer", exercise.id), value=typed, rows=3, size="sm")
+    else:
+        try:
+            if choices := practice.answer(exercise).choices:
+                field = select(
+                    _id("answer", exercise.id), {it: it for it in sorted(choices)}, typed, "Choose…"
+                )
+            if exercise.needs:
+                about = f"About your model “{practice.model(exercise.needs).name}”."
+        except InputError as error:
+            about = str(error)
+    buttons = [
+        dbc.Button("Check" if exercise.answer else "Save", id=_id("check", exercise.id), size="sm"),
+        dbc.Button("Hint", id=_id("hint", exercise.id), size="sm", color="quiet"),
+        dbc.Button(
+            "Solution",
+            id=_id("solution", exercise.id),
+            size="sm",
+            color="quiet",
+            disabled=not state,
+        ),
+    ]
+    tick = html.Span(
+        [icon("check-circle-fill"), " Done"],
+        id=_id("tick", exercise.id),
+        hidden=not state.get("solved"),
+    )
+    return html.Section(
+        [
+            html.H2([f"Exercise {number}", tick]),
+            html.P([exercise.task, " ", dcc.Link("Go there", href=page.path)], className="task"),
+            html.Label([html.Strong(exercise.question), field]),
+            html.P(about, className="note"),
+            html.Div(buttons, className="actions"),
+            html.Div(id=_id("feedback", exercise.id)),
+        ],
+        className="card exercise",
+    )
+
+
+@callback(
+    Output(_id("feedback", MATCH), "children"),
+    Output(_id("tick", MATCH), "hidden"),
+    Output(_id("solution", MATCH), "disabled"),
+    *(Input(_id(part, MATCH), "n_clicks") for part in ("check", "hint", "solution")),
+    State(_id("answer", MATCH), "value"),
+    prevent_initial_call=True,
+)
+def respond(*values: Any) -> tuple[Children, Any, Any]:
+    mine, pressed = desk(), ctx.triggered_id
+    exercise = exercises(mine.workspace.home).get(pressed["exercise"]) if pressed else None
+    if exercise is None:
+        return no_update, no_update, no_update
+    try:
+        if pressed["practise"] == "hint":
+            return alert(exercise.hint, "info"), no_update, False
+        if pressed["practise"] == "solution":
+            return alert(Practice(mine).solution(exercise), "secondary"), no_update, False
+        right, feedback = Practice(mine).mark(exercise, values[-1] or "")
+    except InputError as error:
+        return alert(str(error), "info"), no_update, no_update
+    return alert(feedback, "success" if right else "warning"), False if right else no_update, False
