@@ -1,9 +1,9 @@
 """A recipe is a list of steps, each learned from training rows and replayed on any others."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -11,6 +11,13 @@ from analytics.arrays import Ints, Mask
 from analytics.base.options import Options
 from analytics.base.report import Report
 from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.words import listed
+
+Group = Literal["Clean", "Transform", "Model"]
+Lineage = Mapping[str, tuple[str, ...]]  # a field -> the fields that it is made from
+INTO_TARGET = "goes into the target"  # the caveats of fields that would give the target away
+FROM_TARGET = "is made from the target or its sources"
 
 
 class Learned:
@@ -35,41 +42,37 @@ class Learned:
 class Step(Options):
     key: ClassVar[str]
     title: ClassVar[str]
+    group: ClassVar[Group] = "Model"  # its place in the menu
+    # Options that make it work on `compose.example`, for the contract tests.
+    example: ClassVar[dict[str, Any]] = {}
 
     @abstractmethod
     def learn(self, train: Dataset, seed: int) -> Learned:
         """Learn from the training rows, in which the target has the role "target"."""
 
+    def made_from(self) -> Lineage:
+        """The sources of each field that it makes. A field left out is made from all `reads`."""
+        return {}
+
+    def reads(self) -> tuple[str, ...]:
+        """The fields that the options name."""
+        lists = (name for name in type(self).model_fields if self.hint(name).widget == "fields")
+        return (*self.named_fields(), *(it for name in lists for it in getattr(self, name) or ()))
+
 
 @dataclass(frozen=True)
 class Recipe:
     steps: tuple[Learned, ...] = ()
+    lineage: Lineage = field(default_factory=dict)
 
-    def transform(self, data: Dataset) -> Dataset:
+    def transform(self, data: Dataset, needed: Iterable[str] = ()) -> Dataset:
+        """Steps pass over the fields that `data` lacks, which matters only if they are `needed`."""
         for step in self.steps:
             data = step.transform(data)
+        for name in needed:
+            if name not in data.fields and name in self.lineage:
+                raise InputError(
+                    f"{name} is made from {listed(self.lineage[name])}. "
+                    "Add whichever of those the data lacks."
+                )
         return data
-
-
-def learn_recipe(
-    steps: Sequence[Step], data: Dataset, training: Mask, seed: int, target: str | None
-) -> tuple[Recipe, Dataset, Dataset]:
-    """The learned recipe, all the prepared rows, and the prepared rows to train on."""
-    data = _with_target(data, target)
-    train, learned = data.take(training), []
-    for step in steps:
-        result = step.learn(train, seed)
-        train = train.take(result.keeps(train))
-        train = _with_target(result.transform(train.take(result.resample(train))), target)
-        data = _with_target(result.transform(data.take(result.keeps(data))), target)
-        learned.append(result)
-    return Recipe(tuple(learned)), data, train
-
-
-def _with_target(data: Dataset, target: str | None) -> Dataset:
-    """Give `target`, once it exists, the role. A former target does not become an input."""
-    if target is None or target not in data.fields:
-        return data
-    for name in data.with_role("target"):
-        data = data.edit(name, role="none")
-    return data.edit(target, role="target")

@@ -1,5 +1,7 @@
 """From raw rows to prepared rows: field settings, then the partition, then the recipe."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +10,10 @@ import pandas as pd
 from analytics.arrays import Ints
 from analytics.base.partition import PART_NAMES, PARTS, TRAIN
 from analytics.base.report import Table
-from analytics.base.step import Recipe, learn_recipe
-from analytics.compose.run import Source
+from analytics.base.step import FROM_TARGET, INTO_TARGET, Recipe, Step
+from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -28,16 +31,97 @@ def prepare(
     source: Source, data: Dataset, target: str | None, seed: int = 0, parts: Ints | None = None
 ) -> Prepared:
     """`data` comes from `as_dataset`. `parts` replaces the partition, as each fold does."""
+    for stage in stages(source, data, target, seed, parts):
+        last = stage
+    return last
+
+
+def stages(
+    source: Source, data: Dataset, target: str | None, seed: int = 0, parts: Ints | None = None
+) -> Iterator[Prepared]:
+    """The rows before the recipe, and then after each of its steps, switched on or not."""
     data = source.configure(data)
     if source.partition.mode == "field":
         data = data.edit(str(source.partition.field), role="partition")
     if parts is None:
         parts = source.partition.assign(data, target)
-    recipe, rows, train = learn_recipe(source.steps, data, parts == TRAIN, seed, target)
-    if made := {name: it for name, it in source.fields.items() if name not in data.fields}:
-        later = Source(fields=made)  # settings for the fields that the recipe makes
-        rows, train = later.configure(rows), later.configure(train)
-    return Prepared(recipe, rows, parts[np.asarray(rows.frame.index)], train)
+    chosen = (name for name, setting in source.fields.items() if setting.role == "target")
+    target = target or next(chosen, None) or next(iter(data.with_role("target")), None)
+    guard = _Guard(source, target)
+    data = guard.assign_roles(data)
+    stage = Prepared(Recipe(), data, parts, data.take(parts == TRAIN))
+    yield stage
+    for number, spec in enumerate(source.recipe, 1):
+        try:
+            if spec.on:
+                stage = _advance(stage, spec.build(), guard, seed)
+        except InputError as error:
+            raise InputError(f"Step {number} of the recipe ({title_of(spec)}): {error}") from None
+        yield stage
+
+
+def title_of(spec: StepSpec) -> str:
+    from analytics.prepare.registry import steps  # most fits have no recipe
+
+    return steps()[spec.step].title if spec.step in steps() else spec.step
+
+
+class _Guard:
+    """Keeps the target's sources, and whatever is made from them or it, out of the inputs.
+
+    It looks ahead, so that even the steps before a derived target cannot learn from its sources.
+    """
+
+    def __init__(self, source: Source, target: str | None) -> None:
+        self.settings, self.target = source.fields, target
+        self.barred = {target: INTO_TARGET} if target else {}
+        for spec in reversed(source.recipe):
+            with suppress(InputError):  # a broken step is reported when its turn comes
+                for name, sources in (spec.build().made_from() if spec.on else {}).items():
+                    if name in self.barred:
+                        self.barred |= dict.fromkeys(sources, INTO_TARGET)
+
+    def trace(self, made: dict[str, tuple[str, ...]]) -> None:
+        for name, sources in made.items():
+            if not self.barred.keys().isdisjoint(sources):
+                self.barred.setdefault(name, FROM_TARGET)
+
+    def assign_roles(self, data: Dataset, new: Iterable[str] = ()) -> Dataset:
+        for name in new:
+            if setting := self.settings.get(name):
+                data = data.edit(name, level=setting.level, role=setting.role)
+        for name, field in data.fields.items():
+            if name == self.target:
+                data = data.edit(name, role="target")
+            elif name in self.barred and field.role not in ("weight", "partition"):
+                data = data.edit(name, role="none", caveat=self.barred[name])
+            elif field.role == "target":  # a former target does not become an input
+                data = data.edit(name, role="none")
+        return data
+
+
+def _advance(stage: Prepared, step: Step, guard: _Guard, seed: int) -> Prepared:
+    data, train = stage.data, stage.train
+    if not len(train):
+        raise InputError("There are no training rows to learn from.")
+    learned = step.learn(train, seed)
+    kept = learned.keeps(data)
+    if not kept.all():
+        data = data.take(kept)
+        train = train.take(np.asarray(train.frame.index.isin(data.frame.index)))
+    if not np.array_equal(rows := learned.resample(train), np.arange(len(train))):
+        train = train.take(rows)
+    if not len(train):
+        raise InputError("It leaves no training rows. Loosen it, or switch it off.")
+
+    train, data = learned.transform(train), learned.transform(data)
+    new = [name for name in train.fields if name not in stage.train.fields]
+    made = dict.fromkeys(new, step.reads()) | dict(step.made_from())
+    guard.trace(made)
+    train = guard.assign_roles(train, new)
+    recipe = Recipe((*stage.recipe.steps, learned), {**stage.recipe.lineage, **made})
+    # Levels and roles are learned too, so all rows take those of the training rows.
+    return Prepared(recipe, Dataset(data.frame, train.fields, data.notes), stage.parts[kept], train)
 
 
 def partition_table(data: Dataset, source: Source, target: str | None) -> Table:

@@ -1,0 +1,102 @@
+"""Evens out the classes among the training rows. Held-out rows keep the true mix."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+import pydantic
+
+from analytics.arrays import Floats, Ints
+from analytics.base.options import option
+from analytics.base.report import Report
+from analytics.base.step import Learned, Step
+from analytics.base.variable import Variable
+from analytics.base.weights import weights_of
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.profile import MOST_CLASSES
+from analytics.errors import InputError
+from analytics.prepare.columns import CATEGORIES, table, target_of, told, variable_of
+
+MOST_ROWS = 5_000_000
+
+
+class Balance(Step):
+    """Drops common training rows or repeats rare ones, so that a model attends to every class."""
+
+    key = "balance"
+    title = "Balance classes"
+
+    field: str | None = option(
+        None,
+        "Field",
+        "The field whose classes to even out.",
+        widget="field",
+        levels=CATEGORIES,
+        blank="the target",
+    )
+    method: Literal["reduce", "boost", "custom"] = option(
+        "reduce",
+        "Method",
+        "Reduce cuts every class to the size of the rarest. Boost repeats rows up to the size of "
+        "the commonest, which magnifies any errors in them.",
+    )
+    factors: dict[str, Annotated[float, pydantic.Field(gt=0, le=1000)]] = option(
+        {},
+        "Factors",
+        "0.5 keeps half of a class's rows, and 2 uses each twice. Empty means 1.",
+        widget="per_class",
+        of="field",
+        when={"method": "custom"},
+    )
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        variable = variable_of(train, self.field or target_of(train))
+        if not 0 < len(variable.categories) <= MOST_CLASSES:
+            raise InputError(
+                f"{variable.name} does not hold classes. Choose another field, or switch this off."
+            )
+        codes, weights = variable.encode(train.column(variable.name)), weights_of(train)
+        totals = np.array([weights[codes == code].sum() for code in range(len(variable.labels))])
+        factors, present = np.ones(len(totals)), totals > 0
+        if self.method == "custom":
+            for category, factor in self.factors.items():
+                factors[variable.place(category)] = factor
+        elif present.any():
+            goal = totals[present].min() if self.method == "reduce" else totals.max()
+            factors[present] = goal / totals[present]
+        rows = sum(factor * np.count_nonzero(codes == code) for code, factor in enumerate(factors))
+        if rows > MOST_ROWS:
+            raise InputError(f"That makes {rows:,.0f} rows, past the limit of {MOST_ROWS:,}.")
+        return Balanced(variable, totals, factors, seed)
+
+
+@dataclass(frozen=True)
+class Balanced(Learned):
+    variable: Variable
+    totals: Floats
+    factors: Floats
+    seed: int
+
+    def resample(self, train: Dataset) -> Ints:
+        """Whole copies of each class, and a draw without replacement for the fraction left."""
+        codes = self.variable.encode(train.column(self.variable.name))
+        random, copies = np.random.default_rng(self.seed), np.ones(len(train), np.int64)
+        for code, factor in enumerate(self.factors):
+            rows = np.flatnonzero(codes == code)
+            whole, rest = divmod(max(1, round(factor * len(rows))), len(rows))
+            copies[rows] = whole
+            copies[random.choice(rows, rest, replace=False)] += 1
+        return np.repeat(np.arange(len(train)), copies)
+
+    def describe(self) -> Report:
+        after = self.totals * self.factors
+        rows = zip(self.variable.labels, self.totals, self.factors, after.round(), strict=True)
+        return told(
+            f"The training rows go from {self.totals.sum():,.0f} to {after.sum():,.0f}, and the "
+            f"held-out rows keep the true mix of {self.variable.name}. A model's probabilities "
+            "will now lean towards the classes that gained share.",
+            table("Balancing factors", ("Class", "Before", "Factor", "After"), list(rows)),
+        )
+
+
+STEPS = (Balance,)

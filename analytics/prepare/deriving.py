@@ -1,0 +1,136 @@
+"""The steps that take a formula: a new field, and a choice of rows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pydantic
+
+from analytics.arrays import Mask
+from analytics.base.options import option
+from analytics.base.report import Notice, Report
+from analytics.base.step import Learned, Lineage, Step
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field
+from analytics.dataset.inference import infer_field
+from analytics.errors import InputError
+from analytics.prepare.calculating import FUNCTIONS, Calculator
+from analytics.prepare.columns import told
+from analytics.prepare.formula import Node, parse
+from analytics.words import count, listed
+
+SYNTAX = (
+    "Operators: + - * / ^ mod, = != < <= > >=, in (…), and, or, not, if … then … else …\n"
+    f"Functions: {', '.join(FUNCTIONS)}\n"
+    'Put text in "quotes", and a field name with spaces in [brackets].'
+)
+
+
+class Derive(Step):
+    """Works out a new field from others. If it becomes the target, they stop being inputs."""
+
+    key = "derive"
+    title = "Derive a field"
+    group = "Transform"
+    example = {"name": "score", "formula": "if member = 'yes' then age - mean(age) else visits"}
+
+    name: str = option("derived", "Name", "The name of an existing field replaces that field.")
+    formula: str = option(
+        "",
+        "Formula",
+        SYNTAX,
+        blank='such as log(income + 1), or if age < 30 then "young" else "old"',
+    )
+
+    @pydantic.field_validator("name")
+    @classmethod
+    def _is_named(cls, name: str) -> str:
+        if not name.strip():
+            raise ValueError("give the new field a name")
+        return name.strip()
+
+    def made_from(self) -> Lineage:
+        return {self.name: parse(self.formula).fields()}
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        tree, calculator = parse(self.formula), Calculator(train)
+        values = pd.Series(calculator.value(tree))
+        field = infer_field(self.name, values).but(label=self.formula)
+        if (former := train.fields.get(self.name)) and former.role != "input":
+            field = field.but(role=former.role, caveat=former.caveat)
+        notices = calculator.notices
+        whole = train.frame[list(tree.fields())].notna().all(axis=1).to_numpy()
+        if lost := int((values.isna().to_numpy() & whole).sum()):
+            text = (
+                f"{self.name} is missing in {count(lost, 'training row')} where the formula has no "
+                "answer, as with dividing by 0 or the log of 0."
+            )
+            notices.append(Notice(text=text, warning=True))
+        sources = f" from {listed(tree.fields())}" if tree.fields() else ""
+        report = told(f"{self.name} is a {field.level} field made{sources}.", notices=notices)
+        return Derived(tree, calculator.summaries, field, report)
+
+
+@dataclass(frozen=True)
+class Derived(Learned):
+    tree: Node
+    summaries: dict[Node, float]
+    field: Field
+    report: Report
+
+    def transform(self, data: Dataset) -> Dataset:
+        if any(name not in data.fields for name in self.tree.fields()):
+            return data.select(name for name in data.fields if name != self.field.name)
+        values = Calculator(data, self.summaries).value(self.tree)
+        return data.assign(self.field.name, values, self.field)
+
+    def describe(self) -> Report:
+        return self.report
+
+
+class SelectRows(Step):
+    """Keeps or discards the rows that meet a condition, in training and in testing alike."""
+
+    key = "select_rows"
+    title = "Select rows"
+    group = "Clean"
+    example = {"condition": "visits > 0 and region != 'west'"}
+
+    action: Literal["keep", "discard"] = option(
+        "keep", "Matching rows", "A row for which the condition is unknown does not match."
+    )
+    condition: str = option(
+        "", "Condition", SYNTAX, blank="such as age >= 18 and not missing(income)"
+    )
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        tree, calculator = parse(self.condition), Calculator(train)
+        truth = calculator.numbers(tree)
+        unknown = np.isnan(truth)
+        if not np.isin(truth[~unknown], (0, 1)).all():
+            raise InputError("A condition must be true or false for each row, such as age > 30.")
+        reading = (
+            f"{count((truth == 1).sum(), 'training row')} of {len(train):,} met the condition."
+        )
+        if unknown.any():
+            reading += f" For {unknown.sum():,} a missing value left it unknown, so not met."
+        report = told(reading, notices=calculator.notices)
+        return Selected(tree, calculator.summaries, self.action == "keep", report)
+
+
+@dataclass(frozen=True)
+class Selected(Learned):
+    tree: Node
+    summaries: dict[Node, float]
+    keep: bool
+    report: Report
+
+    def keeps(self, data: Dataset) -> Mask:
+        return np.asarray((Calculator(data, self.summaries).numbers(self.tree) == 1) == self.keep)
+
+    def describe(self) -> Report:
+        return self.report
+
+
+STEPS = (SelectRows, Derive)

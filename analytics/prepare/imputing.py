@@ -1,0 +1,212 @@
+"""Missing values: marking where they are, and filling them in."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.base.report import Notice, Report
+from analytics.base.step import Learned, Lineage, Step
+from analytics.base.variable import numbers_of
+from analytics.base.weights import weights_of
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Code, Field, code_text
+from analytics.dataset.profile import MOST_CLASSES
+from analytics.errors import InputError
+from analytics.prepare.columns import (
+    Change,
+    Changes,
+    Numbers,
+    cases_of,
+    chosen,
+    fields_option,
+    spare_target,
+    table,
+    told,
+    unused_name,
+    variable_of,
+)
+from analytics.words import count, listed, number
+
+TREE_ROWS = 20_000
+
+
+class Impute(Step):
+    """Fills in missing values with ones learned from the training rows."""
+
+    key = "impute"
+    title = "Impute missing values"
+    group = "Clean"
+
+    fields: tuple[str, ...] = fields_option("The fields to fill in.", "every input")
+    method: Literal["mean", "median", "mode", "constant", "tree"] = option(
+        "mean",
+        "Fill with",
+        "Categories have no mean or median, so they get the mode. "
+        "A tree predicts each gap from the other inputs, never from the target.",
+        labels={"tree": "A tree's prediction", "constant": "A constant"},
+    )
+    value: str = option("0", "Constant", "A number, or a category.", when={"method": "constant"})
+    indicators: bool = option(
+        False, "Mark the gaps", "Add a flag for each field that had gaps, as a gap may be telling."
+    )
+
+    def made_from(self) -> Lineage:
+        return MarkMissing(fields=self.fields).made_from() if self.indicators else {}
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        names, notices = spare_target(train, chosen(train, self.fields, train.with_role("input")))
+        gaps = {name: int(train.column(name).isna().sum()) for name in names}
+        empty = [name for name in names if gaps[name] == len(train)]
+        if empty and self.method != "constant":
+            names = [name for name in names if name not in empty]
+            text = f"No training row has a value of {listed(empty)}. Use a constant, or drop it."
+            notices.append(Notice(text=text, warning=True))
+        fills = [self._fill(train, name, gaps[name] > 0, seed) for name in names]
+        gappy = [name for name in names if gaps[name]]
+        rows = [(it.field.name, gaps[it.field.name], it.words()) for it in fills]
+        reading = "The training rows have no gaps to fill, but any in other rows will be filled."
+        if gappy:
+            total = sum(gaps[name] for name in gappy)
+            reading = f"Filled {count(total, 'gap')} in the training rows, in {listed(gappy)}."
+        columns = ("Field", "Gaps", "Filled with")
+        shown = table("Imputed values", columns, sorted(rows, key=lambda row: -row[1]))
+        marks = _marks(train, gappy if self.indicators else [])
+        return Imputed(fills, Changes(marks), told(reading, shown, notices=notices))
+
+    def _fill(self, train: Dataset, name: str, has_gaps: bool, seed: int) -> "Fill":
+        field, column = train.field(name), train.column(name)
+        is_number = field.level == "continuous"
+        if field.role == "none" and field.caveat.endswith("% missing"):
+            field = field.but(role="input", caveat="")
+        value: Any
+        if self.method == "constant":
+            value = _constant(field, column, self.value)
+        elif is_number and self.method != "mode":
+            numbers = Numbers.learn(train, name)
+            value = numbers.median if self.method == "median" else numbers.mean
+        else:
+            totals = pd.Series(weights_of(train)).groupby(column.array).sum()
+            value = totals.index.tolist()[totals.argmax()]
+        wants_tree = self.method == "tree" and has_gaps and field.level != "date"
+        return Fill(field, value, _tree(train, name, seed) if wants_tree else None)
+
+
+@dataclass(frozen=True)
+class Fill:
+    field: Field
+    value: Any
+    tree: Model | None
+
+    def apply(self, data: Dataset) -> pd.Series:
+        column = data.column(self.field.name)
+        if self.field.level == "continuous" and column.dtype.kind != "M":
+            column = pd.Series(numbers_of(column, self.field.name), column.index)
+        gaps = column.isna().to_numpy()
+        if not gaps.any():
+            return column
+        fills = self._predict(self.tree, data.take(gaps)) if self.tree else self.value
+        plain = column.dtype == np.float64 and np.asarray(fills).dtype.kind in "iuf"
+        values = column.to_numpy(np.float64 if plain else object, copy=True)
+        values[gaps] = fills
+        return pd.Series(values, column.index)
+
+    def words(self) -> str:
+        if self.tree:
+            return "a tree's prediction"
+        is_number = self.field.level == "continuous" and isinstance(self.value, float)
+        return number(self.value, 6) if is_number else self.field.labels([self.value])[0]
+
+    @staticmethod
+    def _predict(tree: Model, rows: Dataset) -> Any:
+        for variable in tree.inputs:
+            if variable.name not in rows.fields:  # the tree has surrogates for this
+                rows = rows.assign(variable.name, np.nan)
+        return tree.tabulate(rows)["prediction"].to_numpy()
+
+
+@dataclass(frozen=True)
+class Imputed(Learned):
+    fills: list[Fill]
+    marks: Changes
+    report: Report
+
+    def transform(self, data: Dataset) -> Dataset:
+        given, data = data, self.marks.transform(data)
+        for fill in self.fills:
+            if fill.field.name in given.fields:
+                data = data.assign(fill.field.name, fill.apply(given).array, fill.field)
+        return data
+
+    def describe(self) -> Report:
+        return self.report
+
+
+def _constant(field: Field, column: pd.Series, text: str) -> Code | pd.Timestamp:
+    if not text.strip():
+        raise InputError("Type the constant to fill in.")
+    code = next((code for code, label in field.value_labels.items() if label == text), text)
+    if field.level == "date":
+        value = pd.to_datetime(text, format="%Y-%m-%d", errors="coerce")
+        if pd.isna(value):
+            raise InputError(f"{field.name} holds dates, so write the constant as 2024-01-31.")
+        return value
+    if field.level == "continuous" or column.dtype.kind in "biuf":
+        value = float(pd.to_numeric(code, errors="coerce"))
+        if not np.isfinite(value):
+            raise InputError(f"{field.name} holds numbers, so “{text}” cannot fill it.")
+        return value
+    return code_text(code)
+
+
+def _tree(train: Dataset, name: str, seed: int) -> Model | None:
+    from analytics.methods.trees.cart import Cart
+
+    others = [other for other in train.with_role("input") if other != name]
+    known = np.flatnonzero(train.column(name).notna())
+    if not others or len(known) < 10 or len(variable_of(train, name).labels) > MOST_CLASSES:
+        return None
+    if len(known) > TREE_ROWS:
+        known = np.random.default_rng(seed).choice(known, TREE_ROWS, replace=False)
+    return Cart().fit(cases_of(train.take(known), others, name, seed))
+
+
+class MarkMissing(Step):
+    """Adds a flag that says where a field is missing, since a gap may itself predict the target."""
+
+    key = "mark_missing"
+    title = "Missing indicators"
+    group = "Clean"
+
+    fields: tuple[str, ...] = fields_option("The fields to mark.", "every input with gaps")
+
+    def made_from(self) -> Lineage:
+        return {f"{name}_missing": (name,) for name in self.fields}
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        gappy = (name for name in train.with_role("input") if train.column(name).hasnans)
+        marks = _marks(train, chosen(train, self.fields, gappy))
+        made = listed(mark.field.name for mark in marks)
+        return Changes(marks, told(f"Added {made}." if marks else "No input has any gaps."))
+
+
+def _marks(train: Dataset, names: list[str]) -> list[Change]:
+    labels: dict[Code, str] = {0: "present", 1: "missing"}
+    return [
+        Change(
+            name,
+            Field(name=unused_name(train, f"{name}_missing"), level="flag", value_labels=labels),
+            _is_missing,
+        )
+        for name in names
+    ]
+
+
+def _is_missing(column: pd.Series) -> Any:
+    return column.isna().to_numpy(np.int8)
+
+
+STEPS = (Impute, MarkMissing)
