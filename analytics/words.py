@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from math import floor, isfinite, log10
+from typing import SupportsFloat
 
 
 def count(amount: float, noun: str, plural: str | None = None) -> str:
@@ -25,5 +26,5 @@ def number(value: float, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
+def percent(share: SupportsFloat) -> str:
+    return f"{100 * float(share):.1f}%"

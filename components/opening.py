@@ -21,7 +21,8 @@ class Opening:
     target: str | None
     inputs: list[str]
     options: Mapping[str, Any]
-    seed: int = 0
+    seed: int | str = 0
+    split: str | None = None
     entry: Entry | None = None  # the result to show
     remark: str = ""
 
@@ -32,6 +33,14 @@ def memory_key(page_path: str, data_id: str) -> str:
 
 def default_inputs(profile: Profile, method: type[Method], target: str | None) -> list[str]:
     return [name for name, it in profile.fields.items() if name != target and method.accepts(it)]
+
+
+def input_choices(profile: Profile, target: str | None) -> list[str]:
+    return [
+        name
+        for name, it in profile.fields.items()
+        if name != target and it.role not in ("weight", "partition")
+    ]
 
 
 def reopen(mine: Desk, entry: Entry) -> Opening:
@@ -47,7 +56,16 @@ def reopen(mine: Desk, entry: Entry) -> Opening:
     )
     remark = "" if then == now else "This uses the fields, recipe and partition that the model had."
     return Opening(
-        then, profile, run.method, run.target, list(inputs), run.options, run.seed, entry, remark
+        then,
+        profile,
+        run.method,
+        run.target,
+        list(inputs),
+        run.options,
+        run.seed,
+        run.split,
+        entry,
+        remark,
     )
 
 
@@ -57,8 +75,7 @@ def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
     if data is None or (data.sample and not _sample_suits(lesson, mine.shelf.profile(data))):
         data = open_sample(mine, lesson.sample)
     profile = mine.shelf.profile(data)
-    preset = lesson.preset if data.sample == lesson.sample else {}
-    saved = mine.recall(memory_key(page.path, data.id)) or preset
+    saved = _preset(lesson, data) | mine.recall(memory_key(page.path, data.id), {})
 
     key = saved["method"] if saved.get("method") in lesson.methods else lesson.methods[0]
     method = method_class(key)
@@ -69,11 +86,9 @@ def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
         and saved.get("data_target", profile.target) == profile.target
     )
     target = saved["target"] if keeps else profile.propose_target(method.targets)
-    same_target = saved.get("target", target) == target
+    inputs = saved.get("inputs") if saved.get("target", target) == target else None
+    last = next((it for it in mine.board.all() if it.id == saved.get("entry")), None)
 
-    inputs = saved.get("inputs") if same_target else None
-    if inputs is None:
-        inputs = default_inputs(profile, method, target)
     remark = ""
     if (method.targets and target is None) or not lesson.suits(profile):
         remark = f"{data.name} does not seem to suit this lesson."
@@ -81,22 +96,27 @@ def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
         remark = (
             f"{profile.target} is the wrong kind of target for this lesson, so it uses {target}."
         )
-    options = (
-        saved.get("options", {}).get(key, {}) if "method" in saved else saved.get("options", {})
-    )
-    last = next((it for it in mine.board.all() if it.id == saved.get("entry")), None)
-    current = last and last.run.source == data.source and last.run.target == target
     return Opening(
-        data,
-        profile,
-        key,
-        target,
-        inputs,
-        options,
-        saved.get("seed", 0),
-        last if current else None,
-        remark,
+        data=data,
+        profile=profile,
+        method=key,
+        target=target,
+        inputs=default_inputs(profile, method, target) if inputs is None else list(inputs),
+        options=saved.get("options", {}).get(key, {}),
+        seed=saved.get("seed", 0),
+        split=saved.get("split"),
+        entry=last
+        if last and (last.run.source, last.run.target) == (data.source, target)
+        else None,
+        remark=remark,
     )
+
+
+def _preset(lesson: Lesson, data: SavedData) -> dict[str, Any]:
+    """The lesson's own settings for its sample, in the shape in which settings are saved."""
+    if data.sample != lesson.sample:
+        return {}
+    return dict(lesson.preset) | {"options": {lesson.methods[0]: lesson.preset.get("options", {})}}
 
 
 def _sample_suits(lesson: Lesson, profile: Profile) -> bool:

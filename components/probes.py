@@ -31,7 +31,7 @@ def probe_panel(entry: Entry) -> Children:
 
 
 def _probes(entry: Entry) -> dict[str, type[Probe]]:
-    return probes_for(entry.run.build(), entry.kind)
+    return probes_for(entry.run.build(), entry.kind, bool(entry.run.split))
 
 
 @callback(
@@ -48,6 +48,8 @@ def open_probe(title: str, id: str) -> Children:
     profile = mine.shelf.profile(mine.shelf.get(entry.data_id).but(source=entry.run.source))
     used = {*entry.inputs, entry.run.target, *entry.run.build().named_fields()}
     own = {name: summary for name, summary in profile.summaries.items() if name in used}
+    if entry.run.source.recipe:  # the inputs may be made from any of the original fields
+        own = mine.shelf.stored_profile(entry.data_id).summaries | own
     context = Context(profile.model_copy(update={"summaries": own}), entry.run.target, entry.inputs)
     return [
         html.P(probe.__doc__, className="note"),

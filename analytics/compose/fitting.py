@@ -13,7 +13,8 @@ from analytics.base.progress import Listener, listening, report_progress
 from analytics.compose.coding import held_out, training_cases
 from analytics.compose.composite import Composite, Runner, serially
 from analytics.compose.preparing import Prepared, prepare
-from analytics.compose.run import Run, Source, StepSpec
+from analytics.compose.run import FieldSetting, Run, Source, StepSpec
+from analytics.compose.splitting import fit_by_group
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
 
@@ -30,6 +31,7 @@ def fit(
     partition: Partition | Mapping[str, Any] = ALL_ROWS,
     recipe: Sequence[Mapping[str, Any]] = (),
     seed: int = 0,
+    split: str | None = None,
     runner: Runner = serially,
     progress: Listener | None = None,
     **options: Any,
@@ -37,6 +39,7 @@ def fit(
     """Fit `method` and return its Model.
 
     Without `inputs`, every usable field is one. Without `partition`, every row trains.
+    `split` names a field, for each value of which a model of its own is fitted.
     `recipe` lists steps such as `{"step": "impute", "fields": ["AGE"]}`.
     """
     rows = as_dataset(data)
@@ -58,6 +61,7 @@ def fit(
         inputs=None if inputs is None else tuple(map(str, inputs)),
         options=options,
         seed=seed,
+        split=split,
     )
     with listening(progress):
         return fit_run(run, rows, runner)
@@ -66,6 +70,8 @@ def fit(
 def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
     method = run.build()
+    if run.split:
+        return _fit_split(run, method, data, run.split, parts)
     if isinstance(method, Composite):
         if parts is not None:
             raise InputError(f"{method.title} cannot be a part of another method.")
@@ -82,6 +88,28 @@ def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | No
     model.recipe = prepared.recipe
     model.test = held_out(cases, prepared, TEST)
     return model
+
+
+def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints | None) -> Model:
+    if name == run.target:
+        raise InputError(f"{name} is the target, so it cannot be the split field too.")
+    if isinstance(method, Composite):
+        raise InputError(
+            f"{method.title} cannot be split by a field. Split one of its methods instead."
+        )
+    configured = run.source.configure(data)
+    if parts is None:
+        partition = ALL_ROWS if method.purpose == "forecast" else run.source.partition
+        parts = partition.assign(configured, run.target)
+    aside = FieldSetting(level=configured.field(name).level, role="none")
+    each = run.but(
+        split=None,
+        inputs=run.inputs and tuple(it for it in run.inputs if it != name),
+        source=run.source.but(fields=run.source.fields | {name: aside}),
+    )
+    return fit_by_group(
+        name, data, parts, lambda own: fit_run(each, data, parts=own), method.purpose == "predict"
+    )
 
 
 def prepare_run(run: Run, method: Method, data: Dataset, parts: Ints | None = None) -> Prepared:

@@ -1,12 +1,14 @@
-"""Finds methods and probes by key. A family's modules are imported only when first used."""
+"""Finds methods, steps and probes by key. A family's modules are imported only when first used."""
 
 from functools import cache
 from pkgutil import resolve_name
 
 from analytics.base.method import Method, Probe
+from analytics.base.step import Step
 from analytics.dataset.fields import TargetKind
 from analytics.discovery import modules_of
 from analytics.errors import InputError
+from analytics.prepare.registry import steps
 
 
 @cache
@@ -31,8 +33,19 @@ def method_class(key: str) -> type[Method]:
     return found
 
 
-def probes_for(method: Method, kind: TargetKind | None) -> dict[str, type[Probe]]:
+def step_class(key: str) -> type[Step]:
+    found: type[Step] | None = (
+        resolve_name(_lines("STEPS")[key]) if key in _lines("STEPS") else steps().get(key)
+    )
+    if found is None:
+        raise InputError(f"There is no step “{key}”. Choose from: {', '.join(steps())}.")
+    return found
+
+
+def probes_for(
+    method: Method, kind: TargetKind | None, split: bool = False
+) -> dict[str, type[Probe]]:
     """The method's own probes, then those in `PROBES`, which may suit any model."""
-    own = method.probes if method.gives_own_model else ()
+    own = method.probes if method.gives_own_model and not split else ()
     probes = (*own, *map(resolve_name, _lines("PROBES").values()))
     return {probe.title: probe for probe in probes if probe.applies(method, kind)}

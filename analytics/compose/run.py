@@ -9,10 +9,9 @@ from pydantic import BaseModel, ConfigDict
 from analytics.base.method import Method
 from analytics.base.partition import Partition
 from analytics.base.step import Step
-from analytics.compose.registry import method_class
+from analytics.compose.registry import method_class, step_class
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Level, Role
-from analytics.errors import InputError
 
 
 class Spec(BaseModel):
@@ -38,11 +37,7 @@ class StepSpec(Spec):
     on: bool = True
 
     def build(self) -> Step:
-        from analytics.prepare.registry import steps  # most fits have no recipe
-
-        if self.step not in steps():
-            raise InputError(f"There is no step “{self.step}”. Choose from: {', '.join(steps())}.")
-        return steps()[self.step].parse(self.options)
+        return step_class(self.step).parse(self.options)
 
 
 class Source(Spec):
@@ -72,6 +67,7 @@ class Run(Spec):
     inputs: tuple[str, ...] | None = None  # None means every usable field
     options: dict[str, Any] = {}
     seed: int = 0
+    split: str | None = None  # fit once for each value of this field
 
     def build(self) -> Method:
         return method_class(self.method).parse(self.options)

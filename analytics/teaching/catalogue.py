@@ -7,6 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from analytics.base.partition import Partition
+from analytics.compose.run import FieldSetting, Run, Source, StepSpec
+from analytics.dataset.fields import Level
+from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.teaching.answers import Fact, Needs, Strict
 
@@ -42,10 +46,41 @@ class Guess(Strict):
     because: str
 
 
+class Preset(Strict):
+    """A worked example from the course, offered when the data has its fields. All rows train."""
+
+    title: str
+    method: str
+    target: str | None = None
+    inputs: list[str] = []
+    options: dict[str, Any] = {}
+    levels: dict[str, Level] = {}
+    recipe: list[StepSpec] = []
+    fields: list[str]  # those of the file that it uses
+    test: float = 0  # the percentage held out, where the course holds any out
+
+    def run(self, profile: Profile) -> Run:
+        settings = {
+            name: FieldSetting(level=level, role=profile.fields[name].role)
+            for name, level in self.levels.items()
+        }
+        partition = Partition(test=self.test) if self.test else Partition(mode="all")
+        source = Source(fields=settings, recipe=tuple(self.recipe), partition=partition)
+        inputs = tuple(self.inputs) or None
+        return Run(
+            source=source,
+            method=self.method,
+            target=self.target,
+            inputs=inputs,
+            options=self.options,
+        )
+
+
 class Teaching(Strict):
     slug: str
     text: str  # Markdown, with formulas between dollar signs
     play: list[Guess] = []
+    preset: list[Preset] = []
     exercise: list[Exercise] = []
 
 

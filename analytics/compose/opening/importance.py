@@ -1,0 +1,94 @@
+"""Permutation importance (Breiman, 2001): shuffle one field, and see how much worse the model gets."""
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.model import Model
+from analytics.base.progress import report_progress
+from analytics.base.report import Block, Chart, Notice, Series, Table
+from analytics.compose.opening.rows import AnyModelProbe, Rows
+from analytics.dataset.dataset import Dataset
+
+MOST_ROWS = 2_000
+SHUFFLED_ROWS = 2_000  # few rows are shuffled several times over
+MOST_BARS = 20
+
+
+def importance(model: Model, data: Dataset) -> pd.Series:
+    """Each original field's share of the damage, largest first. Empty when no field matters."""
+    return _shares(Rows.of(model, data, MOST_ROWS))
+
+
+def _shares(rows: Rows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.Series:
+    size, shares = len(rows.raw), rows.cases.weights / rows.cases.weights.sum()
+    random = np.random.default_rng(0)
+    copies = min(20, -(-shuffled_rows // size))
+    shuffles = np.concatenate([random.permutation(size) for _ in range(copies)])
+    intact = _squared_errors(rows, rows.model.estimate_rows(rows.raw)[None])
+    damage, evident = {}, False
+    for done, name in enumerate(names := rows.fields):
+        report_progress(done / len(names), f"Shuffling {name}")
+        estimates = rows.estimate_with({name: rows.raw.column(name).array.take(shuffles)})
+        rise = _squared_errors(rows, estimates) - intact
+        damage[name] = shares @ rise
+        # Among many useless fields, one will look useful by luck: ask for more as they grow in number.
+        error = np.sqrt(shares**2 @ (rise - damage[name]) ** 2)
+        evident |= damage[name] > max(error * np.sqrt(3 + 2 * np.log(len(names))), 1e-12)
+    found = pd.Series(damage, dtype=float).sort_index().sort_values(ascending=False, kind="stable")
+    found = found[(found > 1e-12) & evident]
+    return found / found.sum()
+
+
+def _squared_errors(rows: Rows, estimates: Floats) -> Floats:
+    """For each row, averaged over the copies. For classes this is the Brier score."""
+    cases = rows.cases
+    if cases.classes:
+        return np.asarray(
+            ((estimates - np.eye(cases.classes)[cases.y]) ** 2).sum(axis=2).mean(axis=0)
+        )
+    return np.asarray((((estimates - cases.y) / (np.ptp(cases.y) or 1)) ** 2).mean(axis=0))
+
+
+class Importance(AnyModelProbe):
+    """Shuffles one field at a time. The more the predictions suffer, the more the model leans on it."""
+
+    title = "Which fields matter?"
+
+    def answer(self, model: Model, data: Dataset) -> list[Block]:
+        rows = Rows.of(model, data, MOST_ROWS)
+        shares = _shares(rows)
+        if shares.empty:
+            return [
+                Notice(
+                    text=f"No field matters: shuffling any one makes no clear difference on {rows.part} rows."
+                )
+            ]
+        top = shares.head(MOST_BARS)
+        caveat = (
+            " These rows flatter fields that the model has overfitted."
+            if rows.part == "training"
+            else ""
+        )
+        table = shares.rename_axis("Field").to_frame("Importance")
+        return [
+            Chart(
+                title="Permutation importance",
+                note=f"On {len(rows.raw):,} {rows.part} rows; the shares sum to 100%.{caveat}",
+                horizontal=True,
+                percent="x",
+                series=[Series(kind="bars", x=top, y=top.index)],
+            ),
+            Table.of("Importance by field", table, formats={"Importance": "percent"}),
+        ]
+
+
+def leading_fields(rows: Rows, chosen: list[str | None]) -> list[str]:
+    """The chosen fields, with the most important others in the places left empty."""
+    taken = [rows.field(name) for name in chosen if name]
+    if len(taken) == len(chosen):
+        return taken
+    spare = [
+        name for name in dict.fromkeys([*_shares(rows, 1).index, *rows.fields]) if name not in taken
+    ]
+    return [name or spare.pop(0) for name in chosen if name or spare]

@@ -1,0 +1,74 @@
+"""A model's predictions as fields, to derive from, plot, sort and filter."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.base.report import Report
+from analytics.base.step import Learned, Step
+from analytics.compose.fitting import fit_run
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.errors import InputError
+
+CAVEAT = "comes from a model"
+
+
+class AddPredictions(Step):
+    """Fits a model on the training rows, and adds what it says of every row."""
+
+    key = "predictions"
+    title = "Add predictions"
+
+    prefix: str = option("model", "Prefix", "The start of the new fields' names.")
+    run: dict[str, Any] = option(
+        {}, "Model", "Its method, target, inputs and options.", widget="hidden"
+    )
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        if not self.run:
+            raise InputError("Add predictions with the button under a fitted model.")
+        return Predicted(fit_run(Run(**self.run), as_dataset(train)), self.prefix)
+
+
+@dataclass
+class Predicted(Learned):
+    model: Model
+    prefix: str
+
+    def transform(self, data: Dataset) -> Dataset:
+        table, target = self.model.tabulate(data), self.model.target
+        probabilities = [name for name in table if name.startswith("p_")]
+        if "prediction" in table:
+            predicted = target.encode(table["prediction"])
+            known = target.name in data.fields
+            actual = (
+                target.encode(data.column(target.name)) if known else np.full(len(data), np.nan)
+            )
+            if probabilities:
+                table["confidence"] = table[probabilities].to_numpy()[
+                    range(len(table)), predicted.astype(int)
+                ]
+                absent = data.column(target.name).isna() if known else True
+                table["correct"] = np.where(absent, np.nan, actual == predicted)
+            elif not target.is_category:
+                table["residual"] = actual - predicted
+        for output, values in table.items():
+            name = f"{self.prefix}_{output}"
+            if name in data.fields:
+                raise InputError(f"There is a field called {name} already. Choose another prefix.")
+            data = data.assign(name, values.to_numpy()).edit(name, role="none", caveat=CAVEAT)
+            if output == "prediction" and target.is_category:
+                labels = dict(zip(target.categories, target.labels, strict=True))
+                data = data.edit(name, level="nominal", value_labels=labels)
+            elif values.dtype.kind == "f":
+                data = data.edit(name, level="flag" if output == "correct" else "continuous")
+        return data
+
+    def describe(self) -> Report:
+        return Report(
+            readings=[f"The fields that start with “{self.prefix}_” are not inputs until chosen."]
+        )
