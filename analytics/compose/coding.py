@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from analytics.arrays import Floats
 from analytics.base.cases import Cases, encode
 from analytics.base.method import Method
 from analytics.base.partition import VALIDATION
 from analytics.base.report import Notice
-from analytics.base.variable import Variable, numbers_of
+from analytics.base.variable import Variable
+from analytics.base.weights import weights_of
 from analytics.compose.preparing import Prepared
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -26,7 +26,8 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     if method.targets and not run.target:
         raise InputError(f"{method.title} needs a target. Choose the field to predict.")
     target_name = run.target if method.targets else None
-    train, notices = prepared.train, []
+    # Balancing or dropping rows would repeat or remove periods of a series.
+    train, notices = prepared.data if method.purpose == "forecast" else prepared.train, []
     weights = weights_of(train)
     usable = weights > 0
     if not usable.all():
@@ -74,19 +75,6 @@ def held_out(training: Cases, prepared: Prepared, part: int) -> Cases | None:
     cases = _code(rows.take(usable), training.inputs, training.target, training.extra_variables)
     cases.x[np.isinf(cases.x)] = np.nan
     return cases.but(positive=training.positive, seed=training.seed)
-
-
-def weights_of(data: Dataset) -> Floats:
-    """Each row's frequency weight; a missing one counts as zero."""
-    names = data.with_role("weight")
-    if not names:
-        return np.ones(len(data))
-    if len(names) > 1:
-        raise InputError(f"Only one field can be the weight, but {listed(names)} all are.")
-    weights = numbers_of(data.column(names[0]), names[0])
-    if (weights < 0).any() or np.isinf(weights).any():
-        raise InputError(f"The weight {names[0]} has negative or infinite values. Correct them.")
-    return np.nan_to_num(weights)
 
 
 def target_kind(target: Variable) -> TargetKind | None:
