@@ -1,36 +1,87 @@
 from dash import dcc, html
 
+from analytics.workspace.practice import Practice
+from components.practise import teaching_for
 from components.samples import sample_button, sample_cards
+from components.server import desk
 from components.site import Children, Page, Query, icon, pages
 from components.upload import drop_zone
 
 
 def layout(page: Page, query: Query) -> Children:
-    start = [icon("play-fill"), " Use a sample"]
     hero = [
         html.H1("Learn predictive modelling by doing it"),
         html.P(
             "Bring a data file, fit trees, regressions and more, and compare them side by side. "
-            "Chalkfit shows the tables that the textbooks use, and says in plain words what they mean."
+            "You get the textbook's tables, and what they mean in plain words."
         ),
-        sample_button("churn", "/trees", start, "btn btn-primary btn-lg"),
+        sample_button(
+            "churn", "/trees", [icon("play-fill"), " Use a sample"], "btn btn-primary btn-lg"
+        ),
     ]
-    lessons = [
-        dcc.Link(
-            [html.Strong(f"{it.order}. {it.title}"), html.Span(it.summary)],
-            href=it.path,
-            className="tile",
-        )
-        for it in pages().values()
-        if it.group == "lessons"
-    ]
+    solved = {id for id, it in Practice(desk()).progress().items() if it["solved"]}
     return [
         html.Section([html.Div(hero), drop_zone()], className="hero"),
+        html.H2("Your first five minutes"),
+        html.Div(_first_steps(), className="first-steps"),
         html.H2("Lessons"),
-        html.Div(lessons, className="tiles"),
+        html.Div(
+            [_lesson(it, solved) for it in pages().values() if it.group == "lessons"],
+            className="tiles",
+        ),
         html.H2("Samples"),
         sample_cards("/data"),
     ]
+
+
+def _first_steps() -> list[Children]:
+    mine = desk()
+    methods = {entry.run.method for entry in mine.board.all()}
+    steps = [
+        (
+            "Choose data",
+            "Upload a file or take a sample, and check the target.",
+            "/data",
+            mine.shelf.current,
+        ),
+        ("Fit a tree", "Press Fit model, and read its first split.", "/trees", "cart" in methods),
+        (
+            "Fit a second model",
+            "Logistic regression, on the same rows.",
+            "/logistic",
+            len(methods) > 1,
+        ),
+        (
+            "Compare them",
+            "Which does better on the test rows?",
+            "/board",
+            len(methods) > 1 and mine.recall("board"),
+        ),
+    ]
+    return [
+        dcc.Link(
+            [
+                html.Strong([icon("check-circle-fill" if done else f"{number}-circle"), title]),
+                html.Span(advice),
+            ],
+            href=path,
+            className="tile",
+        )
+        for number, (title, advice, path, done) in enumerate(steps, 1)
+    ]
+
+
+def _lesson(page: Page, solved: set[str]) -> Children:
+    words: list[Children] = [html.Strong(f"{page.order}. {page.title}"), html.Span(page.summary)]
+    if (teaching := teaching_for(page)) and (
+        done := sum(it.id in solved for it in teaching.exercise)
+    ):
+        total = len(teaching.exercise)
+        words += [
+            html.Progress(value=str(done), max=str(total)),
+            html.Small(f"{done} of {total} exercises done"),
+        ]
+    return dcc.Link(words, href=page.path, className="tile")
 
 
 PAGE = Page("/", "Home", "", layout, "start", 0, "house")
