@@ -1,0 +1,89 @@
+"""Cross-tables of nodes, and what they say about dependence."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel
+
+
+class Tally(NamedTuple):
+    states: Ints  # node, case; the target is the last node
+    sizes: Ints
+    weights: Floats
+
+    @property
+    def target(self) -> int:
+        return len(self.sizes) - 1
+
+    def table(self, nodes: Sequence[int]) -> Floats:
+        """Counts with an axis for each node, from the cases in which all of them are known."""
+        chosen = np.array(nodes, np.int64)
+        counts = np.zeros(self.sizes[chosen] + 1)
+        _count(self, chosen, counts.reshape(-1))
+        return counts[(slice(-1),) * len(nodes)]
+
+
+@kernel
+def _count(tally: Tally, nodes: Ints, counts: Floats) -> None:
+    cells, weights = np.zeros(len(tally.weights), np.uint32), tally.weights
+    for node in nodes:
+        states, width = tally.states[node], tally.sizes[node] + 1
+        for case in range(len(cells)):
+            cells[case] = cells[case] * width + states[case]
+    for case in range(len(cells)):
+        counts[cells[case]] += weights[case]
+
+
+@kernel
+def dependence(counts: Floats) -> tuple[float, float, int]:
+    """For a stack of two-way tables: the likelihood-ratio and Pearson chi-squares, and their df."""
+    layers, height, width = counts.shape
+    ratio, pearson, df = 0.0, 0.0, 0
+    rows, columns = np.empty(height), np.empty(width)
+    for layer in range(layers):
+        rows[:], columns[:], total = 0, 0, 0.0
+        for i in range(height):
+            for j in range(width):
+                rows[i] += counts[layer, i, j]
+                columns[j] += counts[layer, i, j]
+                total += counts[layer, i, j]
+        filled_rows = filled_columns = 0
+        for i in range(height):
+            if rows[i] == 0:
+                continue
+            filled_rows, filled_columns = filled_rows + 1, 0
+            for j in range(width):
+                if columns[j] == 0:
+                    continue
+                filled_columns += 1
+                seen, expected = counts[layer, i, j], rows[i] * (columns[j] / total)
+                pearson += (seen - expected) ** 2 / expected
+                ratio += 2 * seen * np.log(seen / expected) if seen else 0.0
+        df += max(filled_rows - 1, 0) * max(filled_columns - 1, 0)
+    return ratio, pearson, df
+
+
+@kernel
+def shared_information(tally: Tally, nodes: Ints) -> Floats:
+    """For each pair of nodes, their mutual information given the target."""
+    states, sizes, weights = tally
+    classes, widest = sizes[-1], sizes[:-1].max() + 1
+    information, total = np.zeros((len(nodes), len(nodes))), weights.sum()
+    cells, room = np.empty(len(weights), np.uint32), np.empty(classes * widest * widest)
+    for a in range(len(nodes)):
+        height = sizes[nodes[a]] + 1
+        for case in range(len(cells)):
+            cells[case] = states[-1, case] * height + states[nodes[a], case]
+        for b in range(a):
+            other, width = states[nodes[b]], np.uint64(sizes[nodes[b]] + 1)
+            counts = room[: classes * height * np.int64(width)]
+            counts[:] = 0
+            for case in range(len(cells)):
+                counts[cells[case] * width + other[case]] += weights[case]
+            table = counts.reshape(classes, height, np.int64(width))
+            table[:, -1, :], table[:, :, -1] = 0, 0  # the cases in which either is unknown
+            information[a, b] = information[b, a] = dependence(table)[0] / (2 * total)
+    return information

@@ -1,0 +1,126 @@
+"""A Bayesian network's graph, tables and readings."""
+
+from itertools import islice, product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analytics.base.report import Notice, Report, Table, View
+from analytics.methods.bayes.nodes import states_of
+from analytics.methods.scaling import at_most
+from analytics.words import count, listed
+
+if TYPE_CHECKING:
+    from analytics.methods.bayes.model import BayesModel
+
+MOST_DRAWN = 40  # inputs
+MOST_CELLS_SHOWN = 1_000  # of one node's table
+JUDGED_ROWS = 500
+
+
+def describe_network(model: "BayesModel") -> Report:
+    target, influence = model.tally.target, _influence(model)
+    ranked = sorted(influence, key=lambda node: -influence[node])
+    reading = (
+        f"The network uses {len(ranked)} of {count(len(model.inputs), 'input')} and has "
+        f"{count(len(model.arrows), 'arrow')}, which show dependence, not cause."
+    )
+    if leading := [model.name(node) for node in ranked[:3] if influence[node] > 0]:
+        reading += f" Its probabilities lean most on {listed(leading)}."
+    drawn = _in_tree_order(model, ranked[:MOST_DRAWN])
+    left_out = len(ranked) - len(drawn)
+    graph = View(
+        kind="bayes_net",
+        title="Bayesian network",
+        data=[_node(model, node, [target, *drawn], influence) for node in (target, *drawn)],
+        note="Click a node for its table. Darker inputs have more influence."
+        + f" {count(left_out, 'weaker input')} not drawn." * bool(left_out),
+    )
+    nodes = pd.DataFrame(
+        [_summary(model, node, influence) for node in (target, *ranked)],
+        pd.Index(map(model.name, (target, *ranked)), name="Node"),
+    )
+    return Report(
+        readings=[reading],
+        notices=_notices(model),
+        sections={
+            "Network": [graph],
+            "Nodes": [Table.of("Nodes", nodes, formats={"Influence": "percent"})],
+        },
+    )
+
+
+def _influence(model: "BayesModel") -> dict[int, float]:
+    """How far the target's probabilities move when one input is summed out; shares of the total."""
+    rows, target = at_most(model.training, JUDGED_ROWS), model.tally.target
+    states = states_of(model.nodes, rows.x)
+    before, moves = model.believe(states, target), {}
+    for node in model.parents.keys() - {target}:
+        hidden = states.copy()
+        hidden[node] = model.nodes[node].size
+        change = np.abs(model.believe(hidden, target) - before).sum(axis=1)
+        moves[node] = round(float(np.average(change, weights=rows.weights)), 12)
+    return {node: moves[node] / (sum(moves.values()) or 1) for node in sorted(moves)}
+
+
+def _in_tree_order(model: "BayesModel", nodes: list[int]) -> list[int]:
+    """Each node is followed by its children, which keeps the arrows short."""
+    order: list[int] = []
+    waiting = [node for node in nodes[::-1] if not set(model.parents[node]) & set(nodes)]
+    while waiting:
+        if (node := waiting.pop()) not in order:
+            order.append(node)
+            waiting += [child for child in nodes[::-1] if node in model.parents[child]]
+    return order
+
+
+def _node(
+    model: "BayesModel", node: int, drawn: list[int], influence: dict[int, float]
+) -> dict[str, Any]:
+    parents, size = model.parents[node], model.nodes[node].size
+    counts = model.counts[*parents, node].reshape(-1, size)
+    shown = MOST_CELLS_SHOWN // size
+    return {
+        "name": model.name(node),
+        "influence": influence.get(node),
+        "arrows_from": [drawn.index(parent) for parent in parents if parent in drawn],
+        "parents": [model.name(parent) for parent in parents],
+        "states": model.nodes[node].labels,
+        "given": list(islice(product(*(model.nodes[it].labels for it in parents)), shown)),
+        "probabilities": model.probabilities[*parents, node].reshape(-1, size)[:shown].round(6),
+        "counts": counts[:shown],
+        "patterns": len(counts),
+        "smoothed": model.smoothing > 0,
+    }
+
+
+def _summary(model: "BayesModel", node: int, influence: dict[int, float]) -> dict[str, Any]:
+    counts = model.counts[*model.parents[node], node]
+    return {
+        "Parents": ", ".join(map(model.name, model.parents[node])),
+        "States": model.nodes[node].size,
+        "Cells": counts.size,
+        "Empty cells": int((counts == 0).sum()),
+        "Influence": influence.get(node),
+    }
+
+
+def _notices(model: "BayesModel") -> list[Notice]:
+    notices = []
+    if outside := [model.name(it) for it in range(len(model.inputs)) if it not in model.parents]:
+        text = f"Left out by the independence tests: {listed(outside, 12)}."
+        notices.append(Notice(text=f"{text} Add any of them under “Always keep”."))
+    if len(model.parents) == 1:
+        text = f"No input was clearly related to {model.target.name}, so every row gets the same answer."
+        notices.append(Notice(text=f"{text} Add rows or other inputs.", warning=True))
+    rows = model.test
+    if rows and not model.smoothing:
+        beliefs = model.believe(states_of(model.nodes, rows.x), model.tally.target)
+        if impossible := int((~beliefs.any(axis=1)).sum()):
+            text = (
+                f"For {count(impossible, 'test row')}, empty cells ruled out every class, so the "
+                "classes' overall shares were used. Turn smoothing on."
+            )
+            notices.append(Notice(text=text, warning=True))
+    return notices

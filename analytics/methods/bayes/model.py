@@ -1,0 +1,65 @@
+"""A fitted Bayesian network: a table of probabilities for each node."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.model import Model
+from analytics.base.report import Report
+from analytics.methods.bayes.counting import Tally
+from analytics.methods.bayes.describing import describe_network
+from analytics.methods.bayes.inference import posterior
+from analytics.methods.bayes.nodes import Node, states_of
+from analytics.methods.bayes.structure import Parents
+
+
+@dataclass(eq=False)
+class BayesModel(Model):
+    fallback = "the other inputs, with the unknown one summed out"
+
+    training: Cases
+    nodes: list[Node]  # one for each input, whether in the network or not, then the target's
+    tally: Tally
+    parents: Parents
+    smoothing: float
+
+    def __post_init__(self) -> None:
+        super().__init__(self.training)
+        families = [(*parents, node) for node, parents in self.parents.items()]
+        self.counts = {family: self.tally.table(family) for family in families}
+        self.probabilities = {
+            family: _shares(counts + self.smoothing) for family, counts in self.counts.items()
+        }
+
+    def name(self, node: int) -> str:
+        return self.nodes[node].variable.name
+
+    @property
+    def arrows(self) -> list[tuple[str, str]]:
+        """(parent, child), by name."""
+        return [
+            (self.name(parent), self.name(node))
+            for node, parents in self.parents.items()
+            for parent in parents
+        ]
+
+    def believe(self, states: Ints, node: int) -> Floats:
+        return posterior(self.probabilities, self.tally.sizes, states, node)
+
+    def estimate(self, x: Floats) -> Floats:
+        beliefs = self.believe(states_of(self.nodes, x), self.tally.target)
+        # Without smoothing, a pattern that training never saw can rule out every class.
+        if (impossible := ~beliefs.any(axis=1)).any():
+            beliefs[impossible] = _shares(self.tally.table([self.tally.target]))
+        return beliefs
+
+    def describe(self) -> Report:
+        return describe_network(self)
+
+
+def _shares(counts: Floats) -> Floats:
+    """Along the last axis. Where nothing was counted, every state is as likely as the next."""
+    counts = np.where(counts.any(axis=-1, keepdims=True), counts, 1.0)
+    return np.asarray(counts / counts.sum(axis=-1, keepdims=True))

@@ -1,0 +1,111 @@
+"""Questions for a Bayesian network: what if this were known, and how was one row scored?"""
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.method import Method, Probe
+from analytics.base.options import option
+from analytics.base.report import Block, Chart, Notice, Series, Table, Text
+from analytics.base.variable import Variable, numbers_of
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import TargetKind
+from analytics.errors import InputError
+from analytics.methods.bayes.model import BayesModel
+from analytics.methods.bayes.nodes import states_of
+from analytics.methods.one_row import RowProbe
+from analytics.words import listed, percent
+
+MOST_UNKNOWN_SHOWN = 30
+
+
+class Evidence(Probe):
+    """Fill in what you know and leave the rest blank. The network sums over whatever is unknown."""
+
+    title = "Set evidence"
+
+    evidence: dict[str, str] = option(
+        {}, "Evidence", "A value for any of the inputs.", widget="case", blank="unknown"
+    )
+
+    def answer(self, model: BayesModel, data: Dataset) -> list[Block]:
+        names, target = model.training.names, model.tally.target
+        x = np.full((2, len(names)), np.nan)  # nothing known, and the evidence
+        for name, text in self.evidence.items():
+            if name not in names:
+                raise InputError(f"{name} is not an input. Choose from {listed(names)}.")
+            x[1, names.index(name)] = _coded(model.inputs[names.index(name)], text)
+        states = states_of(model.nodes, x)
+        before, after = model.believe(states, target)
+        if not after.any():
+            return [Notice(text="No training row makes this evidence possible. Turn smoothing on.")]
+
+        known = [node for node in model.parents if node != target and not np.isnan(x[1, node])]
+        facts = [f"{model.name(it)} {model.nodes[it].labels[states[it, 1]]}" for it in known]
+        labels, positive = model.target.labels, model.training.positive
+        verdict = (
+            f"With nothing known, the probability that {model.target.name} is {labels[positive]} "
+            f"is {percent(before[positive])}."
+        )
+        if known:
+            verdict += f" Given {listed(facts)}, it is {percent(after[positive])}."
+        if idle := [name for name in self.evidence if names.index(name) not in model.parents]:
+            verdict += f" The network does not use {listed(idle, joiner='or')}."
+        bars = [
+            Series(
+                kind="bars", name=name, x=labels, y=p, text=list(map(percent, p)), show_text=True
+            )
+            for name, p in (("Nothing known", before), ("Given the evidence", after))
+        ]
+        rows = []
+        for node in sorted(model.parents.keys() - {target, *known})[:MOST_UNKNOWN_SHOWN]:
+            was, now = model.believe(states, node)
+            best = now.argmax()
+            rows.append([model.name(node), model.nodes[node].labels[best], now[best], was[best]])
+        columns = ["Input", "Likeliest state", "Given the evidence", "Nothing known"]
+        return [
+            Text(text=verdict),
+            Chart(title=f"Probabilities of {model.target.name}", series=bars, percent="y", y_range=(0, 1)),
+            Table(title="The unknown inputs", columns=columns, rows=rows, headers=1,
+                  formats=dict.fromkeys(columns[2:], "percent")),
+        ]  # fmt: skip
+
+
+def _coded(variable: Variable, text: str) -> float:
+    if variable.is_category:
+        return variable.place(text)
+    return float(numbers_of(pd.Series([text]), variable.name)[0])
+
+
+class Multiplication(RowProbe):
+    """Bayes' rule for one row: each class's prior, times the chance of each value in that class."""
+
+    title = "Multiply it out for one row"
+
+    @classmethod
+    def applies(cls, method: Method, kind: TargetKind | None) -> bool:
+        return getattr(method, "structure", "naive") == "naive"
+
+    def answer(self, model: BayesModel, data: Dataset) -> list[Block]:
+        return multiplication(model, *self.chosen(model, data))
+
+
+def multiplication(model: BayesModel, place: int, x: Floats) -> list[Block]:
+    target, states = model.tally.target, states_of(model.nodes, x)[:, 0]
+    labels, answer = model.target.labels, model.estimate(x)[0]
+    product = model.probabilities[(target,)]
+    rows = [["Prior", "", *product]]
+    for node in sorted(model.parents.keys() - {target}):
+        if states[node] == model.nodes[node].size:
+            rows.append([f"× {model.name(node)}", "missing, so skipped", *np.ones(len(labels))])
+            continue
+        chances = model.probabilities[target, node][:, states[node]]
+        rows.append([f"× {model.name(node)}", model.nodes[node].labels[states[node]], *chances])
+        product = product * chances
+    rows += [["= Product", "", *product], ["Probability", "product ÷ their sum", *answer]]
+    note = (
+        "Each line is the share of that class's training rows with this value, after smoothing. "
+        f"Row {place + 1} is predicted as {labels[answer.argmax()]}, at {percent(answer.max())}."
+    )
+    columns = ["Factor", "This row", *labels]
+    return [Table(title="The multiplication", columns=columns, rows=rows, headers=2, note=note)]

@@ -1,0 +1,3 @@
+"""Nearest neighbours."""
+
+METHODS = {"knn": "knn:Knn"}

@@ -1,0 +1,64 @@
+"""One row's neighbours, and how they vote."""
+
+import numpy as np
+
+from analytics.base.report import Block, Chart, Series, Table, Text
+from analytics.dataset.dataset import Dataset
+from analytics.methods.neighbours.model import Neighbours
+from analytics.methods.neighbours.search import TIE
+from analytics.methods.one_row import RowProbe, value_text
+from analytics.methods.scaling import squared_distances
+from analytics.words import count, listed, number, percent
+
+MOST_LISTED = 200
+
+
+class OneRow(RowProbe):
+    """The training rows nearest to one row, and the prediction that they give."""
+
+    title = "One row's neighbours"
+
+    def answer(self, model: Neighbours, data: Dataset) -> list[Block]:
+        (place, x), used, target = self.chosen(model, data), model.used, model.target
+        squares = np.empty(len(used), np.float32)
+        squared_distances(
+            model.space.points(x)[:, 0], model.memory.points, model.space.caps, squares
+        )
+        order = np.argsort(squares, kind="stable")
+        last = min(np.searchsorted(used.weights[order].cumsum(), model.k), len(used) - 1)
+        near = order[squares[order] <= squares[order[last]] * TIE]
+        distances, estimate = np.sqrt(squares, dtype=np.float64), model.estimate(x)[0]
+
+        verdict = f"Row {place + 1} has {count(used.weights[near].sum(), 'neighbour')}"
+        verdict += " (some tie for the last place)" * int(len(near) > last + 1)
+        verdict += ", itself among them" * (place in used.ids[near])
+        if used.classes:
+            heads = np.bincount(used.y[near], used.weights[near], used.classes)
+            tally = listed(f"{number(heads[k])} {target.labels[k]}" for k in np.flatnonzero(heads))
+            verdict += (
+                f": {tally}. With one more vote, shared out as all the training rows are, that "
+                f"gives {target.labels[estimate.argmax()]} a probability of {percent(estimate.max())}."
+            )
+        else:
+            verdict += f". Their mean {target.name}, {number(estimate)}, is the prediction."
+        verdict += " Nearer ones count for more." * model.by_distance
+
+        near = near[:MOST_LISTED]
+        ranks = np.arange(1, len(near) + 1)
+        groups = {label: used.y[near] == k for k, label in enumerate(target.labels)}
+        bars = [
+            Series(kind="bars", name=label, x=ranks[own], y=distances[near][own], colour=k)
+            for k, (label, own) in enumerate((groups or {"": ranks > 0}).items())
+        ]
+        rows = [[f"{place + 1} (asked about)", None, None, *map(value_text, used.inputs, x[0])]] + [
+            [str(used.ids[j] + 1), distances[j], value_text(target, used.y[j]),
+             *map(value_text, used.inputs, used.x[j])]
+            for j in near
+        ]  # fmt: skip
+        columns = ["Row", "Distance", target.name, *used.names]
+        return [
+            Text(text=verdict),
+            Chart(title="Nearest first", x_title="Neighbour", y_title="Distance", series=bars,
+                  stacked=True, wide=True),
+            Table(title="Neighbours", columns=columns, rows=rows, headers=1),
+        ]  # fmt: skip

@@ -1,0 +1,3 @@
+"""Neural networks: the multilayer perceptron and the radial basis function network."""
+
+METHODS = {"mlp": "mlp:Mlp", "rbf_network": "rbf:RbfNetwork"}

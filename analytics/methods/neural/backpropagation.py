@@ -1,0 +1,119 @@
+"""A network's loss and its gradient (Rumelhart, Hinton and Williams, 1986).
+
+Hidden units are tanh. The outputs are a softmax with cross-entropy for classes, or one linear unit
+with squared error for a number. All weights lie in one vector: layer by layer, unit by unit, each
+unit's bias last.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel_simd
+from analytics.methods.exponential import ONE, exp, tanh
+
+BLOCK = 256  # rows that go through the network together, few enough to stay in the CPU's cache
+
+
+class Batch(NamedTuple):
+    """Rows in blocks. The last block is filled up with rows of no weight."""
+
+    inputs: Floats  # block, input, row; the last input is the bias's constant 1
+    targets: Floats  # block, output, row
+    shares: Floats  # block, row: each row's share of the total weight
+
+    @classmethod
+    def of(cls, inputs: Floats, targets: Floats, weights: Floats) -> Self:
+        shares = (weights / weights.sum())[:, None]
+        return cls(_blocks(inputs, ones=1), _blocks(targets), _blocks(shares)[:, 0].copy())
+
+
+def _blocks(table: Floats, ones: int = 0) -> Floats:
+    width = table.shape[1]
+    blocks = np.zeros((-(-len(table) // BLOCK), width + ones, BLOCK), np.float32)
+    blocks[:, width:] = 1
+    for block, start in zip(blocks, range(0, len(table), BLOCK), strict=True):
+        rows = table[start : start + BLOCK]
+        block[:width, : len(rows)] = rows.T
+    return blocks
+
+
+def layers_of(weights: Floats, sizes: Ints) -> list[Floats]:
+    """A matrix for each layer: a row for each unit, a column for each input and then the bias."""
+    layers, start = [], 0
+    for inputs, units in pairwise(sizes):
+        layers.append(weights[start : (start := start + units * (inputs + 1))].reshape(units, -1))
+    return layers
+
+
+@kernel_simd
+def loss_of(weights: Floats, sizes: Ints, batch: Batch, gradient: Floats) -> float:
+    """The mean loss. Adds its gradient to `gradient`, unless that is empty."""
+    depth = len(sizes) - 1
+    values = np.empty((depth + 1, sizes[1:].max() + 1, BLOCK), np.float32)
+    errors = np.empty_like(values)  # the loss's slope in each unit's weighted sum
+    part, loss = np.empty_like(weights), 0.0
+    for block in range(len(batch.inputs)):
+        end = 0
+        for layer in range(depth):  # forwards
+            below = values[layer, : sizes[layer] + 1] if layer else batch.inputs[block]
+            units = sizes[layer + 1]
+            start, end = end, end + units * len(below)
+            np.dot(weights[start:end].reshape(units, len(below)), below, values[layer + 1, :units])
+            if layer + 1 < depth:
+                _activate(values[layer + 1, : units + 1])
+        outputs = values[depth, : sizes[depth]]
+        loss += _judge(outputs, batch.targets[block], batch.shares[block], errors[depth])
+        if not len(gradient):
+            continue
+        for layer in range(depth - 1, -1, -1):  # backwards
+            below = values[layer, : sizes[layer] + 1] if layer else batch.inputs[block]
+            above = errors[layer + 1, : sizes[layer + 1]]
+            start, shape = end - len(above) * len(below), (len(above), len(below))
+            np.dot(above, below.T, part[start:end].reshape(shape))
+            if layer:
+                np.dot(weights[start:end].reshape(shape).T, above, errors[layer, : len(below)])
+                for unit in range(sizes[layer]):
+                    for row in range(BLOCK):
+                        errors[layer, unit, row] *= ONE - below[unit, row] * below[unit, row]
+            end = start
+        for place in range(len(gradient)):
+            gradient[place] += part[place]
+    return loss
+
+
+@kernel_simd
+def _activate(values: Floats) -> None:
+    for unit in range(len(values) - 1):
+        for row in range(BLOCK):
+            values[unit, row] = tanh(values[unit, row])
+    values[-1] = 1
+
+
+@kernel_simd
+def _judge(outputs: Floats, targets: Floats, shares: Floats, errors: Floats) -> float:
+    """A block's loss. Sets the output units' errors."""
+    loss = 0.0
+    if len(outputs) == 1:
+        for row in range(BLOCK):
+            miss = outputs[0, row] - targets[0, row]
+            errors[0, row] = shares[row] * miss
+            loss += 0.5 * shares[row] * miss * miss
+        return loss
+    highest, total = outputs[0].copy(), np.zeros(BLOCK, np.float32)
+    for k in range(1, len(outputs)):
+        for row in range(BLOCK):
+            highest[row] = max(highest[row], outputs[k, row])
+    for k in range(len(outputs)):
+        for row in range(BLOCK):
+            errors[k, row] = exp(outputs[k, row] - highest[row])
+            total[row] += errors[k, row]
+    for k in range(len(outputs)):
+        for row in range(BLOCK):
+            loss += shares[row] * targets[k, row] * (highest[row] - outputs[k, row])
+            errors[k, row] = shares[row] * (errors[k, row] / total[row] - targets[k, row])
+    for row in range(BLOCK):
+        loss += shares[row] * np.log(total[row])
+    return loss

@@ -1,0 +1,31 @@
+"""What the probes that follow a single row have in common."""
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.base.method import Probe
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.base.variable import Variable
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.words import number
+
+
+class RowProbe(Probe):
+    row: int | None = option(
+        None, "Row", "Its number in the data, counting from 1.", ge=1, blank="first test row"
+    )
+
+    def chosen(self, model: Model, data: Dataset) -> tuple[int, Floats]:
+        """The row's place in the data, and its coded inputs as a matrix of one row."""
+        place = self.row - 1 if self.row else int((model.test or model.training).ids[0])
+        if place >= len(data):
+            raise InputError(f"The data has only {len(data):,} rows. Choose an earlier one.")
+        return place, model.encode(data.take(np.array([place])))
+
+
+def value_text(variable: Variable, value: float) -> str:
+    if np.isnan(value):
+        return "missing"
+    return variable.labels[int(value)] if variable.is_category else number(value)

@@ -1,0 +1,3 @@
+"""Support vector machines."""
+
+METHODS = {"svm": "svm:Svm"}

@@ -1,0 +1,79 @@
+"""Which C and gamma suit the data? Cross-validation on the training rows, over a grid of both."""
+
+from itertools import product
+
+import numpy as np
+
+from analytics.arrays import Ints
+from analytics.base.cases import Cases
+from analytics.base.method import Probe
+from analytics.base.options import option
+from analytics.base.progress import listening, report_progress
+from analytics.base.report import Block, Chart, Notice, Series, Text
+from analytics.dataset.dataset import Dataset
+from analytics.methods.committee.model import _quality as quality
+from analytics.methods.scaling import at_most
+from analytics.methods.svm.model import SvmModel
+from analytics.words import number, percent
+
+COSTS = (0.1, 0.3, 1, 3, 10, 30)
+GAMMAS = (0.1, 0.3, 1, 3, 10)  # as multiples of the automatic one
+ROUGH = 0.05  # a tolerance that is enough for ranking settings
+
+
+class Grid(Probe):
+    """Fits the model again for each C and gamma, and scores it on training rows held out in turn."""
+
+    title = "Tune C and gamma"
+
+    folds: int = option(3, "Folds", "Parts of the training rows, each held out once.", ge=2, le=10)
+    rows: int = option(
+        1_000, "Most rows", "A random sample keeps the search quick.", ge=100, le=20_000
+    )
+
+    def answer(self, model: SvmModel, data: Dataset) -> list[Block]:
+        cases, kernel = at_most(model.training, self.rows), model.method.kernel
+        folds = cases.folds(self.folds)
+        if min(np.bincount(cases.y) if cases.classes else [len(cases)]) < 2:
+            return [
+                Notice(text=f"A class of {cases.target.name} has one row, too few to hold out.")
+            ]
+        # A polynomial raises gamma to a power, so its grid stops sooner.
+        multiples = {"linear": (1,), "polynomial": GAMMAS[:-1]}.get(kernel, GAMMAS)
+        gammas = [float(f"{multiple / model.space.variance:.2g}") for multiple in multiples]
+        scores = np.empty((len(gammas), len(COSTS)))
+        for place, (gamma, c) in enumerate(product(gammas, COSTS)):
+            report_progress(place / scores.size, f"C = {c}, gamma = {gamma}")
+            scores.flat[place] = _held_out_score(model, cases, folds, c, gamma)
+
+        measure, show = ("accuracy", percent) if cases.classes else ("RMSE", number)
+        best = scores.argmax() if cases.classes else scores.argmin()
+        row, column = divmod(int(best), len(COSTS))
+        choice = f"C = {COSTS[column]}" + f" and gamma = {gammas[row]}" * (kernel != "linear")
+        cells = Series(
+            kind="heatmap",
+            x=[str(c) for c in COSTS],
+            y=["not used"] if kernel == "linear" else [str(gamma) for gamma in gammas],
+            z=scores,
+            text=[[show(score) for score in line] for line in scores],
+            show_text=True,
+        )
+        note = f"{self.folds} folds of {len(cases):,} training rows. No test row is used."
+        return [
+            Text(
+                text=f"The best {measure} here is {show(scores.flat[best])}, with {choice}. Enter "
+                "that and fit again: the best of many scores flatters, so let the test rows judge."
+            ),
+            Chart(title=f"Cross-validated {measure}", x_title="C", y_title="Gamma",
+                  series=[cells], note=note, wide=True),
+        ]  # fmt: skip
+
+
+def _held_out_score(model: SvmModel, cases: Cases, folds: Ints, c: float, gamma: float) -> float:
+    method = model.method.but(c=float(c), gamma=gamma, tolerance=ROUGH)
+    estimates = np.empty((len(cases), cases.classes) if cases.classes else len(cases))
+    for fold in np.unique(folds):
+        with listening(None):
+            fitted = method.fit(cases.take(folds != fold))
+        estimates[folds == fold] = fitted.estimate(cases.x[folds == fold])
+    return quality(cases, estimates)

@@ -1,0 +1,177 @@
+"""A fitted support vector model, and what it says about itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.model import Model
+from analytics.base.report import Block, Chart, Report, Series, Table
+from analytics.methods.scaling import Scale, Space, at_most
+from analytics.methods.svm.machine import Machine, logistic
+from analytics.methods.svm.similarity import KERNELS, LINEAR, POLYNOMIAL, SIGMOID, Kernel, Points
+from analytics.words import count, number, percent
+
+if TYPE_CHECKING:
+    from analytics.methods.svm.svm import Svm
+
+MOST_DRAWN = 1_500
+MOST_PAIRS_DRAWN = 3
+
+
+@dataclass(eq=False)
+class SvmModel(Model):
+    training: Cases
+    used: Cases  # the training rows, or a sample of them
+    method: "Svm"
+    space: Space
+    scale: Scale
+    kernel: Kernel
+    machines: list[Machine]  # one for each of `pairs`, or one for a number
+
+    def __post_init__(self) -> None:
+        super().__init__(self.training)
+        self.pairs = list(combinations(range(self.training.classes), 2))
+
+    @property
+    def support(self) -> Ints:
+        """The support vectors' places in `used`."""
+        return np.unique(np.concatenate([machine.support for machine in self.machines]))
+
+    def decision_values(self, x: Floats) -> Floats:
+        """For coded rows, a column for each machine. Above 0 favours its pair's second class."""
+        return np.column_stack(list(self._decisions(x, self.machines)))
+
+    def _decisions(self, x: Floats, machines: list[Machine]) -> Iterator[Floats]:
+        coordinates = self.space.points(x)
+        rows = Points(coordinates, self.space.squared_lengths(coordinates))
+        return (machine.decision(self.kernel, rows) for machine in machines)
+
+    def estimate(self, x: Floats) -> Floats:
+        decisions = self._decisions(x, self.machines)
+        if not self.pairs:
+            return self.scale.original(next(decisions))
+        # Price and others (1995): a class's probability is 1 / (1 + each rival's odds against it).
+        against = np.ones((self.training.classes, len(x)))
+        for (first, second), machine, values in zip(
+            self.pairs, self.machines, decisions, strict=True
+        ):
+            odds = np.exp(np.polyval(machine.sigmoid, values).clip(-30, 30))
+            against[first] += odds
+            against[second] += 1 / odds
+        return np.asarray((1 / against / (1 / against).sum(axis=0)).T)
+
+    def describe(self) -> Report:
+        share = len(self.support) / len(self.used)
+        where = "on or inside the margin, or on its wrong side"
+        reading = (
+            f"{count(len(self.support), 'row')} of {len(self.used):,} ({percent(share)}) are support "
+            f"vectors: they lie {where if self.pairs else 'on or outside the tube'}, "
+            "and they alone shape the model."
+        )
+        rows = at_most(self.used, MOST_DRAWN)
+        first = "Margin" if self.pairs else "Tube"
+        pictures = self._margins(rows) if self.pairs else [self._tube(rows)]
+        return Report(
+            readings=[reading],
+            sections={first: pictures, "Support vectors": [*self._counts(), self._settings()]},
+        )
+
+    def _margins(self, rows: Cases) -> list[Block]:
+        """The machines that involve the positive class come first."""
+        labels, charts = self.target.labels, list[Block]()
+        order = np.argsort([rows.positive not in pair for pair in self.pairs], kind="stable")
+        for place in order[:MOST_PAIRS_DRAWN]:
+            pair, machine = self.pairs[place], self.machines[place]
+            own = rows.take(np.isin(rows.y, pair))
+            values = next(self._decisions(own.x, [machine]))
+            edges = np.linspace(min(values.min(), -1.2), max(values.max(), 1.2), 41)
+            middles = (edges[1:] + edges[:-1]) / 2
+            counts = [np.histogram(values[own.y == k], edges)[0] for k in pair]
+            top = np.sum(counts, axis=0).max()
+            bars = [
+                Series(kind="bars", name=labels[k], x=middles, y=heights, colour=k)
+                for k, heights in zip(pair, counts, strict=True)
+            ]
+            lines = [Series(x=[at, at], y=[0, top], guide=True) for at in (-1, 0, 1)]
+            charts.append(
+                Chart(
+                    title=f"{labels[pair[0]]} against {labels[pair[1]]}",
+                    x_title="Decision value",
+                    y_title="Training rows" + ", sampled" * (len(rows) < len(self.used)),
+                    series=[*bars, *lines],
+                    stacked=True,
+                    note="The boundary is at 0, and the margin runs from −1 to 1.",
+                )
+            )
+            if len(self.pairs) == 1:
+                p = logistic(np.polyval(machine.sigmoid, edges))
+                charts.append(
+                    Chart(
+                        title="From decision value to probability",
+                        x_title="Decision value",
+                        y_title=f"Probability of {labels[rows.positive]}",
+                        series=[Series(x=edges, y=p if rows.positive else 1 - p)],
+                        percent="y",
+                        y_range=(0, 1),
+                        note="Fitted to training rows while they were held out.",
+                    )
+                )
+        return charts
+
+    def _tube(self, rows: Cases) -> Chart:
+        predicted, reach = self.estimate(rows.x), self.method.epsilon * self.scale.spread
+        supports = np.isin(rows.ids, self.used.ids[self.support])
+        ends = np.array([predicted.min(), predicted.max()])
+        return Chart(
+            title="The tube",
+            x_title=f"Predicted {self.target.name}",
+            y_title=f"Actual {self.target.name}",
+            series=[
+                Series(kind="points", name="Support vectors", x=predicted[supports], y=rows.y[supports]),
+                Series(kind="points", name="Inside the tube", x=predicted[~supports], y=rows.y[~supports]),
+                Series(x=ends, y=ends, low=ends - reach, high=ends + reach, guide=True),
+            ],
+            note=f"A miss of under {number(reach)} costs nothing.",
+            wide=True,
+        )  # fmt: skip
+
+    def _counts(self) -> list[Block]:
+        labels = self.target.labels
+        names = [f"{labels[first]} against {labels[second]}" for first, second in self.pairs]
+        machines = pd.DataFrame(
+            [(len(it.support), it.at_bound, it.intercept) for it in self.machines],
+            pd.Index(names or [self.target.name], name="Machine"),
+            ["Support vectors", "Held at C", "Intercept"],
+        )
+        if not labels:
+            return [Table.of("Machines", machines)]
+        rows, vectors = (
+            np.bincount(y, minlength=len(labels)) for y in (self.used.y, self.used.y[self.support])
+        )
+        classes = pd.DataFrame(
+            {"Rows": rows, "Support vectors": vectors, "Share": vectors / rows.clip(1)},
+            pd.Index(labels, name="Class"),
+        )
+        by_class = Table.of("Support vectors by class", classes, formats={"Share": "percent"})
+        return [by_class, Table.of("Machines", machines)]
+
+    def _settings(self) -> Table:
+        kind, gamma, bias, degree, _ = self.kernel
+        settings = [
+            ("C", self.method.c, True),
+            ("Gamma", gamma, kind != LINEAR),
+            ("Degree", degree, kind == POLYNOMIAL),
+            ("Bias", bias, kind in (POLYNOMIAL, SIGMOID)),
+            ("Epsilon", self.method.epsilon, not self.pairs),
+        ]
+        rows = [(name, value) for name, value, applies in settings if applies]
+        note = f"With the {KERNELS[kind].replace('rbf', 'RBF')} kernel."
+        return Table(
+            title="Settings used", columns=["Setting", "Value"], rows=rows, headers=1, note=note
+        )

@@ -1,0 +1,108 @@
+"""Support vector classification (Cortes and Vapnik, 1995) and regression (Drucker and others, 1997)."""
+
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from analytics.base.cases import Cases
+from analytics.base.method import Predictor
+from analytics.base.options import option
+from analytics.methods.scaling import Scale, Space, at_most, sampling_notice
+from analytics.methods.svm.grid import Grid
+from analytics.methods.svm.machine import Settings, train_machine
+from analytics.methods.svm.model import SvmModel
+from analytics.methods.svm.similarity import KERNELS, Kernel, Points
+
+
+class Svm(Predictor):
+    """Finds the boundary with the widest margin between classes. A kernel lets it curve."""
+
+    key = "svm"
+    title = "Support vector machine"
+    probes = (Grid,)
+
+    kernel: Literal["rbf", "linear", "polynomial", "sigmoid"] = option(
+        "rbf",
+        "Kernel",
+        "How the likeness of two rows is measured, which sets the shapes that the boundary can take.",
+        labels={"rbf": "RBF"},
+    )
+    c: float = option(
+        1,
+        "C",
+        "The price of a row inside the margin. A higher one follows the training rows more closely.",
+        gt=0,
+        le=1e6,
+    )
+    gamma: float | None = option(
+        None,
+        "Gamma",
+        "A higher one lets the boundary bend more sharply. Automatic is 1 over the inputs' total variance.",
+        gt=0,
+        le=1e6,
+        when={"kernel": ["rbf", "polynomial", "sigmoid"]},
+    )
+    degree: int = option(
+        3, "Degree", "The polynomial's highest power.", ge=1, le=10, when={"kernel": "polynomial"}
+    )
+    bias: float | None = option(
+        None,
+        "Bias",
+        "The kernel's constant. Automatic is 1 for a polynomial, which keeps its lower powers, "
+        "and −1 for a sigmoid.",
+        ge=-1e3,
+        le=1e3,
+        when={"kernel": ["polynomial", "sigmoid"]},
+    )
+    epsilon: float = option(
+        0.1,
+        "Epsilon",
+        "For a numeric target: a miss of under this many standard deviations costs nothing.",
+        ge=0,
+        expert=True,
+    )
+    tolerance: float = option(
+        0.001, "Tolerance", "How near to the optimum is near enough.", ge=1e-5, le=1, expert=True
+    )
+    most_rows: int = option(
+        20_000,
+        "Most rows",
+        "Time grows with the square of the rows, so beyond this many a random sample is used.",
+        ge=100,
+        le=200_000,
+        expert=True,
+    )
+
+    def fit(self, cases: Cases) -> SvmModel:
+        used = at_most(cases, self.most_rows)
+        space, scale = Space.learn(used), Scale.learn(used)
+        coordinates = space.points(used.x)
+        points = Points(coordinates, space.squared_lengths(coordinates))
+        usual_bias = 1 if self.kernel == "polynomial" else -1
+        kernel = Kernel(
+            kind=KERNELS.index(self.kernel),
+            gamma=float(self.gamma or 1 / space.variance),
+            bias=float(usual_bias if self.bias is None else self.bias),
+            degree=self.degree,
+            caps=space.caps,
+        )
+        how = Settings(kernel, self.c, 0.0 if used.classes else float(self.epsilon), self.tolerance)
+        machines = []
+        for first, second in combinations(range(used.classes), 2):
+            rows = np.flatnonzero((used.y == first) | (used.y == second))
+            signs = np.where(used.y[rows] == second, 1.0, -1.0)
+            machines.append(train_machine(used, rows, signs, points, how))
+        if not used.classes:
+            rows = np.arange(len(used))
+            machines.append(train_machine(used, rows, scale.standard(used.y), points, how))
+
+        model = SvmModel(cases, used, self, space, scale, kernel, machines)
+        if len(used) < len(cases):
+            model.note(sampling_notice(used, cases))
+        if not all(machine.converged for machine in machines):
+            model.note(
+                "The search stopped short of the best boundary. Lower C, or gamma and the degree.",
+                warning=True,
+            )
+        return model
