@@ -8,5 +8,5 @@ PAGE = Page(
     layout=lesson_layout,
     group="lessons",
     order=6,
-    lesson=Lesson(methods=("linear",), sample="claims"),
+    lesson=Lesson(methods=("linear", "glm"), sample="claims"),
 )

@@ -28,6 +28,7 @@ class Design:
     fills: Floats  # for each input
     centres: Floats  # for each column
     scales: Floats
+    references: Mapping[int, int]  # input -> the category that has no column
 
     @classmethod
     def learn(cls, cases: Cases, references: Mapping[str, str] | None = None) -> Self:
@@ -36,13 +37,14 @@ class Design:
         Without, every category has one. Numbers are standardised; dummies stay 0 or 1.
         """
         columns: list[Column] = []
+        omitted: dict[int, int] = {}
         fills, spreads = np.zeros(len(cases.inputs)), np.ones(len(cases.inputs))
         for place, variable in enumerate(cases.inputs):
             values, weights = cases.x[:, place], cases.weights
             if (gaps := np.isnan(values)).any():
                 values, weights = values[~gaps], weights[~gaps]
             if not variable.is_category:
-                fills[place], spreads[place] = _mean_and_spread(values, weights)
+                fills[place], spreads[place] = mean_and_spread(values, weights)
                 columns.append(Column(place, None, variable.name))
                 continue
             counts = np.bincount(values.astype(np.intp), weights, len(variable.labels))
@@ -56,15 +58,17 @@ class Design:
                         f"No usable row has {variable.name} = {chosen}. Choose another reference."
                     )
                 kept.remove(reference)
+                omitted[place] = reference
                 against = f" (vs {variable.labels[reference]})"
             columns += [
                 Column(place, int(code), f"{variable.name} = {variable.labels[code]}{against}")
                 for code in kept
             ]
-        _check_size(cases, len(columns))
+        check_size(cases, len(columns))
         owners = np.array([column.input for column in columns], np.intp)
         is_number = np.array([column.category is None for column in columns], np.bool_)
-        return cls(tuple(columns), fills, np.where(is_number, fills[owners], 0), spreads[owners])
+        centres = np.where(is_number, fills[owners], 0)
+        return cls(tuple(columns), fills, centres, spreads[owners], omitted)
 
     def matrix(self, x: Floats) -> Floats:
         matrix = np.empty((len(x), len(self.columns)), order="F")
@@ -81,19 +85,21 @@ class Design:
         return matrix
 
 
-def _mean_and_spread(values: Floats, weights: Floats) -> tuple[float, float]:
+def mean_and_spread(values: Floats, weights: Floats) -> tuple[float, float]:
     if not len(values):
         return 0.0, 1.0
     low, high = values.min(), values.max()
     if low == high:
         return float(low), 1.0
     size = max(abs(low), abs(high))  # dividing first keeps the squares from overflowing
-    unit, shares = values / size, weights / weights.sum()
-    mean = shares @ unit
-    return float(mean * size), float(np.sqrt(shares @ (unit - mean) ** 2) * size)
+    unit, total = values / size, weights.sum()
+    mean = weights @ unit / total
+    unit -= mean
+    unit *= unit
+    return float(mean * size), float(np.sqrt(weights @ unit / total) * size)
 
 
-def _check_size(cases: Cases, columns: int) -> None:
+def check_size(cases: Cases, columns: int) -> None:
     if columns > MOST_COLUMNS or columns * len(cases) > MOST_CELLS:
         widest = max(cases.inputs, key=lambda variable: len(variable.categories))
         advice = f"{widest.name} has {len(widest.categories):,} categories: merge them or drop it"
@@ -102,3 +108,6 @@ def _check_size(cases: Cases, columns: int) -> None:
             f"{MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. "
             f"{advice if widest.is_category else 'Use fewer inputs'}."
         )
+
+
+_mean_and_spread, _check_size = mean_and_spread, check_size

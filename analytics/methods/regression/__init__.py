@@ -1,3 +1,3 @@
-"""Linear and logistic regression."""
+"""Linear, generalised linear and logistic regression, and the selection that they share."""
 
-METHODS = {"linear": "linear:Linear", "logistic": "logistic:Logistic"}
+METHODS = {"linear": "linear:Linear", "glm": "glm:Glm", "logistic": "logistic:Logistic"}

@@ -1,31 +1,40 @@
 """Binary and multinomial logistic regression."""
 
+from functools import partial
+from typing import Literal
+
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import special
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.design import MOST_COLUMNS
-from analytics.base.method import CLASSES, Predictor
-from analytics.base.model import Model
+from analytics.base.method import CLASSES
 from analytics.base.options import option
-from analytics.base.progress import report_progress
-from analytics.base.report import Report, Table
+from analytics.base.report import Block, Report, Table, Text
 from analytics.errors import InputError
-from analytics.methods.regression.newton import maximise, probabilities
-from analytics.methods.regression.terms import Regression, Terms
-from analytics.words import listed, number
+from analytics.methods.committee.mixin import Boostable
+from analytics.methods.regression.classifying import CutOff, check_classes
+from analytics.methods.regression.contrasts import Contrast
+from analytics.methods.regression.equations import EquationModel, OneCase
+from analytics.methods.regression.likelihood_search import LikelihoodSearch
+from analytics.methods.regression.likelihoods import Multinomial
+from analytics.methods.regression.logistic_report import LogisticReport
+from analytics.methods.regression.newton import Solution, maximise
+from analytics.methods.regression.options import WeightedRegression
+from analytics.methods.regression.selection import Selection, select
+from analytics.methods.regression.terms import Terms
+from analytics.words import number, percent
 
-Z_95 = special.ndtri(0.975)
 
-
-class Logistic(Regression, Predictor):
+class Logistic(Boostable, WeightedRegression):
     """Models the log odds of each class as a straight-line equation."""
 
     key = "logistic"
     title = "Logistic regression"
     targets = CLASSES
+    probes = (CutOff, OneCase)
 
     base: str | None = option(
         None,
@@ -34,130 +43,102 @@ class Logistic(Regression, Predictor):
         "or with two classes the one that is not positive.",
         widget="category",
     )
+    contrast: Contrast = option(
+        "indicator",
+        "Contrast",
+        "What each category is compared with: the reference (indicator, simple), the mean of all "
+        "(deviation), those before (difference), those after (Helmert), or the next (repeated). "
+        "Polynomial fits trends. Only the coefficients' meaning changes.",
+        expert=True,
+    )
+    contrast_fields: tuple[str, ...] = option(
+        (),
+        "Contrast applies to",
+        "The other categorical inputs keep indicator coding.",
+        widget="fields",
+        levels=("flag", "nominal", "ordinal"),
+        blank="every categorical input",
+        expert=True,
+        when={
+            "contrast": ["simple", "deviation", "difference", "helmert", "repeated", "polynomial"]
+        },
+    )
+    scale: Literal["none", "pearson", "deviance"] = option(
+        "none",
+        "Scale adjustment",
+        "Widens the standard errors when the target varies more than the model allows.",
+        expert=True,
+    )
 
     def fit(self, cases: Cases) -> "LogisticModel":
         base = 1 - cases.positive if cases.classes == 2 else 0
         if self.base is not None:
             base = cases.target.place(self.base)
-        return LogisticModel(cases, *Terms.learn(cases, self), base)
-
-
-class LogisticModel(Model):
-    def __init__(self, training: Cases, terms: Terms, matrix: Floats, base: int) -> None:
-        super().__init__(training)
-        self.terms, self.notices, used = terms, list(terms.notices), terms.cases
-        self.order = [base, *(place for place in range(used.classes) if place != base)]
-        self.y = np.argsort(self.order)[used.y]
-        self.totals = np.bincount(self.y, used.weights, used.classes)
-        if not self.totals.all():
-            label = self.target.labels[self.order[self.totals.argmin()]]
-            raise InputError(f"No complete row has {self.target.name} = {label}. Fill in the gaps.")
-        start = np.zeros((used.classes - 1, matrix.shape[1]))
-        if start.size > MOST_COLUMNS:
+        order = np.array([base, *(place for place in range(cases.classes) if place != base)])
+        contrasts = dict.fromkeys(self.contrast_fields or cases.names, self.contrast)
+        terms, matrix = Terms.learn(cases, self, contrasts)
+        if (size := (cases.classes - 1) * matrix.shape[1]) > MOST_COLUMNS:
             raise InputError(
-                f"The model would have {start.size:,} coefficients, past the limit of "
-                f"{MOST_COLUMNS:,}. Use fewer inputs, or fewer classes of {self.target.name}."
+                f"The model would have {size:,} coefficients, past the limit of "
+                f"{MOST_COLUMNS:,}. Use fewer inputs, or fewer classes of {cases.target.name}."
             )
-        start[:, 0] = np.log(self.totals[1:] / self.totals[0])
-        self.solution = maximise(matrix, self.y, used.weights, start)
-        self.runaway = np.abs(self.solution.last_step) > 1e-3
-        if self.runaway.any():
-            names = np.array(terms.names)[1:][self.runaway[:, 1:].any(axis=0)]
-            self.note(
-                f"Separation: {listed(names)} can predict a class perfectly, so no finite "
-                "coefficient is shown. Merge rare categories or leave the field out.",
-                warning=True,
-            )
-
-    def estimate(self, x: Floats) -> Floats:
-        p = probabilities(self.terms.matrix(x), self.solution.estimates)
-        return np.asarray(p[np.argsort(self.order)].T)
-
-    def describe(self) -> Report:
-        coefficients = self._coefficients()
-        base = self.target.labels[self.order[0]]
-        return Report(
-            readings=self._readings(coefficients, base),
-            sections={
-                "Coefficients": [
-                    Table.of("Coefficients", coefficients, note=f"Odds are against “{base}”.")
-                ],
-                "Fit": [
-                    Table.of("Model fit", self._fit()),
-                    Table.of("Likelihood-ratio tests", self._effects()),
-                ],
-            },
+        selection, search = select(self, terms, matrix, partial(self._search, order))
+        matrix = selection.of(matrix)
+        return LogisticModel(
+            cases, self, selection, order, maximise(search.likelihood, matrix), matrix
         )
 
-    def _coefficients(self) -> pd.DataFrame:
-        covariance, size = linalg.pinvh(self.solution.information), len(self.terms.names)
-        frames = {}
-        for k, estimates in enumerate(self.solution.estimates):
-            own = slice(k * size, (k + 1) * size)
-            b, error = self.terms.in_own_units(estimates, covariance[own, own])
-            b[self.runaway[k]] = error[self.runaway[k]] = np.nan
-            with np.errstate(over="ignore"):
-                frames[self.target.labels[self.order[k + 1]]] = pd.DataFrame(
-                    {
-                        "B": b,
-                        "Std. error": error,
-                        "Wald": (b / error) ** 2,
-                        "p": special.chdtrc(1, (b / error) ** 2),
-                        "Exp(B)": np.exp(b),
-                        "Lower 95%": np.exp(b - Z_95 * error),
-                        "Upper 95%": np.exp(b + Z_95 * error),
-                    },
-                    self.terms.names,
-                )
-        return pd.concat(frames, names=["Class", "Term"])
+    def likelihood(self, order: Ints, cases: Cases) -> Multinomial:
+        check_classes(cases)
+        weights = cases.weights * self.precisions(cases)
+        weights *= cases.weights.sum() / weights.sum()  # precision never changes the number of rows
+        return Multinomial(np.argsort(order)[cases.y], cases.classes, weights)
 
-    def _fit(self) -> pd.DataFrame:
-        n, deviance = self.totals.sum(), self.solution.deviance
-        null = -2 * self.totals @ np.log(self.totals / n)
-        parameters = self.solution.estimates.size
-        df = parameters - len(self.solution.estimates)
-        cox_snell = 1 - np.exp((deviance - null) / n)
-        figures = {
-            "Rows": n,
-            "-2LL, constant only": null,
-            "-2LL": deviance,
-            "Chi-square": null - deviance,
-            "df": df,
-            "p": special.chdtrc(df, max(0, null - deviance)),
-            "AIC": deviance + 2 * parameters,
-            "BIC": deviance + np.log(n) * parameters,
-            "Cox and Snell": cox_snell,
-            "Nagelkerke": cox_snell / (1 - np.exp(-null / n)),
-            "McFadden": 1 - deviance / null,
-        }
-        return pd.DataFrame([figures])
+    def _search(self, order: Ints, cases: Cases, matrix: Floats) -> LikelihoodSearch:
+        return LikelihoodSearch(
+            cases, matrix, self.likelihood(order, cases), partial(probabilities, order)
+        )
 
-    def _effects(self) -> pd.DataFrame:
-        """Refit without each input in turn."""
-        used, full, rows = self.terms.cases, self.solution, {}
-        matrix = self.terms.matrix(used.x)
-        for place, name in enumerate(used.names):
-            report_progress(place / len(used.names), "Testing each input")
-            kept = np.ones(full.estimates.shape, np.bool_)
-            kept[:, self.terms.columns_of(place)] = False
-            if kept.all():
-                continue
-            information = full.information[np.ix_(kept.ravel(), kept.ravel())]
-            start = full.estimates[:, kept[0]]
-            reduced = maximise(matrix[:, kept[0]], self.y, used.weights, start, information)
-            change, df = max(0, reduced.deviance - full.deviance), int((~kept).sum())
-            rows[name] = [reduced.deviance, change, df, special.chdtrc(df, change)]
-        columns = ["-2LL without it", "Chi-square", "df", "p"]
-        return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="Effect"), columns)
 
-    def _readings(self, coefficients: pd.DataFrame, base: str) -> list[str]:
-        slopes = coefficients.groupby(level="Class").tail(-1)
-        clear = slopes[slopes["p"] < 0.05]
-        if clear.empty:
-            return ["No finite coefficient differs clearly from zero."]
-        top = clear.iloc[clear["Wald"].argmax()]
-        label, term = top.name
-        return [
-            f"The clearest term is {term}: with the other inputs held fixed, one unit of it goes "
-            f"with {number(top['Exp(B)'], 5)} times the odds of “{label}” against “{base}”."
-        ]
+def probabilities(order: Ints, log_odds: Floats) -> Floats:
+    """Classes by rows. `order` lists the base class, then the class of each equation."""
+    every = np.zeros((len(order), log_odds.shape[1]))
+    every[order[1:]] = log_odds
+    return np.asarray(special.softmax(every, axis=0))
+
+
+class LogisticModel(EquationModel):
+    def __init__(
+        self,
+        training: Cases,
+        method: Logistic,
+        selection: Selection,
+        order: Ints,
+        solution: Solution,
+        matrix: Floats,
+    ) -> None:
+        self.base, *self.others = (training.target.labels[place] for place in order)
+        outcomes = [f"log odds of “{label}”" for label in self.others]
+        super().__init__(training, selection, solution.estimates, outcomes)
+        self.method, self.order, self.solution = method, order, solution
+        self.check_limit(solution, matrix, "can predict a class perfectly for some rows")
+
+    def estimate(self, x: Floats) -> Floats:
+        return probabilities(self.order, self.scores(x)).T
+
+    def describe(self) -> Report:
+        return LogisticReport(self).build()
+
+    def conclude(self, x: Floats) -> list[Block]:
+        log_odds, p = np.append(0, self.scores(x)), self.estimate(x)[0][self.order]
+        with np.errstate(over="ignore"):
+            odds = np.exp(log_odds)
+        labels = pd.Index([self.base, *self.others], name="Class")
+        frame = pd.DataFrame({"Log odds": log_odds, "Odds": odds, "Probability": p}, labels)
+        top = p.argmax()
+        text = (
+            f"The model predicts “{labels[top]}”, with probability {number(odds[top])} ÷ "
+            f"{number(odds.sum())} = {percent(p[top])}."
+        )
+        note = f"Odds = exp(log odds), against “{self.base}”. Each probability is the odds over their sum."
+        return [Text(text=text), Table.of("From log odds to probability", frame, note=note)]

@@ -1,68 +1,138 @@
-"""Maximum likelihood for the multinomial logit, by Newton's method with step halving."""
+"""Maximum likelihood by Newton's method, for any model of one or more linear equations."""
 
+from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
 
 from analytics.arrays import Floats, Ints
+from analytics.methods.regression.gram import steadied, sweep
 
-MOST_ITERATIONS = 40
+MOST_ITERATIONS = 100
+CHEAP = 2e7  # multiplications; a dearer information matrix is patched rather than recomputed
+
+
+class Point(NamedTuple):
+    scores: Floats  # each equation's value, by row
+    means: Floats  # the probabilities or means that follow from them
+    deviance: float
+
+
+class Likelihood(ABC):
+    """How well the equations' scores account for the target."""
+
+    constants: Floats  # of the model with no inputs, one for each equation
+    weights: Floats
+    tolerance = 1e-8  # of a row's average deviance: the gain at which Newton's method stops
+
+    @abstractmethod
+    def at(self, scores: Floats) -> Point:
+        """The deviance is infinite where the scores are impossible."""
+
+    @abstractmethod
+    def slopes(self, point: Point) -> Floats:
+        """The log likelihood's derivative by each score."""
+
+    @abstractmethod
+    def information(self, matrix: Floats, point: Point) -> Floats:
+        """Fisher's information, with the coefficients in order of equation and then column."""
+
+    @cached_property
+    def null(self) -> Point:
+        return self.at(np.repeat(self.constants[:, None], len(self.weights), axis=1))
+
+    def start(self, columns: int) -> Floats:
+        estimates = np.zeros((len(self.constants), columns))
+        estimates[:, 0] = self.constants
+        return estimates
 
 
 class Solution(NamedTuple):
-    estimates: Floats  # a row for each class but the base, which is class 0
-    deviance: float  # -2 log likelihood
-    information: Floats
+    estimates: Floats  # a row for each equation
+    deviance: float
     last_step: Floats  # stays large for an estimate that is running off to infinity
-
-
-def probabilities(matrix: Floats, estimates: Floats) -> Floats:
-    """Classes by rows."""
-    logits = np.vstack([np.zeros(len(matrix)), estimates @ matrix.T])
-    odds = np.exp(logits - logits.max(axis=0))
-    return np.asarray(odds / odds.sum(axis=0))
+    history: list[tuple[float, Floats]]  # the deviance and estimates at each iteration
+    converged: bool
 
 
 def maximise(
-    matrix: Floats, y: Ints, weights: Floats, start: Floats, information: Floats | None = None
+    likelihood: Likelihood,
+    matrix: Floats,
+    start: Floats | None = None,
+    covariance: Floats | None = None,
+    free: Ints | None = None,
 ) -> Solution:
-    """Given a nearby model's `information`, it is reused for as long as it serves."""
-    observed = np.arange(1, len(start) + 1)[:, None] == y
-    rows, reuse = np.arange(len(y)), information is not None
+    """Estimates outside `free` stay at zero.
 
-    def evaluate(estimates: Floats) -> tuple[Floats, float]:
-        p = probabilities(matrix, estimates)
-        return p[1:], float(-2 * weights @ np.log(np.maximum(p[y, rows], 1e-300)))
+    A nearby model's estimates and `covariance` give a quick answer that is good enough for tests.
+    """
+    estimates, point = likelihood.start(matrix.shape[1]), likelihood.null
+    if start is not None and (warm := likelihood.at(start @ matrix.T)).deviance <= point.deviance:
+        estimates, point = start, warm
+    else:
+        covariance = None
+    is_refit = covariance is not None
+    thrifty = is_refit or len(matrix) * estimates.size**2 > CHEAP
+    enough = likelihood.tolerance * likelihood.null.deviance / len(matrix)
+    history, gain = [(point.deviance, estimates)], np.inf
+    score = (likelihood.slopes(point) @ matrix).ravel()
 
-    estimates, (p, deviance), gain, factor = start, evaluate(start), np.inf, None
     for _ in range(MOST_ITERATIONS):
-        if information is None or not reuse:
-            information, factor = _information(matrix, p, weights), None
-        if factor is None:
-            steadied = information + 1e-12 * np.diag(information.diagonal() + 1e-3)
-            factor = linalg.cho_factor(steadied, check_finite=False)
-        score = ((observed - p) * weights) @ matrix
-        step = linalg.cho_solve(factor, score.ravel(), check_finite=False).reshape(start.shape)
-        previous_gain, gain = gain, float((score * step).sum())
-        if gain < (1e-6 if reuse else 1e-10):
-            return Solution(estimates + step, deviance, information, step)
-        reuse = reuse and gain < 0.8 * previous_gain
-        for halvings in range(20):
-            moved = estimates + step / 2**halvings
-            moved_p, moved_deviance = evaluate(moved)
-            if moved_deviance <= deviance * (1 + 1e-12):
-                estimates, p, deviance = moved, moved_p, moved_deviance
-                break
-    assert information is not None
-    return Solution(estimates, deviance, information, step)
+        if fresh := covariance is None:
+            covariance = invert(likelihood.information(matrix, point), free)
+        assert covariance is not None
+        step = (covariance @ score).reshape(estimates.shape)
+        previous_gain, gain = gain, float(score @ step.ravel())  # the expected fall in deviance
+        if abs(gain) <= enough * (1 if fresh else 10 if is_refit else 1e-4):
+            return Solution(estimates + step, max(0, point.deviance - gain), step, history, True)
+
+        share, point = _halve(likelihood, point, step @ matrix.T)
+        if fresh and not share:
+            return Solution(estimates, point.deviance, step, history, gain < 1e3 * enough)
+        estimates = estimates + share * step
+        history.append((point.deviance, estimates))
+        previous_score, score = score, (likelihood.slopes(point) @ matrix).ravel()
+        if thrifty and share == 1 and gain < (0.7 if is_refit else 0.15) * previous_gain:
+            covariance = _bfgs(covariance, step.ravel(), previous_score - score)
+        else:
+            covariance = None
+    return Solution(estimates, point.deviance, step, history, False)
 
 
-def _information(matrix: Floats, p: Floats, weights: Floats) -> Floats:
-    classes, size = len(p), matrix.shape[1]
-    blocks = np.empty((classes, size, classes, size))
-    for j in range(classes):
-        for k in range(j + 1):
-            scaled = matrix.T * np.sqrt(weights * p[j] * (1 - p[j] if j == k else p[k]))
-            blocks[j, :, k] = blocks[k, :, j] = (scaled @ scaled.T) * (1 if j == k else -1)
-    return blocks.reshape(classes * size, -1)
+def invert(information: Floats, free: Ints | None = None) -> Floats:
+    """The estimates' covariance, with zeros for those that are not free."""
+    if free is None:
+        return np.asarray(np.linalg.inv(steadied(information)))
+    covariance, block = np.zeros_like(information), np.ix_(free, free)
+    covariance[block] = invert(information[block])
+    return covariance
+
+
+def without(
+    likelihood: Likelihood, matrix: Floats, estimates: Floats, covariance: Floats, dropped: Ints
+) -> float:
+    """The deviance with the `dropped` estimates held at zero, refitted from the full model."""
+    reduced = sweep(covariance, dropped)
+    start = estimates.ravel() - reduced[:, dropped] @ estimates.ravel()[dropped]
+    start[dropped] = reduced[dropped] = reduced[:, dropped] = 0
+    free = np.delete(np.arange(estimates.size), dropped)
+    return maximise(likelihood, matrix, start.reshape(estimates.shape), reduced, free).deviance
+
+
+def _halve(likelihood: Likelihood, point: Point, change: Floats) -> tuple[float, Point]:
+    """The largest share of a step that does no harm, and where it leads."""
+    for share in (1, 0.5, 0.25, *np.logspace(-1, -16, 16)):
+        moved = likelihood.at(point.scores + share * change)
+        if moved.deviance <= point.deviance * (1 + 1e-13):
+            return share, moved
+    return 0, point
+
+
+def _bfgs(covariance: Floats, step: Floats, fall: Floats) -> Floats | None:
+    """Correct the covariance for how the score really fell along the last step."""
+    curvature, expected = step @ fall, covariance @ fall
+    if curvature <= 0:
+        return None
+    other = ((1 + fall @ expected / curvature) / 2 * step - expected) / curvature
+    return np.asarray(covariance + np.array([step, other]).T @ np.array([other, step]))

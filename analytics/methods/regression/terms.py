@@ -1,114 +1,202 @@
-"""What the regressions share: complete rows, dummy coding, and dropping redundant columns."""
+"""The columns of a regression: a constant, numbers, coded categories, and products of those."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
-from analytics.base.design import Design
-from analytics.base.method import Method
-from analytics.base.options import option
+from analytics.base.design import Design, check_size, mean_and_spread
 from analytics.base.report import Notice
 from analytics.errors import InputError
-from analytics.words import count, listed
+from analytics.methods.regression.contrasts import Contrast, coding
+from analytics.methods.regression.effects import Effect, effects_of, product_name
+from analytics.methods.regression.gram import Columns
+from analytics.methods.regression.options import Regression
 
-TOLERANCE = 1e-9
+FARTHEST = 1e150  # standard deviations; a new row's value is cut here rather than overflow
 
 
-class Regression(Method):
-    sorts_inputs = False
+class Part(NamedTuple):
+    """One input as a number."""
 
-    references: dict[str, str] = option(
-        {},
-        "Reference categories",
-        "The category that the others are compared with. By default it is the last.",
-        widget="references",
-        expert=True,
-    )
-    impute: bool = option(
-        False,
-        "Fill in missing inputs",
-        "Train on every row, using the mean or commonest category, instead of on complete rows.",
-        expert=True,
-    )
+    input: int
+    name: str
+    codes: Floats | None = None  # for a categorical input, the number for each category
+
+    def values(self, x: Floats) -> Floats:
+        column = x[:, self.input]
+        return column if self.codes is None else self.codes.take(column.astype(np.intp))
+
+
+class Column(NamedTuple):
+    """The product of its parts. Fits see it centred and scaled, which keeps their sums accurate."""
+
+    parts: tuple[Part, ...]
+    centre: float = 0.0
+    scale: float = 1.0
+
+    @property
+    def effect(self) -> Effect:
+        return tuple(part.input for part in self.parts)
+
+    @property
+    def name(self) -> str:
+        return product_name([part.name for part in self.parts]) if self.parts else "Constant"
+
+    @property
+    def is_number(self) -> bool:
+        return any(part.codes is None for part in self.parts)
+
+    def values(self, x: Floats) -> Floats:
+        """In the fields' own units, for rows without gaps."""
+        if not self.parts:
+            return np.ones(len(x))
+        first, *others = (part.values(x) for part in self.parts)
+        return np.asarray(prod(others, start=first))
 
 
 @dataclass(frozen=True)
 class Terms:
-    """The columns of a regression. The first is the constant."""
-
     cases: Cases  # the rows that train
-    design: Design
+    columns: tuple[Column, ...]  # the first is the constant
+    fills: Floats  # what stands in for each missing input
     notices: list[Notice]
 
     @classmethod
-    def learn(cls, cases: Cases, method: Regression) -> tuple[Self, Floats]:
-        """The terms, and their matrix for the training rows."""
+    def learn(
+        cls, cases: Cases, method: Regression, contrasts: Mapping[str, Contrast] | None = None
+    ) -> tuple[Self, Floats]:
+        """Every term on offer, and their matrix for the training rows."""
         for name in method.references:
             if name not in cases.names:
                 raise InputError(f"A reference category is set for {name}, which is not an input.")
-        used, notices = cases if method.impute else cases.complete(), []
-        if len(used) < len(cases):
-            gappy = listed(np.array(cases.names)[np.isnan(cases.x).any(axis=0)], joiner="or")
-            if len(used) < 2:
-                raise InputError(
-                    f"Too few rows are complete. Leave out {gappy}, or fill in the gaps."
-                )
-            text = (
-                f"{count(len(cases) - len(used), 'training row')} of {len(cases):,} left out for a "
-                f"missing {gappy}. “Fill in missing inputs” keeps them."
-            )
-            notices.append(Notice(text=text, warning=len(used) < 0.9 * len(cases)))
-
+        used, notices = method.usable(cases)
         design = Design.learn(used, method.references)
-        matrix = design.matrix(used.x)
-        kept = _independent(matrix, used.weights, [column.name for column in design.columns])
-        if dropped := [it.name for it, keep in zip(design.columns, kept, strict=True) if not keep]:
-            text = f"Dropped as constant, or as determined by other inputs: {listed(dropped)}."
-            notices.append(Notice(text=text))
-            design = replace(
-                design,
-                columns=tuple(it for it, keep in zip(design.columns, kept, strict=True) if keep),
-                centres=design.centres[kept],
-                scales=design.scales[kept],
-            )
-            matrix = matrix[:, kept]
-        return cls(used, design, notices), _with_constant(matrix)
+        mains = _main_columns(used, design, contrasts or {})
+        effects = effects_of(used.inputs, method)
+        check_size(used, sum(prod(len(mains[place]) for place in effect) for effect in effects))
+
+        x = _filled(used.x, design.fills)
+        columns = [Column(()), *(column for own in mains for column in own)]
+        for effect in effects[len(mains) :]:
+            choices = ([column.parts[0] for column in mains[place]] for place in effect)
+            columns += [_product(parts, x, used.weights) for parts in product(*choices)]
+        terms = cls(used, tuple(columns), design.fills, notices)
+        return terms, terms._standardised(x)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def effects(self) -> dict[Effect, Columns]:
+        """The columns that enter and leave a model together."""
+        groups: dict[Effect, Columns] = {}
+        for place, column in enumerate(self.columns[1:], 1):
+            groups.setdefault(column.effect, []).append(place)
+        return groups
 
     @property
-    def names(self) -> list[str]:
-        return ["Constant", *(column.name for column in self.design.columns)]
+    def inputs(self) -> list[int]:
+        """The places of the inputs that some term uses."""
+        return sorted({place for effect in self.effects for place in effect})
+
+    @property
+    def scales(self) -> Floats:
+        return np.array([column.scale for column in self.columns])
+
+    @property
+    def centres(self) -> Floats:
+        return np.array([column.centre for column in self.columns])
+
+    def effect_name(self, effect: Effect) -> str:
+        return product_name([self.cases.inputs[place].name for place in effect])
+
+    def keep(self, columns: Columns) -> Self:
+        return replace(self, columns=tuple(self.columns[place] for place in columns))
+
+    def filled(self, x: Floats) -> Floats:
+        return _filled(x, self.fills)
 
     def matrix(self, x: Floats) -> Floats:
-        return _with_constant(self.design.matrix(x))
+        with np.errstate(over="ignore", invalid="ignore"):
+            matrix = self._standardised(self.filled(x))
+        return np.fmax(np.fmin(matrix, FARTHEST, out=matrix), -FARTHEST, out=matrix)
 
-    def columns_of(self, place: int) -> list[int]:
-        return [1 + i for i, column in enumerate(self.design.columns) if column.input == place]
+    def own_values(self, x: Floats) -> Floats:
+        """The matrix in the fields' own units."""
+        x = self.filled(x)
+        return np.array([column.values(x) for column in self.columns]).T
+
+    def coefficients(self, estimates: Floats) -> Floats:
+        """Estimates (a row for each equation, or just one) with the centring and scaling undone."""
+        own = estimates / self.scales
+        own[..., 0] -= estimates @ (self.centres / self.scales)
+        return np.asarray(own)
 
     def in_own_units(self, estimates: Floats, covariance: Floats) -> tuple[Floats, Floats]:
-        """Coefficients and standard errors, with the centring and scaling undone."""
-        scales = np.append(1, self.design.scales)
-        constant = np.append(1, -self.design.centres / self.design.scales)
-        coefficients, errors = estimates / scales, np.sqrt(covariance.diagonal()) / scales
-        coefficients[0], errors[0] = constant @ estimates, np.sqrt(constant @ covariance @ constant)
-        return coefficients, errors
+        """One equation's coefficients and standard errors."""
+        constant = np.append(1, -(self.centres / self.scales)[1:])
+        variances = np.append(constant @ covariance @ constant, covariance.diagonal()[1:])
+        return self.coefficients(estimates), np.sqrt(np.maximum(variances, 0)) / self.scales
+
+    def _standardised(self, x: Floats) -> Floats:
+        matrix = np.empty((len(x), len(self.columns)), order="F")
+        for column, out in zip(self.columns, matrix.T, strict=True):
+            np.subtract(column.values(x), column.centre, out=out)
+            if column.scale != 1:
+                out /= column.scale
+        return matrix
 
 
-def _with_constant(matrix: Floats) -> Floats:
-    return np.vstack([np.ones(len(matrix)), matrix.T]).T
+def _filled(x: Floats, fills: Floats) -> Floats:
+    gaps = np.isnan(x)
+    return np.where(gaps, fills, x) if gaps.any() else x
 
 
-def _independent(matrix: Floats, weights: Floats, names: list[str]) -> np.ndarray:
-    """Which columns add something to the constant and to those before them in name order."""
-    shares = weights / weights.sum()
-    centred = (matrix - shares @ matrix) * np.sqrt(shares)[:, None]
-    order = np.argsort(names)
-    left = (centred.T @ centred)[np.ix_(order, order)]
-    factor, kept = np.zeros_like(left), np.zeros(len(order), np.bool_)
-    for k in range(len(order)):  # a Cholesky factorisation that skips empty pivots
-        rest = left[k:, k] - factor[k:, :k] @ factor[k, :k]
-        if rest[0] > max(TOLERANCE * left[k, k], 1e-20):
-            factor[k:, k], kept[order[k]] = rest / np.sqrt(rest[0]), True
-    return kept
+def _main_columns(
+    cases: Cases, design: Design, contrasts: Mapping[str, Contrast]
+) -> list[list[Column]]:
+    """Each input's own columns."""
+    mains: list[list[Column]] = [[] for _ in cases.inputs]
+    present = {place: [reference] for place, reference in design.references.items()}
+    for column, centre, scale in zip(design.columns, design.centres, design.scales, strict=True):
+        if column.category is None:
+            mains[column.input] = [Column((Part(column.input, column.name),), centre, scale)]
+        else:
+            present[column.input].append(column.category)
+    for place, categories in present.items():
+        variable, categories = cases.inputs[place], sorted(categories)
+        names, values = coding(
+            variable.name,
+            [variable.labels[k] for k in categories],
+            categories.index(design.references[place]),
+            contrasts.get(variable.name, "indicator"),
+        )
+        # A category that no usable row has is scored as the commonest one.
+        codes = np.tile(
+            values[categories.index(int(design.fills[place]))], (len(variable.labels), 1)
+        )
+        codes[categories] = values
+        mains[place] = [
+            Column((Part(place, *it),)) for it in zip(names, codes.T.copy(), strict=True)
+        ]
+    for place, variable in enumerate(cases.inputs):
+        if not mains[place]:  # one category only: a column of zeros, to be dropped by name
+            mains[place] = [Column((Part(place, variable.name, np.zeros(len(variable.labels))),))]
+    return mains
+
+
+def _product(parts: tuple[Part, ...], x: Floats, weights: Floats) -> Column:
+    column = Column(parts)
+    if not column.is_number:
+        return column
+    if abs(sum(np.log10(np.abs(part.values(x)).max() or 1) for part in parts)) > 250:
+        raise InputError(f"{column.name} is too large or small to work with. Rescale its inputs.")
+    return Column(parts, *mean_and_spread(column.values(x), weights))

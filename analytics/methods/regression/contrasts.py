@@ -1,0 +1,53 @@
+"""Ways to code a field's categories as numbers, so that each coefficient makes one comparison."""
+
+from typing import Literal
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.errors import InputError
+
+Contrast = Literal[
+    "indicator", "simple", "deviation", "difference", "helmert", "repeated", "polynomial"
+]
+TRENDS = ("linear", "quadratic", "cubic")
+MOST_TREND_LEVELS = 20
+
+
+def coding(
+    name: str, labels: list[str], reference: int, contrast: Contrast
+) -> tuple[list[str], Floats]:
+    """A name for each column, and its value for each category (categories by columns)."""
+    size, unit = len(labels), np.eye(len(labels))
+    others = [k for k in range(size) if k != reference]
+    if contrast == "polynomial":
+        return _trends(name, size)
+    # Each comparison is a category, and what it is compared with: in words and as weights.
+    if contrast in ("indicator", "simple"):
+        comparisons = [(k, labels[reference], unit[reference]) for k in others]
+    elif contrast == "deviation":
+        comparisons = [(k, "the mean of all", unit.mean(axis=0)) for k in others]
+    elif contrast == "difference":
+        comparisons = [(k, "those before", unit[:k].mean(axis=0)) for k in range(1, size)]
+    elif contrast == "helmert":
+        comparisons = [(k, "those after", unit[k + 1 :].mean(axis=0)) for k in range(size - 1)]
+    else:
+        comparisons = [(k, labels[k + 1], unit[k + 1]) for k in range(size - 1)]
+    names = [f"{name} = {labels[k]} (vs {against})" for k, against, _ in comparisons]
+    if contrast == "indicator":
+        return names, unit[:, others]
+    # The constant estimates the mean of all categories, and each coefficient its comparison.
+    estimated = [unit.mean(axis=0), *(unit[k] - weights for k, _, weights in comparisons)]
+    return names, np.linalg.inv(estimated)[:, 1:]
+
+
+def _trends(name: str, size: int) -> tuple[list[str], Floats]:
+    """Orthogonal polynomials over evenly spaced categories."""
+    if size > MOST_TREND_LEVELS:
+        raise InputError(
+            f"{name} has {size} categories, past the limit of {MOST_TREND_LEVELS} for polynomial "
+            "contrasts. Choose another contrast."
+        )
+    q, r = np.linalg.qr(np.vander(np.linspace(-1, 1, size), increasing=True))
+    trends = [*TRENDS, *(f"degree {k}" for k in range(4, size))][: size - 1]
+    return [f"{name} ({trend} trend)" for trend in trends], (q * np.sign(r.diagonal()))[:, 1:]

@@ -1,0 +1,178 @@
+"""A model made of linear equations, which can be written out and worked through for one case."""
+
+from abc import abstractmethod
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.cases import Cases
+from analytics.base.method import Probe
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.base.report import Block, Chart, Notice, Series, Table, Text
+from analytics.base.variable import Variable
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.methods.regression.newton import Solution
+from analytics.methods.regression.selection import Selection
+from analytics.methods.regression.terms import Column
+from analytics.words import count, listed, number
+
+MOST_PLOTTED = 20
+
+
+class EquationModel(Model):
+    def __init__(
+        self, training: Cases, selection: Selection, estimates: Floats, outcomes: list[str]
+    ) -> None:
+        super().__init__(training)
+        self.selection, self.terms, self.notices = (
+            selection,
+            selection.terms,
+            list(selection.notices),
+        )
+        self.estimates = estimates  # a row for each equation, for centred and scaled columns
+        self.outcomes = outcomes  # what each equation gives, in words
+        self.runaway = np.zeros(estimates.shape, np.bool_)  # estimates with no finite value
+
+    @property
+    def coefficients(self) -> Floats:
+        """In the fields' own units."""
+        return self.terms.coefficients(self.estimates)
+
+    def recode(self, x: Floats) -> Floats:
+        """Coded rows as the terms expect them."""
+        return x
+
+    def scores(self, x: Floats) -> Floats:
+        """Each equation's value, by row."""
+        return np.asarray(self.estimates @ self.terms.matrix(self.recode(x)).T)
+
+    @abstractmethod
+    def conclude(self, x: Floats) -> list[Block]:
+        """The arithmetic that leads from one row's scores to its prediction."""
+
+    def check_limit(self, solution: Solution, matrix: Floats, cause: str) -> None:
+        """Say so if the likelihood has no maximum: each step then still moves some rows' scores."""
+        if np.abs(solution.last_step @ matrix.T).max() > 0.1:
+            steps = np.abs(solution.last_step)
+            self.runaway = steps > 1e-4 * steps.max()
+            # The constant is that of the fields' own units, which moves with the slopes.
+            self.runaway[:, 0] = np.abs(self.terms.coefficients(solution.last_step)[:, 0]) > 1e-3
+            pulls = steps[:, 1:].max(axis=0)
+            names = [self.terms.names[1 + it] for it in np.flatnonzero(pulls > 0.4 * pulls.max())]
+            self.note(
+                f"Separation: {listed(names)} {cause}, which leaves "
+                f"{count(self.runaway.sum(), 'coefficient')} with no finite estimate, shown blank. "
+                "Merge rare categories or leave the field out.",
+                warning=True,
+            )
+        elif not solution.converged:
+            self.note_unsettled(solution)
+
+    def note_unsettled(self, solution: Solution) -> None:
+        worst = self.terms.names[np.abs(solution.last_step).max(axis=0).argmax()]
+        self.note(
+            f"The fit did not converge: after {count(len(solution.history) - 1, 'iteration')} "
+            f"the estimate for {worst} was still moving. Try a simpler model or another link.",
+            warning=True,
+        )
+
+    def equation(self) -> Text:
+        lines = []
+        for outcome, row, runaway in zip(
+            self.outcomes, self.coefficients, self.runaway, strict=True
+        ):
+            lines.append(f"{outcome} =")
+            for column, b, lost in zip(self.terms.columns, row, runaway, strict=True):
+                size = "(no finite estimate)" if lost else number(abs(b), 6)
+                times = f" × {column.name}" if column.parts else ""
+                lines.append(f"    {'−' if b < 0 else '+'} {size}{times}")
+        return Text(title="Equation", text="\n".join(lines), code=True)
+
+    def comparison(self, place: int) -> str:
+        """What a column's coefficient compares, as the subject of a sentence."""
+        column = self.terms.columns[place]
+        if len(column.parts) == 1 and column.is_number:
+            return f"one more unit of {column.name}"
+        return (
+            column.name if len(column.parts) == 1 else f"one more unit of the product {column.name}"
+        )
+
+    def stands_alone(self, column: Column) -> bool:
+        """Whether the column can change while all the others stay fixed."""
+        return not any(len(it) > 1 and set(it) & set(column.effect) for it in self.terms.effects)
+
+
+def interval_plot(title: str, frame: pd.DataFrame, x_title: str, neutral: float) -> list[Block]:
+    """A forest plot. `frame` holds each term's estimate, lower end, upper end and strength."""
+    frame = frame[np.isfinite(frame.iloc[:, :3]).all(axis=1)]
+    if frame.empty:
+        return []
+    strongest = np.sort(np.argsort(-frame.iloc[:, 3].to_numpy(), kind="stable")[:MOST_PLOTTED])
+    value, low, high, _ = frame.iloc[strongest].to_numpy().T
+    names = frame.index[strongest]
+    cut = (
+        f" The {MOST_PLOTTED} clearest of {len(frame)} terms." if len(frame) > MOST_PLOTTED else ""
+    )
+    chart = Chart(
+        title=title,
+        x_title=x_title,
+        series=[
+            Series(kind="points", x=value, y=names, low=low, high=high),
+            Series(x=[neutral] * 2, y=[names[0], names[-1]], guide=True),
+        ],
+        note=f"With 95% intervals; one that crosses {neutral:g} is not clearly an effect.{cut}",
+        horizontal=True,
+        log="x" if neutral else "",
+        wide=True,
+    )
+    return [chart]
+
+
+class OneCase(Probe):
+    """Type a case to see each step from its inputs to its prediction."""
+
+    title = "What if? The arithmetic for one case"
+
+    case: dict[str, str] = option(
+        {},
+        "Inputs",
+        "An input left blank takes its training mean or commonest category.",
+        widget="case",
+        blank="typical",
+    )
+
+    def answer(self, model: EquationModel, data: Dataset) -> list[Block]:
+        x = np.array([[_typed(it, self.case.get(it.name, "").strip()) for it in model.inputs]])
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = model.terms.own_values(model.recode(x))[0]
+            shown = np.where(model.runaway, np.nan, model.coefficients)
+            products = np.where(values == 0, 0, shown * values)
+        columns = {"Value": np.append(values, np.nan)}
+        for outcome, b, parts, total in zip(
+            model.outcomes, shown, products, model.scores(x), strict=True
+        ):
+            of = f", {outcome}" if len(shown) > 1 else ""
+            columns |= {f"B{of}": np.append(b, np.nan), f"B × value{of}": np.append(parts, total)}
+        frame = pd.DataFrame(columns, pd.Index([*model.terms.names, "Sum"], name="Term"))
+        blocks = [*model.conclude(x), Table.of("Term by term", frame)]
+        if lost := np.flatnonzero(np.isnan(products).any(axis=0)).tolist():
+            names = listed(model.terms.names[place] for place in lost)
+            text = (
+                f"This case uses {names}, with no finite estimate, so its result is not reliable."
+            )
+            blocks.insert(0, Notice(text=text, warning=True))
+        return blocks
+
+
+def _typed(variable: Variable, text: str) -> float:
+    if not text:
+        return np.nan
+    if variable.is_category:
+        return variable.place(text)
+    value = pd.to_numeric(text, errors="coerce")
+    if not np.isfinite(value):
+        raise InputError(f"{variable.name} must be a number, not “{text}”.")
+    return float(value)

@@ -1,0 +1,86 @@
+"""Tests of whether fitted probabilities match the classes that were observed."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analytics.arrays import Floats
+from analytics.methods.regression.terms import Terms
+
+GROUPS = 10
+
+
+class Cells(NamedTuple):
+    """Observed and expected counts of each class (columns) in groups of rows."""
+
+    observed: Floats
+    expected: Floats
+
+    @classmethod
+    def by_pattern(cls, terms: Terms, weights: Floats, probabilities: Floats) -> Self:
+        """A group for each distinct combination of the model's inputs."""
+        cases, used = terms.cases, terms.inputs
+        x = np.zeros((len(cases), len(used) + 1))
+        x[:, 1:] += terms.filled(cases.x)[:, used]
+        patterns = np.unique(x.view(f"V{x.shape[1] * x.itemsize}").ravel(), return_inverse=True)[1]
+        rows = cls(
+            np.eye(cases.classes)[cases.y] * weights[:, None], probabilities * weights[:, None]
+        )
+        return rows.pooled(patterns)
+
+    def pooled(self, groups: np.ndarray) -> Self:
+        sums = (np.column_stack([np.bincount(groups, it) for it in part.T]) for part in self)
+        return type(self)(*sums)
+
+    def by_risk(self, base: int) -> Self:
+        """Tenths of the rows, from the likeliest to be in the base class to the least likely."""
+        sizes = self.observed.sum(axis=1)
+        order = np.argsort(-self.expected[:, base] / sizes, kind="stable")
+        tenths = np.empty(len(sizes), np.intp)
+        tenths[order] = GROUPS * (np.cumsum(sizes[order]) - sizes[order] / 2) / sizes.sum()
+        return self.pooled(np.unique(tenths, return_inverse=True)[1])
+
+    def pearson(self) -> float:
+        return float(
+            ((self.observed - self.expected) ** 2 / np.maximum(self.expected, 1e-200)).sum()
+        )
+
+    def deviance(self) -> float:
+        return max(0.0, float(2 * special.rel_entr(self.observed, self.expected + 1e-200).sum()))
+
+
+def goodness_of_fit(patterns: Cells, tenths: Cells, columns: int) -> pd.DataFrame:
+    """With more than two classes, Hosmer-Lemeshow is that of Fagerland, Hosmer and Bofin (2008)."""
+    equations, spare = patterns.observed.shape[1] - 1, len(patterns.observed) - columns
+    statistics = np.array([tenths.pearson(), patterns.pearson(), patterns.deviance()])
+    df = equations * np.maximum([len(tenths.observed) - 2, spare, spare], 0)
+    return pd.DataFrame(
+        {
+            "Chi-square": statistics,
+            "df": df,
+            "p": np.where(df > 0, special.chdtrc(df, statistics), np.nan),
+        },
+        pd.Index(["Hosmer-Lemeshow", "Pearson", "Deviance"], name="Test"),
+    )
+
+
+def concordance(patterns: Cells, positive: int) -> pd.DataFrame:
+    """Over all pairs of a positive row and another: is the positive one given the higher probability?"""
+    sizes, hits = patterns.observed.sum(axis=1), patterns.observed[:, positive]
+    ranks = np.unique((patterns.expected[:, positive] / sizes).round(13), return_inverse=True)[1]
+    hits, misses = np.bincount(ranks, hits), np.bincount(ranks, sizes - hits)
+    pairs, n = hits.sum() * misses.sum(), sizes.sum()
+    concordant, tied = hits @ (np.cumsum(misses) - misses), hits @ misses
+    lead = 2 * concordant + tied - pairs
+    figures = {
+        "Concordant": concordant / pairs,
+        "Discordant": (concordant - lead) / pairs,
+        "Tied": tied / pairs,
+        "Somers' D": lead / pairs,
+        "Gamma": lead / (pairs - tied) if len(hits) > 1 else np.nan,
+        "Tau-a": lead / (n * (n - 1) / 2),
+        "Concordance C": (concordant + tied / 2) / pairs,
+    }
+    return pd.DataFrame([figures])

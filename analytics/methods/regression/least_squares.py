@@ -1,0 +1,98 @@
+"""Least squares on a Gram matrix: after one pass over the rows, every refit is a sweep."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.design import mean_and_spread
+from analytics.errors import InputError
+from analytics.methods.regression.gram import (
+    Columns,
+    cross_products,
+    quadratic_forms,
+    square,
+    sweep,
+)
+from analytics.methods.regression.search import Fit, Search, Tests, f_tests, prediction_errors
+
+PERFECT = 1e-13  # a smaller share of the variation than this is rounding error
+
+
+def check_target(cases: Cases, limit: float) -> None:
+    low, high, name = cases.y.min(), cases.y.max(), cases.target.name
+    if low == high:
+        raise InputError(f"{name} never varies, so there is nothing to predict.")
+    if max(abs(low), abs(high)) > limit or high - low < 1 / limit:
+        raise InputError(f"The values of {name} are too large or small to square. Rescale it.")
+
+
+class LeastSquares(Search):
+    statistic = "F"
+
+    def __init__(self, cases: Cases, matrix: Floats, precisions: Floats) -> None:
+        super().__init__(cases, matrix)
+        check_target(cases, 1e100)
+        self.weights = cases.weights * precisions
+        self.products = cross_products(matrix, self.weights)
+        self.mean, self.spread = mean_and_spread(cases.y, self.weights)
+        self.total = self.weights.sum()  # the standardised target's sum of squares
+        with_target = (self.weights * (cases.y - self.mean) / self.spread) @ matrix
+        self.gram = np.block([[self.products, with_target[:, None]], [with_target, self.total]])
+        self._latest: tuple[Columns, Floats] = [], self.gram
+
+    def solve(self, columns: Columns, matrix: Floats) -> Floats:
+        """The coefficients of `matrix`, which holds just these columns, to full accuracy."""
+        inverse, centred = np.linalg.inv(square(self.products, columns)), self.cases.y - self.mean
+        estimates = inverse @ self.gram[columns, -1] * self.spread
+        # One more pass on the residuals recovers the digits that the normal equations lose.
+        estimates += inverse @ ((self.weights * (centred - matrix @ estimates)) @ matrix)
+        estimates[0] += self.mean
+        return np.asarray(estimates)
+
+    def refit(self, columns: Columns, near: Fit | None) -> Fit:
+        swept, estimates = self._swept(columns), np.zeros(len(self.products))
+        estimates[columns] = swept[columns, -1] * self.spread
+        estimates[0] += self.mean
+        mean_square = self._error(swept[-1, -1]) * self.spread**2 / self.rows
+        return Fit(columns, estimates, float(self.rows * np.log(mean_square)))
+
+    def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        swept = self._swept(fit.columns)
+        after = swept[-1, -1] - quadratic_forms(swept[-1], swept, groups)
+        return np.asarray(self.rows * np.log(self._error(swept[-1, -1]) / self._error(after)))
+
+    def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        swept = self._swept(fit.columns)
+        after = swept[-1, -1] + quadratic_forms(swept[-1], -swept, groups)
+        return np.asarray(self.rows * np.log(self._error(after) / self._error(swept[-1, -1])))
+
+    def test(self, changes: Floats, widths: Ints, larger: Ints) -> Tests:
+        return f_tests(changes, widths, larger, self.rows)
+
+    def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
+        return prediction_errors(matrix @ fit.estimates, cases)
+
+    def figures(self, fit: Fit) -> dict[str, float]:
+        left = min(1, np.exp(fit.deviance / self.rows) * self.rows / self.spread**2 / self.total)
+        adjusted = 1 - left * (self.rows - 1) / (self.rows - len(fit.columns))
+        return {"R-squared": round(1 - left, 14), "Adjusted R-squared": round(adjusted, 14)}
+
+    def details(self, fit: Fit, groups: Sequence[Columns]) -> dict[str, Floats]:
+        """For effects of one column: the beta that each would have, and its partial correlation."""
+        swept, first = self._swept(fit.columns), [group[0] for group in groups]
+        shared = np.where([len(group) == 1 for group in groups], swept[first, -1], np.nan)
+        own, whole = swept.diagonal()[first], self.variation.diagonal()[first]
+        return {
+            "Beta in": shared / own * np.sqrt(whole / self.total),
+            "Partial": shared / np.sqrt(own * self._error(swept[-1, -1])),
+        }
+
+    def _swept(self, columns: Columns) -> Floats:
+        if self._latest[0] != columns:
+            self._latest = columns, sweep(self.gram, columns)
+        return self._latest[1]
+
+    def _error(self, squares: Floats) -> Floats:
+        return np.maximum(squares, PERFECT * self.total)

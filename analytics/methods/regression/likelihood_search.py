@@ -1,0 +1,108 @@
+"""Selection and tests for models fitted by maximum likelihood."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analytics.arrays import Floats
+from analytics.base.cases import Cases
+from analytics.base.progress import report_progress
+from analytics.methods.regression.gram import (
+    Columns,
+    quadratic_forms,
+    score_statistics,
+    square,
+    wald_statistics,
+)
+from analytics.methods.regression.newton import Likelihood, invert, maximise, without
+from analytics.methods.regression.search import Fit, Search, prediction_errors
+from analytics.methods.regression.terms import Terms
+
+Z_95 = special.ndtri(0.975)
+
+
+class LikelihoodSearch(Search):
+    """One pass over the rows gives the score test of every candidate, with no refitting."""
+
+    def __init__(
+        self,
+        cases: Cases,
+        matrix: Floats,
+        likelihood: Likelihood,
+        predict: Callable[[Floats], Floats],
+    ) -> None:
+        super().__init__(cases, matrix)
+        self.likelihood, self.predict = likelihood, predict
+        self.equations = len(likelihood.constants)
+        self._known: tuple[Fit, Floats, Floats] | None = None
+
+    def refit(self, columns: Columns, near: Fit | None) -> Fit:
+        start = covariance = None
+        if near is not None:
+            start = near.estimates[:, columns]
+            covariance = invert(square(self._derivatives(near)[1], self._places(columns)))
+        solution = maximise(self.likelihood, self.matrix[:, columns], start, covariance)
+        estimates = np.zeros((self.equations, self.matrix.shape[1]))
+        estimates[:, columns] = solution.estimates
+        return Fit(columns, estimates, solution.deviance)
+
+    def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        inside, *others = map(self._places, (fit.columns, *groups))
+        return score_statistics(*self._derivatives(fit), inside, others)
+
+    def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        inside, *others = map(self._places, (fit.columns, *groups))
+        return wald_statistics(fit.estimates.ravel(), self._derivatives(fit)[1], inside, others)
+
+    def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
+        return prediction_errors(self.predict(fit.estimates @ matrix.T), cases)
+
+    def _places(self, columns: Columns) -> Columns:
+        return places(columns, self.equations, self.matrix.shape[1])
+
+    def _derivatives(self, fit: Fit) -> tuple[Floats, Floats]:
+        """The score and the information over all columns, kept for the latest fit."""
+        if self._known is None or self._known[0] is not fit:
+            point = self.likelihood.at(fit.estimates @ self.matrix.T)
+            score = (self.likelihood.slopes(point) @ self.matrix).ravel()
+            self._known = fit, score, self.likelihood.information(self.matrix, point)
+        return self._known[1:]
+
+
+def places(columns: Columns, equations: int, width: int) -> Columns:
+    """Where the columns' coefficients lie when the equations are laid end to end."""
+    return [equation * width + column for equation in range(equations) for column in columns]
+
+
+def wald_columns(b: Floats, errors: Floats) -> dict[str, Floats]:
+    with np.errstate(divide="ignore", invalid="ignore"):  # a perfect fit has no error
+        wald = (b / errors) ** 2
+    return {"B": b, "Std. error": errors, "Wald": wald, "p": special.chdtrc(1, wald)}
+
+
+def effect_tests(
+    terms: Terms, likelihood: Likelihood, estimates: Floats, covariance: Floats, scale: float
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Likelihood-ratio tests, which refit without each effect in turn, and Wald tests."""
+    matrix = terms.matrix(terms.cases.x)
+    groups = [places(own, *estimates.shape) for own in terms.effects.values()]
+    reduced = np.empty(len(groups))
+    for at, group in enumerate(groups):
+        report_progress(at / len(groups), "Testing each effect")
+        reduced[at] = without(likelihood, matrix, estimates, covariance, np.array(group))
+    index = pd.Index([terms.effect_name(effect) for effect in terms.effects], name="Effect")
+    df = np.array([len(group) for group in groups])
+    change = np.maximum(0, reduced - likelihood.at(estimates @ matrix.T).deviance) / scale
+    wald = quadratic_forms(estimates.ravel(), covariance, groups) / scale
+    ratio = {
+        "-2LL without it": reduced,
+        "Chi-square": change,
+        "df": df,
+        "p": special.chdtrc(df, change),
+    }
+    return (
+        pd.DataFrame(ratio, index),
+        pd.DataFrame({"Wald": wald, "df": df, "p": special.chdtrc(df, wald)}, index),
+    )

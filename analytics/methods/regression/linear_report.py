@@ -1,0 +1,225 @@
+"""The tables and readings of a linear regression."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analytics.base.report import Block, Notice, Report, Table
+from analytics.methods.regression.equations import interval_plot
+from analytics.methods.regression.gram import cross_products, quadratic_forms, sweep
+from analytics.methods.regression.least_squares import PERFECT
+from analytics.methods.regression.means import estimated_means
+from analytics.methods.regression.residuals import Residuals
+from analytics.words import listed, number
+
+if TYPE_CHECKING:
+    from analytics.methods.regression.linear import LinearModel
+
+MOST_ACROSS = 20  # terms, in a table that gives each a column
+HIGH_VIF = 10
+
+
+class LinearReport:
+    def __init__(self, model: "LinearModel") -> None:
+        self.model, self.terms, self.cases = model, model.terms, model.terms.cases
+        self.estimates, self.matrix = model.estimates[0], self.terms.matrix(self.cases.x)
+        self.weights, self.n = self.cases.weights * model.precisions, self.cases.weights.sum()
+        self.products = cross_products(self.matrix, self.weights)
+        self.inverse = np.linalg.inv(self.products)
+        self.fitted = self.matrix @ self.estimates
+
+        self.mean = np.average(self.cases.y, weights=self.weights)
+        self.total = self.weights @ (self.cases.y - self.mean) ** 2
+        self.error = min(self.total, self.weights @ (self.cases.y - self.fitted) ** 2)
+        self.df = self.n - len(self.estimates)
+        # In a perfect fit the errors are only rounding, and tests on them would mean nothing.
+        self.perfect = self.error < PERFECT**2 * self.weights @ self.cases.y**2
+        self.variance = np.nan if self.perfect else self.error / self.df
+        self.critical = special.stdtrit(self.df, 0.975)
+
+        self.variation = sweep(self.products, [0])[1:, 1:]
+        self.with_target = (self.weights * (self.cases.y - self.mean)) @ self.matrix[:, 1:]
+        self.lengths = np.sqrt(self.variation.diagonal())
+        self.index = pd.Index(self.terms.names, name="Term")
+
+    def build(self) -> Report:
+        model, coefficients, overlap = self.model, self._coefficients(), self._overlap()
+        leverage = model.precisions * np.einsum("ij,ij->i", self.matrix @ self.inverse, self.matrix)
+        residuals = Residuals(model, self.fitted, model.precisions, leverage, self.variance)
+        sections: dict[str, list[Block]] = {
+            "Coefficients": [
+                *self._beta_plot(coefficients),
+                Table.of("Coefficients", coefficients),
+                Table.of("Model summary", self._summary()),
+                Table.of("ANOVA", self._anova()),
+                Table.of("Tests of effects", self._effects()),
+                model.equation(),
+                *([model.preparation.table()] if model.preparation else []),
+            ],
+            "Residuals": residuals.blocks(),
+            "Means": estimated_means(
+                self.terms, self.estimates, self.inverse * self.variance, self.critical
+            ),
+            "Collinearity": [
+                Table.of("Correlations and collinearity", overlap),
+                self._condition_indices(),
+                *self._descriptives(),
+            ],
+        }
+        notices = []
+        if self.perfect:
+            text = f"The inputs give {model.target.name} exactly, so there is no error to test against."
+            notices.append(Notice(text=text, warning=True))
+        report = Report(
+            readings=self._readings(coefficients, overlap), notices=notices, sections=sections
+        )
+        return report + model.selection.report()
+
+    def _coefficients(self) -> pd.DataFrame:
+        b, error = self.terms.in_own_units(self.estimates, self.inverse * self.variance)
+        columns = {
+            "B": b,
+            "Std. error": error,
+            "Beta": np.append(np.nan, self.estimates[1:] * self.lengths / np.sqrt(self.total)),
+            "t": b / error,
+            "p": 2 * special.stdtr(self.df, -np.abs(b / error)),
+            "Lower 95%": b - self.critical * error,
+            "Upper 95%": b + self.critical * error,
+        }
+        return pd.DataFrame(columns, self.index)
+
+    def _beta_plot(self, coefficients: pd.DataFrame) -> list[Block]:
+        beta = coefficients["Beta"].iloc[1:]
+        errors = np.sqrt(self.inverse.diagonal()[1:] * self.variance / self.total) * self.lengths
+        margin = np.nan_to_num(self.critical * errors)
+        frame = pd.concat(
+            [beta, beta - margin, beta + margin, coefficients["t"].iloc[1:].abs()], axis=1
+        )
+        return interval_plot("Standardised coefficients", frame, "Beta", 0)
+
+    def _summary(self) -> pd.DataFrame:
+        left = self.error / self.total
+        errors = ((self.cases.y - self.fitted) * np.sqrt(self.model.precisions))[
+            np.argsort(self.cases.ids)
+        ]
+        figures = {
+            "Rows": self.n,
+            "R": np.sqrt(1 - left),
+            "R-squared": 1 - left,
+            "Adjusted R-squared": 1 - left * (self.n - 1) / self.df,
+            "Std. error of the estimate": np.sqrt(self.error / self.df),
+            "Durbin-Watson": (np.diff(errors) ** 2).sum() / (self.variance * self.df),
+        }
+        return pd.DataFrame([figures])
+
+    def _anova(self) -> pd.DataFrame:
+        df = len(self.estimates) - 1
+        explained = (self.total - self.error) / df if df else np.nan
+        f = explained / self.variance
+        return pd.DataFrame(
+            [
+                [self.total - self.error, df, explained, f, special.fdtrc(df, self.df, f)],
+                [self.error, self.df, self.error / self.df, np.nan, np.nan],
+                [self.total, self.n - 1, np.nan, np.nan, np.nan],
+            ],
+            pd.Index(["Regression", "Residual", "Total"], name="Source"),
+            ["Sum of squares", "df", "Mean square", "F", "p"],
+        )
+
+    def _effects(self) -> pd.DataFrame:
+        groups = list(self.terms.effects.values())
+        squares = quadratic_forms(self.estimates, self.inverse, groups)
+        df = np.array([len(group) for group in groups])
+        f = squares / df / self.variance
+        return pd.DataFrame(
+            {"Sum of squares": squares, "df": df, "F": f, "p": special.fdtrc(df, self.df, f)},
+            pd.Index([self.terms.effect_name(it) for it in self.terms.effects], name="Effect"),
+        )
+
+    def _overlap(self) -> pd.DataFrame:
+        unique = self.estimates[1:] / np.sqrt(
+            self.inverse.diagonal()[1:]
+        )  # root of what it alone explains
+        vif = self.inverse.diagonal()[1:] * self.lengths**2
+        columns = {
+            "Zero-order": self.with_target / self.lengths / np.sqrt(self.total),
+            "Partial": unique / np.sqrt(unique**2 + self.variance * self.df),
+            "Part": unique / np.sqrt(self.total),
+            "Tolerance": 1 / vif,
+            "VIF": vif,
+        }
+        return pd.DataFrame(columns, self.index[1:])
+
+    def _condition_indices(self) -> Table:
+        """Belsley, Kuh and Welsch (1980), on the uncentred columns scaled to length one."""
+        uncentre = np.eye(len(self.estimates))
+        uncentre[0] += self.terms.centres / self.terms.scales
+        root = np.linalg.cholesky(self.products).T @ uncentre
+        _, singular, vectors = np.linalg.svd(root / np.linalg.norm(root, axis=0))
+        frame = pd.DataFrame(
+            {"Eigenvalue": singular**2, "Condition index": singular[0] / singular},
+            pd.RangeIndex(1, len(singular) + 1, name="Dimension"),
+        )
+        if len(singular) > MOST_ACROSS:
+            return Table.of("Condition indices", frame)
+        shares = (vectors / singular[:, None]) ** 2
+        frame = pd.concat(
+            [frame, pd.DataFrame(shares / shares.sum(axis=0), frame.index, self.terms.names)],
+            axis=1,
+        )
+        note = (
+            "Under each term is the share of its coefficient's variance that each dimension causes."
+        )
+        return Table.of(
+            "Condition indices",
+            frame,
+            note=note,
+            formats=dict.fromkeys(self.terms.names, "percent"),
+        )
+
+    def _descriptives(self) -> list[Block]:
+        names = pd.Index([self.model.target.name, *self.terms.names[1:]], name="Field")
+        means = self.products[0] / self.products[0, 0] * self.terms.scales + self.terms.centres
+        lengths = np.append(np.sqrt(self.total), self.lengths)
+        spreads = lengths / np.sqrt(self.weights.sum() * (1 - 1 / self.n)) * self.terms.scales
+        frame = pd.DataFrame(
+            {"Mean": np.append(self.mean, means[1:]), "Std. deviation": spreads}, names
+        )
+        blocks: list[Block] = [Table.of("Descriptive statistics", frame)]
+        if len(names) <= MOST_ACROSS:
+            sums = np.block(
+                [[self.total, self.with_target], [self.with_target[:, None], self.variation]]
+            )
+            frame = pd.DataFrame(sums / np.outer(lengths, lengths), names, list(names))
+            blocks.append(Table.of("Correlations", frame))
+        return blocks
+
+    def _readings(self, coefficients: pd.DataFrame, overlap: pd.DataFrame) -> list[str]:
+        model, readings = self.model, []
+        clear = (coefficients["p"] < 0.05).to_numpy() | self.perfect
+        clear[0] = False
+        plain = clear & [model.stands_alone(column) for column in self.terms.columns]
+        if plain.any():
+            top = int(np.where(plain, coefficients["Beta"].abs(), -1).argmax())
+            b = coefficients["B"].iloc[top]
+            readings.append(
+                f"With the other inputs held fixed, {model.comparison(top)} goes with "
+                f"{number(abs(b))} {'more' if b > 0 else 'less'} {model.target.name}."
+            )
+        elif clear.any():
+            readings.append(
+                "The clear terms involve products or powers, so read them together in the Means tab."
+            )
+        else:
+            readings.append("No single coefficient differs clearly from zero.")
+        mains = [
+            not column.is_number or model.stands_alone(column) for column in self.terms.columns[1:]
+        ]
+        if len(high := overlap.index[(overlap["VIF"] > HIGH_VIF) & np.array(mains, np.bool_)]):
+            readings.append(
+                f"The other inputs all but determine {listed(high, 3)} (VIF above {HIGH_VIF}), "
+                "so those coefficients are unstable."
+            )
+        return readings

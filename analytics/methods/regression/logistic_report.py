@@ -1,0 +1,257 @@
+"""The tables and readings of a logistic regression."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analytics.base.report import Block, Chart, Notice, Report, Series, Table
+from analytics.evaluate.charts import confusion_table
+from analytics.methods.regression.classifying import classified
+from analytics.methods.regression.equations import interval_plot
+from analytics.methods.regression.goodness import Cells, concordance, goodness_of_fit
+from analytics.methods.regression.likelihood_search import Z_95, effect_tests, wald_columns
+from analytics.methods.regression.newton import invert
+from analytics.words import number
+
+if TYPE_CHECKING:
+    from analytics.methods.regression.logistic import LogisticModel
+
+MOST_PLOTS = 4
+MOST_ACROSS = 16  # coefficients, in a table that gives each a column
+LOGISTIC_SPREAD = np.pi / np.sqrt(3)
+
+
+class LogisticReport:
+    def __init__(self, model: "LogisticModel") -> None:
+        self.model, self.terms, self.cases = model, model.terms, model.terms.cases
+        self.matrix = self.terms.matrix(self.cases.x)
+        self.likelihood = model.method.likelihood(model.order, self.cases)
+        self.point = self.likelihood.at(model.estimates @ self.matrix.T)
+        self.covariance = invert(self.likelihood.information(self.matrix, self.point))
+        self.probabilities = model.estimate(self.cases.x)
+        self.patterns = Cells.by_pattern(self.terms, self.likelihood.weights, self.probabilities)
+        self.tenths = self.patterns.by_risk(model.order[0])
+        self.goodness = goodness_of_fit(self.patterns, self.tenths, len(self.terms.columns))
+        self.scale, self.notices = self._scale()
+
+    def build(self) -> Report:
+        model, coefficients = self.model, self._coefficients()
+        ratio, wald = effect_tests(
+            self.terms, self.likelihood, model.estimates, self.covariance, self.scale
+        )
+        lost = [model.runaway[:, own].any() for own in self.terms.effects.values()]
+        wald.loc[lost, ["Wald", "p"]] = np.nan
+        note = f"Odds are against “{model.base}”. The interval is that of Exp(B)."
+        sections: dict[str, list[Block]] = {
+            "Coefficients": [
+                *self._forest_plots(coefficients),
+                Table.of("Coefficients", coefficients, note=note),
+                Table.of("Effect sizes", self._sizes(coefficients)),
+                model.equation(),
+            ],
+            "Tests": [
+                Table.of("Model fit", self._fit()),
+                Table.of("Likelihood-ratio tests", ratio),
+                Table.of("Wald tests", wald),
+            ],
+            "Fit": self._checks(),
+            "Details": [self._case_summary(), self._iterations(), *self._correlations()],
+        }
+        readings = self._readings(coefficients, ratio)
+        return (
+            Report(readings=readings, notices=self.notices, sections=sections)
+            + model.selection.report()
+        )
+
+    def _scale(self) -> tuple[float, list[Notice]]:
+        if self.model.method.scale == "none":
+            return 1.0, []
+        test = self.goodness.loc[self.model.method.scale.capitalize()]
+        if not test["df"] or test["Chi-square"] < 1e-6:
+            text = "The model fits every pattern of inputs exactly, so no scale can be estimated."
+            return 1.0, [Notice(text=text, warning=True)]
+        scale = float(test["Chi-square"] / test["df"])
+        text = f"Variances are multiplied, and chi-squares divided, by a scale of {number(scale)}."
+        return scale, [Notice(text=text)]
+
+    def _coefficients(self) -> pd.DataFrame:
+        model, size, frames = self.model, len(self.terms.columns), {}
+        for k, label in enumerate(model.others):
+            own = slice(k * size, (k + 1) * size)
+            b, error = self.terms.in_own_units(
+                model.estimates[k], self.covariance[own, own] * self.scale
+            )
+            b[model.runaway[k]] = error[model.runaway[k]] = np.nan
+            with np.errstate(over="ignore"):
+                odds = np.exp([b, b - Z_95 * error, b + Z_95 * error])
+            ratios = dict(zip(("Exp(B)", "Lower 95%", "Upper 95%"), odds, strict=True))
+            frames[label] = pd.DataFrame(wald_columns(b, error) | ratios, self.terms.names)
+        return pd.concat(frames, names=["Class", "Term"])
+
+    def _sizes(self, coefficients: pd.DataFrame) -> pd.DataFrame:
+        weights = self.likelihood.weights
+        centred = self.matrix - np.average(self.matrix, axis=0, weights=weights)
+        spreads = np.sqrt(weights @ centred**2 / (weights.sum() - 1)) * self.terms.scales
+        b = coefficients["B"]
+        sizes = {
+            "Standardised estimate": b * np.tile(spreads, len(self.model.others)) / LOGISTIC_SPREAD,
+            "Doubling amount": np.log(2) / b,
+        }
+        return pd.DataFrame(sizes).iloc[np.arange(len(b)) % len(spreads) > 0]
+
+    def _forest_plots(self, coefficients: pd.DataFrame) -> list[Block]:
+        blocks: list[Block] = []
+        for label in self.model.others[:MOST_PLOTS]:
+            rows = coefficients.loc[label].iloc[1:][["Exp(B)", "Lower 95%", "Upper 95%", "Wald"]]
+            title = f"Odds ratios: “{label}” against “{self.model.base}”"
+            drawable = rows[(rows["Lower 95%"] > 1e-6) & (rows["Upper 95%"] < 1e6)]
+            blocks += interval_plot(title, drawable, "Odds ratio for one unit", 1)
+        return blocks
+
+    def _fit(self) -> pd.DataFrame:
+        n, deviance, null = (
+            self.cases.weights.sum(),
+            self.point.deviance,
+            self.likelihood.null.deviance,
+        )
+        parameters, gain = self.model.estimates.size, max(0, null - deviance)
+        df, cox_snell = parameters - len(self.model.others), -np.expm1(-gain / n)
+        figures = {
+            "Rows": n,
+            "-2LL, constant only": null,
+            "-2LL": deviance,
+            "Chi-square": gain / self.scale,
+            "df": df,
+            "p": special.chdtrc(df, gain / self.scale) if df else np.nan,
+            "AIC": deviance + 2 * parameters,
+            "BIC": deviance + np.log(n) * parameters,
+            "Cox and Snell": cox_snell,
+            "Nagelkerke": cox_snell / -np.expm1(-null / n),
+            "McFadden": gain / null,
+        }
+        return pd.DataFrame([figures])
+
+    def _checks(self) -> list[Block]:
+        labels, positive = self.cases.target.labels, self.cases.positive
+        groups = pd.DataFrame(
+            {
+                f"{kind} {label}": counts[:, place]
+                for place, label in enumerate(labels)
+                for kind, counts in zip(("Observed", "Expected"), self.tenths, strict=True)
+            },
+            pd.RangeIndex(1, len(self.tenths.observed) + 1, name="Group"),
+        )
+        observed, expected = (it[:, positive] / it.sum(axis=1) for it in self.tenths)
+        sparse = (self.patterns.expected < 5).mean() > 0.2
+        caution = " Most patterns of inputs have few rows here, so trust only Hosmer-Lemeshow."
+        return [
+            Chart(
+                title="Observed against expected",
+                x_title="Expected share",
+                y_title="Observed share",
+                series=[
+                    Series(kind="points", x=expected, y=observed),
+                    Series(x=[0, 1], y=[0, 1], guide=True),
+                ],
+                note=f"The share of “{labels[positive]}” in each Hosmer-Lemeshow group.",
+                percent="xy",
+            ),
+            Table.of(
+                "Goodness of fit",
+                self.goodness,
+                note="A small p means a poor fit." + caution * bool(sparse),
+            ),
+            confusion_table("Classification table", classified(self.cases, self.probabilities)),
+            Table.of("Hosmer-Lemeshow groups", groups),
+            Table.of(
+                "Concordance",
+                concordance(self.patterns, positive),
+                note=f"Over all pairs of training rows with just one in “{labels[positive]}”.",
+                formats=dict.fromkeys(("Concordant", "Discordant", "Tied"), "percent"),
+            ),
+        ]
+
+    def _case_summary(self) -> Table:
+        cases, used = self.cases, self.terms.inputs
+        rows = []
+        for variable, values in [
+            (cases.target, cases.y),
+            *((cases.inputs[i], cases.x[:, i]) for i in used),
+        ]:
+            if variable.is_category:
+                known = ~np.isnan(values)
+                counts = np.bincount(
+                    values[known].astype(np.intp), cases.weights[known], len(variable.labels)
+                )
+                shares = counts / cases.weights.sum()
+                rows += [
+                    (variable.name, *it) for it in zip(variable.labels, counts, shares, strict=True)
+                ]
+        columns = ["Field", "Category", "Rows", "Share"]
+        return Table(
+            title="Case summary",
+            columns=columns,
+            rows=rows,
+            headers=2,
+            formats={"Share": "percent"},
+        )
+
+    def _parameter_names(self) -> list[str]:
+        others = self.model.others
+        return [
+            f"{label}: {name}" if len(others) > 1 else name
+            for label in others
+            for name in self.terms.names
+        ]
+
+    def _iterations(self) -> Table:
+        history = [*self.model.solution.history, (self.point.deviance, self.model.estimates)]
+        columns, rows = ["Iteration", "-2LL"], [[at, it[0]] for at, it in enumerate(history)]
+        if self.model.estimates.size <= MOST_ACROSS:
+            columns += self._parameter_names()
+            for row, (_, estimates) in zip(rows, history, strict=True):
+                row += (
+                    np.where(self.model.runaway, np.nan, self.terms.coefficients(estimates))
+                    .ravel()
+                    .tolist()
+                )
+        return Table(title="Iteration history", columns=columns, rows=rows, headers=1)
+
+    def _correlations(self) -> list[Block]:
+        if self.model.estimates.size > MOST_ACROSS or self.model.runaway.any():
+            return []
+        undo = np.eye(len(self.terms.columns))
+        undo[0] -= self.terms.centres / self.terms.scales
+        undo = np.kron(np.eye(len(self.model.others)), undo)
+        covariance, names = undo @ self.covariance @ undo.T, self._parameter_names()
+        spreads = np.sqrt(covariance.diagonal())
+        frame = pd.DataFrame(
+            covariance / np.outer(spreads, spreads), pd.Index(names, name="Term"), names
+        )
+        return [Table.of("Correlations of the estimates", frame)]
+
+    def _readings(self, coefficients: pd.DataFrame, ratio: pd.DataFrame) -> list[str]:
+        clear = ratio[ratio["p"] < 0.05]
+        if clear.empty:
+            return ["No input adds clearly to the others."]
+        readings = [f"Leaving out {clear['Chi-square'].idxmax()} would harm the fit most."]
+        model, columns = self.model, self.terms.columns
+        plain = np.tile(
+            [bool(it.parts) and model.stands_alone(it) for it in columns], len(model.others)
+        )
+        wald = np.where(plain & (coefficients["p"] < 0.05), coefficients["Wald"], 0)
+        if wald.any():
+            k, place = divmod(int(wald.argmax()), len(columns))
+            b, subject = coefficients["B"].iloc[wald.argmax()], model.comparison(place)
+            if (
+                columns[place].is_number and not 0.01 < abs(b) < 5
+            ):  # a unit too small or large to read
+                amount = 10 ** np.floor(np.log10(columns[place].scale))
+                b, subject = b * amount, f"{number(amount)} more of {columns[place].name}"
+            readings.append(
+                f"With the other inputs held fixed, {subject} goes with {number(np.exp(min(b, 700)), 3)} "
+                f"times the odds of “{model.others[k]}” against “{model.base}”."
+            )
+        return readings

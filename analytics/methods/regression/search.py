@@ -1,0 +1,102 @@
+"""What a kind of model must supply for its inputs to be selected step by step."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.methods.regression.gram import Columns, cross_products, sweep
+
+
+class Fit(NamedTuple):
+    columns: Columns  # ascending, from the constant, which is column 0
+    estimates: Floats  # the last axis has a place for every column, with 0 for those left out
+    deviance: float  # -2 log likelihood, give or take a constant
+
+
+class Tests(NamedTuple):
+    statistic: Floats
+    df: Floats
+    p: Floats
+
+
+class Search(ABC):
+    """Refits a model on some of the columns of `matrix`, and guesses quickly at its neighbours."""
+
+    statistic = "Chi-square"
+    equations = 1  # coefficients for each column
+
+    def __init__(self, cases: Cases, matrix: Floats) -> None:
+        self.cases, self.matrix = cases, matrix
+        self.rows = float(cases.weights.sum())  # the n of AICc and BIC
+        self.room = self.rows - 1  # the most columns that the rows can support
+
+    @abstractmethod
+    def refit(self, columns: Columns, near: Fit | None) -> Fit:
+        """`near` is a fit with a few columns more or fewer, from which to start."""
+
+    @abstractmethod
+    def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        """About how far the deviance would fall on adding each group: its score statistic."""
+
+    @abstractmethod
+    def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        """About how far it would rise on removing each group: its Wald statistic."""
+
+    def test(self, changes: Floats, widths: Ints, larger: Ints) -> Tests:
+        """Test changes in deviance, each from `widths` of the columns of a `larger` model."""
+        df = widths * float(self.equations)
+        return Tests(changes, df, special.chdtrc(df, changes))
+
+    def parameters(self, columns: int) -> int:
+        return columns * self.equations
+
+    def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
+        """The fit's "error" on any rows, and for classes its "misclassification"."""
+        return {}
+
+    def figures(self, fit: Fit) -> dict[str, float]:
+        """What the step history shows of a fit."""
+        return {"-2LL": fit.deviance}
+
+    def details(self, fit: Fit, groups: Sequence[Columns]) -> dict[str, Floats]:
+        """More columns for the table of excluded fields."""
+        return {}
+
+    @cached_property
+    def products(self) -> Floats:
+        return cross_products(self.matrix, self.cases.weights)
+
+    @cached_property
+    def variation(self) -> Floats:
+        """The Gram matrix on which tolerance is judged: about the means, unless overridden."""
+        return sweep(self.products, [0])
+
+    def information_criterion(self, name: str, deviance: float, columns: int) -> float:
+        k, n = self.parameters(columns), self.rows
+        if name == "aicc":
+            return deviance + 2 * k * n / (n - k - 1) if n > k + 1 else np.inf
+        return float(deviance + k * (2 if name == "aic" else np.log(n)))
+
+
+def f_tests(changes: Floats, widths: Ints, larger: Ints, rows: float) -> Tests:
+    """For a deviance of n log(SSE), whose changes give the ratio of two sums of squares."""
+    f = np.expm1(changes / rows) * (rows - larger) / widths
+    return Tests(f, widths * 1.0, special.fdtrc(widths, rows - larger, f))
+
+
+def prediction_errors(estimates: Floats, cases: Cases) -> dict[str, float]:
+    """Average squared error; for probabilities (classes by rows), misclassification too."""
+    shares = cases.weights / cases.weights.sum()
+    if not cases.classes:
+        with np.errstate(over="ignore"):
+            return {"error": float(shares @ (cases.y - estimates) ** 2)}
+    actual = np.arange(cases.classes)[:, None] == cases.y
+    wrong = (estimates * actual).sum(axis=0) < estimates.max(axis=0)
+    squared = ((estimates - actual) ** 2).mean(axis=0)
+    return {"error": float(shares @ squared), "misclassification": float(shares @ wrong)}
