@@ -1,14 +1,15 @@
 // Streams a file to the server, then hands the answer to Dash.
+// A button with `data-upload="x"` takes files, and reports to the components "x-progress" and "x-answer".
 {
-  const finish = (answer) => {
-    dash_clientside.set_props("upload-progress", { hidden: true });
-    dash_clientside.set_props("uploaded", { data: { ...answer, at: Date.now() } });
-  };
-  const failed = () => finish({ error: "The upload was cut off. Check the connection and try again." });
-
-  const send = async (file) => {
+  const send = async (button, file) => {
     if (!file) return;
-    const query = new URLSearchParams({ name: file.name, size: file.size });
+    const purpose = button.dataset.upload;
+    const finish = (answer) => {
+      dash_clientside.set_props(`${purpose}-progress`, { hidden: true });
+      dash_clientside.set_props(`${purpose}-answer`, { data: { ...answer, at: Date.now() } });
+    };
+    const failed = () => finish({ error: "The upload was cut off. Check the connection and try again." });
+    const query = new URLSearchParams({ name: file.name, size: file.size, purpose });
     try {
       const approval = await fetch(`/upload/approve?${query}`, { method: "POST" });
       if (!approval.ok) return finish(await approval.json());
@@ -20,7 +21,7 @@
     request.open("POST", `/upload?${query}`);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) =>
-      dash_clientside.set_props("upload-progress", { hidden: false, value: String(loaded / total) });
+      dash_clientside.set_props(`${purpose}-progress`, { hidden: false, value: String(loaded / total) });
     request.onload = () => (request.response ? finish(request.response) : failed());
     request.onerror = failed;
     request.send(file);
@@ -28,12 +29,11 @@
 
   const chooser = Object.assign(document.createElement("input"), { type: "file", hidden: true });
   document.body.append(chooser);
-  chooser.onchange = () => send(chooser.files[0]).then(() => (chooser.value = ""));
-
   document.addEventListener("click", ({ target }) => {
-    const zone = target.closest(".drop-zone");
-    if (!zone) return;
-    chooser.accept = zone.dataset.accept;
+    const button = target.closest("[data-upload]");
+    if (!button) return;
+    chooser.accept = button.dataset.accept;
+    chooser.onchange = () => send(button, chooser.files[0]).then(() => (chooser.value = ""));
     chooser.click();
   });
   for (const type of ["dragover", "dragleave", "drop"]) {
@@ -42,7 +42,7 @@
       if (!zone || !event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       zone.classList.toggle("over", type === "dragover");
-      if (type === "drop") send(event.dataTransfer.files[0]);
+      if (type === "drop") send(zone, event.dataTransfer.files[0]);
     });
   }
 }

@@ -1,7 +1,7 @@
 """Uploads stream to a Flask route; `dcc.Upload` would hold the whole file in the browser's memory."""
 
 import shutil
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -9,10 +9,9 @@ from uuid import uuid4
 from dash import Input, Output, callback, dcc, html
 from flask import Blueprint, request
 
-from analytics.dataset.reading import SUFFIXES, check_file, read_table
+from analytics.dataset.reading import SUFFIXES, check_file
 from analytics.errors import InputError
-from analytics.workspace.jobs import Job
-from analytics.workspace.records import SavedData
+from analytics.workspace.uploads import Uploads
 from components import downloads
 from components.frame import explain
 from components.server import desk
@@ -24,24 +23,33 @@ routes.register_blueprint(downloads.routes)
 
 
 def drop_zone(*, compact: bool = False) -> Children:
-    accepts: Any = {"data-accept": ",".join(SUFFIXES)}
     words = [
         html.Strong("Upload a file"),
-        html.Span("Drop a CSV or SAV file here, or click to choose"),
+        html.Span("Drop a CSV, Excel, SPSS, SAS, Stata or Parquet file here"),
     ]
-    return html.Div(
-        [
-            html.Button(
-                [icon("cloud-arrow-up"), html.Span(words, className="words")],
-                className="drop-zone compact" if compact else "drop-zone",
-                **accepts,
-            ),
-            html.Progress(id="upload-progress", max="1", hidden=True),
-            dcc.Store(id="uploaded"),
-            html.Div(id="upload-status"),
-        ],
-        className="upload",
-    )
+    content = [icon("cloud-arrow-up"), html.Span(words, className="words")]
+    button = upload_button("upload", content, "drop-zone compact" if compact else "drop-zone")
+    return html.Div([*button, html.Div(id="upload-status")], className="upload")
+
+
+def upload_button(
+    purpose: str, content: Children, style: str, suffixes: Sequence[str] = SUFFIXES
+) -> list[Children]:
+    """The answer arrives in the store "<purpose>-answer", for `follow_upload`."""
+    takes: Any = {"data-upload": purpose, "data-accept": ",".join(suffixes)}
+    return [
+        html.Button(content, className=style, **takes),
+        html.Progress(id=f"{purpose}-progress", max="1", hidden=True),
+        dcc.Store(id=f"{purpose}-answer"),
+    ]
+
+
+def follow_upload(answer: dict[str, str] | None, draw: Callable[[Any], Children]) -> Children:
+    if not answer:
+        return None
+    if job := desk().job(answer.get("job", "")):
+        return follow(job, draw, "Reading the file")
+    return alert(answer.get("error", "The upload did not finish. Please try again."))
 
 
 @routes.errorhandler(InputError)
@@ -50,35 +58,35 @@ def refuse(error: Exception) -> tuple[dict[str, str], int]:
     return {"error": explain(error)}, 400
 
 
+def _check(name: str, size: int) -> None:
+    check_file(name, size)
+
+
 @routes.post("/upload/approve")
 def approve() -> dict[str, str]:
     """The browser asks first, since the server buffers a whole body before it can refuse."""
-    check_file(request.args.get("name", ""), request.args.get("size", 0, type=int))
+    _check(request.args.get("name", ""), request.args.get("size", 0, type=int))
     return {}
 
 
 @routes.post("/upload")
 def receive() -> dict[str, str]:
-    mine, name, id = desk(), request.args.get("name", "")[-120:], uuid4().hex
-    check_file(name, request.content_length or 0)
-    path = mine.workspace.uploads / f"{id}{Path(name).suffix.lower()}"
-    with path.open("wb") as file:
-        shutil.copyfileobj(request.stream, file, 2**20)
-
-    def read(job: Job) -> SavedData:
-        try:
-            return mine.shelf.add(job, name, partial(read_table, path), id=id)
-        except Exception:
-            path.unlink()
-            raise
-
-    return {"job": mine.start(read).id}
+    mine, name = desk(), request.args.get("name", "")[-120:]
+    _check(name, request.content_length or 0)
+    switch = request.args.get("purpose") != "score"
+    path = mine.workspace.uploads / f"{uuid4().hex}{Path(name).suffix.lower()}"
+    try:
+        with path.open("wb") as file:
+            shutil.copyfileobj(request.stream, file, 2**20)
+        job = mine.start(lambda job: Uploads(mine.shelf).read(job, path, name, switch=switch))
+    except Exception:
+        path.unlink(missing_ok=True)
+        raise
+    return {"job": job.id}
 
 
-@callback(Output("upload-status", "children"), Input("uploaded", "data"), prevent_initial_call=True)
+@callback(
+    Output("upload-status", "children"), Input("upload-answer", "data"), prevent_initial_call=True
+)
 def show_reading(answer: dict[str, str] | None) -> Children:
-    if not answer:
-        return None
-    if job := desk().job(answer.get("job", "")):
-        return follow(job, lambda _: go_to("/data"), "Reading the file")
-    return alert(answer.get("error", "The upload did not finish. Please try again."))
+    return follow_upload(answer, lambda _: go_to("/data"))

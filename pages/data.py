@@ -4,8 +4,10 @@ import dash_bootstrap_components as dbc
 from dash import Input, State, callback, dcc, html
 
 from analytics.words import count
+from analytics.workspace.uploads import Uploads
 from components.field_grid import field_grid, preview_grid, read_profile
 from components.partition_form import partition_form
+from components.reading_form import merge_buttons, question, reading_tab
 from components.samples import sample_cards
 from components.server import desk
 from components.site import Children, Page, Query, heading, icon, redraw
@@ -14,6 +16,8 @@ from components.upload import drop_zone
 
 
 def layout(page: Page, query: Query) -> Children:
+    if waiting := Uploads(desk().shelf).waiting:
+        return [heading(page, drop_zone(compact=True)), *question(waiting)]
     data = desk().shelf.current
     if data is None:
         return [heading(page), drop_zone(), html.H2("Or use a sample"), sample_cards("/data")]
@@ -24,6 +28,7 @@ def layout(page: Page, query: Query) -> Children:
         {
             "Fields": partial(field_grid, data),
             "Preview": partial(preview_grid, data),
+            "Reading": partial(reading_tab, data),
             "Partition": partial(partition_form, data),
             "Samples": partial(sample_cards, "/data"),
         },
@@ -56,6 +61,7 @@ def layout(page: Page, query: Query) -> Children:
             html.P([icon("info-circle"), html.Span(note)], className="notice")
             for note in profile.notes
         ),
+        merge_buttons(data, profile),
         tabs,
         content,
     ]

@@ -1,79 +1,65 @@
-"""Reads a delimited text file or an SPSS file into a Dataset."""
+"""Reads a file into a Dataset."""
 
-import csv
-import io
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-
-import chardet
-import pandas as pd
+from typing import Any, NamedTuple
 
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import Level
-from analytics.dataset.inference import infer_field
+from analytics.dataset.delimited import read_delimited
+from analytics.dataset.limits import MAX_BYTES
+from analytics.dataset.options import Reading, Unclear
+from analytics.dataset.parquet import read_parquet
+from analytics.dataset.sheets import read_sheet
+from analytics.dataset.spellings import with_spellings_checked
+from analytics.dataset.statistical import PROGRAMS, read_statistical
 from analytics.errors import InputError
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".sav", ".zsav")
-MAX_BYTES = 500 * 2**20
-MISSING_AMONG_NUMBERS = ["NA", ".", "?", "#N/A", "$null$"]
-SPSS_LEVELS: dict[str, Level] = {"scale": "continuous", "nominal": "nominal", "ordinal": "ordinal"}
+
+class Format(NamedTuple):
+    read: Callable[[Path, Reading], Dataset]
+    options: tuple[str, ...]  # those of `Reading` that apply
 
 
-def read_table(path: str | Path) -> Dataset:
-    path = Path(path)
+CELL_OPTIONS = ("decimal", "date_order", "header", "missing")
+TEXT = Format(read_delimited, ("separator", "encoding", *CELL_OPTIONS))
+FORMATS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), TEXT),
+    ".xlsx": Format(read_sheet, ("sheet", *CELL_OPTIONS)),
+    **dict.fromkeys(PROGRAMS, Format(read_statistical, ("encoding", "missing"))),
+    ".por": Format(read_statistical, ("missing",)),
+    ".parquet": Format(read_parquet, ("missing",)),
+}
+SUFFIXES = tuple(FORMATS)
+
+
+def read_table(path: str | Path, **options: Any) -> Dataset:
+    """Read a text, Excel, SPSS, SAS, Stata or Parquet file. `Reading` lists the options.
+
+    What the reader left out, renamed or decided is in the result's `notes`.
+    """
+    path, reading = Path(path), Reading.parse(options)
     if not path.is_file():
         raise InputError(f"There is no file called “{path.name}”.")
     check_file(path.name, path.stat().st_size)
-    data = _read_spss(path) if path.suffix.lower().endswith("sav") else _read_text(path)
-    if not len(data):
-        raise InputError("The file has field names but no rows.")
-    return data
+    data = FORMATS[path.suffix.lower()].read(path, reading)
+    if not len(data) or not data.fields:
+        refusal = Unclear if "header" in FORMATS[path.suffix.lower()].options else InputError
+        raise refusal("The file has no rows of data under its field names.")
+    data = with_spellings_checked(data, reading.merge)
+    return replace(data, notes=tuple(dict.fromkeys(data.notes)))
 
 
 def check_file(name: str, size: int) -> None:
     """Refuse what cannot be read, before any of it is sent or opened."""
-    if Path(name).suffix.lower() not in SUFFIXES:
-        raise InputError(f"“{name}” is not a kind of file that Chalkfit reads. Use CSV or SAV.")
-    if size == 0:
+    if Path(name).suffix.lower() not in FORMATS:
+        raise InputError(
+            f"“{name}” is not a kind of file that Chalkfit reads. "
+            "Save it as CSV, XLSX, SAV, DTA, sas7bdat or Parquet."
+        )
+    if size <= 0:
         raise InputError(f"“{name}” is empty.")
     if size > MAX_BYTES:
-        raise InputError(f"“{name}” is over the limit of 500 MB. Use fewer rows or fields.")
-
-
-def _read_text(path: Path) -> Dataset:
-    content = path.read_bytes()
-    try:
-        text = content.decode(chardet.detect(content)["encoding"] or "utf-8")
-        separator = csv.Sniffer().sniff(text.partition("\n")[0], ",;\t| ").delimiter
-        frame = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
-    except (ValueError, csv.Error) as error:
-        raise InputError(f"The file could not be read as a table: {error}") from error
-    frame = pd.DataFrame({name.strip(): _typed(column) for name, column in frame.items()})
-    return Dataset(frame, {name: infer_field(name, frame[name]) for name in frame})
-
-
-def _typed(column: pd.Series) -> pd.Series:
-    text = column.str.strip().replace(["", "$null$"], None)
-    if text.str.match(r"0\d").any():
-        return text
-    try:
-        return pd.to_numeric(text.replace(MISSING_AMONG_NUMBERS, None))
-    except ValueError:
-        return text
-
-
-def _read_spss(path: Path) -> Dataset:
-    import pyreadstat
-
-    try:
-        frame, meta = pyreadstat.read_sav(path)
-    except (pyreadstat.ReadstatError, OverflowError) as error:
-        raise InputError(f"The file could not be read as an SPSS file: {error}") from error
-    frame = frame.replace("", None)
-    fields = {
-        name: infer_field(name, frame[name], SPSS_LEVELS.get(meta.variable_measure[name])).but(
-            label=meta.column_names_to_labels[name] or "",
-            value_labels=meta.variable_value_labels.get(name, {}),
+        raise InputError(
+            f"“{name}” is over the limit of {MAX_BYTES >> 20} MB. Use fewer rows or fields."
         )
-        for name in frame
-    }
-    return Dataset(frame, fields)

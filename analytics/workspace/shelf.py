@@ -40,16 +40,18 @@ class Shelf:
     def choose(self, id: str) -> None:
         self.workspace.store.save_setting(self.owner, "data", self.get(id).id)
 
-    def add(self, job: Job, name: str, make: Callable[[], Dataset], **about: Any) -> SavedData:
+    def add(
+        self, job: Job, name: str, make: Callable[[], Dataset], *, switch: bool = True, **about: Any
+    ) -> SavedData:
         """Store the table that `make` builds in a worker, and switch to it."""
         hash, profile = job.call(tasks.ingest, make, self.workspace.tables)
         source = Source(data=hash, partition=Partition())
         if target := profile.propose_target():
             source = edit_fields(source, profile, {target: {"role": "target"}})
         about.setdefault("id", uuid4().hex)
-        return self.keep(SavedData(**about, name=name, source=source), profile)
+        return self.keep(SavedData(**about, name=name, source=source), profile, switch=switch)
 
-    def keep(self, data: SavedData, profile: Profile) -> SavedData:
+    def keep(self, data: SavedData, profile: Profile, *, switch: bool = True) -> SavedData:
         """Give this owner a reference to a stored table, and switch to it."""
         with self.workspace.store.transaction():
             data = data.but(name=unique_name(data.name, {it.name for it in self.all()}))
@@ -60,7 +62,8 @@ class Shelf:
                 data.model_dump_json(),
                 profile.model_dump_json(),
             )
-            self.choose(data.id)
+            if switch:
+                self.choose(data.id)
         return data
 
     def change(self, id: str, change: Callable[[SavedData], SavedData]) -> SavedData:

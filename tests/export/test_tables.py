@@ -40,8 +40,8 @@ def test_csv_has_labels_every_digit_and_no_formula(data):
 def test_xlsx_keeps_formulas_as_text(data):
     content = write_table(data, ".xlsx")
     assert b"<f" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    rows = book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[0] for row in rows[:3]] == ["=note", "=1+1", "{=A1}"]
     assert rows[1][1:] == ["man", 0.1, pd.Timestamp("2024-02-01").date(), 3]
 

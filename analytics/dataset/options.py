@@ -1,0 +1,82 @@
+"""The choices that a file can leave open."""
+
+from typing import Literal
+
+from analytics.base.options import Options, option
+from analytics.errors import InputError
+
+SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Bar", ",": "Comma", " ": "Spaces"}
+Encoding = Literal[
+    "utf-8", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255",
+    "cp1256", "cp1257", "cp1258", "cp874", "cp850", "latin-1", "iso-8859-2", "mac-roman", "cp932",
+    "gb18030", "big5", "cp949",
+]  # fmt: skip
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16, unmarked",
+    "cp1252": "Western (1252)",
+    "cp1250": "Central European (1250)",
+    "cp1251": "Cyrillic (1251)",
+    "cp1253": "Greek (1253)",
+    "cp1254": "Turkish (1254)",
+    "cp1255": "Hebrew (1255)",
+    "cp1256": "Arabic (1256)",
+    "cp1257": "Baltic (1257)",
+    "cp1258": "Vietnamese (1258)",
+    "cp874": "Thai (874)",
+    "cp850": "DOS Western (850)",
+    "latin-1": "ISO Latin-1",
+    "iso-8859-2": "ISO Latin-2",
+    "mac-roman": "Mac Roman",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese (GB 18030)",
+    "big5": "Chinese (Big5)",
+    "cp949": "Korean (949)",
+}
+
+
+class Unclear(InputError):
+    """The file cannot be read as it stands, but other reading options may settle it."""
+
+
+class Reading(Options):
+    sheet: str | None = option(
+        None, "Sheet", "Automatic takes the first sheet that holds a table.", widget="hidden"
+    )
+    separator: Literal[",", ";", "\t", "|", " "] | None = option(
+        None, "Separator", "What stands between the cells of a line.", labels=SEPARATORS
+    )
+    decimal: Literal[".", ","] | None = option(
+        None,
+        "Decimal mark",
+        "The other mark is taken to group thousands.",
+        labels={".": "Point: 1,234.5", ",": "Comma: 1.234,5"},
+    )
+    date_order: Literal["dmy", "mdy", "ymd"] | None = option(
+        None,
+        "Date order",
+        "How to read a date such as 01/02/03.",
+        labels={"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
+    )
+    header: int | None = option(
+        None,
+        "Header row",
+        "The row that names the fields, counting from 1. Give 0 if there is none.",
+        ge=0,
+        le=200,
+    )
+    missing: tuple[str, ...] = option(
+        (),
+        "Also missing",
+        "Values that mean missing in every field, such as -99 or unknown. Put commas between them.",
+    )
+    encoding: Encoding | None = option(
+        None, "Encoding", "Change this if accented letters look wrong.", labels=ENCODINGS
+    )
+    merge: tuple[str, ...] = option(
+        (),
+        "Merge spellings in",
+        "In these fields, values that differ only in capitals or spaces become the commonest one.",
+        widget="hidden",
+    )

@@ -1,0 +1,106 @@
+"""An owner's uploaded files. Each is kept, so that it can be read again with other options."""
+
+import shutil
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from analytics.dataset.options import Unclear
+from analytics.dataset.reading import read_table
+from analytics.errors import InputError
+from analytics.workspace.editing import carried_over
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import SavedData
+from analytics.workspace.shelf import Shelf, unique_name
+
+WAITING = "unclear upload"
+
+
+class Waiting(NamedTuple):
+    """A file that cannot be read until its owner makes a choice."""
+
+    id: str
+    name: str
+    problem: str
+
+
+@dataclass(frozen=True)
+class Uploads:
+    shelf: Shelf
+
+    @property
+    def waiting(self) -> Waiting | None:
+        saved = self.shelf.workspace.store.setting(self.shelf.owner, WAITING)
+        return Waiting(*saved) if saved and self._find(saved[0]) else None
+
+    def path(self, id: str) -> Path | None:
+        """The file behind the waiting upload or a data set. Samples and shared data have none."""
+        is_waiting = self.waiting and self.waiting.id == id
+        return self._find(id if is_waiting else self.shelf.get(id).id)
+
+    def read(self, job: Job, path: Path, name: str, *, switch: bool = True) -> SavedData | None:
+        """Shelve a file that has just arrived. None means that it is now the waiting one."""
+        self.discard()
+        try:
+            return self.shelf.add(job, name, partial(read_table, path), switch=switch, id=path.stem)
+        except Unclear as problem:
+            self._wait(Waiting(path.stem, name, str(problem)))
+            return None
+        except Exception:
+            path.unlink()
+            raise
+
+    def read_again(self, job: Job, id: str, options: dict[str, Any]) -> SavedData:
+        """Read the waiting file or a data set's file with these options."""
+        path, waiting = self.path(id), self.waiting
+        if path is None:
+            raise InputError("The file behind this data set was not kept. Upload it again.")
+        read = partial(read_table, path, **options)
+        if waiting and waiting.id == id:
+            data = self.shelf.add(job, waiting.name, read, id=id, reading=options)
+            self._wait(None)
+            return data
+        earlier = self.shelf.get(id)
+        copy = Path(shutil.copyfile(path, path.with_stem(uuid4().hex)))
+        try:
+            data = self.shelf.add(job, earlier.name, read, id=copy.stem, reading=options)
+        except Exception:
+            copy.unlink()
+            raise
+        return self._succeed(self.shelf.get(id), data)
+
+    def discard(self) -> None:
+        if (waiting := self.waiting) and (path := self._find(waiting.id)):
+            path.unlink()
+            self._wait(None)
+
+    def _succeed(self, earlier: SavedData, data: SavedData) -> SavedData:
+        """Put `data` in the place of `earlier`, which stays only if models were fitted to it."""
+        shelf, store = self.shelf, self.shelf.workspace.store
+        source = carried_over(
+            earlier.source,
+            shelf.stored_profile(earlier.id),
+            data.source,
+            shelf.stored_profile(data.id),
+        )
+        if source.data == earlier.source.data:  # the same table, so its models still belong to it
+            shelf.remove(data.id)
+            shelf.choose(earlier.id)
+            return shelf.change(earlier.id, lambda it: it.but(reading=data.reading))
+        with store.transaction():
+            if store.query("SELECT 1 FROM entries WHERE data_id=?", earlier.id):
+                name = unique_name(
+                    f"{earlier.name}, as read before", {it.name for it in shelf.all()}
+                )
+                shelf.change(earlier.id, lambda it: it.but(name=name))
+            else:
+                shelf.remove(earlier.id)
+            return shelf.change(data.id, lambda it: it.but(name=earlier.name, source=source))
+
+    def _wait(self, waiting: Waiting | None) -> None:
+        self.shelf.workspace.store.save_setting(self.shelf.owner, WAITING, waiting)
+
+    def _find(self, id: str) -> Path | None:
+        return next(self.shelf.workspace.uploads.glob(f"{id}.*"), None)
