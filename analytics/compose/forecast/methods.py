@@ -1,0 +1,119 @@
+"""Exponential smoothing, ARIMA, and the automatic choice between them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from analytics.base.options import option
+from analytics.compose.forecast.options import InputOptions
+from analytics.compose.forecast.procedure import Evidence, Forecasting
+from analytics.methods.forecasting.arima import ArimaFit, Regressors
+from analytics.methods.forecasting.forecaster import Fit, normalised_bic
+from analytics.methods.forecasting.orders import fit_arima
+from analytics.methods.forecasting.outliers import Event, with_outliers
+from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, PHI
+from analytics.methods.forecasting.smoothing import FORMS, fit_smoothing
+
+FormKey = Literal[tuple(FORMS)]  # type: ignore[valid-type]
+Terms = Annotated[int, Field(ge=0, le=12)]
+Few = Annotated[int, Field(ge=0, le=2)]
+
+
+class EitherFamily(Forecasting):
+    def with_form(self, form: Mapping[str, Any]) -> Forecasting:
+        family = Smoothing if "form" in form else Arima
+        shared = self.model_dump(include=set(family.model_fields) - {"forms"})
+        return family.parse(shared | dict(form))
+
+
+def _in_words(answer: Any) -> Any:
+    return ("no", "yes")[answer] if isinstance(answer, bool) else answer
+
+
+def _weight(title: str, help: str) -> Any:
+    return option(None, title, help, ge=0, le=1, blank="estimated", expert=True)
+
+
+class Smoothing(EitherFamily):
+    """Forecasts from a running level, trend and season, in which recent values count most."""
+
+    key = "smoothing"
+    title = "Exponential smoothing"
+
+    form: FormKey | None = option(
+        None,
+        "Form",
+        "Which trend and which season. Automatic takes the best by AICc.",
+        labels={key: form.title for key, form in FORMS.items()},
+    )
+    errors: Literal["constant", "relative"] | None = option(
+        None,
+        "Size of errors",
+        "Relative errors grow with the level. Automatic tries both when it chooses the form, "
+        "and is constant (least squares) otherwise.",
+        expert=True,
+    )
+    alpha: float | None = _weight("Alpha", "How far each error moves the level.")
+    gamma: float | None = _weight("Gamma", "How far a change of level moves the trend.")
+    delta: float | None = _weight("Delta", "How far each error moves the season.")
+    phi: float | None = _weight("Phi", "The share of a damped trend that lasts each period.")
+
+    def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
+        weights = {ALPHA: self.alpha, GAMMA: self.gamma, DELTA: self.delta, PHI: self.phi}
+        given = {place: it for place, it in weights.items() if it is not None}
+        relative = None if self.errors is None else self.errors == "relative"
+        return fit_smoothing(evidence.y, evidence.period, self.form, relative, given), []
+
+
+class Arima(InputOptions, EitherFamily):
+    """Forecasts from the series' own past values and past errors, and from any inputs and events."""
+
+    key = "arima"
+    title = "ARIMA"
+    example = {"target": "sales", "inputs": ["age"]}
+
+    order: tuple[Terms, Few, Terms] | None = option(
+        None, "Orders p, d, q", "Past values, differences and past errors, such as 0, 1, 1."
+    )
+    seasonal_order: tuple[Few, Few, Few] | None = option(
+        None,
+        "Seasonal P, D, Q",
+        "The same, a season apart. Left empty, they are searched for only if p, d and q are.",
+    )
+    constant: Annotated[Literal["yes", "no"] | None, BeforeValidator(_in_words)] = option(
+        None,
+        "Constant",
+        "The mean of the differenced series; after one difference, a steady drift. "
+        "With orders given, automatic includes it only if there is no differencing.",
+        expert=True,
+    )
+
+    def choose(self, evidence: Evidence) -> tuple[ArimaFit, list[Event]]:
+        y, period, given, axis = evidence
+        constant = None if self.constant is None else self.constant == "yes"
+
+        def search(regressors: Regressors) -> ArimaFit:
+            return fit_arima(y, period, regressors, self.order, self.seasonal_order, constant)
+
+        return with_outliers(search, given, axis) if self.outliers else (search(given), [])
+
+
+class AutoForecast(InputOptions, EitherFamily):
+    """Finds the best smoothing model and the best ARIMA model for each series, and keeps the better."""
+
+    key = "auto_forecast"
+    title = "Automatic forecast"
+
+    def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
+        arima, outliers = Arima(outliers=self.outliers).choose(evidence)
+        if evidence.regressors or outliers:  # only ARIMA can allow for them
+            return arima, outliers
+        smoothing = fit_smoothing(evidence.y, evidence.period)
+        shared = ~np.isnan(arima.fitted())  # both are judged on the periods that both forecast
+
+        def bic(fit: Fit) -> float:
+            return normalised_bic((evidence.y - fit.fitted())[shared], fit.size)
+
+        return arima if bic(arima) < bic(smoothing) else smoothing, []

@@ -1,0 +1,140 @@
+"""What every forecasting method does with each series, whichever family it chooses from."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.base.partition import TEST, TRAIN
+from analytics.compose.coding import training_cases
+from analytics.compose.composite import Composite, Failure, Task
+from analytics.compose.fitting import prepare_run
+from analytics.compose.forecast.gathering import Rows, regressors_of, series_names
+from analytics.compose.forecast.model import ForecastModel
+from analytics.compose.forecast.options import InputOptions, SeriesOptions
+from analytics.compose.forecast.probes import Decomposed, OneSeries, Together, Transformed
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.methods.forecasting.arima import ArimaFit, Regressors
+from analytics.methods.forecasting.axis import TimeAxis
+from analytics.methods.forecasting.forecaster import Fit, Forecaster, Trial, transformed
+from analytics.methods.forecasting.history import History, filled
+from analytics.methods.forecasting.outliers import Event
+from analytics.methods.forecasting.patterns import detect_period
+from analytics.words import count, listed
+
+MOST_TASKS = 16  # series share tasks, since each task reads the dates anew
+FILLED_WITH = {"interpolate": "by interpolation", "previous": "with the value before", "mean": "with the mean", "zero": "with zero"}
+
+
+class Evidence(NamedTuple):
+    """What a model is chosen from: a series without gaps, and whatever may explain it."""
+
+    y: Floats
+    period: int
+    regressors: Regressors
+    axis: TimeAxis
+
+
+class Forecasting(SeriesOptions, Composite):
+    probes = (OneSeries, Together, Transformed, Decomposed)
+    example = {"target": "sales", "inputs": []}
+
+    @abstractmethod
+    def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
+        """The model, and the outliers that it allows for."""
+
+    @abstractmethod
+    def with_form(self, form: Mapping[str, Any]) -> "Forecasting":
+        """The method that estimates a saved form."""
+
+    def tasks(self, run: Run, data: Dataset) -> Sequence[Task]:
+        names = series_names(run, self, prepare_run(run, self, data).data)
+        return [partial(self._fit_some, run, part) for part in _shared_out(names)]
+
+    def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> ForecastModel:
+        prepared = prepare_run(run, self, data)
+        rows, names = Rows.of(run, self, prepared.data), series_names(run, self, prepared.data)
+        outcomes: dict[str, Forecaster | Failure] = {}
+        for part, result in zip(_shared_out(names), results, strict=True):
+            outcomes |= dict.fromkeys(part, result) if isinstance(result, Failure) else result
+        fitted = {name: it for name, it in outcomes.items() if isinstance(it, Forecaster)}
+        failed = {name: it.reason for name, it in outcomes.items() if isinstance(it, Failure)}
+        if not fitted:
+            raise InputError(failed[names[0]])
+
+        first = next(iter(fitted))
+        prepared = replace(prepared, train=prepared.train.edit(first, level="continuous"))
+        cases, _ = training_cases(run.but(target=first), self, prepared)
+        model = ForecastModel(cases, run, self, fitted, failed, rows.time)
+        model.recipe = prepared.recipe
+        return model
+
+    def _fit_some(self, run: Run, names: list[str], data: Dataset) -> dict[str, Any]:
+        rows = Rows.of(run, self, prepare_run(run, self, data).data)
+        outcomes: dict[str, Forecaster | Failure] = {}
+        for name in names:
+            method = self.with_form(self.forms[name]) if name in self.forms else self
+            try:
+                outcomes[name] = method._fit_one(run, data, rows, name)
+            except InputError as error:  # one failing series does not stop the others
+                outcomes[name] = Failure(str(error) if name in str(error) else f"{name}: {error}")
+        return outcomes
+
+    def _fit_one(self, run: Run, data: Dataset, rows: Rows, name: str) -> Forecaster:
+        history = rows.history(name)
+        model = self._learn(history, rows.typed_future())
+        held = min(self.horizon, len(history) // 5) if self.holdout is None else self.holdout
+        try:
+            model.trial = self._try(run, data, rows, history, held) if held else None
+        except InputError as error:
+            if self.holdout:
+                raise InputError(f"With {count(held, 'period')} held out: {error}") from None
+            model.remarks.append(f"No periods could be held out. Without the last {held}: {error}")
+        return model
+
+    def _try(self, run: Run, data: Dataset, rows: Rows, history: History, held: int) -> Trial:
+        """Everything is done again without the last periods: recipe, filling, search and fit."""
+        earlier = history.span(0, len(history) - held)
+        if run.source.steps:
+            cut = history.axis.since(rows.time.axis) + len(earlier)
+            parts = np.full(len(data), TRAIN, np.int8)
+            parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
+            again = Rows.of(run, self, prepare_run(run, self, data, parts).data).history(history.name)
+            earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
+        start = earlier.axis.since(history.axis) + len(earlier)
+        return self._learn(earlier, {}).tried_on(history.y[start:])
+
+    def _learn(self, history: History, future: Mapping[str, Floats]) -> Forecaster:
+        regressors: Regressors = {}
+        remarks: list[str] = []
+        if isinstance(self, InputOptions):
+            history, regressors, remarks = regressors_of(self, history, future)
+        elif history.inputs:
+            remarks.append("Smoothing uses only the series' own past. ARIMA can use the inputs.")
+        period = self.period or history.axis.period
+        if not period:
+            period = detect_period(transformed(filled(history.y, "interpolate"), self.transform))
+            found = f"A seasonal period of {period}" if period > 1 else "No seasonal period"
+            remarks.append(f"{found} was found in the values. Set the period if you know better.")
+        how = self.fill or "interpolate"
+        if gaps := int(np.isnan(history.y).sum()):
+            remarks.append(f"{count(gaps, 'gap')} filled {FILLED_WITH[how]}.")
+        if how == "interpolate":  # on the modelled scale, where it cannot leave the allowed range
+            y = filled(transformed(history.y, self.transform), how, period)
+        else:
+            y = transformed(filled(history.y, how), self.transform)
+        fit, outliers = self.choose(Evidence(y, period, regressors, history.axis))
+        if isinstance(fit, ArimaFit) and (idle := sorted(set(regressors) - set(fit.data.regressors))):
+            remarks.append(f"Dropped as unchanging, or as determined by the others: {listed(idle)}.")
+        return Forecaster(history, fit, period, self.transform, self.confidence, outliers, remarks)
+
+
+def _shared_out(names: list[str]) -> list[list[str]]:
+    size = max(4, -(-len(names) // MOST_TASKS))
+    return [names[start : start + size] for start in range(0, len(names), size)]

@@ -1,0 +1,1 @@
+"""Forecasting one series: its time axis, exponential smoothing and ARIMA."""

@@ -1,0 +1,99 @@
+"""What can be seen in a series before any model: autocorrelation, season, trend."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats
+
+KPSS_LIMIT = 0.463  # the 5% point
+LONGEST_DETECTED = 60
+
+
+class Parts(NamedTuple):
+    trend: Floats  # NaN for half a period at each end
+    season: Floats  # a value for each place in the period
+    remainder: Floats
+
+
+def acf(y: Floats, lags: int) -> Floats:
+    """The autocorrelations at lags 1 to `lags`."""
+    centred = y - y.mean()
+    if not centred.any():
+        return np.zeros(lags)
+    centred = centred / np.abs(centred).max()
+    products = [centred[lag:] @ centred[:-lag] for lag in range(1, lags + 1)]
+    return np.asarray(np.array(products) / (centred @ centred))
+
+
+def pacf(correlations: Floats) -> Floats:
+    """Partial autocorrelations, by Durbin and Levinson's recursion."""
+    terms, partials = np.empty(0), []
+    for k, correlation in enumerate(correlations):
+        earlier = correlations[:k]
+        partials.append((correlation - terms @ earlier[::-1]) / (1 - terms @ earlier))
+        terms = np.append(terms - partials[-1] * terms[::-1], partials[-1])
+    return np.array(partials)
+
+
+def ljung_box(errors: Floats, lags: int) -> float:
+    size = len(errors)
+    return float(size * (size + 2) * (acf(errors, lags) ** 2 / (size - 1 - np.arange(lags))).sum())
+
+
+def differencing(d: int, seasonal_d: int, period: int) -> Floats:
+    """(1 - B)^d (1 - B^period)^D, multiplied out."""
+    product = np.ones(1)
+    for lag in [1] * d + [period] * seasonal_d:
+        product = np.convolve(product, [1, *[0] * (lag - 1), -1])
+    return product
+
+
+def difference(y: Floats, d: int, seasonal_d: int, period: int) -> Floats:
+    for lag in [1] * d + [period] * seasonal_d:
+        y = y[..., lag:] - y[..., :-lag]
+    return y
+
+
+def decompose(y: Floats, period: int, multiplies: bool = False) -> Parts:
+    """Classical decomposition round a centred moving average. It needs two full periods."""
+    window = np.ones(period) if period % 2 else np.convolve(np.ones(period), [0.5, 0.5])
+    middle = np.arange(period // 2, len(y) - period // 2)
+    trend = np.full(len(y), np.nan)
+    trend[middle] = np.convolve(y, window / period, "valid")
+    remove = np.divide if multiplies else np.subtract
+    detrended, places = remove(y, trend), middle % period
+    means = np.bincount(places, detrended[middle]) / np.bincount(places)
+    season = remove(means, means.mean())
+    return Parts(trend, season, remove(detrended, np.resize(season, len(y))))
+
+
+def seasonal_strength(y: Floats, period: int) -> float:
+    """The share of the variation round the trend that repeats each period."""
+    trend, _, remainder = decompose(y, period)
+    around = np.nanvar(y - trend)
+    return float(1 - np.nanvar(remainder) / around) if around > 1e-20 * (y @ y) / len(y) else 0.0
+
+
+def wanders(y: Floats) -> bool:
+    """Whether the KPSS test (Kwiatkowski and others 1992) rejects a steady mean."""
+    centred, lags = y - y.mean(), int(3 * np.sqrt(len(y)) / 13)
+    if np.ptp(y) < 1e-12:
+        return False
+    taper = 1 - np.arange(1, lags + 1) / (lags + 1)
+    long_run = centred @ centred * (1 + 2 * taper @ acf(y, lags))
+    return bool((centred.cumsum() ** 2).sum() / (len(y) * long_run) > KPSS_LIMIT)
+
+
+def detect_period(y: Floats) -> int:
+    """The period whose seasonal means best explain the changes, by BIC; 1 if none does."""
+    changes = np.diff(y / np.abs(y).max())
+    size = len(changes)
+
+    def bic(period: int) -> float:
+        places = np.arange(size) % period
+        left = changes - (np.bincount(places, changes) / np.bincount(places))[places]
+        doubt = 10 * (period > 1)  # among so many periods, one may look good by chance
+        return float(size * np.log(left @ left + 1e-20) + period * np.log(size) + doubt)
+
+    return min(range(1, max(1, min(LONGEST_DETECTED, size // 3)) + 1), key=bic)

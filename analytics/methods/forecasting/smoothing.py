@@ -1,0 +1,215 @@
+"""Exponential smoothing: a level, a trend and a season, each nudged by every new error.
+
+The forms are Gardner's (1985); choosing among them by AICc follows Hyndman and others (2002).
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.errors import InputError
+from analytics.methods.forecasting.marquardt import Problem, aicc, covariance, minimise
+from analytics.methods.forecasting.patterns import decompose
+from analytics.methods.forecasting.recursions import (
+    ALPHA,
+    DELTA,
+    GAMMA,
+    LEVEL,
+    PHI,
+    SEASON,
+    TREND,
+    smooth,
+)
+
+
+class Form(NamedTuple):
+    title: str
+    trend: Literal["", "linear", "brown", "damped"] = ""
+    season: Literal["", "additive", "multiplicative"] = ""
+
+
+FORMS = {
+    "simple": Form("Simple"),
+    "holt": Form("Holt's linear trend", "linear"),
+    "brown": Form("Brown's linear trend", "brown"),
+    "damped": Form("Damped trend", "damped"),
+    "seasonal": Form("Simple seasonal", "", "additive"),
+    "winters_additive": Form("Winters' additive", "linear", "additive"),
+    "winters_multiplicative": Form("Winters' multiplicative", "linear", "multiplicative"),
+    "seasonal_multiplicative": Form("Multiplicative seasonal", "", "multiplicative"),
+    "damped_additive": Form("Damped additive seasonal", "damped", "additive"),
+    "damped_multiplicative": Form("Damped multiplicative seasonal", "damped", "multiplicative"),
+}
+WEIGHTS = {ALPHA: "Alpha (level)", GAMMA: "Gamma (trend)", DELTA: "Delta (season)", PHI: "Phi (damping)"}
+STARTS = ((0.2, 0.05), (0.8, 0.3))  # alpha and gamma: the squared error often has two valleys
+ROUGH, FINE = 1e-5, 1e-10
+
+
+@dataclass(frozen=True)
+class SmoothingFit:
+    key: str
+    period: int
+    problem: Problem
+    values: Floats  # the weights and the starting state, for the series divided by `unit`
+    bounds: Floats
+    free: Ints
+    unit: float
+    criterion: float
+
+    @property
+    def relative(self) -> bool:
+        return bool(self.problem.shape[2])
+
+    @property
+    def title(self) -> str:
+        return FORMS[self.key].title + ", relative errors" * self.relative
+
+    @property
+    def form(self) -> dict[str, Any]:
+        return {"form": self.key, "errors": "relative" if self.relative else "constant"}
+
+    @property
+    def size(self) -> int:
+        """How many weights were estimated."""
+        return int((self.free < LEVEL).sum())
+
+    dynamics = size
+
+    @property
+    def differences(self) -> tuple[int, int]:
+        """Those of the ARIMA model that makes the same forecasts."""
+        form = FORMS[self.key]
+        return (1, 1) if form.season else (2 if form.trend in ("linear", "brown") else 1, 0)
+
+    def _run(self) -> tuple[Floats, Floats]:
+        y, shape = self.problem.y, self.problem.shape
+        fitted = np.empty(len(y))
+        return fitted, smooth(y, self.values, bool(shape[0]), bool(shape[1]), fitted)
+
+    def fitted(self) -> Floats:
+        return self._run()[0] * self.unit
+
+    def parameters(self) -> dict[str, tuple[float, float]]:
+        """Each weight and its standard error, which a weight that was given lacks."""
+        spreads = np.sqrt(np.abs(covariance(self.problem, self.values, self.free).diagonal()))
+        errors = dict(zip(self.free.tolist(), spreads.tolist(), strict=True))
+        return {
+            WEIGHTS[place]: (float(self.values[place]), errors.get(place, np.nan))
+            for place in weights_of(FORMS[self.key])
+        }
+
+    def ahead(self, steps: int) -> tuple[Floats, Floats]:
+        """Forecasts and their standard errors; to first order where anything multiplies."""
+        y, multiplies, (fitted, state) = self.problem.y, self.problem.shape[0], self._run()
+        lags = np.arange(1, steps + 1)
+        reach = np.cumsum(state[PHI] ** lags)
+        season = state[SEASON:][(len(y) + lags - 1) % len(state[SEASON:])]
+        line = state[LEVEL] + reach * state[TREND]
+        mean = line * season if multiplies else line + season
+
+        errors = y / fitted - 1 if self.relative else y - fitted
+        variance = errors @ errors / max(len(y) - _count(self.free, self.values), 1)
+        shocks = variance * (mean**2 if self.relative else np.ones(steps))
+        # An error is carried into later forecasts by the level, the trend and the season.
+        carried = state[ALPHA] * (1 + state[GAMMA] * reach)
+        carried += state[DELTA] * (1 - state[ALPHA]) * (lags % self.period == 0)
+        swing = season**2 if multiplies else 1
+        variances = swing * np.convolve(shocks / swing, np.append(1, carried) ** 2)[:steps]
+        return mean * self.unit, np.sqrt(variances) * self.unit
+
+
+def weights_of(form: Form) -> list[int]:
+    used = (True, form.trend in ("linear", "damped"), form.season, form.trend == "damped")
+    return [place for place in WEIGHTS if used[place]]
+
+
+def fit_smoothing(
+    y: Floats,
+    period: int = 1,
+    key: str | None = None,
+    relative: bool | None = None,
+    given: Mapping[int, float] | None = None,
+) -> SmoothingFit:
+    """The form `key`, or the best by AICc. `given` fixes weights, by their places.
+
+    Errors are `relative` when they grow with the level. A named form is fitted by plain least
+    squares unless told otherwise; a search tries both.
+    """
+    positive = y.min() > 0
+    if key and (reason := _obstacle(FORMS[key], y, period)):
+        raise InputError(f"{FORMS[key].title} smoothing {reason}. Choose another form.")
+    if relative and not positive:
+        raise InputError("Relative errors need values above zero. Choose constant errors.")
+    keys = [key] if key else [it for it, form in FORMS.items() if not _obstacle(form, y, period)]
+    kinds = [False, True] if relative is None and positive and not key else [bool(relative)]
+
+    unit = float(np.abs(y).max()) or 1.0
+    y = y / unit
+    states = {it: _starting_state(y, period, it) for it in {FORMS[key].season for key in keys}}
+    fits = [
+        _estimate(y, unit, period, it, kind, states[FORMS[it].season], given or {})
+        for it in keys
+        for kind in kinds
+    ]
+    best = min(fits, key=lambda fit: fit.criterion)
+    if not np.isfinite(minimise(best.problem, best.values, best.bounds, best.free, FINE)):
+        raise InputError(f"{best.title} smoothing breaks down here. Choose another form.")
+    return best
+
+
+def _obstacle(form: Form, y: Floats, period: int) -> str:
+    if form.season and period < 2:
+        return "needs a seasonal period of 2 or more"
+    if form.season and len(y) < 2 * period:
+        return f"needs two full seasons ({2 * period} values), and there are {len(y)}"
+    if form.season == "multiplicative" and y.min() <= 0:
+        return "needs values above zero"
+    return ""
+
+
+def _starting_state(y: Floats, period: int, season: str) -> Floats:
+    """Seasonal factors from a decomposition, and a line through the first adjusted values."""
+    multiplies = season == "multiplicative"
+    factors = decompose(y, period, multiplies).season if season else np.zeros(1)
+    first = y[: max(10, 2 * len(factors))]
+    first = (np.divide if multiplies else np.subtract)(first, np.resize(factors, len(first)))
+    middle = (len(first) + 1) / 2
+    times = np.arange(1, len(first) + 1) - middle
+    slope = times @ first / (times @ times)
+    return np.array([0, 0, 0, 1, first.mean() - slope * middle, slope, *factors])
+
+
+def _count(free: Ints, values: Floats) -> int:
+    """The seasonal factors come from the data too, and all but one are free."""
+    return len(free) + len(values) - SEASON - 1
+
+
+def _estimate(
+    y: Floats,
+    unit: float,
+    period: int,
+    key: str,
+    relative: bool,
+    state: Floats,
+    given: Mapping[int, float],
+) -> SmoothingFit:
+    form = FORMS[key]
+    shape = np.array([form.season == "multiplicative", form.trend == "brown", relative], np.int64)
+    problem = Problem(False, y, np.empty((0, len(y))), shape)
+    weights = weights_of(form)
+    free = np.array([it for it in weights if it not in given] + [LEVEL] + [TREND] * bool(form.trend))
+    bounds = np.array([(1e-4, 1), (0, 1), (0, 1), (0.8, 0.98), (-np.inf, np.inf), (-np.inf, np.inf)])
+    tries = []
+    for alpha, gamma in STARTS:
+        values, start = state.copy(), {ALPHA: alpha, GAMMA: gamma, DELTA: 0.05, PHI: 0.95, **given}
+        for place in weights:
+            values[place] = start[place]
+        if not form.trend or tries:  # the second start is from the first value, which is safer
+            values[LEVEL], values[TREND] = y[0], values[TREND] * bool(form.trend)
+        tries.append((minimise(problem, values, bounds, free, ROUGH), values))
+    squares, values = min(tries, key=lambda it: it[0])
+    criterion = aicc(squares, len(y), _count(free, values))
+    return SmoothingFit(key, period, problem, values, bounds, free, unit, criterion)

@@ -1,0 +1,90 @@
+"""Under a forecast: download it, or apply its forms to an updated file."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Input, Output, State, callback, dcc, html, no_update
+
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.export.tables import FORMATS, write_table
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import Entry
+from components.controls import select
+from components.downloads import offer
+from components.samples import open_sample
+from components.server import desk
+from components.site import Children, alert, go_to, icon, link_to
+from components.waiting import follow
+from data.catalogue import samples
+
+LATER = "_later"  # ends the key of a sample's updated version
+
+
+def forecast_panel(entry: Entry) -> Children:
+    shelf = desk().shelf
+    others = {it.id: it.name for it in shelf.all() if it.id != entry.data_id and not it.sample}
+    if (later := f"{shelf.get(entry.data_id).sample}{LATER}") in samples():
+        others[later] = samples()[later].title
+
+    def row(words: str, chooser: Children, sign: str, action: str, id: str) -> Children:
+        button = dbc.Button([icon(sign), f" {action}"], id=id, size="sm", color="quiet")
+        return html.Div([html.Label([html.Span(words), chooser]), button], className="forecast-row")
+
+    formats = select("forecast-format", FORMATS, ".csv")
+    files = select("forecast-file", others, next(iter(others), ""), None if others else "Upload it on the Data page")
+    return html.Div(
+        [
+            dcc.Store(id="forecast-entry", data=entry.id),
+            row("Values and forecasts as", formats, "download", "Download", "forecast-download"),
+            row("Same forms, updated file", files, "arrow-repeat", "Update", "forecast-update"),
+            html.Div(id="forecast-downloaded"),
+            html.Div(id="forecast-updated"),
+        ],
+        className="card forecast-panel",
+    )
+
+
+def _as_file(model: Any, _: Dataset, suffix: str) -> bytes:
+    return write_table(as_dataset(model.whole_table()), suffix)
+
+
+def _saved_forms(model: Any, _: Dataset) -> Any:
+    return model.options_to_update()
+
+
+@callback(
+    Output("forecast-downloaded", "children"),
+    Input("forecast-download", "n_clicks"),
+    State("forecast-format", "value"),
+    State("forecast-entry", "data"),
+    prevent_initial_call=True,
+)
+def download(clicks: int | None, suffix: str, id: str) -> Children:
+    if not clicks or suffix not in FORMATS:
+        return no_update
+    mine = desk()
+    return offer(mine.start(lambda job: mine.board.ask(job, id, _as_file, suffix)), f"forecasts{suffix}")
+
+
+@callback(
+    Output("forecast-updated", "children"),
+    Input("forecast-update", "n_clicks"),
+    State("forecast-file", "value"),
+    State("forecast-entry", "data"),
+    prevent_initial_call=True,
+)
+def update(clicks: int | None, chosen: str, id: str) -> Children:
+    if not clicks:
+        return no_update
+    if not chosen:
+        return alert("Upload the updated file on the Data page, then reopen this model from the board.", "info")
+    mine = desk()
+    entry = mine.board.get(id)
+    data = open_sample(mine, chosen) if chosen in samples() else mine.shelf.get(chosen)
+
+    def refit(job: Job) -> Entry:
+        # The model's own field settings and recipe go with it.
+        run = entry.run.but(options=mine.board.ask(job, id, _saved_forms))
+        return mine.board.fit(job, data.id, run)
+
+    return follow(mine.start(refit), lambda updated: go_to(link_to(updated)), "Updating")
