@@ -31,7 +31,12 @@ def forecast_panel(entry: Entry) -> Children:
         return html.Div([html.Label([html.Span(words), chooser]), button], className="forecast-row")
 
     formats = select("forecast-format", FORMATS, ".csv")
-    files = select("forecast-file", others, next(iter(others), ""), None if others else "Upload it on the Data page")
+    files = select(
+        "forecast-file",
+        others,
+        next(iter(others), ""),
+        None if others else "Upload it on the Data page",
+    )
     return html.Div(
         [
             dcc.Store(id="forecast-entry", data=entry.id),
@@ -63,7 +68,9 @@ def download(clicks: int | None, suffix: str, id: str) -> Children:
     if not clicks or suffix not in FORMATS:
         return no_update
     mine = desk()
-    return offer(mine.start(lambda job: mine.board.ask(job, id, _as_file, suffix)), f"forecasts{suffix}")
+    return offer(
+        mine.start(lambda job: mine.board.ask(job, id, _as_file, suffix)), f"forecasts{suffix}"
+    )
 
 
 @callback(
@@ -77,7 +84,10 @@ def update(clicks: int | None, chosen: str, id: str) -> Children:
     if not clicks:
         return no_update
     if not chosen:
-        return alert("Upload the updated file on the Data page, then reopen this model from the board.", "info")
+        return alert(
+            "Upload the updated file on the Data page, then reopen this model from the board.",
+            "info",
+        )
     mine = desk()
     entry = mine.board.get(id)
     data = open_sample(mine, chosen) if chosen in samples() else mine.shelf.get(chosen)

@@ -17,7 +17,13 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import Regressors
 from analytics.methods.forecasting.axis import NOWHERE, Timeline, timeline
-from analytics.methods.forecasting.history import History, by_period, extended, input_columns, lagged
+from analytics.methods.forecasting.history import (
+    History,
+    by_period,
+    extended,
+    input_columns,
+    lagged,
+)
 from analytics.methods.forecasting.outliers import Event
 from analytics.words import listed
 
@@ -30,14 +36,18 @@ def series_names(run: Run, method: SeriesOptions, data: Dataset) -> list[str]:
     """The target first, then any others."""
     names, others = [run.target] if run.target else [], (method.date, *(run.inputs or ()))
     if method.all_series:
-        usable = [it for it in data.fields.values() if it.level == "continuous" and it.role != "weight"]
+        usable = [
+            it for it in data.fields.values() if it.level == "continuous" and it.role != "weight"
+        ]
         names += [it.name for it in usable if it.name not in others and not it.caveat]
         names = [name for name in names if not CALENDAR.fullmatch(name)]
     else:
         names += method.series
     names = [data.field(name).name for name in dict.fromkeys(names)]
     if not 0 < len(names) <= MOST_SERIES:
-        raise InputError(f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {len(names):,}.")
+        raise InputError(
+            f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {len(names):,}."
+        )
     if twice := [name for name in names if name in others]:
         raise InputError(f"{twice[0]} is to be forecast, so it cannot be the date or an input too.")
     return names
@@ -56,13 +66,18 @@ class Rows:
 
     @classmethod
     def of(cls, run: Run, method: SeriesOptions, data: Dataset) -> Self:
-        time, weights = timeline(data, method.date, method.first_date, method.interval), weights_of(data)
+        time, weights = (
+            timeline(data, method.date, method.first_date, method.interval),
+            weights_of(data),
+        )
         time.places[weights == 0] = NOWHERE
         rows = np.bincount(time.places[time.places >= 0])
         silent = np.flatnonzero((rows == 0) & (rows.cumsum() > 0))
         if (rows > 1).any():
             noun = time.axis.noun
-            time.remarks.append(f"Rows in the same {noun} were combined by their {method.aggregate}.")
+            time.remarks.append(
+                f"Rows in the same {noun} were combined by their {method.aggregate}."
+            )
         elif (weights[weights > 0] != 1).any():
             time.remarks.append("Each period has one row, so the size of its weight is not used.")
             weights = np.ones(len(data))
@@ -70,7 +85,14 @@ class Rows:
         summed = method.aggregate == "sum" and (rows > 1).sum() > 0.2 * (rows > 0).sum()
         names = sorted(set(run.inputs or ()) - {time.field})
         variables = tuple(Variable.learn(data.field(it), data.column(it)) for it in names)
-        return cls(data, method, time, weights, variables, silent if summed and not method.fill else silent[:0])
+        return cls(
+            data,
+            method,
+            time,
+            weights,
+            variables,
+            silent if summed and not method.fill else silent[:0],
+        )
 
     def history(self, name: str) -> History:
         """The series within the estimation span."""
@@ -84,7 +106,9 @@ class Rows:
             for column, values in input_columns(it, it.encode(self.data.column(it.name))).items()
         }
         start = axis.place(method.start) if method.start else 0
-        return History(name, axis, y, inputs).span(start, axis.place(method.end) + 1 if method.end else None)
+        return History(name, axis, y, inputs).span(
+            start, axis.place(method.end) + 1 if method.end else None
+        )
 
     def typed_future(self) -> dict[str, Floats]:
         """The future values that the user gave, coded as the inputs are."""
@@ -108,7 +132,9 @@ def regressors_of(
     """The lagged inputs and the events, with remarks. The history loses what the lags use up."""
     lags, known = sorted(set(method.lags)) or [0], len(history)
     if len(history.inputs) * len(lags) + len(method.pulses + method.steps) > MOST_REGRESSORS:
-        raise InputError(f"The inputs, lags and events make over {MOST_REGRESSORS} terms. Use fewer.")
+        raise InputError(
+            f"The inputs, lags and events make over {MOST_REGRESSORS} terms. Use fewer."
+        )
     inputs, guessed, remarks = {}, [], []
     for name, values in history.inputs.items():
         if np.isnan(values[:known]).all():

@@ -67,7 +67,9 @@ class ForecastModel(Model):
         """Every series' values and one-step forecasts, followed by its forecasts."""
         tables = {}
         for name, model in self.series.items():
-            labels = pd.Index(model.history.axis.labels(np.arange(len(model.history))), name="Period")
+            labels = pd.Index(
+                model.history.axis.labels(np.arange(len(model.history))), name="Period"
+            )
             past = pd.DataFrame({"Actual": model.history.y, "Forecast": model.fitted()}, labels)
             tables[name] = pd.concat([past, forecast_table(model, self.horizon)])
         return pd.concat(tables, names=["Series"]).reset_index()
@@ -101,7 +103,9 @@ class ForecastModel(Model):
             own = places - model.history.axis.since(self.axis)
             steps = int(np.clip(np.nanmax(own, initial=0) + 1 - len(model.history), 1, MOST_STEPS))
             values = pd.Series(np.append(model.fitted(), model.forecast(steps)["forecast"]))
-            columns[f"prediction_{name}" if self.is_many else "prediction"] = values.reindex(own).to_numpy()
+            columns[f"prediction_{name}" if self.is_many else "prediction"] = values.reindex(
+                own
+            ).to_numpy()
         return pd.DataFrame(columns)
 
     def describe(self) -> Report:

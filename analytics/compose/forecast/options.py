@@ -95,15 +95,25 @@ class SeriesOptions(Method):
         None, "Estimate up to", "Ignore what came after this date.", blank="the end", expert=True
     )
     confidence: float = option(
-        95, "Confidence (%)", "How often the interval should hold the true value.", ge=50, le=99.9, expert=True
+        95,
+        "Confidence (%)",
+        "How often the interval should hold the true value.",
+        ge=50,
+        le=99.9,
+        expert=True,
     )
     forms: dict[str, dict[str, Any]] = option(
-        {}, "Saved forms", "Each series' form from an earlier fit, to estimate anew.", widget="hidden"
+        {},
+        "Saved forms",
+        "Each series' form from an earlier fit, to estimate anew.",
+        widget="hidden",
     )
 
     def judged_on(self) -> str:
         names = {"series", "all_series", "date", "interval", "aggregate", "end", "holdout"}
-        return self.model_dump_json(include=names | ({"horizon"} if self.holdout is None else set()))
+        return self.model_dump_json(
+            include=names | ({"horizon"} if self.holdout is None else set())
+        )
 
 
 class InputOptions(SeriesOptions):
@@ -113,7 +123,10 @@ class InputOptions(SeriesOptions):
         False, "Detect outliers", "Find and allow for spikes, level shifts and shocks that fade."
     )
     lags: tuple[Lag, ...] = option(
-        (0,), "Lags of the inputs", "With 0, 1 each input acts in its own period and the next.", expert=True
+        (0,),
+        "Lags of the inputs",
+        "With 0, 1 each input acts in its own period and the next.",
+        expert=True,
     )
     future: dict[str, str | float | tuple[str | float, ...]] = option(
         {},
@@ -132,8 +145,16 @@ class InputOptions(SeriesOptions):
         expert=True,
     )
     pulses: Names = option(
-        (), "Pulses at", "Dates, with commas between, of events that lasted one period.", blank="none", expert=True
+        (),
+        "Pulses at",
+        "Dates, with commas between, of events that lasted one period.",
+        blank="none",
+        expert=True,
     )
     steps: Names = option(
-        (), "Steps at", "Dates, with commas between, from which the level changed for good.", blank="none", expert=True
+        (),
+        "Steps at",
+        "Dates, with commas between, from which the level changed for good.",
+        blank="none",
+        expert=True,
     )

@@ -1,6 +1,6 @@
 """Questions to put to a forecast."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -20,12 +20,17 @@ from analytics.methods.forecasting.patterns import difference, wanders
 
 def _which() -> Any:
     return option(
-        None, "Series", "One of those forecast.", widget="field", levels=("continuous",), blank="the first"
+        None,
+        "Series",
+        "One of those forecast.",
+        widget="field",
+        levels=("continuous",),
+        blank="the first",
     )
 
 
 class ForMany(Probe):
-    any_field = True
+    any_field: ClassVar[bool] = True
 
     @classmethod
     def applies(cls, method: Method, kind: TargetKind | None) -> bool:
@@ -55,7 +60,12 @@ class Together(ForMany):
     title = "Time plot"
 
     series: tuple[str, ...] = option(
-        (), "Series", "Some of those forecast.", widget="fields", levels=("continuous",), blank="the first ten"
+        (),
+        "Series",
+        "Some of those forecast.",
+        widget="fields",
+        levels=("continuous",),
+        blank="the first ten",
     )
     indexed: bool = option(False, "Mean as 100", "Lets series of different sizes be compared.")
 
@@ -72,7 +82,7 @@ class Transformed(Probe):
     """Take logs and differences until the series looks steady, then read its ACF and PACF."""
 
     title = "Logs, differences and correlations"
-    any_field = True
+    any_field: ClassVar[bool] = True
 
     series: str | None = _which()
     log: bool = option(False, "Take logs", "Evens out swings that grow with the level.")
@@ -90,7 +100,9 @@ class Transformed(Probe):
         verdict = "wanders" if wanders(w / (np.abs(w).max() or 1)) else "looks steady"
         drawn = charts.line(history.axis.after(len(y) - len(w)), w)
         return [
-            charts.time_plot(history.name, drawn, wide=True, note=f"By the KPSS test, the mean {verdict}."),
+            charts.time_plot(
+                history.name, drawn, wide=True, note=f"By the KPSS test, the mean {verdict}."
+            ),
             *charts.correlograms(w, one.period, lags=self.lags),
         ]
 
@@ -99,7 +111,7 @@ class Decomposed(Probe):
     """Split a series into its trend, its season and what is left."""
 
     title = "Decomposition"
-    any_field = True
+    any_field: ClassVar[bool] = True
 
     series: str | None = _which()
     kind: Literal["additive", "multiplicative"] = option(

@@ -29,7 +29,12 @@ from analytics.methods.forecasting.patterns import detect_period
 from analytics.words import count, listed
 
 MOST_TASKS = 16  # series share tasks, since each task reads the dates anew
-FILLED_WITH = {"interpolate": "by interpolation", "previous": "with the value before", "mean": "with the mean", "zero": "with zero"}
+FILLED_WITH = {
+    "interpolate": "by interpolation",
+    "previous": "with the value before",
+    "mean": "with the mean",
+    "zero": "with zero",
+}
 
 
 class Evidence(NamedTuple):
@@ -105,7 +110,9 @@ class Forecasting(SeriesOptions, Composite):
             cut = history.axis.since(rows.time.axis) + len(earlier)
             parts = np.full(len(data), TRAIN, np.int8)
             parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
-            again = Rows.of(run, self, prepare_run(run, self, data, parts).data).history(history.name)
+            again = Rows.of(run, self, prepare_run(run, self, data, parts).data).history(
+                history.name
+            )
             earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
         start = earlier.axis.since(history.axis) + len(earlier)
         return self._learn(earlier, {}).tried_on(history.y[start:])
@@ -130,8 +137,12 @@ class Forecasting(SeriesOptions, Composite):
         else:
             y = transformed(filled(history.y, how), self.transform)
         fit, outliers = self.choose(Evidence(y, period, regressors, history.axis))
-        if isinstance(fit, ArimaFit) and (idle := sorted(set(regressors) - set(fit.data.regressors))):
-            remarks.append(f"Dropped as unchanging, or as determined by the others: {listed(idle)}.")
+        if isinstance(fit, ArimaFit) and (
+            idle := sorted(set(regressors) - set(fit.data.regressors))
+        ):
+            remarks.append(
+                f"Dropped as unchanging, or as determined by the others: {listed(idle)}."
+            )
         return Forecaster(history, fit, period, self.transform, self.confidence, outliers, remarks)
 
 

@@ -127,7 +127,9 @@ def moments_of(data: Dataset, field: str) -> tuple[np.ndarray, np.ndarray]:
     elif found.dtype.kind in "iuf":
         numbers = found.to_numpy(np.float64)
         if (numbers != np.round(numbers)).any() or (np.abs(numbers) > 1e15).any():
-            raise InputError(f"{field} must hold dates or whole numbers. Choose another date field.")
+            raise InputError(
+                f"{field} must hold dates or whole numbers. Choose another date field."
+            )
         whole = numbers.astype(np.int64)
         dated = len(whole) and whole.min() >= 1000 and whole.max() < 30_000_000
         texts = pd.Index(whole.astype(str)).str.replace(r"^(\d{4})(\d\d)$", r"\1-\2", regex=True)
@@ -168,7 +170,9 @@ def _detect(dates: Dates) -> TimeAxis:
     for interval in get_args(Interval):
         counts = ordinals(dates, interval)
         steps = np.diff(counts)
-        if steps.min() == 0 or (interval == "weekday" and not np.is_busday(dates.astype("M8[D]")).all()):
+        if steps.min() == 0 or (
+            interval == "weekday" and not np.is_busday(dates.astype("M8[D]")).all()
+        ):
             continue
         stride = int(np.gcd.reduce(steps))
         if np.mean(steps == stride) >= 0.6:

@@ -47,7 +47,17 @@ def fan_chart(model: Forecaster, steps: int, *, wide: bool = True) -> Chart:
     layers.append(_band(model.forecast(steps), name="Forecast" * wide))
     if places := [event.place for event in model.outliers]:
         where, kinds = _along(axis.times(np.array(places))), [it.kind for it in model.outliers]
-        layers.append(Series(kind="points", name="Outlier", x=where, y=y[places], text=kinds, colour=OUTLIER, size=11))
+        layers.append(
+            Series(
+                kind="points",
+                name="Outlier",
+                x=where,
+                y=y[places],
+                text=kinds,
+                colour=OUTLIER,
+                size=11,
+            )
+        )
     bands = ", ".join(f"{it:g}%" for it in (*levels, model.confidence))
     note = f"{model.title}. Shaded: {bands} interval{'s' * bool(levels)}."
     return time_plot(f"Forecast of {model.history.name}", *layers, note=note, wide=wide)
@@ -98,7 +108,11 @@ def decomposition(axis: TimeAxis, y: Floats, period: int, multiplies: bool = Fal
     season = np.resize(season, len(y))
     adjusted = y / season if multiplies else y - season
     return [
-        time_plot("Trend", line(axis, y, name="Series", guide=True), line(axis, trend, name="Trend", colour=0)),
+        time_plot(
+            "Trend",
+            line(axis, y, name="Series", guide=True),
+            line(axis, trend, name="Trend", colour=0),
+        ),
         time_plot("Season", line(axis, season, colour=2)),
         time_plot("Remainder", line(axis, remainder, colour=3)),
         time_plot("Seasonally adjusted", line(axis, adjusted)),

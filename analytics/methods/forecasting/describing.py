@@ -35,11 +35,15 @@ def describe_one(model: Forecaster, steps: int) -> Report:
             f"Without the last {count(len(trial.table), history.axis.noun)}, the same settings gave "
             f"{trial.title}, which is judged here. The other tabs use every period."
         )
-        held = trial.table.set_axis(history.axis.labels(np.arange(len(history))[-len(trial.table) :]))
+        held = trial.table.set_axis(
+            history.axis.labels(np.arange(len(history))[-len(trial.table) :])
+        )
         sections["Holdout"] = [
             Table.of("Holdout errors", errors.rename_axis("Forecast"), formats=FORMATS, note=note),
             charts.holdout_chart(history.name, trial).model_copy(update={"wide": True}),
-            Table.of("Holdout forecasts", held.rename(columns=str.capitalize).rename_axis("Period")),
+            Table.of(
+                "Holdout forecasts", held.rename(columns=str.capitalize).rename_axis("Period")
+            ),
         ]
     sections["Model"] = [
         Table.of("Parameters", parameter_table(model), note=model.title),
@@ -65,15 +69,23 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
     table = pd.DataFrame(statistics, pd.Index(models, name="Series"))
     spread = {"Mean": table.mean(), "Minimum": table.min()}
     spread |= {f"Percentile {it}": table.quantile(it / 100) for it in PERCENTILES}
-    summary = pd.DataFrame(spread | {"Maximum": table.max()}).T.iloc[:, :-3].rename_axis("Over all series")
+    summary = (
+        pd.DataFrame(spread | {"Maximum": table.max()})
+        .T.iloc[:, :-3]
+        .rename_axis("Over all series")
+    )
 
     overview = pd.DataFrame({"Model": [model.title for model in each]}, table.index)
     if any(model.outliers for model in each):
         overview["Outliers"] = [len(model.outliers) for model in each]
     overview = overview.join(table[["Stationary R-squared", "MAPE", "Ljung-Box p"]])
     if trials := {name: model.trial for name, model in models.items() if model.trial}:
-        overview["Holdout MAPE"] = pd.Series({name: it.scores["MAPE"] for name, it in trials.items()})
-        overview["Naive MAPE"] = pd.Series({name: it.naive_scores["MAPE"] for name, it in trials.items()})
+        overview["Holdout MAPE"] = pd.Series(
+            {name: it.scores["MAPE"] for name, it in trials.items()}
+        )
+        overview["Naive MAPE"] = pd.Series(
+            {name: it.naive_scores["MAPE"] for name, it in trials.items()}
+        )
 
     def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
         return pd.concat(tables, keys=list(models), names=["Series"])
@@ -92,12 +104,16 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
         "Parameters": [Table.of("Parameters", stacked([parameter_table(it) for it in each]))],
     }
     titles = overview["Model"].value_counts()
-    readings = [f"{len(each):,} series were forecast; the commonest model is {titles.index[0]} ({titles.iloc[0]})."]
+    readings = [
+        f"{len(each):,} series were forecast; the commonest model is {titles.index[0]} ({titles.iloc[0]})."
+    ]
     if trials:
         wins = sum(it.scores["MAE"] < it.naive_scores["MAE"] for it in trials.values())
         readings.append(f"On held-out periods, {wins} of {len(trials)} beat the naive forecast.")
     if len(patterned := table.index[table["Ljung-Box p"] < 0.05]):
-        readings.append(f"The errors still show a pattern (Ljung-Box p under 0.05) for {listed(patterned, 4)}.")
+        readings.append(
+            f"The errors still show a pattern (Ljung-Box p under 0.05) for {listed(patterned, 4)}."
+        )
     readings.append("Open any one of them under “Explore this model”.")
     scores = _scores(each, statistics, ("MAPE", "MASE", "Stationary R-squared"), "Mean ")
     return Report(scores=scores, readings=readings, sections=sections)
@@ -134,7 +150,9 @@ def _scores(
     return [
         Score(
             name=prefix + name,
-            values={part: it[name] for part, it in (("train", train), ("test", test)) if name in it},
+            values={
+                part: it[name] for part, it in (("train", train), ("test", test)) if name in it
+            },
             baseline=naive.get(name),
             format=FORMATS.get(name, "number"),
             better="lower" if name in ERRORS else None,

@@ -92,7 +92,9 @@ class Forecaster:
         margin = NormalDist().inv_cdf(0.5 + (confidence or self.confidence) / 200) * error
         columns = {"forecast": mean, "lower": mean - margin, "upper": mean + margin}
         times = self.history.axis.times(len(self.history) + np.arange(steps)).rename("period")
-        return pd.DataFrame({name: restored(it, self.transform) for name, it in columns.items()}, times)
+        return pd.DataFrame(
+            {name: restored(it, self.transform) for name, it in columns.items()}, times
+        )
 
     def fitted(self) -> Floats:
         return restored(self.fit.fitted(), self.transform)
@@ -115,10 +117,14 @@ class Forecaster:
         last_season = pd.Series(self.history.y).interpolate().to_numpy()[-self.naive_lag :]
         table.insert(0, "actual", actual)
         table["naive"] = np.resize(last_season, len(actual))
-        ours, naive = (accuracy(actual, table[it].to_numpy(), self.yardstick()) for it in ("forecast", "naive"))
+        ours, naive = (
+            accuracy(actual, table[it].to_numpy(), self.yardstick()) for it in ("forecast", "naive")
+        )
         seen = table.dropna()
         ours["Coverage"] = float(seen["actual"].between(seen["lower"], seen["upper"]).mean())
-        return Trial(self.title, table, ours, naive, "Seasonal naive" if self.naive_lag > 1 else "Naive")
+        return Trial(
+            self.title, table, ours, naive, "Seasonal naive" if self.naive_lag > 1 else "Naive"
+        )
 
     def statistics(self) -> dict[str, float]:
         """From the one-step errors. As in SPSS, RMSE allows for the parameters estimated."""

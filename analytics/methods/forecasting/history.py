@@ -35,7 +35,9 @@ class History:
     def span(self, start: int = 0, stop: int | None = None) -> Self:
         """These periods, without any gap at either end."""
         start = max(start, 0)
-        known = start + np.flatnonzero(~np.isnan(self.y[start : None if stop is None else max(stop, 0)]))
+        known = start + np.flatnonzero(
+            ~np.isnan(self.y[start : None if stop is None else max(stop, 0)])
+        )
         if len(known) < FEWEST_VALUES:
             raise InputError(
                 f"{self.name} has {count(len(known), 'value')} to learn from, and a forecast needs "
@@ -43,7 +45,9 @@ class History:
             )
         first, last = int(known[0]), int(known[-1])
         if np.ptp(self.y[known]) == 0:
-            raise InputError(f"{self.name} never changes, so there is nothing to model. Choose another series.")
+            raise InputError(
+                f"{self.name} never changes, so there is nothing to model. Choose another series."
+            )
         if last - first >= min(2 * len(known), MOST_PERIODS):
             raise InputError(
                 f"{self.name} has {len(known):,} values in {count(last - first + 1, self.axis.noun)}; "

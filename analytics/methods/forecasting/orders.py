@@ -102,7 +102,9 @@ def _search(
     while fresh := [it for it in dict.fromkeys(map(allowed, waiting)) if it not in seen]:
         seen.update(fresh)
         fits = [ArimaFit.estimate(data, orders, best) for orders in fresh]
-        better = sorted((it for it in fits if it.criterion < best.criterion), key=lambda it: it.criterion)
+        better = sorted(
+            (it for it in fits if it.criterion < best.criterion), key=lambda it: it.criterion
+        )
         best = next(filter(_is_stable, better), best)
         waiting = list(neighbours(best.orders))
     return best

@@ -43,7 +43,12 @@ FORMS = {
     "damped_additive": Form("Damped additive seasonal", "damped", "additive"),
     "damped_multiplicative": Form("Damped multiplicative seasonal", "damped", "multiplicative"),
 }
-WEIGHTS = {ALPHA: "Alpha (level)", GAMMA: "Gamma (trend)", DELTA: "Delta (season)", PHI: "Phi (damping)"}
+WEIGHTS = {
+    ALPHA: "Alpha (level)",
+    GAMMA: "Gamma (trend)",
+    DELTA: "Delta (season)",
+    PHI: "Phi (damping)",
+}
 STARTS = ((0.2, 0.05), (0.8, 0.3))  # alpha and gamma: the squared error often has two valleys
 ROUGH, FINE = 1e-5, 1e-10
 
@@ -143,7 +148,12 @@ def fit_smoothing(
         raise InputError(f"{FORMS[key].title} smoothing {reason}. Choose another form.")
     if relative and not positive:
         raise InputError("Relative errors need values above zero. Choose constant errors.")
-    keys = [key] if key else [it for it, form in FORMS.items() if not _obstacle(form, y, period)]
+    # A search has no need of Brown's method, which is a special case of Holt's.
+    keys = (
+        [key]
+        if key
+        else [it for it in FORMS if it != "brown" and not _obstacle(FORMS[it], y, period)]
+    )
     kinds = [False, True] if relative is None and positive and not key else [bool(relative)]
 
     unit = float(np.abs(y).max()) or 1.0
@@ -153,6 +163,7 @@ def fit_smoothing(
         _estimate(y, unit, period, it, kind, states[FORMS[it].season], given or {})
         for it in keys
         for kind in kinds
+        if kind == kinds[-1] or FORMS[it].season != "multiplicative"  # its errors scale with it
     ]
     best = min(fits, key=lambda fit: fit.criterion)
     if not np.isfinite(minimise(best.problem, best.values, best.bounds, best.free, FINE)):
@@ -200,8 +211,12 @@ def _estimate(
     shape = np.array([form.season == "multiplicative", form.trend == "brown", relative], np.int64)
     problem = Problem(False, y, np.empty((0, len(y))), shape)
     weights = weights_of(form)
-    free = np.array([it for it in weights if it not in given] + [LEVEL] + [TREND] * bool(form.trend))
-    bounds = np.array([(1e-4, 1), (0, 1), (0, 1), (0.8, 0.98), (-np.inf, np.inf), (-np.inf, np.inf)])
+    free = np.array(
+        [it for it in weights if it not in given] + [LEVEL] + [TREND] * bool(form.trend)
+    )
+    bounds = np.array(
+        [(1e-4, 1), (0, 1), (0, 1), (0.8, 0.98), (-np.inf, np.inf), (-np.inf, np.inf)]
+    )
     tries = []
     for alpha, gamma in STARTS:
         values, start = state.copy(), {ALPHA: alpha, GAMMA: gamma, DELTA: 0.05, PHI: 0.95, **given}
@@ -211,5 +226,6 @@ def _estimate(
             values[LEVEL], values[TREND] = y[0], values[TREND] * bool(form.trend)
         tries.append((minimise(problem, values, bounds, free, ROUGH), values))
     squares, values = min(tries, key=lambda it: it[0])
-    criterion = aicc(squares, len(y), _count(free, values))
+    # Phi's range is too narrow for it to fit noise, so it is not charged for.
+    criterion = aicc(squares, len(y), _count(free[free != PHI], values))
     return SmoothingFit(key, period, problem, values, bounds, free, unit, criterion)
