@@ -3,10 +3,12 @@
 import argparse
 import os
 import signal
+import sqlite3
 import sys
 import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
@@ -14,17 +16,22 @@ if TYPE_CHECKING:
     from dash import Dash
 
     from analytics.workspace.workspace import Workspace
+    from components.access import Hosting
 
 
-def create_app(workspace: "Workspace", host: str = "127.0.0.1") -> "Dash":
+def create_app(workspace: "Workspace", hosting: "Hosting | None" = None) -> "Dash":
     from dash import Dash
 
     from analytics.discovery import modules_of
-    from components import frame, server
+    from components import access, frame, server
 
+    flask = server.create_server(workspace, hosting or access.Hosting())
+    modules = modules_of("pages")
+    for routes in (it.routes for it in modules if hasattr(it, "routes")):
+        flask.register_blueprint(routes)
     app = Dash(
         __name__,
-        server=server.create_server(workspace, host),  # type: ignore[arg-type]
+        server=flask,  # type: ignore[arg-type]
         title="Chalkfit",
         update_title="",
         assets_folder=str(Path(__file__).parent / "assets"),
@@ -33,61 +40,125 @@ def create_app(workspace: "Workspace", host: str = "127.0.0.1") -> "Dash":
         suppress_callback_exceptions=True,  # otherwise Dash would embed one visitor's pages for all
         on_error=frame.show_error,
     )
-    frame.install(app, [module.PAGE for module in modules_of("pages")])
+    frame.install(app, [it.PAGE for it in modules if hasattr(it, "PAGE")])
     return app
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="chalkfit", description="Learn predictive modelling.")
     add = parser.add_argument
-    add("--host", default="127.0.0.1", help="the address to listen on")
+    add("--host", help="the address to listen on: 127.0.0.1, or every address with --class")
     add("--port", type=int, default=8050, help="the port to listen on; 0 picks a free one")
     add("--home", type=Path, default=user_data_path("chalkfit"), help="folder for saved work")
     add(
         "--workers", type=int, default=min(os.cpu_count() or 2, 8), help="processes that fit models"
     )
     add("--no-browser", action="store_true", help="do not open a browser")
+    add("--class", dest="classes", action="store_true", help="let students join with a code")
+    add("--scheduler", metavar="ADDRESS", help="send fits to this Dask scheduler")
+    add("--public-url", metavar="URL", default="", help="the address of a proxy in front")
+    add("--new-link", action="store_true", help="replace the private link, and sign out its users")
     arguments = parser.parse_args()
     if arguments.workers < 1:
         parser.error("--workers must be at least 1")
+    if not 0 <= arguments.port < 2**16:
+        parser.error("--port must be from 0 to 65535")
+    arguments.public_url = arguments.public_url.rstrip("/")
+    url = urlsplit(arguments.public_url)
+    if arguments.public_url and (url.scheme not in ("http", "https") or url.path or not url.netloc):
+        parser.error(
+            "--public-url takes an address with no path, such as https://stats.example.edu"
+        )
+    if not arguments.host:
+        arguments.host = (
+            "0.0.0.0" if arguments.classes and not arguments.public_url else "127.0.0.1"
+        )
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
 
-    from analytics.errors import InputError
+    from analytics.workspace.classes import all_classes, erase_marked, new_class
     from analytics.workspace.warmup import warm_in_background
-    from analytics.workspace.workspace import Workspace
+    from components.access import Hosting, private_key
 
-    try:
-        workspace = Workspace(arguments.home, arguments.workers)
-    except (InputError, OSError) as error:
-        sys.exit(
-            f"Chalkfit cannot use {arguments.home}: {error} Choose another folder with --home."
-        )
+    workspace = open_workspace(arguments)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         warm_in_background()
-        serve(create_app(workspace, arguments.host), arguments)
+        erase_marked(workspace)
+        private_key(workspace, renew=arguments.new_link)
+        if arguments.classes:
+            workspace.pool.quick.warm()
+            if not all_classes(workspace):
+                new_class(workspace)
+        serve(
+            workspace, Hosting(arguments.host, arguments.classes, arguments.public_url), arguments
+        )
     finally:
         workspace.close()
 
 
-def serve(app: "Dash", arguments: argparse.Namespace) -> None:
-    from components.server import listen
+def open_workspace(arguments: argparse.Namespace) -> "Workspace":
+    from analytics.errors import InputError
+    from analytics.workspace.workspace import Workspace
 
+    cluster = None
+    if arguments.scheduler:
+        try:
+            from analytics.workspace.cluster import Cluster
+
+            cluster = Cluster(arguments.scheduler)
+        except ModuleNotFoundError:
+            sys.exit("--scheduler needs Dask. Install it with: pip install distributed")
+        except InputError as error:
+            sys.exit(str(error))
     try:
-        listener = listen(app.server, arguments.host, arguments.port)
+        return Workspace(arguments.home, arguments.workers, cluster)
+    except (InputError, OSError, sqlite3.Error) as error:
+        reason = str(error).rstrip(".")
+        sys.exit(f"Chalkfit cannot use {arguments.home}: {reason}. --home chooses another folder.")
+
+
+def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namespace) -> None:
+    from components.listening import listen
+
+    app = create_app(workspace, hosting)
+    try:
+        listener = listen(app.server, hosting, arguments.port)
     except OSError as error:
         sys.exit(
-            f"Cannot listen on port {arguments.port}: {error.strerror}. Try another with --port."
+            f"Cannot listen on {hosting.host}, port {arguments.port}: {error.strerror}. "
+            "Try another --port or --host."
         )
-    address = f"http://{arguments.host}:{listener.effective_port}/"
-    print(f"Chalkfit is running at {address} (Ctrl+C stops it)", flush=True)
+    link, lines = banner(workspace, hosting, listener.effective_port)
+    print(*lines, sep="\n", flush=True)
     if not arguments.no_browser:
-        webbrowser.open(address)
+        webbrowser.open(link)
     listener.run()
+
+
+def banner(workspace: "Workspace", hosting: "Hosting", port: int) -> tuple[str, list[str]]:
+    """The link to open, and what to print."""
+    from analytics.workspace.classes import all_classes
+    from components.access import Hosting, private_key
+    from components.listening import addresses
+
+    here = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(hosting.host, hosting.host)
+    [local], shared = addresses(Hosting(here), port), addresses(hosting, port)
+    lines = [f"Chalkfit is running at {local}/ (Ctrl+C stops it)"]
+    if not hosting.is_guarded:
+        return f"{local}/", lines
+    door = f"/teach/{private_key(workspace)}"
+    link, whose = (hosting.public_url or local) + door, "Teacher's" if hosting.classes else "Your"
+    lines.append(f"{whose} private link, not to be shared: {link}")
+    if not link.startswith(shared[0]):
+        lines.append(f"  from another device: {shared[0]}{door}")
+    if hosting.classes:
+        lines.append(f"Students join at: {' or '.join(f'{it}/join' for it in shared)}")
+        lines += [f"  {it.name}: code {it.code}" for it in all_classes(workspace)]
+    return link, lines
 
 
 if __name__ == "__main__":

@@ -7,14 +7,22 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, callback, dcc, html, set_props
+from dash import Dash, Input, Output, State, callback, dcc, html, set_props
 
 from analytics.base.method import ANY_TARGET
 from analytics.errors import InputError
+from analytics.workspace.home import DISK_FULL
+from components.access import visitor
 from components.server import desk
 from components.site import Children, Page, alert, empty, icon, pages, redraw, toast
 
 GROUPS = {"start": "", "lessons": "Lessons", "more": "More"}
+OFFLINE = "The server cannot be reached. Your saved work is safe, and this page keeps trying."
+REDRAWN = {
+    "data": "Your data changed while you were away, perhaps in another tab, so this page was redrawn.",
+    "connection": "The server is back, and this page was redrawn. A fit that ran meanwhile is on the "
+    "board; if it is not there, the server restarted, so fit it again.",
+}
 log = logging.getLogger(__name__)
 
 
@@ -26,8 +34,21 @@ def install(app: Dash, found: Sequence[Page]) -> None:
             dcc.Location(id="url", refresh=False),
             dcc.Store(id="redraw-page"),
             dcc.Store(id="redraw-bar"),
+            dcc.Store(id="redraw-news"),
+            dcc.Store(id="stale"),
             _sidebar(ordered),
-            html.Div([html.Header(id="top-bar"), html.Main(id="page")], className="workbench"),
+            html.Div(
+                [
+                    html.Header(id="top-bar"),
+                    html.Div(alert(OFFLINE, "warning"), id="offline", hidden=True),
+                    html.Div(id="news"),
+                    html.Main(id="page"),
+                ],
+                className="workbench",
+            ),
+            dbc.Toast(
+                id="remark", is_open=False, duration=8000, header="Chalkfit", dismissable=True
+            ),
             dbc.Toast(
                 id="toast", header="Not done", icon="danger", is_open=False, dismissable=True
             ),
@@ -44,10 +65,10 @@ def explain(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     log.error("Unexpected error", exc_info=error)
-    if getattr(error, "errno", None) == errno.ENOSPC or (
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or (
         getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
     ):
-        return "The server's disk is full, so this was not saved. Free some space and try again."
+        return DISK_FULL
     return (
         f"Chalkfit met an error of its own ({type(error).__name__}). Your saved work is safe, "
         "and the details are in the server's window."
@@ -56,6 +77,11 @@ def explain(error: BaseException) -> str:
 
 def show_error(error: Exception) -> None:
     toast(explain(error))
+
+
+def remark(message: str) -> None:
+    """Say that something happened. `toast` is for what did not."""
+    set_props("remark", {"children": message, "is_open": True})
 
 
 def _sidebar(ordered: Sequence[Page]) -> html.Nav:
@@ -100,8 +126,20 @@ def route(path: str | None, search: str | None, _: float | None) -> Children:
         redraw(page=False)
 
 
-@callback(Output("top-bar", "children"), Input("redraw-bar", "data"), prevent_initial_call=True)
-def top_bar(_: float) -> Children:
+@callback(Input("stale", "data"), prevent_initial_call=True)
+def catch_up(stale: dict[str, str] | None) -> None:
+    if stale:
+        remark(REDRAWN[stale["reason"]])
+        redraw()
+
+
+@callback(
+    Output("top-bar", "children"),
+    Input("redraw-bar", "data"),
+    State("url", "pathname"),
+    prevent_initial_call=True,
+)
+def top_bar(_: float, path: str) -> Children:
     mine = desk()
     items: list[Children] = [dcc.Link([icon("upload"), " No data yet: add some"], href="/data")]
     if data := mine.shelf.current:
@@ -112,13 +150,22 @@ def top_bar(_: float) -> Children:
             targets = [target] if target else []
         names = {it.id: it.name for it in mine.shelf.all()}
         items = [
+            # What this tab shows. Another tab may since have changed what is saved.
+            dcc.Store(id="bar-shown", data={"data": data.id, "target": target}),
             _picker("Data", "bar-data", names, data.id),
             _picker("Target", "bar-target", {name: name for name in targets}, target),
         ]
     badge = html.Span(len(mine.board), id="board-count", className="badge")
     return [
         *items,
-        dcc.Link(["Board", badge], href="/board", className="btn btn-sm btn-quiet ms-auto"),
+        html.Span(className="me-auto"),
+        _class_button(pages().get(path)),
+        dcc.Link(["Board", badge], href="/board", className="btn btn-sm btn-quiet"),
+        html.Button(
+            icon("easel"),
+            className="btn btn-sm btn-quiet present-toggle",
+            title="Presentation mode",
+        ),
         html.Button(
             icon("circle-half"),
             className="btn btn-sm btn-quiet theme-toggle",
@@ -127,25 +174,33 @@ def top_bar(_: float) -> Children:
     ]
 
 
+def _class_button(page: Page | None) -> Children:
+    style = "btn btn-sm btn-quiet"
+    if student := visitor().student:
+        return dcc.Link([icon("person"), " ", student.nickname], href="/class", className=style)
+    if visitor().is_teacher and page and page.group == "lessons":
+        return html.Button([icon("send"), " Send to class"], id="bar-send", className=style)
+    return None
+
+
 def _picker(label: str, id: str, choices: dict[str, str], value: str | None) -> html.Label:
     options = [{"value": key, "label": text} for key, text in choices.items()]
     return html.Label([label, dbc.Select(options, value, id=id, size="sm", placeholder="none")])
 
 
-@callback(Input("bar-data", "value"), prevent_initial_call=True)
-def switch_data(id: str) -> None:
-    shelf = desk().shelf
-    if shelf.current and id != shelf.current.id:
-        shelf.choose(id)
-        _leave_model()
+@callback(Input("bar-data", "value"), State("bar-shown", "data"), prevent_initial_call=True)
+def switch_data(id: str, shown: dict[str, str]) -> None:
+    if id != shown["data"]:
+        _leave_model()  # first, so that a data set deleted in another tab leaves the list
+        desk().shelf.choose(id)
 
 
-@callback(Input("bar-target", "value"), prevent_initial_call=True)
-def switch_target(name: str | None) -> None:
-    shelf = desk().shelf
-    if name and (data := shelf.current) and name != shelf.target(data):
-        shelf.edit_fields(data.id, {name: {"role": "target"}})
+@callback(Input("bar-target", "value"), State("bar-shown", "data"), prevent_initial_call=True)
+def switch_target(name: str | None, shown: dict[str, str]) -> None:
+    if name and name != shown["target"]:
         _leave_model()
+        desk().shelf.edit_fields(shown["data"], {name: {"role": "target"}})
+        desk().shelf.choose(shown["data"])
 
 
 def _leave_model() -> None:

@@ -1,21 +1,17 @@
-"""The Flask server under Dash: who is asking, what they may ask, and the vendors' files."""
+"""The Flask server under Dash, and the vendors' files."""
 
 import hashlib
-import logging
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
-from uuid import uuid4
 
-import waitress
-from flask import Flask, Response, abort, current_app, request, send_from_directory, session
+from flask import Flask, Response, send_from_directory
 from flask_compress import Compress
 
-from analytics.dataset.reading import MAX_BYTES
 from analytics.workspace.desk import Desk
 from analytics.workspace.workspace import Workspace
+from components import access
 
 STYLESHEETS = (
     "/vendor/bootstrap/css/bootstrap.min.css",
@@ -34,7 +30,7 @@ POLICY = (
 
 def desk() -> Desk:
     """The saved work of whoever made this request."""
-    return Desk(current_app.config["WORKSPACE"], session["owner"])
+    return Desk(access.workspace(), access.visitor().owner)
 
 
 def vendor_folder(name: str) -> Path:
@@ -44,40 +40,40 @@ def vendor_folder(name: str) -> Path:
     return Path(spec.origin).parent / folder
 
 
-def create_server(workspace: Workspace, host: str) -> Flask:
-    from components.upload import routes
+def create_server(workspace: Workspace, hosting: access.Hosting) -> Flask:
+    from components import pulse, upload
 
+    public = urlsplit(hosting.public_url)
+    names = ["localhost", "127.0.0.1", "[::1]", hosting.host, public.hostname]
     server = Flask(__name__, static_folder=None)
     server.config.update(
         WORKSPACE=workspace,
+        HOSTING=hosting,
         SECRET_KEY=workspace.secret,
-        TRUSTED_HOSTS=["localhost", "127.0.0.1", "[::1]", host],
+        # On a network the machine goes by many names, and a key guards it under all of them.
+        TRUSTED_HOSTS=list(filter(None, names)) if hosting.is_loopback else None,
         # Cookies ignore the port, so two homes on one machine need two names.
         SESSION_COOKIE_NAME=f"chalkfit-{hashlib.sha256(workspace.secret.encode()).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=public.scheme == "https",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),  # the longest that browsers allow
         COMPRESS_ALGORITHM=["zstd", "gzip"],
         COMPRESS_LEVEL=3,
     )
     Compress(server)
-    server.register_blueprint(routes)
-
-    @server.before_request
-    def identify() -> None:
-        origin = request.headers.get("Origin")
-        if request.method != "GET" and origin and urlsplit(origin).netloc != request.host:
-            abort(403)
-        if "owner" not in session:
-            session["owner"] = uuid4().hex
-        if request.accept_mimetypes.best == "text/html" or not session.permanent:
-            session.permanent = True  # each visit renews the cookie
+    server.before_request(access.admit)
+    server.register_blueprint(upload.routes)
+    server.register_blueprint(pulse.routes)
 
     @server.after_request
     def protect(response: Response) -> Response:
         policy = POLICY.format(hashes=" ".join(server.config["SCRIPT_HASHES"]()))
         response.headers["Content-Security-Policy"] = policy
         response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        if response.mimetype in ("text/html", "application/json"):
+            response.cache_control.no_store = True  # or Back could show an old page as current
         return response
 
     @server.get("/vendor/<any(bootstrap, plotly):name>/<path:file>")
@@ -85,15 +81,3 @@ def create_server(workspace: Workspace, host: str) -> Flask:
         return send_from_directory(vendor_folder(name), file, max_age=86_400)
 
     return server
-
-
-def listen(server: Flask, host: str, port: int) -> Any:
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    return waitress.create_server(
-        server,
-        host=host,
-        port=port,
-        threads=16,
-        connection_limit=500,
-        max_request_body_size=MAX_BYTES + 1,
-    )

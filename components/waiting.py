@@ -8,6 +8,7 @@ import dash_bootstrap_components as dbc
 from dash import MATCH, Input, Output, callback, ctx, dcc, html, no_update, set_props
 
 from analytics.workspace.jobs import Job
+from analytics.workspace.records import Entry
 from analytics.workspace.warmup import is_warm
 from components.frame import explain
 from components.markup import Html
@@ -38,6 +39,18 @@ def follow(
     return html.Div(
         [None if quiet else html.Div(panel, className="waiting"), timer], id=_id("panel", job.id)
     )
+
+
+def outdated(entry: Entry) -> Children:
+    """A warning for a model whose data changed after its fit began, perhaps in another tab."""
+    data = desk().shelf.current
+    if data and (data.id, data.source) == (entry.data_id, entry.run.source):
+        return None
+    if data and data.id == entry.data_id:
+        text = "The fields, recipe or partition have changed since this model's fit began."
+    else:
+        text = f"This model was fitted to {entry.settings['Data']}, not to the data now chosen."
+    return alert(f"{text} It shows the data as it was then.", "warning")
 
 
 def _id(part: str, job: Any) -> dict[str, Any]:

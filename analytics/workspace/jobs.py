@@ -9,11 +9,14 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from analytics.base.progress import Progress
-from analytics.workspace.pool import Interrupted, Pool, Ticket
+from analytics.workspace import quotas
+from analytics.workspace.lanes import Ticket
+from analytics.workspace.pool import Interrupted, Pool
 
 Result = TypeVar("Result")
 KEPT_SECONDS = 600
 GRACE_SECONDS = 3  # killing a worker costs more than letting a short call finish
+SUPERSEDED = "A newer request, perhaps from another tab, took this one's place. Please try again."
 
 
 class Job:
@@ -21,19 +24,18 @@ class Job:
         self.id, self.owner, self.pool = uuid4().hex, owner, pool
         self.result: Future[Any] = Future()
         self.status: Progress | None = None  # set by a script that knows better than its calls
-        self.finished_at = float("inf")
+        self.finished_at, self.superseded = float("inf"), False
         self.present: Callable[[Any], Any] | None = None  # how the page that waits shows the result
         self._stop: Future[float] = Future()
         self._tickets: list[Ticket] = []
 
-    def call(
-        self, function: Callable[..., Result], *arguments: Any, key: str | None = None
-    ) -> Result:
-        """Run `function` in a worker and wait for it."""
-        for _, done in self.each([self.submit(function, *arguments, key=key)]):
-            result: Result = done.result()
-            return result
-        raise Interrupted("Cancelled.")
+    def call(self, function: Callable[..., Result], *arguments: Any, **settings: Any) -> Result:
+        """Run `function` in a worker and wait for it. `settings` are those of `Pool.submit`."""
+        if not self.cancelled:
+            for _, done in self.each([self.submit(function, *arguments, **settings)]):
+                result: Result = done.result()
+                return result
+        raise Interrupted(SUPERSEDED if self.superseded else "Cancelled.")
 
     def submit(self, function: Callable[..., Any], *arguments: Any, **settings: Any) -> Ticket:
         return self.pool.submit(self.owner, function, *arguments, **settings)
@@ -55,14 +57,19 @@ class Job:
                 for place in [place for place, it in pending.items() if it.result.done()]:
                     yield place, pending.pop(place).result
         finally:
-            for ticket in pending.values():
-                if ticket.running and stop.done():
-                    wait([ticket.result], stop.result())
-                self.pool.withdraw(ticket)
+            spared = [it for it in pending.values() if it.running and stop.done()]
+            self.pool.withdraw(*(it for it in pending.values() if it not in spared))
+            if spared:
+                wait([it.result for it in spared], stop.result())
+                self.pool.withdraw(*spared)
 
     def cancel(self, grace: float = 0) -> None:
         with suppress(Exception):  # already cancelled
             self._stop.set_result(grace)
+
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.done()
 
     def resume(self) -> None:
         """Carry on after a cancel, to put together what was finished."""
@@ -70,9 +77,15 @@ class Job:
 
     @property
     def progress(self) -> Progress:
-        return self.status or (
-            self.pool.progress(self._tickets[0]) if self._tickets else Progress()
-        )
+        unfinished = [it for it in self._tickets if not it.result.done()]
+        if not unfinished:
+            return self.status or Progress()
+        if running := next((it for it in unfinished if it.running), None):
+            return self.status or running.progress
+        text = f"Number {self.pool.place(unfinished[0])} in the queue"
+        if self.status:
+            return self.status._replace(text=f"{self.status.text}. {text}")
+        return Progress(None, text)
 
 
 class Jobs:
@@ -88,11 +101,14 @@ class Jobs:
         with self._lock:
             stale = time.monotonic() - KEPT_SECONDS
             self._jobs = {id: it for id, it in self._jobs.items() if it.finished_at > stale}
-            self._jobs[job.id] = job
             if slot:
                 if earlier := self._jobs.get(self._slots.get((owner, slot), "")):
+                    earlier.superseded = True
                     earlier.cancel(GRACE_SECONDS)
                 self._slots[owner, slot] = job.id
+            if quotas.is_student(owner):
+                quotas.check_jobs(sum(not it.cancelled for it in self._unfinished(owner)))
+            self._jobs[job.id] = job
 
         def run() -> None:
             try:
@@ -107,3 +123,15 @@ class Jobs:
     def get(self, owner: str, id: str) -> Job | None:
         job = self._jobs.get(id)
         return job if job and job.owner == owner else None
+
+    def forget(self, *owners: str) -> None:
+        """Stop these owners' jobs, and wait so that none saves anything afterwards."""
+        with self._lock:
+            unfinished = self._unfinished(*owners)
+            self._jobs = {id: it for id, it in self._jobs.items() if it.owner not in owners}
+        for job in unfinished:
+            job.cancel()
+        wait([job.result for job in unfinished], GRACE_SECONDS)
+
+    def _unfinished(self, *owners: str) -> list[Job]:
+        return [it for it in self._jobs.values() if it.owner in owners and not it.result.done()]

@@ -1,66 +1,54 @@
-"""Warm worker processes behind a queue that is fair between owners."""
+"""The queue in front of the workers. It is fair between owners, and keeps room for short calls.
 
-import multiprocessing
-import os
-import pickle
+Nobody knows how long a call will take until one like it has run. So while long calls hold the
+workers, others are tried in a quick lane. One that overstays there while others wait gives way.
+"""
+
+import math
 import tempfile
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+from weakref import WeakValueDictionary
 
 import pebble
 
-from analytics.base.progress import Progress
 from analytics.errors import InputError
-from analytics.workspace.worker import run_task, start_worker
+from analytics.workspace import quotas
+from analytics.workspace.lanes import Lane, Processes, Ticket
 
 TIME_LIMIT = 600.0
-THREAD_SETTINGS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
+SLOW_SECONDS = 0.5  # a call that has run this long opens the quick lane for those behind it
+LONG_SECONDS = 2.0  # and one that runs this long has no right to the quick lane
+TICK_SECONDS = 0.1
+REMEMBERED = 10_000
 
 
 class Interrupted(InputError):
     """Work that was stopped from outside, so that trying again may succeed."""
 
 
-@dataclass(eq=False)
-class Ticket:
-    """One call in a worker, shared by everyone who asked for the same thing."""
-
-    owner: str
-    key: str
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
-    time_limit: float
-    mailbox: Path
-    result: Future[Any] = field(default_factory=Future)
-    running: Future[Any] | None = None
-    waiters: int = 0
-
-
 class Pool:
-    def __init__(self, workers: int) -> None:
-        os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # workers inherit these
-        self.workers = workers
-        self._lock = threading.RLock()
+    def __init__(self, workers: int, cluster: Lane | None = None) -> None:
+        self.workers, self.cluster = workers, cluster
+        self.main, self.quick = Processes(workers), Processes(1 + workers // 8)
+        self._lock, self._closed = threading.RLock(), threading.Event()
         self._tickets: dict[str, Ticket] = {}  # waiting and running, oldest first
+        # A result is shared for as long as a job holds it, which covers its way into the cache.
+        self._finished: WeakValueDictionary[str, Ticket] = WeakValueDictionary()
+        self._was_long: dict[str, bool] = {}  # by kind, and by family
         self._mailboxes = tempfile.TemporaryDirectory(
             prefix="chalkfit-", ignore_cleanup_errors=True
         )
-        self._processes = pebble.ProcessPool(
-            workers, initializer=start_worker, context=multiprocessing.get_context("spawn")
-        )
-        self._processes.schedule(int)  # the first task starts the workers
+        self.main.warm()
+        threading.Thread(target=self._keep_time, daemon=True).start()
 
     def submit(
         self,
@@ -69,63 +57,134 @@ class Pool:
         *arguments: Any,
         key: str | None = None,
         time_limit: float | None = None,
+        kind: str = "",
+        family: str = "",
+        portable: bool = False,
     ) -> Ticket:
-        """Calls with the same `key` run once while they overlap."""
+        """Calls with the same `key` run once while they overlap. `Ticket` explains the rest."""
         name = uuid4().hex
-        mailbox = Path(self._mailboxes.name, name)
-        fresh = Ticket(owner, key or name, function, arguments, time_limit or TIME_LIMIT, mailbox)
+        key, limit = key or name, time_limit or TIME_LIMIT
+        mailbox, kind = Path(self._mailboxes.name, name), kind or key
+        fresh = Ticket(
+            owner, key, function, arguments, limit, mailbox, kind, family or kind, portable
+        )
         with self._lock:
-            ticket = self._tickets.setdefault(fresh.key, fresh)
+            ticket = self._finished.get(key) or self._tickets.setdefault(key, fresh)
             ticket.waiters += 1
             self._dispatch()
         return ticket
 
-    def withdraw(self, ticket: Ticket) -> None:
-        """Stop waiting. The call itself stops only when nobody waits for it."""
+    def withdraw(self, *tickets: Ticket) -> None:
+        """Stop waiting. A call itself stops only when nobody waits for it."""
         with self._lock:
-            ticket.waiters -= 1
-            if ticket.waiters or ticket.result.done():
-                return
-            if ticket.running:
-                ticket.running.cancel()
-            else:
-                del self._tickets[ticket.key]
+            # The waiting ones go first, or each would take the worker that the last one freed.
+            for ticket in sorted(tickets, key=lambda it: bool(it.running)):
+                ticket.waiters -= 1
+                if ticket.waiters or ticket.result.done():
+                    continue
+                if ticket.running:
+                    ticket.running.cancel()
+                else:
+                    del self._tickets[ticket.key]
 
-    def progress(self, ticket: Ticket) -> Progress:
-        if not ticket.running:
-            return Progress(None, "Waiting for a free worker")
-        with suppress(OSError):
-            progress: Progress = pickle.loads(ticket.mailbox.read_bytes())
-            return progress
-        return Progress()
+    def place(self, ticket: Ticket) -> int:
+        """A waiting call's place in the queue, in which owners take turns."""
+        with self._lock:
+            turns = Counter(it.owner for it in self._tickets.values() if it.running)
+            order = {}
+            for age, it in enumerate(it for it in self._tickets.values() if not it.running):
+                order[it] = (turns[it.owner], age)
+                turns[it.owner] += 1
+        return 1 + sum(turn < order.get(ticket, (0, 0)) for turn in order.values())
 
     def close(self) -> None:
-        self._processes.stop()
-        self._processes.join()
+        with self._lock:
+            self._closed.set()
+        for lane in filter(None, (self.main, self.quick, self.cluster)):
+            lane.close()
         self._mailboxes.cleanup()
 
+    def _keep_time(self) -> None:
+        while not self._closed.wait(TICK_SECONDS):
+            with self._lock:
+                for ticket in [it for it in self._tickets.values() if it.running]:
+                    if ticket.began is None and ticket.mailbox.exists():
+                        ticket.began = time.monotonic()  # not before: a new worker must start up
+                    if _seconds(ticket) > LONG_SECONDS:
+                        self._remember(ticket)
+                        self._give_way(ticket)
+                self._dispatch()
+
     def _dispatch(self) -> None:
-        """Give each free worker to the owner who has the fewest running."""
-        while self._processes.active:
-            running = Counter(it.owner for it in self._tickets.values() if it.running)
-            waiting = [it for it in self._tickets.values() if not it.running]
-            if not waiting or running.total() >= self.workers:
-                return
-            ticket = min(waiting, key=lambda it: running[it.owner])
-            call = [ticket.function, ticket.arguments, ticket.mailbox]
-            ticket.running = self._processes.schedule(run_task, call, timeout=ticket.time_limit)
-            ticket.running.add_done_callback(lambda done, it=ticket: self._finish(it, done))  # type: ignore[misc]
+        while not self._closed.is_set() and (chosen := self._choose()):
+            ticket, lane = chosen
+            ticket.lane, ticket.running = lane, lane.schedule(ticket)
+            ticket.running.add_done_callback(partial(self._finish, ticket))
+
+    def _choose(self) -> tuple[Ticket, Lane] | None:
+        """The oldest call of the owner who has the fewest running, and a free place for it."""
+        running = [it for it in self._tickets.values() if it.running]
+        lanes = Counter(it.lane for it in running)
+        far = self.cluster if self.cluster and self.cluster.size else self.main
+        free = {lane for lane in (self.main, far, self.quick) if lanes[lane] < lane.size}
+        if not any(_seconds(it) > SLOW_SECONDS or self._was_long.get(it.kind) for it in running):
+            free.discard(self.quick)
+        if not free:
+            return None
+        owners = Counter(it.owner for it in running)
+        held = Counter((it.owner, it.lane) for it in running)
+
+        def has_room(ticket: Ticket, lane: Lane) -> bool:
+            share = quotas.SHARE_OF_WORKERS if quotas.is_student(ticket.owner) else 1
+            return lane in free and held[ticket.owner, lane] < math.ceil(share * lane.size)
+
+        waiting = [it for it in self._tickets.values() if not it.running]
+        for ticket in sorted(waiting, key=lambda it: owners[it.owner]):
+            if has_room(ticket, lane := far if ticket.portable else self.main):
+                return ticket, lane
+        hopeful = (it for it in waiting if has_room(it, self.quick) and self._may_be_short(it))
+        likeliest = min(hopeful, key=lambda it: (owners[it.owner], self._doubt(it)), default=None)
+        return (likeliest, self.quick) if likeliest else None
+
+    def _may_be_short(self, ticket: Ticket) -> bool:
+        return not ticket.gave_way and not self._was_long.get(ticket.kind)
+
+    def _doubt(self, ticket: Ticket) -> float:
+        """0 for a call like a short one, 1 for a call like a long one, a half for a new sort."""
+        return self._was_long.get(ticket.kind, self._was_long.get(ticket.family, 0.5))
+
+    def _remember(self, ticket: Ticket) -> None:
+        if len(self._was_long) > REMEMBERED:
+            self._was_long.clear()
+        is_long = _seconds(ticket) > LONG_SECONDS
+        self._was_long[ticket.kind] = self._was_long[ticket.family] = is_long
+
+    def _give_way(self, ticket: Ticket) -> None:
+        others = (
+            it for it in self._tickets.values() if not it.running and it.owner != ticket.owner
+        )
+        if ticket.running and ticket.lane is self.quick and any(map(self._may_be_short, others)):
+            ticket.gave_way = True
+            ticket.running.cancel()
 
     def _finish(self, ticket: Ticket, done: Future[Any]) -> None:
         with self._lock:
-            del self._tickets[ticket.key]
-            if error := _explain(done, ticket):
-                ticket.result.set_exception(error)
+            with suppress(OSError):
+                ticket.mailbox.unlink()
+            if done.cancelled() and ticket.waiters:  # it keeps its place in the queue
+                ticket.mailbox = ticket.mailbox.with_name(uuid4().hex)
+            elif error := _explain(done, ticket):
+                self._tickets.pop(ticket.key).result.set_exception(error)
             else:
+                self._remember(ticket)
+                self._finished[ticket.key] = self._tickets.pop(ticket.key)
                 ticket.result.set_result(done.result())
+            ticket.running = ticket.lane = ticket.began = None
             self._dispatch()
-        with suppress(OSError):
-            ticket.mailbox.unlink()
+
+
+def _seconds(ticket: Ticket) -> float:
+    return 0 if ticket.began is None else time.monotonic() - ticket.began
 
 
 def _explain(done: Future[Any], ticket: Ticket) -> BaseException | None:

@@ -26,6 +26,19 @@ MIGRATIONS = (
         report TEXT NOT NULL, predictions BLOB);
     CREATE TABLE settings (
         owner TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (owner, name));
+    CREATE TABLE classes (id TEXT PRIMARY KEY, code TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+    CREATE TABLE students (
+        id TEXT PRIMARY KEY, class_id TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        nickname TEXT NOT NULL, key TEXT NOT NULL UNIQUE);
+    CREATE INDEX students_by_class ON students (class_id);
+    CREATE TABLE challenges (
+        id TEXT PRIMARY KEY, class_id TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        record TEXT NOT NULL);
+    CREATE TABLE submissions (
+        challenge_id TEXT NOT NULL REFERENCES challenges ON DELETE CASCADE,
+        student_id TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+        run TEXT NOT NULL, name TEXT NOT NULL, public REAL, private REAL,
+        UNIQUE (challenge_id, student_id, run));
     """,
 )
 
@@ -35,7 +48,8 @@ class Store:
         self._lock = threading.RLock()
         self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
         self._db.executescript(
-            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;"
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; "
+            "PRAGMA secure_delete=ON;"
         )
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
@@ -64,6 +78,10 @@ class Store:
 
     def save_setting(self, owner: str, name: str, value: Any) -> None:
         self.query("REPLACE INTO settings VALUES (?, ?, ?)", owner, name, json.dumps(value))
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds copies of deleted rows."""
+        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:

@@ -11,9 +11,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import pebble
+
 from analytics.base.progress import Progress, listening
 
 PROGRESS_SECONDS = 0.2
+THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+def start_processes(count: int) -> pebble.ProcessPool:
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # workers inherit these
+    spawn: Any = multiprocessing.get_context("spawn")
+    return pebble.ProcessPool(count, initializer=start_worker, context=spawn)
 
 
 def start_worker() -> None:
@@ -39,10 +53,15 @@ def run_task(function: Callable[..., Any], arguments: tuple[Any, ...], mailbox: 
         nonlocal last
         if time.monotonic() - last > PROGRESS_SECONDS:
             last = time.monotonic()
-            with suppress(OSError):
-                draft = mailbox.with_suffix(".draft")
-                draft.write_bytes(pickle.dumps(progress))
-                draft.replace(mailbox)
+            deliver(mailbox, pickle.dumps(progress))
 
+    deliver(mailbox, pickle.dumps(Progress()))
     with listening(post):
         return function(*arguments)
+
+
+def deliver(mailbox: Path, content: bytes) -> None:
+    with suppress(OSError):  # progress is not worth failing for
+        draft = mailbox.with_suffix(".draft")
+        draft.write_bytes(content)
+        draft.replace(mailbox)

@@ -1,46 +1,44 @@
 """Everything that one server keeps: its home folder, its cache and its workers."""
 
 import logging
-import pickle
 import secrets
-import shutil
-import sqlite3
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
-
-import diskcache
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from analytics.base.progress import Progress
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.run import Run
 from analytics.errors import InputError
-from analytics.version import source_hash
-from analytics.workspace import tasks
+from analytics.workspace import quotas, tasks
+from analytics.workspace.cache import Cache
+from analytics.workspace.home import check_disk, claim, sweep
 from analytics.workspace.jobs import Job, Jobs
 from analytics.workspace.pool import Interrupted, Pool
 from analytics.workspace.store import Store
 
+if TYPE_CHECKING:
+    from analytics.workspace.cluster import Cluster  # which needs an optional library
+
 Result = TypeVar("Result")
-CACHE_BYTES = 4 * 2**30
-ENTRY_BYTES = CACHE_BYTES // 4  # one oversized value would empty the cache
-CACHE_FAULTS = (OSError, sqlite3.Error, pickle.PickleError, EOFError, diskcache.Timeout)
 log = logging.getLogger(__name__)
 
 
 class Workspace:
-    def __init__(self, home: Path, workers: int) -> None:
+    def __init__(self, home: Path, workers: int, cluster: "Cluster | None" = None) -> None:
         self.home = home = home.resolve()
         self.tables, self.uploads = home / "tables", home / "uploads"
-        for folder in (home, self.tables, self.uploads, home / "cache"):
+        for folder in (home, self.tables, self.uploads):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._claim = claim(home)
         self.store = Store(home / "chalkfit.sqlite")
-        self.cache = _open_cache(home / "cache")
-        self.pool = Pool(workers)
-        self.jobs = Jobs(self.pool)
+        sweep(self.store, self.tables, self.uploads)
         if not self.store.setting("", "secret"):
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
+        self.cache, self.cluster = Cache(home / "cache"), cluster
+        self.pool = Pool(workers, cluster)
+        self.jobs = Jobs(self.pool)
 
     def table(self, hash: str) -> Path:
         return self.tables / f"{hash}.parquet"
@@ -52,31 +50,19 @@ class Workspace:
         compute: Callable[[], Result],
         worth_keeping: Callable[[Result], bool] = lambda _: True,
     ) -> Result:
-        """The cache is only ever a short cut: if it fails, the work is done again."""
-        key = f"{source_hash()}:{key}"
-        try:
-            if (stored := self.cache.get(key)) is not None:
-                found: Result = pickle.loads(stored)
-                return found
-        except CACHE_FAULTS:
-            log.warning("Could not read from the cache", exc_info=True)
-        result = compute()
-        try:
-            if worth_keeping(result) and len(stored := pickle.dumps(result)) < ENTRY_BYTES:
-                self.cache.set(key, stored, tag=hash)
-        except CACHE_FAULTS:
-            log.warning("Could not write to the cache", exc_info=True)
+        result: Result | None = self.cache.get(key)
+        if result is None and worth_keeping(result := compute()):
+            self._keep(key, result, hash)
         return result
 
     def compute(
         self, job: Job, hash: str, function: Callable[..., Result], *arguments: Any
     ) -> Result:
         """`function(table, *arguments)` in a worker, cached by the arguments' `repr`."""
-        key = repr((hash, function.__module__, function.__qualname__, arguments))
+        family = (hash, function.__module__, function.__qualname__)
+        key, call = repr((*family, arguments)), (function, self.table(hash), *arguments)
         return self.cached(
-            key,
-            hash,
-            lambda: job.call(tasks.on_table, function, self.table(hash), *arguments, key=key),
+            key, hash, lambda: job.call(tasks.on_table, *call, key=key, family=repr(family))
         )
 
     def fitted(self, job: Job, run: Run) -> tasks.Fitted:
@@ -85,64 +71,99 @@ class Workspace:
             if isinstance(method, Composite):
                 return self._fit_in_parts(job, run, method)
             fitted: tasks.Fitted = job.call(
-                tasks.on_table, tasks.fit_and_assess, table, run, key=run.key
+                tasks.on_table, tasks.fit_and_assess, table, run, key=run.key, **_likeness(run)
             )
             return fitted
 
         return self.cached(run.key, run.source.data, fit, lambda it: it.outcome.complete)
+
+    def check_room(self, owner: str, size: int = 0) -> None:
+        """Refuse, before any work is done, what the disk or the owner's quota cannot hold."""
+        if quotas.is_student(owner):
+            quotas.check_storage(self.storage(owner), size)
+        check_disk(self.home, size)
+
+    def storage(self, owner: str) -> int:
+        """The bytes that an owner refers to, whoever else does. A class's handouts are free."""
+        own = self.store.query(
+            "SELECT id, hash FROM datasets WHERE owner=?1 AND hash NOT IN (SELECT hash "
+            "FROM datasets JOIN students ON owner=class_id WHERE students.id=?1)",
+            owner,
+        )
+        files = {self.table(hash) for _, hash in own}
+        files.update(path for id, _ in own for path in self.uploads.glob(f"{id}.*"))
+        [(results,)] = self.store.query(
+            "SELECT total(length(report)) + total(length(predictions)) "
+            "FROM entries JOIN results USING (id) WHERE owner=?",
+            owner,
+        )
+        return int(results) + sum(path.stat().st_size for path in files if path.exists())
 
     def forget_table(self, hash: str) -> None:
         """Delete a table, and the cached models that hold its rows, once nobody refers to it."""
         if not self.store.query("SELECT 1 FROM datasets WHERE hash=?", hash):
             self.table(hash).unlink(missing_ok=True)
             self.cache.evict(hash)
+            if self.cluster:
+                self.cluster.forget(self.table(hash))
 
     def close(self) -> None:
         self.pool.close()
         self.cache.close()
         self.store.close()
+        self._claim.close()
+
+    def _keep(self, key: str, value: Any, hash: str) -> None:
+        if self.table(hash).exists():  # it may have been deleted while the work ran
+            self.cache.set(key, value, hash)
 
     def _fit_in_parts(self, job: Job, run: Run, method: Composite) -> tasks.Fitted:
+        """A task that has a `key` is cached under it, and so is shared with other runs."""
         table, (each, overall) = self.table(run.source.data), method.time_limits()
+        listed = job.call(tasks.on_table, tasks.list_tasks, table, run, method)
+        keys = [getattr(task, "key", None) for task in listed]
+        results: list[Any] = [key and self.cache.get(key) for key in keys]
+        missing = [place for place, result in enumerate(results) if result is None]
         tickets = [
             job.submit(
                 tasks.on_table,
                 tasks.run_one,
                 table,
-                task,
-                key=f"{run.key}:{place}",
+                listed[place],
+                key=f"{keys[place] or (run.key, place)}:{each}",
                 time_limit=each,
+                portable=True,
             )
-            for place, task in enumerate(
-                job.call(tasks.on_table, tasks.list_tasks, table, run, method)
-            )
+            for place in missing
         ]
-        results: list[Any] = [None] * len(tickets)
-        for finished, (place, done) in enumerate(job.each(tickets, overall), 1):
-            error = done.exception()
+        for at, done in job.each(tickets, overall):
+            place, error = missing[at], done.exception()
             if error and not isinstance(error, InputError):
                 log.error("A task failed", exc_info=error)
             results[place] = Failure(str(error), repeatable=False) if error else done.result()
-            text = f"{finished} of {len(tickets)} fits done"
-            job.status = Progress(finished / len(tickets), text, tuple(method.preview(results)))
-        if tickets and all(result is None for result in results):
+            if (key := keys[place]) and not _is_cut_short(results[place]):
+                self._keep(key, results[place], run.source.data)
+            finished = sum(result is not None for result in results)
+            text = f"{finished} of {len(results)} fits done"
+            job.status = Progress(finished / len(results), text, tuple(method.preview(results)))
+        if results and all(result is None for result in results):
             raise Interrupted("Stopped before any fit had finished.")
+        whole = not any(result is None or _is_cut_short(result) for result in results)
         unfinished = Failure("Stopped before it finished.", repeatable=False)
         results = [unfinished if result is None else result for result in results]
         job.resume()
-        fitted: tasks.Fitted = job.call(tasks.on_table, tasks.combine, table, run, method, results)
+        call = (tasks.combine, table, run, method, results)
+        fitted: tasks.Fitted = job.call(
+            tasks.on_table, *call, key=run.key if whole else None, **_likeness(run)
+        )
         return fitted
 
 
-def _open_cache(folder: Path) -> diskcache.Cache:
-    settings = {
-        "size_limit": CACHE_BYTES,
-        "eviction_policy": "least-recently-used",
-        "tag_index": True,
-    }
-    try:
-        return diskcache.Cache(folder, **settings)
-    except sqlite3.DatabaseError:
-        shutil.rmtree(folder)
-        folder.mkdir(mode=0o700)
-        return diskcache.Cache(folder, **settings)
+def _likeness(run: Run) -> dict[str, Any]:
+    """What the pool needs to guess how long a fit will take, and where it may run."""
+    family = f"{run.source.data}:{run.method}"
+    return {"kind": run.but(seed=0).key, "family": family, "portable": True}
+
+
+def _is_cut_short(result: Any) -> bool:
+    return isinstance(result, Failure) or not getattr(result, "complete", True)

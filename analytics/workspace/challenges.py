@@ -1,0 +1,240 @@
+"""A contest to predict rows that students never see.
+
+The holdout is on the teacher's shelf, and on a shelf that the challenge owns, so that deleting
+the teacher's copy does not stop the contest. No student ever has a reference to it.
+"""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+from uuid import uuid4
+
+from analytics.base.partition import Partition
+from analytics.compose.run import Spec
+from analytics.dataset.profile import Profile, Summary
+from analytics.errors import InputError
+from analytics.words import count
+from analytics.workspace import holdout, tasks
+from analytics.workspace.classes import Classroom, copy_data, erase_marked, mark_for_erasing
+from analytics.workspace.desk import Desk
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import SavedData
+from analytics.workspace.shelf import Shelf
+from analytics.workspace.workspace import Workspace
+
+MOST_SUBMISSIONS = 100
+
+
+class Rules(Spec):
+    id: str
+    name: str
+    target: str
+    metric: str
+    limit: int
+    whole: str  # the hash of the table before the holdout was taken out
+    held: str
+    handout: SavedData
+    held_rows: int
+    baseline: tuple[float, float]
+    revealed: bool = False
+
+
+class Submission(NamedTuple):
+    student_id: str
+    run: str
+    name: str
+    public: float | None  # None when the model could not be scored
+    private: float | None
+
+
+class Standing(NamedTuple):
+    """A student's best public score. The private half is None until it is revealed."""
+
+    student_id: str
+    nickname: str
+    model: str
+    run: str
+    tries: int
+    public: float
+    public_rank: int
+    private: float | None
+    private_rank: int | None
+
+
+@dataclass(frozen=True)
+class Challenge:
+    room: Classroom
+    id: str
+
+    @property
+    def rules(self) -> Rules:
+        sql = "SELECT record FROM challenges WHERE id=? AND class_id=?"
+        if not (rows := self.room.workspace.store.query(sql, self.id, self.room.id)):
+            raise InputError("That challenge is no longer here.")
+        return Rules.model_validate_json(rows[0][0])
+
+    def submissions(self, student_id: str | None = None) -> list[Submission]:
+        """Oldest first, and without private scores until those are revealed."""
+        rows = self.room.workspace.store.query(
+            "SELECT student_id, run, name, public, CASE WHEN ?3 THEN private END FROM submissions "
+            "WHERE challenge_id=?1 AND (?2 IS NULL OR student_id=?2) ORDER BY rowid",
+            *(self.id, student_id, self.rules.revealed),
+        )
+        return [Submission(*row) for row in rows]
+
+    def submit(self, job: Job, student: Desk, entry_id: str) -> Submission:
+        """A try is spent only when its score is saved, and no score is seen before that."""
+        rules, entry, workspace = self.rules, student.board.get(entry_id), self.room.workspace
+        if entry.run.target != rules.target or entry.run.build().purpose != "predict":
+            raise InputError(f"The challenge needs a model that predicts {rules.target}.")
+        if not entry.complete:
+            raise InputError(
+                f"“{entry.name}” was stopped early, so it cannot be repeated. Refit it."
+            )
+        self._check_try(student.owner, entry.run.key)
+        tables = map(workspace.table, (rules.handout.source.data, rules.held))
+        terms = holdout.Terms(rules.handout.source, rules.target, rules.metric)
+        scores = student.board.ask(job, entry_id, holdout.score, *tables, terms)
+        with workspace.store.transaction():
+            self._check_try(student.owner, entry.run.key)
+            values = (self.id, student.owner, entry.run.key, entry.name, *(scores or (None, None)))
+            workspace.store.query("INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?)", *values)
+            return self.submissions(student.owner)[-1]
+
+    def standings(self) -> list[Standing]:
+        sign = 1 if holdout.METRICS[self.rules.metric].better == "lower" else -1
+        tries = defaultdict(list)
+        for submission in self.submissions():
+            tries[submission.student_id].append(submission)
+        nicknames = {it.id: it.nickname for it in self.room.students()}
+        best = [
+            min(scored, key=lambda it: sign * (it.public or 0))
+            for own in tries.values()
+            if (
+                scored := [it for it in own if it.public is not None and it.student_id in nicknames]
+            )
+        ]
+        public = _ranks([sign * (it.public or 0) for it in best])
+        private = _ranks([sign * (it.private or 0) for it in best])
+        standings = [
+            Standing(
+                it.student_id,
+                nicknames[it.student_id],
+                it.name,
+                it.run,
+                len(tries[it.student_id]),
+                it.public or 0.0,
+                public[place],
+                it.private,
+                None if it.private is None else private[place],
+            )
+            for place, it in enumerate(best)
+        ]
+        return sorted(standings, key=lambda it: it.private_rank or it.public_rank)
+
+    def stamp(self) -> str:
+        """Changes whenever the submissions do, and is far quicker to find than the standings."""
+        sql = "SELECT count(*), max(rowid) FROM submissions WHERE challenge_id=?"
+        return repr(self.room.workspace.store.query(sql, self.id))
+
+    def reveal(self) -> None:
+        record = self.rules.but(revealed=True).model_dump_json()
+        self.room.workspace.store.query(
+            "UPDATE challenges SET record=? WHERE id=?", record, self.id
+        )
+
+    def delete(self) -> None:
+        workspace = self.room.workspace
+        with workspace.store.transaction():
+            workspace.store.query("DELETE FROM challenges WHERE id=?", self.rules.id)
+            mark_for_erasing(workspace, self.id)
+        erase_marked(workspace)
+
+    def _check_try(self, student_id: str, run: str) -> None:
+        rules, earlier = self.rules, self.submissions(student_id)
+        self.room.student(student_id)
+        if rules.revealed:
+            raise InputError("The challenge is over: the private scores have been revealed.")
+        if any(it.run == run for it in earlier):
+            raise InputError("You have submitted this model already. It cost you no further try.")
+        if len(earlier) >= rules.limit:
+            raise InputError(f"You have used your {count(rules.limit, 'try', 'tries')}.")
+
+
+def challenges_of(room: Classroom) -> list[Challenge]:
+    sql = "SELECT id FROM challenges WHERE class_id=? ORDER BY rowid"
+    return [Challenge(room, id) for (id,) in room.workspace.store.query(sql, room.id)]
+
+
+def metrics_for(target: Summary) -> tuple[str, ...]:
+    return holdout.FOR_NUMBERS if target.target_kind == "number" else holdout.FOR_CLASSES
+
+
+def check_shareable(workspace: Workspace, data: SavedData) -> None:
+    for (record,) in workspace.store.query("SELECT record FROM challenges"):
+        rules = Rules.model_validate_json(record)
+        if not rules.revealed and data.source.data in (rules.whole, rules.held):
+            raise InputError(
+                f"“{data.name}” holds the holdout of a challenge that is still running. "
+                f"Choose “{rules.handout.name}” in the top bar, and share that."
+            )
+
+
+def secret_seed(workspace: Workspace, name: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"{workspace.secret}:{name}".encode()).digest()[:8])
+
+
+def start_challenge(
+    job: Job, room: Classroom, teacher: Shelf, data: SavedData, target: str, metric: str, limit: int
+) -> Challenge:
+    workspace, whole = room.workspace, data.source.data
+    profile = teacher.profile(data)
+    if target not in profile.targets(("flag", "classes", "number")):
+        raise InputError("Choose the field to predict.")
+    if metric not in metrics_for(profile.summaries[target]):
+        raise InputError(f"{metric} does not suit {target}. Choose another metric.")
+    if not 1 <= limit <= MOST_SUBMISSIONS:
+        raise InputError(f"Allow each student from 1 to {MOST_SUBMISSIONS} tries.")
+    if any(it.source.data == whole for it in room.handouts.all()):
+        raise InputError(
+            f"This class has all of “{data.name}” already, so nothing can be held out."
+        )
+    source = teacher.edit_fields(data.id, {target: {"role": "target"}}).source
+    call = (holdout.Terms(source, target, metric), secret_seed(workspace, whole), workspace.tables)
+    parts = job.call(tasks.on_table, holdout.split, workspace.table(whole), *call)
+
+    def keep(label: str, stored: tuple[str, Profile], **changes: Partition) -> SavedData:
+        own = source.but(data=stored[0], **changes)
+        same = next((it for it in teacher.all() if it.source == own), None)
+        fresh = SavedData(id=uuid4().hex, name=f"{data.name} ({label})", source=own)
+        return same or teacher.keep(fresh, stored[1])
+
+    with workspace.store.transaction():
+        id, held = uuid4().hex, keep("holdout", parts.held, partition=Partition(mode="all"))
+        copy_data(held, teacher, Shelf(workspace, id))
+        shared = keep("challenge", parts.shared)
+        teacher.choose(shared.id)
+        rules = Rules(
+            id=id,
+            name=data.name,
+            target=target,
+            metric=metric,
+            limit=limit,
+            whole=whole,
+            held=held.source.data,
+            handout=room.share(teacher, shared),
+            held_rows=parts.held[1].rows,
+            baseline=parts.baseline,
+        )
+        values = (id, room.id, rules.model_dump_json())
+        workspace.store.query("INSERT INTO challenges VALUES (?, ?, ?)", *values)
+        text = f"A challenge has begun: predict {target}."
+        room.announce(text, "/class?tab=challenge", rules.handout)
+    return Challenge(room, id)
+
+
+def _ranks(losses: list[float]) -> list[int]:
+    """Equal scores share a rank."""
+    first = {loss: rank for rank, loss in reversed(list(enumerate(sorted(losses), 1)))}
+    return [first[loss] for loss in losses]

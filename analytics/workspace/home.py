@@ -1,0 +1,41 @@
+"""The home folder: one server at a time, and no leftovers from a server that was killed."""
+
+import re
+import shutil
+import sqlite3
+from pathlib import Path
+
+from analytics.errors import InputError
+from analytics.workspace.store import Store
+
+OUR_NAME = re.compile(r"([0-9a-f]{32})\.")  # anything else was put there by someone else
+SPARE_BYTES = 20 * 2**20
+DISK_FULL = "The server's disk is full, so this was not saved. Free some space and try again."
+
+
+def claim(home: Path) -> sqlite3.Connection:
+    """Hold the folder until the connection closes. The system frees it if the server is killed."""
+    lock = sqlite3.connect(home / "lock", timeout=0, isolation_level=None, check_same_thread=False)
+    try:
+        lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE;")
+    except sqlite3.OperationalError as error:
+        lock.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        raise InputError("Another Chalkfit is using it. Use that one, or stop it first.") from None
+    return lock
+
+
+def sweep(store: Store, *folders: Path) -> None:
+    """Delete the drafts, tables and uploads that no saved data set refers to."""
+    wanted = {name for row in store.query("SELECT id, hash FROM datasets") for name in row}
+    for folder in folders:
+        for path in folder.iterdir():
+            if (ours := OUR_NAME.match(path.name)) and ours[1] not in wanted and path.is_file():
+                path.unlink()
+
+
+def check_disk(home: Path, size: int) -> None:
+    """An upload is held three times over: as it arrives, as it was sent, and as a table."""
+    if shutil.disk_usage(home).free < 3 * size + SPARE_BYTES:
+        raise InputError(DISK_FULL)

@@ -1,0 +1,34 @@
+"""The small request by which an open page learns of news. It also tells who is present."""
+
+import time
+from typing import Any
+
+from flask import Blueprint
+
+from analytics.workspace.classes import Announcement, Classroom
+from components.access import visitor, workspace
+from components.server import desk
+
+PRESENT_SECONDS = 90  # a browser wakes a hidden tab only once a minute
+routes = Blueprint("pulse", __name__)
+_last_seen: dict[str, float] = {}
+
+
+def is_present(student_id: str) -> bool:
+    return student_id in _last_seen and time.monotonic() - _last_seen[student_id] < PRESENT_SECONDS
+
+
+def unread() -> Announcement | None:
+    """What the teacher last sent, unless this student has opened or dismissed it."""
+    if not (student := visitor().student):
+        return None
+    news = Classroom(workspace(), student.class_id).record.announcement
+    return news if news and news.id != desk().recall("announcement") else None
+
+
+@routes.get("/pulse")
+def pulse() -> dict[str, Any]:
+    if student := visitor().student:
+        _last_seen[student.id] = time.monotonic()
+    data, news = desk().shelf.current, unread()
+    return {"data": data and data.key, "news": news and news.id, "in_class": bool(student)}

@@ -1,0 +1,118 @@
+"""A teacher and three students, through share, fit, submit and reveal. Names are full of markup."""
+
+import csv
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from analytics.compose.example import example_frame
+from tests.browser.driving import Student
+from tests.workspace.calling import ClassServer
+
+NAMES = ["<img src=x onerror=alert(1)>", "=1+1 <b>Bo</b>", "[Cy](//x.invalid)"]
+TARGET = "<i>left</i>"
+
+
+@pytest.fixture
+def classroom(tmp_path):
+    with ClassServer(tmp_path / "home", "--workers", "2") as running:
+        yield running
+
+
+def shot(who, name):
+    if folder := os.environ.get("SHOTS"):
+        who.page.wait_for_timeout(2300)
+        who.page.screenshot(path=f"{folder}/{name}.png")
+
+
+def go(who, name):
+    who.page.get_by_role("link", name=name).first.click()
+    who.settle()
+
+
+def is_plain(who):
+    return who.page.locator("img[src=x], #page b, #page i:not(.bi), a[href*=invalid]").count() == 0
+
+
+def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
+    frame = example_frame(400).rename(columns={"left": TARGET, "age": "<b>age</b>"})
+    frame[["<b>age</b>", "income", "region", TARGET]].to_csv(tmp_path / "leavers.csv", index=False)
+    teacher = Student(browser, classroom.url)
+    teacher.open(classroom.link)
+    code = teacher.page.locator("#class-code").inner_text()
+
+    students = [Student(browser, classroom.url, scheme) for scheme in ("light", "dark", "light")]
+    for student, name in zip(students, NAMES, strict=True):
+        student.page.goto("/trees")
+        student.page.get_by_label("Code").fill(code.lower())
+        student.page.get_by_label("Nickname").fill(name)
+        shot(student, f"join{len(name)}")
+        student.page.get_by_role("button", name="Join").click()
+        expect(student.page.locator("#page")).to_contain_text(f"You are {name}")
+    expect(teacher.page.locator("#roster")).to_contain_text("3 here")
+    assert set(teacher.page.locator(".roster li").all_inner_texts()) == set(NAMES)
+    shot(teacher, "room")
+
+    teacher.upload(tmp_path / "leavers.csv")
+    teacher.open("/class?tab=challenge")
+    expect(teacher.page.locator("#challenge-target")).to_have_value(TARGET)
+    teacher.set("Metric", "AUC")
+    shot(teacher, "setup")
+    teacher.page.locator("#challenge-start").click()
+    expect(teacher.page.locator(".leaderboard")).to_contain_text("No model")
+    go(teacher, "Decision trees")
+    teacher.set("Maximum depth", 1)
+    teacher.page.locator("#bar-send").click()
+
+    for depth, student in enumerate(students, 1):
+        expect(student.page.locator("#news")).to_contain_text("Decision trees")
+        shot(student, f"home{depth}")
+        student.page.locator("#news").get_by_role("button", name="Open").click()
+        expect(student.page.get_by_label("Maximum depth")).to_have_value("1")
+        expect(student.page.locator("#news")).to_be_empty()
+        student.set("Maximum depth", depth)
+        expect(student.fit()).to_contain_text("Accuracy")
+        assert is_plain(student)
+        student.open("/class?tab=challenge")
+        student.page.locator("#submit-go").click()
+        expect(student.page.locator("#submit-status")).to_contain_text("Public score: 0.")
+    expect(students[0].page.locator(".leaderboard tbody tr")).to_have_count(4)
+    expect(students[0].page.locator(".leaderboard")).not_to_contain_text("Private")
+    shot(students[1], "entering")
+
+    teacher.open("/class?tab=challenge")
+    teacher.page.get_by_role("button", name="Reveal").click()
+    for who in (teacher, *students):
+        expect(who.page.locator(".leaderboard")).to_contain_text("Private")
+        assert set(who.page.locator(".leaderboard tbody th").all_inner_texts()) == set(NAMES)
+        assert is_plain(who)
+    private = [float(it) for it in teacher.page.locator(".leaderboard strong").all_inner_texts()]
+    assert private == sorted(private, reverse=True)
+    shot(teacher, "revealed")
+
+    go(teacher, "Share")
+    shot(teacher, "share")
+    go(teacher, "Progress")
+    with teacher.page.expect_download() as download:
+        teacher.page.locator("#marks-go").click()
+    shot(teacher, "progress")
+    with download.value.path().open(encoding="utf-8-sig") as file:
+        marks = {row["Student"]: float(row["Mark"]) for row in csv.DictReader(file)}
+    assert set(marks) == {NAMES[0], f"'{NAMES[1]}", NAMES[2]}
+    assert sorted(marks.values()) == pytest.approx(sorted(private), abs=1e-4)
+
+    teacher.page.locator("#page").get_by_role("link", name="Models").click()
+    shot(teacher, "models")
+    teacher.page.locator("#borrow-go").click()
+    expect(teacher.page.locator("#board-comparison")).to_contain_text("Student 3")
+    assert not any(name in teacher.page.locator("#page").inner_text() for name in NAMES)
+    assert is_plain(teacher)
+    shot(teacher, "board")
+    assert not [problem for who in (teacher, *students) for problem in who.problems]
+
+    teacher.open("/class")
+    teacher.page.get_by_role("button", name="End class").click()
+    expect(students[0].page.get_by_role("heading")).to_have_text("Join your class")
+    for who in (teacher, *students):
+        who.context.close()

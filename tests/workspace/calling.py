@@ -1,0 +1,142 @@
+"""Speaks to a real server as Dash's script in a browser would, at a small part of the cost."""
+
+import json
+import re
+import time
+
+import requests
+
+from tests.browser.driving import PATIENCE, Server
+
+
+class ClassServer(Server):
+    """A class that listens on loopback only."""
+
+    def __init__(self, home, *arguments, **settings):
+        super().__init__(home, "--class", "--host", "127.0.0.1", *arguments, **settings)
+        self.link, self.join, self.code = (
+            re.search(pattern, self.process.stdout.readline()).group(1)
+            for pattern in (r"(/teach/\S+)", r"(http\S+)", r"code (\w+)")
+        )
+
+
+def name_of(id):
+    return id if isinstance(id, str) else json.dumps(id, sort_keys=True, separators=(",", ":"))
+
+
+def outputs_of(callback):
+    if callback.get("no_output"):
+        return []
+    parts = callback["output"].strip(".").split("...")
+    return [dict(zip(("id", "property"), it.rsplit(".", 1), strict=True)) for it in parts]
+
+
+class Caller:
+    """One browser. `props` holds the components that it has been sent, by id."""
+
+    def __init__(self, url, door, **form):
+        self.url, self.http, self.props, self.heard = url, requests.Session(), {}, []
+        self.http.trust_env = False
+        self.http.get(url + door)
+        if form:
+            self.http.post(url + door, data=form).raise_for_status()
+        listed = self.http.get(f"{url}/_dash-dependencies").json()
+        self.callbacks = [it for it in listed if not it.get("clientside_function")]
+
+    def open(self, address):
+        path, mark, query = address.partition("?")
+        self.props = {}
+        return self.set("url", pathname=path, search=mark + query)
+
+    def set(self, id, **props):
+        """Change a component and run the callbacks that listen. Returns all that they said."""
+        self.fill(id, **props)
+        start, trigger = len(self.heard), {"id": id, "property": next(iter(props))}
+        for callback in self.callbacks:
+            wanted = [it for it in callback["inputs"] if it["property"] == trigger["property"]]
+            if any(_matches(it["id"], id) for it in wanted):
+                self.call(callback, trigger).raise_for_status()
+        return "".join(self.heard[start:])
+
+    def fill(self, id, **props):
+        self.props.setdefault(name_of(id), {"id": id}).update(props)
+
+    def click(self, id, counter="n_clicks"):
+        return self.set(id, **{counter: 1}) + self.wait()
+
+    def wait(self):
+        """Poll every job that is on the page until it ends."""
+        said, deadline = "", time.monotonic() + PATIENCE / 1000
+        while timers := [it for it in self.props.values() if _is_timer(it)]:
+            assert time.monotonic() < deadline
+            time.sleep(0.25)
+            for timer in timers:
+                timer["max_intervals"] = 0  # until the server asks for another tick
+                said += self.set(timer["id"], n_intervals=1)
+        return said
+
+    def upload(self, name, content):
+        answer = self.http.post(f"{self.url}/upload", params={"name": name}, data=content).json()
+        return self.set("uploaded", data=answer) + self.wait()
+
+    def call(self, callback, trigger):
+        outputs = [self._resolve(it, trigger["id"], False) for it in outputs_of(callback)]
+        body = {
+            "output": callback["output"],
+            "outputs": outputs if len(outputs) != 1 or callback["output"][0] == "." else outputs[0],
+            "inputs": [self._resolve(it, trigger["id"]) for it in callback["inputs"]],
+            "state": [self._resolve(it, trigger["id"]) for it in callback["state"]],
+            "changedPropIds": [f"{name_of(trigger['id'])}.{trigger['property']}"],
+        }
+        response = self.http.post(f"{self.url}/_dash-update-component", json=body)
+        if response.status_code == 200:
+            answer = response.json()
+            self.heard.append(json.dumps(answer, ensure_ascii=False))
+            for id, props in (
+                *answer.get("response", {}).items(),
+                *answer.get("sideUpdate", {}).items(),
+            ):
+                self.fill(json.loads(id) if id.startswith("{") else id, **props)
+            self._absorb(answer)
+        return response
+
+    def matching(self, pattern):
+        return [it["id"] for it in self.props.values() if _matches(pattern, it["id"])]
+
+    def _resolve(self, dependency, trigger, with_value=True):
+        def item(id):
+            name = dependency["property"].partition("@")[0]
+            value = {"value": self.props.get(name_of(id), {}).get(name)} if with_value else {}
+            return {"id": id, "property": name, **value}
+
+        if not dependency["id"].startswith("{"):
+            return item(dependency["id"])
+        pattern = {
+            key: trigger.get(key, "") if it == ["MATCH"] and isinstance(trigger, dict) else it
+            for key, it in json.loads(dependency["id"]).items()
+        }
+        if any(isinstance(it, list) for it in pattern.values()):
+            return [item(id) for id in self.matching(name_of(pattern))]
+        return item(pattern)
+
+    def _absorb(self, node):
+        if isinstance(node, dict) and "id" in node.get("props", ()):
+            self.props[name_of(node["props"]["id"])] = dict(node["props"])
+        for child in (
+            node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        ):
+            self._absorb(child)
+
+
+def _matches(pattern, id):
+    if isinstance(id, str) or not pattern.startswith("{"):
+        return pattern == id
+    wanted = json.loads(pattern)
+    return wanted.keys() == id.keys() and all(
+        isinstance(it, list) or it == id[key] for key, it in wanted.items()
+    )
+
+
+def _is_timer(props):
+    id = props["id"]
+    return isinstance(id, dict) and id.get("waiting") == "timer" and props.get("max_intervals")
