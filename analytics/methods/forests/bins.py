@@ -1,0 +1,43 @@
+"""Every input as at most 64 bins, so that a split is one 64-bit set and no node has to sort."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints, Mask
+from analytics.base.cases import Cases
+
+BINS = 64
+MISSING = BINS - 1  # also for a category that training never saw
+
+
+@dataclass(frozen=True)
+class Bins:
+    cuts: list[Floats]  # for each input, ascending
+    bin_of: list[Ints]  # for each input, the bin of each interval between its cuts
+    ordered: Mask
+
+    @classmethod
+    def learn(cls, cases: Cases) -> Self:
+        cuts, bin_of = [], []
+        for variable, column in zip(cases.inputs, cases.x.T, strict=True):
+            present = ~np.isnan(column)
+            values, which = np.unique(column[present], return_inverse=True)
+            sizes = np.bincount(which, cases.weights[present], len(values))
+            kept, bins = np.arange(len(values) - 1), np.arange(max(1, len(values)))
+            if len(values) > MISSING and variable.ordered:
+                shares = np.linspace(0, sizes.sum(), MISSING + 1)[1:-1]
+                kept = np.unique(np.searchsorted(sizes.cumsum(), shares).clip(max=len(values) - 2))
+            elif len(values) > MISSING:  # the rarest categories share a bin
+                bins = np.argsort(np.argsort(-sizes, kind="stable")).clip(max=MISSING - 1)
+            cuts.append(values[kept] / 2 + values[kept + 1] / 2)
+            bin_of.append(bins[: len(kept) + 1].astype(np.uint8))
+        return cls(cuts, bin_of, np.array([it.ordered for it in cases.inputs], np.bool_))
+
+    def of(self, x: Floats) -> Ints:
+        """Fields by rows."""
+        binned = np.empty(x.T.shape, np.uint8)
+        for out, column, cuts, bin_of in zip(binned, x.T, self.cuts, self.bin_of, strict=True):
+            out[:] = np.where(np.isnan(column), MISSING, bin_of[np.searchsorted(cuts, column)])
+        return binned

@@ -1,0 +1,139 @@
+"""Random forests (Breiman, 2001)."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from analytics.arrays import Floats, Mask
+from analytics.base.cases import Cases
+from analytics.base.method import Predictor
+from analytics.base.options import option
+from analytics.base.progress import report_progress
+from analytics.base.report import Report
+from analytics.methods.forests.bins import Bins
+from analytics.methods.forests.growth import Limits, Tree, grow, values_of
+from analytics.methods.forests.model import TreesModel, least_weight
+from analytics.words import count, number, percent
+
+MOST_LEAVES = 5_000  # a tree, roughly, when the smallest leaf is automatic
+
+
+class RandomForest(Predictor):
+    """Averages many deep trees, each grown on resampled rows and offered a few inputs at each split."""
+
+    key = "random_forest"
+    title = "Random forest"
+
+    trees: int = option(
+        100, "Trees", "More trees are steadier, never more overfitted.", ge=1, le=2_000
+    )
+    split_inputs: int | None = option(
+        None,
+        "Inputs at each split",
+        "Fewer make the trees differ more; all of them is plain bagging. Automatic takes the square "
+        "root of the number of inputs for classes, and a third for numbers.",
+        ge=1,
+    )
+    min_leaf: float | None = option(
+        None,
+        "Smallest leaf",
+        "In rows. Automatic takes 5, or more for a table of over 25,000 rows.",
+        ge=1,
+        expert=True,
+    )
+    max_depth: int | None = option(
+        None,
+        "Maximum depth",
+        "The most splits between the root and a leaf.",
+        ge=1,
+        le=1_000,
+        blank="no limit",
+        expert=True,
+    )
+
+    def fit(self, cases: Cases) -> "ForestModel":
+        model, inputs = ForestModel(cases, Bins.learn(cases)), len(cases.inputs)
+        usual = round(np.sqrt(inputs) if cases.classes else inputs / 3)
+        limits = Limits(
+            depth=self.max_depth or len(cases),
+            child=least_weight(self.min_leaf or max(5, len(cases) / MOST_LEAVES), cases),
+            fields=min(self.split_inputs or max(2, usual), inputs),
+            penalty=0.0,
+        )
+        if (
+            cases.classes
+        ):  # the first class's share follows from the others', when there is one other
+            outcomes = np.eye(cases.classes)[cases.y, int(cases.classes == 2) :]
+        else:
+            outcomes = model.scale.down(cases.y)[:, None]
+        columns = np.column_stack([np.ones(len(cases)), outcomes]) * cases.weights[:, None]
+        binned = model.bins.of(cases.x)
+        for seed, draws in enumerate(resamples(cases, self.trees), cases.seed % 2**31):
+            rows, stats = np.flatnonzero(draws).astype(np.uint32), columns * draws[:, None]
+            model.trees.append(grow(binned, model.bins.ordered, rows, stats, limits, seed))
+            report_progress(len(model.trees) / self.trees, f"Tree {len(model.trees)}")
+        return model
+
+
+def resamples(cases: Cases, count: int) -> Iterator[np.ndarray]:
+    """For each tree, how many times each row is drawn. Copies of a row are drawn together."""
+    distinct, copy_of = np.unique(cases.ids, return_inverse=True)
+    random, size = np.random.default_rng(cases.seed), len(distinct)
+    for _ in range(count):
+        yield np.bincount(random.integers(size, size=size), minlength=size)[copy_of]
+
+
+class ForestModel(TreesModel):
+    def __init__(self, training: Cases, bins: Bins) -> None:
+        super().__init__(training, bins)
+        self.trees: list[Tree] = []
+
+    def estimate(self, x: Floats) -> Floats:
+        binned = self.bins.of(x)
+        votes = np.asarray(sum(values_of(tree, binned) for tree in self.trees)) / len(self.trees)
+        if not self.training.classes:
+            return self._estimates(votes)
+        # Trees that happen to agree are no proof, so no class is ever given a probability of 0.
+        doubt = 1 / self.training.weights.sum().clip(len(self.training))
+        return (1 - doubt) * self._estimates(votes) + doubt / self.training.classes
+
+    def _estimates(self, means: Floats) -> Floats:
+        if not self.training.classes:
+            return self.scale.up(means[:, 0])
+        return np.hstack([(1 - means).clip(0), means]) if self.training.classes == 2 else means
+
+    def describe(self) -> Report:
+        left_out = (draws == 0 for draws in resamples(self.training, len(self.trees)))
+        errors = {"Out of bag": self._errors(self.training, left_out)}
+        if self.test:
+            errors["Test"] = self._errors(
+                self.test, [np.ones(len(self.test), bool)] * len(self.trees)
+            )
+        measure, show = ("Error rate", percent) if self.training.classes else ("RMSE", number)
+        readings = [
+            f"The forest has {count(len(self.trees), 'tree')}. {measure} on the training rows, each "
+            f"predicted by the trees that left it out, is {show(errors['Out of bag'][-1])}."
+        ]
+        note = "Out of bag, each training row is predicted by the trees that never saw it."
+        return Report(
+            readings=readings, sections=self.pictures(errors, measure, note, self.gains(self.trees))
+        )
+
+    def _errors(self, rows: Cases, counted: Iterable[Mask]) -> list[float]:
+        """The error after each tree. `counted` says which rows each tree has a say on."""
+        binned, errors = self.bins.of(rows.x), []
+        sums, says = np.zeros((len(rows), self.trees[0].values.shape[1])), np.zeros(len(rows))
+        for tree, has_say in zip(self.trees, counted, strict=True):
+            sums += values_of(tree, binned) * has_say[:, None]
+            says += has_say
+            estimates, weights = (
+                self._estimates(sums / says.clip(1)[:, None]),
+                rows.weights * (says > 0),
+            )
+            if not weights.any():
+                errors.append(np.nan)
+            elif rows.classes:
+                errors.append(float(np.average(self.decide(estimates) != rows.y, weights=weights)))
+            else:
+                errors.append(self.rmse(rows, estimates, weights))
+        return errors

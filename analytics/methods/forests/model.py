@@ -1,0 +1,90 @@
+"""What a forest and a boosted model share: binned inputs, and how they describe themselves."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.cases import Cases
+from analytics.base.model import Model
+from analytics.base.report import Block, Chart, Series, Table
+from analytics.evaluate.performance import PART_COLOURS
+from analytics.methods.forests.bins import Bins
+from analytics.methods.forests.growth import LEAF, Tree
+
+COLOURS = {"Test": PART_COLOURS["test"], "Training": PART_COLOURS["train"]}
+MOST_BARS = 20
+
+
+class Scale:
+    """A numeric target as deviations within ±1, which keeps their squares in range."""
+
+    def __init__(self, cases: Cases) -> None:
+        self.size = float(np.abs(cases.y).max()) or 1.0
+        self.centre = float(np.average(cases.y / self.size, weights=cases.weights))
+
+    def down(self, y: Floats) -> Floats:
+        return y / self.size - self.centre
+
+    def up(self, values: Floats) -> Floats:
+        return (values + self.centre) * self.size
+
+
+def least_weight(rows: float, cases: Cases) -> float:
+    """Weights below 1 are shares, not counts, so they must not stop a tree from growing."""
+    return rows * min(1.0, float(cases.weights.mean())) * (1 - 1e-9)
+
+
+class TreesModel(Model):
+    fallback = "the branch learned for missing values, or else the larger branch"
+
+    def __init__(self, training: Cases, bins: Bins) -> None:
+        super().__init__(training)
+        self.bins, self.scale = bins, Scale(training)
+
+    def gains(self, trees: Iterable[Tree]) -> pd.Series:
+        """Each input's share of all the improvement made by splits, largest first."""
+        totals = np.zeros(len(self.inputs))
+        for tree in trees:
+            splits = tree.field != LEAF
+            totals += np.bincount(tree.field[splits], tree.gain[splits], len(totals))
+        names = pd.Index(self.training.names, name="Input")
+        return pd.Series(totals / (totals.sum() or 1), names).sort_values(
+            ascending=False, kind="stable"
+        )
+
+    def pictures(
+        self, errors: Mapping[str, list[float]], measure: str, note: str, gains: pd.Series
+    ) -> dict[str, list[Block]]:
+        curves = [
+            Series(name=name, colour=COLOURS.get(name, 2), x=range(1, len(values) + 1), y=values)
+            for name, values in errors.items()
+        ]
+        top = gains.head(MOST_BARS)
+        return {
+            "Trees": [
+                Chart(
+                    title="Error against size",
+                    note=note,
+                    x_title="Trees",
+                    y_title=measure,
+                    percent="y" if measure == "Error rate" else "",
+                    series=curves,
+                ),
+                Chart(
+                    title="Improvement by input",
+                    note="It favours inputs with many values, which offer more ways to split.",
+                    horizontal=True,
+                    percent="x",
+                    series=[Series(kind="bars", x=top, y=top.index)],
+                ),
+                Table.of(
+                    "Share of improvement", gains.to_frame("Share"), formats={"Share": "percent"}
+                ),
+            ]
+        }
+
+    def rmse(self, rows: Cases, estimates: Floats, weights: Floats) -> float:
+        misses = (estimates - rows.y) / self.scale.size
+        return float(np.sqrt(np.average(misses**2, weights=weights)) * self.scale.size)
