@@ -1,7 +1,7 @@
 """A control for each kind of option, and how to read its value back."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 from urllib.parse import quote
@@ -23,6 +23,7 @@ class Context:
     profile: Profile | None = None
     target: str | None = None
     inputs: Sequence[str] = ()
+    choices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by option
 
     @property
     def summaries(self) -> dict[str, Summary]:
@@ -113,6 +114,13 @@ def _slider(slot: Slot) -> Children:
     )
 
 
+def _choice(slot: Slot) -> Children:
+    """The first choice is the default."""
+    if not (choices := slot.context.choices.get(slot.name)):
+        return None
+    return select(slot.id(), choices, slot.value if slot.value in choices else next(iter(choices)))
+
+
 def _field_names(slot: Slot) -> dict[str, str]:
     levels = slot.hint.levels
     summaries = slot.context.summaries
@@ -148,7 +156,7 @@ def _references(slot: Slot) -> Children:
 
 
 def _per_class(slot: Slot) -> Children:
-    classes = slot.context.categories(slot.context.target)
+    classes = slot.context.categories(slot.values.get(slot.hint.of or "") or slot.context.target)
     chosen = slot.value or {}
     return _pairs(
         (label, _text(slot.id(code), chosen.get(code))) for code, label in classes.items()
@@ -182,6 +190,7 @@ def _case(slot: Slot) -> Children:
 CONTROLS: dict[str, Callable[[Slot], Children]] = {
     "auto": _by_type,
     "slider": _slider,
+    "choice": _choice,
     "field": _field,
     "fields": _fields,
     "category": _category,

@@ -17,9 +17,14 @@ STACKED = ("fields", "references", "per_class", "costs", "case", "slider")
 
 
 def form(
-    name: str, options: type[Options], values: Mapping[str, Any], context: Context
+    name: str,
+    options: type[Options],
+    values: Mapping[str, Any],
+    context: Context,
+    *,
+    flat: bool = False,
 ) -> Children:
-    """Basic options first, expert ones folded. `name` tells this form's controls from others'."""
+    """Basic options first, expert ones folded unless `flat`. `name` tells this form from others."""
     declared = options.model_fields
     values = {key: None if it.is_required() else it.default for key, it in declared.items()} | dict(
         values
@@ -28,7 +33,7 @@ def form(
     for key in declared:
         slot = Slot(name, options, key, values, context)
         if (control := CONTROLS[slot.hint.widget](slot)) is not None:
-            rows[slot.hint.expert].append(_row(slot, control))
+            rows[slot.hint.expert and not flat].append(_row(slot, control))
     folded = html.Details([html.Summary("Expert settings"), *rows[True]], className="expert")
     return [*rows[False], folded if rows[True] else None]
 

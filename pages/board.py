@@ -1,19 +1,20 @@
+from itertools import compress
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Input, Output, callback, ctx, dcc, html
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html
+from dash.exceptions import PreventUpdate
 
-from analytics.evaluate.comparison import compare
+from analytics.workspace.comparing import comparable
 from analytics.workspace.records import Entry
 from components.charts import colour
-from components.markup import Html
-from components.report import report_html
+from components.comparing import comparison
 from components.server import desk
 from components.site import Children, Page, Query, empty, heading, icon, link_to, redraw
 from components.tables import shown
-from components.waiting import follow
 
 CHOSEN_AT_FIRST = 4
+SHORTCUTS = ("Tick all comparable", "None")
 
 
 def layout(page: Page, query: Query) -> Children:
@@ -30,11 +31,16 @@ def layout(page: Page, query: Query) -> Children:
     for data in reversed(mine.shelf.all()):
         if own := [_row(it, it.id in chosen) for it in entries if it.data_id == data.id]:
             rows += [html.H2(data.name), *own]
+    shortcuts = [
+        dbc.Button(text, id={"board-pick": text}, color="link", size="sm") for text in SHORTCUTS
+    ]
     columns = [
-        html.Section(rows, className="card settings entries"),
+        html.Section(
+            [html.Div(shortcuts, className="toolbar"), *rows], className="card settings entries"
+        ),
         html.Section(id="board-comparison", className="results"),
     ]
-    return [heading(page), html.Div(columns, className="split")]
+    return [heading(page, html.Div(id="board-tools")), html.Div(columns, className="split board")]
 
 
 def _chosen(entries: list[Entry], saved: dict[str, Any]) -> list[str]:
@@ -92,8 +98,24 @@ def show_comparison(*_: Any) -> Children:
         mine.remember("board", {"latest": entries[-1].id, "chosen": ids})
     if not ids:
         return empty("check2-square", html.P("Tick the models to compare."))
-    job = mine.start(lambda job: job.call(compare, mine.board.contenders(ids)), slot="board")
-    return follow(job, lambda report: Html(report_html(report)), "Comparing")
+    return comparison(ids)
+
+
+@callback(
+    Output({"board-tick": ALL}, "value"),
+    Input({"board-pick": ALL}, "n_clicks"),
+    State({"board-tick": ALL}, "value"),
+    prevent_initial_call=True,
+)
+def pick(clicks: list[int | None], ticks: list[bool]) -> Any:
+    """Comparable, that is, with the ticked models or else with the latest."""
+    if not any(clicks):
+        raise PreventUpdate
+    board = desk().board
+    entries = [board.get(it["id"]["board-tick"]) for it in ctx.outputs_list]
+    like = comparable(list(compress(entries, ticks)) or board.all()[-1:])[0]
+    wanted = ctx.triggered_id["board-pick"] == SHORTCUTS[0]
+    return [wanted and it.judged_on == like.judged_on for it in entries]
 
 
 @callback(Input({"board-remove": ALL}, "submit_n_clicks"), prevent_initial_call=True)

@@ -1,13 +1,14 @@
 """Charts and tables of predictions, for one model's parts or for several models."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from analytics.arrays import Floats
 from analytics.base.report import Chart, Series, Table
-from analytics.evaluate.curves import Ranking
+from analytics.evaluate.curves import Curve, Ranking
 from analytics.evaluate.metrics import confusion
 from analytics.evaluate.predictions import Predictions
 
@@ -21,37 +22,111 @@ class Line(NamedTuple):
     predictions: Predictions
 
 
-def ranking_charts(lines: Sequence[Line], positive: int) -> list[Chart]:
-    """The ROC and gains charts; none where the rows lack the class, or have no other."""
-    label = lines[0].predictions.classes[positive]
-    roc: list[Series] = []
-    gains: list[Series] = []
-    for name, colour, predictions in lines:
-        ranking = Ranking.of(predictions, positive)
-        if ranking.has_both:
-            thinned = ranking.thinned()
-            for curves, (x, y) in ((roc, thinned.roc()), (gains, thinned.gains())):
-                curves.append(Series(name=name, colour=colour, x=x.round(4), y=y.round(4)))
-    if not roc:
+class Plot(NamedTuple):
+    curve: Callable[[Ranking], Curve]
+    note: str
+    y_title: str
+    x_title: str = "Rows taken, likeliest first"
+    percent: Literal["x", "xy"] = "xy"
+    points: Callable[[Ranking], Ranking] = Ranking.thinned
+
+
+PLOTS = {
+    "ROC curve": Plot(
+        Ranking.roc,
+        "For the class “{}”. Nearer the top left corner is better.",
+        "Sensitivity",
+        "False positive rate (1 - specificity)",
+    ),
+    "Gains": Plot(
+        Ranking.gains, "The share of “{}” found by taking the likeliest rows first.", "Found"
+    ),
+    "Lift": Plot(
+        Ranking.lift,
+        "How many times more “{}” than a random draw finds.",
+        "Lift",
+        percent="x",
+        points=Ranking.by_percentile,
+    ),
+    "Response": Plot(
+        Ranking.response,
+        "The share of the rows taken that are “{}”.",
+        "Hit rate",
+        points=Ranking.by_percentile,
+    ),
+    "Precision and recall": Plot(
+        Ranking.precision_recall,
+        "For the class “{}”. Nearer the top right corner is better.",
+        "Precision",
+        "Recall (sensitivity)",
+        points=Ranking.by_percentile,
+    ),
+    "KS": Plot(Ranking.separation, "The share of “{}” found, less the share of the rest.", "Gap"),
+    "Profit": Plot(
+        Ranking.profit,
+        "Revenue from “{}”, less the cost of every row taken.",
+        "Profit",
+        percent="x",
+    ),
+    "ROI": Plot(
+        Ranking.roi,
+        "Profit from “{}” as a share of the cost.",
+        "Return",
+        points=Ranking.by_percentile,
+    ),
+}
+
+
+def ranking_charts(
+    lines: Sequence[Line],
+    positive: int,
+    titles: Sequence[str] = ("ROC curve", "Gains"),
+    amounts: Sequence[Floats | float] = (),
+    *,
+    best: bool = False,
+) -> list[Chart]:
+    """None where the rows lack the class, or have no other. `amounts` are the cost and revenue."""
+    ranked = [(it, Ranking.of(it.predictions, positive, *amounts)) for it in lines]
+    if not (ranked := [(line, ranking) for line, ranking in ranked if ranking.has_both]):
         return []
-    return [
-        Chart(
-            title="ROC curve",
-            note=f"For the class “{label}”. Nearer the top left corner is better.",
-            x_title="False positive rate (1 - specificity)",
-            y_title="Sensitivity",
-            percent="xy",
-            series=[*roc, NO_MODEL],
-        ),
-        Chart(
-            title="Gains",
-            note=f"The share of “{label}” found by taking the likeliest rows first.",
-            x_title="Rows taken",
-            y_title="Found",
-            percent="xy",
-            series=[*gains, NO_MODEL],
-        ),
+    layers: list[tuple[dict[str, Any], Ranking]] = [
+        ({"name": line.name, "colour": line.colour}, ranking) for line, ranking in ranked
     ]
+    rows, chance = ranked[0][0].predictions, Ranking(*(it[[0, -1]] for it in ranked[0][1]))
+    layers.append(({"name": "No model", "guide": True}, chance))
+    if best:
+        layers.append(
+            (
+                {"name": "Best possible", "dashed": True, "colour": 7},
+                _perfect(rows, positive, amounts),
+            )
+        )
+
+    charts = []
+    for title in titles:
+        curve, note, y_title, x_title, percent, points = PLOTS[title]
+        curves = [(style, *curve(points(ranking))) for style, ranking in layers]
+        series = [Series(x=x.round(4), y=y.round(4), **style) for style, x, y in curves]
+        note = note.format(rows.classes[positive])
+        charts.append(
+            Chart(
+                title=title,
+                note=note,
+                x_title=x_title,
+                y_title=y_title,
+                percent=percent,
+                series=series,
+            )
+        )
+    return charts
+
+
+def _perfect(rows: Predictions, positive: int, amounts: Sequence[Floats | float]) -> Ranking:
+    """The ranking of a model that knows the answers: the hits first, or the most profitable rows."""
+    cost, revenue = amounts or (0.0, 1.0)
+    worth = (rows.actual == positive) * revenue - cost
+    knowing = np.broadcast_to(worth[:, None], rows.probabilities.shape)
+    return Ranking.of(rows.but(probabilities=knowing), positive, *amounts)
 
 
 def predicted_against_actual(lines: Sequence[Line]) -> Chart:

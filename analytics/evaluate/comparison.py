@@ -1,75 +1,128 @@
 """Several saved models, side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from analytics.base.partition import PART_NAMES
-from analytics.base.report import Block, Chart, Notice, Report, Table, View
-from analytics.evaluate.charts import (
-    Line,
-    confusion_table,
-    predicted_against_actual,
-    ranking_charts,
-)
-from analytics.evaluate.predictions import Predictions
-from analytics.words import listed, number, percent
+from analytics.base.report import Block, Chart, Report, Score, Series, Table, View
+from analytics.evaluate.bench import Bench, Contender, Question
+from analytics.evaluate.charts import confusion_table, predicted_against_actual, ranking_charts
+from analytics.evaluate.differences import verdict
+from analytics.evaluate.metrics import scores
+from analytics.words import listed
 
-
-@dataclass(frozen=True)
-class Contender:
-    name: str
-    colour: int
-    settings: dict[str, str]
-    report: Report
-    predictions: Predictions | None
-    judged_on: str  # equal for models that share their data, target and held-out rows
+MOST_BARS = 10
 
 
 def compare(contenders: Sequence[Contender]) -> Report:
-    first = contenders[0]
-    alike = [it for it in contenders if it.judged_on == first.judged_on]
-    notices = []
-    if others := [it.name for it in contenders if it.judged_on != first.judged_on]:
-        text = (
-            f"{listed(others)} and {first.name} were not judged on the same rows: their data, target, "
-            "partition or row selection differ. Their figures are not comparable, so the charts leave "
-            f"out {listed(others)}. Refit with the same settings to compare them."
+    bench = Bench(contenders)
+    return Overview().answer(bench) + Settings().answer(bench) + Report(notices=bench.notices)
+
+
+class Overview(Question):
+    title = "Overview"
+    needs = ""
+
+    def answer(self, bench: Bench) -> Report:
+        blocks: list[Block] = [_scoreboard(bench)]
+        if not (lines := bench.lines):
+            return Report(sections={self.title: [*blocks, *_overlays(bench.alike)]})
+        rows = lines[0].predictions
+        charts = (
+            ranking_charts(lines, rows.positive)
+            if rows.classes
+            else [predicted_against_actual(lines)]
         )
-        notices.append(Notice(text=text, warning=True))
-    sections: dict[str, list[Block]] = {
-        "Overview": [_scoreboard(contenders, ranked=not others), *_charts(alike)]
-    }
-    if matrices := _confusions(contenders):
-        sections["Confusion matrices"] = matrices
-    sections["Settings"] = [_differences(contenders)]
-    return Report(readings=_readings(alike), notices=notices, sections=sections)
+        blocks += [
+            it.model_copy(update={"title": f"{it.title}, {bench.rows_name}"}) for it in charts
+        ]
+        if rows.classes:
+            blocks += [
+                confusion_table(f"{line.name}, {bench.rows_name}", line.predictions)
+                for line in lines
+            ]
+        metric = "AUC" if rows.classes else "RMSE"
+        best = bench.ranked(metric)[:2]
+        readings = [verdict(metric, best[0], best[1], bench)] if len(best) > 1 else []
+        return Report(readings=readings, sections={self.title: blocks})
 
 
-def _judged(predictions: Predictions) -> Predictions:
-    return predictions.part(predictions.part_names[-1])
+class Settings(Question):
+    title = "Settings"
+    needs = ""
+
+    def answer(self, bench: Bench) -> Report:
+        models = bench.contenders
+        settings = pd.DataFrame([it.settings for it in models], [it.name for it in models]).T
+        if len(models) > 1:
+            settings = settings[settings.nunique(axis=1, dropna=False) > 1]
+        title = "Settings that differ" if len(models) > 1 else "Settings"
+        return Report(sections={self.title: [Table.of(title, settings.rename_axis("Setting"))]})
 
 
-def _scoreboard(contenders: Sequence[Contender], ranked: bool) -> View:
+class Importances(Question):
+    title = "Importance"
+
+    def answer(self, bench: Bench) -> Report:
+        models = [it for it in bench.alike if it.importance is not None]
+        shares = pd.DataFrame({it.name: it.importance for it in models}).fillna(0)
+        if shares.empty:
+            return Report(readings=["No input makes a difference to these models' predictions."])
+        shares = shares.loc[shares.mean(axis=1).sort_values(ascending=False).index]
+        top = shares.head(MOST_BARS)
+        leaders = shares.loc[:, shares.any()].idxmax()
+        leaning = [
+            f"{listed(names)} lean{'s' * (len(names) == 1)} most on {field}."
+            for field, names in leaders.groupby(leaders).groups.items()
+        ]
+        chart = Chart(
+            title="Importance side by side",
+            note="Each input's share of the harm done by shuffling it. It shows what a model uses, "
+            "and proves no cause.",
+            percent="y",
+            wide=True,
+            series=[
+                Series(kind="bars", name=it.name, colour=it.colour, x=top.index, y=top[it.name])
+                for it in models
+            ],
+        )
+        formats = dict.fromkeys(shares.columns, "percent")
+        table = Table.of("All inputs", shares.rename_axis("Input"), formats=formats)
+        return Report(readings=leaning, sections={self.title: [chart, table]})
+
+
+def _scoreboard(bench: Bench) -> View:
     models = [
-        {"name": it.name, "colour": it.colour, "scores": [s.model_dump() for s in it.report.scores]}
-        for it in contenders
+        {
+            "name": it.name,
+            "colour": it.colour,
+            "scores": [s.model_dump() for s in _scores(it, bench)],
+        }
+        for it in bench.contenders
     ]
-    return View(kind="scoreboard", title="Metrics", data={"models": models, "ranked": ranked})
-
-
-def _charts(alike: Sequence[Contender]) -> list[Chart]:
-    lines = [Line(it.name, it.colour, _judged(it.predictions)) for it in alike if it.predictions]
-    if not lines:
-        return _overlays(alike)
-    rows = lines[0].predictions
-    charts = (
-        ranking_charts(lines, rows.positive) if rows.classes else [predicted_against_actual(lines)]
+    parts = PART_NAMES | ({"later": "New file"} if bench.file else {})
+    judged = bench.judged if bench.lines and not bench.notices else None
+    return View(
+        kind="scoreboard",
+        title="",
+        data={"models": models, "ranked": not bench.notices, "parts": parts, "judged": judged},
     )
-    part = PART_NAMES[rows.part_names[-1]].lower()
-    return [chart.model_copy(update={"title": f"{chart.title}, {part} rows"}) for chart in charts]
+
+
+def _scores(contender: Contender, bench: Bench) -> list[Score]:
+    """Measured afresh, so that every model has the same class of interest."""
+    if not (saved := contender.predictions) or contender.judged_on != bench.alike[0].judged_on:
+        return contender.report.scores
+    saved = bench.focused(saved)
+    if not contender.later:
+        return scores(saved, bench.judged)
+    later = scores(saved.part("train").join(contender.later))
+    return [
+        new.model_copy(update={"values": old.values | {"later": new.values.get("test", np.nan)}})
+        for old, new in zip(scores(saved), later, strict=True)
+    ]
 
 
 def _overlays(alike: Sequence[Contender]) -> list[Chart]:
@@ -88,37 +141,3 @@ def _overlays(alike: Sequence[Contender]) -> list[Chart]:
                     if not series.guide
                 ]
     return list(merged.values())
-
-
-def _confusions(contenders: Sequence[Contender]) -> list[Block]:
-    return [
-        confusion_table(f"{it.name}, {PART_NAMES[p.part_names[-1]].lower()} rows", _judged(p))
-        for it in contenders
-        if (p := it.predictions) and p.classes
-    ]
-
-
-def _differences(contenders: Sequence[Contender]) -> Table:
-    settings = pd.DataFrame([it.settings for it in contenders], [it.name for it in contenders]).T
-    if len(contenders) > 1:
-        settings = settings[settings.nunique(axis=1, dropna=False) > 1]
-    title = "Settings that differ" if len(contenders) > 1 else "Settings"
-    return Table.of(title, settings.rename_axis("Setting"))
-
-
-def _readings(alike: Sequence[Contender]) -> list[str]:
-    if len(alike) < 2 or not (predictions := alike[0].predictions):
-        return []
-    part, readings = predictions.part_names[-1], []
-    for scores in list(zip(*(it.report.scores for it in alike), strict=False))[:2]:
-        values = np.array([score.values.get(part, np.nan) for score in scores])
-        if np.isnan(values).any():
-            continue
-        best, second = np.argsort(values if scores[0].better == "lower" else -values)[:2]
-        show = percent if scores[0].format == "percent" else lambda value: number(value, 3)
-        verb = "ties with" if show(values[best]) == show(values[second]) else "is ahead of"
-        readings.append(
-            f"{scores[0].name} on {PART_NAMES[part].lower()} rows: {alike[best].name} "
-            f"({show(values[best])}) {verb} {alike[second].name} ({show(values[second])})."
-        )
-    return readings

@@ -9,6 +9,7 @@ from analytics.arrays import Floats
 from analytics.base.report import Format, Score
 from analytics.evaluate.curves import Ranking
 from analytics.evaluate.predictions import Predictions
+from analytics.words import number, percent
 
 
 def confusion(p: Predictions) -> Floats:
@@ -75,6 +76,11 @@ class Metric(NamedTuple):
     format: Format = "number"
     better: Literal["higher", "lower"] = "higher"
 
+    def show(self, value: float) -> str:
+        if self.format == "percent":
+            return percent(value)
+        return f"{value:.3f}" if 0.001 <= abs(value) < 10 else number(value)
+
 
 CLASS_METRICS = {
     "Accuracy": Metric(accuracy, "percent"),
@@ -96,10 +102,10 @@ def metrics_for(p: Predictions) -> dict[str, Metric]:
     return CLASS_METRICS if p.classes else NUMBER_METRICS
 
 
-def scores(predictions: Predictions) -> list[Score]:
+def scores(predictions: Predictions, judged: str | None = None) -> list[Score]:
     """Every metric on every part. The baseline is measured on the part to judge by."""
     parts = {name: predictions.part(name) for name in predictions.part_names}
-    baseline = predictions.baseline().part(predictions.part_names[-1])
+    baseline = predictions.baseline().part(judged or predictions.part_names[-1])
     return [
         Score(
             name=name,

@@ -10,7 +10,7 @@ from analytics.base.report import Notice, Report
 from analytics.compose.assessing import Outcome
 from analytics.compose.run import Run
 from analytics.errors import InputError
-from analytics.evaluate.comparison import Contender
+from analytics.evaluate.bench import Contender
 from analytics.evaluate.predictions import Predictions
 from analytics.workspace import tasks
 from analytics.workspace.jobs import Job

@@ -1,0 +1,56 @@
+"""Where several models agree, and whether they go wrong on the same rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from analytics.base.report import Chart, Series, Table
+from analytics.evaluate.charts import Line
+from analytics.words import count
+
+MOST_STRIPES = 300
+
+
+def error_map(lines: Sequence[Line], rows_name: str) -> Chart:
+    errors = np.array([line.predictions.errors for line in lines])
+    order = np.lexsort((*-errors[::-1], -errors.sum(axis=0)))
+    stride = -(-len(order) // MOST_STRIPES)
+    shade = "Blue is wrong" if lines[0].predictions.classes else "Darker is a larger miss"
+    return Chart(
+        title="Map of errors",
+        note=f"{shade}. Models that fail on different rows gain most from being combined."
+        + (f" One row in {stride} is drawn." if stride > 1 else ""),
+        x_title=f"The {rows_name}, hardest first",
+        wide=True,
+        series=[
+            Series(
+                kind="heatmap",
+                x=np.arange(1, len(order) + 1, stride),
+                y=[line.name for line in lines],
+                z=errors[:, order[::stride]],
+            )
+        ],
+    )
+
+
+def agreement_table(lines: Sequence[Line], rows_name: str) -> Table:
+    """How often every model predicts the same class, and how right each is then and otherwise."""
+    first = lines[0].predictions
+    agreed = np.all([line.predictions.predicted == first.predicted for line in lines], axis=0)
+    groups = {"All agree": first.weights * agreed, "They differ": first.weights * ~agreed}
+    figures = {
+        group: [weights.sum() / first.weights.sum()]
+        + [
+            1 - weights @ line.predictions.errors / weights.sum() if weights.any() else np.nan
+            for line in lines
+        ]
+        for group, weights in groups.items()
+    }
+    names = ["Share of rows", *(f"Accuracy of {line.name}" for line in lines)]
+    return Table.of(
+        "Accuracy where all agree",
+        pd.DataFrame(figures, pd.Index(names, name="Figure")),
+        formats=dict.fromkeys(groups, "percent"),
+        note=f"{count(len(lines), 'model')}, on the {rows_name}.",
+    )

@@ -1,0 +1,104 @@
+"""Puts a question to several models on the board, fetching whatever it needs beyond what is saved."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from analytics.base.model import Model
+from analytics.base.options import Options, option
+from analytics.base.partition import PARTS
+from analytics.base.report import Report
+from analytics.compose.assessing import predictions_on
+from analytics.compose.opening.importance import importance
+from analytics.compose.preparing import prepare
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.evaluate.bench import Bench, Question, commonest
+from analytics.evaluate.comparison import Importances, Overview, Settings
+from analytics.evaluate.decisions import Curves, Cutoff, Profit
+from analytics.evaluate.differences import Difference, Disagreements
+from analytics.evaluate.misses import Misses
+from analytics.evaluate.predictions import Predictions
+from analytics.workspace.desk import Desk
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import Entry, SavedData
+from analytics.workspace.tables import load_table
+
+QUESTIONS: tuple[type[Question], ...] = (
+    Overview, Curves, Profit, Cutoff, Misses, Difference, Disagreements, Importances, Settings,
+)  # fmt: skip
+
+
+class Scope(Options):
+    """What all the questions share."""
+
+    rows: str | None = option(
+        None,
+        "Rows",
+        "A part of the data, or another file that has the same fields. Upload it on the Data page.",
+        widget="choice",
+    )
+    positive: str | None = option(None, "Class", "The class of interest.", widget="choice")
+
+
+def comparable(entries: Sequence[Entry]) -> list[Entry]:
+    group = commonest([it.judged_on for it in entries])
+    return [it for it in entries if it.judged_on == group]
+
+
+def questions_for(rows: Predictions | None, models: int) -> dict[str, type[Question]]:
+    has = ("", "predictions", "classes" if rows.classes else "numbers") if rows else ("",)
+    return {it.title: it for it in QUESTIONS if it.needs in has and models >= it.least_models}
+
+
+def ask_board(job: Job, desk: Desk, ids: Sequence[str], question: Question, scope: Scope) -> Report:
+    entries, contenders = list(map(desk.board.get, ids)), desk.board.contenders(ids)
+    alike, workspace = comparable(entries), desk.workspace
+    file = desk.shelf.get(scope.rows) if scope.rows and scope.rows not in PARTS else None
+    for place, entry in enumerate(entries):
+        if entry in alike and isinstance(question, Importances):
+            contenders[place] = replace(contenders[place], importance=_importance(job, desk, entry))
+        elif entry in alike and file:
+            contenders[place] = replace(contenders[place], later=_later(job, desk, entry, file))
+    bench = Bench(contenders, scope.rows, scope.positive, file.name if file else "")
+    own = workspace.table(alike[0].run.source.data)
+    other = workspace.table(file.source.data) if file else None
+    return job.call(_answer, question, bench, alike[0].run, own, other)
+
+
+def _importance(job: Job, desk: Desk, entry: Entry) -> pd.Series:
+    return desk.workspace.cached(
+        f"importance:{entry.id}",
+        entry.run.source.data,
+        lambda: desk.board.ask(job, entry.id, importance),
+    )
+
+
+def _later(job: Job, desk: Desk, entry: Entry, file: SavedData) -> Predictions:
+    hash, table = file.source.data, desk.workspace.table(file.source.data)
+    try:
+        return desk.workspace.cached(
+            f"later:{entry.id}:{hash}",
+            hash,
+            lambda: desk.board.ask(job, entry.id, _score_file, entry.run, table),
+        )
+    except InputError as error:
+        raise InputError(f"{entry.name} cannot be judged on {file.name}. {error}") from None
+
+
+def _score_file(model: Model, _: Dataset, run: Run, table: Path) -> Predictions:
+    return predictions_on(model, run.source.configure(load_table(table)))
+
+
+def _answer(question: Question, bench: Bench, run: Run, own: Path, other: Path | None) -> Report:
+    def fields() -> Dataset:
+        prepared = prepare(run.source, load_table(own), run.target, run.seed)
+        if other is None:
+            return prepared.data
+        return prepared.recipe.transform(run.source.configure(load_table(other)))
+
+    return Report(notices=bench.notices) + question.answer(replace(bench, table=cache(fields)))
