@@ -18,6 +18,7 @@ Group = Literal["Clean", "Transform", "Model"]
 Lineage = Mapping[str, tuple[str, ...]]  # a field -> the fields that it is made from
 INTO_TARGET = "goes into the target"  # the caveats of fields that would give the target away
 FROM_TARGET = "is made from the target or its sources"
+FROM_MODEL = "comes from a model"
 
 
 class Learned:

@@ -10,7 +10,8 @@ import pandas as pd
 from analytics.arrays import Ints
 from analytics.base.partition import PART_NAMES, PARTS, TRAIN
 from analytics.base.report import Table
-from analytics.base.step import FROM_TARGET, INTO_TARGET, Recipe, Step
+from analytics.base.step import FROM_MODEL, FROM_TARGET, INTO_TARGET, Lineage, Recipe, Step
+from analytics.compose.registry import step_class
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -43,10 +44,10 @@ def stages(
     data = source.configure(data)
     if source.partition.mode == "field":
         data = data.edit(str(source.partition.field), role="partition")
-    if parts is None:
-        parts = source.partition.assign(data, target)
     chosen = (name for name, setting in source.fields.items() if setting.role == "target")
     target = target or next(chosen, None) or next(iter(data.with_role("target")), None)
+    if parts is None:
+        parts = source.partition.assign(data, target)
     guard = _Guard(source, target)
     data = guard.assign_roles(data)
     stage = Prepared(Recipe(), data, parts, data.take(parts == TRAIN))
@@ -61,9 +62,10 @@ def stages(
 
 
 def title_of(spec: StepSpec) -> str:
-    from analytics.prepare.registry import steps  # most fits have no recipe
-
-    return steps()[spec.step].title if spec.step in steps() else spec.step
+    try:
+        return step_class(spec.step).title
+    except InputError:
+        return spec.step
 
 
 class _Guard:
@@ -81,9 +83,10 @@ class _Guard:
                     if name in self.barred:
                         self.barred |= dict.fromkeys(sources, INTO_TARGET)
 
-    def trace(self, made: dict[str, tuple[str, ...]]) -> None:
+    def trace(self, made: Lineage, data: Dataset) -> None:
+        scores = {name for name, field in data.fields.items() if field.caveat == FROM_MODEL}
         for name, sources in made.items():
-            if not self.barred.keys().isdisjoint(sources):
+            if not (scores | self.barred.keys()).isdisjoint(sources):
                 self.barred.setdefault(name, FROM_TARGET)
 
     def assign_roles(self, data: Dataset, new: Iterable[str] = ()) -> Dataset:
@@ -117,7 +120,7 @@ def _advance(stage: Prepared, step: Step, guard: _Guard, seed: int) -> Prepared:
     train, data = learned.transform(train), learned.transform(data)
     new = [name for name in train.fields if name not in stage.train.fields]
     made = dict.fromkeys(new, step.reads()) | dict(step.made_from())
-    guard.trace(made)
+    guard.trace(made, stage.train)
     train = guard.assign_roles(train, new)
     recipe = Recipe((*stage.recipe.steps, learned), {**stage.recipe.lineage, **made})
     # Levels and roles are learned too, so all rows take those of the training rows.

@@ -96,7 +96,7 @@ class Bin(Step):
                 made.append(f"{new} runs from 0 to 100")
                 continue
             cuts = np.unique(self._cuts(train, name, numbers))
-            labels = _labels(cuts)
+            labels = bin_labels(cuts)
             field = successor(source, new, level="ordinal", value_labels=dict(enumerate(labels, 1)))
             if not len(cuts):
                 field = field.but(role="none", caveat="has only one value")
@@ -208,7 +208,7 @@ def _rank(values: Floats, percentiles: Floats, column: pd.Series) -> Floats:
     return np.where(np.isnan(given), np.nan, np.interp(given, values, percentiles))
 
 
-def _labels(cuts: Floats) -> list[str]:
+def bin_labels(cuts: Floats) -> list[str]:
     if not len(cuts):
         return ["all"]
     digits = next(

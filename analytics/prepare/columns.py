@@ -1,6 +1,6 @@
 """What the steps share: choosing fields, weighted statistics, and changing one column at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -38,9 +38,9 @@ def chosen(
     return found or list(otherwise or ())
 
 
-def unused_name(data: Dataset, name: str) -> str:
-    if name in data.fields:
-        raise InputError(f"There is already a field called “{name}”. Choose another name.")
+def unused_name(data: Dataset, name: str, taken: Container[str] = ()) -> str:
+    if name in data.fields or name in taken:
+        raise InputError(f"There is already a field called “{name}”. Drop or rename it first.")
     return name
 
 

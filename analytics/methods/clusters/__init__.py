@@ -1,0 +1,7 @@
+"""Finding groups of similar rows, and the rows that fit in none."""
+
+METHODS = {
+    "kmeans": "kmeans:KMeans",
+    "hierarchical": "hierarchical:Hierarchical",
+    "anomaly": "anomaly:Anomaly",
+}

@@ -1,0 +1,205 @@
+"""Anomaly detection: how far each row is from its peers, compared with how far they usually are."""
+
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.method import Method
+from analytics.base.model import Model
+from analytics.base.options import Options, option
+from analytics.base.report import Block, Chart, Report, Score, Series, Table
+from analytics.dataset.dataset import Dataset
+from analytics.methods.clusters.peers import Coding, Peers, find_peers
+from analytics.methods.clusters.profiles import Profiles
+from analytics.words import count, listed, number
+
+MOST_LISTED = 200
+CHUNK = 50_000
+
+
+class AnomalyOptions(Options):
+    percent: float = option(
+        1, "Flag the top (%)", "The share of training rows that sets the cut-off.", gt=0, le=50
+    )
+    reasons: int = option(
+        3, "Reasons", "How many fields to name for each anomaly.", ge=1, le=10, expert=True
+    )
+    groups: int | None = option(
+        None,
+        "Peer groups",
+        "Automatic adds groups while each is worth it.",
+        ge=1,
+        le=15,
+        expert=True,
+    )
+
+
+class Anomaly(Method, AnomalyOptions):
+    """Sorts the rows into peer groups, and flags those that are least like their own peers."""
+
+    key = "anomaly"
+    title = "Anomalies"
+    purpose = "describe"
+
+    def fit(self, cases: Cases) -> "AnomalyModel":
+        model = AnomalyModel(cases, *find_peers(cases, self.groups, 15), self)
+        if len(model.peers.sizes) < (self.groups or 0):
+            model.note(
+                f"Only {len(model.peers.sizes)} of the {self.groups} groups were big enough."
+            )
+        return model
+
+
+class Reasons(NamedTuple):
+    inputs: Ints  # rows by reasons, the greatest first
+    impacts: Floats  # each one's share of the row's deviation
+
+
+class AnomalyModel(Model):
+    fallback = "the peer group's average deviation, or a category of its own"
+
+    def __init__(
+        self, training: Cases, coding: Coding, peers: Peers, options: AnomalyOptions
+    ) -> None:
+        super().__init__(training)
+        self.coding, self.peers, weights = coding, peers, training.weights
+        self.reasons = min(options.reasons, len(self.inputs))
+        self.labels, distances = self._nearest(training.x)
+        totals = np.bincount(self.labels, weights * distances, len(peers.sizes))
+        sizes = np.bincount(self.labels, weights, len(peers.sizes))
+        self.usual = np.maximum(totals / np.where(sizes > 0, sizes, 1), 0.01)
+        self.index = distances / self.usual[self.labels]
+        share = 1 - options.percent / 100 - 1e-12
+        self.cutoff = float(np.quantile(self.index, share, weights=weights, method="inverted_cdf"))
+
+    def estimate(self, x: Floats) -> Floats:
+        """The anomaly index: 1 is as far from its peers as they are on average."""
+        labels, distances = self._nearest(x)
+        return np.asarray(distances / self.usual[labels])
+
+    def is_anomaly(self, index: Floats) -> np.ndarray:
+        return index > self.cutoff * (1 + 1e-9)
+
+    def blame(self, x: Floats, labels: Ints) -> Reasons:
+        deviations = self.peers.deviations(self.coding.rows(x), labels)
+        top = np.argsort(-deviations, axis=1, kind="stable")[:, : self.reasons]
+        totals = np.maximum(deviations.sum(axis=1, keepdims=True), 1e-300)
+        places = np.array(self.coding.numbers + self.coding.categories)
+        return Reasons(places[top], np.take_along_axis(deviations, top, axis=1) / totals)
+
+    def tabulate(self, data: Dataset) -> pd.DataFrame:
+        return self.score(self.encode(data))
+
+    def score(self, x: Floats) -> pd.DataFrame:
+        """Reasons are given for the anomalies only."""
+        labels, distances = self._nearest(x)
+        index = distances / self.usual[labels]
+        flagged = self.is_anomaly(index)
+        table = {"prediction": flagged, "anomaly_index": index, "peer_group": labels + 1}
+        inputs, impacts = (
+            np.full((len(x), self.reasons), -1),
+            np.full((len(x), self.reasons), np.nan),
+        )
+        inputs[flagged], impacts[flagged] = self.blame(x[flagged], labels[flagged])
+        for rank in range(self.reasons):
+            table[f"reason_{rank + 1}"] = pd.Categorical.from_codes(
+                inputs[:, rank], self.training.names
+            )
+            table[f"impact_{rank + 1}"] = impacts[:, rank]
+        return pd.DataFrame(table)
+
+    def _nearest(self, x: Floats) -> tuple[Ints, Floats]:
+        chunks = np.array_split(x, len(x) // CHUNK + 1)
+        distances = np.vstack([self.peers.distances(self.coding.rows(chunk)) for chunk in chunks])
+        return distances.argmin(axis=1), distances.min(axis=1).clip(0)
+
+    def describe(self) -> Report:
+        cases, flagged = self.training, np.flatnonzero(self.is_anomaly(self.index))
+        flagged = flagged[np.argsort(-self.index[flagged], kind="stable")]
+        blamed = self.blame(cases.x[flagged], self.labels[flagged])
+        shares = {"train": cases.weights[flagged].sum() / cases.weights.sum()}
+        if self.test is not None:
+            held = self.is_anomaly(self.estimate(self.test.x))
+            shares["test"] = np.average(held, weights=self.test.weights)
+        causes, groups = self._causes(blamed), len(self.peers.sizes)
+        profiles = Profiles.of(cases, self.labels, "Peer group")
+        readings = [
+            f"With {count(groups, 'peer group')}, {count(len(flagged), 'training row')} had an index "
+            f"above {self.cutoff:.2f}, where 1 is typical."
+        ]
+        if len(flagged):
+            readings.append(
+                f"The commonest reasons are {listed(causes.index[:3])}. Some rows are flagged in any "
+                "data, so look at their values before calling them errors."
+            )
+        return Report(
+            scores=[
+                Score(name="Peer groups", values={"train": groups}, format="count"),
+                Score(name="Flagged", values=shares, format="percent"),
+                Score(name="Index cut-off", values={"train": self.cutoff}),
+                Score(name="Highest index", values={"train": self.index.max()}),
+            ],
+            readings=readings,
+            sections={
+                "Anomalies": [
+                    self._histogram(),
+                    Table.of("Reasons given", causes, formats={"Mean impact": "percent"}),
+                    self._listing(flagged, blamed),
+                ],
+                "Peer groups": [profiles.in_words(), profiles.chart(), profiles.table()],
+            },
+        )
+
+    def _causes(self, blamed: Reasons) -> pd.DataFrame:
+        names = np.array(self.training.names, object)[blamed.inputs.ravel()]
+        by_field = pd.Series(blamed.impacts.ravel(), pd.Index(names, name="Field")).groupby("Field")
+        causes = pd.DataFrame({"Anomalies": by_field.size(), "Mean impact": by_field.mean()})
+        return causes.sort_values(["Anomalies", "Mean impact"], ascending=False).head(10)
+
+    def _histogram(self) -> Block:
+        edges, flagged = np.histogram_bin_edges(self.index, 40), self.is_anomaly(self.index)
+        series = [
+            Series(
+                kind="bars", name=name, x=(edges[1:] + edges[:-1]) / 2, y=np.where(y > 0, y, np.nan)
+            )
+            for name, own in (("Usual", ~flagged), ("Flagged", flagged))
+            for y in [np.histogram(self.index[own], edges, weights=self.training.weights[own])[0]]
+        ]
+        titles = {"title": "Anomaly index", "x_title": "Index", "y_title": "Rows (log scale)"}
+        return Chart(**titles, series=series, stacked=True, log="y")
+
+    def _listing(self, flagged: Ints, blamed: Reasons) -> Block:
+        cases = self.training
+
+        def reason(row: int, place: int, impact: float) -> str:
+            variable, value = self.inputs[place], cases.x[row, place]
+            text = (
+                "missing"
+                if np.isnan(value)
+                else variable.labels[int(value)]
+                if variable.is_category
+                else number(value)
+            )
+            return f"{variable.name} = {text} ({impact:.0%})"
+
+        rows = [
+            (
+                str(cases.ids[row] + 1),
+                self.index[row],
+                self.labels[row] + 1,
+                *map(reason, repeat(row), inputs, impacts),
+            )
+            for row, inputs, impacts in zip(flagged[:MOST_LISTED], *blamed, strict=False)
+        ]
+        reasons = [f"Reason {rank + 1}" for rank in range(self.reasons)]
+        return Table(
+            title="Most anomalous rows",
+            columns=["Row", "Anomaly index", "Peer group", *reasons],
+            rows=rows,
+            headers=1,
+            note="Rows count from 1. In brackets is the field's share of the row's deviation.",
+        )

@@ -1,0 +1,130 @@
+"""K-means: Lloyd's algorithm (1982), from k-means++ starts (Arthur and Vassilvitskii, 2007)."""
+
+from functools import partial
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.method import Method
+from analytics.base.options import option
+from analytics.kernels import kernel_simd
+from analytics.methods.clusters.model import ClusterModel, ClusterOptions, best_of
+from analytics.methods.clusters.space import Space, nearest, some_rows
+
+SEARCH_ROWS = 5_000  # starts and numbers of clusters are compared on this many
+
+
+class KMeansOptions(ClusterOptions):
+    starts: int = option(
+        10, "Starts", "Random starts, of which the tightest is kept.", ge=1, le=100, expert=True
+    )
+    iterations: int = option(
+        300, "Most iterations", "For each start.", ge=1, le=10_000, expert=True
+    )
+
+
+class KMeans(Method, KMeansOptions):
+    """Gives each row to its nearest centre, moves each centre to its rows' mean, and repeats."""
+
+    key = "kmeans"
+    title = "K-means"
+    purpose = "describe"
+
+    def fit(self, cases: Cases) -> ClusterModel:
+        space = Space.learn(cases, self.scaling)
+        points, rows = space.points(cases.x), some_rows(len(cases), SEARCH_ROWS, cases.seed)
+        sample = (points[rows], cases.weights[rows], cases.seed)
+        trials = partial(self.trials, partial(self._labels, *sample), *sample)
+        if self.clusters is None:
+            trials = partial(list, trials())
+        centres = self._centres(*sample, self.clusters or best_of(trials()))
+        settled = lloyd(points, cases.weights, centres, self.iterations)
+        model = ClusterModel(cases, space, centres, np.arange(len(centres)), self.clusters)
+        model.trials = trials
+        if len(rows) < len(cases):
+            model.note(f"Starts were compared on {len(rows):,} rows, and the best refined on all.")
+        if not settled:
+            model.note("The centres were still moving. Allow more iterations.", warning=True)
+        return model
+
+    def _centres(self, points: Floats, weights: Floats, seed: int, k: int) -> Floats:
+        return best_centres(points, weights, k, self.starts, self.iterations, seed)
+
+    def _labels(self, points: Floats, weights: Floats, seed: int, k: int) -> Ints:
+        return nearest(points, self._centres(points, weights, seed, k))[0]
+
+
+def best_centres(
+    points: Floats, weights: Floats, k: int, starts: int, iterations: int, seed: int
+) -> Floats:
+    random, found = np.random.default_rng([seed, k]), []
+    for _ in range(starts):
+        found.append(spread_out(points, weights, k, random))
+        lloyd(points, weights, found[-1], iterations)
+    return min(found, key=lambda centres: float(weights @ nearest(points, centres)[1]))
+
+
+def spread_out(points: Floats, weights: Floats, k: int, random: np.random.Generator) -> Floats:
+    """Each centre is a row, drawn with odds that grow with its distance from the centres so far."""
+    chosen: list[int] = []
+    odds, squares = weights, np.full(len(points), np.inf)
+    while len(chosen) < k and odds.any():
+        running = odds.cumsum()
+        chosen.append(int(np.searchsorted(running, random.random() * running[-1], "right")))
+        squares = np.minimum(squares, nearest(points, points[chosen[-1:]])[1])
+        odds = weights * squares
+    return points[chosen]
+
+
+@kernel_simd
+def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> bool:
+    """Moves `centres` in place, and says whether they settled.
+
+    Hamerly's (2010) shortcut: a row keeps its cluster without a look until the centres have
+    moved far enough to use up its `slack`, the lead of its nearest centre over the next.
+    """
+    (k, columns), rows = centres.shape, len(points)
+    labels, slack = np.full(rows, -1), np.zeros(rows)
+    sums, sizes, moves = np.zeros((k, columns)), np.zeros(k), np.zeros(k)
+    farthest = 0.0
+    for _ in range(iterations):
+        changed = False
+        for row in range(rows):
+            old = labels[row]
+            if old >= 0:
+                slack[row] -= moves[old] + farthest
+            if slack[row] > 0:
+                continue
+            new, least, second = 0, np.inf, np.inf
+            for centre in range(k):
+                total = 0.0
+                for column in range(columns):
+                    gap = points[row, column] - centres[centre, column]
+                    total += gap * gap
+                second = min(second, max(least, total))
+                if total < least:
+                    new, least = centre, total
+            slack[row] = np.sqrt(second) - np.sqrt(least)
+            if new != old:
+                labels[row], changed = new, True
+                sizes[new] += weights[row]
+                for column in range(columns):
+                    sums[new, column] += weights[row] * points[row, column]
+                if old >= 0:
+                    sizes[old] -= weights[row]
+                    for column in range(columns):
+                        sums[old, column] -= weights[row] * points[row, column]
+        if not changed:
+            return True
+        farthest = 0.0
+        for centre in range(k):
+            total = 0.0
+            if sizes[centre] > 1e-12 * weights[0]:  # a centre with no rows stays where it is
+                for column in range(columns):
+                    mean = sums[centre, column] / sizes[centre]
+                    total += (mean - centres[centre, column]) ** 2
+                    centres[centre, column] = mean
+            moves[centre] = np.sqrt(total)
+            farthest = max(farthest, moves[centre])
+    return False

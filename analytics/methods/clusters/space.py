@@ -1,0 +1,109 @@
+"""Rows as points, so that "similar" can mean "near"."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.design import Design
+from analytics.errors import InputError
+from analytics.kernels import kernel_simd
+from analytics.words import listed
+
+Scaling = Literal["standardise", "range", "none"]
+FARTHEST = 1e100  # squared distances must not overflow
+SILHOUETTE_ROWS = 1_500
+
+
+@dataclass(frozen=True)
+class Space:
+    design: Design
+    stretch: Floats  # for each column of the design
+
+    @classmethod
+    def learn(cls, cases: Cases, scaling: Scaling) -> Self:
+        """A dummy counts the root of a half, so that two different categories are 1 apart."""
+        design = Design.learn(cases)
+        ranges = np.ptp(design.matrix(cases.x), axis=0)
+        if not ranges.any():
+            raise InputError(f"Every row has the same {listed(cases.names)}. Choose other inputs.")
+        stretch = np.ones(len(ranges))
+        if scaling != "standardise":
+            stretch = design.scales if scaling == "none" else 1 / np.where(ranges > 0, ranges, 1)
+        if stretch.max() > FARTHEST or (stretch * ranges).max() < 1 / FARTHEST:
+            name = design.columns[int(stretch.argmax())].name
+            raise InputError(f"{name} is too large or too small to use unscaled. Standardise it.")
+        is_dummy = np.array([column.category is not None for column in design.columns])
+        return cls(design, np.where(is_dummy, np.sqrt(0.5), stretch))
+
+    def points(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            points = np.multiply(self.design.matrix(x), self.stretch, order="C")
+        return np.asarray(points.clip(-FARTHEST, FARTHEST, out=points))
+
+
+def some_rows(rows: int, most: int, seed: int) -> Ints:
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+@kernel_simd
+def nearest(points: Floats, anchors: Floats) -> tuple[Ints, Floats]:
+    """For each point, its nearest anchor and the squared distance to it."""
+    places, squares = np.empty(len(points), np.int64), np.empty(len(points))
+    for row in range(len(points)):
+        best, least = 0, np.inf
+        for anchor in range(len(anchors)):
+            total = 0.0
+            for column in range(points.shape[1]):
+                gap = points[row, column] - anchors[anchor, column]
+                total += gap * gap
+            if total < least:
+                best, least = anchor, total
+        places[row], squares[row] = best, least
+    return places, squares
+
+
+def centres_of(points: Floats, weights: Floats, labels: Ints, clusters: int) -> Floats:
+    sums = np.array([np.bincount(labels, column * weights, clusters) for column in points.T]).T
+    sizes = np.bincount(labels, weights, clusters)
+    return np.ascontiguousarray(sums / np.where(sizes > 0, sizes, 1)[:, None])
+
+
+def within(points: Floats, weights: Floats, labels: Ints) -> float:
+    """The weighted sum of squared distances from each point to its cluster's centre."""
+    gaps = points - centres_of(points, weights, labels, int(labels.max()) + 1)[labels]
+    return float(np.einsum("i,ij,ij->", weights, gaps, gaps))
+
+
+class Silhouettes:
+    """Rousseeuw (1987), on a sample whose distances are worked out once for any clustering."""
+
+    def __init__(self, points: Floats, weights: Floats, seed: int) -> None:
+        from scipy.spatial.distance import pdist, squareform
+
+        self.rows = some_rows(len(points), SILHOUETTE_ROWS, seed)
+        self.distances, self.weights = squareform(pdist(points[self.rows])), weights[self.rows]
+
+    def of(self, labels: Ints) -> Floats:
+        """For each sampled row: near 1 deep in its cluster, 0 on a border, below 0 if misplaced."""
+        _, labels = np.unique(labels[self.rows], return_inverse=True)
+        if not labels.any():
+            return np.zeros(len(labels))
+        members, own = (
+            np.eye(labels.max() + 1)[labels] * self.weights[:, None],
+            np.arange(len(labels)),
+        )
+        totals, sizes = self.distances @ members, members.sum(axis=0)
+        fellows = sizes[labels] - np.minimum(self.weights, 1)
+        inside = totals[own, labels] / np.where(fellows > 0, fellows, 1)
+        totals[own, labels] = np.inf
+        outside = (totals / sizes).min(axis=1)
+        larger = np.maximum(inside, outside)
+        return np.where(fellows > 0, (outside - inside) / np.where(larger > 0, larger, 1), 0)
+
+    def mean(self, labels: Ints) -> float:
+        return float(np.average(self.of(labels), weights=self.weights))

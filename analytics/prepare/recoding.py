@@ -1,0 +1,150 @@
+"""Categories: renaming and merging them, and spelling them out as dummy fields."""
+
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.options import option
+from analytics.base.report import Notice
+from analytics.base.step import Learned, Step
+from analytics.base.variable import Variable
+from analytics.base.weights import weights_of
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field, code_text
+from analytics.errors import InputError
+from analytics.prepare.columns import (
+    CATEGORIES,
+    Change,
+    Changes,
+    chosen,
+    fields_option,
+    spare_target,
+    successor,
+    table,
+    told,
+    unused_name,
+)
+from analytics.words import count, listed
+
+OTHER = "Other"
+MOST_DUMMIES = 100
+
+
+def _categories(train: Dataset, name: str) -> Variable:
+    variable = Variable.learn(train.field(name).but(level="nominal"), train.column(name))
+    if not variable.categories:
+        raise InputError(f"{name} has no values in the training rows. Leave it out.")
+    return variable
+
+
+class Recode(Step):
+    """Renames categories. Those given the same name merge, which spares a model rare ones."""
+
+    key = "recode"
+    title = "Recode categories"
+    group = "Clean"
+    example = {"field": "region", "names": {"east": "side", "west": "side"}}
+
+    field: str | None = option(
+        None,
+        "Field",
+        "The field to recode.",
+        widget="field",
+        levels=(*CATEGORIES, "text"),
+        blank="choose a field",
+    )
+    rare: float = option(
+        0,
+        "Merge those under (%)",
+        f"Categories with a smaller share of the training rows become “{OTHER}”, as do new ones.",
+        ge=0,
+        le=50,
+    )
+    names: dict[str, str] = option(
+        {}, "New names", "Empty keeps the name.", widget="per_class", of="field"
+    )
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        [name] = chosen(train, filter(None, [self.field]))
+        field, variable = train.field(name), _categories(train, name)
+        codes = variable.encode(train.column(name))
+        known = ~np.isnan(codes)
+        sizes = np.bincount(codes[known].astype(np.intp), weights_of(train)[known])
+        # Codes come from the options and the value labels too, as training may not have seen all.
+        labels = dict(
+            zip(
+                map(code_text, field.value_labels),
+                field.labels(list(field.value_labels)),
+                strict=True,
+            )
+        )
+        seen = [code_text(code) for code in variable.categories]
+        labels |= dict(zip(seen, variable.labels, strict=True))
+        given = {old: new.strip() for old, new in self.names.items() if new.strip()}
+        names = {code: given.get(label, label) for code, label in labels.items()} | given
+        if self.rare:
+            totals = pd.Series(sizes).groupby([names[code] for code in seen]).sum()
+            common = set(totals.index[100 * totals >= self.rare * totals.sum()])
+            names = {code: new if new in common else OTHER for code, new in names.items()}
+        order = list(dict.fromkeys(names[code] for code in seen))
+        level = "flag" if len(order) == 2 else "ordinal" if field.level == "ordinal" else "nominal"
+        result = field.but(level=level, value_labels={}, missing_codes=())
+        unseen = [old for old in given if old not in (*seen, *variable.labels)]
+        rows = list(zip(variable.labels, (names[code] for code in seen), sizes, strict=True))
+        report = told(
+            f"{name} goes from {count(len(seen), 'category', 'categories')} to {len(order)}.",
+            table(f"Categories of {name}", ("Was", "Now", "Training rows"), rows),
+            notices=[Notice(text=f"No training row has {name} = {it}.") for it in unseen],
+        )
+        order = order if level == "ordinal" else sorted(order)
+        return Changes([Change(name, result, partial(self._rename, names, order))], report)
+
+    def _rename(self, names: dict[str, str], order: list[str], column: pd.Series) -> pd.Categorical:
+        codes, found = column.array.factorize()
+        texts = [names.get(it, OTHER if self.rare else it) for it in map(code_text, found.tolist())]
+        categories = pd.Index(list(dict.fromkeys([*order, *texts])), dtype=object)
+        places = np.append(categories.get_indexer(texts), -1)
+        return pd.Categorical.from_codes(places[codes], categories)
+
+
+class Dummies(Step):
+    """Gives each category a field of 0s and 1s. Models here do this themselves; other tools may not."""
+
+    key = "dummies"
+    title = "Dummy fields"
+    group = "Transform"
+    example = {"fields": ["region"]}
+
+    fields: tuple[str, ...] = fields_option("The fields to spell out.", levels=CATEGORIES)
+    reference: Literal["last", "first", "none"] = option(
+        "last",
+        "Leave out",
+        "One category follows from the others, so a regression needs it left out.",
+        labels={"last": "The last", "first": "The first", "none": "None"},
+    )
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        names, notices = spare_target(train, chosen(train, self.fields))
+        changes: dict[str, Change] = {}
+        for name in names:
+            variable = _categories(train, name)
+            if len(variable.labels) > MOST_DUMMIES:
+                raise InputError(f"{name} has over {MOST_DUMMIES} categories. Merge some first.")
+            left_out = {"last": len(variable.labels) - 1, "first": 0}.get(self.reference)
+            for place, label in enumerate(variable.labels):
+                if place != left_out:
+                    new = unused_name(train, f"{name}_{label}", changes)
+                    field: Field = successor(train.field(name), new, level="flag")
+                    changes[new] = Change(name, field, partial(_dummy, variable, place))
+        reading = f"Added {count(len(changes), 'field')}{': ' * bool(changes)}{listed(changes)}."
+        return Changes(list(changes.values()), told(reading, notices=notices), names)
+
+
+def _dummy(variable: Variable, place: int, column: pd.Series) -> Floats:
+    return np.where(column.isna(), np.nan, variable.encode(column) == place)
+
+
+STEPS = (Recode, Dummies)

@@ -1,0 +1,188 @@
+"""One step's generated form, and a live preview of what it would do."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Input, Output, State, callback, dcc, html, set_props
+
+from analytics.base.report import Report
+from analytics.base.step import Step
+from analytics.compose.inspecting import effect, profile_before
+from analytics.compose.registry import step_class
+from analytics.compose.run import StepSpec
+from analytics.dataset.fields import Field
+from analytics.dataset.profile import Profile, Summary
+from analytics.errors import InputError
+from analytics.prepare.deriving import SYNTAX
+from analytics.prepare.formula import quoted
+from analytics.words import listed
+from analytics.workspace.records import SavedData
+from components.controls import Context
+from components.forms import controls, form, read_form
+from components.frame import explain
+from components.markup import Html
+from components.recipe import change_seen_recipe
+from components.report import report_html
+from components.server import desk
+from components.site import Children, alert, go_to
+from components.waiting import follow
+
+
+def step_panel(data: SavedData, chosen: int | None, adding: str | None) -> Children:
+    at, spec = _open_step(data, chosen, adding)
+    try:
+        step = step_class(spec.step)
+    except InputError as error:
+        return alert(f"{error} Remove this step, or switch it off.")
+
+    def draw(body: Children) -> Children:
+        button = dbc.Button("Add to recipe" if adding else "Apply", id="step-save", size="sm")
+        state = "new" if adding else "" if spec.on else "switched off"
+        top = [html.H2(step.title), html.Span(state, id="step-state", className="note"), button]
+        card = [
+            html.Div(top, className="toolbar"),
+            html.P(step.__doc__, className="note"),
+            html.Div(body, id="step-form"),
+            html.Div(id="step-refusal"),
+            dcc.Store(id="step-parents", data=_parents(step, spec.options)),
+        ]
+        return html.Div(
+            [html.Div(card, className="card"), html.Div(id="step-effect")], className="result"
+        )
+
+    return follow(_profile_job(data, at), lambda it: draw(_form(step, spec.options, it)), "Reading")
+
+
+def _open_step(data: SavedData, chosen: int | None, adding: str | None) -> tuple[int, StepSpec]:
+    recipe = data.source.recipe
+    if chosen is None:
+        return len(recipe), StepSpec(step=str(adding))
+    if chosen >= len(recipe):
+        raise InputError("The recipe was changed in another tab. Reload this page.")
+    return chosen, recipe[chosen]
+
+
+def _profile_job(data: SavedData, at: int) -> Any:
+    mine = desk()
+    arguments = (data.source, mine.shelf.target(data), at)
+    return mine.start(lambda job: mine.compute(job, data.id, profile_before, *arguments))
+
+
+def _form(step: type[Step], values: dict[str, Any], profile: Profile) -> Children:
+    inputs = [name for name, field in profile.fields.items() if field.role == "input"]
+    context = Context(_offering(step, values, profile), profile.target, inputs)
+    body = html.Div(form("step", step, values, context), className="inline-form step-form")
+    if not any(option.description == SYNTAX for option in step.model_fields.values()):
+        return body
+    names = listed(map(quoted, profile.fields), 40)
+    return [body, html.P(f"{SYNTAX}\nFields: {names}", className="note syntax")]
+
+
+def _offering(step: type[Step], values: dict[str, Any], profile: Profile) -> Profile:
+    """Keeps on offer any chosen field that has gone or changed level, so the form loses nothing."""
+    summaries = dict(profile.summaries)
+    for option, value in values.items():
+        if option in step.model_fields and (hint := step.hint(option)).widget in (
+            "field",
+            "fields",
+        ):
+            for name in [value] if isinstance(value, str) else value or ():
+                found = summaries.get(name)
+                if not found or (hint.levels and found.field.level not in hint.levels):
+                    field = Field(name=name, level=(hint.levels or ("nominal",))[0])
+                    summaries[name] = Summary(
+                        field=field, numeric=False, distinct=0, missing=0, categories={}
+                    )
+    return profile.model_copy(update={"summaries": summaries})
+
+
+def _parents(step: type[Step], values: dict[str, Any]) -> dict[str, Any]:
+    """For each option whose choices depend on another, that other's value."""
+    return {name: values.get(of) for name in step.model_fields if (of := step.hint(name).of)}
+
+
+def _edited(place: dict[str, Any]) -> tuple[SavedData, int, StepSpec, dict[str, Any]]:
+    """The open step, and its options as the form has them. Hidden options stay as saved."""
+    data = desk().shelf.get(place["data"])
+    at, spec = _open_step(data, place["chosen"], place["adding"])
+    step = step_class(spec.step)
+    saved = {name: it for name, it in spec.options.items() if name in step.model_fields}
+    return data, at, spec, saved | read_form("step", step)
+
+
+def _placed(data: SavedData, at: int, spec: StepSpec) -> tuple[StepSpec, ...]:
+    return (*data.source.recipe[:at], spec, *data.source.recipe[at + 1 :])
+
+
+@callback(
+    Output("step-effect", "children"),
+    Input(controls("step"), "value"),
+    Input("step-parents", "data"),
+    State("recipe-place", "data"),
+)
+def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
+    mine = desk()
+    data, at, spec, values = _edited(place)
+    step = step_class(spec.step)
+    if (now := _parents(step, values)) != parents:
+        values |= {
+            name: step.model_fields[name].default for name in now if now[name] != parents[name]
+        }
+        profile = _profile_job(data, at).result.result()
+        set_props("step-form", {"children": _form(step, values, profile)})
+        set_props("step-parents", {"data": now})
+    try:
+        options = step.parse(values).changed()
+    except InputError as error:
+        return alert(str(error), "info")
+    unsaved = bool(place["adding"]) or not _is_saved(spec, options)
+    state = "not saved yet" if unsaved else "" if spec.on else "switched off"
+    set_props("step-state", {"children": state})
+    set_props("step-refusal", {"children": None})
+    source = data.source.but(recipe=_placed(data, at, StepSpec(step=spec.step, options=options)))
+    target = mine.shelf.target(data)
+
+    def try_out(job: Any) -> Report | str:
+        try:
+            report: Report = mine.compute(job, data.id, effect, source, target, at)
+        except InputError as error:
+            return (
+                explain(error).partition("): ")[2]
+                if unsaved and f"Step {at + 1} " in str(error)
+                else explain(error)
+            )
+        return report
+
+    def show(result: Report | str) -> Children:
+        if isinstance(result, str):
+            return alert(result, "info" if unsaved else "danger")
+        return Html(report_html(result))
+
+    return follow(mine.start(try_out, "step"), show, "Trying the step")
+
+
+def _is_saved(spec: StepSpec, options: dict[str, Any]) -> bool:
+    try:
+        return spec.build().changed() == options
+    except InputError:
+        return False
+
+
+@callback(
+    Output("step-refusal", "children"),
+    Input("step-save", "n_clicks"),
+    State(controls("step"), "value"),
+    State("recipe-place", "data"),
+    prevent_initial_call=True,
+)
+def save(clicks: int | None, _: Any, place: dict[str, Any]) -> Children:
+    if not clicks:
+        return None
+    try:
+        data, at, spec, values = _edited(place)
+        options = step_class(spec.step).parse(values).changed()
+        change_seen_recipe(data.id, place["version"], _placed(data, at, spec.but(options=options)))
+    except InputError as error:
+        return alert(str(error))
+    go_to(f"/prepare?step={at + 1}")
+    return None

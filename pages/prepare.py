@@ -1,0 +1,32 @@
+from functools import partial
+
+from components.lesson import lesson_tabs
+from components.looking import audit_tab, explore_tab
+from components.recipe_editor import recipe_tab
+from components.samples import open_sample
+from components.server import desk
+from components.site import Children, Lesson, Page, Query
+
+LESSON = Lesson(methods=(), sample="churn")
+
+
+def layout(page: Page, query: Query) -> Children:
+    mine = desk()
+    data = mine.shelf.current or open_sample(mine, LESSON.sample)
+    tabs = {
+        "Recipe": partial(recipe_tab, data, query),
+        "Audit": partial(audit_tab, data),
+        "Explore": partial(explore_tab, data),
+    }
+    return lesson_tabs(page, query, tabs)
+
+
+PAGE = Page(
+    path="/prepare",
+    title="Preparing data",
+    summary="Find the faults in your data, and mend them with a recipe that every model uses.",
+    layout=layout,
+    group="lessons",
+    order=1,
+    lesson=LESSON,
+)
