@@ -39,7 +39,7 @@ def draw(data: dict[str, Any]) -> h.Node:
 
 def _card(number: int, node: dict[str, Any], classes: list[str]) -> h.Node:
     if classes:
-        answer = f"{node['answer']} {percent(max(node['train']) / node['weight'])}"
+        answer = f"{node['answer']} {percent(node['confidence'])}"
         parts = [
             _bar(name, node[name]) for name in ("train", "test") if node[name] and sum(node[name])
         ]

@@ -1,52 +1,45 @@
 """Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984)."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.options import option
-from analytics.methods.committee.mixin import Boostable
-from analytics.methods.trees.cart_growth import Limits, grow
-from analytics.methods.trees.model import TreeModel
-from analytics.methods.trees.pruning import prune
-from analytics.methods.trees.sample import root_sample
+from analytics.base.report import Block
+from analytics.errors import InputError
+from analytics.methods.trees import cart_growth, working
+from analytics.methods.trees.binary import PrunedMethod, PruningGrower
+from analytics.methods.trees.cart_tables import partition
+from analytics.methods.trees.criteria import entropy, gini, twoing
+from analytics.methods.trees.grower import Candidate, Grown, split_by_cuts, split_by_groups
+from analytics.methods.trees.limits import Limits
+from analytics.methods.trees.sample import PLACE, Sample, cut_after, present_count, totals_of
+from analytics.methods.trees.store import NOWHERE, Split
 
 
-class Cart(Boostable):
+class Cart(PrunedMethod):
     """Splits the rows in two, again and again, then prunes what does not hold up on unseen rows."""
 
     key = "cart"
     title = "CART"
 
-    max_depth: int | None = option(
-        5, "Maximum depth", "The most splits between the root and a leaf.", ge=1, blank="no limit"
+    criterion: Literal["gini", "entropy", "twoing", "ordered_twoing"] = option(
+        "gini",
+        "Criterion",
+        "How a split of classes is scored. A numeric target always uses variance.",
+        labels={"entropy": "Entropy (information gain)"},
     )
-    prune: bool = option(True, "Prune", "Cut back the branches that fail under cross-validation.")
-    standard_errors: float = option(
-        0,
-        "Pruning severity",
-        "Take the smallest tree whose risk is within this many standard errors of the lowest.",
-        ge=0,
-        expert=True,
-        when={"prune": True},
-    )
-    folds: int = option(
-        5,
-        "Pruning folds",
-        "Folds of the training rows.",
+    max_branches: int = option(
+        2,
+        "Maximum branches",
+        "Above 2, a split's branches are divided again on the same field while that helps.",
         ge=2,
         le=20,
         expert=True,
-        when={"prune": True},
     )
-    minimum_as: Literal["percent", "rows"] = option(
-        "percent", "Minimum sizes in", "The unit of the next two settings.", expert=True
-    )
-    min_parent: float = option(
-        2, "Smallest parent", "A smaller node is not split.", ge=0, expert=True
-    )
-    min_child: float = option(1, "Smallest child", "No branch may be smaller.", ge=0, expert=True)
     min_gain: float = option(
         0.0001,
         "Least improvement",
@@ -54,40 +47,92 @@ class Cart(Boostable):
         ge=0,
         expert=True,
     )
-    surrogates: int = option(
-        5,
-        "Surrogates",
-        "Stand-in splits for rows that lack a split's field.",
-        ge=0,
-        le=50,
-        expert=True,
-    )
 
-    def fit(self, cases: Cases) -> TreeModel:
-        inputs, root = root_sample(cases)
-        # A power of two rescales exactly, and keeps a huge or tiny target's squares in range.
-        scale = 1.0 if cases.classes else 2.0 ** (np.frexp(np.abs(root.y).max())[1] - 1)
-        root = root._replace(y=root.y / scale)
-        unit = cases.weights.sum() / 100 if self.minimum_as == "percent" else 1.0
-        limits = Limits(
-            depth=self.max_depth or len(cases),
-            parent=float(self.min_parent * unit),
-            child=float(max(self.min_child * unit * (1 - 1e-12), cases.weights.min() / 2)),
-            gain=float(self.min_gain),
-            surrogates=self.surrogates,
-        )
-        tree, sequence = grow(inputs, root, limits), None
-        if self.prune and tree.children[0]:
-            if not np.isnan(inputs.x).any():
-                limits = limits._replace(surrogates=0)  # no row of any fold needs one
-            tree, sequence = prune(
-                tree,
-                inputs,
-                root,
-                cases.folds(self.folds),
-                lambda sample: grow(inputs, sample, limits),
-                self.standard_errors,
+    def limits(self, cases: Cases) -> Limits:
+        return super().limits(cases)._replace(gain=float(self.min_gain))
+
+    def grower(self, cases: Cases) -> "CartGrower":
+        if self.criterion == "ordered_twoing" and cases.classes > 2 and not cases.target.ordered:
+            raise InputError(
+                f"Ordered twoing needs an ordinal target, and {cases.target.name} is nominal. "
+                "Change its level, or choose twoing."
             )
-        model = TreeModel(cases, tree, float(scale), sequence)
-        model.fallback = "surrogate splits, or else the larger branch"
-        return model
+        return CartGrower(cases, self)
+
+
+class CartGrower(PruningGrower):
+    def __init__(self, cases: Cases, method: Cart) -> None:
+        super().__init__(cases, method)
+        self.criterion = method.criterion if self.classes else "variance"
+        self.max_branches = method.max_branches
+        self.measure = entropy if self.criterion == "entropy" else gini
+        totals = totals_of(self.root, self.classes)
+        self.weight = cases.weights.sum()
+        self.impurity = float(self._mass(totals * self.tilt) if self.classes else totals[2])
+
+    def grow(self, sample: Sample, depth: int) -> Grown:
+        """The usual settings have a compiled search, which finds the same splits as `candidates`."""
+        if self.criterion not in ("gini", "variance") or self.max_branches > 2 or self.is_tilted:
+            return super().grow(sample, depth)
+        limits = self.limits._replace(depth=depth)
+        tree = cart_growth.grow(self.inputs, sample, limits, self._least_gain)
+        return Grown(tree, {"Improvement": self._in_units(tree.strength)})
+
+    def candidates(self, sample: Sample) -> Iterator[Candidate]:
+        found = filter(None, (self._best(sample, field) for field in range(len(self.inputs.lane))))
+        for split in sorted(found, key=lambda it: -float(f"{it.strength:.9g}")):
+            figures = {"Improvement": float(self._in_units(np.array(split.strength)))}
+            yield Candidate(split, figures, split.strength > self._least_gain)
+
+    def working(self, sample: Sample, split: Split) -> list[Block]:
+        names, table = self.branch_table(sample, split)
+        if not self.classes:
+            mean = totals_of(sample, 0)[1]
+            return working.variance(names, table, mean, self.scale, self.weight)
+        labels, table = self.cases.target.labels, table * self.tilt
+        if "twoing" in self.criterion and len(table) == 2:
+            return working.twoing(names, table, labels, self.criterion != "twoing", self.weight)
+        return working.improvement(names, table, labels, self.measure, self.weight)
+
+    @property
+    def _least_gain(self) -> float:
+        return max(self.limits.gain, 1e-12) * self.impurity
+
+    def _in_units(self, gains: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.asarray(gains / self.weight * self.scale * self.scale)
+
+    def _mass(self, counts: Floats) -> Floats:
+        return np.asarray(counts.sum(axis=-1) * self.measure(counts))
+
+    def _gain(self, left: Floats, right: Floats) -> Floats:
+        """The impurity removed by each division, times the weight divided."""
+        if not self.classes:
+            gap = left[:, 1] / left[:, 0] - right[:, 1] / right[:, 0]
+            return np.asarray(gap**2 * left[:, 0] * right[:, 0] / (left[:, 0] + right[:, 0]))
+        left, right = left * self.tilt, right * self.tilt
+        if "twoing" in self.criterion:
+            ordered = self.criterion != "twoing"
+            return np.asarray((left + right).sum(axis=1) * twoing(left, right, ordered=ordered))
+        return self._mass(left + right) - self._mass(left) - self._mass(right)
+
+    def _best(self, sample: Sample, field: int) -> Split | None:
+        lane = self.inputs.lane[field]
+        if lane < 0:
+            table = self.category_table(sample, field)
+        else:
+            keys = sample.keys[lane, : present_count(sample.keys[lane])]
+            is_first = np.diff(keys >> 32, prepend=-1) > 0
+            runs = np.full(len(sample.rows), NOWHERE)  # of equal values
+            runs[keys & PLACE] = is_first.cumsum() - 1
+            table = self.table(sample, runs, is_first.sum())
+        sizes = table.sum(axis=1) if self.classes else table[:, 0]
+        limits = self.limits.child, self._least_gain, self.max_branches
+        groups, gain = partition(table, sizes, bool(lane >= 0), self._gain, *limits)
+        if groups.max(initial=0) < 1:
+            return None
+        if lane < 0:
+            return split_by_groups(field, groups)._replace(strength=gain)
+        ends = np.flatnonzero(is_first)[1:][np.diff(groups) > 0] - 1
+        cuts = np.array([cut_after(self.inputs, sample, field, end) for end in ends])
+        return split_by_cuts(field, cuts)._replace(strength=gain)

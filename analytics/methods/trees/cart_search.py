@@ -32,15 +32,11 @@ def deviations(sample: Sample, totals: Floats, weight: float, classes: int) -> F
 
 
 @part
-def best_split(
-    inputs: Inputs, sample: Sample, spread: Floats, total: float, least: float, tried: Ints
-) -> Split:
+def best_split(inputs: Inputs, sample: Sample, spread: Floats, total: float, least: float) -> Split:
     """The split that lowers impurity most, with at least `least` weight on each side."""
     best_gain, best_field, best_position = 0.0, NOWHERE, 0
     best_sides: Ints = np.empty(0, np.int32)
     for field in range(len(inputs.lane)):
-        if not tried[field]:
-            continue
         if inputs.lane[field] >= 0:
             keys = sample.keys[inputs.lane[field]]
             gain, position = _best_cut(keys, sample.weights, spread, total, least)

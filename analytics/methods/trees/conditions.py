@@ -1,11 +1,13 @@
 """What a branch says about a field, and how the conditions along a path combine into a rule."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from analytics.arrays import Floats, Mask
 from analytics.base.variable import Variable
-from analytics.methods.trees.store import Split
+from analytics.methods.trees.store import Split, width_of
 from analytics.words import listed, number
 
 
@@ -15,35 +17,72 @@ class Condition:
     low: float = -np.inf  # a number lies above `low`, up to and including `high`
     high: float = np.inf
     codes: frozenset[int] = frozenset()  # a category is one of these
+    missing: bool = False  # whether a missing or unseen value meets it too
+
+    @classmethod
+    def is_missing(cls, variable: Variable) -> "Condition":
+        return cls(variable, np.inf, -np.inf, missing=True)
+
+    @property
+    def only_missing(self) -> bool:
+        return not self.codes if self.variable.is_category else self.low >= self.high
+
+    def holds(self, values: Floats) -> Mask:
+        if self.variable.is_category:
+            met = np.isin(values, list(self.codes))
+        else:
+            met = (values > self.low) & (values <= self.high)
+        return met | np.isnan(values) if self.missing else met
 
     def __and__(self, other: "Condition") -> "Condition":
         low, high = max(self.low, other.low), min(self.high, other.high)
-        return Condition(self.variable, low, high, self.codes & other.codes)
+        missing = self.missing and other.missing
+        return Condition(self.variable, low, high, self.codes & other.codes, missing)
 
     def __str__(self) -> str:
         name = self.variable.name
+        if self.only_missing:
+            return f"{name} is {'missing' if self.missing else 'in no group'}"
         if self.variable.is_category:
             labels = [self.variable.labels[code] for code in sorted(self.codes)]
-            return f"{name} is {listed(labels, most=12, joiner='or')}"
+            return f"{name} is {listed(labels + ['missing'] * self.missing, most=12, joiner='or')}"
         low, high = number(self.low, 6), number(self.high, 6)
         if self.low == -np.inf:
-            return f"{name} ≤ {high}"
-        return f"{name} > {low}" if self.high == np.inf else f"{low} < {name} ≤ {high}"
+            text = f"{name} is known" if self.high == np.inf else f"{name} ≤ {high}"
+        else:
+            text = f"{name} > {low}" if self.high == np.inf else f"{low} < {name} ≤ {high}"
+        return text + " or missing" * self.missing
 
 
-def condition_of(split: Split, way: int, variable: Variable) -> Condition:
-    if variable.is_category:
-        codes = np.arange(len(variable.categories))
-        slots = np.searchsorted(split.cuts, codes) if len(split.cuts) else codes
-        return Condition(variable, codes=frozenset(codes[split.branches[slots] == way].tolist()))
-    edges = [-np.inf, *split.cuts, np.inf]
-    slots = np.flatnonzero(split.branches == way)
-    return Condition(variable, edges[slots[0]], edges[slots[-1] + 1])
+Rule = tuple[Condition, ...]  # all of them must hold
 
 
-def rule_of(path: tuple[Condition, ...]) -> str:
-    merged: dict[str, Condition] = {}
-    for condition in path:
+def conditions_of(split: Split, variable: Variable) -> list[Condition]:
+    """One for each branch."""
+    codes = np.arange(len(variable.categories))
+    ways = split.branches[np.searchsorted(split.cuts, codes) if len(split.cuts) else codes]
+    edges, conditions = [-np.inf, *split.cuts.tolist(), np.inf], []
+    for way in range(width_of(split)):
+        missing = bool(split.missing == way)
+        if variable.is_category:
+            members = frozenset(codes[ways == way].tolist())
+            conditions.append(Condition(variable, codes=members, missing=missing))
+        elif len(slots := np.flatnonzero(split.branches == way)):
+            low, high = edges[slots[0]], edges[slots[-1] + 1]
+            conditions.append(Condition(variable, low, high, missing=missing))
+        else:
+            conditions.append(Condition.is_missing(variable))
+    return conditions
+
+
+def merged(conditions: Iterable[Condition]) -> Rule:
+    """The same rule, with one condition for each field."""
+    by_field: dict[str, Condition] = {}
+    for condition in conditions:
         name = condition.variable.name
-        merged[name] = merged[name] & condition if name in merged else condition
-    return " and ".join(map(str, merged.values())) or "every row"
+        by_field[name] = by_field[name] & condition if name in by_field else condition
+    return tuple(by_field.values())
+
+
+def rule_of(conditions: Iterable[Condition]) -> str:
+    return " and ".join(map(str, merged(conditions))) or "every row"

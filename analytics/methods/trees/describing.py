@@ -1,132 +1,132 @@
-"""A tree's report: the diagram, the rules, the pruning and the fields that matter."""
+"""A tree's report: the diagram, the rules, the leaves' gains, the splits and the pruning."""
 
-from collections import deque
-from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats
-from analytics.base.report import Block, Chart, Report, Series, Table, View
-from analytics.methods.trees.conditions import Condition, condition_of, rule_of
-from analytics.methods.trees.store import STOP_REASONS, children_of, roll_up, split_at
-from analytics.words import count, listed, number, percent
+from analytics.base.report import Block, Chart, Report, Series, Table
+from analytics.methods.trees.conditions import rule_of
+from analytics.methods.trees.criteria import gini, shares_of
+from analytics.methods.trees.drawing import answer_at, diagram, indented
+from analytics.methods.trees.store import STOP_REASONS, parents_of
+from analytics.words import count, listed, percent
 
 if TYPE_CHECKING:
-    from analytics.methods.trees.model import TreeModel
+    from analytics.methods.trees.model import Place, TreeModel
 
-MOST_DRAWN = 500
-
-
-class Place(NamedTuple):
-    node: int
-    parent: int | None  # the parent's number on screen
-    path: tuple[Condition, ...]
-
-
-def walk(model: "TreeModel") -> Iterator[Place]:
-    """The nodes level by level, which is how they are numbered on screen."""
-    tree, waiting, shown = model.tree, deque([Place(0, None, ())]), 0
-    while waiting:
-        place = waiting.popleft()
-        yield place
-        for way, child in enumerate(children_of(tree, place.node)):
-            split = split_at(tree, tree.first_split[place.node])
-            condition = condition_of(split, way, model.inputs[split.field])
-            waiting.append(Place(child, shown, (*place.path, condition)))
-        shown += 1
+MOST_LISTED = 4000  # nodes
 
 
 def describe_tree(model: "TreeModel") -> Report:
-    places = list(walk(model))
-    tested = _test_totals(model)
-    nodes = [_node_data(model, place, tested) for place in islice(places, MOST_DRAWN)]
-    diagram = View(
-        kind="tree",
-        title=f"Tree for {model.target.name}",
-        note="Click a node to open or close its branches."
-        + (f" The first {MOST_DRAWN} nodes are drawn." if len(places) > MOST_DRAWN else ""),
-        data={"classes": model.target.labels, "nodes": nodes},
-    )
-    details: list[Block] = [*_importance(model, places), *_pruning(model)]
+    places = list(islice(model.walk(), MOST_LISTED))
+    tested = None if model.test is None else model.totals_for(model.test)
+    picture = diagram(model, places, tested, "Click a node to open or close its branches.")
     return Report(
         readings=[_reading(model, places)],
         sections={
-            "Tree": [diagram],
-            "Rules": [_rules(model, places)],
-            "Importance and pruning": details,
+            "Tree": [picture],
+            "Rules": [indented(model, places), rules_table(model, places)],
+            "Leaves": [_gains(model, places, tested)],
+            "Splits": [*_importance(model), *_pruning(model), *_splits(model, places)],
         },
     )
 
 
-def _answer(model: "TreeModel", node: int) -> str:
-    value = model.values[node]
-    return model.target.labels[value.argmax()] if model.target.is_category else number(value)
-
-
-def _test_totals(model: "TreeModel") -> Floats | None:
-    """For each node, the test rows' weight by class, or their weight and summed target."""
-    test = model.test
-    if test is None:
-        return None
-    figures = np.eye(test.classes)[test.y] if test.classes else np.c_[np.ones(len(test)), test.y]
-    totals = np.zeros((len(model.tree.weight), figures.shape[1]))
-    np.add.at(totals, model.leaves_of(test.x), figures * test.weights[:, None])
-    return roll_up(model.tree, totals)
-
-
-def _node_data(model: "TreeModel", place: Place, tested: Floats | None) -> dict[str, Any]:
-    tree, node = model.tree, place.node
-    data = {
-        "parent": place.parent,
-        "condition": str(place.path[-1]) if place.path else "All rows",
-        "rule": rule_of(place.path),
-        "answer": _answer(model, node),
-        "weight": tree.weight[node],
-        "stop": STOP_REASONS.get(tree.stop[node]),
-    }
-    if model.target.is_category:
-        return data | {"train": tree.totals[node], "test": None if tested is None else tested[node]}
-    if tested is not None and tested[node, 0]:
-        data |= {"test_weight": tested[node, 0], "test_mean": tested[node, 1] / tested[node, 0]}
-    return data
-
-
-def _rules(model: "TreeModel", places: list[Place]) -> Table:
+def rules_table(model: "TreeModel", places: list["Place"]) -> Table:
     tree, rows = model.tree, []
-    for shown, (node, _, path) in enumerate(places):
+    for shown, (node, _, _, rule) in enumerate(places):
         if tree.children[node]:
             continue
-        row: dict[str, Any] = {"Node": shown, "If": rule_of(path)}
+        row: dict[str, Any] = {"Node": shown, "If": rule_of(rule)}
         if model.target.is_category:
-            row |= {"Then": _answer(model, node), "Confidence": model.values[node].max()}
+            row["Then"], row["Confidence"] = answer_at(model, node)
         else:
-            spread = np.sqrt(tree.totals[node, 2] / tree.weight[node]) * model.scale
+            spread = np.sqrt(tree.totals[node, 2] / (tree.weight[node] or 1)) * model.scale
             row |= {"Then": model.values[node], "Std. deviation": spread}
         row |= {"Rows": tree.weight[node], "Support": tree.weight[node] / tree.weight[0]}
         rows.append(row | {"Stopped by": STOP_REASONS[tree.stop[node]]})
     return Table.of(
         "Rules",
-        pd.DataFrame(rows).set_index("Node"),
+        pd.DataFrame(rows, columns=None if rows else ["Node"]).set_index("Node"),
         formats={"Confidence": "percent", "Support": "percent", "Rows": "count"},
-        note="One rule for each leaf, with its training rows.",
+        note="One rule for each leaf, with its training rows." + _cut_short(model),
     )
 
 
-def _importance(model: "TreeModel", places: list[Place]) -> list[Block]:
-    tree = model.tree
-    primaries = [tree.first_split[node] for node, _, _ in places if tree.children[node]]
-    if not primaries:
+def _cut_short(model: "TreeModel") -> str:
+    return f" Only the first {MOST_LISTED:,} nodes are listed." * (len(model.values) > MOST_LISTED)
+
+
+def _gains(model: "TreeModel", places: list["Place"], tested: Floats | None) -> Table:
+    tree, is_category = model.tree, model.target.is_category
+    nodes = np.array([place.node for place in places])
+    leaves = pd.Index(np.flatnonzero(tree.children[nodes] == 0), name="Node")
+    nodes, positive = nodes[leaves], model.training.positive
+    rate = "Response rate" if is_category else "Mean"
+    table = pd.DataFrame({"Rows": tree.weight[nodes]}, leaves)
+    if is_category:
+        table["Hits"] = tree.totals[nodes, positive]
+    table[rate] = table["Hits"] / table["Rows"] if is_category else model.values[nodes]
+    table = table.sort_values(rate, ascending=False, kind="stable")
+    if is_category:
+        table["Lift"] = table[rate] * tree.weight[0] / tree.totals[0, positive]
+    table["Cumulative rows"] = table["Rows"].cumsum() / tree.weight[0]
+    if is_category:
+        table["Cumulative hits"] = table["Hits"].cumsum() / tree.totals[0, positive]
+    if tested is not None:
+        sizes = tested[nodes].sum(axis=1) if is_category else tested[nodes, 0]
+        table["Test rows"] = pd.Series(sizes, leaves)
+        sums = pd.Series(tested[nodes, positive if is_category else 1], leaves)
+        table[f"Test {rate.lower()}"] = sums / table["Test rows"]
+    shares = "Response rate", "Test response rate", "Cumulative rows", "Cumulative hits"
+    subject = f"share of “{model.target.labels[positive]}”" if is_category else "mean"
+    return Table.of(
+        "Gains by leaf",
+        table,
+        formats=dict.fromkeys(shares, "percent")
+        | dict.fromkeys(("Rows", "Hits", "Test rows"), "count"),
+        note=f"Ranked by their {subject} in the training rows." + _cut_short(model),
+    )
+
+
+def _splits(model: "TreeModel", places: list["Place"]) -> list[Block]:
+    tree, rows = model.tree, []
+    for shown, place in enumerate(places):
+        if not tree.children[place.node]:
+            continue
+        first = tree.first_split[place.node]
+        row = {"Node": shown, "Field": model.inputs[tree.field[first]].name}
+        row |= {"Branches": tree.children[place.node]}
+        row |= {name: column[first] for name, column in model.figures.items()}
+        if surrogates := range(first + 1, first + tree.splits[place.node]):
+            row["Surrogates"] = ", ".join(
+                f"{model.inputs[tree.field[at]].name} ({percent(tree.strength[at])})"
+                for at in surrogates
+            )
+        rows.append(row)
+    if not rows:
         return []
-    gains = np.bincount(tree.field[primaries], tree.strength[primaries])
+    table = pd.DataFrame(rows).set_index("Node")
+    return [Table.of("Splits", table, formats={"Adjusted p": "p"}, note=_cut_short(model).strip())]
+
+
+def _importance(model: "TreeModel") -> list[Block]:
+    tree = model.tree
+    mass = tree.weight * gini(tree.totals) if model.target.is_category else tree.totals[:, 2]
+    removed = mass - np.bincount(parents_of(tree)[1:], mass[1:], len(mass))
+    gains = np.bincount(model.split_fields, np.maximum(removed[tree.children > 0], 0))
     order = [field for field in np.argsort(-gains, kind="stable")[:15] if gains[field]]
+    if not order:
+        return []
     names = [model.inputs[field].name for field in order]
+    measure = "Gini impurity" if model.target.is_category else "variance"
     return [
         Chart(
             title="Importance",
-            note="Each field's share of the impurity that the splits removed.",
+            note=f"Each field's share of the {measure} that the splits removed.",
             horizontal=True,
             percent="x",
             series=[Series(kind="bars", x=gains[order] / gains.sum(), y=names)],
@@ -145,9 +145,9 @@ def _pruning(model: "TreeModel") -> list[Block]:
     return [
         Chart(
             title="Pruning sequence",
-            note="Training risk always falls as the tree grows. Cross-validated risk does not.",
+            note="Training risk always falls as the tree grows. Cross-validated risk need not.",
             x_title="Leaves",
-            y_title="Error rate" if model.target.is_category else "Mean squared error",
+            y_title="Risk" if model.target.is_category else "Mean squared error",
             series=[
                 Series(
                     name="Cross-validated",
@@ -163,13 +163,13 @@ def _pruning(model: "TreeModel") -> list[Block]:
     ]
 
 
-def _reading(model: "TreeModel", places: list[Place]) -> str:
+def _reading(model: "TreeModel", places: list["Place"]) -> str:
     if len(places) == 1:
-        return f"The tree kept no split, so it predicts {_answer(model, 0)} for every row."
-    leaves = sum(not model.tree.children[place.node] for place in places)
+        return f"The tree kept no split, so it predicts {answer_at(model, 0)[0]} for every row."
+    leaves = int((model.tree.children == 0).sum())
     first = [place for place in places if place.parent == 0]
     if model.target.is_category:
-        shares = model.values[[place.node for place in first]]
+        shares = shares_of(model.tree.totals[[place.node for place in first]])
         telling = (
             int(np.ptp(shares, axis=0).argmax()) if shares.shape[1] > 2 else model.training.positive
         )
@@ -177,11 +177,11 @@ def _reading(model: "TreeModel", places: list[Place]) -> str:
         figures = [percent(share) for share in shares[:, telling]]
     else:
         subject = f"the mean {model.target.name}"
-        figures = [_answer(model, place.node) for place in first]
+        figures = [answer_at(model, place.node)[0] for place in first]
     sides = [
-        f"{figure} where {place.path[0]}" for figure, place in zip(figures, first, strict=True)
+        f"{figure} where {place.rule[0]}" for figure, place in zip(figures, first, strict=True)
     ]
     return (
         f"The tree has {count(leaves, 'leaf', 'leaves')} and splits first on "
-        f"{first[0].path[0].variable.name}: {subject} is {listed(sides)}."
+        f"{first[0].rule[0].variable.name}: {subject} is {listed(sides)}."
     )

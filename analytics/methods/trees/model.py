@@ -1,33 +1,104 @@
 """A fitted tree, whichever algorithm grew it."""
 
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Report
+from analytics.methods.trees.conditions import Rule, conditions_of
+from analytics.methods.trees.descent import descend, scatter
 from analytics.methods.trees.describing import describe_tree
-from analytics.methods.trees.pruning import Sequence
-from analytics.methods.trees.store import Tree, descend
+from analytics.methods.trees.grower import Grower, Grown, Path
+from analytics.methods.trees.store import children_of, parents_of, roll_up, split_at
+
+BATCH = 4096  # a row with many gaps may reach every leaf, so rows are scattered a few at a time
 
 
-class TreeModel(Model):
-    def __init__(
-        self, training: Cases, tree: Tree, scale: float, sequence: Sequence | None
-    ) -> None:
-        super().__init__(training)
-        self.tree = tree
-        self.scale = scale  # of a numeric target, in the tree's totals
-        self.sequence = sequence
-        self.values = (
-            tree.totals / tree.weight[:, None] if training.classes else tree.totals[:, 1] * scale
+class Place(NamedTuple):
+    node: int
+    parent: int | None  # the parent's number on screen
+    path: Path
+    rule: Rule
+
+
+class CostedModel(Model):
+    costs: Floats  # actual by predicted class
+
+    def decide(self, probabilities: Floats) -> Ints:
+        """The class with the lowest expected cost; with equal costs, the likeliest."""
+        if (self.costs == 1 - np.eye(len(self.costs))).all():
+            return super().decide(probabilities)
+        return np.asarray((probabilities @ self.costs).argmin(axis=1))
+
+
+class TreeModel(CostedModel):
+    def __init__(self, grower: Grower, grown: Grown) -> None:
+        super().__init__(grower.cases)
+        self.tree, self.figures, self.sequence = grown
+        self.scale = grower.scale  # of a numeric target, in the tree's totals
+        self.costs, self.fractional, self.fallback = (
+            grower.costs,
+            grower.fractional,
+            grower.fallback,
         )
+        totals = self.tree.totals
+        self.values = grower.probabilities(totals) if grower.classes else totals[:, 1] * self.scale
+        if len(empty := np.flatnonzero(self.tree.weight == 0)):  # only a split made by hand has any
+            self.values[empty] = self.values[parents_of(self.tree)[empty]]
+
+    @property
+    def split_fields(self) -> Ints:
+        """The field of each node that is split."""
+        return np.asarray(self.tree.field[self.tree.first_split[self.tree.children > 0]])
 
     def leaves_of(self, x: Floats) -> Ints:
-        return descend(self.tree, np.ascontiguousarray(x.T))
+        return descend(self.tree, np.ascontiguousarray(x.T), np.arange(len(x), dtype=np.int64))
+
+    def arrivals(self, x: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Batches of rows, the leaves that they reach, and the share of the row that does."""
+        rows = np.arange(len(x), dtype=np.int64)
+        if not self.fractional:
+            yield rows, self.leaves_of(x), np.ones(len(x))
+            return
+        by_field = np.ascontiguousarray(x.T)
+        for start in range(0, len(x), BATCH):
+            yield scatter(self.tree, by_field, rows[start : start + BATCH])
 
     def estimate(self, x: Floats) -> Floats:
-        return np.asarray(self.values[self.leaves_of(x)])
+        if not self.fractional:
+            return np.asarray(self.values[self.leaves_of(x)])
+        estimates = np.zeros((len(x), self.values.shape[1]))
+        for rows, leaves, shares in self.arrivals(x):
+            np.add.at(estimates, rows, self.values[leaves] * shares[:, None])
+        return estimates
+
+    def totals_for(self, cases: Cases) -> Floats:
+        """For each node, these rows' weight by class, or their weight and summed target."""
+        ones = np.ones(len(cases))
+        figures = np.eye(cases.classes)[cases.y] if cases.classes else np.c_[ones, cases.y]
+        totals = np.zeros((len(self.tree.weight), figures.shape[1]))
+        for rows, leaves, shares in self.arrivals(cases.x):
+            np.add.at(totals, leaves, figures[rows] * (cases.weights[rows] * shares)[:, None])
+        return roll_up(self.tree, totals)
+
+    def walk(self) -> Iterator[Place]:
+        """The nodes level by level, which is how they are numbered on screen."""
+        tree, waiting, shown = self.tree, deque([Place(0, None, (), ())]), 0
+        while waiting:
+            place = waiting.popleft()
+            yield place
+            if tree.children[place.node]:
+                split = split_at(tree, tree.first_split[place.node])
+                conditions = conditions_of(split, self.inputs[split.field])
+                for way, child in enumerate(children_of(tree, place.node)):
+                    rule = (*place.rule, conditions[way])
+                    waiting.append(Place(child, shown, (*place.path, way), rule))
+            shown += 1
 
     def describe(self) -> Report:
         return describe_tree(self)

@@ -8,8 +8,9 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
 from analytics.kernels import kernel
+from analytics.methods.trees.descent import descend
 from analytics.methods.trees.sample import Inputs, Sample, branch
-from analytics.methods.trees.store import PRUNED, Tree, descend, parents_of
+from analytics.methods.trees.store import Tree, cut_back, parents_of
 
 
 class Sequence(NamedTuple):
@@ -30,11 +31,13 @@ def prune(
     folds: Ints,
     regrow: Callable[[Sample], Tree],
     tolerance: float,
+    losses: Floats,
 ) -> tuple[Tree, Sequence]:
-    """The smallest subtree whose risk is within `tolerance` standard errors of the lowest."""
-    risk = _node_risk(tree, inputs.classes)
-    collapse = collapse_prices(tree, risk)
-    prices = np.unique(np.append(collapse[tree.children > 0], 0))
+    """The smallest subtree whose risk is within `tolerance` standard errors of the lowest.
+
+    `losses` is actual by predicted class, and empty for a numeric target.
+    """
+    collapse, prices, counts = subtrees(tree, losses)
     # Each subtree is best over a range of prices; its geometric middle stands for it.
     typical = np.append(np.sqrt(prices[:-1] * prices[1:]), np.inf)
 
@@ -43,10 +46,10 @@ def prune(
         report_progress(fold / len(numbers), "Cross-validating the pruning")
         grown = regrow(branch(root, (folds != fold).astype(np.float64), True))
         rows = folds == fold
-        leaves = descend(grown, np.ascontiguousarray(inputs.x[:, rows]))
-        losses = _held_out_loss(grown, inputs.classes, leaves, root.y[rows], root.weights[rows])
-        fold_collapse = collapse_prices(grown, _node_risk(grown, inputs.classes))
-        held_out += _sum_over_leaves(grown, fold_collapse, typical, losses)
+        leaves = descend(grown, inputs.x, root.rows[rows])
+        by_node = _held_out_loss(grown, losses, leaves, root.y[rows], root.weights[rows])
+        fold_collapse = collapse_prices(grown, node_risk(grown, losses))
+        held_out += _sum_over_leaves(grown, fold_collapse, typical, by_node)
 
     total = root.weights.sum()
     validated = held_out[:, 0] / total
@@ -54,19 +57,23 @@ def prune(
     lowest = validated.argmin()
     allowed = validated[lowest] * (1 + 1e-9) + tolerance * error[lowest]
     chosen = int(np.flatnonzero(validated <= allowed)[-1])
-
-    counts = _sum_over_leaves(tree, collapse, prices, np.column_stack([np.ones(len(risk)), risk]))
-    cut = (collapse <= prices[chosen]) & (tree.children > 0)
-    pruned = tree._replace(
-        children=np.where(cut, 0, tree.children), stop=np.where(cut, PRUNED, tree.stop)
-    )
     sizes = counts[:, 0].round().astype(np.int64)
-    return pruned, Sequence(prices, sizes, counts[:, 1], validated, error, chosen)
+    sequence = Sequence(prices, sizes, counts[:, 1], validated, error, chosen)
+    return cut_back(tree, collapse <= prices[chosen]), sequence
 
 
-def _node_risk(tree: Tree, classes: int) -> Floats:
+def subtrees(tree: Tree, losses: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each node's collapse price; the distinct prices; and the leaves and risk left at each."""
+    risk = node_risk(tree, losses)
+    collapse = collapse_prices(tree, risk)
+    prices = np.unique(collapse)
+    by_node = np.column_stack([np.ones(len(risk)), risk])
+    return collapse, prices, _sum_over_leaves(tree, collapse, prices, by_node)
+
+
+def node_risk(tree: Tree, losses: Floats) -> Floats:
     """The training loss of each node as a leaf, for each unit of the root's weight."""
-    loss = tree.weight - tree.totals.max(axis=1) if classes else tree.totals[:, 2]
+    loss = (tree.totals @ losses).min(axis=1) if len(losses) else tree.totals[:, 2]
     return np.asarray(loss / tree.weight[0])
 
 
@@ -107,17 +114,18 @@ def _break_even(first_child: Ints, children: Ints, risk: Floats) -> Floats:
     return prices
 
 
-def _held_out_loss(tree: Tree, classes: int, leaves: Ints, y: Floats, weights: Floats) -> Floats:
+def _held_out_loss(tree: Tree, losses: Floats, leaves: Ints, y: Floats, weights: Floats) -> Floats:
     """For each node as a leaf, the summed loss and squared loss of the rows that reach it."""
-    parents, losses, nodes = parents_of(tree), np.zeros((len(tree.weight), 2)), leaves
-    answers = tree.totals.argmax(axis=1) if classes else tree.totals[:, 1]
+    parents, sums, nodes = parents_of(tree), np.zeros((len(tree.weight), 2)), leaves
+    answers = (tree.totals @ losses).argmin(axis=1) if len(losses) else tree.totals[:, 1]
     while len(nodes):
-        loss = (y != answers[nodes]) * 1.0 if classes else (y - answers[nodes]) ** 2
+        guesses = answers[nodes]
+        loss = losses[y.astype(np.intp), guesses] if len(losses) else (y - guesses) ** 2
         for power in (1, 2):
-            losses[:, power - 1] += np.bincount(nodes, weights * loss**power, len(losses))
+            sums[:, power - 1] += np.bincount(nodes, weights * loss**power, len(sums))
         climbing = nodes > 0
         nodes, y, weights = parents[nodes[climbing]], y[climbing], weights[climbing]
-    return losses
+    return sums
 
 
 def _sum_over_leaves(tree: Tree, collapse: Floats, prices: Floats, by_node: Floats) -> Floats:

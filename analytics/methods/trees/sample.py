@@ -29,9 +29,9 @@ class Sample(NamedTuple):
     keys: Ints  # a sorted row for each ordered field
 
 
-def root_sample(cases: Cases) -> tuple[Inputs, Sample]:
+def root_sample(cases: Cases, *, sort: bool = True) -> tuple[Inputs, Sample]:
     x = np.ascontiguousarray(cases.x.T)
-    ordered = np.array([it.ordered for it in cases.inputs], np.bool_)
+    ordered = np.array([sort and it.ordered for it in cases.inputs], np.bool_)
     keys = np.empty((ordered.sum(), len(cases)), np.int64)
     for lane, field in enumerate(np.flatnonzero(ordered)):
         values = x[field]

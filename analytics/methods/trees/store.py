@@ -1,12 +1,11 @@
-"""How a tree is stored, and how a row finds its way down it. Splits may have any number of branches."""
+"""How a tree is stored. Splits may have any number of branches."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
 
-from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
+from analytics.arrays import Floats, Ints, Mask
 
 # A part of a kernel. It has no entry from Python, which would take longer to compile than it does.
 part = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
@@ -120,28 +119,6 @@ def branch_of(split: Split, value: float) -> int:
     return int(split.branches[slot])
 
 
-@kernel
-def descend(tree: Tree, x: Floats) -> Ints:
-    """Each row's leaf. `x` is fields by rows. A row that no split can place takes the largest branch."""
-    reached = np.zeros(x.shape[1], np.int64)
-    for row in range(x.shape[1]):
-        node = 0
-        while tree.children[node]:
-            first, way = tree.first_child[node], NOWHERE
-            for index in range(tree.first_split[node], tree.first_split[node] + tree.splits[node]):
-                way = branch_of(split_at(tree, index), x[tree.field[index], row])
-                if way != NOWHERE:
-                    break
-            if way == NOWHERE:
-                way = 0
-                for other in range(tree.children[node]):
-                    if tree.weight[first + other] > tree.weight[first + way]:
-                        way = other
-            node = first + way
-        reached[row] = node
-    return reached
-
-
 def roll_up(tree: Tree, by_node: Floats) -> Floats:
     """Add each node's figures (a row for each node) into all its ancestors."""
     summed = by_node.copy()
@@ -151,13 +128,45 @@ def roll_up(tree: Tree, by_node: Floats) -> Floats:
     return summed
 
 
+def children_of_all(tree: Tree, nodes: Ints) -> tuple[Ints, Ints]:
+    """The children of all these nodes, and for each the place of its parent in `nodes`."""
+    places = np.repeat(np.arange(len(nodes)), tree.children[nodes])
+    elder_siblings = np.arange(len(places)) - np.searchsorted(places, places)
+    return tree.first_child[nodes[places]] + elder_siblings, places
+
+
 def parents_of(tree: Tree) -> Ints:
-    """Each node's parent; -1 for the root, and for nodes that pruning has cut off."""
     parents = np.full(len(tree.weight), -1)
-    nodes = np.repeat(np.arange(len(parents)), tree.children)
-    elder_siblings = np.arange(len(nodes)) - np.searchsorted(nodes, nodes)
-    parents[tree.first_child[nodes] + elder_siblings] = nodes
+    children, places = children_of_all(tree, np.arange(len(parents)))
+    parents[children] = places
     return parents
+
+
+def cut_back(tree: Tree, cut: Mask) -> Tree:
+    """Make these nodes leaves, and drop whatever was below them."""
+    cut = cut & (tree.children > 0)
+    tree = tree._replace(
+        children=np.where(cut, 0, tree.children), stop=np.where(cut, PRUNED, tree.stop)
+    )
+    kept, level = np.zeros(len(cut), np.bool_), np.zeros(1, np.int64)
+    while len(level):
+        kept[level] = True
+        level = children_of_all(tree, level)[0]
+    tree = tree._replace(first_child=(kept.cumsum() - 1)[tree.first_child])
+    by_node = Tree._fields[: Tree._fields.index("field")]
+    return tree._replace(**{name: getattr(tree, name)[kept] for name in by_node})
+
+
+def width_of(split: Split) -> int:
+    """How many branches a split has."""
+    return int(max(split.branches.max(), split.missing)) + 1
+
+
+def ways_of(split: Split, values: Floats) -> Ints:
+    """`branch_of` for many values at once."""
+    known = np.nan_to_num(values)
+    slots = np.searchsorted(split.cuts, known) if len(split.cuts) else known.astype(np.intp)
+    return np.where(np.isnan(values), split.missing, split.branches[slots]).astype(np.int32)
 
 
 def children_of(tree: Tree, node: int) -> range:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel
 from analytics.methods.trees.cart_search import cut_split
 from analytics.methods.trees.sample import PLACE, Inputs, Sample, cut_after, present_count
 from analytics.methods.trees.store import NOWHERE, Split, branch_of, part
@@ -17,7 +18,7 @@ def follow(inputs: Inputs, sample: Sample, split: Split, ways: Ints) -> None:
             ways[i] = branch_of(split, values[sample.rows[i]])
 
 
-@part
+@kernel
 def find_surrogates(
     inputs: Inputs, sample: Sample, primary: int, ways: Ints, most: int
 ) -> list[Split]:

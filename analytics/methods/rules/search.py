@@ -1,0 +1,146 @@
+"""The search for a decision list: a beam of lists, each lengthened by a beam of rules."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from statistics import NormalDist
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints, Mask
+from analytics.base.cases import Cases
+from analytics.base.progress import report_progress
+from analytics.methods.trees.bins import Bins
+from analytics.methods.trees.conditions import Condition, Rule, merged
+from analytics.methods.trees.rule_list import meets
+
+if TYPE_CHECKING:
+    from analytics.methods.rules.decision_list import DecisionList
+
+MOST_FOR_EVERY_RUN = 200
+
+
+def interval(hits: Floats, cover: Floats, confidence: float) -> tuple[Floats, Floats]:
+    """Wilson's confidence interval for a share. `confidence` is in percent."""
+    z, rows = NormalDist().inv_cdf(0.5 + confidence / 200), np.maximum(cover, 1e-12)
+    spread = z * np.sqrt(np.maximum(hits * (1 - hits / rows), 0) + z**2 / 4)
+    return (hits + z**2 / 2 - spread) / (rows + z**2), (hits + z**2 / 2 + spread) / (rows + z**2)
+
+
+class Found(NamedTuple):
+    rule: Rule
+    rows: Ints
+    assured: float  # the lower confidence limit of its share of hits
+
+
+class Listing(NamedTuple):
+    rules: tuple[Rule, ...]
+    remainder: Ints
+
+
+class Search:
+    def __init__(self, cases: Cases, method: "DecisionList") -> None:
+        self.cases, self.method = cases, method
+        self.bins = Bins.of(cases, method.bins, equal_width=method.binning == "equal_width")
+        # Searching down for one class is searching up for the rest.
+        self.hits = ((cases.y == cases.positive) == (method.direction == "up")).astype(np.float64)
+
+    def lists(self, start: Sequence[Rule], more: int, width: int) -> list[tuple[Rule, ...]]:
+        """The best ways to add up to `more` segments to `start`, best first."""
+        free = np.ones(len(self.cases), np.bool_)
+        for rule in start:
+            free &= ~meets(rule, self.cases.inputs, self.cases.x)
+        beam, finished = [Listing((), np.flatnonzero(free))], []
+        for done in range(more):
+            report_progress(done / more, f"Searching for segment {done + 1}")
+            longer: dict[bytes, Listing] = {}
+            for listing in beam:
+                found = self.rules(listing.remainder)[:width]
+                finished += [] if found else [listing]
+                for it in found:
+                    rest = np.setdiff1d(listing.remainder, it.rows, assume_unique=True)
+                    longer.setdefault(rest.tobytes(), Listing((*listing.rules, it.rule), rest))
+            if not (beam := self._best(list(longer.values()), free, width)):
+                break
+        return [it.rules for it in self._best(beam + finished, free, width) if it.rules]
+
+    def rules(self, rows: Ints) -> list[Found]:
+        """Segments of these rows, best first. Each round adds a condition to the last round's best."""
+        beam, found = [Found((), rows, 0.0)], {}
+        for _ in range(self.method.max_conditions):
+            offers = [
+                (assured, parent, condition)
+                for parent in beam
+                for assured, condition in self._conditions(parent)
+            ]
+            beam = []
+            for assured, parent, condition in sorted(offers, key=lambda it: -round(it[0], 12)):
+                values = self.cases.x[parent.rows, self.cases.inputs.index(condition.variable)]
+                inside = parent.rows[condition.holds(values)]
+                if (key := inside.tobytes()) not in found:
+                    found[key] = Found(merged((*parent.rule, condition)), inside, assured)
+                    beam.append(found[key])
+                if len(beam) == self.method.rule_width:
+                    break
+        return sorted(found.values(), key=lambda it: -round(it.assured, 12))
+
+    def _best(self, listings: list[Listing], free: Mask, width: int) -> list[Listing]:
+        """Lists rank by the share of hits in all their segments together."""
+
+        def share(listing: Listing) -> float:
+            weights = self.cases.weights * free
+            weights[listing.remainder] = 0
+            return round(weights @ self.hits / (weights.sum() or 1), 12)
+
+        return sorted(listings, key=share, reverse=True)[:width]
+
+    def _conditions(self, parent: Found) -> Iterator[tuple[float, Condition]]:
+        """Each field's best condition, if its interval lies wholly above the parent's."""
+        method, rows, starts = self.method, parent.rows, self.bins.starts
+        table = self.bins.tally(rows, self.hits[rows], self.cases.weights[rows], 2)
+        table[:, 0] += table[:, 1]  # now cover and hits
+        cover, hits = table[: starts[1]].sum(axis=0)
+        least = max(method.min_rows, method.min_percent / 100 * cover) * (1 - 1e-12)
+        ceiling = interval(hits, cover, method.confidence)[1]
+        used = [condition.variable for condition in parent.rule]
+        for field, variable in enumerate(self.cases.inputs if cover > least else ()):
+            if variable in used and not method.reuse_fields:
+                continue
+            own = table[starts[field] : starts[field + 1]]
+            slots = np.flatnonzero(own[:-1, 0])
+            if variable.ordered:  # any run of neighbouring bins
+                first, last = _runs(len(slots))
+            else:  # the categories with most hits
+                slots = slots[np.argsort(-own[slots, 1] / own[slots, 0], kind="stable")]
+                first, last = np.zeros(len(slots), np.intp), np.arange(len(slots))
+            running = own[slots].cumsum(axis=0)
+            sums = running[last] - running[first] + own[slots[first]]
+            if method.allow_missing:
+                sums = np.vstack([sums, own[-1:]])
+            assured = interval(sums[:, 1], sums[:, 0], method.confidence)[0] * (sums[:, 0] >= least)
+            if assured.max(initial=0) <= ceiling + 1e-12:
+                continue
+            best = int(assured.round(12).argmax())
+            if best == len(first):
+                yield assured[best], Condition.is_missing(variable)
+            else:
+                yield assured[best], self._condition(field, slots, first[best], last[best])
+
+    def _condition(self, field: int, slots: Ints, first: int, last: int) -> Condition:
+        variable, cuts = self.cases.inputs[field], self.bins.cuts[field]
+        if variable.is_category:
+            return Condition(variable, codes=frozenset(slots[first : last + 1].tolist()))
+        low = float(cuts[slots[first] - 1]) if first else -np.inf
+        return Condition(
+            variable, low, float(cuts[slots[last]]) if last + 1 < len(slots) else np.inf
+        )
+
+
+@lru_cache(maxsize=64)
+def _runs(count: int) -> tuple[Ints, Ints]:
+    """The first and last place of every run. Among very many places, only runs from either end."""
+    if count <= MOST_FOR_EVERY_RUN:
+        first, last = np.triu_indices(count)
+        return first, last
+    places = np.arange(count)
+    return np.append(places * 0, places), np.append(places, places * 0 + count - 1)

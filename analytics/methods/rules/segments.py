@@ -1,0 +1,68 @@
+"""Segments as a person writes them: by field name and value, so they can be replayed on any rows."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from analytics.base.options import Options
+from analytics.base.variable import Variable
+from analytics.dataset.fields import code_text
+from analytics.errors import InputError
+from analytics.methods.trees.conditions import Condition, Rule
+from analytics.methods.trees.hand import field_place
+
+
+class Term(Options):
+    """One condition. With neither bounds nor categories, it asks whether the value is missing."""
+
+    field: str
+    above: float | None = None
+    up_to: float | None = None
+    categories: tuple[str, ...] = ()
+    missing: bool = False
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.above is not None and self.up_to is not None and self.above >= self.up_to:
+            raise ValueError(f"The lower bound of {self.field} must be below the upper one.")
+        return self
+
+    @classmethod
+    def of(cls, condition: Condition) -> Self:
+        variable = condition.variable
+        low, high = (it if np.isfinite(it) else None for it in (condition.low, condition.high))
+        codes = tuple(code_text(variable.categories[code]) for code in sorted(condition.codes))
+        return cls(
+            field=variable.name, above=low, up_to=high, categories=codes, missing=condition.missing
+        )
+
+    def coded(self, inputs: Sequence[Variable]) -> Condition:
+        variable = inputs[field_place(self.field, inputs)]
+        bounded = self.above is not None or self.up_to is not None
+        if self.missing and not bounded and not self.categories:
+            return Condition.is_missing(variable)
+        if variable.is_category != bool(self.categories):
+            needs = "at least one category" if variable.is_category else "bounds, not categories"
+            raise InputError(f"A condition on {self.field} needs {needs}.")
+        codes = (
+            at for at, code in enumerate(variable.categories) if code_text(code) in self.categories
+        )
+        low = -np.inf if self.above is None else self.above
+        high = np.inf if self.up_to is None else self.up_to
+        return Condition(variable, low, high, frozenset(codes), self.missing)
+
+
+class Segment(Options):
+    terms: tuple[Term, ...] = ()
+    excluded: bool = (
+        False  # its rows are held back from later segments, and scored with the remainder
+    )
+
+    @classmethod
+    def of(cls, rule: Rule) -> Self:
+        return cls(terms=tuple(map(Term.of, rule)))
+
+    def coded(self, inputs: Sequence[Variable]) -> Rule:
+        return tuple(term.coded(inputs) for term in self.terms)

@@ -1,0 +1,108 @@
+"""What CART and QUEST share: priors, surrogates and cost-complexity pruning."""
+
+from copy import copy
+from typing import Literal
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.base.cases import Cases
+from analytics.base.options import option
+from analytics.errors import InputError
+from analytics.methods.trees.criteria import shares_of
+from analytics.methods.trees.grower import Grower, Grown
+from analytics.methods.trees.limits import Limits
+from analytics.methods.trees.method import TreeMethod
+from analytics.methods.trees.pruning import prune
+from analytics.methods.trees.sample import Sample
+
+PRUNING = {"expert": True, "when": {"prune": True}}
+
+
+class PrunedMethod(TreeMethod):
+    prune: bool = option(True, "Prune", "Cut back the branches that fail under cross-validation.")
+    standard_errors: float = option(
+        0,
+        "Standard errors",
+        "Take the smallest tree whose risk is within this many standard errors of the lowest.",
+        ge=0,
+        **PRUNING,
+    )
+    folds: int = option(5, "Pruning folds", "Folds of the training rows.", ge=2, le=20, **PRUNING)
+    surrogates: int = option(
+        5,
+        "Surrogates",
+        "Stand-in splits for rows that lack a split's field.",
+        ge=0,
+        le=50,
+        expert=True,
+    )
+    priors: Literal["data", "equal", "custom"] = option(
+        "data",
+        "Priors",
+        "How common each class is taken to be in the population.",
+        labels={"data": "As in the training rows"},
+        expert=True,
+    )
+    custom_priors: dict[str, float] = option(
+        {},
+        "Custom priors",
+        "A figure for each class. They are rescaled to sum to 1.",
+        widget="per_class",
+        expert=True,
+        when={"priors": "custom"},
+        blank="none",
+    )
+
+    def limits(self, cases: Cases) -> Limits:
+        return super().limits(cases)._replace(surrogates=self.surrogates)
+
+    def prior_weights(self, cases: Cases) -> Floats:
+        """How much a row of each class counts, for the classes to have their priors."""
+        priors = np.ones(cases.classes)
+        if self.priors == "data" or not cases.classes:
+            return priors
+        if self.priors == "custom":
+            priors[:] = 0
+            for name, prior in self.custom_priors.items():
+                priors[cases.target.place(name)] = prior
+            if priors.min() <= 0:
+                lacking = cases.target.labels[priors.argmin()]
+                raise InputError(f"Give “{lacking}” a custom prior above 0.")
+        found = shares_of(np.bincount(cases.y, cases.weights, cases.classes))
+        return shares_of(priors) / np.where(found > 0, found, 1)
+
+
+class PruningGrower(Grower):
+    def __init__(self, cases: Cases, method: PrunedMethod) -> None:
+        super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
+        self.pruning = method
+        self.priors = method.prior_weights(cases)
+        self.losses = self.priors[:, None] * self.costs
+        # Breiman's altered priors: while growing, a class that is costly to miss counts for more.
+        self.tilt = self.losses.sum(axis=1)
+        if self.classes:
+            self.tilt /= np.average(self.tilt[cases.y], weights=cases.weights)
+        self.is_tilted = not np.allclose(self.tilt, 1, rtol=1e-12, atol=0)
+
+    def probabilities(self, totals: Floats) -> Floats:
+        return shares_of(totals * self.priors)
+
+    def prune(self, grown: Grown, sample: Sample, depth: int) -> Grown:
+        if not self.pruning.prune or not grown.tree.children[0]:
+            return grown
+        folds, twin = self.cases.folds(self.pruning.folds)[sample.rows], copy(self)
+        if not np.ptp(folds):  # a tiny node, all in one fold
+            folds = np.arange(len(folds)) % self.pruning.folds
+        if not np.isnan(self.inputs.x).any():
+            twin.limits = self.limits._replace(surrogates=0)  # no row of any fold needs one
+        tree, sequence = prune(
+            grown.tree,
+            self.inputs,
+            sample,
+            folds,
+            lambda rows: twin.grow(rows, depth).tree,
+            self.pruning.standard_errors,
+            self.losses,
+        )
+        return Grown(tree, grown.figures, sequence)

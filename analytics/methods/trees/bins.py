@@ -1,0 +1,87 @@
+"""Numbers cut into bins, and a table of the target by every field's bins or categories."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.kernels import kernel
+
+
+class Bins(NamedTuple):
+    """Every field has a run of slots, one for each bin or category and then one for missing."""
+
+    cuts: list[Floats]  # each bin's upper edge, bar the last; none for a category field
+    starts: Ints  # each field's first slot, and then the number of slots
+    slots: Ints  # fields by rows
+
+    @classmethod
+    def of(cls, cases: Cases, count: int, *, equal_width: bool = False) -> Self:
+        weights = cases.weights if np.ptp(cases.weights) else None
+        cuts, starts = [], [0]
+        slots = np.empty((len(cases.inputs), len(cases)), np.int32)
+        for field, variable in enumerate(cases.inputs):
+            values = np.ascontiguousarray(cases.x[:, field])
+            if variable.is_category:
+                cuts.append(np.empty(0))
+            else:
+                cuts.append(_cuts(values, weights, count, equal_width))
+            size = len(variable.categories) or len(cuts[-1]) + 1
+            _place(values, cuts[-1], variable.is_category, starts[-1], size, slots[field])
+            starts.append(starts[-1] + size + 1)
+        return cls(cuts, np.array(starts), slots)
+
+    def tally(self, rows: Ints, y: Floats, weights: Floats, classes: int) -> Floats:
+        """By slot: each class's weight, or a number's weight, sum and sum of squares."""
+        table = np.zeros((self.starts[-1], classes or 3))
+        _tally(self.slots, rows, y, weights, classes, table)
+        return table
+
+
+def _cuts(values: Floats, weights: Floats | None, count: int, equal_width: bool) -> Floats:
+    known = ~np.isnan(values)
+    if not known.all():
+        values, weights = values[known], None if weights is None else weights[known]
+    if not len(values):
+        return np.empty(0)
+    ranked, shares = np.sort(values), np.arange(1, count) / count
+    is_last = ranked[:-1] != ranked[1:]
+    if equal_width:
+        cuts = ranked[0] * (1 - shares) + ranked[-1] * shares
+    elif np.count_nonzero(is_last) < count:
+        cuts = ranked[:-1][is_last]
+    elif weights is None:
+        cuts = ranked[np.ceil(shares * len(ranked) * (1 - 1e-12)).astype(np.intp) - 1]
+    else:
+        below = weights[np.argsort(values)].cumsum()
+        cuts = ranked[np.searchsorted(below, shares * below[-1] * (1 - 1e-12))]
+    # A pile of rows at the highest value gets a bin of its own.
+    highest_cut = ranked[max(np.searchsorted(ranked, ranked[-1]) - 1, 0)]
+    cuts = np.unique(np.where(cuts < ranked[-1], cuts, highest_cut))
+    return np.asarray(cuts[cuts < ranked[-1]])
+
+
+@kernel
+def _place(values: Floats, cuts: Floats, coded: bool, start: int, size: int, slots: Ints) -> None:
+    for i in range(len(values)):
+        slots[i] = start + (size if np.isnan(values[i]) else int(values[i]) if coded else 0)
+    for k in range(len(cuts)):
+        cut = cuts[k]
+        for i in range(len(values)):
+            slots[i] += values[i] > cut
+
+
+@kernel
+def _tally(
+    slots: Ints, rows: Ints, y: Floats, weights: Floats, classes: int, table: Floats
+) -> None:
+    for field in range(len(slots)):
+        for i in range(len(rows)):
+            slot = np.uint32(slots[field, np.uint64(rows[i])])
+            if classes:
+                table[slot, np.uint32(y[i])] += weights[i]
+            else:
+                table[slot, 0] += weights[i]
+                table[slot, 1] += weights[i] * y[i]
+                table[slot, 2] += weights[i] * y[i] * y[i]

@@ -1,0 +1,77 @@
+"""A tree as a diagram, and as indented rules."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from analytics.arrays import Floats
+from analytics.base.report import Text, View
+from analytics.methods.trees.conditions import rule_of
+from analytics.methods.trees.store import STOP_REASONS
+from analytics.words import count, number, percent
+
+if TYPE_CHECKING:
+    from analytics.methods.trees.model import Place, TreeModel
+
+MOST_DRAWN = 500
+
+
+def answer_at(model: "TreeModel", node: int) -> tuple[str, float | None]:
+    """What a node predicts, and the share of its training rows that are of that class."""
+    if not model.target.is_category:
+        return number(model.values[node]), None
+    chosen, tree = model.decide(model.values[[node]])[0], model.tree
+    return model.target.labels[chosen], tree.totals[node, chosen] / (tree.weight[node] or 1)
+
+
+def diagram(
+    model: "TreeModel", places: Sequence["Place"], tested: Floats | None, note: str, **marks: Any
+) -> View:
+    """`marks` may be `traced`, a list of nodes to highlight, or `selected`, the node in hand."""
+    nodes = [_node_data(model, place, tested) for place in places[:MOST_DRAWN]]
+    if (size := len(model.tree.weight)) > MOST_DRAWN:
+        note += f" The first {MOST_DRAWN} of {size:,} nodes are drawn."
+    return View(
+        kind="tree",
+        title=f"Tree for {model.target.name}",
+        note=note,
+        data={"classes": model.target.labels, "nodes": nodes, **marks},
+    )
+
+
+def indented(model: "TreeModel", places: Sequence["Place"]) -> Text:
+    children, lines, waiting = defaultdict(list), [], [0]
+    for shown, place in enumerate(places[:MOST_DRAWN]):
+        children[place.parent].append(shown)
+    while waiting:
+        place, tree = places[shown := waiting.pop()], model.tree
+        answer, confidence = answer_at(model, place.node)
+        weight = tree.weight[place.node]
+        figures = [count(weight, "row"), f"support {percent(weight / tree.weight[0])}"]
+        figures += [] if confidence is None else [f"confidence {percent(confidence)}"]
+        ending = (
+            f" ⇒ {answer}" if not tree.children[place.node] else "" if children[shown] else " …"
+        )
+        condition = place.rule[-1] if place.rule else "All rows"
+        lines.append(f"{'│  ' * len(place.path)}{condition}{ending}  ({', '.join(figures)})")
+        waiting += children[shown][::-1]
+    return Text(title="Indented rules", text="\n".join(lines), code=True)
+
+
+def _node_data(model: "TreeModel", place: "Place", tested: Floats | None) -> dict[str, Any]:
+    tree, node = model.tree, place.node
+    answer, confidence = answer_at(model, node)
+    data = {
+        "parent": place.parent,
+        "condition": str(place.rule[-1]) if place.rule else "All rows",
+        "rule": rule_of(place.rule),
+        "answer": answer,
+        "confidence": confidence,
+        "weight": tree.weight[node],
+        "stop": STOP_REASONS.get(tree.stop[node]),
+    }
+    if model.target.is_category:
+        return data | {"train": tree.totals[node], "test": None if tested is None else tested[node]}
+    if tested is not None and tested[node, 0]:
+        data |= {"test_weight": tested[node, 0], "test_mean": tested[node, 1] / tested[node, 0]}
+    return data

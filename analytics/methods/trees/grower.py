@@ -1,0 +1,172 @@
+"""What the four algorithms share: rank the fields at a node, split it, and go on to its branches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.report import Block
+from analytics.methods.trees.conditions import conditions_of
+from analytics.methods.trees.criteria import shares_of
+from analytics.methods.trees.limits import Limits, leaf
+from analytics.methods.trees.pruning import Sequence
+from analytics.methods.trees.sample import Sample, branch, root_sample
+from analytics.methods.trees.store import (
+    NO_GAIN,
+    NOWHERE,
+    SPLIT,
+    Node,
+    Split,
+    Tree,
+    pack,
+    ways_of,
+    width_of,
+)
+from analytics.methods.trees.surrogates import find_surrogates
+
+Path = tuple[int, ...]  # the branches that lead from the root to a node
+
+
+class Candidate(NamedTuple):
+    """A field's best split of a node."""
+
+    split: Split
+    figures: dict[str, float]
+    worthwhile: bool = True  # whether the algorithm would make it unprompted
+
+
+class Grown(NamedTuple):
+    tree: Tree
+    figures: dict[str, Floats]  # the algorithm's own statistics, by split
+    sequence: Sequence | None = None
+
+
+class Grower(ABC):
+    """One algorithm, set up on one set of training rows."""
+
+    fallback = "surrogate splits, or else the largest branch"
+    fractional = False  # whether a row that lacks a split's field goes down every branch
+    sorts = True  # whether it needs the rows kept in order
+    unsplit = NO_GAIN  # why it stops when no candidate is worthwhile
+
+    def __init__(self, cases: Cases, limits: Limits, costs: Floats) -> None:
+        self.cases, self.limits, self.costs = cases, limits, costs
+        self.classes = cases.classes
+        self.inputs, root = root_sample(cases, sort=self.sorts)
+        # A power of two rescales exactly, and keeps a huge or tiny target's squares in range.
+        self.scale = 1.0 if self.classes else float(2.0 ** (np.frexp(np.abs(root.y).max())[1] - 1))
+        self.root = root._replace(y=root.y / self.scale)
+
+    @abstractmethod
+    def candidates(self, sample: Sample) -> Iterator[Candidate]:
+        """Best first."""
+
+    @abstractmethod
+    def working(self, sample: Sample, split: Split) -> list[Block]:
+        """The arithmetic behind a split, written out."""
+
+    def grow(self, sample: Sample, depth: int) -> Grown:
+        def choose(node: Node, sample: Sample, _: Path) -> Candidate | int:
+            if node.stop != NO_GAIN:
+                return node.stop
+            return next((it for it in self.candidates(sample) if it.worthwhile), self.unsplit)
+
+        return self.build(sample, depth, choose)
+
+    def prune(self, grown: Grown, sample: Sample, depth: int) -> Grown:
+        return grown
+
+    def probabilities(self, totals: Floats) -> Floats:
+        return shares_of(totals)
+
+    def build(
+        self, root: Sample, depth: int, choose: Callable[[Node, Sample, Path], Candidate | int]
+    ) -> Grown:
+        """Split every node as `choose` says, until it gives a reason to stop."""
+        limits = self.limits._replace(depth=depth)
+        nodes = [leaf(root, self.classes, 0, limits)]
+        splits: list[Split] = []
+        figures: dict[int, dict[str, float]] = {}
+        waiting: list[tuple[int, Path, Sample]] = [(0, (), root)]
+        while waiting:
+            index, path, sample = waiting.pop()
+            choice = choose(nodes[index], sample, path)
+            if not isinstance(choice, Candidate):
+                nodes[index] = nodes[index]._replace(stop=choice)
+                continue
+            stored, children = self.divide(sample, choice.split)
+            figures[len(splits)] = choice.figures
+            links = len(nodes), len(children), len(splits), len(stored), SPLIT
+            nodes[index] = Node(*links, nodes[index].weight, nodes[index].totals)
+            splits += stored
+            for way, child in enumerate(children):
+                waiting.append((len(nodes), (*path, way), child))
+                nodes.append(leaf(child, self.classes, len(path) + 1, limits))
+        columns = {
+            name: np.array([figures.get(at, {}).get(name, np.nan) for at in range(len(splits))])
+            for name in figures.get(0, ())
+        }
+        return Grown(pack(nodes, splits), columns)
+
+    def divide(self, sample: Sample, split: Split) -> tuple[list[Split], list[Sample]]:
+        """The split with its surrogates, and the rows of each branch."""
+        ways, width, stored = self.ways(sample, split), width_of(split), [split]
+        if width == 2 and self.limits.surrogates:
+            most = self.limits.surrogates
+            stored += find_surrogates(self.inputs, sample, int(split.field), ways, most)
+        for surrogate in stored[1:]:
+            if (lost := ways == NOWHERE).any():
+                ways = np.where(lost, self.ways(sample, surrogate), ways)
+        sizes = np.bincount(ways + 1, sample.weights, width + 1)[1:]
+        shares = shares_of(sizes) if self.fractional else np.arange(width) == sizes.argmax()
+        lost = ways == NOWHERE
+        return stored, [
+            branch(sample, np.where(lost, float(shares[way]), ways == way), True)
+            for way in range(width)
+        ]
+
+    def values(self, sample: Sample, field: int) -> Floats:
+        return np.asarray(self.inputs.x[field].take(sample.rows))
+
+    def ways(self, sample: Sample, split: Split) -> Ints:
+        return ways_of(split, self.values(sample, split.field))
+
+    def table(self, sample: Sample, groups: Ints, count: int) -> Floats:
+        """A row for each group, leaving out rows whose group is NOWHERE.
+
+        Columns are the classes' weights; for a number, the weight, sum and sum of squares
+        of its deviations from the node's mean.
+        """
+        slots, weights = groups.astype(np.intp) + 1, sample.weights
+        if self.classes:
+            cells = slots * self.classes + sample.y.astype(np.intp)
+            flat = np.bincount(cells, weights, (count + 1) * self.classes)
+            return flat.reshape(count + 1, -1)[1:]
+        gaps = sample.y - np.average(sample.y, weights=weights)
+        sums = [np.bincount(slots, weights * gaps**power, count + 1) for power in range(3)]
+        return np.column_stack(sums)[1:]
+
+    def category_table(self, sample: Sample, field: int) -> Floats:
+        codes = np.nan_to_num(self.values(sample, field), nan=NOWHERE).astype(np.intp)
+        return self.table(sample, codes, self.inputs.categories[field])
+
+    def branch_table(self, sample: Sample, split: Split) -> tuple[list[str], Floats]:
+        conditions = conditions_of(split, self.cases.inputs[split.field])
+        table = self.table(sample, self.ways(sample, split), len(conditions))
+        return list(map(str, conditions)), table
+
+
+def split_by_cuts(field: int, cuts: Floats, missing: int = NOWHERE) -> Split:
+    """With no cuts, every known value takes the first branch."""
+    branches = np.arange(len(cuts) + 1, dtype=np.int32)
+    if not len(cuts):
+        cuts, branches = np.array([np.inf]), np.array([0, NOWHERE], np.int32)
+    return Split(int(field), np.array(cuts, np.float64), branches, missing, 0.0)
+
+
+def split_by_groups(field: int, groups: Ints, missing: int = NOWHERE) -> Split:
+    """`groups` has each category's branch."""
+    return Split(int(field), np.empty(0), groups.astype(np.int32), missing, 0.0)

@@ -1,0 +1,32 @@
+"""When a tree stops growing."""
+
+from typing import NamedTuple
+
+from analytics.methods.trees.sample import Sample, totals_of
+from analytics.methods.trees.store import DEPTH, NO_GAIN, PURE, SMALL, Node, part
+
+
+class Limits(NamedTuple):
+    depth: int
+    parent: float  # the least weight that may be split
+    child: float  # the least weight that a branch may have
+    gain: float = 0.0  # the least fall in impurity, as a share of the root's
+    surrogates: int = 0
+
+
+@part
+def leaf(sample: Sample, classes: int, depth: int, limits: Limits) -> Node:
+    """A new node. NO_GAIN marks one that may yet be split."""
+    totals = totals_of(sample, classes)
+    weight = largest = 0.0
+    for k in range(classes or 1):
+        weight += totals[k]
+        largest = max(largest, totals[k])
+    stop = NO_GAIN
+    if (largest == weight) if classes else (totals[2] == 0):
+        stop = PURE
+    elif depth >= limits.depth:
+        stop = DEPTH
+    elif weight < max(limits.parent, 2 * limits.child):
+        stop = SMALL
+    return Node(0, 0, 0, 0, stop, weight, totals)

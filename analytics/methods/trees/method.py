@@ -1,0 +1,89 @@
+"""The options that every tree has, and the steps of every fit."""
+
+from abc import abstractmethod
+from typing import Literal
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.base.cases import Cases
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.errors import InputError
+from analytics.methods.committee.mixin import Boostable
+from analytics.methods.trees.grower import Grower
+from analytics.methods.trees.hand import CHOSEN_BY_HAND, HandSplit, grow_by_hand
+from analytics.methods.trees.limits import Limits
+from analytics.methods.trees.model import TreeModel
+from analytics.methods.trees.probes import StrongRules, TraceRow
+
+
+class TreeMethod(Boostable):
+    probes = (TraceRow, StrongRules)
+
+    max_depth: int | None = option(
+        5, "Maximum depth", "The most splits between the root and a leaf.", ge=1, blank="no limit"
+    )
+    minimum_as: Literal["percent", "rows"] = option(
+        "percent", "Minimum sizes in", "The unit of the next two settings.", expert=True
+    )
+    min_parent: float = option(
+        2, "Smallest parent", "A smaller node is not split.", ge=0, expert=True
+    )
+    min_child: float | None = option(
+        1, "Smallest child", "No branch may be smaller.", ge=0, expert=True, blank="no limit"
+    )
+    costs: dict[str, dict[str, float]] = option(
+        {},
+        "Misclassification costs",
+        "What it costs to predict a row of one class as another. A leaf predicts the class "
+        "with the lowest expected cost.",
+        widget="costs",
+        expert=True,
+        blank="equal",
+    )
+    hand: tuple[HandSplit, ...] | None = option(
+        None,
+        "Splits made by hand",
+        "When given, the tree has exactly these splits.",
+        widget="hidden",
+    )
+
+    @abstractmethod
+    def grower(self, cases: Cases) -> Grower: ...
+
+    def fit(self, cases: Cases) -> Model:
+        return self.fit_tree(cases)
+
+    def fit_tree(self, cases: Cases) -> TreeModel:
+        grower = self.grower(cases)
+        if self.hand is None:
+            depth = grower.limits.depth
+            grown = grower.grow(grower.root, depth)
+            return TreeModel(grower, grower.prune(grown, grower.root, depth))
+        model = TreeModel(grower, grow_by_hand(grower, self.hand))
+        model.note(CHOSEN_BY_HAND)
+        return model
+
+    def limits(self, cases: Cases) -> Limits:
+        unit = cases.weights.sum() / 100 if self.minimum_as == "percent" else 1.0
+        child = (self.min_child or 0) * unit
+        return Limits(
+            depth=min(self.max_depth or len(cases), len(cases)),
+            parent=float(self.min_parent * unit * (1 - 1e-12)),
+            child=float(max(child * (1 - 1e-12), cases.weights.min() / 2)),
+        )
+
+    def cost_matrix(self, cases: Cases) -> Floats:
+        """Actual by predicted class; empty for a numeric target."""
+        target, matrix = cases.target, 1 - np.eye(cases.classes)
+        for actual, row in self.costs.items():
+            for predicted, cost in row.items():
+                cell = target.place(actual), target.place(predicted)
+                if not (cost == 0 if cell[0] == cell[1] else 1e-9 <= cost <= 1e9):
+                    raise InputError(
+                        f"Predicting “{actual}” as “{predicted}” cannot cost {cost:g}. A right "
+                        "answer costs 0; give each mistake a cost above 0 and up to a billion."
+                    )
+                matrix[cell] = cost
+        return matrix
