@@ -45,7 +45,10 @@ def holdout_accuracy(frame: pd.DataFrame) -> dict[str, float]:
     for name, options in OURS.items():
         models = (fit(data=frame[~rows], target="y", inputs=inputs, **options) for rows in held)
         scores[name] = np.mean(
-            [(it.predict(frame).prediction == frame.y)[rows].mean() for it, rows in zip(models, held, strict=True)]
+            [
+                (it.predict(frame).prediction == frame.y)[rows].mean()
+                for it, rows in zip(models, held, strict=True)
+            ]
         )
     code = f"""
         library(rpart); library(C50); held <- d[1:{REPEATS}] == 1; d <- d[-(1:{REPEATS})]
@@ -75,10 +78,19 @@ def chaid_splits(frame: pd.DataFrame) -> tuple[int, int, float]:
             split = split_at(ours.tree, first)
             variable = ours.inputs[split.field]
             labels = np.array(variable.labels)
-            groups = frozenset(frozenset(labels[split.branches == way]) for way in range(split.branches.max() + 1))
-            found[ours.tree.weight[place.node], variable.name, groups] = ours.figures["Chi-square"][first]
+            groups = frozenset(
+                frozenset(labels[split.branches == way]) for way in range(split.branches.max() + 1)
+            )
+            found[ours.tree.weight[place.node], variable.name, groups] = ours.figures["Chi-square"][
+                first
+            ]
     theirs = Tree.from_pandas_df(
-        frame.astype(object), dict.fromkeys(inputs, "nominal"), "y", max_depth=3, min_parent_node_size=100, min_child_node_size=0
+        frame.astype(object),
+        dict.fromkeys(inputs, "nominal"),
+        "y",
+        max_depth=3,
+        min_parent_node_size=100,
+        min_child_node_size=0,
     )
     gaps, splits = [], [node for node in theirs if not node.is_terminal]
     for node in splits:
@@ -86,7 +98,12 @@ def chaid_splits(frame: pd.DataFrame) -> tuple[int, int, float]:
         if key in found:
             gaps.append(abs(found[key] - node.split.score))
         else:
-            print("differs:", key, node.split.score, [it for it in found.items() if it[0][0] == key[0]])
+            print(
+                "differs:",
+                key,
+                node.split.score,
+                [it for it in found.items() if it[0][0] == key[0]],
+            )
     return len(gaps), len(splits), max(gaps)
 
 
@@ -96,4 +113,8 @@ if __name__ == "__main__":
     table.loc["mean"] = table.mean()
     print(table.round(3).to_string())
     for name, frame in frames.items():
-        print("{}: {} of {} CHAID splits agree, chi-square within {:.1e}".format(name, *chaid_splits(frame)))
+        print(
+            "{}: {} of {} CHAID splits agree, chi-square within {:.1e}".format(
+                name, *chaid_splits(frame)
+            )
+        )

@@ -1,3 +1,4 @@
+from components.bench import bench_panel
 from components.lesson import lesson_layout
 from components.site import Lesson, Page
 
@@ -8,5 +9,5 @@ PAGE = Page(
     layout=lesson_layout,
     group="lessons",
     order=3,
-    lesson=Lesson(methods=("cart",), sample="churn"),
+    lesson=Lesson(methods=("cart", "c50", "chaid", "quest"), sample="churn", panels=(bench_panel,)),
 )

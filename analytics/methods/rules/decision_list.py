@@ -34,7 +34,7 @@ class DecisionList(Predictor):
     title = "Decision list"
     targets = CLASSES
     probes = (Profit,)
-    example = {"min_rows": 20}
+    example = {"min_rows": 20, "confidence": 70}
 
     positive: str | None = option(
         None,

@@ -76,7 +76,7 @@ class PrunedMethod(TreeMethod):
 class PruningGrower(Grower):
     def __init__(self, cases: Cases, method: PrunedMethod) -> None:
         super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
-        self.pruning = method
+        self.pruning, self.prunes = method, method.prune
         self.priors = method.prior_weights(cases)
         self.losses = self.priors[:, None] * self.costs
         # Breiman's altered priors: while growing, a class that is costly to miss counts for more.
@@ -89,7 +89,7 @@ class PruningGrower(Grower):
         return shares_of(totals * self.priors)
 
     def prune(self, grown: Grown, sample: Sample, depth: int) -> Grown:
-        if not self.pruning.prune or not grown.tree.children[0]:
+        if not self.prunes or not grown.tree.children[0]:
             return grown
         folds, twin = self.cases.folds(self.pruning.folds)[sample.rows], copy(self)
         if not np.ptp(folds):  # a tiny node, all in one fold

@@ -158,14 +158,17 @@ class C50Grower(Grower):
     def __init__(self, cases: Cases, method: C50) -> None:
         super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
         self.method, ratio = method, method.criterion == "gain_ratio"
+        self.prunes = method.confidence < 1
         self.rules = Choosing(self.limits.child, ratio, method.group_categories)
 
     def grow(self, sample: Sample, depth: int) -> Grown:
         tree = c50_growth.grow(self.inputs, sample, self.limits._replace(depth=depth), self.rules)
-        return Grown(tree, {"Gain ratio" if self.rules.ratio else "Gain": tree.strength})
+        return Grown(
+            tree, {"Gain ratio" if self.rules.ratio else "Information gain": tree.strength}
+        )
 
     def prune(self, grown: Grown, sample: Sample, depth: int) -> Grown:
-        if self.method.confidence == 1:
+        if not self.prunes:
             return grown
         tree = prune_locally(grown.tree, self.costs, self.method.confidence)
         if self.method.global_pruning:
@@ -182,7 +185,7 @@ class C50Grower(Grower):
         gains, _, _, scores, eligible = figures.T
         for field in np.lexsort((-gains, -scores.round(10), -eligible)):
             if splits[field].field != NOWHERE:
-                names = "Gain", "Search charge", "Split information", "Gain ratio"
+                names = "Information gain", "Search charge", "Split information", "Gain ratio"
                 shown = dict(
                     zip(names if self.rules.ratio else names[:1], figures[field], strict=False)
                 )

@@ -49,6 +49,7 @@ class Grower(ABC):
 
     fallback = "surrogate splits, or else the largest branch"
     fractional = False  # whether a row that lacks a split's field goes down every branch
+    prunes = False
     sorts = True  # whether it needs the rows kept in order
     unsplit = NO_GAIN  # why it stops when no candidate is worthwhile
 

@@ -56,9 +56,13 @@ class HandSplit(Options):
             )
         if self.missing is not None and not 0 <= self.missing <= width:
             raise ValueError(f"The split on {self.field} has no such branch for missing values.")
-        if width + (self.missing == width) < 2:
+        if self.width < 2:
             raise ValueError(f"A split on {self.field} needs at least two branches.")
         return self
+
+    @property
+    def width(self) -> int:
+        return max(len(self.groups) or len(self.cuts) + 1, (self.missing or 0) + 1)
 
     @classmethod
     def of(cls, path: Path, split: Split, variable: Variable) -> Self:

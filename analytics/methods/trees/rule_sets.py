@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,13 @@ from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.rule_list import RuleList, meets
 from analytics.words import count, percent
 
-ERRORS_A_CONDITION = 0.5  # what a rule must save, to be worth reading
+ERRORS_A_CONDITION = 0.3  # what a rule must save, to be worth reading
+
+
+class Simplified(NamedTuple):
+    rule: Rule
+    rows: Ints  # those that meet it
+    probabilities: Floats
 
 
 def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
@@ -28,7 +35,7 @@ def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
     def fails(condition: Condition) -> Mask:
         return ~meets((condition,), cases.inputs, cases.x)
 
-    found: dict[frozenset[Condition], tuple[Rule, Ints, Floats]] = {}
+    found: dict[frozenset[Condition], Simplified] = {}
     for done, place in enumerate(sorted(leaves, key=lambda it: it.path) if len(leaves) > 1 else ()):
         report_progress(done / len(leaves), "Simplifying the rules")
         wrong = cases.y != tree.decide(tree.values[[place.node]])[0]
@@ -39,27 +46,37 @@ def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
             np.flatnonzero(~failures[kept].any(axis=0)),
         )
         if len(rows):
-            found[frozenset(rule)] = rule, rows, _probabilities(cases, rows)
+            found[frozenset(rule)] = Simplified(rule, rows, _probabilities(cases, rows))
 
-    # Surest first. Then, from the last up, each must improve on what its rows would get without it.
-    ranked = sorted(found.values(), key=lambda it: round((it[2] @ costs).min(), 12))
-    first = np.full(len(cases), len(ranked))
-    for at, (_, rows, _) in reversed(list(enumerate(ranked))):
-        first[rows] = at
-    usual = tree.decide(tree.values[:1])[0]
-    guesses, chosen = np.full(len(cases), usual), []
-    for at, (rule, rows, probabilities) in reversed(list(enumerate(ranked))):
-        guess, own = tree.decide(probabilities[None])[0], rows[first[rows] == at]
-        y = cases.y[own]
-        saving = cases.weights[own] @ (costs[y, guesses[own]] - costs[y, guess])
-        # A rule for the usual class is kept for its surer probabilities, if it covers enough.
-        covers = guess == usual and cases.weights[own].sum() >= cases.weights.sum() / 50
-        if covers or saving >= ERRORS_A_CONDITION * len(rule) * costs[costs > 0].min():
-            guesses[rows] = guess
-            chosen.append(rule)
-    model = RuleSet(cases, chosen[::-1], costs, len(leaves))
+    ranked = sorted(found.values(), key=lambda it: round((it.probabilities @ costs).min(), 12))
+    useful = _useful(tree, ranked, [it.rows for it in ranked])
+    # Again, now that it is known which rules above will have taken some of each one's rows.
+    free, own_rows = np.ones(len(cases), np.bool_), []
+    for it in useful:
+        own_rows.append(it.rows[free[it.rows]])
+        free[it.rows] = False
+    model = RuleSet(cases, [it.rule for it in _useful(tree, useful, own_rows)], costs, len(leaves))
     model.notices = tree.notices
     return model
+
+
+def _useful(tree: TreeModel, ranked: list[Simplified], judged_on: list[Ints]) -> list[Simplified]:
+    """From the least sure rule up, keep each that improves on what its rows would get without it."""
+    cases, costs, usual = tree.training, tree.costs, tree.decide(tree.values[:1])[0]
+    guesses, kept = np.full(len(cases), usual), []
+    for it, rows in zip(ranked[::-1], judged_on[::-1], strict=True):
+        guess, y, weights = (
+            tree.decide(it.probabilities[None])[0],
+            cases.y[rows],
+            cases.weights[rows],
+        )
+        saving = weights @ (costs[y, guesses[rows]] - costs[y, guess])
+        # A broad rule for the usual class saves nothing, but is kept for its surer probabilities.
+        broad = guess == usual and saving >= 0 and weights.sum() >= cases.weights.sum() / 50
+        if broad or saving >= ERRORS_A_CONDITION * len(it.rule) * costs[costs > 0].min():
+            guesses[it.rows] = guess
+            kept.append(it)
+    return kept[::-1]
 
 
 def _needed(failures: Mask, wrong: Mask, weights: Floats, confidence: float) -> list[int]:

@@ -108,7 +108,7 @@ def chi_square(names: Labels, table: Floats, classes: Labels, kind: int) -> list
 def _impurities(
     names: Labels, table: Floats, classes: Labels, measure: Measure
 ) -> tuple[Table, list[str], float]:
-    title, whole = "Entropy" if measure is criteria.entropy else "Gini", table.sum(axis=0)
+    title, whole = "Entropy" if measure is criteria.entropy else "Gini impurity", table.sum(axis=0)
     before, each, sizes = float(measure(whole)), measure(table), table.sum(axis=1)
     after = float(criteria.shares_of(sizes) @ each)
     terms = (f"{_over(n, whole.sum())} × {it:.3f}" for n, it in zip(sizes, each, strict=True))
@@ -119,7 +119,8 @@ def _impurities(
             for name, row, it in zip(names, table, each, strict=True)
         ),
         f"{title} after = {' + '.join(terms)} = {after:.3f}",
-        f"Gain = {before:.3f} − {after:.3f} = {before - after:.3f}" + " bits" * (title != "Gini"),
+        f"Gain = {before:.3f} − {after:.3f} = {before - after:.3f}"
+        + " bits" * (title != "Gini impurity"),
     ]
     return _counts(names, table, classes, {title: np.append(each, before)}), lines, before - after
 
@@ -154,7 +155,7 @@ def _counts(names: Labels, table: Floats, classes: Labels, more: dict[str, Float
         columns=["Group", *classes, "Rows", *more],
         rows=[[name, *row] for name, row in zip([*names, "All"], figures, strict=True)],
         headers=1,
-        formats={name: "number" for name in more if name in ("Entropy", "Gini")},
+        formats={name: "number" for name in more if name in ("Entropy", "Gini impurity")},
         note="Training rows that have a value, weighted by any priors and costs that guide the splits.",
     )
 

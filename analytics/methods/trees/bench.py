@@ -1,0 +1,77 @@
+"""A model being built by hand. A draft is plain data: each action gives the next draft."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+from analytics.base.model import Model
+from analytics.base.options import Options
+from analytics.base.report import Block, Notice
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+
+MOST_UNDONE = 30
+
+
+class Event(Options):
+    action: str = "show"
+    on: Any = None
+    values: dict[str, list[str]] = {}  # of the form that the button is in
+
+    def value(self, name: str) -> str:
+        return "".join(self.values.get(name, ())).strip()
+
+    def number(self, name: str, title: str) -> float | None:
+        return read_number(self.value(name), title) if self.value(name) else None
+
+    def place_in(self, items: Sequence[Any]) -> int:
+        if not isinstance(self.on, int) or not 0 <= self.on < len(items):
+            raise InputError("That is no longer there. Choose again.")
+        return self.on
+
+
+def read_number(text: str, title: str) -> float:
+    try:
+        if abs(value := float(text)) < float("inf"):
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"{title} must be a number such as 12.5, not “{text}”.")
+
+
+class Draft(Options):
+    title: ClassVar[str]
+    starts: ClassVar[dict[str, str]]  # the actions that begin a draft, and their labels
+
+    parts: tuple[Any, ...] = ()  # its splits or segments
+    past: tuple[tuple[Any, ...], ...] = ()
+
+    @abstractmethod
+    def after(self, event: Event, model: Model, method: Any) -> Self: ...
+
+    @abstractmethod
+    def show(self, model: Model, method: Any) -> list[Block]: ...
+
+    @abstractmethod
+    def options(self) -> dict[str, Any]:
+        """The options that make the method fit exactly this draft."""
+
+    def holding(self, parts: Sequence[Any]) -> Self:
+        if tuple(parts) == self.parts:
+            return self
+        return self.but(parts=tuple(parts), past=(*self.past, self.parts)[-MOST_UNDONE:])
+
+    def undone(self) -> Self:
+        return self.but(parts=self.past[-1], past=self.past[:-1]) if self.past else self
+
+
+def work(
+    model: Model, _: Dataset, method: Any, draft: Draft, event: Event
+) -> tuple[Draft, list[Block]]:
+    """The draft after an action, and its picture. `model` lends its training and test rows."""
+    problems: list[Block] = []
+    try:
+        draft = draft.after(event, model, method)
+    except InputError as error:
+        problems.append(Notice(text=str(error), warning=True))
+    return draft, problems + draft.show(model, method)

@@ -1,0 +1,118 @@
+"""The workbench under a fitted tree or decision list, where one is built by hand."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import htpy as h
+from dash import Input, Output, State, callback, dcc, html, no_update, set_props
+
+from analytics.base.report import Block, Notice
+from analytics.methods.rules.draft import ListDraft
+from analytics.methods.trees.bench import Draft, Event, work
+from analytics.methods.trees.draft import TreeDraft
+from analytics.workspace.desk import Desk
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import Entry
+from components.buttons import button
+from components.markup import Html
+from components.report import blocks_html
+from components.server import desk
+from components.site import Children, link_to
+from components.waiting import follow
+
+MOVED_ON = Notice(
+    text="This draft had changed in another tab. Here it is as it now stands.", warning=True
+)
+
+
+def bench_panel(entry: Entry) -> Children:
+    kind = _kind(entry)
+    return html.Section(
+        [
+            dcc.Store(id="bench-entry", data=entry.id),
+            html.Strong(kind.title),
+            html.P(kind.__doc__, className="note"),
+            html.Div(_respond(desk(), entry, Event(), None), id="bench-body"),
+        ],
+        className="card bench",
+    )
+
+
+def _kind(entry: Entry) -> type[Draft]:
+    return ListDraft if entry.run.method == "decision_list" else TreeDraft
+
+
+@callback(
+    Output("bench-body", "children"),
+    Input("bench-view", "event"),
+    State("bench-entry", "data"),
+    State("bench-version", "data"),
+    prevent_initial_call=True,
+)
+def act(clicked: dict[str, Any] | None, id: str, version: int) -> Children:
+    if not clicked:
+        return no_update
+    mine = desk()
+    return _respond(mine, mine.board.get(id), Event.parse(json.loads(clicked["value"])), version)
+
+
+def _respond(mine: Desk, entry: Entry, event: Event, seen: int | None) -> Children:
+    name, kind = f"bench:{entry.id}", _kind(entry)
+    saved = mine.recall(name, {"version": 0, "open": False, "draft": {}})
+    remarks: list[Block] = []
+    if seen not in (None, saved["version"]):
+        event, remarks = Event(), [MOVED_ON]
+    draft = kind.parse(saved["draft"])
+    if event.action == "close" or (event == Event() and not saved["open"]):
+        if saved["open"]:
+            mine.remember(name, saved | {"open": False})
+        resume = bool(draft.parts) and button("Carry on with my draft", "open")
+        return _view(h.div(".buttons")[resume, _starts(kind)], saved["version"])
+
+    def script(job: Job) -> tuple[int, Sequence[Block], Entry | None]:
+        after, blocks = mine.board.ask(job, entry.id, work, entry.run.build(), draft, event)
+        version = saved["version"] + (after != draft)
+        mine.remember(name, {"version": version, "open": True, "draft": after.changed()})
+        return (
+            version,
+            blocks,
+            _freeze(mine, job, entry, after) if event.action == "freeze" else None,
+        )
+
+    def draw(result: tuple[int, Sequence[Block], Entry | None]) -> Children:
+        version, blocks, frozen = result
+        if frozen:
+            set_props("board-count", {"children": len(mine.board)})
+        tools = h.div(".buttons")[
+            button("Put it on the board", "freeze", submit=True),
+            _starts(kind),
+            button("Close", "close"),
+            frozen
+            and h.span(role="status")[
+                "On the board as ", h.a(href=link_to(frozen))[frozen.name], "."
+            ],
+        ]
+        return _view([tools, blocks_html([*remarks, *blocks])], version)
+
+    return follow(mine.start(script, slot="bench"), draw)
+
+
+def _starts(kind: type[Draft]) -> h.Node:
+    return [button(label, action) for action, label in kind.starts.items()]
+
+
+def _view(content: h.Node, version: int) -> Children:
+    return [
+        Html(h.chalk_bench[content], id="bench-view"),
+        dcc.Store(id="bench-version", data=version),
+    ]
+
+
+def _freeze(mine: Desk, job: Job, entry: Entry, draft: Draft) -> Entry:
+    known = {it.id for it in mine.board.all()}
+    run = entry.run.but(options=entry.run.options | draft.options())
+    frozen = mine.board.fit(job, entry.data_id, run)
+    if frozen.id in known:
+        return frozen
+    return mine.board.rename(frozen.id, f"{run.build().title}, by hand")

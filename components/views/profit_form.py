@@ -1,0 +1,13 @@
+"""The value and cost behind a decision list's profit."""
+
+import htpy as h
+
+from components.buttons import button, text_box
+
+
+def draw(data: dict[str, float]) -> h.Node:
+    return h.form(".buttons")[
+        h.label["Value of a hit", text_box("value", data["value"])],
+        h.label["Cost of a row", text_box("cost", data["cost"])],
+        button("Work out the profit", "profit", submit=True),
+    ]

@@ -1,0 +1,71 @@
+"""A decision list: a row for each segment, with a bar for its probability."""
+
+from typing import Any
+
+import htpy as h
+
+from analytics.words import percent
+from components.buttons import button
+from components.glossary import term
+from components.tables import shown
+
+
+def draw(data: dict[str, Any]) -> h.Node:
+    rules, parts, editable = data["rules"], data["parts"], data.get("editable")
+    titles = [
+        name if part == "training" else f"Test {name.lower()}"
+        for part in parts
+        for name in ("Cover", "Frequency", "Probability")
+    ]
+
+    def figures(places: slice) -> h.Node:
+        return [_figures(sum(cover[places]), sum(hits[places])) for cover, hits in parts.values()]
+
+    rows = [
+        h.tr(class_={"excluded": excluded})[
+            h.th(".text", scope="row")[place + 1],
+            h.td(".text")[
+                [h.span(".condition")[it] for it in rule or ["every row"]],
+                excluded and h.small["excluded"],
+                editable and _tools(place, len(rules), excluded),
+            ],
+            figures(slice(place, place + 1)),
+        ]
+        for place, (rule, excluded) in enumerate(zip(rules, data["excluded"], strict=True))
+    ]
+    rows += [
+        h.tr[h.th(".text", scope="row", colspan="2")[term(name)], figures(places)]
+        for name, places in (("Remainder", slice(-1, None)), ("All rows", slice(None)))
+    ]
+    head = h.tr[
+        h.th(".text", scope="col", colspan="2")[term("Segment")],
+        [h.th(scope="col")[term(title)] for title in titles],
+    ]
+    return h.div(".table-scroll", tabindex="0")[
+        h.table(".figures.segments")[h.thead[head], h.tbody[rows]]
+    ]
+
+
+def _figures(cover: float, hits: float) -> h.Node:
+    share = (
+        h.td(".share", style=f"--share:{hits / cover:.3f}")[percent(hits / cover)]
+        if cover
+        else h.td
+    )
+    return [h.td[shown(cover, "count")], h.td[shown(hits, "count")], share]
+
+
+def _tools(place: int, count: int, excluded: bool) -> h.Node:
+    offers = [
+        ("Edit", "edit", "pencil", True),
+        ("Move up", "up", "arrow-up", place > 0),
+        ("Move down", "down", "arrow-down", place < count - 1),
+        ("Include" if excluded else "Exclude", "exclude", "eye" if excluded else "eye-slash", True),
+        ("Delete", "delete", "trash", True),
+    ]
+    return h.span(".tools")[
+        [
+            button(f"{label} segment {place + 1}", action, place, icon=icon, enabled=enabled)
+            for label, action, icon, enabled in offers
+        ]
+    ]
