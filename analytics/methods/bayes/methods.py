@@ -30,9 +30,9 @@ class BayesMethod(Predictor):
     )
     bins: int = option(5, "Bins", "The most states that a number is cut into.", ge=2, le=50)
     smoothing: float = option(
-        0.5,
+        2,
         "Smoothing",
-        "Added to the count in every cell, so that an unseen pattern is unlikely, not impossible.",
+        "Imaginary rows for each cell, so that an unseen pattern is unlikely, not impossible.",
         ge=0,
         le=1e6,
     )

@@ -29,9 +29,19 @@ class BayesModel(Model):
         super().__init__(self.training)
         families = [(*parents, node) for node, parents in self.parents.items()]
         self.counts = {family: self.tally.table(family) for family in families}
-        self.probabilities = {
-            family: _shares(counts + self.smoothing) for family, counts in self.counts.items()
-        }
+        self.probabilities = {family: self._smoothed(family) for family in families}
+
+    def _smoothed(self, family: tuple[int, ...]) -> Floats:
+        """Each line of a table gains `smoothing` imaginary rows for each state (Laplace).
+
+        Where an input has a parent besides the target, they are spread as in the whole class,
+        so that a thinly filled line falls back on naive Bayes.
+        """
+        counts, imaginary = self.counts[family], np.array(self.smoothing)
+        if len(family) > 2 and family[0] == self.tally.target:
+            by_class = counts.sum(axis=tuple(range(1, counts.ndim - 1)), keepdims=True)
+            imaginary = self.smoothing * counts.shape[-1] * _shares(by_class + self.smoothing)
+        return _shares(counts + imaginary)
 
     def name(self, node: int) -> str:
         return self.nodes[node].variable.name

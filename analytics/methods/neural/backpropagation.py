@@ -52,7 +52,7 @@ def layers_of(weights: Floats, sizes: Ints) -> list[Floats]:
 def loss_of(weights: Floats, sizes: Ints, batch: Batch, gradient: Floats) -> float:
     """The mean loss. Adds its gradient to `gradient`, unless that is empty."""
     depth = len(sizes) - 1
-    values = np.empty((depth + 1, sizes[1:].max() + 1, BLOCK), np.float32)
+    values = np.empty((depth + 1, sizes[1:].max() + 2, BLOCK), np.float32)
     errors = np.empty_like(values)  # the loss's slope in each unit's weighted sum
     part, loss = np.empty_like(weights), 0.0
     for block in range(len(batch.inputs)):
@@ -61,7 +61,7 @@ def loss_of(weights: Floats, sizes: Ints, batch: Batch, gradient: Floats) -> flo
             below = values[layer, : sizes[layer] + 1] if layer else batch.inputs[block]
             units = sizes[layer + 1]
             start, end = end, end + units * len(below)
-            np.dot(weights[start:end].reshape(units, len(below)), below, values[layer + 1, :units])
+            _weigh(weights[start:end].reshape(units, len(below)), below, values[layer + 1])
             if layer + 1 < depth:
                 _activate(values[layer + 1, : units + 1])
         outputs = values[depth, : sizes[depth]]
@@ -72,9 +72,9 @@ def loss_of(weights: Floats, sizes: Ints, batch: Batch, gradient: Floats) -> flo
             below = values[layer, : sizes[layer] + 1] if layer else batch.inputs[block]
             above = errors[layer + 1, : sizes[layer + 1]]
             start, shape = end - len(above) * len(below), (len(above), len(below))
-            np.dot(above, below.T, part[start:end].reshape(shape))
+            _correlate(above, below, part[start:end].reshape(shape))
             if layer:
-                np.dot(weights[start:end].reshape(shape).T, above, errors[layer, : len(below)])
+                _weigh(weights[start:end].reshape(shape).T.copy(), above, errors[layer])
                 for unit in range(sizes[layer]):
                     for row in range(BLOCK):
                         errors[layer, unit, row] *= ONE - below[unit, row] * below[unit, row]
@@ -82,6 +82,52 @@ def loss_of(weights: Floats, sizes: Ints, batch: Batch, gradient: Floats) -> flo
         for place in range(len(gradient)):
             gradient[place] += part[place]
     return loss
+
+
+# The next two are matrix products. Taking two units and four inputs at a time keeps the numbers in
+# the CPU's registers, which for matrices this thin beats the BLAS library.
+
+
+@kernel_simd
+def _weigh(weights: Floats, inputs: Floats, sums: Floats) -> None:
+    """sums = weights @ inputs, where `sums` has a row to spare."""
+    whole = len(inputs) - len(inputs) % 4
+    for unit in range(0, len(weights), 2):
+        v, w = weights[unit], weights[min(unit + 1, len(weights) - 1)]
+        for row in range(BLOCK):
+            sums[unit, row] = sums[unit + 1, row] = 0
+        for i in range(0, whole, 4):
+            v0, v1, v2, v3 = v[i], v[i + 1], v[i + 2], v[i + 3]
+            w0, w1, w2, w3 = w[i], w[i + 1], w[i + 2], w[i + 3]
+            a, b, c, d = inputs[i], inputs[i + 1], inputs[i + 2], inputs[i + 3]
+            first, second = sums[unit], sums[unit + 1]
+            for row in range(BLOCK):
+                x0, x1, x2, x3 = a[row], b[row], c[row], d[row]
+                first[row] += v0 * x0 + v1 * x1 + v2 * x2 + v3 * x3
+                second[row] += w0 * x0 + w1 * x1 + w2 * x2 + w3 * x3
+        for i in range(whole, len(inputs)):
+            v0, w0, a, first, second = v[i], w[i], inputs[i], sums[unit], sums[unit + 1]
+            for row in range(BLOCK):
+                first[row] += v0 * a[row]
+                second[row] += w0 * a[row]
+
+
+@kernel_simd
+def _correlate(errors: Floats, inputs: Floats, out: Floats) -> None:
+    """out = errors @ inputs.T. At the edges, the last unit or input is worked out twice."""
+    last = len(inputs) - 1
+    for u in range(0, len(errors), 2):
+        t = min(u + 1, len(errors) - 1)
+        for i in range(0, len(inputs), 4):
+            j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+            ui = uj = uk = um = ti = tj = tk = tm = np.float32(0)
+            for row in range(inputs.shape[1]):
+                a, b, c, d = inputs[i, row], inputs[j, row], inputs[k, row], inputs[m, row]
+                e, f = errors[u, row], errors[t, row]
+                ui, uj, uk, um = ui + e * a, uj + e * b, uk + e * c, um + e * d
+                ti, tj, tk, tm = ti + f * a, tj + f * b, tk + f * c, tm + f * d
+            out[u, i], out[u, j], out[u, k], out[u, m] = ui, uj, uk, um
+            out[t, i], out[t, j], out[t, k], out[t, m] = ti, tj, tk, tm
 
 
 @kernel_simd

@@ -24,14 +24,19 @@ class NeuralMethod(Boostable):
         le=90,
         expert=True,
     )
-    decay: float = option(
-        1,
+    decay: float | None = option(
+        None,
         "Weight decay",
-        "A penalty on squared weights, which keeps the network smooth. 0 turns it off.",
+        "A penalty on squared weights, which keeps the network smooth. 0 turns it off. "
+        "Automatic suits it to the number of rows, and a perceptron tries a lighter one too.",
         ge=0,
         le=1e6,
         expert=True,
     )
+
+    def penalty(self, cases: Cases) -> float:
+        usual = min(np.sqrt(cases.weights.sum()) / 10, 8) / (1 if cases.classes else 4)
+        return float(usual if self.decay is None else self.decay)
 
     def remark(self, model: Network, task: Task) -> None:
         if self.overfit_set and not task.watched.any():
@@ -89,25 +94,38 @@ class Mlp(NeuralMethod):
     def fit(self, cases: Cases) -> Network:
         design, task = Design.learn(cases), Task.of(cases, self.overfit_set)
         units = self.units or automatic_units(cases)
-        rules = Rules(
-            decay=self.decay,
-            cycles=self.max_cycles,
-            patience=self.patience if self.early_stopping else None,
-            seconds=self.max_seconds or np.inf,
-            accuracy=self.accuracy,
-        )
         hidden = [units, self.second_layer] if self.second_layer else [units]
-        layers, history = train(network_inputs(design, cases.x), task, hidden, rules, cases.seed)
+        inputs, decays = network_inputs(design, cases.x), self._decays(cases, task)
+        patience = self.patience if self.early_stopping else None
+        seconds = (self.max_seconds or np.inf) / len(decays)
+        trials = [
+            train(
+                inputs,
+                task,
+                hidden,
+                Rules(decay, self.max_cycles, patience, seconds, self.accuracy),
+                cases.seed,
+            )
+            for decay in decays
+        ]
+        layers, history = min(trials, key=lambda it: (it[1].stop != "accuracy", it[1].loss))
         model = Network(cases, design, layers, history, self.fit)
         self.remark(model, task)
-        if history.stop == "time":
+        if any(tried.stop == "time" for _, tried in trials):
             model.complete = False
             model.note("The time limit cut training short. Raise it to go on.", warning=True)
         elif history.stop == "cycles" and history.kept > 0.95 * self.max_cycles:
             model.note("The loss may not have stopped falling. Raise “Most cycles” to find out.")
         return model
 
+    def _decays(self, cases: Cases, task: Task) -> list[float]:
+        """Noisy data needs a firm penalty and an intricate boundary a light one, so both are tried."""
+        firm = self.penalty(cases)
+        if self.decay is not None or not task.watched.any():
+            return [firm]
+        return [firm, firm / 30] if self.early_stopping else [firm / 30]
+
 
 def automatic_units(cases: Cases) -> int:
     """More rows can support more units, and more classes need them."""
-    return int(max(np.clip(np.sqrt(cases.weights.sum()) / 3, 4, 16), cases.classes))
+    return int(max(np.clip(np.sqrt(cases.weights.sum()) / 2, 8, 20), cases.classes))

@@ -14,7 +14,7 @@ from analytics.base.model import Model
 from analytics.base.report import Block, Report, Table, View
 from analytics.methods.neural.training import History, forward
 from analytics.methods.scaling import FARTHEST, Scale
-from analytics.words import count, listed
+from analytics.words import count, listed, number
 
 MOST_DRAWN = 24  # units in a layer of the diagram
 MOST_TABULATED = 20_000  # weights
@@ -76,7 +76,7 @@ class Network(Model):
             "Cycle kept": history.kept,
         }
         sizes = Table(title="Network summary", columns=["Part", "Count"], headers=1,
-                      rows=list(summary.items()), formats={"Count": "count"})  # fmt: skip
+                      rows=list(summary.items()), note=f"Weight decay was {number(history.decay, 2)}.")  # fmt: skip
         return Report(
             readings=[
                 f"The network has {hidden} hidden units and {count(summary['Weights'], 'weight')}. "

@@ -15,7 +15,7 @@ from analytics.methods.neural.mlp import NeuralMethod
 from analytics.methods.neural.model import Network, network_inputs
 from analytics.methods.neural.training import Rules, Task, forward, softmax, train
 
-SIZES = (5, 15, 45)  # the numbers of units that are tried
+SIZES = (8, 25, 80)  # the numbers of units that are tried
 CLUSTERED_ROWS = 2_000
 ROUNDS = 8  # of k-means; centres need only be spread through the data
 
@@ -73,7 +73,7 @@ class RbfNetwork(NeuralMethod):
         le=500,
     )
     overlap: float = option(
-        1,
+        2.5,
         "Overlap",
         "Each unit's width, as a multiple of a row's usual distance from its centre.",
         ge=0.01,
@@ -85,7 +85,7 @@ class RbfNetwork(NeuralMethod):
         inputs, random = network_inputs(design, cases.x), np.random.default_rng(cases.seed)
         rows = random.permutation(np.flatnonzero(~task.watched))[:CLUSTERED_ROWS]
         sizes = [self.units] if self.units else SIZES if task.watched.any() else SIZES[1:2]
-        networks = []
+        networks, rules = [], Rules(self.penalty(cases), cycles=100, patience=15)
         for step, size in enumerate(sizes):
             report_progress(step / len(sizes), f"Trying {size} hidden units")
             centres, distance = k_means(inputs[rows], cases.weights[rows], size, random)
@@ -94,9 +94,7 @@ class RbfNetwork(NeuralMethod):
             responses = basis.responses(inputs)
             mean, spread = responses[rows].mean(axis=0), responses[rows].std(axis=0) + 1e-6
             with listening(None):
-                (layer,), history = train(
-                    (responses - mean) / spread, task, [], Rules(self.decay, 100, 15), cases.seed
-                )
+                (layer,), history = train((responses - mean) / spread, task, [], rules, cases.seed)
             layer[:, :-1] /= spread
             layer[:, -1] -= layer[:, :-1] @ mean
             networks.append(RadialNetwork(cases, design, [layer], history, self.fit, basis))

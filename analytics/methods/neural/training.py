@@ -61,6 +61,7 @@ class History:
 
     training: list[float] = field(default_factory=list)
     validation: list[float] = field(default_factory=list)  # of the overfit-prevention set
+    decay: float = 0
     kept: int = 0  # the cycle whose weights the model has
     stop: Stop = "converged"
 
@@ -99,7 +100,7 @@ def train(
         penalty = gradient @ weights / 2
         return loss_of(weights.astype(np.float32), sizes, learning, gradient) + penalty, gradient
 
-    history, began = History(), time.monotonic()
+    history, began = History(decay=rules.decay), time.monotonic()
     previewed = began
     steps = chain([(start, objective(start)[0])], descend(objective, start))
     for cycle, (weights, height) in enumerate(steps):
@@ -149,8 +150,8 @@ def _starting_weights(sizes: Ints, task: Task, seed: int) -> Floats:
     weights = np.random.default_rng(seed).normal(size=(sizes[:-1] + 1) @ sizes[1:])
     layers = layers_of(weights, sizes)
     for layer in layers:
-        layer /= np.sqrt(layer.shape[1])
-    layers[-1] *= 0.3 if len(layers) > 1 else 0
+        layer *= 0.4 / np.sqrt(layer.shape[1])
+    layers[-1] *= len(layers) > 1  # with no hidden layer, there is no tie to break
     means = np.average(task.targets, axis=0, weights=task.weights)
     layers[-1][:, -1] = np.log(means.clip(1e-9)) if len(means) > 1 else means
     return weights
