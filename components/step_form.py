@@ -17,15 +17,17 @@ from analytics.prepare.deriving import SYNTAX
 from analytics.prepare.formula import quoted
 from analytics.words import listed
 from analytics.workspace.records import SavedData
-from components.controls import Context
-from components.forms import controls, form, read_form
-from components.frame import explain
+from components.controls import Context, select
+from components.forms import controls, form, labelled, read_form
 from components.markup import Html
 from components.recipe import change_seen_recipe
 from components.report import report_html
 from components.server import desk
 from components.site import Children, alert, go_to
 from components.waiting import follow
+
+FEW_FIELDS = 20  # that are quicker to tick one by one
+FIELDS = {"form": "step", "option": "fields", "part": ""}
 
 
 def step_panel(data: SavedData, chosen: int | None, adding: str | None) -> Children:
@@ -71,7 +73,21 @@ def _profile_job(data: SavedData, at: int) -> Any:
 def _form(step: type[Step], values: dict[str, Any], profile: Profile) -> Children:
     inputs = [name for name, field in profile.fields.items() if field.role == "input"]
     context = Context(_offering(step, values, profile), profile.target, inputs)
-    body = html.Div(form("step", step, values, context), className="inline-form step-form")
+    *rows, expert = form("step", step, values, context)
+    if "fields" in step.model_fields and len(profile.fields) > FEW_FIELDS:
+        ends = [
+            select(f"step-{end}", {it: it for it in profile.fields}, "", f"{end}…")
+            for end in ("from", "to")
+        ]
+        rows.append(
+            labelled(
+                "Add a run",
+                "Adds every field between two, in file order.",
+                html.Div(ends, className="run"),
+                stacked=True,
+            )
+        )
+    body = html.Div([*rows, expert], className="inline-form step-form")
     if not any(option.description == SYNTAX for option in step.model_fields.values()):
         return body
     names = listed(map(quoted, profile.fields), 40)
@@ -146,11 +162,8 @@ def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
         try:
             report: Report = mine.compute(job, data.id, effect, source, target, at)
         except InputError as error:
-            return (
-                explain(error).partition("): ")[2]
-                if unsaved and f"Step {at + 1} " in str(error)
-                else explain(error)
-            )
+            own = f"Step {at + 1} of the recipe ({step.title}): "
+            return str(error).removeprefix(own if unsaved else "")
         return report
 
     def show(result: Report | str) -> Children:
@@ -159,6 +172,24 @@ def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
         return Html(report_html(result))
 
     return follow(mine.start(try_out, "step"), show, "Trying the step")
+
+
+@callback(
+    Input("step-from", "value"),
+    Input("step-to", "value"),
+    State("step-from", "options"),
+    State(FIELDS, "options"),
+    State(FIELDS, "value"),
+    prevent_initial_call=True,
+)
+def add_run(
+    first: str, last: str, every: list[Any], allowed: list[Any], ticked: list[str] | None
+) -> None:
+    if first and last:
+        names = [choice["value"] for choice in every]
+        start, end = sorted((names.index(first), names.index(last)))
+        wanted = {*(ticked or ()), *names[start : end + 1]}
+        set_props(FIELDS, {"value": [it["value"] for it in allowed if it["value"] in wanted]})
 
 
 def _is_saved(spec: StepSpec, options: dict[str, Any]) -> bool:

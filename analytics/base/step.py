@@ -55,6 +55,10 @@ class Step(Options):
         """The sources of each field that it makes. A field left out is made from all `reads`."""
         return {}
 
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        """A step whose new names depend on the data tells their sources here instead."""
+        return self.made_from().get(name, ())
+
     def reads(self) -> tuple[str, ...]:
         """The fields that the options name."""
         lists = (name for name in type(self).model_fields if self.hint(name).widget == "fields")

@@ -79,9 +79,8 @@ class _Guard:
         self.barred = {target: INTO_TARGET} if target else {}
         for spec in reversed(source.recipe):
             with suppress(InputError):  # a broken step is reported when its turn comes
-                for name, sources in (spec.build().made_from() if spec.on else {}).items():
-                    if name in self.barred:
-                        self.barred |= dict.fromkeys(sources, INTO_TARGET)
+                for name in list(self.barred) if spec.on else ():
+                    self.barred |= dict.fromkeys(spec.build().sources_of(name), INTO_TARGET)
 
     def trace(self, made: Lineage, data: Dataset) -> None:
         scores = {name for name, field in data.fields.items() if field.caveat == FROM_MODEL}
@@ -119,7 +118,8 @@ def _advance(stage: Prepared, step: Step, guard: _Guard, seed: int) -> Prepared:
 
     train, data = learned.transform(train), learned.transform(data)
     new = [name for name in train.fields if name not in stage.train.fields]
-    made = dict.fromkeys(new, step.reads()) | dict(step.made_from())
+    made = dict(step.made_from())
+    made |= {name: step.sources_of(name) or step.reads() for name in new if name not in made}
     guard.trace(made, stage.train)
     train = guard.assign_roles(train, new)
     recipe = Recipe((*stage.recipe.steps, learned), {**stage.recipe.lineage, **made})

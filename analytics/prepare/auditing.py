@@ -173,8 +173,8 @@ def _check_numbers(audited: Audited, numbers: Numbers, infinite: int) -> None:
         # No curve can spread out a single value that half of the rows share.
         if numbers.median in (low, high):
             audited.mend(f"Mostly {number(numbers.median)}", "Bin", "bin")
-        else:
-            audited.mend("Skewed", "Transform", "transform", function="best")
+            return
+        audited.mend("Skewed", "Transform", "transform", function="best")
     if extremes or outliers > RARE * len(values):
         audited.mend(count(outliers, "outlier"), "Bound", "outliers")
 

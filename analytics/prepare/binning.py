@@ -1,13 +1,13 @@
 """Turns a number into ordered groups. Each bin holds its lower bound, but not its upper."""
 
 from functools import partial
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats, Ints
+from analytics.base.cuts import bin_labels, equal_shares, supervised_cuts
 from analytics.base.options import option
 from analytics.base.report import Block, Notice
 from analytics.base.step import Learned, Lineage, Step
@@ -29,10 +29,9 @@ from analytics.prepare.columns import (
     told,
     unused_name,
 )
-from analytics.words import count, listed, number
+from analytics.words import count, listed
 
 MOST_BINS = 100
-MOST_CANDIDATES = 1_000  # cut points that supervised binning tries
 
 
 class Bin(Step):
@@ -77,7 +76,7 @@ class Bin(Step):
     deviations: int = option(
         1, "Deviations", "Cut at up to this many SDs each side.", ge=1, le=3, when={"method": "sd"}
     )
-    keep: bool = option(False, "Original stays an input", "Let models use both versions.")
+    keep: bool = option(False, "Use both", "The original stays an input too.")
 
     def made_from(self) -> Lineage:
         suffix = "rank" if self.method == "rank" else "bin"
@@ -117,12 +116,12 @@ class Bin(Step):
             steps = np.arange(1, self.deviations + 1)
             return np.asarray(numbers.mean + numbers.sd * np.r_[-steps, steps])
         if self.method == "count":
-            return equal_shares(numbers, self.bins)
+            return equal_shares(*numbers.ordered, self.bins)
         if self.method == "sum":
             if low < 0:
                 raise InputError(f"{name} has negative values, so it has no equal sums.")
             sizes = numbers.values / high * numbers.weights
-            return equal_shares(Numbers(numbers.values, sizes), self.bins)
+            return equal_shares(*Numbers(numbers.values, sizes).ordered, self.bins)
         if self.width is None:
             return np.linspace(low, high, self.bins + 1)[1:-1]
         if high - low > self.width * MOST_BINS:
@@ -130,43 +129,6 @@ class Bin(Step):
         multiples = np.arange(low // self.width, high // self.width + 2) * self.width
         cuts = np.array([float(f"{cut:.14g}") for cut in multiples])  # so that 3 x 0.1 is 0.3
         return np.asarray(cuts[(cuts > low) & (cuts <= high)])
-
-
-def equal_shares(numbers: Numbers, bins: int) -> Floats:
-    """Cuts at those boundaries between distinct values that are nearest to each equal share."""
-    values, running = numbers.ordered
-    ends = np.flatnonzero(values[1:] > values[:-1])
-    if not len(ends):
-        return np.empty(0)
-    wanted = np.arange(1, bins) / bins * running[-1]
-    nearest = np.floor(np.interp(wanted, running[ends], np.arange(len(ends))) + 0.5)
-    return np.unique(values[ends[nearest.astype(np.intp)] + 1])
-
-
-def mdl_cuts(counts: Floats) -> list[int]:
-    """Fayyad and Irani (1993). `counts` is ordered values by classes; a cut comes before a value."""
-    running = np.vstack([np.zeros(counts.shape[1]), counts.cumsum(axis=0)])
-    cuts, pending = [], [(0, len(counts))]
-    while pending:
-        start, end = pending.pop()
-        if end - start < 2:
-            continue
-        whole = running[end] - running[start]
-        lefts = running[start + 1 : end] - running[start]
-        costs = sum(side.sum(axis=1) * _entropy(side) for side in (lefts, whole - lefts))
-        best, n = int(np.argmin(costs)), whole.sum()
-        sides = np.array([whole, lefts[best], whole - lefts[best]])
-        classes, entropies = (sides > 1e-9).sum(axis=1), _entropy(sides)
-        price = np.log2(max(n - 1, 1) * (3.0 ** classes[0] - 2)) - classes * entropies @ [1, -1, -1]
-        if n * entropies[0] - np.min(costs) > price:
-            cuts.append(start + best + 1)
-            pending += [(start, cuts[-1]), (cuts[-1], end)]
-    return sorted(cuts)
-
-
-def _entropy(counts: Floats) -> Floats:
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    return np.asarray(-(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1))
 
 
 def _supervised(train: Dataset, name: str) -> Floats:
@@ -177,13 +139,7 @@ def _supervised(train: Dataset, name: str) -> Floats:
             f"Supervised binning of {name} needs another field, of classes, as the target; "
             f"it is {target}. Choose another method."
         )
-    values = cases.x[:, 0]
-    candidates = np.unique(values)[1:]
-    if len(candidates) > MOST_CANDIDATES:
-        candidates = equal_shares(Numbers(values, cases.weights), MOST_CANDIDATES)
-    cells = np.searchsorted(candidates, values, "right") * cases.classes + cases.y
-    counts = np.bincount(cells, cases.weights, (len(candidates) + 1) * cases.classes)
-    return np.asarray(candidates[np.array(mdl_cuts(counts.reshape(-1, cases.classes)), int) - 1])
+    return supervised_cuts(cases.x[:, 0], cases.y, cases.weights, cases.classes)
 
 
 def _places(cuts: Floats, values: Floats) -> Ints:
@@ -206,16 +162,6 @@ def _percentiles(numbers: Numbers) -> tuple[Floats, Floats]:
 def _rank(values: Floats, percentiles: Floats, column: pd.Series) -> Floats:
     given = numbers_of(column, str(column.name))
     return np.where(np.isnan(given), np.nan, np.interp(given, values, percentiles))
-
-
-def bin_labels(cuts: Floats) -> list[str]:
-    if not len(cuts):
-        return ["all"]
-    digits = next(
-        (it for it in range(4, 17) if len({number(c, it) for c in cuts}) == len(cuts)), 17
-    )
-    texts = [number(cut, digits) for cut in cuts]
-    return [f"< {texts[0]}", *(f"{a} to < {b}" for a, b in pairwise(texts)), f"≥ {texts[-1]}"]
 
 
 def _bounds(name: str, cuts: Floats, numbers: Numbers) -> Block:

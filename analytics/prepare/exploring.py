@@ -33,7 +33,6 @@ class Exploration(Options):
         "distribution",
         "Picture",
         "A number's distribution is a histogram, and a category's a bar chart.",
-        labels={"distribution": "Histogram or bars"},
     )
     field: str | None = option(
         None,
@@ -132,7 +131,9 @@ class Exploration(Options):
             rows = np.random.default_rng(0).choice(rows, MOST_POINTS, replace=False)
             note += f" A random {MOST_POINTS:,} are drawn."
         series = [
-            Series(kind="points", name=str(label), x=x[own], y=y[own], guide=label == MISSING)
+            Series(
+                kind="points", name=str(label), x=x[own], y=y[own], size=5, guide=label == MISSING
+            )
             for code, label in enumerate(layers.labels)
             for own in [rows[layers.codes[rows] == code]]
         ]

@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
-from analytics.base.step import Learned, Lineage, Step
+from analytics.base.step import INTO_TARGET, Learned, Step
 from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
@@ -54,8 +54,8 @@ class Impute(Step):
         False, "Mark the gaps", "Add a flag for each field that had gaps, as a gap may be telling."
     )
 
-    def made_from(self) -> Lineage:
-        return MarkMissing(fields=self.fields).made_from() if self.indicators else {}
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        return _marked(name, self.fields) if self.indicators else ()
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         names, notices = spare_target(train, chosen(train, self.fields, train.with_role("input")))
@@ -74,7 +74,7 @@ class Impute(Step):
             reading = f"Filled {count(total, 'gap')} in the training rows, in {listed(gappy)}."
         columns = ("Field", "Gaps", "Filled with")
         shown = table("Imputed values", columns, sorted(rows, key=lambda row: -row[1]))
-        marks = _marks(train, gappy if self.indicators else [])
+        marks = _marks(train, _with_gaps(train, self.fields) if self.indicators else [])
         return Imputed(fills, Changes(marks), told(reading, shown, notices=notices))
 
     def _fill(self, train: Dataset, name: str, has_gaps: bool, seed: int) -> "Fill":
@@ -109,6 +109,11 @@ class Fill:
         if not gaps.any():
             return column
         fills = self._predict(self.tree, data.take(gaps)) if self.tree else self.value
+        if isinstance(column.dtype, pd.CategoricalDtype):  # which keeps the categories' order
+            new = pd.Index(np.unique(fills)).difference(column.cat.categories)
+            filled = column.cat.add_categories(new)
+            filled[gaps] = fills
+            return filled
         plain = column.dtype == np.float64 and np.asarray(fills).dtype.kind in "iuf"
         values = column.to_numpy(np.float64 if plain else object, copy=True)
         values[gaps] = fills
@@ -183,14 +188,26 @@ class MarkMissing(Step):
 
     fields: tuple[str, ...] = fields_option("The fields to mark.", "every input with gaps")
 
-    def made_from(self) -> Lineage:
-        return {f"{name}_missing": (name,) for name in self.fields}
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        return _marked(name, self.fields)
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        gappy = (name for name in train.with_role("input") if train.column(name).hasnans)
-        marks = _marks(train, chosen(train, self.fields, gappy))
+        marks = _marks(train, chosen(train, self.fields, _with_gaps(train, ())))
         made = listed(mark.field.name for mark in marks)
         return Changes(marks, told(f"Added {made}." if marks else "No input has any gaps."))
+
+
+def _marked(name: str, fields: tuple[str, ...]) -> tuple[str, ...]:
+    source = name.removesuffix("_missing")
+    return (source,) if source != name and source in (fields or [source]) else ()
+
+
+def _with_gaps(train: Dataset, fields: tuple[str, ...]) -> list[str]:
+    """The target's sources count too, since the target may be one of these flags."""
+    usual = (
+        it.name for it in train.fields.values() if it.role == "input" or it.caveat == INTO_TARGET
+    )
+    return [name for name in chosen(train, fields, usual) if train.column(name).hasnans]
 
 
 def _marks(train: Dataset, names: list[str]) -> list[Change]:

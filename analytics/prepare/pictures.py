@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats, Ints
+from analytics.base.cuts import bin_labels, equal_shares
 from analytics.base.report import Chart, Series
 from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import enters_as_number
 from analytics.prepare.association import crosstab
-from analytics.prepare.binning import bin_labels, equal_shares
-from analytics.prepare.columns import Numbers
 
 MISSING = "(missing)"
 MOST_BARS = 30
@@ -52,7 +51,8 @@ def categories(data: Dataset, name: str, most: int = MOST_BARS) -> Groups:
     column = data.column(name)
     if is_number(data, name):
         values = numbers_of(column, name)
-        cuts = equal_shares(Numbers.of(values, np.ones(len(data))), 4)
+        present = np.sort(values[np.isfinite(values)])
+        cuts = equal_shares(present, np.arange(1.0, len(present) + 1), 4)
         codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values, "right"))
         labels = bin_labels(cuts)
     else:

@@ -13,7 +13,7 @@ from analytics.base.step import Learned, Step
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import Field, code_text
+from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.prepare.columns import (
     CATEGORIES,
@@ -21,7 +21,6 @@ from analytics.prepare.columns import (
     Changes,
     chosen,
     fields_option,
-    spare_target,
     successor,
     table,
     told,
@@ -92,6 +91,8 @@ class Recode(Step):
         order = list(dict.fromkeys(names[code] for code in seen))
         level = "flag" if len(order) == 2 else "ordinal" if field.level == "ordinal" else "nominal"
         result = field.but(level=level, value_labels={}, missing_codes=())
+        if self.rare and field.level == "text" and field.role == "none" and len(order) > 1:
+            result = result.but(role="input", caveat="")
         unseen = [old for old in given if old not in (*seen, *variable.labels)]
         rows = list(zip(variable.labels, (names[code] for code in seen), sizes, strict=True))
         report = told(
@@ -126,8 +127,11 @@ class Dummies(Step):
         labels={"last": "The last", "first": "The first", "none": "None"},
     )
 
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        return tuple(source for source in self.fields if name.startswith(f"{source}_"))
+
     def learn(self, train: Dataset, seed: int) -> Learned:
-        names, notices = spare_target(train, chosen(train, self.fields))
+        names = chosen(train, self.fields)
         changes: dict[str, Change] = {}
         for name in names:
             variable = _categories(train, name)
@@ -137,10 +141,10 @@ class Dummies(Step):
             for place, label in enumerate(variable.labels):
                 if place != left_out:
                     new = unused_name(train, f"{name}_{label}", changes)
-                    field: Field = successor(train.field(name), new, level="flag")
+                    field = successor(train.field(name), new, level="flag")
                     changes[new] = Change(name, field, partial(_dummy, variable, place))
         reading = f"Added {count(len(changes), 'field')}{': ' * bool(changes)}{listed(changes)}."
-        return Changes(list(changes.values()), told(reading, notices=notices), names)
+        return Changes(list(changes.values()), told(reading), names)
 
 
 def _dummy(variable: Variable, place: int, column: pd.Series) -> Floats:

@@ -71,7 +71,7 @@ class Transform(Step):
         "Added first. Automatic is 1 where zeros occur, and more where negative values do.",
         when={"function": ["log", "log10", "root", "inverse"]},
     )
-    keep: bool = option(False, "Original stays an input", "Let models use both versions.")
+    keep: bool = option(False, "Use both", "The original stays an input too.")
 
     def made_from(self) -> Lineage:
         return {f"{name}_{self.function}": (name,) for name in self.fields}

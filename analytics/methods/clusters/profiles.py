@@ -69,8 +69,8 @@ class Profiles:
 
     def in_words(self) -> Table:
         rows = [
-            (name, size, size / self.sizes.sum(), self.sketch(group))
-            for group, (name, size) in enumerate(zip(self.names, self.sizes, strict=True))
+            (str(group + 1), size, size / self.sizes.sum(), self.sketch(group))
+            for group, size in enumerate(self.sizes)
         ]
         return Table(
             title=f"{self.noun}s in words",
@@ -115,7 +115,9 @@ def cluster_map(points: Floats, labels: Ints, seed: int) -> Chart:
     x, y = (left[:, :2] * np.sqrt(len(rows)) * strengths[:2] / (strengths[0] or 1)).round(3).T
     shown = (strengths[:2] ** 2).sum() / ((strengths**2).sum() or 1)
     series = [
-        Series(kind="points", name=f"Cluster {cluster + 1}", x=x[own], y=y[own], colour=cluster)
+        Series(
+            kind="points", name=f"Cluster {cluster + 1}", x=x[own], y=y[own], colour=cluster, size=6
+        )
         for cluster in range(int(labels.max()) + 1)
         for own in [labels[rows] == cluster]
     ]
