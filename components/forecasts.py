@@ -28,7 +28,7 @@ def forecast_panel(entry: Entry) -> Children:
 
     def row(words: str, chooser: Children, sign: str, action: str, id: str) -> Children:
         button = dbc.Button([icon(sign), f" {action}"], id=id, size="sm", color="quiet")
-        return html.Div([html.Label([html.Span(words), chooser]), button], className="forecast-row")
+        return html.Div([html.Label([html.Span(words), chooser]), button], className="panel-row")
 
     formats = select("forecast-format", FORMATS, ".csv")
     files = select(
@@ -45,7 +45,7 @@ def forecast_panel(entry: Entry) -> Children:
             html.Div(id="forecast-downloaded"),
             html.Div(id="forecast-updated"),
         ],
-        className="card forecast-panel",
+        className="card time-panel",
     )
 
 

@@ -1,0 +1,119 @@
+"""Cox's proportional hazards regression."""
+
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.base.cases import Cases
+from analytics.base.options import option
+from analytics.base.report import Notice, Report
+from analytics.errors import InputError
+from analytics.methods.regression.likelihood_search import LikelihoodSearch
+from analytics.methods.regression.newton import maximise
+from analytics.methods.regression.options import CRITERIA, Regression
+from analytics.methods.regression.search import Fit
+from analytics.methods.regression.selection import select
+from analytics.methods.regression.terms import Terms
+from analytics.methods.survival.describing import describe
+from analytics.methods.survival.likelihood import PartialLikelihood
+from analytics.methods.survival.model import SurvivalModel
+from analytics.methods.survival.options import SurvivalOptions
+from analytics.methods.survival.probes import KaplanMeier, Profiles, Proportionality
+from analytics.methods.survival.ranking import AtRisk
+from analytics.methods.survival.risk_sets import concordance
+from analytics.words import count, listed
+
+
+class Cox(Regression, SurvivalOptions):
+    """Estimates how each input multiplies the risk of an event, at whatever time."""
+
+    key = "cox"
+    title = "Cox regression"
+    probes = (KaplanMeier, Profiles, Proportionality, AtRisk)
+    example = {"target": "left", "time": "months"}
+
+    criterion: Literal["p", "aic", "aicc", "bic", "validation_error"] = option(
+        "p",
+        "Criterion",
+        "AIC, AICc and BIC take whichever step improves them, counting events as the sample size. "
+        "Validation steps by p values, then keeps the step with the best concordance there.",
+        labels=CRITERIA,
+        when={"selection": ["forward", "backward", "stepwise"]},
+    )
+    ties: Literal["breslow", "efron"] = option(
+        "breslow",
+        "Ties",
+        "How events at the same time are handled. SPSS uses Breslow's way; Efron's is closer "
+        "to exact when there are many.",
+        expert=True,
+    )
+    horizon: float | None = option(
+        None,
+        "Predict by time",
+        "Scored rows get their chance of the event by this time. Automatic takes the median time.",
+        ge=0,
+        expert=True,
+    )
+
+    def fit(self, cases: Cases) -> "CoxModel":
+        terms, matrix = Terms.learn(cases, self)
+        selection, search = select(self, terms, matrix, lambda *rows: CoxSearch(self, *rows))
+        matrix = selection.of(matrix)
+        solution = maximise(search.likelihood, matrix)
+        model = CoxModel(cases, self, selection, search.partial, solution, self.horizon)
+        model.check_limit(solution, matrix, "can put some rows' events in perfect order")
+        if self.ties == "efron" and (terms.cases.weights != 1).any():
+            model.note(
+                "Efron's method shares out tied rows, so here a weight of 2 is not quite two rows. "
+                "With Breslow's it is."
+            )
+        return model
+
+    def usable(self, cases: Cases) -> tuple[Cases, list[Notice]]:
+        if self.time == cases.target.name or self.strata in (cases.target.name, self.time or ""):
+            raise InputError("The event, the time and the strata must be three different fields.")
+        timed, notices = self.timed(cases), []
+        if not timed.all():
+            names = listed(filter(None, (self.time, self.strata)), joiner="or")
+            if timed.sum() < 2:
+                raise InputError(f"Too few rows have a value of {names}. Choose another field.")
+            notices.append(
+                Notice(text=f"{count((~timed).sum(), 'training row')} with no {names} left out.")
+            )
+            cases = cases.take(timed)
+        used, more = super().usable(cases)
+        return used, notices + more
+
+
+class CoxSearch(LikelihoodSearch):
+    def __init__(self, method: Cox, cases: Cases, matrix: Floats) -> None:
+        lives = method.lifetimes(cases)
+        if not lives.event.any():
+            raise InputError(
+                f"Every usable row is censored: none has {cases.target.name} = "
+                f"{cases.target.labels[cases.positive]}. Choose another event value."
+            )
+        self.method, self.partial = method, PartialLikelihood(lives, method.ties == "efron")
+        super().__init__(cases, matrix, self.partial, np.exp)
+        self.rows = float(self.partial.observed.sum())  # it is the events that carry information
+        self.room = self.rows + 1
+
+    def parameters(self, columns: int) -> int:
+        return columns - 1
+
+    def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
+        timed = self.method.timed(cases)
+        scores = (matrix @ fit.estimates[0])[timed]
+        return {"error": 1 - concordance(self.method.lifetimes(cases.take(timed)), scores)}
+
+    @cached_property
+    def variation(self) -> Floats:
+        """Only differences within a risk set count, so a field that the strata fix has none."""
+        return self.partial.information(self.matrix, self.partial.null)
+
+
+class CoxModel(SurvivalModel):
+    def describe(self) -> Report:
+        return describe(self)

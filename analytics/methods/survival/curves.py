@@ -1,0 +1,155 @@
+"""Survival curves: Kaplan and Meier's (1958) from the rows, and a Cox model's for any profile."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.report import Block, Chart, Series, Table
+from analytics.errors import InputError
+from analytics.methods.survival.risk_sets import Lifetimes
+from analytics.words import listed, number
+
+MOST_GROUPS = 10
+MOST_DRAWN = 400
+MOST_LISTED = 1_000
+SHARES = dict.fromkeys(["Survival", "Lower 95%", "Upper 95%"], "percent")
+
+
+def evenly(size: int, most: int) -> Ints:
+    """Up to `most` places, from the first to the last."""
+    return np.unique(np.linspace(0, size - 1, min(size, most)).round().astype(np.intp))
+
+
+def kaplan_meier(time: Floats, event: np.ndarray, weights: Floats | None = None) -> pd.DataFrame:
+    """By time: at risk, events, censored, and survival with its 95% log-minus-log interval."""
+    from lifelines import KaplanMeierFitter
+
+    with warnings.catch_warnings(action="ignore"):  # it frets about weights that are not whole
+        fitted = KaplanMeierFitter().fit(time, event, weights=weights)
+    counts, limits = fitted.event_table, fitted.confidence_interval_
+    columns = {
+        "At risk": counts["at_risk"],
+        "Events": counts["observed"],
+        "Censored": counts["censored"],
+        "Survival": fitted.survival_function_.iloc[:, 0],
+        "Lower 95%": limits.iloc[:, 0],
+        "Upper 95%": limits.iloc[:, 1],
+    }
+    return pd.DataFrame(columns).rename_axis("Time")
+
+
+def log_rank(lives: Lifetimes) -> dict[str, float]:
+    """Whether the strata, taken as groups, share one survival curve."""
+    from lifelines.statistics import multivariate_logrank_test
+
+    with warnings.catch_warnings(action="ignore"):
+        test = multivariate_logrank_test(lives.time, lives.stratum, lives.event, lives.weights)
+    return {"Chi-square": test.test_statistic, "df": test.degrees_of_freedom, "p": test.p_value}
+
+
+def compare_groups(
+    lives: Lifetimes, names: Sequence[str], by: str, time: str
+) -> tuple[str, list[Block]]:
+    """A reading, and the curves and tables, for groups given as strata."""
+    if len(names) > MOST_GROUPS:
+        raise InputError(
+            f"{by} has {len(names):,} values; curves can show {MOST_GROUPS}. Merge some."
+        )
+    tables = {
+        name: kaplan_meier(*(it[lives.stratum == k] for it in lives[:3]))
+        for k, name in enumerate(names)
+    }
+    layers = []
+    for colour, (name, table) in enumerate(tables.items()):
+        drawn, marks = table.iloc[evenly(len(table), MOST_DRAWN)], table[table["Censored"] > 0]
+        marks = marks.iloc[evenly(len(marks), MOST_DRAWN // 4)]
+        band = {"low": drawn["Lower 95%"], "high": drawn["Upper 95%"]}
+        layers += [
+            Series(
+                kind="step", name=name, x=drawn.index, y=drawn["Survival"], colour=colour, **band
+            ),
+            Series(
+                kind="points",
+                x=marks.index,
+                y=marks["Survival"],
+                colour=colour,
+                symbol="line-ns-open",
+            ),
+        ]
+    note = "Bands are 95% intervals, and ticks mark censored rows."
+    chart = Chart(
+        title="Kaplan-Meier curves",
+        x_title=time,
+        y_title="Survival",
+        series=layers,
+        percent="y",
+        y_range=(0, 1.02),
+        note=note,
+        wide=True,
+    )
+
+    groups = pd.Index(names, name=by or "Group")
+    ticks = sorted({float(f"{it:.2g}") for it in np.linspace(0, lives.time.max(), 7)})
+    at_risk = [
+        {number(tick): it.loc[tick:, ["Events", "Censored"]].to_numpy().sum() for tick in ticks}
+        for it in tables.values()
+    ]
+    medians = pd.DataFrame(map(_summary, tables.values()), groups)
+    blocks: list[Block] = [
+        chart,
+        Table.of("Numbers at risk", pd.DataFrame(at_risk, groups), note=f"By {time}."),
+        Table.of("Medians", medians, note="Blank where the curve never falls to 50%."),
+    ]
+    each = [
+        f"{'not reached' if np.isnan(it) else number(it)} for {name}"
+        for name, it in medians["Median"].items()
+    ]
+    reading = f"The median {time} is {listed(each)}."
+    if len(names) > 1:
+        test = log_rank(lives)
+        blocks.append(Table.of("Log-rank test", pd.DataFrame([test])))
+        reading += f" The log-rank test finds {'a' if test['p'] < 0.05 else 'no clear'} difference by {by}."
+    listing = pd.concat(
+        {name: it.iloc[evenly(len(it), MOST_LISTED)] for name, it in tables.items()},
+        names=["Group"],
+    )
+    note = f"Up to {MOST_LISTED:,} times a group." * any(
+        len(it) > MOST_LISTED for it in tables.values()
+    )
+    return reading, [*blocks, Table.of("Kaplan-Meier table", listing, formats=SHARES, note=note)]
+
+
+def _summary(table: pd.DataFrame) -> dict[str, float]:
+    def halfway(column: str) -> float:
+        return float(table.index[table[column] <= 0.5 + 1e-12].min())
+
+    return {
+        "Rows": table["At risk"].iloc[0],
+        "Events": table["Events"].sum(),
+        "Median": halfway("Survival"),
+        "Lower 95%": halfway("Lower 95%"),
+        "Upper 95%": halfway("Upper 95%"),
+    }
+
+
+def hazard_charts(curves: Mapping[str, tuple[Floats, Floats]], time: str, note: str) -> list[Chart]:
+    """Survival, hazard and log-minus-log plots, from each line's times and cumulative hazards."""
+    views = {
+        "Survival function": ("Survival", lambda hazard: np.exp(-hazard)),
+        "Hazard function": ("Cumulative hazard", lambda hazard: hazard),
+        "Log minus log": ("ln(−ln survival)", np.log),
+    }
+    charts = []
+    for title, (measure, change) in views.items():
+        lines = []
+        for name, (times, hazards) in curves.items():
+            places = evenly(len(times), MOST_DRAWN)
+            with np.errstate(divide="ignore"):
+                x, y = np.append(0, times[places]), change(np.append(0, hazards[places]))
+            lines.append(Series(kind="step", name=name, x=x[np.isfinite(y)], y=y[np.isfinite(y)]))
+        charts.append(Chart(title=title, x_title=time, y_title=measure, series=lines, note=note))
+    charts[0].percent, charts[0].y_range = "y", (0, 1.02)
+    return charts

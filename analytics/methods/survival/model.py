@@ -1,0 +1,182 @@
+"""A fitted Cox model: a baseline curve for each stratum, raised to each row's relative risk."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.report import Block
+from analytics.base.variable import numbers_of
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import code_text
+from analytics.errors import InputError
+from analytics.methods.regression.equations import EquationModel
+from analytics.methods.regression.newton import Solution, invert
+from analytics.methods.regression.selection import Selection
+from analytics.methods.survival.likelihood import PartialLikelihood
+from analytics.methods.survival.options import SurvivalOptions
+from analytics.words import number
+
+MOST_PERIODS = 120
+UNKNOWN = -1  # the stratum of a row whose own is missing or new
+
+
+class SurvivalModel(EquationModel):
+    def __init__(
+        self,
+        training: Cases,
+        method: SurvivalOptions,
+        selection: Selection,
+        likelihood: PartialLikelihood,
+        solution: Solution,
+        horizon: float | None,
+    ) -> None:
+        estimates = solution.estimates * (np.arange(solution.estimates.size) > 0)  # no constant
+        super().__init__(training, selection, estimates, ["log relative hazard"])
+        self.method, self.likelihood, self.sets = method, likelihood, likelihood.sets
+        self.time, self.event = str(method.time), training.target.labels[training.positive]
+        self.strata_values = (
+            np.unique(self.terms.cases.extra[method.strata]) if method.strata else np.zeros(1)
+        )
+        self.starts = np.searchsorted(self.sets.strata, np.arange(len(self.strata_values) + 1))
+        self.ends = self.sets.times[self.starts[1:] - 1]  # the longest time in each stratum
+        if horizon is not None and horizon > self.ends.max():
+            raise InputError(
+                f"No training row lasts beyond {self.time} {number(self.ends.max())}, so nothing "
+                f"can be predicted by {number(horizon)}. Choose an earlier time."
+            )
+        self._horizon = horizon
+
+    @cached_property
+    def horizon(self) -> float:
+        """The time by which `predict` gives the chance of the event, unless told otherwise."""
+        if self._horizon is not None:
+            return self._horizon
+        lives = self.likelihood.lives
+        return float(np.quantile(lives.time, 0.5, weights=lives.weights, method="inverted_cdf"))
+
+    def matrix(self) -> Floats:
+        return self.terms.matrix(self.terms.cases.x)
+
+    @cached_property
+    def means(self) -> Floats:
+        return np.asarray(np.average(self.matrix(), axis=0, weights=self.likelihood.weights))
+
+    @cached_property
+    def fitted_scores(self) -> Floats:
+        return self.log_risks(self.terms.cases.x)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        point = self.likelihood.at(self.fitted_scores[None])
+        return invert(self.likelihood.information(self.matrix(), point))
+
+    @cached_property
+    def hazard(self) -> Floats:
+        """The cumulative hazard in each slot, at the means of the inputs."""
+        return self.sets.so_far(self.likelihood.baseline(self.fitted_scores))
+
+    def log_risks(self, x: Floats) -> Floats:
+        """Relative to a row at the means of the inputs."""
+        return np.asarray(self.scores(x)[0] - self.estimates[0] @ self.means)
+
+    def estimate(self, x: Floats) -> Floats:
+        """Each row's relative risk."""
+        return np.exp(self.log_risks(x).clip(-300, 300))
+
+    def conclude(self, x: Floats) -> list[Block]:
+        return []
+
+    def slots(self, stratum: int) -> slice:
+        return slice(self.starts[stratum], self.starts[stratum + 1])
+
+    def stratum_name(self, stratum: int) -> str:
+        if not self.method.strata:
+            return ""
+        value, labels = (
+            self.strata_values[stratum],
+            self.training.extra_variables[self.method.strata].labels,
+        )
+        return labels[int(value)] if labels else code_text(float(value))
+
+    def chances(
+        self, data: Dataset, ahead: float | str, past: str | None = None, periods: int = 1
+    ) -> Floats:
+        """Each row's chance of the event within `ahead`, twice that and so on; a column for each.
+
+        `ahead` is a length of time, or a field that holds one. `past` is a field that holds the
+        time survived so far. Beyond the longest time in training there is no answer, only NaN.
+        """
+        if not 1 <= periods <= MOST_PERIODS:
+            raise InputError(f"Predict for 1 to {MOST_PERIODS} periods, not {periods}.")
+        risks, rows = self.estimate_rows(data), self.recipe.transform(data)
+        strata = self._strata(rows)
+        start, step = (_durations(rows, it) for it in (past or 0.0, ahead))
+        times = start[:, None] + step[:, None] * np.arange(periods + 1)
+        hazards = np.full(times.shape, np.nan)
+        for stratum, own in pd.Series(strata).groupby(strata).indices.items():
+            if stratum != UNKNOWN:
+                slots = self.slots(stratum)
+                # 0.1 + 0.2 must not fall short of 0.3, nor 0.7 + 0.1 overshoot 0.8.
+                places = np.searchsorted(self.sets.times[slots], times[own] * (1 + 1e-12), "right")
+                seen = times[own] <= self.ends[stratum] * (1 + 1e-12)
+                hazards[own] = np.where(seen, np.append(0, self.hazard[slots])[places], np.nan)
+        with np.errstate(invalid="ignore", over="ignore"):
+            added = hazards[:, 1:] - (hazards[:, :1] if past else 0)
+            return np.asarray(-np.expm1(-added * risks[:, None]))
+
+    def predict(
+        self,
+        rows: Dataset | pd.DataFrame,
+        ahead: float | str | None = None,
+        past: str | None = None,
+    ) -> pd.DataFrame:
+        """The prediction, the chance of each value of the event field, and the relative risk."""
+        table = self.tabulate(as_dataset(rows), ahead, past)
+        return table.set_axis((rows.frame if isinstance(rows, Dataset) else rows).index)
+
+    def tabulate(
+        self, data: Dataset, ahead: float | str | None = None, past: str | None = None
+    ) -> pd.DataFrame:
+        chance = self.chances(data, self.horizon if ahead is None else ahead, past)[:, 0]
+        codes, positive = self.target.categories, self.training.positive
+        event = codes[positive]
+        other = codes[1 - positive] if len(codes) == 2 else f"not {code_text(event)}"
+        predicted = pd.Series(pd.Index([other, event]).take((chance > 0.5) * 1))
+        return pd.DataFrame(
+            {
+                "prediction": predicted.where(~np.isnan(chance)),
+                f"p_{code_text(other)}": 1 - chance,
+                f"p_{code_text(event)}": chance,
+                "relative_risk": self.estimate_rows(data),
+            }
+        )
+
+    def known_rows(self) -> Ints:
+        """The places in the original table of the rows that trained or were held out."""
+        parts = (self.training, self.training.validation, self.test)
+        return np.unique(np.concatenate([part.ids for part in parts if part]))
+
+    def had_event(self, rows: Dataset) -> np.ndarray:
+        return np.asarray(
+            self.target.encode(rows.column(self.target.name)) == self.training.positive
+        )
+
+    def _strata(self, rows: Dataset) -> Ints:
+        if not (name := self.method.strata):
+            return np.zeros(len(rows), np.int64)
+        values = self.training.extra_variables[name].encode(rows.column(name))
+        return np.asarray(pd.Index(self.strata_values).get_indexer(values))
+
+
+def _durations(rows: Dataset, given: float | str) -> Floats:
+    values = (
+        numbers_of(rows.column(given), given)
+        if isinstance(given, str)
+        else np.full(len(rows), given)
+    )
+    if (values < 0).any() or np.isinf(values).any():
+        raise InputError(f"A length of time cannot be negative or infinite. Correct {given}.")
+    return values

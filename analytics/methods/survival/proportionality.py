@@ -1,0 +1,87 @@
+"""Do the hazard ratios stay the same over time? Grambsch and Therneau's (1994) test and plot."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analytics.arrays import Floats
+from analytics.base.report import Chart, Series
+from analytics.methods.regression.gram import score_statistics
+from analytics.methods.survival.curves import evenly
+from analytics.methods.survival.model import SurvivalModel
+from analytics.methods.survival.risk_sets import RiskSets
+from analytics.words import listed
+
+OVERALL = "All together"
+MOST_DOTS, SEGMENTS = 400, 8
+
+
+def schoenfeld_test(model: SurvivalModel) -> pd.DataFrame:
+    """The score test for adding each effect's product with time, on the Kaplan-Meier scale."""
+    likelihood, scores, matrix = model.likelihood, model.fitted_scores, model.matrix()[:, 1:]
+    size, clock = matrix.shape[1], _clock(model)
+    plain, once, twice = (likelihood.spread(matrix, scores, clock**power) for power in range(3))
+    score = np.append(np.zeros(size), likelihood.drift(matrix, scores, clock))
+    groups = [[size + column - 1 for column in own] for own in model.terms.effects.values()]
+    groups.append(list(range(size, 2 * size)))
+    information = np.block([[plain, once], [once, twice + 1e-12 * np.diag(plain.diagonal())]])
+    statistics, df = (
+        score_statistics(score, information, list(range(size)), groups),
+        [len(it) for it in groups],
+    )
+    names = [*map(model.terms.effect_name, model.terms.effects), OVERALL]
+    columns = {"Chi-square": statistics, "df": df, "p": special.chdtrc(df, statistics)}
+    return pd.DataFrame(columns, pd.Index(names, name="Effect"))
+
+
+def _clock(model: SurvivalModel) -> Floats:
+    """For each slot, the share of all rows that had the event before it."""
+    lives = model.likelihood.lives
+    pooled = RiskSets.of(lives._replace(stratum=np.zeros_like(lives.stratum)))
+    survival = np.cumprod(1 - pooled.events / pooled.at_risk(lives.weights))
+    return np.asarray(1 - np.append(1, survival)[np.searchsorted(pooled.times, model.sets.times)])
+
+
+def verdict(test: pd.DataFrame) -> str:
+    """Among many tests one will be small by chance, so each must pass Bonferroni's stricter bar."""
+    each = test["p"].iloc[:-1].sort_values()
+    if len(failing := each.index[each < 0.05 / len(each)]):
+        return (
+            f"Hazards are not proportional for {listed(failing, 4)}: the hazard ratio changes with "
+            "time, so the one shown is only an average. A categorical field can be the strata instead."
+        )
+    if test["p"].iloc[-1] < 0.05:
+        return f"Hazards may not be proportional overall; look first at {each.index[0]}."
+    return "The Schoenfeld test finds no clear sign that any hazard ratio changes with time."
+
+
+def schoenfeld_plots(model: SurvivalModel, columns: list[int]) -> list[Chart]:
+    """Scaled residuals scatter round the coefficient's value at each time."""
+    likelihood, matrix = model.likelihood, model.matrix()
+    lives = likelihood.lives
+    rows = np.flatnonzero(lives.event)
+    rows = rows[np.argsort(lives.time[rows], kind="stable")]
+    means = likelihood.risk_set_means(matrix, model.fitted_scores)
+    residuals = matrix[rows] - means[np.searchsorted(likelihood.eventful, model.sets.slot[rows])]
+    times, weights, dots = lives.time[rows], lives.weights[rows], evenly(len(rows), MOST_DOTS)
+    segment = np.unique(np.searchsorted(times, times) * SEGMENTS // len(rows), return_inverse=True)[
+        1
+    ]
+    sizes = np.bincount(segment, weights)
+    charts = []
+    for column in columns:
+        scale, b = model.terms.scales[column], model.coefficients[0, column]
+        scaled = b + weights.sum() * (residuals @ model.covariance[column]) / scale
+        x, y = (np.bincount(segment, weights * it) / sizes for it in (times, scaled))
+        margin = (
+            1.96 * np.sqrt(abs(model.covariance[column, column]) * weights.sum() / sizes) / scale
+        )
+        layers = [
+            Series(kind="points", x=times[dots], y=scaled[dots], colour=0),
+            Series(x=x, y=y, low=y - margin, high=y + margin, colour=1),
+            Series(x=times[[0, -1]], y=[b, b], guide=True),
+        ]
+        note = "The band follows B through time. If hazards are proportional, it stays on the dashed line."
+        title = f"Schoenfeld residuals: {model.terms.names[column]}"
+        charts.append(Chart(title=title, x_title=model.time, y_title="B", series=layers, note=note))
+    return charts

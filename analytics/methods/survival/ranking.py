@@ -1,0 +1,154 @@
+"""Who is most likely to have the event next, and how many will."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.method import Probe
+from analytics.base.options import option
+from analytics.base.report import Block, Chart, Notice, Series, Table, Text
+from analytics.base.weights import weights_of
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.inference import IDENTIFIER
+from analytics.methods.survival.model import MOST_PERIODS, SurvivalModel
+from analytics.words import count, number, percent
+
+MOST_LISTED = 5_000
+
+
+class AtRisk(Probe):
+    """Each row's chance of the event in the time ahead, riskiest first."""
+
+    title = "Predictions: who is most at risk?"
+    any_field: ClassVar[bool] = True
+
+    who: Literal["current", "all"] = option(
+        "current",
+        "Rows",
+        "Current rows are those that have not had the event.",
+        labels={"current": "Current only"},
+    )
+    start: Literal["now", "zero"] = option(
+        "now",
+        "Starting from",
+        "From now, the chance is for a row that has already lasted as long as it has.",
+        labels={"now": "Survival so far", "zero": "Time zero, as if new"},
+    )
+    interval: float = option(
+        1,
+        "Interval",
+        "The length of a period, in the time field's units.",
+        gt=0,
+        le=1e15,
+        when={"at": ""},
+    )
+    periods: int = option(
+        5, "Periods", "How many intervals to look ahead.", ge=1, le=MOST_PERIODS, when={"at": ""}
+    )
+    at: str | None = option(
+        None,
+        "Or at a time field",
+        "A field that says how far ahead to look for each row.",
+        widget="field",
+        levels=("continuous", "ordinal"),
+        blank="regular intervals",
+    )
+    cutoff: float = option(
+        0.5, "Cut-off", "The event is predicted when its chance is above this.", ge=0, le=1
+    )
+
+    def answer(self, model: SurvivalModel, data: Dataset) -> list[Block]:
+        rows, chances = self._chances(model, data)
+        weights, last = weights_of(rows), chances[:, -1]
+        known, predicted = ~np.isnan(last), last > self.cutoff
+        span = (
+            f"their own {self.at}"
+            if self.at
+            else f"{number(self.interval * self.periods)} ({model.time})"
+        )
+        reading = (
+            f"Of {count(weights[known].sum(), 'row')} with a prediction, {weights[predicted].sum():,.0f} "
+            f"pass the cut-off for the event within {span}, and adding up the chances "
+            f"gives {number(weights[known] @ last[known])} expected events."
+        )
+        if (self.who, self.start, self.at) == ("all", "zero", model.time) and known.any():
+            actual = model.had_event(rows)[known]
+            right, share = (
+                np.average(it, weights=weights[known])
+                for it in (predicted[known] == actual, actual)
+            )
+            reading += (
+                f" That matches what happened for {percent(right)} of them, training rows included; "
+                f"always giving the commoner outcome would match {percent(max(share, 1 - share))}."
+            )
+        blocks: list[Block] = [Text(text=reading)]
+        if not known.all():
+            text = (
+                f"{count(weights[~known].sum(), 'row')} left without a prediction: the time is missing, or lies "
+                f"beyond {model.time} {number(model.ends.max())}, the longest that any training row was watched. "
+                "The baseline curve comes from the data alone, so it stops there."
+            )
+            blocks.append(
+                Notice(text=text + " Each stratum has its own limit." * bool(model.method.strata))
+            )
+        if not self.at:
+            blocks += self._by_period(model, chances, weights)
+        table = self._table(model, rows, chances)
+        note = f"The first {MOST_LISTED:,}. “Download ranked list” gives them all." * (
+            len(table) > MOST_LISTED
+        )
+        shares = {name: "percent" for name in table if name.startswith("Chance")}
+        return [
+            *blocks,
+            Table.of("Ranked by risk", table.head(MOST_LISTED), formats=shares, note=note),
+        ]
+
+    def ranked(self, model: SurvivalModel, data: Dataset) -> pd.DataFrame:
+        return self._table(model, *self._chances(model, data))
+
+    def _chances(self, model: SurvivalModel, data: Dataset) -> tuple[Dataset, Floats]:
+        raw = data.take(model.known_rows())
+        rows = model.recipe.transform(raw)
+        if self.who == "current":
+            current = ~model.had_event(rows)
+            raw, rows = raw.take(current), rows.take(current)
+        past = model.time if self.start == "now" else None
+        return rows, model.chances(
+            raw, self.at or self.interval, past, 1 if self.at else self.periods
+        )
+
+    def _table(self, model: SurvivalModel, rows: Dataset, chances: Floats) -> pd.DataFrame:
+        names = [name for name, field in rows.fields.items() if field.caveat == IDENTIFIER][:1]
+        table = rows.frame[names].astype(str).assign(**{model.time: rows.column(model.time)})
+        table.insert(0, "Row" if "Row" not in table else "Row in file", rows.frame.index + 1)
+        ends = (
+            [self.at]
+            if self.at
+            else [number(self.interval * (it + 1), 8) for it in range(self.periods)]
+        )
+        table = table.assign(
+            **{f"Chance by {it}": own for it, own in zip(ends, chances.T, strict=True)}
+        )
+        table["Predicted"] = np.select(
+            [chances[:, -1] > self.cutoff, chances[:, -1] >= 0], ["event", "no event"], ""
+        )
+        return table.iloc[np.argsort(-chances[:, -1], kind="stable")].reset_index(drop=True)
+
+    def _by_period(self, model: SurvivalModel, chances: Floats, weights: Floats) -> list[Block]:
+        ends = pd.Index(self.interval * np.arange(1, self.periods + 1), name="Time ahead")
+        leaving = weights @ np.nan_to_num(np.diff(chances, prepend=0))
+        columns = {
+            "Rows in range": weights @ ~np.isnan(chances),
+            "Expected events": leaving,
+            "Past the cut-off": weights @ (chances > self.cutoff),
+        }
+        bars = [Series(kind="bars", x=ends, y=leaving)]
+        note = "Each period counts the rows whose time is still within the observed range."
+        return [
+            Chart(
+                title="Expected events in each period", x_title=f"{model.time} ahead", series=bars
+            ),
+            Table.of("By period", pd.DataFrame(columns, ends), note=note),
+        ]

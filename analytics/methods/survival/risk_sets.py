@@ -1,0 +1,142 @@
+"""Who is still at risk at each time. A slot is one distinct time within one stratum."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints, Mask
+from analytics.kernels import kernel
+
+
+class Lifetimes(NamedTuple):
+    time: Floats
+    event: Mask  # False where the row is censored
+    weights: Floats
+    stratum: Ints
+
+
+class RiskSets(NamedTuple):
+    """The slots run by stratum, and within each by time."""
+
+    slot: Ints  # for each row
+    event: Mask  # for each row
+    times: Floats
+    strata: Ints
+    events: Floats  # their total weight
+    tied: Ints  # how many rows have their event in the slot
+
+    @classmethod
+    def of(cls, lives: Lifetimes) -> Self:
+        times, slot = np.unique(lives.time, return_inverse=True)
+        strata = np.zeros(len(times), np.int64)
+        if lives.stratum.any():
+            keys, slot = np.unique(lives.stratum * len(times) + slot, return_inverse=True)
+            strata, times = keys // len(times), times[keys % len(times)]
+        events = np.bincount(slot, lives.weights * lives.event)
+        tied = np.bincount(slot[lives.event], minlength=len(times))
+        return cls(slot, lives.event, times, strata, events, tied)
+
+    def at_risk(self, values: Floats) -> Floats:
+        """The total of the rows' values, over those that last until each slot."""
+        return running_total(np.bincount(self.slot, values), self.strata, True)
+
+    def so_far(self, values: Floats) -> Floats:
+        """The total of the slots' values, up to each slot."""
+        return running_total(values, self.strata, False)
+
+
+@kernel
+def running_total(values: Floats, strata: Ints, backwards: bool) -> Floats:
+    totals, step = values.copy(), -1 if backwards else 1
+    for i in range(1, len(values)):
+        k = len(values) - 1 - i if backwards else i
+        if strata[k] == strata[k - step]:
+            totals[k] += totals[k - step]
+    return totals
+
+
+@kernel
+def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
+    """For each slot, sums over its events of 1/s, f/s, 1/s², f/s², f²/s², and then s itself.
+
+    Here s is the total risk that an event was drawn from. Breslow leaves tied rows in the total.
+    Efron takes a share f of them out, since some must have gone first.
+    """
+    slots = len(sets.times)
+    leaving, dying, sums = np.zeros(slots), np.zeros(slots), np.zeros((6, slots))
+    for row in range(len(risks)):
+        leaving[sets.slot[row]] += risks[row]
+        dying[sets.slot[row]] += risks[row] * sets.event[row]
+    totals = running_total(leaving, sets.strata, True)
+    for k in range(slots):
+        turns = sets.tied[k] if efron else min(sets.tied[k], 1)
+        sums[5, k] = 1.0
+        for turn in range(turns):
+            f, weight = turn / turns, sets.events[k] / turns
+            s = totals[k] - f * dying[k]
+            once, twice = weight / s, weight / (s * s)
+            sums[0, k] += once
+            sums[1, k] += once * f
+            sums[2, k] += twice
+            sums[3, k] += twice * f
+            sums[4, k] += twice * f * f
+            sums[5, k] *= s if turns == 1 else s ** (1 / turns)  # a geometric mean
+    return sums
+
+
+@kernel
+def column_totals(sets: RiskSets, risks: Floats, columns: Floats) -> Floats:
+    """Each column (a row of `columns`) times the risks, summed over each event's risk set."""
+    wanted = 0
+    for tied in sets.tied:
+        wanted += tied > 0
+    totals, leaving = np.empty((len(columns), wanted + 1)), np.zeros(len(sets.times))
+    for j in range(len(columns)):
+        for row in range(len(risks)):
+            leaving[np.uint64(sets.slot[row])] += risks[row] * columns[j, row]
+        total, place = 0.0, wanted
+        for k in range(len(leaving) - 1, -1, -1):
+            total += leaving[k]
+            totals[j, place] = total  # kept only if the slot has an event, which saves a branch
+            place -= sets.tied[k] > 0
+            leaving[k] = 0.0
+            if sets.strata[k - 1] != sets.strata[k]:
+                total = 0.0
+    return totals[:, 1:]
+
+
+@kernel
+def _pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> tuple[float, float]:
+    """Going back in time, a Fenwick tree holds the weight of the rows that lasted longer."""
+    tree, longer, agreeing, pairs = np.zeros(len(ranks) + 1), 0.0, 0.0, 0.0
+    added, first = 0, 0  # places in `order`: the next row to add, and the stratum's first
+    for i in range(len(order)):
+        row, slot = order[i], sets.slot[order[i]]
+        if sets.strata[slot] != sets.strata[sets.slot[order[first]]]:
+            for earlier in order[first:added]:
+                place = ranks[earlier] + 1
+                while place < len(tree):
+                    tree[place], place = 0.0, place + (place & -place)
+            added, first, longer = i, i, 0.0
+        if not sets.event[row]:
+            continue
+        while sets.slot[order[added]] != slot or not sets.event[order[added]]:
+            place = ranks[order[added]] + 1
+            while place < len(tree):
+                tree[place], place = tree[place] + weights[order[added]], place + (place & -place)
+            longer, added = longer + weights[order[added]], added + 1
+        for place in (ranks[row], ranks[row] + 1):  # a tie in risk is counted in just one of these
+            while place > 0:
+                agreeing, place = agreeing + weights[row] * tree[place] / 2, place & (place - 1)
+        pairs += weights[row] * longer
+    return agreeing, pairs
+
+
+def concordance(lives: Lifetimes, scores: Floats) -> float:
+    """Harrell's C: how often, within a stratum, the row whose event came first scored higher."""
+    if not len(scores):
+        return np.nan
+    sets = RiskSets.of(lives)
+    ranks = np.unique(np.round(scores, 12), return_inverse=True)[1]
+    agreeing, pairs = _pairs(np.lexsort((sets.event, -sets.slot)), ranks, sets, lives.weights)
+    return agreeing / pairs if pairs else np.nan

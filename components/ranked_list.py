@@ -1,0 +1,51 @@
+"""Under a survival model: download every current row, riskiest first."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Input, Output, State, callback, dcc, html, no_update
+
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.export.tables import write_table
+from analytics.methods.survival.ranking import AtRisk
+from analytics.workspace.records import Entry
+from components.downloads import offer
+from components.forms import controls, read_form
+from components.server import desk
+from components.site import Children, icon
+
+
+def ranked_list_panel(entry: Entry) -> Children:
+    button = dbc.Button(
+        [icon("download"), " Download ranked list"], id="ranked-download", size="sm", color="quiet"
+    )
+    words = html.Span(f"Set it up below, under “{AtRisk.title}”", className="note")
+    row = html.Div([button, words], className="panel-row")
+    return html.Div(
+        [dcc.Store(id="ranked-entry", data=entry.id), row, html.Div(id="ranked-file")],
+        className="card time-panel",
+    )
+
+
+def _as_file(model: Any, data: Dataset, question: AtRisk) -> bytes:
+    return write_table(as_dataset(question.ranked(model, data)), ".csv")
+
+
+@callback(
+    Output("ranked-file", "children"),
+    Input("ranked-download", "n_clicks"),
+    State("probe-title", "value"),
+    State(controls("probe"), "value"),
+    State("ranked-entry", "data"),
+    prevent_initial_call=True,
+)
+def download(clicks: int | None, title: str, _: Any, id: str) -> Children:
+    if not clicks:
+        return no_update
+    mine, question = (
+        desk(),
+        AtRisk.parse(read_form("probe", AtRisk) if title == AtRisk.title else {}),
+    )
+    return offer(
+        mine.start(lambda job: mine.board.ask(job, id, _as_file, question)), "ranked by risk.csv"
+    )
