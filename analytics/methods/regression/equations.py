@@ -149,11 +149,9 @@ class OneCase(Probe):
         with np.errstate(over="ignore", invalid="ignore"):
             values = model.terms.own_values(model.recode(x))[0]
             shown = np.where(model.runaway, np.nan, model.coefficients)
-            products = np.where(values == 0, 0, shown * values)
+            products, sums = np.where(values == 0, 0, shown * values), model.coefficients @ values
         columns = {"Value": np.append(values, np.nan)}
-        for outcome, b, parts, total in zip(
-            model.outcomes, shown, products, model.scores(x), strict=True
-        ):
+        for outcome, b, parts, total in zip(model.outcomes, shown, products, sums, strict=True):
             of = f", {outcome}" if len(shown) > 1 else ""
             columns |= {f"B{of}": np.append(b, np.nan), f"B × value{of}": np.append(parts, total)}
         frame = pd.DataFrame(columns, pd.Index([*model.terms.names, "Sum"], name="Term"))

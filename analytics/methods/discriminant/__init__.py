@@ -1,0 +1,3 @@
+"""Discriminant analysis."""
+
+METHODS = {"discriminant": "discriminant:Discriminant"}

@@ -1,0 +1,107 @@
+"""How the columns vary within and between groups, and selection by Wilks' lambda."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.methods.regression.classifying import check_classes
+from analytics.methods.regression.gram import Columns, square, stacked, sweep
+from analytics.methods.regression.search import Fit, Search, Tests, prediction_errors
+
+
+class Scatter(NamedTuple):
+    sizes: Floats  # of the groups
+    means: Floats  # groups by columns
+    within: Floats  # sums of squares and cross-products about the groups' means
+    total: Floats  # and about the grand mean
+
+    @property
+    def df(self) -> float:
+        return float(self.sizes.sum() - len(self.sizes))
+
+    @property
+    def centre(self) -> Floats:
+        return np.asarray(self.sizes @ self.means / self.sizes.sum())
+
+    def of(self, columns: Columns) -> "Scatter":
+        within, total = square(self.within, columns), square(self.total, columns)
+        return Scatter(self.sizes, self.means[:, columns], within, total)
+
+    def fisher(self, priors: Floats) -> Floats:
+        """Each group's constant and slopes. A row belongs to the group that scores it highest."""
+        slopes = np.linalg.solve(self.within / self.df, self.means.T).T
+        return np.column_stack([np.log(priors) - (slopes * self.means).sum(axis=1) / 2, slopes])
+
+    def canonical(self) -> tuple[Floats, Floats]:
+        """The eigenvalues, and the directions that best separate the groups for their spread."""
+        whiten = np.linalg.inv(np.linalg.cholesky(self.within))
+        apart = np.sqrt(self.sizes)[:, None] * (self.means - self.centre) @ whiten.T
+        _, singular, vectors = np.linalg.svd(apart, full_matrices=False)
+        count = min(len(self.within), len(self.sizes) - 1)
+        directions = whiten.T @ vectors[:count].T * np.sqrt(self.df)
+        # A function's sign is arbitrary, so the last group is put on its positive side.
+        signs = np.where((self.means[-1] - self.centre) @ directions < 0, -1, 1)
+        return singular[:count] ** 2, directions * signs
+
+
+def rao(log_lambda: Floats, columns: Ints, between: int, within: Floats) -> Tests:
+    """Rao's F for Wilks' lambda. It is exact for up to two columns or up to three groups."""
+    df = columns * float(between)
+    spread = columns**2 + between**2 - 5
+    root = np.sqrt(np.where(spread > 0, (df**2 - 4) / np.maximum(spread, 1), 1))
+    df_error = (within + (between - columns - 1) / 2) * root - df / 2 + 1
+    f = np.expm1(-log_lambda / root) * df_error / df
+    return Tests(f, df, special.fdtrc(df, df_error, f))
+
+
+class WilksSearch(Search):
+    """The deviance is n log(lambda), where lambda is the share of variation left within groups."""
+
+    statistic = "F"
+
+    def __init__(self, cases: Cases, matrix: Floats, equal_priors: bool) -> None:
+        super().__init__(cases, matrix)
+        check_classes(cases)
+        members = (np.arange(cases.classes)[:, None] == cases.y) * cases.weights
+        sizes = members.sum(axis=1)
+        means = members @ matrix / sizes[:, None]
+        self.variation = self.products - (means.T * sizes) @ means
+        self.scatter = Scatter(sizes, means, self.variation, sweep(self.products, [0]))
+        self.priors = (
+            np.full(cases.classes, 1 / cases.classes) if equal_priors else sizes / self.rows
+        )
+        self.equations, self.room = cases.classes - 1, self.rows - cases.classes
+
+    def refit(self, columns: Columns, near: Fit | None) -> Fit:
+        own, estimates = self.scatter.of(columns[1:]), np.zeros(self.scatter.means.shape)
+        estimates[:, columns] = own.fisher(self.priors)
+        log_lambda = np.linalg.slogdet(own.within)[1] - np.linalg.slogdet(own.total)[1]
+        return Fit(columns, estimates, float(self.rows * log_lambda))
+
+    def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        return np.maximum(-self._log_ratios(fit, groups) * self.rows, 0)
+
+    def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        return np.maximum(self._log_ratios(fit, groups) * self.rows, 0)
+
+    def test(self, changes: Floats, widths: Ints, larger: Ints) -> Tests:
+        others = larger - widths - 1
+        return rao(-changes / self.rows, widths, self.equations, self.scatter.df - others)
+
+    def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
+        return prediction_errors(special.softmax(fit.estimates @ matrix.T, axis=0), cases)
+
+    def figures(self, fit: Fit) -> dict[str, float]:
+        return {"Wilks' lambda": np.exp(fit.deviance / self.rows)}
+
+    def _log_ratios(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
+        """Each group's determinant within groups over its total one, once the model is swept out."""
+        ratios = np.zeros(len(groups))
+        for sign, gram in ((1, self.scatter.within), (-1, self.scatter.total)):
+            for places, _, blocks in stacked(sweep(gram, fit.columns[1:]), groups):
+                ratios[places] += sign * np.linalg.slogdet(blocks)[1]
+        return ratios

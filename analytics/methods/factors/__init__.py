@@ -1,0 +1,3 @@
+"""Principal components and factor analysis."""
+
+METHODS = {"pca": "pca:Pca"}

@@ -1,0 +1,265 @@
+"""The tables, charts and readings of a component or factor analysis."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analytics.arrays import Floats
+from analytics.base.report import Block, Chart, Notice, Report, Score, Series, Table
+from analytics.methods.factors.extraction import squared_multiple_correlations
+from analytics.words import count, listed, percent
+
+if TYPE_CHECKING:
+    from analytics.methods.factors.pca import FactorModel
+
+MOST_ACROSS = 40  # fields, in a table that gives each a column
+MOST_ARROWS = 15
+MOST_DOTS = 600
+SALIENT = 0.5  # a loading large enough to name an axis by
+
+
+class FactorReport:
+    def __init__(self, model: "FactorModel") -> None:
+        self.model, self.fields = model, pd.Index(model.names, name="Field")
+        self.standard = model.loadings / model.units[:, None]  # loadings as correlations
+        self.pattern = model.axes.pattern(self.standard)
+        self.kept, self.total = len(model.titles), model.eigenvalues.sum()
+        self.rotated = model.method.rotation != "none" and self.kept > 1
+        self.oblique = self.rotated and model.method.rotation in ("oblimin", "promax")
+        self.communalities = (self.standard**2).sum(axis=1)
+        self.explained = (model.loadings**2).sum() / self.total
+
+    def build(self) -> Report:
+        model, redundant = self.model, self.model.redundant()
+        kmo, adequacy = (np.nan, []) if redundant else self._adequacy()
+        if redundant:
+            text = f"KMO and Bartlett's test are undefined, as {listed(redundant)} determine one another."
+            adequacy = [Notice(text=text)]
+        if len(self.fields) <= MOST_ACROSS:
+            adequacy.append(
+                Table.of("Correlations", pd.DataFrame(model.correlations, self.fields, model.names))
+            )
+        scores = [
+            Score(
+                name=f"{model.noun.capitalize()}s kept", values={"train": self.kept}, format="count"
+            ),
+            Score(name="Variance explained", values={"train": self.explained}, format="percent"),
+            Score(name="KMO", values={"train": kmo}),
+            Score(name="Rows used", values={"train": model.rows}, format="count"),
+        ]
+        sections: dict[str, list[Block]] = {
+            "Overview": [self._scree(), *self._biplot(), self._variance()],
+            "Loadings": [*self._loadings(), self._communalities()],
+            "Suitability": adequacy,
+            "Scores": self._scoring(),
+        }
+        return Report(scores=scores, readings=self._readings(kmo), sections=sections)
+
+    def _frame(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(values, self.fields, self.model.titles)
+
+    def _scree(self) -> Chart:
+        model = self.model
+        values = model.eigenvalues[: max(30, self.kept + 5)]
+        places = np.arange(1, len(values) + 1)
+        bar = np.full(len(values), model.method.min_eigenvalue * model.eigenvalues.mean())
+        if model.chance is not None:
+            bar = model.chance[: len(values)]
+        return Chart(
+            title="Scree plot",
+            x_title=model.noun.capitalize(),
+            y_title="Eigenvalue",
+            series=[
+                Series(x=places, y=values, colour=0),
+                Series(
+                    kind="points",
+                    name="Kept",
+                    x=places[: self.kept],
+                    y=values[: self.kept],
+                    colour=0,
+                    size=11,
+                ),
+                Series(
+                    kind="points",
+                    name="Left",
+                    x=places[self.kept :],
+                    y=values[self.kept :],
+                    guide=True,
+                ),
+                Series(
+                    name="Threshold" if model.chance is None else "Random data",
+                    x=places,
+                    y=bar,
+                    guide=True,
+                ),
+            ],
+            note="Look for the elbow, after which each one adds little.",
+        )
+
+    def _biplot(self) -> list[Block]:
+        if self.kept < 2:
+            return []
+        model, stride = self.model, -(-len(self.model.cases) // MOST_DOTS)
+        dots = model.estimate(model.cases.x[::stride])[:, :2]
+        longest = np.argsort(-(self.pattern[:, :2] ** 2).sum(axis=1))[:MOST_ARROWS]
+        stretch = max(2, round(0.8 * np.abs(dots).max()))
+        tips = self.pattern[longest, :2] * stretch
+        spokes = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)
+        rows = [f"Row {row + 1}" for row in model.cases.ids[::stride]]
+        chart = Chart(
+            title="Biplot",
+            x_title=model.titles[0],
+            y_title=model.titles[1],
+            series=[
+                Series(kind="points", x=dots[:, 0], y=dots[:, 1], text=rows, colour=5, size=5),
+                Series(x=spokes[:, 0], y=spokes[:, 1], colour=1),
+                Series(
+                    kind="points",
+                    x=tips[:, 0],
+                    y=tips[:, 1],
+                    text=self.fields[longest],
+                    show_text=True,
+                    colour=1,
+                ),
+            ],
+            note=f"Dots are rows' scores. Lines are fields' loadings, times {stretch}.",
+        )
+        return [chart]
+
+    def _variance(self) -> Table:
+        model = self.model
+        stages = {("Eigenvalue", ""): model.eigenvalues}
+        if model.noun == "factor":
+            stages["Extracted", "Extracted "] = (model.loadings**2).sum(axis=0)
+        if self.rotated:
+            stages["Rotated", "Rotated "] = ((model.loadings @ model.axes.directions) ** 2).sum(
+                axis=0
+            )
+        columns, shares = {}, []
+        for (name, prefix), sums in stages.items():
+            columns[name] = pd.Series(sums)
+            if not (
+                name == "Rotated" and self.oblique
+            ):  # correlated axes overlap, so cannot be added
+                shares += [f"{prefix}share".capitalize(), f"{prefix}cumulative".capitalize()]
+                columns |= {
+                    shares[-2]: columns[name] / self.total,
+                    shares[-1]: columns[name].cumsum() / self.total,
+                }
+        if model.chance is not None:
+            columns["Random data"] = pd.Series(model.chance)
+        frame = pd.DataFrame(columns).set_axis(
+            pd.RangeIndex(1, len(self.fields) + 1, name="Number")
+        )
+        return Table.of("Total variance explained", frame, formats=dict.fromkeys(shares, "percent"))
+
+    def _loadings(self) -> list[Block]:
+        model, sizes = self.model, np.abs(self.pattern)
+        order = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+        small = model.method.hide_below
+        note = f"Fields are grouped by their largest loading. Blanks are under {small:g}."
+        blocks: list[Block] = [
+            Table.of(
+                "Sorted loadings",
+                self._frame(self.pattern).mask(sizes < small).iloc[order],
+                note=note,
+            ),
+            Table.of("Unrotated loadings", self._frame(self.standard)),
+        ]
+        if self.rotated:
+            title = "Pattern matrix" if self.oblique else "Rotated loadings"
+            note = (
+                model.method.rotation.capitalize()
+                + " with Kaiser normalisation" * model.method.kaiser
+                + "."
+            )
+            blocks.append(Table.of(title, self._frame(self.pattern), note=note))
+        if self.oblique:
+            axes = pd.DataFrame(
+                model.axes.correlations, pd.Index(model.titles, name="Axis"), model.titles
+            )
+            blocks += [
+                Table.of("Structure matrix", self._frame(self.standard @ model.axes.directions)),
+                Table.of("Correlations of the axes", axes),
+            ]
+        if (model.units != 1).any():
+            blocks.append(Table.of("Raw loadings", self._frame(model.axes.pattern(model.loadings))))
+        return blocks
+
+    def _communalities(self) -> Table:
+        is_factor = self.model.noun == "factor"
+        initial = squared_multiple_correlations(self.model.correlations) if is_factor else 1.0
+        frame = pd.DataFrame({"Initial": initial, "Extraction": self.communalities}, self.fields)
+        return Table.of("Communalities", frame)
+
+    def _adequacy(self) -> tuple[float, list[Block]]:
+        model, size = self.model, len(self.fields)
+        inverse, apart = np.linalg.inv(model.correlations), 1 - np.eye(size)
+        plain = (model.correlations**2 * apart).sum(axis=0)
+        partial = (inverse**2 / np.outer(inverse.diagonal(), inverse.diagonal()) * apart).sum(
+            axis=0
+        )
+        with np.errstate(invalid="ignore"):  # a field related to no other has no measure
+            kmo, each = plain.sum() / (plain + partial).sum(), plain / (plain + partial)
+        rows = model.rows - 1 - (2 * size + 5) / 6
+        bartlett = _test(-rows * np.linalg.slogdet(model.correlations)[1], size * (size - 1) // 2)
+        blocks: list[Block] = [
+            Table.of("KMO and Bartlett's test", pd.DataFrame([{"KMO": kmo} | bartlett])),
+            Table.of("Sampling adequacy", pd.DataFrame({"KMO": each}, self.fields)),
+        ]
+        if model.method.extraction == "maximum_likelihood":
+            df = ((size - self.kept) ** 2 - size - self.kept) // 2
+            test = _test((rows - 2 * self.kept / 3) * model.extraction.misfit, df)
+            note = "A small p means that more factors are needed."
+            blocks.append(Table.of("Are there enough factors?", pd.DataFrame([test]), note=note))
+        return float(kmo), blocks
+
+    def _scoring(self) -> list[Block]:
+        model, standardiser = self.model, self.model.standardiser
+        raw = model.score_weights / standardiser.spreads[:, None]
+        constants = -(standardiser.means / standardiser.spreads) @ model.score_weights
+        equations = pd.DataFrame(
+            [constants, *raw], pd.Index(["Constant", *model.names], name="Term"), model.titles
+        )
+        moments = pd.DataFrame(
+            {"Mean": standardiser.means, "Std. deviation": standardiser.spreads}, self.fields
+        )
+        return [
+            Table.of(
+                "Score coefficients",
+                self._frame(model.score_weights),
+                note="For standardised fields.",
+            ),
+            Table.of("Score equations", equations, note="For the fields in their own units."),
+            Table.of("Descriptive statistics", moments),
+        ]
+
+    def _readings(self, kmo: float) -> list[str]:
+        model = self.model
+        readings = [
+            f"{count(self.kept, model.noun)} {'holds' if self.kept == 1 else 'hold'} "
+            f"{percent(self.explained)} of the variance of {count(len(self.fields), 'field')}."
+        ]
+        for title, loadings in list(self._frame(self.pattern).items())[:2]:
+            ranked = loadings.iloc[np.argsort(-np.abs(loadings.to_numpy()))]
+            sides = {
+                "rises with": ranked.index[ranked > SALIENT],
+                "falls with": ranked.index[ranked < -SALIENT],
+            }
+            if found := [
+                f"{verb} {listed(names, 5)}" for verb, names in sides.items() if len(names)
+            ]:
+                readings.append(f"{title} {', and '.join(found)}.")
+        if (least := self.communalities.min()) < 0.5:
+            name = self.fields[self.communalities.argmin()]
+            readings.append(f"Least well covered is {name}, with {percent(least)} of its variance.")
+        if kmo < 0.5:
+            readings.append("KMO is under 0.5: these fields share too little for common factors.")
+        return readings
+
+
+def _test(statistic: float, df: int) -> dict[str, float]:
+    statistic = max(0.0, statistic)
+    return {"Chi-square": statistic, "df": df, "p": special.chdtrc(df, statistic) if df else np.nan}

@@ -1,0 +1,65 @@
+"""The step that replaces related fields by their component or factor scores."""
+
+from dataclasses import dataclass
+
+from analytics.base.options import option
+from analytics.base.report import Report
+from analytics.base.step import Learned, Step
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field
+from analytics.errors import InputError
+from analytics.methods.factors.options import FactorOptions
+from analytics.methods.factors.pca import SCORE_LABEL, SUMMARISED, FactorModel, Pca
+from analytics.prepare.columns import cases_of, chosen, coded, fields_option, retire, unused_name
+
+
+class FieldsFirst(Step):
+    fields: tuple[str, ...] = fields_option("The fields to summarise.", blank="every numeric input")
+
+
+class FactorScores(FactorOptions, FieldsFirst):
+    """Adds a field for each component or factor, to stand in for the fields that it summarises."""
+
+    key = "factor_scores"
+    title = "Component scores"
+    example = {"fields": ["age", "income", "visits"]}
+
+    prefix: str = option("score", "Name", "The new fields take this name and a number.")
+    impute: bool = option(
+        False,
+        "Learn from rows with gaps",
+        "Fills gaps with the mean while learning. Every row is given scores either way.",
+        expert=True,
+    )
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        numeric = (name for name in train.with_role("input") if Pca.accepts(train.field(name)))
+        if not (names := chosen(train, self.fields, numeric)):
+            raise InputError("There are no numeric inputs. Choose the fields to summarise.")
+        method = Pca.parse(self.model_dump(exclude={"fields", "prefix"}))
+        model = method.fit(cases_of(train, names, None, seed))
+        made = [unused_name(train, f"{self.prefix}_{k + 1}") for k in range(len(model.titles))]
+        return Scores(model, made)
+
+
+@dataclass(frozen=True)
+class Scores(Learned):
+    model: FactorModel
+    names: list[str]
+
+    def transform(self, data: Dataset) -> Dataset:
+        sources = self.model.training.names
+        if not set(sources) <= data.fields.keys():
+            return data
+        scores = self.model.estimate(coded(self.model.inputs, data))
+        for name, values in zip(self.names, scores.T, strict=True):
+            data = data.assign(
+                name, values, Field(name=name, level="continuous", label=SCORE_LABEL)
+            )
+        return retire(data, sources, SUMMARISED)
+
+    def describe(self) -> Report:
+        return self.model.report
+
+
+STEPS = (FactorScores,)

@@ -1,0 +1,19 @@
+from analytics.dataset.profile import Profile
+from analytics.methods.factors.pca import Pca
+from components.lesson import lesson_layout
+from components.site import Lesson, Page
+
+
+def has_several_numbers(profile: Profile) -> bool:
+    return sum(map(Pca.accepts, profile.fields.values())) > 1
+
+
+PAGE = Page(
+    path="/pca",
+    title="Principal components",
+    summary="Replace many related fields with a few scores.",
+    layout=lesson_layout,
+    group="lessons",
+    order=2,
+    lesson=Lesson(methods=("pca",), sample="land_use", suits=has_several_numbers),
+)
