@@ -18,7 +18,9 @@ MOST_BARS = 10
 
 def compare(contenders: Sequence[Contender]) -> Report:
     bench = Bench(contenders)
-    return Overview().answer(bench) + Settings().answer(bench) + Report(notices=bench.notices)
+    return Overview().answer(bench) + Report(
+        notices=bench.notices, sections={"Settings": [_settings(contenders)]}
+    )
 
 
 class Overview(Question):
@@ -54,12 +56,7 @@ class Settings(Question):
     needs = ""
 
     def answer(self, bench: Bench) -> Report:
-        models = bench.contenders
-        settings = pd.DataFrame([it.settings for it in models], [it.name for it in models]).T
-        if len(models) > 1:
-            settings = settings[settings.nunique(axis=1, dropna=False) > 1]
-        title = "Settings that differ" if len(models) > 1 else "Settings"
-        return Report(sections={self.title: [Table.of(title, settings.rename_axis("Setting"))]})
+        return Report(sections={self.title: [_settings(bench.contenders), _scoreboard(bench)]})
 
 
 class Importances(Question):
@@ -91,6 +88,14 @@ class Importances(Question):
         formats = dict.fromkeys(shares.columns, "percent")
         table = Table.of("All inputs", shares.rename_axis("Input"), formats=formats)
         return Report(readings=leaning, sections={self.title: [chart, table]})
+
+
+def _settings(models: Sequence[Contender]) -> Table:
+    settings = pd.DataFrame([it.settings for it in models], [it.name for it in models]).T
+    if len(models) > 1:
+        settings = settings[settings.nunique(axis=1, dropna=False) > 1]
+    title = "Settings that differ" if len(models) > 1 else "Settings"
+    return Table.of(title, settings.rename_axis("Setting"))
 
 
 def _scoreboard(bench: Bench) -> View:
