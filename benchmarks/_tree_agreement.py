@@ -67,7 +67,7 @@ def chaid_splits(frame: pd.DataFrame) -> tuple[int, int, float]:
 
     The package makes no Bonferroni adjustment and bins nothing, so both get the nominal fields.
     """
-    frame = frame.select_dtypes("str").dropna()
+    frame = frame.select_dtypes(exclude="number").dropna().astype(str)
     inputs = list(frame.columns.drop("y"))
     limits = {"minimum_as": "rows", "min_parent": 100, "min_child": 0}
     ours = fit("chaid", frame, "y", inputs, max_depth=3, bonferroni=False, **limits)

@@ -6,35 +6,61 @@ from typing import Any
 import htpy as h
 
 from analytics.words import count, percent
+from components.buttons import event
 from components.charts import colour
+from components.tables import shown
 
-OPEN_LEVELS = 2
+OPEN_LEVELS, OPEN_BRANCHES = 2, 3
 DEEPEST = 40
+FOLDING = [
+    ("open", "Open every branch", "arrows-angle-expand"),
+    ("close", "Close the branches", "arrows-angle-contract"),
+]
+VIEWING = [
+    ("turn", "Turn the tree on its side", "list-nested"),
+    ("out", "Zoom out", "zoom-out"),
+    ("in", "Zoom in", "zoom-in"),
+]
 
 
 def draw(data: dict[str, Any]) -> h.Node:
     nodes, classes = data["nodes"], data["classes"]
+    traced, paths = data.get("traced"), data.get("paths")
     children = defaultdict(list)
     for number, node in enumerate(nodes):
         children[node["parent"]].append(number)
 
     def subtree(number: int, depth: int) -> h.Node:
         card = _card(number, nodes[number], classes)
-        if not children[number] or depth == DEEPEST:
-            return h.li[
-                h.div(".node.leaf", tabindex="0", data_tip=_tip(nodes[number], classes))[card]
-            ]
+        marked = number == data.get("selected") or number in (traced or ())
+        below = [subtree(it, depth + 1) for it in children[number]] if depth < DEEPEST else []
+        looks: dict[str, Any] = {
+            "class_": ["node", {"leaf": not below, "marked": marked}],
+            "data_tip": _tip(nodes[number], classes),
+        }
+        if paths:  # a tree in hand is always open, and its nodes are buttons
+            pick = h.button(type="button", data_event=event("node", paths[number]), **looks)
+            return h.li[pick[card], bool(below) and h.ul[below]]
+        if not below:
+            return h.li[h.div(tabindex="0", **looks)[card]]
+        shallow = not depth or (depth < OPEN_LEVELS and len(below) <= OPEN_BRANCHES)
         return h.li[
-            h.details(open=depth < OPEN_LEVELS)[
-                h.summary(".node", data_tip=_tip(nodes[number], classes))[card],
-                h.ul[[subtree(child, depth + 1) for child in children[number]]],
-            ]
+            h.details(open=marked if traced else shallow)[h.summary(**looks)[card], h.ul[below]]
         ]
 
     legend = [
         h.span(".key", style=f"--colour:{colour(place)}")[it] for place, it in enumerate(classes)
     ]
-    return [h.div(".legend")[legend], h.div(".tree")[h.ul[subtree(0, 0)]]]
+    tools = [
+        h.button(type="button", title=label, aria_label=label, data_tree=name)[
+            h.i(f".bi.bi-{icon}")
+        ]
+        for name, label, icon in (VIEWING if paths else FOLDING + VIEWING)
+    ]
+    return h.chalk_tree[
+        h.div(".legend")[legend, h.span(".tools")[tools]],
+        h.div(".tree", tabindex="0")[h.ul[subtree(0, 0)]],
+    ]
 
 
 def _card(number: int, node: dict[str, Any], classes: list[str]) -> h.Node:
@@ -66,13 +92,9 @@ def _bar(name: str, totals: list[float]) -> h.Node:
 
 
 def _tip(node: dict[str, Any], classes: list[str]) -> str:
-    counts = [
-        f"{label}: {total:,.0f}"
-        for label, total in zip(classes, node.get("train", ()), strict=True)
-    ]
-    lines = [
-        f"Rule: {node['rule']}",
-        ", ".join(counts),
-        node["stop"] and f"A leaf: {node['stop']}.",
-    ]
-    return "\n".join(filter(None, lines))
+    lines = [f"Rule: {node['rule']}"]
+    for key, part in (("train", "Training"), ("test", "Test")):
+        if node.get(key):
+            counts = zip(classes, node[key], strict=True)
+            lines.append(f"{part}: " + ", ".join(f"{it} {shown(n, 'count')}" for it, n in counts))
+    return "\n".join(lines + [f"A leaf: {node['stop']}."] * bool(node["stop"]))

@@ -152,5 +152,6 @@ class ListModel(RuleList):
             return f"The list has {size}, which no {part} row meets."
         return (
             f"The list's {size} took in {percent(taken / cover.sum())} of the {part} rows. Of those, "
-            f"{percent(found / taken)} are “{self.wanted}”, against {percent(hits.sum() / cover.sum())} overall."
+            f"{percent(found / taken)} are “{self.wanted}”, "
+            f"against {percent(hits.sum() / cover.sum())} overall."
         )

@@ -69,7 +69,8 @@ class TreeDraft(Draft):
         tested = None if model.test is None else tree.totals_for(model.test)
         parts = {"training": model.training, "test": model.test}
         scores = ", ".join(_score(tree, rows, part) for part, rows in parts.items() if rows)
-        note = f"{count((tree.tree.children == 0).sum(), 'leaf', 'leaves')}: {scores}. Click a node to work on it."
+        size = count((tree.tree.children == 0).sum(), "leaf", "leaves")
+        note = f"{size}: {scores}. Click a node to work on it."
 
         candidates = {it.split.field: it for it in grower.candidates(sample)}
         made = next((it.coded(tree.inputs) for it in self.parts if it.path == self.path), None)

@@ -105,5 +105,6 @@ class StrongRules(Probe):
             rules["Confidence"] >= self.confidence / 100
         )
         kept = rules[strong].sort_values(["Then", "Confidence"], ascending=[True, False])
-        note = f"{len(kept)} of {len(rules)} rules, covering {percent(kept['Support'].sum())} of training rows."
+        covered = percent(kept["Support"].sum())
+        note = f"{len(kept)} of {len(rules)} rules, covering {covered} of training rows."
         return [Table.of("Strong rules", kept, formats=whole.formats, note=note)]
