@@ -8,5 +8,5 @@ PAGE = Page(
     layout=lesson_layout,
     group="lessons",
     order=5,
-    lesson=Lesson(methods=("svm",), sample="churn"),
+    lesson=Lesson(methods=("svm",), sample="tumours"),
 )

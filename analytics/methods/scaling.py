@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
-from analytics.base.design import _mean_and_spread as mean_and_spread
+from analytics.base.design import mean_and_spread
 from analytics.base.partition import deal
 from analytics.kernels import kernel_simd
 

@@ -12,7 +12,7 @@ LONGEST_NAME = 28
 
 def draw(data: dict[str, Any]) -> h.Node:
     layers = data["layers"]
-    height = max(180, 21 * max(map(len, layers)))
+    height = max(180, 20 * len(layers[0]), 15 * max(map(len, layers)))
     last = len(layers) - 1
 
     def spot(depth: int, unit: int) -> tuple[int, int]:
@@ -39,7 +39,7 @@ def draw(data: dict[str, Any]) -> h.Node:
         shapes.append(h.text(".heading", x=spot(depth, 0)[0], y=14, text_anchor="middle")[heading])
         for unit, name in enumerate(names):
             x, y = spot(depth, unit)
-            shapes.append(h.circle(cx=x, cy=y, r=7, data_tip=name))
+            shapes.append(h.circle(cx=x, cy=y, r=6, data_tip=name))
             if depth == 0:
                 shapes.append(h.text(x=x - 12, y=y + 4, text_anchor="end")[_short(name)])
             elif depth == last:

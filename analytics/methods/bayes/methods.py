@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.base.cases import Cases
 from analytics.base.method import CLASSES, Predictor
-from analytics.base.options import option
+from analytics.base.options import Options, option
 from analytics.base.report import Report
 from analytics.errors import InputError
 from analytics.methods.bayes.counting import Tally
@@ -28,7 +28,14 @@ class BayesMethod(Predictor):
         "Binning",
         "How a number is cut into states. Supervised cuts where the target's classes change.",
     )
-    bins: int = option(5, "Bins", "The most states that a number is cut into.", ge=2, le=50)
+    bins: int = option(
+        5,
+        "Bins",
+        "The most states that a number is cut into.",
+        ge=2,
+        le=50,
+        when={"binning": ["equal_counts", "equal_width"]},
+    )
     smoothing: float = option(
         2,
         "Smoothing",
@@ -61,11 +68,8 @@ class NaiveBayes(BayesMethod):
         return NaiveModel(cases, nodes, tally, naive(tally, range(tally.target)), self.smoothing)
 
 
-class BayesNet(BayesMethod):
-    """Learns which fields depend on which, and predicts by Bayes' rule from tables of probabilities."""
-
-    key = "bayes_net"
-    title = "Bayesian network"
+class Structure(Options):
+    """A class of their own puts these at the top of the form."""
 
     structure: Literal["tan", "markov_blanket", "naive"] = option(
         "tan",
@@ -80,6 +84,14 @@ class BayesNet(BayesMethod):
     most_inputs: int = option(
         10, "Most inputs", "How many to preselect.", ge=1, when={"preselect": True}
     )
+
+
+class BayesNet(BayesMethod, Structure):
+    """Learns which fields depend on which, and predicts by Bayes' rule from tables of probabilities."""
+
+    key = "bayes_net"
+    title = "Bayesian network"
+
     keep: tuple[str, ...] = option(
         (),
         "Always keep",

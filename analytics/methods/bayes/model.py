@@ -34,13 +34,14 @@ class BayesModel(Model):
     def _smoothed(self, family: tuple[int, ...]) -> Floats:
         """Each line of a table gains `smoothing` imaginary rows for each state (Laplace).
 
-        Where an input has a parent besides the target, they are spread as in the whole class,
-        so that a thinly filled line falls back on naive Bayes.
+        Where a node has parents besides the target, those rows are spread as they would be without
+        them, so that a thinly filled line falls back on the simpler table.
         """
         counts, imaginary = self.counts[family], np.array(self.smoothing)
-        if len(family) > 2 and family[0] == self.tally.target:
-            by_class = counts.sum(axis=tuple(range(1, counts.ndim - 1)), keepdims=True)
-            imaginary = self.smoothing * counts.shape[-1] * _shares(by_class + self.smoothing)
+        others = tuple(axis for axis, node in enumerate(family[:-1]) if node != self.tally.target)
+        if others:
+            simpler = _shares(counts.sum(axis=others, keepdims=True) + self.smoothing)
+            imaginary = self.smoothing * counts.shape[-1] * simpler
         return _shares(counts + imaginary)
 
     def name(self, node: int) -> str:
@@ -71,5 +72,5 @@ class BayesModel(Model):
 
 def _shares(counts: Floats) -> Floats:
     """Along the last axis. Where nothing was counted, every state is as likely as the next."""
-    counts = np.where(counts.any(axis=-1, keepdims=True), counts, 1.0)
-    return np.asarray(counts / counts.sum(axis=-1, keepdims=True))
+    totals = counts.sum(axis=-1, keepdims=True)
+    return np.asarray(counts / totals) if totals.all() else _shares(counts + (totals == 0))

@@ -85,7 +85,8 @@ class Neighbours(Model):
             x_title="Neighbours (k)",
             y_title="Cross-validated error",
             series=[*lines, mark],
-            note=f"Each of {judged:,} training rows was predicted from all the others.",
+            note=f"Each of {judged:,} training rows was predicted from all the others. "
+            "The training scores above flatter, as there each row is its own neighbour.",
         )
         table = Table.of("Errors for each k", errors, formats={"Error rate": "percent"})
         return Report(readings=[reading], sections={"Choosing k": [chart, table]})

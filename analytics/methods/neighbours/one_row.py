@@ -50,7 +50,7 @@ class OneRow(RowProbe):
             Series(kind="bars", name=label, x=ranks[own], y=distances[near][own], colour=k)
             for k, (label, own) in enumerate((groups or {"": ranks > 0}).items())
         ]
-        rows = [[f"{place + 1} (asked about)", None, None, *map(value_text, used.inputs, x[0])]] + [
+        rows = [[f"{place + 1} (this)", None, None, *map(value_text, used.inputs, x[0])]] + [
             [str(used.ids[j] + 1), distances[j], value_text(target, used.y[j]),
              *map(value_text, used.inputs, used.x[j])]
             for j in near

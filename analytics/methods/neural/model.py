@@ -75,8 +75,11 @@ class Network(Model):
             "Cycles": cycles,
             "Cycle kept": history.kept,
         }
-        sizes = Table(title="Network summary", columns=["Part", "Count"], headers=1,
-                      rows=list(summary.items()), note=f"Weight decay was {number(history.decay, 2)}.")  # fmt: skip
+        sizes = Table.of(
+            "Network summary",
+            pd.DataFrame({"Count": summary}).rename_axis("Part"),
+            note=f"Weight decay was {number(history.decay, 2)}.",
+        )
         return Report(
             readings=[
                 f"The network has {hidden} hidden units and {count(summary['Weights'], 'weight')}. "

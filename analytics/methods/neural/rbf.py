@@ -11,13 +11,15 @@ from analytics.base.design import Design
 from analytics.base.options import option
 from analytics.base.progress import listening, report_progress
 from analytics.base.report import Chart, Report, Series
+from analytics.methods.clusters.kmeans import best_centres
+from analytics.methods.clusters.space import nearest
 from analytics.methods.neural.mlp import NeuralMethod
 from analytics.methods.neural.model import Network, network_inputs
 from analytics.methods.neural.training import Rules, Task, forward, softmax, train
 
 SIZES = (8, 25, 80)  # the numbers of units that are tried
-CLUSTERED_ROWS = 2_000
-ROUNDS = 8  # of k-means; centres need only be spread through the data
+CLUSTERED_ROWS = 1_500
+ROUNDS = 5  # of k-means; centres need only be spread through the data
 
 
 class Basis(NamedTuple):
@@ -27,7 +29,9 @@ class Basis(NamedTuple):
     width: float
 
     def responses(self, inputs: Floats) -> Floats:
-        return softmax(_closeness(inputs, self.centres) / self.width**2)
+        # Minus half the squared distance, but for a term that is the same for every centre.
+        closeness = inputs @ self.centres.T - (self.centres**2).sum(axis=1) / 2
+        return softmax(closeness / self.width**2)
 
 
 @dataclass(eq=False)
@@ -84,17 +88,21 @@ class RbfNetwork(NeuralMethod):
         design, task = Design.learn(cases), Task.of(cases, self.overfit_set)
         inputs, random = network_inputs(design, cases.x), np.random.default_rng(cases.seed)
         rows = random.permutation(np.flatnonzero(~task.watched))[:CLUSTERED_ROWS]
+        points, weights = np.ascontiguousarray(inputs[rows]), cases.weights[rows]
         sizes = [self.units] if self.units else SIZES if task.watched.any() else SIZES[1:2]
         networks, rules = [], Rules(self.penalty(cases), cycles=100, patience=15)
         for step, size in enumerate(sizes):
             report_progress(step / len(sizes), f"Trying {size} hidden units")
-            centres, distance = k_means(inputs[rows], cases.weights[rows], size, random)
-            basis = Basis(centres, self.overlap * (distance or 1.0))
+            centres = best_centres(points, weights, size, 1, ROUNDS, cases.seed)
+            distance = np.sqrt(np.average(nearest(points, centres)[1], weights=weights))
+            basis = Basis(centres, self.overlap * (distance if distance > 1e-6 else 0.2))
             # The output layer learns far faster from responses in standard units.
             responses = basis.responses(inputs)
             mean, spread = responses[rows].mean(axis=0), responses[rows].std(axis=0) + 1e-6
+            responses -= mean
+            responses /= spread
             with listening(None):
-                (layer,), history = train((responses - mean) / spread, task, [], rules, cases.seed)
+                (layer,), history = train(responses, task, [], rules, cases.seed)
             layer[:, :-1] /= spread
             layer[:, -1] -= layer[:, :-1] @ mean
             networks.append(RadialNetwork(cases, design, [layer], history, self.fit, basis))
@@ -104,22 +112,3 @@ class RbfNetwork(NeuralMethod):
         if self.units and (found := len(model.basis.centres)) < self.units:
             model.note(f"The rows gave only {found} distinct centres, not {self.units}.")
         return model
-
-
-def k_means(
-    points: Floats, weights: Floats, size: int, random: np.random.Generator
-) -> tuple[Floats, float]:
-    """Centres by Lloyd's algorithm, and the root mean squared distance to the nearest."""
-    centres = points[random.permutation(len(points))[:size]]
-    for _ in range(ROUNDS):
-        used, nearest = np.unique(_closeness(points, centres).argmax(axis=1), return_inverse=True)
-        members = np.zeros((len(used), len(points)))
-        members[nearest, np.arange(len(points))] = weights
-        centres = members @ points / members.sum(axis=1, keepdims=True)
-    squares = np.average(((points - centres[nearest]) ** 2).sum(axis=1), weights=weights)
-    return centres, float(np.sqrt(squares)) if squares > 1e-12 else 0.0
-
-
-def _closeness(points: Floats, centres: Floats) -> Floats:
-    """Minus half the squared distance, but for a term that is the same for every centre."""
-    return np.asarray(points @ centres.T - (centres**2).sum(axis=1) / 2)
