@@ -1,5 +1,6 @@
 """Seasonal ARIMA (Box and Jenkins 1970) by exact likelihood, as the errors of a regression."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -75,14 +76,13 @@ class ArimaFit:
     squares: float
 
     @classmethod
-    def estimate(cls, data: Differenced, orders: Orders, near: "ArimaFit | None" = None) -> Self:
-        """A quick fit, starting from no autocorrelation or from a similar model."""
+    def estimate(cls, data: Differenced, orders: Orders, near: Sequence[Floats] = ()) -> Self:
+        """A quick fit, starting from no autocorrelation or from a similar model's partials."""
         x = data.x[: len(data.regressors) + orders.constant]
         problem = Problem(True, data.w, x, np.array([*orders.terms, data.period], np.int64))
         parts = [np.zeros(size) for size in orders.terms]
-        if near:
-            for part, known in zip(parts, near.partials, strict=True):
-                part[: len(known)] = known[: len(part)].clip(-0.9, 0.9)
+        for part, known in zip(parts, near, strict=False):
+            part[: len(known)] = known[: len(part)].clip(-0.9, 0.9)
         values = np.concatenate([*parts, data.slopes(orders.constant)])
         return cls(orders, data, problem, values, np.inf).improved(ROUGH)
 

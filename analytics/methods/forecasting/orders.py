@@ -63,7 +63,7 @@ def _differences(
 
 
 def _fixed(data: Differenced, orders: Orders) -> ArimaFit:
-    """The likelihood may have several peaks, so the climb also starts from simpler models."""
+    """The likelihood may have several peaks, so the climb starts from several places."""
     needed = sum(orders.terms) + len(data.regressors) + orders.constant + 2
     if len(data.w) < max(needed, data.period * max(orders.P, orders.Q) + 1):
         raise InputError(
@@ -71,7 +71,7 @@ def _fixed(data: Differenced, orders: Orders) -> ArimaFit:
             "Lower the orders, or use fewer inputs."
         )
     simpler = {orders._replace(q=0, Q=0), orders._replace(p=0, P=0)} - {orders}
-    starts = [None, *(ArimaFit.estimate(data, it) for it in sorted(simpler))]
+    starts = [[], *(ArimaFit.estimate(data, it).partials for it in sorted(simpler))]
     fits = [ArimaFit.estimate(data, orders, near).improved() for near in starts]
     return min(fits, key=lambda fit: fit.squares)
 
@@ -101,7 +101,7 @@ def _search(
     waiting = [it._replace(constant=constants[0]) for it in usual] + list(neighbours(best.orders))
     while fresh := [it for it in dict.fromkeys(map(allowed, waiting)) if it not in seen]:
         seen.update(fresh)
-        fits = [ArimaFit.estimate(data, orders, best) for orders in fresh]
+        fits = [ArimaFit.estimate(data, orders, best.partials) for orders in fresh]
         better = sorted(
             (it for it in fits if it.criterion < best.criterion), key=lambda it: it.criterion
         )

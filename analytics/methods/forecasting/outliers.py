@@ -39,7 +39,7 @@ def with_outliers(
     """
     fit = search(given)
     y, period = fit.data.y, fit.data.period
-    limit = float(np.interp(len(y), [50, 450, 100_000], [3.3, 4, 5]))
+    limit = float(np.interp(len(y), [50, 450, 100_000], [3.5, 4, 5]))
     events: list[Event] = []
 
     def regressors() -> Regressors:

@@ -119,7 +119,8 @@ def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
         names = listed(
             (model.inputs[used[it]].name for it in np.flatnonzero(gaps.any(axis=0))), joiner="or"
         )
-        text = f"{count(gaps.any(axis=1).sum(), 'test row')} with no known {names}: scored using {model.fallback}."
+        rows = count(gaps.any(axis=1).sum(), "test row")
+        text = f"{rows} with no known {names}: scored using {model.fallback}."
         notices.append(Notice(text=text))
     text = (
         f"Scored rows get their chance of the event by {model.time} {number(model.horizon)}. Nothing "

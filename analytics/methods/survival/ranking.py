@@ -86,8 +86,8 @@ class AtRisk(Probe):
         blocks: list[Block] = [Text(text=reading)]
         if not known.all():
             text = (
-                f"{count(weights[~known].sum(), 'row')} left without a prediction: the time is missing, or lies "
-                f"beyond {model.time} {number(model.ends.max())}, the longest that any training row was watched. "
+                f"No prediction for {count(weights[~known].sum(), 'row')}: the time is missing, or "
+                f"lies beyond {model.time} {number(model.ends.max())}, the longest seen in training. "
                 "The baseline curve comes from the data alone, so it stops there."
             )
             blocks.append(
