@@ -18,7 +18,7 @@
       paper_bgcolor: paper, plot_bgcolor: paper,
       font: { color: ink, family: style.fontFamily, size },
       margin: { l: 56, r: 12, t: layout.showlegend ? 30 : 12, b: 44 },
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", tracegroupgap: 0 },
       modebar: { bgcolor: "transparent", color: "#8b929c", activecolor: ink, orientation: "v" },
       ...layout, xaxis: axis(layout.xaxis), yaxis: axis(layout.yaxis),
     };

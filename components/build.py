@@ -13,7 +13,7 @@ from components.opening import memory_key, reopen, resume
 from components.result import result_view
 from components.server import desk
 from components.site import Children, Page, Query, alert, empty, pages
-from components.waiting import follow
+from components.waiting import follow, outdated
 
 
 def build_tab(page: Page, query: Query) -> Children:
@@ -65,6 +65,6 @@ def fit_model(clicks: int, chosen: dict[str, Any], place: dict[str, str]) -> Chi
         name = memory_key(place["page"], data.id)
         mine.remember(name, mine.recall(name, {}) | {"entry": entry.id})
         set_props("board-count", {"children": len(mine.board)})
-        return result_view(entry, lesson)
+        return [None if place["model"] else outdated(entry), result_view(entry, lesson)]
 
     return follow(mine.start(lambda job: mine.board.fit(job, data.id, run)), show, "Fitting")

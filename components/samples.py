@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import ALL, Input, callback, ctx, html
 
+from analytics.compose.fitting import ALL_ROWS
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData
@@ -19,7 +20,10 @@ def open_sample(mine: Desk, key: str) -> SavedData:
         return data
     sample = samples()[key]
     name = f"{sample.title} ({'simulated' if sample.credit == SIMULATED else 'sample'})"
-    return mine.shelf.add(Job(mine.owner, mine.workspace.pool), name, sample.load, sample=key)
+    data = mine.shelf.add(Job(mine.owner, mine.workspace.pool), name, sample.load, sample=key)
+    if sample.all_rows:
+        data = mine.shelf.change(data.id, lambda it: it.but(source=it.source.but(partition=ALL_ROWS)))
+    return data
 
 
 def sample_button(key: str, then: str, children: Children, style: str) -> html.Button:

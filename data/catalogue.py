@@ -22,6 +22,7 @@ class Sample:
     target: str | None
     credit: str = SIMULATED
     levels: Mapping[str, Level] = field(default_factory=dict)
+    all_rows: bool = False  # too few rows to hold any out
     unused: tuple[str, ...] = ()  # fields that are not inputs until chosen
 
     def load(self) -> Dataset:

@@ -56,7 +56,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
         cases = cases.but(positive=_positive(cases, getattr(method, "positive", None)))
     if run.inputs is None and method.purpose != "forecast":
         idle = [field for field in train.fields.values() if field.caveat and field.role == "none"]
-        if idle := [field for field in idle if field.name not in (target_name, *extra)]:
+        if idle := [field for field in idle if field.name not in (target_name, *extra, *names)]:
             reasons = listed(f"{field.name} {field.caveat}" for field in idle)
             notices.append(Notice(text=f"Not used unless you choose them as inputs: {reasons}."))
     return cases.but(validation=held_out(cases, prepared, VALIDATION)), notices

@@ -30,6 +30,7 @@ def fit(
     weight: str | None = None,
     partition: Partition | Mapping[str, Any] = ALL_ROWS,
     recipe: Sequence[Mapping[str, Any]] = (),
+    field_settings: Mapping[str, Mapping[str, Any]] | None = None,
     seed: int = 0,
     split: str | None = None,
     runner: Runner = serially,
@@ -40,6 +41,7 @@ def fit(
 
     Without `inputs`, every usable field is one. Without `partition`, every row trains.
     `split` names a field, for each value of which a model of its own is fitted.
+    `field_settings` gives a level and a role by field, the recipe's own fields included.
     `recipe` lists steps such as `{"step": "impute", "fields": ["AGE"]}`.
     """
     rows = as_dataset(data)
@@ -53,6 +55,7 @@ def fit(
         inputs = [inputs]
     run = Run(
         source=Source(
+            fields={name: FieldSetting(**it) for name, it in (field_settings or {}).items()},
             partition=partition if isinstance(partition, Partition) else Partition.parse(partition),
             recipe=tuple(_step_spec(**step) for step in recipe),
         ),

@@ -8,13 +8,11 @@ import numpy as np
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Report
-from analytics.base.step import Learned, Step
+from analytics.base.step import FROM_MODEL, Learned, Step
 from analytics.compose.fitting import fit_run
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
-
-CAVEAT = "comes from a model"
 
 
 class AddPredictions(Step):
@@ -60,7 +58,7 @@ class Predicted(Learned):
             name = f"{self.prefix}_{output}"
             if name in data.fields:
                 raise InputError(f"There is a field called {name} already. Choose another prefix.")
-            data = data.assign(name, values.to_numpy()).edit(name, role="none", caveat=CAVEAT)
+            data = data.assign(name, values.to_numpy()).edit(name, role="none", caveat=FROM_MODEL)
             if output == "prediction" and target.is_category:
                 labels = dict(zip(target.categories, target.labels, strict=True))
                 data = data.edit(name, level="nominal", value_labels=labels)
