@@ -58,7 +58,9 @@ class DiscriminantReport:
             self.cases, leave_one_out(self.cases, self.matrix, self.scatter, model.priors)
         )
         unseen = confusion_table("Leave-one-out classification", left_out)
-        unseen.note += " Each row is classified by a pooled fit of the same terms to all the others."
+        unseen.note += (
+            " Each row is classified by a pooled fit of the same terms to all the others."
+        )
         sections: dict[str, list[Block]] = {
             "Functions": [
                 *pictures(model, self.functions),

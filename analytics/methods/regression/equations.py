@@ -55,7 +55,7 @@ class EquationModel(Model):
 
     def check_limit(self, solution: Solution, matrix: Floats, cause: str) -> None:
         """Say so if the likelihood has no maximum: each step then still moves some rows' scores."""
-        if np.abs(solution.last_step @ matrix.T).max() > 0.1:
+        if solution.converged and np.abs(solution.last_step @ matrix.T).max() > 0.1:
             steps = np.abs(solution.last_step)
             self.runaway = steps > 1e-4 * steps.max()
             # The constant is that of the fields' own units, which moves with the slopes.
@@ -145,7 +145,7 @@ class OneCase(Probe):
     )
 
     def answer(self, model: EquationModel, data: Dataset) -> list[Block]:
-        x = np.array([[_typed(it, self.case.get(it.name, "").strip()) for it in model.inputs]])
+        x = np.array([[typed_value(it, self.case.get(it.name, "").strip()) for it in model.inputs]])
         with np.errstate(over="ignore", invalid="ignore"):
             values = model.terms.own_values(model.recode(x))[0]
             shown = np.where(model.runaway, np.nan, model.coefficients)
@@ -165,7 +165,7 @@ class OneCase(Probe):
         return blocks
 
 
-def _typed(variable: Variable, text: str) -> float:
+def typed_value(variable: Variable, text: str) -> float:
     if not text:
         return np.nan
     if variable.is_category:
@@ -174,3 +174,6 @@ def _typed(variable: Variable, text: str) -> float:
     if not np.isfinite(value):
         raise InputError(f"{variable.name} must be a number, not “{text}”.")
     return float(value)
+
+
+_typed = typed_value

@@ -1,0 +1,102 @@
+"""Logistic regression against R (reference/reference.R)."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+from analytics import fit
+from analytics.methods.regression import newton
+from analytics.methods.regression.classifying import CutOff
+
+INPUTS = ["a", "e", "region"]
+ESTIMATES = ["B", "Std. error"]
+
+
+def counts(table):
+    return table.iloc[:2, :2]
+
+
+@pytest.mark.parametrize("cheap", [newton.CHEAP, 0], ids=["newton", "patched"])
+def test_every_binary_table_agrees_with_r(rows, agrees, monkeypatch, cheap):
+    monkeypatch.setattr(newton, "CHEAP", cheap)
+    model = fit("logistic", rows, "flag", INPUTS)
+    tables = model.tables
+    agrees("logistic", tables["Coefficients"], rtol=1e-5)
+    agrees("logistic_fit", tables["Model fit"])
+    agrees("ratio", tables["Likelihood-ratio tests"])
+    agrees("wald", tables["Wald tests"]["Wald"])
+    agrees("sizes", tables["Effect sizes"], rtol=1e-5)
+    agrees("estimate_correlations", tables["Correlations of the estimates"], atol=1e-7)
+    agrees("hosmer", tables["Goodness of fit"].loc["Hosmer-Lemeshow", "Chi-square"])
+    agrees("tenths", tables["Hosmer-Lemeshow groups"])
+    agrees("classified", counts(tables["Classification table"]))
+    agrees("cases", tables["Case summary"]["Rows"])
+    agrees("cutoff", counts(CutOff(cutoff=0.3).answer(model, None)[-1].frame()))
+    history = tables["Iteration history"]["-2LL"]
+    assert list(history.iloc[[0, -1]]) == list(tables["Model fit"].iloc[0, 1:3])
+
+
+def test_grouped_fit_scale_and_concordance_agree_with_r(rows, agrees):
+    tables = fit("logistic", rows, "flag", ["region", "sex"], scale="pearson").tables
+    goodness = tables["Goodness of fit"]
+    agrees("grouped", goodness["Chi-square"][1:], goodness.loc["Pearson", "df"])
+    agrees("scaled", tables["Coefficients"]["Std. error"])
+    agrees("concordance", tables["Concordance"])
+
+
+@pytest.mark.parametrize(
+    "contrast", ["simple", "deviation", "difference", "helmert", "repeated", "polynomial"]
+)
+def test_contrasts_agree_with_r(rows, agrees, contrast):
+    model = fit("logistic", rows, "flag", ["a", "region"], contrast=contrast)
+    agrees(contrast, model.tables["Coefficients"][ESTIMATES])
+
+
+def test_multinomial_agrees_with_r(rows, agrees):
+    tables = fit("logistic", rows, "class", ["b", "e", "sex"]).tables
+    agrees("multinomial", tables["Coefficients"][ESTIMATES], rtol=1e-5)
+    agrees("multinomial_ratio", tables["Likelihood-ratio tests"]["-2LL without it"])
+
+
+def test_precision_weights_are_scaled_to_the_rows(rows):
+    ours = fit("logistic", rows, "flag", ["a", "e"], precision="w").tables
+    design, weights = sm.add_constant(rows[["a", "e"]]), rows.w / rows.w.mean()
+    theirs = sm.GLM(rows.flag == "yes", design, sm.families.Binomial(), var_weights=weights).fit(
+        tol=1e-13
+    )
+    np.testing.assert_allclose(
+        ours["Coefficients"][ESTIMATES].T, [theirs.params, theirs.bse], rtol=1e-5
+    )
+    assert ours["Model fit"]["Rows"][0] == len(rows)
+
+
+@pytest.mark.parametrize(("region", "blanks"), [("east", 1), ("west", 4)])
+def test_a_pure_category_is_named_and_not_printed(rows, region, blanks):
+    frame = rows.assign(flag=rows.flag.where(rows.region != region, "no"))
+    model = fit("logistic", frame, "flag", INPUTS)
+    assert any(it.text.startswith("Separation: region = east") for it in model.notices)
+    table = model.tables["Coefficients"].loc["yes"]
+    assert table["B"].isna().sum() == blanks
+    others = (
+        fit("logistic", frame[frame.region != region], "flag", INPUTS)
+        .tables["Coefficients"]
+        .loc["yes"]
+    )
+    np.testing.assert_allclose(table.loc[["a", "e"]], others.loc[["a", "e"]], rtol=1e-4)
+
+
+@pytest.mark.parametrize("selection", ["enter", "stepwise", "backward"])
+def test_complete_separation_names_its_field_and_survives_selection(rows, selection):
+    frame = rows.assign(flag=np.where(rows.a > 52, "yes", "no"))
+    model = fit("logistic", frame, "flag", INPUTS, selection=selection)
+    assert any(it.text.startswith("Separation: a can") for it in model.notices)
+    assert model.tables["Coefficients"]["B"].isna().all()
+    assert model.tables["Likelihood-ratio tests"]["Chi-square"].idxmax() == "a"
+    assert (model.predict(frame).prediction == frame.flag).all()
+
+
+def test_non_convergence_is_said(rows, monkeypatch):
+    monkeypatch.setattr(newton, "MOST_ITERATIONS", 1)
+    texts = [it.text for it in fit("logistic", rows, "flag", INPUTS).notices]
+    assert any("did not converge" in it for it in texts)
+    assert not any("Separation" in it for it in texts)
