@@ -9,8 +9,12 @@ from uuid import uuid4
 from dash import Input, Output, callback, dcc, html
 from flask import Blueprint, request
 
-from analytics.dataset.reading import SUFFIXES, check_file
+from analytics.dataset.reading import SUFFIXES, check_file, check_size
 from analytics.errors import InputError
+from analytics.workspace import archive
+from analytics.workspace.desk import Desk
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import SavedData
 from analytics.workspace.uploads import Uploads
 from components import downloads
 from components.frame import explain
@@ -25,10 +29,11 @@ routes.register_blueprint(downloads.routes)
 def drop_zone(*, compact: bool = False) -> Children:
     words = [
         html.Strong("Upload a file"),
-        html.Span("Drop a CSV, Excel, SPSS, SAS, Stata or Parquet file here"),
+        html.Span("CSV, Excel, SPSS, SAS, Stata, Parquet or a saved workspace"),
     ]
     content = [icon("cloud-arrow-up"), html.Span(words, className="words")]
-    button = upload_button("upload", content, "drop-zone compact" if compact else "drop-zone")
+    style = "drop-zone compact" if compact else "drop-zone"
+    button = upload_button("upload", content, style, (*SUFFIXES, archive.SUFFIX))
     return html.Div([*button, html.Div(id="upload-status")], className="upload")
 
 
@@ -58,8 +63,22 @@ def refuse(error: Exception) -> tuple[dict[str, str], int]:
     return {"error": explain(error)}, 400
 
 
+def _is_archive(name: str) -> bool:
+    return Path(name).suffix.lower() == archive.SUFFIX
+
+
+def _take_in(mine: Desk, job: Job, path: Path, name: str, switch: bool) -> SavedData | None:
+    if not _is_archive(name):
+        return Uploads(mine.shelf).read(job, path, name, switch=switch)
+    try:
+        archive.open_archive(mine, job, path)
+    finally:
+        path.unlink()
+    return mine.shelf.current
+
+
 def _check(name: str, size: int) -> None:
-    check_file(name, size)
+    (check_size if _is_archive(name) else check_file)(name, size)
 
 
 @routes.post("/upload/approve")
@@ -78,7 +97,7 @@ def receive() -> dict[str, str]:
     try:
         with path.open("wb") as file:
             shutil.copyfileobj(request.stream, file, 2**20)
-        job = mine.start(lambda job: Uploads(mine.shelf).read(job, path, name, switch=switch))
+        job = mine.start(lambda job: _take_in(mine, job, path, name, switch))
     except Exception:
         path.unlink(missing_ok=True)
         raise

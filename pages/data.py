@@ -1,10 +1,12 @@
 from functools import partial
 
 import dash_bootstrap_components as dbc
-from dash import Input, State, callback, dcc, html
+from dash import Input, Output, State, callback, dcc, html
 
 from analytics.words import count
+from analytics.workspace.archive import SUFFIX, save_archive
 from analytics.workspace.uploads import Uploads
+from components.downloads import offer
 from components.field_grid import field_grid, preview_grid, read_profile
 from components.partition_form import partition_form
 from components.reading_form import merge_buttons, question, reading_tab
@@ -48,6 +50,14 @@ def layout(page: Page, query: Query) -> Children:
             id="data-size",
         ),
         html.Span(className="me-auto"),
+        html.Div(id="workspace-status"),
+        dbc.Button(
+            [icon("box-arrow-down"), " Save workspace"],
+            id="workspace-save",
+            title="All your data sets, models and answers as one file, to hand in or open again",
+            size="sm",
+            color="quiet",
+        ),
         remove,
         dcc.Link(
             ["Fit a model ", icon("arrow-right")], href="/trees", className="btn btn-sm btn-primary"
@@ -82,6 +92,16 @@ def remove(confirmed: int | None, id: str) -> None:
     if confirmed:
         desk().shelf.remove(id)
         redraw()
+
+
+@callback(
+    Output("workspace-status", "children"),
+    Input("workspace-save", "n_clicks"),
+    prevent_initial_call=True,
+)
+def save_workspace(clicks: int | None) -> Children:
+    mine = desk()
+    return clicks and offer(mine.start(lambda _: save_archive(mine)), f"My work{SUFFIX}")
 
 
 PAGE = Page(

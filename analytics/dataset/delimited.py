@@ -59,7 +59,6 @@ def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
         or chardet.detect(
             content,
             max_bytes=len(content),
-            prefer_superset=True,
             encoding_era=chardet.EncodingEra.MODERN_WEB,
         )["encoding"]
     )

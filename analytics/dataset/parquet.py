@@ -6,30 +6,46 @@ from typing import BinaryIO
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter, ValidationError
 
 from analytics.dataset.cells import without_codes
 from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import Field
 from analytics.dataset.layout import unique_names
 from analytics.dataset.limits import check_shape, check_unpacked
 from analytics.dataset.options import Reading
 from analytics.errors import InputError
 from analytics.words import listed
 
+# A table that Chalkfit stored has its fields and notes in the file's metadata.
+ABOUT_KEY = b"chalkfit"
+ABOUT = TypeAdapter(tuple[list[Field], tuple[str, ...]])
 
-def read_parquet(path: Path, reading: Reading) -> Dataset:
-    table, notes = checked_table(path), list[str]()
+
+def table_from_parquet(source: Path | BinaryIO, reading: Reading) -> Dataset:
+    table = _checked_table(source)
+    try:
+        fields, saved_notes = ABOUT.validate_json((table.schema.metadata or {})[ABOUT_KEY])
+    except (KeyError, ValidationError):
+        fields, saved_notes = [], ()
+    notes = list(saved_notes)
     columns, skipped = {}, []
-    for name, column in zip(unique_names(table.column_names, notes), table.columns, strict=True):
-        if (values := plain_column(column)) is None:
+    names = table.column_names
+    if not all(names) or len(set(names)) < len(names):
+        names = unique_names(names, notes)
+    for name, column in zip(names, table.columns, strict=True):
+        if (values := _plain_column(column, as_stored=bool(fields))) is None:
             skipped.append(name)
         elif not name.startswith("__index_level_"):  # pandas' own row numbers
             columns[name] = without_codes(values, reading.missing)
     if skipped:
         notes.append(f"{listed(skipped)}: left out, since a cell holds a list, a record or bytes.")
-    return as_dataset(Dataset(pd.DataFrame(columns, copy=False), {}, tuple(notes)))
+    return as_dataset(
+        Dataset(pd.DataFrame(columns, copy=False), {it.name: it for it in fields}, tuple(notes))
+    )
 
 
-def checked_table(source: Path | BinaryIO) -> pa.Table:
+def _checked_table(source: Path | BinaryIO) -> pa.Table:
     try:
         about = pq.read_metadata(source)
         groups = [about.row_group(place) for place in range(about.num_row_groups)]
@@ -43,7 +59,7 @@ def checked_table(source: Path | BinaryIO) -> pa.Table:
         raise InputError(f"The file could not be read as Parquet ({error}).") from error
 
 
-def plain_column(column: pa.ChunkedArray) -> pd.Series | None:
+def _plain_column(column: pa.ChunkedArray, *, as_stored: bool) -> pd.Series | None:
     """The column in a type that models can use, if it has one."""
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     is_bytes = pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
@@ -52,6 +68,6 @@ def plain_column(column: pa.ChunkedArray) -> pd.Series | None:
     if pa.types.is_decimal(kind) or pa.types.is_null(kind):
         column = column.cast(pa.float64())
     values: pd.Series = column.to_pandas(date_as_object=False)
-    if isinstance(values.dtype, pd.CategoricalDtype) and not values.dtype.ordered:
+    if not as_stored and isinstance(values.dtype, pd.CategoricalDtype) and not values.dtype.ordered:
         return values.cat.reorder_categories(values.cat.categories.sort_values())
     return values

@@ -9,7 +9,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.delimited import read_delimited
 from analytics.dataset.limits import MAX_BYTES
 from analytics.dataset.options import Reading, Unclear
-from analytics.dataset.parquet import read_parquet
+from analytics.dataset.parquet import table_from_parquet
 from analytics.dataset.sheets import read_sheet
 from analytics.dataset.spellings import with_spellings_checked
 from analytics.dataset.statistical import PROGRAMS, read_statistical
@@ -28,7 +28,7 @@ FORMATS = {
     ".xlsx": Format(read_sheet, ("sheet", *CELL_OPTIONS)),
     **dict.fromkeys(PROGRAMS, Format(read_statistical, ("encoding", "missing"))),
     ".por": Format(read_statistical, ("missing",)),
-    ".parquet": Format(read_parquet, ("missing",)),
+    ".parquet": Format(table_from_parquet, ("missing",)),
 }
 SUFFIXES = tuple(FORMATS)
 
@@ -57,6 +57,10 @@ def check_file(name: str, size: int) -> None:
             f"“{name}” is not a kind of file that Chalkfit reads. "
             "Save it as CSV, XLSX, SAV, DTA, sas7bdat or Parquet."
         )
+    check_size(name, size)
+
+
+def check_size(name: str, size: int) -> None:
     if size <= 0:
         raise InputError(f"“{name}” is empty.")
     if size > MAX_BYTES:

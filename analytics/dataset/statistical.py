@@ -29,6 +29,7 @@ class Program(NamedTuple):
     date_formats: dict[str, float]  # a pattern of display formats -> seconds in one unit
 
 
+SPSS_CALENDAR = ("YEAR_", "QUARTER_", "MONTH_", "WEEK_", "DAY_", "HOUR_", "MINUTE_", "SECOND_", "CYCLE_", "OBS_")  # fmt: skip
 SPSS_DATES = {r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*$": 1.0}
 SAS_DATES = {
     r"DATETIME|DATEAMPM|[BE]8601D[TZ]|IS8601DT|NLDATM|MDYAMPM": 1.0,
@@ -58,7 +59,9 @@ def read_statistical(path: Path, reading: Reading) -> Dataset:
             column = column.astype(float)
         columns[name] = column = without_codes(column, reading.missing)
         fields[name] = _field(name, column, about)
-        if about.variable_measure.get(name) == "nominal" and fields[name].level == "continuous":
+        if name in SPSS_CALENDAR:
+            fields[name] = fields[name].but(role="none", caveat="is part of the date")
+        elif about.variable_measure.get(name) == "nominal" and fields[name].level == "continuous":
             renumbered.append(name)
     if renumbered:
         notes.append(

@@ -25,6 +25,10 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
         claimants = [name for name, edit in edits.items() if edit.get("role") == role]
         if len(claimants) > 1:
             raise InputError(f"Only one field can be the {role}, not {listed(claimants)}.")
+        if claimants:  # a field that the recipe no longer makes may still hold the role
+            settings = {
+                name: it for name, it in settings.items() if name in fields or it.role != role
+            }
         for name, field in fields.items():
             if claimants and field.role == role:
                 # Only a target goes back to being an input: a weight or a partition would leak.

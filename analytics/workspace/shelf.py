@@ -44,12 +44,17 @@ class Shelf:
         self, job: Job, name: str, make: Callable[[], Dataset], *, switch: bool = True, **about: Any
     ) -> SavedData:
         """Store the table that `make` builds in a worker, and switch to it."""
-        hash, profile = job.call(tasks.ingest, make, self.workspace.tables)
+        hash, profile = self.store_table(job, make)
         source = Source(data=hash, partition=Partition())
         if target := profile.propose_target():
             source = edit_fields(source, profile, {target: {"role": "target"}})
         about.setdefault("id", uuid4().hex)
         return self.keep(SavedData(**about, name=name, source=source), profile, switch=switch)
+
+    def store_table(self, job: Job, make: Callable[[], Dataset]) -> tuple[str, Profile]:
+        """The hash and the profile of the table, for `keep`."""
+        hash, profile = job.call(tasks.ingest, make, self.workspace.tables)
+        return hash, profile
 
     def keep(self, data: SavedData, profile: Profile, *, switch: bool = True) -> SavedData:
         """Give this owner a reference to a stored table, and switch to it."""

@@ -8,20 +8,17 @@ from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import TypeAdapter
 
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.dataset.fields import Field
+from analytics.dataset.parquet import ABOUT, ABOUT_KEY
 from analytics.errors import InputError
-
-_ABOUT = TypeAdapter(tuple[list[Field], tuple[str, ...]])
 
 
 def save_table(data: Dataset, folder: Path) -> str:
     """Write `data` whole or not at all, and return its hash."""
     table = pa.Table.from_pandas(data.frame, preserve_index=False)
-    about = _ABOUT.dump_json((list(data.fields.values()), data.notes))
-    table = table.replace_schema_metadata(table.schema.metadata | {b"chalkfit": about})
+    about = ABOUT.dump_json((list(data.fields.values()), data.notes))
+    table = table.replace_schema_metadata(table.schema.metadata | {ABOUT_KEY: about})
     draft = folder / f"{uuid4().hex}.draft"
     try:
         with draft.open("w+b") as file:
@@ -43,5 +40,5 @@ def load_table(path: Path) -> Dataset:
         table = pq.read_table(path)
     except (OSError, pa.ArrowInvalid) as error:
         raise InputError("The saved copy of this data set is lost. Upload it again.") from error
-    fields, notes = _ABOUT.validate_json(table.schema.metadata[b"chalkfit"])
+    fields, notes = ABOUT.validate_json(table.schema.metadata[ABOUT_KEY])
     return as_dataset(Dataset(table.to_pandas(), {field.name: field for field in fields}, notes))

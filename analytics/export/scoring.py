@@ -1,0 +1,123 @@
+"""Scores another file with a fitted model."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.base.model import Model
+from analytics.base.partition import TEST, TRAIN
+from analytics.base.report import Block, Notice, Table
+from analytics.compose.assessing import predictions_on
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import Field
+from analytics.dataset.matching import matched
+from analytics.dataset.profile import Profile
+from analytics.errors import InputError
+from analytics.evaluate.metrics import scores
+from analytics.export.tables import write_table
+from analytics.words import count, listed
+
+TRIAL_ROWS, SHOWN_ROWS = 300, 5
+
+
+class Scored(NamedTuple):
+    content: bytes
+    blocks: list[Block]  # what happened, and the first rows
+
+
+def scored_file(
+    model: Model, training: Dataset, rows: Dataset, missing: Collection[str], suffix: str
+) -> Scored:
+    scored, notices = score(model, training, rows, missing)
+    added = scored.select(list(scored.fields)[len(rows.fields) :])
+    first = Profile.of(added.take(np.arange(min(SHOWN_ROWS, len(rows))))).preview
+    shown = added.frame.head(SHOWN_ROWS).astype(object)
+    if model.target.is_category:
+        shown.iloc[:, 0] = [row[0] for row in first]  # labels, not codes
+    table = Table.of(f"The first of {count(len(rows), 'scored row')}", shown)
+    return Scored(write_table(scored, suffix), [*notices, table])
+
+
+def score(
+    model: Model, training: Dataset, rows: Dataset, missing: Collection[str] = ()
+) -> tuple[Dataset, list[Notice]]:
+    """`rows` with the model's outputs beside them. `training` is the table before the recipe."""
+    coded = matched(rows, training, missing)
+    if absent := _needed(model, training, [it for it in training.fields if it not in coded.fields]):
+        raise InputError(
+            f"The file has no field called {listed((f'“{it}”' for it in absent), 12, 'or')}, "
+            "which the model needs. Add or rename, and score it again."
+        )
+    outputs, target = model.tabulate(coded), model.target
+    shares = outputs.filter(regex="^p_").to_numpy()
+    if target.is_category and shares.shape[1] == len(target.categories):
+        chosen = np.nan_to_num(target.encode(outputs["prediction"])).astype(np.intp)
+        outputs.insert(1, "confidence", shares[np.arange(len(shares)), chosen])
+
+    prefix = ""
+    while any(prefix + name in rows.fields for name in outputs):
+        prefix += "new_"
+    labels = {
+        code: it for code, it in zip(target.categories, target.labels, strict=True) if it != code
+    }
+    for name, values in outputs.items():
+        field = None
+        if name == "prediction" and target.is_category:
+            field = Field(name=name, level="nominal", value_labels=labels)
+        rows = rows.assign(prefix + name, values.to_numpy(), field)
+    return rows, _fallbacks(model, coded)
+
+
+def _needed(model: Model, training: Dataset, absent: list[str]) -> list[str]:
+    """Which of these fields the model cannot do without, found by trying: a recipe may hide them."""
+    trial = training.take(np.unique(np.linspace(0, len(training) - 1, TRIAL_ROWS).astype(np.intp)))
+    expected = model.tabulate(trial)
+
+    def matter(names: Collection[str]) -> bool:
+        try:
+            rest = trial.select(it for it in trial.fields if it not in names)
+            return not model.tabulate(rest).equals(expected)
+        except InputError:
+            return True
+
+    def search(names: list[str]) -> list[str]:
+        if not names or not matter(set(names)):
+            return []
+        half = len(names) // 2
+        return search(names[:half]) + search(names[half:]) if half else names
+
+    return search(absent)
+
+
+def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:
+    prepared, notices = model.recipe.transform(rows), []
+    inputs = [it for it in model.inputs if it.name in prepared.fields]
+    gaps = np.zeros(len(rows), np.bool_)
+    names = []
+    for variable in inputs:
+        column = prepared.column(variable.name)
+        own = ~np.isfinite(variable.encode(column))
+        gaps |= own
+        names += [variable.name] if own.any() else []
+        if variable.is_category and len(new := column[own].dropna().unique()):
+            shown = listed((f"“{it}”" for it in prepared.field(variable.name).labels(list(new))), 4)
+            text = f"{variable.name} holds {shown}, which no training row did."
+            notices.append(Notice(text=text, warning=True))
+    if names:
+        text = (
+            f"Scored using {model.fallback}: {count(gaps.sum(), 'row')} with a missing or unseen "
+            f"value of {listed(names, joiner='or')}."
+        )
+        notices.append(Notice(text=text))
+    return notices
+
+
+def held_out_scores(model: Model, data: Dataset) -> dict[str, float]:
+    """The figures that the board shows for the test rows; none if no rows were held out."""
+    if model.test is None:
+        return {}
+    found = predictions_on(model, as_dataset(data))
+    parts = np.where(np.isin(found.rows, model.test.ids), TEST, TRAIN)
+    return {it.name: it.values["test"] for it in scores(replace(found, parts=parts))}

@@ -1,0 +1,111 @@
+"""A Python script, or a notebook, that repeats a run. Users' text enters only as literals."""
+
+import json
+from collections.abc import Mapping
+from pprint import pformat
+from textwrap import indent
+from typing import Any, NamedTuple
+
+from analytics.compose.run import Run
+
+HOW_TO_RUN = """\
+Repeats a model that was fitted in Chalkfit, with the same rows, settings and seed.
+
+{place}Run it with the command below, where path/to/chalkfit is the folder that holds Chalkfit:
+
+    {command}
+
+Any Python in which Chalkfit is installed will do as well.
+"""
+SCRIPT, NOTEBOOK = "chalkfit_model.py", "chalkfit_model.ipynb"
+COMMANDS = {
+    SCRIPT: f"uv run --no-project --with path/to/chalkfit python {SCRIPT}",
+    NOTEBOOK: f"uv run --no-project --with path/to/chalkfit --with jupyterlab jupyter lab {NOTEBOOK}",
+}
+
+
+class Origin(NamedTuple):
+    """Where the data comes from: a file read with these options, or else a sample."""
+
+    file: str | None = None
+    reading: Mapping[str, Any] = {}
+    sample: str | None = None
+
+
+def script(run: Run, origin: Origin) -> str:
+    parts = [f"# {title}\n{code}" for title, code in _cells(run, origin)]
+    return (
+        "\n\n".join([f'"""{_introduction(SCRIPT, origin)}"""', _imports(run, origin), *parts])
+        + "\n"
+    )
+
+
+def notebook(run: Run, origin: Origin) -> str:
+    def cell(kind: str, source: str) -> dict[str, Any]:
+        outputs: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}
+        return {"cell_type": kind, "metadata": {}, "source": source, **outputs}
+
+    cells = [cell("markdown", _introduction(NOTEBOOK, origin)), cell("code", _imports(run, origin))]
+    for title, code in _cells(run, origin):
+        cells += [cell("markdown", f"## {title}"), cell("code", code)]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    book = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(book, indent=1)
+
+
+def _introduction(name: str, origin: Origin) -> str:
+    place = "Keep this file in one folder with the data file, and work in that folder.\n"
+    return HOW_TO_RUN.format(place=place if origin.file else "", command=COMMANDS[name])
+
+
+def _imports(run: Run, origin: Origin) -> str:
+    lines = [f"from analytics import fit{', read_table' if origin.file else ''}"]
+    if run.build().purpose == "predict":
+        lines.append("from analytics.export.scoring import held_out_scores")
+    if not origin.file:
+        lines.append("from data.catalogue import samples")
+    return "\n".join(lines)
+
+
+def _cells(run: Run, origin: Origin) -> list[tuple[str, str]]:
+    load = f"samples()[{origin.sample!r}].load()"
+    if origin.file:
+        load = _call("read_table", [repr(origin.file)], origin.reading)
+    source, method = run.source, run.build()
+    arguments = {
+        "target": run.target,
+        "inputs": None if run.inputs is None else list(run.inputs),
+        "field_settings": {name: dict(it) for name, it in source.fields.items()} or None,
+        "partition": {"mode": source.partition.mode} | source.partition.changed(),
+        "recipe": [{"step": it.step, **it.options} for it in source.recipe if it.on] or None,
+        "split": run.split,
+        "seed": run.seed,
+    }
+    arguments = {name: it for name, it in arguments.items() if it is not None} | method.changed()
+    cells = [
+        ("Read the data", f"data = {load}"),
+        ("Fit the model", f"model = {_call('fit', [repr(run.method), 'data'], arguments)}"),
+        (
+            "Look at its tables",
+            "for title, table in model.tables.items():\n"
+            '    print(title, table.to_string(max_rows=40), sep="\\n", end="\\n\\n")',
+        ),
+    ]
+    if method.purpose == "predict":
+        judge = 'for name, value in held_out_scores(model, data).items():\n    print(f"{name}: {value:.4f}")'
+        cells.append(("Judge it on the test rows", judge))
+    predict = "model.forecast(12)" if method.purpose == "forecast" else "model.predict(data)"
+    return [*cells, ("Predict", f"predictions = {predict}\nprint(predictions.head())")]
+
+
+def _call(function: str, positional: list[str], named: Mapping[str, Any]) -> str:
+    if not named:
+        return f"{function}({', '.join(positional)})"
+    arguments = positional + [
+        f"{name}={pformat(value, width=90 - len(name), compact=True, sort_dicts=False)}".replace(
+            "\n", "\n" + " " * (len(name) + 1)
+        )
+        for name, value in named.items()
+    ]
+    lines = "".join(f"{argument},\n" for argument in arguments)
+    return f"{function}(\n{indent(lines, '    ')})"

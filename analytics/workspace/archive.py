@@ -1,0 +1,214 @@
+"""One owner's whole work as a single file: a ZIP of JSON, Parquet and plain arrays, never a pickle.
+
+A file that is opened may come from anyone. Its ids are replaced, and its tables are hashed afresh,
+since a hash that was taken on trust would open someone else's table.
+"""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+from uuid import uuid4
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from analytics.base.report import Notice, Report
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.limits import MAX_BYTES, check_unpacked
+from analytics.dataset.options import Reading
+from analytics.dataset.parquet import table_from_parquet
+from analytics.dataset.profile import Profile
+from analytics.errors import InputError
+from analytics.evaluate.predictions import Predictions
+from analytics.workspace.desk import Desk
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import Entry, SavedData
+from analytics.workspace.shelf import unique_name
+
+SUFFIX = ".chalkfit"
+MANIFEST = "workspace.json"
+LARGEST_JSON = 64 * 2**20
+OPENED = Notice(text="These figures were read from a workspace file. Fit again to check them.")
+FAULTS = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+class Attempt(BaseModel):
+    """Progress on one exercise."""
+
+    solved: bool
+    attempts: int
+    answer: str
+    written: bool
+    revealed: bool
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    version: Literal[1] = 1
+    datasets: list[SavedData] = Field(max_length=200)
+    entries: list[Entry] = Field(max_length=2_000)
+    practice: dict[str, Attempt] = Field({}, max_length=2_000)
+
+
+def save_archive(desk: Desk) -> bytes:
+    workspace, board = desk.workspace, desk.board
+    with workspace.store.transaction():
+        manifest = Manifest.model_construct(
+            datasets=desk.shelf.all(),
+            entries=board.all(),
+            practice={key: Attempt(**it) for key, it in desk.recall("practice", {}).items()},
+        )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        packed.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        for place, data in enumerate(manifest.datasets):
+            table = workspace.table(data.source.data)
+            _check_size(file.tell() + table.stat().st_size)
+            packed.write(table, f"tables/{place}.parquet", zipfile.ZIP_STORED)
+        for place, entry in enumerate(manifest.entries):
+            packed.writestr(f"reports/{place}.json", board.report(entry.id).model_dump_json())
+            if predictions := board.predictions(entry.id):
+                packed.writestr(f"predictions/{place}.npz", predictions.to_bytes())
+            _check_size(file.tell())
+    return file.getvalue()
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"The workspace is over {MAX_BYTES >> 20} MB, too large to open again. "
+            "Delete a data set or some models first."
+        )
+
+
+def open_archive(desk: Desk, job: Job, path: Path) -> None:
+    """Add the file's data sets and models to the owner's own: all of them, or none."""
+    shelf, workspace = desk.shelf, desk.workspace
+    manifest, results = job.call(_read, path)
+    tables: list[tuple[str, Profile]] = []
+    try:
+        for place in range(len(manifest.datasets)):
+            tables.append(shelf.store_table(job, partial(_table, path, place)))
+        with workspace.store.transaction():
+            kept = {}
+            for data, (hash, profile) in zip(manifest.datasets, tables, strict=True):
+                source = data.source.but(data=hash)
+                fresh = SavedData(id=uuid4().hex, name=data.name[:120], source=source)
+                kept[data.id] = shelf.keep(fresh, profile), profile.rows
+            names = {it.name for it in desk.board.all()}
+            for entry, (report, predictions) in zip(manifest.entries, results, strict=True):
+                data, rows = kept[entry.data_id]
+                if predictions and predictions.rows.max() >= rows:
+                    raise _damaged()
+                names.add(name := unique_name(entry.name[:80], names))
+                desk.board.keep(_adopted(entry, data).but(name=name), report, predictions)
+            practice = {key: dict(it) for key, it in manifest.practice.items()}
+            desk.remember("practice", practice | desk.recall("practice", {}))
+    except BaseException:
+        for hash, _ in tables:
+            workspace.forget_table(hash)
+        raise
+
+
+def _adopted(entry: Entry, data: SavedData) -> Entry:
+    def rehashed(value: Any) -> Any:
+        """Runs may lie within runs, as in an ensemble, and each names a table."""
+        if isinstance(value, list):
+            return [rehashed(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if isinstance(source := value.get("source"), dict) and "data" in source:
+            value = value | {"source": source | {"data": data.source.data}}
+        return {key: rehashed(item) for key, item in value.items()}
+
+    return entry.but(
+        id=uuid4().hex,
+        data_id=data.id,
+        run=Run.model_validate(rehashed(entry.run.model_dump(mode="json"))),
+        judged_on=f"{data.source.data}:{entry.judged_on.partition(':')[2]}",
+    )
+
+
+def _damaged() -> InputError:
+    return InputError(
+        "This is not a Chalkfit workspace, or it is damaged, or a newer Chalkfit saved it. "
+        "Nothing was changed."
+    )
+
+
+@contextmanager
+def _opened(file: Path | io.BytesIO) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(file) as packed:
+            check_unpacked(sum(member.file_size for member in packed.infolist()))
+            yield packed
+    except InputError:
+        raise
+    except FAULTS as error:
+        raise _damaged() from error
+
+
+def _member(packed: zipfile.ZipFile, name: str, most: int = MAX_BYTES) -> bytes:
+    with packed.open(name) as member:
+        if len(content := member.read(most + 1)) > most:
+            raise _damaged()
+    return content
+
+
+def _table(path: Path, place: int) -> Dataset:
+    with _opened(path) as packed:
+        data = table_from_parquet(io.BytesIO(_member(packed, f"tables/{place}.parquet")), Reading())
+    if not len(data) or not data.fields:
+        raise _damaged()
+    return data
+
+
+def _read(path: Path) -> tuple[Manifest, list[tuple[Report, Predictions | None]]]:
+    with _opened(path) as packed:
+        manifest = Manifest.model_validate_json(_member(packed, MANIFEST, LARGEST_JSON))
+        known, present, results = {it.id for it in manifest.datasets}, set(packed.namelist()), []
+        for place, entry in enumerate(manifest.entries):
+            entry.run.build()
+            if entry.data_id not in known:
+                raise _damaged()
+            report = Report.model_validate_json(
+                _member(packed, f"reports/{place}.json", LARGEST_JSON)
+            )
+            if OPENED not in report.notices:
+                report += Report(notices=[OPENED])
+            name = f"predictions/{place}.npz"
+            results.append(
+                (report, _predictions(_member(packed, name)) if name in present else None)
+            )
+    return manifest, results
+
+
+def _predictions(content: bytes) -> Predictions:
+    with _opened(io.BytesIO(content)) as arrays:
+        if sum(member.file_size for member in arrays.infolist()) > len(content):
+            raise _damaged()  # ours are never compressed
+    it = Predictions.from_bytes(content)
+    vectors, classes = (it.rows, it.parts, it.weights, it.actual, it.predicted), len(it.classes)
+    places = [(it.rows, np.inf), (it.parts, 3)]
+    if classes:
+        places += [
+            (it.actual, classes),
+            (it.predicted, classes),
+            (np.array([it.positive]), classes),
+        ]
+    if not (
+        len(it)
+        and all(values.shape == (len(it),) for values in vectors)
+        and it.probabilities.shape == (len(it), classes)
+        and all(values.dtype.kind in "iuf" for values in (*vectors, it.probabilities))
+        and all(at.dtype.kind in "iu" and 0 <= at.min() <= at.max() < end for at, end in places)
+    ):
+        raise _damaged()
+    return it
