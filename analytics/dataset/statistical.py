@@ -29,7 +29,7 @@ class Program(NamedTuple):
     date_formats: dict[str, float]  # a pattern of display formats -> seconds in one unit
 
 
-SPSS_CALENDAR = ("YEAR_", "QUARTER_", "MONTH_", "WEEK_", "DAY_", "HOUR_", "MINUTE_", "SECOND_", "CYCLE_", "OBS_")  # fmt: skip
+SPSS_CALENDAR = re.compile("(YEAR|QUARTER|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND|CYCLE|OBS)_")
 SPSS_DATES = {r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*$": 1.0}
 SAS_DATES = {
     r"DATETIME|DATEAMPM|[BE]8601D[TZ]|IS8601DT|NLDATM|MDYAMPM": 1.0,
@@ -59,7 +59,7 @@ def read_statistical(path: Path, reading: Reading) -> Dataset:
             column = column.astype(float)
         columns[name] = column = without_codes(column, reading.missing)
         fields[name] = _field(name, column, about)
-        if name in SPSS_CALENDAR:
+        if SPSS_CALENDAR.fullmatch(name):
             fields[name] = fields[name].but(role="none", caveat="is part of the date")
         elif about.variable_measure.get(name) == "nominal" and fields[name].level == "continuous":
             renumbered.append(name)

@@ -1,0 +1,194 @@
+"""Uploads read again, scripts and the workspace file, through real workers."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+import pytest
+
+from analytics import InputError, Partition
+from analytics.compose.example import example_frame
+from analytics.compose.run import FieldSetting, Run, StepSpec
+from analytics.export.script import NOTEBOOK, SCRIPT
+from analytics.workspace.archive import MANIFEST, open_archive, save_archive
+from analytics.workspace.desk import Desk
+from analytics.workspace.exports import python_file, score_data
+from analytics.workspace.uploads import Uploads
+from analytics.workspace.workspace import Workspace
+
+ROOT = Path(__file__).parents[2]
+AWKWARD = 'age\'"""); import os #'
+NAME = "it's mine.csv"
+TEXT = (
+    example_frame()
+    .fillna(-99)
+    .rename(columns={"age": AWKWARD})
+    .to_csv(sep=";", decimal=",", index=False)
+)
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    opened = Workspace(tmp_path_factory.mktemp("home"), workers=1)
+    yield opened
+    opened.close()
+
+
+def wait(desk, function, *arguments):
+    return desk.start(lambda job: function(job, *arguments)).result.result(120)
+
+
+def upload(desk, text=TEXT):
+    (path := desk.workspace.uploads / f"{uuid4().hex}.csv").write_text(text, "utf-8")
+    return wait(desk, Uploads(desk.shelf).read, path, NAME)
+
+
+def read_again(desk, id, **options):
+    return wait(desk, Uploads(desk.shelf).read_again, id, options)
+
+
+def fit(desk, data):
+    source = data.source.but(
+        fields={
+            "visits": FieldSetting(level="ordinal", role="input"),
+            "older": FieldSetting(level="continuous", role="input"),
+        },
+        recipe=(
+            StepSpec(step="impute", options={"method": "median"}),
+            StepSpec(step="derive", options={"name": "older", "formula": "floor(months / 50)"}),
+            StepSpec(step="balance", on=False),
+        ),
+        partition=Partition(test=40, seed=7),
+    )
+    inputs = (AWKWARD, "income", "visits", "older")
+    run = Run(source=source, method="linear", target="spend", inputs=inputs)
+    return wait(desk, desk.board.fit, data.id, run)
+
+
+def reopen(desk, content, folder):
+    (path := folder / "work.chalkfit").write_bytes(content)
+    wait(desk, lambda job: open_archive(desk, job, path))
+
+
+def rewritten(content, name, change):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
+        for it in old.namelist():
+            new.writestr(it, change(old.read(it)) if it == name else old.read(it))
+    return file.getvalue()
+
+
+@pytest.fixture
+def desk(workspace):
+    return Desk(workspace, uuid4().hex)
+
+
+@pytest.fixture(scope="module")
+def author(workspace):
+    desk = Desk(workspace, uuid4().hex)
+    fit(desk, read_again(desk, upload(desk).id, missing=["-99"]))
+    return desk
+
+
+def test_an_ambiguous_file_waits_for_a_choice(desk, author):
+    assert upload(desk, "day,n\n01/02/2024,1\n03/04/2024,2\n") is None
+    waiting = Uploads(desk.shelf).waiting
+    assert "date order" in waiting.problem
+    with pytest.raises(InputError, match="no longer"):
+        read_again(author, waiting.id, date_order="mdy")
+    data = read_again(desk, waiting.id, date_order="mdy")
+    assert desk.shelf.stored_profile(data.id).preview[0][0] == "2024-01-02"
+    assert Uploads(desk.shelf).waiting is None
+
+
+def test_reading_again_keeps_settings_and_leaves_models_whole(desk):
+    first = desk.shelf.edit_fields(upload(desk).id, {"left": {"role": "target"}})
+    second = read_again(desk, first.id, missing=["east"])
+    assert (desk.shelf.all(), desk.shelf.target(second)) == ([second], "left")
+    entry = fit(desk, second)
+    with pytest.raises(InputError, match="Row"):
+        read_again(desk, second.id, separator=",", header=1)
+    third = read_again(desk, second.id, missing=["-99"])
+    assert (desk.shelf.current, third.name) == (third, NAME)
+    desk.workspace.cache.clear()
+    assert wait(desk, lambda job: score_data(desk, job, entry.id, third.id, ".sav")).content
+
+
+@pytest.mark.parametrize("name", [SCRIPT, NOTEBOOK])
+def test_exported_python_gives_the_boards_predictions(author, desk, tmp_path, name):
+    if name == NOTEBOOK:  # and from a copy with no upload, whose data comes along in a ZIP
+        reopen(desk, save_archive(author), tmp_path)
+        content = python_file(desk, desk.board.all()[0], name)
+        zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
+        cells = json.loads((tmp_path / name).read_text())["cells"]
+        code = "\n".join(it["source"] for it in cells if it["cell_type"] == "code")
+    else:
+        (tmp_path / NAME).write_text(TEXT, "utf-8")
+        code = python_file(author, author.board.all()[0], name).decode()
+    (tmp_path / "run.py").write_text(
+        f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{code}\n"
+        "import numpy; numpy.save('found', predictions.prediction)",
+        "utf-8",
+    )
+    printed = subprocess.check_output([sys.executable, "-Xutf8", "run.py"], cwd=tmp_path).decode()
+    entry = author.board.all()[0]
+    saved = author.board.predictions(entry.id)
+    np.testing.assert_allclose(np.load(tmp_path / "found.npy")[saved.rows], saved.predicted, 1e-12)
+    assert f"R-squared: {entry.scores[0].values['test']:.4f}" in printed
+
+
+def test_a_workspace_opens_on_another_server(author, tmp_path):
+    content = save_archive(author)
+    suffixes = {Path(it).suffix for it in zipfile.ZipFile(io.BytesIO(content)).namelist()}
+    assert suffixes == {".json", ".parquet", ".npz"}
+    elsewhere = Workspace(tmp_path / "home", workers=1)
+    try:
+        reopen(desk := Desk(elsewhere, "reader"), content, tmp_path)
+        (entry,), (original,) = desk.board.all(), author.board.all()
+        assert (entry.name, entry.scores) == (original.name, original.scores)
+        assert entry.id != original.id
+        assert wait(
+            desk, lambda job: score_data(desk, job, entry.id, entry.data_id, ".csv")
+        ).content
+    finally:
+        elsewhere.close()
+
+
+def test_a_files_hashes_and_ids_reach_nobody_elses_work(author, desk, tmp_path):
+    private = upload(other := Desk(desk.workspace, uuid4().hex), "secret,n\nx,1\ny,2\n")
+    mine = author.shelf.current
+
+    def forge(text):
+        text = text.replace(mine.source.data.encode(), private.source.data.encode())
+        return text.replace(mine.id.encode(), private.id.encode())
+
+    reopen(desk, rewritten(save_archive(author), MANIFEST, forge), tmp_path)
+    kept = "".join(it.model_dump_json() for it in (*desk.shelf.all(), *desk.board.all()))
+    assert private.source.data not in kept
+    assert private.id not in kept
+    assert other.shelf.all() == [private]
+
+
+def pickled(_):
+    file = io.BytesIO()
+    np.savez(file, about=np.array([{}], dtype=object))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("member", "change"),
+    [
+        (MANIFEST, lambda it: it[:-9]),
+        ("tables/0.parquet", lambda it: it[:-9]),
+        ("predictions/0.npz", pickled),
+    ],
+)
+def test_a_damaged_file_changes_nothing(author, desk, tmp_path, member, change):
+    with pytest.raises(InputError):
+        reopen(desk, rewritten(save_archive(author), member, change), tmp_path)
+    assert (desk.shelf.all(), desk.board.all()) == ([], [])
