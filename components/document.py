@@ -8,7 +8,7 @@ from pathlib import Path
 
 import dash_bootstrap_components as dbc
 import htpy as h
-from dash import MATCH, Input, Output, State, callback, dcc, html, no_update
+from dash import MATCH, Input, Output, State, callback, dcc, html, no_update, remount
 from markupsafe import Markup
 
 from analytics.base.report import Report, Table
@@ -29,7 +29,7 @@ POLICY = (
 
 def report_control(ids: Sequence[str], place: str = "board") -> Children:
     """A button that downloads the report of these models."""
-    return html.Div(
+    control = html.Div(
         [
             dcc.Store(id={"document": "ids", "place": place}, data=list(ids)),
             dbc.Button(
@@ -43,6 +43,7 @@ def report_control(ids: Sequence[str], place: str = "board") -> Children:
         ],
         className="with-download",
     )
+    return remount(control)  # or a redraw would keep the last click, and download again
 
 
 def document(models: Sequence[Contender], comparison: Report | None) -> bytes:

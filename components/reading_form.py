@@ -7,7 +7,7 @@ from typing import Any
 import dash_bootstrap_components as dbc
 import htpy as h
 import pydantic
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, remount
 
 from analytics.base.options import Options
 from analytics.dataset.options import Reading
@@ -61,7 +61,7 @@ def merge_buttons(data: SavedData, profile: Profile) -> Children:
         )
         for name in names[:MOST_MERGE_BUTTONS]
     ]
-    return html.Div([*buttons, html.Div(id="merge-status")], className="toolbar")
+    return remount(html.Div([*buttons, html.Div(id="merge-status")], className="toolbar"))
 
 
 def _panel(id: str, path: Path, values: dict[str, Any], verb: str, status: Children) -> Children:
@@ -84,7 +84,7 @@ def _panel(id: str, path: Path, values: dict[str, Any], verb: str, status: Child
         )
 
     job = desk().start(lambda job: job.call(peek, path, Reading.parse(values)), slot="peek")
-    return follow(job, draw, "Opening the file")
+    return remount(html.Div(follow(job, draw, "Opening the file")))
 
 
 @cache

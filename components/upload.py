@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from dash import Input, Output, callback, dcc, html
+from dash import Input, Output, callback, dcc, html, remount
 from flask import Blueprint, request
 
 from analytics.dataset.reading import SUFFIXES, check_file, check_size
@@ -45,7 +45,8 @@ def upload_button(
     return [
         html.Button(content, className=style, **takes),
         html.Progress(id=f"{purpose}-progress", max="1", hidden=True),
-        dcc.Store(id=f"{purpose}-answer"),
+        # A redrawn page would otherwise keep the last answer, and act on it again.
+        remount(dcc.Store(id=f"{purpose}-answer")),
     ]
 
 
@@ -79,6 +80,8 @@ def _take_in(mine: Desk, job: Job, path: Path, name: str, switch: bool) -> Saved
 
 def _check(name: str, size: int) -> None:
     (check_size if _is_archive(name) else check_file)(name, size)
+    mine = desk()
+    mine.workspace.check_room(mine.owner, size)
 
 
 @routes.post("/upload/approve")

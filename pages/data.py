@@ -1,7 +1,7 @@
 from functools import partial
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, callback, dcc, html
+from dash import Input, Output, State, callback, dcc, html, remount
 
 from analytics.words import count
 from analytics.workspace.archive import SUFFIX, save_archive
@@ -43,6 +43,13 @@ def layout(page: Page, query: Query) -> Children:
         id="data-remove",
         message=f"Delete “{data.name}” and its models on the board?",
     )
+    save = dbc.Button(
+        [icon("box-arrow-down"), " Save workspace"],
+        id="workspace-save",
+        title="All your data sets, models and answers as one file, to hand in or open again",
+        size="sm",
+        color="quiet",
+    )
     bar = [
         html.Label([html.Span("Name", className="visually-hidden"), name]),
         html.Span(
@@ -50,14 +57,7 @@ def layout(page: Page, query: Query) -> Children:
             id="data-size",
         ),
         html.Span(className="me-auto"),
-        html.Div(id="workspace-status"),
-        dbc.Button(
-            [icon("box-arrow-down"), " Save workspace"],
-            id="workspace-save",
-            title="All your data sets, models and answers as one file, to hand in or open again",
-            size="sm",
-            color="quiet",
-        ),
+        remount(html.Div([html.Div(id="workspace-status"), save], className="with-download")),
         remove,
         dcc.Link(
             ["Fit a model ", icon("arrow-right")], href="/trees", className="btn btn-sm btn-primary"

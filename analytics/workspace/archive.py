@@ -109,6 +109,7 @@ def open_archive(desk: Desk, job: Job, path: Path) -> None:
                     raise _damaged()
                 names.add(name := unique_name(entry.name[:80], names))
                 desk.board.keep(_adopted(entry, data).but(name=name), report, predictions)
+            workspace.check_room(desk.owner)
             practice = {key: dict(it) for key, it in manifest.practice.items()}
             desk.remember("practice", practice | desk.recall("practice", {}))
     except BaseException:

@@ -54,6 +54,11 @@ class Shelf:
     def store_table(self, job: Job, make: Callable[[], Dataset]) -> tuple[str, Profile]:
         """The hash and the profile of the table, for `keep`."""
         hash, profile = job.call(tasks.ingest, make, self.workspace.tables)
+        try:
+            self.workspace.check_room(self.owner, self.workspace.table(hash).stat().st_size)
+        except InputError:
+            self.workspace.forget_table(hash)
+            raise
         return hash, profile
 
     def keep(self, data: SavedData, profile: Profile, *, switch: bool = True) -> SavedData:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, remount, set_props
 
 from analytics.export.scoring import Scored
 from analytics.export.script import NOTEBOOK, SCRIPT
@@ -31,7 +31,7 @@ def controls(entry: Entry) -> Children:
         for title in PYTHON
     ]
     files = [html.Strong("Take it away"), report_control([entry.id], "lesson"), *buttons]
-    return html.Div(
+    card = html.Div(
         [
             dcc.Store(id="export-entry", data=entry.id),
             html.Div(files, className="toolbar"),
@@ -40,6 +40,7 @@ def controls(entry: Entry) -> Children:
         ],
         className="card take-away",
     )
+    return remount(card)
 
 
 def _scoring(entry: Entry) -> list[Children]:

@@ -59,7 +59,7 @@ def fit(desk, data):
             "older": FieldSetting(level="continuous", role="input"),
         },
         recipe=(
-            StepSpec(step="impute", options={"method": "median"}),
+            StepSpec(step="impute", options={"method": "median", "fields": ["income"]}),
             StepSpec(step="derive", options={"name": "older", "formula": "floor(months / 50)"}),
             StepSpec(step="balance", on=False),
         ),
