@@ -18,7 +18,9 @@ def lifetimes(rows: int) -> pd.DataFrame:
     """Times in whole days, so that there are ties; about a third are censored."""
     frame, random = mixed(rows), np.random.default_rng(1)
     due, watched = random.exponential(365 * np.exp(-0.3 * frame.y)), random.exponential(600, rows)
-    return frame.drop(columns="y").assign(time=np.ceil(np.minimum(due, watched)), event=1 * (due <= watched))
+    return frame.drop(columns="y").assign(
+        time=np.ceil(np.minimum(due, watched)), event=1 * (due <= watched)
+    )
 
 
 def with_lifelines(frame: pd.DataFrame) -> object:
@@ -33,6 +35,10 @@ def run() -> Iterator[Result]:
             "R coxph.fit": r_seconds("survival", COXPH, frame),
             "lifelines": seconds(partial(with_lifelines, frame)),
         }
-        theirs = run_r(f"library(survival); cat(format({COXPH}$coefficients[1:15], digits = 15))", frame)
+        theirs = run_r(
+            f"library(survival); cat(format({COXPH}$coefficients[1:15], digits = 15))", frame
+        )
         gap = np.abs(ours().coefficients[0, 1:16] - np.array(theirs.split(), float)).max()
-        yield Result(f"Cox, {size}", seconds(ours), peers, 4, f"coefficients within {gap:.0e} of R's")
+        yield Result(
+            f"Cox, {size}", seconds(ours), peers, 4, f"coefficients within {gap:.0e} of R's"
+        )

@@ -36,7 +36,9 @@ def theirs(model: str, series: Sequence[Any]) -> tuple[Floats, float]:
         raise ModuleNotFoundError("Set STATSFORECAST_PYTHON to a Python that has statsforecast")
     values = json.dumps([np.asarray(it.x, float).tolist() for it in series])
     script = Path(__file__).with_name("_statsforecast.py")
-    answer = json.loads(subprocess.check_output([python, "-I", script, model], input=values, text=True))
+    answer = json.loads(
+        subprocess.check_output([python, "-I", script, model], input=values, text=True)
+    )
     return np.array(answer["tables"]), answer["seconds"]
 
 
@@ -53,7 +55,9 @@ def run() -> Iterator[Result]:
         tables, peer_seconds = theirs(model, series)
         remark = f"ours {judged(ours(method, series), series)}; theirs {judged(tables, series)}"
         own = seconds(partial(ours, method, series))
-        yield Result(f"Automatic {method}, 20 series", own, {"statsforecast": peer_seconds}, target, remark)
+        yield Result(
+            f"Automatic {method}, 20 series", own, {"statsforecast": peer_seconds}, target, remark
+        )
 
 
 if __name__ == "__main__":

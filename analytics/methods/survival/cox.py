@@ -10,8 +10,9 @@ from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
 from analytics.errors import InputError
+from analytics.methods.regression.gram import square
 from analytics.methods.regression.likelihood_search import LikelihoodSearch
-from analytics.methods.regression.newton import maximise
+from analytics.methods.regression.newton import invert, maximise
 from analytics.methods.regression.options import CRITERIA, Regression
 from analytics.methods.regression.search import Fit
 from analytics.methods.regression.selection import select
@@ -61,7 +62,11 @@ class Cox(Regression, SurvivalOptions):
         terms, matrix = Terms.learn(cases, self)
         selection, search = select(self, terms, matrix, lambda *rows: CoxSearch(self, *rows))
         matrix = selection.of(matrix)
-        solution = maximise(search.likelihood, matrix)
+        # The curvature with no inputs is already known. Correcting it step by step is much
+        # cheaper than working it out afresh, though it needs a finer tolerance.
+        search.partial.tolerance = 1e-15
+        covariance = invert(square(search.variation, selection.columns))
+        solution = maximise(search.partial, matrix, np.zeros((1, len(covariance))), covariance)
         model = CoxModel(cases, self, selection, search.partial, solution, self.horizon)
         model.check_limit(solution, matrix, "can put some rows' events in perfect order")
         if self.ties == "efron" and (terms.cases.weights != 1).any():

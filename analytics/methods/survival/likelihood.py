@@ -31,9 +31,9 @@ class PartialLikelihood(Likelihood):
     def at(self, scores: Floats) -> Point:
         risks = self.risks(scores[0])
         sums = tie_sums(self.sets, risks, self.efron)
-        if not sums[5].min() > 1e-140:
+        fit = self.observed @ (scores[0] - scores.max()) - sums[5].sum()
+        if np.isnan(fit):
             return Point(scores, scores, np.inf)
-        fit = self.observed @ (scores[0] - scores.max()) - self.sets.events @ np.log(sums[5])
         return Point(scores, self._expected(risks, sums)[None], float(-2 * fit))
 
     def slopes(self, point: Point) -> Floats:
@@ -107,5 +107,6 @@ class PartialLikelihood(Likelihood):
         return np.asarray(risks * hazard)
 
     def _event_totals(self, risks: Floats, columns: Floats) -> Floats:
-        dying = risks * self.lives.event
-        return np.array([np.bincount(self.sets.slot, dying * it)[self.eventful] for it in columns])
+        """As `column_totals`, but over the events alone: each slot is made a stratum."""
+        apart = self.sets._replace(strata=np.arange(len(self.sets.times)))
+        return column_totals(apart, risks * self.lives.event, columns)

@@ -57,7 +57,7 @@ def running_total(values: Floats, strata: Ints, backwards: bool) -> Floats:
 
 @kernel
 def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
-    """For each slot, sums over its events of 1/s, f/s, 1/s², f/s², f²/s², and then s itself.
+    """For each slot, sums over its events of 1/s, f/s, 1/s², f/s², f²/s², and log s.
 
     Here s is the total risk that an event was drawn from. Breslow leaves tied rows in the total.
     Efron takes a share f of them out, since some must have gone first.
@@ -70,7 +70,6 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
     totals = running_total(leaving, sets.strata, True)
     for k in range(slots):
         turns = sets.tied[k] if efron else min(sets.tied[k], 1)
-        sums[5, k] = 1.0
         for turn in range(turns):
             f, weight = turn / turns, sets.events[k] / turns
             s = totals[k] - f * dying[k]
@@ -80,7 +79,7 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
             sums[2, k] += twice
             sums[3, k] += twice * f
             sums[4, k] += twice * f * f
-            sums[5, k] *= s if turns == 1 else s ** (1 / turns)  # a geometric mean
+            sums[5, k] += weight * np.log(s) if s > 1e-140 else np.nan  # its square must exist
     return sums
 
 

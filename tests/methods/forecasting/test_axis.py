@@ -45,7 +45,9 @@ def test_other_ways_to_give_the_time():
     assert simple(FRAME[["valley"]], "valley").one().period == 1
     dated = simple(frame, "coast", first_date="Q2 2001", interval="quarter", end="2003 Q1")
     assert dated.tables["Forecasts"].index[0] == "2003 Q2"
-    numbered = frame.assign(code=pd.date_range("2019", periods=72, freq="MS").strftime("%Y%m").astype(int))
+    numbered = frame.assign(
+        code=pd.date_range("2019", periods=72, freq="MS").strftime("%Y%m").astype(int)
+    )
     assert simple(numbered, "coast", date="code").tables["Forecasts"].index[0] == "Jan 2025"
     with pytest.raises(InputError, match="month does not hold dates"):
         simple(FRAME.replace("JUN 2021", "JNU 2021"), "coast")

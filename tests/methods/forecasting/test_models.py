@@ -41,19 +41,28 @@ def test_lagged_inputs_agree_with_r_whether_typed_or_in_the_file():
     # predict(arima(online[-1], c(1, 1, 0), xreg = advertising[-72]), 12, c(21, rep(40, 11)))
     options = {"order": (1, 1, 0), "lags": [1]}
     later = subscribers(LATER_MONTHS).tail(6).assign(online=np.nan, advertising=40)
-    typed = fit("arima", FRAME, "online", ["advertising"], future={"advertising": "40 40"}, **options)
+    typed = fit(
+        "arima", FRAME, "online", ["advertising"], future={"advertising": "40 40"}, **options
+    )
     in_file = fit("arima", pd.concat([FRAME, later]), "online", ["advertising"], **options)
     for model in (typed, in_file):
         assert ends(model) == approx([3422.325, 3644.212, 22.761, 187.016], abs=0.01)
     parameters = typed.tables["Parameters"]
     assert parameters["Estimate"].tolist() == approx([0.6294, 9.1718], abs=1e-4)
     # R's come from the Hessian, and make no allowance for the two parameters.
-    assert (parameters["Std. error"] * (68 / 70) ** 0.5).tolist() == approx([0.093, 0.1253], rel=0.03)
+    assert (parameters["Std. error"] * (68 / 70) ** 0.5).tolist() == approx(
+        [0.093, 0.1253], rel=0.03
+    )
 
 
 @pytest.mark.parametrize(
     ("form", "trend", "season"),
-    [("simple", None, None), ("holt", "add", None), ("damped_additive", "add", "add"), ("seasonal", None, "add")],
+    [
+        ("simple", None, None),
+        ("holt", "add", None),
+        ("damped_additive", "add", "add"),
+        ("seasonal", None, "add"),
+    ],
 )
 def test_smoothing_agrees_with_statsmodels(form, trend, season):
     from statsmodels.tsa.exponential_smoothing.ets import ETSModel
@@ -76,12 +85,17 @@ def test_smoothing_agrees_with_statsmodels(form, trend, season):
     assert model.one().fitted() == approx(peer.fittedvalues.to_numpy())
     theirs, table = peer.get_prediction(72, 101).summary_frame(), model.forecast(30)
     assert table["forecast"].to_numpy() == approx(theirs["mean"].to_numpy())
-    widths = (table["upper"] - table["lower"]).to_numpy(), (theirs.pi_upper - theirs.pi_lower).to_numpy()
+    widths = (
+        (table["upper"] - table["lower"]).to_numpy(),
+        (theirs.pi_upper - theirs.pi_lower).to_numpy(),
+    )
     assert widths[0] / widths[0][0] == approx(widths[1] / widths[1][0])  # ours allows for the df
 
 
 def test_winters_and_brown_follow_the_textbook():
-    model = fit("smoothing", FRAME, "coast", form="winters_multiplicative", alpha=0.3, gamma=0.1, delta=0.2).one()
+    model = fit(
+        "smoothing", FRAME, "coast", form="winters_multiplicative", alpha=0.3, gamma=0.1, delta=0.2
+    ).one()
     level, trend, *season = model.fit.values[LEVEL:]
     for y in FRAME.coast / model.fit.unit:
         factor, before = season.pop(0), level
@@ -110,8 +124,14 @@ def test_patterns_agree_with_r_and_statsmodels():
 def test_finds_each_kind_of_outlier_and_none_in_noise():
     t, noise = np.arange(120), np.random.default_rng(3).normal(size=120)
     y = 50 + noise + 9 * (t == 20) + 7 * (t >= 55) + 12 * (t >= 90) * 0.7 ** np.abs(t - 90)
-    found = fit("arima", pd.DataFrame({"y": y, "z": noise}), "y", series="z", outliers=True, holdout=0)
-    assert found.one("y").outliers == [("Additive outlier", 20), ("Level shift", 55), ("Transient", 90)]
+    found = fit(
+        "arima", pd.DataFrame({"y": y, "z": noise}), "y", series="z", outliers=True, holdout=0
+    )
+    assert found.one("y").outliers == [
+        ("Additive outlier", 20),
+        ("Level shift", 55),
+        ("Transient", 90),
+    ]
     assert not found.one("z").outliers
 
 
@@ -135,7 +155,9 @@ def test_the_holdout_is_unseen_even_by_the_recipe():
     gappy = FRAME.assign(coast=FRAME.coast.where(FRAME.index != 50))
     spoiled = gappy.assign(coast=gappy.coast * np.where(FRAME.index >= 60, 3, 1))
     recipe = [{"step": "impute", "fields": ["coast"]}]
-    first, second = (fit("auto_forecast", it, "coast", recipe=recipe).one().trial for it in (gappy, spoiled))
+    first, second = (
+        fit("auto_forecast", it, "coast", recipe=recipe).one().trial for it in (gappy, spoiled)
+    )
     pd.testing.assert_series_equal(first.table["forecast"], second.table["forecast"])
     assert first.table["naive"].tolist()[3:] == FRAME.coast[51:60].tolist()
 
@@ -162,7 +184,9 @@ def test_the_course_figures(course):
     first, second = (read_table(course / f"broadband_{it}.sav") for it in (1, 2))
     holt = fit("smoothing", first, "Market_1", form="holt")
     assert holt.tables["Parameters"]["Estimate"].tolist() == approx([1.0, 0.3], abs=0.05)
-    assert holt.update(second).tables["Parameters"]["Estimate"].tolist() == approx([1, 0], abs=0.005)
+    assert holt.update(second).tables["Parameters"]["Estimate"].tolist() == approx(
+        [1, 0], abs=0.005
+    )
 
     every = fit("auto_forecast", first, all_series=True, holdout=0)
     updated = every.update(second)

@@ -90,7 +90,10 @@ def test_whole_weights_are_repeated_rows_and_order_is_nothing():
     frame = ROSSI.assign(w=ROSSI.index % 3)
     repeated = frame.loc[frame.index.repeat(frame.w)].sample(frac=1, random_state=0)
     for inputs, strata in ((INPUTS, None), ([], "financial_aid")):
-        weighted, plain = cox(frame, inputs, weight="w", strata=strata), cox(repeated, inputs, strata=strata)
+        weighted, plain = (
+            cox(frame, inputs, weight="w", strata=strata),
+            cox(repeated, inputs, strata=strata),
+        )
         for title, table in weighted.tables.items():
             pd.testing.assert_frame_equal(table, plain.tables[title], check_dtype=False, rtol=1e-6)
 
@@ -102,7 +105,9 @@ def test_concordance_counts_every_pair():
     longer = (time[:, None] < time) | ((time[:, None] == time) & (event == 0))
     pairs = np.outer(weights * event, weights) * longer * (stratum[:, None] == stratum)
     expected = (pairs * (np.sign(score[:, None] - score) + 1) / 2).sum() / pairs.sum()
-    assert concordance(Lifetimes(time * 1.0, event == 1, weights, stratum), score * 1.0) == approx(expected)
+    assert concordance(Lifetimes(time * 1.0, event == 1, weights, stratum), score * 1.0) == approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize("selection", ["forward", "backward", "stepwise"])
