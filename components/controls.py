@@ -10,6 +10,7 @@ import dash_bootstrap_components as dbc
 from dash import dcc, html
 
 from analytics.base.options import Hint, Options
+from analytics.dataset.fields import TargetKind
 from analytics.dataset.profile import Profile, Summary
 from components.site import Children
 
@@ -28,6 +29,11 @@ class Context:
     @property
     def summaries(self) -> dict[str, Summary]:
         return self.profile.summaries if self.profile else {}
+
+    @property
+    def kind(self) -> TargetKind | None:
+        summary = self.summaries.get(self.target or "")
+        return summary.target_kind if summary else None
 
     def categories(self, field: str | None) -> dict[str, str]:
         summary = self.summaries.get(field or "")
@@ -52,6 +58,12 @@ class Slot:
     def value(self) -> Any:
         return self.values.get(self.name)
 
+    def suits(self, choice: Any = None) -> bool:
+        """A class's `kinds` may keep "option" or "option=choice" for some kinds of target."""
+        key = self.name if choice is None else f"{self.name}={choice}"
+        kinds = getattr(self.options, "kinds", {}).get(key)
+        return not kinds or self.context.kind in (None, *kinds)
+
     def id(self, *keys: str) -> dict[str, str]:
         """`keys` place the control within a mapping. Quoting keeps users' text out of the id."""
         part = "".join("/" + quote(key, safe="").replace(".", "%2E") for key in keys)
@@ -61,6 +73,11 @@ class Slot:
 def types_of(options: type[Options], name: str) -> tuple[Any, ...]:
     annotation = options.model_fields[name].annotation
     return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+
+
+def choices_of(options: type[Options], name: str, values: Iterable[Any]) -> dict[Any, str]:
+    labels = options.hint(name).labels
+    return {it: labels.get(it, str(it).replace("_", " ").capitalize()) for it in values}
 
 
 def select(id: Any, choices: Mapping[Any, str], value: Any, blank: str | None = None) -> dbc.Select:
@@ -79,7 +96,7 @@ def multi_select(
     return dcc.Dropdown(options, known, id=id, multi=True, placeholder=blank, maxHeight=320)
 
 
-def _text(id: Any, value: Any, blank: str = "") -> dbc.Input:
+def text_box(id: Any, value: Any, blank: str = "") -> dbc.Input:
     """Numbers are typed as text too, so that a slip reaches validation instead of vanishing."""
     items = value if isinstance(value, list | tuple) else [] if value is None else [value]
     text = ", ".join(f"{item:.12g}" if isinstance(item, float) else str(item) for item in items)
@@ -92,15 +109,12 @@ def _by_type(slot: Slot) -> Children:
     if bool in types:
         return dbc.Switch(id=slot.id(), value=bool(slot.value))
     if get_origin(types[0]) is Literal:
-        labels = slot.hint.labels
-        choices = {
-            it: labels.get(it, str(it).replace("_", " ").capitalize()) for it in get_args(types[0])
-        }
+        choices = choices_of(slot.options, slot.name, filter(slot.suits, get_args(types[0])))
         return select(slot.id(), choices, slot.value, blank)
     if get_origin(types[0]) is tuple and get_origin(item := get_args(types[0])[0]) is Literal:
         choices = {it: slot.hint.labels.get(it, it) for it in get_args(item)}
         return multi_select(slot.id(), choices, slot.value or (), slot.hint.blank)
-    return _text(slot.id(), slot.value, blank or "")
+    return text_box(slot.id(), slot.value, blank or "")
 
 
 def _slider(slot: Slot) -> Children:
@@ -141,14 +155,19 @@ def _category(slot: Slot) -> Children:
     return select(slot.id(), choices, slot.value, slot.hint.blank) if choices else None
 
 
-def _pairs(rows: Iterable[tuple[str, Children]]) -> Children:
-    labelled = [html.Label([html.Span(name, title=name), control]) for name, control in rows]
+def pairs(rows: Iterable[tuple[str, Children]]) -> Children:
+    labelled = [
+        (html.Div if isinstance(control, dbc.Checklist) else html.Label)(
+            [html.Span(name, title=name), control]
+        )
+        for name, control in rows
+    ]
     return html.Div(labelled, className="pairs") if labelled else None
 
 
 def _references(slot: Slot) -> Children:
     chosen = slot.value or {}
-    return _pairs(
+    return pairs(
         (name, select(slot.id(name), choices, chosen.get(name), slot.hint.blank))
         for name in slot.context.inputs
         if (choices := slot.context.categories(name))
@@ -158,15 +177,18 @@ def _references(slot: Slot) -> Children:
 def _per_class(slot: Slot) -> Children:
     classes = slot.context.categories(slot.values.get(slot.hint.of or "") or slot.context.target)
     chosen = slot.value or {}
-    return _pairs(
-        (label, _text(slot.id(code), chosen.get(code))) for code, label in classes.items()
+    return pairs(
+        (label, text_box(slot.id(code), chosen.get(code))) for code, label in classes.items()
     )
 
 
 def _costs(slot: Slot) -> Children:
     classes, chosen = slot.context.categories(slot.context.target), slot.value or {}
-    return _pairs(
-        (f"{label} as {other}", _text(slot.id(code, guess), chosen.get(code, {}).get(guess), "1"))
+    return pairs(
+        (
+            f"{label} as {other}",
+            text_box(slot.id(code, guess), chosen.get(code, {}).get(guess), "1"),
+        )
         for code, label in classes.items()
         for guess, other in classes.items()
         if guess != code and len(classes) <= MOST_COST_CLASSES
@@ -180,10 +202,10 @@ def _case(slot: Slot) -> Children:
         return (
             select(slot.id(name), choices, value, blank)
             if choices
-            else _text(slot.id(name), value, blank)
+            else text_box(slot.id(name), value, blank)
         )
 
-    return _pairs((name, control(name)) for name in slot.context.inputs)
+    return pairs((name, control(name)) for name in slot.context.inputs)
 
 
 # A control that gives None does not apply to this data, and its option is left off the form.

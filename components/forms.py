@@ -10,10 +10,13 @@ from urllib.parse import unquote
 from dash import ALL, MATCH, ClientsideFunction, Input, Output, clientside_callback, ctx, html
 
 from analytics.base.options import Options
-from components.controls import CONTROLS, Context, Slot, types_of
+from components import controls as plain
+from components import method_controls
+from components.controls import Context, Slot, types_of
 from components.site import Children
 
-STACKED = ("fields", "references", "per_class", "costs", "case", "slider")
+STACKED = ("fields", "references", "per_class", "costs", "case", "slider", "variants")
+CONTROLS = plain.CONTROLS | method_controls.CONTROLS
 
 
 def form(
@@ -32,7 +35,7 @@ def form(
     rows: dict[bool, list[Children]] = {False: [], True: []}
     for key in declared:
         slot = Slot(name, options, key, values, context)
-        if (control := CONTROLS[slot.hint.widget](slot)) is not None:
+        if slot.suits() and (control := CONTROLS[slot.hint.widget](slot)) is not None:
             rows[slot.hint.expert and not flat].append(_row(slot, control))
     folded = html.Details([html.Summary("Expert settings"), *rows[True]], className="expert")
     return [*rows[False], folded if rows[True] else None]
@@ -67,7 +70,7 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
                 continue
             *path, last = map(unquote, control["id"]["part"].split("/")[1:])
             level = values.setdefault(key, {})
-            if value not in (None, ""):
+            if value not in (None, "", []):
                 for step in path:
                     level = level.setdefault(step, {})
                 level[last] = value

@@ -2,13 +2,14 @@ from itertools import compress
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, set_props
 from dash.exceptions import PreventUpdate
 
 from analytics.workspace.comparing import comparable
 from analytics.workspace.records import Entry
 from components.charts import colour
 from components.comparing import comparison
+from components.document import report_control
 from components.server import desk
 from components.site import Children, Page, Query, empty, heading, icon, link_to, redraw
 from components.tables import shown
@@ -96,6 +97,7 @@ def show_comparison(*_: Any) -> Children:
     ids = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0] if tick.get("value")]
     if entries := mine.board.all():
         mine.remember("board", {"latest": entries[-1].id, "chosen": ids})
+    set_props("board-tools", {"children": report_control(ids) if ids else None})
     if not ids:
         return empty("check2-square", html.P("Tick the models to compare."))
     return comparison(ids)

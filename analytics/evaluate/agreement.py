@@ -34,8 +34,11 @@ def error_map(lines: Sequence[Line], rows_name: str) -> Chart:
     )
 
 
-def agreement_table(lines: Sequence[Line], rows_name: str) -> Table:
-    """How often every model predicts the same class, and how right each is then and otherwise."""
+def agreement_table(lines: Sequence[Line], rows_name: str, *more: Line) -> Table:
+    """How often every model predicts the same class, and how right each is then and otherwise.
+
+    Those in `more` are measured too, but have no part in the agreement.
+    """
     first = lines[0].predictions
     agreed = np.all([line.predictions.predicted == first.predicted for line in lines], axis=0)
     groups = {"All agree": first.weights * agreed, "They differ": first.weights * ~agreed}
@@ -43,11 +46,11 @@ def agreement_table(lines: Sequence[Line], rows_name: str) -> Table:
         group: [weights.sum() / first.weights.sum()]
         + [
             1 - weights @ line.predictions.errors / weights.sum() if weights.any() else np.nan
-            for line in lines
+            for line in (*lines, *more)
         ]
         for group, weights in groups.items()
     }
-    names = ["Share of rows", *(f"Accuracy of {line.name}" for line in lines)]
+    names = ["Share of rows", *(f"{line.name}: accuracy" for line in (*lines, *more))]
     return Table.of(
         "Accuracy where all agree",
         pd.DataFrame(figures, pd.Index(names, name="Figure")),

@@ -47,7 +47,11 @@ class Overview(Question):
             ]
         metric = "AUC" if rows.classes else "RMSE"
         best = bench.ranked(metric)[:2]
-        readings = [verdict(metric, best[0], best[1], bench)] if len(best) > 1 else []
+        readings = (
+            [verdict(metric, best[0], best[1], bench.rows_name, bench.judged == "train")]
+            if len(best) > 1
+            else []
+        )
         return Report(readings=readings, sections={self.title: blocks})
 
 

@@ -17,12 +17,12 @@ MOST_FIELDS = 30
 
 
 def verdict(
-    metric: str, first: Line, second: Line, bench: Bench, gap: Estimate | None = None
+    metric: str, first: Line, second: Line, rows_name: str, seen: bool, gap: Estimate | None = None
 ) -> str:
-    """A paired test, read out."""
+    """A paired test, read out. `seen` says that the models learned from these rows."""
     about = metrics_for(first.predictions)[metric]
     gap = gap or difference(metric, first.predictions, second.predictions)
-    where = f"{metric} on the {bench.rows_name}"
+    where = f"{metric} on the {rows_name}"
     if np.isnan(gap.value) or np.isnan(gap.p):
         return f"{where} cannot be compared: there are too few rows, or nothing varies."
     if (gap.value > 0) != (about.better == "higher") and gap.value:
@@ -33,7 +33,7 @@ def verdict(
     if not gap.value:
         return f"{where}: {ahead} ties with {behind}."
     test = f"{gap.method}, p {'< 0.001' if gap.p < 0.001 else f'= {gap.p:.3f}'}"
-    if bench.judged == "train":
+    if seen:
         meaning = "They learned from these rows, so that says little about new ones"
     elif gap.p < LEVEL:
         meaning = f"The gap is too large to be the luck of these rows ({test})"
@@ -79,7 +79,11 @@ class Difference(Pair):
             Table.of("Paired tests", table, note=note),
         ]
         return Report(
-            readings=[verdict(metric, first, second, bench, gaps[metric])],
+            readings=[
+                verdict(
+                    metric, first, second, bench.rows_name, bench.judged == "train", gaps[metric]
+                )
+            ],
             sections={self.title: blocks},
         )
 

@@ -16,6 +16,7 @@ from analytics.compose.opening.importance import importance
 from analytics.compose.preparing import prepare
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.matching import matched
 from analytics.errors import InputError
 from analytics.evaluate.bench import Bench, Question, commonest
 from analytics.evaluate.comparison import Importances, Overview, Settings
@@ -90,8 +91,8 @@ def _later(job: Job, desk: Desk, entry: Entry, file: SavedData) -> Predictions:
         raise InputError(f"{entry.name} cannot be judged on {file.name}. {error}") from None
 
 
-def _score_file(model: Model, _: Dataset, run: Run, table: Path) -> Predictions:
-    return predictions_on(model, run.source.configure(load_table(table)))
+def _score_file(model: Model, own: Dataset, run: Run, table: Path) -> Predictions:
+    return predictions_on(model, run.source.configure(matched(load_table(table), own)))
 
 
 def _answer(question: Question, bench: Bench, run: Run, own: Path, other: Path | None) -> Report:
@@ -99,6 +100,8 @@ def _answer(question: Question, bench: Bench, run: Run, own: Path, other: Path |
         prepared = prepare(run.source, load_table(own), run.target, run.seed)
         if other is None:
             return prepared.data
-        return prepared.recipe.transform(run.source.configure(load_table(other)))
+        return prepared.recipe.transform(
+            run.source.configure(matched(load_table(other), load_table(own)))
+        )
 
     return Report(notices=bench.notices) + question.answer(replace(bench, table=cache(fields)))

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.progress import listening
@@ -34,6 +34,11 @@ class CommitteeModel(Model):
 
     def estimate(self, x: Floats) -> Floats:
         return self._combine(self._opinions(x))
+
+    def decide(self, probabilities: Floats) -> Ints:
+        """Votes already allow for any misclassification costs; probabilities do not."""
+        judge = super() if self.rule == "voting" else self.members[0]
+        return judge.decide(probabilities)
 
     def _opinions(self, x: Floats) -> Floats:
         """Each member's estimates, or under voting its whole vote."""
@@ -67,24 +72,26 @@ class CommitteeModel(Model):
         outcomes = np.eye(rows.classes)[self.training.y] if rows.classes else self.training.y
         naive = np.average(outcomes, axis=0, weights=self.training.weights)
         opinions, alone = self._opinions(rows.x), single.estimate(rows.x)
+        together = self._combine(opinions)
         if rows.classes:
             alone = np.eye(rows.classes)[single.decide(alone)]
-        quality = {
-            "Committee": _quality(rows, self._combine(opinions)),
-            "Reference (one model)": _quality(rows, alone),
-            "Naive (no model)": _quality(rows, np.broadcast_to(naive, alone.shape)),
+            together = np.eye(rows.classes)[self.decide(together)]
+        figures = {
+            "Committee": quality(rows, together),
+            "Reference (one model)": quality(rows, alone),
+            "Naive (no model)": quality(rows, np.broadcast_to(naive, alone.shape)),
         }
         formats = {"Accuracy": "percent", "Say": "percent"}
         members = pd.DataFrame(
-            {measure: [_quality(rows, it) for it in opinions], "Say": self.says / self.says.sum()},
+            {measure: [quality(rows, it) for it in opinions], "Say": self.says / self.says.sum()},
             pd.RangeIndex(1, len(opinions) + 1, name="Member"),
         )
-        summary = pd.DataFrame({measure: quality}).rename_axis("Model")
+        summary = pd.DataFrame({measure: figures}).rename_axis("Model")
         return Report(
             readings=[
-                f"{measure} on {part} rows is {show(quality['Committee'])} for the committee of "
+                f"{measure} on {part} rows is {show(figures['Committee'])} for the committee of "
                 f"{count(len(opinions), 'member')}, "
-                f"and {show(quality['Reference (one model)'])} for one model."
+                f"and {show(figures['Reference (one model)'])} for one model."
             ],
             sections={
                 "Committee": [
@@ -102,7 +109,7 @@ class CommitteeModel(Model):
 
     def _growth(self, opinions: Floats, rows: Cases, measure: str, part: str) -> Chart:
         sizes = np.unique(np.linspace(1, len(opinions), MOST_SIZES).round().astype(int))
-        values = [_quality(rows, self._combine(opinions[:size])) for size in sizes]
+        values = [quality(rows, self._combine(opinions[:size])) for size in sizes]
         return Chart(
             title=f"{measure} as members are added",
             x_title="Members",
@@ -112,7 +119,7 @@ class CommitteeModel(Model):
         )
 
 
-def _quality(rows: Cases, estimates: Floats) -> float:
+def quality(rows: Cases, estimates: Floats) -> float:
     if rows.classes:
         return float(np.average(estimates.argmax(axis=1) == rows.y, weights=rows.weights))
     return float(np.sqrt(np.average((estimates - rows.y) ** 2, weights=rows.weights)))

@@ -1,0 +1,207 @@
+"""Tries every method that suits the target, and keeps the best."""
+
+import itertools
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.method import Predictor
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.base.partition import TRAIN
+from analytics.base.report import Block, Report, Table
+from analytics.compose.auto.criteria import TITLES, Criteria
+from analytics.compose.auto.describing import describe_ranking
+from analytics.compose.auto.standings import Judge, Standing
+from analytics.compose.coding import held_out, target_kind, training_cases
+from analytics.compose.composite import Composite, Failure
+from analytics.compose.ensemble.members import Member
+from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.registry import method_class
+from analytics.compose.run import Run
+from analytics.compose.trials import Trial, Tried, predictors, with_method
+from analytics.compose.wording import in_words
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.evaluate.metrics import metrics_for
+from analytics.words import count, listed
+
+MOST_MODELS = 100
+SHARED_OPTIONS = ("impute", "costs", "positive")
+
+
+class Auto(Criteria, Composite, Predictor):
+    """Fits every method that suits the target, ranks them on rows they have not seen, and keeps the best."""
+
+    key = "auto"
+    title = "Automatic comparison"
+    example = {"methods": ["cart", "knn"], "folds": 3}  # each method has its own turn
+
+    methods: tuple[str, ...] = option(
+        (), "Methods", "Tick the methods to compare.", widget="methods", blank="all that suit"
+    )
+    variants: dict[str, dict[str, Any]] = option(
+        {},
+        "Variants",
+        "Give an option several values, and every combination is tried. Part numbers with commas.",
+        widget="variants",
+        blank="none",
+    )
+    best_few: int = option(
+        3, "Ensemble of the best", "How many of the best to average. 1 leaves it out.", ge=1, le=30
+    )
+    folds: int = option(5, "Folds", "Of the training rows.", ge=2, le=20, expert=True)
+    use_validation: bool = option(
+        True,
+        "Use validation rows",
+        "If the partition has a validation part, rank on that instead of folds.",
+        expert=True,
+    )
+    seconds_each: float | None = option(
+        None, "Seconds a model", "For all its folds together.", gt=0, blank="no limit", expert=True
+    )
+    seconds: float | None = option(
+        None,
+        "Seconds in all",
+        "What is finished by then is ranked.",
+        gt=0,
+        blank="no limit",
+        expert=True,
+    )
+
+    def time_limits(self) -> tuple[float | None, float | None]:
+        return self.seconds_each, self.seconds
+
+    def tasks(self, run: Run, data: Dataset) -> Sequence[Trial]:
+        prepared = prepare_run(run, self, data)
+        cases = training_cases(run, self, prepared)[0]
+        self.lead(cases), self.measures(cases, prepared.data)  # refused before any work, if wrong
+        return self._trials(run, cases)
+
+    def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> Model:
+        prepared = prepare_run(run, self, data)
+        cases = training_cases(run, self, prepared)[0]
+        trials, unbalanced = self._trials(run, cases), held_out(cases, prepared, TRAIN) or cases
+        measures = self.measures(cases, prepared.data)
+        judge = Judge(unbalanced, measures, self.lead(cases), bool(trials[0].folds))
+        standings = []
+        for trial, result in zip(trials, results, strict=True):
+            if isinstance(result, Failure):
+                standings.append(Standing(_name(trial.run), remark=result.reason))
+            else:
+                scored = judge.score(_name(trial.run), result)
+                standings.append(replace(scored, remark=self.objection(scored.figures)))
+        ranked = judge.ranked(standings)
+        if (winner := ranked[0]).remark or not winner.run:
+            raise InputError(f"No model is left to choose. {winner.name}: {winner.remark}")
+
+        best, team = [it for it in ranked[: self.best_few] if not it.remark], None
+        if len(best) > 1:
+            members = [
+                Member(method=it.run.method, options=it.run.options, name=it.name)
+                for it in best
+                if it.run
+            ]
+            rule = "average" if cases.classes else "mean"
+            together = with_method(
+                winner.run, "ensemble", members=members, rule=rule, positive=self.positive
+            )
+            team = judge.average(f"Ensemble of the best {len(best)}", together, best)
+        ranking = describe_ranking(judge, ranked, team, judge.baseline(winner))
+        model = AutoModel(fit_run(winner.run, data), winner.run, ranking)
+        model.complete &= all(it.complete for it in results if isinstance(it, Tried))
+        if failed := [it.name for it in ranked if not it.groups]:
+            model.note(f"{listed(failed)} did not finish. The leaderboard says why.", warning=True)
+        if self.costs and (
+            deaf := [it.name for it in ranked if it.run and "costs" not in it.run.options]
+        ):
+            model.note(f"{listed(deaf)} cannot take misclassification costs, and ignored them.")
+        return model
+
+    def preview(self, results: Sequence[Any]) -> Sequence[Block]:
+        if not (done := [it for it in results if isinstance(it, Tried)]):
+            return ()
+        metrics = metrics_for(done[0].groups[0])
+        wanted = (TITLES[self.rank_by or "auc"], "AUC", "R-squared")
+        lead = next(title for title in wanted if title in metrics)
+        done.sort(key=lambda it: it.figures[lead], reverse=metrics[lead].better == "higher")
+        table = Table(
+            title=f"So far, by {lead} on unseen rows",
+            columns=["Model", *metrics],
+            rows=[[_name(it.run), *it.figures.values()] for it in done],
+            headers=1,
+            formats={name: metric.format for name, metric in metrics.items()},
+            note="Cancel to rank those that have finished.",
+        )
+        return [table]
+
+    def _trials(self, run: Run, cases: Cases) -> list[Trial]:
+        if self.named_fields():  # a row's revenue is often known only after the event
+            run = run.but(inputs=tuple(cases.names))
+        keys = list(dict.fromkeys(self.methods or predictors(target_kind(cases.target))))
+        for key in (*keys, *self.variants):
+            if method_class(key).purpose != "predict" or issubclass(method_class(key), Composite):
+                raise InputError(f"{method_class(key).title} cannot take part. Leave it out.")
+        grids = {
+            key: {
+                name: found
+                for name, it in self.variants.get(key, {}).items()
+                if (found := _values(it))
+            }
+            for key in keys
+        }
+        if (size := sum(math.prod(map(len, it.values())) for it in grids.values())) > MOST_MODELS:
+            raise InputError(
+                f"The variants make {count(size, 'model')}, past the limit of {MOST_MODELS}. Try fewer."
+            )
+        runs = {}
+        for key, grid in grids.items():
+            method = method_class(key)
+            shared = {
+                it: getattr(self, it) for it in ("costs", "positive") if it in method.model_fields
+            }
+            for values in itertools.product(*grid.values()):
+                try:
+                    variant = with_method(run, key, **shared | dict(zip(grid, values, strict=True)))
+                except InputError as error:
+                    raise InputError(f"In the variants of {method.title}: {error}") from None
+                runs[variant.key] = variant
+        folds = 0 if self.use_validation and cases.validation else self.folds
+        return [Trial(it, folds, self.seconds_each) for it in runs.values()]
+
+
+def _values(given: Any) -> list[Any]:
+    """A list, one value, or the text of a form's box."""
+    if isinstance(given, str):
+        return [None if it == "none" else it for it in re.split(r"[\s,;]+", given) if it]
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _name(run: Run) -> str:
+    method = run.build()
+    own = {name: value for name, value in run.options.items() if name not in SHARED_OPTIONS}
+    details = (f"{title.lower()} {text}" for title, text in in_words(method, own).items())
+    return ", ".join([method.title, *details])
+
+
+class AutoModel(Model):
+    """The winner predicts; the report is of the contest."""
+
+    def __init__(self, winner: Model, run: Run, ranking: Report) -> None:
+        super().__init__(winner.training)
+        self.winner, self.run, self.ranking = winner, run, ranking
+        self.recipe, self.test, self.fallback = winner.recipe, winner.test, winner.fallback
+        self.notices, self.complete = list(winner.notices), winner.complete
+
+    def estimate(self, x: Floats) -> Floats:
+        return self.winner.estimate(x)
+
+    def decide(self, probabilities: Floats) -> Ints:
+        return self.winner.decide(probabilities)
+
+    def describe(self) -> Report:
+        return self.ranking

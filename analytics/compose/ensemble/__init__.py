@@ -1,0 +1,3 @@
+"""Several models combined into one."""
+
+METHODS = {"ensemble": "method:Ensemble"}

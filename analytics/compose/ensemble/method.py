@@ -1,0 +1,239 @@
+"""The ensemble method: its options, its tasks, and how their results become one model."""
+
+import pickle
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from analytics.base.cases import Cases
+from analytics.base.method import Method, Predictor
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.base.partition import TEST
+from analytics.compose.coding import held_out, target_kind, training_cases
+from analytics.compose.composite import Composite, Failure, Task
+from analytics.compose.ensemble.members import Member, Opinions
+from analytics.compose.ensemble.model import EnsembleModel
+from analytics.compose.ensemble.rules import NUMBER_RULES, Adjustment, Rule, Ties, Vote
+from analytics.compose.ensemble.second_level import Repair, Stack
+from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.folds import parts_of
+from analytics.compose.registry import method_class
+from analytics.compose.run import Run
+from analytics.compose.trials import Trial, predictors, with_method
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+
+MOST_MEMBERS = 30
+FOLDS = 5
+OF_MEMBERS = {"approach": ["rule", "stacking", "errors"]}
+OF_COPIES = {"approach": ["bagging", "boosting"]}
+
+
+class Ensemble(Composite, Predictor):
+    """Combines several models into one: by a rule, by a model that learns from them, or by resampling."""
+
+    key = "ensemble"
+    title = "Ensemble"
+    kinds: ClassVar[dict[str, tuple[str, ...]]] = {
+        **dict.fromkeys(("ties", "propensities"), ("flag", "classes")),
+        **{
+            f"rule={it}": ("flag", "classes")
+            for it in ("voting", "confidence", "highest", "propensity", "average")
+        },
+        **{f"rule={it}": ("number",) for it in NUMBER_RULES},
+        "tolerance": ("number",),
+    }
+
+    approach: Literal["rule", "stacking", "errors", "bagging", "boosting"] = option(
+        "rule",
+        "Approach",
+        "Stacking trains a model on the members' predictions. Error modelling finds where they fail "
+        "and trains a model for those rows. Bagging and boosting build many models by one method.",
+        labels={"rule": "Vote or average", "errors": "Error modelling"},
+    )
+    members: tuple[Member, ...] = option(
+        (),
+        "Members",
+        "Models on the board, each with its own inputs and recipe, or new ones with default settings. "
+        "Automatic takes a tree, a regression and gradient boosting; for error modelling, the regression.",
+        widget="members",
+        when=OF_MEMBERS,
+    )
+    rule: Rule | None = option(
+        None,
+        "Rule",
+        "Automatic is confidence-weighted voting for classes, and the mean for numbers.",
+        labels={
+            "confidence": "Confidence-weighted",
+            "highest": "Highest confidence",
+            "propensity": "Propensity-weighted",
+            "average": "Average propensity",
+        },
+        when={"approach": "rule"},
+    )
+    propensities: Literal["raw", "adjusted"] = option(
+        "raw",
+        "Propensities",
+        "Adjusted ones are corrected by how each member did on training rows that it had not seen. "
+        "They decide the two propensity rules, and give the probabilities under every rule.",
+        when={"approach": "rule"},
+    )
+    ties: Ties = option(
+        "confidence",
+        "Ties go to",
+        "What decides when classes get the same vote.",
+        labels={
+            "confidence": "Highest confidence",
+            "propensity": "Highest propensity",
+            "random": "Chance",
+        },
+        when={"approach": "rule", "rule": [None, "voting", "confidence", "propensity"]},
+    )
+    second: str | None = option(
+        None,
+        "Second model",
+        "The method that learns from the members. Automatic is a regression for stacking, "
+        "and a random forest for error modelling.",
+        widget="method",
+        when={"approach": ["stacking", "errors"]},
+    )
+    with_inputs: bool = option(
+        False,
+        "Add the inputs",
+        "Let the second model see the original inputs as well as the members' predictions.",
+        when={"approach": "stacking"},
+    )
+    tolerance: float | None = option(
+        None,
+        "A miss is over",
+        "In the target's units. Automatic counts the worst quarter of the rows as missed.",
+        ge=0,
+        when={"approach": "errors"},
+    )
+    base: str | None = option(
+        None,
+        "Built from",
+        "The method of every member.",
+        widget="method",
+        of="committee",
+        blank="CART",
+        when=OF_COPIES,
+    )
+    size: int = option(10, "Size", "How many members to build.", ge=2, le=500, when=OF_COPIES)
+
+    def tasks(self, run: Run, data: Dataset) -> Sequence[Task]:
+        """A fit for each member, then its out-of-fold predictions where something learns from them."""
+        if self.approach in OF_COPIES["approach"]:
+            return []
+        cases = training_cases(run, self, prepare_run(run, self, data))[0]
+        self._vote(cases)  # a rule that does not suit is refused before any work
+        runs = self._runs(run, cases)
+        for name, member in runs.items():
+            method = member.build()
+            if isinstance(method, Composite) or method.purpose != "predict":
+                raise InputError(
+                    f"{name} cannot be a member: choose single classifiers or regressors."
+                )
+            if not np.array_equal(parts_of(member, data), parts_of(run, data)):
+                raise InputError(
+                    f"{name} gives {run.target} another level than it has now. Refit it."
+                )
+        learns = self.approach != "rule" or (self.propensities == "adjusted" and cases.classes)
+        trials = [Trial(member, FOLDS) for member in runs.values() if learns]
+        return [*(partial(_fit, member) for member in runs.values()), *trials]
+
+    def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> Model:
+        if self.approach in OF_COPIES["approach"]:
+            return self._committee(run, data)
+        prepared = prepare_run(run, self, data)
+        cases, notices = training_cases(run, self, prepared)
+        names = list(self._runs(run, cases))
+        for name, result in zip(names * 2, results, strict=False):
+            if isinstance(result, Failure):
+                raise InputError(f"The member {name} could not be fitted. {result.reason}")
+        members = {name: pickle.loads(it) for name, it in zip(names, results, strict=False)}
+        for name, member in members.items():
+            if member.target.categories != cases.target.categories:
+                raise InputError(
+                    f"{name} has other classes of {run.target} than the ensemble. Refit it."
+                )
+
+        own_inputs = self.approach == "errors" or (self.approach == "stacking" and self.with_inputs)
+        combiner: Vote | Stack | Repair = self._vote(cases)
+        if trials := results[len(names) :]:
+            rows = cases if own_inputs else cases.but(x=cases.x[:, :0], inputs=())
+            unseen, rows = Opinions.held_out([it.groups for it in trials], rows)
+            combiner = self._learn(run, names, unseen, rows)
+        model = EnsembleModel(cases, members, combiner, own_inputs)
+        model.notices, model.recipe, model.test = (
+            notices,
+            prepared.recipe,
+            held_out(cases, prepared, TEST),
+        )
+        for name, it in (members | {"The second model": _second_model(combiner)}).items():
+            for notice in it.notices if it else ():
+                if notice.warning:
+                    model.note(f"{name}: {notice.text}", warning=True)
+        model.summarise(prepared, data)
+        return model
+
+    def _runs(self, run: Run, cases: Cases) -> dict[str, Run]:
+        if len(self.members) > MOST_MEMBERS:
+            raise InputError(f"An ensemble takes at most {MOST_MEMBERS} members. Choose fewer.")
+        usual = ["cart", _regression(cases), "gradient_boosting"]
+        usual = usual[1:2] if self.approach == "errors" else usual
+        runs: dict[str, Run] = {}
+        for number, member in enumerate(self.members or [Member(method=it) for it in usual], 1):
+            name = member.title if member.title not in runs else f"{member.title} ({number})"
+            runs[name] = member.run_in(run)
+        return runs
+
+    def _vote(self, cases: Cases) -> Vote:
+        rule = self.rule if self.approach == "rule" else None
+        if rule and (rule in NUMBER_RULES) == bool(cases.classes):
+            raise InputError(
+                f"The rule “{rule}” does not suit {cases.target.name}. Choose another."
+            )
+        return Vote(rule or ("confidence" if cases.classes else "mean"), self.ties, cases.seed)
+
+    def _learn(
+        self, run: Run, names: list[str], unseen: Opinions, rows: Cases
+    ) -> Vote | Stack | Repair:
+        vote = self._vote(rows)
+        if self.approach == "rule":
+            return replace(vote, adjustment=Adjustment.learn(unseen, rows))
+        key = self.second or (_regression(rows) if self.approach == "stacking" else "random_forest")
+        if key not in predictors(target_kind(rows.target)):
+            raise InputError(
+                f"{method_class(key).title} cannot be the second model for {run.target}."
+            )
+        method: Method = with_method(run, key).build()
+        if self.approach == "stacking":
+            return Stack.learn(method, unseen, rows, names)
+        return Repair.learn(method, vote, unseen, rows, self.tolerance)
+
+    def _committee(self, run: Run, data: Dataset) -> Model:
+        method = method_class(self.base or "cart")
+        if "committee" not in method.model_fields:
+            raise InputError(
+                f"{method.title} offers no {self.approach}. Choose a tree or a network."
+            )
+        options = {"committee": self.approach, "members": self.size, "positive": self.positive}
+        return fit_run(with_method(run, method.key, **options), data)
+
+
+def _fit(run: Run, data: Dataset) -> bytes:
+    """Pickled, so that the web server can pass it on without importing the method's libraries."""
+    return pickle.dumps(fit_run(run, data))
+
+
+def _regression(cases: Cases) -> str:
+    return "logistic" if cases.classes else "linear"
+
+
+def _second_model(combiner: Vote | Stack | Repair) -> Model | None:
+    return None if isinstance(combiner, Vote) else combiner.second

@@ -1,0 +1,178 @@
+"""A fitted ensemble, and how it compares with its members."""
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases, encode
+from analytics.base.model import Model
+from analytics.base.partition import PART_NAMES, PARTS
+from analytics.base.report import Block, Chart, Format, Report, Series, Table
+from analytics.compose.assessing import predictions_of
+from analytics.compose.ensemble.members import Opinions
+from analytics.compose.ensemble.rules import Vote
+from analytics.compose.ensemble.second_level import Repair, Stack
+from analytics.compose.preparing import Prepared
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.evaluate.agreement import agreement_table, error_map
+from analytics.evaluate.charts import Line
+from analytics.evaluate.curves import calibration
+from analytics.evaluate.differences import verdict
+from analytics.evaluate.metrics import Metric, metrics_for
+from analytics.evaluate.predictions import Predictions
+from analytics.words import count, percent
+
+
+class EnsembleModel(Model):
+    fallback = "each member's own rule"
+
+    def __init__(
+        self,
+        training: Cases,
+        members: dict[str, Model],
+        combiner: Vote | Stack | Repair,
+        own_inputs: bool,
+    ) -> None:
+        super().__init__(training)
+        self.members, self.combiner = members, combiner
+        self.own = training.inputs if own_inputs else ()  # those that a second level reads
+        everyone = (*self.own, *(it for member in members.values() for it in member.inputs))
+        self.inputs = tuple({it.name: it for it in everyone}.values())
+        self.complete = all(member.complete for member in members.values())
+        self.summary = Report()
+
+    def estimate(self, x: Floats) -> Floats:
+        raise InputError("An ensemble scores whole rows, since each member codes them its own way.")
+
+    def estimate_rows(self, data: Dataset) -> Floats:
+        return self.combiner(Opinions.ask(list(self.members.values()), data), self._own_x(data))
+
+    def encode(self, data: Dataset) -> Floats:
+        columns = dict(zip((it.name for it in self.own), self._own_x(data).T, strict=True))
+        for member in self.members.values():
+            columns |= zip((it.name for it in member.inputs), member.encode(data).T, strict=True)
+        return np.column_stack([columns[it.name] for it in self.inputs])
+
+    def decide(self, probabilities: Floats) -> Ints:
+        if isinstance(self.combiner, Stack):
+            return self.combiner.second.decide(probabilities)
+        return super().decide(probabilities)
+
+    def describe(self) -> Report:
+        return self.summary
+
+    def _own_x(self, data: Dataset) -> Floats:
+        x = encode(self.own, self.recipe.transform(data) if self.own else data)
+        return np.where(np.isinf(x), np.nan, x)
+
+    def summarise(self, prepared: Prepared, raw: Dataset) -> None:
+        """Done at once, since the members are judged on raw rows, which the model does not keep."""
+        part = PARTS[2 if self.test else 1 if self.training.validation else 0]
+        rows_name = f"{PART_NAMES[part].lower()} rows"
+        models = [("The ensemble", self), *self.members.items()]
+        judged = [predictions_of(it, prepared, raw, PARTS.index(part)) for _, it in models]
+        lines = [
+            Line(name, place, rows.but(positive=self.training.positive))
+            for place, ((name, _), rows) in enumerate(zip(models, judged, strict=True))
+        ]
+        whole, members = lines[0], lines[1:]
+        metrics = metrics_for(whole.predictions)
+        lead = "Accuracy" if self.training.classes else "RMSE"
+        figures = _figures({line.name: line.predictions for line in lines}, metrics)
+        best = members[
+            int(np.argmin(figures[lead].iloc[1:] * (-1 if self.training.classes else 1)))
+        ]
+        blocks: list[Block] = [
+            error_map(lines, rows_name),
+            Table.of(
+                "The ensemble and its members",
+                figures,
+                formats=_formats(metrics),
+                note=f"On the {rows_name}.",
+            ),
+        ]
+        if self.training.classes and len(members) > 1:
+            blocks.append(agreement_table(members, rows_name, whole))
+        best = best._replace(name=f"its best member, {best.name}")
+        reading = verdict(
+            lead, whole._replace(name="the ensemble"), best, rows_name, part == "train"
+        )
+        self.summary = Report(readings=[reading], sections={"Members": blocks})
+
+        rows = raw.take(whole.predictions.rows)
+        if isinstance(self.combiner, Stack):
+            self.summary += _second_level(self.combiner.second)
+        elif isinstance(self.combiner, Repair):
+            self.summary = (
+                self._repairs(self.combiner, whole.predictions, rows, rows_name) + self.summary
+            )
+        elif self.combiner.adjustment:
+            self.summary += self._adjusted(whole.predictions, rows, rows_name)
+
+    def _repairs(self, repair: Repair, after: Predictions, rows: Dataset, rows_name: str) -> Report:
+        first = repair.first(Opinions.ask(list(self.members.values()), rows))
+        before = after.but(predicted=first.argmax(axis=1) if after.classes else first)
+        hard = repair.is_hard(self._own_x(rows))
+        name = "Accuracy" if after.classes else "MAE"
+        metric = metrics_for(after)[name]
+        groups = {"Hard rows": hard, "Other rows": ~hard, "All rows": np.ones(len(hard), np.bool_)}
+        figures = {
+            group: [inside.sum(), *(metric.measure(it.take(inside)) for it in (before, after))]
+            for group, inside in groups.items()
+            if inside.any()
+        }
+        columns = ["Rows", "First model", "Combined model"]
+        table = pd.DataFrame.from_dict(figures, "index", columns=columns).rename_axis("Group")
+        formats = dict.fromkeys(columns[1:], metric.format)
+        if repair.second and hard.any():
+            was, now = map(metric.show, figures["Hard rows"][1:])
+            reading = (
+                f"The second model takes over wherever the first was wrong over {percent(repair.threshold)} "
+                f"of the time. On those {count(hard.sum(), rows_name[:-1])}, {name.replace('Acc', 'acc')} "
+                f"goes from {was} to {now}."
+            )
+        else:
+            reading = "The tree found no sizeable group of hard rows to hand to a second model."
+        tree = next(iter(repair.finder.report.sections.values()))[:1]
+        blocks = [
+            *tree,
+            Table.of(
+                f"{name} before and after", table, formats=formats, note=f"On the {rows_name}."
+            ),
+        ]
+        found = Report(readings=[reading], sections={"Where it fails": blocks})
+        return found + _second_level(repair.second) if repair.second else found
+
+    def _adjusted(self, after: Predictions, rows: Dataset, rows_name: str) -> Report:
+        raw = Opinions.ask(list(self.members.values()), rows).estimates.mean(axis=0)
+        curves = {
+            "Raw": calibration(after.but(probabilities=raw), after.positive),
+            "Adjusted": calibration(after, after.positive),
+        }
+        chart = Chart(
+            title="Calibration",
+            note=f"On the {rows_name}. On the dashed line, a propensity means what it says.",
+            x_title=f"Propensity for “{after.classes[after.positive]}”",
+            y_title="Share that really are",
+            percent="xy",
+            series=[
+                *(Series(name=name, x=x, y=y) for name, (x, y) in curves.items()),
+                Series(x=[0, 1], y=[0, 1], guide=True),
+            ],
+        )
+        return Report(sections={"Propensities": [chart]})
+
+
+def _figures(judged: dict[str, Predictions], metrics: dict[str, Metric]) -> pd.DataFrame:
+    rows = [[metric.measure(it) for metric in metrics.values()] for it in judged.values()]
+    return pd.DataFrame(rows, pd.Index(judged, name="Model"), list(metrics))
+
+
+def _formats(metrics: dict[str, Metric]) -> dict[str, Format]:
+    return {name: metric.format for name, metric in metrics.items()}
+
+
+def _second_level(model: Model) -> Report:
+    """The opening tab of the second model's own report."""
+    return Report(sections={"Second model": next(iter(model.report.sections.values()))})

@@ -1,0 +1,111 @@
+"""Fixed rules for combining opinions, and the adjustment of propensities."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.compose.ensemble.members import Opinions
+
+Rule = Literal["voting", "confidence", "highest", "propensity", "average", "mean", "median"]
+Ties = Literal["confidence", "propensity", "random"]
+NUMBER_RULES = ("mean", "median")
+SURE = 0.995  # a tree's pure leaf would otherwise have infinite log odds
+
+
+def log_odds(probabilities: Floats) -> Floats:
+    return np.asarray(logit(probabilities.clip(1 - SURE, SURE)))
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """Platt scaling (1999): a logistic curve from raw propensity to what happened on unseen rows."""
+
+    lines: Floats  # members by classes by (intercept, slope)
+
+    @classmethod
+    def learn(cls, unseen: Opinions, cases: Cases) -> Self:
+        lines = [
+            [_line(scores, cases.y == k, cases.weights) for k, scores in enumerate(member.T)]
+            for member in log_odds(unseen.estimates)
+        ]
+        return cls(np.array(lines))
+
+    def __call__(self, estimates: Floats) -> Floats:
+        odds = self.lines[:, None, :, 0] + self.lines[:, None, :, 1] * log_odds(estimates)
+        return np.asarray(softmax(-np.logaddexp(0, -odds), axis=2))
+
+
+def _line(scores: Floats, is_hit: np.ndarray, weights: Floats) -> Floats:
+    from scipy.optimize import minimize
+
+    hits, misses = weights @ is_hit, weights @ ~is_hit
+    # Targets just short of 0 and 1 keep the slope finite when the classes separate.
+    aims, shares = (
+        np.where(is_hit, (hits + 1) / (hits + 2), 1 / (misses + 2)),
+        weights / weights.sum(),
+    )
+
+    def loss(line: Floats) -> tuple[float, Floats]:
+        odds = line[0] + line[1] * scores
+        slack = shares * (expit(odds) - aims)
+        return shares @ (np.logaddexp(0, odds) - aims * odds), np.array(
+            [slack.sum(), slack @ scores]
+        )
+
+    return np.asarray(
+        minimize(loss, [0, 1], jac=True, bounds=[(None, None), (0, None)], tol=1e-12).x
+    )
+
+
+@dataclass(frozen=True)
+class Vote:
+    rule: Rule
+    ties: Ties = "confidence"
+    seed: int = 0
+    adjustment: Adjustment | None = None
+
+    def __call__(self, opinions: Opinions, _: Floats | None = None) -> Floats:
+        raw, votes = opinions
+        if self.rule == "median":
+            return np.asarray(np.median(raw, axis=0))
+        propensities = self.adjustment(raw) if self.adjustment else raw
+        if self.rule in ("mean", "average"):
+            return np.asarray(propensities.mean(axis=0))
+
+        ballots = np.eye(raw.shape[2])[votes]
+        confidences = ballots * raw
+        if self.rule == "highest":
+            tally = confidences.max(axis=0)
+        else:
+            says = {
+                "voting": ballots,
+                "confidence": confidences,
+                "propensity": ballots * propensities,
+            }
+            tally = says[self.rule].sum(axis=0)
+        mean = propensities.mean(axis=0)
+        if self.ties == "random":
+            # Drawn from the row's own opinions, so that it is scored alike in any file.
+            preference = np.sin(
+                1e4 * (self.seed + 1 + np.arange(mean.shape[1])) * (1 + mean.round(6))
+            )
+        else:
+            preference = confidences.max(axis=0) if self.ties == "confidence" else mean
+        tied = tally >= tally.max(axis=1, keepdims=True) - 1e-12
+        return _led_by(np.where(tied, preference, -np.inf).argmax(axis=1), mean)
+
+
+def _led_by(winners: Ints, mean: Floats) -> Floats:
+    """The mean probabilities, levelled where the vote overrules them, with the winner just ahead.
+
+    Shares of the vote would make poor probabilities: three members give only four values.
+    """
+    is_winner = np.eye(mean.shape[1], dtype=np.bool_)[winners]
+    ahead = mean >= mean[is_winner][:, None]
+    size = ahead.sum(axis=1, keepdims=True)
+    level = (mean * ahead).sum(axis=1, keepdims=True) / size
+    return np.where(ahead, level * (1 + 1e-6 * (size * is_winner - 1)), mean)

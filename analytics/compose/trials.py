@@ -1,0 +1,102 @@
+"""One model put through its paces: the task that automatic comparison and ensembles share."""
+
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from analytics.base.method import Method
+from analytics.base.model import Model
+from analytics.base.partition import TEST, VALIDATION
+from analytics.base.report import Notice
+from analytics.compose.assessing import predictions_of
+from analytics.compose.composite import Composite, Failure
+from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.folds import fold_predictions
+from analytics.compose.registry import method_class, method_keys
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import TargetKind
+from analytics.errors import InputError
+from analytics.evaluate.metrics import metrics_for
+from analytics.evaluate.predictions import Predictions
+
+VALIDATION_GROUPS = 5
+PROBE_ROWS = (8, 500)
+
+
+@dataclass(frozen=True)
+class Tried:
+    run: Run
+    groups: list[Predictions]  # rows that the model had not seen, by fold or by slice of validation
+    test: Predictions | None
+    fields: tuple[str, ...]  # the inputs that it turned out to use
+    notices: list[Notice]
+    figures: dict[str, float]  # means over the groups, for a preview
+    complete: bool
+
+
+@dataclass(frozen=True)
+class Trial:
+    run: Run
+    folds: int  # 0 judges on the validation part instead
+    seconds: float | None = field(default=None, compare=False)
+
+    @property
+    def key(self) -> str:
+        """The workspace caches the result under this."""
+        return f"trial:{self.run.key}:{self.folds}"
+
+    def __call__(self, data: Dataset) -> Tried | Failure:
+        run, groups, start = self.run, [], time.monotonic()
+        for fold in fold_predictions(run, data, self.folds) if self.folds else ():
+            groups.append(fold)
+            if self.seconds and time.monotonic() - start > self.seconds:
+                return Failure(f"It ran past the limit of {self.seconds:g} s.", repeatable=False)
+        model, prepared = fit_run(run, data), prepare_run(run, run.build(), data)
+        if not self.folds:
+            rows = predictions_of(model, prepared, data, VALIDATION)
+            order = np.argsort(rows.actual, kind="stable") if rows.classes else np.arange(len(rows))
+            groups = [rows.take(order[at::VALIDATION_GROUPS]) for at in range(VALIDATION_GROUPS)]
+        if not (groups := list(filter(len, groups))):
+            raise InputError(f"No held-out row has a value of {run.target} to judge by.")
+        figures = {
+            name: float(np.mean([metric.measure(group) for group in groups]))
+            for name, metric in metrics_for(groups[0]).items()
+        }
+        test = predictions_of(model, prepared, data, TEST) if model.test else None
+        used = () if run.split else fields_used(model)
+        return Tried(run, groups, test, used, model.notices, figures, model.complete)
+
+
+def fields_used(model: Model) -> tuple[str, ...]:
+    """The inputs whose shuffling changes any estimate. A few rows settle most; the rest get more."""
+    cases, random = model.training, np.random.default_rng(0)
+    idle = list(range(len(cases.inputs)))
+    for size in PROBE_ROWS:
+        rows, donors = random.integers(len(cases), size=(2, size))
+        x = cases.take(rows).x
+        intact = model.estimate(x)
+        for place in list(idle):
+            changed = x.copy(order="F")
+            changed[:, place] = cases.x[donors, place]
+            if not np.allclose(model.estimate(changed), intact, rtol=1e-9, atol=0):
+                idle.remove(place)
+    return tuple(name for place, name in enumerate(cases.names) if place not in idle)
+
+
+def with_method(run: Run, key: str, **options: object) -> Run:
+    """`run` by another method, which fills in missing inputs so as to learn from every row."""
+    method = method_class(key)
+    defaults = {"impute": True} if "impute" in method.model_fields else {}
+    return run.but(method=key, options=method.parse(defaults | options).changed())
+
+
+def predictors(kind: TargetKind | None) -> dict[str, type[Method]]:
+    """Every method that can predict this kind of target by itself, in order of title."""
+    methods = sorted(map(method_class, method_keys()), key=lambda method: method.title)
+    return {
+        it.key: it
+        for it in methods
+        if it.purpose == "predict" and kind in it.targets and not issubclass(it, Composite)
+    }

@@ -1,0 +1,54 @@
+from typing import Any
+
+from dash import Input, Output, State, callback, dcc, html, no_update, set_props
+
+from analytics.base.report import View
+from analytics.compose.run import Run
+from analytics.workspace.records import Entry
+from components.lesson import lesson_layout
+from components.server import desk
+from components.site import Children, Lesson, Page, go_to, link_to, toast
+from components.waiting import follow
+
+
+def row_actions(entry: Entry) -> Children:
+    stores = [dcc.Store(id="auto-entry", data=entry.id), dcc.Store(id="auto-chosen")]
+    return html.Div([*stores, html.Div(id="auto-row")])
+
+
+@callback(
+    Output("auto-row", "children"),
+    Input("auto-chosen", "data"),
+    State("auto-entry", "data"),
+    prevent_initial_call=True,
+)
+def take_row(event: dict[str, Any] | None, id: str) -> Children:
+    """Put one of the leaderboard's models on the board, and perhaps open it."""
+    action, _, place = (event or {}).get("value", "").partition(":")
+    if action not in ("open", "keep"):
+        return no_update
+    mine = desk()
+    contest = mine.board.get(id)
+    leaderboard = next(it for it in mine.board.report(id).blocks if isinstance(it, View))
+    run = Run.model_validate(dict(contest.run) | leaderboard.data["rows"][int(place)]["run"])
+
+    def arrive(entry: Entry) -> None:
+        if action == "open":
+            return go_to(link_to(entry))
+        set_props("board-count", {"children": len(mine.board)})
+        return toast(f"{entry.name} is on the board.")
+
+    return follow(
+        mine.start(lambda job: mine.board.fit(job, contest.data_id, run)), arrive, "Fitting"
+    )
+
+
+PAGE = Page(
+    path="/auto-models",
+    title="Find the best model",
+    summary="Try every method at once, and rank them on rows that they have not seen.",
+    layout=lesson_layout,
+    group="lessons",
+    order=12,
+    lesson=Lesson(methods=("auto",), sample="charity", panels=(row_actions,)),
+)
