@@ -70,20 +70,19 @@ def dependence(counts: Floats) -> tuple[float, float, int]:
 def shared_information(tally: Tally, nodes: Ints) -> Floats:
     """For each pair of nodes, their mutual information given the target."""
     states, sizes, weights = tally
-    classes, widest = sizes[-1], sizes[:-1].max() + 1
     information, total = np.zeros((len(nodes), len(nodes))), weights.sum()
-    cells, room = np.empty(len(weights), np.uint32), np.empty(classes * widest * widest)
+    cells = np.empty(len(weights), np.uint32)
     for a in range(len(nodes)):
-        height = sizes[nodes[a]] + 1
-        for case in range(len(cells)):
-            cells[case] = states[-1, case] * height + states[nodes[a], case]
+        own, height = states[nodes[a]], sizes[nodes[a]] + 1
         for b in range(a):
-            other, width = states[nodes[b]], np.uint64(sizes[nodes[b]] + 1)
-            counts = room[: classes * height * np.int64(width)]
-            counts[:] = 0
+            other, width = states[nodes[b]], sizes[nodes[b]] + 1
+            rows, columns = np.uint32(height), np.uint32(width)
             for case in range(len(cells)):
-                counts[cells[case] * width + other[case]] += weights[case]
-            table = counts.reshape(classes, height, np.int64(width))
+                cells[case] = (states[-1, case] * rows + own[case]) * columns + other[case]
+            counts = np.zeros(sizes[-1] * height * width)
+            for case in range(len(cells)):
+                counts[cells[case]] += weights[case]
+            table = counts.reshape(sizes[-1], height, width)
             table[:, -1, :], table[:, :, -1] = 0, 0  # the cases in which either is unknown
             information[a, b] = information[b, a] = dependence(table)[0] / (2 * total)
     return information

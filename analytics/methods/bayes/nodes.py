@@ -33,14 +33,17 @@ class Node:
 
 def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[Node]:
     """A node for each input, and the target's last."""
-    nodes = []
+    # Equal weights have the same running total in any order, which spares a slower sort.
+    nodes, running = [], None if np.ptp(cases.weights) else np.arange(1.0, len(cases) + 1)
     for place, variable in enumerate(cases.inputs):
         if len(variable.labels) > MOST_STATES:
             raise InputError(
                 f"{variable.name} has {len(variable.labels):,} categories, past the limit of "
                 f"{MOST_STATES} for a node. Merge some, or leave it out."
             )
-        cuts = np.empty(0) if variable.is_category else _cuts(cases, place, binning, bins)
+        cuts = np.empty(0)
+        if not variable.is_category:
+            cuts = _cuts(cases.x[:, place], cases, binning, bins, running)
         nodes.append(Node(variable, cuts))
     return [*nodes, Node(cases.target, np.empty(0))]
 
@@ -64,20 +67,22 @@ def _bin(values: Floats, cuts: Floats, out: Ints) -> None:
             out[row] += values[row] >= cut
 
 
-def _cuts(cases: Cases, place: int, binning: Binning, bins: int) -> Floats:
-    values, y, weights = cases.x[:, place], cases.y, cases.weights
-    if (gaps := np.isnan(values)).any():
-        values, y, weights = values[~gaps], y[~gaps], weights[~gaps]
+def _cuts(
+    values: Floats, cases: Cases, binning: Binning, bins: int, running: Floats | None
+) -> Floats:
     ordered = np.sort(values)
-    distinct = ordered[1:][ordered[1:] > ordered[:-1]]  # all but the lowest
-    if binning == "supervised" and len(distinct):
-        cuts = supervised_cuts(values, y, weights, cases.classes)
+    known = int(ordered.searchsorted(np.nan))  # gaps sort last
+    ordered = ordered[:known]
+    rises = ordered[1:] > ordered[:-1]
+    if binning == "supervised" and rises.any():
+        rows = ~np.isnan(values)
+        cuts = supervised_cuts(values[rows], cases.y[rows], cases.weights[rows], cases.classes)
         return cuts[:: len(cuts) // MOST_STATES + 1]
-    if len(distinct) < bins:
-        return np.asarray(distinct)  # each value has a state to itself
+    if np.count_nonzero(rises) < bins:
+        return np.asarray(ordered[1:][rises])  # each value has a state to itself
     if binning == "equal_width":
         shares = np.arange(1, bins) / bins
         return np.unique(ordered[0] * (1 - shares) + ordered[-1] * shares)
-    if weights.min() == weights.max():
-        return equal_shares(ordered, np.arange(1.0, len(values) + 1), bins)
-    return equal_shares(ordered, weights[np.argsort(values)].cumsum(), bins)
+    if running is None:
+        running = cases.weights[np.argsort(values)].cumsum()
+    return equal_shares(ordered, running[:known], bins)
