@@ -18,6 +18,7 @@ from analytics.words import number, percent
 
 COSTS = (0.1, 0.3, 1, 3, 10, 30)
 GAMMAS = (0.1, 0.3, 1, 3, 10)  # as multiples of the automatic one
+ALWAYS_TRAINS = -1
 ROUGH = 0.05  # a tolerance that is enough for ranking settings
 
 
@@ -34,10 +35,11 @@ class Grid(Probe):
     def answer(self, model: SvmModel, data: Dataset) -> list[Block]:
         cases, kernel = at_most(model.training, self.rows), model.method.kernel
         folds = cases.folds(self.folds)
-        if min(np.bincount(cases.y) if cases.classes else [len(cases)]) < 2:
-            return [
-                Notice(text=f"A class of {cases.target.name} has one row, too few to hold out.")
-            ]
+        for k in range(cases.classes):
+            if np.ptp(folds[cases.y == k]) == 0:
+                folds[cases.y == k] = ALWAYS_TRAINS  # the class has a single row
+        if folds.max() == ALWAYS_TRAINS:
+            return [Notice(text="Every class has one row, so none can be held out. Add rows.")]
         # A polynomial raises gamma to a power, so its grid stops sooner.
         multiples = {"linear": (1,), "polynomial": GAMMAS[:-1]}.get(kernel, GAMMAS)
         gammas = [float(f"{multiple / model.space.variance:.2g}") for multiple in multiples]
@@ -72,8 +74,9 @@ class Grid(Probe):
 def _held_out_score(model: SvmModel, cases: Cases, folds: Ints, c: float, gamma: float) -> float:
     method = model.method.but(c=float(c), gamma=gamma, tolerance=ROUGH)
     estimates = np.empty((len(cases), cases.classes) if cases.classes else len(cases))
-    for fold in np.unique(folds):
+    held = folds != ALWAYS_TRAINS
+    for fold in np.unique(folds[held]):
         with listening(None):
             fitted = method.fit(cases.take(folds != fold))
         estimates[folds == fold] = fitted.estimate(cases.x[folds == fold])
-    return quality(cases, estimates)
+    return quality(cases.take(held), estimates[held])

@@ -101,6 +101,7 @@ def test_says_when_it_samples_or_stops_short(monkeypatch):
     assert len(model.used) <= 101
     assert set(model.used.y) == {0, 1, 2}
     assert "random" in model.notices[0].text
+    assert np.isfinite(Grid(folds=2, rows=100).answer(model, None)[1].series[0].z).all()
     monkeypatch.setattr(smo, "MOST_ROUNDS", 1)
     assert "stopped short" in ours("rbf", "left").notices[0].text
 
