@@ -109,12 +109,12 @@ class CartGrower(PruningGrower):
         """The impurity removed by each division, times the weight divided."""
         if not self.classes:
             gap = left[:, 1] / left[:, 0] - right[:, 1] / right[:, 0]
-            return np.asarray(gap**2 * left[:, 0] * right[:, 0] / (left[:, 0] + right[:, 0]))
+            return np.asarray(gap**2 * left[:, 0] * right[:, 0] / (left[0, 0] + right[0, 0]))
         left, right = left * self.tilt, right * self.tilt
         if "twoing" in self.criterion:
             ordered = self.criterion != "twoing"
             return np.asarray((left + right).sum(axis=1) * twoing(left, right, ordered=ordered))
-        return self._mass(left + right) - self._mass(left) - self._mass(right)
+        return self._mass(left[0] + right[0]) - self._mass(left) - self._mass(right)
 
     def _best(self, sample: Sample, field: int) -> Split | None:
         lane = self.inputs.lane[field]
@@ -122,11 +122,12 @@ class CartGrower(PruningGrower):
             table = self.category_table(sample, field)
         else:
             keys = sample.keys[lane, : present_count(sample.keys[lane])]
-            is_first = np.diff(keys >> 32, prepend=-1) > 0
+            is_first = np.ones(len(keys), np.bool_)
+            is_first[1:] = keys[1:] ^ keys[:-1] > PLACE
             runs = np.full(len(sample.rows), NOWHERE)  # of equal values
             runs[keys & PLACE] = is_first.cumsum() - 1
             table = self.table(sample, runs, is_first.sum())
-        sizes = table.sum(axis=1) if self.classes else table[:, 0]
+        sizes = table @ np.ones(self.classes) if self.classes else table[:, 0]
         limits = self.limits.child, self._least_gain, self.max_branches
         groups, gain = partition(table, sizes, bool(lane >= 0), self._gain, *limits)
         if groups.max(initial=0) < 1:

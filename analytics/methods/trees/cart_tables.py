@@ -1,6 +1,7 @@
 """CART's search under any criterion, on a table with a row for each value or category of a field."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -21,10 +22,11 @@ def partition(
     most: int,
 ) -> tuple[Ints, float]:
     """Each row's branch, and the gain: divide in two, then divide the branch that gains most."""
-    table = np.column_stack([table, sizes])
+    table = np.ascontiguousarray(np.vstack([table.T, sizes]))
 
     def with_division(members: Ints) -> tuple[float, Ints, Ints]:
-        gain, left = _halve(table[members], ordered, gain_of, least_size)
+        # Stored by column, so that a sum over the classes adds a few long arrays.
+        gain, left = _halve(table.take(members, axis=1).T, ordered, gain_of, least_size)
         return gain, members[left], members[~left]
 
     groups, total = [with_division(np.flatnonzero(sizes))], 0.0
@@ -38,9 +40,9 @@ def partition(
         groups[place : place + 1] = [
             (0.0, side, side[:0]) if last else with_division(side) for side in (left, right)
         ]
-    branches = np.full(len(table), NOWHERE)
+    branches = np.full(len(sizes), NOWHERE)
     members = [np.append(left, right) for _, left, right in groups]
-    for way, group in enumerate(sorted(members, key=lambda it: it.min(initial=len(table)))):
+    for way, group in enumerate(sorted(members, key=lambda it: it.min(initial=len(sizes)))):
         branches[group] = way
     return branches, total
 
@@ -50,11 +52,11 @@ def _halve(table: Floats, ordered: bool, gain_of: Gain, least: float) -> tuple[f
     best, goes_left = 0.0, np.ones(len(table), np.bool_)
     for left, members in _divisions(table, ordered) if len(table) > 1 else ():
         right = table.sum(axis=0) - left
-        allowed = np.flatnonzero(np.minimum(left[:, -1], right[:, -1]) >= least)
-        gains = gain_of(left[allowed, :-1], right[allowed, :-1])
+        allowed = np.minimum(left[:, -1], right[:, -1]) >= least
+        gains = np.where(allowed, gain_of(left[:, :-1], right[:, :-1]), 0)
         if gains.max(initial=0) > best * BETTER:
             first = np.argmax(gains * BETTER >= gains.max())
-            best, goes_left = float(gains[first]), members(allowed[first])
+            best, goes_left = float(gains[first]), members(int(first))
     return best, goes_left
 
 
@@ -66,5 +68,11 @@ def _divisions(table: Floats, ordered: bool) -> Iterator[tuple[Floats, Callable[
         yield subsets @ table, lambda at: subsets[at]
         return
     for means in [places] if ordered else (table[:, :-1] / table[:, -1:]).T:
-        order = np.argsort(means, kind="stable")
-        yield table[order].cumsum(axis=0)[:-1], lambda at, order=order: order.argsort() <= at  # type: ignore[misc]
+        order = places if ordered else np.argsort(means, kind="stable")
+        yield table.T.take(order[:-1], axis=1).cumsum(axis=1).T, partial(_first, order)
+
+
+def _first(order: Ints, last: int) -> Mask:
+    taken = np.zeros(len(order), np.bool_)
+    taken[order[: last + 1]] = True
+    return taken

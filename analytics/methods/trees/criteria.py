@@ -35,5 +35,5 @@ def twoing(left: Floats, right: Floats, *, ordered: bool = False) -> Floats:
     """How well the two sides separate the best two groups of classes, which `ordered` keeps in order."""
     gaps = shares_of(left) - shares_of(right)
     gap = np.abs(gaps.cumsum(axis=-1)).max(axis=-1) if ordered else np.abs(gaps).sum(axis=-1) / 2
-    sizes = shares_of(np.stack([left.sum(axis=-1), right.sum(axis=-1)], axis=-1))
-    return np.asarray(sizes.prod(axis=-1) * gap**2)
+    size, other = left.sum(axis=-1), right.sum(axis=-1)
+    return np.asarray(size * other * (gap / (size + other)) ** 2)
