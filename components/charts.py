@@ -44,6 +44,10 @@ def figure(chart: Chart) -> dict[str, Any]:
     if chart.equal_scales:
         layout["yaxis"]["scaleanchor"] = "x"
         layout["height"] = 380
+    if chart.bare:
+        layout["xaxis"]["visible"] = layout["yaxis"]["visible"] = False
+        layout |= {"height": 100, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+        layout["yaxis"]["scaleanchor"] = "x"
     return {"data": traces, "layout": layout}
 
 
@@ -83,13 +87,20 @@ def _traces(series: Series, place: int, chart: Chart) -> list[dict[str, Any]]:
         "showlegend": bool(series.name),
         "legendgroup": f"{place}:{_safe(series.name)}",
     }
+    if series.levels:
+        lines = dict(zip(("start", "end", "size"), series.levels, strict=True))
+        pen = {"color": shade, "width": 2, "dash": "dash" if series.guide else "solid"}
+        drawn = {"contours": lines | {"coloring": "none"}, "line": pen, "hoverinfo": "skip"}
+        return [trace | {"type": "contour", "z": series.z} | drawn]
     if series.kind in ("heatmap", "contour"):
         signed = any(value is not None and value < 0 for row in series.z for value in row)
         trace |= {"type": series.kind, "z": series.z, "showlegend": False, "name": ""}
         trace |= {"colorscale": DIVERGING, "zmid": 0} if signed else {"colorscale": SEQUENTIAL}
         if series.show_text:
             trace |= {"texttemplate": "%{text}", "textfont": {"color": "#16202b"}}
-        return [trace | {"colorbar": {"thickness": 10, "outlinewidth": 0}}]
+        if any(other.kind == "points" for other in chart.series):
+            trace |= {"opacity": 0.4, "zsmooth": "best"}  # so that the points show
+        return [trace | {"showscale": chart.key, "colorbar": {"thickness": 10, "outlinewidth": 0}}]
 
     if series.kind in ("line", "step"):
         dash = (

@@ -95,6 +95,7 @@ class Series(Data):
     x: Plain
     y: Plain
     z: Plain = None  # the grid of a heat map, a row for each y
+    levels: tuple[float, float, float] | None = None  # draws a contour as lines: first, last, step
     low: Plain = None
     high: Plain = None
     text: Plain = None  # a label for each point or cell, shown on hover
@@ -120,6 +121,8 @@ class Chart(Data):
     x_range: tuple[float, float] | None = None
     y_range: tuple[float, float] | None = None
     equal_scales: bool = False
+    key: bool = True  # a heat map's colour bar
+    bare: bool = False  # a low strip with no axes
     wide: bool = False
     compare: bool = False  # the board overlays other models' charts of this title
 

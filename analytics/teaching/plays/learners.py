@@ -1,0 +1,89 @@
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+
+from analytics import fit
+from analytics.base.options import option
+from analytics.base.report import Block, Chart, Series, Text
+from analytics.teaching.playing import Play, slider
+from analytics.teaching.plays.plane import AXIS, accuracy, boundary, fresh_accuracy, marker, over_the_plane, ring
+from analytics.words import count, percent
+
+CYCLES = 150
+
+
+def _verdict(model: Any) -> str:
+    return f"Accuracy is {percent(accuracy(model, ring()))} on these rows and {percent(fresh_accuracy(model))} on new ones."
+
+
+@cache
+def _network(units: int, cycles: int) -> Any:
+    return fit("mlp", ring(), "group", units=units, max_cycles=cycles, early_stopping=False, decay=0)
+
+
+@cache
+def _losses(units: int) -> tuple[list[int], dict[str, list[float]]]:
+    def loss(cycles: int, rows: int, seed: int) -> float:
+        frame = ring(rows, seed)
+        inner = _network(units, cycles).predict(frame)["p_inner"]
+        return float(-np.log(np.where(frame["group"] == "inner", inner, 1 - inner).clip(1e-3)).mean())
+
+    cycles = [1, 3, 6, 10, 15, 20, 30, 45, 60, 90, 120, CYCLES]
+    return cycles, {"New rows": [loss(it, 1_000, 99) for it in cycles], "Training": [loss(it, 160, 4) for it in cycles]}
+
+
+class WatchItTrain(Play):
+    cycles: int = slider(3, "Cycles", "How long the network has trained.", 1, CYCLES)
+    units: int = slider(3, "Hidden units", "Each one draws a soft straight line.", 1, 6)
+
+    def show(self) -> list[Block]:
+        model = _network(self.units, self.cycles)
+        hidden = over_the_plane(model, lambda x: model.activations(x)[0])[::2, ::2]
+        gap = np.full((len(hidden), 2), np.nan)
+        strip = np.hstack([np.hstack([hidden[:, :, unit], gap]) for unit in range(self.units)])
+        cycles, losses = _losses(self.units)
+        lines = [Series(name=name, x=cycles, y=values) for name, values in losses.items()]
+        here = marker(self.cycles, float(np.interp(self.cycles, cycles, losses["Training"])), "")
+        units = Series(kind="heatmap", x=range(strip.shape[1]), y=range(len(strip)), z=strip)
+        return [
+            Text(text=_verdict(model)),
+            boundary(model),
+            Chart(title="Loss", x_title="Cycle", series=[*lines, here]),
+            Chart(title="What each hidden unit sees", series=[units], bare=True, key=False, wide=True),
+        ]
+
+
+class BendTheMargin(Play):
+    kernel: Literal["linear", "polynomial", "rbf"] = option("rbf", "Kernel", "How likeness is measured.", labels={"rbf": "Radial"})
+    c: float = slider(0, "C, as a power of 10", "The price of breaking the margin.", -2, 3, 0.5)
+    gamma: float = slider(-0.5, "Gamma, as a power of 10", "Larger means a shorter reach.", -2, 1.5, 0.25)
+
+    def show(self) -> list[Block]:
+        bent = {} if self.kernel == "linear" else {"gamma": 10**self.gamma}
+        if self.kernel == "polynomial":
+            bent = {"gamma": min(10**self.gamma, 1), "degree": 2}
+        model = fit("svm", ring(), "group", kernel=self.kernel, c=10**self.c, **bent)
+        support = ring().iloc[model.used.ids[model.support]]
+        values = over_the_plane(model, model.decision_values)[:, :, 0]
+        layers = [
+            Series(kind="contour", x=AXIS, y=AXIS, z=values, levels=(-1, 1, 2), guide=True),
+            Series(kind="contour", x=AXIS, y=AXIS, z=values, levels=(0, 0, 1), colour=4),
+            Series(kind="points", name="Support vector", x=support.x, y=support.y, symbol="circle-open", size=12, guide=True),
+        ]
+        chart = boundary(model, *layers, title="The boundary (solid) and its margin (dashed)")
+        return [Text(text=f"{count(len(support), 'support vector')} of {len(ring())}. {_verdict(model)}"), chart]
+
+
+@cache
+def _errors_by_k() -> dict[int, float]:
+    return {k: 1 - fresh_accuracy(fit("knn", ring(), "group", k=k)) for k in range(1, 100, 4)}
+
+
+class ChangeK(Play):
+    k: int = slider(1, "Neighbours (k)", "How many rows vote.", 1, 97, 2)
+
+    def show(self) -> list[Block]:
+        model, errors = fit("knn", ring(), "group", k=self.k), _errors_by_k()
+        curve = [Series(x=list(errors), y=list(errors.values())), marker(self.k, 1 - fresh_accuracy(model), "")]
+        return [Text(text=_verdict(model)), boundary(model), Chart(title="Error rate on new rows", x_title="k", percent="y", series=curve)]

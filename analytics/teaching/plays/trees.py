@@ -1,0 +1,113 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from analytics import fit
+from analytics.base.report import Block, Chart, Series, Table, Text
+from analytics.methods.trees.chaid_merging import Merging, merge_steps
+from analytics.methods.trees.criteria import gain_ratio, gini, information_gain
+from analytics.teaching.playing import Play, slider
+from analytics.teaching.plays.plane import accuracy, boundary, fresh_accuracy, marker, ring
+from analytics.words import percent
+
+UNPRUNED = {"prune": False, "min_parent": 0, "min_child": 0, "min_gain": 0, "surrogates": 0}
+
+
+class SlideASplit(Play):
+    cut: int = slider(55, "Split at age", "Younger rows go left.", 20, 68)
+
+    def show(self) -> list[Block]:
+        random = np.random.default_rng(1)
+        age = random.integers(18, 71, 300)
+        left = random.random(300) < np.where(age <= 34, 0.75, 0.2)
+
+        def impurity(cut: int) -> float:
+            table = pd.crosstab(age > cut, left).to_numpy(float)
+            return float(np.average(gini(table), weights=table.sum(axis=1)))
+
+        cuts, edges = range(20, 69), np.arange(17.5, 71, 2)
+        bars = [
+            Series(kind="bars", name=name, x=edges[:-1] + 1, y=np.histogram(age[rows], edges)[0])
+            for name, rows in (("Stayed", ~left), ("Left", left))
+        ]
+        line = Series(x=[self.cut + 0.5] * 2, y=[0, np.histogram(age, edges)[0].max()], colour=4)
+        return [
+            Text(
+                text=f"Up to age {self.cut}, {percent(left[age <= self.cut].mean())} left; above it, "
+                f"{percent(left[age > self.cut].mean())}. Impurity goes from {impurity(99):.3f} to {impurity(self.cut):.3f}."
+            ),
+            Chart(title="Customers by age", x_title="Age", stacked=True, series=[*bars, line]),
+            Chart(
+                title="Gini impurity after the split",
+                x_title="Split at age",
+                series=[Series(x=cuts, y=[impurity(it) for it in cuts]), marker(self.cut, impurity(self.cut), "")],
+            ),
+        ]
+
+
+class AddAnId(Play):
+    values: int = slider(200, "Values of the id", "200 gives each row a value of its own.", 2, 200, 2)
+
+    def show(self) -> list[Block]:
+        random = np.random.default_rng(3)
+        contract = random.random(200) < 0.5
+        left = random.random(200) < np.where(contract, 0.15, 0.8)
+        fields = {"contract": contract, "region": random.integers(0, 4, 200), "id": np.arange(200) % self.values}
+        tables = {name: pd.crosstab(values, left).to_numpy(float) for name, values in fields.items()}
+        measures = {
+            title: pd.Series({name: measure(table) for name, table in tables.items()})
+            for title, measure in (("Information gain", information_gain), ("Gain ratio", gain_ratio))
+        }
+        return [
+            Text(text=" ".join(f"{title} picks {it.idxmax()}." for title, it in measures.items())),
+            *(Chart(title=title, series=[Series(kind="bars", x=it.index, y=it)]) for title, it in measures.items()),
+        ]
+
+
+class MergeCategories(Play):
+    merges: int = slider(0, "Merges made", "Each joins the two groups that differ least.", 0, 4)
+
+    def show(self) -> list[Block]:
+        names = ["North", "South", "East", "West", "Coast", "Hills"]
+        counts = np.array([[78, 22], [41, 39], [93, 27], [52, 58], [20, 70], [65, 25], [0, 0]], float)
+        steps = merge_steps(counts, False, Merging())
+        groups = [[place] for place in range(len(names))]
+        for step in steps[: self.merges]:
+            joined = sorted(step.first + step.second)
+            groups = sorted([joined, *(it for it in groups if it[0] not in joined)])
+
+        def label(group: list[int]) -> str:
+            return " + ".join(names[place] for place in group)
+
+        rates = [counts[it, 1].sum() / counts[it].sum() for it in groups]
+        text = "Every remaining pair differs at the 5% level, so CHAID stops here."
+        if self.merges < len(steps):
+            step = steps[self.merges]
+            text = f"{label(step.first)} and {label(step.second)} differ least (p = {step.p:.2f}), so they merge next."
+        table = pd.DataFrame([counts[it].sum(axis=0) for it in groups], pd.Index(map(label, groups), name="Region"), ["Stayed", "Left"])
+        return [
+            Text(text=text),
+            Chart(title="Share who left", horizontal=True, percent="x", series=[Series(kind="bars", x=rates, y=table.index)]),
+            Table.of("Customers", table),
+        ]
+
+
+@cache
+def _errors_by_depth() -> tuple[list[float], list[float]]:
+    trees = [fit("cart", ring(), "group", max_depth=depth, **UNPRUNED) for depth in range(1, 13)]
+    return [1 - accuracy(it, ring()) for it in trees], [1 - fresh_accuracy(it) for it in trees]
+
+
+class SlideTheDepth(Play):
+    depth: int = slider(2, "Depth", "The most questions that the tree may ask.", 1, 12)
+
+    def show(self) -> list[Block]:
+        training, test = _errors_by_depth()
+        now = self.depth - 1
+        lines = [Series(name="Test", x=range(1, 13), y=test), Series(name="Training", x=range(1, 13), y=training)]
+        return [
+            Text(text=f"At depth {self.depth} the tree gets {percent(training[now])} of its training rows wrong, and {percent(test[now])} of new rows."),
+            boundary(fit("cart", ring(), "group", max_depth=self.depth, **UNPRUNED)),
+            Chart(title="Error rate", x_title="Depth", percent="y", series=[*lines, marker(self.depth, test[now], "")]),
+        ]
