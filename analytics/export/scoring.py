@@ -70,9 +70,14 @@ def score(
     return rows, _fallbacks(model, coded)
 
 
+def spread(data: Dataset, most: int) -> Dataset:
+    """Rows taken evenly from the whole table."""
+    return data.take(np.unique(np.linspace(0, len(data) - 1, most).astype(np.intp)))
+
+
 def _needed(model: Model, training: Dataset, absent: list[str]) -> list[str]:
     """Which of these fields the model cannot do without, found by trying: a recipe may hide them."""
-    trial = training.take(np.unique(np.linspace(0, len(training) - 1, TRIAL_ROWS).astype(np.intp)))
+    trial = spread(training, TRIAL_ROWS)
     expected = model.tabulate(trial)
 
     def matter(names: Collection[str]) -> bool:

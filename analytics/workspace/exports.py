@@ -7,6 +7,7 @@ from pathlib import Path
 from analytics.base.model import Model
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset
+from analytics.export.code import scoring_code
 from analytics.export.scoring import Scored, scored_file
 from analytics.export.script import NOTEBOOK, SCRIPT, Origin, notebook, script
 from analytics.workspace.desk import Desk
@@ -30,6 +31,12 @@ def _score(
     model: Model, training: Dataset, source: Source, table: Path, missing: list[str], suffix: str
 ) -> Scored:
     return scored_file(model, source.configure(training), load_table(table), missing, suffix)
+
+
+def scorer_file(desk: Desk, job: Job, entry: Entry, suffix: str) -> bytes:
+    """The model as ".sql" or ".pmml"."""
+    missing = desk.shelf.get(entry.data_id).reading.get("missing", ())
+    return desk.board.ask(job, entry.id, scoring_code, suffix, missing).encode()
 
 
 def origin_of(desk: Desk, entry: Entry) -> Origin | None:

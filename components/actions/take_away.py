@@ -5,10 +5,11 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, remount, set_props
 
+from analytics.export.scorer import is_expressible
 from analytics.export.scoring import Scored
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS
-from analytics.workspace.exports import origin_of, python_file, score_data
+from analytics.workspace.exports import origin_of, python_file, score_data, scorer_file
 from analytics.workspace.records import Entry, SavedData
 from components.controls import select
 from components.document import report_control
@@ -21,6 +22,7 @@ from components.upload import follow_upload, upload_button
 from components.waiting import follow
 
 PYTHON = {"Python script": SCRIPT, "Notebook": NOTEBOOK}
+SCORERS = {"SQL": ".sql", "PMML": ".pmml"}
 
 
 def controls(entry: Entry) -> Children:
@@ -28,7 +30,7 @@ def controls(entry: Entry) -> Children:
         dbc.Button(
             [icon("code-slash"), f" {title}"], id={"export": title}, size="sm", color="quiet"
         )
-        for title in PYTHON
+        for title in (PYTHON | SCORERS if is_expressible(entry.run) else PYTHON)
     ]
     files = [html.Strong("Take it away"), report_control([entry.id], "lesson"), *buttons]
     card = html.Div(
@@ -66,7 +68,12 @@ def export(_: Any, id: str) -> Children:
     if not ctx.triggered[0]["value"]:
         return no_update
     mine, title = desk(), ctx.triggered_id["export"]
-    entry, name = mine.board.get(id), PYTHON[title]
+    entry = mine.board.get(id)
+    if suffix := SCORERS.get(title):
+        return offer(
+            mine.start(lambda job: scorer_file(mine, job, entry, suffix)), entry.name + suffix
+        )
+    name = PYTHON[title]
     job = mine.start(lambda _: python_file(mine, entry, name))
     return offer(job, name if origin_of(mine, entry) else f"{name}.zip")
 

@@ -1,0 +1,21 @@
+"""A model as SQL or PMML, handed over only once its arithmetic has been tried on real rows."""
+
+from collections.abc import Collection
+
+from analytics.base.model import Model
+from analytics.dataset.dataset import Dataset
+from analytics.export.pmml import pmml_of
+from analytics.export.scorer import scorer_of
+from analytics.export.scoring import spread
+from analytics.export.sql import check, sql_of
+
+TRIAL_ROWS = 1_000
+
+
+def scoring_code(model: Model, data: Dataset, suffix: str, missing: Collection[str] = ()) -> str:
+    """`data` is the table before the recipe, and `suffix` is ".sql" or ".pmml"."""
+    rows = spread(data, TRIAL_ROWS)
+    scorer = scorer_of(model, rows, missing)
+    query = sql_of(scorer)
+    check(scorer, query, rows)
+    return query if suffix == ".sql" else pmml_of(scorer)

@@ -1,0 +1,147 @@
+"""Exported SQL, run in SQLite, and PMML, run in pypmml, give the model's own predictions."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics import InputError, fit
+from analytics.compose.example import example_frame
+from analytics.dataset.dataset import as_dataset
+from analytics.dataset.fields import code_text
+from analytics.export.code import scoring_code
+from analytics.methods.regression.linear import LinearModel
+
+AGE, REGION = 'a.ge"; DROP TABLE data; --', "<région> & 'co' 😀"
+INPUTS = [AGE, REGION, "income", "visits", "member", "grade"]
+REGIONS = {"east": "O'Hara", "north": 'say "hi"\\', "south": "a\nb --c", "west": "<w&t>"}
+TARGETS = {"left": {"yes": "it's so", "no": "<no>"}, "plan": {"basic": 1, "plus": 2, "top": 3}}
+COSTS = {"costs": {"it's so": {"<no>": 4}}}
+FORMULA = "if member = 'yes' and not income > mean(income) then sqrt(visits - 1) else visits / 2"
+RECIPE = [
+    {"step": "make_missing", "fields": ["visits"], "values": ["0"], "above": 9},
+    {"step": "derive", "name": "mix", "formula": FORMULA},
+    {"step": "impute", "fields": ["income", "member"], "indicators": True},
+    {"step": "outliers", "fields": [AGE]},
+    {"step": "transform", "fields": ["income"], "function": "log"},
+    {"step": "bin", "fields": ["visits"], "bins": 3},
+    {"step": "recode", "field": REGION, "names": {"O'Hara": "side", "<w&t>": "side"}},
+    {"step": "dummies", "fields": ["grade"]},
+    {"step": "drop_fields", "fields": ["sales", "months", "plan", "spend"]},
+    {"step": "balance"},
+]
+MODELS = {
+    "CART with surrogates": ("cart", "plan", {"prune": False, "max_depth": 12}),
+    "CART for a number": ("cart", "spend", {}),
+    "CART with costs": ("cart", "left", COSTS),
+    "CHAID": ("chaid", "plan", {}),
+    "QUEST": ("quest", "left", {}),
+    "C5.0": ("c50", "plan", {}),
+    "C5.0 with costs": ("c50", "left", COSTS),
+    "rule set": ("c50", "plan", {"output": "rules"}),
+    "decision list": ("decision_list", "left", {}),
+    "linear": ("linear", "spend", {}),
+    "linear, prepared": ("linear", "spend", {"auto_prepare": True}),
+    "GLM": ("glm", "spend", {"family": "gamma"}),
+    "logistic": ("logistic", "left", {}),
+    "multinomial": ("logistic", "plan", {}),
+    "discriminant": ("discriminant", "plan", {}),
+    "logistic after a recipe": ("logistic", "left", {"recipe": RECIPE, "inputs": None}),
+    "CHAID after a recipe": ("chaid", "left", {"recipe": RECIPE, "inputs": None}),
+}
+
+
+def table(rows, seed, gaps):
+    frame, random = example_frame(rows, seed), np.random.default_rng(seed)
+    frame = frame.assign(
+        region=frame.region.map(REGIONS),
+        grade=np.digitize(frame.age + random.normal(0, 9, rows), [35, 45, 55]),
+        **{name: frame[name].map(codes) for name, codes in TARGETS.items()},
+    ).rename(columns={"age": AGE, "region": REGION})
+    return frame.assign(**{it: frame[it].mask(random.random(rows) < gaps) for it in INPUTS})
+
+
+TRAINING = (
+    as_dataset(table(900, 0, 0.04)).edit("grade", level="ordinal").edit("plan", level="nominal")
+)
+LATER = table(150, 1, 0.2)[INPUTS]
+LATER.loc[:9, REGION], LATER.loc[5:14, "grade"], LATER.loc[20, "income"] = "unseen", 9, -5
+
+
+@cache
+def fitted(name):
+    method, target, options = MODELS[name]
+    return fit(method, TRAINING, target, **{"inputs": INPUTS} | options)
+
+
+def assert_same(found, expected):
+    expected = expected.drop(columns="segment", errors="ignore")
+    if len(expected.columns) > 1:
+        assert list(map(code_text, found.prediction)) == list(
+            map(code_text, expected.pop("prediction"))
+        )
+    np.testing.assert_allclose(found[list(expected)].astype(float), expected, rtol=1e-9, atol=1e-12)
+
+
+def in_sqlite(query, frame):
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.convert_dtypes().to_sql("data", database, index=False)  # whole numbers as integers
+        return pd.read_sql(query, database)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_sql(name):
+    model = fitted(name)
+    assert_same(in_sqlite(scoring_code(model, TRAINING, ".sql"), LATER), model.predict(LATER))
+
+
+@pytest.mark.skipif(not shutil.which("java"), reason="pypmml needs Java")
+@pytest.mark.parametrize("name", MODELS)
+def test_pmml(name):
+    from pypmml import Model
+
+    model = fitted(name)
+    scorer = Model.fromString(scoring_code(model, TRAINING, ".pmml"))
+    found = scorer.predict(LATER.to_json(orient="records", double_precision=15))
+    assert_same(pd.DataFrame(json.loads(found)), model.predict(LATER))
+
+
+def test_a_files_missing_codes_stay_missing_in_sql():
+    data = TRAINING.edit("income", missing_codes=((-9, -1),))
+    query = scoring_code(fitted("linear"), data, ".sql", ["99"])
+    coded = LATER.head(2).assign(income=[-3, 99])
+    assert_same(in_sqlite(query, coded), fitted("linear").predict(coded.assign(income=np.nan)))
+
+
+def test_an_absent_column_is_an_error_in_sql():
+    with pytest.raises(pd.errors.DatabaseError, match="no such column"):
+        in_sqlite(scoring_code(fitted("linear"), TRAINING, ".sql"), LATER.drop(columns="member"))
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "cause"),
+    [
+        ("naive_bayes", {}, "This kind of model"),
+        ("logistic", {"split": "member"}, "This kind of model"),
+        (
+            "logistic",
+            {"recipe": [{"step": "impute", "fields": ["income"], "method": "tree"}]},
+            "income is imputed",
+        ),
+    ],
+)
+def test_what_cannot_be_expressed_is_refused(method, options, cause):
+    with pytest.raises(InputError, match=cause):
+        scoring_code(fit(method, TRAINING, "left", INPUTS, **options), TRAINING, ".pmml")
+
+
+def test_a_scorer_that_disagrees_with_its_model_is_never_handed_over(monkeypatch):
+    model = fitted("linear")
+    monkeypatch.setattr(LinearModel, "estimate", lambda self, x: self.scores(x)[0] + 0.01)
+    with pytest.raises(InputError, match="differed"):
+        scoring_code(model, TRAINING, ".sql")
