@@ -1,7 +1,7 @@
 """Automatic smoothing and ARIMA beside statsforecast, on monthly series from the M3 competition.
 
 STATSFORECAST_PYTHON names the Python of an environment that has statsforecast. The timed rows use
-20 series, too few to rank accuracy; `python -m benchmarks.forecasting` does that on 571 (minutes).
+20 series, too few to rank accuracy; `python -m benchmarks.forecasting` does that, in minutes.
 """
 
 import json
@@ -61,7 +61,8 @@ def run() -> Iterator[Result]:
 
 
 if __name__ == "__main__":
-    for method in (*PEERS, "auto_forecast"):
-        print(method, judged(ours(method, UNSEEN), UNSEEN))
-    for model, _ in PEERS.values():
-        print(model, judged(theirs(model, UNSEEN)[0], UNSEEN))
+    for method, sample in (("smoothing", UNSEEN), ("arima", UNSEEN[::4])):
+        print(len(sample), "series")
+        print(PEERS[method][0], judged(theirs(PEERS[method][0], sample)[0], sample))
+        for key in (method, "auto_forecast"):
+            print(key, judged(ours(key, sample), sample))

@@ -121,7 +121,9 @@ class Rows:
                 coded = np.array([variable.place(it) for it in values], np.float64)
             else:
                 words = [word for it in values for word in re.split(r"[,;]?\s+|;", str(it).strip())]
-                coded = _finite(numbers_of(pd.Series(words), f"The future of {name}"), name)
+                coded = pd.to_numeric(np.array(words), errors="coerce").astype(np.float64)
+                if not np.isfinite(coded).all():
+                    raise InputError(f"Write the future of {name} as numbers with spaces between.")
             columns |= input_columns(variable, coded)
         return columns
 

@@ -25,7 +25,7 @@ class EitherFamily(Forecasting):
     def with_form(self, form: Mapping[str, Any]) -> Forecasting:
         family = Smoothing if "form" in form else Arima
         shared = self.model_dump(include=set(family.model_fields) - {"forms"})
-        return family.parse(shared | dict(form))
+        return family.parse(shared | {name: it for name, it in form.items() if name != "until"})
 
 
 def _in_words(answer: Any) -> Any:

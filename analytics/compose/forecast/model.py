@@ -40,7 +40,10 @@ class ForecastModel(Model):
             reasons = " ".join(list(dict.fromkeys(failures.values()))[:3])
             self.note(f"No forecast for {listed(failures)}. {reasons}", warning=True)
         if method.forms:
-            self.note("The forms come from an earlier model; their parameters were estimated anew.")
+            self.note(
+                "The forms come from an earlier model, and their parameters were estimated anew. "
+                "Only periods that it had not seen are held out."
+            )
         for remark in time.remarks:
             self.note(remark)
         concerned = defaultdict(list)
@@ -76,7 +79,11 @@ class ForecastModel(Model):
 
     def options_to_update(self) -> dict[str, Any]:
         """The options that fit the same forms to a longer file, whose end and future will differ."""
-        forms = {name: it.fit.form | {"period": it.period} for name, it in self.series.items()}
+        forms = {
+            name: it.fit.form
+            | {"period": it.period, "until": it.history.axis.label(len(it.history) - 1)}
+            for name, it in self.series.items()
+        }
         kept = {name: it for name, it in self.run.options.items() if name not in ("end", "future")}
         return kept | {"forms": forms}
 

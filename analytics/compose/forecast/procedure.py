@@ -86,15 +86,22 @@ class Forecasting(SeriesOptions, Composite):
         for name in names:
             method = self.with_form(self.forms[name]) if name in self.forms else self
             try:
-                outcomes[name] = method._fit_one(run, data, rows, name)
+                outcomes[name] = method._fit_one(
+                    run, data, rows, name, self.forms.get(name, {}).get("until")
+                )
             except InputError as error:  # one failing series does not stop the others
                 outcomes[name] = Failure(str(error) if name in str(error) else f"{name}: {error}")
         return outcomes
 
-    def _fit_one(self, run: Run, data: Dataset, rows: Rows, name: str) -> Forecaster:
+    def _fit_one(
+        self, run: Run, data: Dataset, rows: Rows, name: str, seen: str | None
+    ) -> Forecaster:
+        """`seen` is the last period that had a say in a saved form."""
         history = rows.history(name)
         model = self._learn(history, rows.typed_future())
         held = min(self.horizon, len(history) // 5) if self.holdout is None else self.holdout
+        if seen:
+            held = max(0, min(held, len(history) - 1 - history.axis.place(str(seen))))
         try:
             model.trial = self._try(run, data, rows, history, held) if held else None
         except InputError as error:

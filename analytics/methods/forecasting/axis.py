@@ -109,7 +109,7 @@ def timeline(
             f"{field} spans {places.max() + 1:,} periods, past the limit of {MOST_PERIODS:,}. "
             "Choose a longer interval."
         )
-    remarks = [f"Time comes from {field}, by {axis.noun}."]
+    remarks = [f"The field {field} places each row in its {axis.noun}."]
     if not known.all():
         remarks.append(f"{count((~known).sum(), 'row')} with no {field} left out.")
     for place in _partial_ends(axis, distinct):

@@ -15,6 +15,7 @@ Dates = NDArray[np.datetime64]
 UNITS = {"year": "Y", "month": "M", "day": "D", "hour": "h", "minute": "m", "second": "s"}
 MONDAY = np.datetime64("1970-01-05")
 LOOKS_DATED = re.compile(r"\d{4}|\d\W\d+\W\d|^[a-z]{3}\W\d\d$", re.I)
+ZONE = re.compile(r"(?<=:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)$")  # dropped: the local clock sets the day
 DAYS = [
     f"{order} {year}"
     for order in ("%d %m", "%m %d", "%d %b", "%b %d", "%d %B", "%B %d")
@@ -27,11 +28,12 @@ CLOCKS = ("", " %H:%M", " %H:%M:%S")
 def read_dates(texts: pd.Index) -> Dates | None:
     """Distinct texts as dates, all in one format; None if no format fits them all.
 
-    Where 01/02/2020 could be read either way, the reading with the most even steps is taken.
+    Where 01/02/2020 could be read either way, the reading with the most even steps is taken,
+    and of equals the one that spans longer.
     """
     if not len(texts) or not LOOKS_DATED.search(str(texts[0])):
         return None
-    plain = texts.astype(str).str.strip()
+    plain = texts.astype(str).str.strip().str.replace(ZONE, "", regex=True)
     quarters = plain.str.upper().str.replace(r"^Q([1-4])\W*(\d{4})$", r"\2Q\1", regex=True)
     if quarters.str.fullmatch(r"[12]\d{3}\W?Q[1-4]").all():
         plain = quarters.map(lambda it: f"{it[:4]}-{3 * int(it[-1]) - 2:02}")
@@ -46,9 +48,9 @@ def read_dates(texts: pd.Index) -> Dates | None:
     return min(readings, key=_unevenness, default=None)
 
 
-def _unevenness(dates: Dates) -> float:
+def _unevenness(dates: Dates) -> tuple[float, float]:
     steps = np.diff(np.unique(dates)).astype(np.float64)
-    return float(steps.max() / np.median(steps)) if len(steps) else 0.0
+    return (steps.max() / np.median(steps), -steps.sum()) if len(steps) else (0, 0)
 
 
 def ordinals(dates: Dates, interval: Interval) -> Ints:

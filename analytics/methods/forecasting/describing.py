@@ -7,6 +7,7 @@ import pandas as pd
 
 from analytics.base.report import Block, Format, Report, Score, Table
 from analytics.methods.forecasting import charts
+from analytics.methods.forecasting.arima import ArimaFit
 from analytics.methods.forecasting.forecaster import Forecaster
 from analytics.words import count, listed, number, percent
 
@@ -34,6 +35,8 @@ def describe_one(model: Forecaster, steps: int) -> Report:
         note = (
             f"Without the last {count(len(trial.table), history.axis.noun)}, the same settings gave "
             f"{trial.title}, which is judged here. The other tabs use every period."
+        ) + " The trial knew the inputs' true values." * bool(
+            history.inputs and isinstance(model.fit, ArimaFit)
         )
         held = trial.table.set_axis(
             history.axis.labels(np.arange(len(history))[-len(trial.table) :])
@@ -94,8 +97,13 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
         "Charts": [charts.fan_chart(model, steps, wide=False) for model in each[:MOST_FANS]],
         "Models": [Table.of("Models", overview, formats=FORMATS)],
         "Forecasts": [
-            Table.of("Forecasts", stacked([forecast_table(it, steps) for it in each])),
-            charts.close_up(each[0], steps),
+            Table.of(
+                "Forecasts",
+                stacked(
+                    [forecast_table(it, steps).assign(Ahead=range(1, steps + 1)) for it in each]
+                ),
+            ),
+            charts.close_up(each[0], steps).model_copy(update={"wide": True}),
         ],
         "Fit": [
             Table.of("Summary of fit", summary, formats=FORMATS),

@@ -48,7 +48,8 @@ def accuracy(actual: Floats, predicted: Floats, yardstick: float) -> dict[str, f
     """Over the periods that have both. Percentages are undefined where a value is zero."""
     known = ~np.isnan(actual - predicted)
     misses, sizes = np.abs(actual - predicted)[known], np.abs(actual[known])
-    shares = misses / sizes if sizes.all() else np.full(1, np.nan)
+    with np.errstate(over="ignore"):
+        shares = misses / sizes if sizes.all() else np.full(1, np.nan)
     return {
         "RMSE": root_mean_square(misses),
         "MAE": float(misses.mean()),

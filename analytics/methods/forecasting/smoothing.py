@@ -70,7 +70,7 @@ class SmoothingFit:
 
     @property
     def title(self) -> str:
-        return FORMS[self.key].title + ", relative errors" * self.relative
+        return FORMS[self.key].title + " (relative errors)" * self.relative
 
     @property
     def form(self) -> dict[str, Any]:
@@ -100,6 +100,7 @@ class SmoothingFit:
     def parameters(self) -> dict[str, tuple[float, float]]:
         """Each weight and its standard error, which a weight that was given lacks."""
         spreads = np.sqrt(np.abs(covariance(self.problem, self.values, self.free).diagonal()))
+        spreads[spreads > 1] = np.nan  # wider than a weight's whole range: the data cannot say
         errors = dict(zip(self.free.tolist(), spreads.tolist(), strict=True))
         return {
             WEIGHTS[place]: (float(self.values[place]), errors.get(place, np.nan))
@@ -215,7 +216,7 @@ def _estimate(
         [it for it in weights if it not in given] + [LEVEL] + [TREND] * bool(form.trend)
     )
     bounds = np.array(
-        [(1e-4, 1), (0, 1), (0, 1), (0.8, 0.98), (-np.inf, np.inf), (-np.inf, np.inf)]
+        [(1e-3, 1), (0, 1), (0, 1), (0.8, 0.98), (-np.inf, np.inf), (-np.inf, np.inf)]
     )
     tries = []
     for alpha, gamma in STARTS:

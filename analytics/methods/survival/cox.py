@@ -50,13 +50,6 @@ class Cox(Regression, SurvivalOptions):
         "to exact when there are many.",
         expert=True,
     )
-    horizon: float | None = option(
-        None,
-        "Predict by time",
-        "Scored rows get their chance of the event by this time. Automatic takes the median time.",
-        ge=0,
-        expert=True,
-    )
 
     def fit(self, cases: Cases) -> "CoxModel":
         terms, matrix = Terms.learn(cases, self)
@@ -67,7 +60,7 @@ class Cox(Regression, SurvivalOptions):
         search.partial.tolerance = 1e-15
         covariance = invert(square(search.variation, selection.columns))
         solution = maximise(search.partial, matrix, np.zeros((1, len(covariance))), covariance)
-        model = CoxModel(cases, self, selection, search.partial, solution, self.horizon)
+        model = CoxModel(cases, self, selection, search.partial, solution)
         model.check_limit(solution, matrix, "can put some rows' events in perfect order")
         if self.ties == "efron" and (terms.cases.weights != 1).any():
             model.note(
@@ -103,7 +96,6 @@ class CoxSearch(LikelihoodSearch):
         self.method, self.partial = method, PartialLikelihood(lives, method.ties == "efron")
         super().__init__(cases, matrix, self.partial, np.exp)
         self.rows = float(self.partial.observed.sum())  # it is the events that carry information
-        self.room = self.rows + 1
 
     def parameters(self, columns: int) -> int:
         return columns - 1

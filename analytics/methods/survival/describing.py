@@ -71,7 +71,7 @@ def describe(model: SurvivalModel) -> Report:
             ),
         ],
     }
-    readings = [_strongest(model, ratios, omnibus["p"].iloc[0]), verdict(test)]
+    readings = [_strongest(model, ratios, omnibus["p"].iloc[0]), verdict(model, test)]
     return report + Report(readings=readings, sections=sections) + model.selection.report()
 
 
@@ -122,8 +122,9 @@ def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
         rows = count(gaps.any(axis=1).sum(), "test row")
         text = f"{rows} with no known {names}: scored using {model.fallback}."
         notices.append(Notice(text=text))
+    when = "within a further" if model.method.so_far else f"by {model.time}"
     text = (
-        f"Scored rows get their chance of the event by {model.time} {number(model.horizon)}. Nothing "
+        f"Scored rows get their chance of the event {when} {number(model.horizon)}. Nothing "
         f"is predicted beyond {number(model.ends.max())}, since no training row was watched for longer."
     )
     return [*notices, Notice(text=text)]

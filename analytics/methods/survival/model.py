@@ -31,7 +31,6 @@ class SurvivalModel(EquationModel):
         selection: Selection,
         likelihood: PartialLikelihood,
         solution: Solution,
-        horizon: float | None,
     ) -> None:
         estimates = solution.estimates * (np.arange(solution.estimates.size) > 0)  # no constant
         super().__init__(training, selection, estimates, ["log relative hazard"])
@@ -42,18 +41,17 @@ class SurvivalModel(EquationModel):
         )
         self.starts = np.searchsorted(self.sets.strata, np.arange(len(self.strata_values) + 1))
         self.ends = self.sets.times[self.starts[1:] - 1]  # the longest time in each stratum
-        if horizon is not None and horizon > self.ends.max():
+        if (horizon := method.horizon) is not None and horizon > self.ends.max():
             raise InputError(
                 f"No training row lasts beyond {self.time} {number(self.ends.max())}, so nothing "
                 f"can be predicted by {number(horizon)}. Choose an earlier time."
             )
-        self._horizon = horizon
 
     @cached_property
     def horizon(self) -> float:
         """The time by which `predict` gives the chance of the event, unless told otherwise."""
-        if self._horizon is not None:
-            return self._horizon
+        if self.method.horizon is not None:
+            return self.method.horizon
         lives = self.likelihood.lives
         return float(np.quantile(lives.time, 0.5, weights=lives.weights, method="inverted_cdf"))
 
@@ -140,6 +138,7 @@ class SurvivalModel(EquationModel):
     def tabulate(
         self, data: Dataset, ahead: float | str | None = None, past: str | None = None
     ) -> pd.DataFrame:
+        past = past or (self.time if self.method.so_far else None)
         chance = self.chances(data, self.horizon if ahead is None else ahead, past)[:, 0]
         codes, positive = self.target.categories, self.training.positive
         event = codes[positive]

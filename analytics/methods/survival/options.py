@@ -39,6 +39,19 @@ class SurvivalOptions(Method):
         widget="field",
         blank="none",
     )
+    horizon: float | None = option(
+        None,
+        "Score this far ahead",
+        "Scored rows get their chance of the event within this time. Automatic takes the median time.",
+        ge=0,
+        expert=True,
+    )
+    so_far: bool = option(
+        False,
+        "Score from survival so far",
+        "Look ahead from the time that each scored row has already lasted, rather than from zero.",
+        expert=True,
+    )
 
     def judged_on(self) -> str:
         return self.model_dump_json(include={"time", "positive"})

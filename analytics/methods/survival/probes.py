@@ -158,6 +158,6 @@ class Proportionality(Probe):
                 f"The model has no coefficient for {self.field or 'any input'}. Choose an input."
             )
         return [
-            Text(text=verdict(schoenfeld_test(model))),
+            Text(text=verdict(model, schoenfeld_test(model))),
             *schoenfeld_plots(model, columns[:MOST_PLOTS]),
         ]

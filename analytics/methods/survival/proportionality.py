@@ -42,8 +42,12 @@ def _clock(model: SurvivalModel) -> Floats:
     return np.asarray(1 - np.append(1, survival)[np.searchsorted(pooled.times, model.sets.times)])
 
 
-def verdict(test: pd.DataFrame) -> str:
+def verdict(model: SurvivalModel, test: pd.DataFrame) -> str:
     """Among many tests one will be small by chance, so each must pass Bonferroni's stricter bar."""
+    if model.runaway.any() or np.ptp(model.sets.times[model.likelihood.eventful]) == 0:
+        return (
+            "Proportionality cannot be judged without finite coefficients and several event times."
+        )
     each = test["p"].iloc[:-1].sort_values()
     if len(failing := each.index[each < 0.05 / len(each)]):
         return (

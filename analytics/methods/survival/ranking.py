@@ -42,15 +42,12 @@ class AtRisk(Probe):
         "The length of a period, in the time field's units.",
         gt=0,
         le=1e15,
-        when={"at": ""},
     )
-    periods: int = option(
-        5, "Periods", "How many intervals to look ahead.", ge=1, le=MOST_PERIODS, when={"at": ""}
-    )
+    periods: int = option(5, "Periods", "How many intervals to look ahead.", ge=1, le=MOST_PERIODS)
     at: str | None = option(
         None,
         "Or at a time field",
-        "A field that says how far ahead to look for each row.",
+        "A field that says how far ahead to look for each row, in place of the intervals.",
         widget="field",
         levels=("continuous", "ordinal"),
         blank="regular intervals",

@@ -162,6 +162,14 @@ def test_the_holdout_is_unseen_even_by_the_recipe():
     assert first.table["naive"].tolist()[3:] == FRAME.coast[51:60].tolist()
 
 
+def test_an_update_keeps_the_form_and_is_judged_on_the_new_periods():
+    model = fit("arima", FRAME, "campus")
+    updated = model.update(subscribers(LATER_MONTHS))
+    assert updated.one().title == model.one().title
+    assert updated.tables["Forecasts"].index[0] == "Jul 2025"
+    assert updated.tables["Holdout forecasts"].index[[0, -1]].tolist() == ["Jan 2025", "Jun 2025"]
+
+
 def test_one_failing_series_does_not_stop_the_others():
     model = fit("smoothing", FRAME.assign(flat=1.0), "city", series=["flat", "coast"])
     assert list(model.forecast(2).index.unique("series")) == ["city", "coast"]
