@@ -32,30 +32,30 @@ def by_statsmodels(x: np.ndarray, y: np.ndarray, is_logistic: bool) -> Any:
     return sm.Logit(y, x).fit(disp=0) if is_logistic else sm.OLS(y, x, hasconst=True).fit()
 
 
-def forward_loop(frame: pd.DataFrame, is_logistic: bool) -> float:
-    """Forward selection as it is usually written: refit for every candidate. Gives the AIC."""
+def stepwise_loop(frame: pd.DataFrame, is_logistic: bool) -> float:
+    """Stepwise as it is usually written: refit for each field in or out. Gives the AIC."""
     coded, y = dummies(frame), outcome(frame)
     x, owners = coded.to_numpy(), np.array([name.split("_")[0] for name in coded])
 
-    def aic(names: list[str]) -> float:
-        return float(by_statsmodels(x[:, np.isin(owners, names)], y, is_logistic).aic)
+    def aic(names: set[str]) -> float:
+        return float(by_statsmodels(x[:, np.isin(owners, list(names))], y, is_logistic).aic)
 
-    chosen, best = [], aic([])
-    while trials := {name: aic([*chosen, name]) for name in set(owners) - set(chosen)}:
-        name = min(trials, key=trials.__getitem__)
-        if trials[name] >= best:
-            break
-        chosen, best = [*chosen, name], trials[name]
-    return best
+    chosen: set[str] = set()
+    best = aic(chosen)
+    while True:
+        value, name = min((aic(chosen ^ {name}), name) for name in set(owners))
+        if value >= best:
+            return best
+        chosen, best = chosen ^ {name}, value
 
 
 def stepwise(size: str, frame: pd.DataFrame, method: str, target: float) -> Result:
     is_logistic = method == "logistic"
     ours = partial(fit, method, frame, "y", selection="stepwise", criterion="aic")
-    start, theirs = perf_counter(), forward_loop(frame, is_logistic)
+    start, theirs = perf_counter(), stepwise_loop(frame, is_logistic)
     peers = {"statsmodels loop": perf_counter() - start}  # once is enough for the large table
     if size == "small":
-        peers["statsmodels loop"] = seconds(partial(forward_loop, frame, is_logistic), budget=0)
+        peers["statsmodels loop"] = seconds(partial(stepwise_loop, frame, is_logistic), budget=0)
         start_from = "glm(y ~ 1, binomial, d)" if is_logistic else "lm(y ~ 1, d)"
         call = f'step({start_from}, reformulate(setdiff(names(d), "y")), trace = 0)'
         peers["R step"] = r_seconds("stats", call, frame)

@@ -108,6 +108,3 @@ def check_size(cases: Cases, columns: int) -> None:
             f"{MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. "
             f"{advice if widest.is_category else 'Use fewer inputs'}."
         )
-
-
-_mean_and_spread, _check_size = mean_and_spread, check_size

@@ -9,7 +9,7 @@ from scipy import special
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.methods.regression.classifying import check_classes
-from analytics.methods.regression.gram import Columns, square, stacked, sweep
+from analytics.methods.regression.gram import Columns, log_determinants, square, sweep
 from analytics.methods.regression.search import Fit, Search, Tests, prediction_errors
 
 
@@ -83,10 +83,12 @@ class WilksSearch(Search):
         return Fit(columns, estimates, float(self.rows * log_lambda))
 
     def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
-        return np.maximum(-self._log_ratios(fit, groups) * self.rows, 0)
+        within, total = (log_determinants(it, groups) for it in self._swept(fit))
+        return np.maximum((total - within) * self.rows, 0)
 
     def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
-        return np.maximum(self._log_ratios(fit, groups) * self.rows, 0)
+        within, total = (log_determinants(-it, groups) for it in self._swept(fit))
+        return np.maximum((within - total) * self.rows, 0)
 
     def test(self, changes: Floats, widths: Ints, larger: Ints) -> Tests:
         others = larger - widths - 1
@@ -98,10 +100,6 @@ class WilksSearch(Search):
     def figures(self, fit: Fit) -> dict[str, float]:
         return {"Wilks' lambda": np.exp(fit.deviance / self.rows)}
 
-    def _log_ratios(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
-        """Each group's determinant within groups over its total one, once the model is swept out."""
-        ratios = np.zeros(len(groups))
-        for sign, gram in ((1, self.scatter.within), (-1, self.scatter.total)):
-            for places, _, blocks in stacked(sweep(gram, fit.columns[1:]), groups):
-                ratios[places] += sign * np.linalg.slogdet(blocks)[1]
-        return ratios
+    def _swept(self, fit: Fit) -> tuple[Floats, Floats]:
+        inside = fit.columns[1:]
+        return sweep(self.scatter.within, inside), sweep(self.scatter.total, inside)

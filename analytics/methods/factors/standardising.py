@@ -50,8 +50,8 @@ class Standardiser:
             with np.errstate(over="ignore"):
                 np.subtract(_values(part, x), mean, out=out)
                 out /= spread
-            out[np.isnan(out)] = 0
-            out.clip(-FARTHEST, FARTHEST, out=out)
+            if not -FARTHEST < out.min(initial=0) <= out.max(initial=0) < FARTHEST:
+                np.nan_to_num(out, copy=False).clip(-FARTHEST, FARTHEST, out=out)
         return matrix
 
 
@@ -74,4 +74,4 @@ def _values(part: Part, x: Floats) -> Floats:
     column = x[:, part.input]
     if part.codes is None:
         return column
-    return np.append(part.codes, np.nan)[np.nan_to_num(column, nan=-1).astype(np.intp)]
+    return np.append(part.codes, np.nan).take(np.fmin(column, len(part.codes)).astype(np.intp))

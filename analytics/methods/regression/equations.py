@@ -102,7 +102,7 @@ class EquationModel(Model):
 
     def stands_alone(self, column: Column) -> bool:
         """Whether the column can change while all the others stay fixed."""
-        return not any(len(it) > 1 and set(it) & set(column.effect) for it in self.terms.effects)
+        return self.terms.multiplied.isdisjoint(column.effect)
 
 
 def interval_plot(title: str, frame: pd.DataFrame, x_title: str, neutral: float) -> list[Block]:

@@ -1,10 +1,13 @@
 """Arithmetic on Gram matrices: the sums of squares and cross-products of a design's columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel_simd
 
 Columns = list[int]
 BLOCK = 2_048  # rows at a time, so that the weighted copy stays in the processor's cache
@@ -31,7 +34,9 @@ def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     Afterwards the block of the other columns holds their residual cross-products, the block of
     `columns` holds minus its inverse, and the blocks between hold the coefficients.
     """
-    inverse, rows = np.linalg.inv(square(gram, columns)), gram.take(columns, axis=0)
+    columns = np.asarray(columns, np.intp)
+    rows = gram.take(columns, axis=0)
+    inverse = np.linalg.inv(rows.take(columns, axis=1))
     coefficients = inverse @ rows
     swept = gram - rows.T @ coefficients
     coefficients[:, columns] = -inverse
@@ -39,42 +44,68 @@ def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     return np.asarray(swept)
 
 
-def independent(gram: Floats, columns: Columns, floors: Floats) -> Columns:
-    """The columns that keep more than their floor of variation, given those before them."""
-    if len(columns) == 1:
-        return columns if gram[columns[0], columns[0]] > floors[columns[0]] else []
-    left = square(gram, columns)
-    try:
-        if (np.linalg.cholesky(left).diagonal() ** 2 > floors[columns]).all():
-            return columns
-    except np.linalg.LinAlgError:
-        pass
-    factor, kept = np.zeros_like(left), []
-    for k, column in enumerate(columns):  # the same factorisation, skipping the empty pivots
-        rest = left[k:, k] - factor[k:, :k] @ factor[k, :k]
-        if rest[0] > floors[column]:
-            factor[k:, k] = rest / np.sqrt(rest[0])
-            kept.append(column)
-    return kept
+class Pivots(NamedTuple):
+    """Each column of some groups, once the columns before it in its group are taken out."""
+
+    owners: Ints  # the place of the column's group
+    left: Floats  # the variation that it has left; 0 for a redundant column
+    reduced: Floats  # its entry in a vector that was eliminated along with it
 
 
-def stacked(gram: Floats, groups: Sequence[Columns]) -> Iterator[tuple[Columns, Ints, Floats]]:
-    """The groups' diagonal blocks, stacked by size: their places, their columns and the blocks."""
-    by_size: dict[int, Columns] = {}
-    for place, group in enumerate(groups):
-        by_size.setdefault(len(group), []).append(place)
-    for places in by_size.values():
-        columns = np.array([groups[place] for place in places])
-        yield places, columns, gram[columns[:, :, None], columns[:, None, :]]
+def pivots(
+    gram: Floats,
+    groups: Sequence[Columns],
+    floors: Floats | None = None,
+    vector: Floats | None = None,
+) -> Pivots:
+    """A column with no more than its floor left is redundant."""
+    sizes = np.array([len(group) for group in groups], np.int64)
+    columns = np.fromiter(chain.from_iterable(groups), np.int64)
+    limits = 1e-14 * np.abs(gram.diagonal()[columns]) if floors is None else floors[columns]
+    reduced = np.zeros(len(columns)) if vector is None else vector[columns]
+    left = _eliminate(np.ascontiguousarray(gram), columns, sizes, limits, reduced)
+    return Pivots(np.arange(len(groups)).repeat(sizes), left, reduced)
+
+
+@kernel_simd
+def _eliminate(gram: Floats, columns: Ints, sizes: Ints, floors: Floats, reduced: Floats) -> Floats:
+    """A Cholesky factorisation of each group's block, which skips the empty pivots."""
+    left, start = np.zeros(len(columns)), 0
+    for size in sizes:
+        factor = np.zeros((size, size))
+        for k in range(size):
+            rest = 0.0
+            for j in range(k + 1):
+                rest = gram[columns[start + k], columns[start + j]]
+                for i in range(j):
+                    rest -= factor[k, i] * factor[j, i]
+                if j < k and factor[j, j] > 0:
+                    factor[k, j] = rest / factor[j, j]
+                    reduced[start + k] -= factor[k, j] * reduced[start + j]
+            if rest > floors[start + k]:
+                left[start + k], factor[k, k] = rest, np.sqrt(rest)
+            reduced[start + k] = reduced[start + k] / factor[k, k] if factor[k, k] > 0 else 0.0
+        start += size
+    return left
+
+
+def independent(gram: Floats, groups: Sequence[Columns], floors: Floats) -> list[Columns]:
+    """Each group without its redundant columns."""
+    left = iter(pivots(gram, groups, floors).left.tolist())
+    return [[column for column in group if next(left)] for group in groups]
 
 
 def quadratic_forms(vector: Floats, matrix: Floats, groups: Sequence[Columns]) -> Floats:
     """v' inverse(M) v within each group of columns: the shape of every score and Wald test."""
-    forms = np.empty(len(groups))
-    for places, columns, blocks in stacked(steadied(matrix), groups):
-        parts = vector[columns]
-        forms[places] = (parts * np.linalg.solve(blocks, parts[..., None])[..., 0]).sum(axis=1)
-    return np.maximum(forms, 0)
+    found = pivots(matrix, groups, vector=vector)
+    return np.bincount(found.owners, found.reduced**2, len(groups)).astype(float)
+
+
+def log_determinants(gram: Floats, groups: Sequence[Columns]) -> Floats:
+    found = pivots(gram, groups)
+    return np.bincount(found.owners, np.log(np.maximum(found.left, 1e-300)), len(groups)).astype(
+        float
+    )
 
 
 def steadied(information: Floats) -> Floats:

@@ -26,6 +26,8 @@ Z_95 = special.ndtri(0.975)
 class LikelihoodSearch(Search):
     """One pass over the rows gives the score test of every candidate, with no refitting."""
 
+    slack = 0.2
+
     def __init__(
         self,
         cases: Cases,

@@ -25,11 +25,16 @@ class Multinomial(Likelihood):
         self.constants = np.log(self.totals[1:] / self.totals[0])
 
     def at(self, scores: Floats) -> Point:
-        top = scores.max(axis=0, initial=0)  # taken out of every exponent, so that none overflows
-        odds = np.exp(scores - top)
-        total = odds.sum(axis=0) + np.exp(-top)
-        misfit = top - np.einsum("kn,kn->n", self.observed, scores) + np.log(total)
-        return Point(scores, odds / total, float(2 * (self.weights @ misfit)))
+        # Where an exponent could overflow, each row's largest is taken out of them all.
+        top = scores.max(axis=0, initial=0) if scores.max() > 600 else np.zeros(1)
+        odds = scores - top
+        total = np.exp(odds, out=odds).sum(axis=0)
+        total += np.exp(-top)
+        odds /= total
+        misfit = np.log(total, out=total)
+        misfit += top
+        misfit -= np.einsum("kn,kn->n", self.observed, scores)
+        return Point(scores, odds, float(2 * (self.weights @ misfit)))
 
     def slopes(self, point: Point) -> Floats:
         return (self.observed - point.means) * self.weights

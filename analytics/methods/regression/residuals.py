@@ -92,7 +92,11 @@ class Residuals:
         dots = Series(kind="points", x=self.model.terms.cases.ids[shown] + 1, y=cook[shown])
         note = "A row that stands far above the rest pulls the equation towards itself."
         return Chart(
-            title="Influence", x_title="Row", y_title="Cook's distance", series=[dots], note=note
+            title="Influence of each row",
+            x_title="Row",
+            y_title="Cook's distance",
+            series=[dots],
+            note=note,
         )
 
 

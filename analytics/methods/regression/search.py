@@ -30,6 +30,7 @@ class Search(ABC):
 
     statistic = "Chi-square"
     equations = 1  # coefficients for each column
+    slack = 0.0  # the share by which `gains` and `losses` may be out
 
     def __init__(self, cases: Cases, matrix: Floats) -> None:
         self.cases, self.matrix = cases, matrix

@@ -15,7 +15,8 @@ from analytics.methods.regression.terms import Terms
 
 Effects = dict[Effect, Columns]
 PRODUCT_TOLERANCE = 1e-10  # a power is always nearly collinear with its parents
-SHORTLIST = 3  # how many of the likeliest moves are refitted under AIC, AICc and BIC
+SHORTLIST = 4  # the most moves that are refitted at one step under AIC, AICc and BIC
+TIE = 1e-5
 
 
 class Step(NamedTuple):
@@ -47,6 +48,9 @@ class Stepper:
             effect: parents(effect) & terms.effects.keys() if method.hierarchical else set()
             for effect in terms.effects
         }
+        names = terms.cases.names
+        by_name = sorted(terms.effects, key=lambda it: (len(it), sorted(names[i] for i in it)))
+        self.ranks = {effect: rank for rank, effect in enumerate(by_name)}
         is_main = [len(column.parts) < 2 for column in terms.columns]
         tolerances = np.where(is_main, method.tolerance, PRODUCT_TOLERANCE)
         rounding = 1e-12 * search.products.diagonal()
@@ -54,15 +58,8 @@ class Stepper:
 
     def everything(self) -> Effects:
         """Every effect, less redundant columns. Of two copies, the one first by name is kept."""
-        order = sorted(
-            self.terms.effects,
-            key=lambda effect: (
-                len(effect),
-                sorted(self.terms.cases.inputs[i].name for i in effect),
-            ),
-        )
-        offered = [column for effect in order for column in self.terms.effects[effect]]
-        kept = set(independent(self.search.variation, offered, self.floors))
+        offered = [column for effect in self.ranks for column in self.terms.effects[effect]]
+        kept = set(independent(self.search.variation, [offered], self.floors)[0])
         groups = ((it, [c for c in own if c in kept]) for it, own in self.terms.effects.items())
         return {effect: columns for effect, columns in groups if columns}
 
@@ -97,15 +94,11 @@ class Stepper:
 
     def entries(self, step: Step) -> list[Move]:
         """The effects outside the model that have something to add, and room to add it."""
-        left, size = self.leftover(step), len(step.fit.columns)
-        outside = {
-            effect: fresh
-            for effect, columns in self.terms.effects.items()
-            if effect not in step.effects
-            and (fresh := independent(left, columns, self.floors))
-            and size + len(fresh) <= self.search.room
-        }
-        return self._moves(step, outside, entering=True)
+        outside = {it: own for it, own in self.terms.effects.items() if it not in step.effects}
+        fresh = independent(self.leftover(step), list(outside.values()), self.floors)
+        room = self.search.room - len(step.fit.columns)
+        usable = {it: own for it, own in zip(outside, fresh, strict=True) if 0 < len(own) <= room}
+        return self._moves(step, usable, entering=True)
 
     def _enter(self, step: Step) -> Step | None:
         if len(step.effects) >= self.limit:
@@ -135,19 +128,23 @@ class Stepper:
         def value(deviance: float, columns: int) -> float:
             return self.search.information_criterion(self.method.criterion, deviance, columns)
 
-        def guess(move: Move) -> float:
+        def hope(move: Move) -> float:
+            """The best that a refit is likely to show, allowing for the quick test's error."""
             sign = -1 if move.effect in step.effects else 1
-            size = len(step.fit.columns) + sign * len(move.columns)
-            return round(value(step.fit.deviance - sign * move.change, size), 6)
+            change = sign * move.change + self.search.slack * (move.change + 1)
+            return value(
+                step.fit.deviance - change, len(step.fit.columns) + sign * len(move.columns)
+            )
 
-        def actual(trial: Step) -> float:
-            return round(value(trial.fit.deviance, len(trial.fit.columns)), 6)
-
-        hopeful = [
-            it for it in sorted(moves, key=guess)[:SHORTLIST] if guess(it) < actual(step) + 2
-        ]
-        best = min([step, *(self._take(step, move) for move in hopeful)], key=actual)
-        return None if best is step else best
+        best, least = None, value(step.fit.deviance, len(step.fit.columns)) - TIE
+        for hoped, move in sorted(
+            zip(map(hope, moves), moves, strict=True), key=lambda it: round(it[0], 5)
+        )[:SHORTLIST]:
+            if hoped < least:
+                trial = self._take(step, move)
+                if (found := value(trial.fit.deviance, len(trial.fit.columns))) < least:
+                    best, least = trial, found - TIE
+        return best
 
     def _take(self, step: Step, move: Move) -> Step:
         name = self.terms.effect_name(move.effect)
@@ -171,15 +168,11 @@ class Stepper:
         widths = np.array([len(group) for group in groups])
         changes = (self.search.gains if entering else self.search.losses)(step.fit, groups)
         tests = self.search.test(changes, widths, len(step.fit.columns) + widths * entering)
-        figures = (column.tolist() for column in (changes, *tests))
-        return sorted(
-            map(Move, effects, groups, *figures),
-            key=lambda it: (
-                float(f"{it.p:.8g}"),
-                round(it.df - it.change, 5),  # where p is too small to tell them apart
-                sorted(self.terms.cases.inputs[place].name for place in it.effect),
-            ),
-        )
+        moves = list(map(Move, effects, groups, *(it.tolist() for it in (changes, *tests))))
+        by_name = [self.ranks[effect] for effect in effects]
+        strength = (tests.df - changes).round(5)  # for when p is too small to tell them apart
+        order = np.lexsort((by_name, strength, np.log(tests.p + 1e-300).round(6)))
+        return [moves[place] for place in order.tolist()]
 
 
 def columns_of(effects: Effects) -> Columns:

@@ -107,6 +107,11 @@ class Terms:
         """The places of the inputs that some term uses."""
         return sorted({place for effect in self.effects for place in effect})
 
+    @cached_property
+    def multiplied(self) -> set[int]:
+        """The places of the inputs that are in a product or power."""
+        return {place for effect in self.effects if len(effect) > 1 for place in effect}
+
     @property
     def scales(self) -> Floats:
         return np.array([column.scale for column in self.columns])

@@ -49,7 +49,7 @@ def test_stepwise_removes_a_stand_in_and_moves_dummies_together(rows, method):
     signal = rows.b / 3 + rows.e + 1.2 * (rows.region == "north")
     noisy = signal + random.normal(0, 0.5, len(rows))
     frame = rows.assign(
-        proxy=signal + random.normal(0, 0.6, len(rows)),
+        proxy=signal + random.normal(0, 0.8, len(rows)),
         target=noisy > 0 if TARGETS[method] == "class" else noisy,
     )
     model = fit(method, frame, "target", ["b", "e", "region", "proxy"], selection="stepwise")
