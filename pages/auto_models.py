@@ -1,13 +1,15 @@
 from typing import Any
 
+import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
 from analytics.base.report import View
 from analytics.compose.run import Run
+from analytics.workspace.board import LONGEST_NAME
 from analytics.workspace.records import Entry
 from components.lesson import lesson_layout
 from components.server import desk
-from components.site import Children, Lesson, Page, go_to, link_to, toast
+from components.site import Children, Lesson, Page, go_to, link_to
 from components.waiting import follow
 
 
@@ -30,13 +32,20 @@ def take_row(event: dict[str, Any] | None, id: str) -> Children:
     mine = desk()
     contest = mine.board.get(id)
     leaderboard = next(it for it in mine.board.report(id).blocks if isinstance(it, View))
-    run = Run.model_validate(dict(contest.run) | leaderboard.data["rows"][int(place)]["run"])
+    row = leaderboard.data["rows"][int(place)]
+    run, known = (
+        Run.model_validate(dict(contest.run) | row["run"]),
+        {it.id for it in mine.board.all()},
+    )
 
-    def arrive(entry: Entry) -> None:
+    def arrive(entry: Entry) -> Children:
+        if entry.id not in known:
+            entry = mine.board.rename(entry.id, row["name"][:LONGEST_NAME])
         if action == "open":
             return go_to(link_to(entry))
         set_props("board-count", {"children": len(mine.board)})
-        return toast(f"{entry.name} is on the board.")
+        words = [f"{entry.name} is on the ", dcc.Link("board", href="/board"), "."]
+        return dbc.Alert(words, color="success", duration=4_000, key=entry.id)
 
     return follow(
         mine.start(lambda job: mine.board.fit(job, contest.data_id, run)), arrive, "Fitting"

@@ -28,6 +28,7 @@ class Outcome:
     kind: TargetKind | None
     inputs: tuple[str, ...]
     complete: bool
+    name: str = ""  # where the fitted model knows a better one than its settings give
 
 
 def assess(run: Run, model: Model, data: Dataset) -> Outcome:
@@ -42,7 +43,14 @@ def assess(run: Run, model: Model, data: Dataset) -> Outcome:
         first = Report(sections={title: [] for title in list(report.sections)[:1]})
         report = lead + first + Report(sections=judged.sections) + report + Report(notices=notices)
     inputs = tuple(variable.name for variable in model.inputs)
-    return Outcome(report, predictions, target_kind(model.target), inputs, model.complete)
+    return Outcome(
+        report,
+        predictions,
+        target_kind(model.target),
+        inputs,
+        model.complete,
+        getattr(model, "name", ""),
+    )
 
 
 def predictions_of(

@@ -134,7 +134,9 @@ class Board:
             entry = Entry(
                 id=uuid4().hex,
                 data_id=data.id,
-                name=unique_name(name_of(run), {it.name for it in entries}),
+                name=unique_name(
+                    outcome.name[:LONGEST_NAME] or name_of(run), {it.name for it in entries}
+                ),
                 colour=next(colour for colour in itertools.count() if colour not in used),
                 run=run,
                 kind=outcome.kind,

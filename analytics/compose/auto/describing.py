@@ -22,17 +22,14 @@ def describe_ranking(
 ) -> Report:
     winner, lead, metric = ranked[0], judge.criterion, judge.measures[judge.criterion]
     rivals = [it for it in ranked[1:] if not it.remark]
-    tied = [it.name for it in rivals if judge.ties(it, winner)]
+    tied = [it.name for it in rivals if not judge.beats(winner, it)]
     how = f"{len(winner.groups)}-fold cross-validation" if judge.by_folds else "the validation rows"
     readings = [
         f"Of {count(len(ranked), 'model')}, {winner.name} is best by {how}, "
         f"with {count(len(winner.fields), 'field') + ' and ' if judge.lead == FIELDS else ''}"
         f"{lead if lead.isupper() else lead.lower()} {metric.show(winner.figures[lead])}."
     ]
-    margin = (winner.figures[lead] - baseline.figures[lead]) * (
-        1 if metric.better == "higher" else -1
-    )
-    if margin <= 0 or judge.ties(winner, baseline):
+    if not judge.beats(winner, baseline):
         readings.append("That is no clear gain on having no model.")
     elif rivals:
         readings.append(
@@ -54,8 +51,8 @@ def describe_ranking(
     board = View(
         kind="leaderboard",
         title="",
-        note="Shaded rows cannot be told from the best. Bars span one standard error each way. "
-        "Test rows chose nothing.",
+        note="Shaded rows cannot be told from the best. Bars are ±1 standard error. "
+        "Test rows chose nothing. Click a name to open it.",
         data={"source": source, "lead": lead, "others": others, "formats": formats, "rows": rows},
     )
     figures = _figures(judge, everyone, source, formats)
@@ -83,8 +80,8 @@ def _thumbnail(standing: Standing) -> dict[str, Any]:
     if p.classes:
         counts = confusion(p)[:THUMBNAIL_CLASSES, :THUMBNAIL_CLASSES]
         return {"shares": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)).round(2)}
-    low, span, stride = p.actual.min(), np.ptp(p.actual) or 1, -(-len(p) // THUMBNAIL_DOTS)
-    dots = (np.column_stack([p.actual, p.predicted])[::stride] - low) / span
+    (low, high), stride = np.quantile(p.actual, [0.02, 0.98]), -(-len(p) // THUMBNAIL_DOTS)
+    dots = (np.column_stack([p.actual, p.predicted])[::stride] - low) / (high - low or 1)
     return {"dots": dots.clip(0, 1).round(2)}
 
 

@@ -89,9 +89,13 @@ class Judge:
     def error(self, standing: Standing) -> float:
         return fold_error(standing.by_group[self.criterion], self.by_folds)
 
-    def ties(self, one: Standing, other: Standing) -> bool:
-        gaps = one.by_group[self.criterion] - other.by_group[self.criterion]
-        return fold_test(gaps, self.by_folds) >= LEVEL
+    def beats(self, best: Standing, other: Standing) -> bool:
+        """By a paired test, or by two standard errors: one erratic fold can blind the test."""
+        title = self.criterion
+        sign = 1 if self.measures[title].better == "higher" else -1
+        margin = sign * (best.figures[title] - other.figures[title])
+        p = fold_test(best.by_group[title] - other.by_group[title], self.by_folds)
+        return bool(margin > 0 and (p < LEVEL or margin > 2 * self.error(best)))
 
     def _aligned(self, p: Predictions) -> Predictions:
         """A fold may lack a rare class, or find another one rarest."""

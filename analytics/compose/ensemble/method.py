@@ -26,6 +26,7 @@ from analytics.compose.run import Run
 from analytics.compose.trials import Trial, predictors, with_method
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
+from analytics.words import count, listed
 
 MOST_MEMBERS = 30
 FOLDS = 5
@@ -97,7 +98,7 @@ class Ensemble(Composite, Predictor):
         None,
         "Second model",
         "The method that learns from the members. Automatic is a regression for stacking, "
-        "and a random forest for error modelling.",
+        "and for error modelling gradient boosting, used only if it helps under cross-validation.",
         widget="method",
         when={"approach": ["stacking", "errors"]},
     )
@@ -178,8 +179,19 @@ class Ensemble(Composite, Predictor):
             for notice in it.notices if it else ():
                 if notice.warning:
                     model.note(f"{name}: {notice.text}", warning=True)
+        model.name = self._name(names, combiner)
         model.summarise(prepared, data)
         return model
+
+    def _name(self, members: list[str], combiner: Vote | Stack | Repair) -> str:
+        who = listed(members) if len(listed(members)) < 32 else count(len(members), "model")
+        if isinstance(combiner, Vote):
+            rule = self.hint("rule").labels.get(combiner.rule, combiner.rule.capitalize())
+            return f"{rule}{', adjusted' if combiner.adjustment else ''}: {who}"
+        details = [method_class(self.second).title] if self.second else []
+        if isinstance(combiner, Repair):
+            return ", ".join([f"Error model: {who}", *details])
+        return ", ".join([f"Stack: {who}", *details, *["with inputs"] * self.with_inputs])
 
     def _runs(self, run: Run, cases: Cases) -> dict[str, Run]:
         if len(self.members) > MOST_MEMBERS:
@@ -206,7 +218,9 @@ class Ensemble(Composite, Predictor):
         vote = self._vote(rows)
         if self.approach == "rule":
             return replace(vote, adjustment=Adjustment.learn(unseen, rows))
-        key = self.second or (_regression(rows) if self.approach == "stacking" else "random_forest")
+        key = self.second or (
+            _regression(rows) if self.approach == "stacking" else "gradient_boosting"
+        )
         if key not in predictors(target_kind(rows.target)):
             raise InputError(
                 f"{method_class(key).title} cannot be the second model for {run.target}."
@@ -214,7 +228,8 @@ class Ensemble(Composite, Predictor):
         method: Method = with_method(run, key).build()
         if self.approach == "stacking":
             return Stack.learn(method, unseen, rows, names)
-        return Repair.learn(method, vote, unseen, rows, self.tolerance)
+        repair = Repair.find(vote, unseen, rows, self.tolerance)
+        return repair.hand_over(method, unseen, rows, only_if_better=not self.second)
 
     def _committee(self, run: Run, data: Dataset) -> Model:
         method = method_class(self.base or "cart")

@@ -26,6 +26,7 @@ from analytics.words import count, percent
 
 class EnsembleModel(Model):
     fallback = "each member's own rule"
+    name = ""  # for the board
 
     def __init__(
         self,
@@ -133,7 +134,9 @@ class EnsembleModel(Model):
                 f"goes from {was} to {now}."
             )
         else:
-            reading = "The tree found no sizeable group of hard rows to hand to a second model."
+            reading = (
+                "A second model clearly helps no group of rows, so the first predicts them all."
+            )
         tree = next(iter(repair.finder.report.sections.values()))[:1]
         blocks = [
             *tree,

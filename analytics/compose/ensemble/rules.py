@@ -90,9 +90,8 @@ class Vote:
         mean = propensities.mean(axis=0)
         if self.ties == "random":
             # Drawn from the row's own opinions, so that it is scored alike in any file.
-            preference = np.sin(
-                1e4 * (self.seed + 1 + np.arange(mean.shape[1])) * (1 + mean.round(6))
-            )
+            angles = 1e3 * mean.round(6) + np.arange(mean.shape[1]) + self.seed
+            preference = 1e6 * np.sin(angles) % 1
         else:
             preference = confidences.max(axis=0) if self.ties == "confidence" else mean
         tied = tally >= tally.max(axis=1, keepdims=True) - 1e-12

@@ -5,7 +5,7 @@ an overfitted member looks perfect, and a second level would trust it most.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from analytics.compose.ensemble.rules import Vote, log_odds
 from analytics.methods.trees.cart import Cart
 
 FINDER = Cart(max_depth=3, prune=False, min_parent=10, min_child=4, surrogates=0)
-OUTCOME = Variable("First model", ("right", "wrong"), ("right", "wrong"))
+OUTCOME = Variable("the first model's answers", ("right", "wrong"), ("right", "wrong"))
 FEWEST_HARD_ROWS = 20
 
 
@@ -62,30 +62,33 @@ class Repair:
     classes: tuple[int, ...] = ()  # those that the second model met
 
     @classmethod
-    def learn(
-        cls, method: Method, first: Vote, unseen: Opinions, cases: Cases, tolerance: float | None
-    ) -> Self:
-        estimates = first(unseen)
-        if cases.classes:
-            wrong = estimates.argmax(axis=1) != cases.y
-        else:
-            misses = np.abs(estimates - cases.y)
-            wrong = misses > (np.quantile(misses, 0.75) if tolerance is None else tolerance)
-        finder = FINDER.train(cases.but(y=wrong.astype(np.int64), target=OUTCOME, positive=1))
+    def find(cls, first: Vote, unseen: Opinions, cases: Cases, tolerance: float | None) -> Self:
+        misses = _misses(first(unseen), cases)
+        if tolerance is None or cases.classes:
+            tolerance = 0 if cases.classes else float(np.quantile(misses, 0.75))
+        wrong = (misses > tolerance).astype(np.int64)
+        finder = FINDER.train(cases.but(y=wrong, target=OUTCOME, positive=1))
         rate = float(np.average(wrong, weights=cases.weights))
-        found = cls(first, finder, min(1.5 * rate, (1 + rate) / 2))
-        hard = cases.take(found.is_hard(cases.x))
+        return cls(first, finder, min(1.5 * rate, (1 + rate) / 2))
+
+    def hand_over(
+        self, method: Method, unseen: Opinions, cases: Cases, *, only_if_better: bool
+    ) -> Self:
+        is_hard = self.is_hard(cases.x)
+        hard = cases.take(is_hard)
         if len(hard) < FEWEST_HARD_ROWS or len(met := np.unique(hard.y)) < 2:
-            return found
-        if not cases.classes:
-            return cls(first, finder, found.threshold, method.train(hard))
-        name, codes, labels = cases.target.name, cases.target.categories, cases.target.labels
-        hard = hard.but(
-            y=np.searchsorted(met, hard.y),
-            target=Variable(name, tuple(codes[k] for k in met), tuple(labels[k] for k in met)),
-            positive=int((met == cases.positive).argmax()),
-        )
-        return cls(first, finder, found.threshold, method.train(hard), tuple(met))
+            return self
+        before = _misses(self.first(unseen)[is_hard], hard)
+        if cases.classes:
+            name, codes, labels = cases.target.name, cases.target.categories, cases.target.labels
+            hard = hard.but(
+                y=np.searchsorted(met, hard.y),
+                target=Variable(name, tuple(codes[k] for k in met), tuple(labels[k] for k in met)),
+                positive=int((met == cases.positive).argmax()),
+            )
+        if only_if_better and not _improves(method, hard, before):
+            return self
+        return replace(self, second=method.train(hard), classes=tuple(met) if cases.classes else ())
 
     def is_hard(self, x: Floats) -> Mask:
         return np.asarray(self.finder.estimate(x)[:, 1] > self.threshold)
@@ -98,3 +101,20 @@ class Repair:
                 own @ np.eye(estimates.shape[1])[list(self.classes)] if self.classes else own
             )
         return estimates
+
+
+def _misses(estimates: Floats, cases: Cases) -> Floats:
+    if cases.classes:
+        return np.asarray(estimates.argmax(axis=1) != cases.y, np.float64)
+    return np.asarray(np.abs(estimates - cases.y))
+
+
+def _improves(method: Method, hard: Cases, before: Floats) -> bool:
+    """The rows were picked for the first model's bad luck too, so the gain must be a clear one."""
+    folds, gains = hard.folds(5), before.copy()
+    for fold in np.unique(folds):
+        held = hard.take(folds == fold)
+        model = method.train(hard.take(folds != fold))
+        gains[folds == fold] -= _misses(model.estimate(held.x), held)
+    gains /= np.abs(gains).max() or 1
+    return bool(np.average(gains, weights=hard.weights) > 2 * gains.std() / np.sqrt(len(gains)))

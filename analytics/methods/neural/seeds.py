@@ -10,7 +10,7 @@ from analytics.base.options import option
 from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block, Chart, Series, Table, Text
 from analytics.dataset.dataset import Dataset
-from analytics.methods.committee.model import quality as quality
+from analytics.methods.committee.model import quality
 from analytics.methods.neural.model import Network
 from analytics.methods.scaling import at_most
 from analytics.words import listed, number, percent

@@ -11,7 +11,7 @@ from analytics.base.options import option
 from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block, Chart, Notice, Series, Text
 from analytics.dataset.dataset import Dataset
-from analytics.methods.committee.model import quality as quality
+from analytics.methods.committee.model import quality
 from analytics.methods.scaling import at_most
 from analytics.methods.svm.model import SvmModel
 from analytics.words import number, percent
