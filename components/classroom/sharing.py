@@ -155,11 +155,17 @@ def send_open_lesson(clicks: int | None, path: str, search: str | None) -> None:
         _send(taught(record.id), path, model)
 
 
-@callback(Output("news", "children"), Input("redraw-news", "data"), prevent_initial_call=True)
-def show_news(_: str | None) -> Children:
+@callback(
+    Output("news", "children"),
+    Input("redraw-news", "data"),
+    State("url", "pathname"),
+    prevent_initial_call=True,
+)
+def show_news(_: str | None, path: str) -> Children:
     """It waits for a click, since a student may be half-way through an answer."""
     if not (news := unread()):
         return None
+    redraw(page=path == "/class")
     words = html.Span([html.Strong("From your teacher: "), news.text], className="me-auto")
     buttons = [button("Open", {"news": "open"}, "btn-primary"), button("Later", {"news": "later"})]
     return html.Div([icon("megaphone"), words, *buttons], className="news", role="status")

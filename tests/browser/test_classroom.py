@@ -71,7 +71,10 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
         student.page.locator("#news").get_by_role("button", name="Open").click()
         expect(student.page.get_by_label("Maximum depth")).to_have_value("1")
         expect(student.page.locator("#news")).to_be_empty()
-        student.set("Maximum depth", depth)
+        if depth < 3:
+            student.set("Maximum depth", 3 * depth - 2)
+        else:
+            go(student, "Logistic regression")
         expect(student.fit()).to_contain_text("Accuracy")
         assert is_plain(student)
         student.open("/class?tab=challenge")

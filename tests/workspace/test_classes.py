@@ -1,0 +1,251 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
+from uuid import uuid4
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import log_loss, root_mean_squared_error
+
+from analytics import InputError, fit
+from analytics.base.partition import Partition
+from analytics.compose.example import example_frame
+from analytics.compose.run import Run, Source
+from analytics.dataset.dataset import as_dataset
+from analytics.workspace import holdout, quotas, review
+from analytics.workspace.challenges import check_shareable, start_challenge
+from analytics.workspace.classes import all_classes, new_class, student_with
+from analytics.workspace.desk import Desk
+from analytics.workspace.guessing import ADDRESS, Guesses
+from analytics.workspace.jobs import Job
+from analytics.workspace.records import SavedData
+from analytics.workspace.tables import load_table
+from analytics.workspace.tasks import ingest
+
+SEEDS = count(1000)
+
+
+def job_of(desk):
+    return Job(desk.owner, desk.workspace.pool)
+
+
+def join(room, nickname):
+    return Desk(room.workspace, room.admit(nickname).id)
+
+
+def fit_on(desk, method, target, *inputs):
+    data = desk.shelf.current
+    source = data.source.but(partition=Partition(mode="all"))
+    run = Run(source=source, method=method, target=target, inputs=inputs)
+    return desk.board.fit(job_of(desk), data.id, run)
+
+
+def challenge_of(room, teacher, target="spend", metric="RMSE", limit=2):
+    data = teacher.shelf.all()[0]
+    return start_challenge(job_of(teacher), room, teacher.shelf, data, target, metric, limit)
+
+
+def tables_of(challenge):
+    hashes = (challenge.rules.handout.source.data, challenge.rules.held)
+    return [challenge.room.workspace.table(it) for it in hashes]
+
+
+def named_rows(seed):
+    data = as_dataset(
+        example_frame(300, seed).assign(who=[f"person {it}" for it in range(300)], n=range(300))
+    )
+    return data.edit("n", value_labels={it: f"label {it}" for it in range(300)})
+
+
+@pytest.fixture
+def teacher(workspace):
+    desk = Desk(workspace, uuid4().hex)
+    desk.shelf.keep(*stored(workspace))
+    return desk
+
+
+def stored(workspace):
+    """A table that no other test has."""
+    hash, profile = ingest(partial(named_rows, next(SEEDS)), workspace.tables)
+    source = Source(data=hash, partition=Partition())
+    return SavedData(id=uuid4().hex, name="people", source=source), profile
+
+
+@pytest.fixture
+def room(workspace):
+    return new_class(workspace)
+
+
+def test_a_late_student_gets_the_handout_as_it_was_shared(room, teacher):
+    early = join(room, "Early")
+    data = teacher.shelf.edit_fields(teacher.shelf.current.id, {"plan": {"role": "target"}})
+    room.share(teacher.shelf, data)
+    teacher.shelf.remove(data.id)
+    for student in (early, join(room, "Late")):
+        assert student.shelf.current.source == data.source
+        assert room.workspace.storage(student.owner) == 0
+    assert fit_on(early, "linear", "spend", "age").scores
+    assert join(new_class(room.workspace), "Early").shelf.all() == []
+
+
+def test_nicknames_are_distinct_and_joining_can_close(room):
+    room.admit("  Ann   Lee ")
+    for nickname, reason in (
+        ("ann\u200b lee", "is taken"),
+        (" ", "from 1 to"),
+        ("x" * 31, "from 1 to"),
+    ):
+        with pytest.raises(InputError, match=reason):
+            room.admit(nickname)
+    room.change(is_open=False)
+    with pytest.raises(InputError, match="closed"):
+        room.admit("Bo")
+
+
+def test_no_trace_of_the_holdout_is_in_what_students_get(room, teacher):
+    challenge = challenge_of(room, teacher)
+    shared, held = map(load_table, tables_of(challenge))
+    assert (len(shared), len(held)) == (210, 90)
+    assert not set(held.frame.who) & set(shared.frame.who.cat.categories)
+    assert not set(held.frame.n) & set(shared.fields["n"].value_labels)
+    assert [it.source.data for it in join(room, "Ann").shelf.all()] == [
+        challenge.rules.handout.source.data
+    ]
+    for secret in teacher.shelf.all()[:2]:
+        with pytest.raises(InputError, match="holds the holdout"):
+            check_shareable(room.workspace, secret)
+    again = challenge_of(new_class(room.workspace), teacher, "left", "AUC")
+    assert again.rules.held == challenge.rules.held
+
+
+def test_rows_that_the_class_has_seen_cannot_be_held_out(room, teacher):
+    room.share(teacher.shelf, teacher.shelf.current)
+    with pytest.raises(InputError, match="nothing can be held out"):
+        challenge_of(room, teacher)
+
+
+def test_scores_agree_with_scikit_learn_and_stay_private_until_revealed(room, teacher):
+    challenge, ann, bo = challenge_of(room, teacher), join(room, "Ann"), join(room, "Bo")
+    teacher.shelf.remove(teacher.shelf.all()[1].id)  # the teacher's own copy of the holdout
+    for student, inputs in ((ann, ["age", "visits"]), (ann, ["visits"]), (bo, ["visits"])):
+        entry = fit_on(student, "linear", "spend", *inputs)
+        assert challenge.submit(job_of(student), student, entry.id).private is None
+    assert [(it.nickname, it.tries, it.private) for it in challenge.standings()] == [
+        ("Ann", 2, None),
+        ("Bo", 1, None),
+    ]
+
+    challenge.reveal()
+    shared, held = (load_table(it).frame for it in tables_of(challenge))
+    peer = LinearRegression().fit(shared[["age", "visits"]], shared.spend)
+    halves = (held[:45], held[45:])
+    expected = [
+        root_mean_squared_error(it.spend, peer.predict(it[["age", "visits"]])) for it in halves
+    ]
+    best = challenge.standings()[0]
+    assert [best.public, best.private] == pytest.approx(expected)
+    guess = [root_mean_squared_error(it.spend, np.full(45, shared.spend.mean())) for it in halves]
+    assert challenge.rules.baseline == pytest.approx(guess)
+    with pytest.raises(InputError, match="is over"):
+        challenge.submit(job_of(bo), bo, fit_on(bo, "linear", "spend", "age").id)
+
+
+def test_the_limit_holds_when_submissions_race(room, teacher):
+    challenge, ann, bo = challenge_of(room, teacher), join(room, "Ann"), join(room, "Bo")
+    entries = [fit_on(ann, "linear", "spend", it) for it in ("age", "visits", "region", "member")]
+    with ThreadPoolExecutor(5) as threads:
+        tries = [
+            threads.submit(challenge.submit, job_of(ann), ann, it.id)
+            for it in (entries[0], *entries)
+        ]
+    assert sum(it.exception() is None for it in tries) == len(challenge.submissions()) == 2
+    with pytest.raises(InputError, match="no longer on the board"):
+        challenge.submit(job_of(bo), bo, entries[0].id)
+    with pytest.raises(InputError, match="predicts spend"):
+        challenge.submit(job_of(bo), bo, fit_on(bo, "linear", "age", "visits").id)
+
+
+def test_a_model_sees_no_answers_and_its_errors_say_nothing(room, teacher, monkeypatch):
+    challenge = challenge_of(room, teacher, "plan", "Log loss")
+    tables = tables_of(challenge)
+    shared, held = map(load_table, tables)
+    terms = holdout.Terms(challenge.rules.handout.source, "plan", "Log loss")
+    model = fit("logistic", shared, "plan", ["age", "income"])
+    chances = model.predict(held).filter(like="p_")
+    expected = [log_loss(held.frame.plan[it], chances[it]) for it in (slice(45), slice(45, None))]
+    assert holdout.score(model, shared, *tables, terms) == pytest.approx(expected)
+
+    honest, seen = model.estimate_rows, []
+
+    def telltale(rows):
+        seen.append(rows.frame.plan.count())
+        if len(rows) == len(held):
+            raise InputError(f"Cannot handle {rows.frame.who.iloc[0]}")
+        return honest(rows)
+
+    monkeypatch.setattr(model, "estimate_rows", telltale)
+    assert holdout.score(model, shared, *tables, terms) is None
+    assert seen == [0, 0]
+
+
+def test_marks_count_only_what_was_solved_unaided(room):
+    ann, _ = join(room, "Ann"), join(room, "Bo")
+    done = {"solved": True, "attempts": 2, "answer": "7", "written": False, "revealed": False}
+    essay = done | {"written": True, "answer": "=cmd()"}
+    ann.remember("practice", {"a": done, "b": done | {"revealed": True}, "c": essay})
+    marks = review.marks(room, {it: ("Trees", f"{it}?") for it in "abcd"})
+    assert marks.Result.tolist() == [
+        "solved",
+        "solved after the solution",
+        "written",
+        *["not tried"] * 3,
+    ]
+    assert marks.Mark.fillna(-1).tolist() == [1, 0, -1, 0, 0, 0]
+    assert "'=cmd()" in review.marks_file(marks).decode()
+
+
+def test_ending_a_class_deletes_its_data_and_no_other(room, teacher, workspace):
+    other = new_class(workspace)
+    challenge, ann, stays = challenge_of(room, teacher), join(room, "Ann Unique"), join(other, "Bo")
+    other.share(teacher.shelf, teacher.shelf.current)
+    own = ann.shelf.keep(*stored(workspace))
+    entry = ann.board.rename(fit_on(ann, "linear", "spend", "age").id, "Ann Unique's best")
+    for named in (True, False):
+        [copy] = review.borrow(room, teacher, [(ann.owner, entry.id)], named)
+        assert ("Ann" in copy.model_dump_json()) == named
+    assert len(teacher.board) == 1
+    key = room.student(ann.owner).key
+
+    room.end(teacher)
+    assert student_with(workspace, key) is None
+    assert room.id not in [it.id for it in all_classes(workspace)]
+    assert not workspace.table(own.source.data).exists()
+    assert workspace.cache.get(entry.run.key) is None
+    assert not any(
+        b"Ann Unique" in it.read_bytes() for it in workspace.home.glob("chalkfit.sqlite*")
+    )
+    assert (len(teacher.board), len(teacher.shelf.all())) == (0, 3)
+    assert not Desk(workspace, challenge.id).shelf.all()
+    assert fit_on(stays, "linear", "spend", "age").scores
+
+
+def test_a_students_storage_is_limited_and_the_teachers_is_not(room, teacher, monkeypatch):
+    ann = join(room, "Ann")
+    first = ann.shelf.add(job_of(ann), "first", partial(example_frame, 300, 1))
+    monkeypatch.setattr(quotas, "STORAGE_BYTES", room.workspace.storage(ann.owner) + 1000)
+    second = partial(example_frame, 300, 2)
+    with pytest.raises(InputError, match="MB of storage"):
+        ann.shelf.add(job_of(ann), "second", second)
+    assert teacher.shelf.add(job_of(teacher), "second", second)
+    assert ann.shelf.all() == [first]
+    fit_on(ann, "linear", "spend", "age")
+    with pytest.raises(InputError, match="MB of storage"):
+        fit_on(ann, "linear", "spend", "visits")
+
+
+def test_new_cookies_do_not_buy_unlimited_guesses():
+    guesses = Guesses()
+    allowed = sum(not guesses.take("room", str(browser)) for browser in range(1000))
+    assert ADDRESS.at_once <= allowed < ADDRESS.at_once + 50
+    assert not guesses.take("another room", "0")

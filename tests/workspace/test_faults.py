@@ -1,0 +1,123 @@
+"""Things go wrong, saved work stays whole, and the user is told."""
+
+import errno
+import os
+import pickle
+import shutil
+import sqlite3
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from analytics import InputError
+from analytics.compose.example import example_frame
+from analytics.compose.run import Run
+from analytics.dataset.dataset import as_dataset
+from analytics.workspace.cache import Cache
+from analytics.workspace.pool import Interrupted
+from analytics.workspace.store import Store
+from analytics.workspace.tables import save_table
+from analytics.workspace.workspace import Workspace
+from components.frame import explain
+from tests.workspace.slow import beginnings, held, until
+from tests.workspace.test_desk import desk_with_data, fit_linear
+
+HALF_A_SAVE = """
+import os, pathlib, sys
+from analytics.workspace.store import Store
+store = Store(pathlib.Path(sys.argv[1]))
+store.save_setting("ann", "answer", "acknowledged")
+with store.transaction():
+    store.save_setting("ann", "answer", "half" * 2_000_000)  # enough to reach the disk
+    os._exit(1)
+"""
+
+
+def test_a_worker_killed_mid_fit_costs_only_that_fit(workspace, tmp_path):
+    desk, data = desk_with_data(workspace)
+    gate = str(tmp_path / "gate")
+    job = desk.start(lambda job: job.call(held, gate))
+    psutil.Process(until(lambda: beginnings(gate))[0][0]).kill()
+    with pytest.raises(Interrupted, match="stopped unexpectedly"):
+        job.result.result(120)
+    assert fit_linear(desk, data).scores
+
+
+def test_a_server_that_dies_mid_save_keeps_what_it_had(tmp_path):
+    path = tmp_path / "saved.sqlite"
+    assert subprocess.run([sys.executable, "-c", HALF_A_SAVE, path]).returncode == 1
+    store = Store(path)
+    assert store.setting("ann", "answer") == "acknowledged"
+    assert store.query("PRAGMA integrity_check") == [("ok",)]
+    store.close()
+
+
+def test_a_second_server_on_one_home_is_refused(workspace):
+    with pytest.raises(InputError, match="Another Chalkfit is using it"):
+        Workspace(workspace.home, 1)
+
+
+def test_a_full_disk_saves_nothing_by_halves(workspace, tmp_path, monkeypatch):
+    desk, data = desk_with_data(workspace)
+    workspace.store.query("VACUUM")
+    workspace.store.query("PRAGMA max_page_count=1")  # as many as there are now
+    try:
+        with pytest.raises(sqlite3.Error) as refusal:
+            fit_linear(desk, data)
+    finally:
+        workspace.store.query("PRAGMA max_page_count=4294967294")
+    assert "disk is full" in explain(refusal.value)
+    assert len(desk.board) == 0
+    assert desk.board.report(fit_linear(desk, data).id).scores
+
+    def no_space(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", no_space)
+    with pytest.raises(OSError, match="No space") as refusal:
+        save_table(as_dataset(example_frame()), tmp_path)
+    assert "disk is full" in explain(pickle.loads(pickle.dumps(refusal.value)))
+    assert not list(tmp_path.iterdir())
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**8))
+    with pytest.raises(InputError, match="disk is full"):
+        workspace.check_room(desk.owner, 10**8)
+
+
+def delete(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def overwrite(folder):
+    for path in folder.rglob("*"):
+        if path.is_file():
+            path.write_bytes(b"rubbish" * 1000)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody damage an open file")
+@pytest.mark.parametrize("damage", [delete, overwrite])
+def test_a_cache_damaged_while_running_mends_itself(workspace, damage):
+    desk, data = desk_with_data(workspace)
+    entry = fit_linear(desk, data)
+    damage(workspace.home / "cache")
+    assert fit_linear(desk, data).id == entry.id
+    run = Run(source=data.source, method="linear", target="spend", inputs=("visits",))
+    kept = desk.start(lambda job: desk.board.fit(job, data.id, run)).result.result(120)
+    assert desk.start(lambda _: workspace.cache.get(kept.run.key)).result.result(120)
+
+
+def test_a_damaged_cache_never_gives_a_wrong_value(tmp_path):
+    cache = Cache(folder := tmp_path / "cache")
+    cache.set("key", b"1" * 100_000, "table")
+    cache.close()
+    [stored] = folder.rglob("*.val")
+    stored.write_bytes(stored.read_bytes().replace(b"1111", b"1112", 1))
+    assert cache.get("key") is None
+    cache.close()
+    overwrite(folder)
+    cache = Cache(folder)
+    cache.set("key", 7, "table")
+    assert cache.get("key") == 7
+    cache.close()
