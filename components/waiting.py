@@ -1,5 +1,6 @@
 """Shows a job: its result if it comes at once, otherwise progress and a cancel button until it does."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any
@@ -19,6 +20,8 @@ from components.site import Children, alert
 PATIENCE = 0.4  # seconds before a progress bar appears
 POLL_MILLISECONDS = 250
 POLLS_BEFORE_EXCUSE = 8
+MILLISECONDS_A_PLACE, SLOWEST_POLL = 15, 2_000  # those far back in the queue ask less often
+_lingering = threading.Semaphore(8)  # half the server's threads; the rest must stay free to answer
 
 
 def follow(
@@ -26,15 +29,18 @@ def follow(
 ) -> Children:
     """`draw(result)`, now or when the job ends. A `quiet` job neither waits nor shows progress."""
     job.present = draw
-    if wait([job.result], 0 if quiet else PATIENCE).done:
+    if _ends_within(job, 0 if quiet else PATIENCE):
         return _outcome(job)
     panel = [
-        html.Div([html.Strong(label), html.Span(id=_id("text", job.id))], role="status"),
+        html.Div(
+            [html.Strong(label), html.Span(job.progress.text, id=_id("text", job.id))],
+            role="status",
+        ),
         dbc.Progress(id=_id("bar", job.id), value=100, striped=True, animated=True),
         dbc.Button("Cancel", id=_id("cancel", job.id), size="sm", color="quiet"),
         html.Div(id=_id("preview", job.id)),
     ]
-    timer = dcc.Interval(id=_id("timer", job.id), interval=POLL_MILLISECONDS, max_intervals=1)
+    timer = dcc.Interval(id=_id("timer", job.id), interval=_interval(job), max_intervals=1)
     # The panel replaces itself, so a slow answer can never overwrite a newer one.
     return html.Div(
         [None if quiet else html.Div(panel, className="waiting"), timer], id=_id("panel", job.id)
@@ -51,6 +57,17 @@ def outdated(entry: Entry) -> Children:
     else:
         text = f"This model was fitted to {entry.settings['Data']}, not to the data now chosen."
     return alert(f"{text} It shows the data as it was then.", "warning")
+
+
+def _ends_within(job: Job, seconds: float) -> bool:
+    if seconds and _lingering.acquire(blocking=False):
+        wait([job.result], seconds)
+        _lingering.release()
+    return job.result.done()
+
+
+def _interval(job: Job) -> int:
+    return min(POLL_MILLISECONDS + MILLISECONDS_A_PLACE * job.place, SLOWEST_POLL)
 
 
 def _id(part: str, job: Any) -> dict[str, Any]:
@@ -75,13 +92,14 @@ def poll(polls: int | None) -> tuple[Children, Any]:
     job = desk().job(ctx.outputs_list[0]["id"]["job"])
     if job is None:
         return alert("The server restarted before this finished. Please try again."), no_update
-    if wait([job.result], 0.05).done:
+    if _ends_within(job, 0 if job.place else 0.05):
         return _outcome(job), no_update
     done, text, preview = job.progress
     if not text and (polls or 0) > POLLS_BEFORE_EXCUSE and not is_warm():
         text = "After an install, each method is compiled once. It will be quick from then on."
     set_props(_id("text", job.id), {"children": text})
     set_props(_id("bar", job.id), {"value": 100 if done is None else 100 * done})
+    set_props(_id("timer", job.id), {"interval": _interval(job)})
     if preview:
         set_props(_id("preview", job.id), {"children": Html(blocks_html(preview))})
     return no_update, (polls or 0) + 1

@@ -76,16 +76,19 @@ class Job:
         self._stop = Future()
 
     @property
-    def progress(self) -> Progress:
+    def place(self) -> int:
+        """Its place in the queue, or 0 if it is not waiting for a worker."""
         unfinished = [it for it in self._tickets if not it.result.done()]
-        if not unfinished:
-            return self.status or Progress()
-        if running := next((it for it in unfinished if it.running), None):
-            return self.status or running.progress
-        text = f"Number {self.pool.place(unfinished[0])} in the queue"
-        if self.status:
-            return self.status._replace(text=f"{self.status.text}. {text}")
-        return Progress(None, text)
+        is_queued = unfinished and not any(it.running for it in unfinished)
+        return self.pool.place(unfinished[0]) if is_queued else 0
+
+    @property
+    def progress(self) -> Progress:
+        if place := self.place:
+            status, text = self.status or Progress(), f"Number {place} in the queue"
+            return status._replace(text=". ".join(filter(None, [status.text, text])))
+        running = (it.progress for it in self._tickets if it.running)
+        return self.status or next(running, Progress())
 
 
 class Jobs:

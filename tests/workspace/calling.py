@@ -69,7 +69,7 @@ class Caller:
         said, deadline = "", time.monotonic() + PATIENCE / 1000
         while timers := [it for it in self.props.values() if _is_timer(it)]:
             assert time.monotonic() < deadline
-            time.sleep(0.25)
+            time.sleep(timers[0]["interval"] / 1000)
             for timer in timers:
                 timer["max_intervals"] = 0  # until the server asks for another tick
                 said += self.set(timer["id"], n_intervals=1)
@@ -77,7 +77,7 @@ class Caller:
 
     def upload(self, name, content):
         answer = self.http.post(f"{self.url}/upload", params={"name": name}, data=content).json()
-        return self.set("uploaded", data=answer) + self.wait()
+        return self.set("upload-answer", data=answer) + self.wait()
 
     def call(self, callback, trigger):
         outputs = [self._resolve(it, trigger["id"], False) for it in outputs_of(callback)]

@@ -129,7 +129,7 @@ def room(tmp_path_factory):
         setting_up = dict(teacher.props)
         teacher.fill("challenge-target", value="left")
         teacher.fill("challenge-metric", value="AUC")
-        teacher.click("challenge-start")
+        assert "tab=challenge" in teacher.click("challenge-start")
         fit(room.ann)
         room.ann.open("/class?tab=challenge")
         assert "Public score" in room.ann.click("submit-go")

@@ -1,0 +1,59 @@
+"""Two tabs, the Back button, data that changes under a fit, and a lost connection."""
+
+from playwright.sync_api import expect
+
+from analytics.compose.example import example_frame
+
+
+def chosen(page, id):
+    return page.locator(f"#{id} option:checked")
+
+
+def test_a_stale_page_or_result_is_never_shown_as_current(student, tmp_path):
+    for name in ("first.csv", "second.csv"):
+        example_frame(seed=len(name))[["age", "income", "member", "left"]].to_csv(
+            tmp_path / name, index=False
+        )
+        student.upload(tmp_path / name)
+    page = student.open("/logistic")
+    other = student.context.new_page()
+    other.goto("/data")
+
+    # The other tab switches data. This one's fit and its target still go to the data that it shows.
+    other.locator("#bar-data").select_option(label="first.csv")
+    expect(other.locator("#data-name")).to_have_value("first.csv")
+    expect(student.fit()).to_contain_text("was fitted to second.csv, not to the data now chosen")
+    with other.expect_response("**/pulse"):
+        other.evaluate("dispatchEvent(new Event('blur'))")
+    page.locator("#bar-target").select_option("member")
+    expect(chosen(page, "build-target")).to_have_text("member")
+    expect(chosen(page, "bar-data")).to_have_text("second.csv")
+    expect(page.locator("#build-result .report")).to_have_count(0)
+    other.evaluate("dispatchEvent(new Event('focus'))")
+    expect(other.locator("#data-name")).to_have_value("second.csv")
+    expect(other.locator("#remark")).to_contain_text("another tab")
+
+    # Back returns to a result only while it is still about the current data.
+    student.settle()
+    expect(student.fit()).not_to_contain_text("as it was then")
+    page.get_by_role("link", name="Data", exact=True).click()
+    page.locator("#data-name").wait_for()
+    page.go_back()
+    expect(page.locator("#build-result .report")).to_be_visible()
+    page.go_forward()
+    page.locator("#data-name").wait_for()
+    page.locator("#bar-data").select_option(label="first.csv")
+    expect(page.locator("#data-name")).to_have_value("first.csv")
+    page.go_back()
+    expect(chosen(page, "build-target")).to_have_text("left")
+    expect(page.locator("#build-result .report")).to_have_count(0)
+
+    student.settle()
+    assert not student.problems
+    student.context.set_offline(True)
+    page.locator("#build-fit").click()
+    expect(page.locator("#offline")).to_be_visible()
+    student.context.set_offline(False)
+    expect(page.locator("#remark")).to_contain_text("The server is back")
+    expect(page.locator("#offline")).to_be_hidden()
+    student.problems.clear()  # the failed requests
