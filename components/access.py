@@ -18,6 +18,7 @@ from analytics.workspace.workspace import Workspace
 DOORS = {"join.join", "join.teach"}
 DOOR_STYLES = ("/vendor/bootstrap/css/bootstrap.min.css", "/assets/base.css", "/assets/class.css")
 DOOR_SCRIPT = "/assets/theme.js"
+JSON_BYTES = 8 * 2**20  # a callback carries settings and ids, never data
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ def admit() -> Response | None:
     )
     if request.method != "GET" and origin and urlsplit(origin).netloc not in filter(None, ours):
         abort(403)
+    if request.path == "/_dash-update-component":
+        request.max_content_length = JSON_BYTES
     wants_page = request.method == "GET" and "text/html" in request.accept_mimetypes.values()
     if found := recognise():
         g.visitor = found

@@ -5,7 +5,7 @@ workers, others are tried in a quick lane. One that overstays there while others
 """
 
 import math
-import tempfile
+import shutil
 import threading
 import time
 from collections import Counter
@@ -36,7 +36,7 @@ class Interrupted(InputError):
 
 
 class Pool:
-    def __init__(self, workers: int, cluster: Lane | None = None) -> None:
+    def __init__(self, workers: int, mailboxes: Path, cluster: Lane | None = None) -> None:
         self.workers, self.cluster = workers, cluster
         self.main, self.quick = Processes(workers), Processes(1 + workers // 8)
         self._lock, self._closed = threading.RLock(), threading.Event()
@@ -44,9 +44,9 @@ class Pool:
         # A result is shared for as long as a job holds it, which covers its way into the cache.
         self._finished: WeakValueDictionary[str, Ticket] = WeakValueDictionary()
         self._was_long: dict[str, bool] = {}  # by kind, and by family
-        self._mailboxes = tempfile.TemporaryDirectory(
-            prefix="chalkfit-", ignore_cleanup_errors=True
-        )
+        self._mailboxes = mailboxes
+        shutil.rmtree(mailboxes, ignore_errors=True)  # those of a server that was killed
+        mailboxes.mkdir(mode=0o700, exist_ok=True)
         self.main.warm()
         threading.Thread(target=self._keep_time, daemon=True).start()
 
@@ -64,7 +64,7 @@ class Pool:
         """Calls with the same `key` run once while they overlap. `Ticket` explains the rest."""
         name = uuid4().hex
         key, limit = key or name, time_limit or TIME_LIMIT
-        mailbox, kind = Path(self._mailboxes.name, name), kind or key
+        mailbox, kind = self._mailboxes / name, kind or key
         fresh = Ticket(
             owner, key, function, arguments, limit, mailbox, kind, family or kind, portable
         )
@@ -102,7 +102,6 @@ class Pool:
             self._closed.set()
         for lane in filter(None, (self.main, self.quick, self.cluster)):
             lane.close()
-        self._mailboxes.cleanup()
 
     def _keep_time(self) -> None:
         while not self._closed.wait(TICK_SECONDS):

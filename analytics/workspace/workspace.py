@@ -37,7 +37,7 @@ class Workspace:
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
         self.cache, self.cluster = Cache(home / "cache"), cluster
-        self.pool = Pool(workers, cluster)
+        self.pool = Pool(workers, home / ".mailboxes", cluster)
         self.jobs = Jobs(self.pool)
 
     def table(self, hash: str) -> Path:

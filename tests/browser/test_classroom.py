@@ -116,6 +116,6 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
 
     teacher.open("/class")
     teacher.page.get_by_role("button", name="End class").click()
-    expect(students[0].page.get_by_role("heading")).to_have_text("Join your class")
+    expect(students[0].page).to_have_url(classroom.join)
     for who in (teacher, *students):
         who.context.close()
