@@ -31,7 +31,7 @@ class Exercise(Strict):
     solution: str
     needs: Needs | None = None  # the board model that it is about
     answer: Fact | None = None  # without one, the student writes an answer for the teacher to read
-    tolerance: float = 0.01  # relative
+    tolerance: float = 0.005  # relative
     mistakes: list[Mistake] = []
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analytics.base.report import Report, Table
+from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.teaching.answers import Answer, Fact, Needs
 from analytics.teaching.catalogue import Exercise
@@ -90,16 +91,13 @@ class Practice:
             self.desk.remember("practice", progress | {exercise.id: after})
 
     def _about_the_data(self) -> Report:
-        """For exercises that need no model: the table "Fields", after the recipe."""
         if (data := self.desk.shelf.current) is None:
             raise InputError("Choose a data set first.")
-        rows = {
-            name: {"Missing": it.missing, "Distinct": it.distinct, "Mean": it.mean}
-            for name, it in self.desk.shelf.profile(data).summaries.items()
-        }
-        frame = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Field")
-        return Report(
-            sections={
-                "": [Table.of("Fields", frame, formats={"Missing": "count", "Distinct": "count"})]
-            }
-        )
+        return fields_report(self.desk.shelf.profile(data))
+
+
+def fields_report(profile: Profile) -> Report:
+    """What an exercise that needs no model reads: the table "Fields"."""
+    rows = {name: [it.missing, it.distinct, it.mean] for name, it in profile.summaries.items()}
+    frame = pd.DataFrame(rows.values(), pd.Index(rows, name="Field"), ["Missing", "Distinct", "Mean"])
+    return Report(sections={"": [Table.of("Fields", frame)]})

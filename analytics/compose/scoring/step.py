@@ -29,18 +29,20 @@ class AddPredictions(Step):
     def learn(self, train: Dataset, seed: int) -> Learned:
         if not self.run:
             raise InputError("Add predictions with the button under a fitted model.")
-        return Predicted(fit_run(Run(**self.run), as_dataset(train)), self.prefix)
+        run = Run(**self.run)
+        return Predicted(fit_run(run, as_dataset(train)), self.prefix, run.build().purpose == "predict")
 
 
 @dataclass
 class Predicted(Learned):
     model: Model
     prefix: str
+    judged: bool  # whether a prediction can be set against the target
 
     def transform(self, data: Dataset) -> Dataset:
         table, target = self.model.tabulate(data), self.model.target
         probabilities = [name for name in table if name.startswith("p_")]
-        if "prediction" in table:
+        if self.judged:
             predicted = target.encode(table["prediction"])
             known = target.name in data.fields
             actual = (
