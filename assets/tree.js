@@ -1,26 +1,31 @@
 // The tree diagram's toolbar, and the forms on the workbench.
 {
-  const view = { zoom: 1, sideways: false }; // kept from one drawing to the next
+  const view = { zoom: 1 }; // kept from one drawing to the next
   let clicked; // the workbench button that had the focus when it was redrawn
 
   customElements.define("chalk-tree", class extends HTMLElement {
     connectedCallback() {
       const pane = this.querySelector(".tree");
       const settle = () => {
-        this.classList.toggle("sideways", view.sideways);
         pane.style.setProperty("--zoom", view.zoom);
+        this.classList.remove("sideways");
+        // Until the user has turned it, a tree that is far too wide lies on its side.
+        const sideways = this.classList.toggle("sideways", view.sideways ?? pane.scrollWidth > 1.4 * pane.clientWidth);
         const chosen = pane.querySelector("button.marked") ?? pane.querySelector(".node");
         const [node, frame] = [chosen, pane].map((it) => it.getBoundingClientRect());
-        pane.scrollLeft += view.sideways ? -pane.scrollLeft : (node.left + node.right - frame.left - frame.right) / 2;
+        pane.scrollLeft += sideways ? -pane.scrollLeft : (node.left + node.right - frame.left - frame.right) / 2;
         pane.scrollTop += node.top - frame.top - frame.height / 3;
       };
       const unfold = (open) => pane.querySelectorAll("details").forEach((it, place) => (it.open = open || !place));
+      const zoom = (times) => Object.assign(view, {
+        zoom: Math.min(Math.max(view.zoom * times, 0.2), 2), sideways: this.classList.contains("sideways"),
+      });
       const tools = {
         open: () => unfold(true),
         close: () => unfold(false),
-        turn: () => (view.sideways = !view.sideways),
-        in: () => (view.zoom = Math.min(view.zoom * 1.25, 2)),
-        out: () => (view.zoom = Math.max(view.zoom / 1.25, 0.2)),
+        turn: () => (view.sideways = !this.classList.contains("sideways")),
+        in: () => zoom(1.25),
+        out: () => zoom(0.8),
       };
       this.querySelectorAll("[data-tree]").forEach((button) => {
         button.onclick = () => { tools[button.dataset.tree](); settle(); };

@@ -34,5 +34,6 @@ SAMPLES = (
         golf,
         "play",
         credit="Invented by J. R. Quinlan for C4.5: Programs for Machine Learning (1993).",
+        all_rows=True,
     ),
 )

@@ -4,9 +4,12 @@ from typing import Any
 
 import htpy as h
 
+from analytics.base.report import Format
 from components.buttons import button, event, text_box
 from components.glossary import term
 from components.tables import shown
+
+FORMATS: dict[str, Format] = {"p": "p", "Adjusted p": "p", "df": "count"}
 
 
 def draw(data: dict[str, Any]) -> h.Node:
@@ -55,7 +58,7 @@ def _candidates(data: dict[str, Any]) -> h.Node:
 def _figure(title: str, value: float) -> str:
     if title == "Improvement" and value < 1:
         return f"{value:.4f}"
-    return shown(value, {"p": "p", "Adjusted p": "p", "df": "count"}.get(title, "number"))  # type: ignore[arg-type]
+    return shown(value, FORMATS.get(title, "number"))
 
 
 def _editor(split: dict[str, Any]) -> h.Node:

@@ -1,5 +1,6 @@
 """A tree diagram of nested `details` elements, so that it opens and closes by mouse or keyboard."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -10,7 +11,7 @@ from components.buttons import event
 from components.charts import colour
 from components.tables import shown
 
-OPEN_LEVELS, OPEN_BRANCHES = 2, 3
+MOST_ABREAST = 4
 DEEPEST = 40
 FOLDING = [
     ("open", "Open every branch", "arrows-angle-expand"),
@@ -29,6 +30,7 @@ def draw(data: dict[str, Any]) -> h.Node:
     children = defaultdict(list)
     for number, node in enumerate(nodes):
         children[node["parent"]].append(number)
+    second_level = sum(len(children[it]) or 1 for it in children[0])
 
     def subtree(number: int, depth: int) -> h.Node:
         card = _card(number, nodes[number], classes)
@@ -43,7 +45,7 @@ def draw(data: dict[str, Any]) -> h.Node:
             return h.li[pick[card], bool(below) and h.ul[below]]
         if not below:
             return h.li[h.div(tabindex="0", **looks)[card]]
-        shallow = not depth or (depth < OPEN_LEVELS and len(below) <= OPEN_BRANCHES)
+        shallow = not depth or (depth == 1 and second_level <= MOST_ABREAST)
         return h.li[
             h.details(open=marked if traced else shallow)[h.summary(**looks)[card], h.ul[below]]
         ]
@@ -66,9 +68,7 @@ def draw(data: dict[str, Any]) -> h.Node:
 def _card(number: int, node: dict[str, Any], classes: list[str]) -> h.Node:
     if classes:
         answer = f"{node['answer']} {percent(node['confidence'])}"
-        parts = [
-            _bar(name, node[name]) for name in ("train", "test") if node[name] and sum(node[name])
-        ]
+        parts = [_bar(name, node[name]) for name in ("train", "test") if node[name]]
     else:
         answer = f"mean {node['answer']}"
         parts = [h.div(".part")["train", h.span[count(node["weight"], "row")]]]
@@ -76,7 +76,7 @@ def _card(number: int, node: dict[str, Any], classes: list[str]) -> h.Node:
             tested = f"{count(node['test_weight'], 'row')}, {node['test_mean']:,.4g}"
             parts.append(h.div(".part")["test", h.span[tested]])
     return [
-        h.div(".condition")[node["condition"]],
+        h.div(".condition")[re.sub("([≤<>]) ", "\\1\N{NO-BREAK SPACE}", node["condition"])],
         h.div(".answer")[answer, h.small[number]],
         parts,
     ]

@@ -167,7 +167,7 @@ class ListDraft(Draft):
                 f"Gains, {part} rows",
                 [
                     line
-                    for at, (name, it) in enumerate(compared.items())
+                    for at, (name, it) in reversed(list(enumerate(compared.items())))
                     for line in it.gains(rows, name, at)
                 ],
             )

@@ -12,7 +12,7 @@ from analytics.base.report import Block
 from analytics.errors import InputError
 from analytics.methods.trees import cart_growth, working
 from analytics.methods.trees.binary import PrunedMethod, PruningGrower
-from analytics.methods.trees.cart_tables import partition
+from analytics.methods.trees.cart_tables import Kind, partition
 from analytics.methods.trees.criteria import entropy, gini, twoing
 from analytics.methods.trees.grower import Candidate, Grown, split_by_cuts, split_by_groups
 from analytics.methods.trees.limits import Limits
@@ -129,7 +129,8 @@ class CartGrower(PruningGrower):
             table = self.table(sample, runs, is_first.sum())
         sizes = table @ np.ones(self.classes) if self.classes else table[:, 0]
         limits = self.limits.child, self._least_gain, self.max_branches
-        groups, gain = partition(table, sizes, bool(lane >= 0), self._gain, *limits)
+        kind: Kind = "cuts" if lane >= 0 else "subsets" if self.classes > 2 else "means"
+        groups, gain = partition(table, sizes, kind, self._gain, *limits)
         if groups.max(initial=0) < 1:
             return None
         if lane < 0:

@@ -1,11 +1,9 @@
 """Grows a CART tree: split a node in two, then do the same to each half."""
 
-import numpy as np
-
 from analytics.kernels import kernel
 from analytics.methods.trees.cart_search import best_split, deviations
 from analytics.methods.trees.limits import Limits, leaf
-from analytics.methods.trees.sample import Inputs, Sample, branch
+from analytics.methods.trees.sample import Inputs, Sample, halve
 from analytics.methods.trees.store import (
     NO_GAIN,
     NOWHERE,
@@ -48,12 +46,9 @@ def grow(inputs: Inputs, root: Sample, limits: Limits, least_gain: float) -> Tre
         lead = 0.0
         for i in range(len(ways)):
             lead += sample.weights[i] * ((ways[i] == 1) - (ways[i] == 0))
-        larger = int(lead > 0)
-        shares = np.empty(len(ways))
-        for way in range(2):
-            for i in range(len(ways)):
-                shares[i] = (larger if ways[i] == NOWHERE else ways[i]) == way
-            child = branch(sample, shares, depth + 1 < limits.depth)
+        for i in range(len(ways)):
+            ways[i] = lead > 0 if ways[i] == NOWHERE else ways[i]
+        for child in halve(sample, ways, depth + 1 < limits.depth):
             waiting.append((len(nodes), depth + 1, child))
             nodes.append(leaf(child, inputs.classes, depth + 1, limits))
     return pack(nodes, splits)

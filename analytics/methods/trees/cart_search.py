@@ -80,7 +80,7 @@ def _best_cut(
             left_sum += spread[place, 0]
             squares, sides = (left_sum - mean * left) ** 2, left * (total - left)
             new_value = (keys[i] ^ keys[i + 1]) > PLACE
-            if (squares > best * sides) & new_value and min(left, total - left) >= least:
+            if (squares > best * sides) & new_value & (min(left, total - left) >= least):
                 best, position = squares / sides * BETTER, i
         return best / BETTER * total, position
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -9,13 +10,15 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.methods.trees.cart_search import BETTER, MOST_SUBSET_CATEGORIES
 from analytics.methods.trees.store import NOWHERE
 
+# An ordered field is cut. With two classes or a number, so are categories, once sorted by their means.
+Kind = Literal["cuts", "means", "subsets"]
 Gain = Callable[[Floats, Floats], Floats]  # of the left and right sides of many divisions
 
 
 def partition(
     table: Floats,
     sizes: Floats,
-    ordered: bool,
+    kind: Kind,
     gain_of: Gain,
     least_size: float,
     least_gain: float,
@@ -26,7 +29,7 @@ def partition(
 
     def with_division(members: Ints) -> tuple[float, Ints, Ints]:
         # Stored by column, so that a sum over the classes adds a few long arrays.
-        gain, left = _halve(table.take(members, axis=1).T, ordered, gain_of, least_size)
+        gain, left = _halve(table.take(members, axis=1).T, kind, gain_of, least_size)
         return gain, members[left], members[~left]
 
     groups, total = [with_division(np.flatnonzero(sizes))], 0.0
@@ -47,10 +50,10 @@ def partition(
     return branches, total
 
 
-def _halve(table: Floats, ordered: bool, gain_of: Gain, least: float) -> tuple[float, Mask]:
+def _halve(table: Floats, kind: Kind, gain_of: Gain, least: float) -> tuple[float, Mask]:
     """The best gain from dividing these rows in two, and those that go left."""
     best, goes_left = 0.0, np.ones(len(table), np.bool_)
-    for left, members in _divisions(table, ordered) if len(table) > 1 else ():
+    for left, members in _divisions(table, kind) if len(table) > 1 else ():
         right = table.sum(axis=0) - left
         allowed = np.minimum(left[:, -1], right[:, -1]) >= least
         gains = np.where(allowed, gain_of(left[:, :-1], right[:, :-1]), 0)
@@ -60,15 +63,15 @@ def _halve(table: Floats, ordered: bool, gain_of: Gain, least: float) -> tuple[f
     return best, goes_left
 
 
-def _divisions(table: Floats, ordered: bool) -> Iterator[tuple[Floats, Callable[[int], Mask]]]:
+def _divisions(table: Floats, kind: Kind) -> Iterator[tuple[Floats, Callable[[int], Mask]]]:
     """Batches of divisions: the totals on the left of each, and a way to list its rows."""
     places = np.arange(len(table))
-    if not ordered and len(table) <= MOST_SUBSET_CATEGORIES:
+    if kind == "subsets" and len(table) <= MOST_SUBSET_CATEGORIES:
         subsets = np.arange(1, 2 ** (len(table) - 1))[:, None] >> places & 1 == 1
         yield subsets @ table, lambda at: subsets[at]
         return
-    for means in [places] if ordered else (table[:, :-1] / table[:, -1:]).T:
-        order = places if ordered else np.argsort(means, kind="stable")
+    for k in range(table.shape[1] - 1) if kind == "subsets" else [1]:
+        order = places if kind == "cuts" else np.argsort(table[:, k] / table[:, -1], kind="stable")
         yield table.T.take(order[:-1], axis=1).cumsum(axis=1).T, partial(_first, order)
 
 

@@ -34,10 +34,7 @@ def root_sample(cases: Cases, *, sort: bool = True) -> tuple[Inputs, Sample]:
     ordered = np.array([sort and it.ordered for it in cases.inputs], np.bool_)
     keys = np.empty((ordered.sum(), len(cases)), np.int64)
     for lane, field in enumerate(np.flatnonzero(ordered)):
-        values = x[field]
-        if np.isnan(values.min()):
-            values = np.where(np.isnan(values), np.inf, values)  # NaN leaves numpy's fast sort
-        _rank(values, np.argsort(values), keys[lane])
+        _sort(x[field], keys[lane])
     inputs = Inputs(
         x=x,
         categories=np.array([len(it.categories) for it in cases.inputs], np.int64),
@@ -48,14 +45,38 @@ def root_sample(cases: Cases, *, sort: bool = True) -> tuple[Inputs, Sample]:
     return inputs, Sample(rows, cases.y.astype(np.float64), np.array(cases.weights), keys)
 
 
+def _sort(values: Floats, keys: Ints) -> None:
+    """Sorting whole numbers is several times quicker than `argsort`, so each value's last bits
+    give way to its row. In the rare case that those bits mattered, `argsort` does it again.
+    """
+    row_bits = (1 << len(values).bit_length()) - 1
+    _label(values.view(np.int64), row_bits, keys)
+    keys.sort()
+    if not _rank(values, row_bits, keys):
+        keys[:] = np.argsort(values)
+        _rank(values, row_bits, keys)
+
+
 @kernel
-def _rank(values: Floats, order: Ints, keys: Ints) -> None:
-    rank, previous = 0, -np.inf
-    for i in range(len(order)):
-        value = values[order[i]]
+def _label(bits: Ints, row_bits: int, keys: Ints) -> None:
+    for row in range(len(bits)):
+        size = bits[row] & (2**63 - 1)
+        is_nan = size > 0x7FF << 52
+        keys[row] = (-size if bits[row] < 0 and not is_nan else size) & ~row_bits | row
+
+
+@kernel
+def _rank(values: Floats, row_bits: int, keys: Ints) -> bool:
+    """Turn sorted rows into keys, and say whether they really were in order."""
+    rank, previous, in_order = 0, -np.inf, True
+    for i in range(len(keys)):
+        row = keys[i] & row_bits
+        value = values[np.uint64(row)]
         rank += value != previous
+        in_order &= not value < previous
         previous = value
-        keys[i] = (MISSING if value == np.inf else rank << 32) | order[i]
+        keys[i] = (MISSING if np.isnan(value) else rank << 32) | row
+    return in_order
 
 
 @kernel
@@ -95,6 +116,37 @@ def branch(sample: Sample, shares: Floats, keep_sorted: bool) -> Sample:
             keys[np.uint64(at)] = (key & ~PLACE) | place
             at += place >= 0
     return Sample(rows, y, weights, keys[: lanes * count].reshape(lanes, count))
+
+
+@part
+def halve(sample: Sample, right: Ints, keep_sorted: bool) -> tuple[Sample, Sample]:
+    """Two branches of whole rows, in one pass over the keys. `right` is 0 or 1 for each row."""
+    size, lanes = len(right), len(sample.keys) if keep_sorted else 0
+    rights = 0
+    for i in range(size):
+        rights += right[i]
+    lefts = size - rights
+    moved, rows = np.empty(size, np.int64), np.empty(size, np.int64)
+    y, weights, keys = np.empty(size), np.empty(size), np.empty(lanes * size, np.int64)
+    gone = 0
+    for i in range(size):
+        moved[i] = 2 * (gone if right[i] else i - gone) + right[i]
+        at = np.uint64(lefts + gone if right[i] else i - gone)
+        rows[at], y[at], weights[at] = sample.rows[i], sample.y[i], sample.weights[i]
+        gone += right[i]
+
+    low, high = 0, lanes * lefts
+    for lane in range(lanes):
+        for i in range(size):
+            key = sample.keys[lane, i]
+            move = moved[np.uint32(key)]
+            side = move & 1
+            keys[np.uint64(low + (high - low) * side)] = key & ~PLACE | move >> 1
+            low, high = low + 1 - side, high + side
+    return (
+        Sample(rows[:lefts], y[:lefts], weights[:lefts], keys[:low].reshape(lanes, lefts)),
+        Sample(rows[lefts:], y[lefts:], weights[lefts:], keys[low:].reshape(lanes, rights)),
+    )
 
 
 @part

@@ -156,7 +156,7 @@ def _counts(names: Labels, table: Floats, classes: Labels, more: dict[str, Float
         rows=[[name, *row] for name, row in zip([*names, "All"], figures, strict=True)],
         headers=1,
         formats={name: "number" for name in more if name in ("Entropy", "Gini impurity")},
-        note="Training rows that have a value, weighted by any priors and costs that guide the splits.",
+        note="Training rows with a branch, weighted by any priors and costs that guide the split.",
     )
 
 

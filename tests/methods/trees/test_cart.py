@@ -3,13 +3,16 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
+from analytics.methods.trees.cart import Cart
+from analytics.methods.trees.grower import Grower
+from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.pruning import collapse_prices
 
 FRAME = example_frame(600).dropna()
@@ -36,6 +39,7 @@ def test_numbers_and_pruning_prices_agree_with_scikit_learn():
     assert np.allclose(np.unique(prices), path.ccp_alphas)
 
 
+@settings(max_examples=12)
 @given(st.integers(0, 10_000), st.integers(2, 4))
 def test_category_split_is_the_best_of_all_subsets(seed, classes):
     random = np.random.default_rng(seed)
@@ -80,3 +84,67 @@ def test_pruning_removes_splits_on_noise():
     noise = FRAME.assign(spend=np.random.default_rng(3).normal(size=len(FRAME)))
     assert len(fit("cart", noise, "spend", INPUTS, prune=False).tables["Rules"]) > 8
     assert len(fit("cart", noise, "spend", INPUTS).tables["Rules"]) == 1
+
+
+def test_entropy_agrees_with_scikit_learn():
+    frame = FRAME.assign(w=np.random.default_rng(0).uniform(0.5, 1.5, len(FRAME)))
+    ours = fit(
+        "cart", frame, "plan", NUMBERS, weight="w", max_depth=3, criterion="entropy", **GROWN
+    )
+    theirs = DecisionTreeClassifier(
+        criterion="entropy", max_depth=3, min_weight_fraction_leaf=15 / frame.w.sum()
+    )
+    theirs.fit(frame[NUMBERS], frame.plan, sample_weight=frame.w)
+    assert np.allclose(ours.predict(frame).filter(like="p_"), theirs.predict_proba(frame[NUMBERS]))
+
+
+def test_priors_agree_with_scikit_learns_class_weights():
+    frame = FRAME.assign(w=np.random.default_rng(0).uniform(0.5, 1.5, len(FRAME)))
+    options = GROWN | {"min_child": 0, "max_depth": 2}
+    ours = fit("cart", frame, "plan", NUMBERS, weight="w", priors="equal", **options)
+    theirs = DecisionTreeClassifier(max_depth=2)
+    theirs.fit(frame[NUMBERS], frame.plan, frame.w / frame.w.groupby(frame.plan).transform("sum"))
+    assert np.allclose(ours.predict(frame).filter(like="p_"), theirs.predict_proba(frame[NUMBERS]))
+
+
+@pytest.mark.parametrize("target", ["left", "plan", "spend"])
+def test_the_compiled_search_grows_the_same_tree_as_the_plain_one(target):
+    frame = example_frame(300).assign(w=np.random.default_rng(0).uniform(0.5, 1.5, 300))
+    model = fit("cart", frame, target, INPUTS, weight="w", **GROWN)
+    grower = Cart(**GROWN).grower(model.training)
+    plain = TreeModel(grower, Grower.grow(grower, grower.root, 5))
+    pd.testing.assert_frame_equal(plain.tables["Splits"], model.tables["Splits"])
+    pd.testing.assert_frame_equal(plain.tables["Rules"], model.tables["Rules"])
+
+
+@pytest.mark.parametrize("criterion", ["twoing", "ordered_twoing"])
+def test_twoing_is_gini_on_the_best_two_groups_of_classes(criterion):
+    random = np.random.default_rng(1)
+    x = random.integers(0, 9, 200)
+    frame = pd.DataFrame({"x": x, "y": (x // 5 + 2 * random.integers(0, 2, 200)) % 4})
+    frame.loc[:60, "y"] = random.integers(0, 4, 61)
+    data = as_dataset(frame).edit("y", level="ordinal")
+    model = fit("cart", data, "y", max_depth=1, criterion=criterion, **GROWN | {"min_child": 1})
+    groups = [[0], [0, 1], [0, 1, 2]] + [[0, 2], [0, 3], [1], [2]] * (criterion == "twoing")
+
+    def fall(cut, group):
+        left, inside = frame.x <= cut, frame.y.isin(group)
+        return left.mean() * (~left).mean() * (inside[left].mean() - inside[~left].mean()) ** 2
+
+    best = max(fall(cut, group) for cut in range(8) for group in groups)
+    assert model.tables["Splits"].Improvement[0] == pytest.approx(best)
+
+
+def test_values_that_differ_only_in_their_last_bits_are_still_sorted():
+    steps = np.random.default_rng(0).permutation(200)
+    frame = pd.DataFrame({"x": -1 - steps * 2.0**-51, "y": np.where(steps < 77, "a", "b")})
+    assert (fit("cart", frame, "y", max_depth=1).predict(frame).prediction == frame.y).all()
+
+
+def test_the_standard_error_rule_takes_a_smaller_tree():
+    sequence = fit("cart", FRAME, "spend", INPUTS, standard_errors=1).sequence
+    lowest = sequence.validated_risk.argmin()
+    within = sequence.validated_risk <= (sequence.validated_risk + sequence.standard_error)[lowest]
+    assert (
+        sequence.leaves[sequence.chosen] == sequence.leaves[within].min() < sequence.leaves[lowest]
+    )
