@@ -34,7 +34,7 @@ def describe_network(model: "BayesModel") -> Report:
         kind="bayes_net",
         title="Bayesian network",
         data=[_node(model, node, [target, *drawn], influence) for node in (target, *drawn)],
-        note="Click a node for its table. Darker inputs have more influence. A bin holds its lower bound."
+        note="Click a node for its table. Bluer inputs have more influence. A bin holds its lower bound."
         + f" {count(left_out, 'weaker input')} not drawn." * bool(left_out),
     )
     nodes = pd.DataFrame(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,6 +98,7 @@ def _product(factors: list[Factor]) -> Factor:
     for other in factors[1:]:
         both = tuple(dict.fromkeys(nodes + other.nodes))
         first, second, result = ([*map(both.index, it), ...] for it in (nodes, other.nodes, both))
-        nodes, values = both, np.einsum(values, first, other.values, second, result)
+        operands: list[Any] = [values, first, other.values, second, result]
+        nodes, values = both, np.einsum(*operands)
         values /= values.reshape(-1, values.shape[-1]).max(axis=0).clip(1e-300)
     return Factor(nodes, values)

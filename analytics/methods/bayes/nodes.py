@@ -41,7 +41,7 @@ def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[Node]:
                 f"{variable.name} has {len(variable.labels):,} categories, past the limit of "
                 f"{MOST_STATES} for a node. Merge some, or leave it out."
             )
-        cuts = np.empty(0)
+        cuts: Floats = np.empty(0)
         if not variable.is_category:
             cuts = _cuts(cases.x[:, place], cases, binning, bins, running)
         nodes.append(Node(variable, cuts))
@@ -85,4 +85,10 @@ def _cuts(
         return np.unique(ordered[0] * (1 - shares) + ordered[-1] * shares)
     if running is None:
         running = cases.weights[np.argsort(values)].cumsum()
-    return equal_shares(ordered, running[:known], bins)
+    cuts = equal_shares(ordered, running[:known], bins)
+    # A common value, such as 0, swallows several shares. Finer ones then cut up the other values.
+    for shares_wanted in (2 * bins, 3 * bins, 5 * bins) if len(cuts) < bins - 1 else ():
+        if len(finer := equal_shares(ordered, running[:known], shares_wanted)) >= bins:
+            break
+        cuts = finer
+    return cuts

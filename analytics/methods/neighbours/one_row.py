@@ -25,7 +25,7 @@ class OneRow(RowProbe):
             model.space.points(x)[:, 0], model.memory.points, model.space.caps, squares
         )
         order = np.argsort(squares, kind="stable")
-        last = min(np.searchsorted(used.weights[order].cumsum(), model.k), len(used) - 1)
+        last = min(int(used.weights[order].cumsum().searchsorted(model.k)), len(used) - 1)
         near = order[squares[order] <= squares[order[last]] * TIE]
         distances, estimate = np.sqrt(squares, dtype=np.float64), model.estimate(x)[0]
 

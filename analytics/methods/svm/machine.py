@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.methods.svm.similarity import Cache, Kernel, Points, weighted_sums
@@ -76,9 +76,9 @@ def train_machine(cases: Cases, rows: Ints, y: Floats, points: Points, how: Sett
     )
 
 
-def platt(values: Floats, positive: Floats, weights: Floats) -> tuple[float, float]:
+def platt(values: Floats, positive: Mask, weights: Floats) -> tuple[float, float]:
     """Platt's (1999) logistic curve from decision values to probabilities, by Newton's method."""
-    yes, no = weights @ positive, weights @ (1 - positive)
+    yes, no = weights @ positive, weights @ ~positive
     targets = np.where(positive, (yes + 1) / (yes + 2), 1 / (no + 2))
     spread = np.abs(values).max() or 1.0
     terms = np.array([values / spread, np.ones(len(values))])

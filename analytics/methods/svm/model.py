@@ -76,7 +76,7 @@ class SvmModel(Model):
         )
         rows = at_most(self.used, MOST_DRAWN)
         first = "Margin" if self.pairs else "Tube"
-        pictures = self._margins(rows) if self.pairs else [self._tube(rows)]
+        pictures: list[Block] = self._margins(rows) if self.pairs else [self._tube(rows)]
         return Report(
             readings=[reading],
             sections={first: pictures, "Support vectors": [*self._counts(), self._settings()]},

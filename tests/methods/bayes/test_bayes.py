@@ -136,7 +136,7 @@ def test_binning():
     assert sizes(x) == [20] * 5
     assert sizes(x, binning="equal_width") == np.histogram(x, 5)[0].tolist()
     assert sizes(x, binning="supervised") == [50, 50]
-    assert sizes(x.clip(59**2)) == [60, 20, 20]
+    assert sizes(x.clip(59**2)) == [60, 10, 10, 10, 10]
     assert sizes(np.repeat([0, 1, 2], [90, 8, 2])) == [90, 8, 2]
 
 
