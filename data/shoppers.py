@@ -7,10 +7,10 @@ from data.catalogue import Sample
 
 # Share of shoppers; age, visits a month, basket, share bought on offer; chance of shopping online.
 KINDS = {
-    "Family": (0.35, 41, 4, 110, 25, 0.45),
-    "Top-up": (0.3, 26, 15, 18, 15, 0.1),
-    "Bargain": (0.2, 66, 9, 35, 60, 0.05),
-    "Premium": (0.15, 52, 2, 190, 6, 0.85),
+    "Family": (0.3, 38, 5, 105, 38, 0.3),
+    "Top-up": (0.28, 26, 15, 18, 12, 0.1),
+    "Bargain": (0.22, 66, 9, 35, 60, 0.05),
+    "Premium": (0.2, 57, 2, 190, 6, 0.9),
 }
 
 

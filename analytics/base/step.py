@@ -76,8 +76,6 @@ class Recipe:
             data = step.transform(data)
         for name in needed:
             if name not in data.fields and name in self.lineage:
-                raise InputError(
-                    f"{name} is made from {listed(self.lineage[name])}. "
-                    "Add whichever of those the data lacks."
-                )
+                lacking = listed(it for it in self.lineage[name] if it not in data.fields)
+                raise InputError(f"The data lacks {lacking}, from which {name} is made.")
         return data

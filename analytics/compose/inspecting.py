@@ -5,7 +5,8 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from analytics.base.options import Options, option
-from analytics.base.report import Block, Chart, Report, Score
+from analytics.base.report import Block, Chart, Notice, Report, Score
+from analytics.base.step import FROM_TARGET
 from analytics.compose.preparing import Prepared, prepare, stages
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset
@@ -15,6 +16,7 @@ from analytics.prepare.auditing import audit
 from analytics.prepare.columns import fields_option
 from analytics.prepare.exploring import Exploration
 from analytics.prepare.pictures import distribution
+from analytics.words import listed
 
 MOST_PICTURED = 3
 Rows = Literal["prepared", "training", "raw"]
@@ -59,6 +61,7 @@ def effect(data: Dataset, source: Source, target: str | None, place: int) -> Rep
         for name, old, new in zip(("Rows", "Training rows", "Inputs"), was, now, strict=True)
     ]
     own = after.recipe.steps[-1].describe()
+    own += Report(notices=_barred(before, after))
     pictures = _pictures(before, after)
     if len(own.sections) == 1 and "Details" in own.sections:  # too little to need tabs
         return Report(scores=scores, sections={"Details": pictures}) + own
@@ -69,6 +72,23 @@ def _size(stage: Prepared) -> Size:
     return Size(len(stage.data), len(stage.train), len(stage.train.with_role("input")))
 
 
+def _barred(before: Prepared, after: Prepared) -> list[Notice]:
+    fields = after.train.fields.values()
+    names = [
+        it.name for it in fields if it.caveat == FROM_TARGET and it.name not in before.train.fields
+    ]
+    text = (
+        f"Not an input, as it would give the target away: {listed(names)}. "
+        "To predict such a field, save the step and choose it as the Target above."
+    )
+    return [Notice(text=text, warning=True)] if names else []
+
+
+def _source(stage: Prepared, name: str) -> str:
+    sources = stage.recipe.lineage[name]
+    return sources[0] if 0 < len(sources) <= MOST_PICTURED else ""
+
+
 def _pictures(before: Prepared, after: Prepared) -> list[Block]:
     old, new = before.train, after.train
     target = next((name for name in new.with_role("target") if name in old.fields), None)
@@ -77,7 +97,7 @@ def _pictures(before: Prepared, after: Prepared) -> list[Block]:
         pairs = [(name, name) for name in names]
     else:
         pairs = [
-            (name if name in old.fields else next(iter(after.recipe.lineage[name]), ""), name)
+            (name if name in old.fields else _source(after, name), name)
             for name in new.fields
             if name not in old.fields or not old.column(name).equals(new.column(name))
         ]

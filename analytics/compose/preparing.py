@@ -121,6 +121,8 @@ def _advance(stage: Prepared, step: Step, guard: _Guard, seed: int) -> Prepared:
     made = dict(step.made_from())
     made |= {name: step.sources_of(name) or step.reads() for name in new if name not in made}
     guard.trace(made, stage.train)
+    # A step that names no fields used the inputs, none of which is barred.
+    made = {name: it or tuple(stage.train.with_role("input")) for name, it in made.items()}
     train = guard.assign_roles(train, new)
     recipe = Recipe((*stage.recipe.steps, learned), {**stage.recipe.lineage, **made})
     # Levels and roles are learned too, so all rows take those of the training rows.

@@ -182,9 +182,10 @@ def _check_numbers(audited: Audited, numbers: Numbers, infinite: int) -> None:
 def _stands_apart(end: float, ordered: Floats) -> bool:
     """Whether several rows sit at `end`, with a wide gap between them and the rest."""
     rest = ordered[ordered != end]
-    gap = rest[0] - end if end < rest[0] else end - rest[-1]
+    edge = len(rest) // 200
+    gap = rest[edge] - end if end < rest[0] else end - rest[-1 - edge]
     spread = rest[len(rest) * 3 // 4] - rest[len(rest) // 4]
-    return bool(len(ordered) - len(rest) >= 5 and gap > 0.15 * spread > 0 and gap > 1)
+    return bool(len(ordered) - len(rest) >= 5 and gap > 0.2 * spread > 0 and gap > 1)
 
 
 def _check_categories(audited: Audited, sizes: Floats) -> None:

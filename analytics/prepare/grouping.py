@@ -18,7 +18,14 @@ from analytics.errors import InputError
 from analytics.methods.clusters.anomaly import Anomaly, AnomalyModel, AnomalyOptions
 from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOptions
 from analytics.methods.clusters.kmeans import KMeans, KMeansOptions
-from analytics.prepare.columns import cases_of, chosen, coded, fields_option, unused_name
+from analytics.prepare.columns import (
+    assign_all,
+    cases_of,
+    chosen,
+    coded,
+    fields_option,
+    unused_name,
+)
 
 
 class Grouping(Step):
@@ -132,9 +139,7 @@ class Flagged(Learned):
             return data
         scores = self.model.score(coded(self.model.inputs, data))
         scores["prediction"] = scores["prediction"].astype(np.int8)
-        for column, field in self.fields.items():
-            data = data.assign(field.name, scores[column].values, field)
-        return data
+        return assign_all(data, [(field, scores[it]) for it, field in self.fields.items()])
 
     def describe(self) -> Report:
         return self.model.report

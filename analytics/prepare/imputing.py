@@ -20,6 +20,7 @@ from analytics.prepare.columns import (
     Change,
     Changes,
     Numbers,
+    assign_all,
     cases_of,
     chosen,
     fields_option,
@@ -32,6 +33,7 @@ from analytics.prepare.columns import (
 from analytics.words import count, listed, number
 
 TREE_ROWS = 20_000
+MOST_TREES = 200
 
 
 class Impute(Step):
@@ -65,6 +67,10 @@ class Impute(Step):
             names = [name for name in names if name not in empty]
             text = f"No training row has a value of {listed(empty)}. Use a constant, or drop it."
             notices.append(Notice(text=text, warning=True))
+        if self.method == "tree" and (trees := sum(gaps[name] > 0 for name in names)) > MOST_TREES:
+            raise InputError(
+                f"That needs {trees:,} trees, past the limit of {MOST_TREES}. Choose fewer fields."
+            )
         fills = [self._fill(train, name, gaps[name] > 0, seed) for name in names]
         gappy = [name for name in names if gaps[name]]
         rows = [(it.field.name, gaps[it.field.name], it.words()) for it in fills]
@@ -89,7 +95,7 @@ class Impute(Step):
             numbers = Numbers.learn(train, name)
             value = numbers.median if self.method == "median" else numbers.mean
         else:
-            totals = pd.Series(weights_of(train)).groupby(column.array).sum()
+            totals = pd.Series(weights_of(train)).groupby(column.values).sum()
             value = totals.index.tolist()[totals.argmax()]
         wants_tree = self.method == "tree" and has_gaps and field.level != "date"
         return Fill(field, value, _tree(train, name, seed) if wants_tree else None)
@@ -127,10 +133,12 @@ class Fill:
 
     @staticmethod
     def _predict(tree: Model, rows: Dataset) -> Any:
-        for variable in tree.inputs:
-            if variable.name not in rows.fields:  # the tree has surrogates for this
-                rows = rows.assign(variable.name, np.nan)
-        return tree.tabulate(rows)["prediction"].to_numpy()
+        # The tree has surrogates for any field that the rows lack.
+        lacking = (it.name for it in tree.inputs if it.name not in rows.fields)
+        blanks = [
+            (Field(name=it, level="continuous"), np.full(len(rows), np.nan)) for it in lacking
+        ]
+        return tree.tabulate(assign_all(rows, blanks))["prediction"].to_numpy()
 
 
 @dataclass(frozen=True)
@@ -140,11 +148,8 @@ class Imputed(Learned):
     report: Report
 
     def transform(self, data: Dataset) -> Dataset:
-        given, data = data, self.marks.transform(data)
-        for fill in self.fills:
-            if fill.field.name in given.fields:
-                data = data.assign(fill.field.name, fill.apply(given).array, fill.field)
-        return data
+        filled = [(it.field, it.apply(data)) for it in self.fills if it.field.name in data.fields]
+        return assign_all(self.marks.transform(data), filled)
 
     def describe(self) -> Report:
         return self.report

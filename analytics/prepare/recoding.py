@@ -23,6 +23,7 @@ from analytics.prepare.columns import (
     fields_option,
     successor,
     table,
+    target_of,
     told,
     unused_name,
 )
@@ -53,7 +54,7 @@ class Recode(Step):
         "The field to recode.",
         widget="field",
         levels=(*CATEGORIES, "text"),
-        blank="choose a field",
+        blank="the target",
     )
     rare: float = option(
         0,
@@ -67,7 +68,7 @@ class Recode(Step):
     )
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        [name] = chosen(train, filter(None, [self.field]))
+        name = self.field or target_of(train)
         field, variable = train.field(name), _categories(train, name)
         codes = variable.encode(train.column(name))
         known = ~np.isnan(codes)
