@@ -89,15 +89,15 @@ def test_past_its_limit_the_tree_is_built_on_a_sample_and_says_so(monkeypatch):
 def test_anomalies_are_odd_for_their_peers_though_not_overall():
     frame = SHOPPERS.frame.drop(columns=["shopper_id", "true_kind"])
     kinds = SHOPPERS.column("true_kind")
-    planted = [kinds.index[kinds == kind][0] for kind in ("Bargain", "Premium")]
+    planted = [kinds.index[kinds == kind][0] for kind in ("Bargain", "Family")]
     frame.loc[planted[0], "basket"] = 200
-    frame.loc[planted[1], "percent_on_offer"] = 55
+    frame.loc[planted[1], "visits_a_month"] = 16
     frame.loc[7, "age"] = 400
     model = fit("anomaly", frame)
     scored = model.predict(frame)
     assert scored["prediction"].sum() == 6
     assert scored["prediction"][[*planted, 7]].all()
-    assert list(scored["reason_1"][[*planted, 7]]) == ["basket", "percent_on_offer", "age"]
+    assert list(scored["reason_1"][[*planted, 7]]) == ["basket", "visits_a_month", "age"]
     assert np.allclose(scored.groupby("peer_group")["anomaly_index"].mean(), 1)
     assert adjusted_rand_score(scored["peer_group"], kinds) > 0.9
     rows = model.coding.rows(model.training.x)
