@@ -16,6 +16,8 @@ from components.site import Children, icon
 
 
 def ranked_list_panel(entry: Entry) -> Children:
+    if entry.run.split:  # each group has a model, and a range of times, of its own
+        return None
     button = dbc.Button(
         [icon("download"), " Download ranked list"], id="ranked-download", size="sm", color="quiet"
     )

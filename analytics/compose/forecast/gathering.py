@@ -112,7 +112,8 @@ class Rows:
 
     def typed_future(self) -> dict[str, Floats]:
         """The future values that the user gave, coded as the inputs are."""
-        variables, columns = {it.name: it for it in self.variables}, {}
+        variables = {it.name: it for it in self.variables}
+        columns: dict[str, Floats] = {}
         for name, typed in getattr(self.method, "future", {}).items():
             if name not in variables:
                 raise InputError(f"Future values are given for {name}, which is not an input.")

@@ -16,7 +16,6 @@ from analytics.methods.forecasting.outliers import Event, with_outliers
 from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, PHI
 from analytics.methods.forecasting.smoothing import FORMS, fit_smoothing
 
-FormKey = Literal[tuple(FORMS)]  # type: ignore[valid-type]
 Terms = Annotated[int, Field(ge=0, le=12)]
 Few = Annotated[int, Field(ge=0, le=2)]
 
@@ -42,7 +41,7 @@ class Smoothing(EitherFamily):
     key = "smoothing"
     title = "Exponential smoothing"
 
-    form: FormKey | None = option(
+    form: Literal[tuple(FORMS)] | None = option(  # type: ignore[valid-type]
         None,
         "Form",
         "Which trend and which season. Automatic takes the best by AICc.",

@@ -74,7 +74,7 @@ class Forecasting(SeriesOptions, Composite):
             raise InputError(failed[names[0]])
 
         first = next(iter(fitted))
-        prepared = replace(prepared, train=prepared.train.edit(first, level="continuous"))
+        prepared = replace(prepared, data=prepared.data.edit(first, level="continuous"))
         cases, _ = training_cases(run.but(target=first), self, prepared)
         model = ForecastModel(cases, run, self, fitted, failed, rows.time)
         model.recipe = prepared.recipe

@@ -52,7 +52,8 @@ class Differenced:
         w = difference(y, d, seasonal_d, period)
         unit = float(np.abs(w).max()) or 1.0
         kept: Regressors = {}
-        rows, scales = [np.ones(len(w))], [1.0]
+        rows: list[Floats] = [np.ones(len(w))]
+        scales = [1.0]
         for name, values in regressors.items():
             row = difference(values[: len(y)], d, seasonal_d, period)
             scale = float(np.abs(row).max())

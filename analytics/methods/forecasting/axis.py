@@ -15,6 +15,7 @@ from analytics.words import count
 MOST_PERIODS = 100_000
 NOWHERE = -1
 CYCLES = {"quarter": 4, "month": 12, "week": 52, "weekday": 5, "day": 7, "hour": 24}
+ROLL_UPS: tuple[Interval, ...] = ("day", "week", "month", "quarter", "year")
 LABELS = {
     "year": "%Y",
     "month": "%b %Y",
@@ -177,7 +178,7 @@ def _detect(dates: Dates) -> TimeAxis:
         stride = int(np.gcd.reduce(steps))
         if np.mean(steps == stride) >= 0.6:
             return TimeAxis(interval, int(counts[0]), stride)
-    for interval in ("day", "week", "month", "quarter", "year"):
+    for interval in ROLL_UPS:
         counts = np.unique(ordinals(dates, interval))
         if len(counts) >= 0.9 * (counts[-1] - counts[0] + 1):
             break

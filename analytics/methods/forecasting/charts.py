@@ -114,6 +114,6 @@ def decomposition(axis: TimeAxis, y: Floats, period: int, multiplies: bool = Fal
             line(axis, trend, name="Trend", colour=0),
         ),
         time_plot("Season", line(axis, season, colour=2)),
-        time_plot("Remainder", line(axis, remainder, colour=3)),
+        time_plot("Irregular part", line(axis, remainder, colour=3)),
         time_plot("Seasonally adjusted", line(axis, adjusted)),
     ]

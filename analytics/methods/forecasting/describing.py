@@ -80,7 +80,7 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
 
     overview = pd.DataFrame({"Model": [model.title for model in each]}, table.index)
     if any(model.outliers for model in each):
-        overview["Outliers"] = [len(model.outliers) for model in each]
+        overview["Outliers found"] = [len(model.outliers) for model in each]
     overview = overview.join(table[["Stationary R-squared", "MAPE", "Ljung-Box p"]])
     if trials := {name: model.trial for name, model in models.items() if model.trial}:
         overview["Holdout MAPE"] = pd.Series(

@@ -218,7 +218,7 @@ def _estimate(
     bounds = np.array(
         [(1e-3, 1), (0, 1), (0, 1), (0.8, 0.98), (-np.inf, np.inf), (-np.inf, np.inf)]
     )
-    tries = []
+    tries: list[tuple[float, Floats]] = []
     for alpha, gamma in STARTS:
         values, start = state.copy(), {ALPHA: alpha, GAMMA: gamma, DELTA: 0.05, PHI: 0.95, **given}
         for place in weights:

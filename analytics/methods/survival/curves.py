@@ -1,7 +1,7 @@
 """Survival curves: Kaplan and Meier's (1958) from the rows, and a Cox model's for any profile."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -137,7 +137,7 @@ def _summary(table: pd.DataFrame) -> dict[str, float]:
 
 def hazard_charts(curves: Mapping[str, tuple[Floats, Floats]], time: str, note: str) -> list[Chart]:
     """Survival, hazard and log-minus-log plots, from each line's times and cumulative hazards."""
-    views = {
+    views: dict[str, tuple[str, Callable[[Floats], Floats]]] = {
         "Survival function": ("Survival", lambda hazard: np.exp(-hazard)),
         "Hazard function": ("Cumulative hazard", lambda hazard: hazard),
         "Log minus log": ("ln(−ln survival)", np.log),

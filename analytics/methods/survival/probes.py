@@ -59,15 +59,13 @@ class KaplanMeier(Probe):
         )
         if not names:
             raise InputError(f"{self.by} is empty. Choose another field.")
-        columns = (
+        lives = Lifetimes(
             numbers_of(rows.column(model.time), model.time),
             model.had_event(rows),
             weights_of(rows),
             groups,
         )
-        reading, blocks = compare_groups(
-            Lifetimes(*(it[groups >= 0] for it in columns)), names, self.by or "", model.time
-        )
+        reading, blocks = compare_groups(lives.take(groups >= 0), names, self.by or "", model.time)
         return [Text(text=reading), *blocks]
 
 

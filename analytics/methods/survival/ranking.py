@@ -68,7 +68,7 @@ class AtRisk(Probe):
         reading = (
             f"Of {count(weights[known].sum(), 'row')} with a prediction, {weights[predicted].sum():,.0f} "
             f"pass the cut-off for the event within {span}, and adding up the chances "
-            f"gives {number(weights[known] @ last[known])} expected events."
+            f"gives {number(float(weights[known] @ last[known]))} expected events."
         )
         if (self.who, self.start, self.at) == ("all", "zero", model.time) and known.any():
             actual = model.had_event(rows)[known]

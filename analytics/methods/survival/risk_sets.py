@@ -14,6 +14,9 @@ class Lifetimes(NamedTuple):
     weights: Floats
     stratum: Ints
 
+    def take(self, rows: Mask) -> "Lifetimes":
+        return Lifetimes(self.time[rows], self.event[rows], self.weights[rows], self.stratum[rows])
+
 
 class RiskSets(NamedTuple):
     """The slots run by stratum, and within each by time."""
@@ -32,13 +35,13 @@ class RiskSets(NamedTuple):
         if lives.stratum.any():
             keys, slot = np.unique(lives.stratum * len(times) + slot, return_inverse=True)
             strata, times = keys // len(times), times[keys % len(times)]
-        events = np.bincount(slot, lives.weights * lives.event)
+        events = np.bincount(slot, lives.weights * lives.event).astype(np.float64)
         tied = np.bincount(slot[lives.event], minlength=len(times))
         return cls(slot, lives.event, times, strata, events, tied)
 
     def at_risk(self, values: Floats) -> Floats:
         """The total of the rows' values, over those that last until each slot."""
-        return running_total(np.bincount(self.slot, values), self.strata, True)
+        return running_total(np.bincount(self.slot, values).astype(np.float64), self.strata, True)
 
     def so_far(self, values: Floats) -> Floats:
         """The total of the slots' values, up to each slot."""
