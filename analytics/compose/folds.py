@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Ints
+from analytics.base.cases import Cases
+from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN, UNUSED, deal
 from analytics.compose.assessing import predictions_of
 from analytics.compose.fitting import fit_run, prepare_run
@@ -49,9 +51,25 @@ def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predic
     for fold in range(count):
         inner = np.where(folds == fold, TEST, parts)
         model = fit_run(run, data, parts=inner)
-        prepared = prepare_run(run, method, data, inner)
-        if held_out := predictions_of(model, prepared, data, part=TEST):
-            yield held_out
+        if model.test and len(model.test) == (folds == fold).sum() and not run.split:
+            yield _of_test_rows(model, model.test)  # already coded, which saves doing it again
+        elif rows := predictions_of(model, prepare_run(run, method, data, inner), data, TEST):
+            yield rows
+
+
+def _of_test_rows(model: Model, rows: Cases) -> Predictions:
+    estimates = model.estimate(rows.x)
+    return Predictions(
+        target=model.target.name,
+        classes=model.target.labels,
+        positive=rows.positive,
+        rows=rows.ids,
+        parts=np.full(len(rows), TEST, np.int8),
+        weights=rows.weights,
+        actual=rows.y,
+        predicted=model.decide(estimates) if rows.classes else estimates,
+        probabilities=estimates if rows.classes else np.empty((len(rows), 0)),
+    )
 
 
 def scores_by_fold(run: Run, data: Dataset, count: int = 5) -> pd.DataFrame:
