@@ -28,6 +28,7 @@ from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
+from analytics.workspace.quotas import is_student
 from analytics.workspace.records import Entry, SavedData
 from analytics.workspace.shelf import unique_name
 
@@ -100,7 +101,12 @@ def open_archive(desk: Desk, job: Job, path: Path) -> None:
             kept = {}
             for data, (hash, profile) in zip(manifest.datasets, tables, strict=True):
                 source = data.source.but(data=hash)
-                fresh = SavedData(id=uuid4().hex, name=data.name[:120], source=source)
+                fresh = SavedData(
+                    id=uuid4().hex,
+                    name=data.name[:120],
+                    source=source,
+                    reading=Reading.parse(data.reading).changed(),
+                )
                 kept[data.id] = shelf.keep(fresh, profile), profile.rows
             names = {it.name for it in desk.board.all()}
             for entry, (report, predictions) in zip(manifest.entries, results, strict=True):
@@ -110,8 +116,9 @@ def open_archive(desk: Desk, job: Job, path: Path) -> None:
                 names.add(name := unique_name(entry.name[:80], names))
                 desk.board.keep(_adopted(entry, data).but(name=name), report, predictions)
             workspace.check_room(desk.owner)
-            practice = {key: dict(it) for key, it in manifest.practice.items()}
-            desk.remember("practice", practice | desk.recall("practice", {}))
+            if not is_student(desk.owner):  # a teacher sees only what was solved in the class
+                practice = {key: dict(it) for key, it in manifest.practice.items()}
+                desk.remember("practice", practice | desk.recall("practice", {}))
     except BaseException:
         for hash, _ in tables:
             workspace.forget_table(hash)

@@ -150,7 +150,7 @@ def test_a_workspace_opens_on_another_server(author, tmp_path):
     try:
         reopen(desk := Desk(elsewhere, "reader"), content, tmp_path)
         (entry,), (original,) = desk.board.all(), author.board.all()
-        assert (entry.name, entry.scores) == (original.name, original.scores)
+        assert (entry.name, repr(entry.scores)) == (original.name, repr(original.scores))
         assert entry.id != original.id
         assert wait(
             desk, lambda job: score_data(desk, job, entry.id, entry.data_id, ".csv")
