@@ -25,6 +25,12 @@ ASSETS = Path(__file__).parents[1] / "assets"
 POLICY = (
     "default-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'"
 )
+# Nothing can be clicked open on paper. A tree that is then too wide is turned on its side.
+UNFOLD = """
+for (const fold of document.querySelectorAll("details")) fold.open = true;
+for (const tree of document.querySelectorAll("chalk-tree .tree"))
+  if (tree.scrollWidth > tree.clientWidth) tree.closest("chalk-tree").classList.add("sideways");
+"""
 
 
 def report_control(ids: Sequence[str], place: str = "board") -> Children:
@@ -60,7 +66,7 @@ def document(models: Sequence[Contender], comparison: Report | None) -> bytes:
             h.p(".note")[f"Made with Chalkfit on {datetime.date.today():%d %B %Y}"],
             comparison and h.article[_laid_out(comparison)],
             (_chapter(model, titled=bool(comparison)) for model in models),
-            (h.script[it] for it in _scripts()),
+            (h.script[it] for it in (*_scripts(), Markup(UNFOLD))),
         ],
     ]
     return str(page).encode()
