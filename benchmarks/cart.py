@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from analytics import fit
+from analytics.base.model import Model
 from benchmarks.harness import SIZES, Result, as_classes, mixed, r_seconds, seconds
 
 UNPRUNED = {"prune": False, "surrogates": 0, "minimum_as": "rows", "min_gain": 0}
@@ -26,9 +27,18 @@ def one_lightgbm_tree(frame: pd.DataFrame) -> object:
     return lightgbm.train(ONE_TREE, lightgbm.Dataset(inputs, frame.y == "yes"), 1)
 
 
-def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> object:
+def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> DecisionTreeClassifier:
     tree = DecisionTreeClassifier(max_depth=depth, min_samples_split=20, min_samples_leaf=7)
     return tree.fit(pd.get_dummies(frame.drop(columns="y")), frame.y == "yes")
+
+
+def accuracies(ours: Model, frame: pd.DataFrame, depth: int | None) -> str:
+    unseen = as_classes(mixed(10_000, seed=1))
+    theirs = scikit_learn_tree(frame, depth).score(
+        pd.get_dummies(unseen.drop(columns="y")), unseen.y == "yes"
+    )
+    own = (ours.predict(unseen).prediction == unseen.y).mean()
+    return f"holdout accuracy {own:.3f}, scikit-learn {theirs:.3f}"
 
 
 def run() -> Iterator[Result]:
@@ -39,12 +49,22 @@ def run() -> Iterator[Result]:
             "LightGBM": seconds(partial(one_lightgbm_tree, frame)),
             "scikit-learn": seconds(partial(scikit_learn_tree, frame, 5)),
         }
-        yield Result(f"CART, depth 5, {size}", seconds(partial(ours, max_depth=5)), peers, 2)
+        yield Result(
+            f"CART, depth 5, {size}",
+            seconds(partial(ours, max_depth=5)),
+            peers,
+            2,
+            accuracies(ours(max_depth=5), frame, 5),
+        )
         rpart = "rpart(y ~ ., d, cp = -1, xval = 0, maxsurrogate = 0, maxcompete = 0)"
         peers = {
             "rpart": r_seconds("rpart", rpart, frame),
             "scikit-learn": seconds(partial(scikit_learn_tree, frame, None)),
         }
         yield Result(
-            f"CART, full depth, {size}", seconds(partial(ours, max_depth=None)), peers, 2.5
+            f"CART, full depth, {size}",
+            seconds(partial(ours, max_depth=None)),
+            peers,
+            2.5,
+            accuracies(ours(max_depth=None), frame, None),
         )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analytics import fit
+from analytics.base.model import Model
 from benchmarks.harness import SIZES, Result, as_classes, mixed, r_seconds, run_r, seconds
 
 CHAID_DEPTH = 5
@@ -24,7 +25,7 @@ def package_chaid(frame: pd.DataFrame) -> CHAID.Tree:
     return tree
 
 
-def accuracy(model: object, frame: pd.DataFrame) -> float:
+def accuracy(model: Model, frame: pd.DataFrame) -> float:
     return float(np.mean(model.predict(frame).prediction == frame.y))
 
 

@@ -27,6 +27,8 @@ MOVED_ON = Notice(
 
 
 def bench_panel(entry: Entry) -> Children:
+    if entry.run.split:
+        return None  # there is a model for each group, and no one set of rows to work on
     kind = _kind(entry)
     return html.Section(
         [

@@ -34,7 +34,9 @@ class ListModel(RuleList):
         self.selected = np.array([*(not it.excluded for it in segments), False])
         totals = self.totals_for(training)
         pooled = np.where(self.selected[:, None], totals, totals[~self.selected].sum(axis=0))
-        self.values = shares_of(np.where(pooled.any(axis=1)[:, None], pooled, totals.sum(axis=0)))
+        self.values = shares_of(
+            np.where(pooled.any(axis=1, keepdims=True), pooled, totals.sum(axis=0))
+        )
 
     @property
     def wanted(self) -> str:

@@ -69,7 +69,7 @@ class PrunedMethod(TreeMethod):
             if priors.min() <= 0:
                 lacking = cases.target.labels[priors.argmin()]
                 raise InputError(f"Give “{lacking}” a custom prior above 0.")
-        found = shares_of(np.bincount(cases.y, cases.weights, cases.classes))
+        found = np.bincount(cases.y, cases.weights, cases.classes) / cases.weights.sum()
         return shares_of(priors) / np.where(found > 0, found, 1)
 
 

@@ -19,7 +19,8 @@ class Bins(NamedTuple):
     @classmethod
     def of(cls, cases: Cases, count: int, *, equal_width: bool = False) -> Self:
         weights = cases.weights if np.ptp(cases.weights) else None
-        cuts, starts = [], [0]
+        cuts: list[Floats] = []
+        starts = [0]
         slots = np.empty((len(cases.inputs), len(cases)), np.int32)
         for field, variable in enumerate(cases.inputs):
             values = np.ascontiguousarray(cases.x[:, field])

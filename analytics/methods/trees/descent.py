@@ -26,7 +26,8 @@ def descend(tree: Tree, x: Floats, rows: Ints) -> Ints:
 
 def scatter(tree: Tree, x: Floats, rows: Ints) -> tuple[Ints, Ints, Floats]:
     """Rows, leaves and shares. A row that no split can place is shared among the branches by size."""
-    nodes, shares, arrived = np.zeros(len(rows), np.int64), np.ones(len(rows)), []
+    nodes: Ints = np.zeros(len(rows), np.int64)
+    shares, arrived = np.ones(len(rows)), []
     while True:
         nodes = _advance(tree, x, rows, nodes)
         done = tree.children[nodes] == 0

@@ -138,8 +138,9 @@ def _pruning(model: "TreeModel") -> list[Block]:
     steps = model.sequence
     if steps is None:
         return []
-    with np.errstate(over="ignore"):
-        unit = np.square(model.scale)
+    unit = model.scale * model.scale
+    if not 1e-300 < unit < 1e300:
+        return []  # the squared errors of such a target cannot be written as numbers
     risk, error = steps.validated_risk * unit, steps.standard_error * unit
     kept = [steps.chosen]
     return [

@@ -121,7 +121,7 @@ class Grower(ABC):
         for surrogate in stored[1:]:
             if (lost := ways == NOWHERE).any():
                 ways = np.where(lost, self.ways(sample, surrogate), ways)
-        sizes = np.bincount(ways + 1, sample.weights, width + 1)[1:]
+        sizes = np.bincount(ways + 1, sample.weights, width + 1)[1:].astype(np.float64)
         shares = shares_of(sizes) if self.fractional else np.arange(width) == sizes.argmax()
         lost = ways == NOWHERE
         return stored, [
@@ -145,10 +145,10 @@ class Grower(ABC):
         if self.classes:
             cells = slots * self.classes + sample.y.astype(np.intp)
             flat = np.bincount(cells, weights, (count + 1) * self.classes)
-            return flat.reshape(count + 1, -1)[1:]
+            return np.asarray(flat.reshape(count + 1, -1)[1:], np.float64)
         gaps = sample.y - np.average(sample.y, weights=weights)
         sums = [np.bincount(slots, weights * gaps**power, count + 1) for power in range(3)]
-        return np.column_stack(sums)[1:]
+        return np.asarray(np.column_stack(sums)[1:], np.float64)
 
     def category_table(self, sample: Sample, field: int) -> Floats:
         codes = np.nan_to_num(self.values(sample, field), nan=NOWHERE).astype(np.intp)

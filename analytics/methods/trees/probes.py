@@ -69,7 +69,8 @@ def _verdict(model: TreeModel, x: Floats) -> str:
 
 
 def _reason(model: TreeModel, node: int, row: Floats) -> str:
-    tree, facts = model.tree, []
+    tree = model.tree
+    facts: list[str] = []
     for index in range(tree.first_split[node], tree.first_split[node] + tree.splits[node]):
         split = split_at(tree, index)
         variable, value = model.inputs[split.field], row[split.field]

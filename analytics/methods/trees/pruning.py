@@ -117,7 +117,9 @@ def _break_even(first_child: Ints, children: Ints, risk: Floats) -> Floats:
 def _held_out_loss(tree: Tree, losses: Floats, leaves: Ints, y: Floats, weights: Floats) -> Floats:
     """For each node as a leaf, the summed loss and squared loss of the rows that reach it."""
     parents, sums, nodes = parents_of(tree), np.zeros((len(tree.weight), 2)), leaves
-    answers = (tree.totals @ losses).argmin(axis=1) if len(losses) else tree.totals[:, 1]
+    answers = np.asarray(
+        (tree.totals @ losses).argmin(axis=1) if len(losses) else tree.totals[:, 1]
+    )
     while len(nodes):
         guesses = answers[nodes]
         loss = losses[y.astype(np.intp), guesses] if len(losses) else (y - guesses) ** 2

@@ -75,7 +75,7 @@ class QuestGrower(PruningGrower):
         values = self.scaled[sample.rows]
         moments, means = _moments(values, members)
         trials = self._f_tests("F test", moments)
-        for field in np.flatnonzero(self.inputs.lane < 0):
+        for field in np.flatnonzero(self.inputs.lane < 0).tolist():
             table = self.category_table(sample, field)
             trials.append(Trial(field, "Chi-square", table, significance(table, PEARSON)))
         trials.sort(key=lambda it: (float(f"{it.test.log_p:.9g}"), it.field))
@@ -96,7 +96,9 @@ class QuestGrower(PruningGrower):
         if scores is None:
             shown = np.abs(values - means[sample.y.astype(np.intp)]) if name != "F test" else values
             centre = float(np.fmin.reduce(shown, initial=1.0))
-            blocks = working.anova(name, list(labels), table, centre, self.sizes[field], test)
+            blocks = working.anova(
+                name, list(labels), table, centre, float(self.sizes[field]), test
+            )
             lines = []
         else:
             blocks = working.chi_square(list(variable.labels), table, labels, PEARSON)
@@ -116,7 +118,7 @@ class QuestGrower(PruningGrower):
     def _f_tests(self, name: str, moments: Floats) -> list[Trial]:
         return [
             Trial(field, name, table, significance(table, ANOVA))
-            for field, table in zip(self.ordered, moments, strict=True)
+            for field, table in zip(self.ordered.tolist(), moments, strict=True)
         ]
 
     def _scores(self, sample: Sample, field: int) -> tuple[Floats | None, Floats]:

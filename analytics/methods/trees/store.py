@@ -148,7 +148,8 @@ def cut_back(tree: Tree, cut: Mask) -> Tree:
     tree = tree._replace(
         children=np.where(cut, 0, tree.children), stop=np.where(cut, PRUNED, tree.stop)
     )
-    kept, level = np.zeros(len(cut), np.bool_), np.zeros(1, np.int64)
+    kept = np.zeros(len(cut), np.bool_)
+    level: Ints = np.zeros(1, np.int64)
     while len(level):
         kept[level] = True
         level = children_of_all(tree, level)[0]

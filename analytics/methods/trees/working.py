@@ -89,7 +89,11 @@ def anova(
 def chi_square(names: Labels, table: Floats, classes: Labels, kind: int) -> list[Block]:
     test = significance(np.ascontiguousarray(table), kind)
     expected = np.outer(table.sum(axis=1), criteria.shares_of(table.sum(axis=0)))
-    cells = [(o, e) for o, e in zip(table.ravel(), expected.ravel(), strict=True) if e > 0]
+    cells = [
+        (o, e)
+        for o, e in zip(table.ravel().tolist(), expected.ravel().tolist(), strict=True)
+        if e > 0
+    ]
     if kind == PEARSON:
         formula = " + ".join(f"({number(o)} − {number(e)})²/{number(e)}" for o, e in cells)
     else:

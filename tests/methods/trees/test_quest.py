@@ -31,7 +31,7 @@ def test_quest_chooses_evenly_among_noise_where_cart_favours_many_values():
         shuffled = cases.but(y=random.permutation(cases.y))
         for method, counts in chosen.items():
             counts[cases.names[method(**STUMP).fit(shuffled).split_fields[0]]] += 1
-    print(*chosen.values())
+    assert [chosen[Quest][name] for name in cases.names] == [107, 93, 106, 94]
     assert stats.chisquare([chosen[Quest][name] for name in cases.names]).pvalue > 0.05
     assert chosen[Cart]["twenty categories"] > 0.8 * runs
 
