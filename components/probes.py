@@ -47,7 +47,11 @@ def open_probe(title: str, id: str) -> Children:
         return None
     profile = mine.shelf.profile(mine.shelf.get(entry.data_id).but(source=entry.run.source))
     used = {*entry.inputs, entry.run.target, *entry.run.build().named_fields()}
-    own = {name: summary for name, summary in profile.summaries.items() if name in used}
+    own = {
+        name: summary
+        for name, summary in profile.summaries.items()
+        if probe.any_field or name in used
+    }
     if entry.run.source.recipe:  # the inputs may be made from any of the original fields
         own = mine.shelf.stored_profile(entry.data_id).summaries | own
     context = Context(profile.model_copy(update={"summaries": own}), entry.run.target, entry.inputs)

@@ -19,6 +19,7 @@ class Probe(Options):
     """Its options become a live form under the model's report."""
 
     title: ClassVar[str]
+    any_field: ClassVar[bool] = False  # its form offers every field, not just the model's
 
     @abstractmethod
     def answer(self, model: Any, data: Dataset) -> list[Block]:
@@ -53,6 +54,10 @@ class Method(Options):
     def gives_own_model(self) -> bool:
         """False when `train` wraps several models, which the method's own probes cannot open."""
         return True
+
+    def judged_on(self) -> str:
+        """The options that change which rows, or which outcome, the scores are about."""
+        return ""
 
     @classmethod
     def accepts(cls, field: Field) -> bool:

@@ -49,6 +49,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
 
     target = _checked_target(learn(target_name), method) if target_name else NO_TARGET
     names = _input_names(run, method, train)
+    _check_dates(method, train)
     extra = {name: learn(name) for name in method.named_fields()}
     cases = _code(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
     _check_finite(cases)
@@ -134,6 +135,19 @@ def _checked_target(target: Variable, method: Method) -> Variable:
             f"but {target.name} holds {KIND_NAMES[kind]}. Choose another target or change its level."
         )
     return target
+
+
+def _check_dates(method: Method, train: Dataset) -> None:
+    """A date would pass for a number of days since 1970, which no such option means."""
+    if not any(train.field(name).level == "date" for name in method.named_fields()):
+        return
+    for option, declared in type(method).model_fields.items():
+        hint, name = method.hint(option), getattr(method, option)
+        wants_number = hint.widget == "field" and hint.levels and "date" not in hint.levels
+        if wants_number and name and train.field(name).level == "date":
+            raise InputError(
+                f"{name} holds dates, but “{declared.title}” needs numbers. Choose another field."
+            )
 
 
 def _check_finite(cases: Cases) -> None:

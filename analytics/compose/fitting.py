@@ -73,7 +73,7 @@ def fit(
 def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
     method = run.build()
-    if run.split:
+    if run.split and method.purpose != "forecast":  # a forecast makes each group a series itself
         return _fit_split(run, method, data, run.split, parts)
     if isinstance(method, Composite):
         if parts is not None:
@@ -102,8 +102,7 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
         )
     configured = run.source.configure(data)
     if parts is None:
-        partition = ALL_ROWS if method.purpose == "forecast" else run.source.partition
-        parts = partition.assign(configured, run.target)
+        parts = run.source.partition.assign(configured, run.target)
     aside = FieldSetting(level=configured.field(name).level, role="none")
     each = run.but(
         split=None,

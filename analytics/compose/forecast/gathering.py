@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.base.variable import Variable, numbers_of
 from analytics.compose.coding import weights_of
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
@@ -25,16 +25,42 @@ from analytics.methods.forecasting.history import (
     lagged,
 )
 from analytics.methods.forecasting.outliers import Event
-from analytics.words import listed
+from analytics.words import count, listed
 
 CALENDAR = re.compile(r"(year|quarter|month|week|day|hour|minute|date|time|period)_?", re.I)
 MOST_SERIES = 1_000
 MOST_REGRESSORS = 60
 
 
-def series_names(run: Run, method: SeriesOptions, data: Dataset) -> list[str]:
+class Wanted(NamedTuple):
+    """A series: one field, within one group of the split field if there is one."""
+
+    name: str
+    field: str
+    group: str | None = None
+
+
+def groups_of(data: Dataset, split: str) -> dict[str, Ints]:
+    """The rows that have each value of the split field."""
+    variable = Variable.learn(data.field(split).but(level="nominal"), data.column(split))
+    codes = pd.Series(variable.encode(data.column(split)))
+    return {variable.labels[int(code)]: rows for code, rows in codes.groupby(codes).indices.items()}
+
+
+def places_in_order(rows: int, groups: Mapping[str, Ints]) -> Ints:
+    """Without dates, each row is the next period of its own group."""
+    places = np.arange(rows)
+    for own in groups.values():
+        places[own] = np.arange(len(own))
+    return places
+
+
+def wanted_series(run: Run, method: SeriesOptions, data: Dataset) -> list[Wanted]:
     """The target first, then any others."""
-    names, others = [run.target] if run.target else [], (method.date, *(run.inputs or ()))
+    names, others = (
+        [run.target] if run.target else [],
+        (method.date, run.split, *(run.inputs or ())),
+    )
     if method.all_series:
         usable = [
             it for it in data.fields.values() if it.level == "continuous" and it.role != "weight"
@@ -44,13 +70,16 @@ def series_names(run: Run, method: SeriesOptions, data: Dataset) -> list[str]:
     else:
         names += method.series
     names = [data.field(name).name for name in dict.fromkeys(names)]
-    if not 0 < len(names) <= MOST_SERIES:
-        raise InputError(
-            f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {len(names):,}."
-        )
     if twice := [name for name in names if name in others]:
-        raise InputError(f"{twice[0]} is to be forecast, so it cannot be the date or an input too.")
-    return names
+        raise InputError(
+            f"{twice[0]} is to be forecast, so it cannot also be the date, the split or an input."
+        )
+    groups = groups_of(data, run.split) if run.split else {}
+    if not 0 < (total := len(names) * (len(groups) if run.split else 1)) <= MOST_SERIES:
+        raise InputError(f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {total:,}.")
+    if not run.split:
+        return [Wanted(name, name) for name in names]
+    return [Wanted(f"{name}, {group}", name, group) for name in names for group in groups]
 
 
 @dataclass(frozen=True)
@@ -62,53 +91,53 @@ class Rows:
     time: Timeline
     weights: Floats
     variables: tuple[Variable, ...]
-    silent: np.ndarray  # the periods in which no transaction took place
+    groups: dict[str, Ints]
 
     @classmethod
     def of(cls, run: Run, method: SeriesOptions, data: Dataset) -> Self:
-        time, weights = (
-            timeline(data, method.date, method.first_date, method.interval),
-            weights_of(data),
-        )
+        time = timeline(data, method.date, method.first_date, method.interval)
+        weights, groups = weights_of(data), groups_of(data, run.split) if run.split else {}
+        time.places[:] = time.places if time.field else places_in_order(len(data), groups)
         time.places[weights == 0] = NOWHERE
-        rows = np.bincount(time.places[time.places >= 0])
-        silent = np.flatnonzero((rows == 0) & (rows.cumsum() > 0))
-        if (rows > 1).any():
-            noun = time.axis.noun
-            time.remarks.append(
-                f"Rows in the same {noun} were combined by their {method.aggregate}."
-            )
-        elif (weights[weights > 0] != 1).any():
-            time.remarks.append("Each period has one row, so the size of its weight is not used.")
-            weights = np.ones(len(data))
-        # One repeated date does not make a file of transactions.
-        summed = method.aggregate == "sum" and (rows > 1).sum() > 0.2 * (rows > 0).sum()
+        if run.split and (without := len(data) - sum(map(len, groups.values()))):
+            time.remarks.append(f"{count(without, 'row')} with no {run.split} left out.")
         names = sorted(set(run.inputs or ()) - {time.field})
         variables = tuple(Variable.learn(data.field(it), data.column(it)) for it in names)
-        return cls(
-            data,
-            method,
-            time,
-            weights,
-            variables,
-            silent if summed and not method.fill else silent[:0],
-        )
+        return cls(data, method, time, weights, variables, groups)
 
-    def history(self, name: str) -> History:
-        """The series within the estimation span."""
-        method, axis, places = self.method, self.time.axis, self.time.places
-        values = _finite(numbers_of(self.data.column(name), name), name)
-        y = by_period(values, places, self.weights, method.aggregate)
-        y[self.silent] = 0
+    def history(self, wanted: Wanted) -> tuple[History, list[str]]:
+        """The series within the estimation span, and remarks on how it was made."""
+        method, axis, remarks = self.method, self.time.axis, []
+        data, places, weights = self.data, self.time.places, self.weights
+        if wanted.group is not None:
+            own = self.groups.get(wanted.group, places[:0])
+            data, places, weights = data.take(own), places[own], weights[own]
+        rows = np.bincount(places[places >= 0])
+        if (rows > 1).any():
+            remarks.append(
+                f"Rows in the same {axis.noun} were combined by their {method.aggregate}."
+            )
+        elif (weights[weights > 0] != 1).any():
+            remarks.append("Each period has one row, so the size of its weight is not used.")
+            weights = np.ones(len(data))
+
+        values = _finite(numbers_of(data.column(wanted.field), wanted.field), wanted.field)
+        y = by_period(values, places, weights, method.aggregate)
+        # A period with no transactions sums to zero, but one repeated date does not make such a file.
+        if (
+            method.aggregate == "sum"
+            and not method.fill
+            and (rows > 1).sum() > 0.2 * (rows > 0).sum()
+        ):
+            y[(rows == 0) & (rows.cumsum() > 0)] = 0
         inputs = {
-            column: by_period(_finite(values, it.name), places, self.weights, "mean")
+            column: by_period(_finite(values, it.name), places, weights, "mean")
             for it in self.variables
-            for column, values in input_columns(it, it.encode(self.data.column(it.name))).items()
+            for column, values in input_columns(it, it.encode(data.column(it.name))).items()
         }
         start = axis.place(method.start) if method.start else 0
-        return History(name, axis, y, inputs).span(
-            start, axis.place(method.end) + 1 if method.end else None
-        )
+        stop = axis.place(method.end) + 1 if method.end else None
+        return History(wanted.name, axis, y, inputs).span(start, stop), remarks
 
     def typed_future(self) -> dict[str, Floats]:
         """The future values that the user gave, coded as the inputs are."""

@@ -11,6 +11,7 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Report
 from analytics.compose.fitting import fit_run
+from analytics.compose.forecast.gathering import Wanted, groups_of, places_in_order
 from analytics.compose.forecast.options import SeriesOptions
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
@@ -28,12 +29,13 @@ class ForecastModel(Model):
         training: Cases,
         run: Run,
         method: SeriesOptions,
-        series: dict[str, Forecaster],
+        fitted: dict[Wanted, Forecaster],
         failures: dict[str, str],
         time: Timeline,
     ) -> None:
         super().__init__(training)
-        self.run, self.series, self.failures = run, series, failures
+        series = {wanted.name: model for wanted, model in fitted.items()}
+        self.run, self.series, self.failures, self.wanted = run, series, failures, list(fitted)
         self.horizon, self.axis, self.date = method.horizon, time.axis, time.field
         self.is_many = len(series) + len(failures) > 1
         if failures:
@@ -51,20 +53,20 @@ class ForecastModel(Model):
             for remark in model.remarks:
                 concerned[remark].append(name)
         for remark, names in concerned.items():
-            self.note(f"{listed(names)}: {remark}" if self.is_many else remark)
+            self.note(remark if len(names) == len(series) else f"{listed(names)}: {remark}")
 
     def one(self, name: str | None = None) -> Forecaster:
         """The model of one series; by default the first."""
         if name and name not in self.series:
             other = f"{name} was not forecast. Choose from {listed(self.series)}."
             raise InputError(self.failures.get(name, other))
-        return self.series[name or self.target.name]
+        return self.series[name or self.wanted[0].name]
 
     def forecast(self, steps: int | None = None) -> pd.DataFrame:
         """Columns forecast, lower and upper, by period; for several series, by series and period."""
         steps = self.horizon if steps is None else steps
         tables = {name: model.forecast(steps) for name, model in self.series.items()}
-        return pd.concat(tables, names=["series"]) if self.is_many else tables[self.target.name]
+        return pd.concat(tables, names=["series"]) if self.is_many else tables[self.wanted[0].name]
 
     def whole_table(self) -> pd.DataFrame:
         """Every series' values and one-step forecasts, followed by its forecasts."""
@@ -97,7 +99,8 @@ class ForecastModel(Model):
     def tabulate(self, data: Dataset) -> pd.DataFrame:
         """For each row's period: the one-step forecast in the past, the forecast in the future."""
         data = self.recipe.transform(data)
-        places = np.arange(len(data), dtype=np.float64)
+        groups = groups_of(data, self.run.split) if self.run.split else {}
+        places = places_in_order(len(data), groups).astype(np.float64)
         if self.date:
             places[:] = np.nan
         if self.date and data.column(self.date).notna().any():
@@ -105,15 +108,19 @@ class ForecastModel(Model):
             if (moments.dtype.kind == "M") != bool(self.axis.interval):
                 raise InputError(f"{self.date} is not written as it was in training. Correct it.")
             places[known] = self.axis.places(moments)
-        columns = {}
-        for name, model in self.series.items():
-            own = places - model.history.axis.since(self.axis)
+        columns = {it.field: np.full(len(data), np.nan) for it in self.wanted}
+        for name, field, group in self.wanted:
+            model, rows = self.series[name], slice(None) if group is None else groups.get(group, [])
+            own = places[rows] - model.history.axis.since(self.axis)
             steps = int(np.clip(np.nanmax(own, initial=0) + 1 - len(model.history), 1, MOST_STEPS))
             values = pd.Series(np.append(model.fitted(), model.forecast(steps)["forecast"]))
-            columns[f"prediction_{name}" if self.is_many else "prediction"] = values.reindex(
-                own
-            ).to_numpy()
-        return pd.DataFrame(columns)
+            columns[field][rows] = values.reindex(own)
+        table = pd.DataFrame(columns)
+        return (
+            table.add_prefix("prediction_")
+            if len(columns) > 1
+            else table.set_axis(["prediction"], axis=1)
+        )
 
     def describe(self) -> Report:
         if self.is_many:

@@ -1,6 +1,6 @@
 """Questions to put to a forecast."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def _which() -> Any:
 
 
 class ForMany(Probe):
-    any_field: ClassVar[bool] = True
+    any_field = True
 
     @classmethod
     def applies(cls, method: Method, kind: TargetKind | None) -> bool:
@@ -82,7 +82,7 @@ class Transformed(Probe):
     """Take logs and differences until the series looks steady, then read its ACF and PACF."""
 
     title = "Logs, differences and correlations"
-    any_field: ClassVar[bool] = True
+    any_field = True
 
     series: str | None = _which()
     log: bool = option(False, "Take logs", "Evens out swings that grow with the level.")
@@ -111,7 +111,7 @@ class Decomposed(Probe):
     """Split a series into its trend, its season and what is left."""
 
     title = "Decomposition"
-    any_field: ClassVar[bool] = True
+    any_field = True
 
     series: str | None = _which()
     kind: Literal["additive", "multiplicative"] = option(

@@ -13,7 +13,7 @@ from analytics.base.partition import TEST, TRAIN
 from analytics.compose.coding import training_cases
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.fitting import prepare_run
-from analytics.compose.forecast.gathering import Rows, regressors_of, series_names
+from analytics.compose.forecast.gathering import Rows, Wanted, regressors_of, wanted_series
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
 from analytics.compose.forecast.probes import Decomposed, OneSeries, Together, Transformed
@@ -59,67 +59,66 @@ class Forecasting(SeriesOptions, Composite):
         """The method that estimates a saved form."""
 
     def tasks(self, run: Run, data: Dataset) -> Sequence[Task]:
-        names = series_names(run, self, prepare_run(run, self, data).data)
-        return [partial(self._fit_some, run, part) for part in _shared_out(names)]
+        wanted = wanted_series(run, self, prepare_run(run, self, data).data)
+        return [partial(self._fit_some, run, part) for part in _shared_out(wanted)]
 
     def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> ForecastModel:
         prepared = prepare_run(run, self, data)
-        rows, names = Rows.of(run, self, prepared.data), series_names(run, self, prepared.data)
-        outcomes: dict[str, Forecaster | Failure] = {}
-        for part, result in zip(_shared_out(names), results, strict=True):
+        rows, wanted = Rows.of(run, self, prepared.data), wanted_series(run, self, prepared.data)
+        outcomes: dict[Wanted, Forecaster | Failure] = {}
+        for part, result in zip(_shared_out(wanted), results, strict=True):
             outcomes |= dict.fromkeys(part, result) if isinstance(result, Failure) else result
-        fitted = {name: it for name, it in outcomes.items() if isinstance(it, Forecaster)}
-        failed = {name: it.reason for name, it in outcomes.items() if isinstance(it, Failure)}
+        fitted = {key: it for key, it in outcomes.items() if isinstance(it, Forecaster)}
+        failed = {key.name: it.reason for key, it in outcomes.items() if isinstance(it, Failure)}
         if not fitted:
-            raise InputError(failed[names[0]])
+            raise InputError(failed[wanted[0].name])
 
-        first = next(iter(fitted))
+        first = next(iter(fitted)).field
         prepared = replace(prepared, data=prepared.data.edit(first, level="continuous"))
         cases, _ = training_cases(run.but(target=first), self, prepared)
         model = ForecastModel(cases, run, self, fitted, failed, rows.time)
         model.recipe = prepared.recipe
         return model
 
-    def _fit_some(self, run: Run, names: list[str], data: Dataset) -> dict[str, Any]:
+    def _fit_some(self, run: Run, wanted: list[Wanted], data: Dataset) -> dict[Wanted, Any]:
         rows = Rows.of(run, self, prepare_run(run, self, data).data)
-        outcomes: dict[str, Forecaster | Failure] = {}
-        for name in names:
-            method = self.with_form(self.forms[name]) if name in self.forms else self
+        outcomes: dict[Wanted, Forecaster | Failure] = {}
+        for one in wanted:
+            saved = self.forms.get(one.name, {})
+            method = self.with_form(saved) if saved else self
             try:
-                outcomes[name] = method._fit_one(
-                    run, data, rows, name, self.forms.get(name, {}).get("until")
-                )
+                outcomes[one] = method._fit_one(run, data, rows, one, saved.get("until"))
             except InputError as error:  # one failing series does not stop the others
-                outcomes[name] = Failure(str(error) if name in str(error) else f"{name}: {error}")
+                outcomes[one] = Failure(f"{one.name}: " * (one.name not in str(error)) + str(error))
         return outcomes
 
     def _fit_one(
-        self, run: Run, data: Dataset, rows: Rows, name: str, seen: str | None
+        self, run: Run, data: Dataset, rows: Rows, wanted: Wanted, seen: str | None
     ) -> Forecaster:
         """`seen` is the last period that had a say in a saved form."""
-        history = rows.history(name)
+        history, remarks = rows.history(wanted)
         model = self._learn(history, rows.typed_future())
+        model.remarks[:0] = remarks
         held = min(self.horizon, len(history) // 5) if self.holdout is None else self.holdout
         if seen:
             held = max(0, min(held, len(history) - 1 - history.axis.place(str(seen))))
         try:
-            model.trial = self._try(run, data, rows, history, held) if held else None
+            model.trial = self._try(run, data, rows, wanted, held) if held else None
         except InputError as error:
             if self.holdout:
                 raise InputError(f"With {count(held, 'period')} held out: {error}") from None
             model.remarks.append(f"No periods could be held out. Without the last {held}: {error}")
         return model
 
-    def _try(self, run: Run, data: Dataset, rows: Rows, history: History, held: int) -> Trial:
+    def _try(self, run: Run, data: Dataset, rows: Rows, wanted: Wanted, held: int) -> Trial:
         """Everything is done again without the last periods: recipe, filling, search and fit."""
+        history, _ = rows.history(wanted)
         earlier = history.span(0, len(history) - held)
         if run.source.steps:
             cut = history.axis.since(rows.time.axis) + len(earlier)
             parts = np.full(len(data), TRAIN, np.int8)
             parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
-            again = Rows.of(run, self, prepare_run(run, self, data, parts).data).history(
-                history.name
-            )
+            again, _ = Rows.of(run, self, prepare_run(run, self, data, parts).data).history(wanted)
             earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
         start = earlier.axis.since(history.axis) + len(earlier)
         return self._learn(earlier, {}).tried_on(history.y[start:])
@@ -153,6 +152,6 @@ class Forecasting(SeriesOptions, Composite):
         return Forecaster(history, fit, period, self.transform, self.confidence, outliers, remarks)
 
 
-def _shared_out(names: list[str]) -> list[list[str]]:
-    size = max(4, -(-len(names) // MOST_TASKS))
-    return [names[start : start + size] for start in range(0, len(names), size)]
+def _shared_out(wanted: list[Wanted]) -> list[list[Wanted]]:
+    size = max(4, -(-len(wanted) // MOST_TASKS))
+    return [wanted[start : start + size] for start in range(0, len(wanted), size)]

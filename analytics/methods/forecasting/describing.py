@@ -122,7 +122,6 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
         readings.append(
             f"The errors still show a pattern (Ljung-Box p under 0.05) for {listed(patterned, 4)}."
         )
-    readings.append("Open any one of them under “Explore this model”.")
     scores = _scores(each, statistics, ("MAPE", "MASE", "Stationary R-squared"), "Mean ")
     return Report(scores=scores, readings=readings, sections=sections)
 

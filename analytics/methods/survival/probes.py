@@ -1,6 +1,5 @@
 """Questions to put to a survival model."""
 
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from analytics.base.variable import Variable, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.methods.regression.equations import _typed
+from analytics.methods.regression.equations import typed_value
 from analytics.methods.survival.curves import MOST_GROUPS, compare_groups, hazard_charts
 from analytics.methods.survival.model import SurvivalModel
 from analytics.methods.survival.proportionality import schoenfeld_plots, schoenfeld_test, verdict
@@ -41,7 +40,7 @@ class KaplanMeier(Probe):
     """The share still without the event at each time, counted from all the rows with no model."""
 
     title = "Kaplan-Meier curves by group"
-    any_field: ClassVar[bool] = True
+    any_field = True
 
     by: str | None = option(
         None,
@@ -73,7 +72,7 @@ class Profiles(Probe):
     """The model's curves for a kind of row that you describe."""
 
     title = "Curves for a profile"
-    any_field: ClassVar[bool] = True
+    any_field = True
 
     by: str | None = option(
         None,
@@ -92,7 +91,7 @@ class Profiles(Probe):
         x = cases.x.copy()
         for place, variable in enumerate(model.inputs):
             if text := self.case.get(variable.name, "").strip():
-                x[:, place] = _typed(variable, text)
+                x[:, place] = typed_value(variable, text)
         profiles = self._profiles(model, data, x)
         if len(profiles) * len(model.ends) > 2 * MOST_GROUPS:
             raise InputError("That makes too many lines to read. Choose a field with fewer values.")

@@ -1,6 +1,6 @@
 """Who is most likely to have the event next, and how many will."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ class AtRisk(Probe):
     """Each row's chance of the event in the time ahead, riskiest first."""
 
     title = "Predictions: who is most at risk?"
-    any_field: ClassVar[bool] = True
+    any_field = True
 
     who: Literal["current", "all"] = option(
         "current",

@@ -170,6 +170,17 @@ def test_an_update_keeps_the_form_and_is_judged_on_the_new_periods():
     assert updated.tables["Holdout forecasts"].index[[0, -1]].tolist() == ["Jan 2025", "Jun 2025"]
 
 
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_split_field_makes_a_series_of_each_group(dated):
+    long = FRAME.melt("month", ["city", "coast"], "market", "y").iloc[:, 0 if dated else 1 :]
+    split = fit("smoothing", long, "y", split="market", period=12)
+    wide = fit("smoothing", FRAME, series=["city", "coast"])
+    assert split.forecast(3).to_numpy() == approx(wide.forecast(3).to_numpy())
+    assert split.predict(long)["prediction"].tolist() == approx(
+        wide.predict(FRAME).melt().value.tolist()
+    )
+
+
 def test_one_failing_series_does_not_stop_the_others():
     model = fit("smoothing", FRAME.assign(flat=1.0), "city", series=["flat", "coast"])
     assert list(model.forecast(2).index.unique("series")) == ["city", "coast"]

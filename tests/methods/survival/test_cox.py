@@ -146,6 +146,8 @@ def test_predicts_nothing_beyond_the_range_or_for_a_new_stratum():
 def test_says_what_went_wrong():
     with pytest.raises(InputError, match="negative"):
         cox(ROSSI.assign(week=ROSSI.week - 5))
+    with pytest.raises(InputError, match="week holds dates"):
+        cox(ROSSI.assign(week=pd.to_datetime(ROSSI.week, unit="D")))
     with pytest.raises(InputError, match="censored"):
         cox(ROSSI.assign(age=ROSSI.age.where(ROSSI.arrest == 0)))
     with pytest.raises(InputError, match="time until arrest"):
