@@ -10,7 +10,7 @@ from analytics.workspace.recipes import RecipeBook
 from analytics.workspace.records import Entry
 from components.opening import memory_key
 from components.server import desk
-from components.site import Children, go_to, icon, toast
+from components.site import Children, go_to, icon
 
 KEY = "factor_scores"
 
@@ -39,7 +39,6 @@ def use_scores(clicks: int | None, id: str) -> None:
     path = "/regression" if profile.summaries[profile.target].is_number else "/logistic"
     memory = memory_key(path, data.id)
     mine.remember(memory, mine.recall(memory, {}) | {"inputs": None, "options": {}, "entry": None})
-    toast("The recipe now puts the scores in place of their fields. Press Fit model.")
     go_to(path)
 
 

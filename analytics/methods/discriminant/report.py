@@ -61,6 +61,7 @@ class DiscriminantReport:
         unseen.note += (
             " Each row is classified by a pooled fit of the same terms to all the others."
         )
+        unseen.note += f" In all, {percent(accuracy(left_out))} are right."
         sections: dict[str, list[Block]] = {
             "Functions": [
                 *pictures(model, self.functions),
@@ -84,10 +85,6 @@ class DiscriminantReport:
             ],
         }
         readings = [self._reading(wilks, structure)]
-        if not model.separate:
-            readings.append(
-                f"Leave-one-out accuracy on the training rows is {percent(accuracy(left_out))}."
-            )
         if (
             model.method.priors == "equal"
             and self.scatter.sizes.max() > 2 * self.scatter.sizes.min()
@@ -98,7 +95,9 @@ class DiscriminantReport:
         return Report(readings=readings, sections=sections) + model.selection.report()
 
     def _eigenvalues(self) -> Table:
-        values = pd.Series(self.model.eigenvalues, pd.Index(self.titles, name="Function"))
+        values = pd.Series(
+            self.model.eigenvalues, pd.RangeIndex(1, len(self.titles) + 1, name="Function")
+        )
         columns = {
             "Eigenvalue": values,
             "Share": values / values.sum(),

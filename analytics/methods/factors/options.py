@@ -14,7 +14,6 @@ class FactorOptions(Options):
         "Extraction",
         "Components summarise all of the fields' variance. "
         "The two kinds of factoring explain only what the fields share.",
-        labels={"components": "Principal components"},
     )
     components: int | None = option(
         None, "How many", "The number of components or factors to keep.", ge=1, blank="by the rule"

@@ -119,7 +119,7 @@ class FactorReport:
                     kind="points",
                     x=tips[:, 0],
                     y=tips[:, 1],
-                    text=self.fields[longest],
+                    text=_shared_labels(self.pattern[longest, :2], list(self.fields[longest])),
                     show_text=True,
                     colour=1,
                 ),
@@ -258,6 +258,15 @@ class FactorReport:
         if kmo < 0.5:
             readings.append("KMO is under 0.5: these fields share too little for common factors.")
         return readings
+
+
+def _shared_labels(tips: Floats, names: list[str]) -> list[str]:
+    """Fields whose labels would overprint share the label of the first of them."""
+    groups: dict[int, list[str]] = {}
+    for place, name in enumerate(names):
+        near = (it for it in groups if (np.abs(tips[it] - tips[place]) < (0.3, 0.09)).all())
+        groups.setdefault(next(near, place), []).append(name)
+    return [listed(groups.get(place, ()), 3) for place in range(len(names))]
 
 
 def _test(statistic: float, df: int) -> dict[str, float]:

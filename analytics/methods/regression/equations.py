@@ -87,7 +87,8 @@ class EquationModel(Model):
             lines.append(f"{outcome} =")
             for column, b, lost in zip(self.terms.columns, row, runaway, strict=True):
                 size = "(no finite estimate)" if lost else number(abs(b), 6)
-                times = f" × {column.name}" if column.parts else ""
+                name = column.name if column.is_number else f"[{column.name}]"
+                times = f" × {name}" if column.parts else ""
                 lines.append(f"    {'−' if b < 0 else '+'} {size}{times}")
         return Text(title="Equation", text="\n".join(lines), code=True)
 

@@ -21,6 +21,7 @@ from analytics.methods.regression.search import Fit, Search, prediction_errors
 from analytics.methods.regression.terms import Terms
 
 Z_95 = special.ndtri(0.975)
+RIDGE = 0.1  # of the information in one row
 
 
 class LikelihoodSearch(Search):
@@ -90,13 +91,19 @@ def effect_tests(
     """Likelihood-ratio tests, which refit without each effect in turn, and Wald tests."""
     matrix = terms.matrix(terms.cases.x)
     groups = [places(own, *estimates.shape) for own in terms.effects.values()]
-    reduced = np.empty(len(groups))
+    point, reduced = likelihood.at(estimates @ matrix.T), np.empty(len(groups))
+    # A ridge keeps the refits from leaping along the directions that separation has left flat.
+    information = likelihood.information(matrix, point)
+    guide = invert(
+        information
+        + RIDGE * np.median(information.diagonal()) / len(matrix) * np.eye(len(information))
+    )
     for at, group in enumerate(groups):
         report_progress(at / len(groups), "Testing each effect")
-        reduced[at] = without(likelihood, matrix, estimates, covariance, np.array(group))
+        reduced[at] = without(likelihood, matrix, estimates, guide, np.array(group))
     index = pd.Index([terms.effect_name(effect) for effect in terms.effects], name="Effect")
     df = np.array([len(group) for group in groups])
-    change = np.maximum(0, reduced - likelihood.at(estimates @ matrix.T).deviance) / scale
+    change = np.maximum(0, reduced - point.deviance) / scale
     wald = quadratic_forms(estimates.ravel(), covariance, groups) / scale
     ratio = {
         "-2LL without it": reduced,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Notice, Report, Series, Table
 from analytics.evaluate.charts import confusion_table
 from analytics.methods.regression.classifying import classified
@@ -101,13 +102,27 @@ class LogisticReport:
         }
         return pd.DataFrame(sizes).iloc[np.arange(len(b)) % len(spreads) > 0]
 
+    def _amounts(self) -> Floats:
+        """A readable change in each term: 1, unless one unit is far from its standard deviation."""
+        scales = self.terms.scales
+        return np.where((scales < 0.1) | (scales >= 100), 10 ** np.floor(np.log10(scales)), 1)
+
     def _forest_plots(self, coefficients: pd.DataFrame) -> list[Block]:
         blocks: list[Block] = []
+        amounts = self._amounts()
+        names = [
+            name if amount == 1 else f"{name}, per {number(amount)}"
+            for name, amount in zip(self.terms.names, amounts, strict=True)
+        ]
         for label in self.model.others[:MOST_PLOTS]:
-            rows = coefficients.loc[label].iloc[1:][["Exp(B)", "Lower 95%", "Upper 95%", "Wald"]]
+            b, error, wald = coefficients.loc[label][["B", "Std. error", "Wald"]].to_numpy().T
+            logs = np.array([b, b - Z_95 * error, b + Z_95 * error]) * amounts
+            odds = np.exp(
+                np.where(np.abs(logs) < 14, logs, np.nan)
+            )  # wider ones would dwarf the rest
+            rows = pd.DataFrame(np.column_stack([*odds, wald]), names).iloc[1:]
             title = f"Odds ratios: “{label}” against “{self.model.base}”"
-            drawable = rows[(rows["Lower 95%"] > 1e-6) & (rows["Upper 95%"] < 1e6)]
-            blocks += interval_plot(title, drawable, "Odds ratio for one unit", 1)
+            blocks += interval_plot(title, rows, "Odds ratio", 1)
         return blocks
 
     def _fit(self) -> pd.DataFrame:
@@ -236,7 +251,8 @@ class LogisticReport:
         clear = ratio[ratio["p"] < 0.05]
         if clear.empty:
             return ["No input adds clearly to the others."]
-        readings = [f"Leaving out {clear['Chi-square'].idxmax()} would harm the fit most."]
+        top = clear.sort_values(["p", "Chi-square"], ascending=[True, False]).index[0]
+        readings = [f"The input that adds most clearly to the others is {top}."]
         model, columns = self.model, self.terms.columns
         plain = np.tile(
             [bool(it.parts) and model.stands_alone(it) for it in columns], len(model.others)
@@ -245,10 +261,7 @@ class LogisticReport:
         if wald.any():
             k, place = divmod(int(wald.argmax()), len(columns))
             b, subject = coefficients["B"].iloc[wald.argmax()], model.comparison(place)
-            if (
-                columns[place].is_number and not 0.01 < abs(b) < 5
-            ):  # a unit too small or large to read
-                amount = 10 ** np.floor(np.log10(columns[place].scale))
+            if (amount := self._amounts()[place]) != 1:
                 b, subject = b * amount, f"{number(amount)} more of {columns[place].name}"
             readings.append(
                 f"With the other inputs held fixed, {subject} goes with {number(np.exp(min(b, 700)), 3)} "

@@ -10,6 +10,7 @@ from analytics.arrays import Floats, Ints
 from analytics.methods.regression.gram import steadied, sweep
 
 MOST_ITERATIONS = 100
+MOST_PATCHES = 30  # in a refit, before the information is computed afresh
 CHEAP = 2e7  # multiplications; a dearer information matrix is patched rather than recomputed
 
 
@@ -78,7 +79,7 @@ def maximise(
     history, gain = [(point.deviance, estimates)], np.inf
     score = (likelihood.slopes(point) @ matrix).ravel()
 
-    for _ in range(MOST_ITERATIONS):
+    for iteration in range(1, MOST_ITERATIONS + 1):
         if fresh := covariance is None:
             covariance = invert(likelihood.information(matrix, point), free)
         assert covariance is not None
@@ -93,7 +94,8 @@ def maximise(
         estimates = estimates + share * step
         history.append((point.deviance, estimates))
         previous_score, score = score, (likelihood.slopes(point) @ matrix).ravel()
-        if thrifty and share == 1 and gain < (0.7 if is_refit else 0.15) * previous_gain:
+        closing_in = share == 1 and gain < 0.15 * previous_gain
+        if (thrifty and closing_in) or (is_refit and share and iteration < MOST_PATCHES):
             covariance = _bfgs(covariance, step.ravel(), previous_score - score)
         else:
             covariance = None
@@ -112,12 +114,13 @@ def invert(information: Floats, free: Ints | None = None) -> Floats:
 def without(
     likelihood: Likelihood, matrix: Floats, estimates: Floats, covariance: Floats, dropped: Ints
 ) -> float:
-    """The deviance with the `dropped` estimates held at zero, refitted from the full model."""
+    """The deviance with the `dropped` estimates held at zero, or NaN if the refit never settles."""
     reduced = sweep(covariance, dropped)
     start = estimates.ravel() - reduced[:, dropped] @ estimates.ravel()[dropped]
     start[dropped] = reduced[dropped] = reduced[:, dropped] = 0
     free = np.delete(np.arange(estimates.size), dropped)
-    return maximise(likelihood, matrix, start.reshape(estimates.shape), reduced, free).deviance
+    solution = maximise(likelihood, matrix, start.reshape(estimates.shape), reduced, free)
+    return solution.deviance if solution.converged else np.nan
 
 
 def _halve(likelihood: Likelihood, point: Point, change: Floats) -> tuple[float, Point]:

@@ -98,6 +98,6 @@ def prediction_errors(estimates: Floats, cases: Cases) -> dict[str, float]:
         with np.errstate(over="ignore"):
             return {"error": float(shares @ (cases.y - estimates) ** 2)}
     actual = np.arange(cases.classes)[:, None] == cases.y
-    wrong = (estimates * actual).sum(axis=0) < estimates.max(axis=0)
+    wrong = estimates.argmax(axis=0) != cases.y
     squared = ((estimates - actual) ** 2).mean(axis=0)
     return {"error": float(shares @ squared), "misclassification": float(shares @ wrong)}

@@ -81,7 +81,15 @@ class Selection:
                 ends = [shown.min().min(), shown.max().max()]
                 lines.append(Series(name="Chosen", x=[self.chosen] * 2, y=ends, guide=True))
                 across = str(history.index.name)
-                charts.append(Chart(title=title, x_title=across, y_title=measure, series=lines))
+                charts.append(
+                    Chart(
+                        title=title,
+                        x_title=across,
+                        y_title=measure,
+                        series=lines,
+                        percent="y" if measure == "Misclassified" else "",
+                    )
+                )
         return charts
 
 

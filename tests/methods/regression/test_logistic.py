@@ -95,6 +95,15 @@ def test_complete_separation_names_its_field_and_survives_selection(rows, select
     assert (model.predict(frame).prediction == frame.flag).all()
 
 
+@pytest.mark.parametrize("target", ["flag", "class"])
+def test_likelihood_ratios_under_separation_equal_fresh_fits(rows, target):
+    frame = rows.assign(**{target: rows[target].where(rows.region != "west", rows[target][0])})
+    ours = fit("logistic", frame, target, INPUTS).tables["Likelihood-ratio tests"]
+    for name in INPUTS:
+        fresh = fit("logistic", frame, target, [it for it in INPUTS if it != name])
+        assert ours.loc[name, "-2LL without it"] == pytest.approx(fresh.solution.deviance, abs=1e-4)
+
+
 def test_non_convergence_is_said(rows, monkeypatch):
     monkeypatch.setattr(newton, "MOST_ITERATIONS", 1)
     texts = [it.text for it in fit("logistic", rows, "flag", INPUTS).notices]
