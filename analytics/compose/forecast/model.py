@@ -110,7 +110,8 @@ class ForecastModel(Model):
             places[known] = self.axis.places(moments)
         columns = {it.field: np.full(len(data), np.nan) for it in self.wanted}
         for name, field, group in self.wanted:
-            model, rows = self.series[name], slice(None) if group is None else groups.get(group, [])
+            model, every = self.series[name], np.arange(len(data))
+            rows = every if group is None else groups.get(group, every[:0])
             own = places[rows] - model.history.axis.since(self.axis)
             steps = int(np.clip(np.nanmax(own, initial=0) + 1 - len(model.history), 1, MOST_STEPS))
             values = pd.Series(np.append(model.fitted(), model.forecast(steps)["forecast"]))

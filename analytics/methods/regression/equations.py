@@ -175,6 +175,3 @@ def typed_value(variable: Variable, text: str) -> float:
     if not np.isfinite(value):
         raise InputError(f"{variable.name} must be a number, not “{text}”.")
     return float(value)
-
-
-_typed = typed_value

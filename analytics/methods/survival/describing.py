@@ -5,6 +5,8 @@ import pandas as pd
 
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Notice, Report, Score, Series, Table
+from analytics.base.variable import Variable
+from analytics.evaluate.cautions import giveaways
 from analytics.methods.regression.equations import interval_plot
 from analytics.methods.survival.curves import (
     MOST_GROUPS,
@@ -117,7 +119,16 @@ def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
             "model may learn noise. Use fewer inputs or more rows."
         )
         notices.append(Notice(text=text, warning=True))
-    used = model.terms.inputs
+    used, times = model.terms.inputs, model.likelihood.lives.time
+    telling, _ = giveaways(
+        parts["train"].but(y=times / (times.max() or 1), target=Variable(model.time))
+    )
+    if telling := [model.inputs[it].name for it in used if model.inputs[it].name in telling]:
+        text = (
+            f"The values of {listed(telling)} all but give {model.time} away. "
+            "Leave out any field that was not known at time zero."
+        )
+        notices.append(Notice(text=text, warning=True))
     if "test" in parts and (gaps := np.isnan(parts["test"].x[:, used])).any():
         names = listed(
             (model.inputs[used[it]].name for it in np.flatnonzero(gaps.any(axis=0))), joiner="or"

@@ -1,6 +1,5 @@
 """Questions to put to a survival model."""
 
-
 import numpy as np
 import pandas as pd
 

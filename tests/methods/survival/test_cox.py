@@ -155,6 +155,8 @@ def test_says_what_went_wrong():
     separated = cox(ROSSI.assign(safe=(ROSSI.arrest == 0) & (ROSSI.age > 30)), ["age", "safe"])
     assert "Separation: safe" in separated.notices[0].text
     assert ratios(separated)["B"].isna().tolist() == [False, True]
+    leaky = cox(ROSSI.assign(days=7 * ROSSI.week + ROSSI.age), ["days"]).report
+    assert any("days all but give week away" in notice.text for notice in leaky.notices)
     fixed = cox(ROSSI.assign(copy=ROSSI.parole), ["age", "copy"], strata="parole")
     assert "Dropped" in fixed.notices[0].text
 
