@@ -59,6 +59,7 @@ class Grower(ABC):
         self.inputs, root = root_sample(cases, sort=self.sorts)
         # A power of two rescales exactly, and keeps a huge or tiny target's squares in range.
         self.scale = 1.0 if self.classes else float(2.0 ** (np.frexp(np.abs(root.y).max())[1] - 1))
+        self.may_lack = np.ones(len(cases.inputs), np.bool_)  # the fields that need surrogates
         self.root = root._replace(y=root.y / self.scale)
 
     @abstractmethod
@@ -115,12 +116,11 @@ class Grower(ABC):
     def divide(self, sample: Sample, split: Split) -> tuple[list[Split], list[Sample]]:
         """The split with its surrogates, and the rows of each branch."""
         ways, width, stored = self.ways(sample, split), width_of(split), [split]
-        if width == 2 and self.limits.surrogates:
+        if width == 2 and self.limits.surrogates and self.may_lack[split.field]:
             most = self.limits.surrogates
             stored += find_surrogates(self.inputs, sample, int(split.field), ways, most)
-        for surrogate in stored[1:]:
-            if (lost := ways == NOWHERE).any():
-                ways = np.where(lost, self.ways(sample, surrogate), ways)
+        for surrogate in stored[1:] if ways.min(initial=0) == NOWHERE else ():
+            ways = np.where(ways == NOWHERE, self.ways(sample, surrogate), ways)
         sizes = np.bincount(ways + 1, sample.weights, width + 1)[1:].astype(np.float64)
         shares = shares_of(sizes) if self.fractional else np.arange(width) == sizes.argmax()
         lost = ways == NOWHERE
@@ -131,6 +131,10 @@ class Grower(ABC):
 
     def values(self, sample: Sample, field: int) -> Floats:
         return np.asarray(self.inputs.x[field].take(sample.rows))
+
+    def codes(self, sample: Sample, field: int) -> Ints:
+        """Of a category field, with NOWHERE for missing."""
+        return np.asarray(np.fmax(self.values(sample, field), NOWHERE), np.intp)
 
     def ways(self, sample: Sample, split: Split) -> Ints:
         return ways_of(split, self.values(sample, split.field))
@@ -151,8 +155,7 @@ class Grower(ABC):
         return np.asarray(np.column_stack(sums)[1:], np.float64)
 
     def category_table(self, sample: Sample, field: int) -> Floats:
-        codes = np.nan_to_num(self.values(sample, field), nan=NOWHERE).astype(np.intp)
-        return self.table(sample, codes, self.inputs.categories[field])
+        return self.table(sample, self.codes(sample, field), self.inputs.categories[field])
 
     def branch_table(self, sample: Sample, split: Split) -> tuple[list[str], Floats]:
         conditions = conditions_of(split, self.cases.inputs[split.field])

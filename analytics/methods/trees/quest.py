@@ -1,7 +1,6 @@
 """QUEST (Loh and Shih, 1997): choose the field by a test, and only then look for its split."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from math import exp, log
 from typing import NamedTuple
 
@@ -15,8 +14,9 @@ from analytics.base.report import Block, Text
 from analytics.methods.trees import working
 from analytics.methods.trees.binary import PrunedMethod, PruningGrower
 from analytics.methods.trees.grower import Candidate, split_by_cuts, split_by_groups
+from analytics.methods.trees.quest_tests import class_moments, field_moments, field_tests
 from analytics.methods.trees.sample import Sample
-from analytics.methods.trees.significance import ANOVA, PEARSON, Test, significance
+from analytics.methods.trees.significance import PEARSON, Test
 from analytics.methods.trees.store import NOWHERE, Split
 from analytics.words import listed, number
 
@@ -44,8 +44,7 @@ class Quest(PrunedMethod):
 
 class Trial(NamedTuple):
     field: int
-    name: str
-    table: Floats
+    levene: bool
     test: Test
 
 
@@ -53,55 +52,42 @@ class QuestGrower(PruningGrower):
     def __init__(self, cases: Cases, method: Quest) -> None:
         super().__init__(cases, method)
         self.alpha = method.alpha
-        self.ordered = np.flatnonzero(self.inputs.lane >= 0)
+        self.ordered = int((self.inputs.lane >= 0).sum())
+        # Dividing by these keeps the squares of huge or tiny values in range.
         self.sizes = np.fmax.reduce(np.abs(self.inputs.x), axis=1, initial=1e-300)
 
-    @cached_property
-    def scaled(self) -> Floats:
-        """Rows by ordered fields, within ±1 so that their squares stay in range."""
-        return np.ascontiguousarray(
-            (self.inputs.x[self.ordered] / self.sizes[self.ordered, None]).T
-        )
-
     def candidates(self, sample: Sample) -> Iterator[Candidate]:
-        for field, _, _, test in self.trials(sample):
+        for field, _, test in self.trials(sample):
             if split := self._split(sample, field):
                 figures = {"Statistic": test.statistic, "df": test.df, "p": exp(test.log_p)}
                 yield Candidate(split, figures)
 
-    def trials(self, sample: Sample) -> list[Trial]:
-        """F tests for ordered fields and chi-square for the rest; failing those, Levene's test."""
-        members = np.eye(self.classes)[sample.y.astype(np.intp)].T * sample.weights
-        values = self.scaled[sample.rows]
-        moments, means = _moments(values, members)
-        trials = self._f_tests("F test", moments)
-        for field in np.flatnonzero(self.inputs.lane < 0).tolist():
-            table = self.category_table(sample, field)
-            trials.append(Trial(field, "Chi-square", table, significance(table, PEARSON)))
-        trials.sort(key=lambda it: (float(f"{it.test.log_p:.9g}"), it.field))
-        if trials[0].test.log_p < log(self.alpha / len(trials)) or not len(self.ordered):
-            return trials
-        distances = np.abs(values - means[sample.y.astype(np.intp)]).round(14)
-        spreads = self._f_tests("Levene's test", _moments(distances, members)[0])
-        best = min(spreads, key=lambda it: it.test.log_p)
-        if best.test.log_p < log(self.alpha / (len(trials) + len(spreads))):
-            return [best, *(it for it in trials if it.field != best.field)]
-        return trials
+    def trials(self, sample: Sample) -> Iterator[Trial]:
+        """By F tests for ordered fields and chi-square for the rest; failing those, Levene's test."""
+        tests, fields = field_tests(self.inputs, sample, self.sizes, False), len(self.sizes)
+        order = np.argsort(tests[:, -1].round(9), kind="stable").tolist()
+        if tests[order[0], -1] >= log(self.alpha / fields):
+            spreads = field_tests(self.inputs, sample, self.sizes, True)
+            best = int(spreads[:, -1].round(9).argmin())
+            if spreads[best, -1] < log(self.alpha / (fields + self.ordered)):
+                order.remove(best)
+                yield Trial(best, True, Test(*spreads[best].tolist()))
+        for field in order:
+            yield Trial(field, False, Test(*tests[field].tolist()))
 
     def working(self, sample: Sample, split: Split) -> list[Block]:
-        field, name, table, test = next(it for it in self.trials(sample) if it.field == split.field)
+        field, levene, test = next(it for it in self.trials(sample) if it.field == split.field)
         labels, variable = self.cases.target.labels, self.cases.inputs[field]
         scores, values = self._scores(sample, field)
-        moments, means = _class_moments(values, sample, self.classes)
+        moments, _, means = class_moments(values, sample.y, sample.weights, self.classes)
         if scores is None:
-            shown = np.abs(values - means[sample.y.astype(np.intp)]) if name != "F test" else values
-            centre = float(np.fmin.reduce(shown, initial=1.0))
-            blocks = working.anova(
-                name, list(labels), table, centre, float(self.sizes[field]), test
-            )
+            size, name = float(self.sizes[field]), "Levene's test" if levene else "F test"
+            table, centre, _ = field_moments(self.inputs, sample, field, size, levene)
+            blocks = working.anova(name, labels, table, centre, size, test)
             lines = []
         else:
-            blocks = working.chi_square(list(variable.labels), table, labels, PEARSON)
+            table = self.category_table(sample, field)
+            blocks = working.chi_square(variable.labels, table, labels, PEARSON)
             seen = np.flatnonzero(~np.isnan(scores))
             pairs = (f"{variable.labels[code]} {scores[code]:.3f}" for code in seen)
             lines = [f"Discriminant coordinates (CRIMCOORD): {listed(pairs, most=20)}"]
@@ -115,23 +101,16 @@ class QuestGrower(PruningGrower):
             lines.append("QUEST cuts where the two normal curves, weighted by size, cross.")
         return [*blocks, Text(title="Where to split", text="\n".join(lines), code=True)]
 
-    def _f_tests(self, name: str, moments: Floats) -> list[Trial]:
-        return [
-            Trial(field, name, table, significance(table, ANOVA))
-            for field, table in zip(self.ordered.tolist(), moments, strict=True)
-        ]
-
     def _scores(self, sample: Sample, field: int) -> tuple[Floats | None, Floats]:
         """The categories' scores if the field is nominal, and the field as numbers."""
-        values = self.values(sample, field)
         if self.inputs.lane[field] >= 0:
-            return None, values / self.sizes[field]
+            return None, self.values(sample, field) / self.sizes[field]
         scores = crimcoord(self.category_table(sample, field))
-        return scores, np.append(scores, np.nan)[np.nan_to_num(values, nan=-1).astype(np.intp)]
+        return scores, np.append(scores, np.nan)[self.codes(sample, field)]
 
     def _split(self, sample: Sample, field: int) -> Split | None:
         scores, values = self._scores(sample, field)
-        moments, means = _class_moments(values, sample, self.classes)
+        moments, _, means = class_moments(values, sample.y, sample.weights, self.classes)
         if (low := _superclasses(moments[:, 0], means)) is None:
             return None
         sides = [_pooled(moments[it], means[it], self.tilt[it]) for it in (low, ~low)]
@@ -140,6 +119,10 @@ class QuestGrower(PruningGrower):
             if min(below, above) < self.limits.child:
                 continue
             if scores is None:
+                if min(sides[0][2], sides[1][2]) <= 1e-12 * max(
+                    sides[0][2], sides[1][2]
+                ):  # the curves cross a hair from a constant
+                    cut = values[values <= cut].max() / 2 + values[values > cut].min() / 2
                 return split_by_cuts(field, np.array([cut * self.sizes[field]]))
             return split_by_groups(field, np.where(np.isnan(scores), NOWHERE, scores > cut))
         return None
@@ -178,34 +161,21 @@ def discriminant_cuts(a: tuple[float, ...], b: tuple[float, ...]) -> list[float]
     return [*(middle + root for root in sorted(roots, key=abs)), middle]
 
 
-def _moments(values: Floats, members: Floats) -> tuple[Floats, Floats]:
-    """Fields by classes by (weight, sum, sum of squares) about a centre; and the class means."""
-    known = ~np.isnan(values)
-    centre = np.fmin.reduce(values, axis=0, initial=1.0)
-    gaps = np.where(known, values - centre, 0)
-    weights, sums, squares = members @ known.astype(np.float64), members @ gaps, members @ gaps**2
-    means = centre + sums / np.where(weights > 0, weights, 1)
-    return np.stack([weights.T, sums.T, squares.T], axis=-1).copy(), means
-
-
-def _class_moments(values: Floats, sample: Sample, classes: int) -> tuple[Floats, Floats]:
-    members = (sample.y == np.arange(classes)[:, None]) * sample.weights
-    moments, means = _moments(values[:, None], members)
-    return moments[0], means[:, 0]
-
-
 def _superclasses(weights: Floats, means: Floats) -> Mask | None:
     """The classes in the lower of two clusters of means: 2-means, solved exactly on the line."""
     present = np.flatnonzero(weights)
     if len(present) < 2:
         return None
     order = present[np.argsort(means[present], kind="stable")]
-    if not np.ptp(means[order]):
+    if means[order[0]] == means[order[-1]]:
         return np.arange(len(weights)) == weights.argmax()
-    gaps = means[order] - np.average(means[order], weights=weights[order])
-    left, right = weights[order].cumsum()[:-1], weights[order][::-1].cumsum()[-2::-1]
-    between = (weights[order] * gaps).cumsum()[:-1] ** 2 / (left * right)
-    return np.isin(np.arange(len(weights)), order[: between.argmax() + 1])
+    sizes, low = weights[order], np.zeros(len(weights), np.bool_)
+    gaps = means[order] - sizes @ means[order] / sizes.sum()
+    between = (sizes * gaps).cumsum()[:-1] ** 2 / (
+        sizes.cumsum()[:-1] * sizes[::-1].cumsum()[-2::-1]
+    )
+    low[order[: between.argmax() + 1]] = True
+    return low
 
 
 def _pooled(moments: Floats, means: Floats, tilt: Floats) -> tuple[float, float, float]:

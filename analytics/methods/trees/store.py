@@ -165,9 +165,10 @@ def width_of(split: Split) -> int:
 
 def ways_of(split: Split, values: Floats) -> Ints:
     """`branch_of` for many values at once."""
-    known = np.nan_to_num(values)
-    slots = np.searchsorted(split.cuts, known) if len(split.cuts) else known.astype(np.intp)
-    return np.where(np.isnan(values), split.missing, split.branches[slots]).astype(np.int32)
+    slots = sum(values > cut for cut in split.cuts) if len(split.cuts) else np.fmax(values, 0)
+    return np.where(
+        np.isnan(values), split.missing, split.branches[np.asarray(slots, np.intp)]
+    ).astype(np.int32)
 
 
 def children_of(tree: Tree, node: int) -> range:
