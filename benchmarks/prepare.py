@@ -32,7 +32,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "recode": {"field": "c1", "names": {"level 0": "level 1"}},
     "dummies": {"fields": CATEGORIES},
     "kmeans": {"clusters": 5},
-    "hierarchical": {"clusters": 5},
+    "hierarchical": {"clusters": 5, "fields": NUMBERS},
 }
 VARIANTS = [("impute", {"method": "tree"}), ("bin", {"fields": NUMBERS, "method": "supervised"})]
 PEERS: dict[str, tuple[str, Callable[[pd.DataFrame], object]]] = {

@@ -116,7 +116,9 @@ def _advance(stage: Prepared, step: Step, guard: _Guard, seed: int) -> Prepared:
     if not len(train):
         raise InputError("It leaves no training rows. Loosen it, or switch it off.")
 
-    train, data = learned.transform(train), learned.transform(data)
+    all_train = train.frame is data.frame
+    train = learned.transform(train)
+    data = train if all_train else learned.transform(data)
     new = [name for name in train.fields if name not in stage.train.fields]
     made = dict(step.made_from())
     made |= {name: step.sources_of(name) or step.reads() for name in new if name not in made}

@@ -172,8 +172,10 @@ class Exploration(Options):
             note += f" These are the first {MOST_CORRELATED} of {len(names):,} fields."
             names = names[:MOST_CORRELATED]
         r = correlations([_numbers(data, name) for name in names], weights_of(data))
-        text = [[f"{it:.2f}" if np.isfinite(it) else "" for it in row] for row in r]
-        heat = Series(kind="heatmap", x=names, y=names, z=r, text=text, show_text=len(names) <= 14)
+        text = [[f"{it:z.2f}" if np.isfinite(it) else "" for it in row] for row in r]
+        across = [str(place + 1) for place in range(len(names))]
+        down = [f"{name} · {place}" for name, place in zip(names, across, strict=True)]
+        heat = Series(kind="heatmap", x=across, y=down, z=r, text=text, show_text=len(names) <= 14)
         frame = pd.DataFrame(r, pd.Index(names, name="Field"), names)
         return [
             Chart(title="Correlations", series=[heat], note=note, wide=True),

@@ -91,7 +91,9 @@ def distribution(
     title: str = "",
 ) -> Chart:
     """A histogram of a number, or a bar for each category."""
-    numeric, overlay = is_number(data, name), None if overlay == name else overlay
+    numeric = is_number(data, name)
+    if overlay == name and (numeric or normalise):  # a field's own colours would say nothing
+        overlay = None
     groups = (
         ranges(numbers_of(data.column(name), name), bins) if numeric else categories(data, name)
     )

@@ -54,7 +54,9 @@ def _row(field: dict[str, Any], shades: list[str]) -> h.Node:
         h.td(".text.values")[field["words"]],
         h.td[percent(field["missing"]) if field["missing"] else ""],
         (
-            h.td[None if value is None else f"{value:.2f}" if name == "Skewness" else number(value)]
+            h.td[
+                None if value is None else f"{value:z.2f}" if name == "Skewness" else number(value)
+            ]
             for name, value in zip(FIGURES, figures, strict=True)
         ),
         h.td(".text")[(_finding(it, field["name"]) for it in field["findings"])],

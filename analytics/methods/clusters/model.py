@@ -20,6 +20,7 @@ from analytics.methods.clusters.space import (
     Space,
     centres_of,
     nearest,
+    nearest_of_many,
     within,
 )
 from analytics.words import count, percent
@@ -81,8 +82,9 @@ class ClusterModel(Model):
         self, training: Cases, space: Space, anchors: Floats, owners: Ints, wanted: int | None
     ) -> None:
         super().__init__(training)
-        self.space, self.anchors, points = space, anchors, space.points(training.x)
-        labels = owners[nearest(points, anchors)[0]]
+        self.space, self.anchors, self.owners = space, anchors, owners
+        points = space.points(training.x)
+        labels = self.assign(points)
         sizes = np.bincount(labels, training.weights, int(owners.max()) + 1)
         self.clusters = int(np.count_nonzero(sizes))
         if self.clusters < (wanted or 0):
@@ -97,6 +99,8 @@ class ClusterModel(Model):
         self.own_sections: dict[str, list[Block]] = {}
 
     def assign(self, points: Floats) -> Ints:
+        if len(self.anchors) > MOST_CLUSTERS:
+            return np.asarray(self.owners[nearest_of_many(points, self.anchors)])
         return np.asarray(self.owners[nearest(points, self.anchors)[0]])
 
     def estimate(self, x: Floats) -> Floats:

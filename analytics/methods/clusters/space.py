@@ -67,6 +67,13 @@ def nearest(points: Floats, anchors: Floats) -> tuple[Ints, Floats]:
     return places, squares
 
 
+def nearest_of_many(points: Floats, anchors: Floats) -> Ints:
+    """With thousands of anchors a matrix product is faster. A point's own length changes nothing."""
+    halves = np.einsum("ij,ij->i", anchors, anchors) / 2
+    chunks = np.array_split(points, len(points) // 64 + 1)
+    return np.concatenate([(halves - chunk @ anchors.T).argmin(axis=1) for chunk in chunks])
+
+
 def centres_of(points: Floats, weights: Floats, labels: Ints, clusters: int) -> Floats:
     sums = np.array([np.bincount(labels, column * weights, clusters) for column in points.T]).T
     sizes = np.bincount(labels, weights, clusters)
