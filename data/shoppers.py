@@ -22,7 +22,7 @@ def shoppers(rows: int = 600) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "shopper_id": np.arange(1, rows + 1),
-            "age": random.normal(age, 5).clip(18).round(),
+            "age": random.normal(age, 5, rows).clip(18).round(),
             "visits_a_month": random.normal(visits, 0.5 + visits / 8).clip(1).round(),
             "basket": (basket * random.lognormal(0, 0.13, rows)).round(2),
             "percent_on_offer": random.normal(offers, 2 + offers / 9).clip(0, 100).round(),

@@ -43,7 +43,8 @@ def associate(
 
 def crosstab(rows: Ints, columns: Ints, weights: Floats, shape: tuple[int, int] = (0, 0)) -> Floats:
     height, width = np.maximum(shape, (rows.max(initial=0) + 1, columns.max(initial=0) + 1))
-    return np.bincount(rows * width + columns, weights, height * width).reshape(height, width)
+    counts = np.bincount(rows * width + columns, weights, height * width)
+    return np.asarray(counts, np.float64).reshape(height, width)
 
 
 def chi_square(counts: Floats, test: CountTest = "pearson") -> Association:

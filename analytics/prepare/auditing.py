@@ -151,7 +151,7 @@ def _check_numbers(audited: Audited, numbers: Numbers, infinite: int) -> None:
         return
     values = numbers.ordered[0]
     low, high, distance = values[0], values[-1], abs(values / 2 - numbers.mean / 2)
-    outliers, extremes = (np.count_nonzero(distance > k * numbers.sd / 2) for k in (3, 5))
+    outliers, extremes = (int((distance > k * numbers.sd / 2).sum()) for k in (3, 5))
     figures = (low, numbers.median, high, *numbers.moments, outliers, extremes)
     audited.statistics = dict(zip(STATISTICS, map(float, figures), strict=True))
     audited.distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1

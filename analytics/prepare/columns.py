@@ -16,7 +16,7 @@ from analytics.base.step import INTO_TARGET, Learned
 from analytics.base.variable import Variable, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.dataset.fields import Field
+from analytics.dataset.fields import Field, Role
 from analytics.errors import InputError
 from analytics.words import listed
 
@@ -220,7 +220,7 @@ def retire(data: Dataset, names: Iterable[str], why: str) -> Dataset:
 
 def successor(source: Field, name: str, **changes: Any) -> Field:
     """A new field made from `source`, and an input if that is."""
-    role = "input" if source.role == "input" else "none"
+    role: Role = "input" if source.role == "input" else "none"
     return Field(name=name, role=role, caveat=source.caveat, **changes)
 
 

@@ -13,7 +13,7 @@ from analytics.base.options import option
 from analytics.base.report import Report
 from analytics.base.step import Learned, Step
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import Field
+from analytics.dataset.fields import Code, Field
 from analytics.errors import InputError
 from analytics.methods.clusters.anomaly import Anomaly, AnomalyModel, AnomalyOptions
 from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOptions
@@ -51,7 +51,7 @@ class Membership(Grouping):
         if not self.name.strip():
             raise InputError("Give the new field a name.")
         name, model = unused_name(train, self.name), self.fitted(train)
-        labels = {number: f"Cluster {number}" for number in range(1, model.clusters + 1)}
+        labels: dict[Code, str] = {at: f"Cluster {at}" for at in range(1, model.clusters + 1)}
         return Members(model, Field(name=name, level="nominal", value_labels=labels))
 
 

@@ -21,7 +21,7 @@ LABELS = {
 def controls(entry: Entry) -> Children:
     if entry.run.method not in LABELS:
         return None
-    words = [icon("plus-lg"), " ", LABELS[entry.run.method]]
+    words: Children = [icon("plus-lg"), " ", LABELS[entry.run.method]]
     return html.Button(words, id={"membership": entry.id}, className="btn btn-sm btn-quiet")
 
 

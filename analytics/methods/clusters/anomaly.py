@@ -169,8 +169,14 @@ class AnomalyModel(Model):
             for name, own in (("Usual", ~flagged), ("Flagged", flagged))
             for y in [np.histogram(self.index[own], edges, weights=self.training.weights[own])[0]]
         ]
-        titles = {"title": "Anomaly index", "x_title": "Index", "y_title": "Rows (log scale)"}
-        return Chart(**titles, series=series, stacked=True, log="y")
+        return Chart(
+            title="Anomaly index",
+            x_title="Index",
+            y_title="Rows (log scale)",
+            series=series,
+            stacked=True,
+            log="y",
+        )
 
     def _listing(self, flagged: Ints, blamed: Reasons) -> Block:
         cases = self.training

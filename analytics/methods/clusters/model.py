@@ -180,8 +180,8 @@ def _outline(silhouettes: Silhouettes, labels: Ints) -> Block:
     for cluster in np.unique(labels).tolist():
         own = np.sort(values[labels == cluster])[::-1].round(3)
         x, start = start + np.arange(len(own)), start + len(own)
-        band = {"low": np.zeros(len(own)), "high": own}
-        series.append(Series(name=f"Cluster {cluster + 1}", x=x, y=own, colour=cluster, **band))
+        name = f"Cluster {cluster + 1}"
+        series.append(Series(name=name, x=x, y=own, low=0 * own, high=own, colour=cluster))
     return Chart(
         title="Silhouette of each row",
         x_title="Rows, best placed first",

@@ -66,7 +66,7 @@ class Peers:
 
     @classmethod
     def of(cls, rows: Rows, weights: Floats, labels: Ints, coding: Coding) -> Self:
-        sizes = np.bincount(labels, weights)
+        sizes = np.bincount(labels, weights).astype(np.float64)
         members, width = np.eye(len(sizes))[labels].T * weights, int(coding.sizes.sum())
         known = members @ rows.known
         means = members @ rows.numbers / np.where(known > 0, known, 1)
@@ -131,10 +131,9 @@ def _settle(rows: Rows, weights: Floats, labels: Ints, coding: Coding) -> tuple[
     n = weights.sum()
     for _ in range(ROUNDS):
         sizes = np.bincount(labels, weights)
-        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         labels = np.argsort(np.argsort(-sizes, kind="stable"))[labels]  # the largest comes first
         peers = Peers.of(rows, weights, labels, coding)
-        large = max(1, np.count_nonzero(sizes[order] >= max(SMALLEST * n, 5)))
+        large = max(1, int((sizes >= max(SMALLEST * n, 5)).sum()))
         peers = Peers(*(array[:large] for array in vars(peers).values()))
         distances = peers.distances(rows)
         if np.array_equal(labels, labels := distances.argmin(axis=1)):

@@ -44,7 +44,7 @@ class Profiles:
             means[:, place] = sums / np.where(totals > 0, totals, np.nan)
             overall[place] = sums.sum() / (totals.sum() or np.nan)
         means, overall = (it * design.scales + design.centres for it in (means, overall))
-        sizes = np.bincount(labels, cases.weights)
+        sizes = np.bincount(labels, cases.weights).astype(np.float64)
         return cls(design.columns, sizes, means, overall, contrasts, noun)
 
     @property

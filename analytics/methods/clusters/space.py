@@ -29,7 +29,7 @@ class Space:
         ranges = np.ptp(design.matrix(cases.x), axis=0)
         if not ranges.any():
             raise InputError(f"Every row has the same {listed(cases.names)}. Choose other inputs.")
-        stretch = np.ones(len(ranges))
+        stretch: Floats = np.ones(len(ranges))
         if scaling != "standardise":
             stretch = design.scales if scaling == "none" else 1 / np.where(ranges > 0, ranges, 1)
         if stretch.max() > FARTHEST or (stretch * ranges).max() < 1 / FARTHEST:
