@@ -88,18 +88,22 @@ def _typed(value: Any, types: Sequence[Any]) -> Any:
     return value
 
 
+def _as_text(value: Any) -> str:
+    """As `hideUnusedOptions` sees a value in the browser."""
+    return json.dumps(None if value == "" else value).strip('"')
+
+
 def _row(slot: Slot, control: Children) -> Children:
     declared = slot.options.model_fields[slot.name]
     when = {
-        other: [
-            json.dumps(it).strip('"') for it in (wanted if isinstance(wanted, list) else [wanted])
-        ]
+        other: [_as_text(it) for it in (wanted if isinstance(wanted, list) else [wanted])]
         for other, wanted in slot.hint.when.items()
     }
     more: dict[str, Any] = {}
     if when:
         more = {
-            "id": {"form": slot.form, "row": slot.name, "when": json.dumps(when).encode().hex()}
+            "id": {"form": slot.form, "row": slot.name, "when": json.dumps(when).encode().hex()},
+            "hidden": any(_as_text(slot.values.get(it)) not in when[it] for it in when),
         }
     stacked = slot.hint.widget in STACKED or getattr(control, "multi", False)
     return labelled(

@@ -41,7 +41,7 @@ def _members(slot: Slot) -> Children:
     ]
     chosen = [Member.model_validate(it) for it in slot.value or ()]
     choices = {
-        it.model_dump_json(exclude_defaults=True): it.name or f"New: {it.title}"
+        it.model_dump_json(exclude_defaults=True): it.name if it in saved else f"New: {it.title}"
         for it in (*saved, *chosen, *(Member(method=key) for key in titles))
         if it.method in titles
     }

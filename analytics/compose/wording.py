@@ -20,6 +20,8 @@ def in_words(options: Options, values: dict[str, Any]) -> dict[str, str]:
             return ", ".join(f"{key}: {text(name, item)}" for key, item in value.items())
         if isinstance(value, list):
             return ", ".join(text(name, item) for item in value)
+        if isinstance(value, str) and "Literal" in str(declared[name].annotation):
+            return options.hint(name).labels.get(value, value.replace("_", " "))
         return options.hint(name).labels.get(
             value, f"{value:g}" if isinstance(value, float) else str(value)
         )

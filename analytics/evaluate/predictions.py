@@ -57,7 +57,7 @@ class Predictions:
         classes = tuple(dict.fromkeys(label for it in (self, *others) for label in it.classes))
         alike = [it.with_classes(classes) for it in (self, *others)]
         joined = {name: np.concatenate([getattr(it, name) for it in alike]) for name in _ARRAYS}
-        return replace(alike[0], **joined)
+        return alike[0].but(**joined)
 
     @property
     def errors(self) -> Floats:

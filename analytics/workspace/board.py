@@ -115,11 +115,12 @@ class Board:
 
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
         report, predictions = outcome.report, outcome.predictions
+        method = run.build()
         rows = (
-            predictions.fingerprint()
-            if predictions
-            else f"{run.build().purpose}:{run.source.partition}"
+            predictions.fingerprint() if predictions else f"{method.purpose}:{run.source.partition}"
         )
+        if method.purpose == "forecast" and run.split:
+            rows += f":{run.split}"
         with self.workspace.store.transaction():
             entries = self.all()
             siblings = [it for it in entries if it.data_id == data.id]
@@ -143,7 +144,7 @@ class Board:
                 inputs=outcome.inputs,
                 settings={"Data": data.name} | settings_of(run, outcome.inputs),
                 scores=report.scores,
-                judged_on=f"{run.source.data}:{run.target}:{rows}",
+                judged_on=f"{run.source.data}:{run.target}:{rows}{method.judged_on()}",
                 complete=outcome.complete,
             )
             self.keep(entry, report, predictions)

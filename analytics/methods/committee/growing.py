@@ -30,7 +30,7 @@ def boost(fit: Fit, cases: Cases, size: int) -> tuple[list[Model], Floats]:
     """SAMME (Zhu, Zou, Rosset and Hastie, 2009) for classes; AdaBoost.R2 (Drucker, 1997) for numbers."""
     weights, total = cases.weights, cases.weights.sum()
     members: list[Model] = []
-    says = []
+    says: list[float] = []
     for number in range(size):
         member = _member(fit, cases.but(weights=weights), number, size)
         estimates = member.estimate(cases.x)

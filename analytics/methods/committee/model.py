@@ -37,8 +37,9 @@ class CommitteeModel(Model):
 
     def decide(self, probabilities: Floats) -> Ints:
         """Votes already allow for any misclassification costs; probabilities do not."""
-        judge = super() if self.rule == "voting" else self.members[0]
-        return judge.decide(probabilities)
+        if self.rule == "voting":
+            return super().decide(probabilities)
+        return self.members[0].decide(probabilities)
 
     def _opinions(self, x: Floats) -> Floats:
         """Each member's estimates, or under voting its whole vote."""

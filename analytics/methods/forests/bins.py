@@ -20,7 +20,8 @@ class Bins:
 
     @classmethod
     def learn(cls, cases: Cases) -> Self:
-        cuts, bin_of = [], []
+        cuts: list[Floats] = []
+        bin_of: list[Ints] = []
         for variable, column in zip(cases.inputs, cases.x.T, strict=True):
             present = ~np.isnan(column)
             values, which = np.unique(column[present], return_inverse=True)

@@ -60,9 +60,8 @@ class RandomForest(Predictor):
             fields=min(self.split_inputs or max(2, usual), inputs),
             penalty=0.0,
         )
-        if (
-            cases.classes
-        ):  # the first class's share follows from the others', when there is one other
+        outcomes: Floats
+        if cases.classes:  # of two classes, one's share gives the other's
             outcomes = np.eye(cases.classes)[cases.y, int(cases.classes == 2) :]
         else:
             outcomes = model.scale.down(cases.y)[:, None]
