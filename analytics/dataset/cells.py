@@ -59,6 +59,8 @@ def typed_columns(
     numbers = {name: it for name, it in found.items() if isinstance(it, Numbers)}
     written = {name: it for name, it in numbers.items() if name not in exact}
     mark = reading.decimal or decimal_mark(written, point_is_usual)
+    if point_is_usual and mark == "," and not reading.decimal:  # "1,2" might be a list of answers
+        remarks["read with a decimal comma."] = [name for name, it in written.items() if it.marks]
     dates = {name: it for name, it in found.items() if isinstance(it, Dates)}
     order = reading.date_order or date_order(dates)
 

@@ -96,7 +96,7 @@ def _sample(text: str, separator: str) -> Rows:
 
 def _separator(text: str) -> str:
     """The one that splits the most lines, and most evenly. A tie goes to the rarer character."""
-    scores = {}
+    scores: dict[str, float] = {}
     for separator in SEPARATORS:
         rows = list(filter(any, islice(_rows(_lines(text, separator), separator), SAMPLE_ROWS)))
         widths = Counter(len(row) for row in rows if len(row) > 1)

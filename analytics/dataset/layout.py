@@ -117,7 +117,9 @@ def table_of(
 
 def _data_rows(names: list[str], columns: list[pa.ChunkedArray], notes: list[str]) -> Mask:
     """All but empty rows, repeats of the header, units under it, and footnotes or a total."""
-    filled = sum(column.is_valid().to_numpy().astype(np.int16) for column in columns)
+    filled = np.zeros(len(columns[0]), np.int16)
+    for column in columns:
+        filled += column.is_valid().to_numpy()
     keep: Mask = np.asarray(filled > 0)
     if len(columns) == 1:  # an empty line between values is a missing value here
         return np.asarray(np.maximum.accumulate(keep) & np.maximum.accumulate(keep[::-1])[::-1])

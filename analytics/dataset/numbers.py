@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from analytics.dataset.options import Unclear
 
-Text = pa.ChunkedArray
+Text: TypeAlias = pa.ChunkedArray
 OTHER = {".": ",", ",": "."}
 MARK_NAMES = {".": "point", ",": "comma"}
 UNIT = r"(?:US|R|A|C|NZ|HK)?\p{Sc}|%|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr)\b|zł|Kč"

@@ -47,7 +47,7 @@ PROGRAMS = {
 def read_statistical(path: Path, reading: Reading) -> Dataset:
     program = PROGRAMS[path.suffix.lower()]
     frame, about = _read(path, program, reading.encoding)
-    columns, fields, notes, renumbered = {}, {}, [], []
+    columns, fields, notes, renumbered = {}, {}, list[str](), []
     for name, column in frame.items():
         display = about.original_variable_types.get(name) or ""
         unit = next((it for key, it in program.date_formats.items() if re.match(key, display)), 0)

@@ -102,7 +102,8 @@ class RecipeWriter:
         owner: Any = getattr(function, "__self__", None)
         unknown: tuple[Expression, Expression] = (is_missing(source), None)
         value: Expression
-        match getattr(function, "__name__", ""), *given:
+        signature: tuple[Any, ...] = (getattr(function, "__name__", ""), *given)
+        match signature:
             case ("_is_missing",):
                 value = case([(is_missing(source), 1.0)], 0.0)
             case "_bin", cuts:

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -123,7 +124,7 @@ def _sav(data: Dataset) -> bytes:
     fields = dict(zip(_spss_names(list(data.fields)), data.fields.values(), strict=True))
     columns = {name: _spss_column(data.frame[it.name]) for name, it in fields.items()}
     numeric = [name for name, column in columns.items() if column.dtype.kind in "fM"]
-    value_labels = {
+    value_labels: dict[str, dict[Any, str]] = {
         name: {
             float(code) if name in numeric else code_text(code): _cut(label, 120)
             for code, label in it.value_labels.items()
