@@ -1,4 +1,4 @@
-// The two things that Dash needs from JavaScript: a component that shows HTML, and a form rule.
+// What Dash needs from JavaScript: a component that shows HTML, and two small callbacks.
 
 window.chalkfit = {
   Html({ id, markup, setProps }) {
@@ -17,6 +17,12 @@ window.chalkfit = {
 window.dash_clientside = {
   ...window.dash_clientside,
   chalkfit: {
+    // The sidebar's links listen for this event, which a move made by a callback does not send.
+    announcePage(path) {
+      dispatchEvent(new Event("_dashprivate_pushstate"));
+      const link = document.querySelector(`.sidebar .nav-link[href="${CSS.escape(path)}"]`);
+      document.title = path === "/" || !link ? "Chalkfit" : `${link.lastChild.textContent} · Chalkfit`;
+    },
     hideUnusedOptions() {
       const { inputs_list, outputs_list } = dash_clientside.callback_context;
       const values = Object.fromEntries(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from dash import html, set_props
+from dash import ClientsideFunction, Input, clientside_callback, html, set_props
 from flask import current_app
 
 from analytics.dataset.profile import Profile
@@ -59,6 +59,9 @@ def go_to(address: str) -> None:
     path, mark, query = address.partition("?")
     set_props("url", {"pathname": path, "search": mark + query})
     redraw()
+
+
+clientside_callback(ClientsideFunction("chalkfit", "announcePage"), Input("url", "pathname"))
 
 
 def toast(message: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, Self
 
 import pydantic
@@ -62,6 +63,7 @@ class Options(pydantic.BaseModel):
             raise InputError(cls._explain(error)) from None
 
     @classmethod
+    @cache
     def hint(cls, name: str) -> Hint:
         found = (item for item in cls.model_fields[name].metadata if isinstance(item, Hint))
         return next(found, Hint(widget="hidden"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -34,7 +35,18 @@ class Dataset:
         return self.fields[name]
 
     def column(self, name: str) -> pd.Series:
-        return self.frame[self.field(name).name]
+        """Remembered, since building a Series is a large part of a small fit."""
+        if name not in self._columns:
+            self._columns[name] = self.frame[self.field(name).name]
+        return self._columns[name]
+
+    @cached_property
+    def _columns(self) -> dict[str, pd.Series]:
+        return {}
+
+    def _sharing(self, columns: dict[str, pd.Series]) -> Self:
+        self._columns.update(columns)
+        return self
 
     def with_role(self, role: Role) -> list[str]:
         return [name for name, field in self.fields.items() if field.role == role]
@@ -52,7 +64,7 @@ class Dataset:
     def edit(self, name: str, **changes: Any) -> Self:
         """A copy in which one field has, say, another `level` or `role`."""
         edited = Field.model_validate(dict(self.field(name)) | changes)
-        return replace(self, fields=self.fields | {name: edited})
+        return replace(self, fields=self.fields | {name: edited})._sharing(self._columns)
 
     def assign(self, name: str, values: Any, field: Field | None = None) -> Self:
         """A copy with a column added or replaced; without `field`, its level is inferred."""
@@ -67,21 +79,24 @@ def as_dataset(
     data: Dataset | pd.DataFrame, declared: Mapping[str, Field] | None = None
 ) -> Dataset:
     """A copy ready for modelling: rows numbered from 0, text as categories, every column a field."""
+    notes: tuple[str, ...] = ()
     if isinstance(data, Dataset):
-        return replace(as_dataset(data.frame, data.fields), notes=data.notes)
+        data, declared, notes = data.frame, data.fields, data.notes
     if not isinstance(data, pd.DataFrame):
         raise InputError("The data must be a pandas DataFrame, or a table from read_table.")
-    names = pd.Index([str(name) for name in data.columns])
-    if names.has_duplicates:
-        repeated = names[names.duplicated()][0]
+    names = [str(name) for name in data.columns.tolist()]
+    if len(set(names)) < len(names):
+        repeated = next(name for name in names if names.count(name) > 1)
         raise InputError(f"Two fields are called “{repeated}”. Rename one of them.")
 
+    frame = data.reset_index(drop=True)
+    frame.columns = pd.Index(names, dtype=object)
     columns, fields = {}, {}
-    for name, (_, original) in zip(names, data.items(), strict=True):
-        column = _compact(original)
-        columns[name] = column.array
-        fields[name] = (declared or {}).get(name) or infer_field(name, column)
-    return Dataset(pd.DataFrame(columns, index=pd.RangeIndex(len(data)), copy=False), fields)
+    for name, original in frame.items():
+        columns[name] = _compact(original)
+        fields[name] = (declared or {}).get(name) or infer_field(name, columns[name])
+    arrays = {name: column.array for name, column in columns.items()}
+    return Dataset(pd.DataFrame(arrays, index=frame.index, copy=False), fields, notes)._sharing(columns)
 
 
 def _compact(column: pd.Series) -> pd.Series:
@@ -103,4 +118,4 @@ def _compact(column: pd.Series) -> pd.Series:
     recode = np.array([place.get(value, -1) for value in values] + [-1], dtype=np.int32)
     labels = pd.Index(categories, dtype=object)  # several times quicker to build than an Arrow one
     compact = pd.Categorical.from_codes(recode[codes], labels, validate=False)
-    return pd.Series(compact, index=column.index, copy=False)
+    return pd.Series(compact, index=column.index, name=column.name, copy=False)

@@ -44,7 +44,7 @@ class Reshuffle(Play):
                 text=f"This time {means.index[0]} wins, by {means.iloc[0] - means.iloc[1]:.3f} over "
                 f"{means.index[1]}. Its standard error is {errors[means.index[0]]:.3f}."
             ),
-            Chart(title="Cross-validated AUC, with one standard error", horizontal=True, x_range=(0.7, 0.97), series=points),
+            Chart(title="Cross-validated AUC, with one standard error", horizontal=True, x_range=(0.6, 0.9), series=points),
         ]
 
 

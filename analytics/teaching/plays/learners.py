@@ -19,7 +19,7 @@ def _verdict(model: Any) -> str:
 
 @cache
 def _network(units: int, cycles: int) -> Any:
-    return fit("mlp", ring(), "group", units=units, max_cycles=cycles, early_stopping=False, decay=0)
+    return fit("mlp", ring(), "group", units=units, max_cycles=cycles, overfit_set=0, decay=0)
 
 
 @cache
