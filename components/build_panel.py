@@ -90,7 +90,8 @@ def _about(opening: Opening, method: type[Method]) -> Children:
 
 
 def _seed_and_split(opening: Opening) -> Children:
-    summaries = opening.profile.summaries
+    stored = desk().shelf.stored_profile(opening.data.id).summaries  # the split precedes the recipe
+    summaries = {name: it for name, it in opening.profile.summaries.items() if name in stored}
     groups = {
         name: name
         for name, it in summaries.items()

@@ -68,7 +68,7 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
     if named:
         axis |= {"type": "category", "showgrid": False}
     elif name in chart.log:
-        axis["type"] = "log"
+        axis |= {"type": "log", "minorloglabels": "complete"}
     if name in chart.percent:
         axis |= {"tickformat": ".0%", "hoverformat": ".1%"}
     if limits := getattr(chart, f"{name}_range"):

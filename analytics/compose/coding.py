@@ -4,7 +4,7 @@ import numpy as np
 
 from analytics.base.cases import Cases, encode
 from analytics.base.method import Method
-from analytics.base.partition import VALIDATION
+from analytics.base.partition import TRAIN, VALIDATION
 from analytics.base.report import Notice
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
@@ -54,7 +54,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     cases = _code(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
     _check_finite(cases)
     if cases.classes:
-        cases = cases.but(positive=_positive(cases, getattr(method, "positive", None)))
+        cases = cases.but(positive=_positive(target, getattr(method, "positive", None), prepared))
     if run.inputs is None and method.purpose != "forecast":
         idle = [field for field in train.fields.values() if field.caveat and field.role == "none"]
         if idle := [field for field in idle if field.name not in (target_name, *extra, *names)]:
@@ -160,15 +160,18 @@ def _check_finite(cases: Cases) -> None:
         )
 
 
-def _positive(cases: Cases, chosen: str | None) -> int:
-    target = cases.target
+def _positive(target: Variable, chosen: str | None, prepared: Prepared) -> int:
     if chosen is not None:
         return target.place(chosen)
-    if cases.classes == 2:
+    if len(target.categories) == 2:
         # Labels come first: where 1 is labelled No and 2 Yes, Yes is the positive class.
         for names in (target.labels, [code_text(code) for code in target.categories]):
             for place, name in enumerate(names):
                 if name.lower() in POSITIVE_WORDS:
                     return place
-    totals = np.bincount(cases.y, cases.weights)
+    # The rarest class before any balancing, which would make them tie.
+    rows = prepared.part(TRAIN) if prepared.recipe.steps else prepared.train
+    y = target.encode(rows.column(target.name))
+    known = ~np.isnan(y)
+    totals = np.bincount(y[known].astype(np.intp), weights_of(rows)[known], len(target.categories))
     return int(len(totals) - 1 - totals[::-1].argmin())

@@ -1,6 +1,7 @@
 """`fit`, which the pages, exported scripts and benchmarks all go through."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,7 @@ from analytics.compose.preparing import Prepared, prepare
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.splitting import fit_by_group
 from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 
 ALL_ROWS = Partition(mode="all")
@@ -109,9 +111,17 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
         inputs=run.inputs and tuple(it for it in run.inputs if it != name),
         source=run.source.but(fields=run.source.fields | {name: aside}),
     )
-    return fit_by_group(
-        name, data, parts, lambda own: fit_run(each, data, parts=own), method.purpose == "predict"
-    )
+    overall = fit_run(each, data, parts=parts)
+
+    def fit_group(own: Ints) -> Model:
+        """A group keeps the overall positive class, or its coefficients would change sign."""
+        if overall.target.is_category and "positive" in type(method).model_fields:
+            positive = code_text(overall.target.categories[overall.training.positive])
+            with suppress(InputError):  # the group may lack that class
+                return fit_run(each.but(options=each.options | {"positive": positive}), data, parts=own)
+        return fit_run(each, data, parts=own)
+
+    return fit_by_group(name, data, parts, overall, fit_group, method.purpose == "predict")
 
 
 def prepare_run(run: Run, method: Method, data: Dataset, parts: Ints | None = None) -> Prepared:

@@ -22,7 +22,7 @@ MOST_MERGED_ROWS = 60
 
 
 def fit_by_group(
-    name: str, data: Dataset, parts: Ints, fit: Callable[[Ints], Model], predicts: bool
+    name: str, data: Dataset, parts: Ints, overall: Model, fit: Callable[[Ints], Model], predicts: bool
 ) -> "SplitModel":
     """`fit(parts)` fits the method on the rows that `parts` leaves in use."""
     split = Variable.learn(data.field(name).but(level="nominal"), data.column(name)[parts == TRAIN])
@@ -30,7 +30,7 @@ def fit_by_group(
         raise InputError(
             f"A split field needs from 2 to {MOST_GROUPS} values, but {name} has {len(split.labels):,}."
         )
-    codes, overall = split.encode(data.column(name)), fit(parts)
+    codes = split.encode(data.column(name))
     groups, failures = {}, []
     for code, label in enumerate(split.labels):
         report_progress(code / len(split.labels), f"Fitting {name} = {label}")

@@ -1,11 +1,12 @@
 """The button that adds a model's predictions to the data as fields."""
 
 from itertools import count
+from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import Input, State, callback, dcc, html
 
-from analytics.compose.run import StepSpec
+from analytics.compose.run import Run, Source, StepSpec
 from analytics.errors import InputError
 from analytics.workspace.records import Entry
 from components.recipe import add_step
@@ -23,6 +24,18 @@ def controls(entry: Entry) -> Children:
         color="quiet",
     )
     return html.Div([dcc.Store(id="add-predictions-entry", data=entry.id), button])
+
+
+def _on_prepared_rows(run: Run) -> dict[str, Any]:
+    """The run's options, less its members' recipes: the step gets rows that are prepared already."""
+    members = run.options.get("members")
+    if not isinstance(members, list):
+        return run.options
+    recipe = run.source.recipe
+    if any(it.get("source") and Source(**it["source"]).recipe != recipe for it in members):
+        raise InputError("Its members have different recipes. Refit them with one recipe first.")
+    bare = [it | {"source": it["source"] | {"recipe": []}} if it.get("source") else it for it in members]
+    return run.options | {"members": bare}
 
 
 @callback(
@@ -45,7 +58,7 @@ def add_predictions(clicks: int | None, id: str) -> None:
     prefix = next(
         name for n in count(1) if (name := f"{entry.run.method}{n if n > 1 else ''}") not in taken
     )
-    run = entry.run.but(inputs=entry.inputs).model_dump(mode="json", exclude={"source"})
+    run = entry.run.but(inputs=entry.inputs, options=_on_prepared_rows(entry.run)).model_dump(mode="json", exclude={"source"})
     go_to(
         add_step(
             entry.data_id, StepSpec(step="predictions", options={"prefix": prefix, "run": run})

@@ -44,3 +44,12 @@ def test_predictions_become_fields_but_not_inputs():
     assert fit("linear", frame, "spend", recipe=[step]).training.names == ["age", "income"]
     residuals = fit("linear", frame, "m_residual", ["age"], recipe=[step])
     assert np.allclose(residuals.tables["Coefficients"]["B"], 0)
+
+
+def test_groups_and_balancing_keep_the_positive_class():
+    bad = FRAME.left == "yes"
+    frame = FRAME.assign(risk=np.where(bad, "bad", "good"))
+    assert bad.mean() < 0.5 < bad[FRAME.region == "north"].mean()
+    split = fit("logistic", frame, "risk", ["age"], split="region")
+    balanced = fit("logistic", frame, "risk", ["age"], recipe=[{"step": "balance"}])
+    assert {model.training.positive for model in (*split.groups.values(), balanced)} == {0}
