@@ -49,11 +49,18 @@ def judged(tables: Floats, series: Sequence[Any]) -> str:
     return f"MASE {mase:.3f}, 95% intervals hold {((low <= actual) & (actual <= high)).mean():.1%}"
 
 
+def side_by_side(method: str, series: Sequence[Any], peer: Floats) -> str:
+    own = judged(ours(method, series), series)
+    return f"On {len(series)} series: ours {own}; theirs {judged(peer, series)}"
+
+
 def run() -> Iterator[Result]:
     series = UNSEEN[::28][:20]
     for method, (model, target) in PEERS.items():
         tables, peer_seconds = theirs(model, series)
-        remark = f"ours {judged(ours(method, series), series)}; theirs {judged(tables, series)}"
+        remark = side_by_side(method, series, tables)
+        if method == "smoothing":  # its peer is quick enough to be judged on them all
+            remark += f". {side_by_side(method, UNSEEN, theirs(model, UNSEEN)[0])}"
         own = seconds(partial(ours, method, series))
         yield Result(
             f"Automatic {method}, 20 series", own, {"statsforecast": peer_seconds}, target, remark
