@@ -120,7 +120,7 @@ def _form(problem: str = "", status: int = 200) -> Response:
 
 
 def _page(content: h.Node, status: int) -> Response:
-    head = [
+    head: list[h.Node] = [
         h.meta(charset="utf-8"),
         h.meta(name="viewport", content="width=device-width, initial-scale=1"),
         h.title["Join · Chalkfit"],

@@ -150,7 +150,7 @@ def _unseen(job: Job, teacher: Desk, data: SavedData) -> SavedData:
     if "seed" not in inspect.signature(sample.make).parameters:
         raise InputError(
             f"Any student can open all of “{data.name}”, so nothing can be held out of it. "
-            "Upload a file of your own, or use the phone churn sample, which is drawn afresh."
+            "Upload a file of your own."
         )
     make: Any = sample.make
     seed = challenges.secret_seed(teacher.workspace, sample.key)

@@ -12,6 +12,7 @@ import pytest
 import requests
 
 from analytics.compose.example import example_frame
+from analytics.teaching.catalogue import exercises
 from app import banner, create_app, parse_arguments
 from components.access import DOOR_SCRIPT, DOOR_STYLES, Hosting, private_key
 from tests.workspace.calling import Caller, ClassServer, name_of
@@ -230,6 +231,20 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
                 check(response)
                 assert "attachment" not in response.headers.get("Content-Disposition", "")
     assert others_work() == before
+
+
+def test_the_teacher_sees_progress_and_written_answers(room):
+    exercise = next(it for it in exercises().values() if it.answer is None)
+    room.ann.open(f"/{exercise.lesson}?tab=practise")
+    ids = [it["id"] for it in room.ann.props.values() if exercise.id in name_of(it["id"])]
+    answer, check = (next(it for it in ids if part in it.values()) for part in ("answer", "check"))
+    room.ann.fill(answer, value="<b>It depends</b>")
+    room.ann.click(check)
+    room.teacher.open("/class?tab=progress")
+    assert "1 of " in room.teacher.set("progress-timer", n_intervals=1)
+    shown = room.teacher.set("progress-lesson", value=exercise.lesson)
+    assert "&lt;b&gt;It depends" in shown
+    assert "<b>" not in shown
 
 
 def test_wrong_codes_are_slowed_without_locking_out_the_room(room):
