@@ -3,6 +3,8 @@ from functools import partial
 import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, remount
 
+from analytics.dataset.profile import Profile
+from analytics.workspace.records import SavedData
 from analytics.words import count
 from analytics.workspace.archive import SUFFIX, save_archive
 from analytics.workspace.uploads import Uploads
@@ -69,11 +71,20 @@ def layout(page: Page, query: Query) -> Children:
         html.Div(bar, className="toolbar"),
         *(
             html.P([icon("info-circle"), html.Span(note)], className="notice")
-            for note in profile.notes
+            for note in (*profile.notes, *_weighting(data, profile))
         ),
         merge_buttons(data, profile),
         tabs,
         content,
+    ]
+
+
+def _weighting(data: SavedData, profile: Profile) -> list[str]:
+    if data.source.partition.mode != "all" or all(it.role != "weight" for it in profile.fields.values()):
+        return []
+    return [
+        "With a weight, all rows train: in a table of counts, a held-out row would take every "
+        "case of its kind with it. If each row is one person, hold some out under Partition."
     ]
 
 

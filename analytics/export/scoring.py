@@ -124,5 +124,8 @@ def held_out_scores(model: Model, data: Dataset) -> dict[str, float]:
     if model.test is None:
         return {}
     found = predictions_on(model, as_dataset(data))
-    parts = np.where(np.isin(found.rows, model.test.ids), TEST, TRAIN)
-    return {it.name: it.values["test"] for it in scores(replace(found, parts=parts))}
+    tested = np.isin(found.rows, model.test.ids)
+    weights = found.weights.copy()  # the model's own, since its run may have named the weight field
+    weights[tested] = model.test.weights[np.searchsorted(model.test.ids, found.rows[tested])]
+    judged = replace(found, parts=np.where(tested, TEST, TRAIN), weights=weights)
+    return {it.name: it.values["test"] for it in scores(judged)}

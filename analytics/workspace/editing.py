@@ -1,10 +1,11 @@
 """The rules for changing a field's level or role."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from analytics.base.partition import Partition
 from analytics.compose.run import FieldSetting, Source
+from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
 from analytics.words import listed
@@ -17,6 +18,11 @@ def configured(source: Source, profile: Profile) -> Profile:
     return profile.with_fields(
         {name: fields[name].but(**dict(it)) for name, it in source.fields.items() if name in fields}
     )
+
+
+def default_partition(fields: Iterable[Field | FieldSetting]) -> Partition:
+    """In a table of counts, holding out a row would remove every case of its kind from training."""
+    return Partition(mode="all") if any(it.role == "weight" for it in fields) else Partition()
 
 
 def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str, Any]]) -> Source:
@@ -47,7 +53,9 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
     if chosen and chosen in edits:
         partition = Partition(mode="field", field=chosen)
     elif partition.mode == "field" and partition.field in edits:
-        partition = Partition()
+        partition = default_partition((fields | settings).values())
+    elif partition == default_partition(fields.values()):
+        partition = default_partition((fields | settings).values())
     return source.but(fields=settings, partition=partition)
 
 
