@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.methods.regression.terms import Terms
 
 GROUPS = 10
@@ -30,9 +30,11 @@ class Cells(NamedTuple):
         )
         return rows.pooled(patterns)
 
-    def pooled(self, groups: np.ndarray) -> Self:
-        sums = (np.column_stack([np.bincount(groups, it) for it in part.T]) for part in self)
-        return type(self)(*sums)
+    def pooled(self, groups: Ints) -> Self:
+        observed, expected = (
+            np.array([np.bincount(groups, it) for it in part.T], float).T for part in self
+        )
+        return type(self)(observed, expected)
 
     def by_risk(self, base: int) -> Self:
         """Tenths of the rows, from the likeliest to be in the base class to the least likely."""
@@ -68,9 +70,9 @@ def goodness_of_fit(patterns: Cells, tenths: Cells, columns: int) -> pd.DataFram
 
 def concordance(patterns: Cells, positive: int) -> pd.DataFrame:
     """Over all pairs of a positive row and another: is the positive one given the higher probability?"""
-    sizes, hits = patterns.observed.sum(axis=1), patterns.observed[:, positive]
+    sizes, found = patterns.observed.sum(axis=1), patterns.observed[:, positive]
     ranks = np.unique((patterns.expected[:, positive] / sizes).round(13), return_inverse=True)[1]
-    hits, misses = np.bincount(ranks, hits), np.bincount(ranks, sizes - hits)
+    hits, misses = np.bincount(ranks, found), np.bincount(ranks, sizes - found)
     pairs, n = hits.sum() * misses.sum(), sizes.sum()
     concordant, tied = hits @ (np.cumsum(misses) - misses), hits @ misses
     lead = 2 * concordant + tied - pairs

@@ -237,7 +237,7 @@ class LogisticReport:
     def _correlations(self) -> list[Block]:
         if self.model.estimates.size > MOST_ACROSS or self.model.runaway.any():
             return []
-        undo = np.eye(len(self.terms.columns))
+        undo: Floats = np.eye(len(self.terms.columns))
         undo[0] -= self.terms.centres / self.terms.scales
         undo = np.kron(np.eye(len(self.model.others)), undo)
         covariance, names = undo @ self.covariance @ undo.T, self._parameter_names()

@@ -60,6 +60,11 @@ def estimated_means(
             np.sort([to_mean(score - margin), to_mean(score + margin)], axis=0),
         )
 
+        nudge = (
+            1e-4 * margin / critical
+        )  # the slope of the link turns the score's error into the mean's
+        error = np.abs(to_mean(score + nudge) - to_mean(score - nudge)) / 2e-4
+
         at = [variable.labels[int(it)] for it in grid] if variable.is_category else grid.tolist()
         if variable.is_category:
             dots = Series(kind="points", x=mean, y=at, low=low, high=high)
@@ -79,9 +84,13 @@ def estimated_means(
                 )
             )
         stride = 1 if variable.is_category else POINTS // 4
-        rows += [(variable.name, *it) for it in zip(at, mean, low, high, strict=True)][::stride]
+        rows += [(variable.name, *it) for it in zip(at, mean, error, low, high, strict=True)][
+            ::stride
+        ]
 
-    frame = pd.DataFrame(rows, columns=["Field", "At", "Mean", "Lower 95%", "Upper 95%"])
+    frame = pd.DataFrame(
+        rows, columns=["Field", "At", "Mean", "Std. error", "Lower 95%", "Upper 95%"]
+    )
     note = (
         "Other numbers are held at their means, and other categories at their shares of the rows."
     )

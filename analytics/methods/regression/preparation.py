@@ -111,8 +111,8 @@ def _recoding(cases: Cases, place: int) -> Recoding:
 
 def _merge(codes: Ints, y: Floats, weights: Floats, size: int, *, ordered: bool) -> Ints:
     """Join the most alike neighbours until a t test can tell all neighbours apart."""
-    sizes = np.bincount(codes, weights, size)
-    means = np.bincount(codes, weights * y, size) / np.where(sizes, sizes, 1)
+    sizes: Floats = np.bincount(codes, weights, size).astype(float)
+    means: Floats = np.bincount(codes, weights * y, size) / np.where(sizes, sizes, 1)
     df = max(1, sizes.sum() - np.count_nonzero(sizes))
     variance = weights @ (y - means[codes]) ** 2 / df
     critical = special.stdtrit(df, P_TO_MERGE / 2) ** 2 * variance

@@ -169,7 +169,7 @@ class Stepper:
         changes = (self.search.gains if entering else self.search.losses)(step.fit, groups)
         tests = self.search.test(changes, widths, len(step.fit.columns) + widths * entering)
         moves = list(map(Move, effects, groups, *(it.tolist() for it in (changes, *tests))))
-        by_name = [self.ranks[effect] for effect in effects]
+        by_name = np.array([self.ranks[effect] for effect in effects])
         strength = (tests.df - changes).round(5)  # for when p is too small to tell them apart
         order = np.lexsort((by_name, strength, np.log(tests.p + 1e-300).round(6)))
         return [moves[place] for place in order.tolist()]

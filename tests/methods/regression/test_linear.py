@@ -27,7 +27,8 @@ def test_every_table_agrees_with_r(rows, agrees):
     top = tables["Most influential rows"].head(3)
     agrees("influence", top.index, top[["Residual", "Studentised", "Leverage", "Cook's distance"]])
     agrees("worst", tables["Worst-fitted rows"].index[:5])
-    agrees("means", tables["Estimated means"].loc["region"])
+    means = tables["Estimated means"].loc["region"]
+    agrees("means", means.drop(columns="Std. error"), means["Std. error"])
 
 
 def test_products_and_powers_are_in_the_fields_own_units(rows, agrees):

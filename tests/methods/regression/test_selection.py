@@ -64,7 +64,8 @@ def test_stepwise_removes_a_stand_in_and_moves_dummies_together(rows, method):
 def test_may_choose_nothing(rows, method):
     model = fit(method, rows, TARGETS[method], ["w"], selection="forward", p_enter=1e-6)
     assert "Selection kept none of 1 effect." in model.report.readings
-    assert len(predicted := model.predict(rows).drop_duplicates()) == 1
+    predicted = model.predict(rows).drop_duplicates()
+    assert len(predicted) == 1
     if model.target.is_category:
         wrong = (rows["class"] != predicted.prediction[0]).mean()
         assert model.tables["Selection steps"]["Training misclassification"][0] == pytest.approx(

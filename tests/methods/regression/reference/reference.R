@@ -29,7 +29,7 @@ k <- svd(sweep(x, 2, sqrt(colSums(x^2)), "/")); say("condition", k$d^2, k$d[1] /
 both <- cbind(d$y, x[, -1]); say("descriptives", colMeans(both), apply(both, 2, sd)); say("correlations", cor(both))
 top <- order(-cooks.distance(m))[1:3]; say("influence", top, u[top], rstandard(m)[top], hatvalues(m)[top], cooks.distance(m)[top])
 say("worst", order(-abs(u))[1:5])
-say("means", predict(m, data.frame(a = mean(d$a), e = mean(d$e), region = levels(d$region)), interval = "confidence"))
+say("means", predict(m, data.frame(a = mean(d$a), e = mean(d$e), region = levels(d$region)), interval = "confidence", se.fit = TRUE)[1:2])
 say("products", coef(summary(lm(y ~ a + e + sex + I(a^2) + I(a * e) + e:sex, d)))[, 1:2])
 say("precision", coef(summary(update(m, weights = w)))[, 1:4], summary(update(m, weights = w))$r.squared)
 say("add", add1(lm(y ~ a + e, d), every, test = "F")[-1, 5:6])
