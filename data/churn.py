@@ -6,9 +6,9 @@ import pandas as pd
 from data.catalogue import Sample
 
 
-def churn(rows: int = 1500) -> pd.DataFrame:
+def churn(rows: int = 1500, seed: int = 11) -> pd.DataFrame:
     """One dominant split (hardly any calls), then interactions that a straight line misses."""
-    random = np.random.default_rng(11)
+    random = np.random.default_rng(seed)
     dormant = random.random(rows) < 0.11
     local = np.where(dormant, random.uniform(0.5, 5, rows), 5 + random.gamma(1.3, 38, rows))
     long_distance = np.where(dormant, 0, random.uniform(0, 30, rows))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -116,6 +116,14 @@ def _compact(column: pd.Series) -> pd.Series:
     categories = sorted({value for value in values if str(value).strip()})
     place = {value: index for index, value in enumerate(categories)}
     recode = np.array([place.get(value, -1) for value in values] + [-1], dtype=np.int32)
-    labels = pd.Index(categories, dtype=object)  # several times quicker to build than an Arrow one
-    compact = pd.Categorical.from_codes(recode[codes], labels, validate=False)
+    dtype = (_shared_dtype if len(categories) <= 50 else _dtype)(*categories)
+    compact = pd.Categorical.from_codes(recode.take(codes), dtype=dtype, validate=False)
     return pd.Series(compact, index=column.index, name=column.name, copy=False)
+
+
+def _dtype(*categories: Any) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(categories, dtype=object))
+
+
+# Fields often share their categories, such as No and Yes, and pandas is slow to check them.
+_shared_dtype = lru_cache(maxsize=256, typed=True)(_dtype)
