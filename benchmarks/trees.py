@@ -45,7 +45,8 @@ def run() -> Iterator[Result]:
         peers = {"R C50": r_seconds("C50", call, frame)}
         yield Result(f"C5.0-style, {size}", seconds(ours), peers, 5, remark)
 
-        ours = partial(fit, "chaid", frame, "y", max_depth=CHAID_DEPTH)
+        # The package makes no Bonferroni adjustment, so ours makes none here.
+        ours = partial(fit, "chaid", frame, "y", max_depth=CHAID_DEPTH, bonferroni=False)
         model, tree = ours(), package_chaid(frame)
         remark = (
             f"training accuracy {accuracy(model, frame):.3f} with {len(model.values)} nodes, "
