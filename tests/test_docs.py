@@ -1,0 +1,43 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scripts.write_options import PAGE, page
+
+ROOT = Path(__file__).parent.parent
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def python_blocks(name):
+    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / name).read_text("utf-8"), re.S)
+
+
+def test_the_options_page_is_current():
+    assert PAGE.read_text("utf-8") == page(), "run python -m scripts.write_options"
+
+
+@pytest.mark.parametrize("doc", DOCS, ids=lambda doc: doc.name)
+def test_links_lead_somewhere(doc):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", doc.read_text("utf-8"))
+    assert [link for link in links if not (doc.parent / link).exists()] == []
+
+
+def test_the_documented_method_passes_the_contract(tmp_path):
+    (package := tmp_path / "centroids").mkdir()
+    for name, code in zip(("__init__.py", "nearest.py"), python_blocks("add-a-method.md"), strict=True):
+        (package / name).write_text(code)
+    script = (
+        f"import sys, pytest, analytics.methods as family; family.__path__.append({str(tmp_path)!r});"
+        "sys.exit(pytest.main(['-q', 'tests/methods/test_contract.py', '-k', 'centroid']))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_python_page_runs():
+    names = {}
+    exec(python_blocks("python.md")[0], names)
+    assert "Rules" in names["tree"].tables
