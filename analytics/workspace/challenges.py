@@ -11,7 +11,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from analytics.base.partition import Partition
-from analytics.compose.run import Spec
+from analytics.compose.run import Run, Spec
 from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
 from analytics.words import count
@@ -38,6 +38,11 @@ class Rules(Spec):
     held_rows: int
     baseline: tuple[float, float]
     revealed: bool = False
+
+    def admits(self, run: Run) -> bool:
+        """Only the shared rows may train a model: any other table could hold the holdout."""
+        is_ours = (run.source.data, run.target) == (self.handout.source.data, self.target)
+        return is_ours and run.build().purpose == "predict"
 
 
 class Submission(NamedTuple):
@@ -86,8 +91,10 @@ class Challenge:
     def submit(self, job: Job, student: Desk, entry_id: str) -> Submission:
         """A try is spent only when its score is saved, and no score is seen before that."""
         rules, entry, workspace = self.rules, student.board.get(entry_id), self.room.workspace
-        if entry.run.target != rules.target or entry.run.build().purpose != "predict":
-            raise InputError(f"The challenge needs a model that predicts {rules.target}.")
+        if not rules.admits(entry.run):
+            raise InputError(
+                f"The challenge needs a model that predicts {rules.target}, fitted to “{rules.handout.name}”."
+            )
         if not entry.complete:
             raise InputError(
                 f"“{entry.name}” was stopped early, so it cannot be repeated. Refit it."
@@ -172,9 +179,8 @@ def metrics_for(target: Summary) -> tuple[str, ...]:
 
 
 def check_shareable(workspace: Workspace, data: SavedData) -> None:
-    for (record,) in workspace.store.query("SELECT record FROM challenges"):
-        rules = Rules.model_validate_json(record)
-        if not rules.revealed and data.source.data in (rules.whole, rules.held):
+    for rules in _running(workspace):
+        if data.source.data in (rules.whole, rules.held):
             raise InputError(
                 f"“{data.name}” holds the holdout of a challenge that is still running. "
                 f"Choose “{rules.handout.name}” in the top bar, and share that."
@@ -200,6 +206,8 @@ def start_challenge(
         raise InputError(
             f"This class has all of “{data.name}” already, so nothing can be held out."
         )
+    if any(whole == it.held for it in _running(workspace)):  # its whole table splits as before
+        raise InputError(f"“{data.name}” is the holdout of a challenge that is still running.")
     source = teacher.edit_fields(data.id, {target: {"role": "target"}}).source
     call = (holdout.Terms(source, target, metric), secret_seed(workspace, whole), workspace.tables)
     parts = job.call(tasks.on_table, holdout.split, workspace.table(whole), *call)
@@ -232,6 +240,11 @@ def start_challenge(
         text = f"A challenge has begun: predict {target}."
         room.announce(text, "/class?tab=challenge", rules.handout)
     return Challenge(room, id)
+
+
+def _running(workspace: Workspace) -> list[Rules]:
+    rows = workspace.store.query("SELECT record FROM challenges")
+    return [it for (record,) in rows if not (it := Rules.model_validate_json(record)).revealed]
 
 
 def _ranks(losses: list[float]) -> list[int]:

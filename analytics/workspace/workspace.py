@@ -68,7 +68,8 @@ class Workspace:
     def fitted(self, job: Job, run: Run) -> tasks.Fitted:
         def fit() -> tasks.Fitted:
             method, table = run.build(), self.table(run.source.data)
-            if isinstance(method, Composite):
+            # Only a forecast splits itself by a field. `fit_run` explains that to the others.
+            if isinstance(method, Composite) and (not run.split or method.purpose == "forecast"):
                 return self._fit_in_parts(job, run, method)
             fitted: tasks.Fitted = job.call(
                 tasks.on_table, tasks.fit_and_assess, table, run, key=run.key, **_likeness(run)

@@ -109,9 +109,7 @@ def _running(challenge: Challenge) -> list[Children]:
 
 def _entering(challenge: Challenge) -> list[Children]:
     rules = challenge.rules
-    models = {
-        it.id: it.name for it in reversed(desk().board.all()) if it.run.target == rules.target
-    }
+    models = {it.id: it.name for it in reversed(desk().board.all()) if rules.admits(it.run)}
     advice = f"Fit a model of {rules.target} to {rules.handout.name} in any lesson, then submit it."
     entering = [
         html.P(advice, className="note"),

@@ -15,7 +15,7 @@ from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset
 from analytics.workspace import holdout, quotas, review
 from analytics.workspace.challenges import check_shareable, start_challenge
-from analytics.workspace.classes import all_classes, new_class, student_with
+from analytics.workspace.classes import all_classes, copy_data, new_class, student_with
 from analytics.workspace.desk import Desk
 from analytics.workspace.guessing import ADDRESS, Guesses
 from analytics.workspace.jobs import Job
@@ -125,25 +125,36 @@ def test_rows_that_the_class_has_seen_cannot_be_held_out(room, teacher):
         challenge_of(room, teacher)
 
 
+def test_a_running_holdout_starts_no_challenge_and_trains_no_submission(room, teacher):
+    challenge, ann = challenge_of(room, teacher), join(room, "Ann")
+    whole, held, _ = teacher.shelf.all()
+    with pytest.raises(InputError, match="still running"):
+        start_challenge(job_of(teacher), room, teacher.shelf, held, "spend", "RMSE", 2)
+    copy_data(whole, teacher.shelf, ann.shelf)  # as if she had found the file elsewhere
+    with pytest.raises(InputError, match="fitted to “people"):
+        challenge.submit(job_of(ann), ann, fit_on(ann, "linear", "spend", "age").id)
+    assert not challenge.submissions()
+
+
 def test_scores_agree_with_scikit_learn_and_stay_private_until_revealed(room, teacher):
     challenge, ann, bo = challenge_of(room, teacher), join(room, "Ann"), join(room, "Bo")
     teacher.shelf.remove(teacher.shelf.all()[1].id)  # the teacher's own copy of the holdout
     for student, inputs in ((ann, ["age", "visits"]), (ann, ["visits"]), (bo, ["visits"])):
         entry = fit_on(student, "linear", "spend", *inputs)
         assert challenge.submit(job_of(student), student, entry.id).private is None
-    assert [(it.nickname, it.tries, it.private) for it in challenge.standings()] == [
-        ("Ann", 2, None),
-        ("Bo", 1, None),
-    ]
+    standings = {(it.nickname, it.tries, it.private) for it in challenge.standings()}
+    assert standings == {("Ann", 2, None), ("Bo", 1, None)}
 
     challenge.reveal()
     shared, held = (load_table(it).frame for it in tables_of(challenge))
-    peer = LinearRegression().fit(shared[["age", "visits"]], shared.spend)
     halves = (held[:45], held[45:])
-    expected = [
-        root_mean_squared_error(it.spend, peer.predict(it[["age", "visits"]])) for it in halves
-    ]
-    best = challenge.standings()[0]
+
+    def errors(inputs):
+        peer = LinearRegression().fit(shared[inputs], shared.spend)
+        return [root_mean_squared_error(it.spend, peer.predict(it[inputs])) for it in halves]
+
+    expected = min(errors(["age", "visits"]), errors(["visits"]))  # by the public half
+    best = next(it for it in challenge.standings() if it.nickname == "Ann")
     assert [best.public, best.private] == pytest.approx(expected)
     guess = [root_mean_squared_error(it.spend, np.full(45, shared.spend.mean())) for it in halves]
     assert challenge.rules.baseline == pytest.approx(guess)

@@ -64,3 +64,10 @@ def test_a_refused_edit_changes_nothing(workspace):
     assert (
         desk.shelf.target(desk.shelf.edit_fields(data.id, {"left": {"role": "target"}})) == "left"
     )
+
+
+def test_a_composite_never_ignores_a_split_field(workspace):
+    desk, data = desk_with_data(workspace)
+    run = Run(source=data.source, method="auto", target="left", split="region")
+    with pytest.raises(InputError, match="cannot be split by a field"):
+        desk.start(lambda job: desk.board.fit(job, data.id, run)).result.result(120)
