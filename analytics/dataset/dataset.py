@@ -96,7 +96,9 @@ def as_dataset(
         columns[name] = _compact(original)
         fields[name] = (declared or {}).get(name) or infer_field(name, columns[name])
     arrays = {name: column.array for name, column in columns.items()}
-    return Dataset(pd.DataFrame(arrays, index=frame.index, copy=False), fields, notes)._sharing(columns)
+    return Dataset(pd.DataFrame(arrays, index=frame.index, copy=False), fields, notes)._sharing(
+        columns
+    )
 
 
 def _compact(column: pd.Series) -> pd.Series:

@@ -115,12 +115,6 @@ class Board:
 
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
         report, predictions = outcome.report, outcome.predictions
-        method = run.build()
-        rows = (
-            predictions.fingerprint() if predictions else f"{method.purpose}:{run.source.partition}"
-        )
-        if method.purpose == "forecast" and run.split:
-            rows += f":{run.split}"
         with self.workspace.store.transaction():
             entries = self.all()
             siblings = [it for it in entries if it.data_id == data.id]
@@ -144,7 +138,7 @@ class Board:
                 inputs=outcome.inputs,
                 settings={"Data": data.name} | settings_of(run, outcome.inputs),
                 scores=report.scores,
-                judged_on=f"{run.source.data}:{run.target}:{rows}{method.judged_on()}",
+                judged_on=_judged_on(run, predictions),
                 complete=outcome.complete,
             )
             self.keep(entry, report, predictions)
@@ -158,6 +152,18 @@ class Board:
         if not (rows := self._query(sql, id)):
             raise InputError("That model is no longer on the board.")
         return rows[0][0]
+
+
+def _judged_on(run: Run, predictions: Predictions | None) -> str:
+    """Equal for two models only if their figures are for the same rows and answers."""
+    method, source = run.build(), run.source
+    if predictions:
+        rows = predictions.fingerprint()
+    else:
+        filters = [it.key for it in source.recipe if it.on and it.step == "select_rows"]
+        series = [run.split] if run.split and method.purpose == "forecast" else []
+        rows = ":".join([method.purpose, str(source.partition), *filters, *series])
+    return f"{source.data}:{run.target}:{rows}{method.judged_on()}"
 
 
 def _same_scores(entry: Entry, outcome: Outcome) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -46,6 +47,14 @@ class Scope(Options):
     positive: str | None = option(None, "Class", "The class of interest.", widget="choice")
 
 
+class OtherFile(NamedTuple):
+    table: Path
+    missing: tuple[str, ...]  # what was called missing when the model's own file was read
+
+    def like(self, own: Dataset, run: Run) -> Dataset:
+        return run.source.configure(matched(load_table(self.table), own, self.missing))
+
+
 def comparable(entries: Sequence[Entry]) -> list[Entry]:
     group = commonest([it.judged_on for it in entries])
     return [it for it in entries if it.judged_on == group]
@@ -67,8 +76,13 @@ def ask_board(job: Job, desk: Desk, ids: Sequence[str], question: Question, scop
             contenders[place] = replace(contenders[place], later=_later(job, desk, entry, file))
     bench = Bench(contenders, scope.rows, scope.positive, file.name if file else "")
     own = workspace.table(alike[0].run.source.data)
-    other = workspace.table(file.source.data) if file else None
+    other = _other_file(desk, alike[0], file) if file else None
     return job.call(_answer, question, bench, alike[0].run, own, other)
+
+
+def _other_file(desk: Desk, entry: Entry, file: SavedData) -> OtherFile:
+    missing = desk.shelf.get(entry.data_id).reading.get("missing", ())
+    return OtherFile(desk.workspace.table(file.source.data), tuple(missing))
 
 
 def _importance(job: Job, desk: Desk, entry: Entry) -> pd.Series:
@@ -80,28 +94,28 @@ def _importance(job: Job, desk: Desk, entry: Entry) -> pd.Series:
 
 
 def _later(job: Job, desk: Desk, entry: Entry, file: SavedData) -> Predictions:
-    hash, table = file.source.data, desk.workspace.table(file.source.data)
+    hash, other = file.source.data, _other_file(desk, entry, file)
     try:
         return desk.workspace.cached(
-            f"later:{entry.id}:{hash}",
+            f"later:{entry.id}:{hash}:{other.missing}",
             hash,
-            lambda: desk.board.ask(job, entry.id, _score_file, entry.run, table),
+            lambda: desk.board.ask(job, entry.id, _score_file, entry.run, other),
         )
     except InputError as error:
         raise InputError(f"{entry.name} cannot be judged on {file.name}. {error}") from None
 
 
-def _score_file(model: Model, own: Dataset, run: Run, table: Path) -> Predictions:
-    return predictions_on(model, run.source.configure(matched(load_table(table), own)))
+def _score_file(model: Model, own: Dataset, run: Run, other: OtherFile) -> Predictions:
+    return predictions_on(model, other.like(own, run))
 
 
-def _answer(question: Question, bench: Bench, run: Run, own: Path, other: Path | None) -> Report:
+def _answer(
+    question: Question, bench: Bench, run: Run, own: Path, other: OtherFile | None
+) -> Report:
     def fields() -> Dataset:
         prepared = prepare(run.source, load_table(own), run.target, run.seed)
         if other is None:
             return prepared.data
-        return prepared.recipe.transform(
-            run.source.configure(matched(load_table(other), load_table(own)))
-        )
+        return prepared.recipe.transform(other.like(load_table(own), run))
 
     return Report(notices=bench.notices) + question.answer(replace(bench, table=cache(fields)))

@@ -25,7 +25,7 @@ def describe_ranking(
     tied = [it.name for it in rivals if not judge.beats(winner, it)]
     how = f"{len(winner.groups)}-fold cross-validation" if judge.by_folds else "the validation rows"
     readings = [
-        f"Of {count(len(ranked), 'model')}, {winner.name} is best by {how}, "
+        f"Of {count(sum(bool(it.groups) for it in ranked), 'model')}, {winner.name} is best by {how}, "
         f"with {count(len(winner.fields), 'field') + ' and ' if judge.lead == FIELDS else ''}"
         f"{lead if lead.isupper() else lead.lower()} {metric.show(winner.figures[lead])}."
     ]

@@ -113,7 +113,7 @@ class Auto(Criteria, Composite, Predictor):
             team = judge.average(f"Ensemble of the best {len(best)}", together, best)
         ranking = describe_ranking(judge, ranked, team, judge.baseline(winner))
         model = AutoModel(fit_run(winner.run, data), winner.run, ranking)
-        model.name = f"Best of {len(ranked)}: {winner.name}"
+        model.name = f"Best of {sum(bool(it.groups) for it in ranked)}: {winner.name}"
         model.complete &= all(it.complete for it in results if isinstance(it, Tried))
         if failed := [it.name for it in ranked if not it.groups]:
             model.note(f"{listed(failed)} did not finish. The leaderboard says why.", warning=True)
