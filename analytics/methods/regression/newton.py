@@ -10,7 +10,8 @@ from analytics.arrays import Floats, Ints
 from analytics.methods.regression.gram import steadied, sweep
 
 MOST_ITERATIONS = 100
-MOST_PATCHES = 30  # in a refit, before the information is computed afresh
+PATCHES, PATCHES_IN_TEST = 12, 30  # in a refit, before the information is computed afresh
+LEVEL = 1e-8  # of a row's average deviance: a gain too small to matter
 CHEAP = 2e7  # multiplications; a dearer information matrix is patched rather than recomputed
 
 
@@ -75,7 +76,8 @@ def maximise(
         covariance = None
     is_refit = covariance is not None
     thrifty = is_refit or len(matrix) * estimates.size**2 > CHEAP
-    enough = likelihood.tolerance * likelihood.null.deviance / len(matrix)
+    unit = likelihood.null.deviance / len(matrix)
+    enough = likelihood.tolerance * unit
     history, gain = [(point.deviance, estimates)], np.inf
     score = (likelihood.slopes(point) @ matrix).ravel()
 
@@ -85,17 +87,23 @@ def maximise(
         assert covariance is not None
         step = (covariance @ score).reshape(estimates.shape)
         previous_gain, gain = gain, float(score @ step.ravel())  # the expected fall in deviance
-        if abs(gain) <= enough * (1 if fresh else 10 if is_refit else 1e-4):
+        change = step @ matrix.T
+        # Under separation the deviance levels off while the steps stay long. Stop there, on a true
+        # Newton step, before rounding hides it.
+        level = free is None and 0.1 * previous_gain < gain < LEVEL * unit
+        adrift = level and np.abs(change).max() > 0.2
+        if (adrift and fresh) or abs(gain) <= enough * (1 if fresh else 10 if is_refit else 1e-4):
             return Solution(estimates + step, max(0, point.deviance - gain), step, history, True)
 
-        share, point = _halve(likelihood, point, step @ matrix.T)
+        share, point = _halve(likelihood, point, change)
         if fresh and not share:
             return Solution(estimates, point.deviance, step, history, gain < 1e3 * enough)
         estimates = estimates + share * step
         history.append((point.deviance, estimates))
         previous_score, score = score, (likelihood.slopes(point) @ matrix).ravel()
         closing_in = share == 1 and gain < 0.15 * previous_gain
-        if (thrifty and closing_in) or (is_refit and share and iteration < MOST_PATCHES):
+        patient = is_refit and share and iteration < (PATCHES if free is None else PATCHES_IN_TEST)
+        if ((thrifty and closing_in) or patient) and not adrift:
             covariance = _bfgs(covariance, step.ravel(), previous_score - score)
         else:
             covariance = None
