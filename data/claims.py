@@ -5,7 +5,7 @@ import pandas as pd
 
 from data.catalogue import Sample
 
-PLANTED = [41, 158, 246]
+PLANTED = [40, 158, 245]
 
 
 def claims(rows: int = 300) -> pd.DataFrame:

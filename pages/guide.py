@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 
@@ -12,7 +13,7 @@ from components.tabs import link_tabs
 
 
 def layout(page: Page, query: Query) -> Children:
-    tabs = {
+    tabs: dict[str, Callable[[], Children]] = {
         "Which method": partial(_article, "which-method"),
         "Glossary": _glossary,
         "Other tools": partial(_article, "other-tools"),

@@ -4,15 +4,19 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from environment import ROOT, install, run
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+WARM = "from analytics.workspace.warmup import is_warm, warm; is_warm() or warm({})"
 CHECKS = (
+    ("-c", WARM.format(False)),
     ("-m", "ruff", "check"),
     ("-m", "ruff", "format", "--check"),
     ("-m", "mypy"),
     ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
+    ("-c", WARM.format(True)),
 )
 
 
@@ -32,8 +36,8 @@ def find_chromium() -> str:
 if __name__ == "__main__":
     install("requirements.txt", "requirements-dev.txt")
     os.environ["CHROMIUM"] = find_chromium()
-    failures = [run(*check, folder=ROOT) for check in CHECKS]
-    failures.append(
-        run("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[1:], folder=ROOT)
-    )
+    # Kernels compile beside the static checks, so that no test or server has to wait for them.
+    with ThreadPoolExecutor(2) as pool:
+        failures = list(pool.map(lambda check: run(*check, folder=ROOT), CHECKS))
+    failures.append(run("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[1:], folder=ROOT))
     sys.exit(any(failures))

@@ -31,7 +31,8 @@ def supervised_cuts(values: Floats, y: Ints, weights: Floats, classes: int) -> F
         candidates = equal_shares(values[order], weights[order].cumsum(), MOST_CANDIDATES)
     cells = np.searchsorted(candidates, values[order], "right") * classes + y[order]
     counts = np.bincount(cells, weights[order], (len(candidates) + 1) * classes)
-    return np.asarray(candidates[np.array(mdl_cuts(counts.reshape(-1, classes)), int) - 1])
+    chosen = mdl_cuts(counts.reshape(-1, classes).astype(np.float64))
+    return np.asarray(candidates[np.array(chosen, np.intp) - 1])
 
 
 def mdl_cuts(counts: Floats) -> list[int]:

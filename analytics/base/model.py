@@ -18,6 +18,7 @@ class Model(ABC):
     """A method supplies `estimate` and `describe`; the rest follows from those two."""
 
     fallback = "the training mean or commonest category"  # what stands in for a missing input
+    name = ""  # for the board, where the model knows a better one than its settings give
     complete = True  # False when stopped early by time or by the user; never cached then
 
     def __init__(self, training: Cases) -> None:

@@ -49,7 +49,7 @@ def assess(run: Run, model: Model, data: Dataset) -> Outcome:
         target_kind(model.target),
         inputs,
         model.complete,
-        getattr(model, "name", ""),
+        model.name,
     )
 
 

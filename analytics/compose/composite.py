@@ -26,6 +26,9 @@ class Failure:
     repeatable: bool = True  # False when time or the user stopped it
 
 
+UNFINISHED = Failure("Stopped before it finished.", repeatable=False)
+
+
 class Composite(Method):
     @abstractmethod
     def tasks(self, run: Run, data: Dataset) -> Sequence[Task]: ...

@@ -1,5 +1,7 @@
 """`fit`, which the pages, exported scripts and benchmarks all go through."""
 
+import math
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,7 +14,7 @@ from analytics.base.model import Model
 from analytics.base.partition import TEST, Partition
 from analytics.base.progress import Listener, listening, report_progress
 from analytics.compose.coding import held_out, training_cases
-from analytics.compose.composite import Composite, Runner, serially
+from analytics.compose.composite import UNFINISHED, Composite, Runner, serially
 from analytics.compose.preparing import Prepared, prepare
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.splitting import fit_by_group
@@ -80,11 +82,7 @@ def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | No
     if isinstance(method, Composite):
         if parts is not None:
             raise InputError(f"{method.title} cannot be a part of another method.")
-        tasks, results = method.tasks(run, data), []
-        for result in runner(tasks, data):
-            results.append(result)
-            report_progress(len(results) / len(tasks), f"{len(results)} of {len(tasks)} fits done")
-        return method.assemble(run, data, results)
+        return _fit_composite(run, method, data, runner)
 
     prepared = prepare_run(run, method, data, parts)
     cases, notices = training_cases(run, method, prepared)
@@ -93,6 +91,17 @@ def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | No
     model.recipe = prepared.recipe
     model.test = held_out(cases, prepared, TEST)
     return model
+
+
+def _fit_composite(run: Run, method: Composite, data: Dataset, runner: Runner) -> Model:
+    tasks, results = method.tasks(run, data), []
+    deadline = time.monotonic() + (method.time_limits()[1] or math.inf)
+    for result in runner(tasks, data):
+        results.append(result)
+        report_progress(len(results) / len(tasks), f"{len(results)} of {len(tasks)} fits done")
+        if time.monotonic() > deadline:
+            break
+    return method.assemble(run, data, results + [UNFINISHED] * (len(tasks) - len(results)))
 
 
 def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints | None) -> Model:

@@ -10,7 +10,9 @@ import numpy as np
 from scipy.special import betainc, ndtr, ndtri, stdtr
 
 from analytics.arrays import Floats
+from analytics.base.shares import wilson_interval
 from analytics.evaluate.metrics import accuracy, auc, metrics_for
+from analytics.base.shares import wilson_interval
 from analytics.evaluate.predictions import Predictions
 
 LEVEL = 0.05
@@ -34,9 +36,8 @@ def interval(metric: str, p: Predictions) -> Estimate:
         return Estimate(value, max(value - margin, 0), min(value + margin, 1), "DeLong's method")
     if metric == "Accuracy":
         rows = p.weights.sum()
-        centre = (value * rows + Z**2 / 2) / (rows + Z**2)
-        margin = Z * np.sqrt(max(value * (1 - value), 0) * rows + Z**2 / 4) / (rows + Z**2)
-        return Estimate(value, centre - margin, centre + margin, "Wilson's method")
+        low, high = wilson_interval(value * rows, rows, 95)
+        return Estimate(value, low, high, "Wilson's method")
     return _from_resamples(value, _resampled(metric, [p])[:, 0], "the bootstrap")._replace(p=np.nan)
 
 

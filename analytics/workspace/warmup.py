@@ -21,9 +21,10 @@ def warm_in_background() -> None:
         multiprocessing.get_context("spawn").Process(target=_warm_politely, daemon=True).start()
 
 
-def warm() -> None:
+def warm(backwards: bool = False) -> None:
+    """A second process that goes `backwards` halves the wait: each loads what the other compiled."""
     frame = example_frame()
-    for key in sorted(method_keys(), key=lambda key: key != FIRST):
+    for key in sorted(method_keys(), key=lambda key: key != FIRST)[:: -1 if backwards else 1]:
         for arguments in example_arguments(method_class(key)):
             fit(key, frame, **arguments).describe()
     (kernel_folder() / "warm").touch()

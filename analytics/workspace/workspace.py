@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from analytics.base.progress import Progress
-from analytics.compose.composite import Composite, Failure
+from analytics.compose.composite import UNFINISHED, Composite, Failure
 from analytics.compose.run import Run
 from analytics.errors import InputError
 from analytics.workspace import quotas, tasks
@@ -50,8 +50,10 @@ class Workspace:
         compute: Callable[[], Result],
         worth_keeping: Callable[[Result], bool] = lambda _: True,
     ) -> Result:
-        result: Result | None = self.cache.get(key)
-        if result is None and worth_keeping(result := compute()):
+        found: Result | None = self.cache.get(key)
+        if found is not None:
+            return found
+        if worth_keeping(result := compute()):
             self._keep(key, result, hash)
         return result
 
@@ -150,8 +152,7 @@ class Workspace:
         if results and all(result is None for result in results):
             raise Interrupted("Stopped before any fit had finished.")
         whole = not any(result is None or _is_cut_short(result) for result in results)
-        unfinished = Failure("Stopped before it finished.", repeatable=False)
-        results = [unfinished if result is None else result for result in results]
+        results = [UNFINISHED if result is None else result for result in results]
         job.resume()
         call = (tasks.combine, table, run, method, results)
         fitted: tasks.Fitted = job.call(

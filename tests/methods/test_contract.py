@@ -81,6 +81,7 @@ def test_report_is_saved_and_drawn_with_users_text_as_text(key, arguments):
     outcome = assess(run, model, data)
     report = Report.model_validate_json(outcome.report.model_dump_json())
     assert report.readings
+    assert isinstance(outcome.name, str)
     assert "<img" not in str(report_html(report))
     for probe in probes_for(run.build(), outcome.kind).values():
         assert "<img" not in str(blocks_html(probe().answer(model, data)))

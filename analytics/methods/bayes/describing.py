@@ -26,7 +26,7 @@ def describe_network(model: "BayesModel") -> Report:
         f"The network uses {len(ranked)} of {count(len(model.inputs), 'input')} and has "
         f"{count(len(model.arrows), 'arrow')}, which show dependence, not cause."
     )
-    if leading := [model.name(node) for node in ranked[:3] if influence[node] > 0]:
+    if leading := [model.node_name(node) for node in ranked[:3] if influence[node] > 0]:
         reading += f" Its probabilities lean most on {listed(leading)}."
     drawn = _in_tree_order(model, ranked[:MOST_DRAWN])
     left_out = len(ranked) - len(drawn)
@@ -39,7 +39,7 @@ def describe_network(model: "BayesModel") -> Report:
     )
     nodes = pd.DataFrame(
         [_summary(model, node, influence) for node in (target, *ranked)],
-        pd.Index(map(model.name, (target, *ranked)), name="Node"),
+        pd.Index(map(model.node_name, (target, *ranked)), name="Node"),
     )
     return Report(
         readings=[reading],
@@ -82,10 +82,10 @@ def _node(
     counts = model.counts[*parents, node].reshape(-1, size)
     shown = MOST_CELLS_SHOWN // size
     return {
-        "name": model.name(node),
+        "name": model.node_name(node),
         "influence": influence.get(node),
         "arrows_from": [drawn.index(parent) for parent in parents if parent in drawn],
-        "parents": [model.name(parent) for parent in parents],
+        "parents": [model.node_name(parent) for parent in parents],
         "states": model.nodes[node].labels,
         "given": list(islice(product(*(model.nodes[it].labels for it in parents)), shown)),
         "probabilities": model.probabilities[*parents, node].reshape(-1, size)[:shown].round(6),
@@ -98,7 +98,7 @@ def _node(
 def _summary(model: "BayesModel", node: int, influence: dict[int, float]) -> dict[str, Any]:
     counts = model.counts[*model.parents[node], node]
     return {
-        "Parents": ", ".join(map(model.name, model.parents[node])),
+        "Parents": ", ".join(map(model.node_name, model.parents[node])),
         "States": model.nodes[node].size,
         "Cells": counts.size,
         "Empty cells": int((counts == 0).sum()),
@@ -108,7 +108,7 @@ def _summary(model: "BayesModel", node: int, influence: dict[int, float]) -> dic
 
 def _notices(model: "BayesModel") -> list[Notice]:
     notices = []
-    if outside := [model.name(it) for it in range(len(model.inputs)) if it not in model.parents]:
+    if outside := [model.node_name(it) for it in range(len(model.inputs)) if it not in model.parents]:
         text = f"Left out by the independence tests: {listed(outside, 12)}."
         notices.append(Notice(text=f"{text} Add any of them under “Always keep”."))
     if len(model.parents) == 1:

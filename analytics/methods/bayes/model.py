@@ -44,14 +44,14 @@ class BayesModel(Model):
             imaginary = self.smoothing * counts.shape[-1] * simpler
         return _shares(counts + imaginary)
 
-    def name(self, node: int) -> str:
+    def node_name(self, node: int) -> str:
         return self.nodes[node].variable.name
 
     @property
     def arrows(self) -> list[tuple[str, str]]:
         """(parent, child), by name."""
         return [
-            (self.name(parent), self.name(node))
+            (self.node_name(parent), self.node_name(node))
             for node, parents in self.parents.items()
             for parent in parents
         ]

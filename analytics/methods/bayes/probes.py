@@ -41,7 +41,7 @@ class Evidence(Probe):
             return [Notice(text="No training row makes this evidence possible. Turn smoothing on.")]
 
         known = [node for node in model.parents if node != target and not np.isnan(x[1, node])]
-        facts = [f"{model.name(it)} {model.nodes[it].labels[states[it, 1]]}" for it in known]
+        facts = [f"{model.node_name(it)} {model.nodes[it].labels[states[it, 1]]}" for it in known]
         labels, positive = model.target.labels, model.training.positive
         verdict = (
             f"With nothing known, the probability that {model.target.name} is {labels[positive]} "
@@ -61,7 +61,7 @@ class Evidence(Probe):
         for node in sorted(model.parents.keys() - {target, *known})[:MOST_UNKNOWN_SHOWN]:
             was, now = model.believe(states, node)
             best = now.argmax()
-            rows.append([model.name(node), model.nodes[node].labels[best], now[best], was[best]])
+            rows.append([model.node_name(node), model.nodes[node].labels[best], now[best], was[best]])
         columns = ["Input", "Likeliest state", "Given the evidence", "Nothing known"]
         return [
             Text(text=verdict),
@@ -97,10 +97,10 @@ def multiplication(model: BayesModel, place: int, x: Floats) -> list[Block]:
     rows = [["Prior", "", *product]]
     for node in sorted(model.parents.keys() - {target}):
         if states[node] == model.nodes[node].size:
-            rows.append([f"× {model.name(node)}", "missing, so skipped", *np.ones(len(labels))])
+            rows.append([f"× {model.node_name(node)}", "missing, so skipped", *np.ones(len(labels))])
             continue
         chances = model.probabilities[target, node][:, states[node]]
-        rows.append([f"× {model.name(node)}", model.nodes[node].labels[states[node]], *chances])
+        rows.append([f"× {model.node_name(node)}", model.nodes[node].labels[states[node]], *chances])
         product = product * chances
     rows += [["= Product", "", *product], ["Probability", "product ÷ their sum", *answer]]
     note = (

@@ -9,8 +9,8 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Report, Series, Table, View
+from analytics.base.shares import wilson_interval
 from analytics.dataset.dataset import Dataset
-from analytics.methods.rules.search import interval
 from analytics.methods.rules.segments import Segment
 from analytics.methods.trees.conditions import rule_of
 from analytics.methods.trees.criteria import shares_of
@@ -70,7 +70,7 @@ class ListModel(RuleList):
                 table["Test probability"] = hits / cover
             else:
                 table["Cover"], table["Frequency"], table["Probability"] = cover, hits, hits / cover
-                limits = interval(hits.to_numpy(), cover.to_numpy(), self.method.confidence)
+                limits = wilson_interval(hits.to_numpy(), cover.to_numpy(), self.method.confidence)
                 table["Lower limit"], table["Upper limit"] = limits
         return table
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from analytics.arrays import Floats, Ints, Mask
+from analytics.arrays import Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
+from analytics.base.shares import wilson_interval
 from analytics.methods.trees.bins import Bins
 from analytics.methods.trees.conditions import Condition, Rule, merged
 from analytics.methods.trees.rule_list import meets
@@ -18,13 +18,6 @@ if TYPE_CHECKING:
     from analytics.methods.rules.decision_list import DecisionList
 
 MOST_FOR_EVERY_RUN = 200
-
-
-def interval(hits: Floats, cover: Floats, confidence: float) -> tuple[Floats, Floats]:
-    """Wilson's confidence interval for a share. `confidence` is in percent."""
-    z, rows = NormalDist().inv_cdf(0.5 + confidence / 200), np.maximum(cover, 1e-12)
-    spread = z * np.sqrt(np.maximum(hits * (1 - hits / rows), 0) + z**2 / 4)
-    return (hits + z**2 / 2 - spread) / (rows + z**2), (hits + z**2 / 2 + spread) / (rows + z**2)
 
 
 class Found(NamedTuple):
@@ -101,7 +94,7 @@ class Search:
         table[:, 0] += table[:, 1]  # now cover and hits
         cover, hits = table[: starts[1]].sum(axis=0)
         least = max(method.min_rows, method.min_percent / 100 * cover) * (1 - 1e-12)
-        ceiling = interval(hits, cover, method.confidence)[1]
+        ceiling = wilson_interval(hits, cover, method.confidence)[1]
         used = [condition.variable for condition in parent.rule]
         for field, variable in enumerate(self.cases.inputs if cover > least else ()):
             if variable in used and not method.reuse_fields:
@@ -117,7 +110,9 @@ class Search:
             sums = running[last] - running[first] + own[slots[first]]
             if method.allow_missing:
                 sums = np.vstack([sums, own[-1:]])
-            assured = interval(sums[:, 1], sums[:, 0], method.confidence)[0] * (sums[:, 0] >= least)
+            assured = wilson_interval(sums[:, 1], sums[:, 0], method.confidence)[0] * (
+                sums[:, 0] >= least
+            )
             if assured.max(initial=0) <= ceiling + 1e-12:
                 continue
             best = int(assured.round(12).argmax())

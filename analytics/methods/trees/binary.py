@@ -94,7 +94,7 @@ class PruningGrower(Grower):
         folds, twin = self.cases.folds(self.pruning.folds)[sample.rows], copy(self)
         if not np.ptp(folds):  # a tiny node, all in one fold
             folds = np.arange(len(folds)) % self.pruning.folds
-        twin.may_lack = np.asarray(np.isnan(self.inputs.x).any(axis=1))
+        twin.may_lack = np.isnan(self.inputs.x).sum(axis=1) > 0
         if not twin.may_lack.any():
             twin.limits = self.limits._replace(surrogates=0)  # no row of any fold needs one
         tree, sequence = prune(

@@ -60,7 +60,7 @@ class BendTheMargin(Play):
     gamma: float = slider(-0.5, "Gamma, as a power of 10", "Larger means a shorter reach.", -2, 1.5, 0.25)
 
     def show(self) -> list[Block]:
-        bent = {} if self.kernel == "linear" else {"gamma": 10**self.gamma}
+        bent: dict[str, Any] = {} if self.kernel == "linear" else {"gamma": 10**self.gamma}
         if self.kernel == "polynomial":
             bent = {"gamma": min(10**self.gamma, 1), "degree": 2}
         model = fit("svm", ring(), "group", kernel=self.kernel, c=10**self.c, **bent)

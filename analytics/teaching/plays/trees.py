@@ -1,4 +1,5 @@
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from analytics.teaching.playing import Play, slider
 from analytics.teaching.plays.plane import accuracy, boundary, fresh_accuracy, marker, ring
 from analytics.words import percent
 
-UNPRUNED = {"prune": False, "min_parent": 0, "min_child": 0, "min_gain": 0, "surrogates": 0}
+UNPRUNED: dict[str, Any] = {"prune": False, "min_parent": 0, "min_child": 0, "min_gain": 0, "surrogates": 0}
 
 
 class SlideASplit(Play):

@@ -72,7 +72,7 @@ def test_recovers_a_known_markov_blanket(test, seed):
 def test_conditioning_preselection_and_kept_fields():
     def used(**options):
         model = fit("bayes_net", NETWORK, "y", **options)
-        return set(map(model.name, model.parents)) - {"y"}
+        return set(map(model.node_name, model.parents)) - {"y"}
 
     assert {"grandparent", "sibling"} < used(structure="markov_blanket", conditioning=0)
     assert "noise" in used(structure="markov_blanket", keep=["noise"])
