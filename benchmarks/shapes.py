@@ -25,7 +25,10 @@ def shapes() -> Iterator[tuple[str, pd.DataFrame]]:
     yield "500 fields", as_classes(mixed(2_000, seed=1, numbers=450, categories=50))
     yield "2,000 categories", plain.assign(c0=random.integers(0, 2_000, len(plain)).astype(str))
     yield "20 classes", mixed(5_000, seed=1).assign(y=lambda it: pd.qcut(it.y, 20).astype(str))
-    yield "30 % missing", plain.drop(columns="y").mask(random.random((len(plain), 20)) < 0.3).assign(y=plain.y)
+    yield (
+        "30 % missing",
+        plain.drop(columns="y").mask(random.random((len(plain), 20)) < 0.3).assign(y=plain.y),
+    )
 
 
 def run() -> Iterator[Result]:
@@ -46,7 +49,9 @@ def run() -> Iterator[Result]:
                 fitted = time.perf_counter()
                 assess(spec, model, data)
             except InputError as error:
-                yield Result(f"{key}, {shape}", time.perf_counter() - start, {}, remark=f"refused: {error}")
+                yield Result(
+                    f"{key}, {shape}", time.perf_counter() - start, {}, remark=f"refused: {error}"
+                )
                 continue
             end = time.perf_counter()
             remark = f"fit {fitted - start:.2g} s, report {end - fitted:.2g} s"

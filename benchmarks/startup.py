@@ -19,7 +19,10 @@ WEIGHT = """() => performance.getEntriesByType("resource").reduce((sum, it) => s
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = launch(playwright)
-        for state, settings in (("new install", {"NUMBA_CACHE_DIR": f"{folder}/kernels"}), ("later start", {})):
+        for state, settings in (
+            ("new install", {"NUMBA_CACHE_DIR": f"{folder}/kernels"}),
+            ("later start", {}),
+        ):
             start = time.perf_counter()
             with patch.dict(os.environ, settings), Server(Path(folder, state)) as server:
                 student = Student(browser, server.url)
@@ -32,5 +35,15 @@ def run() -> Iterator[Result]:
                 fresh.wait_for_function("window.Plotly")
                 children = psutil.Process(server.process.pid).children()
                 memory = max(child.memory_info().rss for child in children) / 2**20
-                yield Result(f"First page, {state}", opened - start, {}, remark=f"a first visit loads {fresh.evaluate(WEIGHT) / 2**20:.1f} MB")
-                yield Result(f"Then the first tree, {state}", fitted - opened, {}, remark=f"largest worker {memory:.0f} MB")
+                yield Result(
+                    f"First page, {state}",
+                    opened - start,
+                    {},
+                    remark=f"a first visit loads {fresh.evaluate(WEIGHT) / 2**20:.1f} MB",
+                )
+                yield Result(
+                    f"Then the first tree, {state}",
+                    fitted - opened,
+                    {},
+                    remark=f"largest worker {memory:.0f} MB",
+                )

@@ -54,7 +54,7 @@ def figure(chart: Chart) -> dict[str, Any]:
 def _safe(value: Any) -> Any:
     """Plotly renders tags in text, so users' text is escaped."""
     if isinstance(value, list):
-        return [_safe(item) for item in value]
+        return [item if type(item) is float else _safe(item) for item in value]
     return escape(value, quote=False) if isinstance(value, str) else value
 
 

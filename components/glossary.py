@@ -1,10 +1,11 @@
 """One-line explanations of terms, from `assets/glossary/*.toml`."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import htpy as h
+from markupsafe import Markup, escape
 
 ASSETS = Path(__file__).parent.parent / "assets"
 
@@ -19,7 +20,10 @@ def glossary() -> dict[str, str]:
     }
 
 
-def term(name: str) -> h.Node:
+@lru_cache(maxsize=2048)
+def term(name: str) -> Markup:
     """The name, with its explanation on hover or focus if it has one."""
     meaning = glossary().get(name)
-    return h.span(".term", tabindex="0", data_tip=meaning)[name] if meaning else name
+    if not meaning:
+        return escape(name)
+    return Markup(h.span(".term", tabindex="0", data_tip=meaning)[name])

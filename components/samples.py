@@ -22,7 +22,9 @@ def open_sample(mine: Desk, key: str) -> SavedData:
     name = f"{sample.title} ({'simulated' if sample.credit == SIMULATED else 'sample'})"
     data = mine.shelf.add(Job(mine.owner, mine.workspace.pool), name, sample.load, sample=key)
     if sample.all_rows:
-        data = mine.shelf.change(data.id, lambda it: it.but(source=it.source.but(partition=ALL_ROWS)))
+        data = mine.shelf.change(
+            data.id, lambda it: it.but(source=it.source.but(partition=ALL_ROWS))
+        )
     return data
 
 

@@ -1,11 +1,12 @@
 """Tables as HTML, rounded for reading. Copies and downloads carry every digit."""
 
 from collections.abc import Sequence
+from html import escape
 from math import isfinite, isnan
 from typing import Any
 
 import htpy as h
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from pydantic_core import to_json
 
 from analytics.base.report import Format, Table
@@ -13,6 +14,15 @@ from analytics.words import percent
 from components.glossary import term
 
 MOST_SHOWN = 500
+BUTTONS = Markup(
+    "".join(
+        str(h.button(type="button", title=label, aria_label=label, data_table=action)[h.i(icon)])
+        for action, icon, label in (
+            ("copy", ".bi.bi-copy", "Copy table"),
+            ("save", ".bi.bi-download", "Download CSV"),
+        )
+    )
+)
 
 
 def as_json(value: Any) -> str:
@@ -40,17 +50,7 @@ def shown(value: Any, format: Format = "number") -> str:
 
 
 def table_tools(title: str, rows: Sequence[Sequence[Any]]) -> h.Node:
-    return h.span(".tools", data_title=title, data_rows=as_json(rows))[
-        (
-            h.button(type="button", title=label, aria_label=label, data_table=action)[
-                h.i(f".bi.bi-{icon}")
-            ]
-            for action, icon, label in (
-                ("copy", "copy", "Copy table"),
-                ("save", "download", "Download CSV"),
-            )
-        )
-    ]
+    return h.span(".tools", data_title=title, data_rows=as_json(rows))[BUTTONS]
 
 
 def table_html(table: Table) -> h.Node:
@@ -61,19 +61,21 @@ def table_html(table: Table) -> h.Node:
         place < table.headers or any(isinstance(value, str) for value in values)
         for place, values in enumerate(columns)
     ]
-    head = h.tr[
-        (
-            h.th(scope="col", class_={"text": text})[term(name)]
-            for name, text in zip(table.columns, is_text, strict=True)
-        )
-    ]
-    body = [
+    # Cells are joined as escaped strings, since a report has thousands.
+    head = "".join(
+        f'<th scope="col" class="{"text" * text}">{term(name)}</th>'
+        for name, text in zip(table.columns, is_text, strict=True)
+    )
+    body = "".join(
         _row(table, row, rows[at - 1] if at else None, formats, is_text)
         for at, row in enumerate(rows)
-    ]
+    )
+    markup = Markup(
+        f'<table class="figures"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    )
     more = f"The first {MOST_SHOWN} of {len(table.rows):,} rows. The download has them all."
     return [
-        h.div(".table-scroll", tabindex="0")[h.table(".figures")[h.thead[head], h.tbody[body]]],
+        h.div(".table-scroll", tabindex="0")[markup],
         len(table.rows) > MOST_SHOWN and h.p(".note")[more],
     ]
 
@@ -95,8 +97,7 @@ def _row(
     above: list[Any] | None,
     formats: list[Format],
     is_text: list[bool],
-) -> Markup:
-    """Cells are joined as strings, since a wide table has thousands."""
+) -> str:
     cells = []
     counts = [
         value
@@ -104,12 +105,12 @@ def _row(
         if table.shaded and format == "count"
     ]
     for place, value in enumerate(row):
-        text = escape(shown(value, formats[place]))
+        text = escape(shown(value, formats[place]), quote=False)
         if place < table.headers:
             repeated = (
                 place < table.headers - 1 and above and above[: place + 1] == row[: place + 1]
             )
-            label = "" if repeated else h.fragment[term(shown(value, formats[place]))]
+            label = "" if repeated else term(shown(value, formats[place]))
             cells.append(f'<th scope="row" class="text">{label}</th>')
         elif table.shaded and formats[place] == "count" and any(counts):
             cells.append(
@@ -117,4 +118,4 @@ def _row(
             )
         else:
             cells.append(f'<td class="text">{text}</td>' if is_text[place] else f"<td>{text}</td>")
-    return Markup(f"<tr>{''.join(cells)}</tr>")
+    return f"<tr>{''.join(cells)}</tr>"

@@ -4,9 +4,9 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, remount
 
 from analytics.dataset.profile import Profile
-from analytics.workspace.records import SavedData
 from analytics.words import count
 from analytics.workspace.archive import SUFFIX, save_archive
+from analytics.workspace.records import SavedData
 from analytics.workspace.uploads import Uploads
 from components.downloads import offer
 from components.field_grid import field_grid, preview_grid, read_profile
@@ -80,7 +80,9 @@ def layout(page: Page, query: Query) -> Children:
 
 
 def _weighting(data: SavedData, profile: Profile) -> list[str]:
-    if data.source.partition.mode != "all" or all(it.role != "weight" for it in profile.fields.values()):
+    if data.source.partition.mode != "all" or all(
+        it.role != "weight" for it in profile.fields.values()
+    ):
         return []
     return [
         "With a weight, all rows train: in a table of counts, a held-out row would take every "

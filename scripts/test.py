@@ -39,5 +39,7 @@ if __name__ == "__main__":
     # Kernels compile beside the static checks, so that no test or server has to wait for them.
     with ThreadPoolExecutor(2) as pool:
         failures = list(pool.map(lambda check: run(*check, folder=ROOT), CHECKS))
-    failures.append(run("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[1:], folder=ROOT))
+    failures.append(
+        run("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[1:], folder=ROOT)
+    )
     sys.exit(any(failures))

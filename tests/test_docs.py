@@ -27,7 +27,9 @@ def test_links_lead_somewhere(doc):
 
 def test_the_documented_method_passes_the_contract(tmp_path):
     (package := tmp_path / "centroids").mkdir()
-    for name, code in zip(("__init__.py", "nearest.py"), python_blocks("add-a-method.md"), strict=True):
+    for name, code in zip(
+        ("__init__.py", "nearest.py"), python_blocks("add-a-method.md"), strict=True
+    ):
         (package / name).write_text(code)
     script = (
         f"import sys, pytest, analytics.methods as family; family.__path__.append({str(tmp_path)!r});"

@@ -7,16 +7,19 @@ import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Format = Literal["number", "count", "percent", "p"]
+_PLAIN_TYPES = frozenset({bool, int, float, str, type(None)})
 
 
 def plain(value: Any) -> Any:
     """Arrays and their scalars as Python lists and numbers."""
+    if type(value) in _PLAIN_TYPES:
+        return value
     if isinstance(value, np.ndarray | pd.Series | pd.Index | np.generic):
         if value.dtype.kind in "biuf":
             return value.tolist()
         return str(value) if isinstance(value, np.generic) else plain(list(value))
     if isinstance(value, list | tuple | range):
-        return [plain(item) for item in value]
+        return [item if type(item) in _PLAIN_TYPES else plain(item) for item in value]
     if isinstance(value, dict):
         return {str(key): plain(item) for key, item in value.items()}
     if value is pd.NA or value is pd.NaT:

@@ -127,7 +127,9 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
         if overall.target.is_category and "positive" in type(method).model_fields:
             positive = code_text(overall.target.categories[overall.training.positive])
             with suppress(InputError):  # the group may lack that class
-                return fit_run(each.but(options=each.options | {"positive": positive}), data, parts=own)
+                return fit_run(
+                    each.but(options=each.options | {"positive": positive}), data, parts=own
+                )
         return fit_run(each, data, parts=own)
 
     return fit_by_group(name, data, parts, overall, fit_group, method.purpose == "predict")

@@ -22,7 +22,12 @@ MOST_MERGED_ROWS = 60
 
 
 def fit_by_group(
-    name: str, data: Dataset, parts: Ints, overall: Model, fit: Callable[[Ints], Model], predicts: bool
+    name: str,
+    data: Dataset,
+    parts: Ints,
+    overall: Model,
+    fit: Callable[[Ints], Model],
+    predicts: bool,
 ) -> "SplitModel":
     """`fit(parts)` fits the method on the rows that `parts` leaves in use."""
     split = Variable.learn(data.field(name).but(level="nominal"), data.column(name)[parts == TRAIN])

@@ -12,7 +12,6 @@ from scipy.special import betainc, ndtr, ndtri, stdtr
 from analytics.arrays import Floats
 from analytics.base.shares import wilson_interval
 from analytics.evaluate.metrics import accuracy, auc, metrics_for
-from analytics.base.shares import wilson_interval
 from analytics.evaluate.predictions import Predictions
 
 LEVEL = 0.05

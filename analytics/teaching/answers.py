@@ -156,7 +156,9 @@ class Fact(Strict):
         column = frame.columns[self.column] if isinstance(self.column, int) else self.column
         format = table.formats.get(column or "")
         if self.total == "sum":
-            return Answer(float(frame[column].sum()), format == "percent", exact=_counts(frame[column]))
+            return Answer(
+                float(frame[column].sum()), format == "percent", exact=_counts(frame[column])
+            )
 
         place = list(frame.index).index(self.row) if isinstance(self.row, str) else self.row or 0
         if ranked := self.largest or self.smallest or self.furthest:
@@ -170,7 +172,9 @@ class Fact(Strict):
         if isinstance(value, str):
             return Answer(value, choices=tuple(dict.fromkeys(frame[column].dropna().map(str))))
         return Answer(
-            float(np.nan if value is None else value), format == "percent", exact=_counts(frame[column])
+            float(np.nan if value is None else value),
+            format == "percent",
+            exact=_counts(frame[column]),
         )
 
 

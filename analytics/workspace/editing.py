@@ -52,9 +52,9 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
     chosen = next((name for name, it in settings.items() if it.role == "partition"), None)
     if chosen and chosen in edits:
         partition = Partition(mode="field", field=chosen)
-    elif partition.mode == "field" and partition.field in edits:
-        partition = default_partition((fields | settings).values())
-    elif partition == default_partition(fields.values()):
+    elif (partition.mode == "field" and partition.field in edits) or partition == default_partition(
+        fields.values()
+    ):
         partition = default_partition((fields | settings).values())
     return source.but(fields=settings, partition=partition)
 

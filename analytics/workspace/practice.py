@@ -99,5 +99,7 @@ class Practice:
 def fields_report(profile: Profile) -> Report:
     """What an exercise that needs no model reads: the table "Fields"."""
     rows = {name: [it.missing, it.distinct, it.mean] for name, it in profile.summaries.items()}
-    frame = pd.DataFrame(rows.values(), pd.Index(rows, name="Field"), ["Missing", "Distinct", "Mean"])
+    frame = pd.DataFrame(
+        rows.values(), pd.Index(rows, name="Field"), ["Missing", "Distinct", "Mean"]
+    )
     return Report(sections={"": [Table.of("Fields", frame)]})

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any
 from uuid import uuid4
 
-from analytics.base.partition import Partition
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import Profile

@@ -34,7 +34,9 @@ def _on_prepared_rows(run: Run) -> dict[str, Any]:
     recipe = run.source.recipe
     if any(it.get("source") and Source(**it["source"]).recipe != recipe for it in members):
         raise InputError("Its members have different recipes. Refit them with one recipe first.")
-    bare = [it | {"source": it["source"] | {"recipe": []}} if it.get("source") else it for it in members]
+    bare = [
+        it | {"source": it["source"] | {"recipe": []}} if it.get("source") else it for it in members
+    ]
     return run.options | {"members": bare}
 
 
@@ -58,7 +60,9 @@ def add_predictions(clicks: int | None, id: str) -> None:
     prefix = next(
         name for n in count(1) if (name := f"{entry.run.method}{n if n > 1 else ''}") not in taken
     )
-    run = entry.run.but(inputs=entry.inputs, options=_on_prepared_rows(entry.run)).model_dump(mode="json", exclude={"source"})
+    run = entry.run.but(inputs=entry.inputs, options=_on_prepared_rows(entry.run)).model_dump(
+        mode="json", exclude={"source"}
+    )
     go_to(
         add_step(
             entry.data_id, StepSpec(step="predictions", options={"prefix": prefix, "run": run})

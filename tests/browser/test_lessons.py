@@ -9,10 +9,13 @@ from playwright.sync_api import expect
 from analytics.teaching.catalogue import lessons
 
 
-
 def assert_accessible(page):
     found = Axe().run(page).response["violations"]
-    serious = {it["id"]: it["nodes"][0]["html"][:200] for it in found if it["impact"] in ("serious", "critical")}
+    serious = {
+        it["id"]: it["nodes"][0]["html"][:200]
+        for it in found
+        if it["impact"] in ("serious", "critical")
+    }
     assert not serious
 
 
@@ -39,7 +42,12 @@ def test_a_lesson(student, slug):
         words = page.locator("#play-picture .block").first
         before = words.inner_text()
         if (slider := page.locator("#play-stage [role=slider]")).count():
-            slider.first.press("Home" if slider.first.get_attribute("aria-valuenow") == slider.first.get_attribute("aria-valuemax") else "End")
+            slider.first.press(
+                "Home"
+                if slider.first.get_attribute("aria-valuenow")
+                == slider.first.get_attribute("aria-valuemax")
+                else "End"
+            )
         else:
             page.locator("#play-stage select").first.select_option(index=1)
         expect(words).not_to_have_text(before)
@@ -60,7 +68,9 @@ def test_a_lesson(student, slug):
     expect(card.locator(".alert-success")).to_have_text("Right.")
     if slug == "trees":
         assert_accessible(page)
-        expect(student.open("/").locator(".tile", has_text="Decision trees")).to_contain_text("1 of 5")
+        expect(student.open("/").locator(".tile", has_text="Decision trees")).to_contain_text(
+            "1 of 5"
+        )
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

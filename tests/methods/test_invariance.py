@@ -25,7 +25,14 @@ STEADY = {
     "bayes_net": {},
 }
 # These draw rows or starting weights at random, so the order of rows or categories acts as a seed.
-SEEDED = {"mlp": {"max_cycles": 10}, "rbf_network": {}, "svm": {}, "knn": {}, "random_forest": {"trees": 5}, "gradient_boosting": {"trees": 10}}
+SEEDED = {
+    "mlp": {"max_cycles": 10},
+    "rbf_network": {},
+    "svm": {},
+    "knn": {},
+    "random_forest": {"trees": 5},
+    "gradient_boosting": {"trees": 10},
+}
 SEEDS = given(seed=st.integers(0, 10_000))
 FEW = settings(max_examples=3)
 
@@ -45,7 +52,11 @@ def frame_of(seed):
 @SEEDS
 def test_row_order(key, seed):
     frame = frame_of(seed)
-    assert np.allclose(predicted(key, frame, frame), predicted(key, frame.sample(frac=1, random_state=seed), frame), atol=1e-6)
+    assert np.allclose(
+        predicted(key, frame, frame),
+        predicted(key, frame.sample(frac=1, random_state=seed), frame),
+        atol=1e-6,
+    )
 
 
 @pytest.mark.parametrize("key", STEADY | SEEDED)
@@ -73,4 +84,6 @@ def test_renaming_categories(key, seed):
 def test_weights_against_repeated_rows(key, seed):
     frame = frame_of(seed).assign(w=lambda it: np.random.default_rng(seed).integers(1, 4, len(it)))
     repeated = pd.DataFrame(frame.loc[frame.index.repeat(frame.w)])
-    assert np.allclose(predicted(key, frame, frame, weight="w"), predicted(key, repeated, frame), atol=1e-6)
+    assert np.allclose(
+        predicted(key, frame, frame, weight="w"), predicted(key, repeated, frame), atol=1e-6
+    )

@@ -4,10 +4,10 @@ from importlib import import_module
 import pytest
 
 from analytics import InputError, read_table
+from analytics.base.partition import Partition
 from analytics.compose.assessing import assess
 from analytics.compose.fitting import fit_run
 from analytics.compose.run import Run, Source, StepSpec
-from analytics.base.partition import Partition
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
 from analytics.teaching.answers import Answer, Needs
@@ -51,7 +51,9 @@ def test_the_solution_is_accepted_and_a_wrong_answer_is_not(exercise):
     if answer.choices:
         assert [it for it in answer.choices if answer.matches(it, 0)] == [answer.value]
     else:
-        assert not answer.matches(str(answer._replace(value=1.1 * answer.value + 0.06)), exercise.tolerance)
+        assert not answer.matches(
+            str(answer._replace(value=1.1 * answer.value + 0.06)), exercise.tolerance
+        )
     for mistake in exercise.mistakes:
         assert mistake.answer.read(report_for).value is not None
 
@@ -61,7 +63,10 @@ def test_every_lesson_has_a_play_and_four_exercises():
     assert all(it.play and len(it.exercise) >= 4 for it in lessons().values())
 
 
-@pytest.mark.parametrize(("typed", "right"), [("25.3%", True), ("25,3", True), ("0.253", True), ("0.253%", False), ("26", False)])
+@pytest.mark.parametrize(
+    ("typed", "right"),
+    [("25.3%", True), ("25,3", True), ("0.253", True), ("0.253%", False), ("26", False)],
+)
 def test_a_share_may_be_typed_either_way(typed, right):
     assert Answer(0.2531, is_share=True).matches(typed, 0.005) == right
 
@@ -72,7 +77,10 @@ def test_a_teacher_can_add_and_replace_exercises(tmp_path):
     (folder / "trees.toml").write_text(own.format("first-split") + own.format("new"))
     amended = lessons(tmp_path)["trees"]
     assert amended.text == lessons()["trees"].text
-    assert [it.id for it in amended.exercise if it.question == "Mine?"] == ["trees/first-split", "trees/new"]
+    assert [it.id for it in amended.exercise if it.question == "Mine?"] == [
+        "trees/first-split",
+        "trees/new",
+    ]
     (folder / "svm.toml").write_text('[[exercise]]\nid = "x"')
     with pytest.raises(InputError, match=r"svm\.toml is wrong at exercise\.4\.task"):
         lessons(tmp_path)
@@ -85,7 +93,14 @@ def test_a_teacher_can_add_and_replace_exercises(tmp_path):
         ("regression", 0, "waste.csv", "Model summary", "Adjusted R-squared", [0.827]),
         ("regression", 1, "waste.csv", "Model summary", "Adjusted R-squared", [0.730]),
         ("logistic", 0, "RiskTrain.txt", "Likelihood-ratio tests", "Chi-square", [302.422]),
-        ("cox", 0, "customer_dbase.sav", "Variables in the equation", "Exp(B)", [1.050, 0.923, 1.128, 0.997, 1.469]),
+        (
+            "cox",
+            0,
+            "customer_dbase.sav",
+            "Variables in the equation",
+            "Exp(B)",
+            [1.050, 0.923, 1.128, 0.997, 1.469],
+        ),
         ("time-series", 0, "broadband_1.sav", "Parameters", "Estimate", [1.0]),
     ],
 )

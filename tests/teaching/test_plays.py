@@ -36,7 +36,9 @@ def test_the_guesses_answers_are_what_the_plays_show():
     assert said("trees:AddAnId") == "Information gain picks id. Gain ratio picks contract."
     assert figures(said("classifiers:AddEvidence", complained="yes")) == [40.0]
     assert figures(said("combining:AddVoters"))[0] == pytest.approx(83.7, abs=1.5)
-    assert len({said("combining:Reshuffle", shuffle=it).split(" wins")[0] for it in range(1, 5)}) > 1
+    assert (
+        len({said("combining:Reshuffle", shuffle=it).split(" wins")[0] for it in range(1, 5)}) > 1
+    )
     two, three = (figures(said("learners:WatchItTrain", units=it, cycles=60))[1] for it in (2, 3))
     assert three > two + 5
     one, some, many = (figures(said("learners:ChangeK", k=it))[1] for it in (1, 11, 97))

@@ -30,7 +30,9 @@ class AddPredictions(Step):
         if not self.run:
             raise InputError("Add predictions with the button under a fitted model.")
         run = Run(**self.run)
-        return Predicted(fit_run(run, as_dataset(train)), self.prefix, run.build().purpose == "predict")
+        return Predicted(
+            fit_run(run, as_dataset(train)), self.prefix, run.build().purpose == "predict"
+        )
 
 
 @dataclass

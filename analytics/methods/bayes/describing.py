@@ -108,7 +108,9 @@ def _summary(model: "BayesModel", node: int, influence: dict[int, float]) -> dic
 
 def _notices(model: "BayesModel") -> list[Notice]:
     notices = []
-    if outside := [model.node_name(it) for it in range(len(model.inputs)) if it not in model.parents]:
+    if outside := [
+        model.node_name(it) for it in range(len(model.inputs)) if it not in model.parents
+    ]:
         text = f"Left out by the independence tests: {listed(outside, 12)}."
         notices.append(Notice(text=f"{text} Add any of them under “Always keep”."))
     if len(model.parents) == 1:

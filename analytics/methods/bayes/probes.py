@@ -61,7 +61,9 @@ class Evidence(Probe):
         for node in sorted(model.parents.keys() - {target, *known})[:MOST_UNKNOWN_SHOWN]:
             was, now = model.believe(states, node)
             best = now.argmax()
-            rows.append([model.node_name(node), model.nodes[node].labels[best], now[best], was[best]])
+            rows.append(
+                [model.node_name(node), model.nodes[node].labels[best], now[best], was[best]]
+            )
         columns = ["Input", "Likeliest state", "Given the evidence", "Nothing known"]
         return [
             Text(text=verdict),
@@ -97,10 +99,14 @@ def multiplication(model: BayesModel, place: int, x: Floats) -> list[Block]:
     rows = [["Prior", "", *product]]
     for node in sorted(model.parents.keys() - {target}):
         if states[node] == model.nodes[node].size:
-            rows.append([f"× {model.node_name(node)}", "missing, so skipped", *np.ones(len(labels))])
+            rows.append(
+                [f"× {model.node_name(node)}", "missing, so skipped", *np.ones(len(labels))]
+            )
             continue
         chances = model.probabilities[target, node][:, states[node]]
-        rows.append([f"× {model.node_name(node)}", model.nodes[node].labels[states[node]], *chances])
+        rows.append(
+            [f"× {model.node_name(node)}", model.nodes[node].labels[states[node]], *chances]
+        )
         product = product * chances
     rows += [["= Product", "", *product], ["Probability", "product ÷ their sum", *answer]]
     note = (

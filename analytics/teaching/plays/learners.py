@@ -7,14 +7,25 @@ from analytics import fit
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Series, Text
 from analytics.teaching.playing import Play, slider
-from analytics.teaching.plays.plane import AXIS, accuracy, boundary, fresh_accuracy, marker, over_the_plane, ring
+from analytics.teaching.plays.plane import (
+    AXIS,
+    accuracy,
+    boundary,
+    fresh_accuracy,
+    marker,
+    over_the_plane,
+    ring,
+)
 from analytics.words import count, percent
 
 CYCLES = 150
 
 
 def _verdict(model: Any) -> str:
-    return f"Accuracy is {percent(accuracy(model, ring()))} on these rows and {percent(fresh_accuracy(model))} on new ones."
+    return (
+        f"Accuracy is {percent(accuracy(model, ring()))} on these rows "
+        f"and {percent(fresh_accuracy(model))} on new ones."
+    )
 
 
 @cache
@@ -27,10 +38,15 @@ def _losses(units: int) -> tuple[list[int], dict[str, list[float]]]:
     def loss(cycles: int, rows: int, seed: int) -> float:
         frame = ring(rows, seed)
         inner = _network(units, cycles).predict(frame)["p_inner"]
-        return float(-np.log(np.where(frame["group"] == "inner", inner, 1 - inner).clip(1e-3)).mean())
+        return float(
+            -np.log(np.where(frame["group"] == "inner", inner, 1 - inner).clip(1e-3)).mean()
+        )
 
     cycles = [1, 3, 6, 10, 15, 20, 30, 45, 60, 90, 120, CYCLES]
-    return cycles, {"New rows": [loss(it, 1_000, 99) for it in cycles], "Training": [loss(it, 160, 4) for it in cycles]}
+    return cycles, {
+        "New rows": [loss(it, 1_000, 99) for it in cycles],
+        "Training": [loss(it, 160, 4) for it in cycles],
+    }
 
 
 class WatchItTrain(Play):
@@ -50,14 +66,20 @@ class WatchItTrain(Play):
             Text(text=_verdict(model)),
             boundary(model),
             Chart(title="Loss", x_title="Cycle", series=[*lines, here]),
-            Chart(title="What each hidden unit sees", series=[units], bare=True, key=False, wide=True),
+            Chart(
+                title="What each hidden unit sees", series=[units], bare=True, key=False, wide=True
+            ),
         ]
 
 
 class BendTheMargin(Play):
-    kernel: Literal["linear", "polynomial", "rbf"] = option("rbf", "Kernel", "How likeness is measured.", labels={"rbf": "Radial"})
+    kernel: Literal["linear", "polynomial", "rbf"] = option(
+        "rbf", "Kernel", "How likeness is measured.", labels={"rbf": "Radial"}
+    )
     c: float = slider(0, "C, as a power of 10", "The price of breaking the margin.", -2, 3, 0.5)
-    gamma: float = slider(-0.5, "Gamma, as a power of 10", "Larger means a shorter reach.", -2, 1.5, 0.25)
+    gamma: float = slider(
+        -0.5, "Gamma, as a power of 10", "Larger means a shorter reach.", -2, 1.5, 0.25
+    )
 
     def show(self) -> list[Block]:
         bent: dict[str, Any] = {} if self.kernel == "linear" else {"gamma": 10**self.gamma}
@@ -69,10 +91,23 @@ class BendTheMargin(Play):
         layers = [
             Series(kind="contour", x=AXIS, y=AXIS, z=values, levels=(-1, 1, 2), guide=True),
             Series(kind="contour", x=AXIS, y=AXIS, z=values, levels=(0, 0, 1), colour=4),
-            Series(kind="points", name="Support vector", x=support.x, y=support.y, symbol="circle-open", size=12, guide=True),
+            Series(
+                kind="points",
+                name="Support vector",
+                x=support.x,
+                y=support.y,
+                symbol="circle-open",
+                size=12,
+                guide=True,
+            ),
         ]
         chart = boundary(model, *layers, title="The boundary (solid) and its margin (dashed)")
-        return [Text(text=f"{count(len(support), 'support vector')} of {len(ring())}. {_verdict(model)}"), chart]
+        return [
+            Text(
+                text=f"{count(len(support), 'support vector')} of {len(ring())}. {_verdict(model)}"
+            ),
+            chart,
+        ]
 
 
 @cache
@@ -85,5 +120,12 @@ class ChangeK(Play):
 
     def show(self) -> list[Block]:
         model, errors = fit("knn", ring(), "group", k=self.k), _errors_by_k()
-        curve = [Series(x=list(errors), y=list(errors.values())), marker(self.k, 1 - fresh_accuracy(model), "")]
-        return [Text(text=_verdict(model)), boundary(model), Chart(title="Error rate on new rows", x_title="k", percent="y", series=curve)]
+        curve = [
+            Series(x=list(errors), y=list(errors.values())),
+            marker(self.k, 1 - fresh_accuracy(model), ""),
+        ]
+        return [
+            Text(text=_verdict(model)),
+            boundary(model),
+            Chart(title="Error rate on new rows", x_title="k", percent="y", series=curve),
+        ]

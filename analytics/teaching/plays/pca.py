@@ -14,17 +14,26 @@ class TurnTheAxis(Play):
     reveal: bool = option(False, "Reveal the first component", "Draw the axis that PCA finds.")
 
     def show(self) -> list[Block]:
-        cloud = np.random.default_rng(2).multivariate_normal([0, 0], [[1.6, 0.85], [0.85, 0.8]], 120)
+        cloud = np.random.default_rng(2).multivariate_normal(
+            [0, 0], [[1.6, 0.85], [0.85, 0.8]], 120
+        )
         cloud -= cloud.mean(axis=0)
 
         def share(degrees: float) -> float:
             return float((cloud @ direction(degrees)).var() / cloud.var(axis=0).sum())
 
-        layers = [Series(kind="points", x=cloud[:, 0], y=cloud[:, 1]), axis_line("Your axis", direction(self.angle), 3.2, 1)]
+        layers = [
+            Series(kind="points", x=cloud[:, 0], y=cloud[:, 1]),
+            axis_line("Your axis", direction(self.angle), 3.2, 1),
+        ]
         text = f"Your axis captures {percent(share(self.angle))} of the variance."
         if self.reveal:
-            model = fit("pca", pd.DataFrame(cloud, columns=["x", "y"]), matrix="covariance", components=1)
-            slope = np.diff(model.predict(pd.DataFrame({"x": [0, 1, 0, 0], "y": [0, 0, 0, 1]})).iloc[:, 0])[::2]
+            model = fit(
+                "pca", pd.DataFrame(cloud, columns=["x", "y"]), matrix="covariance", components=1
+            )
+            slope = np.diff(
+                model.predict(pd.DataFrame({"x": [0, 1, 0, 0], "y": [0, 0, 0, 1]})).iloc[:, 0]
+            )[::2]
             best = np.degrees(np.arctan2(slope[1], slope[0])) % 180
             layers.append(axis_line("First component", direction(best), 3.2, 2, dashed=True))
             text += f" The first component lies at {best:.0f}° and captures {percent(share(best))}."

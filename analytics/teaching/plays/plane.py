@@ -35,7 +35,15 @@ def fresh_accuracy(model: Model) -> float:
 def dots(frame: pd.DataFrame) -> list[Series]:
     symbols = ("circle", "diamond", "square", "cross")
     return [
-        Series(kind="points", name=str(name), colour=place, x=rows["x"], y=rows["y"], symbol=symbols[place % 4], size=6)
+        Series(
+            kind="points",
+            name=str(name),
+            colour=place,
+            x=rows["x"],
+            y=rows["y"],
+            symbol=symbols[place % 4],
+            size=6,
+        )
         for place, (name, rows) in enumerate(frame.groupby("group"))
     ]
 
@@ -48,14 +56,22 @@ def over_the_plane(model: Model, measure: Callable[[Floats], Floats]) -> Floats:
 def boundary(model: Model, *more: Series, title: str = "What the model predicts") -> Chart:
     leaning = 2 * over_the_plane(model, model.estimate)[:, :, 0] - 1
     shading = Series(kind="heatmap", x=AXIS, y=AXIS, z=leaning.round(3))
-    return Chart(title=title, series=[shading, *dots(ring()), *more], key=False, x_range=(-2.6, 2.6), y_range=(-2.6, 2.6))
+    return Chart(
+        title=title,
+        series=[shading, *dots(ring()), *more],
+        key=False,
+        x_range=(-2.6, 2.6),
+        y_range=(-2.6, 2.6),
+    )
 
 
 def direction(degrees: float) -> Floats:
     return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
 
 
-def axis_line(name: str, along: Floats, reach: float, colour: int, *, dashed: bool = False) -> Series:
+def axis_line(
+    name: str, along: Floats, reach: float, colour: int, *, dashed: bool = False
+) -> Series:
     x, y = np.outer(along, [-reach, reach])
     return Series(name=name, x=x, y=y, colour=colour, dashed=dashed)
 

@@ -12,7 +12,9 @@ SELECT = {"step": "select_features", "rule": "top", "top": KEPT}
 
 
 class Leak(Play):
-    fields: int = slider(300, "Fields of noise", "None has anything to do with the target.", 20, 400, 20)
+    fields: int = slider(
+        300, "Fields of noise", "None has anything to do with the target.", 20, 400, 20
+    )
     draw: int = slider(1, "Draw", "Another set of random numbers.", 1, 20)
     early: bool = option(True, "Select before the split", "Let the selection see the test rows.")
 
@@ -23,7 +25,9 @@ class Leak(Play):
         frame["part"] = np.where(np.arange(ROWS) < 0.6 * ROWS, "train", "test")
         split = Partition(mode="field", field="part")
         if self.early:
-            chosen = fit("logistic", frame.drop(columns="part"), "coin", recipe=[SELECT]).training.names
+            chosen = fit(
+                "logistic", frame.drop(columns="part"), "coin", recipe=[SELECT]
+            ).training.names
             model = fit("logistic", frame, "coin", chosen, partition=split)
         else:
             model = fit("logistic", frame, "coin", partition=split, recipe=[SELECT])

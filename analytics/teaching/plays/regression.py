@@ -19,10 +19,15 @@ class MoveAnOutlier(Play):
         ends = pd.DataFrame({"x": [0.0, 20.0]})
         slopes = [it.tables["Coefficients"].loc["x", "B"] for it in (without, model)]
         influence = model.tables["Most influential rows"]["Cook's distance"]
-        cook = f"is {influence[len(rows)]:.2f}" if len(rows) in influence else "is too small to list"
+        cook = (
+            f"is {influence[len(rows)]:.2f}" if len(rows) in influence else "is too small to list"
+        )
         residuals = rows["y"] - model.predict(rows)["prediction"]
         return [
-            Text(text=f"The slope is {slopes[0]:.2f} without the outlier and {slopes[1]:.2f} with it. Its Cook's distance {cook}; over 1 is large."),
+            Text(
+                text=f"The slope is {slopes[0]:.2f} without the outlier and {slopes[1]:.2f} "
+                f"with it. Its Cook's distance {cook}; over 1 is large."
+            ),
             Chart(
                 title="The line",
                 x_range=(-0.5, 20.5),
@@ -30,13 +35,21 @@ class MoveAnOutlier(Play):
                 series=[
                     Series(kind="points", x=rest["x"], y=rest["y"]),
                     Series(name="With it", x=ends["x"], y=model.predict(ends)["prediction"]),
-                    Series(name="Without", x=ends["x"], y=without.predict(ends)["prediction"], guide=True),
+                    Series(
+                        name="Without",
+                        x=ends["x"],
+                        y=without.predict(ends)["prediction"],
+                        guide=True,
+                    ),
                     marker(self.x, self.y, ""),
                 ],
             ),
             Chart(
                 title="Residuals",
                 x_range=(-0.5, 20.5),
-                series=[Series(kind="points", x=x, y=residuals[:-1]), marker(self.x, residuals.iloc[-1], "")],
+                series=[
+                    Series(kind="points", x=x, y=residuals[:-1]),
+                    marker(self.x, residuals.iloc[-1], ""),
+                ],
             ),
         ]

@@ -12,7 +12,13 @@ from analytics.teaching.playing import Play, slider
 from analytics.teaching.plays.plane import accuracy, boundary, fresh_accuracy, marker, ring
 from analytics.words import percent
 
-UNPRUNED: dict[str, Any] = {"prune": False, "min_parent": 0, "min_child": 0, "min_gain": 0, "surrogates": 0}
+UNPRUNED: dict[str, Any] = {
+    "prune": False,
+    "min_parent": 0,
+    "min_child": 0,
+    "min_gain": 0,
+    "surrogates": 0,
+}
 
 
 class SlideASplit(Play):
@@ -36,33 +42,51 @@ class SlideASplit(Play):
         return [
             Text(
                 text=f"Up to age {self.cut}, {percent(left[age <= self.cut].mean())} left; above it, "
-                f"{percent(left[age > self.cut].mean())}. Impurity goes from {impurity(99):.3f} to {impurity(self.cut):.3f}."
+                f"{percent(left[age > self.cut].mean())}. Impurity goes from "
+                f"{impurity(99):.3f} to {impurity(self.cut):.3f}."
             ),
             Chart(title="Customers by age", x_title="Age", stacked=True, series=[*bars, line]),
             Chart(
                 title="Gini impurity after the split",
                 x_title="Split at age",
-                series=[Series(x=cuts, y=[impurity(it) for it in cuts]), marker(self.cut, impurity(self.cut), "")],
+                series=[
+                    Series(x=cuts, y=[impurity(it) for it in cuts]),
+                    marker(self.cut, impurity(self.cut), ""),
+                ],
             ),
         ]
 
 
 class AddAnId(Play):
-    values: int = slider(200, "Values of the id", "200 gives each row a value of its own.", 2, 200, 2)
+    values: int = slider(
+        200, "Values of the id", "200 gives each row a value of its own.", 2, 200, 2
+    )
 
     def show(self) -> list[Block]:
         random = np.random.default_rng(3)
         contract = random.random(200) < 0.5
         left = random.random(200) < np.where(contract, 0.15, 0.8)
-        fields = {"contract": contract, "region": random.integers(0, 4, 200), "id": np.arange(200) % self.values}
-        tables = {name: pd.crosstab(values, left).to_numpy(float) for name, values in fields.items()}
+        fields = {
+            "contract": contract,
+            "region": random.integers(0, 4, 200),
+            "id": np.arange(200) % self.values,
+        }
+        tables = {
+            name: pd.crosstab(values, left).to_numpy(float) for name, values in fields.items()
+        }
         measures = {
             title: pd.Series({name: measure(table) for name, table in tables.items()})
-            for title, measure in (("Information gain", information_gain), ("Gain ratio", gain_ratio))
+            for title, measure in (
+                ("Information gain", information_gain),
+                ("Gain ratio", gain_ratio),
+            )
         }
         return [
             Text(text=" ".join(f"{title} picks {it.idxmax()}." for title, it in measures.items())),
-            *(Chart(title=title, series=[Series(kind="bars", x=it.index, y=it)]) for title, it in measures.items()),
+            *(
+                Chart(title=title, series=[Series(kind="bars", x=it.index, y=it)])
+                for title, it in measures.items()
+            ),
         ]
 
 
@@ -71,7 +95,9 @@ class MergeCategories(Play):
 
     def show(self) -> list[Block]:
         names = ["North", "South", "East", "West", "Coast", "Hills"]
-        counts = np.array([[78, 22], [41, 39], [93, 27], [52, 58], [20, 70], [65, 25], [0, 0]], float)
+        counts = np.array(
+            [[78, 22], [41, 39], [93, 27], [52, 58], [20, 70], [65, 25], [0, 0]], float
+        )
         steps = merge_steps(counts, False, Merging())
         groups = [[place] for place in range(len(names))]
         for step in steps[: self.merges]:
@@ -85,11 +111,23 @@ class MergeCategories(Play):
         text = "Every remaining pair differs at the 5% level, so CHAID stops here."
         if self.merges < len(steps):
             step = steps[self.merges]
-            text = f"{label(step.first)} and {label(step.second)} differ least (p = {step.p:.2f}), so they merge next."
-        table = pd.DataFrame([counts[it].sum(axis=0) for it in groups], pd.Index(map(label, groups), name="Region"), ["Stayed", "Left"])
+            text = (
+                f"{label(step.first)} and {label(step.second)} differ "
+                f"least (p = {step.p:.2f}), so they merge next."
+            )
+        table = pd.DataFrame(
+            [counts[it].sum(axis=0) for it in groups],
+            pd.Index(map(label, groups), name="Region"),
+            ["Stayed", "Left"],
+        )
         return [
             Text(text=text),
-            Chart(title="Share who left", horizontal=True, percent="x", series=[Series(kind="bars", x=rates, y=table.index)]),
+            Chart(
+                title="Share who left",
+                horizontal=True,
+                percent="x",
+                series=[Series(kind="bars", x=rates, y=table.index)],
+            ),
             Table.of("Customers", table),
         ]
 
@@ -106,9 +144,20 @@ class SlideTheDepth(Play):
     def show(self) -> list[Block]:
         training, test = _errors_by_depth()
         now = self.depth - 1
-        lines = [Series(name="Test", x=range(1, 13), y=test), Series(name="Training", x=range(1, 13), y=training)]
+        lines = [
+            Series(name="Test", x=range(1, 13), y=test),
+            Series(name="Training", x=range(1, 13), y=training),
+        ]
         return [
-            Text(text=f"At depth {self.depth} the tree gets {percent(training[now])} of its training rows wrong, and {percent(test[now])} of new rows."),
+            Text(
+                text=f"At depth {self.depth} the tree gets {percent(training[now])} of its "
+                f"training rows wrong, and {percent(test[now])} of new rows."
+            ),
             boundary(fit("cart", ring(), "group", max_depth=self.depth, **UNPRUNED)),
-            Chart(title="Error rate", x_title="Depth", percent="y", series=[*lines, marker(self.depth, test[now], "")]),
+            Chart(
+                title="Error rate",
+                x_title="Depth",
+                percent="y",
+                series=[*lines, marker(self.depth, test[now], "")],
+            ),
         ]
