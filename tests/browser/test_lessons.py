@@ -6,6 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from analytics.compose.registry import method_class
 from analytics.teaching.catalogue import lessons
 
 
@@ -27,6 +28,8 @@ def open_tab(student, title):
 @pytest.mark.parametrize("slug", lessons())
 def test_a_lesson(student, slug):
     teaching, page = lessons()[slug], student.open(f"/{slug}")
+    if slug == "clusters":
+        student.set(method_class("kmeans").model_fields["clusters"].title, 3)
     if slug != "prepare":
         expect(student.fit().locator(".report")).to_be_visible()
     assert_accessible(page)
@@ -49,7 +52,7 @@ def test_a_lesson(student, slug):
                 else "End"
             )
         else:
-            page.locator("#play-stage select").first.select_option(index=1)
+            page.locator("#play-stage select").first.select_option(index=2)
         expect(words).not_to_have_text(before)
     assert_accessible(page)
 
