@@ -73,7 +73,7 @@ class MoveTheCutoff(Play):
 
 
 class TurnTheProjection(Play):
-    angle: int = slider(0, "Angle", "Of the line that the rows are projected on to.", 0, 180)
+    angle: int = slider(0, "Angle", "Of the line that the rows are projected on to.", 0, 175)
     prior: float = slider(0.5, "Prior of group B", "How common B is taken to be.", 0.05, 0.95, 0.05)
 
     def show(self) -> list[Block]:
