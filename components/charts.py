@@ -69,6 +69,10 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
         axis |= {"type": "category", "showgrid": False}
     elif name in chart.log:
         axis |= {"type": "log", "minorloglabels": "complete"}
+        drawn = (it for series in chart.series for it in getattr(series, name))
+        values = [it for it in drawn if isinstance(it, float) and it > 0]
+        if values and 4 < max(values) / min(values) < 1_000:
+            axis["dtick"] = "D2"  # 1, 2 and 5: every digit would crowd
     if name in chart.percent:
         axis |= {"tickformat": ".0%", "hoverformat": ".1%"}
     if limits := getattr(chart, f"{name}_range"):

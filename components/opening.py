@@ -71,9 +71,7 @@ def reopen(mine: Desk, entry: Entry) -> Opening:
 
 def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
     """The current data with the settings last used here; the lesson's sample if there is none."""
-    data = mine.shelf.current
-    if data is None or (data.sample and not _sample_suits(lesson, mine.shelf.profile(data))):
-        data = open_sample(mine, lesson.sample)
+    data = _data_for(mine, lesson)
     profile = mine.shelf.profile(data)
     saved = _preset(lesson, data) | mine.recall(memory_key(page.path, data.id), {})
 
@@ -110,6 +108,21 @@ def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
         else None,
         remark=remark,
     )
+
+
+def _data_for(mine: Desk, lesson: Lesson) -> SavedData:
+    """An upload is always kept. A sample is kept while it serves, so that its models can be compared."""
+    data, purpose = mine.shelf.current, method_class(lesson.methods[0]).purpose
+    if data and (not data.sample or data.sample == lesson.sample):
+        return data
+    if data and _sample_suits(lesson, mine.shelf.profile(data)):
+        offered = mine.recall("offered") or {}  # by another lesson, not chosen by the student
+        is_chosen = offered.get("data") != data.id or data.source.recipe
+        if is_chosen or (purpose == "predict" and offered["purpose"] in ("predict", "describe")):
+            return data
+    data = open_sample(mine, lesson.sample)
+    mine.remember("offered", {"data": data.id, "purpose": purpose})
+    return data
 
 
 def _preset(lesson: Lesson, data: SavedData) -> dict[str, Any]:

@@ -11,7 +11,7 @@ def churn(rows: int = 1500, seed: int = 11) -> pd.DataFrame:
     random = np.random.default_rng(seed)
     dormant = random.random(rows) < 0.11
     local = np.where(dormant, random.uniform(0.5, 5, rows), 5 + random.gamma(1.3, 38, rows))
-    long_distance = np.where(dormant, 0, random.uniform(0, 30, rows))
+    long_distance = random.uniform(0, 30, rows) * np.where(dormant, 0.4, 1)
     international = np.where(
         ~dormant & (random.random(rows) < 0.25), random.uniform(0.5, 10, rows), 0
     )
@@ -41,7 +41,7 @@ def churn(rows: int = 1500, seed: int = 11) -> pd.DataFrame:
             "children": random.integers(0, 4, rows),
             "income": np.where(random.random(rows) < 0.025, np.nan, income),
             "car_owner": random.choice(["No", "Yes"], rows),
-            "churn": np.where(dormant & (random.random(rows) < 0.82), "Cut off", status),
+            "churn": np.where(random.random(rows) < np.where(dormant, 0.82, 0.012), "Cut off", status),
         }
     )
 

@@ -19,6 +19,7 @@ def error_map(lines: Sequence[Line], rows_name: str) -> Chart:
     shade = "Blue is wrong" if lines[0].predictions.classes else "Darker is a larger miss"
     return Chart(
         title="Map of errors",
+        key=False,
         note=f"{shade}. Models that fail on different rows gain most from being combined."
         + (f" One row in {stride} is drawn." if stride > 1 else ""),
         x_title=f"The {rows_name}, hardest first",

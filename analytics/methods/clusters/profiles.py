@@ -60,6 +60,7 @@ class Profiles:
             if abs(contrast) < NOTABLE or len(found) == MOST_TRAITS:
                 break
             if trait.category is None:
+                mean = 0 if abs(mean) < 1e-9 * abs(overall) else mean  # unscaling leaves a trace
                 side = "high" if contrast > 0 else "low"
                 words = f"{side} {trait.name} ({number(mean, 3)} against {number(overall, 3)})"
                 found[trait.input] = words

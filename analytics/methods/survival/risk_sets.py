@@ -50,11 +50,11 @@ class RiskSets(NamedTuple):
 
 @kernel
 def running_total(values: Floats, strata: Ints, backwards: bool) -> Floats:
-    totals, step = values.copy(), -1 if backwards else 1
-    for i in range(1, len(values)):
-        k = len(values) - 1 - i if backwards else i
-        if strata[k] == strata[k - step]:
-            totals[k] += totals[k - step]
+    totals, total, stratum = np.empty(len(values)), 0.0, -1
+    for i in range(len(values)):
+        k = np.uint64(len(values) - 1 - i if backwards else i)
+        total = total + values[k] if strata[k] == stratum else values[k]
+        totals[k], stratum = total, strata[k]
     return totals
 
 
