@@ -41,7 +41,9 @@ def churn(rows: int = 1500, seed: int = 11) -> pd.DataFrame:
             "children": random.integers(0, 4, rows),
             "income": np.where(random.random(rows) < 0.025, np.nan, income),
             "car_owner": random.choice(["No", "Yes"], rows),
-            "churn": np.where(random.random(rows) < np.where(dormant, 0.82, 0.012), "Cut off", status),
+            "churn": np.where(
+                random.random(rows) < np.where(dormant, 0.82, 0.012), "Cut off", status
+            ),
         }
     )
 

@@ -8,7 +8,11 @@ from scipy import special
 
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.methods.regression.least_squares import PERFECT
-from analytics.methods.regression.likelihood_search import Z_95, effect_tests, wald_columns
+from analytics.methods.regression.likelihood_search import (
+    Z_95,
+    effect_tests,
+    wald_columns,
+)
 from analytics.methods.regression.means import estimated_means
 from analytics.methods.regression.newton import invert
 from analytics.methods.regression.residuals import residual_plot
@@ -63,10 +67,7 @@ class GlmReport:
             "Coefficients": [Table.of("Coefficients", coefficients, note=note), model.equation()],
             "Tests": [
                 Table.of("Model fit", self._fit()),
-                Table.of(
-                    "Likelihood-ratio tests",
-                    ratio.rename(columns={"-2LL without it": "Deviance without it"}),
-                ),
+                ratio_table(ratio.rename(columns={"-2LL without it": "Deviance without it"})),
                 Table.of("Wald tests", wald),
             ],
             "Residuals": [residual_plot(self.cases, self.means, residuals, "Deviance residual")],

@@ -9,6 +9,7 @@ from scipy import special
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
+from analytics.base.report import Table
 from analytics.methods.regression.gram import (
     Columns,
     quadratic_forms,
@@ -21,6 +22,7 @@ from analytics.methods.regression.search import Fit, Search, prediction_errors
 from analytics.methods.regression.terms import Terms
 
 Z_95 = special.ndtri(0.975)
+MOST_REFIT_WORK = 1e11  # effects by rows by coefficients squared
 RIDGE = 0.1  # of the information in one row
 
 
@@ -85,20 +87,31 @@ def wald_columns(b: Floats, errors: Floats) -> dict[str, Floats]:
     return {"B": b, "Std. error": errors, "Wald": wald, "p": special.chdtrc(1, wald)}
 
 
+def ratio_table(tests: pd.DataFrame) -> Table:
+    blank = (
+        "A blank test needs a refit that did not settle, or that would take minutes in so wide a "
+        "model. See the Wald tests, or use fewer inputs."
+    )
+    return Table.of("Likelihood-ratio tests", tests, note=blank * bool(tests["p"].isna().any()))
+
+
 def effect_tests(
     terms: Terms, likelihood: Likelihood, estimates: Floats, covariance: Floats, scale: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Likelihood-ratio tests, which refit without each effect in turn, and Wald tests."""
     matrix = terms.matrix(terms.cases.x)
     groups = [places(own, *estimates.shape) for own in terms.effects.values()]
-    point, reduced = likelihood.at(estimates @ matrix.T), np.empty(len(groups))
+    point, reduced = likelihood.at(estimates @ matrix.T), np.full(len(groups), np.nan)
     # A ridge keeps the refits from leaping along the directions that separation has left flat.
     information = likelihood.information(matrix, point)
     guide = invert(
         information
         + RIDGE * np.median(information.diagonal()) / len(matrix) * np.eye(len(information))
     )
-    for at, group in enumerate(groups):
+    # With few rows to a coefficient no refit settles quickly, and a wide model has hundreds.
+    work = len(groups) * len(matrix) * estimates.size**2
+    affordable = work < MOST_REFIT_WORK or len(matrix) >= 10 * estimates.size
+    for at, group in enumerate(groups if affordable else ()):
         report_progress(at / len(groups), "Testing each effect")
         reduced[at] = without(likelihood, matrix, estimates, guide, np.array(group))
     index = pd.Index([terms.effect_name(effect) for effect in terms.effects], name="Effect")

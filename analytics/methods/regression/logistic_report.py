@@ -12,7 +12,12 @@ from analytics.evaluate.charts import confusion_table
 from analytics.methods.regression.classifying import classified
 from analytics.methods.regression.equations import interval_plot
 from analytics.methods.regression.goodness import Cells, concordance, goodness_of_fit
-from analytics.methods.regression.likelihood_search import Z_95, effect_tests, wald_columns
+from analytics.methods.regression.likelihood_search import (
+    Z_95,
+    effect_tests,
+    ratio_table,
+    wald_columns,
+)
 from analytics.methods.regression.newton import invert
 from analytics.words import number
 
@@ -54,7 +59,7 @@ class LogisticReport:
             ],
             "Tests": [
                 Table.of("Model fit", self._fit()),
-                Table.of("Likelihood-ratio tests", ratio),
+                ratio_table(ratio),
                 Table.of("Wald tests", wald),
             ],
             "Fit": self._checks(),
@@ -250,7 +255,8 @@ class LogisticReport:
     def _readings(self, coefficients: pd.DataFrame, ratio: pd.DataFrame) -> list[str]:
         clear = ratio[ratio["p"] < 0.05]
         if clear.empty:
-            return ["No input adds clearly to the others."]
+            tested = ratio["p"].notna().all()
+            return ["No input adds clearly to the others."] if tested else []
         top = clear.sort_values(["p", "Chi-square"], ascending=[True, False]).index[0]
         readings = [f"The input that adds most clearly to the others is {top}."]
         model, columns = self.model, self.terms.columns
