@@ -21,7 +21,7 @@ def glossary() -> dict[str, str]:
 
 
 @lru_cache(maxsize=2048)
-def term(name: str) -> Markup:
+def term(name: str) -> h.Node:
     """The name, with its explanation on hover or focus if it has one."""
     meaning = glossary().get(name)
     if not meaning:

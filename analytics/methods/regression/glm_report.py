@@ -11,6 +11,7 @@ from analytics.methods.regression.least_squares import PERFECT
 from analytics.methods.regression.likelihood_search import (
     Z_95,
     effect_tests,
+    ratio_table,
     wald_columns,
 )
 from analytics.methods.regression.means import estimated_means
