@@ -8,11 +8,10 @@ import pandas as pd
 
 from analytics import InputError, Partition
 from analytics.compose.assessing import assess
-from analytics.compose.composite import Composite
 from analytics.compose.fitting import fit_run
 from analytics.compose.opening.importance import importance
-from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run, Source
+from analytics.compose.trials import predictors
 from analytics.dataset.dataset import as_dataset
 from analytics.workspace.warmup import warm
 from benchmarks.harness import Result, as_classes, mixed
@@ -33,15 +32,9 @@ def shapes() -> Iterator[tuple[str, pd.DataFrame]]:
 
 def run() -> Iterator[Result]:
     warm()
-    methods = {key: method_class(key) for key in method_keys()}
-    keys = [
-        key
-        for key, it in methods.items()
-        if it.purpose == "predict" and "classes" in it.targets and not issubclass(it, Composite)
-    ]
     for shape, frame in shapes():
         data, inputs = as_dataset(frame), tuple(frame.columns.drop("y"))
-        for key in keys:
+        for key in predictors("classes"):
             spec = Run(source=Source(partition=Partition()), method=key, target="y", inputs=inputs)
             start = time.perf_counter()
             try:

@@ -1,14 +1,14 @@
 """How an exercise finds its model and reads its answer from that model's report."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from analytics.base.report import Chart, Report, Table
+from analytics.base.report import Report, Table
 from analytics.compose.run import Run
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
@@ -72,13 +72,12 @@ class Answer(NamedTuple):
 
 
 class Fact(Strict):
-    """One figure or label: a headline `score`, or something from a `table` or a `chart`."""
+    """One figure or label: a headline `score`, or something from a `table`."""
 
     model: Needs | None = None  # where it is not the exercise's own model
     score: str | None = None
     part: str = "test"  # or "train", "validation", "baseline"
     table: str | None = None  # a title, or the start of one
-    chart: str | None = None  # its first series, as the columns "x" and "y"
     skip: list[str] = []  # rows to leave out, by label
     row: str | int | None = None  # a label, or a place from 0 (-1 is the last)
     below: dict[str, float] = {}  # keep only rows under these bounds, by column
@@ -114,21 +113,12 @@ class Fact(Strict):
         raise InputError(f"This model has no {self.part} {self.score}.{hint}")
 
     def _table(self, report: Report) -> Table:
-        title, kind = (self.chart, Chart) if self.chart else (self.table or "", Table)
-        found: Sequence[Any] = [
-            it for it in report.blocks if isinstance(it, kind) and it.title.startswith(title)
-        ]
+        title = self.table or ""
+        tables = (it for it in report.blocks if isinstance(it, Table))
+        found = [it for it in tables if it.title.startswith(title)]
         if not found:
             raise InputError(f"This model's report has no “{title}”. Check its settings.")
-        block = min(found, key=lambda it: it.title != title)
-        if isinstance(block, Table):
-            return block
-        series = block.series[0]
-        points = pd.DataFrame({"x": series.x, "y": series.y})
-        return Table.of(
-            title,
-            points.set_index("y" if block.horizontal else "x", drop=False).rename_axis("label"),
-        )
+        return min(found, key=lambda it: it.title != title)
 
     def _from_table(self, table: Table) -> Answer:
         frame = table.frame()
