@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +18,13 @@ SIZES = {"small": 5_000, "large": 100_000}
 class Result(NamedTuple):
     work: str
     ours: float  # seconds
-    peers: dict[str, float]
+    peers: dict[str, float]  # where no library does the job, a yardstick of what it needs
     target: float | None = None  # how many times faster than the fastest peer
     remark: str = ""  # such as both sides' accuracy
+
+    @property
+    def ratio(self) -> float | None:
+        return min(self.peers.values()) / self.ours if self.peers else None
 
 
 def mixed(rows: int, seed: int = 0, numbers: int = 15, categories: int = 5) -> pd.DataFrame:
@@ -38,7 +42,37 @@ def mixed(rows: int, seed: int = 0, numbers: int = 15, categories: int = 5) -> p
 
 
 def as_classes(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(y=np.where(frame.y > 1, "yes", "no"))
+    is_number = frame.y.dtype.kind == "f"
+    return frame.assign(y=np.where(frame.y > 1, "yes", "no")) if is_number else frame
+
+
+def awkward_shapes() -> Iterator[tuple[str, pd.DataFrame]]:
+    """Tables unlike those that the methods were tuned on. `y` is still a number."""
+    random, plain = np.random.default_rng(1), mixed(5_000, seed=1)
+    yield "500 fields", mixed(2_000, seed=1, numbers=450, categories=50)
+    yield "2,000 categories", plain.assign(c0=random.integers(0, 2_000, len(plain)).astype(str))
+    gappy = plain.drop(columns="y").mask(random.random((len(plain), 20)) < 0.3)
+    yield "30 % missing", gappy.assign(y=plain.y)
+    yield "20 classes", plain.assign(y=pd.qcut(plain.y, 20).astype(str))
+    yield "a million rows", mixed(1_000_000, seed=1)
+
+
+def yardstick(frame: pd.DataFrame) -> dict[str, float]:
+    """The least that any job on the table needs: the time to put each column in order."""
+    taken = seconds(lambda: [column.factorize(sort=True) for _, column in frame.items()], 0.2)
+    return {"sorting each column": taken}
+
+
+def growth(work: str, fewer: float, tenfold: float) -> Result:
+    """Ten times the rows may cost 13 times the time."""
+    peers = {"ten times a tenth of the rows": 10 * fewer}
+    return Result(f"Growth: {work}", tenfold, peers, 10 / 13, f"{tenfold / fewer:.1f} times")
+
+
+def once(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def seconds(work: Callable[[], object], budget: float = 2.0) -> float:
@@ -46,9 +80,7 @@ def seconds(work: Callable[[], object], budget: float = 2.0) -> float:
     work()
     times: list[float] = []
     while len(times) < 2 or (sum(times) < budget and len(times) < 40):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+        times.append(once(work))
     return min(times)
 
 
