@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.partition import deal
 from analytics.base.variable import Variable
+from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
+
+NO_TARGET = Variable("")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,28 @@ class Cases:
     positive: int = 0  # the class of interest
     seed: int = 0
     validation: "Cases | None" = None
+
+    @classmethod
+    def of(
+        cls,
+        data: Dataset,
+        inputs: tuple[Variable, ...],
+        target: Variable = NO_TARGET,
+        extra: dict[str, Variable] | None = None,
+    ) -> Self:
+        """Code rows that all have a target and a weight above zero."""
+        y = target.encode(data.column(target.name)) if target.name else np.zeros(len(data))
+        extra = extra or {}
+        return cls(
+            x=encode(inputs, data),
+            y=y.astype(np.int64 if target.is_category else np.float64),
+            weights=weights_of(data),
+            ids=np.asarray(data.frame.index),
+            inputs=inputs,
+            target=target,
+            extra={name: variable.encode(data.column(name)) for name, variable in extra.items()},
+            extra_variables=extra,
+        )
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analytics.base.cases import Cases, encode
+from analytics.base.cases import NO_TARGET, Cases
 from analytics.base.method import Method
 from analytics.base.partition import TRAIN, VALIDATION
 from analytics.base.report import Notice
@@ -18,7 +18,6 @@ from analytics.words import count, listed
 
 POSITIVE_WORDS = {"1", "yes", "y", "true", "t"}
 KIND_NAMES = {"flag": "two classes", "classes": "several classes", "number": "numbers"}
-NO_TARGET = Variable("")
 
 
 def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases, list[Notice]]:
@@ -51,7 +50,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     names = _input_names(run, method, train)
     _check_dates(method, train)
     extra = {name: learn(name) for name in method.named_fields()}
-    cases = _code(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
+    cases = Cases.of(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
     _check_finite(cases)
     if cases.classes:
         cases = cases.but(positive=_positive(target, getattr(method, "positive", None), prepared))
@@ -73,7 +72,7 @@ def held_out(training: Cases, prepared: Prepared, part: int) -> Cases | None:
         usable &= np.isfinite(training.target.encode(rows.column(training.target.name)))
     if not usable.any():
         return None
-    cases = _code(rows.take(usable), training.inputs, training.target, training.extra_variables)
+    cases = Cases.of(rows.take(usable), training.inputs, training.target, training.extra_variables)
     cases.x[np.isinf(cases.x)] = np.nan
     return cases.but(positive=training.positive, seed=training.seed)
 
@@ -82,22 +81,6 @@ def target_kind(target: Variable) -> TargetKind | None:
     if not target.name:
         return None
     return "number" if not target.is_category else "flag" if len(target.labels) == 2 else "classes"
-
-
-def _code(
-    data: Dataset, inputs: tuple[Variable, ...], target: Variable, extra: dict[str, Variable]
-) -> Cases:
-    y = target.encode(data.column(target.name)) if target.name else np.zeros(len(data))
-    return Cases(
-        x=encode(inputs, data),
-        y=y.astype(np.int64 if target.is_category else np.float64),
-        weights=weights_of(data),
-        ids=np.asarray(data.frame.index),
-        inputs=inputs,
-        target=target,
-        extra={name: variable.encode(data.column(name)) for name, variable in extra.items()},
-        extra_variables=extra,
-    )
 
 
 def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
