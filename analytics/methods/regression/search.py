@@ -74,6 +74,13 @@ class Search(ABC):
         return cross_products(self.matrix, self.cases.weights)
 
     @cached_property
+    def squares(self) -> Floats:
+        """Each column's sum of squares, which sets the size of its rounding errors."""
+        if "products" in vars(self):
+            return self.products.diagonal()
+        return np.array([self.cases.weights @ (column * column) for column in self.matrix.T])
+
+    @cached_property
     def variation(self) -> Floats:
         """The Gram matrix on which tolerance is judged: about the means, unless overridden."""
         return sweep(self.products, [0])

@@ -198,7 +198,7 @@ def _excluded(stepper: Stepper, step: Step) -> list[dict[str, Any]]:
     search, terms, moves = stepper.search, stepper.terms, stepper.entries(step)
     whole, left = search.variation.diagonal(), stepper.leftover(step).diagonal()
     tolerances = np.divide(
-        left, whole, out=np.zeros(len(left)), where=left > 1e-12 * search.products.diagonal()
+        left, whole, out=np.zeros(len(left)), where=left > 1e-12 * search.squares
     )
     details = search.details(step.fit, [move.columns for move in moves])
     tests = {

@@ -53,8 +53,7 @@ class Stepper:
         self.ranks = {effect: rank for rank, effect in enumerate(by_name)}
         is_main = [len(column.parts) < 2 for column in terms.columns]
         tolerances = np.where(is_main, method.tolerance, PRODUCT_TOLERANCE)
-        rounding = 1e-12 * search.products.diagonal()
-        self.floors = np.maximum(tolerances * search.variation.diagonal(), rounding)
+        self.floors = np.maximum(tolerances * search.variation.diagonal(), 1e-12 * search.squares)
 
     def everything(self) -> Effects:
         """Every effect, less redundant columns. Of two copies, the one first by name is kept."""
