@@ -24,11 +24,15 @@ GLANCE = 200  # values that are enough to tell words from figures
 
 
 def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return without(pc.utf8_trim(column, PADDING), [""])
+    column = pc.utf8_trim(column, PADDING)
+    return _blanked(column, pc.equal(column, ""))
 
 
 def without(column: pa.ChunkedArray, tokens: Collection[str]) -> pa.ChunkedArray:
-    gaps = pc.is_in(column, pa.array(tokens, column.type))
+    return _blanked(column, pc.is_in(column, pa.array(tokens, column.type)))
+
+
+def _blanked(column: pa.ChunkedArray, gaps: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(gaps, None, column) if pc.any(gaps).as_py() else column
 
 

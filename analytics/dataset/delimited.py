@@ -18,10 +18,11 @@ from analytics.dataset.limits import MAX_FIELDS, check_shape
 from analytics.dataset.options import SEPARATORS, Reading, Unclear
 from analytics.words import count
 
-BLOCK_BYTES = 2**24
+LONGEST_LINE = 2**24
+BLOCK_BYTES = 2**20  # fits the processor's cache, which halves the time
 SAMPLE_CHARACTERS = 2**22
 END = "\0end"  # a last line of our own, which only an unclosed quotation mark can swallow
-csv.field_size_limit(BLOCK_BYTES)
+csv.field_size_limit(LONGEST_LINE)
 
 
 def read_delimited(path: Path, reading: Reading) -> Dataset:
@@ -41,13 +42,15 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
     check_shape(text.count("\n") - header, width)
 
     # Arrow is many times quicker than the csv module, but it wants every line in order.
-    body = _after(text, start, separator, header)
-    columns = _split(body, separator, width) if _is_orderly(text, separator) else None
+    columns = None
+    if _is_orderly(text, separator):
+        top = _header_bytes(start, separator, header)
+        columns = _split(memoryview(text.encode())[top:], separator, width, BLOCK_BYTES)
     if columns is None:
-        columns = _split(_tidied(text, separator, header, width, notes), ",", width)
+        columns = _split(_tidied(text, separator, header, width, notes), ",", width, LONGEST_LINE)
     if columns is None:
         raise Unclear("The file has a line of over 16 MB. Check that it is a table.")
-    del text, body
+    del text
     # Those who write decimal commas do not separate with commas, so 1.234 is then in no doubt.
     return table_of(names, columns, reading, notes, point_is_usual=separator == ",")
 
@@ -72,7 +75,8 @@ def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise Unclear(f"Line {line:,} is not {encoding} text. Choose another encoding.") from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").rstrip("\x1a\0"), encoding
 
 
@@ -130,10 +134,10 @@ def _has_row_names(names: list[str], rows: Rows) -> bool:
     return longer and [row[0] for row in rows] == [str(place + 1) for place in range(len(rows))]
 
 
-def _after(text: str, start: str, separator: str, header: int) -> bytes:
+def _header_bytes(start: str, separator: str, header: int) -> int:
     reader = csv.reader(_lines(start, ","), delimiter=separator, skipinitialspace=True)
     list(islice(reader, header))
-    return text[sum(map(len, islice(_lines(start, ","), reader.line_num))) :].encode()
+    return len("".join(islice(_lines(start, ","), reader.line_num)).encode())
 
 
 def _is_orderly(text: str, separator: str) -> bool:
@@ -141,16 +145,20 @@ def _is_orderly(text: str, separator: str) -> bool:
     return separator != " " and quotes % 2 == 0 and not (quotes and f'{separator} "' in text)
 
 
-def _split(body: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _split(
+    body: bytes | memoryview, separator: str, width: int, block: int
+) -> list[pa.ChunkedArray] | None:
     names = [str(place) for place in range(width)]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body or b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
         )
     except pa.ArrowInvalid:
         return None
