@@ -90,15 +90,15 @@ def as_dataset(
         raise InputError(f"Two fields are called “{repeated}”. Rename one of them.")
 
     frame = data.reset_index(drop=True)
-    frame.columns = pd.Index(names, dtype=object)
+    if names != data.columns.tolist():
+        frame.columns = pd.Index(names)
     columns, fields = {}, {}
-    for name, original in frame.items():
-        columns[name] = _compact(original)
-        fields[name] = (declared or {}).get(name) or infer_field(name, columns[name])
-    arrays = {name: column.array for name, column in columns.items()}
-    return Dataset(pd.DataFrame(arrays, index=frame.index, copy=False), fields, notes)._sharing(
-        columns
-    )
+    for place, (name, original) in enumerate(list(frame.items())):
+        column = columns[name] = _compact(original)
+        if column is not original:
+            frame.isetitem(place, column.array)
+        fields[name] = (declared or {}).get(name) or infer_field(name, column)
+    return Dataset(frame, fields, notes)._sharing(columns)
 
 
 def _compact(column: pd.Series) -> pd.Series:
