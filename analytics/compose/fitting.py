@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from analytics.arrays import Ints
 from analytics.base.method import Method
 from analytics.base.model import Model
-from analytics.base.partition import TEST, Partition
+from analytics.base.partition import TEST, TRAIN, Partition
 from analytics.base.progress import Listener, listening, report_progress
 from analytics.compose.coding import held_out, training_cases
 from analytics.compose.composite import UNFINISHED, Composite, Runner, serially
@@ -124,13 +123,14 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
 
     def fit_group(own: Ints) -> Model:
         """A group keeps the overall positive class, or its coefficients would change sign."""
+        options = each.options
         if overall.target.is_category and "positive" in type(method).model_fields:
-            positive = code_text(overall.target.categories[overall.training.positive])
-            with suppress(InputError):  # the group may lack that class
-                return fit_run(
-                    each.but(options=each.options | {"positive": positive}), data, parts=own
-                )
-        return fit_run(each, data, parts=own)
+            cases = overall.training
+            if (own[cases.ids[cases.y == cases.positive]] == TRAIN).any():
+                options = options | {
+                    "positive": code_text(overall.target.categories[cases.positive])
+                }
+        return fit_run(each.but(options=options), data, parts=own)
 
     return fit_by_group(name, data, parts, overall, fit_group, method.purpose == "predict")
 
