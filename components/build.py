@@ -10,6 +10,7 @@ from analytics.workspace.records import Entry
 from components.build_panel import settings_panel
 from components.build_settings import SETTINGS, data_of, run_of, shape_of
 from components.opening import memory_key, reopen, resume
+from components.presets import preset_strip
 from components.result import result_view
 from components.server import desk
 from components.site import Children, Page, Query, alert, empty, pages
@@ -38,7 +39,10 @@ def build_tab(page: Page, query: Query) -> Children:
                 data=shape_of(method, opening.target, opening.inputs, opening.options),
             ),
             html.Section(settings_panel(page, opening, method), className="card settings"),
-            html.Section(result, id="build-result", className="results"),
+            html.Section(
+                [preset_strip(page, opening.data), html.Div(result, id="build-result")],
+                className="results",
+            ),
         ],
         className="split",
     )

@@ -12,7 +12,6 @@ from analytics.words import count
 from components.controls import Context, multi_select, select
 from components.forms import form, labelled
 from components.opening import Opening, input_choices
-from components.presets import preset_buttons
 from components.samples import sample_button
 from components.server import desk
 from components.site import Children, Page, alert, icon
@@ -22,10 +21,7 @@ def settings_panel(page: Page, opening: Opening, method: type[Method]) -> Childr
     assert page.lesson
     profile, target = opening.profile, opening.target
     methods = {key: method_class(key).title for key in page.lesson.methods}
-    commit = [
-        dbc.Button([icon("play-fill"), " Fit model"], id="build-fit"),
-        *preset_buttons(page, opening.data),
-    ]
+    commit: list[Children] = [dbc.Button([icon("play-fill"), " Fit model"], id="build-fit")]
     if opening.data.sample != page.lesson.sample:
         commit.append(
             sample_button(

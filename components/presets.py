@@ -1,40 +1,153 @@
 """One-click worked examples, for a teacher who has the course's own files."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
-from dash import ALL, Input, State, callback, ctx, html, set_props
+import htpy as h
+from dash import ALL, Input, callback, ctx, html, set_props
 
-from analytics.workspace.records import SavedData
-from components.practise import teaching_for
+from analytics.base.report import Report
+from analytics.compose.run import Run
+from analytics.errors import InputError
+from analytics.teaching.catalogue import lessons
+from analytics.teaching.presets import Preset, Printed
+from analytics.words import listed
+from analytics.workspace.board import LONGEST_NAME
+from analytics.workspace.records import Entry, SavedData
+from components.markup import Html
 from components.server import desk
 from components.site import Children, Page, go_to, icon, link_to, pages
 from components.waiting import follow
 
+ABOUT = (
+    "Each of these sets up one example from the Modeler course or its readings, and shows the "
+    "printed figures beside ours. The course's files are not included. Upload your own copy, under "
+    "any name, and a button appears here and in the lesson."
+)
+RANDOM = "The course drew its own random rows, so ± gives two standard errors."
 
-def preset_buttons(page: Page, data: SavedData) -> list[Children]:
-    teaching, names = teaching_for(page), desk().shelf.stored_profile(data.id).summaries.keys()
+
+def preset_strip(page: Page, data: SavedData) -> Children:
+    """A button for each of the lesson's examples whose fields the data has."""
+    slug = page.path.strip("/")
+    buttons = [_button(it.title, slug, place, data) for place, it, _ in _offered(slug, data)]
+    if not buttons:
+        return None
+    strip = html.Div([html.Span([icon("book"), " Worked examples"]), *buttons], className="presets")
+    return html.Div([strip, html.Div(id="preset-status")])
+
+
+def preset_list() -> Children:
+    """Every example, with the file that it needs, whether or not that has been uploaded."""
+    shelf = desk().shelf
+    current = shelf.current
+    tables = sorted(shelf.all(), key=lambda it: it != current)
+    profiles = [(it, shelf.stored_profile(it.id)) for it in tables]
+    rows = []
+    for page in pages().values():
+        slug = page.path.strip("/")
+        for place, preset in enumerate(_presets(slug)):
+            data = next(
+                (it for it, profile in profiles if preset.names_in(profile) is not None), None
+            )
+            cells = [
+                html.Th(None if place else page.title, scope="row"),
+                html.Td(_button(preset.title, slug, place, data) if data else preset.title),
+                html.Td(preset.file),
+                html.Td(listed(preset.fields, 6), className="note"),
+            ]
+            rows.append(html.Tr(cells))
+    head = html.Tr([html.Th(it) for it in ("Lesson", "Example", "File", "Known by the fields")])
     return [
-        html.Button(
-            [icon("book"), f" {preset.title}"],
-            id={"preset": place},
-            className="btn btn-sm btn-quiet preset",
-        )
-        for place, preset in enumerate(teaching.preset if teaching else ())
-        if set(preset.fields) <= names
+        html.P(ABOUT),
+        html.Div(id="preset-status"),
+        html.Table([html.Thead(head), html.Tbody(rows)]),
     ]
 
 
-@callback(
-    Input({"preset": ALL}, "n_clicks"), State("build-place", "data"), prevent_initial_call=True
-)
-def fit_preset(_: Any, place: dict[str, str]) -> None:
-    mine, teaching = desk(), teaching_for(pages()[place["page"]])
-    if teaching and ctx.triggered_id and ctx.triggered[0]["value"]:
-        run = teaching.preset[ctx.triggered_id["preset"]].run(
-            mine.shelf.stored_profile(place["data"])
-        )
-        job = mine.start(lambda job: mine.board.fit(job, place["data"], run))
-        set_props(
-            "build-result",
-            {"children": follow(job, lambda entry: go_to(link_to(entry)), "Fitting")},
-        )
+def printed_beside(entry: Entry, report: Report) -> h.Node:
+    """What the course prints, if this model has exactly the settings of one of its examples."""
+    data = desk().shelf.get(entry.data_id)
+    for slug in lessons(desk().workspace.home):
+        for _, preset, run in _offered(slug, data, entry.run.method):
+            with suppress(InputError):  # a teacher's faulty preset says so when it is pressed
+                if entry.run == run.but(options=run.build().changed()):
+                    return _printed(preset, report)
+    return None
+
+
+def printed_for_recipe(page: Page, data: SavedData) -> Children:
+    offered = _offered(page.path.strip("/"), data)
+    return next((Html(_printed(it)) for _, it, run in offered if run.source == data.source), None)
+
+
+def _presets(slug: str) -> list[Preset]:
+    teaching = lessons(desk().workspace.home).get(slug)
+    return teaching.preset if teaching else []
+
+
+def _offered(slug: str, data: SavedData, method: str = "") -> Iterator[tuple[int, Preset, Run]]:
+    shelf = desk().shelf
+    for place, preset in enumerate(_presets(slug)):
+        if method not in ("", preset.method):
+            continue
+        if preset.names_in(profile := shelf.stored_profile(data.id)) is not None:
+            run = preset.fitted_to(profile, shelf.target(data)).run(profile)
+            yield place, preset, run.but(source=run.source.but(data=data.source.data))
+
+
+def _button(title: str, slug: str, place: int, data: SavedData) -> html.Button:
+    id = {"preset": place, "lesson": slug, "data": data.id}
+    return html.Button(title, id=id, className="btn btn-sm btn-quiet")
+
+
+def _printed(preset: Preset, report: Report | None = None) -> h.Node:
+    def figure(printed: Printed) -> h.Node:
+        margin = printed.of and f" ± {100 * printed.margin:.1f}"
+        ours = None
+        with suppress(InputError):  # another copy of the file may give a model without it
+            ours = report and printed.alike(printed.here.read(lambda _: report))
+        return h.div[h.dt[printed.name], h.dd[printed.course, margin, ours and h.b[f"here {ours}"]]]
+
+    notes = [preset.note, RANDOM * any(it.of for it in preset.prints)]
+    return h.section(".printed")[
+        h.strong[f"The course prints, for {preset.file or preset.title}"],
+        bool(preset.prints) and h.dl[map(figure, preset.prints)],
+        any(notes) and h.p(".note")[" ".join(notes).strip()],
+    ]
+
+
+@callback(Input({"preset": ALL, "lesson": ALL, "data": ALL}, "n_clicks"), prevent_initial_call=True)
+def open_preset(_: Any) -> None:
+    if not (pressed := ctx.triggered_id) or not ctx.triggered[0]["value"]:
+        return
+    mine = desk()
+    data = mine.shelf.get(pressed["data"])
+    offered = {place: (it, run) for place, it, run in _offered(pressed["lesson"], data)}
+    if pressed["preset"] not in offered:
+        raise InputError("That example is no longer in the lesson file. Reload this page.")
+    preset, run = offered[pressed["preset"]]
+    if not preset.method:
+        return _open_recipe(preset, data.but(source=run.source))
+    known = {it.id for it in mine.board.all()}
+
+    def arrive(entry: Entry) -> None:
+        if entry.id not in known:
+            mine.board.rename(entry.id, preset.title[:LONGEST_NAME])
+        go_to(link_to(entry))
+
+    job = mine.start(lambda job: mine.board.fit(job, data.id, run))
+    set_props("preset-status", {"children": follow(job, arrive, "Fitting")})
+
+
+def _open_recipe(preset: Preset, wanted: SavedData) -> None:
+    """On a second copy of the data set, so that the teacher's own recipe is left alone."""
+    shelf = desk().shelf
+    if copy := next((it for it in shelf.all() if it.source == wanted.source), None):
+        shelf.choose(copy.id)
+    else:
+        fresh = SavedData(id=uuid4().hex, name=preset.title, source=wanted.source)
+        shelf.keep(fresh, shelf.stored_profile(wanted.id))
+    go_to("/prepare")

@@ -9,6 +9,7 @@ from analytics.discovery import modules_of
 from analytics.workspace.records import Entry
 from components.charts import colour
 from components.markup import Html
+from components.presets import printed_beside
 from components.probes import probe_panel
 from components.report import report_html
 from components.server import desk
@@ -19,10 +20,11 @@ ACTIONS: list[ModuleType] = modules_of("components.actions")
 
 def result_view(entry: Entry, lesson: Lesson | None) -> Children:
     title = h.h2(".key", style=f"--colour:{colour(entry.colour)}")[entry.name]
+    report = desk().board.report(entry.id)
     actions = [control for module in ACTIONS if (control := module.controls(entry)) is not None]
     return html.Div(
         [
-            Html([title, report_html(desk().board.report(entry.id))]),
+            Html([title, printed_beside(entry, report), report_html(report)]),
             *(panel(entry) for panel in (lesson.panels if lesson else ())),
             probe_panel(entry),
             html.Div(actions, className="actions") if actions else None,

@@ -8,6 +8,7 @@ from dash import Input, Output, callback, dcc, html
 
 from components.glossary import glossary
 from components.markup import Html
+from components.presets import preset_list
 from components.site import Children, Page, Query, heading
 from components.tabs import link_tabs
 
@@ -17,6 +18,7 @@ def layout(page: Page, query: Query) -> Children:
         "Which method": partial(_article, "which-method"),
         "Glossary": _glossary,
         "Other tools": partial(_article, "other-tools"),
+        "Worked examples": preset_list,
     }
     links, content = link_tabs(page, query, tabs)
     return [heading(page, links), html.Article(content, className="card prose")]

@@ -1,7 +1,9 @@
+from collections.abc import Callable
 from functools import partial
 
 from components.lesson import lesson_tabs
 from components.looking import audit_tab, explore_tab
+from components.presets import preset_strip, printed_for_recipe
 from components.recipe_editor import recipe_tab
 from components.samples import open_sample
 from components.server import desk
@@ -13,8 +15,12 @@ LESSON = Lesson(methods=(), sample="churn")
 def layout(page: Page, query: Query) -> Children:
     mine = desk()
     data = mine.shelf.current or open_sample(mine, LESSON.sample)
-    tabs = {
-        "Recipe": partial(recipe_tab, data, query),
+    tabs: dict[str, Callable[[], Children]] = {
+        "Recipe": lambda: [
+            preset_strip(page, data),
+            printed_for_recipe(page, data),
+            recipe_tab(data, query),
+        ],
         "Audit": partial(audit_tab, data),
         "Explore": partial(explore_tab, data),
     }

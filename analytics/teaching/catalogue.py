@@ -7,12 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from analytics.base.partition import Partition
-from analytics.compose.run import FieldSetting, Run, Source, StepSpec
-from analytics.dataset.fields import Level
-from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.teaching.answers import Fact, Needs, Strict
+from analytics.teaching.presets import Preset
 
 BUILT_IN = Path(__file__).parent / "lessons"
 
@@ -44,36 +41,6 @@ class Guess(Strict):
     choices: list[str]
     right: int  # its place among the choices, from 1
     because: str
-
-
-class Preset(Strict):
-    """A worked example from the course, offered when the data has its fields. All rows train."""
-
-    title: str
-    method: str
-    target: str | None = None
-    inputs: list[str] = []
-    options: dict[str, Any] = {}
-    levels: dict[str, Level] = {}
-    recipe: list[StepSpec] = []
-    fields: list[str]  # those of the file that it uses
-    test: float = 0  # the percentage held out, where the course holds any out
-
-    def run(self, profile: Profile) -> Run:
-        settings = {
-            name: FieldSetting(level=level, role=profile.fields[name].role)
-            for name, level in self.levels.items()
-        }
-        partition = Partition(test=self.test) if self.test else Partition(mode="all")
-        source = Source(fields=settings, recipe=tuple(self.recipe), partition=partition)
-        inputs = tuple(self.inputs) or None
-        return Run(
-            source=source,
-            method=self.method,
-            target=self.target,
-            inputs=inputs,
-            options=self.options,
-        )
 
 
 class Teaching(Strict):

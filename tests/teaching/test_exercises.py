@@ -3,7 +3,7 @@ from importlib import import_module
 
 import pytest
 
-from analytics import InputError, read_table
+from analytics import InputError
 from analytics.base.partition import Partition
 from analytics.compose.assessing import assess
 from analytics.compose.fitting import fit_run
@@ -84,27 +84,3 @@ def test_a_teacher_can_add_and_replace_exercises(tmp_path):
     (folder / "svm.toml").write_text('[[exercise]]\nid = "x"')
     with pytest.raises(InputError, match=r"svm\.toml is wrong at exercise\.4\.task"):
         lessons(tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("slug", "place", "file", "table", "column", "printed"),
-    [
-        ("pca", 0, "waste.csv", "Total variance explained", "Eigenvalue", [2.774, 1.344, 0.732]),
-        ("regression", 0, "waste.csv", "Model summary", "Adjusted R-squared", [0.827]),
-        ("regression", 1, "waste.csv", "Model summary", "Adjusted R-squared", [0.730]),
-        ("logistic", 0, "RiskTrain.txt", "Likelihood-ratio tests", "Chi-square", [302.422]),
-        (
-            "cox",
-            0,
-            "customer_dbase.sav",
-            "Variables in the equation",
-            "Exp(B)",
-            [1.050, 0.923, 1.128, 0.997, 1.469],
-        ),
-        ("time-series", 0, "broadband_1.sav", "Parameters", "Estimate", [1.0]),
-    ],
-)
-def test_presets_give_the_courses_figures(course, slug, place, file, table, column, printed):
-    data = as_dataset(read_table(course / file))
-    model = fit_run(lessons()[slug].preset[place].run(Profile.of(data)), data)
-    assert list(model.tables[table][column].round(3))[: len(printed)] == printed

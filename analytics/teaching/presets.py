@@ -1,0 +1,130 @@
+"""The course's worked examples: the settings of each, and the figures that it prints."""
+
+import math
+import re
+from typing import Any
+
+from analytics.base.partition import Partition
+from analytics.compose.registry import method_class
+from analytics.compose.run import FieldSetting, Run, Source, StepSpec
+from analytics.dataset.fields import Level
+from analytics.dataset.profile import Profile
+from analytics.dataset.spellings import folded
+from analytics.teaching.answers import Answer, Fact, Strict
+
+
+class Printed(Strict):
+    name: str
+    course: str  # as printed, such as "62.4%" or "0.730", so that its digits are known
+    here: Fact  # where our report has it
+    of: int | None = None  # the rows behind a share that depends on a random split
+    differs: bool = False  # for a reason that the preset's note gives
+
+    @property
+    def margin(self) -> float:
+        """Two standard errors of a share, or else the rounding of the last printed digit."""
+        if self.of:
+            return 2 * math.sqrt(self._number * (1 - self._number) / self.of)
+        return 0.5 * 10.0**-self._decimals / self._scale
+
+    def agrees(self, found: Answer) -> bool:
+        if isinstance(found.value, str):
+            return folded(found.value) == folded(self.course)
+        return abs(found.value - self._number) <= self.margin
+
+    def alike(self, found: Answer) -> str:
+        """Our figure, to the course's digits."""
+        if isinstance(found.value, str):
+            return found.value
+        return f"{found.value * self._scale:,.{self._decimals}f}{'%' * (self._scale > 1)}"
+
+    @property
+    def _scale(self) -> int:
+        return 100 if self.course.endswith("%") else 1
+
+    @property
+    def _number(self) -> float:
+        return float(self.course.rstrip("%").replace(",", "")) / self._scale
+
+    @property
+    def _decimals(self) -> int:
+        return len(self.course.rstrip("%").partition(".")[2])
+
+
+class Preset(Strict):
+    """Offered for any data set that has its `fields`. Without a `method`, it is only a recipe."""
+
+    title: str
+    file: str = ""  # the course's name for it
+    fields: list[str]
+    method: str = ""
+    target: str | None = None
+    inputs: list[str] = []
+    unused: list[str] = []
+    options: dict[str, Any] = {}
+    levels: dict[str, Level] = {}
+    codes_as_numbers: bool = False  # as in SPSS's Discriminant, which makes no dummies
+    recipe: list[StepSpec] = []
+    test: float = 0  # percentages held out
+    validation: float = 0
+    note: str = ""
+    prints: list[Printed] = []
+
+    def names_in(self, profile: Profile) -> dict[str, str] | None:
+        """What this copy of the file calls each field: capitals may differ, or it may be a label."""
+        fields = profile.fields
+        own = {folded(it.label): name for name, it in fields.items()}
+        own |= {folded(name): name for name in fields}
+        if not all(folded(name) in own for name in self.fields):
+            return None
+        named = {*self.fields, *self.inputs, *self.unused, *self.levels}
+        return {name: name if name in fields else own.get(folded(name), name) for name in named}
+
+    def fitted_to(self, profile: Profile, target: str | None = None) -> "Preset":
+        """In this copy's own names. `target` serves where the course names none."""
+        named = _renamed(self.model_dump(), self.names_in(profile) or {})
+        if not self.target and self.method and method_class(self.method).targets:
+            named["target"] = target
+        return Preset.model_validate(named)
+
+    def run(self, profile: Profile) -> Run:
+        """`profile` is the table as it was read, so the data set's own settings play no part."""
+        partition = Partition(mode="all")
+        if self.test:
+            partition = Partition(test=self.test, validation=self.validation)
+        return Run(
+            source=Source(
+                fields=self._settings(profile), recipe=tuple(self.recipe), partition=partition
+            ),
+            method=self.method,
+            target=self.target,
+            inputs=tuple(self.inputs) or None,
+            options=self.options,
+        )
+
+    def _settings(self, profile: Profile) -> dict[str, FieldSetting]:
+        settings = {  # for fields that the recipe makes
+            name: FieldSetting(level=level, role="target" if name == self.target else "input")
+            for name, level in self.levels.items()
+            if name not in profile.summaries
+        }
+        for name, summary in profile.summaries.items():
+            field, is_target = summary.field, name == self.target
+            level = self.levels.get(name, field.level)
+            if self.codes_as_numbers and summary.numeric and not is_target:
+                level = "continuous"
+            role = "target" if is_target else "none" if name in self.unused else field.role
+            if (level, role) != (field.level, field.role):
+                settings[name] = FieldSetting(level=level, role=role)
+        return settings
+
+
+def _renamed(value: Any, names: dict[str, str], key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {names.get(key, key): _renamed(it, names, key) for key, it in value.items()}
+    if isinstance(value, list):
+        return [_renamed(it, names) for it in value]
+    if key == "formula":
+        changed = {name: f"[{own}]" for name, own in names.items() if own != name}
+        return re.sub(r"\w+", lambda word: changed.get(word[0], word[0]), value)
+    return names.get(value, value) if isinstance(value, str) else value
