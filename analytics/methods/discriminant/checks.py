@@ -8,7 +8,7 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Notice, Table
 from analytics.methods.discriminant.scatter import Scatter
-from analytics.methods.regression.gram import cross_products
+from analytics.methods.regression.gram import compact, cross_products
 from analytics.words import listed
 
 
@@ -17,9 +17,10 @@ def box_m(cases: Cases, matrix: Floats, scatter: Scatter, scales: Floats) -> lis
     size, df, logs = matrix.shape[1], scatter.sizes - 1, np.full(cases.classes, np.nan)
     for group in np.flatnonzero(df >= size):
         rows = cases.y == group
-        own = cross_products(matrix[rows] - scatter.means[group], cases.weights[rows]) / df[group]
-        if (values := np.linalg.eigvalsh(own))[0] > 1e-12:
-            logs[group] = np.log(values).sum()
+        if np.ptp(matrix.T.compress(rows, axis=1), axis=1).all():
+            own = cross_products(matrix[rows] - scatter.means[group], cases.weights[rows])
+            if (values := np.linalg.eigvalsh(own / df[group]))[0] > 1e-12:
+                logs[group] = np.log(values).sum()
     if np.isnan(logs).any():
         names = listed(f"“{it}”" for it in np.array(cases.target.labels)[np.isnan(logs)])
         text = (
@@ -58,21 +59,23 @@ def leave_one_out(cases: Cases, matrix: Floats, scatter: Scatter, priors: Floats
     Removing a row moves its own group's mean, and takes one outer product from the scatter matrix,
     whose new inverse the Sherman-Morrison formula gives.
     """
-    whiten = np.linalg.inv(np.linalg.cholesky(scatter.within)).T
-    points, means = matrix @ whiten, scatter.means @ whiten
-    own, sizes, removed = (
-        points - means[cases.y],
-        scatter.sizes[cases.y],
-        np.minimum(cases.weights, 1),
-    )
+    from scipy.spatial.distance import cdist
+
+    means, rows = scatter.means @ scatter.whiten, np.arange(len(cases))
+    own = compact(matrix) @ scatter.whiten
+    own -= means[cases.y]  # each row's gap from its own group's mean
+    sizes, removed = scatter.sizes[cases.y], np.minimum(cases.weights, 1)
     alone = sizes - removed < 1e-9
     stretch = sizes / np.where(alone, 1, sizes - removed)
-    spare = np.maximum(1 - removed * stretch * (own**2).sum(axis=1), 1e-12)
-    distances = np.empty((len(cases), cases.classes))
-    for group, mean in enumerate(means):
-        gap = np.where((cases.y == group)[:, None], stretch[:, None] * own, points - mean)
-        along = (gap * own).sum(axis=1)
-        distances[:, group] = (gap**2).sum(axis=1) + removed * stretch * along**2 / spare
+
+    # A row's gap from another mean is its own gap plus the gap between the two means.
+    squared, towards = np.einsum("ij,ij->i", own, own), own @ means.T
+    across = towards[rows, cases.y][:, None] - towards
+    along = squared[:, None] + across  # each gap's product with the row's own
+    distances = along + across + cdist(means, means, "sqeuclidean")[cases.y]
+    along[rows, cases.y], distances[rows, cases.y] = stretch * squared, stretch**2 * squared
+    spare = np.maximum(1 - removed * stretch * squared, 1e-12)
+    distances += (removed * stretch / spare)[:, None] * along**2
     logs = np.log(priors) - distances * (scatter.df - removed)[:, None] / 2
     logs[alone, cases.y[alone]] = -np.inf
     return np.asarray(special.softmax(logs, axis=1))

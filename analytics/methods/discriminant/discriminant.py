@@ -74,13 +74,12 @@ class DiscriminantModel(EquationModel):
     @property
     def coefficients(self) -> Floats:
         """Fisher's functions as textbooks give them, measured from zero and not from the means."""
-        origin = (self.terms.centres / self.terms.scales)[1:]
-        uncentred = self.scatter._replace(means=self.scatter.means + origin)
-        return uncentred.fisher(self.priors) / self.terms.scales
+        zero = -(self.terms.centres / self.terms.scales)[1:]
+        return self.scatter.fisher(self.priors, zero) / self.terms.scales
 
     def functions(self, x: Floats) -> Floats:
         """Each row's value on each canonical discriminant function."""
-        return (self.terms.matrix(x)[:, 1:] - self.scatter.centre) @ self.directions
+        return self.terms.matrix(x)[:, 1:] @ self.directions - self.scatter.centre @ self.directions
 
     def distances(self, functions: Floats) -> Floats:
         """The squared Mahalanobis distance of each row from each group's centroid."""

@@ -23,25 +23,16 @@ CASEWISE_ROWS = 100
 
 class DiscriminantReport:
     def __init__(self, model: "DiscriminantModel") -> None:
-        self.model, self.terms, self.cases, self.scatter = (
-            model,
-            model.terms,
-            model.terms.cases,
-            model.scatter,
-        )
+        self.model, self.terms, self.scatter = model, model.terms, model.scatter
+        self.cases = model.terms.cases
         self.classes = pd.Index(model.target.labels, name="Class")
         self.titles = [f"Function {k + 1}" for k in range(len(model.eigenvalues))]
-        self.matrix, self.functions = (
-            self.terms.matrix(self.cases.x)[:, 1:],
-            model.functions(self.cases.x),
-        )
+        self.matrix = self.terms.matrix(self.cases.x)[:, 1:]
+        self.functions = model.functions(self.cases.x)
         # Tables about single fields cover all that vary within groups, whether chosen or not.
-        self.varying = np.flatnonzero(
-            model.whole.within.diagonal() > 1e-12 * model.whole.sizes.sum()
-        )
-        self.varying = np.union1d(
-            self.varying[self.varying > 0], model.selection.columns[1:]
-        ).astype(int)
+        varies = model.whole.within.diagonal() > 1e-12 * model.whole.sizes.sum()
+        varies[model.selection.columns], varies[0] = True, False
+        self.varying = np.flatnonzero(varies)
         self.fields = pd.Index(model.offered.names, name="Term")[self.varying]
 
     def build(self) -> Report:
@@ -53,7 +44,7 @@ class DiscriminantReport:
                 Report(readings=[reading], sections={"Groups": groups}) + model.selection.report()
             )
         wilks, structure = self._wilks(), self._structure()
-        fitted = classified(self.cases, model.estimate(self.cases.x))
+        fitted = classified(self.cases, model.posteriors(self.functions))
         left_out = classified(
             self.cases, leave_one_out(self.cases, self.matrix, self.scatter, model.priors)
         )
@@ -125,9 +116,10 @@ class DiscriminantReport:
         )
 
     def _structure(self) -> pd.DataFrame:
-        pooled = self.model.whole.within[self.varying] / self.scatter.df
-        shared = pooled[:, self.model.selection.columns[1:]] @ self.model.directions
-        loadings = shared / np.sqrt(pooled[:, self.varying].diagonal())[:, None]
+        within = self.model.whole.within
+        shared = within[self.model.selection.columns[1:]].T @ self.model.directions
+        spreads = np.sqrt(within.diagonal()[self.varying] * self.scatter.df)
+        loadings = shared[self.varying] / spreads[:, None]
         order = np.lexsort((-np.abs(loadings).max(axis=1), np.abs(loadings).argmax(axis=1)))
         return pd.DataFrame(loadings, self.fields, self.titles).iloc[order]
 
@@ -151,25 +143,24 @@ class DiscriminantReport:
 
     def _group_statistics(self) -> Table:
         offered, cases, whole = self.model.offered, self.cases, self.model.whole
-        matrix, scales = offered.matrix(cases.x)[:, self.varying], offered.scales[self.varying]
-        groups = [(cases.y == group, means) for group, means in enumerate(whole.means)]
-        frames = []
-        for rows, means in [*groups, (cases.y >= 0, whole.centre)]:
-            size, means = cases.weights[rows].sum(), means[self.varying]
-            variances = (
-                cases.weights[rows]
-                @ (matrix[rows] - means) ** 2
-                / (size - 1 if size > 1 else np.nan)
-            )
-            columns = {
-                "Mean": means * scales + offered.centres[self.varying],
-                "Std. deviation": np.sqrt(variances) * scales,
-            }
-            frames.append(pd.DataFrame(columns | {"Rows": size}, self.fields))
-        return Table.of(
-            "Group statistics",
-            pd.concat(frames, keys=[*self.classes, "All classes"], names=["Class", "Term"]),
+        gaps = offered.matrix(cases.x)
+        gaps -= whole.means.T.take(cases.y, axis=1).T
+        members = (np.arange(cases.classes)[:, None] == cases.y) * cases.weights
+        squares = np.vstack([members @ np.square(gaps, out=gaps), whole.total.diagonal()])
+        sizes = np.append(whole.sizes, whole.sizes.sum())[:, None]
+        variances = np.maximum(squares, 0) / np.where(sizes > 1, sizes - 1, np.nan)
+        columns = {
+            "Mean": np.vstack([whole.means, whole.centre]) * offered.scales + offered.centres,
+            "Std. deviation": np.sqrt(variances) * offered.scales,
+            "Rows": np.broadcast_to(sizes, squares.shape),
+        }
+        index = pd.MultiIndex.from_product(
+            [[*self.classes, "All classes"], self.fields], names=["Class", "Term"]
         )
+        frame = pd.DataFrame(
+            {name: it[:, self.varying].ravel() for name, it in columns.items()}, index
+        )
+        return Table.of("Group statistics", frame)
 
     def _univariate_tests(self) -> Table:
         whole, between = self.model.whole, len(self.classes) - 1

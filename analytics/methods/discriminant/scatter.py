@@ -1,19 +1,28 @@
 """How the columns vary within and between groups, and selection by Wilks' lambda."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.methods.regression.classifying import check_classes
-from analytics.methods.regression.gram import Columns, log_determinants, square, sweep
+from analytics.methods.regression.gram import (
+    Columns,
+    compact,
+    cross_products,
+    log_determinants,
+    square,
+    sweep,
+)
 from analytics.methods.regression.search import Fit, Search, Tests, prediction_errors
 
 
-class Scatter(NamedTuple):
+@dataclass(frozen=True)
+class Scatter:
     sizes: Floats  # of the groups
     means: Floats  # groups by columns
     within: Floats  # sums of squares and cross-products about the groups' means
@@ -31,18 +40,24 @@ class Scatter(NamedTuple):
         within, total = square(self.within, columns), square(self.total, columns)
         return Scatter(self.sizes, self.means[:, columns], within, total)
 
-    def fisher(self, priors: Floats) -> Floats:
+    @cached_property
+    def whiten(self) -> Floats:
+        """Turns rows into points whose scatter within groups is the identity."""
+        root = np.linalg.cholesky(self.within).T
+        return np.asarray(linalg.lapack.dtrtri(root)[0]) if len(root) else root
+
+    def fisher(self, priors: Floats, origin: Floats | float = 0.0) -> Floats:
         """Each group's constant and slopes. A row belongs to the group that scores it highest."""
-        slopes = np.linalg.solve(self.within / self.df, self.means.T).T
-        return np.column_stack([np.log(priors) - (slopes * self.means).sum(axis=1) / 2, slopes])
+        means = self.means - origin
+        slopes = means @ self.whiten @ self.whiten.T * self.df
+        return np.column_stack([np.log(priors) - (slopes * means).sum(axis=1) / 2, slopes])
 
     def canonical(self) -> tuple[Floats, Floats]:
         """The eigenvalues, and the directions that best separate the groups for their spread."""
-        whiten = np.linalg.inv(np.linalg.cholesky(self.within))
-        apart = np.sqrt(self.sizes)[:, None] * (self.means - self.centre) @ whiten.T
+        apart = np.sqrt(self.sizes)[:, None] * (self.means - self.centre) @ self.whiten
         _, singular, vectors = np.linalg.svd(apart, full_matrices=False)
         count = min(len(self.within), len(self.sizes) - 1)
-        directions = whiten.T @ vectors[:count].T * np.sqrt(self.df)
+        directions = self.whiten @ vectors[:count].T * np.sqrt(self.df)
         # A function's sign is arbitrary, so the last group is put on its positive side.
         signs = np.where((self.means[-1] - self.centre) @ directions < 0, -1, 1)
         return singular[:count] ** 2, directions * signs
@@ -69,8 +84,9 @@ class WilksSearch(Search):
         members = (np.arange(cases.classes)[:, None] == cases.y) * cases.weights
         sizes = members.sum(axis=1)
         means = members @ matrix / sizes[:, None]
-        self.variation = self.products - (means.T * sizes) @ means
-        self.scatter = Scatter(sizes, means, self.variation, sweep(self.products, [0]))
+        products = cross_products(compact(matrix), cases.weights)
+        self.variation, self.squares = products - (means.T * sizes) @ means, products.diagonal()
+        self.scatter = Scatter(sizes, means, self.variation, sweep(products, [0]))
         self.priors = (
             np.full(cases.classes, 1 / cases.classes) if equal_priors else sizes / self.rows
         )

@@ -38,6 +38,8 @@ def parents(effect: Effect) -> set[Effect]:
 
 
 def product_name(names: Sequence[str]) -> str:
+    if len(names) == 1:
+        return names[0]
     counts = [(name, len(list(run))) for name, run in groupby(names)]
     return " × ".join(name + POWERS.get(times, f"^{times}") for name, times in counts)
 

@@ -2,19 +2,36 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import linalg, sparse
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import kernel_simd
 
 Columns = list[int]
+Matrix = Any  # an array, or the sparse array that `compact` makes of it
 BLOCK = 2_048  # rows at a time, so that the weighted copy stays in the processor's cache
+WIDE = 200  # columns; from here on it pays to look for the zeros that dummies leave
+SPARSE = 0.06  # the share of cells in use below which it is quicker to skip the rest
 
 
-def cross_products(matrix: Floats, weights: Floats) -> Floats:
+def compact(matrix: Matrix) -> Matrix:
+    """A design that is nearly all zeros, as with a field of many categories, without them."""
+    if matrix.shape[1] < WIDE or sparse.issparse(matrix):
+        return matrix
+    used = matrix != 0
+    if np.count_nonzero(used) > SPARSE * used.size:
+        return matrix
+    columns, rows = np.divmod(np.flatnonzero(used.T), len(matrix))
+    return sparse.csr_array((matrix[rows, columns], (rows, columns)), matrix.shape)
+
+
+def cross_products(matrix: Matrix, weights: Floats) -> Floats:
     """X'WX, for weights of zero or more."""
+    if not isinstance(matrix, np.ndarray):
+        return np.asarray((matrix.T @ (sparse.diags_array(weights) @ matrix)).toarray().T)
     if weights.min() == weights.max():
         return np.asarray(matrix.T @ matrix * weights[0])
     roots, total = np.sqrt(weights), np.zeros((matrix.shape[1],) * 2)
@@ -28,6 +45,30 @@ def square(gram: Floats, columns: Columns | Ints) -> Floats:
     return gram.take(columns, axis=0).take(columns, axis=1)
 
 
+def inverse_of(gram: Floats) -> Floats:
+    """One field's dummies share no rows, so their block is diagonal and costs nothing to invert."""
+    apart = _unrelated(gram) if len(gram) >= WIDE else []
+    if len(apart) <= len(gram) / 2:
+        return np.asarray(np.linalg.inv(gram))
+    rest, diagonal = np.delete(np.arange(len(gram)), apart), gram.diagonal()[apart]
+    residuals = np.zeros((len(gram), len(rest)))  # the other columns, with the dummies taken out
+    residuals[rest], residuals[apart] = np.eye(len(rest)), -gram[np.ix_(apart, rest)]
+    residuals[apart] /= diagonal[:, None]
+    inverse = residuals @ np.linalg.solve(gram[rest] @ residuals, residuals.T)
+    inverse[apart, apart] += 1 / diagonal
+    return np.asarray(inverse)
+
+
+def _unrelated(gram: Floats) -> Columns:
+    """Many columns whose products with one another are all zero."""
+    related, taken, found = gram != 0, np.zeros(len(gram), np.bool_), []
+    for column in np.argsort(related.sum(axis=1, dtype=np.int32), kind="stable").tolist():
+        if not taken[column]:
+            found.append(column)
+            taken |= related[column]
+    return found
+
+
 def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     """Regress every other column on `columns` (Goodnight, 1979).
 
@@ -36,7 +77,7 @@ def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     """
     columns = np.asarray(columns, np.intp)
     rows = gram.take(columns, axis=0)
-    inverse = np.linalg.inv(rows.take(columns, axis=1))
+    inverse = inverse_of(rows.take(columns, axis=1))
     coefficients = inverse @ rows
     swept = gram - rows.T @ coefficients
     coefficients[:, columns] = -inverse
@@ -59,7 +100,7 @@ def pivots(
     vector: Floats | None = None,
 ) -> Pivots:
     """A column with no more than its floor left is redundant."""
-    sizes = np.array([len(group) for group in groups], np.int64)
+    sizes = np.array(list(map(len, groups)), np.int64)
     columns = np.fromiter(chain.from_iterable(groups), np.int64)
     limits = 1e-14 * np.abs(gram.diagonal()[columns]) if floors is None else floors[columns]
     reduced = np.zeros(len(columns)) if vector is None else vector[columns]
@@ -89,10 +130,21 @@ def _eliminate(gram: Floats, columns: Ints, sizes: Ints, floors: Floats, reduced
     return left
 
 
+def _is_independent(gram: Floats, group: Columns, floors: Floats) -> bool:
+    """LAPACK is far quicker on a wide group, but it cannot skip a redundant column."""
+    factor, failed = linalg.lapack.dpotrf(square(gram, group).T, lower=True, overwrite_a=True)
+    return not failed and bool((factor.diagonal() ** 2 > floors[group]).all())
+
+
 def independent(gram: Floats, groups: Sequence[Columns], floors: Floats) -> list[Columns]:
     """Each group without its redundant columns."""
-    left = iter(pivots(gram, groups, floors).left.tolist())
-    return [[column for column in group if next(left)] for group in groups]
+    if len(groups) == 1 and len(groups[0]) >= WIDE and _is_independent(gram, groups[0], floors):
+        return list(groups)
+    left = pivots(gram, groups, floors).left
+    if left.all():
+        return list(groups)
+    kept = iter(left.tolist())
+    return [[column for column in group if next(kept)] for group in groups]
 
 
 def quadratic_forms(vector: Floats, matrix: Floats, groups: Sequence[Columns]) -> Floats:
@@ -110,8 +162,9 @@ def log_determinants(gram: Floats, groups: Sequence[Columns]) -> Floats:
 
 def steadied(information: Floats) -> Floats:
     """A trace more on the diagonal, so that a matrix made singular by separation still inverts."""
-    diagonal = np.abs(information.diagonal())
-    return information + np.diag(1e-14 * diagonal + 1e-30 * diagonal.max(initial=0) + 1e-300)
+    diagonal, steady = np.abs(information.diagonal()), information.copy()
+    steady.flat[:: len(steady) + 1] += 1e-14 * diagonal + 1e-30 * diagonal.max(initial=0) + 1e-300
+    return steady
 
 
 def score_statistics(

@@ -10,7 +10,9 @@ from analytics.base.design import mean_and_spread
 from analytics.errors import InputError
 from analytics.methods.regression.gram import (
     Columns,
+    compact,
     cross_products,
+    inverse_of,
     quadratic_forms,
     square,
     sweep,
@@ -35,16 +37,20 @@ class LeastSquares(Search):
         super().__init__(cases, matrix)
         check_target(cases, 1e100)
         self.weights = cases.weights * precisions
-        self.products = cross_products(matrix, self.weights)
+        self.products = cross_products(compact(matrix), self.weights)
+        self.variation, self.squares = sweep(self.products, [0]), self.products.diagonal()
+        self.is_plain = bool((precisions == 1).all())
         self.mean, self.spread = mean_and_spread(cases.y, self.weights)
         self.total = self.weights.sum()  # the standardised target's sum of squares
         with_target = (self.weights * (cases.y - self.mean) / self.spread) @ matrix
-        self.gram = np.block([[self.products, with_target[:, None]], [with_target, self.total]])
+        self.gram = np.full((len(with_target) + 1,) * 2, self.total)  # the target comes last
+        self.gram[:-1, :-1] = self.products
+        self.gram[-1, :-1] = self.gram[:-1, -1] = with_target
         self._latest: tuple[Columns, Floats] = [], self.gram
 
     def solve(self, columns: Columns, matrix: Floats) -> Floats:
         """The coefficients of `matrix`, which holds just these columns, to full accuracy."""
-        inverse, centred = np.linalg.inv(square(self.products, columns)), self.cases.y - self.mean
+        inverse, centred = inverse_of(square(self.products, columns)), self.cases.y - self.mean
         estimates = inverse @ self.gram[columns, -1] * self.spread
         # One more pass on the residuals recovers the digits that the normal equations lose.
         estimates += inverse @ ((self.weights * (centred - matrix @ estimates)) @ matrix)
@@ -72,10 +78,17 @@ class LeastSquares(Search):
         return f_tests(changes, widths, larger, self.rows)
 
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
+        if cases is self.cases and self.is_plain:  # the fit has already found this one
+            return {"error": float(np.exp(fit.deviance / self.rows))}
         return prediction_errors(matrix @ fit.estimates, cases)
 
+    def leftover(self, fit: Fit) -> Floats:
+        return self._swept(fit.columns)
+
     def figures(self, fit: Fit) -> dict[str, float]:
-        left = min(1, np.exp(fit.deviance / self.rows) * self.rows / self.spread**2 / self.total)
+        left = min(
+            1, float(np.exp(fit.deviance / self.rows) * self.rows / self.spread**2 / self.total)
+        )
         adjusted = 1 - left * (self.rows - 1) / (self.rows - len(fit.columns))
         return {"R-squared": round(1 - left, 14), "Adjusted R-squared": round(adjusted, 14)}
 

@@ -1,6 +1,7 @@
 """Selection and tests for models fitted by maximum likelihood."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,13 +18,22 @@ from analytics.methods.regression.gram import (
     square,
     wald_statistics,
 )
-from analytics.methods.regression.newton import Likelihood, invert, maximise, without
+from analytics.methods.regression.newton import Likelihood, Point, invert, maximise, without
 from analytics.methods.regression.search import Fit, Search, prediction_errors
 from analytics.methods.regression.terms import Terms
 
 Z_95 = special.ndtri(0.975)
 MOST_REFIT_WORK = 1e11  # effects by rows by coefficients squared
 RIDGE = 0.1  # of the information in one row
+
+
+class Derivatives(NamedTuple):
+    """At a fit, over all the columns, whether in it or not."""
+
+    fit: Fit
+    point: Point
+    score: Floats
+    information: Floats
 
 
 class LikelihoodSearch(Search):
@@ -41,13 +51,14 @@ class LikelihoodSearch(Search):
         super().__init__(cases, matrix)
         self.likelihood, self.predict = likelihood, predict
         self.equations = len(likelihood.constants)
-        self._known: tuple[Fit, Floats, Floats] | None = None
+        self.packed = likelihood.pack(matrix)
+        self._known: Derivatives | None = None
 
     def refit(self, columns: Columns, near: Fit | None) -> Fit:
         start = covariance = None
         if near is not None:
             start = near.estimates[:, columns]
-            covariance = invert(square(self._derivatives(near)[1], self._places(columns)))
+            covariance = invert(square(self._derivatives(near).information, self._places(columns)))
         solution = maximise(self.likelihood, self.matrix[:, columns], start, covariance)
         estimates = np.zeros((self.equations, self.matrix.shape[1]))
         estimates[:, columns] = solution.estimates
@@ -55,29 +66,38 @@ class LikelihoodSearch(Search):
 
     def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
         inside, *others = map(self._places, (fit.columns, *groups))
-        return score_statistics(*self._derivatives(fit), inside, others)
+        known = self._derivatives(fit)
+        return score_statistics(known.score, known.information, inside, others)
 
     def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
         inside, *others = map(self._places, (fit.columns, *groups))
-        return wald_statistics(fit.estimates.ravel(), self._derivatives(fit)[1], inside, others)
+        return wald_statistics(
+            fit.estimates.ravel(), self._derivatives(fit).information, inside, others
+        )
 
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
-        return prediction_errors(self.predict(fit.estimates @ matrix.T), cases)
+        scores = (
+            self._derivatives(fit).point.scores if cases is self.cases else fit.estimates @ matrix.T
+        )
+        return prediction_errors(self.predict(scores), cases)
 
     def _places(self, columns: Columns) -> Columns:
         return places(columns, self.equations, self.matrix.shape[1])
 
-    def _derivatives(self, fit: Fit) -> tuple[Floats, Floats]:
-        """The score and the information over all columns, kept for the latest fit."""
-        if self._known is None or self._known[0] is not fit:
-            point = self.likelihood.at(fit.estimates @ self.matrix.T)
-            score = (self.likelihood.slopes(point) @ self.matrix).ravel()
-            self._known = fit, score, self.likelihood.information(self.matrix, point)
-        return self._known[1:]
+    def _derivatives(self, fit: Fit) -> Derivatives:
+        if self._known is None or self._known.fit is not fit:
+            point = self.likelihood.at(fit.estimates @ self.packed.T)
+            score = (self.likelihood.slopes(point) @ self.packed).ravel()
+            self._known = Derivatives(
+                fit, point, score, self.likelihood.information(self.packed, point)
+            )
+        return self._known
 
 
 def places(columns: Columns, equations: int, width: int) -> Columns:
     """Where the columns' coefficients lie when the equations are laid end to end."""
+    if equations == 1:
+        return columns
     return [equation * width + column for equation in range(equations) for column in columns]
 
 
@@ -99,18 +119,16 @@ def effect_tests(
     terms: Terms, likelihood: Likelihood, estimates: Floats, covariance: Floats, scale: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Likelihood-ratio tests, which refit without each effect in turn, and Wald tests."""
-    matrix = terms.matrix(terms.cases.x)
+    rows, matrix = len(terms.cases), likelihood.pack(terms.matrix(terms.cases.x))
     groups = [places(own, *estimates.shape) for own in terms.effects.values()]
     point, reduced = likelihood.at(estimates @ matrix.T), np.full(len(groups), np.nan)
     # A ridge keeps the refits from leaping along the directions that separation has left flat.
     information = likelihood.information(matrix, point)
-    guide = invert(
-        information
-        + RIDGE * np.median(information.diagonal()) / len(matrix) * np.eye(len(information))
-    )
+    information += RIDGE * np.median(information.diagonal()) / rows * np.eye(len(information))
+    guide = invert(information)
     # With few rows to a coefficient no refit settles quickly, and a wide model has hundreds.
-    work = len(groups) * len(matrix) * estimates.size**2
-    affordable = work < MOST_REFIT_WORK or len(matrix) >= 10 * estimates.size
+    work = len(groups) * rows * estimates.size**2
+    affordable = work < MOST_REFIT_WORK or rows >= 10 * estimates.size
     for at, group in enumerate(groups if affordable else ()):
         report_progress(at / len(groups), "Testing each effect")
         reduced[at] = without(likelihood, matrix, estimates, guide, np.array(group))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from analytics.arrays import Floats, Ints
-from analytics.methods.regression.gram import cross_products
+from analytics.methods.regression.gram import Matrix, compact, cross_products
 from analytics.methods.regression.newton import Likelihood, Point
 
 Family = Literal["normal", "poisson", "gamma"]
@@ -26,21 +26,26 @@ class Multinomial(Likelihood):
 
     def at(self, scores: Floats) -> Point:
         # Where an exponent could overflow, each row's largest is taken out of them all.
-        top = scores.max(axis=0, initial=0) if scores.max() > 600 else np.zeros(1)
-        odds = scores - top
-        total = np.exp(odds, out=odds).sum(axis=0)
-        total += np.exp(-top)
+        top = scores.max(axis=0, initial=0) if scores.max() > 600 else None
+        odds = np.exp(scores if top is None else scores - top)
+        total = sum(odds, 1.0 if top is None else np.exp(-top))
         odds /= total
-        misfit = np.log(total, out=total)
-        misfit += top
+        misfit = np.log(total)
+        if top is not None:
+            misfit += top
         misfit -= np.einsum("kn,kn->n", self.observed, scores)
         return Point(scores, odds, float(2 * (self.weights @ misfit)))
 
     def slopes(self, point: Point) -> Floats:
         return (self.observed - point.means) * self.weights
 
-    def information(self, matrix: Floats, point: Point) -> Floats:
+    def pack(self, matrix: Matrix) -> Matrix:
+        return compact(matrix)
+
+    def information(self, matrix: Matrix, point: Point) -> Floats:
         p, size = point.means, matrix.shape[1]
+        if len(p) == 1:
+            return cross_products(matrix, self.weights * p[0] * (1 - p[0]))
         blocks = np.empty((len(p), size, len(p), size))
         for j in range(len(p)):
             blocks[j, :, j] = cross_products(matrix, self.weights * p[j] * (1 - p[j]))
@@ -91,7 +96,10 @@ class ExponentialFamily(Likelihood):
     def slopes(self, point: Point) -> Floats:
         return self.weights * self.pearson(point.means) * self._leverage(point.means)
 
-    def information(self, matrix: Floats, point: Point) -> Floats:
+    def pack(self, matrix: Matrix) -> Matrix:
+        return compact(matrix)
+
+    def information(self, matrix: Matrix, point: Point) -> Floats:
         return cross_products(matrix, self.weights * self._leverage(point.means[0]) ** 2)
 
     def _spread(self, means: Floats) -> Floats:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.methods.regression.gram import steadied, sweep
+from analytics.methods.regression.gram import Matrix, inverse_of, steadied, sweep
 
 MOST_ITERATIONS = 100
 PATCHES, PATCHES_IN_TEST = 12, 30  # in a refit, before the information is computed afresh
 LEVEL = 1e-8  # of a row's average deviance: a gain too small to matter
+SHARES = (1, 0.5, 0.25, *np.logspace(-1, -16, 16))  # of a step, tried in turn
 CHEAP = 2e7  # multiplications; a dearer information matrix is patched rather than recomputed
 
 
@@ -40,6 +41,10 @@ class Likelihood(ABC):
     def information(self, matrix: Floats, point: Point) -> Floats:
         """Fisher's information, with the coefficients in order of equation and then column."""
 
+    def pack(self, matrix: Matrix) -> Matrix:
+        """The design in the form that `information` finds quickest."""
+        return matrix
+
     @cached_property
     def null(self) -> Point:
         return self.at(np.repeat(self.constants[:, None], len(self.weights), axis=1))
@@ -60,7 +65,7 @@ class Solution(NamedTuple):
 
 def maximise(
     likelihood: Likelihood,
-    matrix: Floats,
+    matrix: Matrix,
     start: Floats | None = None,
     covariance: Floats | None = None,
     free: Ints | None = None,
@@ -69,14 +74,15 @@ def maximise(
 
     A nearby model's estimates and `covariance` give a quick answer that is good enough for tests.
     """
-    estimates, point = likelihood.start(matrix.shape[1]), likelihood.null
+    matrix, (rows, columns) = likelihood.pack(matrix), matrix.shape
+    estimates, point = likelihood.start(columns), likelihood.null
     if start is not None and (warm := likelihood.at(start @ matrix.T)).deviance <= point.deviance:
         estimates, point = start, warm
     else:
         covariance = None
     is_refit = covariance is not None
-    thrifty = is_refit or len(matrix) * estimates.size**2 > CHEAP
-    unit = likelihood.null.deviance / len(matrix)
+    thrifty = is_refit or rows * estimates.size**2 > CHEAP
+    unit = likelihood.null.deviance / rows
     enough = likelihood.tolerance * unit
     history, gain = [(point.deviance, estimates)], np.inf
     score = (likelihood.slopes(point) @ matrix).ravel()
@@ -113,14 +119,14 @@ def maximise(
 def invert(information: Floats, free: Ints | None = None) -> Floats:
     """The estimates' covariance, with zeros for those that are not free."""
     if free is None:
-        return np.asarray(np.linalg.inv(steadied(information)))
+        return inverse_of(steadied(information))
     covariance, block = np.zeros_like(information), np.ix_(free, free)
     covariance[block] = invert(information[block])
     return covariance
 
 
 def without(
-    likelihood: Likelihood, matrix: Floats, estimates: Floats, covariance: Floats, dropped: Ints
+    likelihood: Likelihood, matrix: Matrix, estimates: Floats, covariance: Floats, dropped: Ints
 ) -> float:
     """The deviance with the `dropped` estimates held at zero, or NaN if the refit never settles."""
     reduced = sweep(covariance, dropped)
@@ -133,7 +139,7 @@ def without(
 
 def _halve(likelihood: Likelihood, point: Point, change: Floats) -> tuple[float, Point]:
     """The largest share of a step that does no harm, and where it leads."""
-    for share in (1, 0.5, 0.25, *np.logspace(-1, -16, 16)):
+    for share in SHARES:
         moved = likelihood.at(point.scores + share * change)
         if moved.deviance <= point.deviance * (1 + 1e-13):
             return share, moved

@@ -10,7 +10,7 @@ from scipy import special
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.methods.regression.gram import Columns, cross_products, sweep
+from analytics.methods.regression.gram import Columns, compact, cross_products, sweep
 
 
 class Fit(NamedTuple):
@@ -69,27 +69,27 @@ class Search(ABC):
         """More columns for the table of excluded fields."""
         return {}
 
-    @cached_property
-    def products(self) -> Floats:
-        return cross_products(self.matrix, self.cases.weights)
-
-    @cached_property
-    def squares(self) -> Floats:
-        """Each column's sum of squares, which sets the size of its rounding errors."""
-        if "products" in vars(self):
-            return self.products.diagonal()
-        return np.array([self.cases.weights @ (column * column) for column in self.matrix.T])
+    def leftover(self, fit: Fit) -> Floats:
+        """The variation in the other columns that the fit's own do not account for."""
+        return sweep(self.variation, fit.columns[1:])
 
     @cached_property
     def variation(self) -> Floats:
         """The Gram matrix on which tolerance is judged: about the means, unless overridden."""
-        return sweep(self.products, [0])
+        return sweep(cross_products(compact(self.matrix), self.cases.weights), [0])
 
-    def information_criterion(self, name: str, deviance: float, columns: int) -> float:
-        k, n = self.parameters(columns), self.rows
-        if name == "aicc":
-            return deviance + 2 * k * n / (n - k - 1) if n > k + 1 else np.inf
-        return float(deviance + k * (2 if name == "aic" else np.log(n)))
+    @cached_property
+    def squares(self) -> Floats:
+        """Each column's sum of squares, which sets the size of its rounding errors."""
+        return np.array([(self.cases.weights * column) @ column for column in self.matrix.T])
+
+    @cached_property
+    def penalties(self) -> dict[str, Floats]:
+        """What each information criterion adds to the deviance, by the number of columns."""
+        n = self.rows
+        k = np.array([self.parameters(size) for size in range(self.matrix.shape[1] + 1)], float)
+        aicc = np.divide(2 * k * n, n - k - 1, out=np.full(len(k), np.inf), where=n > k + 1)
+        return {"aic": 2 * k, "aicc": aicc, "bic": np.log(n) * k}
 
 
 def f_tests(changes: Floats, widths: Ints, larger: Ints, rows: float) -> Tests:
@@ -104,7 +104,14 @@ def prediction_errors(estimates: Floats, cases: Cases) -> dict[str, float]:
     if not cases.classes:
         with np.errstate(over="ignore"):
             return {"error": float(shares @ (cases.y - estimates) ** 2)}
-    actual = np.arange(cases.classes)[:, None] == cases.y
-    wrong = estimates.argmax(axis=0) != cases.y
-    squared = ((estimates - actual) ** 2).mean(axis=0)
-    return {"error": float(shares @ squared), "misclassification": float(shares @ wrong)}
+    misses = estimates - (np.arange(cases.classes)[:, None] == cases.y)
+    wrong = likeliest(estimates) != cases.y
+    error = ((misses * misses) @ shares).mean()
+    return {"error": float(error), "misclassification": float(shares @ wrong)}
+
+
+def likeliest(probabilities: Floats) -> Ints:
+    """Each row's class, from classes by rows. Two classes, the usual case, need no search."""
+    if len(probabilities) == 2:
+        return (probabilities[1] > probabilities[0]).astype(np.int64)
+    return np.asarray(probabilities.argmax(axis=0))

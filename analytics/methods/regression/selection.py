@@ -128,8 +128,13 @@ def select(
         )
         notices.append(Notice(text=text))
 
-    steps = list(stepper.walk()) if method.selection != "best_subsets" else best_subsets(stepper)
-    history = _history(stepper, steps, validation)
+    parts = {"Training": (stepper.search.cases, stepper.search.matrix)}
+    if validation is not None:
+        parts["Validation"] = validation, terms.matrix(validation.x)
+    steps, history = [], []
+    for step in best_subsets(stepper) if method.selection == "best_subsets" else stepper.walk():
+        steps.append(step)
+        history.append(_figures(stepper.search, step, parts))
     criterion = (
         "aicc"
         if (method.selection, method.criterion) == ("best_subsets", "p")
@@ -156,26 +161,18 @@ def _check_room(method: Regression, search: Search, columns: int) -> None:
         )
 
 
-def _history(stepper: Stepper, steps: list[Step], validation: Cases | None) -> list[dict[str, Any]]:
-    search = stepper.search
-    parts = {"Training": (search.cases, search.matrix)}
-    if validation is not None:
-        parts["Validation"] = validation, stepper.terms.matrix(validation.x)
-    history = []
-    for step in steps:
-        row: dict[str, Any] = {"Inputs": step.name}
-        if step.action != "Best":
-            row = {"Action": step.action, "Effect": step.name}
-            row |= {search.statistic: step.statistic, "df": step.df, "p": step.p}
-        row |= search.figures(step.fit)
-        for name in ("aic", "aicc", "bic"):
-            row[CRITERIA[name]] = search.information_criterion(
-                name, step.fit.deviance, len(step.fit.columns)
-            )
-        for part, rows in parts.items():
-            row |= {f"{part} {name}": it for name, it in search.errors(step.fit, *rows).items()}
-        history.append(row)
-    return history
+def _figures(search: Search, step: Step, parts: dict[str, tuple[Cases, Floats]]) -> dict[str, Any]:
+    """A row of the step history."""
+    row: dict[str, Any] = {"Inputs": step.name}
+    if step.action != "Best":
+        row = {"Action": step.action, "Effect": step.name}
+        row |= {search.statistic: step.statistic, "df": step.df, "p": step.p}
+    row |= search.figures(step.fit)
+    for name, penalties in search.penalties.items():
+        row[CRITERIA[name]] = step.fit.deviance + penalties[len(step.fit.columns)]
+    for part, rows in parts.items():
+        row |= {f"{part} {name}": it for name, it in search.errors(step.fit, *rows).items()}
+    return row
 
 
 def _chosen(
@@ -195,23 +192,22 @@ def _chosen(
 
 
 def _excluded(stepper: Stepper, step: Step) -> list[dict[str, Any]]:
-    search, terms, moves = stepper.search, stepper.terms, stepper.entries(step)
-    whole, left = search.variation.diagonal(), stepper.leftover(step).diagonal()
+    search, terms, moves = stepper.search, stepper.terms, stepper.entries(step, stepper.offered)
+    whole = search.variation.diagonal()
+    left = search.leftover(step.fit).diagonal()[: len(whole)]
     tolerances = np.divide(
         left, whole, out=np.zeros(len(left)), where=left > 1e-12 * search.squares
     )
-    details = search.details(step.fit, [move.columns for move in moves])
-    tests = {
-        move.effect: {search.statistic: move.statistic, "df": move.df, "p": move.p}
-        | {name: values[place] for name, values in details.items()}
-        for place, move in enumerate(moves)
-    }
+    tests = search.test(moves.changes, moves.widths, moves.larger)
+    columns = dict(zip((search.statistic, "df", "p"), tests, strict=True))
+    columns |= search.details(step.fit, moves.columns)
+    rows = dict(zip(moves.effects, np.array([*columns.values()]).T.tolist(), strict=True))
     return [
         {
             "Effect": terms.effect_name(effect),
-            **tests.get(effect, {}),
-            "Tolerance": tolerances[columns].min(),
+            **dict(zip(columns, rows.get(effect, ()), strict=False)),
+            "Tolerance": min(tolerances[own].tolist()),
         }
-        for effect, columns in terms.effects.items()
+        for effect, own in terms.effects.items()
         if effect not in step.effects
     ]

@@ -19,16 +19,21 @@ def best_subsets(stepper: Stepper) -> list[Step]:
             "Use fewer inputs, or stepwise selection."
         )
     criterion = "aicc" if stepper.method.criterion in BY_P else stepper.method.criterion
+    penalties: list[float] = search.penalties[criterion].tolist()
     best: dict[int, tuple[float, Effects]] = {}
 
     def value(deviance: float, columns: int) -> float:
-        return min(search.information_criterion(criterion, deviance, columns), 1e300)
+        return min(deviance + penalties[columns], 1e300)
 
     def visit(fixed: list[Effect], free: list[Effect], deviance: float) -> None:
         """Try this model, then every model made by removing some of its `free` effects."""
         effects = {effect: offered[effect] for effect in fixed + free}
         score = value(deviance, 1 + sum(map(len, effects.values())))
-        whole = all(stepper.parents[it] & offered.keys() <= effects.keys() for it in effects)
+        whole = all(
+            own & offered.keys() <= effects.keys()
+            for it, own in stepper.parents.items()
+            if it in effects
+        )
         if whole and score < best.get(len(effects), (np.inf,))[0]:
             best[len(effects)] = score, effects
         # Removing effects never improves the fit, so a branch that already loses is abandoned.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from math import prod
 from typing import NamedTuple, Self
@@ -43,7 +43,7 @@ class Column(NamedTuple):
 
     @property
     def effect(self) -> Effect:
-        return tuple(part.input for part in self.parts)
+        return tuple([part.input for part in self.parts])
 
     @property
     def name(self) -> str:
@@ -57,7 +57,7 @@ class Column(NamedTuple):
         """In the fields' own units, for rows without gaps."""
         if not self.parts:
             return np.ones(len(x))
-        first, *others = (part.values(x) for part in self.parts)
+        first, *others = [part.values(x) for part in self.parts]
         return np.asarray(prod(others, start=first))
 
 
@@ -153,7 +153,11 @@ class Terms:
 
     def _standardised(self, x: Floats) -> Floats:
         matrix = np.empty((len(x), len(self.columns)), order="F")
+        categories = cache(lambda place: x[:, place].astype(np.intp))
         for column, out in zip(self.columns, matrix.T, strict=True):
+            if len(column.parts) == 1 and (part := column.parts[0]).codes is not None:
+                part.codes.take(categories(part.input), out=out, mode="clip")
+                continue
             np.subtract(column.values(x), column.centre, out=out)
             if column.scale != 1:
                 out /= column.scale

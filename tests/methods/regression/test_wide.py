@@ -1,6 +1,31 @@
+"""Models of hundreds of columns, which take short cuts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy import sparse
+
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.regression import likelihood_search
+from analytics.methods.regression import gram, likelihood_search
+
+
+@pytest.mark.parametrize(
+    ("method", "peer"), [("linear", sm.OLS), ("logistic", sm.Logit)], ids=["linear", "logistic"]
+)
+def test_skipping_the_zeros_of_many_categories_changes_nothing(method, peer):
+    random, places = np.random.default_rng(0), np.arange(1_260)
+    y = np.where(places < 420, places // 210, random.integers(0, 2, len(places)))  # none is pure
+    frame = pd.DataFrame(
+        {"x": y + random.normal(size=len(y)), "shop": [f"s{it % 210:03}" for it in places], "y": y}
+    )
+    design = sm.add_constant(pd.get_dummies(frame[["x", "shop"]], dtype=float).iloc[:, :-1])
+    assert sparse.issparse(gram.compact(design.to_numpy()))
+    theirs = peer(frame.y, design).fit(disp=0)
+    level = {"y": {"level": "continuous" if method == "linear" else "flag"}}
+    ours = fit(method, frame, "y", ["x", "shop"], field_settings=level).tables["Coefficients"]
+    np.testing.assert_allclose(ours[["B", "Std. error"]].T, [theirs.params, theirs.bse], atol=1e-6)
 
 
 def test_unaffordable_refits_are_left_blank_and_claim_nothing(monkeypatch):
