@@ -1,7 +1,8 @@
-"""Every classifier at its defaults, with its report, on shapes that it was not tuned to."""
+"""Every method at its defaults, with its report and importance, on shapes it was not tuned to."""
 
-import time
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,45 +11,69 @@ from analytics import InputError, Partition
 from analytics.compose.assessing import assess
 from analytics.compose.fitting import fit_run
 from analytics.compose.opening.importance import importance
+from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run, Source
-from analytics.compose.trials import predictors
-from analytics.dataset.dataset import as_dataset
+from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.workspace.warmup import warm
-from benchmarks.harness import Result, as_classes, mixed
+from benchmarks.harness import Result, as_classes, awkward_shapes, growth, mixed, once, yardstick
+
+FEWER, TENFOLD = "5,000 rows", "50,000 rows"
+OWN_LIMITS = ("svm", "knn", "hierarchical")  # these need not grow in step with the rows
+REPEAT_UNDER = 0.5  # seconds; a quicker job is timed twice, to even out noise
 
 
-def shapes() -> Iterator[tuple[str, pd.DataFrame]]:
-    random, plain = np.random.default_rng(1), as_classes(mixed(5_000, seed=1))
-    yield "5,000 rows", plain
-    yield "50,000 rows", as_classes(mixed(50_000, seed=1))
-    yield "500 fields", as_classes(mixed(2_000, seed=1, numbers=450, categories=50))
-    yield "2,000 categories", plain.assign(c0=random.integers(0, 2_000, len(plain)).astype(str))
-    yield "20 classes", mixed(5_000, seed=1).assign(y=lambda it: pd.qcut(it.y, 20).astype(str))
-    yield (
-        "30 % missing",
-        plain.drop(columns="y").mask(random.random((len(plain), 20)) < 0.3).assign(y=plain.y),
-    )
+def tables(frame: pd.DataFrame) -> Dataset:
+    """The frame with a target of each kind: `y` in classes, `amount`, and a `time` to an event."""
+    if frame.y.dtype.kind != "f":
+        return as_dataset(frame)
+    time = np.ceil(np.random.default_rng(2).exponential(365 * np.exp(-0.3 * frame.y)))
+    return as_dataset(as_classes(frame).assign(amount=frame.y, time=time))
+
+
+def runs(data: Dataset) -> Iterator[tuple[str, Run]]:
+    inputs = tuple(name for name in data.fields if name not in ("y", "amount", "time"))
+    kind = "flag" if data.field("y").level == "flag" else "classes"
+    for key in method_keys():
+        method = method_class(key)
+        options: dict[str, Any] = {"time": "time"} if method.purpose == "survival" else {}
+        run = Run(source=Source(partition=Partition()), method=key, inputs=inputs, options=options)
+        if method.purpose == "forecast":  # a series has no such shapes; see `forecasting`
+            continue
+        if kind in method.targets:
+            yield key, run.but(target="y")
+        if "amount" in data.fields and "number" in method.targets:
+            yield f"{key} of a number", run.but(target="amount")
+        if "amount" in data.fields and not method.targets:
+            yield key, run
+
+
+def timed(run: Run, data: Dataset) -> dict[str, float]:
+    made = []
+    taken = {"fit": once(lambda: made.append(fit_run(run, data)))}
+    taken["report"] = once(partial(assess, run, made[0], data))
+    if run.build().purpose == "predict":
+        taken["importance"] = once(partial(importance, made[0], data))
+    return taken
 
 
 def run() -> Iterator[Result]:
     warm()
-    for shape, frame in shapes():
-        data, inputs = as_dataset(frame), tuple(frame.columns.drop("y"))
-        for key in predictors("classes"):
-            spec = Run(source=Source(partition=Partition()), method=key, target="y", inputs=inputs)
-            start = time.perf_counter()
+    plain = [(FEWER, mixed(5_000, seed=1)), (TENFOLD, mixed(50_000, seed=1))]
+    fewer: dict[str, float] = {}
+    for shape, frame in (*plain, *awkward_shapes()):
+        data, peers = tables(frame), yardstick(frame)
+        for name, spec in runs(data):
             try:
-                model = fit_run(spec, data)
-                fitted = time.perf_counter()
-                assess(spec, model, data)
+                taken = timed(spec, data)
             except InputError as error:
-                yield Result(
-                    f"{key}, {shape}", time.perf_counter() - start, {}, remark=f"refused: {error}"
-                )
+                yield Result(f"{name}, {shape}", 0, {}, remark=f"refused: {error}")
                 continue
-            end = time.perf_counter()
-            remark = f"fit {fitted - start:.2g} s, report {end - fitted:.2g} s"
-            if shape == "5,000 rows":
-                importance(model, data)
-                remark += f", then importance {time.perf_counter() - end:.2g} s"
-            yield Result(f"{key}, {shape}", end - start, {}, remark=remark)
+            if sum(taken.values()) < REPEAT_UNDER:
+                taken = {part: min(taken[part], again) for part, again in timed(spec, data).items()}
+            remark = ", ".join(f"{part} {it:.2g} s" for part, it in taken.items())
+            yield Result(f"{name}, {shape}", sum(taken.values()), peers, remark=remark)
+            shown = taken["fit"] + taken["report"]
+            if shape == FEWER:
+                fewer[name] = shown
+            elif shape == TENFOLD and spec.method not in OWN_LIMITS:
+                yield growth(name, fewer[name], shown)
