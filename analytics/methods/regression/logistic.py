@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -103,9 +104,7 @@ def probabilities(order: Ints, log_odds: Floats) -> Floats:
     """Classes by rows. `order` lists the base class, then the class of each equation."""
     every = np.zeros((len(order), log_odds.shape[1]))
     every[order[1:]] = log_odds
-    every -= every.max(axis=0)
-    np.exp(every, out=every)
-    return np.asarray(every / every.sum(axis=0))
+    return np.asarray(special.softmax(every, axis=0))
 
 
 class LogisticModel(EquationModel):

@@ -23,7 +23,7 @@ def test_skipping_the_zeros_of_many_categories_changes_nothing(method, peer):
     design = sm.add_constant(pd.get_dummies(frame[["x", "shop"]], dtype=float).iloc[:, :-1])
     assert sparse.issparse(gram.compact(design.to_numpy()))
     theirs = peer(frame.y, design).fit(disp=0)
-    level = {"y": {"level": "continuous" if method == "linear" else "flag"}}
+    level = {"y": {"level": "continuous" if method == "linear" else "flag", "role": "target"}}
     ours = fit(method, frame, "y", ["x", "shop"], field_settings=level).tables["Coefficients"]
     np.testing.assert_allclose(ours[["B", "Std. error"]].T, [theirs.params, theirs.bse], atol=1e-6)
 
