@@ -1,12 +1,14 @@
 """Automatic smoothing and ARIMA beside statsforecast, on monthly series from the M3 competition.
 
-STATSFORECAST_PYTHON names the Python of an environment that has statsforecast. The timed rows use
-20 series, too few to rank accuracy; `python -m benchmarks.forecasting` does that, in minutes.
+STATSFORECAST_PYTHON names the Python of an environment that has statsforecast. Speed is timed on 20
+series. The mean error of so few is uncertain by about 5 %, so accuracy is judged on hundreds.
+The peer's forecasts of those take minutes, and are kept in the temporary folder for the next run.
 """
 
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,9 +22,17 @@ from analytics import fit
 from analytics.arrays import Floats
 from benchmarks.harness import Result, seconds
 
-PEERS = {"smoothing": ("AutoETS", 5), "arima": ("AutoARIMA", 10)}  # and the target
-# The series in the other places were looked at while the searches were designed.
-UNSEEN = [it for place, it in enumerate(M3.subset("monthly")) if place % 10 in (5, 7, 8, 9)]
+MONTHLY = list(M3.subset("monthly"))
+# The searches were designed on the series in the other places, and on other competitions' series.
+HELD_BACK = [it for place, it in enumerate(MONTHLY) if place % 10 in (5, 7, 8, 9)]
+TIMED = HELD_BACK[::28][:20]  # their errors have been studied, so they do not judge accuracy
+UNSEEN = [it for place, it in enumerate(HELD_BACK) if place % 28 or place >= 28 * 20]
+HALF = {it.sn for it in HELD_BACK[::2]}
+# The peer's model, how many times faster ours should be, and the series that judge accuracy.
+PEERS = {
+    "smoothing": ("AutoETS", 5, UNSEEN),
+    "arima": ("AutoARIMA", 10, [it for it in UNSEEN if it.sn in HALF]),
+}
 
 
 def ours(method: str, series: Sequence[Any]) -> Floats:
@@ -42,34 +52,35 @@ def theirs(model: str, series: Sequence[Any]) -> tuple[Floats, float]:
     return np.array(answer["tables"]), answer["seconds"]
 
 
-def judged(tables: Floats, series: Sequence[Any]) -> str:
+def kept_forecasts(model: str, series: Sequence[Any]) -> Floats:
+    path = Path(tempfile.gettempdir(), f"chalkfit-{model}-{len(series)}.npy")
+    if not path.exists():
+        np.save(path, theirs(model, series)[0])
+    return np.asarray(np.load(path))
+
+
+def judged(tables: Floats, series: Sequence[Any]) -> tuple[Floats, str]:
+    """Each series' MASE, and a summary."""
     actual, (mean, low, high) = np.array([it.xx for it in series]), tables.transpose(2, 0, 1)
     naive = np.array([np.abs(np.subtract(it.x[12:], it.x[:-12])).mean() for it in series])
-    mase = (np.abs(actual - mean).mean(axis=1) / naive).mean()
-    return f"MASE {mase:.3f}, 95% intervals hold {((low <= actual) & (actual <= high)).mean():.1%}"
+    mase, inside = np.abs(actual - mean).mean(axis=1) / naive, (low <= actual) & (actual <= high)
+    return mase, f"MASE {mase.mean():.3f}, 95% intervals hold {inside.mean():.1%}"
 
 
-def side_by_side(method: str, series: Sequence[Any], peer: Floats) -> str:
-    own = judged(ours(method, series), series)
-    return f"On {len(series)} series: ours {own}; theirs {judged(peer, series)}"
+def accuracy(method: str, model: str, series: Sequence[Any]) -> Result:
+    """A result whose figures are errors rather than seconds; ours may be 1 % larger."""
+    own, words = judged(ours(method, series), series)
+    peer, peer_words = judged(kept_forecasts(model, series), series)
+    doubt = (own - peer).std() / np.sqrt(len(series))
+    remark = f"ours {words}; {model} {peer_words}; the gap's standard error is {doubt:.3f}"
+    work = f"MASE (not seconds) of {method}, {len(series)} series"
+    return Result(work, own.mean(), {"statsforecast": peer.mean()}, 1 / 1.01, remark)
 
 
 def run() -> Iterator[Result]:
-    series = UNSEEN[::28][:20]
-    for method, (model, target) in PEERS.items():
-        tables, peer_seconds = theirs(model, series)
-        remark = side_by_side(method, series, tables)
-        if method == "smoothing":  # its peer is quick enough to be judged on them all
-            remark += f". {side_by_side(method, UNSEEN, theirs(model, UNSEEN)[0])}"
-        own = seconds(partial(ours, method, series))
-        yield Result(
-            f"Automatic {method}, 20 series", own, {"statsforecast": peer_seconds}, target, remark
-        )
-
-
-if __name__ == "__main__":
-    for method, sample in (("smoothing", UNSEEN), ("arima", UNSEEN[::4])):
-        print(len(sample), "series")
-        print(PEERS[method][0], judged(theirs(PEERS[method][0], sample)[0], sample))
-        for key in (method, "auto_forecast"):
-            print(key, judged(ours(key, sample), sample))
+    for method, (model, target, judges) in PEERS.items():
+        peers = {"statsforecast": theirs(model, TIMED)[1]}
+        own = seconds(partial(ours, method, TIMED))
+        yield Result(f"Automatic {method}, 20 series", own, peers, target)
+        yield accuracy(method, model, judges)
+    yield accuracy("auto_forecast", "AutoETS", UNSEEN)

@@ -2,6 +2,7 @@ from analytics.dataset.profile import Profile
 from analytics.methods.forecasting.dates import LOOKS_DATED
 from components.forecasts import forecast_panel
 from components.lesson import lesson_layout
+from components.series_explorer import PATH, series_tab
 from components.site import Lesson, Page
 
 
@@ -15,7 +16,7 @@ def has_dates(profile: Profile) -> bool:
 
 
 PAGE = Page(
-    path="/time-series",
+    path=PATH,
     title="Time series",
     summary="Find the trend and the season in a series, and carry them into the future.",
     layout=lesson_layout,
@@ -26,5 +27,6 @@ PAGE = Page(
         sample="subscribers",
         suits=has_dates,
         panels=(forecast_panel,),
+        tabs={"Explore": series_tab},
     ),
 )

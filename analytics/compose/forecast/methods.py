@@ -58,12 +58,22 @@ class Smoothing(EitherFamily):
     gamma: float | None = _weight("Gamma", "How far a change of level moves the trend.")
     delta: float | None = _weight("Delta", "How far each error moves the season.")
     phi: float | None = _weight("Phi", "The share of a damped trend that lasts each period.")
+    least_weight: float | None = option(
+        None,
+        "Least alpha and delta",
+        "Weights near zero freeze the level and the season. Automatic keeps them from 0.1 up "
+        "when it chooses the form (less for a long series), and from zero otherwise.",
+        ge=0,
+        le=0.5,
+        expert=True,
+    )
 
     def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
         weights = {ALPHA: self.alpha, GAMMA: self.gamma, DELTA: self.delta, PHI: self.phi}
         given = {place: it for place, it in weights.items() if it is not None}
         relative = None if self.errors is None else self.errors == "relative"
-        return fit_smoothing(evidence.y, evidence.period, self.form, relative, given), []
+        y, period = evidence.y, evidence.period
+        return fit_smoothing(y, period, self.form, relative, given, self.least_weight), []
 
 
 class Arima(InputOptions, EitherFamily):

@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Field
 from analytics.base.method import Method
 from analytics.base.options import option
 from analytics.methods.forecasting.dates import Interval
-from analytics.methods.forecasting.forecaster import Transform
-from analytics.methods.forecasting.history import MOST_STEPS, Filling, Summary
+from analytics.methods.forecasting.forecaster import Transform, transformed
+from analytics.methods.forecasting.history import MOST_STEPS, Filling, History, Summary, filled
+from analytics.methods.forecasting.patterns import detect_period
 
 LONGEST_PERIOD = 366
 # In Python, one value may stand for a list of one.
@@ -108,6 +109,14 @@ class SeriesOptions(Method):
         "Each series' form from an earlier fit, to estimate anew.",
         widget="hidden",
     )
+
+    def period_of(self, history: History) -> tuple[int, list[str]]:
+        """The seasonal period, with a remark if it had to be looked for in the values."""
+        if period := self.period or history.axis.period:
+            return period, []
+        period = detect_period(transformed(filled(history.y, "interpolate"), self.transform))
+        found = f"A seasonal period of {period}" if period > 1 else "No seasonal period"
+        return period, [f"{found} was found in the values. Set the period if you know better."]
 
     def judged_on(self) -> str:
         names = {"series", "all_series", "date", "interval", "aggregate", "end", "holdout"}

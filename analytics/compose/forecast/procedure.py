@@ -16,7 +16,7 @@ from analytics.compose.fitting import prepare_run
 from analytics.compose.forecast.gathering import Rows, Wanted, regressors_of, wanted_series
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
-from analytics.compose.forecast.probes import Decomposed, OneSeries, Together, Transformed
+from analytics.compose.forecast.probes import OneSeries
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -25,7 +25,6 @@ from analytics.methods.forecasting.axis import TimeAxis
 from analytics.methods.forecasting.forecaster import Fit, Forecaster, Trial, transformed
 from analytics.methods.forecasting.history import History, filled
 from analytics.methods.forecasting.outliers import Event
-from analytics.methods.forecasting.patterns import detect_period
 from analytics.words import count, listed
 
 MOST_TASKS = 16  # series share tasks, since each task reads the dates anew
@@ -47,7 +46,7 @@ class Evidence(NamedTuple):
 
 
 class Forecasting(SeriesOptions, Composite):
-    probes = (OneSeries, Together, Transformed, Decomposed)
+    probes = (OneSeries,)
     example = {"target": "sales", "inputs": []}
 
     @abstractmethod
@@ -130,11 +129,8 @@ class Forecasting(SeriesOptions, Composite):
             history, regressors, remarks = regressors_of(self, history, future)
         elif history.inputs:
             remarks.append("Smoothing uses only the series' own past. ARIMA can use the inputs.")
-        period = self.period or history.axis.period
-        if not period:
-            period = detect_period(transformed(filled(history.y, "interpolate"), self.transform))
-            found = f"A seasonal period of {period}" if period > 1 else "No seasonal period"
-            remarks.append(f"{found} was found in the values. Set the period if you know better.")
+        period, found = self.period_of(history)
+        remarks += found
         how = self.fill or "interpolate"
         if gaps := int(np.isnan(history.y).sum()):
             remarks.append(f"{count(gaps, 'gap')} filled {FILLED_WITH[how]}.")

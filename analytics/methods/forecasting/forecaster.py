@@ -136,11 +136,12 @@ class Forecaster:
         measures = accuracy(y, fitted, self.yardstick())
         measures["RMSE"] *= np.sqrt(len(errors) / max(len(errors) - size, 1))
         changes = difference(transformed(y, self.transform), *self.fit.differences, self.period)
+        changes = np.append(np.full(len(y) - len(changes), np.nan), changes)
         lags = min(LJUNG_BOX_LAGS, len(errors) // 2)
         q, df = ljung_box(residuals, lags), lags - self.fit.dynamics
         return {
-            "Stationary R-squared": _explained(residuals, changes),
-            "R-squared": _explained(errors, y),
+            "Stationary R-squared": _explained(self.residuals(), changes),
+            "R-squared": _explained(y - fitted, y),
             **measures,
             "Normalised BIC": normalised_bic(errors, size),
             "Ljung-Box Q": q,
@@ -150,6 +151,8 @@ class Forecaster:
 
 
 def _explained(errors: Floats, values: Floats) -> float:
-    values = values[~np.isnan(values)]
+    """Over the periods that have both."""
+    known = ~(np.isnan(errors) | np.isnan(values))
+    errors, values = errors[known], values[known]
     spread = root_mean_square(values - values.mean()) if len(values) else 0
     return 1 - (root_mean_square(errors) / spread) ** 2 if spread else np.nan

@@ -50,6 +50,7 @@ WEIGHTS = {
     PHI: "Phi (damping)",
 }
 STARTS = ((0.2, 0.05), (0.8, 0.3))  # alpha and gamma: the squared error often has two valleys
+OPEN = (-np.inf, np.inf)
 ROUGH, FINE = 1e-5, 1e-10
 
 
@@ -74,7 +75,8 @@ class SmoothingFit:
 
     @property
     def form(self) -> dict[str, Any]:
-        return {"form": self.key, "errors": "relative" if self.relative else "constant"}
+        errors = "relative" if self.relative else "constant"
+        return {"form": self.key, "errors": errors, "least_weight": float(self.bounds[DELTA, 0])}
 
     @property
     def size(self) -> int:
@@ -138,11 +140,12 @@ def fit_smoothing(
     key: str | None = None,
     relative: bool | None = None,
     given: Mapping[int, float] | None = None,
+    least: float | None = None,
 ) -> SmoothingFit:
     """The form `key`, or the best by AICc. `given` fixes weights, by their places.
 
     Errors are `relative` when they grow with the level. A named form is fitted by plain least
-    squares unless told otherwise; a search tries both.
+    squares unless told otherwise; a search tries both, and keeps alpha and delta above `least`.
     """
     positive = y.min() > 0
     if key and (reason := _obstacle(FORMS[key], y, period)):
@@ -157,11 +160,15 @@ def fit_smoothing(
     )
     kinds = [False, True] if relative is None and positive and not key else [bool(relative)]
 
+    if least is None:
+        least = 0.0 if key else least_weight(len(y))
+    bounds = np.array([(max(least, 1e-3), 1), (0, 1), (least, 1), (0.8, 0.98), OPEN, OPEN])
+
     unit = float(np.abs(y).max()) or 1.0
     y = y / unit
     states = {it: _starting_state(y, period, it) for it in {FORMS[key].season for key in keys}}
     fits = [
-        _estimate(y, unit, period, it, kind, states[FORMS[it].season], given or {})
+        _estimate(y, unit, period, it, kind, states[FORMS[it].season], bounds, given or {})
         for it in keys
         for kind in kinds
         if kind == kinds[-1] or FORMS[it].season != "multiplicative"  # its errors scale with it
@@ -170,6 +177,14 @@ def fit_smoothing(
     if not np.isfinite(minimise(best.problem, best.values, best.bounds, best.free, FINE)):
         raise InputError(f"{best.title} smoothing breaks down here. Choose another form.")
     return best
+
+
+def least_weight(length: int) -> float:
+    """The starting state is taken from the whole series, so weights of zero flatter a model.
+
+    They freeze its level and season, which then forecast badly. A long series needs less help.
+    """
+    return min(0.1, 30 / length)
 
 
 def _obstacle(form: Form, y: Floats, period: int) -> str:
@@ -206,6 +221,7 @@ def _estimate(
     key: str,
     relative: bool,
     state: Floats,
+    bounds: Floats,
     given: Mapping[int, float],
 ) -> SmoothingFit:
     form = FORMS[key]
@@ -215,14 +231,11 @@ def _estimate(
     free = np.array(
         [it for it in weights if it not in given] + [LEVEL] + [TREND] * bool(form.trend)
     )
-    bounds = np.array(
-        [(1e-3, 1), (0, 1), (0, 1), (0.8, 0.98), (-np.inf, np.inf), (-np.inf, np.inf)]
-    )
     tries: list[tuple[float, Floats]] = []
     for alpha, gamma in STARTS:
-        values, start = state.copy(), {ALPHA: alpha, GAMMA: gamma, DELTA: 0.05, PHI: 0.95, **given}
+        values, start = state.copy(), {ALPHA: alpha, GAMMA: gamma, DELTA: 0.05, PHI: 0.95}
         for place in weights:
-            values[place] = start[place]
+            values[place] = given.get(place, max(start[place], bounds[place, 0]))
         if not form.trend or tries:  # the second start is from the first value, which is safer
             values[LEVEL], values[TREND] = y[0], values[TREND] * bool(form.trend)
         tries.append((minimise(problem, values, bounds, free, ROUGH), values))

@@ -1,5 +1,6 @@
 """Cox's proportional hazards regression."""
 
+from copy import copy
 from functools import cached_property
 from typing import Literal
 
@@ -55,7 +56,7 @@ class Cox(Regression, SurvivalOptions):
         terms, matrix = Terms.learn(cases, self)
         selection, search = select(self, terms, matrix, lambda *rows: CoxSearch(self, *rows))
         matrix = selection.of(matrix)
-        # The curvature with no inputs is already known. Correcting it step by step is much
+        # The curvature with no inputs is roughly known. Correcting it step by step is much
         # cheaper than working it out afresh, though it needs a finer tolerance.
         search.partial.tolerance = 1e-15
         covariance = invert(square(search.variation, selection.columns))
@@ -107,8 +108,13 @@ class CoxSearch(LikelihoodSearch):
 
     @cached_property
     def variation(self) -> Floats:
-        """Only differences within a risk set count, so a field that the strata fix has none."""
-        return self.partial.information(self.matrix, self.partial.null)
+        """Only differences within a risk set count, so a field that the strata fix has none.
+
+        Breslow's sums show that as well as Efron's, for half the work.
+        """
+        breslow = copy(self.partial)
+        breslow.efron = False
+        return breslow.information(self.matrix, self.partial.null)
 
 
 class CoxModel(SurvivalModel):

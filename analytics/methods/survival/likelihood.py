@@ -29,9 +29,10 @@ class PartialLikelihood(Likelihood):
         return self.weights * np.exp(scores - scores.max())  # only their ratios matter
 
     def at(self, scores: Floats) -> Point:
-        risks = self.risks(scores[0])
+        lowered = scores[0] - scores.max()
+        risks = self.weights * np.exp(lowered)
         sums = tie_sums(self.sets, risks, self.efron)
-        fit = self.observed @ (scores[0] - scores.max()) - sums[5].sum()
+        fit = self.observed @ lowered - sums[5].sum()
         if np.isnan(fit):
             return Point(scores, scores, np.inf)
         return Point(scores, self._expected(risks, sums)[None], float(-2 * fit))
