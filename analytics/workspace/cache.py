@@ -5,7 +5,6 @@ import pickle
 import shutil
 import sqlite3
 import threading
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 import diskcache
 
+from analytics.seals import sealed, unsealed
 from analytics.version import source_hash
 
 CACHE_BYTES = 4 * 2**30
@@ -32,13 +32,13 @@ class Cache:
 
     def get(self, key: str) -> Any:
         stored = self._attempt(lambda disk: disk.get(f"{source_hash()}:{key}"))
-        if isinstance(stored, bytes) and stored[:4] == _checksum(content := memoryview(stored)[4:]):
+        if isinstance(stored, bytes) and (content := unsealed(stored)):
             return pickle.loads(content)
         return None
 
     def set(self, key: str, value: Any, table: str) -> None:
         if len(content := pickle.dumps(value)) < ENTRY_BYTES:
-            stored = _checksum(content) + content
+            stored = sealed(content)
             self._attempt(lambda disk: disk.set(f"{source_hash()}:{key}", stored, tag=table))
 
     def evict(self, table: str) -> None:
@@ -76,7 +76,3 @@ class Cache:
                     sqlite_mmap_size=0,  # a mapped file that is cut short would crash the server
                 )
             return self._disk
-
-
-def _checksum(content: bytes | memoryview) -> bytes:
-    return zlib.crc32(content).to_bytes(4)

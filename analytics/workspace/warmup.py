@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+from contextlib import suppress
 
 from analytics.compose.example import example_arguments, example_frame
 from analytics.compose.fitting import fit
@@ -27,7 +28,8 @@ def warm(backwards: bool = False) -> None:
     for key in sorted(method_keys(), key=lambda key: key != FIRST)[:: -1 if backwards else 1]:
         for arguments in example_arguments(method_class(key)):
             fit(key, frame, **arguments).describe()
-    (kernel_folder() / "warm").touch()
+    with suppress(OSError):  # on a full disk, the next start tries again
+        (kernel_folder() / "warm").touch()
 
 
 def _warm_politely() -> None:
