@@ -21,7 +21,7 @@ from analytics.version import source_hash
 from analytics.workspace.lanes import Ticket
 from analytics.workspace.pool import Interrupted
 from analytics.workspace.tables import load_table
-from analytics.workspace.worker import PROGRESS_SECONDS, deliver, run_task, start_processes
+from analytics.workspace.worker import PROGRESS_SECONDS, Worker, deliver, run_task
 
 CONNECT_SECONDS = 10
 CENSUS_SECONDS = 1
@@ -89,7 +89,10 @@ class Cluster:
                 contents = {it.name: self._scattered(it) for it in tables}
                 order = (name, self._topic, source_hash(), ticket.time_limit)
                 task = self._client.submit(_supervise, *order, call, contents, key=name)
-                error, value = pickle.loads(self._await(task, result))
+                try:
+                    error, value = pickle.loads(self._await(task, result))
+                finally:
+                    task.release()  # or Dask would run it again on losing the worker, cancelled or not
             except LOSSES as loss:
                 log.warning("The cluster lost a fit: %r", loss)
                 continue
@@ -153,7 +156,7 @@ def _supervise(
         return pickle.dumps((InputError(f"{text} Install the same on every machine."), None))
     if not hasattr(_thread, "child"):
         multiprocessing.current_process().daemon = False  # or it may have no children
-        _thread.child = start_processes(1)
+        _thread.child = Worker()
     folder = Path(worker.local_directory)
     for table, content in contents.items():
         if not (folder / table).exists():
@@ -161,7 +164,7 @@ def _supervise(
             draft.replace(folder / table)
 
     mailbox, stop = folder / name, distributed.Event(name)
-    running = _thread.child.schedule(run_task, [_unpack, (call, folder), mailbox], timeout=limit)
+    running = _thread.child.schedule(run_task, _unpack, (call, folder), mailbox, time_limit=limit)
     while not wait([running], PROGRESS_SECONDS).done and not (stop.is_set() and running.cancel()):
         with suppress(OSError):
             worker.log_event(topic, {"name": name, "progress": mailbox.read_bytes()})

@@ -1,15 +1,17 @@
 """A call that waits for a worker, and the kinds of place where it can run."""
 
 import pickle
+import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
 from analytics.base.progress import Progress
-from analytics.workspace.worker import run_task, start_processes
+from analytics.workspace.worker import DEATHS, Worker, run_task
 
 
 @dataclass(eq=False)
@@ -52,19 +54,32 @@ class Lane(Protocol):
 
 
 class Processes:
-    """Worker processes on this machine. They start at the first call, or when warmed."""
+    """Workers on this machine. The first that is free takes a call, so that someone who works
+    alone finds their table and kernels already loaded."""
 
     def __init__(self, size: int) -> None:
-        self.size, self._pool = size, start_processes(size)
+        self.size, self._lock = size, threading.Lock()
+        self._calls = {Worker(): 0 for _ in range(size)}  # unfinished, in order of preference
 
     def warm(self) -> None:
-        self._pool.schedule(int)
+        for worker in list(self._calls):
+            worker.schedule(int)
 
     def schedule(self, ticket: Ticket) -> Future[Any]:
-        call = [ticket.function, ticket.arguments, ticket.mailbox]
-        running: Future[Any] = self._pool.schedule(run_task, call, timeout=ticket.time_limit)
+        with self._lock:
+            worker = min(self._calls, key=self._calls.__getitem__)
+            self._calls[worker] += 1
+        call = (ticket.function, ticket.arguments, ticket.mailbox)
+        running = worker.schedule(run_task, *call, time_limit=ticket.time_limit)
+        running.add_done_callback(partial(self._release, worker))
         return running
 
     def close(self) -> None:
-        self._pool.stop()
-        self._pool.join()
+        with ThreadPoolExecutor(self.size) as threads:
+            threads.map(Worker.close, list(self._calls))
+
+    def _release(self, worker: Worker, done: Future[Any]) -> None:
+        with self._lock:
+            self._calls[worker] -= 1
+            if done.cancelled() or isinstance(done.exception(), (TimeoutError, *DEATHS)):
+                self._calls[worker] = self._calls.pop(worker)  # it must start again: try it last

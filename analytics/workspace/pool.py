@@ -18,11 +18,10 @@ from typing import Any
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
-import pebble
-
 from analytics.errors import InputError
 from analytics.workspace import quotas
 from analytics.workspace.lanes import Lane, Processes, Ticket
+from analytics.workspace.worker import DEATHS
 
 TIME_LIMIT = 600.0
 SLOW_SECONDS = 0.5  # a call that has run this long opens the quick lane for those behind it
@@ -195,7 +194,7 @@ def _explain(done: Future[Any], ticket: Ticket) -> BaseException | None:
             f"Stopped at the time limit of {ticket.time_limit:g} seconds. "
             "Use fewer rows or inputs, or a simpler model."
         )
-    if isinstance(error, pebble.ProcessExpired | MemoryError):
+    if isinstance(error, (*DEATHS, MemoryError)):
         return Interrupted(
             "The worker stopped unexpectedly, perhaps for lack of memory. Your saved work is safe. "
             "Try again, with fewer rows or inputs if it recurs."

@@ -1,5 +1,6 @@
-"""What every worker process does around its tasks."""
+"""A worker process, and what it does around its tasks."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -7,6 +8,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ import pebble
 from analytics.base.progress import Progress, listening
 
 PROGRESS_SECONDS = 0.2
+DEATHS = (pebble.ProcessExpired, BrokenExecutor)
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -24,16 +27,47 @@ THREAD_SETTINGS = (
 )
 
 
-def start_processes(count: int) -> pebble.ProcessPool:
-    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # workers inherit these
+class Worker:
+    """One process, which starts at its first call. It shares no pipe, so its death jams no other."""
+
+    def __init__(self) -> None:
+        os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # the process inherits these
+        self._pool, self._died = _pool_of_one(), False
+
+    def schedule(
+        self, function: Callable[..., Any], *arguments: Any, time_limit: float | None = None
+    ) -> Future[Any]:
+        # pebble gives up on a process that dies idle, and one that dies mid-answer keeps a lock.
+        if self._died or not self._pool.active:
+            threading.Thread(target=_close, args=[self._pool], daemon=True).start()
+            self._pool, self._died = _pool_of_one(), False
+        running: Future[Any] = self._pool.schedule(function, arguments, timeout=time_limit)
+        running.add_done_callback(self._note_death)
+        return running
+
+    def close(self) -> None:
+        _close(self._pool)
+
+    def _note_death(self, done: Future[Any]) -> None:
+        self._died |= not done.cancelled() and isinstance(done.exception(), DEATHS)
+
+
+def _pool_of_one() -> pebble.ProcessPool:
     spawn: Any = multiprocessing.get_context("spawn")
-    return pebble.ProcessPool(count, initializer=start_worker, context=spawn)
+    return pebble.ProcessPool(1, initializer=start_worker, context=spawn)
+
+
+def _close(pool: pebble.ProcessPool) -> None:
+    pool.stop()
+    pool.join()
 
 
 def start_worker() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # so that a cancel can interrupt a kernel
     exit_with_parent()
     import analytics.workspace.tasks  # noqa: F401  (paid now, not on the first click)
+
+    gc.freeze()  # the collector need never look through the libraries again
 
 
 def exit_with_parent() -> None:

@@ -48,6 +48,7 @@ def test_a_cluster_fits_reports_stops_and_survives_losing_a_worker(tmp_path):
             assert psutil.Process(worker).ppid() == psutil.Process().pid != worker
             psutil.Process(worker).kill()
             until(lambda: len(beginnings(gate)) == 2)
+            assert len(dask.scheduler.tasks) == 1  # so no call that has ended can be run again
             Path(gate).touch()
             assert job.result.result(120) == "done"
 
