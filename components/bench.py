@@ -8,9 +8,7 @@ import htpy as h
 from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
 from analytics.base.report import Block, Notice
-from analytics.methods.rules.draft import ListDraft
 from analytics.methods.trees.bench import Draft, Event, work
-from analytics.methods.trees.draft import TreeDraft
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import Entry
@@ -42,6 +40,10 @@ def bench_panel(entry: Entry) -> Children:
 
 
 def _kind(entry: Entry) -> type[Draft]:
+    # These bring in numba, for which the server's start should not wait.
+    from analytics.methods.rules.draft import ListDraft
+    from analytics.methods.trees.draft import TreeDraft
+
     return ListDraft if entry.run.method == "decision_list" else TreeDraft
 
 
@@ -75,7 +77,9 @@ def _respond(mine: Desk, entry: Entry, event: Event, seen: int | None) -> Childr
     def script(job: Job) -> tuple[int, Sequence[Block], Entry | None]:
         after, blocks = mine.board.ask(job, entry.id, work, entry.run.build(), draft, event)
         version = saved["version"] + (after != draft)
-        mine.remember(name, {"version": version, "open": True, "draft": after.changed()})
+        with mine.workspace.store.transaction():
+            mine.board.get(entry.id)  # a draft must not outlive a model that was removed meanwhile
+            mine.remember(name, {"version": version, "open": True, "draft": after.changed()})
         return (
             version,
             blocks,

@@ -96,7 +96,9 @@ class Board:
         return entry
 
     def remove(self, id: str) -> None:
-        self._query("DELETE FROM entries WHERE owner=? AND id=?", id)
+        with self.workspace.store.transaction():
+            self._query("DELETE FROM entries WHERE owner=? AND id=?", id)
+            self.workspace.store.forget_settings(self.owner, id)
 
     def keep(self, entry: Entry, report: Report, predictions: Predictions | None) -> None:
         with self.workspace.store.transaction():
@@ -116,6 +118,7 @@ class Board:
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
         report, predictions = outcome.report, outcome.predictions
         with self.workspace.store.transaction():
+            Shelf(self.workspace, self.owner).get(data.id)  # it may have been deleted meanwhile
             entries = self.all()
             siblings = [it for it in entries if it.data_id == data.id]
             twins = [it for it in siblings if it.run == run]

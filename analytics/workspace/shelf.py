@@ -93,9 +93,12 @@ class Shelf:
         return self.change(id, lambda it: it.but(source=edit_fields(it.source, stored, edits)))
 
     def remove(self, id: str) -> None:
-        """Delete a data set, its upload and its models."""
+        """Delete a data set, its upload, its models and their settings."""
         data = self.get(id)
-        self._query("DELETE FROM datasets WHERE owner=? AND id=?", id)
+        with self.workspace.store.transaction():
+            models = self._query("SELECT id FROM entries WHERE owner=? AND data_id=?", id)
+            self.workspace.store.forget_settings(self.owner, id, *(model for (model,) in models))
+            self._query("DELETE FROM datasets WHERE owner=? AND id=?", id)
         for upload in self.workspace.uploads.glob(f"{data.id}.*"):
             upload.unlink()
         self.workspace.forget_table(data.source.data)

@@ -77,7 +77,21 @@ class Store:
         return json.loads(rows[0][0]) if rows else default
 
     def save_setting(self, owner: str, name: str, value: Any) -> None:
-        self.query("REPLACE INTO settings VALUES (?, ?, ?)", owner, name, json.dumps(value))
+        """An unchanged value writes nothing, so it succeeds even on a full disk."""
+        self.query(
+            "INSERT INTO settings VALUES (?1, ?2, ?3) ON CONFLICT (owner, name) "
+            "DO UPDATE SET value=?3 WHERE value<>?3",
+            *(owner, name, json.dumps(value)),
+        )
+
+    def forget_settings(self, owner: str, *ids: str) -> None:
+        """Delete the settings that belong to these data sets or models: those named "...:id"."""
+        for id in ids:
+            self.query(
+                "DELETE FROM settings WHERE owner=?1 AND substr(name, -length(?2))=?2",
+                owner,
+                f":{id}",
+            )
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds copies of deleted rows."""

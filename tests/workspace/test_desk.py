@@ -71,3 +71,16 @@ def test_a_composite_never_ignores_a_split_field(workspace):
     run = Run(source=data.source, method="auto", target="left", split="region")
     with pytest.raises(InputError, match="cannot be split by a field"):
         desk.start(lambda job: desk.board.fit(job, data.id, run)).result.result(120)
+
+
+def test_drafts_and_settings_go_with_their_model_or_data(workspace):
+    desk, data = desk_with_data(workspace)
+    entry = fit_linear(desk, data)
+    desk.remember(f"bench:{entry.id}", {"draft": 1})
+    desk.board.remove(entry.id)
+    assert desk.recall(f"bench:{entry.id}") is None
+    names = [f"bench:{fit_linear(desk, data).id}", f"undo:{data.id}", "practice"]
+    for name in names:
+        desk.remember(name, [1])
+    desk.shelf.remove(data.id)
+    assert [desk.recall(name) for name in names] == [None, None, [1]]

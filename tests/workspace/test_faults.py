@@ -7,8 +7,11 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 from types import SimpleNamespace
 
+import numba
 import psutil
 import pytest
 
@@ -16,6 +19,7 @@ from analytics import InputError
 from analytics.compose.example import example_frame
 from analytics.compose.run import Run
 from analytics.dataset.dataset import as_dataset
+from analytics.kernels import kernel
 from analytics.workspace.cache import Cache
 from analytics.workspace.pool import Interrupted
 from analytics.workspace.store import Store
@@ -46,6 +50,27 @@ def test_a_worker_killed_mid_fit_costs_only_that_fit(workspace, tmp_path):
     assert fit_linear(desk, data).scores
 
 
+def test_a_worker_killed_while_idle_is_replaced(workspace):
+    pool = workspace.pool
+    idle = pool.submit("a", os.getpid).result.result(120)
+    psutil.Process(idle).kill()
+    until(lambda: not psutil.pid_exists(idle))
+    with suppress(Interrupted):  # a call made in the very instant may go down with it
+        pool.submit("a", int).result.result(120)
+    assert pool.submit("a", os.getpid).result.result(120) != idle
+
+
+def test_a_fit_whose_data_is_deleted_meanwhile_says_so_and_saves_nothing(workspace, monkeypatch):
+    desk, data = desk_with_data(workspace)
+    fitted = workspace.fitted
+    monkeypatch.setattr(
+        workspace, "fitted", lambda *it: [fitted(*it), desk.shelf.remove(data.id)][0]
+    )
+    with pytest.raises(InputError, match="data set is no longer here"):
+        fit_linear(desk, data)
+    assert len(desk.board) == 0
+
+
 def test_a_server_that_dies_mid_save_keeps_what_it_had(tmp_path):
     path = tmp_path / "saved.sqlite"
     assert subprocess.run([sys.executable, "-c", HALF_A_SAVE, path]).returncode == 1
@@ -60,6 +85,10 @@ def test_a_second_server_on_one_home_is_refused(workspace):
         Workspace(workspace.home, 1)
 
 
+def no_space(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
 def test_a_full_disk_saves_nothing_by_halves(workspace, tmp_path, monkeypatch):
     desk, data = desk_with_data(workspace)
     workspace.store.query("VACUUM")
@@ -72,9 +101,6 @@ def test_a_full_disk_saves_nothing_by_halves(workspace, tmp_path, monkeypatch):
     assert "disk is full" in explain(refusal.value)
     assert len(desk.board) == 0
     assert desk.board.report(fit_linear(desk, data).id).scores
-
-    def no_space(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", no_space)
     with pytest.raises(OSError, match="No space") as refusal:
@@ -121,3 +147,32 @@ def test_a_damaged_cache_never_gives_a_wrong_value(tmp_path):
     cache.set("key", 7, "table")
     assert cache.get("key") == 7
     cache.close()
+
+
+def double(number):
+    return 2 * number
+
+
+def flip_a_bit(folder):
+    [path] = folder.rglob("*.nbc")
+    content = bytearray(path.read_bytes())
+    content[len(content) // 4] ^= 1
+    path.write_bytes(content)
+
+
+def test_a_kernel_is_compiled_again_if_its_cache_is_damaged_or_full(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def is_loaded():
+        compiled = kernel(double)
+        assert compiled(21) == 42
+        return bool(compiled.stats.cache_hits)
+
+    assert [is_loaded(), is_loaded()] == [False, True]
+    for damage in (delete, overwrite, flip_a_bit):
+        damage(tmp_path)
+        assert [is_loaded(), is_loaded()] == [False, True]
+    delete(tmp_path)
+    monkeypatch.setattr(Path, "replace", no_space)
+    assert not is_loaded()
+    assert not [it for it in tmp_path.rglob("*") if it.is_file()]
