@@ -1,6 +1,7 @@
 """Chalkfit's command line. Imports wait inside the functions, since every worker re-imports this file."""
 
 import argparse
+import gc
 import os
 import signal
 import sqlite3
@@ -78,6 +79,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
+    gc.disable()  # until the imports are done: it would search them over and over, to free nothing
 
     from analytics.workspace.classes import all_classes, erase_marked, new_class
     from analytics.workspace.warmup import warm_in_background
@@ -132,6 +134,8 @@ def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namesp
             f"Cannot listen on {hosting.host}, port {arguments.port}: {error.strerror}. "
             "Try another --port or --host."
         )
+    gc.freeze()
+    gc.enable()
     link, lines = banner(workspace, hosting, listener.effective_port)
     print(*lines, sep="\n", flush=True)
     if not arguments.no_browser:

@@ -3,17 +3,35 @@
 from collections.abc import Collection
 
 from analytics.base.model import Model
+from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
-from analytics.export.pmml import pmml_of
-from analytics.export.scorer import scorer_of
 from analytics.export.scoring import spread
-from analytics.export.sql import check, sql_of
 
 TRIAL_ROWS = 1_000
+METHODS = (
+    "cart",
+    "c50",
+    "chaid",
+    "quest",
+    "decision_list",
+    "linear",
+    "glm",
+    "logistic",
+    "discriminant",
+)
+
+
+def is_expressible(run: Run) -> bool:
+    return run.method in METHODS and not run.split and run.build().gives_own_model
 
 
 def scoring_code(model: Model, data: Dataset, suffix: str, missing: Collection[str] = ()) -> str:
     """`data` is the table before the recipe, and `suffix` is ".sql" or ".pmml"."""
+    # These import every model that they can write out, which the web server has no need of.
+    from analytics.export.pmml import pmml_of
+    from analytics.export.scorer import scorer_of
+    from analytics.export.sql import check, sql_of
+
     rows = spread(data, TRIAL_ROWS)
     scorer = scorer_of(model, rows, missing)
     query = sql_of(scorer)

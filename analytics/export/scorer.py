@@ -7,7 +7,6 @@ import numpy as np
 
 from analytics.base.model import Model
 from analytics.base.variable import Variable
-from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.export.equation_terms import Equation, at_best, equations_of, mean_of, softmax
@@ -36,22 +35,6 @@ from analytics.methods.regression.linear import LinearModel
 from analytics.methods.regression.logistic import LogisticModel
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.rule_list import RuleList
-
-METHODS = (
-    "cart",
-    "c50",
-    "chaid",
-    "quest",
-    "decision_list",
-    "linear",
-    "glm",
-    "logistic",
-    "discriminant",
-)
-
-
-def is_expressible(run: Run) -> bool:
-    return run.method in METHODS and not run.split and run.build().gives_own_model
 
 
 @dataclass

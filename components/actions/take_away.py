@@ -5,7 +5,7 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, remount, set_props
 
-from analytics.export.scorer import is_expressible
+from analytics.export.code import is_expressible
 from analytics.export.scoring import Scored
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS
