@@ -1,11 +1,11 @@
+from analytics.compose.registry import method_class
 from analytics.dataset.profile import Profile
-from analytics.methods.factors.pca import Pca
 from components.lesson import lesson_layout
 from components.site import Lesson, Page
 
 
 def has_several_numbers(profile: Profile) -> bool:
-    return sum(map(Pca.accepts, profile.fields.values())) > 1
+    return sum(map(method_class("pca").accepts, profile.fields.values())) > 1
 
 
 PAGE = Page(

@@ -212,7 +212,7 @@ class FactorModel(Model):
         if not wanted or kept == 1:
             return Axes(np.eye(kept))
         axes = rotate(self.loadings, self.method)
-        if np.linalg.cond(axes.directions) > 1e4:
+        if axes.folded:
             raise InputError(
                 f"The {self.method.rotation} rotation folded two axes into one. "
                 "Lower its setting, keep fewer axes, or use varimax."

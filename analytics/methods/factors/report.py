@@ -1,4 +1,4 @@
-"""The tables, charts and readings of a component or factor analysis."""
+"""The tables and readings of a component or factor analysis."""
 
 from typing import TYPE_CHECKING
 
@@ -7,16 +7,15 @@ import pandas as pd
 from scipy import special
 
 from analytics.arrays import Floats
-from analytics.base.report import Block, Chart, Notice, Report, Score, Series, Table
+from analytics.base.report import Block, Notice, Report, Score, Table
 from analytics.methods.factors.extraction import squared_multiple_correlations
+from analytics.methods.factors.pictures import biplot, scree_plot
 from analytics.words import count, listed, percent
 
 if TYPE_CHECKING:
     from analytics.methods.factors.pca import FactorModel
 
 MOST_ACROSS = 40  # fields, in a table that gives each a column
-MOST_ARROWS = 15
-MOST_DOTS = 600
 SALIENT = 0.5  # a loading large enough to name an axis by
 
 
@@ -50,7 +49,7 @@ class FactorReport:
             Score(name="Rows used", values={"train": model.rows}, format="count"),
         ]
         sections: dict[str, list[Block]] = {
-            "Overview": [self._scree(), *self._biplot(), self._variance()],
+            "Overview": [scree_plot(model), *biplot(model, self.pattern), self._variance()],
             "Loadings": [*self._loadings(), self._communalities()],
             "Suitability": adequacy,
             "Scores": self._scoring(),
@@ -60,94 +59,27 @@ class FactorReport:
     def _frame(self, values: Floats) -> pd.DataFrame:
         return pd.DataFrame(values, self.fields, self.model.titles)
 
-    def _scree(self) -> Chart:
-        model = self.model
-        values = model.eigenvalues[: max(30, self.kept + 5)]
-        places = np.arange(1, len(values) + 1)
-        bar = np.full(len(values), model.method.min_eigenvalue * model.eigenvalues.mean())
-        if model.chance is not None:
-            bar = model.chance[: len(values)]
-        return Chart(
-            title="Scree plot",
-            x_title=model.noun.capitalize(),
-            y_title="Eigenvalue",
-            series=[
-                Series(x=places, y=values, colour=0),
-                Series(
-                    kind="points",
-                    name="Kept",
-                    x=places[: self.kept],
-                    y=values[: self.kept],
-                    colour=0,
-                    size=11,
-                ),
-                Series(
-                    kind="points",
-                    name="Left",
-                    x=places[self.kept :],
-                    y=values[self.kept :],
-                    guide=True,
-                ),
-                Series(
-                    name="Threshold" if model.chance is None else "Random data",
-                    x=places,
-                    y=bar,
-                    guide=True,
-                ),
-            ],
-            note="Look for the elbow, after which each one adds little.",
-        )
-
-    def _biplot(self) -> list[Block]:
-        if self.kept < 2:
-            return []
-        model, stride = self.model, -(-len(self.model.cases) // MOST_DOTS)
-        dots = model.estimate(model.cases.x[::stride])[:, :2]
-        longest = np.argsort(-(self.pattern[:, :2] ** 2).sum(axis=1))[:MOST_ARROWS]
-        stretch = max(2, round(0.8 * np.abs(dots).max()))
-        tips = self.pattern[longest, :2] * stretch
-        spokes = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)
-        rows = [f"Row {row + 1}" for row in model.cases.ids[::stride]]
-        chart = Chart(
-            title="Biplot",
-            x_title=model.titles[0],
-            y_title=model.titles[1],
-            series=[
-                Series(kind="points", x=dots[:, 0], y=dots[:, 1], text=rows, colour=5, size=5),
-                Series(x=spokes[:, 0], y=spokes[:, 1], colour=1),
-                Series(
-                    kind="points",
-                    x=tips[:, 0],
-                    y=tips[:, 1],
-                    text=_shared_labels(self.pattern[longest, :2], list(self.fields[longest])),
-                    show_text=True,
-                    colour=1,
-                ),
-            ],
-            note=f"Dots are rows' scores. Lines are fields' loadings, times {stretch}.",
-        )
-        return [chart]
-
     def _variance(self) -> Table:
         model = self.model
-        stages = {("Eigenvalue", ""): model.eigenvalues}
+        stages = {"Eigenvalue": model.eigenvalues}
         if model.noun == "factor":
-            stages["Extracted", "Extracted "] = (model.loadings**2).sum(axis=0)
+            stages["Extracted"] = (model.loadings**2).sum(axis=0)
         if self.rotated:
-            stages["Rotated", "Rotated "] = ((model.loadings @ model.axes.directions) ** 2).sum(
-                axis=0
-            )
+            structure = model.loadings @ model.axes.directions
+            stages["Rotated"] = (structure**2).sum(axis=0)
         columns, shares = {}, []
-        for (name, prefix), sums in stages.items():
+        for name, sums in stages.items():
             columns[name] = pd.Series(sums)
-            if not (
-                name == "Rotated" and self.oblique
-            ):  # correlated axes overlap, so cannot be added
-                shares += [f"{prefix}share".capitalize(), f"{prefix}cumulative".capitalize()]
-                columns |= {
-                    shares[-2]: columns[name] / self.total,
-                    shares[-1]: columns[name].cumsum() / self.total,
-                }
+            if name == "Rotated" and self.oblique:
+                continue  # correlated axes overlap, so their shares cannot be added
+            titles = (
+                ["Share", "Cumulative"]
+                if name == "Eigenvalue"
+                else [f"{name} share", f"{name} cumulative"]
+            )
+            share = columns[name] / self.total
+            columns |= dict(zip(titles, (share, share.cumsum()), strict=True))
+            shares += titles
         if model.chance is not None:
             columns["Random data"] = pd.Series(model.chance)
         frame = pd.DataFrame(columns).set_axis(
@@ -258,15 +190,6 @@ class FactorReport:
         if kmo < 0.5:
             readings.append("KMO is under 0.5: these fields share too little for common factors.")
         return readings
-
-
-def _shared_labels(tips: Floats, names: list[str]) -> list[str]:
-    """Fields whose labels would overprint share the label of the first of them."""
-    groups: dict[int, list[str]] = {}
-    for place, name in enumerate(names):
-        near = (it for it in groups if (np.abs(tips[it] - tips[place]) < (0.3, 0.09)).all())
-        groups.setdefault(next(near, place), []).append(name)
-    return [listed(groups.get(place, ()), 3) for place in range(len(names))]
 
 
 def _test(statistic: float, df: int) -> dict[str, float]:

@@ -9,7 +9,7 @@ from analytics.arrays import Floats
 from analytics.methods.factors.options import FactorOptions
 
 MOST_SWEEPS = 500
-MOST_STEPS = 5_000
+MOST_ROUNDS = 200
 
 
 class Axes(NamedTuple):
@@ -21,20 +21,19 @@ class Axes(NamedTuple):
         return np.linalg.solve(self.directions, loadings.T).T
 
     @property
+    def folded(self) -> bool:
+        """Whether an oblique rotation has laid one axis on top of others."""
+        return bool(np.linalg.cond(self.directions) > 1e4)
+
+    @property
     def correlations(self) -> Floats:
         return self.directions.T @ self.directions
 
 
 def rotate(loadings: Floats, options: FactorOptions) -> Axes:
-    count = loadings.shape[1]
-    if options.rotation == "none" or count == 1:
-        return Axes(np.eye(count))
-    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    scaled = loadings / (
-        np.where(lengths > 1e-9 * lengths.max(), lengths, np.inf)
-        if options.kaiser
-        else lengths.max()
-    )
+    count, lengths = loadings.shape[1], np.linalg.norm(loadings, axis=1, keepdims=True)
+    each = np.where(lengths > 1e-9 * lengths.max(), lengths, np.inf)
+    scaled = loadings / (each if options.kaiser else lengths.max())
     axes = orthomax(scaled, {"quartimax": 0, "equamax": count / 2}.get(options.rotation, 1))
     if options.rotation == "promax":
         return promax(loadings, scaled, axes, options.kappa)
@@ -69,29 +68,21 @@ def promax(loadings: Floats, scaled: Floats, varimax: Axes, kappa: float) -> Axe
     return Axes(directions / np.linalg.norm(directions, axis=0), varimax.converged)
 
 
-def oblimin(loadings: Floats, start: Axes, delta: float) -> Axes:
-    """Direct oblimin, by gradient projection (Jennrich, 2002)."""
+def oblimin(loadings: Floats, varimax: Axes, delta: float) -> Axes:
+    """Direct oblimin, by statsmodels' gradient projection (Jennrich, 2002)."""
+    from statsmodels.multivariate.factor_rotation import rotate_factors
 
-    def complexity(directions: Floats) -> tuple[float, Floats]:
-        inverse = np.linalg.inv(directions)
-        pattern = loadings @ inverse.T
-        elsewhere = (pattern**2).sum(axis=1, keepdims=True) - pattern**2
-        elsewhere -= delta * elsewhere.mean(axis=0)
-        gradient = -(pattern.T @ (pattern * elsewhere) @ inverse).T
-        along = (directions * gradient).sum(axis=0)  # the part that would only change lengths
-        return (pattern**2 * elsewhere).sum() / 4, gradient - directions * along
-
-    directions, stride = start.directions, 1.0
-    value, gradient = complexity(directions)
-    for _ in range(MOST_STEPS):
-        steepness = (gradient**2).sum()
-        if steepness < 1e-12 * max(1, abs(value)) ** 2 or np.linalg.cond(directions) > 1e4:
+    directions = varimax.directions
+    for _ in range(MOST_ROUNDS):
+        try:
+            with np.errstate(divide="ignore"):  # it takes the log of the gradient's size
+                moved = rotate_factors(
+                    loadings, "oblimin", delta, "oblique", T=directions, max_tries=25, tol=1e-6
+                )[1]
+        except np.linalg.LinAlgError:
+            return Axes(np.ones_like(directions), False)  # the axes have folded into one
+        axes = Axes(moved, bool(np.abs(moved - directions).max() < 1e-7))
+        if axes.converged or axes.folded:
             break
-        for stride in 2 * stride / 2.0 ** np.arange(30):  # noqa: B020
-            trial = directions - stride * gradient
-            trial /= np.linalg.norm(trial, axis=0)
-            trial_value, trial_gradient = complexity(trial)
-            if value - trial_value > stride * steepness / 2:
-                break
-        directions, value, gradient = trial, trial_value, trial_gradient
-    return Axes(directions, bool(steepness < 1e-9 * max(1, abs(value)) ** 2))
+        directions = moved
+    return axes

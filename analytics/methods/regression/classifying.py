@@ -9,13 +9,14 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.method import Probe
 from analytics.base.options import option
-from analytics.base.report import Block, Chart, Series, Text
+from analytics.base.report import Block, Chart, Series, Table, Text
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.charts import confusion_table
 from analytics.evaluate.curves import Ranking
 from analytics.evaluate.predictions import Predictions
 from analytics.methods.regression.equations import EquationModel
+from analytics.methods.regression.terms import Terms
 from analytics.words import percent
 
 
@@ -39,6 +40,26 @@ def classified(cases: Cases, probabilities: Floats) -> Predictions:
         actual=cases.y,
         predicted=probabilities.argmax(axis=1),
         probabilities=probabilities,
+    )
+
+
+def case_summary(terms: Terms) -> Table:
+    """How many training rows are in each class, and in each category of the model's inputs."""
+    cases, rows = terms.cases, []
+    fields = [(cases.target, cases.y), *((cases.inputs[i], cases.x[:, i]) for i in terms.inputs)]
+    for variable, values in fields:
+        if variable.is_category:
+            known = ~np.isnan(values)
+            counts = np.bincount(
+                values[known].astype(np.intp), cases.weights[known], len(variable.labels)
+            )
+            shares = counts / cases.weights.sum()
+            rows += [
+                (variable.name, *it) for it in zip(variable.labels, counts, shares, strict=True)
+            ]
+    columns = ["Field", "Category", "Rows", "Share"]
+    return Table(
+        title="Case summary", columns=columns, rows=rows, headers=2, formats={"Share": "percent"}
     )
 
 

@@ -35,7 +35,7 @@ def coding(
         comparisons = [(k, labels[k + 1], unit[k + 1]) for k in range(size - 1)]
     names = [f"{name} = {labels[k]} (vs {against})" for k, against, _ in comparisons]
     if contrast == "indicator":
-        return names, unit[:, others]
+        return names, unit.take(others, axis=1)
     # The constant estimates the mean of all categories, and each coefficient its comparison.
     estimated = [unit.mean(axis=0), *(unit[k] - weights for k, _, weights in comparisons)]
     return names, np.linalg.inv(estimated)[:, 1:]

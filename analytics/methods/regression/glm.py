@@ -16,7 +16,7 @@ from analytics.methods.regression.glm_report import GlmReport
 from analytics.methods.regression.gram import Columns
 from analytics.methods.regression.least_squares import PERFECT, check_target
 from analytics.methods.regression.likelihood_search import LikelihoodSearch
-from analytics.methods.regression.likelihoods import ExponentialFamily, Family, Link, means_of
+from analytics.methods.regression.likelihoods import ExponentialFamily, Family, Link, link_named
 from analytics.methods.regression.newton import Solution, maximise
 from analytics.methods.regression.options import WeightedRegression
 from analytics.methods.regression.search import Fit, Tests, f_tests
@@ -143,7 +143,7 @@ class Response(NamedTuple):
         return cls(likelihood.link, low=0 if likelihood.positive_scores else -np.inf)
 
     def means(self, scores: Floats) -> Floats:
-        return means_of(np.clip(scores, self.low, self.high), self.link)
+        return np.asarray(link_named(self.link).inverse(np.clip(scores, self.low, self.high)))
 
 
 class GlmModel(EquationModel):

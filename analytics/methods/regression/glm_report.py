@@ -15,7 +15,7 @@ from analytics.methods.regression.likelihood_search import (
     wald_columns,
 )
 from analytics.methods.regression.means import estimated_means
-from analytics.methods.regression.newton import invert
+from analytics.methods.regression.newton import covariance_at
 from analytics.methods.regression.residuals import residual_plot
 from analytics.words import number
 
@@ -28,16 +28,14 @@ OVERDISPERSED = 1.5
 class GlmReport:
     def __init__(self, model: "GlmModel") -> None:
         self.model, self.terms, self.cases = model, model.terms, model.terms.cases
-        self.likelihood, matrix = (
-            model.method.likelihood(self.cases),
-            self.terms.matrix(self.cases.x),
-        )
+        self.likelihood = model.method.likelihood(self.cases)
+        matrix = self.terms.matrix(self.cases.x)
         self.precisions = model.method.precisions(self.cases)
-        self.means = model.estimate(self.cases.x)
         self.point = self.likelihood.at(
             np.maximum(model.estimates @ matrix.T, model.response.low + 1e-100)
         )
-        self.covariance = invert(self.likelihood.information(matrix, self.point))
+        self.means = self.point.means[0]
+        self.covariance = covariance_at(self.likelihood, matrix, self.point)
         self.n = self.cases.weights.sum()
         self.df = self.n - matrix.shape[1]
         self.pearson = self.likelihood.weights @ self.likelihood.pearson(self.means) ** 2
@@ -56,8 +54,7 @@ class GlmReport:
         wald.loc[
             [model.runaway[0, own].any() for own in self.terms.effects.values()], ["Wald", "p"]
         ] = np.nan
-        deviances = np.maximum(self.precisions * self.likelihood.deviances(self.means), 0)
-        residuals = np.sign(self.cases.y - self.means) * np.sqrt(deviances)
+        residuals = self.likelihood.family.resid_dev(self.cases.y, self.means, self.precisions)
         means = estimated_means(
             self.terms, model.estimates[0], self.covariance * self.scale, Z_95, model.response.means
         )
@@ -113,19 +110,12 @@ class GlmReport:
         return pd.DataFrame([figures])
 
     def _log_likelihood(self) -> float:
-        y, means, family = self.cases.y, self.means, self.model.method.family
-        if family == "poisson":
-            return float(
-                self.likelihood.weights @ (special.xlogy(y, means) - means - special.gammaln(y + 1))
-            )
-        if np.isnan(self.scale):
+        is_count = self.model.method.family == "poisson"
+        if np.isnan(self.scale) and not is_count:
             return np.nan
-        spread = self.point.deviance / self.n / self.precisions
-        if family == "normal":
-            return float(-(self.cases.weights @ np.log(2 * np.pi * spread) + self.n) / 2)
-        ratio = y / means / spread
-        densities = np.log(ratio) / spread - ratio - np.log(y) - special.gammaln(1 / spread)
-        return float(self.cases.weights @ densities)
+        scale = 1.0 if is_count else self.point.deviance / self.n
+        weights = self.precisions, self.cases.weights
+        return float(self.likelihood.family.loglike(self.cases.y, self.means, *weights, scale))
 
     def _notices(self) -> list[Notice]:
         name, ratio = self.model.target.name, self.pearson / self.df

@@ -7,6 +7,9 @@ import pandas as pd
 from scipy import special
 
 from analytics.arrays import Floats, Ints
+from analytics.base.report import Block, Chart, Series, Table
+from analytics.evaluate.charts import confusion_table
+from analytics.methods.regression.classifying import classified
 from analytics.methods.regression.terms import Terms
 
 GROUPS = 10
@@ -51,6 +54,56 @@ class Cells(NamedTuple):
 
     def deviance(self) -> float:
         return max(0.0, float(2 * special.rel_entr(self.observed, self.expected + 1e-200).sum()))
+
+
+class Goodness:
+    """The "Fit" section of a logistic regression. `base` is the place of the base class."""
+
+    def __init__(self, terms: Terms, weights: Floats, probabilities: Floats, base: int) -> None:
+        self.cases, self.probabilities = terms.cases, probabilities
+        self.patterns = Cells.by_pattern(terms, weights, probabilities)
+        self.tenths = self.patterns.by_risk(base)
+        self.tests = goodness_of_fit(self.patterns, self.tenths, len(terms.columns))
+
+    def blocks(self) -> list[Block]:
+        note = "A small p means a poor fit."
+        if (self.patterns.expected < 5).mean() > 0.2:
+            note += " Most patterns of inputs have few rows here, so trust only Hosmer-Lemeshow."
+        positive = self.cases.target.labels[self.cases.positive]
+        return [
+            self._plot(positive),
+            Table.of("Goodness of fit", self.tests, note=note),
+            confusion_table("Classification table", classified(self.cases, self.probabilities)),
+            Table.of("Hosmer-Lemeshow groups", self._groups()),
+            Table.of(
+                "Concordance",
+                concordance(self.patterns, self.cases.positive),
+                note=f"Over all pairs of training rows with just one in “{positive}”.",
+                formats=dict.fromkeys(("Concordant", "Discordant", "Tied"), "percent"),
+            ),
+        ]
+
+    def _plot(self, positive: str) -> Chart:
+        observed, expected = (it[:, self.cases.positive] / it.sum(axis=1) for it in self.tenths)
+        return Chart(
+            title="Observed against expected",
+            x_title="Expected share",
+            y_title="Observed share",
+            series=[
+                Series(kind="points", x=expected, y=observed),
+                Series(x=[0, 1], y=[0, 1], guide=True),
+            ],
+            note=f"The share of “{positive}” in each Hosmer-Lemeshow group.",
+            percent="xy",
+        )
+
+    def _groups(self) -> pd.DataFrame:
+        columns = {
+            f"{kind} {label}": counts[:, place]
+            for place, label in enumerate(self.cases.target.labels)
+            for kind, counts in zip(("Observed", "Expected"), self.tenths, strict=True)
+        }
+        return pd.DataFrame(columns, pd.RangeIndex(1, len(self.tenths.observed) + 1, name="Group"))
 
 
 def goodness_of_fit(patterns: Cells, tenths: Cells, columns: int) -> pd.DataFrame:

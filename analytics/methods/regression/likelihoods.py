@@ -1,9 +1,8 @@
 """The likelihoods of logistic regression and of the generalised linear models."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from scipy import special
 
 from analytics.arrays import Floats, Ints
 from analytics.methods.regression.gram import Matrix, compact, cross_products
@@ -11,8 +10,6 @@ from analytics.methods.regression.newton import Likelihood, Point
 
 Family = Literal["normal", "poisson", "gamma"]
 Link = Literal["identity", "log", "inverse", "square_root"]
-VARIANCE_POWERS: dict[Family, int] = {"normal": 0, "poisson": 1, "gamma": 2}
-LINK_POWERS: dict[Link, float] = {"identity": 1, "log": 0, "inverse": -1, "square_root": 0.5}
 
 
 class Multinomial(Likelihood):
@@ -56,56 +53,55 @@ class Multinomial(Likelihood):
         return blocks.reshape(len(p) * size, -1)
 
 
-def link_of(means: Floats, link: Link) -> Floats:
-    return np.log(means) if link == "log" else np.asarray(means ** LINK_POWERS[link])
+def link_named(name: Link) -> Any:
+    from statsmodels.genmod.families import links
 
-
-def means_of(scores: Floats, link: Link) -> Floats:
-    return np.exp(scores) if link == "log" else np.asarray(scores ** (1 / LINK_POWERS[link]))
+    kinds = {
+        "identity": links.Identity,
+        "log": links.Log,
+        "inverse": links.InversePower,
+        "square_root": links.Sqrt,
+    }
+    return kinds[name]()
 
 
 class ExponentialFamily(Likelihood):
-    """The variance is a power of the mean, and so is the link (McCullagh and Nelder, 1989)."""
+    """A distribution and a link from statsmodels (McCullagh and Nelder, 1989)."""
 
     tolerance = 1e-14  # scoring closes in slowly when the link is not the family's own
 
     def __init__(self, y: Floats, weights: Floats, family: Family, link: Link) -> None:
-        self.y, self.weights, self.family, self.link = y, weights, family, link
-        self.constants = link_of(np.array([np.average(y, weights=weights)]), link)
+        from statsmodels.genmod import families
+
+        kinds = {"normal": families.Gaussian, "poisson": families.Poisson, "gamma": families.Gamma}
+        self.y, self.weights, self.link = y, weights, link
+        self.family = kinds[family](link_named(link), check_link=False)
+        mean = np.array([np.average(y, weights=weights)])
+        # statsmodels' log link would raise a mean in very small units to 2e-16.
+        self.constants = np.log(mean) if link == "log" else self.family.link(mean)
         self.positive_scores = link != "log" and (family, link) != ("normal", "identity")
 
     def at(self, scores: Floats) -> Point:
         with np.errstate(all="ignore"):
-            means = means_of(scores, self.link)
-            deviance = float(self.weights @ self.deviances(means[0]))
+            means = self.family.fitted(scores) + 1e-300  # a count's mean must not underflow to zero
+            deviance = float(self.family.deviance(self.y, means[0], self.weights))
         possible = np.isfinite(deviance) and not (self.positive_scores and scores.min() <= 0)
         return Point(scores, means, max(deviance, 0) if possible else np.inf)
 
-    def deviances(self, means: Floats) -> Floats:
-        """Each row's misfit: for the normal family, its squared error."""
-        if self.family == "normal":
-            return (self.y - means) ** 2
-        if self.family == "poisson":
-            return np.asarray(2 * special.kl_div(self.y, means))
-        return np.asarray(2 * (self.y / means - 1 - np.log(self.y / means)))
-
     def pearson(self, means: Floats) -> Floats:
         """Each row's error over its standard deviation, but for the scale."""
-        return (self.y - means) / self._spread(means)
+        return np.asarray((self.y - means) / np.sqrt(self.family.variance(means)))
 
     def slopes(self, point: Point) -> Floats:
-        return self.weights * self.pearson(point.means) * self._leverage(point.means)
+        return self.weights * self.pearson(point.means) * self._leverage(point)
 
     def pack(self, matrix: Matrix) -> Matrix:
         return compact(matrix)
 
     def information(self, matrix: Matrix, point: Point) -> Floats:
-        return cross_products(matrix, self.weights * self._leverage(point.means[0]) ** 2)
+        return cross_products(matrix, self.weights * self._leverage(point)[0] ** 2)
 
-    def _spread(self, means: Floats) -> Floats:
-        return np.asarray(np.maximum(means, 1e-300) ** (VARIANCE_POWERS[self.family] / 2))
-
-    def _leverage(self, means: Floats) -> Floats:
+    def _leverage(self, point: Point) -> Floats:
         """How fast the mean moves with the score, in standard deviations."""
-        power = LINK_POWERS[self.link]
-        return np.asarray(means ** (1 - power) / (power or 1) / self._spread(means))
+        speed = self.family.link.inverse_deriv(point.scores)
+        return np.asarray(speed / np.sqrt(self.family.variance(point.means)))

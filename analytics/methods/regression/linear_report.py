@@ -8,7 +8,13 @@ from scipy import special
 
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.methods.regression.equations import interval_plot
-from analytics.methods.regression.gram import cross_products, quadratic_forms, sweep
+from analytics.methods.regression.gram import (
+    compact,
+    cross_products,
+    inverse_of,
+    quadratic_forms,
+    sweep,
+)
 from analytics.methods.regression.least_squares import PERFECT
 from analytics.methods.regression.means import estimated_means
 from analytics.methods.regression.residuals import Residuals
@@ -26,8 +32,8 @@ class LinearReport:
         self.model, self.terms, self.cases = model, model.terms, model.terms.cases
         self.estimates, self.matrix = model.estimates[0], self.terms.matrix(self.cases.x)
         self.weights, self.n = self.cases.weights * model.precisions, self.cases.weights.sum()
-        self.products = cross_products(self.matrix, self.weights)
-        self.inverse = np.linalg.inv(self.products)
+        self.products = cross_products(compact(self.matrix), self.weights)
+        self.inverse = inverse_of(self.products)
         self.fitted = self.matrix @ self.estimates
 
         self.mean = np.average(self.cases.y, weights=self.weights)
@@ -65,6 +71,7 @@ class LinearReport:
             "Collinearity": [
                 Table.of("Correlations and collinearity", overlap),
                 self._condition_indices(),
+                *self._covariances(),
                 *self._descriptives(),
             ],
         }
@@ -139,9 +146,8 @@ class LinearReport:
         )
 
     def _overlap(self) -> pd.DataFrame:
-        unique = self.estimates[1:] / np.sqrt(
-            self.inverse.diagonal()[1:]
-        )  # root of what it alone explains
+        # The root of the sum of squares that each term alone explains.
+        unique = self.estimates[1:] / np.sqrt(self.inverse.diagonal()[1:])
         vif = self.inverse.diagonal()[1:] * self.lengths**2
         columns = {
             "Zero-order": self.with_target / self.lengths / np.sqrt(self.total),
@@ -178,6 +184,16 @@ class LinearReport:
             note=note,
             formats=dict.fromkeys(self.terms.names, "percent"),
         )
+
+    def _covariances(self) -> list[Block]:
+        scales = self.terms.scales
+        if len(scales) > MOST_ACROSS or self.perfect or np.abs(np.log10(scales)).max() > 40:
+            return []
+        undo = self.terms.uncentring / scales[:, None]
+        frame = pd.DataFrame(
+            undo @ self.inverse @ undo.T * self.variance, self.index, self.terms.names
+        )
+        return [Table.of("Covariances of the estimates", frame)]
 
     def _descriptives(self) -> list[Block]:
         names = pd.Index([self.model.target.name, *self.terms.names[1:]], name="Field")

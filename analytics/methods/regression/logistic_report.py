@@ -7,18 +7,17 @@ import pandas as pd
 from scipy import special
 
 from analytics.arrays import Floats
-from analytics.base.report import Block, Chart, Notice, Report, Series, Table
-from analytics.evaluate.charts import confusion_table
-from analytics.methods.regression.classifying import classified
+from analytics.base.report import Block, Notice, Report, Table
+from analytics.methods.regression.classifying import case_summary
 from analytics.methods.regression.equations import interval_plot
-from analytics.methods.regression.goodness import Cells, concordance, goodness_of_fit
+from analytics.methods.regression.goodness import Goodness
 from analytics.methods.regression.likelihood_search import (
     Z_95,
     effect_tests,
     ratio_table,
     wald_columns,
 )
-from analytics.methods.regression.newton import invert
+from analytics.methods.regression.newton import covariance_at
 from analytics.words import number
 
 if TYPE_CHECKING:
@@ -35,11 +34,9 @@ class LogisticReport:
         self.matrix = self.terms.matrix(self.cases.x)
         self.likelihood = model.method.likelihood(model.order, self.cases)
         self.point = self.likelihood.at(model.estimates @ self.matrix.T)
-        self.covariance = invert(self.likelihood.information(self.matrix, self.point))
-        self.probabilities = model.estimate(self.cases.x)
-        self.patterns = Cells.by_pattern(self.terms, self.likelihood.weights, self.probabilities)
-        self.tenths = self.patterns.by_risk(model.order[0])
-        self.goodness = goodness_of_fit(self.patterns, self.tenths, len(self.terms.columns))
+        self.covariance = covariance_at(self.likelihood, self.matrix, self.point)
+        probabilities = model.estimate(self.cases.x)
+        self.goodness = Goodness(self.terms, self.likelihood.weights, probabilities, model.order[0])
         self.scale, self.notices = self._scale()
 
     def build(self) -> Report:
@@ -62,8 +59,8 @@ class LogisticReport:
                 ratio_table(ratio),
                 Table.of("Wald tests", wald),
             ],
-            "Fit": self._checks(),
-            "Details": [self._case_summary(), self._iterations(), *self._correlations()],
+            "Fit": self.goodness.blocks(),
+            "Details": [case_summary(self.terms), self._iterations(), *self._correlations()],
         }
         readings = self._readings(coefficients, ratio)
         return (
@@ -74,7 +71,7 @@ class LogisticReport:
     def _scale(self) -> tuple[float, list[Notice]]:
         if self.model.method.scale == "none":
             return 1.0, []
-        test = self.goodness.loc[self.model.method.scale.capitalize()]
+        test = self.goodness.tests.loc[self.model.method.scale.capitalize()]
         if not test["df"] or test["Chi-square"] < 1e-6:
             text = "The model fits every pattern of inputs exactly, so no scale can be estimated."
             return 1.0, [Notice(text=text, warning=True)]
@@ -122,20 +119,15 @@ class LogisticReport:
         for label in self.model.others[:MOST_PLOTS]:
             b, error, wald = coefficients.loc[label][["B", "Std. error", "Wald"]].to_numpy().T
             logs = np.array([b, b - Z_95 * error, b + Z_95 * error]) * amounts
-            odds = np.exp(
-                np.where(np.abs(logs) < 14, logs, np.nan)
-            )  # wider ones would dwarf the rest
-            rows = pd.DataFrame(np.column_stack([*odds, wald]), names).iloc[1:]
+            logs[np.abs(logs) > 14] = np.nan  # so wide an interval would dwarf the rest
+            rows = pd.DataFrame(np.column_stack([*np.exp(logs), wald]), names).iloc[1:]
             title = f"Odds ratios: “{label}” against “{self.model.base}”"
             blocks += interval_plot(title, rows, "Odds ratio", 1)
         return blocks
 
     def _fit(self) -> pd.DataFrame:
-        n, deviance, null = (
-            self.cases.weights.sum(),
-            self.point.deviance,
-            self.likelihood.null.deviance,
-        )
+        n = self.cases.weights.sum()
+        deviance, null = self.point.deviance, self.likelihood.null.deviance
         parameters, gain = self.model.estimates.size, max(0, null - deviance)
         df, cox_snell = parameters - len(self.model.others), -np.expm1(-gain / n)
         figures = {
@@ -153,71 +145,6 @@ class LogisticReport:
         }
         return pd.DataFrame([figures])
 
-    def _checks(self) -> list[Block]:
-        labels, positive = self.cases.target.labels, self.cases.positive
-        groups = pd.DataFrame(
-            {
-                f"{kind} {label}": counts[:, place]
-                for place, label in enumerate(labels)
-                for kind, counts in zip(("Observed", "Expected"), self.tenths, strict=True)
-            },
-            pd.RangeIndex(1, len(self.tenths.observed) + 1, name="Group"),
-        )
-        observed, expected = (it[:, positive] / it.sum(axis=1) for it in self.tenths)
-        sparse = (self.patterns.expected < 5).mean() > 0.2
-        caution = " Most patterns of inputs have few rows here, so trust only Hosmer-Lemeshow."
-        return [
-            Chart(
-                title="Observed against expected",
-                x_title="Expected share",
-                y_title="Observed share",
-                series=[
-                    Series(kind="points", x=expected, y=observed),
-                    Series(x=[0, 1], y=[0, 1], guide=True),
-                ],
-                note=f"The share of “{labels[positive]}” in each Hosmer-Lemeshow group.",
-                percent="xy",
-            ),
-            Table.of(
-                "Goodness of fit",
-                self.goodness,
-                note="A small p means a poor fit." + caution * bool(sparse),
-            ),
-            confusion_table("Classification table", classified(self.cases, self.probabilities)),
-            Table.of("Hosmer-Lemeshow groups", groups),
-            Table.of(
-                "Concordance",
-                concordance(self.patterns, positive),
-                note=f"Over all pairs of training rows with just one in “{labels[positive]}”.",
-                formats=dict.fromkeys(("Concordant", "Discordant", "Tied"), "percent"),
-            ),
-        ]
-
-    def _case_summary(self) -> Table:
-        cases, used = self.cases, self.terms.inputs
-        rows = []
-        for variable, values in [
-            (cases.target, cases.y),
-            *((cases.inputs[i], cases.x[:, i]) for i in used),
-        ]:
-            if variable.is_category:
-                known = ~np.isnan(values)
-                counts = np.bincount(
-                    values[known].astype(np.intp), cases.weights[known], len(variable.labels)
-                )
-                shares = counts / cases.weights.sum()
-                rows += [
-                    (variable.name, *it) for it in zip(variable.labels, counts, shares, strict=True)
-                ]
-        columns = ["Field", "Category", "Rows", "Share"]
-        return Table(
-            title="Case summary",
-            columns=columns,
-            rows=rows,
-            headers=2,
-            formats={"Share": "percent"},
-        )
-
     def _parameter_names(self) -> list[str]:
         others = self.model.others
         return [
@@ -232,19 +159,14 @@ class LogisticReport:
         if self.model.estimates.size <= MOST_ACROSS:
             columns += self._parameter_names()
             for row, (_, estimates) in zip(rows, history, strict=True):
-                row += (
-                    np.where(self.model.runaway, np.nan, self.terms.coefficients(estimates))
-                    .ravel()
-                    .tolist()
-                )
+                own = self.terms.coefficients(estimates)
+                row += np.where(self.model.runaway, np.nan, own).ravel().tolist()
         return Table(title="Iteration history", columns=columns, rows=rows, headers=1)
 
     def _correlations(self) -> list[Block]:
         if self.model.estimates.size > MOST_ACROSS or self.model.runaway.any():
             return []
-        undo: Floats = np.eye(len(self.terms.columns))
-        undo[0] -= self.terms.centres / self.terms.scales
-        undo = np.kron(np.eye(len(self.model.others)), undo)
+        undo = np.kron(np.eye(len(self.model.others)), self.terms.uncentring)
         covariance, names = undo @ self.covariance @ undo.T, self._parameter_names()
         spreads = np.sqrt(covariance.diagonal())
         frame = pd.DataFrame(

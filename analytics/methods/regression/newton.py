@@ -125,6 +125,10 @@ def invert(information: Floats, free: Ints | None = None) -> Floats:
     return covariance
 
 
+def covariance_at(likelihood: Likelihood, matrix: Floats, point: Point) -> Floats:
+    return invert(likelihood.information(likelihood.pack(matrix), point))
+
+
 def without(
     likelihood: Likelihood, matrix: Matrix, estimates: Floats, covariance: Floats, dropped: Ints
 ) -> float:

@@ -120,6 +120,13 @@ class Terms:
     def centres(self) -> Floats:
         return np.array([column.centre for column in self.columns])
 
+    @property
+    def uncentring(self) -> Floats:
+        """Turns estimates for centred columns into those for columns that are only scaled."""
+        matrix = np.eye(len(self.columns))
+        matrix[0] -= self.centres / self.scales
+        return matrix
+
     def effect_name(self, effect: Effect) -> str:
         return product_name([self.cases.inputs[place].name for place in effect])
 
@@ -175,7 +182,8 @@ def _main_columns(
     """Each input's own columns."""
     mains: list[list[Column]] = [[] for _ in cases.inputs]
     present = {place: [reference] for place, reference in design.references.items()}
-    for column, centre, scale in zip(design.columns, design.centres, design.scales, strict=True):
+    moments = design.centres.tolist(), design.scales.tolist()
+    for column, centre, scale in zip(design.columns, *moments, strict=True):
         if column.category is None:
             mains[column.input] = [Column((Part(column.input, column.name),), centre, scale)]
         else:
@@ -189,13 +197,10 @@ def _main_columns(
             contrasts.get(variable.name, "indicator"),
         )
         # A category that no usable row has is scored as the commonest one.
-        codes = np.tile(
-            values[categories.index(int(design.fills[place]))], (len(variable.labels), 1)
-        )
-        codes[categories] = values
-        mains[place] = [
-            Column((Part(place, *it),)) for it in zip(names, codes.T.copy(), strict=True)
-        ]
+        rows = {category: row for row, category in enumerate(categories)}
+        commonest = rows[int(design.fills[place])]
+        codes = values.T.take([rows.get(k, commonest) for k in range(len(variable.labels))], axis=1)
+        mains[place] = [Column((Part(place, *it),)) for it in zip(names, codes, strict=True)]
     for place, variable in enumerate(cases.inputs):
         if not mains[place]:  # one category only: a column of zeros, to be dropped by name
             mains[place] = [Column((Part(place, variable.name, np.zeros(len(variable.labels))),))]
