@@ -13,24 +13,6 @@ INPUTS = ["a", "e", "region"]
 ESTIMATES = ["B", "Std. error"]
 
 
-def test_every_table_agrees_with_r(rows, agrees):
-    tables = fit("linear", rows, "y", INPUTS).tables
-    agrees("linear", tables["Coefficients"].drop(columns="Beta"))
-    agrees("betas", tables["Coefficients"]["Beta"][1:])
-    agrees("summary", tables["Model summary"])
-    agrees("anova", tables["ANOVA"].drop(columns="Mean square").loc["Regression"])
-    agrees("effects", tables["Tests of effects"])
-    agrees("overlap", tables["Correlations and collinearity"].drop(columns="Tolerance"))
-    agrees("condition", tables["Condition indices"])
-    agrees("descriptives", tables["Descriptive statistics"])
-    agrees("correlations", tables["Correlations"])
-    top = tables["Most influential rows"].head(3)
-    agrees("influence", top.index, top[["Residual", "Studentised", "Leverage", "Cook's distance"]])
-    agrees("worst", tables["Worst-fitted rows"].index[:5])
-    means = tables["Estimated means"].loc["region"]
-    agrees("means", means.drop(columns="Std. error"), means["Std. error"])
-
-
 def test_products_and_powers_are_in_the_fields_own_units(rows, agrees):
     model = fit(
         "linear",

@@ -1,39 +1,23 @@
 """Logistic regression against R (reference/reference.R)."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
 from analytics import fit
 from analytics.methods.regression import newton
-from analytics.methods.regression.classifying import CutOff
 
 INPUTS = ["a", "e", "region"]
 ESTIMATES = ["B", "Std. error"]
 
 
-def counts(table):
-    return table.iloc[:2, :2]
-
-
-@pytest.mark.parametrize("cheap", [newton.CHEAP, 0], ids=["newton", "patched"])
-def test_every_binary_table_agrees_with_r(rows, agrees, monkeypatch, cheap):
-    monkeypatch.setattr(newton, "CHEAP", cheap)
-    model = fit("logistic", rows, "flag", INPUTS)
-    tables = model.tables
-    agrees("logistic", tables["Coefficients"], rtol=1e-5)
-    agrees("logistic_fit", tables["Model fit"])
-    agrees("ratio", tables["Likelihood-ratio tests"])
-    agrees("wald", tables["Wald tests"]["Wald"])
-    agrees("sizes", tables["Effect sizes"], rtol=1e-5)
-    agrees("estimate_correlations", tables["Correlations of the estimates"], atol=1e-7)
-    agrees("hosmer", tables["Goodness of fit"].loc["Hosmer-Lemeshow", "Chi-square"])
-    agrees("tenths", tables["Hosmer-Lemeshow groups"])
-    agrees("classified", counts(tables["Classification table"]))
-    agrees("cases", tables["Case summary"]["Rows"])
-    agrees("cutoff", counts(CutOff(cutoff=0.3).answer(model, None)[-1].frame()))
-    history = tables["Iteration history"]["-2LL"]
-    assert list(history.iloc[[0, -1]]) == list(tables["Model fit"].iloc[0, 1:3])
+def test_patching_the_information_changes_no_table(rows, monkeypatch):
+    plain = fit("logistic", rows, "flag", INPUTS).tables
+    monkeypatch.setattr(newton, "CHEAP", 0)
+    patched = fit("logistic", rows, "flag", INPUTS).tables
+    for title in plain.keys() - {"Iteration history"}:
+        pd.testing.assert_frame_equal(patched[title], plain[title], rtol=1e-5, atol=1e-7, obj=title)
 
 
 def test_grouped_fit_scale_and_concordance_agree_with_r(rows, agrees):
@@ -50,12 +34,6 @@ def test_grouped_fit_scale_and_concordance_agree_with_r(rows, agrees):
 def test_contrasts_agree_with_r(rows, agrees, contrast):
     model = fit("logistic", rows, "flag", ["a", "region"], contrast=contrast)
     agrees(contrast, model.tables["Coefficients"][ESTIMATES])
-
-
-def test_multinomial_agrees_with_r(rows, agrees):
-    tables = fit("logistic", rows, "class", ["b", "e", "sex"]).tables
-    agrees("multinomial", tables["Coefficients"][ESTIMATES], rtol=1e-5)
-    agrees("multinomial_ratio", tables["Likelihood-ratio tests"]["-2LL without it"])
 
 
 def test_precision_weights_are_scaled_to_the_rows(rows):

@@ -18,29 +18,15 @@ def test_takes_the_steps_that_r_takes(rows, agrees, method, target, way, criteri
     agrees(f"{method}_{way}_{criterion}", model.tables["Selection steps"][criterion.upper()])
 
 
-def excluded(rows, method, target, inside, **options):
-    """The tests to enter, once `inside` have entered."""
-    model = fit(method, rows, target, selection="forward", max_effects=len(inside), **options)
-    assert model.terms.names[1:] == inside
-    table = model.tables["Excluded fields"]
-    return table.loc[[name for name in EVERY if name in table.index]]
+def test_a_scaled_models_tests_to_enter_agree_with_r(rows, agrees):
+    model = fit("glm", rows, "y", EVERY, selection="forward", max_effects=2)
+    assert model.terms.names[1:] == ["a", "e"]
+    agrees("add", model.tables["Excluded fields"][["F", "p"]])
 
 
-def test_tests_to_enter_agree_with_r(rows, agrees):
-    agrees("add", excluded(rows, "linear", "y", ["a", "e"], inputs=EVERY)[["F", "p"]])
-    agrees("add", excluded(rows, "glm", "y", ["a", "e"], inputs=EVERY)[["F", "p"]])
-    agrees(
-        "rao", excluded(rows, "logistic", "flag", ["a", "e"], inputs=EVERY)["Chi-square"], rtol=1e-3
-    )
-    wilks = excluded(rows, "discriminant", "class", ["e"], inputs=["a", "e", "region"])
-    agrees("f_to_enter", wilks["F"], wilks.loc["region", "p"])
-
-
-def test_best_subsets_finds_what_trying_them_all_finds(rows, agrees):
+def test_best_subsets_keeps_the_size_with_the_best_criterion(rows):
     model = fit("linear", rows, "y", EVERY, selection="best_subsets", criterion="aic")
-    table = model.tables["Best subsets"]
-    agrees("subsets", table["AIC"][1:])
-    assert len(model.terms.effects) == table["AIC"].idxmin()
+    assert len(model.terms.effects) == model.tables["Best subsets"]["AIC"].idxmin()
 
 
 @pytest.mark.parametrize("method", TARGETS)

@@ -1,0 +1,83 @@
+"""Every table of the classical methods, whole, against R's. reference/tables.R gave the figures."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics import fit, methods
+from analytics.base.report import Report
+from analytics.compose.registry import method_class
+from analytics.methods.regression.classifying import CutOff
+from analytics.methods.regression.equations import OneCase
+
+REFERENCE = Path(__file__).parent / "reference"
+FEW, EVERY = ["a", "e", "region"], ["a", "b", "c", "d", "e", "f", "region", "sex"]
+FORWARD = {"selection": "forward"}
+CASES = {
+    "linear": ("linear", "y", FEW, {}),
+    "prepared": ("linear", "y", ["count", "region"], {"auto_prepare": True}),
+    "forward linear": ("linear", "y", EVERY, FORWARD),
+    "subsets": ("linear", "y", EVERY, {"selection": "best_subsets"}),
+    "gamma": ("glm", "amount", FEW, {"family": "gamma"}),
+    "poisson": ("glm", "count", FEW, {"family": "poisson"}),
+    "forward poisson": ("glm", "count", EVERY, FORWARD | {"family": "poisson"}),
+    "binary": ("logistic", "flag", FEW, {}),
+    "multinomial": ("logistic", "class", ["b", "e", "sex"], {}),
+    "forward logistic": ("logistic", "flag", EVERY, FORWARD),
+    "discriminant": ("discriminant", "class", ["a", "b", "d", "e"], {"priors": "sizes"}),
+    "forward discriminant": ("discriminant", "class", EVERY, FORWARD),
+    "components": ("pca", None, EVERY[:6], {"rotation": "varimax"}),
+    "oblimin": ("pca", None, EVERY[:6], {"rotation": "oblimin"}),
+    "covariances": ("pca", None, EVERY[:6], {"matrix": "covariance", "components": 2}),
+    "factors": ("pca", None, EVERY[:6], {"extraction": "maximum_likelihood"}),
+}
+SEARCHED = ("multinomial", "forward logistic", "components", "oblimin")  # each side stops nearby
+PROBES = CutOff(cutoff=0.3), OneCase(case={"a": "40", "e": "2", "region": "north"})
+FIGURES = {
+    (case, title): np.array(figures.replace("NA", "nan").split(), float)
+    for case, title, figures in (
+        line.split(": ") for line in (REFERENCE / "tables.txt").read_text().splitlines()
+    )
+}
+
+
+@cache
+def tables_of(case):
+    method, target, inputs, options = CASES[case]
+    model = fit(method, pd.read_csv(REFERENCE / "rows.csv"), target, inputs, **options)
+    asked = [it for it in PROBES if target and type(it) in method_class(method).probes]
+    answers = Report(sections={it.title: it.answer(model, None) for it in asked})
+    return model.tables | answers.tables
+
+
+def figures_in(table):
+    """Down each column, as R lists them. A table of sentences gives the numbers in those."""
+    numbers = table.select_dtypes("number")
+    if numbers.empty:
+        return np.array(re.findall(r"-?[\d.]+", " ".join(table.to_numpy().ravel())), float)
+    return numbers.to_numpy(float).ravel(order="F")
+
+
+@pytest.mark.parametrize(("case", "title"), FIGURES)
+def test_a_table_agrees_with_r(case, title):
+    ours = figures_in(tables_of(case)[title])
+    rtol = 1e-5 if case in SEARCHED else 1e-6
+    np.testing.assert_allclose(ours, FIGURES[case, title], rtol=rtol, atol=1e-12)
+
+
+def test_no_table_lacks_figures_from_r():
+    given = {(CASES[case][0], title) for case in CASES for title in tables_of(case)}
+    assert given == {(CASES[case][0], title) for case, title in FIGURES}
+
+    # A table that none of the cases brings out is found by its title in the source.
+    folders = (
+        Path(methods.__file__).parent / it for it in ("regression", "discriminant", "factors")
+    )
+    source = "".join(file.read_text("utf-8") for it in folders for file in it.glob("*.py"))
+    written = set(re.findall(r'(?:Table\.of\(|Table\(\s*title=|_table\()\s*"([^"]+)"', source))
+    assert len(written) > 45
+    assert written <= {title for _, title in given}
