@@ -19,6 +19,7 @@ from benchmarks.harness import Result, as_classes, awkward_shapes, growth, mixed
 
 FEWER, TENFOLD = "5,000 rows", "50,000 rows"
 OWN_LIMITS = ("svm", "knn", "hierarchical")  # these need not grow in step with the rows
+MOST_ROWS_FOR_AUTO = 50_000  # it is six fits of each other method, which are timed anyway
 REPEAT_UNDER = 0.5  # seconds; a quicker job is timed twice, to even out noise
 
 
@@ -63,6 +64,8 @@ def run() -> Iterator[Result]:
     for shape, frame in (*plain, *awkward_shapes()):
         data, peers = tables(frame), yardstick(frame)
         for name, spec in runs(data):
+            if spec.method == "auto" and len(data) > MOST_ROWS_FOR_AUTO:
+                continue
             try:
                 taken = timed(spec, data)
             except InputError as error:
