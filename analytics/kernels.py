@@ -12,6 +12,7 @@ from uuid import uuid4
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
+from numba.extending import register_jitable
 
 from analytics.seals import sealed, unsealed
 from analytics.version import kernel_folder
@@ -72,3 +73,8 @@ class KernelCache(FunctionCache):
         key = repr((numba.__version__, source, self._index_key(signature, codegen)))
         digest = hashlib.sha256(key.encode()).hexdigest()[:16]
         return Path(self.cache_path, f"{self._impl.filename_base}.{digest}.nbc")
+
+
+def part(function: Function) -> Function:
+    """A part of a kernel. It compiles sooner, as it needs no entry from Python."""
+    return cast("Function", register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))

@@ -1,7 +1,7 @@
 """How one field turns into numbers: learned from training rows, applied to any."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,10 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.dataset.fields import Code, Field, code_text, enters_as_number
 from analytics.errors import InputError
-from analytics.words import listed
+from analytics.words import listed, number
+
+SECONDS_A_DAY = 86_400
+MOST_DAYS = 1e7  # a coded value past this is no date
 
 
 @dataclass(frozen=True)
@@ -20,11 +23,15 @@ class Variable:
     categories: tuple[Code, ...] = ()
     labels: tuple[str, ...] = ()
     ordered: bool = False
+    calendar: Literal["", "D", "s"] = ""  # for a date: whole days, or with times to the second
 
     @classmethod
     def learn(cls, field: Field, column: pd.Series) -> Self:
         if field.level in ("continuous", "date"):
-            return cls(field.name, ordered=True)
+            if column.dtype.kind != "M":
+                return cls(field.name, ordered=True)
+            has_times = (numbers_of(column, field.name) % 1 > 0).any()
+            return cls(field.name, ordered=True, calendar="s" if has_times else "D")
         if isinstance(column.dtype, pd.CategoricalDtype):
             known = column.dtype.categories.tolist()
             counts = np.bincount(column.array.codes.astype(np.intp) + 1)[1:]
@@ -52,6 +59,17 @@ class Variable:
         places = [place.get(code_text(code), np.nan) for code in found.tolist()]
         encoded: Floats = np.array([*places, np.nan]).take(codes)
         return encoded
+
+    def text(self, value: float, digits: int = 4) -> str:
+        """A coded value as a person would write it. A date is rounded down to its day or second."""
+        if np.isnan(value):
+            return "missing"
+        if self.is_category:
+            return self.labels[int(value)]
+        if not self.calendar or abs(value) > MOST_DAYS:
+            return number(value, digits)
+        moment = np.datetime64(int(np.floor(value * SECONDS_A_DAY + 1e-3)), "s")
+        return str(moment.astype(f"M8[{self.calendar}]")).replace("T", " ")
 
     def place(self, category: Code) -> int:
         """The place of a category given by its code or by its label."""

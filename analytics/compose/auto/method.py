@@ -143,7 +143,9 @@ class Auto(Criteria, Composite, Predictor):
     def _trials(self, run: Run, cases: Cases) -> list[Trial]:
         if self.named_fields():  # a row's revenue is often known only after the event
             run = run.but(inputs=tuple(cases.names))
-        keys = list(dict.fromkeys(self.methods or predictors(target_kind(cases.target))))
+        suitable = predictors(target_kind(cases.target))
+        usual = [key for key, method in suitable.items() if method.competes or key in self.variants]
+        keys = list(dict.fromkeys(self.methods or usual))
         for key in (*keys, *self.variants):
             if method_class(key).purpose != "predict" or issubclass(method_class(key), Composite):
                 raise InputError(f"{method_class(key).title} cannot take part. Leave it out.")
