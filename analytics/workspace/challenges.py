@@ -4,26 +4,23 @@ The holdout is on the teacher's shelf, and on a shelf that the challenge owns, s
 the teacher's copy does not stop the contest. No student ever has a reference to it.
 """
 
-import hashlib
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
-from uuid import uuid4
 
-from analytics.base.partition import Partition
 from analytics.compose.run import Run, Spec
-from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
 from analytics.words import count
-from analytics.workspace import holdout, tasks
-from analytics.workspace.classes import Classroom, copy_data, erase_marked, mark_for_erasing
+from analytics.workspace import holdout
+from analytics.workspace.classes import Classroom, Student, erase_marked, mark_for_erasing
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData
-from analytics.workspace.shelf import Shelf
-from analytics.workspace.workspace import Workspace
 
-MOST_SUBMISSIONS = 100
+LATE = (
+    "You joined after the first score was given, so your teacher must let you into this challenge. "
+    "Ask them, then submit again. This cost you no try."
+)
 
 
 class Rules(Spec):
@@ -107,7 +104,23 @@ class Challenge:
             self._check_try(student.owner, entry.run.key)
             values = (self.id, student.owner, entry.run.key, entry.name, *(scores or (None, None)))
             workspace.store.query("INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?)", *values)
+            if self._entrants() is None:
+                self.let_in(*(it.id for it in self.room.students()))
             return self.submissions(student.owner)[-1]
+
+    def latecomers(self) -> list[Student]:
+        """Those who joined after the first score. Any could be a student in want of more tries."""
+        entrants = self._entrants()
+        return (
+            [] if entrants is None else [it for it in self.room.students() if it.id not in entrants]
+        )
+
+    def let_in(self, *student_ids: str) -> None:
+        store = self.room.workspace.store
+        with store.transaction():
+            store.save_setting(
+                self.rules.id, "entrants", sorted({*(self._entrants() or ()), *student_ids})
+            )
 
     def standings(self) -> list[Standing]:
         sign = 1 if holdout.METRICS[self.rules.metric].better == "lower" else -1
@@ -158,11 +171,18 @@ class Challenge:
             mark_for_erasing(workspace, self.id)
         erase_marked(workspace)
 
+    def _entrants(self) -> set[str] | None:
+        """None until the first score: anyone in the class may enter."""
+        saved = self.room.workspace.store.setting(self.id, "entrants")
+        return None if saved is None else set(saved)
+
     def _check_try(self, student_id: str, run: str) -> None:
         rules, earlier = self.rules, self.submissions(student_id)
         self.room.student(student_id)
         if rules.revealed:
             raise InputError("The challenge is over: the private scores have been revealed.")
+        if any(it.id == student_id for it in self.latecomers()):
+            raise InputError(LATE)
         if any(it.run == run for it in earlier):
             raise InputError("You have submitted this model already. It cost you no further try.")
         if len(earlier) >= rules.limit:
@@ -172,79 +192,6 @@ class Challenge:
 def challenges_of(room: Classroom) -> list[Challenge]:
     sql = "SELECT id FROM challenges WHERE class_id=? ORDER BY rowid"
     return [Challenge(room, id) for (id,) in room.workspace.store.query(sql, room.id)]
-
-
-def metrics_for(target: Summary) -> tuple[str, ...]:
-    return holdout.FOR_NUMBERS if target.target_kind == "number" else holdout.FOR_CLASSES
-
-
-def check_shareable(workspace: Workspace, data: SavedData) -> None:
-    for rules in _running(workspace):
-        if data.source.data in (rules.whole, rules.held):
-            raise InputError(
-                f"“{data.name}” holds the holdout of a challenge that is still running. "
-                f"Choose “{rules.handout.name}” in the top bar, and share that."
-            )
-
-
-def secret_seed(workspace: Workspace, name: str) -> int:
-    return int.from_bytes(hashlib.sha256(f"{workspace.secret}:{name}".encode()).digest()[:8])
-
-
-def start_challenge(
-    job: Job, room: Classroom, teacher: Shelf, data: SavedData, target: str, metric: str, limit: int
-) -> Challenge:
-    workspace, whole = room.workspace, data.source.data
-    profile = teacher.profile(data)
-    if target not in profile.targets(("flag", "classes", "number")):
-        raise InputError("Choose the field to predict.")
-    if metric not in metrics_for(profile.summaries[target]):
-        raise InputError(f"{metric} does not suit {target}. Choose another metric.")
-    if not 1 <= limit <= MOST_SUBMISSIONS:
-        raise InputError(f"Allow each student from 1 to {MOST_SUBMISSIONS} tries.")
-    if any(it.source.data == whole for it in room.handouts.all()):
-        raise InputError(
-            f"This class has all of “{data.name}” already, so nothing can be held out."
-        )
-    if any(whole == it.held for it in _running(workspace)):  # its whole table splits as before
-        raise InputError(f"“{data.name}” is the holdout of a challenge that is still running.")
-    source = teacher.edit_fields(data.id, {target: {"role": "target"}}).source
-    call = (holdout.Terms(source, target, metric), secret_seed(workspace, whole), workspace.tables)
-    parts = job.call(tasks.on_table, holdout.split, workspace.table(whole), *call)
-
-    def keep(label: str, stored: tuple[str, Profile], **changes: Partition) -> SavedData:
-        own = source.but(data=stored[0], **changes)
-        same = next((it for it in teacher.all() if it.source == own), None)
-        fresh = SavedData(id=uuid4().hex, name=f"{data.name} ({label})", source=own)
-        return same or teacher.keep(fresh, stored[1])
-
-    with workspace.store.transaction():
-        id, held = uuid4().hex, keep("holdout", parts.held, partition=Partition(mode="all"))
-        copy_data(held, teacher, Shelf(workspace, id))
-        shared = keep("challenge", parts.shared)
-        teacher.choose(shared.id)
-        rules = Rules(
-            id=id,
-            name=data.name,
-            target=target,
-            metric=metric,
-            limit=limit,
-            whole=whole,
-            held=held.source.data,
-            handout=room.share(teacher, shared),
-            held_rows=parts.held[1].rows,
-            baseline=parts.baseline,
-        )
-        values = (id, room.id, rules.model_dump_json())
-        workspace.store.query("INSERT INTO challenges VALUES (?, ?, ?)", *values)
-        text = f"A challenge has begun: predict {target}."
-        room.announce(text, "/class?tab=challenge", rules.handout)
-    return Challenge(room, id)
-
-
-def _running(workspace: Workspace) -> list[Rules]:
-    rows = workspace.store.query("SELECT record FROM challenges")
-    return [it for (record,) in rows if not (it := Rules.model_validate_json(record)).revealed]
 
 
 def _ranks(losses: list[float]) -> list[int]:

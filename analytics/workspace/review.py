@@ -8,7 +8,8 @@ import pandas as pd
 from analytics.dataset.dataset import as_dataset
 from analytics.errors import InputError
 from analytics.export.tables import write_table
-from analytics.workspace.challenges import challenges_of, secret_seed
+from analytics.workspace.challenge_setup import secret_seed
+from analytics.workspace.challenges import challenges_of
 from analytics.workspace.classes import Classroom, Student, copy_data
 from analytics.workspace.desk import Desk
 from analytics.workspace.naming import name_of

@@ -1,27 +1,14 @@
-"""The Challenge tab: the teacher sets and reveals one, and students submit to it."""
+"""The Challenge tab: its leaderboard, and what the teacher does while it runs."""
 
-import inspect
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import dash_bootstrap_components as dbc
-import htpy as h
-from dash import Input, Output, State, callback, dcc, html, no_update, set_props
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 
-from analytics.base.method import ANY_TARGET
-from analytics.errors import InputError
 from analytics.words import count
-from analytics.workspace import challenges
-from analytics.workspace.challenges import Challenge, Submission, challenges_of
+from analytics.workspace.challenges import Challenge, challenges_of
 from analytics.workspace.classes import Classroom
-from analytics.workspace.desk import Desk
-from analytics.workspace.holdout import HELD_OUT
-from analytics.workspace.jobs import Job
-from analytics.workspace.records import SavedData
 from components.access import visitor
 from components.classroom.common import (
-    attended,
     button,
     card,
     confirmed,
@@ -30,26 +17,17 @@ from components.classroom.common import (
     taught,
     visible,
 )
-from components.classroom.leaderboard import figure, leaderboard
-from components.classroom.sharing import data_choice
-from components.controls import select
-from components.forms import labelled
+from components.classroom.leaderboard import leaderboard
+from components.classroom.setting_challenge import setup_form
+from components.classroom.submitting import entry_form
 from components.markup import Html
-from components.server import desk
-from components.site import Children, Query, alert, empty, go_to, redraw
-from components.waiting import follow
-from data.catalogue import samples
-
-UNSCORED = (
-    "This model could not be scored on the holdout, and the try is spent. The reason is not shown, "
-    "as it could give held-out values away. A recipe step may have met a value that it cannot handle."
-)
+from components.site import Children, Query, empty, go_to, redraw
 
 
 def challenge_tab(room: Classroom, query: Query) -> Children:
     every, is_teacher = challenges_of(room), visitor().is_teacher
     if is_teacher and (not every or query.get("challenge") == "new"):
-        return html.Div(_setup(), className="split")
+        return html.Div(setup_form(), className="split")
     if not every:
         return empty("trophy", html.P("Your teacher has not set a challenge yet."))
     chosen = next((it for it in every if it.id == query.get("challenge")), every[-1])
@@ -60,7 +38,7 @@ def challenge_tab(room: Classroom, query: Query) -> Children:
     ]
     panel = card(
         chosen.rules.name,
-        *(_running(chosen) if is_teacher else _entering(chosen)),
+        *(_running(chosen) if is_teacher else entry_form(chosen)),
         row(html.Span("Others:", className="note"), *others) if others else None,
     )
     return [
@@ -70,31 +48,13 @@ def challenge_tab(room: Classroom, query: Query) -> Children:
     ]
 
 
-def _setup() -> Children:
-    if not desk().shelf.current:
-        return card("Set a challenge", dcc.Link("Add some data first", href="/data"))
-    form = card(
-        "Set a challenge",
-        labelled("Data", "", data_choice("challenge-data")),
-        labelled("Target", "", select("challenge-target", {}, "")),
-        labelled("Metric", "", select("challenge-metric", {}, "")),
-        labelled("Tries each", "", dbc.Input(id="challenge-limit", value="5", size="sm")),
-        row(button("Start the challenge", "challenge-start", "btn-primary")),
-    )
-    about = html.P(
-        f"{HELD_OUT:.0%} of the rows are taken out and kept by you, and the class gets the rest. "
-        "Half of the holdout gives the live leaderboard. The other half, revealed at the end, "
-        "shows who had a good model and who was lucky."
-    )
-    return [form, html.Div(empty("trophy", about), id="challenge-status")]
-
-
 def _running(challenge: Challenge) -> list[Children]:
     rules = challenge.rules
     question = "Reveal the private scores? This ends the challenge."
     return [
         html.P(f"Predict {rules.target}, in {count(rules.limit, 'try', 'tries')} each."),
         html.P(f"You keep the {rules.held_rows:,} held-out rows as a data set.", className="note"),
+        None if rules.revealed else html.Div([html.Div(id="latecomers"), *live("latecomers")]),
         None
         if rules.revealed
         else row(confirmed("Reveal the private half", "challenge-reveal", question, "btn-primary")),
@@ -105,125 +65,6 @@ def _running(challenge: Challenge) -> list[Children]:
             confirmed("Delete", "challenge-delete", "Delete this challenge and its scores?"),
         ),
     ]
-
-
-def _entering(challenge: Challenge) -> list[Children]:
-    rules = challenge.rules
-    models = {it.id: it.name for it in reversed(desk().board.all()) if rules.admits(it.run)}
-    advice = f"Fit a model of {rules.target} to {rules.handout.name} in any lesson, then submit it."
-    entering = [
-        html.P(advice, className="note"),
-        labelled("Model", "", select("submit-model", models, next(iter(models), "")), stacked=True)
-        if models
-        else None,
-        row(
-            button("Submit", "submit-go", "btn-primary") if models else None,
-            button("Open the data", {"handout": rules.handout.id}),
-        ),
-    ]
-    return [
-        *([html.P("This challenge is over.")] if rules.revealed else entering),
-        html.Div(id="submit-status"),
-        html.Div(_own_tries(challenge), id="submit-history"),
-    ]
-
-
-def _own_tries(challenge: Challenge) -> Children:
-    rules, own = challenge.rules, challenge.submissions(visitor().owner)
-    items = [
-        h.li[
-            f"{it.name}: {figure(it.public, rules) or 'not scored'}",
-            it.private is not None and f", private {figure(it.private, rules)}",
-        ]
-        for it in own
-    ]
-    return Html(
-        [h.p(".note")[f"{len(own)} of {count(rules.limit, 'try', 'tries')} used"], h.ol[items]]
-    )
-
-
-def _unseen(job: Job, teacher: Desk, data: SavedData) -> SavedData:
-    """Any student can open a sample in full, so a challenge needs new rows from its simulation."""
-    sample = samples()[data.sample or ""]
-    if "seed" not in inspect.signature(sample.make).parameters:
-        raise InputError(
-            f"Any student can open all of “{data.name}”, so nothing can be held out of it. "
-            "Upload a file of your own."
-        )
-    make: Any = sample.make
-    seed = challenges.secret_seed(teacher.workspace, sample.key)
-    load = replace(sample, make=partial(make, seed=seed)).load
-    fresh = teacher.shelf.add(job, f"{sample.title} (simulated afresh)", load)
-    source = data.source.but(data=fresh.source.data)
-    return teacher.shelf.change(fresh.id, lambda it: it.but(source=source))
-
-
-@callback(
-    Output("challenge-target", "options"),
-    Output("challenge-target", "value"),
-    Input("challenge-data", "value"),
-)
-def offer_targets(data_id: str) -> tuple[list[str], str | None]:
-    shelf = desk().shelf
-    profile = shelf.profile(shelf.get(data_id))
-    return profile.targets(ANY_TARGET), profile.propose_target()
-
-
-@callback(
-    Output("challenge-metric", "options"),
-    Output("challenge-metric", "value"),
-    Input("challenge-target", "value"),
-    State("challenge-data", "value"),
-)
-def offer_metrics(target: str | None, data_id: str) -> tuple[Any, str]:
-    shelf = desk().shelf
-    summary = shelf.profile(shelf.get(data_id)).summaries.get(target or "")
-    metrics = challenges.metrics_for(summary) if summary else ()
-    return metrics, next(iter(metrics), "")
-
-
-@callback(
-    Output("challenge-status", "children"),
-    Input("challenge-start", "n_clicks"),
-    *(State(f"challenge-{it}", "value") for it in ("data", "target", "metric", "limit")),
-    State("class-id", "data"),
-    prevent_initial_call=True,
-)
-def start(
-    clicks: int | None, data_id: str, target: str, metric: str, limit: str, class_id: str
-) -> Any:
-    if not clicks:
-        return no_update
-    room, mine = taught(class_id), desk()
-    data, tries = mine.shelf.get(data_id), int(limit) if str(limit).strip().isdecimal() else 0
-
-    def script(job: Job) -> None:
-        rows = _unseen(job, mine, data) if data.sample else data
-        challenges.start_challenge(job, room, mine.shelf, rows, target, metric, tries)
-
-    job = mine.start(script, slot="challenge")
-    return follow(job, lambda _: go_to("/class?tab=challenge"), "Taking out the holdout")
-
-
-@callback(
-    Output("submit-status", "children"),
-    Input("submit-go", "n_clicks"),
-    State("submit-model", "value"),
-    State("challenge-id", "data"),
-    prevent_initial_call=True,
-)
-def submit(clicks: int | None, entry_id: str, challenge_id: str) -> Children:
-    if not clicks:
-        return None
-    challenge, mine = Challenge(attended(), challenge_id), desk()
-
-    def show(done: Submission) -> Children:
-        set_props("submit-history", {"children": _own_tries(challenge)})
-        if done.public is None:
-            return alert(UNSCORED, "warning")
-        return alert(f"Public score: {figure(done.public, challenge.rules)}", "success")
-
-    return follow(mine.start(lambda job: challenge.submit(job, mine, entry_id)), show, "Scoring")
 
 
 @callback(
@@ -242,6 +83,29 @@ def show_leaderboard(_: int, stamp: list[Any] | None, challenge_id: str, class_i
     elif stamp != (now := [challenge.rules.revealed, challenge.stamp()]):
         return Html(leaderboard(challenge, visitor().owner)), now
     return no_update, no_update
+
+
+@callback(
+    Output("latecomers", "children"),
+    Output("latecomers-stamp", "data"),
+    Input("latecomers-timer", "n_intervals"),
+    Input({"let-in": ALL}, "n_clicks"),
+    State("latecomers-stamp", "data"),
+    State("challenge-id", "data"),
+    State("class-id", "data"),
+)
+def show_latecomers(_: int, __: Any, stamp: Any, challenge_id: str, class_id: str) -> Any:
+    challenge = Challenge(taught(class_id), challenge_id)
+    for clicked in (it["id"]["let-in"] for it in ctx.inputs_list[1] if it.get("value")):
+        challenge.let_in(*clicked.split())
+    late = challenge.latecomers()
+    if stamp == (ids := [it.id for it in late]):
+        return no_update, no_update
+    why = "These joined after the first score. Let them in unless they are second nicknames:"
+    buttons = [button(it.nickname, {"let-in": it.id}) for it in late]
+    if len(late) > 1:
+        buttons.append(button("All of them", {"let-in": " ".join(ids)}))
+    return [html.P(why, className="note"), row(*buttons)] if late else None, ids
 
 
 @callback(

@@ -8,7 +8,7 @@ from dash.exceptions import PreventUpdate
 from analytics.compose.registry import method_class
 from analytics.errors import InputError
 from analytics.words import count
-from analytics.workspace.challenges import check_shareable
+from analytics.workspace.challenge_setup import check_shareable
 from analytics.workspace.classes import ClassRecord, Classroom, all_classes
 from analytics.workspace.records import SavedData
 from components.access import as_student, as_teacher, workspace

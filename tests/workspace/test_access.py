@@ -265,6 +265,18 @@ def test_wrong_codes_are_slowed_without_locking_out_the_room(room):
     ).open("/class")
 
 
+def test_the_teacher_lets_in_someone_who_joined_after_the_first_score(room):
+    late = Caller(room.server.url, "/join", code=room.server.code, nickname="Ed")
+    fit(late)
+    late.open("/class?tab=challenge")
+    assert "must let you in" in late.click("submit-go")
+    room.teacher.open("/class?tab=challenge")
+    room.teacher.set("latecomers-timer", n_intervals=1)
+    [button] = [it["id"] for it in room.teacher.props.values() if it.get("children") == "Ed"]
+    room.teacher.click(button)
+    assert "Public score" in late.click("submit-go")
+
+
 def test_killing_the_server_loses_nothing_that_it_acknowledged(room):
     """The upload that is half sent, and a save that is half done, leave nothing behind."""
     ann, home = room.ann, room.home

@@ -14,7 +14,7 @@ from analytics.compose.example import example_frame
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset
 from analytics.workspace import holdout, quotas, review
-from analytics.workspace.challenges import check_shareable, start_challenge
+from analytics.workspace.challenge_setup import check_shareable, start_challenge
 from analytics.workspace.classes import all_classes, copy_data, new_class, student_with
 from analytics.workspace.desk import Desk
 from analytics.workspace.guessing import ADDRESS, Guesses
@@ -175,6 +175,23 @@ def test_the_limit_holds_when_submissions_race(room, teacher):
         challenge.submit(job_of(bo), bo, entries[0].id)
     with pytest.raises(InputError, match="predicts spend"):
         challenge.submit(job_of(bo), bo, fit_on(bo, "linear", "age", "visits").id)
+
+
+def test_a_second_nickname_buys_no_more_tries(room, teacher):
+    challenge, ann, bo = challenge_of(room, teacher, limit=1), join(room, "Ann"), join(room, "Bo")
+
+    def submit(student):
+        return challenge.submit(
+            job_of(student), student, fit_on(student, "linear", "spend", "age").id
+        )
+
+    submit(ann)
+    again, late = join(room, "Ann again"), join(room, "Cy")
+    assert [it.nickname for it in challenge.latecomers()] == ["Ann again", "Cy"]
+    challenge.let_in(late.owner)
+    with pytest.raises(InputError, match="must let you in"):
+        submit(again)
+    assert submit(bo).public == submit(late).public
 
 
 def test_a_model_sees_no_answers_and_its_errors_say_nothing(room, teacher, monkeypatch):
