@@ -1,10 +1,13 @@
 // What a report's HTML does: charts, tabs, explanations, and copying tables. It needs no Dash.
 {
-  const plotly = new Promise((resolve) => {
-    if (window.Plotly) return resolve();
-    const script = Object.assign(document.createElement("script"), { src: "/vendor/plotly/plotly.min.js", onload: resolve });
-    document.head.append(script);
-  });
+  // Plotly outweighs all the rest, so the first page does not wait for it.
+  let loading;
+  const plotly = () => window.Plotly ?? (loading ??= new Promise((onload) => {
+    const onerror = () => (loading = null); // the next chart tries again
+    const src = "/vendor/plotly/plotly.min.js";
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  }));
+  setTimeout(() => (window.requestIdleCallback ?? setTimeout)(plotly), 2000);
 
   const themed = (layout) => {
     const style = getComputedStyle(document.body);
@@ -30,7 +33,7 @@
     connectedCallback() { sized.observe(this); }
     disconnectedCallback() { sized.unobserve(this); window.Plotly?.purge(this); }
     async draw() {
-      await plotly;
+      if (this.clientWidth) await plotly();
       if (!this.clientWidth) return;
       const { data, layout } = JSON.parse(this.dataset.figure);
       await Plotly.react(this, data, { ...themed(layout), width: this.clientWidth }, {
