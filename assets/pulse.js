@@ -4,7 +4,7 @@
   const plainFetch = window.fetch;
   const tell = (id, props) => document.getElementById("page") && dash_clientside.set_props(id, props);
   const redraw = (reason) => tell("stale", { data: { reason, at: Date.now() } });
-  let inClass = true, lost = false, news = null, dataWhenLeft;
+  let inClass = true, lost = false, news = null, whenLeft;
 
   const setLost = (now) => {
     if (lost && !now) redraw("connection");
@@ -25,8 +25,8 @@
     }
   };
 
-  const pulse = async () => {
-    const state = await fetch("/pulse").then((it) => it.json()).catch(() => null);
+  const pulse = async (query = "") => {
+    const state = await fetch(`/pulse${query}`).then((it) => it.json()).catch(() => null);
     if (!state || !document.getElementById("page")) return null;
     setLost(false);
     inClass = state.in_class;
@@ -40,9 +40,10 @@
   };
   setTimeout(beat, 200);
 
-  addEventListener("blur", () => (dataWhenLeft = pulse()));
+  const look = () => pulse(location.pathname === "/board" ? "?board" : "");
+  addEventListener("blur", () => (whenLeft = look()));
   addEventListener("focus", async () => {
-    const [before, now] = await Promise.all([dataWhenLeft, pulse()]);
-    if (before && now && before.data !== now.data) redraw("data");
+    const [before, now] = await Promise.all([whenLeft, look()]);
+    if (before && now && (before.data !== now.data || before.board !== now.board)) redraw("data");
   });
 }

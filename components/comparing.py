@@ -105,7 +105,7 @@ def _figure(entry: Entry, metric: str) -> float:
 def open_tab(_: Any, asking: dict[str, Any]) -> Children:
     if not (ctx.triggered_id and ctx.triggered[0]["value"]):
         return no_update
-    desk().remember("board-tab", title := ctx.triggered_id["board-tab"])
+    desk().jot("board-tab", title := ctx.triggered_id["board-tab"])
     return comparison(asking["ids"], title)
 
 
@@ -125,6 +125,6 @@ def answer(asking: dict[str, Any], _: Any) -> Children:
     # Only what the user changes is kept, so that the pair to test follows the best two until then.
     if len(ctx.triggered) == 1 and isinstance(changed := ctx.triggered_id, dict):
         name, option = _memory(comparable([mine.board.get(id) for id in ids])), changed["option"]
-        mine.remember(name, mine.recall(name, {}) | {option: (own | shared)[option]})
+        mine.jot(name, mine.recall(name, {}) | {option: (own | shared)[option]})
     job = mine.start(lambda job: ask_board(job, mine, ids, question, scope), slot="board")
     return follow(job, lambda report: Html(report_html(report)), "Comparing")

@@ -33,6 +33,7 @@ def listen(server: Flask, hosting: Hosting, port: int) -> Any:
         asyncore_use_poll=True,
         channel_timeout=30,
         max_request_body_size=MAX_BYTES + 1,
+        outbuf_overflow=MAX_BYTES,  # never to a file, so that a full disk still serves pages
         # Only a proxy on this machine is believed about who is calling.
         **(proxy if hosting.public_url and hosting.is_loopback else {}),
     )

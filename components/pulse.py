@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from flask import Blueprint
+from flask import Blueprint, request
 
 from analytics.workspace.classes import Announcement, Classroom
 from components.access import visitor, workspace
@@ -31,4 +31,11 @@ def pulse() -> dict[str, Any]:
     if student := visitor().student:
         _last_seen[student.id] = time.monotonic()
     data, news = desk().shelf.current, unread()
-    return {"data": data and data.key, "news": news and news.id, "in_class": bool(student)}
+    state: dict[str, Any] = {
+        "data": data and data.key,
+        "news": news and news.id,
+        "in_class": bool(student),
+    }
+    if "board" in request.args:
+        state["board"] = " ".join(f"{it.id}:{it.name}" for it in desk().board.all())
+    return state

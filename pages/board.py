@@ -2,7 +2,7 @@ from itertools import compress
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, set_props
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, set_props
 from dash.exceptions import PreventUpdate
 
 from analytics.workspace.comparing import comparable
@@ -40,6 +40,7 @@ def layout(page: Page, query: Query) -> Children:
             [html.Div(shortcuts, className="toolbar"), *rows], className="card settings entries"
         ),
         html.Section(id="board-comparison", className="results"),
+        dcc.Store(id="board-renamed"),
     ]
     return [heading(page, html.Div(id="board-tools")), html.Div(columns, className="split board")]
 
@@ -88,19 +89,31 @@ def _row(entry: Entry, chosen: bool) -> Children:
 @callback(
     Output("board-comparison", "children"),
     Input({"board-tick": ALL}, "value"),
-    Input({"board-name": ALL}, "value"),
+    Input("board-renamed", "data"),
 )
 def show_comparison(*_: Any) -> Children:
     mine = desk()
-    if ctx.triggered_id and "board-name" in ctx.triggered_id and len(ctx.triggered) == 1:
-        mine.board.rename(ctx.triggered_id["board-name"], ctx.triggered[0]["value"] or "")
     ids = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0] if tick.get("value")]
     if entries := mine.board.all():
-        mine.remember("board", {"latest": entries[-1].id, "chosen": ids})
+        mine.jot("board", {"latest": entries[-1].id, "chosen": ids})
     set_props("board-tools", {"children": report_control(ids) if ids else None})
     if not ids:
         return empty("check2-square", html.P("Tick the models to compare."))
     return comparison(ids)
+
+
+@callback(
+    Output({"board-name": MATCH}, "value"),
+    Input({"board-name": MATCH}, "value"),
+    prevent_initial_call=True,
+)
+def rename(name: str | None) -> str:
+    """A callback of its own, as a click that ends the typing may also tick a model."""
+    board, id = desk().board, ctx.outputs_list["id"]["board-name"]
+    if name != (saved := board.get(id).name):
+        saved = board.rename(id, name or "").name
+        set_props("board-renamed", {"data": [id, saved]})
+    return saved
 
 
 @callback(

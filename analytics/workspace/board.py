@@ -53,6 +53,7 @@ class Board:
 
     def fit(self, job: Job, data_id: str, run: Run) -> Entry:
         """Fit, or fetch from the cache, and put the model on the board."""
+        job.is_fit = True
         self.workspace.check_room(self.owner)
         data = Shelf(self.workspace, self.owner).get(data_id)
         run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())

@@ -1,6 +1,8 @@
 """One owner's view of the workspace. Pages reach saved work only through a Desk."""
 
+import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from analytics.workspace.board import Board
@@ -21,11 +23,20 @@ class Desk:
         """Save any JSON value."""
         self.workspace.store.save_setting(self.owner, name, value)
 
+    def jot(self, name: str, value: Any) -> None:
+        """Remember a mere convenience, such as the open tab. A full disk must not stop a reader."""
+        with suppress(sqlite3.OperationalError):
+            self.remember(name, value)
+
     def start(self, script: Callable[[Job], Any], slot: str | None = None) -> Job:
         return self.workspace.jobs.start(self.owner, script, slot)
 
     def job(self, id: str) -> Job | None:
         return self.workspace.jobs.get(self.owner, id)
+
+    @property
+    def is_fitting(self) -> bool:
+        return any(job.is_fit for job in self.workspace.jobs.unfinished(self.owner))
 
     def compute(self, job: Job, data_id: str, function: Callable[..., Any], *arguments: Any) -> Any:
         """`function(table, *arguments)` in a worker, cached."""

@@ -1,8 +1,10 @@
 """The home folder: one server at a time, and no leftovers from a server that was killed."""
 
+import errno
 import re
 import shutil
 import sqlite3
+import tempfile
 from pathlib import Path
 
 from analytics.errors import InputError
@@ -37,5 +39,13 @@ def sweep(store: Store, *folders: Path) -> None:
 
 def check_disk(home: Path, size: int) -> None:
     """An upload is held three times over: as it arrives, as it was sent, and as a table."""
-    if shutil.disk_usage(home).free < 3 * size + SPARE_BYTES:
+    arrival = shutil.disk_usage(tempfile.gettempdir()).free  # which may be another disk
+    if shutil.disk_usage(home).free < 3 * size + SPARE_BYTES or arrival < size:
         raise InputError(DISK_FULL)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Or a quota is spent, which SQLite reports as a failed write."""
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or getattr(
+        error, "sqlite_errorcode", None
+    ) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)

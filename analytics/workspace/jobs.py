@@ -25,6 +25,7 @@ class Job:
         self.result: Future[Any] = Future()
         self.status: Progress | None = None  # set by a script that knows better than its calls
         self.finished_at, self.superseded = float("inf"), False
+        self.is_fit = False  # its model goes on the board, whether or not a page still waits
         self.present: Callable[[Any], Any] | None = None  # how the page that waits shows the result
         self._stop: Future[float] = Future()
         self._tickets: list[Ticket] = []
@@ -110,7 +111,7 @@ class Jobs:
                     earlier.cancel(GRACE_SECONDS)
                 self._slots[owner, slot] = job.id
             if quotas.is_student(owner):
-                quotas.check_jobs(sum(not it.cancelled for it in self._unfinished(owner)))
+                quotas.check_jobs(sum(not it.cancelled for it in self.unfinished(owner)))
             self._jobs[job.id] = job
 
         def run() -> None:
@@ -130,11 +131,13 @@ class Jobs:
     def forget(self, *owners: str) -> None:
         """Stop these owners' jobs, and wait so that none saves anything afterwards."""
         with self._lock:
-            unfinished = self._unfinished(*owners)
+            unfinished = self.unfinished(*owners)
             self._jobs = {id: it for id, it in self._jobs.items() if it.owner not in owners}
         for job in unfinished:
             job.cancel()
         wait([job.result for job in unfinished], GRACE_SECONDS)
 
-    def _unfinished(self, *owners: str) -> list[Job]:
-        return [it for it in self._jobs.values() if it.owner in owners and not it.result.done()]
+    def unfinished(self, *owners: str) -> list[Job]:
+        return [
+            it for it in list(self._jobs.values()) if it.owner in owners and not it.result.done()
+        ]
