@@ -32,7 +32,7 @@ def scree_plot(model: "FactorModel") -> Chart:
         series=[
             Series(x=places, y=values, colour=0),
             Series(kind="points", name="Kept", x=places[:kept], y=values[:kept], colour=0, size=11),
-            Series(kind="points", name="Left", x=places[kept:], y=values[kept:], guide=True),
+            Series(kind="points", name="Dropped", x=places[kept:], y=values[kept:], guide=True),
             Series(name=rule, x=places, y=bar, guide=True),
         ],
         note="Look for the elbow, after which each one adds little.",

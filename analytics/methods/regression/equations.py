@@ -89,7 +89,8 @@ class EquationModel(Model):
                 size = "(no finite estimate)" if lost else number(abs(b), 6)
                 name = column.name if column.is_number else f"[{column.name}]"
                 times = f" × {name}" if column.parts else ""
-                lines.append(f"    {'−' if b < 0 else '+'} {size}{times}")
+                sign = "−" if b < 0 and not lost else "+" if column.parts else " "
+                lines.append(f"    {sign} {size}{times}")
         return Text(title="Equation", text="\n".join(lines), code=True)
 
     def comparison(self, place: int) -> str:
