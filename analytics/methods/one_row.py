@@ -6,10 +6,8 @@ from analytics.arrays import Floats
 from analytics.base.method import Probe
 from analytics.base.model import Model
 from analytics.base.options import option
-from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.words import number
 
 
 class RowProbe(Probe):
@@ -23,9 +21,3 @@ class RowProbe(Probe):
         if place >= len(data):
             raise InputError(f"The data has only {len(data):,} rows. Choose an earlier one.")
         return place, model.encode(data.take(np.array([place])))
-
-
-def value_text(variable: Variable, value: float) -> str:
-    if np.isnan(value):
-        return "missing"
-    return variable.labels[int(value)] if variable.is_category else number(value)

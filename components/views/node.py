@@ -63,9 +63,8 @@ def _figure(title: str, value: float) -> str:
 
 def _editor(split: dict[str, Any]) -> h.Node:
     if "cuts" in split:
-        cuts = " ".join(f"{cut:.15g}" for cut in split["cuts"])
         controls: h.Node = [
-            _line("Cut points", "cuts", cuts),
+            _line("Cut points", "cuts", split["cuts"]),
             h.p(".note")[f"Separate several with spaces. Values here: {split['span']}."],
         ]
     else:

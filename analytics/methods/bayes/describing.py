@@ -3,12 +3,11 @@
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from analytics.base.report import Notice, Report, Table, View
+from analytics.methods.bayes.influence import influence_of
 from analytics.methods.bayes.nodes import states_of
-from analytics.methods.scaling import at_most
 from analytics.words import count, listed
 
 if TYPE_CHECKING:
@@ -16,11 +15,10 @@ if TYPE_CHECKING:
 
 MOST_DRAWN = 40  # inputs
 MOST_CELLS_SHOWN = 1_000  # of one node's table
-JUDGED_ROWS = 500
 
 
 def describe_network(model: "BayesModel") -> Report:
-    target, influence = model.tally.target, _influence(model)
+    target, influence = model.tally.target, influence_of(model)
     ranked = sorted(influence, key=lambda node: -influence[node])
     reading = (
         f"The network uses {len(ranked)} of {count(len(model.inputs), 'input')} and has "
@@ -51,19 +49,6 @@ def describe_network(model: "BayesModel") -> Report:
     )
 
 
-def _influence(model: "BayesModel") -> dict[int, float]:
-    """How far the target's probabilities move when one input is summed out; shares of the total."""
-    rows, target = at_most(model.training, JUDGED_ROWS), model.tally.target
-    states = states_of(model.nodes, rows.x)
-    before, moves = model.believe(states, target), {}
-    for node in model.parents.keys() - {target}:
-        hidden = states.copy()
-        hidden[node] = model.nodes[node].size
-        change = np.abs(model.believe(hidden, target) - before).sum(axis=1)
-        moves[node] = round(float(np.average(change, weights=rows.weights)), 12)
-    return {node: moves[node] / (sum(moves.values()) or 1) for node in sorted(moves)}
-
-
 def _in_tree_order(model: "BayesModel", nodes: list[int]) -> list[int]:
     """Each node is followed by its children, which keeps the arrows short."""
     order: list[int] = []
@@ -80,7 +65,7 @@ def _node(
 ) -> dict[str, Any]:
     parents, size = model.parents[node], model.nodes[node].size
     counts = model.counts[*parents, node].reshape(-1, size)
-    shown = MOST_CELLS_SHOWN // size
+    shown = max(2, MOST_CELLS_SHOWN // size)
     return {
         "name": model.node_name(node),
         "influence": influence.get(node),

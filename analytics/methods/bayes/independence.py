@@ -10,6 +10,7 @@ import numpy as np
 from analytics.methods.bayes.counting import Tally, dependence
 
 CASES_A_CELL = 3  # a sparser table cannot be tested
+MOST_CELLS = 2_000_000
 MOST_SETS = 40  # conditioning sets tried of each size, those of the strongest nodes first
 
 
@@ -27,6 +28,8 @@ class Tests:
 
         key = (*sorted(given), *sorted((a, b)))
         if key not in self.results:
+            if self.tally.sizes[a] * self.tally.sizes[b] > MOST_CELLS:
+                return 0.0, 0, 1.0
             table = self.tally.table(key)
             stack = np.ascontiguousarray(table.reshape(-1, *table.shape[-2:]))
             ratio, pearson, df = dependence(stack)
@@ -37,7 +40,7 @@ class Tests:
     def testable(self, *nodes: int) -> bool:
         sizes = self.tally.sizes[list(nodes)].tolist()
         enough = prod(sizes) * CASES_A_CELL <= self.tally.weights.sum()
-        return bool(enough) and prod(size + 1 for size in sizes) <= 2_000_000
+        return bool(enough) and prod(size + 1 for size in sizes) <= MOST_CELLS
 
     def dependent(self, a: int, b: int, given: Iterable[int] = ()) -> bool:
         return self.result(a, b, given)[2] < self.alpha

@@ -26,7 +26,7 @@ def posterior(tables: Tables, sizes: Ints, states: Ints, query: int) -> Floats:
     The row is all zeros where the tables make the case impossible.
     """
     answers = np.empty((states.shape[1], sizes[query]))
-    others = [family[-1] for family in tables if family[-1] != query]
+    others = sorted({node for family in tables for node in family} - {query})
     unknown = states[others] == sizes[others, None]
     gappy = unknown.any(axis=0)
     groups = [np.flatnonzero(~gappy), np.flatnonzero(gappy)]

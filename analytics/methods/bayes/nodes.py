@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,8 @@ from analytics.errors import InputError
 from analytics.kernels import kernel
 
 Binning = Literal["equal_counts", "equal_width", "supervised"]
-MOST_STATES = 250
+MOST_STATES = 5_000
+MOST_BINS = 250
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Node:
 
     @property
     def labels(self) -> list[str]:
+        if self.variable.calendar and len(self.cuts):
+            dates = list(map(self.variable.text, self.cuts))
+            return [f"< {dates[0]}", *map(" to ".join, pairwise(dates)), f"≥ {dates[-1]}"]
         return list(self.variable.labels) or bin_labels(self.cuts)
 
 
@@ -39,21 +44,25 @@ def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[Node]:
         if len(variable.labels) > MOST_STATES:
             raise InputError(
                 f"{variable.name} has {len(variable.labels):,} categories, past the limit of "
-                f"{MOST_STATES} for a node. Merge some, or leave it out."
+                f"{MOST_STATES:,} for a node. Merge some, or leave it out."
             )
         cuts: Floats = np.empty(0)
         if not variable.is_category:
             cuts = _cuts(cases.x[:, place], cases, binning, bins, running)
+        if variable.calendar == "D":  # a bin begins with a whole day
+            cuts = np.unique(np.ceil(cuts))
         nodes.append(Node(variable, cuts))
     return [*nodes, Node(cases.target, np.empty(0))]
 
 
 def states_of(nodes: Sequence[Node], x: Floats, y: Ints | None = None) -> Ints:
     """A row for each node and a column for each case. A node's size stands for "unknown"."""
-    states = np.empty((len(nodes), len(x)), np.uint8)
+    states = np.empty((len(nodes), len(x)), np.uint16)
     for place, node in enumerate(nodes[:-1]):
-        cuts = np.arange(node.size - 1) + 0.5 if node.variable.is_category else node.cuts
-        _bin(np.ascontiguousarray(x[:, place]), cuts, states[place])
+        if node.variable.is_category:
+            states[place] = np.fmin(x[:, place], node.size)
+        else:
+            _bin(np.ascontiguousarray(x[:, place]), node.cuts, states[place])
     states[-1] = nodes[-1].size if y is None else y
     return states
 
@@ -77,7 +86,7 @@ def _cuts(
     if binning == "supervised" and rises.any():
         rows = ~np.isnan(values)
         cuts = supervised_cuts(values[rows], cases.y[rows], cases.weights[rows], cases.classes)
-        return cuts[:: len(cuts) // MOST_STATES + 1]
+        return cuts[:: len(cuts) // MOST_BINS + 1]
     if np.count_nonzero(rises) < bins:
         return np.asarray(ordered[1:][rises])  # each value has a state to itself
     if binning == "equal_width":

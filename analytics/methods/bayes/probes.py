@@ -1,19 +1,18 @@
 """Questions for a Bayesian network: what if this were known, and how was one row scored?"""
 
 import numpy as np
-import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.method import Method, Probe
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Notice, Series, Table, Text
-from analytics.base.variable import Variable, numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 from analytics.methods.bayes.model import BayesModel
 from analytics.methods.bayes.nodes import states_of
 from analytics.methods.one_row import RowProbe
+from analytics.methods.typed import read_value
 from analytics.words import listed, percent
 
 MOST_UNKNOWN_SHOWN = 30
@@ -34,7 +33,7 @@ class Evidence(Probe):
         for name, text in self.evidence.items():
             if name not in names:
                 raise InputError(f"{name} is not an input. Choose from {listed(names)}.")
-            x[1, names.index(name)] = _coded(model.inputs[names.index(name)], text)
+            x[1, names.index(name)] = read_value(model.inputs[names.index(name)], text, name)
         states = states_of(model.nodes, x)
         before, after = model.believe(states, target)
         if not after.any():
@@ -71,12 +70,6 @@ class Evidence(Probe):
             Table(title="The unknown inputs", columns=columns, rows=rows, headers=1,
                   formats=dict.fromkeys(columns[2:], "percent")),
         ]  # fmt: skip
-
-
-def _coded(variable: Variable, text: str) -> float:
-    if variable.is_category:
-        return variable.place(text)
-    return float(numbers_of(pd.Series([text]), variable.name)[0])
 
 
 class Multiplication(RowProbe):

@@ -10,6 +10,8 @@ from analytics.methods.bayes.counting import Tally, dependence, shared_informati
 from analytics.methods.bayes.independence import Tests
 
 Parents = dict[int, tuple[int, ...]]
+# A node with more states shares much information with every other by chance alone.
+MOST_JOINED_STATES = 250
 
 
 def naive(tally: Tally, inputs: Sequence[int]) -> Parents:
@@ -22,13 +24,14 @@ def tree_augmented(tally: Tally, inputs: Sequence[int]) -> Parents:
 
     Prim's algorithm grows it from the input that says most about the target.
     """
-    target = tally.target
+    target, apart = tally.target, [it for it in inputs if tally.sizes[it] > MOST_JOINED_STATES]
+    parents, inputs = naive(tally, apart), [node for node in inputs if node not in apart]
     if not inputs:
-        return {target: ()}
+        return parents
     information = shared_information(tally, np.array(inputs, np.int64)).round(12)
     told = [dependence(tally.table([target, node])[None].copy())[0] for node in inputs]
     newest = int(np.round(told, 8).argmax())
-    parents: Parents = {target: (), inputs[newest]: (target,)}
+    parents[inputs[newest]] = (target,)
     best, source = np.full(len(inputs), -1.0), np.zeros(len(inputs), np.intp)
     outside = np.ones(len(inputs), np.bool_)
     for _ in range(len(inputs) - 1):

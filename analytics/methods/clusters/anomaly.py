@@ -15,7 +15,7 @@ from analytics.base.report import Block, Chart, Report, Score, Series, Table
 from analytics.dataset.dataset import Dataset
 from analytics.methods.clusters.peers import Coding, Peers, find_peers
 from analytics.methods.clusters.profiles import Profiles
-from analytics.words import count, listed, number
+from analytics.words import count, listed
 
 MOST_LISTED = 200
 CHUNK = 50_000
@@ -100,10 +100,8 @@ class AnomalyModel(Model):
         index = distances / self.usual[labels]
         flagged = self.is_anomaly(index)
         table = {"prediction": flagged, "anomaly_index": index, "peer_group": labels + 1}
-        inputs, impacts = (
-            np.full((len(x), self.reasons), -1),
-            np.full((len(x), self.reasons), np.nan),
-        )
+        shape = len(x), self.reasons
+        inputs, impacts = np.full(shape, -1), np.full(shape, np.nan)
         inputs[flagged], impacts[flagged] = self.blame(x[flagged], labels[flagged])
         for rank in range(self.reasons):
             table[f"reason_{rank + 1}"] = pd.Categorical.from_codes(
@@ -182,15 +180,8 @@ class AnomalyModel(Model):
         cases = self.training
 
         def reason(row: int, place: int, impact: float) -> str:
-            variable, value = self.inputs[place], cases.x[row, place]
-            text = (
-                "missing"
-                if np.isnan(value)
-                else variable.labels[int(value)]
-                if variable.is_category
-                else number(value)
-            )
-            return f"{variable.name} = {text} ({impact:.0%})"
+            variable = self.inputs[place]
+            return f"{variable.name} = {variable.text(cases.x[row, place])} ({impact:.0%})"
 
         rows = [
             (

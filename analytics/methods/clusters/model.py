@@ -15,6 +15,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.clusters.profiles import Profiles, cluster_map
 from analytics.methods.clusters.space import (
+    MOST_CATEGORIES,
     Scaling,
     Silhouettes,
     Space,
@@ -23,7 +24,7 @@ from analytics.methods.clusters.space import (
     nearest_of_many,
     within,
 )
-from analytics.words import count, percent
+from analytics.words import count, listed, percent
 
 MOST_CLUSTERS = 30
 Solver = Callable[[int], Ints]  # k -> each row's cluster
@@ -97,6 +98,11 @@ class ClusterModel(Model):
         self.centres = centres_of(points, training.weights, self.labels, self.clusters)
         self.trials: Callable[[], list[Trial]] = list  # put off until a report needs them
         self.own_sections: dict[str, list[Block]] = {}
+        if space.pools:
+            self.note(
+                f"The rarest categories of {listed(training.names[it] for it in space.pools)} "
+                f"counted as one, to leave {MOST_CATEGORIES}. Merge them yourself to choose how."
+            )
 
     def assign(self, points: Floats) -> Ints:
         if len(self.anchors) > MOST_CLUSTERS:

@@ -98,10 +98,8 @@ class Peers:
 
 def find_peers(cases: Cases, groups: int | None, most: int) -> tuple[Coding, Peers]:
     """Adds groups while each lowers the BIC by a worthwhile amount."""
-    space, sample = (
-        Space.learn(cases, "standardise"),
-        some_rows(len(cases), SEARCH_ROWS, cases.seed),
-    )
+    space = Space.learn(cases, "standardise")
+    sample = some_rows(len(cases), SEARCH_ROWS, cases.seed)
     coding, weights = Coding.learn(cases, space.design), cases.weights[sample]
     rows, points = coding.rows(cases.x[sample]), space.points(cases.x[sample])
 

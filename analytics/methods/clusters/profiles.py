@@ -1,17 +1,17 @@
 """What sets each group of rows apart, in words and in pictures."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.design import Column, Design
+from analytics.base.design import mean_and_spread
 from analytics.base.report import Chart, Series, Table
-from analytics.methods.clusters.space import centres_of, some_rows
-from analytics.words import listed, number
+from analytics.base.variable import Variable
+from analytics.methods.clusters.space import some_rows
+from analytics.words import listed
 
 NOTABLE = 0.4  # standard deviations from the overall mean
 MOST_TRAITS = 3
@@ -19,11 +19,23 @@ MOST_CHARTED = 25
 MOST_POINTS = 2_000
 
 
+class Trait(NamedTuple):
+    """A number, or one category of a field."""
+
+    variable: Variable
+    name: str
+
+    def text(self, mean: float) -> str:
+        if np.isnan(mean):
+            return ""
+        return f"{mean:.0%}" if self.variable.is_category else self.variable.text(mean, 3)
+
+
 @dataclass(frozen=True)
 class Profiles:
-    """A trait is a number or one category. The arrays are groups by traits."""
+    """The arrays are groups by traits. A row counts only for the inputs that it has."""
 
-    traits: tuple[Column, ...]
+    traits: tuple[Trait, ...]
     sizes: Floats
     means: Floats  # a share, for a category
     overall: Floats
@@ -32,20 +44,16 @@ class Profiles:
 
     @classmethod
     def of(cls, cases: Cases, labels: Ints, noun: str = "Cluster") -> Self:
-        design, groups = Design.learn(cases), int(labels.max()) + 1
-        matrix, shares = design.matrix(cases.x), cases.weights / cases.weights.sum()
-        overall, means = shares @ matrix, centres_of(matrix, cases.weights, labels, groups)
-        spreads = np.sqrt(np.maximum(shares @ matrix**2 - overall**2, 0))
-        contrasts = (means - overall) / np.where(spreads > 1e-6, spreads, np.inf)
-        for place, trait in enumerate(design.columns):  # filled-in values are left out of the means
-            known = cases.weights * ~np.isnan(cases.x[:, trait.input])
-            totals = np.bincount(labels, known, groups)
-            sums = np.bincount(labels, known * matrix[:, place], groups)
-            means[:, place] = sums / np.where(totals > 0, totals, np.nan)
-            overall[place] = sums.sum() / (totals.sum() or np.nan)
-        means, overall = (it * design.scales + design.centres for it in (means, overall))
         sizes = np.bincount(labels, cases.weights).astype(np.float64)
-        return cls(design.columns, sizes, means, overall, contrasts, noun)
+        traits, figures = [], []
+        for variable, values in zip(cases.inputs, cases.x.T, strict=True):
+            names = [f"{variable.name} = {label}" for label in variable.labels] or [variable.name]
+            traits += [Trait(variable, name) for name in names]
+            known = ~np.isnan(values)
+            rows = values[known], cases.weights[known], labels[known]
+            figures.append(_figures(*rows, len(sizes), len(variable.categories)))
+        means, overall, contrasts = (np.hstack(it) for it in zip(*figures, strict=True))
+        return cls(tuple(traits), sizes, means, overall, np.nan_to_num(contrasts), noun)
 
     @property
     def names(self) -> list[str]:
@@ -53,19 +61,18 @@ class Profiles:
 
     def sketch(self, group: int) -> str:
         """The few traits on which a group differs most, at most one for each input."""
-        found: dict[int, str] = {}
+        found: dict[str, str] = {}
         for place in np.argsort(-abs(self.contrasts[group]).round(9), kind="stable"):
             trait, contrast = self.traits[place], self.contrasts[group, place]
-            mean, overall = self.means[group, place], self.overall[place]
             if abs(contrast) < NOTABLE or len(found) == MOST_TRAITS:
                 break
-            if trait.category is None:
-                mean = 0 if abs(mean) < 1e-9 * abs(overall) else mean  # unscaling leaves a trace
-                side = "high" if contrast > 0 else "low"
-                words = f"{side} {trait.name} ({number(mean, 3)} against {number(overall, 3)})"
-                found[trait.input] = words
-            elif contrast > 0 and np.isfinite(mean):
-                found.setdefault(trait.input, f"{trait.name} ({mean:.0%} against {overall:.0%})")
+            variable, mean, overall = trait.variable, self.means[group, place], self.overall[place]
+            words = f"{trait.name} ({trait.text(mean)} against {trait.text(overall)})"
+            if not variable.is_category:
+                below, above = ("early", "late") if variable.calendar else ("low", "high")
+                found[variable.name] = f"{above if contrast > 0 else below} {words}"
+            elif contrast > 0:
+                found.setdefault(variable.name, words)
         return listed(found.values()) or "close to the average on every input"
 
     def in_words(self) -> Table:
@@ -89,7 +96,7 @@ class Profiles:
             x=self.names,
             y=[self.traits[place].name for place in shown],
             z=self.contrasts.T[shown].round(2),
-            text=[[self._text(place, it) for it in self.means[:, place]] for place in shown],
+            text=[list(map(self.traits[at].text, self.means[:, at])) for at in shown],
             show_text=len(self.sizes) <= 12,
         )
         note = (
@@ -98,14 +105,37 @@ class Profiles:
         return Chart(title=f"{self.noun} profiles", series=[heat], note=note, wide=True)
 
     def table(self) -> Table:
-        index = pd.Index([trait.name for trait in self.traits], name="Input")
-        frame = pd.DataFrame(self.means.T, index, self.names).assign(**{"All rows": self.overall})
-        return Table.of(f"{self.noun} means", frame, note="For a category, its share of the rows.")
+        rows = [
+            [trait.name, *(map(trait.text, means) if trait.variable.calendar else means)]
+            for trait, means in zip(self.traits, np.c_[self.means.T, self.overall], strict=True)
+        ]
+        return Table(
+            title=f"{self.noun} means",
+            columns=["Input", *self.names, "All rows"],
+            rows=rows,
+            headers=1,
+            note="For a category, its share of the rows.",
+        )
 
-    def _text(self, place: int, mean: float) -> str:
-        if np.isnan(mean):
-            return ""
-        return number(mean, 3) if self.traits[place].category is None else f"{mean:.0%}"
+
+def _figures(
+    values: Floats, weights: Floats, labels: Ints, groups: int, categories: int
+) -> tuple[Floats, Floats, Floats]:
+    """For one input's traits: the groups' means, the overall means and the contrasts."""
+    sizes = np.bincount(labels, weights, groups)
+    shares = weights / sizes[labels]  # of the row's own group
+    if categories:
+        codes = values.astype(np.intp)
+        means = np.bincount(labels * categories + codes, shares, groups * categories)
+        overall = np.bincount(codes, weights, categories) / (weights.sum() or 1)
+        spreads = np.sqrt(np.abs(overall * (1 - overall)))
+        spreads[spreads < 1e-6] = np.inf
+    else:
+        means = np.bincount(labels, shares * values, groups)
+        overall, spreads = np.array(mean_and_spread(values, weights))[:, None]
+        spreads[:] = spreads if len(values) and values.min() < values.max() else np.inf
+    means = np.where(sizes[:, None] > 0, means.reshape(groups, -1), np.nan)
+    return means, overall if len(values) else overall * np.nan, (means - overall) / spreads
 
 
 def cluster_map(points: Floats, labels: Ints, seed: int) -> Chart:

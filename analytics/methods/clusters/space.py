@@ -15,16 +15,24 @@ from analytics.words import listed
 Scaling = Literal["standardise", "range", "none"]
 FARTHEST = 1e100  # squared distances must not overflow
 SILHOUETTE_ROWS = 1_500
+MOST_CATEGORIES = 100  # of one input; past that, the rarest count as one
 
 
 @dataclass(frozen=True)
 class Space:
     design: Design
     stretch: Floats  # for each column of the design
+    pools: dict[int, Floats]  # for an input with very many categories, the code that each counts as
 
     @classmethod
     def learn(cls, cases: Cases, scaling: Scaling) -> Self:
         """A dummy counts the root of a half, so that two different categories are 1 apart."""
+        pools = {
+            place: _pool(cases, place)
+            for place, variable in enumerate(cases.inputs)
+            if len(variable.categories) > MOST_CATEGORIES
+        }
+        cases = cases.but(x=_pooled(cases.x, pools))
         design = Design.learn(cases)
         ranges = np.ptp(design.matrix(cases.x), axis=0)
         if not ranges.any():
@@ -36,12 +44,29 @@ class Space:
             name = design.columns[int(stretch.argmax())].name
             raise InputError(f"{name} is too large or too small to use unscaled. Standardise it.")
         is_dummy = np.array([column.category is not None for column in design.columns])
-        return cls(design, np.where(is_dummy, np.sqrt(0.5), stretch))
+        return cls(design, np.where(is_dummy, np.sqrt(0.5), stretch), pools)
 
     def points(self, x: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            points = np.multiply(self.design.matrix(x), self.stretch, order="C")
+            points = np.multiply(
+                self.design.matrix(_pooled(x, self.pools)), self.stretch, order="C"
+            )
         return np.asarray(points.clip(-FARTHEST, FARTHEST, out=points))
+
+
+def _pool(cases: Cases, place: int) -> Floats:
+    """Each category's new code, and last NaN for a gap."""
+    count = len(cases.inputs[place].categories)
+    sizes = np.bincount(np.fmin(cases.x[:, place], count).astype(np.intp), cases.weights, count + 1)
+    ranks = np.argsort(np.argsort(-sizes[:count], kind="stable"))
+    return np.append(ranks.clip(max=MOST_CATEGORIES - 1), np.nan)
+
+
+def _pooled(x: Floats, pools: dict[int, Floats]) -> Floats:
+    x = x.copy(order="F") if pools else x
+    for place, codes in pools.items():
+        x[:, place] = codes[np.fmin(x[:, place], len(codes) - 1).astype(np.intp)]
+    return x
 
 
 def some_rows(rows: int, most: int, seed: int) -> Ints:
@@ -100,10 +125,8 @@ class Silhouettes:
         _, labels = np.unique(labels[self.rows], return_inverse=True)
         if not labels.any():
             return np.zeros(len(labels))
-        members, own = (
-            np.eye(labels.max() + 1)[labels] * self.weights[:, None],
-            np.arange(len(labels)),
-        )
+        members = np.eye(labels.max() + 1)[labels] * self.weights[:, None]
+        own = np.arange(len(labels))
         totals, sizes = self.distances @ members, members.sum(axis=0)
         fellows = sizes[labels] - np.minimum(self.weights, 1)
         inside = totals[own, labels] / np.where(fellows > 0, fellows, 1)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from analytics.base.report import Block, Chart, Series, Table, Text
+from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.methods.neighbours.model import Neighbours
 from analytics.methods.neighbours.search import TIE
-from analytics.methods.one_row import RowProbe, value_text
+from analytics.methods.one_row import RowProbe
 from analytics.methods.scaling import squared_distances
 from analytics.words import count, listed, number, percent
 
@@ -50,11 +51,10 @@ class OneRow(RowProbe):
             Series(kind="bars", name=label, x=ranks[own], y=distances[near][own], colour=k)
             for k, (label, own) in enumerate((groups or {"": ranks > 0}).items())
         ]
-        rows = [[f"{place + 1} (this)", None, None, *map(value_text, used.inputs, x[0])]] + [
-            [str(used.ids[j] + 1), distances[j], value_text(target, used.y[j]),
-             *map(value_text, used.inputs, used.x[j])]
-            for j in near
-        ]  # fmt: skip
+        rows = [[f"{place + 1} (this)", None, None, *map(Variable.text, used.inputs, x[0])]]
+        for j in near:
+            values = map(Variable.text, (target, *used.inputs), (used.y[j], *used.x[j]))
+            rows.append([str(used.ids[j] + 1), distances[j], *values])
         columns = ["Row", "Distance", target.name, *used.names]
         return [
             Text(text=verdict),

@@ -15,6 +15,7 @@ from analytics.methods.rules.segments import Segment, Term
 from analytics.methods.trees.bench import Draft, Event
 from analytics.methods.trees.conditions import rule_of
 from analytics.methods.trees.hand import field_place
+from analytics.methods.typed import as_typed, read_value
 
 Segments = tuple[Segment, ...]
 LEAST_ALTERNATIVES, MOST_SNAPSHOTS = 3, 6
@@ -107,15 +108,17 @@ class ListDraft(Draft):
             case "cancel":
                 return self.but(editing=None)
             case "drop":
-                return self.but(terms=self._typed(event, leaving=event.place_in(self.terms)))
+                return self.but(
+                    terms=self._typed(event, inputs, leaving=event.place_in(self.terms))
+                )
             case "add":
                 variable = inputs[field_place(event.values.get("field", [""])[0], inputs)]
                 every = tuple(map(code_text, variable.categories))
                 return self.but(
-                    terms=(*self._typed(event), Term(field=variable.name, categories=every))
+                    terms=(*self._typed(event, inputs), Term(field=variable.name, categories=every))
                 )
             case "save" if self.editing is not None:
-                if not (terms := self._typed(event)):
+                if not (terms := self._typed(event, inputs)):
                     raise InputError("A segment needs a condition. Choose a field, and add one.")
                 at, parts = self.editing, list(self.parts)
                 parts[at : at + 1] = [
@@ -125,13 +128,19 @@ class ListDraft(Draft):
                 return self.holding(parts).but(editing=None)
         return self
 
-    def _typed(self, event: Event, leaving: int | None = None) -> tuple[Term, ...]:
+    def _typed(
+        self, event: Event, inputs: Sequence[Variable], leaving: int | None = None
+    ) -> tuple[Term, ...]:
+        def bound(name: str, side: str, field: str) -> float | None:
+            variable, text = inputs[field_place(field, inputs)], event.value(name)
+            return read_value(variable, text, f"The {side} bound of {field}") if text else None
+
         return tuple(
             Term.parse(
                 {
                     "field": term.field,
-                    "above": event.number(f"above{at}", f"The lower bound of {term.field}"),
-                    "up_to": event.number(f"up_to{at}", f"The upper bound of {term.field}"),
+                    "above": bound(f"above{at}", "lower", term.field),
+                    "up_to": bound(f"up_to{at}", "upper", term.field),
                     "categories": event.values.get(f"categories{at}", ()),
                     "missing": f"missing{at}" in event.values,
                 }
@@ -182,12 +191,15 @@ class ListDraft(Draft):
         ]
 
     def _editor(self, inputs: Sequence[Variable]) -> dict[str, Any]:
-        choices = {
-            it.name: list(zip(map(code_text, it.categories), it.labels, strict=True))
-            for it in inputs
-        }
-        terms = [dict(term) | {"choices": choices[term.field]} for term in self.terms]
-        return {"place": self.editing, "terms": terms, "fields": list(choices)}
+        def shown(term: Term) -> dict[str, Any]:
+            variable = inputs[field_place(term.field, inputs)]
+            bounds = {"above": term.above, "up_to": term.up_to}
+            texts = {side: as_typed(variable, it) for side, it in bounds.items() if it is not None}
+            choices = list(zip(map(code_text, variable.categories), variable.labels, strict=True))
+            return dict(term) | texts | {"choices": choices}
+
+        fields = [variable.name for variable in inputs]
+        return {"place": self.editing, "terms": list(map(shown, self.terms)), "fields": fields}
 
 
 def _summary(name: str, listing: ListModel, first: int) -> dict[str, Any]:

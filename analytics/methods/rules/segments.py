@@ -56,9 +56,7 @@ class Term(Options):
 
 class Segment(Options):
     terms: tuple[Term, ...] = ()
-    excluded: bool = (
-        False  # its rows are held back from later segments, and scored with the remainder
-    )
+    excluded: bool = False  # its rows are kept from later segments, and scored with the remainder
 
     @classmethod
     def of(cls, rule: Rule) -> Self:

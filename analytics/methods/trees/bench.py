@@ -9,6 +9,7 @@ from analytics.base.options import Options
 from analytics.base.report import Block, Notice
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
+from analytics.methods.typed import read_number
 
 MOST_UNDONE = 30
 
@@ -28,15 +29,6 @@ class Event(Options):
         if not isinstance(self.on, int) or not 0 <= self.on < len(items):
             raise InputError("That is no longer there. Choose again.")
         return self.on
-
-
-def read_number(text: str, title: str) -> float:
-    try:
-        if abs(value := float(text)) < float("inf"):
-            return value
-    except ValueError:
-        pass
-    raise InputError(f"{title} must be a number such as 12.5, not “{text}”.")
 
 
 class Draft(Options):

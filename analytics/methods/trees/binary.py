@@ -83,7 +83,6 @@ class PruningGrower(Grower):
         self.tilt = self.losses.sum(axis=1)
         if self.classes:
             self.tilt /= np.average(self.tilt[cases.y], weights=cases.weights)
-        self.is_tilted = not np.allclose(self.tilt, 1, rtol=1e-12, atol=0)
 
     def probabilities(self, totals: Floats) -> Floats:
         return shares_of(totals * self.priors)

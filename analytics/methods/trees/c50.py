@@ -11,12 +11,11 @@ from analytics.base.method import CLASSES
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Block
-from analytics.methods.trees import c50_growth, working
-from analytics.methods.trees.c50_growth import Choosing
+from analytics.methods.trees import c50_search, working
 from analytics.methods.trees.c50_pruning import prune_globally, prune_locally
 from analytics.methods.trees.criteria import shares_of
 from analytics.methods.trees.grower import Candidate, Grower, Grown
-from analytics.methods.trees.limits import Limits, leaf
+from analytics.methods.trees.limits import Limits
 from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.rule_sets import rule_set
@@ -96,7 +95,7 @@ class C50(TreeMethod):
     )
 
     def limits(self, cases: Cases) -> Limits:
-        limits = super().limits(cases)
+        limits = super().limits(cases)._replace(fractional=True)
         if self.min_child is not None:
             return limits
         return limits._replace(child=max(PRESETS[self.favour][1], self.noise / 2) * (1 - 1e-12))
@@ -153,16 +152,15 @@ def _without(x: Floats, fields: list[int]) -> Floats:
 
 class C50Grower(Grower):
     fallback = "all of a split's branches, in proportion to their sizes"
-    fractional = True
 
     def __init__(self, cases: Cases, method: C50) -> None:
         super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
         self.method, ratio = method, method.criterion == "gain_ratio"
         self.prunes = method.confidence < 1
-        self.rules = Choosing(self.limits.child, ratio, method.group_categories)
+        self.rules = c50_search.Choosing(self.limits.child, ratio, method.group_categories)
 
     def grow(self, sample: Sample, depth: int) -> Grown:
-        tree = c50_growth.grow(self.inputs, sample, self.limits._replace(depth=depth), self.rules)
+        tree = c50_search.grow(self.inputs, sample, self.limits._replace(depth=depth), self.rules)
         return Grown(
             tree, {"Gain ratio" if self.rules.ratio else "Information gain": tree.strength}
         )
@@ -180,8 +178,7 @@ class C50Grower(Grower):
         return shares_of(totals + shares_of(totals[0]) * min(1, self.cases.weights.mean()))
 
     def candidates(self, sample: Sample) -> Iterator[Candidate]:
-        node = leaf(sample, self.classes, 0, self.limits)
-        splits, figures = c50_growth.weigh(self.inputs, sample, node, self.rules, 0.0)
+        splits, figures = c50_search.weigh(self.inputs, sample, self.rules, False)
         gains, _, _, scores, eligible = figures.T
         for field in np.lexsort((-gains, -scores.round(10), -eligible)):
             if splits[field].field != NOWHERE:

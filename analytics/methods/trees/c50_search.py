@@ -1,67 +1,120 @@
-"""Each field's gain at a node (Quinlan, 1993, chapters 2, 3 and 7; Quinlan, 1996).
+"""How a C5.0-style tree chooses a split (Quinlan, 1993, chapters 2, 3 and 7; Quinlan, 1996).
 
-Sums are kept in nats and times the weight, where entropies simply add.
+Until the end, sums are kept in bits times the weight, where entropies simply add.
 """
 
-from math import log
+from math import log2
+from typing import NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.methods.trees.cart_search import BETTER
-from analytics.methods.trees.sample import PLACE, Inputs, Sample, present_count
-from analytics.methods.trees.store import NOWHERE, nowhere, part
+from analytics.kernels import kernel, part
+from analytics.methods.trees.cutting import (
+    ENTROPY,
+    allowed_cuts,
+    best_cut_of_classes,
+    known_classes,
+)
+from analytics.methods.trees.growth import grow_by
+from analytics.methods.trees.limits import Limits
+from analytics.methods.trees.sample import (
+    PLACE,
+    Inputs,
+    Sample,
+    cut_after,
+    present_count,
+    totals_of,
+)
+from analytics.methods.trees.store import BETTER, NOWHERE, Split, Tree, cut_split, inlined, nowhere
 
 MOST_GROUPED = 100
+GAIN, CHARGE, INFORMATION, SCORE, ELIGIBLE = range(5)
 # A field's figures: its gain; the charge for having searched among cuts or groupings;
 # the split's own information; and a cut's position in the sorted rows.
 Figures = tuple[float, float, float, int]
 
 
+class Choosing(NamedTuple):
+    least: float  # at least two branches must have this weight
+    ratio: bool  # gain ratio, or else plain gain
+    group: bool
+
+
+@kernel
+def grow(inputs: Inputs, root: Sample, limits: Limits, rules: Choosing) -> Tree:
+    return grow_by(_best_split, rules, inputs, root, limits)
+
+
+@inlined
+def _best_split(inputs: Inputs, sample: Sample, rules: Choosing) -> Split:
+    splits, figures = weigh(inputs, sample, rules, rules.ratio)
+    best, score = NOWHERE, 0.0
+    for field in range(len(splits)):
+        if figures[field, ELIGIBLE] and figures[field, SCORE] > score * BETTER:
+            best, score = field, figures[field, SCORE]
+    return Split(best, splits[best].cuts, splits[best].branches, NOWHERE, score)
+
+
+@kernel
+def weigh(
+    inputs: Inputs, sample: Sample, rules: Choosing, screen: bool
+) -> tuple[list[Split], Floats]:
+    """Every field's split, and its figures in bits. Only those with average gain or more are eligible.
+
+    `screen` passes over the cuts that cannot repay their charge.
+    """
+    fields, totals, weight = len(inputs.lane), totals_of(sample, inputs.classes), 0.0
+    for total in totals:
+        weight += total
+    splits, figures = [], np.zeros((fields, 5))
+    summed, counted, none = 0.0, 0, Split(NOWHERE, np.empty(0), nowhere(0), NOWHERE, 0.0)
+    for field in range(fields):
+        split, lane = none, inputs.lane[field]
+        if lane >= 0:
+            found = _best_cut(sample.keys[lane], sample, totals, rules.least, screen)
+            if found[3] != NOWHERE:
+                split = cut_split(field, cut_after(inputs, sample, field, found[3]), 0, 0.0)
+        else:
+            found, branches = _best_groups(inputs, sample, field, rules.least, rules.group)
+            if found[3] != NOWHERE:
+                split = Split(field, none.cuts, branches, NOWHERE, 0.0)
+        splits.append(split)
+        gain, charge = found[0] / weight, found[1] / weight * rules.ratio
+        figures[field, GAIN], figures[field, CHARGE] = gain, charge
+        figures[field, INFORMATION] = information = found[2] / weight
+        if gain - charge > 1e-9:
+            figures[field, SCORE] = (gain - charge) / information if rules.ratio else gain
+            summed, counted = summed + gain - charge, counted + 1
+    # A split must also repay the bits that it takes to name its field (Quinlan and Rivest, 1989).
+    naming = log2(max(counted, 1)) / weight * rules.ratio
+    for field in range(fields):
+        net = figures[field, GAIN] - figures[field, CHARGE]
+        figures[field, ELIGIBLE] = net > naming + 1e-9 and net * counted * BETTER >= summed
+    return splits, figures
+
+
 @part
-def best_cut(keys: Ints, sample: Sample, totals: Floats, least: float, to_beat: float) -> Figures:
-    """The cut with most gain. `to_beat` is 1 to pass over cuts that cannot repay their charge, else 0."""
-    present, classes, weight = present_count(keys), len(totals), 0.0
-    known, left, cuts = totals.copy(), np.zeros(classes), 0
-    for i in range(present, len(keys)):
-        known[int(sample.y[keys[i] & PLACE])] -= sample.weights[keys[i] & PLACE]
+def _best_cut(keys: Ints, sample: Sample, totals: Floats, least: float, screen: bool) -> Figures:
+    present, cuts, weight, total = present_count(keys), 0, 0.0, 0.0
+    known = known_classes(keys, present, sample.y, sample.weights, totals)
     for i in range(present - 1):
         cuts += (keys[i] ^ keys[i + 1]) > PLACE
-    total = 0.0
-    for k in range(classes):
+    for k in range(len(totals)):
         weight, total = weight + totals[k], total + known[k]
-    if not cuts or total < 2 * least:
-        return 0.0, 0.0, 0.0, NOWHERE
-    least = max(least, min(25.0, total / classes / 10))  # no slivers off a large node
-    before, inverse = _mass(total), np.empty(classes)
-    for k in range(classes):
-        before -= _mass(known[k])
-        inverse[k] = total / known[k] if known[k] > 1e-9 * total else 0.0
-
-    best, position, below, best_below = to_beat * log(cuts), NOWHERE, 0.0, 0.0
-    for i in range(present - 1):
-        place = np.uint32(keys[i])
-        left[np.uint32(sample.y[place])] += sample.weights[place]
-        below += sample.weights[place]
-        # Pearson's chi-square is never below the gain, and needs no logarithm.
-        above, squares = total - below, -below * below
-        for k in range(classes):
-            squares += left[k] * left[k] * inverse[k]
-        promising = squares * total > best * below * above
-        if promising and (keys[i] ^ keys[i + 1]) > PLACE and min(below, above) >= least:
-            gain = before - _mass(below) - _mass(above)
-            for k in range(classes):
-                gain += _mass(left[k]) + _mass(known[k] - left[k])
-            if gain > best * BETTER:
-                best, position, best_below = gain, i, below
+    least = max(least, min(25.0, total / len(totals) / 10))  # no slivers off a large node
+    allowed, charge = allowed_cuts(keys, present, sample.weights, least), log2(max(cuts, 1))
+    gain, position, below = best_cut_of_classes(
+        keys, allowed, sample.y, sample.weights, known, ENTROPY, charge * screen
+    )
     if position == NOWHERE:
         return 0.0, 0.0, 0.0, NOWHERE
-    sides = _mass(best_below) + _mass(total - best_below) + _mass(weight - total)
-    return best, log(cuts), _mass(weight) - sides, position
+    sides = _mass(below) + _mass(total - below) + _mass(weight - total)
+    return gain, charge, _mass(weight) - sides, position
 
 
 @part
-def best_groups(
+def _best_groups(
     inputs: Inputs, sample: Sample, field: int, least: float, group: bool
 ) -> tuple[Figures, Ints]:
     """A branch for each category, or the best gain ratio met while merging the likest pairs."""
@@ -90,7 +143,7 @@ def best_groups(
                 gain -= _entropy_mass(table, c, NOWHERE)
                 information -= _mass(table[c, classes])
                 large += table[c, classes] >= least
-        charge = (seen - width) * log(width)  # about the log of the number of such groupings
+        charge = (seen - width) * log2(width)  # about the log of the number of such groupings
         if large >= 2 and (gain - charge) / information > best_ratio + 1e-12:
             best, best_ratio = (gain, charge, information, 0), (gain - charge) / information
             way = 0
@@ -135,4 +188,4 @@ def _entropy_mass(table: Floats, row: int, also: int) -> float:
 
 @part
 def _mass(weight: float) -> float:
-    return weight * log(weight) if weight > 0 else 0.0
+    return weight * log2(weight) if weight > 0 else 0.0

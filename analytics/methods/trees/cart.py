@@ -4,20 +4,27 @@ from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Block
 from analytics.errors import InputError
-from analytics.methods.trees import cart_growth, working
+from analytics.methods.trees import cart_search, cutting, working
 from analytics.methods.trees.binary import PrunedMethod, PruningGrower
-from analytics.methods.trees.cart_tables import Kind, partition
-from analytics.methods.trees.criteria import entropy, gini, twoing
+from analytics.methods.trees.criteria import entropy, gini
 from analytics.methods.trees.grower import Candidate, Grown, split_by_cuts, split_by_groups
-from analytics.methods.trees.limits import Limits
-from analytics.methods.trees.sample import PLACE, Sample, cut_after, present_count, totals_of
+from analytics.methods.trees.sample import Sample, totals_of
 from analytics.methods.trees.store import NOWHERE, Split
+
+CRITERIA = {
+    "variance": cutting.VARIANCE,
+    "gini": cutting.GINI,
+    "entropy": cutting.ENTROPY,
+    "twoing": cutting.TWOING,
+    "ordered_twoing": cutting.ORDERED_TWOING,
+}
 
 
 class Cart(PrunedMethod):
@@ -48,9 +55,6 @@ class Cart(PrunedMethod):
         expert=True,
     )
 
-    def limits(self, cases: Cases) -> Limits:
-        return super().limits(cases)._replace(gain=float(self.min_gain))
-
     def grower(self, cases: Cases) -> "CartGrower":
         if self.criterion == "ordered_twoing" and cases.classes > 2 and not cases.target.ordered:
             raise InputError(
@@ -66,23 +70,31 @@ class CartGrower(PruningGrower):
         self.criterion = method.criterion if self.classes else "variance"
         self.max_branches = method.max_branches
         self.measure = entropy if self.criterion == "entropy" else gini
-        totals = totals_of(self.root, self.classes)
-        self.weight = cases.weights.sum()
-        self.impurity = float(self._mass(totals * self.tilt) if self.classes else totals[2])
+        self.weight, totals = cases.weights.sum(), totals_of(self.root, self.classes)
+        impurity = self.weight * self.measure(totals * self.tilt) if self.classes else totals[2]
+        # With two classes the search can use the variance of one's indicator, which is quicker.
+        # Twoing equals that variance, and Gini impurity is twice it.
+        as_number = self.classes == 2 and self.criterion != "entropy"
+        self.unit = 2 if as_number and self.criterion == "gini" else 1
+        self.rules = cart_search.Scoring(
+            criterion=cutting.VARIANCE if as_number else CRITERIA[self.criterion],
+            tilt=np.empty(0) if np.allclose(self.tilt, 1, rtol=1e-12, atol=0) else self.tilt,
+            least_size=self.limits.child,
+            least_gain=float(max(method.min_gain, 1e-12) * impurity / self.unit),
+            fields=np.arange(len(cases.inputs), dtype=np.int64),
+        )
 
     def grow(self, sample: Sample, depth: int) -> Grown:
-        """The usual settings have a compiled search, which finds the same splits as `candidates`."""
-        if self.criterion not in ("gini", "variance") or self.max_branches > 2 or self.is_tilted:
+        if self.max_branches > 2:
             return super().grow(sample, depth)
-        limits = self.limits._replace(depth=depth)
-        tree = cart_growth.grow(self.inputs, sample, limits, self._least_gain)
+        tree = cart_search.grow(self.inputs, sample, self.limits._replace(depth=depth), self.rules)
         return Grown(tree, {"Improvement": self._in_units(tree.strength)})
 
     def candidates(self, sample: Sample) -> Iterator[Candidate]:
-        found = filter(None, (self._best(sample, field) for field in range(len(self.inputs.lane))))
-        for split in sorted(found, key=lambda it: -float(f"{it.strength:.9g}")):
+        found = (self._best(sample, field) for field in range(len(self.inputs.lane)))
+        for split in sorted(filter(None, found), key=lambda it: -float(f"{it.strength:.9g}")):
             figures = {"Improvement": float(self._in_units(np.array(split.strength)))}
-            yield Candidate(split, figures, split.strength > self._least_gain)
+            yield Candidate(split, figures, split.strength > self.rules.least_gain)
 
     def working(self, sample: Sample, split: Split) -> list[Block]:
         names, table = self.branch_table(sample, split)
@@ -94,47 +106,33 @@ class CartGrower(PruningGrower):
             return working.twoing(names, table, labels, self.criterion != "twoing", self.weight)
         return working.improvement(names, table, labels, self.measure, self.weight)
 
-    @property
-    def _least_gain(self) -> float:
-        return max(self.limits.gain, 1e-12) * self.impurity
-
     def _in_units(self, gains: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            return np.asarray(gains / self.weight * self.scale * self.scale)
-
-    def _mass(self, counts: Floats) -> Floats:
-        return np.asarray(counts.sum(axis=-1) * self.measure(counts))
-
-    def _gain(self, left: Floats, right: Floats) -> Floats:
-        """The impurity removed by each division, times the weight divided."""
-        if not self.classes:
-            gap = left[:, 1] / left[:, 0] - right[:, 1] / right[:, 0]
-            return np.asarray(gap**2 * left[:, 0] * right[:, 0] / (left[0, 0] + right[0, 0]))
-        left, right = left * self.tilt, right * self.tilt
-        if "twoing" in self.criterion:
-            ordered = self.criterion != "twoing"
-            return np.asarray((left + right).sum(axis=1) * twoing(left, right, ordered=ordered))
-        return self._mass(left[0] + right[0]) - self._mass(left) - self._mass(right)
+            return np.asarray(gains * self.unit / self.weight * self.scale * self.scale)
 
     def _best(self, sample: Sample, field: int) -> Split | None:
-        lane = self.inputs.lane[field]
-        if lane < 0:
-            table = self.category_table(sample, field)
-        else:
-            keys = sample.keys[lane, : present_count(sample.keys[lane])]
-            is_first = np.ones(len(keys), np.bool_)
-            is_first[1:] = keys[1:] ^ keys[:-1] > PLACE
-            runs = np.full(len(sample.rows), NOWHERE)  # of equal values
-            runs[keys & PLACE] = is_first.cumsum() - 1
-            table = self.table(sample, runs, is_first.sum())
-        sizes = table @ np.ones(self.classes) if self.classes else table[:, 0]
-        limits = self.limits.child, self._least_gain, self.max_branches
-        kind: Kind = "cuts" if lane >= 0 else "subsets" if self.classes > 2 else "means"
-        groups, gain = partition(table, sizes, kind, self._gain, *limits)
-        if groups.max(initial=0) < 1:
+        """Divide the rows in two on this field, then divide again the branch that gains most."""
+        rules = self.rules._replace(fields=self.rules.fields[field : field + 1])
+        split = cart_search.best_split(self.inputs, sample, rules._replace(least_gain=0.0))
+        if split.field == NOWHERE:
             return None
-        if lane < 0:
-            return split_by_groups(field, groups)._replace(strength=gain)
-        ends = np.flatnonzero(is_first)[1:][np.diff(groups) > 0] - 1
-        cuts = np.array([cut_after(self.inputs, sample, field, end) for end in ends])
-        return split_by_cuts(field, cuts)._replace(strength=gain)
+        for width in range(2, self.max_branches):
+            ways = self.ways(sample, split)
+            branches = (
+                sample._replace(weights=sample.weights * (ways == way)) for way in range(width)
+            )
+            offers = (cart_search.best_split(self.inputs, it, rules) for it in branches)
+            further = max(offers, key=lambda it: it.strength)
+            if further.field == NOWHERE:
+                break
+            split = _combined(split, further)._replace(strength=split.strength + further.strength)
+        return split
+
+
+def _combined(split: Split, further: Split) -> Split:
+    """One split that makes both divisions. Branches keep the order of their first categories."""
+    if len(split.cuts):
+        return split_by_cuts(split.field, np.sort(np.append(split.cuts, further.cuts)))
+    groups = np.where(further.branches == 1, split.branches.max() + 1, split.branches)
+    groups[groups != NOWHERE] = pd.factorize(groups[groups != NOWHERE])[0]
+    return split_by_groups(split.field, groups)

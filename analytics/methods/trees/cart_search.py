@@ -1,190 +1,180 @@
-"""CART's search for the best split in two (Breiman, Friedman, Olshen and Stone, 1984).
+"""CART's search for the best split in two (Breiman, Friedman, Olshen and Stone, 1984)."""
 
-Gini impurity is the summed variance of the class indicators, so one formula serves classes
-and numbers alike: with s the left side's summed deviation from the node's mean, a split
-lowers the sum of squares by s² · total / (left · right).
-"""
+from typing import NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.methods.trees.sample import PLACE, Inputs, Sample, cut_after, present_count
-from analytics.methods.trees.store import NOWHERE, Split, nowhere, part
+from analytics.kernels import kernel, part
+from analytics.methods.trees.cutting import (
+    VARIANCE,
+    allowed_cuts,
+    best_cut_of_classes,
+    best_cut_of_numbers,
+    gain_of,
+    known_classes,
+)
+from analytics.methods.trees.growth import grow_by
+from analytics.methods.trees.limits import Limits
+from analytics.methods.trees.sample import Inputs, Sample, cut_after, present_count
+from analytics.methods.trees.store import BETTER, NOWHERE, Split, Tree, cut_split, nowhere
 
-BETTER = 1 + 1e-9  # a later split must win by more than rounding error
 MOST_SUBSET_CATEGORIES = 12
 
 
-@part
-def deviations(sample: Sample, totals: Floats, weight: float, classes: int) -> Floats:
-    """Rows by outputs: weighted deviations from the node's mean. Two classes need one output."""
-    outputs = classes if classes > 2 else 1
-    spread = np.empty((len(sample.y), outputs))
-    for i in range(len(sample.y)):
-        if classes > 2:
-            for k in range(classes):
-                spread[i, k] = sample.weights[i] * ((sample.y[i] == k) - totals[k] / weight)
-        elif classes == 2:
-            spread[i, 0] = sample.weights[i] * (sample.y[i] - totals[1] / weight) * 2.0**0.5
-        else:
-            spread[i, 0] = sample.weights[i] * (sample.y[i] - totals[1])
-    return spread
+class Scoring(NamedTuple):
+    criterion: int
+    tilt: Floats  # how much a row of each class counts; empty if all count alike
+    least_size: float  # of a branch, in the rows' own weights
+    least_gain: float
+    fields: Ints  # those on offer
 
 
-@part
-def best_split(inputs: Inputs, sample: Sample, spread: Floats, total: float, least: float) -> Split:
-    """The split that lowers impurity most, with at least `least` weight on each side."""
-    best_gain, best_field, best_position = 0.0, NOWHERE, 0
-    best_sides: Ints = np.empty(0, np.int32)
-    for field in range(len(inputs.lane)):
-        if inputs.lane[field] >= 0:
-            keys = sample.keys[inputs.lane[field]]
-            gain, position = _best_cut(keys, sample.weights, spread, total, least)
-            if gain > best_gain * BETTER:
-                best_gain, best_field, best_position = gain, field, position
+@kernel
+def grow(inputs: Inputs, root: Sample, limits: Limits, rules: Scoring) -> Tree:
+    return grow_by(best_split, rules, inputs, root, limits)
+
+
+@kernel
+def best_split(inputs: Inputs, sample: Sample, rules: Scoring) -> Split:
+    """The split that lowers impurity most."""
+    masses, pulls, totals = _weigh(sample, inputs.classes, rules)
+    best, best_field, best_position, best_sides = rules.least_gain, NOWHERE, 0, nowhere(0)
+    for field in rules.fields:
+        if inputs.lane[field] < 0:
+            table, sizes = _by_category(inputs, sample, field, masses, pulls, len(totals))
+            gain, sides = _best_grouping(table, sizes, rules, best)
+            if gain > best * BETTER:
+                best, best_field, best_sides = gain, field, sides
+            continue
+        keys = sample.keys[inputs.lane[field]]
+        present = present_count(keys)
+        allowed = allowed_cuts(keys, present, sample.weights, rules.least_size)
+        if rules.criterion == VARIANCE:
+            gain, position = best_cut_of_numbers(keys, present, allowed, masses, pulls, totals[0])
         else:
-            sums = _by_category(inputs, sample, spread, field)
-            gain, sides = _best_grouping(sums, least, best_gain)
-            if gain > best_gain * BETTER:
-                best_gain, best_field, best_sides = gain, field, sides
+            known = known_classes(keys, present, sample.y, masses, totals)
+            gain, position, _ = best_cut_of_classes(
+                keys, allowed, sample.y, masses, known, rules.criterion, best
+            )
+        if gain > best * BETTER:
+            best, best_field, best_position = gain, field, position
     if best_field != NOWHERE and inputs.lane[best_field] >= 0:
-        return cut_split(
-            best_field, cut_after(inputs, sample, best_field, best_position), 0, best_gain
-        )
-    return Split(best_field, np.empty(0), best_sides, NOWHERE, best_gain)
+        return cut_split(best_field, cut_after(inputs, sample, best_field, best_position), 0, best)
+    return Split(best_field, np.empty(0), best_sides, NOWHERE, best)
 
 
 @part
-def cut_split(field: int, cut: float, low_side: int, strength: float) -> Split:
-    cuts, sides = np.empty(1), np.empty(2, np.int32)
-    cuts[0], sides[0], sides[1] = cut, low_side, 1 - low_side
-    return Split(field, cuts, sides, NOWHERE, strength)
+def _weigh(sample: Sample, classes: int, rules: Scoring) -> tuple[Floats, Floats, Floats]:
+    """Each row's weight after the tilt; for variance, its pull on the mean; and the node's totals."""
+    y, masses = sample.y, np.empty(len(sample.y)) if len(rules.tilt) else sample.weights
+    for i in range(len(y) if len(rules.tilt) else 0):
+        masses[i] = sample.weights[i] * rules.tilt[int(y[i])]
+    if rules.criterion != VARIANCE:
+        totals = np.zeros(classes)
+        for i in range(len(y)):
+            totals[int(y[i])] += masses[i]
+        return masses, np.empty(0), totals
+    totals, pulls, weight, summed = np.zeros(2), np.empty(len(y)), 0.0, 0.0
+    for i in range(len(y)):
+        weight, summed = weight + masses[i], summed + masses[i] * (y[i] - y[0])
+    totals[0], mean = weight, y[0] + summed / weight
+    for i in range(len(y)):
+        pulls[i] = masses[i] * (y[i] - mean)
+    return masses, pulls, totals
 
 
 @part
-def _best_cut(
-    keys: Ints, weights: Floats, spread: Floats, total: float, least: float
-) -> tuple[float, int]:
-    """Scan one field in sorted order. Rows that lack it take no part, and earn it no gain."""
-    present, outputs = present_count(keys), spread.shape[1]
-    for i in range(present, len(keys)):
-        total -= weights[keys[i] & PLACE]
-    best, position, left = 0.0, 0, 0.0
-    if outputs == 1:
-        mean = left_sum = 0.0
-        for i in range(present, len(keys)):
-            mean -= spread[keys[i] & PLACE, 0] / total
-        for i in range(present - 1):
-            place = np.uint32(keys[i])
-            left += weights[place]
-            left_sum += spread[place, 0]
-            squares, sides = (left_sum - mean * left) ** 2, left * (total - left)
-            new_value = (keys[i] ^ keys[i + 1]) > PLACE
-            if (squares > best * sides) & new_value & (min(left, total - left) >= least):
-                best, position = squares / sides * BETTER, i
-        return best / BETTER * total, position
-
-    means, left_sums = np.zeros(outputs), np.zeros(outputs)
-    for i in range(present, len(keys)):
-        for k in range(outputs):
-            means[k] -= spread[keys[i] & PLACE, k] / total
-    for i in range(present - 1):
-        place = np.uint32(keys[i])
-        left += weights[place]
-        squares, sides = 0.0, left * (total - left)
-        for k in range(outputs):
-            left_sums[k] += spread[place, k]
-            squares += (left_sums[k] - means[k] * left) ** 2
-        new_value = (keys[i] ^ keys[i + 1]) > PLACE
-        if (squares > best * sides) & new_value and min(left, total - left) >= least:
-            best, position = squares / sides * BETTER, i
-    return best / BETTER * total, position
-
-
-@part
-def _by_category(inputs: Inputs, sample: Sample, spread: Floats, field: int) -> Floats:
-    """A row for each category: its summed deviation from the mean of the rows that have a value.
-
-    The last column is its weight, and the last row holds the totals.
-    """
-    count, outputs = inputs.categories[field], spread.shape[1]
-    sums = np.zeros((count + 1, outputs + 1))
+def _by_category(
+    inputs: Inputs, sample: Sample, field: int, masses: Floats, pulls: Floats, columns: int
+) -> tuple[Floats, Floats]:
+    """Each category's totals, and its size before the tilt."""
+    table, sizes = np.zeros((inputs.categories[field], columns)), np.zeros(inputs.categories[field])
+    values = inputs.x[field]
     for i in range(len(sample.rows)):
-        value = inputs.x[field, np.uint64(sample.rows[i])]
+        value = values[np.uint64(sample.rows[i])]
         if not np.isnan(value):
             code = np.uint32(value)
-            sums[code, outputs] += sample.weights[i]
-            sums[code, 0] += spread[i, 0]
-            for k in range(1, outputs):
-                sums[code, k] += spread[i, k]
-    for c in range(count):
-        for k in range(outputs + 1):
-            sums[count, k] += sums[c, k]
-    for c in range(count):
-        for k in range(outputs):
-            sums[c, k] -= sums[count, k] / sums[count, outputs] * sums[c, outputs]
-    return sums
+            sizes[code] += sample.weights[i]
+            if len(pulls):
+                table[code, 0] += masses[i]
+                table[code, 1] += pulls[i]
+            else:
+                table[code, np.uint32(sample.y[i])] += masses[i]
+    return table, sizes
 
 
 @part
-def _best_grouping(sums: Floats, least: float, to_beat: float) -> tuple[float, Ints]:
+def _best_grouping(
+    table: Floats, sizes: Floats, rules: Scoring, to_beat: float
+) -> tuple[float, Ints]:
     """Divide the categories in two, if that gains more than `to_beat`.
 
-    With one output, the best division keeps them in order of their means. With several
+    For a number or two classes, the best division keeps them in order of their means. With more
     classes every subset is tried, or, when there are too many, each class's order.
     """
-    count, outputs = sums.shape[0] - 1, sums.shape[1] - 1
-    sides, seen, found = nowhere(count), nowhere(count), 0
+    count, columns = table.shape
+    sides, seen, found, size = nowhere(count), nowhere(count), 0, 0.0
+    whole, left, masses = np.zeros(columns), np.empty(columns), np.zeros(count)
     for c in range(count):
-        seen[found] = c
-        found += sums[c, outputs] > 0
+        if sizes[c] > 0:
+            seen[found], found, size = c, found + 1, size + sizes[c]
+            for k in range(columns):
+                whole[k] += table[c, k]
+                masses[c] += table[c, k] if k == 0 or rules.criterion != VARIANCE else 0.0
     if found < 2:
         return to_beat, sides
-    first, total, best = seen[0], sums[count, outputs], to_beat
-    every_subset = outputs > 1 and found <= MOST_SUBSET_CATEGORIES
-    side, left = nowhere(count), np.empty(outputs + 1)
-    for output in range(1 if every_subset else outputs):
-        _sort_by_mean(seen, found, sums, output)
+
+    first, best, means = seen[0], to_beat, np.empty(count)
+    every_subset = columns > 2 and found <= MOST_SUBSET_CATEGORIES
+    for column in range(columns) if columns > 2 and not every_subset else range(1, 2):
         for i in range(found):
-            side[seen[i]] = 1
-        for k in range(outputs + 1):
+            means[seen[i]] = table[seen[i], column] / masses[seen[i]]
+        _sort_by(means, seen, found)
+        for k in range(columns):
             left[k] = 0.0
+        below, best_step = 0.0, 0
         for step in range(1, 1 << (found - 1) if every_subset else found):
-            moved = seen[_gray_code(step) if every_subset else step - 1]
-            side[moved] = 1 - side[moved]
-            squares = 0.0
-            for k in range(outputs + 1):
-                left[k] += (1 - 2 * side[moved]) * sums[moved, k]
-            for k in range(outputs):
-                squares += left[k] * left[k]
-            weight = left[outputs]
-            gain = squares * total / (weight * (total - weight))
-            if gain > best * BETTER and min(weight, total - weight) >= least:
-                best = gain
-                for i in range(found):
-                    sides[seen[i]] = side[seen[i]] ^ side[first]  # the first category goes left
+            place = _changed_bit(step) if every_subset else step - 1
+            sign = 1 if _goes_left(place, step, every_subset) else -1
+            below += sign * sizes[seen[place]]
+            for k in range(columns):
+                left[k] += sign * table[seen[place], k]
+            if min(below, size - below) >= rules.least_size:
+                gain = gain_of(rules.criterion, left, whole)
+                if gain > best * BETTER:
+                    best, best_step = gain, step
+        for place in range(found if best_step else 0):
+            sides[seen[place]] = _goes_left(place, best_step, every_subset)
+    flip = sides[first]  # so that the first category takes the first branch
+    for place in range(found):
+        sides[seen[place]] ^= flip
     return best, sides
 
 
 @part
-def _sort_by_mean(seen: Ints, count: int, sums: Floats, output: int) -> None:
+def _goes_left(place: int, step: int, every_subset: bool) -> bool:
+    """Subsets come in the order of a Gray code, in which each step moves just one category."""
+    return (step ^ step >> 1) >> place & 1 == 1 if every_subset else place < step
+
+
+@part
+def _changed_bit(step: int) -> int:
+    place = 0
+    while not step >> place & 1:
+        place += 1
+    return place
+
+
+@part
+def _sort_by(means: Floats, seen: Ints, count: int) -> None:
     """Shell's sort, which compiles in a fraction of the time that numpy's takes."""
     gap = count
     while gap > 1:
         gap = gap // 3 + 1 if gap > 2 else 1
         for i in range(gap, count):
             held = seen[i]
-            mean = sums[held, output] / sums[held, -1]
-            while i >= gap and sums[seen[i - gap], output] > mean * sums[seen[i - gap], -1]:
+            while i >= gap and means[seen[i - gap]] > means[held]:
                 seen[i] = seen[i - gap]
                 i -= gap
             seen[i] = held
-
-
-@part
-def _gray_code(step: int) -> int:
-    """Which category changes side at this step, so that every division is visited once."""
-    place = 0
-    while not step >> place & 1:
-        place += 1
-    return place

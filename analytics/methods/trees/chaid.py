@@ -132,7 +132,9 @@ class ChaidGrower(Grower):
             blocks = working.chi_square(names, table, self.cases.target.labels, self.rules.kind)
         else:
             mean = totals_of(sample, 0)[1]
-            blocks = working.anova("F test", names, table, mean, self.scale, test)
+            blocks = working.anova(
+                "F test", names, table, mean, self.scale, test, self.cases.target
+            )
         if (by_slot := self._tables(sample).get(split.field)) is None:
             return blocks
         start = np.where(by_slot.any(axis=1), 0, NOWHERE)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
+from analytics.kernels import kernel, part
 from analytics.methods.trees.significance import ANOVA, PEARSON, Test, significance
-from analytics.methods.trees.store import NOWHERE, part
+from analytics.methods.trees.store import NOWHERE
 
 START, MERGED, SPLIT_AGAIN, TOO_SMALL = range(4)
 MOST_SUBSET_CATEGORIES = 12

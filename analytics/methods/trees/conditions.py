@@ -8,7 +8,7 @@ import numpy as np
 from analytics.arrays import Floats, Mask
 from analytics.base.variable import Variable
 from analytics.methods.trees.store import Split, width_of
-from analytics.words import listed, number
+from analytics.words import listed
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Condition:
         if self.variable.is_category:
             labels = [self.variable.labels[code] for code in sorted(self.codes)]
             return f"{name} is {listed(labels + ['missing'] * self.missing, most=12, joiner='or')}"
-        low, high = number(self.low, 6), number(self.high, 6)
+        low, high = self.variable.text(self.low, 6), self.variable.text(self.high, 6)
         if self.low == -np.inf:
             text = f"{name} is known" if self.high == np.inf else f"{name} ≤ {high}"
         else:

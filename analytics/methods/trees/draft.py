@@ -10,7 +10,7 @@ from analytics.base.model import Model
 from analytics.base.report import Block, View
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
-from analytics.methods.trees.bench import Draft, Event, read_number
+from analytics.methods.trees.bench import Draft, Event
 from analytics.methods.trees.conditions import conditions_of, rule_of
 from analytics.methods.trees.drawing import MOST_DRAWN, diagram
 from analytics.methods.trees.grower import Grower, Path
@@ -19,6 +19,7 @@ from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.sample import Sample
 from analytics.methods.trees.store import Split
+from analytics.methods.typed import as_typed, read_value
 from analytics.words import count, number, percent
 
 MOST_SPLITS = 1000
@@ -148,8 +149,10 @@ class TreeDraft(Draft):
     def _typed(self, event: Event, grower: Grower) -> HandSplit:
         inputs = grower.cases.inputs
         variable = inputs[event.place_in(inputs)]
-        texts = filter(None, re.split(r"[,;]?\s+", event.value("cuts")))
-        cuts = sorted({read_number(text, "Each cut point") for text in texts})
+        texts = filter(
+            None, re.split(r"[,;]?\s+(?!\d+:)", event.value("cuts"))
+        )  # not before a time
+        cuts = sorted({read_value(variable, text, "Each cut point") for text in texts})
         groups: dict[float, list[str]] = {}
         for code, label in enumerate(variable.labels):
             if (way := event.number(f"group{code}", f"The branch for {label}")) is not None:
@@ -189,8 +192,10 @@ def _editor(grower: Grower, sample: Sample, field: int, split: Split | None) -> 
     editor: dict[str, Any] = {"field": field, "name": variable.name}
     editor["missing"] = int(split.missing) + 1 or None if split else None
     if not variable.is_category:
-        span = f"from {number(known.min())} to {number(known.max())}" if len(known) else "none"
-        return editor | {"cuts": split.cuts[np.isfinite(split.cuts)] if split else [], "span": span}
+        ends = (known.min(), known.max()) if len(known) else ()
+        span = "from " + " to ".join(map(variable.text, ends)) if ends else "none"
+        cuts = split.cuts[np.isfinite(split.cuts)] if split else []
+        return editor | {"cuts": " ".join(as_typed(variable, it) for it in cuts), "span": span}
     conditions = conditions_of(split, variable) if split else []
     ways = {code: way for way, it in enumerate(conditions, 1) for code in it.codes}
     codes = sorted({*np.unique(known).astype(int).tolist(), *ways})

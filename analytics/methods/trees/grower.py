@@ -11,9 +11,10 @@ from analytics.base.cases import Cases
 from analytics.base.report import Block
 from analytics.methods.trees.conditions import conditions_of
 from analytics.methods.trees.criteria import shares_of
+from analytics.methods.trees.growth import divide
 from analytics.methods.trees.limits import Limits, leaf
 from analytics.methods.trees.pruning import Sequence
-from analytics.methods.trees.sample import Sample, branch, root_sample
+from analytics.methods.trees.sample import Sample, root_sample
 from analytics.methods.trees.store import (
     NO_GAIN,
     NOWHERE,
@@ -23,9 +24,7 @@ from analytics.methods.trees.store import (
     Tree,
     pack,
     ways_of,
-    width_of,
 )
-from analytics.methods.trees.surrogates import find_surrogates
 
 Path = tuple[int, ...]  # the branches that lead from the root to a node
 
@@ -48,7 +47,6 @@ class Grower(ABC):
     """One algorithm, set up on one set of training rows."""
 
     fallback = "surrogate splits, or else the largest branch"
-    fractional = False  # whether a row that lacks a split's field goes down every branch
     prunes = False
     sorts = True  # whether it needs the rows kept in order
     unsplit = NO_GAIN  # why it stops when no candidate is worthwhile
@@ -87,7 +85,7 @@ class Grower(ABC):
     def build(
         self, root: Sample, depth: int, choose: Callable[[Node, Sample, Path], Candidate | int]
     ) -> Grown:
-        """Split every node as `choose` says, until it gives a reason to stop."""
+        """`growth.grow_by` for a choice made in Python, which gives a split or a reason to stop."""
         limits = self.limits._replace(depth=depth)
         nodes = [leaf(root, self.classes, 0, limits)]
         splits: list[Split] = []
@@ -115,19 +113,8 @@ class Grower(ABC):
 
     def divide(self, sample: Sample, split: Split) -> tuple[list[Split], list[Sample]]:
         """The split with its surrogates, and the rows of each branch."""
-        ways, width, stored = self.ways(sample, split), width_of(split), [split]
-        if width == 2 and self.limits.surrogates and self.may_lack[split.field]:
-            most = self.limits.surrogates
-            stored += find_surrogates(self.inputs, sample, int(split.field), ways, most)
-        for surrogate in stored[1:] if ways.min(initial=0) == NOWHERE else ():
-            ways = np.where(ways == NOWHERE, self.ways(sample, surrogate), ways)
-        sizes = np.bincount(ways + 1, sample.weights, width + 1)[1:].astype(np.float64)
-        shares = shares_of(sizes) if self.fractional else np.arange(width) == sizes.argmax()
-        lost = ways == NOWHERE
-        return stored, [
-            branch(sample, np.where(lost, float(shares[way]), ways == way), True)
-            for way in range(width)
-        ]
+        limits = self.limits if self.may_lack[split.field] else self.limits._replace(surrogates=0)
+        return divide(self.inputs, sample, split, limits, True)
 
     def values(self, sample: Sample, field: int) -> Floats:
         return np.asarray(self.inputs.x[field].take(sample.rows))

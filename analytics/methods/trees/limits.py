@@ -1,17 +1,18 @@
-"""When a tree stops growing."""
+"""When a tree stops growing, and what it does with rows that a split cannot place."""
 
 from typing import NamedTuple
 
+from analytics.kernels import part
 from analytics.methods.trees.sample import Sample, totals_of
-from analytics.methods.trees.store import DEPTH, NO_GAIN, PURE, SMALL, Node, part
+from analytics.methods.trees.store import DEPTH, NO_GAIN, PURE, SMALL, Node
 
 
 class Limits(NamedTuple):
     depth: int
     parent: float  # the least weight that may be split
     child: float  # the least weight that a branch may have
-    gain: float = 0.0  # the least fall in impurity, as a share of the root's
     surrogates: int = 0
+    fractional: bool = False  # whether a row that lacks a split's field goes down every branch
 
 
 @part

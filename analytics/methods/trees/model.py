@@ -41,11 +41,8 @@ class TreeModel(CostedModel):
         super().__init__(grower.cases)
         self.tree, self.figures, self.sequence = grown
         self.scale = grower.scale  # of a numeric target, in the tree's totals
-        self.costs, self.fractional, self.fallback = (
-            grower.costs,
-            grower.fractional,
-            grower.fallback,
-        )
+        self.costs, self.fallback = grower.costs, grower.fallback
+        self.fractional = grower.limits.fractional
         totals = self.tree.totals
         self.values = grower.probabilities(totals) if grower.classes else totals[:, 1] * self.scale
         if len(empty := np.flatnonzero(self.tree.weight == 0)):  # only a split made by hand has any

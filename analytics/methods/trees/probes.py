@@ -74,11 +74,9 @@ def _reason(model: TreeModel, node: int, row: Floats) -> str:
     for index in range(tree.first_split[node], tree.first_split[node] + tree.splits[node]):
         split = split_at(tree, index)
         variable, value = model.inputs[split.field], row[split.field]
-        if np.isnan(value):
-            shown = "missing"
-        else:
-            shown = variable.labels[int(value)] if variable.is_category else number(value, 6)
-        facts.append(f"{'its surrogate ' * bool(facts)}{variable.name} is {shown}")
+        facts.append(
+            f"{'its surrogate ' * bool(facts)}{variable.name} is {variable.text(value, 6)}"
+        )
         if branch_of(split, value) != NOWHERE:
             return ", and ".join(facts)
     outcome = "is shared among the branches" if model.fractional else "takes the largest branch"

@@ -9,7 +9,8 @@ from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
 from analytics.kernels import kernel
 from analytics.methods.trees.descent import descend
-from analytics.methods.trees.sample import Inputs, Sample, branch
+from analytics.methods.trees.growth import deal
+from analytics.methods.trees.sample import Inputs, Sample
 from analytics.methods.trees.store import Tree, cut_back, parents_of
 
 
@@ -44,8 +45,8 @@ def prune(
     held_out = np.zeros((len(prices), 2))
     for fold in (numbers := np.unique(folds)):
         report_progress(fold / len(numbers), "Cross-validating the pruning")
-        grown = regrow(branch(root, (folds != fold).astype(np.float64), True))
         rows = folds == fold
+        grown = regrow(deal(root, rows.astype(np.int32), np.ones(2), True)[0])
         leaves = descend(grown, inputs.x, root.rows[rows])
         by_node = _held_out_loss(grown, losses, leaves, root.y[rows], root.weights[rows])
         fold_collapse = collapse_prices(grown, node_risk(grown, losses))

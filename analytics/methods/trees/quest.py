@@ -83,7 +83,7 @@ class QuestGrower(PruningGrower):
         if scores is None:
             size, name = float(self.sizes[field]), "Levene's test" if levene else "F test"
             table, centre, _ = field_moments(self.inputs, sample, field, size, levene)
-            blocks = working.anova(name, labels, table, centre, size, test)
+            blocks = working.anova(name, labels, table, centre, size, test, variable)
             lines = []
         else:
             table = self.category_table(sample, field)
@@ -96,8 +96,9 @@ class QuestGrower(PruningGrower):
             for side in (low, ~low & (moments[:, 0] > 0)):
                 _, mean, variance = _pooled(moments[side], means[side], self.tilt[side])
                 classes = listed(labels[k] for k in np.flatnonzero(side))
-                spread = number(variance**0.5 * unit)
-                lines.append(f"Superclass {classes}: mean {number(mean * unit)}, SD {spread}")
+                middle = (number if variable.is_category else variable.text)(mean * unit)
+                spread = number(variance**0.5 * unit) + " days" * bool(variable.calendar)
+                lines.append(f"Superclass {classes}: mean {middle}, SD {spread}")
             lines.append("QUEST cuts where the two normal curves, weighted by size, cross.")
         return [*blocks, Text(title="Where to split", text="\n".join(lines), code=True)]
 
@@ -119,9 +120,8 @@ class QuestGrower(PruningGrower):
             if min(below, above) < self.limits.child:
                 continue
             if scores is None:
-                if min(sides[0][2], sides[1][2]) <= 1e-12 * max(
-                    sides[0][2], sides[1][2]
-                ):  # the curves cross a hair from a constant
+                narrow, wide = sorted(variance for _, _, variance in sides)
+                if narrow <= 1e-12 * wide:  # the curves cross a hair from a constant
                     cut = values[values <= cut].max() / 2 + values[values > cut].min() / 2
                 return split_by_cuts(field, np.array([cut * self.sizes[field]]))
             return split_by_groups(field, np.where(np.isnan(scores), NOWHERE, scores > cut))

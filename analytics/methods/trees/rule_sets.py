@@ -2,23 +2,29 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Report, Series, Table
-from analytics.methods.trees.c50_pruning import upper_error_rate
+from analytics.kernels import kernel
+from analytics.methods.scaling import at_most
+from analytics.methods.trees.c50_pruning import Pessimism, upper_error_rate
 from analytics.methods.trees.conditions import Condition, Rule, merged, rule_of
 from analytics.methods.trees.criteria import shares_of
-from analytics.methods.trees.model import TreeModel
+from analytics.methods.trees.model import Place, TreeModel
 from analytics.methods.trees.rule_list import RuleList, meets
+from analytics.methods.trees.store import NOWHERE
 from analytics.words import count, percent
 
 ERRORS_A_CONDITION = 0.3  # what a rule must save, to be worth reading
+MOST_JUDGED = 100_000  # rows, as the work is rows times leaves
 
 
 class Simplified(NamedTuple):
@@ -28,42 +34,95 @@ class Simplified(NamedTuple):
 
 
 def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
-    cases, costs = tree.training, tree.costs
+    cases = at_most(tree.training, MOST_JUDGED)
     leaves = [place for place in tree.walk() if not tree.tree.children[place.node]]
-
-    @lru_cache(maxsize=256)
-    def fails(condition: Condition) -> Mask:
-        return ~meets((condition,), cases.inputs, cases.x)
-
-    found: dict[frozenset[Condition], Simplified] = {}
-    for done, place in enumerate(sorted(leaves, key=lambda it: it.path) if len(leaves) > 1 else ()):
-        report_progress(done / len(leaves), "Simplifying the rules")
-        wrong = cases.y != tree.decide(tree.values[[place.node]])[0]
-        failures = np.array([fails(condition) for condition in place.rule])
-        kept = _needed(failures, wrong, cases.weights, confidence)
-        rule, rows = (
-            merged(place.rule[at] for at in kept),
-            np.flatnonzero(~failures[kept].any(axis=0)),
-        )
-        if len(rows):
-            found[frozenset(rule)] = Simplified(rule, rows, _probabilities(cases, rows))
-
-    ranked = sorted(found.values(), key=lambda it: round((it.probabilities @ costs).min(), 12))
-    useful = _useful(tree, ranked, [it.rows for it in ranked])
+    simplified = (
+        _simplified(tree, leaves, cases, Pessimism.at(confidence)) if len(leaves) > 1 else []
+    )
+    ranked = sorted(simplified, key=lambda it: round((it.probabilities @ tree.costs).min(), 12))
+    useful = _useful(tree, cases, ranked, [it.rows for it in ranked])
     # Again, now that it is known which rules above will have taken some of each one's rows.
     free, own_rows = np.ones(len(cases), np.bool_), []
     for it in useful:
         own_rows.append(it.rows[free[it.rows]])
         free[it.rows] = False
-    model = RuleSet(cases, [it.rule for it in _useful(tree, useful, own_rows)], costs, len(leaves))
+    rules = [it.rule for it in _useful(tree, cases, useful, own_rows)]
+    model = RuleSet(tree.training, rules, tree.costs, len(leaves))
     model.notices = tree.notices
+    if len(cases) < len(tree.training):
+        model.note(
+            f"The rules were simplified on a random {len(cases):,} rows, and counted on all."
+        )
     return model
 
 
-def _useful(tree: TreeModel, ranked: list[Simplified], judged_on: list[Ints]) -> list[Simplified]:
+def _simplified(
+    tree: TreeModel, leaves: list[Place], cases: Cases, pessimism: Pessimism
+) -> list[Simplified]:
+    """Each leaf's rule, without the conditions that it does not need."""
+
+    @lru_cache(maxsize=256)
+    def bits(condition: Condition) -> Ints:
+        """A bit for each row, set where it meets the condition."""
+        met = np.zeros(-(-len(cases) // 64) * 64, np.bool_)
+        met[: len(cases)] = meets((condition,), cases.inputs, cases.x)
+        return np.packbits(met, bitorder="little").view(np.int64)
+
+    answers, found = tree.decide(tree.values), {}
+    y, weights = np.array(cases.y, np.int64), np.array(cases.weights)
+    for done, place in enumerate(sorted(leaves, key=lambda it: it.path)):
+        report_progress(done / len(leaves), "Simplifying the rules")
+        met = np.array([bits(condition) for condition in place.rule])
+        needed = _needed(met, y, weights, answers[place.node], pessimism)
+        rule = merged(compress(place.rule, needed))
+        inside = np.bitwise_and.reduce(met[needed]).view(np.uint8)
+        rows = np.flatnonzero(np.unpackbits(inside, bitorder="little").view(np.bool_))
+        if len(rows):  # Laplace's estimate has one more row of each class
+            counts = np.bincount(y[rows], weights[rows], cases.classes) + 1.0
+            found[frozenset(rule)] = Simplified(rule, rows, shares_of(counts))
+    return list(found.values())
+
+
+@kernel
+def _needed(met: Ints, y: Ints, weights: Floats, answer: int, pessimism: Pessimism) -> Mask:
+    """Drop conditions one by one, for as long as the pessimistic error rate does not rise."""
+    (conditions, words), needed = met.shape, np.ones(len(met), np.bool_)
+    for _ in range(conditions - 1):
+        meet_all, miss_one = np.full(words, -1), np.zeros(words, np.int64)
+        for at in range(conditions):
+            for word in range(words if needed[at] else 0):
+                miss_one[word] = miss_one[word] & met[at, word] | meet_all[word] & ~met[at, word]
+                meet_all[word] &= met[at, word]
+        # Each condition's rows and errors if it were dropped; last, those covered already.
+        tallies = np.zeros((conditions + 1, 2))
+        for word in range(words):
+            near = meet_all[word] | miss_one[word]
+            while near:
+                bit, at = trailing_zeros(near), 0
+                while at < conditions and (met[at, word] >> bit & 1 or not needed[at]):
+                    at += 1
+                tallies[at, 0] += weights[64 * word + bit]
+                tallies[at, 1] += weights[64 * word + bit] * (y[64 * word + bit] != answer)
+                near &= near - 1
+        rows, errors = tallies[-1, 0], tallies[-1, 1]
+        weakest, lowest = NOWHERE, upper_error_rate(errors, rows, pessimism) + 2e-12
+        for at in range(conditions):
+            rate = upper_error_rate(errors + tallies[at, 1], rows + tallies[at, 0], pessimism)
+            if needed[at] and rate < lowest - 1e-12:
+                weakest, lowest = at, rate
+        if weakest == NOWHERE:
+            break
+        needed[weakest] = False
+    return needed
+
+
+def _useful(
+    tree: TreeModel, cases: Cases, ranked: list[Simplified], judged_on: list[Ints]
+) -> list[Simplified]:
     """From the least sure rule up, keep each that improves on what its rows would get without it."""
-    cases, costs, usual = tree.training, tree.costs, tree.decide(tree.values[:1])[0]
+    costs, usual = tree.costs, tree.decide(tree.values[:1])[0]
     guesses, kept = np.full(len(cases), usual), []
+    price, broad = ERRORS_A_CONDITION * costs[costs > 0].min(), cases.weights.sum() / 50
     for it, rows in zip(ranked[::-1], judged_on[::-1], strict=True):
         guess, y, weights = (
             tree.decide(it.probabilities[None])[0],
@@ -72,31 +131,11 @@ def _useful(tree: TreeModel, ranked: list[Simplified], judged_on: list[Ints]) ->
         )
         saving = weights @ (costs[y, guesses[rows]] - costs[y, guess])
         # A broad rule for the usual class saves nothing, but is kept for its surer probabilities.
-        broad = guess == usual and saving >= 0 and weights.sum() >= cases.weights.sum() / 50
-        if broad or saving >= ERRORS_A_CONDITION * len(it.rule) * costs[costs > 0].min():
+        reassures = guess == usual and saving >= 0 and weights.sum() >= broad
+        if reassures or saving >= price * len(it.rule):
             guesses[it.rows] = guess
             kept.append(it)
     return kept[::-1]
-
-
-def _needed(failures: Mask, wrong: Mask, weights: Floats, confidence: float) -> list[int]:
-    """Drop conditions one by one, for as long as the pessimistic error rate does not rise."""
-    kept, failed = list(range(len(failures))), failures.sum(axis=0, dtype=np.int16)
-    while len(kept) > 1:
-        near = np.flatnonzero(failed <= 1)  # the rows that dropping one condition could let in
-        covered = failed[near] == 0
-        trials = np.vstack([failures[:, near][kept] | covered, covered])
-        rows = np.maximum(trials @ weights[near], 1e-9)
-        rates = upper_error_rate(trials @ (weights[near] * wrong[near]), rows, confidence)
-        if rates[:-1].min() > rates[-1] + 1e-12:
-            break
-        failed -= failures[kept.pop(int(rates[:-1].round(12).argmin()))]
-    return kept
-
-
-def _probabilities(cases: Cases, rows: Ints) -> Floats:
-    """Laplace's estimate: one more row of each class."""
-    return shares_of(np.bincount(cases.y[rows], cases.weights[rows], cases.classes) + 1.0)
 
 
 class RuleSet(RuleList):

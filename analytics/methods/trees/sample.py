@@ -6,8 +6,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.kernels import kernel
-from analytics.methods.trees.store import part
+from analytics.kernels import kernel, part
 
 # A key packs a value's rank above the row's place in its sample, so that a scan
 # reads one array in order and still sees where the value changes.
@@ -77,76 +76,6 @@ def _rank(values: Floats, row_bits: int, keys: Ints) -> bool:
         previous = value
         keys[i] = (MISSING if np.isnan(value) else rank << 32) | row
     return in_order
-
-
-@kernel
-def branch(sample: Sample, shares: Floats, keep_sorted: bool) -> Sample:
-    """The rows with a share above zero, weighted by it.
-
-    A row may have a share in several branches, as C4.5's fractional cases do.
-    A leaf is never searched, so it can do without `keep_sorted`.
-    """
-    size = len(shares)
-    moved = np.empty(size, np.int32)
-    kept = np.empty(size + 1, np.int64)
-    count = 0
-    for i in range(size):
-        inside = shares[i] > 0
-        moved[i] = count if inside else -1
-        kept[count] = i
-        count += inside
-
-    rows, y, weights = np.empty(count, np.int64), np.empty(count), np.empty(count)
-    for i in range(count):
-        old = kept[i]
-        rows[i], y[i], weights[i] = (
-            sample.rows[old],
-            sample.y[old],
-            sample.weights[old] * shares[old],
-        )
-
-    # Every key is written and only the wanted ones advance: no branch to mispredict.
-    lanes = len(sample.keys) if keep_sorted else 0
-    keys = np.empty(lanes * count + 1, np.int64)
-    at = 0
-    for lane in range(lanes):
-        for i in range(size):
-            key = sample.keys[lane, i]
-            place = moved[np.uint32(key)]
-            keys[np.uint64(at)] = (key & ~PLACE) | place
-            at += place >= 0
-    return Sample(rows, y, weights, keys[: lanes * count].reshape(lanes, count))
-
-
-@part
-def halve(sample: Sample, right: Ints, keep_sorted: bool) -> tuple[Sample, Sample]:
-    """Two branches of whole rows, in one pass over the keys. `right` is 0 or 1 for each row."""
-    size, lanes = len(right), len(sample.keys) if keep_sorted else 0
-    rights = 0
-    for i in range(size):
-        rights += right[i]
-    lefts = size - rights
-    moved, rows = np.empty(size, np.int64), np.empty(size, np.int64)
-    y, weights, keys = np.empty(size), np.empty(size), np.empty(lanes * size, np.int64)
-    gone = 0
-    for i in range(size):
-        moved[i] = 2 * (gone if right[i] else i - gone) + right[i]
-        at = np.uint64(lefts + gone if right[i] else i - gone)
-        rows[at], y[at], weights[at] = sample.rows[i], sample.y[i], sample.weights[i]
-        gone += right[i]
-
-    low, high = 0, lanes * lefts
-    for lane in range(lanes):
-        for i in range(size):
-            key = sample.keys[lane, i]
-            move = moved[np.uint32(key)]
-            side = move & 1
-            keys[np.uint64(low + (high - low) * side)] = key & ~PLACE | move >> 1
-            low, high = low + 1 - side, high + side
-    return (
-        Sample(rows[:lefts], y[:lefts], weights[:lefts], keys[:low].reshape(lanes, lefts)),
-        Sample(rows[lefts:], y[lefts:], weights[lefts:], keys[low:].reshape(lanes, rights)),
-    )
 
 
 @part

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import kernel
-from analytics.methods.trees.store import part
+from analytics.kernels import kernel, part
 
 # Chi-square tables have a column for each class; F tables hold weight, sum and sum of squares.
 PEARSON, LIKELIHOOD_RATIO, ANOVA = range(3)

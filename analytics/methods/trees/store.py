@@ -3,14 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numba.extending import register_jitable
 
 from analytics.arrays import Floats, Ints, Mask
+from analytics.kernels import part
 
-# A part of a kernel. It has no entry from Python, which would take longer to compile than it does.
-part = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+# A part that is written into its caller, since each level of calls compiles all below it again.
+inlined = njit(inline="always")
 
 NOWHERE = -1
+BETTER = 1 + 1e-9  # a later split must win by more than rounding error
 SPLIT, PURE, DEPTH, SMALL, NO_GAIN, PRUNED, NOT_SIGNIFICANT, BY_HAND = range(8)
 STOP_REASONS = {
     PURE: "all its rows agree",
@@ -98,6 +101,13 @@ def nowhere(size: int) -> Ints:
     return ways
 
 
+@part
+def cut_split(field: int, cut: float, low_side: int, strength: float) -> Split:
+    cuts, sides = np.empty(1), np.empty(2, np.int32)
+    cuts[0], sides[0], sides[1] = cut, low_side, 1 - low_side
+    return Split(field, cuts, sides, NOWHERE, strength)
+
+
 @register_jitable(inline="always")
 def split_at(tree: Tree, index: int) -> Split:
     return Split(
@@ -158,9 +168,13 @@ def cut_back(tree: Tree, cut: Mask) -> Tree:
     return tree._replace(**{name: getattr(tree, name)[kept] for name in by_node})
 
 
+@part
 def width_of(split: Split) -> int:
     """How many branches a split has."""
-    return int(max(split.branches.max(), split.missing)) + 1
+    last = split.missing
+    for way in split.branches:
+        last = max(last, way)
+    return int(last) + 1
 
 
 def ways_of(split: Split, values: Floats) -> Ints:

@@ -3,22 +3,12 @@
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
-from analytics.methods.trees.cart_search import cut_split
+from analytics.kernels import part
 from analytics.methods.trees.sample import PLACE, Inputs, Sample, cut_after, present_count
-from analytics.methods.trees.store import NOWHERE, Split, branch_of, part
+from analytics.methods.trees.store import NOWHERE, Split, cut_split, inlined
 
 
-@part
-def follow(inputs: Inputs, sample: Sample, split: Split, ways: Ints) -> None:
-    """Send down `split` the rows whose way is still NOWHERE."""
-    values = inputs.x[split.field]
-    for i in range(len(ways)):
-        if ways[i] == NOWHERE:
-            ways[i] = branch_of(split, values[sample.rows[i]])
-
-
-@kernel
+@inlined
 def find_surrogates(
     inputs: Inputs, sample: Sample, primary: int, ways: Ints, most: int
 ) -> list[Split]:
@@ -39,7 +29,7 @@ def find_surrogates(
         mimic = (
             _mimic_by_cut(inputs, sample, field, pull, total, net)
             if inputs.lane[field] >= 0
-            else (_mimic_by_category(inputs, sample, field, pull, total))
+            else _mimic_by_category(inputs, sample, field, pull, total)
         )
         if mimic.strength > majority + 1e-9:
             found.append(mimic)

@@ -7,6 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.report import Block, Table, Text
+from analytics.base.variable import Variable
 from analytics.methods.trees import criteria
 from analytics.methods.trees.significance import PEARSON, Test, significance
 from analytics.words import number
@@ -73,7 +74,7 @@ def variance(names: Labels, table: Floats, centre: float, scale: float, root: fl
 
 
 def anova(
-    title: str, names: Labels, table: Floats, centre: float, scale: float, test: Test
+    title: str, names: Labels, table: Floats, centre: float, scale: float, test: Test, of: Variable
 ) -> list[Block]:
     squares = [float(it) * scale * scale for it in _groups(table)[2]]
     within, total = sum(squares[:-1]), squares[-1]
@@ -83,7 +84,13 @@ def anova(
         f"F = ({number(total - within)} / {number(test.df)}) / ({number(within)} / "
         f"{number(test.df_within)}) = {number(test.statistic)}, p = {exp(test.log_p):.3g}",
     ]
-    return [_means(names, table, centre, scale, "Sum of squares", squares), _sums(lines, title)]
+    means = _means(names, table, centre, scale, "Sum of squares", squares)
+    if of.calendar:
+        means.rows = [
+            [name, rows, of.text(mean), spread] for name, rows, mean, spread in means.rows
+        ]
+        means.note = "Sums of squares are in days."
+    return [means, _sums(lines, title)]
 
 
 def chi_square(names: Labels, table: Floats, classes: Labels, kind: int) -> list[Block]:

@@ -169,3 +169,23 @@ def test_the_multiplication_gives_the_prediction():
     assert table[:-2].prod(axis=0) == pytest.approx(table[-2])
     expected = model.predict(FRAME).filter(like="p_").iloc[row]
     assert table[-2] / table[-2].sum() == pytest.approx(expected.to_numpy())
+
+
+@pytest.mark.parametrize("structure", ["naive", "tan", "markov_blanket"])
+def test_influence_is_the_move_when_one_input_is_summed_out(structure):
+    model = fit("bayes_net", NETWORK.head(500), "y", structure=structure)
+    x, moves = model.training.x, {}
+    for node in model.parents.keys() - {model.tally.target}:
+        hidden = np.where(np.arange(x.shape[1]) == node, np.nan, x)
+        moves[model.node_name(node)] = np.abs(model.estimate(hidden) - model.estimate(x)).sum()
+    expected = pd.Series(moves) / sum(moves.values())
+    assert model.tables["Nodes"].Influence.dropna().to_dict() == pytest.approx(expected.to_dict())
+
+
+def test_a_field_of_2000_categories_is_learned_and_is_no_parent():
+    shop = np.arange(8_000) % 2_000
+    frame = NETWORK[["p1", "p2"]].assign(shop=shop.astype(str), y=shop % 3 == 0)
+    model = fit("bayes_net", frame, "y", ["p1", "p2", "shop"])
+    assert (model.predict(frame).prediction == frame.y).all()
+    assert [it for it in model.arrows if "shop" in it] == [("y", "shop")]
+    assert model.tables["Nodes"].index[1] == "shop"

@@ -105,3 +105,12 @@ def test_anomalies_are_odd_for_their_peers_though_not_overall():
         model.peers.deviations(rows, model.labels).sum(axis=1),
         model.peers.distances(rows).min(axis=1),
     )
+
+
+def test_the_rarest_of_very_many_categories_count_as_one():
+    shop = np.where(np.arange(900) % 3, np.arange(900) % 3, np.arange(900) + 3)
+    frame = pd.DataFrame({"shop": [f"s{it}" for it in shop]})
+    model = fit("kmeans", frame, inputs=["shop"], clusters=3, starts=3)
+    assert len(model.space.design.columns) == 100
+    assert "rarest categories of shop" in model.notices[-1].text
+    assert model.tables["Cluster means"]["All rows"]["shop = s3"] == pytest.approx(1 / 900)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.methods.trees.c50 import C50
-from analytics.methods.trees.c50_pruning import upper_error_rate
+from analytics.methods.trees.c50_pruning import Pessimism, upper_error_rate
 from analytics.methods.trees.criteria import entropy, gain_ratio, information_gain
 from data.golf import golf
 
@@ -66,7 +66,9 @@ def test_missing_values_follow_quinlans_worked_example():
 
 
 def test_pessimistic_error_rates_are_the_books():
-    rates = upper_error_rate(np.array([0.0, 0, 0, 1]), np.array([6.0, 9, 1, 16]), 0.25)
+    rates = upper_error_rate(
+        np.array([0.0, 0, 0, 1]), np.array([6.0, 9, 1, 16]), Pessimism.at(0.25)
+    )
     assert rates[:3] == pytest.approx([0.206, 0.143, 0.750], abs=5e-4)
     assert rates[3] == pytest.approx(0.157, abs=3e-3)  # the book interpolates its normal deviate
 
@@ -75,10 +77,12 @@ def test_pessimistic_error_rates_are_the_books():
 def test_the_screened_scan_finds_the_best_cut(seed):
     random = np.random.default_rng(seed)
     x = random.integers(0, 15, 60)
-    frame = pd.DataFrame(
-        {"x": x, "y": np.array(list("abc"))[(x // 5 + (random.random(60) < 0.3)) % 3]}
-    )
-    tables = [pd.crosstab(x <= cut, frame.y).to_numpy() for cut in np.unique(x)[:-1]]
+    y = (x // 5 + (random.random(60) < 0.3)) % 3
+    frame = pd.DataFrame({"x": x, "y": np.array(list("abc"))[y]})
+    tables = [
+        np.array([np.bincount(y[side], minlength=3) for side in (x <= cut, x > cut)])
+        for cut in np.unique(x)[:-1]
+    ]
     best = max((it for it in tables if it.sum(axis=1).min() >= 2), key=information_gain)
     model = fit("c50", frame, "y", max_depth=1, severity=0)
     assert information_gain(model.tree.totals[1:]) == pytest.approx(information_gain(best))
@@ -113,10 +117,19 @@ def test_each_kind_of_pruning_shrinks_the_tree():
 def test_winnowing_drops_noise_and_keeps_signal():
     noise = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (800, 6))).add_prefix("noise")
     frame = example_frame(800)[["age", "income", "left"]].join(noise)
-    used = [
-        set(fit("c50", frame, "left", winnow=it).tables["Splits"].Field) for it in (True, False)
-    ]
-    assert {"age", "income"} <= used[0] < used[1]
+    models = (
+        fit("c50", frame, "left", winnow=it, criterion="information_gain") for it in (True, False)
+    )
+    winnowed, whole = (set(model.tables["Splits"].Field) for model in models)
+    assert {"age", "income"} <= winnowed < whole
+
+
+def test_the_best_of_many_useless_fields_does_not_repay_naming_it():
+    y = np.arange(40) % 2
+    weak = np.where(np.arange(40) < 12, 1 - y, y)  # right on 70 %, which gains 4.7 bits in all
+    frame = pd.DataFrame({f"f{it}": np.roll(weak, 2 * it) for it in range(40)}).assign(y=y)
+    sizes = [len(fit("c50", frame, "y", frame.columns[:it], max_depth=1).values) for it in (20, 40)]
+    assert sizes == [3, 1]
 
 
 def test_a_rule_set_drops_the_conditions_that_a_tree_must_repeat():

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
+from analytics.methods.trees import criteria
 from analytics.methods.trees.cart import Cart
 from analytics.methods.trees.grower import Grower
 from analytics.methods.trees.model import TreeModel
@@ -48,10 +49,9 @@ def test_category_split_is_the_best_of_all_subsets(seed, classes):
     )
 
     def impurity(groups):
-        return sum(
-            len(y) * (1 - (y.value_counts(normalize=True) ** 2).sum())
-            for _, y in frame.y.groupby(groups)
-        )
+        indicators = pd.get_dummies(frame.y).to_numpy()
+        parts = (indicators[groups == group] for group in np.unique(groups))
+        return sum(len(it) * it.var(axis=0).sum() for it in parts)
 
     model = fit("cart", frame, "y", max_depth=1, **GROWN | {"min_child": 1})
     best = min(
@@ -108,7 +108,7 @@ def test_priors_agree_with_scikit_learns_class_weights():
 
 
 @pytest.mark.parametrize("target", ["left", "plan", "spend"])
-def test_the_compiled_search_grows_the_same_tree_as_the_plain_one(target):
+def test_the_compiled_loop_takes_the_best_candidate_at_each_node(target):
     frame = example_frame(300).assign(w=np.random.default_rng(0).uniform(0.5, 1.5, 300))
     model = fit("cart", frame, target, INPUTS, weight="w", **GROWN)
     grower = Cart(**GROWN).grower(model.training)
@@ -148,3 +148,40 @@ def test_the_standard_error_rule_takes_a_smaller_tree():
     assert (
         sequence.leaves[sequence.chosen] == sequence.leaves[within].min() < sequence.leaves[lowest]
     )
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "twoing"])
+@pytest.mark.parametrize("target", ["left", "plan"])
+def test_with_priors_and_gaps_each_fields_split_is_the_best_of_all(criterion, target):
+    frame = FRAME.head(120).assign(age=FRAME.age.mask(FRAME.index % 5 == 0))
+    options = GROWN | {"criterion": criterion, "priors": "equal"}
+    cases = fit("cart", frame, target, ["age", "region"], **options).training
+    masses = np.eye(cases.classes)[cases.y] / np.bincount(cases.y) / cases.classes
+
+    def gain(left, known):
+        sides = np.array([masses[left].sum(axis=0), masses[known & ~left].sum(axis=0)])
+        if min(left.sum(), (known & ~left).sum()) < 15:
+            return 0
+        if criterion == "twoing":
+            return sides.sum() * criteria.twoing(*sides)
+        measure = getattr(criteria, criterion)
+        return sides.sum() * measure(sides.sum(axis=0)) - sides.sum(axis=1) @ measure(sides)
+
+    ages, regions = cases.x.T
+    groups = (it for size in (1, 2) for it in combinations(range(4), size))
+    expected = [
+        max(gain(ages <= cut, ~np.isnan(ages)) for cut in ages),
+        max(gain(np.isin(regions, it), ~np.isnan(regions)) for it in groups),
+    ]
+    grower = Cart(**options).grower(cases)
+    found = {it.split.field: it.figures["Improvement"] for it in grower.candidates(grower.root)}
+    assert [found[0], found[1]] == pytest.approx(expected)
+
+
+def test_more_branches_divide_the_same_field_again():
+    frame = pd.DataFrame({"x": np.arange(120) % 6, "y": np.tile([0.0, 0, 5, 5, 1, 9], 20)})
+    options = GROWN | {"max_depth": 1, "max_branches": 5}
+    rules = fit("cart", frame, "y", **options).tables["Rules"]
+    assert list(rules.If) == ["x ≤ 1.5", "1.5 < x ≤ 3.5", "3.5 < x ≤ 4.5", "x > 4.5"]
+    rules = fit("cart", frame.assign(x=np.tile(list("acbdfe"), 20)), "y", **options).tables["Rules"]
+    assert list(rules.If) == ["x is a or c", "x is b or d", "x is e", "x is f"]
