@@ -1,9 +1,10 @@
-"""exp and tanh in single precision, written out because numba cannot vectorise the library's."""
+"""Functions built on exp. Kernels get their own exp and tanh, as numba cannot vectorise the library's."""
 
 from typing import Any
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.kernels import kernel_simd
 
 ONE, TWO, LIMIT = np.float32(1), np.float32(2), np.float32(60)
@@ -11,9 +12,18 @@ LN_2, LOG2_E, HALF = np.float32(np.log(2)), np.float32(1 / np.log(2)), np.float3
 T3, T4, T5, T6 = (np.float32(1 / factorial) for factorial in (6, 24, 120, 720))
 
 
+def logistic(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
+
+
+def softmax(sums: Floats) -> Floats:
+    powers = np.exp(sums - sums.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+
+
 @kernel_simd
 def exp(x: Any) -> Any:
-    """e^x = 2^n e^r, where r is small enough for a short Taylor series. Good to six figures."""
+    """e^x = 2^n e^r, where r is small enough for a short Taylor series. Single precision."""
     x = x if x > -LIMIT else -LIMIT
     x = x if x < LIMIT else LIMIT
     n = np.floor(x * LOG2_E + HALF)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, tee
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
+from analytics.methods.exponential import logistic, softmax
 from analytics.methods.forests.bins import Bins
 from analytics.methods.forests.growth import Limits, Tree, grow, values_of
 from analytics.methods.forests.model import TreesModel, least_weight
@@ -19,6 +20,7 @@ from analytics.words import count
 
 PATIENCE = 15  # rounds without a new lowest loss
 FEWEST_TO_STOP_BY = 100  # rows
+PLENTY = 10_000  # rows, of which a tenth can be spared for good
 
 
 class GradientBoosting(Predictor):
@@ -39,8 +41,7 @@ class GradientBoosting(Predictor):
     stop_early: bool = option(
         True,
         "Stop early",
-        "Choose the number of trees on the validation rows, or else on a quarter of the training rows, "
-        "which then rejoin the rest.",
+        "Choose the number of trees on the validation rows, or else on training rows held back.",
     )
     row_share: float = option(
         0.6, "Share of rows", "Each tree sees this share, drawn at random.", gt=0, le=1, expert=True
@@ -54,23 +55,30 @@ class GradientBoosting(Predictor):
     )
 
     def fit(self, cases: Cases) -> "BoostedModel":
-        model, rounds = BoostedModel(cases, Bins.learn(cases), self.rate), self.trees
-        if self.stop_early and (cases.validation or len(cases) >= FEWEST_TO_STOP_BY):
-            held = cases.folds(4) == 0
-            rest, watched = (
-                (cases, cases.validation)
-                if cases.validation
-                else (cases.take(~held), cases.take(held))
-            )
-            trial = BoostedModel(rest, model.bins, self.rate)
-            for scores in trial.stages(watched.x, self._rounds(trial)):
-                model.watched.append(trial.loss(watched, scores))
-                rounds = int(np.argmin(model.watched))
-                if len(model.watched) > rounds + max(PATIENCE, PATIENCE * 0.1 / self.rate):
-                    break
-        model.rounds = list(islice(self._rounds(model), rounds))
-        if self.stop_early and model.watched and rounds == self.trees:
-            model.note(f"The loss was still falling at {count(rounds, 'tree')}. Try allowing more.")
+        model = BoostedModel(cases, Bins.learn(cases), self.rate)
+        if not self.stop_early or (len(cases) < FEWEST_TO_STOP_BY and not cases.validation):
+            model.rounds = list(self._rounds(model))
+            return model
+        plenty = len(cases) >= PLENTY
+        if cases.validation:
+            rest, watched = cases, cases.validation
+        else:
+            held = cases.folds(10 if plenty else 4) == 0
+            rest, watched = cases.take(~held), cases.take(held)
+        trial = BoostedModel(rest, model.bins, self.rate)
+        (growing, grown), best = tee(self._rounds(trial)), 0
+        for scores in trial.stages(watched.x, growing):
+            model.watched.append(trial.loss(watched, scores))
+            best = int(np.argmin(model.watched))
+            if len(model.watched) > best + max(PATIENCE, PATIENCE * 0.1 / self.rate):
+                break
+        if plenty or cases.validation:
+            model.start, model.scale = trial.start, trial.scale
+        else:  # a small table cannot spare the rows, so the trees are grown again on them all
+            grown = self._rounds(model)
+        model.rounds = list(islice(grown, best))
+        if best == self.trees:
+            model.note(f"The loss was still falling at {count(best, 'tree')}. Try allowing more.")
         return model
 
     def _rounds(self, model: "BoostedModel") -> Iterator[list[Tree]]:
@@ -85,15 +93,12 @@ class GradientBoosting(Predictor):
             pulls, curvatures = model.slopes(scores)
             drawn, trees = random.random(len(cases)) <= max(self.row_share, 20 / len(cases)), []
             for k in range(scores.shape[1]):
-                stats[:, 0], stats[:, 1] = (
-                    curvatures[:, k] * cases.weights,
-                    pulls[:, k] * cases.weights,
-                )
+                stats[:, 0] = curvatures[:, k] * cases.weights
+                stats[:, 1] = pulls[:, k] * cases.weights
                 limits = Limits(self.max_depth, least * float(stats[:, 0].sum()), fields, penalty)
                 rows = np.flatnonzero(drawn).astype(np.uint32)
-                trees.append(
-                    grow(binned, ordered, rows, stats, limits, int(random.random() * 2**31))
-                )
+                seed = int(random.random() * 2**31)
+                trees.append(grow(binned, ordered, rows, stats, limits, seed))
                 scores[:, k] += self.rate * values_of(trees[-1], binned)[:, 0]
             report_progress(None, f"Tree {number}")
             yield trees
@@ -129,7 +134,7 @@ class BoostedModel(TreesModel):
         """For the training rows: what is left to explain, and the loss's curvature."""
         y, classes = self.training.y, self.training.classes
         if not classes:
-            return self.scale.down(y)[:, None] - scores, np.ones(scores.shape)
+            return self.scale.standard(y)[:, None] - scores, np.ones(scores.shape)
         shares = _probabilities(scores)
         is_class = y[:, None] == np.arange(classes)[-scores.shape[1] :]
         return is_class - shares, np.maximum(shares * (1 - shares), 1e-6)
@@ -143,7 +148,7 @@ class BoostedModel(TreesModel):
 
     def _estimates(self, scores: Floats) -> Floats:
         if not self.training.classes:
-            return self.scale.up(scores[:, 0])
+            return self.scale.original(scores[:, 0])
         shares = _probabilities(scores)
         return np.hstack([1 - shares, shares]) if self.training.classes == 2 else shares
 
@@ -170,6 +175,5 @@ class BoostedModel(TreesModel):
 
 def _probabilities(scores: Floats) -> Floats:
     if scores.shape[1] == 1:
-        return 1 / (1 + np.exp(np.minimum(-scores, 700)))
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return logistic(scores)
+    return softmax(scores)

@@ -64,7 +64,7 @@ class RandomForest(Predictor):
         if cases.classes:  # of two classes, one's share gives the other's
             outcomes = np.eye(cases.classes)[cases.y, int(cases.classes == 2) :]
         else:
-            outcomes = model.scale.down(cases.y)[:, None]
+            outcomes = model.scale.standard(cases.y)[:, None]
         columns = np.column_stack([np.ones(len(cases)), outcomes]) * cases.weights[:, None]
         binned = model.bins.of(cases.x)
         for seed, draws in enumerate(resamples(cases, self.trees), cases.seed % 2**31):
@@ -98,7 +98,7 @@ class ForestModel(TreesModel):
 
     def _estimates(self, means: Floats) -> Floats:
         if not self.training.classes:
-            return self.scale.up(means[:, 0])
+            return self.scale.original(means[:, 0])
         return np.hstack([(1 - means).clip(0), means]) if self.training.classes == 2 else means
 
     def describe(self) -> Report:

@@ -12,23 +12,10 @@ from analytics.base.report import Block, Chart, Series, Table
 from analytics.evaluate.performance import PART_COLOURS
 from analytics.methods.forests.bins import Bins
 from analytics.methods.forests.growth import LEAF, Tree
+from analytics.methods.scaling import Scale
 
 COLOURS = {"Test": PART_COLOURS["test"], "Training": PART_COLOURS["train"]}
 MOST_BARS = 20
-
-
-class Scale:
-    """A numeric target as deviations within ±1, which keeps their squares in range."""
-
-    def __init__(self, cases: Cases) -> None:
-        self.size = float(np.abs(cases.y).max()) or 1.0
-        self.centre = float(np.average(cases.y / self.size, weights=cases.weights))
-
-    def down(self, y: Floats) -> Floats:
-        return y / self.size - self.centre
-
-    def up(self, values: Floats) -> Floats:
-        return (values + self.centre) * self.size
 
 
 def least_weight(rows: float, cases: Cases) -> float:
@@ -41,7 +28,7 @@ class TreesModel(Model):
 
     def __init__(self, training: Cases, bins: Bins) -> None:
         super().__init__(training)
-        self.bins, self.scale = bins, Scale(training)
+        self.bins, self.scale = bins, Scale.learn(training)
 
     def gains(self, trees: Iterable[Tree]) -> pd.Series:
         """Each input's share of all the improvement made by splits, largest first."""
@@ -86,5 +73,5 @@ class TreesModel(Model):
         }
 
     def rmse(self, rows: Cases, estimates: Floats, weights: Floats) -> float:
-        misses = (estimates - rows.y) / self.scale.size
-        return float(np.sqrt(np.average(misses**2, weights=weights)) * self.scale.size)
+        misses = (estimates - rows.y) / self.scale.spread
+        return float(np.sqrt(np.average(misses**2, weights=weights)) * self.scale.spread)

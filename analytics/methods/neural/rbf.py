@@ -13,9 +13,10 @@ from analytics.base.progress import listening, report_progress
 from analytics.base.report import Chart, Report, Series
 from analytics.methods.clusters.kmeans import best_centres
 from analytics.methods.clusters.space import nearest
+from analytics.methods.exponential import softmax
 from analytics.methods.neural.mlp import NeuralMethod
 from analytics.methods.neural.model import Network, network_inputs
-from analytics.methods.neural.training import Rules, Task, forward, softmax, train
+from analytics.methods.neural.training import Rules, Task, forward, train
 
 SIZES = (8, 25, 80)  # the numbers of units that are tried
 CLUSTERED_ROWS = 1_500

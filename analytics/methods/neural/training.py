@@ -11,6 +11,7 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Series
+from analytics.methods.exponential import softmax
 from analytics.methods.neural.backpropagation import Batch, layers_of, loss_of
 from analytics.methods.neural.descent import descend
 from analytics.methods.scaling import Scale
@@ -138,11 +139,6 @@ def forward(layers: list[Floats], inputs: Floats) -> list[Floats]:
         else:
             values.append(softmax(sums) if len(layer) > 1 else sums)
     return values[1:]
-
-
-def softmax(sums: Floats) -> Floats:
-    powers = np.exp(sums - sums.max(axis=1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
 def _starting_weights(sizes: Ints, task: Task, seed: int) -> Floats:

@@ -1,5 +1,6 @@
 """One support vector machine: for a number, or for one pair of classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
-from analytics.base.progress import report_progress
-from analytics.methods.svm.similarity import Cache, Kernel, Points, weighted_sums
+from analytics.methods.exponential import logistic
+from analytics.methods.svm.plane import Plane, columns_of, solve_plane, suits_plane
+from analytics.methods.svm.similarity import LINEAR, Cache, Kernel, KernelSum, Points
 from analytics.methods.svm.smo import Dual, solve
 
 FOLDS = 5
@@ -24,56 +26,74 @@ class Settings(NamedTuple):
     tolerance: float
 
 
+Decision = Callable[[Points], Floats]  # rows -> their decision values
+
+
 @dataclass(frozen=True)
 class Machine:
+    decision: Decision
     support: Ints  # the support vectors' places among the rows that the model learned from
-    vectors: Points
-    coefficients: Floats
     intercept: float
     at_bound: int  # how many coefficients C holds back
     converged: bool
     sigmoid: tuple[float, float]  # log odds = slope * decision value + offset
 
-    def decision(self, kernel: Kernel, rows: Points) -> Floats:
-        return weighted_sums(kernel, self.vectors, self.coefficients, rows) + self.intercept
+
+class Solution(NamedTuple):
+    decision: Decision
+    intercept: float
+    values: Floats  # of every row, including those that took no part
+    converged: bool
+
+
+Solver = Callable[[Dual, float], Solution]  # improves a dual in place, to a tolerance
 
 
 def train_machine(cases: Cases, rows: Ints, y: Floats, points: Points, how: Settings) -> Machine:
     """Learn `y` for these rows of `cases`: +1 and -1 for two classes, or a standardised number."""
-    points, cache, weights = points.take(rows), Cache.empty(len(rows)), cases.weights[rows]
+    improve, weights = _solver(cases, y, points.take(rows), how.kernel), cases.weights[rows]
     low, high = -how.c * weights, how.c * weights
-    if cases.classes:
-        low, high = low * (y < 0), high * (y > 0)
-
-    def improve(dual: Dual, tolerance: float) -> tuple[float, bool]:
-        def tell() -> None:
-            report_progress(None, f"{np.count_nonzero(dual.coefficients):,} support vectors so far")
-
-        return solve(dual, how.kernel, points, cache, tolerance, tell)
-
     dual, sigmoid = Dual(low, high, how.epsilon, np.zeros(len(y)), y.copy()), (1.0, 0.0)
     if cases.classes:
         # Decision values of rows that a machine has learned are too confident to calibrate on.
-        # A row with both bounds at zero takes no part, yet its residual is kept up to date.
+        # A row with both bounds at zero takes no part.
+        low, high = low * (y < 0), high * (y > 0)
         folds, unseen = cases.take(rows).folds(FOLDS), np.zeros(len(y))
         for fold in range(FOLDS):
             learns = folds != fold
             dual = Dual(low * learns, high * learns, how.epsilon, np.zeros(len(y)), y.copy())
-            intercept, _ = improve(dual, max(ROUGH, how.tolerance))
-            unseen[~learns] = (y - dual.residuals + intercept)[~learns]
+            unseen[~learns] = improve(dual, max(ROUGH, how.tolerance)).values[~learns]
             held = folds <= fold
             rarer = min((y[held] > 0).sum(), (y[held] < 0).sum())
             if held.sum() >= CALIBRATION_ROWS and rarer >= CALIBRATION_RARE:
                 break
         sigmoid = platt(unseen[held], y[held] > 0, weights[held])
         dual = dual._replace(low=low, high=high)  # the last fold's solution is a good start
-    intercept, converged = improve(dual, how.tolerance)
-    support = np.flatnonzero(dual.coefficients)
-    found = dual.coefficients[support]
-    at_bound = int((np.abs(found) >= how.c * weights[support]).sum())
-    return Machine(
-        rows[support], points.take(support), found, intercept, at_bound, converged, sigmoid
-    )
+    decision, intercept, _, converged = improve(dual, how.tolerance)
+    at_bound = int((np.abs(dual.coefficients) >= how.c * weights).sum())
+    return Machine(decision, rows[dual.coefficients != 0], intercept, at_bound, converged, sigmoid)
+
+
+def _solver(cases: Cases, y: Floats, points: Points, kernel: Kernel) -> Solver:
+    categories = np.array([len(variable.categories) for variable in cases.inputs])
+    if kernel.kind == LINEAR and suits_plane(len(y), categories):
+        columns = columns_of(points, categories)
+
+        def by_plane(dual: Dual, tolerance: float) -> Solution:
+            weights, converged = solve_plane(dual, y, columns, tolerance)
+            return Solution(Plane(categories, weights), weights[-1], columns @ weights, converged)
+
+        return by_plane
+
+    cache = Cache.empty(len(y))
+
+    def by_smo(dual: Dual, tolerance: float) -> Solution:
+        intercept, converged = solve(dual, kernel, points, cache, tolerance)
+        support = np.flatnonzero(dual.coefficients)
+        decision = KernelSum(kernel, points.take(support), dual.coefficients[support], intercept)
+        return Solution(decision, intercept, y - dual.residuals + intercept, converged)
+
+    return by_smo
 
 
 def platt(values: Floats, positive: Mask, weights: Floats) -> tuple[float, float]:
@@ -101,7 +121,3 @@ def platt(values: Floats, positive: Mask, weights: Floats) -> tuple[float, float
     if line[0] <= 0:  # no better than chance: keep the rows' order, at the classes' own shares
         return 1e-3 / spread, float(flat[1])
     return float(line[0] / spread), float(line[1])
-
-
-def logistic(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))

@@ -12,8 +12,9 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Block, Chart, Report, Series, Table
+from analytics.methods.exponential import logistic
 from analytics.methods.scaling import Scale, Space, at_most
-from analytics.methods.svm.machine import Machine, logistic
+from analytics.methods.svm.machine import Machine
 from analytics.methods.svm.similarity import KERNELS, LINEAR, POLYNOMIAL, SIGMOID, Kernel, Points
 from analytics.words import count, number, percent
 
@@ -50,7 +51,7 @@ class SvmModel(Model):
     def _decisions(self, x: Floats, machines: list[Machine]) -> Iterator[Floats]:
         coordinates = self.space.points(x)
         rows = Points(coordinates, self.space.squared_lengths(coordinates))
-        return (machine.decision(self.kernel, rows) for machine in machines)
+        return (machine.decision(rows) for machine in machines)
 
     def estimate(self, x: Floats) -> Floats:
         decisions = self._decisions(x, self.machines)

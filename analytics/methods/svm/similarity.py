@@ -31,6 +31,18 @@ class Points(NamedTuple):
         return Points(self.coordinates.take(rows, axis=1), self.lengths[rows])
 
 
+class KernelSum(NamedTuple):
+    """A machine's decision values: each support vector's likeness to a row, times its coefficient."""
+
+    kernel: Kernel
+    vectors: Points
+    coefficients: Floats
+    intercept: float
+
+    def __call__(self, rows: Points) -> Floats:
+        return weighted_sums(self.kernel, self.vectors, self.coefficients, rows) + self.intercept
+
+
 class Cache(NamedTuple):
     """Rows of the kernel matrix. When it is full, the one used longest ago makes way."""
 

@@ -9,12 +9,12 @@ Pairs come from a small working set of the worst offenders (Joachims, 1999), so 
 does not grow with the number of rows.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats, Ints
+from analytics.base.progress import report_progress
 from analytics.kernels import kernel, kernel_simd
 from analytics.methods.svm.similarity import Cache, Kernel, Points, kernel_matrix, subtract_rows
 
@@ -38,12 +38,7 @@ class Dual(NamedTuple):
 
 
 def solve(
-    dual: Dual,
-    similarity: Kernel,
-    points: Points,
-    cache: Cache,
-    tolerance: float,
-    each_round: Callable[[], None],
+    dual: Dual, similarity: Kernel, points: Points, cache: Cache, tolerance: float
 ) -> tuple[float, bool]:
     """Improve `dual` in place. Gives the intercept, and whether the optimum was reached."""
     moved = np.empty(0, np.intp)
@@ -58,7 +53,7 @@ def solve(
         changes = part.coefficients - dual.coefficients[rows]
         dual.coefficients[rows], moved = part.coefficients, rows[changes != 0]
         subtract_rows(similarity, points, cache, moved, changes[changes != 0], dual.residuals)
-        each_round()
+        report_progress(None, f"{np.count_nonzero(dual.coefficients):,} support vectors so far")
     # Any intercept between the two is optimal; they meet when a row lies on the margin.
     ends = [end for end in (gains.max(), costs.min()) if np.isfinite(end)]
     return float(np.mean(ends or 0)), bool(gap < tolerance)

@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import linprog
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, SVR
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.svm import similarity, smo
+from analytics.methods.svm import plane, similarity, smo
 from analytics.methods.svm.grid import Grid
 from analytics.methods.svm.machine import platt
 
@@ -116,3 +117,31 @@ def test_the_grid_scores_held_out_rows():
         right += (fitted.predict(frame).prediction == frame.left)[folds == fold].sum()
     assert cells.z[1][2] == pytest.approx(right / 200, abs=0.011)
     assert cells.z[-1][-1] < cells.z[1][2]
+
+
+@pytest.mark.parametrize("c", [1e-3, 1e3, 1e6])
+def test_a_linear_machine_reaches_the_least_loss_at_any_c(c):
+    model, x = fit("svm", FRAME, "left", INPUTS, kernel="linear", c=c), coded(FRAME)
+    signs, values = 2 * model.training.y - 1, model.decision_values(model.training.x)[:, 0]
+    weights = model.machines[0].decision.weights[:-1]
+    loss = weights @ weights / 2 / c + (1 - signs * values).clip(0).sum()
+    assert not model.notices
+    if c < 1:
+        peer = SVC(kernel="linear", C=c, tol=1e-6).fit(x, signs)
+        assert values == pytest.approx(peer.decision_function(x), abs=1e-2)
+        return
+    # The weights' penalty has all but gone, which leaves a linear programme.
+    margins = np.c_[np.c_[x, np.ones(len(x))] * signs[:, None], np.eye(len(x))]
+    prices = np.r_[np.zeros(x.shape[1] + 1), np.ones(len(x))]
+    bounds = [(0 if price else None, None) for price in prices]
+    assert loss == pytest.approx(
+        linprog(prices, -margins, -(signs**2), bounds=bounds).fun, rel=1e-5
+    )
+
+
+def test_both_linear_solvers_find_the_same_plane(monkeypatch):
+    frame = FRAME.head(300).assign(w=1 + FRAME.index[:300] % 3)
+    direct = ours("linear", "left", frame, weight="w")
+    monkeypatch.setattr(plane, "MOST_WORK", 0)
+    by_smo, x = ours("linear", "left", frame, weight="w"), direct.training.x
+    assert direct.decision_values(x) == pytest.approx(by_smo.decision_values(x), abs=1e-2)
