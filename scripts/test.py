@@ -34,10 +34,11 @@ def find_chromium() -> str:
 
 
 if __name__ == "__main__":
-    install("requirements.txt", "requirements-dev.txt")
-    os.environ["CHROMIUM"] = find_chromium()
-    # Kernels compile beside the static checks, so that no test or server has to wait for them.
     with ThreadPoolExecutor(2) as pool:
+        chromium = pool.submit(find_chromium)
+        install("requirements.txt", "requirements-dev.txt")
+        os.environ["CHROMIUM"] = chromium.result()
+        # Kernels compile beside the static checks, so that no test or server has to wait for them.
         failures = list(pool.map(lambda check: run(*check, folder=ROOT), CHECKS))
     failures.append(
         run("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[1:], folder=ROOT)
