@@ -26,7 +26,6 @@ from analytics.words import count, percent
 
 class EnsembleModel(Model):
     fallback = "each member's own rule"
-    name = ""  # for the board
 
     def __init__(
         self,
@@ -95,7 +94,7 @@ class EnsembleModel(Model):
         ]
         if self.training.classes and len(members) > 1:
             blocks.append(agreement_table(members, rows_name, whole))
-        best = best._replace(name=f"its best member, {best.name}")
+        best = best._replace(name=f"its best member {best.name}")
         reading = verdict(
             lead, whole._replace(name="the ensemble"), best, rows_name, part == "train"
         )

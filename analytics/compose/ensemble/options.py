@@ -1,0 +1,99 @@
+"""The ways to make an ensemble."""
+
+from typing import ClassVar, Literal
+
+from analytics.base.options import Options, option
+from analytics.compose.ensemble.members import Member
+from analytics.compose.ensemble.rules import NUMBER_RULES, Rule, Ties
+
+OF_MEMBERS = {"approach": ["rule", "stacking", "errors"]}
+OF_COPIES = {"approach": ["bagging", "boosting"]}
+
+
+class EnsembleOptions(Options):
+    kinds: ClassVar[dict[str, tuple[str, ...]]] = {
+        **dict.fromkeys(("ties", "propensities"), ("flag", "classes")),
+        **{
+            f"rule={it}": ("flag", "classes")
+            for it in ("voting", "confidence", "highest", "propensity", "average")
+        },
+        **{f"rule={it}": ("number",) for it in NUMBER_RULES},
+        "tolerance": ("number",),
+    }
+
+    approach: Literal["rule", "stacking", "errors", "bagging", "boosting"] = option(
+        "rule",
+        "Approach",
+        "Stacking trains a model on the members' predictions. Error modelling finds where they fail "
+        "and trains a model for those rows. Bagging and boosting build many models by one method.",
+        labels={"rule": "Vote or average", "errors": "Error modelling"},
+    )
+    members: tuple[Member, ...] = option(
+        (),
+        "Members",
+        "Models on the board, each with its own inputs and recipe, or new ones with default settings. "
+        "Automatic takes a tree, a regression and gradient boosting; for error modelling, the regression.",
+        widget="members",
+        when=OF_MEMBERS,
+    )
+    rule: Rule | None = option(
+        None,
+        "Rule",
+        "Automatic is confidence-weighted voting for classes, and the mean for numbers.",
+        labels={
+            "confidence": "Confidence-weighted",
+            "highest": "Highest confidence",
+            "propensity": "Propensity-weighted",
+            "average": "Average propensity",
+        },
+        when={"approach": "rule"},
+    )
+    propensities: Literal["raw", "adjusted"] = option(
+        "raw",
+        "Propensities",
+        "Adjusted ones are corrected by how each member did on training rows that it had not seen. "
+        "They decide the two propensity rules, and give the probabilities under every rule.",
+        when={"approach": "rule"},
+    )
+    ties: Ties = option(
+        "confidence",
+        "Ties go to",
+        "What decides when classes get the same vote.",
+        labels={
+            "confidence": "Highest confidence",
+            "propensity": "Highest propensity",
+            "random": "Chance",
+        },
+        when={"approach": "rule", "rule": [None, "voting", "confidence", "propensity"]},
+    )
+    second: str | None = option(
+        None,
+        "Second model",
+        "The method that learns from the members. Automatic is a regression for stacking, "
+        "and for error modelling gradient boosting, used only if it helps under cross-validation.",
+        widget="method",
+        when={"approach": ["stacking", "errors"]},
+    )
+    with_inputs: bool = option(
+        False,
+        "Add the inputs",
+        "Let the second model see the original inputs as well as the members' predictions.",
+        when={"approach": "stacking"},
+    )
+    tolerance: float | None = option(
+        None,
+        "A miss is over",
+        "In the target's units. Automatic counts the worst quarter of the rows as missed.",
+        ge=0,
+        when={"approach": "errors"},
+    )
+    base: str | None = option(
+        None,
+        "Built from",
+        "The method of every member.",
+        widget="method",
+        of="committee",
+        blank="CART",
+        when=OF_COPIES,
+    )
+    size: int = option(10, "Size", "How many members to build.", ge=2, le=500, when=OF_COPIES)
