@@ -4,10 +4,11 @@ A row of weight w counts as w rows. Paired tests need both models' predictions f
 """
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betainc, ndtr, ndtri, stdtr
+import scipy  # its modules load on first use, which spares the web server
 
 from analytics.arrays import Floats
 from analytics.base.shares import wilson_interval
@@ -15,7 +16,7 @@ from analytics.evaluate.metrics import accuracy, auc, metrics_for
 from analytics.evaluate.predictions import Predictions
 
 LEVEL = 0.05
-Z = float(ndtri(1 - LEVEL / 2))
+Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 RESAMPLES = 1_000
 MOST_DRAWN = 5_000  # larger tables are resampled at this size, and the spread scaled to theirs
 
@@ -55,7 +56,7 @@ def delong(first: Predictions, second: Predictions) -> Estimate:
     """DeLong, DeLong and Clarke-Pearson (1988), extended to the mean AUC of several classes."""
     gap = auc(first) - auc(second)
     error = _delong_error(first, _influence(first) - _influence(second))
-    p = 2 * ndtr(-abs(gap) / error) if error else float(abs(gap) < 1e-12)
+    p = 2 * scipy.special.ndtr(-abs(gap) / error) if error else float(abs(gap) < 1e-12)
     return Estimate(gap, gap - Z * error, gap + Z * error, "DeLong's test", float(p))
 
 
@@ -63,7 +64,7 @@ def mcnemar(first: Predictions, second: Predictions) -> Estimate:
     """The exact test: were the two equally good, each row that only one gets right is a coin toss."""
     lead, rows = second.errors - first.errors, first.weights.sum()
     fewer, more = sorted(first.weights @ (lead == sign) for sign in (1, -1))
-    p = min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
+    p = min(1.0, 2 * float(scipy.special.betainc(more, fewer + 1, 0.5))) if more else 1.0
     gap = accuracy(first) - accuracy(second)
     margin = Z * np.sqrt(max((fewer + more) / rows - gap**2, 0) / rows)
     return Estimate(gap, gap - margin, gap + margin, "McNemar's test", p)
@@ -88,7 +89,9 @@ def fold_test(gaps: Floats, overlapping: bool) -> float:
     gaps = gaps[np.isfinite(gaps)]
     if not (error := fold_error(gaps, overlapping)):
         return float(not gaps.any())
-    return 1.0 if np.isnan(error) else float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / error))
+    if np.isnan(error):
+        return 1.0
+    return float(2 * scipy.special.stdtr(len(gaps) - 1, -abs(gaps.mean()) / error))
 
 
 def _influence(p: Predictions) -> Floats:
