@@ -6,7 +6,9 @@ from analytics.arrays import Floats
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.words import listed
+from analytics.words import listed, number
+
+LARGEST_WEIGHT = (1e-9, 1e12)  # outside these, products of sums of weights overflow or vanish
 
 
 def weights_of(data: Dataset) -> Floats:
@@ -20,3 +22,11 @@ def weights_of(data: Dataset) -> Floats:
     if (weights < 0).any() or np.isinf(weights).any():
         raise InputError(f"The weight {names[0]} has negative or infinite values. Correct them.")
     return np.nan_to_num(weights)
+
+
+def check_scale(data: Dataset, largest: float) -> None:
+    if not LARGEST_WEIGHT[0] <= largest <= LARGEST_WEIGHT[1]:
+        raise InputError(
+            f"The largest value of the weight {data.with_role('weight')[0]} is {number(largest)}. "
+            "A weight says how many times its row counts: rescale it to average about 1."
+        )

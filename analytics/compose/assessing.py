@@ -8,7 +8,8 @@ from analytics.base.model import Model
 from analytics.base.partition import TEST
 from analytics.base.report import Notice, Report
 from analytics.base.variable import Variable
-from analytics.compose.coding import target_kind, weights_of
+from analytics.base.weights import weights_of
+from analytics.compose.coding import target_kind
 from analytics.compose.fitting import prepare_run
 from analytics.compose.preparing import Prepared
 from analytics.compose.run import Run

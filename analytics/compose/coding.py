@@ -7,7 +7,7 @@ from analytics.base.method import Method
 from analytics.base.partition import TRAIN, VALIDATION
 from analytics.base.report import Notice
 from analytics.base.variable import Variable
-from analytics.base.weights import weights_of
+from analytics.base.weights import check_scale, weights_of
 from analytics.compose.preparing import Prepared
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -38,20 +38,25 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
             notices.append(Notice(text=text))
     train = train.take(usable)
     if len(train) < 2:
-        having = f" with a value of {target_name}" if target_name else ""
+        needs = [f"a value of {target_name}"] if target_name else []
+        needs += [f"{name} above zero" for name in train.with_role("weight")]
+        having = f" with {listed(needs)}" if needs else ""
         raise InputError(
             f"There is {'one' if len(train) else 'no'} training row{having}. Add rows."
         )
+    check_scale(train, weights.max())
 
     def learn(name: str) -> Variable:
         return Variable.learn(train.field(name), train.column(name))
 
-    target = _checked_target(learn(target_name), method) if target_name else NO_TARGET
+    target = _checked_target(train, target_name, method) if target_name else NO_TARGET
     names = _input_names(run, method, train)
     _check_dates(method, train)
     extra = {name: learn(name) for name in method.named_fields()}
     cases = Cases.of(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
     _check_finite(cases)
+    if method.purpose == "predict" and not cases.classes and cases.y.min() == cases.y.max():
+        raise _always_the_same(target, cases.y[0])
     if cases.classes:
         cases = cases.but(positive=_positive(target, getattr(method, "positive", None), prepared))
     if run.inputs is None and method.purpose != "forecast":
@@ -99,13 +104,17 @@ def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
     return sorted(names) if method.sorts_inputs else names
 
 
-def _checked_target(target: Variable, method: Method) -> Variable:
+def _checked_target(train: Dataset, name: str, method: Method) -> Variable:
+    field, column = train.field(name), train.column(name)
+    if field.level == "text":
+        raise InputError(
+            f"{name} holds text with few repeats, such as “{str(column.dropna().iloc[0])[:40]}”. "
+            "Make it continuous if it holds numbers, or nominal if it holds classes."
+        )
+    target = Variable.learn(field, column)
     classes = len(target.categories)
     if classes == 1:
-        raise InputError(
-            f"{target.name} is always “{target.labels[0]}” in the training rows, "
-            "so there is nothing to predict. Choose another target."
-        )
+        raise _always_the_same(target, 0)
     if classes > MOST_CLASSES:
         raise InputError(
             f"{target.name} has {classes:,} classes, past the limit of {MOST_CLASSES}. "
@@ -118,6 +127,13 @@ def _checked_target(target: Variable, method: Method) -> Variable:
             f"but {target.name} holds {KIND_NAMES[kind]}. Choose another target or change its level."
         )
     return target
+
+
+def _always_the_same(target: Variable, value: float) -> InputError:
+    return InputError(
+        f"{target.name} is always “{target.text(value)}” in the training rows, "
+        "so there is nothing to predict. Choose another target."
+    )
 
 
 def _check_dates(method: Method, train: Dataset) -> None:

@@ -50,3 +50,16 @@ def test_the_callers_frame_is_untouched():
     frame = FRAME.copy()
     fit("cart", frame, "left").predict(frame)
     pd.testing.assert_frame_equal(frame, FRAME)
+
+
+def test_numbers_stored_as_text_are_not_taken_for_classes():
+    frame = example_frame(90).astype({"spend": str})
+    with pytest.raises(InputError, match="spend holds text"):
+        fit("cart", frame, "spend")
+    settings = {"spend": {"level": "continuous", "role": "target"}}
+    assert fit("cart", frame, "spend", field_settings=settings).predict(frame).shape == (90, 1)
+
+
+def test_comparison_refuses_folds_too_small_to_score():
+    with pytest.raises(InputError, match="Relative error cannot be measured: spend"):
+        fit("auto", example_frame(3), "spend", ["age"], methods=["cart"], folds=3)

@@ -1,6 +1,7 @@
 """What every registered method promises, on good data and bad."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -141,6 +142,8 @@ BAD_DATA = {
     "huge and tiny": lambda frame, _: frame.assign(
         age=frame.age * 1e298, visits=frame.visits * 1e-300
     ),
+    "huge target": lambda frame, _: frame.assign(spend=frame.spend * 1e297),
+    "huge weights": lambda frame, _: frame.assign(w=1e300),
     "zero weights": lambda frame, _: frame.assign(w=frame.index % 3),
     "negative weights": lambda frame, _: frame.assign(w=frame.index % 3 - 1),
 }
@@ -154,8 +157,12 @@ def test_bad_data_gives_a_result_or_an_input_error(key, arguments, fault):
         model = fit(key, frame, weight="w" if "w" in frame else None, **arguments)
     except InputError as error:
         assert str(error).endswith((".", "?"))
+        # Too few rows are the fault of no one field.
+        assert len(frame) < 5 or set(re.findall(r"\w+", str(error))) & set(frame.columns)
         return
-    assert fault != "negative weights"
+    assert fault not in ("negative weights", "huge weights")
     assert model.report.sections
+    sentences = [*model.report.readings, *(notice.text for notice in model.report.notices)]
+    assert not re.search(r"\b(nan|inf)\b", " ".join(sentences))
     if method_class(key).purpose in ("predict", "forecast"):
         assert outputs(model, key, frame).notna().all().all()

@@ -23,6 +23,8 @@ STEADY = {
     "discriminant": {},
     "naive_bayes": {},
     "bayes_net": {},
+    "cox": {"time": "months"},
+    "pca": {"components": 2, "inputs": ["age", "income", "visits", "spend"]},
 }
 # These draw rows or starting weights at random, so the order of rows or categories acts as a seed.
 SEEDED = {
@@ -38,8 +40,8 @@ FEW = settings(max_examples=3)
 
 
 def predicted(key, train, rows, **more):
-    target = TARGETS[method_class(key).targets[0]]
-    model = fit(key, train, target, INPUTS, **(STEADY | SEEDED)[key], **more)
+    target = next((TARGETS[kind] for kind in method_class(key).targets), None)
+    model = fit(key, train, target, **{"inputs": INPUTS} | (STEADY | SEEDED)[key], **more)
     return model.predict(rows).iloc[:, -1]
 
 
@@ -87,3 +89,12 @@ def test_weights_against_repeated_rows(key, seed):
     assert np.allclose(
         predicted(key, frame, frame, weight="w"), predicted(key, repeated, frame), atol=1e-6
     )
+
+
+@pytest.mark.parametrize("key", ["smoothing", "arima"])
+@FEW
+@SEEDS
+def test_rescaling_a_series(key, seed):
+    sales, factor = example_frame(72, seed)[["sales"]], 2.0 ** (seed % 41 - 20)
+    plain, scaled = (fit(key, it, "sales", period=12).forecast(6) for it in (sales, sales * factor))
+    assert np.allclose(plain.forecast, scaled.forecast / factor, rtol=1e-4)

@@ -51,7 +51,8 @@ def describe_ranking(
     board = View(
         kind="leaderboard",
         title="",
-        note="Shaded rows cannot be told from the best. Bars are ±1 standard error. "
+        note="Shaded rows cannot be told from the best. The test is fold by fold, so a model that "
+        "is steadily just behind is not shaded. Bars are ±1 standard error. "
         "Test rows chose nothing. Click a name to open it.",
         data={"source": source, "lead": lead, "others": others, "formats": formats, "rows": rows},
     )

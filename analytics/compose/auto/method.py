@@ -98,6 +98,11 @@ class Auto(Criteria, Composite, Predictor):
         ranked = judge.ranked(standings)
         if (winner := ranked[0]).remark or not winner.run:
             raise InputError(f"No model is left to choose. {winner.name}: {winner.remark}")
+        if math.isnan(winner.figures[judge.criterion]):
+            raise InputError(
+                f"{judge.criterion} cannot be measured: {cases.target.name} does not vary within "
+                "any group of held-out rows. Add rows, or use fewer folds."
+            )
 
         best, team = [it for it in ranked[: self.best_few] if not it.remark], None
         if len(best) > 1:
@@ -193,8 +198,6 @@ def _name(run: Run) -> str:
 
 class AutoModel(Model):
     """The winner predicts; the report is of the contest."""
-
-    name = ""  # for the board
 
     def __init__(self, winner: Model, run: Run, ranking: Report) -> None:
         super().__init__(winner.training)

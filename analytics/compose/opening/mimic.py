@@ -43,7 +43,8 @@ class Mimic(AnyModelProbe):
         if cases.classes:
             likeness = f"agrees with the model on {percent(np.mean(copied == original))} of {rows.part} rows"
         else:
-            share = 1 - np.var(original - copied) / (np.var(original) or 1)
+            size = np.ptp(said)  # dividing first keeps the squares from overflowing
+            share = 1 - np.var((original - copied) / size) / (np.var(original / size) or 1)
             likeness = (
                 f"captures {percent(share)} of the variation in the model's {rows.part} predictions"
             )
