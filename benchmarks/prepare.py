@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -11,13 +12,25 @@ from sklearn.feature_selection import chi2, f_classif
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
-from analytics import fit
+from analytics import InputError, fit
+from analytics.compose import scoring
 from analytics.compose.preparing import prepare
 from analytics.compose.run import Source, StepSpec
-from analytics.dataset.dataset import as_dataset
+from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.prepare.auditing import audit
+from analytics.prepare.columns import is_gappy
 from analytics.prepare.registry import steps
-from benchmarks.harness import SIZES, Result, as_classes, mixed, seconds
+from benchmarks.harness import (
+    SIZES,
+    Result,
+    as_classes,
+    awkward_shapes,
+    growth,
+    mixed,
+    once,
+    seconds,
+    yardstick,
+)
 
 BUDGET = 0.2  # seconds for each, as there are many
 NUMBERS = [f"x{i}" for i in range(15)]
@@ -31,10 +44,20 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "make_missing": {"fields": NUMBERS, "above": 3},
     "recode": {"field": "c1", "names": {"level 0": "level 1"}},
     "dummies": {"fields": CATEGORIES},
+    # A small model, so that it is the step that is timed.
+    "predictions": {"run": {"method": "logistic", "target": "y", "inputs": ["x0", "x1"]}},
     "kmeans": {"clusters": 5},
     "hierarchical": {"clusters": 5, "fields": NUMBERS},
 }
-VARIANTS = [("impute", {"method": "tree"}), ("bin", {"fields": NUMBERS, "method": "supervised"})]
+VARIANTS = [
+    ("impute", {"method": "tree"}),
+    ("impute", {"method": "median"}),
+    ("bin", {"method": "supervised"}),
+    ("bin", {"method": "rank"}),
+    ("transform", {"function": "best"}),
+    ("balance", {"method": "boost"}),
+    ("recode", {"field": "c0", "rare": 1}),
+]
 PEERS: dict[str, tuple[str, Callable[[pd.DataFrame], object]]] = {
     "impute": (
         "scikit-learn",
@@ -60,17 +83,25 @@ PEERS: dict[str, tuple[str, Callable[[pd.DataFrame], object]]] = {
 }
 
 
-def gappy(rows: int, numbers: int = 15) -> pd.DataFrame:
-    frame = as_classes(mixed(rows, numbers=numbers))
-    return frame.assign(x5=frame.x5.mask(frame.index % 20 == 0))
+def gappy(frame: pd.DataFrame) -> pd.DataFrame:
+    """With classes for a target, and gaps in one field at least."""
+    return as_classes(frame).assign(x5=frame.x5.mask(frame.index % 20 == 0))
+
+
+def table_of(frame: pd.DataFrame) -> Dataset:
+    """Gappy fields are made inputs, or most steps would have nothing to do."""
+    data = as_dataset(frame)
+    for name in [it.name for it in data.fields.values() if is_gappy(it)]:
+        data = data.edit(name, role="input")
+    return data
 
 
 def one_step(frame: pd.DataFrame, key: str, options: dict[str, Any]) -> object:
-    return prepare(Source(recipe=(StepSpec(step=key, options=options),)), as_dataset(frame), "y")
+    return prepare(Source(recipe=(StepSpec(step=key, options=options),)), table_of(frame), "y")
 
 
 def one_audit(frame: pd.DataFrame) -> object:
-    return audit(as_dataset(frame).edit("y", role="target"))
+    return audit(table_of(frame).edit("y", role="target"))
 
 
 def points(frame: pd.DataFrame) -> Any:
@@ -90,19 +121,39 @@ def clustering(size: str, frame: pd.DataFrame) -> Iterator[Result]:
         yield Result(f"Ward's tree, {size}", seconds(ward, BUDGET), peers)
 
 
+def jobs() -> Iterator[tuple[str, Callable[[pd.DataFrame], object]]]:
+    for key, variant in [*((key, {}) for key in (*steps(), *scoring.STEPS)), *VARIANTS]:
+        name = f"{key} ({', '.join(map(str, variant.values()))})" if variant else key
+        yield name, partial(one_step, key=key, options=OPTIONS.get(key, {}) | variant)
+    yield "audit", one_audit
+
+
+def timed(shape: str, frame: pd.DataFrame) -> Iterator[Result]:
+    least = yardstick(frame)
+
+    def clock(work: Callable[[pd.DataFrame], object]) -> float:
+        job = partial(work, frame)
+        return once(job) if len(frame) > SIZES["large"] else seconds(job, BUDGET)
+
+    for name, work in jobs():
+        library, peer = PEERS.get(name, ("", None))
+        try:
+            ours = clock(work)
+        except InputError as error:
+            yield Result(f"{name}, {shape}", 0, {}, remark=f"refused: {error}")
+        else:
+            yield Result(f"{name}, {shape}", ours, {library: clock(peer)} if peer else least)
+
+
 def run() -> Iterator[Result]:
-    for size, rows in SIZES.items():
-        frame = gappy(rows)
-        for key, step in steps().items():
-            options = OPTIONS.get(key, {})
-            name, peer = PEERS.get(key, ("", None))
-            peers = {name: seconds(partial(peer, frame), BUDGET)} if peer else {}
-            ours = seconds(partial(one_step, frame, key, options), BUDGET)
-            yield Result(f"Step: {step.title}, {size}", ours, peers)
-        for key, options in VARIANTS:
-            ours = seconds(partial(one_step, frame, key, options), BUDGET)
-            yield Result(f"Step: {steps()[key].title} ({options['method']}), {size}", ours, {})
-        yield Result(f"Audit, {size}", seconds(partial(one_audit, frame), BUDGET), {})
-        yield from clustering(size, mixed(rows))
-    huge = partial(one_audit, gappy(1_000_000, numbers=24))
-    yield Result("Audit, a million rows by 30 fields", seconds(huge, BUDGET), {})
+    usual = [(size, mixed(rows)) for size, rows in SIZES.items()]
+    taken = {}
+    for shape, frame in chain(usual, awkward_shapes()):
+        for result in timed(shape, gappy(frame)):
+            taken[result.work] = result.ours
+            yield result
+    for name, _ in jobs():
+        if tenfold := taken[f"{name}, a million rows"]:
+            yield growth(name, taken[f"{name}, large"], tenfold)
+    for size, frame in usual:
+        yield from clustering(size, frame)

@@ -64,9 +64,10 @@ def chi_square(counts: Floats, test: CountTest = "pearson") -> Association:
 
 
 def standardised(values: Floats, weights: Floats) -> Floats:
-    unit = values / np.abs(values).max()
-    unit = unit - np.average(unit, weights=weights)
-    return np.asarray(unit / np.sqrt(np.average(unit**2, weights=weights)))
+    unit, total = values / max(-values.min(), values.max()), weights.sum()
+    unit -= weights @ unit / total
+    unit /= np.sqrt(np.einsum("i,i,i", weights, unit, unit) / total)
+    return np.asarray(unit)
 
 
 def _f_test(name: str, explained: float, freedom: int, rows: float) -> Association:

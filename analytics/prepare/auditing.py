@@ -17,7 +17,7 @@ from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import ENOUGH_ROWS, giveaways
 from analytics.prepare.cleaning import compared_fields, repeats
-from analytics.prepare.columns import Numbers, cases_of, table
+from analytics.prepare.columns import Numbers, cases_of, is_gappy, table
 from analytics.prepare.formula import quoted
 from analytics.prepare.pictures import (
     MISSING,
@@ -107,7 +107,7 @@ def audit(data: Dataset, names: list[str] | None = None, faulty_only: bool = Fal
 
 def _giveaways(data: Dataset, target: str | None) -> list[str]:
     """Among the inputs, and the fields that would be inputs but for their gaps."""
-    names = [it.name for it in data.fields.values() if it.role == "input" or _is_gappy(it)]
+    names = [it.name for it in data.fields.values() if it.role == "input" or is_gappy(it)]
     sample = data.take(np.random.default_rng(0).permutation(len(data))[:ENOUGH_ROWS])
     try:
         cases = cases_of(sample, names, target, 0)
@@ -115,10 +115,6 @@ def _giveaways(data: Dataset, target: str | None) -> list[str]:
         return []
     found = giveaways(cases) if target and cases.classes <= MOST_CLASSES else ()
     return [name for kind in found for name in kind]
-
-
-def _is_gappy(field: Field) -> bool:
-    return field.role == "none" and field.caveat.endswith("% missing")
 
 
 def _audit_field(
@@ -211,7 +207,7 @@ def _check_gaps(audited: Audited, rows: int) -> None:
         audited.mend("One value" if audited.distinct else "Empty", "Drop", "drop_fields")
     elif audited.missing > rows / 2:
         audited.mend("Mostly missing", "Drop", "drop_fields")
-    elif audited.missing and (about.role == "input" or _is_gappy(about)):
+    elif audited.missing and (about.role == "input" or is_gappy(about)):
         skewed = abs(audited.statistics.get("Skewness", 0)) > SKEWED
         options: dict[str, Any] = {"method": "median"} if skewed else {}
         if audited.missing > MOST_MISSING * rows / 2:

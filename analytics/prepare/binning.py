@@ -161,7 +161,11 @@ def _percentiles(numbers: Numbers) -> tuple[Floats, Floats]:
 
 def _rank(values: Floats, percentiles: Floats, column: pd.Series) -> Floats:
     given = numbers_of(column, str(column.name))
-    return np.where(np.isnan(given), np.nan, np.interp(given, values, percentiles))
+    # Looking values up in order is several times quicker, even with the sort.
+    known = np.flatnonzero(~np.isnan(given))
+    order, ranks = known[np.argsort(given[known])], np.full(len(given), np.nan)
+    ranks[order] = np.interp(given[order], values, percentiles)
+    return ranks
 
 
 def _bounds(name: str, cuts: Floats, numbers: Numbers) -> Block:

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats
-from analytics.base.cases import Cases, encode
+from analytics.base.cases import NO_TARGET, Cases, encode
+from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.base.step import INTO_TARGET, Learned
@@ -44,6 +45,11 @@ def unused_name(data: Dataset, name: str, taken: Container[str] = ()) -> str:
     return name
 
 
+def is_gappy(field: Field) -> bool:
+    """Whether only its gaps keep it from being an input."""
+    return field.role == "none" and field.caveat.endswith("% missing")
+
+
 def variable_of(data: Dataset, name: str) -> Variable:
     return Variable.learn(data.field(name), data.column(name))
 
@@ -67,25 +73,21 @@ def spare_target(train: Dataset, names: Sequence[str]) -> tuple[list[str], list[
 
 def cases_of(train: Dataset, names: Iterable[str], target: str | None, seed: int) -> Cases:
     """Training rows as a method sees them. Infinite values count as missing."""
-    outcome = variable_of(train, target) if target else Variable("")
-    y = outcome.encode(train.column(target)) if target else np.zeros(len(train))
-    usable = np.isfinite(y) & (weights_of(train) > 0)
+    outcome = variable_of(train, target) if target else NO_TARGET
+    usable = weights_of(train) > 0
+    if target:
+        usable &= np.isfinite(outcome.encode(train.column(target)))
     if usable.sum() < 2:
         having = f" with a value of {target}" if target else ""
         raise InputError(f"It needs at least two training rows{having}.")
-    train, y = train.take(usable), y[usable]
-    inputs = tuple(variable_of(train, name) for name in sorted(names))
-    return Cases(
-        x=coded(inputs, train),
-        y=y.astype(np.int64 if outcome.is_category else np.float64),
-        weights=weights_of(train),
-        ids=np.asarray(train.frame.index),
-        inputs=inputs,
-        target=outcome,
-        extra={},
-        extra_variables={},
-        seed=seed,
-    )
+    train = train.take(usable)
+    cases = Cases.of(train, tuple(variable_of(train, name) for name in sorted(names)), outcome)
+    cases.x[np.isinf(cases.x)] = np.nan
+    return cases.but(seed=seed)
+
+
+def can_score(model: Model, data: Dataset) -> bool:
+    return all(variable.name in data.fields for variable in model.inputs)
 
 
 def coded(inputs: Sequence[Variable], data: Dataset) -> Floats:

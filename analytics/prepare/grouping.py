@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from analytics.arrays import Ints
-from analytics.base.cases import Cases
 from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.options import option
@@ -20,6 +19,7 @@ from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOp
 from analytics.methods.clusters.kmeans import KMeans, KMeansOptions
 from analytics.prepare.columns import (
     assign_all,
+    can_score,
     cases_of,
     chosen,
     coded,
@@ -40,7 +40,7 @@ class Grouping(Step):
         names = chosen(train, self.fields, train.with_role("input"))
         if not names:
             raise InputError("There are no inputs. Choose some fields.")
-        cases: Cases = cases_of(train, names, None, self.seed)
+        cases = cases_of(train, names, None, self.seed)
         return self.method(**{it: getattr(self, it) for it in self.method.model_fields}).fit(cases)
 
 
@@ -71,17 +71,13 @@ class HierarchicalStep(HierarchicalOptions, Membership):
     method = Hierarchical
 
 
-def _can_score(model: Model, data: Dataset) -> bool:
-    return all(variable.name in data.fields for variable in model.inputs)
-
-
 @dataclass(frozen=True)
 class Members(Learned):
     model: Model
     field: Field
 
     def transform(self, data: Dataset) -> Dataset:
-        if not _can_score(self.model, data):
+        if not can_score(self.model, data):
             return data
         return data.assign(self.field.name, self.model.estimate_rows(data).astype(int), self.field)
 
@@ -135,7 +131,7 @@ class Flagged(Learned):
         return np.flatnonzero(~self.model.is_anomaly(self.model.estimate_rows(train)))
 
     def transform(self, data: Dataset) -> Dataset:
-        if not _can_score(self.model, data):
+        if not can_score(self.model, data):
             return data
         scores = self.model.score(coded(self.model.inputs, data))
         scores["prediction"] = scores["prediction"].astype(np.int8)

@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
 from analytics.base.step import INTO_TARGET, Learned, Step
@@ -14,26 +13,22 @@ from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field, code_text
-from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
 from analytics.prepare.columns import (
     Change,
     Changes,
     Numbers,
     assign_all,
-    cases_of,
     chosen,
     fields_option,
+    is_gappy,
     spare_target,
     table,
     told,
     unused_name,
-    variable_of,
 )
+from analytics.prepare.gap_trees import GapTrees
 from analytics.words import count, listed, number
-
-TREE_ROWS = 20_000
-MOST_TREES = 200
 
 
 class Impute(Step):
@@ -67,26 +62,27 @@ class Impute(Step):
             names = [name for name in names if name not in empty]
             text = f"No training row has a value of {listed(empty)}. Use a constant, or drop it."
             notices.append(Notice(text=text, warning=True))
-        if self.method == "tree" and (trees := sum(gaps[name] > 0 for name in names)) > MOST_TREES:
-            raise InputError(
-                f"That needs {trees:,} trees, past the limit of {MOST_TREES}. Choose fewer fields."
-            )
-        fills = [self._fill(train, name, gaps[name] > 0, seed) for name in names]
         gappy = [name for name in names if gaps[name]]
+        predictable = [name for name in gappy if train.field(name).level != "date"]
+        trees = GapTrees.learn(train, predictable if self.method == "tree" else [], seed)
+        fills = [self._fill(train, name, name in trees.trees) for name in names]
         rows = [(it.field.name, gaps[it.field.name], it.words()) for it in fills]
-        reading = "The training rows have no gaps to fill, but any in other rows will be filled."
+        notices += _passed_over(train, self.fields)
+        reading = (
+            "The chosen fields have no gaps in training, but any in other rows will be filled."
+        )
         if gappy:
             total = sum(gaps[name] for name in gappy)
             reading = f"Filled {count(total, 'gap')} in the training rows, in {listed(gappy)}."
         columns = ("Field", "Gaps", "Filled with")
         shown = table("Imputed values", columns, sorted(rows, key=lambda row: -row[1]))
         marks = _marks(train, _with_gaps(train, self.fields) if self.indicators else [])
-        return Imputed(fills, Changes(marks), told(reading, shown, notices=notices))
+        return Imputed(fills, trees, Changes(marks), told(reading, shown, notices=notices))
 
-    def _fill(self, train: Dataset, name: str, has_gaps: bool, seed: int) -> "Fill":
+    def _fill(self, train: Dataset, name: str, by_tree: bool) -> "Fill":
         field, column = train.field(name), train.column(name)
         is_number = field.level == "continuous"
-        if field.role == "none" and field.caveat.endswith("% missing"):
+        if is_gappy(field):
             field = field.but(role="input", caveat="")
         value: Any
         if self.method == "constant":
@@ -97,24 +93,22 @@ class Impute(Step):
         else:
             totals = pd.Series(weights_of(train)).groupby(column.values).sum()
             value = totals.index.tolist()[totals.argmax()]
-        wants_tree = self.method == "tree" and has_gaps and field.level != "date"
-        return Fill(field, value, _tree(train, name, seed) if wants_tree else None)
+        return Fill(field, value, by_tree)
 
 
 @dataclass(frozen=True)
 class Fill:
     field: Field
     value: Any
-    tree: Model | None
+    tree: bool  # whether a tree predicts its gaps instead
 
-    def apply(self, data: Dataset) -> pd.Series:
+    def apply(self, data: Dataset, fills: Any) -> pd.Series:
         column = data.column(self.field.name)
         if self.field.level == "continuous" and column.dtype.kind != "M":
             column = pd.Series(numbers_of(column, self.field.name), column.index)
         gaps = column.isna().to_numpy()
         if not gaps.any():
             return column
-        fills = self._predict(self.tree, data.take(gaps)) if self.tree else self.value
         if isinstance(column.dtype, pd.CategoricalDtype):  # which keeps the categories' order
             new = pd.Index(np.unique(fills)).difference(column.cat.categories)
             filled = column.cat.add_categories(new)
@@ -131,24 +125,21 @@ class Fill:
         is_number = self.field.level == "continuous" and isinstance(self.value, float)
         return number(self.value, 6) if is_number else self.field.labels([self.value])[0]
 
-    @staticmethod
-    def _predict(tree: Model, rows: Dataset) -> Any:
-        # The tree has surrogates for any field that the rows lack.
-        lacking = (it.name for it in tree.inputs if it.name not in rows.fields)
-        blanks = [
-            (Field(name=it, level="continuous"), np.full(len(rows), np.nan)) for it in lacking
-        ]
-        return tree.tabulate(assign_all(rows, blanks))["prediction"].to_numpy()
-
 
 @dataclass(frozen=True)
 class Imputed(Learned):
     fills: list[Fill]
+    trees: GapTrees
     marks: Changes
     report: Report
 
     def transform(self, data: Dataset) -> Dataset:
-        filled = [(it.field, it.apply(data)) for it in self.fills if it.field.name in data.fields]
+        predicted = self.trees.predict(data)
+        filled = [
+            (it.field, it.apply(data, predicted.get(it.field.name, it.value)))
+            for it in self.fills
+            if it.field.name in data.fields
+        ]
         return assign_all(self.marks.transform(data), filled)
 
     def describe(self) -> Report:
@@ -172,18 +163,6 @@ def _constant(field: Field, column: pd.Series, text: str) -> Code | pd.Timestamp
     return code_text(code)
 
 
-def _tree(train: Dataset, name: str, seed: int) -> Model | None:
-    from analytics.methods.trees.cart import Cart
-
-    others = [other for other in train.with_role("input") if other != name]
-    known = np.flatnonzero(train.column(name).notna())
-    if not others or len(known) < 10 or len(variable_of(train, name).labels) > MOST_CLASSES:
-        return None
-    if len(known) > TREE_ROWS:
-        known = np.random.default_rng(seed).choice(known, TREE_ROWS, replace=False)
-    return Cart().fit(cases_of(train.take(known), others, name, seed))
-
-
 class MarkMissing(Step):
     """Adds a flag that says where a field is missing, since a gap may itself predict the target."""
 
@@ -199,7 +178,14 @@ class MarkMissing(Step):
     def learn(self, train: Dataset, seed: int) -> Learned:
         marks = _marks(train, chosen(train, self.fields, _with_gaps(train, ())))
         made = listed(mark.field.name for mark in marks)
-        return Changes(marks, told(f"Added {made}." if marks else "No input has any gaps."))
+        reading = f"Added {made}." if marks else "No input has any gaps."
+        return Changes(marks, told(reading, notices=_passed_over(train, self.fields)))
+
+
+def _passed_over(train: Dataset, fields: tuple[str, ...]) -> list[Notice]:
+    names = [] if fields else [it.name for it in train.fields.values() if is_gappy(it)]
+    text = f"Left alone, as too gappy to be inputs: {listed(names)}. Choose them to include them."
+    return [Notice(text=text, warning=True)] if names else []
 
 
 def _marked(name: str, fields: tuple[str, ...]) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ from analytics.prepare.columns import (
     table,
     target_of,
 )
-from analytics.words import count, listed
+from analytics.words import count, listed, number
 
 IMPORTANT, MARGINAL = 0.95, 0.9
 CHARTED = 25
@@ -148,15 +148,15 @@ class Selection(Learned):
         return data
 
     def describe(self) -> Report:
-        selected, strongest = (
-            set(self.selected),
-            max(self.ranked.items(), key=lambda it: it[1].effect),
-        )
+        selected = set(self.selected)
+        best, link = max(self.ranked.items(), key=lambda it: it[1].effect)
+        important = sum(_verdict(it.p) == "important" for it in self.ranked.values())
         reading = (
             f"Of {count(len(self.ranked) + len(self.screened), 'candidate')}, "
-            f"{len(self.screened)} screened out and {len(selected)} selected. {strongest[0]} has the "
-            f"strongest link to {self.target} (effect size {strongest[1].effect:.2f}). Importance "
-            "says only that a link is unlikely to be chance; effect size says how strong it is."
+            f"{len(self.screened)} screened out and {len(selected)} selected. {important:,} "
+            f"rank{'s' * (important == 1)} as important, where pure noise would give about "
+            f"{number((1 - IMPORTANT) * len(self.ranked), 2)}. The largest effect size "
+            f"is {link.effect:.2f}, between {best} and {self.target}; 0 is no link and 1 a perfect one."
         )
         rows = [
             (

@@ -9,8 +9,10 @@ import pytest
 
 from analytics import InputError, Partition, fit
 from analytics.base.report import Report
+from analytics.compose import scoring
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.inspecting import Audit, Explore, audited, effect, explored
+from analytics.compose.registry import step_class
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.prepare.formula import quoted
@@ -43,7 +45,7 @@ BAD_DATA = {
 
 def variants(key):
     """The step's example, and that with each other choice of each of its options."""
-    step = steps()[key]
+    step = step_class(key)
     yield step.example
     for name, option in step.model_fields.items():
         if get_origin(option.annotation) is Literal and not step.hint(name).expert:
@@ -56,12 +58,12 @@ def table_of(frame):
     return data.edit("w", role="weight") if "w" in frame else data
 
 
-every_step = pytest.mark.parametrize("key", steps())
+every_step = pytest.mark.parametrize("key", [*steps(), *scoring.STEPS])
 
 
 @every_step
 def test_is_documented(key):
-    step = steps()[key]
+    step = step_class(key)
     assert step.title and step.__doc__
     assert all(option.title and option.description for option in step.model_fields.values())
 
@@ -83,7 +85,7 @@ def test_learns_nothing_from_test_rows(key, cook):
 
 @every_step
 def test_scores_each_row_alone_without_the_target(key):
-    recipe = [{"step": key, **steps()[key].example}]
+    recipe = [{"step": key, **step_class(key).example}]
     model = pickle.loads(pickle.dumps(fit("logistic", FRAME, "left", recipe=recipe)))
     rows = FRAME.drop(columns="left")
     expected = fit("logistic", FRAME.iloc[:, ::-1], "left", recipe=recipe).predict(FRAME)
@@ -128,7 +130,7 @@ def test_users_text_stays_text(key):
         return MARKUP if value == "age" else value.replace("age", quoted(MARKUP))
 
     frame = FRAME.rename(columns={"age": MARKUP}).replace({"north": MARKUP, "yes": f"{MARKUP}!"})
-    options = {name: renamed(value) for name, value in steps()[key].example.items()}
+    options = {name: renamed(value) for name, value in step_class(key).example.items()}
     report = effect(
         table_of(frame), Source(recipe=(StepSpec(step=key, options=options),)), "left", 0
     )

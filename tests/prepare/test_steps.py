@@ -38,6 +38,18 @@ def test_imputing_keeps_the_order_of_categories(cook):
     assert (filled[2], list(filled.cat.categories)) == ("high", ["low", "mid", "high"])
 
 
+@pytest.mark.parametrize("method", ["mean", "tree"])
+def test_an_ordinal_number_is_filled_with_one_of_its_ranks(cook, method):
+    ranks = (FRAME.age // 3).mask(FRAME.index % 5 == 0)
+    data = as_dataset(FRAME.assign(rank=ranks)).edit("rank", level="ordinal")
+    assert cook(data, "impute", method=method).data.column("rank").isin(ranks.dropna()).all()
+
+
+def test_imputing_names_the_gappy_fields_that_it_passes_over(cook):
+    prepared = cook(FRAME.assign(age=FRAME.age.mask(FRAME.index % 3 == 0)), "impute")
+    assert "too gappy to be inputs: age" in prepared.recipe.steps[0].describe().notices[0].text
+
+
 def test_a_tree_imputes_better_than_the_mean(cook):
     gaps = FRAME.index % 5 == 0
     gappy = FRAME.assign(spend=FRAME.spend.mask(gaps), left=FRAME.left.mask(gaps))
