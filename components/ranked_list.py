@@ -7,7 +7,6 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.export.tables import write_table
-from analytics.methods.survival.ranking import AtRisk
 from analytics.workspace.records import Entry
 from components.downloads import offer
 from components.forms import controls, read_form
@@ -16,6 +15,8 @@ from components.site import Children, icon
 
 
 def ranked_list_panel(entry: Entry) -> Children:
+    from analytics.methods.survival.ranking import AtRisk
+
     if entry.run.split:  # each group has a model, and a range of times, of its own
         return None
     button = dbc.Button(
@@ -29,7 +30,7 @@ def ranked_list_panel(entry: Entry) -> Children:
     )
 
 
-def _as_file(model: Any, data: Dataset, question: AtRisk) -> bytes:
+def _as_file(model: Any, data: Dataset, question: Any) -> bytes:
     return write_table(as_dataset(question.ranked(model, data)), ".csv")
 
 
@@ -42,12 +43,12 @@ def _as_file(model: Any, data: Dataset, question: AtRisk) -> bytes:
     prevent_initial_call=True,
 )
 def download(clicks: int | None, title: str, _: Any, id: str) -> Children:
+    from analytics.methods.survival.ranking import AtRisk
+
     if not clicks:
         return no_update
-    mine, question = (
-        desk(),
-        AtRisk.parse(read_form("probe", AtRisk) if title == AtRisk.title else {}),
-    )
+    mine = desk()
+    question = AtRisk.parse(read_form("probe", AtRisk) if title == AtRisk.title else {})
     return offer(
         mine.start(lambda job: mine.board.ask(job, id, _as_file, question)), "ranked by risk.csv"
     )

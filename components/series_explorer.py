@@ -4,7 +4,6 @@ from typing import Any
 
 from dash import Input, Output, callback, dcc, html
 
-from analytics.compose.forecast.exploring import SeriesPicture, explore_series
 from analytics.compose.run import Run
 from analytics.errors import InputError
 from components.controls import Context
@@ -26,6 +25,8 @@ def _build_settings() -> Opening:
 
 
 def series_tab() -> Children:
+    from analytics.compose.forecast.exploring import SeriesPicture
+
     opening = _build_settings()
     values = desk().recall(f"series:{opening.data.id}", {})
     settings = [
@@ -49,6 +50,8 @@ def series_tab() -> Children:
     Input(controls("series"), "value"),
 )
 def show_series(id: str, _: Any) -> Children:
+    from analytics.compose.forecast.exploring import SeriesPicture, explore_series
+
     mine, opening, values = desk(), _build_settings(), read_form("series", SeriesPicture)
     if opening.data.id != id:
         return alert("The data set was changed in another tab. Reload this page.", "info")

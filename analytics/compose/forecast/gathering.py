@@ -189,7 +189,11 @@ def regressors_of(
         regressors = {name: it[skipped:] for name, it in lagged(inputs, lags).items()}
     for kind, dates in (("Pulse", method.pulses), ("Step", method.steps)):
         for event in (Event(kind, history.axis.place(date)) for date in dates):
-            regressors[event.name(history.axis)] = event.shape(len(history))
+            name = event.name(history.axis)
+            if 0 <= event.place < len(history):
+                regressors[name] = event.shape(len(history))
+            else:
+                remarks.append(f"“{name}” is outside the periods modelled, so it is left out.")
     return history, regressors, remarks
 
 

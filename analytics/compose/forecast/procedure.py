@@ -139,6 +139,8 @@ class Forecasting(SeriesOptions, Composite):
         else:
             y = transformed(filled(history.y, how), self.transform)
         fit, outliers = self.choose(Evidence(y, period, regressors, history.axis))
+        if isinstance(self, InputOptions) and self.outliers and not outliers:
+            remarks.append("Outliers were looked for, and none stood out.")
         if isinstance(fit, ArimaFit) and (
             idle := sorted(set(regressors) - set(fit.data.regressors))
         ):

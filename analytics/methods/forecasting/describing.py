@@ -22,6 +22,7 @@ FORMATS: dict[str, Format] = {
 ERRORS = ("RMSE", "MAE", "MAPE", "MASE", "Normalised BIC")
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
 MOST_FANS = 8
+GIVEAWAY = 0.999  # of stationary R-squared
 
 
 def describe_one(model: Forecaster, steps: int) -> Report:
@@ -112,8 +113,10 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
         "Parameters": [Table.of("Parameters", stacked([parameter_table(it) for it in each]))],
     }
     titles = overview["Model"].value_counts()
+    commonest = f"{titles.iloc[0]:,} by {titles.index[0]}"
     readings = [
-        f"{len(each):,} series were forecast; the commonest model is {titles.index[0]} ({titles.iloc[0]})."
+        f"{len(each):,} series were forecast, "
+        f"{commonest if titles.iloc[0] > 1 else 'each by a different model'}."
     ]
     if trials:
         wins = sum(it.scores["MAE"] < it.naive_scores["MAE"] for it in trials.values())
@@ -168,11 +171,28 @@ def _scores(
     ]
 
 
+def _inputs(model: Forecaster, statistics: Mapping[str, float]) -> list[str]:
+    """What the lagged inputs and the named events add."""
+    if not isinstance(model.fit, ArimaFit):
+        return []
+    outliers = {event.name(model.history.axis) for event in model.outliers}
+    if not (names := [it for it in model.fit.data.regressors if it not in outliers]):
+        return []
+    if model.history.inputs and statistics["Stationary R-squared"] > GIVEAWAY:
+        return [f"The inputs all but give {model.history.name} away. Are they known in advance?"]
+    terms = parameter_table(model).loc[names]
+    clear = [f"“{name}” ({number(it.Estimate)})" for name, it in terms.iterrows() if it.p < 0.05]
+    if not clear:
+        return [f"No input or event has a clear link with {model.history.name}."]
+    return [f"The estimate is clearly not zero for {listed(clear, 3)}."]
+
+
 def _readings(model: Forecaster, steps: int, statistics: Mapping[str, float]) -> list[str]:
     history, table = model.history, forecast_table(model, steps)
     mean, low, high = map(number, table.iloc[-1])
+    when = f"{'' if history.axis.interval else 'period '}{table.index[-1]}"
     readings = [
-        f"{model.title} puts {history.name} at {mean} in {table.index[-1]}, "
+        f"{model.title} puts {history.name} at {mean} in {when}, "
         f"with a {model.confidence:g}% interval from {low} to {high}."
     ]
     if trial := model.trial:
@@ -183,6 +203,7 @@ def _readings(model: Forecaster, steps: int, statistics: Mapping[str, float]) ->
             f"on average, {'better' if ours < naive else 'no better'} than {rival} ({number(naive, 3)}); "
             f"{percent(trial.scores['Coverage'])} of the values fell inside the interval."
         )
+    readings += _inputs(model, statistics)
     if model.outliers:
         found = "; ".join(event.name(history.axis) for event in model.outliers)
         readings.append(f"It allows for {count(len(model.outliers), 'outlier')}: {found}.")

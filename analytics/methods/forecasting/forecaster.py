@@ -155,4 +155,4 @@ def _explained(errors: Floats, values: Floats) -> float:
     known = ~(np.isnan(errors) | np.isnan(values))
     errors, values = errors[known], values[known]
     spread = root_mean_square(values - values.mean()) if len(values) else 0
-    return 1 - (root_mean_square(errors) / spread) ** 2 if spread else np.nan
+    return round(1 - (root_mean_square(errors) / spread) ** 2, 12) + 0.0 if spread else np.nan

@@ -24,7 +24,7 @@ from analytics.methods.survival.tables import (
     omnibus_tests,
     survival_table,
 )
-from analytics.words import count, listed, number
+from analytics.words import count, listed, number, percent
 
 EVENTS_A_COEFFICIENT = 10
 
@@ -76,7 +76,13 @@ def describe(model: SurvivalModel) -> Report:
             ),
         ],
     }
-    readings = [_strongest(model, ratios, omnibus["p"].iloc[0]), verdict(model, test)]
+    readings = [_strongest(model, ratios, omnibus["p"].iloc[0])]
+    if not np.isnan(agreeing := report.scores[0].values.get("test", np.nan)):
+        readings.append(
+            f"Of two test rows, it picks the one whose event came first {percent(agreeing)} of "
+            "the time; a guess gets half."
+        )
+    readings.append(verdict(model, test))
     return report + Report(readings=readings, sections=sections) + model.selection.report()
 
 
@@ -151,11 +157,11 @@ def _strongest(model: SurvivalModel, ratios: pd.DataFrame, overall_p: float) -> 
     wald = np.where(alone & (ratios["p"] < 0.05), ratios["Wald"], 0)
     if not wald.any():
         return "Taken together the inputs are linked with the hazard, but no lone term stands out."
-    place = int(wald.argmax())
+    place, clear = int(wald.argmax()), int((ratios["p"] < 0.05).sum())
+    among = f"clearest of {clear} terms" if clear > 1 else "only term"
     return (
         f"Other inputs being equal, {model.comparison(place + 1)} goes with "
-        f"{ratios['Exp(B)'].iloc[place]:.4g} times the hazard, the clearest of "
-        f"{count((ratios['p'] < 0.05).sum(), 'term')} with p under 0.05."
+        f"{ratios['Exp(B)'].iloc[place]:.4g} times the hazard, the {among} with p under 0.05."
     )
 
 

@@ -6,6 +6,9 @@ import pytest
 from pytest import approx
 
 from analytics import InputError, fit, read_table
+from analytics.compose.forecast.exploring import SeriesPicture, explore_series
+from analytics.compose.run import Run
+from analytics.dataset.dataset import as_dataset
 from analytics.methods.forecasting.patterns import acf, decompose, ljung_box, pacf
 from analytics.methods.forecasting.recursions import LEVEL, SEASON, TREND
 from data.subscribers import LATER_MONTHS, subscribers
@@ -162,6 +165,36 @@ def test_the_holdout_is_unseen_even_by_the_recipe():
     assert first.table["naive"].tolist()[3:] == FRAME.coast[51:60].tolist()
 
 
+def test_only_a_search_keeps_weights_off_zero_and_an_update_remembers_it():
+    noise = np.random.default_rng(0).normal(size=72)
+    rows = pd.DataFrame({"y": 50 + np.resize([9, 0, -4, -5], 72) + noise})
+    searched = fit("smoothing", rows, "y", period=4, holdout=0)
+    named = fit("smoothing", rows, "y", period=4, holdout=0, form="seasonal")
+    assert named.tables["Parameters"]["Estimate"].max() < 0.05
+    for model in (searched, searched.update(rows)):
+        weights = model.tables["Parameters"]["Estimate"]
+        assert weights[["Alpha (level)", "Delta (season)"]].tolist() == [0.1, 0.1]
+
+
+def test_series_can_be_explored_without_a_fit():
+    run = Run(method="arima", target="coast", options={"start": "JAN 2020"})
+    asked = SeriesPicture(picture="correlations", log=True, d=1, seasonal_d=1)
+    plot, correlogram, *_ = explore_series(as_dataset(FRAME), run, asked)
+    changes = np.log(FRAME.coast[12:]).diff().diff(12).dropna().to_numpy()
+    assert plot.series[0].y == approx(changes, abs=1e-5)
+    assert correlogram.series[0].y[:3] == approx(acf(changes, 3), abs=1e-5)
+    asked = SeriesPicture(series=("city", "valley"))
+    [plot, *_] = explore_series(as_dataset(FRAME), run, asked)
+    assert [line.name for line in plot.series] == ["city", "valley"]
+
+
+def test_slips_in_orders_and_events_are_explained():
+    with pytest.raises(InputError, match="three whole numbers"):
+        fit("arima", FRAME, "coast", order=["1", "1"])
+    early = fit("arima", FRAME, "harbour", order=(0, 1, 0), pulses="JUN 1921")
+    assert "“Pulse, Jun 1921” is outside the periods" in early.notices[-1].text
+
+
 def test_an_update_keeps_the_form_and_is_judged_on_the_new_periods():
     model = fit("arima", FRAME, "campus")
     updated = model.update(subscribers(LATER_MONTHS))
@@ -206,6 +239,9 @@ def test_the_course_figures(course):
     assert holt.update(second).tables["Parameters"]["Estimate"].tolist() == approx(
         [1, 0], abs=0.005
     )
+
+    total = fit("smoothing", first, "Total", form="holt", holdout=0).one().statistics()
+    assert total["Stationary R-squared"] == approx(0.049, abs=5e-4)
 
     every = fit("auto_forecast", first, all_series=True, holdout=0)
     updated = every.update(second)
