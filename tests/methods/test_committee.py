@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -10,14 +11,20 @@ FRAME = example_frame(900).dropna()
 STUMP = {"max_depth": 1, "prune": False, "min_child": 0, "min_parent": 0, "min_gain": 0}
 
 
-def test_boosting_agrees_with_scikit_learn():
-    numbers = ["age", "income"]
-    ours = fit("cart", FRAME, "plan", numbers, committee="boosting", **STUMP)
-    theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=10).fit(
-        FRAME[numbers], FRAME.plan
-    )
+@pytest.mark.parametrize("classes", [2, 6])
+def test_boosting_agrees_with_scikit_learn(classes):
+    frame = FRAME[["age", "income"]]
+    y = pd.qcut(FRAME.spend, classes, labels=list("abcdef")[:classes]).astype(str)
+    ours = fit("cart", frame.assign(y=y), "y", committee="boosting", **STUMP)
+    theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=10).fit(frame, y)
     assert np.allclose(ours.says, theirs.estimator_weights_)
-    assert (ours.predict(FRAME).prediction == theirs.predict(FRAME[numbers])).all()
+    assert (ours.predict(frame).prediction == theirs.predict(frame)).all()
+
+
+def test_strong_members_must_each_be_right_more_often_than_not():
+    model = fit("cart", FRAME, "plan", INPUTS, committee="boosting", members=2, prune=False)
+    right = model.members[0].estimate(model.training.x).argmax(axis=1) == model.training.y
+    assert model.says[0] == pytest.approx(np.log(right.sum() / (~right).sum()))
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,12 @@ def bag(fit: Fit, cases: Cases, size: int) -> tuple[list[Model], Floats]:
 
 
 def boost(fit: Fit, cases: Cases, size: int) -> tuple[list[Model], Floats]:
-    """SAMME (Zhu, Zou, Rosset and Hastie, 2009) for classes; AdaBoost.R2 (Drucker, 1997) for numbers."""
-    weights, total = cases.weights, cases.weights.sum()
+    """AdaBoost.M1 (Freund and Schapire, 1997) for classes; AdaBoost.R2 (Drucker, 1997) for numbers.
+
+    M1 needs members that are right more often than not. If the first is weaker, SAMME (Zhu and
+    others, 2009) asks only that they beat a guess. For strong members that is too lenient.
+    """
+    weights, total, rivals = cases.weights, cases.weights.sum(), 1
     members: list[Model] = []
     says: list[float] = []
     for number in range(size):
@@ -40,7 +44,9 @@ def boost(fit: Fit, cases: Cases, size: int) -> tuple[list[Model], Floats]:
             loss = np.abs(estimates - cases.y)
             loss /= loss.max() or 1
         error = weights @ loss / total
-        say = np.log((1 - error) / error * max(1, cases.classes - 1)) if 0 < error < 1 else 0.0
+        if not members and error >= 0.5:
+            rivals = max(1, cases.classes - 1)
+        say = np.log((1 - error) / error * rivals) if 0 < error < 1 else 0.0
         if say <= 0:
             return (members, np.array(says)) if members else ([member], np.ones(1))
         members.append(member)

@@ -60,7 +60,7 @@ class Boostable(Predictor):
         model = CommitteeModel(cases, members, says, rule, self.fit)
         if len(members) < self.members:
             model.note(
-                f"Only {len(members)} of {self.members} members were built: the next was perfect, "
-                "or no better than chance. Try simpler or stronger members."
+                f"Boosting stopped at {len(members)} of {self.members} members, on meeting one that "
+                "was perfect, or too weak to add. Try simpler or stronger members."
             )
         return model

@@ -1,6 +1,6 @@
 """A committee: its members' predictions combined, and how it compares with one model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from typing import Literal
 
@@ -123,15 +123,21 @@ class CommitteeModel(Model):
 def quality(rows: Cases, estimates: Floats) -> float:
     if rows.classes:
         return float(np.average(estimates.argmax(axis=1) == rows.y, weights=rows.weights))
-    return float(np.sqrt(np.average((estimates - rows.y) ** 2, weights=rows.weights)))
+    size = np.abs(estimates - rows.y).max() or 1  # dividing first keeps the squares in range
+    return float(size * np.average(((estimates - rows.y) / size) ** 2, weights=rows.weights) ** 0.5)
+
+
+def disagreement(answers: Iterable[Ints]) -> float:
+    """The share of rows on which two of these models differ, on average."""
+    return float(np.mean([(first != second).mean() for first, second in combinations(answers, 2)]))
 
 
 def _diversity(opinions: Floats) -> str:
     if len(opinions) < 2:
         return ""
     if opinions.ndim == 2:
-        spread = number(opinions.std(axis=0).mean())
+        size = np.abs(opinions).max() or 1
+        spread = number((opinions / size).std(axis=0).mean() * size)
         return f"Diversity: the members' predictions for a row have a mean spread (SD) of {spread}."
-    answers = opinions[:MOST_SIZES].argmax(axis=2)
-    apart = np.mean([(first != second).mean() for first, second in combinations(answers, 2)])
+    apart = disagreement(opinions[:MOST_SIZES].argmax(axis=2))
     return f"Diversity: two members disagree on {percent(apart)} of rows, on average."
