@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from analytics.methods.bayes.model import BayesModel
 
 MOST_DRAWN = 40  # inputs
+NOTABLE = 0.05  # a share of the influence
 MOST_CELLS_SHOWN = 1_000  # of one node's table
 
 
@@ -22,10 +23,10 @@ def describe_network(model: "BayesModel") -> Report:
     ranked = sorted(influence, key=lambda node: -influence[node])
     reading = (
         f"The network uses {len(ranked)} of {count(len(model.inputs), 'input')} and has "
-        f"{count(len(model.arrows), 'arrow')}, which show dependence, not cause."
-    )
-    if leading := [model.node_name(node) for node in ranked[:3] if influence[node] > 0]:
-        reading += f" Its probabilities lean most on {listed(leading)}."
+        f"{count(len(model.arrows), 'arrow')}."
+    ) + " An arrow shows dependence, not cause." * bool(ranked)
+    if leading := [model.node_name(node) for node in ranked[:3] if influence[node] >= NOTABLE]:
+        reading += f" Its probabilities of {model.target.name} lean most on {listed(leading)}."
     drawn = _in_tree_order(model, ranked[:MOST_DRAWN])
     left_out = len(ranked) - len(drawn)
     graph = View(

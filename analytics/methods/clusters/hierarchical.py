@@ -155,7 +155,7 @@ def agglomerate(gaps: Floats, sizes: Floats, linkage: int) -> tuple[Ints, Ints, 
             for place in range(left):
                 c = alive[place]
                 gap = np.inf if c == a else gaps[starts[min(a, c)] + max(a, c)]
-                if gap < least:
+                if gap < least or (b < 0 and c != a):  # even if no gap is finite
                     b, least = c, gap
             if length > 1 and b == chain[length - 2]:
                 break

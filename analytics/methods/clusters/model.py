@@ -150,14 +150,14 @@ class ClusterModel(Model):
         )
 
     def _verdict(self, silhouette: float, trials: list[Trial]) -> str:
-        state = (
-            "are well separated"
-            if silhouette > 0.5
-            else "are distinct but touch"
-            if silhouette > 0.25
-            else "overlap, so they are convenient slices rather than natural groups"
+        state = "overlap, so they are convenient slices rather than natural groups"
+        if silhouette > 0.5:
+            state = "are well separated"
+        elif silhouette > 0.25:
+            state = "are weakly separated, as slices of unrelated fields can be too"
+        best = (
+            f"Of 2 to {trials[-1].clusters} clusters, {best_of(trials)} has the highest silhouette."
         )
-        best = f"Of 2 to {trials[-1].clusters} clusters, {best_of(trials)} has the highest."
         return f"The {self.clusters} clusters {state} (silhouette {silhouette:.2f}). {best}"
 
 

@@ -155,7 +155,7 @@ def cluster_map(points: Floats, labels: Ints, seed: int) -> Chart:
     return Chart(
         title="Map of the clusters",
         x_title="First principal component",
-        y_title="Second",
+        y_title="Second principal component",
         series=series,
         note=f"This flat view shows {shown:.0%} of the spread among {len(rows):,} rows.",
         wide=True,

@@ -77,7 +77,8 @@ class GradientBoosting(Predictor):
         else:  # a small table cannot spare the rows, so the trees are grown again on them all
             grown = self._rounds(model)
         model.rounds = list(islice(grown, best))
-        if best == self.trees:
+        lately = model.watched[max(0, best - PATIENCE)] - model.watched[best]
+        if best == self.trees and lately > model.watched[0] / 1_000:
             model.note(f"The loss was still falling at {count(best, 'tree')}. Try allowing more.")
         return model
 
@@ -158,18 +159,23 @@ class BoostedModel(TreesModel):
             for name, rows in (("Training", self.training), ("Test", self.test))
             if rows
         }
+        gains = self.gains(tree for trees in self.rounds for tree in trees)
         reading = f"The model adds up {count(len(self.rounds), 'tree')}"
         reading += " for each class" if self.training.classes > 2 else ""
         if self.watched:
             errors["Held back"] = self.watched[1:]
             reading += ", the number that did best on rows held back to choose it"
+        if not self.rounds:
+            reading = (
+                f"No tree helped to predict {self.target.name} in rows held back, so none was kept"
+            )
         note = (
             "Training error falls with every tree. Past some point, error on other rows does not."
         )
-        gains = self.gains(tree for trees in self.rounds for tree in trees)
         measure = "Log loss" if self.training.classes else "RMSE"
         return Report(
-            readings=[f"{reading}."], sections=self.pictures(errors, measure, note, gains)
+            readings=[f"{reading}.{self.leaders(gains)}"],
+            sections=self.pictures(errors, measure, note, gains),
         )
 
 

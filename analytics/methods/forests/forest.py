@@ -109,14 +109,13 @@ class ForestModel(TreesModel):
                 self.test, [np.ones(len(self.test), bool)] * len(self.trees)
             )
         measure, show = ("Error rate", percent) if self.training.classes else ("RMSE", number)
-        readings = [
+        gains, out_of_bag = self.gains(self.trees), errors["Out of bag"][-1]
+        reading = (
             f"The forest has {count(len(self.trees), 'tree')}. {measure} on the training rows, each "
-            f"predicted by the trees that left it out, is {show(errors['Out of bag'][-1])}."
-        ]
-        note = "Out of bag, each training row is predicted by the trees that never saw it."
-        return Report(
-            readings=readings, sections=self.pictures(errors, measure, note, self.gains(self.trees))
+            f"predicted by the trees that left it out, is {show(out_of_bag)}.{self.leaders(gains)}"
         )
+        note = "Out of bag, each training row is predicted by the trees that never saw it."
+        return Report(readings=[reading], sections=self.pictures(errors, measure, note, gains))
 
     def _errors(self, rows: Cases, counted: Iterable[Mask]) -> list[float]:
         """The error after each tree. `counted` says which rows each tree has a say on."""
@@ -125,10 +124,8 @@ class ForestModel(TreesModel):
         for tree, has_say in zip(self.trees, counted, strict=True):
             sums += values_of(tree, binned) * has_say[:, None]
             says += has_say
-            estimates, weights = (
-                self._estimates(sums / says.clip(1)[:, None]),
-                rows.weights * (says > 0),
-            )
+            estimates = self._estimates(sums / says.clip(1)[:, None])
+            weights = rows.weights * (says > 0)
             if not weights.any():
                 errors.append(np.nan)
             elif rows.classes:

@@ -13,9 +13,11 @@ from analytics.evaluate.performance import PART_COLOURS
 from analytics.methods.forests.bins import Bins
 from analytics.methods.forests.growth import LEAF, Tree
 from analytics.methods.scaling import Scale
+from analytics.words import listed
 
 COLOURS = {"Test": PART_COLOURS["test"], "Training": PART_COLOURS["train"]}
 MOST_BARS = 20
+NOTABLE = 0.05  # a share of the improvement
 
 
 def least_weight(rows: float, cases: Cases) -> float:
@@ -40,6 +42,11 @@ class TreesModel(Model):
         return pd.Series(totals / (totals.sum() or 1), names).sort_values(
             ascending=False, kind="stable"
         )
+
+    def leaders(self, gains: pd.Series) -> str:
+        leading = gains[gains >= NOTABLE].head(3)
+        names = listed(f"{name} ({share:.0%})" for name, share in leading.items())
+        return f" Its splits gain most on {names}." if names else ""
 
     def pictures(
         self, errors: Mapping[str, list[float]], measure: str, note: str, gains: pd.Series

@@ -71,8 +71,8 @@ class Neighbours(Model):
         show, best = percent if self.used.classes else number, errors[judge].idxmin()
         named = {"Error rate": "error rate"}.get(shown, shown)
         reading = (
-            f"Each prediction comes from the {count(self.k, 'nearest row')}, for a cross-validated "
-            f"{named} of {show(errors[shown][self.k])}. "
+            f"{self.target.name} is predicted from the {count(self.k, 'nearest row')}, for a "
+            f"cross-validated {named} of {show(errors[shown][self.k])}. "
             f"{'That k' if best == self.k else f'k = {best}'} had the lowest {judge} of those tried."
         )
         lines = [Series(name=name, x=errors.index, y=values) for name, values in errors.items()]
@@ -86,7 +86,7 @@ class Neighbours(Model):
             y_title="Cross-validated error",
             series=[*lines, mark],
             note=f"Each of {judged:,} training rows was predicted from all the others. "
-            "The training scores above flatter, as there each row is its own neighbour.",
+            "The Training figures above are too good, since each row is its own neighbour.",
         )
         table = Table.of("Errors for each k", errors, formats={"Error rate": "percent"})
         return Report(readings=[reading], sections={"Choosing k": [chart, table]})

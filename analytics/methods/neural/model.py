@@ -66,7 +66,11 @@ class Network(Model):
         links, history = self.links(), self.history
         hidden = listed(str(len(layer)) for layer in links[:-1])
         cycles = len(history.training) - 1
-        kept = f", and the weights of cycle {history.kept} were kept" * (history.kept < cycles)
+        kept = f" The weights of cycle {history.kept} were kept." * (history.kept < cycles)
+        if not history.kept:
+            kept = (
+                f" No cycle beat the starting weights, so it learned nothing of {self.target.name}."
+            )
         summary = {
             "Input units": links[0].shape[1],
             **{f"Units in hidden layer {i}": len(it) for i, it in enumerate(links[:-1], 1)},
@@ -83,7 +87,7 @@ class Network(Model):
         return Report(
             readings=[
                 f"The network has {hidden} hidden units and {count(summary['Weights'], 'weight')}. "
-                f"Training ended after {count(cycles, 'cycle')}, as {STOPS[history.stop]}{kept}."
+                f"Training ended after {count(cycles, 'cycle')}, as {STOPS[history.stop]}.{kept}"
             ],
             sections={
                 "Network": [self._by_field()],

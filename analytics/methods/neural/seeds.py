@@ -1,7 +1,5 @@
 """Does a network's result depend on where its weights started?"""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from analytics.base.options import option
 from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block, Chart, Series, Table, Text
 from analytics.dataset.dataset import Dataset
-from analytics.methods.committee.model import quality
+from analytics.methods.committee.model import disagreement, quality
 from analytics.methods.neural.model import Network
 from analytics.methods.scaling import at_most
 from analytics.words import listed, number, percent
@@ -48,8 +46,7 @@ class Seeds(Probe):
             f"{show(table[part].max())}. A smaller gap between two models may be luck."
         )
         if train.classes:
-            answers = [network.estimate(rows.x).argmax(axis=1) for network in networks]
-            apart = np.mean([(one != other).mean() for one, other in combinations(answers, 2)])
+            apart = disagreement(network.estimate(rows.x).argmax(axis=1) for network in networks)
             verdict += f" Two seeds disagree on {percent(apart)} of those rows, on average."
         table["Cycle kept"] = [network.history.kept for network in networks]
         table["Leading inputs"] = [listed(_leading(network)) for network in networks]

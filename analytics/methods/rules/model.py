@@ -110,10 +110,8 @@ class ListModel(RuleList):
         table = self.table().iloc[:-1][["Conditions"]]
         for part, cases in self.parts.items():
             cover, hits = self.measures(cases)
-            profit, prefix = (
-                value * hits - cost * cover,
-                "Test profit" if part == "test" else "Profit",
-            )
+            profit = value * hits - cost * cover
+            prefix = "Test profit" if part == "test" else "Profit"
             earned = np.where(self.selected, profit, np.nan)
             table[prefix] = profit
             table[f"Cumulative {prefix.lower()}"] = np.nancumsum(earned) + 0 * earned
@@ -129,7 +127,8 @@ class ListModel(RuleList):
             for series in self.gains(cases, part.capitalize(), place)
         ]
         note = (
-            f"The limits are a {self.method.confidence:g}% interval for the training probability."
+            f"The limits are a {self.method.confidence:g}% interval for the training probability. "
+            "Each segment is judged against the rows that those above it leave, not against all."
         )
         measures = Table.of("Segments", self.table(), formats=FORMATS, note=note)
         return Report(

@@ -73,8 +73,10 @@ class SvmModel(Model):
         reading = (
             f"{count(len(self.support), 'row')} of {len(self.used):,} ({percent(share)}) are support "
             f"vectors: they lie {where if self.pairs else 'on or outside the tube'}, "
-            "and they alone shape the model."
+            f"and they alone shape the predictions of {self.target.name}."
         )
+        if self.pairs and share > 0.5:
+            reading += " So many means that the classes overlap, or that C is low or gamma high."
         rows = at_most(self.used, MOST_DRAWN)
         first = "Margin" if self.pairs else "Tube"
         pictures: list[Block] = self._margins(rows) if self.pairs else [self._tube(rows)]

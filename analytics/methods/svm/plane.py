@@ -14,13 +14,12 @@ from analytics.methods.svm.similarity import Points
 from analytics.methods.svm.smo import Dual
 
 MOST_STEPS = 100
-MOST_WORK = 2e9  # rows times columns squared, which is the cost of a step
-ROWS_A_COLUMN = 5  # with fewer, SMO has little to do
+MOST_WORK = 2e9  # multiplications a step; past that, SMO is the lesser evil
 
 
 def suits_plane(rows: int, categories: Ints) -> bool:
     columns = int(categories.clip(1).sum())
-    return rows >= ROWS_A_COLUMN * columns and rows * columns**2 <= MOST_WORK
+    return (rows + columns) * columns**2 <= MOST_WORK
 
 
 def columns_of(points: Points, categories: Ints) -> Floats:
@@ -67,27 +66,28 @@ def _interior_point(
     At the optimum a row with margin to spare has no coefficient, and one that falls short has no
     room left below its limit. Both products start above zero, and each step shrinks them.
     """
+    from scipy.linalg import lu_factor, lu_solve
+
     penalised = np.append(np.ones(signed.shape[1] - 1), 0)
     weights, shares = np.zeros(len(penalised)), np.full((2, len(limits)), 0.5)  # used, and room
     slacks = 1 + np.array([-needed, needed]).clip(0)  # to spare, and short
     unsettled = 1.0  # the share of the first step's imbalance that remains
     for _ in range(MOST_STEPS):
         products = shares * slacks
-        if converged := bool(
-            products.max() < (tolerance / 30) ** 2 and unsettled < 1e-3 * tolerance
-        ):
+        converged = bool(products.max() < max(tolerance**3, 1e-11) and unsettled < tolerance**2)
+        if converged:
             break
         ease = 1 / (slacks / shares).sum(axis=0)
         scaled = signed * np.sqrt(ease * limits)[:, None]
         curvature = scaled.T @ scaled
         curvature[np.diag_indices_from(curvature)] *= 1 + 1e-14
-        curvature += np.diag(penalised)
+        factors = lu_factor(curvature + np.diag(penalised), check_finite=False)
         imbalance = signed @ weights - needed - slacks[0] + slacks[1]
         wanted = -products  # a first try aims straight at zero, and shows how far is safe
         for final in (False, True):
             pull = wanted[0] / shares[0] - wanted[1] / shares[1] - imbalance
             force = (limits * (shares[0] + ease * pull)) @ signed - penalised * weights
-            move = np.linalg.solve(curvature, force)
+            move = lu_solve(factors, force, check_finite=False)
             share_moves = np.outer([1, -1], ease * (pull - signed @ move))
             slack_moves = (wanted - slacks * share_moves) / shares
             step = 1 / max(1, -(share_moves / shares).min(), -(slack_moves / slacks).min())

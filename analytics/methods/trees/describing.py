@@ -12,7 +12,7 @@ from analytics.methods.trees.conditions import rule_of
 from analytics.methods.trees.criteria import gini, shares_of
 from analytics.methods.trees.drawing import answer_at, diagram, indented
 from analytics.methods.trees.store import STOP_REASONS, parents_of
-from analytics.words import count, listed, percent
+from analytics.words import count, listed, number, percent
 
 if TYPE_CHECKING:
     from analytics.methods.trees.model import Place, TreeModel
@@ -25,7 +25,7 @@ def describe_tree(model: "TreeModel") -> Report:
     tested = None if model.test is None else model.totals_for(model.test)
     picture = diagram(model, places, tested, "Click a node to open or close its branches.")
     return Report(
-        readings=[_reading(model, places)],
+        readings=[_reading(model, places, tested)],
         sections={
             "Tree": [picture],
             "Rules": [indented(model, places), rules_table(model, places)],
@@ -164,25 +164,32 @@ def _pruning(model: "TreeModel") -> list[Block]:
     ]
 
 
-def _reading(model: "TreeModel", places: list["Place"]) -> str:
+def _reading(model: "TreeModel", places: list["Place"], tested: Floats | None) -> str:
+    target = model.target
     if len(places) == 1:
-        return f"The tree kept no split, so it predicts {answer_at(model, 0)[0]} for every row."
+        answer = answer_at(model, 0)[0]
+        answer = f"“{answer}”" if target.is_category else answer
+        return f"The tree kept no split, so it predicts {target.name} as {answer} for every row."
     leaves = int((model.tree.children == 0).sum())
     first = [place for place in places if place.parent == 0]
-    if model.target.is_category:
-        shares = shares_of(model.tree.totals[[place.node for place in first]])
+    nodes = [place.node for place in first]
+    if target.is_category:
+        shares = shares_of(model.tree.totals[nodes])
         telling = (
-            int(np.ptp(shares, axis=0).argmax()) if shares.shape[1] > 2 else model.training.positive
+            np.ptp(shares, axis=0).argmax() if shares.shape[1] > 2 else model.training.positive
         )
-        subject = f"the share of “{model.target.labels[telling]}”"
-        figures = [percent(share) for share in shares[:, telling]]
+        subject, figures = f"share of “{target.labels[telling]}”", map(percent, shares[:, telling])
     else:
-        subject = f"the mean {model.target.name}"
-        figures = [answer_at(model, place.node)[0] for place in first]
-    sides = [
-        f"{figure} where {place.rule[0]}" for figure, place in zip(figures, first, strict=True)
-    ]
-    return (
+        subject, figures = f"mean {target.name}", map(number, model.values[nodes])
+    sides = [f"{it} where {place.rule[0]}" for it, place in zip(figures, first, strict=True)]
+    reading = (
         f"The tree has {count(leaves, 'leaf', 'leaves')} and splits first on "
-        f"{first[0].rule[0].variable.name}: {subject} is {listed(sides)}."
+        f"{first[0].rule[0].variable.name}: in training rows the {subject} is {listed(sides)}."
     )
+    if tested is None or not tested[nodes].any(axis=1).all():
+        return reading
+    if target.is_category:
+        figures = map(percent, shares_of(tested[nodes])[:, telling])
+    else:
+        figures = map(number, tested[nodes, 1] / tested[nodes, 0])
+    return f"{reading} In test rows it is {listed(figures)}."

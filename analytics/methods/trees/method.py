@@ -9,6 +9,7 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.options import option
+from analytics.base.variable import Variable
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.trees.grower import Grower
@@ -16,6 +17,8 @@ from analytics.methods.trees.hand import CHOSEN_BY_HAND, HandSplit, grow_by_hand
 from analytics.methods.trees.limits import Limits
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.probes import StrongRules, TraceRow
+
+THIN = 30  # both “many categories”, and “few rows” in each
 
 
 class TreeMethod(Boostable):
@@ -60,7 +63,10 @@ class TreeMethod(Boostable):
         if self.hand is None:
             depth = grower.limits.depth
             grown = grower.grow(grower.root, depth)
-            return TreeModel(grower, grower.prune(grown, grower.root, depth))
+            model = TreeModel(grower, grower.prune(grown, grower.root, depth))
+            if grown.tree.children[0]:
+                _warn_of_thin_categories(model, cases.inputs[grown.tree.field[0]])
+            return model
         model = TreeModel(grower, grow_by_hand(grower, self.hand))
         model.note(CHOSEN_BY_HAND)
         return model
@@ -87,3 +93,14 @@ class TreeMethod(Boostable):
                     )
                 matrix[cell] = cost
         return matrix
+
+
+def _warn_of_thin_categories(model: TreeModel, first: Variable) -> None:
+    """A field with a few rows in each of many categories wins the first split even if it is noise."""
+    many = len(first.categories)
+    if not first.ordered and many > max(THIN, len(model.training) / THIN):
+        model.note(
+            f"The tree grew first on {first.name}, whose {many:,} categories have so few rows "
+            "each that they can fit anything. Merge them, or leave it out.",
+            warning=True,
+        )

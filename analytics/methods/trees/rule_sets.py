@@ -173,11 +173,15 @@ class RuleSet(RuleList):
         chart = Chart(
             title="Training rows by rule", x_title="Rule", series=bars, stacked=True, wide=True
         )
+        default = f"predicted as “{labels[answers[-1]]}”"
+        reading = f"No rule was worth keeping, so every row is {default}."
+        if self.rules:
+            rest = f"The {percent(rows[-1] / rows.sum())} of training rows that meet none are"
+            reading = (
+                f"The tree's {self.leaves:,} leaves became {count(len(self.rules), 'rule')}. "
+                f"{rest if rows[-1] else 'A row that meets none is'} {default}."
+            )
         return Report(
-            readings=[
-                f"The tree's {count(self.leaves, 'leaf', 'leaves')} became {count(len(self.rules), 'rule')}. "
-                f"The {percent(rows[-1] / rows.sum())} of training rows that meet none are predicted as "
-                f"“{labels[answers[-1]]}”."
-            ],
+            readings=[reading],
             sections={"Rules": [Table.of("Rules", table, formats=shares, note=note), chart]},
         )

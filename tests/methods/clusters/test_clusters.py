@@ -114,3 +114,9 @@ def test_the_rarest_of_very_many_categories_count_as_one():
     assert len(model.space.design.columns) == 100
     assert "rarest categories of shop" in model.notices[-1].text
     assert model.tables["Cluster means"]["All rows"]["shop = s3"] == pytest.approx(1 / 900)
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+def test_merging_ends_even_if_no_distance_is_finite(gap):
+    lost, _, _ = hierarchical.agglomerate(np.full(10, gap), np.ones(5), hierarchical.WARD)
+    assert len(set(lost)) == 4

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
 from analytics import fit
+from analytics.methods.forests import boosting
 from analytics.methods.forests.growth import Limits, grow, values_of
 from benchmarks.harness import as_classes, mixed
 
@@ -66,3 +67,12 @@ def test_many_categories_and_telling_gaps_are_learned(key):
 def test_boosting_stops_at_once_on_noise():
     frame = as_classes(mixed(1_000))
     assert len(fit("gradient_boosting", frame.assign(y=frame.y.to_numpy()[::-1]), "y").rounds) < 10
+
+
+def test_a_large_table_keeps_the_trees_that_it_was_stopped_by(monkeypatch):
+    monkeypatch.setattr(boosting, "PLENTY", 500)
+    model = fit("gradient_boosting", mixed(600), "y")
+    held = model.training.take(model.training.folds(10) == 0)
+    error = np.sqrt(np.mean((model.estimate(held.x) - held.y) ** 2))
+    assert error == pytest.approx(min(model.watched))
+    assert error < model.watched[0]

@@ -185,3 +185,10 @@ def test_more_branches_divide_the_same_field_again():
     assert list(rules.If) == ["x ≤ 1.5", "1.5 < x ≤ 3.5", "3.5 < x ≤ 4.5", "x > 4.5"]
     rules = fit("cart", frame.assign(x=np.tile(list("acbdfe"), 20)), "y", **options).tables["Rules"]
     assert list(rules.If) == ["x is a or c", "x is b or d", "x is e", "x is f"]
+
+
+def test_a_first_split_on_thinly_filled_categories_is_warned_of():
+    frame = FRAME.assign(shop=(np.arange(len(FRAME)) % 250).astype(str))
+    assert (
+        "shop, whose 250 categories" in fit("cart", frame, "left", ["age", "shop"]).notices[-1].text
+    )
