@@ -1,9 +1,11 @@
 """Permutation importance (Breiman, 2001): shuffle one field, and see how much worse the model gets."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.base.model import Model
 from analytics.base.progress import report_progress
 from analytics.base.report import Block, Chart, Notice, Series, Table
@@ -12,6 +14,9 @@ from analytics.dataset.dataset import Dataset
 
 MOST_ROWS = 2_000
 SHUFFLED_ROWS = 2_000  # few rows are shuffled several times over
+MOST_SHUFFLED_CELLS = 200_000  # but not where there are hundreds of fields
+FIELDS_AT_ONCE = 12
+CELLS_AT_ONCE = 4_000_000
 MOST_BARS = 20
 
 
@@ -23,13 +28,12 @@ def importance(model: Model, data: Dataset) -> pd.Series:
 def _shares(rows: Rows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.Series:
     size, shares = len(rows.raw), rows.cases.weights / rows.cases.weights.sum()
     random = np.random.default_rng(0)
-    copies = min(20, -(-shuffled_rows // size))
+    names = rows.fields
+    copies = min(20, -(-min(shuffled_rows, MOST_SHUFFLED_CELLS // len(names)) // size))
     shuffles = np.concatenate([random.permutation(size) for _ in range(copies)])
     intact = _squared_errors(rows, rows.model.estimate_rows(rows.raw)[None])
     damage, evident = {}, False
-    for done, name in enumerate(names := rows.fields):
-        report_progress(done / len(names), f"Shuffling {name}")
-        estimates = rows.estimate_with({name: rows.raw.column(name).array.take(shuffles)})
+    for name, estimates in _with_each_shuffled(rows, shuffles):
         rise = _squared_errors(rows, estimates) - intact
         damage[name] = shares @ rise
         # Among many useless fields, one will look useful by luck: ask for more as they grow in number.
@@ -38,6 +42,22 @@ def _shares(rows: Rows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.Series:
     found = pd.Series(damage, dtype=float).sort_index().sort_values(ascending=False, kind="stable")
     found = found[(found > 1e-12) & evident]
     return found / found.sum()
+
+
+def _with_each_shuffled(rows: Rows, shuffles: Ints) -> Iterator[tuple[str, Floats]]:
+    """Several fields share a call to the model, since each call pays to code every column."""
+    names, in_order = rows.fields, np.arange(len(shuffles)) % len(rows.raw)
+    at_once = max(1, min(FIELDS_AT_ONCE, CELLS_AT_ONCE // (len(shuffles) * len(rows.raw.fields))))
+    for start in range(0, len(names), at_once):
+        batch = names[start : start + at_once]
+        report_progress(start / len(names), f"Shuffling {batch[0]}")
+        changes = {
+            name: rows.raw.column(name).array.take(
+                np.concatenate([shuffles if turn == name else in_order for turn in batch])
+            )
+            for name in batch
+        }
+        yield from zip(batch, np.split(rows.estimate_with(changes), len(batch)), strict=True)
 
 
 def _squared_errors(rows: Rows, estimates: Floats) -> Floats:
