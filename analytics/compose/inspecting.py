@@ -4,6 +4,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
+import pandas as pd
+
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Chart, Notice, Report, Score
 from analytics.base.step import FROM_TARGET
@@ -89,6 +91,13 @@ def _source(stage: Prepared, name: str) -> str:
     return sources[0] if 0 < len(sources) <= MOST_PICTURED else ""
 
 
+def _differ(old: pd.Series, new: pd.Series) -> bool:
+    """Whole numbers that a step has merely turned into floats are the same."""
+    if old.dtype.kind in "iuf" and new.dtype.kind in "iuf":
+        old, new = old.astype(float), new.astype(float)
+    return not old.equals(new)
+
+
 def _pictures(before: Prepared, after: Prepared) -> list[Block]:
     old, new = before.train, after.train
     target = next((name for name in new.with_role("target") if name in old.fields), None)
@@ -99,7 +108,7 @@ def _pictures(before: Prepared, after: Prepared) -> list[Block]:
         pairs = [
             (name if name in old.fields else _source(after, name), name)
             for name in new.fields
-            if name not in old.fields or not old.column(name).equals(new.column(name))
+            if name not in old.fields or _differ(old.column(name), new.column(name))
         ]
         pairs += [(name, "") for name in old.fields if name not in new.fields]
     charts: list[Block] = []
