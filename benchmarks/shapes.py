@@ -40,7 +40,7 @@ def runs(data: Dataset) -> Iterator[tuple[str, Run]]:
         run = Run(source=Source(partition=Partition()), method=key, inputs=inputs, options=options)
         if method.purpose == "forecast":  # a series has no such shapes; see `forecasting`
             continue
-        if kind in method.targets:
+        if kind in method.targets and (method.purpose == "predict" or "time" in data.fields):
             yield key, run.but(target="y")
         if "amount" in data.fields and "number" in method.targets:
             yield f"{key} of a number", run.but(target="amount")

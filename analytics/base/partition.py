@@ -36,7 +36,7 @@ class Partition(Options):
         30,
         "Test rows (%)",
         "Kept out of all fitting, to judge the model.",
-        gt=0,
+        ge=0,
         lt=100,
         when=_RANDOM,
     )
@@ -66,6 +66,10 @@ class Partition(Options):
     def _leaves_training_rows(self) -> Self:
         if self.mode == "random" and self.test + self.validation >= 100:
             raise ValueError("The test and validation parts leave no rows to train on.")
+        if self.mode == "random" and not self.test + self.validation:
+            raise ValueError(
+                "No rows are held out. Give a test or validation share, or let all train."
+            )
         if self.mode == "field" and not self.field:
             raise ValueError("Choose the field that gives the partition.")
         return self
@@ -99,7 +103,8 @@ class Partition(Options):
         if self.mode != "random":
             return "all rows train" if self.mode == "all" else f"parts from {self.field}"
         shares = (100 - self.test - self.validation, self.validation, self.test)
-        return "/".join(f"{share:g}" for share in shares if share) + f" split, seed {self.seed}"
+        shown = shares if self.validation else shares[::2]
+        return "/".join(f"{share:g}" for share in shown) + f" split, seed {self.seed}"
 
 
 def deal(strata: Ints, seed: int) -> Ints:

@@ -3,9 +3,10 @@
 import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
+from pydantic import ValidationError
 
 from analytics.arrays import Ints
 from analytics.base.method import Method
@@ -18,7 +19,7 @@ from analytics.compose.preparing import Prepared, prepare
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.splitting import fit_by_group
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.dataset.fields import code_text
+from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
 
 ALL_ROWS = Partition(mode="all")
@@ -58,7 +59,7 @@ def fit(
         inputs = [inputs]
     run = Run(
         source=Source(
-            fields={name: FieldSetting(**it) for name, it in (field_settings or {}).items()},
+            fields={name: _setting(name, it) for name, it in (field_settings or {}).items()},
             partition=partition if isinstance(partition, Partition) else Partition.parse(partition),
             recipe=tuple(_step_spec(**step) for step in recipe),
         ),
@@ -138,6 +139,16 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
 def prepare_run(run: Run, method: Method, data: Dataset, parts: Ints | None = None) -> Prepared:
     source = run.source.but(partition=ALL_ROWS) if method.purpose == "forecast" else run.source
     return prepare(source, data, run.target, run.seed, parts)
+
+
+def _setting(name: str, given: Mapping[str, Any]) -> FieldSetting:
+    try:
+        return FieldSetting.model_validate(given)
+    except ValidationError:
+        raise InputError(
+            f"The setting of {name} needs a “level” ({', '.join(get_args(Level))}) "
+            f"and a “role” ({', '.join(get_args(Role))})."
+        ) from None
 
 
 def _step_spec(step: str = "", **options: Any) -> StepSpec:

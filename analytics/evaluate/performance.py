@@ -47,6 +47,9 @@ def performance(predictions: Predictions) -> Report:
     notices = []
     if judged == "train":
         notices.append(Notice(text="No rows were held out, so these figures flatter the model."))
+    elif judged == "validation":
+        text = "There are no test rows. Validation rows flatter a model that they helped to choose."
+        notices.append(Notice(text=text))
     return Report(
         scores=list(measured.values()),
         readings=readings,

@@ -63,3 +63,17 @@ def test_numbers_stored_as_text_are_not_taken_for_classes():
 def test_comparison_refuses_folds_too_small_to_score():
     with pytest.raises(InputError, match="Relative error cannot be measured: spend"):
         fit("auto", example_frame(3), "spend", ["age"], methods=["cart"], folds=3)
+
+
+def test_an_incomplete_field_setting_names_the_field():
+    with pytest.raises(InputError, match="setting of age needs"):
+        fit("cart", FRAME, "left", field_settings={"age": {"level": "ordinal"}})
+
+
+def test_validation_rows_may_be_the_only_ones_held_out():
+    model = fit("cart", FRAME, "left", partition={"test": 0, "validation": 50})
+    assert (len(model.training), len(model.training.validation), model.test) == (
+        pytest.approx(120, abs=1),
+        pytest.approx(120, abs=1),
+        None,
+    )
