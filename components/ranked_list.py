@@ -22,7 +22,7 @@ def ranked_list_panel(entry: Entry) -> Children:
     button = dbc.Button(
         [icon("download"), " Download ranked list"], id="ranked-download", size="sm", color="quiet"
     )
-    words = html.Span(f"Set it up below, under “{AtRisk.title}”", className="note")
+    words = html.Span(f"To set it up, explore “{AtRisk.title}” below.", className="note")
     row = html.Div([button, words], className="panel-row")
     return html.Div(
         [dcc.Store(id="ranked-entry", data=entry.id), row, html.Div(id="ranked-file")],

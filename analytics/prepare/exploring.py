@@ -14,6 +14,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.prepare.association import associate, chi_square, standardised
 from analytics.prepare.columns import NUMBERS, Numbers, chosen, fields_option, table
+from analytics.prepare.listing import row_table
 from analytics.prepare.pictures import (
     MISSING,
     categories,
@@ -29,10 +30,11 @@ MOST_CORRELATED = 30
 
 
 class Exploration(Options):
-    picture: Literal["distribution", "scatter", "crosstab", "correlations"] = option(
+    picture: Literal["distribution", "scatter", "crosstab", "correlations", "table"] = option(
         "distribution",
         "Picture",
-        "A number's distribution is a histogram, and a category's a bar chart.",
+        "A number's distribution is a histogram, and a category's a bar chart. "
+        "Table lists the rows themselves.",
     )
     field: str | None = option(
         None,
@@ -79,8 +81,28 @@ class Exploration(Options):
         widget="slider",
         when={"picture": "distribution"},
     )
+    sort: str | None = option(
+        None,
+        "Sort by",
+        "Such as a model's residual, to bring up the rows that it fits worst.",
+        widget="field",
+        blank="the file's order",
+        when={"picture": "table"},
+    )
+    descending: bool = option(
+        True, "Largest first", "Missing values come last either way.", when={"picture": "table"}
+    )
+    condition: str = option(
+        "",
+        "Only rows where",
+        "A condition, as in the Select rows step. The data itself is not changed.",
+        blank="such as age > 30",
+        when={"picture": "table"},
+    )
 
     def draw(self, data: Dataset) -> list[Block]:
+        if self.picture == "table":
+            return [row_table(data, self.condition, self.sort, self.descending)]
         if self.picture == "correlations":
             return self._correlations(data)
         if not self.field:

@@ -146,7 +146,7 @@ def test_audit_and_explore_cope_with_bad_data(fault):
             audited(data, Source(), "left", Audit())
         return
     assert "<img" not in str(report_html(audited(data, Source(), "left", Audit())))
-    for picture in ("distribution", "scatter", "crosstab", "correlations"):
+    for picture in ("distribution", "scatter", "crosstab", "correlations", "table"):
         for field in ("age", "region"):
             asked = Explore(
                 picture=picture, field=field, against="visits", overlay=MARKUP, normalise=True

@@ -9,7 +9,7 @@ from analytics.base.report import Block, Format, Report, Score, Table
 from analytics.methods.forecasting import charts
 from analytics.methods.forecasting.arima import ArimaFit
 from analytics.methods.forecasting.forecaster import Forecaster
-from analytics.words import count, listed, number, percent
+from analytics.words import count, listed, number
 
 FORMATS: dict[str, Format] = {
     "MAPE": "percent",
@@ -197,11 +197,13 @@ def _readings(model: Forecaster, steps: int, statistics: Mapping[str, float]) ->
     ]
     if trial := model.trial:
         ours, naive = trial.scores["MAE"], trial.naive_scores["MAE"]
+        known = int(trial.table["actual"].count())
+        inside = round(trial.scores["Coverage"] * known)
         rival = "repeating the last " + ("season" if trial.naive_name != "Naive" else "value")
         readings.append(
             f"On {count(len(trial.table), 'held-out ' + history.axis.noun)} it missed by {number(ours, 3)} "
             f"on average, {'better' if ours < naive else 'no better'} than {rival} ({number(naive, 3)}); "
-            f"{percent(trial.scores['Coverage'])} of the values fell inside the interval."
+            f"the interval held {inside} of the {known} values."
         )
     readings += _inputs(model, statistics)
     if model.outliers:

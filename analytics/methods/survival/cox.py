@@ -95,6 +95,11 @@ class CoxSearch(LikelihoodSearch):
                 f"{cases.target.labels[cases.positive]}. Choose another event value."
             )
         self.method, self.partial = method, PartialLikelihood(lives, method.ties == "efron")
+        if np.isinf(self.partial.null.deviance):
+            raise InputError(
+                f"The weights of some rows at risk of {cases.target.name} are too near zero to "
+                "work with. Rescale the weight field, or set them to zero."
+            )
         super().__init__(cases, matrix, self.partial, np.exp)
         self.rows = float(self.partial.observed.sum())  # it is the events that carry information
 

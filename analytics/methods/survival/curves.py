@@ -92,7 +92,7 @@ def compare_groups(
     )
 
     groups = pd.Index(names, name=by or "Group")
-    ticks = sorted({float(f"{it:.2g}") for it in np.linspace(0, lives.time.max(), 7)})
+    ticks = _round_times(lives.time.max())
     at_risk = [
         {number(tick): it.loc[tick:, ["Events", "Censored"]].to_numpy().sum() for tick in ticks}
         for it in tables.values()
@@ -103,11 +103,11 @@ def compare_groups(
         Table.of("Numbers at risk", pd.DataFrame(at_risk, groups), note=f"By {time}."),
         Table.of("Medians", medians, note="Blank where the curve never falls to 50%."),
     ]
-    each = [
-        f"{'not reached' if np.isnan(it) else number(it)} for {name}"
-        for name, it in medians["Median"].items()
-    ]
-    reading = f"The median {time} is {listed(each)}."
+    reached = medians["Median"].dropna()
+    each = listed(f"{number(it)} for {name}" for name, it in reached.items())
+    reading = f"The median {time} is {each}." if each else f"No median {time} is reached."
+    if lasting := [name for name in names if name not in reached]:
+        reading += f" The curve stays above 50% for {listed(lasting)}."
     if len(names) > 1:
         test = log_rank(lives)
         blocks.append(Table.of("Log-rank test", pd.DataFrame([test])))
@@ -120,6 +120,15 @@ def compare_groups(
         len(it) > MOST_LISTED for it in tables.values()
     )
     return reading, [*blocks, Table.of("Kaplan-Meier table", listing, formats=SHARES, note=note)]
+
+
+def _round_times(longest: float) -> list[float]:
+    """Up to nine times from zero, in steps of 1, 2 or 5 times a power of ten."""
+    if not longest:
+        return [0.0]
+    unit = 10 ** np.floor(np.log10(longest / 8))
+    step = next(unit * it for it in (1, 2, 5, 10) if longest <= 8 * unit * it)
+    return [float(f"{step * it:.3g}") for it in range(int(longest / step * (1 + 1e-12)) + 1)]
 
 
 def _summary(table: pd.DataFrame) -> dict[str, float]:

@@ -141,7 +141,7 @@ class AtRisk(Probe):
             "Expected events": leaving,
             "Past the cut-off": weights @ (chances > self.cutoff),
         }
-        bars = [Series(kind="bars", x=ends, y=leaving)]
+        bars = [Series(kind="bars", x=[number(it, 8) for it in ends], y=leaving)]
         note = "Each period counts the rows whose time is still within the observed range."
         return [
             Chart(

@@ -124,6 +124,12 @@ def test_an_interaction_is_a_product():
     assert ours["B"].tolist() == approx(ratios(cox(frame, [*INPUTS[:2], "both"]))["B"].tolist())
 
 
+def test_weights_of_next_to_nothing_are_refused():
+    rows = ROSSI.assign(w=np.where(ROSSI.week > 40, 1e-300, 1e9))
+    with pytest.raises(InputError, match="too near zero"):
+        fit("cox", rows, "arrest", INPUTS, time="week", weight="w")
+
+
 def test_names_the_input_that_is_not_proportional():
     options = {"time": "tenure", "partition": Partition()}
     report = fit("cox", customers(), "churn", ["age", "marital", "welcome_offer"], **options).report
