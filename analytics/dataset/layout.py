@@ -21,6 +21,7 @@ Rows = list[list[str]]
 SAMPLE_ROWS = 250
 MOST_FOOTNOTES = 10
 FIGURE = re.compile(r"\W*\d[\W\d]*([eET][\W\d]+Z?)?")  # a number or a date, however it is written
+UNIT = re.compile(r"[$€£¥%]|\(.+\)|\[.+\]")
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
 
 
@@ -155,7 +156,7 @@ def _data_rows(names: list[str], columns: list[pa.ChunkedArray], notes: list[str
 
 
 def _is_subheading(columns: list[pa.ChunkedArray], row: int) -> bool:
-    """Whether the row is all dashes, or has a different word above every column of figures."""
+    """Whether the row is all dashes, or has a unit or differing words above its figures."""
     cells = [column[row].as_py() or "" for column in columns]
     if not "".join(cells).strip("-="):
         return True
@@ -165,7 +166,8 @@ def _is_subheading(columns: list[pa.ChunkedArray], row: int) -> bool:
         if _mostly_figures(column[row + 1 : row + 21].to_pylist())
     ]
     words = {cell for cell in above_figures if cell and cell.lower() not in GAPS}
-    return len(words) > 1 and not any(map(is_figure, words))
+    telling = len(words) > 1 or any(map(UNIT.fullmatch, words))
+    return telling and not any(map(is_figure, words))
 
 
 def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:

@@ -56,6 +56,7 @@ SAVED = {
     "empty columns": "".join(f",{line},,\n" for line in TEXT.splitlines()),
     "trailing separators": TEXT.replace("1\n", "1,,\n"),
     "units": TEXT.replace("n\n", "n\n,euros,people\n", 1),
+    "one unit": TEXT.replace("n\n", "n\n,$,\n", 1),
     "total and footnote": TEXT + "Total,-1232.77,6\n\nSource: made up\n",
     "header repeated": TEXT.replace("2\n", "2\nname,pay,n\n"),
     "currency": 'name,pay,n\nZoë,$1.50,1\nSeñor García,$.23,2\nFrançoise,"($1,234.50)",3\n',
