@@ -68,10 +68,10 @@ class Dataset:
 
     def assign(self, name: str, values: Any, field: Field | None = None) -> Self:
         """A copy with a column added or replaced; without `field`, its level is inferred."""
-        frame = self.frame.copy(deep=False)
-        frame[name] = values
-        frame[name] = _compact(frame[name])
-        described = field.but(name=name) if field else infer_field(name, frame[name])
+        column = _compact(pd.DataFrame(index=self.frame.index).assign(new=values)["new"])
+        arrays = {other: it.array for other, it in self.frame.items()} | {name: column.array}
+        frame = pd.DataFrame(arrays, self.frame.index, copy=False)
+        described = field.but(name=name) if field else infer_field(name, column)
         return replace(self, frame=frame, fields=self.fields | {name: described})
 
 
