@@ -31,8 +31,7 @@ class Stopwatch:
         self.student, self.page = student, student.page
         self.server = psutil.Process(server.process.pid)
         student.open("/")
-        empty_board = partial(self.wait, partial(self.follow, "/board"), ".empty")
-        self.floor = min([self.visit("/"), empty_board()][1] for _ in range(3))
+        self.floor = min(self._empty_board() for _ in range(3))
 
     def time(self, work: str, action: Callable[[], object], drawn: str) -> Result:
         self.student.settle()
@@ -55,6 +54,11 @@ class Stopwatch:
     def visit(self, path: str) -> None:
         self.wait(partial(self.follow, path), "#page > *")
         self.student.settle()
+
+    def _empty_board(self) -> float:
+        taken = self.wait(partial(self.follow, "/board"), ".empty")
+        self.visit("/")
+        return taken
 
     def _workers_seconds(self) -> float:
         return sum(sum(child.cpu_times()[:2]) for child in self.server.children())
@@ -92,9 +96,8 @@ def _session(watch: Stopwatch, table: Path, series: Path) -> Iterator[Result]:
     yield _upload(watch, table)
     yield from _fits(watch, forecasts=False)
 
-    watch.visit("/trees")
-    ask = partial(page.locator("#probe-title").select_option, label="Which inputs matter?")
-    yield watch.time("importance", ask, "#probe-answer chalk-chart")
+    ask = partial(page.locator("#probe-title").select_option, label="Which fields matter?")
+    yield watch.time("importance", ask, "#probe-answer :is(.block, .notice)")
     with page.expect_download() as download:
         scoring = partial(click, "#score-go")
         yield watch.time("scoring the file", scoring, "#score-status chalk-download")
@@ -126,7 +129,7 @@ def _upload(watch: Stopwatch, path: Path) -> Result:
 
 def _fits(watch: Stopwatch, *, forecasts: bool) -> Iterator[Result]:
     pages, done = [it.PAGE for it in modules_of("pages") if hasattr(it, "PAGE")], set()
-    for lesson in sorted((it for it in pages if it.lesson), key=lambda it: it.path == "/trees"):
+    for lesson in (it for it in pages if it.lesson):
         keys = [it for it in lesson.lesson.methods if it not in done]
         if not keys or (method_class(keys[0]).purpose == "forecast") != forecasts:
             continue
@@ -134,5 +137,7 @@ def _fits(watch: Stopwatch, *, forecasts: bool) -> Iterator[Result]:
         for key in keys:
             if len(lesson.lesson.methods) > 1:
                 watch.page.locator("#build-method").select_option(key)
+            if method_class(key).purpose == "survival":
+                watch.student.set("Time", "tenure")
             done.add(key)
             yield watch.time(key, partial(watch.click, "#build-fit"), "#build-result .report")

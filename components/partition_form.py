@@ -51,7 +51,9 @@ def set_partition(values: list[Any], id: str) -> Children:
         data = mine.shelf.get(id)
         source = data.source.but(partition=partition)
         table = mine.compute(job, id, partition_table, source, mine.shelf.target(data))
-        mine.shelf.change(id, lambda it: it.but(source=it.source.but(partition=partition)))
+        with mine.workspace.store.transaction():
+            if not job.superseded:  # or it could overwrite the later choice
+                mine.shelf.change(id, lambda it: it.but(source=it.source.but(partition=partition)))
         return table
 
     return follow(mine.start(count_then_save, slot="partition"), lambda it: Html(blocks_html([it])))

@@ -48,7 +48,14 @@ class Shelf:
         if target := profile.propose_target():
             source = edit_fields(source, profile, {target: {"role": "target"}})
         about.setdefault("id", uuid4().hex)
-        return self.keep(SavedData(**about, name=name, source=source), profile, switch=switch)
+        with self.workspace.store.transaction():
+            if self.workspace.table(hash).exists():
+                return self.keep(
+                    SavedData(**about, name=name, source=source), profile, switch=switch
+                )
+        return self.add(
+            job, name, make, switch=switch, **about
+        )  # its last owner has just deleted it
 
     def store_table(self, job: Job, make: Callable[[], Dataset]) -> tuple[str, Profile]:
         """The hash and the profile of the table, for `keep`."""

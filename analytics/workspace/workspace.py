@@ -104,11 +104,13 @@ class Workspace:
 
     def forget_table(self, hash: str) -> None:
         """Delete a table, and the cached models that hold its rows, once nobody refers to it."""
-        if not self.store.query("SELECT 1 FROM datasets WHERE hash=?", hash):
+        with self.store.transaction():
+            if self.store.query("SELECT 1 FROM datasets WHERE hash=?", hash):
+                return
             self.table(hash).unlink(missing_ok=True)
-            self.cache.evict(hash)
-            if self.cluster:
-                self.cluster.forget(self.table(hash))
+        self.cache.evict(hash)
+        if self.cluster:
+            self.cluster.forget(self.table(hash))
 
     def close(self) -> None:
         self.pool.close()

@@ -95,7 +95,7 @@ def _send(room: Classroom, path: str, model: str | None = None) -> None:
     if not page or page.group != "lessons":
         raise InputError("Choose a lesson to send.")
     data, settings = mine.shelf.current, {}
-    if page.lesson:
+    if page.lesson and page.lesson.methods:
         opening = reopen(mine, mine.board.get(model)) if model else resume(mine, page, page.lesson)
         usual = default_inputs(opening.profile, method_class(opening.method), opening.target)
         data, settings = (

@@ -44,7 +44,9 @@ class Student:
 
     def __init__(self, browser, url, scheme="light"):
         size = {"width": 1366, "height": 768}
-        self.context = browser.new_context(viewport=size, base_url=url, color_scheme=scheme)
+        self.context = browser.new_context(
+            viewport=size, base_url=url, color_scheme=scheme, reduced_motion="reduce"
+        )
         self.context.set_default_timeout(PATIENCE)
         self.page, self.problems = self.context.new_page(), []
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))

@@ -48,6 +48,20 @@ def test_a_stale_page_or_result_is_never_shown_as_current(student, tmp_path):
     expect(chosen(page, "build-target")).to_have_text("left")
     expect(page.locator("#build-result .report")).to_have_count(0)
 
+    # A model removed in one tab leaves the other's board.
+    page.locator("#top-bar").get_by_role("link", name="Board").click()
+    expect(page.locator(".entry")).to_have_count(2)
+    with page.expect_response("**/pulse?board"):
+        page.evaluate("dispatchEvent(new Event('blur'))")
+    other.on("dialog", lambda dialog: dialog.accept())
+    other.locator("#top-bar").get_by_role("link", name="Board").click()
+    other.get_by_title("Remove").first.click()
+    expect(other.locator(".entry")).to_have_count(1)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator(".entry")).to_have_count(1)
+    page.go_back()
+    page.locator("#build-fit").wait_for()
+
     student.settle()
     assert not student.problems
     student.context.set_offline(True)

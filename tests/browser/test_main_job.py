@@ -70,10 +70,15 @@ def test_rename_reopen_and_remove(student):
     page.locator(".entry .name").first.fill(MARKUP)
     page.keyboard.press("Enter")
     expect(page.locator(".scoreboard .model").first).to_have_text(MARKUP)
+    page.locator(".entry .name").last.fill("Deeper")
+    page.locator(".entry").get_by_role("checkbox").last.click()  # which also ends the typing
+    expect(page.locator(".scoreboard .model")).to_have_count(1)
     page.get_by_title("Open in its lesson").first.click()
     expect(page.locator(".setting", has_text="Maximum depth").locator("input")).to_have_value("1")
+    student.settle()  # leaving the page would cut off its requests, which Dash logs as errors
     student.open("/board").get_by_title("Remove").first.click()
     expect(page.locator(".entry")).to_have_count(1)
+    expect(page.locator(".entry .name")).to_have_value("Deeper")
 
 
 def test_fields_and_partition_reach_the_fit(student, table):

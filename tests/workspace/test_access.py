@@ -277,6 +277,17 @@ def test_the_teacher_lets_in_someone_who_joined_after_the_first_score(room):
     assert "Public score" in late.click("submit-go")
 
 
+def test_the_lesson_that_fits_no_model_can_be_sent(room):
+    room.teacher.open("/class?tab=share")
+    room.teacher.fill("bar-shown", data={"data": ""})
+    [(handout,)] = saved(
+        room.home, "SELECT id FROM datasets WHERE record LIKE '%(challenge)%' LIMIT 1"
+    )
+    room.teacher.set("bar-data", value=handout)
+    room.teacher.fill("send-lesson", value="/prepare")
+    assert "Sent Preparing data" in room.teacher.click("send-go")
+
+
 def test_killing_the_server_loses_nothing_that_it_acknowledged(room):
     """The upload that is half sent, and a save that is half done, leave nothing behind."""
     ann, home = room.ann, room.home

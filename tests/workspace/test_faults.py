@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,7 +22,10 @@ from analytics.compose.run import Run
 from analytics.dataset.dataset import as_dataset
 from analytics.kernels import kernel
 from analytics.workspace.cache import Cache
+from analytics.workspace.desk import Desk
+from analytics.workspace.jobs import Job
 from analytics.workspace.pool import Interrupted
+from analytics.workspace.shelf import Shelf
 from analytics.workspace.store import Store
 from analytics.workspace.tables import save_table
 from analytics.workspace.workspace import Workspace
@@ -63,12 +67,33 @@ def test_a_worker_killed_while_idle_is_replaced(workspace):
 def test_a_fit_whose_data_is_deleted_meanwhile_says_so_and_saves_nothing(workspace, monkeypatch):
     desk, data = desk_with_data(workspace)
     fitted = workspace.fitted
-    monkeypatch.setattr(
-        workspace, "fitted", lambda *it: [fitted(*it), desk.shelf.remove(data.id)][0]
-    )
+
+    def fit_then_delete(*arguments):
+        assert desk.is_fitting
+        result = fitted(*arguments)
+        desk.shelf.remove(data.id)
+        return result
+
+    monkeypatch.setattr(workspace, "fitted", fit_then_delete)
     with pytest.raises(InputError, match="data set is no longer here"):
         fit_linear(desk, data)
-    assert len(desk.board) == 0
+    assert (len(desk.board), desk.is_fitting) == (0, False)
+
+
+def test_a_table_that_its_last_owner_deletes_during_an_upload_is_stored_again(
+    workspace, monkeypatch
+):
+    desk, store_table = Desk(workspace, "uploader"), Shelf.store_table
+
+    def store_then_lose(*arguments):
+        monkeypatch.undo()
+        hash, profile = store_table(*arguments)
+        workspace.forget_table(hash)
+        return hash, profile
+
+    monkeypatch.setattr(Shelf, "store_table", store_then_lose)
+    data = desk.shelf.add(Job(desk.owner, workspace.pool), "table", partial(example_frame, 37))
+    assert workspace.table(data.source.data).exists()
 
 
 def test_a_server_that_dies_mid_save_keeps_what_it_had(tmp_path):
