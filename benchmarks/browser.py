@@ -123,7 +123,7 @@ def _upload(watch: Stopwatch, path: Path) -> Result:
     watch.visit("/data")
     with watch.page.expect_file_chooser() as chooser:
         watch.page.locator(".drop-zone").click()
-    drawn = f"#data-name[value='{path.name}']"
+    drawn = "#fields-grid .ag-row"
     return watch.time("uploading", partial(chooser.value.set_files, path), drawn)
 
 
