@@ -40,7 +40,10 @@ def share_tab(room: Classroom) -> Children:
     }
     sharing = [
         html.P("Each student gets a copy, with its roles, recipe and partition.", className="note"),
-        row(data_choice("share-data"), button("Share", "share-go", "btn-primary"))
+        row(
+            _named("Data set", data_choice("share-data")),
+            button("Share", "share-go", "btn-primary"),
+        )
         if desk().shelf.current
         else dcc.Link("Add some data first", href="/data"),
     ]
@@ -50,7 +53,10 @@ def share_tab(room: Classroom) -> Children:
             "“Send to class”, above any lesson, does the same.",
             className="note",
         ),
-        row(select("send-lesson", lessons, "/trees"), button("Send", "send-go", "btn-primary")),
+        row(
+            _named("Lesson", select("send-lesson", lessons, "/trees")),
+            button("Send", "send-go", "btn-primary"),
+        ),
     ]
     news = room.record.announcement
     given = [
@@ -77,6 +83,10 @@ def handouts_card(room: Classroom) -> Children:
             0, row(html.Span(news.text, className="me-auto"), button("Open", {"news": "again"}))
         )
     return card("From your teacher", *(rows or [html.P("Nothing yet.", className="note")]))
+
+
+def _named(name: str, control: Children) -> Children:
+    return html.Label([html.Span(name, className="visually-hidden"), control])
 
 
 def _described(data: SavedData) -> str:
