@@ -5,6 +5,8 @@ from typing import Any
 
 from analytics.base.report import Chart, Series
 
+Trace = dict[str, Any]
+
 # Okabe and Ito's colour-blind-safe hues, adjusted to show on light and on dark.
 PALETTE = (
     "#2b7fd0", "#e08a00", "#009e73", "#cc79a7", "#d55e00",
@@ -12,15 +14,22 @@ PALETTE = (
 )  # fmt: skip
 GREY = "#8b929c"
 DASHES = ("solid", "dot", "dashdot", "longdash")
-SEQUENTIAL = [[0, "#f3f7fb"], [1, "#2b7fd0"]]
-DIVERGING = [[0, "#e08a00"], [0.5, "#f7f7f7"], [1, "#2b7fd0"]]
+HEIGHT = 300  # pixels
+# These fade into the page, light or dark. Cells with dark text on them need the pale ones.
+SEQUENTIAL = [[0, "rgba(43,127,208,0.07)"], [1, "rgba(43,127,208,1)"]]
+DIVERGING = [
+    [0, "rgba(224,138,0,1)"], [0.5, "rgba(224,138,0,0)"],
+    [0.5, "rgba(43,127,208,0)"], [1, "rgba(43,127,208,1)"],
+]  # fmt: skip
+PALE_SEQUENTIAL = [[0, "#f3f7fb"], [1, "#2b7fd0"]]
+PALE_DIVERGING = [[0, "#e08a00"], [0.5, "#f7f7f7"], [1, "#2b7fd0"]]
 
 
 def colour(place: int) -> str:
     return PALETTE[place % len(PALETTE)]
 
 
-def figure(chart: Chart) -> dict[str, Any]:
+def figure(chart: Chart, height: int = HEIGHT) -> dict[str, Any]:
     traces = [
         trace
         for place, series in enumerate(chart.series)
@@ -31,7 +40,7 @@ def figure(chart: Chart) -> dict[str, Any]:
         "yaxis": _axis(chart, "y"),
         "barmode": "stack" if chart.stacked else "group",
         "showlegend": sum(bool(series.name) for series in chart.series) > 1,
-        "height": 300,
+        "height": height,
     }
     names = [series.name for series in chart.series if series.name]
     if max(map(len, names), default=0) > 16:
@@ -43,10 +52,10 @@ def figure(chart: Chart) -> dict[str, Any]:
             layout["height"] = min(max(220, 90 + 22 * rows), 900)
     if chart.equal_scales:
         layout["yaxis"]["scaleanchor"] = "x"
-        layout["height"] = 380
+        layout["height"] = height + 80 * (height == HEIGHT)
     if chart.bare:
         layout["xaxis"]["visible"] = layout["yaxis"]["visible"] = False
-        layout |= {"height": 100, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+        layout |= {"height": height // 3, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
         layout["yaxis"]["scaleanchor"] = "x"
     return {"data": traces, "layout": layout}
 
@@ -60,6 +69,7 @@ def _safe(value: Any) -> Any:
 
 def _axis(chart: Chart, name: str) -> dict[str, Any]:
     axis: dict[str, Any] = {"title": {"text": _safe(getattr(chart, f"{name}_title"))}}
+    axis["ticklabelstandoff"] = 3
     named = any(
         isinstance(value, str) and (series.kind in ("bars", "heatmap") or chart.horizontal)
         for series in chart.series
@@ -80,10 +90,10 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
     return axis
 
 
-def _traces(series: Series, place: int, chart: Chart) -> list[dict[str, Any]]:
+def _traces(series: Series, place: int, chart: Chart) -> list[Trace]:
     place = place if series.colour is None else series.colour
     shade = GREY if series.guide else colour(place)
-    trace: dict[str, Any] = {
+    trace: Trace = {
         "name": _safe(series.name),
         "x": _safe(series.x),
         "y": _safe(series.y),
@@ -91,42 +101,61 @@ def _traces(series: Series, place: int, chart: Chart) -> list[dict[str, Any]]:
         "showlegend": bool(series.name),
         "legendgroup": f"{place}:{_safe(series.name)}",
     }
+    if series.kind in ("heatmap", "contour"):
+        return [trace | _grid(series, shade, chart)]
+    if series.kind in ("line", "step"):
+        return _line(trace, series, shade, place)
+    return [trace | _marks(series, shade, chart)]
+
+
+def _grid(series: Series, shade: str, chart: Chart) -> Trace:
     if series.levels:
         lines = dict(zip(("start", "end", "size"), series.levels, strict=True))
         pen = {"color": shade, "width": 2, "dash": "dash" if series.guide else "solid"}
         drawn = {"contours": lines | {"coloring": "none"}, "line": pen, "hoverinfo": "skip"}
-        return [trace | {"type": "contour", "z": series.z} | drawn]
-    if series.kind in ("heatmap", "contour"):
-        signed = any(value is not None and value < 0 for row in series.z for value in row)
-        trace |= {"type": series.kind, "z": series.z, "showlegend": False, "name": ""}
-        trace |= {"colorscale": DIVERGING, "zmid": 0} if signed else {"colorscale": SEQUENTIAL}
-        if series.show_text:
-            trace |= {"texttemplate": "%{text}", "textfont": {"color": "#16202b"}}
-        if any(other.kind == "points" for other in chart.series):
-            trace |= {"opacity": 0.4, "zsmooth": "best"}  # so that the points show
-        return [trace | {"showscale": chart.key, "colorbar": {"thickness": 10, "outlinewidth": 0}}]
+        return {"type": "contour", "z": series.z} | drawn
+    trace: Trace = {"type": series.kind, "z": series.z, "showlegend": False, "name": ""}
+    pale = series.show_text or series.kind == "contour"
+    if any(value is not None and value < 0 for row in series.z for value in row):
+        trace |= {"colorscale": PALE_DIVERGING if pale else DIVERGING, "zmid": 0}
+    else:
+        trace["colorscale"] = PALE_SEQUENTIAL if pale else SEQUENTIAL
+    if series.show_text:
+        trace |= {"texttemplate": "%{text}", "textfont": {"color": "#16202b"}}
+    if any(other.kind == "points" for other in chart.series):
+        trace |= {"opacity": 0.35, "zsmooth": "best"}  # so that the points show
+    return trace | {"showscale": chart.key, "colorbar": {"thickness": 10, "outlinewidth": 0}}
 
-    if series.kind in ("line", "step"):
-        dash = (
-            "dash" if series.guide or series.dashed else DASHES[place // len(PALETTE) % len(DASHES)]
-        )
-        shape = "hv" if series.kind == "step" else "linear"
-        line = {"color": shade, "dash": dash, "shape": shape, "width": 1.3 if series.guide else 2.2}
-        mode = "lines" if len(series.x) > 1 else "markers"
-        trace |= {"type": "scatter", "mode": mode, "line": line}
-        if series.low is None:
-            return [trace]
-        edge = trace | {"line": line | {"width": 0}, "showlegend": False, "hoverinfo": "skip"}
-        band = {"y": series.high, "fill": "tonexty", "fillcolor": f"{shade}2e"}
-        return [edge | {"y": series.low}, edge | band, trace]
 
+def _line(trace: Trace, series: Series, shade: str, place: int) -> list[Trace]:
+    """The line, over its band if it has one."""
+    dash = DASHES[place // len(PALETTE) % len(DASHES)]  # once the colours have run out
+    line = {
+        "color": shade,
+        "dash": "dash" if series.guide or series.dashed else dash,
+        "shape": "hv" if series.kind == "step" else "linear",
+        "width": 1.3 if series.guide else 2.2,
+    }
+    trace |= {"type": "scatter", "mode": "lines" if len(series.x) > 1 else "markers", "line": line}
+    if series.low is None:
+        return [trace]
+    edge = trace | {"line": line | {"width": 0}, "showlegend": False, "hoverinfo": "skip"}
+    band = {"y": series.high, "fill": "tonexty", "fillcolor": f"{shade}2e"}
+    return [edge | {"y": series.low}, edge | band, trace]
+
+
+def _marks(series: Series, shade: str, chart: Chart) -> Trace:
+    """Bars or points, with any error bars."""
+    trace: Trace
     if series.kind == "bars":
         orientation = "h" if chart.horizontal else "v"
-        trace |= {"type": "bar", "orientation": orientation, "marker": {"color": shade}}
+        trace = {"type": "bar", "orientation": orientation, "marker": {"color": shade}}
     else:
-        crowded = len(series.x) > 100
-        marker = {"color": shade, "symbol": series.symbol, "opacity": 0.55 if crowded else 0.9}
-        trace |= {
+        # Every cloud of a chart gets the same dots, or a rare class would look the most important.
+        points = sum(len(it.x) for it in chart.series if it.kind == "points")
+        crowded = points > 100 and len(series.x) > 20
+        marker = {"color": shade, "symbol": series.symbol, "opacity": 0.7 if crowded else 0.9}
+        trace = {
             "type": "scatter",
             "mode": "markers+text" if series.show_text else "markers",
             "textposition": "top center",
@@ -140,4 +169,4 @@ def _traces(series: Series, place: int, chart: Chart) -> list[dict[str, Any]]:
             "color": GREY,
             "thickness": 1.3,
         }
-    return [trace]
+    return trace

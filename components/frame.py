@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, callback, dcc, html, set_props
+from dash import Dash, Input, Output, State, callback, clientside_callback, dcc, html, set_props
 
 from analytics.base.method import ANY_TARGET
 from analytics.errors import InputError
@@ -92,7 +92,11 @@ def _sidebar(ordered: Sequence[Page]) -> html.Nav:
         links = [
             dbc.NavLink(
                 [
-                    html.Span(icon(page.icon) if page.icon else page.order, className="marker"),
+                    html.Span(
+                        icon(page.icon) if page.icon else page.order,
+                        className="marker",
+                        title=page.title,
+                    ),
                     page.title,
                 ],
                 href=page.path,
@@ -124,6 +128,10 @@ def route(path: str | None, search: str | None, _: float | None) -> Children:
         return alert([str(error), " ", dcc.Link("Go to your data", href="/data")])
     finally:
         redraw(page=False)
+
+
+# A link scrolls to the top by itself, but a callback's `go_to` does not.
+clientside_callback("() => { scrollTo(0, 0); }", Input("url", "pathname"))
 
 
 @callback(Input("stale", "data"), prevent_initial_call=True)

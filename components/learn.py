@@ -7,7 +7,7 @@ from dash import Input, Output, State, callback, dcc, html
 
 from analytics.teaching.catalogue import Guess, Teaching, lessons
 from analytics.teaching.playing import play_class
-from components.controls import Context, select
+from components.controls import Context
 from components.forms import controls, form, read_form
 from components.markup import Html
 from components.report import blocks_html
@@ -15,6 +15,7 @@ from components.server import desk
 from components.site import Children, alert
 from components.waiting import follow
 
+CHART_HEIGHT = 260  # so that the controls and all their pictures fit a laptop's screen
 PLAY = (State("play-lesson", "data"), State("play-choice", "value"))
 
 
@@ -22,39 +23,41 @@ def learn_tab(teaching: Teaching) -> Children:
     text = html.Article(dcc.Markdown(teaching.text, mathjax=True), className="card prose")
     if not teaching.play:
         return text
-    titles = {place: guess.title for place, guess in enumerate(teaching.play)}
+    titles = [guess.title for guess in teaching.play]
+    choices: Any = [{"label": title, "value": place} for place, title in enumerate(titles)]
     play = [
         dcc.Store(id="play-lesson", data=teaching.slug),
         html.H2(f"Play: {titles[0]}", hidden=len(titles) > 1),
-        html.Label(
-            [html.Strong("Play"), select("play-choice", titles, 0)], hidden=len(titles) == 1
+        html.Div(
+            dbc.RadioItems(choices, 0, id="play-choice", inputClassName="btn-check", inline=True),
+            hidden=len(titles) == 1,
         ),
         html.Div(id="play-body"),
     ]
     return html.Div([text, html.Section(play, className="card play")], className="learn")
 
 
-def _guess(slug: str, choice: str) -> Guess:
-    return lessons(desk().workspace.home)[slug].play[int(choice)]
+def _guess(slug: str, choice: int) -> Guess:
+    return lessons(desk().workspace.home)[slug].play[choice]
 
 
 @callback(
     Output("play-body", "children"), Input("play-choice", "value"), State("play-lesson", "data")
 )
-def ask_for_a_guess(choice: str, slug: str) -> Children:
+def ask_for_a_guess(choice: int, slug: str) -> Children:
     guess = _guess(slug, choice)
     options: Any = [{"label": text, "value": place} for place, text in enumerate(guess.choices, 1)]
     question = [
         html.Legend(f"Guess first. {guess.question}"),
         dbc.RadioItems(options, id="play-guess", inline=True),
     ]
-    return html.Div([html.Fieldset(question), html.Div(id="play-stage")], key=choice)
+    return html.Div([html.Fieldset(question), html.Div(id="play-stage")], key=str(choice))
 
 
 @callback(
     Output("play-stage", "children"), Input("play-guess", "value"), *PLAY, prevent_initial_call=True
 )
-def open_the_play(guessed: int | None, slug: str, choice: str) -> Children:
+def open_the_play(guessed: int | None, slug: str, choice: int) -> Children:
     if not guessed:
         return None
     guess = _guess(slug, choice)
@@ -68,8 +71,8 @@ def open_the_play(guessed: int | None, slug: str, choice: str) -> Children:
 
 
 @callback(Output("play-picture", "children"), Input(controls("play"), "value"), *PLAY)
-def show_the_play(_: Any, slug: str, choice: str) -> Children:
+def show_the_play(_: Any, slug: str, choice: int) -> Children:
     kind = play_class(_guess(slug, choice).play)
     play = kind.parse(read_form("play", kind))
     job = desk().start(lambda job: job.call(play.show), slot="play")
-    return follow(job, lambda blocks: Html(blocks_html(blocks)))
+    return follow(job, lambda blocks: Html(blocks_html(blocks, CHART_HEIGHT)))

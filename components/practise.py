@@ -31,6 +31,10 @@ def _id(part: str, exercise: Any) -> dict[str, Any]:
     return {"practise": part, "exercise": exercise}
 
 
+def _numbers_in_order(text: str) -> str:
+    return text.zfill(20) if text.isdecimal() else text.casefold()
+
+
 def _card(
     page: Page, number: int, exercise: Exercise, practice: Practice, state: dict[str, Any]
 ) -> Children:
@@ -39,12 +43,17 @@ def _card(
         id=_id("answer", exercise.id), value=typed, size="sm", autocomplete="off"
     )
     if exercise.answer is None:
-        field = dbc.Textarea(id=_id("answer", exercise.id), value=typed, rows=3, size="sm")
+        field = dbc.Textarea(
+            id=_id("answer", exercise.id), value=typed, rows=3, size="sm", submit_on_enter=False
+        )
     else:
         try:
             if choices := practice.answer(exercise).choices:
                 field = select(
-                    _id("answer", exercise.id), {it: it for it in sorted(choices)}, typed, "Choose…"
+                    _id("answer", exercise.id),
+                    {it: it for it in sorted(choices, key=_numbers_in_order)},
+                    typed,
+                    "Choose…",
                 )
             if exercise.needs:
                 about = f"About your model “{practice.model(exercise.needs).name}”."
@@ -59,6 +68,7 @@ def _card(
             size="sm",
             color="quiet",
             disabled=not state,
+            title="Opens once you have answered or taken the hint",
         ),
     ]
     tick = html.Span(
@@ -69,7 +79,10 @@ def _card(
     return html.Section(
         [
             html.H2([f"Exercise {number}", tick]),
-            html.P([exercise.task, " ", dcc.Link("Go there", href=page.path)], className="task"),
+            html.P(
+                [exercise.task, " ", dcc.Link("Go there", href=exercise.link or page.path)],
+                className="task",
+            ),
             html.Label([html.Strong(exercise.question), field]),
             html.P(about, className="note"),
             html.Div(buttons, className="actions"),
@@ -84,6 +97,7 @@ def _card(
     Output(_id("tick", MATCH), "hidden"),
     Output(_id("solution", MATCH), "disabled"),
     *(Input(_id(part, MATCH), "n_clicks") for part in ("check", "hint", "solution")),
+    Input(_id("answer", MATCH), "n_submit"),  # Enter checks too
     State(_id("answer", MATCH), "value"),
     prevent_initial_call=True,
 )

@@ -113,7 +113,7 @@ def _printed(preset: Preset, report: Report | None = None) -> h.Node:
 
     notes = [preset.note, RANDOM * any(it.of for it in preset.prints)]
     return h.section(".printed")[
-        h.strong[f"The course prints, for {preset.file or preset.title}"],
+        h.strong[f"In the course, on {preset.file}" if preset.file else "In the course"],
         bool(preset.prints) and h.dl[map(figure, preset.prints)],
         any(notes) and h.p(".note")[" ".join(notes).strip()],
     ]

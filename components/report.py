@@ -7,7 +7,7 @@ import htpy as h
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
-from components.charts import figure
+from components.charts import HEIGHT, figure
 from components.glossary import term
 from components.tables import as_json, shown, table_html, table_tools
 
@@ -27,11 +27,11 @@ def report_html(report: Report) -> h.Node:
     ]
 
 
-def blocks_html(blocks: Iterable[Block]) -> h.Node:
-    return h.div(".blocks")[map(block_html, blocks)]
+def blocks_html(blocks: Iterable[Block], chart_height: int = HEIGHT) -> h.Node:
+    return h.div(".blocks")[(block_html(block, chart_height) for block in blocks)]
 
 
-def block_html(block: Block) -> h.Node:
+def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
     if isinstance(block, Notice):
         sign = "exclamation-triangle-fill" if block.warning else "info-circle"
         return h.p(class_=["notice", {"warning": block.warning}])[
@@ -48,7 +48,7 @@ def block_html(block: Block) -> h.Node:
         wide = wordy or len(block.columns) > NARROW_TABLE
         return _figure(block.title, block.note, table_html(block), wide=wide, tools=tools)
     if isinstance(block, Chart):
-        drawn = figure(block)
+        drawn = figure(block, chart_height)
         height = f"height:{drawn['layout']['height']}px"
         chart = h.chalk_chart(data_figure=as_json(drawn), data_title=block.title, style=height)
         return _figure(block.title, block.note, chart, wide=block.wide)
@@ -67,6 +67,11 @@ def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = 
 
 
 def _headline(score: Score) -> h.Node:
+    def brief(value: float) -> str:
+        if score.format == "number" and 100 <= abs(value) < 1e5:
+            return f"{value:,.1f}"
+        return shown(value, score.format) or "n/a"
+
     *others, (lead_part, lead) = score.values.items()
     beside = [(PART_NAMES.get(part, part), value) for part, value in others]
     if score.baseline is not None:
@@ -74,13 +79,10 @@ def _headline(score: Score) -> h.Node:
     return h.div(".headline")[
         h.div(".name")[term(score.name)],
         h.div(".value")[
-            shown(lead, score.format) or "n/a",
+            brief(lead),
             bool(beside) and h.small[PART_NAMES.get(lead_part, lead_part).lower()],
         ],
-        (
-            h.div(".beside")[h.span[name], shown(value, score.format) or "n/a"]
-            for name, value in beside
-        ),
+        (h.div(".beside")[h.span[name], brief(value)] for name, value in beside),
     ]
 
 

@@ -24,6 +24,7 @@ class Needs(Strict):
 
     methods: list[str] = []
     options: dict[str, Any] = {}
+    empty: list[str] = []  # options that must be left blank
     steps: list[str] = []  # that the recipe must have
     kinds: list[TargetKind] = []
 
@@ -33,7 +34,7 @@ class Needs(Strict):
         ):
             return False
         # A committee's or a split model's report lacks the method's own tables.
-        wanted = {"committee": "single"} | self.options
+        wanted = {"committee": "single"} | self.options | dict.fromkeys(self.empty)
         options = {"committee": "single"} | run.build().model_dump(mode="json")
         return (
             not run.split

@@ -23,6 +23,7 @@ class Exercise(Strict):
     id: str
     lesson: str
     task: str  # what to do in Build first
+    link: str = ""  # where to do it, if not in this lesson's first tab
     question: str
     hint: str
     solution: str

@@ -32,7 +32,7 @@ def report_on_the_sample(slug, needs):
         method=needs.methods[0],
         target=lesson.preset.get("target", sample.target),
         inputs=lesson.preset.get("inputs"),
-        options=lesson.preset.get("options", {}) | needs.options,
+        options=lesson.preset.get("options", {}) | needs.options | dict.fromkeys(needs.empty),
     )
     outcome = assess(run, fit_run(run, data), data)
     assert needs.met_by(run, outcome.kind)

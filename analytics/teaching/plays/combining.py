@@ -7,6 +7,8 @@ import pandas as pd
 from analytics import Partition, fit
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Series, Table, Text
+from analytics.compose.ensemble.members import Opinions
+from analytics.compose.ensemble.rules import Vote
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.folds import scores_by_fold
 from analytics.compose.registry import method_class
@@ -77,7 +79,11 @@ class AddVoters(Play):
         slips = np.sqrt(self.alike) * shared + np.sqrt(1 - self.alike) * own
         right = slips < np.quantile(slips, 0.7, axis=0)
         sizes = np.arange(1, 42, 2)
-        majority = (right.cumsum(axis=1)[:, sizes - 1] > sizes / 2).mean(axis=0)
+        votes = right.T.astype(np.int64)  # class 1 is the right one
+        ballots = np.eye(2)[votes]
+        majority = [
+            Vote("voting")(Opinions(ballots[:it], votes[:it])).argmax(axis=1).mean() for it in sizes
+        ]
         now = majority[self.voters // 2]
         sample = Series(
             kind="heatmap",
@@ -97,7 +103,7 @@ class AddVoters(Play):
                 series=[Series(x=sizes, y=majority), marker(self.voters, now, "")],
             ),
             Chart(
-                title="Right (blue) and wrong (orange) on 30 rows",
+                title="Right (blue) and wrong (orange)",
                 x_title="Row",
                 y_title="Voter",
                 series=[sample],

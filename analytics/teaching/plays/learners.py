@@ -74,11 +74,11 @@ class WatchItTrain(Play):
 
 class BendTheMargin(Play):
     kernel: Literal["linear", "polynomial", "rbf"] = option(
-        "rbf", "Kernel", "How likeness is measured.", labels={"rbf": "Radial"}
+        "rbf", "Kernel", "How likeness is measured.", labels={"rbf": "RBF"}
     )
-    c: float = slider(0, "C, as a power of 10", "The price of breaking the margin.", -2, 3, 0.5)
+    c: float = slider(0, "C (power of 10)", "The price of breaking the margin.", -2, 3, 0.5)
     gamma: float = slider(
-        -0.5, "Gamma, as a power of 10", "Larger means a shorter reach.", -2, 1.5, 0.25
+        -0.5, "Gamma (power of 10)", "Larger means a shorter reach.", -2, 1.5, 0.25
     )
 
     def show(self) -> list[Block]:
@@ -93,7 +93,6 @@ class BendTheMargin(Play):
             Series(kind="contour", x=AXIS, y=AXIS, z=values, levels=(0, 0, 1), colour=4),
             Series(
                 kind="points",
-                name="Support vector",
                 x=support.x,
                 y=support.y,
                 symbol="circle-open",
@@ -101,12 +100,15 @@ class BendTheMargin(Play):
                 guide=True,
             ),
         ]
-        chart = boundary(model, *layers, title="The boundary (solid) and its margin (dashed)")
+        chart = boundary(model, *layers, title="Margin (dashed), support vectors (ringed)")
+        shares = [accuracy(model, ring()), fresh_accuracy(model)]
+        bars = Series(kind="bars", x=["These rows", "New rows"], y=shares)
         return [
             Text(
                 text=f"{count(len(support), 'support vector')} of {len(ring())}. {_verdict(model)}"
             ),
             chart,
+            Chart(title="Accuracy", percent="y", y_range=(0, 1.01), series=[bars]),
         ]
 
 

@@ -22,9 +22,11 @@ class TurnTheAxis(Play):
         def share(degrees: float) -> float:
             return float((cloud @ direction(degrees)).var() / cloud.var(axis=0).sum())
 
+        shadows = np.outer(cloud @ direction(self.angle), direction(self.angle))
         layers = [
             Series(kind="points", x=cloud[:, 0], y=cloud[:, 1]),
             axis_line("Your axis", direction(self.angle), 3.2, 1),
+            Series(kind="points", x=shadows[:, 0], y=shadows[:, 1], colour=1),
         ]
         text = f"Your axis captures {percent(share(self.angle))} of the variance."
         if self.reveal:
@@ -41,7 +43,7 @@ class TurnTheAxis(Play):
         curve = [Series(x=angles, y=[share(it) for it in angles])] if self.reveal else []
         return [
             Text(text=text),
-            Chart(title="The cloud", series=layers, equal_scales=True),
+            Chart(title="The cloud, and its shadow on your axis", series=layers, equal_scales=True),
             Chart(
                 title="Variance captured",
                 x_title="Angle",

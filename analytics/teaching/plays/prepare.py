@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,13 @@ ROWS, KEPT = 120, 12
 SELECT = {"step": "select_features", "rule": "top", "top": KEPT}
 
 
+def _noise(rows: int, fields: Sequence[str], seed: int) -> pd.DataFrame:
+    frame = pd.DataFrame(
+        np.random.default_rng(seed).normal(size=(rows, len(fields))), columns=fields
+    )
+    return frame.assign(coin=np.tile(["heads", "tails"], rows // 2))
+
+
 class Leak(Play):
     fields: int = slider(
         300, "Fields of noise", "None has anything to do with the target.", 20, 400, 20
@@ -19,9 +28,7 @@ class Leak(Play):
     early: bool = option(True, "Select before the split", "Let the selection see the test rows.")
 
     def show(self) -> list[Block]:
-        random = np.random.default_rng(self.draw)
-        frame = pd.DataFrame(random.normal(size=(ROWS, self.fields))).add_prefix("noise ")
-        frame["coin"] = np.tile(["heads", "tails"], ROWS // 2)
+        frame = _noise(ROWS, [f"noise {it}" for it in range(self.fields)], self.draw)
         frame["part"] = np.where(np.arange(ROWS) < 0.6 * ROWS, "train", "test")
         split = Partition(mode="field", field="part")
         if self.early:
@@ -33,7 +40,12 @@ class Leak(Play):
             model = fit("logistic", frame, "coin", partition=split, recipe=[SELECT])
         right = (model.predict(frame)["prediction"] == frame["coin"]).groupby(frame["part"]).mean()
         seen = "all the rows" if self.early else "the training rows only"
-        parts = ["Training rows", "Test rows"]
+        fresh = _noise(2_000, model.training.names, 0)
+        truth = (model.predict(fresh)["prediction"] == fresh["coin"]).mean()
+        parts, measured = (
+            ["Training rows", "Test rows", "2,000 new rows"],
+            [right["train"], right["test"], truth],
+        )
         return [
             Text(
                 text=f"The best {KEPT} of {self.fields} random fields, chosen on {seen}, predict a "
@@ -44,8 +56,13 @@ class Leak(Play):
                 percent="y",
                 y_range=(0, 1),
                 series=[
-                    Series(kind="bars", name="Measured", x=parts, y=right[["train", "test"]]),
-                    Series(name="The truth: 50%", x=parts, y=[0.5, 0.5], guide=True),
+                    Series(
+                        kind="bars",
+                        x=parts,
+                        y=measured,
+                        text=[*map(percent, measured)],
+                        show_text=True,
+                    )
                 ],
             ),
         ]

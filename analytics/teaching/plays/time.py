@@ -47,11 +47,14 @@ class SlideThroughTime(Play):
         curve = Series(kind="step", x=[*table.index, self.month], y=[*table["Survival"], survival])
         return [
             Text(
-                text=f"In month {self.month}, {count(at_risk, 'customer')} at risk and "
-                f"{events} left, {step}. It stands at {percent(survival)}."
+                text=f"In month {self.month}, {events} of the {count(at_risk, 'customer')} at risk "
+                f"left, {step}. It stands at {percent(survival)}."
             ),
             Chart(
-                title="Twelve customers", x_title="Month", x_range=(0, 20.5), series=[*lives, *ends]
+                title="Twelve customers: solid while at risk",
+                x_title="Month",
+                x_range=(0, 20.5),
+                series=[*lives, *ends],
             ),
             Chart(
                 title="Kaplan-Meier curve",
@@ -71,7 +74,7 @@ class SmoothAndForecast(Play):
     gamma: float = slider(
         0.8, "Trend weight", "How far the trend moves to each change.", 0, 1, 0.05
     )
-    origin: int = slider(40, "Forecast from month", "The model sees nothing later.", 20, 48)
+    origin: int = slider(40, "Last month seen", "The model sees nothing later.", 20, 48)
     reveal: bool = option(False, "Reveal the future", "Show what happened next.")
 
     def show(self) -> list[Block]:

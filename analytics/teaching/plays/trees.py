@@ -30,7 +30,7 @@ class SlideASplit(Play):
         left = random.random(300) < np.where(age <= 34, 0.75, 0.2)
 
         def impurity(cut: int) -> float:
-            table = pd.crosstab(age > cut, left).to_numpy(float)
+            table = np.bincount(2 * (age > cut) + left, minlength=4).reshape(2, 2).astype(float)
             return float(np.average(gini(table), weights=table.sum(axis=1)))
 
         cuts, edges = range(20, 69), np.arange(17.5, 71, 2)
@@ -38,7 +38,7 @@ class SlideASplit(Play):
             Series(kind="bars", name=name, x=edges[:-1] + 1, y=np.histogram(age[rows], edges)[0])
             for name, rows in (("Stayed", ~left), ("Left", left))
         ]
-        line = Series(x=[self.cut + 0.5] * 2, y=[0, np.histogram(age, edges)[0].max()], colour=4)
+        line = Series(x=[self.cut + 0.5] * 2, y=[0, np.histogram(age, edges)[0].max()], colour=2)
         return [
             Text(
                 text=f"Up to age {self.cut}, {percent(left[age <= self.cut].mean())} left; above it, "
