@@ -75,14 +75,9 @@ def settings_changed(chosen: dict[str, Any], place: dict[str, str], shape: dict[
     if same_method := method.key == shape["method"]:
         options[method.key] = read_form("build", method)
     else:
-        # Options that name fields, such as a time axis, carry over to the new method.
         former = read_form("build", method_class(shape["method"]))
-        named = {
-            key: it
-            for key, it in former.items()
-            if key in method.model_fields and method.hint(key).widget == "field"
-        }
-        options[method.key] = options.get(method.key, {}) | named
+        kept = {key: it for key, it in former.items() if _carries_over(method, key)}
+        options[method.key] = options.get(method.key, {}) | kept
         suitable = profile.targets(method.targets)
         target = target if target in suitable else profile.propose_target(method.targets)
         _offer("build-target", suitable, target)
@@ -111,6 +106,13 @@ def settings_changed(chosen: dict[str, Any], place: dict[str, str], shape: dict[
         {"children": form("build", method, options[method.key], Context(profile, target, inputs))},
     )
     return new_shape
+
+
+def _carries_over(method: type[Method], option: str) -> bool:
+    """To a new method: the fields named, and whatever sets the periods that forecasts are judged on."""
+    if option not in method.model_fields or option == "forms":
+        return False
+    return method.hint(option).widget == "field" or method.purpose == "forecast"
 
 
 def _offer(id: str, names: Iterable[str], value: Any) -> None:

@@ -1,8 +1,6 @@
 """The frame round every page: the sidebar, the top bar and the router."""
 
-import errno
 import logging
-import sqlite3
 from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
@@ -11,7 +9,7 @@ from dash import Dash, Input, Output, State, callback, clientside_callback, dcc,
 
 from analytics.base.method import ANY_TARGET
 from analytics.errors import InputError
-from analytics.workspace.home import DISK_FULL
+from analytics.workspace.home import DISK_FULL, is_disk_full
 from components.access import visitor
 from components.server import desk
 from components.site import Children, Page, alert, empty, icon, pages, redraw, toast
@@ -19,9 +17,9 @@ from components.site import Children, Page, alert, empty, icon, pages, redraw, t
 GROUPS = {"start": "", "lessons": "Lessons", "more": "More"}
 OFFLINE = "The server cannot be reached. Your saved work is safe, and this page keeps trying."
 REDRAWN = {
-    "data": "Your data changed while you were away, perhaps in another tab, so this page was redrawn.",
-    "connection": "The server is back, and this page was redrawn. A fit that ran meanwhile is on the "
-    "board; if it is not there, the server restarted, so fit it again.",
+    "data": "Your work changed while you were away, perhaps in another tab, so this page was redrawn.",
+    "connection": "The server is back, and this page was redrawn. An upload or a fit that finished "
+    "is saved. If yours is not here, it was cut off: do it again.",
 }
 log = logging.getLogger(__name__)
 
@@ -65,9 +63,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     log.error("Unexpected error", exc_info=error)
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or (
-        getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-    ):
+    if is_disk_full(error):
         return DISK_FULL
     return (
         f"Chalkfit met an error of its own ({type(error).__name__}). Your saved work is safe, "
@@ -116,6 +112,10 @@ def _sidebar(ordered: Sequence[Page]) -> html.Nav:
     Input("redraw-page", "data"),
 )
 def route(path: str | None, search: str | None, _: float | None) -> Children:
+    if desk().is_fitting:
+        remark(
+            "A fit is still running. It will land on the board, under the data that it began with."
+        )
     page = pages().get((path or "/").rstrip("/") or "/")
     try:
         if page is None:

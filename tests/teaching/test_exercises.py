@@ -16,6 +16,7 @@ from analytics.workspace.practice import fields_report
 from data.catalogue import samples
 
 MARKED = [exercise for exercise in exercises().values() if exercise.answer]
+FEWER = {"auto-models": {"methods": ["cart", "logistic", "naive_bayes"]}}  # enough for a ranking
 
 
 @cache
@@ -32,7 +33,9 @@ def report_on_the_sample(slug, needs):
         method=needs.methods[0],
         target=lesson.preset.get("target", sample.target),
         inputs=lesson.preset.get("inputs"),
-        options=lesson.preset.get("options", {}) | needs.options | dict.fromkeys(needs.empty),
+        options=lesson.preset.get("options", FEWER.get(slug, {}))
+        | needs.options
+        | dict.fromkeys(needs.empty),
     )
     outcome = assess(run, fit_run(run, data), data)
     assert needs.met_by(run, outcome.kind)
