@@ -112,13 +112,16 @@ def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
 
 def _data_for(mine: Desk, lesson: Lesson) -> SavedData:
     """An upload is always kept. A sample is kept while it serves, so that its models can be compared."""
-    data, purpose = mine.shelf.current, method_class(lesson.methods[0]).purpose
+    data, method = mine.shelf.current, method_class(lesson.methods[0])
+    purpose = method.purpose
     if data and (not data.sample or data.sample == lesson.sample):
         return data
     if data and _sample_suits(lesson, mine.shelf.profile(data)):
         offered = mine.recall("offered") or {}  # by another lesson, not chosen by the student
         is_chosen = offered.get("data") != data.id or data.source.recipe
-        if is_chosen or (purpose == "predict" and offered["purpose"] in ("predict", "describe")):
+        # The land use of the components lesson goes on to regression, but not to the trees.
+        follows = ("predict",) if "flag" in method.targets else ("predict", "describe")
+        if is_chosen or (purpose == "predict" and offered["purpose"] in follows):
             return data
     data = open_sample(mine, lesson.sample)
     mine.remember("offered", {"data": data.id, "purpose": purpose})

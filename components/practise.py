@@ -31,6 +31,17 @@ def _id(part: str, exercise: Any) -> dict[str, Any]:
     return {"practise": part, "exercise": exercise}
 
 
+def _wrong_target(exercise: Exercise) -> str | None:
+    """Fitting again would not help a student who has a number where classes are needed."""
+    shelf, kinds = desk().shelf, exercise.needs.kinds if exercise.needs else ()
+    if not kinds or (data := shelf.current) is None or (target := shelf.target(data)) is None:
+        return None
+    summary = shelf.stored_profile(data.id).summaries.get(target)
+    if summary and summary.is_number and "number" not in kinds:
+        return f"This needs a class target, and {target} is a number. Change it, or use this lesson's sample."
+    return None
+
+
 def _numbers_in_order(text: str) -> str:
     return text.zfill(20) if text.isdecimal() else text.casefold()
 
@@ -58,7 +69,7 @@ def _card(
             if exercise.needs:
                 about = f"About your model “{practice.model(exercise.needs).name}”."
         except InputError as error:
-            about = str(error)
+            about = _wrong_target(exercise) or str(error)
     buttons = [
         dbc.Button("Check" if exercise.answer else "Save", id=_id("check", exercise.id), size="sm"),
         dbc.Button("Hint", id=_id("hint", exercise.id), size="sm", color="quiet"),

@@ -55,6 +55,9 @@ def test_a_lesson(student, slug):
     teaching, page = lessons()[slug], student.page
     student.problems.clear()
     go(student, f"/{slug}")
+    if (own_sample := page.get_by_role("button", name="Use this lesson's sample")).count():
+        own_sample.click()
+        expect(own_sample).to_have_count(0)
     for title, value in SETTINGS.get(slug, {}).items():
         student.set(title, value)
     if slug != "prepare":
