@@ -1,5 +1,6 @@
 """Where the groups lie on the discriminant functions."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -62,19 +63,16 @@ def _scatter(model: "DiscriminantModel", functions: Floats) -> Chart:
         for group, label in enumerate(labels)
     ]
     across, up = model.centroids.T[:2]
+    diamonds = partial(Series, kind="points", symbol="diamond")
     series.append(
-        Series(
-            kind="points",
-            name="Centroids",
-            x=across,
-            y=up,
-            text=labels,
-            guide=True,
-            symbol="diamond",
-            size=14,
-        )
-    )
-    note = "Each dot is a training row."
+        diamonds(x=across, y=up, guide=True, size=22)
+    )  # a rim, to stand out from the dots
+    series += [
+        diamonds(x=[across[group]], y=[up[group]], text=[label], colour=group, size=13)
+        for group, label in enumerate(labels)
+    ]
+    rows = "Each dot is a training row" if stride == 1 else f"One training row in {stride} is drawn"
+    note = f"{rows}. Diamonds are the centroids."
     return Chart(
         title="Discriminant scores",
         x_title="Function 1",

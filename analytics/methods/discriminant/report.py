@@ -9,6 +9,7 @@ from scipy import special
 from analytics.base.report import Block, Report, Table
 from analytics.evaluate.charts import confusion_table
 from analytics.evaluate.metrics import accuracy
+from analytics.evaluate.predictions import Predictions
 from analytics.methods.discriminant.checks import box_m, leave_one_out
 from analytics.methods.discriminant.pictures import pictures
 from analytics.methods.regression.classifying import classified
@@ -76,13 +77,7 @@ class DiscriminantReport:
             ],
         }
         readings = [self._reading(wilks, structure)]
-        if (
-            model.method.priors == "equal"
-            and self.scatter.sizes.max() > 2 * self.scatter.sizes.min()
-        ):
-            readings.append(
-                "Equal priors give up some overall accuracy to find the smaller classes."
-            )
+        readings += self._priors_reading(fitted)
         return Report(readings=readings, sections=sections) + model.selection.report()
 
     def _eigenvalues(self) -> Table:
@@ -202,12 +197,33 @@ class DiscriminantReport:
 
     def _reading(self, wilks: pd.DataFrame, structure: pd.DataFrame) -> str:
         clear = int((wilks["p"] < 0.05).cumprod().sum())
-        if not clear:
-            return "No function separates the classes clearly."
+        selection = self.model.selection
+        if not clear or (selection.steps and not selection.is_clear(wilks["p"].iloc[0])):
+            allowing = ", allowing for the selection" * bool(clear)
+            return (
+                f"No function separates the classes of {self.model.target.name} clearly{allowing}."
+            )
         first, along = self.model.eigenvalues[0], self.model.centroids[:, 0]
+        which = (
+            f"on {clear} of {len(wilks)} functions. The first runs"
+            if len(wilks) > 1
+            else "on a function that runs"
+        )
         return (
-            f"The classes differ clearly on {clear} of {count(len(wilks), 'function')}. "
-            f"The first runs from “{self.classes[along.argmin()]}” to “{self.classes[along.argmax()]}” "
-            f"(canonical correlation {number(np.sqrt(first / (1 + first)), 3)}) and follows "
+            f"The classes differ clearly {which} from “{self.classes[along.argmin()]}” to "
+            f"“{self.classes[along.argmax()]}” (canonical correlation "
+            f"{number(np.sqrt(first / (1 + first)), 3)}) and follows "
             f"{structure.iloc[:, 0].abs().idxmax()} most closely."
         )
+
+    def _priors_reading(self, fitted: Predictions) -> list[str]:
+        """What equal priors cost, when the classes are far from equal."""
+        assert fitted.probabilities is not None
+        weighed = fitted.probabilities * self.scatter.sizes / self.model.priors
+        now, other = accuracy(fitted), accuracy(classified(self.cases, weighed))
+        if other - now < 0.02:
+            return []
+        return [
+            f"Equal priors favour the smaller classes, and get {percent(now)} of the training rows "
+            f"right; priors from the group sizes would get {percent(other)}."
+        ]

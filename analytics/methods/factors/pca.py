@@ -25,6 +25,11 @@ MOST_FACTORED = 300
 MOST_ROTATED = 60
 NOTHING = 1e-11  # of the largest eigenvalue; a smaller one is rounding error
 SUMMARISED = "is summarised by scores"  # the caveat of a field that the recipe step has replaced
+KINDS = {
+    "components": "principal component",
+    "principal_axis": "principal-axis factor",
+    "maximum_likelihood": "maximum-likelihood factor",
+}
 SCORE_LABEL = "Component or factor score"
 
 
@@ -87,6 +92,7 @@ class FactorModel(Model):
             weights = np.linalg.solve(self.correlations, self.loadings / self.units[:, None])
         self.score_weights = weights @ self.axes.directions
         self.titles = [f"{self.noun.capitalize()} {k + 1}" for k in range(weights.shape[1])]
+        self.name = self._name()
 
     def estimate(self, x: Floats) -> Floats:
         """Each row's scores."""
@@ -104,9 +110,18 @@ class FactorModel(Model):
         involved = (vectors[:, values < NOTHING * values[0]] ** 2).sum(axis=1) > 1e-8
         return [name for name, is_in in zip(self.names, involved, strict=True) if is_in]
 
+    def _name(self) -> str:
+        method, kept = self.method, len(self.titles)
+        details = [
+            count(kept, KINDS[method.extraction]),
+            method.rotation * (method.rotation != "none" and kept > 1),
+            "of covariances" * bool((self.units != 1).any()),
+        ]
+        return ", ".join(filter(None, details))
+
     def _standardiser(self) -> Standardiser:
         if self.rows < 2:
-            raise InputError("The frequency weights add up to under two rows. Scale them up.")
+            raise InputError("The weight field adds up to under two rows. Scale it up.")
         found = Standardiser.learn(self.cases)
         limit = MOST_FIELDS if self.noun == "component" else MOST_FACTORED
         if not 2 <= len(found.parts) <= limit:

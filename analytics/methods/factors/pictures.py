@@ -4,15 +4,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.base.report import Block, Chart, Series
-from analytics.words import listed
 
 if TYPE_CHECKING:
     from analytics.methods.factors.pca import FactorModel
 
 MOST_ARROWS = 15
 MOST_DOTS = 600
+MARGIN, LINE, LETTER = 0.15, 0.075, 0.012  # shares of the biplot's height and width
+SHIFTS = (0, 0.5, 1, -1.2, 1.5, 2, -2.2, 3, -3.2)  # lines by which a label may move
 
 
 def scree_plot(model: "FactorModel") -> Chart:
@@ -27,6 +28,7 @@ def scree_plot(model: "FactorModel") -> Chart:
         rule, bar = "Random data", model.chance[: len(values)]
     return Chart(
         title="Scree plot",
+        wide=True,
         x_title=model.noun.capitalize(),
         y_title="Eigenvalue",
         series=[
@@ -49,7 +51,10 @@ def biplot(model: "FactorModel", pattern: Floats) -> list[Block]:
     tips = pattern[longest, :2] * stretch
     spokes = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)
     rows = [f"Row {row + 1}" for row in model.cases.ids[::stride]]
-    labels = _shared_labels(pattern[longest, :2], [model.names[place] for place in longest])
+    names = [model.names[place] for place in longest]
+    low, high = np.min([*dots, *tips], axis=0), np.max([*dots, *tips], axis=0)
+    low, size = low - (high - low) * MARGIN, (high - low) * (1 + 2 * MARGIN)
+    labels = low + size * _label_spots((tips - low) / size, tips[:, 1] >= 0, names)
     chart = Chart(
         title="Biplot",
         x_title=model.titles[0],
@@ -57,19 +62,28 @@ def biplot(model: "FactorModel", pattern: Floats) -> list[Block]:
         series=[
             Series(kind="points", x=dots[:, 0], y=dots[:, 1], text=rows, colour=5, size=5),
             Series(x=spokes[:, 0], y=spokes[:, 1], colour=1),
+            Series(kind="points", x=tips[:, 0], y=tips[:, 1], text=names, colour=1),
             Series(
-                kind="points", x=tips[:, 0], y=tips[:, 1], text=labels, show_text=True, colour=1
+                kind="points", x=labels[:, 0], y=labels[:, 1], text=names, show_text=True, size=0.01
             ),
         ],
+        x_range=(low[0], low[0] + size[0]),
+        y_range=(low[1], low[1] + size[1]),
+        wide=True,
         note=f"Dots are rows' scores. Lines are fields' loadings, times {stretch}.",
     )
     return [chart]
 
 
-def _shared_labels(tips: Floats, names: list[str]) -> list[str]:
-    """Fields whose labels would overprint share the label of the first of them."""
-    groups: dict[int, list[str]] = {}
-    for place, name in enumerate(names):
-        near = (it for it in groups if (np.abs(tips[it] - tips[place]) < (0.3, 0.09)).all())
-        groups.setdefault(next(near, place), []).append(name)
-    return [listed(groups.get(place, ()), 3) for place in range(len(names))]
+def _label_spots(tips: Floats, upward: Mask, names: list[str]) -> Floats:
+    """Each label goes beyond its tip, or on the nearest free line. Places are shares of the plot."""
+    halves = np.array([len(name) for name in names]) * LETTER / 2
+    spots = np.column_stack(
+        [tips[:, 0].clip(halves, 1 - halves), tips[:, 1] - ~upward * 1.2 * LINE]
+    )
+    for k in range(1, len(spots)):
+        beside = spots[:k][np.abs(spots[:k, 0] - spots[k, 0]) < halves[:k] + halves[k], 1]
+        lines = spots[k, 1] + np.array(SHIFTS) * LINE * (1 if upward[k] else -1)
+        free = (np.abs(lines[:, None] - beside) > 0.9 * LINE).all(axis=1)
+        spots[k, 1] = lines[(free & (lines > 0) & (lines < 1 - LINE)).argmax()]
+    return spots

@@ -29,6 +29,7 @@ class FactorReport:
         self.oblique = self.rotated and model.method.rotation in ("oblimin", "promax")
         self.communalities = (self.standard**2).sum(axis=1)
         self.explained = (model.loadings**2).sum() / self.total
+        self.corrected_rows = model.rows - 1 - (2 * len(self.fields) + 5) / 6  # Bartlett's (1950)
 
     def build(self) -> Report:
         model, redundant = self.model, self.model.redundant()
@@ -126,6 +127,10 @@ class FactorReport:
         frame = pd.DataFrame({"Initial": initial, "Extraction": self.communalities}, self.fields)
         return Table.of("Communalities", frame)
 
+    def _bartlett(self) -> dict[str, float]:
+        size, logarithm = len(self.fields), np.linalg.slogdet(self.model.correlations)[1]
+        return _test(-self.corrected_rows * logarithm, size * (size - 1) // 2)
+
     def _adequacy(self) -> tuple[float, list[Block]]:
         model, size = self.model, len(self.fields)
         inverse, apart = np.linalg.inv(model.correlations), 1 - np.eye(size)
@@ -135,15 +140,13 @@ class FactorReport:
         )
         with np.errstate(invalid="ignore"):  # a field related to no other has no measure
             kmo, each = plain.sum() / (plain + partial).sum(), plain / (plain + partial)
-        rows = model.rows - 1 - (2 * size + 5) / 6
-        bartlett = _test(-rows * np.linalg.slogdet(model.correlations)[1], size * (size - 1) // 2)
         blocks: list[Block] = [
-            Table.of("KMO and Bartlett's test", pd.DataFrame([{"KMO": kmo} | bartlett])),
+            Table.of("KMO and Bartlett's test", pd.DataFrame([{"KMO": kmo} | self._bartlett()])),
             Table.of("Sampling adequacy", pd.DataFrame({"KMO": each}, self.fields)),
         ]
         if model.method.extraction == "maximum_likelihood":
             df = ((size - self.kept) ** 2 - size - self.kept) // 2
-            test = _test((rows - 2 * self.kept / 3) * model.extraction.misfit, df)
+            test = _test((self.corrected_rows - 2 * self.kept / 3) * model.extraction.misfit, df)
             note = "A small p means that more factors are needed."
             blocks.append(Table.of("Are there enough factors?", pd.DataFrame([test]), note=note))
         return float(kmo), blocks
@@ -174,6 +177,9 @@ class FactorReport:
             f"{count(self.kept, model.noun)} {'holds' if self.kept == 1 else 'hold'} "
             f"{percent(self.explained)} of the variance of {count(len(self.fields), 'field')}."
         ]
+        if self.corrected_rows > 0 and (p := self._bartlett()["p"]) > 0.05:
+            chance = f"Bartlett's test finds no clear correlation among them (p = {p:.2f})"
+            return [*readings, f"{chance}, so the loadings may be chance."]
         for title, loadings in list(self._frame(self.pattern).items())[:2]:
             ranked = loadings.iloc[np.argsort(-np.abs(loadings.to_numpy()))]
             sides = {

@@ -79,7 +79,11 @@ class CutOff(Probe):
     )
 
     def answer(self, model: EquationModel, data: Dataset) -> list[Block]:
-        parts = {"test": model.test, "training": model.terms.cases}
+        parts = {
+            "validation": model.training.validation,
+            "test": model.test,
+            "training": model.terms.cases,
+        }
         judged = {name: self._decide(model, rows) for name, rows in parts.items() if rows}
         part, lead = next(iter(judged.items()))
         rates = _rates(Ranking.of(lead, 1), np.array([self.cutoff, *np.linspace(0, 1, 101)]))

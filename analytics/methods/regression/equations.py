@@ -13,10 +13,10 @@ from analytics.base.options import option
 from analytics.base.report import Block, Chart, Notice, Series, Table, Text
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
-from analytics.errors import InputError
 from analytics.methods.regression.newton import Solution
 from analytics.methods.regression.selection import Selection
 from analytics.methods.regression.terms import Column
+from analytics.methods.typed import read_value
 from analytics.words import count, listed, number
 
 MOST_PLOTTED = 20
@@ -71,11 +71,11 @@ class EquationModel(Model):
         elif not solution.converged:
             self.note_unsettled(solution)
 
-    def note_unsettled(self, solution: Solution) -> None:
+    def note_unsettled(self, solution: Solution, remedy: str = "fewer inputs") -> None:
         worst = self.terms.names[np.abs(solution.last_step).max(axis=0).argmax()]
         self.note(
             f"The fit did not converge: after {count(len(solution.history) - 1, 'iteration')} "
-            f"the estimate for {worst} was still moving. Try a simpler model or another link.",
+            f"the estimate for {worst} was still moving. Try {remedy}.",
             warning=True,
         )
 
@@ -93,14 +93,30 @@ class EquationModel(Model):
                 lines.append(f"    {sign} {size}{times}")
         return Text(title="Equation", text="\n".join(lines), code=True)
 
+    def clearest(self, p: Floats, strengths: Floats) -> tuple[int, int] | None:
+        """The equation and column of the strongest clear coefficient that can be read by itself."""
+        plain = [bool(it.parts) and self.stands_alone(it) for it in self.terms.columns]
+        usable = self.selection.is_clear(p).reshape(self.estimates.shape) & plain
+        if not usable.any():
+            return None
+        return divmod(int(np.where(usable.ravel(), strengths, -1).argmax()), len(plain))
+
     def comparison(self, place: int) -> str:
         """What a column's coefficient compares, as the subject of a sentence."""
         column = self.terms.columns[place]
-        if len(column.parts) == 1 and column.is_number:
-            return f"one more unit of {column.name}"
-        return (
-            column.name if len(column.parts) == 1 else f"one more unit of the product {column.name}"
+        return f"one more unit of {column.name}" if column.is_number else column.name
+
+    def goes_with(self, subject: str, change: str) -> str:
+        lead = (
+            "With the other inputs held fixed" if len(self.terms.effects) > 1 else "In this model"
         )
+        return f"{lead}, {subject} goes with {change}."
+
+    def unreadable(self, p: Floats) -> list[str]:
+        """Why `clearest` found nothing, unless a warning of separation has said so."""
+        if self.selection.is_clear(p).reshape(self.estimates.shape)[:, 1:].any():
+            return ["The clear terms involve products or powers, so none can be read by itself."]
+        return [] if self.runaway.any() or np.isnan(p).all() else [self.selection.nothing_clear]
 
     def stands_alone(self, column: Column) -> bool:
         """Whether the column can change while all the others stay fixed."""
@@ -168,11 +184,4 @@ class OneCase(Probe):
 
 
 def typed_value(variable: Variable, text: str) -> float:
-    if not text:
-        return np.nan
-    if variable.is_category:
-        return variable.place(text)
-    value = pd.to_numeric(text, errors="coerce")
-    if not np.isfinite(value):
-        raise InputError(f"{variable.name} must be a number, not “{text}”.")
-    return float(value)
+    return read_value(variable, text, variable.name) if text else np.nan

@@ -34,6 +34,7 @@ class Glm(Boostable, WeightedRegression):
     key = "glm"
     title = "Generalised linear model"
     targets = ("number",)
+    competes = False  # at its defaults it is the linear model
     probes = (OneCase,)
 
     family: Family = option(
@@ -159,7 +160,7 @@ class GlmModel(EquationModel):
                 solution, matrix, f"picks out rows where {self.target.name} is always zero"
             )
         elif not solution.converged:
-            self.note_unsettled(solution)
+            self.note_unsettled(solution, "the log link, or fewer inputs")
 
     def estimate(self, x: Floats) -> Floats:
         return self.response.means(self.scores(x)[0])

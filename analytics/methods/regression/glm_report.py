@@ -71,7 +71,7 @@ class GlmReport:
             "Residuals": [residual_plot(self.cases, self.means, residuals, "Deviance residual")],
         }
         report = Report(
-            readings=[self._reading(coefficients)], notices=self._notices(), sections=sections
+            readings=self._reading(coefficients), notices=self._notices(), sections=sections
         )
         return report + model.selection.report()
 
@@ -130,16 +130,13 @@ class GlmReport:
             return []
         return [Notice(text=text, warning=True)]
 
-    def _reading(self, coefficients: pd.DataFrame) -> str:
-        model = self.model
-        plain = [bool(it.parts) and model.stands_alone(it) for it in self.terms.columns]
-        wald = np.where((coefficients["p"] < 0.05).to_numpy() & plain, coefficients["Wald"], 0)
-        if not wald.any():
-            return "No coefficient can be read on its own as a clear effect."
-        top = int(wald.argmax())
-        b = coefficients["B"].iloc[top]
-        change = f"a change of {number(b)} in {model.outcomes[0]}"
+    def _reading(self, coefficients: pd.DataFrame) -> list[str]:
+        model, (b, wald, p) = self.model, coefficients[["B", "Wald", "p"]].to_numpy().T
+        if (found := model.clearest(p, wald)) is None:
+            return model.unreadable(p)
+        top = b[found[1]]
+        change = f"a change of {number(top)} in {model.outcomes[0]}"
         if model.response.link == "log":
-            size = number(abs(100 * np.expm1(min(b, 700))), 3)
-            change = f"{size}% {'more' if b > 0 else 'less'} {model.target.name}"
-        return f"With the other inputs held fixed, {model.comparison(top)} goes with {change}."
+            size = number(abs(100 * np.expm1(min(top, 700))), 3)
+            change = f"{size}% {'more' if top > 0 else 'less'} {model.target.name}"
+        return [model.goes_with(model.comparison(found[1]), change)]

@@ -47,6 +47,13 @@ class Cells(NamedTuple):
         tenths[order] = GROUPS * (np.cumsum(sizes[order]) - sizes[order] / 2) / sizes.sum()
         return self.pooled(np.unique(tenths, return_inverse=True)[1])
 
+    def orderings(self) -> float:
+        """Twice the log of the number of ways to deal each group's classes among its rows."""
+        sizes = self.observed.sum(axis=1)
+        return float(
+            2 * (special.gammaln(sizes + 1).sum() - special.gammaln(self.observed + 1).sum())
+        )
+
     def pearson(self) -> float:
         return float(
             ((self.observed - self.expected) ** 2 / np.maximum(self.expected, 1e-200)).sum()

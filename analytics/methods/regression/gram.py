@@ -104,7 +104,8 @@ def pivots(
     columns = np.fromiter(chain.from_iterable(groups), np.int64)
     limits = 1e-14 * np.abs(gram.diagonal()[columns]) if floors is None else floors[columns]
     reduced = np.zeros(len(columns)) if vector is None else vector[columns]
-    left = _eliminate(np.ascontiguousarray(gram), columns, sizes, limits, reduced)
+    eliminate = _eliminate if len(columns) < WIDE else _eliminate_wide
+    left = eliminate(np.ascontiguousarray(gram), columns, sizes, limits, reduced)
     return Pivots(np.arange(len(groups)).repeat(sizes), left, reduced)
 
 
@@ -130,16 +131,27 @@ def _eliminate(gram: Floats, columns: Ints, sizes: Ints, floors: Floats, reduced
     return left
 
 
-def _is_independent(gram: Floats, group: Columns, floors: Floats) -> bool:
-    """LAPACK is far quicker on a wide group, but it cannot skip a redundant column."""
-    factor, failed = linalg.lapack.dpotrf(square(gram, group).T, lower=True, overwrite_a=True)
-    return not failed and bool((factor.diagonal() ** 2 > floors[group]).all())
+def _eliminate_wide(
+    gram: Floats, columns: Ints, sizes: Ints, floors: Floats, reduced: Floats
+) -> Floats:
+    """LAPACK is far quicker on the widest group, but it cannot skip a redundant column."""
+    widest = np.arange(len(sizes)) == sizes.argmax()
+    own = widest.repeat(sizes)
+    factor, failed = linalg.lapack.dpotrf(
+        square(gram, columns[own]).T, lower=True, overwrite_a=True
+    )
+    if failed or not (factor.diagonal() ** 2 > floors[own]).all():
+        return _eliminate(gram, columns, sizes, floors, reduced)
+    left, rest = np.empty(len(columns)), reduced[~own]
+    left[own] = factor.diagonal() ** 2
+    left[~own] = _eliminate(gram, columns[~own], sizes[~widest], floors[~own], rest)
+    reduced[own] = linalg.solve_triangular(factor, reduced[own], lower=True, check_finite=False)
+    reduced[~own] = rest
+    return left
 
 
 def independent(gram: Floats, groups: Sequence[Columns], floors: Floats) -> list[Columns]:
     """Each group without its redundant columns."""
-    if len(groups) == 1 and len(groups[0]) >= WIDE and _is_independent(gram, groups[0], floors):
-        return list(groups)
     left = pivots(gram, groups, floors).left
     if left.all():
         return list(groups)

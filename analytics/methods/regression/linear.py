@@ -28,7 +28,10 @@ class Linear(Boostable, WeightedRegression):
     probes = (OneCase,)
 
     selection: Literal["enter", "forward", "backward", "stepwise", "best_subsets"] = option(  # type: ignore[assignment]
-        "enter", "Selection", f"{SELECTION_HELP} Best subsets finds the best model of every size."
+        "enter",
+        "Selection",
+        f"{SELECTION_HELP} Best subsets finds the best model of every size; it has no "
+        "p values, so by default AICc chooses among them.",
     )
     auto_prepare: bool = option(
         False,

@@ -9,6 +9,7 @@ from scipy import special
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.methods.regression.equations import interval_plot
 from analytics.methods.regression.gram import (
+    WIDE,
     compact,
     cross_products,
     inverse_of,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 MOST_ACROSS = 20  # terms, in a table that gives each a column
 HIGH_VIF = 10
+CLEAR_CORRELATION = 0.15
 
 
 class LinearReport:
@@ -32,7 +34,8 @@ class LinearReport:
         self.model, self.terms, self.cases = model, model.terms, model.terms.cases
         self.estimates, self.matrix = model.estimates[0], self.terms.matrix(self.cases.x)
         self.weights, self.n = self.cases.weights * model.precisions, self.cases.weights.sum()
-        self.products = cross_products(compact(self.matrix), self.weights)
+        self.packed = compact(self.matrix)
+        self.products = cross_products(self.packed, self.weights)
         self.inverse = inverse_of(self.products)
         self.fitted = self.matrix @ self.estimates
 
@@ -52,7 +55,7 @@ class LinearReport:
 
     def build(self) -> Report:
         model, coefficients, overlap = self.model, self._coefficients(), self._overlap()
-        leverage = model.precisions * np.einsum("ij,ij->i", self.matrix @ self.inverse, self.matrix)
+        leverage = model.precisions * np.einsum("ij,ij->i", self.packed @ self.inverse, self.matrix)
         residuals = Residuals(model, self.fitted, model.precisions, leverage, self.variance)
         sections: dict[str, list[Block]] = {
             "Coefficients": [
@@ -79,8 +82,9 @@ class LinearReport:
         if self.perfect:
             text = f"The inputs give {model.target.name} exactly, so there is no error to test against."
             notices.append(Notice(text=text, warning=True))
+        readings = self._reading(coefficients) + self._overlap_reading(coefficients, overlap)
         report = Report(
-            readings=self._readings(coefficients, overlap), notices=notices, sections=sections
+            readings=readings + residuals.readings(), notices=notices, sections=sections
         )
         return report + model.selection.report()
 
@@ -160,10 +164,13 @@ class LinearReport:
 
     def _condition_indices(self) -> Table:
         """Belsley, Kuh and Welsch (1980), on the uncentred columns scaled to length one."""
-        uncentre = np.eye(len(self.estimates))
-        uncentre[0] += self.terms.centres / self.terms.scales
-        root = np.linalg.cholesky(self.products).T @ uncentre
-        _, singular, vectors = np.linalg.svd(root / np.linalg.norm(root, axis=0))
+        root = np.linalg.cholesky(self.products).T
+        root[0] += root[0, 0] * self.terms.centres / self.terms.scales  # undoes the centring
+        root /= np.linalg.norm(root, axis=0)
+        if len(root) < WIDE:
+            _, singular, vectors = np.linalg.svd(root)
+        else:  # several times quicker, at the price of indices beyond ten million
+            singular = np.sqrt(np.linalg.eigvalsh(root.T @ root)[::-1].clip(1e-14))
         frame = pd.DataFrame(
             {"Eigenvalue": singular**2, "Condition index": singular[0] / singular},
             pd.RangeIndex(1, len(singular) + 1, name="Dimension"),
@@ -212,30 +219,28 @@ class LinearReport:
             blocks.append(Table.of("Correlations", frame))
         return blocks
 
-    def _readings(self, coefficients: pd.DataFrame, overlap: pd.DataFrame) -> list[str]:
-        model, readings = self.model, []
-        clear = (coefficients["p"] < 0.05).to_numpy() | self.perfect
-        clear[0] = False
-        plain = clear & [model.stands_alone(column) for column in self.terms.columns]
-        if plain.any():
-            top = int(np.where(plain, coefficients["Beta"].abs(), -1).argmax())
-            b = coefficients["B"].iloc[top]
-            readings.append(
-                f"With the other inputs held fixed, {model.comparison(top)} goes with "
-                f"{number(abs(b))} {'more' if b > 0 else 'less'} {model.target.name}."
-            )
-        elif clear.any():
-            readings.append(
-                "The clear terms involve products or powers, so read them together in the Means tab."
-            )
-        else:
-            readings.append("No single coefficient differs clearly from zero.")
-        mains = [
-            not column.is_number or model.stands_alone(column) for column in self.terms.columns[1:]
-        ]
-        if len(high := overlap.index[(overlap["VIF"] > HIGH_VIF) & np.array(mains, np.bool_)]):
-            readings.append(
+    def _reading(self, coefficients: pd.DataFrame) -> list[str]:
+        model, betas = self.model, coefficients["Beta"].abs().to_numpy()
+        p = np.where(betas > 1e-9, 0.0, 1.0) if self.perfect else coefficients["p"].to_numpy()
+        if (found := model.clearest(p, betas)) is None:
+            return model.unreadable(p)
+        b = coefficients["B"].iloc[found[1]]
+        change = f"{number(abs(b))} {'more' if b > 0 else 'less'} {model.target.name}"
+        return [model.goes_with(model.comparison(found[1]), change)]
+
+    def _overlap_reading(self, coefficients: pd.DataFrame, overlap: pd.DataFrame) -> list[str]:
+        columns, slopes = self.terms.columns[1:], coefficients.iloc[1:]
+        plain = np.array([self.model.stands_alone(it) for it in columns], np.bool_)
+        if len(high := overlap.index[(overlap["VIF"] > HIGH_VIF) & plain]):
+            return [
                 f"The other inputs all but determine {listed(high, 3)} (VIF above {HIGH_VIF}), "
                 "so those coefficients are unstable."
-            )
-        return readings
+            ]
+        against = overlap["Zero-order"] * np.sign(slopes["B"]) < -CLEAR_CORRELATION
+        numbers = plain & np.array([it.is_number for it in columns], np.bool_)
+        if len(turned := overlap.index[against & (slopes["p"] < 0.05) & numbers]):
+            return [
+                f"For {listed(turned, 3)}, the coefficient and the plain correlation with "
+                f"{self.model.target.name} have opposite signs, as happens when inputs overlap."
+            ]
+        return []

@@ -55,7 +55,7 @@ class LogisticReport:
                 model.equation(),
             ],
             "Tests": [
-                Table.of("Model fit", self._fit()),
+                Table.of("Model fit", self._fit(), note=self._pooling_note()),
                 ratio_table(ratio),
                 Table.of("Wald tests", wald),
             ],
@@ -98,9 +98,10 @@ class LogisticReport:
         centred = self.matrix - np.average(self.matrix, axis=0, weights=weights)
         spreads = np.sqrt(weights @ centred**2 / (weights.sum() - 1)) * self.terms.scales
         b = coefficients["B"]
+        numbers = np.tile([it.is_number for it in self.terms.columns], len(self.model.others))
         sizes = {
             "Standardised estimate": b * np.tile(spreads, len(self.model.others)) / LOGISTIC_SPREAD,
-            "Doubling amount": np.log(2) / b,
+            "Doubling amount": np.log(2) / b.where(numbers),  # a category has no amount
         }
         return pd.DataFrame(sizes).iloc[np.arange(len(b)) % len(spreads) > 0]
 
@@ -145,6 +146,11 @@ class LogisticReport:
         }
         return pd.DataFrame([figures])
 
+    def _pooling_note(self) -> str:
+        if len(self.model.others) == 1 or (shift := self.goodness.patterns.orderings()) < 1e-6:
+            return ""
+        return f"SPSS pools rows with equal inputs, which takes {shift:,.3f} off each -2LL, AIC and BIC."
+
     def _parameter_names(self) -> list[str]:
         others = self.model.others
         return [
@@ -175,24 +181,20 @@ class LogisticReport:
         return [Table.of("Correlations of the estimates", frame)]
 
     def _readings(self, coefficients: pd.DataFrame, ratio: pd.DataFrame) -> list[str]:
-        clear = ratio[ratio["p"] < 0.05]
-        if clear.empty:
-            tested = ratio["p"].notna().all()
-            return ["No input adds clearly to the others."] if tested else []
-        top = clear.sort_values(["p", "Chi-square"], ascending=[True, False]).index[0]
-        readings = [f"The input that adds most clearly to the others is {top}."]
-        model, columns = self.model, self.terms.columns
-        plain = np.tile(
-            [bool(it.parts) and model.stands_alone(it) for it in columns], len(model.others)
-        )
-        wald = np.where(plain & (coefficients["p"] < 0.05), coefficients["Wald"], 0)
-        if wald.any():
-            k, place = divmod(int(wald.argmax()), len(columns))
-            b, subject = coefficients["B"].iloc[wald.argmax()], model.comparison(place)
-            if (amount := self._amounts()[place]) != 1:
-                b, subject = b * amount, f"{number(amount)} more of {columns[place].name}"
+        model, (b, wald, p) = self.model, coefficients[["B", "Wald", "p"]].to_numpy().T
+        clear, readings = ratio[model.selection.is_clear(ratio["p"])], []
+        if len(clear) and len(ratio) > 1:
+            top = clear.sort_values(["p", "Chi-square"], ascending=[True, False]).iloc[0]
             readings.append(
-                f"With the other inputs held fixed, {subject} goes with {number(np.exp(min(b, 700)), 3)} "
-                f"times the odds of “{model.others[k]}” against “{model.base}”."
+                f"Leaving out {top.name} would raise -2LL by {number(top['Chi-square'])}, the clearest loss."
             )
-        return readings
+        if (found := model.clearest(p, wald)) is None:
+            return readings or model.unreadable(p)
+        k, place = found
+        amount, subject = self._amounts()[place], model.comparison(place)
+        if amount != 1:
+            subject = f"{number(amount)} more of {self.terms.names[place]}"
+        change = min(b.reshape(model.estimates.shape)[found] * amount, 700)
+        times = number(np.exp(change), 4 if 0 < change < 0.1 else 3)
+        odds = f"the odds of “{model.others[k]}” against “{model.base}”"
+        return [*readings, model.goes_with(subject, f"{times} times {odds}")]

@@ -12,6 +12,7 @@ from analytics.methods.regression.gram import quadratic_forms
 from analytics.methods.regression.terms import Terms
 
 MOST_INPUTS = 8
+MOST_CATEGORIES = 30
 POINTS = 21
 
 
@@ -26,76 +27,69 @@ def estimated_means(
     cases, covariance = terms.cases, np.nan_to_num(covariance)
     x, shares = terms.filled(cases.x), cases.weights / cases.weights.sum()
     typical = [[shares @ part.values(x) for part in column.parts] for column in terms.columns]
-    used = terms.inputs
-    if len(used) > MOST_INPUTS:
-        groups = [[k for k, it in enumerate(terms.columns) if place in it.effect] for place in used]
-        strengths = (
-            quadratic_forms(estimates, covariance, groups)
-            if covariance.any()
-            else np.zeros(len(used))
-        )
-        used = [used[k] for k in sorted(np.argsort(-strengths)[:MOST_INPUTS])]
-
     charts: list[Block] = []
     rows = []
-    for place in used:
+    for place in _strongest(terms, estimates, covariance):
         variable, values = cases.inputs[place], x[:, place]
-        grid = (
-            np.unique(values)
-            if variable.is_category
-            else np.linspace(values.min(), values.max(), POINTS)
-        )
-        moved = np.broadcast_to(grid[:, None], (len(grid), len(cases.inputs)))
-        matrix = np.ones((len(grid), len(terms.columns)))
-        for k, (column, means) in enumerate(zip(terms.columns, typical, strict=True)):
-            pairs = zip(column.parts, means, strict=True)
-            matrix[:, k] = prod(
-                it.values(moved) if it.input == place else mean for it, mean in pairs
-            )
-        matrix = (matrix - terms.centres) / terms.scales
+        grid = np.linspace(values.min(), values.max(), POINTS)
+        if variable.is_category:
+            sizes = np.bincount(values.astype(np.intp), shares)
+            commonest = np.argsort(-sizes, kind="stable")[
+                : min(MOST_CATEGORIES, np.count_nonzero(sizes))
+            ]
+            grid = np.sort(commonest) * 1.0
+        matrix = _moving(terms, place, grid, typical)
         score = matrix @ estimates
-        margin = critical * np.sqrt(np.maximum(((matrix @ covariance) * matrix).sum(axis=1), 0))
-        mean, (low, high) = (
-            to_mean(score),
-            np.sort([to_mean(score - margin), to_mean(score + margin)], axis=0),
-        )
+        spread = np.sqrt(np.maximum(((matrix @ covariance) * matrix).sum(axis=1), 0))
+        mean = to_mean(score)
+        low, high = np.sort(to_mean(score + np.outer([-critical, critical], spread)), axis=0)
+        # The slope of the link turns the score's error into the mean's.
+        error = np.abs(to_mean(score + 1e-4 * spread) - to_mean(score - 1e-4 * spread)) / 2e-4
 
-        nudge = (
-            1e-4 * margin / critical
-        )  # the slope of the link turns the score's error into the mean's
-        error = np.abs(to_mean(score + nudge) - to_mean(score - nudge)) / 2e-4
-
+        name, target = variable.name, cases.target.name
         at = [variable.labels[int(it)] for it in grid] if variable.is_category else grid.tolist()
+        listing = [(name, *it) for it in zip(at, mean, error, low, high, strict=True)]
         if variable.is_category:
             dots = Series(kind="points", x=mean, y=at, low=low, high=high)
-            charts.append(
-                Chart(
-                    title=variable.name, x_title=cases.target.name, series=[dots], horizontal=True
-                )
+            cut = (
+                f"The {len(at)} commonest categories." if len(at) < np.count_nonzero(sizes) else ""
             )
+            charts.append(
+                Chart(title=name, x_title=target, series=[dots], note=cut, horizontal=True)
+            )
+            rows += listing
         else:
             line = Series(x=at, y=mean, low=low, high=high)
-            charts.append(
-                Chart(
-                    title=variable.name,
-                    x_title=variable.name,
-                    y_title=cases.target.name,
-                    series=[line],
-                )
-            )
-        stride = 1 if variable.is_category else POINTS // 4
-        rows += [(variable.name, *it) for it in zip(at, mean, error, low, high, strict=True)][
-            ::stride
-        ]
+            charts.append(Chart(title=name, x_title=name, y_title=target, series=[line]))
+            rows += listing[:: POINTS // 4]
 
-    frame = pd.DataFrame(
-        rows, columns=["Field", "At", "Mean", "Std. error", "Lower 95%", "Upper 95%"]
-    )
+    if not rows:
+        return []
+    columns = ["Field", "At", "Mean", "Std. error", "Lower 95%", "Upper 95%"]
+    frame = pd.DataFrame(rows, columns=columns).set_index(["Field", "At"])
     note = (
         "Other numbers are held at their means, and other categories at their shares of the rows."
     )
-    return (
-        [*charts, Table.of("Estimated means", frame.set_index(["Field", "At"]), note=note)]
-        if rows
-        else []
-    )
+    return [*charts, Table.of("Estimated means", frame, note=note)]
+
+
+def _strongest(terms: Terms, estimates: Floats, covariance: Floats) -> list[int]:
+    """The places of the inputs to draw: all, or those with the largest Wald statistics."""
+    used = terms.inputs
+    if len(used) <= MOST_INPUTS:
+        return used
+    groups = [
+        [k for it, own in terms.effects.items() if place in it for k in own] for place in used
+    ]
+    strengths = quadratic_forms(estimates, covariance, groups)
+    return [used[k] for k in sorted(np.argsort(-strengths, kind="stable")[:MOST_INPUTS])]
+
+
+def _moving(terms: Terms, place: int, grid: Floats, typical: list[list[float]]) -> Floats:
+    """The terms' matrix as one input runs along `grid`, and every other part stays `typical`."""
+    moved = np.broadcast_to(grid[:, None], (len(grid), len(terms.cases.inputs)))
+    matrix = np.ones((len(grid), len(terms.columns)))
+    for k, (column, means) in enumerate(zip(terms.columns, typical, strict=True)):
+        pairs = zip(column.parts, means, strict=True)
+        matrix[:, k] = prod(it.values(moved) if it.input == place else mean for it, mean in pairs)
+    return (matrix - terms.centres) / terms.scales

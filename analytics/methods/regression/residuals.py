@@ -1,6 +1,7 @@
 """Residual plots, and the rows that a regression fits worst."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.methods.regression.equations import EquationModel
+from analytics.words import listed
 
 MOST_DOTS = 1_200
 MOST_LISTED = 15
+MOST_NAMED = 5
 
 
 def thinned(sizes: Floats) -> Ints:
@@ -24,6 +27,9 @@ def thinned(sizes: Floats) -> Ints:
 def residual_plot(cases: Cases, fitted: Floats, residuals: Floats, y_title: str) -> Chart:
     shown = thinned(np.abs(residuals))
     labels = [f"Row {row + 1}" for row in cases.ids[shown]]
+    sampled = f" {len(shown):,} of the rows are drawn, the worst among them." * (
+        len(shown) < len(cases)
+    )
     return Chart(
         title="Residuals against predicted",
         x_title="Predicted",
@@ -32,7 +38,7 @@ def residual_plot(cases: Cases, fitted: Floats, residuals: Floats, y_title: str)
             Series(kind="points", x=fitted[shown], y=residuals[shown], text=labels),
             Series(x=[fitted.min(), fitted.max()], y=[0, 0], guide=True),
         ],
-        note="An even band suits the model. A curve or a fan does not.",
+        note=f"An even band suits the model. A curve or a fan does not.{sampled}",
     )
 
 
@@ -44,15 +50,32 @@ class Residuals:
     leverage: Floats
     variance: float  # NaN for a perfect fit
 
+    @cached_property
+    def spare(self) -> Floats:
+        """A row that a dummy of its own fits exactly has no residual to judge."""
+        return np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.nan)
+
+    @cached_property
+    def studentised(self) -> Floats:
+        errors = self.model.terms.cases.y - self.fitted
+        return np.asarray(errors * np.sqrt(self.precisions / self.variance / self.spare))
+
+    def readings(self) -> list[str]:
+        """Names the rows, if they are few, that miss by more than normal errors would allow."""
+        cases, sizes = self.model.terms.cases, np.abs(self.studentised)
+        bar = max(3, np.ceil(-special.ndtri(0.025 / cases.weights.sum())))
+        far = np.unique(cases.ids[sizes > bar]) + 1
+        if not 0 < len(far) <= MOST_NAMED:
+            return []
+        rows = f"Rows {listed(map(str, far))} are" if len(far) > 1 else f"Row {far[0]} is"
+        return [f"{rows} missed by over {bar:g} standard deviations: see Residuals."]
+
     def blocks(self) -> list[Block]:
         if np.isnan(self.variance):
             return []
-        cases = self.model.terms.cases
+        cases, studentised = self.model.terms.cases, self.studentised
         errors = cases.y - self.fitted
-        # A row that a dummy of its own fits exactly has no residual to judge.
-        spare = np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.nan)
-        studentised = errors * np.sqrt(self.precisions / self.variance / spare)
-        cook = studentised**2 * self.leverage / spare / len(self.model.terms.columns)
+        cook = studentised**2 * self.leverage / self.spare / len(self.model.terms.columns)
         training = self._rows("Training", cases, self.fitted).assign(
             **{"Studentised": studentised, "Leverage": self.leverage, "Cook's distance": cook}
         )

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Notice, Report, Series, Table
 from analytics.errors import InputError
@@ -17,7 +17,7 @@ from analytics.methods.regression.search import Search
 from analytics.methods.regression.stepping import Step, Stepper, columns_of
 from analytics.methods.regression.subsets import best_subsets
 from analytics.methods.regression.terms import Terms
-from analytics.words import count, listed
+from analytics.words import count, listed, number
 
 MOST_BACKWARD_COLUMNS = 600
 ON_VALIDATION = ("validation_error", "misclassification")
@@ -37,6 +37,20 @@ class Selection:
     def of(self, matrix: Floats) -> Floats:
         """The chosen columns of the matrix of all terms."""
         return matrix if len(self.columns) == matrix.shape[1] else matrix[:, self.columns]
+
+    def is_clear(self, p: Any) -> Mask:
+        """Among many terms some p values are small by luck, so the bar allows for their number."""
+        return np.asarray(p) < 0.05 / self.tried
+
+    @property
+    def tried(self) -> int:
+        return max(1, len(self.columns) - 1 + len(self.excluded))
+
+    @property
+    def nothing_clear(self) -> str:
+        """The reading of a model in which no term passes `is_clear`."""
+        allowing = f", allowing for the {self.tried:,} that were tried" * (self.tried > 1)
+        return f"No single term stands out from chance{allowing}."
 
     def report(self) -> Report:
         """A reading and the "Selection" section; nothing when every term entered."""
@@ -59,10 +73,19 @@ class Selection:
             )
             outside = pd.DataFrame(self.excluded).set_index("Effect")
             blocks.append(Table.of("Excluded fields", outside, note=note))
+        return Report(readings=[self._reading()], sections={"Selection": blocks})
+
+    def _reading(self) -> str:
         kept = [self.terms.effect_name(effect) for effect in self.terms.effects]
-        offered = count(len(kept) + len(self.excluded), "effect")
-        reading = f"Selection kept {len(kept) or 'none'} of {offered}{': ' if kept else ''}{listed(kept)}."
-        return Report(readings=[reading], sections={"Selection": blocks})
+        left = [row["Effect"] for row in self.excluded]
+        text = f"Selection kept {len(kept) or 'none'} of {count(len(kept) + len(left), 'effect')}"
+        if kept:
+            text += (
+                f": all but {listed(left)}" if 0 < len(left) < len(kept) else f": {listed(kept)}"
+            )
+        if self.criterion == "validation_error":
+            text += f", for a validation error of {number(self.steps[self.chosen]['Validation error'], 5)}"
+        return f"{text}."
 
     def _plots(self, history: pd.DataFrame) -> list[Chart]:
         plots = {
@@ -77,7 +100,10 @@ class Selection:
         for title, (measure, names) in plots.items():
             shown = history.filter(names).replace(np.inf, np.nan)
             if not shown.empty:
-                lines = [Series(name=str(name), x=shown.index, y=it) for name, it in shown.items()]
+                lines = [
+                    Series(name=str(name), x=shown.index, y=it, dashed=name == "AICc")
+                    for name, it in shown.items()
+                ]
                 ends = [shown.min().min(), shown.max().max()]
                 lines.append(Series(name="Chosen", x=[self.chosen] * 2, y=ends, guide=True))
                 across = str(history.index.name)

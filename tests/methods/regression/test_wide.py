@@ -24,8 +24,13 @@ def test_skipping_the_zeros_of_many_categories_changes_nothing(method, peer):
     assert sparse.issparse(gram.compact(design.to_numpy()))
     theirs = peer(frame.y, design).fit(disp=0)
     level = {"y": {"level": "continuous" if method == "linear" else "flag", "role": "target"}}
-    ours = fit(method, frame, "y", ["x", "shop"], field_settings=level).tables["Coefficients"]
-    np.testing.assert_allclose(ours[["B", "Std. error"]].T, [theirs.params, theirs.bse], atol=1e-6)
+    ours = fit(method, frame, "y", ["x", "shop"], field_settings=level).tables
+    np.testing.assert_allclose(
+        ours["Coefficients"][["B", "Std. error"]].T, [theirs.params, theirs.bse], atol=1e-6
+    )
+    tests = ours["Tests of effects"]["F"] if method == "linear" else ours["Wald tests"]["Wald"]
+    joint = [theirs.wald_test(it, scalar=True).statistic for it in np.split(np.eye(211)[1:], [1])]
+    np.testing.assert_allclose(tests, joint, rtol=1e-6)
 
 
 def test_unaffordable_refits_are_left_blank_and_claim_nothing(monkeypatch):

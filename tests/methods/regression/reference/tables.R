@@ -60,7 +60,7 @@ model_fit <- function(m, null, df) { gain <- null - m$deviance; cs <- 1 - exp(-g
   say("Model fit", n, null, m$deviance, gain, df, upper(gain, df), AIC(m), BIC(m), cs, cs / (1 - exp(-null / n)), gain / null) }
 model_fit(m, m$null.deviance, 5)
 say("Likelihood-ratio tests", drop1(m, test = "LRT")[-1, c(2, 4, 1, 5)]); say("Wald tests", Anova(m, test.statistic = "Wald")[c(2, 1, 3)])
-say("Effect sizes", coef(m)[-1] * apply(x[, -1], 2, sd) * sqrt(3) / pi, log(2) / coef(m)[-1])
+say("Effect sizes", coef(m)[-1] * apply(x[, -1], 2, sd) * sqrt(3) / pi, log(2) / coef(m)[2:3], NA, NA, NA)
 say("Correlations of the estimates", cov2cor(vcov(m)))
 tenth <- cut(p, quantile(p, 0:10 / 10), include.lowest = TRUE); o <- rowsum(cbind(1 - hit, hit), tenth); e <- rowsum(cbind(1 - p, p), tenth)
 say("Hosmer-Lemeshow groups", o[, 1], e[, 1], o[, 2], e[, 2])
