@@ -58,9 +58,8 @@ class GapTrees:
         predicted = {}
         for name in gappy:
             tree, gaps = self.trees[name], np.flatnonzero(data.column(name).isna())
-            values = tree.estimate(
-                by_field[np.ix_([places[it.name] for it in tree.inputs], gaps)].T
-            )
+            own = np.array([places[it.name] for it in tree.inputs])
+            values = tree.estimate(by_field[own[:, None], gaps].T)
             if tree.target.is_category:
                 values = pd.Index(tree.target.categories).take(tree.decide(values)).to_numpy()
             elif (ranks := self.ranks.get(name)) is not None:  # a mean may fall between two ranks

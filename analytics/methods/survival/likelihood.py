@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.methods.regression.gram import cross_products
+from analytics.methods.regression.gram import compact, cross_products
 from analytics.methods.regression.newton import Likelihood, Point
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets, column_totals, tie_sums
 
@@ -58,7 +58,8 @@ class PartialLikelihood(Likelihood):
             dying = self._event_totals(risks, columns)[:, tied]
             shared = (totals[:, tied] * mixed[tied]) @ dying.T
             means += cross_products(dying.T, square[tied]) - shared - shared.T
-        return cross_products(matrix, np.maximum(self._expected(risks, sums), 0)) - means
+        expected = np.maximum(self._expected(risks, sums), 0)
+        return cross_products(compact(matrix), expected) - means
 
     def drift(self, matrix: Floats, scores: Floats, emphasis: Floats) -> Floats:
         """The score for letting each coefficient change with time as `emphasis` does."""

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from analytics.arrays import Floats
 from analytics.base.report import Table
 from analytics.methods.regression.gram import quadratic_forms
 from analytics.methods.regression.likelihood_search import Z_95, wald_columns
-from analytics.methods.survival.curves import (
-    MOST_LISTED,
-    evenly,
-)
+from analytics.methods.survival.curves import MOST_LISTED, evenly
 from analytics.methods.survival.model import SurvivalModel
+
+MOST_SPELT = 20  # dummies
 
 
 def hazard_ratios(model: SurvivalModel) -> pd.DataFrame:
@@ -68,12 +68,7 @@ def coding_tables(model: SurvivalModel) -> list[Table]:
             dummies = np.array([model.terms.columns[it].parts[0].codes for it in columns])
             sizes = np.bincount(codes, cases.weights)
             rows += [
-                (
-                    variable.name,
-                    variable.labels[k],
-                    sizes[k],
-                    " ".join(f"{it:g}" for it in dummies[:, k]),
-                )
+                (variable.name, variable.labels[k], sizes[k], _spelt(dummies[:, k]))
                 for k in np.flatnonzero(sizes)
             ]
     frame = pd.DataFrame(rows, columns=["Field", "Category", "Rows", "Dummies"]).set_index(
@@ -82,6 +77,12 @@ def coding_tables(model: SurvivalModel) -> list[Table]:
     return (
         [Table.of("Categorical coding", frame, note="The reference is all zeros.")] if rows else []
     )
+
+
+def _spelt(dummies: Floats) -> str:
+    if len(dummies) <= MOST_SPELT:
+        return " ".join(f"{it:g}" for it in dummies)
+    return f"1 in place {dummies.argmax() + 1:,}" if dummies.any() else "all 0"
 
 
 def survival_table(model: SurvivalModel) -> Table:
