@@ -39,6 +39,16 @@ def test_a_recipe_example_leaves_the_teachers_own_recipe_alone(student, tmp_path
     expect(page.locator("#page")).not_to_contain_text("LOGLOCAL")
 
 
+def test_a_numeric_sample_does_not_strand_a_student(student):
+    page = student.open("/pca")
+    go(student, "/trees")
+    expect(page.locator("#build-target")).to_have_value("churn")
+    go(student, "/regression")
+    go(student, "/svm")  # the claims stay, so that their models can be compared
+    open_tab(student, "Practise")
+    expect(page.locator(".exercise").first).to_contain_text("claim is a number")
+
+
 def test_the_other_pages_are_accessible_in_light_and_dark(student):
     def check():
         for _ in ("light", "dark"):
@@ -65,7 +75,7 @@ def test_the_class_pages_are_accessible(browser, tmp_path):
     with ClassServer(tmp_path / "home", "--workers", "1") as server:
         teacher = Student(browser, server.url)
         assert_accessible(teacher.open(server.link))
-        for title in ("Progress", "Challenge", "Models"):
+        for title in ("Share", "Progress", "Challenge", "Models"):
             open_tab(teacher, title)
             assert_accessible(teacher.page, "#page")
         teacher.context.clear_cookies()
