@@ -1,5 +1,6 @@
 """One model for each value of a split field, side by side."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -9,16 +10,17 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.model import Model
 from analytics.base.partition import PART_NAMES, TEST, TRAIN, UNUSED
 from analytics.base.progress import listening, report_progress
-from analytics.base.report import Block, Notice, Report, Score, Table
+from analytics.base.report import Block, Format, Notice, Report, Score, Table
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.metrics import scores
 from analytics.evaluate.predictions import Predictions
-from analytics.words import count, listed
+from analytics.words import count, listed, number, percent
 
 MOST_GROUPS = 12
 MOST_MERGED_ROWS = 60
+EVERYONE = "All rows"
 
 
 def fit_by_group(
@@ -105,33 +107,43 @@ class SplitModel(Model):
 
     def describe(self) -> Report:
         named = {self.split.labels[code]: model for code, model in self.groups.items()}
-        everyone = named | {"All rows": self.overall}
+        everyone = named | {EVERYONE: self.overall}
         own: dict[str, list[Block]] = {
             f"{self.split.name} = {label}": [*model.report.notices, *model.report.blocks]
             for label, model in named.items()
         }
-        return Report(
-            readings=[
-                f"There are {count(len(named), 'model')}, for {self.split.name} = {listed(named)}."
-            ],
-            sections={
-                "Side by side": [
-                    self._figures(everyone),
-                    *_merged_tables(everyone, self.split.name),
-                ],
-                **own,
-            },
+        measured = {
+            label: _measured(model) if self.predicts else model.report.scores
+            for label, model in everyone.items()
+        }
+        reading = (
+            f"There are {count(len(named), 'model')}, for {self.split.name} = {listed(named)}."
         )
+        if self.predicts:
+            title, value, format = _last_figure(measured[EVERYONE][0])
+            figure = percent(value) if format == "percent" else number(value, 3)
+            reading += f" One model of all rows would score {figure} ({title})."
+        side_by_side: list[Block] = [
+            _figures(everyone, measured),
+            *_merged_tables(everyone, self.split.name),
+        ]
+        return Report(readings=[reading], sections={"Side by side": side_by_side, **own})
 
-    def _figures(self, models: dict[str, Model]) -> Table:
-        columns = {}
-        for label, model in models.items():
-            figures = {"Training rows": float(len(model.training))}
-            for score in _measured(model) if self.predicts else model.report.scores:
-                part, value = [*score.values.items()][-1]
-                figures[f"{score.name}, {PART_NAMES.get(part, part).lower()}"] = value
-            columns[label] = figures
-        return Table.of("Each group's figures", pd.DataFrame(columns).T.rename_axis("Group"))
+
+def _last_figure(score: Score) -> tuple[str, float, Format]:
+    """A score on the test rows, or failing those on the training rows."""
+    part, value = [*score.values.items()][-1]
+    return f"{score.name}, {PART_NAMES.get(part, part).lower()}", value, score.format
+
+
+def _figures(models: dict[str, Model], measured: dict[str, list[Score]]) -> Table:
+    rows, formats = {}, {}
+    for label, model in models.items():
+        rows[label] = {"Training rows": float(len(model.training))}
+        for title, value, format in map(_last_figure, measured[label]):
+            rows[label][title], formats[title] = value, format
+    frame = pd.DataFrame(rows).T.rename_axis("Group")
+    return Table.of("Each group's figures", frame, formats=formats)
 
 
 def _measured(model: Model) -> list[Score]:
@@ -147,27 +159,32 @@ def _measured(model: Model) -> list[Score]:
 
 
 def _merged_tables(models: dict[str, Model], name: str) -> Iterator[Table]:
-    """Each short table, with the groups' rows for one term next to each other."""
-    for block in list(models.values())[-1].report.blocks:
-        if isinstance(block, Table) and len(block.rows) <= MOST_MERGED_ROWS:
-            rows: dict[tuple[object, ...], list[list[object]]] = {}
-            for label, model in models.items():
-                for table in model.report.blocks:
-                    if isinstance(table, Table) and (table.title, table.columns) == (
-                        block.title,
-                        block.columns,
-                    ):
-                        for row in table.rows:
-                            head, rest = row[: block.headers], row[block.headers :]
-                            rows.setdefault(tuple(head), []).append([*head, label, *rest])
-            columns = [*block.columns[: block.headers], name, *block.columns[block.headers :]]
-            merged = [row for group in rows.values() for row in group]
-            title = f"{block.title}, by {name}"
-            yield block.model_copy(
-                update={
-                    "title": title,
-                    "columns": columns,
-                    "rows": merged,
-                    "headers": block.headers + 1,
-                }
-            )
+    """Each short table that the model of all rows has, with the groups' versions merged in."""
+    alike: dict[tuple[str, ...], dict[str, Table]] = {}
+    for label, model in models.items():
+        for table in model.report.blocks:
+            if isinstance(table, Table):
+                alike.setdefault((table.title, *table.columns), {})[label] = table
+    for tables in alike.values():
+        if EVERYONE in tables and len(tables[EVERYONE].rows) <= MOST_MERGED_ROWS:
+            yield _merged(tables, name)
+
+
+def _merged(tables: dict[str, Table], name: str) -> Table:
+    """The groups' rows for one term lie next to each other."""
+    overall, rows = tables[EVERYONE], defaultdict(list)
+    for label, table in tables.items():
+        for row in table.rows:
+            head, rest = row[: overall.headers], row[overall.headers :]
+            rows[tuple(head)].append([*head, label, *rest])
+    note = overall.note
+    if any(it.note != note for it in tables.values()):  # it may name a figure, or a base class
+        note = " ".join(f"{label}: {it.note}" for label, it in tables.items() if it.note)
+    changes = {
+        "title": f"{overall.title}, by {name}",
+        "columns": [*overall.columns[: overall.headers], name, *overall.columns[overall.headers :]],
+        "rows": [row for group in rows.values() for row in group],
+        "headers": overall.headers + 1,
+        "note": note,
+    }
+    return overall.model_copy(update=changes)

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 MOST_ARROWS = 15
 MOST_DOTS = 600
-MARGIN, LINE, LETTER = 0.15, 0.075, 0.012  # shares of the biplot's height and width
-SHIFTS = (0, 0.5, 1, -1.2, 1.5, 2, -2.2, 3, -3.2)  # lines by which a label may move
+MARGIN, LINE, LETTER = 0.2, 0.075, 0.026  # shares of the biplot's height and width
+SHIFTS = (0, 0.5, 1, 1.5, 2, -1.5, -2, 3, -2.5, -3)  # lines by which a label may move
 
 
 def scree_plot(model: "FactorModel") -> Chart:
@@ -28,7 +28,6 @@ def scree_plot(model: "FactorModel") -> Chart:
         rule, bar = "Random data", model.chance[: len(values)]
     return Chart(
         title="Scree plot",
-        wide=True,
         x_title=model.noun.capitalize(),
         y_title="Eigenvalue",
         series=[
@@ -69,7 +68,6 @@ def biplot(model: "FactorModel", pattern: Floats) -> list[Block]:
         ],
         x_range=(low[0], low[0] + size[0]),
         y_range=(low[1], low[1] + size[1]),
-        wide=True,
         note=f"Dots are rows' scores. Lines are fields' loadings, times {stretch}.",
     )
     return [chart]
@@ -77,9 +75,9 @@ def biplot(model: "FactorModel", pattern: Floats) -> list[Block]:
 
 def _label_spots(tips: Floats, upward: Mask, names: list[str]) -> Floats:
     """Each label goes beyond its tip, or on the nearest free line. Places are shares of the plot."""
-    halves = np.array([len(name) for name in names]) * LETTER / 2
+    halves = np.minimum([len(name) * LETTER / 2 for name in names], 0.5)
     spots = np.column_stack(
-        [tips[:, 0].clip(halves, 1 - halves), tips[:, 1] - ~upward * 1.2 * LINE]
+        [tips[:, 0].clip(halves, 1 - halves), tips[:, 1] + np.where(upward, 0.2, -1.2) * LINE]
     )
     for k in range(1, len(spots)):
         beside = spots[:k][np.abs(spots[:k, 0] - spots[k, 0]) < halves[:k] + halves[k], 1]

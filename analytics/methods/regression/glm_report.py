@@ -61,7 +61,6 @@ class GlmReport:
         link = model.response.link.replace("_", " ")
         note = f"{model.method.family.capitalize()} distribution, {link} link. The interval is that of B."
         sections: dict[str, list[Block]] = {
-            "Means": [] if model.runaway.any() else means,
             "Coefficients": [Table.of("Coefficients", coefficients, note=note), model.equation()],
             "Tests": [
                 Table.of("Model fit", self._fit()),
@@ -69,6 +68,7 @@ class GlmReport:
                 Table.of("Wald tests", wald),
             ],
             "Residuals": [residual_plot(self.cases, self.means, residuals, "Deviance residual")],
+            "Means": [] if model.runaway.any() else means,
         }
         report = Report(
             readings=self._reading(coefficients), notices=self._notices(), sections=sections

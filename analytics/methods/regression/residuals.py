@@ -51,20 +51,32 @@ class Residuals:
     variance: float  # NaN for a perfect fit
 
     @cached_property
-    def spare(self) -> Floats:
-        """A row that a dummy of its own fits exactly has no residual to judge."""
-        return np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.nan)
+    def training(self) -> pd.DataFrame:
+        cases = self.model.terms.cases
+        # A row that a dummy of its own fits exactly has no residual to judge.
+        spare = np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.nan)
+        studentised = (cases.y - self.fitted) * np.sqrt(self.precisions / self.variance / spare)
+        cook = studentised**2 * self.leverage / spare / len(self.model.terms.columns)
+        return self._rows("Training", cases, self.fitted).assign(
+            **{"Studentised": studentised, "Leverage": self.leverage, "Cook's distance": cook}
+        )
 
     @cached_property
-    def studentised(self) -> Floats:
-        errors = self.model.terms.cases.y - self.fitted
-        return np.asarray(errors * np.sqrt(self.precisions / self.variance / self.spare))
+    def worst(self) -> pd.DataFrame:
+        """Held-out rows are included, so that a partition cannot hide a false claim."""
+        held_out = {"Validation": self.model.training.validation, "Test": self.model.test}
+        others = [
+            self._rows(name, it, self.model.estimate(it.x)) for name, it in held_out.items() if it
+        ]
+        every = pd.concat([self.training, *others]).loc[lambda rows: ~rows.index.duplicated()]
+        return every.iloc[np.argsort(-every["Residual"].abs().to_numpy())[:MOST_LISTED]]
 
     def readings(self) -> list[str]:
         """Names the rows, if they are few, that miss by more than normal errors would allow."""
-        cases, sizes = self.model.terms.cases, np.abs(self.studentised)
-        bar = max(3, np.ceil(-special.ndtri(0.025 / cases.weights.sum())))
-        far = np.unique(cases.ids[sizes > bar]) + 1
+        if np.isnan(self.variance) or (self.precisions != 1).any():
+            return []
+        bar = max(3, np.ceil(-special.ndtri(0.025 / self.model.terms.cases.weights.sum())))
+        far = sorted(self.worst.index[self.worst["Residual"].abs() > bar * np.sqrt(self.variance)])
         if not 0 < len(far) <= MOST_NAMED:
             return []
         rows = f"Rows {listed(map(str, far))} are" if len(far) > 1 else f"Row {far[0]} is"
@@ -73,19 +85,9 @@ class Residuals:
     def blocks(self) -> list[Block]:
         if np.isnan(self.variance):
             return []
-        cases, studentised = self.model.terms.cases, self.studentised
-        errors = cases.y - self.fitted
-        cook = studentised**2 * self.leverage / self.spare / len(self.model.terms.columns)
-        training = self._rows("Training", cases, self.fitted).assign(
-            **{"Studentised": studentised, "Leverage": self.leverage, "Cook's distance": cook}
-        )
-        held_out = {"Validation": self.model.training.validation, "Test": self.model.test}
-        others = [
-            self._rows(name, it, self.model.estimate(it.x)) for name, it in held_out.items() if it
-        ]
-        every = pd.concat([training, *others]).loc[lambda rows: ~rows.index.duplicated()]
-        worst = every.iloc[np.argsort(-every["Residual"].abs().to_numpy())[:MOST_LISTED]]
-        influential = training.nlargest(MOST_LISTED, "Cook's distance").drop(columns="Part")
+        cases, columns = self.model.terms.cases, ["Residual", "Studentised", "Cook's distance"]
+        errors, studentised, cook = self.training[columns].to_numpy().T
+        influential = self.training.nlargest(MOST_LISTED, "Cook's distance").drop(columns="Part")
         known = ~np.isnan(studentised)
         return [
             residual_plot(cases, self.fitted, errors, "Residual"),
@@ -93,7 +95,7 @@ class Residuals:
             self._influence_plot(np.nan_to_num(cook)),
             Table.of(
                 "Worst-fitted rows",
-                worst,
+                self.worst,
                 note="Worth checking for errors or fraud. Held-out rows have no influence on the fit.",
                 formats={"Percent error": "percent"},
             ),

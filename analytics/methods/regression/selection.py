@@ -81,7 +81,9 @@ class Selection:
         text = f"Selection kept {len(kept) or 'none'} of {count(len(kept) + len(left), 'effect')}"
         if kept:
             text += (
-                f": all but {listed(left)}" if 0 < len(left) < len(kept) else f": {listed(kept)}"
+                f": all but {listed(left)}"
+                if 0 < len(left) < min(len(kept), 6)
+                else f": {listed(kept)}"
             )
         if self.criterion == "validation_error":
             text += f", for a validation error of {number(self.steps[self.chosen]['Validation error'], 5)}"

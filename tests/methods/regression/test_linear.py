@@ -63,6 +63,7 @@ def test_inflated_claims_are_the_worst_fitted_even_when_held_out():
     frame.loc[PLANTED[0] : PLANTED[0] + 20, "part"] = "test"
     model = fit("linear", frame, "claim", partition=Partition(mode="field", field="part"))
     assert set(model.tables["Worst-fitted rows"].index[:3] - 1) == set(PLANTED)
+    assert all(str(row + 1) in model.report.readings[-1] for row in PLANTED)
 
 
 def test_automatic_preparation_trims_merges_and_fills(rows):

@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 from analytics import fit
-from data.claims import PLANTED, claims
 
 
 @pytest.mark.parametrize("method", ["linear", "glm", "logistic"])
@@ -25,11 +24,6 @@ def test_components_of_noise_are_not_named():
     assert fit("pca", noise).report.readings[1].endswith("so the loadings may be chance.")
 
 
-def test_inflated_claims_are_named():
-    reading = fit("linear", claims(), "claim").report.readings[-1]
-    assert all(str(row + 1) in reading for row in PLANTED)
-
-
 def test_a_coefficient_against_its_correlation_is_pointed_out(rows):
     frame = rows.assign(y=rows.a - rows.b + rows.w)
     assert "For b, the coefficient" in fit("linear", frame, "y", ["a", "b"]).report.readings[1]
@@ -41,3 +35,11 @@ def test_the_shift_to_the_pooled_likelihood_is_given(rows):
     pooled = -2 * sum(stats.multinomial.logpmf(it, it.sum(), it / it.sum()) for it in counts)
     (table,) = (it for it in model.report.blocks if it.title == "Model fit")
     assert f"takes {table.frame()['-2LL'][0] - pooled:,.3f} off" in table.note
+
+
+def test_merged_tables_say_when_a_group_has_another_base_class(rows):
+    frame = rows[(rows.sex == "f") | (rows["class"] != "low")]
+    blocks = fit("logistic", frame, "class", ["e"], split="sex").report.blocks
+    note = next(it.note for it in blocks if it.title == "Coefficients, by sex")
+    assert "f: Odds are against “low”" in note
+    assert note.count("“low”") == 2  # and for all rows, but not for m
