@@ -135,8 +135,14 @@ def pick_inputs(pick: str, shape: dict[str, Any], place: dict[str, str]) -> tupl
     choices = input_choices(profile, shape["target"])
     suggested = default_inputs(profile, method_class(shape["method"]), shape["target"])
     fixed = {"suggested": suggested, "all": choices, "none": []}
-    wanted = fixed[pick] if pick in fixed else mine.board.get(pick).inputs
+    wanted = fixed[pick] if pick in fixed else _kept(mine, pick)
     return [name for name in choices if name in wanted], ""
+
+
+def _kept(mine: Desk, id: str) -> set[str]:
+    """A model's inputs, less those that its selection left out."""
+    excluded = mine.board.report(id).tables.get("Excluded fields")
+    return set(mine.board.get(id).inputs) - set(() if excluded is None else excluded.index)
 
 
 @callback(

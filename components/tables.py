@@ -14,6 +14,7 @@ from analytics.words import percent
 from components.glossary import term
 
 MOST_SHOWN = 500
+FINE = ("Training error", "Validation error")  # selection steps differ only in the later decimals
 BUTTONS = Markup(
     "".join(
         str(h.button(type="button", title=label, aria_label=label, data_table=action)[h.i(icon)])
@@ -106,6 +107,13 @@ def _row(
     ]
     for place, value in enumerate(row):
         text = escape(shown(value, formats[place]), quote=False)
+        if (
+            table.columns[place] in FINE
+            and formats[place] == "number"
+            and isinstance(value, float)
+            and 0.001 <= value < 1
+        ):
+            text = f"{value:.5f}"
         if place < table.headers:
             repeated = (
                 place < table.headers - 1 and above and above[: place + 1] == row[: place + 1]
