@@ -1,4 +1,4 @@
-"""What the methods that measure distances or follow gradients share: standard units, and a sample."""
+"""What the methods that measure distances or follow gradients share: standard units."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +8,6 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.design import mean_and_spread
-from analytics.base.partition import deal
 from analytics.kernels import kernel_simd
 
 FARTHEST = 1000.0  # standard deviations; anything wilder would overflow single precision
@@ -103,22 +102,3 @@ def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) 
 def _capped_square(difference: float, cap: float) -> float:
     square = difference * difference
     return square if square < cap else cap
-
-
-def at_most(cases: Cases, rows: int) -> Cases:
-    """A random sample, in which each class keeps its share and at least one row."""
-    if len(cases) <= rows:
-        return cases
-    order = deal(cases.y if cases.classes else np.zeros(len(cases), np.int64), cases.seed)
-    chosen = order[np.linspace(0, len(cases) - 1, rows).astype(np.intp)]
-    if cases.classes:
-        absent = order[~np.isin(cases.y[order], cases.y[chosen])]
-        chosen = np.append(chosen, absent[np.unique(cases.y[absent], return_index=True)[1]])
-    return cases.take(np.sort(chosen))
-
-
-def sampling_notice(used: Cases, cases: Cases) -> str:
-    return (
-        f"The model learned from a random {len(used):,} of the {len(cases):,} training rows. "
-        "Raise “Most rows” to use more, which takes longer."
-    )

@@ -10,7 +10,7 @@ from analytics import fit
 from analytics.compose.registry import method_class
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.bayes.probes import Evidence
-from analytics.methods.neighbours.one_row import OneRow
+from analytics.methods.neighbours.probes import OneRow
 from analytics.methods.rules.draft import ListDraft
 from analytics.methods.trees.bench import Event, work
 from analytics.methods.trees.draft import TreeDraft

@@ -4,7 +4,7 @@ import pytest
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.scaling import at_most
+from analytics.methods.sampling import at_most
 
 FRAME = example_frame()
 

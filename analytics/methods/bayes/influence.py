@@ -8,7 +8,7 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.methods.bayes.inference import Tables, posterior
 from analytics.methods.bayes.nodes import states_of
-from analytics.methods.scaling import at_most
+from analytics.methods.sampling import at_most
 
 if TYPE_CHECKING:
     from analytics.methods.bayes.model import BayesModel

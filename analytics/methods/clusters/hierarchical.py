@@ -13,7 +13,8 @@ from analytics.base.options import option
 from analytics.base.report import Chart, Series
 from analytics.kernels import kernel
 from analytics.methods.clusters.model import ClusterModel, ClusterOptions, best_of
-from analytics.methods.clusters.space import Space, some_rows
+from analytics.methods.clusters.space import Space
+from analytics.methods.sampling import some_rows
 
 MOST_ROWS = 5_000  # every pair's distance is held in memory: 100 MB at this size
 LEAVES = 50

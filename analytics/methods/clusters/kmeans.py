@@ -10,9 +10,11 @@ from analytics.base.method import Method
 from analytics.base.options import option
 from analytics.kernels import kernel_simd
 from analytics.methods.clusters.model import ClusterModel, ClusterOptions, best_of
-from analytics.methods.clusters.space import Space, nearest, some_rows
+from analytics.methods.clusters.space import Space, nearest
+from analytics.methods.sampling import some_rows
 
 SEARCH_ROWS = 5_000  # starts and numbers of clusters are compared on this many
+SETTLED = 10_000  # the centres have settled once fewer than one row in this many moves
 
 
 class KMeansOptions(ClusterOptions):
@@ -89,7 +91,7 @@ def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> 
     sums, sizes, moves = np.zeros((k, columns)), np.zeros(k), np.zeros(k)
     farthest = 0.0
     for _ in range(iterations):
-        changed = False
+        changed = 0
         for row in range(rows):
             old = labels[row]
             if old >= 0:
@@ -107,7 +109,7 @@ def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> 
                     new, least = centre, total
             slack[row] = np.sqrt(second) - np.sqrt(least)
             if new != old:
-                labels[row], changed = new, True
+                labels[row], changed = new, changed + 1
                 sizes[new] += weights[row]
                 for column in range(columns):
                     sums[new, column] += weights[row] * points[row, column]
@@ -115,7 +117,7 @@ def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> 
                     sizes[old] -= weights[row]
                     for column in range(columns):
                         sums[old, column] -= weights[row] * points[row, column]
-        if not changed:
+        if changed <= rows // SETTLED:
             return True
         farthest = 0.0
         for centre in range(k):

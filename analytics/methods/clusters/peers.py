@@ -13,7 +13,8 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.design import Design
 from analytics.methods.clusters.kmeans import best_centres
-from analytics.methods.clusters.space import FARTHEST, Space, nearest, some_rows
+from analytics.methods.clusters.space import FARTHEST, Space, nearest
+from analytics.methods.sampling import some_rows
 
 CUSHION = 1 / 6  # added to every variance, so that a tight group does not make all else odd
 SMALLEST = 0.02  # a smaller group is dissolved, or a few outliers would be their own peers

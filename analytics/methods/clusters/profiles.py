@@ -10,7 +10,7 @@ from analytics.base.cases import Cases
 from analytics.base.design import mean_and_spread
 from analytics.base.report import Chart, Series, Table
 from analytics.base.variable import Variable
-from analytics.methods.clusters.space import some_rows
+from analytics.methods.sampling import some_rows
 from analytics.words import listed
 
 NOTABLE = 0.4  # standard deviations from the overall mean
@@ -134,8 +134,8 @@ def _figures(
         means = np.bincount(labels, shares * values, groups)
         overall, spreads = np.array(mean_and_spread(values, weights))[:, None]
         spreads[:] = spreads if len(values) and values.min() < values.max() else np.inf
-    means = np.where(sizes[:, None] > 0, means.reshape(groups, -1), np.nan)
-    return means, overall if len(values) else overall * np.nan, (means - overall) / spreads
+    table = np.where(sizes[:, None] > 0, means.reshape(groups, -1), np.nan)
+    return table, np.where(len(values), overall, np.nan), (table - overall) / spreads
 
 
 def cluster_map(points: Floats, labels: Ints, seed: int) -> Chart:

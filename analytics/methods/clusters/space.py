@@ -10,6 +10,7 @@ from analytics.base.cases import Cases
 from analytics.base.design import Design
 from analytics.errors import InputError
 from analytics.kernels import kernel_simd
+from analytics.methods.sampling import some_rows
 from analytics.words import listed
 
 Scaling = Literal["standardise", "range", "none"]
@@ -67,12 +68,6 @@ def _pooled(x: Floats, pools: dict[int, Floats]) -> Floats:
     for place, codes in pools.items():
         x[:, place] = codes[np.fmin(x[:, place], len(codes) - 1).astype(np.intp)]
     return x
-
-
-def some_rows(rows: int, most: int, seed: int) -> Ints:
-    if rows <= most:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
 @kernel_simd

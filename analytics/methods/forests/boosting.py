@@ -1,7 +1,7 @@
 """Stochastic gradient boosting (Friedman, 2002), with Newton steps in the leaves."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 
 import numpy as np
@@ -16,10 +16,12 @@ from analytics.methods.exponential import logistic, softmax
 from analytics.methods.forests.bins import Bins
 from analytics.methods.forests.growth import Limits, Tree, grow, values_of
 from analytics.methods.forests.model import TreesModel, least_weight
+from analytics.methods.sampling import at_most
 from analytics.words import count
 
 PATIENCE = 15  # rounds without a new lowest loss
 FEWEST_TO_STOP_BY = 100  # rows
+MOST_CHARTED = 10_000  # rows
 PLENTY = 10_000  # rows, of which a tenth can be spared for good
 
 
@@ -120,9 +122,9 @@ class BoostedModel(TreesModel):
             self.start = np.diff(logs) if training.classes == 2 else logs
 
     def estimate(self, x: Floats) -> Floats:
-        return self._estimates(deque(self.stages(x, iter(self.rounds)), maxlen=1)[0])
+        return self._estimates(deque(self.stages(x, self.rounds), maxlen=1)[0])
 
-    def stages(self, x: Floats, rounds: Iterator[list[Tree]]) -> Iterator[Floats]:
+    def stages(self, x: Floats, rounds: Iterable[list[Tree]]) -> Iterator[Floats]:
         """The scores before any tree, then after each round."""
         binned, scores = self.bins.of(x), np.tile(self.start, (len(x), 1))
         yield scores
@@ -154,11 +156,11 @@ class BoostedModel(TreesModel):
         return np.hstack([1 - shares, shares]) if self.training.classes == 2 else shares
 
     def describe(self) -> Report:
-        errors = {
-            name: [self.loss(rows, scores) for scores in self.stages(rows.x, iter(self.rounds))][1:]
-            for name, rows in (("Training", self.training), ("Test", self.test))
-            if rows
-        }
+        errors = {}
+        for name, part in (("Training", self.training), ("Test", self.test)):
+            if part:
+                rows = at_most(part, MOST_CHARTED)
+                errors[name] = [self.loss(rows, it) for it in self.stages(rows.x, self.rounds)][1:]
         gains = self.gains(tree for trees in self.rounds for tree in trees)
         reading = f"The model adds up {count(len(self.rounds), 'tree')}"
         reading += " for each class" if self.training.classes > 2 else ""
@@ -172,6 +174,8 @@ class BoostedModel(TreesModel):
         note = (
             "Training error falls with every tree. Past some point, error on other rows does not."
         )
+        if len(self.training) > MOST_CHARTED:
+            note += f" Each line is of at most {MOST_CHARTED:,} rows, bar those held back."
         measure = "Log loss" if self.training.classes else "RMSE"
         return Report(
             readings=[f"{reading}.{self.leaders(gains)}"],

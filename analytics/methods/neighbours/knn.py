@@ -6,8 +6,8 @@ from analytics.base.cases import Cases
 from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.methods.neighbours.model import Neighbours
-from analytics.methods.neighbours.one_row import OneRow
-from analytics.methods.scaling import at_most, sampling_notice
+from analytics.methods.neighbours.probes import OneRow
+from analytics.methods.sampling import at_most, sampling_notice
 
 
 class Knn(Predictor):

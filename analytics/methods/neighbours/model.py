@@ -11,7 +11,8 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Chart, Report, Series, Table
 from analytics.methods.neighbours.search import Memory, polls
-from analytics.methods.scaling import Scale, Space, at_most
+from analytics.methods.sampling import at_most
+from analytics.methods.scaling import Scale, Space
 from analytics.words import count, number, percent
 
 CANDIDATES = np.array([1, 3, 5, 7, 9, 11, 15, 19, 25, 31, 41, 51, 65, 81, 101])

@@ -98,16 +98,8 @@ class Mlp(NeuralMethod):
         inputs, decays = network_inputs(design, cases.x), self._decays(cases, task)
         patience = self.patience if self.early_stopping else None
         seconds = (self.max_seconds or np.inf) / len(decays)
-        trials = [
-            train(
-                inputs,
-                task,
-                hidden,
-                Rules(decay, self.max_cycles, patience, seconds, self.accuracy),
-                cases.seed,
-            )
-            for decay in decays
-        ]
+        rules = (Rules(it, self.max_cycles, patience, seconds, self.accuracy) for it in decays)
+        trials = [train(inputs, task, hidden, it, cases.seed) for it in rules]
         layers, history = min(trials, key=lambda it: (it[1].stop != "accuracy", it[1].loss))
         model = Network(cases, design, layers, history, self.fit)
         self.remark(model, task)

@@ -31,8 +31,10 @@ class Basis(NamedTuple):
 
     def responses(self, inputs: Floats) -> Floats:
         # Minus half the squared distance, but for a term that is the same for every centre.
-        closeness = inputs @ self.centres.T - (self.centres**2).sum(axis=1) / 2
-        return softmax(closeness / self.width**2)
+        closeness = inputs @ self.centres.T
+        closeness -= (self.centres**2).sum(axis=1) / 2
+        closeness /= self.width**2
+        return softmax(closeness)
 
 
 @dataclass(eq=False)

@@ -10,7 +10,7 @@ from analytics.base.report import Block, Chart, Series, Table, Text
 from analytics.dataset.dataset import Dataset
 from analytics.methods.committee.model import disagreement, quality
 from analytics.methods.neural.model import Network
-from analytics.methods.scaling import at_most
+from analytics.methods.sampling import at_most
 from analytics.words import listed, number, percent
 
 MOST_ROWS = 2_000  # for finding the leading inputs

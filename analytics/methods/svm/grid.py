@@ -12,7 +12,7 @@ from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block, Chart, Notice, Series, Text
 from analytics.dataset.dataset import Dataset
 from analytics.methods.committee.model import quality
-from analytics.methods.scaling import at_most
+from analytics.methods.sampling import at_most
 from analytics.methods.svm.model import SvmModel
 from analytics.words import number, percent
 

@@ -4,7 +4,7 @@ Moving two coefficients at a time takes longer the higher C is. A plane has only
 column, so Newton's method can move them all at once, in some twenty steps for any C.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,7 +31,8 @@ def columns_of(points: Points, categories: Ints) -> Floats:
     return np.vstack([*columns, np.ones(len(points.lengths))]).T
 
 
-class Plane(NamedTuple):
+@dataclass(frozen=True)
+class Plane:
     categories: Ints  # how many each input has; 0 for a number
     weights: Floats  # as in `columns_of`
 

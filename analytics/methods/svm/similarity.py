@@ -1,5 +1,6 @@
 """Kernel functions, which say how alike two rows are, and a bounded cache of their values."""
 
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -31,7 +32,8 @@ class Points(NamedTuple):
         return Points(self.coordinates.take(rows, axis=1), self.lengths[rows])
 
 
-class KernelSum(NamedTuple):
+@dataclass(frozen=True)
+class KernelSum:
     """A machine's decision values: each support vector's likeness to a row, times its coefficient."""
 
     kernel: Kernel

@@ -8,7 +8,8 @@ import numpy as np
 from analytics.base.cases import Cases
 from analytics.base.method import Predictor
 from analytics.base.options import option
-from analytics.methods.scaling import Scale, Space, at_most, sampling_notice
+from analytics.methods.sampling import at_most, sampling_notice
+from analytics.methods.scaling import Scale, Space
 from analytics.methods.svm.grid import Grid
 from analytics.methods.svm.machine import Settings, train_machine
 from analytics.methods.svm.model import SvmModel

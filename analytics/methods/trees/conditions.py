@@ -46,12 +46,16 @@ class Condition:
         if self.variable.is_category:
             labels = [self.variable.labels[code] for code in sorted(self.codes)]
             return f"{name} is {listed(labels + ['missing'] * self.missing, most=12, joiner='or')}"
-        low, high = self.variable.text(self.low, 6), self.variable.text(self.high, 6)
+        low, high = self._cut(self.low), self._cut(self.high)
         if self.low == -np.inf:
             text = f"{name} is known" if self.high == np.inf else f"{name} ≤ {high}"
         else:
             text = f"{name} > {low}" if self.high == np.inf else f"{low} < {name} ≤ {high}"
         return text + " or missing" * self.missing
+
+    def _cut(self, value: float) -> str:
+        """With a decimal at least, or a cut between two large whole numbers would round to one."""
+        return self.variable.text(value, max(6, len(f"{min(abs(value), 1e14):.0f}") + 1))
 
 
 Rule = tuple[Condition, ...]  # all of them must hold

@@ -194,7 +194,7 @@ def _editor(grower: Grower, sample: Sample, field: int, split: Split | None) -> 
     if not variable.is_category:
         ends = (known.min(), known.max()) if len(known) else ()
         span = "from " + " to ".join(map(variable.text, ends)) if ends else "none"
-        cuts = split.cuts[np.isfinite(split.cuts)] if split else []
+        cuts = filter(np.isfinite, split.cuts if split else ())
         return editor | {"cuts": " ".join(as_typed(variable, it) for it in cuts), "span": span}
     conditions = conditions_of(split, variable) if split else []
     ways = {code: way for way, it in enumerate(conditions, 1) for code in it.codes}

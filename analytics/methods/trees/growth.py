@@ -24,6 +24,7 @@ from analytics.methods.trees.store import (
 )
 from analytics.methods.trees.surrogates import find_surrogates
 
+MOST_COPIES = 1_000_000  # of shared rows at one split; past that they take the largest branch
 # An algorithm's search: the split that its rules choose at a node, or one whose field is NOWHERE.
 Choose = Callable[[Inputs, Sample, Any], Split]
 
@@ -65,15 +66,16 @@ def divide(
             stored.append(surrogate)
             _follow(inputs, sample, surrogate, ways)
 
-    known, largest = 0.0, 0
+    known, lost, largest = 0.0, len(ways), 0
     for i in range(len(ways)):
         if ways[i] != NOWHERE:
             sizes[ways[i]] += sample.weights[i]
-            known += sample.weights[i]
+            known, lost = known + sample.weights[i], lost - 1
     for way in range(len(sizes)):
         sizes[way] /= known
         largest = way if sizes[way] > sizes[largest] else largest
-    for i in range(0 if limits.fractional else len(ways)):
+    sharing = limits.fractional and lost * len(sizes) <= max(MOST_COPIES, 10 * len(ways))
+    for i in range(len(ways) if lost and not sharing else 0):
         ways[i] = largest if ways[i] == NOWHERE else ways[i]
     return stored, deal(sample, ways, sizes, keep_sorted)
 

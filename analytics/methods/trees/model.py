@@ -16,7 +16,7 @@ from analytics.methods.trees.describing import describe_tree
 from analytics.methods.trees.grower import Grower, Grown, Path
 from analytics.methods.trees.store import children_of, parents_of, roll_up, split_at
 
-BATCH = 4096  # a row with many gaps may reach every leaf, so rows are scattered a few at a time
+MOST_CELLS = 8_000_000  # a row with many gaps may reach every leaf, so rows go a few at a time
 
 
 class Place(NamedTuple):
@@ -62,9 +62,9 @@ class TreeModel(CostedModel):
         if not self.fractional:
             yield rows, self.leaves_of(x), np.ones(len(x))
             return
-        by_field = np.ascontiguousarray(x.T)
-        for start in range(0, len(x), BATCH):
-            yield scatter(self.tree, by_field, rows[start : start + BATCH])
+        by_field, batch = np.ascontiguousarray(x.T), max(64, MOST_CELLS // self.values.size)
+        for start in range(0, len(x), batch):
+            yield scatter(self.tree, by_field, rows[start : start + batch])
 
     def estimate(self, x: Floats) -> Floats:
         if not self.fractional:

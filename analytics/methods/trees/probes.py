@@ -12,7 +12,7 @@ from analytics.base.options import option
 from analytics.base.report import Block, Table, Text
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
-from analytics.errors import InputError
+from analytics.methods.one_row import RowProbe
 from analytics.methods.trees.describing import MOST_LISTED
 from analytics.methods.trees.drawing import diagram
 from analytics.methods.trees.model import TreeModel
@@ -20,21 +20,17 @@ from analytics.methods.trees.store import NOWHERE, branch_of, parents_of, split_
 from analytics.words import number, percent
 
 
-class TraceRow(Probe):
+class TraceRow(RowProbe):
     """Follow one row of the data from the root to its leaf."""
 
     title = "Trace a row down the tree"
-
-    row: int = option(1, "Row", "Its place in the data, counting from 1.", ge=1)
 
     @classmethod
     def applies(cls, method: Method, kind: TargetKind | None) -> bool:
         return getattr(method, "output", "tree") == "tree"
 
     def answer(self, model: TreeModel, data: Dataset) -> list[Block]:
-        if self.row > len(data):
-            raise InputError(f"The data has {len(data):,} rows. Choose one of those.")
-        x = model.encode(data.take(np.array([self.row - 1])))
+        row, x = self.chosen(model, data)
         shares, parents = np.zeros(len(model.values)), parents_of(model.tree)
         _, nodes, parts = next(model.arrivals(x))
         while len(nodes):
@@ -54,7 +50,7 @@ class TraceRow(Probe):
             steps.values(), pd.Index(steps, name="Node"), ["Branch", "Because", "Share of the row"]
         )
         return [
-            Text(text=f"Row {self.row:,} is predicted as {_verdict(model, x)}."),
+            Text(text=f"Row {row + 1:,} is predicted as {_verdict(model, x)}."),
             Table.of("Its way down", table, formats={"Share of the row": "percent"}),
             diagram(model, places, None, "Its way is outlined.", traced=traced),
         ]

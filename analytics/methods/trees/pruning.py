@@ -13,6 +13,8 @@ from analytics.methods.trees.growth import deal
 from analytics.methods.trees.sample import Inputs, Sample
 from analytics.methods.trees.store import Tree, cut_back, parents_of
 
+ENOUGH_HELD_OUT = 100_000  # rows; further folds would only confirm what these say
+
 
 class Sequence(NamedTuple):
     """The nested subtrees, largest first. Risks are mean losses."""
@@ -42,7 +44,7 @@ def prune(
     # Each subtree is best over a range of prices; its geometric middle stands for it.
     typical = np.append(np.sqrt(prices[:-1] * prices[1:]), np.inf)
 
-    held_out = np.zeros((len(prices), 2))
+    held_out, judged = np.zeros((len(prices), 2)), np.zeros(len(folds), np.bool_)
     for fold in (numbers := np.unique(folds)):
         report_progress(fold / len(numbers), "Cross-validating the pruning")
         rows = folds == fold
@@ -51,8 +53,11 @@ def prune(
         by_node = _held_out_loss(grown, losses, leaves, root.y[rows], root.weights[rows])
         fold_collapse = collapse_prices(grown, node_risk(grown, losses))
         held_out += _sum_over_leaves(grown, fold_collapse, typical, by_node)
+        judged |= rows
+        if judged.sum() >= ENOUGH_HELD_OUT:
+            break
 
-    total = root.weights.sum()
+    total = root.weights[judged].sum()
     validated = held_out[:, 0] / total
     error = np.sqrt(np.maximum(held_out[:, 1] / total - validated**2, 0) / total)
     lowest = validated.argmin()

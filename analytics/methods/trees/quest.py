@@ -14,7 +14,7 @@ from analytics.base.report import Block, Text
 from analytics.methods.trees import working
 from analytics.methods.trees.binary import PrunedMethod, PruningGrower
 from analytics.methods.trees.grower import Candidate, split_by_cuts, split_by_groups
-from analytics.methods.trees.quest_tests import class_moments, field_moments, field_tests
+from analytics.methods.trees.quest_selection import class_moments, field_moments, field_tests
 from analytics.methods.trees.sample import Sample
 from analytics.methods.trees.significance import PEARSON, Test
 from analytics.methods.trees.store import NOWHERE, Split

@@ -14,7 +14,7 @@ from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Report, Series, Table
 from analytics.kernels import kernel
-from analytics.methods.scaling import at_most
+from analytics.methods.sampling import at_most
 from analytics.methods.trees.c50_pruning import Pessimism, upper_error_rate
 from analytics.methods.trees.conditions import Condition, Rule, merged, rule_of
 from analytics.methods.trees.criteria import shares_of
@@ -98,7 +98,8 @@ def _needed(met: Ints, y: Ints, weights: Floats, answer: int, pessimism: Pessimi
         for word in range(words):
             near = meet_all[word] | miss_one[word]
             while near:
-                bit, at = trailing_zeros(near), 0
+                bit: int = trailing_zeros(near)  # type: ignore[call-arg]
+                at = 0
                 while at < conditions and (met[at, word] >> bit & 1 or not needed[at]):
                     at += 1
                 tallies[at, 0] += weights[64 * word + bit]

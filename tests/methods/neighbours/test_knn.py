@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from analytics import InputError, fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.neighbours.one_row import OneRow
+from analytics.methods.neighbours.probes import OneRow
 
 FRAME, UNSEEN = (example_frame(300, seed).dropna().reset_index(drop=True) for seed in (0, 1))
 NUMBERS = ["age", "income", "visits"]

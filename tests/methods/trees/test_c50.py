@@ -142,3 +142,11 @@ def test_a_rule_set_drops_the_conditions_that_a_tree_must_repeat():
     found = {frozenset(it.split(" and ")) for it in rules.If[rules.Then == "yes"]}
     assert found == {frozenset({"a is yes", "b is yes"}), frozenset({"c is yes", "d is yes"})}
     assert (model.predict(frame).prediction == frame.y).all()
+
+
+def test_gaps_are_not_copied_down_thousands_of_branches():
+    shop = np.arange(6_000) % 2_000
+    frame = pd.DataFrame({"shop": shop.astype(str), "y": shop % 2})
+    frame = pd.concat([frame, frame.head(600).assign(shop=None)])
+    sizes = fit("c50", frame, "y", ["shop"], severity=0).tree.weight[1:]
+    assert sorted(sizes) == [3] * 1_999 + [603]

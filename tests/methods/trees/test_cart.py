@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.trees import criteria
+from analytics.methods.trees import criteria, pruning
 from analytics.methods.trees.cart import Cart
 from analytics.methods.trees.grower import Grower
 from analytics.methods.trees.model import TreeModel
@@ -192,3 +192,19 @@ def test_a_first_split_on_thinly_filled_categories_is_warned_of():
     assert (
         "shop, whose 250 categories" in fit("cart", frame, "left", ["age", "shop"]).notices[-1].text
     )
+
+
+def test_one_fold_prunes_when_it_holds_out_enough_rows(monkeypatch):
+    monkeypatch.setattr(pruning, "ENOUGH_HELD_OUT", 100)
+    model = fit("cart", FRAME, "spend", INPUTS)
+    y, held = model.training.y, model.training.folds(5) == 0
+    assert model.sequence.validated_risk[-1] * model.scale**2 == pytest.approx(
+        np.mean((y[held] - y[~held].mean()) ** 2)
+    )
+
+
+def test_a_cut_between_large_whole_numbers_is_not_rounded_to_one_of_them():
+    frame = pd.DataFrame(
+        {"x": np.repeat([123_455, 123_456, 123_457], 9), "y": np.repeat([0, 1, 1], 9)}
+    )
+    assert fit("cart", frame, "y").tables["Rules"].If.iloc[0] == "x ≤ 123,455.5"

@@ -1,0 +1,32 @@
+"""Random samples, for work that cannot afford every row or does not need it."""
+
+import numpy as np
+
+from analytics.arrays import Ints
+from analytics.base.cases import Cases
+from analytics.base.partition import deal
+
+
+def some_rows(rows: int, most: int, seed: int) -> Ints:
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def at_most(cases: Cases, rows: int) -> Cases:
+    """A random sample, in which each class keeps its share and at least one row."""
+    if len(cases) <= rows:
+        return cases
+    order = deal(cases.y if cases.classes else np.zeros(len(cases), np.int64), cases.seed)
+    chosen = order[np.linspace(0, len(cases) - 1, rows).astype(np.intp)]
+    if cases.classes:
+        absent = order[~np.isin(cases.y[order], cases.y[chosen])]
+        chosen = np.append(chosen, absent[np.unique(cases.y[absent], return_index=True)[1]])
+    return cases.take(np.sort(chosen))
+
+
+def sampling_notice(used: Cases, cases: Cases) -> str:
+    return (
+        f"The model learned from a random {len(used):,} of the {len(cases):,} training rows. "
+        "Raise “Most rows” to use more, which takes longer."
+    )
