@@ -33,6 +33,7 @@ from benchmarks.harness import (
 )
 
 BUDGET = 0.2  # seconds for each, as there are many
+SLOW = 3.0  # seconds; a longer job on the largest table is run only once
 NUMBERS = [f"x{i}" for i in range(15)]
 CATEGORIES = [f"c{i}" for i in range(5)]
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -68,7 +69,7 @@ PEERS: dict[str, tuple[str, Callable[[pd.DataFrame], object]]] = {
     ),
     "bin": (
         "scikit-learn",
-        lambda it: KBinsDiscretizer(encode="ordinal").fit_transform(it[NUMBERS].fillna(0)),
+        lambda it: KBinsDiscretizer(encode="ordinal").fit_transform(it[NUMBERS].ffill().bfill()),
     ),
     "transform": ("scikit-learn", lambda it: StandardScaler().fit_transform(it[NUMBERS])),
     "select_features": (
@@ -133,7 +134,8 @@ def timed(shape: str, frame: pd.DataFrame) -> Iterator[Result]:
 
     def clock(work: Callable[[pd.DataFrame], object]) -> float:
         job = partial(work, frame)
-        return once(job) if len(frame) > SIZES["large"] else seconds(job, BUDGET)
+        first = once(job) if len(frame) > SIZES["large"] else 0
+        return first if first > SLOW else seconds(job, BUDGET)
 
     for name, work in jobs():
         library, peer = PEERS.get(name, ("", None))

@@ -24,7 +24,7 @@ def test_selecting_from_pure_noise_gives_chance_on_test_rows(cook):
     honest, peeking, top = [], [], {"step": "select_features", "rule": "top", "top": 15}
     for seed in range(16):
         random = np.random.default_rng(seed)
-        noise = (
+        noise = as_dataset(
             pd.DataFrame(random.normal(size=(160, 200))).add_prefix("x").assign(y=["a", "b"] * 80)
         )
         half = Partition(test=50, seed=seed)

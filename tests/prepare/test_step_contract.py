@@ -58,6 +58,11 @@ def table_of(frame):
     return data.edit("w", role="weight") if "w" in frame else data
 
 
+BAD_TABLES = {fault: table_of(frame) for fault, frame in BAD_DATA.items()}
+WHOLE_ROWS = {
+    fault: data.frame.replace([np.inf, -np.inf], np.nan).notna().all(axis=1)
+    for fault, data in BAD_TABLES.items()
+}
 every_step = pytest.mark.parametrize("key", [*steps(), *scoring.STEPS])
 
 
@@ -103,7 +108,7 @@ def test_scores_each_row_alone_without_the_target(key):
 @every_step
 @pytest.mark.parametrize("fault", BAD_DATA)
 def test_bad_data_gives_a_result_or_an_input_error(key, fault, cook):
-    data = table_of(BAD_DATA[fault])
+    data = BAD_TABLES[fault]
     for options in variants(key):
         source = Source(recipe=(StepSpec(step=key, options=options),))
         try:
@@ -113,9 +118,7 @@ def test_bad_data_gives_a_result_or_an_input_error(key, fault, cook):
             continue
         assert "nan" not in " ".join(report.readings).split()
         made = cook(data, key, "left", **options).data
-        known = (
-            data.frame.loc[made.frame.index].replace([np.inf, -np.inf], np.nan).notna().all(axis=1)
-        )
+        known = WHOLE_ROWS[fault].loc[made.frame.index]
         if key != "make_missing" and "missing" not in options.values():
             assert made.frame.loc[known, made.with_role("input")].notna().all().all()
 

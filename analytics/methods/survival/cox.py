@@ -60,7 +60,10 @@ class Cox(Regression, SurvivalOptions):
         # cheaper than working it out afresh, though it needs a finer tolerance.
         search.partial.tolerance = 1e-15
         covariance = invert(square(search.variation, selection.columns))
-        solution = maximise(search.partial, matrix, np.zeros((1, len(covariance))), covariance)
+        start = (
+            search.partial.slopes(search.partial.null) @ matrix @ covariance
+        )  # Newton's first step
+        solution = maximise(search.partial, matrix, start, covariance)
         model = CoxModel(cases, self, selection, search.partial, solution)
         model.check_limit(solution, matrix, "can put some rows' events in perfect order")
         if self.ties == "efron" and (terms.cases.weights != 1).any():

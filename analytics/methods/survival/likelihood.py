@@ -7,7 +7,13 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.methods.regression.gram import compact, cross_products
 from analytics.methods.regression.newton import Likelihood, Point
-from analytics.methods.survival.risk_sets import Lifetimes, RiskSets, column_totals, tie_sums
+from analytics.methods.survival.risk_sets import (
+    Lifetimes,
+    RiskSets,
+    column_totals,
+    expected_events,
+    tie_sums,
+)
 
 
 class PartialLikelihood(Likelihood):
@@ -35,7 +41,7 @@ class PartialLikelihood(Likelihood):
         fit = self.observed @ lowered - sums[5].sum()
         if np.isnan(fit):
             return Point(scores, scores, np.inf)
-        return Point(scores, self._expected(risks, sums)[None], float(-2 * fit))
+        return Point(scores, expected_events(self.sets, risks, sums)[None], float(-2 * fit))
 
     def slopes(self, point: Point) -> Floats:
         return self.observed - point.means
@@ -58,13 +64,15 @@ class PartialLikelihood(Likelihood):
             dying = self._event_totals(risks, columns)[:, tied]
             shared = (totals[:, tied] * mixed[tied]) @ dying.T
             means += cross_products(dying.T, square[tied]) - shared - shared.T
-        expected = np.maximum(self._expected(risks, sums), 0)
+        expected = np.maximum(expected_events(self.sets, risks, sums), 0)
         return cross_products(compact(matrix), expected) - means
 
     def drift(self, matrix: Floats, scores: Floats, emphasis: Floats) -> Floats:
         """The score for letting each coefficient change with time as `emphasis` does."""
         risks = self.risks(scores)
-        expected = self._expected(risks, tie_sums(self.sets, risks, self.efron) * emphasis)
+        expected = expected_events(
+            self.sets, risks, tie_sums(self.sets, risks, self.efron) * emphasis
+        )
         return np.asarray((self.observed * emphasis[self.sets.slot] - expected) @ matrix)
 
     def risk_set_means(self, matrix: Floats, scores: Floats) -> Floats:
@@ -101,12 +109,6 @@ class PartialLikelihood(Likelihood):
                 if not step.any():
                     break
             return np.where(emptied, np.inf, np.exp(np.log(hazard) - scores.max()))
-
-    def _expected(self, risks: Floats, sums: Floats) -> Floats:
-        hazard = self.sets.so_far(sums[0])[self.sets.slot]
-        if self.efron:
-            hazard -= self.lives.event * sums[1][self.sets.slot]
-        return np.asarray(risks * hazard)
 
     def _event_totals(self, risks: Floats, columns: Floats) -> Floats:
         """As `column_totals`, but over the events alone: each slot is made a stratum."""

@@ -68,22 +68,39 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
     slots = len(sets.times)
     leaving, dying, sums = np.zeros(slots), np.zeros(slots), np.zeros((6, slots))
     for row in range(len(risks)):
-        leaving[sets.slot[row]] += risks[row]
-        dying[sets.slot[row]] += risks[row] * sets.event[row]
+        slot = np.uint64(sets.slot[row])
+        leaving[slot] += risks[row]
+        dying[slot] += risks[row] * sets.event[row]
     totals = running_total(leaving, sets.strata, True)
     for k in range(slots):
         turns = sets.tied[k] if efron else min(sets.tied[k], 1)
+        if not turns:
+            continue
+        once, share, plain, mixed, square, logs, product = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0
+        each = 1 / turns
         for turn in range(turns):
-            f, weight = turn / turns, sets.events[k] / turns
+            f = turn * each
             s = totals[k] - f * dying[k]
-            once, twice = weight / s, weight / (s * s)
-            sums[0, k] += once
-            sums[1, k] += once * f
-            sums[2, k] += twice
-            sums[3, k] += twice * f
-            sums[4, k] += twice * f * f
-            sums[5, k] += weight * np.log(s) if s > 1e-140 else np.nan  # its square must exist
+            inverse = 1 / s if s > 1e-140 else np.nan  # its square must exist
+            once, share = once + inverse, share + f * inverse
+            twice = inverse * inverse
+            plain, mixed, square = plain + twice, mixed + f * twice, square + f * f * twice
+            product *= inverse
+            if not 1e-100 < product < 1e100:  # a logarithm for each event would be much slower
+                logs, product = logs - np.log(product), 1.0
+        for row, total in enumerate((once, share, plain, mixed, square, logs - np.log(product))):
+            sums[row, k] = total * sets.events[k] * each
     return sums
+
+
+@kernel
+def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
+    """Each row's risk times the hazard that it has faced, from the `tie_sums`."""
+    hazard, expected = running_total(sums[0], sets.strata, False), np.empty(len(risks))
+    for row in range(len(risks)):
+        slot = np.uint64(sets.slot[row])
+        expected[row] = risks[row] * (hazard[slot] - sets.event[row] * sums[1, slot])
+    return expected
 
 
 @kernel
