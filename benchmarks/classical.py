@@ -55,7 +55,7 @@ def stepwise(size: str, frame: pd.DataFrame, method: str, target: float) -> Resu
     start, theirs = perf_counter(), stepwise_loop(frame, is_logistic)
     peers = {"statsmodels loop": perf_counter() - start}  # once is enough for the large table
     if size == "small":
-        peers["statsmodels loop"] = seconds(partial(stepwise_loop, frame, is_logistic), budget=0)
+        peers["statsmodels loop"] = seconds(partial(stepwise_loop, frame, is_logistic), budget=1)
         start_from = "glm(y ~ 1, binomial, d)" if is_logistic else "lm(y ~ 1, d)"
         call = f'step({start_from}, reformulate(setdiff(names(d), "y")), trace = 0)'
         peers["R step"] = r_seconds("stats", call, frame)

@@ -49,14 +49,24 @@ def inverse_of(gram: Floats) -> Floats:
     """One field's dummies share no rows, so their block is diagonal and costs nothing to invert."""
     apart = _unrelated(gram) if len(gram) >= WIDE else []
     if len(apart) <= len(gram) / 2:
-        return np.asarray(np.linalg.inv(gram))
+        return _solved(gram, np.eye(len(gram)))
     rest, diagonal = np.delete(np.arange(len(gram)), apart), gram.diagonal()[apart]
     residuals = np.zeros((len(gram), len(rest)))  # the other columns, with the dummies taken out
     residuals[rest], residuals[apart] = np.eye(len(rest)), -gram[np.ix_(apart, rest)]
     residuals[apart] /= diagonal[:, None]
-    inverse = residuals @ np.linalg.solve(gram[rest] @ residuals, residuals.T)
+    inverse = residuals @ _solved(gram[rest] @ residuals, residuals.T)
     inverse[apart, apart] += 1 / diagonal
     return np.asarray(inverse)
+
+
+def _solved(matrix: Floats, right: Floats) -> Floats:
+    """As `np.linalg.solve`, whose checks take longer than the small systems of a selection do."""
+    if not len(matrix):
+        return right
+    *_, solution, singular = linalg.lapack.dgesv(matrix, right)
+    if singular:
+        raise np.linalg.LinAlgError("Singular matrix")
+    return np.asarray(solution)
 
 
 def _unrelated(gram: Floats) -> Columns:

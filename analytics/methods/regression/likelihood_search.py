@@ -55,11 +55,13 @@ class LikelihoodSearch(Search):
         self._known: Derivatives | None = None
 
     def refit(self, columns: Columns, near: Fit | None) -> Fit:
-        start = covariance = None
+        start = covariance = warm = None
         if near is not None:
-            start = near.estimates[:, columns]
-            covariance = invert(square(self._derivatives(near).information, self._places(columns)))
-        solution = maximise(self.likelihood, self.matrix[:, columns], start, covariance)
+            known, start = self._derivatives(near), near.estimates[:, columns]
+            covariance = invert(square(known.information, self._places(columns)))
+            if set(near.columns) <= set(columns):  # new columns start at zero, so nothing has moved
+                warm = known.point
+        solution = maximise(self.likelihood, self.matrix[:, columns], start, covariance, warm=warm)
         estimates = np.zeros((self.equations, self.matrix.shape[1]))
         estimates[:, columns] = solution.estimates
         return Fit(columns, estimates, solution.deviance)
@@ -76,10 +78,7 @@ class LikelihoodSearch(Search):
         )
 
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
-        scores = (
-            self._derivatives(fit).point.scores if cases is self.cases else fit.estimates @ matrix.T
-        )
-        return prediction_errors(self.predict(scores), cases)
+        return prediction_errors(self.predict(fit.estimates @ matrix.T), cases)
 
     def _places(self, columns: Columns) -> Columns:
         return places(columns, self.equations, self.matrix.shape[1])

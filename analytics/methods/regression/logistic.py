@@ -23,6 +23,7 @@ from analytics.methods.regression.likelihoods import Multinomial
 from analytics.methods.regression.logistic_report import LogisticReport
 from analytics.methods.regression.newton import Solution, maximise
 from analytics.methods.regression.options import WeightedRegression
+from analytics.methods.regression.search import Fit, prediction_errors
 from analytics.methods.regression.selection import Selection, select
 from analytics.methods.regression.terms import Terms
 from analytics.words import number, percent
@@ -82,7 +83,7 @@ class Logistic(Boostable, WeightedRegression):
                 f"The model would have {size:,} coefficients, past the limit of "
                 f"{MOST_COLUMNS:,}. Use fewer inputs, or fewer classes of {cases.target.name}."
             )
-        selection, search = select(self, terms, matrix, partial(self._search, order))
+        selection, search = select(self, terms, matrix, partial(LogisticSearch, self, order))
         matrix = selection.of(matrix)
         return LogisticModel(
             cases, self, selection, order, maximise(search.likelihood, matrix), matrix
@@ -94,10 +95,19 @@ class Logistic(Boostable, WeightedRegression):
         weights *= cases.weights.sum() / weights.sum()  # precision never changes the number of rows
         return Multinomial(np.argsort(order)[cases.y], cases.classes, weights)
 
-    def _search(self, order: Ints, cases: Cases, matrix: Floats) -> LikelihoodSearch:
-        return LikelihoodSearch(
-            cases, matrix, self.likelihood(order, cases), partial(probabilities, order)
+
+class LogisticSearch(LikelihoodSearch):
+    def __init__(self, method: Logistic, order: Ints, cases: Cases, matrix: Floats) -> None:
+        super().__init__(
+            cases, matrix, method.likelihood(order, cases), partial(probabilities, order)
         )
+        self.ranks = np.argsort(order)
+
+    def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
+        if cases is not self.cases:
+            return super().errors(fit, cases, matrix)
+        others = self._derivatives(fit).point.means  # which the next step needs anyway
+        return prediction_errors(np.vstack([1 - others.sum(axis=0), others])[self.ranks], cases)
 
 
 def probabilities(order: Ints, log_odds: Floats) -> Floats:

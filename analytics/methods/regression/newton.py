@@ -69,14 +69,19 @@ def maximise(
     start: Floats | None = None,
     covariance: Floats | None = None,
     free: Ints | None = None,
+    warm: Point | None = None,
 ) -> Solution:
     """Estimates outside `free` stay at zero.
 
     A nearby model's estimates and `covariance` give a quick answer that is good enough for tests.
+    `warm` is the point at `start`, if that is known.
     """
     matrix, (rows, columns) = likelihood.pack(matrix), matrix.shape
     estimates, point = likelihood.start(columns), likelihood.null
-    if start is not None and (warm := likelihood.at(start @ matrix.T)).deviance <= point.deviance:
+    if (
+        start is not None
+        and (warm := warm or likelihood.at(start @ matrix.T)).deviance <= point.deviance
+    ):
         estimates, point = start, warm
     else:
         covariance = None
