@@ -6,6 +6,7 @@ import os
 import signal
 import sqlite3
 import sys
+import threading
 import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -124,22 +125,23 @@ def open_workspace(arguments: argparse.Namespace) -> "Workspace":
 
 
 def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namespace) -> None:
-    from components.listening import listen
+    from components.listening import listen, open_door
 
-    app = create_app(workspace, hosting)
     try:
-        listener = listen(app.server, hosting, arguments.port)
+        door = open_door(hosting, arguments.port)
     except OSError as error:
         sys.exit(
             f"Cannot listen on {hosting.host}, port {arguments.port}: {error.strerror}. "
             "Try another --port or --host."
         )
-    gc.freeze()
-    gc.enable()
-    link, lines = banner(workspace, hosting, listener.effective_port)
+    link, lines = banner(workspace, hosting, door.getsockname()[1])
     print(*lines, sep="\n", flush=True)
     if not arguments.no_browser:
-        webbrowser.open(link)
+        # The browser starts while the pages are imported.
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    listener = listen(create_app(workspace, hosting).server, hosting, door)
+    gc.freeze()
+    gc.enable()
     listener.run()
 
 

@@ -20,7 +20,7 @@ from benchmarks.harness import Result, as_classes, mixed, once
 from tests.browser.driving import Server, Student, launch
 
 # Rows of the table, and months of the series. The first round only loads the libraries.
-ROUNDS = {"warming": (300, 48), "small": (5_000, 120), "large": (50_000, 1_200)}
+ROUNDS = {"warming": (300, 48), "small": (5_000, 120), "large": (30_000, 1_200)}
 MARK = "(selector) => document.querySelectorAll(selector).forEach((it) => (it.isOld = true))"
 DRAWN = """(selector) => [...document.querySelectorAll(selector)].some((it) => !it.isOld)
     && ![...document.querySelectorAll("chalk-chart:not([data-drawn])")].some((it) => it.clientWidth)"""

@@ -21,13 +21,18 @@ CONNECTIONS = 4_000  # a browser holds up to six
 VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "tailscale", "wg")
 
 
-def listen(server: Flask, hosting: Hosting, port: int) -> Any:
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+def open_door(hosting: Hosting, port: int) -> socket.socket:
+    """Callers queue here until `listen` answers them."""
     family = socket.AF_INET6 if ":" in hosting.host else socket.AF_INET
+    return socket.create_server((hosting.host, port), family=family)
+
+
+def listen(server: Flask, hosting: Hosting, door: socket.socket) -> Any:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
     listener: Any = waitress.create_server(
         server,
-        sockets=[socket.create_server((hosting.host, port), family=family)],
+        sockets=[door],
         threads=16,
         connection_limit=_allow_connections(),
         asyncore_use_poll=True,

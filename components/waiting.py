@@ -6,7 +6,7 @@ from concurrent.futures import wait
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import MATCH, Input, Output, callback, ctx, dcc, html, no_update, set_props
+from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import Entry
@@ -18,8 +18,8 @@ from components.server import desk
 from components.site import Children, alert
 
 PATIENCE = 0.4  # seconds before a progress bar appears
-POLL_MILLISECONDS = 250
-POLLS_BEFORE_EXCUSE = 8
+POLL_MILLISECONDS, AT_ONCE = 250, 20
+POLLS_BEFORE_EXCUSE = 5
 MILLISECONDS_A_PLACE, SLOWEST_POLL = 15, 2_000  # those far back in the queue ask less often
 _lingering = threading.Semaphore(8)  # half the server's threads; the rest must stay free to answer
 
@@ -29,7 +29,8 @@ def follow(
 ) -> Children:
     """`draw(result)`, now or when the job ends. A `quiet` job neither waits nor shows progress."""
     job.present = draw
-    if _ends_within(job, 0 if quiet else PATIENCE):
+    interval = _linger(job, 0 if quiet else PATIENCE)
+    if job.result.done():
         return _outcome(job)
     panel = [
         html.Div(
@@ -40,7 +41,7 @@ def follow(
         dbc.Button("Cancel", id=_id("cancel", job.id), size="sm", color="quiet"),
         html.Div(id=_id("preview", job.id)),
     ]
-    timer = dcc.Interval(id=_id("timer", job.id), interval=_interval(job), max_intervals=1)
+    timer = dcc.Interval(id=_id("timer", job.id), interval=interval, max_intervals=1)
     # The panel replaces itself, so a slow answer can never overwrite a newer one.
     return html.Div(
         [None if quiet else html.Div(panel, className="waiting"), timer], id=_id("panel", job.id)
@@ -59,14 +60,13 @@ def outdated(entry: Entry) -> Children:
     return alert(f"{text} It shows the data as it was then.", "warning")
 
 
-def _ends_within(job: Job, seconds: float) -> bool:
+def _linger(job: Job, seconds: float) -> int:
+    """Wait for the job if a thread can be spared. Gives the milliseconds until the page asks again."""
     if seconds and _lingering.acquire(blocking=False):
         wait([job.result], seconds)
         _lingering.release()
-    return job.result.done()
-
-
-def _interval(job: Job) -> int:
+        if not job.place:
+            return AT_ONCE  # the waiting is done here, so that a result leaves as it arrives
     return min(POLL_MILLISECONDS + MILLISECONDS_A_PLACE * job.place, SLOWEST_POLL)
 
 
@@ -85,21 +85,24 @@ def _outcome(job: Job) -> Children:
     Output(_id("panel", MATCH), "children"),
     Output(_id("timer", MATCH), "max_intervals"),
     Input(_id("timer", MATCH), "n_intervals"),
+    State(_id("timer", MATCH), "interval"),
     prevent_initial_call=True,
 )
-def poll(polls: int | None) -> tuple[Children, Any]:
+def poll(polls: int | None, last_interval: int) -> tuple[Children, Any]:
     """Each answer allows one more tick: Dash drops an answer that the next tick overtakes."""
     job = desk().job(ctx.outputs_list[0]["id"]["job"])
     if job is None:
         return alert("The server restarted before this finished. Please try again."), no_update
-    if _ends_within(job, 0 if job.place else 0.05):
+    interval = _linger(job, 0 if job.place else PATIENCE)
+    if job.result.done():
         return _outcome(job), no_update
     done, text, preview = job.progress
     if not text and (polls or 0) > POLLS_BEFORE_EXCUSE and not is_warm():
         text = "After an install, each method is compiled once. It will be quick from then on."
     set_props(_id("text", job.id), {"children": text})
     set_props(_id("bar", job.id), {"value": 100 if done is None else 100 * done})
-    set_props(_id("timer", job.id), {"interval": _interval(job)})
+    if interval != last_interval:
+        set_props(_id("timer", job.id), {"interval": interval})
     if preview:
         set_props(_id("preview", job.id), {"children": Html(blocks_html(preview))})
     return no_update, (polls or 0) + 1

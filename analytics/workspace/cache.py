@@ -1,5 +1,6 @@
 """The fit cache. It is only ever a short cut: when it fails, the work is done again."""
 
+import io
 import logging
 import pickle
 import shutil
@@ -38,8 +39,9 @@ class Cache:
 
     def set(self, key: str, value: Any, table: str) -> None:
         if len(content := pickle.dumps(value)) < ENTRY_BYTES:
-            stored = sealed(content)
-            self._attempt(lambda disk: disk.set(f"{source_hash()}:{key}", stored, tag=table))
+            # As a file, since diskcache writes plain bytes a "line" at a time.
+            file, name = io.BytesIO(sealed(content)), f"{source_hash()}:{key}"
+            self._attempt(lambda disk: disk.set(name, file, read=True, tag=table))
 
     def evict(self, table: str) -> None:
         self._attempt(lambda disk: disk.evict(table))
