@@ -93,6 +93,7 @@ def main() -> None:
         erase_marked(workspace)
         private_key(workspace, renew=arguments.new_link)
         if arguments.classes:
+            workspace.pool.main.warm()
             workspace.pool.quick.warm()
             if not all_classes(workspace):
                 new_class(workspace)

@@ -61,17 +61,22 @@ class Processes:
         self.size, self._lock = size, threading.Lock()
         self._calls = {Worker(): 0 for _ in range(size)}  # unfinished, in order of preference
 
-    def warm(self) -> None:
-        for worker in list(self._calls):
-            worker.schedule(int)
+    def warm(self, count: int | None = None) -> None:
+        """Start the first `count` workers, or all."""
+        with self._lock:
+            workers = list(self._calls)[:count]
+        for worker in workers:
+            worker.start()
 
     def schedule(self, ticket: Ticket) -> Future[Any]:
         with self._lock:
             worker = min(self._calls, key=self._calls.__getitem__)
             self._calls[worker] += 1
+            busy = sum(map(bool, self._calls.values()))
         call = (ticket.function, ticket.arguments, ticket.mailbox)
         running = worker.schedule(run_task, *call, time_limit=ticket.time_limit)
         running.add_done_callback(partial(self._release, worker))
+        self.warm(busy + 1)  # one in reserve
         return running
 
     def close(self) -> None:

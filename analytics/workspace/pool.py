@@ -46,7 +46,7 @@ class Pool:
         self._mailboxes = mailboxes
         shutil.rmtree(mailboxes, ignore_errors=True)  # those of a server that was killed
         mailboxes.mkdir(mode=0o700, exist_ok=True)
-        self.main.warm()
+        self.main.warm(1)
         threading.Thread(target=self._keep_time, daemon=True).start()
 
     def submit(

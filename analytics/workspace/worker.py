@@ -28,15 +28,21 @@ THREAD_SETTINGS = (
 
 
 class Worker:
-    """One process, which starts at its first call. It shares no pipe, so its death jams no other."""
+    """One process, started when first needed. It shares no pipe, so its death jams no other."""
 
     def __init__(self) -> None:
         os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # the process inherits these
+        self._is_started = False
         self._pool, self._died = _pool_of_one(), False
+
+    def start(self) -> None:
+        if not self._is_started:
+            self.schedule(int)
 
     def schedule(
         self, function: Callable[..., Any], *arguments: Any, time_limit: float | None = None
     ) -> Future[Any]:
+        self._is_started = True
         # pebble gives up on a process that dies idle, and one that dies mid-answer keeps a lock.
         if self._died or not self._pool.active:
             threading.Thread(target=_close, args=[self._pool], daemon=True).start()

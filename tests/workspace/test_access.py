@@ -4,10 +4,13 @@ import json
 import re
 import socket
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from types import SimpleNamespace
 
 import dash
+import psutil
 import pytest
 import requests
 
@@ -15,6 +18,7 @@ from analytics.compose.example import example_frame
 from analytics.teaching.catalogue import exercises
 from app import banner, create_app, parse_arguments
 from components.access import DOOR_SCRIPT, DOOR_STYLES, Hosting, private_key
+from tests.browser.driving import ROOT
 from tests.workspace.calling import Caller, ClassServer, name_of
 
 CLICKS = ("n_clicks", "submit_n_clicks", "n_intervals")
@@ -288,6 +292,25 @@ def test_the_lesson_that_fits_no_model_can_be_sent(room):
     assert "Sent Preparing data" in room.teacher.click("send-go")
 
 
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs a limit on file sizes")
+def test_a_server_that_cannot_write_says_so_and_still_shows_saved_work(room):
+    ann, server = room.ann, psutil.Process(room.server.process.pid)
+    ann.open("/logistic")
+    ann.fill("build-seed", value="7")
+    before = server.rlimit(psutil.RLIMIT_FSIZE)
+    server.rlimit(psutil.RLIMIT_FSIZE, (1000, before[1]))
+    try:
+        assert "disk is full" in ann.click("build-fit")
+        assert "disk is full" in ann.upload("more.csv", marked("more"))
+        ann.open("/board")
+        tick = ann.matching(name_of({"board-tick": ["ALL"]}))[0]
+        assert "Overview" in ann.set(tick, value=True)
+        assert len(ann.http.get(f"{ann.url}/vendor/plotly/plotly.min.js").content) > 2**21
+    finally:
+        server.rlimit(psutil.RLIMIT_FSIZE, before)
+    assert "more.csv" not in ann.open("/data")
+
+
 def test_killing_the_server_loses_nothing_that_it_acknowledged(room):
     """The upload that is half sent, and a save that is half done, leave nothing behind."""
     ann, home = room.ann, room.home
@@ -314,3 +337,9 @@ def test_killing_the_server_loses_nothing_that_it_acknowledged(room):
     assert len(elsewhere.matching(name_of({"board-tick": ["ALL"]}))) == 3
     assert "cut.csv" not in board
     assert "1 of 5 tries used" in elsewhere.open("/class?tab=challenge")
+
+
+def test_the_server_starts_without_the_numerical_libraries():
+    code = "import sys, analytics.discovery as it; it.modules_of('pages'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"numba", "scipy", "sklearn", "statsmodels"} & set(loaded)

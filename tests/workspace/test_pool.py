@@ -79,3 +79,7 @@ def test_identical_calls_run_once_and_a_students_jobs_are_limited(workspace, tmp
     Path(gate).touch()
     assert all(job.result.result(120) for job in jobs)
     assert len(beginnings(gate)) == 1
+
+
+def test_someone_alone_keeps_getting_the_same_worker(workspace):
+    assert len({workspace.pool.submit("a", os.getpid).result.result(60) for _ in range(5)}) == 1
