@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 import htpy as h
+from markupsafe import Markup, escape
 
 from analytics.words import count, percent
 from components.buttons import event
@@ -65,30 +66,32 @@ def draw(data: dict[str, Any]) -> h.Node:
     ]
 
 
-def _card(number: int, node: dict[str, Any], classes: list[str]) -> h.Node:
+def _card(number: int, node: dict[str, Any], classes: list[str]) -> Markup:
+    """Joined as escaped strings, since a tree has hundreds."""
     if classes:
         answer = f"{node['answer']} {percent(node['confidence'])}"
-        parts = [_bar(name, node[name]) for name in ("train", "test") if node[name]]
+        parts = {name: _bar(node[name]) for name in ("train", "test") if node[name]}
     else:
         answer = f"mean {node['answer']}"
-        parts = [h.div(".part")["train", h.span[count(node["weight"], "row")]]]
+        parts = {"train": f"<span>{count(node['weight'], 'row')}</span>"}
         if "test_mean" in node:
-            tested = f"{count(node['test_weight'], 'row')}, {node['test_mean']:,.4g}"
-            parts.append(h.div(".part")["test", h.span[tested]])
-    return [
-        h.div(".condition")[re.sub("([≤<>]) ", "\\1\N{NO-BREAK SPACE}", node["condition"])],
-        h.div(".answer")[answer, h.small[number]],
-        parts,
-    ]
+            rows = count(node["test_weight"], "row")
+            parts["test"] = f"<span>{rows}, {node['test_mean']:,.4g}</span>"
+    condition = re.sub("([≤<>]) ", "\\1\N{NO-BREAK SPACE}", node["condition"])
+    return Markup(
+        f'<div class="condition">{escape(condition)}</div>'
+        f'<div class="answer">{escape(answer)}<small>{number}</small></div>'
+        + "".join(f'<div class="part">{name}{figures}</div>' for name, figures in parts.items())
+    )
 
 
-def _bar(name: str, totals: list[float]) -> h.Node:
-    shares = (
-        h.span(style=f"flex:{total};background:{colour(place)}")
+def _bar(totals: list[float]) -> str:
+    shares = "".join(
+        f'<span style="flex:{total:g};background:{colour(place)}"></span>'
         for place, total in enumerate(totals)
         if total
     )
-    return h.div(".part")[name, h.span(".bar")[shares], h.span[f"{sum(totals):,.0f}"]]
+    return f'<span class="bar">{shares}</span><span>{sum(totals):,.0f}</span>'
 
 
 def _tip(node: dict[str, Any], classes: list[str]) -> str:

@@ -176,3 +176,10 @@ def test_a_trace_names_the_surrogate_that_placed_the_row():
     verdict, steps, _ = TraceRow(row=2).answer(model, as_dataset(frame.assign(x=np.nan)))
     assert "“low”" in verdict.text
     assert "x is missing, and its surrogate echo is 335.588" in steps.frame().Because.iloc[0]
+
+
+def test_markup_in_names_and_classes_stays_text_in_the_diagram():
+    frame = pd.DataFrame({"<q>": ["<u>", "v"] * 9, "y": ["<s>", "t"] * 9})
+    page = str(blocks_html(fit("cart", frame, "y").report.blocks[:1]))
+    assert "&lt;q&gt; is &lt;u&gt;" in page
+    assert not re.search("<[qus]>", page)
