@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.workspace.warmup import warm
 from benchmarks.harness import Result, as_classes, awkward_shapes, growth, mixed, once, yardstick
 
-FEWER, TENFOLD = "5,000 rows", "50,000 rows"
+PLAIN_ROWS = (5_000, 50_000, 100_000)
 OWN_LIMITS = ("svm", "knn", "hierarchical")  # these need not grow in step with the rows
 MOST_ROWS_FOR_AUTO = 50_000  # it is six fits of each other method, which are timed anyway
 REPEAT_UNDER = 0.5  # seconds; a quicker job is timed twice, to even out noise
@@ -59,9 +60,9 @@ def timed(run: Run, data: Dataset) -> dict[str, float]:
 
 def run() -> Iterator[Result]:
     warm()
-    plain = [(FEWER, mixed(5_000, seed=1)), (TENFOLD, mixed(50_000, seed=1))]
-    fewer: dict[str, float] = {}
-    for shape, frame in (*plain, *awkward_shapes()):
+    plain = ((f"{rows:,} rows", mixed(rows, seed=1)) for rows in PLAIN_ROWS)
+    earlier: dict[tuple[str, int], float] = {}  # fit and report, by name and rows
+    for shape, frame in chain(plain, awkward_shapes()):
         data, peers = tables(frame), yardstick(frame)
         for name, spec in runs(data):
             if spec.method == "auto" and len(data) > MOST_ROWS_FOR_AUTO:
@@ -75,8 +76,6 @@ def run() -> Iterator[Result]:
                 taken = {part: min(taken[part], again) for part, again in timed(spec, data).items()}
             remark = ", ".join(f"{part} {it:.2g} s" for part, it in taken.items())
             yield Result(f"{name}, {shape}", sum(taken.values()), peers, remark=remark)
-            shown = taken["fit"] + taken["report"]
-            if shape == FEWER:
-                fewer[name] = shown
-            elif shape == TENFOLD and spec.method not in OWN_LIMITS:
-                yield growth(name, fewer[name], shown)
+            earlier[name, len(data)] = shown = taken["fit"] + taken["report"]
+            if (fewer := earlier.get((name, len(data) // 10))) and spec.method not in OWN_LIMITS:
+                yield growth(f"{name}, to {shape}", fewer, shown)
