@@ -52,7 +52,7 @@ def inverse_of(gram: Floats) -> Floats:
         return _solved(gram, np.eye(len(gram)))
     rest, diagonal = np.delete(np.arange(len(gram)), apart), gram.diagonal()[apart]
     residuals = np.zeros((len(gram), len(rest)))  # the other columns, with the dummies taken out
-    residuals[rest], residuals[apart] = np.eye(len(rest)), -gram[np.ix_(apart, rest)]
+    residuals[rest], residuals[apart] = np.eye(len(rest)), -gram[:, rest][apart]
     residuals[apart] /= diagonal[:, None]
     inverse = residuals @ _solved(gram[rest] @ residuals, residuals.T)
     inverse[apart, apart] += 1 / diagonal

@@ -78,10 +78,9 @@ def maximise(
     """
     matrix, (rows, columns) = likelihood.pack(matrix), matrix.shape
     estimates, point = likelihood.start(columns), likelihood.null
-    if (
-        start is not None
-        and (warm := warm or likelihood.at(start @ matrix.T)).deviance <= point.deviance
-    ):
+    if start is not None and warm is None:
+        warm = likelihood.at(start @ matrix.T)
+    if start is not None and warm and warm.deviance <= point.deviance:
         estimates, point = start, warm
     else:
         covariance = None

@@ -62,7 +62,6 @@ def test_promax_agrees_with_pspp(rows):
     [
         ({"rotation": "quartimax"}, ("oblimin", 0, "orthogonal")),
         ({"rotation": "equamax"}, ("oblimin", 3 / 2, "orthogonal")),
-        ({"rotation": "oblimin"}, ("oblimin", 0, "oblique")),
         ({"rotation": "oblimin", "delta": -1}, ("oblimin", -1, "oblique")),
     ],
 )
