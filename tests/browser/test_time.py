@@ -31,7 +31,7 @@ def test_many_series_are_forecast_then_updated(student):
     page = student.open("/time-series?tab=explore")
     student.set("Picture", "ACF and PACF")
     expect(page.locator("#series-result")).to_contain_text("By the KPSS test")
-    page.get_by_role("link", name="Build").click()
+    student.open("/time-series")
     student.set("Every series", True)
     expect(student.fit()).to_contain_text("8 series were forecast")
     assert downloaded(page, "#forecast-download")["Period"].iloc[-1] == "Dec 2025"
