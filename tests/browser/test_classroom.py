@@ -1,7 +1,6 @@
 """A teacher and three students, through share, fit, submit and reveal. Names are full of markup."""
 
 import csv
-import os
 
 import pytest
 from playwright.sync_api import expect
@@ -20,14 +19,14 @@ def classroom(tmp_path):
         yield running
 
 
-def shot(who, name):
-    if folder := os.environ.get("SHOTS"):
-        who.page.wait_for_timeout(2300)
-        who.page.screenshot(path=f"{folder}/{name}.png")
-
-
 def go(who, name):
     who.page.get_by_role("link", name=name).first.click()
+    who.settle()
+
+
+def to_challenge(who):
+    who.page.locator(".sidebar a[href='/class']").click()
+    who.page.locator("#page").get_by_role("link", name="Challenge").click()
     who.settle()
 
 
@@ -47,18 +46,15 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
         student.page.goto("/trees")
         student.page.get_by_label("Code").fill(code.lower())
         student.page.get_by_label("Nickname").fill(name)
-        shot(student, f"join{len(name)}")
         student.page.get_by_role("button", name="Join").click()
         expect(student.page.locator("#page")).to_contain_text(f"You are {name}")
     expect(teacher.page.locator("#roster")).to_contain_text("3 here")
     assert set(teacher.page.locator(".roster li").all_inner_texts()) == set(NAMES)
-    shot(teacher, "room")
 
     teacher.upload(tmp_path / "leavers.csv")
-    teacher.open("/class?tab=challenge")
+    to_challenge(teacher)
     expect(teacher.page.locator("#challenge-target")).to_have_value(TARGET)
     teacher.set("Metric", "AUC")
-    shot(teacher, "setup")
     teacher.page.locator("#challenge-start").click()
     expect(teacher.page.locator(".leaderboard")).to_contain_text("No model")
     go(teacher, "Decision trees")
@@ -67,7 +63,6 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
 
     for depth, student in enumerate(students, 1):
         expect(student.page.locator("#news")).to_contain_text("Decision trees")
-        shot(student, f"home{depth}")
         student.page.locator("#news").get_by_role("button", name="Open").click()
         expect(student.page.get_by_label("Maximum depth")).to_have_value("1")
         expect(student.page.locator("#news")).to_be_empty()
@@ -77,14 +72,13 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
             go(student, "Logistic regression")
         expect(student.fit()).to_contain_text("Accuracy")
         assert is_plain(student)
-        student.open("/class?tab=challenge")
+        to_challenge(student)
         student.page.locator("#submit-go").click()
         expect(student.page.locator("#submit-status")).to_contain_text("Public score: 0.")
     expect(students[0].page.locator(".leaderboard tbody tr")).to_have_count(4)
     expect(students[0].page.locator(".leaderboard")).not_to_contain_text("Private")
-    shot(students[1], "entering")
 
-    teacher.open("/class?tab=challenge")
+    to_challenge(teacher)
     teacher.page.get_by_role("button", name="Reveal").click()
     for who in (teacher, *students):
         expect(who.page.locator(".leaderboard")).to_contain_text("Private")
@@ -92,29 +86,24 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
         assert is_plain(who)
     private = [float(it) for it in teacher.page.locator(".leaderboard strong").all_inner_texts()]
     assert private == sorted(private, reverse=True)
-    shot(teacher, "revealed")
 
     go(teacher, "Share")
-    shot(teacher, "share")
     go(teacher, "Progress")
     with teacher.page.expect_download() as download:
         teacher.page.locator("#marks-go").click()
-    shot(teacher, "progress")
     with download.value.path().open(encoding="utf-8-sig") as file:
         marks = {row["Student"]: float(row["Mark"]) for row in csv.DictReader(file)}
     assert set(marks) == {NAMES[0], f"'{NAMES[1]}", NAMES[2]}
     assert sorted(marks.values()) == pytest.approx(sorted(private), abs=1e-4)
 
     teacher.page.locator("#page").get_by_role("link", name="Models").click()
-    shot(teacher, "models")
     teacher.page.locator("#borrow-go").click()
     expect(teacher.page.locator("#board-comparison")).to_contain_text("Student 3")
     assert not any(name in teacher.page.locator("#page").inner_text() for name in NAMES)
     assert is_plain(teacher)
-    shot(teacher, "board")
     assert not [problem for who in (teacher, *students) for problem in who.problems]
 
-    teacher.open("/class")
+    go(teacher, "Class")
     teacher.page.get_by_role("button", name="End class").click()
     expect(students[0].page).to_have_url(classroom.join)
     for who in (teacher, *students):

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from analytics.compose.example import example_frame
 from tests.browser.driving import Server, Student
+from tests.browser.touring import go
 
 MARKUP = "<img src=x onerror=alert(1)> a.b"
 
@@ -17,9 +18,10 @@ def table(tmp_path):
 
 def fit_both_and_compare(student):
     for lesson in ("/trees", "/logistic"):
-        student.open(lesson)
+        go(student, lesson)
         expect(student.fit()).to_contain_text("test rows")
-    page = student.open("/board")
+    go(student, "/board")
+    page = student.page
     expect(page.locator(".scoreboard .model")).to_have_count(2)
     expect(page.locator("chalk-chart[data-drawn]").first).to_be_visible()
     return page
@@ -36,7 +38,8 @@ def test_the_courses_files(student, course, file, rows):
         float(page.locator(".scoreboard tr", has_text="AUC").locator(".judged").last.inner_text())
         > 0.7
     )
-    expect(student.open("/logistic").locator(".readings")).to_contain_text(f"On {rows:,} test rows")
+    go(student, "/logistic")
+    expect(page.locator(".readings")).to_contain_text(f"On {rows:,} test rows")
 
 
 def test_work_survives_a_restart_and_stays_private(browser, tmp_path, table):
@@ -44,11 +47,12 @@ def test_work_survives_a_restart_and_stays_private(browser, tmp_path, table):
         student = Student(browser, server.url)
         student.upload(table)
         fit_both_and_compare(student)
-        student.open("/trees")
+        go(student, "/trees")
         student.set("Maximum depth", 2)
     with Server(tmp_path / "home", "--workers", "1", port=server.port):
         expect(student.open("/board").locator(".entry")).to_have_count(2)
-        page = student.open("/trees")
+        go(student, "/trees")
+        page = student.page
         expect(page.locator(".setting", has_text="Maximum depth").locator("input")).to_have_value(
             "2"
         )
@@ -65,7 +69,8 @@ def test_rename_reopen_and_remove(student):
     for depth in (1, 3):
         student.set("Maximum depth", depth)
         student.fit()
-    page = student.open("/board")
+    go(student, "/board")
+    page = student.page
     expect(student.tab("Settings")).to_contain_text("Maximum depth")
     page.locator(".entry .name").first.fill(MARKUP)
     page.keyboard.press("Enter")
@@ -75,8 +80,8 @@ def test_rename_reopen_and_remove(student):
     expect(page.locator(".scoreboard .model")).to_have_count(1)
     page.get_by_title("Open in its lesson").first.click()
     expect(page.locator(".setting", has_text="Maximum depth").locator("input")).to_have_value("1")
-    student.settle()  # leaving the page would cut off its requests, which Dash logs as errors
-    student.open("/board").get_by_title("Remove").first.click()
+    go(student, "/board")
+    page.get_by_title("Remove").first.click()
     expect(page.locator(".entry")).to_have_count(1)
     expect(page.locator(".entry .name")).to_have_value("Deeper")
 
@@ -108,7 +113,7 @@ def test_bad_files_and_settings_are_explained(student, tmp_path):
         page.locator(".drop-zone").click()
     chooser.value.set_files(empty)
     expect(page.locator("#upload-status")).to_contain_text("SPSS")
-    student.open("/trees")
+    go(student, "/trees")
     student.set("Maximum depth", "deep")
     expect(student.fit()).to_contain_text("“Maximum depth” (max_depth) should be a valid integer")
 

@@ -46,9 +46,9 @@ def test_a_cluster_fits_reports_stops_and_survives_losing_a_worker(tmp_path):
 
             job, gate, (child, worker) = start("lost")
             assert psutil.Process(worker).ppid() == psutil.Process().pid != worker
+            assert len(dask.scheduler.tasks) == 1  # Dask may run again any call that it still knows
             psutil.Process(worker).kill()
             until(lambda: len(beginnings(gate)) == 2)
-            assert len(dask.scheduler.tasks) == 1  # so no call that has ended can be run again
             Path(gate).touch()
             assert job.result.result(120) == "done"
 
@@ -67,5 +67,6 @@ def test_a_cluster_fits_reports_stops_and_survives_losing_a_worker(tmp_path):
             assert list(copies())
             desk.shelf.remove(data.id)
             assert not list(copies())
+            assert len(beginnings(tmp_path / "cancelled")) == 1
         finally:
             workspace.close()
