@@ -12,8 +12,7 @@ if TYPE_CHECKING:
 
 MOST_ARROWS = 15
 MOST_DOTS = 600
-MARGIN, LINE, LETTER = 0.2, 0.075, 0.026  # shares of the biplot's height and width
-SHIFTS = (0, 0.5, 1, 1.5, 2, -1.5, -2, 3, -2.5, -3)  # lines by which a label may move
+MARGIN, LINE, LETTER = 0.05, 0.065, 0.024  # shares of the biplot's height and width
 
 
 def scree_plot(model: "FactorModel") -> Chart:
@@ -51,9 +50,14 @@ def biplot(model: "FactorModel", pattern: Floats) -> list[Block]:
     spokes = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)
     rows = [f"Row {row + 1}" for row in model.cases.ids[::stride]]
     names = [model.names[place] for place in longest]
+    widths, rightward = np.array([min(len(it) * LETTER, 0.3) for it in names]), tips[:, 0] >= 0
+    # The frame holds every dot, and leaves room for the labels beyond the tips.
+    room = np.array([widths[side].max(initial=0) for side in (~rightward, rightward)]) + MARGIN
     low, high = np.min([*dots, *tips], axis=0), np.max([*dots, *tips], axis=0)
-    low, size = low - (high - low) * MARGIN, (high - low) * (1 + 2 * MARGIN)
-    labels = low + size * _label_spots((tips - low) / size, tips[:, 1] >= 0, names)
+    left, right = room * (high - low)[0] / (1 - room.sum())
+    low, high = low - (high - low) * MARGIN, high + (high - low) * MARGIN
+    low[0], high[0] = min(low[0], tips[:, 0].min() - left), max(high[0], tips[:, 0].max() + right)
+    labels = low + (high - low) * _label_spots((tips - low) / (high - low), widths, rightward)
     chart = Chart(
         title="Biplot",
         x_title=model.titles[0],
@@ -66,22 +70,23 @@ def biplot(model: "FactorModel", pattern: Floats) -> list[Block]:
                 kind="points", x=labels[:, 0], y=labels[:, 1], text=names, show_text=True, size=0.01
             ),
         ],
-        x_range=(low[0], low[0] + size[0]),
-        y_range=(low[1], low[1] + size[1]),
+        x_range=(low[0], high[0]),
+        y_range=(low[1], high[1]),
         note=f"Dots are rows' scores. Lines are fields' loadings, times {stretch}.",
     )
     return [chart]
 
 
-def _label_spots(tips: Floats, upward: Mask, names: list[str]) -> Floats:
-    """Each label goes beyond its tip, or on the nearest free line. Places are shares of the plot."""
-    halves = np.minimum([len(name) * LETTER / 2 for name in names], 0.5)
-    spots = np.column_stack(
-        [tips[:, 0].clip(halves, 1 - halves), tips[:, 1] + np.where(upward, 0.2, -1.2) * LINE]
-    )
-    for k in range(1, len(spots)):
-        beside = spots[:k][np.abs(spots[:k, 0] - spots[k, 0]) < halves[:k] + halves[k], 1]
-        lines = spots[k, 1] + np.array(SHIFTS) * LINE * (1 if upward[k] else -1)
-        free = (np.abs(lines[:, None] - beside) > 0.9 * LINE).all(axis=1)
-        spots[k, 1] = lines[(free & (lines > 0) & (lines < 1 - LINE)).argmax()]
+def _label_spots(tips: Floats, widths: Floats, rightward: Mask) -> Floats:
+    """Beside the tips, in their order but at least a line apart. Places are shares of the plot."""
+    from scipy.optimize import isotonic_regression
+
+    spots = tips - (0, LINE / 2)  # text is written above its point
+    spots[:, 0] += np.where(rightward, 1, -1) * (widths / 2 + LETTER)
+    for side in (rightward, ~rightward):
+        if side.any():
+            order = np.flatnonzero(side)[np.argsort(tips[side, 1])]
+            gaps = LINE * np.arange(len(order))
+            nearest = isotonic_regression(spots[order, 1] - gaps).x
+            spots[order, 1] = nearest.clip(0, 1 - LINE * len(order)) + gaps
     return spots
