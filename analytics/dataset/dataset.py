@@ -1,6 +1,6 @@
 """A table with its fields."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
@@ -68,11 +68,21 @@ class Dataset:
 
     def assign(self, name: str, values: Any, field: Field | None = None) -> Self:
         """A copy with a column added or replaced; without `field`, its level is inferred."""
-        column = _compact(pd.DataFrame(index=self.frame.index).assign(new=values)["new"])
-        arrays = {other: it.array for other, it in self.frame.items()} | {name: column.array}
-        frame = pd.DataFrame(arrays, self.frame.index, copy=False)
-        described = field.but(name=name) if field else infer_field(name, column)
-        return replace(self, frame=frame, fields=self.fields | {name: described})
+        described = field.but(name=name) if field else infer_field(name, pd.Series(values))
+        return self.assign_all([(described, values)])
+
+    def assign_all(self, columns: Sequence[tuple[Field, Any]]) -> Self:
+        """Add or replace many columns at once; one at a time, a wide table takes minutes."""
+        if not columns:
+            return self
+        arrays = {name: column.array for name, column in self.frame.items()}
+        for field, values in columns:
+            column = pd.Series(getattr(values, "array", values), self.frame.index, copy=False)
+            arrays[field.name] = _compact(column).array
+        fields = self.fields | {field.name: field for field, _ in columns}
+        return replace(
+            self, frame=pd.DataFrame(arrays, self.frame.index, copy=False), fields=fields
+        )
 
 
 def as_dataset(

@@ -16,7 +16,7 @@ from analytics.base.report import Block, Notice, Report, Table
 from analytics.base.step import INTO_TARGET, Learned
 from analytics.base.variable import Variable, numbers_of
 from analytics.base.weights import weights_of
-from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, Role
 from analytics.errors import InputError
 from analytics.words import listed
@@ -191,23 +191,10 @@ class Changes(Learned):
             for change in self.changes
             if change.source in data.fields
         ]
-        return retire(assign_all(data, made), self.retired, "has a prepared version")
+        return retire(data.assign_all(made), self.retired, "has a prepared version")
 
     def describe(self) -> Report:
         return self.report
-
-
-def assign_all(data: Dataset, columns: Sequence[tuple[Field, Any]]) -> Dataset:
-    """Add or replace many columns at once; one at a time, a wide table takes minutes."""
-    if not columns:
-        return data
-    fields = {field.name: field for field, _ in columns}
-    arrays = {field.name: getattr(values, "array", values) for field, values in columns}
-    made = as_dataset(pd.DataFrame(arrays, copy=False), fields).frame
-    every = {name: column.array for frame in (data.frame, made) for name, column in frame.items()}
-    return Dataset(
-        pd.DataFrame(every, data.frame.index, copy=False), data.fields | fields, data.notes
-    )
 
 
 def retire(data: Dataset, names: Iterable[str], why: str) -> Dataset:

@@ -18,7 +18,6 @@ from analytics.methods.clusters.anomaly import Anomaly, AnomalyModel, AnomalyOpt
 from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOptions
 from analytics.methods.clusters.kmeans import KMeans, KMeansOptions
 from analytics.prepare.columns import (
-    assign_all,
     can_score,
     cases_of,
     chosen,
@@ -135,7 +134,7 @@ class Flagged(Learned):
             return data
         scores = self.model.score(coded(self.model.inputs, data))
         scores["prediction"] = scores["prediction"].astype(np.int8)
-        return assign_all(data, [(field, scores[it]) for it, field in self.fields.items()])
+        return data.assign_all([(field, scores[it]) for it, field in self.fields.items()])
 
     def describe(self) -> Report:
         return self.model.report

@@ -18,7 +18,6 @@ from analytics.prepare.columns import (
     Change,
     Changes,
     Numbers,
-    assign_all,
     chosen,
     fields_option,
     is_gappy,
@@ -140,7 +139,7 @@ class Imputed(Learned):
             for it in self.fills
             if it.field.name in data.fields
         ]
-        return assign_all(self.marks.transform(data), filled)
+        return self.marks.transform(data).assign_all(filled)
 
     def describe(self) -> Report:
         return self.report

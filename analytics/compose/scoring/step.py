@@ -16,7 +16,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
-from analytics.prepare.columns import assign_all, can_score
+from analytics.prepare.columns import can_score
 
 
 class AddPredictions(Step):
@@ -64,7 +64,7 @@ class Predicted(Learned):
                 table["correct"] = np.where(absent, np.nan, actual == predicted)
             elif not target.is_category:
                 table["residual"] = actual - predicted
-        return assign_all(data, [(self._field(data, *it), it[1]) for it in table.items()])
+        return data.assign_all([(self._field(data, *it), it[1]) for it in table.items()])
 
     def _field(self, data: Dataset, output: str, values: pd.Series) -> Field:
         name, target = f"{self.prefix}_{output}", self.model.target
