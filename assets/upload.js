@@ -8,7 +8,7 @@
       dash_clientside.set_props(`${purpose}-progress`, { hidden: true });
       dash_clientside.set_props(`${purpose}-answer`, { data: { ...answer, at: Date.now() } });
     };
-    const failed = () => finish({ error: "The upload was cut off. Check the connection and try again." });
+    const failed = () => finish({ error: "The upload was cut off. Check the connection, and that the server has room, then try again." });
     const query = new URLSearchParams({ name: file.name, size: file.size, purpose });
     try {
       const approval = await fetch(`/upload/approve?${query}`, { method: "POST" });
