@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.base.variable import Variable
 from analytics.errors import InputError
 
 Contrast = Literal[
@@ -12,6 +13,22 @@ Contrast = Literal[
 ]
 TRENDS = ("linear", "quadratic", "cubic")
 MOST_TREND_LEVELS = 20
+
+
+def category_codes(
+    variable: Variable, counts: Floats, chosen: str | None, contrast: Contrast
+) -> list[tuple[str, Floats]]:
+    """Each column's name, and its value for every category. The reference is `chosen`, or the last."""
+    rows = {category: row for row, category in enumerate(counts.nonzero()[0].tolist())}
+    if chosen is not None and rows and variable.place(chosen) not in rows:
+        raise InputError(f"No usable row has {variable.name} = {chosen}. Choose another reference.")
+    if len(rows) < 2:  # a column of zeros, to be dropped by name
+        return [(variable.name, np.zeros(len(counts)))]
+    reference = len(rows) - 1 if chosen is None else rows[variable.place(chosen)]
+    names, values = coding(variable.name, [variable.labels[k] for k in rows], reference, contrast)
+    commonest = rows[int(counts.argmax())]  # it stands in for a category that no usable row has
+    codes = values.T.take([rows.get(k, commonest) for k in range(len(counts))], axis=1)
+    return list(zip(names, codes, strict=True))
 
 
 def coding(

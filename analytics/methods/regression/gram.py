@@ -14,6 +14,8 @@ Columns = list[int]
 Matrix = Any  # an array, or the sparse array that `compact` makes of it
 BLOCK = 2_048  # rows at a time, so that the weighted copy stays in the processor's cache
 WIDE = 200  # columns; from here on it pays to look for the zeros that dummies leave
+ROUNDING = 1e-14
+NONE = np.zeros(0)
 SPARSE = 0.06  # the share of cells in use below which it is quicker to skip the rest
 
 
@@ -85,7 +87,9 @@ def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     Afterwards the block of the other columns holds their residual cross-products, the block of
     `columns` holds minus its inverse, and the blocks between hold the coefficients.
     """
-    columns = np.asarray(columns, np.intp)
+    columns = np.asarray(columns, np.int64)
+    if len(gram) < WIDE / 2:
+        return _sweep_in_turn(gram.copy(), columns)
     rows = gram.take(columns, axis=0)
     inverse = inverse_of(rows.take(columns, axis=1))
     coefficients = inverse @ rows
@@ -95,69 +99,91 @@ def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     return np.asarray(swept)
 
 
-class Pivots(NamedTuple):
-    """Each column of some groups, once the columns before it in its group are taken out."""
+@kernel_simd
+def _sweep_in_turn(gram: Floats, columns: Ints) -> Floats:
+    """A column at a time, which is quicker than matrix algebra while the matrix is small."""
+    row = np.empty(len(gram))
+    for k in columns:
+        pivot = gram[k, k]
+        for i in range(len(gram)):
+            row[i] = gram[k, i]
+        for i in range(len(gram)):
+            slope = row[i] / pivot
+            for j in range(len(gram)):
+                gram[i, j] -= slope * row[j]
+        for i in range(len(gram)):
+            gram[k, i] = gram[i, k] = row[i] / pivot
+        gram[k, k] = -1 / pivot
+    return gram
 
-    owners: Ints  # the place of the column's group
-    left: Floats  # the variation that it has left; 0 for a redundant column
-    reduced: Floats  # its entry in a vector that was eliminated along with it
+
+class Pivots(NamedTuple):
+    """What comes of taking each column of a group out of those after it."""
+
+    left: Floats  # the variation that each column has left; 0 for a redundant one
+    forms: Floats  # for each group: v' inverse(M) v, of a vector that was eliminated alongside
 
 
 def pivots(
     gram: Floats,
     groups: Sequence[Columns],
-    floors: Floats | None = None,
-    vector: Floats | None = None,
+    floors: Floats = NONE,
+    vector: Floats = NONE,
 ) -> Pivots:
-    """A column with no more than its floor left is redundant."""
+    """A column with no more than its floor left, by default a rounding error, is redundant."""
     sizes = np.array(list(map(len, groups)), np.int64)
-    columns = np.fromiter(chain.from_iterable(groups), np.int64)
-    limits = 1e-14 * np.abs(gram.diagonal()[columns]) if floors is None else floors[columns]
-    reduced = np.zeros(len(columns)) if vector is None else vector[columns]
+    columns = np.array(list(chain.from_iterable(groups)), np.int64)
     eliminate = _eliminate if len(columns) < WIDE else _eliminate_wide
-    left = eliminate(np.ascontiguousarray(gram), columns, sizes, limits, reduced)
-    return Pivots(np.arange(len(groups)).repeat(sizes), left, reduced)
+    arrays = map(np.ascontiguousarray, (gram, floors, vector))
+    return Pivots(*eliminate(columns, sizes, *arrays))
 
 
 @kernel_simd
-def _eliminate(gram: Floats, columns: Ints, sizes: Ints, floors: Floats, reduced: Floats) -> Floats:
+def _eliminate(
+    columns: Ints, sizes: Ints, gram: Floats, floors: Floats, vector: Floats
+) -> tuple[Floats, Floats]:
     """A Cholesky factorisation of each group's block, which skips the empty pivots."""
-    left, start = np.zeros(len(columns)), 0
-    for size in sizes:
-        factor = np.zeros((size, size))
+    left, forms, start = np.zeros(len(columns)), np.zeros(len(sizes)), 0
+    for group, size in enumerate(sizes):
+        factor, reduced = np.zeros((size, size)), np.zeros(size)
         for k in range(size):
-            rest = 0.0
+            column, rest = columns[start + k], 0.0
+            entry = vector[column] if len(vector) else 0.0
             for j in range(k + 1):
-                rest = gram[columns[start + k], columns[start + j]]
+                rest = gram[column, columns[start + j]]
                 for i in range(j):
                     rest -= factor[k, i] * factor[j, i]
                 if j < k and factor[j, j] > 0:
                     factor[k, j] = rest / factor[j, j]
-                    reduced[start + k] -= factor[k, j] * reduced[start + j]
-            if rest > floors[start + k]:
+                    entry -= factor[k, j] * reduced[j]
+            if rest > (floors[column] if len(floors) else ROUNDING * abs(gram[column, column])):
                 left[start + k], factor[k, k] = rest, np.sqrt(rest)
-            reduced[start + k] = reduced[start + k] / factor[k, k] if factor[k, k] > 0 else 0.0
+                reduced[k] = entry / factor[k, k]
+                forms[group] += reduced[k] ** 2
         start += size
-    return left
+    return left, forms
 
 
 def _eliminate_wide(
-    gram: Floats, columns: Ints, sizes: Ints, floors: Floats, reduced: Floats
-) -> Floats:
+    columns: Ints, sizes: Ints, gram: Floats, floors: Floats, vector: Floats
+) -> tuple[Floats, Floats]:
     """LAPACK is far quicker on the widest group, but it cannot skip a redundant column."""
     widest = np.arange(len(sizes)) == sizes.argmax()
     own = widest.repeat(sizes)
-    factor, failed = linalg.lapack.dpotrf(
-        square(gram, columns[own]).T, lower=True, overwrite_a=True
-    )
-    if failed or not (factor.diagonal() ** 2 > floors[own]).all():
-        return _eliminate(gram, columns, sizes, floors, reduced)
-    left, rest = np.empty(len(columns)), reduced[~own]
+    block = square(gram, columns[own])
+    limits = floors[columns[own]] if len(floors) else ROUNDING * np.abs(block.diagonal())
+    factor, failed = linalg.lapack.dpotrf(block.T, lower=True, overwrite_a=True)
+    if failed or not (factor.diagonal() ** 2 > limits).all():
+        return _eliminate(columns, sizes, gram, floors, vector)
+    left, forms = np.zeros(len(columns)), np.zeros(len(sizes))
+    left[~own], forms[~widest] = _eliminate(columns[~own], sizes[~widest], gram, floors, vector)
     left[own] = factor.diagonal() ** 2
-    left[~own] = _eliminate(gram, columns[~own], sizes[~widest], floors[~own], rest)
-    reduced[own] = linalg.solve_triangular(factor, reduced[own], lower=True, check_finite=False)
-    reduced[~own] = rest
-    return left
+    if len(vector):
+        reduced = linalg.solve_triangular(
+            factor, vector[columns[own]], lower=True, check_finite=False
+        )
+        forms[widest] = reduced @ reduced
+    return left, forms
 
 
 def independent(gram: Floats, groups: Sequence[Columns], floors: Floats) -> list[Columns]:
@@ -171,15 +197,13 @@ def independent(gram: Floats, groups: Sequence[Columns], floors: Floats) -> list
 
 def quadratic_forms(vector: Floats, matrix: Floats, groups: Sequence[Columns]) -> Floats:
     """v' inverse(M) v within each group of columns: the shape of every score and Wald test."""
-    found = pivots(matrix, groups, vector=vector)
-    return np.bincount(found.owners, found.reduced**2, len(groups)).astype(float)
+    return pivots(matrix, groups, vector=vector).forms
 
 
 def log_determinants(gram: Floats, groups: Sequence[Columns]) -> Floats:
-    found = pivots(gram, groups)
-    return np.bincount(found.owners, np.log(np.maximum(found.left, 1e-300)), len(groups)).astype(
-        float
-    )
+    logs = np.log(np.maximum(pivots(gram, groups).left, 1e-300))
+    owners = np.arange(len(groups)).repeat(list(map(len, groups)))
+    return np.bincount(owners, logs, len(groups)).astype(float)
 
 
 def steadied(information: Floats) -> Floats:

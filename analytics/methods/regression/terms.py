@@ -11,10 +11,10 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
-from analytics.base.design import Design, check_size, mean_and_spread
+from analytics.base.design import check_size, mean_and_spread
 from analytics.base.report import Notice
 from analytics.errors import InputError
-from analytics.methods.regression.contrasts import Contrast, coding
+from analytics.methods.regression.contrasts import Contrast, category_codes
 from analytics.methods.regression.effects import Effect, effects_of, product_name
 from analytics.methods.regression.gram import Columns
 from analytics.methods.regression.options import Regression
@@ -77,17 +77,16 @@ class Terms:
             if name not in cases.names:
                 raise InputError(f"A reference category is set for {name}, which is not an input.")
         used, notices = method.usable(cases)
-        design = Design.learn(used, method.references)
-        mains = _main_columns(used, design, contrasts or {})
+        mains, fills = _main_columns(used, method.references, contrasts or {})
         effects = effects_of(used.inputs, method)
         check_size(used, sum(prod(len(mains[place]) for place in effect) for effect in effects))
 
-        x = _filled(used.x, design.fills)
+        x = _filled(used.x, fills)
         columns = [Column(()), *(column for own in mains for column in own)]
         for effect in effects[len(mains) :]:
             choices = ([column.parts[0] for column in mains[place]] for place in effect)
             columns += [_product(parts, x, used.weights) for parts in product(*choices)]
-        terms = cls(used, tuple(columns), design.fills, notices)
+        terms = cls(used, tuple(columns), fills, notices)
         return terms, terms._standardised(x)
 
     @cached_property
@@ -177,34 +176,27 @@ def _filled(x: Floats, fills: Floats) -> Floats:
 
 
 def _main_columns(
-    cases: Cases, design: Design, contrasts: Mapping[str, Contrast]
-) -> list[list[Column]]:
-    """Each input's own columns."""
-    mains: list[list[Column]] = [[] for _ in cases.inputs]
-    present = {place: [reference] for place, reference in design.references.items()}
-    moments = design.centres.tolist(), design.scales.tolist()
-    for column, centre, scale in zip(design.columns, *moments, strict=True):
-        if column.category is None:
-            mains[column.input] = [Column((Part(column.input, column.name),), centre, scale)]
-        else:
-            present[column.input].append(column.category)
-    for place, categories in present.items():
-        variable, categories = cases.inputs[place], sorted(categories)
-        names, values = coding(
-            variable.name,
-            [variable.labels[k] for k in categories],
-            categories.index(design.references[place]),
-            contrasts.get(variable.name, "indicator"),
-        )
-        # A category that no usable row has is scored as the commonest one.
-        rows = {category: row for row, category in enumerate(categories)}
-        commonest = rows[int(design.fills[place])]
-        codes = values.T.take([rows.get(k, commonest) for k in range(len(variable.labels))], axis=1)
-        mains[place] = [Column((Part(place, *it),)) for it in zip(names, codes, strict=True)]
+    cases: Cases, references: Mapping[str, str], contrasts: Mapping[str, Contrast]
+) -> tuple[list[list[Column]], Floats]:
+    """Each input's own columns, and what stands in for its gaps: its mean or commonest category."""
+    mains, fills, width = [], np.zeros(len(cases.inputs)), 0
+    gappy = np.isnan(cases.x).any(axis=0).tolist()
     for place, variable in enumerate(cases.inputs):
-        if not mains[place]:  # one category only: a column of zeros, to be dropped by name
-            mains[place] = [Column((Part(place, variable.name, np.zeros(len(variable.labels))),))]
-    return mains
+        name, values, weights = variable.name, cases.x[:, place], cases.weights
+        if gappy[place]:
+            values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
+        if not variable.is_category:
+            fills[place], spread = mean_and_spread(values, weights)
+            mains.append([Column((Part(place, name),), fills[place], spread)])
+            continue
+        counts = np.bincount(values.astype(np.intp), weights, len(variable.labels))
+        fills[place] = counts.argmax()
+        check_size(cases, width := width + int(np.count_nonzero(counts)) - 1)
+        coded = category_codes(
+            variable, counts, references.get(name), contrasts.get(name, "indicator")
+        )
+        mains.append([Column((Part(place, *it),)) for it in coded])
+    return mains, fills
 
 
 def _product(parts: tuple[Part, ...], x: Floats, weights: Floats) -> Column:
