@@ -128,7 +128,8 @@ class Stepper:
         falls = sign * moves.changes + self.search.slack * (moves.changes + 1)
         hopes = step.fit.deviance - falls + penalties[size + sign * moves.widths]
         best, least = None, step.fit.deviance + penalties[size] - TIE
-        for k in hopes.round(5).argsort(kind="stable")[:SHORTLIST].tolist():
+        hopeful = [(round(it, 5), k) for k, it in enumerate(hopes.tolist()) if it < least]
+        for _, k in sorted(hopeful)[:SHORTLIST]:
             if hopes[k] < least:
                 trial = self._take(step, moves, k)
                 if (found := trial.fit.deviance + penalties[len(trial.fit.columns)]) < least:

@@ -180,16 +180,16 @@ def _main_columns(
 ) -> tuple[list[list[Column]], Floats]:
     """Each input's own columns, and what stands in for its gaps: its mean or commonest category."""
     mains, fills, width = [], np.zeros(len(cases.inputs)), 0
-    gappy = np.isnan(cases.x).any(axis=0).tolist()
+    gappy = set(np.flatnonzero(np.isnan(cases.x).any(axis=0)).tolist())
     for place, variable in enumerate(cases.inputs):
         name, values, weights = variable.name, cases.x[:, place], cases.weights
-        if gappy[place]:
+        if place in gappy:
             values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
         if not variable.is_category:
             fills[place], spread = mean_and_spread(values, weights)
             mains.append([Column((Part(place, name),), fills[place], spread)])
             continue
-        counts = np.bincount(values.astype(np.intp), weights, len(variable.labels))
+        counts = np.bincount(values.astype(np.intp), weights, len(variable.labels)).astype(float)
         fills[place] = counts.argmax()
         check_size(cases, width := width + int(np.count_nonzero(counts)) - 1)
         coded = category_codes(
