@@ -13,6 +13,7 @@ from analytics.kernels import kernel_simd
 Columns = list[int]
 Matrix = Any  # an array, or the sparse array that `compact` makes of it
 BLOCK = 2_048  # rows at a time, so that the weighted copy stays in the processor's cache
+SMALL = 100  # columns; below this a call to LAPACK costs more than it saves
 WIDE = 200  # columns; from here on it pays to look for the zeros that dummies leave
 ROUNDING = 1e-14
 NONE = np.zeros(0)
@@ -88,7 +89,7 @@ def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     `columns` holds minus its inverse, and the blocks between hold the coefficients.
     """
     columns = np.asarray(columns, np.int64)
-    if len(gram) < WIDE / 2:
+    if len(gram) < SMALL:
         return _sweep_in_turn(gram.copy(), columns)
     rows = gram.take(columns, axis=0)
     inverse = inverse_of(rows.take(columns, axis=1))

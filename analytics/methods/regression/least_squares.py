@@ -1,6 +1,7 @@
 """Least squares on a Gram matrix: after one pass over the rows, every refit is a sweep."""
 
 from collections.abc import Sequence
+from math import exp, log
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class LeastSquares(Search):
         self.variation, self.squares = sweep(self.products, [0]), self.products.diagonal()
         self.is_plain = bool((precisions == 1).all())
         self.mean, self.spread = mean_and_spread(cases.y, self.weights)
-        self.total = self.weights.sum()  # the standardised target's sum of squares
+        self.total = float(self.weights.sum())  # the standardised target's sum of squares
         with_target = (self.weights * (cases.y - self.mean) / self.spread) @ matrix
         self.gram = np.full((len(with_target) + 1,) * 2, self.total)  # the target comes last
         self.gram[:-1, :-1] = self.products
@@ -58,37 +59,35 @@ class LeastSquares(Search):
         return np.asarray(estimates)
 
     def refit(self, columns: Columns, near: Fit | None) -> Fit:
-        swept, estimates = self._swept(columns), np.zeros(len(self.products))
-        estimates[columns] = swept[columns, -1] * self.spread
+        last, estimates = self._swept(columns)[-1], np.zeros(len(self.products))
+        estimates.put(columns, last.take(columns) * self.spread)
         estimates[0] += self.mean
-        mean_square = self._error(swept[-1, -1]) * self.spread**2 / self.rows
-        return Fit(columns, estimates, float(self.rows * np.log(mean_square)))
+        return Fit(
+            columns, estimates, self.rows * log(self._error(columns) * self.spread**2 / self.rows)
+        )
 
     def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
-        swept = self._swept(fit.columns)
-        after = swept[-1, -1] - quadratic_forms(swept[-1], swept, groups)
-        return np.asarray(self.rows * np.log(self._error(swept[-1, -1]) / self._error(after)))
+        swept, error = self._swept(fit.columns), self._error(fit.columns)
+        after = np.maximum(error - quadratic_forms(swept[-1], swept, groups), PERFECT * self.total)
+        return np.asarray(self.rows * np.log(error / after))
 
     def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
-        swept = self._swept(fit.columns)
-        after = swept[-1, -1] + quadratic_forms(swept[-1], -swept, groups)
-        return np.asarray(self.rows * np.log(self._error(after) / self._error(swept[-1, -1])))
+        swept, error = self._swept(fit.columns), self._error(fit.columns)
+        return np.asarray(self.rows * np.log1p(quadratic_forms(swept[-1], -swept, groups) / error))
 
     def test(self, changes: Floats, widths: Ints, larger: Ints) -> Tests:
         return f_tests(changes, widths, larger, self.rows)
 
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
         if cases is self.cases and self.is_plain:  # the fit has already found this one
-            return {"error": float(np.exp(fit.deviance / self.rows))}
+            return {"error": exp(fit.deviance / self.rows)}
         return prediction_errors(matrix @ fit.estimates, cases)
 
     def leftover(self, fit: Fit) -> Floats:
         return self._swept(fit.columns)
 
     def figures(self, fit: Fit) -> dict[str, float]:
-        left = min(
-            1, float(np.exp(fit.deviance / self.rows) * self.rows / self.spread**2 / self.total)
-        )
+        left = min(1, exp(fit.deviance / self.rows) * self.rows / self.spread**2 / self.total)
         adjusted = 1 - left * (self.rows - 1) / (self.rows - len(fit.columns))
         return {"R-squared": round(1 - left, 14), "Adjusted R-squared": round(adjusted, 14)}
 
@@ -99,7 +98,7 @@ class LeastSquares(Search):
         own, whole = swept.diagonal()[first], self.variation.diagonal()[first]
         return {
             "Beta in": shared / own * np.sqrt(whole / self.total),
-            "Partial": shared / np.sqrt(own * self._error(swept[-1, -1])),
+            "Partial": shared / np.sqrt(own * self._error(fit.columns)),
         }
 
     def _swept(self, columns: Columns) -> Floats:
@@ -107,5 +106,6 @@ class LeastSquares(Search):
             self._latest = columns, sweep(self.gram, columns)
         return self._latest[1]
 
-    def _error(self, squares: Floats) -> Floats:
-        return np.maximum(squares, PERFECT * self.total)
+    def _error(self, columns: Columns) -> float:
+        """The standardised target's sum of squared errors."""
+        return max(float(self._swept(columns)[-1, -1]), PERFECT * self.total)

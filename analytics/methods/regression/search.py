@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from math import inf, log
 from typing import NamedTuple
 
 import numpy as np
@@ -84,12 +85,14 @@ class Search(ABC):
         return np.array([(self.cases.weights * column) @ column for column in self.matrix.T])
 
     @cached_property
-    def penalties(self) -> dict[str, Floats]:
+    def penalties(self) -> dict[str, list[float]]:
         """What each information criterion adds to the deviance, by the number of columns."""
-        n = self.rows
-        k = np.array([self.parameters(size) for size in range(self.matrix.shape[1] + 1)], float)
-        aicc = np.divide(2 * k * n, n - k - 1, out=np.full(len(k), np.inf), where=n > k + 1)
-        return {"aic": 2 * k, "aicc": aicc, "bic": np.log(n) * k}
+        n, counts = self.rows, list(map(self.parameters, range(self.matrix.shape[1] + 1)))
+        return {
+            "aic": [2.0 * k for k in counts],
+            "aicc": [2 * k * n / (n - k - 1) if n > k + 1 else inf for k in counts],
+            "bic": [log(n) * k for k in counts],
+        }
 
 
 def f_tests(changes: Floats, widths: Ints, larger: Ints, rows: float) -> Tests:

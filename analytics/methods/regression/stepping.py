@@ -1,6 +1,7 @@
 """Forward, backward and stepwise selection, for any kind of model."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
 from analytics.methods.regression.effects import Effect, parents
-from analytics.methods.regression.gram import Columns, independent
+from analytics.methods.regression.gram import SMALL, Columns, independent, sweep
 from analytics.methods.regression.options import BY_P, Regression
 from analytics.methods.regression.search import Fit, Search
 from analytics.methods.regression.terms import Terms
@@ -89,11 +90,23 @@ class Stepper:
 
     def entries(self, step: Step, effects: Iterable[Effect]) -> Moves:
         """Those of `effects` that have something to add to the model, and room to add it."""
-        outside = {it: self.offered[it] for it in effects if it not in step.effects}
-        fresh = independent(self.search.leftover(step.fit), list(outside.values()), self.floors)
         room = self.search.room - len(step.fit.columns)
+        outside = {it: self.offered[it] for it in effects if it not in step.effects}
+        fresh = list(outside.values())
+        if self._may_overlap:
+            fresh = independent(self.search.leftover(step.fit), fresh, self.floors)
         usable = {it: own for it, own in zip(outside, fresh, strict=True) if 0 < len(own) <= room}
         return self._moves(step, usable, entering=True)
+
+    @cached_property
+    def _may_overlap(self) -> bool:
+        """If no column is redundant beside all the others, none can be beside some of them."""
+        variation = self.search.variation
+        if len(variation) >= SMALL:  # then this costs more than it saves
+            return True
+        inflations = -sweep(variation, np.arange(1, len(variation))).diagonal()[1:]
+        with np.errstate(all="ignore"):
+            return not (1 / inflations > self.floors[1:]).all()
 
     def _enter(self, step: Step) -> Step | None:
         if len(step.effects) >= self.limit:
@@ -125,10 +138,16 @@ class Stepper:
         """The entry (`sign` 1) or removal (-1) that most improves the criterion, if any does."""
         penalties, size = self.search.penalties[self.method.criterion], len(step.fit.columns)
         # The best that each refit is likely to show, allowing for the quick test's error.
-        falls = sign * moves.changes + self.search.slack * (moves.changes + 1)
-        hopes = step.fit.deviance - falls + penalties[size + sign * moves.widths]
+        slack, widths = self.search.slack, moves.widths.tolist()
+        hopes = [
+            step.fit.deviance
+            - sign * change
+            - slack * (change + 1)
+            + penalties[size + sign * width]
+            for change, width in zip(moves.changes.tolist(), widths, strict=True)
+        ]
         best, least = None, step.fit.deviance + penalties[size] - TIE
-        hopeful = [(round(it, 5), k) for k, it in enumerate(hopes.tolist()) if it < least]
+        hopeful = [(round(it, 5), k) for k, it in enumerate(hopes) if it < least]
         for _, k in sorted(hopeful)[:SHORTLIST]:
             if hopes[k] < least:
                 trial = self._take(step, moves, k)

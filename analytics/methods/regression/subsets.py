@@ -19,7 +19,7 @@ def best_subsets(stepper: Stepper) -> list[Step]:
             "Use fewer inputs, or stepwise selection."
         )
     criterion = "aicc" if stepper.method.criterion in BY_P else stepper.method.criterion
-    penalties: list[float] = search.penalties[criterion].tolist()
+    penalties = search.penalties[criterion]
     best: dict[int, tuple[float, Effects]] = {}
 
     def value(deviance: float, columns: int) -> float:
