@@ -76,9 +76,11 @@ def _id(part: str, job: Any) -> dict[str, Any]:
 
 def _outcome(job: Job) -> Children:
     try:
-        return job.present(job.result.result()) if job.present else None
+        shown = job.present(job.result.result()) if job.present else None
     except Exception as error:
         return alert(explain(error))
+    remarks = [alert(text, "warning") for text in dict.fromkeys(job.remarks)]
+    return html.Div([*remarks, html.Div(shown)]) if remarks else shown
 
 
 @callback(

@@ -63,11 +63,8 @@ class Board:
         """`function(model, table, *arguments)` in a worker. A model no longer cached is refitted."""
         entry = self.get(id)
         fitted = self.workspace.fitted(job, entry.run)
-        if entry.complete and not _same_scores(entry, fitted.outcome):
-            raise InputError(
-                f"Refitting “{entry.name}” with this version of Chalkfit gives other figures than "
-                "those saved. Open it in its lesson and fit it again."
-            )
+        if not _same_scores(entry, fitted.outcome):
+            job.remarks.append(_refitted(entry))
         table = self.workspace.table(entry.run.source.data)
         answer: Result = job.call(tasks.on_model, function, fitted.model, table, *arguments)
         return answer
@@ -168,6 +165,14 @@ def _judged_on(run: Run, predictions: Predictions | None) -> str:
         series = [run.split] if run.split and method.purpose == "forecast" else []
         rows = ":".join([method.purpose, str(source.partition), *filters, *series])
     return f"{source.data}:{run.target}:{rows}{method.judged_on()}"
+
+
+def _refitted(entry: Entry) -> str:
+    why = "was saved by an earlier version of Chalkfit" if entry.complete else "was stopped early"
+    return (
+        f"“{entry.name}” {why}. This comes from a new fit with the same settings, whose figures "
+        "differ from those saved. To see them, fit it again in its lesson."
+    )
 
 
 def _same_scores(entry: Entry, outcome: Outcome) -> bool:

@@ -2,8 +2,10 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
+from analytics.base.model import Model
 from analytics.evaluate.comparison import compare
 from analytics.workspace.desk import Desk
 from analytics.workspace.practice import Practice
@@ -12,6 +14,19 @@ from analytics.workspace.tables import load_table
 from analytics.workspace.workspace import Workspace
 from components.report import report_html
 from scripts.save_fixture import FOLDER, OWNER
+
+
+def assert_every_model_still_scores(desk, entries):
+    """Where a method has changed since, the answer comes with a remark that says so."""
+    for entry in entries:
+        if entry.run.build().purpose == "predict" and entry.run.method != "auto":
+            job = desk.start(lambda job, id=entry.id: desk.board.ask(job, id, Model.predict))
+            saved, new = desk.board.predictions(entry.id), job.result.result(120)
+            same = np.allclose(
+                saved.probabilities, new.filter(regex="^p_").iloc[saved.rows], atol=1e-3
+            )
+            assert len(new) == 120
+            assert same or "earlier version" in job.remarks[0], entry.name
 
 
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
@@ -31,5 +46,6 @@ def test_it_opens_whole(version, tmp_path):
         chosen = [it.id for it in entries if it.run.method in ("cart", "logistic")]
         assert compare(desk.board.contenders(chosen)).readings
         assert Practice(desk).progress()["trees/choose"]["answer"] == "The smaller."
+        assert_every_model_still_scores(desk, entries)
     finally:
         workspace.close()
