@@ -1,6 +1,5 @@
 """One-click worked examples, for a teacher who has the course's own files."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 from uuid import uuid4
@@ -32,7 +31,7 @@ RANDOM = "The course drew its own random rows, so ± gives two standard errors."
 def preset_strip(page: Page, data: SavedData) -> Children:
     """A button for each of the lesson's examples whose fields the data has."""
     slug = page.path.strip("/")
-    buttons = [_button(it.title, slug, place, data) for place, it, _ in _offered(slug, data)]
+    buttons = [_button(it.title, slug, place, data) for place, it in _offered(slug, data).items()]
     if not buttons:
         return None
     strip = html.Div([html.Span([icon("book"), " Worked examples"]), *buttons], className="presets")
@@ -71,16 +70,20 @@ def printed_beside(entry: Entry, report: Report) -> h.Node:
     """What the course prints, if this model has exactly the settings of one of its examples."""
     data = desk().shelf.get(entry.data_id)
     for slug in lessons(desk().workspace.home):
-        for _, preset, run in _offered(slug, data, entry.run.method):
+        for preset in _offered(slug, data, entry.run.method).values():
             with suppress(InputError):  # a teacher's faulty preset says so when it is pressed
+                run = _run(preset, data)
                 if entry.run == run.but(options=run.build().changed()):
                     return _printed(preset, report)
     return None
 
 
 def printed_for_recipe(page: Page, data: SavedData) -> Children:
-    offered = _offered(page.path.strip("/"), data)
-    return next((Html(_printed(it)) for _, it, run in offered if run.source == data.source), None)
+    for preset in _offered(page.path.strip("/"), data).values():
+        with suppress(InputError):
+            if _run(preset, data).source == data.source:
+                return Html(_printed(preset))
+    return None
 
 
 def _presets(slug: str) -> list[Preset]:
@@ -88,14 +91,22 @@ def _presets(slug: str) -> list[Preset]:
     return teaching.preset if teaching else []
 
 
-def _offered(slug: str, data: SavedData, method: str = "") -> Iterator[tuple[int, Preset, Run]]:
+def _offered(slug: str, data: SavedData, method: str = "") -> dict[int, Preset]:
+    """By place in the lesson file."""
     shelf = desk().shelf
-    for place, preset in enumerate(_presets(slug)):
-        if method not in ("", preset.method):
-            continue
-        if preset.names_in(profile := shelf.stored_profile(data.id)) is not None:
-            run = preset.fitted_to(profile, shelf.target(data)).run(profile)
-            yield place, preset, run.but(source=run.source.but(data=data.source.data))
+    return {
+        place: preset
+        for place, preset in enumerate(_presets(slug))
+        if method in ("", preset.method)
+        and preset.names_in(shelf.stored_profile(data.id)) is not None
+    }
+
+
+def _run(preset: Preset, data: SavedData) -> Run:
+    shelf = desk().shelf
+    profile = shelf.stored_profile(data.id)
+    run = preset.fitted_to(profile, shelf.target(data)).run(profile)
+    return run.but(source=run.source.but(data=data.source.data))
 
 
 def _button(title: str, slug: str, place: int, data: SavedData) -> html.Button:
@@ -125,12 +136,13 @@ def open_preset(_: Any) -> None:
         return
     mine = desk()
     data = mine.shelf.get(pressed["data"])
-    offered = {place: (it, run) for place, it, run in _offered(pressed["lesson"], data)}
-    if pressed["preset"] not in offered:
+    if not (preset := _offered(pressed["lesson"], data).get(pressed["preset"])):
         raise InputError("That example is no longer in the lesson file. Reload this page.")
-    preset, run = offered[pressed["preset"]]
+    run = _run(preset, data)
     if not preset.method:
         return _open_recipe(preset, data.but(source=run.source))
+    # Under the upload itself, rather than a copy that holds another example's recipe.
+    upload = next(it for it in mine.shelf.all() if it.source.data == data.source.data)
     known = {it.id for it in mine.board.all()}
 
     def arrive(entry: Entry) -> None:
@@ -138,7 +150,7 @@ def open_preset(_: Any) -> None:
             mine.board.rename(entry.id, preset.title[:LONGEST_NAME])
         go_to(link_to(entry))
 
-    job = mine.start(lambda job: mine.board.fit(job, data.id, run))
+    job = mine.start(lambda job: mine.board.fit(job, upload.id, run))
     set_props("preset-status", {"children": follow(job, arrive, "Fitting")})
 
 

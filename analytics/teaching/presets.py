@@ -90,8 +90,8 @@ class Preset(Strict):
     def run(self, profile: Profile) -> Run:
         """`profile` is the table as it was read, so the data set's own settings play no part."""
         partition = Partition(mode="all")
-        if self.test:
-            partition = Partition(test=self.test, validation=self.validation)
+        if self.test or self.validation:
+            partition = Partition.parse({"test": self.test, "validation": self.validation})
         return Run(
             source=Source(
                 fields=self._settings(profile), recipe=tuple(self.recipe), partition=partition
