@@ -29,9 +29,10 @@ def layout(page: Page, query: Query) -> Children:
         ]
     chosen = _chosen(entries, mine.recall("board", {}))
     rows: list[Children] = []
-    for data in reversed(mine.shelf.all()):
-        if own := [_row(it, it.id in chosen) for it in entries if it.data_id == data.id]:
-            rows += [html.H2(data.name), *own]
+    newest_first = entries[::-1]
+    for data_id in dict.fromkeys(it.data_id for it in newest_first):
+        own = [_row(it, it.id in chosen) for it in newest_first if it.data_id == data_id]
+        rows += [html.H2(mine.shelf.get(data_id).name), *own]
     shortcuts = [
         dbc.Button(text, id={"board-pick": text}, color="link", size="sm") for text in SHORTCUTS
     ]
@@ -53,13 +54,8 @@ def _chosen(entries: list[Entry], saved: dict[str, Any]) -> list[str]:
 
 
 def _row(entry: Entry, chosen: bool) -> Children:
-    about = entry.run.target or ""
-    for score in entry.scores[:1]:
-        about = (
-            f"{about} · {score.name} {shown([*score.values.values()][-1], score.format)}".lstrip(
-                " ·"
-            )
-        )
+    lead = [f"{it.name} {shown([*it.values.values()][-1], it.format)}" for it in entry.scores[:1]]
+    about = " · ".join(filter(None, [*lead, entry.run.target]))
     name = dbc.Input(
         id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
     )
@@ -93,7 +89,7 @@ def _row(entry: Entry, chosen: bool) -> Children:
 )
 def show_comparison(*_: Any) -> Children:
     mine = desk()
-    ids = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0] if tick.get("value")]
+    ids = [tick["id"]["board-tick"] for tick in reversed(ctx.inputs_list[0]) if tick.get("value")]
     if entries := mine.board.all():
         mine.jot("board", {"latest": entries[-1].id, "chosen": ids})
     set_props("board-tools", {"children": report_control(ids) if ids else None})
