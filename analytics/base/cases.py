@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -64,6 +65,11 @@ class Cases:
     def names(self) -> list[str]:
         return [variable.name for variable in self.inputs]
 
+    @cached_property
+    def gappy(self) -> list[bool]:
+        """Whether each input has any missing value."""
+        return list(np.isnan(self.x).any(axis=0).tolist())
+
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
 
@@ -79,8 +85,7 @@ class Cases:
 
     def complete(self) -> Self:
         """The rows with no missing input."""
-        gaps = np.asarray(np.isnan(self.x).any(axis=1))
-        return self.take(~gaps) if gaps.any() else self
+        return self.take(~np.isnan(self.x).any(axis=1)) if any(self.gappy) else self
 
     def folds(self, count: int) -> Ints:
         """A fold for each row, even across classes. Copies of a row share their fold."""

@@ -1,6 +1,5 @@
 """Design matrices: coded inputs as columns of plain numbers, with no gaps."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.errors import InputError
+from analytics.kernels import kernel_simd
 
 MOST_COLUMNS = 3_000
 MOST_CELLS = 250_000_000
@@ -28,47 +28,31 @@ class Design:
     fills: Floats  # for each input
     centres: Floats  # for each column
     scales: Floats
-    references: Mapping[int, int]  # input -> the category that has no column
 
     @classmethod
-    def learn(cls, cases: Cases, references: Mapping[str, str] | None = None) -> Self:
-        """With `references`, one category of each input (by default the last) has no column.
-
-        Without, every category has one. Numbers are standardised; dummies stay 0 or 1.
-        """
+    def learn(cls, cases: Cases) -> Self:
+        """Every category has a column of 0 and 1, and numbers are standardised."""
         columns: list[Column] = []
-        omitted: dict[int, int] = {}
         fills, spreads = np.zeros(len(cases.inputs)), np.ones(len(cases.inputs))
         for place, variable in enumerate(cases.inputs):
             values, weights = cases.x[:, place], cases.weights
-            if (gaps := np.isnan(values)).any():
-                values, weights = values[~gaps], weights[~gaps]
+            if cases.gappy[place]:
+                values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
             if not variable.is_category:
                 fills[place], spreads[place] = mean_and_spread(values, weights)
                 columns.append(Column(place, None, variable.name))
                 continue
             counts = np.bincount(values.astype(np.intp), weights, len(variable.labels))
             fills[place] = counts.argmax()
-            kept, against = np.flatnonzero(counts).tolist(), ""
-            if references is not None and kept:
-                chosen = references.get(variable.name)
-                reference = kept[-1] if chosen is None else variable.place(chosen)
-                if reference not in kept:
-                    raise InputError(
-                        f"No usable row has {variable.name} = {chosen}. Choose another reference."
-                    )
-                kept.remove(reference)
-                omitted[place] = reference
-                against = f" (vs {variable.labels[reference]})"
             columns += [
-                Column(place, int(code), f"{variable.name} = {variable.labels[code]}{against}")
-                for code in kept
+                Column(place, int(code), f"{variable.name} = {variable.labels[code]}")
+                for code in np.flatnonzero(counts)
             ]
         check_size(cases, len(columns))
         owners = np.array([column.input for column in columns], np.intp)
         is_number = np.array([column.category is None for column in columns], np.bool_)
         centres = np.where(is_number, fills[owners], 0)
-        return cls(tuple(columns), fills, centres, spreads[owners], omitted)
+        return cls(tuple(columns), fills, centres, spreads[owners])
 
     def matrix(self, x: Floats) -> Floats:
         matrix = np.empty((len(x), len(self.columns)), order="F")
@@ -86,17 +70,27 @@ class Design:
 
 
 def mean_and_spread(values: Floats, weights: Floats) -> tuple[float, float]:
+    """The spread of a constant is taken as 1, so that it can be divided by."""
     if not len(values):
         return 0.0, 1.0
-    low, high = values.min(), values.max()
-    if low == high:
-        return float(low), 1.0
-    size = max(abs(low), abs(high))  # dividing first keeps the squares from overflowing
-    unit, total = values / size, weights.sum()
-    mean = weights @ unit / total
-    unit -= mean
-    unit *= unit
-    return float(mean * size), float(np.sqrt(weights @ unit / total) * size)
+    return _moments(np.ascontiguousarray(values, float), np.ascontiguousarray(weights, float))
+
+
+@kernel_simd
+def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
+    size, others = 1e-300, 0  # dividing by the size keeps the squares from overflowing
+    for row in range(len(values)):
+        size = max(size, abs(values[row]))
+        others += values[row] != values[0]
+    if not others:
+        return values[0], 1.0
+    total = summed = squares = 0.0
+    for row in range(len(values)):
+        total += weights[row]
+        summed += weights[row] * (values[row] / size)
+    for row in range(len(values)):
+        squares += weights[row] * (values[row] / size - summed / total) ** 2
+    return summed / total * size, np.sqrt(squares / total) * size
 
 
 def check_size(cases: Cases, columns: int) -> None:

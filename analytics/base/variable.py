@@ -1,6 +1,7 @@
 """How one field turns into numbers: learned from training rows, applied to any."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.dataset.fields import Code, Field, code_text, enters_as_number
+from analytics.dataset.inference import as_floats
 from analytics.errors import InputError
 from analytics.words import listed, number
 
@@ -34,8 +36,8 @@ class Variable:
             return cls(field.name, ordered=True, calendar="s" if has_times else "D")
         if isinstance(column.dtype, pd.CategoricalDtype):
             known = column.dtype.categories.tolist()
-            counts = np.bincount(column.array.codes.astype(np.intp) + 1)[1:]
-            codes = [known[place] for place in np.flatnonzero(counts)]
+            counts = np.bincount(np.add(column.values.codes, 1, dtype=np.intp))[1:]
+            codes = list(compress(known, counts.tolist()))
         else:
             codes = sorted(code for code in column.unique().tolist() if not pd.isna(code))
         if enters_as_number(field.level, column.dtype.kind in "iuf", len(codes)):
@@ -82,6 +84,8 @@ class Variable:
 
 def numbers_of(column: pd.Series, name: str) -> Floats:
     """Dates count days from 1970, and text must spell numbers."""
+    if column.dtype.kind in "biuf":
+        return as_floats(column)
     if column.dtype.kind == "M":
         column = column - pd.Timestamp(0, tz=column.dt.tz)
     if column.dtype.kind == "m":
@@ -95,5 +99,4 @@ def numbers_of(column: pd.Series, name: str) -> Floats:
                 "Correct that value, or make the field nominal."
             )
         column = numbers
-    values: Floats = column.to_numpy(np.float64, na_value=np.nan)
-    return values
+    return as_floats(column)

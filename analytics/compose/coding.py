@@ -1,5 +1,7 @@
 """Chooses a run's target and inputs, checks them, and codes prepared rows as Cases."""
 
+from itertools import compress
+
 import numpy as np
 
 from analytics.base.cases import NO_TARGET, Cases
@@ -32,8 +34,8 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     if not usable.all():
         notices.append(Notice(text=f"{count((~usable).sum(), 'row')} with no weight left out."))
     if target_name and method.purpose != "forecast":
-        usable &= train.column(target_name).notna().to_numpy()
-        if without := int(prepared.data.column(target_name).isna().sum()):
+        usable &= ~train.column(target_name).array.isna()
+        if without := np.count_nonzero(prepared.data.column(target_name).array.isna()):
             text = f"{count(without, 'row')} with no value of {target_name} left out."
             notices.append(Notice(text=text))
     train = train.take(usable)
@@ -150,7 +152,7 @@ def _check_dates(method: Method, train: Dataset) -> None:
 
 
 def _check_finite(cases: Cases) -> None:
-    infinite = [cases.names[place] for place in np.flatnonzero(np.isinf(cases.x).any(axis=0))]
+    infinite = list(compress(cases.names, np.isinf(cases.x).any(axis=0)))
     if np.isinf(cases.y).any():
         infinite.append(cases.target.name)
     if infinite:

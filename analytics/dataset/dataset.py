@@ -94,13 +94,13 @@ def as_dataset(
         data, declared, notes = data.frame, data.fields, data.notes
     if not isinstance(data, pd.DataFrame):
         raise InputError("The data must be a pandas DataFrame, or a table from read_table.")
-    names = [str(name) for name in data.columns.tolist()]
+    names = list(map(str, given := data.columns.tolist()))
     if len(set(names)) < len(names):
         repeated = next(name for name in names if names.count(name) > 1)
         raise InputError(f"Two fields are called “{repeated}”. Rename one of them.")
 
     frame = data.reset_index(drop=True)
-    if names != data.columns.tolist():
+    if names != given:
         frame.columns = pd.Index(names)
     columns, fields = {}, {}
     for place, (name, original) in enumerate(list(frame.items())):
@@ -113,7 +113,7 @@ def as_dataset(
 
 def _compact(column: pd.Series) -> pd.Series:
     """Text as sorted categories, so that it is hashed once. Blank text is missing."""
-    if column.dtype == object:
+    if column.dtype.type is np.object_:
         column = column.infer_objects()
     if column.dtype.kind in "biufmM":
         return column
@@ -121,16 +121,28 @@ def _compact(column: pd.Series) -> pd.Series:
         blank = [code for code in column.dtype.categories.tolist() if not str(code).strip()]
         return column.cat.remove_categories(blank) if blank else column
 
-    codes, found = column.array.factorize()
-    values = list(found.to_numpy(object))
-    if not all(isinstance(value, bool | int | float | np.number) for value in values):
-        values = [code_text(value) for value in values]
+    codes, values = _distinct(column)
     categories = sorted({value for value in values if str(value).strip()})
     place = {value: index for index, value in enumerate(categories)}
     recode = np.array([place.get(value, -1) for value in values] + [-1], dtype=np.int32)
     dtype = (_shared_dtype if len(categories) <= 50 else _dtype)(*categories)
     compact = pd.Categorical.from_codes(recode.take(codes), dtype=dtype, validate=False)
-    return pd.Series(compact, index=column.index, name=column.name, copy=False)
+    return pd.Series(compact, column.index, name=column.name, copy=False)
+
+
+def _distinct(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each row's place among the distinct values, or -1; and those, as all numbers or all text."""
+    if isinstance(
+        column.array, pd.arrays.ArrowStringArray
+    ):  # the usual case, where Arrow alone is quicker
+        coded = column.array.__arrow_array__().dictionary_encode().combine_chunks()
+        places = coded.indices.fill_null(-1) if coded.null_count else coded.indices
+        return places.to_numpy(), coded.dictionary.to_pylist()
+    codes, found = column.array.factorize()
+    values = list(found.to_numpy(object))
+    if not all(isinstance(value, bool | int | float | np.number) for value in values):
+        values = [code_text(value) for value in values]
+    return codes, values
 
 
 def _dtype(*categories: Any) -> pd.CategoricalDtype:

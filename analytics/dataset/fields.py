@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
+import pydantic
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 
 Level = Literal["continuous", "flag", "nominal", "ordinal", "date", "text"]
@@ -24,7 +25,7 @@ class Field(BaseModel):
     level: Level
     role: Role = "input"
     label: str = ""
-    value_labels: ValueLabels = {}
+    value_labels: ValueLabels = pydantic.Field(default_factory=dict)  # copying {} is slower
     missing_codes: tuple[tuple[Code, Code], ...] = ()  # ranges that the file declares missing
     caveat: str = ""  # why it is not an input until chosen
 
@@ -34,6 +35,8 @@ class Field(BaseModel):
     def labels(self, codes: Sequence[Code]) -> tuple[str, ...]:
         """A name for each code. Codes that share a label keep their code beside it."""
         names = [self.value_labels.get(code) or code_text(code) for code in codes]
+        if len(set(names)) == len(names):
+            return tuple(names)
         uses = Counter(names)
         return tuple(
             name if uses[name] == 1 else f"{name} ({code_text(code)})"

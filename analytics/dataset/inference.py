@@ -36,8 +36,15 @@ def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Fie
     return Field(name=name, level=level, role="none" if caveat else "input", caveat=caveat)
 
 
+def as_floats(column: pd.Series) -> Floats:
+    """Numbers with NaN for gaps. A plain NumPy column needs no search for them."""
+    if isinstance(values := column.values, np.ndarray):
+        return values.astype(np.float64, copy=False)
+    return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
+
+
 def _survey_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, bool]:
-    values = column.to_numpy(np.float64, na_value=np.nan)
+    values = as_floats(column)
     gaps = np.isnan(values)
     missing = int(np.count_nonzero(gaps))
     present = values[~gaps] if missing else values
@@ -60,8 +67,8 @@ def _numbers_the_rows(name: str, values: Floats) -> bool:
 
 def _survey_others(column: pd.Series) -> tuple[Level, int, int, bool]:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        counts = np.bincount(column.array.codes.astype(np.intp) + 1)
-        distinct, missing = int(np.count_nonzero(counts[1:])), int(counts[:1].sum())
+        counts = np.bincount(np.add(column.values.codes, 1, dtype=np.intp))
+        distinct, missing = int(np.count_nonzero(counts[1:])), sum(counts[:1].tolist())
     else:
         distinct, missing = column.nunique(), int(column.isna().sum())
     present = len(column) - missing

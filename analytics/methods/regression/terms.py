@@ -81,7 +81,7 @@ class Terms:
         effects = effects_of(used.inputs, method)
         check_size(used, sum(prod(len(mains[place]) for place in effect) for effect in effects))
 
-        x = _filled(used.x, fills)
+        x = _filled(used.x, fills) if any(used.gappy) else used.x
         columns = [Column(()), *(column for own in mains for column in own)]
         for effect in effects[len(mains) :]:
             choices = ([column.parts[0] for column in mains[place]] for place in effect)
@@ -180,10 +180,9 @@ def _main_columns(
 ) -> tuple[list[list[Column]], Floats]:
     """Each input's own columns, and what stands in for its gaps: its mean or commonest category."""
     mains, fills, width = [], np.zeros(len(cases.inputs)), 0
-    gappy = set(np.flatnonzero(np.isnan(cases.x).any(axis=0)).tolist())
     for place, variable in enumerate(cases.inputs):
         name, values, weights = variable.name, cases.x[:, place], cases.weights
-        if place in gappy:
+        if cases.gappy[place]:
             values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
         if not variable.is_category:
             fills[place], spread = mean_and_spread(values, weights)
