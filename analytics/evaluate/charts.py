@@ -13,7 +13,6 @@ from analytics.evaluate.metrics import confusion
 from analytics.evaluate.predictions import Predictions
 
 MOST_DOTS = 1_500
-NO_MODEL = Series(name="No model", x=[0, 1], y=[0, 1], guide=True)
 
 
 class Line(NamedTuple):

@@ -92,8 +92,8 @@ class Balanced(Learned):
         after = self.totals * self.factors
         rows = zip(self.variable.labels, self.totals, self.factors, after.round(), strict=True)
         return told(
-            f"The training rows go from {self.totals.sum():,.0f} to {after.sum():,.0f}, and the "
-            f"held-out rows keep the true mix of {self.variable.name}. A model's probabilities "
+            f"The training rows with a value of {self.variable.name} go from {self.totals.sum():,.0f} "
+            f"to {after.sum():,.0f}, and the held-out rows keep the true mix. A model's probabilities "
             "will now lean towards the classes that gained share.",
             table("Balancing factors", ("Class", "Before", "Factor", "After"), list(rows)),
         )

@@ -92,7 +92,7 @@ class CommitteeModel(Model):
             readings=[
                 f"{measure} on {part} rows is {show(figures['Committee'])} for the committee of "
                 f"{count(len(opinions), 'member')}, "
-                f"and {show(figures['Reference (one model)'])} for one model."
+                f"and {show(figures['Reference (one model)'])} for one model.{self._dictator()}"
             ],
             sections={
                 "Committee": [
@@ -108,6 +108,14 @@ class CommitteeModel(Model):
             },
         )
 
+    def _dictator(self) -> str:
+        if self.rule != "voting" or len(self.says) < 2 or self.says[0] <= self.says[1:].sum():
+            return ""
+        return (
+            " The first member has over half the say, so the others never overrule it: they did "
+            "little better than chance on the rows that it got wrong."
+        )
+
     def _growth(self, opinions: Floats, rows: Cases, measure: str, part: str) -> Chart:
         sizes = np.unique(np.linspace(1, len(opinions), MOST_SIZES).round().astype(int))
         values = [quality(rows, self._combine(opinions[:size])) for size in sizes]
@@ -116,6 +124,7 @@ class CommitteeModel(Model):
             x_title="Members",
             y_title=f"{measure}, {part} rows",
             percent="y" if rows.classes else "",
+            y_range=(0, 1) if rows.classes and not np.ptp(values) else None,
             series=[Series(x=sizes, y=values)],
         )
 

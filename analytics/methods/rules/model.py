@@ -123,8 +123,8 @@ class ListModel(RuleList):
     def describe(self) -> Report:
         lines = [
             series
-            for place, (part, cases) in enumerate(self.parts.items())
-            for series in self.gains(cases, part.capitalize(), place)
+            for part, cases in self.parts.items()
+            for series in self.gains(cases, part.capitalize(), int(part != "test"))
         ]
         note = (
             f"The limits are a {self.method.confidence:g}% interval for the training probability. "
