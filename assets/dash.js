@@ -17,11 +17,11 @@ window.chalkfit = {
 window.dash_clientside = {
   ...window.dash_clientside,
   chalkfit: {
-    // The sidebar's links listen for this event, which a move made by a callback does not send.
+    // Names the browser's tab and marks the sidebar's link, after a callback's move too.
     announcePage(path) {
-      dispatchEvent(new Event("_dashprivate_pushstate"));
       const link = document.querySelector(`.sidebar .nav-link[href="${CSS.escape(path)}"]`);
       document.title = path === "/" || !link ? "Chalkfit" : `${link.lastChild.textContent} · Chalkfit`;
+      return dash_clientside.callback_context.outputs_list.map(({ id }) => id.page === path);
     },
     hideUnusedOptions() {
       const { inputs_list, outputs_list } = dash_clientside.callback_context;

@@ -91,12 +91,13 @@ def _sidebar(ordered: Sequence[Page]) -> html.Nav:
                     html.Span(
                         icon(page.icon) if page.icon else page.order,
                         className="marker",
-                        title=page.title,
+                        title=page.title,  # for when the sidebar is folded to its markers
+                        **{"aria-hidden": "true"},  # type: ignore[arg-type]
                     ),
                     page.title,
                 ],
                 href=page.path,
-                active="exact",
+                id={"page": page.path},
             )
             for page in ordered
             if page.group == group

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from dash import ClientsideFunction, Input, clientside_callback, html, set_props
+from dash import ALL, ClientsideFunction, Input, Output, clientside_callback, html, set_props
 from flask import current_app
 
 from analytics.dataset.profile import Profile
@@ -61,7 +61,11 @@ def go_to(address: str) -> None:
     redraw()
 
 
-clientside_callback(ClientsideFunction("chalkfit", "announcePage"), Input("url", "pathname"))
+clientside_callback(
+    ClientsideFunction("chalkfit", "announcePage"),
+    Output({"page": ALL}, "active"),
+    Input("url", "pathname"),
+)
 
 
 def toast(message: str) -> None:

@@ -20,6 +20,7 @@ def test_a_worked_example_from_the_guide(student):
     page.get_by_role("button", name="Golf by information gain").click()
     expect(page.locator(".printed")).to_contain_text("here outlook")
     expect(page.locator(".result h2")).to_have_text("Golf by information gain")
+    expect(page.locator(".sidebar .active")).to_contain_text("Decision trees")
     assert_accessible(page, "#page")
 
     student.set("Maximum depth", 1)
