@@ -72,16 +72,16 @@ def test_rename_reopen_and_remove(student):
     go(student, "/board")
     page = student.page
     expect(student.tab("Settings")).to_contain_text("Maximum depth")
-    page.locator(".entry .name").first.fill(MARKUP)
+    page.locator(".entry .name").last.fill(MARKUP)  # the newest is listed first
     page.keyboard.press("Enter")
     expect(page.locator(".scoreboard .model").first).to_have_text(MARKUP)
-    page.locator(".entry .name").last.fill("Deeper")
-    page.locator(".entry").get_by_role("checkbox").last.click()  # which also ends the typing
+    page.locator(".entry .name").first.fill("Deeper")
+    page.locator(".entry").get_by_role("checkbox").first.click()  # which also ends the typing
     expect(page.locator(".scoreboard .model")).to_have_count(1)
-    page.get_by_title("Open in its lesson").first.click()
+    page.get_by_title("Open in its lesson").last.click()
     expect(page.locator(".setting", has_text="Maximum depth").locator("input")).to_have_value("1")
     go(student, "/board")
-    page.get_by_title("Remove").first.click()
+    page.get_by_title("Remove").last.click()
     expect(page.locator(".entry")).to_have_count(1)
     expect(page.locator(".entry .name")).to_have_value("Deeper")
 
