@@ -1,6 +1,7 @@
 """One-click worked examples, for a teacher who has the course's own files."""
 
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 from uuid import uuid4
 
@@ -68,11 +69,12 @@ def preset_list() -> Children:
 
 def printed_beside(entry: Entry, report: Report) -> h.Node:
     """What the course prints, if this model has exactly the settings of one of its examples."""
-    data = desk().shelf.get(entry.data_id)
-    for slug in lessons(desk().workspace.home):
-        for preset in _offered(slug, data, entry.run.method).values():
+    mine = desk()
+    profile = mine.shelf.stored_profile(entry.data_id)
+    for preset in chain.from_iterable(it.preset for it in lessons(mine.workspace.home).values()):
+        if preset.method == entry.run.method and preset.names_in(profile) is not None:
             with suppress(InputError):  # a teacher's faulty preset says so when it is pressed
-                run = _run(preset, data)
+                run = _run(preset, mine.shelf.get(entry.data_id))
                 if entry.run == run.but(options=run.build().changed()):
                     return _printed(preset, report)
     return None
@@ -91,15 +93,10 @@ def _presets(slug: str) -> list[Preset]:
     return teaching.preset if teaching else []
 
 
-def _offered(slug: str, data: SavedData, method: str = "") -> dict[int, Preset]:
+def _offered(slug: str, data: SavedData) -> dict[int, Preset]:
     """By place in the lesson file."""
-    shelf = desk().shelf
-    return {
-        place: preset
-        for place, preset in enumerate(_presets(slug))
-        if method in ("", preset.method)
-        and preset.names_in(shelf.stored_profile(data.id)) is not None
-    }
+    profile, presets = desk().shelf.stored_profile(data.id), enumerate(_presets(slug))
+    return {place: it for place, it in presets if it.names_in(profile) is not None}
 
 
 def _run(preset: Preset, data: SavedData) -> Run:
