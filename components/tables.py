@@ -14,7 +14,6 @@ from analytics.words import percent
 from components.glossary import term
 
 MOST_SHOWN = 500
-FINE = ("Training error", "Validation error")  # selection steps differ only in the later decimals
 BUTTONS = Markup(
     "".join(
         str(h.button(type="button", title=label, aria_label=label, data_table=action)[h.i(icon)])
@@ -43,6 +42,8 @@ def shown(value: Any, format: Format = "number") -> str:
         return percent(value)
     if format == "p":
         return "<0.001" if value < 0.001 else f"{value:.3f}"
+    if format == "fine" and 0.001 <= abs(value) < 1:
+        return f"{value:.5f}"
     if format == "count" or isinstance(value, int):
         return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
     if value and not 0.001 <= abs(value) < 1e12:
@@ -107,13 +108,6 @@ def _row(
     ]
     for place, value in enumerate(row):
         text = escape(shown(value, formats[place]), quote=False)
-        if (
-            table.columns[place] in FINE
-            and formats[place] == "number"
-            and isinstance(value, float)
-            and 0.001 <= value < 1
-        ):
-            text = f"{value:.5f}"
         if place < table.headers:
             repeated = (
                 place < table.headers - 1 and above and above[: place + 1] == row[: place + 1]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-Format = Literal["number", "count", "percent", "p"]
+Format = Literal["number", "count", "percent", "p", "fine"]  # fine has five decimals
 _PLAIN_TYPES = frozenset({bool, int, float, str, type(None)})
 
 

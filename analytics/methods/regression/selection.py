@@ -60,11 +60,15 @@ class Selection:
         history = pd.DataFrame(self.steps).rename_axis("Effects" if subsets else "Step")
         kind = "size" if subsets else "step"
         note = f"The model of {kind} {self.chosen} was kept, by {CRITERIA[self.criterion]}."
-        shares: Any = {name: "percent" for name in history if name.endswith("misclassification")}
+        formats: Any = {name: "percent" for name in history if name.endswith("misclassification")}
+        formats |= {name: "fine" for name in history if name.endswith(" error")}
         blocks: list[Block] = [
             *self._plots(history),
             Table.of(
-                "Best subsets" if subsets else "Selection steps", history, note=note, formats=shares
+                "Best subsets" if subsets else "Selection steps",
+                history,
+                note=note,
+                formats=formats,
             ),
         ]
         if self.excluded:
