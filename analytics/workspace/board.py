@@ -168,7 +168,11 @@ def _judged_on(run: Run, predictions: Predictions | None) -> str:
 
 
 def _refitted(entry: Entry) -> str:
-    why = "was saved by an earlier version of Chalkfit" if entry.complete else "was stopped early"
+    why = (
+        "was saved by an earlier version, or came from a file"
+        if entry.complete
+        else "was stopped early"
+    )
     return (
         f"“{entry.name}” {why}. This comes from a new fit with the same settings, whose figures "
         "differ from those saved. To see them, fit it again in its lesson."
