@@ -68,7 +68,7 @@ class Cases:
     @cached_property
     def gappy(self) -> list[bool]:
         """Whether each input has any missing value."""
-        return list(np.isnan(self.x).any(axis=0).tolist())
+        return list(np.asarray(np.isnan(self.x).any(axis=0)).tolist())
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
@@ -85,7 +85,7 @@ class Cases:
 
     def complete(self) -> Self:
         """The rows with no missing input."""
-        return self.take(~np.isnan(self.x).any(axis=1)) if any(self.gappy) else self
+        return self.take(~np.asarray(np.isnan(self.x).any(axis=1))) if any(self.gappy) else self
 
     def folds(self, count: int) -> Ints:
         """A fold for each row, even across classes. Copies of a row share their fold."""

@@ -35,7 +35,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
         notices.append(Notice(text=f"{count((~usable).sum(), 'row')} with no weight left out."))
     if target_name and method.purpose != "forecast":
         usable &= ~train.column(target_name).array.isna()
-        if without := np.count_nonzero(prepared.data.column(target_name).array.isna()):
+        if without := int(prepared.data.column(target_name).array.isna().sum()):
             text = f"{count(without, 'row')} with no value of {target_name} left out."
             notices.append(Notice(text=text))
     train = train.take(usable)
@@ -152,7 +152,7 @@ def _check_dates(method: Method, train: Dataset) -> None:
 
 
 def _check_finite(cases: Cases) -> None:
-    infinite = list(compress(cases.names, np.isinf(cases.x).any(axis=0)))
+    infinite = list(compress(cases.names, np.asarray(np.isinf(cases.x).any(axis=0))))
     if np.isinf(cases.y).any():
         infinite.append(cases.target.name)
     if infinite:
