@@ -10,6 +10,8 @@ from environment import ROOT, install, run
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 WARM = "from analytics.workspace.warmup import is_warm, warm; is_warm() or warm({})"
+# In file order the slow browser tests come early, so that the two workers finish together.
+TWO_AT_ONCE = ("-n", "2", "--dist", "loadfile", "--no-loadscope-reorder")
 CHECKS = (
     ("-c", WARM.format(False)),
     ("-m", "ruff", "check"),
@@ -40,7 +42,5 @@ if __name__ == "__main__":
         os.environ["CHROMIUM"] = chromium.result()
         # Kernels compile beside the static checks, so that no test or server has to wait for them.
         failures = list(pool.map(lambda check: run(*check, folder=ROOT), CHECKS))
-    failures.append(
-        run("-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[1:], folder=ROOT)
-    )
+    failures.append(run("-m", "pytest", "-q", *TWO_AT_ONCE, *sys.argv[1:], folder=ROOT))
     sys.exit(any(failures))
