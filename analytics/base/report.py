@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from analytics.errors import Choice
+
 Format = Literal["number", "count", "percent", "p", "fine"]  # fine has five decimals
 _PLAIN_TYPES = frozenset({bool, int, float, str, type(None)})
 
@@ -50,6 +52,7 @@ class Notice(Data):
     type: Literal["notice"] = "notice"
     text: str
     warning: bool = False
+    choices: list[Choice] = []  # remedies
 
 
 class Text(Data):
