@@ -20,7 +20,7 @@ class Peek(NamedTuple):
 def peek(path: Path, reading: Reading) -> Peek:
     lines, sheets = [], list[str]()
     try:
-        if path.suffix == ".xlsx":
+        if "sheet" in FORMATS[path.suffix].options:
             sheets, sheet = open_sheet(path, reading.sheet)
             lines = [" │ ".join(row) for row in first_rows(sheet)[:LINES]]
         elif FORMATS[path.suffix] is TEXT:

@@ -25,7 +25,7 @@ CELL_OPTIONS = ("decimal", "date_order", "header", "missing")
 TEXT = Format(read_delimited, ("separator", "encoding", *CELL_OPTIONS))
 FORMATS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), TEXT),
-    ".xlsx": Format(read_sheet, ("sheet", *CELL_OPTIONS)),
+    **dict.fromkeys((".xlsx", ".xls"), Format(read_sheet, ("sheet", *CELL_OPTIONS))),
     **dict.fromkeys(PROGRAMS, Format(read_statistical, ("encoding", "missing"))),
     ".por": Format(read_statistical, ("missing",)),
     ".parquet": Format(table_from_parquet, ("missing",)),
@@ -55,7 +55,7 @@ def check_file(name: str, size: int) -> None:
     if Path(name).suffix.lower() not in FORMATS:
         raise InputError(
             f"“{name}” is not a kind of file that Chalkfit reads. "
-            "Save it as CSV, XLSX, SAV, DTA, sas7bdat or Parquet."
+            "Save it as CSV, XLSX, XLS, SAV, DTA, sas7bdat or Parquet."
         )
     check_size(name, size)
 
