@@ -35,6 +35,8 @@ SAS_DATES = {
     r"DATETIME|DATEAMPM|[BE]8601D[TZ]|IS8601DT|NLDATM|MDYAMPM": 1.0,
     r"DATE|DDMMYY|MMDDYY|YYMM|MMYY|MONYY|YYQ|WEEKDAT|WORDDAT|[BE]8601DA|IS8601DA|NLDATE": DAY,
 }
+STATA_PERIOD = re.compile(r"%-?t([wmqhy])")
+PERIODS_A_YEAR = {"w": 52, "m": 12, "q": 4, "h": 2, "y": 1}
 PROGRAMS = {
     ".sav": Program("SPSS", "read_sav", "1582-10-14", SPSS_DATES),
     ".zsav": Program("SPSS", "read_sav", "1582-10-14", SPSS_DATES),
@@ -55,6 +57,9 @@ def read_statistical(path: Path, reading: Reading) -> Dataset:
             column = column.astype("str").str.strip().replace("", None)
         elif unit:
             column = _dates(column.astype(float) * unit, program.epoch, name, notes)
+        elif period := STATA_PERIOD.match(display):
+            seconds = _period_starts(column.astype(float), period[1])
+            column = _dates(seconds, "1970-01-01", name, notes)
         else:
             column = column.astype(float)
         columns[name] = column = without_codes(column, reading.missing)
@@ -117,6 +122,18 @@ def _dates(seconds: pd.Series, epoch: str, name: str, notes: list[str]) -> pd.Se
         notes.append(f"{name}: {count(wrong, 'impossible date')} read as missing.")
     milliseconds = (since_1970.where(possible, 0) * 1000).round().astype(np.int64)
     return milliseconds.astype("datetime64[ms]").dt.as_unit("us").where(possible)
+
+
+def _period_starts(periods: pd.Series, unit: str) -> pd.Series:
+    """Seconds from 1970 to the first day of each period. Stata counts periods from 1960."""
+    counts = np.floor(periods.fillna(0).clip(-1e7, 1e7)).to_numpy(np.int64)
+    years, within = np.divmod(counts, PERIODS_A_YEAR[unit])
+    starts = (years - (1970 if unit == "y" else 10)).astype("datetime64[Y]")
+    if unit == "w":  # its weeks start on 1 January, and the last of each year is longer
+        starts = starts + within.astype("timedelta64[W]").astype("timedelta64[D]")
+    else:
+        starts = starts + (within * 12 // PERIODS_A_YEAR[unit]).astype("timedelta64[M]")
+    return pd.Series(starts.astype("datetime64[s]").astype(float)).where(periods.notna())
 
 
 def _field(name: str, column: pd.Series, about: Any) -> Field:
