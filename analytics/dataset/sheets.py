@@ -1,12 +1,15 @@
 """Reads one sheet of an Excel workbook."""
 
 import datetime
-import re
 import zipfile
 import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -14,42 +17,107 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.dataset.layout import SAMPLE_ROWS, Rows, find_header, table_of
-from analytics.dataset.limits import check_shape, check_unpacked
+from analytics.dataset.merges import Merge, fill_down, header_rows, joined_names
 from analytics.dataset.options import Reading, Unclear
+from analytics.dataset.workbooks import check_size, markup_of
 from analytics.errors import InputError
-from analytics.words import listed
+from analytics.words import count, listed
 
-FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+Grid = list[list[Any]]
 BATCH_ROWS = 20_000
-FAULTS = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+FAULTS = (
+    CalamineError,
+    ParseError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    KeyError,
+)
 
 
 def read_sheet(path: Path, reading: Reading) -> Dataset:
     notes: list[str] = []
-    names, sheet = open_sheet(path, reading.sheet)
-    if len(names) > 1 and reading.sheet is None:
-        others = listed(f"“{name}”" for name in names if name != sheet.name)
+    sheets, sheet = open_sheet(path, reading.sheet)
+    if len(sheets) > 1 and reading.sheet is None:
+        others = listed(f"“{name}”" for name in sheets if name != sheet.name)
         notes.append(f"This is the sheet “{sheet.name}”. The workbook also has {others}.")
-    sample = first_rows(sheet)
-    header = find_header(sample, reading.header, notes)
+    with _explaining_faults():
+        markup = markup_of(path, sheet.name)
+    grid, merges = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
+    last_filled = fill_down(grid, merges)
+    header, names = _header(grid, merges, reading.header, notes)
+    if last_filled >= header:
+        notes.append("A value merged over several rows is repeated in each of them.")
 
-    rows = iter(sheet.to_python(skip_empty_area=False)[header:])
-    chunks: list[list[pa.Array]] = [[] for _ in sample[0]]
-    fractional = set()
+    def title(column: int) -> str:
+        return (names[column] if column < len(names) else "") or f"Column {column + 1}"
+
+    width = len(grid[0])
+    del grid[:header]
+    if blanked := _blank(grid, markup.uncalculated, header):
+        notes.append(
+            f"{listed(map(title, blanked))}: {count(blanked.total(), 'formula')} with no stored "
+            "value, read as missing. To get the values, open the workbook in Excel and save it."
+        )
+    percentages = set()
+    for column, shown in (+markup.percentages).items():
+        numbers = sum(_is_number(cell) for row in grid for cell in row[column : column + 1])
+        if 2 * shown >= numbers > 0:
+            percentages.add(column)
+        elif numbers:
+            notes.append(
+                f"{title(column)}: its few percentages are read as fractions, 45% as 0.45."
+            )
+    columns, fractional = _columns(grid, width, percentages)
+    del grid
+    return table_of(names, columns, reading, notes, stored_as_numbers=fractional | percentages)
+
+
+def _header(
+    grid: Grid, merges: list[Merge], chosen: int | None, notes: list[str]
+) -> tuple[int, list[str]]:
+    """The number of the header's last row, from 1, and the names."""
+    sample = _as_text(grid[:SAMPLE_ROWS])
+    if merges and (found := find_header(sample, chosen, [])):
+        rows = header_rows(sample, merges, found - 1, is_last=chosen is not None)
+        if len(rows) > 1:
+            notes.append(f"Rows {rows[0] + 1} to {rows[-1] + 1} are joined into the fields' names.")
+            return rows[-1] + 1, joined_names(sample, merges, rows)
+    header = find_header(sample, chosen, notes)
+    return header, sample[header - 1] if header else []
+
+
+def _blank(grid: Grid, cells: dict[int, list[int]], header: int) -> Counter[int]:
+    """Empty these rows of each column, where they are under the header, and count them."""
+    blanked = Counter[int]()
+    for column, rows in cells.items():
+        for row in (row - header for row in rows if row >= header):
+            blanked[column] += 1
+            if row < len(grid) and column < len(grid[row]):
+                grid[row][column] = ""
+    return blanked
+
+
+def _columns(
+    grid: Grid, width: int, percentages: set[int]
+) -> tuple[list[pa.ChunkedArray], set[int]]:
+    """The columns as text, as a CSV file would have them, and which of them hold fractions."""
+    rows, fractional = iter(grid), set()
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     while batch := list(islice(rows, BATCH_ROWS)):
         for place, cells in enumerate(zip(*batch, strict=True)):
-            chunks[place].append(pa.array(map(_text, cells), pa.string()))
+            write = _percentage if place in percentages else _text
+            chunks[place].append(pa.array(map(write, cells), pa.string()))
             if any(isinstance(cell, float) and not cell.is_integer() for cell in cells):
                 fractional.add(place)
-    columns = [pa.chunked_array(it, pa.string()) for it in chunks]
-    names = sample[header - 1] if header else []
-    return table_of(names, columns, reading, notes, stored_as_numbers=fractional)
+    return [pa.chunked_array(column, pa.string()) for column in chunks], fractional
 
 
 def open_sheet(path: Path, chosen: str | None) -> tuple[list[str], Any]:
     """The names of the sheets, and the chosen one, or else the first that holds a table."""
-    try:
-        _check_size(path)
+    with _explaining_faults():
+        check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             about = [it for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet]
             about.sort(key=lambda it: it.visible != SheetVisibleEnum.Visible)
@@ -58,23 +126,32 @@ def open_sheet(path: Path, chosen: str | None) -> tuple[list[str], Any]:
                 raise Unclear(f"There is no sheet “{chosen}”. Choose from {listed(names)}.")
             filled = []
             for name in [chosen] if chosen else names:
-                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
                 if sheet.height > 1 and sheet.width > 1:
                     return names, sheet
                 filled.append(sheet)
-    except FAULTS as error:
-        raise InputError(
-            "The file is not an Excel workbook, is damaged or has a password. "
-            "Open it in Excel and save it again as XLSX or CSV."
-        ) from error
     if not filled:
         raise InputError("The workbook has no sheet of cells.")
     return names, max(filled, key=lambda sheet: sheet.height)
 
 
 def first_rows(sheet: Any) -> Rows:
-    rows = sheet.to_python(skip_empty_area=False, nrows=SAMPLE_ROWS)
-    return [[_text(cell).strip() for cell in row] for row in rows]
+    return _as_text(sheet.to_python(skip_empty_area=False, nrows=SAMPLE_ROWS))
+
+
+@contextmanager
+def _explaining_faults() -> Iterator[None]:
+    try:
+        yield
+    except FAULTS as error:
+        raise InputError(
+            "The file is not an Excel workbook, is damaged or has a password. "
+            "Open it in Excel and save it again as XLSX or CSV."
+        ) from error
+
+
+def _as_text(grid: Grid) -> Rows:
+    return [[_text(cell).strip() for cell in row] for row in grid]
 
 
 def _text(cell: Any) -> str:
@@ -85,23 +162,10 @@ def _text(cell: Any) -> str:
     return code_text(cell)
 
 
-def _check_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as packed:
-        check_unpacked(sum(member.file_size for member in packed.infolist()))
-        for member in packed.infolist():
-            with packed.open(member) as content:
-                _check_extent(content)
+def _percentage(cell: Any) -> str:
+    """Excel keeps 15 digits, so 0.07 is 7% and not 7.000000000000001%."""
+    return f"{100 * cell:.15g}%" if _is_number(cell) else _text(cell)
 
 
-def _check_extent(content: IO[bytes]) -> None:
-    """A sheet is read as a full grid, so one stray cell far away would take all the memory."""
-    rows = columns = 0
-    rest = b""
-    while chunk := content.read(2**22):
-        if cells := FILLED_CELL.findall(rest + chunk):
-            rows = max(rows, max(int(row[:9]) for _, row in cells))
-            for letters in {letters for letters, _ in cells}:
-                place = sum((it - 64) * 26**power for power, it in enumerate(letters[:-5:-1]))
-                columns = max(columns, place)
-            check_shape(rows, columns)
-        rest = chunk[-200:]
+def _is_number(cell: Any) -> bool:
+    return type(cell) in (int, float)
