@@ -16,6 +16,7 @@ class Choice(BaseModel):
     label: str
     options: dict[str, Any] = {}  # of the method
     split: str | None = None  # the field to split by
+    keep_na: bool | None = None  # whether "NA" is a class of the target
 
 
 class Ambiguous(InputError):

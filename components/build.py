@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from dash import Input, Output, State, callback, dcc, html, set_props
+from dash import Input, Output, State, callback, ctx, dcc, html, set_props
 
 from analytics.compose.registry import method_class
-from analytics.errors import InputError
+from analytics.errors import Choice, InputError
 from analytics.workspace.records import Entry
 from components.build_panel import settings_panel
-from components.build_settings import SETTINGS, data_of, run_of, shape_of
+from components.build_settings import SETTINGS, data_of, run_of, shape_of, take_choice
 from components.opening import memory_key, reopen, resume
 from components.presets import preset_strip
 from components.result import result_view
@@ -38,6 +38,7 @@ def build_tab(page: Page, query: Query) -> Children:
                 id="build-shape",
                 data=shape_of(method, opening.target, opening.inputs, opening.options),
             ),
+            dcc.Store(id="build-choice"),
             html.Section(settings_panel(page, opening, method), className="card settings"),
             html.Section(
                 [preset_strip(page, opening.data), html.Div(result, id="build-result")],
@@ -50,18 +51,20 @@ def build_tab(page: Page, query: Query) -> Children:
 
 @callback(
     Output("build-result", "children"),
-    inputs={"clicks": Input("build-fit", "n_clicks")},
+    inputs={"clicks": Input("build-fit", "n_clicks"), "pressed": Input("build-choice", "data")},
     state={
         "chosen": {name: State(id, "value") for name, id in SETTINGS.items()},
         "place": State("build-place", "data"),
     },
     prevent_initial_call=True,
 )
-def fit_model(clicks: int, chosen: dict[str, Any], place: dict[str, str]) -> Children:
+def fit_model(clicks: int, pressed: Any, chosen: dict[str, Any], place: dict[str, str]) -> Children:
     mine, lesson = desk(), pages()[place["page"]].lesson
     try:
         data = data_of(mine, place)
         run = run_of(data, mine.shelf.profile(data), chosen)
+        if ctx.triggered_id == "build-choice":
+            run = take_choice(mine, data, run, Choice.model_validate_json(pressed["value"]))
     except InputError as error:
         return alert(str(error))
 

@@ -7,7 +7,8 @@ from dash import dcc, html
 
 from analytics.base.method import Method
 from analytics.compose.registry import method_class
-from analytics.compose.splitting import MOST_GROUPS
+from analytics.compose.splitting import MOST_GROUPS, MOST_SERIES
+from analytics.dataset.profile import Summary
 from analytics.words import count
 from components.controls import Context, multi_select, select
 from components.forms import form, labelled
@@ -46,7 +47,7 @@ def settings_panel(page: Page, opening: Opening, method: type[Method]) -> Childr
             form("build", method, opening.options, Context(profile, target, opening.inputs)),
             id="build-options",
         ),
-        _seed_and_split(opening),
+        _seed_and_split(opening, method),
         html.Div(id="build-cautions"),
         html.Div(commit, className="commit"),
     ]
@@ -85,14 +86,10 @@ def _about(opening: Opening, method: type[Method]) -> Children:
     return about
 
 
-def _seed_and_split(opening: Opening) -> Children:
+def _seed_and_split(opening: Opening, method: type[Method]) -> Children:
     stored = desk().shelf.stored_profile(opening.data.id).summaries  # the split precedes the recipe
     summaries = {name: it for name, it in opening.profile.summaries.items() if name in stored}
-    groups = {
-        name: name
-        for name, it in summaries.items()
-        if not it.is_number and 2 <= it.distinct <= MOST_GROUPS
-    }
+    groups = {name: name for name, summary in summaries.items() if _can_split(summary, method)}
     rows = [
         html.Summary("Seed and split field"),
         labelled(
@@ -106,4 +103,10 @@ def _seed_and_split(opening: Opening) -> Children:
             select("build-split", groups, opening.split, "nothing"),
         ),
     ]
-    return html.Details(rows, className="expert", open=bool(opening.split))
+    return html.Details(rows, id="build-more", className="expert", open=bool(opening.split))
+
+
+def _can_split(summary: Summary, method: type[Method]) -> bool:
+    if method.purpose == "forecast":  # stores and products are often numbered
+        return summary.field.level != "date" and 2 <= summary.distinct <= MOST_SERIES
+    return not summary.is_number and 2 <= summary.distinct <= MOST_GROUPS

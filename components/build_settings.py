@@ -9,7 +9,7 @@ from analytics.base.method import Method
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.dataset.profile import Profile
-from analytics.errors import InputError
+from analytics.errors import Choice, InputError
 from analytics.workspace.desk import Desk
 from analytics.workspace.records import SavedData
 from analytics.workspace.tasks import forewarn
@@ -56,6 +56,27 @@ def run_of(data: SavedData, profile: Profile, chosen: dict[str, Any]) -> Run:
         seed=int(chosen["seed"]),
         split=chosen["split"] or None,
     )
+
+
+def take_choice(mine: Desk, data: SavedData, run: Run, choice: Choice) -> Run:
+    """`run` with the change that a question's or a notice's button stands for, shown in the form."""
+    method = method_class(run.method)
+    if not choice.options.keys() <= method.model_fields.keys():
+        raise InputError(f"That button was for another method than {method.title}. Fit again.")
+    run = run.but(options=run.options | choice.options, split=choice.split or run.split)
+    if choice.keep_na is not None:
+        run = run.but(source=run.source.but(keep_na=choice.keep_na))
+        mine.shelf.change(
+            data.id, lambda now: now.but(source=now.source.but(keep_na=choice.keep_na))
+        )
+    profile = mine.shelf.profile(data.but(source=run.source))
+    inputs = default_inputs(profile, method, run.target) if run.inputs is None else run.inputs
+    options = form("build", method, run.options, Context(profile, run.target, inputs))
+    set_props("build-options", {"children": options})
+    if choice.split:
+        set_props("build-split", {"value": choice.split})
+        set_props("build-more", {"open": True})
+    return run
 
 
 @callback(

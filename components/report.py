@@ -1,12 +1,13 @@
 """Draws any Report as HTML."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 import htpy as h
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
+from analytics.errors import Choice
 from components.charts import HEIGHT, figure
 from components.glossary import term
 from components.tables import as_json, shown, table_html, table_tools
@@ -35,7 +36,8 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
     if isinstance(block, Notice):
         sign = "exclamation-triangle-fill" if block.warning else "info-circle"
         return h.p(class_=["notice", {"warning": block.warning}])[
-            h.i(f".bi.bi-{sign}", aria_hidden="true"), h.span[block.text]
+            h.i(f".bi.bi-{sign}", aria_hidden="true"),
+            h.span[block.text, choices_html(block.choices)],
         ]
     if isinstance(block, Text):
         words = h.pre(tabindex="0")[block.text] if block.code else h.p[block.text]
@@ -56,6 +58,21 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
         return None
     view = import_module(f"components.views.{block.kind}")
     return _figure(block.title, block.note, view.draw(block.data), wide=True)
+
+
+def choices_html(choices: Sequence[Choice]) -> h.Node:
+    """Buttons that work, and show, only in a lesson's Build tab."""
+    return (
+        bool(choices)
+        and h.span(".choices")[
+            (
+                h.button(
+                    ".btn.btn-sm.btn-quiet", type="button", data_choice=choice.model_dump_json()
+                )[choice.label]
+                for choice in choices
+            )
+        ]
+    )
 
 
 def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = None) -> h.Node:

@@ -8,12 +8,13 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 
+from analytics.errors import Ambiguous
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import Entry
 from analytics.workspace.warmup import is_warm
 from components.frame import explain
 from components.markup import Html
-from components.report import blocks_html
+from components.report import blocks_html, choices_html
 from components.server import desk
 from components.site import Children, alert
 
@@ -77,6 +78,8 @@ def _id(part: str, job: Any) -> dict[str, Any]:
 def _outcome(job: Job) -> Children:
     try:
         shown = job.present(job.result.result()) if job.present else None
+    except Ambiguous as question:
+        return alert([str(question), Html(choices_html(question.choices))], "info")
     except Exception as error:
         return alert(explain(error))
     remarks = [alert(text, "warning") for text in dict.fromkeys(job.remarks)]
