@@ -152,7 +152,7 @@ def top_bar(_: float, path: str) -> Children:
     mine = desk()
     items: list[Children] = [dcc.Link([icon("upload"), " No data yet: add some"], href="/data")]
     if data := mine.shelf.current:
-        target = mine.shelf.target(data)
+        target = data.source.target
         try:
             targets = mine.shelf.profile(data).targets(ANY_TARGET)
         except InputError:  # a broken recipe must not take the top bar with it

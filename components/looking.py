@@ -58,7 +58,7 @@ def _with_fields(data: SavedData, draw: Any) -> Children:
     mine, recipe = desk(), data.source.recipe
     if not recipe:
         return draw(mine.shelf.profile(data))
-    arguments = (data.source, mine.shelf.target(data), len(recipe))
+    arguments = (data.source, data.source.target, len(recipe))
     job = mine.start(lambda job: mine.compute(job, data.id, profile_before, *arguments))
     return follow(job, draw, "Running the recipe")
 
@@ -67,7 +67,7 @@ def _answer(name: str, options: type[Options], id: str, work: Any, draw: Any) ->
     mine = desk()
     data = mine.shelf.get(id)
     try:
-        arguments = (data.source, mine.shelf.target(data), options.parse(read_form(name, options)))
+        arguments = (data.source, data.source.target, options.parse(read_form(name, options)))
     except InputError as error:
         return alert(str(error), "info")
     job = mine.start(lambda job: mine.compute(job, id, work, *arguments), slot=name)

@@ -50,7 +50,7 @@ def set_partition(values: list[Any], id: str) -> Children:
     def count_then_save(job: Job) -> Any:
         data = mine.shelf.get(id)
         source = data.source.but(partition=partition)
-        table = mine.compute(job, id, partition_table, source, mine.shelf.target(data))
+        table = mine.compute(job, id, partition_table, source, data.source.target)
         with mine.workspace.store.transaction():
             if not job.superseded:  # or it could overwrite the later choice
                 mine.shelf.change(id, lambda it: it.but(source=it.source.but(partition=partition)))

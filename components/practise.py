@@ -34,7 +34,7 @@ def _id(part: str, exercise: Any) -> dict[str, Any]:
 def _wrong_target(exercise: Exercise) -> str | None:
     """Fitting again would not help a student who has a number where classes are needed."""
     shelf, kinds = desk().shelf, exercise.needs.kinds if exercise.needs else ()
-    if not kinds or (data := shelf.current) is None or (target := shelf.target(data)) is None:
+    if not kinds or (data := shelf.current) is None or (target := data.source.target) is None:
         return None
     summary = shelf.stored_profile(data.id).summaries.get(target)
     if summary and summary.is_number and "number" not in kinds:

@@ -102,7 +102,7 @@ def _offered(slug: str, data: SavedData) -> dict[int, Preset]:
 def _run(preset: Preset, data: SavedData) -> Run:
     shelf = desk().shelf
     profile = shelf.stored_profile(data.id)
-    run = preset.fitted_to(profile, shelf.target(data)).run(profile)
+    run = preset.fitted_to(profile, data.source.target).run(profile)
     return run.but(source=run.source.but(data=data.source.data))
 
 

@@ -109,7 +109,7 @@ def check_recipe(place: dict[str, Any]) -> Children:
         is_open = place["chosen"] == len(found.sizes) - 1  # its own panel says what is wrong
         return alert(found.problem) if found.problem and not is_open else None
 
-    target = mine.shelf.target(data)
+    target = data.source.target
     job = mine.start(lambda job: mine.compute(job, data.id, survey, data.source, target), "survey")
     return follow(job, show, quiet=True)
 
@@ -150,6 +150,6 @@ def download(clicks: int | None, rows: str, suffix: str, place: dict[str, Any]) 
         return None
     mine = desk()
     data = mine.shelf.get(place["data"])
-    arguments = (data.source, mine.shelf.target(data), suffix, rows == "training")
+    arguments = (data.source, data.source.target, suffix, rows == "training")
     job = mine.start(lambda job: mine.compute(job, data.id, prepared_file, *arguments))
     return offer(job, f"{data.name.rsplit('.', 1)[0]} prepared{suffix}")

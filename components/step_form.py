@@ -66,7 +66,7 @@ def _open_step(data: SavedData, chosen: int | None, adding: str | None) -> tuple
 
 def _profile_job(data: SavedData, at: int) -> Any:
     mine = desk()
-    arguments = (data.source, mine.shelf.target(data), at)
+    arguments = (data.source, data.source.target, at)
     return mine.start(lambda job: mine.compute(job, data.id, profile_before, *arguments))
 
 
@@ -156,7 +156,7 @@ def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
     set_props("step-state", {"children": state})
     set_props("step-refusal", {"children": None})
     source = data.source.but(recipe=_placed(data, at, StepSpec(step=spec.step, options=options)))
-    target = mine.shelf.target(data)
+    target = data.source.target
 
     def try_out(job: Any) -> Report | str:
         try:

@@ -74,7 +74,8 @@ class Predictor(Method):
     positive: str | None = option(
         None,
         "Positive class",
-        "The class of interest. Automatic takes 1, yes or true, else the rarest class.",
+        "The class of interest. Automatic takes the one called yes or true, else the higher of two "
+        "numeric codes, else the rarest.",
         widget="category",
         expert=True,
     )

@@ -1,6 +1,7 @@
 """A fitted model: it predicts for any rows, and describes itself."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -25,10 +26,22 @@ class Model(ABC):
         self.training = training
         self.inputs = training.inputs
         self.target = training.target
-        self.notices: list[Notice] = []
+        self._notices: list[Notice] = []
         # `fit` sets these afterwards, so that no method can learn from test rows.
         self.recipe = Recipe()
         self.test: Cases | None = None
+        self.cautions: Callable[[], list[Notice]] | None = None
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What happened in the fit. The cautions take as long as a small fit, so they wait for this."""
+        if self.cautions:
+            self._notices, self.cautions = [*self._notices, *self.cautions()], None
+        return self._notices
+
+    @notices.setter
+    def notices(self, notices: list[Notice]) -> None:
+        self._notices = notices
 
     @abstractmethod
     def estimate(self, x: Floats) -> Floats:

@@ -10,13 +10,13 @@ from analytics.base.report import Notice, Report
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.compose.coding import target_kind
-from analytics.compose.fitting import prepare_run
+from analytics.compose.fitting import prepare_run, with_cautions
 from analytics.compose.preparing import Prepared
 from analytics.compose.run import Run
+from analytics.compose.targets import NA_WORDS
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind, code_text
 from analytics.errors import InputError
-from analytics.evaluate.cautions import cautions
 from analytics.evaluate.performance import performance
 from analytics.evaluate.predictions import Predictions
 from analytics.words import count, listed
@@ -34,11 +34,11 @@ class Outcome:
 
 def assess(run: Run, model: Model, data: Dataset) -> Outcome:
     method = run.build()
-    report, predictions = model.report, None
+    report, predictions = with_cautions(run, model).report, None
     if method.purpose == "predict":
         predictions = predictions_of(model, prepare_run(run, method, data), data)
         judged = performance(predictions)
-        notices = [*cautions(model.training), *_fallbacks(model, data.take(predictions.rows))]
+        notices = _fallbacks(model, data.take(predictions.rows))
         # The verdict leads the text, but the method's own picture is the first tab.
         lead = Report(scores=judged.scores, readings=judged.readings, notices=judged.notices)
         first = Report(sections={title: [] for title in list(report.sections)[:1]})
@@ -95,7 +95,10 @@ def predictions_of(
 
 def predictions_on(model: Model, later: Dataset) -> Predictions:
     """Another file's rows, all as test rows, selected and prepared by the model's recipe."""
-    rows = later
+    rows, name = later, model.target.name
+    if name in rows.fields and NA_WORDS.isdisjoint(model.target.categories):
+        column = rows.column(name)
+        rows = rows.assign(name, column.mask(column.isin(NA_WORDS)), rows.field(name))
     for step in model.recipe.steps:
         rows = step.transform(rows.take(step.keeps(rows)))
     prepared = Prepared(model.recipe, rows, np.full(len(rows), TEST, np.int8), rows)

@@ -12,13 +12,13 @@ from analytics.base.variable import Variable
 from analytics.base.weights import check_scale, weights_of
 from analytics.compose.preparing import Prepared
 from analytics.compose.run import Run
+from analytics.compose.targets import named_positive, rarest_class
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import TargetKind, code_text
+from analytics.dataset.fields import TargetKind
 from analytics.dataset.profile import MOST_CLASSES
-from analytics.errors import InputError
+from analytics.errors import Choice, InputError
 from analytics.words import count, listed
 
-POSITIVE_WORDS = {"1", "yes", "y", "true", "t"}
 KIND_NAMES = {"flag": "two classes", "classes": "several classes", "number": "numbers"}
 
 
@@ -35,9 +35,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
         notices.append(Notice(text=f"{count((~usable).sum(), 'row')} with no weight left out."))
     if target_name and method.purpose != "forecast":
         usable &= ~train.column(target_name).array.isna()
-        if without := int(prepared.data.column(target_name).array.isna().sum()):
-            text = f"{count(without, 'row')} with no value of {target_name} left out."
-            notices.append(Notice(text=text))
+        notices += _target_notices(target_name, prepared, run.source.keep_na)
     train = train.take(usable)
     if len(train) < 2:
         needs = [f"a value of {target_name}"] if target_name else []
@@ -88,6 +86,18 @@ def target_kind(target: Variable) -> TargetKind | None:
     if not target.name:
         return None
     return "number" if not target.is_category else "flag" if len(target.labels) == 2 else "classes"
+
+
+def _target_notices(name: str, prepared: Prepared, keep_na: bool) -> list[Notice]:
+    notices = []
+    if without := int(prepared.data.column(name).array.isna().sum()):
+        notices.append(Notice(text=f"{count(without, 'row')} with no value of {name} left out."))
+    if prepared.na_classes:
+        words = listed(f"“{word}”" for word in prepared.na_classes)
+        now, other = ("a class", "missing") if keep_na else ("missing", "a class")
+        switch = Choice(label=f"Take {words} as {other}", keep_na=not keep_na)
+        notices.append(Notice(text=f"In {name}, {words} is taken as {now}.", choices=[switch]))
+    return notices
 
 
 def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
@@ -164,15 +174,7 @@ def _check_finite(cases: Cases) -> None:
 def _positive(target: Variable, chosen: str | None, prepared: Prepared) -> int:
     if chosen is not None:
         return target.place(chosen)
-    if len(target.categories) == 2:
-        # Labels come first: where 1 is labelled No and 2 Yes, Yes is the positive class.
-        for names in (target.labels, [code_text(code) for code in target.categories]):
-            for place, name in enumerate(names):
-                if name.lower() in POSITIVE_WORDS:
-                    return place
-    # The rarest class before any balancing, which would make them tie.
-    rows = prepared.part(TRAIN) if prepared.recipe.steps else prepared.train
-    y = target.encode(rows.column(target.name))
-    known = ~np.isnan(y)
-    totals = np.bincount(y[known].astype(np.intp), weights_of(rows)[known], len(target.categories))
-    return int(len(totals) - 1 - totals[::-1].argmin())
+    if (place := named_positive(target)) is not None:
+        return place
+    # The rows before any balancing, which would make the classes tie.
+    return rarest_class(target, prepared.part(TRAIN) if prepared.recipe.steps else prepared.train)

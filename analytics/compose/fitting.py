@@ -3,6 +3,8 @@
 import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, get_args
 
 import pandas as pd
@@ -11,16 +13,18 @@ from pydantic import ValidationError
 from analytics.arrays import Ints
 from analytics.base.method import Method
 from analytics.base.model import Model
-from analytics.base.partition import TEST, TRAIN, Partition
+from analytics.base.partition import TEST, Partition
 from analytics.base.progress import Listener, listening, report_progress
 from analytics.compose.coding import held_out, training_cases
 from analytics.compose.composite import UNFINISHED, Composite, Runner, serially
 from analytics.compose.preparing import Prepared, prepare
+from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.splitting import fit_by_group
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
+from analytics.evaluate.cautions import cautions
 
 ALL_ROWS = Partition(mode="all")
 
@@ -35,6 +39,7 @@ def fit(
     partition: Partition | Mapping[str, Any] = ALL_ROWS,
     recipe: Sequence[Mapping[str, Any]] = (),
     field_settings: Mapping[str, Mapping[str, Any]] | None = None,
+    keep_na: bool = False,
     seed: int = 0,
     split: str | None = None,
     runner: Runner = serially,
@@ -47,6 +52,7 @@ def fit(
     `split` names a field, for each value of which a model of its own is fitted.
     `field_settings` gives a level and a role by field, the recipe's own fields included.
     `recipe` lists steps such as `{"step": "impute", "fields": ["AGE"]}`.
+    `keep_na` makes "NA" a class of a text target, where it would count as missing.
     """
     rows = as_dataset(data)
     if weight is not None:
@@ -62,6 +68,7 @@ def fit(
             fields={name: _setting(name, it) for name, it in (field_settings or {}).items()},
             partition=partition if isinstance(partition, Partition) else Partition.parse(partition),
             recipe=tuple(_step_spec(**step) for step in recipe),
+            keep_na=keep_na,
         ),
         method=method,
         target=next(iter(rows.with_role("target")), None) if target is None else str(target),
@@ -71,7 +78,14 @@ def fit(
         split=split,
     )
     with listening(progress):
-        return fit_run(run, rows, runner)
+        return with_cautions(run, fit_run(run, rows, runner))
+
+
+def with_cautions(run: Run, model: Model) -> Model:
+    """For a model that a person will see. Folds and an ensemble's members go without."""
+    if method_class(run.method).purpose == "predict":
+        model.cautions = partial(cautions, model.training)
+    return model
 
 
 def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
@@ -111,7 +125,7 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
         raise InputError(
             f"{method.title} cannot be split by a field. Split one of its methods instead."
         )
-    configured = run.source.configure(data)
+    configured = run.source.configure(data, run.target)
     if parts is None:
         parts = run.source.partition.assign(configured, run.target)
     aside = FieldSetting(level=configured.field(name).level, role="none")
@@ -124,16 +138,24 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
 
     def fit_group(own: Ints) -> Model:
         """A group keeps the overall positive class, or its coefficients would change sign."""
-        options = each.options
         if overall.target.is_category and "positive" in type(method).model_fields:
-            cases = overall.training
-            if (own[cases.ids[cases.y == cases.positive]] == TRAIN).any():
-                options = options | {
-                    "positive": code_text(overall.target.categories[cases.positive])
-                }
-        return fit_run(each.but(options=options), data, parts=own)
+            positive = code_text(overall.target.categories[overall.training.positive])
+            with suppress(InputError):  # the group may have no row of that class
+                kept = each.but(options=each.options | {"positive": positive})
+                return fit_run(kept, data, parts=own)
+        return fit_run(each, data, parts=own)
 
-    return fit_by_group(name, data, parts, overall, fit_group, method.purpose == "predict")
+    model = fit_by_group(name, data, parts, overall, fit_group, method.purpose == "predict")
+    if method.purpose == "predict":
+        level = configured.field(name).level
+        categories = aside.but(level=level if level in ("flag", "ordinal") else "nominal")
+        rival = each.but(
+            inputs=(*overall.training.names, name),
+            source=each.source.but(fields=each.source.fields | {name: categories}),
+        )
+        with suppress(InputError):  # the recipe may drop the field
+            model.rival = fit_run(rival, data, parts=parts)
+    return model
 
 
 def prepare_run(run: Run, method: Method, data: Dataset, parts: Ints | None = None) -> Prepared:

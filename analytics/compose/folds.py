@@ -23,7 +23,7 @@ from analytics.evaluate.predictions import Predictions
 
 
 def parts_of(run: Run, data: Dataset) -> Ints:
-    return run.source.partition.assign(run.source.configure(data), run.target)
+    return run.source.partition.assign(run.source.configure(data, run.target), run.target)
 
 
 def folds_of(run: Run, data: Dataset, count: int) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from analytics.base.report import Table
 from analytics.base.step import FROM_MODEL, FROM_TARGET, INTO_TARGET, Lineage, Recipe, Step
 from analytics.compose.registry import step_class
 from analytics.compose.run import Source, StepSpec
+from analytics.compose.targets import na_classes
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 
@@ -23,6 +24,7 @@ class Prepared:
     data: Dataset  # every row that the recipe keeps
     parts: Ints  # the part of each row of `data`
     train: Dataset  # the training rows, after any balancing
+    na_classes: tuple[str, ...] = ()  # the words for a missing value that the raw target holds
 
     def part(self, part: int) -> Dataset:
         return self.data.take(self.parts == part)
@@ -41,16 +43,16 @@ def stages(
     source: Source, data: Dataset, target: str | None, seed: int = 0, parts: Ints | None = None
 ) -> Iterator[Prepared]:
     """The rows before the recipe, and then after each of its steps, switched on or not."""
-    data = source.configure(data)
+    declared = (name for name in data.with_role("target") if name not in source.fields)
+    target = target or source.target or next(declared, None)
+    words, data = tuple(na_classes(data, target)), source.configure(data, target)
     if source.partition.mode == "field":
         data = data.edit(str(source.partition.field), role="partition")
-    chosen = (name for name, setting in source.fields.items() if setting.role == "target")
-    target = target or next(chosen, None) or next(iter(data.with_role("target")), None)
     if parts is None:
         parts = source.partition.assign(data, target)
     guard = _Guard(source, target)
     data = guard.assign_roles(data)
-    stage = Prepared(Recipe(), data, parts, data.take(parts == TRAIN))
+    stage = Prepared(Recipe(), data, parts, data.take(parts == TRAIN), words)
     yield stage
     for number, spec in enumerate(source.recipe, 1):
         try:
@@ -128,12 +130,13 @@ def _advance(stage: Prepared, step: Step, guard: _Guard, seed: int) -> Prepared:
     train = guard.assign_roles(train, new)
     recipe = Recipe((*stage.recipe.steps, learned), {**stage.recipe.lineage, **made})
     # Levels and roles are learned too, so all rows take those of the training rows.
-    return Prepared(recipe, Dataset(data.frame, train.fields, data.notes), stage.parts[kept], train)
+    data = replace(data, fields=train.fields)
+    return replace(stage, recipe=recipe, data=data, parts=stage.parts[kept], train=train)
 
 
 def partition_table(data: Dataset, source: Source, target: str | None) -> Table:
     """How many rows each part gets, and how the target's classes fall among them."""
-    data = source.configure(data)
+    data = source.configure(data, target)
     parts = source.partition.assign(data, target)
     rows = {}
     for code, name in enumerate(PARTS):

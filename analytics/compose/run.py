@@ -10,6 +10,7 @@ from analytics.base.method import Method
 from analytics.base.partition import Partition
 from analytics.base.step import Step
 from analytics.compose.registry import method_class, step_class
+from analytics.compose.targets import without_na_classes
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Level, Role
 
@@ -47,17 +48,22 @@ class Source(Spec):
     fields: dict[str, FieldSetting] = {}  # where they differ from the stored table's
     recipe: tuple[StepSpec, ...] = ()
     partition: Partition = Partition(mode="all")
+    keep_na: bool = False  # whether "NA" in a text target is a class rather than a missing value
 
     @property
     def steps(self) -> list[Step]:
         return [spec.build() for spec in self.recipe if spec.on]
 
-    def configure(self, data: Dataset) -> Dataset:
-        """Apply the field settings to those fields that `data` has."""
+    @property
+    def target(self) -> str | None:
+        return next((name for name, field in self.fields.items() if field.role == "target"), None)
+
+    def configure(self, data: Dataset, target: str | None = None) -> Dataset:
+        """Apply the field settings to those fields that `data` has, and blank the target's "NA"."""
         for name, setting in self.fields.items():
             if name in data.fields:
                 data = data.edit(name, level=setting.level, role=setting.role)
-        return data
+        return data if self.keep_na else without_na_classes(data, target or self.target)
 
 
 class Run(Spec):

@@ -19,6 +19,7 @@ from analytics.evaluate.predictions import Predictions
 from analytics.words import count, listed, number, percent
 
 MOST_GROUPS = 12
+MOST_SERIES = 1_000  # of a forecast, which makes each group a series
 MOST_MERGED_ROWS = 60
 EVERYONE = "All rows"
 
@@ -61,6 +62,7 @@ class SplitModel(Model):
     ) -> None:
         super().__init__(overall.training)
         self.split, self.overall, self.groups, self.predicts = split, overall, groups, predicts
+        self.rival: Model | None = None  # one model of all rows, with the split field as an input
         self.recipe, self.test, self.fallback = overall.recipe, overall.test, overall.fallback
         self.inputs = (*overall.inputs, split)
         self.complete = all(model.complete for model in (overall, *groups.values()))
@@ -112,19 +114,24 @@ class SplitModel(Model):
             f"{self.split.name} = {label}": [*model.report.notices, *model.report.blocks]
             for label, model in named.items()
         }
+        with_split = f"{EVERYONE}, with {self.split.name} as an input"
+        compared = everyone | ({with_split: self.rival} if self.rival else {})
         measured = {
             label: _measured(model) if self.predicts else model.report.scores
-            for label, model in everyone.items()
+            for label, model in compared.items()
         }
         reading = (
             f"There are {count(len(named), 'model')}, for {self.split.name} = {listed(named)}."
         )
-        if self.predicts:
-            title, value, format = _last_figure(measured[EVERYONE][0])
+        if self.rival:
+            title, value, format = _last_figure(measured[with_split][0])
             figure = percent(value) if format == "percent" else number(value, 3)
-            reading += f" One model of all rows would score {figure} ({title})."
+            reading += (
+                f" One model of all rows, with {self.split.name} as an input, "
+                f"would score {figure} ({title})."
+            )
         side_by_side: list[Block] = [
-            _figures(everyone, measured),
+            _figures(compared, measured),
             *_merged_tables(everyone, self.split.name),
         ]
         return Report(readings=[reading], sections={"Side by side": side_by_side, **own})
@@ -143,7 +150,8 @@ def _figures(models: dict[str, Model], measured: dict[str, list[Score]]) -> Tabl
         for title, value, format in map(_last_figure, measured[label]):
             rows[label][title], formats[title] = value, format
     frame = pd.DataFrame(rows).T.rename_axis("Group")
-    return Table.of("Each group's figures", frame, formats=formats)
+    note = f"The model of “{EVERYONE}” does not know which group a row is in."
+    return Table.of("Each group's figures", frame, formats=formats, note=note)
 
 
 def _measured(model: Model) -> list[Score]:

@@ -78,6 +78,7 @@ def _cells(run: Run, origin: Origin) -> list[tuple[str, str]]:
         "field_settings": {name: dict(it) for name, it in source.fields.items()} or None,
         "partition": {"mode": source.partition.mode} | source.partition.changed(),
         "recipe": [{"step": it.step, **it.options} for it in source.recipe if it.on] or None,
+        "keep_na": source.keep_na or None,
         "split": run.split,
         "seed": run.seed,
     }

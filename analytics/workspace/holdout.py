@@ -148,7 +148,8 @@ def _halves(predictions: Predictions, size: int, metric: str) -> tuple[float, fl
 
 
 def _target(rows: Dataset, terms: Terms) -> Variable:
-    field = terms.source.configure(rows).field(terms.target)
+    rows = terms.source.configure(rows, terms.target)
+    field = rows.field(terms.target)
     level = "continuous" if terms.metric in FOR_NUMBERS else "nominal"
     return Variable.learn(field.but(level=level), rows.column(terms.target))
 

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from analytics.compose.run import Source
+from analytics.compose.targets import na_words
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
@@ -118,15 +119,15 @@ class Shelf:
         """The table as a lesson sees it: after the field settings and the recipe."""
         source = data.source
         profile = configured(source, self.stored_profile(data.id))
-        if not any(step.on for step in source.recipe):
+        target = profile.summaries.get(source.target or "")
+        if not any(step.on for step in source.recipe) and not (
+            target and na_words(target.categories)
+        ):
             return profile
         job = Job(self.owner, self.workspace.pool)
         return self.workspace.compute(
-            job, source.data, tasks.prepared_profile, source, self.target(data)
+            job, source.data, tasks.prepared_profile, source, data.source.target
         )
-
-    def target(self, data: SavedData) -> str | None:
-        return next((name for name, it in data.source.fields.items() if it.role == "target"), None)
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
         return self.workspace.store.query(sql, self.owner, *values)

@@ -3,6 +3,7 @@ import pytest
 
 from analytics import InputError, Partition, fit
 from analytics.compose.example import example_frame
+from analytics.export.scoring import held_out_scores
 
 FRAME = example_frame(400).dropna()
 
@@ -53,3 +54,14 @@ def test_groups_and_balancing_keep_the_positive_class():
     split = fit("logistic", frame, "risk", ["age"], split="region")
     balanced = fit("logistic", frame, "risk", ["age"], recipe=[{"step": "balance"}])
     assert {model.training.positive for model in (*split.groups.values(), balanced)} == {0}
+
+
+def test_the_groups_are_compared_with_a_model_that_knows_the_group():
+    frame = FRAME.assign(spend=FRAME.spend + 10 * FRAME.spend.std() * (FRAME.member == "yes"))
+    model = fit("linear", frame, "spend", ["age"], split="member", partition=Partition())
+    rival = fit("linear", frame, "spend", ["age", "member"], partition=Partition())
+    figures = model.tables["Each group's figures"]["R-squared, test"]
+    expected = held_out_scores(rival, frame)["R-squared"]
+    assert figures["All rows, with member as an input"] == pytest.approx(expected)
+    assert figures["All rows"] < 0.1 < 0.9 < expected
+    assert f"would score {expected:.3g}" in model.report.readings[0]

@@ -109,7 +109,7 @@ def test_an_ambiguous_file_waits_for_a_choice(desk, author):
 def test_reading_again_keeps_settings_and_leaves_models_whole(desk):
     first = desk.shelf.edit_fields(upload(desk).id, {"left": {"role": "target"}})
     second = read_again(desk, first.id, missing=["east"])
-    assert (desk.shelf.all(), desk.shelf.target(second)) == ([second], "left")
+    assert (desk.shelf.all(), second.source.target) == ([second], "left")
     entry = fit(desk, second)
     with pytest.raises(InputError, match="Row"):
         read_again(desk, second.id, separator=",", header=1)

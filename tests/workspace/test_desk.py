@@ -61,9 +61,7 @@ def test_a_refused_edit_changes_nothing(workspace):
             data.id, {"age": {"role": "none"}, "region": {"level": "continuous"}}
         )
     assert desk.shelf.get(data.id) == data
-    assert (
-        desk.shelf.target(desk.shelf.edit_fields(data.id, {"left": {"role": "target"}})) == "left"
-    )
+    assert desk.shelf.edit_fields(data.id, {"left": {"role": "target"}}).source.target == "left"
 
 
 def test_a_composite_never_ignores_a_split_field(workspace):
