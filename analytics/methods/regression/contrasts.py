@@ -11,24 +11,26 @@ from analytics.errors import InputError
 Contrast = Literal[
     "indicator", "simple", "deviation", "difference", "helmert", "repeated", "polynomial"
 ]
+WITH_REFERENCE = ("indicator", "simple")
 TRENDS = ("linear", "quadratic", "cubic")
 MOST_TREND_LEVELS = 20
 
 
 def category_codes(
-    variable: Variable, counts: Floats, chosen: str | None, contrast: Contrast
-) -> list[tuple[str, Floats]]:
-    """Each column's name, and its value for every category. The reference is `chosen`, or the last."""
+    variable: Variable, counts: Floats, reference: int, contrast: Contrast
+) -> list[tuple[str, Floats, int | None]]:
+    """Each column's name, its value for every category, and for a dummy its own category."""
     rows = {category: row for row, category in enumerate(counts.nonzero()[0].tolist())}
-    if chosen is not None and rows and variable.place(chosen) not in rows:
-        raise InputError(f"No usable row has {variable.name} = {chosen}. Choose another reference.")
-    if len(rows) < 2:  # a column of zeros, to be dropped by name
-        return [(variable.name, np.zeros(len(counts)))]
-    reference = len(rows) - 1 if chosen is None else rows[variable.place(chosen)]
-    names, values = coding(variable.name, [variable.labels[k] for k in rows], reference, contrast)
+    labels = [variable.labels[k] for k in rows]
+    names, values = coding(variable.name, labels, rows[reference], contrast)
     commonest = rows[int(counts.argmax())]  # it stands in for a category that no usable row has
     codes = values.T.take([rows.get(k, commonest) for k in range(len(counts))], axis=1)
-    return list(zip(names, codes, strict=True))
+    marked = [k if contrast == "indicator" else None for k in rows if k != reference]
+    return list(zip(names, codes, marked, strict=True))
+
+
+def comparison_name(field: str, category: str, against: str) -> str:
+    return f"{field} = {category} (vs {against})"
 
 
 def coding(
@@ -40,7 +42,7 @@ def coding(
     if contrast == "polynomial":
         return _trends(name, size)
     # Each comparison is a category, and what it is compared with: in words and as weights.
-    if contrast in ("indicator", "simple"):
+    if contrast in WITH_REFERENCE:
         comparisons = [(k, labels[reference], unit[reference]) for k in others]
     elif contrast == "deviation":
         comparisons = [(k, "the mean of all", unit.mean(axis=0)) for k in others]
@@ -50,7 +52,7 @@ def coding(
         comparisons = [(k, "those after", unit[k + 1 :].mean(axis=0)) for k in range(size - 1)]
     else:
         comparisons = [(k, labels[k + 1], unit[k + 1]) for k in range(size - 1)]
-    names = [f"{name} = {labels[k]} (vs {against})" for k, against, _ in comparisons]
+    names = [comparison_name(name, labels[k], against) for k, against, _ in comparisons]
     if contrast == "indicator":
         return names, unit.take(others, axis=1)
     # The constant estimates the mean of all categories, and each coefficient its comparison.

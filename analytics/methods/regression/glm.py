@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Block, Report, Text
@@ -69,6 +69,9 @@ class Glm(Boostable, WeightedRegression):
         selection, search = select(self, terms, matrix, self._search)
         matrix = selection.of(matrix)
         return GlmModel(cases, self, selection, maximise(search.likelihood, matrix), matrix)
+
+    def needed_outcomes(self, cases: Cases) -> list[Mask]:
+        return [cases.y > 0] if self.chosen_link == "log" else []
 
     def likelihood(self, cases: Cases) -> ExponentialFamily:
         check_target(cases, 1e30)

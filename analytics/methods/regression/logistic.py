@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.design import MOST_COLUMNS
 from analytics.base.method import CLASSES
@@ -88,6 +88,9 @@ class Logistic(Boostable, WeightedRegression):
         return LogisticModel(
             cases, self, selection, order, maximise(search.likelihood, matrix), matrix
         )
+
+    def needed_outcomes(self, cases: Cases) -> list[Mask]:
+        return [cases.y == place for place in range(cases.classes)]
 
     def likelihood(self, order: Ints, cases: Cases) -> Multinomial:
         check_classes(cases)

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.base.cases import Cases
 from analytics.base.gaps import CompleteRows
 from analytics.base.options import option
@@ -68,12 +68,20 @@ class Regression(CompleteRows):
         expert=True,
         when={"selection": [*STEPPING, "best_subsets"]},
     )
+    reference: Literal["automatic", "last"] = option(
+        "automatic",
+        "Reference rule",
+        "Automatic compares an input's categories with its no or 0, or else with the last one that "
+        "is neither rare nor separated. SPSS always takes the last.",
+        labels={"last": "Always the last"},
+        expert=True,
+    )
     references: dict[str, str] = option(
         {},
         "Reference categories",
-        "The category that the others are compared with. By default it is the last.",
+        "The category that the others are compared with, in place of the rule's.",
         widget="references",
-        blank="last",
+        blank="by the rule",
         expert=True,
     )
     interactions: tuple[str, ...] = option(
@@ -126,6 +134,19 @@ class Regression(CompleteRows):
         lt=1,
         expert=True,
     )
+    aliased: Literal["duplicates", "last_by_name"] = option(
+        "duplicates",
+        "Of aliased columns, drop",
+        "When columns determine one another, one must go. Duplicates are those that repeat a more "
+        "basic field, as “No internet service” repeats internet = No. Going by name lets you "
+        "match a program that drops whichever comes last.",
+        labels={"duplicates": "The duplicates", "last_by_name": "The last by name"},
+        expert=True,
+    )
+
+    def needed_outcomes(self, cases: Cases) -> list[Mask]:
+        """The kinds of row that a category needs one of each of, to have a finite coefficient."""
+        return [cases.y == cases.positive] if self.purpose == "survival" else []
 
 
 class WeightedRegression(Regression):

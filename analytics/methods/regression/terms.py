@@ -14,10 +14,11 @@ from analytics.base.cases import Cases
 from analytics.base.design import check_size, mean_and_spread
 from analytics.base.report import Notice
 from analytics.errors import InputError
-from analytics.methods.regression.contrasts import Contrast, category_codes
+from analytics.methods.regression.contrasts import WITH_REFERENCE, Contrast, category_codes
 from analytics.methods.regression.effects import Effect, effects_of, product_name
 from analytics.methods.regression.gram import Columns
 from analytics.methods.regression.options import Regression
+from analytics.methods.regression.references import Ranking, rank_references
 
 FARTHEST = 1e150  # standard deviations; a new row's value is cut here rather than overflow
 
@@ -28,6 +29,7 @@ class Part(NamedTuple):
     input: int
     name: str
     codes: Floats | None = None  # for a categorical input, the number for each category
+    category: int | None = None  # for a dummy, the category in which it is 1
 
     def values(self, x: Floats) -> Floats:
         column = x[:, self.input]
@@ -67,6 +69,7 @@ class Terms:
     columns: tuple[Column, ...]  # the first is the constant
     fills: Floats  # what stands in for each missing input
     notices: list[Notice]
+    rankings: dict[int, Ranking]  # for each categorical input; the last is its reference
 
     @classmethod
     def learn(
@@ -77,7 +80,7 @@ class Terms:
             if name not in cases.names:
                 raise InputError(f"A reference category is set for {name}, which is not an input.")
         used, notices = method.usable(cases)
-        mains, fills = _main_columns(used, method.references, contrasts or {})
+        mains, fills, rankings = _main_columns(used, method, contrasts or {})
         effects = effects_of(used.inputs, method)
         check_size(used, sum(prod(len(mains[place]) for place in effect) for effect in effects))
 
@@ -86,7 +89,7 @@ class Terms:
         for effect in effects[len(mains) :]:
             choices = ([column.parts[0] for column in mains[place]] for place in effect)
             columns += [_product(parts, x, used.weights) for parts in product(*choices)]
-        terms = cls(used, tuple(columns), fills, notices)
+        terms = cls(used, tuple(columns), fills, notices, rankings)
         return terms, terms._standardised(x)
 
     @cached_property
@@ -176,26 +179,37 @@ def _filled(x: Floats, fills: Floats) -> Floats:
 
 
 def _main_columns(
-    cases: Cases, references: Mapping[str, str], contrasts: Mapping[str, Contrast]
-) -> tuple[list[list[Column]], Floats]:
-    """Each input's own columns, and what stands in for its gaps: its mean or commonest category."""
-    mains, fills, width = [], np.zeros(len(cases.inputs)), 0
+    cases: Cases, method: Regression, contrasts: Mapping[str, Contrast]
+) -> tuple[list[list[Column]], Floats, dict[int, Ranking]]:
+    """Each input's own columns, its mean or commonest category for gaps, and its references."""
+    mains, fills, rankings, width = [], np.zeros(len(cases.inputs)), {}, 0
+    outcomes = method.needed_outcomes(cases)
     for place, variable in enumerate(cases.inputs):
         name, values, weights = variable.name, cases.x[:, place], cases.weights
-        if cases.gappy[place]:
-            values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
+        known = ~np.isnan(values) if cases.gappy[place] else slice(None)
+        values, weights = values[known], weights[known]
         if not variable.is_category:
             fills[place], spread = mean_and_spread(values, weights)
             mains.append([Column((Part(place, name),), fills[place], spread)])
             continue
-        counts = np.bincount(values.astype(np.intp), weights, len(variable.labels)).astype(float)
+        categories, contrast = values.astype(np.intp), contrasts.get(name, "indicator")
+        counts = np.bincount(categories, weights, len(variable.labels)).astype(float)
         fills[place] = counts.argmax()
         check_size(cases, width := width + int(np.count_nonzero(counts)) - 1)
-        coded = category_codes(
-            variable, counts, references.get(name), contrasts.get(name, "indicator")
-        )
-        mains.append([Column((Part(place, *it),)) for it in coded])
-    return mains, fills
+        ranking = Ranking(counts.nonzero()[0].tolist())
+        if method.reference == "automatic":
+            ranking = rank_references(
+                variable, categories, counts, [own[known] for own in outcomes]
+            )
+        if name in method.references and ranking.places:
+            ranking = ranking.led_by(variable, method.references[name])
+        rankings[place] = ranking if contrast in WITH_REFERENCE else Ranking(ranking.places)
+        if len(ranking.places) < 2:  # a column of zeros, to be dropped by name
+            mains.append([Column((Part(place, name, np.zeros(len(counts))),))])
+            continue
+        coded = category_codes(variable, counts, ranking.places[-1], contrast)
+        mains.append([Column((Part(place, *column),)) for column in coded])
+    return mains, fills, rankings
 
 
 def _product(parts: tuple[Part, ...], x: Floats, weights: Floats) -> Column:

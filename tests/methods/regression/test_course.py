@@ -37,7 +37,7 @@ def test_multinomial_risk(course):
     frame = read_table(course / "RiskTrain.txt").frame
     frame["INCOME"] /= 1000
     inputs = ["INCOME", "NUMKIDS", "MARITAL", "MORTGAGE"]
-    model = fit("logistic", frame, "RISK", inputs, base="good risk")
+    model = fit("logistic", frame, "RISK", inputs, base="good risk", reference="last")
     printed = model.tables["Coefficients"]["B"].round(3)
     assert list(printed["bad loss"]) == [0.438, -0.056, 0.818, -1.260, 1.062, 0.603]
     assert list(printed["bad profit"]) == [4.285, -0.130, 0.153, -1.220, 1.021, 0.927]

@@ -48,13 +48,13 @@ def test_precision_weights_are_scaled_to_the_rows(rows):
     assert ours["Model fit"]["Rows"][0] == len(rows)
 
 
-@pytest.mark.parametrize(("region", "blanks"), [("east", 1), ("west", 4)])
-def test_a_pure_category_is_named_and_not_printed(rows, region, blanks):
+@pytest.mark.parametrize("region", ["east", "west"])
+def test_a_pure_category_is_named_and_not_printed(rows, region):
     frame = rows.assign(flag=rows.flag.where(rows.region != region, "no"))
     model = fit("logistic", frame, "flag", INPUTS)
-    assert any(it.text.startswith("Separation: region = east") for it in model.notices)
+    assert any(it.text.startswith(f"Separation: region = {region}") for it in model.notices)
     table = model.tables["Coefficients"].loc["yes"]
-    assert table["B"].isna().sum() == blanks
+    assert table["B"].isna().sum() == 1
     others = (
         fit("logistic", frame[frame.region != region], "flag", INPUTS)
         .tables["Coefficients"]

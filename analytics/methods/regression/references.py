@@ -1,0 +1,74 @@
+"""Which category of an input the others are compared with, when the user has not said."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints, Mask
+from analytics.base.variable import Variable
+from analytics.dataset.fields import code_text
+from analytics.errors import InputError
+from analytics.words import count
+
+RARE_ROWS, RARE_SHARE = 10, 0.05
+NO_AND_YES = {"no": "yes", "false": "true", "nein": "ja", "non": "oui"}
+SHORT_NO_AND_YES = {"n": "y", "f": "t", "0": "1"}  # among more categories these mean other things
+
+
+class Ranking(NamedTuple):
+    """The categories that have rows, by how well each would serve as a reference."""
+
+    places: list[int]  # the best comes last
+    remark: str = ""  # why the usual reference was passed over
+
+    def led_by(self, variable: Variable, chosen: str) -> "Ranking":
+        """With the user's own reference as the best."""
+        if (best := variable.place(chosen)) not in self.places:
+            raise InputError(
+                f"No usable row has {variable.name} = {chosen}. Choose another reference."
+            )
+        return Ranking([*(place for place in self.places if place != best), best])
+
+
+def rank_references(
+    variable: Variable, values: Ints, counts: Floats, outcomes: Sequence[Mask]
+) -> Ranking:
+    """No or 0, or else the last category; but one that is separated or rare only as a last resort.
+
+    A category is separated when it has no row in one of the `outcomes`. Every comparison with it is
+    then infinite, as every comparison with a rare category is imprecise.
+    """
+    sizes, no = counts.tolist(), place_of_no(variable)
+    places = [place for place, size in enumerate(sizes) if size]
+    if len(places) < 2:
+        return Ranking(places)
+    usual = no if no in places else places[-1]
+    # Between two categories there is one comparison, which is as precise either way round.
+    is_flag = usual == no and len(places) == 2
+    enough = 0 if is_flag else min(max(RARE_ROWS, RARE_SHARE * sum(sizes)), max(sizes) / 2)
+    lacking = np.zeros(len(sizes), np.int64)
+    for outcome in outcomes:
+        lacking += np.bincount(values, outcome, len(sizes)) == 0
+    lacks = lacking.tolist()
+    places.sort(key=lambda place: (-lacks[place], min(sizes[place], enough), place == usual))
+    if (best := places[-1]) == usual:
+        return Ranking(places)
+    fault = (
+        "is separated: every comparison with it would be infinite"
+        if lacks[usual] > lacks[best]
+        else f"has only {count(sizes[usual], 'row')}"
+    )
+    passed, taken = variable.labels[usual], variable.labels[best]
+    return Ranking(places, f"“{taken}” for {variable.name}, since “{passed}” {fault}")
+
+
+def place_of_no(variable: Variable) -> int | None:
+    """Where an input has both a no and a yes. Labels come first, as 1 may be labelled No."""
+    pairs = NO_AND_YES | SHORT_NO_AND_YES if len(variable.labels) == 2 else NO_AND_YES
+    for names in (variable.labels, map(code_text, variable.categories)):
+        words = [name.lower() for name in names]
+        for place, word in enumerate(words):
+            if word in pairs and pairs[word] in words:
+                return place
+    return None
