@@ -66,7 +66,7 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
             if control["id"].get("form") != name or key not in options.model_fields:
                 continue
             if not control["id"]["part"]:
-                values[key] = _typed(value, types_of(options, key))
+                values[key] = _typed(value, types_of(options, key), options.hint(key).separator)
                 continue
             *path, last = map(unquote, control["id"]["part"].split("/")[1:])
             level = values.setdefault(key, {})
@@ -77,14 +77,14 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
     return values
 
 
-def _typed(value: Any, types: Sequence[Any]) -> Any:
+def _typed(value: Any, types: Sequence[Any], separator: str | None) -> Any:
     if value in (None, "", []) and NoneType in types:
         return None
     if get_origin(types[0]) is Literal:
         return next((choice for choice in get_args(types[0]) if str(choice) == value), value)
     if get_origin(types[0]) is tuple and not isinstance(value, list):
-        separator = r"\s*,\s*" if get_args(types[0])[0] is str else r"[\s,;]+"
-        return list(filter(None, re.split(separator, (value or "").strip())))
+        usual = r"\s*,\s*" if get_args(types[0])[0] is str else r"[\s,;]+"
+        return list(filter(None, re.split(separator or usual, (value or "").strip())))
     return value
 
 

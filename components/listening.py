@@ -12,7 +12,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import RequestEntityTooLarge
 
-from analytics.dataset.reading import MAX_BYTES
+from analytics.dataset.limits import MAX_BYTES
 from analytics.workspace.quotas import STORAGE_BYTES
 from components.access import Hosting, recognise
 

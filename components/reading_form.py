@@ -1,5 +1,6 @@
 """The choices of how to read an uploaded file, beside the file's first lines."""
 
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,6 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update,
 from analytics.base.options import Options
 from analytics.dataset.options import Reading
 from analytics.dataset.peek import Peek, peek
-from analytics.dataset.profile import Profile
-from analytics.dataset.reading import FORMATS
 from analytics.errors import InputError
 from analytics.workspace.records import SavedData
 from analytics.workspace.uploads import Uploads, Waiting
@@ -21,10 +20,8 @@ from components.controls import Context, Slot, multi_select, select
 from components.forms import controls, form, labelled, read_form
 from components.markup import Html
 from components.server import desk
-from components.site import Children, alert, empty, go_to, icon, redraw
+from components.site import Children, alert, empty, go_to, redraw
 from components.waiting import follow
-
-MOST_MERGE_BUTTONS = 8
 
 
 def reading_tab(data: SavedData) -> Children:
@@ -42,34 +39,32 @@ def question(waiting: Waiting) -> Children:
     path = Uploads(desk().shelf).path(waiting.id)
     assert path
     discard = dbc.Button("Discard this file", id="reading-discard", size="sm", color="quiet")
+    answers = [
+        dbc.Button(label, id={"reading-answer": place}, size="sm", color="primary")
+        for place, (label, _) in enumerate(waiting.choices)
+    ]
+    asked = [waiting.problem, html.Div(answers, className="remedies") if answers else None]
     return [
         html.Div([html.H2(f"How should {waiting.name} be read?"), discard], className="toolbar"),
-        _panel(waiting.id, path, {}, "Read the file", alert(waiting.problem, "warning")),
+        remount(html.Div(alert(asked, "warning"), id="reading-question")),
+        _panel(waiting.id, path, waiting.options, "Read the file", None),
     ]
 
 
-def merge_buttons(data: SavedData, profile: Profile) -> Children:
-    names = [name for name, summary in profile.summaries.items() if summary.misspelt]
-    if not names or Uploads(desk().shelf).path(data.id) is None:
-        return None
-    buttons = [
-        dbc.Button(
-            [icon("intersect"), f" Merge spellings in {name}"],
-            id={"merge": list(profile.summaries).index(name)},
-            size="sm",
-            color="quiet",
-        )
-        for name in names[:MOST_MERGE_BUTTONS]
-    ]
-    return remount(html.Div([*buttons, html.Div(id="merge-status")], className="toolbar"))
+def reread(id: str, options: dict[str, Any], then: str) -> Children:
+    mine = desk()
+    job = mine.start(lambda job: Uploads(mine.shelf).read_again(job, id, options))
+    return follow(job, lambda data: go_to(then if data else "/data"), "Reading the file")
 
 
-def _panel(id: str, path: Path, values: dict[str, Any], verb: str, status: Children) -> Children:
+def _panel(id: str, path: Path, values: Mapping[str, Any], verb: str, status: Children) -> Children:
     def draw(seen: Peek) -> Children:
         settings = [
-            _sheet_choice(seen.sheets, values),
-            *form("reading", _options_for(path.suffix), values, Context()),
-            _merged_choice(values),
+            _one_of("member", seen.members if len(seen.members) > 1 else (), values),
+            _one_of("sheet", seen.sheets, values),
+            *form("reading", _options_among(frozenset(seen.options)), values, Context()),
+            _chosen_fields("merge", values),
+            _chosen_fields("na_missing", values),
             html.Div(dbc.Button(verb, id="reading-go"), className="commit"),
         ]
         lines = h.ol(".file-lines", tabindex="0")[(h.li[line or " "] for line in seen.lines)]
@@ -88,26 +83,26 @@ def _panel(id: str, path: Path, values: dict[str, Any], verb: str, status: Child
 
 
 @cache
-def _options_for(suffix: str) -> type[Options]:
-    """Those reading options that apply to this kind of file."""
+def _options_among(names: frozenset[str]) -> type[Options]:
     declared: Any = {
-        name: (it.annotation, it)
-        for name, it in Reading.model_fields.items()
-        if name in FORMATS[suffix].options
+        name: (field.annotation, field)
+        for name, field in Reading.model_fields.items()
+        if name in names
     }
     return pydantic.create_model("Reading", __base__=Options, **declared)
 
 
-def _sheet_choice(sheets: list[str], values: dict[str, Any]) -> Children:
-    choices = {name: name for name in sheets}
-    control = select(_id("sheet"), choices, values.get("sheet"), "automatic")
-    return _row("sheet", control) if sheets else None
+def _one_of(option: str, names: Iterable[str], values: Mapping[str, Any]) -> Children:
+    choices = {name: name for name in names}
+    control = select(_id(option), choices, values.get(option), "automatic")
+    return _row(option, control) if choices else None
 
 
-def _merged_choice(values: dict[str, Any]) -> Children:
-    merged = {name: name for name in values.get("merge", ())}
-    control = multi_select(_id("merge"), merged, merged, "no field")
-    return _row("merge", control, stacked=True) if merged else None
+def _chosen_fields(option: str, values: Mapping[str, Any]) -> Children:
+    """A button beside a note adds a field to the option; here it can be taken out again."""
+    chosen = {name: name for name in values.get(option, ())}
+    control = multi_select(_id(option), chosen, chosen, "no field")
+    return _row(option, control, stacked=True) if chosen else None
 
 
 def _id(name: str) -> dict[str, str]:
@@ -117,12 +112,6 @@ def _id(name: str) -> dict[str, str]:
 def _row(name: str, control: Children, *, stacked: bool = False) -> Children:
     declared = Reading.model_fields[name]
     return labelled(str(declared.title), str(declared.description), control, stacked=stacked)
-
-
-def _read_again(id: str, options: dict[str, Any], then: str) -> Children:
-    mine = desk()
-    job = mine.start(lambda job: Uploads(mine.shelf).read_again(job, id, options))
-    return follow(job, lambda _: go_to(then), "Reading the file")
 
 
 @callback(
@@ -140,24 +129,19 @@ def read(clicks: int | None, _: Any, id: str) -> Children:
         options = Reading.parse(read_form("reading", Reading)).changed()
     except InputError as error:
         return alert(str(error))
-    return _read_again(id, options, "/data?tab=preview")
+    return reread(id, options, "/data?tab=preview")
 
 
 @callback(
-    Output("merge-status", "children"),
-    Input({"merge": ALL}, "n_clicks"),
-    State("data-id", "data"),
+    Output("reading-question", "children"),
+    Input({"reading-answer": ALL}, "n_clicks"),
     prevent_initial_call=True,
 )
-def merge(_: Any, id: str) -> Children:
-    if not ctx.triggered[0]["value"]:
+def answer(_: Any) -> Children:
+    if not ctx.triggered[0]["value"] or not (waiting := Uploads(desk().shelf).waiting):
         return no_update
-    shelf = desk().shelf
-    options, name = (
-        shelf.get(id).reading,
-        list(shelf.stored_profile(id).summaries)[ctx.triggered_id["merge"]],
-    )
-    return _read_again(id, options | {"merge": [*options.get("merge", ()), name]}, "/data")
+    chosen = dict(enumerate(waiting.choices)).get(ctx.triggered_id["reading-answer"])
+    return reread(waiting.id, {**waiting.options, **chosen[1]}, "/data") if chosen else no_update
 
 
 @callback(Input("reading-discard", "n_clicks"), prevent_initial_call=True)

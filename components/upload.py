@@ -9,7 +9,9 @@ from uuid import uuid4
 from dash import Input, Output, callback, dcc, html, remount
 from flask import Blueprint, request
 
-from analytics.dataset.reading import SUFFIXES, check_file, check_size
+from analytics.dataset.limits import check_bytes
+from analytics.dataset.packed import ending
+from analytics.dataset.reading import SUFFIXES, check_file
 from analytics.errors import InputError
 from analytics.workspace import archive
 from analytics.workspace.desk import Desk
@@ -29,7 +31,7 @@ routes.register_blueprint(downloads.routes)
 def drop_zone(*, compact: bool = False) -> Children:
     words = [
         html.Strong("Upload a file"),
-        html.Span("CSV, Excel, SPSS, SAS, Stata, Parquet or a saved workspace"),
+        html.Span("CSV, Excel, SPSS, SAS, Stata, ARFF, Parquet, ZIP or a saved workspace"),
     ]
     content = [icon("cloud-arrow-up"), html.Span(words, className="words")]
     style = "drop-zone compact" if compact else "drop-zone"
@@ -79,7 +81,10 @@ def _take_in(mine: Desk, job: Job, path: Path, name: str, switch: bool) -> Saved
 
 
 def _check(name: str, size: int) -> None:
-    (check_size if _is_archive(name) else check_file)(name, size)
+    if _is_archive(name):
+        check_bytes(f"“{name}”", size)
+    else:
+        check_file(name, size)
     mine = desk()
     mine.workspace.check_room(mine.owner, size)
 
@@ -96,7 +101,7 @@ def receive() -> dict[str, str]:
     mine, name = desk(), request.args.get("name", "")[-120:]
     _check(name, request.content_length or 0)
     switch = request.args.get("purpose") != "score"
-    path = mine.workspace.uploads / f"{uuid4().hex}{Path(name).suffix.lower()}"
+    path = mine.workspace.uploads / f"{uuid4().hex}{ending(name)}"
     try:
         with path.open("wb") as file:
             shutil.copyfileobj(request.stream, file, 2**20)

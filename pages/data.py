@@ -11,7 +11,8 @@ from analytics.workspace.uploads import Uploads
 from components.downloads import offer
 from components.field_grid import field_grid, preview_grid, read_profile
 from components.partition_form import partition_form
-from components.reading_form import merge_buttons, question, reading_tab
+from components.reading_form import question, reading_tab
+from components.reading_notes import notice, reading_notes
 from components.samples import sample_cards
 from components.server import desk
 from components.site import Children, Page, Query, heading, icon, redraw
@@ -69,11 +70,8 @@ def layout(page: Page, query: Query) -> Children:
         heading(page, drop_zone(compact=True)),
         dcc.Store(id="data-id", data=data.id),
         html.Div(bar, className="toolbar"),
-        *(
-            html.P([icon("info-circle"), html.Span(note)], className="notice")
-            for note in (*profile.notes, *_weighting(data, profile))
-        ),
-        merge_buttons(data, profile),
+        reading_notes(data, profile),
+        *map(notice, _weighting(data, profile)),
         tabs,
         content,
     ]

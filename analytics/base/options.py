@@ -36,6 +36,7 @@ class Hint:
     of: str | None = None
     step: float | None = None
     blank: str = "automatic"  # what leaving it empty means
+    separator: str | None = None  # a pattern for what stands between typed items, if not any comma
 
 
 def option(default: Any, title: str, help: str, **settings: Any) -> Any:

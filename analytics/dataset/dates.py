@@ -1,5 +1,6 @@
 """Dates as people write them. The order of day and month is found from the data, or asked."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
@@ -8,17 +9,22 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analytics.dataset.centuries import last_year, within_century
+from analytics.dataset.numbers import has_match
 from analytics.dataset.options import Unclear
+from analytics.errors import Choice
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DAY = r"\d\d?(?:st|nd|rd|th)?"
 IN_FIGURES = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b"
 DATE = (
     r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?"
-    r"|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d"
+    r"|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}|\d\d?\. ?\d\d?\. ?(?:\d\d){1,2}"
     rf"|(?:[a-z]+day, )?(?:{DAY}[-. ]*{MONTH}[-, ]*|{MONTH} {DAY},? )(?:\d\d){{1,2}})"
     r"(?:(?:T|,? +)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)? ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?$"
 )
+LIKE_A_VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
+DATE_NAME = re.compile(r"dat[aeou]|day|month|fecha|tag\b|monat|geb|birth|beginn|ende", re.I)
 REWRITES = {"dmy": r"\3-\2-\1", "mdy": r"\3-\1-\2", "ymd": r"\1-\2-\3"}
 ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
@@ -31,11 +37,13 @@ class Dates:
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, present: pa.ChunkedArray, text: pa.ChunkedArray) -> Self | None:
+    def of(cls, name: str, present: pa.ChunkedArray, text: pa.ChunkedArray) -> Self | None:
         for part in (present.drop_null()[:50], present):
             if not pc.all(pc.match_substring_regex(part, DATE)).as_py():
                 return None
         coded = present.combine_chunks().dictionary_encode()
+        if _are_versions(name, coded.dictionary):
+            return None
         return cls(text, coded.indices, coded.dictionary)
 
     @property
@@ -48,21 +56,25 @@ class Dates:
         """The orders in which every date exists."""
         return {it for it in ("dmy", "mdy") if _parsed(self.in_figures, it).notna().all()}
 
-    def read(self, order: str | None) -> pd.Series | None:
+    def read(self, name: str, order: str | None, chosen_last_year: int | None) -> pd.Series | None:
         order = order or min(self.orders, default="dmy")
         dates = _parsed(self.distinct, order)
         if dates.isna().any():
             wrong = self.distinct[int(dates.isna().argmax())]
-            how = f", read {ORDER_NAMES[order]}" if len(self.in_figures) else ""
-            self.remarks.append(f"read as text, because “{wrong}” is not a date{how}.")
+            tried = f", read {ORDER_NAMES[order]}" if len(self.in_figures) else ""
+            self.remarks.append(f"read as text, because “{wrong}” is not a date{tried}.")
             return None
-        if len(self.in_figures):
-            short = pc.any(
-                pc.match_substring_regex(self.in_figures, r"^\d+\D+\d+\D+\d\d\b")
-            ).as_py()
-            years = ", with years from 1940 to 2039" if short else ""
-            self.remarks.append(f"dates read {ORDER_NAMES[order]}{years}.")
-        if pc.any(pc.match_substring_regex(self.distinct, r":\d\d(\.\d+)? ?[-+]\d\d")).as_py():
+        how = f" {ORDER_NAMES[order]}" if len(self.in_figures) else ""
+        # An offset from UTC or a fraction of a second may have four digits too.
+        days = pc.replace_substring_regex(self.distinct, r"\d\d?:.*", "")
+        short = ~pc.match_substring_regex(days, r"\d{4}").to_numpy(zero_copy_only=False)
+        if short.any():
+            last = chosen_last_year or last_year(name, dates[short])
+            dates[short] = within_century(dates[short], last)
+            how += f"{how and ','} with two-digit years from {last - 99} to {last}"
+        if how:
+            self.remarks.append(f"dates read{how}.")
+        if has_match(self.distinct, r":\d\d(\.\d+)? ?[-+]\d\d"):
             self.remarks.append("times converted to UTC.")
         return pd.Series(dates.array.take(self.places.fill_null(-1).to_numpy(), allow_fill=True))
 
@@ -81,16 +93,30 @@ def date_order(columns: Mapping[str, Dates]) -> str | None:
             if differ.any():
                 raise Unclear(
                     f"“{dates[int(differ.argmax())]}” in {name} may have the day or the month "
-                    "first, and no other date settles it. Choose the date order."
+                    "first, and no other date settles it. Choose the date order "
+                    "(date_order: “dmy” or “mdy”).",
+                    [
+                        Choice(label=ORDER_NAMES[order].capitalize(), options={"date_order": order})
+                        for order in ("dmy", "mdy")
+                    ],
                 )
     return None
 
 
+def _are_versions(name: str, distinct: pa.Array) -> bool:
+    """1.2.10 is a date only if its field's name, or a day past the 12th, says so."""
+    if "version" not in name.lower() and (
+        DATE_NAME.search(name) or has_match(distinct, r"^(?:1[3-9]|[23]\d)\.")
+    ):
+        return False
+    return has_match(distinct, LIKE_A_VERSION)
+
+
 def _parsed(text: pa.Array, order: str) -> pd.Series:
+    """Two-digit years get any century in which their dates exist."""
     for written, standard in (
         (IN_FIGURES, REWRITES[order]),
-        (r"^([0-3]\d)(-\d+-\d)", r"20\1\2"),
-        (r"^([4-9]\d)(-\d+-\d)", r"19\1\2"),
+        (r"^(\d\d-\d+-\d)", r"20\1"),
         (r"^(\d{4})[/.](\d+)[/.]", r"\1-\2-"),
         (r"(\d),? +(\d\d?:)", r"\1 \2"),
     ):

@@ -12,8 +12,17 @@ import chardet
 import pyarrow as pa
 import pyarrow.csv
 
+from analytics.dataset.cells import is_figure
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.layout import SAMPLE_ROWS, Rows, find_header, is_figure, table_of
+from analytics.dataset.dialects import is_eurostat, with_double_quotes, without_flags
+from analytics.dataset.layout import (
+    SAMPLE_ROWS,
+    Rows,
+    find_header,
+    has_row_names,
+    table_of,
+    title_rows,
+)
 from analytics.dataset.limits import MAX_FIELDS, check_shape
 from analytics.dataset.options import SEPARATORS, Reading, Unclear
 from analytics.words import count
@@ -33,26 +42,36 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
     start = text[:SAMPLE_CHARACTERS]
     separator = reading.separator or _separator(start)
     sample = _sample(start, separator)
+    # Those who write decimal commas do not separate with commas, so 1.234 is then in no doubt.
+    point_is_usual = separator == ","
+    plain = with_double_quotes(text, sample, separator)
+    if is_eurostat(sample, separator):
+        plain, point_is_usual = without_flags(plain, notes), True
+    if plain is not text:
+        text, start = plain, plain[:SAMPLE_CHARACTERS]
+        sample = _sample(start, separator)
+    del plain
+
     header = find_header(sample, reading.header, notes)
-    names = sample[header - 1] if header else []
-    if names and _has_row_names(names, sample[header:]):
+    top = header or title_rows(sample)
+    names, titles = (sample[top - 1], sample[: top - 1]) if header else ([], sample[:top])
+    if names and has_row_names(names, sample[top:]):
         names = ["", *names]
         notes.append("The header is one name short, so the first column is taken for row names.")
-    width = len(names) or max(map(len, sample))
-    check_shape(text.count("\n") - header, width)
+    width = len(names) or max(map(len, sample[top:]))
+    check_shape(text.count("\n") - top, width)
 
     # Arrow is many times quicker than the csv module, but it wants every line in order.
     columns = None
     if _is_orderly(text, separator):
-        top = _header_bytes(start, separator, header)
-        columns = _split(memoryview(text.encode())[top:], separator, width, BLOCK_BYTES)
+        skipped = _header_bytes(start, separator, top)
+        columns = _split(memoryview(text.encode())[skipped:], separator, width, BLOCK_BYTES)
     if columns is None:
-        columns = _split(_tidied(text, separator, header, width, notes), ",", width, LONGEST_LINE)
+        columns = _split(_tidied(text, separator, top, width, notes), ",", width, LONGEST_LINE)
     if columns is None:
         raise Unclear("The file has a line of over 16 MB. Check that it is a table.")
     del text
-    # Those who write decimal commas do not separate with commas, so 1.234 is then in no doubt.
-    return table_of(names, columns, reading, notes, point_is_usual=separator == ",")
+    return table_of(names, columns, reading, notes, titles=titles, point_is_usual=point_is_usual)
 
 
 def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
@@ -125,13 +144,6 @@ def _has_figures(rows: Rows) -> bool:
     """Words with spaces between them are more likely one field, unless a column is all figures."""
     lower = rows[len(rows) // 2 :]
     return any(all(map(is_figure, column)) for column in zip(*lower, strict=False))
-
-
-def _has_row_names(names: list[str], rows: Rows) -> bool:
-    """R writes a name for each row, and leaves that column out of the header."""
-    rows = list(filter(any, rows))
-    longer = all(len(row) == len(names) + 1 for row in rows) and any(row[-1] for row in rows)
-    return longer and [row[0] for row in rows] == [str(place + 1) for place in range(len(rows))]
 
 
 def _header_bytes(start: str, separator: str, header: int) -> int:

@@ -1,32 +1,33 @@
-"""Finds the table among a file's cells: its header, and the rows and columns that are not data."""
+"""Finds the table among a file's cells: its header, and the columns under it."""
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from analytics.arrays import Mask
-from analytics.dataset.cells import GAPS, GUARD, trimmed, typed_columns
+from analytics.dataset.cells import (
+    GUARD,
+    is_figure,
+    mostly_figures,
+    trimmed,
+    typed_columns,
+    without,
+)
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.inference import infer_field
-from analytics.dataset.options import Reading, Unclear
-from analytics.words import count, listed
+from analytics.dataset.declared import Declared, Header, header_of, is_survey_monkey
+from analytics.dataset.extra_rows import data_rows, quoted
+from analytics.dataset.options import LEFT_OUT, Reading, Unclear
+from analytics.errors import Choice
+from analytics.words import listed
 
 Rows = list[list[str]]
 SAMPLE_ROWS = 250
-MOST_FOOTNOTES = 10
-FIGURE = re.compile(r"\W*\d[\W\d]*([eET][\W\d]+Z?)?")  # a number or a date, however it is written
-UNIT = re.compile(r"[$€£¥%]|\(.+\)|\[.+\]")
-TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
-
-
-def is_figure(cell: str) -> bool:
-    return cell.lower() in GAPS or bool(FIGURE.fullmatch(cell[:60]))
+PERIOD = re.compile(r"\d{4}-\d\d(-\d\d)?|\d\d?[/.]\d\d?[/.]\d{2,4}")
+NEARLY_ALL = 0.8
 
 
 def find_header(rows: Rows, chosen: int | None, notes: list[str]) -> int:
@@ -44,20 +45,30 @@ def find_header(rows: Rows, chosen: int | None, notes: list[str]) -> int:
             "If it holds their names, make it the header row."
         )
         return 0
-    if titles := [" ".join(filter(None, row)) for row in rows[:header] if any(row)]:
-        notes.append(
-            f"Row {header + 1} is the header. Left out above it: "
-            f"{listed((f'“{title[:60]}”' for title in titles), 3)}."
-        )
     return header + 1
 
 
+def title_rows(rows: Rows) -> int:
+    """How many lines of one cell stand above a table that has no header."""
+    titles = len(list(takewhile(lambda row: len(row) < 2, rows)))
+    return titles if titles < len(rows) else 0
+
+
+def has_row_names(names: list[str], rows: Rows) -> bool:
+    """R writes a name for each row, and leaves that column out of the header."""
+    rows = list(filter(any, rows))
+    longer = all(len(row) == len(names) + 1 for row in rows) and any(row[-1] for row in rows)
+    return longer and [row[0] for row in rows] == [str(place + 1) for place in range(len(rows))]
+
+
 def _likely_header(rows: Rows) -> int | None:
+    if len(rows) > 2 and is_survey_monkey(rows[0], rows[1]):
+        return 0
     filled = [sum(map(bool, row)) for row in rows]
     places = [place for place, cells in enumerate(filled) if cells]
     wide = [place for place in places if 2 * filled[place] > max(filled)]
     lower = zip_longest(*(rows[place] for place in wide[len(wide) // 2 :]), fillvalue="")
-    numeric = {place for place, column in enumerate(lower) if _mostly_figures(column)}
+    numeric = {place for place, column in enumerate(lower) if mostly_figures(column)}
 
     def is_data(row: list[str]) -> bool:
         cells = [cell for place, cell in enumerate(row) if cell and place in numeric]
@@ -65,27 +76,59 @@ def _likely_header(rows: Rows) -> int | None:
 
     first = next((place for place in wide if is_data(rows[place])), None)
     if first is None:
-        return wide[0]
+        return None if _recurs_below(rows, wide[0]) else wide[0]
     # The fullest row above the data. Of equals, an empty row sets a title apart from the header.
     above = [place for place in places if place < first]
     header = max(above, key=lambda it: (filled[it], filled[:it].count(0), -it), default=None)
-    is_title = header is not None and filled[header] == 1 < filled[first] and bool(rows[header][0])
-    if (header is None or is_title) and _counts_up([it for it in rows[first] if it.isdecimal()]):
+    if header is not None and not _is_title(rows, header, first):
+        return header
+    if _names_periods(rows[first], rows[first + 1 :]):
         return first
-    return header
+    # A line of one cell cannot name several fields, but a padded row may have names left blank.
+    return None if header is None or len(rows[header]) == 1 else header
 
 
-def _mostly_figures(column: Sequence[str]) -> bool:
-    cells = [cell for cell in column if cell and cell.lower() not in GAPS]
-    return 2 * sum(map(is_figure, cells)) > len(cells)
+def _is_title(rows: Rows, place: int, first: int) -> bool:
+    """Whether the row is too short to name the fields of the table that starts at `first`."""
+    row, cells = rows[place], sum(map(bool, rows[first]))
+    is_short = 2 * sum(map(bool, row)) <= cells and bool(row[0])
+    return is_short and not has_row_names(row, rows[place + 1 :])
 
 
-def _counts_up(cells: list[str]) -> bool:
-    """Fields are often named after years, or numbered from 0."""
-    numbers = [int(cell[:9]) for cell in cells]
+def _names_periods(row: list[str], below: Rows) -> bool:
+    """Fields are often named after years or dates, or numbered from 0."""
+    numbers = [int(cell[:9]) for cell in row if cell.isdecimal()]
     if len(numbers) > 2 and numbers == list(range(len(numbers))):
         return True
-    return len(numbers) > 1 and all(1900 <= a < b <= 2100 for a, b in pairwise(numbers))
+    if len(numbers) > 1 and all(1900 <= year <= 2100 for year in numbers):
+        steps = {later - earlier for earlier, later in pairwise(numbers)}
+        return min(steps) > 0 or steps == {-1}
+    dated = sum(bool(PERIOD.fullmatch(cell)) for cell in row) > 1
+    return dated and bool(below) and not any(any(map(PERIOD.fullmatch, cells)) for cells in below)
+
+
+def _recurs_below(rows: Rows, place: int) -> bool:
+    """In a table of words, a row is data if its cells are among their columns' categories."""
+    first = rows[place]
+    below = [row for row in rows[place + 1 :] if row != first or len(first) == 1]
+    recurs = []
+    for cell, column in zip(first, zip_longest(*below, fillvalue=""), strict=False):
+        counts = Counter(filter(None, column))
+        # A box that can be ticked often holds nothing but its field's name.
+        if cell and 1 < len(counts) <= counts.total() / 2:
+            recurs.append(cell in counts)
+    if len(recurs) > 1 and sum(recurs) >= NEARLY_ALL * len(recurs):
+        return True
+    if 2 * sum(recurs) > len(recurs):
+        raise Unclear(
+            f"Row {place + 1}, {quoted(first)}, may name the fields or be data, since its words "
+            f"occur further down. Choose the header row (header: {place + 1}, or 0 for none).",
+            [
+                Choice(label="It names the fields", options={"header": place + 1}),
+                Choice(label="It is data", options={"header": 0}),
+            ],
+        )
+    return False
 
 
 def table_of(
@@ -94,80 +137,60 @@ def table_of(
     reading: Reading,
     notes: list[str],
     *,
+    titles: Sequence[list[str]] = (),
     point_is_usual: bool = False,
     stored_as_numbers: Collection[int] = (),
 ) -> Dataset:
-    """The Dataset in these columns of text. It empties `columns`, to free them as it goes."""
+    """The Dataset in these columns of text. It empties `columns`, to free them as it goes.
+
+    `titles` are the rows above the header.
+    """
     names = [*names, *[""] * (len(columns) - len(names))]
     for place, column in enumerate(columns):
         columns[place] = trimmed(column)
     used = [place for place, it in enumerate(columns) if names[place] or it.null_count < len(it)]
     if not used:
         raise Unclear("There is no table at the start of the file.")
-    keep = _data_rows([names[it] for it in used], [columns[it] for it in used], notes)
-    final = dict(zip(used, unique_names([names[it] for it in used], notes), strict=True))
-    texts = {
-        name: columns[place] if keep.all() else columns[place].filter(keep)
-        for place, name in final.items()
-    }
+    names, cells = [names[place] for place in used], [columns[place] for place in used]
     columns.clear()
-    exact = {final[place] for place in stored_as_numbers if place in final}
+
+    if (titles := list(filter(any, titles))) and "titles" not in reading.keep:
+        notes.append(f"{LEFT_OUT['titles']}: {listed(map(quoted, titles), 3)}.")
+    header = _header(names, cells, reading)
+    rows = data_rows(names, cells, reading.keep, notes, header.extra_rows)
+    final = unique_names([declared.name for declared in header.fields], notes)
+    texts = {name: cells.pop(0) if rows.all() else cells.pop(0).filter(rows) for name in final}
+    if titles and "titles" in reading.keep:
+        texts = _with_rows_above(texts, titles, used)
+    if header.missing:
+        texts = {name: without(text, header.missing) for name, text in texts.items()}
+
+    exact = {name for name, place in zip(final, used, strict=True) if place in stored_as_numbers}
+    point_is_usual |= any(declared.level for declared in header.fields)
     frame = pd.DataFrame(typed_columns(texts, reading, notes, point_is_usual, exact), copy=False)
-    return Dataset(frame, {name: infer_field(name, frame[name]) for name in frame}, tuple(notes))
+    fields = {
+        name: declared.field(name, frame[name])
+        for name, declared in zip(final, header.fields, strict=True)
+    }
+    return Dataset(frame, fields, tuple(notes))
 
 
-def _data_rows(names: list[str], columns: list[pa.ChunkedArray], notes: list[str]) -> Mask:
-    """All but empty rows, repeats of the header, units under it, and footnotes or a total."""
-    filled = np.zeros(len(columns[0]), np.int16)
-    for column in columns:
-        filled += column.is_valid().to_numpy()
-    keep: Mask = np.asarray(filled > 0)
-    if len(columns) == 1:  # an empty line between values is a missing value here
-        return np.asarray(np.maximum.accumulate(keep) & np.maximum.accumulate(keep[::-1])[::-1])
-    if any(names):
-        repeats = keep.copy()
-        for name, column in zip(names, columns, strict=True):
-            if repeats.any():
-                repeats &= pc.equal(column.fill_null(""), name).to_numpy()
-        if repeats.any():
-            notes.append(f"Left out {count(repeats.sum(), 'repeat')} of the header.")
-            keep &= ~repeats
-
-    for row in np.flatnonzero(keep)[:2].tolist():
-        if not (any(names) and _is_subheading(columns, row)):
-            break
-        keep[row] = False
-        cells = " ".join(filter(None, (column[row].as_py() for column in columns)))
-        notes.append(f"Left out under the header, as units or a second heading: “{cells[:60]}”.")
-
-    left_out, last = [], np.flatnonzero(keep)[::-1][:MOST_FOOTNOTES].tolist()
-    for row in last[:-1]:
-        label = columns[0][row].as_py() or ""
-        set_apart = not filled[last[-1] : row].all()
-        is_note = filled[row] == 1 and ((" " in label and set_apart) or label[:2] in ("# ", "``"))
-        is_total = TOTAL.fullmatch(label) and pc.sum(pc.equal(columns[0], label)).as_py() == 1
-        if not (is_note or is_total):
-            break
-        keep[row] = False
-        left_out.append(f"“{label[:60]}”")
-    if left_out:
-        notes.append(f"Left out under the table: {listed(reversed(left_out), 3)}.")
-    return keep
+def _header(names: list[str], columns: list[pa.ChunkedArray], reading: Reading) -> Header:
+    if not any(names) or "subheadings" in reading.keep or len(columns[0]) < 2:
+        return Header(list(map(Declared, names)))
+    second, third = ([column[row].as_py() or "" for column in columns] for row in (0, 1))
+    return header_of(names, second, third)
 
 
-def _is_subheading(columns: list[pa.ChunkedArray], row: int) -> bool:
-    """Whether the row is all dashes, or has a unit or differing words above its figures."""
-    cells = [column[row].as_py() or "" for column in columns]
-    if not "".join(cells).strip("-="):
-        return True
-    above_figures = [
-        cell
-        for cell, column in zip(cells, columns, strict=True)
-        if _mostly_figures(column[row + 1 : row + 21].to_pylist())
-    ]
-    words = {cell for cell in above_figures if cell and cell.lower() not in GAPS}
-    telling = len(words) > 1 or any(map(UNIT.fullmatch, words))
-    return telling and not any(map(is_figure, words))
+def _with_rows_above(
+    texts: dict[str, pa.ChunkedArray], rows: Rows, places: list[int]
+) -> dict[str, pa.ChunkedArray]:
+    """`places` says which cell of the rows goes with each column."""
+    longer = {}
+    for (name, text), place in zip(texts.items(), places, strict=True):
+        above = pa.array(["".join(row[place : place + 1]) or None for row in rows], text.type)
+        longer[name] = pa.chunked_array([above, *text.chunks])
+    return longer
 
 
 def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:

@@ -9,6 +9,15 @@ MAX_FIELDS = 5_000
 MAX_CELLS = 150_000_000
 
 
+def check_bytes(what: str, size: int) -> None:
+    if size <= 0:
+        raise InputError(f"{what} is empty.")
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{what} is over the limit of {MAX_BYTES >> 20} MB. Use fewer rows or fields."
+        )
+
+
 def check_shape(rows: int, fields: int) -> None:
     for amount, limit, noun in (
         (fields, MAX_FIELDS, "fields"),

@@ -1,7 +1,8 @@
 """Numbers as people write them: 1,234.5 or 1.234,5, with currency, per cent and minus signs."""
 
-from collections.abc import Mapping
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.dataset.options import Unclear
+from analytics.arrays import Floats
 
 Text: TypeAlias = pa.ChunkedArray
 OTHER = {".": ",", ",": "."}
@@ -36,54 +37,76 @@ def _pattern(mark: str) -> str:
     return rf"^-?(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?$|^-?(?i:inf|infinity)$"
 
 
+EITHER = f"{_pattern('.')}|{_pattern(',')}"
+
+
 @dataclass
 class Numbers:
-    """A column that reads as numbers with one decimal mark, or with either."""
+    """A column in which every value is a number, with one decimal mark or the other."""
 
     text: Text  # as written
     bare: Text  # without signs of units
-    marks: set[str]  # those that fit. Neither does where no value has a mark
+    shown: set[str]  # the marks that some value, such as 4,5, has for certain
+    in_doubt: set[str]  # the marks that may also group thousands, as in 3.125
     values: pa.ChunkedArray | None = None  # already read with a decimal point
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, present: Text, text: Text) -> Self | None:
-        if not _marks(_bare(present.drop_null()[:50])) or _is_code(present):
+        if not _all(_bare(present.drop_null()[:50]), EITHER) or _is_code(present):
             return None
         coded = present.combine_chunks().dictionary_encode()
         distinct = coded.dictionary
         bare = _bare(distinct)
         units = pc.unique(pc.extract_regex(distinct, f"(?P<unit>{UNIT})").drop_null().field("unit"))
-        if len(units) > 1 or not (marks := _marks(bare)):
+        point, comma = (_fits(bare, mark) for mark in ".,")
+        if len(units) > 1 or not pc.all(pc.or_(point, comma), min_count=0).as_py():
             return None
         if units.to_pylist() == ["%"] and not _all(distinct, r"%|^[0.,]+$"):
             return None  # 0.5 beside 50% may or may not be the same
-        if len(marks) == 2 and not _any(bare, "[.,]"):
-            marks = set()
-        elif len(marks) == 2 and units.to_pylist() in (["$"], ["£"]) and not _any(bare, r"\."):
-            marks = {"."}
+        shown = {mark for mark, other in ((".", comma), (",", point)) if other.false_count}
+        either = bare.filter(pc.and_(point, comma))
+        in_doubt = {mark for mark in ".," if has_match(either, rf"\{mark}")}
+        if not shown and in_doubt == {","} and units.to_pylist() in (["$"], ["£"]):
+            shown, in_doubt = {"."}, set()
         remarks = [f"read as numbers, without the {unit} sign." for unit in units.to_pylist()]
-        return cls(text, pa.chunked_array([bare.take(coded.indices)]), marks, remarks=remarks)
+        bare = pa.chunked_array([bare.take(coded.indices)])
+        return cls(text, bare, shown, in_doubt, remarks=remarks)
 
     @property
-    def example(self) -> str:
-        return str(self.bare.filter(pc.match_substring_regex(self.bare, "[.,]"))[0])
+    def present(self) -> int:
+        return int(len(self.bare) - self.bare.null_count)
 
-    def read(self, mark: str, *, insist: bool) -> pd.Series | None:
-        """With `mark` where it fits. Where it does not, `insist` leaves the column as text."""
-        if self.marks and mark not in self.marks:
-            if insist:
-                self.remarks = [f"read as text, since the decimal mark is a {MARK_NAMES[mark]}."]
-                return None
-            mark = OTHER[mark]
-            self.remarks.append(f"read with a decimal {MARK_NAMES[mark]}, unlike other fields.")
-        elif len(self.marks) == 2 and not insist and "," in mark + self.example:
-            self.remarks.append(f"read with a decimal {MARK_NAMES[mark]}, as other fields are.")
-        values = self.values if mark == "." or not self.marks else None
-        if values is None:
-            plain = pc.replace_substring_regex(self.bare, f"[{OTHER[mark]} '’]", "")
-            values = pc.replace_substring(plain, ",", ".").cast(pa.float64())
-        numbers = values.to_numpy()
+    @cached_property
+    def doubtful(self) -> Text:
+        """The values that each mark reads differently."""
+        marked = self.bare.filter(pc.match_substring_regex(self.bare, "[.,]"))
+        return marked.filter(pc.and_(_fits(marked, "."), _fits(marked, ",")))
+
+    def certain(self, mark: str) -> Text:
+        """The values that only this mark fits."""
+        return self.bare.filter(pc.invert(_fits(self.bare, OTHER[mark])))
+
+    def groups_thousands(self, mark: str) -> bool:
+        """Whether it has a value such as 1.234,5, which nobody types by a slip."""
+        return mark in self.shown and has_match(self.certain(mark), rf"\{OTHER[mark]}")
+
+    def floats(self, mark: str) -> Floats:
+        """With `mark`, but for the values that only the other mark fits."""
+        if self.values is not None and (mark == "." or not self.in_doubt):
+            return np.asarray(self.values.to_numpy())
+        plain = _plain(self.bare, mark)
+        if OTHER[mark] in self.shown:
+            plain = pc.if_else(_fits(self.bare, mark), plain, _plain(self.bare, OTHER[mark]))
+        return np.asarray(plain.cast(pa.float64()).to_numpy())
+
+    def read(self, mark: str) -> pd.Series:
+        if (other := OTHER[mark]) in self.shown:
+            self.remarks.append(
+                f"“{self.certain(other)[0]}” read with a decimal {MARK_NAMES[other]}, "
+                "unlike other values."
+            )
+        numbers = self.floats(mark)
         whole = (np.abs(numbers) < 2**53).all() and (numbers == np.floor(numbers)).all()
         return pd.Series(numbers.astype(np.int64 if whole else np.float64), copy=False)
 
@@ -96,35 +119,26 @@ def plain_numbers(text: Text) -> Numbers | None:
     except pa.ArrowInvalid:
         return None
     if not pc.any(pc.match_substring(text, ".")).as_py():
-        return None if _is_code(text) else Numbers(text, text, set(), values)
-    either = all(_all(part, _pattern(",")) for part in (text[:50], text))
-    return Numbers(text, text, {".", ","} if either else {"."}, values)
+        return None if _is_code(text) else Numbers(text, text, set(), set(), values)
+    if all(_all(part, _pattern(",")) for part in (text[:50], text)):
+        return Numbers(text, text, set(), {"."}, values)
+    return Numbers(text, text, {"."}, set(), values)
 
 
-def decimal_mark(columns: Mapping[str, Numbers], point_is_usual: bool) -> str:
-    """The file's decimal mark, going by the columns that only one mark fits."""
-    certain = [next(iter(it.marks)) for it in columns.values() if len(it.marks) == 1]
-    if len(set(certain)) == 1:
-        return certain[0]
-    for name, column in columns.items():
-        if len(column.marks) == 2 and (certain or not point_is_usual or "," in column.example):
-            whole = column.example.replace(",", "").replace(".", "")
-            raise Unclear(
-                f"“{column.example}” in {name} may be {whole} or a thousandth of that. "
-                "Choose the decimal mark."
-            )
-    return max(".,", key=certain.count)
+def typed_number(token: str) -> float:
+    """A number that the user typed, such as -99.0 or -99,0. NaN if it is none, or is in doubt."""
+    has_decimal_comma = re.match(_pattern(","), token) and not re.match(_pattern("."), token)
+    plain = token.replace(".", "").replace(",", ".") if has_decimal_comma else token
+    return float(pd.to_numeric(plain, errors="coerce"))
 
 
 def stray_among_numbers(text: Text) -> str | None:
     """The first value that keeps a column, otherwise mostly numbers, from being read as such."""
     present = text.drop_null()
-    if not _any(present[:50], r"^\W*\d[\W\d]*$"):
+    if not has_match(present[:50], r"^\W*\d[\W\d]*$"):
         return None
     bare = _bare(present)
-    fits = max(
-        (pc.match_substring_regex(bare, _pattern(mark)).to_numpy() for mark in OTHER), key=np.sum
-    )
+    fits = pc.match_substring_regex(bare, EITHER).to_numpy()
     if fits.all():  # so it was the units that differed
         units = pc.replace_substring_regex(present, r"[-+\d.,() ]", "").to_numpy()
         fits = units == units[0]
@@ -139,17 +153,22 @@ def _bare(text: Text) -> Text:
     return text
 
 
-def _marks(bare: Text) -> set[str]:
-    return {mark for mark in OTHER if _all(bare, _pattern(mark))}
+def _fits(bare: Text, mark: str) -> Text:
+    return pc.match_substring_regex(bare, _pattern(mark))
+
+
+def _plain(bare: Text, mark: str) -> Text:
+    ungrouped = pc.replace_substring_regex(bare, f"[{OTHER[mark]} '’]", "")
+    return pc.replace_substring(ungrouped, ",", ".")
 
 
 def _is_code(text: Text) -> bool:
-    return _any(text, CODE) and not _any(text, r"^-|[.,]")
+    return has_match(text, CODE) and not has_match(text, r"^-|[.,]")
 
 
 def _all(text: Text, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(text, pattern), min_count=0).as_py())
 
 
-def _any(text: Text, pattern: str) -> bool:
+def has_match(text: Text, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from analytics.base.options import Options, option
-from analytics.errors import InputError
+from analytics.errors import Ambiguous
 
 SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Bar", ",": "Comma", " ": "Spaces"}
 Encoding = Literal[
@@ -34,13 +34,24 @@ ENCODINGS = {
     "big5": "Chinese (Big5)",
     "cp949": "Korean (949)",
 }
+ExtraRows = Literal["titles", "subheadings", "repeats", "totals", "footnotes"]
+LEFT_OUT = {  # how the note about each kind begins
+    "titles": "Left out above the table",
+    "subheadings": "Left out under the header, as units or a second heading",
+    "repeats": "Left out as repeats of the header",
+    "totals": "Left out as a total",
+    "footnotes": "Left out under the table",
+}
 
 
-class Unclear(InputError):
+class Unclear(Ambiguous):
     """The file cannot be read as it stands, but other reading options may settle it."""
 
 
 class Reading(Options):
+    member: str | None = option(
+        None, "File in the ZIP", "Needed only if it holds several tables.", widget="hidden"
+    )
     sheet: str | None = option(
         None, "Sheet", "Automatic takes the first sheet that holds a table.", widget="hidden"
     )
@@ -59,6 +70,13 @@ class Reading(Options):
         "How to read a date such as 01/02/03.",
         labels={"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
     )
+    last_year: int | None = option(
+        None,
+        "Two-digit years end in",
+        "The last year that two digits can mean. With 2029, 30 is 1930.",
+        ge=1800,
+        le=2200,
+    )
     header: int | None = option(
         None,
         "Header row",
@@ -66,10 +84,25 @@ class Reading(Options):
         ge=0,
         le=200,
     )
+    keep: tuple[ExtraRows, ...] = option(
+        (),
+        "Keep as data",
+        "Rows that would otherwise be left out.",
+        labels={
+            "titles": "Rows above the header",
+            "subheadings": "Units and second headings",
+            "repeats": "Repeats of the header",
+            "totals": "Totals",
+            "footnotes": "Footnotes",
+        },
+        blank="no extra rows",
+    )
     missing: tuple[str, ...] = option(
         (),
         "Also missing",
-        "Values that mean missing in every field, such as -99 or unknown. Put commas between them.",
+        "Values that mean missing in every field, such as -99 or unknown. "
+        "Put a comma and a space between them.",
+        separator=r"\s*(?:;|(?<!\d),|,(?!\d))\s*",  # not the decimal comma of -99,0
     )
     encoding: Encoding | None = option(
         None, "Encoding", "Change this if accented letters look wrong.", labels=ENCODINGS
@@ -78,5 +111,11 @@ class Reading(Options):
         (),
         "Merge spellings in",
         "In these fields, values that differ only in capitals or spaces become the commonest one.",
+        widget="hidden",
+    )
+    na_missing: tuple[str, ...] = option(
+        (),
+        "NA is missing in",
+        "In these text fields, NA, N/A, NULL, ? and the like are missing values, not categories.",
         widget="hidden",
     )

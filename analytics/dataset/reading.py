@@ -5,11 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from analytics.dataset.arff import read_arff
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.delimited import read_delimited
-from analytics.dataset.limits import MAX_BYTES
+from analytics.dataset.limits import check_bytes
+from analytics.dataset.missing_words import with_missing_words_checked
+from analytics.dataset.notation import with_choices
 from analytics.dataset.options import Reading, Unclear
+from analytics.dataset.packed import PACKED, ending, unpacked
 from analytics.dataset.parquet import table_from_parquet
+from analytics.dataset.roles import with_roles_found
 from analytics.dataset.sheets import read_sheet
 from analytics.dataset.spellings import with_spellings_checked
 from analytics.dataset.statistical import PROGRAMS, read_statistical
@@ -21,49 +26,44 @@ class Format(NamedTuple):
     options: tuple[str, ...]  # those of `Reading` that apply
 
 
-CELL_OPTIONS = ("decimal", "date_order", "header", "missing")
+CELL_OPTIONS = ("decimal", "date_order", "last_year", "header", "keep", "missing")
 TEXT = Format(read_delimited, ("separator", "encoding", *CELL_OPTIONS))
 FORMATS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), TEXT),
     **dict.fromkeys((".xlsx", ".xls"), Format(read_sheet, ("sheet", *CELL_OPTIONS))),
     **dict.fromkeys(PROGRAMS, Format(read_statistical, ("encoding", "missing"))),
     ".por": Format(read_statistical, ("missing",)),
+    ".arff": Format(read_arff, ("encoding", "missing")),
     ".parquet": Format(table_from_parquet, ("missing",)),
 }
-SUFFIXES = tuple(FORMATS)
+SUFFIXES = (*FORMATS, *PACKED)
 
 
 def read_table(path: str | Path, **options: Any) -> Dataset:
-    """Read a text, Excel, SPSS, SAS, Stata or Parquet file. `Reading` lists the options.
+    """Read a text, Excel, SPSS, SAS, Stata, ARFF or Parquet file, which may be in a gzip or ZIP.
 
-    What the reader left out, renamed or decided is in the result's `notes`.
+    `Reading` lists the options. What the reader left out, renamed or decided is in the result's `notes`.
     """
     path, reading = Path(path), Reading.parse(options)
     if not path.is_file():
         raise InputError(f"There is no file called “{path.name}”.")
     check_file(path.name, path.stat().st_size)
-    data = FORMATS[path.suffix.lower()].read(path, reading)
+    with unpacked(path, reading.member, FORMATS) as file:
+        format = FORMATS[file.suffix.lower()]
+        data = with_roles_found(with_choices(format.read(file, reading), reading), file)
     if not len(data) or not data.fields:
-        refusal = Unclear if "header" in FORMATS[path.suffix.lower()].options else InputError
+        refusal = Unclear if "header" in format.options else InputError
         raise refusal("The file has no rows of data under its field names.")
     data = with_spellings_checked(data, reading.merge)
+    data = with_missing_words_checked(data, reading.na_missing)
     return replace(data, notes=tuple(dict.fromkeys(data.notes)))
 
 
 def check_file(name: str, size: int) -> None:
     """Refuse what cannot be read, before any of it is sent or opened."""
-    if Path(name).suffix.lower() not in FORMATS:
+    if ending(name).removesuffix(".gz") not in FORMATS and ending(name) != ".zip":
         raise InputError(
             f"“{name}” is not a kind of file that Chalkfit reads. "
-            "Save it as CSV, XLSX, XLS, SAV, DTA, sas7bdat or Parquet."
+            "Save it as CSV, XLSX, XLS, SAV, DTA, sas7bdat, ARFF or Parquet."
         )
-    check_size(name, size)
-
-
-def check_size(name: str, size: int) -> None:
-    if size <= 0:
-        raise InputError(f"“{name}” is empty.")
-    if size > MAX_BYTES:
-        raise InputError(
-            f"“{name}” is over the limit of {MAX_BYTES >> 20} MB. Use fewer rows or fields."
-        )
+    check_bytes(f"“{name}”", size)

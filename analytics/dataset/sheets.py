@@ -19,6 +19,7 @@ from analytics.dataset.fields import code_text
 from analytics.dataset.layout import SAMPLE_ROWS, Rows, find_header, table_of
 from analytics.dataset.merges import Merge, fill_down, header_rows, joined_names
 from analytics.dataset.options import Reading, Unclear
+from analytics.dataset.roles import CODEBOOK, with_settings
 from analytics.dataset.workbooks import check_size, markup_of
 from analytics.errors import InputError
 from analytics.words import count, listed
@@ -39,14 +40,14 @@ FAULTS = (
 def read_sheet(path: Path, reading: Reading) -> Dataset:
     notes: list[str] = []
     sheets, sheet = open_sheet(path, reading.sheet)
-    if len(sheets) > 1 and reading.sheet is None:
-        others = listed(f"“{name}”" for name in sheets if name != sheet.name)
+    others = listed(f"“{name}”" for name in sheets if name not in (sheet.name, CODEBOOK))
+    if others and reading.sheet is None:
         notes.append(f"This is the sheet “{sheet.name}”. The workbook also has {others}.")
     with _explaining_faults():
         markup = markup_of(path, sheet.name)
     grid, merges = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
     last_filled = fill_down(grid, merges)
-    header, names = _header(grid, merges, reading.header, notes)
+    header, names, titles = _header(grid, merges, reading.header, notes)
     if last_filled >= header:
         notes.append("A value merged over several rows is repeated in each of them.")
 
@@ -71,21 +72,26 @@ def read_sheet(path: Path, reading: Reading) -> Dataset:
             )
     columns, fractional = _columns(grid, width, percentages)
     del grid
-    return table_of(names, columns, reading, notes, stored_as_numbers=fractional | percentages)
+    exact = fractional | percentages
+    data = table_of(names, columns, reading, notes, titles=titles, stored_as_numbers=exact)
+    if CODEBOOK not in sheets or sheet.name == CODEBOOK:
+        return data
+    lines = _as_text(open_sheet(path, CODEBOOK)[1].to_python())[1:]
+    return with_settings(data, [[*line[:4], list(filter(None, line[4:]))] for line in lines])
 
 
 def _header(
     grid: Grid, merges: list[Merge], chosen: int | None, notes: list[str]
-) -> tuple[int, list[str]]:
-    """The number of the header's last row, from 1, and the names."""
+) -> tuple[int, list[str], Rows]:
+    """The number of the header's last row, from 1, the names, and the rows above them."""
     sample = _as_text(grid[:SAMPLE_ROWS])
     if merges and (found := find_header(sample, chosen, [])):
         rows = header_rows(sample, merges, found - 1, is_last=chosen is not None)
         if len(rows) > 1:
             notes.append(f"Rows {rows[0] + 1} to {rows[-1] + 1} are joined into the fields' names.")
-            return rows[-1] + 1, joined_names(sample, merges, rows)
+            return rows[-1] + 1, joined_names(sample, merges, rows), sample[: rows[0]]
     header = find_header(sample, chosen, notes)
-    return header, sample[header - 1] if header else []
+    return (header, sample[header - 1], sample[: header - 1]) if header else (0, [], [])
 
 
 def _blank(grid: Grid, cells: dict[int, list[int]], header: int) -> Counter[int]:

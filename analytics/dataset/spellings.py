@@ -11,6 +11,7 @@ from analytics.dataset.inference import infer_field
 from analytics.words import listed
 
 MOST_CATEGORIES = 2_000
+ALIKE = "has values that may mean the same"
 
 
 def folded(text: str) -> str:
@@ -35,7 +36,7 @@ def with_spellings_checked(data: Dataset, merge: Collection[str]) -> Dataset:
             continue
         if name not in merge:
             shown = listed((f"“{it}”" for it in groups[0]), 4)
-            notes.append(f"{name} has values that may mean the same: {shown}.")
+            notes.append(f"{name} {ALIKE}: {shown}.")
             continue
         usual = {other: group[0] for group in groups for other in group[1:]}
         frame[name] = frame[name].astype("str").replace(usual)

@@ -1,6 +1,7 @@
 """An owner's uploaded files. Each is kept, so that it can be read again with other options."""
 
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from analytics.dataset.options import Unclear
+from analytics.dataset.packed import ending
 from analytics.dataset.reading import read_table
 from analytics.errors import InputError
 from analytics.workspace.editing import carried_over
@@ -24,6 +26,8 @@ class Waiting(NamedTuple):
     id: str
     name: str
     problem: str
+    choices: Sequence[tuple[str, dict[str, Any]]] = ()  # each answer's label, and its options
+    options: Mapping[str, Any] = {}  # those chosen so far
 
 
 @dataclass(frozen=True)
@@ -44,28 +48,23 @@ class Uploads:
         """Shelve a file that has just arrived. None means that it is now the waiting one."""
         self.discard()
         try:
-            return self.shelf.add(job, name, partial(read_table, path), switch=switch, id=path.stem)
-        except Unclear as problem:
-            self._wait(Waiting(path.stem, name, str(problem)))
-            return None
+            return self._read_new(job, path, name, {}, switch)
         except Exception:
             path.unlink()
             raise
 
-    def read_again(self, job: Job, id: str, options: dict[str, Any]) -> SavedData:
-        """Read the waiting file or a data set's file with these options."""
+    def read_again(self, job: Job, id: str, options: dict[str, Any]) -> SavedData | None:
+        """Read the waiting file or a data set's file with these options. None: it still waits."""
         path, waiting = self.path(id), self.waiting
         if path is None:
             raise InputError("The file behind this data set was not kept. Upload it again.")
-        read = partial(read_table, path, **options)
         if waiting and waiting.id == id:
-            data = self.shelf.add(job, waiting.name, read, id=id, reading=options)
-            self._wait(None)
-            return data
+            return self._read_new(job, path, waiting.name, options, switch=True)
+        read = partial(read_table, path, **options)
         earlier = self.shelf.get(id)
-        copy = Path(shutil.copyfile(path, path.with_stem(uuid4().hex)))
+        copy = Path(shutil.copyfile(path, path.with_name(uuid4().hex + ending(path.name))))
         try:
-            data = self.shelf.add(job, earlier.name, read, id=copy.stem, reading=options)
+            data = self.shelf.add(job, earlier.name, read, id=_id(copy), reading=options)
         except Exception:
             copy.unlink()
             raise
@@ -75,6 +74,19 @@ class Uploads:
         if (waiting := self.waiting) and (path := self._find(waiting.id)):
             path.unlink()
             self._wait(None)
+
+    def _read_new(
+        self, job: Job, path: Path, name: str, options: dict[str, Any], switch: bool
+    ) -> SavedData | None:
+        read = partial(read_table, path, **options)
+        try:
+            data = self.shelf.add(job, name, read, switch=switch, id=_id(path), reading=options)
+        except Unclear as problem:
+            choices = [(choice.label, choice.options) for choice in problem.choices]
+            self._wait(Waiting(_id(path), name, str(problem), choices, options))
+            return None
+        self._wait(None)
+        return data
 
     def _succeed(self, earlier: SavedData, data: SavedData) -> SavedData:
         """Put `data` in the place of `earlier`, which stays only if models were fitted to it."""
@@ -104,3 +116,7 @@ class Uploads:
 
     def _find(self, id: str) -> Path | None:
         return next(self.shelf.workspace.uploads.glob(f"{id}.*"), None)
+
+
+def _id(path: Path) -> str:
+    return path.name.partition(".")[0]

@@ -1,0 +1,42 @@
+"""Finds words such as NA among a field's categories, where they may or may not mean missing."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import pandas as pd
+
+from analytics.dataset.cells import NA_WORDS
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.inference import infer_field
+from analytics.words import count, listed
+
+KEPT = "kept as a category"
+
+
+def with_missing_words_checked(data: Dataset, chosen: Collection[str]) -> Dataset:
+    """Make the words missing in the fields chosen, and add a note about those in any other."""
+    frame, fields, notes = data.frame.copy(deep=False), dict(data.fields), list(data.notes)
+    for name, field in data.fields.items():
+        if (column := frame[name]).dtype.kind != "O":
+            continue
+        gaps = column.isin([word for word in NA_WORDS if word not in field.value_labels])
+        if not gaps.any():
+            continue
+        words = sorted(column[gaps].unique())
+        shown = f"{name}: {listed(f'“{word}”' for word in words)}, in {count(gaps.sum(), 'row')},"
+        if name not in chosen:
+            notes.append(f"{shown} {KEPT}.")
+            continue
+        frame[name] = column = column.mask(gaps)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            frame[name] = column = column.cat.remove_categories(words)
+        fresh = infer_field(name, column, "ordinal" if field.level == "ordinal" else None)
+        fields[name] = field.but(
+            level=fresh.level,
+            role=fresh.role if field.role == "input" or field.caveat else field.role,
+            caveat=fresh.caveat,
+            # As missing codes, they are also missing in any file that is scored later.
+            missing_codes=(*field.missing_codes, *((word, word) for word in words)),
+        )
+        notes.append(f"{shown} read as missing.")
+    return replace(data, frame=frame, fields=fields, notes=tuple(notes))
