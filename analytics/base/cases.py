@@ -13,6 +13,7 @@ from analytics.base.partition import deal
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
 
 NO_TARGET = Variable("")
 
@@ -94,6 +95,13 @@ class Cases:
         folds = np.empty(len(first), np.int64)
         folds[deal(strata, self.seed)] = np.arange(len(first)) % count
         return folds[copy_of]
+
+
+def always_the_same(target: Variable, value: float) -> InputError:
+    return InputError(
+        f"{target.name} is always “{target.text(value)}” in the training rows, "
+        "so there is nothing to predict. Choose another target."
+    )
 
 
 def encode(variables: Sequence[Variable], data: Dataset) -> Floats:

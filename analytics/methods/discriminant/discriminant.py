@@ -134,8 +134,9 @@ class DiscriminantModel(EquationModel):
         within, total = self.whole.within.diagonal(), self.whole.total.diagonal()
         fixed = (total > 1e-9 * self.whole.sizes.sum()) & (within < 1e-11 * total)
         if fixed.any():
+            names = listed(np.array(self.offered.plain_names)[fixed])
             self.note(
-                f"Left out for never varying within a class: {listed(np.array(self.offered.names)[fixed])}. "
+                f"Left out for never varying within a class: {names}. "
                 f"It gives {self.target.name} away, which this method cannot use; a tree can.",
                 warning=True,
             )

@@ -34,7 +34,7 @@ class DiscriminantReport:
         varies = model.whole.within.diagonal() > 1e-12 * model.whole.sizes.sum()
         varies[model.selection.columns], varies[0] = True, False
         self.varying = np.flatnonzero(varies)
-        self.fields = pd.Index(model.offered.names, name="Term")[self.varying]
+        self.fields = pd.Index(model.offered.plain_names, name="Term")[self.varying]
 
     def build(self) -> Report:
         model = self.model
@@ -134,7 +134,10 @@ class DiscriminantReport:
                 model.coefficients.T, terms, list(self.classes)
             ),
         }
-        return [Table.of(title, frame) for title, frame in frames.items()]
+        return [
+            Table.of(title, frame, note=model.term_notes * (frame.index.name == "Term"))
+            for title, frame in frames.items()
+        ]
 
     def _group_statistics(self) -> Table:
         offered, cases, whole = self.model.offered, self.cases, self.model.whole

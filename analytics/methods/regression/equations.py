@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.method import Probe
 from analytics.base.model import Model
@@ -13,6 +13,8 @@ from analytics.base.options import option
 from analytics.base.report import Block, Chart, Notice, Series, Table, Text
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
+from analytics.errors import Choice
+from analytics.methods.regression.labels import explanations
 from analytics.methods.regression.newton import Solution
 from analytics.methods.regression.selection import Selection
 from analytics.methods.regression.terms import Column
@@ -20,6 +22,7 @@ from analytics.methods.typed import read_value
 from analytics.words import count, listed, number
 
 MOST_PLOTTED = 20
+AUTOMATIC = {"reference": "automatic", "references": {}}
 
 
 class EquationModel(Model):
@@ -61,15 +64,26 @@ class EquationModel(Model):
             # The constant is that of the fields' own units, which moves with the slopes.
             self.runaway[:, 0] = np.abs(self.terms.coefficients(solution.last_step)[:, 0]) > 1e-3
             pulls = steps[:, 1:].max(axis=0)
-            names = [self.terms.names[1 + it] for it in np.flatnonzero(pulls > 0.4 * pulls.max())]
-            self.note(
-                f"Separation: {listed(names)} {cause}, which leaves "
-                f"{count(self.runaway.sum(), 'coefficient')} with no finite estimate, shown blank. "
-                "Merge rare categories or leave the field out.",
-                warning=True,
-            )
+            self._note_separation(1 + np.flatnonzero(pulls > 0.4 * pulls.max()), cause)
         elif not solution.converged:
             self.note_unsettled(solution)
+
+    def _note_separation(self, places: Ints, cause: str) -> None:
+        """A separated reference sends its input's other dummies off, but it is the one to name."""
+        terms, remedy, choices = self.terms, "Merge rare categories or leave the field out.", []
+        names = dict(zip(places, np.take(terms.plain_names, places), strict=True))
+        for place, ranking in terms.rankings.items():
+            if ranking.is_separated and (own := names.keys() & terms.effects.get((place,), [])):
+                variable = terms.cases.inputs[place]
+                reference = f"{variable.name} = {variable.labels[ranking.places[-1]]}"
+                names |= dict.fromkeys(own, reference)
+                remedy = "Choose another reference category."
+                choices = [Choice(label="Choose references automatically", options=AUTOMATIC)]
+        text = (
+            f"Separation: {listed(dict.fromkeys(names.values()))} {cause}, which leaves "
+            f"{count(self.runaway.sum(), 'coefficient')} with no finite estimate, shown blank. {remedy}"
+        )
+        self.notices.append(Notice(text=text, warning=True, choices=choices))
 
     def note_unsettled(self, solution: Solution, remedy: str = "fewer inputs") -> None:
         worst = self.terms.names[np.abs(solution.last_step).max(axis=0).argmax()]
@@ -101,10 +115,21 @@ class EquationModel(Model):
             return None
         return divmod(int(np.where(usable.ravel(), strengths, -1).argmax()), len(plain))
 
-    def comparison(self, place: int) -> str:
+    def comparison(self, place: int, amount: float = 1) -> str:
         """What a column's coefficient compares, as the subject of a sentence."""
         column = self.terms.columns[place]
-        return f"one more unit of {column.name}" if column.is_number else column.name
+        change = "one more unit" if amount == 1 else f"{number(amount)} more"
+        subject = f"{change} of {column.name}" if column.is_number else column.name
+        return f"{subject}, measured {column.note}," if column.note else subject
+
+    @property
+    def term_notes(self) -> str:
+        """For a table of coefficients: whatever their labels leave unsaid."""
+        return " ".join(explanations(self.terms.columns))
+
+    @property
+    def chart_note(self) -> str:
+        return "See also the note on the table of coefficients." * bool(self.term_notes)
 
     def goes_with(self, subject: str, change: str) -> str:
         lead = (
@@ -123,7 +148,9 @@ class EquationModel(Model):
         return self.terms.multiplied.isdisjoint(column.effect)
 
 
-def interval_plot(title: str, frame: pd.DataFrame, x_title: str, neutral: float) -> list[Block]:
+def interval_plot(
+    title: str, frame: pd.DataFrame, x_title: str, neutral: float, note: str = ""
+) -> list[Block]:
     """A forest plot. `frame` holds each term's estimate, lower end, upper end and strength."""
     frame = frame[np.isfinite(frame.iloc[:, :3]).all(axis=1)]
     if frame.empty:
@@ -134,6 +161,7 @@ def interval_plot(title: str, frame: pd.DataFrame, x_title: str, neutral: float)
     cut = (
         f" The {MOST_PLOTTED} clearest of {len(frame)} terms." if len(frame) > MOST_PLOTTED else ""
     )
+    reading = f"With 95% intervals; one that crosses {neutral:g} is not clearly an effect."
     chart = Chart(
         title=title,
         x_title=x_title,
@@ -141,7 +169,7 @@ def interval_plot(title: str, frame: pd.DataFrame, x_title: str, neutral: float)
             Series(kind="points", x=value, y=names, low=low, high=high),
             Series(x=[neutral] * 2, y=[names[0], names[-1]], guide=True),
         ],
-        note=f"With 95% intervals; one that crosses {neutral:g} is not clearly an effect.{cut}",
+        note=f"{reading}{cut} {note}".strip(),
         horizontal=True,
         log="x" if neutral else "",
         wide=True,

@@ -60,6 +60,7 @@ class GlmReport:
         )
         link = model.response.link.replace("_", " ")
         note = f"{model.method.family.capitalize()} distribution, {link} link. The interval is that of B."
+        note = f"{note} {model.term_notes}".strip()
         sections: dict[str, list[Block]] = {
             "Coefficients": [Table.of("Coefficients", coefficients, note=note), model.equation()],
             "Tests": [

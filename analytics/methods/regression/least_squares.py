@@ -6,7 +6,7 @@ from math import exp, log
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.base.cases import Cases
+from analytics.base.cases import Cases, always_the_same
 from analytics.base.design import mean_and_spread
 from analytics.errors import InputError
 from analytics.methods.regression.gram import (
@@ -26,7 +26,7 @@ PERFECT = 1e-13  # a smaller share of the variation than this is rounding error
 def check_target(cases: Cases, limit: float) -> None:
     low, high, name = cases.y.min(), cases.y.max(), cases.target.name
     if low == high:
-        raise InputError(f"{name} never varies, so there is nothing to predict.")
+        raise always_the_same(cases.target, low)
     if max(abs(low), abs(high)) > limit or high - low < 1 / limit:
         raise InputError(f"The values of {name} are too large or small to square. Rescale it.")
 

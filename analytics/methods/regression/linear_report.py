@@ -60,7 +60,7 @@ class LinearReport:
         sections: dict[str, list[Block]] = {
             "Coefficients": [
                 *self._beta_plot(coefficients),
-                Table.of("Coefficients", coefficients),
+                Table.of("Coefficients", coefficients, note=model.term_notes),
                 Table.of("Model summary", self._summary()),
                 Table.of("ANOVA", self._anova()),
                 Table.of("Tests of effects", self._effects()),
@@ -108,7 +108,7 @@ class LinearReport:
         frame = pd.concat(
             [beta, beta - margin, beta + margin, coefficients["t"].iloc[1:].abs()], axis=1
         )
-        return interval_plot("Standardised coefficients", frame, "Beta", 0)
+        return interval_plot("Standardised coefficients", frame, "Beta", 0, self.model.chart_note)
 
     def _summary(self) -> pd.DataFrame:
         left = self.error / self.total
@@ -203,7 +203,7 @@ class LinearReport:
         return [Table.of("Covariances of the estimates", frame)]
 
     def _descriptives(self) -> list[Block]:
-        names = pd.Index([self.model.target.name, *self.terms.names[1:]], name="Field")
+        names = pd.Index([self.model.target.name, *self.terms.plain_names[1:]], name="Field")
         means = self.products[0] / self.products[0, 0] * self.terms.scales + self.terms.centres
         lengths = np.append(np.sqrt(self.total), self.lengths)
         spreads = lengths / np.sqrt(self.weights.sum() * (1 - 1 / self.n)) * self.terms.scales

@@ -12,7 +12,7 @@ from analytics.base.cases import Cases
 from analytics.base.design import MOST_COLUMNS
 from analytics.base.method import CLASSES
 from analytics.base.options import option
-from analytics.base.report import Block, Report, Table, Text
+from analytics.base.report import Block, Notice, Report, Table, Text
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.regression.classifying import CutOff, check_classes
@@ -26,7 +26,7 @@ from analytics.methods.regression.options import WeightedRegression
 from analytics.methods.regression.search import Fit, prediction_errors
 from analytics.methods.regression.selection import Selection, select
 from analytics.methods.regression.terms import Terms
-from analytics.words import number, percent
+from analytics.words import listed, number, percent
 
 
 class Logistic(Boostable, WeightedRegression):
@@ -77,6 +77,13 @@ class Logistic(Boostable, WeightedRegression):
             base = cases.target.place(self.base)
         order = np.array([base, *(place for place in range(cases.classes) if place != base)])
         contrasts = dict.fromkeys(self.contrast_fields or cases.names, self.contrast)
+        selection, search, matrix = self._select(cases, order, contrasts)
+        solution = maximise(search.likelihood, matrix)
+        return LogisticModel(cases, self, selection, order, solution, matrix)
+
+    def _select(
+        self, cases: Cases, order: Ints, contrasts: dict[str, Contrast]
+    ) -> tuple[Selection, "LogisticSearch", Floats]:
         terms, matrix = Terms.learn(cases, self, contrasts)
         if (size := (cases.classes - 1) * matrix.shape[1]) > MOST_COLUMNS:
             raise InputError(
@@ -84,10 +91,23 @@ class Logistic(Boostable, WeightedRegression):
                 f"{MOST_COLUMNS:,}. Use fewer inputs, or fewer classes of {cases.target.name}."
             )
         selection, search = select(self, terms, matrix, partial(LogisticSearch, self, order))
-        matrix = selection.of(matrix)
-        return LogisticModel(
-            cases, self, selection, order, maximise(search.likelihood, matrix), matrix
+        # A dummy means the same without its sisters, which other contrasts' columns do not.
+        incomplete = {
+            cases.names[part.input]
+            for effect, own in selection.terms.effects.items()
+            for part in terms.columns[terms.effects[effect][0]].parts
+            if len(own) < len(terms.effects[effect]) and part.is_contrast
+        }
+        if not incomplete:
+            return selection, search, selection.of(matrix)
+        plainer = {name: own for name, own in contrasts.items() if name not in incomplete}
+        selection, search, matrix = self._select(cases, order, plainer)
+        text = (
+            f"Indicator coding is used for {listed(sorted(incomplete))}, since aliasing leaves "
+            f"some {self.contrast} contrasts with no estimate."
         )
+        selection.notices.append(Notice(text=text))
+        return selection, search, matrix
 
     def needed_outcomes(self, cases: Cases) -> list[Mask]:
         return [cases.y == place for place in range(cases.classes)]

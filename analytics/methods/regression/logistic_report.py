@@ -50,7 +50,7 @@ class LogisticReport:
         sections: dict[str, list[Block]] = {
             "Coefficients": [
                 *self._forest_plots(coefficients),
-                Table.of("Coefficients", coefficients, note=note),
+                Table.of("Coefficients", coefficients, note=f"{note} {model.term_notes}".strip()),
                 Table.of("Effect sizes", self._sizes(coefficients)),
                 model.equation(),
             ],
@@ -123,7 +123,7 @@ class LogisticReport:
             logs[np.abs(logs) > 14] = np.nan  # so wide an interval would dwarf the rest
             rows = pd.DataFrame(np.column_stack([*np.exp(logs), wald]), names).iloc[1:]
             title = f"Odds ratios: “{label}” against “{self.model.base}”"
-            blocks += interval_plot(title, rows, "Odds ratio", 1)
+            blocks += interval_plot(title, rows, "Odds ratio", 1, self.model.chart_note)
         return blocks
 
     def _fit(self) -> pd.DataFrame:
@@ -185,15 +185,17 @@ class LogisticReport:
         clear, readings = ratio[model.selection.is_clear(ratio["p"])], []
         if len(clear) and len(ratio) > 1:
             top = clear.sort_values(["p", "Chi-square"], ascending=[True, False]).iloc[0]
+            own = list(self.terms.effects.values())[list(ratio.index).index(top.name)]
+            is_aliased = any(self.terms.columns[place].is_aliased for place in own)
+            left_out = f"{top.name}{', and what other inputs repeat of it,' * is_aliased}"
             readings.append(
-                f"Leaving out {top.name} would raise -2LL by {number(top['Chi-square'])}, the clearest loss."
+                f"Leaving out {left_out} would raise -2LL by {number(top['Chi-square'])}, the clearest loss."
             )
         if (found := model.clearest(p, wald)) is None:
             return readings or model.unreadable(p)
         k, place = found
-        amount, subject = self._amounts()[place], model.comparison(place)
-        if amount != 1:
-            subject = f"{number(amount)} more of {self.terms.names[place]}"
+        amount = self._amounts()[place]
+        subject = model.comparison(place, amount)
         change = min(b.reshape(model.estimates.shape)[found] * amount, 700)
         times = number(np.exp(change), 4 if 0 < change < 0.1 else 3)
         odds = f"the odds of “{model.others[k]}” against “{model.base}”"

@@ -10,10 +10,12 @@ from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.methods.regression.gram import quadratic_forms
 from analytics.methods.regression.terms import Terms
+from analytics.words import listed
 
 MOST_INPUTS = 8
 MOST_CATEGORIES = 30
 POINTS = 21
+Means = list[list[float | Floats]]  # of each part of each column
 
 
 def estimated_means(
@@ -38,7 +40,8 @@ def estimated_means(
                 : min(MOST_CATEGORIES, np.count_nonzero(sizes))
             ]
             grid = np.sort(commonest) * 1.0
-        matrix = _moving(terms, place, grid, typical)
+        held = _held(terms, x, place, grid, typical) if variable.is_category else typical
+        matrix = _moving(terms, place, grid, held)
         score = matrix @ estimates
         spread = np.sqrt(np.maximum(((matrix @ covariance) * matrix).sum(axis=1), 0))
         mean = to_mean(score)
@@ -70,6 +73,12 @@ def estimated_means(
     note = (
         "Other numbers are held at their means, and other categories at their shares of the rows."
     )
+    for group in terms.tied:
+        if len(names := [cases.names[place] for place in terms.inputs if place in group]) > 1:
+            note += (
+                f" Some combinations of {listed(names)} never occur, so for a category of one of "
+                "them, the rest are held as they are in its own rows."
+            )
     return [*charts, Table.of("Estimated means", frame, note=note)]
 
 
@@ -85,7 +94,23 @@ def _strongest(terms: Terms, estimates: Floats, covariance: Floats) -> list[int]
     return [used[k] for k in sorted(np.argsort(-strengths, kind="stable")[:MOST_INPUTS])]
 
 
-def _moving(terms: Terms, place: int, grid: Floats, typical: list[list[float]]) -> Floats:
+def _held(terms: Terms, x: Floats, place: int, grid: Floats, typical: Means) -> Means:
+    """Inputs that are tied to this one take their means within each of its categories."""
+    tied = next((group for group in terms.tied if place in group), set()) - {place}
+    if not tied:
+        return typical
+    members = (x[:, place] == grid[:, None]) * terms.cases.weights
+    members /= members.sum(axis=1, keepdims=True)
+    return [
+        [
+            members @ part.values(x) if part.input in tied else mean
+            for part, mean in zip(column.parts, means, strict=True)
+        ]
+        for column, means in zip(terms.columns, typical, strict=True)
+    ]
+
+
+def _moving(terms: Terms, place: int, grid: Floats, typical: Means) -> Floats:
     """The terms' matrix as one input runs along `grid`, and every other part stays `typical`."""
     moved = np.broadcast_to(grid[:, None], (len(grid), len(terms.cases.inputs)))
     matrix = np.ones((len(grid), len(terms.columns)))

@@ -1,17 +1,19 @@
 """Which category of an input the others are compared with, when the user has not said."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
+from analytics.base.report import Notice
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.words import count
 
 RARE_ROWS, RARE_SHARE = 10, 0.05
+MOST_REMARKS = 3
 NO_AND_YES = {"no": "yes", "false": "true", "nein": "ja", "non": "oui"}
 SHORT_NO_AND_YES = {"n": "y", "f": "t", "0": "1"}  # among more categories these mean other things
 
@@ -20,15 +22,23 @@ class Ranking(NamedTuple):
     """The categories that have rows, by how well each would serve as a reference."""
 
     places: list[int]  # the best comes last
+    lacks: Sequence[int] = ()  # for each category, how many of the outcomes it never has
     remark: str = ""  # why the usual reference was passed over
 
-    def led_by(self, variable: Variable, chosen: str) -> "Ranking":
+    def led_by(self, variable: Variable, best: int) -> "Ranking":
         """With the user's own reference as the best."""
-        if (best := variable.place(chosen)) not in self.places:
+        if best not in self.places:
             raise InputError(
-                f"No usable row has {variable.name} = {chosen}. Choose another reference."
+                f"No usable row has {variable.name} = {variable.labels[best]}. "
+                "Choose another reference."
             )
-        return Ranking([*(place for place in self.places if place != best), best])
+        return Ranking([*(place for place in self.places if place != best), best], self.lacks)
+
+    @property
+    def is_separated(self) -> bool:
+        """Whether the reference is separated, and another category less so."""
+        lacks = [self.lacks[place] for place in self.places] if self.lacks else [0]
+        return lacks[-1] > min(lacks)
 
 
 def rank_references(
@@ -53,14 +63,19 @@ def rank_references(
     lacks = lacking.tolist()
     places.sort(key=lambda place: (-lacks[place], min(sizes[place], enough), place == usual))
     if (best := places[-1]) == usual:
-        return Ranking(places)
-    fault = (
-        "is separated: every comparison with it would be infinite"
-        if lacks[usual] > lacks[best]
-        else f"has only {count(sizes[usual], 'row')}"
-    )
+        return Ranking(places, lacks)
+    is_rare = sizes[usual] < enough
+    fault = f"has only {count(sizes[usual], 'row')}" if is_rare else "lacks one of the outcomes"
     passed, taken = variable.labels[usual], variable.labels[best]
-    return Ranking(places, f"“{taken}” for {variable.name}, since “{passed}” {fault}")
+    return Ranking(places, lacks, f"“{taken}” for {variable.name}, since “{passed}” {fault}")
+
+
+def reference_notices(rankings: Iterable[Ranking]) -> list[Notice]:
+    """Names the inputs whose usual reference was passed over."""
+    remarks = [ranking.remark for ranking in rankings if ranking.remark]
+    if (more := len(remarks) - MOST_REMARKS) > 0:
+        remarks[MOST_REMARKS:] = [f"and likewise for {count(more, 'more input')}"]
+    return [Notice(text=f"The reference category is {'; '.join(remarks)}.")] if remarks else []
 
 
 def place_of_no(variable: Variable) -> int | None:

@@ -12,6 +12,7 @@ from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Notice, Report, Series, Table
 from analytics.errors import InputError
 from analytics.methods.regression.gram import Columns
+from analytics.methods.regression.labels import final_terms
 from analytics.methods.regression.options import CRITERIA, Regression
 from analytics.methods.regression.search import Search
 from analytics.methods.regression.stepping import Step, Stepper, columns_of
@@ -131,17 +132,14 @@ def select(
     """The chosen terms, and a search over all the training rows with which to fit them."""
     search = make(terms.cases, matrix)
     stepper, notices = Stepper(method, terms, search), list(terms.notices)
+    dropped: Columns = []
     if method.selection not in ("forward", "stepwise"):
         columns = columns_of(stepper.everything())
         _check_room(method, search, len(columns))
-        if dropped := sorted(set(range(len(terms.columns))) - set(columns)):
-            names = listed(terms.names[place] for place in dropped)
-            text = (
-                f"Dropped as constant, or as determined by other inputs (see Tolerance): {names}."
-            )
-            notices.append(Notice(text=text, warning=True))
+        dropped = sorted(set(range(len(terms.columns))) - set(columns))
         if method.selection == "enter":
-            return Selection(terms.keep(columns), columns, notices), search
+            chosen_terms, said = final_terms(terms, columns, dropped, search)
+            return Selection(chosen_terms, columns, notices + said), search
 
     _check_room(method, search, 1)
     validation = terms.cases.validation
@@ -174,9 +172,11 @@ def select(
     )
     chosen = _chosen(criterion, stepper, steps, history)
     columns, excluded = steps[chosen].fit.columns, _excluded(stepper, steps[chosen])
-    return Selection(
-        terms.keep(columns), columns, notices, history, chosen, excluded, criterion
-    ), search
+    chosen_terms, said = final_terms(terms, columns, dropped, search)
+    selection = Selection(
+        chosen_terms, columns, notices + said, history, chosen, excluded, criterion
+    )
+    return selection, search
 
 
 def _check_room(method: Regression, search: Search, columns: int) -> None:

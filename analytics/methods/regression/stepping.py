@@ -8,6 +8,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
+from analytics.methods.regression.aliasing import by_precedence
 from analytics.methods.regression.effects import Effect, parents
 from analytics.methods.regression.gram import SMALL, Columns, independent, sweep
 from analytics.methods.regression.options import BY_P, Regression
@@ -58,11 +59,21 @@ class Stepper:
         self.floors = np.maximum(tolerances * search.variation.diagonal(), 1e-12 * search.squares)
 
     def everything(self) -> Effects:
-        """Every effect, less redundant columns. Of two copies, the one first by name is kept."""
-        offered = [column for own in self.offered.values() for column in own]
-        kept = set(independent(self.search.variation, [offered], self.floors)[0])
-        groups = ((it, [c for c in own if c in kept]) for it, own in self.terms.effects.items())
+        """Every effect, less aliased columns."""
+        return self._without_aliased(self.terms.effects)
+
+    def _without_aliased(self, effects: Effects) -> Effects:
+        present = set(columns_of(effects))
+        order = [column for column in self._precedence if column in present]
+        kept = set(independent(self.search.variation, [order], self.floors)[0])
+        groups = ((effect, [k for k in own if k in kept]) for effect, own in effects.items())
         return {effect: columns for effect, columns in groups if columns}
+
+    @cached_property
+    def _precedence(self) -> Columns:
+        if self.method.aliased == "duplicates":
+            return by_precedence(self.terms)
+        return [column for own in self.offered.values() for column in own]
 
     def walk(self) -> Iterator[Step]:
         """Each model on the way, from the first to the one that no move improves."""
@@ -159,6 +170,9 @@ class Stepper:
         effect, change = moves.effects[k], moves.changes[k]
         if entering := effect not in step.effects:
             effects = step.effects | {effect: moves.columns[k]}
+            if self.method.aliased == "duplicates" and effects[effect] != self.offered[effect]:
+                # The same model, but the duplicate may belong to an effect that entered earlier.
+                effects = self._without_aliased(effects | {effect: self.offered[effect]})
         else:
             effects = {it: own for it, own in step.effects.items() if it != effect}
         fit = self.fit(effects, step.fit)

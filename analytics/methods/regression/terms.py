@@ -1,6 +1,6 @@
 """The columns of a regression: a constant, numbers, coded categories, and products of those."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
@@ -31,6 +31,11 @@ class Part(NamedTuple):
     codes: Floats | None = None  # for a categorical input, the number for each category
     category: int | None = None  # for a dummy, the category in which it is 1
 
+    @property
+    def is_contrast(self) -> bool:
+        """Whether it codes categories by anything other than a dummy."""
+        return self.codes is not None and self.category is None
+
     def values(self, x: Floats) -> Floats:
         column = x[:, self.input]
         return column if self.codes is None else self.codes.take(column.astype(np.intp))
@@ -42,6 +47,8 @@ class Column(NamedTuple):
     parts: tuple[Part, ...]
     centre: float = 0.0
     scale: float = 1.0
+    note: str = ""  # how its coefficient is measured, where the name does not say it all
+    is_aliased: bool = False  # whether its coefficient also stands for a dropped column
 
     @property
     def effect(self) -> Effect:
@@ -70,6 +77,7 @@ class Terms:
     fills: Floats  # what stands in for each missing input
     notices: list[Notice]
     rankings: dict[int, Ranking]  # for each categorical input; the last is its reference
+    tied: Sequence[set[int]] = ()  # groups of inputs of which some combinations never occur
 
     @classmethod
     def learn(
@@ -95,6 +103,20 @@ class Terms:
     @cached_property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def plain_names(self) -> list[str]:
+        """For figures about a column by itself, in which a dummy is set against all other rows."""
+
+        def name(part: Part) -> str:
+            variable = self.cases.inputs[part.input]
+            is_dummy = part.category is not None
+            return (
+                f"{variable.name} = {variable.text(part.category or 0)}" if is_dummy else part.name
+            )
+
+        products = (product_name([*map(name, column.parts)]) for column in self.columns[1:])
+        return [self.names[0], *products]
 
     @cached_property
     def effects(self) -> dict[Effect, Columns]:
@@ -196,13 +218,11 @@ def _main_columns(
         counts = np.bincount(categories, weights, len(variable.labels)).astype(float)
         fills[place] = counts.argmax()
         check_size(cases, width := width + int(np.count_nonzero(counts)) - 1)
-        ranking = Ranking(counts.nonzero()[0].tolist())
-        if method.reference == "automatic":
-            ranking = rank_references(
-                variable, categories, counts, [own[known] for own in outcomes]
-            )
-        if name in method.references and ranking.places:
-            ranking = ranking.led_by(variable, method.references[name])
+        ranking = rank_references(variable, categories, counts, [own[known] for own in outcomes])
+        if ranking.places and name in method.references:
+            ranking = ranking.led_by(variable, variable.place(method.references[name]))
+        elif ranking.places and method.reference == "last":
+            ranking = ranking.led_by(variable, max(ranking.places))
         rankings[place] = ranking if contrast in WITH_REFERENCE else Ranking(ranking.places)
         if len(ranking.places) < 2:  # a column of zeros, to be dropped by name
             mains.append([Column((Part(place, name, np.zeros(len(counts))),))])
