@@ -1,9 +1,10 @@
 """Chalkfit's Python interface: read a table, fit a model, predict."""
 
 from analytics.base.partition import Partition
+from analytics.base.schema import ScoringWarning
 from analytics.compose.fitting import fit
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.reading import read_table
 from analytics.errors import InputError
 
-__all__ = ["Dataset", "InputError", "Partition", "fit", "read_table"]
+__all__ = ["Dataset", "InputError", "Partition", "ScoringWarning", "fit", "read_table"]

@@ -6,6 +6,7 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, no_update
 
 from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.export.columns import PLACES
 from analytics.export.tables import write_table
 from analytics.workspace.records import Entry
 from components.downloads import offer
@@ -31,7 +32,9 @@ def ranked_list_panel(entry: Entry) -> Children:
 
 
 def _as_file(model: Any, data: Dataset, question: Any) -> bytes:
-    return write_table(as_dataset(question.ranked(model, data)), ".csv")
+    table = question.ranked(model, data)
+    chances = {name: PLACES for name in table if name.startswith("Chance by")}
+    return write_table(as_dataset(table.round(chances)), ".csv")
 
 
 @callback(

@@ -1,8 +1,11 @@
 """A fitted model: it predicts for any rows, and describes itself."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +13,9 @@ import pandas as pd
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases, encode
 from analytics.base.report import Notice, Report
+from analytics.base.schema import Rows, Schema, ScoringWarning
 from analytics.base.step import Recipe
-from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 
 
@@ -30,6 +34,7 @@ class Model(ABC):
         # `fit` sets these afterwards, so that no method can learn from test rows.
         self.recipe = Recipe()
         self.test: Cases | None = None
+        self.schema = Schema()
         self.cautions: Callable[[], list[Notice]] | None = None
 
     @property
@@ -64,9 +69,18 @@ class Model(ABC):
     def estimate_rows(self, data: Dataset) -> Floats:
         return self.estimate(self.encode(data))
 
-    def predict(self, rows: Dataset | pd.DataFrame) -> pd.DataFrame:
-        """A row for each row: "prediction", and "p_<class>" for each class."""
-        table = self.tabulate(as_dataset(rows))
+    def predict(self, rows: Rows, *arguments: Any, **settings: Any) -> pd.DataFrame:
+        """A row for each row: "prediction", and "p_<class>" for each class.
+
+        `rows` is a table or the path of a file, and is read as the training file was. Values that
+        are unlike those of the training rows give a `ScoringWarning`.
+        """
+        if isinstance(rows, str | Path):
+            rows, _ = self.schema.read(Path(rows))
+        data, notices = self.schema.match(rows)
+        table = self.tabulate(data, *arguments, **settings)
+        for notice in notices:
+            warnings.warn(notice.text, ScoringWarning, stacklevel=2)
         return table.set_axis((rows.frame if isinstance(rows, Dataset) else rows).index)
 
     def tabulate(self, data: Dataset) -> pd.DataFrame:

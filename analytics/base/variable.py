@@ -87,9 +87,10 @@ def numbers_of(column: pd.Series, name: str) -> Floats:
     if column.dtype.kind in "biuf":
         return as_floats(column)
     if column.dtype.kind == "M":
-        column = column - pd.Timestamp(0, tz=column.dt.tz)
+        # In the column's own unit: nanoseconds reach only the years 1677 to 2262.
+        column = column - pd.Timestamp(0, tz=column.dt.tz).as_unit(column.dt.unit)
     if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1)
+        column = column / np.timedelta64(1, "D")
     if column.dtype.kind not in "biuf":
         numbers = pd.to_numeric(column.astype(object), errors="coerce")
         wrong = column[numbers.isna() & column.notna()]

@@ -15,6 +15,7 @@ from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.partition import TEST, Partition
 from analytics.base.progress import Listener, listening, report_progress
+from analytics.base.schema import Schema
 from analytics.compose.coding import held_out, training_cases
 from analytics.compose.composite import UNFINISHED, Composite, Runner, serially
 from analytics.compose.preparing import Prepared, prepare
@@ -91,6 +92,17 @@ def with_cautions(run: Run, model: Model) -> Model:
 def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
     method = run.build()
+    model = _fit(run, method, data, runner, parts)
+    if parts is None and method.purpose != "forecast":
+        table = partial(run.source.configure, data, run.target)
+        names = [variable.name for variable in model.inputs]
+        model.schema = Schema(
+            table, model.training.ids, names, model.target.name, model.recipe.lineage
+        )
+    return model
+
+
+def _fit(run: Run, method: Method, data: Dataset, runner: Runner, parts: Ints | None) -> Model:
     if run.split and method.purpose != "forecast":  # a forecast makes each group a series itself
         return _fit_split(run, method, data, run.split, parts)
     if isinstance(method, Composite):

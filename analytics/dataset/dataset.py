@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from dataclasses import field as attribute
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Ints, Mask
-from analytics.dataset.fields import Field, Role, code_text
+from analytics.dataset.fields import Code, Field, Role, code_text
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 
@@ -22,6 +23,8 @@ class Dataset:
     frame: pd.DataFrame
     fields: dict[str, Field]
     notes: tuple[str, ...] = ()  # what reading the file involved
+    # By field and row, what the file held where it was read as missing: None, or a missing code.
+    gaps: Mapping[str, pd.Categorical] = attribute(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -55,7 +58,8 @@ class Dataset:
         """The rows at these positions. The index keeps each row's place in the original table."""
         if rows.dtype == np.bool_ and rows.all():
             return self
-        return replace(self, frame=self.frame.iloc[rows])
+        gaps = {name: cells[rows] for name, cells in self.gaps.items()}
+        return replace(self, frame=self.frame.iloc[rows], gaps=gaps)
 
     def select(self, names: Iterable[str]) -> Self:
         fields = {name: self.field(name) for name in names}
@@ -63,8 +67,12 @@ class Dataset:
 
     def edit(self, name: str, **changes: Any) -> Self:
         """A copy in which one field has, say, another `level` or `role`."""
-        edited = Field.model_validate(dict(self.field(name)) | changes)
-        return replace(self, fields=self.fields | {name: edited})._sharing(self._columns)
+        return self.described(Field.model_validate(dict(self.field(name)) | changes))
+
+    def described(self, *fields: Field) -> Self:
+        """A copy with the same values, in which these fields replace those of the same names."""
+        changes = {field.name: field for field in fields}
+        return replace(self, fields=self.fields | changes)._sharing(self._columns)
 
     def assign(self, name: str, values: Any, field: Field | None = None) -> Self:
         """A copy with a column added or replaced; without `field`, its level is inferred."""
@@ -90,8 +98,9 @@ def as_dataset(
 ) -> Dataset:
     """A copy ready for modelling: rows numbered from 0, text as categories, every column a field."""
     notes: tuple[str, ...] = ()
+    gaps: Mapping[str, pd.Categorical] = {}
     if isinstance(data, Dataset):
-        data, declared, notes = data.frame, data.fields, data.notes
+        data, declared, notes, gaps = data.frame, data.fields, data.notes, data.gaps
     if not isinstance(data, pd.DataFrame):
         raise InputError("The data must be a pandas DataFrame, or a table from read_table.")
     names = list(map(str, given := data.columns.tolist()))
@@ -108,7 +117,18 @@ def as_dataset(
         if column is not original:
             frame.isetitem(place, column.array)
         fields[name] = (declared or {}).get(name) or infer_field(name, column)
-    return Dataset(frame, fields, notes)._sharing(columns)
+    return Dataset(frame, fields, notes, gaps)._sharing(columns)
+
+
+def is_missing_code(column: pd.Series, ranges: Iterable[tuple[Code, Code]]) -> Mask:
+    """Which values lie in the ranges that a file declares missing."""
+    found = np.zeros(len(column), np.bool_)
+    for low, high in ranges:
+        if isinstance(low, str):
+            found |= column.isin([low]).to_numpy()
+        elif column.dtype.kind in "iuf":
+            found |= column.between(low, high).to_numpy(np.bool_, na_value=False)
+    return found
 
 
 def _compact(column: pd.Series) -> pd.Series:

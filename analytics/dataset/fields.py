@@ -18,6 +18,21 @@ ValueLabels = Annotated[
 ]
 
 
+class Notation(BaseModel):
+    """How a field's values were written in its file, as far as they showed it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    last_year: int | None = None  # that two digits can mean, if the user chose it
+    percent: bool = False
+    missing: tuple[str, ...] = ()  # what the user called missing
+
+
+PLAIN = Notation()
+
+
 class Field(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -28,6 +43,7 @@ class Field(BaseModel):
     value_labels: ValueLabels = pydantic.Field(default_factory=dict)  # copying {} is slower
     missing_codes: tuple[tuple[Code, Code], ...] = ()  # ranges that the file declares missing
     caveat: str = ""  # why it is not an input until chosen
+    notation: Notation = pydantic.Field(default=PLAIN, exclude_if=lambda given: given == PLAIN)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -1,7 +1,9 @@
 """Reads SPSS, SAS and Stata files, with their labels, levels, missing codes and case weight."""
 
+import json
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,11 +12,12 @@ import pandas as pd
 
 from analytics.dataset.case_weight import find_weight
 from analytics.dataset.cells import without_codes
-from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import Code, Field, Level
+from analytics.dataset.dataset import Dataset, is_missing_code
+from analytics.dataset.fields import Code, Field, Level, code_text
 from analytics.dataset.inference import infer_field
 from analytics.dataset.limits import MAX_CELLS, MAX_ROWS, check_shape, check_unpacked
 from analytics.dataset.options import Reading, Unclear
+from analytics.dataset.roles import CODEBOOK, with_settings
 from analytics.errors import InputError
 from analytics.words import count, listed, number
 
@@ -50,17 +53,22 @@ def read_statistical(path: Path, reading: Reading) -> Dataset:
     program = PROGRAMS[path.suffix.lower()]
     frame, about = _read(path, program, reading.encoding)
     columns, fields, notes, renumbered = {}, {}, list[str](), []
+    gaps = {}
     for name, column in frame.items():
         display = about.original_variable_types.get(name) or ""
         unit = next((it for key, it in program.date_formats.items() if re.match(key, display)), 0)
-        if about.readstat_variable_types[name] == "string":
+        is_text = about.readstat_variable_types[name] == "string"
+        if is_text:
             column = column.astype("str").str.strip().replace("", None)
-        elif unit:
+        if (coded := is_missing_code(column, _missing_codes(name, about))).any():
+            gaps[name] = pd.Categorical(column.where(coded)).rename_categories(code_text)
+            column = column.mask(coded)
+        if unit and not is_text:
             column = _dates(column.astype(float) * unit, program.epoch, name, notes)
         elif period := STATA_PERIOD.match(display):
             seconds = _period_starts(column.astype(float), period[1])
             column = _dates(seconds, "1970-01-01", name, notes)
-        else:
+        elif not is_text:
             column = column.astype(float)
         columns[name] = column = without_codes(column, reading.missing)
         fields[name] = _field(name, column, about)
@@ -73,15 +81,19 @@ def read_statistical(path: Path, reading: Reading) -> Dataset:
             f"{listed(renumbered)}: nominal in the file, but read as continuous, "
             f"having over {MOST_UNLABELLED} numbers and no labels."
         )
-    if coded := [name for name, field in fields.items() if field.missing_codes]:
-        notes.append(f"{listed(coded)}: the file's own missing codes are read as missing.")
+    if declaring := [name for name, field in fields.items() if field.missing_codes]:
+        notes.append(f"{listed(declaring)}: the file's own missing codes are read as missing.")
     if program.reader == "read_sav" and (weight := _weight(path, about)):
         fields[weight] = fields[weight].but(role="weight", level="continuous", caveat="")
         notes.append(
             f"The file weights its cases by {weight}, and so will every model: "
             f"{count(len(frame), 'row')} stand for {number(columns[weight].sum())} cases."
         )
-    return Dataset(pd.DataFrame(columns, copy=False), fields, tuple(notes))
+    data = Dataset(pd.DataFrame(columns, copy=False), fields, tuple(notes), gaps)
+    if about.notes[:1] == [CODEBOOK]:
+        with suppress(ValueError):  # a note of someone else's
+            return with_settings(data, json.JSONDecoder().raw_decode("".join(about.notes[1:]))[0])
+    return data
 
 
 def _read(path: Path, program: Program, encoding: str | None) -> tuple[pd.DataFrame, Any]:
@@ -93,10 +105,10 @@ def _read(path: Path, program: Program, encoding: str | None) -> tuple[pd.DataFr
         settings["encoding"] = {"latin-1": "latin1", "mac-roman": "macintosh"}.get(
             encoding, encoding
         )
+    if program.reader == "read_sav":
+        settings["user_missing"] = True  # which keeps the codes, and lists them
     try:
-        # Missing codes are listed only when they are also kept, so they come from a first look.
-        codes = {"user_missing": True} if program.reader == "read_sav" else {}
-        _, about = read(path, metadataonly=True, **settings, **codes)
+        _, about = read(path, metadataonly=True, **settings)
         rows, fields = about.number_rows or 0, len(about.column_names)
         check_shape(rows, fields)
         check_unpacked(rows * sum(about.variable_storage_width.values()))
@@ -109,14 +121,13 @@ def _read(path: Path, program: Program, encoding: str | None) -> tuple[pd.DataFr
             f"The file could not be read as {program.name} data ({error}). Save it again."
         ) from error
     check_shape(*frame.shape)
-    found.missing_ranges = about.missing_ranges
     return frame, found
 
 
 def _dates(seconds: pd.Series, epoch: str, name: str, notes: list[str]) -> pd.Series:
     """One impossible date would make pyreadstat's own conversion refuse the whole file."""
     since_1970 = seconds + np.datetime64(epoch, "s").astype(float)
-    first, last = np.array(["0001-01-01", "9999-12-31"], "datetime64[s]").astype(float)
+    first, last = np.array(["0001-01-01", "9999-12-31T23:59:59"], "datetime64[s]").astype(float)
     possible = since_1970.between(first, last)
     if wrong := int((seconds.notna() & ~possible).sum()):
         notes.append(f"{name}: {count(wrong, 'impossible date')} read as missing.")
@@ -138,12 +149,17 @@ def _period_starts(periods: pd.Series, unit: str) -> pd.Series:
 
 def _field(name: str, column: pd.Series, about: Any) -> Field:
     labels = {_code(code): text for code, text in about.variable_value_labels.get(name, {}).items()}
-    ranges = about.missing_ranges.get(name, ())
     level = _level(column, about.variable_measure.get(name), labels)
     return infer_field(name, column, level).but(
         label=about.column_names_to_labels.get(name) or "",
         value_labels=labels,
-        missing_codes=tuple((_code(it["lo"]), _code(it["hi"])) for it in ranges),
+        missing_codes=_missing_codes(name, about),
+    )
+
+
+def _missing_codes(name: str, about: Any) -> tuple[tuple[Code, Code], ...]:
+    return tuple(
+        (_code(ends["lo"]), _code(ends["hi"])) for ends in about.missing_ranges.get(name, ())
     )
 
 

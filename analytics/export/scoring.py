@@ -6,20 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analytics.arrays import Ints
 from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Block, Notice, Table
 from analytics.compose.assessing import predictions_on
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
-from analytics.dataset.matching import matched
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.metrics import scores
+from analytics.export.accuracy import accuracy_blocks
+from analytics.export.columns import rounded
+from analytics.export.prepared import with_parts
 from analytics.export.tables import write_table
 from analytics.words import count, listed
 
 TRIAL_ROWS, SHOWN_ROWS = 300, 5
+PART = "partition"
 
 
 class Scored(NamedTuple):
@@ -28,28 +32,50 @@ class Scored(NamedTuple):
 
 
 def scored_file(
-    model: Model, training: Dataset, rows: Dataset, missing: Collection[str], suffix: str
+    model: Model,
+    training: Dataset,
+    rows: Dataset,
+    missing: Collection[str],
+    suffix: str,
+    *,
+    parts: Ints | None = None,
+    judge: bool = False,
 ) -> Scored:
-    scored, notices = score(model, training, rows, missing)
+    """`parts` is given where the rows are the model's own. `judge` asks for the accuracy too."""
+    coded, notices = _matched(model, training, rows, missing)
+    scored = _with_outputs(model, rows, coded, parts)
     added = scored.select(list(scored.fields)[len(rows.fields) :])
     first = Profile.of(added.take(np.arange(min(SHOWN_ROWS, len(rows))))).preview
     shown = added.frame.head(SHOWN_ROWS).astype(object)
     if model.target.is_category:
         shown.iloc[:, 0] = [row[0] for row in first]  # labels, not codes
     table = Table.of(f"The first of {count(len(rows), 'scored row')}", shown)
-    return Scored(write_table(scored, suffix), [*notices, table])
+    accuracy = accuracy_blocks(model, coded, parts) if judge else []
+    return Scored(write_table(scored, suffix), [*notices, *accuracy, table])
 
 
 def score(
     model: Model, training: Dataset, rows: Dataset, missing: Collection[str] = ()
 ) -> tuple[Dataset, list[Notice]]:
     """`rows` with the model's outputs beside them. `training` is the table before the recipe."""
-    coded = matched(rows, training, missing)
+    coded, notices = _matched(model, training, rows, missing)
+    return _with_outputs(model, rows, coded, None), notices
+
+
+def _matched(
+    model: Model, training: Dataset, rows: Dataset, missing: Collection[str]
+) -> tuple[Dataset, list[Notice]]:
+    coded, notices = model.schema.match(rows, missing)
+    coded = coded.select(name for name in training.fields if name in coded.fields)
     if absent := _needed(model, training, [it for it in training.fields if it not in coded.fields]):
         raise InputError(
             f"The file has no field called {listed((f'“{it}”' for it in absent), 12, 'or')}, "
             "which the model needs. Add or rename, and score it again."
         )
+    return coded, notices + _fallbacks(model, coded)
+
+
+def _with_outputs(model: Model, rows: Dataset, coded: Dataset, parts: Ints | None) -> Dataset:
     outputs, target = model.tabulate(coded), model.target
     shares = outputs.filter(regex="^p_").to_numpy()
     if target.is_category and shares.shape[1] == len(target.categories):
@@ -57,7 +83,7 @@ def score(
         outputs.insert(1, "confidence", shares[np.arange(len(shares)), chosen])
 
     prefix = ""
-    while any(prefix + name in rows.fields for name in outputs):
+    while any(prefix + name in rows.fields for name in (*outputs, PART)):
         prefix += "new_"
     labels = {
         code: it for code, it in zip(target.categories, target.labels, strict=True) if it != code
@@ -66,8 +92,8 @@ def score(
         field = None
         if name == "prediction" and target.is_category:
             field = Field(name=name, level="nominal", value_labels=labels)
-        rows = rows.assign(prefix + name, values.to_numpy(), field)
-    return rows, _fallbacks(model, coded)
+        rows = rows.assign(prefix + name, rounded(values).to_numpy(), field)
+    return rows if parts is None else with_parts(rows, prefix + PART, parts)
 
 
 def spread(data: Dataset, most: int) -> Dataset:
@@ -97,26 +123,21 @@ def _needed(model: Model, training: Dataset, absent: list[str]) -> list[str]:
 
 
 def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:
-    prepared, notices = model.recipe.transform(rows), []
+    prepared = model.recipe.transform(rows)
     inputs = [it for it in model.inputs if it.name in prepared.fields]
     gaps = np.zeros(len(rows), np.bool_)
     names = []
     for variable in inputs:
-        column = prepared.column(variable.name)
-        own = ~np.isfinite(variable.encode(column))
+        own = ~np.isfinite(variable.encode(prepared.column(variable.name)))
         gaps |= own
         names += [variable.name] if own.any() else []
-        if variable.is_category and len(new := column[own].dropna().unique()):
-            shown = listed((f"“{it}”" for it in prepared.field(variable.name).labels(list(new))), 4)
-            text = f"{variable.name} holds {shown}, which no training row did."
-            notices.append(Notice(text=text, warning=True))
-    if names:
-        text = (
-            f"Scored using {model.fallback}: {count(gaps.sum(), 'row')} with a missing or unseen "
-            f"value of {listed(names, joiner='or')}."
-        )
-        notices.append(Notice(text=text))
-    return notices
+    if not names:
+        return []
+    text = (
+        f"Scored using {model.fallback}: {count(gaps.sum(), 'row')} with a missing or unseen "
+        f"value of {listed(names, joiner='or')}."
+    )
+    return [Notice(text=text)]
 
 
 def held_out_scores(model: Model, data: Dataset) -> dict[str, float]:

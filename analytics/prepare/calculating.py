@@ -10,7 +10,7 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.report import Notice
-from analytics.base.variable import numbers_of
+from analytics.base.variable import MOST_DAYS, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
@@ -20,7 +20,6 @@ from analytics.prepare.formula import Node
 from analytics.words import listed
 
 Value = Any  # an array of numbers, or a Categorical of text
-LAST_DAY = 2_900_000  # counted from 1970, in the year 9909
 
 
 def _known(test: Callable[..., Any]) -> Callable[..., Floats]:
@@ -33,7 +32,9 @@ def _truth(values: Floats) -> Floats:
 
 
 def _calendar(days: Floats) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(np.where(abs(days) < LAST_DAY, days, np.nan).astype("datetime64[D]"))
+    return pd.DatetimeIndex(
+        np.where(abs(days) < MOST_DAYS, np.floor(days), np.nan).astype("datetime64[D]")
+    )
 
 
 OPERATORS: dict[str, Callable[..., Floats]] = {

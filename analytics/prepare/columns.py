@@ -204,7 +204,7 @@ def retire(data: Dataset, names: Iterable[str], why: str) -> Dataset:
         for name in names
         if name in data.fields and data.fields[name].role == "input"
     }
-    return Dataset(data.frame, data.fields | idle, data.notes)
+    return data.described(*idle.values())
 
 
 def successor(source: Field, name: str, **changes: Any) -> Field:

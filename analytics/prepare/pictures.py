@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.arrays import Floats, Ints
 from analytics.base.cuts import bin_labels, equal_shares
 from analytics.base.report import Chart, Series
-from analytics.base.variable import numbers_of
+from analytics.base.variable import Variable, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import enters_as_number
@@ -105,7 +105,7 @@ def distribution(
         counts = counts / np.where(totals > 0, totals, 1)
     x = groups.labels
     if data.column(name).dtype.kind == "M":
-        x = [f"{day:%Y-%m-%d %H:%M}" for day in pd.to_datetime(x, unit="D")]
+        x = [Variable(name, calendar="s").text(day) for day in x]
     gaps = np.count_nonzero(groups.codes < 0)
     notes = [f"Coloured by {overlay}." if overlay else "", f"{gaps:,} missing." if gaps else ""]
     return Chart(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ from analytics.base.model import Model
 from analytics.base.options import Options, option
 from analytics.base.partition import PARTS
 from analytics.base.report import Report
+from analytics.base.schema import Schema
 from analytics.compose.assessing import predictions_on
 from analytics.compose.opening.importance import importance
 from analytics.compose.preparing import prepare
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.matching import matched
 from analytics.errors import InputError
 from analytics.evaluate.bench import Bench, Question, commonest
 from analytics.evaluate.comparison import Importances, Overview, Settings
@@ -51,8 +51,9 @@ class OtherFile(NamedTuple):
     table: Path
     missing: tuple[str, ...]  # what was called missing when the model's own file was read
 
-    def like(self, own: Dataset, run: Run) -> Dataset:
-        return run.source.configure(matched(load_table(self.table), own, self.missing))
+    def like(self, schema: Schema) -> Dataset:
+        rows, _ = schema.match(load_table(self.table), self.missing)
+        return rows.select(name for name in schema.facts.known if name in rows.fields)
 
 
 def comparable(entries: Sequence[Entry]) -> list[Entry]:
@@ -99,14 +100,14 @@ def _later(job: Job, desk: Desk, entry: Entry, file: SavedData) -> Predictions:
         return desk.workspace.cached(
             f"later:{entry.id}:{hash}:{other.missing}",
             hash,
-            lambda: desk.board.ask(job, entry.id, _score_file, entry.run, other),
+            lambda: desk.board.ask(job, entry.id, _score_file, other),
         )
     except InputError as error:
         raise InputError(f"{entry.name} cannot be judged on {file.name}. {error}") from None
 
 
-def _score_file(model: Model, own: Dataset, run: Run, other: OtherFile) -> Predictions:
-    return predictions_on(model, other.like(own, run))
+def _score_file(model: Model, _: Dataset, other: OtherFile) -> Predictions:
+    return predictions_on(model, other.like(model.schema))
 
 
 def _answer(
@@ -116,6 +117,7 @@ def _answer(
         prepared = prepare(run.source, load_table(own), run.target, run.seed)
         if other is None:
             return prepared.data
-        return prepared.recipe.transform(other.like(load_table(own), run))
+        schema = Schema(partial(run.source.configure, load_table(own), run.target))
+        return prepared.recipe.transform(other.like(schema))
 
     return Report(notices=bench.notices) + question.answer(replace(bench, table=cache(fields)))

@@ -20,6 +20,18 @@ def configured(source: Source, profile: Profile) -> Profile:
     )
 
 
+def first_settings(hash: str, stored: Profile) -> Source:
+    """How a table starts out: with the partition that its file marks, and a likely target."""
+    partition = default_partition(stored.fields.values())
+    for name, summary in stored.summaries.items():
+        if summary.field.role == "partition" and summary.distinct <= 3:
+            marked = Partition(mode="field", field=name)
+            partition = marked if summary.distinct > 1 else Partition(mode="all")
+    source = Source(data=hash, partition=partition)
+    target = stored.propose_target()
+    return source if target is None else edit_fields(source, stored, {target: {"role": "target"}})
+
+
 def default_partition(fields: Iterable[Field | FieldSetting]) -> Partition:
     """In a table of counts, holding out a row would remove every case of its kind from training."""
     return Partition(mode="all") if any(it.role == "weight" for it in fields) else Partition()

@@ -3,16 +3,20 @@
 import io
 import zipfile
 from pathlib import Path
+from typing import Any
 
 from analytics.base.model import Model
-from analytics.compose.run import Source
+from analytics.compose.preparing import stages
+from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.notation import SHARED_OPTIONS, reading_of
+from analytics.dataset.options import Unclear
 from analytics.export.code import scoring_code
 from analytics.export.scoring import Scored, scored_file
 from analytics.export.script import NOTEBOOK, SCRIPT, Origin, notebook, script
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
-from analytics.workspace.records import Entry
+from analytics.workspace.records import Entry, SavedData
 from analytics.workspace.tables import load_table
 from analytics.workspace.uploads import Uploads
 
@@ -24,13 +28,48 @@ def score_data(desk: Desk, job: Job, entry_id: str, data_id: str, suffix: str) -
     entry, data = desk.board.get(entry_id), desk.shelf.get(data_id)
     missing = desk.shelf.get(entry.data_id).reading.get("missing", ())
     table = desk.workspace.table(data.source.data)
-    return desk.board.ask(job, entry_id, _score, entry.run.source, table, missing, suffix)
+    return desk.board.ask(job, entry_id, _score, entry.run, table, missing, suffix)
 
 
 def _score(
-    model: Model, training: Dataset, source: Source, table: Path, missing: list[str], suffix: str
+    model: Model, training: Dataset, run: Run, table: Path, missing: list[str], suffix: str
 ) -> Scored:
-    return scored_file(model, source.configure(training), load_table(table), missing, suffix)
+    rows, parts = load_table(table), None
+    if rows.frame.equals(training.frame):
+        parts = next(stages(run.source, training, run.target)).parts
+    training, judge = run.source.configure(training, run.target), run.build().purpose == "predict"
+    return scored_file(model, training, rows, missing, suffix, parts=parts, judge=judge)
+
+
+def read_for_scoring(
+    desk: Desk, job: Job, entry_id: str, data: SavedData | None
+) -> SavedData | None:
+    """A file that has just been uploaded, read as the model's own file was.
+
+    None stands for the upload that is waiting for a choice, before or after.
+    """
+    uploads, own = Uploads(desk.shelf), desk.shelf.get(desk.board.get(entry_id).data_id)
+    chosen = {name: own.reading[name] for name in SHARED_OPTIONS if name in own.reading}
+    wanted = reading_of(desk.shelf.stored_profile(own.id).fields.values()) | chosen
+    if data:
+        found = reading_of(desk.shelf.stored_profile(data.id).fields.values())
+        if all(found[name] == wanted.get(name, found[name]) for name in found):
+            return data
+    if not (upload := data or uploads.waiting) or not (path := uploads.path(upload.id)):
+        return data
+    try:
+        options = desk.board.ask(job, entry_id, _options_for, path, chosen)
+    except Unclear:
+        return data
+    current = desk.shelf.current
+    data = uploads.read_again(job, upload.id, options)
+    if current:  # reading switches to the file, but the lesson must stay with its own data
+        desk.shelf.choose(current.id)
+    return data
+
+
+def _options_for(model: Model, _: Dataset, path: Path, chosen: dict[str, Any]) -> dict[str, Any]:
+    return model.schema.read(path, chosen)[1]
 
 
 def scorer_file(desk: Desk, job: Job, entry: Entry, suffix: str) -> bytes:

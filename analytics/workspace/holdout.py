@@ -105,7 +105,7 @@ def score(
 def _predict(model: Model, rows: Dataset, target: Variable, terms: Terms) -> Predictions:
     """The model sees no answers, even by way of a field that its recipe derives from them."""
     truth = _truth(rows, target, terms)
-    rows = _renumbered(rows.take(truth.rows), ())
+    rows, _ = model.schema.match(rows.take(truth.rows))
     blank = rows.column(terms.target).where(np.zeros(len(rows), np.bool_))
     estimates = model.estimate_rows(rows.assign(terms.target, blank, rows.field(terms.target)))
     if not np.isfinite(estimates).all():

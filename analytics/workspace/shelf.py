@@ -6,13 +6,12 @@ from functools import lru_cache
 from typing import Any
 from uuid import uuid4
 
-from analytics.compose.run import Source
 from analytics.compose.targets import na_words
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.workspace import tasks
-from analytics.workspace.editing import configured, default_partition, edit_fields
+from analytics.workspace.editing import configured, edit_fields, first_settings
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData
 from analytics.workspace.workspace import Workspace
@@ -45,9 +44,7 @@ class Shelf:
     ) -> SavedData:
         """Store the table that `make` builds in a worker, and switch to it."""
         hash, profile = self.store_table(job, make)
-        source = Source(data=hash, partition=default_partition(profile.fields.values()))
-        if target := profile.propose_target():
-            source = edit_fields(source, profile, {target: {"role": "target"}})
+        source = first_settings(hash, profile)
         about.setdefault("id", uuid4().hex)
         with self.workspace.store.transaction():
             if self.workspace.table(hash).exists():

@@ -9,7 +9,13 @@ from analytics.export.code import is_expressible
 from analytics.export.scoring import Scored
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS
-from analytics.workspace.exports import origin_of, python_file, score_data, scorer_file
+from analytics.workspace.exports import (
+    origin_of,
+    python_file,
+    read_for_scoring,
+    score_data,
+    scorer_file,
+)
 from analytics.workspace.records import Entry, SavedData
 from components.controls import select
 from components.document import report_control
@@ -89,6 +95,11 @@ def export(_: Any, id: str) -> Children:
 )
 def score(_: int | None, answer: Any, data_id: str, suffix: str, id: str) -> Children:
     def uploaded(data: SavedData | None) -> Children:
+        mine = desk()
+        job = mine.start(lambda job: read_for_scoring(mine, job, id, data))
+        return follow(job, read, "Reading the file")
+
+    def read(data: SavedData | None) -> Children:
         if data is None:
             link = dcc.Link("Choose how to read it", href="/data")
             return alert(["The file is ambiguous. ", link, ", then score it here."], "warning")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import InputError, fit
+from analytics import InputError, ScoringWarning, fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
 from analytics.export.scoring import score, scored_file
@@ -29,10 +29,11 @@ def test_the_recipe_is_replayed_and_new_categories_are_reported(model, training)
     rows = example_frame(20, seed=5)[["age", "income", "region"]]
     rows.loc[0, "region"], rows.loc[1, "income"] = "abroad", np.nan
     file = scored_file(model, training, as_dataset(rows), (), ".csv")
-    found, expected = pd.read_csv(io.BytesIO(file.content)), model.predict(rows)
+    with pytest.warns(ScoringWarning, match="“abroad” in 1 row"):
+        found, expected = pd.read_csv(io.BytesIO(file.content)), model.predict(rows)
     assert list(found) == [*rows, "prediction", "confidence", "p_no", "p_yes"]
     assert found.prediction.tolist() == expected.prediction.tolist()
-    np.testing.assert_allclose(found.confidence, expected[["p_no", "p_yes"]].max(axis=1))
+    np.testing.assert_allclose(found.confidence, expected[["p_no", "p_yes"]].max(axis=1).round(4))
     assert "“abroad”" in file.blocks[0].text
     assert "1 row with" in file.blocks[1].text
 
