@@ -1,16 +1,19 @@
-"""Under a forecast: download it, or apply its forms to an updated file."""
+"""Under a forecast: download it, open one of its series, or apply its forms to an updated file."""
 
 from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, no_update
 
+from analytics.base.report import Report
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.export.tables import FORMATS, write_table
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import Entry
 from components.controls import select
 from components.downloads import offer
+from components.markup import Html
+from components.report import report_html
 from components.samples import open_sample
 from components.server import desk
 from components.site import Children, alert, go_to, icon, link_to
@@ -44,9 +47,26 @@ def forecast_panel(entry: Entry) -> Children:
             row("Same forms, updated file", files, "arrow-repeat", "Update", "forecast-update"),
             html.Div(id="forecast-downloaded"),
             html.Div(id="forecast-updated"),
+            *_series_chooser(entry),
         ],
         className="card time-panel",
     )
+
+
+def _series_chooser(entry: Entry) -> list[Children]:
+    models = desk().board.report(entry.id).tables.get("Models")
+    if models is None:
+        return []
+    chooser = select("forecast-series", {name: name for name in models.index}, "", "Choose one…")
+    return [
+        html.Div(html.Label([html.Span("One series in detail"), chooser]), className="panel-row"),
+        html.Div(id="forecast-detail"),
+    ]
+
+
+def _detail(model: Any, _: Dataset, name: str) -> Report:
+    report: Report = model.report_on(name)
+    return report
 
 
 def _as_file(model: Any, _: Dataset, suffix: str) -> bytes:
@@ -71,6 +91,20 @@ def download(clicks: int | None, suffix: str, id: str) -> Children:
     return offer(
         mine.start(lambda job: mine.board.ask(job, id, _as_file, suffix)), f"forecasts{suffix}"
     )
+
+
+@callback(
+    Output("forecast-detail", "children"),
+    Input("forecast-series", "value"),
+    State("forecast-entry", "data"),
+    prevent_initial_call=True,
+)
+def show_one_series(name: str, id: str) -> Children:
+    if not name:
+        return None
+    mine = desk()
+    job = mine.start(lambda job: mine.board.ask(job, id, _detail, name), slot="series")
+    return follow(job, lambda report: Html(report_html(report)))
 
 
 @callback(

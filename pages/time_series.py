@@ -1,18 +1,26 @@
+import pandas as pd
+
 from analytics.dataset.profile import Profile
-from analytics.methods.forecasting.dates import LOOKS_DATED
+from analytics.methods.forecasting.time_fields import looks_like_time
 from components.forecasts import forecast_panel
 from components.lesson import lesson_layout
 from components.series_explorer import PATH, series_tab
 from components.site import Lesson, Page
 
 
+def time_fields(profile: Profile) -> list[str]:
+    """Those that say when, or a part of it, judged by the first rows."""
+    first_rows = pd.DataFrame(profile.preview, columns=list(profile.summaries), dtype=object)
+    return [
+        name
+        for name, field in profile.fields.items()
+        if field.level == "date" or looks_like_time(name, first_rows[name])
+    ]
+
+
 def has_dates(profile: Profile) -> bool:
     """Or so few fields that the rows may well be one series, in order."""
-    first_row = zip(profile.summaries.items(), next(iter(profile.preview), ()), strict=False)
-    return len(profile.summaries) <= 2 or any(
-        name.lower() == "year" or (not summary.numeric and LOOKS_DATED.search(text or ""))
-        for (name, summary), text in first_row
-    )
+    return len(profile.summaries) <= 2 or bool(time_fields(profile))
 
 
 PAGE = Page(

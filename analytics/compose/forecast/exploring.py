@@ -8,8 +8,9 @@ from analytics.arrays import Floats
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Notice, Text
 from analytics.compose.fitting import prepare_run
-from analytics.compose.forecast.gathering import Rows, wanted_series
+from analytics.compose.forecast.gathering import Gathering
 from analytics.compose.forecast.options import SeriesOptions
+from analytics.compose.forecast.placing import Rows
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -114,11 +115,16 @@ def explore_series(data: Dataset, run: Run, asked: SeriesPicture) -> list[Block]
     method = method.but(series=asked.series, all_series=False)
     prepared = prepare_run(run, method, data).data
     run = run.but(target=None if asked.series else run.target, inputs=())
-    rows, wanted = Rows.of(run, method, prepared), wanted_series(run, method, prepared)
+    series = Gathering.of(Rows.of(run, method, prepared))
+    wanted = series.wanted
     drawn = MOST_LINES if asked.picture == "plot" else 1
-    histories, remarks = zip(*map(rows.history, wanted[:drawn]), strict=True)
-    period, found = method.period_of(histories[0])
-    notes = [*rows.time.remarks, *remarks[0], *found]
+    histories, own_notices = zip(*map(series.history, wanted[:drawn]), strict=True)
+    period, remarks = method.period_of(histories[0])
     if len(wanted) > drawn > 1:
-        notes.append(f"These are the first {drawn} of {len(wanted):,} series.")
-    return [*asked.draw(list(histories), period), *(Notice(text=it) for it in notes)]
+        remarks.append(f"These are the first {drawn} of {len(wanted):,} series.")
+    notices = [*series.rows.time.notices, *own_notices[0], *(Notice(text=text) for text in remarks)]
+    return [
+        *(notice.model_copy(update={"choices": []}) for notice in notices if notice.warning),
+        *asked.draw(list(histories), period),
+        *(notice for notice in notices if not notice.warning),
+    ]

@@ -1,35 +1,21 @@
-"""From a table's rows to the history of each series, and its regressors."""
+"""From a table's rows to the history of each series."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from analytics.arrays import Floats, Ints
-from analytics.base.variable import Variable, numbers_of
-from analytics.compose.coding import weights_of
-from analytics.compose.forecast.options import InputOptions, SeriesOptions
-from analytics.compose.run import Run
-from analytics.dataset.dataset import Dataset
-from analytics.errors import InputError
-from analytics.methods.forecasting.arima import Regressors
-from analytics.methods.forecasting.axis import NOWHERE, Timeline, timeline
-from analytics.methods.forecasting.history import (
-    History,
-    by_period,
-    extended,
-    input_columns,
-    lagged,
-)
-from analytics.methods.forecasting.outliers import Event
+from analytics.base.report import Notice
+from analytics.base.variable import numbers_of
+from analytics.compose.forecast.combining import WHOLE, Readings, adds_up, is_crowded, repeats
+from analytics.compose.forecast.long_files import each_or_total, joint_codes
+from analytics.compose.forecast.placing import Rows
+from analytics.errors import Ambiguous, Choice, InputError
+from analytics.methods.forecasting.history import History, Summary, by_period, input_columns
 from analytics.words import count, listed
 
-CALENDAR = re.compile(r"(year|quarter|month|week|day|hour|minute|date|time|period)_?", re.I)
-MOST_SERIES = 1_000
-MOST_REGRESSORS = 60
+MOST_PARTIAL = 1 / 3  # where more periods than this lack rows, rows come and go by nature
 
 
 class Wanted(NamedTuple):
@@ -40,164 +26,158 @@ class Wanted(NamedTuple):
     group: str | None = None
 
 
-def groups_of(data: Dataset, split: str) -> dict[str, Ints]:
-    """The rows that have each value of the split field."""
-    variable = Variable.learn(data.field(split).but(level="nominal"), data.column(split))
-    codes = pd.Series(variable.encode(data.column(split)))
-    return {variable.labels[int(code)]: rows for code, rows in codes.groupby(codes).indices.items()}
-
-
-def places_in_order(rows: int, groups: Mapping[str, Ints]) -> Ints:
-    """Without dates, each row is the next period of its own group."""
-    places = np.arange(rows)
-    for own in groups.values():
-        places[own] = np.arange(len(own))
-    return places
-
-
-def wanted_series(run: Run, method: SeriesOptions, data: Dataset) -> list[Wanted]:
-    """The target first, then any others."""
-    names, others = (
-        [run.target] if run.target else [],
-        (method.date, run.split, *(run.inputs or ())),
-    )
-    if method.all_series:
-        usable = [
-            it for it in data.fields.values() if it.level == "continuous" and it.role != "weight"
-        ]
-        names += [it.name for it in usable if it.name not in others and not it.caveat]
-        names = [name for name in names if not CALENDAR.fullmatch(name)]
-    else:
-        names += method.series
-    names = [data.field(name).name for name in dict.fromkeys(names)]
-    if twice := [name for name in names if name in others]:
-        raise InputError(
-            f"{twice[0]} is to be forecast, so it cannot also be the date, the split or an input."
-        )
-    groups = groups_of(data, run.split) if run.split else {}
-    if not 0 < (total := len(names) * (len(groups) if run.split else 1)) <= MOST_SERIES:
-        raise InputError(f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {total:,}.")
-    if not run.split:
-        return [Wanted(name, name) for name in names]
-    return [Wanted(f"{name}, {group}", name, group) for name in names for group in groups]
-
-
 @dataclass(frozen=True)
-class Rows:
-    """Prepared rows, each placed in time."""
+class Gathering:
+    """The series that a run asks for, and how each is made from the rows."""
 
-    data: Dataset
-    method: SeriesOptions
-    time: Timeline
-    weights: Floats
-    variables: tuple[Variable, ...]
-    groups: dict[str, Ints]
+    rows: Rows
+    summaries: dict[str, Summary]  # by field
 
     @classmethod
-    def of(cls, run: Run, method: SeriesOptions, data: Dataset) -> Self:
-        time = timeline(data, method.date, method.first_date, method.interval)
-        weights, groups = weights_of(data), groups_of(data, run.split) if run.split else {}
-        time.places[:] = time.places if time.field else places_in_order(len(data), groups)
-        time.places[weights == 0] = NOWHERE
-        if run.split and (without := len(data) - sum(map(len, groups.values()))):
-            time.remarks.append(f"{count(without, 'row')} with no {run.split} left out.")
-        names = sorted(set(run.inputs or ()) - {time.field})
-        variables = tuple(Variable.learn(data.field(it), data.column(it)) for it in names)
-        return cls(data, method, time, weights, variables, groups)
+    def of(cls, rows: Rows) -> "Gathering":
+        """Raises `Ambiguous` where the data does not say how rows combine."""
+        return cls(rows, {field: _summary(rows, field) for field in rows.fields})
 
-    def history(self, wanted: Wanted) -> tuple[History, list[str]]:
-        """The series within the estimation span, and remarks on how it was made."""
-        method, axis, remarks = self.method, self.time.axis, []
-        data, places, weights = self.data, self.time.places, self.weights
-        if wanted.group is not None:
-            own = self.groups.get(wanted.group, places[:0])
-            data, places, weights = data.take(own), places[own], weights[own]
-        rows = np.bincount(places[places >= 0])
-        if (rows > 1).any():
-            remarks.append(
-                f"Rows in the same {axis.noun} were combined by their {method.aggregate}."
+    @property
+    def wanted(self) -> list[Wanted]:
+        """The target first, then any others."""
+        fields, groups = self.rows.fields, self.rows.groups
+        if not self.rows.splits:
+            return [Wanted(name, name) for name in fields]
+        return [Wanted(f"{name}, {group}", name, group) for name in fields for group in groups]
+
+    def history(self, wanted: Wanted) -> tuple[History, list[Notice]]:
+        """The series within the estimation span, and notices of how it was made."""
+        rows, method, axis = self.rows, self.rows.method, self.rows.time.axis
+        own = (
+            np.arange(len(rows.data))
+            if wanted.group is None
+            else rows.groups.get(wanted.group, np.arange(0))
+        )
+        readings, notices = _readings(rows, wanted.field, own)
+        weights = rows.weights
+        if np.isinf(readings.values).any():
+            raise _infinite(wanted.field)
+        if len(readings.shared_periods):
+            y = self._combined(
+                readings, self.summaries[wanted.field], rows.time.places[own], notices
             )
-        elif (weights[weights > 0] != 1).any():
-            remarks.append("Each period has one row, so the size of its weight is not used.")
-            weights = np.ones(len(data))
+        else:
+            if (weights[readings.rows] != 1).any():
+                text = "Each period has one row, so the size of its weight is not used."
+                notices.append(Notice(text=text))
+            weights = np.ones(len(weights))
+            y = by_period(readings.values, readings.places, weights[readings.rows], "mean")
 
-        values = _finite(numbers_of(data.column(wanted.field), wanted.field), wanted.field)
-        y = by_period(values, places, weights, method.aggregate)
-        # A period with no transactions sums to zero, but one repeated date does not make such a file.
-        if (
-            method.aggregate == "sum"
-            and not method.fill
-            and (rows > 1).sum() > 0.2 * (rows > 0).sum()
-        ):
-            y[(rows == 0) & (rows.cumsum() > 0)] = 0
-        inputs = {
-            column: by_period(_finite(values, it.name), places, weights, "mean")
-            for it in self.variables
-            for column, values in input_columns(it, it.encode(data.column(it.name))).items()
-        }
+        inputs = {}
+        for variable in rows.variables:
+            coded = variable.encode(rows.data.column(variable.name).iloc[own])
+            for column, values in input_columns(variable, coded).items():
+                if np.isinf(values).any():
+                    raise _infinite(variable.name)
+                inputs[column] = by_period(values, rows.time.places[own], weights[own], "mean")
         start = axis.place(method.start) if method.start else 0
         stop = axis.place(method.end) + 1 if method.end else None
-        return History(wanted.name, axis, y, inputs).span(start, stop), remarks
+        return History(wanted.name, axis, y, inputs).span(start, stop), notices
 
-    def typed_future(self) -> dict[str, Floats]:
-        """The future values that the user gave, coded as the inputs are."""
-        variables = {it.name: it for it in self.variables}
-        columns: dict[str, Floats] = {}
-        for name, typed in getattr(self.method, "future", {}).items():
-            if name not in variables:
-                raise InputError(f"Future values are given for {name}, which is not an input.")
-            variable, values = variables[name], typed if isinstance(typed, tuple) else [typed]
-            if variable.is_category:
-                coded = np.array([variable.place(it) for it in values], np.float64)
-            else:
-                words = [word for it in values for word in re.split(r"[,;]?\s+|;", str(it).strip())]
-                coded = pd.to_numeric(np.array(words), errors="coerce").astype(np.float64)
-                if not np.isfinite(coded).all():
-                    raise InputError(f"Write the future of {name} as numbers with spaces between.")
-            columns |= input_columns(variable, coded)
-        return columns
-
-
-def regressors_of(
-    method: InputOptions, history: History, future: Mapping[str, Floats]
-) -> tuple[History, Regressors, list[str]]:
-    """The lagged inputs and the events, with remarks. The history loses what the lags use up."""
-    lags, known = sorted(set(method.lags)) or [0], len(history)
-    if len(history.inputs) * len(lags) + len(method.pulses + method.steps) > MOST_REGRESSORS:
-        raise InputError(
-            f"The inputs, lags and events make over {MOST_REGRESSORS} terms. Use fewer."
+    def _combined(
+        self, readings: Readings, summary: Summary, occupied: Ints, notices: list[Notice]
+    ) -> Floats:
+        """`occupied` are the periods that have a row, with or without a value."""
+        rows, method, (axis, _, _, finest) = self.rows, self.rows.method, self.rows.time
+        across = f" of every {listed(rows.keys)}" * bool(rows.keys)
+        notices.append(
+            Notice(text=f"Rows{across} in the same {axis.noun} were combined by their {summary}.")
         )
-    inputs, guessed, remarks = {}, [], []
-    for name, values in history.inputs.items():
-        if np.isnan(values[:known]).all():
-            raise InputError(f"{name} has no values while {history.name} does. Leave it out.")
-        typed = future.get(name, np.empty(0))
-        inputs[name] = extended(values, known, typed.tolist(), method.future_rule)
-        if max(len(typed), np.isfinite(values[known:]).sum()) < method.horizon - lags[0]:
-            guessed.append(name)
-    if gappy := [name for name, it in history.inputs.items() if np.isnan(it[:known]).any()]:
-        remarks.append(f"Gaps in {listed(gappy)} were filled by interpolation.")
-    if guessed:
-        remarks.append(
-            f"Where the future of {listed(guessed)} is not given, the forecast assumes its "
-            f"{method.future_rule} value. Type others under “Future inputs”."
-        )
-    regressors: Regressors = {}
-    if inputs:
-        history = history.span(lags[-1])
-        skipped = known - len(history) - lags[-1]
-        regressors = {name: it[skipped:] for name, it in lagged(inputs, lags).items()}
-    for kind, dates in (("Pulse", method.pulses), ("Step", method.steps)):
-        for event in (Event(kind, history.axis.place(date)) for date in dates):
-            name = event.name(history.axis)
-            if 0 <= event.place < len(history):
-                regressors[name] = event.shape(len(history))
-            else:
-                remarks.append(f"“{name}” is outside the periods modelled, so it is left out.")
-    return history, regressors, remarks
+        if summary == "sum" and not method.keep_repeats:
+            if (total := readings.total_member()) is not None:
+                name = rows.member_name(readings.rows[readings.members == total][0])
+                notices.append(
+                    Notice(text=f"{name} is the total of the others, so it is left out.")
+                )
+                readings = readings.take(readings.members != total)
+        y = by_period(readings.values, readings.places, rows.weights[readings.rows], summary)
+        if summary != "sum" and not rows.keys:
+            return y
+
+        if finest and not method.keep_partial and not is_crowded(readings.cells):
+            coverage = readings.coverage(axis, finest)[readings.places.min() :]
+            if np.mean(coverage < WHOLE) <= MOST_PARTIAL:
+                partial = readings.places.min() + np.flatnonzero(coverage < WHOLE)
+                partial = partial[~np.isnan(y[partial])]
+                y[partial] = np.nan
+                notices += self._of_coverage(readings, partial)
+                return y
+            text = f"Many {axis.noun}s lack some of their rows, and use just those that they have."
+            notices.append(Notice(text=text, warning=True))
+        if summary == "sum" and not method.fill and is_crowded(readings.places):
+            # A period with no transactions sums to zero. One whose values are blank does not.
+            y[np.setdiff1d(np.arange(readings.places.min(), len(y)), occupied)] = 0
+        return y
+
+    def _of_coverage(self, readings: Readings, partial: Ints) -> list[Notice]:
+        rows, axis, notices = self.rows, self.rows.time.axis, []
+        if len(partial):
+            lacking = f"some {listed(rows.keys)} has no value" if rows.keys else "rows are missing"
+            text = f"Left out, since {lacking} then: {listed(axis.labels(partial), 4)}."
+            notices.append(Notice(text=text, warning=True))
+        spans = readings.spans()
+        short = spans.index[
+            (spans["first"] > spans["first"].min()) | (spans["last"] < spans["last"].max())
+        ]
+        if len(short):
+            firsts = readings.rows[np.unique(readings.members, return_index=True)[1]]
+            names = sorted(map(rows.member_name, firsts[spans.index.isin(short)]))
+            text = f"Starting late or stopping early, which shifts the level: {listed(names, 4)}."
+            notices.append(Notice(text=text, warning=True))
+        return notices
 
 
-def _finite(values: Floats, name: str) -> Floats:
-    if np.isinf(values).any():
-        raise InputError(f"There are infinite values in {name}. Correct them or make them missing.")
-    return values
+def _readings(rows: Rows, field: str, own: Ints) -> tuple[Readings, list[Notice]]:
+    """In order of time and value, so that not even a sum's last digit depends on the file's order."""
+    values = numbers_of(rows.data.column(field).iloc[own], field)
+    places = rows.time.places[own]
+    readings = Readings(own, values, rows.moments[own], places, rows.members[own])
+    readings = readings.take((places >= 0) & ~np.isnan(values))
+    if not len(readings.shared_periods):
+        return readings, []
+    readings = readings.take(np.lexsort((readings.values, readings.moments)))
+    cells = joint_codes(readings.cells, rows.group_codes[readings.rows])
+    again = repeats(cells, readings.values) & (not rows.method.keep_repeats)
+    if not again.any():
+        return readings, []
+    when = listed(rows.time.axis.labels(np.unique(readings.places[again])), 4)
+    text = f"{count(again.sum(), 'repeated row')} left out, so that nothing counts twice: {when}."
+    return readings.take(~again), [Notice(text=text, warning=True)]
+
+
+def _summary(rows: Rows, field: str) -> Summary:
+    """How the rows of one period combine: as chosen, or as the data makes clear."""
+    method, axis = rows.method, rows.time.axis
+    if method.aggregate or not rows.share_periods:
+        return method.aggregate or "mean"
+    if rows.keys:
+        raise each_or_total(rows.data, rows.keys, rows.splits, field)
+    readings, _ = _readings(rows, field, np.flatnonzero(rows.group_codes >= 0))
+    periods = joint_codes(rows.group_codes[readings.rows], readings.places)
+    shared = np.bincount(periods)[periods] > 1
+    if not shared.any():
+        return "mean"
+    cells = joint_codes(rows.group_codes[readings.rows], readings.moments)
+    rolled_up = method.interval and len(np.unique(cells)) == len(cells)
+    if adds_up(field) and (rolled_up or (is_crowded(periods) and readings.are_transactions())):
+        return "sum"
+    when = listed(axis.labels(np.unique(readings.places[shared])), 3)
+    raise Ambiguous(
+        f"{field} has several values in the same {axis.noun} ({when}), and a forecast needs one. "
+        "Add them up if they are parts of a whole, such as sales (aggregate='sum'). Average them "
+        "if each is a measurement, such as a temperature (aggregate='mean').",
+        [
+            Choice(label="Add them up", options={"aggregate": "sum"}),
+            Choice(label="Average them", options={"aggregate": "mean"}),
+        ],
+    )
+
+
+def _infinite(name: str) -> InputError:
+    return InputError(f"There are infinite values in {name}. Correct them or make them missing.")

@@ -9,18 +9,21 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
-from analytics.base.report import Report
+from analytics.base.report import Notice, Report
 from analytics.compose.fitting import fit_run
-from analytics.compose.forecast.gathering import Wanted, groups_of, places_in_order
-from analytics.compose.forecast.options import SeriesOptions
+from analytics.compose.forecast.gathering import Wanted
+from analytics.compose.forecast.long_files import groups_of
+from analytics.compose.forecast.placing import UNDATED, Rows, places_in_order
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
-from analytics.methods.forecasting.axis import Timeline, moments_of
 from analytics.methods.forecasting.describing import describe_many, describe_one, forecast_table
 from analytics.methods.forecasting.forecaster import Forecaster
 from analytics.methods.forecasting.history import MOST_STEPS
-from analytics.words import listed
+from analytics.methods.forecasting.time_fields import times_like
+from analytics.words import count, listed
+
+MOST_NOTICES = 30
 
 
 class ForecastModel(Model):
@@ -28,15 +31,17 @@ class ForecastModel(Model):
         self,
         training: Cases,
         run: Run,
-        method: SeriesOptions,
+        rows: Rows,
         fitted: dict[Wanted, Forecaster],
         failures: dict[str, str],
-        time: Timeline,
     ) -> None:
         super().__init__(training)
         series = {wanted.name: model for wanted, model in fitted.items()}
         self.run, self.series, self.failures, self.wanted = run, series, failures, list(fitted)
-        self.horizon, self.axis, self.date = method.horizon, time.axis, time.field
+        method, self.axis, self.splits = rows.method, rows.time.axis, rows.splits
+        self.horizon, self.backwards = method.horizon, method.row_order == "newest_first"
+        self.dating = rows.found.without_rows() if rows.found else None
+        self.notices += rows.time.notices
         self.is_many = len(series) + len(failures) > 1
         if failures:
             reasons = " ".join(list(dict.fromkeys(failures.values()))[:3])
@@ -46,14 +51,8 @@ class ForecastModel(Model):
                 "The forms come from an earlier model, and their parameters were estimated anew. "
                 "Only periods that it had not seen are held out."
             )
-        for remark in time.remarks:
-            self.note(remark)
-        concerned = defaultdict(list)
-        for name, model in series.items():
-            for remark in model.remarks:
-                concerned[remark].append(name)
-        for remark, names in concerned.items():
-            self.note(remark if len(names) == len(series) else f"{listed(names)}: {remark}")
+        self.notices += _merged_notices(series)
+        self.notices.sort(key=lambda notice: not notice.warning)
 
     def one(self, name: str | None = None) -> Forecaster:
         """The model of one series; by default the first."""
@@ -62,14 +61,27 @@ class ForecastModel(Model):
             raise InputError(self.failures.get(name, other))
         return self.series[name or self.wanted[0].name]
 
+    def report_on(self, name: str) -> Report:
+        """Everything about one of the series."""
+        model = self.one(name)
+        return Report(notices=model.notices) + describe_one(model, self.horizon)
+
     def forecast(self, steps: int | None = None) -> pd.DataFrame:
         """Columns forecast, lower and upper, by period; for several series, by series and period."""
         steps = self.horizon if steps is None else steps
         tables = {name: model.forecast(steps) for name, model in self.series.items()}
         return pd.concat(tables, names=["series"]) if self.is_many else tables[self.wanted[0].name]
 
+    def residuals(self) -> pd.Series:
+        """The one-step errors on the modelled scale, by period; for several, by series and period."""
+        errors = {}
+        for name, model in self.series.items():
+            times = model.history.axis.times(np.arange(len(model.history))).rename("period")
+            errors[name] = pd.Series(model.residuals(), times, name="residual")
+        return pd.concat(errors, names=["series"]) if self.is_many else errors[self.wanted[0].name]
+
     def whole_table(self) -> pd.DataFrame:
-        """Every series' values and one-step forecasts, followed by its forecasts."""
+        """Every series' values, one-step forecasts and residuals, followed by its forecasts."""
         tables = {}
         for name, model in self.series.items():
             labels = pd.Index(
@@ -77,6 +89,7 @@ class ForecastModel(Model):
             )
             past = pd.DataFrame({"Actual": model.history.y, "Forecast": model.fitted()}, labels)
             tables[name] = pd.concat([past, forecast_table(model, self.horizon)])
+            tables[name]["Residual"] = np.append(model.residuals(), np.full(self.horizon, np.nan))
         return pd.concat(tables, names=["Series"]).reset_index()
 
     def options_to_update(self) -> dict[str, Any]:
@@ -99,15 +112,15 @@ class ForecastModel(Model):
     def tabulate(self, data: Dataset) -> pd.DataFrame:
         """For each row's period: the one-step forecast in the past, the forecast in the future."""
         data = self.recipe.transform(data)
-        groups = groups_of(data, self.run.split) if self.run.split else {}
-        places = places_in_order(len(data), groups).astype(np.float64)
-        if self.date:
+        groups = groups_of(data, self.splits)
+        places = places_in_order(len(data), groups, self.backwards).astype(np.float64)
+        if self.dating:
+            times = times_like(data, self.dating)
             places[:] = np.nan
-        if self.date and data.column(self.date).notna().any():
-            known, moments = moments_of(data, self.date)
-            if (moments.dtype.kind == "M") != bool(self.axis.interval):
-                raise InputError(f"{self.date} is not written as it was in training. Correct it.")
-            places[known] = self.axis.places(moments)
+            if times.known.any():
+                moments = times.moments[times.known]
+                own = np.where(self.axis.is_open(moments), self.axis.places(moments), np.nan)
+                places[times.known] = own
         columns = {it.field: np.full(len(data), np.nan) for it in self.wanted}
         for name, field, group in self.wanted:
             model, every = self.series[name], np.arange(len(data))
@@ -125,5 +138,25 @@ class ForecastModel(Model):
 
     def describe(self) -> Report:
         if self.is_many:
-            return describe_many(self.series, self.horizon)
-        return describe_one(self.one(), self.horizon)
+            report = describe_many(self.series, self.horizon)
+        else:
+            report = describe_one(self.one(), self.horizon)
+        lead = ["The rows were taken in file order."] if UNDATED in self.notices else []
+        return Report(readings=lead) + report
+
+
+def _merged_notices(series: dict[str, Forecaster]) -> list[Notice]:
+    """Each notice once, with the names of the series that it concerns unless that is all."""
+    concerned = defaultdict(list)
+    for name, model in series.items():
+        for notice in model.notices:
+            concerned[notice.warning, notice.text].append(name)
+    notices = [
+        Notice(text=f"{listed(names)}: " * (len(names) < len(series)) + text, warning=warning)
+        for (warning, text), names in concerned.items()
+    ]
+    if (more := len(notices) - MOST_NOTICES) > 0:
+        notices.sort(key=lambda notice: not notice.warning)
+        text = f"Single series have {count(more, 'more note')}, shown with each one's details."
+        notices[MOST_NOTICES:] = [Notice(text=text)]
+    return notices

@@ -1,15 +1,20 @@
 """The options that the forecasting methods share."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from analytics.base.method import Method
 from analytics.base.options import option
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
 from analytics.methods.forecasting.dates import Interval
 from analytics.methods.forecasting.forecaster import Transform, transformed
 from analytics.methods.forecasting.history import MOST_STEPS, Filling, History, Summary, filled
 from analytics.methods.forecasting.patterns import detect_period
+from analytics.methods.forecasting.spellings import SPELLINGS, Spelling
+from analytics.methods.forecasting.time_fields import Found, TimeFields, find_times
 
 LONGEST_PERIOD = 366
 # In Python, one value may stand for a list of one.
@@ -36,8 +41,8 @@ class SeriesOptions(Method):
     date: str | None = option(
         None,
         "Date field",
-        "Dates, text such as JAN 1999, or numbers that count the periods. Automatic takes the "
-        "first field of dates; with none, the rows are the periods, in order.",
+        "Dates, text such as JAN 1999 or 2024-W05, years, or numbers that count the periods. "
+        "Automatic finds the field; with none, the rows are the periods, in order.",
         widget="field",
     )
     horizon: int = option(12, "Periods ahead", "How far to forecast.", ge=1, le=MOST_STEPS)
@@ -64,6 +69,45 @@ class SeriesOptions(Method):
         labels={"log": "Natural log", "sqrt": "Square root"},
         expert=True,
     )
+    date_part: str | None = option(
+        None,
+        "Part of the year",
+        "Where the date field holds only years, the field of months, quarters or weeks.",
+        widget="field",
+        expert=True,
+    )
+    date_format: Spelling | None = option(
+        None,
+        "Dates are written",
+        "What 01/02/2024 or 202405 means, where the other values do not settle it.",
+        labels=SPELLINGS,
+        expert=True,
+    )
+    fiscal_start: int | None = option(
+        None,
+        "Fiscal year's first month",
+        "From 1 to 12. It puts calendar months in order within a fiscal year.",
+        ge=1,
+        le=12,
+        blank="ask if needed",
+        expert=True,
+    )
+    row_order: Literal["oldest_first", "newest_first"] | None = option(
+        None,
+        "Order of the rows",
+        "Takes the rows as the periods, in this order, whatever dates they have.",
+        labels={"oldest_first": "Oldest first", "newest_first": "Newest first"},
+        blank="by their dates",
+        expert=True,
+    )
+    split_with: Names = option(
+        (),
+        "Also split by",
+        "More fields to split by, for one series of each combination, such as store and product.",
+        widget="fields",
+        blank="nothing",
+        expert=True,
+    )
     interval: Interval | None = option(
         None, "Interval", "The length of one period. Rows within one are combined.", expert=True
     )
@@ -74,11 +118,30 @@ class SeriesOptions(Method):
         blank="none",
         expert=True,
     )
-    aggregate: Summary = option(
-        "sum",
+    aggregate: Summary | None = option(
+        None,
         "Combine rows by",
-        "How rows in the same period, such as transactions, become one value. Inputs are averaged.",
+        "How rows in the same period become one value. Automatic sums what are clearly "
+        "transactions, and otherwise asks. Inputs are averaged.",
         labels={"min": "Minimum", "max": "Maximum"},
+        expert=True,
+    )
+    skip_closed: bool = option(
+        True,
+        "Skip closed days",
+        "Days of the week, hours or months that never occur are no gaps, and get no forecast.",
+        expert=True,
+    )
+    keep_repeats: bool = option(
+        False,
+        "Count repeated rows",
+        "Otherwise a series' row that repeats another's time and value counts once.",
+        expert=True,
+    )
+    keep_partial: bool = option(
+        False,
+        "Keep partial periods",
+        "Otherwise a period that lacks some of its days, or of the series in a total, is left out.",
         expert=True,
     )
     fill: Filling | None = option(
@@ -110,6 +173,17 @@ class SeriesOptions(Method):
         widget="hidden",
     )
 
+    def times_in(self, data: Dataset, others: Collection[str]) -> Found | None:
+        """The rows' times, unless they are taken in order. `others` are not looked at."""
+        if self.date and self.row_order:
+            raise InputError(
+                "Choose a date field (date) or an order of rows (row_order), not both."
+            )
+        if self.row_order or (self.first_date and not self.date):
+            return None
+        given = TimeFields(self.date, self.date_part, self.date_format, self.fiscal_start)
+        return find_times(data, given, others)
+
     def period_of(self, history: History) -> tuple[int, list[str]]:
         """The seasonal period, with a remark if it had to be looked for in the values."""
         if period := self.period or history.axis.period:
@@ -120,9 +194,13 @@ class SeriesOptions(Method):
 
     def judged_on(self) -> str:
         names = {"series", "all_series", "date", "interval", "aggregate", "end", "holdout"}
-        return self.model_dump_json(
-            include=names | ({"horizon"} if self.holdout is None else set())
-        )
+        if self.holdout is None:
+            names.add("horizon")
+        # These are named only when set, so that models saved without them stay comparable.
+        rarer = {"date_part", "date_format", "fiscal_start", "row_order", "split_with"}
+        rarer |= {"skip_closed", "keep_repeats", "keep_partial"}
+        shown = self.but(aggregate=self.aggregate or "sum")  # automatic never combines otherwise
+        return shown.model_dump_json(include=names | (rarer & set(self.changed())))
 
 
 class InputOptions(SeriesOptions):

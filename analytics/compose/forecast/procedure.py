@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.base.partition import TEST, TRAIN
+from analytics.base.report import Notice
 from analytics.compose.coding import training_cases
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.fitting import prepare_run
-from analytics.compose.forecast.gathering import Rows, Wanted, regressors_of, wanted_series
+from analytics.compose.forecast.gathering import Gathering, Wanted
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
-from analytics.compose.forecast.probes import OneSeries
+from analytics.compose.forecast.placing import Rows
+from analytics.compose.forecast.regressors import regressors_of, typed_future
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -28,6 +30,7 @@ from analytics.methods.forecasting.outliers import Event
 from analytics.words import count, listed
 
 MOST_TASKS = 16  # series share tasks, since each task reads the dates anew
+PATCHY = 0.25  # with more of a series filled in, its smoothness is partly our doing
 FILLED_WITH = {
     "interpolate": "by interpolation",
     "previous": "with the value before",
@@ -46,7 +49,6 @@ class Evidence(NamedTuple):
 
 
 class Forecasting(SeriesOptions, Composite):
-    probes = (OneSeries,)
     example = {"target": "sales", "inputs": []}
 
     @abstractmethod
@@ -58,12 +60,13 @@ class Forecasting(SeriesOptions, Composite):
         """The method that estimates a saved form."""
 
     def tasks(self, run: Run, data: Dataset) -> Sequence[Task]:
-        wanted = wanted_series(run, self, prepare_run(run, self, data).data)
+        wanted = self._gathering(run, data).wanted  # any question is asked here, before the fits
         return [partial(self._fit_some, run, part) for part in _shared_out(wanted)]
 
     def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> ForecastModel:
         prepared = prepare_run(run, self, data)
-        rows, wanted = Rows.of(run, self, prepared.data), wanted_series(run, self, prepared.data)
+        rows = Rows.of(run, self, prepared.data)
+        wanted = Gathering.of(rows).wanted
         outcomes: dict[Wanted, Forecaster | Failure] = {}
         for part, result in zip(_shared_out(wanted), results, strict=True):
             outcomes |= dict.fromkeys(part, result) if isinstance(result, Failure) else result
@@ -75,49 +78,53 @@ class Forecasting(SeriesOptions, Composite):
         first = next(iter(fitted)).field
         prepared = replace(prepared, data=prepared.data.edit(first, level="continuous"))
         cases, _ = training_cases(run.but(target=first), self, prepared)
-        model = ForecastModel(cases, run, self, fitted, failed, rows.time)
+        model = ForecastModel(cases, run, rows, fitted, failed)
         model.recipe = prepared.recipe
         return model
 
+    def _gathering(self, run: Run, data: Dataset, parts: Ints | None = None) -> Gathering:
+        return Gathering.of(Rows.of(run, self, prepare_run(run, self, data, parts).data))
+
     def _fit_some(self, run: Run, wanted: list[Wanted], data: Dataset) -> dict[Wanted, Any]:
-        rows = Rows.of(run, self, prepare_run(run, self, data).data)
+        series = self._gathering(run, data)
         outcomes: dict[Wanted, Forecaster | Failure] = {}
         for one in wanted:
             saved = self.forms.get(one.name, {})
             method = self.with_form(saved) if saved else self
             try:
-                outcomes[one] = method._fit_one(run, data, rows, one, saved.get("until"))
+                outcomes[one] = method._fit_one(run, data, series, one, saved.get("until"))
             except InputError as error:  # one failing series does not stop the others
                 outcomes[one] = Failure(f"{one.name}: " * (one.name not in str(error)) + str(error))
         return outcomes
 
     def _fit_one(
-        self, run: Run, data: Dataset, rows: Rows, wanted: Wanted, seen: str | None
+        self, run: Run, data: Dataset, series: Gathering, wanted: Wanted, seen: str | None
     ) -> Forecaster:
         """`seen` is the last period that had a say in a saved form."""
-        history, remarks = rows.history(wanted)
-        model = self._learn(history, rows.typed_future())
-        model.remarks[:0] = remarks
+        history, notices = series.history(wanted)
+        model = self._learn(history, typed_future(self, series.rows.variables))
+        model.notices[:0] = notices
         held = min(self.horizon, len(history) // 5) if self.holdout is None else self.holdout
         if seen:
             held = max(0, min(held, len(history) - 1 - history.axis.place(str(seen))))
         try:
-            model.trial = self._try(run, data, rows, wanted, held) if held else None
+            model.trial = self._try(run, data, series, wanted, held) if held else None
         except InputError as error:
             if self.holdout:
                 raise InputError(f"With {count(held, 'period')} held out: {error}") from None
-            model.remarks.append(f"No periods could be held out. Without the last {held}: {error}")
+            text = f"No periods could be held out. Without the last {held}: {error}"
+            model.notices.append(Notice(text=text))
         return model
 
-    def _try(self, run: Run, data: Dataset, rows: Rows, wanted: Wanted, held: int) -> Trial:
+    def _try(self, run: Run, data: Dataset, series: Gathering, wanted: Wanted, held: int) -> Trial:
         """Everything is done again without the last periods: recipe, filling, search and fit."""
-        history, _ = rows.history(wanted)
+        rows, (history, _) = series.rows, series.history(wanted)
         earlier = history.span(0, len(history) - held)
         if run.source.steps:
             cut = history.axis.since(rows.time.axis) + len(earlier)
             parts = np.full(len(data), TRAIN, np.int8)
             parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
-            again, _ = Rows.of(run, self, prepare_run(run, self, data, parts).data).history(wanted)
+            again, _ = self._gathering(run, data, parts).history(wanted)
             earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
         start = earlier.axis.since(history.axis) + len(earlier)
         return self._learn(earlier, {}).tried_on(history.y[start:])
@@ -147,7 +154,11 @@ class Forecasting(SeriesOptions, Composite):
             remarks.append(
                 f"Dropped as unchanging, or as determined by the others: {listed(idle)}."
             )
-        return Forecaster(history, fit, period, self.transform, self.confidence, outliers, remarks)
+        notices = [Notice(text=remark) for remark in remarks]
+        if gaps > PATCHY * len(history):
+            text = "Over a quarter of the periods were filled in, so the intervals run too narrow."
+            notices.append(Notice(text=text, warning=True))
+        return Forecaster(history, fit, period, self.transform, self.confidence, outliers, notices)
 
 
 def _shared_out(wanted: list[Wanted]) -> list[list[Wanted]]:

@@ -1,28 +1,62 @@
-"""The time axis: equally spaced periods, and the period that each row falls in."""
+"""The time axis: equally spaced periods, what each is called, and which one a date falls in."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, get_args
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Ints
-from analytics.dataset.dataset import Dataset
+from analytics.arrays import Ints, Mask
 from analytics.errors import InputError
-from analytics.methods.forecasting.dates import Dates, Interval, beginnings, ordinals, read_dates
-from analytics.words import count
+from analytics.methods.forecasting.dates import (
+    DAY,
+    MONTHS_IN,
+    Dates,
+    Interval,
+    beginnings,
+    ordinals,
+)
+from analytics.methods.forecasting.naming import Naming
+from analytics.methods.forecasting.spellings import read_times
 
 MOST_PERIODS = 100_000
-NOWHERE = -1
 CYCLES = {"quarter": 4, "month": 12, "week": 52, "weekday": 5, "day": 7, "hour": 24}
-ROLL_UPS: tuple[Interval, ...] = ("day", "week", "month", "quarter", "year")
-LABELS = {
-    "year": "%Y",
-    "month": "%b %Y",
-    "hour": "%Y-%m-%d %H:%M",
-    "minute": "%Y-%m-%d %H:%M",
-    "second": "%Y-%m-%d %H:%M:%S",
-}
+
+
+class Anchor(NamedTuple):
+    """Where in its period each row is dated, such as on the Sunday or on the month's last day."""
+
+    months: int = 0
+    days: int = 0  # 30 is the last day of any month
+    seconds: int = 0
+    roll: Literal["forward", "backward"] | None = None  # off a weekend
+
+    def dates(self, starts: Dates, interval: Interval) -> Dates:
+        dates = starts + self.days * DAY
+        if interval in MONTHS_IN:
+            months = ordinals(starts, "month") + self.months
+            last_days = beginnings(months + 1, "month") - DAY
+            dates = np.minimum(beginnings(months, "month") + self.days * DAY, last_days)
+        if self.roll:
+            dates = np.busday_offset(dates.astype("datetime64[D]"), 0, self.roll)
+        return np.asarray(dates + np.timedelta64(self.seconds, "s"))
+
+
+class Timetable(NamedTuple):
+    """Which intervals of each week or year occur at all, such as every day but Sunday."""
+
+    length: int  # 7 for days, 168 for hours, 12 for months
+    open: tuple[int, ...]  # ordinals, modulo the length
+    season: int  # open periods in one week, day or year
+
+    def ranks(self, counts: Ints) -> Ints:
+        """Counts only what is open. A closed interval takes the rank of the next open one."""
+        cycles, slots = np.divmod(counts, self.length)
+        return np.asarray(cycles * len(self.open) + np.searchsorted(self.open, slots))
+
+    def counts(self, ranks: Ints) -> Ints:
+        cycles, slots = np.divmod(ranks, len(self.open))
+        return np.asarray(cycles * self.length + np.take(self.open, slots))
 
 
 @dataclass(frozen=True)
@@ -30,18 +64,24 @@ class TimeAxis:
     interval: Interval | None = None  # None where periods are only numbered
     first: int = 1
     stride: int = 1  # 15 for quarters of an hour
+    anchor: Anchor = field(default_factory=Anchor)
+    timetable: Timetable | None = None
+    naming: Naming = field(default_factory=Naming)
 
     @property
     def period(self) -> int | None:
         """The season that the calendar suggests, if it suggests one."""
         cycle = CYCLES.get(self.interval or "", 0)
+        if self.timetable:
+            return self.timetable.season
         if self.interval == "year":
             return 1
         return cycle // self.stride if cycle and cycle % self.stride == 0 else None
 
     @property
     def noun(self) -> str:
-        return self.interval if self.interval and self.stride == 1 else "period"
+        single = self.stride == 1 and not (self.timetable and self.interval == "minute")
+        return self.interval if self.interval and single else "period"
 
     def after(self, skipped: int) -> Self:
         return replace(self, first=self.first + skipped * self.stride)
@@ -50,147 +90,57 @@ class TimeAxis:
         """How many periods after `other` this one starts."""
         return (self.first - other.first) // self.stride
 
-    def times(self, places: Ints) -> pd.Index:
+    def starts(self, places: Ints) -> Dates:
+        """The moment at which each of these periods begins."""
+        assert self.interval
         counts = self.first + self.stride * places
-        return pd.Index(beginnings(counts, self.interval) if self.interval else counts)
+        counts = self.timetable.counts(counts) if self.timetable else counts
+        return beginnings(counts, self.interval)
+
+    def dates(self, places: Ints) -> Dates:
+        """The date that a row of each period would bear."""
+        assert self.interval
+        return self.anchor.dates(self.starts(places), self.interval)
+
+    def times(self, places: Ints) -> pd.Index:
+        """Dates; or numbers or names, where the file does not tie its periods to the calendar."""
+        if not self.interval:
+            return pd.Index(self.first + self.stride * places)
+        return pd.Index(
+            self.dates(places) if self.naming.year == "calendar" else self.labels(places)
+        )
 
     def labels(self, places: Ints) -> list[str]:
-        times = self.times(places)
-        if self.interval == "quarter":
-            return [f"{time.year} Q{time.quarter}" for time in times]
-        texts = times.strftime(LABELS.get(self.interval, "%Y-%m-%d")) if self.interval else times
-        return [str(text) for text in texts]
+        if not self.interval:
+            return [str(number) for number in self.times(places)]
+        by_day = self.interval in MONTHS_IN and (self.anchor.days or self.anchor.months)
+        dates = pd.DatetimeIndex(self.dates(places))
+        return self.naming.labels(dates, "day" if by_day else self.interval)
 
     def label(self, place: int) -> str:
         return self.labels(np.array([place]))[0]
 
     def places(self, moments: np.ndarray) -> Ints:
-        counts = ordinals(moments, self.interval) if self.interval else moments.astype(np.int64)
+        counts = self._counts(moments)
+        counts = self.timetable.ranks(counts) if self.timetable else counts
         return (counts - self.first) // self.stride
+
+    def is_open(self, moments: np.ndarray) -> Mask:
+        if not self.timetable:
+            return np.ones(len(moments), np.bool_)
+        return np.isin(self._counts(moments) % self.timetable.length, self.timetable.open)
 
     def place(self, text: str) -> int:
         """Of a date, or a period's number, that the user typed."""
-        if not self.interval and text.strip().isdecimal() and len(text) < 18:
-            return int(self.places(np.array([int(text)]))[0])
-        if self.interval and (dates := read_dates(pd.Index([text]))) is not None:
-            return int(self.places(dates)[0])
+        spelling: str | None = "year_week" if self.naming.per_year == 52 else "year_month"
+        if not self.interval or self.naming.year == "span":
+            spelling = None if self.interval else "numbers"
+        times = read_times(pd.Series([text]), spelling=spelling)
+        if times.known.all() and times.is_dated == bool(self.interval):
+            return int(self.places(times.moments)[0])
         raise InputError(f"“{text}” is not a time on this axis. Write it like {self.label(0)}.")
 
-
-class Timeline(NamedTuple):
-    axis: TimeAxis
-    places: Ints  # for each row; NOWHERE for one that is left out
-    field: str | None  # where the dates came from
-    remarks: list[str]
-
-
-def timeline(
-    data: Dataset, field: str | None, start: str | None, interval: Interval | None
-) -> Timeline:
-    """From `field`, or counted from `start`. With neither, from the first field that holds dates."""
-    if not field and not start:
-        field = next((name for name in data.fields if _holds_dates(data, name)), None)
-    if not field:
-        return Timeline(_counted(start, interval), np.arange(len(data)), None, [])
-
-    known, moments = moments_of(data, field)
-    distinct = np.unique(moments)
-    if len(distinct) < 2:
-        raise InputError(f"{field} holds fewer than two dates. Choose another date field.")
-    if moments.dtype.kind != "M":
-        axis = TimeAxis(None, int(distinct[0]), int(np.gcd.reduce(np.diff(distinct))))
-    elif interval:
-        axis = TimeAxis(interval, int(ordinals(distinct, interval)[0]))
-    else:
-        axis = _detect(distinct)
-    places = np.full(len(data), NOWHERE)
-    places[known] = axis.places(moments)
-    if places.max() >= MOST_PERIODS:
-        raise InputError(
-            f"{field} spans {places.max() + 1:,} periods, past the limit of {MOST_PERIODS:,}. "
-            "Choose a longer interval."
-        )
-    remarks = [f"The field {field} places each row in its {axis.noun}."]
-    if not known.all():
-        remarks.append(f"{count((~known).sum(), 'row')} with no {field} left out.")
-    for place in _partial_ends(axis, distinct):
-        places[places == place] = NOWHERE
-        remarks.append(f"{axis.label(place)} is left out, since the dates cover only part of it.")
-    return Timeline(axis, places, field, remarks)
-
-
-def moments_of(data: Dataset, field: str) -> tuple[np.ndarray, np.ndarray]:
-    """Which rows have a time, and those times: dates, or whole numbers that count periods."""
-    codes, found = pd.factorize(data.column(field))
-    found = pd.Index(np.asarray(found))
-    if isinstance(found, pd.DatetimeIndex):
-        moments = found.tz_localize(None).to_numpy("datetime64[s]")
-    elif found.dtype.kind in "iuf":
-        numbers = found.to_numpy(np.float64)
-        if (numbers != np.round(numbers)).any() or (np.abs(numbers) > 1e15).any():
-            raise InputError(
-                f"{field} must hold dates or whole numbers. Choose another date field."
-            )
-        whole = numbers.astype(np.int64)
-        dated = len(whole) and whole.min() >= 1000 and whole.max() < 30_000_000
-        texts = pd.Index(whole.astype(str)).str.replace(r"^(\d{4})(\d\d)$", r"\1-\2", regex=True)
-        moments = dates if dated and (dates := read_dates(texts)) is not None else whole
-    elif (dates := read_dates(found)) is not None:
-        moments = dates
-    else:
-        raise InputError(
-            f"{field} does not hold dates in one format throughout. "
-            "Write them like 2024-01-31 or JAN 2024, or give a start and an interval instead."
-        )
-    return codes >= 0, moments[codes[codes >= 0]]
-
-
-def _holds_dates(data: Dataset, name: str) -> bool:
-    column = data.column(name)
-    if column.dtype.kind in "biufm":
-        return name.lower() == "year" and bool(column.is_unique)
-    if column.dtype.kind == "M":
-        return bool(column.nunique() > 1)
-    # A few values settle it, so that one mistyped date is reported rather than passed over.
-    first = pd.Index(column.dropna().drop_duplicates().head(3).astype(str))
-    return len(first) > 1 and read_dates(first) is not None
-
-
-def _counted(start: str | None, interval: Interval | None) -> TimeAxis:
-    if not start and not interval:
-        return TimeAxis()
-    if not start or not interval:
-        raise InputError("Without a date field, give both the first row's date and the interval.")
-    if (dates := read_dates(pd.Index([start]))) is None:
-        raise InputError(f"“{start}” is not a date. Write it like 2024-01-31 or JAN 2024.")
-    return TimeAxis(interval, int(ordinals(dates, interval)[0]))
-
-
-def _detect(dates: Dates) -> TimeAxis:
-    """The interval that the dates step by. For irregular dates, the shortest that few gaps spoil."""
-    for interval in get_args(Interval):
-        counts = ordinals(dates, interval)
-        steps = np.diff(counts)
-        if steps.min() == 0 or (
-            interval == "weekday" and not np.is_busday(dates.astype("M8[D]")).all()
-        ):
-            continue
-        stride = int(np.gcd.reduce(steps))
-        if np.mean(steps == stride) >= 0.6:
-            return TimeAxis(interval, int(counts[0]), stride)
-    for interval in ROLL_UPS:
-        counts = np.unique(ordinals(dates, interval))
-        if len(counts) >= 0.9 * (counts[-1] - counts[0] + 1):
-            break
-    return TimeAxis(interval, int(counts[0]))
-
-
-def _partial_ends(axis: TimeAxis, dates: np.ndarray) -> list[int]:
-    """A first or last period that the dates only partly cover would look like a slump."""
-    places = axis.places(dates)
-    if len(np.unique(places)) == len(dates):
-        return []
-    gaps, period = np.sort(np.diff(dates)), (dates[-1] - dates[0]) / (places[-1] + 1)
-    slack = max(gaps[int(0.99 * (len(gaps) - 1))], period / 20)  # so long a silence is ordinary
-    beyond = axis.places(np.array([dates[0] - slack, dates[-1] + slack]))
-    return [int(end) for end, near in zip(places[[0, -1]], beyond, strict=True) if end == near]
+    def _counts(self, moments: np.ndarray) -> Ints:
+        if not self.interval:
+            return moments.astype(np.int64)
+        return ordinals(moments, self.interval)

@@ -63,6 +63,11 @@ def fan_chart(model: Forecaster, steps: int, *, wide: bool = True) -> Chart:
     return time_plot(f"Forecast of {model.history.name}", *layers, note=note, wide=wide)
 
 
+def residual_plot(model: Forecaster, *, wide: bool = True) -> Chart:
+    title = "Residuals" if wide else f"Residuals of {model.history.name}"
+    return time_plot(title, line(model.history.axis, model.residuals()), wide=wide)
+
+
 def close_up(model: Forecaster, steps: int) -> Chart:
     recent = line(model.history.axis, model.history.y, 2 * steps, name="Actual", guide=True)
     title = f"The next periods of {model.history.name}"

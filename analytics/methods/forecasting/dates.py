@@ -1,56 +1,25 @@
-"""Reads dates, and counts them in months, weeks and other intervals."""
+"""Counts dates in months, weeks and other intervals."""
 
-import re
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from analytics.arrays import Ints
+from analytics.arrays import Floats, Ints
 
 Interval = Literal["year", "quarter", "month", "week", "weekday", "day", "hour", "minute", "second"]
 Dates = NDArray[np.datetime64]
 
 UNITS = {"year": "Y", "month": "M", "day": "D", "hour": "h", "minute": "m", "second": "s"}
+MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 MONDAY = np.datetime64("1970-01-05")
-LOOKS_DATED = re.compile(r"\d{4}|\d\W\d+\W\d|^[a-z]{3}\W\d\d$", re.I)
-ZONE = re.compile(r"(?<=:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)$")  # dropped: the local clock sets the day
-DAYS = [
-    f"{order} {year}"
-    for order in ("%d %m", "%m %d", "%d %b", "%b %d", "%d %B", "%B %d")
-    for year in ("%Y", "%y")
-]
-FORMATS = ["%b %Y", "%B %Y", "%b %y", "%m %Y", "%Y %m", "%Y %b", "%Y %m %d", *DAYS]
-CLOCKS = ("", " %H:%M", " %H:%M:%S")
-
-
-def read_dates(texts: pd.Index) -> Dates | None:
-    """Distinct texts as dates, all in one format; None if no format fits them all.
-
-    Where 01/02/2020 could be read either way, the reading with the most even steps is taken,
-    and of equals the one that spans longer.
-    """
-    if not len(texts) or not LOOKS_DATED.search(str(texts[0])):
-        return None
-    plain = texts.astype(str).str.strip().str.replace(ZONE, "", regex=True)
-    quarters = plain.str.upper().str.replace(r"^Q([1-4])\W*(\d{4})$", r"\2Q\1", regex=True)
-    if quarters.str.fullmatch(r"[12]\d{3}\W?Q[1-4]").all():
-        plain = quarters.map(lambda it: f"{it[:4]}-{3 * int(it[-1]) - 2:02}")
-    spaced = plain.str.replace(r"[-/.,\s]+", " ", regex=True)
-    clock = CLOCKS[min(spaced[0].count(":"), 2)]
-    readings = []
-    for values, format in [(plain, "ISO8601"), *((spaced, it + clock) for it in FORMATS)]:
-        if pd.to_datetime(values[:1], format=format, errors="coerce", utc=True).notna().all():
-            dates = pd.to_datetime(values, format=format, errors="coerce", utc=True)
-            if dates.notna().all():
-                readings.append(dates.tz_localize(None).to_numpy("datetime64[s]"))
-    return min(readings, key=_unevenness, default=None)
-
-
-def _unevenness(dates: Dates) -> tuple[float, float]:
-    steps = np.diff(np.unique(dates)).astype(np.float64)
-    return (steps.max() / np.median(steps), -steps.sum()) if len(steps) else (0, 0)
+DAY = np.timedelta64(1, "D")
+NO_DATE = np.datetime64("NaT", "s")
+MONTH_NAMES = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 def ordinals(dates: Dates, interval: Interval) -> Ints:
@@ -74,3 +43,35 @@ def beginnings(counts: Ints, interval: Interval) -> Dates:
     if interval == "weekday":
         return np.asarray(np.busday_offset(MONDAY, counts)).astype("datetime64[s]")
     return counts.astype(f"datetime64[{UNITS[interval]}]").astype("datetime64[s]")
+
+
+def weekdays(dates: Dates) -> Ints:
+    """From 0 for Monday to 6 for Sunday."""
+    return (dates.astype("datetime64[D]") - MONDAY).astype(np.int64) % 7
+
+
+def in_year(years: Floats, parts: Floats | int, per_year: int) -> Dates:
+    """The start of each year's numbered half, quarter, month or ISO week, if there is one.
+
+    `per_year` is 1, 2, 4, 12 or 52.
+    """
+    years, parts = np.broadcast_arrays(years, parts)
+    last = 53 if per_year == 52 else per_year
+    exists = (years >= 1000) & (years < 3000) & (parts >= 1) & (parts <= last)
+    exists &= (years == np.floor(years)) & (parts == np.floor(parts))
+    year = np.where(exists, years - 1970, 0).astype(np.int64)
+    part = np.where(exists, parts - 1, 0).astype(np.int64)
+    if per_year == 52:  # week 1 holds 4 January, and a week is in the year of its Thursday
+        dates = beginnings(ordinals(beginnings(year, "year") + 3 * DAY, "week") + part, "week")
+        exists &= ordinals(dates + 3 * DAY, "year") == year
+    else:
+        dates = beginnings(12 * year + part * (12 // per_year), "month")
+    return np.where(exists, dates, NO_DATE)
+
+
+def on_day(starts: Dates, days: Floats, interval: Interval = "month") -> Dates:
+    """The numbered day of each month or year, if there is one."""
+    exists = (days >= 1) & (days <= 366) & (days == np.floor(days))
+    dates = starts + np.where(exists, days - 1, 0).astype(np.int64) * DAY
+    exists &= ordinals(dates, interval) == ordinals(starts, interval)
+    return np.where(exists, dates, NO_DATE)

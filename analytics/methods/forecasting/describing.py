@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from analytics.base.report import Block, Format, Report, Score, Table
+from analytics.base.report import Block, Format, Notice, Report, Score, Table
 from analytics.methods.forecasting import charts
 from analytics.methods.forecasting.arima import ArimaFit
-from analytics.methods.forecasting.forecaster import Forecaster
+from analytics.methods.forecasting.forecaster import Forecaster, Trial
 from analytics.words import count, listed, number
 
 FORMATS: dict[str, Format] = {
@@ -21,7 +21,7 @@ FORMATS: dict[str, Format] = {
 }
 ERRORS = ("RMSE", "MAE", "MAPE", "MASE", "Normalised BIC")
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
-MOST_FANS = 8
+MOST_MULTIPLES = 12
 GIVEAWAY = 0.999  # of stationary R-squared
 
 
@@ -56,7 +56,7 @@ def describe_one(model: Forecaster, steps: int) -> Report:
     residuals = model.residuals()
     sections["Residuals"] = [
         *charts.correlograms(residuals, model.period, "Residual"),
-        charts.time_plot("Residuals", charts.line(history.axis, residuals), wide=True),
+        charts.residual_plot(model),
     ]
     sections["Patterns"] = [
         *charts.decomposition(history.axis, history.y, model.period),
@@ -94,9 +94,13 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
     def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
         return pd.concat(tables, keys=list(models), names=["Series"])
 
+    drawn = each[:MOST_MULTIPLES]
+    rest = f"These are the first {len(drawn)} series. Open any other under “One series in detail”."
+    cut = [Notice(text=rest)] * (len(drawn) < len(each))
     sections: dict[str, list[Block]] = {
-        "Charts": [charts.fan_chart(model, steps, wide=False) for model in each[:MOST_FANS]],
+        "Charts": [*cut, *(charts.fan_chart(model, steps, wide=False) for model in drawn)],
         "Models": [Table.of("Models", overview, formats=FORMATS)],
+        "Accuracy": [_accuracy_by_series(trials)] if trials else [],
         "Forecasts": [
             Table.of(
                 "Forecasts",
@@ -106,6 +110,7 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
             ),
             charts.close_up(each[0], steps).model_copy(update={"wide": True}),
         ],
+        "Residuals": [*cut, *(charts.residual_plot(model, wide=False) for model in drawn)],
         "Fit": [
             Table.of("Summary of fit", summary, formats=FORMATS),
             Table.of("Fit statistics", table, formats=FORMATS),
@@ -127,6 +132,18 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
         )
     scores = _scores(each, statistics, ("MAPE", "MASE", "Stationary R-squared"), "Mean ")
     return Report(scores=scores, readings=readings, sections=sections)
+
+
+def _accuracy_by_series(trials: Mapping[str, Trial]) -> Table:
+    rows = {
+        name: {"Held out": len(trial.table), "MAE": trial.scores["MAE"]}
+        | {"Naive MAE": trial.naive_scores["MAE"]}
+        | {measure: trial.scores[measure] for measure in ("RMSE", "MAPE", "MASE", "Coverage")}
+        for name, trial in trials.items()
+    }
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Series")
+    note = "On each series' last periods, which its model had not seen."
+    return Table.of("Accuracy by series", table, formats=FORMATS, note=note)
 
 
 def forecast_table(model: Forecaster, steps: int) -> pd.DataFrame:

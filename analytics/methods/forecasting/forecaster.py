@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats
+from analytics.base.report import Notice
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import ArimaFit
 from analytics.methods.forecasting.history import MOST_STEPS, History
@@ -78,7 +79,7 @@ class Forecaster:
     transform: Transform = "none"
     confidence: float = 95
     outliers: list[Event] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     trial: Trial | None = None
 
     @property

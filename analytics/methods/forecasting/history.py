@@ -12,6 +12,7 @@ from analytics.base.variable import Variable
 from analytics.errors import InputError
 from analytics.methods.forecasting.axis import MOST_PERIODS, TimeAxis
 from analytics.methods.forecasting.patterns import decompose
+from analytics.methods.forecasting.spacing import LEAST_COVERED
 from analytics.words import count
 
 Summary = Literal["sum", "mean", "min", "max"]
@@ -48,10 +49,10 @@ class History:
             raise InputError(
                 f"{self.name} never changes, so there is nothing to model. Choose another series."
             )
-        if last - first >= min(2 * len(known), MOST_PERIODS):
+        if last - first >= min(len(known) / LEAST_COVERED, MOST_PERIODS):
             raise InputError(
                 f"{self.name} has {len(known):,} values in {count(last - first + 1, self.axis.noun)}; "
-                f"at least half are needed, in at most {MOST_PERIODS:,}. Choose a longer interval."
+                f"at least a third are needed, in at most {MOST_PERIODS:,}. Choose a longer interval."
             )
         inputs = {name: values[first:] for name, values in self.inputs.items()}
         return replace(self, axis=self.axis.after(first), y=self.y[first : last + 1], inputs=inputs)

@@ -22,7 +22,7 @@ def simple(frame, target="y", **options):
         ("MS", "%b-%y", "Jul 2022", 12),
         ("MS", "%d/%m/%Y", "Jul 2022", 12),
         ("MS", "%m/%d/%Y", "Jul 2022", 12),
-        ("ME", "%Y-%m-%d", "Jul 2022", 12),
+        ("ME", "%Y-%m-%d", "2022-07-31", 12),
         ("QS", "%Y-%m", "2027 Q3", 4),
         ("YS", "%Y", "2050", 1),
         ("W-MON", "%d.%m.%Y", "2020-08-03", 52),
@@ -49,15 +49,16 @@ def test_other_ways_to_give_the_time():
         code=pd.date_range("2019", periods=72, freq="MS").strftime("%Y%m").astype(int)
     )
     assert simple(numbered, "coast", date="code").tables["Forecasts"].index[0] == "Jan 2025"
+    assert "“JNU 2021”" in simple(FRAME.replace("JUN 2021", "JNU 2021"), "coast").notices[0].text
     with pytest.raises(InputError, match="month does not hold dates"):
-        simple(FRAME.replace("JUN 2021", "JNU 2021"), "coast")
+        simple(FRAME.assign(month=FRAME.month.where(FRAME.index > 25, "soon")), "coast")
 
 
 def test_sums_transactions_and_drops_a_partial_month():
     days = pd.date_range("2020-01-01", "2021-06-10").repeat(2)
     frame = pd.DataFrame({"day": days, "y": np.random.default_rng(0).random(len(days))})
     frame = frame[frame.day.dt.month != 8]
-    model = simple(frame, interval="month")
+    model = simple(frame, interval="month", aggregate="sum")
     expected = frame.resample("MS", on="day").y.sum()
     assert model.one().history.y == approx(expected[:-1].to_numpy())
     assert any("Jun 2021 is left out" in notice.text for notice in model.notices)

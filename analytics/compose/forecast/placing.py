@@ -1,0 +1,163 @@
+"""Gives each row of a table its period and its series."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.report import Notice
+from analytics.base.variable import Variable
+from analytics.base.weights import weights_of
+from analytics.compose.forecast.combining import is_crowded
+from analytics.compose.forecast.long_files import MOST_SERIES, groups_of, joint_codes, keys_of
+from analytics.compose.forecast.options import SeriesOptions
+from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
+from analytics.errors import Choice, InputError
+from analytics.methods.forecasting.time_fields import Found
+from analytics.methods.forecasting.timeline import NOWHERE, Timeline, counted_axis, dated_timeline
+from analytics.words import count, listed
+
+CALENDAR = re.compile(r"(year|quarter|month|week|day|hour|minute|date|time|period)_?", re.I)
+UNDATED = Notice(
+    text="No field looks like time, so the rows were taken in file order, the first as the oldest. "
+    "If that is wrong, so is the forecast. Choose the date field, or the order of the rows.",
+    warning=True,
+    choices=[
+        Choice(label="The oldest row is first", options={"row_order": "oldest_first"}),
+        Choice(label="The newest row is first", options={"row_order": "newest_first"}),
+    ],
+)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Prepared rows, each placed in time."""
+
+    data: Dataset
+    method: SeriesOptions
+    fields: list[str]  # to forecast
+    variables: tuple[Variable, ...]  # the inputs
+    found: Found | None  # where the times came from
+    time: Timeline
+    weights: Floats
+    splits: list[str]
+    groups: dict[str, Ints]
+    group_codes: Ints  # for each row; -1 for one in no group
+    keys: list[str]  # fields that tell series apart, but that the run does not split by
+
+    @classmethod
+    def of(cls, run: Run, method: SeriesOptions, data: Dataset) -> Self:
+        splits = splits_of(run, method)
+        groups, weights = groups_of(data, splits), weights_of(data)
+        group_codes = np.full(len(data), -1 if splits else 0)
+        for code, own in enumerate(groups.values()):
+            group_codes[own] = code
+        named = [data.field(name).name for name in (run.target, *method.series) if name]
+        taken = {*named, *splits, *data.with_role("weight"), *data.with_role("partition")}
+        found, keys, transactions = method.times_in(data, taken), [], False
+        if found:
+            # Rows to be left out, and copies, say nothing about what the other rows are.
+            used = found.times.known & (group_codes >= 0) & (weights > 0)
+            cells = joint_codes(group_codes, found.times.moments)
+            if np.bincount(cells[used]).max(initial=0) > 1:
+                used &= ~data.frame.duplicated().to_numpy()
+                others = [name for name in data.fields if name not in {*taken, *found.fields}]
+                keys = keys_of(data, others, cells, used)
+                cells = joint_codes(cells, *map(data.column, keys))[used]
+                transactions = is_crowded(cells) or (
+                    method.aggregate == "sum" and not keys and np.bincount(cells).max() > 1
+                )
+            if not found.times.is_dated and not method.date and transactions:
+                found = None  # months 1 to 12, over and over, do not say which year
+
+        if found:
+            time = dated_timeline(
+                data,
+                found,
+                method.interval,
+                transactions=transactions,
+                closed=method.skip_closed,
+                partial=method.keep_partial,
+            )
+        else:
+            places = places_in_order(len(data), groups, method.row_order == "newest_first")
+            notices = [] if method.row_order or method.first_date else [UNDATED]
+            time = Timeline(counted_axis(method.first_date, method.interval), places, notices)
+            if method.first_date and method.row_order == "newest_first":
+                time = time._replace(axis=time.axis.after(-places.max(initial=0)))
+        time.places[(weights == 0) | (group_codes < 0)] = NOWHERE
+        if without := int((group_codes < 0).sum()):
+            text = f"{count(without, 'row')} with no {listed(splits, joiner='or')} left out."
+            time.notices.append(Notice(text=text))
+
+        dating = found.fields if found else ()
+        fields = _fields(run, method, data, {*dating, *splits, *keys})
+        if not 0 < (total := len(fields) * (len(groups) if splits else 1)) <= MOST_SERIES:
+            raise InputError(f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {total:,}.")
+        inputs = sorted(set(run.inputs or ()) - {*dating, *splits})
+        variables = tuple(Variable.learn(data.field(name), data.column(name)) for name in inputs)
+        return cls(
+            data, method, fields, variables, found, time, weights, splits, groups, group_codes, keys
+        )
+
+    @property
+    def moments(self) -> np.ndarray:
+        return self.found.times.moments if self.found else self.time.places
+
+    @cached_property
+    def members(self) -> Ints:
+        """For each row, which value of the keys it has."""
+        return joint_codes(np.zeros(len(self.data)), *map(self.data.column, self.keys))
+
+    @cached_property
+    def share_periods(self) -> bool:
+        """Whether any period of any series has several rows."""
+        placed = self.time.places >= 0
+        periods = self.time.places[placed] * max(len(self.groups), 1) + self.group_codes[placed]
+        return len(pd.unique(periods)) < len(periods)
+
+    def member_name(self, row: int) -> str:
+        """Such as “store B”."""
+        return ", ".join(
+            f"{key} {self.data.field(key).labels([self.data.column(key).iloc[row]])[0]}"
+            for key in self.keys
+        )
+
+
+def splits_of(run: Run, method: SeriesOptions) -> list[str]:
+    return list(dict.fromkeys(filter(None, [run.split, *method.split_with])))
+
+
+def places_in_order(rows: int, groups: Mapping[str, Ints], backwards: bool) -> Ints:
+    """Without dates, each row is the next period of its own group, or the one before."""
+    places, step = np.arange(rows), -1 if backwards else 1
+    for own in groups.values() or [places.copy()]:
+        places[own[::step]] = np.arange(len(own))
+    return places
+
+
+def _fields(run: Run, method: SeriesOptions, data: Dataset, calendar: set[str]) -> list[str]:
+    """The target first, then any others. `calendar` are the fields that place the rows."""
+    names: Sequence[str] = method.series
+    others = {*calendar, *(run.inputs or ())}
+    if method.all_series:
+        names = [
+            name
+            for name, field in data.fields.items()
+            if field.level == "continuous" and field.role != "weight" and not field.caveat
+            if name not in others
+        ]
+    names = list(dict.fromkeys([run.target, *names] if run.target else names))
+    if method.all_series:
+        names = [name for name in names if not CALENDAR.fullmatch(name)]
+    if twice := [name for name in names if name in others]:
+        raise InputError(
+            f"{twice[0]} is to be forecast, so it cannot also be the date, the split or an input."
+        )
+    return list(names)

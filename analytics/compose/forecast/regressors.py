@@ -1,0 +1,76 @@
+"""What may explain a series besides its own past: inputs at their lags, and events."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.variable import Variable
+from analytics.compose.forecast.options import InputOptions, SeriesOptions
+from analytics.errors import InputError
+from analytics.methods.forecasting.arima import Regressors
+from analytics.methods.forecasting.history import History, extended, input_columns, lagged
+from analytics.methods.forecasting.outliers import Event
+from analytics.words import listed
+
+MOST_REGRESSORS = 60
+
+
+def typed_future(method: SeriesOptions, inputs: Sequence[Variable]) -> dict[str, Floats]:
+    """The future values that the user gave, coded as the inputs are."""
+    variables = {it.name: it for it in inputs}
+    columns: dict[str, Floats] = {}
+    for name, typed in getattr(method, "future", {}).items():
+        if name not in variables:
+            raise InputError(f"Future values are given for {name}, which is not an input.")
+        variable, values = variables[name], typed if isinstance(typed, tuple) else [typed]
+        if variable.is_category:
+            coded = np.array([variable.place(it) for it in values], np.float64)
+        else:
+            words = [word for it in values for word in re.split(r"[,;]?\s+|;", str(it).strip())]
+            coded = pd.to_numeric(np.array(words), errors="coerce").astype(np.float64)
+            if not np.isfinite(coded).all():
+                raise InputError(f"Write the future of {name} as numbers with spaces between.")
+        columns |= input_columns(variable, coded)
+    return columns
+
+
+def regressors_of(
+    method: InputOptions, history: History, future: Mapping[str, Floats]
+) -> tuple[History, Regressors, list[str]]:
+    """The lagged inputs and the events, with remarks. The history loses what the lags use up."""
+    lags, known = sorted(set(method.lags)) or [0], len(history)
+    if len(history.inputs) * len(lags) + len(method.pulses + method.steps) > MOST_REGRESSORS:
+        raise InputError(
+            f"The inputs, lags and events make over {MOST_REGRESSORS} terms. Use fewer."
+        )
+    inputs, guessed, remarks = {}, [], []
+    for name, values in history.inputs.items():
+        if np.isnan(values[:known]).all():
+            raise InputError(f"{name} has no values while {history.name} does. Leave it out.")
+        typed = future.get(name, np.empty(0))
+        inputs[name] = extended(values, known, typed.tolist(), method.future_rule)
+        if max(len(typed), np.isfinite(values[known:]).sum()) < method.horizon - lags[0]:
+            guessed.append(name)
+    if gappy := [name for name, it in history.inputs.items() if np.isnan(it[:known]).any()]:
+        remarks.append(f"Gaps in {listed(gappy)} were filled by interpolation.")
+    if guessed:
+        remarks.append(
+            f"Where the future of {listed(guessed)} is not given, the forecast assumes its "
+            f"{method.future_rule} value. Type others under “Future inputs”."
+        )
+    regressors: Regressors = {}
+    if inputs:
+        history = history.span(lags[-1])
+        skipped = known - len(history) - lags[-1]
+        regressors = {name: it[skipped:] for name, it in lagged(inputs, lags).items()}
+    for kind, dates in (("Pulse", method.pulses), ("Step", method.steps)):
+        for event in (Event(kind, history.axis.place(date)) for date in dates):
+            name = event.name(history.axis)
+            if 0 <= event.place < len(history):
+                regressors[name] = event.shape(len(history))
+            else:
+                remarks.append(f"“{name}” is outside the periods modelled, so it is left out.")
+    return history, regressors, remarks
