@@ -56,10 +56,9 @@ class Labels:
             for place, ranking in offered.rankings.items()
             if ranking.places
         }
-        self.pooled: dict[int, list[int]] = defaultdict(list)  # categories, by input
-        for first, *others in (self.offered[dropped].parts for dropped in aliases.pooled):
-            if not others and first.category is not None:
-                self.pooled[first.input].append(first.category)
+        self.pooled: dict[Effect, list[Column]] = defaultdict(list)
+        for dropped in aliases.pooled:
+            self.pooled[self.offered[dropped].effect].append(self.offered[dropped])
         products = [column for column in chosen.columns if len(column.parts) > 1]
         self.multiplied = {(part.input, part.category) for own in products for part in own.parts}
         self.partners: dict[Effect, set[int]] = defaultdict(set)
@@ -79,6 +78,8 @@ class Labels:
             held |= dummy
         elif weights:
             phrases.append(self._mixture(weights))
+        if column.category is None and (pooled := self.pooled[column.effect]):
+            phrases.append(f"with {listed(f'[{sister.name}]' for sister in pooled)} taken as zero")
         note = ", ".join([*self._conditions(held), *phrases])
         return column._replace(note=note, is_aliased=bool(weights))
 
@@ -93,10 +94,12 @@ class Labels:
                 if len(differing) == 1 and other.category is not None:
                     del weights[dropped]
                     return self._against(column, own, [other.category])
-        if len(column.parts) == 1 and (pooled := self.pooled.get(column.effect[0])):
-            return self._against(
-                column, column.parts[0], [self.references[column.effect[0]], *pooled]
-            )
+        if column.category is not None and (pooled := self.pooled[column.effect]):
+            zeros = [
+                self.references[column.effect[0]],
+                *(sister.category or 0 for sister in pooled),
+            ]
+            return self._against(column, column.parts[0], zeros)
         return column
 
     def _against(self, column: Column, dummy: Part, categories: list[int]) -> Column:
@@ -111,13 +114,12 @@ class Labels:
         """Each other input's category before and after, if that is all that the weights say."""
         ends: dict[tuple[int, float], int] = {}
         for dropped, weight in weights.items():
-            part, *others = self.offered[dropped].parts
-            is_plain = not others and (part.input, part.category) not in self.multiplied
-            if part.category is None or not is_plain or (part.input, weight) in ends:
+            place, category = self.offered[dropped].effect[0], self.offered[dropped].category
+            if category is None or (place, category) in self.multiplied or (place, weight) in ends:
                 return {}
-            if abs(weight) != 1 or len(column.parts) > 1 or part.input in column.effect:
+            if abs(weight) != 1 or len(column.parts) > 1 or place in column.effect:
                 return {}
-            ends[part.input, weight] = part.category
+            ends[place, weight] = category
         return {
             place: (
                 ends.get((place, -1), self.references[place]),
@@ -153,10 +155,11 @@ class Labels:
         for place, (before, after) in changes.items():
             variable = self.inputs[place]
             fields[variable.labels[before], variable.labels[after]].append(variable.name)
-        return ", and ".join(
-            f"with {listed(names, UNCUT)} changing too, from “{before}” to “{after}”"
+        (first, ends), *others = (
+            (listed(names, UNCUT), f"from “{before}” to “{after}”")
             for (before, after), names in fields.items()
         )
+        return "; ".join([f"with {first} changing too, {ends}", *map(" ".join, others)])
 
     def _mixture(self, weights: Weights) -> str:
         effects = (

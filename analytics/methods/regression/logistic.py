@@ -98,7 +98,7 @@ class Logistic(Boostable, WeightedRegression):
             for part in terms.columns[terms.effects[effect][0]].parts
             if len(own) < len(terms.effects[effect]) and part.is_contrast
         }
-        if not incomplete:
+        if not incomplete or self.aliased == "last_by_name":
             return selection, search, selection.of(matrix)
         plainer = {name: own for name, own in contrasts.items() if name not in incomplete}
         selection, search, matrix = self._select(cases, order, plainer)

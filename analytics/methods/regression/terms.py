@@ -59,6 +59,11 @@ class Column(NamedTuple):
         return product_name([part.name for part in self.parts]) if self.parts else "Constant"
 
     @property
+    def category(self) -> int | None:
+        """For a dummy that is not a product, the category in which it is 1."""
+        return self.parts[0].category if len(self.parts) == 1 else None
+
+    @property
     def is_number(self) -> bool:
         return any(part.codes is None for part in self.parts)
 

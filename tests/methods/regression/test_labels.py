@@ -129,7 +129,7 @@ def named_rows(label, note, levels, base):
             held[name] = [(value if name in levels else float(value), 1)]
     if found := re.search(r"on average over the categories of (\w+)", note):
         held[found[1]] = [(it, 1 / len(levels[found[1]])) for it in levels[found[1]]]
-    changes = re.findall(r"with (.+?) changing too, from “(.+?)” to “(.+?)”", note)
+    changes = re.findall(r"(?:with|;) (.+?)(?: changing too,)? from “(.+?)” to “(.+?)”", note)
     fields, rows = held | factors, []
     for choice in product(*fields.values()):
         row = dict(zip(fields, (value for value, _ in choice), strict=True))
@@ -199,7 +199,7 @@ def test_each_coefficient_is_the_comparison_that_it_names(seed):
         said = f"{column.name} {column.note} with {options}"
         assert weights @ predicted(rows) == pytest.approx(b, abs=1e-6), said
         contrast = weights @ dummies(rows, effects, levels)
-        if " or " not in column.name:  # such a label says that the model pools categories
+        if " or " not in column.name and "taken as zero" not in column.note:  # unless it pools
             assert np.abs(contrast @ unseen).max(initial=0) < 1e-3, said
         if peer is not None:
             assert contrast @ peer == pytest.approx(b, abs=2e-3), said
