@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -48,7 +49,7 @@ def is_figure(cell: str) -> bool:
 
 
 def mostly_figures(column: Sequence[str | None]) -> bool:
-    cells = [cell for cell in column if cell and cell.lower() not in GAPS]
+    cells = list(islice((cell for cell in column if cell and cell.lower() not in GAPS), 40))
     return 2 * sum(map(is_figure, cells)) > len(cells)
 
 
@@ -80,7 +81,7 @@ def without_codes(column: pd.Series, tokens: Collection[str]) -> pd.Series:
 
 
 def typed_columns(
-    texts: dict[str, pa.ChunkedArray],
+    texts: Mapping[str, pa.ChunkedArray],
     reading: Reading,
     notes: list[str],
     point_is_usual: bool,
@@ -90,8 +91,7 @@ def typed_columns(
     found: dict[str, Any] = {}
     remarks: dict[str, list[str]] = defaultdict(list)  # what was done -> to which fields
     unseen = {token for token in reading.missing if re.search(r"\d,\d", token)}
-    for name in list(texts):
-        text = texts.pop(name)
+    for name, text in texts.items():
         unseen = {token for token in unseen if not pc.any(pc.equal(text, token)).as_py()}
         found[name] = _examined(name, without(text, (*ALWAYS_MISSING, *reading.missing)), remarks)
 

@@ -51,23 +51,27 @@ class Declared(NamedTuple):
 class Header(NamedTuple):
     fields: list[Declared]
     extra_rows: int = 0  # under the names
+    about: str = ""  # what those rows hold
     missing: tuple[str, ...] = ()  # how the program writes a missing value
 
 
 def header_of(names: list[str], second: list[str], third: list[str]) -> Header:
     """The fields, as the row of names and the two rows under it declare them."""
-    if is_orange(second, third):
-        return Header(_one_target(list(map(_from_orange, names, second, third))), 2, ORANGE_MISSING)
+    if _is_orange(second, third):
+        fields = _one_target(list(map(_from_orange, names, second, third)))
+        return Header(fields, 2, "Orange's types and roles, which the fields take", ORANGE_MISSING)
     if _has_orange_prefixes(names):
-        return Header(_one_target(list(map(_from_prefix, names))), 0, ORANGE_MISSING)
+        return Header(_one_target(list(map(_from_prefix, names))), missing=ORANGE_MISSING)
     if is_survey_monkey(names, second):
-        return Header(list(map(Declared, _questions(names, second))), 1)
-    if third[0].startswith('{"ImportId"'):  # Qualtrics, which has each question in the second row
-        return Header([Declared(n, label=text) for n, text in zip(names, second, strict=True)], 2)
+        fields = list(map(Declared, _questions(names, second)))
+        return Header(fields, 1, "SurveyMonkey's row of each question's parts")
+    if third[0].startswith('{"ImportId"'):
+        fields = [Declared(name, label=text) for name, text in zip(names, second, strict=True)]
+        return Header(fields, 2, "Qualtrics' questions, which become labels, and their codes")
     return Header(list(map(Declared, names)))
 
 
-def is_orange(types: list[str], flags: list[str]) -> bool:
+def _is_orange(types: list[str], flags: list[str]) -> bool:
     """A type is a keyword or a list of categories; a flag is a keyword or a key=value pair."""
     words = [word for cell in flags for word in cell.split() if "=" not in word]
     if not all(cell in ORANGE_LEVELS or " " in cell or not cell for cell in types):

@@ -10,7 +10,7 @@ EUROSTAT_CORNER = re.compile(r"[\w,]+\\(time|geo)\w*", re.I)  # as in unit,geo\T
 
 def with_double_quotes(text: str, sample: Rows, separator: str) -> str:
     """The text with "a" for each 'a', if every apostrophe that opens a cell of `sample` closes it."""
-    opened = sum(cell.startswith("'") for row in sample for cell in row)
+    opened = "'" in text and sum(cell.startswith("'") for row in sample for cell in row)
     if not opened:
         return text
     edge = re.escape(separator) + (r"\t" if separator == " " else "") + r"\n"

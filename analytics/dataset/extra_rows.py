@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from analytics.arrays import Mask
 from analytics.dataset.cells import GAPS, gap_tokens, is_figure, mostly_figures, without
+from analytics.dataset.declared import Header
 from analytics.dataset.numbers import Numbers
 from analytics.dataset.options import LEFT_OUT
 from analytics.words import count, listed
@@ -31,14 +32,16 @@ SUMMARY = re.compile(
 
 
 def data_rows(
-    names: list[str], columns: Columns, keep: Collection[str], notes: list[str], headings: int = 0
+    names: list[str], columns: Columns, keep: Collection[str], notes: list[str], header: Header
 ) -> Mask:
-    """The rows to read. The first `headings` are known to belong to the header."""
+    """The rows to read. `keep` names the kinds of extra row that are to count as data."""
     filled = np.zeros(len(columns[0]), np.int16)
     for column in columns:
         filled += column.is_valid().to_numpy()
     rows: Mask = np.asarray(filled > 0)
-    if len(columns) == 1 and not headings:  # an empty line between values is a missing value here
+    if (
+        len(columns) == 1 and not header.extra_rows
+    ):  # an empty line between values is a missing value here
         return np.asarray(np.maximum.accumulate(rows) & np.maximum.accumulate(rows[::-1])[::-1])
 
     def leave_out(kind: str, found: list[int], what: str = "") -> None:
@@ -50,8 +53,8 @@ def data_rows(
     if any(names):
         repeats = _repeats(names, columns, rows)
         leave_out("repeats", repeats, count(len(repeats), "row"))
-        known = np.flatnonzero(rows[:headings]).tolist()
-        leave_out("subheadings", known or _subheadings(columns, rows))
+        known = np.flatnonzero(rows[: header.extra_rows]).tolist()
+        leave_out("subheadings", known or _subheadings(columns, rows), header.about)
     totals, footnotes = _footers(columns, rows, filled)
     leave_out("totals", totals)
     leave_out("footnotes", footnotes)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise, takewhile, zip_longest
+from itertools import takewhile, zip_longest
 
 import pandas as pd
 import pyarrow as pa
@@ -20,13 +20,14 @@ from analytics.dataset.cells import (
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.declared import Declared, Header, header_of, is_survey_monkey
 from analytics.dataset.extra_rows import data_rows, quoted
+from analytics.dataset.notation import with_notation
 from analytics.dataset.options import LEFT_OUT, Reading, Unclear
 from analytics.errors import Choice
 from analytics.words import listed
 
 Rows = list[list[str]]
 SAMPLE_ROWS = 250
-PERIOD = re.compile(r"\d{4}-\d\d(-\d\d)?|\d\d?[/.]\d\d?[/.]\d{2,4}")
+PERIOD = re.compile(r"(19|20)\d\d(-\d\d){0,2}|2100|\d\d?[/.]\d\d?[/.]\d{2,4}")
 NEARLY_ALL = 0.8
 
 
@@ -80,12 +81,12 @@ def _likely_header(rows: Rows) -> int | None:
     # The fullest row above the data. Of equals, an empty row sets a title apart from the header.
     above = [place for place in places if place < first]
     header = max(above, key=lambda it: (filled[it], filled[:it].count(0), -it), default=None)
-    if header is not None and not _is_title(rows, header, first):
-        return header
-    if _names_periods(rows[first], rows[first + 1 :]):
+    is_title = header is not None and _is_title(rows, header, first)
+    may_be_header = header is None or is_title or filled[header] < filled[first]
+    if may_be_header and _names_periods(rows, first, is_alone=header is None):
         return first
     # A line of one cell cannot name several fields, but a padded row may have names left blank.
-    return None if header is None or len(rows[header]) == 1 else header
+    return None if header is None or (is_title and len(rows[header]) == 1) else header
 
 
 def _is_title(rows: Rows, place: int, first: int) -> bool:
@@ -95,16 +96,21 @@ def _is_title(rows: Rows, place: int, first: int) -> bool:
     return is_short and not has_row_names(row, rows[place + 1 :])
 
 
-def _names_periods(row: list[str], below: Rows) -> bool:
-    """Fields are often named after years or dates, or numbered from 0."""
-    numbers = [int(cell[:9]) for cell in row if cell.isdecimal()]
-    if len(numbers) > 2 and numbers == list(range(len(numbers))):
+def _names_periods(rows: Rows, place: int, *, is_alone: bool) -> bool:
+    """Fields are often named after years or dates, unlike the values below, or numbered from 0."""
+    row, below = rows[place], rows[place + 1 :]
+    figures = {column: cell for column, cell in enumerate(row) if cell and is_figure(cell)}
+    if len(figures) > 2 and list(figures.values()) == list(map(str, range(len(figures)))):
         return True
-    if len(numbers) > 1 and all(1900 <= year <= 2100 for year in numbers):
-        steps = {later - earlier for earlier, later in pairwise(numbers)}
-        return min(steps) > 0 or steps == {-1}
-    dated = sum(bool(PERIOD.fullmatch(cell)) for cell in row) > 1
-    return dated and bool(below) and not any(any(map(PERIOD.fullmatch, cells)) for cells in below)
+    periods = {column: cell for column, cell in figures.items() if PERIOD.fullmatch(cell)}
+    if len(periods) < len(figures) or len(set(periods.values())) < len(periods):
+        return False
+    under = [cell for cells in below for column in periods for cell in cells[column : column + 1]]
+    if 2 * sum(bool(PERIOD.fullmatch(cell)) for cell in under) >= max(1, sum(map(bool, under))):
+        return False
+    if len(periods) == 1 and is_alone and below:
+        raise _header_question(rows, place, f"{quoted([*periods.values()])} may be a period")
+    return len(periods) > 1
 
 
 def _recurs_below(rows: Rows, place: int) -> bool:
@@ -120,15 +126,19 @@ def _recurs_below(rows: Rows, place: int) -> bool:
     if len(recurs) > 1 and sum(recurs) >= NEARLY_ALL * len(recurs):
         return True
     if 2 * sum(recurs) > len(recurs):
-        raise Unclear(
-            f"Row {place + 1}, {quoted(first)}, may name the fields or be data, since its words "
-            f"occur further down. Choose the header row (header: {place + 1}, or 0 for none).",
-            [
-                Choice(label="It names the fields", options={"header": place + 1}),
-                Choice(label="It is data", options={"header": 0}),
-            ],
-        )
+        raise _header_question(rows, place, "its words occur further down")
     return False
+
+
+def _header_question(rows: Rows, place: int, reason: str) -> Unclear:
+    return Unclear(
+        f"Row {place + 1}, {quoted(rows[place])}, may name the fields or be data, since {reason}. "
+        f"Choose the header row (header: {place + 1}, or 0 for none).",
+        [
+            Choice(label="It names the fields", options={"header": place + 1}),
+            Choice(label="It is data", options={"header": 0}),
+        ],
+    )
 
 
 def table_of(
@@ -141,7 +151,7 @@ def table_of(
     point_is_usual: bool = False,
     stored_as_numbers: Collection[int] = (),
 ) -> Dataset:
-    """The Dataset in these columns of text. It empties `columns`, to free them as it goes.
+    """The Dataset in these columns of text. It empties `columns`, to free what is not needed.
 
     `titles` are the rows above the header.
     """
@@ -157,7 +167,7 @@ def table_of(
     if (titles := list(filter(any, titles))) and "titles" not in reading.keep:
         notes.append(f"{LEFT_OUT['titles']}: {listed(map(quoted, titles), 3)}.")
     header = _header(names, cells, reading)
-    rows = data_rows(names, cells, reading.keep, notes, header.extra_rows)
+    rows = data_rows(names, cells, reading.keep, notes, header)
     final = unique_names([declared.name for declared in header.fields], notes)
     texts = {name: cells.pop(0) if rows.all() else cells.pop(0).filter(rows) for name in final}
     if titles and "titles" in reading.keep:
@@ -172,7 +182,7 @@ def table_of(
         name: declared.field(name, frame[name])
         for name, declared in zip(final, header.fields, strict=True)
     }
-    return Dataset(frame, fields, tuple(notes))
+    return with_notation(Dataset(frame, fields, tuple(notes)), texts, exact)
 
 
 def _header(names: list[str], columns: list[pa.ChunkedArray], reading: Reading) -> Header:

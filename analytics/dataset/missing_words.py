@@ -1,6 +1,6 @@
 """Finds words such as NA among a field's categories, where they may or may not mean missing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -13,12 +13,18 @@ from analytics.words import count, listed
 KEPT = "kept as a category"
 
 
-def with_missing_words_checked(data: Dataset, chosen: Collection[str]) -> Dataset:
-    """Make the words missing in the fields chosen, and add a note about those in any other."""
+def with_missing_words_checked(
+    data: Dataset, counts: Mapping[str, pd.Series], chosen: Collection[str]
+) -> Dataset:
+    """Make the words missing in the fields chosen, and add a note about those in any other.
+
+    `counts` has the rows of each value of each text field, which spares a search of most fields.
+    """
     frame, fields, notes = data.frame.copy(deep=False), dict(data.fields), list(data.notes)
     for name, field in data.fields.items():
-        if (column := frame[name]).dtype.kind != "O":
+        if name not in counts or not counts[name].index.isin(NA_WORDS).any():
             continue
+        column = frame[name]
         gaps = column.isin([word for word in NA_WORDS if word not in field.value_labels])
         if not gaps.any():
             continue

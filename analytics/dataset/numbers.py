@@ -107,7 +107,10 @@ class Numbers:
                 "unlike other values."
             )
         numbers = self.floats(mark)
-        whole = (np.abs(numbers) < 2**53).all() and (numbers == np.floor(numbers)).all()
+        whole = all(
+            (np.abs(part) < 2**53).all() and (part == np.floor(part)).all()
+            for part in (numbers[:50], numbers)
+        )
         return pd.Series(numbers.astype(np.int64 if whole else np.float64), copy=False)
 
 

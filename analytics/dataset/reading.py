@@ -40,9 +40,9 @@ SUFFIXES = (*FORMATS, *PACKED)
 
 
 def read_table(path: str | Path, **options: Any) -> Dataset:
-    """Read a text, Excel, SPSS, SAS, Stata, ARFF or Parquet file, which may be in a gzip or ZIP.
+    """Read a text, Excel, SPSS, SAS, Stata, ARFF or Parquet file. `Reading` lists the options.
 
-    `Reading` lists the options. What the reader left out, renamed or decided is in the result's `notes`.
+    It may be in a gzip or a ZIP. What was left out, renamed or decided is in the result's `notes`.
     """
     path, reading = Path(path), Reading.parse(options)
     if not path.is_file():
@@ -54,8 +54,13 @@ def read_table(path: str | Path, **options: Any) -> Dataset:
     if not len(data) or not data.fields:
         refusal = Unclear if "header" in format.options else InputError
         raise refusal("The file has no rows of data under its field names.")
-    data = with_spellings_checked(data, reading.merge)
-    data = with_missing_words_checked(data, reading.na_missing)
+    counts = {
+        name: column.value_counts(sort=False)
+        for name, column in data.frame.items()
+        if column.dtype.kind == "O"
+    }
+    data = with_spellings_checked(data, counts, reading.merge)
+    data = with_missing_words_checked(data, counts, reading.na_missing)
     return replace(data, notes=tuple(dict.fromkeys(data.notes)))
 
 

@@ -1,7 +1,7 @@
 """Finds one category spelt in several ways, such as Yes, yes and YES."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -20,7 +20,11 @@ def folded(text: str) -> str:
 
 def spellings(column: pd.Series) -> list[list[str]]:
     """Groups of values that differ only in capitals or spaces, the commonest of each first."""
-    if column.dtype.kind != "O" or len(counts := column.value_counts()) > MOST_CATEGORIES:
+    return _groups(column.value_counts()) if column.dtype.kind == "O" else []
+
+
+def _groups(counts: pd.Series) -> list[list[str]]:
+    if len(counts) > MOST_CATEGORIES:
         return []
     groups = defaultdict(list)
     for _, value in sorted((-n, it) for it, n in counts.items() if n and isinstance(it, str)):
@@ -28,11 +32,16 @@ def spellings(column: pd.Series) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def with_spellings_checked(data: Dataset, merge: Collection[str]) -> Dataset:
-    """Merge the spellings in the fields named, and add a note about those in any other."""
+def with_spellings_checked(
+    data: Dataset, counts: Mapping[str, pd.Series], merge: Collection[str]
+) -> Dataset:
+    """Merge the spellings in the fields named, and add a note about those in any other.
+
+    `counts` has the rows of each value of each text field.
+    """
     frame, fields, notes = data.frame.copy(deep=False), dict(data.fields), list(data.notes)
     for name, field in data.fields.items():
-        if not (groups := spellings(frame[name])):
+        if name not in counts or not (groups := _groups(counts[name])):
             continue
         if name not in merge:
             shown = listed((f"“{it}”" for it in groups[0]), 4)

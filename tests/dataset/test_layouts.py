@@ -71,11 +71,18 @@ def test_awkward_files(shared, file, shape):
 @pytest.mark.parametrize(
     "periods", ["2019,2020", "2020,2019", "2020-01,2020-02", "1/22/20,1/23/20"]
 )
-@pytest.mark.parametrize("above", ["", "Source,Bank,\n\nUpdated,2025-01-28,\n\n"])
+@pytest.mark.parametrize(
+    "above", ["", "About,,Values,,\n", "Source,Bank,\n\nUpdated,2025-01-28,\n\n"]
+)
 def test_fields_named_after_periods(read, above, periods):
     data = read(f"{above}land,code,{periods},\nA,a,1.5,2,\nB,b,,4,\n")
     assert list(data.fields) == ["land", "code", *periods.split(",")]
     assert list(cells(data).values())[2:] == [[1.5, None], [2, 4]]
+
+
+def test_one_year_above_other_numbers_is_asked_about(read):
+    assert list(map(len, answers(read, "land,2020\nA,5\nB,7\n"))) == [2, 3]
+    assert len(read("Ann,1950,2000\nBo,1960,2010\n")) == 2
 
 
 def test_survey_exports(read):
