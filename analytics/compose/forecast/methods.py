@@ -1,6 +1,6 @@
 """Exponential smoothing, ARIMA, and the automatic choice between them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -11,16 +11,25 @@ from analytics.compose.forecast.options import InputOptions
 from analytics.compose.forecast.procedure import Evidence, Forecasting
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
 from analytics.methods.forecasting.forecaster import Fit, normalised_bic
+from analytics.methods.forecasting.naive import first_to_keep_up
 from analytics.methods.forecasting.orders import fit_arima
 from analytics.methods.forecasting.outliers import Event, with_outliers
 from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, PHI
-from analytics.methods.forecasting.smoothing import FORMS, fit_smoothing
+from analytics.methods.forecasting.smoothing import FORMS, SmoothingFit, smoothing_fits
 
 Terms = Annotated[int, Field(ge=0, le=12)]
 Few = Annotated[int, Field(ge=0, le=2)]
 
 
 class EitherFamily(Forecasting):
+    naive_check: bool = option(
+        True,
+        "Check against the naive forecast",
+        "A search passes over any model that forecasts the last few seasons far worse than "
+        "repeating the season before. Turned off, the information criterion alone decides.",
+        expert=True,
+    )
+
     def with_form(self, form: Mapping[str, Any]) -> Forecasting:
         family = Smoothing if "form" in form else Arima
         shared = self.model_dump(include=set(family.model_fields) - {"forms"})
@@ -81,10 +90,29 @@ class Smoothing(EitherFamily):
         given = {place: it for place, it in weights.items() if it is not None}
         relative = None if self.errors is None else self.errors == "relative"
         y, period = evidence.y, evidence.period
-        return fit_smoothing(y, period, self.form, relative, given, self.least_weight), []
+        fits = smoothing_fits(y, period, self.form, relative, given, self.least_weight)
+        if self.form or given or not self.naive_check:
+            return next(fits), []
+
+        def candidates() -> Iterator[SmoothingFit]:
+            yield from fits
+            # A level that never moves and a season that is wholly replaced: the naive forecast.
+            yield from smoothing_fits(y, period, "seasonal", relative, {ALPHA: 0, DELTA: 1})
+
+        return first_to_keep_up(candidates(), y, period), []
 
 
-class Arima(InputOptions, EitherFamily):
+class ArimaSearch(InputOptions, EitherFamily):
+    steady_season: bool = option(
+        False,
+        "The season keeps its size",
+        "The search differences by season when the season is strong. Turn this on to count only "
+        "a fixed pattern as seasonal, and not one that grows or drifts.",
+        expert=True,
+    )
+
+
+class Arima(ArimaSearch):
     """Forecasts from the series' own past values and past errors, and from any inputs and events."""
 
     key = "arima"
@@ -111,23 +139,33 @@ class Arima(InputOptions, EitherFamily):
         y, period, given, axis = evidence
         constant = None if self.constant is None else self.constant == "yes"
 
+        def candidates(regressors: Regressors) -> Iterator[ArimaFit]:
+            orders = self.order, self.seasonal_order
+            yield (best := fit_arima(y, period, regressors, *orders, constant, self.steady_season))
+            if not best.orders.D:
+                yield fit_arima(y, period, regressors, constant=constant, seasonal_d=1)
+            yield fit_arima(y, period, regressors, (0, 0, 0), (0, 1, 0), constant)  # the naive one
+
         def search(regressors: Regressors) -> ArimaFit:
-            return fit_arima(y, period, regressors, self.order, self.seasonal_order, constant)
+            if self.order or self.seasonal_order or not self.naive_check:
+                return next(candidates(regressors))
+            return first_to_keep_up(candidates(regressors), y, period)
 
         return with_outliers(search, given, axis) if self.outliers else (search(given), [])
 
 
-class AutoForecast(InputOptions, EitherFamily):
+class AutoForecast(ArimaSearch):
     """Finds the best smoothing model and the best ARIMA model for each series, and keeps the better."""
 
     key = "auto_forecast"
     title = "Automatic forecast"
 
     def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
-        arima, outliers = Arima(outliers=self.outliers).choose(evidence)
+        settings = self.model_dump(include={"outliers", "steady_season", "naive_check"})
+        arima, outliers = Arima(**settings).choose(evidence)
         if evidence.regressors or outliers:  # only ARIMA can allow for them
             return arima, outliers
-        smoothing = fit_smoothing(evidence.y, evidence.period)
+        smoothing, _ = Smoothing(naive_check=self.naive_check).choose(evidence)
         shared = ~np.isnan(arima.fitted())  # both are judged on the periods that both forecast
 
         def bic(fit: Fit) -> float:

@@ -137,10 +137,12 @@ class ArimaFit:
         ar, ma = arma_polynomials(self.values, self.problem.shape)
         return ar, ma, differencing(*self.differences, self.data.period)
 
-    def _filter(self, steps: int) -> tuple[Floats, Floats, Floats, Floats]:
-        """The errors so far; then forecasts, variances and gains, which go `steps` further."""
-        ar, ma, _ = self.polynomials()
-        w = self.data.w - self.values[self.dynamics :] @ self.problem.x
+    def _filter(
+        self, steps: int, known: int | None = None
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """The errors of the `known` changes; then forecasts, variances and gains, `steps` further."""
+        ar, ma = arma_polynomials(self.values, self.problem.shape)
+        w = (self.data.w - self.values[self.dynamics :] @ self.problem.x)[:known]
         gains = np.empty((steps, max(len(ar) - 1, len(ma))))
         forecasts, variances = kalman(w, ar, ma, gains)
         return w - forecasts[: len(w)], forecasts, variances, gains
@@ -174,18 +176,24 @@ class ArimaFit:
         errors = np.where(errors > 0, errors, np.nan)
         return dict(zip(names, zip(estimates * units, errors * units, strict=True), strict=True))
 
+    def forecast_from(self, origin: int, steps: int) -> Floats:
+        """What these estimates forecast from the first `origin` values."""
+        data = self.data
+        known = origin - (len(data.y) - len(data.w))
+        x = [
+            difference(values[: origin + steps], *self.differences, data.period)[known:] / scale
+            for values, scale in zip(data.regressors.values(), data.scales, strict=False)
+        ]
+        slopes, forecasts = self.values[self.dynamics :], self._filter(steps, known)[1]
+        w = forecasts[known:] + slopes @ np.array([*x, np.ones(steps)])[: len(slopes)]
+        differences = differencing(*self.differences, data.period)
+        return undo(differences, np.append(data.y[:origin], w * data.unit), origin)[origin:]
+
     def ahead(self, steps: int) -> tuple[Floats, Floats]:
         """Forecasts and their standard errors, exact for a series of any length."""
         data, (ar, _, differences) = self.data, self.polynomials()
-        errors, forecasts, variances, gains = self._filter(steps)
-        known, end = len(errors), len(data.y) + steps
-        x = [
-            difference(values[:end], *self.differences, data.period)[known:] / scale
-            for values, scale in zip(data.regressors.values(), data.scales, strict=False)
-        ]
-        slopes = self.values[self.dynamics :]
-        w = forecasts[known:] + slopes @ np.array([*x, np.ones(steps)])[: len(slopes)]
-        mean = undo(differences, np.append(data.y, w * data.unit), len(data.y))[len(data.y) :]
+        errors, _, variances, gains = self._filter(steps)
+        known, mean = len(errors), self.forecast_from(len(data.y), steps)
 
         total = np.zeros(steps)
         for step, gain in enumerate(gains):  # add up what each future error does to later values

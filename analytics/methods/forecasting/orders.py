@@ -27,14 +27,23 @@ def fit_arima(
     order: Three | None = None,
     seasonal: Three | None = None,
     constant: bool | None = None,
+    steady_season: bool = False,
+    seasonal_d: int | None = None,
 ) -> ArimaFit:
-    """Whatever is not given is searched for, except that `order` alone means no seasonal part."""
+    """Whatever is not given is searched for, except that `order` alone means no seasonal part.
+
+    `seasonal_d` fixes D alone. `steady_season` says how to judge whether D is needed.
+    """
     regressors = regressors or {}
     if seasonal and any(seasonal) and period < 2:
         raise InputError("Seasonal orders need a seasonal period of 2 or more. Set the period.")
     if seasonal is None and (order or period < 2 or len(y) < 2 * period + 4):
         seasonal = (0, 0, 0)
-    d, seasonal_d = _differences(y, period, regressors, order, seasonal)
+    if order and seasonal:
+        d, seasonal_d = order[1], seasonal[1]
+    else:
+        given = seasonal[1] if seasonal else seasonal_d
+        d, seasonal_d = _differences(y, period, regressors, given, steady_season)
     data = Differenced.of(y, regressors, d, seasonal_d, period)
     if order and seasonal:
         with_constant = d + seasonal_d == 0 if constant is None else constant
@@ -44,18 +53,17 @@ def fit_arima(
 
 
 def _differences(
-    y: Floats, period: int, regressors: Regressors, order: Three | None, seasonal: Three | None
+    y: Floats, period: int, regressors: Regressors, seasonal_d: int | None, steady_season: bool
 ) -> tuple[int, int]:
     """Difference by season if the season is strong, then until the mean is steady."""
-    if order and seasonal:
-        return order[1], seasonal[1]
     plain = Differenced.of(y, regressors, 0, 0, period)
     left = plain.w
     if plain.regressors:  # slopes from the changes, which a shared trend cannot distort
         x = plain.x[:-1]
         changes = np.vstack([np.diff(x), np.ones(len(y) - 1)])
         left = left - np.linalg.lstsq(changes.T, np.diff(left))[0][:-1] @ x
-    seasonal_d = seasonal[1] if seasonal else int(seasonal_strength(left, period) > STRONG_SEASON)
+    if seasonal_d is None:
+        seasonal_d = int(seasonal_strength(left, period, steady_season) > STRONG_SEASON)
     left, d = difference(left, 0, seasonal_d, period), 0
     while d + seasonal_d < 2 and len(left) > 4 and wanders(left):
         left, d = np.diff(left), d + 1

@@ -8,6 +8,7 @@ from analytics.arrays import Floats
 
 KPSS_LIMIT = 0.463  # the 5% point
 LONGEST_DETECTED = 60
+NEARBY_PERIODS = 5  # on each side, which makes the window of 11 that is usual for STL
 
 
 class Parts(NamedTuple):
@@ -68,11 +69,26 @@ def decompose(y: Floats, period: int, multiplies: bool = False) -> Parts:
     return Parts(trend, season, remove(detrended, np.resize(season, len(y))))
 
 
-def seasonal_strength(y: Floats, period: int) -> float:
-    """The share of the variation round the trend that repeats each period."""
+def seasonal_strength(y: Floats, period: int, steady: bool = False) -> float:
+    """The share of the variation round the trend that is seasonal (Wang, Smith and Hyndman 2006).
+
+    Unless it is `steady`, the season may change slowly, as in STL: each value's is a weighted mean
+    of the values at the same place in nearby periods.
+    """
     trend, _, remainder = decompose(y, period)
-    around = np.nanvar(y - trend)
-    return float(1 - np.nanvar(remainder) / around) if around > 1e-20 * (y @ y) / len(y) else 0.0
+    around = (y - trend)[~np.isnan(trend)]
+    if around.var() <= 1e-20 * (y @ y) / len(y):
+        return 0.0
+    if not steady:
+        distances = np.arange(-NEARBY_PERIODS, NEARBY_PERIODS + 1)
+        window = np.zeros(2 * NEARBY_PERIODS * period + 1)
+        window[::period] = (1 - np.abs(distances / (NEARBY_PERIODS + 1)) ** 3) ** 3  # tricube
+        sums, weights = (
+            np.convolve(values, window)[NEARBY_PERIODS * period :][: len(around)]
+            for values in (around, np.ones(len(around)))
+        )
+        remainder = around - sums / weights
+    return float(1 - np.nanvar(remainder) / around.var())
 
 
 def wanders(y: Floats) -> bool:

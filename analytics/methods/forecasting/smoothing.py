@@ -3,7 +3,7 @@
 The forms are Gardner's (1985); choosing among them by AICc follows Hyndman and others (2002).
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -91,8 +91,8 @@ class SmoothingFit:
         form = FORMS[self.key]
         return (1, 1) if form.season else (2 if form.trend in ("linear", "brown") else 1, 0)
 
-    def _run(self) -> tuple[Floats, Floats]:
-        y, shape = self.problem.y, self.problem.shape
+    def _run(self, length: int | None = None) -> tuple[Floats, Floats]:
+        y, shape = self.problem.y[:length], self.problem.shape
         fitted = np.empty(len(y))
         return fitted, smooth(y, self.values, bool(shape[0]), bool(shape[1]), fitted)
 
@@ -109,14 +109,23 @@ class SmoothingFit:
             for place in weights_of(FORMS[self.key])
         }
 
+    def _extend(self, state: Floats, origin: int, steps: int) -> tuple[Floats, Floats, Floats]:
+        """Scaled forecasts from a state, with the multiples of the trend and the seasonal factors."""
+        lags = np.arange(steps)
+        reach = (state[PHI] ** (lags + 1)).cumsum()
+        season = state[SEASON:][(origin + lags) % len(state[SEASON:])]
+        line = state[LEVEL] + reach * state[TREND]
+        return line * season if self.problem.shape[0] else line + season, reach, season
+
+    def forecast_from(self, origin: int, steps: int) -> Floats:
+        """What these estimates forecast from the first `origin` values."""
+        return self._extend(self._run(origin)[1], origin, steps)[0] * self.unit
+
     def ahead(self, steps: int) -> tuple[Floats, Floats]:
         """Forecasts and their standard errors; to first order where anything multiplies."""
         y, multiplies, (fitted, state) = self.problem.y, self.problem.shape[0], self._run()
         lags = np.arange(1, steps + 1)
-        reach = np.cumsum(state[PHI] ** lags)
-        season = state[SEASON:][(len(y) + lags - 1) % len(state[SEASON:])]
-        line = state[LEVEL] + reach * state[TREND]
-        mean = line * season if multiplies else line + season
+        mean, reach, season = self._extend(state, len(y), steps)
 
         errors = y / fitted - 1 if self.relative else y - fitted
         variance = errors @ errors / max(len(y) - _count(self.free, self.values), 1)
@@ -134,18 +143,19 @@ def weights_of(form: Form) -> list[int]:
     return [place for place in WEIGHTS if used[place]]
 
 
-def fit_smoothing(
+def smoothing_fits(
     y: Floats,
     period: int = 1,
     key: str | None = None,
     relative: bool | None = None,
     given: Mapping[int, float] | None = None,
     least: float | None = None,
-) -> SmoothingFit:
-    """The form `key`, or the best by AICc. `given` fixes weights, by their places.
+) -> Iterator[SmoothingFit]:
+    """The form `key`, or every form from the best by AICc down.
 
-    Errors are `relative` when they grow with the level. A named form is fitted by plain least
-    squares unless told otherwise; a search tries both, and keeps alpha and delta above `least`.
+    `given` fixes weights, by their places. Errors are `relative` when they grow with the level.
+    A named form is fitted by plain least squares unless told otherwise; a search tries both, and
+    keeps alpha and delta above `least`.
     """
     positive = y.min() > 0
     if key and (reason := _obstacle(FORMS[key], y, period)):
@@ -173,10 +183,11 @@ def fit_smoothing(
         for kind in kinds
         if kind == kinds[-1] or FORMS[it].season != "multiplicative"  # its errors scale with it
     ]
-    best = min(fits, key=lambda fit: fit.criterion)
-    if not np.isfinite(minimise(best.problem, best.values, best.bounds, best.free, FINE)):
-        raise InputError(f"{best.title} smoothing breaks down here. Choose another form.")
-    return best
+    for rank, fit in enumerate(sorted(fits, key=lambda fit: fit.criterion)):
+        if np.isfinite(minimise(fit.problem, fit.values, fit.bounds, fit.free, FINE)):
+            yield fit
+        elif rank == 0:
+            raise InputError(f"{fit.title} smoothing breaks down here. Choose another form.")
 
 
 def least_weight(length: int) -> float:
