@@ -48,6 +48,11 @@ def recipe_tab(data: SavedData, query: Query) -> Children:
         html.Summary("Download the prepared data"),
         labelled("Rows", "", select("recipe-rows", ROWS, "all")),
         labelled("Format", "", select("recipe-format", FORMATS, ".csv")),
+        html.P(
+            "Every format comes back into Chalkfit with its target, partition and inputs. "
+            "XLSX and SAV also keep the levels and the weight.",
+            className="note",
+        ),
         dbc.Button([icon("download"), " Download"], id="recipe-download", size="sm", color="quiet"),
         html.Div(id="recipe-file"),
     ]

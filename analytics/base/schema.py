@@ -1,6 +1,6 @@
 """What a model knows of the table that it learned from, so that other rows are read alike."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,7 +55,7 @@ class Schema:
         training_rows: Ints = NO_ROWS,
         inputs: Collection[str] = (),
         target: str = "",
-        lineage: Lineage = {},
+        lineage: Lineage | None = None,
     ) -> None:
         """Without a table, it takes any rows as they are."""
         self._pending, self.target = (table, training_rows, inputs, lineage), target
@@ -66,7 +66,7 @@ class Schema:
         if table is None:
             return Facts({}, {}, {})
         data, known, spans = table(), {}, {}
-        used = _sources({*inputs, self.target}, lineage)
+        used = _sources({*inputs, self.target}, lineage or {})
         for name, field in data.fields.items():
             known[name] = Known.of(field, data.column(name))
             if name in used and (span := _span(data, name, rows)):
@@ -78,9 +78,9 @@ class Schema:
     def __getstate__(self) -> dict[str, Any]:
         return {"facts": self.facts, "target": self.target}
 
-    def read(self, path: Path, reading: Mapping[str, Any] = {}) -> tuple[Dataset, dict[str, Any]]:
+    def read(self, path: Path, **reading: Any) -> tuple[Dataset, dict[str, Any]]:
         """The file, and the options that it was read with. `reading` adds to those recorded."""
-        return read_like(path, self.facts.known, self.facts.reading | dict(reading))
+        return read_like(path, self.facts.known, self.facts.reading | reading)
 
     def match(
         self, rows: Dataset | pd.DataFrame, missing: Collection[str] = ()
@@ -96,17 +96,18 @@ class Schema:
                 values = span.variable.encode(data.column(name))
             except InputError:  # the recipe may mend it; if not, the model names it
                 continue
-            if not span.variable.is_category:
-                percent = (known[name].field.notation.percent, data.field(name).notation.percent)
-                if percent == (False, True) and _fits_as_fractions(values, span):
-                    values = values / 100
-                    data = data.assign(name, values, data.field(name))
-                    remarks.append(f"{name} held fractions in training, so 45% is taken as 0.45.")
-                elif percent == (True, False) and _looks_like_fractions(values, span):
-                    remarks.append(
-                        f"{name} was in per cent in training, but seems to hold fractions here. "
-                        "If so, multiply it by 100."
-                    )
+            was_percent, is_percent = (
+                field.notation.percent for field in (known[name].field, data.field(name))
+            )
+            if is_percent and not was_percent and _fits_as_fractions(values, span):
+                values = values / 100
+                data = data.assign(name, values, data.field(name))
+                remarks.append(f"{name} held fractions in training, so 45% is taken as 0.45.")
+            elif was_percent and not is_percent and _looks_like_fractions(values, span):
+                remarks.append(
+                    f"{name} was in per cent in training, but seems to hold fractions here. "
+                    "If so, multiply it by 100."
+                )
             if name != self.target:
                 describe = _unseen if span.variable.is_category else _far_outside
                 remarks += describe(data, values, span)
@@ -139,13 +140,10 @@ def _fits_as_fractions(values: Floats, span: Span) -> bool:
 
 
 def _looks_like_fractions(values: Floats, span: Span) -> bool:
+    """A value or two under 1% is no sign of that, unless training had none so low."""
     present = values[~np.isnan(values)]
-    return bool(
-        span.high > 1
-        and (present % 1).any()
-        and (abs(present) <= 1).all()
-        and (len(present) >= 5 or (present < span.low).all())
-    )
+    is_telling = len(present) >= 5 or (present < span.low).all()
+    return bool(is_telling and span.high > 1 and (abs(present) <= 1).all() and (present % 1).any())
 
 
 def _unseen(data: Dataset, values: Floats, span: Span) -> list[str]:
@@ -159,7 +157,7 @@ def _unseen(data: Dataset, values: Floats, span: Span) -> list[str]:
 
 
 def _far_outside(data: Dataset, values: Floats, span: Span) -> list[str]:
-    if not len(far := values[span.is_far(values)]):
+    if not len(far := values[span.is_far(values) & np.isfinite(values)]):  # infinite is missing
         return []
     text = span.variable.text
     farthest = far[np.argmax(np.maximum(span.low - far, far - span.high))]

@@ -96,6 +96,8 @@ def _cells(run: Run, origin: Origin) -> list[tuple[str, str]]:
         judge = 'for name, value in held_out_scores(model, data).items():\n    print(f"{name}: {value:.4f}")'
         cells.append(("Judge it on the test rows", judge))
     predict = "model.forecast(12)" if method.purpose == "forecast" else "model.predict(data)"
+    if method.purpose != "forecast":
+        predict += '  # or the name of a new file, such as "new.csv"'
     return [*cells, ("Predict", f"predictions = {predict}\nprint(predictions.head())")]
 
 

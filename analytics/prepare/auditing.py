@@ -17,7 +17,7 @@ from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import ENOUGH_ROWS, giveaways
 from analytics.prepare.cleaning import compared_fields, repeats
-from analytics.prepare.columns import Numbers, cases_of, is_gappy, table
+from analytics.prepare.columns import Numbers, cases_of, is_gappy, open_ends, table
 from analytics.prepare.formula import quoted
 from analytics.prepare.pictures import (
     MISSING,
@@ -128,6 +128,10 @@ def _audit_field(
         if about.level == "date":
             audited.distinct = column.nunique()
             audited.words = f"{column.min()} to {column.max()}".replace(" 00:00:00", "")
+            if len(ends := open_ends(column)):
+                days = [str(day).removesuffix(" 00:00:00") for day in ends.unique()]
+                fault = f"{days[0][:10]} may mean no end yet"
+                audited.mend(fault, "Make missing", "make_missing", values=days)
         else:
             _check_numbers(audited, Numbers.of(values, weights), int(np.isinf(values).sum()))
     else:

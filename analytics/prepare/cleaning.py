@@ -111,7 +111,9 @@ class MakeMissing(Step):
     example = {"fields": ["visits", "region"], "values": ["0", "west"]}
 
     fields: tuple[str, ...] = fields_option("The fields to correct.")
-    values: tuple[str, ...] = option((), "Values", "Numbers or categories, with commas between.")
+    values: tuple[str, ...] = option(
+        (), "Values", "Numbers, categories or dates such as 9999-12-31, with commas between."
+    )
     below: float | None = option(None, "Anything below", "The least true value.", blank="no limit")
     above: float | None = option(None, "Anything above", "The most true value.", blank="no limit")
 
@@ -134,7 +136,9 @@ class MakeMissing(Step):
             matches = column.isin(pd.to_numeric(pd.Series(texts), errors="coerce").dropna())
         else:
             found = column.dropna().unique().tolist()
-            matches = column.isin([code for code in found if code_text(code) in texts])
+            matches = column.isin(
+                [code for code in found if code_text(code).removesuffix(" 00:00:00") in texts]
+            )
         if self.below is not None:
             matches |= numbers_of(column, field.name) < self.below
         if self.above is not None:

@@ -207,6 +207,11 @@ def retire(data: Dataset, names: Iterable[str], why: str) -> Dataset:
     return data.described(*idle.values())
 
 
+def open_ends(column: pd.Series) -> pd.Series:
+    """The dates in the year 9999, which databases use for an end that has not come yet."""
+    return column[column.dt.year == 9999] if column.dtype.kind == "M" else column.iloc[:0]
+
+
 def successor(source: Field, name: str, **changes: Any) -> Field:
     """A new field made from `source`, and an input if that is."""
     role: Role = "input" if source.role == "input" else "none"

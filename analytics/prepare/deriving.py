@@ -16,10 +16,11 @@ from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 from analytics.prepare.calculating import FUNCTIONS, Calculator
-from analytics.prepare.columns import told
-from analytics.prepare.formula import Node, parse
+from analytics.prepare.columns import open_ends, told
+from analytics.prepare.formula import Node, parse, quoted
 from analytics.words import count, listed
 
+OPEN_SPAN = 7_000  # the years, and so the days too, from any real date to the year 9999
 SYNTAX = (
     "Operators: + - * / ^ mod, = != < <= > >=, in (…), and, or, not, if … then … else …\n"
     f"Functions: {', '.join(FUNCTIONS)}\n"
@@ -67,6 +68,14 @@ class Derive(Step):
                 "answer, as with dividing by 0 or the log of 0."
             )
             notices.append(Notice(text=text, warning=True))
+        for name in tree.fields() if field.level == "continuous" else ():
+            if len(ends := open_ends(train.column(name))) and values.abs().max() > OPEN_SPAN:
+                text = (
+                    f"{name} is in the year 9999 in {count(len(ends), 'training row')}, which usually "
+                    f"means no end yet, so {self.name} counts thousands of years there. Make that "
+                    f'date missing first, or cap it: min({quoted(name)}, date("2025-12-31")).'
+                )
+                notices.append(Notice(text=text, warning=True))
         sources = f" from {listed(tree.fields())}" if tree.fields() else ""
         report = told(f"{self.name} is a {field.level} field made{sources}.", notices=notices)
         return Derived(tree, calculator.summaries, field, report)

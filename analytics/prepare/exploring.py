@@ -21,6 +21,7 @@ from analytics.prepare.pictures import (
     colours,
     distribution,
     is_number,
+    on_axis,
     tally,
 )
 from analytics.words import number
@@ -154,7 +155,12 @@ class Exploration(Options):
             note += f" A random {MOST_POINTS:,} are drawn."
         series = [
             Series(
-                kind="points", name=str(label), x=x[own], y=y[own], size=5, guide=label == MISSING
+                kind="points",
+                name=str(label),
+                x=on_axis(data, across, x[own]),
+                y=on_axis(data, up, y[own]),
+                size=5,
+                guide=label == MISSING,
             )
             for code, label in enumerate(layers.labels)
             for own in [rows[layers.codes[rows] == code]]

@@ -1,6 +1,6 @@
 """A field's distribution as counts and as a chart, perhaps split by another field."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from analytics.prepare.association import crosstab
 MISSING = "(missing)"
 MOST_BARS = 30
 MOST_COLOURS = 8
+CHARTED_DAYS = np.array(["0001-01-01", "9999-12-31"], "datetime64[D]").astype(float)
 
 
 class Groups(NamedTuple):
@@ -28,6 +29,14 @@ def is_number(data: Dataset, name: str) -> bool:
     column, level = data.column(name), data.field(name).level
     distinct = column.nunique() if level == "ordinal" else 0
     return enters_as_number(level, column.dtype.kind in "iuf", distinct)
+
+
+def on_axis(data: Dataset, name: str, values: Any) -> Any:
+    """A field's numbers as a chart should show them: days since 1970 become dates again."""
+    if data.column(name).dtype.kind != "M" or not is_number(data, name):
+        return values
+    dates = Variable(name, calendar="s")
+    return [dates.text(day) for day in np.clip(values, *CHARTED_DAYS)]
 
 
 def ranges(values: Floats, bins: int) -> Groups:
@@ -103,9 +112,7 @@ def distribution(
     if normalise:
         totals = counts.sum(axis=1, keepdims=True)
         counts = counts / np.where(totals > 0, totals, 1)
-    x = groups.labels
-    if data.column(name).dtype.kind == "M":
-        x = [Variable(name, calendar="s").text(day) for day in x]
+    x = on_axis(data, name, groups.labels)
     gaps = np.count_nonzero(groups.codes < 0)
     notes = [f"Coloured by {overlay}." if overlay else "", f"{gaps:,} missing." if gaps else ""]
     return Chart(

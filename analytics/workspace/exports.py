@@ -69,7 +69,7 @@ def read_for_scoring(
 
 
 def _options_for(model: Model, _: Dataset, path: Path, chosen: dict[str, Any]) -> dict[str, Any]:
-    return model.schema.read(path, chosen)[1]
+    return model.schema.read(path, **chosen)[1]
 
 
 def scorer_file(desk: Desk, job: Job, entry: Entry, suffix: str) -> bytes:

@@ -126,6 +126,13 @@ def test_percentages_meet_a_model_of_fractions(tmp_path):
         np.testing.assert_allclose(model.predict(read_table(path)).prediction, [4.5, 0.7])
 
 
+def test_fractions_for_a_model_of_percentages_are_pointed_out(file):
+    model = fit("linear", read_table(file("share,y\n20%,1\n50%,2\n80%,4\n")), "y")
+    model.predict(pd.DataFrame({"share": [45.5]}))
+    with pytest.warns(ScoringWarning, match="seems to hold fractions"):
+        model.predict(pd.DataFrame({"share": [0.45]}))
+
+
 def test_a_file_with_the_target_gets_its_accuracy():
     training, later = as_dataset(example_frame()), example_frame(200, seed=3)
     model = fit("logistic", training, "left", ["age", "region"])

@@ -89,6 +89,7 @@ def test_learns_nothing_from_test_rows(key, cook):
 
 
 @every_step
+@pytest.mark.filterwarnings("ignore::analytics.ScoringWarning")
 def test_scores_each_row_alone_without_the_target(key):
     recipe = [{"step": key, **step_class(key).example}]
     model = pickle.loads(pickle.dumps(fit("logistic", FRAME, "left", recipe=recipe)))
