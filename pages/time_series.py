@@ -1,5 +1,6 @@
 import pandas as pd
 
+from analytics.dataset.inference import IDENTIFIER
 from analytics.dataset.profile import Profile
 from analytics.methods.forecasting.time_fields import looks_like_time
 from components.forecasts import forecast_panel
@@ -23,6 +24,21 @@ def has_dates(profile: Profile) -> bool:
     return len(profile.summaries) <= 2 or bool(time_fields(profile))
 
 
+def likely_series(profile: Profile) -> str | None:
+    """The chosen target; else the last number that is neither a time nor the code of a shop."""
+    numbers = profile.targets(["number"])
+    if profile.target in numbers:
+        return profile.target
+    times = time_fields(profile)
+    distinct = {
+        name: profile.summaries[name].distinct
+        for name in numbers
+        if name not in times and profile.fields[name].caveat != IDENTIFIER
+    }
+    most = max(distinct.values(), default=0)
+    return next((name for name in reversed(distinct) if 4 * distinct[name] > most), None)
+
+
 PAGE = Page(
     path=PATH,
     title="Time series",
@@ -34,6 +50,7 @@ PAGE = Page(
         methods=("auto_forecast", "smoothing", "arima"),
         sample="subscribers",
         suits=has_dates,
+        propose_target=likely_series,
         panels=(forecast_panel,),
         tabs={"Explore": series_tab},
     ),

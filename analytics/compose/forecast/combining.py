@@ -14,12 +14,16 @@ from analytics.methods.forecasting.naming import words_of
 CROWDED = 0.2  # with more times than this shared by several rows, sharing is no slip
 WHOLE = 0.95  # of a period's usual rows, by size, must be there
 LATE = 3  # a series that stops within so many periods of the end has yet to report
-AMOUNTS = set(
-    ["amount", "amt", "sales", "sale", "revenue", "turnover", "quantity", "qty", "units", "sold", "paid", "spend", "spent", "total", "count", "orders", "visits", "visitors", "bookings", "tickets", "profit", "umsatz", "betrag", "menge", "ventas", "ventes", "montant"]
-)
-LEVELS = set(
-    ["mean", "avg", "average", "median", "price", "rate", "ratio", "percent", "pct", "share", "per", "index", "balance", "stock", "cumulative", "cum", "running", "ytd", "max", "min", "rank", "score", "id"]
-)
+AMOUNTS = {
+    "amount", "amt", "sales", "sale", "revenue", "turnover", "quantity", "qty", "units", "sold",
+    "paid", "spend", "spent", "total", "count", "orders", "visits", "visitors", "bookings",
+    "tickets", "profit", "umsatz", "betrag", "menge", "ventas", "ventes", "montant",
+}  # fmt: skip
+LEVELS = {
+    "mean", "avg", "average", "median", "price", "rate", "ratio", "percent", "pct", "share", "per",
+    "index", "balance", "stock", "cumulative", "cum", "running", "ytd", "max", "min", "rank",
+    "score", "id",
+}  # fmt: skip
 
 
 def adds_up(name: str) -> bool:
@@ -32,19 +36,19 @@ def adds_up(name: str) -> bool:
 
 def is_crowded(cells: Ints) -> bool:
     """Whether rows often share a cell, as transactions share a day."""
-    rows = np.unique(cells, return_counts=True)[1]
-    return bool((rows > 1).sum() > CROWDED * len(rows))
+    rows = np.bincount(cells)
+    return bool((rows > 1).sum() > CROWDED * (rows > 0).sum())
 
 
 def repeats(cells: Ints, values: Floats) -> Mask:
     """The rows that only say again what another says. Among transactions, none does."""
-    again = pd.Series(joint_codes(cells, values)).duplicated().to_numpy()
-    if not again.any():
-        return again
-    rest = cells[~again]
-    # A file pasted in twice has one value at each time; two sales of one price are chance.
-    pasted = len(np.unique(rest)) == len(rest) and len(np.unique(values)) > len(rest) / 10 + 1
-    return again & (pasted or not is_crowded(cells))
+    one_value = np.empty(cells.max() + 1)
+    one_value[cells] = values
+    # A file pasted in twice has one value at each time; two sales at one price are chance.
+    pasted = (one_value[cells] == values).all() and len(np.unique(values)) > 1 + cells.max() / 10
+    if is_crowded(cells) and not pasted:
+        return np.zeros(len(cells), np.bool_)
+    return pd.Index(joint_codes(cells, values)).duplicated()
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,13 @@ class Readings:
     members: Ints  # in a long file that is being totalled, which of its series each belongs to
 
     def take(self, kept: Mask | Ints) -> Self:
+        if kept.dtype == np.bool_ and kept.all():
+            return self
         return replace(self, **{name: column[kept] for name, column in vars(self).items()})
 
     @property
     def cells(self) -> Ints:
-        return joint_codes(self.members, self.moments)
+        return joint_codes(self.moments, self.members)
 
     @property
     def shared_periods(self) -> Ints:
@@ -73,7 +79,7 @@ class Readings:
         days = (
             self.moments.astype("datetime64[D]") if self.moments.dtype.kind == "M" else self.places
         )
-        rows = np.unique(days, return_counts=True)[1]
+        rows = np.bincount(joint_codes(days))
         return bool((rows > 1).mean() > CROWDED and np.bincount(rows).max() < 0.8 * len(rows))
 
     def total_member(self) -> int | None:

@@ -116,7 +116,7 @@ def explore_series(data: Dataset, run: Run, asked: SeriesPicture) -> list[Block]
     prepared = prepare_run(run, method, data).data
     run = run.but(target=None if asked.series else run.target, inputs=())
     series = Gathering.of(Rows.of(run, method, prepared))
-    wanted = series.wanted
+    wanted = series.rows.wanted
     drawn = MOST_LINES if asked.picture == "plot" else 1
     histories, own_notices = zip(*map(series.history, wanted[:drawn]), strict=True)
     period, remarks = method.period_of(histories[0])

@@ -1,7 +1,7 @@
 """From a table's rows to the history of each series."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from analytics.base.report import Notice
 from analytics.base.variable import numbers_of
 from analytics.compose.forecast.combining import WHOLE, Readings, adds_up, is_crowded, repeats
 from analytics.compose.forecast.long_files import each_or_total, joint_codes
-from analytics.compose.forecast.placing import Rows
+from analytics.compose.forecast.placing import Rows, Wanted
 from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.forecasting.history import History, Summary, by_period, input_columns
 from analytics.words import count, listed
@@ -18,33 +18,17 @@ from analytics.words import count, listed
 MOST_PARTIAL = 1 / 3  # where more periods than this lack rows, rows come and go by nature
 
 
-class Wanted(NamedTuple):
-    """A series: one field, within one group of the split field if there is one."""
-
-    name: str
-    field: str
-    group: str | None = None
-
-
 @dataclass(frozen=True)
 class Gathering:
-    """The series that a run asks for, and how each is made from the rows."""
+    """Makes each series from the rows."""
 
     rows: Rows
     summaries: dict[str, Summary]  # by field
 
     @classmethod
-    def of(cls, rows: Rows) -> "Gathering":
+    def of(cls, rows: Rows) -> Self:
         """Raises `Ambiguous` where the data does not say how rows combine."""
         return cls(rows, {field: _summary(rows, field) for field in rows.fields})
-
-    @property
-    def wanted(self) -> list[Wanted]:
-        """The target first, then any others."""
-        fields, groups = self.rows.fields, self.rows.groups
-        if not self.rows.splits:
-            return [Wanted(name, name) for name in fields]
-        return [Wanted(f"{name}, {group}", name, group) for name in fields for group in groups]
 
     def history(self, wanted: Wanted) -> tuple[History, list[Notice]]:
         """The series within the estimation span, and notices of how it was made."""
@@ -89,13 +73,13 @@ class Gathering:
         notices.append(
             Notice(text=f"Rows{across} in the same {axis.noun} were combined by their {summary}.")
         )
-        if summary == "sum" and not method.keep_repeats:
-            if (total := readings.total_member()) is not None:
-                name = rows.member_name(readings.rows[readings.members == total][0])
-                notices.append(
-                    Notice(text=f"{name} is the total of the others, so it is left out.")
-                )
-                readings = readings.take(readings.members != total)
+        # In order of size, so that not even a sum's last digit depends on the order of the rows.
+        readings = readings.take(np.argsort(readings.values))
+        total = readings.total_member() if rows.keys and not method.keep_repeats else None
+        if total is not None:
+            name = rows.member_name(readings.rows[readings.members == total][0])
+            notices.append(Notice(text=f"Left out, as the total of the others: {name}."))
+            readings = readings.take(readings.members != total)
         y = by_period(readings.values, readings.places, rows.weights[readings.rows], summary)
         if summary != "sum" and not rows.keys:
             return y
@@ -134,21 +118,24 @@ class Gathering:
 
 
 def _readings(rows: Rows, field: str, own: Ints) -> tuple[Readings, list[Notice]]:
-    """In order of time and value, so that not even a sum's last digit depends on the file's order."""
+    """Those of these rows that count towards a series of the field."""
+    method, finest = rows.method, rows.time.finest
     values = numbers_of(rows.data.column(field).iloc[own], field)
     places = rows.time.places[own]
     readings = Readings(own, values, rows.moments[own], places, rows.members[own])
     readings = readings.take((places >= 0) & ~np.isnan(values))
     if not len(readings.shared_periods):
         return readings, []
-    readings = readings.take(np.lexsort((readings.values, readings.moments)))
+    if method.keep_repeats or (not finest and readings.are_transactions()):
+        return readings, []
     cells = joint_codes(readings.cells, rows.group_codes[readings.rows])
-    again = repeats(cells, readings.values) & (not rows.method.keep_repeats)
+    again = repeats(cells, readings.values)
     if not again.any():
         return readings, []
     when = listed(rows.time.axis.labels(np.unique(readings.places[again])), 4)
     text = f"{count(again.sum(), 'repeated row')} left out, so that nothing counts twice: {when}."
-    return readings.take(~again), [Notice(text=text, warning=True)]
+    remedy = Choice(label="Count repeated rows", options={"keep_repeats": True, "aggregate": "sum"})
+    return readings.take(~again), [Notice(text=text, warning=True, choices=[remedy])]
 
 
 def _summary(rows: Rows, field: str) -> Summary:
@@ -158,16 +145,17 @@ def _summary(rows: Rows, field: str) -> Summary:
         return method.aggregate or "mean"
     if rows.keys:
         raise each_or_total(rows.data, rows.keys, rows.splits, field)
-    readings, _ = _readings(rows, field, np.flatnonzero(rows.group_codes >= 0))
-    periods = joint_codes(rows.group_codes[readings.rows], readings.places)
+    readings, _ = _readings(rows, field, np.arange(len(rows.data)))
+    periods = joint_codes(readings.places, rows.group_codes[readings.rows])
     shared = np.bincount(periods)[periods] > 1
     if not shared.any():
         return "mean"
-    cells = joint_codes(rows.group_codes[readings.rows], readings.moments)
-    rolled_up = method.interval and len(np.unique(cells)) == len(cells)
+    cells = joint_codes(readings.moments, rows.group_codes[readings.rows])
+    rolled_up = method.interval and cells.max() + 1 == len(cells)
     if adds_up(field) and (rolled_up or (is_crowded(periods) and readings.are_transactions())):
         return "sum"
     when = listed(axis.labels(np.unique(readings.places[shared])), 3)
+    in_order = Choice(label="Each row is a period, in order", options={"row_order": "oldest_first"})
     raise Ambiguous(
         f"{field} has several values in the same {axis.noun} ({when}), and a forecast needs one. "
         "Add them up if they are parts of a whole, such as sales (aggregate='sum'). Average them "
@@ -175,6 +163,7 @@ def _summary(rows: Rows, field: str) -> Summary:
         [
             Choice(label="Add them up", options={"aggregate": "sum"}),
             Choice(label="Average them", options={"aggregate": "mean"}),
+            *[in_order] * (axis.interval == "year" and not method.date),
         ],
     )
 

@@ -1,5 +1,6 @@
 """Long files hold several series, one under another, and a field that tells them apart."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -13,7 +14,7 @@ from analytics.errors import Ambiguous, Choice
 from analytics.words import listed
 
 MOST_SERIES = 1_000
-MOST_PAIRED = 12  # fields that are tried two and three at a time
+MOST_PAIRED = 8  # fields that are tried two and three at a time
 
 
 def groups_of(data: Dataset, names: Sequence[str]) -> dict[str, Ints]:
@@ -36,10 +37,10 @@ def groups_of(data: Dataset, names: Sequence[str]) -> dict[str, Ints]:
 
 def joint_codes(*columns: np.ndarray | pd.Series) -> Ints:
     """A number from 0 up for each combination of values."""
-    joint = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
+    joint: Ints = pd.factorize(columns[0], use_na_sentinel=False)[0]
+    for column in columns[1:]:
         codes, found = pd.factorize(column, use_na_sentinel=False)
-        joint = pd.factorize(joint * len(found) + codes)[0]
+        joint = pd.factorize(joint * len(found) + codes)[0] if len(found) > 1 else joint
     return joint
 
 
@@ -57,11 +58,14 @@ def keys_of(data: Dataset, names: Sequence[str], cells: Ints, used: Mask) -> lis
         own = joint_codes(data.column(name).array[used])
         if 2 <= own.max() + 1 <= rows / 3:
             codes[name] = own
-    few = sorted(codes, key=lambda name: codes[name].max())[:MOST_PAIRED]
+    sizes = {name: int(own.max()) + 1 for name, own in codes.items()}
+    few = sorted(codes, key=sizes.__getitem__)[:MOST_PAIRED]
     for keys in (*combinations(codes, 1), *combinations(few, 2), *combinations(few, 3)):
+        if math.prod(sizes[name] for name in keys) * moments < 0.9 * rows:
+            continue
         members = joint_codes(*(codes[name] for name in keys))
         series = members.max() + 1
-        if series > rows / 3 or series * moments < 0.9 * rows:
+        if series > rows / 3:
             continue
         clashes = rows - joint_codes(members, cells).max() - 1
         is_full = rows >= 0.6 * series * moments and clashes <= max(2, 0.02 * rows)

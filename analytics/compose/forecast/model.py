@@ -11,9 +11,8 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Notice, Report
 from analytics.compose.fitting import fit_run
-from analytics.compose.forecast.gathering import Wanted
 from analytics.compose.forecast.long_files import groups_of
-from analytics.compose.forecast.placing import UNDATED, Rows, places_in_order
+from analytics.compose.forecast.placing import UNDATED, Rows, Wanted, places_in_order
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
@@ -147,13 +146,16 @@ class ForecastModel(Model):
 
 def _merged_notices(series: dict[str, Forecaster]) -> list[Notice]:
     """Each notice once, with the names of the series that it concerns unless that is all."""
-    concerned = defaultdict(list)
+    concerned, first = defaultdict(list), dict[str, Notice]()
     for name, model in series.items():
         for notice in model.notices:
-            concerned[notice.warning, notice.text].append(name)
+            concerned[notice.text].append(name)
+            first.setdefault(notice.text, notice)
     notices = [
-        Notice(text=f"{listed(names)}: " * (len(names) < len(series)) + text, warning=warning)
-        for (warning, text), names in concerned.items()
+        first[text].model_copy(update={"text": f"{listed(names)}: {text}"})
+        if len(names) < len(series)
+        else first[text]
+        for text, names in concerned.items()
     ]
     if (more := len(notices) - MOST_NOTICES) > 0:
         notices.sort(key=lambda notice: not notice.warning)

@@ -9,12 +9,13 @@ from analytics.base.method import Method
 from analytics.base.options import option
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
+from analytics.methods.forecasting.date_parts import Found
 from analytics.methods.forecasting.dates import Interval
 from analytics.methods.forecasting.forecaster import Transform, transformed
 from analytics.methods.forecasting.history import MOST_STEPS, Filling, History, Summary, filled
 from analytics.methods.forecasting.patterns import detect_period
 from analytics.methods.forecasting.spellings import SPELLINGS, Spelling
-from analytics.methods.forecasting.time_fields import Found, TimeFields, find_times
+from analytics.methods.forecasting.time_fields import find_times
 
 LONGEST_PERIOD = 366
 # In Python, one value may stand for a list of one.
@@ -181,8 +182,9 @@ class SeriesOptions(Method):
             )
         if self.row_order or (self.first_date and not self.date):
             return None
-        given = TimeFields(self.date, self.date_part, self.date_format, self.fiscal_start)
-        return find_times(data, given, others)
+        return find_times(
+            data, others, self.date, self.date_part, self.date_format, self.fiscal_start
+        )
 
     def period_of(self, history: History) -> tuple[int, list[str]]:
         """The seasonal period, with a remark if it had to be looked for in the values."""

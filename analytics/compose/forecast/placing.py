@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.report import Notice
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
@@ -19,13 +19,13 @@ from analytics.compose.forecast.options import SeriesOptions
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Choice, InputError
-from analytics.methods.forecasting.time_fields import Found
+from analytics.methods.forecasting.date_parts import Found
 from analytics.methods.forecasting.timeline import NOWHERE, Timeline, counted_axis, dated_timeline
 from analytics.words import count, listed
 
 CALENDAR = re.compile(r"(year|quarter|month|week|day|hour|minute|date|time|period)_?", re.I)
 UNDATED = Notice(
-    text="No field looks like time, so the rows were taken in file order, the first as the oldest. "
+    text="No field dates the rows, so they were taken in file order, the first as the oldest. "
     "If that is wrong, so is the forecast. Choose the date field, or the order of the rows.",
     warning=True,
     choices=[
@@ -33,6 +33,14 @@ UNDATED = Notice(
         Choice(label="The newest row is first", options={"row_order": "newest_first"}),
     ],
 )
+
+
+class Wanted(NamedTuple):
+    """A series: one field, within one group of the split field if there is one."""
+
+    name: str
+    field: str
+    group: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,37 +68,15 @@ class Rows:
             group_codes[own] = code
         named = [data.field(name).name for name in (run.target, *method.series) if name]
         taken = {*named, *splits, *data.with_role("weight"), *data.with_role("partition")}
-        found, keys, transactions = method.times_in(data, taken), [], False
+        found, keys, transactions = method.times_in(data, taken), list[str](), False
         if found:
-            # Rows to be left out, and copies, say nothing about what the other rows are.
             used = found.times.known & (group_codes >= 0) & (weights > 0)
-            cells = joint_codes(group_codes, found.times.moments)
-            if np.bincount(cells[used]).max(initial=0) > 1:
-                used &= ~data.frame.duplicated().to_numpy()
-                others = [name for name in data.fields if name not in {*taken, *found.fields}]
-                keys = keys_of(data, others, cells, used)
-                cells = joint_codes(cells, *map(data.column, keys))[used]
-                transactions = is_crowded(cells) or (
-                    method.aggregate == "sum" and not keys and np.bincount(cells).max() > 1
-                )
+            cells = joint_codes(found.times.moments, group_codes)
+            others = [name for name in data.fields if name not in {*taken, *found.fields}]
+            keys, transactions = _why_shared(data, others, cells, used, method.aggregate == "sum")
             if not found.times.is_dated and not method.date and transactions:
                 found = None  # months 1 to 12, over and over, do not say which year
-
-        if found:
-            time = dated_timeline(
-                data,
-                found,
-                method.interval,
-                transactions=transactions,
-                closed=method.skip_closed,
-                partial=method.keep_partial,
-            )
-        else:
-            places = places_in_order(len(data), groups, method.row_order == "newest_first")
-            notices = [] if method.row_order or method.first_date else [UNDATED]
-            time = Timeline(counted_axis(method.first_date, method.interval), places, notices)
-            if method.first_date and method.row_order == "newest_first":
-                time = time._replace(axis=time.axis.after(-places.max(initial=0)))
+        time = _timeline(data, method, found, groups, transactions)
         time.places[(weights == 0) | (group_codes < 0)] = NOWHERE
         if without := int((group_codes < 0).sum()):
             text = f"{count(without, 'row')} with no {listed(splits, joiner='or')} left out."
@@ -105,6 +91,13 @@ class Rows:
         return cls(
             data, method, fields, variables, found, time, weights, splits, groups, group_codes, keys
         )
+
+    @property
+    def wanted(self) -> list[Wanted]:
+        """The target first, then any others."""
+        if not self.splits:
+            return [Wanted(name, name) for name in self.fields]
+        return [Wanted(f"{name}, {key}", name, key) for name in self.fields for key in self.groups]
 
     @property
     def moments(self) -> np.ndarray:
@@ -140,6 +133,44 @@ def places_in_order(rows: int, groups: Mapping[str, Ints], backwards: bool) -> I
     for own in groups.values() or [places.copy()]:
         places[own[::step]] = np.arange(len(own))
     return places
+
+
+def _why_shared(
+    data: Dataset, names: list[str], cells: Ints, used: Mask, summed: bool
+) -> tuple[list[str], bool]:
+    """Rows share a time when some of these fields tell series apart, or as transactions."""
+    shared = used & (np.bincount(cells, used)[cells] > 1)
+    if not shared.any():
+        return [], False
+    used = used.copy()
+    used[shared] = ~data.frame[shared].duplicated()  # copies say nothing about the other rows
+    keys = keys_of(data, names, cells, used)
+    cells = joint_codes(cells, *map(data.column, keys))[used]
+    return keys, is_crowded(cells) or (summed and not keys and np.bincount(cells).max() > 1)
+
+
+def _timeline(
+    data: Dataset,
+    method: SeriesOptions,
+    found: Found | None,
+    groups: Mapping[str, Ints],
+    transactions: bool,
+) -> Timeline:
+    if found:
+        return dated_timeline(
+            data,
+            found,
+            method.interval,
+            transactions=transactions,
+            closed=method.skip_closed,
+            partial=method.keep_partial,
+        )
+    backwards = method.row_order == "newest_first"
+    places = places_in_order(len(data), groups, backwards)
+    axis = counted_axis(method.first_date, method.interval)
+    if method.first_date and backwards:
+        axis = axis.after(-places.max(initial=0))
+    return Timeline(axis, places, [] if method.row_order or method.first_date else [UNDATED])
 
 
 def _fields(run: Run, method: SeriesOptions, data: Dataset, calendar: set[str]) -> list[str]:

@@ -5,19 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Notice
 from analytics.compose.coding import training_cases
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.fitting import prepare_run
-from analytics.compose.forecast.gathering import Gathering, Wanted
+from analytics.compose.forecast.gathering import Gathering
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
-from analytics.compose.forecast.placing import Rows
+from analytics.compose.forecast.placing import Rows, Wanted
 from analytics.compose.forecast.regressors import regressors_of, typed_future
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -29,7 +30,7 @@ from analytics.methods.forecasting.history import History, filled
 from analytics.methods.forecasting.outliers import Event
 from analytics.words import count, listed
 
-MOST_TASKS = 16  # series share tasks, since each task reads the dates anew
+MOST_TASKS = 16  # series share tasks, since each worker reads the dates anew
 PATCHY = 0.25  # with more of a series filled in, its smoothness is partly our doing
 FILLED_WITH = {
     "interpolate": "by interpolation",
@@ -37,6 +38,8 @@ FILLED_WITH = {
     "mean": "with the mean",
     "zero": "with zero",
 }
+# A fit's tasks all place the rows alike, so each table remembers its latest placing.
+_PLACED: WeakKeyDictionary[Dataset, tuple[Run, Gathering]] = WeakKeyDictionary()
 
 
 class Evidence(NamedTuple):
@@ -60,13 +63,15 @@ class Forecasting(SeriesOptions, Composite):
         """The method that estimates a saved form."""
 
     def tasks(self, run: Run, data: Dataset) -> Sequence[Task]:
-        wanted = self._gathering(run, data).wanted  # any question is asked here, before the fits
+        wanted = self._gathering(
+            run, data
+        ).rows.wanted  # any question is asked here, before the fits
         return [partial(self._fit_some, run, part) for part in _shared_out(wanted)]
 
     def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> ForecastModel:
         prepared = prepare_run(run, self, data)
-        rows = Rows.of(run, self, prepared.data)
-        wanted = Gathering.of(rows).wanted
+        rows = self._gathering(run, data).rows
+        wanted = rows.wanted
         outcomes: dict[Wanted, Forecaster | Failure] = {}
         for part, result in zip(_shared_out(wanted), results, strict=True):
             outcomes |= dict.fromkeys(part, result) if isinstance(result, Failure) else result
@@ -82,8 +87,12 @@ class Forecasting(SeriesOptions, Composite):
         model.recipe = prepared.recipe
         return model
 
-    def _gathering(self, run: Run, data: Dataset, parts: Ints | None = None) -> Gathering:
-        return Gathering.of(Rows.of(run, self, prepare_run(run, self, data, parts).data))
+    def _gathering(self, run: Run, data: Dataset) -> Gathering:
+        placed = _PLACED.get(data)
+        if not placed or placed[0] != run:
+            prepared = replace(prepare_run(run, self, data).data)  # a copy, so `data` can be freed
+            placed = _PLACED[data] = run, Gathering.of(Rows.of(run, self, prepared))
+        return placed[1]
 
     def _fit_some(self, run: Run, wanted: list[Wanted], data: Dataset) -> dict[Wanted, Any]:
         series = self._gathering(run, data)
@@ -108,7 +117,7 @@ class Forecasting(SeriesOptions, Composite):
         if seen:
             held = max(0, min(held, len(history) - 1 - history.axis.place(str(seen))))
         try:
-            model.trial = self._try(run, data, series, wanted, held) if held else None
+            model.trial = self._try(run, data, series.rows, wanted, history, held) if held else None
         except InputError as error:
             if self.holdout:
                 raise InputError(f"With {count(held, 'period')} held out: {error}") from None
@@ -116,15 +125,17 @@ class Forecasting(SeriesOptions, Composite):
             model.notices.append(Notice(text=text))
         return model
 
-    def _try(self, run: Run, data: Dataset, series: Gathering, wanted: Wanted, held: int) -> Trial:
+    def _try(
+        self, run: Run, data: Dataset, rows: Rows, wanted: Wanted, history: History, held: int
+    ) -> Trial:
         """Everything is done again without the last periods: recipe, filling, search and fit."""
-        rows, (history, _) = series.rows, series.history(wanted)
         earlier = history.span(0, len(history) - held)
         if run.source.steps:
             cut = history.axis.since(rows.time.axis) + len(earlier)
             parts = np.full(len(data), TRAIN, np.int8)
             parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
-            again, _ = self._gathering(run, data, parts).history(wanted)
+            unseen = Rows.of(run, self, prepare_run(run, self, data, parts).data)
+            again, _ = Gathering.of(unseen).history(wanted)
             earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
         start = earlier.axis.since(history.axis) + len(earlier)
         return self._learn(earlier, {}).tried_on(history.y[start:])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,172 +12,178 @@ from analytics.arrays import Floats
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.forecasting.dates import MONTH_NAMES, in_year, on_day, ordinals
-from analytics.methods.forecasting.naming import COUNTED_FROM, is_fiscal, unit_named, words_of
+from analytics.methods.forecasting.naming import (
+    COUNTED_FROM,
+    Naming,
+    is_fiscal,
+    unit_named,
+    words_of,
+)
 from analytics.methods.forecasting.spellings import MARKS, MOSTLY, PART, Times
-from analytics.methods.forecasting.written_dates import clock_times
+from analytics.methods.forecasting.written_dates import clock_times, full_year
 
-PER_YEAR = {"quarter": 4, "month": 12, "week": 52}
+PER_YEAR = {"half": 2, "quarter": 4, "month": 12, "week": 52}
 MOST_VALUES = 400  # a field with more is no part of a year
 
 
+class Found(NamedTuple):
+    """Each row's time, and the fields that it came from."""
+
+    fields: tuple[str, ...]
+    times: Times
+
+    @property
+    def distinct(self) -> int:
+        return len(pd.unique(self.times.moments[self.times.known]))
+
+    def without_rows(self) -> "Found":
+        """All that is needed to read another file alike."""
+        return self._replace(times=self.times._replace(moments=self.times.moments[:0].copy()))
+
+
 class Part(NamedTuple):
-    """A field that numbers the quarters, months or weeks of a year."""
+    """A field that numbers the halves, quarters, months or weeks of a year."""
 
     name: str
     numbers: Floats
     per_year: int
-    in_words: bool
+    in_words: bool  # January, not 1
 
 
-def completed(
-    data: Dataset,
-    name: str,
-    times: Times,
-    usable: Sequence[str],
-    part: str | None,
-    first_month: int | None,
-    per_year: int = 0,
-    sure: bool = False,
-) -> tuple[tuple[str, ...], Times]:
-    """The `times` of one field, made finer by whichever other fields go with it.
+@dataclass(frozen=True)
+class Joiner:
+    data: Dataset
+    names: Sequence[str]  # the fields that may hold parts
+    part: str | None = None  # the one that was chosen to go with the year
+    first_month: int | None = None  # of a fiscal year
+    trained: Naming | None = None  # for new rows, which may be too few to show what they are
 
-    For new rows, which may be too few to show it, `per_year` is known and the fields are `sure`.
-    """
-    part = usable[0] if sure and usable and per_year > 1 and times.naming.per_year < 2 else part
-    fields, others = [name], [other for other in usable if other != name]
-    if is_fiscal(name) and times.naming.year == "calendar" and times.spelling in ("year", None):
-        if times.spelling or times.naming.per_year:
+    def joined(self, name: str, times: Times) -> Found:
+        """The `times` of one field, made finer by whichever other fields go with it."""
+        numbers_periods = times.spelling == "year" or times.naming.per_year
+        if is_fiscal(name) and times.naming.year == "calendar" and numbers_periods:
             times = times._replace(naming=times.naming._replace(year="fiscal"))
-    counted = not times.is_dated and unit_named(name) == "year" and times.known.any()
-    if times.spelling == "year" or (counted and np.nanmax(times.moments) < 100):
-        parts = [
-            found
-            for other in ([part] if part else others)
-            if (found := _part(data, other, bool(part), per_year))
+        starts = [Found((name,), times)]
+        is_short_year = not times.is_dated and unit_named(name) == "year"
+        if times.spelling == "year" or (is_short_year and not (times.moments >= 100).any()):
+            names = [self.part] if self.part else [other for other in self.names if other != name]
+            parts = sorted(filter(None, map(self._part, names)), key=lambda part: not part.in_words)
+            if self.part and not parts:
+                raise InputError(f"{self.part} holds no months, quarters or weeks. Choose another.")
+            starts = [self._within_year(name, times, part) for part in parts] or starts
+        finished = [self._with_clock(self._with_day(found)) for found in starts]
+        if len(finished) == 1:
+            return finished[0]
+        return max(finished, key=lambda found: (found.distinct, len(found.fields)))
+
+    def _part(self, name: str) -> Part | None:
+        """Words such as Jan or Q1 speak for themselves. Numbers need a telling name."""
+        column, unit = self.data.column(name), unit_named(name)
+        is_named = name == self.part or unit in (*PER_YEAR, "time")
+        if column.dtype.kind in "bmM" or (column.dtype.kind in "iuf" and not is_named):
+            return None
+        codes, found = pd.factorize(column)
+        if not 0 < len(found) <= MOST_VALUES:
+            return None
+        numbers, sizes = np.array([*map(_numbered, map(str, found)), (np.nan, 0)])[codes].T
+        if np.mean(sizes[codes >= 0] > 0) >= MOSTLY:
+            per_year = int(np.median(sizes[sizes > 0]))
+            in_words = per_year == 12 and any(str(value)[:3].isalpha() for value in found)
+            # M1 to M3 may be machines, and H1 and H2 hospitals.
+            if is_named or in_words or per_year == 4 or len(found) >= max(per_year / 2, 12):
+                return Part(name, np.where(sizes == per_year, numbers, np.nan), per_year, in_words)
+        if not is_named or (unit == "week" and len(found) <= 6 and name != self.part):
+            return None  # weeks 1 to 5 are those of a month
+        known = self.trained.per_year if self.trained else PER_YEAR.get(unit)
+        for size in [known] if known else PER_YEAR.values():
+            if np.isin(numbers[codes >= 0], range(1, size + 1 + (size == 52))).mean() >= 0.9:
+                return Part(name, numbers, size, False)
+        return None
+
+    def _within_year(self, name: str, times: Times, part: Part) -> Found:
+        naming, numbers = times.naming._replace(per_year=part.per_year), part.numbers
+        is_counted = (
+            not times.is_dated and not (times.moments >= 40).any()
+        )  # 1, 2, 3; not 98, 99, 0
+        if self.trained:
+            is_counted = self.trained.year == "counted"
+        if times.is_dated:
+            years = np.where(times.known, ordinals(times.moments, "year") + 1970, np.nan)
+        elif is_counted:
+            years, naming = times.moments + COUNTED_FROM, naming._replace(year="counted")
+        else:
+            years = full_year(times.moments)
+        of_calendar = part.in_words or words_of(part.name)[:1] == ["month"]
+        if naming.year in ("fiscal", "span") and part.per_year == 12 and of_calendar:
+            if not self.first_month:
+                raise _fiscal_question(name, part.name)
+            numbers = np.where(numbers <= 12, (numbers - self.first_month) % 12 + 1, np.nan)
+            naming = naming._replace(first_month=self.first_month)
+        moments = in_year(years, numbers, part.per_year)
+        return Found((name, part.name), times._replace(moments=moments, naming=naming))
+
+    def _named(self, found: Found, *units: str) -> list[str]:
+        if not found.times.is_dated or found.times.naming.year != "calendar":
+            return []
+        return [
+            name
+            for name in self.names
+            if unit_named(name) in units and name not in found.fields
+            if "week" not in words_of(name) and self.data.column(name).dtype.kind not in "bmM"
         ]
-        if parts:
-            finest = max(parts, key=lambda found: (found.per_year, found.in_words))
-            fields.append(finest.name)
-            times = _within_year(name, times, finest, first_month)
-        elif part:
-            raise InputError(f"{part} does not hold months, quarters or weeks. Choose another.")
-    if times.is_dated and times.naming.year == "calendar":
-        for finer in (_with_day, _with_clock):
-            if joined := finer(
-                data, times, [other for other in others if other not in fields], sure
-            ):
-                fields.append(joined[0])
-                times = times._replace(moments=joined[1])
-    return tuple(fields), times
 
+    def _numbers(self, name: str) -> Floats:
+        column = self.data.column(name).astype(object)
+        return np.asarray(pd.to_numeric(column, errors="coerce"), np.float64)
 
-def _part(data: Dataset, name: str, chosen: bool, per_year: int) -> Part | None:
-    """Words such as Jan or Q1 speak for themselves. Numbers need a telling name."""
-    column, unit = data.column(name), unit_named(name)
-    numbers_will_do = chosen or unit in (*PER_YEAR, "time")
-    if column.dtype.kind in "bmM" or (column.dtype.kind in "iuf" and not numbers_will_do):
-        return None
-    codes, found = pd.factorize(column)
-    if not 0 < len(found) <= MOST_VALUES:
-        return None
-    read = np.array([_numbered(str(value)) for value in found] + [(np.nan, np.nan)])[codes]
-    numbers, sizes = read[:, 0], read[codes >= 0, 1]
-    if np.mean(sizes > 0) >= MOSTLY:
-        per_year = int(np.median(sizes[sizes > 0]))
-        in_words = per_year == 12 and any(str(value)[:3].isalpha() for value in found)
-        return Part(name, np.where(read[:, 1] == per_year, numbers, np.nan), per_year, in_words)
-    if not numbers_will_do:
-        return None
-    per_year = per_year or PER_YEAR.get(unit, 0)
-    fitting = [
-        size
-        for size in ([per_year] if per_year else PER_YEAR.values())
-        if np.isin(numbers[codes >= 0], np.arange(1, size + 1 + (size == 52))).mean() >= 0.9
-    ]
-    in_month = (
-        unit == "week" and not chosen and len(found) <= 6 and len(data) > 12
-    )  # week 1 to 5 of each month
-    return Part(name, numbers, fitting[0], False) if fitting and not in_month else None
+    def _with_day(self, found: Found) -> Found:
+        """Months with the day of the month, or years with the day of the year."""
+        in_months = found.times.naming.per_year == 12
+        in_years = found.times.spelling == "year" and len(found.fields) == 1
+        for name in self._named(found, "day") if in_months or in_years else ():
+            days = self._numbers(name)
+            dates = on_day(found.times.moments, days, "month" if in_months else "year")
+            is_clear = (days > (7 if in_months else 31)).any() and np.isnat(
+                dates
+            ).mean() < 1 - MOSTLY
+            if self.trained or is_clear:
+                return Found((*found.fields, name), found.times._replace(moments=dates))
+        return found
+
+    def _with_clock(self, found: Found) -> Found:
+        """Days that have several rows, with the hour or the time of day."""
+        for name in self._named(found, "hour", "time"):
+            days = found.times.moments[found.times.known]
+            if (days != days.astype("datetime64[D]")).any():
+                break
+            clocks = clock_times(pd.Index(self.data.column(name).astype(str)).str.upper())
+            if np.isnat(clocks).all() and unit_named(name) == "hour":
+                hours = self._numbers(name)
+                clocks = np.where(np.isin(hours, range(25)), 3600 * hours, np.nan).astype("m8[s]")
+            is_clear = 2 * found.distinct <= len(days) and np.isnat(clocks).mean() < 1 - MOSTLY
+            if self.trained or is_clear:
+                moments = found.times.moments + clocks
+                return Found((*found.fields, name), found.times._replace(moments=moments))
+        return found
 
 
 def _numbered(text: str) -> tuple[float, float]:
-    """“March” is 3 of 12, “Q1” is 1 of 4, and a bare 5 is 5 of nobody knows how many."""
+    """“March” is 3 of 12, “Q1” is 1 of 4, and a bare 5 is 5 of an unknown number, given as 0."""
     text = text.strip().upper().removesuffix(".0").rstrip(".")
     for number, month in enumerate(MONTH_NAMES, 1):
         if len(text) >= 3 and month.upper().startswith(text):
             return number, 12
     if marked := re.fullmatch(PART, text):
-        # S1 and H2 are as likely to be shops as halves of a year.
-        return int(marked["part"]), MARKS[marked["mark"]] * (marked["mark"] != "S")
-    return (int(text), 0) if text.isdecimal() and len(text) < 4 else (np.nan, np.nan)
+        return int(marked["part"]), MARKS[marked["mark"]]
+    return (int(text), 0) if text.isdecimal() and len(text) < 4 else (np.nan, 0)
 
 
-def _within_year(name: str, times: Times, part: Part, first_month: int | None) -> Times:
-    naming, numbers = times.naming._replace(per_year=part.per_year), part.numbers
-    if times.is_dated:
-        years = np.where(times.known, ordinals(times.moments, "year") + 1970, np.nan)
-    else:
-        years, naming = times.moments + COUNTED_FROM, naming._replace(year="counted")
-    numbers_fiscal_months = not part.in_words and "month" not in words_of(part.name)[:1]
-    if naming.year in ("fiscal", "span") and part.per_year == 12 and not numbers_fiscal_months:
-        if not first_month:
-            raise Ambiguous(
-                f"{name} holds fiscal years, so the order of {part.name} depends on when they "
-                "begin. Give the fiscal year's first month, such as fiscal_start=4 for April.",
-                [
-                    Choice(label=f"From {MONTH_NAMES[month - 1]}", options={"fiscal_start": month})
-                    for month in (1, 4, 7, 10)
-                ],
-            )
-        numbers = np.where(numbers <= 12, (numbers - first_month) % 12 + 1, np.nan)
-        naming = naming._replace(first_month=first_month)
-    moments = in_year(years, numbers, part.per_year)
-    return Times(moments, times.spelling, naming, in_figures=times.in_figures)
-
-
-def _numbers_named(data: Dataset, names: Sequence[str], unit: str) -> dict[str, Floats]:
-    return {
-        name: np.asarray(pd.to_numeric(data.column(name).astype(object), errors="coerce"), float)
-        for name in names
-        if unit_named(name) == unit and "week" not in words_of(name)
-    }
-
-
-def _with_day(
-    data: Dataset, times: Times, names: Sequence[str], sure: bool
-) -> tuple[str, np.ndarray] | None:
-    """Months with the day of the month, or years with the day of the year."""
-    if times.naming.per_year != 12 and (times.spelling != "year" or times.naming.per_year > 1):
-        return None
-    for name, days in _numbers_named(data, names, "day").items():
-        in_months = times.naming.per_year == 12
-        dates = on_day(times.moments, days, "month" if in_months else "year")
-        if sure or (
-            (days > (7 if in_months else 31)).any() and np.mean(~np.isnat(dates)) >= MOSTLY
-        ):
-            return name, dates
-    return None
-
-
-def _with_clock(
-    data: Dataset, times: Times, names: Sequence[str], sure: bool
-) -> tuple[str, np.ndarray] | None:
-    """Days that have several rows, with the hour or the time of day."""
-    names = [name for name in names if unit_named(name) in ("hour", "time")]
-    days = times.moments[times.known]
-    if not names or (days != days.astype("M8[D]")).any():
-        return None
-    if not sure and 2 * len(np.unique(days)) > len(days):
-        return None
-    clocks = {
-        name: (3600 * np.where(np.isin(hours, range(25)), hours, np.nan)).astype("m8[s]")
-        for name, hours in _numbers_named(data, names, "hour").items()
-    }
-    for name in names:
-        if data.column(name).dtype.kind not in "biufmM":
-            written = clock_times(pd.Index(data.column(name).astype(str)).str.upper())
-            clocks[name] = clocks.get(name, written) if np.isnat(written).all() else written
-    for name, clock in clocks.items():
-        if np.mean(~np.isnat(clock)) >= MOSTLY:
-            return name, times.moments + clock
-    return None
+def _fiscal_question(year: str, month: str) -> Ambiguous:
+    return Ambiguous(
+        f"{year} holds fiscal years, so the order of {month} depends on when they begin. "
+        "Give the fiscal year's first month, such as fiscal_start=4 for April.",
+        [
+            Choice(label=f"From {MONTH_NAMES[first - 1]}", options={"fiscal_start": first})
+            for first in (1, 4, 7, 10)
+        ],
+    )

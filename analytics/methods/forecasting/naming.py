@@ -11,6 +11,7 @@ UNIT_WORDS = {
     "week": "week wk weeknum isoweek yearweek yyyyww kw woche semaine semana",
     "month": "month mon mo mth mnth yearmonth yyyymm monat mois mes mese maand",
     "quarter": "quarter qtr q quartal trimestre kwartaal",
+    "half": "half semester halbjahr semestre",
     "year": "year yr fy yyyy jahr année annee an año ano anno jaar år rok",
     "date": "date datetime timestamp datum fecha",
     "day": "day tag jour día dia",
@@ -37,7 +38,7 @@ def unit_named(name: str) -> str:
     """What a field's name says that it counts, if anything. “Day of week” counts days."""
     words = words_of(name)
     words = words[: words.index("of")] if "of" in words else words
-    units = {UNIT_OF.get(word) for word in words if len(word) > 2 or word in words[-1:] + ["fy"]}
+    units = {UNIT_OF.get(word) for word in words if len(word) > 2 or word in ("fy", words[-1])}
     return next((unit for unit in UNIT_WORDS if unit in units), "")
 
 

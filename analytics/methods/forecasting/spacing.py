@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 import numpy as np
+import pandas as pd
 
 from analytics.arrays import Ints
 from analytics.methods.forecasting.axis import Anchor, TimeAxis, Timetable
@@ -54,15 +55,15 @@ def rolled_up_axis(dates: Dates, closed: bool) -> TimeAxis:
     """For irregular dates, the shortest interval that few gaps spoil."""
     for interval in ROLL_UPS:
         axis = axis_by(interval, dates, closed)
-        places = np.unique(axis.places(dates))
-        if len(places) >= 0.9 * (places[-1] + 1):
+        places = axis.places(dates)
+        if len(pd.unique(places)) >= 0.9 * (places[-1] + 1):
             break
     return axis
 
 
 def axis_by(interval: Interval, dates: Dates, closed: bool) -> TimeAxis:
     """The axis of a given interval that holds all these sorted dates."""
-    counts = np.unique(ordinals(dates, interval))
+    counts = pd.unique(ordinals(dates, interval))
     anchor = _anchor(dates, interval) if len(counts) == len(dates) else Anchor()
     axis = TimeAxis(interval, int(counts[0]), anchor=anchor)
     return (_with_timetable(axis, counts, rare=0) if closed else None) or axis
@@ -79,7 +80,7 @@ def closed_times(axis: TimeAxis) -> str:
     names = [f"{DAY_NAMES[day]}s" for day in range(7) if day not in occurring]
     clocks = np.unique(dates - dates.astype("datetime64[D]")).astype(np.int64)
     if len(clocks) > 1 and len(set(np.diff(clocks, append=clocks[0] + 86_400))) > 1:
-        names.append("some hours of the day")
+        names.append("some hours of the day" if names else "Some hours of the day")
     return listed(names, 7)
 
 
@@ -93,6 +94,8 @@ def _candidates(dates: Dates, closed: bool) -> Iterator[TimeAxis]:
         if interval == "weekday" and not (closed and (weekdays(dates) < 5).all()):
             continue
         stride = int(np.gcd.reduce(steps))
+        if len(steps) * stride < RARE * steps.sum() and np.median(steps) > stride:
+            continue  # far too sparse, as the seconds of transactions are
         axis = TimeAxis(interval, int(counts[0]), stride, _anchor(dates, interval))
         yield axis
         if closed and (skipping := _with_timetable(axis, counts, RARE)):
@@ -120,12 +123,9 @@ def _anchor(dates: Dates, interval: Interval) -> Anchor:
     shares = [np.mean(anchor.dates(starts, interval) == dates) for anchor in anchors]
     if max(shares) >= USUAL:
         return anchors[int(np.argmax(shares))]
-    # The clock may vary while the day does not.
-    return (
-        _anchor(days.astype(dates.dtype), interval)
-        if (days != dates).any() and interval in (*MONTHS_IN, "week")
-        else Anchor()
-    )
+    if interval in (*MONTHS_IN, "week") and (days != dates).any():  # the clock alone may vary
+        return _anchor(days.astype(dates.dtype), interval)
+    return Anchor()
 
 
 def _with_timetable(axis: TimeAxis, counts: Ints, rare: float) -> TimeAxis | None:

@@ -1,7 +1,7 @@
 """Reads a column of times, however they are spelt: 31/01/2024, 20240131, 2024M01, FY24 Q1."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -76,7 +76,7 @@ def read_times(column: pd.Series, name: str = "", spelling: str | None = None) -
     return times._replace(moments=np.append(times.moments, nothing)[codes])
 
 
-def sample_of(values: np.ndarray | list[str]) -> np.ndarray | list[str]:
+def sample_of(values: list[str]) -> list[str]:
     return values[:: max(1, len(values) // SAMPLE)]
 
 
@@ -84,7 +84,7 @@ def _from_texts(texts: list[str], name: str, spelling: str | None) -> Times:
     texts = [FOOTNOTE.sub("", text) if len(text) < 24 else text for text in texts]
     sample = sample_of(texts)
 
-    def most(matches: list[object]) -> bool:
+    def most(matches: Sequence[object]) -> bool:
         return 2 * sum(map(bool, matches)) >= max(len(sample), 1)
 
     if most([_period(text) for text in sample]):
@@ -100,9 +100,10 @@ def _from_texts(texts: list[str], name: str, spelling: str | None) -> Times:
         parts = np.array([int(pair[2] or pair[3]) if pair else np.nan for pair in pairs])
         return _from_parts(years, parts, name, spelling)
     if most([WRITTEN_DATE.search(text) for text in sample]):
-        readings = read_dates(pd.Index(texts), [spelling] if spelling in ORDERS else list(ORDERS))
+        orders = [order for order in ORDERS if order == spelling] or list(ORDERS)
+        readings = read_dates(pd.Index(texts), orders)
         order, *rivals = readings
-        return Times(readings[order], order, rivals=tuple(rivals))  # type: ignore[arg-type]
+        return Times(readings[order], order, rivals=tuple(rivals))
     numbers = pd.to_numeric(pd.Index(texts, dtype=object), errors="coerce")
     return _from_numbers(np.asarray(numbers, np.float64), name, spelling)
 
@@ -123,13 +124,15 @@ def _from_periods(periods: list[Mapping[str, str] | None]) -> Times:
     naming = Naming(per_year=per_year)
     for place, period in enumerate(periods):
         if period and sizes[place] == per_year:
-            years[place], parts[place] = full_year(int(period["year"])), int(period["part"])
+            years[place], parts[place] = int(period["year"]), int(period["part"])
             if period["next"] or period["word"].startswith("F"):
                 naming = naming._replace(year="span" if period["next"] else "fiscal")
             elif period["word"] and len(period["year"]) < 4:
                 naming = naming._replace(year="counted")
                 years[place] = COUNTED_FROM + int(period["year"])
-    return Times(in_year(years, parts, per_year), "year" if per_year == 1 else None, naming)
+    return Times(
+        in_year(full_year(years), parts, per_year), "year" if per_year == 1 else None, naming
+    )
 
 
 def _from_parts(years: Floats, parts: Floats, name: str, spelling: str | None) -> Times:
@@ -142,17 +145,16 @@ def _from_parts(years: Floats, parts: Floats, name: str, spelling: str | None) -
         # Month 13 may be a slip, but a fifth of the rows cannot be.
         if size == 52 or (plausible > size).sum() <= min(0.1 * len(plausible), len(plausible) - 1)
     ]
-    rivals: list[Spelling] = []
-    if spelling in PER_YEAR:
-        chosen = spelling
-    elif named in fitting:
-        chosen = named
-    elif len(np.unique(years[~np.isnan(parts)])) > 1 or plausible.max(initial=0) >= 12:
-        chosen = fitting[0]  # the turn of the year shows how many parts it has
-    else:
-        chosen, *rivals = ["year_month", "year_week"]
-    per_year = PER_YEAR[chosen]  # type: ignore[index]
-    return Times(in_year(years, parts, per_year), chosen, Naming(per_year=per_year), tuple(rivals))  # type: ignore[arg-type]
+    # The turn of the year shows how many parts it has.
+    is_shown = len(np.unique(years[~np.isnan(parts)])) > 1 or plausible.max(initial=0) >= 12
+    possible: list[Spelling] = (
+        [key for key in PER_YEAR if key == spelling]
+        or [key for key in fitting if key == named]
+        or (fitting[:1] if is_shown else ["year_month", "year_week"])
+    )
+    chosen, *rivals = possible
+    naming = Naming(per_year=PER_YEAR[chosen])
+    return Times(in_year(years, parts, naming.per_year), chosen, naming, tuple(rivals))
 
 
 def _from_numbers(numbers: Floats, name: str, spelling: str | None) -> Times:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from analytics.arrays import Floats
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.inference import IDENTIFIER_NAME, as_floats
 from analytics.errors import Ambiguous, Choice, InputError
-from analytics.methods.forecasting.date_parts import completed
+from analytics.methods.forecasting.date_parts import Found, Joiner
 from analytics.methods.forecasting.naming import unit_named
 from analytics.methods.forecasting.spellings import (
     MOSTLY,
@@ -27,38 +26,25 @@ from analytics.words import listed
 YEARS, SCALES = (1700, 2100), (1, 10, 100, 10_000)
 
 
-class TimeFields(NamedTuple):
-    """Which fields give the time, and how they are read. Those left empty are found."""
-
-    date: str | None = None
-    part: str | None = None  # the month, quarter or week that goes with a year
-    spelling: str | None = None
-    first_month: int | None = None  # of a fiscal year
-
-
-class Found(NamedTuple):
-    fields: tuple[str, ...]
-    times: Times
-
-    def without_rows(self) -> "Found":
-        """All that is needed to read another file alike."""
-        return self._replace(times=self.times._replace(moments=self.times.moments[:0].copy()))
-
-
-def find_times(data: Dataset, given: TimeFields, others: Collection[str] = ()) -> Found | None:
-    """None when nothing looks like time. `others` are fields that have another use."""
+def find_times(
+    data: Dataset,
+    others: Collection[str],
+    date: str | None = None,
+    part: str | None = None,
+    spelling: str | None = None,
+    first_month: int | None = None,
+) -> Found | None:
+    """None when nothing looks like time. `others` have another use, and the rest is as chosen."""
     usable = [name for name in data.fields if name not in others]
-    candidates = []
-    for name in (
-        [given.date] if given.date else filter(lambda name: _may_be_time(data, name), usable)
-    ):
-        alone = read_times(data.column(name), name, given.spelling)
-        fields, times = completed(data, name, alone, usable, given.part, given.first_month)
-        if given.date or _is_time(data, Found(fields, times)):
-            candidates.append(Found(fields, times))
+    joiner = Joiner(data, usable, part, first_month)
+    candidates = [
+        joiner.joined(name, read_times(data.column(name), name, spelling))
+        for name in ([date] if date else [name for name in usable if _may_be_time(data, name)])
+    ]
+    candidates = [found for found in candidates if date or _is_time(data, found)]
     if not candidates:
-        if given.part:
-            raise InputError(f"{given.part} needs a year. Choose that as the date field (date).")
+        if part:
+            raise InputError(f"{part} needs a year. Choose that as the date field (date).")
         return None
     found = _best(candidates)
     _check(data, found)
@@ -71,20 +57,10 @@ def times_like(data: Dataset, trained: Found) -> Times:
     alone = read_times(data.column(name), name, earlier.spelling)
     if not alone.known.any():
         return alone
-    data = data.select(trained.fields)
-    fields, times = completed(
-        data,
-        name,
-        alone,
-        others,
-        None,
-        earlier.naming.first_month,
-        earlier.naming.per_year,
-        sure=True,
-    )
-    if times.is_dated != earlier.is_dated or (
-        fields != trained.fields and alone.spelling == "year"
-    ):
+    part = others[0] if others and alone.naming.per_year < earlier.naming.per_year else None
+    joiner = Joiner(data, others, part, earlier.naming.first_month, earlier.naming)
+    times = joiner.joined(name, alone).times
+    if times.is_dated != earlier.is_dated:
         raise InputError(
             f"{listed(trained.fields)} is not written as it was in training. Correct it."
         )
@@ -99,7 +75,7 @@ def looks_like_time(name: str, values: pd.Series) -> bool:
     if not times.in_figures:
         return True
     if not times.is_dated:
-        return _counts_periods(name)
+        return _counts_periods(name) and _is_regular(times, fewest=4)
     return bool(unit_named(name)) or _is_regular(times, fewest=5)
 
 
@@ -111,8 +87,8 @@ def _may_be_time(data: Dataset, name: str) -> bool:
     if column.dtype.kind == "M" or unit_named(name):
         return True
     if column.dtype.kind not in "iuf":
-        texts = sample_of(list(column.drop_duplicates().dropna().head(1000)))
-        return 2 * sum(bool(re.search(r"\d", str(text))) for text in texts) >= len(texts) > 0
+        texts = sample_of([str(value) for value in pd.unique(column.dropna())[:1000]])
+        return 2 * sum(bool(re.search(r"\d", text)) for text in texts) >= len(texts) > 0
     numbers: Floats = as_floats(column)
     return not IDENTIFIER_NAME.search(name) and any(
         ((numbers >= YEARS[0] * scale) & (numbers < YEARS[1] * scale)).mean() >= 0.5
@@ -154,9 +130,7 @@ def _best(candidates: list[Found]) -> Found:
     candidates = dated or candidates
     if len(candidates) == 1:
         return candidates[0]
-    sizes = {
-        found.fields: len(np.unique(found.times.moments[found.times.known])) for found in candidates
-    }
+    sizes = {found.fields: found.distinct for found in candidates}
 
     def merit(found: Found) -> tuple[float, ...]:
         times = found.times
@@ -189,6 +163,11 @@ def _same_order(first: Times, second: Times) -> bool:
     return bool((later[1:] < later[:-1]).sum() <= 0.03 * len(later))
 
 
+def rows_written(data: Dataset, found: Found) -> int:
+    """How many rows have something in every time field."""
+    return int(np.all([~data.column(name).array.isna() for name in found.fields], axis=0).sum())
+
+
 def unread_values(data: Dataset, found: Found) -> Iterator[str]:
     """What is written in the rows that have something in every time field, yet no time."""
     rows = data.frame.loc[~found.times.known, list(found.fields)].dropna().drop_duplicates()
@@ -198,8 +177,7 @@ def unread_values(data: Dataset, found: Found) -> Iterator[str]:
 
 def _check(data: Dataset, found: Found) -> None:
     times, name = found.times, listed(found.fields)
-    written = data.frame[list(found.fields)].notna().all(axis=1).to_numpy()
-    if times.known.sum() < MOSTLY * written.sum():
+    if times.known.sum() < MOSTLY * rows_written(data, found):
         raise InputError(
             f"{name} does not hold dates or whole numbers throughout: it has "
             f"{listed(unread_values(data, found), 3)}. Write them like 2024-01-31 or JAN 2024, "

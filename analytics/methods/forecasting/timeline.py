@@ -11,6 +11,7 @@ from analytics.base.report import Notice
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.forecasting.axis import MOST_PERIODS, TimeAxis
+from analytics.methods.forecasting.date_parts import Found
 from analytics.methods.forecasting.dates import Interval, ordinals
 from analytics.methods.forecasting.spacing import (
     axis_by,
@@ -19,7 +20,7 @@ from analytics.methods.forecasting.spacing import (
     rolled_up_axis,
 )
 from analytics.methods.forecasting.spellings import read_times
-from analytics.methods.forecasting.time_fields import Found, unread_values
+from analytics.methods.forecasting.time_fields import rows_written, unread_values
 from analytics.words import count, listed
 
 NOWHERE = -1
@@ -44,7 +45,7 @@ def dated_timeline(
     """`closed` skips days that never occur, and `partial` keeps partly covered periods."""
     name, times = listed(found.fields), found.times
     moments, known = times.moments, times.known
-    distinct = np.unique(moments[known])
+    distinct = np.sort(pd.unique(moments[known]))
     if len(distinct) < 2:
         raise InputError(f"{name} holds fewer than two dates. Choose another date field.")
     notices = _unplaced(data, found)
@@ -58,11 +59,8 @@ def dated_timeline(
     finest: TimeAxis | None
     if times.is_dated:
         finest = regular_axis(distinct, not transactions, closed)
-        if interval:
-            axis = axis_by(interval, distinct, closed)
-        else:
-            axis = finest or rolled_up_axis(distinct, closed)
-        axis = replace(axis, naming=times.naming)
+        chosen = axis_by(interval, distinct, closed) if interval else finest
+        axis = replace(chosen or rolled_up_axis(distinct, closed), naming=times.naming)
     else:
         numbers = distinct.astype(np.int64)
         axis = finest = TimeAxis(None, int(numbers[0]), int(np.gcd.reduce(np.diff(numbers))))
@@ -77,7 +75,7 @@ def dated_timeline(
     subject = f"fields {name} place" if len(found.fields) > 1 else f"field {name} places"
     remarks = [f"The {subject} each row in its {axis.noun}."]
     if axis.timetable:
-        remark = f"{closed_times(axis).capitalize()[:1]}{closed_times(axis)[1:]} are skipped, "
+        remark = f"{closed_times(axis)} are skipped, "
         if rare := int((places[known] == NOWHERE).sum()):
             remarks.append(f"{remark}and the {count(rare, 'row')} dated then left out.")
         else:
@@ -104,7 +102,7 @@ def counted_axis(start: str | None, interval: Interval | None) -> TimeAxis:
 
 def _unplaced(data: Dataset, found: Found) -> list[Notice]:
     name, notices = listed(found.fields, joiner="or"), []
-    blank = int(data.frame[list(found.fields)].isna().any(axis=1).sum())
+    blank = len(data) - rows_written(data, found)
     if odd := int((~found.times.known).sum()) - blank:
         values = listed(unread_values(data, found), 3)
         text = f"{count(odd, 'row')} left out, with no usable date in {name}: {values}."
@@ -128,7 +126,7 @@ def _without_strays(moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _partial_ends(axis: TimeAxis, dates: np.ndarray) -> list[int]:
     """A first or last period that the dates only partly cover would look like a slump."""
     places = axis.places(dates)
-    if len(np.unique(places)) == len(dates):
+    if np.diff(places).all():
         return []
     gaps, period = np.sort(np.diff(dates)), (dates[-1] - dates[0]) / (places[-1] + 1)
     slack = max(gaps[int(0.99 * (len(gaps) - 1))], period / 20)  # so long a silence is ordinary

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from analytics.arrays import Floats
 from analytics.methods.forecasting.dates import MONTH_NAMES, NO_DATE, Dates, ordinals
+
+Order = Literal["dmy", "mdy", "ymd"]
 
 MONTH = "|".join(name[:3].upper() for name in MONTH_NAMES)
 WRITTEN_DATE = re.compile(
@@ -16,15 +20,19 @@ ZONE = r"(:\d\d)(\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)$"  # dropped: the local clock s
 CLOCK = r"(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([AP]M)?$"
 CLEAR = ("%b %Y", "%d %b %Y", "%b %d %Y", "%Y %m %d", "%Y %b", "%Y %b %d", "%Y %m", "%m %Y")
 CLEAR_SHORT = ("%b %y", "%d %b %y", "%b %d %y", "%y %b")
-ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
+ORDERS: dict[Order, tuple[str, ...]] = {
+    "dmy": ("%d %m %Y", "%d %m %y"),
+    "mdy": ("%m %d %Y", "%m %d %y"),
+    "ymd": ("%y %m %d",),
+}
 FIRST_SHORT_YEAR = 1940
 
 
-def full_year(year: int) -> int:
-    return year if year >= 100 else FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100
+def full_year(years: Floats) -> Floats:
+    return np.where(years >= 100, years, FIRST_SHORT_YEAR + (years - FIRST_SHORT_YEAR) % 100)
 
 
-def read_dates(texts: pd.Index, orders: Sequence[str]) -> dict[str, Dates]:
+def read_dates(texts: pd.Index, orders: Sequence[Order]) -> dict[Order, Dates]:
     """Texts in capitals as dates, by each order of day, month and year that suits them best.
 
     The best order reads the most texts and gives the most even steps. Several may tie.
@@ -37,9 +45,11 @@ def read_dates(texts: pd.Index, orders: Sequence[str]) -> dict[str, Dates]:
 
     days, clocks = _days(texts[unread]), clock_times(texts[unread])
     clear = _first_fit(days, CLEAR + CLEAR_SHORT * (not _lack_years(days)))
-    if texts.str.match(r"\d\d?\.\d").mean() > 0.5 and "dmy" in orders:
+    if not np.isnat(clear).any():
+        orders = orders[:1]
+    elif texts.str.match(r"\d\d?\.\d").mean() > 0.5 and "dmy" in orders:
         orders = ["dmy"]  # wherever dates are written with full stops, the day comes first
-    readings: dict[str, Dates] = {}
+    readings: dict[Order, Dates] = {}
     for order in orders:
         reading = dates.copy()
         reading[unread] = _first_fit(days, ORDERS[order], clear) + np.where(
@@ -89,10 +99,13 @@ def _days(texts: pd.Index) -> pd.Index:
 
 
 def _lack_years(days: pd.Index) -> bool:
-    """JAN 24 is a day, not a month of 2024, where the numbers run to the month's end and stop."""
-    numbers = {int(word) for text in days for word in text.split()[:2] if word.isdecimal()}
-    in_two_words = all(text.count(" ") == 1 for text in days)
-    return in_two_words and set(range(1, 31)) <= numbers <= set(range(1, 32))
+    """JAN 24 is a day, not a month of 2024, where the numbers run on to the month's end and stop."""
+    words = {word for text in days for word in text.split()}
+    numbers = {int(word) for word in words if word.isdecimal()}
+    if any(text.count(" ") != 1 for text in days) or not numbers <= set(range(1, 32)):
+        return False
+    each_once = len(numbers) == len(days) >= 5 and len(words) > len(numbers) + 1
+    return each_once or len(numbers) >= 30
 
 
 def _first_fit(days: pd.Index, formats: Sequence[str], read: Dates | None = None) -> Dates:

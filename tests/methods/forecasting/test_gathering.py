@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from analytics import InputError, fit, read_table
+from analytics.dataset.dataset import as_dataset
+from analytics.dataset.profile import Profile
 from analytics.errors import Ambiguous
+from pages.time_series import likely_series
 
 DAYS = pd.date_range("2024-01-01", "2024-06-30")
 MONTHS = pd.date_range("2022-01-01", periods=24, freq="MS")
@@ -228,3 +231,9 @@ def test_the_awkward_files(shared, file, options, period, about, periods):
     model = fit("auto_forecast", data, target, holdout=0, **options)
     assert model.tables["Forecasts"].loc[period, "Forecast"] == approx(about, rel=0.05)
     assert len(values(model)) == periods
+
+
+def test_the_lesson_opens_on_a_series_and_not_on_a_time_or_a_code():
+    frame = stores([1, 2, 3], YEARS_OF_MONTHS)
+    frame = frame.assign(year=frame.date.dt.year, month=frame.date.dt.month).drop(columns="date")
+    assert likely_series(Profile.of(as_dataset(frame))) == "sales"

@@ -42,6 +42,12 @@ DAYS = [
     written("%d/%m/%Y"),
     written("%m/%d/%Y"),
     written("%d.%m.%y"),
+    lambda dates: {
+        "wk": iso(dates).week.array,
+        "y2": dates.year,
+        "mo": dates.month,
+        "day": dates.day,
+    },
     written("%d%b%Y"),
     written("%A, %B %d, %Y"),
     lambda dates: {"date": (dates - pd.Timestamp("1899-12-30")).days},
@@ -152,6 +158,7 @@ YEARS, QUARTERS = np.repeat(np.arange(2019, 2024), 4), np.tile([1, 2, 3, 4], 5)
         ({"Year": YEARS - 2018, "Quarter": QUARTERS}, "Year 6 Q1"),
         ({"season": [f"{y}-{(y + 1) % 100:02}" for y in range(2000, 2011)]}, "FY2011/12"),
         ({"half": [f"{y} H{h}" for y in range(2019, 2024) for h in (1, 2)]}, "2024 H1"),
+        ({"Year": (YEARS - 22) % 100, "Quarter": QUARTERS}, "2002 Q1"),
         ({"week": np.arange(1, 31)}, "31"),
     ],
 )
@@ -235,6 +242,13 @@ def test_asks_only_where_two_time_fields_disagree():
     question, models = answers(counting({"ordered": days, "shipped": days[::-1]}))
     assert "date='ordered'" in question
     assert [model.one().history.y[0] for model in models] == [0, 39]
+
+
+@pytest.mark.parametrize("codes", [["H1", "H2"], ["M1", "M2", "M3"], ["W1", "W2", "W3"]])
+def test_codes_of_sites_are_not_parts_of_the_year(codes):
+    frame = counting({"year": np.arange(2000, 2020).repeat(len(codes)), "site": codes * 20})
+    with pytest.raises(Ambiguous, match="one for each site"):
+        simple(frame)
 
 
 def test_a_chosen_field_that_holds_no_times_is_refused():
