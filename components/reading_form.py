@@ -31,7 +31,8 @@ def reading_tab(data: SavedData) -> Children:
             "file-earmark-text", html.P("This data set has no uploaded file to read again.")
         )
     note = "Models already on the board keep the table that they were fitted to."
-    return _panel(data.id, path, data.reading, "Read again", html.P(note, className="note"))
+    status = html.Div(html.P(note, className="note"), id="reading-status")
+    return _panel(data.id, path, data.reading, "Read again", status)
 
 
 def question(waiting: Waiting) -> Children:
@@ -44,9 +45,10 @@ def question(waiting: Waiting) -> Children:
         for place, (label, _) in enumerate(waiting.choices)
     ]
     asked = [waiting.problem, html.Div(answers, className="remedies") if answers else None]
+    status = html.Div(html.Div(alert(asked, "warning"), id="reading-question"), id="reading-status")
     return [
         html.Div([html.H2(f"How should {waiting.name} be read?"), discard], className="toolbar"),
-        remount(html.Div(alert(asked, "warning"), id="reading-question")),
+        remount(status),
         _panel(waiting.id, path, waiting.options, "Read the file", None),
     ]
 
@@ -73,7 +75,7 @@ def _panel(id: str, path: Path, values: Mapping[str, Any], verb: str, status: Ch
             [
                 dcc.Store(id="reading-data", data=id),
                 html.Section(settings, className="card settings"),
-                html.Section([html.Div(status, id="reading-status"), Html(seen.lines and start)]),
+                html.Section([status, Html(seen.lines and start)]),
             ],
             className="split",
         )

@@ -102,7 +102,7 @@ def typed_columns(
         if isinstance(column, Numbers) and name not in exact
     }
     if reading.decimal:
-        marks = dict.fromkeys(written, reading.decimal)
+        marks: dict[str, str] = dict.fromkeys(written, reading.decimal)
     else:
         marks = decimal_marks(written, point_is_usual)
     dates = {name: column for name, column in found.items() if isinstance(column, Dates)}

@@ -14,10 +14,10 @@ def with_double_quotes(text: str, sample: Rows, separator: str) -> str:
     if not opened:
         return text
     edge = re.escape(separator) + (r"\t" if separator == " " else "") + r"\n"
+    padding = "" if separator == " " else " *+"
     # A cell in double quotes is matched as well, so that nothing inside it is.
-    cell = re.compile(
-        rf"(?<![^{edge}]) *+(?:\"(?:[^\"]|\"\")*+\"|'((?:[^'\\\n]|''|\\.)*+)'(?= *(?![^{edge}])))"
-    )
+    double, single = r'"(?:[^"]|"")*+"', r"'((?:[^'\\\n]|''|\\.)*+)'"
+    cell = re.compile(rf"(?<![^{edge}]){padding}(?:{double}|{single}(?={padding}(?![^{edge}])))")
     start = "\n".join(text[: 2**22].split("\n", len(sample))[: len(sample)])
     if sum(found[1] is not None for found in cell.finditer(start)) < opened:
         return text

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from analytics.arrays import Mask
 from analytics.dataset.cells import GAPS, gap_tokens, is_figure, mostly_figures, without
 from analytics.dataset.declared import Header
-from analytics.dataset.numbers import Numbers
+from analytics.dataset.numbers import Numbers, plain_numbers
 from analytics.dataset.options import LEFT_OUT
 from analytics.words import count, listed
 
@@ -24,11 +25,10 @@ TOTAL = re.compile(
     re.I,
 )
 # A row with such a label may also be data, so its figures must bear it out.
-SUMMARY = re.compile(
-    r"\b(tota|sum|som|gesamt|all|overall|ensemble|average|mean|avg|mittel|durchschnitt|moyenne"
-    r"|media|promedio)",
-    re.I,
+SUM = re.compile(
+    r"\b((sub)?tota\w+|sum(me|a)?|som(me|a)?|gesamt\w*|alle?|overall|ensemble)\b", re.I
 )
+MEAN = re.compile(r"\b(average|mean|avg|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio)\b", re.I)
 
 
 def data_rows(
@@ -110,11 +110,16 @@ def _is_subheading(columns: Columns, row: int) -> bool:
 def _footers(columns: Columns, rows: Mask, filled: np.ndarray) -> tuple[list[int], list[int]]:
     """The totals and the footnotes after the last row of data."""
     last = np.flatnonzero(rows)[-MOST_FOOTERS:].tolist()
+
+    def is_footnote(row: int) -> bool:
+        label, set_apart = columns[0][row].as_py() or "", not filled[last[0] : row].all()
+        return filled[row] == 1 and ((" " in label and set_apart) or label[:2] in ("# ", "``"))
+
+    # Adding up is slow, so only the last rows that stand out are tried.
+    odd = takewhile(lambda row: is_footnote(row) or _stands_out(columns, row, rows), last[:0:-1])
     totals, footnotes, above = list[int](), list[int](), rows.copy()
-    for row in last[1:]:
-        label = columns[0][row].as_py() or ""
-        set_apart = not filled[last[0] : row].all()
-        if filled[row] == 1 and ((" " in label and set_apart) or label[:2] in ("# ", "``")):
+    for row in sorted(odd):
+        if is_footnote(row):
             footnotes.append(row)
         elif _is_total(columns, row, above):
             totals.append(row)
@@ -126,18 +131,26 @@ def _footers(columns: Columns, rows: Mask, filled: np.ndarray) -> tuple[list[int
     return totals, footnotes
 
 
+def _label(columns: Columns, row: int) -> tuple[pa.ChunkedArray, str]:
+    """The row's first filled cell, and its column."""
+    return next((column, cell) for column in columns if (cell := column[row].as_py()))
+
+
+def _stands_out(columns: Columns, row: int, rows: Mask) -> bool:
+    """By its label, or by a gap in a column that has none above the footers."""
+    _, label = _label(columns, row)
+    if TOTAL.fullmatch(label) or SUM.search(label) or MEAN.search(label):
+        return True
+    body = max(1, row - MOST_FOOTERS)
+    gaps = [column[:body].null_count for column in columns if not column[row].is_valid]
+    return bool(gaps) and min(gaps) <= body - np.count_nonzero(rows[:body])
+
+
 def _is_total(columns: Columns, row: int, above: Mask) -> bool:
-    """By its label, or else by its figures, if the label hints at it or a gap sets it apart."""
-    first, label = next(
-        (column, cell) for column in columns if (cell := column[row].as_py()) is not None
-    )
+    column, label = _label(columns, row)
     if TOTAL.fullmatch(label):
-        return bool(pc.sum(pc.equal(first, label)).as_py() == 1)
-    if SUMMARY.search(label):
-        return _sums_up(columns, row, above, or_mean=True)
-    gaps_above = [column[:row].null_count for column in columns if not column[row].is_valid]
-    is_set_apart = bool(gaps_above) and min(gaps_above) <= row - np.count_nonzero(above[:row])
-    return is_set_apart and _sums_up(columns, row, above, or_mean=False)
+        return bool(pc.sum(pc.equal(column, label)).as_py() == 1)
+    return _sums_up(columns, row, above, or_mean=bool(MEAN.search(label)))
 
 
 def _sums_up(columns: Columns, row: int, above: Mask, *, or_mean: bool) -> bool:
@@ -154,9 +167,9 @@ def _sums_up(columns: Columns, row: int, above: Mask, *, or_mean: bool) -> bool:
 
 def _ends_in_summary(column: pa.ChunkedArray, or_mean: bool) -> bool:
     present = without(column, gap_tokens(column)).drop_null()
-    if (numbers := Numbers.of(present, present)) is None:
+    if (numbers := plain_numbers(present) or Numbers.of(present, present)) is None:
         return False
-    for mark in ".,":
+    for mark in sorted(numbers.shown) or (".," if numbers.in_doubt else "."):
         values = numbers.floats(mark)
         parts, last = values[:-1], values[-1]
         decimals = len(re.sub(r"\D", "", str(present[-1]).partition(mark)[2]))

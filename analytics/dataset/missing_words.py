@@ -1,5 +1,6 @@
 """Finds words such as NA among a field's categories, where they may or may not mean missing."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ def with_missing_words_checked(
     `counts` has the rows of each value of each text field, which spares a search of most fields.
     """
     frame, fields, notes = data.frame.copy(deep=False), dict(data.fields), list(data.notes)
+    blanked: dict[str, list[str]] = defaultdict(list)  # words -> in which fields
     for name, field in data.fields.items():
         if name not in counts or not counts[name].index.isin(NA_WORDS).any():
             continue
@@ -29,10 +31,11 @@ def with_missing_words_checked(
         if not gaps.any():
             continue
         words = sorted(column[gaps].unique())
-        shown = f"{name}: {listed(f'“{word}”' for word in words)}, in {count(gaps.sum(), 'row')},"
+        shown = listed(f"“{word}”" for word in words)
         if name not in chosen:
-            notes.append(f"{shown} {KEPT}.")
+            notes.append(f"{name}: {shown}, in {count(gaps.sum(), 'row')}, {KEPT}.")
             continue
+        blanked[shown].append(name)
         frame[name] = column = column.mask(gaps)
         if isinstance(column.dtype, pd.CategoricalDtype):
             frame[name] = column = column.cat.remove_categories(words)
@@ -44,5 +47,5 @@ def with_missing_words_checked(
             # As missing codes, they are also missing in any file that is scored later.
             missing_codes=(*field.missing_codes, *((word, word) for word in words)),
         )
-        notes.append(f"{shown} read as missing.")
+    notes += [f"{listed(names)}: {shown} read as missing." for shown, names in blanked.items()]
     return replace(data, frame=frame, fields=fields, notes=tuple(notes))

@@ -22,7 +22,7 @@ def test_each_reading_decision_changes_with_one_click(student, tmp_path):
     page.get_by_role("button", name="Keep as data").click()
     expect(page.locator("#data-size")).to_have_text("4 rows, 4 fields")
     page.get_by_role("button", name="Make it missing in Region").click()
-    expect(page.locator(".notice", has_text="in 1 row, read as missing")).to_be_visible()
+    expect(page.locator(".notice", has_text="Region: “NA” read as missing")).to_be_visible()
 
     student.open("/data?tab=reading")
     student.set("Also missing", "-99,0")
