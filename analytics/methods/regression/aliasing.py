@@ -90,6 +90,6 @@ class Aliases(NamedTuple):
 def _lost(terms: Terms, columns: Columns) -> Columns:
     """An effect that was left out whole changes no label, unless its input is in a product."""
     kept = set(columns)
-    effects = {terms.columns[column].effect for column in columns[1:]}
+    effects = {effect for effect, own in terms.effects.items() if not kept.isdisjoint(own)}
     effects |= {(place,) for effect in effects for place in effect}
     return sorted(k for effect in effects for k in terms.effects[effect] if k not in kept)

@@ -23,8 +23,10 @@ def category_codes(
     rows = {category: row for row, category in enumerate(counts.nonzero()[0].tolist())}
     labels = [variable.labels[k] for k in rows]
     names, values = coding(variable.name, labels, rows[reference], contrast)
-    commonest = rows[int(counts.argmax())]  # it stands in for a category that no usable row has
-    codes = values.T.take([rows.get(k, commonest) for k in range(len(counts))], axis=1)
+    codes = np.ascontiguousarray(values.T)
+    if len(rows) < len(counts):  # the commonest stands in for a category that no usable row has
+        commonest = rows[int(counts.argmax())]
+        codes = codes.take([rows.get(k, commonest) for k in range(len(counts))], axis=1)
     marked = [k if contrast == "indicator" else None for k in rows if k != reference]
     return list(zip(names, codes, marked, strict=True))
 
@@ -41,8 +43,11 @@ def coding(
     others = [k for k in range(size) if k != reference]
     if contrast == "polynomial":
         return _trends(name, size)
+    if contrast == "indicator":
+        names = [comparison_name(name, labels[k], labels[reference]) for k in others]
+        return names, unit.take(others, axis=1)
     # Each comparison is a category, and what it is compared with: in words and as weights.
-    if contrast in WITH_REFERENCE:
+    if contrast == "simple":
         comparisons = [(k, labels[reference], unit[reference]) for k in others]
     elif contrast == "deviation":
         comparisons = [(k, "the mean of all", unit.mean(axis=0)) for k in others]
@@ -53,8 +58,6 @@ def coding(
     else:
         comparisons = [(k, labels[k + 1], unit[k + 1]) for k in range(size - 1)]
     names = [comparison_name(name, labels[k], against) for k, against, _ in comparisons]
-    if contrast == "indicator":
-        return names, unit.take(others, axis=1)
     # The constant estimates the mean of all categories, and each coefficient its comparison.
     estimated = [unit.mean(axis=0), *(unit[k] - weights for k, _, weights in comparisons)]
     return names, np.linalg.inv(estimated)[:, 1:]

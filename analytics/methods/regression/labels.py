@@ -31,7 +31,8 @@ def final_terms(
     `dropped` holds any columns that were found to be aliased before selection began.
     """
     terms, aliases = offered.keep(columns), Aliases.among(offered, columns, search)
-    if aliases.exact or aliases.pooled or terms.multiplied:
+    has_products = len(terms.columns[-1].parts) > 1  # they come last
+    if aliases.exact or aliases.pooled or has_products:
         labels = Labels(offered, terms, aliases)
         terms = replace(
             terms, columns=tuple(map(labels.column, columns)), tied=aliases.tied_inputs(offered)
@@ -44,11 +45,15 @@ def final_terms(
     if sentences := explanations(column for column in terms.columns if column.is_aliased):
         more = " Other terms are affected likewise." * (len(sentences) > MOST_IN_NOTICE)
         notices.append(Notice(text=" ".join(sentences[:MOST_IN_NOTICE]) + more))
-    used = (terms.rankings[place] for place in terms.inputs if place in terms.rankings)
-    return terms, notices + reference_notices(used)
+    remarks = [
+        own.remark for place, own in terms.rankings.items() if own.remark and place in terms.inputs
+    ]
+    return terms, notices + reference_notices(remarks)
 
 
 class Labels:
+    """Words for what each chosen column's coefficient estimates."""
+
     def __init__(self, offered: Terms, chosen: Terms, aliases: Aliases) -> None:
         self.offered, self.inputs, self.aliases = offered.columns, offered.cases.inputs, aliases
         self.references = {
@@ -61,7 +66,7 @@ class Labels:
             self.pooled[self.offered[dropped].effect].append(self.offered[dropped])
         products = [column for column in chosen.columns if len(column.parts) > 1]
         self.multiplied = {(part.input, part.category) for own in products for part in own.parts}
-        self.partners: dict[Effect, set[int]] = defaultdict(set)
+        self.partners: dict[Effect, set[int]] = defaultdict(set)  # what each is multiplied by
         for effect in chosen.effects:
             for parent in parents(effect):
                 self.partners[parent] |= set(Counter(effect) - Counter(parent))

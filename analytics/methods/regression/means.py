@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.methods.regression.gram import quadratic_forms
-from analytics.methods.regression.terms import Terms
+from analytics.methods.regression.terms import Part, Terms
 from analytics.words import listed
 
 MOST_INPUTS = 8
@@ -28,7 +28,9 @@ def estimated_means(
     """A chart for each of the strongest inputs, and one table. `to_mean` undoes a link."""
     cases, covariance = terms.cases, np.nan_to_num(covariance)
     x, shares = terms.filled(cases.x), cases.weights / cases.weights.sum()
-    typical = [[shares @ part.values(x) for part in column.parts] for column in terms.columns]
+    typical: Means = [
+        [shares @ part.values(x) for part in column.parts] for column in terms.columns
+    ]
     charts: list[Block] = []
     rows = []
     for place in _strongest(terms, estimates, covariance):
@@ -99,11 +101,19 @@ def _held(terms: Terms, x: Floats, place: int, grid: Floats, typical: Means) -> 
     tied = next((group for group in terms.tied if place in group), set()) - {place}
     if not tied:
         return typical
-    members = (x[:, place] == grid[:, None]) * terms.cases.weights
-    members /= members.sum(axis=1, keepdims=True)
+    categories, shown, weights = (
+        x[:, place].astype(np.intp),
+        grid.astype(np.intp),
+        terms.cases.weights,
+    )
+    sizes = np.bincount(categories, weights)[shown]
+
+    def within(part: Part) -> Floats:
+        return np.asarray(np.bincount(categories, weights * part.values(x))[shown] / sizes)
+
     return [
         [
-            members @ part.values(x) if part.input in tied else mean
+            within(part) if part.input in tied else mean
             for part, mean in zip(column.parts, means, strict=True)
         ]
         for column, means in zip(terms.columns, typical, strict=True)

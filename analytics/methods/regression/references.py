@@ -57,10 +57,10 @@ def rank_references(
     # Between two categories there is one comparison, which is as precise either way round.
     is_flag = usual == no and len(places) == 2
     enough = 0 if is_flag else min(max(RARE_ROWS, RARE_SHARE * sum(sizes)), max(sizes) / 2)
-    lacking = np.zeros(len(sizes), np.int64)
-    for outcome in outcomes:
-        lacking += np.bincount(values, outcome, len(sizes)) == 0
-    lacks = lacking.tolist()
+    found = [np.bincount(values, outcome, len(sizes)).tolist() for outcome in outcomes]
+    lacks = [own.count(0) for own in zip(*found, strict=True)] or [0] * len(sizes)
+    if usual == places[-1] and not any(lacks) and min(sizes) >= enough:
+        return Ranking(places)
     places.sort(key=lambda place: (-lacks[place], min(sizes[place], enough), place == usual))
     if (best := places[-1]) == usual:
         return Ranking(places, lacks)
@@ -70,20 +70,25 @@ def rank_references(
     return Ranking(places, lacks, f"“{taken}” for {variable.name}, since “{passed}” {fault}")
 
 
-def reference_notices(rankings: Iterable[Ranking]) -> list[Notice]:
+def reference_notices(remarks: list[str]) -> list[Notice]:
     """Names the inputs whose usual reference was passed over."""
-    remarks = [ranking.remark for ranking in rankings if ranking.remark]
     if (more := len(remarks) - MOST_REMARKS) > 0:
-        remarks[MOST_REMARKS:] = [f"and likewise for {count(more, 'more input')}"]
+        remarks = [*remarks[:MOST_REMARKS], f"and likewise for {count(more, 'more input')}"]
     return [Notice(text=f"The reference category is {'; '.join(remarks)}.")] if remarks else []
 
 
 def place_of_no(variable: Variable) -> int | None:
     """Where an input has both a no and a yes. Labels come first, as 1 may be labelled No."""
-    pairs = NO_AND_YES | SHORT_NO_AND_YES if len(variable.labels) == 2 else NO_AND_YES
-    for names in (variable.labels, map(code_text, variable.categories)):
-        words = [name.lower() for name in names]
-        for place, word in enumerate(words):
-            if word in pairs and pairs[word] in words:
-                return place
+    if len(variable.labels) != 2:
+        return _no_among(variable.labels, NO_AND_YES)
+    pairs = NO_AND_YES | SHORT_NO_AND_YES
+    place = _no_among(variable.labels, pairs)
+    return _no_among(map(code_text, variable.categories), pairs) if place is None else place
+
+
+def _no_among(names: Iterable[str], pairs: dict[str, str]) -> int | None:
+    words = list(map(str.lower, names))
+    for no, yes in pairs.items():
+        if no in words and yes in words:
+            return words.index(no)
     return None

@@ -71,6 +71,8 @@ class Column(NamedTuple):
         """In the fields' own units, for rows without gaps."""
         if not self.parts:
             return np.ones(len(x))
+        if len(self.parts) == 1:
+            return self.parts[0].values(x)
         first, *others = [part.values(x) for part in self.parts]
         return np.asarray(prod(others, start=first))
 
@@ -131,7 +133,7 @@ class Terms:
             groups.setdefault(column.effect, []).append(place)
         return groups
 
-    @property
+    @cached_property
     def inputs(self) -> list[int]:
         """The places of the inputs that some term uses."""
         return sorted({place for effect in self.effects for place in effect})

@@ -1,12 +1,15 @@
 """The default reference category, and which of several aliased dummies is dropped."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from analytics import InputError, fit
+from analytics import InputError, fit, read_table
 from analytics.dataset.dataset import as_dataset
+from analytics.export.code import scoring_code
 
 ROWS = 900
 EXTRAS = ["backup", "security", "support"]
@@ -154,3 +157,19 @@ def test_a_target_that_is_constant_in_the_complete_rows_is_named():
     frame = pd.DataFrame({"x": [1.5, 2.5, 4.5, 7.5, np.nan], "y": [3.5, 3.5, 3.5, 3.5, 9.5]})
     with pytest.raises(InputError, match=r"y is always “3\.5”"):
         fit("linear", as_dataset(frame).edit("y", level="continuous"), "y", ["x"])
+
+
+@pytest.mark.parametrize("suffix", [".sql", ".pmml"])
+def test_exports_name_the_comparison_that_was_fitted(suffix):
+    model = fit("logistic", telecom(), "churn", ["internet", "backup"], aliased="last_by_name")
+    assert re.search(
+        r"internet\W+DSL\W+vs\W+Fibre",
+        scoring_code(model, as_dataset(telecom()), suffix).replace("_", " "),
+    )
+
+
+def test_the_awkward_files(shared):
+    aliased = fit("logistic", read_table(shared / "awkward/aliased_reference.csv"), "churn")
+    assert coefficients(aliased)["internet = DSL (vs No)"] == pytest.approx(1.884, abs=5e-4)
+    rare = coefficients(fit("logistic", read_table(shared / "awkward/rare_reference.csv"), "rich"))
+    assert rare["work = Gov (vs Self)"] == pytest.approx(np.log((29 / 37) / (30 / 36)))
