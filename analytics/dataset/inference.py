@@ -10,6 +10,7 @@ from analytics.dataset.fields import Field, Level
 
 MOST_MISSING = 0.25
 IDENTIFIER = "looks like an identifier"
+THIN = "has many categories with few rows each"
 IDENTIFIER_NAME = re.compile(
     r"id$|^id[\W_]|(^|[\W_])(no|nr|num|number|key|code|index|row|case|obs)\.?$|^unnamed", re.I
 )
@@ -33,7 +34,20 @@ def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Fie
         caveat = IDENTIFIER
     elif level in ("date", "text"):
         caveat = "holds dates" if level == "date" else "holds free text"
+    elif level == "nominal":
+        # A survey of numbers stops counting at three.
+        categories = column.nunique() if found == "continuous" else distinct
+        caveat = THIN if is_thin(categories, len(column) - missing) else ""
     return Field(name=name, level=level, role="none" if caveat else "input", caveat=caveat)
+
+
+def is_thin(categories: int, rows: int) -> bool:
+    """Whether a model could fit noise by these categories, as it can by surnames.
+
+    The more there are, the more rows each needs. A dozen, such as months, need none.
+    """
+    needed = 0 if categories <= 12 else 3 if categories <= 30 else min(categories, 50)
+    return rows < needed * categories
 
 
 def as_floats(column: pd.Series) -> Floats:
