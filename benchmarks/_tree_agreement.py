@@ -19,12 +19,12 @@ SETS = {
 }
 REPEATS = 5
 OURS = {
-    "CART": {"method": "cart"},
+    "CART": {"method": "cart", "prune_by": "misclassification"},
     "C5.0-style": {"method": "c50"},
     "grouped": {"method": "c50", "group_categories": True},
     "rule set": {"method": "c50", "output": "rules"},
     "CHAID": {"method": "chaid"},
-    "QUEST": {"method": "quest"},
+    "QUEST": {"method": "quest", "prune_by": "misclassification"},
 }
 THEIRS = {
     "rpart": "predict(rpart(y ~ ., train), test, type = 'class')",
@@ -39,7 +39,7 @@ def load(package: str, name: str) -> pd.DataFrame:
 
 
 def holdout_accuracy(frame: pd.DataFrame) -> dict[str, float]:
-    """Everyone at their defaults, on the same random 70/30 splits."""
+    """On the same random 70/30 splits. CART and QUEST prune as rpart does; all else is default."""
     held = np.random.default_rng(0).random((REPEATS, len(frame))) < 0.3
     inputs, scores = list(frame.columns.drop("y")), {}
     for name, options in OURS.items():

@@ -203,7 +203,9 @@ class AutoModel(Model):
         super().__init__(winner.training)
         self.winner, self.run, self.ranking = winner, run, ranking
         self.recipe, self.test, self.fallback = winner.recipe, winner.test, winner.fallback
-        self.notices, self.complete = list(winner.notices), winner.complete
+        # A notice's choices set the winner's options, which the comparison does not have.
+        self.notices = [notice.model_copy(update={"choices": []}) for notice in winner.notices]
+        self.complete = winner.complete
 
     def estimate(self, x: Floats) -> Floats:
         return self.winner.estimate(x)

@@ -137,7 +137,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             raise InputError(
                 f"{method_class(key).title} cannot be the second model for {run.target}."
             )
-        method: Method = with_method(run, key).build()
+        method: Method = with_method(run, key, **self.method_options).build()
         if self.approach == "stacking":
             return Stack.learn(method, unseen, rows, names)
         repair = Repair.find(vote, unseen, rows, self.tolerance)
@@ -150,7 +150,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
                 f"{method.title} offers no {self.approach}. Choose a tree or a network."
             )
         options = {"committee": self.approach, "members": self.size, "positive": self.positive}
-        return fit_run(with_method(run, method.key, **options), data)
+        return fit_run(with_method(run, method.key, **self.method_options | options), data)
 
 
 def _fit(run: Run, data: Dataset) -> bytes:

@@ -1,6 +1,6 @@
 """The ways to make an ensemble."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from analytics.base.options import Options, option
 from analytics.compose.ensemble.members import Member
@@ -95,5 +95,11 @@ class EnsembleOptions(Options):
         of="committee",
         blank="CART",
         when=OF_COPIES,
+    )
+    method_options: dict[str, Any] = option(
+        {},
+        "Method options",
+        "Options of the method that “Built from” or “Second model” names.",
+        widget="hidden",
     )
     size: int = option(10, "Size", "How many members to build.", ge=2, le=500, when=OF_COPIES)

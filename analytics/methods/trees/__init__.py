@@ -3,7 +3,7 @@
 1. `method`: the options that all have, and the steps of a fit.
 2. `growth`: the loop that grows a tree, with `store` for its nodes and `sample` for their rows.
 3. One algorithm: `cart`, `c50`, `chaid` or `quest`, and the modules that share its prefix.
-4. `pruning`, then `model` for how a row is predicted.
+4. `pruning` with its `risks`, then `model` for how a row is predicted.
 
 The rest writes the report, or lets a person grow the tree by hand.
 """

@@ -8,12 +8,16 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.options import option
-from analytics.errors import InputError
-from analytics.methods.trees.criteria import shares_of
+from analytics.base.report import Notice
+from analytics.errors import Choice, InputError
+from analytics.methods.trees.criteria import are_equal, shares_of
 from analytics.methods.trees.grower import Grower, Grown
 from analytics.methods.trees.limits import Limits
 from analytics.methods.trees.method import TreeMethod
+from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.pruning import prune
+from analytics.methods.trees.remedies import one_leaf_notice
+from analytics.methods.trees.risks import LogLoss, Misclassification, Risk, SquaredError
 from analytics.methods.trees.sample import Sample
 
 PRUNING = {"expert": True, "when": {"prune": True}}
@@ -21,6 +25,14 @@ PRUNING = {"expert": True, "when": {"prune": True}}
 
 class PrunedMethod(TreeMethod):
     prune: bool = option(True, "Prune", "Cut back the branches that fail under cross-validation.")
+    prune_by: Literal["probabilities", "misclassification"] | None = option(
+        None,
+        "Prune by",
+        "What a branch must improve to stay. Misclassification counts only wrong classes, so it may "
+        "cut every branch when one class is rare. Automatic is probabilities, unless there are "
+        "costs. A numeric target always uses squared error.",
+        **PRUNING,
+    )
     standard_errors: float = option(
         0,
         "Standard errors",
@@ -57,6 +69,22 @@ class PrunedMethod(TreeMethod):
     def limits(self, cases: Cases) -> Limits:
         return super().limits(cases)._replace(surrogates=self.surrogates)
 
+    def prunes_by_errors(self, costs: Floats) -> bool:
+        usual = "probabilities" if are_equal(costs) else "misclassification"
+        return (self.prune_by or usual) == "misclassification"
+
+    def why_one_leaf(self, model: TreeModel) -> Notice:
+        if self.prunes_by_errors(model.costs):
+            remedy = Choice(label="Prune by probabilities", options={"prune_by": "probabilities"})
+            return one_leaf_notice(model, "Try setting “Prune by” to probabilities.", [remedy])
+        if model.sequence and model.sequence.validated_risk.argmin() < model.sequence.chosen:
+            return Notice(
+                text="Pruning cut every branch, since no larger tree did clearly better on "
+                "held-out rows. Lower “Standard errors” to keep the best one.",
+                warning=True,
+            )
+        return super().why_one_leaf(model)
+
     def prior_weights(self, cases: Cases) -> Floats:
         """How much a row of each class counts, for the classes to have their priors."""
         priors = np.ones(cases.classes)
@@ -87,6 +115,13 @@ class PruningGrower(Grower):
     def probabilities(self, totals: Floats) -> Floats:
         return shares_of(totals * self.priors)
 
+    def risk(self, sample: Sample) -> Risk:
+        if not self.classes:
+            return SquaredError()
+        if self.pruning.prunes_by_errors(self.costs):
+            return Misclassification(self.losses)
+        return LogLoss(self.costs, self.priors, sample)
+
     def prune(self, grown: Grown, sample: Sample, depth: int) -> Grown:
         if not self.prunes or not grown.tree.children[0]:
             return grown
@@ -103,6 +138,6 @@ class PruningGrower(Grower):
             folds,
             lambda rows: twin.grow(rows, depth).tree,
             self.pruning.standard_errors,
-            self.losses,
+            self.risk(sample),
         )
         return Grown(tree, grown.figures, sequence)

@@ -10,7 +10,8 @@ from analytics.base.cases import Cases
 from analytics.base.method import CLASSES
 from analytics.base.model import Model
 from analytics.base.options import option
-from analytics.base.report import Block
+from analytics.base.report import Block, Notice
+from analytics.errors import Choice
 from analytics.methods.trees import c50_search, working
 from analytics.methods.trees.c50_pruning import prune_globally, prune_locally
 from analytics.methods.trees.criteria import shares_of
@@ -18,12 +19,14 @@ from analytics.methods.trees.grower import Candidate, Grower, Grown
 from analytics.methods.trees.limits import Limits
 from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
+from analytics.methods.trees.remedies import even_costs, one_leaf_notice
 from analytics.methods.trees.rule_sets import rule_set
 from analytics.methods.trees.sample import Sample
 from analytics.methods.trees.store import NOWHERE, Split
 from analytics.words import listed
 
 PRESETS = {"accuracy": (75, 2), "generality": (85, 5)}  # pruning severity, and smallest child
+UNPRUNED = {"output": "tree", "severity": 0, "minimum_as": "percent", "min_child": 5}
 
 
 class C50(TreeMethod):
@@ -108,8 +111,14 @@ class C50(TreeMethod):
         return 1 - (PRESETS[self.favour][0] if self.severity is None else self.severity) / 100
 
     def fit(self, cases: Cases) -> Model:
-        model = self.fit_tree(cases)
+        model = self.explained(self.fit_tree(cases))
         return rule_set(model, min(self.confidence, 0.5)) if self.output == "rules" else model
+
+    def why_one_leaf(self, model: TreeModel) -> Notice:
+        remedies = even_costs(model)
+        advice = "Make a miss cost more, or try" if remedies else "Try"
+        remedies.append(Choice(label="Grow an unpruned tree with large leaves", options=UNPRUNED))
+        return one_leaf_notice(model, f"{advice} a pruning severity of 0.", remedies)
 
     def fit_tree(self, cases: Cases) -> TreeModel:
         if not self.winnow or self.hand is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.kernels import part
 from analytics.methods.trees.pruning import subtrees
+from analytics.methods.trees.risks import Misclassification
 from analytics.methods.trees.store import Tree, cut_back
 
 
@@ -55,7 +56,7 @@ def prune_locally(tree: Tree, costs: Floats, confidence: float) -> Tree:
 
 def prune_globally(tree: Tree, costs: Floats) -> Tree:
     """Cut the weakest links for as long as training risk rises by less than one standard error."""
-    collapse, prices, counts = subtrees(tree, costs)
+    collapse, prices, counts = subtrees(tree, Misclassification(costs).training(tree))
     risks, leaves = counts[:, 1], tree.totals[tree.children == 0]
     answers = (leaves @ costs).argmin(axis=1)
     mean_square = (leaves * costs.T[answers] ** 2).sum() / tree.weight[0]

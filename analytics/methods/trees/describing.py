@@ -146,9 +146,10 @@ def _pruning(model: "TreeModel") -> list[Block]:
     return [
         Chart(
             title="Pruning sequence",
-            note="Training risk always falls as the tree grows. Cross-validated risk need not.",
+            note="Training risk always falls as the tree grows. Cross-validated risk need not. "
+            f"{steps.risk.meaning}".strip(),
             x_title="Leaves",
-            y_title="Risk" if model.target.is_category else "Mean squared error",
+            y_title=steps.risk.title,
             series=[
                 Series(
                     name="Cross-validated",

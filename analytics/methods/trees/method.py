@@ -9,7 +9,9 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.options import option
+from analytics.base.report import Notice
 from analytics.base.variable import Variable
+from analytics.dataset.inference import is_thin
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.trees.grower import Grower
@@ -17,8 +19,8 @@ from analytics.methods.trees.hand import CHOSEN_BY_HAND, HandSplit, grow_by_hand
 from analytics.methods.trees.limits import Limits
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.probes import StrongRules, TraceRow
-
-THIN = 30  # both “many categories”, and “few rows” in each
+from analytics.methods.trees.remedies import one_class_notice
+from analytics.methods.trees.store import PRUNED
 
 
 class TreeMethod(Boostable):
@@ -56,7 +58,26 @@ class TreeMethod(Boostable):
     def grower(self, cases: Cases) -> Grower: ...
 
     def fit(self, cases: Cases) -> Model:
-        return self.fit_tree(cases)
+        return self.explained(self.fit_tree(cases))
+
+    def explained(self, model: TreeModel) -> TreeModel:
+        """With a notice, if the tree predicts one class for every row."""
+        if not model.target.is_category or self.committee != "single":
+            return model  # what one member predicts says little about its committee
+        if model.tree.stop[0] == PRUNED:
+            model.notices.append(self.why_one_leaf(model))
+        elif model.tree.children[0] and (notice := one_class_notice(model)):
+            model.notices.append(notice)
+        return model
+
+    def why_one_leaf(self, model: TreeModel) -> Notice:
+        """Why pruning cut every branch."""
+        return Notice(
+            text="Pruning cut every branch, since none did better on held-out rows than no split "
+            f"at all. These inputs seem to say little about {model.target.name}. Try other inputs, "
+            "or more rows.",
+            warning=True,
+        )
 
     def fit_tree(self, cases: Cases) -> TreeModel:
         grower = self.grower(cases)
@@ -98,7 +119,7 @@ class TreeMethod(Boostable):
 def _warn_of_thin_categories(model: TreeModel, first: Variable) -> None:
     """A field with a few rows in each of many categories wins the first split even if it is noise."""
     many = len(first.categories)
-    if not first.ordered and many > max(THIN, len(model.training) / THIN):
+    if not first.ordered and is_thin(many, len(model.training)):
         model.note(
             f"The tree grew first on {first.name}, whose {many:,} categories have so few rows "
             "each that they can fit anything. Merge them, or leave it out.",

@@ -11,6 +11,7 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Report
 from analytics.methods.trees.conditions import Rule, conditions_of
+from analytics.methods.trees.criteria import are_equal
 from analytics.methods.trees.descent import descend, scatter
 from analytics.methods.trees.describing import describe_tree
 from analytics.methods.trees.grower import Grower, Grown, Path
@@ -31,7 +32,7 @@ class CostedModel(Model):
 
     def decide(self, probabilities: Floats) -> Ints:
         """The class with the lowest expected cost; with equal costs, the likeliest."""
-        if (self.costs == 1 - np.eye(len(self.costs))).all():
+        if are_equal(self.costs):
             return super().decide(probabilities)
         return np.asarray((probabilities @ self.costs).argmin(axis=1))
 

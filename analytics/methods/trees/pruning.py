@@ -10,6 +10,7 @@ from analytics.base.progress import report_progress
 from analytics.kernels import kernel
 from analytics.methods.trees.descent import descend
 from analytics.methods.trees.growth import deal
+from analytics.methods.trees.risks import Risk
 from analytics.methods.trees.sample import Inputs, Sample
 from analytics.methods.trees.store import Tree, cut_back, parents_of
 
@@ -25,6 +26,7 @@ class Sequence(NamedTuple):
     validated_risk: Floats
     standard_error: Floats
     chosen: int
+    risk: Risk
 
 
 def prune(
@@ -34,13 +36,10 @@ def prune(
     folds: Ints,
     regrow: Callable[[Sample], Tree],
     tolerance: float,
-    losses: Floats,
+    risk: Risk,
 ) -> tuple[Tree, Sequence]:
-    """The smallest subtree whose risk is within `tolerance` standard errors of the lowest.
-
-    `losses` is actual by predicted class, and empty for a numeric target.
-    """
-    collapse, prices, counts = subtrees(tree, losses)
+    """The smallest subtree whose risk is within `tolerance` standard errors of the lowest."""
+    collapse, prices, counts = subtrees(tree, risk.training(tree))
     # Each subtree is best over a range of prices; its geometric middle stands for it.
     typical = np.append(np.sqrt(prices[:-1] * prices[1:]), np.inf)
 
@@ -50,8 +49,8 @@ def prune(
         rows = folds == fold
         grown = regrow(deal(root, rows.astype(np.int32), np.ones(2), True)[0])
         leaves = descend(grown, inputs.x, root.rows[rows])
-        by_node = _held_out_loss(grown, losses, leaves, root.y[rows], root.weights[rows])
-        fold_collapse = collapse_prices(grown, node_risk(grown, losses))
+        by_node = risk.held_out(grown, leaves, root.y[rows], root.weights[rows])
+        fold_collapse = collapse_prices(grown, risk.training(grown))
         held_out += _sum_over_leaves(grown, fold_collapse, typical, by_node)
         judged |= rows
         if judged.sum() >= ENOUGH_HELD_OUT:
@@ -64,23 +63,16 @@ def prune(
     allowed = validated[lowest] * (1 + 1e-9) + tolerance * error[lowest]
     chosen = int(np.flatnonzero(validated <= allowed)[-1])
     sizes = counts[:, 0].round().astype(np.int64)
-    sequence = Sequence(prices, sizes, counts[:, 1], validated, error, chosen)
+    sequence = Sequence(prices, sizes, counts[:, 1], validated, error, chosen, risk)
     return cut_back(tree, collapse <= prices[chosen]), sequence
 
 
-def subtrees(tree: Tree, losses: Floats) -> tuple[Floats, Floats, Floats]:
+def subtrees(tree: Tree, risk: Floats) -> tuple[Floats, Floats, Floats]:
     """Each node's collapse price; the distinct prices; and the leaves and risk left at each."""
-    risk = node_risk(tree, losses)
     collapse = collapse_prices(tree, risk)
     prices = np.unique(collapse)
     by_node = np.column_stack([np.ones(len(risk)), risk])
     return collapse, prices, _sum_over_leaves(tree, collapse, prices, by_node)
-
-
-def node_risk(tree: Tree, losses: Floats) -> Floats:
-    """The training loss of each node as a leaf, for each unit of the root's weight."""
-    loss = (tree.totals @ losses).min(axis=1) if len(losses) else tree.totals[:, 2]
-    return np.asarray(loss / tree.weight[0])
 
 
 def collapse_prices(tree: Tree, risk: Floats) -> Floats:
@@ -118,22 +110,6 @@ def _break_even(first_child: Ints, children: Ints, risk: Floats) -> Floats:
         for child in range(first_child[node], first_child[node] + children[node]):
             prices[child] = min(prices[child], prices[node])
     return prices
-
-
-def _held_out_loss(tree: Tree, losses: Floats, leaves: Ints, y: Floats, weights: Floats) -> Floats:
-    """For each node as a leaf, the summed loss and squared loss of the rows that reach it."""
-    parents, sums, nodes = parents_of(tree), np.zeros((len(tree.weight), 2)), leaves
-    answers = np.asarray(
-        (tree.totals @ losses).argmin(axis=1) if len(losses) else tree.totals[:, 1]
-    )
-    while len(nodes):
-        guesses = answers[nodes]
-        loss = losses[y.astype(np.intp), guesses] if len(losses) else (y - guesses) ** 2
-        for power in (1, 2):
-            sums[:, power - 1] += np.bincount(nodes, weights * loss**power, len(sums))
-        climbing = nodes > 0
-        nodes, y, weights = parents[nodes[climbing]], y[climbing], weights[climbing]
-    return sums
 
 
 def _sum_over_leaves(tree: Tree, collapse: Floats, prices: Floats, by_node: Floats) -> Floats:

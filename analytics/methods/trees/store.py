@@ -7,7 +7,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.kernels import part
+from analytics.kernels import kernel, part
 
 # A part that is written into its caller, since each level of calls compiles all below it again.
 inlined = njit(inline="always")
@@ -129,12 +129,14 @@ def branch_of(split: Split, value: float) -> int:
     return int(split.branches[slot])
 
 
+@kernel
 def roll_up(tree: Tree, by_node: Floats) -> Floats:
     """Add each node's figures (a row for each node) into all its ancestors."""
     summed = by_node.copy()
-    for node in np.flatnonzero(tree.children)[::-1]:
-        first = tree.first_child[node]
-        summed[node] += summed[first : first + tree.children[node]].sum(axis=0)
+    for node in range(len(summed) - 1, -1, -1):
+        for child in range(tree.first_child[node], tree.first_child[node] + tree.children[node]):
+            for k in range(summed.shape[1]):
+                summed[node, k] += summed[child, k]
     return summed
 
 

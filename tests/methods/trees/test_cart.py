@@ -189,9 +189,8 @@ def test_more_branches_divide_the_same_field_again():
 
 def test_a_first_split_on_thinly_filled_categories_is_warned_of():
     frame = FRAME.assign(shop=(np.arange(len(FRAME)) % 250).astype(str))
-    assert (
-        "shop, whose 250 categories" in fit("cart", frame, "left", ["age", "shop"]).notices[-1].text
-    )
+    notices = fit("cart", frame, "left", ["age", "shop"]).notices
+    assert any("shop, whose 250 categories" in notice.text for notice in notices)
 
 
 def test_one_fold_prunes_when_it_holds_out_enough_rows(monkeypatch):
