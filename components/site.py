@@ -23,6 +23,7 @@ class Lesson:
         default_factory=dict
     )  # target, inputs, options for the sample
     suits: Callable[[Profile], bool] = lambda _: True  # anything needed beyond a suitable target
+    propose_target: Callable[[Profile], str | None] | None = None  # where the data's may not do
     panels: tuple[Callable[[Entry], Children], ...] = ()  # shown under a fitted model's report
     tabs: Mapping[str, Callable[[], Children]] = field(default_factory=dict)  # beside Build
 

@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field
 from analytics.errors import InputError
 from analytics.methods.regression.gram import square
 from analytics.methods.regression.likelihood_search import LikelihoodSearch
@@ -19,12 +21,14 @@ from analytics.methods.regression.search import Fit
 from analytics.methods.regression.selection import select
 from analytics.methods.regression.terms import Terms
 from analytics.methods.survival.describing import describe
+from analytics.methods.survival.events import event_place
 from analytics.methods.survival.likelihood import PartialLikelihood
 from analytics.methods.survival.model import SurvivalModel
 from analytics.methods.survival.options import SurvivalOptions
 from analytics.methods.survival.probes import KaplanMeier, Profiles, Proportionality
 from analytics.methods.survival.ranking import AtRisk
 from analytics.methods.survival.risk_sets import concordance
+from analytics.methods.survival.roles import settle
 from analytics.words import count, listed
 
 
@@ -52,7 +56,18 @@ class Cox(Regression, SurvivalOptions):
         expert=True,
     )
 
+    @classmethod
+    def accepts(cls, field: Field) -> bool:
+        """The data set's target, which for an upload is a guess, need not be the event."""
+        return field.role == "input" or (field.role == "target" and not field.caveat)
+
+    def settled(self, data: Dataset, target: str | None) -> Self:
+        return settle(self, data, target) if target else self
+
     def fit(self, cases: Cases) -> "CoxModel":
+        event = event_place(cases.target, self.positive)
+        validation = cases.validation and cases.validation.but(positive=event)
+        cases = cases.but(positive=event, validation=validation)
         terms, matrix = Terms.learn(cases, self)
         selection, search = select(self, terms, matrix, lambda *rows: CoxSearch(self, *rows))
         matrix = selection.of(matrix)
@@ -74,16 +89,25 @@ class Cox(Regression, SurvivalOptions):
         return model
 
     def usable(self, cases: Cases) -> tuple[Cases, list[Notice]]:
-        if self.time == cases.target.name or self.strata in (cases.target.name, self.time or ""):
-            raise InputError("The event, the time and the strata must be three different fields.")
+        named = [cases.target.name, *self.named_fields()]
+        if twice := [name for name in named if named.count(name) > 1]:
+            raise InputError(
+                f"{twice[0]} is chosen twice. The event, the time, the entry and the strata must "
+                "be different fields."
+            )
         timed, notices = self.timed(cases), []
         if not timed.all():
-            names = listed(filter(None, (self.time, self.strata)), joiner="or")
+            needed = filter(None, (self.time, self.entry, self.origin, self.strata))
+            lacking = f"no {listed(needed, joiner='or')}"
+            if self.entry:
+                lacking += f", or with {self.time} equal to {self.entry},"
             if timed.sum() < 2:
-                raise InputError(f"Too few rows have a value of {names}. Choose another field.")
-            notices.append(
-                Notice(text=f"{count((~timed).sum(), 'training row')} with no {names} left out.")
-            )
+                raise InputError(
+                    f"Too few rows remain once those with {lacking} are left out. "
+                    "Choose another field."
+                )
+            text = f"{count((~timed).sum(), 'training row')} with {lacking} left out."
+            notices.append(Notice(text=text))
             cases = cases.take(timed)
         used, more = super().usable(cases)
         return used, notices + more

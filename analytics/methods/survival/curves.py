@@ -1,15 +1,16 @@
 """Survival curves: Kaplan and Meier's (1958) from the rows, and a Cox model's for any profile."""
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analytics.arrays import Floats, Ints
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.errors import InputError
-from analytics.methods.survival.risk_sets import Lifetimes
+from analytics.methods.regression.likelihood_search import Z_95
+from analytics.methods.survival.risk_sets import Lifetimes, RiskSets
 from analytics.words import listed, number
 
 MOST_GROUPS = 10
@@ -23,31 +24,54 @@ def evenly(size: int, most: int) -> Ints:
     return np.unique(np.linspace(0, size - 1, min(size, most)).round().astype(np.intp))
 
 
-def kaplan_meier(time: Floats, event: np.ndarray, weights: Floats | None = None) -> pd.DataFrame:
+def kaplan_meier(
+    time: Floats, event: np.ndarray, weights: Floats | None = None, entry: Floats | None = None
+) -> pd.DataFrame:
     """By time: at risk, events, censored, and survival with its 95% log-minus-log interval."""
-    from lifelines import KaplanMeierFitter
-
-    with warnings.catch_warnings(action="ignore"):  # it frets about weights that are not whole
-        fitted = KaplanMeierFitter().fit(time, event, weights=weights)
-    counts, limits = fitted.event_table, fitted.confidence_interval_
+    weights = np.ones(len(time)) if weights is None else weights
+    event, stratum = np.asarray(event, np.bool_), np.zeros(len(time), np.int64)
+    sets = RiskSets.of(Lifetimes(np.asarray(time, np.float64), event, weights, stratum, entry))
+    at_risk = sets.at_risk(weights)
+    emptied = sets.at_risk(np.ones(len(time))) == sets.tied
+    with np.errstate(divide="ignore", invalid="ignore"):
+        survival = np.cumprod(np.where(emptied, 0, 1 - sets.events / at_risk))
+        greenwood = np.cumsum(sets.events / (at_risk * (at_risk - sets.events)))
+        power = np.nan_to_num(np.exp(Z_95 * np.sqrt(greenwood) / -np.log(survival)), nan=1)
     columns = {
-        "At risk": counts["at_risk"],
-        "Events": counts["observed"],
-        "Censored": counts["censored"],
-        "Survival": fitted.survival_function_.iloc[:, 0],
-        "Lower 95%": limits.iloc[:, 0],
-        "Upper 95%": limits.iloc[:, 1],
+        "At risk": at_risk,
+        "Events": sets.events,
+        "Censored": np.bincount(sets.slot, weights * ~event),
+        "Survival": survival,
+        "Lower 95%": survival**power,
+        "Upper 95%": survival ** (1 / power),
     }
-    return pd.DataFrame(columns).rename_axis("Time")
+    table = pd.DataFrame(columns, pd.Index(sets.times, name="Time"))
+    if sets.times[0] > 0:
+        table.loc[0.0] = [
+            weights.sum() if entry is None else weights[entry == 0].sum(),
+            0,
+            0,
+            1,
+            1,
+            1,
+        ]
+    return table.sort_index()
 
 
 def log_rank(lives: Lifetimes) -> dict[str, float]:
-    """Whether the strata, taken as groups, share one survival curve."""
-    from lifelines.statistics import multivariate_logrank_test
-
-    with warnings.catch_warnings(action="ignore"):
-        test = multivariate_logrank_test(lives.time, lives.stratum, lives.event, lives.weights)
-    return {"Chi-square": test.test_statistic, "df": test.degrees_of_freedom, "p": test.p_value}
+    """Whether the strata, taken as groups, share one survival curve (Mantel 1966)."""
+    sets, groups = RiskSets.of(lives.pooled()), np.unique(lives.stratum)
+    at_risk = np.array([sets.at_risk(lives.weights * (lives.stratum == k)) for k in groups])
+    total = at_risk.sum(axis=0)
+    shares = at_risk / total
+    excess = np.bincount(lives.stratum, lives.weights * lives.event)[groups] - shares @ sets.events
+    ties = np.divide(
+        total - sets.events, total - 1, out=np.ones(len(total)), where=total > 1 + 1e-9
+    )
+    spread = shares * sets.events * ties
+    covariance = (np.diag(spread.sum(axis=1)) - spread @ shares.T)[1:, 1:]
+    statistic, df = excess[1:] @ np.linalg.pinv(covariance) @ excess[1:], len(groups) - 1
+    return {"Chi-square": statistic, "df": df, "p": special.chdtrc(df, statistic)}
 
 
 def compare_groups(
@@ -58,10 +82,12 @@ def compare_groups(
         raise InputError(
             f"{by} has {len(names):,} values; curves can show {MOST_GROUPS}. Merge some."
         )
+    members = {names[k]: lives.take(lives.stratum == k) for k in np.unique(lives.stratum)}
     tables = {
-        name: kaplan_meier(*(it[lives.stratum == k] for it in lives[:3]))
-        for k, name in enumerate(names)
+        name: kaplan_meier(own.time, own.event, own.weights, own.entry)
+        for name, own in members.items()
     }
+    names = list(members)
     layers = []
     for colour, (name, table) in enumerate(tables.items()):
         drawn, marks = table.iloc[evenly(len(table), MOST_DRAWN)], table[table["Censored"] > 0]
@@ -93,10 +119,7 @@ def compare_groups(
 
     groups = pd.Index(names, name=by or "Group")
     ticks = _round_times(lives.time.max())
-    at_risk = [
-        {number(tick): it.loc[tick:, ["Events", "Censored"]].to_numpy().sum() for tick in ticks}
-        for it in tables.values()
-    ]
+    at_risk = [{number(tick): _at_risk(own, tick) for tick in ticks} for own in members.values()]
     medians = pd.DataFrame(map(_summary, tables.values()), groups)
     blocks: list[Block] = [
         chart,
@@ -108,6 +131,11 @@ def compare_groups(
     reading = f"The median {time} is {each}." if each else f"No median {time} is reached."
     if lasting := [name for name in names if name not in reached]:
         reading += f" The curve stays above 50% for {listed(lasting)}."
+    if early := [name for name, table in tables.items() if (table["Survival"] == 0).sum() > 1]:
+        reading += (
+            f" For {listed(early)}, all the rows at risk had the event before others entered, so "
+            "the curve falls to zero too early and its median means little."
+        )
     if len(names) > 1:
         test = log_rank(lives)
         blocks.append(Table.of("Log-rank test", pd.DataFrame([test])))
@@ -120,6 +148,11 @@ def compare_groups(
         len(it) > MOST_LISTED for it in tables.values()
     )
     return reading, [*blocks, Table.of("Kaplan-Meier table", listing, formats=SHARES, note=note)]
+
+
+def _at_risk(lives: Lifetimes, time: float) -> float:
+    entered = True if lives.entry is None else (lives.entry < time) | (lives.entry == 0)
+    return float(lives.weights[entered & (lives.time >= time)].sum())
 
 
 def _round_times(longest: float) -> list[float]:
@@ -136,7 +169,7 @@ def _summary(table: pd.DataFrame) -> dict[str, float]:
         return float(table.index[table[column] <= 0.5 + 1e-12].min())
 
     return {
-        "Rows": table["At risk"].iloc[0],
+        "Rows": table["Events"].sum() + table["Censored"].sum(),
         "Events": table["Events"].sum(),
         "Median": halfway("Survival"),
         "Lower 95%": halfway("Lower 95%"),

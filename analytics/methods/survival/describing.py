@@ -35,6 +35,7 @@ def describe(model: SurvivalModel) -> Report:
     opening = (
         f"The event is {model.target.name} = {model.event}, seen in "
         f"{model.likelihood.observed.sum():,.0f} of {count(lives.weights.sum(), 'training row')}."
+        f"{_timing(model)}"
     )
     shown = range(min(len(model.ends), MOST_GROUPS))
     curves = {
@@ -60,13 +61,21 @@ def describe(model: SurvivalModel) -> Report:
     ratios, test, omnibus = hazard_ratios(model), schoenfeld_test(model), omnibus_tests(model)
     worst = list(model.terms.effects.values())[int(test["p"].iloc[:-1].to_numpy().argmin())]
     forest = ratios[["Exp(B)", "Lower 95%", "Upper 95%", "Wald"]]
+    change = (
+        f"With no inputs -2LL is {model.likelihood.null.deviance:,.3f}. "
+        "The likelihood ratio's chi-square is the fall from that."
+    )
     sections: dict[str, list[Block]] = {
         "Hazard ratios": [
             *interval_plot("Hazard ratios", forest, "Exp(B)", 1),
             Table.of("Variables in the equation", ratios),
         ],
         "Curves": [survival, *hazards, *_events_found(model, parts), survival_table(model)],
-        "Tests": [Table.of("Omnibus tests", omnibus), effect_tests(model), *coding_tables(model)],
+        "Tests": [
+            Table.of("Omnibus tests", omnibus, note=change),
+            effect_tests(model),
+            *coding_tables(model),
+        ],
         "Proportionality": [
             *schoenfeld_plots(model, worst[:1]),
             Table.of(
@@ -86,8 +95,25 @@ def describe(model: SurvivalModel) -> Report:
     return report + Report(readings=readings, sections=sections) + model.selection.report()
 
 
+def _timing(model: SurvivalModel) -> str:
+    """How the time was read, since some of that may have been automatic."""
+    method = model.method
+    text = f" The time is {method.time}."
+    if method.origin:
+        unit = " in days" * bool(model.time_field.calendar)
+        text = f" Time is counted{unit} from {method.origin} to {method.time}."
+    if method.entry:
+        text += f" Each row is at risk only after its {method.entry}."
+    if method.subject:
+        text += f" Rows with the same {method.subject} belong to one subject."
+    if method.censor_at:
+        text += f" Rows with no {method.time} and no event are censored at {method.censor_at}."
+    return text
+
+
 def _parts(model: SurvivalModel) -> dict[str, Cases]:
-    held = {"validation": model.training.validation, "test": model.test}
+    test = model.test and model.test.but(positive=model.training.positive)
+    held = {"validation": model.training.validation, "test": test}
     timed = {name: it.take(model.method.timed(it)) for name, it in held.items() if it}
     return {"train": model.terms.cases} | {name: it for name, it in timed.items() if it}
 
@@ -129,7 +155,8 @@ def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
     telling, _ = giveaways(
         parts["train"].but(y=times / (times.max() or 1), target=Variable(model.time))
     )
-    if telling := [model.inputs[it].name for it in used if model.inputs[it].name in telling]:
+    telling = [model.inputs[place].name for place in used if model.inputs[place].name in telling]
+    if telling and not model.method.entry:  # start and stop rows may hold what changes with time
         text = (
             f"The values of {listed(telling)} all but give {model.time} away. "
             "Leave out any field that was not known at time zero."

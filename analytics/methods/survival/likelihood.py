@@ -88,7 +88,8 @@ class PartialLikelihood(Likelihood):
         """Each slot's hazard at a score of zero, by Kalbfleisch and Prentice (1973).
 
         It solves, for h, the sum over the slot's events of w r / (1 - exp(-h r)) = the total risk.
-        With no inputs this gives the Kaplan-Meier curve.
+        With no inputs this gives the Kaplan-Meier curve. Where all those at risk have the event but
+        others enter later, Breslow's finite estimate stands, so that later rows can be predicted.
         """
         sets, event, risks = self.sets, self.lives.event, self.risks(scores)
         total, slots = sets.at_risk(risks), len(sets.times)
@@ -108,9 +109,11 @@ class PartialLikelihood(Likelihood):
                 hazard += step
                 if not step.any():
                     break
-            return np.where(emptied, np.inf, np.exp(np.log(hazard) - scores.max()))
+            last = np.append(np.diff(sets.strata) > 0, True)
+            return np.where(emptied & last, np.inf, np.exp(np.log(hazard) - scores.max()))
 
     def _event_totals(self, risks: Floats, columns: Floats) -> Floats:
         """As `column_totals`, but over the events alone: each slot is made a stratum."""
-        apart = self.sets._replace(strata=np.arange(len(self.sets.times)))
+        none = self.sets.late[:0]
+        apart = self.sets._replace(strata=np.arange(len(self.sets.times)), late=none, missed=none)
         return column_totals(apart, risks * self.lives.event, columns)

@@ -1,14 +1,15 @@
 """A fitted Cox model: a baseline curve for each stratum, raised to each row's relative risk."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.report import Block
 from analytics.base.variable import numbers_of
+from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
@@ -17,6 +18,7 @@ from analytics.methods.regression.newton import Solution, invert
 from analytics.methods.regression.selection import Selection
 from analytics.methods.survival.likelihood import PartialLikelihood
 from analytics.methods.survival.options import SurvivalOptions
+from analytics.methods.survival.risk_sets import Lifetimes
 from analytics.words import number
 
 MOST_PERIODS = 120
@@ -35,7 +37,11 @@ class SurvivalModel(EquationModel):
         estimates = solution.estimates * (np.arange(solution.estimates.size) > 0)  # no constant
         super().__init__(training, selection, estimates, ["log relative hazard"])
         self.method, self.likelihood, self.sets = method, likelihood, likelihood.sets
-        self.time, self.event = str(method.time), training.target.labels[training.positive]
+        self.event = training.target.labels[training.positive]
+        self.time_field = training.extra_variables[str(method.time)]
+        self.time = self.time_field.name  # what charts and sentences call the time
+        if method.origin:
+            self.time = "day" if self.time_field.calendar else "time"
         self.strata_values = (
             np.unique(self.terms.cases.extra[method.strata]) if method.strata else np.zeros(1)
         )
@@ -105,13 +111,17 @@ class SurvivalModel(EquationModel):
         """Each row's chance of the event within `ahead`, twice that and so on; a column for each.
 
         `ahead` is a length of time, or a field that holds one. `past` is a field that holds the
-        time survived so far. Beyond the longest time in training there is no answer, only NaN.
+        time survived so far. Looking ahead to a row's own time starts from its entry, if it has
+        one. Beyond the longest time in training there is no answer, only NaN.
         """
         if not 1 <= periods <= MOST_PERIODS:
             raise InputError(f"Predict for 1 to {MOST_PERIODS} periods, not {periods}.")
         risks, rows = self.estimate_rows(data), self.recipe.transform(data)
         strata = self._strata(rows)
-        start, step = (_durations(rows, it) for it in (past or 0.0, ahead))
+        start, step = (self._durations(rows, given) for given in (past or 0.0, ahead))
+        if self.method.entry and not past and ahead == self.method.time:
+            start = self._durations(rows, past := self.method.entry)
+            step = np.where(step >= start, step - start, np.nan)
         times = start[:, None] + step[:, None] * np.arange(periods + 1)
         hazards = np.full(times.shape, np.nan)
         for stratum, own in pd.Series(strata).groupby(strata).indices.items():
@@ -138,7 +148,7 @@ class SurvivalModel(EquationModel):
     def tabulate(
         self, data: Dataset, ahead: float | str | None = None, past: str | None = None
     ) -> pd.DataFrame:
-        past = past or (self.time if self.method.so_far else None)
+        past = past or (self.method.time if self.method.so_far else None)
         chance = self.chances(data, self.horizon if ahead is None else ahead, past)[:, 0]
         codes, positive = self.target.categories, self.training.positive
         event = codes[positive]
@@ -158,7 +168,16 @@ class SurvivalModel(EquationModel):
         parts = (self.training, self.training.validation, self.test)
         return np.unique(np.concatenate([part.ids for part in parts if part]))
 
-    def had_event(self, rows: Dataset) -> np.ndarray:
+    def lifetimes(self, rows: Dataset) -> Lifetimes:
+        """Of prepared rows, whether or not they are `watched`."""
+        event, column = self.had_event(rows), partial(_numbers, rows)
+        times, entries = (
+            self.method.exits(column, self.time_field, event),
+            self.method.entries(column),
+        )
+        return Lifetimes(times, event, weights_of(rows), self._strata(rows), entries)
+
+    def had_event(self, rows: Dataset) -> Mask:
         return np.asarray(
             self.target.encode(rows.column(self.target.name)) == self.training.positive
         )
@@ -169,13 +188,22 @@ class SurvivalModel(EquationModel):
         values = self.training.extra_variables[name].encode(rows.column(name))
         return np.asarray(pd.Index(self.strata_values).get_indexer(values))
 
+    def _durations(self, rows: Dataset, given: float | str) -> Floats:
+        column, values = partial(_numbers, rows), None
+        if given == self.method.time:  # new rows have no event field, so any blank is still going
+            values = self.method.exits(column, self.time_field, np.zeros(len(rows), np.bool_))
+        elif given == self.method.entry:
+            values = self.method.entries(column)
+        elif isinstance(given, str) and rows.column(given).dtype.kind == "M":
+            if not self.time_field.calendar:
+                raise InputError(f"{given} holds dates, but {self.time} does not. Choose a number.")
+            values = self.method.since_origin(column, column(given))
+        if values is None:
+            values = column(given) if isinstance(given, str) else np.full(len(rows), given)
+        if (values < 0).any() or np.isinf(values).any():
+            raise InputError(f"A length of time cannot be negative or infinite. Correct {given}.")
+        return values
 
-def _durations(rows: Dataset, given: float | str) -> Floats:
-    values = (
-        numbers_of(rows.column(given), given)
-        if isinstance(given, str)
-        else np.full(len(rows), given)
-    )
-    if (values < 0).any() or np.isinf(values).any():
-        raise InputError(f"A length of time cannot be negative or infinite. Correct {given}.")
-    return values
+
+def _numbers(rows: Dataset, name: str) -> Floats:
+    return numbers_of(rows.column(name), name)

@@ -7,15 +7,13 @@ from analytics.arrays import Floats, Ints
 from analytics.base.method import Probe
 from analytics.base.options import option
 from analytics.base.report import Block, Text
-from analytics.base.variable import Variable, numbers_of
-from analytics.base.weights import weights_of
+from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.regression.equations import typed_value
 from analytics.methods.survival.curves import MOST_GROUPS, compare_groups, hazard_charts
 from analytics.methods.survival.model import SurvivalModel
 from analytics.methods.survival.proportionality import schoenfeld_plots, schoenfeld_test, verdict
-from analytics.methods.survival.risk_sets import Lifetimes
 from analytics.words import number
 
 MOST_PLOTS = 6
@@ -51,18 +49,13 @@ class KaplanMeier(Probe):
 
     def answer(self, model: SurvivalModel, data: Dataset) -> list[Block]:
         rows = model.recipe.transform(data.take(model.known_rows()))
-        rows = rows.take(rows.column(model.time).notna().to_numpy())
+        rows = rows.take(model.lifetimes(rows).watched)
         groups, names = (
             groups_of(rows, self.by) if self.by else (np.zeros(len(rows), np.int64), ["all rows"])
         )
         if not names:
             raise InputError(f"{self.by} is empty. Choose another field.")
-        lives = Lifetimes(
-            numbers_of(rows.column(model.time), model.time),
-            model.had_event(rows),
-            weights_of(rows),
-            groups,
-        )
+        lives = model.lifetimes(rows)._replace(stratum=groups)
         reading, blocks = compare_groups(lives.take(groups >= 0), names, self.by or "", model.time)
         return [Text(text=reading), *blocks]
 

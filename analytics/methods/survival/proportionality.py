@@ -37,8 +37,10 @@ def schoenfeld_test(model: SurvivalModel) -> pd.DataFrame:
 def _clock(model: SurvivalModel) -> Floats:
     """For each slot, the share of all rows that had the event before it."""
     lives = model.likelihood.lives
-    pooled = RiskSets.of(lives._replace(stratum=np.zeros_like(lives.stratum)))
-    survival = np.cumprod(1 - pooled.events / pooled.at_risk(lives.weights))
+    pooled = RiskSets.of(lives.pooled())
+    hazard = pooled.events / pooled.at_risk(lives.weights)
+    # With late entry all those at risk may go early on, and that must not stop the clock.
+    survival = np.cumprod(np.where(hazard < 1 - 1e-9, 1 - hazard, np.exp(-1)))
     return np.asarray(1 - np.append(1, survival)[np.searchsorted(pooled.times, model.sets.times)])
 
 

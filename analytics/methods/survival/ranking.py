@@ -13,6 +13,7 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.inference import IDENTIFIER
 from analytics.methods.survival.model import MOST_PERIODS, SurvivalModel
+from analytics.methods.survival.options import TIME_LEVELS
 from analytics.words import count, number, percent
 
 MOST_LISTED = 5_000
@@ -49,7 +50,7 @@ class AtRisk(Probe):
         "Or at a time field",
         "A field that says how far ahead to look for each row, in place of the intervals.",
         widget="field",
-        levels=("continuous", "ordinal"),
+        levels=TIME_LEVELS,
         blank="regular intervals",
     )
     cutoff: float = option(
@@ -70,7 +71,7 @@ class AtRisk(Probe):
             f"pass the cut-off for the event within {span}, and adding up the chances "
             f"gives {number(float(weights[known] @ last[known]))} expected events."
         )
-        if (self.who, self.start, self.at) == ("all", "zero", model.time) and known.any():
+        if (self.who, self.start, self.at) == ("all", "zero", model.method.time) and known.any():
             actual = model.had_event(rows)[known]
             right, share = (
                 np.average(it, weights=weights[known])
@@ -90,6 +91,12 @@ class AtRisk(Probe):
             blocks.append(
                 Notice(text=text + " Each stratum has its own limit." * bool(model.method.strata))
             )
+        if self.who == "current" and model.method.entry and not model.method.subject:
+            text = (
+                "Each row is taken for a different subject. If one has several rows, set "
+                "“Subject” and fit again, so that only its last row is current."
+            )
+            blocks.append(Notice(text=text))
         if not self.at:
             blocks += self._by_period(model, chances, weights)
         table = self._table(model, rows, chances)
@@ -110,15 +117,20 @@ class AtRisk(Probe):
         rows = model.recipe.transform(raw)
         if self.who == "current":
             current = ~model.had_event(rows)
+            if subject := model.method.subject:
+                times = pd.Series(model.lifetimes(rows).time)
+                last = times.groupby(rows.column(subject).to_numpy()).transform("max")
+                current &= ~(times < last).to_numpy()
             raw, rows = raw.take(current), rows.take(current)
-        past = model.time if self.start == "now" else None
+        past = model.method.time if self.start == "now" else None
         return rows, model.chances(
             raw, self.at or self.interval, past, 1 if self.at else self.periods
         )
 
     def _table(self, model: SurvivalModel, rows: Dataset, chances: Floats) -> pd.DataFrame:
         names = [name for name, field in rows.fields.items() if field.caveat == IDENTIFIER][:1]
-        table = rows.frame[names].astype(str).assign(**{model.time: rows.column(model.time)})
+        table = rows.frame[[model.method.subject] if model.method.subject else names].astype(str)
+        table[model.time] = model.lifetimes(rows).time
         table.insert(0, "Row" if "Row" not in table else "Row in file", rows.frame.index + 1)
         ends = (
             [self.at]

@@ -13,9 +13,21 @@ class Lifetimes(NamedTuple):
     event: Mask  # False where the row is censored
     weights: Floats
     stratum: Ints
+    entry: Floats | None = None  # a row is at risk after this, up to and including its time
+
+    @property
+    def watched(self) -> Mask:
+        """The rows that are known to have been at risk."""
+        return ~np.isnan(self.time) if self.entry is None else self.entry < self.time
 
     def take(self, rows: Mask) -> "Lifetimes":
-        return Lifetimes(self.time[rows], self.event[rows], self.weights[rows], self.stratum[rows])
+        entry = None if self.entry is None else self.entry[rows]
+        return Lifetimes(
+            self.time[rows], self.event[rows], self.weights[rows], self.stratum[rows], entry
+        )
+
+    def pooled(self) -> "Lifetimes":
+        return self._replace(stratum=np.zeros_like(self.stratum))
 
 
 class RiskSets(NamedTuple):
@@ -27,21 +39,34 @@ class RiskSets(NamedTuple):
     strata: Ints
     events: Floats  # their total weight
     tied: Ints  # how many rows have their event in the slot
+    late: Ints  # the rows that enter too late for their stratum's first slot
+    missed: Ints  # the last slot that each of those misses, in rising order
 
     @classmethod
     def of(cls, lives: Lifetimes) -> Self:
         times, slot = np.unique(lives.time, return_inverse=True)
-        strata = np.zeros(len(times), np.int64)
+        strata, keys = np.zeros(len(times), np.int64), np.arange(len(times))
         if lives.stratum.any():
             keys, slot = np.unique(lives.stratum * len(times) + slot, return_inverse=True)
-            strata, times = keys // len(times), times[keys % len(times)]
+            strata = keys // len(times)
+        late = missed = np.empty(0, np.int64)
+        if lives.entry is not None:
+            first = lives.stratum * len(times) + np.searchsorted(times, lives.entry, "right")
+            missed = np.searchsorted(keys, first) - 1
+            late = np.flatnonzero((missed >= 0) & (strata[missed] == lives.stratum))
+            late = late[np.argsort(missed[late], kind="stable")]
+            missed = missed[late]
+        if lives.stratum.any():
+            times = times[keys % len(times)]
         events = np.bincount(slot, lives.weights * lives.event).astype(np.float64)
         tied = np.bincount(slot[lives.event], minlength=len(times))
-        return cls(slot, lives.event, times, strata, events, tied)
+        return cls(slot, lives.event, times, strata, events, tied, late, missed)
 
     def at_risk(self, values: Floats) -> Floats:
-        """The total of the rows' values, over those that last until each slot."""
-        return running_total(np.bincount(self.slot, values).astype(np.float64), self.strata, True)
+        """The total of the rows' values, over those that have entered and last until each slot."""
+        leaving = np.bincount(self.slot, values).astype(np.float64)
+        entering = np.bincount(self.missed, values[self.late], len(self.times))
+        return running_total(leaving - entering, self.strata, True)
 
     def so_far(self, values: Floats) -> Floats:
         """The total of the slots' values, up to each slot."""
@@ -71,6 +96,8 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
         slot = np.uint64(sets.slot[row])
         leaving[slot] += risks[row]
         dying[slot] += risks[row] * sets.event[row]
+    for i, row in enumerate(sets.late):  # going back in time, a row drops out at its entry
+        leaving[sets.missed[i]] -= risks[row]
     totals = running_total(leaving, sets.strata, True)
     for k in range(slots):
         turns = sets.tied[k] if efron else min(sets.tied[k], 1)
@@ -100,6 +127,8 @@ def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
     for row in range(len(risks)):
         slot = np.uint64(sets.slot[row])
         expected[row] = risks[row] * (hazard[slot] - sets.event[row] * sums[1, slot])
+    for i, row in enumerate(sets.late):
+        expected[row] -= risks[row] * hazard[sets.missed[i]]
     return expected
 
 
@@ -113,6 +142,8 @@ def column_totals(sets: RiskSets, risks: Floats, columns: Floats) -> Floats:
     for j in range(len(columns)):
         for row in range(len(risks)):
             leaving[np.uint64(sets.slot[row])] += risks[row] * columns[j, row]
+        for i, row in enumerate(sets.late):
+            leaving[sets.missed[i]] -= risks[row] * columns[j, row]
         total, place = 0.0, wanted
         for k in range(len(leaving) - 1, -1, -1):
             total += leaving[k]
@@ -125,10 +156,18 @@ def column_totals(sets: RiskSets, risks: Floats, columns: Floats) -> Floats:
 
 
 @kernel
+def _add(tree: Floats, rank: int, weight: float) -> None:
+    place = rank + 1
+    while place < len(tree):
+        tree[place], place = tree[place] + weight, place + (place & -place)
+
+
+@kernel
 def _pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> tuple[float, float]:
-    """Going back in time, a Fenwick tree holds the weight of the rows that lasted longer."""
+    """Going back in time, a Fenwick tree holds the weight of the rows at risk that last longer."""
     tree, longer, agreeing, pairs = np.zeros(len(ranks) + 1), 0.0, 0.0, 0.0
     added, first = 0, 0  # places in `order`: the next row to add, and the stratum's first
+    staying = len(sets.late)  # how many of the late rows have not yet been taken out
     for i in range(len(order)):
         row, slot = order[i], sets.slot[order[i]]
         if sets.strata[slot] != sets.strata[sets.slot[order[first]]]:
@@ -140,10 +179,13 @@ def _pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> tuple[f
         if not sets.event[row]:
             continue
         while sets.slot[order[added]] != slot or not sets.event[order[added]]:
-            place = ranks[order[added]] + 1
-            while place < len(tree):
-                tree[place], place = tree[place] + weights[order[added]], place + (place & -place)
+            _add(tree, ranks[order[added]], weights[order[added]])
             longer, added = longer + weights[order[added]], added + 1
+        while staying and sets.missed[staying - 1] >= slot:
+            staying -= 1
+            if sets.strata[sets.missed[staying]] == sets.strata[slot]:
+                _add(tree, ranks[sets.late[staying]], -weights[sets.late[staying]])
+                longer -= weights[sets.late[staying]]
         for place in (ranks[row], ranks[row] + 1):  # a tie in risk is counted in just one of these
             while place > 0:
                 agreeing, place = agreeing + weights[row] * tree[place] / 2, place & (place - 1)
@@ -152,7 +194,7 @@ def _pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> tuple[f
 
 
 def concordance(lives: Lifetimes, scores: Floats) -> float:
-    """Harrell's C: how often, within a stratum, the row whose event came first scored higher."""
+    """Harrell's C: of two rows at risk together, how often the one with the event scored higher."""
     if not len(scores):
         return np.nan
     sets = RiskSets.of(lives)

@@ -34,14 +34,14 @@ def omnibus_tests(model: SurvivalModel) -> pd.DataFrame:
     likelihood, matrix = model.likelihood, model.matrix()
     null, every = likelihood.null, [list(range(1, matrix.shape[1]))]
     score = (likelihood.slopes(null) @ matrix)[0]
+    deviance = likelihood.at(model.fitted_scores[None]).deviance
     statistics = {
-        "Likelihood ratio": max(
-            0, null.deviance - likelihood.at(model.fitted_scores[None]).deviance
-        ),
+        "Likelihood ratio": max(0, null.deviance - deviance),
         "Score": quadratic_forms(score, likelihood.information(matrix, null), every)[0],
         "Wald": quadratic_forms(model.estimates[0], model.covariance, every)[0],
     }
     table = pd.DataFrame({"Chi-square": statistics, "df": len(every[0])}).rename_axis("Test")
+    table.insert(0, "-2LL", pd.Series({"Likelihood ratio": deviance}))
     return table.assign(p=special.chdtrc(table["df"], table["Chi-square"]))
 
 

@@ -40,7 +40,7 @@ COXPH = {
 
 
 def cox(frame=ROSSI, inputs=INPUTS, **options):
-    return fit("cox", frame, "arrest", inputs, time="week", **options)
+    return fit("cox", frame, "arrest", inputs, time="week", reference="last", **options)
 
 
 def ratios(model):
@@ -170,7 +170,7 @@ def test_says_what_went_wrong():
 def test_the_course_figures(course):
     data = read_table(course / "customer_dbase.sav")
     inputs = ["gender", "age", "ed", "income", "marital", "cardfee"]
-    model = fit("cox", data, "churn", inputs, time="cardtenure")
+    model = fit("cox", data, "churn", inputs, time="cardtenure", reference="last")
     expected = [1.050, 0.923, 1.128, 0.997, 1.469, 1.047]
     assert ratios(model)["Exp(B)"].tolist() == approx(expected, abs=5e-4)
     assert model.tables["Survival table"].loc[6, "Survival"] == approx(0.933, abs=5e-4)
