@@ -30,20 +30,22 @@ def one_leaf_notice(model: TreeModel, advice: str, remedies: list[Choice]) -> No
 
 
 def one_class_notice(model: TreeModel) -> Notice | None:
-    """For a tree with several leaves, if they all predict the same class."""
+    """For a tree with several leaves, if they differ but all predict the same class."""
     leaves = model.values[model.tree.children == 0]
-    if np.ptp(model.decide(leaves)):
+    if np.ptp(model.decide(leaves)) or not np.ptp(leaves, axis=0).any():
         return None
     rarest = _rarest(model)
     chances = leaves[:, model.target.labels.index(rarest)]
     if rarest == _answer(model):  # costs or priors favour it
-        return Notice(text=f"Every leaf predicts “{rarest}”. Try less extreme costs or priors.")
+        text = f"Every leaf predicts “{rarest}”. Try less extreme costs or priors."
+        return Notice(text=text, warning=True)
     why = "it is the likeliest class" if are_equal(model.costs) else "that costs least"
     return Notice(
         text=f"Every leaf predicts “{_answer(model)}”, since {why} in each, so accuracy is no "
         f"better than with no model. The tree still ranks rows: the probability of “{rarest}” runs "
         f"from {percent(chances.min())} to {percent(chances.max())}. Judge it by AUC and lift. "
         f"To have it predict “{rarest}”, make a miss cost more, or lower the cut-off on the board.",
+        warning=True,
         choices=even_costs(model),
     )
 

@@ -62,7 +62,7 @@ class Misclassification(Risk):
     def held_out(self, tree: Tree, leaves: Ints, y: Floats, weights: Floats) -> Floats:
         losses = self.losses(tree)
         cells = np.bincount(leaves * len(self.costs) + y.astype(np.intp), weights, losses.size)
-        summed = roll_up(tree, cells.reshape(losses.shape)) * losses
+        summed = roll_up(tree, np.asarray(cells, np.float64).reshape(losses.shape)) * losses
         return np.column_stack([summed.sum(axis=1), (summed * losses).sum(axis=1)])
 
     def losses(self, tree: Tree) -> Floats:
