@@ -27,7 +27,8 @@ def has_dates(profile: Profile) -> bool:
 def likely_series(profile: Profile) -> str | None:
     """The chosen target; else the last number that is neither a time nor the code of a shop."""
     numbers = profile.targets(["number"])
-    if profile.target in numbers:
+    # An upload's target starts as its last field, which nobody chose.
+    if profile.target in numbers[:-1]:
         return profile.target
     times = time_fields(profile)
     distinct = {
@@ -36,7 +37,8 @@ def likely_series(profile: Profile) -> str | None:
         if name not in times and profile.fields[name].caveat != IDENTIFIER
     }
     most = max(distinct.values(), default=0)
-    return next((name for name in reversed(distinct) if 4 * distinct[name] > most), None)
+    varied = [name for name in distinct if 4 * distinct[name] > most]
+    return varied[-1] if varied else profile.propose_target(["number"])
 
 
 PAGE = Page(

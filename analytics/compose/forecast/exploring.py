@@ -13,7 +13,7 @@ from analytics.compose.forecast.options import SeriesOptions
 from analytics.compose.forecast.placing import Rows
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
-from analytics.errors import InputError
+from analytics.errors import Ambiguous, InputError
 from analytics.methods.forecasting import charts
 from analytics.methods.forecasting.forecaster import transformed
 from analytics.methods.forecasting.history import History, filled
@@ -115,7 +115,16 @@ def explore_series(data: Dataset, run: Run, asked: SeriesPicture) -> list[Block]
     method = method.but(series=asked.series, all_series=False)
     prepared = prepare_run(run, method, data).data
     run = run.but(target=None if asked.series else run.target, inputs=())
-    series = Gathering.of(Rows.of(run, method, prepared))
+    try:
+        series = Gathering.of(Rows.of(run, method, prepared))
+    except Ambiguous as question:
+        each = question.choices[0]
+        if not each.split or "aggregate" in each.options:
+            raise InputError(f"{question} Press Fit model under Build to choose.") from None
+        # A long file's series can be looked at side by side before any choice is made.
+        series = Gathering.of(
+            Rows.of(run.but(split=each.split), method.but(**each.options), prepared)
+        )
     wanted = series.rows.wanted
     drawn = MOST_LINES if asked.picture == "plot" else 1
     histories, own_notices = zip(*map(series.history, wanted[:drawn]), strict=True)

@@ -13,6 +13,7 @@ from analytics.compose.forecast.long_files import each_or_total, joint_codes
 from analytics.compose.forecast.placing import Rows, Wanted
 from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.forecasting.history import History, Summary, by_period, input_columns
+from analytics.methods.forecasting.spacing import closed_times
 from analytics.words import count, listed
 
 MOST_PARTIAL = 1 / 3  # where more periods than this lack rows, rows come and go by nature
@@ -60,9 +61,16 @@ class Gathering:
                 if np.isinf(values).any():
                     raise _infinite(variable.name)
                 inputs[column] = by_period(values, rows.time.places[own], weights[own], "mean")
+        history = History(wanted.name, axis, y, inputs)
+        if method.skip_closed and (history := history.without_closed()).axis != axis:
+            axis = history.axis
+            text = (
+                f"{closed_times(axis)} never have a value, so they are skipped and get no forecast."
+            )
+            notices.append(Notice(text=text))
         start = axis.place(method.start) if method.start else 0
         stop = axis.place(method.end) + 1 if method.end else None
-        return History(wanted.name, axis, y, inputs).span(start, stop), notices
+        return history.span(start, stop), notices
 
     def _combined(
         self, readings: Readings, summary: Summary, occupied: Ints, notices: list[Notice]

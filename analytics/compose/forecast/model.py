@@ -16,7 +16,12 @@ from analytics.compose.forecast.placing import UNDATED, Rows, Wanted, places_in_
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
-from analytics.methods.forecasting.describing import describe_many, describe_one, forecast_table
+from analytics.methods.forecasting.describing import (
+    describe_many,
+    describe_one,
+    forecast_table,
+    quoted,
+)
 from analytics.methods.forecasting.forecaster import Forecaster
 from analytics.methods.forecasting.history import MOST_STEPS
 from analytics.methods.forecasting.time_fields import times_like
@@ -44,7 +49,7 @@ class ForecastModel(Model):
         self.is_many = len(series) + len(failures) > 1
         if failures:
             reasons = " ".join(list(dict.fromkeys(failures.values()))[:3])
-            self.note(f"No forecast for {listed(failures)}. {reasons}", warning=True)
+            self.note(f"No forecast for {listed(map(quoted, failures))}. {reasons}", warning=True)
         if method.forms:
             self.note(
                 "The forms come from an earlier model, and their parameters were estimated anew. "
@@ -112,19 +117,16 @@ class ForecastModel(Model):
         """For each row's period: the one-step forecast in the past, the forecast in the future."""
         data = self.recipe.transform(data)
         groups = groups_of(data, self.splits)
-        places = places_in_order(len(data), groups, self.backwards).astype(np.float64)
-        if self.dating:
-            times = times_like(data, self.dating)
-            places[:] = np.nan
-            if times.known.any():
-                moments = times.moments[times.known]
-                own = np.where(self.axis.is_open(moments), self.axis.places(moments), np.nan)
-                places[times.known] = own
+        in_order = places_in_order(len(data), groups, self.backwards)
+        moments = times_like(data, self.dating).moments if self.dating else None
         columns = {it.field: np.full(len(data), np.nan) for it in self.wanted}
         for name, field, group in self.wanted:
             model, every = self.series[name], np.arange(len(data))
             rows = every if group is None else groups.get(group, every[:0])
-            own = places[rows] - model.history.axis.since(self.axis)
+            if moments is None:
+                own = in_order[rows] - float(model.history.axis.since(self.axis))
+            else:
+                own = model.history.axis.open_places(moments[rows])
             steps = int(np.clip(np.nanmax(own, initial=0) + 1 - len(model.history), 1, MOST_STEPS))
             values = pd.Series(np.append(model.fitted(), model.forecast(steps)["forecast"]))
             columns[field][rows] = values.reindex(own)
@@ -152,7 +154,7 @@ def _merged_notices(series: dict[str, Forecaster]) -> list[Notice]:
             concerned[notice.text].append(name)
             first.setdefault(notice.text, notice)
     notices = [
-        first[text].model_copy(update={"text": f"{listed(names)}: {text}"})
+        first[text].model_copy(update={"text": f"{listed(map(quoted, names))}: {text}"})
         if len(names) < len(series)
         else first[text]
         for text, names in concerned.items()

@@ -131,7 +131,7 @@ class Forecasting(SeriesOptions, Composite):
         """Everything is done again without the last periods: recipe, filling, search and fit."""
         earlier = history.span(0, len(history) - held)
         if run.source.steps:
-            cut = history.axis.since(rows.time.axis) + len(earlier)
+            cut = history.axis.after(len(earlier)).since(rows.time.axis)
             parts = np.full(len(data), TRAIN, np.int8)
             parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
             unseen = Rows.of(run, self, prepare_run(run, self, data, parts).data)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Ints, Mask
+from analytics.arrays import Floats, Ints, Mask
 from analytics.errors import InputError
 from analytics.methods.forecasting.dates import (
     DAY,
@@ -88,6 +88,8 @@ class TimeAxis:
 
     def since(self, other: "TimeAxis") -> int:
         """How many periods after `other` this one starts."""
+        if self.timetable != other.timetable:
+            return int(other.places(self.starts(np.zeros(1, np.int64)))[0])
         return (self.first - other.first) // self.stride
 
     def starts(self, places: Ints) -> Dates:
@@ -129,6 +131,14 @@ class TimeAxis:
         if not self.timetable:
             return np.ones(len(moments), np.bool_)
         return np.isin(self._counts(moments) % self.timetable.length, self.timetable.open)
+
+    def open_places(self, moments: np.ndarray) -> Floats:
+        """With NaN for a moment that is unknown, or at which the series is closed."""
+        places, known = np.full(len(moments), np.nan), ~np.isnan(moments)
+        if known.any():
+            own = moments[known]
+            places[known] = np.where(self.is_open(own), self.places(own), np.nan)
+        return places
 
     def place(self, text: str) -> int:
         """Of a date, or a period's number, that the user typed."""

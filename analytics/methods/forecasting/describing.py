@@ -128,7 +128,8 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
         readings.append(f"On held-out periods, {wins} of {len(trials)} beat the naive forecast.")
     if len(patterned := table.index[table["Ljung-Box p"] < 0.05]):
         readings.append(
-            f"The errors still show a pattern (Ljung-Box p under 0.05) for {listed(patterned, 4)}."
+            "The errors still show a pattern (Ljung-Box p under 0.05) for "
+            f"{listed(map(quoted, patterned), 4)}."
         )
     scores = _scores(each, statistics, ("MAPE", "MASE", "Stationary R-squared"), "Mean ")
     return Report(scores=scores, readings=readings, sections=sections)
@@ -144,6 +145,11 @@ def _accuracy_by_series(trials: Mapping[str, Trial]) -> Table:
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Series")
     note = "On each series' last periods, which its model had not seen."
     return Table.of("Accuracy by series", table, formats=FORMATS, note=note)
+
+
+def quoted(name: str) -> str:
+    """In a list, “sales, A” would read as two series."""
+    return f"“{name}”" if "," in name else name
 
 
 def forecast_table(model: Forecaster, steps: int) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from analytics.base.variable import Variable
 from analytics.errors import InputError
 from analytics.methods.forecasting.axis import MOST_PERIODS, TimeAxis
 from analytics.methods.forecasting.patterns import decompose
-from analytics.methods.forecasting.spacing import LEAST_COVERED
+from analytics.methods.forecasting.spacing import LEAST_COVERED, narrowed
 from analytics.words import count
 
 Summary = Literal["sum", "mean", "min", "max"]
@@ -32,6 +32,19 @@ class History:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def without_closed(self) -> Self:
+        """Without the days on which this series never has a value, though others in the file do."""
+        known = np.flatnonzero(~np.isnan(self.y))
+        if not FEWEST_VALUES <= len(known) < len(self) or not (axis := narrowed(self.axis, known)):
+            return self
+
+        def kept(values: Floats) -> Floats:
+            places = np.arange(known[0], len(values))
+            return values[places[axis.is_open(self.axis.starts(places))]]
+
+        inputs = {name: kept(values) for name, values in self.inputs.items()}
+        return replace(self, axis=axis, y=kept(self.y), inputs=inputs)
 
     def span(self, start: int = 0, stop: int | None = None) -> Self:
         """These periods, without any gap at either end."""

@@ -69,6 +69,16 @@ def axis_by(interval: Interval, dates: Dates, closed: bool) -> TimeAxis:
     return (_with_timetable(axis, counts, rare=0) if closed else None) or axis
 
 
+def narrowed(axis: TimeAxis, places: Ints) -> TimeAxis | None:
+    """The axis of a series that has values only at these places, if it is closed more often."""
+    if not axis.interval:
+        return None
+    interval = "day" if axis.interval == "weekday" else axis.interval
+    counts = ordinals(axis.starts(places), interval)
+    own = _with_timetable(replace(axis, interval=interval), counts, rare=0)
+    return own if own and own.places(axis.starts(places))[-1] < np.ptp(places) else None
+
+
 def closed_times(axis: TimeAxis) -> str:
     """What the axis skips, in words."""
     assert axis.interval

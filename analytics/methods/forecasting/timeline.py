@@ -64,8 +64,8 @@ def dated_timeline(
     else:
         numbers = distinct.astype(np.int64)
         axis = finest = TimeAxis(None, int(numbers[0]), int(np.gcd.reduce(np.diff(numbers))))
-    places = np.full(len(data), NOWHERE)
-    places[known] = np.where(axis.is_open(moments[known]), axis.places(moments[known]), NOWHERE)
+    places = np.nan_to_num(axis.open_places(moments), nan=NOWHERE).astype(np.int64)
+    places[~known] = NOWHERE
     if places.max() >= MOST_PERIODS:
         raise InputError(
             f"{name} spans {places.max() + 1:,} periods, past the limit of {MOST_PERIODS:,}. "

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from analytics import InputError, fit, read_table
+from analytics.compose.forecast.exploring import SeriesPicture, explore_series
+from analytics.compose.run import Run
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import Ambiguous
@@ -77,6 +79,25 @@ def test_one_open_sunday_does_not_open_them_all():
     sunday_and_monday = pd.DataFrame({"date": pd.to_datetime(["2024-07-07", "2024-07-08"])})
     assert model.predict(sunday_and_monday)["prediction"].isna().tolist() == [True, False]
     assert np.isnan(values(simple(frame, skip_closed=False))).sum() == 24
+
+
+def test_each_shop_has_its_own_closed_days():
+    frame = stores(dates=DAYS)
+    frame = frame[(frame.store == "A") | (frame.date.dt.day_of_week != 0)]
+    recipe = [{"step": "impute", "fields": ["sales"]}]
+    model = simple(frame, split="store", holdout=6, recipe=recipe)
+    alone = simple(frame[frame.store == "B"], holdout=6)
+    assert model.forecast().loc["sales, B"].equals(alone.forecast())
+    assert model.one("sales, B").trial.table.equals(alone.one().trial.table)
+    assert model.predict(frame).tail(9).equals(alone.predict(frame).tail(9))
+    assert model.one("sales, A").period == 7
+
+
+def test_a_long_file_can_be_explored_before_any_choice():
+    plot, *_ = explore_series(
+        as_dataset(stores()), Run(method="arima", target="sales"), SeriesPicture()
+    )
+    assert [line.name for line in plot.series] == ["sales, A", "sales, B"]
 
 
 @pytest.mark.parametrize("kept", [0.4, 0.6])
