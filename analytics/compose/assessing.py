@@ -13,7 +13,7 @@ from analytics.compose.coding import target_kind
 from analytics.compose.fitting import prepare_run, with_cautions
 from analytics.compose.preparing import Prepared
 from analytics.compose.run import Run
-from analytics.compose.targets import NA_WORDS
+from analytics.dataset.cells import NA_WORDS
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind, code_text
 from analytics.errors import InputError

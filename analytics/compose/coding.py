@@ -4,7 +4,7 @@ from itertools import compress
 
 import numpy as np
 
-from analytics.base.cases import NO_TARGET, Cases
+from analytics.base.cases import NO_TARGET, Cases, always_the_same
 from analytics.base.method import Method
 from analytics.base.partition import TRAIN, VALIDATION
 from analytics.base.report import Notice
@@ -56,7 +56,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     cases = Cases.of(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
     _check_finite(cases)
     if method.purpose == "predict" and not cases.classes and cases.y.min() == cases.y.max():
-        raise _always_the_same(target, cases.y[0])
+        raise always_the_same(target, cases.y[0])
     if cases.classes:
         cases = cases.but(positive=_positive(target, getattr(method, "positive", None), prepared))
     if run.inputs is None and method.purpose != "forecast":
@@ -126,7 +126,7 @@ def _checked_target(train: Dataset, name: str, method: Method) -> Variable:
     target = Variable.learn(field, column)
     classes = len(target.categories)
     if classes == 1:
-        raise _always_the_same(target, 0)
+        raise always_the_same(target, 0)
     if classes > MOST_CLASSES:
         raise InputError(
             f"{target.name} has {classes:,} classes, past the limit of {MOST_CLASSES}. "
@@ -139,13 +139,6 @@ def _checked_target(train: Dataset, name: str, method: Method) -> Variable:
             f"but {target.name} holds {KIND_NAMES[kind]}. Choose another target or change its level."
         )
     return target
-
-
-def _always_the_same(target: Variable, value: float) -> InputError:
-    return InputError(
-        f"{target.name} is always “{target.text(value)}” in the training rows, "
-        "so there is nothing to predict. Choose another target."
-    )
 
 
 def _check_dates(method: Method, train: Dataset) -> None:

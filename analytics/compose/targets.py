@@ -7,12 +7,11 @@ import pandas as pd
 
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
+from analytics.dataset.cells import NA_WORDS
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, code_text
 
 YES_WORDS = {"yes", "y", "true", "t"}
-# What programs write for a missing value. "None", "Missing" and "-" are often real classes.
-NA_WORDS = {"NA", "N/A", "n/a", "N.A.", "n.a.", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "?"}
 
 
 def na_words(classes: Iterable[Code]) -> list[str]:

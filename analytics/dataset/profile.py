@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, TargetKind, code_text, enters_as_number
 from analytics.dataset.inference import IDENTIFIER
-from analytics.dataset.spellings import spellings
 from analytics.words import number
 
 PREVIEW_ROWS = 100
@@ -30,7 +29,6 @@ class Summary(BaseModel):
     low: float | None = None
     mean: float | None = None
     high: float | None = None
-    misspelt: bool = False  # some values differ only in capitals or spaces
 
     @property
     def is_number(self) -> bool:
@@ -116,7 +114,6 @@ def _summary(column: pd.Series, field: Field) -> Summary:
         distinct=len(found),
         missing=len(column) - len(present),
         categories=dict(zip(map(code_text, codes), field.labels(codes), strict=True)),
-        misspelt=bool(spellings(found)),
     )
     if summary.numeric:
         values = present.to_numpy(np.float64)

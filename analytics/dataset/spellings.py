@@ -18,12 +18,8 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def spellings(column: pd.Series) -> list[list[str]]:
-    """Groups of values that differ only in capitals or spaces, the commonest of each first."""
-    return _groups(column.value_counts()) if column.dtype.kind == "O" else []
-
-
 def _groups(counts: pd.Series) -> list[list[str]]:
+    """The values that differ only in capitals or spaces, the commonest of each group first."""
     if len(counts) > MOST_CATEGORIES:
         return []
     groups = defaultdict(list)

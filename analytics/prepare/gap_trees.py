@@ -78,7 +78,7 @@ def _grow(cases: Cases, name: str, inputs: set[str]) -> Model | None:
     if len(known) > TREE_ROWS:
         known = np.random.default_rng(cases.seed).choice(known, TREE_ROWS, replace=False)
     rows, others = cases.take(known), [at for at, it in enumerate(cases.names) if it in inputs]
-    return Cart().fit(
+    return Cart(prune_by="misclassification").fit(  # only the predicted class fills a gap
         rows.but(
             x=rows.x.T[others].T,
             y=rows.x[:, place].astype(np.int64 if target.is_category else np.float64),

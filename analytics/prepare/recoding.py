@@ -14,6 +14,7 @@ from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
+from analytics.dataset.inference import THIN, is_thin
 from analytics.errors import InputError
 from analytics.prepare.columns import (
     CATEGORIES,
@@ -92,7 +93,10 @@ class Recode(Step):
         order = list(dict.fromkeys(names[code] for code in seen))
         level = "flag" if len(order) == 2 else "ordinal" if field.level == "ordinal" else "nominal"
         result = field.but(level=level, value_labels={}, missing_codes=())
-        if self.rare and field.level == "text" and field.role == "none" and len(order) > 1:
+        pooled = (self.rare and field.level == "text") or (
+            field.caveat == THIN and not is_thin(len(order), int(known.sum()))
+        )
+        if pooled and field.role == "none" and len(order) > 1:
             result = result.but(role="input", caveat="")
         unseen = [old for old in given if old not in (*seen, *variable.labels)]
         rows = list(zip(variable.labels, (names[code] for code in seen), sizes, strict=True))

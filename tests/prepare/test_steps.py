@@ -250,3 +250,10 @@ def test_the_course_customer_file(cook, course):
     found = tables(cook(data, "anomaly", fields=account))
     assert (len(found["Peer groups in words"]), len(found["Most anomalous rows"])) == (3, 50)
     assert {"longmon", "longten"} <= set(found["Reasons given"].index[:3])
+
+
+def test_a_field_of_thin_categories_becomes_an_input_once_they_are_pooled(cook):
+    frame = pd.DataFrame({"x": [*"ab" * 50, *(f"name {number % 60}" for number in range(120))]})
+    frame = pd.concat([frame, frame], ignore_index=True)
+    assert cook(frame, "recode", field="x", names={"a": "c"}).data.field("x").role == "none"
+    assert cook(frame, "recode", field="x", rare=5).data.field("x").role == "input"
