@@ -49,8 +49,8 @@ def recipe_tab(data: SavedData, query: Query) -> Children:
         labelled("Rows", "", select("recipe-rows", ROWS, "all")),
         labelled("Format", "", select("recipe-format", FORMATS, ".csv")),
         html.P(
-            "Every format comes back into Chalkfit with its target, partition and inputs. "
-            "XLSX and SAV also keep the levels and the weight.",
+            "Every format comes back into Chalkfit with its target, partition and bins. "
+            "XLSX and SAV also keep every level and role.",
             className="note",
         ),
         dbc.Button([icon("download"), " Download"], id="recipe-download", size="sm", color="quiet"),

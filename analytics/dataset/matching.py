@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from analytics.dataset.cells import GAPS, typed_columns, without_codes
 from analytics.dataset.dataset import Dataset, as_dataset, is_missing_code
-from analytics.dataset.fields import Code, Field, code_text
+from analytics.dataset.fields import PLAIN, Code, Field, code_text
 from analytics.dataset.options import Reading, Unclear
 from analytics.dataset.reading import read_table
 from analytics.dataset.spellings import folded
@@ -79,11 +79,10 @@ def matched(
     names, changed, described = _renaming(data.fields, known), [], []
     for own, name in names.items():
         column = given = data.column(own)
-        training = known[name]
+        training, notation = known[name], own_fields[own].notation if own_fields else PLAIN
         if training.kind == "text":
             if own in data.gaps:
-                missing = own_fields[own].notation.missing
-                column = _with_words(column, data.gaps[own], training.codes, missing)
+                column = _with_words(column, data.gaps[own], training.codes, notation.missing)
             column = _recoded(without_codes(column, reading.get("missing", ())), training)
         elif _kind(column) == "text":
             column = _figures(column, training, reading)
@@ -93,8 +92,8 @@ def matched(
             column = column.mask(is_missing_code(column, training.field.missing_codes))
         # The notation stays the later file's own, since it tells percentages from fractions.
         field = training.field
-        if own in own_fields and own_fields[own].notation != field.notation:
-            field = field.but(notation=own_fields[own].notation)
+        if notation != field.notation:
+            field = field.but(notation=notation)
         if column is not given or own != name:
             changed.append((field, column))
         elif data.fields[name] is not field:
@@ -174,7 +173,7 @@ def _codes_for(texts: Collection[str], training: Known) -> dict[str, Code]:
         for text, code in exact.items():
             alike.setdefault(_loosely(text), set()).add(code)
         for text in texts:
-            if text not in found and len(options := alike.get(_loosely(text), ())) == 1:
+            if text not in found and len(options := alike.get(_loosely(text), set())) == 1:
                 (found[text],) = options
     return found
 

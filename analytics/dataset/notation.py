@@ -6,16 +6,18 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analytics.arrays import Mask
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, Notation
 from analytics.dataset.options import Reading
 
 SHARED_OPTIONS = ("decimal", "date_order", "last_year", "missing")
-GLANCE = 1_000  # rows that are enough to show a notation
+GLANCE, EXAMPLES = 1_000, 12  # enough rows, and cells among them, to show a notation
 MARKED_NUMBER = re.compile(r"[^eE]*([.,])\d+\D*")
 DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.]")
 
@@ -25,19 +27,19 @@ def with_notation(
 ) -> Dataset:
     """`cells` is the text that `data` was read from, but for `exact` fields, which were numbers."""
     fields, gaps = dict(data.fields), dict(data.gaps)
-    for name, text in cells.items():
-        column = data.frame[name]
-        if column.dtype.kind not in "iufM":
+    for name, column in data.frame.items():
+        text, values = cells[name], column.values
+        if values.dtype.kind not in "iufM":
             continue
-        missing = column.isna().to_numpy()
-        if missing.sum() > text.null_count:
+        missing = np.isnan(values)
+        if np.count_nonzero(missing) > text.null_count:
             gaps[name] = pc.if_else(missing, text, None).dictionary_encode().to_pandas().array
-        if column.dtype.kind == "M":
-            notation = Notation(date_order=_date_order(_examples(text, column, r"^\d\d?\D")))
+        if values.dtype.kind == "M":
+            notation = Notation(date_order=_date_order(_examples(text, column.array, missing)))
         else:
-            mark = None if name in exact else _decimal_mark(_examples(text, column, r"\d[.,]\d"))
-            percent = pc.any(pc.ends_with(text[:GLANCE], "%"), min_count=0).as_py()
-            notation = Notation(decimal=mark, percent=percent)
+            examples = _examples(text, values, missing)
+            mark = None if name in exact else _decimal_mark(examples)
+            notation = Notation(decimal=mark, percent=any("%" in cell for cell, _ in examples))
         fields[name] = fields[name].but(notation=notation)
     return replace(data, fields=fields, gaps=gaps)
 
@@ -63,12 +65,13 @@ def reading_of(fields: Iterable[Field]) -> dict[str, Any]:
     return options
 
 
-def _examples(text: pa.ChunkedArray, column: pd.Series, pattern: str) -> Iterable[tuple[str, Any]]:
-    """Early cells that match the pattern, each with the value that it was read as."""
-    values = column.array
-    for row in pc.indices_nonzero(pc.match_substring_regex(text[:GLANCE], pattern)).to_numpy():
-        if pd.notna(value := values[row]):
-            yield text[row].as_py(), value
+def _examples(text: pa.ChunkedArray, values: Any, missing: Mask) -> list[tuple[str, Any]]:
+    """Some early cells that are more than digits, each with the value that it was read as."""
+    cells = text.slice(0, GLANCE).combine_chunks()
+    is_plain = pc.ascii_is_decimal(cells).to_numpy(zero_copy_only=False).astype(np.bool_)
+    rows = np.flatnonzero(~is_plain & ~missing[:GLANCE])
+    rows = rows[:: len(rows) // EXAMPLES + 1].tolist()
+    return [(cells[row].as_py(), values[row]) for row in rows]
 
 
 def _decimal_mark(examples: Iterable[tuple[str, float]]) -> Any:

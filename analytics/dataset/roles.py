@@ -62,9 +62,10 @@ def with_settings(data: Dataset, lines: Any) -> Dataset:
 def with_roles_found(data: Dataset, path: Path) -> Dataset:
     """Training and Test mark a partition, and labels such as “5 to 10” are bins in order."""
     bins, partitions = [], []
-    for name, column in data.frame.items():
-        field = data.fields[name]
-        if field.level == "ordinal" or not (labels := _labels(column, field)):
+    for name, field in data.fields.items():
+        if field.level in ("continuous", "date", "ordinal"):
+            continue
+        if not (labels := _labels(column := data.frame[name], field)):
             continue
         if _are_parts(labels, name):
             partitions.append(name)

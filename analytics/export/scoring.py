@@ -12,7 +12,7 @@ from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Block, Notice, Table
 from analytics.compose.assessing import predictions_on
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.dataset.fields import Field
+from analytics.dataset.fields import Field, code_text
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.metrics import scores
@@ -82,11 +82,16 @@ def _with_outputs(model: Model, rows: Dataset, coded: Dataset, parts: Ints | Non
         chosen = np.nan_to_num(target.encode(outputs["prediction"])).astype(np.intp)
         outputs.insert(1, "confidence", shares[np.arange(len(shares)), chosen])
 
+    for name in rows.gaps.keys() & coded.fields.keys():
+        if coded.column(name).dtype.kind == "O":  # so that None is not written out as a blank
+            rows = rows.assign(name, coded.column(name), coded.field(name))
     prefix = ""
     while any(prefix + name in rows.fields for name in (*outputs, PART)):
         prefix += "new_"
     labels = {
-        code: it for code, it in zip(target.categories, target.labels, strict=True) if it != code
+        code: label
+        for code, label in zip(target.categories, target.labels, strict=True)
+        if label != code_text(code)
     }
     for name, values in outputs.items():
         field = None

@@ -1,11 +1,16 @@
 """A play is a few controls and a picture, computed by the same code as everything else."""
 
+import warnings
 from abc import abstractmethod
 from pkgutil import resolve_name
 from typing import Any
 
 from analytics.base.options import Options, option
 from analytics.base.report import Block
+from analytics.base.schema import ScoringWarning
+
+# Plays go beyond their training rows on purpose, which is nothing to tell the console.
+warnings.filterwarnings("ignore", category=ScoringWarning, module=r"analytics\.teaching\.plays")
 
 
 class Play(Options):

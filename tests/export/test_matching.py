@@ -37,6 +37,7 @@ def test_the_awkward_files(shared, tmp_path):
     for name in ("score_only_none.csv", "score_other_case.csv"):
         rows = read_table(path := shared / "awkward" / name)
         page = score(model, training, stored(rows, tmp_path))[0].frame
+        assert page.cover[0].lower() == "none"
         for table in (model.predict(rows), model.predict(path), page):
             assert table.p_1[0] == pytest.approx(0.149, abs=5e-4)
 
