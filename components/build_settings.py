@@ -47,11 +47,13 @@ def run_of(data: SavedData, profile: Profile, chosen: dict[str, Any]) -> Run:
     target = chosen["target"] if method.targets and chosen["target"] else None
     wanted = set(chosen["inputs"] or ())
     inputs = [name for name in input_choices(profile, target) if name in wanted]
+    # A Run that names no inputs never takes the data set's target for one.
+    usual = inputs == default_inputs(profile, method, target) and profile.target not in inputs
     return Run(
         source=data.source,
         method=method.key,
         target=target,
-        inputs=None if inputs == default_inputs(profile, method, target) else tuple(inputs),
+        inputs=None if usual else tuple(inputs),
         options=read_form("build", method),
         seed=int(chosen["seed"]),
         split=chosen["split"] or None,

@@ -49,8 +49,9 @@ def reopen(mine: Desk, entry: Entry) -> Opening:
     mine.shelf.choose(now.id)
     then = now.but(source=run.source)
     profile = mine.shelf.profile(then)
+    usual = default_inputs(profile, method_class(run.method), run.target)
     inputs = (
-        default_inputs(profile, method_class(run.method), run.target)
+        [name for name in usual if name != profile.target]
         if run.inputs is None
         else run.inputs
     )
@@ -83,14 +84,15 @@ def resume(mine: Desk, page: Page, lesson: Lesson) -> Opening:
         saved.get("target") in suitable
         and saved.get("data_target", profile.target) == profile.target
     )
-    target = saved["target"] if keeps else profile.propose_target(method.targets)
+    propose = lesson.propose_target or (lambda _: profile.propose_target(method.targets))
+    target = saved["target"] if keeps else propose(profile)
     inputs = saved.get("inputs") if saved.get("target", target) == target else None
     last = next((it for it in mine.board.all() if it.id == saved.get("entry")), None)
 
     remark = ""
-    if (method.targets and target is None) or not lesson.suits(profile):
+    if (method.targets and not suitable) or not lesson.suits(profile):
         remark = f"{data.name} does not seem to suit this lesson."
-    elif method.targets and profile.target not in (*suitable, None):
+    elif target and profile.target not in (*suitable, None):
         remark = (
             f"{profile.target} is the wrong kind of target for this lesson, so it uses {target}."
         )

@@ -1,7 +1,7 @@
 """A method is its options plus a way to fit. A probe is a question put to a fitted model."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from analytics.base.cases import Cases
 from analytics.base.model import Model
@@ -46,6 +46,10 @@ class Method(Options):
 
     @abstractmethod
     def fit(self, cases: Cases) -> Model: ...
+
+    def settled(self, data: Dataset, target: str | None) -> Self:
+        """The method, with any option that the whole table settles filled in. It may ask."""
+        return self
 
     def train(self, cases: Cases) -> Model:
         """What `fit` calls. Mixins such as bagging wrap the method's own fit here."""

@@ -111,6 +111,7 @@ def _fit(run: Run, method: Method, data: Dataset, runner: Runner, parts: Ints | 
         return _fit_composite(run, method, data, runner)
 
     prepared = prepare_run(run, method, data, parts)
+    method = method.settled(prepared.data, run.target)
     cases, notices = training_cases(run, method, prepared)
     model = method.train(cases)
     model.notices[:0] = notices
