@@ -45,7 +45,7 @@ def read_sheet(path: Path, reading: Reading) -> Dataset:
         notes.append(f"This is the sheet “{sheet.name}”. The workbook also has {others}.")
     with _explaining_faults():
         markup = markup_of(path, sheet.name)
-    grid, merges = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
+    grid, merges = sheet.to_python(skip_empty_area=False), markup.merges
     last_filled = fill_down(grid, merges)
     header, names, titles = _header(grid, merges, reading.header, notes)
     if last_filled >= header:
@@ -132,7 +132,7 @@ def open_sheet(path: Path, chosen: str | None) -> tuple[list[str], Any]:
                 raise Unclear(f"There is no sheet “{chosen}”. Choose from {listed(names)}.")
             filled = []
             for name in [chosen] if chosen else names:
-                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.height > 1 and sheet.width > 1:
                     return names, sheet
                 filled.append(sheet)

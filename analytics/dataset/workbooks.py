@@ -1,4 +1,4 @@
-"""What a workbook says besides its cells' values: its size, percentages and uncalculated formulas."""
+"""What a workbook says besides its cells' values: its size, merges, percentages and formulas."""
 
 import io
 import re
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from analytics.dataset.limits import check_shape, check_unpacked
+from analytics.dataset.merges import Merge
 from analytics.errors import InputError
 
 CHUNK_BYTES = 2**22
@@ -20,15 +21,17 @@ FORMULA_CELL = re.compile(
     CELL % rb'(?![^>]*t="str")'  # a formula may well give empty text
     + rb"\s*<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
+MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d{1,9}):([A-Z]+)(\d{1,9})"')
 BUILT_IN_PERCENTAGES = ("9", "10")  # the ids of the formats 0% and 0.00%
 LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # parts of a number format that are only shown
 
 
 class Markup(NamedTuple):
-    """Both are by column, counting from 0."""
+    """Rows and columns count from 0, and the first two are by column."""
 
     percentages: Counter[int]  # how many numbers are shown as percentages
     uncalculated: dict[int, list[int]]  # the rows of formulas that have no stored value
+    merges: list[Merge]  # calamine would parse the whole sheet a second time for these
 
 
 def check_size(path: Path) -> None:
@@ -63,7 +66,11 @@ def _xls_markup(path: Path, name: str) -> Markup:
             f"The file could not be read as XLS ({error}). Save it as XLSX."
         ) from error
     with book:
-        sheet, markup = book.sheet_by_name(name), Markup(Counter(), {})
+        sheet = book.sheet_by_name(name)
+        merges = [
+            ((top, left), (end - 1, right - 1)) for top, end, left, right in sheet.merged_cells
+        ]
+        markup = Markup(Counter(), {}, merges)
         formats = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
         styles = {place for place, code in enumerate(formats) if _is_percentage(code)}
         for column in range(sheet.ncols):
@@ -90,10 +97,14 @@ def _xlsx_markup(packed: zipfile.ZipFile, name: str) -> Markup:
     percentage = re.compile(CELL % (rb'(?![^>]*t="[^n])(?=[^>]*\bs="(?:%b)")' % styles))
 
     percentages, formulas = Counter[bytes](), defaultdict(list)
-    calculated = set()
+    calculated, merges = set(), []
     # A program that stores 0 for every result asks Excel to calculate them on opening the file.
     stale = any(tag.get("fullCalcOnLoad") in ("1", "true") for tag in book.iterfind("{*}calcPr"))
     for chunk in _chunks(packed, "xl/" + target.removeprefix("/").removeprefix("xl/")):
+        merges += [
+            ((int(top) - 1, _column(left)), (int(bottom) - 1, _column(right)))
+            for left, top, right, bottom in MERGE.findall(chunk)
+        ]
         if styles:
             percentages.update(letters for letters, _ in percentage.findall(chunk))
         for letters, row, value in FORMULA_CELL.findall(chunk) if FORMULA.search(chunk) else ():
@@ -108,6 +119,7 @@ def _xlsx_markup(packed: zipfile.ZipFile, name: str) -> Markup:
     return Markup(
         Counter({_column(letters): cells for letters, cells in percentages.items()}),
         {column: rows for column, rows in uncalculated.items() if rows},
+        merges,
     )
 
 
