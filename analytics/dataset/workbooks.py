@@ -16,7 +16,7 @@ from analytics.errors import InputError
 CHUNK_BYTES = 2**22
 CELL = rb'<(?:\w+:)?c %b[^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>'  # %b: a condition on its attributes
 FILLED_CELL = re.compile(CELL % b"")
-FORMULA = re.compile(rb"<(?:\w+:)?f[ />]")
+FORMULA = re.compile(rb"f(?<=[<:]f)[ />]")  # starting from the rare letter is far quicker
 FORMULA_CELL = re.compile(
     CELL % rb'(?![^>]*t="str")'  # a formula may well give empty text
     + rb"\s*<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
