@@ -51,9 +51,7 @@ def reopen(mine: Desk, entry: Entry) -> Opening:
     profile = mine.shelf.profile(then)
     usual = default_inputs(profile, method_class(run.method), run.target)
     inputs = (
-        [name for name in usual if name != profile.target]
-        if run.inputs is None
-        else run.inputs
+        [name for name in usual if name != profile.target] if run.inputs is None else run.inputs
     )
     remark = "" if then == now else "This uses the fields, recipe and partition that the model had."
     return Opening(

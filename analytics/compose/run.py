@@ -23,7 +23,8 @@ class Spec(BaseModel):
 
     @property
     def key(self) -> str:
-        text = json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        """Keys are stored, so a field that a later version adds with a default changes none."""
+        text = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 

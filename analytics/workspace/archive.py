@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 from uuid import uuid4
@@ -28,6 +28,8 @@ from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
+from analytics.workspace.migrations import upgraded_entry
+from analytics.workspace.old_defaults import Upgrade
 from analytics.workspace.quotas import is_student
 from analytics.workspace.records import Entry, SavedData
 from analytics.workspace.shelf import unique_name
@@ -37,6 +39,7 @@ MANIFEST = "workspace.json"
 LARGEST_JSON = 64 * 2**20
 OPENED = Notice(text="These figures were read from a workspace file. Fit again to check them.")
 FAULTS = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+Results = list[tuple[Report, Predictions | None]]
 
 
 class Attempt(BaseModel):
@@ -52,7 +55,7 @@ class Attempt(BaseModel):
 class Manifest(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     datasets: list[SavedData] = Field(max_length=200)
     entries: list[Entry] = Field(max_length=2_000)
     practice: dict[str, Attempt] = Field({}, max_length=2_000)
@@ -178,7 +181,7 @@ def _table(path: Path, place: int) -> Dataset:
     return data
 
 
-def _read(path: Path) -> tuple[Manifest, list[tuple[Report, Predictions | None]]]:
+def _read(path: Path) -> tuple[Manifest, Results]:
     with _opened(path) as packed:
         manifest = Manifest.model_validate_json(_member(packed, MANIFEST, LARGEST_JSON))
         known, present, results = {it.id for it in manifest.datasets}, set(packed.namelist()), []
@@ -195,7 +198,19 @@ def _read(path: Path) -> tuple[Manifest, list[tuple[Report, Predictions | None]]
             results.append(
                 (report, _predictions(_member(packed, name)) if name in present else None)
             )
-    return manifest, results
+        return _upgraded(path, manifest, results) if manifest.version == 1 else (manifest, results)
+
+
+def _upgraded(path: Path, manifest: Manifest, results: Results) -> tuple[Manifest, Results]:
+    datasets, entries, results = [], list(manifest.entries), list(results)
+    for place, data in enumerate(manifest.datasets):
+        upgrade = Upgrade(cache(partial(_table, path, place)))
+        datasets.append(data.but(source=upgrade.source(data.source)))
+        for at, (entry, (report, predictions)) in enumerate(zip(entries, results, strict=True)):
+            if entry.data_id == data.id:
+                entries[at], report = upgraded_entry(upgrade, entry, report, bool(predictions))
+                results[at] = report, predictions
+    return manifest.model_copy(update={"datasets": datasets, "entries": entries}), results
 
 
 def _predictions(content: bytes) -> Predictions:

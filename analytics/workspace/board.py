@@ -15,7 +15,7 @@ from analytics.evaluate.predictions import Predictions
 from analytics.workspace import tasks
 from analytics.workspace.jobs import Job
 from analytics.workspace.naming import name_of, settings_of
-from analytics.workspace.records import Entry, SavedData
+from analytics.workspace.records import Entry, SavedData, judged_on
 from analytics.workspace.shelf import Shelf, unique_name
 from analytics.workspace.workspace import Workspace
 
@@ -131,7 +131,8 @@ class Board:
                 id=uuid4().hex,
                 data_id=data.id,
                 name=unique_name(
-                    outcome.name[:LONGEST_NAME] or name_of(run), {it.name for it in entries}
+                    outcome.name[:LONGEST_NAME] or name_of(run, outcome.inputs),
+                    {it.name for it in entries},
                 ),
                 colour=next(colour for colour in itertools.count() if colour not in used),
                 run=run,
@@ -139,7 +140,7 @@ class Board:
                 inputs=outcome.inputs,
                 settings={"Data": data.name} | settings_of(run, outcome.inputs),
                 scores=report.scores,
-                judged_on=_judged_on(run, predictions),
+                judged_on=judged_on(run, predictions),
                 complete=outcome.complete,
             )
             self.keep(entry, report, predictions)
@@ -153,18 +154,6 @@ class Board:
         if not (rows := self._query(sql, id)):
             raise InputError("That model is no longer on the board.")
         return rows[0][0]
-
-
-def _judged_on(run: Run, predictions: Predictions | None) -> str:
-    """Equal for two models only if their figures are for the same rows and answers."""
-    method, source = run.build(), run.source
-    if predictions:
-        rows = predictions.fingerprint()
-    else:
-        filters = [it.key for it in source.recipe if it.on and it.step == "select_rows"]
-        series = [run.split] if run.split and method.purpose == "forecast" else []
-        rows = ":".join([method.purpose, str(source.partition), *filters, *series])
-    return f"{source.data}:{run.target}:{rows}{method.judged_on()}"
 
 
 def _refitted(entry: Entry) -> str:

@@ -9,7 +9,7 @@ from analytics.words import count, listed
 LONGEST_SUGGESTION = 48
 
 
-def name_of(run: Run) -> str:
+def name_of(run: Run, inputs: Sequence[str]) -> str:
     """The method, then as many of its changed options as fit."""
     method = run.build()
     name = method.title
@@ -17,7 +17,7 @@ def name_of(run: Run) -> str:
     if run.split:
         details.insert(0, f"by {run.split}")
     if run.inputs:
-        details.append(count(len(run.inputs), "input"))
+        details.append(count(len(inputs), "input"))
     for detail in details:
         if len(name) + len(detail) < LONGEST_SUGGESTION:
             name += f", {detail}"

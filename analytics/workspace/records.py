@@ -7,6 +7,7 @@ from pydantic import ConfigDict
 from analytics.base.report import Score
 from analytics.compose.run import Run, Source, Spec
 from analytics.dataset.fields import TargetKind
+from analytics.evaluate.predictions import Predictions
 
 
 class SavedData(Spec):
@@ -33,3 +34,15 @@ class Entry(Spec):
     scores: list[Score]
     judged_on: str
     complete: bool = True
+
+
+def judged_on(run: Run, predictions: Predictions | None) -> str:
+    """Equal for two models only if their figures are for the same rows and answers."""
+    method, source = run.build(), run.source
+    if predictions:
+        rows = predictions.fingerprint()
+    else:
+        filters = [it.key for it in source.recipe if it.on and it.step == "select_rows"]
+        series = [run.split] if run.split and method.purpose == "forecast" else []
+        rows = ":".join([method.purpose, str(source.partition), *filters, *series])
+    return f"{source.data}:{run.target}:{rows}{method.judged_on()}"

@@ -100,7 +100,7 @@ def borrow(
                 borrowed.append(data.id)
             others = teacher.board.all()
             used = {it.colour for it in others if it.data_id == data.id}
-            name = f"{who}: {entry.name if named else name_of(entry.run)}"
+            name = f"{who}: {entry.name if named else name_of(entry.run, entry.inputs)}"
             copy = entry.but(
                 id=id,
                 data_id=data.id,

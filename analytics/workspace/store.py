@@ -3,15 +3,16 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from analytics.errors import InputError
+from analytics.workspace.migrations import Query, name_old_defaults
 
-# One script for each version of the format. Never edit a released one: append another.
-MIGRATIONS = (
+# A script or a function for each version of the format. Never edit a released one: append another.
+MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
     """
     CREATE TABLE datasets (
         id TEXT PRIMARY KEY, owner TEXT NOT NULL, hash TEXT NOT NULL,
@@ -40,6 +41,7 @@ MIGRATIONS = (
         run TEXT NOT NULL, name TEXT NOT NULL, public REAL, private REAL,
         UNIQUE (challenge_id, student_id, run));
     """,
+    name_old_defaults,
 )
 
 
@@ -54,8 +56,13 @@ class Store:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
             raise InputError(f"{path.parent} was saved by a newer Chalkfit. Upgrade to open it.")
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            self._db.executescript(f"BEGIN; {script} PRAGMA user_version={number}; COMMIT;")
+        for number, step in enumerate(MIGRATIONS[version:], version + 1):
+            if isinstance(step, str):
+                self._db.executescript(f"BEGIN; {step} PRAGMA user_version={number}; COMMIT;")
+                continue
+            with self.transaction():
+                step(self.query, path.parent)
+                self.query(f"PRAGMA user_version={number}")
 
     def query(self, sql: str, *values: Any) -> list[Any]:
         with self._lock:

@@ -146,7 +146,7 @@ class Regression(CompleteRows):
 
     def needed_outcomes(self, cases: Cases) -> list[Mask]:
         """The kinds of row that a category needs one of each of, to have a finite coefficient."""
-        return [cases.y == cases.positive] if self.purpose == "survival" else []
+        return []
 
 
 class WeightedRegression(Regression):

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
@@ -63,6 +63,9 @@ class Cox(Regression, SurvivalOptions):
 
     def settled(self, data: Dataset, target: str | None) -> Self:
         return settle(self, data, target) if target else self
+
+    def needed_outcomes(self, cases: Cases) -> list[Mask]:
+        return [cases.y == cases.positive]
 
     def fit(self, cases: Cases) -> "CoxModel":
         event = event_place(cases.target, self.positive)

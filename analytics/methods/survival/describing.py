@@ -67,8 +67,8 @@ def describe(model: SurvivalModel) -> Report:
     )
     sections: dict[str, list[Block]] = {
         "Hazard ratios": [
-            *interval_plot("Hazard ratios", forest, "Exp(B)", 1),
-            Table.of("Variables in the equation", ratios),
+            *interval_plot("Hazard ratios", forest, "Exp(B)", 1, model.chart_note),
+            Table.of("Variables in the equation", ratios, note=model.term_notes),
         ],
         "Curves": [survival, *hazards, *_events_found(model, parts), survival_table(model)],
         "Tests": [

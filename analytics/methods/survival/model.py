@@ -10,7 +10,7 @@ from analytics.base.cases import Cases
 from analytics.base.report import Block
 from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
-from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.regression.equations import EquationModel
@@ -135,19 +135,10 @@ class SurvivalModel(EquationModel):
             added = hazards[:, 1:] - (hazards[:, :1] if past else 0)
             return np.asarray(-np.expm1(-added * risks[:, None]))
 
-    def predict(
-        self,
-        rows: Dataset | pd.DataFrame,
-        ahead: float | str | None = None,
-        past: str | None = None,
-    ) -> pd.DataFrame:
-        """The prediction, the chance of each value of the event field, and the relative risk."""
-        table = self.tabulate(as_dataset(rows), ahead, past)
-        return table.set_axis((rows.frame if isinstance(rows, Dataset) else rows).index)
-
     def tabulate(
         self, data: Dataset, ahead: float | str | None = None, past: str | None = None
     ) -> pd.DataFrame:
+        """The prediction, the chance of each value of the event field, and the relative risk."""
         past = past or (self.method.time if self.method.so_far else None)
         chance = self.chances(data, self.horizon if ahead is None else ahead, past)[:, 0]
         codes, positive = self.target.categories, self.training.positive
