@@ -1,6 +1,7 @@
 """What Chalkfit raises when it cannot go on, and the choices that it offers instead."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic import BaseModel
@@ -25,3 +26,12 @@ class Ambiguous(InputError):
     def __init__(self, message: str, choices: Sequence[Choice] = ()) -> None:
         super().__init__(message)
         self.choices = list(choices)
+
+
+@contextmanager
+def explained(faults: tuple[type[Exception], ...], message: str) -> Iterator[None]:
+    """Turn a library's errors into one that tells the user what to do."""
+    try:
+        yield
+    except faults as error:
+        raise InputError(message) from error

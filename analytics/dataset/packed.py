@@ -11,13 +11,17 @@ from typing import IO
 
 from analytics.dataset.limits import check_bytes
 from analytics.dataset.options import Unclear
-from analytics.errors import Choice, InputError
+from analytics.errors import Choice, InputError, explained
 from analytics.words import listed
 
 PACKED = (".gz", ".zip")
 BLOCK_BYTES = 2**20
 MOST_CHOICES = 8
 FAULTS = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError)
+NOT_UNPACKED = (
+    "The file cannot be unpacked: it is damaged, has a password or is not packed at all. "
+    "Unpack it yourself, and open what is in it."
+)
 
 
 def ending(name: str) -> str:
@@ -28,7 +32,7 @@ def ending(name: str) -> str:
 
 def members(path: Path, readable: Collection[str]) -> list[str]:
     """The files in a ZIP that have a `readable` ending, without those that systems hide there."""
-    with _explaining_faults(), zipfile.ZipFile(path) as archive:
+    with explained(FAULTS, NOT_UNPACKED), zipfile.ZipFile(path) as archive:
         names = {name: PurePosixPath(name) for name in archive.namelist() if name[-1:] != "/"}
     return [
         name
@@ -46,7 +50,7 @@ def unpacked(path: Path, member: str | None, readable: Collection[str]) -> Itera
     with TemporaryDirectory() as folder:
         # The copy takes only the ending of its name, so an archive has no say in where it goes.
         copy = Path(folder, "table")
-        with _explaining_faults():
+        with explained(FAULTS, NOT_UNPACKED):
             if path.suffix.lower() == ".gz":
                 with gzip.open(path) as content:
                     copy = copy.with_suffix(ending(path.name).removesuffix(".gz"))
@@ -87,14 +91,3 @@ def _write(content: IO[bytes] | gzip.GzipFile, copy: Path) -> None:
             check_bytes("The unpacked file", file.tell() + len(block))
             file.write(block)
         check_bytes("The unpacked file", file.tell())
-
-
-@contextmanager
-def _explaining_faults() -> Iterator[None]:
-    try:
-        yield
-    except FAULTS as error:
-        raise InputError(
-            "The file cannot be unpacked: it is damaged, has a password or is not packed at all. "
-            "Unpack it yourself, and open what is in it."
-        ) from error

@@ -4,8 +4,6 @@ import datetime
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,7 +19,7 @@ from analytics.dataset.merges import Merge, fill_down, header_rows, joined_names
 from analytics.dataset.options import Reading, Unclear
 from analytics.dataset.roles import CODEBOOK, with_settings
 from analytics.dataset.workbooks import check_size, markup_of
-from analytics.errors import InputError
+from analytics.errors import InputError, explained
 from analytics.words import count, listed
 
 Grid = list[list[Any]]
@@ -35,6 +33,10 @@ FAULTS = (
     RuntimeError,
     KeyError,
 )
+NOT_A_WORKBOOK = (
+    "The file is not an Excel workbook, is damaged or has a password. "
+    "Open it in Excel and save it again as XLSX or CSV."
+)
 
 
 def read_sheet(path: Path, reading: Reading) -> Dataset:
@@ -43,7 +45,7 @@ def read_sheet(path: Path, reading: Reading) -> Dataset:
     others = listed(f"“{name}”" for name in sheets if name not in (sheet.name, CODEBOOK))
     if others and reading.sheet is None:
         notes.append(f"This is the sheet “{sheet.name}”. The workbook also has {others}.")
-    with _explaining_faults():
+    with explained(FAULTS, NOT_A_WORKBOOK):
         markup = markup_of(path, sheet.name)
     grid, merges = sheet.to_python(skip_empty_area=False), markup.merges
     last_filled = fill_down(grid, merges)
@@ -122,7 +124,7 @@ def _columns(
 
 def open_sheet(path: Path, chosen: str | None) -> tuple[list[str], Any]:
     """The names of the sheets, and the chosen one, or else the first that holds a table."""
-    with _explaining_faults():
+    with explained(FAULTS, NOT_A_WORKBOOK):
         check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             about = [it for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet]
@@ -143,17 +145,6 @@ def open_sheet(path: Path, chosen: str | None) -> tuple[list[str], Any]:
 
 def first_rows(sheet: Any) -> Rows:
     return _as_text(sheet.to_python(skip_empty_area=False, nrows=SAMPLE_ROWS))
-
-
-@contextmanager
-def _explaining_faults() -> Iterator[None]:
-    try:
-        yield
-    except FAULTS as error:
-        raise InputError(
-            "The file is not an Excel workbook, is damaged or has a password. "
-            "Open it in Excel and save it again as XLSX or CSV."
-        ) from error
 
 
 def _as_text(grid: Grid) -> Rows:
