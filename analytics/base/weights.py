@@ -1,10 +1,13 @@
 """Frequency weights."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.inference import THIN, cases_per_row, recounted
 from analytics.errors import InputError
 from analytics.words import listed, number
 
@@ -22,6 +25,18 @@ def weights_of(data: Dataset) -> Floats:
     if (weights < 0).any() or np.isinf(weights).any():
         raise InputError(f"The weight {names[0]} has negative or infinite values. Correct them.")
     return np.nan_to_num(weights)
+
+
+def with_cases_counted(data: Dataset, settled: Collection[str]) -> Dataset:
+    """Judge the fields of many categories by their cases, but for those that the user `settled`."""
+    if not (names := data.with_role("weight")):
+        return data
+    cases, fields = cases_per_row(numbers_of(data.column(names[0]), names[0])), []
+    for name, field in data.fields.items():
+        if field.caveat == THIN and name not in settled:
+            column = data.column(name)
+            fields.append(recounted(field, column.nunique(), column.count() * cases))
+    return data.described(*fields)
 
 
 def check_scale(data: Dataset, largest: float) -> None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from analytics.base.method import Method
 from analytics.base.partition import Partition
 from analytics.base.step import Step
+from analytics.base.weights import with_cases_counted
 from analytics.compose.registry import method_class, step_class
 from analytics.compose.targets import without_na_classes
 from analytics.dataset.dataset import Dataset
@@ -64,6 +65,7 @@ class Source(Spec):
         for name, setting in self.fields.items():
             if name in data.fields:
                 data = data.edit(name, level=setting.level, role=setting.role)
+        data = with_cases_counted(data, self.fields)
         return data if self.keep_na else without_na_classes(data, target or self.target)
 
 

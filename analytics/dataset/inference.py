@@ -41,13 +41,26 @@ def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Fie
     return Field(name=name, level=level, role="none" if caveat else "input", caveat=caveat)
 
 
-def is_thin(categories: int, rows: int) -> bool:
+def is_thin(categories: int, rows: float) -> bool:
     """Whether a model could fit noise by these categories, as it can by surnames.
 
     The more there are, the more rows each needs. A dozen, such as months, need none.
     """
     needed = 0 if categories <= 12 else 3 if categories <= 30 else min(categories, 50)
     return rows < needed * categories
+
+
+def recounted(field: Field, categories: int, cases: float) -> Field:
+    """In a table of counts, a field that has few rows in each category may have many cases."""
+    if (field.caveat, field.role) != (THIN, "none") or is_thin(categories, cases):
+        return field
+    return field.but(role="input", caveat="")
+
+
+def cases_per_row(weights: Floats) -> float:
+    """Only whole numbers count cases. A survey's weights add no respondents to a category."""
+    counts = weights[np.isfinite(weights)]
+    return float((counts / len(counts)).sum()) if len(counts) and not (counts % 1).any() else 1.0
 
 
 def as_floats(column: pd.Series) -> Floats:

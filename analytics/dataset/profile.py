@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, TargetKind, code_text, enters_as_number
-from analytics.dataset.inference import IDENTIFIER
+from analytics.dataset.inference import IDENTIFIER, cases_per_row
 from analytics.words import number
 
 PREVIEW_ROWS = 100
@@ -29,6 +29,7 @@ class Summary(BaseModel):
     low: float | None = None
     mean: float | None = None
     high: float | None = None
+    cases_per_row: float = 1.0  # if this field is made the weight
 
     @property
     def is_number(self) -> bool:
@@ -121,6 +122,7 @@ def _summary(column: pd.Series, field: Field) -> Summary:
         if len(finite):
             summary.low, summary.high = float(finite.min()), float(finite.max())
             summary.mean = float((finite / len(finite)).sum())
+            summary.cases_per_row = cases_per_row(finite)
     return summary
 
 

@@ -14,7 +14,7 @@ from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
-from analytics.dataset.inference import THIN, is_thin
+from analytics.dataset.inference import THIN, cases_per_row, is_thin
 from analytics.errors import InputError
 from analytics.prepare.columns import (
     CATEGORIES,
@@ -73,7 +73,8 @@ class Recode(Step):
         field, variable = train.field(name), _categories(train, name)
         codes = variable.encode(train.column(name))
         known = ~np.isnan(codes)
-        sizes = np.bincount(codes[known].astype(np.intp), weights_of(train)[known])
+        weights = weights_of(train)
+        sizes = np.bincount(codes[known].astype(np.intp), weights[known])
         # Codes come from the options and the value labels too, as training may not have seen all.
         labels = dict(
             zip(
@@ -94,7 +95,7 @@ class Recode(Step):
         level = "flag" if len(order) == 2 else "ordinal" if field.level == "ordinal" else "nominal"
         result = field.but(level=level, value_labels={}, missing_codes=())
         pooled = (self.rare and field.level == "text") or (
-            field.caveat == THIN and not is_thin(len(order), int(known.sum()))
+            field.caveat == THIN and not is_thin(len(order), known.sum() * cases_per_row(weights))
         )
         if pooled and field.role == "none" and len(order) > 1:
             result = result.but(role="input", caveat="")

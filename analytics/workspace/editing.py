@@ -6,6 +6,7 @@ from typing import Any
 from analytics.base.partition import Partition
 from analytics.compose.run import FieldSetting, Source
 from analytics.dataset.fields import Field
+from analytics.dataset.inference import recounted
 from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
 from analytics.words import listed
@@ -15,9 +16,15 @@ SINGLE_ROLES = ("target", "weight", "partition")
 
 def configured(source: Source, profile: Profile) -> Profile:
     fields = profile.fields
-    return profile.with_fields(
-        {name: fields[name].but(**dict(it)) for name, it in source.fields.items() if name in fields}
-    )
+    for name, setting in source.fields.items():
+        if name in fields:
+            fields[name] = fields[name].but(**dict(setting))
+    if weight := next((name for name, field in fields.items() if field.role == "weight"), None):
+        for name, summary in profile.summaries.items():
+            if name not in source.fields:
+                cases = (profile.rows - summary.missing) * profile.summaries[weight].cases_per_row
+                fields[name] = recounted(fields[name], summary.distinct, cases)
+    return profile.with_fields(fields)
 
 
 def first_settings(hash: str, stored: Profile) -> Source:

@@ -7,7 +7,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from analytics import fit, read_table
+from analytics.compose.run import FieldSetting, Source
+from analytics.dataset.dataset import as_dataset
 from analytics.dataset.inference import THIN, infer_field
+from analytics.dataset.profile import Profile
+from analytics.workspace.editing import configured
 
 
 def names(categories, rows):
@@ -71,3 +75,20 @@ def test_a_thin_field_can_still_be_chosen_as_an_input_or_the_target():
     assert infer_field("country", panel.country).caveat == THIN
     assert fit("cart", panel, "income", ["country"]).training.names == ["country"]
     assert len(fit("cart", panel, "country").target.labels) == 40
+
+
+@pytest.mark.parametrize(("count", "role"), [(300, "input"), (2, "none"), (300.5, "none")])
+def test_a_table_of_counts_is_judged_by_its_cases(count, role):
+    rows = np.arange(160)
+    table = pd.DataFrame({"county": names(40, 160), "male": rows // 80, "ill": rows // 40 % 2})
+    table["n"] = count * (1 + 3 * (rows % 2 == table.ill))
+    model = fit("cart", table, "ill", weight="n")
+    assert ("county" in model.training.names) == (role == "input")
+    assert not any("so few rows" in notice.text for notice in model.notices)
+
+    weight = {"n": FieldSetting(level="continuous", role="weight")}
+    profile = Profile.of(as_dataset(table))
+    assert configured(Source(fields=weight), profile).fields["county"].role == role
+    unwanted = Source(fields=weight | {"county": FieldSetting(level="nominal", role="none")})
+    assert configured(unwanted, profile).fields["county"].role == "none"
+    assert unwanted.configure(as_dataset(table)).field("county").role == "none"

@@ -11,7 +11,7 @@ from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Notice
 from analytics.base.variable import Variable
-from analytics.dataset.inference import is_thin
+from analytics.dataset.inference import cases_per_row, is_thin
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.trees.grower import Grower
@@ -119,7 +119,8 @@ class TreeMethod(Boostable):
 def _warn_of_thin_categories(model: TreeModel, first: Variable) -> None:
     """A field with a few rows in each of many categories wins the first split even if it is noise."""
     many = len(first.categories)
-    if not first.ordered and is_thin(many, len(model.training)):
+    cases = len(model.training) * cases_per_row(model.training.weights)
+    if not first.ordered and is_thin(many, cases):
         model.note(
             f"The tree grew first on {first.name}, whose {many:,} categories have so few rows "
             "each that they can fit anything. Merge them, or leave it out.",
