@@ -1,7 +1,7 @@
 """Brings a later file into line with the one that a model learned from."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -20,6 +20,8 @@ from analytics.dataset.spellings import folded
 Kind = Literal["text", "number", "date"]
 # A number that a file of its own would lose the spelling of, such as 007, 1.50 or 45%.
 SPELT_NUMBER = re.compile(r"[$€£]?\+?(-?)0*(\d+?)(?:(?:\.|,(?!\d{3}\b))(\d*?)0*)? ?[%€]?")
+# Not 1 and 0 or T and F, which are often the codes of something else.
+ANSWERS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
 class Known(NamedTuple):
@@ -80,6 +82,8 @@ def matched(
     for own, name in names.items():
         column = given = data.column(own)
         training, notation = known[name], own_fields[own].notation if own_fields else PLAIN
+        if own_fields and own_fields[own].value_labels:
+            column = _by_labels(column, own_fields[own], training)
         if training.kind == "text":
             if own in data.gaps:
                 column = _with_words(column, data.gaps[own], training.codes, notation.missing)
@@ -130,6 +134,27 @@ def _with_words(
     return column.astype(object).mask(column.isna() & gaps.isin(words), np.asarray(gaps, object))
 
 
+def _by_labels(column: pd.Series, field: Field, training: Known) -> pd.Series:
+    """A code means what its label says, though the training file gave that label another code."""
+
+    def labelled(field: Field, codes: Sequence[Code]) -> dict[str, Code]:
+        return dict(zip(map(folded, field.labels(codes)), codes, strict=True))
+
+    theirs = labelled(training.field, training.codes)
+    changes = {
+        code: theirs[label]
+        for label, code in labelled(field, tuple(field.value_labels)).items()
+        if theirs.get(label, code) != code
+    }
+    if not changes:
+        return column
+    for code, label in field.value_labels.items():
+        if code in training.codes and folded(label) not in theirs:
+            changes.setdefault(code, label)  # a new category, whose code is another's in training
+    places, found = pd.factorize(column)
+    return _spread([changes.get(code, code) for code in found.tolist()], places, column)
+
+
 def _recoded(column: pd.Series, training: Known) -> pd.Series:
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
     if not training.codes or (is_coded and set(column.dtype.categories) <= set(training.codes)):
@@ -175,7 +200,15 @@ def _codes_for(texts: Collection[str], training: Known) -> dict[str, Code]:
         for text in texts:
             if text not in found and len(options := alike.get(_loosely(text), set())) == 1:
                 (found[text],) = options
+        answers = {_answer(text): code for text, code in exact.items()}
+        if len(codes) == 2 and answers.keys() >= {True, False}:
+            unknown = (text for text in texts if text not in found and _answer(text) is not None)
+            found |= {text: answers[_answer(text)] for text in unknown}
     return found
+
+
+def _answer(text: str) -> bool | None:
+    return ANSWERS.get(folded(text))
 
 
 def _spread(values: list[Any], places: np.ndarray, column: pd.Series) -> pd.Series:

@@ -49,7 +49,8 @@ def scored_file(
     shown = added.frame.head(SHOWN_ROWS).astype(object)
     if model.target.is_category:
         shown.iloc[:, 0] = [row[0] for row in first]  # labels, not codes
-    table = Table.of(f"The first of {count(len(rows), 'scored row')}", shown)
+    chances = dict.fromkeys(shown.filter(regex="^(new_)*p_"), "p")  # 0.0001 is not 1.00e-04
+    table = Table.of(f"The first of {count(len(rows), 'scored row')}", shown, formats=chances)
     accuracy = accuracy_blocks(model, coded, parts) if judge else []
     return Scored(write_table(scored, suffix), [*notices, *accuracy, table])
 

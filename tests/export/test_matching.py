@@ -6,6 +6,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import xlsxwriter
 
@@ -153,3 +154,27 @@ def test_a_pickled_model_leaves_out_the_names_in_its_table():
             pickle.dumps(fit("logistic", rows, "left", ["age"])) for rows in (frame, named)
         )
     assert len(full) < len(plain) + 1_000
+
+
+@pytest.mark.parametrize("words", [("N", "Y"), ("FALSE", "TRUE"), (False, True)])
+def test_other_words_for_yes_and_no_score_alike(words):
+    frame = example_frame()[["age", "member", "left"]]
+    model = fit("logistic", frame, "left")
+    later = frame.assign(member=np.take(words, frame.member.eq("yes").astype(int)))
+    pd.testing.assert_frame_equal(model.predict(later), model.predict(frame))
+
+
+@pytest.mark.parametrize("training_is_coded", [False, True])
+def test_a_later_files_codes_mean_what_their_labels_say(tmp_path, training_is_coded):
+    frame = example_frame()[["age", "region", "left"]]
+    regions = sorted(frame.region.dropna().unique())
+
+    def coded(order):
+        rows = frame.assign(region=frame.region.map({name: n for n, name in enumerate(order)}))
+        labels = {"region": dict(enumerate(order))}
+        pyreadstat.write_sav(rows, path := tmp_path / "coded.sav", variable_value_labels=labels)
+        return read_table(path).edit("region", level="nominal")
+
+    training = coded(regions) if training_is_coded else frame
+    model = fit("logistic", training, "left")
+    pd.testing.assert_frame_equal(model.predict(coded(regions[::-1])), model.predict(training))
