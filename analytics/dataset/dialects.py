@@ -34,7 +34,10 @@ def is_eurostat(sample: Rows, separator: str) -> bool:
     """Elsewhere a letter after a number is more likely a unit, which must not be dropped."""
     if separator != "\t" or not any(sample[:1]):
         return False
-    return bool(EUROSTAT_CORNER.fullmatch(sample[0][0])) or any(":" in row[1:] for row in sample)
+    if EUROSTAT_CORNER.fullmatch(sample[0][0]):
+        return True
+    by_period = all(re.match(r"(19|20)\d\d", name) for name in sample[0][-1:])
+    return by_period and any(":" in row[1:] for row in sample)
 
 
 def without_flags(text: str, notes: list[str]) -> str:

@@ -1,14 +1,16 @@
 """Finds the rows under a header that are not data: units, repeats of it, totals and footnotes."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.arrays import Mask
+from analytics.arrays import Floats, Mask
 from analytics.dataset.cells import GAPS, gap_tokens, is_figure, mostly_figures, without
 from analytics.dataset.declared import Header
 from analytics.dataset.numbers import Numbers, plain_numbers
@@ -29,6 +31,14 @@ SUM = re.compile(
     r"\b((sub)?tota\w+|sum(me|a)?|som(me|a)?|gesamt\w*|alle?|overall|ensemble)\b", re.I
 )
 MEAN = re.compile(r"\b(average|mean|avg|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio)\b", re.I)
+STATISTICS: dict[str, tuple[Callable[[Floats], Any], ...]] = {
+    r"max(imum)?|highest": (np.max,),
+    r"min(imum)?|lowest": (np.min,),
+    r"median": (np.median,),
+    r"count|n": (len,),
+    r"s\.?d|st(an)?d?(ard)?\.? ?dev\w*|std": (np.std, partial(np.std, ddof=1)),
+}
+CREDIT = re.compile(r"(sources?|notes?|quelle|fuente|fonte) ?: ", re.I)
 
 
 def data_rows(
@@ -113,7 +123,8 @@ def _footers(columns: Columns, rows: Mask, filled: np.ndarray) -> tuple[list[int
 
     def is_footnote(row: int) -> bool:
         label, set_apart = columns[0][row].as_py() or "", not filled[last[0] : row].all()
-        return filled[row] == 1 and ((" " in label and set_apart) or label[:2] in ("# ", "``"))
+        is_marked = label[:2] in ("# ", "``") or bool(CREDIT.match(label))
+        return filled[row] == 1 and ((" " in label and set_apart) or is_marked)
 
     # Adding up is slow, so only the last rows that stand out are tried.
     odd = takewhile(lambda row: is_footnote(row) or _stands_out(columns, row, rows), last[:0:-1])
@@ -128,6 +139,9 @@ def _footers(columns: Columns, rows: Mask, filled: np.ndarray) -> tuple[list[int
             totals, footnotes = [], []
             continue
         above[row] = False
+    # Max may be a pupil with top marks, so such a row counts only beside another summary.
+    if len(totals) == 1 and _statistics(_label(columns, totals[0])[1]):
+        totals = []
     return totals, footnotes
 
 
@@ -139,7 +153,7 @@ def _label(columns: Columns, row: int) -> tuple[pa.ChunkedArray, str]:
 def _stands_out(columns: Columns, row: int, rows: Mask) -> bool:
     """By its label, or by a gap in a column that has none above the footers."""
     _, label = _label(columns, row)
-    if TOTAL.fullmatch(label) or SUM.search(label) or MEAN.search(label):
+    if TOTAL.fullmatch(label) or SUM.search(label) or MEAN.search(label) or _statistics(label):
         return True
     body = max(1, row - MOST_FOOTERS)
     gaps = [column[:body].null_count for column in columns if not column[row].is_valid]
@@ -150,22 +164,22 @@ def _is_total(columns: Columns, row: int, above: Mask) -> bool:
     column, label = _label(columns, row)
     if TOTAL.fullmatch(label):
         return bool(pc.sum(pc.equal(column, label)).as_py() == 1)
-    return _sums_up(columns, row, above, or_mean=bool(MEAN.search(label)))
+    return _sums_up(columns, row, above, label)
 
 
-def _sums_up(columns: Columns, row: int, above: Mask, *, or_mean: bool) -> bool:
-    """Whether most of the row's figures are, as rounded, the sums or the means of those above."""
+def _sums_up(columns: Columns, row: int, above: Mask, label: str) -> bool:
+    """Whether most of the row's figures are, as rounded, the sums of those above, or as labelled."""
     figures = [column for column in columns if re.search(r"\d", column[row].as_py() or "")]
     wanted = np.append(above[:row], True)
     misses = 0
     for column in figures:
-        misses += not _ends_in_summary(column[: row + 1].filter(wanted), or_mean)
+        misses += not _ends_in_summary(column[: row + 1].filter(wanted), label)
         if 2 * misses >= len(figures):
             return False
     return bool(figures)
 
 
-def _ends_in_summary(column: pa.ChunkedArray, or_mean: bool) -> bool:
+def _ends_in_summary(column: pa.ChunkedArray, label: str) -> bool:
     present = without(column, gap_tokens(column)).drop_null()
     if (numbers := plain_numbers(present) or Numbers.of(present, present)) is None:
         return False
@@ -173,13 +187,23 @@ def _ends_in_summary(column: pa.ChunkedArray, or_mean: bool) -> bool:
         values = numbers.floats(mark)
         parts, last = values[:-1], values[-1]
         decimals = len(re.sub(r"\D", "", str(present[-1]).partition(mark)[2]))
-        rounding = 0.5 * 10.0**-decimals
+        rounding = max(0.5 * 10.0**-decimals, 1e-12 * abs(last))  # a sheet shows every digit
         if np.count_nonzero(parts) < 3 or not np.isfinite(values).all():
             return False
         # Each part was rounded too, unless all are whole numbers.
         slack = rounding * np.sqrt(len(parts)) if decimals else rounding
         if abs(parts.sum() - last) <= slack:
             return True
-        if or_mean and decimals and abs(parts.mean() - last) <= rounding:
+        if MEAN.search(label) and abs(parts.mean() - last) <= (rounding if decimals else 0):
+            return True
+        if any(abs(statistic(parts) - last) <= rounding for statistic in _statistics(label)):
             return True
     return False
+
+
+def _statistics(label: str) -> tuple[Callable[[Floats], Any], ...]:
+    """The ways to work out what the label names."""
+    named = (
+        ways for name, ways in STATISTICS.items() if re.fullmatch(rf"({name})\W*", label, re.I)
+    )
+    return next(named, ())

@@ -79,7 +79,11 @@ def with_roles_found(data: Dataset, path: Path) -> Dataset:
         data = data.edit(name, role="none", caveat="marks training and test rows")
     data = data.edit(first, role="partition", caveat="")
     notes = [f"{first} marks the training rows, so it is the partition and not an input."]
-    if first.rstrip("_") == PARTITION and first != names[0] and _is_own_csv(path):
+    if (
+        first.rstrip("_") == PARTITION
+        and first != names[0]
+        and _is_own_csv(path, data.frame[first])
+    ):
         target, idle = names[names.index(first) - 1], names[names.index(first) + 1 :]
         data = data.edit(target, role="target")
         for name in idle:
@@ -126,7 +130,9 @@ def _in_order(column: pd.Series, order: Sequence[str]) -> pd.Series:
     return column.astype(object).astype(pd.CategoricalDtype(categories, ordered=True))
 
 
-def _is_own_csv(path: Path) -> bool:
-    """Chalkfit starts a CSV file with a byte order mark and a quoted name, as few programs do."""
+def _is_own_csv(path: Path, parts: pd.Series) -> bool:
+    """Chalkfit has its own words for the parts, and starts with a byte order mark and a quote."""
+    if not set(parts.dropna().unique()) <= {"Training", "Validation", "Test"}:
+        return False
     with path.open("rb") as file:
         return file.read(4) == '\ufeff"'.encode()

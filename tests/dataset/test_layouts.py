@@ -345,3 +345,27 @@ def test_packed_files_that_cannot_be_read(read, monkeypatch):
     ]:
         with pytest.raises(InputError, match=message):
             read(content, name)
+
+
+MARKS = "pupil,test,essay\nAnn,4,10\nBo,7,13\nCy,9,11\nDi,5,17\n"
+
+
+def test_a_block_of_statistics_under_a_mark_book_is_left_out(read):
+    block = "Average,6.25,12.75\nMax,9,17\nMin,4,10\nMedian,6,12\nSt. dev.,2.22,3.1\nCount,4,4\n"
+    assert read(MARKS + block).frame.pupil.tolist() == ["Ann", "Bo", "Cy", "Di"]
+    assert len(read(MARKS + block, keep=["totals"])) == 10
+
+
+@pytest.mark.parametrize("last", ["Max,9,17\n", "Max,8,12\nMin,6,15\n"])
+def test_pupils_called_max_and_min_are_kept(read, last):
+    assert len(read(MARKS + last)) == 4 + last.count("\n")
+
+
+def test_a_source_line_needs_no_empty_row_above_it(read):
+    data = read("year,pupils\n2021,40\n2022,44\n2023,39\nSource: school office,\n")
+    assert data.frame.year.tolist() == [2021, 2022, 2023]
+
+
+def test_a_colon_does_not_make_units_into_eurostats_flags(read):
+    data = read("face\tlength\tmark\na\t5 m\t:\nb\t7 cm\t!\nc\t9 m\t;\n", "marks.tsv")
+    assert data.frame.length.tolist() == ["5 m", "7 cm", "9 m"]

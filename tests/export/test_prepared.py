@@ -94,3 +94,10 @@ def test_a_sav_download_keeps_each_missing_code(tmp_path):
     )
     assert about.missing_ranges == given.missing_ranges
     pd.testing.assert_frame_equal(back[["pay", "town"]], frame[1:].reset_index(drop=True))
+
+
+def test_another_programs_partition_stays_anothers_when_chalkfit_saves_it(tmp_path):
+    frame = example_frame()[["age", "income", "left"]]
+    frame.insert(1, "Partition", np.take(["1_Training", "2_Testing"], frame.index % 2))
+    data = read_table(saved(write_table(as_dataset(frame), ".csv"), ".csv", tmp_path))
+    assert data.with_role("input") == ["age", "income", "left"]
