@@ -50,7 +50,8 @@ def is_figure(cell: str) -> bool:
 
 def mostly_figures(column: Sequence[str | None]) -> bool:
     cells = list(islice((cell for cell in column if cell and cell.lower() not in GAPS), 40))
-    return 2 * sum(map(is_figure, cells)) > len(cells)
+    figures = (cell for cell in cells if FIGURE.fullmatch(cell[:60]))
+    return next(islice(figures, len(cells) // 2, None), None) is not None  # stops once past half
 
 
 def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -121,6 +121,8 @@ def _separator(text: str) -> str:
     """The one that splits the most lines, and most evenly. A tie goes to the rarer character."""
     scores: dict[str, float] = {}
     for separator in SEPARATORS:
+        if scores if separator == " " else separator not in text:  # spaces are the last resort
+            continue
         rows = list(filter(any, islice(_rows(_lines(text, separator), separator), SAMPLE_ROWS)))
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if 2 * widths.total() < len(rows) or not widths:
@@ -128,7 +130,7 @@ def _separator(text: str) -> str:
         even = max(widths.values()) / len(rows)
         if separator == "," and len(rows[0]) == 1 and _commas_are_in_numbers(text):
             continue
-        if separator == " " and (scores or even < 0.5 or not _has_figures(rows)):
+        if separator == " " and (even < 0.5 or not _has_figures(rows)):
             continue
         scores[separator] = widths.total() / len(rows) + even
     if scores:

@@ -67,11 +67,11 @@ def reading_of(fields: Iterable[Field]) -> dict[str, Any]:
 
 def _examples(text: pa.ChunkedArray, values: Any, missing: Mask) -> list[tuple[str, Any]]:
     """Some early cells that are more than digits, each with the value that it was read as."""
-    cells = text.slice(0, GLANCE).combine_chunks()
-    is_plain = pc.ascii_is_decimal(cells).to_numpy(zero_copy_only=False).astype(np.bool_)
+    cells = text.slice(0, GLANCE)
+    is_plain = pc.ascii_is_decimal(cells).to_numpy().astype(np.bool_)
     rows = np.flatnonzero(~is_plain & ~missing[:GLANCE])
-    rows = rows[:: len(rows) // EXAMPLES + 1].tolist()
-    return [(cells[row].as_py(), values[row]) for row in rows]
+    rows = rows[:: len(rows) // EXAMPLES + 1]
+    return list(zip(cells.take(rows).to_pylist(), values[rows], strict=True)) if len(rows) else []
 
 
 def _decimal_mark(examples: Iterable[tuple[str, float]]) -> Any:

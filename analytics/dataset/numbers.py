@@ -123,7 +123,9 @@ def plain_numbers(text: Text) -> Numbers | None:
         return None
     if not pc.any(pc.match_substring(text, ".")).as_py():
         return None if _is_code(text) else Numbers(text, text, set(), set(), values)
-    if all(_all(part, _pattern(",")) for part in (text[:50], text)):
+    # Arrow compiles its pattern at every call, so a few cells are tried without it first.
+    first = filter(None, text[:8].to_pylist())
+    if all(re.match(_pattern(","), cell) for cell in first) and _all(text, _pattern(",")):
         return Numbers(text, text, set(), {"."}, values)
     return Numbers(text, text, {"."}, set(), values)
 
