@@ -62,14 +62,18 @@ def fit_model(clicks: int, pressed: Any, chosen: dict[str, Any], place: dict[str
     mine, lesson = desk(), pages()[place["page"]].lesson
     try:
         data = data_of(mine, place)
+        name = memory_key(place["page"], data.id)
         run = run_of(data, mine.shelf.profile(data), chosen)
         if ctx.triggered_id == "build-choice":
             run = take_choice(mine, data, run, Choice.model_validate_json(pressed["value"]))
+            # Redrawing the form does not save it, and a question is to be answered once.
+            saved = mine.recall(name, {})
+            options = saved.get("options", {}) | {run.method: run.options}
+            mine.remember(name, saved | {"method": run.method, "options": options})
     except InputError as error:
         return alert(str(error))
 
     def show(entry: Entry) -> Children:
-        name = memory_key(place["page"], data.id)
         mine.remember(name, mine.recall(name, {}) | {"entry": entry.id})
         set_props("board-count", {"children": len(mine.board)})
         return [None if place["model"] else outdated(entry), result_view(entry, lesson)]

@@ -23,3 +23,9 @@ def test_dates_with_blank_ends_and_unclear_codes(student, tmp_path):
     expect(result).to_contain_text("The event is status = G")
     expect(result).to_contain_text("in days from start to end")
     expect(student.tab("Hazard ratios")).to_contain_text("treated")
+
+    student.open("/cox")  # the answers are kept
+    expect(student.fit()).to_contain_text("The event is status = G")
+    student.open("/time-series")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("document.documentElement.scrollWidth <= 390")
