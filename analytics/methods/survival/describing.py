@@ -89,7 +89,7 @@ def describe(model: SurvivalModel) -> Report:
     if not np.isnan(agreeing := report.scores[0].values.get("test", np.nan)):
         readings.append(
             f"Of two test rows, it picks the one whose event came first {percent(agreeing)} of "
-            "the time; a guess gets half."
+            f"the time; a guess gets half.{_shared_subjects(model, parts)}"
         )
     readings.append(verdict(model, test))
     return report + Report(readings=readings, sections=sections) + model.selection.report()
@@ -109,6 +109,23 @@ def _timing(model: SurvivalModel) -> str:
     if method.censor_at:
         text += f" Rows with no {method.time} and no event are censored at {method.censor_at}."
     return text
+
+
+def _shared_subjects(model: SurvivalModel, parts: dict[str, Cases]) -> str:
+    """A partition deals out rows, and with start and stop rows a subject has several."""
+    remedy = "A partition field can keep each subject's rows together."
+    if not (subject := model.method.subject):
+        starts = model.likelihood.lives.entry
+        if starts is None or not (starts == 0).any():
+            return ""
+        return f" If a subject has several rows, some may have trained the model. {remedy}"
+    seen = np.isin(parts["test"].extra[subject], parts["train"].extra[subject])
+    if not seen.any():
+        return ""
+    return (
+        f" In {seen.sum():,} of {count(len(seen), 'test row')} the subject also has a training "
+        f"row, so that figure may be too good. {remedy}"
+    )
 
 
 def _parts(model: SurvivalModel) -> dict[str, Cases]:

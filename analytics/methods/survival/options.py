@@ -38,7 +38,7 @@ class SurvivalOptions(Method):
         None,
         "Time",
         "When each row had its event, or was last seen without one: a length of time, or a date. "
-        "Automatic asks unless only one field can be it.",
+        "Automatic asks unless the names of the fields make it clear.",
         widget="field",
         levels=TIME_LEVELS,
     )

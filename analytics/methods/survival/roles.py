@@ -82,21 +82,29 @@ def _share_before(data: Dataset, start: str, end: str) -> float:
 
 
 def _time(method: SurvivalOptions, data: Dataset, target: str) -> str:
-    """Settled when one field is named like a time: plainly, or with a start, or with no rival."""
+    """Settled when a field is named like a time: plainly, or with a start, or with no rival."""
     fields = _timelike(method, data, TIME_LEVELS)
     others = [name for name in fields if not is_named(START, name)]
     likely = [name for name in others if is_named(END, name) or is_named(LENGTH, name)]
-    if len(likely) == 1:
-        [only] = likely
-        starts = [name for name in fields + method.named_fields() if is_named(START, name)]
-        paired = is_named(END, only) and any(
-            _share_before(data, start, only) >= NEARLY_ALL
+    starts = [name for name in fields + method.named_fields() if is_named(START, name)]
+    ends = [name for name in likely if is_named(END, name)]
+    paired = [
+        end
+        for end in ends
+        if any(
+            _share_before(data, start, end) >= NEARLY_ALL
             for start in starts
             if start != method.strata
         )
-        if paired or others == likely or is_named(PLAIN_TIME, only):
-            return only
-    offered = list(dict.fromkeys(likely + others + fields))[:MOST_CHOICES]
+    ]
+    if len(likely) == 1 and (paired or others == likely or is_named(PLAIN_TIME, likely[0])):
+        return likely[0]
+    # R's own names outrank a field such as year or diagtime.
+    usual = [name for name in likely if name.lower() == "time" or name in ends]
+    if len(usual) == 1 and usual[0].lower() in (("stop", "tstop") if paired else ("time",)):
+        return usual[0]
+    ranked = dict.fromkeys(likely + others + fields)
+    offered = [name for name in ranked if not is_named(SUBJECT, name)][:MOST_CHOICES]
     if not offered:
         raise InputError(
             f"No field holds numbers or dates for the time until {target}. Add one, "

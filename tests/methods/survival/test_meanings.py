@@ -174,3 +174,34 @@ def test_the_awkward_files(course, file, event, ratio):
     """As R gives them. PHReg counts a row as at risk at its very start, and gives 1.150."""
     model = fit("cox", read_table(course.parent / "awkward" / f"cox_{file}.csv"), event)
     assert np.exp(slope(model)) == approx(ratio, abs=5e-4)
+
+
+def test_the_usual_names_for_the_time_outrank_other_fields():
+    frame = lives().assign(diagtime=lambda rows: rows.months[::-1].to_numpy())
+    plain = frame.rename(columns={"months": "time"})
+    assert slope(fit("cox", plain, "event", ["treated"])) == approx(phreg(frame.months, frame))
+    rows = frame.rename(columns={"months": "stop"}).assign(
+        start=frame.months * (frame.index % 3) / 3.001
+    )
+    expected = phreg(rows.stop, rows, entry=rows.start)
+    assert slope(fit("cox", rows, "event", ["treated"])) == approx(expected)
+    with pytest.raises(Ambiguous):
+        fit("cox", rows.assign(time=rows.stop - rows.start), "event", ["treated"])
+
+
+def test_subjects_in_both_training_and_test_are_counted_beside_the_test_figure():
+    whole = lives().rename(columns={"months": "stop"}).assign(id=lambda rows: rows.index)
+    halves = whole.stop / 2
+    rows = pd.concat([whole.assign(start=0, stop=halves, event=0), whole.assign(start=halves)])
+    rows["part"] = np.where(rows.id < 50, "test", "train")
+
+    def readings(frame):
+        partition = Partition(mode="field", field="part")
+        model = fit("cox", frame, "event", ["treated"], partition=partition)
+        return " ".join(model.report.readings)
+
+    assert "too good" not in readings(rows)
+    rows["part"] = np.where((rows.id < 7) & (rows.start == 0), "train", rows.part)
+    for ids in (rows.id, "P" + rows.id.astype(str)):
+        assert "In 7 of 93 test rows the subject" in readings(rows.assign(id=ids))
+    assert "If a subject has several rows" in readings(rows.drop(columns="id"))
