@@ -53,8 +53,10 @@ class Dates:
 
     @property
     def orders(self) -> set[str]:
-        """The orders in which every date exists."""
-        return {it for it in ("dmy", "mdy") if _parsed(self.in_figures, it).notna().all()}
+        """The orders in which every date exists, unless just one gives a series of months."""
+        readings = {order: _parsed(self.in_figures, order) for order in ("dmy", "mdy")}
+        possible = {order for order, dates in readings.items() if dates.notna().all()}
+        return {order for order in possible if _are_months(readings[order])} or possible
 
     def read(self, name: str, order: str | None, chosen_last_year: int | None) -> pd.Series | None:
         order = order or min(self.orders, default="dmy")
@@ -101,6 +103,14 @@ def date_order(columns: Mapping[str, Dates]) -> str | None:
                     ],
                 )
     return None
+
+
+def _are_months(dates: pd.Series) -> bool:
+    """The first of each month or quarter, past a New Year. Swapped, all would be in early January."""
+    if not (dates.dt.day == 1).all() or dates.dt.month.nunique() < 4:
+        return False
+    steps = (12 * dates.dt.year + dates.dt.month).drop_duplicates().sort_values().diff()
+    return bool(dates.dt.year.nunique() > 1 and steps.max() <= 3)
 
 
 def _are_versions(name: str, distinct: pa.Array) -> bool:

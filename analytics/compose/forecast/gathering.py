@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from analytics.arrays import Floats, Ints
 from analytics.base.report import Notice
@@ -104,7 +105,8 @@ class Gathering:
             notices.append(Notice(text=text, warning=True))
         if summary == "sum" and not method.fill and is_crowded(readings.places):
             # A period with no transactions sums to zero. One whose values are blank does not.
-            y[np.setdiff1d(np.arange(readings.places.min(), len(y)), occupied)] = 0
+            periods = np.arange(readings.places.min(), len(y))
+            y[periods[~np.isin(periods, occupied)]] = 0
         return y
 
     def _of_coverage(self, readings: Readings, partial: Ints) -> list[Notice]:
@@ -158,8 +160,9 @@ def _summary(rows: Rows, field: str) -> Summary:
     shared = np.bincount(periods)[periods] > 1
     if not shared.any():
         return "mean"
-    cells = joint_codes(readings.moments, rows.group_codes[readings.rows])
-    rolled_up = method.interval and cells.max() + 1 == len(cells)
+    rolled_up = method.interval and (
+        pd.Index(joint_codes(readings.moments, rows.group_codes[readings.rows])).is_unique
+    )
     if adds_up(field) and (rolled_up or (is_crowded(periods) and readings.are_transactions())):
         return "sum"
     when = listed(axis.labels(np.unique(readings.places[shared])), 3)

@@ -9,11 +9,12 @@ import pandas as pd
 
 from analytics.arrays import Ints, Mask
 from analytics.base.variable import Variable
+from analytics.compose.splitting import MOST_SERIES
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice
 from analytics.words import listed
 
-MOST_SERIES = 1_000
+FULL = 0.6  # a long file has rows for at least this share of its series' periods
 MOST_PAIRED = 8  # fields that are tried two and three at a time
 
 
@@ -37,11 +38,24 @@ def groups_of(data: Dataset, names: Sequence[str]) -> dict[str, Ints]:
 
 def joint_codes(*columns: np.ndarray | pd.Series) -> Ints:
     """A number from 0 up for each combination of values."""
-    joint: Ints = pd.factorize(columns[0], use_na_sentinel=False)[0]
+    joint = _codes(columns[0])
     for column in columns[1:]:
-        codes, found = pd.factorize(column, use_na_sentinel=False)
-        joint = pd.factorize(joint * len(found) + codes)[0] if len(found) > 1 else joint
+        if isinstance(column, np.ndarray) and (column == column[:1]).all():
+            continue
+        codes = _codes(column)
+        if codes.any():
+            joint = _codes(joint * (codes.max() + 1) + codes)
     return joint
+
+
+def _codes(column: np.ndarray | pd.Series) -> Ints:
+    """Small whole numbers are counted off, which is several times faster than hashing them."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" and len(column):
+        numbers = np.asarray(column)
+        if numbers.min() >= 0 and numbers.max() < 2 * len(numbers):
+            occurs = np.bincount(numbers) > 0
+            return np.asarray((occurs.cumsum() - 1)[numbers])
+    return pd.factorize(column, use_na_sentinel=False, size_hint=1024)[0]
 
 
 def keys_of(data: Dataset, names: Sequence[str], cells: Ints, used: Mask) -> list[str]:
@@ -55,7 +69,7 @@ def keys_of(data: Dataset, names: Sequence[str], cells: Ints, used: Mask) -> lis
         return []
     codes = {}
     for name in sorted(names, key=lambda name: (data.column(name).dtype.kind in "iuf", name)):
-        own = joint_codes(data.column(name).array[used])
+        own = joint_codes(joint_codes(data.column(name))[used])
         if 2 <= own.max() + 1 <= rows / 3:
             codes[name] = own
     sizes = {name: int(own.max()) + 1 for name, own in codes.items()}
@@ -63,13 +77,15 @@ def keys_of(data: Dataset, names: Sequence[str], cells: Ints, used: Mask) -> lis
     for keys in (*combinations(codes, 1), *combinations(few, 2), *combinations(few, 3)):
         if math.prod(sizes[name] for name in keys) * moments < 0.9 * rows:
             continue
+        in_words = all(data.column(name).dtype.kind not in "iuf" for name in keys)
+        if not in_words and rows < FULL * max(sizes[name] for name in keys) * moments:
+            continue
         members = joint_codes(*(codes[name] for name in keys))
         series = members.max() + 1
         if series > rows / 3:
             continue
         clashes = rows - joint_codes(members, cells).max() - 1
-        is_full = rows >= 0.6 * series * moments and clashes <= max(2, 0.02 * rows)
-        in_words = all(data.column(name).dtype.kind not in "iuf" for name in keys)
+        is_full = rows >= FULL * series * moments and clashes <= max(2, 0.02 * rows)
         if is_full or (in_words and not clashes):
             return list(keys)
     return []

@@ -14,9 +14,10 @@ from analytics.base.report import Notice
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.compose.forecast.combining import is_crowded
-from analytics.compose.forecast.long_files import MOST_SERIES, groups_of, joint_codes, keys_of
+from analytics.compose.forecast.long_files import groups_of, joint_codes, keys_of
 from analytics.compose.forecast.options import SeriesOptions
 from analytics.compose.run import Run
+from analytics.compose.splitting import MOST_SERIES
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Choice, InputError
 from analytics.methods.forecasting.date_parts import Found
@@ -26,7 +27,8 @@ from analytics.words import count, listed
 CALENDAR = re.compile(r"(year|quarter|month|week|day|hour|minute|date|time|period)_?", re.I)
 UNDATED = Notice(
     text="No field dates the rows, so they were taken in file order, the first as the oldest. "
-    "If that is wrong, so is the forecast. Choose the date field, or the order of the rows.",
+    "If that is wrong, so is the forecast. Choose the date field, or the order of the rows. "
+    "Days and months count as dates only with their year.",
     warning=True,
     choices=[
         Choice(label="The oldest row is first", options={"row_order": "oldest_first"}),
@@ -74,8 +76,10 @@ class Rows:
             cells = joint_codes(found.times.moments, group_codes)
             others = [name for name in data.fields if name not in {*taken, *found.fields}]
             keys, transactions = _why_shared(data, others, cells, used, method.aggregate == "sum")
-            if not found.times.is_dated and not method.date and transactions:
-                found = None  # months 1 to 12, over and over, do not say which year
+            # Months 1 to 12, over and over, do not say which year; nor do days within months.
+            recurs = transactions or any(map(CALENDAR.fullmatch, keys))
+            if not found.times.is_dated and not method.date and recurs:
+                found, keys = None, []
         time = _timeline(data, method, found, groups, transactions)
         time.places[(weights == 0) | (group_codes < 0)] = NOWHERE
         if without := int((group_codes < 0).sum()):
@@ -106,7 +110,7 @@ class Rows:
     @cached_property
     def members(self) -> Ints:
         """For each row, which value of the keys it has."""
-        return joint_codes(np.zeros(len(self.data)), *map(self.data.column, self.keys))
+        return joint_codes(np.zeros(len(self.data), np.int64), *map(self.data.column, self.keys))
 
     @cached_property
     def share_periods(self) -> bool:
@@ -142,11 +146,23 @@ def _why_shared(
     shared = used & (np.bincount(cells, used)[cells] > 1)
     if not shared.any():
         return [], False
-    used = used.copy()
-    used[shared] = ~data.frame[shared].duplicated()  # copies say nothing about the other rows
+    copies = _copies(data, cells, shared)  # which say nothing about the other rows
+    used = used & ~copies
     keys = keys_of(data, names, cells, used)
-    cells = joint_codes(cells, *map(data.column, keys))[used]
+    cells = (joint_codes(cells, *map(data.column, keys)) if keys else cells)[used]
     return keys, is_crowded(cells) or (summed and not keys and np.bincount(cells).max() > 1)
+
+
+def _copies(data: Dataset, cells: Ints, among: Mask) -> Mask:
+    """Those of these rows that repeat an earlier one in every field."""
+    numbers = data.frame.select_dtypes("number").set_axis(cells)
+    hashes = pd.util.hash_pandas_object(numbers).to_numpy()
+    # Few rows share their time and all their numbers, and only those need comparing in full.
+    ordered = np.sort(hashes[among])
+    alike = among & pd.Index(hashes).isin(ordered[1:][ordered[1:] == ordered[:-1]])
+    copies = np.zeros(len(data), np.bool_)
+    copies[alike] = data.frame[alike].duplicated()
+    return copies
 
 
 def _timeline(

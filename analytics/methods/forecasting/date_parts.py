@@ -20,6 +20,7 @@ from analytics.methods.forecasting.naming import (
     words_of,
 )
 from analytics.methods.forecasting.spellings import MARKS, MOSTLY, PART, Times
+from analytics.methods.forecasting.weeks import iso_years
 from analytics.methods.forecasting.written_dates import clock_times, full_year
 
 PER_YEAR = {"half": 2, "quarter": 4, "month": 12, "week": 52}
@@ -74,6 +75,8 @@ class Joiner:
         finished = [self._with_clock(self._with_day(found)) for found in starts]
         if len(finished) == 1:
             return finished[0]
+        # Months, where weeks tell no more rows apart.
+        finished.sort(key=lambda found: found.times.naming.per_year)
         return max(finished, key=lambda found: (found.distinct, len(found.fields)))
 
     def _part(self, name: str) -> Part | None:
@@ -113,6 +116,9 @@ class Joiner:
             years, naming = times.moments + COUNTED_FROM, naming._replace(year="counted")
         else:
             years = full_year(times.moments)
+        years = _filled_down(years, numbers)
+        if part.per_year == 52 and naming.year == "calendar":
+            years = iso_years(years, numbers)
         of_calendar = part.in_words or words_of(part.name)[:1] == ["month"]
         if naming.year in ("fiscal", "span") and part.per_year == 12 and of_calendar:
             if not self.first_month:
@@ -156,7 +162,8 @@ class Joiner:
             days = found.times.moments[found.times.known]
             if (days != days.astype("datetime64[D]")).any():
                 break
-            clocks = clock_times(pd.Index(self.data.column(name).astype(str)).str.upper())
+            texts = pd.Index(self.data.column(name).astype(str)).str.upper()
+            clocks = clock_times(texts.str.replace(r"^(\d+)\.(\d\d)\.", r"\1:\2:", regex=True))
             if np.isnat(clocks).all() and unit_named(name) == "hour":
                 hours = self._numbers(name)
                 clocks = np.where(np.isin(hours, range(25)), 3600 * hours, np.nan).astype("m8[s]")
@@ -165,6 +172,16 @@ class Joiner:
                 moments = found.times.moments + clocks
                 return Found((*found.fields, name), found.times._replace(moments=moments))
         return found
+
+
+def _filled_down(years: Floats, parts: Floats) -> Floats:
+    """Printed tables name each year once, beside its first month or quarter."""
+    named = years[~np.isnan(years)]
+    if np.isnan(years[0]) or 2 * len(named) > len(years) or len(np.unique(named)) < len(named):
+        return years
+    filled = pd.Series(years).ffill().to_numpy()
+    clashes = pd.DataFrame({"year": filled, "part": parts}).dropna().duplicated()
+    return years if clashes.any() else filled
 
 
 def _numbered(text: str) -> tuple[float, float]:

@@ -53,6 +53,13 @@ class Times(NamedTuple):
     naming: Naming = Naming()
     rivals: tuple[Spelling, ...] = ()  # other spellings that fit as well
     in_figures: bool = False  # plain numbers, which might be amounts instead
+    tick: int = 0  # the seconds that the times were rounded to
+
+    def rounded(self, tick: int) -> "Times":
+        if not tick:
+            return self
+        moments = (self.moments + np.timedelta64(tick // 2, "s")).astype(f"datetime64[{tick}s]")
+        return self._replace(moments=moments.astype("datetime64[s]"), tick=tick)
 
     @property
     def known(self) -> Mask:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints, Mask
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.inference import IDENTIFIER_NAME, as_floats
 from analytics.errors import Ambiguous, Choice, InputError
@@ -24,6 +24,7 @@ from analytics.words import listed
 
 # Where a number under any name may be a time: 2024, 20241, 202401 or 20240131.
 YEARS, SCALES = (1700, 2100), (1, 10, 100, 10_000)
+TICKS = (60, 300, 600, 900, 1800, 3600)  # seconds between a logger's readings
 
 
 def find_times(
@@ -48,7 +49,7 @@ def find_times(
         return None
     found = _best(candidates)
     _check(data, found)
-    return found
+    return found._replace(times=found.times.rounded(_tick(found.times)))
 
 
 def times_like(data: Dataset, trained: Found) -> Times:
@@ -64,7 +65,7 @@ def times_like(data: Dataset, trained: Found) -> Times:
         raise InputError(
             f"{listed(trained.fields)} is not written as it was in training. Correct it."
         )
-    return times
+    return times.rounded(earlier.tick)
 
 
 def looks_like_time(name: str, values: pd.Series) -> bool:
@@ -124,6 +125,23 @@ def _is_regular(times: Times, fewest: int) -> bool:
     return bool(even >= 0.7 and np.mean(np.diff(rows) == 0) >= 0.7)
 
 
+def _tick(times: Times) -> int:
+    """The step of a logger whose readings come a few seconds early or late, if this is one."""
+    if not times.is_dated:
+        return 0
+    seconds: Ints = times.moments[times.known].astype(np.int64)
+    steps = np.diff(np.sort(seconds))
+    steps = steps[steps > 0]
+    if len(steps) < 10 or not np.ptp(np.mod(seconds, 60)):
+        return 0
+    usual = np.median(steps)
+    tick = min(TICKS, key=lambda tick: abs(tick - usual))
+    if abs(usual - tick) > tick / 10:
+        return 0
+    errors = (times.rounded(tick).moments - times.moments)[times.known].astype(np.int64)
+    return tick if np.mean(abs(errors) <= tick / 10) >= 0.98 else 0
+
+
 def _best(candidates: list[Found]) -> Found:
     """The finest, provided that the others agree with it on the order of the rows."""
     dated = [found for found in candidates if found.times.is_dated]
@@ -163,9 +181,9 @@ def _same_order(first: Times, second: Times) -> bool:
     return bool((later[1:] < later[:-1]).sum() <= 0.03 * len(later))
 
 
-def rows_written(data: Dataset, found: Found) -> int:
-    """How many rows have something in every time field."""
-    return int(np.all([~data.column(name).array.isna() for name in found.fields], axis=0).sum())
+def rows_written(data: Dataset, found: Found) -> Mask:
+    """The rows that have something in every time field."""
+    return np.all([~data.column(name).array.isna() for name in found.fields], axis=0)
 
 
 def unread_values(data: Dataset, found: Found) -> Iterator[str]:
@@ -177,7 +195,7 @@ def unread_values(data: Dataset, found: Found) -> Iterator[str]:
 
 def _check(data: Dataset, found: Found) -> None:
     times, name = found.times, listed(found.fields)
-    if times.known.sum() < MOSTLY * rows_written(data, found):
+    if times.known.sum() < MOSTLY * rows_written(data, found).sum():
         raise InputError(
             f"{name} does not hold dates or whole numbers throughout: it has "
             f"{listed(unread_values(data, found), 3)}. Write them like 2024-01-31 or JAN 2024, "

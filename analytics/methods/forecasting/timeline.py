@@ -102,8 +102,9 @@ def counted_axis(start: str | None, interval: Interval | None) -> TimeAxis:
 
 def _unplaced(data: Dataset, found: Found) -> list[Notice]:
     name, notices = listed(found.fields, joiner="or"), []
-    blank = len(data) - rows_written(data, found)
-    if odd := int((~found.times.known).sum()) - blank:
+    unknown = ~found.times.known
+    blank = int((unknown & ~rows_written(data, found)).sum())
+    if odd := int(unknown.sum()) - blank:
         values = listed(unread_values(data, found), 3)
         text = f"{count(odd, 'row')} left out, with no usable date in {name}: {values}."
         notices.append(Notice(text=f"{text} Correct the file to use every row.", warning=True))

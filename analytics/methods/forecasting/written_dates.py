@@ -44,7 +44,7 @@ def read_dates(texts: pd.Index, orders: Sequence[Order]) -> dict[Order, Dates]:
         return {orders[0]: dates}
 
     days, clocks = _days(texts[unread]), clock_times(texts[unread])
-    clear = _first_fit(days, CLEAR + CLEAR_SHORT * (not _lack_years(days)))
+    clear = _first_fit(days, CLEAR + CLEAR_SHORT * (not _lack_years(days, texts[unread])))
     if not np.isnat(clear).any():
         orders = orders[:1]
     elif texts.str.match(r"\d\d?\.\d").mean() > 0.5 and "dmy" in orders:
@@ -89,7 +89,10 @@ def _unread(dates: Dates) -> float:
 def _days(texts: pd.Index) -> pd.Index:
     """“MONDAY, JANUARY 1ST, 2024 09:30” as “JAN 1 2024”."""
     for written, plain in (
-        (rf"T?{CLOCK}|^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*", ""),
+        (
+            rf"T?{CLOCK}|^(W/?[EC]|WEEK (ENDING|COMMENCING|OF))\b|^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*",
+            "",
+        ),
         (r"(\d)(ST|ND|RD|TH)\b", r"\1"),
         (rf"({MONTH})[A-Z]*", r" \1 "),
         (r"[-/.,'_\s]+", " "),
@@ -98,13 +101,15 @@ def _days(texts: pd.Index) -> pd.Index:
     return texts.str.strip()
 
 
-def _lack_years(days: pd.Index) -> bool:
+def _lack_years(days: pd.Index, written: pd.Index) -> bool:
     """JAN 24 is a day, not a month of 2024, where the numbers run on to the month's end and stop."""
     words = {word for text in days for word in text.split()}
     numbers = {int(word) for word in words if word.isdecimal()}
     if any(text.count(" ") != 1 for text in days) or not numbers <= set(range(1, 32)):
         return False
-    each_once = len(numbers) == len(days) >= 5 and len(words) > len(numbers) + 1
+    # Within one month, only MAR-15 and MAR '15 are the usual ways to write years.
+    yearly = len(words) == len(numbers) + 1 and written.str.match(r"[A-Z]+ ?[-']\d\d").all()
+    each_once = len(numbers) == len(days) >= 5 and not yearly
     return each_once or len(numbers) >= 30
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from analytics import InputError, fit
+from analytics import InputError, fit, read_table
 from analytics.errors import Ambiguous
 
 
@@ -254,3 +254,62 @@ def test_codes_of_sites_are_not_parts_of_the_year(codes):
 def test_a_chosen_field_that_holds_no_times_is_refused():
     with pytest.raises(InputError, match=r"shop does not hold dates.*“north”"):
         simple(counting({"shop": ["north", "south"] * 5}), date="shop")
+
+
+@pytest.mark.parametrize("day", ["MON", "FRI", "SUN"])
+@pytest.mark.parametrize("start", ["2018-12-22", "2019-12-28", "2021-01-01"])
+def test_a_calendar_year_beside_iso_weeks_keeps_new_year_in_place(day, start):
+    dates = pd.date_range(start, periods=260, freq=f"W-{day}")
+    frame = pd.DataFrame({"Year": dates.year, "Week": iso(dates).week.array, "y": range(260)})
+    true = simple(frame.assign(Year=iso(dates).year.array).sample(frac=1, random_state=0))
+    for rows in (frame, frame[::-1]):
+        pd.testing.assert_series_equal(simple(rows).residuals(), true.residuals())
+
+
+@pytest.mark.parametrize("format", ["%b %d", "%d-%b"])
+def test_the_days_of_one_month_are_not_years(format):
+    days = pd.date_range("2024-01-01", periods=20).strftime(format)
+    assert simple(counting({"when": days})).notices[0].text.startswith("No field dates the rows")
+    accounts = counting({"when": [f"Mar-{year}" for year in range(12, 24)]})
+    assert simple(accounts).forecast(1).index[0] == pd.Timestamp("2024-03-01")
+
+
+def test_months_with_their_days_are_not_a_long_file():
+    days = pd.date_range("1973-05-01", "1973-09-30")
+    model = simple(counting({"Month": days.month, "Day": days.day}).sort_index())
+    assert model.notices[0].text.startswith("No field dates the rows")
+
+
+def test_a_year_written_once_holds_for_the_rows_below():
+    quarters = np.resize([1, 2, 3, 4], 16)
+    years = np.where(quarters == 1, 2020 + np.arange(16) // 4, np.nan)
+    model = simple(counting({"Year": years, "Quarter": quarters}).sort_index())
+    assert model.forecast(1).index[0] == pd.Timestamp("2024-01-01")
+    assert not any("left out" in notice.text for notice in model.notices)
+
+
+def test_readings_a_few_seconds_off_the_hour_are_hourly():
+    hours = pd.date_range("2024-03-01", periods=100, freq="h")
+    late = pd.to_timedelta(np.random.default_rng(0).integers(-20, 20, 100), "s")
+    dotted = {"Date": hours.strftime("%Y-%m-%d"), "Time": hours.strftime("%H.%M.%S")}
+    true = simple(counting({"when": hours}))
+    for columns in ({"when": hours + late}, dotted):
+        pd.testing.assert_frame_equal(simple(counting(columns)).forecast(2), true.forecast(2))
+
+
+@pytest.mark.parametrize("format", ["%m/%d/%Y", "%d/%m/%Y", "w/e %d/%m/%Y"])
+def test_the_first_of_each_month_settles_the_order_of_a_files_dates(format, tmp_path):
+    months = pd.date_range("2022-01-01", periods=24, freq="MS")
+    counting({"when": months.strftime(format)}).to_csv(tmp_path / "months.csv", index=False)
+    model = simple(read_table(tmp_path / "months.csv"))
+    assert model.forecast(1).index[0] == pd.Timestamp("2024-01-01")
+
+
+def test_a_lone_first_week_belongs_to_the_next_year_in_any_order():
+    dates = pd.date_range("2018-06-04", periods=60, freq="W-MON")
+    model = simple(counting({"Year": dates.year, "Week": iso(dates).week.array}))
+    assert (
+        model.residuals().index.tolist()
+        == simple(counting({"when": dates})).residuals().index.tolist()
+    )
+    assert not any("gap" in notice.text for notice in model.notices)
