@@ -91,9 +91,13 @@ def with_cautions(run: Run, model: Model) -> Model:
 
 def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
-    method = run.build()
-    model = _fit(run, method, data, runner, parts)
-    if parts is None and method.purpose != "forecast":
+    model = _fit(run, run.build(), data, runner, parts)
+    return with_schema(run, model, data) if parts is None else model
+
+
+def with_schema(run: Run, model: Model, data: Dataset) -> Model:
+    """Tell a model of the table that it learned from, so that it can read other files alike."""
+    if method_class(run.method).purpose != "forecast":
         table = partial(run.source.configure, data, run.target)
         names = [variable.name for variable in model.inputs]
         model.schema = Schema(

@@ -10,7 +10,7 @@ from analytics.base.report import Notice
 from analytics.compose.assessing import Outcome, assess
 from analytics.compose.coding import training_cases
 from analytics.compose.composite import Composite, Task, attempt
-from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.fitting import fit_run, prepare_run, with_schema
 from analytics.compose.preparing import prepare
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import Dataset, as_dataset
@@ -63,7 +63,7 @@ def run_one(data: Dataset, task: Task) -> Any:
 
 
 def combine(data: Dataset, run: Run, method: Composite, results: Sequence[Any]) -> Fitted:
-    return _fitted(run, method.assemble(run, data, results), data)
+    return _fitted(run, with_schema(run, method.assemble(run, data, results), data), data)
 
 
 def _fitted(run: Run, model: Model, data: Dataset) -> Fitted:

@@ -37,6 +37,7 @@ def test_multinomial_risk_and_one_case(student, course):
     student.open("/logistic")
     student.set("Inputs", ["INCOME", "NUMKIDS", "MARITAL", "MORTGAGE"])
     student.set("Base class", "good risk")
+    student.set("Reference rule", "Always the last")
     result = student.fit()
     for figure in ("62.4%", "-1.260", "4.285", "302.422", "87.3%"):
         expect(result).to_contain_text(figure)

@@ -39,7 +39,8 @@ class DecisionList(Predictor):
     positive: str | None = option(
         None,
         "Target value",
-        "The class to look for. Automatic takes 1, yes or true, else the rarest class.",
+        "The class to look for. Automatic takes the one called yes or true, else the higher of two "
+        "numeric codes, else the rarest.",
         widget="category",
     )
     direction: Literal["up", "down"] = option(
