@@ -1,4 +1,4 @@
-// What Dash needs from JavaScript: a component that shows HTML, and two small callbacks.
+// What Dash needs from JavaScript: a component that shows HTML, and a few small callbacks.
 
 window.chalkfit = {
   Html({ id, markup, setProps }) {
@@ -22,6 +22,10 @@ window.dash_clientside = {
       const link = document.querySelector(`.sidebar .nav-link[href="${CSS.escape(path)}"]`);
       document.title = path === "/" || !link ? "Chalkfit" : `${link.lastChild.textContent} · Chalkfit`;
       return dash_clientside.callback_context.outputs_list.map(({ id }) => id.page === path);
+    },
+    replaceAddress({ address }) {
+      history.replaceState({}, "", address);
+      dispatchEvent(new PopStateEvent("popstate")); // which Dash's Location listens for
     },
     hideUnusedOptions() {
       const { inputs_list, outputs_list } = dash_clientside.callback_context;

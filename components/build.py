@@ -2,48 +2,31 @@
 
 from typing import Any
 
-from dash import Input, Output, State, callback, ctx, dcc, html, set_props
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, set_props
 
-from analytics.compose.registry import method_class
 from analytics.errors import Choice, InputError
-from analytics.workspace.records import Entry
 from components.build_panel import settings_panel
-from components.build_settings import SETTINGS, data_of, run_of, shape_of, take_choice
-from components.opening import memory_key, reopen, resume
+from components.build_result import fitting, result_of, staleness
+from components.build_settings import Screen, as_shown, screen, setup_of, shape_of, with_choice
 from components.presets import preset_strip
-from components.result import result_view
 from components.server import desk
-from components.site import Children, Page, Query, alert, empty, pages
-from components.waiting import follow, outdated
+from components.setup import Setup, open_model
+from components.site import Children, Page, alert, redraw
 
 
-def build_tab(page: Page, query: Query) -> Children:
-    assert page.lesson
-    mine, model = desk(), query.get("model")
-    opening = reopen(mine, mine.board.get(model)) if model else resume(mine, page, page.lesson)
-    method = method_class(opening.method)
-    if opening.entry:
-        result = result_view(opening.entry, page.lesson)
-    else:
-        advice = html.P(["Check the settings, then press ", html.Strong("Fit model"), "."])
-        result = empty(
-            "bar-chart-line", html.P((method.__doc__ or "").partition("\n\n")[0]), advice
-        )
+def build_tab(page: Page) -> Children:
+    setup = Setup.load(desk(), page)
+    results = [
+        preset_strip(page, setup.data),
+        html.Div(staleness(setup), id="build-stale"),
+        html.Div(result_of(setup), id="build-result"),
+    ]
     return html.Div(
         [
-            dcc.Store(
-                id="build-place", data={"page": page.path, "data": opening.data.id, "model": model}
-            ),
-            dcc.Store(
-                id="build-shape",
-                data=shape_of(method, opening.target, opening.inputs, opening.options),
-            ),
+            dcc.Store(id="build-shape", data=shape_of(setup)),
             dcc.Store(id="build-choice"),
-            html.Section(settings_panel(page, opening, method), className="card settings"),
-            html.Section(
-                [preset_strip(page, opening.data), html.Div(result, id="build-result")],
-                className="results",
-            ),
+            html.Section(settings_panel(setup), className="card settings"),
+            html.Section(results, className="results"),
         ],
         className="split",
     )
@@ -52,30 +35,31 @@ def build_tab(page: Page, query: Query) -> Children:
 @callback(
     Output("build-result", "children"),
     inputs={"clicks": Input("build-fit", "n_clicks"), "pressed": Input("build-choice", "data")},
-    state={
-        "chosen": {name: State(id, "value") for name, id in SETTINGS.items()},
-        "place": State("build-place", "data"),
-    },
+    state={"shown": screen(State)},
     prevent_initial_call=True,
 )
-def fit_model(clicks: int, pressed: Any, chosen: dict[str, Any], place: dict[str, str]) -> Children:
-    mine, lesson = desk(), pages()[place["page"]].lesson
+def fit_model(clicks: int, pressed: Any, shown: Screen) -> Children:
+    set_props("build-stale", {"children": None})
     try:
-        data = data_of(mine, place)
-        name = memory_key(place["page"], data.id)
-        run = run_of(data, mine.shelf.profile(data), chosen)
+        setup = as_shown(shown)
         if ctx.triggered_id == "build-choice":
-            run = take_choice(mine, data, run, Choice.model_validate_json(pressed["value"]))
-            # Redrawing the form does not save it, and a question is to be answered once.
-            saved = mine.recall(name, {})
-            options = saved.get("options", {}) | {run.method: run.options}
-            mine.remember(name, saved | {"method": run.method, "options": options})
+            setup = with_choice(setup, Choice.model_validate_json(pressed["value"]))
+        job = setup.saved.fit(setup.run())
     except InputError as error:
+        setup_of(shown["shape"]).saved.change(entry=None)
         return alert(str(error))
+    return fitting(setup, job)
 
-    def show(entry: Entry) -> Children:
-        mine.remember(name, mine.recall(name, {}) | {"entry": entry.id})
-        set_props("board-count", {"children": len(mine.board)})
-        return [None if place["model"] else outdated(entry), result_view(entry, lesson)]
 
-    return follow(mine.start(lambda job: mine.board.fit(job, data.id, run)), show, "Fitting")
+@callback(Input({"reopen": ALL}, "n_clicks"), prevent_initial_call=True)
+def go_back_to_model(_: Any) -> None:
+    if ctx.triggered_id and ctx.triggered[0]["value"]:
+        open_model(desk(), desk().board.get(ctx.triggered_id["reopen"]))
+        redraw()
+
+
+@callback(Input("build-unpin", "n_clicks"), State("build-shape", "data"), prevent_initial_call=True)
+def use_current_source(clicks: int | None, shape: dict[str, Any]) -> None:
+    if clicks:
+        setup_of(shape).but(source=None).save()
+        redraw()

@@ -12,27 +12,25 @@ from analytics.dataset.profile import Summary
 from analytics.words import count
 from components.controls import Context, multi_select, select
 from components.forms import form, labelled
-from components.opening import Opening, input_choices
 from components.samples import sample_button
 from components.server import desk
-from components.site import Children, Page, alert, icon
+from components.setup import Setup
+from components.site import Children, alert, icon
 
 
-def settings_panel(page: Page, opening: Opening, method: type[Method]) -> Children:
-    assert page.lesson
-    profile, target = opening.profile, opening.target
-    methods = {key: method_class(key).title for key in page.lesson.methods}
+def settings_panel(setup: Setup) -> Children:
+    profile, target, method, lesson = setup.profile, setup.target, setup.method, setup.lesson
+    methods = {key: method_class(key).title for key in lesson.methods}
     commit: list[Children] = [dbc.Button([icon("play-fill"), " Fit model"], id="build-fit")]
-    if opening.data.sample != page.lesson.sample:
+    if setup.data.sample != lesson.sample:
+        style = "btn btn-link btn-sm"
         commit.append(
-            sample_button(
-                page.lesson.sample, page.path, "Use this lesson's sample", "btn btn-link btn-sm"
-            )
+            sample_button(lesson.sample, setup.saved.path, "Use this lesson's sample", style)
         )
     return [
-        alert(opening.remark, "info") if opening.remark else None,
+        _remark(setup),
         labelled(
-            "Method", "", select("build-method", methods, opening.method), hidden=len(methods) < 2
+            "Method", "", select("build-method", methods, method.key), hidden=len(methods) < 2
         ),
         labelled(
             {"survival": "Event", "forecast": "Series"}.get(method.purpose, "Target"),
@@ -41,43 +39,59 @@ def settings_panel(page: Page, opening: Opening, method: type[Method]) -> Childr
             id="build-target-row",
             hidden=not method.targets,
         ),
-        labelled("Inputs", "The fields to learn from.", _input_picker(opening), stacked=True),
-        html.P(_about(opening, method), className="note"),
-        html.Div(
-            form("build", method, opening.options, Context(profile, target, opening.inputs)),
-            id="build-options",
-        ),
-        _seed_and_split(opening, method),
+        labelled("Inputs", "The fields to learn from.", _input_picker(setup), stacked=True),
+        html.P(_about(setup), className="note"),
+        html.Div(options_form(setup), id="build-options"),
+        _seed_and_split(setup),
         html.Div(id="build-cautions"),
         html.Div(commit, className="commit"),
     ]
 
 
-def _input_picker(opening: Opening) -> Children:
-    models = {
-        it.id: f"As in {it.name}" for it in desk().board.all() if it.data_id == opening.data.id
-    }
+def options_form(setup: Setup) -> Children:
+    context = Context(setup.profile, setup.target, setup.inputs)
+    return form("build", setup.method, setup.options, context)
+
+
+def _remark(setup: Setup) -> Children:
+    if setup.settings.source:
+        leave = html.Button("Use the current ones", id="build-unpin", className="btn btn-link p-0")
+        text = "These are the fields, recipe and partition that an earlier model had. "
+        return alert([text, leave], "info")
+    own = setup.profile.target
+    if setup.target and own not in (*setup.profile.targets(setup.method.targets), None):
+        text = f"{own} is the wrong kind of target for this lesson, so it uses {setup.target}."
+        return alert(text, "info")
+    return None
+
+
+def _input_picker(setup: Setup) -> Children:
+    models = {it.id: f"As in {it.name}" for it in desk().board.all() if it.data_id == setup.data.id}
     shortcuts = {"suggested": "Suggested", "all": "All", "none": "None"} | models
-    choices = {name: name for name in input_choices(opening.profile, opening.target)}
+    choices = {name: name for name in setup.fields}
     pick = [
         html.Span("Pick inputs", className="visually-hidden"),
         select("build-pick", shortcuts, "", "Pick"),
     ]
     return html.Div(
-        [multi_select("build-inputs", choices, opening.inputs, "none"), html.Label(pick)],
+        [multi_select("build-inputs", choices, setup.inputs, "none"), html.Label(pick)],
         className="input-picker",
     )
 
 
-def _about(opening: Opening, method: type[Method]) -> Children:
-    profile, source = opening.profile, opening.data.source
+def _about(setup: Setup) -> Children:
+    profile, source, inputs = setup.profile, setup.data.source, set(setup.inputs)
     about: list[Children] = [count(profile.rows, "row")]
-    if method.purpose != "forecast":
+    if setup.method.purpose != "forecast":
         about += [", ", dcc.Link(str(source.partition), href="/data?tab=partition")]
     if steps := sum(step.on for step in source.recipe):
         about += [", ", dcc.Link(count(steps, "recipe step"), href="/prepare")]
     about += [f", weighted by {name}" for name, it in profile.fields.items() if it.role == "weight"]
-    if idle := [it for it in profile.fields.values() if it.caveat and it.role == "none"]:
+    if idle := [
+        it
+        for it in setup.fields.values()
+        if it.caveat and it.role == "none" and it.name not in inputs
+    ]:
         tip: Any = {"data-tip": "\n".join(f"{it.name} {it.caveat}" for it in idle[:20])}
         about += [
             ". ",
@@ -86,24 +100,26 @@ def _about(opening: Opening, method: type[Method]) -> Children:
     return about
 
 
-def _seed_and_split(opening: Opening, method: type[Method]) -> Children:
-    stored = desk().shelf.stored_profile(opening.data.id).summaries  # the split precedes the recipe
-    summaries = {name: it for name, it in opening.profile.summaries.items() if name in stored}
-    groups = {name: name for name, summary in summaries.items() if _can_split(summary, method)}
+def _seed_and_split(setup: Setup) -> Children:
+    stored = desk().shelf.stored_profile(setup.data.id).summaries  # the split precedes the recipe
+    summaries = {name: it for name, it in setup.profile.summaries.items() if name in stored}
+    groups = {
+        name: name for name, summary in summaries.items() if _can_split(summary, setup.method)
+    }
     rows = [
         html.Summary("Seed and split field"),
         labelled(
             "Seed",
             "Fixes every random choice in the fit.",
-            dbc.Input(id="build-seed", value=str(opening.seed), size="sm"),
+            dbc.Input(id="build-seed", value=str(setup.settings.seed), size="sm"),
         ),
         labelled(
             "Split by",
             "Fit one model for each value of this field.",
-            select("build-split", groups, opening.split, "nothing"),
+            select("build-split", groups, setup.settings.split, "nothing"),
         ),
     ]
-    return html.Details(rows, id="build-more", className="expert", open=bool(opening.split))
+    return html.Details(rows, id="build-more", className="expert", open=bool(setup.settings.split))
 
 
 def _can_split(summary: Summary, method: type[Method]) -> bool:

@@ -1,141 +1,117 @@
-"""What happens as a Build tab's settings change, and how they become a Run."""
+"""Keeps a lesson's stored state the same as its form on the screen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from dash import Input, Output, State, callback, no_update, set_props
 
-from analytics.base.method import Method
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
-from analytics.dataset.profile import Profile
 from analytics.errors import Choice, InputError
 from analytics.workspace.desk import Desk
-from analytics.workspace.records import SavedData
 from analytics.workspace.tasks import forewarn
-from components.controls import Context
-from components.forms import controls, form, read_form
+from components.build_panel import options_form
+from components.build_result import no_result, staleness
+from components.forms import controls, read_form
 from components.markup import Html
-from components.opening import default_inputs, input_choices, memory_key
 from components.report import block_html
 from components.server import desk
-from components.site import Children, redraw
+from components.setup import Setup
+from components.site import Children, pages, redraw
 from components.waiting import follow
 
-SETTINGS: dict[str, Any] = {
+Screen = dict[str, Any]
+CONTROLS: dict[str, Any] = {
     name: f"build-{name}" for name in ("method", "target", "inputs", "seed", "split")
 } | {"options": controls("build")}
 
 
-def shape_of(
-    method: type[Method], target: str | None, inputs: list[str], options: Mapping[str, Any]
-) -> dict[str, Any]:
-    """The settings on which the choices in the form depend."""
-    parents = [options.get(of) for name in method.model_fields if (of := method.hint(name).of)]
-    return {"method": method.key, "target": target, "inputs": inputs, "parents": parents}
+def screen(kind: type[Input] | type[State]) -> dict[str, Any]:
+    """What a callback needs for `as_shown`. All is None where no Build tab is open."""
+    found = {name: kind(id, "value", allow_optional=True) for name, id in CONTROLS.items()}
+    return found | {"shape": State("build-shape", "data", allow_optional=True)}
 
 
-def data_of(mine: Desk, place: dict[str, str]) -> SavedData:
-    data = mine.shelf.get(place["data"])
-    return data.but(source=mine.board.get(place["model"]).run.source) if place["model"] else data
+def shape_of(setup: Setup) -> dict[str, Any]:
+    """What the form was drawn for. When any of it changes, the form's choices do."""
+    method = setup.method
+    parents = (method.hint(name).of for name in method.model_fields)
+    return {
+        "page": setup.saved.path,
+        "data": setup.data.id,
+        "method": method.key,
+        "target": setup.target,
+        "inputs": setup.inputs,
+        "parents": [setup.options.get(name) for name in parents if name],
+    }
 
 
-def run_of(data: SavedData, profile: Profile, chosen: dict[str, Any]) -> Run:
-    method = method_class(chosen["method"])
-    if not str(chosen["seed"]).strip().isdecimal():
-        raise InputError(f"The seed must be a whole number from 0 up, not “{chosen['seed']}”.")
-    target = chosen["target"] if method.targets and chosen["target"] else None
-    wanted = set(chosen["inputs"] or ())
-    inputs = [name for name in input_choices(profile, target) if name in wanted]
-    # A Run that names no inputs never takes the data set's target for one.
-    usual = inputs == default_inputs(profile, method, target) and profile.target not in inputs
-    return Run(
-        source=data.source,
-        method=method.key,
-        target=target,
-        inputs=None if usual else tuple(inputs),
-        options=read_form("build", method),
-        seed=int(chosen["seed"]),
-        split=chosen["split"] or None,
-    )
+def setup_of(shape: dict[str, Any]) -> Setup:
+    return Setup.load(desk(), pages()[shape["page"]], shape["data"])
 
 
-def take_choice(mine: Desk, data: SavedData, run: Run, choice: Choice) -> Run:
-    """`run` with the change that a question's or a notice's button stands for, shown in the form."""
-    method = method_class(run.method)
-    if not choice.options.keys() <= method.model_fields.keys():
-        raise InputError(f"That button was for another method than {method.title}. Fit again.")
-    run = run.but(options=run.options | choice.options, split=choice.split or run.split)
+def as_shown(shown: Screen) -> Setup:
+    """Save what the screen shows, so that it is what gets fitted or sent."""
+    shape = shown["shape"]
+    setup = setup_of(shape).but(method=shape["method"], seed=shown["seed"], split=shown["split"])
+    if setup.method.targets:
+        setup = setup.but(target=shape["target"])
+    options = read_form("build", setup.method)
+    with suppress(InputError):  # a slip is kept as typed
+        options = setup.method.parse(options).changed()
+    setup = setup.with_options(options).with_inputs(shown["inputs"] or ())
+    if shown["method"] != shape["method"]:
+        setup = setup.with_method(shown["method"])
+    elif shown["target"] and shown["target"] != shape["target"]:
+        if setup.method.purpose == "predict" and not setup.settings.source:
+            desk().shelf.edit_fields(setup.data.id, {shown["target"]: {"role": "target"}})
+            redraw(page=False)
+        setup = setup.but().with_target(shown["target"])
+    setup.save()
+    return setup
+
+
+def with_choice(setup: Setup, choice: Choice) -> Setup:
+    """Make the change that a question's or a notice's button stands for, in the form too."""
+    if not choice.options.keys() <= setup.method.model_fields.keys():
+        raise InputError(f"That button was not for {setup.method.title}. Fit again.")
     if choice.keep_na is not None:
-        run = run.but(source=run.source.but(keep_na=choice.keep_na))
-        mine.shelf.change(
-            data.id, lambda now: now.but(source=now.source.but(keep_na=choice.keep_na))
-        )
-    profile = mine.shelf.profile(data.but(source=run.source))
-    inputs = default_inputs(profile, method, run.target) if run.inputs is None else run.inputs
-    options = form("build", method, run.options, Context(profile, run.target, inputs))
-    set_props("build-options", {"children": options})
+        source = setup.data.source.but(keep_na=choice.keep_na)
+        if setup.settings.source:
+            setup = setup.but(source=source)
+        else:
+            desk().shelf.change(setup.data.id, lambda data: data.but(source=source))
     if choice.split:
+        setup = setup.but(split=choice.split)
         set_props("build-split", {"value": choice.split})
         set_props("build-more", {"open": True})
-    return run
+    setup = setup.with_options(setup.options | choice.options)
+    setup.save()
+    _redraw_options(setup)
+    return setup
 
 
-@callback(
-    Output("build-shape", "data"),
-    inputs={"chosen": {name: Input(id, "value") for name, id in SETTINGS.items()}},
-    state={"place": State("build-place", "data"), "shape": State("build-shape", "data")},
-    prevent_initial_call=True,
-)
-def settings_changed(chosen: dict[str, Any], place: dict[str, str], shape: dict[str, Any]) -> Any:
-    """Save the form, and redraw whichever parts of it depend on what changed."""
-    mine, method = desk(), method_class(chosen["method"])
-    target, inputs = chosen["target"] or None, chosen["inputs"] or []
-    profile = mine.shelf.profile(data_of(mine, place))
-    name = memory_key(place["page"], place["data"])
-    saved = mine.recall(name, {})
-    options = saved.get("options", {})
-    if same_method := method.key == shape["method"]:
-        options[method.key] = read_form("build", method)
-    else:
-        former = read_form("build", method_class(shape["method"]))
-        kept = {key: it for key, it in former.items() if _carries_over(method, key)}
-        options[method.key] = options.get(method.key, {}) | kept
-        suitable = profile.targets(method.targets)
-        target = target if target in suitable else profile.propose_target(method.targets)
-        _offer("build-target", suitable, target)
-        set_props("build-target-row", {"hidden": not method.targets})
-    if target != shape["target"]:
-        if target and same_method and method.purpose == "predict" and not place["model"]:
-            profile = mine.shelf.profile(
-                mine.shelf.edit_fields(place["data"], {target: {"role": "target"}})
-            )
-            redraw(page=False)
-        inputs = default_inputs(profile, method, target)
-        _offer("build-inputs", input_choices(profile, target), inputs)
-
-    own_inputs = None if inputs == default_inputs(profile, method, target) else inputs
-    news = {
-        "target": target,
-        "data_target": profile.target,
-        "inputs": own_inputs,
-        "options": options,
-    }
-    mine.remember(name, saved | chosen | news)
-    if (new_shape := shape_of(method, target, inputs, options[method.key])) == shape:
+@callback(Output("build-stale", "children"), inputs={"shown": screen(Input)})
+def settings_changed(shown: Screen) -> Children:
+    """It also runs as the form appears, since a form drops what its data no longer offers."""
+    if not (before := shown["shape"]):
         return no_update
-    set_props(
-        "build-options",
-        {"children": form("build", method, options[method.key], Context(profile, target, inputs))},
-    )
-    return new_shape
+    setup = as_shown(shown)
+    if (setup.method.key, setup.target) != (before["method"], before["target"]):
+        _offer("build-target", setup.profile.targets(setup.method.targets), setup.target)
+        _offer("build-inputs", setup.fields, setup.inputs)
+        set_props("build-target-row", {"hidden": not setup.method.targets})
+        if not setup.entry and not setup.saved.state.job:
+            set_props("build-result", {"children": no_result(setup)})
+    if shape_of(setup) != before:
+        _redraw_options(setup)
+    return staleness(setup)
 
 
-def _carries_over(method: type[Method], option: str) -> bool:
-    """To a new method: the fields named, and whatever sets the periods that forecasts are judged on."""
-    if option not in method.model_fields or option == "forms":
-        return False
-    return method.hint(option).widget == "field" or method.purpose == "forecast"
+def _redraw_options(setup: Setup) -> None:
+    set_props("build-options", {"children": options_form(setup)})
+    set_props("build-shape", {"data": shape_of(setup)})
 
 
 def _offer(id: str, names: Iterable[str], value: Any) -> None:
@@ -147,19 +123,15 @@ def _offer(id: str, names: Iterable[str], value: Any) -> None:
     Output("build-pick", "value"),
     Input("build-pick", "value"),
     State("build-shape", "data"),
-    State("build-place", "data"),
     prevent_initial_call=True,
 )
-def pick_inputs(pick: str, shape: dict[str, Any], place: dict[str, str]) -> tuple[Any, Any]:
+def pick_inputs(pick: str, shape: dict[str, Any]) -> tuple[Any, Any]:
     if not pick:
         return no_update, no_update
-    mine = desk()
-    profile = mine.shelf.profile(data_of(mine, place))
-    choices = input_choices(profile, shape["target"])
-    suggested = default_inputs(profile, method_class(shape["method"]), shape["target"])
-    fixed = {"suggested": suggested, "all": choices, "none": []}
-    wanted = fixed[pick] if pick in fixed else _kept(mine, pick)
-    return [name for name in choices if name in wanted], ""
+    setup = setup_of(shape)
+    fixed = {"suggested": setup.suggested, "all": list(setup.fields), "none": []}
+    wanted = fixed[pick] if pick in fixed else _kept(desk(), pick)
+    return [name for name in setup.fields if name in wanted], ""
 
 
 def _kept(mine: Desk, id: str) -> set[str]:
@@ -168,14 +140,11 @@ def _kept(mine: Desk, id: str) -> set[str]:
     return set(mine.board.get(id).inputs) - set(() if excluded is None else excluded.index)
 
 
-@callback(
-    Output("build-cautions", "children"), Input("build-shape", "data"), State("build-place", "data")
-)
-def warn_before_fitting(shape: dict[str, Any], place: dict[str, str]) -> Children:
-    mine = desk()
+@callback(Output("build-cautions", "children"), Input("build-shape", "data"))
+def warn_before_fitting(shape: dict[str, Any]) -> Children:
     if method_class(shape["method"]).purpose != "predict" or not shape["target"]:
         return None
-    source = data_of(mine, place).source
-    run = Run(source=source, method=shape["method"], target=shape["target"], inputs=shape["inputs"])
-    job = mine.start(lambda job: mine.compute(job, place["data"], forewarn, run))
+    mine, data = desk(), setup_of(shape).data
+    run = Run(source=data.source, **{name: shape[name] for name in ("method", "target", "inputs")})
+    job = mine.start(lambda job: mine.compute(job, data.id, forewarn, run))
     return follow(job, lambda notices: Html([block_html(it) for it in notices]), quiet=True)

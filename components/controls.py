@@ -1,5 +1,6 @@
 """A control for each kind of option, and how to read its value back."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import NoneType, UnionType
@@ -9,6 +10,7 @@ from urllib.parse import quote
 import dash_bootstrap_components as dbc
 from dash import dcc, html
 
+from analytics.base.method import Method
 from analytics.base.options import Hint, Options
 from analytics.dataset.fields import TargetKind
 from analytics.dataset.profile import Profile, Summary
@@ -149,10 +151,16 @@ def _fields(slot: Slot) -> Children:
     return multi_select(slot.id(), _field_names(slot), slot.value or (), slot.hint.blank)
 
 
+def _category_select(slot: Slot, choices: Mapping[str, str], value: Any, *keys: str) -> Children:
+    """In Python and in lesson files, a category may be named by its label."""
+    codes = {label: code for code, label in choices.items()} | {code: code for code in choices}
+    return select(slot.id(*keys), choices, codes.get(str(value)), slot.hint.blank)
+
+
 def _category(slot: Slot) -> Children:
     field = slot.values.get(slot.hint.of) if slot.hint.of else slot.context.target
     choices = slot.context.categories(field)
-    return select(slot.id(), choices, slot.value, slot.hint.blank) if choices else None
+    return _category_select(slot, choices, slot.value) if choices else None
 
 
 def pairs(rows: Iterable[tuple[str, Children]]) -> Children:
@@ -168,7 +176,7 @@ def pairs(rows: Iterable[tuple[str, Children]]) -> Children:
 def _references(slot: Slot) -> Children:
     chosen = slot.value or {}
     return pairs(
-        (name, select(slot.id(name), choices, chosen.get(name), slot.hint.blank))
+        (name, _category_select(slot, choices, chosen.get(name), name))
         for name in slot.context.inputs
         if (choices := slot.context.categories(name))
     )
@@ -208,6 +216,14 @@ def _case(slot: Slot) -> Children:
     return pairs((name, control(name)) for name in slot.context.inputs)
 
 
+def _hidden(slot: Slot) -> Children:
+    """A method's option that a button set, such as splits made by hand, shows while it is set."""
+    if not issubclass(slot.options, Method) or slot.value in (None, {}):
+        return None
+    value = json.dumps(slot.value)
+    return dbc.Checklist([{"value": value, "label": "Keep"}], [value], id=slot.id(), switch=True)
+
+
 # A control that gives None does not apply to this data, and its option is left off the form.
 CONTROLS: dict[str, Callable[[Slot], Children]] = {
     "auto": _by_type,
@@ -220,5 +236,5 @@ CONTROLS: dict[str, Callable[[Slot], Children]] = {
     "per_class": _per_class,
     "costs": _costs,
     "case": _case,
-    "hidden": lambda _: None,
+    "hidden": _hidden,
 }

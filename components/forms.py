@@ -65,6 +65,10 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
             key, value = control["id"].get("option"), control.get("value")
             if control["id"].get("form") != name or key not in options.model_fields:
                 continue
+            if options.hint(key).widget == "hidden":
+                if value:
+                    values[key] = json.loads(value[0])
+                continue
             if not control["id"]["part"]:
                 values[key] = _typed(value, types_of(options, key), options.hint(key).separator)
                 continue

@@ -1,18 +1,30 @@
-"""The frame round every page: the sidebar, the top bar and the router."""
+"""The frame round every page: the sidebar and the router."""
 
 import logging
+import time
 from collections.abc import Sequence
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, callback, clientside_callback, dcc, html, set_props
+from dash import (
+    ClientsideFunction,
+    Dash,
+    Input,
+    Output,
+    callback,
+    clientside_callback,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 
-from analytics.base.method import ANY_TARGET
 from analytics.errors import InputError
 from analytics.workspace.home import DISK_FULL, is_disk_full
-from components.access import visitor
+from components import top_bar  # noqa: F401, for its callbacks
 from components.server import desk
-from components.site import Children, Page, alert, empty, icon, pages, redraw, toast
+from components.setup import open_model
+from components.site import Children, Page, Query, alert, empty, icon, pages, redraw, toast
 
 GROUPS = {"start": "", "lessons": "Lessons", "more": "More"}
 OFFLINE = "The server cannot be reached. Your saved work is safe, and this page keeps trying."
@@ -33,6 +45,7 @@ def install(app: Dash, found: Sequence[Page]) -> None:
             dcc.Store(id="redraw-page"),
             dcc.Store(id="redraw-bar"),
             dcc.Store(id="redraw-news"),
+            dcc.Store(id="replace-address"),
             dcc.Store(id="stale"),
             _sidebar(ordered),
             html.Div(
@@ -113,22 +126,37 @@ def _sidebar(ordered: Sequence[Page]) -> html.Nav:
     Input("redraw-page", "data"),
 )
 def route(path: str | None, search: str | None, _: float | None) -> Children:
-    if desk().is_fitting:
-        remark(
-            "A fit is still running. It will land on the board, under the data that it began with."
-        )
     page = pages().get((path or "/").rstrip("/") or "/")
+    query = dict(parse_qsl((search or "").lstrip("?")))
     try:
         if page is None:
             return empty(
                 "signpost", html.H1("No such page"), dcc.Link("Go to the home page", href="/")
             )
-        layout = page.layout(page, dict(parse_qsl((search or "").lstrip("?"))))
-        return html.Div(layout, key=page.path)
+        if page.lesson and "model" in query:
+            return _open_once(query.pop("model"), query)
+        if not page.lesson and desk().is_fitting:
+            remark("A fit is still running. Its lesson shows its progress, and then its result.")
+        return html.Div(page.layout(page, query), key=page.path)
     except InputError as error:
         return alert([str(error), " ", dcc.Link("Go to your data", href="/data")])
     finally:
         redraw(page=False)
+
+
+def _open_once(entry_id: str, query: Query) -> Children:
+    """The link leaves the history, so that reloading or going back cannot undo later changes."""
+    path = open_model(desk(), desk().board.get(entry_id))
+    address = f"{path}?{urlencode(query)}" if query else path
+    set_props("replace-address", {"data": {"address": address, "at": time.time()}})
+    return no_update
+
+
+clientside_callback(
+    ClientsideFunction("chalkfit", "replaceAddress"),
+    Input("replace-address", "data"),
+    prevent_initial_call=True,
+)
 
 
 # A link scrolls to the top by itself, but a callback's `go_to` does not.
@@ -140,78 +168,3 @@ def catch_up(stale: dict[str, str] | None) -> None:
     if stale:
         remark(REDRAWN[stale["reason"]])
         redraw()
-
-
-@callback(
-    Output("top-bar", "children"),
-    Input("redraw-bar", "data"),
-    State("url", "pathname"),
-    prevent_initial_call=True,
-)
-def top_bar(_: float, path: str) -> Children:
-    mine = desk()
-    items: list[Children] = [dcc.Link([icon("upload"), " No data yet: add some"], href="/data")]
-    if data := mine.shelf.current:
-        target = data.source.target
-        try:
-            targets = mine.shelf.profile(data).targets(ANY_TARGET)
-        except InputError:  # a broken recipe must not take the top bar with it
-            targets = [target] if target else []
-        names = {it.id: it.name for it in mine.shelf.all()}
-        items = [
-            # What this tab shows. Another tab may since have changed what is saved.
-            dcc.Store(id="bar-shown", data={"data": data.id, "target": target}),
-            _picker("Data", "bar-data", names, data.id),
-            _picker("Target", "bar-target", {name: name for name in targets}, target),
-        ]
-    badge = html.Span(len(mine.board), id="board-count", className="badge")
-    return [
-        *items,
-        html.Span(className="me-auto"),
-        _class_button(pages().get(path)),
-        dcc.Link(["Board", badge], href="/board", className="btn btn-sm btn-quiet"),
-        html.Button(
-            icon("easel"),
-            className="btn btn-sm btn-quiet present-toggle",
-            title="Presentation mode",
-        ),
-        html.Button(
-            icon("circle-half"),
-            className="btn btn-sm btn-quiet theme-toggle",
-            title="Light or dark",
-        ),
-    ]
-
-
-def _class_button(page: Page | None) -> Children:
-    style = "btn btn-sm btn-quiet"
-    if student := visitor().student:
-        return dcc.Link([icon("person"), " ", student.nickname], href="/class", className=style)
-    if visitor().is_teacher and page and page.group == "lessons":
-        return html.Button([icon("send"), " Send to class"], id="bar-send", className=style)
-    return None
-
-
-def _picker(label: str, id: str, choices: dict[str, str], value: str | None) -> html.Label:
-    options = [{"value": key, "label": text} for key, text in choices.items()]
-    return html.Label([label, dbc.Select(options, value, id=id, size="sm", placeholder="none")])
-
-
-@callback(Input("bar-data", "value"), State("bar-shown", "data"), prevent_initial_call=True)
-def switch_data(id: str, shown: dict[str, str]) -> None:
-    if id != shown["data"]:
-        _leave_model()  # first, so that a data set deleted in another tab leaves the list
-        desk().shelf.choose(id)
-
-
-@callback(Input("bar-target", "value"), State("bar-shown", "data"), prevent_initial_call=True)
-def switch_target(name: str | None, shown: dict[str, str]) -> None:
-    if name and name != shown["target"]:
-        _leave_model()
-        desk().shelf.edit_fields(shown["data"], {name: {"role": "target"}})
-        desk().shelf.choose(shown["data"])
-
-
-def _leave_model() -> None:
-    set_props("url", {"search": ""})
-    redraw()

@@ -12,7 +12,7 @@ from components.tabs import link_tabs
 
 def lesson_layout(page: Page, query: Query) -> Children:
     more = page.lesson.tabs if page.lesson else {}
-    return lesson_tabs(page, query, {"Build": partial(build_tab, page, query), **more})
+    return lesson_tabs(page, query, {"Build": partial(build_tab, page), **more})
 
 
 def lesson_tabs(page: Page, query: Query, own: Mapping[str, Callable[[], Children]]) -> Children:

@@ -15,7 +15,6 @@ from data.catalogue import SIMULATED, samples
 
 def open_sample(mine: Desk, key: str) -> SavedData:
     """Switch to the owner's copy of a sample, making it on first use."""
-    mine.remember("offered", None)
     if data := next((it for it in mine.shelf.all() if it.sample == key), None):
         mine.shelf.choose(data.id)
         return data

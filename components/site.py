@@ -45,10 +45,14 @@ def pages() -> dict[str, Page]:
     return found
 
 
+def lesson_of(method: str) -> Page | None:
+    return next((it for it in pages().values() if it.lesson and method in it.lesson.methods), None)
+
+
 def link_to(entry: Entry) -> str:
-    """The address that reopens a model in its lesson."""
-    taught = (it for it in pages().values() if it.lesson and entry.run.method in it.lesson.methods)
-    return next((f"{page.path}?model={entry.id}" for page in taught), "/board")
+    """The address that opens a model in its lesson, and is then replaced by the lesson's own."""
+    page = lesson_of(entry.run.method)
+    return f"{page.path}?model={entry.id}" if page else "/board"
 
 
 def redraw(*, page: bool = True) -> None:

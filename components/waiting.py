@@ -10,7 +10,6 @@ from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_updat
 
 from analytics.errors import Ambiguous
 from analytics.workspace.jobs import Job
-from analytics.workspace.records import Entry
 from analytics.workspace.warmup import is_warm
 from components.frame import explain
 from components.markup import Html
@@ -47,18 +46,6 @@ def follow(
     return html.Div(
         [None if quiet else html.Div(panel, className="waiting"), timer], id=_id("panel", job.id)
     )
-
-
-def outdated(entry: Entry) -> Children:
-    """A warning for a model whose data changed after its fit began, perhaps in another tab."""
-    data = desk().shelf.current
-    if data and (data.id, data.source) == (entry.data_id, entry.run.source):
-        return None
-    if data and data.id == entry.data_id:
-        text = "The fields, recipe or partition have changed since this model's fit began."
-    else:
-        text = f"This model was fitted to {entry.settings['Data']}, not to the data now chosen."
-    return alert(f"{text} It shows the data as it was then.", "warning")
 
 
 def _linger(job: Job, seconds: float) -> int:

@@ -69,6 +69,20 @@ class Options(pydantic.BaseModel):
         found = (item for item in cls.model_fields[name].metadata if isinstance(item, Hint))
         return next(found, Hint(widget="hidden"))
 
+    @classmethod
+    def in_use(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """A form's values, less those that it hides because other options make them idle."""
+        known = {name: value for name, value in values.items() if name in cls.model_fields}
+        every = {name: field.default for name, field in cls.model_fields.items()} | known
+
+        def applies(name: str) -> bool:
+            return all(
+                every[other] in (wanted if isinstance(wanted, list) else [wanted])
+                for other, wanted in cls.hint(name).when.items()
+            )
+
+        return {name: value for name, value in known.items() if applies(name)}
+
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 

@@ -21,6 +21,7 @@ from analytics.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
 LONGEST_NAME = 80
+MOST_SHOWN = 100
 DIFFERS = Notice(
     text="These settings are on the board already, with other figures from an earlier version of "
     "Chalkfit. Both are kept.",
@@ -43,6 +44,18 @@ class Board:
 
     def get(self, id: str) -> Entry:
         return Entry.model_validate_json(self._column("record", id))
+
+    def last_shown_first(self, data_id: str) -> list[Entry]:
+        """A data set's models. Those that no lesson has shown come last, the newest first."""
+        entries = {entry.id: entry for entry in reversed(self.all()) if entry.data_id == data_id}
+        shown = self.workspace.store.setting(self.owner, f"shown:{data_id}", [])
+        return [entries[id] for id in dict.fromkeys([*shown, *entries]) if id in entries]
+
+    def mark_shown(self, entry: Entry) -> None:
+        store, name = self.workspace.store, f"shown:{entry.data_id}"
+        with store.transaction():
+            shown = dict.fromkeys([entry.id, *store.setting(self.owner, name, [])])
+            store.save_setting(self.owner, name, list(shown)[:MOST_SHOWN])
 
     def report(self, id: str) -> Report:
         return Report.model_validate_json(self._column("report", id))

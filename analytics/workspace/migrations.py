@@ -84,6 +84,7 @@ def _entries(query: Query, upgrades: Upgrades) -> None:
         if shown := runs.get(lesson.get("entry")):
             forms[shown.method] = shown.options
         _save(query, owner, name, lesson | {"options": forms})
+    query("DELETE FROM settings WHERE name='offered'")
 
 
 def _save(query: Query, owner: str, name: str, value: Any) -> None:

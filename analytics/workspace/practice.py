@@ -32,10 +32,10 @@ class Practice:
         return saved
 
     def model(self, needs: Needs) -> Entry:
-        """The latest model of the current data set that will do."""
+        """Of the current data set's models that will do, the one that a lesson showed last."""
         data = self.desk.shelf.current
-        for entry in reversed(self.desk.board.all()):
-            if data and entry.data_id == data.id and needs.met_by(entry.run, entry.kind):
+        for entry in self.desk.board.last_shown_first(data.id) if data else ():
+            if needs.met_by(entry.run, entry.kind):
                 return entry
         raise InputError(
             "Do the step above first: the board has no such model for this data set yet."

@@ -112,19 +112,21 @@ class Shelf:
         """The table as it was read."""
         return _parse_profile(self._column("profile", id))
 
-    def profile(self, data: SavedData) -> Profile:
-        """The table as a lesson sees it: after the field settings and the recipe."""
+    def profile(self, data: SavedData, target: str | None = None) -> Profile:
+        """The table as a lesson sees it: after the field settings and the recipe.
+
+        The recipe is learned for the data set's own target, unless another is given.
+        """
         source = data.source
         profile = configured(source, self.stored_profile(data.id))
-        target = profile.summaries.get(source.target or "")
+        target = target or source.target
+        summary = profile.summaries.get(target or "")
         if not any(step.on for step in source.recipe) and not (
-            target and na_words(target.categories)
+            summary and na_words(summary.categories)
         ):
             return profile
         job = Job(self.owner, self.workspace.pool)
-        return self.workspace.compute(
-            job, source.data, tasks.prepared_profile, source, data.source.target
-        )
+        return self.workspace.compute(job, source.data, tasks.prepared_profile, source, target)
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
         return self.workspace.store.query(sql, self.owner, *values)

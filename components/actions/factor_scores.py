@@ -6,9 +6,9 @@ import dash_bootstrap_components as dbc
 from dash import Input, State, callback, dcc, html
 
 from analytics.compose.run import StepSpec
+from analytics.workspace.lessons import SavedLesson, Settings
 from analytics.workspace.recipes import RecipeBook
 from analytics.workspace.records import Entry
-from components.opening import memory_key
 from components.server import desk
 from components.site import Children, go_to, icon
 
@@ -37,8 +37,7 @@ def use_scores(clicks: int | None, id: str) -> None:
     if profile.target not in profile.summaries:
         return go_to(f"/prepare?step={len(data.source.recipe)}")
     path = "/regression" if profile.summaries[profile.target].is_number else "/logistic"
-    memory = memory_key(path, data.id)
-    mine.remember(memory, mine.recall(memory, {}) | {"inputs": None, "options": {}, "entry": None})
+    SavedLesson(mine, path, data.id).open(Settings())
     go_to(path)
 
 

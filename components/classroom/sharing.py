@@ -1,23 +1,22 @@
 """The teacher sends data and lessons, and students open them."""
 
-from urllib.parse import parse_qs
-
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
-from analytics.compose.registry import method_class
 from analytics.errors import InputError
 from analytics.words import count
 from analytics.workspace.challenge_setup import check_shareable
 from analytics.workspace.classes import ClassRecord, Classroom, all_classes
+from analytics.workspace.lessons import SavedLesson, Settings
 from analytics.workspace.records import SavedData
 from components.access import as_student, as_teacher, workspace
+from components.build_settings import Screen, as_shown, screen
 from components.classroom.common import attended, button, card, row, taught
 from components.controls import select
 from components.frame import remark
-from components.opening import default_inputs, memory_key, reopen, resume
 from components.pulse import unread
 from components.server import desk
+from components.setup import Setup
 from components.site import Children, go_to, icon, pages, redraw
 
 
@@ -100,25 +99,15 @@ def _share(room: Classroom, data: SavedData) -> SavedData:
     return room.share(desk().shelf, data)
 
 
-def _send(room: Classroom, path: str, model: str | None = None) -> None:
+def _send(room: Classroom, path: str, shown: Screen | None = None) -> None:
     mine, page = desk(), pages().get(path)
     if not page or page.group != "lessons":
         raise InputError("Choose a lesson to send.")
     data, settings = mine.shelf.current, {}
     if page.lesson and page.lesson.methods:
-        opening = reopen(mine, mine.board.get(model)) if model else resume(mine, page, page.lesson)
-        usual = default_inputs(opening.profile, method_class(opening.method), opening.target)
-        data, settings = (
-            opening.data,
-            {
-                "method": opening.method,
-                "target": opening.target,
-                "inputs": None if opening.inputs == usual else opening.inputs,
-                "options": {opening.method: dict(opening.options)},
-                "seed": opening.seed,
-                "split": opening.split,
-            },
-        )
+        setup = as_shown(shown) if shown and shown["shape"] else Setup.load(mine, page)
+        data = setup.data
+        settings = setup.sent().model_dump(mode="json", exclude_defaults=True)
     if data is None:
         raise InputError("Choose some data first, since a lesson is sent with its data.")
     room.announce(f"Open {page.title}, on {data.name}.", path, _share(room, data), **settings)
@@ -152,17 +141,15 @@ def send_chosen_lesson(clicks: int | None, path: str, class_id: str) -> None:
 
 
 @callback(
-    Input("bar-send", "n_clicks"),
-    State("url", "pathname"),
-    State("url", "search"),
+    inputs={"clicks": Input("bar-send", "n_clicks")},
+    state={"path": State("url", "pathname"), "shown": screen(State)},
     prevent_initial_call=True,
 )
-def send_open_lesson(clicks: int | None, path: str, search: str | None) -> None:
+def send_open_lesson(clicks: int | None, path: str, shown: Screen) -> None:
     if clicks:
         if not (record := current_class()):
             raise InputError("There is no class yet. Start one on the Class page.")
-        model = parse_qs((search or "").lstrip("?")).get("model", [""])[0]
-        _send(taught(record.id), path, model)
+        _send(taught(record.id), path, shown)
 
 
 @callback(
@@ -193,7 +180,7 @@ def open_news(_: list[int | None]) -> str:
         if ctx.triggered_id["news"] != "later":
             data = room.hand(mine.owner, news.data_id)
             if news.settings:
-                mine.remember(memory_key(news.path, data.id), news.settings)
+                SavedLesson(mine, news.path, data.id).open(Settings.model_validate(news.settings))
             go_to(news.path)
     return "read"
 

@@ -46,7 +46,10 @@ class Caller:
     def open(self, address):
         path, mark, query = address.partition("?")
         self.props = {}
-        return self.set("url", pathname=path, search=mark + query)
+        said = self.set("url", pathname=path, search=mark + query)
+        if replaced := self.props.get("replace-address"):
+            return self.open(replaced["data"]["address"])
+        return said
 
     def set(self, id, **props):
         """Change a component and run the callbacks that listen. Returns all that they said."""
