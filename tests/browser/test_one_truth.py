@@ -7,6 +7,8 @@ with that account.
 
 import io
 import sqlite3
+import sys
+import traceback
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -188,6 +190,10 @@ class Lesson(RuleBasedStateMachine):
         self.restarted = True
         self.steps.add("restart")
 
+    def teardown(self):
+        if sys.exception():  # Hypothesis replays it on a fuller board, and may report another error
+            traceback.print_exc()
+
     def arrive(self):
         self.page.locator("#build-fit").wait_for()
         self.teacher.settle()
@@ -197,7 +203,7 @@ class Lesson(RuleBasedStateMachine):
         page, typed = self.page, self.typed
         assert page.url.endswith("/trees")
         assert page.locator("#build-method").input_value() == typed.method
-        assert page.get_by_label("Maximum depth").input_value() == str(typed.depth)
+        assert page.get_by_role("textbox", name="Maximum depth").input_value() == str(typed.depth)
         assert page.locator("#build-seed").input_value() == str(typed.seed)
         ticked = page.locator("#build-inputs .dash-dropdown-value-item").all_text_contents()
         assert tuple(sorted(ticked)) == typed.inputs
