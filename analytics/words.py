@@ -28,3 +28,8 @@ def number(value: float, digits: int = 4) -> str:
 
 def percent(share: SupportsFloat) -> str:
     return f"{100 * float(share):.1f}%"
+
+
+def quoted(text: str, most: int = 60) -> str:
+    """What someone typed, in quotation marks; a long text is cut short."""
+    return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"

@@ -1,30 +1,54 @@
-"""Values that a person types into a form."""
+"""Values of a field that a person types into a form."""
 
+import re
 from contextlib import suppress
 from datetime import datetime, timedelta
-from math import isfinite
 
+import numpy as np
+
+from analytics.arrays import Floats
 from analytics.base.variable import Variable
 from analytics.errors import InputError
+from analytics.numerals import AMOUNT, Quantity, read_number, read_numbers
+from analytics.words import quoted
+
+__all__ = ["as_typed", "quantity_of", "read_number", "read_numbers", "read_value", "read_values"]
+
+BETWEEN_DATES = re.compile(r"\s*[,;]\s*|\s+(?!\d+:)")  # not the space before a time
 
 
-def read_number(text: str, title: str) -> float:
-    with suppress(ValueError):
-        if isfinite(value := float(text)):
-            return value
-    raise InputError(f"{title} must be a number such as 12.5, not “{text}”.")
+def quantity_of(seen: Floats | None) -> Quantity:
+    """What a field's own values say of one typed for it: its size, and what 25% would mean."""
+    known = np.empty(0) if seen is None else seen[np.isfinite(seen)]
+    if not known.size:
+        return AMOUNT
+    low, high = float(known.min()), float(known.max())
+    shares = low >= -1 and high <= 1  # a file's 25% is read as 25
+    return Quantity(low, high, percent="share" if shares else "points")
 
 
-def read_value(variable: Variable, text: str, title: str) -> float:
-    """A category, a number or a date, coded as the variable's values are."""
+def read_value(variable: Variable, text: str, title: str, seen: Floats | None = None) -> float:
+    """A category, a number or a date, coded as the variable's values are.
+
+    `seen` holds values of the field, which settle a number that can be read in two ways.
+    """
     if variable.is_category:
         return variable.place(text)
     if not variable.calendar:
-        return read_number(text, title)
+        return read_number(text, title, quantity_of(seen))
     with suppress(ValueError):
         moment = datetime.fromisoformat(text.strip()).replace(tzinfo=None)
         return (moment - datetime(1970, 1, 1)) / timedelta(days=1)
-    raise InputError(f"{title} must be a date such as 2024-12-31, not “{text}”.")
+    raise InputError(f"{title} must be a date such as 2024-12-31, not {quoted(text)}.")
+
+
+def read_values(
+    variable: Variable, text: str, title: str, seen: Floats | None = None
+) -> list[float]:
+    """Several values typed into one box, such as cut points."""
+    if not (variable.is_category or variable.calendar):
+        return read_numbers(text, title, quantity_of(seen))
+    return [read_value(variable, item, title) for item in BETWEEN_DATES.split(text) if item]
 
 
 def as_typed(variable: Variable, value: float) -> str:
