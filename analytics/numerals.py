@@ -18,6 +18,7 @@ NUMBER = re.compile(
 GROUPED = re.compile(r"(?!0)\d{1,3}([.,' _])\d{3}(?:\1\d{3})*|(?!0)\d{1,2}(?:,\d\d)+,\d{3}")
 LOOKALIKES = str.maketrans("−–‑’％，．", "---'%,.")
 LONGEST = 400  # characters in one number
+Percent = Literal["share", "points", "refused"]  # 25% is 0.25, 25, or a slip
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,10 @@ class Quantity:
     low: float = -inf
     high: float = inf
     whole: bool = False
-    percent: Literal["share", "points", "refused"] = "share"  # 25% is 0.25, 25, or a slip
+    percent: Percent = "share"
 
-    def fits(self, *values: float) -> bool:
-        return all(
-            self.low <= value <= self.high and (value.is_integer() or not self.whole)
-            for value in values
-        )
+    def fits(self, value: float) -> bool:
+        return self.low <= value <= self.high and (value.is_integer() or not self.whole)
 
 
 ANY = Quantity()
@@ -56,12 +54,9 @@ def readings(text: str, quantity: Quantity = ANY) -> list[float]:
     if found["percent"] and quantity.percent == "share":
         exponent -= 2  # exact, as dividing by 100 is not
     spellings = [digits for mark in ".," if (digits := _plain(found["digits"], mark))]
-    if len(set(spellings)) == 2:  # 1,500 or 1.500
-        thousands, fraction = sorted(spellings, key=lambda digits: "." in digits)
-        if found["percent"] or found["exponent"]:
-            spellings = spellings if quantity.percent == "share" else [fraction]
-        elif quantity.whole or "€" in text or found["digits"].endswith(",000"):
-            spellings = [thousands]  # 3,000 trees may be too many, but they are never 3
+    in_thousands = quantity.whole or "€" in text or found["digits"].endswith(",000")
+    if in_thousands and len(set(spellings)) == 2:  # 3,000 trees may be too many, but never 3
+        spellings = [digits for digits in spellings if "." not in digits]
     values = (float(f"{sign}{digits}e{exponent}") for digits in dict.fromkeys(spellings))
     return [value for value in values if isfinite(value)]
 
@@ -104,8 +99,12 @@ def read_numbers(text: str, title: str, quantity: Quantity = ANY) -> list[float]
     return [read_number(item, title, quantity) for item in list_items(text, quantity)]
 
 
-def list_items(text: str, quantity: Quantity = ANY) -> list[str]:
-    """The text of each number in a list. Semicolons always part two numbers."""
+def list_items(text: str, quantity: Quantity = ANY, *, ask: bool = True) -> list[str]:
+    """The text of each number in a list. Semicolons always part two numbers.
+
+    A lone `2,5` may be one number or two. Where `quantity` does not settle it, that is an error,
+    or two numbers if not `ask`.
+    """
     parts = [_tidied(part).strip(", ") for part in re.split(r"[;\n]", text)]
     if len(parts) > 1:
         return [
@@ -114,7 +113,14 @@ def list_items(text: str, quantity: Quantity = ANY) -> list[str]:
             for item in ([part] if _is_one(part, quantity) else list_items(part, quantity))
         ]
     words = [word for piece in re.split(r" ?, | ,(?!\d)", parts[0]) for word in _words(piece)]
-    return [item for word in words for item in _at_commas(word, quantity, alone=len(words) == 1)]
+    if len(words) == 1 and _is_in_doubt(word := words[0], quantity):
+        if not ask:
+            return word.split(",")
+        raise InputError(
+            f"{quoted(word)} could be one number or two. "
+            f"Write {word.replace(',', '.')} for one, or {word.replace(',', '; ')} for two."
+        )
+    return [item for word in words for item in _at_commas(word, quantity)]
 
 
 def _tidied(text: str) -> str:
@@ -148,26 +154,24 @@ def _words(piece: str) -> list[str]:
     return [piece] if _padded(words) else words
 
 
-def _at_commas(word: str, quantity: Quantity, *, alone: bool) -> list[str]:
-    """A word such as `1,3` or `40,000` as one number or several. `alone`: it is the whole list."""
-    items = list(filter(None, word.split(",")))
-    if len(items) < 2 or _padded(items):
-        return [word]
-    one = number_in(word, quantity)
-    several = [value for item in items if (value := number_in(item, quantity)) is not None]
-    if one is None:
-        return items
-    if len(several) < len(items) or not quantity.fits(*several):
-        return [word]
-    if not quantity.fits(one):
-        return items
-    if not alone or several[0] == 0 and not quantity.whole:
-        return [word]
-    if GROUPED.search(word):
-        return [word] if quantity.fits(readings(word, quantity)[0]) else items
-    if quantity.whole or several[0] < several[1]:
-        return items
-    raise InputError(
-        f"{quoted(word)} could be one number or two. "
-        f"Write {word.replace(',', '.')} for one, or {'; '.join(items)} for two."
+def _are_several(items: list[str], quantity: Quantity) -> bool:
+    return not _padded(items) and all(_is_one(item, quantity) for item in items)
+
+
+def _is_in_doubt(word: str, quantity: Quantity) -> bool:
+    """Such as 2,5. Not 0,5, which is how a half is written, nor 2,500, which the app prints."""
+    return (
+        not quantity.whole
+        and bool(re.fullmatch(r"[-+]?[1-9]\d*,(?!\d{3}$)\d+", word))
+        and _is_one(word, quantity)
+        and _are_several(word.split(","), quantity)
     )
+
+
+def _at_commas(word: str, quantity: Quantity) -> list[str]:
+    """A word such as `40,000` or `1,2,3`, as one number or as several."""
+    items, possible = list(filter(None, word.split(","))), readings(word, quantity)
+    if not possible:
+        return [word] if _padded(items) else items
+    is_one = quantity.fits(possible[0]) and not (quantity.whole and "," in word[-3:])
+    return items if not is_one and _are_several(items, quantity) else [word]

@@ -1,6 +1,6 @@
 // Dash's sliders and dropdowns lack what screen readers need, so it is added as they appear.
 new MutationObserver(() => {
-  for (const control of document.querySelectorAll(".dash-slider-container :is([role=slider], input):not([data-named])")) {
+  for (const control of document.querySelectorAll(".slider :is([role=slider], input):not([data-named])")) {
     control.ariaLabel = control.closest("[aria-label]:not([role=slider], input)")?.ariaLabel ?? "Value";
     control.dataset.named = "";
   }

@@ -27,6 +27,19 @@ window.dash_clientside = {
       history.replaceState({}, "", address);
       dispatchEvent(new PopStateEvent("popstate")); // which Dash's Location listens for
     },
+    // A slider writes into its box, and follows what is typed there. The server reads the box.
+    linkSliders() {
+      const { inputs_list: [sliders, boxes], triggered, triggered_id: changed } = dash_clientside.callback_context;
+      if (triggered.length !== 1 || !changed) return;
+      const name = changed.slider ?? changed.option;
+      const slider = sliders.find(({ id }) => id.form === changed.form && id.slider === name);
+      const box = boxes.find(({ id }) => id.form === changed.form && id.option === name);
+      const text = String(box.value ?? "").replace(",", ".").replace("−", "-");
+      const place = parseFloat(text) / (text.includes("%") ? 100 : 1);
+      if (place === slider.value) return;
+      if (changed.slider) dash_clientside.set_props(box.id, { value: String(slider.value) });
+      else if (Number.isFinite(place)) dash_clientside.set_props(slider.id, { value: place });
+    },
     hideUnusedOptions() {
       const { inputs_list, outputs_list } = dash_clientside.callback_context;
       const values = Object.fromEntries(

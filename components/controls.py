@@ -14,9 +14,12 @@ from analytics.base.method import Method
 from analytics.base.options import Hint, Options
 from analytics.dataset.fields import TargetKind
 from analytics.dataset.profile import Profile, Summary
+from analytics.numerals import number_in
 from components.site import Children
 
 MOST_COST_CLASSES = 12
+BESIDE_SLIDER = "box"  # the `part` of a slider's text box
+TYPING_PAUSE = 400  # milliseconds, so that a half-typed number is not sent
 
 
 @dataclass(frozen=True)
@@ -98,11 +101,11 @@ def multi_select(
     return dcc.Dropdown(options, known, id=id, multi=True, placeholder=blank, maxHeight=320)
 
 
-def text_box(id: Any, value: Any, blank: str = "") -> dbc.Input:
+def text_box(id: Any, value: Any, blank: str = "", **more: Any) -> dbc.Input:
     """Numbers are typed as text too, so that a slip reaches validation instead of vanishing."""
     items = value if isinstance(value, list | tuple) else [] if value is None else [value]
-    text = ", ".join(f"{item:.12g}" if isinstance(item, float) else str(item) for item in items)
-    return dbc.Input(id=id, value=text, placeholder=blank, size="sm", autocomplete="off")
+    text = ", ".join(f"{item:.15g}" if isinstance(item, float) else str(item) for item in items)
+    return dbc.Input(id=id, value=text, placeholder=blank, size="sm", autocomplete="off", **more)
 
 
 def _by_type(slot: Slot) -> Children:
@@ -120,14 +123,22 @@ def _by_type(slot: Slot) -> Children:
 
 
 def _slider(slot: Slot) -> Children:
-    metadata = slot.options.model_fields[slot.name].metadata
-    low, high = (
-        next(getattr(it, end) for it in metadata if hasattr(it, end)) for end in ("ge", "le")
+    """The box beside the slider holds the value, since the slider's own would round it to a step."""
+    quantity = slot.options.quantity(slot.name, slot.values)
+    low, high = quantity.low, quantity.high
+    place = number_in(slot.value, quantity) if isinstance(slot.value, str) else slot.value
+    slider = dcc.Slider(
+        low,
+        high,
+        slot.hint.step or (1 if quantity.whole else (high - low) / 100),
+        value=low if place is None else place,
+        marks=None,
+        id={"form": slot.form, "slider": slot.name},
+        updatemode="drag",
+        allow_direct_input=False,
     )
-    step = slot.hint.step or (1 if int in types_of(slot.options, slot.name) else (high - low) / 100)
-    return dcc.Slider(
-        low, high, step, value=slot.value, marks=None, id=slot.id(), updatemode="drag"
-    )
+    box = text_box(slot.id() | {"part": BESIDE_SLIDER}, slot.value, debounce=TYPING_PAUSE)
+    return html.Div([slider, box], className="slider")
 
 
 def _choice(slot: Slot) -> Children:

@@ -12,7 +12,7 @@ from dash import ALL, MATCH, ClientsideFunction, Input, Output, clientside_callb
 from analytics.base.options import Options
 from components import controls as plain
 from components import method_controls
-from components.controls import Context, Slot, types_of
+from components.controls import BESIDE_SLIDER, Context, Slot, types_of
 from components.site import Children
 
 STACKED = ("fields", "references", "per_class", "costs", "case", "slider", "variants")
@@ -69,7 +69,7 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
                 if value:
                     values[key] = json.loads(value[0])
                 continue
-            if not control["id"]["part"]:
+            if not control["id"]["part"].startswith("/"):
                 values[key] = _typed(value, types_of(options, key), options.hint(key).separator)
                 continue
             *path, last = map(unquote, control["id"]["part"].split("/")[1:])
@@ -82,13 +82,17 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
 
 
 def _typed(value: Any, types: Sequence[Any], separator: str | None) -> Any:
+    """Numbers, and lists of them, stay as they were typed: the options read them."""
+    if isinstance(value, str) and not value.strip(" ") and get_origin(types[0]) is not Literal:
+        value = ""
     if value in (None, "", []) and NoneType in types:
         return None
     if get_origin(types[0]) is Literal:
         return next((choice for choice in get_args(types[0]) if str(choice) == value), value)
     if get_origin(types[0]) is tuple and not isinstance(value, list):
-        usual = r"\s*,\s*" if get_args(types[0])[0] is str else r"[\s,;]+"
-        return list(filter(None, re.split(separator or usual, (value or "").strip())))
+        if value and get_args(types[0])[0] is not str:
+            return value
+        return list(filter(None, re.split(separator or r"\s*,\s*", (value or "").strip())))
     return value
 
 
@@ -119,4 +123,10 @@ clientside_callback(
     ClientsideFunction("chalkfit", "hideUnusedOptions"),
     Output({"form": MATCH, "row": ALL, "when": ALL}, "hidden"),
     Input({"form": MATCH, "option": ALL, "part": ALL}, "value"),
+)
+clientside_callback(
+    ClientsideFunction("chalkfit", "linkSliders"),
+    Input({"form": ALL, "slider": ALL}, "value"),
+    Input({"form": ALL, "option": ALL, "part": BESIDE_SLIDER}, "value"),
+    prevent_initial_call=True,
 )

@@ -24,6 +24,8 @@ def quantity_of(seen: Floats | None) -> Quantity:
         return AMOUNT
     low, high = float(known.min()), float(known.max())
     shares = low >= -1 and high <= 1  # a file's 25% is read as 25
+    # A typed value may lie somewhat beyond those seen.
+    low, high = min(low / 2, low * 2), max(high / 2, high * 2)
     return Quantity(low, high, percent="share" if shares else "points")
 
 
