@@ -92,10 +92,9 @@ class CutOff(Probe):
             f"{str(name).lower()} {percent(it)}" for name, it in now.dropna().items()
         )
         lines = [Series(name=str(name), x=curves.index, y=it) for name, it in curves.items()]
+        cutoff = np.format_float_positional(self.cutoff, min_digits=2)
         return [
-            Text(
-                text=f"Finding “{lead.classes[1]}” in the {part} rows at {self.cutoff:.2f}: {figures}."
-            ),
+            Text(text=f"Finding “{lead.classes[1]}” in the {part} rows at {cutoff}: {figures}."),
             Chart(
                 title=f"Every cut-off, {part} rows",
                 x_title="Cut-off",

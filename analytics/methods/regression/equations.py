@@ -1,24 +1,24 @@
 """A model made of linear equations, which can be written out and worked through for one case."""
 
 from abc import abstractmethod
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.method import Probe
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Notice, Series, Table, Text
-from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Choice
 from analytics.methods.regression.labels import explanations
 from analytics.methods.regression.newton import Solution
 from analytics.methods.regression.selection import Selection
 from analytics.methods.regression.terms import Column
-from analytics.methods.typed import read_value
+from analytics.methods.typed import read_case
 from analytics.words import count, listed, number
 
 MOST_PLOTTED = 20
@@ -139,9 +139,31 @@ class EquationModel(Model):
 
     def unreadable(self, p: Floats) -> list[str]:
         """Why `clearest` found nothing, unless a warning of separation has said so."""
-        if self.selection.is_clear(p).reshape(self.estimates.shape)[:, 1:].any():
-            return ["The clear terms involve products or powers, so none can be read by itself."]
-        return [] if self.runaway.any() or np.isnan(p).all() else [self.selection.nothing_clear]
+        clear = self.selection.is_clear(p).reshape(self.estimates.shape).any(axis=0)
+        if not clear[1:].any():
+            return [] if self.runaway.any() or np.isnan(p).all() else [self.selection.nothing_clear]
+        readings = [self.entangled(clear[1:])]
+        tested = np.isfinite(p).reshape(self.estimates.shape).any(axis=0)
+        columns = compress(self.terms.columns[1:], tested[1:])
+        if alone := [column.name for column in columns if self.stands_alone(column)]:
+            verb = "do" if len(alone) > 1 else "does"
+            readings.append(
+                f"{listed(alone, 4)} can be read alone, but {verb} not stand out from chance, "
+                f"allowing for the {self.selection.tried:,} terms that were tried."
+            )
+        return readings
+
+    def entangled(self, clear: Mask) -> str:
+        """The reading when the `clear` terms, after the constant, all have a part in a product."""
+        columns = list(compress(self.terms.columns[1:], clear))
+        places = sorted({place for column in columns for place in column.effect})
+        inputs = listed((self.terms.cases.inputs[place].name for place in places), 4)
+        several = len(columns) > 1
+        return (
+            f"The clear {'terms are' if several else 'term is'} "
+            f"{listed((column.name for column in columns), 4)}. With a product or power in the "
+            f"model, no one coefficient gives the effect of {inputs}."
+        )
 
     def stands_alone(self, column: Column) -> bool:
         """Whether the column can change while all the others stay fixed."""
@@ -191,7 +213,7 @@ class OneCase(Probe):
     )
 
     def answer(self, model: EquationModel, data: Dataset) -> list[Block]:
-        x = np.array([[typed_value(it, self.case.get(it.name, "").strip()) for it in model.inputs]])
+        x = read_case(model.inputs, self.case, model.training.x)
         with np.errstate(over="ignore", invalid="ignore"):
             values = model.terms.own_values(model.recode(x))[0]
             shown = np.where(model.runaway, np.nan, model.coefficients)
@@ -209,7 +231,3 @@ class OneCase(Probe):
             )
             blocks.insert(0, Notice(text=text, warning=True))
         return blocks
-
-
-def typed_value(variable: Variable, text: str) -> float:
-    return read_value(variable, text, variable.name) if text else np.nan

@@ -234,7 +234,7 @@ class LinearReport:
         if len(high := overlap.index[(overlap["VIF"] > HIGH_VIF) & plain]):
             return [
                 f"The other inputs all but determine {listed(high, 3)} (VIF above {HIGH_VIF}), "
-                "so those coefficients are unstable."
+                f"so {'those coefficients are' if len(high) > 1 else 'its coefficient is'} unstable."
             ]
         against = overlap["Zero-order"] * np.sign(slopes["B"]) < -CLEAR_CORRELATION
         numbers = plain & np.array([it.is_number for it in columns], np.bool_)

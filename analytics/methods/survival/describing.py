@@ -198,11 +198,15 @@ def _strongest(model: SurvivalModel, ratios: pd.DataFrame, overall_p: float) -> 
     if overall_p >= 0.05:
         return "Taken together, the inputs show no clear link with the hazard."
     alone = np.array([model.stands_alone(column) for column in model.terms.columns[1:]])
-    wald = np.where(alone & (ratios["p"] < 0.05), ratios["Wald"], 0)
+    is_clear = (ratios["p"] < 0.05).to_numpy()
+    wald = np.where(alone & is_clear, ratios["Wald"], 0)
+    if is_clear.any() and not wald.any():
+        return model.entangled(is_clear)
     if not wald.any():
         return "Taken together the inputs are linked with the hazard, but no lone term stands out."
-    place, clear = int(wald.argmax()), int((ratios["p"] < 0.05).sum())
+    place, clear = int(wald.argmax()), int((alone & is_clear).sum())
     among = f"clearest of {clear} terms" if clear > 1 else "only term"
+    among += " outside products and powers" * bool((is_clear & ~alone).any())
     return (
         f"Other inputs being equal, {model.comparison(place + 1)} goes with "
         f"{ratios['Exp(B)'].iloc[place]:.4g} times the hazard, the {among} with p under 0.05."

@@ -43,3 +43,37 @@ def test_merged_tables_say_when_a_group_has_another_base_class(rows):
     note = next(it.note for it in blocks if it.title == "Coefficients, by sex")
     assert "f: Odds are against “low”" in note
     assert note.count("“low”") == 2  # and for all rows, but not for m
+
+
+@pytest.mark.parametrize("method", ["linear", "glm", "logistic"])
+def test_terms_outside_a_product_are_not_said_to_be_unreadable(method):
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(random.normal(size=(400, 4)), columns=list("abcd"))
+    y = 2 * frame.a * frame.b + random.normal(size=400)
+    model = fit(method, frame.assign(y=y > 0 if method == "logistic" else y), "y", terms=["a*b"])
+    p = model.tables["Coefficients"]["p"][1:]
+    assert list(p < 0.05 / 5) == [False] * 4 + [True]
+    if method != "logistic":  # which reads its likelihood-ratio test instead
+        assert model.report.readings[:2] == [
+            "The clear term is a × b. With a product or power in the model, no one coefficient "
+            "gives the effect of a and b.",
+            "c and d can be read alone, but do not stand out from chance, allowing for the 5 "
+            "terms that were tried.",
+        ]
+    else:
+        assert model.report.readings[0].startswith("Leaving out a × b")
+
+
+def test_a_clear_product_is_not_passed_over_in_a_survival_reading():
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(random.normal(size=(400, 3)), columns=list("abc"))
+
+    def reading(log_risk):
+        timed = frame.assign(
+            time=random.exponential(np.exp(-log_risk)), died=np.arange(400) % 9 > 0
+        )
+        model = fit("cox", timed, "died", list("abc"), time="time", terms=["a*b"])
+        return " ".join(model.report.readings)
+
+    assert "The clear term is a × b." in reading(frame.a * frame.b)
+    assert "the only term outside products and powers" in reading(frame.a * frame.b + frame.c / 3)
