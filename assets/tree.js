@@ -36,14 +36,15 @@
     disconnectedCallback() { this.sized.disconnect(); }
   });
 
-  // Before the click reaches Dash, a button in a form takes the form's values into its event.
+  // Before the click reaches Dash, a button takes all that is typed into its event.
   document.addEventListener("click", ({ target }) => {
     const button = target.closest?.(".bench button[data-event]");
     if (!button) return;
     clicked = button.dataset.sent ??= button.dataset.event;
-    if (!button.form) return;
-    const form = new FormData(button.form);
-    const values = Object.fromEntries([...form.keys()].map((name) => [name, form.getAll(name)]));
+    const values = {};
+    for (const form of button.closest(".bench").querySelectorAll("form")) {
+      for (const [name, value] of new FormData(form)) (values[name] ??= []).push(value);
+    }
     button.dataset.event = JSON.stringify({ ...JSON.parse(clicked), values });
   }, true);
   document.addEventListener("submit", (event) => event.target.closest(".bench") && event.preventDefault());

@@ -8,19 +8,21 @@ import htpy as h
 from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
 from analytics.base.report import Block, Notice
-from analytics.methods.trees.bench import Draft, Event, work
+from analytics.methods.trees.bench import Draft, Event, options_shown, work
 from analytics.workspace.desk import Desk
+from analytics.workspace.drafts import DraftState, SavedDraft
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import Entry
 from components.buttons import button
 from components.markup import Html
 from components.report import blocks_html
 from components.server import desk
-from components.site import Children, link_to
+from components.site import Children, lesson_of, link_to
 from components.waiting import follow
 
 MOVED_ON = Notice(
-    text="This draft had changed in another tab. Here it is as it now stands.", warning=True
+    text="This draft had changed, perhaps in another tab. Here it is as it now stands.",
+    warning=True,
 )
 
 
@@ -62,24 +64,33 @@ def act(clicked: dict[str, Any] | None, id: str, version: int) -> Children:
 
 
 def _respond(mine: Desk, entry: Entry, event: Event, seen: int | None) -> Children:
-    name, kind = f"bench:{entry.id}", _kind(entry)
-    saved = mine.recall(name, {"version": 0, "open": False, "draft": {}})
+    page, kind = lesson_of(entry.run.method), _kind(entry)
+    assert page
+    assert page.lesson
+    saved = SavedDraft(mine, entry, page.path, page.lesson.methods)
     remarks: list[Block] = []
-    if seen not in (None, saved["version"]):
+    if seen not in (None, saved.state.version):
         event, remarks = Event(), [MOVED_ON]
-    draft = kind.parse(saved["draft"])
-    if event.action == "close" or (event == Event() and not saved["open"]):
-        if saved["open"]:
-            mine.remember(name, saved | {"open": False})
-        resume = bool(draft.parts) and button("Carry on with my draft", "open")
-        return _view(h.div(".buttons")[resume, _starts(kind)], saved["version"])
+    if event.action == "swap":
+        saved.swap()
+        event = Event()
+    state = saved.state
+    draft = kind.parse(state.draft)
+    starts = [
+        [button(label, action) for action, label in kind.starts.items()],
+        saved.has_other and button("Switch to this model's other draft", "swap"),
+    ]
+    if event.action == "close" or (event == Event() and not state.open):
+        if state.open:
+            saved.save(state.but(open=False))
+        resume = bool(state.draft) and button("Carry on with my draft", "open")
+        return _view(h.div(".buttons")[resume, starts], state.version)
 
     def script(job: Job) -> tuple[int, Sequence[Block], Entry | None]:
         after, blocks = mine.board.ask(job, entry.id, work, entry.run.build(), draft, event)
-        version = saved["version"] + (after != draft)
-        with mine.workspace.store.transaction():
-            mine.board.get(entry.id)  # a draft must not outlive a model that was removed meanwhile
-            mine.remember(name, {"version": version, "open": True, "draft": after.changed()})
+        version = state.version + (after != draft)
+        if after != draft or not state.open:
+            saved.save(DraftState(version=version, open=True, draft=after.changed()))
         return (
             version,
             blocks,
@@ -92,7 +103,7 @@ def _respond(mine: Desk, entry: Entry, event: Event, seen: int | None) -> Childr
             set_props("board-count", {"children": len(mine.board)})
         tools = h.div(".buttons")[
             button("Put it on the board", "freeze", submit=True),
-            _starts(kind),
+            starts,
             button("Close", "close"),
             frozen
             and h.span(role="status")[
@@ -104,10 +115,6 @@ def _respond(mine: Desk, entry: Entry, event: Event, seen: int | None) -> Childr
     return follow(mine.start(script, slot="bench"), draw)
 
 
-def _starts(kind: type[Draft]) -> h.Node:
-    return [button(label, action) for action, label in kind.starts.items()]
-
-
 def _view(content: h.Node, version: int) -> Children:
     return [
         Html(h.chalk_bench[content], id="bench-view"),
@@ -117,7 +124,8 @@ def _view(content: h.Node, version: int) -> Children:
 
 def _freeze(mine: Desk, job: Job, entry: Entry, draft: Draft) -> Entry:
     known = {it.id for it in mine.board.all()}
-    run = entry.run.but(options=entry.run.options | draft.options())
+    options = mine.board.ask(job, entry.id, options_shown, entry.run.build(), draft)
+    run = entry.run.but(options=entry.run.options | options)
     frozen = mine.board.fit(job, entry.data_id, run)
     if frozen.id in known:
         return frozen

@@ -5,6 +5,8 @@ from typing import Any
 
 import htpy as h
 
+from analytics.methods.trees.bench import Typed
+
 
 def event(action: str, on: Any = None) -> str:
     return json.dumps({"action": action, "on": on})
@@ -19,7 +21,7 @@ def button(
     enabled: bool = True,
     submit: bool = False,
 ) -> h.Node:
-    """A `submit` button sends its form's values too."""
+    """Enter in a form presses its `submit` button."""
     common: dict[str, Any] = {
         "type": "submit" if submit else "button",
         "data_event": event(action, on),
@@ -32,7 +34,9 @@ def button(
     return h.button(f".btn.btn-sm.btn-{'primary' if submit else 'quiet'}", **common)[label]
 
 
-def text_box(name: str, value: Any, blank: str = "") -> h.Node:
+def text_box(name: str, value: Any, typed: Typed, blank: str = "") -> h.Node:
+    """It shows `value`, unless what was `typed` into it is to stay."""
+    value = "".join(typed[name]) if name in typed else value
     text = "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
     return h.input(
         ".form-control.form-control-sm",

@@ -4,6 +4,7 @@ from typing import Any
 
 import htpy as h
 
+from analytics.methods.trees.bench import Typed
 from analytics.words import count, percent
 from components.buttons import button, text_box
 
@@ -12,12 +13,12 @@ def draw(data: dict[str, Any]) -> h.Node:
     return [
         h.form(".buttons")[
             button("Find segments", "find", submit=True),
-            h.label["at most", text_box("more", data["more"])],
+            h.label["at most", text_box("more", data["more"], data["typed"])],
             button("Add a segment", "new"),
             button("Take a snapshot", "snapshot"),
             button("Undo", "undo", enabled=data["undo"]),
         ],
-        data["editor"] and _editor(data["editor"]),
+        data["editor"] and _editor(data["editor"], data["typed"]),
         _cards(data["alternatives"], {"load": "Add to the list"}),
         _cards(data["snapshots"], {"restore": "Restore", "forget": "Delete"}),
     ]
@@ -40,11 +41,12 @@ def _cards(lists: list[dict[str, Any]], actions: dict[str, str]) -> h.Node:
     return bool(cards) and h.div(".lists")[cards]
 
 
-def _editor(segment: dict[str, Any]) -> h.Node:
-    fields = [h.option(value=name)[name] for name in segment["fields"]]
+def _editor(segment: dict[str, Any], typed: Typed) -> h.Node:
+    chosen = typed.get("field", ())
+    fields = [h.option(value=name, selected=name in chosen)[name] for name in segment["fields"]]
     return h.form(".segment-form")[
-        h.strong[f"Segment {segment['place'] + 1}"],
-        [_term(place, term) for place, term in enumerate(segment["terms"])],
+        h.strong[segment["title"]],
+        [_term(place, term, typed) for place, term in enumerate(segment["terms"])],
         h.div(".buttons")[
             h.select(".form-select.form-select-sm", name="field", aria_label="Field")[fields],
             button("Add a condition", "add"),
@@ -54,8 +56,10 @@ def _editor(segment: dict[str, Any]) -> h.Node:
     ]
 
 
-def _term(place: int, term: dict[str, Any]) -> h.Node:
+def _term(place: int, term: dict[str, Any], typed: Typed) -> h.Node:
     def tick(name: str, value: str, label: str, on: bool) -> h.Node:
+        if "field" in typed:  # this form was sent, and an unticked box sends nothing
+            on = value in typed.get(f"{name}{place}", ())
         return h.label[
             h.input(
                 ".form-check-input", type="checkbox", name=f"{name}{place}", value=value, checked=on
@@ -65,15 +69,16 @@ def _term(place: int, term: dict[str, Any]) -> h.Node:
 
     ticks = [
         tick("categories", code, label, code in term["categories"])
-        for code, label in term["choices"]
+        for code, label in term.get("choices", ())
     ]
     bounds = [
-        h.label[label, text_box(f"{name}{place}", term[name], "any")]
+        h.label[label, text_box(f"{name}{place}", term[name], typed, "any")]
         for name, label in (("above", "above"), ("up_to", "up to"))
     ]
     return h.div(".buttons", role="group", aria_label=term["field"])[
         h.span(".tools")[button(f"Remove {term['field']}", "drop", place, icon="x-lg")],
         h.b[term["field"]],
-        ticks or bounds,
-        tick("missing", "yes", "missing", term["missing"]),
+        [ticks or bounds, tick("missing", "yes", "missing", term["missing"])]
+        if "choices" in term
+        else "is not an input",
     ]

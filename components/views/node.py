@@ -5,6 +5,7 @@ from typing import Any
 import htpy as h
 
 from analytics.base.report import Format
+from analytics.methods.trees.bench import Typed
 from components.buttons import button, event, text_box
 from components.glossary import term
 from components.tables import shown
@@ -21,7 +22,7 @@ def draw(data: dict[str, Any]) -> h.Node:
             button("Prune here", "prune", enabled=data["prune"]),
             button("Undo", "undo", enabled=data["undo"]),
         ],
-        h.div(".node-tools")[_candidates(data), _editor(data["editor"])],
+        h.div(".node-tools")[_candidates(data), _editor(data["editor"], data["typed"])],
     ]
 
 
@@ -61,26 +62,28 @@ def _figure(title: str, value: float) -> str:
     return shown(value, FORMATS.get(title, "number"))
 
 
-def _editor(split: dict[str, Any]) -> h.Node:
+def _editor(split: dict[str, Any], typed: Typed) -> h.Node:
+    def line(label: str, name: str, value: Any, blank: str = "") -> h.Node:
+        return h.label[h.span[label], text_box(name, value, typed, blank)]
+
     if "cuts" in split:
         controls: h.Node = [
-            _line("Cut points", "cuts", split["cuts"]),
+            line("Cut points", "cuts", split["cuts"]),
             h.p(".note")[f"Separate several with spaces. Values here: {split['span']}."],
         ]
     else:
         controls = [
-            h.p(".note")["Give each category a branch number. Equal numbers share a branch."],
+            h.p(".note")["Categories with the same number share a branch, as do those left blank."],
             h.div(".groups")[
-                [_line(label, f"group{code}", way) for code, label, way in split["groups"]]
+                [
+                    line(label, f"group{code}", way, "the rest")
+                    for code, label, way in split["groups"]
+                ]
             ],
         ]
     return h.form(".split-form")[
         h.strong[split["name"]],
         controls,
-        _line("Branch for missing values", "missing", split["missing"], "automatic"),
+        line("Branch for missing values", "missing", split["missing"], "automatic"),
         button("Split on this field", "split", split["field"], submit=True),
     ]
-
-
-def _line(label: str, name: str, value: Any, blank: str = "") -> h.Node:
-    return h.label[h.span[label], text_box(name, value, blank)]

@@ -18,24 +18,33 @@ def draw(data: dict[str, Any]) -> h.Node:
         for name in ("Cover", "Frequency", "Probability")
     ]
 
-    def figures(places: slice) -> h.Node:
-        return [_figures(sum(cover[places]), sum(hits[places])) for cover, hits in parts.values()]
+    def figures(span: slice) -> h.Node:
+        return [_figures(sum(cover[span]), sum(hits[span])) for cover, hits in parts.values()]
 
+    # A draft's segments that cannot be used keep their places, but have no number or figures.
+    aside = data.get("aside", [])
+    length = len(rules) + len(aside)
+    places = sorted(set(range(length)) - {place for place, _, _ in aside})
     rows = [
         h.tr(class_={"excluded": excluded})[
-            h.th(".text", scope="row")[place + 1],
+            h.th(".text", scope="row")[at + 1],
             h.td(".text")[
                 [h.span(".condition")[it] for it in rule or ["every row"]],
                 excluded and h.small["excluded"],
-                editable and _tools(place, len(rules), excluded),
+                editable and _tools(f"segment {at + 1}", places[at], length, excluded),
             ],
-            figures(slice(place, place + 1)),
+            figures(slice(at, at + 1)),
         ]
-        for place, (rule, excluded) in enumerate(zip(rules, data["excluded"], strict=True))
+        for at, (rule, excluded) in enumerate(zip(rules, data["excluded"], strict=True))
     ]
+    for place, fields, reason in aside:
+        name = f"segment on {fields}"
+        about = [f"A {name} is set aside: {reason}.", _tools(f"the {name}", place, length, None)]
+        row = h.tr(".excluded")[h.td, h.td(".text", colspan=str(1 + len(titles)))[about]]
+        rows.insert(place, row)
     rows += [
-        h.tr[h.th(".text", scope="row", colspan="2")[term(name)], figures(places)]
-        for name, places in (("Remainder", slice(-1, None)), ("All rows", slice(None)))
+        h.tr[h.th(".text", scope="row", colspan="2")[term(name)], figures(span)]
+        for name, span in (("Remainder", slice(-1, None)), ("All rows", slice(None)))
     ]
     head = h.tr[
         h.th(".text", scope="col", colspan="2")[term("Segment")],
@@ -55,17 +64,19 @@ def _figures(cover: float, hits: float) -> h.Node:
     return [h.td[shown(cover, "count")], h.td[shown(hits, "count")], share]
 
 
-def _tools(place: int, count: int, excluded: bool) -> h.Node:
+def _tools(name: str, place: int, count: int, excluded: bool | None) -> h.Node:
     offers = [
         ("Edit", "edit", "pencil", True),
         ("Move up", "up", "arrow-up", place > 0),
         ("Move down", "down", "arrow-down", place < count - 1),
-        ("Include" if excluded else "Exclude", "exclude", "eye" if excluded else "eye-slash", True),
+        ("Include", "exclude", "eye", True)
+        if excluded
+        else ("Exclude", "exclude", "eye-slash", excluded is not None),
         ("Delete", "delete", "trash", True),
     ]
     return h.span(".tools")[
         [
-            button(f"{label} segment {place + 1}", action, place, icon=icon, enabled=enabled)
+            button(f"{label} {name}", action, place, icon=icon, enabled=enabled)
             for label, action, icon, enabled in offers
         ]
     ]

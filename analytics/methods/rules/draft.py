@@ -1,24 +1,26 @@
 """Building a decision list by hand: find segments, choose among them, edit, and compare."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
+from analytics.base.cases import Cases
 from analytics.base.model import Model
-from analytics.base.report import Block, View
-from analytics.base.variable import Variable
+from analytics.base.report import Block, Notice, View
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.rules.decision_list import DecisionList, Profit
 from analytics.methods.rules.model import ListModel
 from analytics.methods.rules.search import Search
+from analytics.methods.rules.segment_form import form_of, typed_terms
 from analytics.methods.rules.segments import Segment, Term
-from analytics.methods.trees.bench import Draft, Event
+from analytics.methods.trees.bench import Draft, Event, Typed
 from analytics.methods.trees.conditions import rule_of
 from analytics.methods.trees.hand import field_place
-from analytics.methods.typed import as_typed, read_value
+from analytics.methods.typed import read_number
+from analytics.numerals import AMOUNT, read_whole
+from analytics.words import count, listed
 
 Segments = tuple[Segment, ...]
-LEAST_ALTERNATIVES, MOST_SNAPSHOTS = 3, 6
+LEAST_ALTERNATIVES, MOST_SNAPSHOTS, MOST_FOUND = 3, 6, 50
 
 
 class ListDraft(Draft):
@@ -38,8 +40,15 @@ class ListDraft(Draft):
     def options(self) -> dict[str, Any]:
         return {"segments": [it.changed() for it in self.parts]}
 
+    @property
+    def in_hand(self) -> tuple[Any, ...]:
+        return self.parts, self.editing, self.terms
+
+    def usable(self, model: Model, method: DecisionList) -> Self:
+        return self.but(parts=_usable(self.parts, model))
+
     def after(self, event: Event, model: Model, method: DecisionList) -> Self:
-        draft = self._arranged(event, model, method) or self._edited(event, model.inputs)
+        draft = self._arranged(event, model, method) or self._edited(event, model.training)
         if draft.parts != self.parts:
             return draft.but(alternatives=(), editing=None)
         return draft
@@ -79,16 +88,18 @@ class ListDraft(Draft):
                     snapshots={at: it for at, it in self.snapshots.items() if at != gone}
                 )
             case "profit":
-                return self.but(
-                    profit=Profit.parse({it: event.value(it) for it in ("value", "cost")})
-                )
+                amounts = {
+                    name: read_number(event.value(name), str(declared.title), AMOUNT)
+                    for name, declared in Profit.model_fields.items()
+                }
+                return self.but(profit=Profit.parse(amounts))
             case _:
                 return None
         return self.holding(parts)
 
     def _found(self, event: Event, model: Model, method: DecisionList) -> Self:
-        more = DecisionList.parse({"max_segments": event.value("more")}).max_segments
-        start = [it.coded(model.inputs) for it in self.parts]
+        more = read_whole(event.value("more"), "The number of segments to find", 1, MOST_FOUND)
+        start = [segment.coded(model.inputs) for segment in _usable(self.parts, model)]
         width = max(method.list_width, LEAST_ALTERNATIVES)
         if not (found := Search(model.training, method).lists(start, more, width)):
             raise InputError(
@@ -97,7 +108,8 @@ class ListDraft(Draft):
             )
         return self.but(alternatives=tuple(tuple(map(Segment.of, rules)) for rules in found))
 
-    def _edited(self, event: Event, inputs: Sequence[Variable]) -> Self:
+    def _edited(self, event: Event, cases: Cases) -> Self:
+        inputs = cases.inputs
         match event.action:
             case "new":
                 return self.but(editing=len(self.parts), terms=())
@@ -109,16 +121,15 @@ class ListDraft(Draft):
                 return self.but(editing=None)
             case "drop":
                 return self.but(
-                    terms=self._typed(event, inputs, leaving=event.place_in(self.terms))
+                    terms=typed_terms(event, self.terms, cases, leaving=event.place_in(self.terms))
                 )
             case "add":
                 variable = inputs[field_place(event.values.get("field", [""])[0], inputs)]
                 every = tuple(map(code_text, variable.categories))
-                return self.but(
-                    terms=(*self._typed(event, inputs), Term(field=variable.name, categories=every))
-                )
+                added = Term(field=variable.name, categories=every)
+                return self.but(terms=(*typed_terms(event, self.terms, cases), added))
             case "save" if self.editing is not None:
-                if not (terms := self._typed(event, inputs)):
+                if not (terms := typed_terms(event, self.terms, cases)):
                     raise InputError("A segment needs a condition. Choose a field, and add one.")
                 at, parts = self.editing, list(self.parts)
                 parts[at : at + 1] = [
@@ -128,30 +139,9 @@ class ListDraft(Draft):
                 return self.holding(parts).but(editing=None)
         return self
 
-    def _typed(
-        self, event: Event, inputs: Sequence[Variable], leaving: int | None = None
-    ) -> tuple[Term, ...]:
-        def bound(name: str, side: str, field: str) -> float | None:
-            variable, text = inputs[field_place(field, inputs)], event.value(name)
-            return read_value(variable, text, f"The {side} bound of {field}") if text else None
-
-        return tuple(
-            Term.parse(
-                {
-                    "field": term.field,
-                    "above": bound(f"above{at}", "lower", term.field),
-                    "up_to": bound(f"up_to{at}", "upper", term.field),
-                    "categories": event.values.get(f"categories{at}", ()),
-                    "missing": f"missing{at}" in event.values,
-                }
-            )
-            for at, term in enumerate(self.terms)
-            if at != leaving
-        )
-
-    def show(self, model: Model, method: DecisionList) -> list[Block]:
+    def show(self, model: Model, method: DecisionList, typed: Typed) -> list[Block]:
         def fitted(segments: Segments) -> ListModel:
-            listing = ListModel(model.training, segments, method)
+            listing = ListModel(model.training, _usable(segments, model), method)
             listing.test = model.test
             return listing
 
@@ -163,10 +153,11 @@ class ListDraft(Draft):
         }
         tools = {
             "undo": bool(self.past),
-            "more": max(1, method.max_segments - len(self.parts)),
-            "editor": None if self.editing is None else self._editor(model.inputs),
+            "more": max(1, method.max_segments - len(working.rules)),
+            "editor": None if self.editing is None else self._editor(self.editing, model),
+            "typed": typed,
             "alternatives": [
-                _summary(name, it, len(self.parts)) for name, it in alternatives.items()
+                _summary(name, it, len(working.rules)) for name, it in alternatives.items()
             ],
             "snapshots": [_summary(name, it, 0) for name, it in snapshots.items()],
         }
@@ -182,24 +173,46 @@ class ListDraft(Draft):
             )
             for part, rows in working.parts.items()
         ]
+        aside = [
+            (place, listed(dict.fromkeys(term.field for term in segment.terms), 10), reason)
+            for place, segment in enumerate(self.parts)
+            if (reason := segment.obstacle(model.inputs))
+        ]
         return [
-            working.picture(editable=True),
+            *self._set_aside(model),
+            working.picture(editable=True, aside=aside),
             View(kind="list_tools", title="", data=tools),
             *charts,
-            View(kind="profit_form", title="", data=dict(self.profit)),
+            View(kind="profit_form", title="", data=dict(self.profit) | {"typed": typed}),
             *working.profit(self.profit.value, self.profit.cost),
         ]
 
-    def _editor(self, inputs: Sequence[Variable]) -> dict[str, Any]:
-        def shown(term: Term) -> dict[str, Any]:
-            variable = inputs[field_place(term.field, inputs)]
-            bounds = {"above": term.above, "up_to": term.up_to}
-            texts = {side: as_typed(variable, it) for side, it in bounds.items() if it is not None}
-            choices = list(zip(map(code_text, variable.categories), variable.labels, strict=True))
-            return dict(term) | texts | {"choices": choices}
+    def _set_aside(self, model: Model) -> list[Block]:
+        """Says why some segments, of the list or of those beside it, are not counted."""
+        lists = (self.parts, *self.snapshots.values(), *self.alternatives)
+        segments = dict.fromkeys(segment for listing in lists for segment in listing)
+        reasons = list(filter(None, (segment.obstacle(model.inputs) for segment in segments)))
+        if not reasons:
+            return []
+        text = (
+            f"With these settings, {count(len(reasons), 'segment')} of your draft cannot be used: "
+            f"{listed(dict.fromkeys(reasons), 4)}. What is set aside is kept, and returns with "
+            "settings that allow it."
+        )
+        return [Notice(text=text, warning=True)]
 
-        fields = [variable.name for variable in inputs]
-        return {"place": self.editing, "terms": list(map(shown, self.terms)), "fields": fields}
+    def _editor(self, place: int, model: Model) -> dict[str, Any]:
+        is_aside = place < len(self.parts) and self.parts[place].obstacle(model.inputs)
+        number = len(_usable(self.parts[:place], model)) + 1
+        return {
+            "title": "A segment set aside" if is_aside else f"Segment {number}",
+            "terms": form_of(self.terms, model.training),
+            "fields": model.training.names,
+        }
+
+
+def _usable(segments: Segments, model: Model) -> Segments:
+    return tuple(segment for segment in segments if not segment.obstacle(model.inputs))
 
 
 def _summary(name: str, listing: ListModel, first: int) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.trees.conditions import Condition, Rule
-from analytics.methods.trees.hand import field_place
+from analytics.methods.trees.hand import field_place, obstacle
 
 
 class Term(Options):
@@ -38,6 +38,15 @@ class Term(Options):
             field=variable.name, above=low, up_to=high, categories=codes, missing=condition.missing
         )
 
+    def obstacle(self, inputs: Sequence[Variable]) -> str:
+        """Why no row can be judged by it with these inputs; "" if rows can."""
+        bounded = self.above is not None or self.up_to is not None
+        suits_any = self.missing and not bounded and not self.categories
+        if reason := obstacle(self.field, None if suits_any else bool(self.categories), inputs):
+            return reason
+        is_empty = self.coded(inputs).only_missing and not self.missing
+        return f"the training rows lack its categories of {self.field}" * is_empty
+
     def coded(self, inputs: Sequence[Variable]) -> Condition:
         variable = inputs[field_place(self.field, inputs)]
         bounded = self.above is not None or self.up_to is not None
@@ -61,6 +70,9 @@ class Segment(Options):
     @classmethod
     def of(cls, rule: Rule) -> Self:
         return cls(terms=tuple(map(Term.of, rule)))
+
+    def obstacle(self, inputs: Sequence[Variable]) -> str:
+        return next(filter(None, (term.obstacle(inputs) for term in self.terms)), "")
 
     def coded(self, inputs: Sequence[Variable]) -> Rule:
         return tuple(term.coded(inputs) for term in self.terms)

@@ -10,20 +10,22 @@ from analytics.base.report import Block, Notice
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.typed import read_number
+from analytics.numerals import AMOUNT, Quantity
 
 MOST_UNDONE = 30
+Typed = dict[str, list[str]]  # what the forms hold, by the names of their controls
 
 
 class Event(Options):
     action: str = "show"
     on: Any = None
-    values: dict[str, list[str]] = {}  # of the form that the button is in
+    values: Typed = {}
 
     def value(self, name: str) -> str:
         return "".join(self.values.get(name, ())).strip()
 
-    def number(self, name: str, title: str) -> float | None:
-        return read_number(self.value(name), title) if self.value(name) else None
+    def number(self, name: str, title: str, quantity: Quantity = AMOUNT) -> float | None:
+        return read_number(self.value(name), title, quantity) if self.value(name) else None
 
     def place_in(self, items: Sequence[Any]) -> int:
         if not isinstance(self.on, int) or not 0 <= self.on < len(items):
@@ -32,6 +34,8 @@ class Event(Options):
 
 
 class Draft(Options):
+    """It outlasts refits, so some parts may not suit the model in hand. Those are set aside."""
+
     title: ClassVar[str]
     starts: ClassVar[dict[str, str]]  # the actions that begin a draft, and their labels
 
@@ -42,7 +46,16 @@ class Draft(Options):
     def after(self, event: Event, model: Model, method: Any) -> Self: ...
 
     @abstractmethod
-    def show(self, model: Model, method: Any) -> list[Block]: ...
+    def show(self, model: Model, method: Any, typed: Typed) -> list[Block]: ...
+
+    @abstractmethod
+    def usable(self, model: Model, method: Any) -> Self:
+        """Without the parts that are set aside."""
+
+    @property
+    @abstractmethod
+    def in_hand(self) -> tuple[Any, ...]:
+        """What the forms are filled in from. What is typed into them stays until this changes."""
 
     @abstractmethod
     def options(self) -> dict[str, Any]:
@@ -62,8 +75,15 @@ def work(
 ) -> tuple[Draft, list[Block]]:
     """The draft after an action, and its picture. `model` lends its training and test rows."""
     problems: list[Block] = []
+    before = draft.in_hand
     try:
         draft = draft.after(event, model, method)
     except InputError as error:
         problems.append(Notice(text=str(error), warning=True))
-    return draft, problems + draft.show(model, method)
+    typed = event.values if draft.in_hand == before else {}
+    return draft, problems + draft.show(model, method, typed)
+
+
+def options_shown(model: Model, _: Dataset, method: Any, draft: Draft) -> dict[str, Any]:
+    """The options that fit the draft as it is drawn for this model."""
+    return draft.usable(model, method).options()

@@ -1,7 +1,7 @@
 """What a branch says about a field, and how the conditions along a path combine into a rule."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from analytics.arrays import Floats, Mask
 from analytics.base.variable import Variable
 from analytics.methods.trees.store import Split, width_of
 from analytics.words import listed
+
+MOST_IN_SENTENCE = 8  # categories
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Condition:
     high: float = np.inf
     codes: frozenset[int] = frozenset()  # a category is one of these
     missing: bool = False  # whether a missing or unseen value meets it too
+    partly: frozenset[int] = frozenset()  # categories that have only some of their rows here
 
     @classmethod
     def is_missing(cls, variable: Variable) -> "Condition":
@@ -36,22 +39,41 @@ class Condition:
 
     def __and__(self, other: "Condition") -> "Condition":
         low, high = max(self.low, other.low), min(self.high, other.high)
-        missing = self.missing and other.missing
-        return Condition(self.variable, low, high, self.codes & other.codes, missing)
+        codes, missing = self.codes & other.codes, self.missing and other.missing
+        partly = ((self.codes | self.partly) & (other.codes | other.partly)) - codes
+        return Condition(self.variable, low, high, codes, missing, partly)
 
     def __str__(self) -> str:
+        """In full, however many categories it has."""
         name = self.variable.name
+        if self.partly:
+            some = f"some rows of {self._named(self.partly, 'and')}"
+            if not self.codes and not self.missing:
+                return f"{name}: {some}"
+            return f"{replace(self, partly=frozenset())} (and {some})"
         if self.only_missing:
             return f"{name} is {'missing' if self.missing else 'in no group'}"
         if self.variable.is_category:
-            labels = [self.variable.labels[code] for code in sorted(self.codes)]
-            return f"{name} is {listed(labels + ['missing'] * self.missing, most=12, joiner='or')}"
+            return f"{name} is {self._named(self.codes, 'or', self.missing)}"
         low, high = self._cut(self.low), self._cut(self.high)
         if self.low == -np.inf:
             text = f"{name} is known" if self.high == np.inf else f"{name} ≤ {high}"
         else:
             text = f"{name} > {low}" if self.high == np.inf else f"{low} < {name} ≤ {high}"
         return text + " or missing" * self.missing
+
+    def brief(self, see: str) -> str:
+        """For a sentence: many categories are counted, and `see` says where they are named."""
+        if len(self.codes) <= MOST_IN_SENTENCE:
+            return str(self)
+        among = f"one of {len(self.codes):,} categories" + " or missing" * self.missing
+        return (
+            f"{self.variable.name} is {among}{', or in part another' * bool(self.partly)} ({see})"
+        )
+
+    def _named(self, codes: frozenset[int], joiner: str, missing: bool = False) -> str:
+        labels = [self.variable.labels[code] for code in sorted(codes)] + ["missing"] * missing
+        return listed(labels, len(labels), joiner)
 
     def _cut(self, value: float) -> str:
         """With a decimal at least, or a cut between two large whole numbers would round to one."""

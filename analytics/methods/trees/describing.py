@@ -182,7 +182,10 @@ def _reading(model: "TreeModel", places: list["Place"], tested: Floats | None) -
         subject, figures = f"share of “{target.labels[telling]}”", map(percent, shares[:, telling])
     else:
         subject, figures = f"mean {target.name}", map(number, model.values[nodes])
-    sides = [f"{it} where {place.rule[0]}" for it, place in zip(figures, first, strict=True)]
+    sides = [
+        f"{figure} where {place.rule[0].brief(f'node {shown}')}"
+        for shown, (figure, place) in enumerate(zip(figures, first, strict=True), 1)
+    ]
     reading = (
         f"The tree has {count(leaves, 'leaf', 'leaves')} and splits first on "
         f"{first[0].rule[0].variable.name}: in training rows the {subject} is {listed(sides)}."

@@ -1,26 +1,24 @@
 """Growing a tree by hand: pick a node, weigh its candidates, and split, grow or prune it."""
 
-import re
 from typing import Any, Self
 
 import numpy as np
 
 from analytics.base.cases import Cases
 from analytics.base.model import Model
-from analytics.base.report import Block, View
-from analytics.dataset.fields import code_text
+from analytics.base.report import Block, Notice, View
 from analytics.errors import InputError
-from analytics.methods.trees.bench import Draft, Event
-from analytics.methods.trees.conditions import conditions_of, rule_of
+from analytics.methods.trees.bench import Draft, Event, Typed
+from analytics.methods.trees.conditions import rule_of
 from analytics.methods.trees.drawing import MOST_DRAWN, diagram
 from analytics.methods.trees.grower import Grower, Path
-from analytics.methods.trees.hand import HandSplit, field_place, grow_by_hand, hand_splits
+from analytics.methods.trees.hand import HandSplit, grow_by_hand, hand_splits
 from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.sample import Sample
-from analytics.methods.trees.store import Split
-from analytics.methods.typed import as_typed, read_value
-from analytics.words import count, number, percent
+from analytics.methods.trees.split_form import form_of, typed_split
+from analytics.methods.trees.store import width_of
+from analytics.words import count, listed, number, percent
 
 MOST_SPLITS = 1000
 
@@ -39,6 +37,13 @@ class TreeDraft(Draft):
     def options(self) -> dict[str, Any]:
         return {"hand": [it.changed() for it in self.parts], "committee": "single"}
 
+    @property
+    def in_hand(self) -> tuple[Any, ...]:
+        return self.parts, self.path, self.field
+
+    def usable(self, model: Model, method: TreeMethod) -> Self:
+        return self._drawn(method.grower(model.training))[0]
+
     def after(self, event: Event, model: Model, method: TreeMethod) -> Self:
         match event.action:
             case "start":
@@ -47,23 +52,55 @@ class TreeDraft(Draft):
                 tree = method.fit_tree(model.training).tree
                 return self.but(path=())._grafted(list(hand_splits(tree, model.inputs)))
             case "node":
-                return self.parse(dict(self) | {"path": event.on, "field": None})._settled()
+                return self.parse(dict(self) | {"path": event.on, "field": None})
             case "field":
                 return self.but(field=model.inputs[event.place_in(model.inputs)].name)
             case "undo":
-                return self.undone().but(field=None)._settled()
-            case "prune":
-                return self._grafted([])
-            case "split":
+                undone = self.undone().but(field=None)
+                return undone.but(path=undone.usable(model, method).path)
+            case "prune" | "split" | "level" | "branch" | "pruned":
                 grower = method.grower(model.training)
-                return self._grafted([self._typed(event, grower)])
-            case "level" | "branch" | "pruned":
-                return self._grown(event.action, method.grower(model.training))
+                drawn = self._drawn(grower)[0]
+                return self.but(path=drawn.path)._changed(event, grower, drawn)
         return self
 
-    def show(self, model: Model, method: TreeMethod) -> list[Block]:
+    def show(self, model: Model, method: TreeMethod, typed: Typed) -> list[Block]:
         grower = method.grower(model.training)
-        tree = TreeModel(grower, grow_by_hand(grower, self.parts))
+        drawn, tree = self._drawn(grower)
+        notices = [] if drawn.parts == self.parts else [self._set_aside(drawn, tree)]
+        return [*notices, *drawn._picture(model, grower, tree, typed)]
+
+    def _drawn(self, grower: Grower) -> tuple[Self, TreeModel]:
+        """The part of the draft that can be grown on these rows, and its tree."""
+        possible = [split for split in self.parts if not split.obstacle(grower.cases.inputs)]
+        tree = TreeModel(grower, grow_by_hand(grower, possible))
+        children = {place.path: tree.tree.children[place.node] for place in tree.walk()}
+        path = self.path
+        while path not in children:  # its nearest ancestor takes the place of a node that is gone
+            path = path[:-1]
+        parts = tuple(split for split in possible if children.get(split.path))
+        return self.but(parts=parts, path=path), tree
+
+    def _set_aside(self, drawn: Self, tree: TreeModel) -> Notice:
+        """Says which splits are not drawn, and why."""
+        numbers = {place.path: shown for shown, place in enumerate(tree.walk())}
+        made = {split.path for split in drawn.parts}
+        aside = [split for split in self.parts if split.path not in made]
+        reasons = []
+        for split in aside:
+            if split.path in numbers:
+                reason = split.obstacle(tree.inputs) or f"no row has a value of {split.field}"
+                reasons.append(f"at node {numbers[split.path]}, {reason}")
+            elif split.path[:-1] in made:
+                reasons.append(f"below node {numbers[split.path[:-1]]}, a branch has no rows")
+        text = (
+            f"With these settings, {count(len(aside), 'split')} of your draft cannot be made: "
+            f"{listed(reasons, 4)}. What is not drawn is kept, and returns with settings that allow "
+            "it, unless you split or prune there."
+        )
+        return Notice(text=text, warning=True)
+
+    def _picture(self, model: Model, grower: Grower, tree: TreeModel, typed: Typed) -> list[Block]:
         places = list(tree.walk())
         paths = [place.path for place in places]
         shown, sample = paths.index(self.path), self._rows_at(self.path, grower)
@@ -76,7 +113,8 @@ class TreeDraft(Draft):
         candidates = {it.split.field: it for it in grower.candidates(sample)}
         made = next((it.coded(tree.inputs) for it in self.parts if it.path == self.path), None)
         field = made.field if made else next(iter(candidates), 0)
-        field = field if self.field is None else field_place(self.field, tree.inputs)
+        names = model.training.names
+        field = names.index(self.field) if self.field in names else field
         split = candidates[field].split if field in candidates else None
         split = made if made and made.field == field else split
         tools = {
@@ -93,7 +131,8 @@ class TreeDraft(Draft):
                 for at, it in candidates.items()
             ],
             "others": [(at, it.name) for at, it in enumerate(tree.inputs) if at not in candidates],
-            "editor": _editor(grower, sample, field, split),
+            "editor": form_of(grower, sample, field, split),
+            "typed": typed,
         }
         title = f"Node {shown}: {rule_of(places[shown].rule)}"
         return [
@@ -102,12 +141,14 @@ class TreeDraft(Draft):
             *(grower.working(sample, split) if split else ()),
         ]
 
-    def _settled(self) -> Self:
-        """If the node in hand is gone, its nearest ancestor takes its place."""
-        path, widths = self.path, {it.path: it.width for it in self.parts}
-        while path and not 0 <= path[-1] < widths.get(path[:-1], 0):
-            path = path[:-1]
-        return self.but(path=path)
+    def _changed(self, event: Event, grower: Grower, drawn: Self) -> Self:
+        """With another branch at the node in hand."""
+        if event.action == "prune":
+            return self._grafted([])
+        if event.action == "split":
+            sample = self._rows_at(self.path, grower)
+            return self._grafted([typed_split(event, grower, sample, self.path)])
+        return self._grown(event.action, grower, drawn)
 
     def _grafted(self, splits: list[HandSplit]) -> Self:
         """With these splits in place of the branch in hand."""
@@ -128,10 +169,16 @@ class TreeDraft(Draft):
             sample = grower.divide(sample, splits[path[:depth]].coded(grower.cases.inputs))[1][way]
         return sample
 
-    def _grown(self, action: str, grower: Grower) -> Self:
+    def _grown(self, action: str, grower: Grower, drawn: Self) -> Self:
         """One more level under the node's leaves, or its whole branch afresh."""
-        kept = [it for it in self.parts if self._is_below(it.path)] if action == "level" else []
-        ends = {self.path, *((*it.path, way) for it in kept for way in range(it.width))}
+        widths = {
+            split.path: width_of(split.coded(grower.cases.inputs))
+            for split in drawn.parts
+            if action == "level" and self._is_below(split.path)
+        }
+        # Splits that are set aside further down stay, and their nodes are not grown.
+        kept = [split for split in self.parts if widths and self._is_below(split.path)]
+        ends = {self.path, *((*path, way) for path in widths for way in range(widths[path]))}
         added: list[HandSplit] = []
         for path in ends - {it.path for it in kept}:
             sample = self._rows_at(path, grower)
@@ -146,35 +193,6 @@ class TreeDraft(Draft):
             )
         return self._grafted(kept + added)
 
-    def _typed(self, event: Event, grower: Grower) -> HandSplit:
-        inputs = grower.cases.inputs
-        variable = inputs[event.place_in(inputs)]
-        texts = filter(
-            None, re.split(r"[,;]?\s+(?!\d+:)", event.value("cuts"))
-        )  # not before a time
-        cuts = sorted({read_value(variable, text, "Each cut point") for text in texts})
-        groups: dict[float, list[str]] = {}
-        for code, label in enumerate(variable.labels):
-            if (way := event.number(f"group{code}", f"The branch for {label}")) is not None:
-                groups.setdefault(way, []).append(code_text(variable.categories[code]))
-        missing = event.number("missing", "The branch for missing values")
-        ways = sorted(groups) or list(range(1, len(cuts) + 2))
-        split = HandSplit.parse(
-            {
-                "path": self.path,
-                "field": variable.name,
-                "cuts": cuts,
-                "groups": [groups[way] for way in sorted(groups)],
-                "missing": None if missing is None else [*ways, missing].index(missing),
-            }
-        )
-        names, table = grower.branch_table(self._rows_at(self.path, grower), split.coded(inputs))
-        if not (filled := table.any(axis=1)).all():
-            raise InputError(
-                f"No training row here has {names[filled.argmin()]}. Change the split."
-            )
-        return split
-
 
 def _score(tree: TreeModel, rows: Cases, part: str) -> str:
     estimates = tree.estimate(rows.x)
@@ -183,20 +201,3 @@ def _score(tree: TreeModel, rows: Cases, part: str) -> str:
         return f"{part} accuracy {percent(right)}"
     error = np.average(np.abs(estimates - rows.y), weights=rows.weights)
     return f"{part} mean absolute error {number(error)}"
-
-
-def _editor(grower: Grower, sample: Sample, field: int, split: Split | None) -> dict[str, Any]:
-    """A split's values for a form. Branches count from 1."""
-    variable, values = grower.cases.inputs[field], grower.values(sample, field)
-    known = values[~np.isnan(values)]
-    editor: dict[str, Any] = {"field": field, "name": variable.name}
-    editor["missing"] = int(split.missing) + 1 or None if split else None
-    if not variable.is_category:
-        ends = (known.min(), known.max()) if len(known) else ()
-        span = "from " + " to ".join(map(variable.text, ends)) if ends else "none"
-        cuts = filter(np.isfinite, split.cuts if split else ())
-        return editor | {"cuts": " ".join(as_typed(variable, it) for it in cuts), "span": span}
-    conditions = conditions_of(split, variable) if split else []
-    ways = {code: way for way, it in enumerate(conditions, 1) for code in it.codes}
-    codes = sorted({*np.unique(known).astype(int).tolist(), *ways})
-    return editor | {"groups": [(code, variable.labels[code], ways.get(code)) for code in codes]}

@@ -1,7 +1,7 @@
 """What the four algorithms share: rank the fields at a node, split it, and go on to its branches."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,8 @@ class Grown(NamedTuple):
     tree: Tree
     figures: dict[str, Floats]  # the algorithm's own statistics, by split
     sequence: Sequence | None = None
+    # By node, the categories of its training rows to which its parent's split gave no branch.
+    unnamed: Mapping[Path, frozenset[int]] = {}
 
 
 class Grower(ABC):

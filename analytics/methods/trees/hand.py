@@ -77,6 +77,14 @@ class HandSplit(Options):
         )
         return cls(path=path, field=variable.name, groups=groups, missing=missing)
 
+    def obstacle(self, inputs: Sequence[Variable]) -> str:
+        """Why it cannot be made with these inputs; "" if it can."""
+        if reason := obstacle(self.field, bool(self.groups), inputs):
+            return reason
+        split = self.coded(inputs)
+        branches = {*split.branches.tolist(), split.missing} - {NOWHERE}
+        return f"the training rows lack its categories of {self.field}" * (len(branches) < 2)
+
     def coded(self, inputs: Sequence[Variable]) -> Split:
         field = field_place(self.field, inputs)
         variable, missing = inputs[field], NOWHERE if self.missing is None else self.missing
@@ -90,6 +98,16 @@ class HandSplit(Options):
         return split_by_groups(field, np.array(ways), missing)
 
 
+def obstacle(name: str, by_category: bool | None, inputs: Sequence[Variable]) -> str:
+    """Why a choice made on this field's categories, or on its values, cannot be used; "" if it can."""
+    variable = next((variable for variable in inputs if variable.name == name), None)
+    if variable is None:
+        return f"{name} is not an input"
+    if by_category in (None, variable.is_category):
+        return ""
+    return f"{name} {'is now a number' if by_category else 'now has categories'}"
+
+
 def field_place(name: str, inputs: Sequence[Variable]) -> int:
     names = [variable.name for variable in inputs]
     if name not in names:
@@ -99,15 +117,26 @@ def field_place(name: str, inputs: Sequence[Variable]) -> int:
 
 def grow_by_hand(grower: Grower, splits: Sequence[HandSplit]) -> Grown:
     by_path = {it.path: it.coded(grower.cases.inputs) for it in splits}
+    unnamed: dict[Path, frozenset[int]] = {}
 
     def choose(node: Node, sample: Sample, path: Path) -> Candidate | int:
+        if path and (codes := unnamed_categories(grower, sample, by_path[path[:-1]])):
+            unnamed[path] = codes
         split = by_path.get(path)
         # In other rows than those it was made on, a split may find nothing to divide.
         if split and (grower.ways(sample, split) != NOWHERE).any():
             return Candidate(split, {})
         return PURE if node.stop == PURE and node.weight else BY_HAND
 
-    return grower.build(grower.root, len(splits) + 1, choose)
+    return grower.build(grower.root, len(splits) + 1, choose)._replace(unnamed=unnamed)
+
+
+def unnamed_categories(grower: Grower, sample: Sample, split: Split) -> frozenset[int]:
+    """Those among these rows to which the split gives no branch."""
+    if not grower.cases.inputs[split.field].is_category:
+        return frozenset()
+    unplaced = grower.codes(sample, split.field)[grower.ways(sample, split) == NOWHERE]
+    return frozenset(np.unique(unplaced).tolist()) - {NOWHERE}
 
 
 def hand_splits(tree: Tree, inputs: Sequence[Variable], start: Path = ()) -> Iterator[HandSplit]:

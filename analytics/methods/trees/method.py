@@ -21,6 +21,7 @@ from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.probes import StrongRules, TraceRow
 from analytics.methods.trees.remedies import one_class_notice
 from analytics.methods.trees.store import PRUNED
+from analytics.words import listed
 
 
 class TreeMethod(Boostable):
@@ -90,6 +91,12 @@ class TreeMethod(Boostable):
             return model
         model = TreeModel(grower, grow_by_hand(grower, self.hand))
         model.note(CHOSEN_BY_HAND)
+        incomplete = {path[:-1] for path in model.unnamed}
+        if fields := dict.fromkeys(split.field for split in self.hand if split.path in incomplete):
+            model.note(
+                f"Some categories of {listed(fields)} were given no branch, so their rows are "
+                "placed as unseen values are. Each branch's label says which it holds."
+            )
         return model
 
     def limits(self, cases: Cases) -> Limits:

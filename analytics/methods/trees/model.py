@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Report
-from analytics.methods.trees.conditions import Rule, conditions_of
+from analytics.methods.trees.conditions import Condition, Rule, conditions_of
 from analytics.methods.trees.criteria import are_equal
 from analytics.methods.trees.descent import descend, scatter
 from analytics.methods.trees.describing import describe_tree
@@ -40,7 +41,7 @@ class CostedModel(Model):
 class TreeModel(CostedModel):
     def __init__(self, grower: Grower, grown: Grown) -> None:
         super().__init__(grower.cases)
-        self.tree, self.figures, self.sequence = grown
+        self.tree, self.figures, self.sequence, self.unnamed = grown
         self.scale = grower.scale  # of a numeric target, in the tree's totals
         self.costs, self.fallback = grower.costs, grower.fallback
         self.fractional = grower.limits.fractional
@@ -91,12 +92,25 @@ class TreeModel(CostedModel):
             place = waiting.popleft()
             yield place
             if tree.children[place.node]:
-                split = split_at(tree, tree.first_split[place.node])
-                conditions = conditions_of(split, self.inputs[split.field])
+                conditions = self._branches(place)
                 for way, child in enumerate(children_of(tree, place.node)):
                     rule = (*place.rule, conditions[way])
                     waiting.append(Place(child, shown, (*place.path, way), rule))
             shown += 1
+
+    def _branches(self, place: Place) -> list[Condition]:
+        """What is true of each branch's training rows, even those that the split does not place."""
+        split = split_at(self.tree, self.tree.first_split[place.node])
+        conditions = conditions_of(split, self.inputs[split.field])
+        is_divided = self.fractional or self.tree.splits[place.node] > 1
+        for way, condition in enumerate(conditions):
+            if extra := self.unnamed.get((*place.path, way)):
+                conditions[way] = (
+                    replace(condition, partly=extra)
+                    if is_divided
+                    else replace(condition, codes=condition.codes | extra)
+                )
+        return conditions
 
     def describe(self) -> Report:
         return describe_tree(self)

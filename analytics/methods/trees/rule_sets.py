@@ -1,6 +1,7 @@
 """A tree's leaves, simplified into a rule set (after Quinlan, 1993, chapter 5)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
@@ -74,7 +75,8 @@ def _simplified(
         report_progress(done / len(leaves), "Simplifying the rules")
         met = np.array([bits(condition) for condition in place.rule])
         needed = _needed(met, y, weights, answers[place.node], pessimism)
-        rule = merged(compress(place.rule, needed))
+        # A row meets a rule by its own values, so no category meets one in part.
+        rule = merged(replace(kept, partly=frozenset()) for kept in compress(place.rule, needed))
         inside = np.bitwise_and.reduce(met[needed]).view(np.uint8)
         rows = np.flatnonzero(np.unpackbits(inside, bitorder="little").view(np.bool_))
         if len(rows):  # Laplace's estimate has one more row of each class

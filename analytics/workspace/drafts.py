@@ -1,0 +1,74 @@
+"""Where a tree or list that is being built by hand is kept."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from analytics.compose.run import Spec
+from analytics.workspace.desk import Desk
+from analytics.workspace.records import Entry
+
+
+class DraftState(Spec):
+    version: int = 0  # rises with each change, so that a click on an outdated picture is noticed
+    open: bool = False
+    draft: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class SavedDraft:
+    """One owner's draft for the lesson, data set and target of `entry`. It outlasts that model.
+
+    In older workspaces each model has a draft of its own. One of them becomes the lesson's, and
+    any other can change places with it.
+    """
+
+    desk: Desk
+    entry: Entry
+    lesson: str
+    methods: tuple[str, ...]  # the lesson's
+
+    @property
+    def state(self) -> DraftState:
+        return DraftState.model_validate(self.desk.recall(self._source) or {})
+
+    @property
+    def has_other(self) -> bool:
+        """Whether the model has a draft of its own besides."""
+        return self._source != self._own and self._has_work(self._own)
+
+    def save(self, state: DraftState) -> None:
+        with self.desk.workspace.store.transaction():
+            self.desk.shelf.get(self.entry.data_id)  # it may have been deleted meanwhile
+            if (source := self._source) != self._name:
+                self.desk.remember(source, None)
+            self.desk.remember(self._name, state.model_dump())
+
+    def swap(self) -> None:
+        with self.desk.workspace.store.transaction():
+            if self.has_other:
+                state, other = self.state, self.desk.recall(self._own)
+                self.save(DraftState(version=state.version + 1, open=True, draft=other["draft"]))
+                self.desk.remember(self._own, state.model_dump())
+
+    @property
+    def _name(self) -> str:
+        """It ends in the data set's id, so it is deleted with the data set."""
+        return f"bench:{self.lesson}:{self.entry.run.target}:{self.entry.data_id}"
+
+    @property
+    def _own(self) -> str:
+        return f"bench:{self.entry.id}"
+
+    @property
+    def _source(self) -> str:
+        if self.desk.recall(self._name):
+            return self._name
+        siblings = (
+            f"bench:{other.id}"
+            for other in self.desk.board.last_shown_first(self.entry.data_id)
+            if other.run.method in self.methods and other.run.target == self.entry.run.target
+        )
+        return next(filter(self._has_work, (self._own, *siblings)), self._name)
+
+    def _has_work(self, name: str) -> bool:
+        return bool((self.desk.recall(name) or {}).get("draft"))
