@@ -69,7 +69,7 @@ def _models(desk: Desk, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     for key in METHODS:
         entry = desk.board.fit(job, data.id, Run(source=data.source, method=key, target="y"))
         for title, name in (("Script", SCRIPT), ("Notebook", NOTEBOOK)):
-            yield timed(f"{title} of {key}", partial(python_file, desk, entry, name))
+            yield timed(f"{title} of {key}", partial(python_file, desk, job, entry, name))
         for title, suffix in (("SQL", ".sql"), ("PMML", ".pmml")):
             yield timed(f"{title} of {key}", partial(scorer_file, desk, job, entry, suffix))
         scored = partial(score_data, desk, job, entry.id, data.id, ".csv")

@@ -32,7 +32,7 @@ def comparison(ids: Sequence[str], title: str | None = None) -> Children:
     title = title or mine.recall("board-tab")
     question = questions.get(title or "", QUESTIONS[0])
     saved, settings = mine.recall(_memory(alike), {}), []
-    if rows and question.title != "Settings" and question is not Importances:
+    if rows and question is not Importances:
         context = _context(mine, alike, rows)
         settings = [
             *form("board", Scope, saved, context),
@@ -52,6 +52,16 @@ def comparison(ids: Sequence[str], title: str | None = None) -> Children:
             **named,
         ),
     ]
+
+
+def chosen_scope(mine: Desk, ids: Sequence[str]) -> Scope:
+    """The Rows and Class that the board shows for these models, where they are not the usual ones."""
+    alike = comparable([mine.board.get(id) for id in ids])
+    if not (rows := mine.board.predictions(alike[0].id)):
+        return Scope()
+    saved, choices = mine.recall(_memory(alike), {}), _context(mine, alike, rows).choices
+    unusual = (name for name in Scope.model_fields if saved.get(name) in list(choices[name])[1:])
+    return Scope.parse({name: saved[name] for name in unusual})
 
 
 def _tab(title: str, open: bool) -> Children:

@@ -8,14 +8,17 @@ from pathlib import Path
 
 import dash_bootstrap_components as dbc
 import htpy as h
-from dash import MATCH, Input, Output, State, callback, dcc, html, no_update, remount
+from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, remount
 from markupsafe import Markup
 
 from analytics.base.report import Report, Table
 from analytics.errors import InputError
-from analytics.evaluate.comparison import Contender, compare
+from analytics.evaluate.comparison import Contender, Summary
 from analytics.words import count
+from analytics.workspace.comparing import Scope, ask_board
+from analytics.workspace.jobs import Job
 from components.charts import colour
+from components.comparing import chosen_scope
 from components.downloads import offer
 from components.report import blocks_html, report_html
 from components.server import desk, vendor_folder
@@ -25,6 +28,7 @@ ASSETS = Path(__file__).parents[1] / "assets"
 POLICY = (
     "default-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'"
 )
+OWN_REPORTS = "Each model's own report follows, with the rows and the class that it was fitted for."
 # Nothing can be clicked open on paper. A tree that is then too wide is turned on its side.
 UNFOLD = """
 for (const fold of document.querySelectorAll("details")) fold.open = true;
@@ -53,7 +57,7 @@ def report_control(ids: Sequence[str], place: str = "board") -> Children:
 
 
 def document(models: Sequence[Contender], comparison: Report | None) -> bytes:
-    title = f"A comparison of {count(len(models), 'model')}" if comparison else models[0].name
+    title = f"A comparison of {count(len(models), 'model')}" if len(models) > 1 else models[0].name
     page = h.html(lang="en-GB", data_bs_theme="light")[
         h.head[
             h.meta(charset="utf-8"),
@@ -65,6 +69,7 @@ def document(models: Sequence[Contender], comparison: Report | None) -> bytes:
             h.h1[title],
             h.p(".note")[f"Made with Chalkfit on {datetime.date.today():%d %B %Y}"],
             comparison and h.article[_laid_out(comparison)],
+            comparison and h.p(".note")[OWN_REPORTS],
             (_chapter(model, titled=bool(comparison)) for model in models),
             (h.script[it] for it in (*_scripts(), Markup(UNFOLD))),
         ],
@@ -113,7 +118,13 @@ def download(clicks: int | None, ids: list[str]) -> Children:
     mine = desk()
     if not (models := mine.board.contenders(ids)):
         raise InputError("Tick at least one model for the report.")
-    job = mine.start(
-        lambda job: document(models, job.call(compare, models) if len(models) > 1 else None)
-    )
+    scope = chosen_scope(mine, ids) if ctx.outputs_list["id"]["place"] == "board" else Scope()
+
+    def script(job: Job) -> bytes:
+        has_summary = len(ids) > 1 or scope.changed()
+        return document(
+            models, ask_board(job, mine, ids, Summary(), scope) if has_summary else None
+        )
+
+    job = mine.start(script)
     return offer(job, f"{models[0].name if len(models) == 1 else 'Chalkfit report'}.html")

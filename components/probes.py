@@ -31,7 +31,7 @@ def probe_panel(entry: Entry) -> Children:
 
 
 def _probes(entry: Entry) -> dict[str, type[Probe]]:
-    return probes_for(entry.run.build(), entry.kind, bool(entry.run.split))
+    return probes_for(entry.model_run.build(), entry.kind, bool(entry.run.split))
 
 
 @callback(
@@ -46,7 +46,7 @@ def open_probe(title: str, id: str) -> Children:
     if not (probe := _probes(entry).get(title)):
         return None
     profile = mine.shelf.profile(mine.shelf.get(entry.data_id).but(source=entry.run.source))
-    used = {*entry.inputs, entry.run.target, *entry.run.build().named_fields()}
+    used = {*entry.inputs, entry.run.target, *entry.model_run.build().named_fields()}
     own = {
         name: summary
         for name, summary in profile.summaries.items()

@@ -10,12 +10,13 @@ from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_updat
 
 from analytics.errors import Ambiguous
 from analytics.workspace.jobs import Job
+from analytics.workspace.reproducing import Irreproducible
 from analytics.workspace.warmup import is_warm
 from components.frame import explain
 from components.markup import Html
 from components.report import blocks_html, choices_html
 from components.server import desk
-from components.site import Children, alert
+from components.site import Children, alert, go_to, link_to
 
 PATIENCE = 0.4  # seconds before a progress bar appears
 POLL_MILLISECONDS, AT_ONCE = 250, 20
@@ -64,13 +65,35 @@ def _id(part: str, job: Any) -> dict[str, Any]:
 
 def _outcome(job: Job) -> Children:
     try:
-        shown = job.present(job.result.result()) if job.present else None
+        return job.present(job.result.result()) if job.present else None
     except Ambiguous as question:
         return alert([str(question), Html(choices_html(question.choices))], "info")
+    except Irreproducible as refusal:
+        return _offer_refit(refusal, job)
     except Exception as error:
         return alert(explain(error))
-    remarks = [alert(text, "warning") for text in dict.fromkeys(job.remarks)]
-    return html.Div([*remarks, html.Div(shown)]) if remarks else shown
+
+
+def _offer_refit(refusal: Irreproducible, job: Job) -> Children:
+    which = {"job": job.id, "entry": refusal.entry_id}
+    button = dbc.Button(
+        "Fit it again as a new model", id={"refit": "button", **which}, size="sm", color="quiet"
+    )
+    offer = alert([html.P(str(refusal)), button], "warning")
+    return html.Div(offer, id={"refit": "offer", **which})
+
+
+@callback(
+    Output({"refit": "offer", "job": MATCH, "entry": MATCH}, "children"),
+    Input({"refit": "button", "job": MATCH, "entry": MATCH}, "n_clicks"),
+    prevent_initial_call=True,
+)
+def refit(clicks: int | None) -> Children:
+    if not clicks:
+        return no_update
+    mine, id = desk(), ctx.outputs_list["id"]["entry"]
+    job = mine.start(lambda job: mine.board.refit(job, id))
+    return follow(job, lambda entry: go_to(link_to(entry)), "Fitting")
 
 
 @callback(

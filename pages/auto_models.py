@@ -3,10 +3,8 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
-from analytics.base.report import View
-from analytics.compose.run import Run
 from analytics.workspace.board import LONGEST_NAME
-from analytics.workspace.records import Entry
+from analytics.workspace.records import Entry, leaderboard_rows, run_of_row
 from components.lesson import lesson_layout
 from components.server import desk
 from components.site import Children, Lesson, Page, go_to, link_to
@@ -31,12 +29,8 @@ def take_row(event: dict[str, Any] | None, id: str) -> Children:
         return no_update
     mine = desk()
     contest = mine.board.get(id)
-    leaderboard = next(it for it in mine.board.report(id).blocks if isinstance(it, View))
-    row = leaderboard.data["rows"][int(place)]
-    run, known = (
-        Run.model_validate(dict(contest.run) | row["run"]),
-        {it.id for it in mine.board.all()},
-    )
+    row = leaderboard_rows(mine.board.report(id))[int(place)]
+    run, known = run_of_row(contest.run, row), {entry.id for entry in mine.board.all()}
 
     def arrive(entry: Entry) -> Children:
         if entry.id not in known:

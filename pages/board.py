@@ -48,9 +48,18 @@ def layout(page: Page, query: Query) -> Children:
 
 def _chosen(entries: list[Entry], saved: dict[str, Any]) -> list[str]:
     """The last choice, until a new model arrives; then the latest that can be compared with it."""
-    if saved.get("latest") == entries[-1].id:
+    if entries[-1].id in saved.get("seen", [saved.get("latest")]):
         return list(saved["chosen"])
     return [it.id for it in entries if it.judged_on == entries[-1].judged_on][-CHOSEN_AT_FIRST:]
+
+
+def _naming(name: str) -> dict[str, dict[str, Any]]:
+    """Whatever in a model's row says its name, by component."""
+    return {
+        "board-tick": {"label": html.Span(f"Compare {name}", className="visually-hidden")},
+        "board-label": {"title": name},
+        "board-remove": {"message": f"Remove “{name}” from the board?"},
+    }
 
 
 def _row(entry: Entry, chosen: bool) -> Children:
@@ -59,22 +68,20 @@ def _row(entry: Entry, chosen: bool) -> Children:
     name = dbc.Input(
         id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
     )
+    named = _naming(entry.name)
     return html.Div(
         [
-            dbc.Checkbox(
-                id={"board-tick": entry.id},
-                value=chosen,
-                label=html.Span(f"Compare {entry.name}", className="visually-hidden"),
-            ),
+            dbc.Checkbox(id={"board-tick": entry.id}, value=chosen, **named["board-tick"]),
             html.Label(
                 [html.Span("Name", className="visually-hidden"), name, html.Small(about)],
-                title=entry.name,
+                id={"board-label": entry.id},
+                **named["board-label"],
             ),
             dcc.Link(icon("box-arrow-up-right"), href=link_to(entry), title="Open in its lesson"),
             dcc.ConfirmDialogProvider(
                 html.Button(icon("trash"), title="Remove"),
                 id={"board-remove": entry.id},
-                message=f"Remove “{entry.name}” from the board?",
+                **named["board-remove"],
             ),
         ],
         className="entry",
@@ -88,10 +95,12 @@ def _row(entry: Entry, chosen: bool) -> Children:
     Input("board-renamed", "data"),
 )
 def show_comparison(*_: Any) -> Children:
+    if not ctx.inputs_list[0]:  # the page is being left
+        raise PreventUpdate
     mine = desk()
     ids = [tick["id"]["board-tick"] for tick in reversed(ctx.inputs_list[0]) if tick.get("value")]
-    if entries := mine.board.all():
-        mine.jot("board", {"latest": entries[-1].id, "chosen": ids})
+    seen = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0]]
+    mine.jot("board", {"seen": seen, "chosen": ids})
     set_props("board-tools", {"children": report_control(ids) if ids else None})
     if not ids:
         return empty("check2-square", html.P("Tick the models to compare."))
@@ -108,6 +117,8 @@ def rename(name: str | None) -> str:
     board, id = desk().board, ctx.outputs_list["id"]["board-name"]
     if name != (saved := board.get(id).name):
         saved = board.rename(id, name or "").name
+        for component, props in _naming(saved).items():
+            set_props({component: id}, props)
         set_props("board-renamed", {"data": [id, saved]})
     return saved
 

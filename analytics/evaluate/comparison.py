@@ -18,9 +18,7 @@ MOST_BARS = 10
 
 def compare(contenders: Sequence[Contender]) -> Report:
     bench = Bench(contenders)
-    return Overview().answer(bench) + Report(
-        notices=bench.notices, sections={"Settings": [_settings(contenders)]}
-    )
+    return Report(notices=bench.notices) + Summary().answer(bench)
 
 
 class Overview(Question):
@@ -61,6 +59,14 @@ class Settings(Question):
 
     def answer(self, bench: Bench) -> Report:
         return Report(sections={self.title: [_settings(bench.contenders), _scoreboard(bench)]})
+
+
+class Summary(Overview):
+    """What the downloaded report opens with."""
+
+    def answer(self, bench: Bench) -> Report:
+        settings = [_settings(bench.contenders)] if len(bench.contenders) > 1 else []
+        return super().answer(bench) + Report(sections={"Settings": settings})
 
 
 class Importances(Question):
@@ -116,8 +122,18 @@ def _scoreboard(bench: Bench) -> View:
     return View(
         kind="scoreboard",
         title="",
+        note=_scope_in_words(bench) if judged else "",
         data={"models": models, "ranked": not bench.notices, "parts": parts, "judged": judged},
     )
+
+
+def _scope_in_words(bench: Bench) -> str:
+    rows, text = bench.lines[0].predictions, f"Judged on the {bench.rows_name}."
+    if rows.classes:
+        text += f" Sensitivity, specificity and precision are for “{rows.classes[rows.positive]}”."
+    if len(rows.classes) > 2:
+        text += f" AUC is the mean over the {len(rows.classes)} classes, each against the rest."
+    return text
 
 
 def _scores(contender: Contender, bench: Bench) -> list[Score]:

@@ -1,5 +1,6 @@
 """Curves that rank the rows by their probability of one class."""
 
+from math import floor
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -53,6 +54,12 @@ class Ranking(NamedTuple):
     def place_of(self, cutoff: float) -> int:
         """The totals at this place cover the rows whose probability is at least `cutoff`."""
         return int(np.searchsorted(-self.cutoffs, -cutoff, side="right") - 1)
+
+    def round_cutoff(self, place: int) -> float:
+        """The cut-off of fewest decimals that takes the rows at this place, for someone to type."""
+        exact = min(float(self.cutoffs[place]), 1.0)
+        rounded = (floor(exact * 10**decimals) / 10**decimals for decimals in range(1, 16))
+        return next((cutoff for cutoff in rounded if self.place_of(cutoff) == place), exact)
 
     def auc(self) -> float:
         if not self.has_both:

@@ -13,6 +13,7 @@ from analytics.errors import InputError
 from analytics.evaluate.bench import Bench, Question, Stakes
 from analytics.evaluate.charts import Line, ranking_charts
 from analytics.evaluate.curves import Ranking, calibration
+from analytics.evaluate.metrics import auc
 from analytics.words import number
 
 PAIRS = {
@@ -35,7 +36,7 @@ FIGURES: dict[str, dict[str, Callable[[Ranking], float]]] = {
     "profit": {
         "Peak profit": lambda it: it.profits.max(),
         "Rows taken at the peak": lambda it: it.taken[it.profits.argmax()],
-        "Cut-off at the peak": lambda it: min(it.cutoffs[it.profits.argmax()], 1),
+        "Cut-off at the peak": lambda it: it.round_cutoff(int(it.profits.argmax())),
     },
     "roc": {
         "AUC": Ranking.auc,
@@ -94,7 +95,7 @@ class Cutoff(Stakes, Question):
     def answer(self, bench: Bench) -> Report:
         rows = bench.lines[0].predictions
         rankings = _rankings(bench, self.amounts(rows, bench.fields))
-        cutoffs, models, series = np.linspace(0, 1, 101).round(2), [], []
+        cutoffs, models, series = np.union1d(np.linspace(0, 1, 101).round(2), self.cutoff), [], []
         for (name, colour, _), it in zip(bench.lines, rankings, strict=True):
             place, profits = it.place_of(self.cutoff), it.profits
             hits, misses = it.hits[place], it.misses[place]
@@ -112,8 +113,9 @@ class Cutoff(Stakes, Question):
             )
         label = rows.classes[rows.positive]
         other = rows.classes[1 - rows.positive] if len(rows.classes) == 2 else "the rest"
+        title = f"Acting where the probability of “{label}” is at least {self.cutoff:.12g}"
         blocks: list[Block] = [
-            View(kind="cutoff", title="", data={"models": models, "classes": [label, other]}),
+            View(kind="cutoff", title=title, data={"models": models, "classes": [label, other]}),
             Chart(
                 title="Profit by cut-off",
                 note=note,
@@ -135,9 +137,15 @@ def _pair(
         {name: [float(of(it)) for it in rankings] for name, of in FIGURES[kind].items()},
         pd.Index([line.name for line in lines], name="Model"),
     )
-    formats = dict.fromkeys(SHARES, "percent")
+    rows = lines[0].predictions
+    if kind == "roc" and len(rows.classes) > 2:  # plain "AUC" is the mean over the classes
+        label = f"“{rows.classes[rows.positive]}”"
+        figures = figures.add_suffix(f" for {label}")
+        figures["AUC"] = [auc(line.predictions) for line in lines]
+        note = f"The charts set {label} against the rest. AUC alone is the mean over all classes."
+    formats = dict.fromkeys(SHARES, "percent") | {"Cut-off at the peak": "fine"}
     return [
-        *ranking_charts(lines, lines[0].predictions.positive, PAIRS[kind], amounts, best=True),
+        *ranking_charts(lines, rows.positive, PAIRS[kind], amounts, best=True),
         Table.of(f"On the {bench.rows_name}", figures, formats=formats, note=note),
     ]
 

@@ -31,7 +31,7 @@ from analytics.workspace.jobs import Job
 from analytics.workspace.migrations import upgraded_entry
 from analytics.workspace.old_defaults import Upgrade
 from analytics.workspace.quotas import is_student
-from analytics.workspace.records import Entry, SavedData
+from analytics.workspace.records import Entry, SavedData, winner_of
 from analytics.workspace.shelf import unique_name
 
 SUFFIX = ".chalkfit"
@@ -117,7 +117,7 @@ def open_archive(desk: Desk, job: Job, path: Path) -> None:
                 if predictions and predictions.rows.max() >= rows:
                     raise _damaged()
                 names.add(name := unique_name(entry.name[:80], names))
-                desk.board.keep(_adopted(entry, data).but(name=name), report, predictions)
+                desk.board.keep(_adopted(entry, data, report).but(name=name), report, predictions)
             workspace.check_room(desk.owner)
             if not is_student(desk.owner):  # a teacher sees only what was solved in the class
                 practice = {key: dict(it) for key, it in manifest.practice.items()}
@@ -128,7 +128,7 @@ def open_archive(desk: Desk, job: Job, path: Path) -> None:
         raise
 
 
-def _adopted(entry: Entry, data: SavedData) -> Entry:
+def _adopted(entry: Entry, data: SavedData, report: Report) -> Entry:
     def rehashed(value: Any) -> Any:
         """Runs may lie within runs, as in an ensemble, and each names a table."""
         if isinstance(value, list):
@@ -139,10 +139,12 @@ def _adopted(entry: Entry, data: SavedData) -> Entry:
             value = value | {"source": source | {"data": data.source.data}}
         return {key: rehashed(item) for key, item in value.items()}
 
+    run = Run.model_validate(rehashed(entry.run.model_dump(mode="json")))
     return entry.but(
         id=uuid4().hex,
         data_id=data.id,
-        run=Run.model_validate(rehashed(entry.run.model_dump(mode="json"))),
+        run=run,
+        winner=winner_of(run, report),
         judged_on=f"{data.source.data}:{entry.judged_on.partition(':')[2]}",
     )
 
@@ -192,6 +194,7 @@ def _read(path: Path) -> tuple[Manifest, Results]:
             report = Report.model_validate_json(
                 _member(packed, f"reports/{place}.json", LARGEST_JSON)
             )
+            (winner_of(entry.run, report) or entry.run).build()
             if OPENED not in report.notices:
                 report += Report(notices=[OPENED])
             name = f"predictions/{place}.npz"

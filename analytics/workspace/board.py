@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from analytics.base.report import Notice, Report
 from analytics.compose.assessing import Outcome
+from analytics.compose.ensemble.members import Member
 from analytics.compose.run import Run
 from analytics.errors import InputError
 from analytics.evaluate.bench import Contender
@@ -15,7 +16,9 @@ from analytics.evaluate.predictions import Predictions
 from analytics.workspace import tasks
 from analytics.workspace.jobs import Job
 from analytics.workspace.naming import name_of, settings_of
-from analytics.workspace.records import Entry, SavedData, judged_on
+from analytics.workspace.pool import Interrupted
+from analytics.workspace.records import Entry, SavedData, judged_on, winner_of
+from analytics.workspace.reproducing import Irreproducible, reproduces
 from analytics.workspace.shelf import Shelf, unique_name
 from analytics.workspace.workspace import Workspace
 
@@ -67,32 +70,44 @@ class Board:
     def fit(self, job: Job, data_id: str, run: Run) -> Entry:
         """Fit, or fetch from the cache, and put the model on the board."""
         job.is_fit = True
-        self.workspace.check_room(self.owner)
-        data = Shelf(self.workspace, self.owner).get(data_id)
-        run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())
-        return self._add(data, run, self.workspace.fitted(job, run).outcome)
+        if members := run.method == "ensemble" and getattr(run.build(), "members", ()):
+            for entry in self.all():
+                if entry.data_id == data_id and Member.of(entry.model_run, entry.name) in members:
+                    self.repeatable_run(job, entry.id)
+        return self._fit(job, data_id, run)
+
+    def refit(self, job: Job, id: str) -> Entry:
+        """What an entry's Run gives today, as an entry of its own if that is another model."""
+        job.is_fit, entry = True, self.get(id)
+        return self._fit(job, entry.data_id, entry.model_run)
 
     def ask(self, job: Job, id: str, function: Callable[..., Result], *arguments: Any) -> Result:
         """`function(model, table, *arguments)` in a worker. A model no longer cached is refitted."""
         entry = self.get(id)
-        fitted = self.workspace.fitted(job, entry.run)
-        if not _same_scores(entry, fitted.outcome):
-            job.remarks.append(_refitted(entry))
+        model = self.workspace.cache.get(f"model:{id}") or self._reproduced(job, entry).model
         table = self.workspace.table(entry.run.source.data)
-        answer: Result = job.call(tasks.on_model, function, fitted.model, table, *arguments)
+        answer: Result = job.call(tasks.on_model, function, model, table, *arguments)
         return answer
 
+    def repeatable_run(self, job: Job, id: str) -> Run:
+        """For a script, a recipe or an ensemble: a Run that is known to give this entry's model."""
+        entry = self.get(id)
+        if not self._reproduced(job, entry).outcome.complete:
+            raise _cut_short(entry)
+        return entry.model_run
+
     def contenders(self, ids: Sequence[str]) -> list[Contender]:
+        shelf = Shelf(self.workspace, self.owner)
         return [
             Contender(
-                it.name,
-                it.colour,
-                it.settings,
-                self.report(it.id),
-                self.predictions(it.id),
-                it.judged_on,
+                entry.name,
+                entry.colour,
+                entry.settings | {"Data": shelf.get(entry.data_id).name},
+                self.report(entry.id),
+                self.predictions(entry.id),
+                entry.judged_on,
             )
-            for it in map(self.get, ids)
+            for entry in map(self.get, ids)
         ]
 
     def rename(self, id: str, name: str) -> Entry:
@@ -126,18 +141,48 @@ class Board:
                 predictions.to_bytes() if predictions else None,
             )
 
+    def _fit(self, job: Job, data_id: str, run: Run) -> Entry:
+        self.workspace.check_room(self.owner)
+        data = Shelf(self.workspace, self.owner).get(data_id)
+        run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())
+        fitted = self.workspace.fitted(job, run)
+        entry = self._add(data, run, fitted.outcome)
+        if entry.winner or not entry.complete:  # `model_run` would not find it in the cache
+            self.workspace.keep(f"model:{entry.id}", fitted.model, data.source.data)
+        return entry
+
+    def _reproduced(self, job: Job, entry: Entry) -> tasks.Fitted:
+        fitted = self.workspace.fitted(job, entry.model_run)
+        if self._is_model_of(entry, fitted.outcome):
+            return fitted
+        if not fitted.outcome.complete:
+            raise _cut_short(entry)
+        why = (
+            "was saved by an earlier version of Chalkfit, or came from a file"
+            if entry.complete
+            else "was stopped early"
+        )
+        raise Irreproducible(
+            f"“{entry.name}” {why}, and its settings now give another model, which cannot stand "
+            "in for it. Its report stays on the board.",
+            entry.id,
+        )
+
+    def _is_model_of(self, entry: Entry, outcome: Outcome) -> bool:
+        return reproduces(outcome, self.predictions(entry.id) or self.report(entry.id))
+
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
         report, predictions = outcome.report, outcome.predictions
         with self.workspace.store.transaction():
             Shelf(self.workspace, self.owner).get(data.id)  # it may have been deleted meanwhile
             entries = self.all()
             siblings = [it for it in entries if it.data_id == data.id]
-            twins = [it for it in siblings if it.run == run]
-            if same := next((it for it in twins if _same_scores(it, outcome)), None):
-                return same
+            twins = [entry for entry in siblings if entry.run == run and entry.complete]
             if not outcome.complete:
                 report = Report(notices=[STOPPED]) + report
-            elif any(it.complete for it in twins):
+            elif same := next((twin for twin in twins if self._is_model_of(twin, outcome)), None):
+                return same
+            elif twins:
                 report = Report(notices=[DIFFERS]) + report
             used = {it.colour for it in siblings}
             entry = Entry(
@@ -155,6 +200,7 @@ class Board:
                 scores=report.scores,
                 judged_on=judged_on(run, predictions),
                 complete=outcome.complete,
+                winner=winner_of(run, report),
             )
             self.keep(entry, report, predictions)
         return entry
@@ -169,22 +215,8 @@ class Board:
         return rows[0][0]
 
 
-def _refitted(entry: Entry) -> str:
-    why = (
-        "was saved by an earlier version, or came from a file"
-        if entry.complete
-        else "was stopped early"
-    )
-    return (
-        f"“{entry.name}” {why}. This comes from a new fit with the same settings, whose figures "
-        "differ from those saved. To see them, fit it again in its lesson."
-    )
-
-
-def _same_scores(entry: Entry, outcome: Outcome) -> bool:
-    def digits(scores: Any) -> list[str]:
-        return [f"{value:.6g}" for score in scores for value in score.values.values()]
-
-    return entry.complete == outcome.complete and digits(entry.scores) == digits(
-        outcome.report.scores
+def _cut_short(entry: Entry) -> Interrupted:
+    return Interrupted(
+        f"“{entry.name}” cannot be repeated, since the new fit was stopped before it had finished. "
+        "If it has a time limit, raise that in its lesson and fit it again."
     )

@@ -28,6 +28,7 @@ from analytics.evaluate.predictions import Predictions
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import Entry, SavedData
+from analytics.workspace.reproducing import Irreproducible
 from analytics.workspace.tables import load_table
 
 QUESTIONS: tuple[type[Question], ...] = (
@@ -102,6 +103,8 @@ def _later(job: Job, desk: Desk, entry: Entry, file: SavedData) -> Predictions:
             hash,
             lambda: desk.board.ask(job, entry.id, _score_file, other),
         )
+    except Irreproducible:
+        raise
     except InputError as error:
         raise InputError(f"{entry.name} cannot be judged on {file.name}. {error}") from None
 

@@ -28,7 +28,7 @@ def score_data(desk: Desk, job: Job, entry_id: str, data_id: str, suffix: str) -
     entry, data = desk.board.get(entry_id), desk.shelf.get(data_id)
     missing = desk.shelf.get(entry.data_id).reading.get("missing", ())
     table = desk.workspace.table(data.source.data)
-    return desk.board.ask(job, entry_id, _score, entry.run, table, missing, suffix)
+    return desk.board.ask(job, entry_id, _score, entry.model_run, table, missing, suffix)
 
 
 def _score(
@@ -79,24 +79,21 @@ def scorer_file(desk: Desk, job: Job, entry: Entry, suffix: str) -> bytes:
 
 
 def origin_of(desk: Desk, entry: Entry) -> Origin | None:
-    """None if the owner never had the file, as with data that a teacher shared."""
+    """None if no file is known, as with data that a teacher shared."""
     data = desk.shelf.get(entry.data_id)
     if data.sample:
         return Origin(sample=data.sample)
-    if path := Uploads(desk.shelf).path(data.id):
-        stem, found, _ = data.name.lower().rpartition(path.suffix)
-        name = data.name[: len(stem + found)] if found else data.name + path.suffix
-        return Origin(name, data.reading)
-    return None
+    return Origin(data.file, data.reading) if data.file else None
 
 
-def python_file(desk: Desk, entry: Entry, name: str) -> bytes:
+def python_file(desk: Desk, job: Job, entry: Entry, name: str) -> bytes:
     """The script or the notebook; where the data has no file of its own, a ZIP of both together."""
     write = {SCRIPT: script, NOTEBOOK: notebook}[name]
+    run = desk.board.repeatable_run(job, entry.id)
     if origin := origin_of(desk, entry):
-        return write(entry.run, origin).encode()
+        return write(run, origin).encode()
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as packed:
-        packed.writestr(name, write(entry.run, Origin(BUNDLED_DATA)))
-        packed.write(desk.workspace.table(entry.run.source.data), BUNDLED_DATA)
+        packed.writestr(name, write(run, Origin(BUNDLED_DATA)))
+        packed.write(desk.workspace.table(run.source.data), BUNDLED_DATA)
     return file.getvalue()

@@ -26,7 +26,6 @@ class Job:
         self.status: Progress | None = None  # set by a script that knows better than its calls
         self.finished_at, self.superseded = float("inf"), False
         self.is_fit = False  # its model goes on the board, whether or not a page still waits
-        self.remarks: list[str] = []  # shown above the result
         self.present: Callable[[Any], Any] | None = None  # how the page that waits shows the result
         self._stop: Future[float] = Future()
         self._tickets: list[Ticket] = []

@@ -10,7 +10,7 @@ from typing import Any
 from analytics.base.report import Report
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.workspace.old_defaults import Upgrade
-from analytics.workspace.records import Entry, SavedData, judged_on
+from analytics.workspace.records import Entry, SavedData, judged_on, winner_of
 from analytics.workspace.tables import load_table
 
 Query = Callable[..., list[Any]]
@@ -22,7 +22,7 @@ def name_old_defaults(query: Query, home: Path) -> None:
     def upgrades(hash: str) -> Upgrade:
         return Upgrade(partial(load_table, home / "tables" / f"{hash}.parquet"))
 
-    _data_sets(query, upgrades)
+    _data_sets(query, upgrades, home / "uploads")
     _entries(query, upgrades)
     for id, text in query("SELECT id, record FROM challenges"):
         rules = json.loads(text)
@@ -37,14 +37,23 @@ def upgraded_entry(
 ) -> tuple[Entry, Report]:
     run = upgrade.run(entry.run, report)
     rows = entry.judged_on if has_predictions else judged_on(run, None)
-    return entry.but(run=run, judged_on=rows), upgrade.report(run, report)
+    report = upgrade.report(run, report)
+    return entry.but(run=run, judged_on=rows, winner=winner_of(run, report)), report
 
 
-def _data_sets(query: Query, upgrades: Upgrades) -> None:
+def _file_name(data: SavedData, uploads: Path) -> str:
+    """A data set was named after its file. Once it has been renamed, the file's name is lost."""
+    path = next(uploads.glob(f"{data.id}.*"), None)
+    stem, suffix, _ = data.name.lower().rpartition(path.suffix) if path else ("", "", "")
+    return data.name[: len(stem + suffix)]
+
+
+def _data_sets(query: Query, upgrades: Upgrades, uploads: Path) -> None:
     for id, owner, text in query("SELECT id, owner, record FROM datasets ORDER BY hash"):
         data = SavedData.model_validate_json(text)
         upgrade = upgrades(data.source.data)
-        record = data.but(source=upgrade.source(data.source)).model_dump_json()
+        source, file = upgrade.source(data.source), _file_name(data, uploads)
+        record = data.but(source=source, file=file).model_dump_json()
         query("UPDATE datasets SET record=? WHERE id=?", record, id)
         sql = "SELECT name, value FROM settings WHERE owner=? AND name IN (?, ?)"
         for name, value in query(sql, owner, f"undo:{id}", f"redo:{id}"):

@@ -7,17 +7,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from analytics.base.partition import TRAIN
-from analytics.base.report import Report, View
+from analytics.base.report import Report
 from analytics.base.variable import Variable
+from analytics.compose.coding import target_kind
 from analytics.compose.ensemble.members import Member
 from analytics.compose.preparing import prepare
 from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.targets import na_classes, named_positive, rarest_class
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import code_text
+from analytics.dataset.fields import TargetKind, code_text
 from analytics.dataset.inference import THIN
 from analytics.errors import InputError
+from analytics.workspace.records import leaderboard_rows, run_of_row
 
 TERMS = {"reference": "last", "aliased": "last_by_name"}
 PRUNING = {"prune_by": "misclassification"}
@@ -73,10 +75,9 @@ class Upgrade:
     def report(self, run: Run, report: Report) -> Report:
         """A leaderboard holds the Run of each of its rows. `run` is upgraded already."""
         report = report.model_copy(deep=True)
-        for view in report.blocks:
-            if isinstance(view, View) and view.kind == "leaderboard":
-                for own in filter(None, (row.get("run") for row in view.data["rows"])):
-                    own["options"] = self.options(Run.model_validate(dict(run) | own))
+        for row in leaderboard_rows(report):
+            if row.get("run"):
+                row["run"]["options"] = self.options(run_of_row(run, row))
         return report
 
     def options(self, run: Run) -> dict[str, Any]:
@@ -84,7 +85,8 @@ class Upgrade:
         if options.get("positive") is None and (positive := self._positive(run)) is not None:
             options["positive"] = positive
         if run.method == "auto":
-            options["variants"] = _variants(options)
+            target = self._target(run)
+            options["variants"] = _variants(options, target_kind(target[0]) if target else None)
         if run.method == "ensemble":
             options |= self._ensemble(run)
         return options
@@ -135,12 +137,13 @@ class Upgrade:
         return self._targets.get(key)
 
 
-def _variants(options: dict[str, Any]) -> dict[str, Any]:
+def _variants(options: dict[str, Any], kind: TargetKind | None) -> dict[str, Any]:
     """One variant for each method that took part in a comparison."""
     variants = dict(options.get("variants", {}))
     for key, old in OLD_DEFAULTS.items():
         method = method_class(key)
-        unasked = method.purpose == "predict" and (method.competes or key in variants)
+        suits = method.purpose == "predict" and kind in (None, *method.targets)
+        unasked = suits and (method.competes or key in variants)
         if key in options["methods"] if options.get("methods") else unasked:
             variants[key] = {name: [value] for name, value in old.items()} | variants.get(key, {})
     return variants

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from analytics.base.report import Score
+from analytics.base.report import Report, Score, View
 from analytics.compose.run import Run, Source, Spec
 from analytics.dataset.fields import TargetKind
 from analytics.evaluate.predictions import Predictions
@@ -15,6 +15,7 @@ class SavedData(Spec):
     name: str
     source: Source
     sample: str | None = None  # its key in the catalogue, if it is not an upload
+    file: str = ""  # the upload's own name, which renaming the data set leaves alone
     reading: dict[str, Any] = {}  # how the upload was read
 
 
@@ -34,6 +35,27 @@ class Entry(Spec):
     scores: list[Score]
     judged_on: str
     complete: bool = True
+    winner: Run | None = None  # of an automatic comparison
+
+    @property
+    def model_run(self) -> Run:
+        """The Run of the model that scores, explains and is exported."""
+        return self.winner or self.run
+
+
+def leaderboard_rows(report: Report) -> list[dict[str, Any]]:
+    """An automatic comparison's models, the best first. Other reports have none."""
+    views = (block for block in report.blocks if isinstance(block, View))
+    return next((view.data["rows"] for view in views if view.kind == "leaderboard"), [])
+
+
+def run_of_row(comparison: Run, row: dict[str, Any]) -> Run:
+    return Run.model_validate(dict(comparison) | row["run"])
+
+
+def winner_of(run: Run, report: Report) -> Run | None:
+    rows = leaderboard_rows(report)
+    return run_of_row(run, rows[0]) if rows else None
 
 
 def judged_on(run: Run, predictions: Predictions | None) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from analytics.base.model import Model
 from analytics.base.report import Notice
 from analytics.compose.assessing import Outcome, assess
+from analytics.compose.auto.method import AutoModel
 from analytics.compose.coding import training_cases
 from analytics.compose.composite import Composite, Task, attempt
 from analytics.compose.fitting import fit_run, prepare_run, with_schema
@@ -67,4 +68,5 @@ def combine(data: Dataset, run: Run, method: Composite, results: Sequence[Any]) 
 
 
 def _fitted(run: Run, model: Model, data: Dataset) -> Fitted:
-    return Fitted(assess(run, model, data), pickle.dumps(model, pickle.HIGHEST_PROTOCOL))
+    scorer = model.winner if isinstance(model, AutoModel) else model
+    return Fitted(assess(run, model, data), pickle.dumps(scorer, pickle.HIGHEST_PROTOCOL))

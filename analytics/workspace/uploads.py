@@ -64,7 +64,9 @@ class Uploads:
         earlier = self.shelf.get(id)
         copy = Path(shutil.copyfile(path, path.with_name(uuid4().hex + ending(path.name))))
         try:
-            data = self.shelf.add(job, earlier.name, read, id=_id(copy), reading=options)
+            data = self.shelf.add(
+                job, earlier.name, read, id=_id(copy), file=earlier.file, reading=options
+            )
         except Exception:
             copy.unlink()
             raise
@@ -80,7 +82,9 @@ class Uploads:
     ) -> SavedData | None:
         read = partial(read_table, path, **options)
         try:
-            data = self.shelf.add(job, name, read, switch=switch, id=_id(path), reading=options)
+            data = self.shelf.add(
+                job, name, read, switch=switch, id=_id(path), file=name, reading=options
+            )
         except Unclear as problem:
             choices = [(choice.label, choice.options) for choice in problem.choices]
             self._wait(Waiting(_id(path), name, str(problem), choices, options))

@@ -54,8 +54,13 @@ class Workspace:
         if found is not None:
             return found
         if worth_keeping(result := compute()):
-            self._keep(key, result, hash)
+            self.keep(key, result, hash)
         return result
+
+    def keep(self, key: str, value: Any, hash: str) -> None:
+        """Cache something that was made from a table, for as long as that table is stored."""
+        if self.table(hash).exists():  # it may have been deleted while the work ran
+            self.cache.set(key, value, hash)
 
     def compute(
         self, job: Job, hash: str, function: Callable[..., Result], *arguments: Any
@@ -118,10 +123,6 @@ class Workspace:
         self.store.close()
         self._claim.close()
 
-    def _keep(self, key: str, value: Any, hash: str) -> None:
-        if self.table(hash).exists():  # it may have been deleted while the work ran
-            self.cache.set(key, value, hash)
-
     def _fit_in_parts(self, job: Job, run: Run, method: Composite) -> tasks.Fitted:
         """A task that has a `key` is cached under it, and so is shared with other runs."""
         table, (each, overall) = self.table(run.source.data), method.time_limits()
@@ -147,7 +148,7 @@ class Workspace:
                 log.error("A task failed", exc_info=error)
             results[place] = Failure(str(error), repeatable=False) if error else done.result()
             if (key := keys[place]) and not _is_cut_short(results[place]):
-                self._keep(key, results[place], run.source.data)
+                self.keep(key, results[place], run.source.data)
             finished = sum(result is not None for result in results)
             text = f"{finished} of {len(results)} fits done"
             job.status = Progress(finished / len(results), text, tuple(method.preview(results)))

@@ -36,7 +36,7 @@ def controls(entry: Entry) -> Children:
         dbc.Button(
             [icon("code-slash"), f" {title}"], id={"export": title}, size="sm", color="quiet"
         )
-        for title in (PYTHON | SCORERS if is_expressible(entry.run) else PYTHON)
+        for title in (PYTHON | SCORERS if is_expressible(entry.model_run) else PYTHON)
     ]
     files = [html.Strong("Take it away"), report_control([entry.id], "lesson"), *buttons]
     card = html.Div(
@@ -80,7 +80,7 @@ def export(_: Any, id: str) -> Children:
             mine.start(lambda job: scorer_file(mine, job, entry, suffix)), entry.name + suffix
         )
     name = PYTHON[title]
-    job = mine.start(lambda _: python_file(mine, entry, name))
+    job = mine.start(lambda job: python_file(mine, job, entry, name))
     return offer(job, name if origin_of(mine, entry) else f"{name}.zip")
 
 

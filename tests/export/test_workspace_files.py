@@ -123,13 +123,14 @@ def test_reading_again_keeps_settings_and_leaves_models_whole(desk):
 def test_exported_python_gives_the_boards_predictions(author, desk, tmp_path, name):
     if name == NOTEBOOK:  # and from a copy with no upload, whose data comes along in a ZIP
         reopen(desk, save_archive(author), tmp_path)
-        content = python_file(desk, desk.board.all()[0], name)
+        content = wait(desk, lambda job: python_file(desk, job, desk.board.all()[0], name))
         zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
         cells = json.loads((tmp_path / name).read_text())["cells"]
         code = "\n".join(it["source"] for it in cells if it["cell_type"] == "code")
     else:
         (tmp_path / NAME).write_text(TEXT, "utf-8")
-        code = python_file(author, author.board.all()[0], name).decode()
+        entry = author.board.all()[0]
+        code = wait(author, lambda job: python_file(author, job, entry, name)).decode()
     (tmp_path / "run.py").write_text(
         f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{code}\n"
         "import numpy; numpy.save('found', predictions.prediction)",

@@ -72,6 +72,16 @@ def test_a_workspace_file_is_upgraded_alike(workspace):
         assert opened.run.options.keys() == kept.run.options.keys()
 
 
+def test_an_old_comparison_names_its_winner(workspace):
+    desk = Desk(workspace, "a reader of files")
+    desk.start(partial(open_archive, desk, path=workspace.home / "saved.chalkfit")).result.result()
+    for board in (desk.board, Desk(workspace, OWNER).board):
+        contest = next(entry for entry in board.all() if entry.run.method == "auto")
+        assert (contest.winner.method, contest.winner.source) == ("logistic", contest.run.source)
+        again = figures(refitted(workspace, contest.winner).scores)
+        assert again == pytest.approx(figures(contest.scores))
+
+
 def test_a_submission_still_names_its_model(workspace):
     room = Classroom(workspace, all_classes(workspace)[0].id)
     (submission,) = challenges_of(room)[0].submissions()

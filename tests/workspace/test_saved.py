@@ -5,28 +5,45 @@ import shutil
 import numpy as np
 import pytest
 
-from analytics.base.model import Model
 from analytics.evaluate.comparison import compare
 from analytics.workspace.desk import Desk
 from analytics.workspace.practice import Practice
+from analytics.workspace.reproducing import DEFINING_TABLES, Irreproducible
 from analytics.workspace.store import MIGRATIONS
 from analytics.workspace.tables import load_table
 from analytics.workspace.workspace import Workspace
 from components.report import report_html
 from scripts.save_fixture import FOLDER, OWNER
 
+# These methods have changed since version 1, so its entries must refuse to answer.
+CHANGED = {1: {"c50", "smoothing", "auto_forecast"}}
 
-def assert_every_model_still_scores(desk, entries):
-    """Where a method has changed since, the answer comes with a remark that says so."""
+
+def predict(model, table):
+    return model.forecast() if hasattr(model, "forecast") else model.predict(table)
+
+
+def refusing_methods(desk, entries):
+    """The methods whose entries refuse. Every other entry must give what was saved."""
+    refusing = set()
     for entry in entries:
-        if entry.run.build().purpose == "predict" and entry.run.method != "auto":
-            job = desk.start(lambda job, id=entry.id: desk.board.ask(job, id, Model.predict))
-            saved, new = desk.board.predictions(entry.id), job.result.result(120)
-            same = np.allclose(
-                saved.probabilities, new.filter(regex="^p_").iloc[saved.rows], atol=1e-3
-            )
-            assert len(new) == 120
-            assert same or "earlier version" in job.remarks[0], entry.name
+        job = desk.start(lambda job, id=entry.id: desk.board.ask(job, id, predict))
+        if isinstance(job.result.exception(120), Irreproducible):
+            refusing.add(entry.run.method)
+            continue
+        saved, new = desk.board.predictions(entry.id), job.result.result()
+        if entry.run.build().purpose == "forecast":
+            expected, found = desk.board.report(entry.id).tables["Forecasts"].Forecast, new.forecast
+        elif not saved:
+            assert desk.board.report(entry.id).tables.keys() & set(DEFINING_TABLES), entry.name
+            continue
+        elif saved.classes:
+            expected, found = saved.probabilities, new.filter(regex="^p_").iloc[saved.rows]
+        else:
+            expected, found = saved.predicted, new.prediction.iloc[saved.rows]
+        assert np.size(expected), entry.name
+        np.testing.assert_allclose(found, expected, atol=1e-6, err_msg=entry.name)
+    return refusing
 
 
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
@@ -46,6 +63,6 @@ def test_it_opens_whole(version, tmp_path):
         chosen = [it.id for it in entries if it.run.method in ("cart", "logistic")]
         assert compare(desk.board.contenders(chosen)).readings
         assert Practice(desk).progress()["trees/choose"]["answer"] == "The smaller."
-        assert_every_model_still_scores(desk, entries)
+        assert refusing_methods(desk, entries) == CHANGED.get(version, set())
     finally:
         workspace.close()

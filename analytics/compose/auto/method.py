@@ -2,10 +2,11 @@
 
 import itertools
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+
+from pydantic import field_validator
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -13,10 +14,11 @@ from analytics.base.method import Predictor
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.partition import TRAIN
-from analytics.base.report import Block, Report, Table
+from analytics.base.report import Block, Notice, Report, Table
 from analytics.compose.auto.criteria import TITLES, Criteria
 from analytics.compose.auto.describing import describe_ranking
 from analytics.compose.auto.standings import Judge, Standing
+from analytics.compose.auto.variants import read_variants
 from analytics.compose.coding import held_out, target_kind, training_cases
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.ensemble.members import Member
@@ -26,7 +28,7 @@ from analytics.compose.run import Run
 from analytics.compose.trials import Trial, Tried, predictors, with_method
 from analytics.compose.wording import in_words
 from analytics.dataset.dataset import Dataset
-from analytics.errors import InputError
+from analytics.errors import Choice, InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.words import count, listed
 
@@ -72,6 +74,8 @@ class Auto(Criteria, Composite, Predictor):
         blank="no limit",
         expert=True,
     )
+
+    _read_variants = field_validator("variants")(read_variants)
 
     def time_limits(self) -> tuple[float | None, float | None]:
         return self.seconds_each, self.seconds
@@ -126,6 +130,7 @@ class Auto(Criteria, Composite, Predictor):
             deaf := [it.name for it in ranked if it.run and "costs" not in it.run.options]
         ):
             model.note(f"{listed(deaf)} cannot take misclassification costs, and ignored them.")
+        model.notices += self._untried_variants(trials, cases)
         return model
 
     def preview(self, results: Sequence[Any]) -> Sequence[Block]:
@@ -145,6 +150,20 @@ class Auto(Criteria, Composite, Predictor):
         )
         return [table]
 
+    def _untried_variants(self, trials: Sequence[Trial], cases: Cases) -> list[Notice]:
+        tried = list(dict.fromkeys(trial.run.method for trial in trials))
+        suitable, notices = predictors(target_kind(cases.target)), []
+        for key in (key for key, grid in self.variants.items() if grid and key not in tried):
+            title = method_class(key).title
+            text = f"The variants of {title} were not tried, since it "
+            if key in suitable:
+                text += "is not among the methods."
+                choices = [Choice(label=f"Add {title}", options={"methods": [*tried, key]})]
+            else:
+                text, choices = text + f"cannot predict {cases.target.name}.", []
+            notices.append(Notice(text=text, warning=True, choices=choices))
+        return notices
+
     def _trials(self, run: Run, cases: Cases) -> list[Trial]:
         if self.named_fields():  # a row's revenue is often known only after the event
             run = run.but(inputs=tuple(cases.names))
@@ -154,14 +173,7 @@ class Auto(Criteria, Composite, Predictor):
         for key in (*keys, *self.variants):
             if method_class(key).purpose != "predict" or issubclass(method_class(key), Composite):
                 raise InputError(f"{method_class(key).title} cannot take part. Leave it out.")
-        grids = {
-            key: {
-                name: found
-                for name, it in self.variants.get(key, {}).items()
-                if (found := _values(it))
-            }
-            for key in keys
-        }
+        grids = {key: self.variants.get(key, {}) for key in keys}
         if (size := sum(math.prod(map(len, it.values())) for it in grids.values())) > MOST_MODELS:
             raise InputError(
                 f"The variants make {count(size, 'model')}, past the limit of {MOST_MODELS}. Try fewer."
@@ -180,13 +192,6 @@ class Auto(Criteria, Composite, Predictor):
                 runs[variant.key] = variant
         folds = 0 if self.use_validation and cases.validation else self.folds
         return [Trial(it, folds, self.seconds_each) for it in runs.values()]
-
-
-def _values(given: Any) -> list[Any]:
-    """A list, one value, or the text of a form's box."""
-    if isinstance(given, str):
-        return [None if it == "none" else it for it in re.split(r"[\s,;]+", given) if it]
-    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _name(run: Run) -> str:

@@ -1,0 +1,66 @@
+"""Whether a new fit is the model that a board entry reports on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analytics.base.report import Report, Table
+from analytics.compose.assessing import Outcome
+from analytics.errors import InputError
+from analytics.evaluate.predictions import Predictions
+
+TOLERANCE = 1e-5  # another machine's rounding passes, and another model does not
+# Forecasts and survival, cluster and component models save no predictions. These tables fix theirs.
+DEFINING_TABLES = (
+    "Forecasts",
+    "Variables in the equation",
+    "Cluster means",
+    "Peer group means",
+    "Score coefficients",
+)
+
+
+class Irreproducible(InputError):
+    """An entry's model cannot be fitted again. The page offers the new fit as an entry of its own."""
+
+    def __init__(self, message: str, entry_id: str) -> None:
+        super().__init__(message)
+        self.entry_id = entry_id
+
+
+def reproduces(outcome: Outcome, saved: Predictions | Report) -> bool:
+    """`saved` is an entry's predictions, or its report if it has none."""
+    if isinstance(saved, Predictions):
+        return outcome.predictions is not None and _same_predictions(saved, outcome.predictions)
+    before, after = _figures(saved), _figures(outcome.report)
+    # A later version may report more figures.
+    return all(_close(before[name], after[name]) for name in before.keys() & after.keys())
+
+
+def _same_predictions(saved: Predictions, new: Predictions) -> bool:
+    if saved.positive != new.positive or not np.array_equal(saved.rows, new.rows):
+        return False
+    if saved.classes:
+        return np.array_equal(saved.predicted, new.predicted) and _close(
+            saved.probabilities, new.probabilities, TOLERANCE
+        )
+    # Against the target's spread, since a large mean would hide any difference.
+    margin = TOLERANCE * saved.actual.std()
+    return np.allclose(saved.predicted, new.predicted, rtol=1e-12, atol=margin, equal_nan=True)
+
+
+def _figures(report: Report) -> dict[str, list[float]]:
+    tables = {
+        block.title: [cell for row in block.rows for cell in row if isinstance(cell, int | float)]
+        for block in report.blocks
+        if isinstance(block, Table) and block.title in DEFINING_TABLES
+    }
+    return tables | {score.name: list(score.values.values()) for score in report.scores}
+
+
+def _close(
+    first: Sequence[float] | np.ndarray, second: Sequence[float] | np.ndarray, margin: float = 1e-9
+) -> bool:
+    return np.shape(first) == np.shape(second) and np.allclose(
+        first, second, rtol=TOLERANCE, atol=margin, equal_nan=True
+    )
