@@ -1,6 +1,7 @@
 """Numbers read from text, as the app prints them and as people type them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf, isfinite
 from typing import Literal
@@ -80,7 +81,7 @@ def read_whole(text: str, title: str, least: int = 0, most: int | None = None) -
     """A count or a seed, within its bounds."""
     value = whole_in(text)
     if value is None or value < least or (most is not None and value > most):
-        wanted = f"of {least:,} or more" if most is None else f"from {least:,} to {most:,}"
+        wanted = f"from {least:,} up" if most is None else f"from {least:,} to {most:,}"
         raise InputError(f"{title} must be a whole number {wanted}, not {quoted(text)}.")
     return value
 
@@ -121,6 +122,14 @@ def list_items(text: str, quantity: Quantity = ANY, *, ask: bool = True) -> list
             f"Write {word.replace(',', '.')} for one, or {word.replace(',', '; ')} for two."
         )
     return [item for word in words for item in _at_commas(word, quantity)]
+
+
+def codes_in(text: str, occurs: Callable[[str], bool]) -> list[str]:
+    """`998,999` as one code or as two, by which of them `occurs` in the data."""
+    items = text.split(",")
+    if len(items) < 2 or _padded(items) or occurs(text):
+        return [text]
+    return items if not readings(text) or all(map(occurs, items)) else [text]
 
 
 def _tidied(text: str) -> str:

@@ -207,6 +207,4 @@ def _as_given(given: Any, path: Sequence[Any], read: Any) -> Any:
 def _shown(value: Any) -> str:
     if isinstance(value, str):
         return quoted(value if value.isprintable() else repr(value)[1:-1])
-    if isinstance(value, int) and abs(value) > 1e30:  # `str` refuses the longest
-        return "a number so long"
     return quoted(" ".join(str(value).split()))[1:-1]

@@ -12,6 +12,7 @@ from analytics.compose.run import Run
 from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.numerals import read_whole
 from analytics.workspace.desk import Desk
 from analytics.workspace.lessons import SavedLesson, Settings
 from analytics.workspace.records import Entry, SavedData
@@ -176,9 +177,7 @@ class Setup:
         return setup.with_inputs(usual if run.inputs is None else run.inputs)
 
     def _run(self) -> Run:
-        seed, inputs = str(self.settings.seed).strip(), self.inputs
-        if not seed.isdecimal():
-            raise InputError(f"The seed must be a whole number from 0 up, not “{seed}”.")
+        seed, inputs = read_whole(str(self.settings.seed), "The seed"), self.inputs
         # A Run that names no inputs never takes the data set's target for one.
         usual = [name for name in self.suggested if name != self.profile.target]
         return Run(
@@ -187,7 +186,7 @@ class Setup:
             target=self.target,
             inputs=None if inputs == usual else tuple(inputs),
             options=self.method.parse(self.method.in_use(self.options)).changed(),
-            seed=int(seed),
+            seed=seed,
             split=self.settings.split or None,
         )
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.arrays import Floats
+from analytics.numerals import Quantity, number_in
 
 Text: TypeAlias = pa.ChunkedArray
 OTHER = {".": ",", ",": "."}
@@ -131,10 +132,9 @@ def plain_numbers(text: Text) -> Numbers | None:
 
 
 def typed_number(token: str) -> float:
-    """A number that the user typed, such as -99.0 or -99,0. NaN if it is none, or is in doubt."""
-    has_decimal_comma = re.match(_pattern(","), token) and not re.match(_pattern("."), token)
-    plain = token.replace(".", "").replace(",", ".") if has_decimal_comma else token
-    return float(pd.to_numeric(plain, errors="coerce"))
+    """A number that the user typed, such as -99,0, 9,999 or inf. NaN if it is none."""
+    value = number_in(token, Quantity(percent="points"))  # as a file's 25% is read
+    return float(pd.to_numeric(token, errors="coerce")) if value is None else value
 
 
 def stray_among_numbers(text: Text) -> str | None:

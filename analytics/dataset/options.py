@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from analytics.base.options import Options, option
+from analytics.base.options import BETWEEN_ITEMS, Options, option
 from analytics.errors import Ambiguous
 
 SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Bar", ",": "Comma", " ": "Spaces"}
@@ -102,7 +102,7 @@ class Reading(Options):
         "Also missing",
         "Values that mean missing in every field, such as -99 or unknown. "
         "Put a comma and a space between them.",
-        separator=r"\s*(?:;|(?<!\d),|,(?!\d))\s*",  # not the decimal comma of -99,0
+        separator=BETWEEN_ITEMS,
     )
     encoding: Encoding | None = option(
         None, "Encoding", "Change this if accented letters look wrong.", labels=ENCODINGS

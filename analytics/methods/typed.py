@@ -1,6 +1,7 @@
 """Values of a field that a person types into a form."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -12,7 +13,15 @@ from analytics.errors import InputError
 from analytics.numerals import AMOUNT, Quantity, read_number, read_numbers
 from analytics.words import quoted
 
-__all__ = ["as_typed", "quantity_of", "read_number", "read_numbers", "read_value", "read_values"]
+__all__ = [
+    "as_typed",
+    "quantity_of",
+    "read_case",
+    "read_number",
+    "read_numbers",
+    "read_value",
+    "read_values",
+]
 
 BETWEEN_DATES = re.compile(r"\s*[,;]\s*|\s+(?!\d+:)")  # not the space before a time
 
@@ -51,6 +60,15 @@ def read_values(
     if not (variable.is_category or variable.calendar):
         return read_numbers(text, title, quantity_of(seen))
     return [read_value(variable, item, title) for item in BETWEEN_DATES.split(text) if item]
+
+
+def read_case(inputs: Sequence[Variable], typed: Mapping[str, str], seen: Floats) -> Floats:
+    """One row of coded inputs, NaN where nothing was typed. `seen` has a column for each input."""
+    row = np.full((1, len(inputs)), np.nan)
+    for place, variable in enumerate(inputs):
+        if text := typed.get(variable.name, "").strip():
+            row[0, place] = read_value(variable, text, variable.name, seen[:, place])
+    return row
 
 
 def as_typed(variable: Variable, value: float) -> str:

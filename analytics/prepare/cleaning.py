@@ -1,5 +1,6 @@
 """Removing what should not be there: fields, repeated rows, codes for "unknown", and outliers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -8,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.base.options import option
+from analytics.base.options import BETWEEN_ITEMS, option
 from analytics.base.report import Notice, Report
 from analytics.base.step import Learned, Step
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, code_text
+from analytics.dataset.numbers import typed_number
 from analytics.errors import InputError
+from analytics.numerals import codes_in
 from analytics.prepare.columns import (
     NUMBERS,
     Change,
@@ -112,7 +115,10 @@ class MakeMissing(Step):
 
     fields: tuple[str, ...] = fields_option("The fields to correct.")
     values: tuple[str, ...] = option(
-        (), "Values", "Numbers, categories or dates such as 9999-12-31, with commas between."
+        (),
+        "Values",
+        "Numbers, categories or dates such as 9999-12-31, with commas between.",
+        separator=BETWEEN_ITEMS,
     )
     below: float | None = option(None, "Anything below", "The least true value.", blank="no limit")
     above: float | None = option(None, "Anything above", "The most true value.", blank="no limit")
@@ -121,19 +127,27 @@ class MakeMissing(Step):
         names = chosen(train, self.fields)
         if not self.values and self.below is None and self.above is None:
             raise InputError("Give some values, or a limit.")
+        step = self.but(values=self._separate_values(train, names))
         changes = [
-            Change(it, train.field(it), partial(self._blank, train.field(it))) for it in names
+            Change(it, train.field(it), partial(step._blank, train.field(it))) for it in names
         ]
-        hits = {it: int(self._matches(train.field(it), train.column(it)).sum()) for it in names}
+        hits = {it: int(step._matches(train.field(it), train.column(it)).sum()) for it in names}
         reading = f"{count(sum(hits.values()), 'value')} in the training rows became missing."
         shown = table("Values made missing", ("Field", "Training rows"), list(hits.items()))
         return Changes(changes, told(reading, shown))
+
+    def _separate_values(self, train: Dataset, names: Sequence[str]) -> tuple[str, ...]:
+        def occurs(text: str) -> bool:
+            step = MakeMissing(values=(text,))
+            return any(step._matches(train.field(name), train.column(name)).any() for name in names)
+
+        return tuple(item for text in self.values for item in codes_in(text, occurs))
 
     def _matches(self, field: Field, column: pd.Series) -> Mask:
         codes = [code for code, label in field.value_labels.items() if label in self.values]
         texts = [*self.values, *map(code_text, codes)]
         if column.dtype.kind in "iuf":
-            matches = column.isin(pd.to_numeric(pd.Series(texts), errors="coerce").dropna())
+            matches = column.isin(pd.Series(map(typed_number, texts), dtype=float).dropna())
         else:
             found = column.dropna().unique().tolist()
             matches = column.isin(

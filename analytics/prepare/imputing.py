@@ -14,6 +14,8 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field, code_text
 from analytics.errors import InputError
+from analytics.methods.typed import quantity_of
+from analytics.numerals import number_in
 from analytics.prepare.columns import (
     Change,
     Changes,
@@ -155,8 +157,7 @@ def _constant(field: Field, column: pd.Series, text: str) -> Code | pd.Timestamp
             raise InputError(f"{field.name} holds dates, so write the constant as 2024-01-31.")
         return value
     if field.level == "continuous" or column.dtype.kind in "biuf":
-        value = float(pd.to_numeric(code, errors="coerce"))
-        if not np.isfinite(value):
+        if (value := number_in(str(code), quantity_of(numbers_of(column, field.name)))) is None:
             raise InputError(f"{field.name} holds numbers, so “{text}” cannot fill it.")
         return value
     return code_text(code)

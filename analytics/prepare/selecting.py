@@ -67,6 +67,7 @@ class SelectFeatures(Step):
         0.1,
         "Least variation",
         "Screen out a number whose SD is under this share of its mean.",
+        percent="share",
         ge=0,
         expert=True,
     )

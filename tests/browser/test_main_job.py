@@ -115,7 +115,7 @@ def test_bad_files_and_settings_are_explained(student, tmp_path):
     expect(page.locator("#upload-status")).to_contain_text("SPSS")
     go(student, "/trees")
     student.set("Maximum depth", "deep")
-    expect(student.fit()).to_contain_text("“Maximum depth” (max_depth) should be a valid integer")
+    expect(student.fit()).to_contain_text("“Maximum depth” (max_depth) must be a whole number")
 
 
 def test_foreign_hosts_and_origins_are_refused(student):

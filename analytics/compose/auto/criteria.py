@@ -1,6 +1,6 @@
 """What models can be ranked by, and discarded for."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -42,9 +42,9 @@ RULES = {
 }
 
 
-def _discard(title: str, **bounds: float) -> float | None:
+def _discard(title: str, **settings: Any) -> float | None:
     help = "A model on the wrong side of this stays in the list, but cannot win."
-    rule: float | None = option(None, title, help, blank="keep all", expert=True, **bounds)
+    rule: float | None = option(None, title, help, blank="keep all", expert=True, **settings)
     return rule
 
 
@@ -85,7 +85,7 @@ class Criteria(Stakes):
     min_lift: float | None = _discard("Least lift", ge=0)
     min_profit: float | None = _discard("Least profit a row")
     min_correlation: float | None = _discard("Least correlation", ge=-1, le=1)
-    max_relative_error: float | None = _discard("Most relative error", ge=0)
+    max_relative_error: float | None = _discard("Most relative error", ge=0, percent="share")
     max_fields: float | None = _discard("Most fields", ge=0)
 
     def lead(self, cases: Cases) -> str:

@@ -40,14 +40,6 @@ def _in_words(answer: Any) -> Any:
     return ("no", "yes")[answer] if isinstance(answer, bool) else answer
 
 
-def _three(orders: Any) -> Any:
-    if isinstance(orders, list | tuple) and (
-        len(orders) != 3 or not all(str(it)[:1].isdecimal() for it in orders)
-    ):
-        raise ValueError("write three whole numbers, such as 0, 1, 1")
-    return orders
-
-
 def _weight(title: str, help: str) -> Any:
     return option(None, title, help, ge=0, le=1, blank="estimated", expert=True)
 
@@ -119,10 +111,10 @@ class Arima(ArimaSearch):
     title = "ARIMA"
     example = {"target": "sales", "inputs": ["age"]}
 
-    order: Annotated[tuple[Terms, Few, Terms] | None, BeforeValidator(_three)] = option(
+    order: tuple[Terms, Few, Terms] | None = option(
         None, "Orders p, d, q", "Past values, differences and past errors, such as 0, 1, 1."
     )
-    seasonal_order: Annotated[tuple[Few, Few, Few] | None, BeforeValidator(_three)] = option(
+    seasonal_order: tuple[Few, Few, Few] | None = option(
         None,
         "Seasonal P, D, Q",
         "The same, a season apart. Left empty, they are searched for only if p, d and q are.",

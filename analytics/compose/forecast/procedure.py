@@ -111,7 +111,7 @@ class Forecasting(SeriesOptions, Composite):
     ) -> Forecaster:
         """`seen` is the last period that had a say in a saved form."""
         history, notices = series.history(wanted)
-        model = self._learn(history, typed_future(self, series.rows.variables))
+        model = self._learn(history, typed_future(self, series.rows.variables, history))
         model.notices[:0] = notices
         held = min(self.horizon, len(history) // 5) if self.holdout is None else self.holdout
         if seen:

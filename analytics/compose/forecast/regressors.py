@@ -1,10 +1,8 @@
 """What may explain a series besides its own past: inputs at their lags, and events."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.variable import Variable
@@ -13,12 +11,15 @@ from analytics.errors import InputError
 from analytics.methods.forecasting.arima import Regressors
 from analytics.methods.forecasting.history import History, extended, input_columns, lagged
 from analytics.methods.forecasting.outliers import Event
+from analytics.methods.typed import quantity_of, read_numbers
 from analytics.words import listed
 
 MOST_REGRESSORS = 60
 
 
-def typed_future(method: SeriesOptions, inputs: Sequence[Variable]) -> dict[str, Floats]:
+def typed_future(
+    method: SeriesOptions, inputs: Sequence[Variable], history: History
+) -> dict[str, Floats]:
     """The future values that the user gave, coded as the inputs are."""
     variables = {it.name: it for it in inputs}
     columns: dict[str, Floats] = {}
@@ -29,10 +30,10 @@ def typed_future(method: SeriesOptions, inputs: Sequence[Variable]) -> dict[str,
         if variable.is_category:
             coded = np.array([variable.place(it) for it in values], np.float64)
         else:
-            words = [word for it in values for word in re.split(r"[,;]?\s+|;", str(it).strip())]
-            coded = pd.to_numeric(np.array(words), errors="coerce").astype(np.float64)
-            if not np.isfinite(coded).all():
-                raise InputError(f"Write the future of {name} as numbers with spaces between.")
+            text, title = "; ".join(map(str, values)), f"Each future value of {name}"
+            are_numbers = all(isinstance(value, float) for value in values)
+            quantity = quantity_of(history.inputs.get(name))
+            coded = np.array(values if are_numbers else read_numbers(text, title, quantity))
         columns |= input_columns(variable, coded)
     return columns
 

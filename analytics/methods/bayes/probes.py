@@ -33,7 +33,8 @@ class Evidence(Probe):
         for name, text in self.evidence.items():
             if name not in names:
                 raise InputError(f"{name} is not an input. Choose from {listed(names)}.")
-            x[1, names.index(name)] = read_value(model.inputs[names.index(name)], text, name)
+            place = names.index(name)
+            x[1, place] = read_value(model.inputs[place], text, name, model.training.x[:, place])
         states = states_of(model.nodes, x)
         before, after = model.believe(states, target)
         if not after.any():

@@ -10,10 +10,10 @@ from analytics.base.report import Block, Text
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.methods.regression.equations import typed_value
 from analytics.methods.survival.curves import MOST_GROUPS, compare_groups, hazard_charts
 from analytics.methods.survival.model import SurvivalModel
 from analytics.methods.survival.proportionality import schoenfeld_plots, schoenfeld_test, verdict
+from analytics.methods.typed import read_value
 from analytics.words import number
 
 MOST_PLOTS = 6
@@ -83,7 +83,7 @@ class Profiles(Probe):
         x = cases.x.copy()
         for place, variable in enumerate(model.inputs):
             if text := self.case.get(variable.name, "").strip():
-                x[:, place] = typed_value(variable, text)
+                x[:, place] = read_value(variable, text, variable.name, cases.x[:, place])
         profiles = self._profiles(model, data, x)
         if len(profiles) * len(model.ends) > 2 * MOST_GROUPS:
             raise InputError("That makes too many lines to read. Choose a field with fewer values.")

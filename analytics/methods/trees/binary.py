@@ -60,6 +60,7 @@ class PrunedMethod(TreeMethod):
         {},
         "Custom priors",
         "A figure for each class. They are rescaled to sum to 1.",
+        percent="share",
         widget="per_class",
         expert=True,
         when={"priors": "custom"},

@@ -48,6 +48,7 @@ class C50(TreeMethod):
         "At least two branches must be this large. Automatic follows “Favour”.",
         ge=0,
         expert=True,
+        percent_when={"minimum_as": "percent"},
     )
     output: Literal["tree", "rules"] = option(
         "tree",
@@ -80,6 +81,7 @@ class C50(TreeMethod):
         "Higher prunes more, and 0 not at all. Automatic follows “Favour”.",
         ge=0,
         le=99.99,
+        percent="points",
         expert=True,
     )
     global_pruning: bool = option(

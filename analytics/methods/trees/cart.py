@@ -51,6 +51,7 @@ class Cart(PrunedMethod):
         0.0001,
         "Least improvement",
         "A split must remove at least this share of the root's impurity.",
+        percent="share",
         ge=0,
         expert=True,
     )

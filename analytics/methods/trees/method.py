@@ -34,10 +34,21 @@ class TreeMethod(Boostable):
         "percent", "Minimum sizes in", "The unit of the next two settings.", expert=True
     )
     min_parent: float = option(
-        2, "Smallest parent", "A smaller node is not split.", ge=0, expert=True
+        2,
+        "Smallest parent",
+        "A smaller node is not split.",
+        ge=0,
+        expert=True,
+        percent_when={"minimum_as": "percent"},
     )
     min_child: float | None = option(
-        1, "Smallest child", "No branch may be smaller.", ge=0, expert=True, blank="no limit"
+        1,
+        "Smallest child",
+        "No branch may be smaller.",
+        ge=0,
+        expert=True,
+        blank="no limit",
+        percent_when={"minimum_as": "percent"},
     )
     costs: dict[str, dict[str, float]] = option(
         {},

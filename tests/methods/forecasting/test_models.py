@@ -189,7 +189,7 @@ def test_series_can_be_explored_without_a_fit():
 
 
 def test_slips_in_orders_and_events_are_explained():
-    with pytest.raises(InputError, match="three whole numbers"):
+    with pytest.raises(InputError, match="a list of 3 whole numbers"):
         fit("arima", FRAME, "coast", order=["1", "1"])
     early = fit("arima", FRAME, "harbour", order=(0, 1, 0), pulses="JUN 1921")
     assert "“Pulse, Jun 1921” is outside the periods" in early.notices[-1].text
