@@ -1,6 +1,5 @@
 """Starting a challenge, and keeping its holdout from the class while it runs."""
 
-import hashlib
 from uuid import uuid4
 
 from analytics.base.partition import Partition
@@ -8,8 +7,9 @@ from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
 from analytics.workspace import holdout, tasks
 from analytics.workspace.challenges import Challenge, Rules
-from analytics.workspace.classes import Classroom, copy_data
+from analytics.workspace.classes import Classroom, copy_data, secret_seed
 from analytics.workspace.jobs import Job
+from analytics.workspace.overlap import has_answers
 from analytics.workspace.records import SavedData
 from analytics.workspace.shelf import Shelf
 from analytics.workspace.workspace import Workspace
@@ -22,16 +22,12 @@ def metrics_for(target: Summary) -> tuple[str, ...]:
 
 
 def check_shareable(workspace: Workspace, data: SavedData) -> None:
-    for rules in _running(workspace):
-        if data.source.data in (rules.whole, rules.held):
-            raise InputError(
-                f"“{data.name}” holds the holdout of a challenge that is still running. "
-                f"Choose “{rules.handout.name}” in the top bar, and share that."
-            )
-
-
-def secret_seed(workspace: Workspace, name: str) -> int:
-    return int.from_bytes(hashlib.sha256(f"{workspace.secret}:{name}".encode()).digest()[:8])
+    job = Job("", workspace.pool)
+    if rules := _given_away(job, workspace, data.source.data):
+        raise InputError(
+            f"“{data.name}” holds the holdout of a challenge that is still running. "
+            f"Choose “{rules.handout.name}” in the top bar, and share that."
+        )
 
 
 def start_challenge(
@@ -45,15 +41,15 @@ def start_challenge(
         raise InputError(f"{metric} does not suit {target}. Choose another metric.")
     if not 1 <= limit <= MOST_SUBMISSIONS:
         raise InputError(f"Allow each student from 1 to {MOST_SUBMISSIONS} tries.")
-    if any(it.source.data == whole for it in room.handouts.all()):
-        raise InputError(
-            f"This class has all of “{data.name}” already, so nothing can be held out."
-        )
-    if any(whole == it.held for it in _running(workspace)):  # its whole table splits as before
-        raise InputError(f"“{data.name}” is the holdout of a challenge that is still running.")
     source = teacher.edit_fields(data.id, {target: {"role": "target"}}).source
     call = (holdout.Terms(source, target, metric), secret_seed(workspace, whole), workspace.tables)
     parts = job.call(tasks.on_table, holdout.split, workspace.table(whole), *call)
+    try:
+        _check_secret(job, room, data, parts, target)
+    except InputError:
+        for table, _ in (parts.shared, parts.held):
+            workspace.forget_table(table)
+        raise
 
     def keep(label: str, stored: tuple[str, Profile], **changes: Partition) -> SavedData:
         own = source.but(data=stored[0], **changes)
@@ -75,7 +71,8 @@ def start_challenge(
             whole=whole,
             held=held.source.data,
             handout=room.share(teacher, shared),
-            held_rows=parts.held[1].rows,
+            held_rows=sum(parts.scored_rows),
+            public_rows=parts.scored_rows[0],
             baseline=parts.baseline,
         )
         values = (id, room.id, rules.model_dump_json())
@@ -85,6 +82,68 @@ def start_challenge(
     return Challenge(room, id)
 
 
-def _running(workspace: Workspace) -> list[Rules]:
+def _check_secret(
+    job: Job, room: Classroom, data: SavedData, parts: holdout.Split, target: str
+) -> None:
+    """Nobody in the class may have the new holdout's answers, or be handed another's."""
+    workspace, whole, shared, held = (
+        room.workspace,
+        data.source.data,
+        parts.shared[0],
+        parts.held[0],
+    )
+    parents = [
+        rules.whole
+        for rules in _every(workspace)
+        if whole in (rules.held, rules.handout.source.data)
+    ]
+    for table, (holder, name) in _tables_with(room, target).items():
+        if table in (whole, held, *parents) or _compare(
+            job, workspace, table, shared, held, target
+        ):
+            raise InputError(
+                f"{holder} has “{name}”, with the answers for rows of “{data.name}”, so nothing "
+                "can be held out in secret. Use a file that the class has not seen."
+            )
+    if any(
+        whole == rules.held and not rules.revealed for rules in _every(workspace)
+    ) or _given_away(job, workspace, shared):
+        raise InputError(f"“{data.name}” holds the holdout of a challenge that is still running.")
+
+
+def _tables_with(room: Classroom, target: str) -> dict[str, tuple[str, str]]:
+    """The class's and its students' tables that have this field: by hash, who has it and its name."""
+    holders = {room.id: "This class"} | {
+        student.id: student.nickname for student in room.students()
+    }
+    tables: dict[str, tuple[str, str]] = {}
+    for owner, holder in holders.items():
+        shelf = Shelf(room.workspace, owner)
+        for data in shelf.all():
+            if data.source.data not in tables and target in shelf.stored_profile(data.id).summaries:
+                tables[data.source.data] = holder, data.name
+    return tables
+
+
+def _given_away(job: Job, workspace: Workspace, table: str) -> Rules | None:
+    """A running challenge, of any class, whose answers are in this table."""
+    for rules in _every(workspace):
+        if not rules.revealed and (
+            table in (rules.whole, rules.held)
+            or _compare(job, workspace, table, rules.handout.source.data, rules.held, rules.target)
+        ):
+            return rules
+    return None
+
+
+def _compare(
+    job: Job, workspace: Workspace, table: str, shared: str, held: str, target: str
+) -> bool:
+    """`has_answers` for three stored tables."""
+    parts = map(workspace.table, (shared, held))
+    return table != shared and workspace.compute(job, table, has_answers, *parts, target)
+
+
+def _every(workspace: Workspace) -> list[Rules]:
     rows = workspace.store.query("SELECT record FROM challenges")
-    return [it for (record,) in rows if not (it := Rules.model_validate_json(record)).revealed]
+    return [Rules.model_validate_json(record) for (record,) in rows]

@@ -32,9 +32,10 @@ class Rules(Spec):
     whole: str  # the hash of the table before the holdout was taken out
     held: str
     handout: SavedData
-    held_rows: int
+    held_rows: int  # those that have a target, and so are scored
     baseline: tuple[float, float]
     revealed: bool = False
+    public_rows: int | None = None  # without it, half of `held_rows`
 
     def admits(self, run: Run) -> bool:
         """Only the shared rows may train a model: any other table could hold the holdout."""

@@ -4,8 +4,10 @@ A class is itself an owner. Its shelf holds the handouts as they were when share
 student gets the same, whatever the teacher has since done to the original.
 """
 
+import hashlib
 import secrets
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -43,6 +45,7 @@ class ClassRecord(Spec):
     is_open: bool = True
     announcement: Announcement | None = None
     copies: tuple[str, ...] = ()  # ids of the students' models and data on the teacher's desk
+    copied_from: dict[str, tuple[str, ...]] = {}  # those ids, by student
 
 
 class Student(NamedTuple):
@@ -106,11 +109,16 @@ class Classroom:
         return student
 
     def remove(self, student_id: str) -> None:
-        """Sign a student out everywhere, and delete their work."""
-        with self.workspace.store.transaction():
-            self.workspace.store.query(
-                "DELETE FROM students WHERE id=?", self.student(student_id).id
-            )
+        """Sign a student out everywhere, and delete their work and the teacher's copies of it."""
+        store, student = self.workspace.store, self.student(student_id)
+        holders = (
+            "SELECT owner FROM entries WHERE id=?1 UNION SELECT owner FROM datasets WHERE id=?1"
+        )
+        for (owner,) in {row for id in self.record.copies for row in store.query(holders, id)}:
+            teacher = Desk(self.workspace, owner)
+            _delete(teacher, self._copies_of(student, teacher))
+        with store.transaction():
+            store.query("DELETE FROM students WHERE id=?", student.id)
             mark_for_erasing(self.workspace, student_id)
         erase_marked(self.workspace)
 
@@ -139,19 +147,27 @@ class Classroom:
 
     def end(self, teacher: Desk) -> None:
         """Delete the class, its students' work, and the teacher's copies of that work."""
-        store, copies = self.workspace.store, self.record.copies
-        for entry in teacher.board.all():
-            if entry.id in copies:
-                teacher.board.remove(entry.id)
-        for data in teacher.shelf.all():
-            if data.id in copies:
-                teacher.shelf.remove(data.id)
+        store = self.workspace.store
+        _delete(teacher, self.record.copies)
         with store.transaction():
             challenges = store.query("SELECT id FROM challenges WHERE class_id=?", self.id)
             owners = [self.id, *(it.id for it in self.students()), *(id for (id,) in challenges)]
             store.query("DELETE FROM classes WHERE id=?", self.id)
             mark_for_erasing(self.workspace, *owners)
         erase_marked(self.workspace)
+
+    def _copies_of(self, student: Student, teacher: Desk) -> set[str]:
+        """Their models, and their data unless another student's model is shown on it too."""
+        record, theirs = self.record, Desk(self.workspace, student.id)
+        tables = {data.source.data for data in theirs.shelf.all()}
+        own = {
+            *record.copied_from.get(student.id, ()),  # even what they have since deleted
+            *(copy_id(self.workspace, entry.id) for entry in theirs.board.all()),
+            *(data.id for data in teacher.shelf.all() if data.source.data in tables),
+        }
+        others = {id for room in all_classes(self.workspace) for id in room.copies} - own
+        in_use = {entry.data_id for entry in teacher.board.all() if entry.id in others}
+        return own.intersection(record.copies) - in_use
 
 
 def all_classes(workspace: Workspace) -> list[ClassRecord]:
@@ -187,6 +203,24 @@ def copy_data(data: SavedData, source: Shelf, target: Shelf) -> SavedData:
         return same
     copy = SavedData(id=uuid4().hex, name=data.name, source=data.source, sample=data.sample)
     return target.keep(copy, source.stored_profile(data.id))
+
+
+def secret_seed(workspace: Workspace, name: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"{workspace.secret}:{name}".encode()).digest()[:8])
+
+
+def copy_id(workspace: Workspace, entry_id: str) -> str:
+    """The id of the teacher's copy of a student's model. It does not tell whose the model is."""
+    return f"{secret_seed(workspace, entry_id):032x}"
+
+
+def _delete(desk: Desk, ids: Collection[str]) -> None:
+    for entry in desk.board.all():
+        if entry.id in ids:
+            desk.board.remove(entry.id)
+    for data in desk.shelf.all():
+        if data.id in ids:
+            desk.shelf.remove(data.id)
 
 
 def mark_for_erasing(workspace: Workspace, *owners: str) -> None:

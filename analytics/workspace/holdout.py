@@ -44,6 +44,7 @@ class Split(NamedTuple):
     shared: tuple[str, Profile]  # a stored table's hash, and its profile
     held: tuple[str, Profile]
     baseline: tuple[float, float]  # public and private
+    scored_rows: tuple[int, int]  # those with a target, in each half
 
 
 def split(data: Dataset, terms: Terms, seed: int, folder: Path) -> Split:
@@ -68,7 +69,8 @@ def split(data: Dataset, terms: Terms, seed: int, folder: Path) -> Split:
             "Use more rows, or another metric."
         )
     stored = [(save_table(it, folder), Profile.of(it)) for it in (shared, held)]
-    return Split(stored[0], stored[1], baseline)
+    public, scored = (int((truth.rows < end).sum()) for end in (size // 2, size))
+    return Split(stored[0], stored[1], baseline, (public, scored - public))
 
 
 def score(

@@ -50,10 +50,13 @@ def challenge_tab(room: Classroom, query: Query) -> Children:
 
 def _running(challenge: Challenge) -> list[Children]:
     rules = challenge.rules
+    held = count(rules.held_rows, "held-out row")
     question = "Reveal the private scores? This ends the challenge."
     return [
         html.P(f"Predict {rules.target}, in {count(rules.limit, 'try', 'tries')} each."),
-        html.P(f"You keep the {rules.held_rows:,} held-out rows as a data set.", className="note"),
+        html.P(
+            f"Models are scored on {held}. You keep the holdout as a data set.", className="note"
+        ),
         None if rules.revealed else html.Div([html.Div(id="latecomers"), *live("latecomers")]),
         None
         if rules.revealed

@@ -28,7 +28,7 @@ def leaderboard(challenge: Challenge, viewer: str) -> h.Node:
         h.thead[h.tr[head, (h.th[term(it)] for it in halves)]],
         h.tbody[(_row(it, rules, viewer) for it in standings), last],
     ]
-    public = count(rules.held_rows // 2, "held-out row")
+    public = count(rules.public_rows or rules.held_rows // 2, "held-out row")
     note = (
         "Ranked by the other half of the holdout, which nobody could tune a model to."
         if rules.revealed

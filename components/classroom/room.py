@@ -47,7 +47,9 @@ def room_tab(room: Classroom) -> Children:
         html.Details([html.Summary("Show their return code"), html.Code(id="roster-key")]),
         row(
             confirmed(
-                "Remove student", "roster-remove", "Remove this student and delete their work?"
+                "Remove student",
+                "roster-remove",
+                "Remove this student, and delete their work and your copies of it?",
             ),
             confirmed(
                 [icon("trash"), " End class"],

@@ -10,7 +10,9 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 
 from analytics.base.method import ANY_TARGET
 from analytics.errors import InputError
-from analytics.workspace.challenge_setup import metrics_for, secret_seed, start_challenge
+from analytics.numerals import read_whole
+from analytics.workspace.challenge_setup import MOST_SUBMISSIONS, metrics_for, start_challenge
+from analytics.workspace.classes import secret_seed
 from analytics.workspace.desk import Desk
 from analytics.workspace.holdout import HELD_OUT
 from analytics.workspace.jobs import Job
@@ -102,7 +104,10 @@ def start(
     if not clicks:
         return no_update
     room, mine = taught(class_id), desk()
-    data, tries = mine.shelf.get(data_id), int(limit) if str(limit).strip().isdecimal() else 0
+    data, tries = (
+        mine.shelf.get(data_id),
+        read_whole(limit or "", "Tries each", 1, MOST_SUBMISSIONS),
+    )
 
     def script(job: Job) -> None:
         rows = _unseen(job, mine, data) if data.sample else data

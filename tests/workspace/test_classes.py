@@ -125,6 +125,92 @@ def test_rows_that_the_class_has_seen_cannot_be_held_out(room, teacher):
         challenge_of(room, teacher)
 
 
+def shelve(desk, name, frame):
+    return desk.shelf.add(job_of(desk), name, partial(as_dataset, frame))
+
+
+def start_on(room, teacher, data, target="spend", metric="RMSE"):
+    return start_challenge(job_of(teacher), room, teacher.shelf, data, target, metric, 2)
+
+
+@pytest.mark.parametrize("twins", [False, True], ids=["distinct rows", "every row has twins"])
+def test_no_challenge_starts_on_rows_whose_answers_were_shared_after_a_reveal(room, teacher, twins):
+    frame = example_frame(300, next(SEEDS))
+    whole = shelve(teacher, "whole", frame[["member", "left"]] if twins else frame)
+    first = start_on(room, teacher, whole, "left", "AUC")
+    first.reveal()
+    start_on(room, teacher, whole, "left", "Accuracy").reveal()  # the answers are still secret
+    held = next(data for data in teacher.shelf.all() if data.source.data == first.rules.held)
+    room.share(teacher.shelf, held)
+    first.delete()
+    for data in teacher.shelf.all()[1:]:
+        with pytest.raises(InputError, match="with the answers"):
+            start_on(room, teacher, data, "left", "AUC")
+
+    other = new_class(room.workspace)
+    other.share(teacher.shelf, whole)
+    with pytest.raises(InputError, match="This class has “whole”"):
+        start_on(other, teacher, held, "left", "AUC")
+
+
+def test_rows_are_recognised_in_a_sorted_and_shortened_copy(room, teacher):
+    frame = example_frame(300, next(SEEDS))
+    whole = shelve(teacher, "whole", frame)
+    copy = shelve(teacher, "copy", frame[:100].sort_values("age").drop(columns="plan"))
+    elsewhere = start_on(new_class(room.workspace), teacher, whole)
+    with pytest.raises(InputError, match="still running"):
+        check_shareable(room.workspace, copy)
+    with pytest.raises(InputError, match="still running"):
+        start_on(room, teacher, copy)
+    elsewhere.delete()
+
+    ann = join(room, "Ann")
+    copy_data(copy, teacher.shelf, ann.shelf)
+    tables = set(room.workspace.tables.iterdir())
+    with pytest.raises(InputError, match="Ann has “copy”"):
+        start_on(room, teacher, whole)
+    assert set(room.workspace.tables.iterdir()) == tables
+
+
+def test_other_people_with_the_same_values_do_not_stop_a_challenge(room, teacher):
+    """Many rows of these two tables are alike by chance. A file to score has no answers."""
+    first, second = (example_frame(600, next(SEEDS))[["age", "region", "left"]] for _ in "12")
+    room.share(teacher.shelf, shelve(teacher, "last year", first))
+    room.share(teacher.shelf, shelve(teacher, "to score", second.drop(columns="left")))
+    assert start_on(room, teacher, shelve(teacher, "this year", second), "left", "AUC").rules
+
+
+def test_only_rows_with_a_target_count_as_held_out(room, teacher):
+    frame = example_frame(300, next(SEEDS))
+    data = shelve(teacher, "gaps", frame.assign(spend=frame.spend.where(frame.index % 3 > 0)))
+    challenge = start_on(room, teacher, data)
+    spend = load_table(tables_of(challenge)[1]).frame.spend
+    assert challenge.rules.held_rows == spend.count() < 90
+    assert challenge.rules.public_rows == spend[:45].count()
+
+
+def test_a_removed_students_models_and_data_leave_the_teachers_board(room, teacher, workspace):
+    room.share(teacher.shelf, teacher.shelf.current)
+    mine = fit_on(teacher, "linear", "spend", "age")
+    ann, bo, cy = (join(room, name) for name in ("Ann", "Bo", "Cy"))
+    picks = [(ann.owner, fit_on(ann, "linear", "spend", "visits").id)]
+    private = ann.shelf.keep(*stored(workspace))
+    picks.append((ann.owner, fit_on(ann, "linear", "spend", "age").id))
+    common = bo.shelf.keep(*stored(workspace))
+    copy_data(common, bo.shelf, cy.shelf)
+    picks += [(desk.owner, fit_on(desk, "linear", "spend", "age").id) for desk in (bo, cy)]
+    *_, cys = review.borrow(room, teacher, picks, named=True)
+    ann.shelf.remove(private.id)  # only the teacher's copy is left
+
+    room.remove(ann.owner)
+    room.remove(bo.owner)
+    assert [entry.id for entry in teacher.board.all()] == [mine.id, cys.id]
+    assert not workspace.table(private.source.data).exists()
+    room.remove(cy.owner)
+    assert (len(teacher.board), len(teacher.shelf.all())) == (1, 1)
+    assert not workspace.table(common.source.data).exists()
+
+
 def test_a_running_holdout_starts_no_challenge_and_trains_no_submission(room, teacher):
     challenge, ann = challenge_of(room, teacher), join(room, "Ann")
     whole, held, _ = teacher.shelf.all()
