@@ -3,11 +3,25 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import (
+    MATCH,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 
 from analytics.errors import InputError
 from analytics.teaching.catalogue import Exercise, Teaching, exercises, lessons
-from analytics.workspace.practice import Practice
+from analytics.workspace.practice import Attempt, Practice, tries_allowed
+from components.access import visitor
 from components.controls import select
 from components.server import desk
 from components.site import Children, Page, alert, icon
@@ -19,9 +33,8 @@ def teaching_for(page: Page) -> Teaching | None:
 
 def practise_tab(page: Page, teaching: Teaching) -> Children:
     practice = Practice(desk())
-    progress = practice.progress()
     cards = [
-        _card(page, number, exercise, practice, progress.get(exercise.id, {}))
+        _card(page, number, exercise, practice)
         for number, exercise in enumerate(teaching.exercise, 1)
     ]
     return html.Div(cards, className="exercises")
@@ -46,10 +59,9 @@ def _numbers_in_order(text: str) -> str:
     return text.zfill(20) if text.isdecimal() else text.casefold()
 
 
-def _card(
-    page: Page, number: int, exercise: Exercise, practice: Practice, state: dict[str, Any]
-) -> Children:
-    typed, about = state.get("answer", ""), None
+def _card(page: Page, number: int, exercise: Exercise, practice: Practice) -> Children:
+    attempt = practice.attempt(exercise.id)
+    typed, about, rule = attempt.answer, None, None
     field: Children = dbc.Input(
         id=_id("answer", exercise.id), value=typed, size="sm", autocomplete="off"
     )
@@ -59,7 +71,11 @@ def _card(
         )
     else:
         try:
-            if choices := practice.answer(exercise).choices:
+            answer = practice.answer(exercise)
+            if (tries := tries_allowed(exercise, answer)) and visitor().student:
+                first = "choice counts" if tries == 1 else f"{tries} tries count"
+                rule = f" Only your first {first} for the mark."
+            if choices := answer.choices:
                 field = select(
                     _id("answer", exercise.id),
                     {it: it for it in sorted(choices, key=_numbers_in_order)},
@@ -78,15 +94,11 @@ def _card(
             id=_id("solution", exercise.id),
             size="sm",
             color="quiet",
-            disabled=not state,
+            disabled=attempt == Attempt(),
             title="Opens once you have answered or taken the hint",
         ),
     ]
-    tick = html.Span(
-        [icon("check-circle-fill"), " Done"],
-        id=_id("tick", exercise.id),
-        hidden=not state.get("solved"),
-    )
+    tick = html.Span(_tick(attempt), id=_id("tick", exercise.id))
     return html.Section(
         [
             html.H2([f"Exercise {number}", tick]),
@@ -95,7 +107,8 @@ def _card(
                 className="task",
             ),
             html.Label([html.Strong(exercise.question), field]),
-            html.P(about, className="note"),
+            html.P([about, rule], className="note"),
+            *_draft(exercise, attempt),
             html.Div(buttons, className="actions"),
             html.Div(id=_id("feedback", exercise.id)),
         ],
@@ -103,9 +116,40 @@ def _card(
     )
 
 
+def _tick(attempt: Attempt) -> Children:
+    if not attempt.solved:
+        return None
+    return (
+        [icon("check-circle-fill"), " Done"] if attempt.is_unaided else attempt.result.capitalize()
+    )
+
+
+def _draft(exercise: Exercise, attempt: Attempt) -> list[Children]:
+    """A written answer stays in the browser until it is saved, so it needs no connection."""
+    if exercise.answer:
+        return []
+    return [
+        dcc.Store(id=_id("draft", exercise.id), data=_saved(exercise, attempt)),
+        html.P("Not saved yet.", id=_id("unsaved", exercise.id), className="note", hidden=True),
+    ]
+
+
+def _saved(exercise: Exercise, attempt: Attempt) -> dict[str, str]:
+    """The key names the student, as the next one may use the same browser."""
+    return {"key": f"draft:{desk().owner}:{exercise.id}", "text": attempt.answer}
+
+
+clientside_callback(
+    ClientsideFunction("drafts", "keep"),
+    Output(_id("unsaved", MATCH), "hidden"),
+    Input(_id("answer", MATCH), "value"),
+    Input(_id("draft", MATCH), "data"),
+)
+
+
 @callback(
     Output(_id("feedback", MATCH), "children"),
-    Output(_id("tick", MATCH), "hidden"),
+    Output(_id("tick", MATCH), "children"),
     Output(_id("solution", MATCH), "disabled"),
     *(Input(_id(part, MATCH), "n_clicks") for part in ("check", "hint", "solution")),
     Input(_id("answer", MATCH), "n_submit"),  # Enter checks too
@@ -117,12 +161,16 @@ def respond(*values: Any) -> tuple[Children, Any, Any]:
     exercise = exercises(mine.workspace.home).get(pressed["exercise"]) if pressed else None
     if exercise is None:
         return no_update, no_update, no_update
+    if pressed["practise"] == "hint":
+        return alert(exercise.hint, "info"), no_update, False
+    practice = Practice(mine)
     try:
-        if pressed["practise"] == "hint":
-            return alert(exercise.hint, "info"), no_update, False
         if pressed["practise"] == "solution":
-            return alert(Practice(mine).solution(exercise), "secondary"), no_update, False
-        right, feedback = Practice(mine).mark(exercise, values[-1] or "")
+            return alert(practice.solution(exercise), "secondary"), no_update, False
+        right, feedback = practice.mark(exercise, values[-1] or "")
     except InputError as error:
         return alert(str(error), "info"), no_update, no_update
-    return alert(feedback, "success" if right else "warning"), False if right else no_update, False
+    attempt = practice.attempt(exercise.id)
+    if exercise.answer is None:
+        set_props(_id("draft", exercise.id), {"data": _saved(exercise, attempt)})
+    return alert(feedback, "success" if right else "warning"), _tick(attempt), False

@@ -1,6 +1,6 @@
 from dash import dcc, html
 
-from analytics.workspace.practice import Practice
+from analytics.workspace.practice import Attempt, Practice
 from components.practise import teaching_for
 from components.samples import sample_button, sample_cards
 from components.server import desk
@@ -19,7 +19,8 @@ def layout(page: Page, query: Query) -> Children:
             "churn", "/trees", [icon("play-fill"), " Use a sample"], "btn btn-primary btn-lg"
         ),
     ]
-    solved = {id for id, it in Practice(desk()).progress().items() if it["solved"]}
+    attempts = {id: Attempt(**saved) for id, saved in Practice(desk()).progress().items()}
+    solved = {id: attempt for id, attempt in attempts.items() if attempt.solved}
     return [
         html.Section([html.Div(hero), drop_zone()], className="hero"),
         html.H2("Your first five minutes"),
@@ -71,15 +72,17 @@ def _first_steps() -> list[Children]:
     ]
 
 
-def _lesson(page: Page, solved: set[str]) -> Children:
+def _lesson(page: Page, solved: dict[str, Attempt]) -> Children:
     words: list[Children] = [html.Strong(f"{page.order}. {page.title}"), html.Span(page.summary)]
     if (teaching := teaching_for(page)) and (
-        done := sum(it.id in solved for it in teaching.exercise)
+        done := [solved[exercise.id] for exercise in teaching.exercise if exercise.id in solved]
     ):
-        total = len(teaching.exercise)
+        total, helped = len(teaching.exercise), sum(not attempt.is_unaided for attempt in done)
         words += [
-            html.Progress(value=str(done), max=str(total)),
-            html.Small(f"{done} of {total} exercises done"),
+            html.Progress(value=str(len(done)), max=str(total)),
+            html.Small(
+                f"{len(done)} of {total} exercises done" + f", {helped} with help" * bool(helped)
+            ),
         ]
     return dcc.Link(words, href=page.path, className="tile")
 

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Callable
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from analytics.base.report import Report, Table
+from analytics.base.report import Format, Report, Table
 from analytics.compose.run import Run
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
+from analytics.numerals import Quantity, readings
 from analytics.words import number, percent
+
+PERCENT_IGNORED = Quantity(percent="points")
 
 
 class Strict(BaseModel):
@@ -48,6 +52,7 @@ class Answer(NamedTuple):
     is_share: bool = False  # so that 0.25 and 25% both count
     choices: tuple[str, ...] = ()  # where the value is a label
     exact: bool = False
+    tied: tuple[float | str, ...] = ()  # as right as `value`, since the report prints them level
 
     def __str__(self) -> str:
         if isinstance(self.value, str):
@@ -56,20 +61,40 @@ class Answer(NamedTuple):
 
     def matches(self, typed: str, tolerance: float) -> bool:
         if isinstance(self.value, str):
-            return typed.strip().casefold() == self.value.casefold()
-        digits = re.sub(r"[\s%]", "", typed).replace("−", "-")
-        # A comma may group thousands or mark decimals; either reading may be the right one.
-        readings = {digits.replace(",", ""), digits.replace(",", ".")}
-        given = [
-            float(it) for it in readings if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", it)
-        ]
-        if not given:
-            raise InputError("Type a number, such as 0.75 or 12.")
-        if self.is_share:
-            given = [it / 100 for it in given] + ([] if "%" in typed else given)
+            labels = (self.value, *self.tied)
+            return typed.strip().casefold() in (str(label).casefold() for label in labels)
         # Reports show three decimals, so a difference of two figures can be out by 0.001.
         slack = 0.051 if self.exact else max(tolerance * abs(self.value), 0.0011)
-        return any(abs(it - self.value) <= slack for it in given)
+        return self._distance(typed) <= slack
+
+    def is_meant_rather_than(self, right: "Answer", typed: str, tolerance: float) -> bool:
+        """Whether the student gave this mistaken answer, which may lie very near the right one."""
+        if not self.matches(typed, tolerance):
+            return False
+        if not right.matches(typed, tolerance):
+            return True
+        if isinstance(self.value, str) or isinstance(right.value, str):
+            return False
+        return not right._rounds_to(typed) and self._distance(typed) < right._distance(typed)
+
+    def _distance(self, typed: str) -> float:
+        return min(gap for gap, _ in self._gaps(typed))
+
+    def _rounds_to(self, typed: str) -> bool:
+        decimals = len(found[1]) if (found := re.search(r"[.,](\d+)\D*$", typed)) else 0
+        return any(gap <= 0.5 * 10.0**-decimals / scale for gap, scale in self._gaps(typed))
+
+    def _gaps(self, typed: str) -> list[tuple[float, int]]:
+        """How far off each reading of the text is, with 100 if it is read as a percentage, or 1."""
+        if not (numbers := readings(typed, PERCENT_IGNORED)):
+            raise InputError("Type a number, such as 0.75 or 12.")
+        scales = [100] if "%" in typed else [1, 100] if self.is_share else [1]
+        if "%" in typed and abs(float(self.value)) > 1 and not self.is_share:
+            scales.append(1)  # the report may give a percentage as a plain number
+        return [
+            (abs(given / scale - float(value)), scale)
+            for given, scale, value in product(numbers, scales, (self.value, *self.tied))
+        ]
 
 
 class Fact(Strict):
@@ -95,9 +120,9 @@ class Fact(Strict):
         report = report_for(self.model)
         answer = self._score(report) if self.score else self._from_table(self._table(report))
         if self.minus:
-            answer = answer._replace(
-                value=float(answer.value) - float(self.minus.read(report_for).value)
-            )
+            less = float(self.minus.read(report_for).value)
+            first, *others = (float(value) - less for value in (answer.value, *answer.tied))
+            answer = answer._replace(value=first, tied=tuple(others))
         if self.over:
             with np.errstate(divide="ignore", invalid="ignore"):
                 answer = Answer(np.float64(answer.value) / float(self.over.read(report_for).value))
@@ -131,11 +156,17 @@ class Fact(Strict):
         frame = frame.set_axis(frame.index.map(str)).drop(self.skip, errors="ignore")
         choices = tuple(dict.fromkeys(frame.index))
         try:
-            return self._pick(frame, table, choices)
+            answer = self._pick(frame, table, choices)
         except (KeyError, IndexError, ValueError) as error:
             raise InputError(
                 f"The table “{table.title}” of this model lacks the figure needed."
             ) from error
+        if answer.tied and answer.choices and {answer.value, *answer.tied} >= set(answer.choices):
+            raise InputError(
+                f"Every row of “{table.title}” ties, so this question has no answer here. "
+                "Try other data, such as this lesson's sample."
+            )
+        return answer
 
     def _pick(self, frame: pd.DataFrame, table: Table, choices: tuple[str, ...]) -> Answer:
         for name, bound in self.below.items():
@@ -151,22 +182,43 @@ class Fact(Strict):
                 float(frame[column].sum()), format == "percent", exact=_counts(frame[column])
             )
 
-        place = list(frame.index).index(self.row) if isinstance(self.row, str) else self.row or 0
-        if ranked := self.largest or self.smallest or self.furthest:
-            values = frame[ranked].to_numpy(float)
-            place = int(
-                np.nanargmax(-values if self.smallest else abs(values) if self.furthest else values)
-            )
+        places = self._places(frame, table)
         if column is None:
-            return Answer(frame.index[place], choices=choices)
-        value = frame[column].iloc[place]
+            label, *others = frame.index[places]
+            return Answer(label, choices=choices, tied=tuple(others))
+        value, *others = frame[column].iloc[places]
+        tied = tuple(other for other in others if pd.notna(other))
         if isinstance(value, str):
-            return Answer(value, choices=tuple(dict.fromkeys(frame[column].dropna().map(str))))
-        return Answer(
-            float(np.nan if value is None else value),
-            format == "percent",
-            exact=_counts(frame[column]),
+            choices = tuple(dict.fromkeys(frame[column].dropna().map(str)))
+            return Answer(value, choices=choices, tied=tied)
+        value = float(np.nan if value is None else value)
+        return Answer(value, format == "percent", exact=_counts(frame[column]), tied=tied)
+
+    def _places(self, frame: pd.DataFrame, table: Table) -> list[int]:
+        """The row asked for, then any that tie with it."""
+        if not (ranked := self.largest or self.smallest or self.furthest):
+            return [
+                list(frame.index).index(self.row) if isinstance(self.row, str) else self.row or 0
+            ]
+        values = frame[ranked].to_numpy(float)
+        values = abs(values) if self.furthest else values
+        best = int(np.nanargmax(-values if self.smallest else values))
+        printed = [_as_printed(value, table.formats.get(ranked)) for value in values]
+        level = (place for place, value in enumerate(printed) if value == printed[best])
+        return list(dict.fromkeys([best, *level]))
+
+
+def _as_printed(value: float, format: Format | None) -> float:
+    """To the digits that a student can see in a table."""
+    if abs(value) < 0.001:
+        return (
+            0
+            if format == "p"
+            else round(value, 3)
+            if format == "percent"
+            else float(f"{value:.2e}")
         )
+    return round(value, 5 if format == "fine" else 3)
 
 
 def _counts(column: pd.Series) -> bool:

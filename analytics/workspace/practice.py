@@ -1,9 +1,12 @@
 """One student's exercises: which model each is about, marking, and progress."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from pydantic import BaseModel
 
 from analytics.base.report import Report, Table
 from analytics.dataset.profile import Profile
@@ -14,13 +17,34 @@ from analytics.workspace.desk import Desk
 from analytics.workspace.records import Entry
 
 LONGEST_ANSWER = 4_000
-NEW: dict[str, Any] = {
-    "solved": False,
-    "attempts": 0,
-    "answer": "",
-    "written": False,
-    "revealed": False,
-}
+SHORTEST_QUOTE = 30  # characters of a solution that nobody would write by chance
+TRIES_AT_A_COUNT = 3
+
+
+class Attempt(BaseModel):
+    """Progress on one exercise."""
+
+    solved: bool = False
+    attempts: int = 0
+    answer: str = ""
+    written: bool = False
+    revealed: bool = False  # the solution came before `answer`
+    seen: bool = False  # the solution has been shown, before or after
+    own_answer: str = ""  # what had been written before the solution
+    guessed: bool = False  # right only after more tries than its few possible answers allow
+
+    @property
+    def result(self) -> str:
+        if not self.solved:
+            return "solution seen" if self.revealed else "tried" if self.attempts else "not tried"
+        result = "written" if self.written else "solved"
+        if self.revealed:
+            return f"{result} after the solution"
+        return "solved after wrong guesses" if self.guessed else result
+
+    @property
+    def is_unaided(self) -> bool:
+        return self.solved and not (self.revealed or self.guessed)
 
 
 @dataclass(frozen=True)
@@ -30,6 +54,9 @@ class Practice:
     def progress(self) -> dict[str, dict[str, Any]]:
         saved: dict[str, dict[str, Any]] = self.desk.recall("practice", {})
         return saved
+
+    def attempt(self, exercise_id: str) -> Attempt:
+        return Attempt(**self.progress().get(exercise_id, {}))
 
     def model(self, needs: Needs) -> Entry:
         """Of the current data set's models that will do, the one that a lesson showed last."""
@@ -58,48 +85,98 @@ class Practice:
         if len(typed) > LONGEST_ANSWER:
             raise InputError(f"Please shorten your answer to {LONGEST_ANSWER:,} characters.")
         if exercise.answer is None:
-            self._record(exercise, answer=typed, written=True, solved=True, attempt=True)
+            if self._record(exercise, lambda before: _written(before, typed, exercise)).revealed:
+                return (
+                    True,
+                    "Saved, as written after the solution. In a class, your teacher can read it.",
+                )
             return True, "Saved. In a class, your teacher can read it."
-        right = self.answer(exercise).matches(typed, exercise.tolerance)
-        self._record(exercise, answer=typed, solved=right, attempt=True)
-        if right:
-            return True, "Right."
-        for mistake in exercise.mistakes:
-            try:
-                if self.answer(exercise, mistake.answer).matches(typed, exercise.tolerance):
-                    return False, mistake.feedback
-            except InputError:
-                continue  # this model does not allow that mistake
-        return False, "Not yet. Look again, or take the hint."
+        answer = self.answer(exercise)
+        if answer.choices and typed.casefold() not in map(str.casefold, answer.choices):
+            raise InputError(
+                "That is not among the choices for your latest model. Reload this page."
+            )
+        mistake = self._mistake(exercise, answer, typed)
+        right = not mistake and answer.matches(typed, exercise.tolerance)
+        tries = tries_allowed(exercise, answer)
+        self._record(exercise, lambda before: _marked(before, typed, right, tries))
+        return right, "Right." if right else mistake or "Not yet. Look again, or take the hint."
 
     def solution(self, exercise: Exercise) -> str:
         text = exercise.solution
         if exercise.answer:
             text = text.replace("{answer}", str(self.answer(exercise)))
-        self._record(exercise, reveal=True)
+        self._record(
+            exercise,
+            lambda before: {"seen": True, "revealed": not before.solved or before.revealed},
+        )
         return text
 
-    def _record(
-        self, exercise: Exercise, *, attempt: bool = False, reveal: bool = False, **news: Any
-    ) -> None:
+    def _mistake(self, exercise: Exercise, right: Answer, typed: str) -> str | None:
+        """The feedback for a mistake that the exercise names, if the student has made one."""
+        for mistake in exercise.mistakes:
+            with suppress(InputError):  # this model does not allow that mistake
+                wrong = self.answer(exercise, mistake.answer)
+                if wrong.is_meant_rather_than(right, typed, exercise.tolerance):
+                    return mistake.feedback
+        return None
+
+    def _record(self, exercise: Exercise, changes: Callable[[Attempt], dict[str, Any]]) -> Attempt:
         with self.desk.workspace.store.transaction():
-            progress = self.progress()
-            before = progress.get(exercise.id, NEW)
-            after = before | news | {"attempts": before["attempts"] + attempt}
-            after["solved"] = bool(after["solved"] or before["solved"])
-            after["revealed"] |= reveal and not before["solved"]
-            self.desk.remember("practice", progress | {exercise.id: after})
+            before = self.attempt(exercise.id)
+            after = before.model_copy(update=changes(before))
+            self.desk.remember("practice", self.progress() | {exercise.id: after.model_dump()})
+        return after
 
     def _about_the_data(self) -> Report:
         if (data := self.desk.shelf.current) is None:
             raise InputError("Choose a data set first.")
-        return fields_report(self.desk.shelf.profile(data))
+        return fields_report(self.desk.shelf.stored_profile(data.id), self.desk.shelf.profile(data))
 
 
-def fields_report(profile: Profile) -> Report:
-    """What an exercise that needs no model reads: the table "Fields"."""
-    rows = {name: [it.missing, it.distinct, it.mean] for name, it in profile.summaries.items()}
-    frame = pd.DataFrame(
-        rows.values(), pd.Index(rows, name="Field"), ["Missing", "Distinct", "Mean"]
+def tries_allowed(exercise: Exercise, answer: Answer) -> int | None:
+    """For the mark, where there are so few possible answers that each could be tried in turn."""
+    if answer.choices:
+        return 1
+    return TRIES_AT_A_COUNT if exercise.answer and exercise.answer.total == "count" else None
+
+
+def _marked(before: Attempt, typed: str, right: bool, tries: int | None) -> dict[str, Any]:
+    """The first right answer is final, though the student may go on checking others."""
+    if before.solved:
+        return {}
+    guessed = right and tries is not None and before.attempts >= tries
+    return {"answer": typed, "solved": right, "attempts": before.attempts + 1, "guessed": guessed}
+
+
+def _written(before: Attempt, typed: str, exercise: Exercise) -> dict[str, Any]:
+    """An answer is the student's own until they change it with the solution to hand."""
+    if typed == before.answer:
+        return {}
+    solution, text = (" ".join(words.casefold().split()) for words in (exercise.solution, typed))
+    is_quoted = len(solution) >= SHORTEST_QUOTE and solution in text
+    revealed = before.revealed or before.seen or is_quoted
+    return {
+        "answer": typed,
+        "solved": True,
+        "written": True,
+        "attempts": before.attempts + 1,
+        "revealed": revealed,
+        "own_answer": before.answer if revealed and not before.revealed else before.own_answer,
+    }
+
+
+def fields_report(as_read: Profile, prepared: Profile | None = None) -> Report:
+    """What an exercise that needs no model reads: the fields after the recipe, and before it."""
+
+    def table(title: str, profile: Profile) -> Table:
+        rows = {
+            name: [summary.missing, summary.distinct, summary.mean]
+            for name, summary in profile.summaries.items()
+        }
+        index = pd.Index(rows, name="Field")
+        return Table.of(title, pd.DataFrame(rows.values(), index, ["Missing", "Distinct", "Mean"]))
+
+    return Report(
+        sections={"": [table("Fields", prepared or as_read), table("Fields as read", as_read)]}
     )
-    return Report(sections={"": [Table.of("Fields", frame)]})

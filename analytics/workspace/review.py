@@ -8,31 +8,24 @@ import pandas as pd
 from analytics.dataset.dataset import as_dataset
 from analytics.errors import InputError
 from analytics.export.tables import write_table
-from analytics.workspace.challenge_setup import secret_seed
 from analytics.workspace.challenges import challenges_of
-from analytics.workspace.classes import Classroom, Student, copy_data
+from analytics.workspace.classes import Classroom, Student, copy_data, copy_id, secret_seed
 from analytics.workspace.desk import Desk
 from analytics.workspace.naming import name_of
+from analytics.workspace.practice import Attempt, Practice
 from analytics.workspace.records import Entry
 from analytics.workspace.shelf import unique_name
 
 MOST_COMPARED = 12
-MARK_COLUMNS = ("Student", "Lesson", "Exercise", "Question", "Result", "Mark", "Attempts", "Answer")
+MARK_COLUMNS = (
+    *("Student", "Lesson", "Exercise", "Question", "Result", "Mark", "Attempts", "Answer"),
+    "Answer before the solution",
+)
 
 
-def practice_of(room: Classroom, student: Student) -> dict[str, dict]:
-    return dict(room.workspace.store.setting(student.id, "practice", {}))
-
-
-def result_of(attempt: Mapping) -> str:
-    if not attempt.get("solved"):
-        return "solution seen" if attempt.get("revealed") else "tried" if attempt else "not tried"
-    result = "written" if attempt.get("written") else "solved"
-    return f"{result} after the solution" if attempt.get("revealed") else result
-
-
-def is_done(attempt: Mapping) -> bool:
-    return result_of(attempt) in ("solved", "written")
+def practice_of(room: Classroom, student: Student) -> dict[str, Attempt]:
+    progress = Practice(Desk(room.workspace, student.id)).progress()
+    return {id: Attempt(**saved) for id, saved in progress.items()}
 
 
 def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
@@ -51,22 +44,22 @@ def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataF
     rows: list[tuple] = []
     for student in students:
         for id in exercises:
-            attempt = practice[student.id].get(id, {})
-            result, (lesson, question) = result_of(attempt), questions.get(id, ("", ""))
-            mark = None if attempt.get("written") else int(is_done(attempt))
-            answer = (attempt.get("attempts", 0), attempt.get("answer"))
-            rows.append((student.nickname, lesson, id, question, result, mark, *answer))
+            attempt = practice[student.id].get(id, Attempt())
+            lesson, question = questions.get(id, ("", ""))
+            mark = None if attempt.written else int(attempt.is_unaided)
+            answers = (attempt.attempts, attempt.answer or None, attempt.own_answer or None)
+            rows.append((student.nickname, lesson, id, question, attempt.result, mark, *answers))
         for rules, standings in contests:
             half = "private" if rules.revealed else "public"
             about = (student.nickname, "Challenge", rules.name, f"{rules.metric}, {half} half")
             if own := standings.get(student.id):
                 score = own.private if rules.revealed else own.public
                 rank = f"rank {own.private_rank or own.public_rank}"
-                rows.append((*about, rank, score, own.tries, own.model))
+                rows.append((*about, rank, score, own.tries, own.model, None))
             else:
-                rows.append((*about, "no score", None, 0, None))
+                rows.append((*about, "no score", None, 0, None, None))
         if not exercises and not contests:
-            rows.append((student.nickname, None, None, None, "not tried", None, 0, None))
+            rows.append((student.nickname, None, None, None, "not tried", None, 0, None, None))
     return pd.DataFrame(rows, columns=MARK_COLUMNS).astype({"Mark": float})
 
 
@@ -85,11 +78,12 @@ def borrow(
     hidden = sorted({id for id, _ in picks}, key=lambda id: secret_seed(workspace, id))
     with workspace.store.transaction():
         in_use, borrowed = teacher.shelf.current, list(room.record.copies)
+        origins = dict(room.record.copied_from)
         for student_id, entry_id in (
             picks if named else sorted(picks, key=lambda it: hidden.index(it[0]))
         ):
             student, theirs = room.student(student_id), Desk(workspace, student_id)
-            entry, id = theirs.board.get(entry_id), f"{secret_seed(workspace, entry_id):032x}"
+            entry, id = theirs.board.get(entry_id), copy_id(workspace, entry_id)
             teacher.board.remove(id)
             who = student.nickname if named else f"Student {hidden.index(student_id) + 1}"
             table = entry.run.source.data
@@ -112,7 +106,8 @@ def borrow(
                 copy, theirs.board.report(entry_id), theirs.board.predictions(entry_id)
             )
             copies.append(copy)
-        room.change(copies=tuple({*borrowed, *(it.id for it in copies)}))
+            origins[student_id] = tuple({*origins.get(student_id, ()), id, data.id})
+        room.change(copies=tuple({*borrowed, *(it.id for it in copies)}), copied_from=origins)
         if in_use:
             teacher.shelf.choose(in_use.id)
     return copies

@@ -12,6 +12,7 @@ from analytics.workspace import review
 from analytics.workspace.challenges import challenges_of
 from analytics.workspace.classes import Classroom
 from analytics.workspace.desk import Desk
+from analytics.workspace.practice import Attempt
 from components.access import workspace
 from components.classroom.common import button, card, live, row, taught
 from components.controls import multi_select, select
@@ -43,24 +44,26 @@ def _overview(practice: list[tuple[str, dict]]) -> list[Table]:
     lessons = {slug: title for slug, title in _lesson_titles().items() if slug in begun}
     rows = []
     for nickname, own in practice:
-        done = Counter(every[id].lesson for id in own if id in every and review.is_done(own[id]))
+        done = Counter(every[id].lesson for id in own if id in every and own[id].is_unaided)
         rows.append([nickname, done.total(), *(f"{done[it]} of {totals[it]}" for it in lessons)])
-    note = "Solved without seeing the solution, or answered in writing."
+    note = "Solved or answered in writing, without the solution and without guessing."
     columns = ["Student", "In all", *lessons.values()]
     return [Table(title="Exercises done", columns=columns, rows=rows, headers=1, note=note)]
 
 
 def _one_lesson(practice: list[tuple[str, dict]], slug: str) -> list[Table]:
     asked = [it for it in exercises(workspace().home).values() if it.lesson == slug]
-    rows = [
-        [name, *(review.result_of(own.get(it.id, {})) for it in asked)] for name, own in practice
-    ]
+    rows = [[name, *(own.get(it.id, Attempt()).result for it in asked)] for name, own in practice]
     columns = ["Student", *(f"Exercise {number}" for number in range(1, len(asked) + 1))]
     written = [
         Table(
             title=f"{number}. {it.question}",
-            columns=["Student", "Answer"],
-            rows=[[name, own[it.id]["answer"]] for name, own in practice if it.id in own],
+            columns=["Student", "Result", "Answer"],
+            rows=[
+                [name, own[it.id].result, own[it.id].answer]
+                for name, own in practice
+                if it.id in own
+            ],
             headers=1,
         )
         for number, it in enumerate(asked, 1)

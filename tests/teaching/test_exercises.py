@@ -52,7 +52,8 @@ def test_the_solution_is_accepted_and_a_wrong_answer_is_not(exercise):
     assert "{answer}" in exercise.solution
     assert answer.matches(str(answer), exercise.tolerance)
     if answer.choices:
-        assert [it for it in answer.choices if answer.matches(it, 0)] == [answer.value]
+        accepted = {choice for choice in answer.choices if answer.matches(choice, 0)}
+        assert accepted == {answer.value, *answer.tied} != set(answer.choices)
     else:
         assert not answer.matches(
             str(answer._replace(value=1.1 * answer.value + 0.06)), exercise.tolerance
