@@ -10,10 +10,11 @@ from dash import ALL, Input, callback, ctx, html, set_props
 
 from analytics.base.report import Report
 from analytics.compose.run import Run
+from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.teaching.catalogue import lessons
 from analytics.teaching.presets import Preset, Printed
-from analytics.words import listed
+from analytics.words import count, listed
 from analytics.workspace.board import LONGEST_NAME
 from analytics.workspace.records import Entry, SavedData
 from components.markup import Html
@@ -24,7 +25,8 @@ from components.waiting import follow
 ABOUT = (
     "Each of these sets up one example from the Modeler course or its readings, and shows the "
     "printed figures beside ours. The course's files are not included. Upload your own copy, under "
-    "any name, and a button appears here and in the lesson."
+    "any name, and a button appears here and in the lesson. A file is known by its fields and its "
+    "number of rows."
 )
 RANDOM = "The course drew its own random rows, so ± gives two standard errors."
 
@@ -41,21 +43,15 @@ def preset_strip(page: Page, data: SavedData) -> Children:
 
 def preset_list() -> Children:
     """Every example, with the file that it needs, whether or not that has been uploaded."""
-    shelf = desk().shelf
-    current = shelf.current
-    tables = sorted(shelf.all(), key=lambda it: it != current)
-    profiles = [(it, shelf.stored_profile(it.id)) for it in tables]
-    rows = []
+    rows, shelved = [], _shelved()
     for page in pages().values():
         slug = page.path.strip("/")
         for place, preset in enumerate(_presets(slug)):
-            data = next(
-                (it for it, profile in profiles if preset.names_in(profile) is not None), None
-            )
+            data = next(iter(_copies(preset, shelved)), None)
             cells = [
                 html.Th(None if place else page.title, scope="row"),
                 html.Td(_button(preset.title, slug, place, data) if data else preset.title),
-                html.Td(preset.file),
+                html.Td(_file(preset)),
                 html.Td(listed(preset.fields, 6), className="note"),
             ]
             rows.append(html.Tr(cells))
@@ -70,21 +66,27 @@ def preset_list() -> Children:
 def printed_beside(entry: Entry, report: Report) -> h.Node:
     """What the course prints, if this model has exactly the settings of one of its examples."""
     mine = desk()
-    profile = mine.shelf.stored_profile(entry.data_id)
+    data, profile, examples = (
+        mine.shelf.get(entry.data_id),
+        mine.shelf.stored_profile(entry.data_id),
+        [],
+    )
     for preset in chain.from_iterable(it.preset for it in lessons(mine.workspace.home).values()):
         if preset.method == entry.run.method and preset.names_in(profile) is not None:
             with suppress(InputError):  # a teacher's faulty preset says so when it is pressed
-                run = _run(preset, mine.shelf.get(entry.data_id))
+                run = _run(preset, data)
                 if entry.run == run.but(options=run.build().changed()):
-                    return _printed(preset, report)
-    return None
+                    examples.append(preset)
+    # Two examples may have the same settings, each for a file of its own.
+    best = max(examples, key=lambda preset: _is_its_file(preset, data), default=None)
+    return best and _printed(best, data, report)
 
 
 def printed_for_recipe(page: Page, data: SavedData) -> Children:
     for preset in _offered(page.path.strip("/"), data).values():
         with suppress(InputError):
             if _run(preset, data).source == data.source:
-                return Html(_printed(preset))
+                return Html(_printed(preset, data))
     return None
 
 
@@ -99,6 +101,28 @@ def _offered(slug: str, data: SavedData) -> dict[int, Preset]:
     return {place: it for place, it in presets if it.names_in(profile) is not None}
 
 
+def _shelved() -> list[tuple[SavedData, Profile]]:
+    """The user's data sets as they were read, the current one first."""
+    shelf = desk().shelf
+    current = shelf.current
+    ordered = sorted(shelf.all(), key=lambda data: data != current)
+    return [(data, shelf.stored_profile(data.id)) for data in ordered]
+
+
+def _copies(preset: Preset, shelved: list[tuple[SavedData, Profile]]) -> list[SavedData]:
+    places = preset.copies_among([(data.name, profile) for data, profile in shelved])
+    return [shelved[place][0] for place in places]
+
+
+def _is_its_file(preset: Preset, data: SavedData) -> bool:
+    return any(copy.source.data == data.source.data for copy in _copies(preset, _shelved()))
+
+
+def _file(preset: Preset) -> str:
+    counts = preset.row_counts
+    return f"{preset.file or 'a file'} ({count(counts[0], 'row')})" if counts else preset.file
+
+
 def _run(preset: Preset, data: SavedData) -> Run:
     shelf = desk().shelf
     profile = shelf.stored_profile(data.id)
@@ -111,7 +135,7 @@ def _button(title: str, slug: str, place: int, data: SavedData) -> html.Button:
     return html.Button(title, id=id, className="btn btn-sm btn-quiet")
 
 
-def _printed(preset: Preset, report: Report | None = None) -> h.Node:
+def _printed(preset: Preset, data: SavedData, report: Report | None = None) -> h.Node:
     def figure(printed: Printed) -> h.Node:
         margin = printed.of and f" ± {100 * printed.margin:.1f}"
         ours = None
@@ -120,6 +144,13 @@ def _printed(preset: Preset, report: Report | None = None) -> h.Node:
         return h.div[h.dt[printed.name], h.dd[printed.course, margin, ours and h.b[f"here {ours}"]]]
 
     notes = [preset.note, RANDOM * any(it.of for it in preset.prints)]
+    if preset.prints and not _is_its_file(preset, data):
+        rows = count(desk().shelf.stored_profile(data.id).rows, "row")
+        text = (
+            f"These are the settings of “{preset.title}”. Its printed figures are for "
+            f"{_file(preset)}, not for {data.name} ({rows}), so they are not shown."
+        )
+        return h.section(".printed")[h.p(".note")[text]]
     return h.section(".printed")[
         h.strong[f"In the course, on {preset.file}" if preset.file else "In the course"],
         bool(preset.prints) and h.dl[map(figure, preset.prints)],

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 from analytics.base.partition import Partition
@@ -11,6 +13,22 @@ from analytics.dataset.fields import Level
 from analytics.dataset.profile import Profile
 from analytics.dataset.spellings import folded
 from analytics.teaching.answers import Answer, Fact, Strict
+
+# The course has files with the same fields, such as RiskTrain.txt and RiskValidate.txt.
+COURSE_ROWS = {
+    "broadband_1.sav": [60],
+    "broadband_2.sav": [63],
+    "churn.txt": [1_477, 1_508],  # some copies have 31 more rows, with no target
+    "churntrain.txt": [1_108],
+    "customer_dbase.sav": [5_000],
+    "german.data": [1_000],
+    "insclaim.dat": [293],
+    "pva97nk.csv": [9_686],
+    "risktrain.txt": [2_455],
+    "the 14 rows on the slides": [14],
+    "the golf sample": [14],
+    "waste.dat": [40],
+}
 
 
 class Printed(Strict):
@@ -57,6 +75,7 @@ class Preset(Strict):
     title: str
     file: str = ""  # the course's name for it
     fields: list[str]
+    rows: int | None = None  # in that file, unless it is one of the course's
     method: str = ""
     target: str | None = None
     inputs: list[str] = []
@@ -69,6 +88,24 @@ class Preset(Strict):
     validation: float = 0
     note: str = ""
     prints: list[Printed] = []
+
+    @property
+    def row_counts(self) -> list[int]:
+        """How many rows a copy of the file may have. Empty if that is not known."""
+        return [self.rows] if self.rows else COURSE_ROWS.get(self.file.casefold(), [])
+
+    def copies_among(self, tables: Sequence[tuple[str, Profile]]) -> list[int]:
+        """The places of those named tables that may be the file, the likeliest first."""
+        counts, stem = self.row_counts, folded(PurePath(self.file).stem)
+        possible = [
+            place
+            for place, (_, profile) in enumerate(tables)
+            if (not counts or profile.rows in counts) and self.names_in(profile) is not None
+        ]
+        named = [place for place in possible if folded(PurePath(tables[place][0]).stem) == stem]
+        others = [place for place in possible if place not in named]
+        # Where the rows are not known, a table with the file's own name rules the others out.
+        return named + others if counts else named or others
 
     def names_in(self, profile: Profile) -> dict[str, str] | None:
         """What this copy of the file calls each field: capitals may differ, or it may be a label."""

@@ -14,7 +14,7 @@ from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
 from analytics.teaching.answers import Answer, Fact
 from analytics.teaching.catalogue import lessons
-from analytics.teaching.presets import Printed
+from analytics.teaching.presets import Preset, Printed
 from data.births import births
 from data.catalogue import samples
 from data.claims import claims
@@ -107,6 +107,24 @@ def test_a_preset_runs_on_a_simulated_copy_of_its_file(title):
     preset = PRESETS[title]
     data = as_dataset(STAND_INS[preset.file]())
     assert all(printed.alike(ours) for printed, ours in found(preset, data, Profile.of(data)))
+
+
+def test_each_of_the_courses_files_is_known_among_the_others(course):
+    tables = [(f"upload {path.stem[::-1]}", read(path)[1]) for path in sorted(course.iterdir())]
+    names = [path.name for path in sorted(course.iterdir())]
+    for preset in PRESETS.values():
+        own = COPIES.get(preset.file, preset.file)
+        expected = [own] if own in names and preset.file != "churntrain.txt" else []
+        assert [names[place] for place in preset.copies_among(tables)] == expected, preset.title
+
+
+def test_a_teachers_own_example_finds_its_file_by_rows_or_name_or_fields():
+    few, many = (Profile.of(as_dataset(claims().head(rows))) for rows in (50, 80))
+    preset = Preset(title="Mine", file="Claims.csv", fields=["claim"])
+    assert preset.copies_among([("a.csv", few), ("b.csv", many)]) == [0, 1]
+    assert preset.copies_among([("a.csv", few), ("claims.xlsx", many)]) == [1]
+    counted = preset.model_copy(update={"rows": 50})
+    assert counted.copies_among([("a.csv", few), ("claims.csv", many)]) == [0]
 
 
 def test_a_figure_that_differs_is_explained():
