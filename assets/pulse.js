@@ -4,25 +4,70 @@
   const plainFetch = window.fetch;
   const tell = (id, props) => document.getElementById("page") && dash_clientside.set_props(id, props);
   const redraw = (reason) => tell("stale", { data: { reason, at: Date.now() } });
+  const GATEWAY_ERRORS = [502, 503, 504], MOST_TRIES = 4, ALREADY_DONE = 409;
+  const held = new Map(); // callbacks that wait for the connection, in the order of their latest use
   let inClass = true, lost = false, news = null, whenLeft;
 
   const setLost = (now) => {
-    if (lost && !now) redraw("connection");
+    if (lost && !now) tell("remark", { children: "The server is back.", is_open: true });
     if (lost !== now) tell("offline", { hidden: !now });
     lost = now;
   };
 
-  // Dash passes over a failed request in silence, which would leave a progress bar running for ever.
-  window.fetch = async (...request) => {
+  const send = async (...request) => {
     try {
       const response = await plainFetch(...request);
       if (response.status === 401) location.assign("/join");
-      if ([502, 503, 504].includes(response.status)) setLost(true);
+      if (GATEWAY_ERRORS.includes(response.status)) throw new TypeError("The server did not answer");
+      await response.clone().arrayBuffer(); // the line may drop half-way through an answer
       return response;
     } catch (error) {
       if (error.name !== "AbortError") setLost(true);
       throw error;
     }
+  };
+
+  // Dash passes over a failed callback in silence. Sending it again later leaves the page as it is,
+  // with all that was typed, and lets a progress bar go on to its result.
+  const nothingNew = () => new Response(null, { status: 204 });
+  const hold = (call) => {
+    held.get(call.control)?.finish(nothingNew()); // five impatient clicks are one
+    held.delete(call.control);
+    held.set(call.control, call);
+  };
+
+  const attempt = async (call) => {
+    const response = await send(call.url, call.options).catch(() => null);
+    if (!response && ++call.failures < MOST_TRIES) {
+      if (held.has(call.control)) call.finish(nothingNew()); // a later use has taken its place
+      else held.set(call.control, call);
+    } else if (!response || response.status === ALREADY_DONE) {
+      call.finish(nothingNew());
+      redraw("connection");
+    } else call.finish(response);
+  };
+
+  const sendHeld = async () => {
+    for (const [control, call] of held) {
+      if (lost) return;
+      held.delete(control);
+      await attempt(call);
+    }
+  };
+
+  window.fetch = (url, options) => {
+    if (!String(url).includes("_dash-update-component")) return send(url, options);
+    const { output, outputs, changedPropIds } = JSON.parse(options.body);
+    // A value or a timer's tick may arrive twice. The server lets anything else through only once.
+    if (changedPropIds.some((id) => !/\.(value|n_intervals|pathname|search)$/.test(id))) {
+      options = { ...options, headers: { ...options.headers, "Idempotency-Key": Math.random() } };
+    }
+    return new Promise((finish) => {
+      const control = JSON.stringify([output, outputs, changedPropIds]);
+      const call = { url, options, control, finish, failures: 0 };
+      if (lost || held.size) hold(call);
+      else attempt(call);
+    });
   };
 
   const pulse = async (query = "") => {
@@ -36,7 +81,8 @@
 
   const beat = async () => {
     if (inClass || lost) await pulse();
-    setTimeout(beat, document.getElementById("page") ? 1000 * SECONDS : 200);
+    await sendHeld();
+    setTimeout(beat, !document.getElementById("page") ? 200 : lost ? 1000 : 1000 * SECONDS);
   };
   setTimeout(beat, 200);
 

@@ -27,11 +27,14 @@ from components.setup import open_model
 from components.site import Children, Page, Query, alert, empty, icon, pages, redraw, toast
 
 GROUPS = {"start": "", "lessons": "Lessons", "more": "More"}
-OFFLINE = "The server cannot be reached. Your saved work is safe, and this page keeps trying."
+OFFLINE = (
+    "The server cannot be reached, so nothing that you press has run yet. Keep this page open: "
+    "it keeps what you type, and carries on when the server is back."
+)
 REDRAWN = {
     "data": "Your work changed while you were away, perhaps in another tab, so this page was redrawn.",
-    "connection": "The server is back, and this page was redrawn. An upload or a fit that finished "
-    "is saved. If yours is not here, it was cut off: do it again.",
+    "connection": "The server is back, but its answer to your last step was lost. This page was "
+    "redrawn to show what is saved.",
 }
 log = logging.getLogger(__name__)
 

@@ -1,17 +1,20 @@
 """The small request by which an open page learns of news. It also tells who is present."""
 
 import time
+from collections import OrderedDict
 from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 
 from analytics.workspace.classes import Announcement, Classroom
 from components.access import visitor, workspace
 from components.server import desk
 
 PRESENT_SECONDS = 90  # a browser wakes a hidden tab only once a minute
+CLICKS_REMEMBERED = 20_000
 routes = Blueprint("pulse", __name__)
 _last_seen: dict[str, float] = {}
+_answered: OrderedDict[tuple[str, str], None] = OrderedDict()  # by owner and the request's key
 
 
 def is_present(student_id: str) -> bool:
@@ -24,6 +27,20 @@ def unread() -> Announcement | None:
         return None
     news = Classroom(workspace(), student.class_id).record.announcement
     return news if news and news.id != desk().recall("announcement") else None
+
+
+@routes.before_app_request
+def refuse_repeat() -> Response | None:
+    """A page repeats a click that got no answer, which may have been carried out all the same."""
+    if (
+        key := request.headers.get("Idempotency-Key")
+    ) and request.path == "/_dash-update-component":
+        if (click := (visitor().owner, key[:40])) in _answered:
+            return Response("Done already.", 409)
+        _answered[click] = None
+        if len(_answered) > CLICKS_REMEMBERED:
+            _answered.popitem(last=False)
+    return None
 
 
 @routes.get("/pulse")

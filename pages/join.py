@@ -33,6 +33,8 @@ def join() -> Response:
     if request.method == "GET":
         session.setdefault("browser", uuid4().hex)
         return _form()
+    if (known := access.recognise()) and known.is_teacher and "leave" not in request.form:
+        return _form(status=409)
     try:
         access.sign_in(_student().key)
     except TooManyGuesses as error:
@@ -102,12 +104,17 @@ def _form(problem: str = "", status: int = 200) -> Response:
         return h.label[title, field]
 
     invited, known = _invited(), access.recognise()
+    consent = h.label(".consent")[
+        h.input(".form-check-input", type="checkbox", name="leave", required=True),
+        "Sign me out as the teacher",
+    ]
     form = h.form(method="post")[
         h.h1[f"Join {invited.name}" if invited else "Join your class"],
-        known and h.p(".alert.alert-info")["You are in already. ", h.a(href="/class")["Carry on"]],
+        known and _already_in(known),
         bool(problem) and h.p(".alert.alert-danger", role="alert")[problem],
         not invited and box("code", "Code", 20, required=True, autofocus=True),
         box("nickname", "Nickname", classes.LONGEST_NICKNAME, autofocus=bool(invited)),
+        known and known.is_teacher and consent,
         h.button(".btn.btn-primary.btn-lg")["Join"],
         h.p(".note")[
             "Your teacher can see your models and answers. Joined before, on another device? ",
@@ -117,6 +124,21 @@ def _form(problem: str = "", status: int = 200) -> Response:
         ],
     ]
     return _page(form, status)
+
+
+def _already_in(known: access.Visitor) -> h.Node:
+    """A browser is one person at a time, so joining has a cost."""
+    if known.student:
+        text = (
+            f"You are in already, as {known.student.nickname}. If you join again, you will need "
+            "your return code to get back to that work. "
+        )
+    else:
+        text = (
+            "You are the teacher in this browser. Joining here signs you out, and only your private "
+            "link brings you back. To see what students see, open this address in a private window. "
+        )
+    return h.p(".alert.alert-warning")[text, h.a(href="/class")["Back to your class"]]
 
 
 def _page(content: h.Node, status: int) -> Response:
