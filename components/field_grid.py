@@ -8,8 +8,7 @@ from dash import Input, Output, State, callback, dcc, html, set_props
 from analytics.dataset.fields import Level, Role
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
-from analytics.words import percent
-from analytics.workspace.editing import configured
+from analytics.words import count, listed, percent
 from analytics.workspace.records import SavedData
 from components.controls import select
 from components.server import desk
@@ -19,13 +18,16 @@ CHOICES = {"level": get_args(Level), "role": get_args(Role)}
 GRID_HEIGHT = {"height": "max(320px, calc(100vh - 330px))"}
 
 
-def read_profile(data: SavedData) -> Profile:
-    """The fields as read, with their settings but before any recipe."""
-    return configured(data.source, desk().shelf.stored_profile(data.id))
+def size_of(data: SavedData, profile: Profile) -> str:
+    size = f"{count(profile.rows, 'row')}, {count(len(profile.summaries), 'field')}"
+    stored = desk().shelf.stored_profile(data.id)
+    if (stored.rows, stored.summaries.keys()) == (profile.rows, profile.summaries.keys()):
+        return size
+    return f"{size} after the recipe ({stored.rows:,} and {len(stored.summaries):,} as read)"
 
 
 def field_grid(data: SavedData) -> Children:
-    profile = read_profile(data)
+    profile = desk().shelf.profile(data)
     editable = [
         {
             "field": name,
@@ -74,16 +76,19 @@ def field_grid(data: SavedData) -> Children:
 
 def preview_grid(data: SavedData) -> Children:
     """Columns have made-up ids, since the grid reads a dot in a name as a path."""
-    profile = read_profile(data)
+    profile = desk().shelf.profile(data)
     columns = [
         {"field": f"c{place}", "headerName": name, "headerTooltip": it.field.label or name}
         | ({"type": "rightAligned"} if it.is_number else {})
         for place, (name, it) in enumerate(profile.summaries.items())
     ]
+    when = ", after the recipe" if any(step.on for step in data.source.recipe) else ""
     rows = [{f"c{place}": cell for place, cell in enumerate(row)} for row in profile.preview]
     return [
         html.Div(
-            html.Span(f"The first {len(rows)} rows. Empty cells are missing.", className="note"),
+            html.Span(
+                f"The first {len(rows)} rows{when}. Empty cells are missing.", className="note"
+            ),
             className="toolbar",
         ),
         dag.AgGrid(
@@ -119,9 +124,23 @@ def _apply(id: str, edits: dict[str, dict[str, str]]) -> Children:
         shelf.edit_fields(id, edits)
     except InputError as error:
         problem = alert(str(error))
-    set_props("fields-grid", {"rowData": _rows(read_profile(shelf.get(id)))})
+    profile = shelf.profile(shelf.get(id))
+    set_props("fields-grid", {"rowData": _rows(profile)})
+    set_props("data-size", {"children": size_of(shelf.get(id), profile)})
     redraw(page=False)
-    return problem
+    return problem or _overruled(edits, profile)
+
+
+def _overruled(edits: dict[str, dict[str, str]], profile: Profile) -> Children:
+    fields = (
+        profile.fields.get(name) for name, edit in edits.items() if edit.get("role") == "input"
+    )
+    reasons = [f"{field.name} {field.caveat}" for field in fields if field and field.role == "none"]
+    return (
+        alert(f"The recipe keeps it out of the inputs: {listed(reasons)}.", "info")
+        if reasons
+        else None
+    )
 
 
 @callback(

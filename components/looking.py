@@ -5,15 +5,16 @@ from typing import Any
 from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.options import Options
-from analytics.compose.inspecting import Audit, Explore, audited, explored, profile_before
+from analytics.compose.inspecting import Audit, Explore, audited, explored
 from analytics.compose.run import StepSpec
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.workspace.recipes import RecipeBook
 from analytics.workspace.records import SavedData
 from components.controls import Context
 from components.forms import controls, form, read_form
 from components.markup import Html
-from components.recipe import add_step
+from components.recipe import address_of
 from components.report import blocks_html, report_html
 from components.server import desk
 from components.site import Children, alert, go_to
@@ -55,12 +56,10 @@ def explore_tab(data: SavedData) -> Children:
 
 def _with_fields(data: SavedData, draw: Any) -> Children:
     """Draw once the recipe's fields are known. With no recipe they are known already."""
-    mine, recipe = desk(), data.source.recipe
-    if not recipe:
+    mine = desk()
+    if not data.source.recipe:
         return draw(mine.shelf.profile(data))
-    arguments = (data.source, data.source.target, len(recipe))
-    job = mine.start(lambda job: mine.compute(job, data.id, profile_before, *arguments))
-    return follow(job, draw, "Running the recipe")
+    return follow(mine.start(lambda _: mine.shelf.profile(data)), draw, "Running the recipe")
 
 
 def _answer(name: str, options: type[Options], id: str, work: Any, draw: Any) -> Children:
@@ -86,7 +85,8 @@ def show_audit(id: str, _: Any) -> Children:
 @callback(Input("audit-report", "event"), State("audit-data", "data"), prevent_initial_call=True)
 def apply_remedy(event: dict[str, str] | None, id: str) -> None:
     if event:
-        go_to(add_step(id, StepSpec.model_validate_json(event["value"])))
+        remedy = StepSpec.model_validate_json(event["value"])
+        go_to(address_of(RecipeBook(desk(), id).add(remedy)))
 
 
 @callback(

@@ -5,12 +5,12 @@ from typing import Any
 from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.partition import Partition
-from analytics.compose.preparing import partition_table
+from analytics.compose.overview import partition_table
 from analytics.errors import InputError
+from analytics.workspace.editing import configured
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData
 from components.controls import Context
-from components.field_grid import read_profile
 from components.forms import controls, form, read_form
 from components.markup import Html
 from components.report import blocks_html
@@ -20,9 +20,9 @@ from components.waiting import follow
 
 
 def partition_form(data: SavedData) -> Children:
-    settings = form(
-        "partition", Partition, dict(data.source.partition), Context(read_profile(data))
-    )
+    # The partition comes before the recipe, so only a field of the file itself can give it.
+    as_read = configured(data.source, desk().shelf.stored_profile(data.id))
+    settings = form("partition", Partition, dict(data.source.partition), Context(as_read))
     return html.Div(
         [
             dcc.Store(id="partition-data", data=data.id),

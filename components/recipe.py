@@ -1,30 +1,53 @@
-"""Changing a data set's recipe from any page. Every change can be undone."""
+"""What several pages need of a recipe: a step's address, and the way out of a broken one."""
 
-from collections.abc import Sequence
+from typing import Any
 
-from analytics.compose.run import Source, StepSpec
+from dash import ALL, Input, callback, ctx, dcc, html
+
+from analytics.compose.overview import Overview
+from analytics.compose.run import Source
 from analytics.errors import InputError
-from analytics.workspace.recipes import RecipeBook, Steps
+from analytics.workspace.recipes import CHANGED_ELSEWHERE, RecipeBook, Steps
+from analytics.workspace.records import SavedData
 from components.server import desk
+from components.site import Children, redraw
 
 
-def add_step(data_id: str, step: StepSpec) -> str:
-    """Append a step. Gives the address that shows it, for `go_to`."""
-    step.build()
-    data = RecipeBook(desk(), data_id).change(lambda steps: (*steps, step))
-    return f"/prepare?step={len(data.source.recipe)}"
+def address_of(place: int) -> str:
+    return f"/prepare?step={place + 1}"
 
 
 def version(steps: Steps) -> str:
     return Source(recipe=steps).key
 
 
-def change_seen_recipe(data_id: str, seen: str, steps: Sequence[StepSpec]) -> None:
-    """Replace the recipe, unless it is no longer the `seen` version."""
+def seen_recipe(data_id: str, seen: str) -> Steps:
+    """The saved recipe, provided that it is still the `seen` version."""
+    steps = desk().shelf.get(data_id).source.recipe
+    if version(steps) != seen:
+        raise InputError(CHANGED_ELSEWHERE)
+    return steps
 
-    def replace(saved: Steps) -> Sequence[StepSpec]:
-        if version(saved) != seen:
-            raise InputError("The recipe was changed in another tab. Reload this page.")
-        return steps
 
-    RecipeBook(desk(), data_id).change(replace)
+def broken_step_notice(data: SavedData, found: Overview) -> Children:
+    if found.broken is None:
+        return None
+    style = "btn btn-sm btn-quiet"
+    ways_out = [
+        dcc.Link("Mend it", href=address_of(found.broken), className=style),
+        html.Button("Switch it off", id={"step-off": f"{data.id} {found.broken}"}, className=style),
+    ]
+    words = html.Span([html.Strong("Nothing can be fitted. "), found.problem])
+    return html.Div([words, *ways_out], className="broken-recipe", role="alert")
+
+
+@callback(Input({"step-off": ALL}, "n_clicks"), prevent_initial_call=True)
+def switch_off(_: Any) -> None:
+    if ctx.triggered_id and ctx.triggered[0]["value"]:
+        data_id, place = ctx.triggered_id["step-off"].split()
+        RecipeBook(desk(), data_id).change(
+            lambda steps: [
+                step.but(on=False) if at == int(place) else step for at, step in enumerate(steps)
+            ]
+        )
+        redraw()

@@ -14,13 +14,13 @@ from analytics.workspace.recipes import RecipeBook
 from analytics.workspace.records import SavedData
 from components.controls import select
 from components.downloads import offer
-from components.forms import labelled
+from components.forms import controls, labelled
 from components.markup import Html
-from components.recipe import change_seen_recipe, version
+from components.recipe import address_of, seen_recipe, version
 from components.recipe_list import rearranged, step_list
 from components.server import desk
 from components.site import Children, Query, alert, go_to, icon, redraw
-from components.step_form import step_panel
+from components.step_form import keep_draft, step_panel
 from components.waiting import follow
 
 ROWS = {"all": "All, with their part", "training": "Training only"}
@@ -58,7 +58,7 @@ def recipe_tab(data: SavedData, query: Query) -> Children:
     ]
     left = [
         html.Div([add, *history], className="recipe-tools"),
-        html.Div(Html(step_list(recipe, chosen), id="recipe-list")),
+        html.Div(Html(step_list(recipe, chosen, book.drafts), id="recipe-list")),
         html.P(
             "Each step learns from the training rows alone, and every lesson's fit uses the recipe.",
             className="note",
@@ -109,7 +109,8 @@ def check_recipe(place: dict[str, Any]) -> Children:
     data = mine.shelf.get(place["data"])
 
     def show(found: Survey) -> Children:
-        listing = Html(step_list(data.source.recipe, place["chosen"], found), id="recipe-list")
+        drafts = RecipeBook(mine, data.id).drafts
+        listing = Html(step_list(data.source.recipe, place["chosen"], drafts, found))
         set_props("recipe-list", {"markup": listing.markup})  # type: ignore[attr-defined]
         is_open = place["chosen"] == len(found.sizes) - 1  # its own panel says what is wrong
         return alert(found.problem) if found.problem and not is_open else None
@@ -119,16 +120,29 @@ def check_recipe(place: dict[str, Any]) -> Children:
     return follow(job, show, quiet=True)
 
 
-@callback(Input("recipe-list", "event"), State("recipe-place", "data"), prevent_initial_call=True)
-def rearrange(event: dict[str, str] | None, place: dict[str, Any]) -> None:
+@callback(
+    Input("recipe-list", "event"),
+    State("recipe-place", "data"),
+    State(controls("step"), "value"),
+    prevent_initial_call=True,
+)
+def rearrange(event: dict[str, str] | None, place: dict[str, Any], form: list[Any]) -> None:
+    """A step that is being edited stays open, whichever step the button belongs to."""
     if not event:
         return
     action, number = event["value"].split()
-    recipe, at = desk().shelf.get(place["data"]).source.recipe, int(number)
-    if action != "open" and at < len(recipe):
-        changed, at = rearranged(recipe, action, at)
-        change_seen_recipe(place["data"], place["version"], changed)
-    go_to(f"/prepare?step={at + 1}")
+    at, is_editing = int(number), bool(form) and keep_draft(place)
+    if action == "open":
+        return go_to(address_of(at))
+    recipe = seen_recipe(place["data"], place["version"])
+    changed, at = rearranged(recipe, action, at)
+    RecipeBook(desk(), place["data"]).replace(recipe, changed)
+    if is_editing and place["adding"]:
+        return redraw()
+    if is_editing:
+        open_step = recipe[place["chosen"]]
+        at = next((new for new, step in enumerate(changed) if step is open_step), at)
+    go_to(address_of(at))
 
 
 @callback(

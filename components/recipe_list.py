@@ -1,6 +1,6 @@
 """The list of a recipe's steps, with the buttons that rearrange it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import htpy as h
@@ -10,10 +10,14 @@ from analytics.compose.preparing import title_of
 from analytics.compose.run import StepSpec
 from analytics.errors import InputError
 from analytics.words import count, listed
+from analytics.workspace.recipes import draft_key
 
 
 def step_list(
-    steps: Sequence[StepSpec], chosen: int | None, survey: Survey | None = None
+    steps: Sequence[StepSpec],
+    chosen: int | None,
+    drafts: Container[str],
+    survey: Survey | None = None,
 ) -> h.Node:
     """Each button's event is its action and the step's place, such as "up 2"."""
     broken = len(survey.sizes) - 1 if survey and survey.problem else None
@@ -22,6 +26,9 @@ def step_list(
             h.button(".open", type="button", data_event=f"open {at}")[
                 h.strong[f"{at + 1}. {title_of(spec)}"],
                 h.small["Cannot run. Open it to mend it." if at == broken else summary(spec)],
+                at != chosen
+                and draft_key(spec) in drafts
+                and h.small[h.em["Changes not saved yet"]],
             ],
             _button(
                 "switch",

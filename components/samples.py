@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import ALL, Input, callback, ctx, html
 
-from analytics.compose.fitting import ALL_ROWS
+from analytics.compose.preparing import ALL_ROWS
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData

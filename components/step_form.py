@@ -3,11 +3,12 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, callback, dcc, html, set_props
+from dash import Input, Output, State, callback, dcc, html, remount, set_props
 
 from analytics.base.report import Report
 from analytics.base.step import Step
 from analytics.compose.inspecting import effect, profile_before
+from analytics.compose.preparing import name_of_step
 from analytics.compose.registry import step_class
 from analytics.compose.run import StepSpec
 from analytics.dataset.fields import Field
@@ -16,14 +17,16 @@ from analytics.errors import InputError
 from analytics.prepare.deriving import SYNTAX
 from analytics.prepare.formula import quoted
 from analytics.words import listed
+from analytics.workspace.model_fields import as_previewed
+from analytics.workspace.recipes import CHANGED_ELSEWHERE, RecipeBook, draft_key
 from analytics.workspace.records import SavedData
 from components.controls import Context, select
 from components.forms import controls, form, labelled, read_form
 from components.markup import Html
-from components.recipe import change_seen_recipe
+from components.recipe import address_of, seen_recipe, version
 from components.report import report_html
 from components.server import desk
-from components.site import Children, alert, go_to
+from components.site import Children, alert, go_to, redraw
 from components.waiting import follow
 
 FEW_FIELDS = 20  # that are quicker to tick one by one
@@ -37,22 +40,35 @@ def step_panel(data: SavedData, chosen: int | None, adding: str | None) -> Child
     except InputError as error:
         return alert(f"{error} Remove this step, or switch it off.")
 
+    drafts = RecipeBook(desk(), data.id).drafts
+    values = spec.options | drafts.get(draft_key(spec, is_new=bool(adding)), {})
+
     def draw(body: Children) -> Children:
+        discard = html.Button(
+            "Discard changes", id="step-discard", hidden=True, className="btn btn-sm btn-quiet"
+        )
         button = dbc.Button("Add to recipe" if adding else "Apply", id="step-save", size="sm")
         state = "new" if adding else "" if spec.on else "switched off"
-        top = [html.H2(step.title), html.Span(state, id="step-state", className="note"), button]
+        top = [
+            html.H2(step.title),
+            html.Span(state, id="step-state", className="note"),
+            discard,
+            button,
+        ]
         card = [
             html.Div(top, className="toolbar"),
             html.P(step.__doc__, className="note"),
             html.Div(body, id="step-form"),
             html.Div(id="step-refusal"),
-            dcc.Store(id="step-parents", data=_parents(step, spec.options)),
+            dcc.Store(id="step-parents", data=_parents(step, values)),
         ]
-        return html.Div(
-            [html.Div(card, className="card"), html.Div(id="step-effect")], className="result"
+        return remount(
+            html.Div(
+                [html.Div(card, className="card"), html.Div(id="step-effect")], className="result"
+            )
         )
 
-    return follow(_profile_job(data, at), lambda it: draw(_form(step, spec.options, it)), "Reading")
+    return follow(_profile_job(data, at), lambda it: draw(_form(step, values, it)), "Reading")
 
 
 def _open_step(data: SavedData, chosen: int | None, adding: str | None) -> tuple[int, StepSpec]:
@@ -60,7 +76,7 @@ def _open_step(data: SavedData, chosen: int | None, adding: str | None) -> tuple
     if chosen is None:
         return len(recipe), StepSpec(step=str(adding))
     if chosen >= len(recipe):
-        raise InputError("The recipe was changed in another tab. Reload this page.")
+        raise InputError(CHANGED_ELSEWHERE)
     return chosen, recipe[chosen]
 
 
@@ -126,6 +142,20 @@ def _edited(place: dict[str, Any]) -> tuple[SavedData, int, StepSpec, dict[str, 
     return data, at, spec, saved | read_form("step", step)
 
 
+def keep_draft(place: dict[str, Any]) -> bool:
+    """Save the open form's edits, so that they outlast leaving it. Gives whether there are any."""
+    if place["version"] != version(desk().shelf.get(place["data"]).source.recipe):
+        return False  # a late answer from a form that has been applied
+    data, _, spec, values = _edited(place)
+    try:
+        is_edited = step_class(spec.step).parse(values) != spec.build()
+    except InputError:
+        is_edited = True
+    key = draft_key(spec, is_new=bool(place["adding"]))
+    RecipeBook(desk(), data.id).keep_draft(key, values if is_edited else None)
+    return is_edited
+
+
 def _placed(data: SavedData, at: int, spec: StepSpec) -> tuple[StepSpec, ...]:
     return (*data.source.recipe[:at], spec, *data.source.recipe[at + 1 :])
 
@@ -140,6 +170,7 @@ def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
     mine = desk()
     data, at, spec, values = _edited(place)
     step = step_class(spec.step)
+    set_props("step-discard", {"hidden": not keep_draft(place)})
     if (now := _parents(step, values)) != parents:
         values |= {
             name: step.model_fields[name].default for name in now if now[name] != parents[name]
@@ -162,7 +193,7 @@ def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
         try:
             report: Report = mine.compute(job, data.id, effect, source, target, at)
         except InputError as error:
-            own = f"Step {at + 1} of the recipe ({step.title}): "
+            own = f"{name_of_step(at, spec)}: "
             return str(error).removeprefix(own if unsaved else "")
         return report
 
@@ -209,11 +240,28 @@ def _is_saved(spec: StepSpec, options: dict[str, Any]) -> bool:
 def save(clicks: int | None, _: Any, place: dict[str, Any]) -> Children:
     if not clicks:
         return None
+    book = RecipeBook(desk(), place["data"])
     try:
         data, at, spec, values = _edited(place)
-        options = step_class(spec.step).parse(values).changed()
-        change_seen_recipe(data.id, place["version"], _placed(data, at, spec.but(options=options)))
+        edited = spec.but(options=step_class(spec.step).parse(values).changed())
+        if place["adding"]:
+            at = book.add(as_previewed(edited, data.source, desk().shelf.profile(data)))
+        elif edited != spec:
+            seen_recipe(data.id, place["version"])
+            book.edit(at, edited)
     except InputError as error:
         return alert(str(error))
-    go_to(f"/prepare?step={at + 1}")
+    book.keep_draft(draft_key(spec, is_new=bool(place["adding"])), None)
+    go_to(address_of(at))
     return None
+
+
+@callback(
+    Input("step-discard", "n_clicks"), State("recipe-place", "data"), prevent_initial_call=True
+)
+def discard(clicks: int | None, place: dict[str, Any]) -> None:
+    if clicks:
+        _, spec = _open_step(desk().shelf.get(place["data"]), place["chosen"], place["adding"])
+        key = draft_key(spec, is_new=bool(place["adding"]))
+        RecipeBook(desk(), place["data"]).keep_draft(key, None)
+        redraw()

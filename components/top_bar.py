@@ -4,8 +4,8 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.method import ANY_TARGET
-from analytics.errors import InputError
 from components.access import visitor
+from components.recipe import broken_step_notice
 from components.server import desk
 from components.site import Children, Page, icon, pages, redraw
 
@@ -19,12 +19,14 @@ from components.site import Children, Page, icon, pages, redraw
 def top_bar(_: float, path: str) -> Children:
     mine = desk()
     items: list[Children] = [dcc.Link([icon("upload"), " No data yet: add some"], href="/data")]
+    notice = None
     if data := mine.shelf.current:
-        target = data.source.target
-        try:
-            targets = mine.shelf.profile(data).targets(ANY_TARGET)
-        except InputError:  # a broken recipe must not take the top bar with it
-            targets = [target] if target else []
+        found = mine.shelf.overview(data)
+        target, targets = found.profile.target, found.profile.targets(ANY_TARGET)
+        if target and target not in targets:  # or the list would show its first name instead
+            targets.append(target)
+        if path != "/prepare":  # where the recipe itself shows what is wrong
+            notice = broken_step_notice(data, found)
         names = {it.id: it.name for it in mine.shelf.all()}
         items = [
             # What this tab shows. Another tab may since have changed what is saved.
@@ -48,6 +50,7 @@ def top_bar(_: float, path: str) -> Children:
             className="btn btn-sm btn-quiet theme-toggle",
             title="Light or dark",
         ),
+        notice,
     ]
 
 

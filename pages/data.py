@@ -1,15 +1,16 @@
 from functools import partial
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, callback, dcc, html, remount
+from dash import Input, Output, State, callback, dcc, html, remount, set_props
 
 from analytics.dataset.profile import Profile
-from analytics.words import count
 from analytics.workspace.archive import SUFFIX, save_archive
+from analytics.workspace.editing import configured
 from analytics.workspace.records import SavedData
+from analytics.workspace.shelf import LONGEST_NAME
 from analytics.workspace.uploads import Uploads
 from components.downloads import offer
-from components.field_grid import field_grid, preview_grid, read_profile
+from components.field_grid import field_grid, preview_grid, size_of
 from components.partition_form import partition_form
 from components.reading_form import question, reading_tab
 from components.reading_notes import notice, reading_notes
@@ -26,7 +27,7 @@ def layout(page: Page, query: Query) -> Children:
     data = desk().shelf.current
     if data is None:
         return [heading(page), drop_zone(), html.H2("Or use a sample"), sample_cards("/data")]
-    profile = read_profile(data)
+    profile = desk().shelf.profile(data)
     tabs, content = link_tabs(
         page,
         query,
@@ -39,12 +40,12 @@ def layout(page: Page, query: Query) -> Children:
         },
     )
     name = dbc.Input(
-        id="data-name", value=data.name, debounce=True, maxlength=120, className="name"
+        id="data-name", value=data.name, debounce=True, maxlength=LONGEST_NAME, className="name"
     )
     remove = dcc.ConfirmDialogProvider(
         html.Button([icon("trash"), " Delete"], className="btn btn-sm btn-quiet"),
         id="data-remove",
-        message=f"Delete “{data.name}” and its models on the board?",
+        message=_deletion_question(data),
     )
     save = dbc.Button(
         [icon("box-arrow-down"), " Save workspace"],
@@ -55,10 +56,7 @@ def layout(page: Page, query: Query) -> Children:
     )
     bar = [
         html.Label([html.Span("Name", className="visually-hidden"), name]),
-        html.Span(
-            f"{count(profile.rows, 'row')}, {count(len(profile.summaries), 'field')}",
-            id="data-size",
-        ),
+        html.Span(size_of(data, profile), id="data-size"),
         html.Span(className="me-auto"),
         remount(html.Div([html.Div(id="workspace-status"), save], className="with-download")),
         remove,
@@ -70,11 +68,15 @@ def layout(page: Page, query: Query) -> Children:
         heading(page, drop_zone(compact=True)),
         dcc.Store(id="data-id", data=data.id),
         html.Div(bar, className="toolbar"),
-        reading_notes(data, profile),
+        reading_notes(data, configured(data.source, desk().shelf.stored_profile(data.id))),
         *map(notice, _weighting(data, profile)),
         tabs,
         content,
     ]
+
+
+def _deletion_question(data: SavedData) -> str:
+    return f"Delete “{data.name}” and its models on the board?"
 
 
 def _weighting(data: SavedData, profile: Profile) -> list[str]:
@@ -92,7 +94,9 @@ def _weighting(data: SavedData, profile: Profile) -> list[str]:
 def rename(name: str | None, id: str) -> None:
     shelf = desk().shelf
     if name and name.strip() not in ("", shelf.get(id).name):
-        shelf.change(id, lambda data: data.but(name=name.strip()[:120]))
+        data = shelf.rename(id, name)
+        set_props("data-name", {"value": data.name})  # another data set may have had that name
+        set_props("data-remove", {"message": _deletion_question(data)})
         redraw(page=False)
 
 

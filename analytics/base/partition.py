@@ -17,6 +17,7 @@ PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
 UNUSED = -1
 PART_NAMES = {"train": "Training", "validation": "Validation", "test": "Test"}
+CATEGORY_LEVELS = ("flag", "nominal", "ordinal")  # of a target that can be stratified
 _TELLING_WORDS = {"train": TRAIN, "valid": VALIDATION, "test": TEST, "hold": TEST}
 _RANDOM = {"mode": "random"}
 
@@ -95,7 +96,7 @@ class Partition(Options):
         if target is None or target not in data.fields:
             return np.zeros(len(data), np.int64)
         column = data.column(target)
-        if self.stratify and data.field(target).level in ("flag", "nominal", "ordinal"):
+        if self.stratify and data.field(target).level in CATEGORY_LEVELS:
             return np.asarray(pd.factorize(column)[0] + 1)
         return np.asarray(column.notna(), np.int64)
 

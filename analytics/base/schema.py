@@ -10,7 +10,7 @@ import pandas as pd
 
 from analytics.arrays import Floats, Ints
 from analytics.base.report import Notice
-from analytics.base.step import Lineage
+from analytics.base.step import Lineage, with_ancestors
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.matching import Known, matched, read_like
@@ -66,7 +66,7 @@ class Schema:
         if table is None:
             return Facts({}, {}, {})
         data, known, spans = table(), {}, {}
-        used = _sources({*inputs, self.target}, lineage or {})
+        used = with_ancestors({*inputs, self.target}, lineage or {})
         for name, field in data.fields.items():
             known[name] = Known.of(field, data.column(name))
             if name in used and (span := _span(data, name, rows)):
@@ -112,13 +112,6 @@ class Schema:
                 describe = _unseen if span.variable.is_category else _far_outside
                 remarks += describe(data, values, span)
         return data, [Notice(text=text, warning=True) for text in remarks]
-
-
-def _sources(names: set[str], lineage: Lineage) -> set[str]:
-    """These fields, and all that they are made from."""
-    while more := {source for name in names for source in lineage.get(name, ())} - names:
-        names = names | more
-    return names
 
 
 def _span(data: Dataset, name: str, rows: Ints) -> Span | None:

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from analytics.arrays import Ints, Mask
-from analytics.base.options import Options
+from analytics.base.options import Options, option
 from analytics.base.report import Report
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field
 from analytics.errors import InputError
 from analytics.words import listed
 
@@ -27,6 +28,10 @@ class Learned:
     def transform(self, data: Dataset) -> Dataset:
         """Change columns, giving a row for each row. Rows to be scored may have no target."""
         return data
+
+    def replay(self, data: Dataset, raw: Dataset) -> Dataset:
+        """`transform`, for a step that also needs the same rows as they were before the recipe."""
+        return self.transform(data)
 
     def keeps(self, data: Dataset) -> Mask:
         """Which rows take part at all, in training and in testing."""
@@ -64,6 +69,39 @@ class Step(Options):
         lists = (name for name in type(self).model_fields if self.hint(name).widget == "fields")
         return (*self.named_fields(), *(it for name in lists for it in getattr(self, name) or ()))
 
+    def selects_by(self) -> tuple[str, ...]:
+        """The fields that decide which rows it keeps."""
+        return ()
+
+    def lacks(self) -> str:
+        """What to fill in, if the step would run but do nothing on any data."""
+        return ""
+
+
+class ModelStep(Step):
+    """Adds what a model says of each row. With an `origin`, that is the model that was shown."""
+
+    origin: dict[str, Any] = option(
+        {},
+        "Origin",
+        "The field settings, partition, target and seed of the model that was shown, so that the "
+        "new fields keep its values. Without them, the step learns from whichever rows train.",
+        widget="hidden",
+    )
+
+    @classmethod
+    def accepts(cls, field: Field) -> bool:
+        """Whether its model takes the field when none are chosen."""
+        return field.role == "input"
+
+
+def with_ancestors(names: Iterable[str], lineage: Lineage) -> set[str]:
+    """These fields, and all that they are made from."""
+    found = set(names)
+    while more := {source for name in found for source in lineage.get(name, ())} - found:
+        found |= more
+    return found
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -72,8 +110,9 @@ class Recipe:
 
     def transform(self, data: Dataset, needed: Iterable[str] = ()) -> Dataset:
         """Steps pass over the fields that `data` lacks, which matters only if they are `needed`."""
+        raw = data
         for step in self.steps:
-            data = step.transform(data)
+            data = step.replay(data, raw)
         for name in needed:
             if name not in data.fields and name in self.lineage:
                 lacking = listed(it for it in self.lineage[name] if it not in data.fields)

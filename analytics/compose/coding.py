@@ -8,6 +8,7 @@ from analytics.base.cases import NO_TARGET, Cases, always_the_same
 from analytics.base.method import Method
 from analytics.base.partition import TRAIN, VALIDATION
 from analytics.base.report import Notice
+from analytics.base.step import with_ancestors
 from analytics.base.variable import Variable
 from analytics.base.weights import check_scale, weights_of
 from analytics.compose.preparing import Prepared
@@ -52,6 +53,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     target = _checked_target(train, target_name, method) if target_name else NO_TARGET
     names = _input_names(run, method, train)
     _check_dates(method, train)
+    notices += _check_model_fields(names, prepared, method)
     extra = {name: learn(name) for name in method.named_fields()}
     cases = Cases.of(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
     _check_finite(cases)
@@ -114,6 +116,26 @@ def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
         why = f" ({listed(reasons)})" if reasons and run.inputs is None else ""
         raise InputError(f"There are no inputs{why}. Choose at least one.")
     return sorted(names) if method.sorts_inputs else names
+
+
+def _check_model_fields(inputs: list[str], prepared: Prepared, method: Method) -> list[Notice]:
+    """For the inputs that come, directly or not, from a model that was shown."""
+    if not (prepared.leaking or prepared.relearned):
+        return []
+    lineage, is_scored = prepared.recipe.lineage, method.targets and (prepared.parts > TRAIN).any()
+    leaks = [name for name in inputs if with_ancestors([name], lineage) & set(prepared.leaking)]
+    if leaks and is_scored:
+        raise InputError(
+            f"The held-out rows' answers went into {listed(leaks)}, so a score would be false. "
+            "Choose other inputs."
+        )
+    used = with_ancestors(inputs, lineage)
+    names = listed(name for name in prepared.relearned if name in used)
+    text = (
+        f"This fit learned {names} again, from its own training rows, because the model first "
+        "shown had seen rows that are held out here. Some values differ from those on the Data page."
+    )
+    return [Notice(text=text)] if used.intersection(prepared.relearned) else []
 
 
 def _checked_target(train: Dataset, name: str, method: Method) -> Variable:

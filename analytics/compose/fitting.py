@@ -18,7 +18,7 @@ from analytics.base.progress import Listener, listening, report_progress
 from analytics.base.schema import Schema
 from analytics.compose.coding import held_out, training_cases
 from analytics.compose.composite import UNFINISHED, Composite, Runner, serially
-from analytics.compose.preparing import Prepared, prepare
+from analytics.compose.preparing import ALL_ROWS, Prepared, assign_parts, prepare
 from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.splitting import fit_by_group
@@ -26,8 +26,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
-
-ALL_ROWS = Partition(mode="all")
+from analytics.numerals import read_whole
 
 
 def fit(
@@ -41,7 +40,7 @@ def fit(
     recipe: Sequence[Mapping[str, Any]] = (),
     field_settings: Mapping[str, Mapping[str, Any]] | None = None,
     keep_na: bool = False,
-    seed: int = 0,
+    seed: int | str = 0,
     split: str | None = None,
     runner: Runner = serially,
     progress: Listener | None = None,
@@ -61,7 +60,7 @@ def fit(
             rows = rows.edit(former, role="none")
         rows = rows.edit(weight, role="weight")
     if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+        seed = read_whole(str(seed), "The seed")
     if isinstance(inputs, str):
         inputs = [inputs]
     run = Run(
@@ -144,7 +143,7 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
         )
     configured = run.source.configure(data, run.target)
     if parts is None:
-        parts = run.source.partition.assign(configured, run.target)
+        parts = assign_parts(run.source, data, run.target)
     aside = FieldSetting(level=configured.field(name).level, role="none")
     each = run.but(
         split=None,
@@ -177,7 +176,7 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
 
 def prepare_run(run: Run, method: Method, data: Dataset, parts: Ints | None = None) -> Prepared:
     source = run.source.but(partition=ALL_ROWS) if method.purpose == "forecast" else run.source
-    return prepare(source, data, run.target, run.seed, parts)
+    return prepare(source, data, run.target, run.seed, parts, for_fit=True)
 
 
 def _setting(name: str, given: Mapping[str, Any]) -> FieldSetting:

@@ -15,6 +15,7 @@ from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN, UNUSED, deal
 from analytics.compose.assessing import predictions_of
 from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.preparing import assign_parts, made_classes
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -23,14 +24,16 @@ from analytics.evaluate.predictions import Predictions
 
 
 def parts_of(run: Run, data: Dataset) -> Ints:
-    return run.source.partition.assign(run.source.configure(data, run.target), run.target)
+    return assign_parts(run.source, data, run.target)
 
 
 def folds_of(run: Run, data: Dataset, count: int) -> Ints:
     """A fold for each training row, even across classes; UNUSED for the others."""
     training = np.flatnonzero(parts_of(run, data) == TRAIN)
     strata = np.zeros(len(data), np.int64)
-    if (name := run.target) in data.fields:
+    if made := made_classes(run.source, data, run.target):
+        strata = pd.factorize(made.column(str(run.target)))[0]
+    elif (name := run.target) in data.fields:
         column, level = data.column(str(name)), run.source.configure(data).field(str(name)).level
         strata = pd.factorize(column if level in ("flag", "nominal") else column.isna())[0]
     folds = np.full(len(data), UNUSED)

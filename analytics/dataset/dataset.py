@@ -1,11 +1,11 @@
 """A table with its fields."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from dataclasses import field as attribute
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from analytics.arrays import Ints, Mask
 from analytics.dataset.fields import Code, Field, Role, code_text
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
+
+Result = TypeVar("Result")
+MOST_REMEMBERED = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,19 @@ class Dataset:
 
     @cached_property
     def _columns(self) -> dict[str, pd.Series]:
+        return {}
+
+    def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Something costly that depends on these rows, such as a model, kept while they are."""
+        if key not in self._results:
+            self._results[key] = compute()
+            if len(self._results) > MOST_REMEMBERED:
+                del self._results[next(iter(self._results))]
+        result: Result = self._results[key]
+        return result
+
+    @cached_property
+    def _results(self) -> dict[Hashable, Any]:
         return {}
 
     def _sharing(self, columns: dict[str, pd.Series]) -> Self:

@@ -44,10 +44,15 @@ class Balance(Step):
         {},
         "Factors",
         "0.5 keeps half of a class's rows, and 2 uses each twice. Empty means 1.",
+        percent="share",
         widget="per_class",
         of="field",
         when={"method": "custom"},
     )
+
+    def lacks(self) -> str:
+        is_idle = self.method == "custom" and set(self.factors.values()) <= {1}
+        return "Give a class a factor other than 1." if is_idle else ""
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         variable = variable_of(train, self.field or target_of(train))

@@ -113,6 +113,9 @@ class SelectRows(Step):
         "", "Condition", SYNTAX, blank="such as age >= 18 and not missing(income)"
     )
 
+    def selects_by(self) -> tuple[str, ...]:
+        return parse(self.condition).fields()
+
     def learn(self, train: Dataset, seed: int) -> Learned:
         tree, calculator = parse(self.condition), Calculator(train)
         truth = calculator.numbers(tree)

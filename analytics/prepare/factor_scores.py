@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analytics.base.options import option
 from analytics.base.report import Report
-from analytics.base.step import Learned, Step
+from analytics.base.step import Learned, ModelStep
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
@@ -13,7 +13,7 @@ from analytics.methods.factors.pca import SCORE_LABEL, SUMMARISED, FactorModel, 
 from analytics.prepare.columns import cases_of, chosen, coded, fields_option, retire, unused_name
 
 
-class FieldsFirst(Step):
+class FieldsFirst(ModelStep):
     fields: tuple[str, ...] = fields_option("The fields to summarise.", blank="every numeric input")
 
 
@@ -32,11 +32,15 @@ class FactorScores(FactorOptions, FieldsFirst):
         expert=True,
     )
 
+    @classmethod
+    def accepts(cls, field: Field) -> bool:
+        return field.role == "input" and Pca.accepts(field)
+
     def learn(self, train: Dataset, seed: int) -> Learned:
-        numeric = (name for name in train.with_role("input") if Pca.accepts(train.field(name)))
+        numeric = (name for name, field in train.fields.items() if self.accepts(field))
         if not (names := chosen(train, self.fields, numeric)):
             raise InputError("There are no numeric inputs. Choose the fields to summarise.")
-        method = Pca.parse(self.model_dump(exclude={"fields", "prefix"}))
+        method = Pca.parse(self.model_dump(exclude={"fields", "prefix", "origin"}))
         model = method.fit(cases_of(train, names, None, seed))
         made = [unused_name(train, f"{self.prefix}_{k + 1}") for k in range(len(model.titles))]
         return Scores(model, made)

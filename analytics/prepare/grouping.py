@@ -10,13 +10,14 @@ from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Report
-from analytics.base.step import Learned, Step
+from analytics.base.step import Learned, ModelStep
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field
 from analytics.errors import InputError
 from analytics.methods.clusters.anomaly import Anomaly, AnomalyModel, AnomalyOptions
 from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOptions
 from analytics.methods.clusters.kmeans import KMeans, KMeansOptions
+from analytics.methods.clusters.model import CLUSTER_LABEL
 from analytics.prepare.columns import (
     can_score,
     cases_of,
@@ -27,13 +28,17 @@ from analytics.prepare.columns import (
 )
 
 
-class Grouping(Step):
+class Grouping(ModelStep):
     """A method run as a step, with the same options. Its own seed keeps it the same in every fit."""
 
     method: ClassVar[type[Method]]
 
     fields: tuple[str, ...] = fields_option("The fields to compare rows on.", "every input")
     seed: int = option(0, "Seed", "Fixes the random starts.", ge=0, expert=True)
+
+    @classmethod
+    def accepts(cls, field: Field) -> bool:
+        return cls.method.accepts(field)
 
     def fitted(self, train: Dataset) -> Any:
         names = chosen(train, self.fields, train.with_role("input"))
@@ -51,7 +56,8 @@ class Membership(Grouping):
             raise InputError("Give the new field a name.")
         name, model = unused_name(train, self.name), self.fitted(train)
         labels: dict[Code, str] = {at: f"Cluster {at}" for at in range(1, model.clusters + 1)}
-        return Members(model, Field(name=name, level="nominal", value_labels=labels))
+        field = Field(name=name, level="nominal", label=CLUSTER_LABEL, value_labels=labels)
+        return Members(model, field)
 
 
 class KMeansStep(KMeansOptions, Membership):

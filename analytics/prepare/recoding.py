@@ -68,6 +68,10 @@ class Recode(Step):
         {}, "New names", "Empty keeps the name.", widget="per_class", of="field"
     )
 
+    def lacks(self) -> str:
+        is_given = self.rare or any(name.strip() for name in self.names.values())
+        return "" if is_given else "Give a category a new name, or a share under which to merge."
+
     def learn(self, train: Dataset, seed: int) -> Learned:
         name = self.field or target_of(train)
         field, variable = train.field(name), _categories(train, name)

@@ -78,25 +78,6 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
     return source.but(fields=settings, partition=partition)
 
 
-def carried_over(earlier: Source, before: Profile, fresh: Source, after: Profile) -> Source:
-    """The earlier settings on a table read again, but for fields that are gone or read otherwise."""
-
-    def stands(name: str) -> bool:
-        if name not in before.summaries:  # the recipe makes it
-            return True
-        old, new = before.summaries[name], after.summaries.get(name)
-        return new is not None and (new.numeric, new.field.level) == (old.numeric, old.field.level)
-
-    source = earlier.but(
-        data=fresh.data, fields={name: it for name, it in earlier.fields.items() if stands(name)}
-    )
-    if earlier.partition.mode == "field" and not stands(str(earlier.partition.field)):
-        source = source.but(partition=fresh.partition)
-    if all(setting.role != "target" for setting in source.fields.values()):
-        source = source.but(fields=fresh.fields | source.fields)
-    return source
-
-
 def _check(summary: Summary, setting: FieldSetting) -> None:
     name, is_date = summary.field.name, summary.field.level == "date"
     if setting.level == "continuous" and not (summary.numeric or is_date):

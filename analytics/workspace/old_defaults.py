@@ -11,7 +11,7 @@ from analytics.base.report import Report
 from analytics.base.variable import Variable
 from analytics.compose.coding import target_kind
 from analytics.compose.ensemble.members import Member
-from analytics.compose.preparing import prepare
+from analytics.compose.preparing import made_classes, prepare
 from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.targets import na_classes, named_positive, rarest_class
@@ -19,6 +19,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind, code_text
 from analytics.dataset.inference import THIN
 from analytics.errors import InputError
+from analytics.methods.clusters.model import CLUSTER_LABEL, Clustering
 from analytics.workspace.records import leaderboard_rows, run_of_row
 
 TERMS = {"reference": "last", "aliased": "last_by_name"}
@@ -44,6 +45,9 @@ class Upgrade:
 
     def source(self, source: Source, target: str | None = None) -> Source:
         target = target or source.target
+        with suppress(InputError):  # classes that only the recipe made were not stratified
+            if made_classes(source, self.table(), target):
+                source = source.but(partition=source.partition.but(stratify=False))
         source = source.but(recipe=self.recipe(source, source.recipe))
         with suppress(InputError):  # a lost table, or a broken recipe, fits nothing anyway
             source = source.but(keep_na=bool(na_classes(self.table(), target)))
@@ -67,7 +71,7 @@ class Upgrade:
 
     def run(self, run: Run, report: Report) -> Run:
         run = run.but(source=self.source(run.source, run.target))
-        options = self.options(run)
+        run, options = run.but(inputs=self._inputs(run)), self.options(run)
         if method_class(run.method).purpose == "forecast":
             options = _time_axis(run, report) | options
         return run.but(options=run.but(options=options).build().changed())
@@ -90,6 +94,16 @@ class Upgrade:
         if run.method == "ensemble":
             options |= self._ensemble(run)
         return options
+
+    def _inputs(self, run: Run) -> tuple[str, ...] | None:
+        """A clustering took any earlier clusters for inputs, unasked."""
+        if run.inputs is None and issubclass(method_class(run.method), Clustering):
+            with suppress(InputError):
+                rows = prepare(run.source, self.table(), run.target, run.seed).train
+                inputs = tuple(rows.with_role("input"))
+                if any(rows.field(name).label == CLUSTER_LABEL for name in inputs):
+                    return inputs
+        return run.inputs
 
     def _ensemble(self, run: Run) -> dict[str, Any]:
         given, target = run.options, self._target(run)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import uuid4
 
+from analytics.compose.overview import Overview, overview
 from analytics.compose.targets import na_words
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import Profile
@@ -13,9 +14,10 @@ from analytics.errors import InputError
 from analytics.workspace import tasks
 from analytics.workspace.editing import configured, edit_fields, first_settings
 from analytics.workspace.jobs import Job
-from analytics.workspace.records import SavedData
+from analytics.workspace.records import Entry, SavedData
 from analytics.workspace.workspace import Workspace
 
+LONGEST_NAME = 120
 _parse_profile = lru_cache(maxsize=64)(Profile.model_validate_json)
 
 
@@ -88,10 +90,29 @@ class Shelf:
             )
         return data
 
+    def rename(self, id: str, name: str) -> SavedData:
+        """Its models on the board, which say what data they were fitted to, follow."""
+        if not (name := name.strip()[:LONGEST_NAME]):
+            raise InputError("A data set needs a name.")
+        with self.workspace.store.transaction():
+            name = unique_name(name, {other.name for other in self.all() if other.id != id})
+            for (text,) in self._query(
+                "SELECT record FROM entries WHERE owner=? AND data_id=?", id
+            ):
+                entry = Entry.model_validate_json(text)
+                record = entry.but(settings=entry.settings | {"Data": name}).model_dump_json()
+                self.workspace.store.query(
+                    "UPDATE entries SET record=? WHERE id=?", record, entry.id
+                )
+            return self.change(id, lambda data: data.but(name=name))
+
     def edit_fields(self, id: str, edits: Mapping[str, Mapping[str, Any]]) -> SavedData:
         """`edits` gives a new "level" or "role" by field. The recipe's own fields can be edited too."""
         data = self.get(id)
         stored = self.stored_profile(id)
+        for name, edit in edits.items():
+            if edit.get("role") == "partition" and name not in stored.summaries:
+                raise InputError(f"{name} cannot be the partition, which comes before the recipe.")
         if data.source.recipe:
             summaries = self.profile(data).summaries | stored.summaries
             stored = stored.model_copy(update={"summaries": summaries})
@@ -113,7 +134,10 @@ class Shelf:
         return _parse_profile(self._column("profile", id))
 
     def profile(self, data: SavedData, target: str | None = None) -> Profile:
-        """The table as a lesson sees it: after the field settings and the recipe.
+        return self.overview(data, target).profile
+
+    def overview(self, data: SavedData, target: str | None = None) -> Overview:
+        """The table as every page sees it: after the field settings and the recipe.
 
         The recipe is learned for the data set's own target, unless another is given.
         """
@@ -121,12 +145,13 @@ class Shelf:
         profile = configured(source, self.stored_profile(data.id))
         target = target or source.target
         summary = profile.summaries.get(target or "")
-        if not any(step.on for step in source.recipe) and not (
-            summary and na_words(summary.categories)
-        ):
-            return profile
-        job = Job(self.owner, self.workspace.pool)
-        return self.workspace.compute(job, source.data, tasks.prepared_profile, source, target)
+        if any(step.on for step in source.recipe) or (summary and na_words(summary.categories)):
+            job = Job(self.owner, self.workspace.pool)
+            return self.workspace.compute(job, source.data, overview, source, target)
+        marker = profile.fields.get(str(source.partition.field))
+        if marker and source.partition.mode == "field":
+            profile = profile.with_fields({marker.name: marker.but(role="partition")})
+        return Overview(profile)
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
         return self.workspace.store.query(sql, self.owner, *values)

@@ -12,10 +12,10 @@ from analytics.dataset.options import Unclear
 from analytics.dataset.packed import ending
 from analytics.dataset.reading import read_table
 from analytics.errors import InputError
-from analytics.workspace.editing import carried_over
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData
-from analytics.workspace.shelf import Shelf, unique_name
+from analytics.workspace.rereading import Choices
+from analytics.workspace.shelf import Shelf
 
 WAITING = "unclear upload"
 
@@ -95,25 +95,39 @@ class Uploads:
     def _succeed(self, earlier: SavedData, data: SavedData) -> SavedData:
         """Put `data` in the place of `earlier`, which stays only if models were fitted to it."""
         shelf, store = self.shelf, self.shelf.workspace.store
-        source = carried_over(
-            earlier.source,
-            shelf.stored_profile(earlier.id),
-            data.source,
-            shelf.stored_profile(data.id),
-        )
-        if source.data == earlier.source.data:  # the same table, so its models still belong to it
-            shelf.remove(data.id)
-            shelf.choose(earlier.id)
-            return shelf.change(earlier.id, lambda it: it.but(reading=data.reading))
+        choices = Choices.model_validate(store.setting(shelf.owner, f"choices:{earlier.id}", {}))
+        choices = choices.updated(earlier.source, shelf.stored_profile(earlier.id))
+        source = choices.applied(earlier.source, data.source, shelf.stored_profile(data.id))
         with store.transaction():
-            if store.query("SELECT 1 FROM entries WHERE data_id=?", earlier.id):
-                name = unique_name(
-                    f"{earlier.name}, as read before", {it.name for it in shelf.all()}
-                )
-                shelf.change(earlier.id, lambda it: it.but(name=name))
-            else:
-                shelf.remove(earlier.id)
-            return shelf.change(data.id, lambda it: it.but(name=earlier.name, source=source))
+            # Models belong to their table, so a reading that gives it again takes them back.
+            same = (
+                other
+                for other in shelf.all()
+                if other.id in (earlier.id, choices.kept) and other.source.data == source.data
+            )
+            if heir := next(same, None):
+                shelf.remove(data.id)
+                shelf.choose(heir.id)
+            heir = heir or data
+            if heir.id != earlier.id:
+                if store.query("SELECT 1 FROM entries WHERE data_id=?", earlier.id):
+                    shelf.rename(earlier.id, f"{earlier.name}, as read before")
+                    choices = choices.but(kept=earlier.id)
+                else:
+                    self._hand_over_settings(earlier.id, heir.id)
+                    shelf.remove(earlier.id)
+            saved = choices.but(given=source).model_dump(mode="json")
+            store.save_setting(shelf.owner, f"choices:{heir.id}", saved)
+            shelf.change(heir.id, lambda own: own.but(source=source, reading=data.reading))
+            return shelf.rename(heir.id, earlier.name)
+
+    def _hand_over_settings(self, old_id: str, new_id: str) -> None:
+        """Such as each lesson's form, and the recipe's history."""
+        self.shelf.workspace.store.query(
+            "UPDATE OR IGNORE settings SET name=replace(name, ?2, ?3) WHERE owner=?1 "
+            "AND substr(name, -length(?2))=?2",
+            *(self.shelf.owner, f":{old_id}", f":{new_id}"),
+        )
 
     def _wait(self, waiting: Waiting | None) -> None:
         self.shelf.workspace.store.save_setting(self.shelf.owner, WAITING, waiting)

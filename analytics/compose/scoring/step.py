@@ -6,20 +6,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analytics.arrays import Floats
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Report
-from analytics.base.step import FROM_MODEL, Learned, Step
+from analytics.base.step import FROM_MODEL, Learned, Lineage
 from analytics.compose.fitting import fit_run
-from analytics.compose.run import Run
+from analytics.compose.origins import RunStep
+from analytics.compose.run import Run, Source
+from analytics.dataset.cells import NA_WORDS
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 from analytics.prepare.columns import can_score
 
+JUDGEMENTS = ("correct", "residual")  # the outputs that hold the target
 
-class AddPredictions(Step):
+
+class AddPredictions(RunStep):
     """Fits a model on the training rows, and adds what it says of every row."""
 
     key = "predictions"
@@ -31,13 +36,56 @@ class AddPredictions(Step):
         {}, "Model", "Its method, target, inputs and options.", widget="hidden"
     )
 
+    def reads(self) -> tuple[str, ...]:
+        return tuple(self.run.get("inputs") or ()) if self.origin else ()
+
+    def made_from(self) -> Lineage:
+        names = (f"{self.prefix}_{output}" for output in JUDGEMENTS)
+        return {name: (*self.reads(), *self.sources_of(name)) for name in names if self.origin}
+
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        """A model's inputs are no sources: they may go on to predict its errors."""
+        is_judgement = name in (f"{self.prefix}_{output}" for output in JUDGEMENTS)
+        return (str(self._run().target),) if self.origin and is_judgement else ()
+
     def learn(self, train: Dataset, seed: int) -> Learned:
+        run = self._run()
+        return self._predicted(run.but(options=_on_prepared_rows(run)), as_dataset(train))
+
+    def repeat(self, source: Source, raw: Dataset) -> Learned:
+        return self._predicted(self._run().but(source=source), raw)
+
+    def _run(self) -> Run:
         if not self.run:
             raise InputError("Add predictions with the button under a fitted model.")
-        run = Run(**self.run)
+        return Run(**self.run)
+
+    def _predicted(self, run: Run, rows: Dataset) -> Learned:
         return Predicted(
-            fit_run(run, as_dataset(train)), self.prefix, run.build().purpose == "predict"
+            fit_run(run, rows),
+            self.prefix,
+            run.build().purpose == "predict",
+            bool(run.source.recipe),
         )
+
+
+def _on_prepared_rows(run: Run) -> dict[str, Any]:
+    """The run's options, less its members' recipes: the step gets rows that are prepared already."""
+    members = run.options.get("members")
+    if not isinstance(members, list):
+        return run.options
+    bare = [
+        member | {"source": member["source"] | {"recipe": []}}
+        if isinstance(member, dict) and member.get("source")
+        else member
+        for member in members
+    ]
+    return run.options | {"members": bare}
+
+
+def _is_absent(answers: pd.Series, coded: Floats) -> pd.Series:
+    """A word such as "NA" is no answer, unless the model has it as a class."""
+    return answers.isna() | (answers.isin(NA_WORDS) & np.isnan(coded))
 
 
 @dataclass
@@ -45,11 +93,15 @@ class Predicted(Learned):
     model: Model
     prefix: str
     judged: bool  # whether a prediction can be set against the target
+    prepares: bool  # whether the model has the recipe in it, and so takes raw rows
 
     def transform(self, data: Dataset) -> Dataset:
+        return self.replay(data, data)
+
+    def replay(self, data: Dataset, raw: Dataset) -> Dataset:
         if not can_score(self.model, data):
             return data
-        table, target = self.model.tabulate(data), self.model.target
+        table, target = self.model.tabulate(raw if self.prepares else data), self.model.target
         probabilities = [name for name in table if name.startswith("p_")]
         if self.judged:
             predicted = target.encode(table["prediction"])
@@ -60,7 +112,7 @@ class Predicted(Learned):
             if probabilities:
                 chances = table[probabilities].to_numpy()
                 table["confidence"] = chances[np.arange(len(table)), predicted.astype(int)]
-                absent = data.column(target.name).isna() if known else True
+                absent = _is_absent(data.column(target.name), actual) if known else True
                 table["correct"] = np.where(absent, np.nan, actual == predicted)
             elif not target.is_category:
                 table["residual"] = actual - predicted

@@ -8,11 +8,11 @@ import pandas as pd
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Chart, Report, Score, Series, Table
 from analytics.dataset.dataset import Dataset
+from analytics.methods.clusters.model import Clustering
 from analytics.methods.clusters.peers import Coding, Peers, find_peers
 from analytics.methods.clusters.profiles import Profiles
 from analytics.words import count, listed
@@ -38,7 +38,7 @@ class AnomalyOptions(Options):
     )
 
 
-class Anomaly(Method, AnomalyOptions):
+class Anomaly(Clustering, AnomalyOptions):
     """Sorts the rows into peer groups, and flags those that are least like their own peers."""
 
     key = "anomaly"

@@ -8,11 +8,10 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.method import Method
 from analytics.base.options import option
 from analytics.base.report import Chart, Series
 from analytics.kernels import kernel
-from analytics.methods.clusters.model import ClusterModel, ClusterOptions, best_of
+from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions, best_of
 from analytics.methods.clusters.space import Space
 from analytics.methods.sampling import some_rows
 
@@ -31,7 +30,7 @@ class HierarchicalOptions(ClusterOptions):
     )
 
 
-class Hierarchical(Method, HierarchicalOptions):
+class Hierarchical(Clustering, HierarchicalOptions):
     """Joins the two nearest clusters, again and again. Past 5,000 rows it builds on a sample."""
 
     key = "hierarchical"

@@ -6,10 +6,9 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.method import Method
 from analytics.base.options import option
 from analytics.kernels import kernel_simd
-from analytics.methods.clusters.model import ClusterModel, ClusterOptions, best_of
+from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions, best_of
 from analytics.methods.clusters.space import Space, nearest
 from analytics.methods.sampling import some_rows
 
@@ -26,7 +25,7 @@ class KMeansOptions(ClusterOptions):
     )
 
 
-class KMeans(Method, KMeansOptions):
+class KMeans(Clustering, KMeansOptions):
     """Gives each row to its nearest centre, moves each centre to its rows' mean, and repeats."""
 
     key = "kmeans"

@@ -8,10 +8,12 @@ import pandas as pd
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
+from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Chart, Report, Score, Series
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field
 from analytics.errors import InputError
 from analytics.methods.clusters.profiles import Profiles, cluster_map
 from analytics.methods.clusters.space import (
@@ -26,6 +28,7 @@ from analytics.methods.clusters.space import (
 )
 from analytics.words import count, listed, percent
 
+CLUSTER_LABEL = "Cluster found by a model"
 MOST_CLUSTERS = 30
 Solver = Callable[[int], Ints]  # k -> each row's cluster
 
@@ -34,6 +37,14 @@ class Trial(NamedTuple):
     clusters: int
     within: float  # as a share of the total sum of squares
     silhouette: float
+
+
+class Clustering(Method):
+    """A method that groups rows. The groups that an earlier one found are not evidence of any."""
+
+    @classmethod
+    def accepts(cls, field: Field) -> bool:
+        return field.role == "input" and field.label != CLUSTER_LABEL
 
 
 class ClusterOptions(Options):

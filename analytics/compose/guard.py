@@ -1,0 +1,55 @@
+"""Keeps whatever would give the target away out of the inputs."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from analytics.base.step import FROM_MODEL, FROM_TARGET, INTO_TARGET, Lineage
+from analytics.compose.run import Source, StepSpec
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+
+
+def going_into(
+    recipe: Sequence[StepSpec], target: str | None, *, selection: bool = False
+) -> set[str]:
+    """The target and its sources. With `selection`, also the fields that decide which rows count."""
+    names = {target} if target else set()
+    for spec in reversed(recipe):
+        with suppress(InputError):  # a broken step is reported when its turn comes
+            if spec.on:
+                step = spec.build()
+                names |= {source for name in names for source in step.sources_of(name)}
+                names.update(step.selects_by() if selection else ())
+    return names
+
+
+class Guard:
+    """Bars the target's sources, and whatever is made from them or it.
+
+    It looks ahead, so that even the steps before a derived target cannot learn from its sources.
+    """
+
+    def __init__(self, source: Source, target: str | None) -> None:
+        self.settings, self.target = source.fields, target
+        self.barred = dict.fromkeys(going_into(source.recipe, target), INTO_TARGET)
+
+    def trace(self, made: Lineage, data: Dataset) -> None:
+        scores = {name for name, field in data.fields.items() if field.caveat == FROM_MODEL}
+        for name, sources in made.items():
+            if not (scores | self.barred.keys()).isdisjoint(sources):
+                self.barred.setdefault(name, FROM_TARGET)
+
+    def assign_roles(self, data: Dataset, new: Iterable[str] = ()) -> Dataset:
+        for name in new:
+            if setting := self.settings.get(name):
+                data = data.edit(name, level=setting.level, role=setting.role)
+        for name, field in data.fields.items():
+            if name == self.target:
+                data = data.edit(name, role="target")
+            elif name in self.barred and field.role not in ("weight", "partition"):
+                is_score = (field.caveat, self.barred[name]) == (FROM_MODEL, FROM_TARGET)
+                caveat = FROM_MODEL if is_score else self.barred[name]
+                data = data.edit(name, role="none", caveat=caveat)
+            elif field.role == "target":  # a former target does not become an input
+                data = data.edit(name, role="none")
+        return data

@@ -1,0 +1,109 @@
+"""The recipe steps that turn a model on the board into fields."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from analytics.base.step import ModelStep
+from analytics.compose.origins import Origin
+from analytics.compose.registry import step_class
+from analytics.compose.run import Run, Source, StepSpec
+from analytics.dataset.profile import Profile
+from analytics.errors import InputError
+from analytics.workspace.recipes import RecipeBook, Steps
+from analytics.workspace.records import Entry
+from analytics.workspace.shelf import unique_name
+
+STEP_OF = {"kmeans": "kmeans", "hierarchical": "hierarchical", "anomaly": "anomaly"}
+SCORES, PREDICTIONS = "factor_scores", "predictions"
+NAMES = ("name", "prefix")  # the options that only say what the new fields are called
+
+
+def step_for(entry: Entry) -> str | None:
+    """The key of the step that would add just what this model says, if any would."""
+    run = entry.model_run
+    if run.build().purpose in ("predict", "survival"):
+        return PREDICTIONS if entry.complete or entry.winner else None
+    if run.split:  # one group's first cluster, or component, has nothing to do with another's
+        return None
+    return SCORES if run.method == "pca" and entry.scores else STEP_OF.get(run.method)
+
+
+def add_model_fields(book: RecipeBook, entry: Entry) -> int:
+    """Add the model's step, unless it is there already. Gives the step's place."""
+    if not (key := step_for(entry)):
+        raise InputError(f"“{entry.name}” cannot be added as fields.")
+    run, data = entry.model_run, book.desk.shelf.get(book.data_id)
+    origin = Origin(source=run.source, target=run.target, seed=run.seed)
+    options, steps = _options(key, entry) | {"origin": origin.stored()}, data.source.recipe
+    for place, spec in enumerate(steps):
+        is_same = {name: value for name, value in spec.options.items() if name not in NAMES}
+        if spec.step == key and is_same == options and spec.on:
+            return place
+    _check_recipe(run, steps)
+    if key == SCORES:  # new scores of the same fields replace the old
+        steps = tuple(spec for spec in steps if not _scores_same_fields(spec, entry))
+    options |= _naming(key, run, steps, book.desk.shelf.profile(data))
+    return book.add(StepSpec(step=key, options=options), steps)
+
+
+def as_previewed(spec: StepSpec, source: Source, profile: Profile) -> StepSpec:
+    """A model's step from the menu keeps the values of its preview, as one from a lesson does."""
+    step = spec.build()
+    if not isinstance(step, ModelStep):
+        return spec
+    usual = [name for name, field in profile.fields.items() if step.accepts(field)]
+    fixed = {
+        "fields": spec.options.get("fields") or usual,
+        "origin": Origin(source=source).stored(),
+    }
+    return spec.but(options=spec.options | fixed)
+
+
+def _options(key: str, entry: Entry) -> dict[str, Any]:
+    run = entry.model_run
+    if key == PREDICTIONS:
+        return {"run": run.but(inputs=entry.inputs).model_dump(mode="json", exclude={"source"})}
+    options = run.build().changed() | {"fields": list(entry.inputs)}
+    if key != SCORES:
+        return options | {"seed": run.seed}
+    options.pop("hide_below", None)
+    # The count is fixed, so that all folds agree on it.
+    return options | {"components": round(entry.scores[0].values["train"])}
+
+
+def _naming(key: str, run: Run, steps: Steps, profile: Profile) -> dict[str, str]:
+    if key == "anomaly":  # which finds free names itself
+        return {}
+    if key in STEP_OF:
+        switched_off = {spec.options.get("name", "") for spec in steps}
+        return {"name": unique_name("cluster", {*profile.fields, *switched_off})}
+    stem = "score" if key == SCORES else run.method
+    taken = {spec.options.get("prefix", stem) for spec in steps if spec.step == key}
+    prefixes = (f"{stem}{number if number > 1 else ''}" for number in count(1))
+    return {"prefix": next(prefix for prefix in prefixes if prefix not in taken)}
+
+
+def _scores_same_fields(spec: StepSpec, entry: Entry) -> bool:
+    fields = spec.options.get("fields") or entry.inputs
+    return spec.step == SCORES and set(fields) == set(entry.inputs)
+
+
+def _check_recipe(run: Run, steps: Steps) -> None:
+    """The step repeats its model's fit after the steps before it, so they must be that model's."""
+    then, now = _switched_on(run.source.recipe), _switched_on(steps)
+    if now[: len(then)] != then or not all(map(_only_adds_fields, now[len(then) :])):
+        raise InputError("The recipe has changed since this model was fitted. Fit it again first.")
+    members = run.options.get("members")
+    for member in members if isinstance(members, list) else ():
+        own = member.get("source") if isinstance(member, dict) else None
+        if own and _switched_on(Source(**own).recipe) != then:
+            raise InputError("Its members have different recipes. Refit them with one recipe.")
+
+
+def _switched_on(steps: Sequence[StepSpec]) -> list[StepSpec]:
+    return [spec for spec in steps if spec.on]
+
+
+def _only_adds_fields(spec: StepSpec) -> bool:
+    return issubclass(step_class(spec.step), ModelStep) and spec.options.get("action") != "drop"
