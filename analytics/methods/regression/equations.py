@@ -139,12 +139,11 @@ class EquationModel(Model):
 
     def unreadable(self, p: Floats) -> list[str]:
         """Why `clearest` found nothing, unless a warning of separation has said so."""
-        clear = self.selection.is_clear(p).reshape(self.estimates.shape).any(axis=0)
-        if not clear[1:].any():
+        least = np.fmin.reduce(p.reshape(self.estimates.shape))[1:]  # over the equations
+        if not (clear := self.selection.is_clear(least)).any():
             return [] if self.runaway.any() or np.isnan(p).all() else [self.selection.nothing_clear]
-        readings = [self.entangled(clear[1:])]
-        tested = np.isfinite(p).reshape(self.estimates.shape).any(axis=0)
-        columns = compress(self.terms.columns[1:], tested[1:])
+        readings = [self.entangled(clear)]
+        columns = compress(self.terms.columns[1:], np.isfinite(least))
         if alone := [column.name for column in columns if self.stands_alone(column)]:
             verb = "do" if len(alone) > 1 else "does"
             readings.append(

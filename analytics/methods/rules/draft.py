@@ -199,7 +199,7 @@ class ListDraft(Draft):
             f"{listed(dict.fromkeys(reasons), 4)}. What is set aside is kept, and returns with "
             "settings that allow it."
         )
-        return [Notice(text=text, warning=True)]
+        return [Notice(text=text)]
 
     def _editor(self, place: int, model: Model) -> dict[str, Any]:
         is_aside = place < len(self.parts) and self.parts[place].obstacle(model.inputs)

@@ -96,9 +96,9 @@ class TreeDraft(Draft):
         text = (
             f"With these settings, {count(len(aside), 'split')} of your draft cannot be made: "
             f"{listed(reasons, 4)}. What is not drawn is kept, and returns with settings that allow "
-            "it, unless you split or prune there."
+            "it, unless you replace that branch."
         )
-        return Notice(text=text, warning=True)
+        return Notice(text=text)
 
     def _picture(self, model: Model, grower: Grower, tree: TreeModel, typed: Typed) -> list[Block]:
         places = list(tree.walk())
