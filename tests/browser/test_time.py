@@ -38,3 +38,7 @@ def test_many_series_are_forecast_then_updated(student):
     page.locator("#forecast-update").click()
     expect(page.locator("#build-result")).to_contain_text("The forms come from an earlier model")
     expect(student.tab("Forecasts")).to_contain_text("Jun 2026")
+    student.set("Periods ahead", 3)
+    expect(student.fit()).to_contain_text("The forms come from an earlier model")
+    student.set("Saved forms", False)
+    expect(student.fit()).not_to_contain_text("The forms come from an earlier model")
