@@ -2,7 +2,19 @@ from itertools import compress
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, set_props
+from dash import (
+    ALL,
+    MATCH,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    set_props,
+)
 from dash.exceptions import PreventUpdate
 
 from analytics.workspace.comparing import comparable
@@ -53,35 +65,28 @@ def _chosen(entries: list[Entry], saved: dict[str, Any]) -> list[str]:
     return [it.id for it in entries if it.judged_on == entries[-1].judged_on][-CHOSEN_AT_FIRST:]
 
 
-def _naming(name: str) -> dict[str, dict[str, Any]]:
-    """Whatever in a model's row says its name, by component."""
-    return {
-        "board-tick": {"label": html.Span(f"Compare {name}", className="visually-hidden")},
-        "board-label": {"title": name},
-        "board-remove": {"message": f"Remove “{name}” from the board?"},
-    }
-
-
 def _row(entry: Entry, chosen: bool) -> Children:
     lead = [f"{it.name} {shown([*it.values.values()][-1], it.format)}" for it in entry.scores[:1]]
     about = " · ".join(filter(None, [*lead, entry.run.target]))
     name = dbc.Input(
         id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
     )
-    named = _naming(entry.name)
     return html.Div(
         [
-            dbc.Checkbox(id={"board-tick": entry.id}, value=chosen, **named["board-tick"]),
+            dbc.Checkbox(
+                id={"board-tick": entry.id},
+                value=chosen,
+                label="Compare",
+                label_class_name="visually-hidden",
+            ),
             html.Label(
                 [html.Span("Name", className="visually-hidden"), name, html.Small(about)],
                 id={"board-label": entry.id},
-                **named["board-label"],
             ),
             dcc.Link(icon("box-arrow-up-right"), href=link_to(entry), title="Open in its lesson"),
             dcc.ConfirmDialogProvider(
                 html.Button(icon("trash"), title="Remove"),
                 id={"board-remove": entry.id},
-                **named["board-remove"],
             ),
         ],
         className="entry",
@@ -107,20 +112,24 @@ def show_comparison(*_: Any) -> Children:
     return comparison(ids)
 
 
-@callback(
-    Output({"board-name": MATCH}, "value"),
-    Input({"board-name": MATCH}, "value"),
-    prevent_initial_call=True,
-)
-def rename(name: str | None) -> str:
+@callback(Input({"board-name": MATCH}, "value"), prevent_initial_call=True)
+def rename(name: str | None) -> None:
     """A callback of its own, as a click that ends the typing may also tick a model."""
-    board, id = desk().board, ctx.outputs_list["id"]["board-name"]
-    if name != (saved := board.get(id).name):
+    board, id = desk().board, ctx.inputs_list[0]["id"]["board-name"]
+    if name != board.get(id).name:
         saved = board.rename(id, name or "").name
-        for component, props in _naming(saved).items():
-            set_props({component: id}, props)
+        set_props({"board-name": id}, {"value": saved})
         set_props("board-renamed", {"data": [id, saved]})
-    return saved
+
+
+# In the browser, as the click that ends the typing may be the one that opens the dialog.
+clientside_callback(
+    "name => [`Compare ${name}`, name, `Remove “${name}” from the board?`]",
+    Output({"board-tick": MATCH}, "label"),
+    Output({"board-label": MATCH}, "title"),
+    Output({"board-remove": MATCH}, "message"),
+    Input({"board-name": MATCH}, "value"),
+)
 
 
 @callback(

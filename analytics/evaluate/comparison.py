@@ -65,7 +65,7 @@ class Summary(Overview):
     """What the downloaded report opens with."""
 
     def answer(self, bench: Bench) -> Report:
-        settings = [_settings(bench.contenders)] if len(bench.contenders) > 1 else []
+        settings: list[Block] = [_settings(bench.contenders)] if len(bench.contenders) > 1 else []
         return super().answer(bench) + Report(sections={"Settings": settings})
 
 

@@ -117,11 +117,9 @@ def test_the_report_follows_rows_and_class(caller):
     assert f"precision are for “{other}”" in text
 
 
-def test_removing_the_newest_model_leaves_the_ticks_and_dialogs_follow_a_rename(caller):
+def test_removing_the_newest_model_leaves_the_ticks(caller):
     tick_only(caller, "CART", "QUEST")
     newest, ticks = id_of(caller, "Changed"), values(caller, "board-tick")
-    caller.set({"board-name": newest}, value="Spare")
-    assert "“Spare”" in caller.props[name_of({"board-remove": newest})]["message"]
     caller.click({"board-remove": newest}, "submit_n_clicks")
     caller.open("/board")
     assert values(caller, "board-tick") == {id: on for id, on in ticks.items() if id != newest}
