@@ -28,7 +28,7 @@ NOUNS: dict[Any, tuple[str, str]] = {  # one, and several
 class Checked(BaseModel):
     """A model of what users give. Bad values raise an `InputError` that says what is wanted."""
 
-    model_config = ConfigDict(defer_build=True)
+    model_config = ConfigDict(defer_build=True)  # no validator is built for this base class
 
     def __init__(self, /, **values: Any) -> None:
         try:

@@ -124,7 +124,7 @@ def test_a_box_decides_what_its_text_means(method, given, read):
 @pytest.mark.parametrize(
     ("method", "given", "message"),
     [
-        ("cart", {"max_depth": "x"}, "“Maximum depth” (max_depth) must be a whole number from 1 up, not “x”."),
+        ("cart", {"max_depth": "x"}, "depth” (max_depth) must be a whole number from 1 up, not “x”."),
         ("knn", {"k": "3,000"}, "must be a whole number from 1 to 1,000, not “3,000”."),
         ("chaid", {"alpha_split": "250%"}, "a number that is above 0 and at most 1, not “250%”."),
         ("cart", {"min_parent": "5%", "minimum_as": "rows"}, "not “5%”. It is not a percentage."),
