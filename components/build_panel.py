@@ -28,7 +28,7 @@ def settings_panel(setup: Setup) -> Children:
             sample_button(lesson.sample, setup.saved.path, "Use this lesson's sample", style)
         )
     return [
-        _remark(setup),
+        html.Div(remark(setup), id="build-remark"),
         labelled(
             "Method", "", select("build-method", methods, method.key), hidden=len(methods) < 2
         ),
@@ -53,10 +53,10 @@ def options_form(setup: Setup) -> Children:
     return form("build", setup.method, setup.options, context)
 
 
-def _remark(setup: Setup) -> Children:
+def remark(setup: Setup) -> Children:
     if setup.settings.source:
         leave = html.Button("Use the current ones", id="build-unpin", className="btn btn-link p-0")
-        text = "These are the fields, recipe and partition that an earlier model had. "
+        text = "The fields, recipe and partition are those of the model that you opened. "
         return alert([text, leave], "info")
     own = setup.profile.target
     if setup.target and own not in (*setup.profile.targets(setup.method.targets), None):

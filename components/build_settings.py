@@ -11,7 +11,7 @@ from analytics.compose.run import Run
 from analytics.errors import Choice, InputError
 from analytics.workspace.desk import Desk
 from analytics.workspace.tasks import forewarn
-from components.build_panel import options_form
+from components.build_panel import options_form, remark
 from components.build_result import no_result, staleness
 from components.forms import controls, read_form
 from components.markup import Html
@@ -102,6 +102,7 @@ def settings_changed(shown: Screen) -> Children:
         _offer("build-target", setup.profile.targets(setup.method.targets), setup.target)
         _offer("build-inputs", setup.fields, setup.inputs)
         set_props("build-target-row", {"hidden": not setup.method.targets})
+        set_props("build-remark", {"children": remark(setup)})
         if not setup.entry and not setup.saved.state.job:
             set_props("build-result", {"children": no_result(setup)})
     if shape_of(setup) != before:

@@ -29,8 +29,8 @@ def open_sample(mine: Desk, key: str) -> SavedData:
 
 
 def sample_button(key: str, then: str, children: Children, style: str) -> html.Button:
-    """A button that opens a sample and goes to the page `then`."""
-    return html.Button(children, id={"sample": key, "then": then}, className=style)
+    """A button that opens a sample and goes to the page `then`. A page may have one in each style."""
+    return html.Button(children, id={"sample": key, "then": then, "style": style}, className=style)
 
 
 def sample_cards(then: str) -> Children:
@@ -46,7 +46,7 @@ def sample_cards(then: str) -> Children:
     return html.Div(cards, className="tiles")
 
 
-@callback(Input({"sample": ALL, "then": ALL}, "n_clicks"), prevent_initial_call=True)
+@callback(Input({"sample": ALL, "then": ALL, "style": ALL}, "n_clicks"), prevent_initial_call=True)
 def use_sample(_: Any) -> None:
     if ctx.triggered_id and ctx.triggered[0]["value"]:
         open_sample(desk(), ctx.triggered_id["sample"])

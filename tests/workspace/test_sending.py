@@ -74,7 +74,7 @@ def test_the_refitted_model_is_sent_and_stays_on_its_data(teacher, student):
 
 def test_a_forecasts_reused_forms_are_sent(teacher, student):
     teacher.open("/time-series")
-    teacher.click({"sample": "subscribers", "then": "/time-series"})
+    teacher.click({"sample": "subscribers", "then": "/time-series", "style": "tile"})
     teacher.open("/time-series")
     teacher.click("build-fit")
     teacher.fill("forecast-file", value="subscribers_later")
