@@ -66,11 +66,8 @@ def preset_list() -> Children:
 def printed_beside(entry: Entry, report: Report) -> h.Node:
     """What the course prints, if this model has exactly the settings of one of its examples."""
     mine = desk()
-    data, profile, examples = (
-        mine.shelf.get(entry.data_id),
-        mine.shelf.stored_profile(entry.data_id),
-        [],
-    )
+    data = mine.shelf.get(entry.data_id)
+    profile, examples = mine.shelf.stored_profile(data.id), []
     for preset in chain.from_iterable(it.preset for it in lessons(mine.workspace.home).values()):
         if preset.method == entry.run.method and preset.names_in(profile) is not None:
             with suppress(InputError):  # a teacher's faulty preset says so when it is pressed

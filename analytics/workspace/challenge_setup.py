@@ -86,38 +86,29 @@ def _check_secret(
     job: Job, room: Classroom, data: SavedData, parts: holdout.Split, target: str
 ) -> None:
     """Nobody in the class may have the new holdout's answers, or be handed another's."""
-    workspace, whole, shared, held = (
-        room.workspace,
-        data.source.data,
-        parts.shared[0],
-        parts.held[0],
-    )
-    parents = [
-        rules.whole
-        for rules in _every(workspace)
-        if whole in (rules.held, rules.handout.source.data)
-    ]
+    workspace, whole = room.workspace, data.source.data
+    shared, held, challenges = parts.shared[0], parts.held[0], _every(workspace)
+    # Rows that all have twins cannot be compared, so tables are known by their descent too.
+    known = {whole, held}
+    known |= {
+        rules.whole for rules in challenges if whole in (rules.held, rules.handout.source.data)
+    }
     for table, (holder, name) in _tables_with(room, target).items():
-        if table in (whole, held, *parents) or _compare(
-            job, workspace, table, shared, held, target
-        ):
+        if table in known or _compare(job, workspace, table, shared, held, target):
             raise InputError(
                 f"{holder} has “{name}”, with the answers for rows of “{data.name}”, so nothing "
                 "can be held out in secret. Use a file that the class has not seen."
             )
-    if any(
-        whole == rules.held and not rules.revealed for rules in _every(workspace)
-    ) or _given_away(job, workspace, shared):
+    is_holdout = any(whole == rules.held and not rules.revealed for rules in challenges)
+    if is_holdout or _given_away(job, workspace, shared):
         raise InputError(f"“{data.name}” holds the holdout of a challenge that is still running.")
 
 
 def _tables_with(room: Classroom, target: str) -> dict[str, tuple[str, str]]:
     """The class's and its students' tables that have this field: by hash, who has it and its name."""
-    holders = {room.id: "This class"} | {
-        student.id: student.nickname for student in room.students()
-    }
+    holders = [(student.id, student.nickname) for student in room.students()]
     tables: dict[str, tuple[str, str]] = {}
-    for owner, holder in holders.items():
+    for owner, holder in [(room.id, "This class"), *holders]:
         shelf = Shelf(room.workspace, owner)
         for data in shelf.all():
             if data.source.data not in tables and target in shelf.stored_profile(data.id).summaries:
