@@ -6,31 +6,22 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, remount, set_props
 
 from analytics.base.report import Report
-from analytics.base.step import Step
 from analytics.compose.inspecting import effect, profile_before
 from analytics.compose.preparing import name_of_step
 from analytics.compose.registry import step_class
 from analytics.compose.run import StepSpec
-from analytics.dataset.fields import Field
-from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
-from analytics.prepare.deriving import SYNTAX
-from analytics.prepare.formula import quoted
-from analytics.words import listed
 from analytics.workspace.model_fields import as_previewed
 from analytics.workspace.recipes import CHANGED_ELSEWHERE, RecipeBook, draft_key
 from analytics.workspace.records import SavedData
-from components.controls import Context, select
-from components.forms import controls, form, labelled, read_form
+from components.forms import controls, read_form
 from components.markup import Html
 from components.recipe import address_of, seen_recipe, version
 from components.report import report_html
 from components.server import desk
 from components.site import Children, alert, go_to, redraw
+from components.step_controls import parents_of, step_controls
 from components.waiting import follow
-
-FEW_FIELDS = 20  # that are quicker to tick one by one
-FIELDS = {"form": "step", "option": "fields", "part": ""}
 
 
 def step_panel(data: SavedData, chosen: int | None, adding: str | None) -> Children:
@@ -60,7 +51,7 @@ def step_panel(data: SavedData, chosen: int | None, adding: str | None) -> Child
             html.P(step.__doc__, className="note"),
             html.Div(body, id="step-form"),
             html.Div(id="step-refusal"),
-            dcc.Store(id="step-parents", data=_parents(step, values)),
+            dcc.Store(id="step-parents", data=parents_of(step, values)),
         ]
         return remount(
             html.Div(
@@ -68,7 +59,9 @@ def step_panel(data: SavedData, chosen: int | None, adding: str | None) -> Child
             )
         )
 
-    return follow(_profile_job(data, at), lambda it: draw(_form(step, values, it)), "Reading")
+    return follow(
+        _profile_job(data, at), lambda it: draw(step_controls(step, values, it)), "Reading"
+    )
 
 
 def _open_step(data: SavedData, chosen: int | None, adding: str | None) -> tuple[int, StepSpec]:
@@ -84,53 +77,6 @@ def _profile_job(data: SavedData, at: int) -> Any:
     mine = desk()
     arguments = (data.source, data.source.target, at)
     return mine.start(lambda job: mine.compute(job, data.id, profile_before, *arguments))
-
-
-def _form(step: type[Step], values: dict[str, Any], profile: Profile) -> Children:
-    inputs = [name for name, field in profile.fields.items() if field.role == "input"]
-    context = Context(_offering(step, values, profile), profile.target, inputs)
-    *rows, expert = form("step", step, values, context)
-    if "fields" in step.model_fields and len(profile.fields) > FEW_FIELDS:
-        ends = [
-            select(f"step-{end}", {it: it for it in profile.fields}, "", f"{end}…")
-            for end in ("from", "to")
-        ]
-        rows.append(
-            labelled(
-                "Add a run",
-                "Adds every field between two, in file order.",
-                html.Div(ends, className="run"),
-                stacked=True,
-            )
-        )
-    body = html.Div([*rows, expert], className="inline-form step-form")
-    if not any(option.description == SYNTAX for option in step.model_fields.values()):
-        return body
-    names = listed(map(quoted, profile.fields), 40)
-    return [body, html.P(f"{SYNTAX}\nFields: {names}", className="note syntax")]
-
-
-def _offering(step: type[Step], values: dict[str, Any], profile: Profile) -> Profile:
-    """Keeps on offer any chosen field that has gone or changed level, so the form loses nothing."""
-    summaries = dict(profile.summaries)
-    for option, value in values.items():
-        if option in step.model_fields and (hint := step.hint(option)).widget in (
-            "field",
-            "fields",
-        ):
-            for name in [value] if isinstance(value, str) else value or ():
-                found = summaries.get(name)
-                if not found or (hint.levels and found.field.level not in hint.levels):
-                    field = Field(name=name, level=(hint.levels or ("nominal",))[0])
-                    summaries[name] = Summary(
-                        field=field, numeric=False, distinct=0, missing=0, categories={}
-                    )
-    return profile.model_copy(update={"summaries": summaries})
-
-
-def _parents(step: type[Step], values: dict[str, Any]) -> dict[str, Any]:
-    """For each option whose choices depend on another, that other's value."""
-    return {name: values.get(of) for name in step.model_fields if (of := step.hint(name).of)}
 
 
 def _edited(place: dict[str, Any]) -> tuple[SavedData, int, StepSpec, dict[str, Any]]:
@@ -171,12 +117,12 @@ def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
     data, at, spec, values = _edited(place)
     step = step_class(spec.step)
     set_props("step-discard", {"hidden": not keep_draft(place)})
-    if (now := _parents(step, values)) != parents:
+    if (now := parents_of(step, values)) != parents:
         values |= {
             name: step.model_fields[name].default for name in now if now[name] != parents[name]
         }
         profile = _profile_job(data, at).result.result()
-        set_props("step-form", {"children": _form(step, values, profile)})
+        set_props("step-form", {"children": step_controls(step, values, profile)})
         set_props("step-parents", {"data": now})
     try:
         options = step.parse(values).changed()
@@ -203,24 +149,6 @@ def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
         return Html(report_html(result))
 
     return follow(mine.start(try_out, "step"), show, "Trying the step")
-
-
-@callback(
-    Input("step-from", "value"),
-    Input("step-to", "value"),
-    State("step-from", "options"),
-    State(FIELDS, "options"),
-    State(FIELDS, "value"),
-    prevent_initial_call=True,
-)
-def add_run(
-    first: str, last: str, every: list[Any], allowed: list[Any], ticked: list[str] | None
-) -> None:
-    if first and last:
-        names = [choice["value"] for choice in every]
-        start, end = sorted((names.index(first), names.index(last)))
-        wanted = {*(ticked or ()), *names[start : end + 1]}
-        set_props(FIELDS, {"value": [it["value"] for it in allowed if it["value"] in wanted]})
 
 
 def _is_saved(spec: StepSpec, options: dict[str, Any]) -> bool:

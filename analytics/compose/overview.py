@@ -34,7 +34,7 @@ def _furthest(
     data: Dataset, source: Source, target: str | None
 ) -> tuple[Prepared | None, int | None, str]:
     """The last stage that can be reached, and the place and the problem of the step after it."""
-    reached = None, None
+    reached: tuple[Prepared | None, int | None] = None, None
     try:
         for place, stage in enumerate(stages(source, data, target)):
             reached = stage, place

@@ -86,13 +86,14 @@ def stages(
         shown = raw.remembered(key, partial(_as_shown, step, earlier, raw))
         has_seen = for_fit and shown.has_seen_held_out(parts)
         # The target and the choice of rows are the question asked, so they stay as shown.
-        if has_seen and going_into(source.recipe, target, selection=True).isdisjoint(shown.names):
+        question = going_into(source.recipe, target, selection=True)
+        if has_seen and question.isdisjoint(shown.names):
             after = _advance(stage, step, step.learn(stage.train, seed), guard, raw)
             after = replace(after, relearned=(*stage.relearned, *shown.names))
-            has_seen = False
+            knows_answers = False
         else:
             after = _advance(stage, step, shown, guard, raw)
-        knows_answers = has_seen and isinstance(step, RunStep)
+            knows_answers = has_seen and isinstance(step, RunStep)
         leaking = (
             name for name in shown.names if knows_answers or guard.barred.get(name) == FROM_TARGET
         )
