@@ -18,8 +18,10 @@ from dash import (
     no_update,
     set_props,
 )
+from pydantic import ValidationError
 
 from analytics.errors import InputError
+from analytics.validation import plain_words
 from analytics.workspace.home import DISK_FULL, is_disk_full
 from components import top_bar  # noqa: F401, for its callbacks
 from components.server import desk
@@ -79,6 +81,8 @@ def explain(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     log.error("Unexpected error", exc_info=error)
+    if isinstance(error, ValidationError):
+        return plain_words(error)
     if is_disk_full(error):
         return DISK_FULL
     return (

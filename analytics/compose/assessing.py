@@ -99,8 +99,10 @@ def predictions_on(model: Model, later: Dataset) -> Predictions:
     if name in rows.fields and NA_WORDS.isdisjoint(model.target.categories):
         column = rows.column(name)
         rows = rows.assign(name, column.mask(column.isin(NA_WORDS)), rows.field(name))
+    raw = rows
     for step in model.recipe.steps:
-        rows = step.transform(rows.take(step.keeps(rows)))
+        raw = raw.take(kept := step.keeps(rows))
+        rows = step.replay(rows.take(kept), raw)
     prepared = Prepared(model.recipe, rows, np.full(len(rows), TEST, np.int8), rows)
     if not (predictions := predictions_of(model, prepared, later)):
         raise InputError(f"No row has a value of {model.target.name} to judge by.")

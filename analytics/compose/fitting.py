@@ -67,7 +67,7 @@ def fit(
         source=Source(
             fields={name: _setting(name, it) for name, it in (field_settings or {}).items()},
             partition=partition if isinstance(partition, Partition) else Partition.parse(partition),
-            recipe=tuple(_step_spec(**step) for step in recipe),
+            recipe=tuple(map(_step_spec, recipe)),
             keep_na=keep_na,
         ),
         method=method,
@@ -189,5 +189,8 @@ def _setting(name: str, given: Mapping[str, Any]) -> FieldSetting:
         ) from None
 
 
-def _step_spec(step: str = "", **options: Any) -> StepSpec:
-    return StepSpec(step=step, options=options)
+def _step_spec(given: Mapping[str, Any]) -> StepSpec:
+    if not isinstance(given, Mapping):
+        raise InputError(f'A recipe lists steps such as {{"step": "impute"}}, not {given!r}.')
+    options = dict(given)
+    return StepSpec(step=options.pop("step", ""), options=options)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
 from analytics.base.method import Method
 from analytics.base.partition import Partition
@@ -14,9 +14,10 @@ from analytics.compose.registry import method_class, step_class
 from analytics.compose.targets import without_na_classes
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Level, Role
+from analytics.validation import Checked
 
 
-class Spec(BaseModel):
+class Spec(Checked):
     model_config = ConfigDict(frozen=True)
 
     def but(self, **changes: Any) -> Self:

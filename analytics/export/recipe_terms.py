@@ -42,7 +42,7 @@ class RecipeWriter:
         self.program, self.steps, self.missing = program, recipe.steps, missing
         self.stages = [raw]  # the rows before each step
         for step in self.steps:
-            self.stages.append(step.transform(self.stages[-1]))
+            self.stages.append(step.replay(self.stages[-1], raw))
         self.known: dict[tuple[str, int], Name] = {}
 
     def field(self, name: str, done: int | None = None) -> Name:

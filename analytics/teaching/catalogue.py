@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from analytics.errors import InputError
 from analytics.teaching.answers import Fact, Needs, Strict
 from analytics.teaching.presets import Preset
+from analytics.validation import plain_words
 
 BUILT_IN = Path(__file__).parent / "lessons"
 
@@ -72,11 +73,8 @@ def _load(files: tuple[tuple[Path, int], ...]) -> dict[str, Teaching]:
                 found.get(file.stem), file.stem, tomllib.loads(file.read_text("utf-8-sig"))
             )
         except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"]))
-            raise InputError(
-                f"The lesson file {file.name} is wrong at {where}: {problem['msg']}."
-            ) from None
+            fault = plain_words(error, Teaching)
+            raise InputError(f"The lesson file {file.name} has a mistake. {fault}") from None
         except ValueError as error:
             raise InputError(f"The lesson file {file.name} cannot be read: {error}.") from None
     return found
@@ -85,9 +83,16 @@ def _load(files: tuple[tuple[Path, int], ...]) -> dict[str, Teaching]:
 def _amended(base: Teaching | None, slug: str, written: dict[str, Any]) -> Teaching:
     """New text replaces the old. An exercise replaces one with its id, or is added."""
     by_id: dict[str, Any] = {it.id: it for it in base.exercise} if base else {}
-    for exercise in written.get("exercise", ()):
+    exercises = written.get("exercise", [])
+    if not isinstance(exercises, list) or not all(isinstance(one, dict) for one in exercises):
+        raise InputError("start each exercise with [[exercise]], in double brackets")
+    for place, exercise in enumerate(exercises, 1):
         id = f"{slug}/{exercise.get('id', len(by_id) + 1)}"
-        by_id[id] = exercise | {"id": id, "lesson": slug}
+        try:
+            by_id[id] = Exercise.model_validate(exercise | {"id": id, "lesson": slug})
+        except ValidationError as error:  # numbered as in this file, not among the built-in ones
+            fault = plain_words(error, Exercise).removesuffix(".")
+            raise InputError(f"its exercise {place} has a mistake. {fault}") from None
     return Teaching.model_validate(
         {**dict(base or ()), **written, "slug": slug, "exercise": list(by_id.values())}
     )

@@ -86,6 +86,7 @@ class Preset(Strict):
     recipe: list[StepSpec] = []
     test: float = 0  # percentages held out
     validation: float = 0
+    stratify: bool = True
     note: str = ""
     prints: list[Printed] = []
 
@@ -128,7 +129,9 @@ class Preset(Strict):
         """`profile` is the table as it was read, so the data set's own settings play no part."""
         partition = Partition(mode="all")
         if self.test or self.validation:
-            partition = Partition.parse({"test": self.test, "validation": self.validation})
+            partition = Partition.parse(
+                {"test": self.test, "validation": self.validation, "stratify": self.stratify}
+            )
         return Run(
             source=Source(
                 fields=self._settings(profile), recipe=tuple(self.recipe), partition=partition

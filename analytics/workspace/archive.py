@@ -28,8 +28,8 @@ from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
-from analytics.workspace.migrations import upgraded_entry
-from analytics.workspace.old_defaults import Upgrade
+from analytics.workspace.migrations import upgrade_for, upgraded_entry
+from analytics.workspace.practice import Attempt
 from analytics.workspace.quotas import is_student
 from analytics.workspace.records import Entry, SavedData, winner_of
 from analytics.workspace.shelf import unique_name
@@ -40,16 +40,6 @@ LARGEST_JSON = 64 * 2**20
 OPENED = Notice(text="These figures were read from a workspace file. Fit again to check them.")
 FAULTS = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 Results = list[tuple[Report, Predictions | None]]
-
-
-class Attempt(BaseModel):
-    """Progress on one exercise."""
-
-    solved: bool
-    attempts: int
-    answer: str
-    written: bool
-    revealed: bool
 
 
 class Manifest(BaseModel):
@@ -207,7 +197,7 @@ def _read(path: Path) -> tuple[Manifest, Results]:
 def _upgraded(path: Path, manifest: Manifest, results: Results) -> tuple[Manifest, Results]:
     datasets, entries, results = [], list(manifest.entries), list(results)
     for place, data in enumerate(manifest.datasets):
-        upgrade = Upgrade(cache(partial(_table, path, place)))
+        upgrade = upgrade_for(cache(partial(_table, path, place)))
         datasets.append(data.but(source=upgrade.source(data.source)))
         for at, (entry, (report, predictions)) in enumerate(zip(entries, results, strict=True)):
             if entry.data_id == data.id:

@@ -9,7 +9,6 @@ from uuid import uuid4
 from analytics.base.report import Notice, Report
 from analytics.compose.assessing import Outcome
 from analytics.compose.ensemble.members import Member
-from analytics.compose.ensemble.options import EnsembleOptions
 from analytics.compose.run import Run
 from analytics.errors import InputError
 from analytics.evaluate.bench import Contender
@@ -71,9 +70,10 @@ class Board:
     def fit(self, job: Job, data_id: str, run: Run) -> Entry:
         """Fit, or fetch from the cache, and put the model on the board."""
         job.is_fit = True
-        if isinstance(method := run.build(), EnsembleOptions):  # members go by entries' names
+        if run.method == "ensemble":  # its members go by entries' names
+            members = dict(run.build())["members"]
             for entry in self.last_shown_first(data_id):
-                if Member.of(entry.model_run, entry.name) in method.members:
+                if Member.of(entry.model_run, entry.name) in members:
                     self.repeatable_run(job, entry.id)
         return self._fit(job, data_id, run)
 

@@ -5,22 +5,25 @@ import json
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analytics.base.report import Report
 from analytics.compose.run import Run, Source, StepSpec
-from analytics.workspace.old_defaults import Upgrade
+from analytics.dataset.dataset import Dataset
 from analytics.workspace.records import Entry, SavedData, judged_on, winner_of
 from analytics.workspace.tables import load_table
 
+if TYPE_CHECKING:
+    from analytics.workspace.old_defaults import Upgrade
+
 Query = Callable[..., list[Any]]
-Upgrades = Callable[[str], Upgrade]  # by the hash of a table
+Upgrades = Callable[[str], "Upgrade"]  # by the hash of a table
 
 
 def name_old_defaults(query: Query, home: Path) -> None:
     @cache
-    def upgrades(hash: str) -> Upgrade:
-        return Upgrade(partial(load_table, home / "tables" / f"{hash}.parquet"))
+    def upgrades(hash: str) -> "Upgrade":
+        return upgrade_for(partial(load_table, home / "tables" / f"{hash}.parquet"))
 
     _data_sets(query, upgrades, home / "uploads")
     _entries(query, upgrades)
@@ -32,8 +35,15 @@ def name_old_defaults(query: Query, home: Path) -> None:
     load_table.cache_clear()  # the web server keeps no rows
 
 
+def upgrade_for(table: Callable[[], Dataset]) -> "Upgrade":
+    # It brings in numba, for which a server with nothing to upgrade should not wait.
+    from analytics.workspace.old_defaults import Upgrade
+
+    return Upgrade(table)
+
+
 def upgraded_entry(
-    upgrade: Upgrade, entry: Entry, report: Report, has_predictions: bool
+    upgrade: "Upgrade", entry: Entry, report: Report, has_predictions: bool
 ) -> tuple[Entry, Report]:
     run = upgrade.run(entry.run, report)
     rows = entry.judged_on if has_predictions else judged_on(run, None)

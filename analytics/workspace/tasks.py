@@ -12,8 +12,7 @@ from analytics.compose.auto.method import AutoModel
 from analytics.compose.coding import training_cases
 from analytics.compose.composite import Composite, Task, attempt
 from analytics.compose.fitting import fit_run, prepare_run, with_schema
-from analytics.compose.preparing import prepare
-from analytics.compose.run import Run, Source
+from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
@@ -37,10 +36,6 @@ def on_table(function: Callable[..., Any], table: Path, *arguments: Any) -> Any:
 
 def on_model(function: Callable[..., Any], model: bytes, table: Path, *arguments: Any) -> Any:
     return function(pickle.loads(model), load_table(table), *arguments)
-
-
-def prepared_profile(data: Dataset, source: Source, target: str | None) -> Profile:
-    return Profile.of(prepare(source, data, target).data)
 
 
 def forewarn(data: Dataset, run: Run) -> list[Notice]:

@@ -1,8 +1,6 @@
 """The button that adds what a model says of each row to the data, as a recipe step."""
 
-from typing import Any
-
-from dash import ALL, Input, callback, ctx, html
+from dash import MATCH, Input, Output, callback, ctx, html, no_update
 
 from analytics.workspace.lessons import SavedLesson, Settings
 from analytics.workspace.model_fields import PREDICTIONS, SCORES, add_model_fields, step_for
@@ -11,6 +9,7 @@ from analytics.workspace.records import Entry
 from components.recipe import address_of
 from components.server import desk
 from components.site import Children, go_to, icon
+from components.waiting import follow
 
 LABELS = {
     "kmeans": "Add the clusters as a field",
@@ -26,15 +25,27 @@ def controls(entry: Entry) -> Children:
         return None
     words: Children = [icon("plus-lg"), " ", LABELS[key]]
     style = f"btn btn-sm btn-{'primary' if key == SCORES else 'quiet'}"
-    return html.Button(words, id={"model-fields": entry.id}, className=style)
+    button = html.Button(words, id={"model-fields": entry.id}, className=style)
+    return html.Div([button, html.Div(id={"model-fields": entry.id, "part": "status"})])
 
 
-@callback(Input({"model-fields": ALL}, "n_clicks"), prevent_initial_call=True)
-def add_fields(_: Any) -> None:
-    if not (ctx.triggered_id and ctx.triggered[0]["value"]):
-        return
+@callback(
+    Output({"model-fields": MATCH, "part": "status"}, "children"),
+    Input({"model-fields": MATCH}, "n_clicks"),
+    prevent_initial_call=True,
+)
+def add_fields(clicks: int | None) -> Children:
+    """The step fits the model again, so that fit must be known to give the model shown."""
+    if not clicks:
+        return no_update
     mine = desk()
     entry = mine.board.get(ctx.triggered_id["model-fields"])
+    job = mine.start(lambda job: mine.board.repeatable_run(job, entry.id))
+    return follow(job, lambda _: _add(entry), "Checking the model")
+
+
+def _add(entry: Entry) -> None:
+    mine = desk()
     address = address_of(add_model_fields(RecipeBook(mine, entry.data_id), entry))
     mine.shelf.choose(entry.data_id)
     profile = mine.shelf.profile(mine.shelf.get(entry.data_id))

@@ -16,10 +16,12 @@ from analytics import InputError, Partition, fit, read_table
 from analytics.base.options import Options
 from analytics.base.typed_options import number_within
 from analytics.compose.registry import method_class, step_class
+from analytics.compose.run import StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.regression.classifying import CutOff
 from analytics.methods.regression.equations import OneCase
 from analytics.validation import Expected, plain_words
+from components.frame import explain
 
 VALIDATORS_WORDING = re.compile(
     r"should (be|have|match)|valid (integer|number|string|boolean|tuple|list|dict)|unable to "
@@ -221,3 +223,23 @@ def test_future_inputs(people):
     pd.testing.assert_frame_equal(forecast("40,000 50,000"), forecast([40_000, 50_000]))
     with pytest.raises(InputError, match=r"Each future value of income must be a number.*“soon”"):
         forecast("40,000 soon")
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"keep_na": "perhaps"}, "“keep_na” must be true or false, not “perhaps”."),
+        ({"split": ["code"]}, "“split” must be text, not ['code']."),
+        ({"recipe": ["impute"]}, "A recipe lists steps such as"),
+        ({"partition": 0.3}, "The partition must be a group of settings"),
+    ],
+)
+def test_the_other_arguments_of_fit_are_refused_plainly(people, given, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        fit("linear", people, "spend", **given)
+
+
+def test_a_page_words_a_stray_validation_error():
+    with pytest.raises(ValidationError) as raised:
+        StepSpec.model_validate({"step": "impute", "on": "x"})
+    assert explain(raised.value) == "“on” must be true or false, not “x”."

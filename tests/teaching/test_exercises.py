@@ -86,5 +86,7 @@ def test_a_teacher_can_add_and_replace_exercises(tmp_path):
         "trees/new",
     ]
     (folder / "svm.toml").write_text('[[exercise]]\nid = "x"')
-    with pytest.raises(InputError, match=r"svm\.toml is wrong at exercise\.4\.task"):
+    with pytest.raises(
+        InputError, match=r"svm\.toml .* exercise 1 has a mistake\. “task” needs a value"
+    ):
         lessons(tmp_path)

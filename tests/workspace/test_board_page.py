@@ -99,6 +99,14 @@ def test_a_refusal_offers_the_refit_in_one_click(caller):
     assert len(values(caller, "board-name").keys() - before.keys()) == 1
 
 
+def test_only_a_model_that_refits_alike_is_added_as_fields(caller):
+    changed, tree = id_of(caller, "Changed"), id_of(caller, "CART")
+    caller.open(f"/neighbours?model={changed}")
+    assert "another model" in caller.click({"model-fields": changed})
+    caller.open(f"/trees?model={tree}")
+    assert "/prepare" in caller.click({"model-fields": tree})
+
+
 def test_the_report_follows_rows_and_class(caller):
     def report():
         said = caller.click({"document": "button", "place": "board"})

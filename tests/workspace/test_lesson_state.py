@@ -106,7 +106,9 @@ def test_a_lesson_offers_its_sample_and_never_switches_to_it(server):
         said = someone.open(path)
         assert someone.props["build-shape"]["data"]["data"] == data
     assert "does not seem to suit" in said
-    someone.click(someone.matching(name_of({"sample": ["ALL"], "then": ["ALL"], "style": ["ALL"]}))[-1])
+    someone.click(
+        someone.matching(name_of({"sample": ["ALL"], "then": ["ALL"], "style": ["ALL"]}))[-1]
+    )
     someone.open("/time-series")
     assert someone.props["build-shape"]["data"]["data"] != data
 
