@@ -75,6 +75,11 @@ def test_a_share_may_be_typed_either_way(typed, right):
     assert Answer(0.2531, is_share=True).matches(typed, 0.005) == right
 
 
+def test_the_stepwise_exercise_needs_only_what_its_task_asks_for():
+    run = Run(source=Source(), method="logistic", options={"selection": "stepwise"})
+    assert exercises()["logistic/stepwise"].needs.met_by(run, "flag")
+
+
 def test_a_teacher_can_add_and_replace_exercises(tmp_path):
     (folder := tmp_path / "lessons").mkdir()
     own = '[[exercise]]\nid = "{}"\ntask = "t"\nquestion = "Mine?"\nhint = "h"\nsolution = "s"\n'
