@@ -1,5 +1,6 @@
-"""Numbers and lists as they are written in sentences."""
+"""Numbers and lists as they are written in sentences, and the words in a field's name."""
 
+import re
 from collections.abc import Iterable
 from math import floor, isfinite, log10
 from typing import SupportsFloat
@@ -33,3 +34,9 @@ def percent(share: SupportsFloat) -> str:
 def quoted(text: str, most: int = 60) -> str:
     """What someone typed, in quotation marks; a long text is cut short."""
     return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"
+
+
+def words_of(name: str, *, digits: bool = False) -> list[str]:
+    """`words_of("isAlive_2")` is ["is", "alive"]. With `digits`, "2" follows."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return re.findall(r"[^\W\d_]+|\d+" if digits else r"[^\W\d_]+", spaced)

@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.arrays import Floats, Ints, Mask
 from analytics.compose.forecast.long_files import joint_codes
 from analytics.methods.forecasting.axis import TimeAxis
-from analytics.methods.forecasting.naming import words_of
+from analytics.words import words_of
 
 CROWDED = 0.2  # with more times than this shared by several rows, sharing is no slip
 WHOLE = 0.95  # of a period's usual rows, by size, must be there

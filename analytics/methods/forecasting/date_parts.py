@@ -12,16 +12,11 @@ from analytics.arrays import Floats
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.forecasting.dates import MONTH_NAMES, in_year, on_day, ordinals
-from analytics.methods.forecasting.naming import (
-    COUNTED_FROM,
-    Naming,
-    is_fiscal,
-    unit_named,
-    words_of,
-)
+from analytics.methods.forecasting.naming import COUNTED_FROM, Naming, is_fiscal, unit_named
 from analytics.methods.forecasting.spellings import MARKS, MOSTLY, PART, Times
 from analytics.methods.forecasting.weeks import iso_years
 from analytics.methods.forecasting.written_dates import clock_times, full_year
+from analytics.words import words_of
 
 PER_YEAR = {"half": 2, "quarter": 4, "month": 12, "week": 52}
 MOST_VALUES = 400  # a field with more is no part of a year
@@ -105,9 +100,8 @@ class Joiner:
 
     def _within_year(self, name: str, times: Times, part: Part) -> Found:
         naming, numbers = times.naming._replace(per_year=part.per_year), part.numbers
-        is_counted = (
-            not times.is_dated and not (times.moments >= 40).any()
-        )  # 1, 2, 3; not 98, 99, 0
+        # Years 1, 2, 3 are counted; 98, 99, 0 are of the calendar.
+        is_counted = not times.is_dated and not (times.moments >= 40).any()
         if self.trained:
             is_counted = self.trained.year == "counted"
         if times.is_dated:
@@ -149,9 +143,8 @@ class Joiner:
         for name in self._named(found, "day") if in_months or in_years else ():
             days = self._numbers(name)
             dates = on_day(found.times.moments, days, "month" if in_months else "year")
-            is_clear = (days > (7 if in_months else 31)).any() and np.isnat(
-                dates
-            ).mean() < 1 - MOSTLY
+            mostly_exist = np.isnat(dates).mean() < 1 - MOSTLY
+            is_clear = mostly_exist and (days > (7 if in_months else 31)).any()
             if self.trained or is_clear:
                 return Found((*found.fields, name), found.times._replace(moments=dates))
         return found

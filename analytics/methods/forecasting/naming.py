@@ -1,11 +1,11 @@
 """The names of things in time: what a field's name says it holds, and what a period is called."""
 
-import re
 from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from analytics.methods.forecasting.dates import MONTH_NAMES, Interval
+from analytics.words import words_of
 
 UNIT_WORDS = {
     "week": "week wk weeknum isoweek yearweek yyyyww kw woche semaine semana",
@@ -27,11 +27,6 @@ FORMATS = {
     "minute": "%Y-%m-%d %H:%M",
     "second": "%Y-%m-%d %H:%M:%S",
 }
-
-
-def words_of(name: str) -> list[str]:
-    """“FiscalYear_2” is fiscal and year."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def unit_named(name: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats
+from analytics.dataset.centuries import USUAL_LAST_YEAR
 from analytics.methods.forecasting.dates import MONTH_NAMES, NO_DATE, Dates, ordinals
 
 Order = Literal["dmy", "mdy", "ymd"]
@@ -25,11 +26,10 @@ ORDERS: dict[Order, tuple[str, ...]] = {
     "mdy": ("%m %d %Y", "%m %d %y"),
     "ymd": ("%y %m %d",),
 }
-FIRST_SHORT_YEAR = 1940
 
 
 def full_year(years: Floats) -> Floats:
-    return np.where(years >= 100, years, FIRST_SHORT_YEAR + (years - FIRST_SHORT_YEAR) % 100)
+    return np.where(years >= 100, years, USUAL_LAST_YEAR - (USUAL_LAST_YEAR - years) % 100)
 
 
 def read_dates(texts: pd.Index, orders: Sequence[Order]) -> dict[Order, Dates]:
@@ -121,7 +121,7 @@ def _first_fit(days: pd.Index, formats: Sequence[str], read: Dates | None = None
             break
         found = _parsed(days[unread], format)
         if "%y" in format:
-            late = ordinals(found, "year") + 1970 >= FIRST_SHORT_YEAR + 100
+            late = ordinals(found, "year") + 1970 > USUAL_LAST_YEAR
             found[late] = pd.DatetimeIndex(found[late]) - pd.DateOffset(years=100)
         dates[unread] = found
     return dates

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.errors import Ambiguous, Choice
-from analytics.methods.survival.names import is_named, words_of
-from analytics.words import listed
+from analytics.methods.survival.names import is_named
+from analytics.words import listed, words_of
 
 ENDED = re.compile(
     r"events?|dead|deaths?|died|deceased|fail(ed|ure)?|relapsed?|recurr(ed|ence)|progress(ed|ion)"

@@ -2,6 +2,8 @@
 
 import re
 
+from analytics.words import words_of
+
 # These match a name's words, joined by spaces.
 START = re.compile(
     r"\b(t?start\w*|entry\w*|enter(ed)?|begin\w*|enroll?(ed|ment)|hired?|join(ed)?|sign ?up"
@@ -16,10 +18,5 @@ PLAIN_TIME = re.compile(r"^((survival|surv|follow ?up|fu) ?)?time$|^(duration|te
 SUBJECT = re.compile(r"^((subject|patient|person|customer|employee) ?)?id$|^(subject|patient)$")
 
 
-def words_of(name: str) -> list[str]:
-    """`words_of("isAlive_2")` is ["is", "alive", "2"]."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
 def is_named(pattern: re.Pattern[str], name: str) -> bool:
-    return bool(pattern.search(" ".join(words_of(name))))
+    return bool(pattern.search(" ".join(words_of(name, digits=True))))
