@@ -41,7 +41,6 @@ class Quantity:
 ANY = Quantity()
 WHOLE = Quantity(whole=True, percent="refused")
 AMOUNT = Quantity(percent="refused")
-PERCENTAGE = Quantity(0, 100, percent="points")
 
 
 def readings(text: str, quantity: Quantity = ANY) -> list[float]:

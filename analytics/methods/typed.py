@@ -13,16 +13,6 @@ from analytics.errors import InputError
 from analytics.numerals import AMOUNT, Quantity, read_number, read_numbers
 from analytics.words import quoted
 
-__all__ = [
-    "as_typed",
-    "quantity_of",
-    "read_case",
-    "read_number",
-    "read_numbers",
-    "read_value",
-    "read_values",
-]
-
 BETWEEN_DATES = re.compile(r"\s*[,;]\s*|\s+(?!\d+:)")  # not the space before a time
 
 

@@ -11,7 +11,6 @@ from analytics.methods.typed import read_value, read_values
 from analytics.numerals import (
     AMOUNT,
     ANY,
-    PERCENTAGE,
     WHOLE,
     Quantity,
     read_number,
@@ -22,6 +21,7 @@ from analytics.words import number, percent
 from components.tables import shown
 
 SHARE = Quantity(0, 1)
+PERCENTAGE = Quantity(0, 100, percent="points")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from analytics.errors import InputError
 from analytics.methods.forecasting.arima import Regressors
 from analytics.methods.forecasting.history import History, extended, input_columns, lagged
 from analytics.methods.forecasting.outliers import Event
-from analytics.methods.typed import quantity_of, read_numbers
+from analytics.methods.typed import quantity_of
+from analytics.numerals import read_numbers
 from analytics.words import listed
 
 MOST_REGRESSORS = 60
@@ -21,14 +22,14 @@ def typed_future(
     method: SeriesOptions, inputs: Sequence[Variable], history: History
 ) -> dict[str, Floats]:
     """The future values that the user gave, coded as the inputs are."""
-    variables = {it.name: it for it in inputs}
+    variables = {variable.name: variable for variable in inputs}
     columns: dict[str, Floats] = {}
     for name, typed in getattr(method, "future", {}).items():
         if name not in variables:
             raise InputError(f"Future values are given for {name}, which is not an input.")
         variable, values = variables[name], typed if isinstance(typed, tuple) else [typed]
         if variable.is_category:
-            coded = np.array([variable.place(it) for it in values], np.float64)
+            coded = np.array([variable.place(value) for value in values], np.float64)
         else:
             text, title = "; ".join(map(str, values)), f"Each future value of {name}"
             are_numbers = all(isinstance(value, float) for value in values)
@@ -55,7 +56,7 @@ def regressors_of(
         inputs[name] = extended(values, known, typed.tolist(), method.future_rule)
         if max(len(typed), np.isfinite(values[known:]).sum()) < method.horizon - lags[0]:
             guessed.append(name)
-    if gappy := [name for name, it in history.inputs.items() if np.isnan(it[:known]).any()]:
+    if gappy := [name for name, column in history.inputs.items() if np.isnan(column[:known]).any()]:
         remarks.append(f"Gaps in {listed(gappy)} were filled by interpolation.")
     if guessed:
         remarks.append(
@@ -66,7 +67,7 @@ def regressors_of(
     if inputs:
         history = history.span(lags[-1])
         skipped = known - len(history) - lags[-1]
-        regressors = {name: it[skipped:] for name, it in lagged(inputs, lags).items()}
+        regressors = {name: column[skipped:] for name, column in lagged(inputs, lags).items()}
     for kind, dates in (("Pulse", method.pulses), ("Step", method.steps)):
         for event in (Event(kind, history.axis.place(date)) for date in dates):
             name = event.name(history.axis)

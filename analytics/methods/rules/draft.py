@@ -15,8 +15,7 @@ from analytics.methods.rules.segments import Segment, Term
 from analytics.methods.trees.bench import Draft, Event, Typed
 from analytics.methods.trees.conditions import rule_of
 from analytics.methods.trees.hand import field_place
-from analytics.methods.typed import read_number
-from analytics.numerals import AMOUNT, read_whole
+from analytics.numerals import AMOUNT, read_number, read_whole
 from analytics.words import count, listed
 
 Segments = tuple[Segment, ...]

@@ -9,8 +9,7 @@ from analytics.base.options import Options
 from analytics.base.report import Block, Notice
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.methods.typed import read_number
-from analytics.numerals import AMOUNT, Quantity
+from analytics.numerals import AMOUNT, Quantity, read_number
 
 MOST_UNDONE = 30
 Typed = dict[str, list[str]]  # what the forms hold, by the names of their controls
