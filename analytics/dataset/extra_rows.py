@@ -49,15 +49,14 @@ def data_rows(
     for column in columns:
         filled += column.is_valid().to_numpy()
     rows: Mask = np.asarray(filled > 0)
-    if (
-        len(columns) == 1 and not header.extra_rows
-    ):  # an empty line between values is a missing value here
+    # In a file of one column, an empty line between values is a missing value.
+    if len(columns) == 1 and not header.extra_rows:
         return np.asarray(np.maximum.accumulate(rows) & np.maximum.accumulate(rows[::-1])[::-1])
 
     def leave_out(kind: str, found: list[int], what: str = "") -> None:
         if found and kind not in keep:
             rows[found] = False
-            what = what or listed((quoted(_cells(columns, row)) for row in found), 3)
+            what = what or listed((quoted_row(_cells(columns, row)) for row in found), 3)
             notes.append(f"{LEFT_OUT[kind]}: {what}.")
 
     if any(names):
@@ -71,7 +70,7 @@ def data_rows(
     return rows
 
 
-def quoted(cells: list[str]) -> str:
+def quoted_row(cells: list[str]) -> str:
     return f"“{' '.join(filter(None, cells))[:60]}”"
 
 

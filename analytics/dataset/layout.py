@@ -19,7 +19,7 @@ from analytics.dataset.cells import (
 )
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.declared import Declared, Header, header_of, is_survey_monkey
-from analytics.dataset.extra_rows import data_rows, quoted
+from analytics.dataset.extra_rows import data_rows, quoted_row
 from analytics.dataset.notation import with_notation
 from analytics.dataset.options import LEFT_OUT, Reading, Unclear
 from analytics.errors import Choice
@@ -109,7 +109,7 @@ def _names_periods(rows: Rows, place: int, *, is_alone: bool) -> bool:
     if 2 * sum(bool(PERIOD.fullmatch(cell)) for cell in under) >= max(1, sum(map(bool, under))):
         return False
     if len(periods) == 1 and is_alone and below:
-        raise _header_question(rows, place, f"{quoted([*periods.values()])} may be a period")
+        raise _header_question(rows, place, f"{quoted_row([*periods.values()])} may be a period")
     return len(periods) > 1
 
 
@@ -132,7 +132,7 @@ def _recurs_below(rows: Rows, place: int) -> bool:
 
 def _header_question(rows: Rows, place: int, reason: str) -> Unclear:
     return Unclear(
-        f"Row {place + 1}, {quoted(rows[place])}, may name the fields or be data, since {reason}. "
+        f"Row {place + 1}, {quoted_row(rows[place])}, may name the fields or be data, since {reason}. "
         f"Choose the header row (header: {place + 1}, or 0 for none).",
         [
             Choice(label="It names the fields", options={"header": place + 1}),
@@ -165,7 +165,7 @@ def table_of(
     columns.clear()
 
     if (titles := list(filter(any, titles))) and "titles" not in reading.keep:
-        notes.append(f"{LEFT_OUT['titles']}: {listed(map(quoted, titles), 3)}.")
+        notes.append(f"{LEFT_OUT['titles']}: {listed(map(quoted_row, titles), 3)}.")
     header = _header(names, cells, reading)
     rows = data_rows(names, cells, reading.keep, notes, header)
     final = unique_names([declared.name for declared in header.fields], notes)

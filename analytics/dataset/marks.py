@@ -6,7 +6,7 @@ from analytics.dataset.numbers import MARK_NAMES, OTHER, Numbers
 from analytics.dataset.options import Unclear
 from analytics.errors import Choice
 
-FEWEST_FOR_A_HABIT = 3  # values, which must also be a tenth of those that they are to settle
+FEWEST_CONVINCING = 3  # values, which must also be a tenth of those that they are to settle
 
 
 def decimal_marks(columns: Mapping[str, Numbers], point_is_usual: bool) -> dict[str, str]:
@@ -26,7 +26,7 @@ def decimal_marks(columns: Mapping[str, Numbers], point_is_usual: bool) -> dict[
 
 def suits(column: Numbers, mark: str) -> bool:
     """Whether the column is numbers with the mark that the user chose, but for a slip or two."""
-    return OTHER[mark] not in column.shown or not _is_habit(OTHER[mark], [column], ())
+    return OTHER[mark] not in column.shown or not _is_convincing(OTHER[mark], [column], ())
 
 
 def _own(column: Numbers, point_is_usual: bool) -> str | None:
@@ -47,18 +47,18 @@ def _settled(
         return "."
     if shown == in_doubt == {","} and not point_is_usual:
         return ","
-    # One typed 4,5 must not turn every 3.125 into 3125, so that takes a habit.
-    habits = [mark for mark in shown if _is_habit(mark, columns, doubtful)]
+    # One typed 4,5 must not turn every 3.125 into 3125, so that takes several.
+    convincing = [mark for mark in shown if _is_convincing(mark, columns, doubtful)]
     if point_is_usual and in_doubt == {"."}:
-        if "," not in habits:
+        if "," not in convincing:
             return "."
         if not any(column.groups_thousands(",") for column in columns):
             return None  # "1,2" in quotation marks may be a list of answers
-    return habits[0] if len(habits) == 1 else None
+    return convincing[0] if len(convincing) == 1 else None
 
 
-def _is_habit(mark: str, columns: Collection[Numbers], doubtful: Collection[Numbers]) -> bool:
-    needed = max(FEWEST_FOR_A_HABIT, sum(len(column.doubtful) for column in doubtful) / 10)
+def _is_convincing(mark: str, columns: Collection[Numbers], doubtful: Collection[Numbers]) -> bool:
+    needed = max(FEWEST_CONVINCING, sum(len(column.doubtful) for column in doubtful) / 10)
     for column in columns:
         if mark in column.shown:
             needed -= (certain := len(column.certain(mark)))

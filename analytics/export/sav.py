@@ -28,7 +28,7 @@ def write_sav(data: Dataset, settings: Sequence[Setting] = ()) -> bytes:
     import pyreadstat
 
     fields = dict(zip(_spss_names(list(data.fields)), data.fields.values(), strict=True))
-    columns = {name: _spss_column(data.frame[it.name]) for name, it in fields.items()}
+    columns = {name: _spss_column(data.frame[field.name]) for name, field in fields.items()}
     numeric = [name for name, column in columns.items() if column.dtype.kind == "f"]
     missing_ranges, date_formats = {}, {}
     for name, field in fields.items():
@@ -42,22 +42,22 @@ def write_sav(data: Dataset, settings: Sequence[Setting] = ()) -> bytes:
     value_labels: dict[str, dict[Any, str]] = {
         name: {
             float(code) if name in numeric else code_text(code): _cut(label, 120)
-            for code, label in it.value_labels.items()
+            for code, label in field.value_labels.items()
             if name not in numeric or not isinstance(code, str)
         }
-        for name, it in fields.items()
+        for name, field in fields.items()
     }
     with tempfile.TemporaryDirectory() as folder:
         pyreadstat.write_sav(
             pd.DataFrame(columns),
             path := Path(folder, "data.sav"),
             column_labels=[
-                _cut(it.label or (it.name if it.name != name else ""), 255)
-                for name, it in fields.items()
+                _cut(field.label or (field.name if field.name != name else ""), 255)
+                for name, field in fields.items()
             ],
-            variable_value_labels={name: it for name, it in value_labels.items() if it},
+            variable_value_labels={name: labels for name, labels in value_labels.items() if labels},
             variable_measure={
-                name: SPSS_MEASURES.get(it.level, "nominal") for name, it in fields.items()
+                name: SPSS_MEASURES.get(field.level, "nominal") for name, field in fields.items()
             },
             variable_format=date_formats,
             missing_ranges=missing_ranges,

@@ -49,7 +49,9 @@ def _csv(data: Dataset) -> bytes:
         """A leading apostrophe stops a spreadsheet from running text as a formula."""
         return f"'{text}" if FORMULA.match(text) else text
 
-    columns = [_arrow(labelled(data.frame[name], it, inert)) for name, it in data.fields.items()]
+    columns = [
+        _arrow(labelled(data.frame[name], field, inert)) for name, field in data.fields.items()
+    ]
     file = io.BytesIO()
     file.write("\ufeff".encode())  # without it, Excel takes UTF-8 for a local code page
     pyarrow.csv.write_csv(pa.table(columns, names=[inert(name) for name in data.fields]), file)

@@ -210,14 +210,8 @@ class Fact(Strict):
 
 def _as_printed(value: float, format: Format | None) -> float:
     """To the digits that a student can see in a table."""
-    if abs(value) < 0.001:
-        return (
-            0
-            if format == "p"
-            else round(value, 3)
-            if format == "percent"
-            else float(f"{value:.2e}")
-        )
+    if abs(value) < 0.001 and format != "percent":
+        return 0 if format == "p" else float(f"{value:.2e}")
     return round(value, 5 if format == "fine" else 3)
 
 

@@ -20,7 +20,7 @@ from analytics.methods.forecasting.describing import (
     describe_many,
     describe_one,
     forecast_table,
-    quoted,
+    name_in_list,
 )
 from analytics.methods.forecasting.forecaster import Forecaster
 from analytics.methods.forecasting.history import MOST_STEPS
@@ -49,7 +49,9 @@ class ForecastModel(Model):
         self.is_many = len(series) + len(failures) > 1
         if failures:
             reasons = " ".join(list(dict.fromkeys(failures.values()))[:3])
-            self.note(f"No forecast for {listed(map(quoted, failures))}. {reasons}", warning=True)
+            self.note(
+                f"No forecast for {listed(map(name_in_list, failures))}. {reasons}", warning=True
+            )
         if method.forms:
             self.note(
                 "The forms come from an earlier model, and their parameters were estimated anew. "
@@ -154,7 +156,7 @@ def _merged_notices(series: dict[str, Forecaster]) -> list[Notice]:
             concerned[notice.text].append(name)
             first.setdefault(notice.text, notice)
     notices = [
-        first[text].model_copy(update={"text": f"{listed(map(quoted, names))}: {text}"})
+        first[text].model_copy(update={"text": f"{listed(map(name_in_list, names))}: {text}"})
         if len(names) < len(series)
         else first[text]
         for text, names in concerned.items()

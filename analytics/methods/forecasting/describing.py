@@ -129,7 +129,7 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
     if len(patterned := table.index[table["Ljung-Box p"] < 0.05]):
         readings.append(
             "The errors still show a pattern (Ljung-Box p under 0.05) for "
-            f"{listed(map(quoted, patterned), 4)}."
+            f"{listed(map(name_in_list, patterned), 4)}."
         )
     scores = _scores(each, statistics, ("MAPE", "MASE", "Stationary R-squared"), "Mean ")
     return Report(scores=scores, readings=readings, sections=sections)
@@ -147,7 +147,7 @@ def _accuracy_by_series(trials: Mapping[str, Trial]) -> Table:
     return Table.of("Accuracy by series", table, formats=FORMATS, note=note)
 
 
-def quoted(name: str) -> str:
+def name_in_list(name: str) -> str:
     """In a list, “sales, A” would read as two series."""
     return f"“{name}”" if "," in name else name
 
