@@ -10,8 +10,7 @@ from analytics.base.weights import weights_of
 from analytics.dataset.cells import NA_WORDS
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, code_text
-
-YES_WORDS = {"yes", "y", "true", "t"}
+from analytics.dataset.yes_no import YES_WORDS
 
 
 def na_words(classes: Iterable[Code]) -> list[str]:

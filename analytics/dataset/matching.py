@@ -16,12 +16,13 @@ from analytics.dataset.fields import PLAIN, Code, Field, code_text
 from analytics.dataset.options import Reading, Unclear
 from analytics.dataset.reading import read_table
 from analytics.dataset.spellings import folded
+from analytics.dataset.yes_no import NO_WORDS, YES_WORDS
 
 Kind = Literal["text", "number", "date"]
 # A number that a file of its own would lose the spelling of, such as 007, 1.50 or 45%.
 SPELT_NUMBER = re.compile(r"[$€£]?\+?(-?)0*(\d+?)(?:(?:\.|,(?!\d{3}\b))(\d*?)0*)? ?[%€]?")
 # Not 1 and 0 or T and F, which are often the codes of something else.
-ANSWERS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+ANSWERS = {word: word in YES_WORDS for word in (NO_WORDS | YES_WORDS) - {"t", "f"}}
 
 
 class Known(NamedTuple):

@@ -25,6 +25,13 @@ def test_the_positive_class_is_yes_or_the_higher_code(no, yes):
     assert positive_of(no, yes) == yes
 
 
+@pytest.mark.parametrize(("no", "yes"), [("nein", "ja"), ("Non", "Oui"), ("No", "Sí")])
+def test_a_target_and_an_input_agree_on_which_word_is_yes(no, yes):
+    assert positive_of(no, yes) == yes
+    model = fit("linear", pd.DataFrame({"x": X, "y": np.where(HIT, yes, no)}), "x")
+    assert f"y = {yes} (vs {no})" in model.tables["Coefficients"].index
+
+
 def test_labels_overrule_codes_only_by_saying_yes():
     assert positive_of(2, 1, {1: "Yes", 2: "No"}) == 1
     assert positive_of(1, 2, {1: "Stayed", 2: "Left"}) == 2

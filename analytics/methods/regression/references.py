@@ -9,13 +9,12 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.report import Notice
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
+from analytics.dataset.yes_no import INITIALS, NO_AND_YES
 from analytics.errors import InputError
 from analytics.words import count
 
 RARE_ROWS, RARE_SHARE = 10, 0.05
 MOST_REMARKS = 3
-NO_AND_YES = {"no": "yes", "false": "true", "nein": "ja", "non": "oui"}
-SHORT_NO_AND_YES = {"n": "y", "f": "t", "0": "1"}  # among more categories these mean other things
 
 
 class Ranking(NamedTuple):
@@ -81,14 +80,14 @@ def place_of_no(variable: Variable) -> int | None:
     """Where an input has both a no and a yes. Labels come first, as 1 may be labelled No."""
     if len(variable.labels) != 2:
         return _no_among(variable.labels, NO_AND_YES)
-    pairs = NO_AND_YES | SHORT_NO_AND_YES
+    pairs = (*NO_AND_YES, *INITIALS, ("0", "1"))
     place = _no_among(variable.labels, pairs)
     return _no_among(map(code_text, variable.categories), pairs) if place is None else place
 
 
-def _no_among(names: Iterable[str], pairs: dict[str, str]) -> int | None:
+def _no_among(names: Iterable[str], pairs: Iterable[tuple[str, str]]) -> int | None:
     words = list(map(str.lower, names))
-    for no, yes in pairs.items():
+    for no, yes in pairs:
         if no in words and yes in words:
             return words.index(no)
     return None

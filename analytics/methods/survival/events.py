@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
+from analytics.dataset.yes_no import NO_WORDS, YES_WORDS
 from analytics.errors import Ambiguous, Choice
 from analytics.methods.survival.names import is_named
 from analytics.words import listed, words_of
@@ -21,8 +22,6 @@ LASTING = re.compile(
 EITHER_WAY = re.compile(r"\b(cens|(?!un)\w*censor\w*|cnsr)\b|\bsurviv(al|e)$")
 STATUS = re.compile(r"^(vital |os |survival )?(status|outcome)$|^(f?stat|delta|observed|e)$")
 NEGATIONS = {"no", "not", "non", "never", "without", "free"}
-YES = {"yes", "y", "true", "t", "ja", "oui", "si", "sí"}
-NO = {"no", "n", "false", "f", "nein", "non"}
 
 
 def means_event(text: str) -> bool | None:
@@ -78,7 +77,7 @@ def _by_convention(target: Variable, codes: list[str]) -> int | None:
     for names in (target.labels, codes):
         answers = [name.strip().lower() for name in names]
         for yes in (0, 1):
-            if answers[yes] in YES and answers[1 - yes] in NO:
+            if answers[yes] in YES_WORDS and answers[1 - yes] in NO_WORDS:
                 return 1 - yes if turned else None if either_way else yes
     if either_way:
         return None
