@@ -22,7 +22,7 @@ def result_of(setup: Setup) -> Children:
     job = setup.saved.desk.job(state.job or "")
     if job and not job.result.done():
         return fitting(setup, job)
-    if state.job and _is_last_tried(setup):  # it failed, or the server has restarted since
+    if state.job and is_last_tried(setup):  # it failed, or the server has restarted since
         return fitting(setup, job) if job else [alert(INTERRUPTED, "warning"), no_result(setup)]
     return result_view(setup.entry, setup.lesson) if setup.entry else no_result(setup)
 
@@ -67,7 +67,7 @@ def staleness(setup: Setup, entry: Entry | None = None) -> Children:
     return html.Div([html.Span(text), back], className="stale", role="status")
 
 
-def _is_last_tried(setup: Setup) -> bool:
+def is_last_tried(setup: Setup) -> bool:
     with suppress(InputError):
         return setup.run().key == setup.saved.state.job_run
     return False

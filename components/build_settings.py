@@ -12,7 +12,7 @@ from analytics.errors import Choice, InputError
 from analytics.workspace.desk import Desk
 from analytics.workspace.tasks import forewarn
 from components.build_panel import options_form, remark
-from components.build_result import no_result, staleness
+from components.build_result import is_last_tried, no_result, result_of, staleness
 from components.forms import controls, read_form
 from components.markup import Html
 from components.report import block_html
@@ -30,7 +30,9 @@ CONTROLS: dict[str, Any] = {
 def screen(kind: type[Input] | type[State]) -> dict[str, Any]:
     """What a callback needs for `as_shown`. All is None where no Build tab is open."""
     found = {name: kind(id, "value", allow_optional=True) for name, id in CONTROLS.items()}
-    return found | {"shape": State("build-shape", "data", allow_optional=True)}
+    return found | {
+        name: State(f"build-{name}", "data", allow_optional=True) for name in ("shape", "entry")
+    }
 
 
 def shape_of(setup: Setup) -> dict[str, Any]:
@@ -103,10 +105,21 @@ def settings_changed(shown: Screen) -> Children:
         _offer("build-inputs", setup.fields, setup.inputs)
         set_props("build-target-row", {"hidden": not setup.method.targets})
         set_props("build-remark", {"children": remark(setup)})
-        if not setup.entry and not setup.saved.state.job:
+        if not setup.entry and (shown["entry"] or not setup.saved.state.job):
             set_props("build-result", {"children": no_result(setup)})
     if shape_of(setup) != before:
         _redraw_options(setup)
+    return _catch_up(setup, shown["entry"])
+
+
+def _catch_up(setup: Setup, entry_id: str | None) -> Children:
+    """The page may lack the lesson's model: another tab fitted it, or its target is back."""
+    if setup.entry and setup.entry.id != entry_id:
+        set_props("build-result", {"children": result_of(setup)})
+    elif entry_id and not setup.entry and not is_last_tried(setup):
+        with suppress(InputError):  # it may have been removed from the board
+            left = setup.saved.desk.board.get(entry_id)
+            return staleness(setup, left) if left.run.target == setup.target else None
     return staleness(setup)
 
 

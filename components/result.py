@@ -3,7 +3,7 @@
 from types import ModuleType
 
 import htpy as h
-from dash import html
+from dash import dcc, html
 
 from analytics.discovery import modules_of
 from analytics.workspace.records import Entry
@@ -27,6 +27,7 @@ def result_view(entry: Entry, lesson: Lesson | None) -> Children:
             Html([title, printed_beside(entry, report), report_html(report)]),
             *(panel(entry) for panel in (lesson.panels if lesson else ())),
             probe_panel(entry),
+            dcc.Store(id="build-entry", data=entry.id),
             html.Div(actions, className="actions") if actions else None,
         ],
         className="result",

@@ -78,6 +78,21 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
     return source.but(fields=settings, partition=partition)
 
 
+def without_redundant(source: Source, stored: Profile, earlier: Source) -> Source:
+    """Less the new settings that only repeat the file's, so that undoing an edit leaves no trace."""
+    usual = {
+        name: FieldSetting(level=field.level, role=field.role)
+        for name, field in stored.fields.items()
+        if field.role == "input" and not field.caveat
+    }
+    fields = {
+        name: setting
+        for name, setting in source.fields.items()
+        if setting != usual.get(name) or setting == earlier.fields.get(name)
+    }
+    return source.but(fields=fields)
+
+
 def _check(summary: Summary, setting: FieldSetting) -> None:
     name, is_date = summary.field.name, summary.field.level == "date"
     if setting.level == "continuous" and not (summary.numeric or is_date):

@@ -23,7 +23,12 @@ class Choices(Spec):
         before = self.given.fields if self.given else {}
         edits = {name: new for name, new in source.fields.items() if new != before.get(name)}
         claimed = {setting.role for setting in edits.values()} & set(SINGLE_ROLES)
-        fields = {name: old for name, old in self.fields.items() if old.role not in claimed}
+        undone = before.keys() - source.fields.keys()
+        fields = {
+            name: old
+            for name, old in self.fields.items()
+            if old.role not in claimed and name not in undone
+        }
         is_moved = not self.given or source.partition != self.given.partition
         chosen = {*edits, source.partition.field if is_moved else None}
         kinds = {name: kind for name, kind in _kinds(stored).items() if name in chosen}

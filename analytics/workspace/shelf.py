@@ -12,7 +12,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.workspace import tasks
-from analytics.workspace.editing import configured, edit_fields, first_settings
+from analytics.workspace.editing import configured, edit_fields, first_settings, without_redundant
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import Entry, SavedData
 from analytics.workspace.workspace import Workspace
@@ -109,14 +109,19 @@ class Shelf:
     def edit_fields(self, id: str, edits: Mapping[str, Mapping[str, Any]]) -> SavedData:
         """`edits` gives a new "level" or "role" by field. The recipe's own fields can be edited too."""
         data = self.get(id)
-        stored = self.stored_profile(id)
+        stored = editable = self.stored_profile(id)
         for name, edit in edits.items():
             if edit.get("role") == "partition" and name not in stored.summaries:
                 raise InputError(f"{name} cannot be the partition, which comes before the recipe.")
         if data.source.recipe:
             summaries = self.profile(data).summaries | stored.summaries
-            stored = stored.model_copy(update={"summaries": summaries})
-        return self.change(id, lambda it: it.but(source=edit_fields(it.source, stored, edits)))
+            editable = stored.model_copy(update={"summaries": summaries})
+
+        def edited(saved: SavedData) -> SavedData:
+            source = edit_fields(saved.source, editable, edits)
+            return saved.but(source=without_redundant(source, stored, saved.source))
+
+        return self.change(id, edited)
 
     def remove(self, id: str) -> None:
         """Delete a data set, its upload, its models and their settings."""

@@ -186,3 +186,12 @@ def test_renaming_reaches_the_board(desk, book):
     desk.shelf.rename(book.data_id, ' My "shop" ')
     renamed = entry.but(settings=entry.settings | {"Data": 'My "shop"'})
     assert desk.board.get(entry.id).model_dump_json() == renamed.model_dump_json()
+
+
+def test_an_edit_that_is_undone_leaves_no_trace_even_in_the_next_reading(desk):
+    uploads, id = Uploads(desk.shelf), desk.shelf.current.id
+    before = desk.shelf.current.source
+    desk.shelf.edit_fields(id, {"age": {"role": "none"}})
+    wait(desk, uploads.read_again, id, {})
+    assert desk.shelf.edit_fields(id, {"age": {"role": "input"}}).source == before
+    assert wait(desk, uploads.read_again, id, {}).source == before

@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from copy import deepcopy
 
 import pytest
 
@@ -146,3 +147,32 @@ def test_the_form_gives_back_every_saved_model_s_settings(server, name, tmp_path
         if "build-seed" in someone.props:  # a method with no lesson opens the board
             someone.set("build-seed", value=value(someone, "build-seed"))
             assert not someone.props["build-stale"]["children"], someone.props["build-shape"]
+
+
+def test_a_model_is_current_again_when_its_target_is_back(server, someone):
+    someone.open("/trees")
+    entry = fitted(server, someone)
+    someone.set("build-target", value="region")
+    assert "Check the settings" in str(someone.props["build-result"])
+    del someone.props["build-entry"]  # as the browser does, with the result
+    someone.set("build-target", value="left")
+    assert someone.props["build-entry"]["data"] == entry.id
+    assert not someone.props["build-stale"]["children"]
+    assert fitted(server, someone).id == entry.id
+
+
+def test_a_second_tab_cannot_pass_an_old_model_for_the_current_one(server, someone):
+    someone.open("/trees")
+    fitted(server, someone)
+    first_tab = deepcopy(someone.props)
+    someone.set(option("max_depth"), value="2")
+    newer = fitted(server, someone)
+    second_tab, someone.props = someone.props, deepcopy(first_tab)
+    someone.set(option("max_depth"), value="2")
+    assert someone.props["export-entry"]["data"] == newer.id
+
+    someone.props = second_tab
+    someone.set(option("max_depth"), value="two")
+    someone.click("build-fit")  # which leaves the lesson with no model
+    someone.props = first_tab
+    assert "have changed since" in someone.set(option("max_depth"), value="3")
