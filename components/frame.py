@@ -98,6 +98,7 @@ def show_error(error: Exception) -> None:
 def remark(message: str) -> None:
     """Say that something happened. `toast` is for what did not."""
     set_props("remark", {"children": message, "is_open": True})
+    set_props("toast", {"is_open": False})  # or "Not done" would stand beside "Sent"
 
 
 def _sidebar(ordered: Sequence[Page]) -> html.Nav:

@@ -108,7 +108,7 @@ def _card(page: Page, number: int, exercise: Exercise, practice: Practice) -> Ch
             ),
             html.Label([html.Strong(exercise.question), field]),
             html.P([about, rule], className="note"),
-            *_draft(exercise, attempt),
+            *(() if isinstance(field, dbc.Select) else _draft(exercise, typed)),
             html.Div(buttons, className="actions"),
             html.Div(id=_id("feedback", exercise.id)),
         ],
@@ -124,19 +124,18 @@ def _tick(attempt: Attempt) -> Children:
     )
 
 
-def _draft(exercise: Exercise, attempt: Attempt) -> list[Children]:
-    """A written answer stays in the browser until it is saved, so it needs no connection."""
-    if exercise.answer:
-        return []
+def _draft(exercise: Exercise, saved: str) -> list[Children]:
+    """A typed answer stays in the browser until it is handed in, so it needs no connection."""
+    waiting = "Not checked yet." if exercise.answer else "Not saved yet."
     return [
-        dcc.Store(id=_id("draft", exercise.id), data=_saved(exercise, attempt)),
-        html.P("Not saved yet.", id=_id("unsaved", exercise.id), className="note", hidden=True),
+        dcc.Store(id=_id("draft", exercise.id), data=_saved(exercise, saved)),
+        html.P(waiting, id=_id("unsaved", exercise.id), className="note", hidden=True),
     ]
 
 
-def _saved(exercise: Exercise, attempt: Attempt) -> dict[str, str]:
+def _saved(exercise: Exercise, text: str) -> dict[str, str]:
     """The key names the student, as the next one may use the same browser."""
-    return {"key": f"draft:{desk().owner}:{exercise.id}", "text": attempt.answer}
+    return {"key": f"draft:{desk().owner}:{exercise.id}", "text": text}
 
 
 clientside_callback(
@@ -171,6 +170,6 @@ def respond(*values: Any) -> tuple[Children, Any, Any]:
     except InputError as error:
         return alert(str(error), "info"), no_update, no_update
     attempt = practice.attempt(exercise.id)
-    if exercise.answer is None:
-        set_props(_id("draft", exercise.id), {"data": _saved(exercise, attempt)})
+    handed_in = (values[-1] or "").strip() if exercise.answer else attempt.answer
+    set_props(_id("draft", exercise.id), {"data": _saved(exercise, handed_in)})
     return alert(feedback, "success" if right else "warning"), _tick(attempt), False

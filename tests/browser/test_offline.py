@@ -34,6 +34,7 @@ def test_typing_outlasts_a_lost_connection_and_a_reload(student):
     page.locator("#build-fit").wait_for()
     page.go_back()
     expect(answer).to_have_value("The small one, because")
+    expect(number).to_have_value("4,5")
     card.get_by_role("button", name="Save").click()
     expect(unsaved).to_be_hidden()
     student.problems[:] = [text for text in student.problems if "ERR_INTERNET" not in text]

@@ -154,3 +154,13 @@ def test_a_click_that_is_sent_again_is_carried_out_once(teacher):
     del teacher.http.headers["Idempotency-Key"]
     teacher.open("/class")
     assert len(teacher.props["class-choice"]["options"]) == 2
+
+
+def test_a_refusal_goes_when_the_lesson_is_sent(teacher):
+    teacher.open("/trees")
+    teacher.fill(DEPTH, value="two")
+    teacher.click("bar-send")
+    assert teacher.props["toast"]["is_open"]
+    teacher.fill(DEPTH, value="2")
+    assert "Sent Decision trees" in teacher.click("bar-send")
+    assert not teacher.props["toast"]["is_open"]
