@@ -123,10 +123,6 @@ def _view(content: h.Node, version: int) -> Children:
 
 
 def _freeze(mine: Desk, job: Job, entry: Entry, draft: Draft) -> Entry:
-    known = {it.id for it in mine.board.all()}
     options = mine.board.ask(job, entry.id, options_shown, entry.run.build(), draft)
     run = entry.run.but(options=entry.run.options | options)
-    frozen = mine.board.fit(job, entry.data_id, run)
-    if frozen.id in known:
-        return frozen
-    return mine.board.rename(frozen.id, f"{run.build().title}, by hand")
+    return mine.board.fit(job, entry.data_id, run)

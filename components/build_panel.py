@@ -54,14 +54,25 @@ def options_form(setup: Setup) -> Children:
 
 
 def remark(setup: Setup) -> Children:
+    """Says where the lesson departs from the data set, as the other pages show it."""
+    parts: list[Children] = [text] if (text := _other_target(setup)) else []
     if setup.settings.source:
         leave = html.Button("Use the current ones", id="build-unpin", className="btn btn-link p-0")
-        text = "The fields, recipe and partition are those of the model that you opened. "
-        return alert([text, leave], "info")
-    own = setup.profile.target
-    if setup.target and own not in (*setup.profile.targets(setup.method.targets), None):
-        text = f"{own} is the wrong kind of target for this lesson, so it uses {setup.target}."
-        return alert(text, "info")
+        parts += [
+            "The fields, recipe and partition are those of the model that you opened. ",
+            leave,
+        ]
+    return alert(parts, "info") if parts else None
+
+
+def _other_target(setup: Setup) -> str | None:
+    profile = desk().shelf.profile(desk().shelf.get(setup.data.id))
+    if not setup.target or (own := profile.target) in (setup.target, None):
+        return None
+    if own not in profile.targets(setup.method.targets):
+        return f"{own} is the wrong kind of target for this lesson, so it uses {setup.target}. "
+    if setup.method.purpose == "predict":
+        return f"This lesson predicts {setup.target}, although the data set's target is {own}. "
     return None
 
 

@@ -7,12 +7,15 @@ from analytics.compose.wording import in_words
 from analytics.words import count, listed
 
 LONGEST_SUGGESTION = 48
+MADE_BY_HAND = ("hand", "segments")  # a tree's option, and a decision list's
 
 
 def name_of(run: Run, inputs: Sequence[str]) -> str:
     """The method, then as many of its changed options as fit."""
     method = run.build()
     name = method.title
+    if any(run.options.get(option) is not None for option in MADE_BY_HAND):
+        return f"{name}, by hand"  # the settings that would have grown it took no part
     details = [f"{title.lower()} {text}" for title, text in in_words(method, run.options).items()]
     if run.split:
         details.insert(0, f"by {run.split}")

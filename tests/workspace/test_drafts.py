@@ -57,3 +57,9 @@ def test_drafts_that_were_stored_by_model_still_open(workspace):
         assert refit.state.draft == state(field).draft
     desk.shelf.remove(data.id)
     assert not drafts(desk)
+
+
+def test_a_tree_made_by_hand_is_not_named_after_a_depth_that_took_no_part(workspace):
+    desk, data = desk_with_data(workspace)
+    entry = saved(desk, data, max_depth=4, hand=[{"field": "age", "cuts": [40]}]).entry
+    assert entry.name == "CART, by hand"

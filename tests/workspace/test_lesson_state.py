@@ -176,3 +176,11 @@ def test_a_second_tab_cannot_pass_an_old_model_for_the_current_one(server, someo
     someone.click("build-fit")  # which leaves the lesson with no model
     someone.props = first_tab
     assert "have changed since" in someone.set(option("max_depth"), value="3")
+
+
+def test_a_lesson_says_when_its_target_is_not_the_top_bar_s(server, someone):
+    assert "although" not in someone.open("/trees")
+    entry = fitted(server, someone)
+    assert "although" not in someone.set("build-target", value="region")
+    said = someone.open(f"/trees?model={entry.id}")
+    assert "This lesson predicts left, although the data set's target is region." in said
