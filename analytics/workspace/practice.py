@@ -143,7 +143,7 @@ def tries_allowed(exercise: Exercise, answer: Answer) -> int | None:
 
 def _marked(before: Attempt, typed: str, right: bool, tries: int | None) -> dict[str, Any]:
     """The first right answer is final, though the student may go on checking others."""
-    if before.solved:
+    if before.solved or (typed == before.answer and not right):  # a double click is one try
         return {}
     guessed = right and tries is not None and before.attempts >= tries
     return {"answer": typed, "solved": right, "attempts": before.attempts + 1, "guessed": guessed}

@@ -122,6 +122,15 @@ def test_counting_up_to_the_answer_earns_no_mark(workspace):
     assert ann.row("regression/stepwise").Mark == 0
 
 
+def test_a_double_click_on_check_spends_one_try(workspace):
+    ann = Pupil(workspace)
+    ann.regress(selection="stepwise")
+    for typed in ("8", "8", "9", "9", str(ann.practice.answer(EXERCISES["regression/stepwise"]))):
+        ann.says("regression/stepwise", typed)
+    row = ann.row("regression/stepwise")
+    assert (row.Attempts, row.Mark) == (3, 1)
+
+
 def test_a_pasted_solution_is_not_the_students_own(workspace):
     ann, bo, exercise = Pupil(workspace), Pupil(workspace), EXERCISES["regression/cause"]
     ann.says(exercise.id, "No idea")
