@@ -12,7 +12,7 @@ from analytics.dataset.profile import Summary
 from analytics.words import count
 from components.controls import Context, multi_select, select
 from components.forms import form, labelled
-from components.samples import sample_button
+from components.samples import sample_offer
 from components.server import desk
 from components.setup import Setup
 from components.site import Children, alert, icon
@@ -21,12 +21,8 @@ from components.site import Children, alert, icon
 def settings_panel(setup: Setup) -> Children:
     profile, target, method, lesson = setup.profile, setup.target, setup.method, setup.lesson
     methods = {key: method_class(key).title for key in lesson.methods}
-    commit: list[Children] = [dbc.Button([icon("play-fill"), " Fit model"], id="build-fit")]
-    if setup.data.sample != lesson.sample:
-        style = "btn btn-link btn-sm"
-        commit.append(
-            sample_button(lesson.sample, setup.saved.path, "Use this lesson's sample", style)
-        )
+    fit = dbc.Button([icon("play-fill"), " Fit model"], id="build-fit")
+    commit = [fit, sample_offer(lesson, setup.saved.path, setup.data)]
     return [
         html.Div(remark(setup), id="build-remark"),
         labelled(

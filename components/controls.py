@@ -18,6 +18,7 @@ from analytics.numerals import number_in
 from components.site import Children
 
 MOST_COST_CLASSES = 12
+AS_JSON = "json"  # the "part" of a control that holds its option's whole value in that form
 BESIDE_SLIDER = "box"  # the `part` of a slider's text box
 TYPING_PAUSE = 400  # milliseconds, so that a half-typed number is not sent
 
@@ -231,8 +232,8 @@ def _hidden(slot: Slot) -> Children:
     """A method's option that a button set, such as splits made by hand, shows while it is set."""
     if not issubclass(slot.options, Method) or slot.value in (None, {}):
         return None
-    value = json.dumps(slot.value)
-    return dbc.Checklist([{"value": value, "label": "Keep"}], [value], id=slot.id(), switch=True)
+    value, id = json.dumps(slot.value), slot.id() | {"part": AS_JSON}
+    return dbc.Checklist([{"value": value, "label": "Keep"}], [value], id=id, switch=True)
 
 
 # A control that gives None does not apply to this data, and its option is left off the form.

@@ -12,7 +12,7 @@ from dash import ALL, MATCH, ClientsideFunction, Input, Output, clientside_callb
 from analytics.base.options import Options
 from components import controls as plain
 from components import method_controls
-from components.controls import BESIDE_SLIDER, Context, Slot, types_of
+from components.controls import AS_JSON, BESIDE_SLIDER, Context, Slot, types_of
 from components.site import Children
 
 STACKED = ("fields", "references", "per_class", "costs", "case", "slider", "variants")
@@ -65,7 +65,7 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
             key, value = control["id"].get("option"), control.get("value")
             if control["id"].get("form") != name or key not in options.model_fields:
                 continue
-            if options.hint(key).widget == "hidden":
+            if control["id"]["part"] == AS_JSON:
                 if value:
                     values[key] = json.loads(value[0])
                 continue

@@ -9,7 +9,7 @@ from analytics.workspace.desk import Desk
 from analytics.workspace.jobs import Job
 from analytics.workspace.records import SavedData
 from components.server import desk
-from components.site import Children, go_to
+from components.site import Children, Lesson, go_to
 from data.catalogue import SIMULATED, samples
 
 
@@ -31,6 +31,13 @@ def open_sample(mine: Desk, key: str) -> SavedData:
 def sample_button(key: str, then: str, children: Children, style: str) -> html.Button:
     """A button that opens a sample and goes to the page `then`. A page may have one in each style."""
     return html.Button(children, id={"sample": key, "then": then, "style": style}, className=style)
+
+
+def sample_offer(lesson: Lesson, path: str, data: SavedData) -> Children:
+    """A lesson never switches to its sample unasked."""
+    if data.sample == lesson.sample:
+        return None
+    return sample_button(lesson.sample, path, "Use this lesson's sample", "btn btn-link btn-sm")
 
 
 def sample_cards(then: str) -> Children:

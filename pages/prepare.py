@@ -5,7 +5,7 @@ from components.lesson import lesson_tabs
 from components.looking import audit_tab, explore_tab
 from components.presets import preset_strip, printed_for_recipe
 from components.recipe_editor import recipe_tab
-from components.samples import open_sample
+from components.samples import open_sample, sample_offer
 from components.server import desk
 from components.site import Children, Lesson, Page, Query
 
@@ -17,6 +17,7 @@ def layout(page: Page, query: Query) -> Children:
     data = mine.shelf.current or open_sample(mine, LESSON.sample)
     tabs: dict[str, Callable[[], Children]] = {
         "Recipe": lambda: [
+            sample_offer(LESSON, page.path, data),
             preset_strip(page, data),
             printed_for_recipe(page, data),
             recipe_tab(data, query),

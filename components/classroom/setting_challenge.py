@@ -75,7 +75,10 @@ def _unseen(job: Job, teacher: Desk, data: SavedData) -> SavedData:
 def offer_targets(data_id: str) -> tuple[list[str], str | None]:
     shelf = desk().shelf
     profile = shelf.profile(shelf.get(data_id))
-    return profile.targets(ANY_TARGET), profile.propose_target()
+    own = shelf.stored_profile(data_id).summaries  # the holdout is taken before the recipe
+    targets = [name for name in profile.targets(ANY_TARGET) if name in own]
+    proposed = profile.propose_target()
+    return targets, proposed if proposed in targets else None
 
 
 @callback(

@@ -43,9 +43,13 @@ def test_a_recipe_example_leaves_the_teachers_own_recipe_alone(student, tmp_path
 def test_a_numeric_sample_does_not_strand_a_student(student):
     page = student.open("/pca")
     go(student, "/trees")
+    expect(page.locator("#bar-data option:checked")).to_contain_text("Land use")
+    page.get_by_role("button", name="Use this lesson's sample").click()
     expect(page.locator("#build-target")).to_have_value("churn")
     go(student, "/regression")
-    go(student, "/svm")  # the claims stay, so that their models can be compared
+    page.get_by_role("button", name="Use this lesson's sample").click()
+    expect(page.locator("#build-target")).to_have_value("claim")
+    go(student, "/svm")
     open_tab(student, "Practise")
     expect(page.locator(".exercise").first).to_contain_text("claim is a number")
 
