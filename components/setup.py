@@ -59,7 +59,7 @@ class Setup:
     def profile(self) -> Profile:
         return self.saved.desk.shelf.profile(self.data)
 
-    @property
+    @cached_property
     def method(self) -> type[Method]:
         return method_class(self.settings.method)
 

@@ -26,6 +26,7 @@ def method_keys() -> list[str]:
     return sorted(_lines("METHODS"))
 
 
+@cache
 def method_class(key: str) -> type[Method]:
     if key not in _lines("METHODS"):
         raise InputError(f"There is no method “{key}”. Choose from: {', '.join(method_keys())}.")

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -23,6 +24,7 @@ from analytics.workspace.shelf import Shelf, unique_name
 from analytics.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
+_parse_entry = lru_cache(maxsize=2_048)(Entry.model_validate_json)  # a click reads them all
 LONGEST_NAME = 80
 MOST_SHOWN = 100
 DIFFERS = Notice(
@@ -40,13 +42,13 @@ class Board:
 
     def all(self) -> list[Entry]:
         rows = self._query("SELECT record FROM entries WHERE owner=? ORDER BY rowid")
-        return [Entry.model_validate_json(record) for (record,) in rows]
+        return [_parse_entry(record) for (record,) in rows]
 
     def __len__(self) -> int:
         return int(self._query("SELECT count(*) FROM entries WHERE owner=?")[0][0])
 
     def get(self, id: str) -> Entry:
-        return Entry.model_validate_json(self._column("record", id))
+        return _parse_entry(self._column("record", id))
 
     def last_shown_first(self, data_id: str) -> list[Entry]:
         """A data set's models. Those that no lesson has shown come last, the newest first."""

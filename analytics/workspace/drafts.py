@@ -61,7 +61,9 @@ class SavedDraft:
 
     @property
     def _source(self) -> str:
-        if self.desk.recall(self._name):
+        sql = "SELECT 1 FROM settings WHERE owner=? AND name GLOB 'bench:*' LIMIT 1"
+        has_any = self.desk.workspace.store.query(sql, self.desk.owner)  # most never make a draft
+        if not has_any or self.desk.recall(self._name):
             return self._name
         siblings = (
             f"bench:{other.id}"
