@@ -69,7 +69,7 @@ def as_shown(shown: Screen) -> Setup:
         if setup.method.purpose == "predict" and not setup.settings.source:
             desk().shelf.edit_fields(setup.data.id, {shown["target"]: {"role": "target"}})
             redraw(page=False)
-        setup = setup.but().with_target(shown["target"])
+        setup = setup.but().with_target(shown["target"])  # a copy reads the new roles
     setup.save()
     return setup
 
