@@ -32,7 +32,7 @@ class Worker:
 
     def __init__(self) -> None:
         os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # the process inherits these
-        self._is_started = False
+        self._is_started = self._is_closed = False
         self._pool, self._died = _pool_of_one(), False
 
     def start(self) -> None:
@@ -52,10 +52,14 @@ class Worker:
         return running
 
     def close(self) -> None:
+        self._is_closed = True
         _close(self._pool)
 
     def _note_death(self, done: Future[Any]) -> None:
-        self._died |= not done.cancelled() and isinstance(done.exception(), DEATHS)
+        # pebble kills a cancelled call's process a moment later, and would lose a call begun since.
+        self._died |= done.cancelled() or isinstance(done.exception(), DEATHS)
+        if done.cancelled() and not self._is_closed:
+            self.schedule(int)  # the next process starts now, not at the next click
 
 
 def _pool_of_one() -> pebble.ProcessPool:

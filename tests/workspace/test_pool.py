@@ -1,13 +1,16 @@
 import os
 import time
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 from analytics import InputError
 from analytics.workspace.pool import Interrupted
 from analytics.workspace.quotas import UNFINISHED_JOBS
+from analytics.workspace.worker import Worker
 from tests.workspace.slow import beginnings, held, until
 
 
@@ -19,6 +22,14 @@ def test_a_crash_or_a_time_limit_costs_only_that_call(workspace):
     with pytest.raises(Interrupted, match="time limit"):
         slow.result.result(60)
     assert pool.submit("a", abs, -3).result.result(60) == 3
+
+
+def test_a_call_after_a_cancel_never_goes_to_the_process_that_is_to_be_killed():
+    with closing(Worker()) as worker:
+        first = worker.schedule(os.getpid).result(60)
+        assert worker.schedule(time.sleep, 0.02).cancel()
+        assert worker.schedule(os.getpid).result(60) != first
+        until(lambda: not psutil.pid_exists(first))
 
 
 def test_a_shared_call_stops_only_when_nobody_waits(workspace):
