@@ -18,17 +18,18 @@ if TYPE_CHECKING:
     from dash import Dash
 
     from analytics.workspace.workspace import Workspace
-    from components.access import Hosting
+    from components.server.access import Hosting
 
 
 def create_app(workspace: "Workspace", hosting: "Hosting | None" = None) -> "Dash":
     from dash import Dash
 
-    from analytics.discovery import modules_of
-    from components import access, frame, server
+    from analytics.discovery import modules_under
+    from components.server import access, flask_app
+    from components.shell import frame
 
-    flask = server.create_server(workspace, hosting or access.Hosting())
-    modules = modules_of("pages")
+    flask = flask_app.create_server(workspace, hosting or access.Hosting())
+    modules = modules_under("pages")
     for routes in (it.routes for it in modules if hasattr(it, "routes")):
         flask.register_blueprint(routes)
     app = Dash(
@@ -38,7 +39,7 @@ def create_app(workspace: "Workspace", hosting: "Hosting | None" = None) -> "Das
         update_title="",
         assets_folder=str(Path(__file__).parent / "assets"),
         pages_folder="",
-        external_stylesheets=list(server.STYLESHEETS),
+        external_stylesheets=list(flask_app.STYLESHEETS),
         suppress_callback_exceptions=True,  # otherwise Dash would embed one visitor's pages for all
         on_error=frame.show_error,
     )
@@ -82,9 +83,9 @@ def main() -> None:
     arguments = parse_arguments()
     gc.disable()  # until the imports are done: it would search them over and over, to free nothing
 
-    from analytics.workspace.classes import all_classes, erase_marked, new_class
-    from analytics.workspace.warmup import warm_in_background
-    from components.access import Hosting, private_key
+    from analytics.classroom.classes import all_classes, erase_marked, new_class
+    from analytics.jobs.warmup import warm_in_background
+    from components.server.access import Hosting, private_key
 
     workspace = open_workspace(arguments)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -111,7 +112,7 @@ def open_workspace(arguments: argparse.Namespace) -> "Workspace":
     cluster = None
     if arguments.scheduler:
         try:
-            from analytics.workspace.cluster import Cluster
+            from analytics.jobs.cluster import Cluster
 
             cluster = Cluster(arguments.scheduler)
         except ModuleNotFoundError:
@@ -126,7 +127,7 @@ def open_workspace(arguments: argparse.Namespace) -> "Workspace":
 
 
 def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namespace) -> None:
-    from components.listening import listen, open_door
+    from components.server.listening import listen, open_door
 
     try:
         door = open_door(hosting, arguments.port)
@@ -148,9 +149,9 @@ def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namesp
 
 def banner(workspace: "Workspace", hosting: "Hosting", port: int) -> tuple[str, list[str]]:
     """The link to open, and what to print."""
-    from analytics.workspace.classes import all_classes
-    from components.access import Hosting, private_key
-    from components.listening import addresses
+    from analytics.classroom.classes import all_classes
+    from components.server.access import Hosting, private_key
+    from components.server.listening import addresses
 
     here = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(hosting.host, hosting.host)
     [local], shared = addresses(Hosting(here), port), addresses(hosting, port)

@@ -11,3 +11,9 @@ def modules_of(package: str, *, packages_only: bool = False) -> list[ModuleType]
         for found in pkgutil.iter_modules(import_module(package).__path__)
         if found.ispkg or not packages_only
     ]
+
+
+def modules_under(package: str) -> list[ModuleType]:
+    """Those of its packages too, at any depth."""
+    found = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
+    return [import_module(module.name) for module in found]

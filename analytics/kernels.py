@@ -14,7 +14,7 @@ from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
-from analytics.seals import sealed, unsealed
+from analytics.checksum import verified, with_checksum
 from analytics.version import kernel_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -50,7 +50,7 @@ class KernelCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         with suppress(OSError):
-            if content := unsealed(self._path(signature, context.codegen()).read_bytes()):
+            if content := verified(self._path(signature, context.codegen()).read_bytes()):
                 saved_for, code = pickle.loads(content)
                 return self._impl.rebuild(context, code) if saved_for == signature else None
         return None
@@ -63,7 +63,7 @@ class KernelCache(FunctionCache):
         with suppress(OSError):
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(sealed(dumps((signature, self._impl.reduce(result)))))
+                draft.write_bytes(with_checksum(dumps((signature, self._impl.reduce(result)))))
                 draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)

@@ -1,10 +1,10 @@
 """`python -m benchmarks [name ...]` prints a Markdown table, then ranks the worst gaps."""
 
 import os
-import pkgutil
 import sys
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 
 # One thread on both sides, as in a worker. This must precede numpy.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
@@ -12,12 +12,20 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 from benchmarks.harness import Result
 
 RANKED = 20
+HERE = Path(__file__).parent
+MODULES = {
+    path.stem: f"{package}.{path.stem}"
+    for package, folder in (("benchmarks", HERE), ("benchmarks.app", HERE / "app"))
+    for path in sorted(folder.glob("[a-z]*.py"))
+}
 
 
 def measure(names: list[str]) -> Iterator[Result]:
     for name in names:
         try:
-            yield from getattr(import_module(f"benchmarks.{name}"), "run", tuple)()
+            yield from getattr(
+                import_module(MODULES.get(name, f"benchmarks.{name}")), "run", tuple
+            )()
         except ModuleNotFoundError as error:
             print(f"Skipped {name}: {error}", file=sys.stderr)
 
@@ -29,10 +37,9 @@ def row(result: Result) -> str:
 
 
 def main() -> None:
-    found = [it.name for it in pkgutil.iter_modules(sys.modules["benchmarks"].__path__)]
     print("| Work | Chalkfit (s) | Peers (s) | Ratio | Target | Remark |\n" + "|---" * 6 + "|")
     compared = []
-    for result in measure(sys.argv[1:] or [name for name in found if not name.startswith("_")]):
+    for result in measure(sys.argv[1:] or list(MODULES)):
         print(row(result), flush=True)
         if result.ratio:
             compared.append((result.ratio, result))

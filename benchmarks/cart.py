@@ -9,8 +9,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from analytics import fit
 from analytics.base.model import Model
-from benchmarks._r_trees import r_accuracy
 from benchmarks.harness import SIZES, Result, as_classes, mixed, r_seconds, seconds
+from benchmarks.peers.r_trees import r_accuracy
 
 UNPRUNED = {"prune": False, "surrogates": 0, "minimum_as": "rows", "min_gain": 0}
 RPART = "rpart(y ~ ., d, cp = -1, xval = 0, maxsurrogate = 0, maxcompete = 0, maxdepth = {})"

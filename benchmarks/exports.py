@@ -15,13 +15,13 @@ from analytics.dataset.dataset import as_dataset
 from analytics.evaluate.comparison import compare
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS, write_table
+from analytics.jobs.jobs import Job
 from analytics.workspace.archive import open_archive, save_archive
-from analytics.workspace.desk import Desk
 from analytics.workspace.exports import python_file, score_data, scorer_file
-from analytics.workspace.jobs import Job
+from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 from benchmarks.harness import SIZES, Result, as_classes, mixed, once, seconds, yardstick
-from components.document import document
+from components.report.document import document
 
 METHODS = ("cart", "logistic")
 SHEET_ROWS = 20_000  # the large XLSX, which both sides write a cell at a time
@@ -35,7 +35,7 @@ def run() -> Iterator[Result]:
             for size, rows in SIZES.items():
                 frame = as_classes(mixed(rows))
                 yield from _tables(frame, Path(folder))
-                yield from _models(Desk(workspace, size), frame, Path(folder))
+                yield from _models(User(workspace, size), frame, Path(folder))
         finally:
             workspace.close()
 
@@ -54,39 +54,39 @@ def _tables(frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
         yield Result(work, once(ours), {peer: once(partial(write, rows))})
 
 
-def _models(desk: Desk, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
+def _models(user: User, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     job, least, size = (
-        Job(desk.owner, desk.workspace.pool),
+        Job(user.owner, user.workspace.pool),
         yardstick(frame),
         f"{len(frame):,} rows",
     )
-    data = desk.shelf.add(job, "simulated", partial(as_dataset, frame))
+    data = user.datasets.add(job, "simulated", partial(as_dataset, frame))
 
     def timed(work: str, make: Callable[[], bytes], peers: dict[str, float] = least) -> Result:
         weight = f"{len(make()) / 2**10:,.0f} kB"
         return Result(f"{work}, {size}", min(once(make), once(make)), peers, remark=weight)
 
     for key in METHODS:
-        entry = desk.board.fit(job, data.id, Run(source=data.source, method=key, target="y"))
+        entry = user.board.fit(job, data.id, Run(source=data.source, method=key, target="y"))
         for title, name in (("Script", SCRIPT), ("Notebook", NOTEBOOK)):
-            yield timed(f"{title} of {key}", partial(python_file, desk, job, entry, name))
+            yield timed(f"{title} of {key}", partial(python_file, user, job, entry, name))
         for title, suffix in (("SQL", ".sql"), ("PMML", ".pmml")):
-            yield timed(f"{title} of {key}", partial(scorer_file, desk, job, entry, suffix))
-        scored = partial(score_data, desk, job, entry.id, data.id, ".csv")
+            yield timed(f"{title} of {key}", partial(scorer_file, user, job, entry, suffix))
+        scored = partial(score_data, user, job, entry.id, data.id, ".csv")
         needed = quickly(partial(fit(key, frame, "y").predict, frame))
         needed += quickly(partial(write_table, as_dataset(frame), ".csv"))
         peers = {"predicting, and writing the inputs": needed}
         yield timed(f"Data scored by {key}, as CSV", lambda it=scored: it().content, peers)
 
     def report(ids: list[str]) -> bytes:
-        models = desk.board.contenders(ids)
+        models = user.board.contenders(ids)
         return document(models, job.call(compare, models) if len(models) > 1 else None)
 
-    ids = [it.id for it in desk.board.all()]
+    ids = [it.id for it in user.board.all()]
     yield timed("Report of one model", partial(report, ids[:1]))
     yield timed("Report of two models", partial(report, ids))
     parquet = {"the table as Parquet": quickly(lambda: frame.to_parquet(io.BytesIO()))}
-    yield timed("Saving the workspace", partial(save_archive, desk), parquet)
-    (saved := folder / "saved.chalkfit").write_bytes(save_archive(desk))
-    opening = partial(open_archive, Desk(desk.workspace, "someone else"), job, saved)
+    yield timed("Saving the workspace", partial(save_archive, user), parquet)
+    (saved := folder / "saved.chalkfit").write_bytes(save_archive(user))
+    opening = partial(open_archive, User(user.workspace, "someone else"), job, saved)
     yield Result(f"Opening the workspace, {size}", once(opening), parquet)

@@ -45,7 +45,7 @@ def theirs(model: str, series: Sequence[Any]) -> tuple[Floats, float]:
     if not (python := os.environ.get("STATSFORECAST_PYTHON")):
         raise ModuleNotFoundError("Set STATSFORECAST_PYTHON to a Python that has statsforecast")
     values = json.dumps([np.asarray(it.x, float).tolist() for it in series])
-    script = Path(__file__).with_name("_statsforecast.py")
+    script = Path(__file__).parent / "peers" / "statsforecast_run.py"
     answer = json.loads(
         subprocess.check_output([python, "-I", script, model], input=values, text=True)
     )

@@ -14,11 +14,11 @@ from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 from analytics import InputError, fit
 from analytics.compose import scoring
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.prepare.auditing import audit
 from analytics.prepare.columns import is_gappy
+from analytics.prepare.explore.audit import audit
 from analytics.prepare.registry import steps
 from benchmarks.harness import (
     SIZES,

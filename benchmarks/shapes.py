@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from analytics import InputError, Partition
-from analytics.compose.assessing import assess
+from analytics.compose.assessment import assess
 from analytics.compose.fitting import fit_run
-from analytics.compose.opening.importance import importance
+from analytics.compose.inspection.importance import importance
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.workspace.warmup import warm
+from analytics.jobs.warmup import warm
 from benchmarks.harness import Result, as_classes, awkward_shapes, growth, mixed, once, yardstick
 
 PLAIN_ROWS = (5_000, 50_000, 100_000)

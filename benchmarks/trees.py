@@ -9,8 +9,8 @@ import pandas as pd
 
 from analytics import fit
 from analytics.base.model import Model
-from benchmarks._r_trees import r_accuracy
 from benchmarks.harness import SIZES, Result, as_classes, mixed, r_seconds, seconds
+from benchmarks.peers.r_trees import r_accuracy
 
 CHAID_DEPTH = 5
 

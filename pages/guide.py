@@ -6,11 +6,11 @@ import dash_bootstrap_components as dbc
 import htpy as h
 from dash import Input, Output, callback, dcc, html
 
-from components.glossary import glossary
-from components.markup import Html
-from components.presets import preset_list
-from components.site import Children, Page, Query, heading
-from components.tabs import link_tabs
+from components.lesson.presets import preset_list
+from components.report.glossary import glossary
+from components.report.markup import Html
+from components.shell.site import Children, Page, Query, heading
+from components.shell.tabs import link_tabs
 
 
 def layout(page: Page, query: Query) -> Children:

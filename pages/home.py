@@ -1,11 +1,11 @@
 from dash import dcc, html
 
 from analytics.workspace.practice import Attempt, Practice
-from components.practise import teaching_for
-from components.samples import sample_button, sample_cards
-from components.server import desk
-from components.site import Children, Page, Query, icon, pages
-from components.upload import drop_zone
+from components.lesson.practise import teaching_for
+from components.server.flask_app import current_user
+from components.shell.samples import sample_button, sample_cards
+from components.shell.site import Children, Page, Query, icon, pages
+from components.shell.upload import drop_zone
 
 
 def layout(page: Page, query: Query) -> Children:
@@ -19,7 +19,7 @@ def layout(page: Page, query: Query) -> Children:
             "churn", "/trees", [icon("play-fill"), " Use a sample"], "btn btn-primary btn-lg"
         ),
     ]
-    attempts = {id: Attempt(**saved) for id, saved in Practice(desk()).progress().items()}
+    attempts = {id: Attempt(**saved) for id, saved in Practice(current_user()).progress().items()}
     solved = {id: attempt for id, attempt in attempts.items() if attempt.solved}
     return [
         html.Section([html.Div(hero), drop_zone()], className="hero"),
@@ -36,14 +36,14 @@ def layout(page: Page, query: Query) -> Children:
 
 
 def _first_steps() -> list[Children]:
-    mine = desk()
+    mine = current_user()
     methods = {entry.run.method for entry in mine.board.all()}
     steps = [
         (
             "Choose data",
             "Upload a file or take a sample, and check the target.",
             "/data",
-            mine.shelf.current,
+            mine.datasets.current,
         ),
         ("Fit a tree", "Press Fit model, and read its first split.", "/trees", "cart" in methods),
         (

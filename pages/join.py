@@ -8,11 +8,11 @@ import htpy as h
 from flask import Blueprint, redirect, request, session
 from werkzeug import Response
 
+from analytics.classroom import classes
+from analytics.classroom.rate_limit import Guesses
 from analytics.errors import InputError
-from analytics.workspace import classes
-from analytics.workspace.guessing import Guesses
-from components import access
-from components.frame import explain
+from components.server import access
+from components.shell.frame import explain
 
 routes = Blueprint("join", __name__)
 guesses = Guesses()

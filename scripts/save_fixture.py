@@ -11,33 +11,33 @@ from pathlib import Path
 from analytics.compose.example import example_arguments, example_frame
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run, StepSpec
-from analytics.workspace.desk import Desk
-from analytics.workspace.store import MIGRATIONS
+from analytics.storage.store import MIGRATIONS
+from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "workspace" / "saved"
 OWNER = "fixture"
 
 
-def fill(desk: Desk) -> None:
+def fill(user: User) -> None:
     """Simulated data, a recipe, a model of every method, and an exercise's progress."""
-    add = partial(desk.shelf.add, name="simulated", make=partial(example_frame, 120))
-    data = desk.start(add).result.result()
+    add = partial(user.datasets.add, name="simulated", make=partial(example_frame, 120))
+    data = user.start(add).result.result()
     recipe = (StepSpec(step="impute"),)
-    data = desk.shelf.change(data.id, lambda it: it.but(source=it.source.but(recipe=recipe)))
+    data = user.datasets.change(data.id, lambda it: it.but(source=it.source.but(recipe=recipe)))
     for key in method_keys():
         options = next(example_arguments(method_class(key)))
         target, inputs = options.pop("target"), options.pop("inputs")
         run = Run(source=data.source, method=key, target=target, inputs=inputs, options=options)
-        desk.start(partial(desk.board.fit, data_id=data.id, run=run)).result.result()
+        user.start(partial(user.board.fit, data_id=data.id, run=run)).result.result()
     written = {"solved": True, "attempts": 1, "answer": "The smaller.", "written": True}
-    desk.remember("practice", {"trees/choose": written | {"revealed": False}})
+    user.remember("practice", {"trees/choose": written | {"revealed": False}})
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         workspace = Workspace(Path(home), workers=1)
-        fill(Desk(workspace, OWNER))
+        fill(User(workspace, OWNER))
         workspace.store.save_setting("", "secret", "")
         workspace.store.query("VACUUM")
         workspace.close()

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from environment import ROOT, install, run
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-WARM = "from analytics.workspace.warmup import is_warm, warm; is_warm() or warm({})"
+WARM = "from analytics.jobs.warmup import is_warm, warm; is_warm() or warm({})"
 # In file order the slow browser tests come early, so that the two workers finish together.
 TWO_AT_ONCE = ("-n", "2", "--dist", "loadfile", "--no-loadscope-reorder")
 CHECKS = (

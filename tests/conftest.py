@@ -7,6 +7,8 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 import pytest
 from hypothesis import settings
 
+from analytics.workspace.workspace import Workspace
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
@@ -24,3 +26,10 @@ def shared():
 @pytest.fixture(scope="session")
 def course(shared):
     return shared / "course"
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    opened = Workspace(tmp_path_factory.mktemp("home"), workers=2)
+    yield opened
+    opened.close()

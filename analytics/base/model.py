@@ -24,6 +24,7 @@ class Model(ABC):
 
     fallback = "the training mean or commonest category"  # what stands in for a missing input
     name = ""  # for the board, where the model knows a better one than its settings give
+    schema: Schema
     complete = True  # False when stopped early by time or by the user; never cached then
 
     def __init__(self, training: Cases) -> None:
@@ -34,7 +35,6 @@ class Model(ABC):
         # `fit` sets these afterwards, so that no method can learn from test rows.
         self.recipe = Recipe()
         self.test: Cases | None = None
-        self.schema = Schema()
         self.cautions: Callable[[], list[Notice]] | None = None
 
     @property

@@ -15,13 +15,13 @@ from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.partition import TEST, Partition
 from analytics.base.progress import Listener, listening, report_progress
-from analytics.base.schema import Schema
-from analytics.compose.coding import held_out, training_cases
 from analytics.compose.composite import UNFINISHED, Composite, Runner, serially
-from analytics.compose.preparing import ALL_ROWS, Prepared, assign_parts, prepare
+from analytics.compose.preparation.coding import held_out, training_cases
+from analytics.compose.preparation.prepared import ALL_ROWS, Prepared, assign_parts, prepare
+from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
-from analytics.compose.splitting import fit_by_group
+from analytics.compose.split_models import fit_by_group
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
@@ -91,15 +91,18 @@ def with_cautions(run: Run, model: Model) -> Model:
 def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
     model = _fit(run, run.build(), data, runner, parts)
+    model.schema = TrainingSchema()
     return with_schema(run, model, data) if parts is None else model
 
 
 def with_schema(run: Run, model: Model, data: Dataset) -> Model:
     """Tell a model of the table that it learned from, so that it can read other files alike."""
-    if method_class(run.method).purpose != "forecast":
+    if method_class(run.method).purpose == "forecast":
+        model.schema = TrainingSchema()
+    else:
         table = partial(run.source.configure, data, run.target)
         names = [variable.name for variable in model.inputs]
-        model.schema = Schema(
+        model.schema = TrainingSchema(
             table, model.training.ids, names, model.target.name, model.recipe.lineage
         )
     return model

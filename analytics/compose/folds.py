@@ -13,9 +13,9 @@ from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN, UNUSED, deal
-from analytics.compose.assessing import predictions_of
+from analytics.compose.assessment import predictions_of
 from analytics.compose.fitting import fit_run, prepare_run
-from analytics.compose.preparing import assign_parts, made_classes
+from analytics.compose.preparation.prepared import assign_parts, made_classes
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError

@@ -7,10 +7,10 @@ import pandas as pd
 
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
-from analytics.dataset.cells import NA_WORDS
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, code_text
 from analytics.dataset.yes_no import YES_WORDS
+from analytics.reading.parsing.cells import NA_WORDS
 
 
 def na_words(classes: Iterable[Code]) -> list[str]:

@@ -9,7 +9,7 @@ from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.partition import TEST, VALIDATION
 from analytics.base.report import Notice
-from analytics.compose.assessing import predictions_of
+from analytics.compose.assessment import predictions_of
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.fitting import fit_run, prepare_run
 from analytics.compose.folds import fold_predictions

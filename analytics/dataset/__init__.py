@@ -1,1 +1,1 @@
-"""Reading files, and the fields of a table."""
+"""A table and its fields."""

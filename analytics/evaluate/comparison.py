@@ -7,7 +7,7 @@ import pandas as pd
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Chart, Report, Score, Series, Table, View
-from analytics.evaluate.bench import Bench, Contender, Question
+from analytics.evaluate.aligned import AlignedModels, ComparedModel, Question
 from analytics.evaluate.charts import confusion_table, predicted_against_actual, ranking_charts
 from analytics.evaluate.differences import verdict
 from analytics.evaluate.metrics import scores
@@ -16,16 +16,16 @@ from analytics.words import listed
 MOST_BARS = 10
 
 
-def compare(contenders: Sequence[Contender]) -> Report:
-    bench = Bench(contenders)
-    return Report(notices=bench.notices) + Summary().answer(bench)
+def compare(contenders: Sequence[ComparedModel]) -> Report:
+    bench = AlignedModels(contenders)
+    return Report(notices=bench.notices) + SummaryQuestion().answer(bench)
 
 
-class Overview(Question):
+class MetricsQuestion(Question):
     title = "Overview"
     needs = ""
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         blocks: list[Block] = [_scoreboard(bench)]
         if not (lines := bench.lines):
             return Report(sections={self.title: [*blocks, *_overlays(bench.alike)]})
@@ -53,18 +53,18 @@ class Overview(Question):
         return Report(readings=readings, sections={self.title: blocks})
 
 
-class Settings(Question):
+class SettingsQuestion(Question):
     title = "Settings"
     needs = ""
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         return Report(sections={self.title: [_settings(bench.contenders), _scoreboard(bench)]})
 
 
-class Summary(Overview):
+class SummaryQuestion(MetricsQuestion):
     """What the downloaded report opens with."""
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         settings: list[Block] = [_settings(bench.contenders)] if len(bench.contenders) > 1 else []
         return super().answer(bench) + Report(sections={"Settings": settings})
 
@@ -72,7 +72,7 @@ class Summary(Overview):
 class Importances(Question):
     title = "Importance"
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         models = [it for it in bench.alike if it.importance is not None]
         shares = pd.DataFrame({it.name: it.importance for it in models}).fillna(0)
         if shares.empty:
@@ -100,7 +100,7 @@ class Importances(Question):
         return Report(readings=leaning, sections={self.title: [chart, table]})
 
 
-def _settings(models: Sequence[Contender]) -> Table:
+def _settings(models: Sequence[ComparedModel]) -> Table:
     settings = pd.DataFrame([it.settings for it in models], [it.name for it in models]).T
     if len(models) > 1:
         settings = settings[settings.nunique(axis=1, dropna=False) > 1]
@@ -108,7 +108,7 @@ def _settings(models: Sequence[Contender]) -> Table:
     return Table.of(title, settings.rename_axis("Setting"))
 
 
-def _scoreboard(bench: Bench) -> View:
+def _scoreboard(bench: AlignedModels) -> View:
     models = [
         {
             "name": it.name,
@@ -127,7 +127,7 @@ def _scoreboard(bench: Bench) -> View:
     )
 
 
-def _scope_in_words(bench: Bench) -> str:
+def _scope_in_words(bench: AlignedModels) -> str:
     rows, text = bench.lines[0].predictions, f"Judged on the {bench.rows_name}."
     if rows.classes:
         text += f" Sensitivity, specificity and precision are for “{rows.classes[rows.positive]}”."
@@ -136,7 +136,7 @@ def _scope_in_words(bench: Bench) -> str:
     return text
 
 
-def _scores(contender: Contender, bench: Bench) -> list[Score]:
+def _scores(contender: ComparedModel, bench: AlignedModels) -> list[Score]:
     """Measured afresh, so that every model has the same class of interest."""
     if not (saved := contender.predictions) or contender.judged_on != bench.alike[0].judged_on:
         return contender.report.scores
@@ -150,7 +150,7 @@ def _scores(contender: Contender, bench: Bench) -> list[Score]:
     ]
 
 
-def _overlays(alike: Sequence[Contender]) -> list[Chart]:
+def _overlays(alike: Sequence[ComparedModel]) -> list[Chart]:
     """Merge the charts that the models' own reports mark for comparison."""
     merged: dict[str, Chart] = {}
     for it in alike:

@@ -10,7 +10,7 @@ from analytics.arrays import Floats
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Report, Series, Table, View
 from analytics.errors import InputError
-from analytics.evaluate.bench import Bench, Question, Stakes
+from analytics.evaluate.aligned import AlignedModels, Question, Stakes
 from analytics.evaluate.charts import Line, ranking_charts
 from analytics.evaluate.curves import Ranking, calibration
 from analytics.evaluate.metrics import auc
@@ -63,7 +63,7 @@ class Curves(Question):
         },
     )
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         blocks = (
             _calibration(bench.lines) if self.show == "calibration" else _pair(bench, self.show)
         )
@@ -74,7 +74,7 @@ class Profit(Stakes, Question):
     title = "Profit"
     needs = "classes"
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         amounts = self.amounts(bench.lines[0].predictions, bench.fields)
         return Report(sections={self.title: _pair(bench, "profit", amounts, HINDSIGHT)})
 
@@ -92,7 +92,7 @@ class Cutoff(Stakes, Question):
         widget="slider",
     )
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         rows = bench.lines[0].predictions
         rankings = _rankings(bench, self.amounts(rows, bench.fields))
         cutoffs, models, series = np.union1d(np.linspace(0, 1, 101).round(2), self.cutoff), [], []
@@ -129,7 +129,7 @@ class Cutoff(Stakes, Question):
 
 
 def _pair(
-    bench: Bench, kind: str, amounts: Sequence[Floats | float] = (), note: str = ""
+    bench: AlignedModels, kind: str, amounts: Sequence[Floats | float] = (), note: str = ""
 ) -> list[Block]:
     """Two charts, and the figures that sum them up."""
     lines, rankings = bench.lines, _rankings(bench, amounts)
@@ -150,7 +150,7 @@ def _pair(
     ]
 
 
-def _rankings(bench: Bench, amounts: Sequence[Floats | float]) -> list[Ranking]:
+def _rankings(bench: AlignedModels, amounts: Sequence[Floats | float]) -> list[Ranking]:
     rows = bench.lines[0].predictions
     rankings = [Ranking.of(line.predictions, rows.positive, *amounts) for line in bench.lines]
     if not rankings[0].has_both:

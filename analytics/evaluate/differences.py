@@ -6,7 +6,7 @@ import pandas as pd
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.evaluate.agreement import agreement_table, error_map
-from analytics.evaluate.bench import Bench, Question
+from analytics.evaluate.aligned import AlignedModels, Question
 from analytics.evaluate.charts import Line
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.significance import LEVEL, Estimate, difference, interval
@@ -48,7 +48,7 @@ class Pair(Question):
     first: str | None = option(None, "Model", "One model of the pair.", widget="choice")
     second: str | None = option(None, "Against", "The other model.", widget="choice")
 
-    def pair(self, bench: Bench) -> tuple[Line, Line]:
+    def pair(self, bench: AlignedModels) -> tuple[Line, Line]:
         """The models named, or else the first that are left."""
         first = next((it for it in bench.lines if it.name == self.first), bench.lines[0])
         others = [it for it in bench.lines if it is not first]
@@ -60,7 +60,7 @@ class Difference(Pair):
 
     metric: str | None = option(None, "Metric", "The figure to compare.", widget="choice")
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         first, second = self.pair(bench)
         metrics = metrics_for(first.predictions)
         metric = self.metric if self.metric in metrics else next(iter(metrics))
@@ -88,7 +88,7 @@ class Difference(Pair):
         )
 
 
-def _intervals(bench: Bench, metric: str) -> Chart:
+def _intervals(bench: AlignedModels, metric: str) -> Chart:
     found = [(line, interval(metric, line.predictions)) for line in bench.ranked(metric)]
     return Chart(
         title=f"{metric} with 95% intervals",
@@ -116,7 +116,7 @@ def _intervals(bench: Bench, metric: str) -> Chart:
 class Disagreements(Pair):
     title = "Disagreements"
 
-    def answer(self, bench: Bench) -> Report:
+    def answer(self, bench: AlignedModels) -> Report:
         first, second = self.pair(bench)
         one, other = first.predictions, second.predictions
         differ = one.predicted != other.predicted
@@ -143,7 +143,7 @@ class Disagreements(Pair):
         return Report(readings=[reading], sections={self.title: blocks})
 
 
-def _listing(bench: Bench, first: Line, second: Line, places: np.ndarray) -> Table:
+def _listing(bench: AlignedModels, first: Line, second: Line, places: np.ndarray) -> Table:
     rows = first.predictions.take(shown := places[:MOST_LISTED])
     labels = np.array(rows.classes, object)
     columns = [

@@ -11,9 +11,9 @@ import numpy as np
 import scipy  # its modules load on first use, which spares the web server
 
 from analytics.arrays import Floats
-from analytics.base.shares import wilson_interval
 from analytics.evaluate.metrics import accuracy, auc, metrics_for
 from analytics.evaluate.predictions import Predictions
+from analytics.stats.intervals import wilson_interval
 
 LEVEL = 0.05
 Z = NormalDist().inv_cdf(1 - LEVEL / 2)

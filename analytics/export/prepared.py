@@ -7,13 +7,13 @@ import numpy as np
 from analytics.arrays import Ints
 from analytics.base.partition import PART_NAMES, PARTS, TRAIN
 from analytics.base.step import FROM_MODEL
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
-from analytics.dataset.roles import PARTITION
 from analytics.export.columns import rounded
 from analytics.export.tables import write_table
+from analytics.reading.roles import PARTITION
 
 
 def prepared_file(

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analytics.dataset.case_weight import switch_on_weight
 from analytics.dataset.dataset import Dataset, is_missing_code
 from analytics.dataset.fields import Code, code_text
-from analytics.dataset.roles import CODEBOOK, Setting
 from analytics.export.columns import plain, whole_days
+from analytics.reading.formats.case_weight import switch_on_weight
+from analytics.reading.roles import CODEBOOK, Setting
 
 Ranges = Sequence[tuple[Code, Code]]
 SPSS_WORDS = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}

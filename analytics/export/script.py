@@ -24,7 +24,7 @@ COMMANDS = {
 }
 
 
-class Origin(NamedTuple):
+class ScriptSource(NamedTuple):
     """Where the data comes from: a file read with these options, or else a sample."""
 
     file: str | None = None
@@ -32,7 +32,7 @@ class Origin(NamedTuple):
     sample: str | None = None
 
 
-def script(run: Run, origin: Origin) -> str:
+def script(run: Run, origin: ScriptSource) -> str:
     parts = [f"# {title}\n{code}" for title, code in _cells(run, origin)]
     return (
         "\n\n".join([f'"""{_introduction(SCRIPT, origin)}"""', _imports(run, origin), *parts])
@@ -40,7 +40,7 @@ def script(run: Run, origin: Origin) -> str:
     )
 
 
-def notebook(run: Run, origin: Origin) -> str:
+def notebook(run: Run, origin: ScriptSource) -> str:
     def cell(kind: str, source: str) -> dict[str, Any]:
         outputs: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}
         return {"cell_type": kind, "metadata": {}, "source": source, **outputs}
@@ -53,12 +53,12 @@ def notebook(run: Run, origin: Origin) -> str:
     return json.dumps(book, indent=1)
 
 
-def _introduction(name: str, origin: Origin) -> str:
+def _introduction(name: str, origin: ScriptSource) -> str:
     place = "Keep this file in one folder with the data file, and work in that folder.\n"
     return HOW_TO_RUN.format(place=place if origin.file else "", command=COMMANDS[name])
 
 
-def _imports(run: Run, origin: Origin) -> str:
+def _imports(run: Run, origin: ScriptSource) -> str:
     lines = [f"from analytics import fit{', read_table' if origin.file else ''}"]
     if run.build().purpose == "predict":
         lines.append("from analytics.export.scoring import held_out_scores")
@@ -67,7 +67,7 @@ def _imports(run: Run, origin: Origin) -> str:
     return "\n".join(lines)
 
 
-def _cells(run: Run, origin: Origin) -> list[tuple[str, str]]:
+def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
     load = f"samples()[{origin.sample!r}].load()"
     if origin.file:
         load = _call("read_table", [repr(origin.file)], origin.reading)

@@ -13,10 +13,10 @@ import pyarrow.csv
 
 from analytics.base.progress import report_progress
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.roles import CODEBOOK, Setting
 from analytics.errors import InputError
 from analytics.export.columns import labelled, whole_days
 from analytics.export.sav import write_sav
+from analytics.reading.roles import CODEBOOK, Setting
 
 FORMATS = {".csv": "CSV", ".xlsx": "Excel (XLSX)", ".sav": "SPSS (SAV)"}
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CHARACTERS = 1_048_575, 16_384, 32_767

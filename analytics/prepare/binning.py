@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats, Ints
-from analytics.base.cuts import bin_labels, equal_shares, supervised_cuts
 from analytics.base.options import option
 from analytics.base.report import Block, Notice
 from analytics.base.step import Learned, Lineage, Step
@@ -29,6 +28,7 @@ from analytics.prepare.columns import (
     told,
     unused_name,
 )
+from analytics.stats.cuts import bin_labels, equal_shares, supervised_cuts
 from analytics.words import count, listed
 
 MOST_BINS = 100

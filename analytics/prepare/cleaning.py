@@ -15,7 +15,6 @@ from analytics.base.step import Learned, Step
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, code_text
-from analytics.dataset.numbers import typed_number
 from analytics.errors import InputError
 from analytics.numerals import codes_in
 from analytics.prepare.columns import (
@@ -29,6 +28,7 @@ from analytics.prepare.columns import (
     table,
     told,
 )
+from analytics.reading.parsing.numbers import typed_number
 from analytics.words import count, listed
 
 DEFAULT_REACH = {"sd": 3.0, "iqr": 1.5}

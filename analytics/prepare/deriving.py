@@ -15,9 +15,9 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
-from analytics.prepare.calculating import FUNCTIONS, Calculator
 from analytics.prepare.columns import open_ends, told
-from analytics.prepare.formula import Node, parse, quoted
+from analytics.prepare.formula.evaluator import FUNCTIONS, Calculator
+from analytics.prepare.formula.parser import FormulaNode, parse, quoted
 from analytics.words import count, listed
 
 OPEN_SPAN = 7_000  # the years, and so the days too, from any real date to the year 9999
@@ -83,8 +83,8 @@ class Derive(Step):
 
 @dataclass(frozen=True)
 class Derived(Learned):
-    tree: Node
-    summaries: dict[Node, float]
+    tree: FormulaNode
+    summaries: dict[FormulaNode, float]
     field: Field
     report: Report
 
@@ -133,8 +133,8 @@ class SelectRows(Step):
 
 @dataclass(frozen=True)
 class Selected(Learned):
-    tree: Node
-    summaries: dict[Node, float]
+    tree: FormulaNode
+    summaries: dict[FormulaNode, float]
     keep: bool
     report: Report
 

@@ -69,7 +69,7 @@ class GapTrees:
 
 
 def _grow(cases: Cases, name: str, inputs: set[str]) -> Model | None:
-    from analytics.methods.trees.cart import Cart
+    from analytics.methods.trees.algorithms.cart import Cart
 
     place = cases.names.index(name)
     target, known = cases.inputs[place], np.flatnonzero(~np.isnan(cases.x[:, place]))

@@ -106,7 +106,7 @@ class SelectFeatures(Step):
             text = f"No input is that important. The best, {order[0]}, is kept so that models run."
             notices.append(Notice(text=text, warning=True))
         ranked = {name: ranked[name] for name in order}
-        return Selection(target, selected, ranked, screened, notices)
+        return SelectedFeatures(target, selected, ranked, screened, notices)
 
     def _screen(self, variable: Variable, values: Floats, weights: Floats) -> str | None:
         present = Numbers.of(values, weights)
@@ -134,7 +134,7 @@ def _giveaways(cases: Cases) -> list[Notice]:
 
 
 @dataclass(frozen=True)
-class Selection(Learned):
+class SelectedFeatures(Learned):
     target: str
     selected: list[str]
     ranked: dict[str, Association]  # best first

@@ -11,7 +11,7 @@ from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.dataset.fields import Level
 from analytics.dataset.profile import Profile
-from analytics.dataset.spellings import folded
+from analytics.reading.spellings import folded
 from analytics.teaching.answers import Answer, Fact, Strict
 
 # The course has files with the same fields, such as RiskTrain.txt and RiskValidate.txt.

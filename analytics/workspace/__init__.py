@@ -1,1 +1,1 @@
-"""Saved work, the fit cache and the running of jobs."""
+"""What a user keeps and does: data sets, recipes, lessons and the board. Start at `user.py`."""

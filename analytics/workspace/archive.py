@@ -20,19 +20,19 @@ from pydantic import BaseModel, ConfigDict, Field
 from analytics.base.report import Notice, Report
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.limits import MAX_BYTES, check_unpacked
-from analytics.dataset.options import Reading
-from analytics.dataset.parquet import table_from_parquet
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
-from analytics.workspace.desk import Desk
-from analytics.workspace.jobs import Job
-from analytics.workspace.migrations import upgrade_for, upgraded_entry
+from analytics.jobs.jobs import Job
+from analytics.reading.formats.parquet import table_from_parquet
+from analytics.reading.limits import MAX_BYTES, check_unpacked
+from analytics.reading.options import Reading
+from analytics.storage.migrations import upgrade_for, upgraded_entry
+from analytics.storage.quotas import is_student
+from analytics.storage.records import Entry, SavedData, winner_of
+from analytics.workspace.datasets import unique_name
 from analytics.workspace.practice import Attempt
-from analytics.workspace.quotas import is_student
-from analytics.workspace.records import Entry, SavedData, winner_of
-from analytics.workspace.shelf import unique_name
+from analytics.workspace.user import User
 
 SUFFIX = ".chalkfit"
 MANIFEST = "workspace.json"
@@ -51,13 +51,13 @@ class Manifest(BaseModel):
     practice: dict[str, Attempt] = Field({}, max_length=2_000)
 
 
-def save_archive(desk: Desk) -> bytes:
-    workspace, board = desk.workspace, desk.board
+def save_archive(user: User) -> bytes:
+    workspace, board = user.workspace, user.board
     with workspace.store.transaction():
         manifest = Manifest.model_construct(
-            datasets=desk.shelf.all(),
+            datasets=user.datasets.all(),
             entries=board.all(),
-            practice={key: Attempt(**it) for key, it in desk.recall("practice", {}).items()},
+            practice={key: Attempt(**it) for key, it in user.recall("practice", {}).items()},
         )
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
@@ -82,14 +82,14 @@ def _check_size(size: int) -> None:
         )
 
 
-def open_archive(desk: Desk, job: Job, path: Path) -> None:
+def open_archive(user: User, job: Job, path: Path) -> None:
     """Add the file's data sets and models to the owner's own: all of them, or none."""
-    shelf, workspace = desk.shelf, desk.workspace
+    datasets, workspace = user.datasets, user.workspace
     manifest, results = job.call(_read, path)
     tables: list[tuple[str, Profile]] = []
     try:
         for place in range(len(manifest.datasets)):
-            tables.append(shelf.store_table(job, partial(_table, path, place)))
+            tables.append(datasets.store_table(job, partial(_table, path, place)))
         with workspace.store.transaction():
             kept = {}
             for data, (hash, profile) in zip(manifest.datasets, tables, strict=True):
@@ -100,18 +100,18 @@ def open_archive(desk: Desk, job: Job, path: Path) -> None:
                     source=source,
                     reading=Reading.parse(data.reading).changed(),
                 )
-                kept[data.id] = shelf.keep(fresh, profile), profile.rows
-            names = {it.name for it in desk.board.all()}
+                kept[data.id] = datasets.keep(fresh, profile), profile.rows
+            names = {it.name for it in user.board.all()}
             for entry, (report, predictions) in zip(manifest.entries, results, strict=True):
                 data, rows = kept[entry.data_id]
                 if predictions and predictions.rows.max() >= rows:
                     raise _damaged()
                 names.add(name := unique_name(entry.name[:80], names))
-                desk.board.keep(_adopted(entry, data, report).but(name=name), report, predictions)
-            workspace.check_room(desk.owner)
-            if not is_student(desk.owner):  # a teacher sees only what was solved in the class
+                user.board.keep(_adopted(entry, data, report).but(name=name), report, predictions)
+            workspace.check_room(user.owner)
+            if not is_student(user.owner):  # a teacher sees only what was solved in the class
                 practice = {key: dict(it) for key, it in manifest.practice.items()}
-                desk.remember("practice", practice | desk.recall("practice", {}))
+                user.remember("practice", practice | user.recall("practice", {}))
     except BaseException:
         for hash, _ in tables:
             workspace.forget_table(hash)

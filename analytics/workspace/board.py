@@ -8,19 +8,19 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from analytics.base.report import Notice, Report
-from analytics.compose.assessing import Outcome
+from analytics.compose.assessment import Outcome
 from analytics.compose.ensemble.members import Member
+from analytics.compose.naming import name_of, settings_of
 from analytics.compose.run import Run
 from analytics.errors import InputError
-from analytics.evaluate.bench import Contender
+from analytics.evaluate.aligned import ComparedModel
 from analytics.evaluate.predictions import Predictions
-from analytics.workspace import tasks
-from analytics.workspace.jobs import Job
-from analytics.workspace.naming import name_of, settings_of
-from analytics.workspace.pool import Interrupted
-from analytics.workspace.records import Entry, SavedData, judged_on, winner_of
+from analytics.jobs import tasks
+from analytics.jobs.jobs import Job
+from analytics.jobs.pool import Interrupted
+from analytics.storage.records import Entry, SavedData, judged_on, winner_of
+from analytics.workspace.datasets import Datasets, unique_name
 from analytics.workspace.reproducing import Irreproducible, reproduces
-from analytics.workspace.shelf import Shelf, unique_name
 from analytics.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -99,13 +99,13 @@ class Board:
             raise _cut_short(entry)
         return entry.model_run
 
-    def contenders(self, ids: Sequence[str]) -> list[Contender]:
-        shelf = Shelf(self.workspace, self.owner)
+    def contenders(self, ids: Sequence[str]) -> list[ComparedModel]:
+        datasets = Datasets(self.workspace, self.owner)
         return [
-            Contender(
+            ComparedModel(
                 entry.name,
                 entry.colour,
-                entry.settings | {"Data": shelf.get(entry.data_id).name},
+                entry.settings | {"Data": datasets.get(entry.data_id).name},
                 self.report(entry.id),
                 self.predictions(entry.id),
                 entry.judged_on,
@@ -146,7 +146,7 @@ class Board:
 
     def _fit(self, job: Job, data_id: str, run: Run) -> Entry:
         self.workspace.check_room(self.owner)
-        data = Shelf(self.workspace, self.owner).get(data_id)
+        data = Datasets(self.workspace, self.owner).get(data_id)
         run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())
         fitted = self.workspace.fitted(job, run)
         entry = self._add(data, run, fitted.outcome)
@@ -177,7 +177,7 @@ class Board:
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
         report, predictions = outcome.report, outcome.predictions
         with self.workspace.store.transaction():
-            Shelf(self.workspace, self.owner).get(data.id)  # it may have been deleted meanwhile
+            Datasets(self.workspace, self.owner).get(data.id)  # it may have been deleted meanwhile
             entries = self.all()
             siblings = [it for it in entries if it.data_id == data.id]
             twins = [entry for entry in siblings if entry.run == run and entry.complete]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from analytics.compose.run import Spec
-from analytics.workspace.desk import Desk
-from analytics.workspace.records import Entry
+from analytics.storage.records import Entry
+from analytics.workspace.user import User
 
 
 class DraftState(Spec):
@@ -22,14 +22,14 @@ class SavedDraft:
     any other can change places with it.
     """
 
-    desk: Desk
+    user: User
     entry: Entry
     lesson: str
     methods: tuple[str, ...]  # the lesson's
 
     @property
     def state(self) -> DraftState:
-        return DraftState.model_validate(self.desk.recall(self._source) or {})
+        return DraftState.model_validate(self.user.recall(self._source) or {})
 
     @property
     def has_other(self) -> bool:
@@ -37,18 +37,18 @@ class SavedDraft:
         return self._source != self._own and self._has_work(self._own)
 
     def save(self, state: DraftState) -> None:
-        with self.desk.workspace.store.transaction():
-            self.desk.shelf.get(self.entry.data_id)  # it may have been deleted meanwhile
+        with self.user.workspace.store.transaction():
+            self.user.datasets.get(self.entry.data_id)  # it may have been deleted meanwhile
             if (source := self._source) != self._name:
-                self.desk.remember(source, None)
-            self.desk.remember(self._name, state.model_dump())
+                self.user.remember(source, None)
+            self.user.remember(self._name, state.model_dump())
 
     def swap(self) -> None:
-        with self.desk.workspace.store.transaction():
+        with self.user.workspace.store.transaction():
             if self.has_other:
-                state, other = self.state, self.desk.recall(self._own)
+                state, other = self.state, self.user.recall(self._own)
                 self.save(DraftState(version=state.version + 1, open=True, draft=other["draft"]))
-                self.desk.remember(self._own, state.model_dump())
+                self.user.remember(self._own, state.model_dump())
 
     @property
     def _name(self) -> str:
@@ -62,15 +62,15 @@ class SavedDraft:
     @property
     def _source(self) -> str:
         sql = "SELECT 1 FROM settings WHERE owner=? AND name GLOB 'bench:*' LIMIT 1"
-        has_any = self.desk.workspace.store.query(sql, self.desk.owner)  # most never make a draft
-        if not has_any or self.desk.recall(self._name):
+        has_any = self.user.workspace.store.query(sql, self.user.owner)  # most never make a draft
+        if not has_any or self.user.recall(self._name):
             return self._name
         siblings = (
             f"bench:{other.id}"
-            for other in self.desk.board.last_shown_first(self.entry.data_id)
+            for other in self.user.board.last_shown_first(self.entry.data_id)
             if other.run.method in self.methods and other.run.target == self.entry.run.target
         )
         return next(filter(self._has_work, (self._own, *siblings)), self._name)
 
     def _has_work(self, name: str) -> bool:
-        return bool((self.desk.recall(name) or {}).get("draft"))
+        return bool((self.user.recall(name) or {}).get("draft"))

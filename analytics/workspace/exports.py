@@ -6,29 +6,29 @@ from pathlib import Path
 from typing import Any
 
 from analytics.base.model import Model
-from analytics.compose.preparing import stages
+from analytics.compose.preparation.prepared import stages
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.notation import SHARED_OPTIONS, reading_of
-from analytics.dataset.options import Unclear
-from analytics.export.code import scoring_code
+from analytics.export.code.generate import scoring_code
 from analytics.export.scoring import Scored, scored_file
-from analytics.export.script import NOTEBOOK, SCRIPT, Origin, notebook, script
-from analytics.workspace.desk import Desk
-from analytics.workspace.jobs import Job
-from analytics.workspace.records import Entry, SavedData
-from analytics.workspace.tables import load_table
+from analytics.export.script import NOTEBOOK, SCRIPT, ScriptSource, notebook, script
+from analytics.jobs.jobs import Job
+from analytics.reading.notation import SHARED_OPTIONS, reading_of
+from analytics.reading.options import Unclear
+from analytics.storage.records import Entry, SavedData
+from analytics.storage.tables import load_table
 from analytics.workspace.uploads import Uploads
+from analytics.workspace.user import User
 
 BUNDLED_DATA = "data.parquet"
 
 
-def score_data(desk: Desk, job: Job, entry_id: str, data_id: str, suffix: str) -> Scored:
+def score_data(user: User, job: Job, entry_id: str, data_id: str, suffix: str) -> Scored:
     """Score one of the owner's data sets, which need not be the one that the model learned from."""
-    entry, data = desk.board.get(entry_id), desk.shelf.get(data_id)
-    missing = desk.shelf.get(entry.data_id).reading.get("missing", ())
-    table = desk.workspace.table(data.source.data)
-    return desk.board.ask(job, entry_id, _score, entry.model_run, table, missing, suffix)
+    entry, data = user.board.get(entry_id), user.datasets.get(data_id)
+    missing = user.datasets.get(entry.data_id).reading.get("missing", ())
+    table = user.workspace.table(data.source.data)
+    return user.board.ask(job, entry_id, _score, entry.model_run, table, missing, suffix)
 
 
 def _score(
@@ -42,29 +42,29 @@ def _score(
 
 
 def read_for_scoring(
-    desk: Desk, job: Job, entry_id: str, data: SavedData | None
+    user: User, job: Job, entry_id: str, data: SavedData | None
 ) -> SavedData | None:
     """A file that has just been uploaded, read as the model's own file was.
 
     None stands for the upload that is waiting for a choice, before or after.
     """
-    uploads, own = Uploads(desk.shelf), desk.shelf.get(desk.board.get(entry_id).data_id)
+    uploads, own = Uploads(user.datasets), user.datasets.get(user.board.get(entry_id).data_id)
     chosen = {name: own.reading[name] for name in SHARED_OPTIONS if name in own.reading}
-    wanted = reading_of(desk.shelf.stored_profile(own.id).fields.values()) | chosen
+    wanted = reading_of(user.datasets.stored_profile(own.id).fields.values()) | chosen
     if data:
-        found = reading_of(desk.shelf.stored_profile(data.id).fields.values())
+        found = reading_of(user.datasets.stored_profile(data.id).fields.values())
         if all(found[name] == wanted.get(name, found[name]) for name in found):
             return data
     if not (upload := data or uploads.waiting) or not (path := uploads.path(upload.id)):
         return data
     try:
-        options = desk.board.ask(job, entry_id, _options_for, path, chosen)
+        options = user.board.ask(job, entry_id, _options_for, path, chosen)
     except Unclear:
         return data
-    current = desk.shelf.current
+    current = user.datasets.current
     data = uploads.read_again(job, upload.id, options)
     if current:  # reading switches to the file, but the lesson must stay with its own data
-        desk.shelf.choose(current.id)
+        user.datasets.choose(current.id)
     return data
 
 
@@ -72,28 +72,28 @@ def _options_for(model: Model, _: Dataset, path: Path, chosen: dict[str, Any]) -
     return model.schema.read(path, **chosen)[1]
 
 
-def scorer_file(desk: Desk, job: Job, entry: Entry, suffix: str) -> bytes:
+def scorer_file(user: User, job: Job, entry: Entry, suffix: str) -> bytes:
     """The model as ".sql" or ".pmml"."""
-    missing = desk.shelf.get(entry.data_id).reading.get("missing", ())
-    return desk.board.ask(job, entry.id, scoring_code, suffix, missing).encode()
+    missing = user.datasets.get(entry.data_id).reading.get("missing", ())
+    return user.board.ask(job, entry.id, scoring_code, suffix, missing).encode()
 
 
-def origin_of(desk: Desk, entry: Entry) -> Origin | None:
+def origin_of(user: User, entry: Entry) -> ScriptSource | None:
     """None if no file is known, as with data that a teacher shared."""
-    data = desk.shelf.get(entry.data_id)
+    data = user.datasets.get(entry.data_id)
     if data.sample:
-        return Origin(sample=data.sample)
-    return Origin(data.file, data.reading) if data.file else None
+        return ScriptSource(sample=data.sample)
+    return ScriptSource(data.file, data.reading) if data.file else None
 
 
-def python_file(desk: Desk, job: Job, entry: Entry, name: str) -> bytes:
+def python_file(user: User, job: Job, entry: Entry, name: str) -> bytes:
     """The script or the notebook; where the data has no file of its own, a ZIP of both together."""
     write = {SCRIPT: script, NOTEBOOK: notebook}[name]
-    run = desk.board.repeatable_run(job, entry.id)
-    if origin := origin_of(desk, entry):
+    run = user.board.repeatable_run(job, entry.id)
+    if origin := origin_of(user, entry):
         return write(run, origin).encode()
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as packed:
-        packed.writestr(name, write(run, Origin(BUNDLED_DATA)))
-        packed.write(desk.workspace.table(run.source.data), BUNDLED_DATA)
+        packed.writestr(name, write(run, ScriptSource(BUNDLED_DATA)))
+        packed.write(user.workspace.table(run.source.data), BUNDLED_DATA)
     return file.getvalue()

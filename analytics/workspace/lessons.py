@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from analytics.compose.run import Run, Source, Spec
-from analytics.workspace.desk import Desk
-from analytics.workspace.jobs import Job
-from analytics.workspace.records import Entry
+from analytics.jobs.jobs import Job
+from analytics.storage.records import Entry
+from analytics.workspace.user import User
 
 
 class Settings(Spec):
@@ -49,19 +49,19 @@ class LessonState(Settings):
 class SavedLesson:
     """One owner's state of one lesson, for one data set."""
 
-    desk: Desk
+    user: User
     path: str
     data_id: str
 
     @property
     def state(self) -> LessonState:
-        return LessonState.model_validate(self.desk.recall(self._name, {}))
+        return LessonState.model_validate(self.user.recall(self._name, {}))
 
     def change(self, **changes: Any) -> None:
         """Only the parts named change, since a fit may end while the form is being edited."""
-        with self.desk.workspace.store.transaction():
+        with self.user.workspace.store.transaction():
             state = LessonState.model_validate(dict(self.state) | changes)
-            self.desk.remember(self._name, state.model_dump(mode="json", exclude_defaults=True))
+            self.user.remember(self._name, state.model_dump(mode="json", exclude_defaults=True))
 
     def open(self, settings: Settings, entry: Entry | None = None) -> None:
         """Take these settings, and show `entry`. Other methods keep their options."""
@@ -73,26 +73,26 @@ class SavedLesson:
         """Start to fit `run`, in place of any other fit. A second click joins the first."""
 
         def script(job: Job) -> Entry:
-            entry = self.desk.board.fit(job, self.data_id, run)
-            with self.desk.workspace.store.transaction():
+            entry = self.user.board.fit(job, self.data_id, run)
+            with self.user.workspace.store.transaction():
                 if self.state.job == job.id:
                     self._show(entry)
             return entry
 
-        with self.desk.workspace.store.transaction():
+        with self.user.workspace.store.transaction():
             state = self.state
-            if (running := self.desk.job(state.job or "")) and not running.result.done():
+            if (running := self.user.job(state.job or "")) and not running.result.done():
                 if state.job_run == run.key and not running.cancelled:
                     return running
                 running.cancel()
-            job = self.desk.start(script)
+            job = self.user.start(script)
             self.change(entry=None, job=job.id, job_run=run.key)
         return job
 
     def _show(self, entry: Entry | None) -> None:
         self.change(entry=entry and entry.id, job=None, job_run="")
         if entry:
-            self.desk.board.mark_shown(entry)
+            self.user.board.mark_shown(entry)
 
     @property
     def _name(self) -> str:

@@ -5,14 +5,14 @@ from itertools import count
 from typing import Any
 
 from analytics.base.step import ModelStep
-from analytics.compose.origins import Origin
+from analytics.compose.preparation.origins import Origin
 from analytics.compose.registry import step_class
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.storage.records import Entry
+from analytics.workspace.datasets import unique_name
 from analytics.workspace.recipes import RecipeBook, Steps
-from analytics.workspace.records import Entry
-from analytics.workspace.shelf import unique_name
 
 STEP_OF = {"kmeans": "kmeans", "hierarchical": "hierarchical", "anomaly": "anomaly"}
 SCORES, PREDICTIONS = "factor_scores", "predictions"
@@ -33,7 +33,7 @@ def add_model_fields(book: RecipeBook, entry: Entry) -> int:
     """Add the model's step, unless it is there already. Gives the step's place."""
     if not (key := step_for(entry)):
         raise InputError(f"“{entry.name}” cannot be added as fields.")
-    run, data = entry.model_run, book.desk.shelf.get(book.data_id)
+    run, data = entry.model_run, book.user.datasets.get(book.data_id)
     origin = Origin(source=run.source, target=run.target, seed=run.seed)
     options, steps = _options(key, entry) | {"origin": origin.stored()}, data.source.recipe
     for place, spec in enumerate(steps):
@@ -43,7 +43,7 @@ def add_model_fields(book: RecipeBook, entry: Entry) -> int:
     _check_recipe(run, steps)
     if key == SCORES:  # new scores of the same fields replace the old
         steps = tuple(spec for spec in steps if not _scores_same_fields(spec, entry))
-    options |= _naming(key, run, steps, book.desk.shelf.profile(data))
+    options |= _naming(key, run, steps, book.user.datasets.profile(data))
     return book.add(StepSpec(step=key, options=options), steps)
 
 

@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from analytics.base.report import Report, Table
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.storage.records import Entry
 from analytics.teaching.answers import Answer, Fact, Needs
 from analytics.teaching.catalogue import Exercise
-from analytics.workspace.desk import Desk
-from analytics.workspace.records import Entry
+from analytics.workspace.user import User
 
 LONGEST_ANSWER = 4_000
 SHORTEST_QUOTE = 30  # characters of a solution that nobody would write by chance
@@ -49,10 +49,10 @@ class Attempt(BaseModel):
 
 @dataclass(frozen=True)
 class Practice:
-    desk: Desk
+    user: User
 
     def progress(self) -> dict[str, dict[str, Any]]:
-        saved: dict[str, dict[str, Any]] = self.desk.recall("practice", {})
+        saved: dict[str, dict[str, Any]] = self.user.recall("practice", {})
         return saved
 
     def attempt(self, exercise_id: str) -> Attempt:
@@ -60,8 +60,8 @@ class Practice:
 
     def model(self, needs: Needs) -> Entry:
         """Of the current data set's models that will do, the one that a lesson showed last."""
-        data = self.desk.shelf.current
-        for entry in self.desk.board.last_shown_first(data.id) if data else ():
+        data = self.user.datasets.current
+        for entry in self.user.board.last_shown_first(data.id) if data else ():
             if needs.met_by(entry.run, entry.kind):
                 return entry
         raise InputError(
@@ -74,7 +74,7 @@ class Practice:
 
         def report_for(needs: Needs | None) -> Report:
             needs = needs or exercise.needs
-            return self.desk.board.report(self.model(needs).id) if needs else self._about_the_data()
+            return self.user.board.report(self.model(needs).id) if needs else self._about_the_data()
 
         return fact.read(report_for)
 
@@ -122,16 +122,18 @@ class Practice:
         return None
 
     def _record(self, exercise: Exercise, changes: Callable[[Attempt], dict[str, Any]]) -> Attempt:
-        with self.desk.workspace.store.transaction():
+        with self.user.workspace.store.transaction():
             before = self.attempt(exercise.id)
             after = before.model_copy(update=changes(before))
-            self.desk.remember("practice", self.progress() | {exercise.id: after.model_dump()})
+            self.user.remember("practice", self.progress() | {exercise.id: after.model_dump()})
         return after
 
     def _about_the_data(self) -> Report:
-        if (data := self.desk.shelf.current) is None:
+        if (data := self.user.datasets.current) is None:
             raise InputError("Choose a data set first.")
-        return fields_report(self.desk.shelf.stored_profile(data.id), self.desk.shelf.profile(data))
+        return fields_report(
+            self.user.datasets.stored_profile(data.id), self.user.datasets.profile(data)
+        )
 
 
 def tries_allowed(exercise: Exercise, answer: Answer) -> int | None:

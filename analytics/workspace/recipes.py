@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from analytics.compose.preparing import name_of_step
+from analytics.compose.preparation.prepared import name_of_step
 from analytics.compose.run import FieldSetting, StepSpec
 from analytics.errors import InputError
-from analytics.workspace.desk import Desk
-from analytics.workspace.records import SavedData
+from analytics.storage.records import SavedData
+from analytics.workspace.user import User
 
 Steps = tuple[StepSpec, ...]
 Direction = Literal["undo", "redo"]
@@ -18,7 +18,7 @@ CHANGED_ELSEWHERE = "The recipe was changed in another tab. Reload this page."
 
 @dataclass(frozen=True)
 class RecipeBook:
-    desk: Desk
+    user: User
     data_id: str
 
     def add(self, step: StepSpec, after: Steps | None = None) -> int:
@@ -34,7 +34,7 @@ class RecipeBook:
     def edit(self, place: int, step: StepSpec) -> None:
         """A step that cannot run may be mended by degrees, but one that can is never broken."""
         data = self._data
-        seen, broken = data.source.recipe, self.desk.shelf.overview(data).broken
+        seen, broken = data.source.recipe, self.user.datasets.overview(data).broken
         steps = (*seen[:place], step, *seen[place + 1 :])
         if broken is None or broken > place:
             self.check(steps, place)
@@ -45,7 +45,7 @@ class RecipeBook:
         if lacking := steps[place].build().lacks():
             raise InputError(lacking)
         data = self._data
-        found = self.desk.shelf.overview(data.but(source=data.source.but(recipe=steps)))
+        found = self.user.datasets.overview(data.but(source=data.source.but(recipe=steps)))
         if found.broken == place:
             raise InputError(found.problem.removeprefix(f"{name_of_step(place, steps[place])}: "))
         if found.broken is not None and found.broken < place:
@@ -70,7 +70,7 @@ class RecipeBook:
                 self._save("redo", [])
             return data.but(source=data.source.but(recipe=after))
 
-        return self._with_a_target(self.desk.shelf.change(self.data_id, apply))
+        return self._with_a_target(self.user.datasets.change(self.data_id, apply))
 
     def travel(self, direction: Direction) -> SavedData:
         back: Direction = "redo" if direction == "undo" else "undo"
@@ -82,59 +82,59 @@ class RecipeBook:
             self._save(direction, versions[:-1])
             return data.but(source=data.source.but(recipe=versions[-1]))
 
-        return self._with_a_target(self.desk.shelf.change(self.data_id, apply))
+        return self._with_a_target(self.user.datasets.change(self.data_id, apply))
 
     def history(self, direction: Direction) -> list[Steps]:
-        versions = self.desk.recall(f"{direction}:{self.data_id}", [])
+        versions = self.user.recall(f"{direction}:{self.data_id}", [])
         return [tuple(map(StepSpec.model_validate, steps)) for steps in versions]
 
     @property
     def drafts(self) -> dict[str, dict[str, Any]]:
         """Options that were typed but not applied, by the `draft_key` of their step."""
-        return dict(self.desk.recall(f"drafts:{self.data_id}", {}))
+        return dict(self.user.recall(f"drafts:{self.data_id}", {}))
 
     def keep_draft(self, key: str, options: dict[str, Any] | None) -> None:
-        with self.desk.workspace.store.transaction():
+        with self.user.workspace.store.transaction():
             drafts = [(other, own) for other, own in self.drafts.items() if other != key]
             drafts += [] if options is None else [(key, options)]
-            self.desk.jot(f"drafts:{self.data_id}", dict(drafts[-REMEMBERED:]))
+            self.user.jot(f"drafts:{self.data_id}", dict(drafts[-REMEMBERED:]))
 
     @property
     def _data(self) -> SavedData:
-        return self.desk.shelf.get(self.data_id)
+        return self.user.datasets.get(self.data_id)
 
     def _with_a_target(self, data: SavedData) -> SavedData:
         """While the recipe does not give the target, another field stands in for it everywhere."""
-        shelf, memory = self.desk.shelf, f"target:{self.data_id}"
+        datasets, memory = self.user.datasets, f"target:{self.data_id}"
         target, settings = data.source.target, dict(data.source.fields)
-        away = self.desk.recall(memory)
+        away = self.user.recall(memory)
         if away and away["stand_in"] == target:
-            if away["target"] in shelf.profile(data, away["target"]).summaries:
+            if away["target"] in datasets.profile(data, away["target"]).summaries:
                 settings.pop(str(target), None)
                 settings |= {name: FieldSetting(**own) for name, own in away["settings"].items()}
-                self.desk.remember(memory, None)
+                self.user.remember(memory, None)
                 return self._with_settings(settings)
         else:
             away = None
-        if not target or target in (profile := shelf.profile(data)).summaries:
+        if not target or target in (profile := datasets.profile(data)).summaries:
             return data
         stand_in = profile.propose_target()
         former = {name: dict(settings[name]) for name in (target, stand_in) if name in settings}
         away = away or {"target": target, "settings": former}
-        self.desk.remember(memory, away | {"stand_in": stand_in})
+        self.user.remember(memory, away | {"stand_in": stand_in})
         del settings[target]
         if stand_in:
             settings[stand_in] = FieldSetting(level=profile.fields[stand_in].level, role="target")
         return self._with_settings(settings)
 
     def _with_settings(self, settings: dict[str, FieldSetting]) -> SavedData:
-        return self.desk.shelf.change(
+        return self.user.datasets.change(
             self.data_id, lambda data: data.but(source=data.source.but(fields=settings))
         )
 
     def _save(self, direction: Direction, versions: list[Steps]) -> None:
         plain = [[step.model_dump(mode="json") for step in it] for it in versions[-REMEMBERED:]]
-        self.desk.remember(f"{direction}:{self.data_id}", plain)
+        self.user.remember(f"{direction}:{self.data_id}", plain)
 
 
 def draft_key(spec: StepSpec, *, is_new: bool = False) -> str:

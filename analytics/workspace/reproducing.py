@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from analytics.base.report import Report, Table
-from analytics.compose.assessing import Outcome
+from analytics.compose.assessment import Outcome
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 

@@ -1,10 +1,10 @@
 """What a data set's settings become when its file is read again."""
 
 from analytics.base.partition import Partition
+from analytics.compose.preparation.field_settings import SINGLE_ROLES
 from analytics.compose.run import FieldSetting, Source, Spec
 from analytics.dataset.fields import Level
 from analytics.dataset.profile import Profile
-from analytics.workspace.editing import SINGLE_ROLES
 
 Kind = tuple[bool, Level]  # how a field was read: whether as numbers, and its level
 

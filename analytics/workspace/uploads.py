@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from analytics.dataset.options import Unclear
-from analytics.dataset.packed import ending
-from analytics.dataset.reading import read_table
 from analytics.errors import InputError
-from analytics.workspace.jobs import Job
-from analytics.workspace.records import SavedData
+from analytics.jobs.jobs import Job
+from analytics.reading.formats.compressed import ending
+from analytics.reading.options import Unclear
+from analytics.reading.reader import read_table
+from analytics.storage.records import SavedData
+from analytics.workspace.datasets import Datasets
 from analytics.workspace.rereading import Choices
-from analytics.workspace.shelf import Shelf
 
 WAITING = "unclear upload"
 
@@ -32,17 +32,17 @@ class Waiting(NamedTuple):
 
 @dataclass(frozen=True)
 class Uploads:
-    shelf: Shelf
+    datasets: Datasets
 
     @property
     def waiting(self) -> Waiting | None:
-        saved = self.shelf.workspace.store.setting(self.shelf.owner, WAITING)
+        saved = self.datasets.workspace.store.setting(self.datasets.owner, WAITING)
         return Waiting(*saved) if saved and self._find(saved[0]) else None
 
     def path(self, id: str) -> Path | None:
         """The file behind the waiting upload or a data set. Samples and shared data have none."""
         is_waiting = self.waiting and self.waiting.id == id
-        return self._find(id if is_waiting else self.shelf.get(id).id)
+        return self._find(id if is_waiting else self.datasets.get(id).id)
 
     def read(self, job: Job, path: Path, name: str, *, switch: bool = True) -> SavedData | None:
         """Shelve a file that has just arrived. None means that it is now the waiting one."""
@@ -61,16 +61,16 @@ class Uploads:
         if waiting and waiting.id == id:
             return self._read_new(job, path, waiting.name, options, switch=True)
         read = partial(read_table, path, **options)
-        earlier = self.shelf.get(id)
+        earlier = self.datasets.get(id)
         copy = Path(shutil.copyfile(path, path.with_name(uuid4().hex + ending(path.name))))
         try:
-            data = self.shelf.add(
+            data = self.datasets.add(
                 job, earlier.name, read, id=_id(copy), file=earlier.file, reading=options
             )
         except Exception:
             copy.unlink()
             raise
-        return self._succeed(self.shelf.get(id), data)
+        return self._succeed(self.datasets.get(id), data)
 
     def discard(self) -> None:
         if (waiting := self.waiting) and (path := self._find(waiting.id)):
@@ -82,7 +82,7 @@ class Uploads:
     ) -> SavedData | None:
         read = partial(read_table, path, **options)
         try:
-            data = self.shelf.add(
+            data = self.datasets.add(
                 job, name, read, switch=switch, id=_id(path), file=name, reading=options
             )
         except Unclear as problem:
@@ -94,46 +94,46 @@ class Uploads:
 
     def _succeed(self, earlier: SavedData, data: SavedData) -> SavedData:
         """Put `data` in the place of `earlier`, which stays only if models were fitted to it."""
-        shelf, store = self.shelf, self.shelf.workspace.store
-        choices = Choices.model_validate(store.setting(shelf.owner, f"choices:{earlier.id}", {}))
-        choices = choices.updated(earlier.source, shelf.stored_profile(earlier.id))
-        source = choices.applied(earlier.source, data.source, shelf.stored_profile(data.id))
+        datasets, store = self.datasets, self.datasets.workspace.store
+        choices = Choices.model_validate(store.setting(datasets.owner, f"choices:{earlier.id}", {}))
+        choices = choices.updated(earlier.source, datasets.stored_profile(earlier.id))
+        source = choices.applied(earlier.source, data.source, datasets.stored_profile(data.id))
         with store.transaction():
             # Models belong to their table, so a reading that gives it again takes them back.
             same = (
                 other
-                for other in shelf.all()
+                for other in datasets.all()
                 if other.id in (earlier.id, choices.kept) and other.source.data == source.data
             )
             if heir := next(same, None):
-                shelf.remove(data.id)
-                shelf.choose(heir.id)
+                datasets.remove(data.id)
+                datasets.choose(heir.id)
             heir = heir or data
             if heir.id != earlier.id:
                 if store.query("SELECT 1 FROM entries WHERE data_id=?", earlier.id):
-                    shelf.rename(earlier.id, f"{earlier.name}, as read before")
+                    datasets.rename(earlier.id, f"{earlier.name}, as read before")
                     choices = choices.but(kept=earlier.id)
                 else:
                     self._hand_over_settings(earlier.id, heir.id)
-                    shelf.remove(earlier.id)
+                    datasets.remove(earlier.id)
             saved = choices.but(given=source).model_dump(mode="json")
-            store.save_setting(shelf.owner, f"choices:{heir.id}", saved)
-            shelf.change(heir.id, lambda own: own.but(source=source, reading=data.reading))
-            return shelf.rename(heir.id, earlier.name)
+            store.save_setting(datasets.owner, f"choices:{heir.id}", saved)
+            datasets.change(heir.id, lambda own: own.but(source=source, reading=data.reading))
+            return datasets.rename(heir.id, earlier.name)
 
     def _hand_over_settings(self, old_id: str, new_id: str) -> None:
         """Such as each lesson's form, and the recipe's history."""
-        self.shelf.workspace.store.query(
+        self.datasets.workspace.store.query(
             "UPDATE OR IGNORE settings SET name=replace(name, ?2, ?3) WHERE owner=?1 "
             "AND substr(name, -length(?2))=?2",
-            *(self.shelf.owner, f":{old_id}", f":{new_id}"),
+            *(self.datasets.owner, f":{old_id}", f":{new_id}"),
         )
 
     def _wait(self, waiting: Waiting | None) -> None:
-        self.shelf.workspace.store.save_setting(self.shelf.owner, WAITING, waiting)
+        self.datasets.workspace.store.save_setting(self.datasets.owner, WAITING, waiting)
 
     def _find(self, id: str) -> Path | None:
-        return next(self.shelf.workspace.uploads.glob(f"{id}.*"), None)
+        return next(self.datasets.workspace.uploads.glob(f"{id}.*"), None)
 
 
 def _id(path: Path) -> str:

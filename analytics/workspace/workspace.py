@@ -10,15 +10,16 @@ from analytics.base.progress import Progress
 from analytics.compose.composite import UNFINISHED, Composite, Failure
 from analytics.compose.run import Run
 from analytics.errors import InputError
-from analytics.workspace import quotas, tasks
-from analytics.workspace.cache import Cache
-from analytics.workspace.home import check_disk, claim, sweep
-from analytics.workspace.jobs import Job, Jobs
-from analytics.workspace.pool import Interrupted, Pool
-from analytics.workspace.store import Store
+from analytics.jobs import tasks
+from analytics.jobs.jobs import Job, Jobs
+from analytics.jobs.pool import Interrupted, Pool
+from analytics.storage import quotas
+from analytics.storage.cache import FitCache
+from analytics.storage.home import check_disk, claim, sweep
+from analytics.storage.store import Store
 
 if TYPE_CHECKING:
-    from analytics.workspace.cluster import Cluster  # which needs an optional library
+    from analytics.jobs.cluster import Cluster  # which needs an optional library
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ class Workspace:
         if not self.store.setting("", "secret"):
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
-        self.cache, self.cluster = Cache(home / "cache"), cluster
+        self.cache, self.cluster = FitCache(home / "cache"), cluster
         self.pool = Pool(workers, home / ".mailboxes", cluster)
         self.jobs = Jobs(self.pool)
 

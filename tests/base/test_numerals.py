@@ -18,7 +18,7 @@ from analytics.numerals import (
     read_whole,
 )
 from analytics.words import number, percent
-from components.tables import shown
+from components.report.tables import shown
 
 SHARE = Quantity(0, 1)
 PERCENTAGE = Quantity(0, 100, percent="points")

@@ -4,24 +4,24 @@ import importlib
 import pkgutil
 import re
 
+import components.comparing
+import components.series_explorer  # noqa: F401 (they declare options too)
 import numpy as np
 import pandas as pd
 import pytest
 from pydantic import BaseModel, ValidationError
 
 import analytics
-import components.comparing
-import components.series_explorer  # noqa: F401 (they declare options too)
 from analytics import InputError, Partition, fit, read_table
 from analytics.base.options import Options
 from analytics.base.typed_options import number_within
 from analytics.compose.registry import method_class, step_class
 from analytics.compose.run import StepSpec
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.regression.classifying import CutOff
-from analytics.methods.regression.equations import OneCase
+from analytics.methods.equations.classification import CutOff
+from analytics.methods.equations.model import OneCase
 from analytics.validation import Expected, plain_words
-from components.frame import explain
+from components.shell.frame import explain
 
 VALIDATORS_WORDING = re.compile(
     r"should (be|have|match)|valid (integer|number|string|boolean|tuple|list|dict)|unable to "

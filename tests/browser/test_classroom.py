@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from analytics.compose.example import example_frame
 from tests.browser.driving import Student
-from tests.workspace.calling import ClassServer
+from tests.pages.calling import ClassServer
 
 NAMES = ["<img src=x onerror=alert(1)>", "=1+1 <b>Bo</b>", "[Cy](//x.invalid)"]
 TARGET = "<i>left</i>"

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from analytics.compose.example import example_frame
 from tests.browser.driving import Student
 from tests.browser.touring import assert_accessible, go, open_tab
-from tests.workspace.calling import ClassServer
+from tests.pages.calling import ClassServer
 
 
 def test_a_worked_example_from_the_guide(student):

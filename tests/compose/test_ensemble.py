@@ -15,7 +15,7 @@ from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.folds import folds_of
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
-from components.report import report_html
+from components.report.report import report_html
 
 FRAME = example_frame(500)
 MEMORISER = {

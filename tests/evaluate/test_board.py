@@ -9,14 +9,14 @@ from analytics import InputError
 from analytics.base.report import Report
 from analytics.dataset.dataset import as_dataset
 from analytics.evaluate import significance
-from analytics.evaluate.bench import Bench, Contender
-from analytics.evaluate.comparison import Overview
+from analytics.evaluate.aligned import AlignedModels, ComparedModel
+from analytics.evaluate.comparison import MetricsQuestion
 from analytics.evaluate.curves import Ranking, calibration
 from analytics.evaluate.decisions import Curves, Cutoff, Profit
 from analytics.evaluate.differences import Difference, Disagreements
-from analytics.evaluate.misses import Misses
 from analytics.evaluate.predictions import Predictions
-from components.report import report_html
+from analytics.evaluate.residuals import Misses
+from components.report.report import report_html
 
 ROW = np.arange(200)
 Y = (ROW * 37 % 101 < 40) * 1
@@ -34,8 +34,10 @@ def scored(scores, weights=1.0):
 
 def bench(*models, **settings):
     trained = [it.but(parts=it.parts * 0, rows=ROW + 200).join(it) for it in models]
-    named = [Contender(f"<b>{at}", at, {}, Report(), it, "same") for at, it in enumerate(trained)]
-    return Bench(named, **settings)
+    named = [
+        ComparedModel(f"<b>{at}", at, {}, Report(), it, "same") for at, it in enumerate(trained)
+    ]
+    return AlignedModels(named, **settings)
 
 
 def test_delong_agrees_with_proc():
@@ -107,7 +109,7 @@ def test_the_cutoff_gives_the_counts_and_profit_of_acting_on_those_rows(cutoff):
 
 def test_the_chosen_class_and_part_reach_the_figures():
     def sensitivity(**settings):
-        model = Overview().answer(bench(scored(A), **settings)).blocks[0].data["models"][0]
+        model = MetricsQuestion().answer(bench(scored(A), **settings)).blocks[0].data["models"][0]
         return next(it for it in model["scores"] if it["name"] == "Sensitivity")["values"]["test"]
 
     assert sensitivity() == pytest.approx(reference.recall_score(Y, A > 0.5))
@@ -116,7 +118,7 @@ def test_the_chosen_class_and_part_reach_the_figures():
     )
     assert (
         "learned from these rows"
-        in Overview().answer(bench(scored(A), scored(B), part="train")).readings[0]
+        in MetricsQuestion().answer(bench(scored(A), scored(B), part="train")).readings[0]
     )
 
 
@@ -142,7 +144,7 @@ def test_disagreements_lists_exactly_those_rows():
 def test_every_question_is_drawn_for_a_useless_model_and_keeps_names_as_text():
     flat = scored(np.full(len(ROW), 0.3))
     number = flat.but(classes=(), actual=A, predicted=B, probabilities=np.empty((len(ROW), 0)))
-    shared = [Overview(), Difference(), Disagreements()]
+    shared = [MetricsQuestion(), Difference(), Disagreements()]
     charts = [Curves(show=it) for it in ("gains", "response", "roc", "calibration")]
     for models, questions in [
         ((flat, scored(A)), [*shared, *charts, Profit(cost=0), Cutoff()]),

@@ -6,11 +6,11 @@ from sklearn.metrics import roc_auc_score
 
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Report
-from analytics.evaluate.bench import Bench, Contender
-from analytics.evaluate.comparison import Overview
+from analytics.evaluate.aligned import AlignedModels, ComparedModel
+from analytics.evaluate.comparison import MetricsQuestion
 from analytics.evaluate.decisions import Curves, Cutoff, Profit
 from analytics.evaluate.predictions import Predictions
-from components.tables import shown
+from components.report.tables import shown
 
 
 def bench_of(actual, probabilities, positive):
@@ -22,7 +22,9 @@ def bench_of(actual, probabilities, positive):
         "y", classes, 0, np.arange(size), parts, np.ones(size), np.tile(actual, 2),
         twice.argmax(axis=1), twice,
     )  # fmt: skip
-    return Bench([Contender("Model", 0, {}, Report(), predictions, "same")], positive=positive)
+    return AlignedModels(
+        [ComparedModel("Model", 0, {}, Report(), predictions, "same")], positive=positive
+    )
 
 
 def two_classes(actual, chances):
@@ -37,7 +39,7 @@ def test_auc_of_three_classes_is_their_mean_unless_it_names_one():
     figures = Curves(show="roc").answer(bench).tables["On the test rows"].loc["Model"]
     assert figures["AUC"] == pytest.approx(mean)
     assert figures["AUC for “c”"] == pytest.approx(roc_auc_score(actual == 2, probabilities[:, 2]))
-    scoreboard = Overview().answer(bench).blocks[0]
+    scoreboard = MetricsQuestion().answer(bench).blocks[0]
     scores = {score["name"]: score["values"] for score in scoreboard.data["models"][0]["scores"]}
     assert scores["AUC"]["test"] == pytest.approx(mean)
     assert "AUC is the mean over the 3 classes" in scoreboard.note

@@ -14,7 +14,7 @@ from analytics import ScoringWarning, fit, read_table
 from analytics.compose.example import example_frame
 from analytics.dataset.dataset import as_dataset
 from analytics.export.scoring import score, scored_file
-from analytics.workspace.tables import load_table, save_table
+from analytics.storage.tables import load_table, save_table
 
 pytestmark = pytest.mark.filterwarnings("error::analytics.ScoringWarning")
 

@@ -7,14 +7,14 @@ import pytest
 
 from analytics import Partition, fit, read_table
 from analytics.compose.example import example_frame
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.field_settings import first_settings
+from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
 from analytics.export.prepared import prepared_file
 from analytics.export.tables import FORMATS, write_table
-from analytics.workspace.editing import first_settings
-from analytics.workspace.tables import load_table, save_table
+from analytics.storage.tables import load_table, save_table
 
 RECIPE = (
     StepSpec(step="derive", options={"name": "big spender", "formula": "spend > median(spend)"}),

@@ -14,7 +14,7 @@ from analytics import InputError, fit
 from analytics.compose.example import example_frame
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.fields import code_text
-from analytics.export.code import scoring_code
+from analytics.export.code.generate import scoring_code
 from analytics.methods.regression.linear import LinearModel
 
 AGE, REGION = 'a.ge"; DROP TABLE data; --', "<région> & 'co' 😀"

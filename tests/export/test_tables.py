@@ -8,9 +8,9 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from analytics import InputError
-from analytics.dataset.case_weight import find_weight
 from analytics.dataset.dataset import as_dataset
 from analytics.export.tables import write_table
+from analytics.reading.formats.case_weight import find_weight
 
 
 @pytest.fixture

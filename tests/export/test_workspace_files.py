@@ -16,9 +16,9 @@ from analytics.compose.example import example_frame
 from analytics.compose.run import FieldSetting, Run, StepSpec
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.workspace.archive import MANIFEST, open_archive, save_archive
-from analytics.workspace.desk import Desk
 from analytics.workspace.exports import python_file, score_data
 from analytics.workspace.uploads import Uploads
+from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
@@ -39,20 +39,20 @@ def workspace(tmp_path_factory):
     opened.close()
 
 
-def wait(desk, function, *arguments):
-    return desk.start(lambda job: function(job, *arguments)).result.result(120)
+def wait(user, function, *arguments):
+    return user.start(lambda job: function(job, *arguments)).result.result(120)
 
 
-def upload(desk, text=TEXT):
-    (path := desk.workspace.uploads / f"{uuid4().hex}.csv").write_text(text, "utf-8")
-    return wait(desk, Uploads(desk.shelf).read, path, NAME)
+def upload(user, text=TEXT):
+    (path := user.workspace.uploads / f"{uuid4().hex}.csv").write_text(text, "utf-8")
+    return wait(user, Uploads(user.datasets).read, path, NAME)
 
 
-def read_again(desk, id, **options):
-    return wait(desk, Uploads(desk.shelf).read_again, id, options)
+def read_again(user, id, **options):
+    return wait(user, Uploads(user.datasets).read_again, id, options)
 
 
-def fit(desk, data):
+def fit(user, data):
     source = data.source.but(
         fields={
             "visits": FieldSetting(level="ordinal", role="input"),
@@ -67,12 +67,12 @@ def fit(desk, data):
     )
     inputs = (AWKWARD, "income", "visits", "older")
     run = Run(source=source, method="linear", target="spend", inputs=inputs)
-    return wait(desk, desk.board.fit, data.id, run)
+    return wait(user, user.board.fit, data.id, run)
 
 
-def reopen(desk, content, folder):
+def reopen(user, content, folder):
     (path := folder / "work.chalkfit").write_bytes(content)
-    wait(desk, lambda job: open_archive(desk, job, path))
+    wait(user, lambda job: open_archive(user, job, path))
 
 
 def rewritten(content, name, change):
@@ -84,46 +84,46 @@ def rewritten(content, name, change):
 
 
 @pytest.fixture
-def desk(workspace):
-    return Desk(workspace, uuid4().hex)
+def user(workspace):
+    return User(workspace, uuid4().hex)
 
 
 @pytest.fixture(scope="module")
 def author(workspace):
-    desk = Desk(workspace, uuid4().hex)
-    fit(desk, read_again(desk, upload(desk).id, missing=["-99"]))
-    return desk
+    user = User(workspace, uuid4().hex)
+    fit(user, read_again(user, upload(user).id, missing=["-99"]))
+    return user
 
 
-def test_an_ambiguous_file_waits_for_a_choice(desk, author):
-    assert upload(desk, "day,n\n01/02/2024,1\n03/04/2024,2\n") is None
-    waiting = Uploads(desk.shelf).waiting
+def test_an_ambiguous_file_waits_for_a_choice(user, author):
+    assert upload(user, "day,n\n01/02/2024,1\n03/04/2024,2\n") is None
+    waiting = Uploads(user.datasets).waiting
     assert "date order" in waiting.problem
     with pytest.raises(InputError, match="no longer"):
         read_again(author, waiting.id, date_order="mdy")
-    data = read_again(desk, waiting.id, date_order="mdy")
-    assert desk.shelf.stored_profile(data.id).preview[0][0] == "2024-01-02"
-    assert Uploads(desk.shelf).waiting is None
+    data = read_again(user, waiting.id, date_order="mdy")
+    assert user.datasets.stored_profile(data.id).preview[0][0] == "2024-01-02"
+    assert Uploads(user.datasets).waiting is None
 
 
-def test_reading_again_keeps_settings_and_leaves_models_whole(desk):
-    first = desk.shelf.edit_fields(upload(desk).id, {"left": {"role": "target"}})
-    second = read_again(desk, first.id, missing=["east"])
-    assert (desk.shelf.all(), second.source.target) == ([second], "left")
-    entry = fit(desk, second)
+def test_reading_again_keeps_settings_and_leaves_models_whole(user):
+    first = user.datasets.edit_fields(upload(user).id, {"left": {"role": "target"}})
+    second = read_again(user, first.id, missing=["east"])
+    assert (user.datasets.all(), second.source.target) == ([second], "left")
+    entry = fit(user, second)
     with pytest.raises(InputError, match="Row"):
-        read_again(desk, second.id, separator=",", header=1)
-    third = read_again(desk, second.id, missing=["-99"])
-    assert (desk.shelf.current, third.name) == (third, NAME)
-    desk.workspace.cache.clear()
-    assert wait(desk, lambda job: score_data(desk, job, entry.id, third.id, ".sav")).content
+        read_again(user, second.id, separator=",", header=1)
+    third = read_again(user, second.id, missing=["-99"])
+    assert (user.datasets.current, third.name) == (third, NAME)
+    user.workspace.cache.clear()
+    assert wait(user, lambda job: score_data(user, job, entry.id, third.id, ".sav")).content
 
 
 @pytest.mark.parametrize("name", [SCRIPT, NOTEBOOK])
-def test_exported_python_gives_the_boards_predictions(author, desk, tmp_path, name):
+def test_exported_python_gives_the_boards_predictions(author, user, tmp_path, name):
     if name == NOTEBOOK:  # and from a copy with no upload, whose data comes along in a ZIP
-        reopen(desk, save_archive(author), tmp_path)
-        content = wait(desk, lambda job: python_file(desk, job, desk.board.all()[0], name))
+        reopen(user, save_archive(author), tmp_path)
+        content = wait(user, lambda job: python_file(user, job, user.board.all()[0], name))
         zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
         cells = json.loads((tmp_path / name).read_text())["cells"]
         code = "\n".join(it["source"] for it in cells if it["cell_type"] == "code")
@@ -149,30 +149,30 @@ def test_a_workspace_opens_on_another_server(author, tmp_path):
     assert suffixes == {".json", ".parquet", ".npz"}
     elsewhere = Workspace(tmp_path / "home", workers=1)
     try:
-        reopen(desk := Desk(elsewhere, "reader"), content, tmp_path)
-        (entry,), (original,) = desk.board.all(), author.board.all()
+        reopen(user := User(elsewhere, "reader"), content, tmp_path)
+        (entry,), (original,) = user.board.all(), author.board.all()
         assert (entry.name, repr(entry.scores)) == (original.name, repr(original.scores))
         assert entry.id != original.id
         assert wait(
-            desk, lambda job: score_data(desk, job, entry.id, entry.data_id, ".csv")
+            user, lambda job: score_data(user, job, entry.id, entry.data_id, ".csv")
         ).content
     finally:
         elsewhere.close()
 
 
-def test_a_files_hashes_and_ids_reach_nobody_elses_work(author, desk, tmp_path):
-    private = upload(other := Desk(desk.workspace, uuid4().hex), "secret,n\nx,1\ny,2\n")
-    mine = author.shelf.current
+def test_a_files_hashes_and_ids_reach_nobody_elses_work(author, user, tmp_path):
+    private = upload(other := User(user.workspace, uuid4().hex), "secret,n\nx,1\ny,2\n")
+    mine = author.datasets.current
 
     def forge(text):
         text = text.replace(mine.source.data.encode(), private.source.data.encode())
         return text.replace(mine.id.encode(), private.id.encode())
 
-    reopen(desk, rewritten(save_archive(author), MANIFEST, forge), tmp_path)
-    kept = "".join(it.model_dump_json() for it in (*desk.shelf.all(), *desk.board.all()))
+    reopen(user, rewritten(save_archive(author), MANIFEST, forge), tmp_path)
+    kept = "".join(it.model_dump_json() for it in (*user.datasets.all(), *user.board.all()))
     assert private.source.data not in kept
     assert private.id not in kept
-    assert other.shelf.all() == [private]
+    assert other.datasets.all() == [private]
 
 
 def pickled(_):
@@ -189,7 +189,7 @@ def pickled(_):
         ("predictions/0.npz", pickled),
     ],
 )
-def test_a_damaged_file_changes_nothing(author, desk, tmp_path, member, change):
+def test_a_damaged_file_changes_nothing(author, user, tmp_path, member, change):
     with pytest.raises(InputError):
-        reopen(desk, rewritten(save_archive(author), member, change), tmp_path)
-    assert (desk.shelf.all(), desk.board.all()) == ([], [])
+        reopen(user, rewritten(save_archive(author), member, change), tmp_path)
+    assert (user.datasets.all(), user.board.all()) == ([], [])

@@ -9,13 +9,13 @@ import pytest
 
 from analytics import InputError, Partition, fit
 from analytics.base.report import Report
-from analytics.compose.assessing import assess
+from analytics.compose.assessment import assess
 from analytics.compose.example import example_arguments, example_frame
 from analytics.compose.fitting import fit_run
 from analytics.compose.registry import method_class, method_keys, probes_for
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset
-from components.report import blocks_html, report_html
+from components.report.report import blocks_html, report_html
 
 FRAME = example_frame()
 MARKUP = '=1+1 "a.b" <img src=x> 😀'

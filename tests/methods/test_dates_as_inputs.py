@@ -10,12 +10,12 @@ from analytics import fit
 from analytics.compose.registry import method_class
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.bayes.probes import Evidence
+from analytics.methods.interactive import Action, work
 from analytics.methods.neighbours.probes import OneRow
 from analytics.methods.rules.draft import ListDraft
-from analytics.methods.trees.bench import Event, work
 from analytics.methods.trees.draft import TreeDraft
 from analytics.methods.trees.probes import TraceRow
-from components.report import blocks_html
+from components.report.report import blocks_html
 
 FRAME = pd.DataFrame(
     {"joined": pd.date_range("2020-01-01", periods=200), "left": np.repeat(["no", "yes"], 100)}
@@ -32,7 +32,7 @@ def page_of(blocks):
 def by_hand(draft, key, frame, *events):
     model = fit(key, frame, "left", ["joined"])
     for event in events:
-        draft, blocks = work(model, None, method_class(key)(), draft, Event.parse(event))
+        draft, blocks = work(model, None, method_class(key)(), draft, Action.parse(event))
     return page_of(blocks)
 
 

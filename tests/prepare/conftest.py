@@ -1,7 +1,7 @@
 import pytest
 
 from analytics import Partition
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 from analytics import fit, read_table
-from analytics.compose.inspecting import effect
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.prepared import prepare
+from analytics.compose.preparation.previews import effect
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import as_dataset
-from analytics.prepare.auditing import audit
-from analytics.prepare.exploring import Exploration
-from components.report import blocks_html
+from analytics.prepare.explore.audit import audit
+from analytics.prepare.explore.exploration import Exploration
+from components.report.report import blocks_html
 
 STARTS = [date(1582, 10, 15), date(2020, 2, 14), date(1969, 12, 31)] * 8
 ENDS = [date(2023, 3, 15), date(9999, 12, 31)] * 12

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from analytics import InputError
 from analytics.dataset.dataset import as_dataset
-from analytics.prepare.calculating import Calculator
-from analytics.prepare.formula import Node, parse, quoted
+from analytics.prepare.formula.evaluator import Calculator
+from analytics.prepare.formula.parser import FormulaNode, parse, quoted
 
 FRAME = pd.DataFrame(
     {
@@ -142,7 +142,7 @@ def test_agrees_with_plain_python(expression):
 
 @given(st.text(min_size=1))
 def test_any_field_name_can_be_written(name):
-    assert parse(f"{quoted(name)} + 1").operands[0] == Node("field", name)
+    assert parse(f"{quoted(name)} + 1").operands[0] == FormulaNode("field", name)
 
 
 PIECES = """a gap plan day 'x' 0 1e999 ( ) , + - / ^ mod = < in and not if then else missing

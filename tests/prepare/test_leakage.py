@@ -8,7 +8,7 @@ from analytics import InputError, Partition, fit
 from analytics.base.partition import TEST, TRAIN
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.fitting import fit_run
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from analytics.dataset.dataset import as_dataset
-from analytics.prepare.exploring import Exploration
+from analytics.prepare.explore.exploration import Exploration
 
 
 def test_the_table_filters_then_sorts_with_gaps_last():

@@ -12,13 +12,13 @@ from analytics.base.report import Report
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.fitting import fit_run
 from analytics.compose.folds import folds_of, scores_by_fold
-from analytics.compose.origins import Origin
-from analytics.compose.overview import partition_table
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.origins import Origin
+from analytics.compose.preparation.overview import partition_table
+from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
-from analytics.compose.scoring import step as scoring
+from analytics.compose.steps import add_predictions as scoring
 from analytics.dataset.dataset import as_dataset
-from analytics.workspace.old_defaults import Upgrade
+from analytics.storage.old_defaults import Upgrade
 
 FRAME = example_frame(400)[[*INPUTS, "left", "spend"]]
 DATA = as_dataset(FRAME)

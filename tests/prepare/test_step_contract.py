@@ -9,15 +9,15 @@ import pytest
 
 from analytics import InputError, Partition, fit
 from analytics.base.report import Report
-from analytics.compose import scoring
+from analytics.compose import steps as model_steps
 from analytics.compose.example import INPUTS, example_frame
-from analytics.compose.inspecting import Audit, Explore, audited, effect, explored
+from analytics.compose.preparation.previews import Audit, Explore, audited, effect, explored
 from analytics.compose.registry import step_class
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import as_dataset
-from analytics.prepare.formula import quoted
+from analytics.prepare.formula.parser import quoted
 from analytics.prepare.registry import steps
-from components.report import blocks_html, report_html
+from components.report.report import blocks_html, report_html
 
 FRAME = example_frame(120)[[*INPUTS, "left"]]
 MARKUP = '=1+1 "a.b" <img src=x> 😀'
@@ -63,7 +63,7 @@ WHOLE_ROWS = {
     fault: data.frame.replace([np.inf, -np.inf], np.nan).notna().all(axis=1)
     for fault, data in BAD_TABLES.items()
 }
-every_step = pytest.mark.parametrize("key", [*steps(), *scoring.STEPS])
+every_step = pytest.mark.parametrize("key", [*steps(), *model_steps.STEPS])
 
 
 @every_step

@@ -9,8 +9,8 @@ from sklearn.datasets import load_iris
 from analytics import InputError, read_table
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
-from analytics.prepare.auditing import audit
-from analytics.prepare.exploring import Exploration
+from analytics.prepare.explore.audit import audit
+from analytics.prepare.explore.exploration import Exploration
 from data.catalogue import samples
 
 FRAME = example_frame()[[*INPUTS, "left", "spend"]]

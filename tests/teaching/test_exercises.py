@@ -1,15 +1,15 @@
 from functools import cache
-from importlib import import_module
 
 import pytest
 
 from analytics import InputError
 from analytics.base.partition import Partition
-from analytics.compose.assessing import assess
+from analytics.compose.assessment import assess
 from analytics.compose.fitting import fit_run
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
+from analytics.discovery import modules_under
 from analytics.teaching.answers import Answer, Needs
 from analytics.teaching.catalogue import exercises, lessons
 from analytics.workspace.practice import fields_report
@@ -18,11 +18,15 @@ from data.catalogue import samples
 MARKED = [exercise for exercise in exercises().values() if exercise.answer]
 FEWER = {"auto-models": {"methods": ["cart", "logistic", "naive_bayes"]}}  # enough for a ranking
 
+PAGES = {
+    module.PAGE.path: module.PAGE for module in modules_under("pages") if hasattr(module, "PAGE")
+}
+
 
 @cache
 def report_on_the_sample(slug, needs):
     """The report of the model that a student gets by doing the task on the lesson's sample."""
-    lesson = import_module(f"pages.{slug.replace('-', '_')}").PAGE.lesson
+    lesson = PAGES[f"/{slug}"].lesson
     sample = samples()[lesson.sample]
     data = as_dataset(sample.load())
     if needs is None:

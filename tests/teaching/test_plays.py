@@ -4,7 +4,7 @@ import pytest
 
 from analytics.teaching.catalogue import lessons
 from analytics.teaching.playing import play_class
-from components.report import blocks_html
+from components.report.report import blocks_html
 
 PLAYS = [guess.play for teaching in lessons().values() for guess in teaching.play]
 

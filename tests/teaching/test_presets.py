@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from analytics import read_table
-from analytics.compose.assessing import assess
+from analytics.compose.assessment import assess
 from analytics.compose.fitting import fit_run
-from analytics.compose.preparing import prepare
+from analytics.compose.preparation.prepared import prepare
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
 from analytics.teaching.answers import Answer, Fact

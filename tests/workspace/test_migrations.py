@@ -10,13 +10,13 @@ from functools import partial
 
 import pytest
 
+from analytics.classroom.challenges import challenges_of
+from analytics.classroom.classes import Classroom, all_classes
 from analytics.compose.run import Run
+from analytics.jobs.tasks import fit_and_assess
+from analytics.storage.tables import load_table
 from analytics.workspace.archive import open_archive
-from analytics.workspace.challenges import challenges_of
-from analytics.workspace.classes import Classroom, all_classes
-from analytics.workspace.desk import Desk
-from analytics.workspace.tables import load_table
-from analytics.workspace.tasks import fit_and_assess
+from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 from scripts.save_fixture import FOLDER, OWNER
 
@@ -39,7 +39,7 @@ def refitted(workspace, run):
 
 
 def test_every_model_refits_to_its_saved_figures(workspace):
-    entries = Desk(workspace, OWNER).board.all()
+    entries = User(workspace, OWNER).board.all()
     assert len(entries) == 17
     for entry in entries:
         again = figures(refitted(workspace, entry.run).scores)
@@ -47,14 +47,14 @@ def test_every_model_refits_to_its_saved_figures(workspace):
 
 
 def test_the_fixture_would_notice_a_default_left_unnamed(workspace):
-    for entry in Desk(workspace, OWNER).board.all():
+    for entry in User(workspace, OWNER).board.all():
         if entry.run.method in ("decision_list", "auto_forecast") or entry.run.source.keep_na:
             bare = entry.run.but(options={}, source=entry.run.source.but(keep_na=False))
             assert figures(refitted(workspace, bare).scores) != figures(entry.scores), entry.name
 
 
 def test_a_leaderboard_s_rows_name_the_old_defaults(workspace):
-    board = Desk(workspace, OWNER).board
+    board = User(workspace, OWNER).board
     contest = next(entry for entry in board.all() if entry.run.method == "auto")
     rows = board.report(contest.id).sections["Leaderboard"][0].data["rows"]
     tree = next(row for row in rows if row["name"] == "CART")
@@ -64,18 +64,18 @@ def test_a_leaderboard_s_rows_name_the_old_defaults(workspace):
 
 
 def test_a_workspace_file_is_upgraded_alike(workspace):
-    desk = Desk(workspace, "someone else")
-    desk.start(partial(open_archive, desk, path=workspace.home / "saved.chalkfit")).result.result()
-    for opened, kept in zip(desk.board.all(), Desk(workspace, OWNER).board.all(), strict=True):
+    user = User(workspace, "someone else")
+    user.start(partial(open_archive, user, path=workspace.home / "saved.chalkfit")).result.result()
+    for opened, kept in zip(user.board.all(), User(workspace, OWNER).board.all(), strict=True):
         assert opened.run.source.recipe == kept.run.source.recipe
         assert opened.run.source.keep_na == kept.run.source.keep_na
         assert opened.run.options.keys() == kept.run.options.keys()
 
 
 def test_an_old_comparison_names_its_winner(workspace):
-    desk = Desk(workspace, "a reader of files")
-    desk.start(partial(open_archive, desk, path=workspace.home / "saved.chalkfit")).result.result()
-    for board in (desk.board, Desk(workspace, OWNER).board):
+    user = User(workspace, "a reader of files")
+    user.start(partial(open_archive, user, path=workspace.home / "saved.chalkfit")).result.result()
+    for board in (user.board, User(workspace, OWNER).board):
         contest = next(entry for entry in board.all() if entry.run.method == "auto")
         assert (contest.winner.method, contest.winner.source) == ("logistic", contest.run.source)
         again = figures(refitted(workspace, contest.winner).scores)
@@ -85,5 +85,5 @@ def test_an_old_comparison_names_its_winner(workspace):
 def test_a_submission_still_names_its_model(workspace):
     room = Classroom(workspace, all_classes(workspace)[0].id)
     (submission,) = challenges_of(room)[0].submissions()
-    (entry,) = Desk(workspace, submission.student_id).board.all()
+    (entry,) = User(workspace, submission.student_id).board.all()
     assert submission.run == entry.run.key

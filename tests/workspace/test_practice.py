@@ -9,16 +9,16 @@ import statsmodels.api as sm
 from analytics import InputError
 from analytics.base.partition import Partition
 from analytics.base.report import Report, Table
+from analytics.classroom import review
+from analytics.classroom.classes import new_class
 from analytics.compose.example import example_frame
 from analytics.compose.run import Run, StepSpec
 from analytics.dataset.dataset import as_dataset
+from analytics.jobs.jobs import Job
 from analytics.teaching.answers import Answer, Fact
 from analytics.teaching.catalogue import exercises
-from analytics.workspace import review
-from analytics.workspace.classes import new_class
-from analytics.workspace.desk import Desk
-from analytics.workspace.jobs import Job
 from analytics.workspace.practice import Practice
+from analytics.workspace.user import User
 
 EXERCISES = exercises()
 FRAME = example_frame(600)[["age", "visits", "spend"]]
@@ -27,14 +27,14 @@ FRAME = example_frame(600)[["age", "visits", "spend"]]
 class Pupil:
     def __init__(self, workspace, frame=FRAME):
         self.room = new_class(workspace)
-        self.desk = Desk(workspace, self.room.admit("Ann").id)
-        self.job, self.practice = Job(self.desk.owner, workspace.pool), Practice(self.desk)
-        self.data = self.desk.shelf.add(self.job, "rows", partial(as_dataset, frame))
+        self.user = User(workspace, self.room.admit("Ann").id)
+        self.job, self.practice = Job(self.user.owner, workspace.pool), Practice(self.user)
+        self.data = self.user.datasets.add(self.job, "rows", partial(as_dataset, frame))
 
     def regress(self, **options):
         source = self.data.source.but(partition=Partition(mode="all"))
         run = Run(source=source, method="linear", target="spend", options=options)
-        self.desk.board.fit(self.job, self.data.id, run)
+        self.user.board.fit(self.job, self.data.id, run)
 
     def says(self, id, typed):
         return self.practice.mark(EXERCISES[id], typed)
@@ -51,7 +51,7 @@ def with_gaps(**gaps):
 def test_imputing_does_not_change_which_field_has_most_gaps(workspace):
     ann = Pupil(workspace, with_gaps(visits=30, age=5))
     source = ann.data.source.but(recipe=(StepSpec(step="impute"),))
-    ann.desk.shelf.change(ann.data.id, lambda data: data.but(source=source))
+    ann.user.datasets.change(ann.data.id, lambda data: data.but(source=source))
     assert [ann.says("prepare/gaps", name)[0] for name in FRAME] == [False, True, False]
 
 

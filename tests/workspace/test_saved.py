@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from analytics.evaluate.comparison import compare
-from analytics.workspace.desk import Desk
+from analytics.storage.store import MIGRATIONS
+from analytics.storage.tables import load_table
 from analytics.workspace.practice import Practice
 from analytics.workspace.reproducing import DEFINING_TABLES, Irreproducible
-from analytics.workspace.store import MIGRATIONS
-from analytics.workspace.tables import load_table
+from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
-from components.report import report_html
+from components.report.report import report_html
 from scripts.save_fixture import FOLDER, OWNER
 
 # These methods have changed since version 1, so its entries must refuse to answer.
@@ -23,19 +23,19 @@ def predict(model, table):
     return model.forecast() if hasattr(model, "forecast") else model.predict(table)
 
 
-def refusing_methods(desk, entries):
+def refusing_methods(user, entries):
     """The methods whose entries refuse. Every other entry must give what was saved."""
     refusing = set()
     for entry in entries:
-        job = desk.start(lambda job, id=entry.id: desk.board.ask(job, id, predict))
+        job = user.start(lambda job, id=entry.id: user.board.ask(job, id, predict))
         if isinstance(job.result.exception(120), Irreproducible):
             refusing.add(entry.run.method)
             continue
-        saved, new = desk.board.predictions(entry.id), job.result.result()
+        saved, new = user.board.predictions(entry.id), job.result.result()
         if entry.run.build().purpose == "forecast":
-            expected, found = desk.board.report(entry.id).tables["Forecasts"].Forecast, new.forecast
+            expected, found = user.board.report(entry.id).tables["Forecasts"].Forecast, new.forecast
         elif not saved:
-            assert desk.board.report(entry.id).tables.keys() & set(DEFINING_TABLES), entry.name
+            assert user.board.report(entry.id).tables.keys() & set(DEFINING_TABLES), entry.name
             continue
         elif saved.classes:
             expected, found = saved.probabilities, new.filter(regex="^p_").iloc[saved.rows]
@@ -51,18 +51,18 @@ def test_it_opens_whole(version, tmp_path):
     shutil.unpack_archive(FOLDER / f"version-{version}.zip", tmp_path)
     workspace = Workspace(tmp_path, workers=1)
     try:
-        desk = Desk(workspace, OWNER)
-        (data,) = desk.shelf.all()
+        user = User(workspace, OWNER)
+        (data,) = user.datasets.all()
         assert len(load_table(workspace.table(data.source.data))) == 120
-        assert desk.shelf.profile(data).summaries["income"].missing == 0  # the recipe imputes
-        entries = desk.board.all()
+        assert user.datasets.profile(data).summaries["income"].missing == 0  # the recipe imputes
+        entries = user.board.all()
         assert len(entries) >= 27
         for entry in entries:
             assert entry.run.build().key == entry.run.method
-            assert "readings" in str(report_html(desk.board.report(entry.id)))
+            assert "readings" in str(report_html(user.board.report(entry.id)))
         chosen = [it.id for it in entries if it.run.method in ("cart", "logistic")]
-        assert compare(desk.board.contenders(chosen)).readings
-        assert Practice(desk).progress()["trees/choose"]["answer"] == "The smaller."
-        assert refusing_methods(desk, entries) == CHANGED.get(version, set())
+        assert compare(user.board.contenders(chosen)).readings
+        assert Practice(user).progress()["trees/choose"]["answer"] == "The smaller."
+        assert refusing_methods(user, entries) == CHANGED.get(version, set())
     finally:
         workspace.close()

@@ -3,11 +3,11 @@ import pytest
 
 from analytics import Partition, fit
 from analytics.compose.example import example_frame
+from analytics.compose.preparation.field_settings import edit_fields
 from analytics.compose.run import Source
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
 from analytics.export.scoring import held_out_scores
-from analytics.workspace.editing import edit_fields
 
 FRAME = example_frame().assign(n=np.arange(240) % 7 + 1)
 

@@ -10,7 +10,7 @@ from analytics.base.options import option
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate import metrics
-from analytics.evaluate.bench import Stakes
+from analytics.evaluate.aligned import Stakes
 from analytics.evaluate.curves import Ranking
 from analytics.evaluate.metrics import CLASS_METRICS, NUMBER_METRICS, Metric
 from analytics.evaluate.predictions import Predictions

@@ -16,13 +16,13 @@ from analytics.base.options import option
 from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.compose.auto.criteria import TITLES, Criteria
-from analytics.compose.auto.describing import describe_ranking
+from analytics.compose.auto.report import describe_ranking
 from analytics.compose.auto.standings import Judge, Standing
 from analytics.compose.auto.variants import read_variants
-from analytics.compose.coding import held_out, target_kind, training_cases
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.ensemble.members import Member
 from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.preparation.coding import held_out, target_kind, training_cases
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.compose.trials import Trial, Tried, predictors, with_method

@@ -12,7 +12,6 @@ from analytics.base.cases import Cases
 from analytics.base.method import Method, Predictor
 from analytics.base.model import Model
 from analytics.base.partition import TEST
-from analytics.compose.coding import held_out, target_kind, training_cases
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.ensemble.members import Member, Opinions
 from analytics.compose.ensemble.model import EnsembleModel
@@ -21,6 +20,7 @@ from analytics.compose.ensemble.rules import NUMBER_RULES, Adjustment, Vote
 from analytics.compose.ensemble.second_level import Repair, Stack
 from analytics.compose.fitting import fit_run, prepare_run
 from analytics.compose.folds import parts_of
+from analytics.compose.preparation.coding import held_out, target_kind, training_cases
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.compose.trials import Trial, predictors, with_method

@@ -8,11 +8,11 @@ from analytics.base.cases import Cases, encode
 from analytics.base.model import Model
 from analytics.base.partition import PART_NAMES, PARTS
 from analytics.base.report import Block, Chart, Format, Report, Series, Table
-from analytics.compose.assessing import predictions_of
+from analytics.compose.assessment import predictions_of
 from analytics.compose.ensemble.members import Opinions
 from analytics.compose.ensemble.rules import Vote
 from analytics.compose.ensemble.second_level import Repair, Stack
-from analytics.compose.preparing import Prepared
+from analytics.compose.preparation.prepared import Prepared
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.agreement import agreement_table, error_map

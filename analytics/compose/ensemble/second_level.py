@@ -17,7 +17,7 @@ from analytics.base.model import Model
 from analytics.base.variable import Variable
 from analytics.compose.ensemble.members import Opinions
 from analytics.compose.ensemble.rules import Vote, log_odds
-from analytics.methods.trees.cart import Cart
+from analytics.methods.trees.algorithms.cart import Cart
 
 FINDER = Cart(max_depth=3, prune=False, min_parent=10, min_child=4, surrogates=0)
 OUTCOME = Variable("the first model's answers", ("right", "wrong"), ("right", "wrong"))

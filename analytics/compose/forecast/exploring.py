@@ -8,9 +8,9 @@ from analytics.arrays import Floats
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Notice, Text
 from analytics.compose.fitting import prepare_run
-from analytics.compose.forecast.gathering import Gathering
 from analytics.compose.forecast.options import SeriesOptions
-from analytics.compose.forecast.placing import Rows
+from analytics.compose.forecast.periods import TimedRows
+from analytics.compose.forecast.series import Gathering
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, InputError
@@ -116,14 +116,14 @@ def explore_series(data: Dataset, run: Run, asked: SeriesPicture) -> list[Block]
     prepared = prepare_run(run, method, data).data
     run = run.but(target=None if asked.series else run.target, inputs=())
     try:
-        series = Gathering.of(Rows.of(run, method, prepared))
+        series = Gathering.of(TimedRows.of(run, method, prepared))
     except Ambiguous as question:
         each = question.choices[0]
         if not each.split or "aggregate" in each.options:
             raise InputError(f"{question} Press Fit model under Build to choose.") from None
         # A long file's series can be looked at side by side before any choice is made.
         series = Gathering.of(
-            Rows.of(run.but(split=each.split), method.but(**each.options), prepared)
+            TimedRows.of(run.but(split=each.split), method.but(**each.options), prepared)
         )
     wanted = series.rows.wanted
     drawn = MOST_LINES if asked.picture == "plot" else 1

@@ -9,7 +9,7 @@ import pandas as pd
 
 from analytics.arrays import Ints, Mask
 from analytics.base.variable import Variable
-from analytics.compose.splitting import MOST_SERIES
+from analytics.compose.split_models import MOST_SERIES
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice
 from analytics.words import listed

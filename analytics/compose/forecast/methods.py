@@ -8,12 +8,12 @@ from pydantic import BeforeValidator, Field
 
 from analytics.base.options import option
 from analytics.compose.forecast.options import InputOptions
-from analytics.compose.forecast.procedure import Evidence, Forecasting
+from analytics.compose.forecast.procedure import Forecasting, TrainingSeries
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
 from analytics.methods.forecasting.forecaster import Fit, normalised_bic
 from analytics.methods.forecasting.naive import first_to_keep_up
 from analytics.methods.forecasting.orders import fit_arima
-from analytics.methods.forecasting.outliers import Event, with_outliers
+from analytics.methods.forecasting.outliers import Intervention, with_outliers
 from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, PHI
 from analytics.methods.forecasting.smoothing import FORMS, SmoothingFit, smoothing_fits
 
@@ -77,7 +77,7 @@ class Smoothing(EitherFamily):
         expert=True,
     )
 
-    def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
+    def choose(self, evidence: TrainingSeries) -> tuple[Fit, list[Intervention]]:
         weights = {ALPHA: self.alpha, GAMMA: self.gamma, DELTA: self.delta, PHI: self.phi}
         given = {place: it for place, it in weights.items() if it is not None}
         relative = None if self.errors is None else self.errors == "relative"
@@ -127,7 +127,7 @@ class Arima(ArimaSearch):
         expert=True,
     )
 
-    def choose(self, evidence: Evidence) -> tuple[ArimaFit, list[Event]]:
+    def choose(self, evidence: TrainingSeries) -> tuple[ArimaFit, list[Intervention]]:
         y, period, given, axis = evidence
         constant = None if self.constant is None else self.constant == "yes"
 
@@ -152,7 +152,7 @@ class AutoForecast(ArimaSearch):
     key = "auto_forecast"
     title = "Automatic forecast"
 
-    def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
+    def choose(self, evidence: TrainingSeries) -> tuple[Fit, list[Intervention]]:
         settings = self.model_dump(include={"outliers", "steady_season", "naive_check"})
         arima, outliers = Arima(**settings).choose(evidence)
         if evidence.regressors or outliers:  # only ARIMA can allow for them

@@ -12,19 +12,19 @@ from analytics.base.model import Model
 from analytics.base.report import Notice, Report
 from analytics.compose.fitting import fit_run
 from analytics.compose.forecast.long_files import groups_of
-from analytics.compose.forecast.placing import UNDATED, Rows, Wanted, places_in_order
+from analytics.compose.forecast.periods import UNDATED, TimedRows, Wanted, places_in_order
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
-from analytics.methods.forecasting.describing import (
+from analytics.methods.forecasting.forecaster import Forecaster
+from analytics.methods.forecasting.history import MOST_STEPS
+from analytics.methods.forecasting.report import (
     describe_many,
     describe_one,
     forecast_table,
     name_in_list,
 )
-from analytics.methods.forecasting.forecaster import Forecaster
-from analytics.methods.forecasting.history import MOST_STEPS
-from analytics.methods.forecasting.time_fields import times_like
+from analytics.methods.forecasting.time_axis.time_fields import times_like
 from analytics.words import count, listed
 
 MOST_NOTICES = 30
@@ -35,7 +35,7 @@ class ForecastModel(Model):
         self,
         training: Cases,
         run: Run,
-        rows: Rows,
+        rows: TimedRows,
         fitted: dict[Wanted, Forecaster],
         failures: dict[str, str],
     ) -> None:

@@ -9,13 +9,13 @@ from analytics.base.method import Method
 from analytics.base.options import option
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.methods.forecasting.date_parts import Found
-from analytics.methods.forecasting.dates import Interval
 from analytics.methods.forecasting.forecaster import Transform, transformed
 from analytics.methods.forecasting.history import MOST_STEPS, Filling, History, Summary, filled
 from analytics.methods.forecasting.patterns import detect_period
-from analytics.methods.forecasting.spellings import SPELLINGS, Spelling
-from analytics.methods.forecasting.time_fields import find_times
+from analytics.methods.forecasting.time_axis.date_parts import RowTimes
+from analytics.methods.forecasting.time_axis.dates import Interval
+from analytics.methods.forecasting.time_axis.spellings import SPELLINGS, Spelling
+from analytics.methods.forecasting.time_axis.time_fields import find_times
 
 LONGEST_PERIOD = 366
 # In Python, one value may stand for a list of one.
@@ -174,7 +174,7 @@ class SeriesOptions(Method):
         widget="hidden",
     )
 
-    def times_in(self, data: Dataset, others: Collection[str]) -> Found | None:
+    def times_in(self, data: Dataset, others: Collection[str]) -> RowTimes | None:
         """The rows' times, unless they are taken in order. `others` are not looked at."""
         if self.date and self.row_order:
             raise InputError(

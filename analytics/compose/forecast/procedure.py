@@ -12,22 +12,22 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Notice
-from analytics.compose.coding import training_cases
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.fitting import prepare_run
-from analytics.compose.forecast.gathering import Gathering
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
-from analytics.compose.forecast.placing import Rows, Wanted
+from analytics.compose.forecast.periods import TimedRows, Wanted
 from analytics.compose.forecast.regressors import regressors_of, typed_future
+from analytics.compose.forecast.series import Gathering
+from analytics.compose.preparation.coding import training_cases
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
-from analytics.methods.forecasting.axis import TimeAxis
-from analytics.methods.forecasting.forecaster import Fit, Forecaster, Trial, transformed
+from analytics.methods.forecasting.forecaster import Backtest, Fit, Forecaster, transformed
 from analytics.methods.forecasting.history import History, filled
-from analytics.methods.forecasting.outliers import Event
+from analytics.methods.forecasting.outliers import Intervention
+from analytics.methods.forecasting.time_axis.axis import TimeAxis
 from analytics.words import count, listed
 
 MOST_TASKS = 16  # series share tasks, since each worker reads the dates anew
@@ -42,7 +42,7 @@ FILLED_WITH = {
 _PLACED: WeakKeyDictionary[Dataset, tuple[Run, Gathering]] = WeakKeyDictionary()
 
 
-class Evidence(NamedTuple):
+class TrainingSeries(NamedTuple):
     """What a model is chosen from: a series without gaps, and whatever may explain it."""
 
     y: Floats
@@ -55,7 +55,7 @@ class Forecasting(SeriesOptions, Composite):
     example = {"target": "sales", "inputs": []}
 
     @abstractmethod
-    def choose(self, evidence: Evidence) -> tuple[Fit, list[Event]]:
+    def choose(self, evidence: TrainingSeries) -> tuple[Fit, list[Intervention]]:
         """The model, and the outliers that it allows for."""
 
     @abstractmethod
@@ -91,7 +91,7 @@ class Forecasting(SeriesOptions, Composite):
         placed = _PLACED.get(data)
         if not placed or placed[0] != run:
             prepared = replace(prepare_run(run, self, data).data)  # a copy, so `data` can be freed
-            placed = _PLACED[data] = run, Gathering.of(Rows.of(run, self, prepared))
+            placed = _PLACED[data] = run, Gathering.of(TimedRows.of(run, self, prepared))
         return placed[1]
 
     def _fit_some(self, run: Run, wanted: list[Wanted], data: Dataset) -> dict[Wanted, Any]:
@@ -126,15 +126,15 @@ class Forecasting(SeriesOptions, Composite):
         return model
 
     def _try(
-        self, run: Run, data: Dataset, rows: Rows, wanted: Wanted, history: History, held: int
-    ) -> Trial:
+        self, run: Run, data: Dataset, rows: TimedRows, wanted: Wanted, history: History, held: int
+    ) -> Backtest:
         """Everything is done again without the last periods: recipe, filling, search and fit."""
         earlier = history.span(0, len(history) - held)
         if run.source.steps:
             cut = history.axis.after(len(earlier)).since(rows.time.axis)
             parts = np.full(len(data), TRAIN, np.int8)
             parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
-            unseen = Rows.of(run, self, prepare_run(run, self, data, parts).data)
+            unseen = TimedRows.of(run, self, prepare_run(run, self, data, parts).data)
             again, _ = Gathering.of(unseen).history(wanted)
             earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
         start = earlier.axis.since(history.axis) + len(earlier)
@@ -156,7 +156,7 @@ class Forecasting(SeriesOptions, Composite):
             y = filled(transformed(history.y, self.transform), how, period)
         else:
             y = transformed(filled(history.y, how), self.transform)
-        fit, outliers = self.choose(Evidence(y, period, regressors, history.axis))
+        fit, outliers = self.choose(TrainingSeries(y, period, regressors, history.axis))
         if isinstance(self, InputOptions) and self.outliers and not outliers:
             remarks.append("Outliers were looked for, and none stood out.")
         if isinstance(fit, ArimaFit) and (

@@ -10,7 +10,7 @@ from analytics.compose.forecast.options import InputOptions, SeriesOptions
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import Regressors
 from analytics.methods.forecasting.history import History, extended, input_columns, lagged
-from analytics.methods.forecasting.outliers import Event
+from analytics.methods.forecasting.outliers import Intervention
 from analytics.methods.typed import quantity_of
 from analytics.numerals import read_numbers
 from analytics.words import listed
@@ -69,7 +69,7 @@ def regressors_of(
         skipped = known - len(history) - lags[-1]
         regressors = {name: column[skipped:] for name, column in lagged(inputs, lags).items()}
     for kind, dates in (("Pulse", method.pulses), ("Step", method.steps)):
-        for event in (Event(kind, history.axis.place(date)) for date in dates):
+        for event in (Intervention(kind, history.axis.place(date)) for date in dates):
             name = event.name(history.axis)
             if 0 <= event.place < len(history):
                 regressors[name] = event.shape(len(history))

@@ -15,7 +15,7 @@ MOST_SETS = 40  # conditioning sets tried of each size, those of the strongest n
 
 
 @dataclass
-class Tests:
+class IndependenceTests:
     tally: Tally
     pearson: bool
     alpha: float

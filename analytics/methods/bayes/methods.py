@@ -10,9 +10,9 @@ from analytics.base.options import Options, option
 from analytics.base.report import Report
 from analytics.errors import InputError
 from analytics.methods.bayes.counting import Tally
-from analytics.methods.bayes.independence import Tests
+from analytics.methods.bayes.independence import IndependenceTests
 from analytics.methods.bayes.model import BayesModel
-from analytics.methods.bayes.nodes import Binning, Node, learn_nodes, states_of
+from analytics.methods.bayes.nodes import Binning, NetworkNode, learn_nodes, states_of
 from analytics.methods.bayes.probes import Evidence, Multiplication, multiplication
 from analytics.methods.bayes.structure import markov_blanket, naive, tree_augmented
 
@@ -44,7 +44,7 @@ class BayesMethod(Predictor):
         le=1e6,
     )
 
-    def tally(self, cases: Cases) -> tuple[list[Node], Tally]:
+    def tally(self, cases: Cases) -> tuple[list[NetworkNode], Tally]:
         nodes = learn_nodes(cases, self.binning, self.bins)
         sizes = np.array([node.size for node in nodes], np.int64)
         return nodes, Tally(states_of(nodes, cases.x, cases.y), sizes, cases.weights.copy())
@@ -126,7 +126,7 @@ class BayesNet(BayesMethod, Structure):
 
     def fit(self, cases: Cases) -> BayesModel:
         nodes, tally = self.tally(cases)
-        tests = Tests(tally, self.test == "pearson", self.alpha, self.conditioning)
+        tests = IndependenceTests(tally, self.test == "pearson", self.alpha, self.conditioning)
         for name in self.keep:
             if name not in cases.names:
                 raise InputError(

@@ -9,9 +9,9 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Report
 from analytics.methods.bayes.counting import Tally
-from analytics.methods.bayes.describing import describe_network
 from analytics.methods.bayes.inference import posterior
-from analytics.methods.bayes.nodes import Node, states_of
+from analytics.methods.bayes.nodes import NetworkNode, states_of
+from analytics.methods.bayes.report import describe_network
 from analytics.methods.bayes.structure import Parents
 
 
@@ -20,7 +20,7 @@ class BayesModel(Model):
     fallback = "the other inputs, with the unknown one summed out"
 
     training: Cases
-    nodes: list[Node]  # one for each input, whether in the network or not, then the target's
+    nodes: list[NetworkNode]  # one for each input, whether in the network or not, then the target's
     tally: Tally
     parents: Parents
     smoothing: float

@@ -9,10 +9,10 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.cuts import bin_labels, equal_shares, supervised_cuts
 from analytics.base.variable import Variable
 from analytics.errors import InputError
 from analytics.kernels import kernel
+from analytics.stats.cuts import bin_labels, equal_shares, supervised_cuts
 
 Binning = Literal["equal_counts", "equal_width", "supervised"]
 MOST_STATES = 5_000
@@ -20,7 +20,7 @@ MOST_BINS = 250
 
 
 @dataclass(frozen=True)
-class Node:
+class NetworkNode:
     variable: Variable
     cuts: Floats  # for a number; a value on a cut belongs to the bin above it
 
@@ -36,7 +36,7 @@ class Node:
         return list(self.variable.labels) or bin_labels(self.cuts)
 
 
-def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[Node]:
+def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[NetworkNode]:
     """A node for each input, and the target's last."""
     # Equal weights have the same running total in any order, which spares a slower sort.
     nodes, running = [], None if np.ptp(cases.weights) else np.arange(1.0, len(cases) + 1)
@@ -51,11 +51,11 @@ def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[Node]:
             cuts = _cuts(cases.x[:, place], cases, binning, bins, running)
         if variable.calendar == "D":  # a bin begins with a whole day
             cuts = np.unique(np.ceil(cuts))
-        nodes.append(Node(variable, cuts))
-    return [*nodes, Node(cases.target, np.empty(0))]
+        nodes.append(NetworkNode(variable, cuts))
+    return [*nodes, NetworkNode(cases.target, np.empty(0))]
 
 
-def states_of(nodes: Sequence[Node], x: Floats, y: Ints | None = None) -> Ints:
+def states_of(nodes: Sequence[NetworkNode], x: Floats, y: Ints | None = None) -> Ints:
     """A row for each node and a column for each case. A node's size stands for "unknown"."""
     states = np.empty((len(nodes), len(x)), np.uint16)
     for place, node in enumerate(nodes[:-1]):

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.base.progress import report_progress
 from analytics.methods.bayes.counting import Tally, dependence, shared_information
-from analytics.methods.bayes.independence import Tests
+from analytics.methods.bayes.independence import IndependenceTests
 
 Parents = dict[int, tuple[int, ...]]
 # A node with more states shares much information with every other by chance alone.
@@ -43,7 +43,7 @@ def tree_augmented(tally: Tally, inputs: Sequence[int]) -> Parents:
     return parents
 
 
-def markov_blanket(tests: Tests, inputs: Sequence[int], kept: Sequence[int]) -> Parents:
+def markov_blanket(tests: IndependenceTests, inputs: Sequence[int], kept: Sequence[int]) -> Parents:
     """The target's parents, its children and their other parents: all that bears on it."""
     target = tests.tally.target
     near, separators = _neighbours(tests, target, inputs)
@@ -93,7 +93,7 @@ def markov_blanket(tests: Tests, inputs: Sequence[int], kept: Sequence[int]) -> 
 
 
 def _neighbours(
-    tests: Tests, node: int, others: Sequence[int]
+    tests: IndependenceTests, node: int, others: Sequence[int]
 ) -> tuple[list[int], dict[int, tuple[int, ...]]]:
     """HITON-PC (Aliferis and others, 2003): the nodes that nothing separates from `node`,
 
@@ -113,7 +113,9 @@ def _neighbours(
     return near, separators
 
 
-def _collide(tests: Tests, a: int, middle: int, b: int, separator: tuple[int, ...]) -> bool:
+def _collide(
+    tests: IndependenceTests, a: int, middle: int, b: int, separator: tuple[int, ...]
+) -> bool:
     """Whether the arrows are a -> middle <- b."""
     given = (*separator, middle)
     return middle not in separator and tests.testable(a, b, *given) and tests.dependent(a, b, given)

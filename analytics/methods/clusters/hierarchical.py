@@ -12,7 +12,7 @@ from analytics.base.options import option
 from analytics.base.report import Chart, Series
 from analytics.kernels import kernel
 from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions, best_of
-from analytics.methods.clusters.space import Space
+from analytics.methods.clusters.space import ClusterSpace
 from analytics.methods.sampling import some_rows
 
 MOST_ROWS = 5_000  # every pair's distance is held in memory: 100 MB at this size
@@ -38,9 +38,12 @@ class Hierarchical(Clustering, HierarchicalOptions):
     purpose = "describe"
 
     def fit(self, cases: Cases) -> ClusterModel:
-        space, rows = Space.learn(cases, self.scaling), some_rows(len(cases), MOST_ROWS, cases.seed)
+        space, rows = (
+            ClusterSpace.learn(cases, self.scaling),
+            some_rows(len(cases), MOST_ROWS, cases.seed),
+        )
         points, weights = space.points(cases.x[rows]), cases.weights[rows]
-        tree = Tree.grow(points, weights, self.linkage)
+        tree = Dendrogram.grow(points, weights, self.linkage)
         trials = partial(self.trials, tree.cut, points, weights, cases.seed)
         if self.clusters is None:
             trials = partial(list, trials())
@@ -58,7 +61,7 @@ class Hierarchical(Clustering, HierarchicalOptions):
 
 
 @dataclass(frozen=True)
-class Tree:
+class Dendrogram:
     """The merges, lowest first. A cluster goes by one of its rows; `lost` joins `kept`."""
 
     lost: Ints

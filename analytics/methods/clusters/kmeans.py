@@ -9,7 +9,7 @@ from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.kernels import kernel_simd
 from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions, best_of
-from analytics.methods.clusters.space import Space, nearest
+from analytics.methods.clusters.space import ClusterSpace, nearest
 from analytics.methods.sampling import some_rows
 
 SEARCH_ROWS = 5_000  # starts and numbers of clusters are compared on this many
@@ -33,7 +33,7 @@ class KMeans(Clustering, KMeansOptions):
     purpose = "describe"
 
     def fit(self, cases: Cases) -> ClusterModel:
-        space = Space.learn(cases, self.scaling)
+        space = ClusterSpace.learn(cases, self.scaling)
         points, rows = space.points(cases.x), some_rows(len(cases), SEARCH_ROWS, cases.seed)
         sample = (points[rows], cases.weights[rows], cases.seed)
         trials = partial(self.trials, partial(self._labels, *sample), *sample)

@@ -18,9 +18,9 @@ from analytics.errors import InputError
 from analytics.methods.clusters.profiles import Profiles, cluster_map
 from analytics.methods.clusters.space import (
     MOST_CATEGORIES,
+    ClusterSpace,
     Scaling,
     Silhouettes,
-    Space,
     centres_of,
     nearest,
     nearest_of_many,
@@ -33,7 +33,7 @@ MOST_CLUSTERS = 30
 Solver = Callable[[int], Ints]  # k -> each row's cluster
 
 
-class Trial(NamedTuple):
+class ClusterFit(NamedTuple):
     clusters: int
     within: float  # as a share of the total sum of squares
     silhouette: float
@@ -70,20 +70,20 @@ class ClusterOptions(Options):
         expert=True,
     )
 
-    def trials(self, solve: Solver, points: Floats, weights: Floats, seed: int) -> list[Trial]:
-        silhouettes, trials = Silhouettes(points, weights, seed), [Trial(1, 1.0, np.nan)]
+    def trials(self, solve: Solver, points: Floats, weights: Floats, seed: int) -> list[ClusterFit]:
+        silhouettes, trials = Silhouettes(points, weights, seed), [ClusterFit(1, 1.0, np.nan)]
         total = within(points, weights, np.zeros(len(points), np.int64)) or 1.0
         for k in range(2, min(max(self.most, self.clusters or 0), len(points)) + 1):
             labels = solve(k)
             trials.append(
-                Trial(k, within(points, weights, labels) / total, silhouettes.mean(labels))
+                ClusterFit(k, within(points, weights, labels) / total, silhouettes.mean(labels))
             )
             if trials[-1].within < 1e-20:  # every cluster is a single point already
                 break
         return trials
 
 
-def best_of(trials: list[Trial]) -> int:
+def best_of(trials: list[ClusterFit]) -> int:
     return max(trials[1:], key=lambda trial: trial.silhouette).clusters
 
 
@@ -91,7 +91,12 @@ class ClusterModel(Model):
     """A row joins the cluster of its nearest anchor: a centre, or a row that was clustered."""
 
     def __init__(
-        self, training: Cases, space: Space, anchors: Floats, owners: Ints, wanted: int | None
+        self,
+        training: Cases,
+        space: ClusterSpace,
+        anchors: Floats,
+        owners: Ints,
+        wanted: int | None,
     ) -> None:
         super().__init__(training)
         self.space, self.anchors, self.owners = space, anchors, owners
@@ -107,7 +112,7 @@ class ClusterModel(Model):
         rank = np.argsort(np.argsort(-sizes, kind="stable"))  # the largest is cluster 1
         self.owners, self.labels = rank[owners], rank[labels]
         self.centres = centres_of(points, training.weights, self.labels, self.clusters)
-        self.trials: Callable[[], list[Trial]] = list  # put off until a report needs them
+        self.trials: Callable[[], list[ClusterFit]] = list  # put off until a report needs them
         self.own_sections: dict[str, list[Block]] = {}
         if space.pools:
             self.note(
@@ -160,7 +165,7 @@ class ClusterModel(Model):
             },
         )
 
-    def _verdict(self, silhouette: float, trials: list[Trial]) -> str:
+    def _verdict(self, silhouette: float, trials: list[ClusterFit]) -> str:
         state = "overlap, so they are convenient slices rather than natural groups"
         if silhouette > 0.5:
             state = "are well separated"
@@ -172,7 +177,7 @@ class ClusterModel(Model):
         return f"The {self.clusters} clusters {state} (silhouette {silhouette:.2f}). {best}"
 
 
-def _trial_charts(trials: list[Trial], chosen: int) -> list[Block]:
+def _trial_charts(trials: list[ClusterFit], chosen: int) -> list[Block]:
     def chart(title: str, y_title: str, shown: dict[int, float], note: str) -> Chart:
         marked = {k: value for k, value in shown.items() if k == chosen}
         series = [

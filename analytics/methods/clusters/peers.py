@@ -13,7 +13,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.design import Design
 from analytics.methods.clusters.kmeans import best_centres
-from analytics.methods.clusters.space import FARTHEST, Space, nearest
+from analytics.methods.clusters.space import FARTHEST, ClusterSpace, nearest
 from analytics.methods.sampling import some_rows
 
 CUSHION = 1 / 6  # added to every variance, so that a tight group does not make all else odd
@@ -23,7 +23,7 @@ ROUNDS = 20
 SEARCH_ROWS = 5_000
 
 
-class Rows(NamedTuple):
+class MixedRows(NamedTuple):
     numbers: Floats  # standardised, with 0 in the gaps
     known: Floats  # 1 where `numbers` has a value
     codes: Ints  # a column of `Peers.surprises` for each category field
@@ -47,13 +47,13 @@ class Coding:
         numbers = [design.columns[at].input for at in plain]
         return cls(numbers, categories, design.centres[plain], design.scales[plain], sizes)
 
-    def rows(self, x: Floats) -> Rows:
+    def rows(self, x: Floats) -> MixedRows:
         with np.errstate(over="ignore"):
             numbers = ((x[:, self.numbers] - self.centres) / self.scales).clip(-FARTHEST, FARTHEST)
         gaps = np.isnan(numbers)
         numbers[gaps] = 0
         codes = np.nan_to_num(x[:, self.categories] + 1).astype(np.intp)
-        return Rows(numbers, 1.0 - gaps, codes + self.sizes.cumsum() - self.sizes)
+        return MixedRows(numbers, 1.0 - gaps, codes + self.sizes.cumsum() - self.sizes)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Peers:
     surprises: Floats  # minus the log of each category's share
 
     @classmethod
-    def of(cls, rows: Rows, weights: Floats, labels: Ints, coding: Coding) -> Self:
+    def of(cls, rows: MixedRows, weights: Floats, labels: Ints, coding: Coding) -> Self:
         sizes = np.bincount(labels, weights).astype(np.float64)
         members, width = np.eye(len(sizes))[labels].T * weights, int(coding.sizes.sum())
         known = members @ rows.known
@@ -78,7 +78,7 @@ class Peers:
         shares = (counts.reshape(len(sizes), width) + 0.5) / (sizes[:, None] + 0.5)
         return cls(sizes, means, np.maximum(squares - means**2, 0), -np.log(shares.clip(max=1)))
 
-    def distances(self, rows: Rows) -> Floats:
+    def distances(self, rows: MixedRows) -> Floats:
         """Rows by groups: the sums of `deviations`, with the square multiplied out for speed."""
         precision = 0.5 / (self.variances + CUSHION)
         total = rows.numbers**2 @ precision.T - 2 * rows.numbers @ (self.means * precision).T
@@ -89,7 +89,7 @@ class Peers:
             total += by_code.take(codes, axis=0)
         return np.asarray(total)
 
-    def deviations(self, rows: Rows, labels: Ints) -> Floats:
+    def deviations(self, rows: MixedRows, labels: Ints) -> Floats:
         """Rows by fields, numbers first. A missing number deviates by its group's average."""
         variances = self.variances[labels]
         excess = ((rows.numbers - self.means[labels]) ** 2 - variances) / (variances + CUSHION)
@@ -99,7 +99,7 @@ class Peers:
 
 def find_peers(cases: Cases, groups: int | None, most: int) -> tuple[Coding, Peers]:
     """Adds groups while each lowers the BIC by a worthwhile amount."""
-    space = Space.learn(cases, "standardise")
+    space = ClusterSpace.learn(cases, "standardise")
     sample = some_rows(len(cases), SEARCH_ROWS, cases.seed)
     coding, weights = Coding.learn(cases, space.design), cases.weights[sample]
     rows, points = coding.rows(cases.x[sample]), space.points(cases.x[sample])
@@ -125,7 +125,7 @@ def find_peers(cases: Cases, groups: int | None, most: int) -> tuple[Coding, Pee
     return coding, peers
 
 
-def _settle(rows: Rows, weights: Floats, labels: Ints, coding: Coding) -> tuple[Peers, float]:
+def _settle(rows: MixedRows, weights: Floats, labels: Ints, coding: Coding) -> tuple[Peers, float]:
     """Describe the groups, move each row to its nearest, and repeat. Gives the BIC too."""
     n = weights.sum()
     for _ in range(ROUNDS):

@@ -20,7 +20,7 @@ MOST_CATEGORIES = 100  # of one input; past that, the rarest count as one
 
 
 @dataclass(frozen=True)
-class Space:
+class ClusterSpace:
     design: Design
     stretch: Floats  # for each column of the design
     pools: dict[int, Floats]  # for an input with very many categories, the code that each counts as

@@ -8,7 +8,7 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Notice, Table
 from analytics.methods.discriminant.scatter import Scatter
-from analytics.methods.regression.gram import compact, cross_products
+from analytics.methods.numerics.gram import compact, cross_products
 from analytics.words import listed
 
 

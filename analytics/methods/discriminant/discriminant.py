@@ -15,11 +15,11 @@ from analytics.base.report import Block, Notice, Report, Table, Text
 from analytics.errors import InputError
 from analytics.methods.discriminant.report import DiscriminantReport
 from analytics.methods.discriminant.scatter import WilksSearch
-from analytics.methods.regression.classifying import CutOff
-from analytics.methods.regression.equations import EquationModel, OneCase
-from analytics.methods.regression.options import Regression
-from analytics.methods.regression.selection import Selection, select
-from analytics.methods.regression.terms import Terms
+from analytics.methods.equations.classification import CutOff
+from analytics.methods.equations.model import EquationModel, OneCase
+from analytics.methods.selection.selection import Selection, select
+from analytics.methods.terms.options import Regression
+from analytics.methods.terms.terms import Terms
 from analytics.words import listed, percent
 
 

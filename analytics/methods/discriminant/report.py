@@ -12,7 +12,7 @@ from analytics.evaluate.metrics import accuracy
 from analytics.evaluate.predictions import Predictions
 from analytics.methods.discriminant.checks import box_m, leave_one_out
 from analytics.methods.discriminant.pictures import pictures
-from analytics.methods.regression.classifying import classified
+from analytics.methods.equations.classification import classified
 from analytics.words import count, number, percent
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from scipy import linalg, special
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.methods.regression.classifying import check_classes
-from analytics.methods.regression.gram import (
+from analytics.methods.equations.classification import check_classes
+from analytics.methods.numerics.gram import (
     Columns,
     compact,
     cross_products,
@@ -18,7 +18,7 @@ from analytics.methods.regression.gram import (
     square,
     sweep,
 )
-from analytics.methods.regression.search import Fit, Search, Tests, prediction_errors
+from analytics.methods.selection.search import Fit, Search, Tests, prediction_errors
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from analytics.methods.factors.options import FactorOptions
 from analytics.methods.factors.report import FactorReport
 from analytics.methods.factors.rotation import Axes, rotate
 from analytics.methods.factors.standardising import Standardiser
-from analytics.methods.regression.gram import cross_products
+from analytics.methods.numerics.gram import cross_products
 from analytics.words import count, listed
 
 MOST_FIELDS = 1_000

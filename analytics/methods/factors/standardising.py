@@ -9,12 +9,12 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.design import check_size, mean_and_spread
 from analytics.base.variable import Variable
-from analytics.methods.regression.terms import FARTHEST, Part
+from analytics.methods.terms.terms import FARTHEST, CodedInput
 
 
 @dataclass(frozen=True)
 class Standardiser:
-    parts: tuple[Part, ...]
+    parts: tuple[CodedInput, ...]
     means: Floats
     spreads: Floats  # standard deviations, on n - 1
     constant: tuple[str, ...]  # left out, for never varying
@@ -55,22 +55,22 @@ class Standardiser:
         return matrix
 
 
-def _parts(place: int, variable: Variable) -> list[Part]:
+def _parts(place: int, variable: Variable) -> list[CodedInput]:
     """A number is itself, and ratings are their codes or ranks. Other categories become dummies."""
     size = len(variable.categories)
     if size < 2:
-        return [Part(place, variable.name)]
+        return [CodedInput(place, variable.name)]
     is_text = any(isinstance(code, str) for code in variable.categories)
     if variable.ordered or (size == 2 and not is_text):
         codes = np.arange(1, size + 1) if is_text else variable.categories
-        return [Part(place, variable.name, np.array(codes, float))]
+        return [CodedInput(place, variable.name, np.array(codes, float))]
     return [
-        Part(place, f"{variable.name} = {label}", (np.arange(size) == k) * 1.0)
+        CodedInput(place, f"{variable.name} = {label}", (np.arange(size) == k) * 1.0)
         for k, label in enumerate(variable.labels[:-1])
     ]
 
 
-def _values(part: Part, x: Floats) -> Floats:
+def _values(part: CodedInput, x: Floats) -> Floats:
     column = x[:, part.input]
     if part.codes is None:
         return column

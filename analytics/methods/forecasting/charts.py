@@ -7,10 +7,10 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Notice, Series
-from analytics.methods.forecasting.axis import TimeAxis
-from analytics.methods.forecasting.forecaster import Forecaster, Trial
+from analytics.methods.forecasting.forecaster import Backtest, Forecaster
 from analytics.methods.forecasting.history import filled
 from analytics.methods.forecasting.patterns import acf, decompose, pacf
+from analytics.methods.forecasting.time_axis.axis import TimeAxis
 
 MOST_DRAWN = 1_500
 LAGS = 24
@@ -74,7 +74,7 @@ def close_up(model: Forecaster, steps: int) -> Chart:
     return Chart(title=title, series=[recent, _band(model.forecast(steps))], compare=True)
 
 
-def holdout_chart(name: str, trial: Trial) -> Chart:
+def holdout_chart(name: str, trial: Backtest) -> Chart:
     x = _along(trial.table.index)
     layers = [
         Series(kind="points", name="Actual", x=x, y=trial.table["actual"], guide=True),

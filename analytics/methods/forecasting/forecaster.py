@@ -12,7 +12,7 @@ from analytics.base.report import Notice
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import ArimaFit
 from analytics.methods.forecasting.history import MOST_STEPS, History
-from analytics.methods.forecasting.outliers import Event
+from analytics.methods.forecasting.outliers import Intervention
 from analytics.methods.forecasting.patterns import difference, ljung_box
 from analytics.methods.forecasting.smoothing import SmoothingFit
 
@@ -61,7 +61,7 @@ def accuracy(actual: Floats, predicted: Floats, yardstick: float) -> dict[str, f
     }
 
 
-class Trial(NamedTuple):
+class Backtest(NamedTuple):
     """What the whole procedure forecast for the last periods, when it had not seen them."""
 
     title: str
@@ -78,9 +78,9 @@ class Forecaster:
     period: int
     transform: Transform = "none"
     confidence: float = 95
-    outliers: list[Event] = field(default_factory=list)
+    outliers: list[Intervention] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    trial: Trial | None = None
+    trial: Backtest | None = None
 
     @property
     def title(self) -> str:
@@ -114,7 +114,7 @@ class Forecaster:
         changes = np.abs(difference(self.history.y, 0, 1, self.naive_lag))
         return float(np.nanmean(changes)) if np.isfinite(changes).any() else 0.0
 
-    def tried_on(self, actual: Floats) -> Trial:
+    def tried_on(self, actual: Floats) -> Backtest:
         table = self.forecast(len(actual))
         last_season = pd.Series(self.history.y).interpolate().to_numpy()[-self.naive_lag :]
         table.insert(0, "actual", actual)
@@ -124,7 +124,7 @@ class Forecaster:
         )
         seen = table.dropna()
         ours["Coverage"] = float(seen["actual"].between(seen["lower"], seen["upper"]).mean())
-        return Trial(
+        return Backtest(
             self.title, table, ours, naive, "Seasonal naive" if self.naive_lag > 1 else "Naive"
         )
 

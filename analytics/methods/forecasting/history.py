@@ -10,9 +10,9 @@ import pandas as pd
 from analytics.arrays import Floats, Ints
 from analytics.base.variable import Variable
 from analytics.errors import InputError
-from analytics.methods.forecasting.axis import MOST_PERIODS, TimeAxis
 from analytics.methods.forecasting.patterns import decompose
-from analytics.methods.forecasting.spacing import LEAST_COVERED, narrowed
+from analytics.methods.forecasting.time_axis.axis import MOST_PERIODS, TimeAxis
+from analytics.methods.forecasting.time_axis.spacing import LEAST_COVERED, narrowed
 from analytics.words import count
 
 Summary = Literal["sum", "mean", "min", "max"]

@@ -7,10 +7,10 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
-from analytics.methods.forecasting.axis import TimeAxis
 from analytics.methods.forecasting.history import MOST_STEPS
 from analytics.methods.forecasting.orders import fit_arima
 from analytics.methods.forecasting.recursions import undo
+from analytics.methods.forecasting.time_axis.axis import TimeAxis
 
 # The share of an event's effect that is left one period later.
 LASTING = {"Additive outlier": 0.0, "Level shift": 1.0, "Transient": 0.7, "Pulse": 0.0, "Step": 1.0}
@@ -18,7 +18,7 @@ DETECTED = ("Additive outlier", "Level shift", "Transient")
 MOST_OUTLIERS = 12
 
 
-class Event(NamedTuple):
+class Intervention(NamedTuple):
     kind: str
     place: int
 
@@ -32,7 +32,7 @@ class Event(NamedTuple):
 
 def with_outliers(
     search: Callable[[Regressors], ArimaFit], given: Regressors, axis: TimeAxis
-) -> tuple[ArimaFit, list[Event]]:
+) -> tuple[ArimaFit, list[Intervention]]:
     """Add the plainest outlier and refit until none stands out; then choose the orders afresh.
 
     An outlier can mislead the first choice of orders, so the whole is done twice.
@@ -40,7 +40,7 @@ def with_outliers(
     fit = search(given)
     y, period = fit.data.y, fit.data.period
     limit = float(np.interp(len(y), [50, 450, 100_000], [3.5, 4, 5]))
-    events: list[Event] = []
+    events: list[Intervention] = []
 
     def regressors() -> Regressors:
         return given | {event.name(axis): event.shape(len(y)) for event in events}
@@ -69,7 +69,7 @@ def with_outliers(
     return fit, sorted(events, key=lambda event: event.place)
 
 
-def _plainest(fit: ArimaFit, known: list[Event]) -> tuple[float, Event]:
+def _plainest(fit: ArimaFit, known: list[Intervention]) -> tuple[float, Intervention]:
     """The event whose trace best matches the residuals, with its t statistic."""
     (ar, ma, differences), y = fit.polynomials(), fit.data.y
     errors = (y - fit.fitted()) / fit.data.unit
@@ -90,4 +90,4 @@ def _plainest(fit: ArimaFit, known: list[Event]) -> tuple[float, Event]:
     sizes[1:, :lost] = 0
     sizes[:, [event.place for event in known]] = 0
     row, place = divmod(int(sizes.argmax()), len(y))
-    return float(sizes[row, place]), Event(DETECTED[row], place)
+    return float(sizes[row, place]), Intervention(DETECTED[row], place)

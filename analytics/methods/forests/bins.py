@@ -13,7 +13,7 @@ MISSING = BINS - 1  # also for a category that training never saw
 
 
 @dataclass(frozen=True)
-class Bins:
+class BinnedInputs:
     cuts: list[Floats]  # for each input, ascending
     bin_of: list[Ints]  # for each input, the bin of each interval between its cuts
     ordered: Mask

@@ -12,10 +12,10 @@ from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
-from analytics.methods.exponential import logistic, softmax
-from analytics.methods.forests.bins import Bins
-from analytics.methods.forests.growth import Limits, Tree, grow, values_of
+from analytics.methods.forests.bins import BinnedInputs
+from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, values_of
 from analytics.methods.forests.model import TreesModel, least_weight
+from analytics.methods.numerics.exponential import logistic, softmax
 from analytics.methods.sampling import at_most
 from analytics.words import count
 
@@ -57,7 +57,7 @@ class GradientBoosting(Predictor):
     )
 
     def fit(self, cases: Cases) -> "BoostedModel":
-        model = BoostedModel(cases, Bins.learn(cases), self.rate)
+        model = BoostedModel(cases, BinnedInputs.learn(cases), self.rate)
         if not self.stop_early or (len(cases) < FEWEST_TO_STOP_BY and not cases.validation):
             model.rounds = list(self._rounds(model))
             return model
@@ -84,7 +84,7 @@ class GradientBoosting(Predictor):
             model.note(f"The loss was still falling at {count(best, 'tree')}. Try allowing more.")
         return model
 
-    def _rounds(self, model: "BoostedModel") -> Iterator[list[Tree]]:
+    def _rounds(self, model: "BoostedModel") -> Iterator[list[BinnedTree]]:
         """Each round's trees, one for each score."""
         cases, ordered = model.training, model.bins.ordered
         random, binned = np.random.default_rng(cases.seed), model.bins.of(cases.x)
@@ -98,7 +98,9 @@ class GradientBoosting(Predictor):
             for k in range(scores.shape[1]):
                 stats[:, 0] = curvatures[:, k] * cases.weights
                 stats[:, 1] = pulls[:, k] * cases.weights
-                limits = Limits(self.max_depth, least * float(stats[:, 0].sum()), fields, penalty)
+                limits = TreeLimits(
+                    self.max_depth, least * float(stats[:, 0].sum()), fields, penalty
+                )
                 rows = np.flatnonzero(drawn).astype(np.uint32)
                 seed = int(random.random() * 2**31)
                 trees.append(grow(binned, ordered, rows, stats, limits, seed))
@@ -110,10 +112,10 @@ class GradientBoosting(Predictor):
 class BoostedModel(TreesModel):
     """Its scores are a number, the log odds of the second of two classes, or one for each class."""
 
-    def __init__(self, training: Cases, bins: Bins, rate: float) -> None:
+    def __init__(self, training: Cases, bins: BinnedInputs, rate: float) -> None:
         super().__init__(training, bins)
         self.rate = rate
-        self.rounds: list[list[Tree]] = []
+        self.rounds: list[list[BinnedTree]] = []
         self.watched: list[float] = []  # the held-out loss with no trees, then after each round
         self.start = np.zeros(1)
         if training.classes:
@@ -124,7 +126,7 @@ class BoostedModel(TreesModel):
     def estimate(self, x: Floats) -> Floats:
         return self._estimates(deque(self.stages(x, self.rounds), maxlen=1)[0])
 
-    def stages(self, x: Floats, rounds: Iterable[list[Tree]]) -> Iterator[Floats]:
+    def stages(self, x: Floats, rounds: Iterable[list[BinnedTree]]) -> Iterator[Floats]:
         """The scores before any tree, then after each round."""
         binned, scores = self.bins.of(x), np.tile(self.start, (len(x), 1))
         yield scores

@@ -10,8 +10,8 @@ from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
-from analytics.methods.forests.bins import Bins
-from analytics.methods.forests.growth import Limits, Tree, grow, values_of
+from analytics.methods.forests.bins import BinnedInputs
+from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, values_of
 from analytics.methods.forests.model import TreesModel, least_weight
 from analytics.words import count, number, percent
 
@@ -52,9 +52,9 @@ class RandomForest(Predictor):
     )
 
     def fit(self, cases: Cases) -> "ForestModel":
-        model, inputs = ForestModel(cases, Bins.learn(cases)), len(cases.inputs)
+        model, inputs = ForestModel(cases, BinnedInputs.learn(cases)), len(cases.inputs)
         usual = round(np.sqrt(inputs) if cases.classes else inputs / 3)
-        limits = Limits(
+        limits = TreeLimits(
             depth=self.max_depth or len(cases),
             child=least_weight(self.min_leaf or max(5, len(cases) / MOST_LEAVES), cases),
             fields=min(self.split_inputs or max(2, usual), inputs),
@@ -83,9 +83,9 @@ def resamples(cases: Cases, count: int) -> Iterator[np.ndarray]:
 
 
 class ForestModel(TreesModel):
-    def __init__(self, training: Cases, bins: Bins) -> None:
+    def __init__(self, training: Cases, bins: BinnedInputs) -> None:
         super().__init__(training, bins)
-        self.trees: list[Tree] = []
+        self.trees: list[BinnedTree] = []
 
     def estimate(self, x: Floats) -> Floats:
         binned = self.bins.of(x)

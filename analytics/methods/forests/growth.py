@@ -16,14 +16,14 @@ from analytics.methods.forests.bins import BINS, MISSING
 LEAF = -1
 
 
-class Limits(NamedTuple):
+class TreeLimits(NamedTuple):
     depth: int
     child: float  # the least H that a branch may have
     fields: int  # how many are drawn at each node
     penalty: float
 
 
-class Tree(NamedTuple):
+class BinnedTree(NamedTuple):
     field: Ints
     left: Ints  # bit b is set when bin b goes left
     child: Ints  # the left child; the right one comes next
@@ -32,7 +32,9 @@ class Tree(NamedTuple):
 
 
 @kernel
-def grow(bins: Ints, ordered: Mask, rows: Ints, stats: Floats, limits: Limits, seed: int) -> Tree:
+def grow(
+    bins: Ints, ordered: Mask, rows: Ints, stats: Floats, limits: TreeLimits, seed: int
+) -> BinnedTree:
     """`stats` is H then the pulls, for every row of `bins`. `rows` are those to use, and get shuffled."""
     np.random.seed(seed)  # noqa: NPY002  (numba's own generator)
     most, width = min(2 * len(rows), 2 << min(limits.depth, 40)) + 1, stats.shape[1]
@@ -80,7 +82,7 @@ def grow(bins: Ints, ordered: Mask, rows: Ints, stats: Floats, limits: Limits, s
             depth[count] = depth[count + 1] = depth[node] + 1
             count += 2
         node += 1
-    return Tree(
+    return BinnedTree(
         field[:count].copy(),
         left[:count].copy(),
         child[:count].copy(),
@@ -134,7 +136,13 @@ def _sort_by_mean(sums: Floats, total: Floats, order: Ints, seen: int, keys: Flo
 
 @kernel
 def _best_cut(
-    sums: Floats, order: Ints, seen: int, turn: int, total: Floats, running: Floats, limits: Limits
+    sums: Floats,
+    order: Ints,
+    seen: int,
+    turn: int,
+    total: Floats,
+    running: Floats,
+    limits: TreeLimits,
 ) -> tuple[float, int, bool]:
     """The best split's worth, its last place in `order` on the left, and whether that side is heavier."""
     for k in range(len(running)):
@@ -197,6 +205,6 @@ def leaves(field: Ints, left: Ints, child: Ints, bins: Ints) -> Ints:
     return reached
 
 
-def values_of(tree: Tree, bins: Ints) -> Floats:
+def values_of(tree: BinnedTree, bins: Ints) -> Floats:
     """Rows by pulls."""
     return tree.values.take(leaves(tree.field, tree.left, tree.child, bins), axis=0)

@@ -10,8 +10,8 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.evaluate.performance import PART_COLOURS
-from analytics.methods.forests.bins import Bins
-from analytics.methods.forests.growth import LEAF, Tree
+from analytics.methods.forests.bins import BinnedInputs
+from analytics.methods.forests.growth import LEAF, BinnedTree
 from analytics.methods.scaling import Scale
 from analytics.words import listed
 
@@ -28,11 +28,11 @@ def least_weight(rows: float, cases: Cases) -> float:
 class TreesModel(Model):
     fallback = "the branch learned for missing values, or else the larger branch"
 
-    def __init__(self, training: Cases, bins: Bins) -> None:
+    def __init__(self, training: Cases, bins: BinnedInputs) -> None:
         super().__init__(training)
         self.bins, self.scale = bins, Scale.learn(training)
 
-    def gains(self, trees: Iterable[Tree]) -> pd.Series:
+    def gains(self, trees: Iterable[BinnedTree]) -> pd.Series:
         """Each input's share of all the improvement made by splits, largest first."""
         totals = np.zeros(len(self.inputs))
         for tree in trees:

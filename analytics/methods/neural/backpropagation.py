@@ -12,7 +12,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import kernel_simd
-from analytics.methods.exponential import ONE, exp, tanh
+from analytics.methods.numerics.exponential import ONE, exp, tanh
 
 BLOCK = 256  # rows that go through the network together, few enough to stay in the CPU's cache
 

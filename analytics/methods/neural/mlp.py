@@ -8,7 +8,7 @@ from analytics.base.options import option
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.neural.model import Network, network_inputs
 from analytics.methods.neural.seeds import Seeds
-from analytics.methods.neural.training import FEWEST_WATCHED, Rules, Task, train
+from analytics.methods.neural.training import FEWEST_WATCHED, Task, TrainingRules, train
 
 
 class NeuralMethod(Boostable):
@@ -98,7 +98,9 @@ class Mlp(NeuralMethod):
         inputs, decays = network_inputs(design, cases.x), self._decays(cases, task)
         patience = self.patience if self.early_stopping else None
         seconds = (self.max_seconds or np.inf) / len(decays)
-        rules = (Rules(it, self.max_cycles, patience, seconds, self.accuracy) for it in decays)
+        rules = (
+            TrainingRules(it, self.max_cycles, patience, seconds, self.accuracy) for it in decays
+        )
         trials = [train(inputs, task, hidden, it, cases.seed) for it in rules]
         layers, history = min(trials, key=lambda it: (it[1].stop != "accuracy", it[1].loss))
         model = Network(cases, design, layers, history, self.fit)

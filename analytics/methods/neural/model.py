@@ -12,7 +12,7 @@ from analytics.base.cases import Cases
 from analytics.base.design import Design
 from analytics.base.model import Model
 from analytics.base.report import Block, Report, Table, View
-from analytics.methods.neural.training import History, forward
+from analytics.methods.neural.training import LossHistory, forward
 from analytics.methods.scaling import FARTHEST, Scale
 from analytics.words import count, listed, number
 
@@ -40,7 +40,7 @@ class Network(Model):
     training: Cases
     design: Design
     layers: list[Floats]
-    history: History
+    history: LossHistory
     refit: Callable[[Cases], "Network"]
 
     def __post_init__(self) -> None:

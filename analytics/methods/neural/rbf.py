@@ -13,10 +13,10 @@ from analytics.base.progress import listening, report_progress
 from analytics.base.report import Chart, Report, Series
 from analytics.methods.clusters.kmeans import best_centres
 from analytics.methods.clusters.space import nearest
-from analytics.methods.exponential import softmax
 from analytics.methods.neural.mlp import NeuralMethod
 from analytics.methods.neural.model import Network, network_inputs
-from analytics.methods.neural.training import Rules, Task, forward, train
+from analytics.methods.neural.training import Task, TrainingRules, forward, train
+from analytics.methods.numerics.exponential import softmax
 
 SIZES = (8, 25, 80)  # the numbers of units that are tried
 CLUSTERED_ROWS = 1_500
@@ -93,7 +93,7 @@ class RbfNetwork(NeuralMethod):
         rows = random.permutation(np.flatnonzero(~task.watched))[:CLUSTERED_ROWS]
         points, weights = np.ascontiguousarray(inputs[rows]), cases.weights[rows]
         sizes = [self.units] if self.units else SIZES if task.watched.any() else SIZES[1:2]
-        networks, rules = [], Rules(self.penalty(cases), cycles=100, patience=15)
+        networks, rules = [], TrainingRules(self.penalty(cases), cycles=100, patience=15)
         for step, size in enumerate(sizes):
             report_progress(step / len(sizes), f"Trying {size} hidden units")
             centres = best_centres(points, weights, size, 1, ROUNDS, cases.seed)

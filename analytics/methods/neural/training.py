@@ -11,9 +11,9 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Series
-from analytics.methods.exponential import softmax
 from analytics.methods.neural.backpropagation import Batch, layers_of, loss_of
-from analytics.methods.neural.descent import descend
+from analytics.methods.numerics.exponential import softmax
+from analytics.methods.numerics.lbfgs import descend
 from analytics.methods.scaling import Scale
 
 Stop = Literal["overfitting", "converged", "cycles", "time", "accuracy"]
@@ -23,7 +23,7 @@ MOST_DRAWN = 400
 NO_GRADIENT = np.empty(0)
 
 
-class Rules(NamedTuple):
+class TrainingRules(NamedTuple):
     decay: float
     cycles: int
     patience: int | None  # None trains on, and keeps the last weights
@@ -57,7 +57,7 @@ class Task:
 
 
 @dataclass
-class History:
+class LossHistory:
     """The losses before any training, then after each cycle."""
 
     training: list[float] = field(default_factory=list)
@@ -85,8 +85,8 @@ class History:
 
 
 def train(
-    inputs: Floats, task: Task, hidden: list[int], rules: Rules, seed: int
-) -> tuple[list[Floats], History]:
+    inputs: Floats, task: Task, hidden: list[int], rules: TrainingRules, seed: int
+) -> tuple[list[Floats], LossHistory]:
     """The layers' weights at the best cycle, and how training went."""
     sizes = np.array([inputs.shape[1], *hidden, task.targets.shape[1]], np.int64)
     learning = task.batch(inputs, ~task.watched)
@@ -101,7 +101,7 @@ def train(
         penalty = gradient @ weights / 2
         return loss_of(weights.astype(np.float32), sizes, learning, gradient) + penalty, gradient
 
-    history, began = History(decay=rules.decay), time.monotonic()
+    history, began = LossHistory(decay=rules.decay), time.monotonic()
     previewed = began
     steps = chain([(start, objective(start)[0])], descend(objective, start))
     for cycle, (weights, height) in enumerate(steps):

@@ -11,17 +11,17 @@ from analytics.base.options import option
 from analytics.base.report import Block, Report, Text
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
-from analytics.methods.regression.equations import EquationModel, OneCase
+from analytics.methods.equations.model import EquationModel, OneCase
+from analytics.methods.numerics.gram import Columns
+from analytics.methods.numerics.newton import Solution, maximise
 from analytics.methods.regression.glm_report import GlmReport
-from analytics.methods.regression.gram import Columns
 from analytics.methods.regression.least_squares import PERFECT, check_target
-from analytics.methods.regression.likelihood_search import LikelihoodSearch
 from analytics.methods.regression.likelihoods import ExponentialFamily, Family, Link, link_named
-from analytics.methods.regression.newton import Solution, maximise
-from analytics.methods.regression.options import WeightedRegression
-from analytics.methods.regression.search import Fit, Tests, f_tests
-from analytics.methods.regression.selection import Selection, select
-from analytics.methods.regression.terms import Terms
+from analytics.methods.selection.likelihood_search import LikelihoodSearch
+from analytics.methods.selection.search import Fit, Tests, f_tests
+from analytics.methods.selection.selection import Selection, select
+from analytics.methods.terms.options import WeightedRegression
+from analytics.methods.terms.terms import Terms
 from analytics.words import number
 
 OUTCOMES = {"identity": "{}", "log": "log({})", "inverse": "1 / {}", "square_root": "√{}"}

@@ -7,16 +7,16 @@ import pandas as pd
 from scipy import special
 
 from analytics.base.report import Block, Notice, Report, Table
+from analytics.methods.numerics.newton import covariance_at
 from analytics.methods.regression.least_squares import PERFECT
-from analytics.methods.regression.likelihood_search import (
+from analytics.methods.regression.means import estimated_means
+from analytics.methods.regression.residuals import residual_plot
+from analytics.methods.selection.likelihood_search import (
     Z_95,
     effect_tests,
     ratio_table,
     wald_columns,
 )
-from analytics.methods.regression.means import estimated_means
-from analytics.methods.regression.newton import covariance_at
-from analytics.methods.regression.residuals import residual_plot
 from analytics.words import number
 
 if TYPE_CHECKING:

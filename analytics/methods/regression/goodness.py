@@ -9,8 +9,8 @@ from scipy import special
 from analytics.arrays import Floats, Ints
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.evaluate.charts import confusion_table
-from analytics.methods.regression.classifying import classified
-from analytics.methods.regression.terms import Terms
+from analytics.methods.equations.classification import classified
+from analytics.methods.terms.terms import Terms
 
 GROUPS = 10
 

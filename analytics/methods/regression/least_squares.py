@@ -9,7 +9,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases, always_the_same
 from analytics.base.design import mean_and_spread
 from analytics.errors import InputError
-from analytics.methods.regression.gram import (
+from analytics.methods.numerics.gram import (
     Columns,
     compact,
     cross_products,
@@ -18,7 +18,7 @@ from analytics.methods.regression.gram import (
     square,
     sweep,
 )
-from analytics.methods.regression.search import Fit, Search, Tests, f_tests, prediction_errors
+from analytics.methods.selection.search import Fit, Search, Tests, f_tests, prediction_errors
 
 PERFECT = 1e-13  # a smaller share of the variation than this is rounding error
 

@@ -5,8 +5,8 @@ from typing import Any, Literal
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.methods.regression.gram import Matrix, compact, cross_products
-from analytics.methods.regression.newton import Likelihood, Point
+from analytics.methods.numerics.gram import Matrix, compact, cross_products
+from analytics.methods.numerics.newton import Likelihood, Point
 
 Family = Literal["normal", "poisson", "gamma"]
 Link = Literal["identity", "log", "inverse", "square_root"]

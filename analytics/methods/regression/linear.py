@@ -9,13 +9,13 @@ from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Block, Report, Text
 from analytics.methods.committee.mixin import Boostable
-from analytics.methods.regression.equations import EquationModel, OneCase
+from analytics.methods.equations.model import EquationModel, OneCase
 from analytics.methods.regression.least_squares import LeastSquares, check_target
 from analytics.methods.regression.linear_report import LinearReport
-from analytics.methods.regression.options import SELECTION_HELP, WeightedRegression
 from analytics.methods.regression.preparation import Preparation
-from analytics.methods.regression.selection import Selection, select
-from analytics.methods.regression.terms import Terms
+from analytics.methods.selection.selection import Selection, select
+from analytics.methods.terms.options import SELECTION_HELP, WeightedRegression
+from analytics.methods.terms.terms import Terms
 from analytics.words import number
 
 

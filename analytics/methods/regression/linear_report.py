@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import special
 
 from analytics.base.report import Block, Notice, Report, Table
-from analytics.methods.regression.equations import interval_plot
-from analytics.methods.regression.gram import (
+from analytics.methods.equations.model import interval_plot
+from analytics.methods.numerics.gram import (
     WIDE,
     compact,
     cross_products,

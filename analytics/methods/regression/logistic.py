@@ -15,17 +15,17 @@ from analytics.base.options import option
 from analytics.base.report import Block, Notice, Report, Table, Text
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
-from analytics.methods.regression.classifying import CutOff, check_classes
-from analytics.methods.regression.contrasts import Contrast
-from analytics.methods.regression.equations import EquationModel, OneCase
-from analytics.methods.regression.likelihood_search import LikelihoodSearch
+from analytics.methods.equations.classification import CutOff, check_classes
+from analytics.methods.equations.model import EquationModel, OneCase
+from analytics.methods.numerics.newton import Solution, maximise
 from analytics.methods.regression.likelihoods import Multinomial
 from analytics.methods.regression.logistic_report import LogisticReport
-from analytics.methods.regression.newton import Solution, maximise
-from analytics.methods.regression.options import WeightedRegression
-from analytics.methods.regression.search import Fit, prediction_errors
-from analytics.methods.regression.selection import Selection, select
-from analytics.methods.regression.terms import Terms
+from analytics.methods.selection.likelihood_search import LikelihoodSearch
+from analytics.methods.selection.search import Fit, prediction_errors
+from analytics.methods.selection.selection import Selection, select
+from analytics.methods.terms.contrasts import Contrast
+from analytics.methods.terms.options import WeightedRegression
+from analytics.methods.terms.terms import Terms
 from analytics.words import listed, number, percent
 
 

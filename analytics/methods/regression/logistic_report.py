@@ -8,16 +8,16 @@ from scipy import special
 
 from analytics.arrays import Floats
 from analytics.base.report import Block, Notice, Report, Table
-from analytics.methods.regression.classifying import case_summary
-from analytics.methods.regression.equations import interval_plot
+from analytics.methods.equations.classification import case_summary
+from analytics.methods.equations.model import interval_plot
+from analytics.methods.numerics.newton import covariance_at
 from analytics.methods.regression.goodness import Goodness
-from analytics.methods.regression.likelihood_search import (
+from analytics.methods.selection.likelihood_search import (
     Z_95,
     effect_tests,
     ratio_table,
     wald_columns,
 )
-from analytics.methods.regression.newton import covariance_at
 from analytics.words import number
 
 if TYPE_CHECKING:

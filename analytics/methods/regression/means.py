@@ -8,8 +8,8 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Series, Table
-from analytics.methods.regression.gram import quadratic_forms
-from analytics.methods.regression.terms import Part, Terms
+from analytics.methods.numerics.gram import quadratic_forms
+from analytics.methods.terms.terms import CodedInput, Terms
 from analytics.words import listed
 
 MOST_INPUTS = 8
@@ -108,7 +108,7 @@ def _held(terms: Terms, x: Floats, place: int, grid: Floats, typical: Means) -> 
     )
     sizes = np.bincount(categories, weights)[shown]
 
-    def within(part: Part) -> Floats:
+    def within(part: CodedInput) -> Floats:
         return np.asarray(np.bincount(categories, weights * part.values(x))[shown] / sizes)
 
     return [

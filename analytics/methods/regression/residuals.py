@@ -10,7 +10,7 @@ from scipy import special
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Series, Table
-from analytics.methods.regression.equations import EquationModel
+from analytics.methods.equations.model import EquationModel
 from analytics.words import listed
 
 MOST_DOTS = 1_200

@@ -8,12 +8,12 @@ from analytics.base.options import option
 from analytics.base.report import Block
 from analytics.dataset.dataset import Dataset
 from analytics.methods.rules.model import ListModel
-from analytics.methods.rules.search import Search
+from analytics.methods.rules.search import BeamSearch
 from analytics.methods.rules.segments import Segment
-from analytics.methods.trees.hand import CHOSEN_BY_HAND
+from analytics.methods.trees.manual_splits import CHOSEN_BY_HAND
 
 
-class Profit(Probe):
+class SegmentProfit(Probe):
     """What approaching each segment would earn."""
 
     title = "Profit by segment"
@@ -33,7 +33,7 @@ class DecisionList(Predictor):
     key = "decision_list"
     title = "Decision list"
     targets = CLASSES
-    probes = (Profit,)
+    probes = (SegmentProfit,)
     example = {"min_rows": 20, "confidence": 70}
 
     positive: str | None = option(
@@ -98,7 +98,7 @@ class DecisionList(Predictor):
 
     def fit(self, cases: Cases) -> ListModel:
         if self.segments is None:
-            best = Search(cases, self).lists((), self.max_segments, self.list_width)
+            best = BeamSearch(cases, self).lists((), self.max_segments, self.list_width)
             return ListModel(cases, list(map(Segment.of, best[0])) if best else [], self)
         model = ListModel(cases, self.segments, self)
         model.note(CHOSEN_BY_HAND)

@@ -7,14 +7,14 @@ from analytics.base.model import Model
 from analytics.base.report import Block, Notice, View
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
-from analytics.methods.rules.decision_list import DecisionList, Profit
+from analytics.methods.interactive import Action, Draft, Typed
+from analytics.methods.partitioning.conditions import rule_of
+from analytics.methods.rules.decision_list import DecisionList, SegmentProfit
 from analytics.methods.rules.model import ListModel
-from analytics.methods.rules.search import Search
+from analytics.methods.rules.search import BeamSearch
 from analytics.methods.rules.segment_form import form_of, typed_terms
 from analytics.methods.rules.segments import Segment, Term
-from analytics.methods.trees.bench import Draft, Event, Typed
-from analytics.methods.trees.conditions import rule_of
-from analytics.methods.trees.hand import field_place
+from analytics.methods.trees.manual_splits import field_place
 from analytics.numerals import AMOUNT, read_number, read_whole
 from analytics.words import count, listed
 
@@ -34,7 +34,7 @@ class ListDraft(Draft):
     snapshots: dict[int, Segments] = {}
     editing: int | None = None  # a segment's place; one past the end for a new one
     terms: tuple[Term, ...] = ()  # of the segment being edited
-    profit: Profit = Profit()
+    profit: SegmentProfit = SegmentProfit()
 
     def options(self) -> dict[str, Any]:
         return {"segments": [it.changed() for it in self.parts]}
@@ -46,13 +46,13 @@ class ListDraft(Draft):
     def usable(self, model: Model, method: DecisionList) -> Self:
         return self.but(parts=_usable(self.parts, model))
 
-    def after(self, event: Event, model: Model, method: DecisionList) -> Self:
+    def after(self, event: Action, model: Model, method: DecisionList) -> Self:
         draft = self._arranged(event, model, method) or self._edited(event, model.training)
         if draft.parts != self.parts:
             return draft.but(alternatives=(), editing=None)
         return draft
 
-    def _arranged(self, event: Event, model: Model, method: DecisionList) -> Self | None:
+    def _arranged(self, event: Action, model: Model, method: DecisionList) -> Self | None:
         parts = list(self.parts)
         match event.action:
             case "start":
@@ -89,25 +89,25 @@ class ListDraft(Draft):
             case "profit":
                 amounts = {
                     name: read_number(event.value(name), str(declared.title), AMOUNT)
-                    for name, declared in Profit.model_fields.items()
+                    for name, declared in SegmentProfit.model_fields.items()
                 }
-                return self.but(profit=Profit.parse(amounts))
+                return self.but(profit=SegmentProfit.parse(amounts))
             case _:
                 return None
         return self.holding(parts)
 
-    def _found(self, event: Event, model: Model, method: DecisionList) -> Self:
+    def _found(self, event: Action, model: Model, method: DecisionList) -> Self:
         more = read_whole(event.value("more"), "The number of segments to find", 1, MOST_FOUND)
         start = [segment.coded(model.inputs) for segment in _usable(self.parts, model)]
         width = max(method.list_width, LEAST_ALTERNATIVES)
-        if not (found := Search(model.training, method).lists(start, more, width)):
+        if not (found := BeamSearch(model.training, method).lists(start, more, width)):
             raise InputError(
                 "No segment of the remainder is large enough and clearly different. Add one "
                 "yourself, or fit again with a smaller segment size or a lower confidence level."
             )
         return self.but(alternatives=tuple(tuple(map(Segment.of, rules)) for rules in found))
 
-    def _edited(self, event: Event, cases: Cases) -> Self:
+    def _edited(self, event: Action, cases: Cases) -> Self:
         inputs = cases.inputs
         match event.action:
             case "new":

@@ -9,12 +9,12 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Report, Series, Table, View
-from analytics.base.shares import wilson_interval
 from analytics.dataset.dataset import Dataset
+from analytics.methods.partitioning.conditions import rule_of
+from analytics.methods.partitioning.criteria import shares_of
+from analytics.methods.partitioning.rule_list import RuleList
 from analytics.methods.rules.segments import Segment
-from analytics.methods.trees.conditions import rule_of
-from analytics.methods.trees.criteria import shares_of
-from analytics.methods.trees.rule_list import RuleList
+from analytics.stats.intervals import wilson_interval
 from analytics.words import count, percent
 
 if TYPE_CHECKING:

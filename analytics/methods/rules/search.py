@@ -9,10 +9,10 @@ import numpy as np
 from analytics.arrays import Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
-from analytics.base.shares import wilson_interval
-from analytics.methods.trees.bins import Bins
-from analytics.methods.trees.conditions import Condition, Rule, merged
-from analytics.methods.trees.rule_list import meets
+from analytics.methods.partitioning.bins import Bins
+from analytics.methods.partitioning.conditions import Condition, Rule, merged
+from analytics.methods.partitioning.rule_list import meets
+from analytics.stats.intervals import wilson_interval
 
 if TYPE_CHECKING:
     from analytics.methods.rules.decision_list import DecisionList
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MOST_FOR_EVERY_RUN = 200
 
 
-class Found(NamedTuple):
+class FoundRule(NamedTuple):
     rule: Rule
     rows: Ints
     assured: float  # the lower confidence limit of its share of hits
@@ -31,7 +31,7 @@ class Listing(NamedTuple):
     remainder: Ints
 
 
-class Search:
+class BeamSearch:
     def __init__(self, cases: Cases, method: "DecisionList") -> None:
         self.cases, self.method = cases, method
         self.bins = Bins.of(cases, method.bins, equal_width=method.binning == "equal_width")
@@ -57,9 +57,9 @@ class Search:
                 break
         return [it.rules for it in self._best(beam + finished, free, width) if it.rules]
 
-    def rules(self, rows: Ints) -> list[Found]:
+    def rules(self, rows: Ints) -> list[FoundRule]:
         """Segments of these rows, best first. Each round adds a condition to the last round's best."""
-        beam, found = [Found((), rows, 0.0)], {}
+        beam, found = [FoundRule((), rows, 0.0)], {}
         for _ in range(self.method.max_conditions):
             offers = [
                 (assured, parent, condition)
@@ -71,7 +71,7 @@ class Search:
                 values = self.cases.x[parent.rows, self.cases.inputs.index(condition.variable)]
                 inside = parent.rows[condition.holds(values)]
                 if (key := inside.tobytes()) not in found:
-                    found[key] = Found(merged((*parent.rule, condition)), inside, assured)
+                    found[key] = FoundRule(merged((*parent.rule, condition)), inside, assured)
                     beam.append(found[key])
                 if len(beam) == self.method.rule_width:
                     break
@@ -87,7 +87,7 @@ class Search:
 
         return sorted(listings, key=share, reverse=True)[:width]
 
-    def _conditions(self, parent: Found) -> Iterator[tuple[float, Condition]]:
+    def _conditions(self, parent: FoundRule) -> Iterator[tuple[float, Condition]]:
         """Each field's best condition, if its interval lies wholly above the parent's."""
         method, rows, starts = self.method, parent.rows, self.bins.starts
         table = self.bins.tally(rows, self.hits[rows], self.cases.weights[rows], 2)

@@ -5,8 +5,8 @@ from typing import Any
 
 from analytics.base.cases import Cases
 from analytics.dataset.fields import code_text
+from analytics.methods.interactive import Action
 from analytics.methods.rules.segments import Term
-from analytics.methods.trees.bench import Event
 from analytics.methods.typed import as_typed, read_value
 
 
@@ -26,7 +26,7 @@ def form_of(terms: Sequence[Term], cases: Cases) -> list[dict[str, Any]]:
 
 
 def typed_terms(
-    event: Event, terms: Sequence[Term], cases: Cases, leaving: int | None = None
+    event: Action, terms: Sequence[Term], cases: Cases, leaving: int | None = None
 ) -> tuple[Term, ...]:
     """The terms as they now stand on the form, less the one at `leaving`."""
 

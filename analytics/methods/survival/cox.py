@@ -13,22 +13,22 @@ from analytics.base.report import Notice, Report
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
-from analytics.methods.regression.gram import square
-from analytics.methods.regression.likelihood_search import LikelihoodSearch
-from analytics.methods.regression.newton import invert, maximise
-from analytics.methods.regression.options import CRITERIA, Regression
-from analytics.methods.regression.search import Fit
-from analytics.methods.regression.selection import select
-from analytics.methods.regression.terms import Terms
-from analytics.methods.survival.describing import describe
+from analytics.methods.numerics.gram import square
+from analytics.methods.numerics.newton import invert, maximise
+from analytics.methods.selection.likelihood_search import LikelihoodSearch
+from analytics.methods.selection.search import Fit
+from analytics.methods.selection.selection import select
 from analytics.methods.survival.events import event_place
 from analytics.methods.survival.likelihood import PartialLikelihood
 from analytics.methods.survival.model import SurvivalModel
 from analytics.methods.survival.options import SurvivalOptions
-from analytics.methods.survival.probes import KaplanMeier, Profiles, Proportionality
+from analytics.methods.survival.probes import KaplanMeier, ProfileCurves, Proportionality
 from analytics.methods.survival.ranking import AtRisk
+from analytics.methods.survival.report import describe
 from analytics.methods.survival.risk_sets import concordance
 from analytics.methods.survival.roles import settle
+from analytics.methods.terms.options import CRITERIA, Regression
+from analytics.methods.terms.terms import Terms
 from analytics.words import count, listed
 
 
@@ -37,7 +37,7 @@ class Cox(Regression, SurvivalOptions):
 
     key = "cox"
     title = "Cox regression"
-    probes = (KaplanMeier, Profiles, Proportionality, AtRisk)
+    probes = (KaplanMeier, ProfileCurves, Proportionality, AtRisk)
     example = {"target": "left", "time": "months"}
 
     criterion: Literal["p", "aic", "aicc", "bic", "validation_error"] = option(

@@ -9,7 +9,7 @@ from scipy import special
 from analytics.arrays import Floats, Ints
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.errors import InputError
-from analytics.methods.regression.likelihood_search import Z_95
+from analytics.methods.selection.likelihood_search import Z_95
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets
 from analytics.words import listed, number
 

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.methods.regression.gram import compact, cross_products
-from analytics.methods.regression.newton import Likelihood, Point
+from analytics.methods.numerics.gram import compact, cross_products
+from analytics.methods.numerics.newton import Likelihood, Point
 from analytics.methods.survival.risk_sets import (
     Lifetimes,
     RiskSets,

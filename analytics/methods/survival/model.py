@@ -13,9 +13,9 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
-from analytics.methods.regression.equations import EquationModel
-from analytics.methods.regression.newton import Solution, invert
-from analytics.methods.regression.selection import Selection
+from analytics.methods.equations.model import EquationModel
+from analytics.methods.numerics.newton import Solution, invert
+from analytics.methods.selection.selection import Selection
 from analytics.methods.survival.likelihood import PartialLikelihood
 from analytics.methods.survival.options import SurvivalOptions
 from analytics.methods.survival.risk_sets import Lifetimes

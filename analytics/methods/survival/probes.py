@@ -60,7 +60,7 @@ class KaplanMeier(Probe):
         return [Text(text=reading), *blocks]
 
 
-class Profiles(Probe):
+class ProfileCurves(Probe):
     """The model's curves for a kind of row that you describe."""
 
     title = "Curves for a profile"

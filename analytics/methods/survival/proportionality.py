@@ -6,7 +6,7 @@ from scipy import special
 
 from analytics.arrays import Floats
 from analytics.base.report import Chart, Series
-from analytics.methods.regression.gram import score_statistics
+from analytics.methods.numerics.gram import score_statistics
 from analytics.methods.survival.curves import evenly
 from analytics.methods.survival.model import SurvivalModel
 from analytics.methods.survival.risk_sets import RiskSets

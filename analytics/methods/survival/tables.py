@@ -6,8 +6,8 @@ from scipy import special
 
 from analytics.arrays import Floats
 from analytics.base.report import Table
-from analytics.methods.regression.gram import quadratic_forms
-from analytics.methods.regression.likelihood_search import Z_95, wald_columns
+from analytics.methods.numerics.gram import quadratic_forms
+from analytics.methods.selection.likelihood_search import Z_95, wald_columns
 from analytics.methods.survival.curves import MOST_LISTED, evenly
 from analytics.methods.survival.model import SurvivalModel
 

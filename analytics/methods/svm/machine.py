@@ -8,9 +8,9 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
-from analytics.methods.exponential import logistic
-from analytics.methods.svm.plane import Plane, columns_of, solve_plane, suits_plane
-from analytics.methods.svm.similarity import LINEAR, Cache, Kernel, KernelSum, Points
+from analytics.methods.numerics.exponential import logistic
+from analytics.methods.svm.kernel_functions import LINEAR, Kernel, KernelRowCache, KernelSum, Points
+from analytics.methods.svm.linear import Plane, columns_of, solve_plane, suits_plane
 from analytics.methods.svm.smo import Dual, solve
 
 FOLDS = 5
@@ -19,7 +19,7 @@ CALIBRATION_RARE = 50  # provided that this many are of the rarer class
 ROUGH = 0.1  # the tolerance of the fits that serve only to calibrate
 
 
-class Settings(NamedTuple):
+class Hyperparameters(NamedTuple):
     kernel: Kernel
     c: float
     epsilon: float
@@ -39,17 +39,19 @@ class Machine:
     sigmoid: tuple[float, float]  # log odds = slope * decision value + offset
 
 
-class Solution(NamedTuple):
+class DualSolution(NamedTuple):
     decision: Decision
     intercept: float
     values: Floats  # of every row, including those that took no part
     converged: bool
 
 
-Solver = Callable[[Dual, float], Solution]  # improves a dual in place, to a tolerance
+Solver = Callable[[Dual, float], DualSolution]  # improves a dual in place, to a tolerance
 
 
-def train_machine(cases: Cases, rows: Ints, y: Floats, points: Points, how: Settings) -> Machine:
+def train_machine(
+    cases: Cases, rows: Ints, y: Floats, points: Points, how: Hyperparameters
+) -> Machine:
     """Learn `y` for these rows of `cases`: +1 and -1 for two classes, or a standardised number."""
     improve, weights = _solver(cases, y, points.take(rows), how.kernel), cases.weights[rows]
     low, high = -how.c * weights, how.c * weights
@@ -79,19 +81,21 @@ def _solver(cases: Cases, y: Floats, points: Points, kernel: Kernel) -> Solver:
     if kernel.kind == LINEAR and suits_plane(len(y), categories):
         columns = columns_of(points, categories)
 
-        def by_plane(dual: Dual, tolerance: float) -> Solution:
+        def by_plane(dual: Dual, tolerance: float) -> DualSolution:
             weights, converged = solve_plane(dual, y, columns, tolerance)
-            return Solution(Plane(categories, weights), weights[-1], columns @ weights, converged)
+            return DualSolution(
+                Plane(categories, weights), weights[-1], columns @ weights, converged
+            )
 
         return by_plane
 
-    cache = Cache.empty(len(y))
+    cache = KernelRowCache.empty(len(y))
 
-    def by_smo(dual: Dual, tolerance: float) -> Solution:
+    def by_smo(dual: Dual, tolerance: float) -> DualSolution:
         intercept, converged = solve(dual, kernel, points, cache, tolerance)
         support = np.flatnonzero(dual.coefficients)
         decision = KernelSum(kernel, points.take(support), dual.coefficients[support], intercept)
-        return Solution(decision, intercept, y - dual.residuals + intercept, converged)
+        return DualSolution(decision, intercept, y - dual.residuals + intercept, converged)
 
     return by_smo
 

@@ -12,11 +12,18 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Block, Chart, Report, Series, Table
-from analytics.methods.exponential import logistic
+from analytics.methods.numerics.exponential import logistic
 from analytics.methods.sampling import at_most
 from analytics.methods.scaling import Scale, Space
+from analytics.methods.svm.kernel_functions import (
+    KERNELS,
+    LINEAR,
+    POLYNOMIAL,
+    SIGMOID,
+    Kernel,
+    Points,
+)
 from analytics.methods.svm.machine import Machine
-from analytics.methods.svm.similarity import KERNELS, LINEAR, POLYNOMIAL, SIGMOID, Kernel, Points
 from analytics.words import count, number, percent
 
 if TYPE_CHECKING:

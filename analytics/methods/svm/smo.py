@@ -16,7 +16,13 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
 from analytics.kernels import kernel, kernel_simd
-from analytics.methods.svm.similarity import Cache, Kernel, Points, kernel_matrix, subtract_rows
+from analytics.methods.svm.kernel_functions import (
+    Kernel,
+    KernelRowCache,
+    Points,
+    kernel_matrix,
+    subtract_rows,
+)
 
 WORKING_SET = 256
 MOST_STEPS_A_ROUND = 20 * WORKING_SET
@@ -38,7 +44,7 @@ class Dual(NamedTuple):
 
 
 def solve(
-    dual: Dual, similarity: Kernel, points: Points, cache: Cache, tolerance: float
+    dual: Dual, similarity: Kernel, points: Points, cache: KernelRowCache, tolerance: float
 ) -> tuple[float, bool]:
     """Improve `dual` in place. Gives the intercept, and whether the optimum was reached."""
     moved = np.empty(0, np.intp)

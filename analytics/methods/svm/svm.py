@@ -11,9 +11,9 @@ from analytics.base.options import option
 from analytics.methods.sampling import at_most, sampling_notice
 from analytics.methods.scaling import Scale, Space
 from analytics.methods.svm.grid import Grid
-from analytics.methods.svm.machine import Settings, train_machine
+from analytics.methods.svm.kernel_functions import KERNELS, Kernel, Points
+from analytics.methods.svm.machine import Hyperparameters, train_machine
 from analytics.methods.svm.model import SvmModel
-from analytics.methods.svm.similarity import KERNELS, Kernel, Points
 
 
 class Svm(Predictor):
@@ -88,7 +88,9 @@ class Svm(Predictor):
             degree=self.degree,
             caps=space.caps,
         )
-        how = Settings(kernel, self.c, 0.0 if used.classes else float(self.epsilon), self.tolerance)
+        how = Hyperparameters(
+            kernel, self.c, 0.0 if used.classes else float(self.epsilon), self.tolerance
+        )
         machines = []
         for first, second in combinations(range(used.classes), 2):
             rows = np.flatnonzero((used.y == first) | (used.y == second))

@@ -8,4 +8,9 @@
 The rest writes the report, or lets a person grow the tree by hand.
 """
 
-METHODS = {"cart": "cart:Cart", "c50": "c50:C50", "chaid": "chaid:Chaid", "quest": "quest:Quest"}
+METHODS = {
+    "cart": "algorithms.cart:Cart",
+    "c50": "algorithms.c50:C50",
+    "chaid": "algorithms.chaid:Chaid",
+    "quest": "algorithms.quest:Quest",
+}

@@ -8,16 +8,16 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Block, Notice, View
 from analytics.errors import InputError
-from analytics.methods.trees.bench import Draft, Event, Typed
-from analytics.methods.trees.conditions import rule_of
+from analytics.methods.interactive import Action, Draft, Typed
+from analytics.methods.partitioning.conditions import rule_of
+from analytics.methods.partitioning.nodes import width_of
+from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.drawing import MOST_DRAWN, diagram
 from analytics.methods.trees.grower import Grower, Path
-from analytics.methods.trees.hand import HandSplit, grow_by_hand, hand_splits
+from analytics.methods.trees.manual_splits import HandSplit, grow_by_hand, hand_splits
 from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
-from analytics.methods.trees.sample import Sample
 from analytics.methods.trees.split_form import form_of, typed_split
-from analytics.methods.trees.store import width_of
 from analytics.words import count, listed, number, percent
 
 MOST_SPLITS = 1000
@@ -44,7 +44,7 @@ class TreeDraft(Draft):
     def usable(self, model: Model, method: TreeMethod) -> Self:
         return self._drawn(method.grower(model.training))[0]
 
-    def after(self, event: Event, model: Model, method: TreeMethod) -> Self:
+    def after(self, event: Action, model: Model, method: TreeMethod) -> Self:
         match event.action:
             case "start":
                 return self.holding(()).but(path=(), field=None)
@@ -141,7 +141,7 @@ class TreeDraft(Draft):
             *(grower.working(sample, split) if split else ()),
         ]
 
-    def _changed(self, event: Event, grower: Grower, drawn: Self) -> Self:
+    def _changed(self, event: Action, grower: Grower, drawn: Self) -> Self:
         """With another branch at the node in hand."""
         if event.action == "prune":
             return self._grafted([])
@@ -163,7 +163,7 @@ class TreeDraft(Draft):
     def _is_below(self, path: Path) -> bool:
         return path[: len(self.path)] == self.path
 
-    def _rows_at(self, path: Path, grower: Grower) -> Sample:
+    def _rows_at(self, path: Path, grower: Grower) -> NodeRows:
         splits, sample = {it.path: it for it in self.parts}, grower.root
         for depth, way in enumerate(path):
             sample = grower.divide(sample, splits[path[:depth]].coded(grower.cases.inputs))[1][way]

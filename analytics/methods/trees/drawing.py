@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from analytics.arrays import Floats
 from analytics.base.report import Text, View
-from analytics.methods.trees.conditions import rule_of
-from analytics.methods.trees.store import STOP_REASONS
+from analytics.methods.partitioning.conditions import rule_of
+from analytics.methods.partitioning.nodes import STOP_REASONS
 from analytics.words import count, number, percent
 
 if TYPE_CHECKING:

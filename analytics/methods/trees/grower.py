@@ -9,13 +9,11 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.report import Block
-from analytics.methods.trees.conditions import conditions_of
-from analytics.methods.trees.criteria import shares_of
-from analytics.methods.trees.growth import divide
-from analytics.methods.trees.limits import Limits, leaf
-from analytics.methods.trees.pruning import Sequence
-from analytics.methods.trees.sample import Sample, root_sample
-from analytics.methods.trees.store import (
+from analytics.methods.partitioning.conditions import conditions_of
+from analytics.methods.partitioning.criteria import shares_of
+from analytics.methods.partitioning.growth import divide
+from analytics.methods.partitioning.limits import Limits, leaf
+from analytics.methods.partitioning.nodes import (
     NO_GAIN,
     NOWHERE,
     SPLIT,
@@ -25,6 +23,8 @@ from analytics.methods.trees.store import (
     pack,
     ways_of,
 )
+from analytics.methods.partitioning.sample import NodeRows, root_sample
+from analytics.methods.trees.pruning import Sequence
 
 Path = tuple[int, ...]  # the branches that lead from the root to a node
 
@@ -63,36 +63,36 @@ class Grower(ABC):
         self.root = root._replace(y=root.y / self.scale)
 
     @abstractmethod
-    def candidates(self, sample: Sample) -> Iterator[Candidate]:
+    def candidates(self, sample: NodeRows) -> Iterator[Candidate]:
         """Best first."""
 
     @abstractmethod
-    def working(self, sample: Sample, split: Split) -> list[Block]:
+    def working(self, sample: NodeRows, split: Split) -> list[Block]:
         """The arithmetic behind a split, written out."""
 
-    def grow(self, sample: Sample, depth: int) -> Grown:
-        def choose(node: Node, sample: Sample, _: Path) -> Candidate | int:
+    def grow(self, sample: NodeRows, depth: int) -> Grown:
+        def choose(node: Node, sample: NodeRows, _: Path) -> Candidate | int:
             if node.stop != NO_GAIN:
                 return node.stop
             return next((it for it in self.candidates(sample) if it.worthwhile), self.unsplit)
 
         return self.build(sample, depth, choose)
 
-    def prune(self, grown: Grown, sample: Sample, depth: int) -> Grown:
+    def prune(self, grown: Grown, sample: NodeRows, depth: int) -> Grown:
         return grown
 
     def probabilities(self, totals: Floats) -> Floats:
         return shares_of(totals)
 
     def build(
-        self, root: Sample, depth: int, choose: Callable[[Node, Sample, Path], Candidate | int]
+        self, root: NodeRows, depth: int, choose: Callable[[Node, NodeRows, Path], Candidate | int]
     ) -> Grown:
         """`growth.grow_by` for a choice made in Python, which gives a split or a reason to stop."""
         limits = self.limits._replace(depth=depth)
         nodes = [leaf(root, self.classes, 0, limits)]
         splits: list[Split] = []
         figures: dict[int, dict[str, float]] = {}
-        waiting: list[tuple[int, Path, Sample]] = [(0, (), root)]
+        waiting: list[tuple[int, Path, NodeRows]] = [(0, (), root)]
         while waiting:
             index, path, sample = waiting.pop()
             choice = choose(nodes[index], sample, path)
@@ -113,22 +113,22 @@ class Grower(ABC):
         }
         return Grown(pack(nodes, splits), columns)
 
-    def divide(self, sample: Sample, split: Split) -> tuple[list[Split], list[Sample]]:
+    def divide(self, sample: NodeRows, split: Split) -> tuple[list[Split], list[NodeRows]]:
         """The split with its surrogates, and the rows of each branch."""
         limits = self.limits if self.may_lack[split.field] else self.limits._replace(surrogates=0)
         return divide(self.inputs, sample, split, limits, True)
 
-    def values(self, sample: Sample, field: int) -> Floats:
+    def values(self, sample: NodeRows, field: int) -> Floats:
         return np.asarray(self.inputs.x[field].take(sample.rows))
 
-    def codes(self, sample: Sample, field: int) -> Ints:
+    def codes(self, sample: NodeRows, field: int) -> Ints:
         """Of a category field, with NOWHERE for missing."""
         return np.asarray(np.fmax(self.values(sample, field), NOWHERE), np.intp)
 
-    def ways(self, sample: Sample, split: Split) -> Ints:
+    def ways(self, sample: NodeRows, split: Split) -> Ints:
         return ways_of(split, self.values(sample, split.field))
 
-    def table(self, sample: Sample, groups: Ints, count: int) -> Floats:
+    def table(self, sample: NodeRows, groups: Ints, count: int) -> Floats:
         """A row for each group, leaving out rows whose group is NOWHERE.
 
         Columns are the classes' weights; for a number, the weight, sum and sum of squares
@@ -143,10 +143,10 @@ class Grower(ABC):
         sums = [np.bincount(slots, weights * gaps**power, count + 1) for power in range(3)]
         return np.asarray(np.column_stack(sums)[1:], np.float64)
 
-    def category_table(self, sample: Sample, field: int) -> Floats:
+    def category_table(self, sample: NodeRows, field: int) -> Floats:
         return self.table(sample, self.codes(sample, field), self.inputs.categories[field])
 
-    def branch_table(self, sample: Sample, split: Split) -> tuple[list[str], Floats]:
+    def branch_table(self, sample: NodeRows, split: Split) -> tuple[list[str], Floats]:
         conditions = conditions_of(split, self.cases.inputs[split.field])
         table = self.table(sample, self.ways(sample, split), len(conditions))
         return list(map(str, conditions)), table

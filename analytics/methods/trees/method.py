@@ -14,13 +14,13 @@ from analytics.base.variable import Variable
 from analytics.dataset.inference import cases_per_row, is_thin
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
+from analytics.methods.partitioning.limits import Limits
+from analytics.methods.partitioning.nodes import PRUNED
 from analytics.methods.trees.grower import Grower
-from analytics.methods.trees.hand import CHOSEN_BY_HAND, HandSplit, grow_by_hand
-from analytics.methods.trees.limits import Limits
+from analytics.methods.trees.manual_splits import CHOSEN_BY_HAND, HandSplit, grow_by_hand
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.probes import StrongRules, TraceRow
 from analytics.methods.trees.remedies import one_class_notice
-from analytics.methods.trees.store import PRUNED
 from analytics.words import listed
 
 

@@ -11,12 +11,12 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Report
-from analytics.methods.trees.conditions import Condition, Rule, conditions_of
-from analytics.methods.trees.criteria import are_equal
-from analytics.methods.trees.descent import descend, scatter
-from analytics.methods.trees.describing import describe_tree
+from analytics.methods.partitioning.conditions import Condition, Rule, conditions_of
+from analytics.methods.partitioning.criteria import are_equal
+from analytics.methods.partitioning.nodes import children_of, parents_of, roll_up, split_at
+from analytics.methods.partitioning.routing import descend, scatter
 from analytics.methods.trees.grower import Grower, Grown, Path
-from analytics.methods.trees.store import children_of, parents_of, roll_up, split_at
+from analytics.methods.trees.report import describe_tree
 
 MOST_CELLS = 8_000_000  # a row with many gaps may reach every leaf, so rows go a few at a time
 

@@ -13,10 +13,10 @@ from analytics.base.report import Block, Table, Text
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.methods.one_row import RowProbe
-from analytics.methods.trees.describing import MOST_LISTED
+from analytics.methods.partitioning.nodes import NOWHERE, branch_of, parents_of, split_at
 from analytics.methods.trees.drawing import diagram
 from analytics.methods.trees.model import TreeModel
-from analytics.methods.trees.store import NOWHERE, branch_of, parents_of, split_at
+from analytics.methods.trees.report import MOST_LISTED
 from analytics.words import number, percent
 
 

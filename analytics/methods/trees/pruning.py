@@ -8,11 +8,11 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
 from analytics.kernels import kernel
-from analytics.methods.trees.descent import descend
-from analytics.methods.trees.growth import deal
+from analytics.methods.partitioning.growth import deal
+from analytics.methods.partitioning.nodes import Tree, cut_back, parents_of
+from analytics.methods.partitioning.routing import descend
+from analytics.methods.partitioning.sample import Inputs, NodeRows
 from analytics.methods.trees.risks import Risk
-from analytics.methods.trees.sample import Inputs, Sample
-from analytics.methods.trees.store import Tree, cut_back, parents_of
 
 ENOUGH_HELD_OUT = 100_000  # rows; further folds would only confirm what these say
 
@@ -32,9 +32,9 @@ class Sequence(NamedTuple):
 def prune(
     tree: Tree,
     inputs: Inputs,
-    root: Sample,
+    root: NodeRows,
     folds: Ints,
-    regrow: Callable[[Sample], Tree],
+    regrow: Callable[[NodeRows], Tree],
     tolerance: float,
     risk: Risk,
 ) -> tuple[Tree, Sequence]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import kernel
-from analytics.methods.trees.criteria import entropy, shares_of
-from analytics.methods.trees.sample import Sample, totals_of
-from analytics.methods.trees.store import Tree, parents_of, roll_up
+from analytics.methods.partitioning.criteria import entropy, shares_of
+from analytics.methods.partitioning.nodes import Tree, parents_of, roll_up
+from analytics.methods.partitioning.sample import NodeRows, totals_of
 
 # Both were chosen on the "choosing" data sets of `benchmarks._tree_pruning`.
 ERROR_WEIGHT = 2  # of the error rate, beside the log loss
@@ -82,7 +82,7 @@ class LogLoss(Misclassification):
         "For held-out rows, a small leaf's probabilities are first drawn towards its parent's."
     )
 
-    def __init__(self, costs: Floats, priors: Floats, sample: Sample) -> None:
+    def __init__(self, costs: Floats, priors: Floats, sample: NodeRows) -> None:
         """`priors` is how much a row of each class counts."""
         super().__init__(ERROR_WEIGHT * costs / costs.max() * priors[:, None])
         self.priors = priors

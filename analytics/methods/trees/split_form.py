@@ -7,17 +7,17 @@ import numpy as np
 
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
-from analytics.methods.trees.bench import Event
-from analytics.methods.trees.conditions import conditions_of
+from analytics.methods.interactive import Action
+from analytics.methods.partitioning.conditions import conditions_of
+from analytics.methods.partitioning.nodes import NOWHERE, Split
+from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.grower import Grower, Path
-from analytics.methods.trees.hand import HandSplit
-from analytics.methods.trees.sample import Sample
-from analytics.methods.trees.store import NOWHERE, Split
+from analytics.methods.trees.manual_splits import HandSplit
 from analytics.methods.typed import as_typed, read_values
 from analytics.numerals import WHOLE
 
 
-def form_of(grower: Grower, sample: Sample, field: int, split: Split | None) -> dict[str, Any]:
+def form_of(grower: Grower, sample: NodeRows, field: int, split: Split | None) -> dict[str, Any]:
     variable, values = grower.cases.inputs[field], grower.values(sample, field)
     known = values[~np.isnan(values)]
     form: dict[str, Any] = {"field": field, "name": variable.name}
@@ -33,7 +33,7 @@ def form_of(grower: Grower, sample: Sample, field: int, split: Split | None) -> 
     return form | {"groups": [(code, variable.labels[code], ways.get(code)) for code in codes]}
 
 
-def typed_split(event: Event, grower: Grower, sample: Sample, path: Path) -> HandSplit:
+def typed_split(event: Action, grower: Grower, sample: NodeRows, path: Path) -> HandSplit:
     """Categories left blank share a last branch, so that each row here has one of its own."""
     inputs = grower.cases.inputs
     variable = inputs[field := event.place_in(inputs)]

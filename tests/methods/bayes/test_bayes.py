@@ -88,7 +88,7 @@ def test_independence_tests_match_scipy(pearson):
     model = fit("naive_bayes", FRAME, "plan", ["region"])
     table = pd.crosstab(FRAME.region, FRAME.plan)
     peer = chi2_contingency(table, lambda_="pearson" if pearson else "log-likelihood")
-    result = independence.Tests(model.tally, pearson, 0.01, 0).result(0, 1)
+    result = independence.IndependenceTests(model.tally, pearson, 0.01, 0).result(0, 1)
     assert result == pytest.approx((peer.statistic, peer.dof, peer.pvalue))
 
 

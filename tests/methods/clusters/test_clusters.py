@@ -33,7 +33,7 @@ def test_silhouettes_agree_with_scikit_learn():
 
 @pytest.mark.parametrize("method", LINKAGES)
 def test_trees_agree_with_scipy_on_repeated_rows(method):
-    tree = hierarchical.Tree.grow(POINTS, WEIGHTS, method)
+    tree = hierarchical.Dendrogram.grow(POINTS, WEIGHTS, method)
     expected = linkage(POINTS.repeat(WEIGHTS.astype(int), axis=0), method)
     assert np.allclose(tree.heights, expected[-299:, 2])
     assert (

@@ -13,7 +13,7 @@ from analytics.compose.run import Run
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import Ambiguous
-from pages.time_series import likely_series
+from pages.lessons.time_series.page import likely_series
 
 DAYS = pd.date_range("2024-01-01", "2024-06-30")
 MONTHS = pd.date_range("2022-01-01", periods=24, freq="MS")

@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from analytics import fit
 from analytics.methods.forests import boosting
-from analytics.methods.forests.growth import Limits, grow, values_of
+from analytics.methods.forests.growth import TreeLimits, grow, values_of
 from benchmarks.harness import as_classes, mixed
 
 RANDOM = np.random.default_rng(0)
@@ -19,7 +19,7 @@ def test_one_tree_is_scikit_learns_gini_tree():
     classes, weights = np.digitize(Y, [0, 1]), np.random.default_rng(1).uniform(1, 2, len(Y))
     stats = np.column_stack([np.ones(len(Y)), np.eye(3)[classes]]) * weights[:, None]
     bins, rows = np.ascontiguousarray(X.T, np.uint8), np.arange(len(Y), dtype=np.uint32)
-    tree = grow(bins, np.ones(4, bool), rows, stats, Limits(3, 0.5, 4, 0.0), 0)
+    tree = grow(bins, np.ones(4, bool), rows, stats, TreeLimits(3, 0.5, 4, 0.0), 0)
     theirs = DecisionTreeClassifier(max_depth=3).fit(X, classes, weights)
     assert np.allclose(values_of(tree, bins), theirs.predict_proba(X))
 

@@ -11,11 +11,11 @@ from sklearn.preprocessing import StandardScaler
 
 from analytics import Partition, fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods import exponential
 from analytics.methods.neural import training
 from analytics.methods.neural.backpropagation import Batch, layers_of, loss_of
-from analytics.methods.neural.descent import descend
 from analytics.methods.neural.seeds import Seeds
+from analytics.methods.numerics import exponential
+from analytics.methods.numerics.lbfgs import descend
 
 FRAME = example_frame(400)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from analytics import Partition, fit, read_table
-from analytics.methods.regression.equations import OneCase
+from analytics.methods.equations.model import OneCase
 
 LAND = ["INDUST", "METALS", "TRUCKS", "RETAIL", "RESTRNTS"]
 

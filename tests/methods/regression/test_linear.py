@@ -6,7 +6,7 @@ import pytest
 import statsmodels.datasets.longley
 
 from analytics import InputError, Partition, fit
-from analytics.methods.regression.equations import OneCase
+from analytics.methods.equations.model import OneCase
 from data.claims import PLANTED, claims
 
 INPUTS = ["a", "e", "region"]

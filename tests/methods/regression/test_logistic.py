@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 from analytics import fit
-from analytics.methods.regression import newton
+from analytics.methods.numerics import newton
 
 INPUTS = ["a", "e", "region"]
 ESTIMATES = ["B", "Std. error"]

@@ -9,7 +9,7 @@ import statsmodels.api as sm
 
 from analytics import InputError, fit, read_table
 from analytics.dataset.dataset import as_dataset
-from analytics.export.code import scoring_code
+from analytics.export.code.generate import scoring_code
 
 ROWS = 900
 EXTRAS = ["backup", "security", "support"]

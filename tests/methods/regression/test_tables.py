@@ -11,8 +11,8 @@ import pytest
 from analytics import fit, methods
 from analytics.base.report import Report
 from analytics.compose.registry import method_class
-from analytics.methods.regression.classifying import CutOff
-from analytics.methods.regression.equations import OneCase
+from analytics.methods.equations.classification import CutOff
+from analytics.methods.equations.model import OneCase
 
 REFERENCE = Path(__file__).parent / "reference"
 FEW, EVERY = ["a", "e", "region"], ["a", "b", "c", "d", "e", "f", "region", "sex"]

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.regression import gram, likelihood_search
+from analytics.methods.numerics import gram
+from analytics.methods.selection import likelihood_search
 
 
 @pytest.mark.parametrize(

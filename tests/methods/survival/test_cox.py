@@ -8,7 +8,7 @@ from pytest import approx
 from analytics import InputError, Partition, fit, read_table
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.survival.curves import kaplan_meier
-from analytics.methods.survival.probes import KaplanMeier, Profiles
+from analytics.methods.survival.probes import KaplanMeier, ProfileCurves
 from analytics.methods.survival.ranking import AtRisk
 from analytics.methods.survival.risk_sets import Lifetimes, concordance
 from data.customers import customers, rearrests
@@ -139,7 +139,7 @@ def test_names_the_input_that_is_not_proportional():
 
 def test_a_profile_scales_the_hazard_by_its_ratio():
     model = cox()
-    without, aided = Profiles(by="financial_aid").answer(model, as_dataset(ROSSI))[1].series
+    without, aided = ProfileCurves(by="financial_aid").answer(model, as_dataset(ROSSI))[1].series
     assert without.y[-1] / aided.y[-1] == approx(ratios(model)["Exp(B)"].iloc[2])
 
 

@@ -7,7 +7,7 @@ from sklearn.svm import SVC, SVR
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.svm import plane, similarity, smo
+from analytics.methods.svm import kernel_functions, linear, smo
 from analytics.methods.svm.grid import Grid
 from analytics.methods.svm.machine import platt
 
@@ -62,8 +62,8 @@ def test_weights_count_as_repeated_rows():
 
 def test_a_small_cache_changes_nothing(monkeypatch):
     expected = ours("rbf", "left").predict(FRAME)
-    monkeypatch.setattr(similarity, "CACHE_BYTES", 20_000)
-    assert similarity.Cache.empty(len(FRAME)).values.nbytes <= 20_000
+    monkeypatch.setattr(kernel_functions, "CACHE_BYTES", 20_000)
+    assert kernel_functions.KernelRowCache.empty(len(FRAME)).values.nbytes <= 20_000
     pd.testing.assert_frame_equal(ours("rbf", "left").predict(FRAME), expected, check_exact=True)
 
 
@@ -142,6 +142,6 @@ def test_a_linear_machine_reaches_the_least_loss_at_any_c(c):
 def test_both_linear_solvers_find_the_same_plane(monkeypatch):
     frame = FRAME.head(300).assign(w=1 + FRAME.index[:300] % 3)
     direct = ours("linear", "left", frame, weight="w")
-    monkeypatch.setattr(plane, "MOST_WORK", 0)
+    monkeypatch.setattr(linear, "MOST_WORK", 0)
     by_smo, x = ours("linear", "left", frame, weight="w"), direct.training.x
     assert direct.decision_values(x) == pytest.approx(by_smo.decision_values(x), abs=1e-2)

@@ -11,10 +11,10 @@ from analytics import InputError, fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.registry import method_class
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.trees.bench import Event, work
+from analytics.methods.interactive import Action, work
 from analytics.methods.trees.draft import TreeDraft
 from analytics.methods.trees.probes import TraceRow
-from components.report import blocks_html
+from components.report.report import blocks_html
 from data.golf import golf
 
 FRAME = example_frame(400)
@@ -33,7 +33,7 @@ def by_hand(key, model, *events, **options):
     """The draft after these events, saved and read back after each, and its last picture."""
     draft, method = TreeDraft(), method_class(key).parse(options)
     for event in events:
-        draft, blocks = work(model, None, method, draft, Event.parse(event))
+        draft, blocks = work(model, None, method, draft, Action.parse(event))
         draft = TreeDraft.parse(json.loads(json.dumps(draft.changed())))
     return draft, str(blocks_html(blocks))
 

@@ -9,10 +9,10 @@ import pytest
 from analytics import fit
 from analytics.compose.registry import method_class
 from analytics.dataset.dataset import as_dataset
+from analytics.methods.interactive import Action, options_shown, work
 from analytics.methods.rules.draft import ListDraft
-from analytics.methods.trees.bench import Event, options_shown, work
 from analytics.methods.trees.draft import TreeDraft
-from components.report import blocks_html
+from components.report.report import blocks_html
 
 TREES = ["cart", "c50", "chaid", "quest"]
 
@@ -31,7 +31,7 @@ FRAME = customers()
 
 def act(key, model, draft, action="show", on=None, **typed):
     values = {name: text if isinstance(text, list) else [text] for name, text in typed.items()}
-    event = Event(action=action, on=on, values=values)
+    event = Action(action=action, on=on, values=values)
     draft, blocks = work(model, None, method_class(key)(), draft, event)
     return type(draft).parse(draft.changed()), str(blocks_html(blocks))
 

@@ -10,8 +10,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.trees import criteria, pruning
-from analytics.methods.trees.cart import Cart
+from analytics.methods.partitioning import criteria
+from analytics.methods.trees import pruning
+from analytics.methods.trees.algorithms.cart import Cart
 from analytics.methods.trees.grower import Grower
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.pruning import collapse_prices

@@ -9,14 +9,19 @@ from scipy import stats
 
 from analytics import fit, read_table
 from analytics.compose.example import example_frame
-from analytics.methods.trees.chaid_merging import (
+from analytics.methods.partitioning.significance import (
+    ANOVA,
+    LIKELIHOOD_RATIO,
+    PEARSON,
+    significance,
+)
+from analytics.methods.trees.algorithms.chaid_merging import (
     SPLIT_AGAIN,
     Merging,
     log_bonferroni,
     merge,
     merge_steps,
 )
-from analytics.methods.trees.significance import ANOVA, LIKELIHOOD_RATIO, PEARSON, significance
 
 
 def random_table(seed, rows=7):

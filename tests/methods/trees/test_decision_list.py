@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 
 from analytics import fit
+from analytics.methods.interactive import Action, work
 from analytics.methods.rules.decision_list import DecisionList
 from analytics.methods.rules.draft import ListDraft
-from analytics.methods.trees.bench import Event, work
-from components.report import blocks_html
+from components.report.report import blocks_html
 
 
 def planted(rows=3000):
@@ -34,7 +34,7 @@ def by_hand(model, *events):
     for action, on, values in (
         (*it, None, {})[:3] if len(it) == 1 else (*it, {})[:3] for it in events
     ):
-        event = Event(action=action, on=on, values=values)
+        event = Action(action=action, on=on, values=values)
         draft, blocks = work(model, None, DecisionList(), draft, event)
         draft = ListDraft.parse(json.loads(json.dumps(draft.changed())))
     return draft, str(blocks_html(blocks))

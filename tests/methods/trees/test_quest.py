@@ -8,8 +8,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.trees.cart import Cart
-from analytics.methods.trees.quest import Quest, crimcoord
+from analytics.methods.trees.algorithms.cart import Cart
+from analytics.methods.trees.algorithms.quest import Quest, crimcoord
 
 STUMP = {"max_depth": 1, "prune": False}
 FRAME = example_frame(500)

@@ -1,0 +1,1 @@
+"""Classes, what a teacher sees of them, and challenges."""

@@ -1,0 +1,201 @@
+"""A contest to predict rows that students never see.
+
+The holdout is on the teacher's datasets, and on a datasets that the challenge owns, so that deleting
+the teacher's copy does not stop the contest. No student ever has a reference to it.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analytics.classroom import holdout
+from analytics.classroom.classes import Classroom, Student, erase_marked, mark_for_erasing
+from analytics.compose.run import Run, Spec
+from analytics.errors import InputError
+from analytics.jobs.jobs import Job
+from analytics.storage.records import SavedData
+from analytics.words import count
+from analytics.workspace.user import User
+
+LATE = (
+    "You joined after the first score was given, so your teacher must let you into this challenge. "
+    "Ask them, then submit again. This cost you no try."
+)
+
+
+class Rules(Spec):
+    id: str
+    name: str
+    target: str
+    metric: str
+    limit: int
+    whole: str  # the hash of the table before the holdout was taken out
+    held: str
+    handout: SavedData
+    held_rows: int  # those that have a target, and so are scored
+    baseline: tuple[float, float]
+    revealed: bool = False
+    public_rows: int | None = None  # without it, half of `held_rows`
+
+    def admits(self, run: Run) -> bool:
+        """Only the shared rows may train a model: any other table could hold the holdout."""
+        is_ours = (run.source.data, run.target) == (self.handout.source.data, self.target)
+        return is_ours and run.build().purpose == "predict"
+
+
+class Submission(NamedTuple):
+    student_id: str
+    run: str
+    name: str
+    public: float | None  # None when the model could not be scored
+    private: float | None
+
+
+class StudentStanding(NamedTuple):
+    """A student's best public score. The private half is None until it is revealed."""
+
+    student_id: str
+    nickname: str
+    model: str
+    run: str
+    tries: int
+    public: float
+    public_rank: int
+    private: float | None
+    private_rank: int | None
+
+
+@dataclass(frozen=True)
+class Challenge:
+    room: Classroom
+    id: str
+
+    @property
+    def rules(self) -> Rules:
+        sql = "SELECT record FROM challenges WHERE id=? AND class_id=?"
+        if not (rows := self.room.workspace.store.query(sql, self.id, self.room.id)):
+            raise InputError("That challenge is no longer here.")
+        return Rules.model_validate_json(rows[0][0])
+
+    def submissions(self, student_id: str | None = None) -> list[Submission]:
+        """Oldest first, and without private scores until those are revealed."""
+        rows = self.room.workspace.store.query(
+            "SELECT student_id, run, name, public, CASE WHEN ?3 THEN private END FROM submissions "
+            "WHERE challenge_id=?1 AND (?2 IS NULL OR student_id=?2) ORDER BY rowid",
+            *(self.id, student_id, self.rules.revealed),
+        )
+        return [Submission(*row) for row in rows]
+
+    def submit(self, job: Job, student: User, entry_id: str) -> Submission:
+        """A try is spent only when its score is saved, and no score is seen before that."""
+        rules, entry, workspace = self.rules, student.board.get(entry_id), self.room.workspace
+        if not rules.admits(entry.run):
+            raise InputError(
+                f"The challenge needs a model that predicts {rules.target}, fitted to “{rules.handout.name}”."
+            )
+        if not entry.complete:
+            raise InputError(
+                f"“{entry.name}” was stopped early, so it cannot be repeated. Refit it."
+            )
+        self._check_try(student.owner, entry.run.key)
+        tables = map(workspace.table, (rules.handout.source.data, rules.held))
+        terms = holdout.ScoringRules(rules.handout.source, rules.target, rules.metric)
+        scores = student.board.ask(job, entry_id, holdout.score, *tables, terms)
+        with workspace.store.transaction():
+            self._check_try(student.owner, entry.run.key)
+            values = (self.id, student.owner, entry.run.key, entry.name, *(scores or (None, None)))
+            workspace.store.query("INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?)", *values)
+            if self._entrants() is None:
+                self.let_in(*(it.id for it in self.room.students()))
+            return self.submissions(student.owner)[-1]
+
+    def latecomers(self) -> list[Student]:
+        """Those who joined after the first score. Any could be a student in want of more tries."""
+        entrants = self._entrants()
+        return (
+            [] if entrants is None else [it for it in self.room.students() if it.id not in entrants]
+        )
+
+    def let_in(self, *student_ids: str) -> None:
+        store = self.room.workspace.store
+        with store.transaction():
+            store.save_setting(
+                self.rules.id, "entrants", sorted({*(self._entrants() or ()), *student_ids})
+            )
+
+    def standings(self) -> list[StudentStanding]:
+        sign = 1 if holdout.METRICS[self.rules.metric].better == "lower" else -1
+        tries = defaultdict(list)
+        for submission in self.submissions():
+            tries[submission.student_id].append(submission)
+        nicknames = {it.id: it.nickname for it in self.room.students()}
+        best = [
+            min(scored, key=lambda it: sign * (it.public or 0))
+            for own in tries.values()
+            if (
+                scored := [it for it in own if it.public is not None and it.student_id in nicknames]
+            )
+        ]
+        public = _ranks([sign * (it.public or 0) for it in best])
+        private = _ranks([sign * (it.private or 0) for it in best])
+        standings = [
+            StudentStanding(
+                it.student_id,
+                nicknames[it.student_id],
+                it.name,
+                it.run,
+                len(tries[it.student_id]),
+                it.public or 0.0,
+                public[place],
+                it.private,
+                None if it.private is None else private[place],
+            )
+            for place, it in enumerate(best)
+        ]
+        return sorted(standings, key=lambda it: it.private_rank or it.public_rank)
+
+    def stamp(self) -> str:
+        """Changes whenever the submissions do, and is far quicker to find than the standings."""
+        sql = "SELECT count(*), max(rowid) FROM submissions WHERE challenge_id=?"
+        return repr(self.room.workspace.store.query(sql, self.id))
+
+    def reveal(self) -> None:
+        record = self.rules.but(revealed=True).model_dump_json()
+        self.room.workspace.store.query(
+            "UPDATE challenges SET record=? WHERE id=?", record, self.id
+        )
+
+    def delete(self) -> None:
+        workspace = self.room.workspace
+        with workspace.store.transaction():
+            workspace.store.query("DELETE FROM challenges WHERE id=?", self.rules.id)
+            mark_for_erasing(workspace, self.id)
+        erase_marked(workspace)
+
+    def _entrants(self) -> set[str] | None:
+        """None until the first score: anyone in the class may enter."""
+        saved = self.room.workspace.store.setting(self.id, "entrants")
+        return None if saved is None else set(saved)
+
+    def _check_try(self, student_id: str, run: str) -> None:
+        rules, earlier = self.rules, self.submissions(student_id)
+        self.room.student(student_id)
+        if rules.revealed:
+            raise InputError("The challenge is over: the private scores have been revealed.")
+        if any(it.id == student_id for it in self.latecomers()):
+            raise InputError(LATE)
+        if any(it.run == run for it in earlier):
+            raise InputError("You have submitted this model already. It cost you no further try.")
+        if len(earlier) >= rules.limit:
+            raise InputError(f"You have used your {count(rules.limit, 'try', 'tries')}.")
+
+
+def challenges_of(room: Classroom) -> list[Challenge]:
+    sql = "SELECT id FROM challenges WHERE class_id=? ORDER BY rowid"
+    return [Challenge(room, id) for (id,) in room.workspace.store.query(sql, room.id)]
+
+
+def _ranks(losses: list[float]) -> list[int]:
+    """Equal scores share a rank."""
+    first = {loss: rank for rank, loss in reversed(list(enumerate(sorted(losses), 1)))}
+    return [first[loss] for loss in losses]

@@ -1,0 +1,62 @@
+"""A small tree trained on a model's own predictions."""
+
+import numpy as np
+
+from analytics.base.model import Model
+from analytics.base.options import option
+from analytics.base.report import Block, Notice, Text, View
+from analytics.compose.inspection.rows import AnyModelProbe, InspectedRows
+from analytics.dataset.dataset import Dataset
+from analytics.methods.trees.algorithms.cart import Cart
+from analytics.words import percent
+
+MOST_ROWS = 20_000
+
+
+class SurrogateTree(AnyModelProbe):
+    """Grows a small tree to copy the model's predictions, which puts the model into rules."""
+
+    title = "Which simple tree is most like it?"
+
+    depth: int = option(
+        3, "Depth", "A deeper tree copies better and reads worse.", ge=1, le=6, widget="slider"
+    )
+
+    def answer(self, model: Model, data: Dataset) -> list[Block]:
+        cases = model.training.take(
+            np.arange(0, len(model.training), -(-len(model.training) // MOST_ROWS))
+        )
+        said = _answers(model, model.estimate_rows(data.take(cases.ids)))
+        if not np.ptp(said):
+            return [
+                Notice(
+                    text="The model predicts the same for every row, so there is nothing to copy."
+                )
+            ]
+        tree = Cart.parse({"max_depth": self.depth, "prune": False}).fit(
+            cases.but(y=said, validation=None)
+        )
+
+        rows = InspectedRows.of(model, data, MOST_ROWS)
+        original = _answers(model, model.estimate_rows(rows.raw))
+        copied = _answers(tree, tree.estimate(rows.cases.x))
+        if cases.classes:
+            likeness = f"agrees with the model on {percent(np.mean(copied == original))} of {rows.part} rows"
+        else:
+            size = np.ptp(said)  # dividing first keeps the squares from overflowing
+            share = 1 - np.var((original - copied) / size) / (np.var(original / size) or 1)
+            likeness = (
+                f"captures {percent(share)} of the variation in the model's {rows.part} predictions"
+            )
+        return [
+            Text(text=f"This tree {likeness}. It shows what the model predicts, not what is true."),
+            *(
+                block
+                for block in tree.describe().blocks
+                if isinstance(block, View) and block.kind == "tree"
+            ),
+        ]
+
+
+def _answers(model: Model, estimates: np.ndarray) -> np.ndarray:
+    return model.decide(estimates) if model.target.is_category else estimates

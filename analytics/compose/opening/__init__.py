@@ -1,9 +1,0 @@
-"""Ways to open any classifier or regressor. They need nothing from it but predictions."""
-
-PROBES = {
-    "importance": "importance:Importance",
-    "dependence": "dependence:Dependence",
-    "overlay": "overlay:Overlay",
-    "surface": "surface:Surface",
-    "mimic": "mimic:Mimic",
-}

@@ -1,0 +1,1 @@
+"""From a Run's raw rows to the coded rows that a method sees."""

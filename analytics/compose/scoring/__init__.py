@@ -1,3 +1,0 @@
-"""The recipe step that needs a whole fit, and so cannot live in `prepare`."""
-
-STEPS = {"predictions": "step:AddPredictions"}

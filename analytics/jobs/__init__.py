@@ -1,0 +1,1 @@
+"""Runs heavy calls in worker processes, while the page waits."""

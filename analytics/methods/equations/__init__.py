@@ -1,0 +1,1 @@
+"""Models made of linear equations, and the classes that they predict."""

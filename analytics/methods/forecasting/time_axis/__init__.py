@@ -1,0 +1,1 @@
+"""From a table's dates to equally spaced periods. Start at `timeline.py`."""

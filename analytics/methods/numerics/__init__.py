@@ -1,0 +1,1 @@
+"""Linear algebra and optimisers that several families share."""

@@ -1,0 +1,1 @@
+"""Recursive partitioning: what trees, forests and decision lists share."""

@@ -1,0 +1,1 @@
+"""Stepwise and best-subsets selection of terms, for any kind of regression."""

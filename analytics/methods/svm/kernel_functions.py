@@ -1,0 +1,130 @@
+"""Kernel functions, which say how alike two rows are, and a bounded cache of their values."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel_simd
+from analytics.methods.numerics.exponential import HALF, exp, tanh
+from analytics.methods.scaling import squared_distances
+
+KERNELS = ("linear", "polynomial", "rbf", "sigmoid")
+LINEAR, POLYNOMIAL, RBF, SIGMOID = range(4)
+CACHE_BYTES = 200_000_000
+LARGEST = np.float32(1e18)  # keeps a high power of an outlier finite
+
+
+class Kernel(NamedTuple):
+    kind: int
+    gamma: float
+    bias: float
+    degree: int
+    caps: Floats  # of the Space
+
+
+class Points(NamedTuple):
+    coordinates: Floats  # a column for each row
+    lengths: Floats  # squared
+
+    def take(self, rows: Ints) -> "Points":
+        return Points(self.coordinates.take(rows, axis=1), self.lengths[rows])
+
+
+@dataclass(frozen=True)
+class KernelSum:
+    """A machine's decision values: each support vector's likeness to a row, times its coefficient."""
+
+    kernel: Kernel
+    vectors: Points
+    coefficients: Floats
+    intercept: float
+
+    def __call__(self, rows: Points) -> Floats:
+        return weighted_sums(self.kernel, self.vectors, self.coefficients, rows) + self.intercept
+
+
+class KernelRowCache(NamedTuple):
+    """Rows of the kernel matrix. When it is full, the one used longest ago makes way."""
+
+    values: Floats  # slot, row
+    slots: Ints  # for each row; -1 when absent
+    owners: Ints  # for each slot
+    last_used: Ints  # for each slot
+
+    @classmethod
+    def empty(cls, rows: int) -> Self:
+        size = int(np.clip(CACHE_BYTES // (4 * rows), 1, rows))
+        slots, owners, last_used = (np.full(count, -1) for count in (rows, size, size))
+        return cls(np.empty((size, rows), np.float32), slots, owners, last_used)
+
+
+@kernel_simd
+def kernel_row(kernel: Kernel, source: Points, row: int, points: Points, out: Floats) -> None:
+    """K(a, b) for one row a of `source` and every b of `points`."""
+    squared_distances(source.coordinates[:, row], points.coordinates, kernel.caps, out)
+    gamma, bias = np.float32(kernel.gamma), np.float32(kernel.bias)
+    if kernel.kind == RBF:
+        for j in range(len(out)):
+            out[j] = exp(-gamma * out[j])
+        return
+    length, lengths = source.lengths[row], points.lengths
+    for j in range(len(out)):
+        out[j] = HALF * (length + lengths[j] - out[j])  # a.b, by the cosine rule
+    if kernel.kind == SIGMOID:
+        for j in range(len(out)):
+            out[j] = tanh(gamma * out[j] + bias)
+    elif kernel.kind == POLYNOMIAL:
+        bases = out.copy()
+        out[:] = 1
+        for _ in range(kernel.degree):
+            for j in range(len(out)):
+                out[j] = max(-LARGEST, min(LARGEST, out[j] * (gamma * bases[j] + bias)))
+
+
+@kernel_simd
+def kernel_matrix(kernel: Kernel, points: Points) -> Floats:
+    matrix = np.empty((len(points.lengths), len(points.lengths)), np.float32)
+    for row in range(len(matrix)):
+        kernel_row(kernel, points, row, points, matrix[row])
+    return matrix
+
+
+@kernel_simd
+def subtract_rows(
+    kernel: Kernel,
+    points: Points,
+    cache: KernelRowCache,
+    rows: Ints,
+    amounts: Floats,
+    totals: Floats,
+) -> None:
+    """totals -= amounts @ K[rows]"""
+    now = cache.last_used.max() + 1
+    for place in range(len(rows)):
+        row, amount = rows[place], amounts[place]
+        slot = cache.slots[row]
+        if slot < 0:
+            slot = cache.last_used.argmin()
+            if cache.owners[slot] >= 0:
+                cache.slots[cache.owners[slot]] = -1
+            cache.slots[row], cache.owners[slot] = slot, row
+            kernel_row(kernel, points, row, points, cache.values[slot])
+        cache.last_used[slot] = now
+        values = cache.values[slot]
+        for j in range(len(totals)):
+            totals[j] -= amount * values[j]
+
+
+@kernel_simd
+def weighted_sums(kernel: Kernel, vectors: Points, coefficients: Floats, rows: Points) -> Floats:
+    """K(rows, vectors) @ coefficients"""
+    sums, values = np.empty(len(rows.lengths)), np.empty(len(coefficients), np.float32)
+    for row in range(len(sums)):
+        kernel_row(kernel, rows, row, vectors, values)
+        total = 0.0
+        for j in range(len(values)):
+            total += coefficients[j] * values[j]
+        sums[row] = total
+    return sums

@@ -1,0 +1,1 @@
+"""The design matrix of a regression: its terms, and the coding of categories."""

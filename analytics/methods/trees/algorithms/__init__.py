@@ -1,0 +1,1 @@
+"""CART, CHAID, QUEST and the C5.0-style tree."""

@@ -1,0 +1,209 @@
+"""CHAID (Kass, 1980): merge a field's categories while they look alike, and split on the rest."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import exp, log
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats, Ints
+from analytics.base.cases import Cases
+from analytics.base.options import option
+from analytics.base.report import Block, Table, Text
+from analytics.methods.partitioning.bins import Bins
+from analytics.methods.partitioning.conditions import conditions_of
+from analytics.methods.partitioning.nodes import NOT_SIGNIFICANT, NOWHERE, Split
+from analytics.methods.partitioning.sample import NodeRows, totals_of
+from analytics.methods.partitioning.significance import (
+    ANOVA,
+    LIKELIHOOD_RATIO,
+    PEARSON,
+    significance,
+)
+from analytics.methods.trees import worked_split
+from analytics.methods.trees.algorithms.chaid_merging import (
+    MERGED,
+    SPLIT_AGAIN,
+    TOO_SMALL,
+    Merging,
+    log_bonferroni,
+    merge,
+    merge_steps,
+)
+from analytics.methods.trees.grower import Candidate, Grower, split_by_cuts, split_by_groups
+from analytics.methods.trees.method import TreeMethod
+from analytics.methods.trees.model import TreeModel
+from analytics.words import listed, number
+
+MOST_CATEGORIES = 127
+ACTIONS = {MERGED: "merged", SPLIT_AGAIN: "split again", TOO_SMALL: "merged, as too small"}
+
+
+class Chaid(TreeMethod):
+    """Merges categories that do not differ, and splits on the most significant field until none is."""
+
+    key = "chaid"
+    title = "CHAID"
+
+    exhaustive: bool = option(
+        False,
+        "Exhaustive",
+        "Merge all the way down to two groups, and keep the most significant grouping on the way.",
+    )
+    alpha_split: float = option(
+        0.05, "Significance to split", "A split's adjusted p must be this or less.", gt=0, le=1
+    )
+    alpha_merge: float = option(
+        0.05,
+        "Significance to merge",
+        "Two groups merge while the p of their difference is above this.",
+        gt=0,
+        le=1,
+        expert=True,
+        when={"exhaustive": False},
+    )
+    resplit: bool = option(
+        False,
+        "Split merged groups again",
+        "After each merge, divide the new group if two parts of it differ significantly.",
+        expert=True,
+        when={"exhaustive": False},
+    )
+    bonferroni: bool = option(
+        True,
+        "Bonferroni adjustment",
+        "Multiply each p by the number of groupings that could have been chosen.",
+        expert=True,
+    )
+    statistic: Literal["pearson", "likelihood_ratio"] = option(
+        "pearson", "Chi-square", "For classes. A numeric target uses F tests.", expert=True
+    )
+    bins: int = option(
+        10, "Bins", "A number is first cut into bins of equal count.", ge=2, le=64, expert=True
+    )
+
+    def grower(self, cases: Cases) -> "ChaidGrower":
+        return ChaidGrower(cases, self)
+
+    def fit_tree(self, cases: Cases) -> TreeModel:
+        model = super().fit_tree(cases)
+        if wide := [it.name for it in cases.inputs if len(it.categories) > MOST_CATEGORIES]:
+            model.note(
+                f"CHAID passed over {listed(wide)}, with more than {MOST_CATEGORIES} categories. "
+                "Merge some first.",
+                warning=True,
+            )
+        return model
+
+
+class ChaidGrower(Grower):
+    fallback = "the branch that missing values joined in training, or else the largest"
+    sorts = False
+    unsplit = NOT_SIGNIFICANT
+
+    def __init__(self, cases: Cases, method: Chaid) -> None:
+        super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
+        self.method, self.bins = method, Bins.of(cases, method.bins)
+        kind = PEARSON if method.statistic == "pearson" else LIKELIHOOD_RATIO
+        self.rules = Merging(
+            kind if self.classes else ANOVA,
+            float(method.alpha_merge),
+            self.limits.child,
+            method.exhaustive,
+            method.resplit,
+        )
+
+    def candidates(self, sample: NodeRows) -> Iterator[Candidate]:
+        found = []
+        for field, table in self._tables(sample).items():
+            groupings, _, _, test, count = merge(
+                table, self.cases.inputs[field].ordered, *self.rules
+            )
+            if count > 1:
+                log_p = test.log_p + self._log_multiplier(field, groupings[0], count)
+                found.append((round(log_p, 9), field, log_p, test, groupings[-1]))
+        for _, field, log_p, test, grouping in sorted(found):
+            figures = {"Chi-square" if self.classes else "F": test.statistic, "df": test.df}
+            figures |= {"p": exp(test.log_p), "Adjusted p": exp(min(log_p, 0))}
+            worthwhile = min(log_p, 0) <= log(self.method.alpha_split)
+            yield Candidate(self._split(field, grouping), figures, worthwhile)
+
+    def working(self, sample: NodeRows, split: Split) -> list[Block]:
+        names, table = self.branch_table(sample, split)
+        test = significance(table, self.rules.kind)
+        if self.classes:
+            blocks = worked_split.chi_square(
+                names, table, self.cases.target.labels, self.rules.kind
+            )
+        else:
+            mean = totals_of(sample, 0)[1]
+            blocks = worked_split.anova(
+                "F test", names, table, mean, self.scale, test, self.cases.target
+            )
+        if (by_slot := self._tables(sample).get(split.field)) is None:
+            return blocks
+        start = np.where(by_slot.any(axis=1), 0, NOWHERE)
+        if self.method.bonferroni and len(names) <= (before := int((start == 0).sum())):
+            times = self._log_multiplier(split.field, start, len(names))
+            text = (
+                f"{before} categories became {len(names)} groups, so p is multiplied by "
+                f"{number(exp(times))}: adjusted p = {exp(min(test.log_p + times, 0)):.3g}."
+            )
+            blocks.append(Text(title="Bonferroni adjustment", text=text))
+        return blocks + self._merges(split.field, by_slot)
+
+    def _tables(self, sample: NodeRows) -> dict[int, Floats]:
+        y = sample.y if self.classes else sample.y - totals_of(sample, 0)[1]
+        table = self.bins.tally(sample.rows, y, sample.weights, self.classes)
+        starts = self.bins.starts.tolist()
+        return {
+            field: table[starts[field] : starts[field + 1]]
+            for field, variable in enumerate(self.cases.inputs)
+            if len(variable.categories) <= MOST_CATEGORIES
+        }
+
+    def _log_multiplier(self, field: int, start: Ints, after: int) -> float:
+        if not self.method.bonferroni:
+            return 0.0
+        before, floating = len(start) - start.tolist().count(NOWHERE), bool(start[-1] != NOWHERE)
+        ordinal = self.cases.inputs[field].ordered
+        return log_bonferroni(before, after, ordinal, floating, self.method.exhaustive)
+
+    def _split(self, field: int, grouping: Ints) -> Split:
+        present, variable = grouping != NOWHERE, self.cases.inputs[field]
+        ways = np.where(present, np.searchsorted(np.unique(grouping[present]), grouping), NOWHERE)
+        ways, missing = ways[:-1], int(ways[-1])
+        if variable.ordered:  # an empty bin joins the one below
+            ways = np.maximum(np.maximum.accumulate(ways), 0)
+        if variable.is_category:
+            return split_by_groups(field, ways, missing)
+        return split_by_cuts(field, self.bins.cuts[field][np.diff(ways) > 0], missing)
+
+    def _merges(self, field: int, table: Floats) -> list[Block]:
+        variable = self.cases.inputs[field]
+        bins = (
+            conditions_of(split_by_cuts(field, self.bins.cuts[field]), variable)
+            if not variable.is_category
+            else []
+        )
+
+        def words(rows: list[int]) -> str:
+            known, missing = [row for row in rows if row < len(table) - 1], len(table) - 1 in rows
+            if bins and known:
+                span = replace(bins[known[0]], high=bins[known[-1]].high, missing=missing)
+                return str(span)
+            return ", ".join([variable.labels[row] for row in known] + ["missing"] * missing)
+
+        rows = [
+            {
+                "Group": words(it.first),
+                "With": words(it.second),
+                "p": it.p,
+                "So": ACTIONS[it.action],
+            }
+            for it in merge_steps(table, variable.ordered, self.rules)
+        ]
+        note = f"How CHAID groups {variable.name} at this node, the likest pair first."
+        return [Table.of("Merge steps", pd.DataFrame(rows), note=note)] if rows else []

@@ -1,0 +1,189 @@
+"""CHAID's merging of a field's categories (Kass, 1980; Biggs, de Ville and Suen, 1991).
+
+A table has a row for each category, and a last row for missing values. A grouping names each
+row's group after the group's first row; an empty row's group is NOWHERE.
+"""
+
+from functools import cache
+from math import comb, factorial, log
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.kernels import kernel, part
+from analytics.methods.partitioning.nodes import NOWHERE
+from analytics.methods.partitioning.significance import ANOVA, PEARSON, Test, significance
+
+START, MERGED, SPLIT_AGAIN, TOO_SMALL = range(4)
+MOST_SUBSET_CATEGORIES = 12
+
+
+class Merging(NamedTuple):
+    kind: int = PEARSON
+    alpha: float = 0.05
+    least: float = 0.0  # the least weight of a group
+    exhaustive: bool = False
+    resplit: bool = False
+
+
+class MergeStep(NamedTuple):
+    action: int
+    first: list[int]  # the rows of the two groups that were joined or parted
+    second: list[int]
+    p: float
+
+
+def merge_steps(table: Floats, ordinal: bool, rules: Merging) -> list[MergeStep]:
+    groupings, actions, log_ps, _, _ = merge(
+        np.ascontiguousarray(table, np.float64), ordinal, *rules
+    )
+    steps = []
+    for at in range(1, len(groupings)):
+        coarse, fine = groupings[[at - 1, at] if actions[at] == SPLIT_AGAIN else [at, at - 1]]
+        moved = coarse != fine
+        stayed = (coarse == coarse[moved][0]) & ~moved
+        first, second = np.flatnonzero(stayed).tolist(), np.flatnonzero(moved).tolist()
+        steps.append(MergeStep(int(actions[at]), first, second, float(np.exp(log_ps[at]))))
+    return steps
+
+
+@cache
+def log_bonferroni(
+    before: int, after: int, ordinal: bool, floating: bool, exhaustive: bool
+) -> float:
+    """The log of the number of ways in which `before` categories could have become `after` groups."""
+    if before <= 2:
+        return 0.0
+    if exhaustive:
+        return log(before * (before - 1 if ordinal else before**2 - 1) / 2)
+    if not ordinal:
+        onto = sum((-1) ** i * comb(after, i) * (after - i) ** before for i in range(after))
+        return log(onto // factorial(after))
+    if floating:
+        return log(comb(before - 2, after - 2) + after * comb(before - 2, after - 1))
+    return log(comb(before - 1, after - 1))
+
+
+@kernel
+def merge(
+    table: Floats,
+    ordinal: bool,
+    kind: int,
+    alpha: float,
+    least: float,
+    exhaustive: bool,
+    resplit: bool,
+) -> tuple[Ints, Ints, Floats, Test, int]:
+    """The grouping after each step, what the step did and its log p; the last one's test and groups."""
+    size = len(table)
+    groupings, actions = np.empty((4 * size, size), np.int64), np.zeros(4 * size, np.int64)
+    log_ps, pairs = np.zeros(4 * size), np.empty((size, size))
+    for row in range(size):
+        groupings[0, row] = row if _weight(table, row, kind) > 0 else NOWHERE
+    last, best, best_log_p, tidying, changed = 0, 0, 1.0, False, NOWHERE
+    while True:
+        sums, count = _sums(table, groupings[last])
+        test = significance(sums, kind)
+        if exhaustive and not tidying and test.log_p < best_log_p:
+            best, best_log_p = last, test.log_p
+        first, second = _most_alike(
+            sums, ordinal, kind, least if tidying else np.inf, pairs, changed
+        )
+        if (
+            first == NOWHERE
+            or count <= (1 if tidying else 2)
+            or (not tidying and not exhaustive and pairs[first, second] <= log(alpha))
+        ):
+            if tidying:
+                return groupings[: last + 1], actions, log_ps, test, count
+            # What remains is to fold each group that is too small into its likest neighbour.
+            last, tidying, changed = best if exhaustive else last, True, NOWHERE
+            continue
+        for row in range(size):
+            group = groupings[last, row]
+            groupings[last + 1, row] = first if group == second else group
+        last, changed = last + 1, first
+        actions[last], log_ps[last] = TOO_SMALL if tidying else MERGED, pairs[first, second]
+        if resplit and not tidying and not exhaustive and last < 2 * size:
+            log_p = _split_again(table, groupings[last], first, ordinal, kind, groupings[last + 1])
+            if log_p <= log(alpha):
+                last, changed = last + 1, NOWHERE
+                actions[last], log_ps[last] = SPLIT_AGAIN, log_p
+
+
+@part
+def _weight(table: Floats, row: int, kind: int) -> float:
+    weight = 0.0
+    for k in range(1 if kind == ANOVA else table.shape[1]):
+        weight += table[row, k]
+    return weight
+
+
+@part
+def _sums(table: Floats, grouping: Ints) -> tuple[Floats, int]:
+    sums, count = np.zeros(table.shape), 0
+    for row in range(len(table)):
+        count += grouping[row] == row
+        for k in range(table.shape[1] if grouping[row] != NOWHERE else 0):
+            sums[grouping[row], k] += table[row, k]
+    return sums, count
+
+
+@part
+def _most_alike(
+    sums: Floats, ordinal: bool, kind: int, least: float, pairs: Floats, changed: int
+) -> tuple[int, int]:
+    """The pair with the highest p, of those with a group lighter than `least`.
+
+    An ordinal field's groups pair only with their neighbours, and with missing, which floats.
+    `pairs` remembers the log p of pairs that do not hold the group that `changed`.
+    """
+    size, two = len(sums), np.empty((2, sums.shape[1]))
+    best, first, second = -np.inf, NOWHERE, NOWHERE
+    for a in range(size):
+        weight, neighbour = _weight(sums, a, kind), True
+        for b in range(a + 1, size if weight else 0):
+            other = _weight(sums, b, kind)
+            if not other or not (neighbour or b == size - 1):
+                continue
+            neighbour = not ordinal
+            if changed in (NOWHERE, a, b):
+                for k in range(sums.shape[1]):
+                    two[0, k], two[1, k] = sums[a, k], sums[b, k]
+                pairs[a, b] = significance(two, kind).log_p
+            if min(weight, other) < least and pairs[a, b] > best + 1e-10:
+                best, first, second = pairs[a, b], a, b
+    return first, second
+
+
+@part
+def _split_again(
+    table: Floats, grouping: Ints, group: int, ordinal: bool, kind: int, parted: Ints
+) -> float:
+    """Write into `parted` the most significant division of a group, and return its log p."""
+    size, members, best = len(table), 0, 0.0
+    for row in range(size):
+        members += grouping[row] == group
+    every_subset = not ordinal and members <= MOST_SUBSET_CATEGORIES
+    sides = np.empty(size, np.int64)
+    for trial in range((1 << (members - 1) if every_subset else 2 * members) if members > 2 else 0):
+        place = 0
+        for row in range(size):
+            sides[row] = NOWHERE
+            if grouping[row] == group:
+                if every_subset:
+                    sides[row] = 2 * trial >> place & 1
+                elif ordinal:
+                    sides[row] = trial % 2 if row == size - 1 else place > trial // 2
+                else:  # too many for every subset: one category at a time
+                    sides[row] = (place == trial) != (trial == 0)
+                place += 1
+        log_p = significance(_sums(table, sides)[0], kind).log_p
+        if log_p < best - 1e-10:
+            best, name = log_p, NOWHERE
+            for row in range(size):
+                if sides[row] == 1 and name == NOWHERE:
+                    name = row
+                parted[row] = name if sides[row] == 1 else grouping[row]
+    return best

@@ -1,0 +1,189 @@
+"""QUEST (Loh and Shih, 1997): choose the field by a test, and only then look for its split."""
+
+from collections.abc import Iterator
+from math import exp, log
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Mask
+from analytics.base.cases import Cases
+from analytics.base.method import CLASSES
+from analytics.base.options import option
+from analytics.base.report import Block, Text
+from analytics.methods.partitioning.nodes import NOWHERE, Split
+from analytics.methods.partitioning.sample import NodeRows
+from analytics.methods.partitioning.significance import PEARSON, Test
+from analytics.methods.trees import worked_split
+from analytics.methods.trees.algorithms.binary import PrunedMethod, PruningGrower
+from analytics.methods.trees.algorithms.quest_selection import (
+    class_moments,
+    field_moments,
+    field_tests,
+)
+from analytics.methods.trees.grower import Candidate, split_by_cuts, split_by_groups
+from analytics.words import listed, number
+
+
+class Quest(PrunedMethod):
+    """Picks each split's field by a statistical test, so that a field with many values has no edge."""
+
+    key = "quest"
+    title = "QUEST"
+    targets = CLASSES
+
+    alpha: float = option(
+        0.05,
+        "Significance level",
+        "If no field's means or shares differ between the classes at this level, after "
+        "Bonferroni's adjustment, a field whose spread differs is preferred.",
+        gt=0,
+        lt=1,
+        expert=True,
+    )
+
+    def grower(self, cases: Cases) -> "QuestGrower":
+        return QuestGrower(cases, self)
+
+
+class FieldTest(NamedTuple):
+    field: int
+    levene: bool
+    test: Test
+
+
+class QuestGrower(PruningGrower):
+    def __init__(self, cases: Cases, method: Quest) -> None:
+        super().__init__(cases, method)
+        self.alpha = method.alpha
+        self.ordered = int((self.inputs.lane >= 0).sum())
+        # Dividing by these keeps the squares of huge or tiny values in range.
+        self.sizes = np.fmax.reduce(np.abs(self.inputs.x), axis=1, initial=1e-300)
+
+    def candidates(self, sample: NodeRows) -> Iterator[Candidate]:
+        for field, _, test in self.trials(sample):
+            if split := self._split(sample, field):
+                figures = {"Statistic": test.statistic, "df": test.df, "p": exp(test.log_p)}
+                yield Candidate(split, figures)
+
+    def trials(self, sample: NodeRows) -> Iterator[FieldTest]:
+        """By F tests for ordered fields and chi-square for the rest; failing those, Levene's test."""
+        tests, fields = field_tests(self.inputs, sample, self.sizes, False), len(self.sizes)
+        order = np.argsort(tests[:, -1].round(9), kind="stable").tolist()
+        if tests[order[0], -1] >= log(self.alpha / fields):
+            spreads = field_tests(self.inputs, sample, self.sizes, True)
+            best = int(spreads[:, -1].round(9).argmin())
+            if spreads[best, -1] < log(self.alpha / (fields + self.ordered)):
+                order.remove(best)
+                yield FieldTest(best, True, Test(*spreads[best].tolist()))
+        for field in order:
+            yield FieldTest(field, False, Test(*tests[field].tolist()))
+
+    def working(self, sample: NodeRows, split: Split) -> list[Block]:
+        field, levene, test = next(it for it in self.trials(sample) if it.field == split.field)
+        labels, variable = self.cases.target.labels, self.cases.inputs[field]
+        scores, values = self._scores(sample, field)
+        moments, _, means = class_moments(values, sample.y, sample.weights, self.classes)
+        if scores is None:
+            size, name = float(self.sizes[field]), "Levene's test" if levene else "F test"
+            table, centre, _ = field_moments(self.inputs, sample, field, size, levene)
+            blocks = worked_split.anova(name, labels, table, centre, size, test, variable)
+            lines = []
+        else:
+            table = self.category_table(sample, field)
+            blocks = worked_split.chi_square(variable.labels, table, labels, PEARSON)
+            seen = np.flatnonzero(~np.isnan(scores))
+            pairs = (f"{variable.labels[code]} {scores[code]:.3f}" for code in seen)
+            lines = [f"Discriminant coordinates (CRIMCOORD): {listed(pairs, most=20)}"]
+        if (low := _superclasses(moments[:, 0], means)) is not None:
+            unit = self.sizes[field] if scores is None else 1.0
+            for side in (low, ~low & (moments[:, 0] > 0)):
+                _, mean, variance = _pooled(moments[side], means[side], self.tilt[side])
+                classes = listed(labels[k] for k in np.flatnonzero(side))
+                middle = (number if variable.is_category else variable.text)(mean * unit)
+                spread = number(variance**0.5 * unit) + " days" * bool(variable.calendar)
+                lines.append(f"Superclass {classes}: mean {middle}, SD {spread}")
+            lines.append("QUEST cuts where the two normal curves, weighted by size, cross.")
+        return [*blocks, Text(title="Where to split", text="\n".join(lines), code=True)]
+
+    def _scores(self, sample: NodeRows, field: int) -> tuple[Floats | None, Floats]:
+        """The categories' scores if the field is nominal, and the field as numbers."""
+        if self.inputs.lane[field] >= 0:
+            return None, self.values(sample, field) / self.sizes[field]
+        scores = crimcoord(self.category_table(sample, field))
+        return scores, np.append(scores, np.nan)[self.codes(sample, field)]
+
+    def _split(self, sample: NodeRows, field: int) -> Split | None:
+        scores, values = self._scores(sample, field)
+        moments, _, means = class_moments(values, sample.y, sample.weights, self.classes)
+        if (low := _superclasses(moments[:, 0], means)) is None:
+            return None
+        sides = [_pooled(moments[it], means[it], self.tilt[it]) for it in (low, ~low)]
+        for cut in discriminant_cuts(*sides):
+            below, above = sample.weights @ (values <= cut), sample.weights @ (values > cut)
+            if min(below, above) < self.limits.child:
+                continue
+            if scores is None:
+                narrow, wide = sorted(variance for _, _, variance in sides)
+                if narrow <= 1e-12 * wide:  # the curves cross a hair from a constant
+                    cut = values[values <= cut].max() / 2 + values[values > cut].min() / 2
+                return split_by_cuts(field, np.array([cut * self.sizes[field]]))
+            return split_by_groups(field, np.where(np.isnan(scores), NOWHERE, scores > cut))
+        return None
+
+
+def crimcoord(table: Floats) -> Floats:
+    """The scores for a field's categories that best separate the classes; NaN where absent.
+
+    The largest discriminant coordinate of the dummies is the table's first correspondence axis.
+    """
+    seen, scores = table.any(axis=1), np.full(len(table), np.nan)
+    if seen.any():
+        shares = table[seen][:, table.any(axis=0)] / table.sum()
+        expected = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+        axis = np.linalg.svd((shares - expected) / np.sqrt(expected), full_matrices=False)[0][:, 0]
+        scores[seen] = (axis / np.sqrt(shares.sum(axis=1)) * (-1 if axis[0] > 0 else 1)).round(12)
+    return scores
+
+
+def discriminant_cuts(a: tuple[float, ...], b: tuple[float, ...]) -> list[float]:
+    """Where two normal curves (weight, mean, variance) cross, nearest first; then midway."""
+    (weight_a, mean_a, var_a), (weight_b, mean_b, var_b) = a, b
+    middle, half = (mean_a + mean_b) / 2, (mean_b - mean_a) / 2
+    floor = 1e-12 * max(var_a, var_b, half**2)
+    if not floor:
+        return []
+    var_a, var_b = max(var_a, floor), max(var_b, floor)
+    # The log odds of b, measured from the middle, are a quadratic. Equal spreads make it a line.
+    square, linear = 1 / var_a - 1 / var_b, 2 * half * (1 / var_a + 1 / var_b)
+    constant = half**2 * square + 2 * log(weight_b / weight_a) + log(var_a / var_b)
+    discriminant = linear**2 - 4 * square * constant
+    if discriminant <= 0:
+        return [middle]
+    q = -(linear + np.copysign(discriminant**0.5, linear)) / 2
+    roots = [constant / q, *([q / square] if square else [])]
+    return [*(middle + root for root in sorted(roots, key=abs)), middle]
+
+
+def _superclasses(weights: Floats, means: Floats) -> Mask | None:
+    """The classes in the lower of two clusters of means: 2-means, solved exactly on the line."""
+    present = np.flatnonzero(weights)
+    if len(present) < 2:
+        return None
+    order = present[np.argsort(means[present], kind="stable")]
+    if means[order[0]] == means[order[-1]]:
+        return np.arange(len(weights)) == weights.argmax()
+    sizes, low = weights[order], np.zeros(len(weights), np.bool_)
+    gaps = means[order] - sizes @ means[order] / sizes.sum()
+    between = (sizes * gaps).cumsum()[:-1] ** 2 / (
+        sizes.cumsum()[:-1] * sizes[::-1].cumsum()[-2::-1]
+    )
+    low[order[: between.argmax() + 1]] = True
+    return low
+
+
+def _pooled(moments: Floats, means: Floats, tilt: Floats) -> tuple[float, float, float]:
+    """A superclass's weight under the priors and costs, its mean and its variance."""
+    weight, total, squares = moments.sum(axis=0)
+    variance = max(squares - total**2 / weight, 0) / (weight - 1 if weight > 1 else weight)
+    return float(moments[:, 0] @ tilt), float(moments[:, 0] @ means / weight), float(variance)

@@ -1,0 +1,199 @@
+"""A tree's report: the diagram, the rules, the leaves' gains, the splits and the pruning."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Floats
+from analytics.base.report import Block, Chart, Report, Series, Table
+from analytics.methods.partitioning.conditions import rule_of
+from analytics.methods.partitioning.criteria import gini, shares_of
+from analytics.methods.partitioning.nodes import STOP_REASONS, parents_of
+from analytics.methods.trees.drawing import answer_at, diagram, indented
+from analytics.words import count, listed, number, percent
+
+if TYPE_CHECKING:
+    from analytics.methods.trees.model import Place, TreeModel
+
+MOST_LISTED = 4000  # nodes
+
+
+def describe_tree(model: "TreeModel") -> Report:
+    places = list(islice(model.walk(), MOST_LISTED))
+    tested = None if model.test is None else model.totals_for(model.test)
+    picture = diagram(model, places, tested, "Click a node to open or close its branches.")
+    return Report(
+        readings=[_reading(model, places, tested)],
+        sections={
+            "Tree": [picture],
+            "Rules": [indented(model, places), rules_table(model, places)],
+            "Leaves": [_gains(model, places, tested)],
+            "Splits": [*_importance(model), *_pruning(model), *_splits(model, places)],
+        },
+    )
+
+
+def rules_table(model: "TreeModel", places: list["Place"]) -> Table:
+    tree, rows = model.tree, []
+    for shown, (node, _, _, rule) in enumerate(places):
+        if tree.children[node]:
+            continue
+        row: dict[str, Any] = {"Node": shown, "If": rule_of(rule)}
+        if model.target.is_category:
+            row["Then"], row["Confidence"] = answer_at(model, node)
+        else:
+            spread = np.sqrt(tree.totals[node, 2] / (tree.weight[node] or 1)) * model.scale
+            row |= {"Then": model.values[node], "Std. deviation": spread}
+        row |= {"Rows": tree.weight[node], "Support": tree.weight[node] / tree.weight[0]}
+        rows.append(row | {"Stopped by": STOP_REASONS[tree.stop[node]]})
+    return Table.of(
+        "Rules",
+        pd.DataFrame(rows, columns=None if rows else ["Node"]).set_index("Node"),
+        formats={"Confidence": "percent", "Support": "percent", "Rows": "count"},
+        note="One rule for each leaf, with its training rows." + _cut_short(model),
+    )
+
+
+def _cut_short(model: "TreeModel") -> str:
+    return f" Only the first {MOST_LISTED:,} nodes are listed." * (len(model.values) > MOST_LISTED)
+
+
+def _gains(model: "TreeModel", places: list["Place"], tested: Floats | None) -> Table:
+    tree, is_category = model.tree, model.target.is_category
+    nodes = np.array([place.node for place in places])
+    leaves = pd.Index(np.flatnonzero(tree.children[nodes] == 0), name="Node")
+    nodes, positive = nodes[leaves], model.training.positive
+    rate = "Response rate" if is_category else "Mean"
+    table = pd.DataFrame({"Rows": tree.weight[nodes]}, leaves)
+    if is_category:
+        table["Hits"] = tree.totals[nodes, positive]
+    table[rate] = table["Hits"] / table["Rows"] if is_category else model.values[nodes]
+    table = table.sort_values(rate, ascending=False, kind="stable")
+    if is_category:
+        table["Lift"] = table[rate] * tree.weight[0] / tree.totals[0, positive]
+    table["Cumulative rows"] = table["Rows"].cumsum() / tree.weight[0]
+    if is_category:
+        table["Cumulative hits"] = table["Hits"].cumsum() / tree.totals[0, positive]
+    if tested is not None:
+        sizes = tested[nodes].sum(axis=1) if is_category else tested[nodes, 0]
+        table["Test rows"] = pd.Series(sizes, leaves)
+        sums = pd.Series(tested[nodes, positive if is_category else 1], leaves)
+        table[f"Test {rate.lower()}"] = sums / table["Test rows"]
+    shares = "Response rate", "Test response rate", "Cumulative rows", "Cumulative hits"
+    subject = f"share of “{model.target.labels[positive]}”" if is_category else "mean"
+    return Table.of(
+        "Gains by leaf",
+        table,
+        formats=dict.fromkeys(shares, "percent")
+        | dict.fromkeys(("Rows", "Hits", "Test rows"), "count"),
+        note=f"Ranked by their {subject} in the training rows." + _cut_short(model),
+    )
+
+
+def _splits(model: "TreeModel", places: list["Place"]) -> list[Block]:
+    tree, rows = model.tree, []
+    for shown, place in enumerate(places):
+        if not tree.children[place.node]:
+            continue
+        first = tree.first_split[place.node]
+        row = {"Node": shown, "Field": model.inputs[tree.field[first]].name}
+        row |= {"Branches": tree.children[place.node]}
+        row |= {name: column[first] for name, column in model.figures.items()}
+        if surrogates := range(first + 1, first + tree.splits[place.node]):
+            row["Surrogates"] = ", ".join(
+                f"{model.inputs[tree.field[at]].name} ({percent(tree.strength[at])})"
+                for at in surrogates
+            )
+        rows.append(row)
+    if not rows:
+        return []
+    table = pd.DataFrame(rows).set_index("Node")
+    return [Table.of("Splits", table, formats={"Adjusted p": "p"}, note=_cut_short(model).strip())]
+
+
+def _importance(model: "TreeModel") -> list[Block]:
+    tree = model.tree
+    mass = tree.weight * gini(tree.totals) if model.target.is_category else tree.totals[:, 2]
+    removed = mass - np.bincount(parents_of(tree)[1:], mass[1:], len(mass))
+    gains = np.bincount(model.split_fields, np.maximum(removed[tree.children > 0], 0))
+    order = [field for field in np.argsort(-gains, kind="stable")[:15] if gains[field]]
+    if not order:
+        return []
+    names = [model.inputs[field].name for field in order]
+    measure = "Gini impurity" if model.target.is_category else "variance"
+    return [
+        Chart(
+            title="Importance",
+            note=f"Each field's share of the {measure} that the splits removed.",
+            horizontal=True,
+            percent="x",
+            series=[Series(kind="bars", x=gains[order] / gains.sum(), y=names)],
+        )
+    ]
+
+
+def _pruning(model: "TreeModel") -> list[Block]:
+    steps = model.sequence
+    if steps is None:
+        return []
+    unit = model.scale * model.scale
+    if not 1e-300 < unit < 1e300:
+        return []  # the squared errors of such a target cannot be written as numbers
+    risk, error = steps.validated_risk * unit, steps.standard_error * unit
+    kept = [steps.chosen]
+    return [
+        Chart(
+            title="Pruning sequence",
+            note="Training risk always falls as the tree grows. Cross-validated risk need not. "
+            f"{steps.risk.meaning}".strip(),
+            x_title="Leaves",
+            y_title=steps.risk.title,
+            series=[
+                Series(
+                    name="Cross-validated",
+                    x=steps.leaves,
+                    y=risk,
+                    low=risk - error,
+                    high=risk + error,
+                ),
+                Series(name="Training", x=steps.leaves, y=steps.training_risk * unit),
+                Series(kind="points", name="Chosen", x=steps.leaves[kept], y=risk[kept], size=12),
+            ],
+        )
+    ]
+
+
+def _reading(model: "TreeModel", places: list["Place"], tested: Floats | None) -> str:
+    target = model.target
+    if len(places) == 1:
+        answer = answer_at(model, 0)[0]
+        answer = f"“{answer}”" if target.is_category else answer
+        return f"The tree kept no split, so it predicts {target.name} as {answer} for every row."
+    leaves = int((model.tree.children == 0).sum())
+    first = [place for place in places if place.parent == 0]
+    nodes = [place.node for place in first]
+    if target.is_category:
+        shares = shares_of(model.tree.totals[nodes])
+        telling = (
+            np.ptp(shares, axis=0).argmax() if shares.shape[1] > 2 else model.training.positive
+        )
+        subject, figures = f"share of “{target.labels[telling]}”", map(percent, shares[:, telling])
+    else:
+        subject, figures = f"mean {target.name}", map(number, model.values[nodes])
+    sides = [
+        f"{figure} where {place.rule[0].brief(f'node {shown}')}"
+        for shown, (figure, place) in enumerate(zip(figures, first, strict=True), 1)
+    ]
+    reading = (
+        f"The tree has {count(leaves, 'leaf', 'leaves')} and splits first on "
+        f"{first[0].rule[0].variable.name}: in training rows the {subject} is {listed(sides)}."
+    )
+    if tested is None or not tested[nodes].any(axis=1).all():
+        return reading
+    if target.is_category:
+        figures = map(percent, shares_of(tested[nodes])[:, telling])
+    else:
+        figures = map(number, tested[nodes, 1] / tested[nodes, 0])
+    return f"{reading} In test rows it is {listed(figures)}."

@@ -1,0 +1,1 @@
+"""Looking at the data without changing it: the audit, charts and listings."""

@@ -1,0 +1,1 @@
+"""The formulas that users type, to derive a field or select rows."""

@@ -1,0 +1,1 @@
+"""Reads a file into a Dataset. Start at `reader.py`."""

@@ -1,0 +1,55 @@
+"""Rewrites the habits of some programs as plain delimited text."""
+
+import re
+
+from analytics.reading.parsing.layout import Rows
+from analytics.words import listed
+
+EUROSTAT_CORNER = re.compile(r"[\w,]+\\(time|geo)\w*", re.I)  # as in unit,geo\TIME_PERIOD
+
+
+def with_double_quotes(text: str, sample: Rows, separator: str) -> str:
+    """The text with "a" for each 'a', if every apostrophe that opens a cell of `sample` closes it."""
+    opened = "'" in text and sum(cell.startswith("'") for row in sample for cell in row)
+    if not opened:
+        return text
+    edge = re.escape(separator) + (r"\t" if separator == " " else "") + r"\n"
+    padding = "" if separator == " " else " *+"
+    # A cell in double quotes is matched as well, so that nothing inside it is.
+    double, single = r'"(?:[^"]|"")*+"', r"'((?:[^'\\\n]|''|\\.)*+)'"
+    cell = re.compile(rf"(?<![^{edge}]){padding}(?:{double}|{single}(?={padding}(?![^{edge}])))")
+    start = "\n".join(text[: 2**22].split("\n", len(sample))[: len(sample)])
+    if sum(found[1] is not None for found in cell.finditer(start)) < opened:
+        return text
+    return cell.sub(_double_quoted, text)
+
+
+def _double_quoted(found: re.Match[str]) -> str:
+    if found[1] is None:
+        return found[0]
+    return '"' + re.sub(r"['\\]'", "'", found[1]).replace('"', '""') + '"'
+
+
+def is_eurostat(sample: Rows, separator: str) -> bool:
+    """Elsewhere a letter after a number is more likely a unit, which must not be dropped."""
+    if separator != "\t" or not any(sample[:1]):
+        return False
+    if EUROSTAT_CORNER.fullmatch(sample[0][0]):
+        return True
+    by_period = all(re.match(r"(19|20)\d\d", name) for name in sample[0][-1:])
+    return by_period and any(":" in row[1:] for row in sample)
+
+
+def without_flags(text: str, notes: list[str]) -> str:
+    """Eurostat writes 2.5 p for a provisional value, and : c for a confidential one."""
+    flags: set[str] = set()
+
+    def dropped(found: re.Match[str]) -> str:
+        flags.add(found[2])
+        return found[1]
+
+    text = re.sub(r"(\t(?:-?[\d.]+|:)) +([bcdefimnprsuz]{1,4}|@[A-Z]) *(?![^\t\n])", dropped, text)
+    if flags:
+        shown = listed(f"“{flag}”" for flag in sorted(flags))
+        notes.append(f"Eurostat's flags after the numbers were dropped: {shown}.")
+    return text

@@ -1,0 +1,73 @@
+"""Reads a Parquet file."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import TypeAdapter, ValidationError
+
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import Field
+from analytics.errors import InputError
+from analytics.reading.limits import check_shape, check_unpacked
+from analytics.reading.options import Reading
+from analytics.reading.parsing.cells import without_codes
+from analytics.reading.parsing.layout import unique_names
+from analytics.words import listed
+
+# A table that Chalkfit stored has its fields and notes in the file's metadata.
+ABOUT_KEY = b"chalkfit"
+ABOUT = TypeAdapter(tuple[list[Field], tuple[str, ...]])
+
+
+def table_from_parquet(source: Path | BinaryIO, reading: Reading) -> Dataset:
+    table = _checked_table(source)
+    try:
+        fields, saved_notes = ABOUT.validate_json((table.schema.metadata or {})[ABOUT_KEY])
+    except (KeyError, ValidationError):
+        fields, saved_notes = [], ()
+    notes = list(saved_notes)
+    columns, skipped = {}, []
+    names = table.column_names
+    if not all(names) or len(set(names)) < len(names):
+        names = unique_names(names, notes)
+    for name, column in zip(names, table.columns, strict=True):
+        if (values := _plain_column(column, as_stored=bool(fields))) is None:
+            skipped.append(name)
+        elif not name.startswith("__index_level_"):  # pandas' own row numbers
+            columns[name] = without_codes(values, reading.missing)
+    if skipped:
+        notes.append(f"{listed(skipped)}: left out, since a cell holds a list, a record or bytes.")
+    return as_dataset(
+        Dataset(pd.DataFrame(columns, copy=False), {it.name: it for it in fields}, tuple(notes))
+    )
+
+
+def _checked_table(source: Path | BinaryIO) -> pa.Table:
+    try:
+        about = pq.read_metadata(source)
+        groups = [about.row_group(place) for place in range(about.num_row_groups)]
+        check_shape(max(about.num_rows, sum(it.num_rows for it in groups)), about.num_columns)
+        check_unpacked(sum(group.total_byte_size for group in groups))
+        # Repeated text stays packed: written out, it could be any number of times larger.
+        schema = about.schema.to_arrow_schema()
+        flat = [it.name for it in schema if not pa.types.is_nested(it.type)]
+        return pq.ParquetFile(source, read_dictionary=flat).read(use_threads=False)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"The file could not be read as Parquet ({error}).") from error
+
+
+def _plain_column(column: pa.ChunkedArray, *, as_stored: bool) -> pd.Series | None:
+    """The column in a type that models can use, if it has one."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    is_bytes = pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
+    if pa.types.is_nested(kind) or is_bytes or pa.types.is_fixed_size_binary(kind):
+        return None
+    if pa.types.is_decimal(kind) or pa.types.is_null(kind):
+        column = column.cast(pa.float64())
+    values: pd.Series = column.to_pandas(date_as_object=False)
+    if not as_stored and isinstance(values.dtype, pd.CategoricalDtype) and not values.dtype.ordered:
+        return values.cat.reorder_categories(values.cat.categories.sort_values())
+    return values

@@ -1,0 +1,74 @@
+"""Reads a file into a Dataset."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.reading.formats.arff import read_arff
+from analytics.reading.formats.compressed import PACKED, ending, unpacked
+from analytics.reading.formats.delimited import read_delimited
+from analytics.reading.formats.parquet import table_from_parquet
+from analytics.reading.formats.sheets import read_sheet
+from analytics.reading.formats.statistical import PROGRAMS, read_statistical
+from analytics.reading.limits import check_bytes
+from analytics.reading.missing_words import with_missing_words_checked
+from analytics.reading.notation import with_choices
+from analytics.reading.options import Reading, Unclear
+from analytics.reading.roles import with_roles_found
+from analytics.reading.spellings import with_spellings_checked
+
+
+class Format(NamedTuple):
+    read: Callable[[Path, Reading], Dataset]
+    options: tuple[str, ...]  # those of `Reading` that apply
+
+
+CELL_OPTIONS = ("decimal", "date_order", "last_year", "header", "keep", "missing")
+TEXT = Format(read_delimited, ("separator", "encoding", *CELL_OPTIONS))
+FORMATS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), TEXT),
+    **dict.fromkeys((".xlsx", ".xls"), Format(read_sheet, ("sheet", *CELL_OPTIONS))),
+    **dict.fromkeys(PROGRAMS, Format(read_statistical, ("encoding", "missing"))),
+    ".por": Format(read_statistical, ("missing",)),
+    ".arff": Format(read_arff, ("encoding", "missing")),
+    ".parquet": Format(table_from_parquet, ("missing",)),
+}
+SUFFIXES = (*FORMATS, *PACKED)
+
+
+def read_table(path: str | Path, **options: Any) -> Dataset:
+    """Read a text, Excel, SPSS, SAS, Stata, ARFF or Parquet file. `Reading` lists the options.
+
+    It may be in a gzip or a ZIP. What was left out, renamed or decided is in the result's `notes`.
+    """
+    path, reading = Path(path), Reading.parse(options)
+    if not path.is_file():
+        raise InputError(f"There is no file called “{path.name}”.")
+    check_file(path.name, path.stat().st_size)
+    with unpacked(path, reading.member, FORMATS) as file:
+        format = FORMATS[file.suffix.lower()]
+        data = with_roles_found(with_choices(format.read(file, reading), reading), file)
+    if not len(data) or not data.fields:
+        refusal = Unclear if "header" in format.options else InputError
+        raise refusal("The file has no rows of data under its field names.")
+    counts = {
+        name: column.value_counts(sort=False)
+        for name, column in data.frame.items()
+        if column.dtype.kind == "O"
+    }
+    data = with_spellings_checked(data, counts, reading.merge)
+    data = with_missing_words_checked(data, counts, reading.na_missing)
+    return replace(data, notes=tuple(dict.fromkeys(data.notes)))
+
+
+def check_file(name: str, size: int) -> None:
+    """Refuse what cannot be read, before any of it is sent or opened."""
+    if ending(name).removesuffix(".gz") not in FORMATS and ending(name) != ".zip":
+        raise InputError(
+            f"“{name}” is not a kind of file that Chalkfit reads. "
+            "Save it as CSV, XLSX, XLS, SAV, DTA, sas7bdat, ARFF or Parquet."
+        )
+    check_bytes(f"“{name}”", size)

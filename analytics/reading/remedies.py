@@ -1,0 +1,37 @@
+"""The reading option that undoes what a note reports, for the page to offer beside it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from analytics.reading.missing_words import KEPT
+from analytics.reading.options import LEFT_OUT
+from analytics.reading.parsing.cells import STRAY
+from analytics.reading.spellings import ALIKE
+
+
+class Remedy(NamedTuple):
+    label: str
+    option: str  # one of `Reading` that holds a list
+    value: str  # to add to it
+
+
+def remedy_for(note: str, fields: Collection[str]) -> Remedy | None:
+    """Notes are stored as sentences, so each is known by the words that its writer shares."""
+    for kind, opening in LEFT_OUT.items():
+        if note.startswith(f"{opening}: "):
+            return Remedy("Keep as data", "keep", kind)
+    if note.endswith(f", {KEPT}.") and (name := note.rpartition(": “")[0]) in fields:
+        return Remedy(f"Make it missing in {name}", "na_missing", name)
+    if (name := note.partition(f" {ALIKE}: ")[0]) in fields:
+        return Remedy(f"Merge spellings in {name}", "merge", name)
+    before, after = STRAY.split("{}")
+    if note.endswith(after) and (stray := note.removesuffix(after).partition(before)[2]):
+        return Remedy(f"Read “{stray}” as missing", "missing", stray)
+    return None
+
+
+def applied(remedies: Iterable[Remedy], options: Mapping[str, Any]) -> dict[str, Any]:
+    changed = dict(options)
+    for remedy in remedies:
+        changed[remedy.option] = [*changed.get(remedy.option, ()), remedy.value]
+    return changed

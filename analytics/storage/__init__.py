@@ -1,0 +1,1 @@
+"""Saved work on disk, its migrations, and the fit cache."""

@@ -1,0 +1,51 @@
+"""The home folder: one server at a time, and no leftovers from a server that was killed."""
+
+import errno
+import re
+import shutil
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from analytics.errors import InputError
+from analytics.storage.store import Store
+
+OUR_NAME = re.compile(r"([0-9a-f]{32})\.")  # anything else was put there by someone else
+SPARE_BYTES = 20 * 2**20
+DISK_FULL = "The server's disk is full, so this was not saved. Free some space and try again."
+
+
+def claim(home: Path) -> sqlite3.Connection:
+    """Hold the folder until the connection closes. The system frees it if the server is killed."""
+    lock = sqlite3.connect(home / "lock", timeout=0, isolation_level=None, check_same_thread=False)
+    try:
+        lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE;")
+    except sqlite3.OperationalError as error:
+        lock.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        raise InputError("Another Chalkfit is using it. Use that one, or stop it first.") from None
+    return lock
+
+
+def sweep(store: Store, *folders: Path) -> None:
+    """Delete the drafts, tables and uploads that no saved data set refers to."""
+    wanted = {name for row in store.query("SELECT id, hash FROM datasets") for name in row}
+    for folder in folders:
+        for path in folder.iterdir():
+            if (ours := OUR_NAME.match(path.name)) and ours[1] not in wanted and path.is_file():
+                path.unlink()
+
+
+def check_disk(home: Path, size: int) -> None:
+    """An upload is held three times over: as it arrives, as it was sent, and as a table."""
+    arrival = shutil.disk_usage(tempfile.gettempdir()).free  # which may be another disk
+    if shutil.disk_usage(home).free < 3 * size + SPARE_BYTES or arrival < size:
+        raise InputError(DISK_FULL)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Or a quota is spent, which SQLite reports as a failed write."""
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or getattr(
+        error, "sqlite_errorcode", None
+    ) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)

@@ -1,0 +1,109 @@
+"""Saved work in SQLite. Every query names its owner."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from analytics.errors import InputError
+from analytics.storage.migrations import Query, name_old_defaults
+
+# A script or a function for each version of the format. Never edit a released one: append another.
+MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
+    """
+    CREATE TABLE datasets (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL, hash TEXT NOT NULL,
+        record TEXT NOT NULL, profile TEXT NOT NULL);
+    CREATE INDEX datasets_by_owner ON datasets (owner);
+    CREATE TABLE entries (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL,
+        data_id TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE, record TEXT NOT NULL);
+    CREATE INDEX entries_by_owner ON entries (owner);
+    CREATE TABLE results (
+        id TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+        report TEXT NOT NULL, predictions BLOB);
+    CREATE TABLE settings (
+        owner TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (owner, name));
+    CREATE TABLE classes (id TEXT PRIMARY KEY, code TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+    CREATE TABLE students (
+        id TEXT PRIMARY KEY, class_id TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        nickname TEXT NOT NULL, key TEXT NOT NULL UNIQUE);
+    CREATE INDEX students_by_class ON students (class_id);
+    CREATE TABLE challenges (
+        id TEXT PRIMARY KEY, class_id TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        record TEXT NOT NULL);
+    CREATE TABLE submissions (
+        challenge_id TEXT NOT NULL REFERENCES challenges ON DELETE CASCADE,
+        student_id TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+        run TEXT NOT NULL, name TEXT NOT NULL, public REAL, private REAL,
+        UNIQUE (challenge_id, student_id, run));
+    """,
+    name_old_defaults,
+)
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.RLock()
+        self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+        self._db.executescript(
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; "
+            "PRAGMA secure_delete=ON;"
+        )
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise InputError(f"{path.parent} was saved by a newer Chalkfit. Upgrade to open it.")
+        for number, step in enumerate(MIGRATIONS[version:], version + 1):
+            if isinstance(step, str):
+                self._db.executescript(f"BEGIN; {step} PRAGMA user_version={number}; COMMIT;")
+                continue
+            with self.transaction():
+                step(self.query, path.parent)
+                self.query(f"PRAGMA user_version={number}")
+
+    def query(self, sql: str, *values: Any) -> list[Any]:
+        with self._lock:
+            return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All the queries inside happen, or none, with no other thread's in between."""
+        with self._lock:
+            if self._db.in_transaction:
+                yield
+                return
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+
+    def setting(self, owner: str, name: str, default: Any = None) -> Any:
+        rows = self.query("SELECT value FROM settings WHERE owner=? AND name=?", owner, name)
+        return json.loads(rows[0][0]) if rows else default
+
+    def save_setting(self, owner: str, name: str, value: Any) -> None:
+        """An unchanged value writes nothing, so it succeeds even on a full disk."""
+        self.query(
+            "INSERT INTO settings VALUES (?1, ?2, ?3) ON CONFLICT (owner, name) "
+            "DO UPDATE SET value=?3 WHERE value<>?3",
+            *(owner, name, json.dumps(value)),
+        )
+
+    def forget_settings(self, owner: str, *ids: str) -> None:
+        """Delete the settings that belong to these data sets or models: those named "...:id"."""
+        for id in ids:
+            self.query(
+                "DELETE FROM settings WHERE owner=?1 AND substr(name, -length(?2))=?2",
+                owner,
+                f":{id}",
+            )
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds copies of deleted rows."""
+        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()

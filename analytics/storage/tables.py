@@ -1,0 +1,57 @@
+"""Stored tables: Parquet files named by their hash, with the fields in the metadata."""
+
+import base64
+import hashlib
+import io
+import os
+from functools import lru_cache
+from pathlib import Path
+from uuid import uuid4
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.errors import InputError
+from analytics.reading.formats.parquet import ABOUT, ABOUT_KEY
+
+GAPS_KEY = b"chalkfit gaps"
+
+
+def save_table(data: Dataset, folder: Path) -> str:
+    """Write `data` whole or not at all, and return its hash."""
+    table = pa.Table.from_pandas(data.frame, preserve_index=False)
+    about = ABOUT.dump_json((list(data.fields.values()), data.notes))
+    metadata = table.schema.metadata | {ABOUT_KEY: about}
+    if data.gaps:
+        metadata[GAPS_KEY] = base64.b64encode(pd.DataFrame(data.gaps).to_parquet(index=False))
+    table = table.replace_schema_metadata(metadata)
+    draft = folder / f"{uuid4().hex}.draft"
+    try:
+        with draft.open("w+b") as file:
+            pq.write_table(table, file)
+            file.flush()
+            os.fsync(file.fileno())
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        draft.replace(folder / f"{digest}.parquet")
+    finally:
+        draft.unlink(missing_ok=True)
+    return digest
+
+
+@lru_cache(maxsize=4)
+def load_table(path: Path) -> Dataset:
+    """A worker keeps its recent tables, so a task need only carry the path."""
+    try:
+        table = pq.read_table(path)
+    except (OSError, pa.ArrowInvalid) as error:
+        raise InputError("The saved copy of this data set is lost. Upload it again.") from error
+    fields, notes = ABOUT.validate_json(table.schema.metadata[ABOUT_KEY])
+    gaps = {}
+    if packed := table.schema.metadata.get(GAPS_KEY):
+        cells = pd.read_parquet(io.BytesIO(base64.b64decode(packed)))
+        gaps = {name: pd.Categorical(column) for name, column in cells.items()}
+    named = {field.name: field for field in fields}
+    return as_dataset(Dataset(table.to_pandas(), named, notes, gaps))

@@ -1,0 +1,1 @@
+"""Benchmarks that start the server and drive it."""

@@ -1,0 +1,1 @@
+"""What runs a peer in a process of its own."""

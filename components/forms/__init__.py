@@ -1,0 +1,1 @@
+"""Options as controls, and their values read back."""

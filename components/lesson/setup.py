@@ -1,0 +1,219 @@
+"""A lesson's stored state, read against its data: the form to draw, and the Run that it stands for."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from analytics.base.method import Method
+from analytics.compose.registry import method_class
+from analytics.compose.run import Run
+from analytics.dataset.fields import Field
+from analytics.dataset.profile import Profile
+from analytics.errors import InputError
+from analytics.numerals import read_whole
+from analytics.storage.records import Entry, SavedData
+from analytics.workspace.lessons import SavedLesson, Settings
+from analytics.workspace.user import User
+from components.shell.samples import open_sample
+from components.shell.site import Lesson, Page, lesson_of
+
+
+@dataclass(frozen=True)
+class Setup:
+    saved: SavedLesson
+    lesson: Lesson
+    settings: Settings
+
+    @classmethod
+    def load(cls, mine: User, page: Page, data_id: str | None = None) -> Self:
+        """For the current data set, unless one is named. With no data at all, for the sample."""
+        lesson = page.lesson
+        assert lesson
+        data = mine.datasets.get(data_id) if data_id else mine.datasets.current
+        data = data or open_sample(mine, lesson.sample)
+        saved = SavedLesson(mine, page.path, data.id)
+        settings = Settings.model_validate(dict(saved.state))
+        if settings.method not in lesson.methods:
+            settings = _first_settings(lesson, data)
+        if settings.source_key != data.source.key:
+            settings = settings.but(source=None)
+        setup = cls(saved, lesson, settings)
+        # The data set's target wins, unless the lesson's was chosen after it.
+        is_later = settings.data_target in (None, setup.profile.target or "")
+        return setup.with_target(setup.target if is_later else None)
+
+    def save(self) -> None:
+        self.saved.change(**dict(self.settings) | {"data_target": self.profile.target or ""})
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, settings=self.settings.but(**changes))
+
+    @cached_property
+    def data(self) -> SavedData:
+        data = self.saved.user.datasets.get(self.saved.data_id)
+        return data.but(source=self.settings.source or data.source)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.saved.user.datasets.profile(self.data)
+
+    @cached_property
+    def method(self) -> type[Method]:
+        return method_class(self.settings.method)
+
+    @property
+    def target(self) -> str | None:
+        return self.settings.target if self.method.targets else None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.settings.options.get(self.settings.method, {})
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """Those that may be inputs, with the roles that the recipe leaves them for this target."""
+        fields, own = self.profile.fields, self.profile.target
+        if self.target not in (own, None) and self.data.source.steps:
+            fields = self.saved.user.datasets.profile(self.data, self.target).fields
+            if own in fields and not fields[own].caveat:
+                fields[own] = fields[own].but(role="target")
+        return {
+            name: field
+            for name, field in fields.items()
+            if name != self.target and field.role not in ("weight", "partition")
+        }
+
+    @cached_property
+    def suggested(self) -> list[str]:
+        return [name for name, field in self.fields.items() if self.method.accepts(field)]
+
+    @property
+    def inputs(self) -> list[str]:
+        settings = self.settings
+        wanted = {*self.suggested, *settings.added} - set(settings.removed)
+        wanted = wanted if settings.inputs is None else set(settings.inputs)
+        return [name for name in self.fields if name in wanted]
+
+    def with_inputs(self, inputs: Iterable[str]) -> Self:
+        """An exception for a field that is not on offer now is kept for when it is again."""
+        ticked, suggested, settings = set(inputs), set(self.suggested), self.settings
+        added = (set(settings.added) - self.fields.keys()) | (ticked - suggested)
+        removed = (set(settings.removed) | suggested) - ticked
+        return self.but(inputs=None, added=tuple(sorted(added)), removed=tuple(sorted(removed)))
+
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        return self.but(options=self.settings.options | {self.settings.method: dict(options)})
+
+    def with_method(self, key: str) -> Self:
+        method = method_class(key)
+        if key not in self.lesson.methods:
+            raise InputError(f"{method.title} is not a method of this lesson.")
+        shared = {name for name in self.method.model_fields if _carries_over(method, name)}
+        setup = self.but(method=key)
+        options = {name: value for name, value in setup.options.items() if name not in shared}
+        options |= {name: value for name, value in self.options.items() if name in shared}
+        return setup.with_options(options).with_target(self.settings.target)
+
+    def with_target(self, name: str | None) -> Self:
+        """Without a name that suits, the target is the one that the lesson proposes."""
+        kinds, former = self.method.targets, self.settings.target
+        if kinds and name not in self.profile.targets(kinds):
+            propose = self.lesson.propose_target
+            name = propose(self.profile) if propose else self.profile.propose_target(kinds)
+        if not kinds or name == former:
+            return self
+        setup = self.but(target=name)
+        if former is None:
+            return setup
+        # Splits made by hand, and saved forms, were for the former target.
+        options = {
+            key: {
+                option: value
+                for option, value in values.items()
+                if option in method_class(key).model_fields
+                and method_class(key).hint(option).widget != "hidden"
+            }
+            for key, values in self.settings.options.items()
+        }
+        removed = self.settings.removed  # among hand-picked inputs, it has not been picked
+        return setup.but(options=options, removed=(*removed, former) if removed else ())
+
+    @cached_property
+    def entry(self) -> Entry | None:
+        """The model to show. One of another target would only mislead."""
+        with suppress(InputError):  # it may have been removed from the board
+            entry = self.saved.user.board.get(self.saved.state.entry or "")
+            return entry if entry.run.target == self.target else None
+        return None
+
+    def run(self) -> Run:
+        """What Fit fits and Send sends: the very Run of the model shown, if nothing has changed."""
+        return self.entry.run if self.entry and self.fits(self.entry) else self._run()
+
+    def fits(self, entry: Entry) -> bool:
+        """Whether these settings are those of `entry`."""
+        if entry.run.source != self.data.source:
+            return False
+        with suppress(InputError):
+            return self._run() == self._showing(entry.run)._run()
+        return False
+
+    def sent(self) -> Settings:
+        """For someone whose copy of the data is set up as this one. A slip must be mended first."""
+        return self._showing(self.run()).settings.but(source=None)
+
+    def open(self, entry: Entry) -> None:
+        current = self.saved.user.datasets.get(entry.data_id).source
+        earlier = None if entry.run.source == current else entry.run.source
+        settings = self._showing(entry.run).settings
+        self.saved.open(settings.but(source=earlier, source_key=current.key), entry)
+
+    def _showing(self, run: Run) -> Self:
+        """With the settings, and the source, that fit `run` again."""
+        setup = replace(self, settings=Settings.of(run))
+        usual = set(setup.suggested) - {setup.profile.target}
+        return setup.with_inputs(usual if run.inputs is None else run.inputs)
+
+    def _run(self) -> Run:
+        seed, inputs = read_whole(str(self.settings.seed), "The seed"), self.inputs
+        # A Run that names no inputs never takes the data set's target for one.
+        usual = [name for name in self.suggested if name != self.profile.target]
+        return Run(
+            source=self.data.source,
+            method=self.method.key,
+            target=self.target,
+            inputs=None if inputs == usual else tuple(inputs),
+            options=self.method.parse(self.method.in_use(self.options)).changed(),
+            seed=seed,
+            split=self.settings.split or None,
+        )
+
+    @property
+    def suits(self) -> bool:
+        kinds = self.method.targets
+        return self.lesson.suits(self.profile) and bool(self.profile.targets(kinds) or not kinds)
+
+
+def open_model(mine: User, entry: Entry) -> str:
+    """Make a board model the state of its lesson, and its data the current. Gives the lesson's path."""
+    if not (page := lesson_of(entry.run.method)):
+        return "/board"
+    assert page.lesson
+    mine.datasets.choose(entry.data_id)
+    Setup(SavedLesson(mine, page.path, entry.data_id), page.lesson, Settings()).open(entry)
+    return page.path
+
+
+def _first_settings(lesson: Lesson, data: SavedData) -> Settings:
+    """On its own sample, a lesson has settings of its own."""
+    preset, method = dict(lesson.preset if data.sample == lesson.sample else {}), lesson.methods[0]
+    return Settings(method=method, options={method: preset.pop("options", {})}, **preset)
+
+
+def _carries_over(method: type[Method], option: str) -> bool:
+    """To a new method: the fields named, and whatever sets the periods that forecasts are judged on."""
+    if option not in method.model_fields or (widget := method.hint(option).widget) == "hidden":
+        return False
+    return widget == "field" or method.purpose == "forecast"

@@ -1,0 +1,1 @@
+"""A Report as HTML: charts, tables, views and documents."""

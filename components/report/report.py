@@ -1,0 +1,118 @@
+"""Draws any Report as HTML."""
+
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+
+import htpy as h
+
+from analytics.base.partition import PART_NAMES
+from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
+from analytics.errors import Choice
+from components.report.charts import HEIGHT, figure
+from components.report.glossary import term
+from components.report.tables import as_json, shown, table_html, table_tools
+
+HEADLINES = 4
+NARROW_TABLE = 5  # columns
+
+
+def report_html(report: Report) -> h.Node:
+    """Headline figures, then what they mean, then the charts and tables."""
+    remarks = [notice for notice in report.notices if not notice.warning]
+    return h.div(".report")[
+        bool(report.scores) and h.div(".headlines")[map(_headline, report.scores[:HEADLINES])],
+        bool(report.readings) and h.p(".readings")[" ".join(report.readings)],
+        (block_html(notice) for notice in report.notices if notice.warning),
+        _tabs(report),
+        bool(remarks) and h.div(".remarks")[map(block_html, remarks)],
+    ]
+
+
+def blocks_html(blocks: Iterable[Block], chart_height: int = HEIGHT) -> h.Node:
+    return h.div(".blocks")[(block_html(block, chart_height) for block in blocks)]
+
+
+def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
+    if isinstance(block, Notice):
+        sign = "exclamation-triangle-fill" if block.warning else "info-circle"
+        return h.p(class_=["notice", {"warning": block.warning}])[
+            h.i(f".bi.bi-{sign}", aria_hidden="true"),
+            h.span[block.text, choices_html(block.choices)],
+        ]
+    if isinstance(block, Text):
+        words = h.pre(tabindex="0")[block.text] if block.code else h.p[block.text]
+        return _figure(block.title, "", words, wide=True)
+    if isinstance(block, Table):
+        tools = table_tools(block.title, [block.columns, *block.rows])
+        wordy = any(
+            len(str(cell)) > 28 for row in block.rows[:50] for cell in row if isinstance(cell, str)
+        )
+        wide = wordy or len(block.columns) > NARROW_TABLE
+        return _figure(block.title, block.note, table_html(block), wide=wide, tools=tools)
+    if isinstance(block, Chart):
+        drawn = figure(block, chart_height)
+        height = f"height:{drawn['layout']['height']}px"
+        chart = h.chalk_chart(data_figure=as_json(drawn), data_title=block.title, style=height)
+        return _figure(block.title, block.note, chart, wide=block.wide)
+    if not block.kind.isidentifier():
+        return None
+    view = import_module(f"components.report.views.{block.kind}")
+    return _figure(block.title, block.note, view.draw(block.data), wide=True)
+
+
+def choices_html(choices: Sequence[Choice]) -> h.Node:
+    """Buttons that work, and show, only in a lesson's Build tab."""
+    return (
+        bool(choices)
+        and h.span(".choices")[
+            (
+                h.button(
+                    ".btn.btn-sm.btn-quiet", type="button", data_choice=choice.model_dump_json()
+                )[choice.label]
+                for choice in choices
+            )
+        ]
+    )
+
+
+def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = None) -> h.Node:
+    return h.figure(class_=["block", {"wide": wide}])[
+        bool(title) and h.figcaption[h.span[term(title)], tools],
+        bool(note) and h.p(".note")[note],
+        body,
+    ]
+
+
+def _headline(score: Score) -> h.Node:
+    def brief(value: float) -> str:
+        if score.format == "number" and 100 <= abs(value) < 1e5:
+            return f"{value:,.1f}"
+        return shown(value, score.format) or "n/a"
+
+    *others, (lead_part, lead) = score.values.items()
+    beside = [(PART_NAMES.get(part, part), value) for part, value in others]
+    if score.baseline is not None:
+        beside.append(("No model", score.baseline))
+    return h.div(".headline")[
+        h.div(".name")[term(score.name)],
+        h.div(".value")[
+            brief(lead),
+            bool(beside) and h.small[PART_NAMES.get(lead_part, lead_part).lower()],
+        ],
+        (h.div(".beside")[h.span[name], brief(value)] for name, value in beside),
+    ]
+
+
+def _tabs(report: Report) -> h.Node:
+    sections = {title: blocks for title, blocks in report.sections.items() if blocks}
+    if len(sections) < 2:
+        return blocks_html(report.blocks)
+    return h.chalk_tabs[
+        h.div(".tab-list", role="tablist")[
+            (h.button(type="button", role="tab")[it] for it in sections)
+        ],
+        (
+            h.section(role="tabpanel", aria_label=title, hidden=True)[blocks_html(blocks)]
+            for title, blocks in sections.items()
+        ),
+    ]

@@ -1,0 +1,82 @@
+"""A decision list: a row for each segment, with a bar for its probability."""
+
+from typing import Any
+
+import htpy as h
+
+from analytics.words import percent
+from components.report.buttons import button
+from components.report.glossary import term
+from components.report.tables import shown
+
+
+def draw(data: dict[str, Any]) -> h.Node:
+    rules, parts, editable = data["rules"], data["parts"], data.get("editable")
+    titles = [
+        name if part == "training" else f"Test {name.lower()}"
+        for part in parts
+        for name in ("Cover", "Frequency", "Probability")
+    ]
+
+    def figures(span: slice) -> h.Node:
+        return [_figures(sum(cover[span]), sum(hits[span])) for cover, hits in parts.values()]
+
+    # A draft's segments that cannot be used keep their places, but have no number or figures.
+    aside = data.get("aside", [])
+    length = len(rules) + len(aside)
+    places = sorted(set(range(length)) - {place for place, _, _ in aside})
+    rows = [
+        h.tr(class_={"excluded": excluded})[
+            h.th(".text", scope="row")[at + 1],
+            h.td(".text")[
+                [h.span(".condition")[it] for it in rule or ["every row"]],
+                excluded and h.small["excluded"],
+                editable and _tools(f"segment {at + 1}", places[at], length, excluded),
+            ],
+            figures(slice(at, at + 1)),
+        ]
+        for at, (rule, excluded) in enumerate(zip(rules, data["excluded"], strict=True))
+    ]
+    for place, fields, reason in aside:
+        name = f"segment on {fields}"
+        about = [f"A {name} is set aside: {reason}.", _tools(f"the {name}", place, length, None)]
+        row = h.tr(".excluded")[h.td, h.td(".text", colspan=str(1 + len(titles)))[about]]
+        rows.insert(place, row)
+    rows += [
+        h.tr[h.th(".text", scope="row", colspan="2")[term(name)], figures(span)]
+        for name, span in (("Remainder", slice(-1, None)), ("All rows", slice(None)))
+    ]
+    head = h.tr[
+        h.th(".text", scope="col", colspan="2")[term("Segment")],
+        [h.th(scope="col")[term(title)] for title in titles],
+    ]
+    return h.div(".table-scroll", tabindex="0")[
+        h.table(".figures.segments")[h.thead[head], h.tbody[rows]]
+    ]
+
+
+def _figures(cover: float, hits: float) -> h.Node:
+    share = (
+        h.td(".share", style=f"--share:{hits / cover:.3f}")[percent(hits / cover)]
+        if cover
+        else h.td
+    )
+    return [h.td[shown(cover, "count")], h.td[shown(hits, "count")], share]
+
+
+def _tools(name: str, place: int, count: int, excluded: bool | None) -> h.Node:
+    offers = [
+        ("Edit", "edit", "pencil", True),
+        ("Move up", "up", "arrow-up", place > 0),
+        ("Move down", "down", "arrow-down", place < count - 1),
+        ("Include", "exclude", "eye", True)
+        if excluded
+        else ("Exclude", "exclude", "eye-slash", excluded is not None),
+        ("Delete", "delete", "trash", True),
+    ]
+    return h.span(".tools")[
+        [
+            button(f"{label} {name}", action, place, icon=icon, enabled=enabled)
+            for label, action, icon, enabled in offers
+        ]
+    ]

@@ -1,0 +1,103 @@
+"""A tree diagram of nested `details` elements, so that it opens and closes by mouse or keyboard."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import htpy as h
+from markupsafe import Markup, escape
+
+from analytics.words import count, percent
+from components.report.buttons import event
+from components.report.charts import colour
+from components.report.tables import shown
+
+MOST_ABREAST = 4
+DEEPEST = 40
+FOLDING = [
+    ("open", "Open every branch", "arrows-angle-expand"),
+    ("close", "Close the branches", "arrows-angle-contract"),
+]
+VIEWING = [
+    ("turn", "Turn the tree on its side", "list-nested"),
+    ("out", "Zoom out", "zoom-out"),
+    ("in", "Zoom in", "zoom-in"),
+]
+
+
+def draw(data: dict[str, Any]) -> h.Node:
+    nodes, classes = data["nodes"], data["classes"]
+    traced, paths = data.get("traced"), data.get("paths")
+    children = defaultdict(list)
+    for number, node in enumerate(nodes):
+        children[node["parent"]].append(number)
+    second_level = sum(len(children[it]) or 1 for it in children[0])
+
+    def subtree(number: int, depth: int) -> h.Node:
+        card = _card(number, nodes[number], classes)
+        marked = number == data.get("selected") or number in (traced or ())
+        below = [subtree(it, depth + 1) for it in children[number]] if depth < DEEPEST else []
+        looks: dict[str, Any] = {
+            "class_": ["node", {"leaf": not below, "marked": marked}],
+            "data_tip": _tip(nodes[number], classes),
+        }
+        if paths:  # a tree in hand is always open, and its nodes are buttons
+            pick = h.button(type="button", data_event=event("node", paths[number]), **looks)
+            return h.li[pick[card], bool(below) and h.ul[below]]
+        if not below:
+            return h.li[h.div(tabindex="0", **looks)[card]]
+        shallow = not depth or (depth == 1 and second_level <= MOST_ABREAST)
+        return h.li[
+            h.details(open=marked if traced else shallow)[h.summary(**looks)[card], h.ul[below]]
+        ]
+
+    legend = [
+        h.span(".key", style=f"--colour:{colour(place)}")[it] for place, it in enumerate(classes)
+    ]
+    tools = [
+        h.button(type="button", title=label, aria_label=label, data_tree=name)[
+            h.i(f".bi.bi-{icon}")
+        ]
+        for name, label, icon in (VIEWING if paths else FOLDING + VIEWING)
+    ]
+    return h.chalk_tree[
+        h.div(".legend")[legend, h.span(".tools")[tools]],
+        h.div(".tree", tabindex="0")[h.ul[subtree(0, 0)]],
+    ]
+
+
+def _card(number: int, node: dict[str, Any], classes: list[str]) -> Markup:
+    """Joined as escaped strings, since a tree has hundreds."""
+    if classes:
+        answer = f"{node['answer']} {percent(node['confidence'])}"
+        parts = {name: _bar(node[name]) for name in ("train", "test") if node[name]}
+    else:
+        answer = f"mean {node['answer']}"
+        parts = {"train": f"<span>{count(node['weight'], 'row')}</span>"}
+        if "test_mean" in node:
+            rows = count(node["test_weight"], "row")
+            parts["test"] = f"<span>{rows}, {node['test_mean']:,.4g}</span>"
+    condition = re.sub("([≤<>]) ", "\\1\N{NO-BREAK SPACE}", node["condition"])
+    return Markup(
+        f'<div class="condition">{escape(condition)}</div>'
+        f'<div class="answer">{escape(answer)}<small>{number}</small></div>'
+        + "".join(f'<div class="part">{name}{figures}</div>' for name, figures in parts.items())
+    )
+
+
+def _bar(totals: list[float]) -> str:
+    shares = "".join(
+        f'<span style="flex:{total:g};background:{colour(place)}"></span>'
+        for place, total in enumerate(totals)
+        if total
+    )
+    return f'<span class="bar">{shares}</span><span>{sum(totals):,.0f}</span>'
+
+
+def _tip(node: dict[str, Any], classes: list[str]) -> str:
+    lines = [f"Rule: {node['rule']}"]
+    for key, part in (("train", "Training"), ("test", "Test")):
+        if node.get(key):
+            counts = zip(classes, node[key], strict=True)
+            lines.append(f"{part}: " + ", ".join(f"{it} {shown(n, 'count')}" for it, n in counts))
+    return "\n".join(lines + [f"A leaf: {node['stop']}."] * bool(node["stop"]))

@@ -1,0 +1,1 @@
+"""HTTP: listening, access and the current user."""

@@ -1,0 +1,84 @@
+"""The Flask server under Dash, and the vendors' files."""
+
+import hashlib
+from datetime import timedelta
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, send_from_directory
+from flask_compress import Compress
+
+from analytics.workspace.user import User
+from analytics.workspace.workspace import Workspace
+from components.server import access
+
+STYLESHEETS = (
+    "/vendor/bootstrap/css/bootstrap.min.css",
+    "/vendor/bootstrap/css/font/bootstrap-icons.min.css",
+)
+VENDORS = {
+    "bootstrap": ("flask_bootstrap", "static/bootstrap5"),
+    "plotly": ("plotly", "package_data"),
+}
+# Nothing loads from another host, and no script written into a page can run.
+POLICY = (
+    "default-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+    "script-src 'self' 'unsafe-eval' {hashes}; frame-ancestors 'none'"
+)
+
+
+def current_user() -> User:
+    """The saved work of whoever made this request."""
+    return User(access.workspace(), access.visitor().owner)
+
+
+def vendor_folder(name: str) -> Path:
+    package, folder = VENDORS[name]
+    spec = find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin).parent / folder
+
+
+def create_server(workspace: Workspace, hosting: access.Hosting) -> Flask:
+    from components.server import heartbeat
+    from components.shell import upload
+
+    public = urlsplit(hosting.public_url)
+    names = ["localhost", "127.0.0.1", "[::1]", hosting.host, public.hostname]
+    server = Flask(__name__, static_folder=None)
+    server.config.update(
+        WORKSPACE=workspace,
+        HOSTING=hosting,
+        SECRET_KEY=workspace.secret,
+        # On a network the machine goes by many names, and a key guards it under all of them.
+        TRUSTED_HOSTS=list(filter(None, names)) if hosting.is_loopback else None,
+        # Cookies ignore the port, so two homes on one machine need two names.
+        SESSION_COOKIE_NAME=f"chalkfit-{hashlib.sha256(workspace.secret.encode()).hexdigest()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=public.scheme == "https",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=400),  # the longest that browsers allow
+        COMPRESS_ALGORITHM=["zstd", "gzip"],
+        COMPRESS_LEVEL=3,
+    )
+    Compress(server)
+    server.before_request(access.admit)
+    server.register_blueprint(upload.routes)
+    server.register_blueprint(heartbeat.routes)
+
+    @server.after_request
+    def protect(response: Response) -> Response:
+        policy = POLICY.format(hashes=" ".join(server.config["SCRIPT_HASHES"]()))
+        response.headers["Content-Security-Policy"] = policy
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        if response.mimetype in ("text/html", "application/json"):
+            response.cache_control.no_store = True  # or Back could show an old page as current
+        return response
+
+    @server.get("/vendor/<any(bootstrap, plotly):name>/<path:file>")
+    def vendor(name: str, file: str) -> Response:
+        return send_from_directory(vendor_folder(name), file, max_age=86_400)
+
+    return server

@@ -1,0 +1,1 @@
+"""The frame round every page: navigation, tabs, progress, uploads and downloads."""

@@ -1,0 +1,172 @@
+"""The grid in which each field's level and role are set."""
+
+from typing import Any, get_args
+
+import dash_ag_grid as dag
+from dash import Input, Output, State, callback, dcc, html, set_props
+
+from analytics.dataset.fields import Level, Role
+from analytics.dataset.profile import Profile
+from analytics.errors import InputError
+from analytics.storage.records import SavedData
+from analytics.words import count, listed, percent
+from components.forms.controls import select
+from components.server.flask_app import current_user
+from components.shell.site import Children, alert, redraw
+
+CHOICES = {"level": get_args(Level), "role": get_args(Role)}
+GRID_HEIGHT = {"height": "max(320px, calc(100vh - 330px))"}
+
+
+def size_of(data: SavedData, profile: Profile) -> str:
+    size = f"{count(profile.rows, 'row')}, {count(len(profile.summaries), 'field')}"
+    stored = current_user().datasets.stored_profile(data.id)
+    if (stored.rows, stored.summaries.keys()) == (profile.rows, profile.summaries.keys()):
+        return size
+    return f"{size} after the recipe ({stored.rows:,} and {len(stored.summaries):,} as read)"
+
+
+def field_grid(data: SavedData) -> Children:
+    profile = current_user().datasets.profile(data)
+    editable = [
+        {
+            "field": name,
+            "editable": True,
+            "cellEditor": "agSelectCellEditor",
+            "cellEditorParams": {"values": values},
+            "cellClass": "editable",
+            "width": 130,
+        }
+        for name, values in CHOICES.items()
+    ]
+    labelled = any(field.label for field in profile.fields.values())
+    grid = dag.AgGrid(
+        id="fields-grid",
+        rowData=_rows(profile),
+        getRowId="params.data.key",
+        columnDefs=[
+            {"field": "name", "headerName": "Field", "filter": True, "width": 190},
+            {"field": "label", "hide": not labelled, "flex": 1, "tooltipField": "label"},
+            *editable,
+            {"field": "values", "flex": 1, "tooltipField": "values"},
+            {"field": "missing", "width": 100, "type": "rightAligned"},
+            {"field": "note", "flex": 1},
+        ],
+        dashGridOptions={
+            "rowSelection": {"mode": "multiRow"},
+            "singleClickEdit": True,
+            "stopEditingWhenCellsLoseFocus": True,
+        },
+        style=GRID_HEIGHT,
+    )
+    bulk = [
+        html.Label([f"Set {name}", select(f"fields-{name}", {it: it for it in values}, "", "…")])
+        for name, values in CHOICES.items()
+    ]
+    hint = html.Span(
+        "Click a level or role to change it, or tick fields to change several.", className="note"
+    )
+    return [
+        dcc.Store(id="fields-data", data=data.id),
+        html.Div([hint, *bulk], className="toolbar"),
+        html.Div(id="fields-problem"),
+        grid,
+    ]
+
+
+def preview_grid(data: SavedData) -> Children:
+    """Columns have made-up ids, since the grid reads a dot in a name as a path."""
+    profile = current_user().datasets.profile(data)
+    columns = [
+        {"field": f"c{place}", "headerName": name, "headerTooltip": it.field.label or name}
+        | ({"type": "rightAligned"} if it.is_number else {})
+        for place, (name, it) in enumerate(profile.summaries.items())
+    ]
+    when = ", after the recipe" if any(step.on for step in data.source.recipe) else ""
+    rows = [{f"c{place}": cell for place, cell in enumerate(row)} for row in profile.preview]
+    return [
+        html.Div(
+            html.Span(
+                f"The first {len(rows)} rows{when}. Empty cells are missing.", className="note"
+            ),
+            className="toolbar",
+        ),
+        dag.AgGrid(
+            id="preview-grid",
+            rowData=rows,
+            columnDefs=columns,
+            defaultColDef={"width": 130, "sortable": False},
+            style=GRID_HEIGHT,
+        ),
+    ]
+
+
+def _rows(profile: Profile) -> list[dict[str, Any]]:
+    return [
+        {
+            "key": str(place),
+            "name": name,
+            "label": it.field.label,
+            "level": it.field.level,
+            "role": it.field.role,
+            "values": it.values,
+            "missing": percent(it.missing / profile.rows) if it.missing else "",
+            "note": it.field.caveat.capitalize(),
+        }
+        for place, (name, it) in enumerate(profile.summaries.items())
+    ]
+
+
+def _apply(id: str, edits: dict[str, dict[str, str]]) -> Children:
+    """Save the edits and show what was saved, which undoes a refused edit on screen."""
+    datasets, problem = current_user().datasets, None
+    try:
+        datasets.edit_fields(id, edits)
+    except InputError as error:
+        problem = alert(str(error))
+    profile = datasets.profile(datasets.get(id))
+    set_props("fields-grid", {"rowData": _rows(profile)})
+    set_props("data-size", {"children": size_of(datasets.get(id), profile)})
+    redraw(page=False)
+    return problem or _overruled(edits, profile)
+
+
+def _overruled(edits: dict[str, dict[str, str]], profile: Profile) -> Children:
+    fields = (
+        profile.fields.get(name) for name, edit in edits.items() if edit.get("role") == "input"
+    )
+    reasons = [f"{field.name} {field.caveat}" for field in fields if field and field.role == "none"]
+    return (
+        alert(f"The recipe keeps it out of the inputs: {listed(reasons)}.", "info")
+        if reasons
+        else None
+    )
+
+
+@callback(
+    Output("fields-problem", "children"),
+    Input("fields-grid", "cellValueChanged"),
+    State("fields-data", "data"),
+    prevent_initial_call=True,
+)
+def edit_one(changes: list[dict[str, Any]] | None, id: str) -> Children:
+    return _apply(id, {it["data"]["name"]: {it["colId"]: it["value"]} for it in changes or ()})
+
+
+@callback(
+    Output("fields-problem", "children", allow_duplicate=True),
+    Output("fields-level", "value"),
+    Output("fields-role", "value"),
+    Input("fields-level", "value"),
+    Input("fields-role", "value"),
+    State("fields-grid", "selectedRows"),
+    State("fields-data", "data"),
+    prevent_initial_call=True,
+)
+def edit_many(
+    level: str, role: str, selected: list[dict[str, Any]] | None, id: str
+) -> tuple[Children, str, str]:
+    if not selected:
+        return alert("Tick the fields to change first.", "info"), "", ""
+    edit = {"level": level} if level else {"role": role} if role else {}
+    return _apply(id, {row["name"]: edit for row in selected}), "", ""

@@ -1,0 +1,1 @@
+"""The data preparation lesson: the audit, charts and the recipe."""
