@@ -4,7 +4,6 @@ import importlib
 import pkgutil
 import re
 
-import components.comparing
 import components.series_explorer  # noqa: F401 (they declare options too)
 import numpy as np
 import pandas as pd
