@@ -4,13 +4,13 @@ import importlib
 import pkgutil
 import re
 
-import components.series_explorer  # noqa: F401 (they declare options too)
 import numpy as np
 import pandas as pd
 import pytest
 from pydantic import BaseModel, ValidationError
 
 import analytics
+import pages.lessons.time_series.explore  # noqa: F401 (they declare options too)
 from analytics import InputError, Partition, fit, read_table
 from analytics.base.options import Options
 from analytics.base.typed_options import number_within
