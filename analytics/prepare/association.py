@@ -48,15 +48,15 @@ def crosstab(rows: Ints, columns: Ints, weights: Floats, shape: tuple[int, int] 
 
 
 def chi_square(counts: Floats, test: CountTest = "pearson") -> Association:
-    from scipy.special import chdtrc, xlogy
+    from scipy.special import chdtrc
 
-    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    from analytics.stats import contingency
+
+    counts = np.ascontiguousarray(counts[counts.any(axis=1)][:, counts.any(axis=0)])
     if min(counts.shape) < 2:
         return Association("none")
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / counts.sum())
-    pearson = float(((counts - expected) ** 2 / expected).sum())
-    statistic = pearson if test == "pearson" else 2 * float(xlogy(counts, counts / expected).sum())
-    freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    pearson, freedom = contingency.chi_square(counts, False)
+    statistic = pearson if test == "pearson" else contingency.chi_square(counts, True)[0]
     cramers_v = np.sqrt(pearson / counts.sum() / (min(counts.shape) - 1))
     return Association(
         "chi-square", statistic, float(chdtrc(freedom, max(statistic, 0))), cramers_v

@@ -28,7 +28,8 @@ from analytics.prepare.columns import (
     told,
     unused_name,
 )
-from analytics.stats.cuts import bin_labels, equal_shares, supervised_cuts
+from analytics.stats.cuts import bin_labels, supervised_cuts
+from analytics.stats.quantiles import Distribution
 from analytics.words import count, listed
 
 MOST_BINS = 100
@@ -116,12 +117,12 @@ class Bin(Step):
             steps = np.arange(1, self.deviations + 1)
             return np.asarray(numbers.mean + numbers.sd * np.r_[-steps, steps])
         if self.method == "count":
-            return equal_shares(*numbers.ordered, self.bins)
+            return numbers.distribution.equal_count_cuts(self.bins)
         if self.method == "sum":
             if low < 0:
                 raise InputError(f"{name} has negative values, so it has no equal sums.")
             sizes = numbers.values / high * numbers.weights
-            return equal_shares(*Numbers(numbers.values, sizes).ordered, self.bins)
+            return Distribution.of(numbers.values, sizes).equal_count_cuts(self.bins)
         if self.width is None:
             return np.linspace(low, high, self.bins + 1)[1:-1]
         if high - low > self.width * MOST_BINS:
@@ -153,7 +154,7 @@ def _bin(cuts: Floats, column: pd.Series) -> Floats:
 
 def _percentiles(numbers: Numbers) -> tuple[Floats, Floats]:
     """Each distinct value, and the percentage of rows below it, counting its ties as half."""
-    values, running = numbers.ordered
+    values, running = numbers.distribution
     last = np.append(values[1:] > values[:-1], True)
     upto = running[last]
     return values[last], 50 * (upto + np.append(0, upto[:-1])) / upto[-1]

@@ -216,7 +216,7 @@ class Outliers(Step):
         reach = self.reach or DEFAULT_REACH[self.rule]
         if self.rule == "sd":
             return numbers.mean - reach * numbers.sd, numbers.mean + reach * numbers.sd
-        low, high = numbers.quantiles([0.25, 0.75]).tolist()
+        low, high = numbers.distribution.quantiles([0.25, 0.75]).tolist()
         return low - reach * (high - low), high + reach * (high - low)
 
     def _mend(self, low: float, high: float, column: pd.Series) -> Floats:

@@ -19,6 +19,7 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, Role
 from analytics.errors import InputError
+from analytics.stats.quantiles import Distribution
 from analytics.words import listed
 
 NUMBERS = ("continuous", "ordinal")
@@ -147,25 +148,11 @@ class Numbers:
 
     @property
     def median(self) -> float:
-        return float(self.quantiles([0.5])[0])
+        return float(self.distribution.quantiles([0.5])[0])
 
     @cached_property
-    def ordered(self) -> tuple[Floats, Floats]:
-        """The values in order, and the running total of their weights."""
-        if self.weights.min() == self.weights.max():
-            return np.sort(self.values), self.weights.cumsum()
-        order = np.argsort(self.values)
-        return self.values[order], self.weights[order].cumsum()
-
-    def quantiles(self, shares: Sequence[float] | Floats) -> Floats:
-        """A share that falls exactly between two values gives their average."""
-        values, running = self.ordered
-        wanted = np.asarray(shares) * running[-1]
-        below, above = (
-            values[np.searchsorted(running, wanted * nudge).clip(max=len(values) - 1)]
-            for nudge in (1 - 1e-12, 1 + 1e-12)
-        )
-        return np.asarray(below / 2 + above / 2)
+    def distribution(self) -> Distribution:
+        return Distribution.of(self.values, self.weights)
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,7 @@ class Curve:
 def most_normal(numbers: Numbers) -> Curve:
     """The curve with the straightest normal quantile plot. A near tie leaves the field alone."""
     low, high = float(numbers.values.min()), float(numbers.values.max())
-    quantiles, even = numbers.quantiles(SHARES), np.ones(len(SHARES))
+    quantiles, even = numbers.distribution.quantiles(SHARES), np.ones(len(SHARES))
     normal = standardised(np.array([NormalDist().inv_cdf(share) for share in SHARES]), even)
 
     def straightness(curve: Curve) -> float:

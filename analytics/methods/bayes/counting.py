@@ -7,6 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import kernel
+from analytics.stats.contingency import chi_square
 
 
 class Tally(NamedTuple):
@@ -38,32 +39,13 @@ def _count(tally: Tally, nodes: Ints, counts: Floats) -> None:
 
 
 @kernel
-def dependence(counts: Floats) -> tuple[float, float, int]:
-    """For a stack of two-way tables: the likelihood-ratio and Pearson chi-squares, and their df."""
-    layers, height, width = counts.shape
-    ratio, pearson, df = 0.0, 0.0, 0
-    rows, columns = np.empty(height), np.empty(width)
-    for layer in range(layers):
-        rows[:], columns[:], total = 0, 0, 0.0
-        for i in range(height):
-            for j in range(width):
-                rows[i] += counts[layer, i, j]
-                columns[j] += counts[layer, i, j]
-                total += counts[layer, i, j]
-        filled_rows = filled_columns = 0
-        for i in range(height):
-            if rows[i] == 0:
-                continue
-            filled_rows, filled_columns = filled_rows + 1, 0
-            for j in range(width):
-                if columns[j] == 0:
-                    continue
-                filled_columns += 1
-                seen, expected = counts[layer, i, j], rows[i] * (columns[j] / total)
-                pearson += (seen - expected) ** 2 / expected
-                ratio += 2 * seen * np.log(seen / expected) if seen else 0.0
-        df += max(filled_rows - 1, 0) * max(filled_columns - 1, 0)
-    return ratio, pearson, df
+def dependence(counts: Floats, likelihood_ratio: bool) -> tuple[float, int]:
+    """The chi-square and its degrees of freedom, summed over a stack of two-way tables."""
+    total, total_df = 0.0, 0
+    for layer in range(len(counts)):
+        statistic, df = chi_square(counts[layer], likelihood_ratio)
+        total, total_df = total + statistic, total_df + df
+    return total, total_df
 
 
 @kernel
@@ -84,5 +66,5 @@ def shared_information(tally: Tally, nodes: Ints) -> Floats:
                 counts[cells[case]] += weights[case]
             table = counts.reshape(sizes[-1], height, width)
             table[:, -1, :], table[:, :, -1] = 0, 0  # the cases in which either is unknown
-            information[a, b] = information[b, a] = dependence(table)[0] / (2 * total)
+            information[a, b] = information[b, a] = dependence(table, True)[0] / (2 * total)
     return information

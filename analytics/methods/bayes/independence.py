@@ -32,8 +32,8 @@ class IndependenceTests:
                 return 0.0, 0, 1.0
             table = self.tally.table(key)
             stack = np.ascontiguousarray(table.reshape(-1, *table.shape[-2:]))
-            ratio, pearson, df = dependence(stack)
-            statistic = max(pearson if self.pearson else ratio, 0.0)
+            statistic, df = dependence(stack, not self.pearson)
+            statistic = max(statistic, 0.0)
             self.results[key] = statistic, df, float(chdtrc(df, statistic)) if df else 1.0
         return self.results[key]
 

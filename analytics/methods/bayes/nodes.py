@@ -12,7 +12,8 @@ from analytics.base.cases import Cases
 from analytics.base.variable import Variable
 from analytics.errors import InputError
 from analytics.kernels import kernel
-from analytics.stats.cuts import bin_labels, equal_shares, supervised_cuts
+from analytics.stats.cuts import bin_labels, supervised_cuts
+from analytics.stats.quantiles import Distribution
 
 Binning = Literal["equal_counts", "equal_width", "supervised"]
 MOST_STATES = 5_000
@@ -38,8 +39,7 @@ class NetworkNode:
 
 def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[NetworkNode]:
     """A node for each input, and the target's last."""
-    # Equal weights have the same running total in any order, which spares a slower sort.
-    nodes, running = [], None if np.ptp(cases.weights) else np.arange(1.0, len(cases) + 1)
+    nodes, weights = [], cases.weights if np.ptp(cases.weights) else None
     for place, variable in enumerate(cases.inputs):
         if len(variable.labels) > MOST_STATES:
             raise InputError(
@@ -48,7 +48,7 @@ def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[NetworkNode]:
             )
         cuts: Floats = np.empty(0)
         if not variable.is_category:
-            cuts = _cuts(cases.x[:, place], cases, binning, bins, running)
+            cuts = _cuts(cases.x[:, place], cases, binning, bins, weights)
         if variable.calendar == "D":  # a bin begins with a whole day
             cuts = np.unique(np.ceil(cuts))
         nodes.append(NetworkNode(variable, cuts))
@@ -77,11 +77,10 @@ def _bin(values: Floats, cuts: Floats, out: Ints) -> None:
 
 
 def _cuts(
-    values: Floats, cases: Cases, binning: Binning, bins: int, running: Floats | None
+    values: Floats, cases: Cases, binning: Binning, bins: int, weights: Floats | None
 ) -> Floats:
-    ordered = np.sort(values)
-    known = int(ordered.searchsorted(np.nan))  # gaps sort last
-    ordered = ordered[:known]
+    distribution = Distribution.of(values, weights)
+    ordered = distribution.values
     rises = ordered[1:] > ordered[:-1]
     if binning == "supervised" and rises.any():
         rows = ~np.isnan(values)
@@ -90,14 +89,11 @@ def _cuts(
     if np.count_nonzero(rises) < bins:
         return np.asarray(ordered[1:][rises])  # each value has a state to itself
     if binning == "equal_width":
-        shares = np.arange(1, bins) / bins
-        return np.unique(ordered[0] * (1 - shares) + ordered[-1] * shares)
-    if running is None:
-        running = cases.weights[np.argsort(values)].cumsum()
-    cuts = equal_shares(ordered, running[:known], bins)
+        return distribution.equal_width_cuts(bins)
+    cuts = distribution.equal_count_cuts(bins)
     # A common value, such as 0, swallows several shares. Finer ones then cut up the other values.
     for shares_wanted in (2 * bins, 3 * bins, 5 * bins) if len(cuts) < bins - 1 else ():
-        if len(finer := equal_shares(ordered, running[:known], shares_wanted)) >= bins:
+        if len(finer := distribution.equal_count_cuts(shares_wanted)) >= bins:
             break
         cuts = finer
     return cuts

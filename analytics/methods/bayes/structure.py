@@ -29,7 +29,7 @@ def tree_augmented(tally: Tally, inputs: Sequence[int]) -> Parents:
     if not inputs:
         return parents
     information = shared_information(tally, np.array(inputs, np.int64)).round(12)
-    told = [dependence(tally.table([target, node])[None].copy())[0] for node in inputs]
+    told = [dependence(tally.table([target, node])[None].copy(), True)[0] for node in inputs]
     newest = int(np.round(told, 8).argmax())
     parents[inputs[newest]] = (target,)
     best, source = np.full(len(inputs), -1.0), np.zeros(len(inputs), np.intp)

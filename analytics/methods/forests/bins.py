@@ -7,6 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
+from analytics.stats.quantiles import Distribution
 
 BINS = 64
 MISSING = BINS - 1  # also for a category that training never saw
@@ -29,7 +30,8 @@ class BinnedInputs:
             kept, bins = np.arange(len(values) - 1), np.arange(max(1, len(values)))
             if len(values) > MISSING and variable.ordered:
                 shares = np.linspace(0, sizes.sum(), MISSING + 1)[1:-1]
-                kept = np.unique(np.searchsorted(sizes.cumsum(), shares).clip(max=len(values) - 2))
+                ends = Distribution(values, sizes.cumsum()).value_at(shares)
+                kept = np.unique(values.searchsorted(ends).clip(max=len(values) - 2))
             elif len(values) > MISSING:  # the rarest categories share a bin
                 bins = np.argsort(np.argsort(-sizes, kind="stable")).clip(max=MISSING - 1)
             cuts.append(values[kept] / 2 + values[kept + 1] / 2)

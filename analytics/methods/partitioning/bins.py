@@ -7,6 +7,7 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.kernels import kernel
+from analytics.stats.quantiles import Distribution
 
 
 class Bins(NamedTuple):
@@ -41,22 +42,16 @@ class Bins(NamedTuple):
 
 
 def _cuts(values: Floats, weights: Floats | None, count: int, equal_width: bool) -> Floats:
-    known = ~np.isnan(values)
-    if not known.all():
-        values, weights = values[known], None if weights is None else weights[known]
-    if not len(values):
+    distribution = Distribution.of(values, weights)
+    if not len(ranked := distribution.values):
         return np.empty(0)
-    ranked, shares = np.sort(values), np.arange(1, count) / count
     is_last = ranked[:-1] != ranked[1:]
     if equal_width:
-        cuts = ranked[0] * (1 - shares) + ranked[-1] * shares
+        cuts = distribution.equal_width_cuts(count)
     elif np.count_nonzero(is_last) < count:
         cuts = ranked[:-1][is_last]
-    elif weights is None:
-        cuts = ranked[np.ceil(shares * len(ranked) * (1 - 1e-12)).astype(np.intp) - 1]
     else:
-        below = weights[np.argsort(values)].cumsum()
-        cuts = ranked[np.searchsorted(below, shares * below[-1] * (1 - 1e-12))]
+        cuts = distribution.lower_quantiles(np.arange(1, count) / count)
     # A pile of rows at the highest value gets a bin of its own.
     highest_cut = ranked[max(np.searchsorted(ranked, ranked[-1]) - 1, 0)]
     cuts = np.unique(np.where(cuts < ranked[-1], cuts, highest_cut))

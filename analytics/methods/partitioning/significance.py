@@ -7,10 +7,9 @@ and fields must still be ranked by them.
 from math import exp, lgamma, log, log1p
 from typing import NamedTuple
 
-import numpy as np
-
 from analytics.arrays import Floats
 from analytics.kernels import kernel, part
+from analytics.stats.contingency import chi_square
 
 # Chi-square tables have a column for each class; F tables hold weight, sum and sum of squares.
 PEARSON, LIKELIHOOD_RATIO, ANOVA = range(3)
@@ -32,27 +31,8 @@ def significance(table: Floats, kind: int) -> Test:
 
 @part
 def _chi_square(table: Floats, kind: int) -> Test:
-    rows, columns, total = np.zeros(table.shape[0]), np.zeros(table.shape[1]), 0.0
-    for i in range(len(rows)):
-        for k in range(len(columns)):
-            rows[i] += table[i, k]
-            columns[k] += table[i, k]
-            total += table[i, k]
-    statistic, groups, classes = 0.0, 0, 0
-    for i in range(len(rows)):
-        groups += rows[i] > 0
-    for k in range(len(columns)):
-        classes += columns[k] > 0
-        for i in range(len(rows)):
-            observed, expected = table[i, k], rows[i] * (columns[k] / total)
-            if kind == PEARSON and expected > 0:
-                statistic += (observed - expected) * ((observed - expected) / expected)
-            elif observed > 0:
-                statistic += 2 * observed * log(observed / expected)
-    if groups < 2 or classes < 2:
-        return Test(0.0, 0.0, 0.0, 0.0)
-    df = (groups - 1.0) * (classes - 1.0)
-    return Test(statistic, df, 0.0, _log_gamma_tail(df / 2, statistic / 2))
+    statistic, df = chi_square(table, kind == LIKELIHOOD_RATIO)
+    return Test(statistic, float(df), 0.0, _log_gamma_tail(df / 2, statistic / 2))
 
 
 @part

@@ -11,9 +11,9 @@ from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Report, Series, Table, View
 from analytics.dataset.dataset import Dataset
 from analytics.methods.partitioning.conditions import rule_of
-from analytics.methods.partitioning.criteria import shares_of
 from analytics.methods.partitioning.rule_list import RuleList
 from analytics.methods.rules.segments import Segment
+from analytics.stats.impurity import shares_of
 from analytics.stats.intervals import wilson_interval
 from analytics.words import count, percent
 

@@ -10,7 +10,6 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.report import Block
 from analytics.methods.partitioning.conditions import conditions_of
-from analytics.methods.partitioning.criteria import shares_of
 from analytics.methods.partitioning.growth import divide
 from analytics.methods.partitioning.limits import Limits, leaf
 from analytics.methods.partitioning.nodes import (
@@ -25,6 +24,7 @@ from analytics.methods.partitioning.nodes import (
 )
 from analytics.methods.partitioning.sample import NodeRows, root_sample
 from analytics.methods.trees.pruning import Sequence
+from analytics.stats.impurity import shares_of
 
 Path = tuple[int, ...]  # the branches that lead from the root to a node
 

@@ -12,7 +12,7 @@ from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Report
 from analytics.methods.partitioning.conditions import Condition, Rule, conditions_of
-from analytics.methods.partitioning.criteria import are_equal
+from analytics.methods.partitioning.costs import are_equal
 from analytics.methods.partitioning.nodes import children_of, parents_of, roll_up, split_at
 from analytics.methods.partitioning.routing import descend, scatter
 from analytics.methods.trees.grower import Grower, Grown, Path

@@ -5,7 +5,7 @@ import numpy as np
 from analytics.base.report import Notice
 from analytics.dataset.fields import code_text
 from analytics.errors import Choice
-from analytics.methods.partitioning.criteria import are_equal
+from analytics.methods.partitioning.costs import are_equal
 from analytics.methods.trees.model import TreeModel
 from analytics.words import percent
 

@@ -9,9 +9,9 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.methods.partitioning.conditions import rule_of
-from analytics.methods.partitioning.criteria import gini, shares_of
 from analytics.methods.partitioning.nodes import STOP_REASONS, parents_of
 from analytics.methods.trees.drawing import answer_at, diagram, indented
+from analytics.stats.impurity import gini, shares_of
 from analytics.words import count, listed, number, percent
 
 if TYPE_CHECKING:

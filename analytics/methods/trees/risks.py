@@ -6,9 +6,9 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import kernel
-from analytics.methods.partitioning.criteria import entropy, shares_of
 from analytics.methods.partitioning.nodes import Tree, parents_of, roll_up
 from analytics.methods.partitioning.sample import NodeRows, totals_of
+from analytics.stats.impurity import entropy, shares_of
 
 # Both were chosen on the "choosing" data sets of `benchmarks._tree_pruning`.
 ERROR_WEIGHT = 2  # of the error rate, beside the log loss

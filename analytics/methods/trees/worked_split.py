@@ -8,8 +8,8 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.report import Block, Table, Text
 from analytics.base.variable import Variable
-from analytics.methods.partitioning import criteria
 from analytics.methods.partitioning.significance import PEARSON, Test, significance
+from analytics.stats import impurity
 from analytics.words import number
 
 Measure = Callable[[Floats], Floats]
@@ -26,17 +26,17 @@ def improvement(
 def gain(
     names: Labels, table: Floats, classes: Labels, weight: float, charge: float, ratio: bool
 ) -> list[Block]:
-    counts, lines, bits = _impurities(names, table, classes, criteria.entropy)
+    counts, lines, bits = _impurities(names, table, classes, impurity.entropy)
     known, sizes = table.sum(), table.sum(axis=1)
     if weight - known > 1e-9 * weight:
         lines.append(
             f"Only known values count: {_over(known, weight)} × {bits:.3f} = {bits * known / weight:.3f}"
         )
         bits, sizes = bits * known / weight, np.append(sizes, weight - known)
-    if ratio and (information := float(criteria.entropy(sizes))):
+    if ratio and (information := float(impurity.entropy(sizes))):
         net = f"({bits:.3f} − {charge:.3f} for the search)" if charge else f"{bits:.3f}"
         lines += [
-            f"Split information = {_formula(sizes, criteria.entropy)} = {information:.3f}",
+            f"Split information = {_formula(sizes, impurity.entropy)} = {information:.3f}",
             f"Gain ratio = {net} / {information:.3f} = {(bits - charge) / information:.3f}",
         ]
     return [counts, _sums(lines)]
@@ -45,12 +45,12 @@ def gain(
 def twoing(
     names: Labels, table: Floats, classes: Labels, ordered: bool, root: float
 ) -> list[Block]:
-    (left, right), total = criteria.shares_of(table), table.sum()
+    (left, right), total = impurity.shares_of(table), table.sum()
     if ordered:
         left, right = left.cumsum()[:-1], right.cumsum()[:-1]
     gaps = [f"|{a:.3f} − {b:.3f}|" for a, b in zip(left, right, strict=True)]
     gap = f"max({', '.join(gaps)})" if ordered else f"({' + '.join(gaps)}) / 2"
-    score = float(criteria.twoing(table[0], table[1], ordered=ordered))
+    score = float(impurity.twoing(table[0], table[1], ordered=ordered))
     sizes = " × ".join(_over(size, total) for size in table.sum(axis=1))
     lines = [f"Twoing = {sizes} × [{gap}]² = {score:.4f}", _weighted(score, total, root)]
     return [_counts(names, table, classes, {}), _sums(lines)]
@@ -60,7 +60,7 @@ def variance(names: Labels, table: Floats, centre: float, scale: float, root: fl
     """`table` holds weights, sums and sums of squares about `centre`, all in units of `scale`."""
     rows, _, squares = _groups(table)
     variances = [float(it) * scale * scale for it in squares / np.where(rows > 0, rows, 1)]
-    shares, before = criteria.shares_of(rows[:-1]).tolist(), variances[-1]
+    shares, before = impurity.shares_of(rows[:-1]).tolist(), variances[-1]
     after = sum(share * it for share, it in zip(shares, variances, strict=False))
     terms = (
         f"{_over(n, rows[-1])} × {number(it)}" for n, it in zip(rows[:-1], variances, strict=False)
@@ -95,7 +95,7 @@ def anova(
 
 def chi_square(names: Labels, table: Floats, classes: Labels, kind: int) -> list[Block]:
     test = significance(np.ascontiguousarray(table), kind)
-    expected = np.outer(table.sum(axis=1), criteria.shares_of(table.sum(axis=0)))
+    expected = np.outer(table.sum(axis=1), impurity.shares_of(table.sum(axis=0)))
     cells = [
         (o, e)
         for o, e in zip(table.ravel().tolist(), expected.ravel().tolist(), strict=True)
@@ -119,9 +119,9 @@ def chi_square(names: Labels, table: Floats, classes: Labels, kind: int) -> list
 def _impurities(
     names: Labels, table: Floats, classes: Labels, measure: Measure
 ) -> tuple[Table, list[str], float]:
-    title, whole = "Entropy" if measure is criteria.entropy else "Gini impurity", table.sum(axis=0)
+    title, whole = "Entropy" if measure is impurity.entropy else "Gini impurity", table.sum(axis=0)
     before, each, sizes = float(measure(whole)), measure(table), table.sum(axis=1)
-    after = float(criteria.shares_of(sizes) @ each)
+    after = float(impurity.shares_of(sizes) @ each)
     terms = (f"{_over(n, whole.sum())} × {it:.3f}" for n, it in zip(sizes, each, strict=True))
     lines = [
         f"{title} before = {_formula(whole, measure)} = {before:.3f}",
@@ -138,7 +138,7 @@ def _impurities(
 
 def _formula(counts: Floats, measure: Measure) -> str:
     shares = [_over(count, counts.sum()) for count in counts if count > 0]
-    if measure is criteria.entropy:
+    if measure is impurity.entropy:
         return " ".join(f"− {share} log₂({share})" for share in shares) or "0"
     return " ".join(["1", *(f"− ({share})²" for share in shares)]) if shares else "0"
 

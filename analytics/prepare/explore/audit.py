@@ -149,7 +149,7 @@ def _audit_field(
 def _check_numbers(audited: Audited, numbers: Numbers, infinite: int) -> None:
     if not len(numbers.values):
         return
-    values = numbers.ordered[0]
+    values = numbers.distribution.values
     low, high, distance = values[0], values[-1], abs(values / 2 - numbers.mean / 2)
     outliers, extremes = (int((distance > k * numbers.sd / 2).sum()) for k in (3, 5))
     figures = (low, numbers.median, high, *numbers.moments, outliers, extremes)

@@ -12,7 +12,8 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import enters_as_number
 from analytics.prepare.association import crosstab
-from analytics.stats.cuts import bin_labels, equal_shares
+from analytics.stats.cuts import bin_labels
+from analytics.stats.quantiles import Distribution
 
 MISSING = "(missing)"
 MOST_BARS = 30
@@ -60,8 +61,7 @@ def categories(data: Dataset, name: str, most: int = MOST_BARS) -> Groups:
     column = data.column(name)
     if is_number(data, name):
         values = numbers_of(column, name)
-        present = np.sort(values[np.isfinite(values)])
-        cuts = equal_shares(present, np.arange(1.0, len(present) + 1), 4)
+        cuts = Distribution.of(values[np.isfinite(values)]).equal_count_cuts(4)
         codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values, "right"))
         labels = bin_labels(cuts)
     else:

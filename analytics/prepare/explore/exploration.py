@@ -134,7 +134,12 @@ class Exploration(Options):
             for code, label in enumerate(layers.labels if self.overlay else ())
         ]
         summaries = [
-            (label, it.weights.sum(), *it.moments, *it.quantiles([0, 0.25, 0.5, 0.75, 1]))
+            (
+                label,
+                it.weights.sum(),
+                *it.moments,
+                *it.distribution.quantiles([0, 0.25, 0.5, 0.75, 1]),
+            )
             for label, kept in parts
             if len((it := Numbers.of(values, kept)).values)
         ]

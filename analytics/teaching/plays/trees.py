@@ -6,8 +6,8 @@ import pandas as pd
 
 from analytics import fit
 from analytics.base.report import Block, Chart, Series, Table, Text
-from analytics.methods.partitioning.criteria import gain_ratio, gini, information_gain
 from analytics.methods.trees.algorithms.chaid_merging import Merging, merge_steps
+from analytics.stats.impurity import gain_ratio, gini, information_gain
 from analytics.teaching.playing import Play, slider
 from analytics.teaching.plays.plane import accuracy, boundary, fresh_accuracy, marker, ring
 from analytics.words import percent

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.partitioning.criteria import entropy, gain_ratio, information_gain
 from analytics.methods.trees.algorithms.c50 import C50
 from analytics.methods.trees.algorithms.c50_pruning import Pessimism, upper_error_rate
+from analytics.stats.impurity import entropy, gain_ratio, information_gain
 from data.golf import golf
 
 TEXTBOOK = {

@@ -10,12 +10,12 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.partitioning import criteria
 from analytics.methods.trees import pruning
 from analytics.methods.trees.algorithms.cart import Cart
 from analytics.methods.trees.grower import Grower
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.pruning import collapse_prices
+from analytics.stats import impurity
 
 FRAME = example_frame(600).dropna()
 NUMBERS = ["age", "income", "visits"]
@@ -164,7 +164,7 @@ def test_with_priors_and_gaps_each_fields_split_is_the_best_of_all(criterion, ta
         if min(left.sum(), (known & ~left).sum()) < 15:
             return 0
         if criterion == "twoing":
-            return sides.sum() * criteria.twoing(*sides)
+            return sides.sum() * impurity.twoing(*sides)
         measure = getattr(criteria, criterion)
         return sides.sum() * measure(sides.sum(axis=0)) - sides.sum(axis=1) @ measure(sides)
 

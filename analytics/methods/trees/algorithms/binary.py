@@ -10,7 +10,7 @@ from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Notice
 from analytics.errors import Choice, InputError
-from analytics.methods.partitioning.criteria import are_equal, shares_of
+from analytics.methods.partitioning.costs import are_equal
 from analytics.methods.partitioning.limits import Limits
 from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.grower import Grower, Grown
@@ -19,6 +19,7 @@ from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.pruning import prune
 from analytics.methods.trees.remedies import one_leaf_notice
 from analytics.methods.trees.risks import LogLoss, Misclassification, Risk, SquaredError
+from analytics.stats.impurity import shares_of
 
 PRUNING = {"expert": True, "when": {"prune": True}}
 

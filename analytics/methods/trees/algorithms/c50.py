@@ -12,7 +12,6 @@ from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Block, Notice
 from analytics.errors import Choice
-from analytics.methods.partitioning.criteria import shares_of
 from analytics.methods.partitioning.limits import Limits
 from analytics.methods.partitioning.nodes import NOWHERE, Split
 from analytics.methods.partitioning.sample import NodeRows
@@ -24,6 +23,7 @@ from analytics.methods.trees.grower import Candidate, Grower, Grown
 from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.remedies import even_costs, one_leaf_notice
+from analytics.stats.impurity import shares_of
 from analytics.words import listed
 
 PRESETS = {"accuracy": (75, 2), "generality": (85, 5)}  # pruning severity, and smallest child

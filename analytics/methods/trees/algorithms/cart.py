@@ -12,13 +12,13 @@ from analytics.base.options import option
 from analytics.base.report import Block
 from analytics.errors import InputError
 from analytics.methods.partitioning import thresholds
-from analytics.methods.partitioning.criteria import entropy, gini
 from analytics.methods.partitioning.nodes import NOWHERE, Split
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 from analytics.methods.trees import worked_split
 from analytics.methods.trees.algorithms import cart_search
 from analytics.methods.trees.algorithms.binary import PrunedMethod, PruningGrower
 from analytics.methods.trees.grower import Candidate, Grown, split_by_cuts, split_by_groups
+from analytics.stats.impurity import entropy, gini
 
 CRITERIA = {
     "variance": thresholds.VARIANCE,

@@ -16,12 +16,12 @@ from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Report, Series, Table
 from analytics.kernels import kernel
 from analytics.methods.partitioning.conditions import Condition, Rule, merged, rule_of
-from analytics.methods.partitioning.criteria import shares_of
 from analytics.methods.partitioning.nodes import NOWHERE
 from analytics.methods.partitioning.rule_list import RuleList, meets
 from analytics.methods.sampling import at_most
 from analytics.methods.trees.algorithms.c50_pruning import Pessimism, upper_error_rate
 from analytics.methods.trees.model import Place, TreeModel
+from analytics.stats.impurity import shares_of
 from analytics.words import count, percent
 
 ERRORS_A_CONDITION = 0.3  # what a rule must save, to be worth reading

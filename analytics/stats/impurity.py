@@ -11,11 +11,6 @@ def shares_of(counts: Floats) -> Floats:
     return np.asarray(counts / np.where(totals > 0, totals, 1))
 
 
-def are_equal(costs: Floats) -> bool:
-    """Whether every mistake in a matrix of costs has the usual cost of 1."""
-    return bool((costs == 1 - np.eye(len(costs))).all())
-
-
 def entropy(counts: Floats) -> Floats:
     """In bits."""
     shares = shares_of(counts)
