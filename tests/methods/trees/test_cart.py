@@ -49,16 +49,18 @@ def test_category_split_is_the_best_of_all_subsets(seed, classes):
         {"x": random.choice(list("abcdef"), 80), "y": random.choice(list("PQRS")[:classes], 80)}
     )
 
-    def impurity(groups):
+    def impurity_of(groups):
         indicators = pd.get_dummies(frame.y).to_numpy()
         parts = (indicators[groups == group] for group in np.unique(groups))
         return sum(len(it) * it.var(axis=0).sum() for it in parts)
 
     model = fit("cart", frame, "y", max_depth=1, **GROWN | {"min_child": 1})
     best = min(
-        impurity(frame.x.isin(left)) for size in (1, 2, 3) for left in combinations("abcdef", size)
+        impurity_of(frame.x.isin(left))
+        for size in (1, 2, 3)
+        for left in combinations("abcdef", size)
     )
-    assert impurity(model.leaves_of(model.encode(as_dataset(frame)))) == pytest.approx(best)
+    assert impurity_of(model.leaves_of(model.encode(as_dataset(frame)))) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("target", ["plan", "spend"])
@@ -165,7 +167,7 @@ def test_with_priors_and_gaps_each_fields_split_is_the_best_of_all(criterion, ta
             return 0
         if criterion == "twoing":
             return sides.sum() * impurity.twoing(*sides)
-        measure = getattr(criteria, criterion)
+        measure = getattr(impurity, criterion)
         return sides.sum() * measure(sides.sum(axis=0)) - sides.sum(axis=1) @ measure(sides)
 
     ages, regions = cases.x.T
