@@ -1,7 +1,6 @@
 """The decorators that compile a function with numba, and the cache of what they compile."""
 
 import hashlib
-import os
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any, TypeVar, cast
 from uuid import uuid4
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core import caching
 from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
@@ -19,20 +18,9 @@ from analytics.version import kernel_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-os.environ["NUMBA_CACHE_DIR"] = str(kernel_folder())
-numba.core.config.reload_config()
 
-
-def kernel(function: Function) -> Function:
-    return _compiled(function)
-
-
-def kernel_simd(function: Function) -> Function:
-    """Lets sums be reordered so that loops vectorise. NaN and infinity keep their meaning."""
-    return _compiled(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
-
-
-def _compiled(function: Function, **flags: Any) -> Function:
+def kernel(function: Function, **flags: Any) -> Function:
+    """Compile `function` at its first call, and keep the machine code for other processes."""
     # Serial on purpose: folds and models are spread over worker processes instead.
     dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **flags)(function)
     with suppress(RuntimeError):  # no folder can be written to, so every process compiles
@@ -40,12 +28,36 @@ def _compiled(function: Function, **flags: Any) -> Function:
     return cast("Function", dispatcher)
 
 
-class KernelCache(FunctionCache):
-    """A sealed file for each signature. One that is damaged, or cannot be saved, is compiled again.
+def kernel_simd(function: Function) -> Function:
+    """A kernel whose sums may be reordered to vectorise. NaN and infinity keep their meaning."""
+    return kernel(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
-    numba's own cache fails for ever on a damaged index, runs damaged machine code, and lets two
-    processes that compile at once give one file name to two signatures.
+
+def part(function: Function) -> Function:
+    """A helper that kernels call. It compiles sooner, as it needs no entry from Python."""
+    return cast("Function", register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+class _KernelLocator(caching.UserWideCacheLocator):
+    """Puts our kernels in `kernel_folder`, and leaves other code's where numba would."""
+
+    def get_cache_path(self) -> str:
+        return str(kernel_folder() / self.get_suitable_cache_subpath(self._py_file))
+
+
+class _KernelCacheImpl(caching.CompileResultCacheImpl):
+    _locator_classes = (_KernelLocator, *caching.CacheImpl._locator_classes)  # the first writable
+
+
+class KernelCache(caching.FunctionCache):
+    """Keeps each compiled signature in a file with a checksum. A damaged one is compiled again.
+
+    `cache=True` will not do, even if a damaged folder is cleared: it runs damaged machine code
+    without an error, and two processes that compile at once can give one file to two signatures.
+    It also fails on a full disk. These classes are private to numba, so its version is capped.
     """
+
+    _impl_class = _KernelCacheImpl
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
@@ -73,8 +85,3 @@ class KernelCache(FunctionCache):
         key = repr((numba.__version__, source, self._index_key(signature, codegen)))
         digest = hashlib.sha256(key.encode()).hexdigest()[:16]
         return Path(self.cache_path, f"{self._impl.filename_base}.{digest}.nbc")
-
-
-def part(function: Function) -> Function:
-    """A part of a kernel. It compiles sooner, as it needs no entry from Python."""
-    return cast("Function", register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))

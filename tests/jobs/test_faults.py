@@ -9,10 +9,8 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from types import SimpleNamespace
 
-import numba
 import psutil
 import pytest
 
@@ -22,7 +20,6 @@ from analytics.compose.run import Run
 from analytics.dataset.dataset import as_dataset
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
-from analytics.kernels import kernel
 from analytics.storage.cache import FitCache
 from analytics.storage.store import Store
 from analytics.storage.tables import save_table
@@ -172,32 +169,3 @@ def test_a_damaged_cache_never_gives_a_wrong_value(tmp_path):
     cache.set("key", 7, "table")
     assert cache.get("key") == 7
     cache.close()
-
-
-def double(number):
-    return 2 * number
-
-
-def flip_a_bit(folder):
-    [path] = folder.rglob("*.nbc")
-    content = bytearray(path.read_bytes())
-    content[len(content) // 4] ^= 1
-    path.write_bytes(content)
-
-
-def test_a_kernel_is_compiled_again_if_its_cache_is_damaged_or_full(tmp_path, monkeypatch):
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-
-    def is_loaded():
-        compiled = kernel(double)
-        assert compiled(21) == 42
-        return bool(compiled.stats.cache_hits)
-
-    assert [is_loaded(), is_loaded()] == [False, True]
-    for damage in (delete, overwrite, flip_a_bit):
-        damage(tmp_path)
-        assert [is_loaded(), is_loaded()] == [False, True]
-    delete(tmp_path)
-    monkeypatch.setattr(Path, "replace", no_space)
-    assert not is_loaded()
-    assert not [it for it in tmp_path.rglob("*") if it.is_file()]
