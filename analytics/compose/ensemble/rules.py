@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import logit, softmax
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.compose.ensemble.members import Opinions
+from analytics.stats.calibration import platt_scaling
 
 Rule = Literal["voting", "confidence", "highest", "propensity", "average", "mean", "median"]
 Ties = Literal["confidence", "propensity", "random"]
@@ -24,41 +25,22 @@ def log_odds(probabilities: Floats) -> Floats:
 class Adjustment:
     """Platt scaling (1999): a logistic curve from raw propensity to what happened on unseen rows."""
 
-    lines: Floats  # members by classes by (intercept, slope)
+    lines: Floats  # members by classes by (slope, intercept)
 
     @classmethod
     def learn(cls, unseen: Opinions, cases: Cases) -> Self:
         lines = [
-            [_line(scores, cases.y == k, cases.weights) for k, scores in enumerate(member.T)]
+            [
+                platt_scaling(scores, cases.y == k, cases.weights)
+                for k, scores in enumerate(member.T)
+            ]
             for member in log_odds(unseen.estimates)
         ]
         return cls(np.array(lines))
 
     def __call__(self, estimates: Floats) -> Floats:
-        odds = self.lines[:, None, :, 0] + self.lines[:, None, :, 1] * log_odds(estimates)
+        odds = self.lines[:, None, :, 0] * log_odds(estimates) + self.lines[:, None, :, 1]
         return np.asarray(softmax(-np.logaddexp(0, -odds), axis=2))
-
-
-def _line(scores: Floats, is_hit: np.ndarray, weights: Floats) -> Floats:
-    from scipy.optimize import minimize
-
-    hits, misses = weights @ is_hit, weights @ ~is_hit
-    # Targets just short of 0 and 1 keep the slope finite when the classes separate.
-    aims, shares = (
-        np.where(is_hit, (hits + 1) / (hits + 2), 1 / (misses + 2)),
-        weights / weights.sum(),
-    )
-
-    def loss(line: Floats) -> tuple[float, Floats]:
-        odds = line[0] + line[1] * scores
-        slack = shares * (expit(odds) - aims)
-        return shares @ (np.logaddexp(0, odds) - aims * odds), np.array(
-            [slack.sum(), slack @ scores]
-        )
-
-    return np.asarray(
-        minimize(loss, [0, 1], jac=True, bounds=[(None, None), (0, None)], tol=1e-12).x
-    )
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
-from analytics.methods.numerics.exponential import logistic
 from analytics.methods.svm.kernel_functions import LINEAR, Kernel, KernelRowCache, KernelSum, Points
 from analytics.methods.svm.linear import Plane, columns_of, solve_plane, suits_plane
 from analytics.methods.svm.smo import Dual, solve
+from analytics.stats.calibration import platt_scaling
 
 FOLDS = 5
 CALIBRATION_ROWS = 1_000  # enough held-out rows to fit two numbers,
@@ -69,7 +69,7 @@ def train_machine(
             rarer = min((y[held] > 0).sum(), (y[held] < 0).sum())
             if held.sum() >= CALIBRATION_ROWS and rarer >= CALIBRATION_RARE:
                 break
-        sigmoid = platt(unseen[held], y[held] > 0, weights[held])
+        sigmoid = _calibrate(unseen[held], y[held] > 0, weights[held])
         dual = dual._replace(low=low, high=high)  # the last fold's solution is a good start
     decision, intercept, _, converged = improve(dual, how.tolerance)
     at_bound = int((np.abs(dual.coefficients) >= how.c * weights).sum())
@@ -100,28 +100,10 @@ def _solver(cases: Cases, y: Floats, points: Points, kernel: Kernel) -> Solver:
     return by_smo
 
 
-def platt(values: Floats, positive: Mask, weights: Floats) -> tuple[float, float]:
-    """Platt's (1999) logistic curve from decision values to probabilities, by Newton's method."""
-    yes, no = weights @ positive, weights @ ~positive
-    targets = np.where(positive, (yes + 1) / (yes + 2), 1 / (no + 2))
-    spread = np.abs(values).max() or 1.0
-    terms = np.array([values / spread, np.ones(len(values))])
-
-    def loss(line: Floats) -> float:
-        log_odds = line @ terms
-        return float(weights @ (np.logaddexp(0, log_odds) - targets * log_odds))
-
-    line = flat = np.array([0, np.log((yes + 1) / (no + 1))])
-    lowest = loss(line)
-    for _ in range(50):
-        p = logistic(line @ terms)
-        curvature = (terms * weights * p * (1 - p)) @ terms.T + 1e-9 * (yes + no) * np.eye(2)
-        step = np.linalg.solve(curvature, terms @ (weights * (targets - p)))
-        while (trial := loss(line + step)) > lowest and np.abs(step).max() > 1e-6:
-            step /= 2
-        line, lowest = line + step, trial
-        if np.abs(step).max() < 1e-4:
-            break
-    if line[0] <= 0:  # no better than chance: keep the rows' order, at the classes' own shares
-        return 1e-3 / spread, float(flat[1])
-    return float(line[0] / spread), float(line[1])
+def _calibrate(values: Floats, positive: Mask, weights: Floats) -> tuple[float, float]:
+    slope, intercept = platt_scaling(values, positive, weights)
+    if slope:
+        return slope, intercept
+    # No better than chance: keep the rows' order, at the classes' own shares.
+    odds = (weights @ positive + 1) / (weights @ ~positive + 1)
+    return 1e-3 / (np.abs(values).max() or 1.0), np.log(odds)

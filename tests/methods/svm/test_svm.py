@@ -9,7 +9,7 @@ from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.methods.svm import kernel_functions, linear, smo
 from analytics.methods.svm.grid import Grid
-from analytics.methods.svm.machine import platt
+from analytics.stats.calibration import platt_scaling
 
 FRAME = example_frame(700).dropna().reset_index(drop=True)
 KERNELS = {
@@ -73,7 +73,9 @@ def test_platts_curve_is_a_logistic_regression():
     positive = 2 * values - 1 + random.logistic(size=len(values)) > 0
     peer = LogisticRegression(C=1e9, tol=1e-8).fit(values[:, None], positive)
     expected = (peer.coef_[0, 0], peer.intercept_[0])
-    assert platt(values, positive, np.ones(len(values))) == pytest.approx(expected, abs=5e-3)
+    assert platt_scaling(values, positive, np.ones(len(values))) == pytest.approx(
+        expected, abs=5e-3
+    )
 
 
 def test_a_machine_that_memorises_noise_is_not_confident():
