@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.partition import deal
+from analytics.base.step import Recipe
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 
 NO_TARGET = Variable("")
+NO_RECIPE = Recipe()
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Cases:
     positive: int = 0  # the class of interest
     seed: int = 0
     validation: "Cases | None" = None
+    recipe: Recipe = NO_RECIPE  # what prepared these rows, and will prepare any others
 
     @classmethod
     def of(

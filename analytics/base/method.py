@@ -33,9 +33,12 @@ class Probe(Options):
 class Method(Options):
     key: ClassVar[str]
     title: ClassVar[str]
-    # A forecast keeps its rows in order, gaps included, and has no inputs until they are chosen.
     purpose: ClassVar[Purpose] = "predict"
     targets: ClassVar[tuple[TargetKind, ...]] = ()  # none for a method without a target
+    target_title: ClassVar[str] = "Target"  # what its form calls the target
+    uses_partition: ClassVar[bool] = True
+    scores_rows: ClassVar[bool] = True  # whether its model can score a file of new rows
+    splits_itself: ClassVar[bool] = False  # whether it deals with a Run's split field itself
     probes: ClassVar[tuple[type[Probe], ...]] = ()
     # Inputs are sorted by name, so that ties and random draws never depend on column order.
     # A method whose tables should follow the file turns this off, and breaks ties by name itself.
@@ -67,7 +70,7 @@ class Method(Options):
     @classmethod
     def accepts(cls, field: Field) -> bool:
         """Whether the field is an input when none are chosen."""
-        return field.role == "input" and cls.purpose != "forecast"
+        return field.role == "input"
 
 
 class Predictor(Method):
@@ -83,3 +86,19 @@ class Predictor(Method):
         widget="category",
         expert=True,
     )
+
+
+class ForecastMethod(Method):
+    """Forecasts a series from its own past. It holds out the last periods, not a partition."""
+
+    purpose = "forecast"
+    targets = ("number",)
+    target_title = "Series"
+    uses_partition = False
+    scores_rows = False
+    splits_itself = True  # each group is a series
+
+    @classmethod
+    def accepts(cls, field: Field) -> bool:
+        """An input needs values for the future too, so none is used until it is chosen."""
+        return False

@@ -14,7 +14,6 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases, encode
 from analytics.base.report import Notice, Report
 from analytics.base.schema import Rows, Schema, ScoringWarning
-from analytics.base.step import Recipe
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 
@@ -31,22 +30,35 @@ class Model(ABC):
         self.training = training
         self.inputs = training.inputs
         self.target = training.target
-        self._notices: list[Notice] = []
-        # `fit` sets these afterwards, so that no method can learn from test rows.
-        self.recipe = Recipe()
+        self.recipe = training.recipe
         self.test: Cases | None = None
-        self.cautions: Callable[[], list[Notice]] | None = None
+        self.fit_notices: list[Notice] = []
+        self._cautions: Callable[[], list[Notice]] = list
+
+    def attach(
+        self,
+        test: Cases | None,
+        schema: Schema,
+        notices: list[Notice],
+        cautions: Callable[[], list[Notice]],
+    ) -> None:
+        """Give a trained model what its method must not see, or has no need of.
+
+        The test rows arrive only here, so that no method can learn from them.
+        """
+        self.test, self.schema, self._cautions = test, schema, cautions
+        self.fit_notices[:0] = notices
 
     @property
     def notices(self) -> list[Notice]:
-        """What happened in the fit. The cautions take as long as a small fit, so they wait for this."""
-        if self.cautions:
-            self._notices, self.cautions = [*self._notices, *self.cautions()], None
-        return self._notices
+        """What happened in the fit, then any cautions about the data. These are slow, so they wait."""
+        self.fit_notices += self._cautions()
+        self._cautions = list
+        return self.fit_notices
 
     @notices.setter
     def notices(self, notices: list[Notice]) -> None:
-        self._notices = notices
+        self.fit_notices = notices
 
     @abstractmethod
     def estimate(self, x: Floats) -> Floats:

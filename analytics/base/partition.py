@@ -108,6 +108,9 @@ class Partition(Options):
         return "/".join(f"{share:g}" for share in shown) + f" split, seed {self.seed}"
 
 
+ALL_ROWS = Partition(mode="all")
+
+
 def deal(strata: Ints, seed: int) -> Ints:
     """The rows, stratum by stratum, shuffled within each."""
     shuffled = np.random.default_rng(seed).permutation(len(strata))

@@ -5,20 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.base.model import Model
-from analytics.base.partition import TEST
 from analytics.base.report import Notice, Report
-from analytics.base.variable import Variable
-from analytics.base.weights import weights_of
-from analytics.compose.fitting import prepare_run, with_cautions
+from analytics.compose.fitting import FittedRun
+from analytics.compose.predicting import predictions_on  # noqa: F401
 from analytics.compose.preparation.coding import target_kind
-from analytics.compose.preparation.prepared import Prepared
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import TargetKind, code_text
-from analytics.errors import InputError
+from analytics.dataset.fields import TargetKind
 from analytics.evaluate.performance import performance
 from analytics.evaluate.predictions import Predictions
-from analytics.reading.parsing.cells import NA_WORDS
 from analytics.words import count, listed
 
 
@@ -33,80 +29,23 @@ class Outcome:
 
 
 def assess(run: Run, model: Model, data: Dataset) -> Outcome:
-    method = run.build()
-    report, predictions = with_cautions(run, model).report, None
-    if method.purpose == "predict":
-        predictions = predictions_of(model, prepare_run(run, method, data), data)
+    return assess_fit(FittedRun(PreparedRun.of(run, data), model))
+
+
+def assess_fit(fitted: FittedRun) -> Outcome:
+    model, predictions = fitted.model, None
+    report = model.report
+    if fitted.prepared.method.purpose == "predict":
+        predictions = fitted.predictions()
         judged = performance(predictions)
-        notices = _fallbacks(model, data.take(predictions.rows))
+        notices = _fallbacks(model, fitted.prepared.raw.take(predictions.rows))
         # The verdict leads the text, but the method's own picture is the first tab.
         lead = Report(scores=judged.scores, readings=judged.readings, notices=judged.notices)
         first = Report(sections={title: [] for title in list(report.sections)[:1]})
         report = lead + first + Report(sections=judged.sections) + report + Report(notices=notices)
     inputs = tuple(variable.name for variable in model.inputs)
-    return Outcome(
-        report,
-        predictions,
-        target_kind(model.target),
-        inputs,
-        model.complete,
-        model.name,
-    )
-
-
-def predictions_of(
-    model: Model, prepared: Prepared, raw: Dataset, part: int | None = None
-) -> Predictions:
-    """Predictions for every row that has a target, a weight and a part, or else that `part`."""
-    name = model.target.name
-    usable = prepared.parts >= 0 if part is None else prepared.parts == part
-    usable &= prepared.data.column(name).notna().to_numpy()
-    usable &= weights_of(prepared.data) > 0
-    if not model.target.is_category:
-        usable &= np.isfinite(model.target.encode(prepared.data.column(name)))
-    rows = prepared.data.take(usable)
-    ids = np.asarray(rows.frame.index)
-    estimates = model.estimate_rows(raw.take(ids))
-    target = model.target
-    predicted: np.ndarray = estimates
-    if target.is_category:
-        # A class that training never saw still counts, as an error with probability zero.
-        found = Variable.learn(rows.field(name).but(level="nominal"), rows.column(name)).categories
-        known = set(map(code_text, target.categories))
-        new = tuple(code for code in found if code_text(code) not in known)
-        target = Variable(
-            name, target.categories + new, target.labels + rows.field(name).labels(new)
-        )
-        predicted = model.decide(estimates)
-        estimates = np.pad(estimates, [(0, 0), (0, len(new))])
-    actual = target.encode(rows.column(name))
-    return Predictions(
-        target=name,
-        classes=target.labels,
-        positive=model.training.positive,
-        rows=ids,
-        parts=prepared.parts[usable],
-        weights=weights_of(rows),
-        actual=actual.astype(np.int64) if target.is_category else actual,
-        predicted=predicted,
-        probabilities=estimates if target.is_category else np.empty((len(ids), 0)),
-    )
-
-
-def predictions_on(model: Model, later: Dataset) -> Predictions:
-    """Another file's rows, all as test rows, selected and prepared by the model's recipe."""
-    rows, name = later, model.target.name
-    if name in rows.fields and NA_WORDS.isdisjoint(model.target.categories):
-        column = rows.column(name)
-        rows = rows.assign(name, column.mask(column.isin(NA_WORDS)), rows.field(name))
-    raw = rows
-    for step in model.recipe.steps:
-        raw = raw.take(kept := step.keeps(rows))
-        rows = step.replay(rows.take(kept), raw)
-    prepared = Prepared(model.recipe, rows, np.full(len(rows), TEST, np.int8), rows)
-    if not (predictions := predictions_of(model, prepared, later)):
-        raise InputError(f"No row has a value of {model.target.name} to judge by.")
-    return predictions
+    kind = target_kind(model.target)
+    return Outcome(report, predictions, kind, inputs, model.complete, model.name)
 
 
 def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:

@@ -1,21 +1,24 @@
-"""Methods made of many fits. They list their tasks, and someone else decides where those run."""
+"""Methods made of many fits. They list their tasks, which can then run here or in workers."""
 
+import math
+import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from analytics.base.cases import Cases
 from analytics.base.method import Method
 from analytics.base.model import Model
-from analytics.base.progress import listening
+from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block
-from analytics.compose.run import Run
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 
 Task = Callable[[Dataset], Any]  # picklable, such as a `partial` of a module's function
-Runner = Callable[[Sequence[Task], Dataset], Iterable[Any]]
+Runner = Callable[[Sequence[Task], Dataset], Iterable[Any]]  # gives the results in order
+Finished = Iterable[tuple[int, Any]]  # each task's index and result, as it finishes
 
 
 @dataclass(frozen=True)
@@ -31,26 +34,28 @@ UNFINISHED = Failure("Stopped before it finished.", repeatable=False)
 
 class Composite(Method):
     @abstractmethod
-    def tasks(self, run: Run, data: Dataset) -> Sequence[Task]: ...
+    def tasks(self, prepared: PreparedRun) -> Sequence[Task]: ...
 
     @abstractmethod
-    def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> Model:
+    def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
         """Make the model from a result, or a Failure, for each task."""
 
     def preview(self, results: Sequence[Any]) -> Sequence[Block]:
-        """Something to show meanwhile, with None for unfinished tasks. It must be quick."""
+        """Something to show while some results are still UNFINISHED. It must be quick."""
         return ()
 
     def time_limits(self) -> tuple[float | None, float | None]:
         """Seconds for each task and for all of them, where the user has set any."""
         return None, None
 
-    def assemble(self, run: Run, data: Dataset, results: Sequence[Any]) -> Model:
-        """`combine`, marking the model if any of its tasks was stopped from outside."""
-        model = self.combine(run, data, results)
-        if any(isinstance(result, Failure) and not result.repeatable for result in results):
-            model.complete = False
-        return model
+    def gather(self, tasks: Sequence[Task], finished: Finished) -> list[Any]:
+        """Wait for the results, wherever the tasks run, and report progress on the way."""
+        results: list[Any] = [UNFINISHED] * len(tasks)
+        for done, (index, result) in enumerate(finished, 1):
+            results[index] = result
+            text = f"{done} of {len(tasks)} fits done"
+            report_progress(done / len(tasks), text, *self.preview(results))
+        return results
 
     def fit(self, cases: Cases) -> Model:
         raise InputError(f"{self.title} cannot be a part of another method.")
@@ -66,3 +71,12 @@ def attempt(task: Task, data: Dataset) -> Any:
 
 def serially(tasks: Sequence[Task], data: Dataset) -> Iterable[Any]:
     return (attempt(task, data) for task in tasks)
+
+
+def within(seconds: float | None, results: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    """A runner's results, with no task started once the time is up."""
+    deadline = time.monotonic() + (seconds or math.inf)
+    for numbered in enumerate(results):
+        yield numbered
+        if time.monotonic() > deadline:
+            return

@@ -1,9 +1,11 @@
-"""`fit`, which the pages, exported scripts and benchmarks all go through."""
+"""Fits a Run: prepare the rows, train the method, attach the test rows.
 
-import math
-import time
+`fit` is the Python interface. It builds a Run and calls `fit_run`, as the pages do.
+"""
+
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
@@ -11,22 +13,38 @@ import pandas as pd
 from pydantic import ValidationError
 
 from analytics.arrays import Ints
-from analytics.base.method import Method
+from analytics.base.cases import Cases
 from analytics.base.model import Model
-from analytics.base.partition import TEST, Partition
-from analytics.base.progress import Listener, listening, report_progress
-from analytics.compose.composite import UNFINISHED, Composite, Runner, serially
-from analytics.compose.preparation.coding import held_out, training_cases
-from analytics.compose.preparation.prepared import ALL_ROWS, Prepared, assign_parts, prepare
+from analytics.base.partition import ALL_ROWS, CATEGORY_LEVELS, TEST, Partition
+from analytics.base.progress import Listener, listening
+from analytics.base.report import Notice
+from analytics.compose.composite import Composite, Failure, Runner, serially, within
+from analytics.compose.predicting import predictions_of
+from analytics.compose.preparation.coding import held_out
+from analytics.compose.preparation.prepared import assign_parts
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
-from analytics.compose.split_models import fit_by_group
+from analytics.compose.split_models import SplitModel, fit_by_group
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
+from analytics.evaluate.predictions import Predictions
 from analytics.numerals import read_whole
+
+
+@dataclass(frozen=True)
+class FittedRun:
+    """A Run, its prepared rows and its model."""
+
+    prepared: PreparedRun
+    model: Model
+
+    def predictions(self, part: int | None = None) -> Predictions:
+        """For one part of the rows, or for them all."""
+        return predictions_of(self.model, self.prepared.rows, self.prepared.raw, part)
 
 
 def fit(
@@ -65,7 +83,7 @@ def fit(
         inputs = [inputs]
     run = Run(
         source=Source(
-            fields={name: _setting(name, it) for name, it in (field_settings or {}).items()},
+            fields={name: _setting(name, given) for name, given in (field_settings or {}).items()},
             partition=partition if isinstance(partition, Partition) else Partition.parse(partition),
             recipe=tuple(map(_step_spec, recipe)),
             keep_na=keep_na,
@@ -78,82 +96,77 @@ def fit(
         split=split,
     )
     with listening(progress):
-        return with_cautions(run, fit_run(run, rows, runner))
-
-
-def with_cautions(run: Run, model: Model) -> Model:
-    """For a model that a person will see. Folds and an ensemble's members go without."""
-    if method_class(run.method).purpose == "predict":
-        model.cautions = partial(cautions, model.training)
-    return model
+        return fit_whole(run, rows, runner).model
 
 
 def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
+    return fit_whole(run, data, runner, parts).model
+
+
+def fit_whole(
+    run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None
+) -> FittedRun:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
-    model = _fit(run, run.build(), data, runner, parts)
-    model.schema = TrainingSchema()
-    return with_schema(run, model, data) if parts is None else model
+    if run.split and not method_class(run.method).splits_itself:
+        return _fit_split(run, data, run.split, parts)
+    prepared = PreparedRun.of(run, data, parts)
+    if not isinstance(method := prepared.method, Composite) or prepared.is_fold:
+        return train(prepared)  # a composite refuses to be trained
+    tasks, (_, seconds) = method.tasks(prepared), method.time_limits()
+    return combine(prepared, method.gather(tasks, within(seconds, runner(tasks, data))))
 
 
-def with_schema(run: Run, model: Model, data: Dataset) -> Model:
-    """Tell a model of the table that it learned from, so that it can read other files alike."""
-    if method_class(run.method).purpose == "forecast":
-        model.schema = TrainingSchema()
-    else:
-        table = partial(run.source.configure, data, run.target)
+def train(prepared: PreparedRun) -> FittedRun:
+    """Fit a single method."""
+    model = prepared.method.train(prepared.cases)
+    return _finish(prepared, model, held_out(prepared.cases, prepared.rows, TEST), prepared.notices)
+
+
+def combine(prepared: PreparedRun, results: Sequence[Any]) -> FittedRun:
+    """Finish the fit of a composite method, from the results of its tasks."""
+    assert isinstance(prepared.method, Composite)
+    model = prepared.method.combine(prepared, results)
+    if any(isinstance(result, Failure) and not result.repeatable for result in results):
+        model.complete = False
+    return _finish(prepared, model, model.test, [])
+
+
+def _finish(
+    prepared: PreparedRun, model: Model, test: Cases | None, notices: list[Notice]
+) -> FittedRun:
+    """Nobody sees a fold's model or gives it a file, so it needs no cautions or schema."""
+    run, method, schema = prepared.run, prepared.method, TrainingSchema()
+    if method.scores_rows and not prepared.is_fold:
+        table = partial(run.source.configure, prepared.raw, run.target)
         names = [variable.name for variable in model.inputs]
-        model.schema = TrainingSchema(
+        schema = TrainingSchema(
             table, model.training.ids, names, model.target.name, model.recipe.lineage
         )
-    return model
+    is_cautioned = method.purpose == "predict" and not prepared.is_fold
+    model.attach(test, schema, notices, partial(cautions, model.training) if is_cautioned else list)
+    return FittedRun(prepared, model)
 
 
-def _fit(run: Run, method: Method, data: Dataset, runner: Runner, parts: Ints | None) -> Model:
-    if run.split and method.purpose != "forecast":  # a forecast makes each group a series itself
-        return _fit_split(run, method, data, run.split, parts)
-    if isinstance(method, Composite):
-        if parts is not None:
-            raise InputError(f"{method.title} cannot be a part of another method.")
-        return _fit_composite(run, method, data, runner)
-
-    prepared = prepare_run(run, method, data, parts)
-    method = method.settled(prepared.data, run.target)
-    cases, notices = training_cases(run, method, prepared)
-    model = method.train(cases)
-    model.notices[:0] = notices
-    model.recipe = prepared.recipe
-    model.test = held_out(cases, prepared, TEST)
-    return model
-
-
-def _fit_composite(run: Run, method: Composite, data: Dataset, runner: Runner) -> Model:
-    tasks, results = method.tasks(run, data), []
-    deadline = time.monotonic() + (method.time_limits()[1] or math.inf)
-    for result in runner(tasks, data):
-        results.append(result)
-        report_progress(len(results) / len(tasks), f"{len(results)} of {len(tasks)} fits done")
-        if time.monotonic() > deadline:
-            break
-    return method.assemble(run, data, results + [UNFINISHED] * (len(tasks) - len(results)))
-
-
-def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints | None) -> Model:
+def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> FittedRun:
+    """Fit a model for each value of the field `name`, and one of all rows."""
+    method, is_fold = run.build(), parts is not None
     if name == run.target:
         raise InputError(f"{name} is the target, so it cannot be the split field too.")
     if isinstance(method, Composite):
         raise InputError(
             f"{method.title} cannot be split by a field. Split one of its methods instead."
         )
-    configured = run.source.configure(data, run.target)
+    level = run.source.configure(data, run.target).field(name).level
     if parts is None:
         parts = assign_parts(run.source, data, run.target)
-    aside = FieldSetting(level=configured.field(name).level, role="none")
-    each = run.but(
-        split=None,
-        inputs=run.inputs and tuple(it for it in run.inputs if it != name),
-        source=run.source.but(fields=run.source.fields | {name: aside}),
-    )
-    overall = fit_run(each, data, parts=parts)
+
+    def unsplit(inputs: tuple[str, ...] | None, level: Level) -> Run:
+        fields = run.source.fields | {name: FieldSetting(level=level, role="none")}
+        return run.but(split=None, inputs=inputs, source=run.source.but(fields=fields))
+
+    each = unsplit(run.inputs and tuple(other for other in run.inputs if other != name), level)
+    fitted = fit_whole(each, data, parts=parts)
+    overall, pooled = fitted.model, None
 
     def fit_group(own: Ints) -> Model:
         """A group keeps the overall positive class, or its coefficients would change sign."""
@@ -161,25 +174,19 @@ def _fit_split(run: Run, method: Method, data: Dataset, name: str, parts: Ints |
             positive = code_text(overall.target.categories[overall.training.positive])
             with suppress(InputError):  # the group may have no row of that class
                 kept = each.but(options=each.options | {"positive": positive})
-                return fit_run(kept, data, parts=own)
-        return fit_run(each, data, parts=own)
+                return fit_whole(kept, data, parts=own).model
+        return fit_whole(each, data, parts=own).model
 
-    model = fit_by_group(name, data, parts, overall, fit_group, method.purpose == "predict")
-    if method.purpose == "predict":
-        level = configured.field(name).level
-        categories = aside.but(level=level if level in ("flag", "ordinal") else "nominal")
-        rival = each.but(
-            inputs=(*overall.training.names, name),
-            source=each.source.but(fields=each.source.fields | {name: categories}),
-        )
+    predicts = method.purpose == "predict"
+    split, groups, notices = fit_by_group(name, data, parts, fit_group)
+    if predicts:
+        inputs = (*overall.training.names, name)
         with suppress(InputError):  # the recipe may drop the field
-            model.rival = fit_run(rival, data, parts=parts)
-    return model
-
-
-def prepare_run(run: Run, method: Method, data: Dataset, parts: Ints | None = None) -> Prepared:
-    source = run.source.but(partition=ALL_ROWS) if method.purpose == "forecast" else run.source
-    return prepare(source, data, run.target, run.seed, parts, for_fit=True)
+            as_input = unsplit(inputs, level if level in CATEGORY_LEVELS else "nominal")
+            pooled = fit_whole(as_input, data, parts=parts).model
+    model = SplitModel(split, overall, groups, pooled, predicts)
+    prepared = replace(fitted.prepared, run=run, is_fold=is_fold)
+    return _finish(prepared, model, overall.test, [*overall.notices, *notices])
 
 
 def _setting(name: str, given: Mapping[str, Any]) -> FieldSetting:

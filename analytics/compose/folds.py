@@ -13,8 +13,7 @@ from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN, UNUSED, deal
-from analytics.compose.assessment import predictions_of
-from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.fitting import fit_whole
 from analytics.compose.preparation.prepared import assign_parts, made_classes
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -53,10 +52,11 @@ def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predic
     parts = np.where(parts == TEST, UNUSED, parts)
     for fold in range(count):
         inner = np.where(folds == fold, TEST, parts)
-        model = fit_run(run, data, parts=inner)
+        fitted = fit_whole(run, data, parts=inner)
+        model = fitted.model
         if model.test and len(model.test) == (folds == fold).sum() and not run.split:
             yield _of_test_rows(model, model.test)  # already coded, which saves doing it again
-        elif rows := predictions_of(model, prepare_run(run, method, data, inner), data, TEST):
+        elif rows := fitted.predictions(TEST):
             yield rows
 
 

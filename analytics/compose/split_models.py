@@ -25,14 +25,12 @@ EVERYONE = "All rows"
 
 
 def fit_by_group(
-    name: str,
-    data: Dataset,
-    parts: Ints,
-    overall: Model,
-    fit: Callable[[Ints], Model],
-    predicts: bool,
-) -> "SplitModel":
-    """`fit(parts)` fits the method on the rows that `parts` leaves in use."""
+    name: str, data: Dataset, parts: Ints, fit: Callable[[Ints], Model]
+) -> tuple[Variable, dict[int, Model], list[Notice]]:
+    """The split field, a model for each of its codes, and a notice for each group that has none.
+
+    `fit(parts)` fits the method on the rows that `parts` leaves in use.
+    """
     split = Variable.learn(data.field(name).but(level="nominal"), data.column(name)[parts == TRAIN])
     if not 2 <= len(split.labels) <= MOST_GROUPS:
         raise InputError(
@@ -49,21 +47,24 @@ def fit_by_group(
             failures.append(
                 f"{name} = {label} uses the model of all rows instead of its own. {error}"
             )
-    model = SplitModel(split, overall, groups, predicts)
-    model.notices = [*overall.notices, *(Notice(text=text, warning=True) for text in failures)]
-    return model
+    return split, groups, [Notice(text=text, warning=True) for text in failures]
 
 
 class SplitModel(Model):
     """A row with a missing or unseen split value goes to the model of all rows."""
 
     def __init__(
-        self, split: Variable, overall: Model, groups: dict[int, Model], predicts: bool
+        self,
+        split: Variable,
+        overall: Model,
+        groups: dict[int, Model],
+        pooled: Model | None,
+        predicts: bool,
     ) -> None:
         super().__init__(overall.training)
         self.split, self.overall, self.groups, self.predicts = split, overall, groups, predicts
-        self.rival: Model | None = None  # one model of all rows, with the split field as an input
-        self.recipe, self.test, self.fallback = overall.recipe, overall.test, overall.fallback
+        self.pooled = pooled  # one model of all rows, with the split field as an input
+        self.fallback = overall.fallback
         self.inputs = (*overall.inputs, split)
         self.complete = all(model.complete for model in (overall, *groups.values()))
 
@@ -115,7 +116,7 @@ class SplitModel(Model):
             for label, model in named.items()
         }
         with_split = f"{EVERYONE}, with {self.split.name} as an input"
-        compared = everyone | ({with_split: self.rival} if self.rival else {})
+        compared = everyone | ({with_split: self.pooled} if self.pooled else {})
         measured = {
             label: _measured(model) if self.predicts else model.report.scores
             for label, model in compared.items()
@@ -123,7 +124,7 @@ class SplitModel(Model):
         reading = (
             f"There are {count(len(named), 'model')}, for {self.split.name} = {listed(named)}."
         )
-        if self.rival:
+        if self.pooled:
             title, value, format = _last_figure(measured[with_split][0])
             figure = percent(value) if format == "percent" else number(value, 3)
             reading += (

@@ -9,9 +9,8 @@ from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.partition import TEST, VALIDATION
 from analytics.base.report import Notice
-from analytics.compose.assessment import predictions_of
 from analytics.compose.composite import Composite, Failure
-from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.fitting import fit_whole
 from analytics.compose.folds import fold_predictions
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run
@@ -53,9 +52,10 @@ class Trial:
             groups.append(fold)
             if self.seconds and time.monotonic() - start > self.seconds:
                 return Failure(f"It ran past the limit of {self.seconds:g} s.", repeatable=False)
-        model, prepared = fit_run(run, data), prepare_run(run, run.build(), data)
+        fitted = fit_whole(run, data)
+        model = fitted.model
         if not self.folds:
-            rows = predictions_of(model, prepared, data, VALIDATION)
+            rows = fitted.predictions(VALIDATION)
             order = np.argsort(rows.actual, kind="stable") if rows.classes else np.arange(len(rows))
             groups = [rows.take(order[at::VALIDATION_GROUPS]) for at in range(VALIDATION_GROUPS)]
         if not (groups := list(filter(len, groups))):
@@ -64,9 +64,9 @@ class Trial:
             name: float(np.mean([metric.measure(group) for group in groups]))
             for name, metric in metrics_for(groups[0]).items()
         }
-        test = predictions_of(model, prepared, data, TEST) if model.test else None
+        test = fitted.predictions(TEST) if model.test else None
         used = () if run.split else fields_used(model)
-        return Tried(run, groups, test, used, model.notices, figures, model.complete)
+        return Tried(run, groups, test, used, model.fit_notices, figures, model.complete)
 
 
 def fields_used(model: Model) -> tuple[str, ...]:

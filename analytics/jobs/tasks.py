@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from analytics.base.model import Model
 from analytics.base.report import Notice
-from analytics.compose.assessment import Outcome, assess
+from analytics.compose.assessment import Outcome, assess_fit
 from analytics.compose.auto.method import AutoModel
 from analytics.compose.composite import Composite, Task, attempt
-from analytics.compose.fitting import fit_run, prepare_run, with_schema
-from analytics.compose.preparation.coding import training_cases
+from analytics.compose.fitting import FittedRun, combine, fit_whole
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.profile import Profile
@@ -39,29 +38,28 @@ def on_model(function: Callable[..., Any], model: bytes, table: Path, *arguments
 
 
 def forewarn(data: Dataset, run: Run) -> list[Notice]:
-    method = run.build()
     try:
-        return cautions(training_cases(run, method, prepare_run(run, method, data))[0])
+        return cautions(PreparedRun.of(run, data).cases)
     except InputError:
         return []  # the fit itself will say so
 
 
 def fit_and_assess(data: Dataset, run: Run) -> Fitted:
-    return _fitted(run, fit_run(run, data), data)
+    return _packed(fit_whole(run, data))
 
 
 def list_tasks(data: Dataset, run: Run, method: Composite) -> Sequence[Task]:
-    return method.tasks(run, data)
+    return method.tasks(PreparedRun.of(run, data))
 
 
-def run_one(data: Dataset, task: Task) -> Any:
+def run_task(data: Dataset, task: Task) -> Any:
     return attempt(task, data)
 
 
-def combine(data: Dataset, run: Run, method: Composite, results: Sequence[Any]) -> Fitted:
-    return _fitted(run, with_schema(run, method.assemble(run, data, results), data), data)
+def combine_and_assess(data: Dataset, run: Run, results: Sequence[Any]) -> Fitted:
+    return _packed(combine(PreparedRun.of(run, data), results))
 
 
-def _fitted(run: Run, model: Model, data: Dataset) -> Fitted:
-    scorer = model.winner if isinstance(model, AutoModel) else model
-    return Fitted(assess(run, model, data), pickle.dumps(scorer, pickle.HIGHEST_PROTOCOL))
+def _packed(fitted: FittedRun) -> Fitted:
+    model = fitted.model.winner if isinstance(fitted.model, AutoModel) else fitted.model
+    return Fitted(assess_fit(fitted), pickle.dumps(model, pickle.HIGHEST_PROTOCOL))

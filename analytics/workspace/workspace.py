@@ -1,18 +1,16 @@
 """Everything that one server keeps: its home folder, its cache and its workers."""
 
-import logging
 import secrets
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from analytics.base.progress import Progress
-from analytics.compose.composite import UNFINISHED, Composite, Failure
 from analytics.compose.run import Run
-from analytics.errors import InputError
 from analytics.jobs import tasks
+from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import Job, Jobs
-from analytics.jobs.pool import Interrupted, Pool
+from analytics.jobs.pool import Pool
 from analytics.storage import quotas
 from analytics.storage.cache import FitCache
 from analytics.storage.home import check_disk, claim, sweep
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
     from analytics.jobs.cluster import Cluster  # which needs an optional library
 
 Result = TypeVar("Result")
-log = logging.getLogger(__name__)
 
 
 class Workspace:
@@ -74,17 +71,9 @@ class Workspace:
         )
 
     def fitted(self, job: Job, run: Run) -> tasks.Fitted:
-        def fit() -> tasks.Fitted:
-            method, table = run.build(), self.table(run.source.data)
-            # Only a forecast splits itself by a field. `fit_run` explains that to the others.
-            if isinstance(method, Composite) and (not run.split or method.purpose == "forecast"):
-                return self._fit_in_parts(job, run, method)
-            fitted: tasks.Fitted = job.call(
-                tasks.on_table, tasks.fit_and_assess, table, run, key=run.key, **_likeness(run)
-            )
-            return fitted
-
-        return self.cached(run.key, run.source.data, fit, lambda it: it.outcome.complete)
+        hash = run.source.data
+        work = WorkerFit(job, run, self.table(hash), self.cache.get, partial(self.keep, hash=hash))
+        return self.cached(run.key, hash, work.fit, lambda fitted: fitted.outcome.complete)
 
     def check_room(self, owner: str, size: int = 0) -> None:
         """Refuse, before any work is done, what the disk or the owner's quota cannot hold."""
@@ -123,53 +112,3 @@ class Workspace:
         self.cache.close()
         self.store.close()
         self._claim.close()
-
-    def _fit_in_parts(self, job: Job, run: Run, method: Composite) -> tasks.Fitted:
-        """A task that has a `key` is cached under it, and so is shared with other runs."""
-        table, (each, overall) = self.table(run.source.data), method.time_limits()
-        listed = job.call(tasks.on_table, tasks.list_tasks, table, run, method)
-        keys = [getattr(task, "key", None) for task in listed]
-        results: list[Any] = [key and self.cache.get(key) for key in keys]
-        missing = [place for place, result in enumerate(results) if result is None]
-        tickets = [
-            job.submit(
-                tasks.on_table,
-                tasks.run_one,
-                table,
-                listed[place],
-                key=f"{keys[place] or (run.key, place)}:{each}",
-                time_limit=each,
-                portable=True,
-            )
-            for place in missing
-        ]
-        for at, done in job.each(tickets, overall):
-            place, error = missing[at], done.exception()
-            if error and not isinstance(error, InputError):
-                log.error("A task failed", exc_info=error)
-            results[place] = Failure(str(error), repeatable=False) if error else done.result()
-            if (key := keys[place]) and not _is_cut_short(results[place]):
-                self.keep(key, results[place], run.source.data)
-            finished = sum(result is not None for result in results)
-            text = f"{finished} of {len(results)} fits done"
-            job.status = Progress(finished / len(results), text, tuple(method.preview(results)))
-        if results and all(result is None for result in results):
-            raise Interrupted("Stopped before any fit had finished.")
-        whole = not any(result is None or _is_cut_short(result) for result in results)
-        results = [UNFINISHED if result is None else result for result in results]
-        job.resume()
-        call = (tasks.combine, table, run, method, results)
-        fitted: tasks.Fitted = job.call(
-            tasks.on_table, *call, key=run.key if whole else None, **_likeness(run)
-        )
-        return fitted
-
-
-def _likeness(run: Run) -> dict[str, Any]:
-    """What the pool needs to guess how long a fit will take, and where it may run."""
-    family = f"{run.source.data}:{run.method}"
-    return {"kind": run.but(seed=0).key, "family": family, "portable": True}
-
-
-def _is_cut_short(result: Any) -> bool:
-    return isinstance(result, Failure) or not getattr(result, "complete", True)

@@ -21,13 +21,13 @@ from analytics.compose.auto.standings import Judge, Standing
 from analytics.compose.auto.variants import read_variants
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.ensemble.members import Member
-from analytics.compose.fitting import fit_run, prepare_run
-from analytics.compose.preparation.coding import held_out, target_kind, training_cases
+from analytics.compose.fitting import train
+from analytics.compose.preparation.coding import held_out, target_kind
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.compose.trials import Trial, Tried, predictors, with_method
 from analytics.compose.wording import in_words
-from analytics.dataset.dataset import Dataset
 from analytics.errors import Choice, InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.words import count, listed
@@ -80,17 +80,18 @@ class Auto(Criteria, Composite, Predictor):
     def time_limits(self) -> tuple[float | None, float | None]:
         return self.seconds_each, self.seconds
 
-    def tasks(self, run: Run, data: Dataset) -> Sequence[Trial]:
-        prepared = prepare_run(run, self, data)
-        cases = training_cases(run, self, prepared)[0]
-        self.lead(cases), self.measures(cases, prepared.data)  # refused before any work, if wrong
-        return self._trials(run, cases)
+    def tasks(self, prepared: PreparedRun) -> Sequence[Trial]:
+        cases = prepared.cases
+        self.lead(cases), self.measures(cases, prepared.rows.data)  # these refuse wrong settings
+        return self._trials(prepared.run, cases)
 
-    def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> Model:
-        prepared = prepare_run(run, self, data)
-        cases = training_cases(run, self, prepared)[0]
-        trials, unbalanced = self._trials(run, cases), held_out(cases, prepared, TRAIN) or cases
-        measures = self.measures(cases, prepared.data)
+    def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
+        cases, rows = prepared.cases, prepared.rows
+        trials, unbalanced = (
+            self._trials(prepared.run, cases),
+            held_out(cases, rows, TRAIN) or cases,
+        )
+        measures = self.measures(cases, rows.data)
         judge = Judge(unbalanced, measures, self.lead(cases), bool(trials[0].folds))
         standings = []
         for trial, result in zip(trials, results, strict=True):
@@ -121,7 +122,7 @@ class Auto(Criteria, Composite, Predictor):
             )
             team = judge.average(f"Ensemble of the best {len(best)}", together, best)
         ranking = describe_ranking(judge, ranked, team, judge.baseline(winner))
-        model = AutoModel(fit_run(winner.run, data), winner.run, ranking)
+        model = AutoModel(train(prepared.with_run(winner.run)).model, winner.run, ranking)
         model.name = f"Best of {sum(bool(it.groups) for it in ranked)}: {winner.name}"
         model.complete &= all(it.complete for it in results if isinstance(it, Tried))
         if failed := [it.name for it in ranked if not it.groups]:
@@ -207,9 +208,9 @@ class AutoModel(Model):
     def __init__(self, winner: Model, run: Run, ranking: Report) -> None:
         super().__init__(winner.training)
         self.winner, self.run, self.ranking = winner, run, ranking
-        self.recipe, self.test, self.fallback = winner.recipe, winner.test, winner.fallback
+        self.test, self.fallback = winner.test, winner.fallback
         # A notice's choices set the winner's options, which the comparison does not have.
-        self.notices = [notice.model_copy(update={"choices": []}) for notice in winner.notices]
+        self.notices = [notice.model_copy(update={"choices": []}) for notice in winner.fit_notices]
         self.complete = winner.complete
 
     def estimate(self, x: Floats) -> Floats:

@@ -11,16 +11,16 @@ import numpy as np
 from analytics.base.cases import Cases
 from analytics.base.method import Method, Predictor
 from analytics.base.model import Model
-from analytics.base.partition import TEST
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.ensemble.members import Member, Opinions
 from analytics.compose.ensemble.model import EnsembleModel
 from analytics.compose.ensemble.options import OF_COPIES, EnsembleOptions
 from analytics.compose.ensemble.rules import NUMBER_RULES, Adjustment, Vote
 from analytics.compose.ensemble.second_level import Repair, Stack
-from analytics.compose.fitting import fit_run, prepare_run
+from analytics.compose.fitting import fit_whole, train
 from analytics.compose.folds import parts_of
-from analytics.compose.preparation.coding import held_out, target_kind, training_cases
+from analytics.compose.preparation.coding import target_kind
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.compose.trials import Trial, predictors, with_method
@@ -38,11 +38,11 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
     key = "ensemble"
     title = "Ensemble"
 
-    def tasks(self, run: Run, data: Dataset) -> Sequence[Task]:
+    def tasks(self, prepared: PreparedRun) -> Sequence[Task]:
         """A fit for each member, then its out-of-fold predictions where something learns from them."""
         if self.approach in OF_COPIES["approach"]:
             return []
-        cases = training_cases(run, self, prepare_run(run, self, data))[0]
+        run, data, cases = prepared.run, prepared.raw, prepared.cases
         self._vote(cases)  # a rule that does not suit is refused before any work
         runs = self._runs(run, cases)
         for name, member in runs.items():
@@ -59,11 +59,10 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         trials = [Trial(member, FOLDS) for member in runs.values() if learns]
         return [*(partial(_fit, member) for member in runs.values()), *trials]
 
-    def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> Model:
+    def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
         if self.approach in OF_COPIES["approach"]:
-            return self._committee(run, data)
-        prepared = prepare_run(run, self, data)
-        cases, notices = training_cases(run, self, prepared)
+            return self._committee(prepared)
+        run, cases = prepared.run, prepared.cases
         names = list(self._runs(run, cases))
         for name, result in zip(names * 2, results, strict=False):
             if isinstance(result, Failure):
@@ -81,19 +80,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             rows = cases if own_inputs else cases.but(x=cases.x[:, :0], inputs=())
             unseen, rows = Opinions.held_out([it.groups for it in trials], rows)
             combiner = self._learn(run, names, unseen, rows)
-        model = EnsembleModel(cases, members, combiner, own_inputs)
-        model.notices, model.recipe, model.test = (
-            notices,
-            prepared.recipe,
-            held_out(cases, prepared, TEST),
-        )
-        for name, it in (members | {"The second model": _second_model(combiner)}).items():
-            for notice in it.notices if it else ():
-                if notice.warning:
-                    model.note(f"{name}: {notice.text}", warning=True)
-        model.name = self._name(names, combiner)
-        model.summarise(prepared, data)
-        return model
+        return EnsembleModel(prepared, self._name(names, combiner), members, combiner, own_inputs)
 
     def _name(self, members: list[str], combiner: Vote | Stack | Repair) -> str:
         who = listed(members) if len(listed(members)) < 32 else count(len(members), "model")
@@ -143,24 +130,21 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         repair = Repair.find(vote, unseen, rows, self.tolerance)
         return repair.hand_over(method, unseen, rows, only_if_better=not self.second)
 
-    def _committee(self, run: Run, data: Dataset) -> Model:
+    def _committee(self, prepared: PreparedRun) -> Model:
         method = method_class(self.base or "cart")
         if "committee" not in method.model_fields:
             raise InputError(
                 f"{method.title} offers no {self.approach}. Choose a tree or a network."
             )
         options = {"committee": self.approach, "members": self.size, "positive": self.positive}
-        return fit_run(with_method(run, method.key, **self.method_options | options), data)
+        run = with_method(prepared.run, method.key, **self.method_options | options)
+        return train(prepared.with_run(run)).model
 
 
 def _fit(run: Run, data: Dataset) -> bytes:
     """Pickled, so that the web server can pass it on without importing the method's libraries."""
-    return pickle.dumps(fit_run(run, data))
+    return pickle.dumps(fit_whole(run, data).model)
 
 
 def _regression(cases: Cases) -> str:
     return "logistic" if cases.classes else "linear"
-
-
-def _second_model(combiner: Vote | Stack | Repair) -> Model | None:
-    return None if isinstance(combiner, Vote) else combiner.second

@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats, Ints
-from analytics.base.cases import Cases, encode
+from analytics.base.cases import encode
 from analytics.base.model import Model
-from analytics.base.partition import PART_NAMES, PARTS
+from analytics.base.partition import PART_NAMES, PARTS, TEST
 from analytics.base.report import Block, Chart, Format, Report, Series, Table
-from analytics.compose.assessment import predictions_of
 from analytics.compose.ensemble.members import Opinions
 from analytics.compose.ensemble.rules import Vote
 from analytics.compose.ensemble.second_level import Repair, Stack
+from analytics.compose.predicting import predictions_of
+from analytics.compose.preparation.coding import held_out
 from analytics.compose.preparation.prepared import Prepared
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.agreement import agreement_table, error_map
@@ -29,18 +31,27 @@ class EnsembleModel(Model):
 
     def __init__(
         self,
-        training: Cases,
+        prepared: PreparedRun,
+        name: str,
         members: dict[str, Model],
         combiner: Vote | Stack | Repair,
         own_inputs: bool,
     ) -> None:
-        super().__init__(training)
-        self.members, self.combiner = members, combiner
-        self.own = training.inputs if own_inputs else ()  # those that a second level reads
+        super().__init__(prepared.cases)
+        self.name, self.members, self.combiner = name, members, combiner
+        self.own = self.inputs if own_inputs else ()  # those that a second level reads
         everyone = (*self.own, *(it for member in members.values() for it in member.inputs))
         self.inputs = tuple({it.name: it for it in everyone}.values())
         self.complete = all(member.complete for member in members.values())
-        self.summary = Report()
+        self.test = held_out(self.training, prepared.rows, TEST)
+        self.notices = list(prepared.notices)
+        second = None if isinstance(combiner, Vote) else combiner.second
+        for title, model in (members | {"The second model": second}).items():
+            for notice in model.fit_notices if model else ():
+                if notice.warning:
+                    self.note(f"{title}: {notice.text}", warning=True)
+        # At once, since the members are judged on raw rows, which the model does not keep.
+        self._report = self._compare_members(prepared.rows, prepared.raw)
 
     def estimate(self, x: Floats) -> Floats:
         raise InputError("An ensemble scores whole rows, since each member codes them its own way.")
@@ -60,14 +71,13 @@ class EnsembleModel(Model):
         return super().decide(probabilities)
 
     def describe(self) -> Report:
-        return self.summary
+        return self._report
 
     def _own_x(self, data: Dataset) -> Floats:
         x = encode(self.own, self.recipe.transform(data) if self.own else data)
         return np.where(np.isinf(x), np.nan, x)
 
-    def summarise(self, prepared: Prepared, raw: Dataset) -> None:
-        """Done at once, since the members are judged on raw rows, which the model does not keep."""
+    def _compare_members(self, prepared: Prepared, raw: Dataset) -> Report:
         part = PARTS[2 if self.test else 1 if self.training.validation else 0]
         rows_name = f"{PART_NAMES[part].lower()} rows"
         models = [("The ensemble", self), *self.members.items()]
@@ -98,17 +108,15 @@ class EnsembleModel(Model):
         reading = verdict(
             lead, whole._replace(name="the ensemble"), best, rows_name, part == "train"
         )
-        self.summary = Report(readings=[reading], sections={"Members": blocks})
-
+        report = Report(readings=[reading], sections={"Members": blocks})
         rows = raw.take(whole.predictions.rows)
         if isinstance(self.combiner, Stack):
-            self.summary += _second_level(self.combiner.second)
-        elif isinstance(self.combiner, Repair):
-            self.summary = (
-                self._repairs(self.combiner, whole.predictions, rows, rows_name) + self.summary
-            )
-        elif self.combiner.adjustment:
-            self.summary += self._adjusted(whole.predictions, rows, rows_name)
+            return report + _second_level(self.combiner.second)
+        if isinstance(self.combiner, Repair):
+            return self._repairs(self.combiner, whole.predictions, rows, rows_name) + report
+        if self.combiner.adjustment:
+            return report + self._adjusted(whole.predictions, rows, rows_name)
+        return report
 
     def _repairs(self, repair: Repair, after: Predictions, rows: Dataset, rows_name: str) -> Report:
         first = repair.first(Opinions.ask(list(self.members.values()), rows))

@@ -7,10 +7,10 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Notice, Text
-from analytics.compose.fitting import prepare_run
 from analytics.compose.forecast.options import SeriesOptions
 from analytics.compose.forecast.periods import TimedRows
 from analytics.compose.forecast.series import Gathering
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, InputError
@@ -113,7 +113,7 @@ def explore_series(data: Dataset, run: Run, asked: SeriesPicture) -> list[Block]
     method = run.build()
     assert isinstance(method, SeriesOptions)
     method = method.but(series=asked.series, all_series=False)
-    prepared = prepare_run(run, method, data).data
+    prepared = PreparedRun.of(run, data).rows.data
     run = run.but(target=None if asked.series else run.target, inputs=())
     try:
         series = Gathering.of(TimedRows.of(run, method, prepared))

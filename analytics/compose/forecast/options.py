@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from analytics.base.method import Method
+from analytics.base.method import ForecastMethod
 from analytics.base.options import option
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -23,10 +23,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(lambda it: [it] if isinstance
 Lag = Annotated[int, Field(ge=0, le=LONGEST_PERIOD)]
 
 
-class SeriesOptions(Method):
-    purpose = "forecast"
-    targets = ("number",)
-
+class SeriesOptions(ForecastMethod):
     series: Names = option(
         (),
         "More series",

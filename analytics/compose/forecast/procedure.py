@@ -13,13 +13,13 @@ from analytics.arrays import Floats
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure, Task
-from analytics.compose.fitting import prepare_run
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
 from analytics.compose.forecast.periods import TimedRows, Wanted
 from analytics.compose.forecast.regressors import regressors_of, typed_future
 from analytics.compose.forecast.series import Gathering
 from analytics.compose.preparation.coding import training_cases
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -62,15 +62,15 @@ class Forecasting(SeriesOptions, Composite):
     def with_form(self, form: Mapping[str, Any]) -> "Forecasting":
         """The method that estimates a saved form."""
 
-    def tasks(self, run: Run, data: Dataset) -> Sequence[Task]:
-        wanted = self._gathering(
-            run, data
-        ).rows.wanted  # any question is asked here, before the fits
+    def tasks(self, prepared: PreparedRun) -> Sequence[Task]:
+        run = prepared.run
+        # Any question about the dates is asked here, before the fits.
+        wanted = self._gathering(run, prepared.raw, prepared).rows.wanted
         return [partial(self._fit_some, run, part) for part in _shared_out(wanted)]
 
-    def combine(self, run: Run, data: Dataset, results: Sequence[Any]) -> ForecastModel:
-        prepared = prepare_run(run, self, data)
-        rows = self._gathering(run, data).rows
+    def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> ForecastModel:
+        run = prepared.run
+        rows = self._gathering(run, prepared.raw, prepared).rows
         wanted = rows.wanted
         outcomes: dict[Wanted, Forecaster | Failure] = {}
         for part, result in zip(_shared_out(wanted), results, strict=True):
@@ -81,17 +81,17 @@ class Forecasting(SeriesOptions, Composite):
             raise InputError(failed[wanted[0].name])
 
         first = next(iter(fitted)).field
-        prepared = replace(prepared, data=prepared.data.edit(first, level="continuous"))
-        cases, _ = training_cases(run.but(target=first), self, prepared)
-        model = ForecastModel(cases, run, rows, fitted, failed)
-        model.recipe = prepared.recipe
-        return model
+        # Every row, since balancing or dropping rows would repeat or remove periods.
+        train = prepared.rows.data.edit(first, level="continuous")
+        cases, _ = training_cases(run.but(target=first), self, replace(prepared.rows, train=train))
+        return ForecastModel(cases, run, rows, fitted, failed)
 
-    def _gathering(self, run: Run, data: Dataset) -> Gathering:
+    def _gathering(self, run: Run, data: Dataset, prepared: PreparedRun | None = None) -> Gathering:
         placed = _PLACED.get(data)
         if not placed or placed[0] != run:
-            prepared = replace(prepare_run(run, self, data).data)  # a copy, so `data` can be freed
-            placed = _PLACED[data] = run, Gathering.of(TimedRows.of(run, self, prepared))
+            rows = (prepared or PreparedRun.of(run, data)).rows.data
+            rows = replace(rows)  # a copy, so that `data` can be freed
+            placed = _PLACED[data] = run, Gathering.of(TimedRows.of(run, self, rows))
         return placed[1]
 
     def _fit_some(self, run: Run, wanted: list[Wanted], data: Dataset) -> dict[Wanted, Any]:
@@ -134,7 +134,7 @@ class Forecasting(SeriesOptions, Composite):
             cut = history.axis.after(len(earlier)).since(rows.time.axis)
             parts = np.full(len(data), TRAIN, np.int8)
             parts[rows.data.frame.index[rows.time.places >= cut]] = TEST
-            unseen = TimedRows.of(run, self, prepare_run(run, self, data, parts).data)
+            unseen = TimedRows.of(run, self, PreparedRun.of(run, data, parts).rows.data)
             again, _ = Gathering.of(unseen).history(wanted)
             earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
         start = earlier.axis.since(history.axis) + len(earlier)

@@ -28,13 +28,12 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     if method.targets and not run.target:
         raise InputError(f"{method.title} needs a target. Choose the field to predict.")
     target_name = run.target if method.targets else None
-    # Balancing or dropping rows would repeat or remove periods of a series.
-    train, notices = prepared.data if method.purpose == "forecast" else prepared.train, []
+    train, notices = prepared.train, []
     weights = weights_of(train)
     usable = weights > 0
     if not usable.all():
         notices.append(Notice(text=f"{count((~usable).sum(), 'row')} with no weight left out."))
-    if target_name and method.purpose != "forecast":
+    if target_name:
         usable &= ~train.column(target_name).array.isna()
         notices += _target_notices(target_name, prepared, run.source.keep_na)
     train = train.take(usable)
@@ -55,13 +54,14 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     _check_dates(method, train)
     notices += _check_model_fields(names, prepared, method)
     extra = {name: learn(name) for name in method.named_fields()}
-    cases = Cases.of(train, tuple(map(learn, names)), target, extra).but(seed=run.seed)
+    cases = Cases.of(train, tuple(map(learn, names)), target, extra)
+    cases = cases.but(seed=run.seed, recipe=prepared.recipe)
     _check_finite(cases)
     if method.purpose == "predict" and not cases.classes and cases.y.min() == cases.y.max():
         raise always_the_same(target, cases.y[0])
     if cases.classes:
         cases = cases.but(positive=_positive(target, getattr(method, "positive", None), prepared))
-    if run.inputs is None and method.purpose != "forecast":
+    if run.inputs is None:
         idle = [field for field in train.fields.values() if field.caveat and field.role == "none"]
         if idle := [field for field in idle if field.name not in (target_name, *extra, *names)]:
             reasons = listed(f"{field.name} {field.caveat}" for field in idle)
@@ -81,7 +81,7 @@ def held_out(training: Cases, prepared: Prepared, part: int) -> Cases | None:
         return None
     cases = Cases.of(rows.take(usable), training.inputs, training.target, training.extra_variables)
     cases.x[np.isinf(cases.x)] = np.nan
-    return cases.but(positive=training.positive, seed=training.seed)
+    return cases.but(positive=training.positive, seed=training.seed, recipe=training.recipe)
 
 
 def target_kind(target: Variable) -> TargetKind | None:

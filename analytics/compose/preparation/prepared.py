@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from analytics.arrays import Ints
-from analytics.base.partition import CATEGORY_LEVELS, TRAIN, UNUSED, Partition
+from analytics.base.partition import ALL_ROWS, CATEGORY_LEVELS, TRAIN, UNUSED
 from analytics.base.step import FROM_TARGET, Learned, ModelStep, Recipe, Step
 from analytics.compose.preparation.leakage import Guard, going_into
 from analytics.compose.preparation.origins import AsShown, Origin, RunStep
@@ -18,8 +18,6 @@ from analytics.compose.run import Source, StepSpec
 from analytics.compose.targets import na_classes
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-
-ALL_ROWS = Partition(mode="all")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,82 @@
+"""Fits a Run in the workers. A composite method's tasks are spread over them all."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from analytics.base.progress import listening
+from analytics.compose.composite import UNFINISHED, Composite, Failure, Finished, Task
+from analytics.compose.run import Run
+from analytics.errors import InputError
+from analytics.jobs import tasks
+from analytics.jobs.jobs import Job
+from analytics.jobs.pool import Interrupted
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class WorkerFit:
+    job: Job
+    run: Run
+    table: Path
+    from_cache: Callable[[str], Any]
+    to_cache: Callable[[str, Any], None]
+
+    def fit(self) -> tasks.Fitted:
+        job, run, method = self.job, self.run, self.run.build()
+        if not isinstance(method, Composite) or (run.split and not method.splits_itself):
+            return self._call(run.key, tasks.fit_and_assess)
+        listed = job.call(tasks.on_table, tasks.list_tasks, self.table, run, method)
+        with listening(partial(setattr, job, "status")):
+            results = method.gather(listed, self._finished(listed, *method.time_limits()))
+        if results and all(result is UNFINISHED for result in results):
+            raise Interrupted("Stopped before any fit had finished.")
+        job.resume()
+        key = run.key if all(map(_is_whole, results)) else None
+        return self._call(key, tasks.combine_and_assess, results)
+
+    def _call(self, key: str | None, function: Callable[..., Any], *more: Any) -> tasks.Fitted:
+        """The pool estimates its time from fits of the same kind, or else of the same family."""
+        run, call = self.run, (function, self.table, self.run, *more)
+        kind, family = run.but(seed=0).key, f"{run.source.data}:{run.method}"
+        fitted: tasks.Fitted = self.job.call(
+            tasks.on_table, *call, key=key, kind=kind, family=family, portable=True
+        )
+        return fitted
+
+    def _finished(
+        self, listed: Sequence[Task], seconds_each: float | None, seconds: float | None
+    ) -> Finished:
+        """A task that has a `key` is cached under it, and so is shared with other Runs."""
+        keys = [getattr(task, "key", None) for task in listed]
+        cached = [key and self.from_cache(key) for key in keys]
+        pending = [index for index, result in enumerate(cached) if result is None]
+        calls = [
+            self.job.submit(
+                tasks.on_table,
+                tasks.run_task,
+                self.table,
+                listed[index],
+                key=f"{keys[index] or (self.run.key, index)}:{seconds_each}",
+                time_limit=seconds_each,
+                portable=True,
+            )
+            for index in pending
+        ]
+        yield from ((index, result) for index, result in enumerate(cached) if result is not None)
+        for at, done in self.job.each(calls, seconds):
+            index, error = pending[at], done.exception()
+            if error and not isinstance(error, InputError):
+                log.error("A task failed", exc_info=error)
+            result = Failure(str(error), repeatable=False) if error else done.result()
+            if (key := keys[index]) and _is_whole(result):
+                self.to_cache(key, result)
+            yield index, result
+
+
+def _is_whole(result: Any) -> bool:
+    return not isinstance(result, Failure) and getattr(result, "complete", True)
