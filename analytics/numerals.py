@@ -18,7 +18,7 @@ NUMBER = re.compile(
 # Digits in thousands, or in lakhs as in 1,00,000, with one mark between all the groups.
 GROUPED = re.compile(r"(?!0)\d{1,3}([.,' _])\d{3}(?:\1\d{3})*|(?!0)\d{1,2}(?:,\d\d)+,\d{3}")
 LOOKALIKES = str.maketrans("−–‑’％，．", "---'%,.")
-LONGEST = 400  # characters in one number
+MAX_LENGTH = 400  # characters in one number
 Percent = Literal["share", "points", "refused"]  # 25% is 0.25, 25, or a slip
 
 
@@ -45,7 +45,7 @@ AMOUNT = Quantity(percent="refused")
 
 def readings(text: str, quantity: Quantity = ANY) -> list[float]:
     """The numbers that the text can mean, the likelier first; none if it is not a number."""
-    found = NUMBER.fullmatch(_tidied(text)) if len(text) <= LONGEST else None
+    found = NUMBER.fullmatch(_normalise(text)) if len(text) <= MAX_LENGTH else None
     if not found or (found["sign"] and found["later_sign"]):
         return []
     if found["percent"] and quantity.percent == "refused":
@@ -105,7 +105,7 @@ def list_items(text: str, quantity: Quantity = ANY, *, ask: bool = True) -> list
     A lone `2,5` may be one number or two. Where `quantity` does not settle it, that is an error,
     or two numbers if not `ask`.
     """
-    parts = [_tidied(part).strip(", ") for part in re.split(r"[;\n]", text)]
+    parts = [_normalise(part).strip(", ") for part in re.split(r"[;\n]", text)]
     if len(parts) > 1:
         return [
             item
@@ -113,25 +113,25 @@ def list_items(text: str, quantity: Quantity = ANY, *, ask: bool = True) -> list
             for item in ([part] if _is_one(part, quantity) else list_items(part, quantity))
         ]
     words = [word for piece in re.split(r" ?, | ,(?!\d)", parts[0]) for word in _words(piece)]
-    if len(words) == 1 and _is_in_doubt(word := words[0], quantity):
+    if len(words) == 1 and _is_ambiguous(word := words[0], quantity):
         if not ask:
             return word.split(",")
         raise InputError(
             f"{quoted(word)} could be one number or two. "
             f"Write {word.replace(',', '.')} for one, or {word.replace(',', '; ')} for two."
         )
-    return [item for word in words for item in _at_commas(word, quantity)]
+    return [item for word in words for item in _split_at_commas(word, quantity)]
 
 
 def codes_in(text: str, occurs: Callable[[str], bool]) -> list[str]:
     """`998,999` as one code or as two, by which of them `occurs` in the data."""
     items = text.split(",")
-    if len(items) < 2 or _padded(items) or occurs(text):
+    if len(items) < 2 or _has_leading_zero(items) or occurs(text):
         return [text]
     return items if not readings(text) or all(map(occurs, items)) else [text]
 
 
-def _tidied(text: str) -> str:
+def _normalise(text: str) -> str:
     return " ".join(text.translate(LOOKALIKES).split())
 
 
@@ -149,7 +149,7 @@ def _is_one(text: str, quantity: Quantity) -> bool:
     return any(map(quantity.fits, readings(text, quantity)))
 
 
-def _padded(items: list[str]) -> bool:
+def _has_leading_zero(items: list[str]) -> bool:
     """No number in a list starts like 05 or 000, so such an item is the end of the one before."""
     return any(re.match(r"0\d", item) for item in items[1:])
 
@@ -159,14 +159,14 @@ def _words(piece: str) -> list[str]:
     sign_first = re.match(rf"[-+]?{CURRENCY}", piece)
     beside_sign = rf"({CURRENCY}) " if sign_first else rf" (%|{CURRENCY})"
     words = re.sub(beside_sign, r"\1", piece).split()
-    return [piece] if _padded(words) else words
+    return [piece] if _has_leading_zero(words) else words
 
 
 def _are_several(items: list[str], quantity: Quantity) -> bool:
-    return not _padded(items) and all(_is_one(item, quantity) for item in items)
+    return not _has_leading_zero(items) and all(_is_one(item, quantity) for item in items)
 
 
-def _is_in_doubt(word: str, quantity: Quantity) -> bool:
+def _is_ambiguous(word: str, quantity: Quantity) -> bool:
     """Such as 2,5. Not 0,5, which is how a half is written, nor 2,500, which the app prints."""
     return (
         not quantity.whole
@@ -176,10 +176,10 @@ def _is_in_doubt(word: str, quantity: Quantity) -> bool:
     )
 
 
-def _at_commas(word: str, quantity: Quantity) -> list[str]:
+def _split_at_commas(word: str, quantity: Quantity) -> list[str]:
     """A word such as `40,000` or `1,2,3`, as one number or as several."""
     items, possible = list(filter(None, word.split(","))), readings(word, quantity)
     if not possible:
-        return [word] if _padded(items) else items
+        return [word] if _has_leading_zero(items) else items
     is_one = quantity.fits(possible[0]) and not (quantity.whole and "," in word[-3:])
     return items if not is_one and _are_several(items, quantity) else [word]

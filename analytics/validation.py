@@ -145,7 +145,7 @@ def plain_words(
         path, fault = path[:-1], "too_short"
         subject, expected = _locate(model, path)
     subject = subject or (f"The {model.__name__.lower()}" if model else "The settings")
-    expected = expected or _guessed(fault)
+    expected = expected or _expected_by_fault(fault)
     if fault == "missing":
         return f"{subject} needs a value{f': {expected.in_words()}' if expected else ''}."
     value = _as_given(given, path, problem["input"])
@@ -185,7 +185,7 @@ def _unknown(name: str, place: str, owner: Expected | None) -> str:
     return f"{text} The options are: {', '.join(owner.fields)}."
 
 
-def _guessed(fault: str) -> Expected | None:
+def _expected_by_fault(fault: str) -> Expected | None:
     """What was wanted, as far as the name of a fault such as "int_parsing" tells."""
     kinds = {kind.__name__: kind for kind in NOUNS} | {"string": str, "model": dict}
     kind = kinds.get(fault.partition("_")[0])

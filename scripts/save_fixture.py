@@ -24,7 +24,9 @@ def fill(user: User) -> None:
     add = partial(user.datasets.add, name="simulated", make=partial(example_frame, 120))
     data = user.start(add).result.result()
     recipe = (StepSpec(step="impute"),)
-    data = user.datasets.change(data.id, lambda it: it.but(source=it.source.but(recipe=recipe)))
+    data = user.datasets.change(
+        data.id, lambda saved: saved.but(source=saved.source.but(recipe=recipe))
+    )
     for key in method_keys():
         options = next(example_arguments(method_class(key)))
         target, inputs = options.pop("target"), options.pop("inputs")

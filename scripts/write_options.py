@@ -67,7 +67,9 @@ def _table(key: str, options: type[Options], described: dict[str, str]) -> Itera
 
 def _values(schema: dict[str, Any]) -> str:
     if "anyOf" in schema:
-        return " or ".join(_values(it) for it in schema["anyOf"] if it.get("type") != "null")
+        return " or ".join(
+            _values(choice) for choice in schema["anyOf"] if choice.get("type") != "null"
+        )
     if "enum" in schema:
         return ", ".join(f"`{choice}`" for choice in schema["enum"])
     bounds = [f"{sign} {schema[name]:g}" for name, sign in BOUNDS.items() if name in schema]

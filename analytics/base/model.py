@@ -74,7 +74,9 @@ class Model(ABC):
 
     def encode(self, data: Dataset) -> Floats:
         """Raw rows as coded rows, by way of the recipe. An infinite value counts as missing."""
-        x = encode(self.inputs, self.recipe.transform(data, [it.name for it in self.inputs]))
+        x = encode(
+            self.inputs, self.recipe.transform(data, [variable.name for variable in self.inputs])
+        )
         x[np.isinf(x)] = np.nan
         return x
 

@@ -18,7 +18,7 @@ TRAIN, VALIDATION, TEST = range(3)
 UNUSED = -1
 PART_NAMES = {"train": "Training", "validation": "Validation", "test": "Test"}
 CATEGORY_LEVELS = ("flag", "nominal", "ordinal")  # of a target that can be stratified
-_TELLING_WORDS = {"train": TRAIN, "valid": VALIDATION, "test": TEST, "hold": TEST}
+_PART_WORDS = {"train": TRAIN, "valid": VALIDATION, "test": TEST, "hold": TEST}
 _RANDOM = {"mode": "random"}
 
 
@@ -112,7 +112,7 @@ ALL_ROWS = Partition(mode="all")
 
 
 def deal(strata: Ints, seed: int) -> Ints:
-    """The rows, stratum by stratum, shuffled within each."""
+    """The rows' indices, stratum by stratum, shuffled within each."""
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     return shuffled[np.argsort(strata[shuffled], kind="stable")]
 
@@ -126,7 +126,7 @@ def _from_field(data: Dataset, name: str) -> Ints:
             f" ({listed(map(code_text, labels))}). Choose another field."
         )
     parts = [
-        next((part for word, part in _TELLING_WORDS.items() if word in label.lower()), UNUSED)
+        next((part for word, part in _PART_WORDS.items() if word in label.lower()), UNUSED)
         for label in labels
     ]
     free = [part for part in (TRAIN, TEST, VALIDATION) if part not in parts]

@@ -67,7 +67,10 @@ class Step(Options):
     def reads(self) -> tuple[str, ...]:
         """The fields that the options name."""
         lists = (name for name in type(self).model_fields if self.hint(name).widget == "fields")
-        return (*self.named_fields(), *(it for name in lists for it in getattr(self, name) or ()))
+        return (
+            *self.named_fields(),
+            *(chosen for name in lists for chosen in getattr(self, name) or ()),
+        )
 
     def selects_by(self) -> tuple[str, ...]:
         """The fields that decide which rows it keeps."""
@@ -115,6 +118,8 @@ class Recipe:
             data = step.replay(data, raw)
         for name in needed:
             if name not in data.fields and name in self.lineage:
-                lacking = listed(it for it in self.lineage[name] if it not in data.fields)
+                lacking = listed(
+                    source for source in self.lineage[name] if source not in data.fields
+                )
                 raise InputError(f"The data lacks {lacking}, from which {name} is made.")
         return data

@@ -27,13 +27,13 @@ def weights_of(data: Dataset) -> Floats:
     return np.nan_to_num(weights)
 
 
-def with_cases_counted(data: Dataset, settled: Collection[str]) -> Dataset:
-    """Judge the fields of many categories by their cases, but for those that the user `settled`."""
+def with_cases_counted(data: Dataset, overridden: Collection[str]) -> Dataset:
+    """Judge the fields of many categories by their cases, unless the user has `overridden` them."""
     if not (names := data.with_role("weight")):
         return data
     cases, fields = cases_per_row(numbers_of(data.column(names[0]), names[0])), []
     for name, field in data.fields.items():
-        if field.caveat == THIN and name not in settled:
+        if field.caveat == THIN and name not in overridden:
             column = data.column(name)
             fields.append(recounted(field, column.nunique(), column.count() * cases))
     return data.described(*fields)

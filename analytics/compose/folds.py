@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Ints
-from analytics.base.cases import Cases
-from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN, UNUSED, deal
 from analytics.compose.fitting import fit_whole
+from analytics.compose.predicting import predictions_for
 from analytics.compose.preparation.prepared import assign_parts, made_classes
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -55,24 +54,9 @@ def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predic
         fitted = fit_whole(run, data, parts=inner)
         model = fitted.model
         if model.test and len(model.test) == (folds == fold).sum() and not run.split:
-            yield _of_test_rows(model, model.test)  # already coded, which saves doing it again
+            yield predictions_for(model, model.test, TEST)  # which saves coding them again
         elif rows := fitted.predictions(TEST):
             yield rows
-
-
-def _of_test_rows(model: Model, rows: Cases) -> Predictions:
-    estimates = model.estimate(rows.x)
-    return Predictions(
-        target=model.target.name,
-        classes=model.target.labels,
-        positive=rows.positive,
-        rows=rows.ids,
-        parts=np.full(len(rows), TEST, np.int8),
-        weights=rows.weights,
-        actual=rows.y,
-        predicted=model.decide(estimates) if rows.classes else estimates,
-        probabilities=estimates if rows.classes else np.empty((len(rows), 0)),
-    )
 
 
 def scores_by_fold(run: Run, data: Dataset, count: int = 5) -> pd.DataFrame:

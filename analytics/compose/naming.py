@@ -1,9 +1,11 @@
 """A run in words: a model's name, and its settings for the board."""
 
 from collections.abc import Sequence
+from typing import Any
 
+from analytics.base.options import Options
+from analytics.compose.registry import method_class
 from analytics.compose.run import Run
-from analytics.compose.wording import in_words
 from analytics.words import count, listed
 
 LONGEST_SUGGESTION = 48
@@ -29,7 +31,7 @@ def name_of(run: Run, inputs: Sequence[str]) -> str:
 
 def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
     method, source = run.build(), run.source
-    roles = {it.role: name for name, it in source.fields.items()}
+    roles = {setting.role: name for name, setting in source.fields.items()}
     steps = [
         f"{step.title} ({listed(in_words(step, step.changed()).values(), joiner='/') or 'defaults'})"
         for step in source.steps
@@ -39,7 +41,7 @@ def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
         "Target": run.target or "none",
         "Inputs": ", ".join(sorted(inputs)),
         "Levels": ", ".join(
-            f"{name} {it.level}" for name, it in source.fields.items() if name in inputs
+            f"{name} {setting.level}" for name, setting in source.fields.items() if name in inputs
         )
         or "as read",
         "Weight": roles.get("weight", "as read"),
@@ -48,3 +50,33 @@ def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
         "Split by": run.split or "none",
         "Seed": str(run.seed),
     } | in_words(method, method.model_dump(mode="json"))
+
+
+def in_words(options: Options, values: dict[str, Any]) -> dict[str, str]:
+    """Options as a reader sees them: by title, with their values in words."""
+
+    def text(name: str, value: Any) -> str:
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        if value is None or value in ({}, []):
+            return options.hint(name).blank
+        if isinstance(value, dict) and options.hint(name).widget == "members":
+            return str(value.get("name") or method_class(value["method"]).title)
+        if isinstance(value, str) and options.hint(name).widget in ("method", "methods"):
+            return method_class(value).title
+        if isinstance(value, dict):
+            return ", ".join(f"{key}: {text(name, item)}" for key, item in value.items())
+        if isinstance(value, list):
+            return ", ".join(text(name, item) for item in value)
+        if isinstance(value, str) and "Literal" in str(declared[name].annotation):
+            return options.hint(name).labels.get(value, value.replace("_", " "))
+        return options.hint(name).labels.get(
+            value, f"{value:g}" if isinstance(value, float) else str(value)
+        )
+
+    declared = type(options).model_fields
+    return {
+        declared[name].title or name: text(name, value)
+        for name, value in values.items()
+        if options.hint(name).widget != "hidden"
+    }

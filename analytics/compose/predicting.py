@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.partition import TEST
 from analytics.base.variable import Variable
@@ -50,6 +51,22 @@ def predictions_of(
         actual=actual.astype(np.int64) if target.is_category else actual,
         predicted=predicted,
         probabilities=estimates if target.is_category else np.empty((len(ids), 0)),
+    )
+
+
+def predictions_for(model: Model, cases: Cases, part: int) -> Predictions:
+    """For rows that are coded already."""
+    estimates = model.estimate(cases.x)
+    return Predictions(
+        target=model.target.name,
+        classes=model.target.labels,
+        positive=model.training.positive,
+        rows=cases.ids,
+        parts=np.full(len(cases), part, np.int8),
+        weights=cases.weights,
+        actual=cases.y,
+        predicted=model.decide(estimates) if cases.classes else estimates,
+        probabilities=estimates if cases.classes else np.empty((len(cases), 0)),
     )
 
 

@@ -12,16 +12,16 @@ from analytics.base.partition import PART_NAMES, TEST, TRAIN, UNUSED
 from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block, Format, Notice, Report, Score, Table
 from analytics.base.variable import Variable
+from analytics.compose.predicting import predictions_for
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.metrics import scores
-from analytics.evaluate.predictions import Predictions
 from analytics.words import count, listed, number, percent
 
 MOST_GROUPS = 12
 MOST_SERIES = 1_000  # of a forecast, which makes each group a series
 MOST_MERGED_ROWS = 60
-EVERYONE = "All rows"
+OVERALL = "All rows"
 
 
 def fit_by_group(
@@ -78,12 +78,8 @@ class SplitModel(Model):
         for model, rows in self._routes(data):
             own = model.estimate_rows(data.take(rows))
             if self.target.is_category:  # a group may have seen only some of the classes
-                own = (
-                    own
-                    @ np.eye(estimates.shape[1])[
-                        [self.target.place(it) for it in model.target.categories]
-                    ]
-                )
+                seen = [self.target.place(code) for code in model.target.categories]
+                own = own @ np.eye(estimates.shape[1])[seen]
             estimates[rows] = own
         return estimates
 
@@ -110,15 +106,15 @@ class SplitModel(Model):
 
     def describe(self) -> Report:
         named = {self.split.labels[code]: model for code, model in self.groups.items()}
-        everyone = named | {EVERYONE: self.overall}
+        models = named | {OVERALL: self.overall}
         own: dict[str, list[Block]] = {
             f"{self.split.name} = {label}": [*model.report.notices, *model.report.blocks]
             for label, model in named.items()
         }
-        with_split = f"{EVERYONE}, with {self.split.name} as an input"
-        compared = everyone | ({with_split: self.pooled} if self.pooled else {})
+        with_split = f"{OVERALL}, with {self.split.name} as an input"
+        compared = models | ({with_split: self.pooled} if self.pooled else {})
         measured = {
-            label: _measured(model) if self.predicts else model.report.scores
+            label: _leading_scores(model) if self.predicts else model.report.scores
             for label, model in compared.items()
         }
         reading = (
@@ -133,7 +129,7 @@ class SplitModel(Model):
             )
         side_by_side: list[Block] = [
             _figures(compared, measured),
-            *_merged_tables(everyone, self.split.name),
+            *_merged_tables(models, self.split.name),
         ]
         return Report(readings=[reading], sections={"Side by side": side_by_side, **own})
 
@@ -151,20 +147,13 @@ def _figures(models: dict[str, Model], measured: dict[str, list[Score]]) -> Tabl
         for title, value, format in map(_last_figure, measured[label]):
             rows[label][title], formats[title] = value, format
     frame = pd.DataFrame(rows).T.rename_axis("Group")
-    note = f"The model of “{EVERYONE}” does not know which group a row is in."
+    note = f"The model of “{OVERALL}” does not know which group a row is in."
     return Table.of("Each group's figures", frame, formats=formats, note=note)
 
 
-def _measured(model: Model) -> list[Score]:
-    cases = [it for it in (model.training, model.test) if it]
-    estimates = model.estimate(np.asfortranarray(np.vstack([it.x for it in cases])))
-    ids, weights, y = (
-        np.concatenate([getattr(it, name) for it in cases]) for name in ("ids", "weights", "y")
-    )
-    parts = np.repeat([TRAIN, TEST][: len(cases)], [len(it) for it in cases])
-    predicted = model.decide(estimates) if model.target.is_category else estimates
-    about = (model.target.name, model.target.labels, model.training.positive)
-    return scores(Predictions(*about, ids, parts, weights, y, predicted, estimates))[:2]
+def _leading_scores(model: Model) -> list[Score]:
+    part, cases = (TEST, model.test) if model.test else (TRAIN, model.training)
+    return scores(predictions_for(model, cases, part))[:2]
 
 
 def _merged_tables(models: dict[str, Model], name: str) -> Iterator[Table]:
@@ -175,20 +164,22 @@ def _merged_tables(models: dict[str, Model], name: str) -> Iterator[Table]:
             if isinstance(table, Table):
                 alike.setdefault((table.title, *table.columns), {})[label] = table
     for tables in alike.values():
-        if EVERYONE in tables and len(tables[EVERYONE].rows) <= MOST_MERGED_ROWS:
+        if OVERALL in tables and len(tables[OVERALL].rows) <= MOST_MERGED_ROWS:
             yield _merged(tables, name)
 
 
 def _merged(tables: dict[str, Table], name: str) -> Table:
     """The groups' rows for one term lie next to each other."""
-    overall, rows = tables[EVERYONE], defaultdict(list)
+    overall, rows = tables[OVERALL], defaultdict(list)
     for label, table in tables.items():
         for row in table.rows:
             head, rest = row[: overall.headers], row[overall.headers :]
             rows[tuple(head)].append([*head, label, *rest])
     note = overall.note
-    if any(it.note != note for it in tables.values()):  # it may name a figure, or a base class
-        note = " ".join(f"{label}: {it.note}" for label, it in tables.items() if it.note)
+    if any(
+        table.note != note for table in tables.values()
+    ):  # it may name a figure, or a base class
+        note = " ".join(f"{label}: {table.note}" for label, table in tables.items() if table.note)
     changes = {
         "title": f"{overall.title}, by {name}",
         "columns": [*overall.columns[: overall.headers], name, *overall.columns[overall.headers :]],

@@ -1,4 +1,4 @@
-"""One model put through its paces: the task that automatic comparison and ensembles share."""
+"""A trial cross-validates one Run. It is the task that automatic comparison and ensembles share."""
 
 import time
 from dataclasses import dataclass, field
@@ -21,11 +21,11 @@ from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
 
 VALIDATION_GROUPS = 5
-PROBE_ROWS = (8, 500)
+SHUFFLED_ROWS = (8, 500)
 
 
 @dataclass(frozen=True)
-class Tried:
+class TrialResult:
     run: Run
     groups: list[Predictions]  # rows that the model had not seen, by fold or by slice of validation
     test: Predictions | None
@@ -46,7 +46,7 @@ class Trial:
         """The workspace caches the result under this."""
         return f"trial:{self.run.key}:{self.folds}"
 
-    def __call__(self, data: Dataset) -> Tried | Failure:
+    def __call__(self, data: Dataset) -> TrialResult | Failure:
         run, groups, start = self.run, [], time.monotonic()
         for fold in fold_predictions(run, data, self.folds) if self.folds else ():
             groups.append(fold)
@@ -66,23 +66,23 @@ class Trial:
         }
         test = fitted.predictions(TEST) if model.test else None
         used = () if run.split else fields_used(model)
-        return Tried(run, groups, test, used, model.fit_notices, figures, model.complete)
+        return TrialResult(run, groups, test, used, model.fit_notices, figures, model.complete)
 
 
 def fields_used(model: Model) -> tuple[str, ...]:
     """The inputs whose shuffling changes any estimate. A few rows settle most; the rest get more."""
     cases, random = model.training, np.random.default_rng(0)
-    idle = list(range(len(cases.inputs)))
-    for size in PROBE_ROWS:
+    unused = list(range(len(cases.inputs)))
+    for size in SHUFFLED_ROWS:
         rows, donors = random.integers(len(cases), size=(2, size))
         x = cases.take(rows).x
         intact = model.estimate(x)
-        for place in list(idle):
+        for index in list(unused):
             changed = x.copy(order="F")
-            changed[:, place] = cases.x[donors, place]
+            changed[:, index] = cases.x[donors, index]
             if not np.allclose(model.estimate(changed), intact, rtol=1e-9, atol=0):
-                idle.remove(place)
-    return tuple(name for place, name in enumerate(cases.names) if place not in idle)
+                unused.remove(index)
+    return tuple(name for index, name in enumerate(cases.names) if index not in unused)
 
 
 def with_method(run: Run, key: str, **options: object) -> Run:
@@ -96,7 +96,9 @@ def predictors(kind: TargetKind | None) -> dict[str, type[Method]]:
     """Every method that can predict this kind of target by itself, in order of title."""
     methods = sorted(map(method_class, method_keys()), key=lambda method: method.title)
     return {
-        it.key: it
-        for it in methods
-        if it.purpose == "predict" and kind in it.targets and not issubclass(it, Composite)
+        method.key: method
+        for method in methods
+        if method.purpose == "predict"
+        and kind in method.targets
+        and not issubclass(method, Composite)
     }

@@ -50,8 +50,8 @@ def _discard(title: str, **settings: Any) -> float | None:
 
 class Criteria(Stakes):
     kinds: ClassVar[dict[str, tuple[str, ...]]] = {
-        **{f"rank_by={it}": CLASSES for it in FOR_CLASSES},
-        **{f"rank_by={it}": ("number",) for it in FOR_NUMBERS},
+        **{f"rank_by={key}": CLASSES for key in FOR_CLASSES},
+        **{f"rank_by={key}": ("number",) for key in FOR_NUMBERS},
         **dict.fromkeys((*Stakes.model_fields, "lift_at", *list(RULES)[:4]), CLASSES),
         **dict.fromkeys(("min_correlation", "max_relative_error"), ("number",)),
     }
@@ -88,7 +88,7 @@ class Criteria(Stakes):
     max_relative_error: float | None = _discard("Most relative error", ge=0, percent="share")
     max_fields: float | None = _discard("Most fields", ge=0)
 
-    def lead(self, cases: Cases) -> str:
+    def ranking_metric(self, cases: Cases) -> str:
         """The title of the figure to rank by."""
         suitable = FOR_CLASSES if cases.classes else FOR_NUMBERS
         if self.rank_by not in (None, "fields", *suitable):
@@ -128,11 +128,11 @@ class Criteria(Stakes):
             measures["Cost a row"] = Metric(cost, better="lower")
         return measures
 
-    def objection(self, figures: dict[str, float]) -> str:
+    def discard_reason(self, figures: dict[str, float]) -> str:
         """The first discard rule that these figures break."""
         for name, title in RULES.items():
             if (limit := getattr(self, name)) is not None and title in figures:
-                least = name.startswith("min")
-                if not (figures[title] >= limit if least else figures[title] <= limit):
-                    return f"Discarded: {title} is {'under' if least else 'over'} {limit:g}."
+                is_minimum = name.startswith("min")
+                if not (figures[title] >= limit if is_minimum else figures[title] <= limit):
+                    return f"Discarded: {title} is {'under' if is_minimum else 'over'} {limit:g}."
         return ""

@@ -16,18 +16,18 @@ from analytics.base.options import option
 from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.compose.auto.criteria import TITLES, Criteria
+from analytics.compose.auto.ranking import Candidate, Ranker
 from analytics.compose.auto.report import describe_ranking
-from analytics.compose.auto.standings import Judge, Standing
 from analytics.compose.auto.variants import read_variants
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.ensemble.members import Member
 from analytics.compose.fitting import train
+from analytics.compose.naming import in_words
 from analytics.compose.preparation.coding import held_out, target_kind
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
-from analytics.compose.trials import Trial, Tried, predictors, with_method
-from analytics.compose.wording import in_words
+from analytics.compose.trials import Trial, TrialResult, predictors, with_method
 from analytics.errors import Choice, InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.words import count, listed
@@ -81,70 +81,75 @@ class Auto(Criteria, Composite, Predictor):
         return self.seconds_each, self.seconds
 
     def tasks(self, prepared: PreparedRun) -> Sequence[Trial]:
-        cases = prepared.cases
-        self.lead(cases), self.measures(cases, prepared.rows.data)  # these refuse wrong settings
-        return self._trials(prepared.run, cases)
+        self._ranker(prepared)  # so that wrong settings are refused before any work
+        return self._trials(prepared.run, prepared.cases)
 
     def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
-        cases, rows = prepared.cases, prepared.rows
-        trials, unbalanced = (
-            self._trials(prepared.run, cases),
-            held_out(cases, rows, TRAIN) or cases,
-        )
-        measures = self.measures(cases, rows.data)
-        judge = Judge(unbalanced, measures, self.lead(cases), bool(trials[0].folds))
-        standings = []
+        cases, ranker, candidates = prepared.cases, self._ranker(prepared), []
+        trials = self._trials(prepared.run, cases)
         for trial, result in zip(trials, results, strict=True):
             if isinstance(result, Failure):
-                standings.append(Standing(_name(trial.run), remark=result.reason))
+                candidates.append(Candidate(_name(trial.run), remark=result.reason))
             else:
-                scored = judge.score(_name(trial.run), result)
-                standings.append(replace(scored, remark=self.objection(scored.figures)))
-        ranked = judge.ranked(standings)
+                scored = ranker.score(_name(trial.run), result)
+                candidates.append(replace(scored, remark=self.discard_reason(scored.figures)))
+        ranked = ranker.ranked(candidates)
         if (winner := ranked[0]).remark or not winner.run:
             raise InputError(f"No model is left to choose. {winner.name}: {winner.remark}")
-        if math.isnan(winner.figures[judge.criterion]):
+        if math.isnan(winner.figures[ranker.criterion]):
             raise InputError(
-                f"{judge.criterion} cannot be measured: {cases.target.name} does not vary within "
+                f"{ranker.criterion} cannot be measured: {cases.target.name} does not vary within "
                 "any group of held-out rows. Add rows, or use fewer folds."
             )
 
-        best, team = [it for it in ranked[: self.best_few] if not it.remark], None
-        if len(best) > 1:
-            members = [
-                Member(method=it.run.method, options=it.run.options, name=it.name)
-                for it in best
-                if it.run
-            ]
-            rule = "average" if cases.classes else "mean"
-            together = with_method(
-                winner.run, "ensemble", members=members, rule=rule, positive=self.positive
-            )
-            team = judge.average(f"Ensemble of the best {len(best)}", together, best)
-        ranking = describe_ranking(judge, ranked, team, judge.baseline(winner))
+        ensemble = self._ensemble(ranker, ranked, winner.run)
+        ranking = describe_ranking(ranker, ranked, ensemble, ranker.baseline(winner))
         model = AutoModel(train(prepared.with_run(winner.run)).model, winner.run, ranking)
-        model.name = f"Best of {sum(bool(it.groups) for it in ranked)}: {winner.name}"
-        model.complete &= all(it.complete for it in results if isinstance(it, Tried))
-        if failed := [it.name for it in ranked if not it.groups]:
+        failed = [other.name for other in ranked if not other.groups]
+        model.name = f"Best of {len(ranked) - len(failed)}: {winner.name}"
+        model.complete &= all(getattr(result, "complete", True) for result in results)
+        if failed:
             model.note(f"{listed(failed)} did not finish. The leaderboard says why.", warning=True)
-        if self.costs and (
-            deaf := [it.name for it in ranked if it.run and "costs" not in it.run.options]
-        ):
-            model.note(f"{listed(deaf)} cannot take misclassification costs, and ignored them.")
+        costless = [own.name for own in ranked if own.run and "costs" not in own.run.options]
+        if self.costs and costless:
+            model.note(f"{listed(costless)} cannot take misclassification costs, and ignored them.")
         model.notices += self._untried_variants(trials, cases)
         return model
 
+    def _ranker(self, prepared: PreparedRun) -> Ranker:
+        cases, rows = prepared.cases, prepared.rows
+        metric, measures = self.ranking_metric(cases), self.measures(cases, rows.data)
+        unbalanced = held_out(cases, rows, TRAIN) or cases
+        return Ranker(unbalanced, measures, metric, by_folds=bool(self._folds(cases)))
+
+    def _folds(self, cases: Cases) -> int:
+        return 0 if self.use_validation and cases.validation else self.folds
+
+    def _ensemble(self, ranker: Ranker, ranked: list[Candidate], run: Run) -> Candidate | None:
+        """The average of the best few, where there are several."""
+        best = [candidate for candidate in ranked[: self.best_few] if not candidate.remark]
+        if len(best) < 2:
+            return None
+        members = [
+            Member(method=member.run.method, options=member.run.options, name=member.name)
+            for member in best
+            if member.run
+        ]
+        rule = "average" if ranker.cases.classes else "mean"
+        run = with_method(run, "ensemble", members=members, rule=rule, positive=self.positive)
+        return ranker.average(f"Ensemble of the best {len(best)}", run, best)
+
     def preview(self, results: Sequence[Any]) -> Sequence[Block]:
-        if not (done := [it for it in results if isinstance(it, Tried)]):
+        if not (done := [result for result in results if isinstance(result, TrialResult)]):
             return ()
         metrics = metrics_for(done[0].groups[0])
         wanted = (TITLES[self.rank_by or "auc"], "AUC", "R-squared")
         lead = next(title for title in wanted if title in metrics)
-        done.sort(key=lambda it: it.figures[lead], reverse=metrics[lead].better == "higher")
+        done.sort(key=lambda result: result.figures[lead], reverse=metrics[lead].better == "higher")
         table = Table(
             title=f"So far, by {lead} on unseen rows",
             columns=["Model", *metrics],
-            rows=[[_name(it.run), *it.figures.values()] for it in done],
+            rows=[[_name(result.run), *result.figures.values()] for result in done],
             headers=1,
             formats={name: metric.format for name, metric in metrics.items()},
             note="Cancel to rank those that have finished.",
@@ -175,7 +180,9 @@ class Auto(Criteria, Composite, Predictor):
             if method_class(key).purpose != "predict" or issubclass(method_class(key), Composite):
                 raise InputError(f"{method_class(key).title} cannot take part. Leave it out.")
         grids = {key: self.variants.get(key, {}) for key in keys}
-        if (size := sum(math.prod(map(len, it.values())) for it in grids.values())) > MOST_MODELS:
+        if (
+            size := sum(math.prod(map(len, grid.values())) for grid in grids.values())
+        ) > MOST_MODELS:
             raise InputError(
                 f"The variants make {count(size, 'model')}, past the limit of {MOST_MODELS}. Try fewer."
             )
@@ -183,7 +190,9 @@ class Auto(Criteria, Composite, Predictor):
         for key, grid in grids.items():
             method = method_class(key)
             shared = {
-                it: getattr(self, it) for it in ("costs", "positive") if it in method.model_fields
+                name: getattr(self, name)
+                for name in ("costs", "positive")
+                if name in method.model_fields
             }
             for values in itertools.product(*grid.values()):
                 try:
@@ -191,8 +200,7 @@ class Auto(Criteria, Composite, Predictor):
                 except InputError as error:
                     raise InputError(f"In the variants of {method.title}: {error}") from None
                 runs[variant.key] = variant
-        folds = 0 if self.use_validation and cases.validation else self.folds
-        return [Trial(it, folds, self.seconds_each) for it in runs.values()]
+        return [Trial(variant, self._folds(cases), self.seconds_each) for variant in runs.values()]
 
 
 def _name(run: Run) -> str:
@@ -203,7 +211,7 @@ def _name(run: Run) -> str:
 
 
 class AutoModel(Model):
-    """The winner predicts; the report is of the contest."""
+    """The winner predicts; the report is the ranking."""
 
     def __init__(self, winner: Model, run: Run, ranking: Report) -> None:
         super().__init__(winner.training)

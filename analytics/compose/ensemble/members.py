@@ -65,7 +65,7 @@ class Opinions(NamedTuple):
     votes: Ints  # members by rows: each one's own decision, which may allow for its costs
 
     @classmethod
-    def ask(cls, members: Sequence[Model], data: Dataset) -> Self:
+    def of(cls, members: Sequence[Model], data: Dataset) -> Self:
         estimates = [member.estimate_rows(data) for member in members]
         if not members[0].target.is_category:
             return cls(np.array(estimates), np.zeros((len(members), len(data)), np.int64))
@@ -73,10 +73,12 @@ class Opinions(NamedTuple):
         return cls(np.array(estimates), np.array(votes))
 
     @classmethod
-    def held_out(cls, said: Sequence[Sequence[Predictions]], cases: Cases) -> tuple[Self, Cases]:
+    def held_out(
+        cls, predicted: Sequence[Sequence[Predictions]], cases: Cases
+    ) -> tuple[Self, Cases]:
         """What each member said of rows it had not seen, for those of `cases` that they all judged."""
-        joined = [groups[0].join(*groups[1:]) for groups in said]
-        known: Mask = np.all([np.isin(cases.ids, it.rows) for it in joined], axis=0)
+        joined = [groups[0].join(*groups[1:]) for groups in predicted]
+        known: Mask = np.all([np.isin(cases.ids, member.rows) for member in joined], axis=0)
         cases, labels, estimates, votes = cases.take(known), cases.target.labels, [], []
         for p in joined:
             order = np.argsort(p.rows)

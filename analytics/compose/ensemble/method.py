@@ -15,8 +15,8 @@ from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.ensemble.members import Member, Opinions
 from analytics.compose.ensemble.model import EnsembleModel
 from analytics.compose.ensemble.options import OF_COPIES, EnsembleOptions
-from analytics.compose.ensemble.rules import NUMBER_RULES, Adjustment, Vote
-from analytics.compose.ensemble.second_level import Repair, Stack
+from analytics.compose.ensemble.rules import NUMBER_RULES, PlattScaling, Vote
+from analytics.compose.ensemble.second_level import ErrorModel, Stack
 from analytics.compose.fitting import fit_whole, train
 from analytics.compose.folds import parts_of
 from analytics.compose.preparation.coding import target_kind
@@ -67,7 +67,9 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         for name, result in zip(names * 2, results, strict=False):
             if isinstance(result, Failure):
                 raise InputError(f"The member {name} could not be fitted. {result.reason}")
-        members = {name: pickle.loads(it) for name, it in zip(names, results, strict=False)}
+        members = {
+            name: pickle.loads(pickled) for name, pickled in zip(names, results, strict=False)
+        }
         for name, member in members.items():
             if member.target.categories != cases.target.categories:
                 raise InputError(
@@ -75,20 +77,20 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
                 )
 
         own_inputs = self.approach == "errors" or (self.approach == "stacking" and self.with_inputs)
-        combiner: Vote | Stack | Repair = self._vote(cases)
+        combiner: Vote | Stack | ErrorModel = self._vote(cases)
         if trials := results[len(names) :]:
             rows = cases if own_inputs else cases.but(x=cases.x[:, :0], inputs=())
-            unseen, rows = Opinions.held_out([it.groups for it in trials], rows)
-            combiner = self._learn(run, names, unseen, rows)
+            out_of_fold, rows = Opinions.held_out([trial.groups for trial in trials], rows)
+            combiner = self._learn(run, names, out_of_fold, rows)
         return EnsembleModel(prepared, self._name(names, combiner), members, combiner, own_inputs)
 
-    def _name(self, members: list[str], combiner: Vote | Stack | Repair) -> str:
+    def _name(self, members: list[str], combiner: Vote | Stack | ErrorModel) -> str:
         who = listed(members) if len(listed(members)) < 32 else count(len(members), "model")
         if isinstance(combiner, Vote):
             rule = self.hint("rule").labels.get(combiner.rule, combiner.rule.capitalize())
             return f"{rule}{', adjusted' if combiner.adjustment else ''}: {who}"
         details = [method_class(self.second).title] if self.second else []
-        if isinstance(combiner, Repair):
+        if isinstance(combiner, ErrorModel):
             return ", ".join([f"Error model: {who}", *details])
         return ", ".join([f"Stack: {who}", *details, *["with inputs"] * self.with_inputs])
 
@@ -98,7 +100,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         usual = ["cart", _regression(cases), "gradient_boosting"]
         usual = usual[1:2] if self.approach == "errors" else usual
         runs: dict[str, Run] = {}
-        for number, member in enumerate(self.members or [Member(method=it) for it in usual], 1):
+        for number, member in enumerate(self.members or [Member(method=key) for key in usual], 1):
             name = member.title if member.title not in runs else f"{member.title} ({number})"
             runs[name] = member.run_in(run)
         return runs
@@ -112,11 +114,11 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         return Vote(rule or ("confidence" if cases.classes else "mean"), self.ties, cases.seed)
 
     def _learn(
-        self, run: Run, names: list[str], unseen: Opinions, rows: Cases
-    ) -> Vote | Stack | Repair:
+        self, run: Run, names: list[str], out_of_fold: Opinions, rows: Cases
+    ) -> Vote | Stack | ErrorModel:
         vote = self._vote(rows)
         if self.approach == "rule":
-            return replace(vote, adjustment=Adjustment.learn(unseen, rows))
+            return replace(vote, adjustment=PlattScaling.learn(out_of_fold, rows))
         key = self.second or (
             _regression(rows) if self.approach == "stacking" else "gradient_boosting"
         )
@@ -126,9 +128,9 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             )
         method: Method = with_method(run, key, **self.method_options).build()
         if self.approach == "stacking":
-            return Stack.learn(method, unseen, rows, names)
-        repair = Repair.find(vote, unseen, rows, self.tolerance)
-        return repair.hand_over(method, unseen, rows, only_if_better=not self.second)
+            return Stack.learn(method, out_of_fold, rows, names)
+        errors = ErrorModel.find(vote, out_of_fold, rows, self.tolerance)
+        return errors.with_second(method, out_of_fold, rows, only_if_better=not self.second)
 
     def _committee(self, prepared: PreparedRun) -> Model:
         method = method_class(self.base or "cart")

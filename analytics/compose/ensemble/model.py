@@ -10,7 +10,7 @@ from analytics.base.partition import PART_NAMES, PARTS, TEST
 from analytics.base.report import Block, Chart, Format, Report, Series, Table
 from analytics.compose.ensemble.members import Opinions
 from analytics.compose.ensemble.rules import Vote
-from analytics.compose.ensemble.second_level import Repair, Stack
+from analytics.compose.ensemble.second_level import ErrorModel, Stack
 from analytics.compose.predicting import predictions_of
 from analytics.compose.preparation.coding import held_out
 from analytics.compose.preparation.prepared import Prepared
@@ -34,14 +34,17 @@ class EnsembleModel(Model):
         prepared: PreparedRun,
         name: str,
         members: dict[str, Model],
-        combiner: Vote | Stack | Repair,
+        combiner: Vote | Stack | ErrorModel,
         own_inputs: bool,
     ) -> None:
         super().__init__(prepared.cases)
         self.name, self.members, self.combiner = name, members, combiner
         self.own = self.inputs if own_inputs else ()  # those that a second level reads
-        everyone = (*self.own, *(it for member in members.values() for it in member.inputs))
-        self.inputs = tuple({it.name: it for it in everyone}.values())
+        every = (
+            *self.own,
+            *(variable for member in members.values() for variable in member.inputs),
+        )
+        self.inputs = tuple({variable.name: variable for variable in every}.values())
         self.complete = all(member.complete for member in members.values())
         self.test = held_out(self.training, prepared.rows, TEST)
         self.notices = list(prepared.notices)
@@ -57,13 +60,17 @@ class EnsembleModel(Model):
         raise InputError("An ensemble scores whole rows, since each member codes them its own way.")
 
     def estimate_rows(self, data: Dataset) -> Floats:
-        return self.combiner(Opinions.ask(list(self.members.values()), data), self._own_x(data))
+        return self.combiner(Opinions.of(list(self.members.values()), data), self._own_x(data))
 
     def encode(self, data: Dataset) -> Floats:
-        columns = dict(zip((it.name for it in self.own), self._own_x(data).T, strict=True))
+        columns = dict(
+            zip((variable.name for variable in self.own), self._own_x(data).T, strict=True)
+        )
         for member in self.members.values():
-            columns |= zip((it.name for it in member.inputs), member.encode(data).T, strict=True)
-        return np.column_stack([columns[it.name] for it in self.inputs])
+            columns |= zip(
+                (variable.name for variable in member.inputs), member.encode(data).T, strict=True
+            )
+        return np.column_stack([columns[variable.name] for variable in self.inputs])
 
     def decide(self, probabilities: Floats) -> Ints:
         if isinstance(self.combiner, Stack):
@@ -81,7 +88,7 @@ class EnsembleModel(Model):
         part = PARTS[2 if self.test else 1 if self.training.validation else 0]
         rows_name = f"{PART_NAMES[part].lower()} rows"
         models = [("The ensemble", self), *self.members.items()]
-        judged = [predictions_of(it, prepared, raw, PARTS.index(part)) for _, it in models]
+        judged = [predictions_of(model, prepared, raw, PARTS.index(part)) for _, model in models]
         lines = [
             Line(name, place, rows.but(positive=self.training.positive))
             for place, ((name, _), rows) in enumerate(zip(models, judged, strict=True))
@@ -112,31 +119,36 @@ class EnsembleModel(Model):
         rows = raw.take(whole.predictions.rows)
         if isinstance(self.combiner, Stack):
             return report + _second_level(self.combiner.second)
-        if isinstance(self.combiner, Repair):
-            return self._repairs(self.combiner, whole.predictions, rows, rows_name) + report
+        if isinstance(self.combiner, ErrorModel):
+            return self._error_report(self.combiner, whole.predictions, rows, rows_name) + report
         if self.combiner.adjustment:
             return report + self._adjusted(whole.predictions, rows, rows_name)
         return report
 
-    def _repairs(self, repair: Repair, after: Predictions, rows: Dataset, rows_name: str) -> Report:
-        first = repair.first(Opinions.ask(list(self.members.values()), rows))
+    def _error_report(
+        self, errors: ErrorModel, after: Predictions, rows: Dataset, rows_name: str
+    ) -> Report:
+        first = errors.first(Opinions.of(list(self.members.values()), rows))
         before = after.but(predicted=first.argmax(axis=1) if after.classes else first)
-        hard = repair.is_hard(self._own_x(rows))
+        hard = errors.is_hard(self._own_x(rows))
         name = "Accuracy" if after.classes else "MAE"
         metric = metrics_for(after)[name]
         groups = {"Hard rows": hard, "Other rows": ~hard, "All rows": np.ones(len(hard), np.bool_)}
         figures = {
-            group: [inside.sum(), *(metric.measure(it.take(inside)) for it in (before, after))]
+            group: [
+                inside.sum(),
+                *(metric.measure(stage.take(inside)) for stage in (before, after)),
+            ]
             for group, inside in groups.items()
             if inside.any()
         }
         columns = ["Rows", "First model", "Combined model"]
         table = pd.DataFrame.from_dict(figures, "index", columns=columns).rename_axis("Group")
         formats = dict.fromkeys(columns[1:], metric.format)
-        if repair.second and hard.any():
+        if errors.second and hard.any():
             was, now = map(metric.show, figures["Hard rows"][1:])
             reading = (
-                f"The second model takes over wherever the first was wrong over {percent(repair.threshold)} "
+                f"The second model takes over wherever the first was wrong over {percent(errors.threshold)} "
                 f"of the time. On those {count(hard.sum(), rows_name[:-1])}, {name.replace('Acc', 'acc')} "
                 f"goes from {was} to {now}."
             )
@@ -144,7 +156,7 @@ class EnsembleModel(Model):
             reading = (
                 "A second model clearly helps no group of rows, so the first predicts them all."
             )
-        tree = next(iter(repair.finder.report.sections.values()))[:1]
+        tree = next(iter(errors.error_tree.report.sections.values()))[:1]
         blocks = [
             *tree,
             Table.of(
@@ -152,10 +164,10 @@ class EnsembleModel(Model):
             ),
         ]
         found = Report(readings=[reading], sections={"Where it fails": blocks})
-        return found + _second_level(repair.second) if repair.second else found
+        return found + _second_level(errors.second) if errors.second else found
 
     def _adjusted(self, after: Predictions, rows: Dataset, rows_name: str) -> Report:
-        raw = Opinions.ask(list(self.members.values()), rows).estimates.mean(axis=0)
+        raw = Opinions.of(list(self.members.values()), rows).estimates.mean(axis=0)
         curves = {
             "Raw": calibration(after.but(probabilities=raw), after.positive),
             "Adjusted": calibration(after, after.positive),
@@ -175,7 +187,10 @@ class EnsembleModel(Model):
 
 
 def _figures(judged: dict[str, Predictions], metrics: dict[str, Metric]) -> pd.DataFrame:
-    rows = [[metric.measure(it) for metric in metrics.values()] for it in judged.values()]
+    rows = [
+        [metric.measure(predictions) for metric in metrics.values()]
+        for predictions in judged.values()
+    ]
     return pd.DataFrame(rows, pd.Index(judged, name="Model"), list(metrics))
 
 

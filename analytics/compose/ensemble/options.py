@@ -14,10 +14,10 @@ class EnsembleOptions(Options):
     kinds: ClassVar[dict[str, tuple[str, ...]]] = {
         **dict.fromkeys(("ties", "propensities"), ("flag", "classes")),
         **{
-            f"rule={it}": ("flag", "classes")
-            for it in ("voting", "confidence", "highest", "propensity", "average")
+            f"rule={rule}": ("flag", "classes")
+            for rule in ("voting", "confidence", "highest", "propensity", "average")
         },
-        **{f"rule={it}": ("number",) for it in NUMBER_RULES},
+        **{f"rule={rule}": ("number",) for rule in NUMBER_RULES},
         "tolerance": ("number",),
     }
 

@@ -1,4 +1,4 @@
-"""Fixed rules for combining opinions, and the adjustment of propensities."""
+"""Fixed rules for combining outputs, and the adjustment of propensities."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -14,27 +14,27 @@ from analytics.stats.calibration import platt_scaling
 Rule = Literal["voting", "confidence", "highest", "propensity", "average", "mean", "median"]
 Ties = Literal["confidence", "propensity", "random"]
 NUMBER_RULES = ("mean", "median")
-SURE = 0.995  # a tree's pure leaf would otherwise have infinite log odds
+MAX_PROBABILITY = 0.995  # a tree's pure leaf would otherwise have infinite log odds
 
 
 def log_odds(probabilities: Floats) -> Floats:
-    return np.asarray(logit(probabilities.clip(1 - SURE, SURE)))
+    return np.asarray(logit(probabilities.clip(1 - MAX_PROBABILITY, MAX_PROBABILITY)))
 
 
 @dataclass(frozen=True)
-class Adjustment:
+class PlattScaling:
     """Platt scaling (1999): a logistic curve from raw propensity to what happened on unseen rows."""
 
     lines: Floats  # members by classes by (slope, intercept)
 
     @classmethod
-    def learn(cls, unseen: Opinions, cases: Cases) -> Self:
+    def learn(cls, out_of_fold: Opinions, cases: Cases) -> Self:
         lines = [
             [
                 platt_scaling(scores, cases.y == k, cases.weights)
                 for k, scores in enumerate(member.T)
             ]
-            for member in log_odds(unseen.estimates)
+            for member in log_odds(out_of_fold.estimates)
         ]
         return cls(np.array(lines))
 
@@ -48,10 +48,10 @@ class Vote:
     rule: Rule
     ties: Ties = "confidence"
     seed: int = 0
-    adjustment: Adjustment | None = None
+    adjustment: PlattScaling | None = None
 
-    def __call__(self, opinions: Opinions, _: Floats | None = None) -> Floats:
-        raw, votes = opinions
+    def __call__(self, outputs: Opinions, _: Floats | None = None) -> Floats:
+        raw, votes = outputs
         if self.rule == "median":
             return np.asarray(np.median(raw, axis=0))
         propensities = self.adjustment(raw) if self.adjustment else raw
@@ -63,24 +63,24 @@ class Vote:
         if self.rule == "highest":
             tally = confidences.max(axis=0)
         else:
-            says = {
+            weighted = {
                 "voting": ballots,
                 "confidence": confidences,
                 "propensity": ballots * propensities,
             }
-            tally = says[self.rule].sum(axis=0)
+            tally = weighted[self.rule].sum(axis=0)
         mean = propensities.mean(axis=0)
         if self.ties == "random":
-            # Drawn from the row's own opinions, so that it is scored alike in any file.
+            # Drawn from the row's own outputs, so that it is scored alike in any file.
             angles = 1e3 * mean.round(6) + np.arange(mean.shape[1]) + self.seed
             preference = 1e6 * np.sin(angles) % 1
         else:
             preference = confidences.max(axis=0) if self.ties == "confidence" else mean
         tied = tally >= tally.max(axis=1, keepdims=True) - 1e-12
-        return _led_by(np.where(tied, preference, -np.inf).argmax(axis=1), mean)
+        return _with_winner_ahead(np.where(tied, preference, -np.inf).argmax(axis=1), mean)
 
 
-def _led_by(winners: Ints, mean: Floats) -> Floats:
+def _with_winner_ahead(winners: Ints, mean: Floats) -> Floats:
     """The mean probabilities, levelled where the vote overrules them, with the winner just ahead.
 
     Shares of the vote would make poor probabilities: three members give only four values.

@@ -19,9 +19,9 @@ from analytics.compose.ensemble.members import Opinions
 from analytics.compose.ensemble.rules import Vote, log_odds
 from analytics.methods.trees.algorithms.cart import Cart
 
-FINDER = Cart(max_depth=3, prune=False, min_parent=10, min_child=4, surrogates=0)
+ERROR_TREE = Cart(max_depth=3, prune=False, min_parent=10, min_child=4, surrogates=0)
 OUTCOME = Variable("the first model's answers", ("right", "wrong"), ("right", "wrong"))
-FEWEST_HARD_ROWS = 20
+MIN_HARD_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -32,69 +32,80 @@ class Stack:
     classes: list[int]  # those whose log odds are inputs; the one left out follows from them
 
     @classmethod
-    def learn(cls, method: Method, unseen: Opinions, cases: Cases, names: Sequence[str]) -> Self:
+    def learn(
+        cls, method: Method, out_of_fold: Opinions, cases: Cases, names: Sequence[str]
+    ) -> Self:
         labels = cases.target.labels
         classes = [cases.positive] if len(labels) == 2 else list(range(1, len(labels)))
         titles = [f"{name}: log odds of {labels[k]}" for name in names for k in classes]
         made = [
-            Variable(it, ordered=True) for it in titles or (f"{it}: prediction" for it in names)
+            Variable(title, ordered=True)
+            for title in titles or (f"{title}: prediction" for title in names)
         ]
-        stacked = cases.but(x=_columns(unseen, classes, cases.x), inputs=(*made, *cases.inputs))
+        stacked = cases.but(
+            x=_columns(out_of_fold, classes, cases.x), inputs=(*made, *cases.inputs)
+        )
         return cls(method.train(stacked), classes)
 
-    def __call__(self, opinions: Opinions, x: Floats) -> Floats:
-        return self.second.estimate(_columns(opinions, self.classes, x))
+    def __call__(self, outputs: Opinions, x: Floats) -> Floats:
+        return self.second.estimate(_columns(outputs, self.classes, x))
 
 
-def _columns(opinions: Opinions, classes: list[int], x: Floats) -> Floats:
-    said = log_odds(opinions.estimates[:, :, classes]) if classes else opinions.estimates
-    return np.asfortranarray(np.column_stack([*said, x]))
+def _columns(outputs: Opinions, classes: list[int], x: Floats) -> Floats:
+    predicted = log_odds(outputs.estimates[:, :, classes]) if classes else outputs.estimates
+    return np.asfortranarray(np.column_stack([*predicted, x]))
 
 
 @dataclass(frozen=True)
-class Repair:
+class ErrorModel:
     """A tree finds where the first model fails, and a second model takes over those rows."""
 
     first: Vote
-    finder: Model
+    error_tree: Model
     threshold: float  # a leaf with a higher error rate is handed over
     second: Model | None = None
     classes: tuple[int, ...] = ()  # those that the second model met
 
     @classmethod
-    def find(cls, first: Vote, unseen: Opinions, cases: Cases, tolerance: float | None) -> Self:
-        misses = _misses(first(unseen), cases)
+    def find(
+        cls, first: Vote, out_of_fold: Opinions, cases: Cases, tolerance: float | None
+    ) -> Self:
+        errors = _errors(first(out_of_fold), cases)
         if tolerance is None or cases.classes:
-            tolerance = 0 if cases.classes else float(np.quantile(misses, 0.75))
-        wrong = (misses > tolerance).astype(np.int64)
-        finder = FINDER.train(cases.but(y=wrong, target=OUTCOME, positive=1))
+            tolerance = 0 if cases.classes else float(np.quantile(errors, 0.75))
+        wrong = (errors > tolerance).astype(np.int64)
+        error_tree = ERROR_TREE.train(cases.but(y=wrong, target=OUTCOME, positive=1))
         rate = float(np.average(wrong, weights=cases.weights))
-        return cls(first, finder, min(1.5 * rate, (1 + rate) / 2))
+        return cls(first, error_tree, min(1.5 * rate, (1 + rate) / 2))
 
-    def hand_over(
-        self, method: Method, unseen: Opinions, cases: Cases, *, only_if_better: bool
+    def with_second(
+        self, method: Method, out_of_fold: Opinions, cases: Cases, *, only_if_better: bool
     ) -> Self:
         is_hard = self.is_hard(cases.x)
         hard = cases.take(is_hard)
-        if len(hard) < FEWEST_HARD_ROWS or len(met := np.unique(hard.y)) < 2:
+        if len(hard) < MIN_HARD_ROWS or len(seen := np.unique(hard.y)) < 2:
             return self
-        before = _misses(self.first(unseen)[is_hard], hard)
+        before = _errors(self.first(out_of_fold)[is_hard], hard)
         if cases.classes:
             name, codes, labels = cases.target.name, cases.target.categories, cases.target.labels
             hard = hard.but(
-                y=np.searchsorted(met, hard.y),
-                target=Variable(name, tuple(codes[k] for k in met), tuple(labels[k] for k in met)),
-                positive=int((met == cases.positive).argmax()),
+                y=np.searchsorted(seen, hard.y),
+                target=Variable(
+                    name, tuple(codes[k] for k in seen), tuple(labels[k] for k in seen)
+                ),
+                positive=int((seen == cases.positive).argmax()),
             )
         if only_if_better and not _improves(method, hard, before):
             return self
-        return replace(self, second=method.train(hard), classes=tuple(met) if cases.classes else ())
+        return replace(
+            self, second=method.train(hard), classes=tuple(seen) if cases.classes else ()
+        )
 
     def is_hard(self, x: Floats) -> Mask:
-        return np.asarray(self.finder.estimate(x)[:, 1] > self.threshold)
+        return np.asarray(self.error_tree.estimate(x)[:, 1] > self.threshold)
 
-    def __call__(self, opinions: Opinions, x: Floats) -> Floats:
-        estimates = self.first(opinions)
+    def __call__(self, outputs: Opinions, x: Floats) -> Floats:
+        estimates = self.first(outputs)
         if self.second and (hard := self.is_hard(x)).any():
             own = self.second.estimate(np.asfortranarray(x[hard]))
             estimates[hard] = (
@@ -103,7 +114,7 @@ class Repair:
         return estimates
 
 
-def _misses(estimates: Floats, cases: Cases) -> Floats:
+def _errors(estimates: Floats, cases: Cases) -> Floats:
     if cases.classes:
         return np.asarray(estimates.argmax(axis=1) != cases.y, np.float64)
     return np.asarray(np.abs(estimates - cases.y))
@@ -115,6 +126,6 @@ def _improves(method: Method, hard: Cases, before: Floats) -> bool:
     for fold in np.unique(folds):
         held = hard.take(folds == fold)
         model = method.train(hard.take(folds != fold))
-        gains[folds == fold] -= _misses(model.estimate(held.x), held)
+        gains[folds == fold] -= _errors(model.estimate(held.x), held)
     gains /= np.abs(gains).max() or 1
     return bool(np.average(gains, weights=hard.weights) > 2 * gains.std() / np.sqrt(len(gains)))

@@ -1,4 +1,7 @@
-"""Partial dependence (Friedman, 2001)."""
+"""Partial dependence (Friedman, 2001): the mean prediction when one field is set to each value.
+
+Unlike scikit-learn's, it varies the raw field, before the recipe, in one call to the model.
+"""
 
 import numpy as np
 

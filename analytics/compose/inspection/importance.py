@@ -1,4 +1,7 @@
-"""Permutation importance (Breiman, 2001): shuffle one field, and see how much worse the model gets."""
+"""Permutation importance (Breiman, 2001): shuffle one field, and see how much worse the model gets.
+
+Unlike scikit-learn's, it keeps each row's error, and so can say that no field clearly matters.
+"""
 
 from collections.abc import Iterator
 
@@ -21,26 +24,28 @@ MOST_BARS = 20
 
 
 def importance(model: Model, data: Dataset) -> pd.Series:
-    """Each original field's share of the damage, largest first. Empty when no field matters."""
-    return _shares(InspectedRows.of(model, data, MOST_ROWS))
+    """Each original field's share of the increase in error, largest first. Empty when no field matters."""
+    return _importances(InspectedRows.of(model, data, MOST_ROWS))
 
 
-def _shares(rows: InspectedRows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.Series:
+def _importances(rows: InspectedRows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.Series:
     size, shares = len(rows.raw), rows.cases.weights / rows.cases.weights.sum()
     random = np.random.default_rng(0)
     names = rows.fields
     copies = min(20, -(-min(shuffled_rows, MOST_SHUFFLED_CELLS // len(names)) // size))
     shuffles = np.concatenate([random.permutation(size) for _ in range(copies)])
     intact = _squared_errors(rows, rows.model.estimate_rows(rows.raw)[None])
-    damage, evident = {}, False
+    increase, is_significant = {}, False
     for name, estimates in _with_each_shuffled(rows, shuffles):
         rise = _squared_errors(rows, estimates) - intact
-        damage[name] = shares @ rise
+        increase[name] = shares @ rise
         # Among many useless fields, one will look useful by luck: ask for more as they grow in number.
-        error = np.sqrt(shares**2 @ (rise - damage[name]) ** 2)
-        evident |= damage[name] > max(error * np.sqrt(3 + 2 * np.log(len(names))), 1e-12)
-    found = pd.Series(damage, dtype=float).sort_index().sort_values(ascending=False, kind="stable")
-    found = found[(found > 1e-12) & evident]
+        error = np.sqrt(shares**2 @ (rise - increase[name]) ** 2)
+        is_significant |= increase[name] > max(error * np.sqrt(3 + 2 * np.log(len(names))), 1e-12)
+    found = (
+        pd.Series(increase, dtype=float).sort_index().sort_values(ascending=False, kind="stable")
+    )
+    found = found[(found > 1e-12) & is_significant]
     return found / found.sum()
 
 
@@ -77,7 +82,7 @@ class Importance(AnyModelProbe):
 
     def answer(self, model: Model, data: Dataset) -> list[Block]:
         rows = InspectedRows.of(model, data, MOST_ROWS)
-        shares = _shares(rows)
+        shares = _importances(rows)
         if shares.empty:
             return [
                 Notice(
@@ -109,6 +114,8 @@ def leading_fields(rows: InspectedRows, chosen: list[str | None]) -> list[str]:
     if len(taken) == len(chosen):
         return taken
     spare = [
-        name for name in dict.fromkeys([*_shares(rows, 1).index, *rows.fields]) if name not in taken
+        name
+        for name in dict.fromkeys([*_importances(rows, 1).index, *rows.fields])
+        if name not in taken
     ]
     return [name or spare.pop(0) for name in chosen if name or spare]

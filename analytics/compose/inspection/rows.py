@@ -1,4 +1,4 @@
-"""The rows on which a model is opened, and the values that a field is tried at."""
+"""The rows on which a model is inspected, and the values that a field is tried at."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -32,17 +32,17 @@ class InspectedRows:
     part: str
 
     @classmethod
-    def of(cls, model: Model, data: Dataset, most: int) -> Self:
-        """Held-out rows if there are any, and a seeded sample of them past `most`."""
+    def of(cls, model: Model, data: Dataset, max_rows: int) -> Self:
+        """Held-out rows if there are any, and a seeded sample of them past `max_rows`."""
         parts = {
             "test": model.test,
             "validation": model.training.validation,
             "training": model.training,
         }
-        part, cases = next((name, it) for name, it in parts.items() if it)
-        if len(cases) > most:
+        part, cases = next((name, rows) for name, rows in parts.items() if rows)
+        if len(cases) > max_rows:
             cases = cases.take(
-                np.sort(np.random.default_rng(0).choice(len(cases), most, replace=False))
+                np.sort(np.random.default_rng(0).choice(len(cases), max_rows, replace=False))
             )
         return cls(model, cases, data.take(cases.ids), part)
 
@@ -73,7 +73,9 @@ class InspectedRows:
         return name
 
     def variable(self, name: str) -> Variable:
-        known = (it for it in self.model.inputs if it.name == name and not self.model.recipe.steps)
+        known = (
+            own for own in self.model.inputs if own.name == name and not self.model.recipe.steps
+        )
         return next(known, None) or Variable.learn(self.raw.field(name), self.raw.column(name))
 
     def grid(self, name: str, steps: int) -> tuple[Any, list[Any]]:
@@ -90,7 +92,7 @@ class InspectedRows:
             counts = np.bincount(values.astype(np.intp), minlength=len(variable.labels))
             kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
             return pd.Index(variable.categories).take(kept).array, [
-                variable.labels[it] for it in kept
+                variable.labels[code] for code in kept
             ]
         grid = np.unique(values)
         if len(grid) > steps:

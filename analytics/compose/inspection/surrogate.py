@@ -26,30 +26,30 @@ class SurrogateTree(AnyModelProbe):
         cases = model.training.take(
             np.arange(0, len(model.training), -(-len(model.training) // MOST_ROWS))
         )
-        said = _answers(model, model.estimate_rows(data.take(cases.ids)))
-        if not np.ptp(said):
+        predicted = _predicted(model, model.estimate_rows(data.take(cases.ids)))
+        if not np.ptp(predicted):
             return [
                 Notice(
                     text="The model predicts the same for every row, so there is nothing to copy."
                 )
             ]
         tree = Cart.parse({"max_depth": self.depth, "prune": False}).fit(
-            cases.but(y=said, validation=None)
+            cases.but(y=predicted, validation=None)
         )
 
         rows = InspectedRows.of(model, data, MOST_ROWS)
-        original = _answers(model, model.estimate_rows(rows.raw))
-        copied = _answers(tree, tree.estimate(rows.cases.x))
+        original = _predicted(model, model.estimate_rows(rows.raw))
+        copied = _predicted(tree, tree.estimate(rows.cases.x))
         if cases.classes:
-            likeness = f"agrees with the model on {percent(np.mean(copied == original))} of {rows.part} rows"
+            fidelity = f"agrees with the model on {percent(np.mean(copied == original))} of {rows.part} rows"
         else:
-            size = np.ptp(said)  # dividing first keeps the squares from overflowing
+            size = np.ptp(predicted)  # dividing first keeps the squares from overflowing
             share = 1 - np.var((original - copied) / size) / (np.var(original / size) or 1)
-            likeness = (
+            fidelity = (
                 f"captures {percent(share)} of the variation in the model's {rows.part} predictions"
             )
         return [
-            Text(text=f"This tree {likeness}. It shows what the model predicts, not what is true."),
+            Text(text=f"This tree {fidelity}. It shows what the model predicts, not what is true."),
             *(
                 block
                 for block in tree.describe().blocks
@@ -58,5 +58,5 @@ class SurrogateTree(AnyModelProbe):
         ]
 
 
-def _answers(model: Model, estimates: np.ndarray) -> np.ndarray:
+def _predicted(model: Model, estimates: np.ndarray) -> np.ndarray:
     return model.decide(estimates) if model.target.is_category else estimates

@@ -62,9 +62,9 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
     if cases.classes:
         cases = cases.but(positive=_positive(target, getattr(method, "positive", None), prepared))
     if run.inputs is None:
-        idle = [field for field in train.fields.values() if field.caveat and field.role == "none"]
-        if idle := [field for field in idle if field.name not in (target_name, *extra, *names)]:
-            reasons = listed(f"{field.name} {field.caveat}" for field in idle)
+        unused = [field for field in train.fields.values() if field.caveat and field.role == "none"]
+        if unused := [field for field in unused if field.name not in (target_name, *extra, *names)]:
+            reasons = listed(f"{field.name} {field.caveat}" for field in unused)
             notices.append(Notice(text=f"Not used unless you choose them as inputs: {reasons}."))
     return cases.but(validation=held_out(cases, prepared, VALIDATION)), notices
 
@@ -112,7 +112,9 @@ def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
         names = [train.field(name).name for name in dict.fromkeys(run.inputs)]
     names = [name for name in names if name not in reserved]
     if not names and method.purpose in ("predict", "describe"):
-        reasons = [f"{it.name} {it.caveat}" for it in train.fields.values() if it.caveat]
+        reasons = [
+            f"{field.name} {field.caveat}" for field in train.fields.values() if field.caveat
+        ]
         why = f" ({listed(reasons)})" if reasons and run.inputs is None else ""
         raise InputError(f"There are no inputs{why}. Choose at least one.")
     return sorted(names) if method.sorts_inputs else names
@@ -156,8 +158,9 @@ def _checked_target(train: Dataset, name: str, method: Method) -> Variable:
         )
     kind = target_kind(target) or "number"
     if kind not in method.targets:
+        kinds = listed((KIND_NAMES[known] for known in method.targets), joiner="or")
         raise InputError(
-            f"{method.title} predicts {listed((KIND_NAMES[it] for it in method.targets), joiner='or')}, "
+            f"{method.title} predicts {kinds}, "
             f"but {target.name} holds {KIND_NAMES[kind]}. Choose another target or change its level."
         )
     return target

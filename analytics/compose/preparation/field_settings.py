@@ -41,7 +41,7 @@ def first_settings(hash: str, stored: Profile) -> Source:
 
 def default_partition(fields: Iterable[Field | FieldSetting]) -> Partition:
     """In a table of counts, holding out a row would remove every case of its kind from training."""
-    return Partition(mode="all") if any(it.role == "weight" for it in fields) else Partition()
+    return Partition(mode="all") if any(field.role == "weight" for field in fields) else Partition()
 
 
 def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str, Any]]) -> Source:
@@ -52,7 +52,9 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
             raise InputError(f"Only one field can be the {role}, not {listed(claimants)}.")
         if claimants:  # a field that the recipe no longer makes may still hold the role
             settings = {
-                name: it for name, it in settings.items() if name in fields or it.role != role
+                name: setting
+                for name, setting in settings.items()
+                if name in fields or setting.role != role
             }
         for name, field in fields.items():
             if claimants and field.role == role:
@@ -68,7 +70,7 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
         _check(stored.summaries[name], settings[name])
 
     partition = source.partition
-    chosen = next((name for name, it in settings.items() if it.role == "partition"), None)
+    chosen = next((name for name, setting in settings.items() if setting.role == "partition"), None)
     if chosen and chosen in edits:
         partition = Partition(mode="field", field=chosen)
     elif (partition.mode == "field" and partition.field in edits) or partition == default_partition(

@@ -24,20 +24,20 @@ def going_into(
 
 
 class Guard:
-    """Bars the target's sources, and whatever is made from them or it.
+    """Finds the fields that leak the target: its sources, and whatever is made from them or it.
 
     It looks ahead, so that even the steps before a derived target cannot learn from its sources.
     """
 
     def __init__(self, source: Source, target: str | None) -> None:
         self.settings, self.target = source.fields, target
-        self.barred = dict.fromkeys(going_into(source.recipe, target), INTO_TARGET)
+        self.leaks = dict.fromkeys(going_into(source.recipe, target), INTO_TARGET)
 
     def trace(self, made: Lineage, data: Dataset) -> None:
         scores = {name for name, field in data.fields.items() if field.caveat == FROM_MODEL}
         for name, sources in made.items():
-            if not (scores | self.barred.keys()).isdisjoint(sources):
-                self.barred.setdefault(name, FROM_TARGET)
+            if not (scores | self.leaks.keys()).isdisjoint(sources):
+                self.leaks.setdefault(name, FROM_TARGET)
 
     def assign_roles(self, data: Dataset, new: Iterable[str] = ()) -> Dataset:
         for name in new:
@@ -46,9 +46,9 @@ class Guard:
         for name, field in data.fields.items():
             if name == self.target:
                 data = data.edit(name, role="target")
-            elif name in self.barred and field.role not in ("weight", "partition"):
-                is_score = (field.caveat, self.barred[name]) == (FROM_MODEL, FROM_TARGET)
-                caveat = FROM_MODEL if is_score else self.barred[name]
+            elif name in self.leaks and field.role not in ("weight", "partition"):
+                is_score = (field.caveat, self.leaks[name]) == (FROM_MODEL, FROM_TARGET)
+                caveat = FROM_MODEL if is_score else self.leaks[name]
                 data = data.edit(name, role="none", caveat=caveat)
             elif field.role == "target":  # a former target does not become an input
                 data = data.edit(name, role="none")

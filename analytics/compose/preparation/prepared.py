@@ -93,7 +93,7 @@ def stages(
             after = _advance(stage, step, shown, guard, raw)
             knows_answers = has_seen and isinstance(step, RunStep)
         leaking = (
-            name for name in shown.names if knows_answers or guard.barred.get(name) == FROM_TARGET
+            name for name in shown.names if knows_answers or guard.leaks.get(name) == FROM_TARGET
         )
         return replace(after, leaking=(*stage.leaking, *leaking))
 
@@ -206,8 +206,10 @@ def _advance(stage: Prepared, step: Step, learned: Learned, guard: Guard, raw: D
     made = dict(step.made_from())
     made |= {name: step.sources_of(name) or step.reads() for name in new if name not in made}
     guard.trace(made, stage.train)
-    # A step that names no fields used the inputs, none of which is barred.
-    made = {name: it or tuple(stage.train.with_role("input")) for name, it in made.items()}
+    # A step that names no fields used the inputs, none of which leaks.
+    made = {
+        name: sources or tuple(stage.train.with_role("input")) for name, sources in made.items()
+    }
     train = guard.assign_roles(train, new)
     recipe = Recipe((*stage.recipe.steps, learned), {**stage.recipe.lineage, **made})
     # Levels and roles are learned too, so all rows take those of the training rows.

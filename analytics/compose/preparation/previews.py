@@ -63,21 +63,23 @@ def effect(data: Dataset, source: Source, target: str | None, place: int) -> Rep
         for name, old, new in zip(("Rows", "Training rows", "Inputs"), was, now, strict=True)
     ]
     own = after.recipe.steps[-1].describe()
-    own += Report(notices=_barred(before, after))
-    pictures = _pictures(before, after)
+    own += Report(notices=_leak_notices(before, after))
+    charts = _charts(before, after)
     if len(own.sections) == 1 and "Details" in own.sections:  # too little to need tabs
-        return Report(scores=scores, sections={"Details": pictures}) + own
-    return Report(scores=scores) + own + Report(sections={"Before and after": pictures})
+        return Report(scores=scores, sections={"Details": charts}) + own
+    return Report(scores=scores) + own + Report(sections={"Before and after": charts})
 
 
 def _size(stage: Prepared) -> Size:
     return Size(len(stage.data), len(stage.train), len(stage.train.with_role("input")))
 
 
-def _barred(before: Prepared, after: Prepared) -> list[Notice]:
+def _leak_notices(before: Prepared, after: Prepared) -> list[Notice]:
     fields = after.train.fields.values()
     names = [
-        it.name for it in fields if it.caveat == FROM_TARGET and it.name not in before.train.fields
+        field.name
+        for field in fields
+        if field.caveat == FROM_TARGET and field.name not in before.train.fields
     ]
     text = (
         f"Not an input, as it would give the target away: {listed(names)}. "
@@ -98,7 +100,7 @@ def _differ(old: pd.Series, new: pd.Series) -> bool:
     return not old.equals(new)
 
 
-def _pictures(before: Prepared, after: Prepared) -> list[Block]:
+def _charts(before: Prepared, after: Prepared) -> list[Block]:
     old, new = before.train, after.train
     target = next((name for name in new.with_role("target") if name in old.fields), None)
     if len(old) != len(new):

@@ -21,7 +21,7 @@ from analytics.errors import InputError
 from analytics.prepare.columns import can_score
 from analytics.reading.parsing.cells import NA_WORDS
 
-JUDGEMENTS = ("correct", "residual")  # the outputs that hold the target
+TARGET_OUTPUTS = ("correct", "residual")  # the outputs that hold the target
 
 
 class AddPredictions(RunStep):
@@ -40,13 +40,13 @@ class AddPredictions(RunStep):
         return tuple(self.run.get("inputs") or ()) if self.origin else ()
 
     def made_from(self) -> Lineage:
-        names = (f"{self.prefix}_{output}" for output in JUDGEMENTS)
+        names = (f"{self.prefix}_{output}" for output in TARGET_OUTPUTS)
         return {name: (*self.reads(), *self.sources_of(name)) for name in names if self.origin}
 
     def sources_of(self, name: str) -> tuple[str, ...]:
         """A model's inputs are no sources: they may go on to predict its errors."""
-        is_judgement = name in (f"{self.prefix}_{output}" for output in JUDGEMENTS)
-        return (str(self._run().target),) if self.origin and is_judgement else ()
+        holds_target = name in (f"{self.prefix}_{output}" for output in TARGET_OUTPUTS)
+        return (str(self._run().target),) if self.origin and holds_target else ()
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         run = self._run()
@@ -92,8 +92,8 @@ def _is_absent(answers: pd.Series, coded: Floats) -> pd.Series:
 class Predicted(Learned):
     model: Model
     prefix: str
-    judged: bool  # whether a prediction can be set against the target
-    prepares: bool  # whether the model has the recipe in it, and so takes raw rows
+    has_target: bool  # whether a prediction can be set against the target
+    takes_raw_rows: bool  # whether the model has the recipe in it, and so takes raw rows
 
     def transform(self, data: Dataset) -> Dataset:
         return self.replay(data, data)
@@ -101,22 +101,24 @@ class Predicted(Learned):
     def replay(self, data: Dataset, raw: Dataset) -> Dataset:
         if not can_score(self.model, data):
             return data
-        table, target = self.model.tabulate(raw if self.prepares else data), self.model.target
+        table, target = self.model.tabulate(raw if self.takes_raw_rows else data), self.model.target
         probabilities = [name for name in table if name.startswith("p_")]
-        if self.judged:
+        if self.has_target:
             predicted = target.encode(table["prediction"])
             known = target.name in data.fields
             actual = (
                 target.encode(data.column(target.name)) if known else np.full(len(data), np.nan)
             )
             if probabilities:
-                chances = table[probabilities].to_numpy()
-                table["confidence"] = chances[np.arange(len(table)), predicted.astype(int)]
+                matrix = table[probabilities].to_numpy()
+                table["confidence"] = matrix[np.arange(len(table)), predicted.astype(int)]
                 absent = _is_absent(data.column(target.name), actual) if known else True
                 table["correct"] = np.where(absent, np.nan, actual == predicted)
             elif not target.is_category:
                 table["residual"] = actual - predicted
-        return data.assign_all([(self._field(data, *it), it[1]) for it in table.items()])
+        return data.assign_all(
+            [(self._field(data, name, column), column) for name, column in table.items()]
+        )
 
     def _field(self, data: Dataset, output: str, values: pd.Series) -> Field:
         name, target = f"{self.prefix}_{output}", self.model.target

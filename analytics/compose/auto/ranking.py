@@ -1,4 +1,4 @@
-"""Turns the trials into a ranking. Test rows are measured for show, and decide nothing."""
+"""Turns the trials into a ranking. Scores on the test rows are shown, but decide nothing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,14 +9,16 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.compose.auto.criteria import FIELDS
 from analytics.compose.run import Run
-from analytics.compose.trials import Tried
+from analytics.compose.trials import TrialResult
 from analytics.evaluate.metrics import Metric
 from analytics.evaluate.predictions import Predictions
 from analytics.evaluate.significance import LEVEL, fold_error, fold_test
 
 
 @dataclass(frozen=True)
-class Standing:
+class Candidate:
+    """A row of the leaderboard."""
+
     name: str
     run: Run | None = None  # none for the baseline
     groups: Sequence[Predictions] = ()
@@ -30,7 +32,9 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Judge:
+class Ranker:
+    """Measures the candidates on the same rows, and puts them in order."""
+
     cases: Cases  # the training rows, before any balancing
     measures: dict[str, Metric]
     lead: str
@@ -41,55 +45,67 @@ class Judge:
         """The figure that is compared in tests, since a count of fields has no uncertainty."""
         return next(iter(self.measures)) if self.lead == FIELDS else self.lead
 
-    def score(self, name: str, tried: Tried) -> Standing:
+    def score(self, name: str, tried: TrialResult) -> Candidate:
         warnings = tuple(notice.text for notice in tried.notices if notice.warning)
-        groups, test = [self._aligned(it) for it in tried.groups], tried.test
+        groups, test = [self._aligned(group) for group in tried.groups], tried.test
         return self._measured(
-            Standing(
+            Candidate(
                 name, tried.run, groups, test and self._aligned(test), tried.fields, "", warnings
             )
         )
 
-    def baseline(self, like: Standing) -> Standing:
+    def baseline(self, like: Candidate) -> Candidate:
         cases = self.cases
         outcomes = np.eye(len(like.groups[0].classes))[cases.y] if cases.classes else cases.y
-        guess = cases.weights / cases.weights.sum() @ outcomes
+        mean = cases.weights / cases.weights.sum() @ outcomes
 
-        def guessed(p: Predictions) -> Predictions:
+        def constant(p: Predictions) -> Predictions:
             if not p.classes:
-                return p.but(predicted=np.full(len(p), guess))
-            shares = np.pad(guess[: cases.classes], (0, len(p.classes) - cases.classes))
-            return _deciding(p, np.tile(shares, (len(p), 1)))
+                return p.but(predicted=np.full(len(p), mean))
+            shares = np.pad(mean[: cases.classes], (0, len(p.classes) - cases.classes))
+            return _with_probabilities(p, np.tile(shares, (len(p), 1)))
 
-        groups = [guessed(it) for it in like.groups]
-        return self._measured(Standing("No model", None, groups, like.test and guessed(like.test)))
+        groups = [constant(group) for group in like.groups]
+        return self._measured(
+            Candidate("No model", None, groups, like.test and constant(like.test))
+        )
 
-    def average(self, name: str, run: Run, members: Sequence[Standing]) -> Standing:
-        def mean(said: Sequence[Predictions]) -> Predictions:
-            if said[0].classes:
-                return _deciding(said[0], np.mean([it.probabilities for it in said], axis=0))
-            return said[0].but(predicted=np.mean([it.predicted for it in said], axis=0))
+    def average(self, name: str, run: Run, members: Sequence[Candidate]) -> Candidate:
+        def mean(predictions: Sequence[Predictions]) -> Predictions:
+            if predictions[0].classes:
+                return _with_probabilities(
+                    predictions[0], np.mean([own.probabilities for own in predictions], axis=0)
+                )
+            return predictions[0].but(
+                predicted=np.mean([own.predicted for own in predictions], axis=0)
+            )
 
-        groups = [mean(said) for said in zip(*(it.groups for it in members), strict=True)]
-        tests = [it.test for it in members if it.test]
-        fields = tuple(sorted({name for it in members for name in it.fields}))
-        return self._measured(Standing(name, run, groups, mean(tests) if tests else None, fields))
+        groups = [
+            mean(predictions)
+            for predictions in zip(*(member.groups for member in members), strict=True)
+        ]
+        tests = [member.test for member in members if member.test]
+        fields = tuple(sorted({name for member in members for name in member.fields}))
+        return self._measured(Candidate(name, run, groups, mean(tests) if tests else None, fields))
 
-    def ranked(self, standings: Sequence[Standing]) -> list[Standing]:
+    def ranked(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """Ties go to the usual figure, and then to fewer fields."""
 
-        def worse(standing: Standing, title: str) -> float:
-            value = standing.figures.get(title, np.nan)
+        def loss(candidate: Candidate, title: str) -> float:
+            value = candidate.figures.get(title, np.nan)
             higher = title != FIELDS and self.measures[title].better == "higher"
             return np.inf if np.isnan(value) else -value if higher else value
 
         order = (self.lead, next(iter(self.measures)), FIELDS)
-        return sorted(standings, key=lambda it: (bool(it.remark), *(worse(it, by) for by in order)))
+        return sorted(
+            candidates,
+            key=lambda candidate: (bool(candidate.remark), *(loss(candidate, by) for by in order)),
+        )
 
-    def error(self, standing: Standing) -> float:
-        return fold_error(standing.by_group[self.criterion], self.by_folds)
+    def error(self, candidate: Candidate) -> float:
+        return fold_error(candidate.by_group[self.criterion], self.by_folds)
 
-    def beats(self, best: Standing, other: Standing) -> bool:
+    def beats(self, best: Candidate, other: Candidate) -> bool:
         """By a paired test, or by two standard errors: one erratic fold can blind the test."""
         title = self.criterion
         sign = 1 if self.measures[title].better == "higher" else -1
@@ -104,22 +120,26 @@ class Judge:
         classes = tuple(dict.fromkeys(self.cases.target.labels + p.classes))
         return p.with_classes(classes).but(positive=self.cases.positive)
 
-    def _measured(self, standing: Standing) -> Standing:
-        groups, test, measures = standing.groups, standing.test, self.measures.items()
-        by_group = {name: np.array([it.measure(p) for p in groups]) for name, it in measures}
+    def _measured(self, candidate: Candidate) -> Candidate:
+        groups, test, measures = candidate.groups, candidate.test, self.measures.items()
+        by_group = {
+            name: np.array([metric.measure(p) for p in groups]) for name, metric in measures
+        }
         if self.by_folds:
             figures = {name: _mean(values) for name, values in by_group.items()}
         else:
-            figures = {name: it.measure(groups[0].join(*groups[1:])) for name, it in measures}
+            figures = {
+                name: metric.measure(groups[0].join(*groups[1:])) for name, metric in measures
+            }
         return replace(
-            standing,
+            candidate,
             by_group=by_group,
-            figures=figures | {FIELDS: len(standing.fields)},
-            on_test={name: it.measure(test) for name, it in measures} if test else {},
+            figures=figures | {FIELDS: len(candidate.fields)},
+            on_test={name: metric.measure(test) for name, metric in measures} if test else {},
         )
 
 
-def _deciding(p: Predictions, probabilities: Floats) -> Predictions:
+def _with_probabilities(p: Predictions, probabilities: Floats) -> Predictions:
     return p.but(probabilities=probabilities, predicted=probabilities.argmax(axis=1))
 
 
