@@ -152,8 +152,9 @@ def _figures(models: dict[str, Model], measured: dict[str, list[Score]]) -> Tabl
 
 
 def _leading_scores(model: Model) -> list[Score]:
-    part, cases = (TEST, model.test) if model.test else (TRAIN, model.training)
-    return scores(predictions_for(model, cases, part))[:2]
+    parts = {TRAIN: model.training, TEST: model.test}
+    first, *rest = (predictions_for(model, cases, part) for part, cases in parts.items() if cases)
+    return scores(first.join(*rest))[:2]
 
 
 def _merged_tables(models: dict[str, Model], name: str) -> Iterator[Table]:
