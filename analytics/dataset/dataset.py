@@ -1,10 +1,10 @@
-"""A table with its fields."""
+"""A Dataset is a table of values together with a description of each of its fields."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from dataclasses import field as attribute
 from difflib import get_close_matches
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -16,18 +16,20 @@ from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 
 Result = TypeVar("Result")
-MOST_REMEMBERED = 32
+MAX_CACHED = 32
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The frame holds codes, with NA for every missing value; labels live in the fields."""
+    """A table and its fields. The frame holds codes and NA; the fields hold the codes' labels."""
 
     frame: pd.DataFrame
     fields: dict[str, Field]
     notes: tuple[str, ...] = ()  # what reading the file involved
     # By field and row, what the file held where it was read as missing: None, or a missing code.
     gaps: Mapping[str, pd.Categorical] = attribute(default_factory=dict)
+    _columns: dict[str, pd.Series] = attribute(default_factory=dict, init=False, repr=False)
+    _results: dict[Hashable, Any] = attribute(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -41,29 +43,21 @@ class Dataset:
         return self.fields[name]
 
     def column(self, name: str) -> pd.Series:
-        """Remembered, since building a Series is a large part of a small fit."""
+        """One field's values. They are cached, since building a Series is much of a small fit."""
         if name not in self._columns:
             self._columns[name] = self.frame[self.field(name).name]
         return self._columns[name]
 
-    @cached_property
-    def _columns(self) -> dict[str, pd.Series]:
-        return {}
-
     def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """Something costly that depends on these rows, such as a model, kept while they are."""
+        """Cache something costly that depends on these rows, such as a model."""
         if key not in self._results:
             self._results[key] = compute()
-            if len(self._results) > MOST_REMEMBERED:
+            if len(self._results) > MAX_CACHED:
                 del self._results[next(iter(self._results))]
         result: Result = self._results[key]
         return result
 
-    @cached_property
-    def _results(self) -> dict[Hashable, Any]:
-        return {}
-
-    def _sharing(self, columns: dict[str, pd.Series]) -> Self:
+    def _with_cached(self, columns: dict[str, pd.Series]) -> Self:
         self._columns.update(columns)
         return self
 
@@ -88,12 +82,12 @@ class Dataset:
     def described(self, *fields: Field) -> Self:
         """A copy with the same values, in which these fields replace those of the same names."""
         changes = {field.name: field for field in fields}
-        return replace(self, fields=self.fields | changes)._sharing(self._columns)
+        return replace(self, fields=self.fields | changes)._with_cached(self._columns)
 
     def assign(self, name: str, values: Any, field: Field | None = None) -> Self:
         """A copy with a column added or replaced; without `field`, its level is inferred."""
-        described = field.but(name=name) if field else infer_field(name, pd.Series(values))
-        return self.assign_all([(described, values)])
+        field = field.but(name=name) if field else infer_field(name, pd.Series(values))
+        return self.assign_all([(field, values)])
 
     def assign_all(self, columns: Sequence[tuple[Field, Any]]) -> Self:
         """Add or replace many columns at once; one at a time, a wide table takes minutes."""
@@ -104,9 +98,8 @@ class Dataset:
             column = pd.Series(getattr(values, "array", values), self.frame.index, copy=False)
             arrays[field.name] = _compact(column).array
         fields = self.fields | {field.name: field for field, _ in columns}
-        return replace(
-            self, frame=pd.DataFrame(arrays, self.frame.index, copy=False), fields=fields
-        )
+        frame = pd.DataFrame(arrays, self.frame.index, copy=False)
+        return replace(self, frame=frame, fields=fields)
 
 
 def as_dataset(
@@ -128,12 +121,12 @@ def as_dataset(
     if names != given:
         frame.columns = pd.Index(names)
     columns, fields = {}, {}
-    for place, (name, original) in enumerate(list(frame.items())):
+    for index, (name, original) in enumerate(list(frame.items())):
         column = columns[name] = _compact(original)
         if column is not original:
-            frame.isetitem(place, column.array)
+            frame.isetitem(index, column.array)
         fields[name] = (declared or {}).get(name) or infer_field(name, column)
-    return Dataset(frame, fields, notes, gaps)._sharing(columns)
+    return Dataset(frame, fields, notes, gaps)._with_cached(columns)
 
 
 def is_missing_code(column: pd.Series, ranges: Iterable[tuple[Code, Code]]) -> Mask:
@@ -157,23 +150,21 @@ def _compact(column: pd.Series) -> pd.Series:
         blank = [code for code in column.dtype.categories.tolist() if not str(code).strip()]
         return column.cat.remove_categories(blank) if blank else column
 
-    codes, values = _distinct(column)
+    codes, values = _factorise(column)
     categories = sorted({value for value in values if str(value).strip()})
-    place = {value: index for index, value in enumerate(categories)}
-    recode = np.array([place.get(value, -1) for value in values] + [-1], dtype=np.int32)
-    dtype = (_shared_dtype if len(categories) <= 50 else _dtype)(*categories)
+    new_codes = {value: index for index, value in enumerate(categories)}
+    recode = np.array([new_codes.get(value, -1) for value in values] + [-1], dtype=np.int32)
+    dtype = (_cached_dtype if len(categories) <= 50 else _dtype)(*categories)
     compact = pd.Categorical.from_codes(recode.take(codes), dtype=dtype, validate=False)
     return pd.Series(compact, column.index, name=column.name, copy=False)
 
 
-def _distinct(column: pd.Series) -> tuple[Ints, list[Any]]:
-    """Each row's place among the distinct values, or -1; and those, as all numbers or all text."""
-    if isinstance(
-        column.array, pd.arrays.ArrowStringArray
-    ):  # the usual case, where Arrow alone is quicker
+def _factorise(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each row's index among the distinct values, or -1; and those, as all numbers or all text."""
+    if isinstance(column.array, pd.arrays.ArrowStringArray):  # usual, and quicker in Arrow
         coded = column.array.__arrow_array__().dictionary_encode().combine_chunks()
-        places = coded.indices.fill_null(-1) if coded.null_count else coded.indices
-        return places.to_numpy(), coded.dictionary.to_pylist()
+        indices = coded.indices.fill_null(-1) if coded.null_count else coded.indices
+        return indices.to_numpy(), coded.dictionary.to_pylist()
     codes, found = column.array.factorize()
     values = list(found.to_numpy(object))
     if not all(isinstance(value, bool | int | float | np.number) for value in values):
@@ -186,4 +177,4 @@ def _dtype(*categories: Any) -> pd.CategoricalDtype:
 
 
 # Fields often share their categories, such as No and Yes, and pandas is slow to check them.
-_shared_dtype = lru_cache(maxsize=256, typed=True)(_dtype)
+_cached_dtype = lru_cache(maxsize=256, typed=True)(_dtype)

@@ -11,6 +11,7 @@ Level = Literal["continuous", "flag", "nominal", "ordinal", "date", "text"]
 Role = Literal["input", "target", "none", "weight", "partition"]
 TargetKind = Literal["flag", "classes", "number"]
 Code = bool | int | float | str
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 # Stored as pairs, since JSON would turn the code 1 into the text "1".
 ValueLabels = Annotated[
@@ -24,7 +25,7 @@ class Notation(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    date_order: DateOrder | None = None
     last_year: int | None = None  # that two digits can mean, if the user chose it
     percent: bool = False
     missing: tuple[str, ...] = ()  # what the user called missing
@@ -34,6 +35,8 @@ PLAIN = Notation()
 
 
 class Field(BaseModel):
+    """A column's name, measurement level, role in a model, and labels."""
+
     model_config = ConfigDict(frozen=True)
 
     name: str
@@ -67,5 +70,5 @@ def code_text(code: Code) -> str:
 
 
 def enters_as_number(level: Level, numeric: bool, distinct: int) -> bool:
-    """An ordinal field of over ten numbers, such as years of service, is better used as a number."""
+    """Whether models treat a field as a number, as they do an ordinal one of over ten numbers."""
     return level in ("continuous", "date") or (level == "ordinal" and numeric and distinct > 10)

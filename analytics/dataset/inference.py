@@ -1,4 +1,4 @@
-"""A sensible level and role for a column that comes with none."""
+"""Infers a level and a role for a column that comes with none."""
 
 import re
 
@@ -19,9 +19,9 @@ IDENTIFIER_NAME = re.compile(
 def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Field:
     """Describe `column`. `level` is what its file declares, if anything."""
     if column.dtype.kind in "biuf":
-        found, distinct, missing, identifier = _survey_numbers(name, column)
+        found, distinct, missing, identifier = _inspect_numbers(name, column)
     else:
-        found, distinct, missing, identifier = _survey_others(column)
+        found, distinct, missing, identifier = _inspect_others(column)
     if level is None or (distinct == 2 and level in ("nominal", "ordinal")):
         level = found
 
@@ -35,7 +35,7 @@ def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Fie
     elif level in ("date", "text"):
         caveat = "holds dates" if level == "date" else "holds free text"
     elif level == "nominal":
-        # A survey of numbers stops counting at three.
+        # For numbers, `distinct` is exact only up to two.
         categories = column.nunique() if found == "continuous" else distinct
         caveat = THIN if is_thin(categories, len(column) - missing) else ""
     return Field(name=name, level=level, role="none" if caveat else "input", caveat=caveat)
@@ -51,48 +51,48 @@ def is_thin(categories: int, rows: float) -> bool:
 
 
 def recounted(field: Field, categories: int, cases: float) -> Field:
-    """In a table of counts, a field that has few rows in each category may have many cases."""
+    """Restore a thin field as an input if its rows, as counts, stand for enough cases."""
     if (field.caveat, field.role) != (THIN, "none") or is_thin(categories, cases):
         return field
     return field.but(role="input", caveat="")
 
 
 def cases_per_row(weights: Floats) -> float:
-    """Only whole numbers count cases. A survey's weights add no respondents to a category."""
+    """The mean weight if all are counts, else 1: survey weights add no cases to a category."""
     counts = weights[np.isfinite(weights)]
     return float((counts / len(counts)).sum()) if len(counts) and not (counts % 1).any() else 1.0
 
 
 def as_floats(column: pd.Series) -> Floats:
-    """Numbers with NaN for gaps. A plain NumPy column needs no search for them."""
+    """The column as floats, with NaN for missing values."""
     if isinstance(values := column.values, np.ndarray):
         return values.astype(np.float64, copy=False)
     return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
 
 
-def _survey_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, bool]:
+def _inspect_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, bool]:
+    """The level, the counts of distinct and of missing values, and whether it is an identifier."""
     values = as_floats(column)
-    gaps = np.isnan(values)
-    missing = int(np.count_nonzero(gaps))
-    present = values[~gaps] if missing else values
+    is_missing = np.isnan(values)
+    missing = int(np.count_nonzero(is_missing))
+    present = values[~is_missing] if missing else values
     # Only "more than two" matters, and the first few values nearly always settle it.
     distinct = len(set(present[:16].tolist()))
     if distinct <= 2:
         distinct = len(pd.unique(present))
     level: Level = "flag" if distinct == 2 else "continuous"
-    return level, distinct, missing, distinct > 2 and _numbers_the_rows(name, present)
+    return level, distinct, missing, distinct > 2 and _is_identifier(name, present)
 
 
-def _numbers_the_rows(name: str, values: Floats) -> bool:
+def _is_identifier(name: str, values: Floats) -> bool:
     if IDENTIFIER_NAME.search(name):
-        return bool((values == np.floor(values)).all()) and (
-            len(pd.unique(values)) >= 0.95 * len(values)
-        )
+        are_whole = bool((values == np.floor(values)).all())
+        return are_whole and len(pd.unique(values)) >= 0.95 * len(values)
     counts_up = len(values) >= 50 and values[-1] - values[0] == len(values) - 1
     return bool(counts_up and (np.diff(values) == 1).all())
 
 
-def _survey_others(column: pd.Series) -> tuple[Level, int, int, bool]:
+def _inspect_others(column: pd.Series) -> tuple[Level, int, int, bool]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         counts = np.bincount(np.add(column.values.codes, 1, dtype=np.intp))
         distinct, missing = int(np.count_nonzero(counts[1:])), sum(counts[:1].tolist())

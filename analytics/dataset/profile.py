@@ -15,7 +15,7 @@ from analytics.words import number
 
 PREVIEW_ROWS = 100
 MOST_CLASSES = 100
-TELLING_NAME = re.compile(
+TARGET_NAME = re.compile(
     r"target|churn|risk|outcome|^class|^label$|^y$|^response$|^default$|surviv|fraud", re.I
 )
 
@@ -61,7 +61,7 @@ class Profile(BaseModel):
     @classmethod
     def of(cls, data: Dataset) -> Self:
         head = data.frame.head(PREVIEW_ROWS)
-        shown = [_shown(head[name], field) for name, field in data.fields.items()]
+        shown = [_preview(head[name], field) for name, field in data.fields.items()]
         return cls(
             rows=len(data),
             summaries={name: _summary(data.frame[name], data.fields[name]) for name in data.fields},
@@ -94,15 +94,15 @@ class Profile(BaseModel):
     def propose_target(
         self, kinds: Collection[TargetKind] = ("flag", "classes", "number")
     ) -> str | None:
-        """The chosen target if it suits, else a field with a telling name, else the last one."""
+        """The chosen target if it suits, else a field named like one, else the last one."""
         suitable = self.targets(kinds)
         if self.target in suitable:
             return self.target
         fields = self.fields
         plausible = [name for name in suitable if fields[name].caveat != IDENTIFIER]
         usable = [name for name in plausible if not fields[name].caveat] or plausible
-        telling = [name for name in usable if TELLING_NAME.search(name)]
-        return next(reversed(telling or usable), None)
+        likely = [name for name in usable if TARGET_NAME.search(name)]
+        return next(reversed(likely or usable), None)
 
 
 def _summary(column: pd.Series, field: Field) -> Summary:
@@ -126,7 +126,7 @@ def _summary(column: pd.Series, field: Field) -> Summary:
     return summary
 
 
-def _shown(column: pd.Series, field: Field) -> list[str | None]:
+def _preview(column: pd.Series, field: Field) -> list[str | None]:
     def text(value: object) -> str:
         if isinstance(value, float):
             return f"{value:.12g}"

@@ -14,7 +14,7 @@ from analytics.dataset.dataset import Dataset, as_dataset, is_missing_code
 from analytics.dataset.fields import PLAIN, Code, Field, code_text
 from analytics.dataset.yes_no import NO_WORDS, YES_WORDS
 from analytics.reading.options import Reading, Unclear
-from analytics.reading.parsing.cells import GAPS, typed_columns, without_codes
+from analytics.reading.parsing.cells import MISSING_WORDS, mask_missing, parse_columns
 from analytics.reading.reader import read_table
 from analytics.reading.spellings import folded
 
@@ -22,11 +22,11 @@ Kind = Literal["text", "number", "date"]
 # A number that a file of its own would lose the spelling of, such as 007, 1.50 or 45%.
 SPELT_NUMBER = re.compile(r"[$€£]?\+?(-?)0*(\d+?)(?:(?:\.|,(?!\d{3}\b))(\d*?)0*)? ?[%€]?")
 # Not 1 and 0 or T and F, which are often the codes of something else.
-ANSWERS = {word: word in YES_WORDS for word in (NO_WORDS | YES_WORDS) - {"t", "f"}}
+YES_OR_NO = {word: word in YES_WORDS for word in (NO_WORDS | YES_WORDS) - {"t", "f"}}
 
 
 class Known(NamedTuple):
-    """A field of the training file."""
+    """A field of the training file, and the values that it had."""
 
     field: Field
     kind: Kind
@@ -43,9 +43,9 @@ class Known(NamedTuple):
 def read_like(
     path: Path, known: Mapping[str, Known], reading: Mapping[str, Any]
 ) -> tuple[Dataset, dict[str, Any]]:
-    """A file read with the training file's options, unless it is plainly written in another way.
+    """Read a file with the training file's options, and return it with the options used.
 
-    The options that were used come back too.
+    The decimal mark and date order are dropped if the file is plainly written in another way.
     """
     marks = [name for name in ("decimal", "date_order") if name in reading]
     best = None
@@ -59,7 +59,7 @@ def read_like(
             continue
         unread = sum(
             known[name].kind != "text" and _kind(data.frame[own]) == "text"
-            for own, name in _renaming(data.fields, known).items()
+            for own, name in _training_names(data.fields, known).items()
         )
         if best is None or unread < best[0]:
             best = (unread, data, tried)
@@ -79,20 +79,21 @@ def matched(
     """
     own_fields = later.fields if isinstance(later, Dataset) else {}
     data = as_dataset(later, {name: column.field for name, column in known.items()})
-    names, changed, described = _renaming(data.fields, known), [], []
+    names, changed, fields = _training_names(data.fields, known), [], []
+    missing = reading.get("missing", ())
     for own, name in names.items():
         column = given = data.column(own)
         training, notation = known[name], own_fields[own].notation if own_fields else PLAIN
         if own_fields and own_fields[own].value_labels:
-            column = _by_labels(column, own_fields[own], training)
+            column = _recode_by_label(column, own_fields[own], training)
         if training.kind == "text":
             if own in data.gaps:
-                column = _with_words(column, data.gaps[own], training.codes, notation.missing)
-            column = _recoded(without_codes(column, reading.get("missing", ())), training)
+                column = _restore_words(column, data.gaps[own], training.codes, notation.missing)
+            column = _recode(mask_missing(column, missing), training)
         elif _kind(column) == "text":
-            column = _figures(column, training, reading)
+            column = _parse_like(mask_missing(column, missing), training, reading)
         else:
-            column = without_codes(column, reading.get("missing", ()))
+            column = mask_missing(column, missing)
         if training.field.missing_codes:
             column = column.mask(is_missing_code(column, training.field.missing_codes))
         # The notation stays the later file's own, since it tells percentages from fractions.
@@ -102,23 +103,23 @@ def matched(
         if column is not given or own != name:
             changed.append((field, column))
         elif data.fields[name] is not field:
-            described.append(field)
-    return data.described(*described).assign_all(changed)
+            fields.append(field)
+    return data.described(*fields).assign_all(changed)
 
 
-def _renaming(names: Collection[str], known: Collection[str]) -> dict[str, str]:
+def _training_names(names: Collection[str], known: Collection[str]) -> dict[str, str]:
     """The training file's name for each of these names that has one."""
 
-    def loosely(name: str) -> str:
+    def canonical(name: str) -> str:
         return folded(name.replace("_", " "))  # a SAV file cannot have spaces in its names
 
     same = {name: name for name in names if name in known}
     if len(same) in (len(names), len(known)):
         return same
-    lacking = {loosely(name): name for name in known if name not in same}
+    lacking = {canonical(name): name for name in known if name not in same}
     for name in names:
-        if name not in same and loosely(name) in lacking:
-            same[name] = lacking.pop(loosely(name))
+        if name not in same and canonical(name) in lacking:
+            same[name] = lacking.pop(canonical(name))
     return same
 
 
@@ -126,17 +127,21 @@ def _kind(column: pd.Series) -> Kind:
     return "date" if column.dtype.kind == "M" else "text" if column.dtype.kind == "O" else "number"
 
 
-def _with_words(
-    column: pd.Series, gaps: pd.Categorical, codes: Collection[Code], missing: Collection[str]
+def _restore_words(
+    column: pd.Series, written: pd.Categorical, codes: Collection[Code], missing: Collection[str]
 ) -> pd.Series:
-    """On its own a word such as None reads as missing, but the training file had it as a value."""
-    values = {_loosely(code_text(code)) for code in codes}
-    words = [word for word in gaps.categories if _loosely(word) in values and word not in missing]
-    return column.astype(object).mask(column.isna() & gaps.isin(words), np.asarray(gaps, object))
+    """Restore words such as None, which were read as missing but are values in training."""
+    values = {_canonical(code_text(code)) for code in codes}
+    words = [
+        word for word in written.categories if _canonical(word) in values and word not in missing
+    ]
+    return column.astype(object).mask(
+        column.isna() & written.isin(words), np.asarray(written, object)
+    )
 
 
-def _by_labels(column: pd.Series, field: Field, training: Known) -> pd.Series:
-    """A code means what its label says, though the training file gave that label another code."""
+def _recode_by_label(column: pd.Series, field: Field, training: Known) -> pd.Series:
+    """Recode by label, where the training file gave the same label another code."""
 
     def labelled(field: Field, codes: Sequence[Code]) -> dict[str, Code]:
         return dict(zip(map(folded, field.labels(codes)), codes, strict=True))
@@ -152,36 +157,37 @@ def _by_labels(column: pd.Series, field: Field, training: Known) -> pd.Series:
     for code, label in field.value_labels.items():
         if code in training.codes and folded(label) not in theirs:
             changes.setdefault(code, label)  # a new category, whose code is another's in training
-    places, found = pd.factorize(column)
-    return _spread([changes.get(code, code) for code in found.tolist()], places, column)
+    indices, found = pd.factorize(column)
+    return _expand([changes.get(code, code) for code in found.tolist()], indices, column)
 
 
-def _recoded(column: pd.Series, training: Known) -> pd.Series:
+def _recode(column: pd.Series, training: Known) -> pd.Series:
+    """Replace each value by the training file's code for it."""
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
     if not training.codes or (is_coded and set(column.dtype.categories) <= set(training.codes)):
         return column
-    places, found = pd.factorize(column)
+    indices, found = pd.factorize(column)
     texts = [code_text(value).removesuffix(" 00:00:00") for value in found.tolist()]
     codes = _codes_for(texts, training)
-    return _spread([codes.get(text, text) for text in texts], places, column)
+    return _expand([codes.get(text, text) for text in texts], indices, column)
 
 
-def _figures(column: pd.Series, training: Known, reading: Mapping[str, Any]) -> pd.Series:
-    """Text where the training file had numbers or dates. What is neither stays, to be named later."""
-    places, found = pd.factorize(without_codes(column, reading.get("missing", ())))
+def _parse_like(column: pd.Series, training: Known, reading: Mapping[str, Any]) -> pd.Series:
+    """Parse text where training had numbers or dates. What is neither stays, to be named later."""
+    indices, found = pd.factorize(column)
     texts = [code_text(value).strip() for value in found.tolist()]
-    values: dict[str, Any] = {text: np.nan for text in texts if text.lower() in GAPS}
+    values: dict[str, Any] = {text: np.nan for text in texts if text.lower() in MISSING_WORDS}
     values |= _codes_for(texts, training)
     if rest := [text for text in texts if text not in values]:
-        values |= zip(rest, _typed(rest, reading), strict=True)
-    return _spread([values[text] for text in texts], places, column)
+        values |= zip(rest, _parse(rest, reading), strict=True)
+    return _expand([values[text] for text in texts], indices, column)
 
 
-def _typed(texts: list[str], reading: Mapping[str, Any]) -> list[Any]:
+def _parse(texts: list[str], reading: Mapping[str, Any]) -> list[Any]:
     for options in (reading, {}):  # the values may be plainly written in another way
         with suppress(Unclear):
             cells = {"": pa.chunked_array([texts], pa.string())}
-            values = typed_columns(cells, Reading.parse(options), [], True, ())[""]
+            values = parse_columns(cells, Reading.parse(options), [])[""]
             if _kind(values) != "text":
                 return list(values)
     numbers = pd.to_numeric(pd.Series(texts), errors="coerce")
@@ -197,26 +203,22 @@ def _codes_for(texts: Collection[str], training: Known) -> dict[str, Code]:
     if len(found) < len(texts):
         alike: dict[str, set[Code]] = {}
         for text, code in exact.items():
-            alike.setdefault(_loosely(text), set()).add(code)
+            alike.setdefault(_canonical(text), set()).add(code)
         for text in texts:
-            if text not in found and len(options := alike.get(_loosely(text), set())) == 1:
+            if text not in found and len(options := alike.get(_canonical(text), set())) == 1:
                 (found[text],) = options
-        answers = {_answer(text): code for text, code in exact.items()}
+        answers = {YES_OR_NO.get(folded(text)): code for text, code in exact.items()}
         if len(codes) == 2 and answers.keys() >= {True, False}:
-            unknown = (text for text in texts if text not in found and _answer(text) is not None)
-            found |= {text: answers[_answer(text)] for text in unknown}
+            unknown = (text for text in texts if text not in found and folded(text) in YES_OR_NO)
+            found |= {text: answers[YES_OR_NO[folded(text)]] for text in unknown}
     return found
 
 
-def _answer(text: str) -> bool | None:
-    return ANSWERS.get(folded(text))
-
-
-def _spread(values: list[Any], places: np.ndarray, column: pd.Series) -> pd.Series:
+def _expand(values: list[Any], indices: np.ndarray, column: pd.Series) -> pd.Series:
     distinct = pd.Series([*values, np.nan], dtype=object).infer_objects()
-    return distinct.take(places).set_axis(column.index)
+    return distinct.take(indices).set_axis(column.index)
 
 
-def _loosely(text: str) -> str:
+def _canonical(text: str) -> str:
     number = SPELT_NUMBER.fullmatch(text) if len(text) < 40 else None
     return f"{number[1]}{number[2]}.{number[3] or ''}" if number else folded(text)

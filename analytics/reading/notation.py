@@ -1,4 +1,4 @@
-"""How a file wrote its values, which is kept so that another file can be read in the same way."""
+"""Records how a file wrote its values, so that another file can be read in the same way."""
 
 import re
 from collections import Counter
@@ -15,9 +15,10 @@ from analytics.arrays import Mask
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, Notation
 from analytics.reading.options import Reading
+from analytics.reading.parsing.numbers import OTHER
 
 SHARED_OPTIONS = ("decimal", "date_order", "last_year", "missing")
-GLANCE, EXAMPLES = 1_000, 12  # enough rows, and cells among them, to show a notation
+SAMPLE_ROWS, EXAMPLES = 1_000, 12  # enough rows, and cells among them, to show a notation
 MARKED_NUMBER = re.compile(r"[^eE]*([.,])\d+\D*")
 DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.]")
 
@@ -25,15 +26,17 @@ DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.]")
 def with_notation(
     data: Dataset, cells: Mapping[str, pa.ChunkedArray], exact: Collection[str] = ()
 ) -> Dataset:
-    """`cells` is the text that `data` was read from, but for `exact` fields, which were numbers."""
-    fields, gaps = dict(data.fields), dict(data.gaps)
+    """Record each field's notation from its `cells`. The `exact` ones were stored as numbers."""
+    fields, missing_text = dict(data.fields), dict(data.gaps)
     for name, column in data.frame.items():
         text, values = cells[name], column.values
         if values.dtype.kind not in "iufM":
             continue
         missing = np.isnan(values)
         if np.count_nonzero(missing) > text.null_count:
-            gaps[name] = pc.if_else(missing, text, None).dictionary_encode().to_pandas().array
+            missing_text[name] = (
+                pc.if_else(missing, text, None).dictionary_encode().to_pandas().array
+            )
         if values.dtype.kind == "M":
             notation = Notation(date_order=_date_order(_examples(text, column.array, missing)))
         else:
@@ -41,7 +44,7 @@ def with_notation(
             mark = None if name in exact else _decimal_mark(examples)
             notation = Notation(decimal=mark, percent=any("%" in cell for cell, _ in examples))
         fields[name] = fields[name].but(notation=notation)
-    return replace(data, fields=fields, gaps=gaps)
+    return replace(data, fields=fields, gaps=missing_text)
 
 
 def with_choices(data: Dataset, reading: Reading) -> Dataset:
@@ -67,9 +70,9 @@ def reading_of(fields: Iterable[Field]) -> dict[str, Any]:
 
 def _examples(text: pa.ChunkedArray, values: Any, missing: Mask) -> list[tuple[str, Any]]:
     """Some early cells that are more than digits, each with the value that it was read as."""
-    cells = text.slice(0, GLANCE)
+    cells = text.slice(0, SAMPLE_ROWS)
     is_plain = pc.ascii_is_decimal(cells).to_numpy().astype(np.bool_)
-    rows = np.flatnonzero(~is_plain & ~missing[:GLANCE])
+    rows = np.flatnonzero(~is_plain & ~missing[:SAMPLE_ROWS])
     rows = rows[:: len(rows) // EXAMPLES + 1]
     return list(zip(cells.take(rows).to_pylist(), values[rows], strict=True)) if len(rows) else []
 
@@ -78,7 +81,7 @@ def _decimal_mark(examples: Iterable[tuple[str, float]]) -> Any:
     for cell, value in examples:
         if value and (found := MARKED_NUMBER.fullmatch(cell)):
             only_groups = float(re.sub(r"\D", "", cell)) == abs(value)
-            return {".": ",", ",": "."}[found[1]] if only_groups else found[1]
+            return OTHER[found[1]] if only_groups else found[1]
     return None
 
 

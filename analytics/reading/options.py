@@ -1,16 +1,14 @@
-"""The choices that a file can leave open."""
+"""The options of `read_table`, which settle whatever a file leaves open."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from analytics.base.options import BETWEEN_ITEMS, Options, option
+from analytics.dataset.fields import DateOrder
 from analytics.errors import Ambiguous
+from analytics.words import listed
 
 SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Bar", ",": "Comma", " ": "Spaces"}
-Encoding = Literal[
-    "utf-8", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255",
-    "cp1256", "cp1257", "cp1258", "cp874", "cp850", "latin-1", "iso-8859-2", "mac-roman", "cp932",
-    "gb18030", "big5", "cp949",
-]  # fmt: skip
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -44,6 +42,10 @@ LEFT_OUT = {  # how the note about each kind begins
 }
 
 
+def quoted_list(texts: Iterable[str], limit: int = 6) -> str:
+    return listed((f"“{text}”" for text in texts), limit)
+
+
 class Unclear(Ambiguous):
     """The file cannot be read as it stands, but other reading options may settle it."""
 
@@ -64,7 +66,7 @@ class Reading(Options):
         "The other mark is taken to group thousands.",
         labels={".": "Point: 1,234.5", ",": "Comma: 1.234,5"},
     )
-    date_order: Literal["dmy", "mdy", "ymd"] | None = option(
+    date_order: DateOrder | None = option(
         None,
         "Date order",
         "How to read a date such as 01/02/03.",
@@ -104,7 +106,7 @@ class Reading(Options):
         "Put a comma and a space between them.",
         separator=BETWEEN_ITEMS,
     )
-    encoding: Encoding | None = option(
+    encoding: Literal[tuple(ENCODINGS)] | None = option(  # type: ignore[valid-type]
         None, "Encoding", "Change this if accented letters look wrong.", labels=ENCODINGS
     )
     merge: tuple[str, ...] = option(

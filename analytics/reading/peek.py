@@ -1,4 +1,4 @@
-"""A look at the start of a file as it is written, to help in choosing how to read it."""
+"""Shows the start of a file as it is written, to help in choosing how to read it."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from analytics.errors import InputError
 from analytics.reading.formats.compressed import ending, members, unpacked
-from analytics.reading.formats.delimited import decoded
+from analytics.reading.formats.delimited import decode
 from analytics.reading.formats.sheets import first_rows, open_sheet
 from analytics.reading.options import Reading
 from analytics.reading.reader import FORMATS, TEXT
@@ -34,7 +34,7 @@ def peek(path: Path, reading: Reading) -> Peek:
                 seen.sheets.extend(sheets)
                 lines = [" │ ".join(row) for row in first_rows(sheet)]
             elif FORMATS[file.suffix] is TEXT or file.suffix == ".arff":
-                text, _ = decoded(file.read_bytes(), reading.encoding)
+                text, _ = decode(file.read_bytes(), reading.encoding)
                 lines = text[: 2**20].split("\n")
             seen.lines.extend(line[:WIDTH] for line in lines[:LINES])
     return seen

@@ -1,24 +1,22 @@
-"""Reads a file into a Dataset."""
+"""`read_table`, which picks the reader for a file's format and then checks what it gives."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.reading.formats.arff import read_arff
-from analytics.reading.formats.compressed import PACKED, ending, unpacked
+from analytics.reading.formats.compressed import COMPRESSED, ending, unpacked
 from analytics.reading.formats.delimited import read_delimited
 from analytics.reading.formats.parquet import table_from_parquet
 from analytics.reading.formats.sheets import read_sheet
 from analytics.reading.formats.statistical import PROGRAMS, read_statistical
 from analytics.reading.limits import check_bytes
-from analytics.reading.missing_words import with_missing_words_checked
 from analytics.reading.notation import with_choices
 from analytics.reading.options import Reading, Unclear
-from analytics.reading.roles import with_roles_found
-from analytics.reading.spellings import with_spellings_checked
+from analytics.reading.roles import detect_roles
+from analytics.reading.spellings import check_categories
 
 
 class Format(NamedTuple):
@@ -36,7 +34,7 @@ FORMATS = {
     ".arff": Format(read_arff, ("encoding", "missing")),
     ".parquet": Format(table_from_parquet, ("missing",)),
 }
-SUFFIXES = (*FORMATS, *PACKED)
+SUFFIXES = (*FORMATS, *COMPRESSED)
 
 
 def read_table(path: str | Path, **options: Any) -> Dataset:
@@ -50,18 +48,11 @@ def read_table(path: str | Path, **options: Any) -> Dataset:
     check_file(path.name, path.stat().st_size)
     with unpacked(path, reading.member, FORMATS) as file:
         format = FORMATS[file.suffix.lower()]
-        data = with_roles_found(with_choices(format.read(file, reading), reading), file)
+        data = detect_roles(with_choices(format.read(file, reading), reading), file)
     if not len(data) or not data.fields:
-        refusal = Unclear if "header" in format.options else InputError
-        raise refusal("The file has no rows of data under its field names.")
-    counts = {
-        name: column.value_counts(sort=False)
-        for name, column in data.frame.items()
-        if column.dtype.kind == "O"
-    }
-    data = with_spellings_checked(data, counts, reading.merge)
-    data = with_missing_words_checked(data, counts, reading.na_missing)
-    return replace(data, notes=tuple(dict.fromkeys(data.notes)))
+        error = Unclear if "header" in format.options else InputError
+        raise error("The file has no rows of data under its field names.")
+    return check_categories(data, reading)
 
 
 def check_file(name: str, size: int) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from analytics.reading.missing_words import KEPT
 from analytics.reading.options import LEFT_OUT
-from analytics.reading.parsing.cells import STRAY
-from analytics.reading.spellings import ALIKE
+from analytics.reading.parsing.cells import STRAY_NOTE
+from analytics.reading.spellings import NA_NOTE, SPELLINGS_NOTE
 
 
 class Remedy(NamedTuple):
@@ -16,15 +15,15 @@ class Remedy(NamedTuple):
 
 
 def remedy_for(note: str, fields: Collection[str]) -> Remedy | None:
-    """Notes are stored as sentences, so each is known by the words that its writer shares."""
-    for kind, opening in LEFT_OUT.items():
-        if note.startswith(f"{opening}: "):
+    """The remedy for a note, if any. Notes are stored as sentences, so it goes by their wording."""
+    for kind, prefix in LEFT_OUT.items():
+        if note.startswith(f"{prefix}: "):
             return Remedy("Keep as data", "keep", kind)
-    if note.endswith(f", {KEPT}.") and (name := note.rpartition(": “")[0]) in fields:
+    if note.endswith(f", {NA_NOTE}.") and (name := note.rpartition(": “")[0]) in fields:
         return Remedy(f"Make it missing in {name}", "na_missing", name)
-    if (name := note.partition(f" {ALIKE}: ")[0]) in fields:
+    if (name := note.partition(f" {SPELLINGS_NOTE}: ")[0]) in fields:
         return Remedy(f"Merge spellings in {name}", "merge", name)
-    before, after = STRAY.split("{}")
+    before, after = STRAY_NOTE.split("{}")
     if note.endswith(after) and (stray := note.removesuffix(after).partition(before)[2]):
         return Remedy(f"Read “{stray}” as missing", "missing", stray)
     return None

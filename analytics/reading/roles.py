@@ -19,9 +19,9 @@ CODEBOOK = "Chalkfit fields"  # the sheet, or the SAV document, that lists the s
 PART_WORD = re.compile(
     r"(?:\d_)?(?:(?P<train>train(?:ing)?)|test(?:ing)?|valid(?:ation|ate)?|hold-?out)", re.I
 )
-FIGURE = r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
-BIN = re.compile(rf"< {FIGURE}|(?:≥ )({FIGURE})|({FIGURE}) to {FIGURE}")
-MOST_BINS = 1_000
+NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
+BIN = re.compile(rf"< {NUMBER}|(?:≥ )({NUMBER})|({NUMBER}) to {NUMBER}")
+MAX_BINS = 1_000
 NOT_AN_INPUT = "was not an input when the file was downloaded"
 
 
@@ -38,7 +38,7 @@ class Setting(NamedTuple):
 SETTINGS = TypeAdapter(list[Setting])
 
 
-def with_settings(data: Dataset, lines: Any) -> Dataset:
+def apply_codebook(data: Dataset, lines: Any) -> Dataset:
     """Apply a codebook, as far as it still fits: the file may have been edited since."""
     try:
         settings = SETTINGS.validate_python(lines)
@@ -53,24 +53,24 @@ def with_settings(data: Dataset, lines: Any) -> Dataset:
         if column.dtype.kind in kinds and (level != "flag" or column.nunique() <= 2):
             field = field.but(level=level)
         if order and column.dtype.kind == "O":
-            column = _in_order(column, order)
+            column = _ordered(column, order)
         changed.append((field.but(role=role, caveat=caveat), column))
     note = "Levels and roles are as they were when Chalkfit wrote this file."
     return replace(data.assign_all(changed), notes=(*data.notes, note))
 
 
-def with_roles_found(data: Dataset, path: Path) -> Dataset:
-    """Training and Test mark a partition, and labels such as “5 to 10” are bins in order."""
+def detect_roles(data: Dataset, path: Path) -> Dataset:
+    """Find the partition, by words such as Training, and bins, by labels such as “5 to 10”."""
     bins, partitions = [], []
     for name, field in data.fields.items():
         if field.level in ("continuous", "date", "ordinal"):
             continue
         if not (labels := _labels(column := data.frame[name], field)):
             continue
-        if _are_parts(labels, name):
+        if _is_partition(labels, name):
             partitions.append(name)
         elif not field.value_labels and (order := _bin_order(labels)):
-            bins.append((field.but(level="ordinal"), _in_order(column, order)))
+            bins.append((field.but(level="ordinal"), _ordered(column, order)))
     data = data.assign_all(bins)
     if not partitions or data.with_role("partition"):
         return data
@@ -79,16 +79,13 @@ def with_roles_found(data: Dataset, path: Path) -> Dataset:
         data = data.edit(name, role="none", caveat="marks training and test rows")
     data = data.edit(first, role="partition", caveat="")
     notes = [f"{first} marks the training rows, so it is the partition and not an input."]
-    if (
-        first.rstrip("_") == PARTITION
-        and first != names[0]
-        and _is_own_csv(path, data.frame[first])
-    ):
-        target, idle = names[names.index(first) - 1], names[names.index(first) + 1 :]
+    is_named = first.rstrip("_") == PARTITION
+    if is_named and first != names[0] and _is_own_csv(path, data.frame[first]):
+        target, unused = names[names.index(first) - 1], names[names.index(first) + 1 :]
         data = data.edit(target, role="target")
-        for name in idle:
+        for name in unused:
             data = data.edit(name, role="none", caveat=data.fields[name].caveat or NOT_AN_INPUT)
-        aside = f", and those after it are not inputs: {listed(idle)}" if idle else ""
+        aside = f", and those after it are not inputs: {listed(unused)}" if unused else ""
         notes.append(f"In Chalkfit's prepared data, the field before {first} is the target{aside}.")
     return replace(data, notes=(*data.notes, *notes))
 
@@ -103,10 +100,10 @@ def _labels(column: pd.Series, field: Field) -> Sequence[str]:
     if not (PART_WORD.fullmatch(first) or BIN.fullmatch(first)):
         return ()
     codes = column.dropna().unique()
-    return field.labels(codes.tolist()) if len(codes) <= MOST_BINS else ()
+    return field.labels(codes.tolist()) if len(codes) <= MAX_BINS else ()
 
 
-def _are_parts(labels: Sequence[str], name: str) -> bool:
+def _is_partition(labels: Sequence[str], name: str) -> bool:
     words = [PART_WORD.fullmatch(label) for label in labels]
     if not all(words) or len(words) > 3 or sum(bool(word and word["train"]) for word in words) != 1:
         return False
@@ -119,19 +116,18 @@ def _bin_order(labels: Iterable[str]) -> list[str]:
         if not (found := BIN.fullmatch(label)):
             return []
         bounds[label] = float((found[1] or found[2] or "-inf").replace(",", ""))
-    return (
-        sorted(bounds, key=bounds.__getitem__) if len(set(bounds.values())) == len(bounds) else []
-    )
+    are_distinct = len(set(bounds.values())) == len(bounds)
+    return sorted(bounds, key=bounds.__getitem__) if are_distinct else []
 
 
-def _in_order(column: pd.Series, order: Sequence[str]) -> pd.Series:
+def _ordered(column: pd.Series, order: Sequence[str]) -> pd.Series:
     others = np.sort(column.dropna().unique().astype(object))
     categories = pd.Index(dict.fromkeys([*order, *map(code_text, others)]), dtype=object)
     return column.astype(object).astype(pd.CategoricalDtype(categories, ordered=True))
 
 
 def _is_own_csv(path: Path, parts: pd.Series) -> bool:
-    """Chalkfit has its own words for the parts, and starts with a byte order mark and a quote."""
+    """Whether Chalkfit wrote the file: it has our words, a byte order mark and then a quote."""
     if not set(parts.dropna().unique()) <= {"Training", "Validation", "Test"}:
         return False
     with path.open("rb") as file:

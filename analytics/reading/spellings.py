@@ -1,51 +1,74 @@
-"""Finds one category spelt in several ways, such as Yes, yes and YES."""
+"""Checks a text field's categories for other spellings (Yes, yes, YES) and for words such as NA."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
 
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
-from analytics.words import listed
+from analytics.reading.options import Reading, quoted_list
+from analytics.reading.parsing.cells import NA_WORDS
+from analytics.words import count, listed
 
-MOST_CATEGORIES = 2_000
-ALIKE = "has values that may mean the same"
+MAX_CATEGORIES = 2_000
+SPELLINGS_NOTE = "has values that may mean the same"
+NA_NOTE = "kept as a category"
 
 
 def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _groups(counts: pd.Series) -> list[list[str]]:
+def check_categories(data: Dataset, reading: Reading) -> Dataset:
+    """Merge spellings, and make NA missing, in the fields that `reading` names. Note the others."""
+    frame, fields, notes = data.frame.copy(deep=False), dict(data.fields), list(data.notes)
+    texts = data.frame.items()
+    counts = {name: text.value_counts(sort=False) for name, text in texts if text.dtype.kind == "O"}
+
+    for name in counts:
+        groups = _spelling_groups(counts[name])
+        if groups and name in reading.merge:
+            usual = {other: group[0] for group in groups for other in group[1:]}
+            frame[name] = frame[name].astype("str").replace(usual)
+            fields[name] = _infer_again(fields[name], frame[name])
+            notes.append(f"{name}: spellings merged into {quoted_list(g[0] for g in groups)}.")
+        elif groups:
+            notes.append(f"{name} {SPELLINGS_NOTE}: {quoted_list(groups[0], 4)}.")
+
+    blanked: dict[str, list[str]] = defaultdict(list)  # words -> in which fields
+    for name in (name for name in counts if counts[name].index.isin(NA_WORDS).any()):
+        column, field = frame[name], fields[name]
+        is_na = column.isin([word for word in NA_WORDS if word not in field.value_labels])
+        words = sorted(column[is_na].unique())
+        if words and name in reading.na_missing:
+            blanked[quoted_list(words)].append(name)
+            frame[name] = column = column.mask(is_na)
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                frame[name] = column = column.cat.remove_categories(words)
+            # As missing codes, they are also missing in any file that is scored later.
+            codes = (*field.missing_codes, *((word, word) for word in words))
+            fields[name] = _infer_again(field, column).but(missing_codes=codes)
+            if field.role != "input" and not field.caveat:
+                fields[name] = fields[name].but(role=field.role)
+        elif words:
+            rows = count(is_na.sum(), "row")
+            notes.append(f"{name}: {quoted_list(words)}, in {rows}, {NA_NOTE}.")
+    notes += [f"{listed(names)}: {words} read as missing." for words, names in blanked.items()]
+    return replace(data, frame=frame, fields=fields, notes=tuple(dict.fromkeys(notes)))
+
+
+def _spelling_groups(counts: pd.Series) -> list[list[str]]:
     """The values that differ only in capitals or spaces, the commonest of each group first."""
-    if len(counts) > MOST_CATEGORIES:
+    if len(counts) > MAX_CATEGORIES:
         return []
     groups = defaultdict(list)
-    for _, value in sorted((-n, it) for it, n in counts.items() if n and isinstance(it, str)):
-        groups[folded(value)].append(value)
+    for _, text in sorted((-n, text) for text, n in counts.items() if n and isinstance(text, str)):
+        groups[folded(text)].append(text)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def with_spellings_checked(
-    data: Dataset, counts: Mapping[str, pd.Series], merge: Collection[str]
-) -> Dataset:
-    """Merge the spellings in the fields named, and add a note about those in any other.
-
-    `counts` has the rows of each value of each text field.
-    """
-    frame, fields, notes = data.frame.copy(deep=False), dict(data.fields), list(data.notes)
-    for name, field in data.fields.items():
-        if name not in counts or not (groups := _groups(counts[name])):
-            continue
-        if name not in merge:
-            shown = listed((f"“{it}”" for it in groups[0]), 4)
-            notes.append(f"{name} {ALIKE}: {shown}.")
-            continue
-        usual = {other: group[0] for group in groups for other in group[1:]}
-        frame[name] = frame[name].astype("str").replace(usual)
-        fresh = infer_field(name, frame[name], "ordinal" if field.level == "ordinal" else None)
-        fields[name] = field.but(level=fresh.level, role=fresh.role, caveat=fresh.caveat)
-        notes.append(f"{name}: spellings merged into {listed(f'“{it[0]}”' for it in groups)}.")
-    return replace(data, frame=frame, fields=fields, notes=tuple(notes))
+def _infer_again(field: Field, column: pd.Series) -> Field:
+    fresh = infer_field(field.name, column, "ordinal" if field.level == "ordinal" else None)
+    return field.but(level=fresh.level, role=fresh.role, caveat=fresh.caveat)

@@ -39,7 +39,7 @@ def test_every_real_file_agrees_with_its_recorded_truth(shared, tmp_path):
             if name in truth.get("means", ()):
                 assert column.mean() == pytest.approx(truth["means"][name], rel=1e-12)
             if "records" in truth:
-                texts = ["" if pd.isna(it) else code_text(it) for it in column]
+                texts = ["" if pd.isna(cell) else code_text(cell) for cell in column]
                 assert texts == [record[name] for record in truth["records"]]
         if "cells" in truth:
             assert data.frame.to_numpy().tolist() == truth["cells"][1:]

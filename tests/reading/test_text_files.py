@@ -29,12 +29,13 @@ def read(tmp_path_factory):
 
 def cells(data):
     return {
-        name: [None if pd.isna(it) else it for it in column] for name, column in data.frame.items()
+        name: [None if pd.isna(cell) else cell for cell in column]
+        for name, column in data.frame.items()
     }
 
 
 def column(read, *values, **options):
-    data = read("x,n\n" + "".join(f'"{it}",1\n' for it in values), **options)
+    data = read("x,n\n" + "".join(f'"{cell}",1\n' for cell in values), **options)
     return cells(data)["x"]
 
 
@@ -185,7 +186,7 @@ def test_broken_files_name_the_cause(read, content, message):
         read(content)
 
 
-WORDS = st.text("bcxé ,;\"'\n\t|", max_size=8).map(lambda it: f"w{it}w")
+WORDS = st.text("bcxé ,;\"'\n\t|", max_size=8).map(lambda cell: f"w{cell}w")
 FIGURES = st.floats(-1e12, 1e12) | st.none()
 
 
@@ -228,4 +229,4 @@ def test_a_date_is_right_or_asked_about(read, days):
         except Unclear:
             assert max(day.day for day in days) <= 12
         else:
-            np.testing.assert_array_equal([it.date() for it in found], days)
+            np.testing.assert_array_equal([cell.date() for cell in found], days)

@@ -13,13 +13,14 @@ import pyarrow.compute as pc
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Level
 from analytics.errors import InputError
-from analytics.reading.formats.delimited import decoded
+from analytics.reading.formats.delimited import decode, split_lines
 from analytics.reading.limits import check_shape
 from analytics.reading.options import Reading, Unclear
-from analytics.reading.parsing.cells import typed_columns, without, without_codes
-from analytics.reading.parsing.declared import Declared
+from analytics.reading.parsing.cells import mask_missing, parse_columns
+from analytics.reading.parsing.declared import DeclaredField
 from analytics.reading.parsing.layout import unique_names
 from analytics.reading.parsing.numbers import plain_numbers
+from analytics.reading.parsing.strings import Text, set_null
 from analytics.words import count
 
 QUOTED = r"'(?:[^'\\]|\\.)*+'|\"(?:[^\"\\]|\\.)*+\""
@@ -44,29 +45,29 @@ class Attribute(NamedTuple):
 
 
 def read_arff(path: Path, reading: Reading) -> Dataset:
-    text, _ = decoded(path.read_bytes(), reading.encoding)
+    text, _ = decode(path.read_bytes(), reading.encoding)
     lines = _lines(text)
     attributes = _attributes(lines)
     check_shape(text.count("\n") - len(attributes), len(attributes))
     chunks: list[list[pa.Array]] = [[] for _ in attributes]
     rows = (_row(number, line, attributes) for number, line in lines)
     while batch := list(islice(rows, BATCH_CELLS // len(attributes))):
-        for place, cells in enumerate(zip(*batch, strict=True)):
-            chunks[place].append(pa.array(cells, pa.string()))
+        for index, cells in enumerate(zip(*batch, strict=True)):
+            chunks[index].append(pa.array(cells, pa.string()))
 
     notes: list[str] = []
     names = unique_names([attribute.name for attribute in attributes], notes)
     columns, fields = {}, {}
     for name, attribute, parts in zip(names, attributes, chunks, strict=True):
-        cells = without(pa.chunked_array(parts, pa.string()), ("?", *reading.missing))
-        columns[name] = without_codes(_typed(attribute, cells, notes), reading.missing)
-        fields[name] = Declared(name, attribute.level).field(name, columns[name])
+        cells = set_null(pa.chunked_array(parts, pa.string()), ("?", *reading.missing))
+        columns[name] = mask_missing(_parse_column(attribute, cells, notes), reading.missing)
+        fields[name] = DeclaredField(name, attribute.level).field(name, columns[name])
     return Dataset(pd.DataFrame(columns, copy=False), fields, tuple(notes))
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, found in enumerate(re.finditer(r".*\n|.+", text), 1):
-        if (line := found[0].strip()) and not line.startswith("%"):
+    for number, line in enumerate(map(str.strip, split_lines(text)), 1):
+        if line and not line.startswith("%"):
             yield number, line
 
 
@@ -84,7 +85,7 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> list[Attribute]:
 
 def _attribute(line: str) -> Attribute:
     found = ATTRIBUTE.match(line)
-    name, kind = (_unquoted(found[1]), found[2]) if found else (line, "")
+    name, kind = (_unquote(found[1]), found[2]) if found else (line, "")
     if kind.startswith("{"):
         categories = _values(kind[1:].partition("}")[0], VALUE)
         return Attribute(name, "nominal", next(iter(categories), "?"))
@@ -114,8 +115,8 @@ def _row(number: int, line: str, attributes: list[Attribute]) -> list[str]:
 def _sparse_row(number: int, line: str, attributes: list[Attribute]) -> list[str]:
     cells, words = [attribute.zero for attribute in attributes], _values(line.strip("{}"), WORD)
     try:
-        for place, value in zip(words[::2], words[1::2], strict=True):
-            cells[int(place)] = value
+        for index, value in zip(words[::2], words[1::2], strict=True):
+            cells[int(index)] = value
     except (ValueError, IndexError):
         raise InputError(
             f"Line {number:,} is not pairs of an attribute's number and a value: “{line[:80]}”. "
@@ -125,24 +126,24 @@ def _sparse_row(number: int, line: str, attributes: list[Attribute]) -> list[str
 
 
 def _values(text: str, pattern: re.Pattern[str]) -> list[str]:
-    return [_unquoted(value.strip()) for value in pattern.findall(text) if value[0] != "%"]
+    return [_unquote(value.strip()) for value in pattern.findall(text) if value[0] != "%"]
 
 
-def _unquoted(value: str) -> str:
+def _unquote(value: str) -> str:
     if len(value) < 2 or value[0] not in "'\"" or value[-1] != value[0]:
         return value
     return re.sub(r"\\(.)", lambda found: ESCAPES.get(found[1], found[1]), value[1:-1])
 
 
-def _typed(attribute: Attribute, cells: pa.ChunkedArray, notes: list[str]) -> pd.Series:
-    """Categories that are numbers, such as {0,1}, become codes, as in any other file."""
+def _parse_column(attribute: Attribute, cells: Text, notes: list[str]) -> pd.Series:
+    """Parse a column as declared. Categories that are numbers, such as {0,1}, become codes."""
     if attribute.level == "date":
         order = {"d": "dmy", "M": "mdy"}.get(attribute.date_format[:1], "ymd")
         reading = Reading.parse({"date_order": order})
-        return typed_columns({attribute.name: cells}, reading, notes, True, ())[attribute.name]
+        return parse_columns({attribute.name: cells}, reading, notes)[attribute.name]
     if attribute.level == "continuous":
         try:
-            return pd.Series(without(cells, ("",)).cast(pa.float64()).to_numpy())
+            return pd.Series(set_null(cells, ("",)).cast(pa.float64()).to_numpy())
         except pa.ArrowInvalid as error:
             raise Unclear(
                 f"{attribute.name} is declared numeric, but holds something else ({error}). "

@@ -1,4 +1,4 @@
-"""Splits a text file into cells."""
+"""Reads a text file: finds its encoding and separator, and splits it into cells."""
 
 import csv
 import io
@@ -14,17 +14,11 @@ import pyarrow.csv
 
 from analytics.dataset.dataset import Dataset
 from analytics.reading.formats.dialects import is_eurostat, with_double_quotes, without_flags
-from analytics.reading.limits import MAX_FIELDS, check_shape
+from analytics.reading.limits import check_shape
 from analytics.reading.options import SEPARATORS, Reading, Unclear
-from analytics.reading.parsing.cells import is_figure
-from analytics.reading.parsing.layout import (
-    SAMPLE_ROWS,
-    Rows,
-    find_header,
-    has_row_names,
-    table_of,
-    title_rows,
-)
+from analytics.reading.parsing import layout
+from analytics.reading.parsing.cells import looks_numeric
+from analytics.reading.parsing.layout import SAMPLE_ROWS, Rows
 from analytics.words import count
 
 LONGEST_LINE = 2**24
@@ -35,12 +29,12 @@ csv.field_size_limit(LONGEST_LINE)
 
 
 def read_delimited(path: Path, reading: Reading) -> Dataset:
-    text, encoding = decoded(path.read_bytes(), reading.encoding)
+    text, encoding = decode(path.read_bytes(), reading.encoding)
     notes = []
     if not (reading.encoding or text.isascii() or encoding.lower().startswith("utf")):
         notes.append(f"Read as {encoding}. If letters look wrong, choose another encoding.")
     start = text[:SAMPLE_CHARACTERS]
-    separator = reading.separator or _separator(start)
+    separator = reading.separator or _find_separator(start)
     sample = _sample(start, separator)
     # Those who write decimal commas do not separate with commas, so 1.234 is then in no doubt.
     point_is_usual = separator == ","
@@ -52,38 +46,37 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
         sample = _sample(start, separator)
     del plain
 
-    header = find_header(sample, reading.header, notes)
-    top = header or title_rows(sample)
+    header = layout.find_header(sample, reading.header, notes)
+    top = header or layout.title_rows(sample)
     names, titles = (sample[top - 1], sample[: top - 1]) if header else ([], sample[:top])
-    if names and has_row_names(names, sample[top:]):
+    if names and layout.has_row_names(names, sample[top:]):
         names = ["", *names]
         notes.append("The header is one name short, so the first column is taken for row names.")
     width = len(names) or max(map(len, sample[top:]))
     check_shape(text.count("\n") - top, width)
 
-    # Arrow is many times quicker than the csv module, but it wants every line in order.
+    # Arrow is many times quicker than the csv module, but it needs every line to be regular.
     columns = None
-    if _is_orderly(text, separator):
+    if _suits_arrow(text, separator):
         skipped = _header_bytes(start, separator, top)
-        columns = _split(memoryview(text.encode())[skipped:], separator, width, BLOCK_BYTES)
+        columns = _split_with_arrow(
+            memoryview(text.encode())[skipped:], separator, width, BLOCK_BYTES
+        )
     if columns is None:
-        columns = _split(_tidied(text, separator, top, width, notes), ",", width, LONGEST_LINE)
+        columns = _split_with_arrow(
+            _as_plain_csv(text, separator, top, width, notes), ",", width, LONGEST_LINE
+        )
     if columns is None:
         raise Unclear("The file has a line of over 16 MB. Check that it is a table.")
     del text
-    return table_of(names, columns, reading, notes, titles=titles, point_is_usual=point_is_usual)
+    return layout.build_dataset(names, columns, reading, notes, titles, point_is_usual)
 
 
-def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
+def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, with every line ended alike, and the name of its encoding."""
-    encoding = (
-        encoding
-        or chardet.detect(
-            content,
-            max_bytes=len(content),
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-        )["encoding"]
-    )
+    if not encoding:
+        era = chardet.EncodingEra.MODERN_WEB
+        encoding = chardet.detect(content, max_bytes=len(content), encoding_era=era)["encoding"]
     if encoding is None:
         raise Unclear(
             "The file does not hold text. Check that its name ends as it should, such as in .xlsx, "
@@ -99,70 +92,71 @@ def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
     return text.removeprefix("\ufeff").rstrip("\x1a\0"), encoding
 
 
-def _lines(text: str, separator: str) -> Iterator[str]:
-    lines = (found[0] for found in re.finditer(r".*\n|.+", text))
-    return (line.replace("\t", " ").strip() + "\n" for line in lines) if separator == " " else lines
+def split_lines(text: str) -> Iterator[str]:
+    """The lines one at a time, without a copy of the whole text."""
+    return (found[0] for found in re.finditer(r".*\n|.+", text))
 
 
-def _rows(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
+def _rows(text: str, separator: str, *last_lines: str) -> Iterator[list[str]]:
+    lines = split_lines(text)
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     try:
-        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        yield from csv.reader(chain(lines, last_lines), delimiter=separator, skipinitialspace=True)
     except csv.Error:
         raise Unclear("A cell is over 16 MB long. Look for an unclosed quotation mark.") from None
 
 
 def _sample(text: str, separator: str) -> Rows:
-    rows = list(islice(_rows(_lines(text, separator), separator), SAMPLE_ROWS))
-    check_shape(0, max((len(row) for row in rows if len(row) > MAX_FIELDS), default=0))
+    rows = list(islice(_rows(text, separator), SAMPLE_ROWS))
+    check_shape(0, max(map(len, rows), default=0))
     return [[cell.strip() for cell in row] for row in rows]
 
 
-def _separator(text: str) -> str:
-    """The one that splits the most lines, and most evenly. A tie goes to the rarer character."""
+def _find_separator(text: str) -> str:
+    """The separator that splits the most lines, most evenly. A tie goes to the rarer character."""
     scores: dict[str, float] = {}
     for separator in SEPARATORS:
-        if scores if separator == " " else separator not in text:  # spaces are the last resort
+        if separator not in text and separator != " ":
             continue
-        rows = list(filter(any, islice(_rows(_lines(text, separator), separator), SAMPLE_ROWS)))
+        if separator == " " and scores:  # spaces are the last resort
+            continue
+        rows = list(filter(any, islice(_rows(text, separator), SAMPLE_ROWS)))
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if 2 * widths.total() < len(rows) or not widths:
             continue
         even = max(widths.values()) / len(rows)
-        if separator == "," and len(rows[0]) == 1 and _commas_are_in_numbers(text):
-            continue
-        if separator == " " and (even < 0.5 or not _has_figures(rows)):
+        if separator == "," and len(rows[0]) == 1 and not re.search(r"[^\d\s-],|,\D", text):
+            continue  # every comma is within a number
+        if separator == " " and (even < 0.5 or not _has_numeric_column(rows)):
             continue
         scores[separator] = widths.total() / len(rows) + even
     if scores:
         return max(scores, key=scores.__getitem__)
-    return next((it for it in "\t;|" if it not in text), "\t")  # a single column
+    return next((mark for mark in "\t;|" if mark not in text), "\t")  # a single column
 
 
-def _commas_are_in_numbers(text: str) -> bool:
-    return not re.search(r"[^\d\s-],|,\D", text)
-
-
-def _has_figures(rows: Rows) -> bool:
-    """Words with spaces between them are more likely one field, unless a column is all figures."""
+def _has_numeric_column(rows: Rows) -> bool:
+    """Whether a column is all numbers. Otherwise spaces more likely part words than fields."""
     lower = rows[len(rows) // 2 :]
-    return any(all(map(is_figure, column)) for column in zip(*lower, strict=False))
+    return any(all(map(looks_numeric, column)) for column in zip(*lower, strict=False))
 
 
 def _header_bytes(start: str, separator: str, header: int) -> int:
-    reader = csv.reader(_lines(start, ","), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(split_lines(start), delimiter=separator, skipinitialspace=True)
     list(islice(reader, header))
-    return len("".join(islice(_lines(start, ","), reader.line_num)).encode())
+    return len("".join(islice(split_lines(start), reader.line_num)).encode())
 
 
-def _is_orderly(text: str, separator: str) -> bool:
+def _suits_arrow(text: str, separator: str) -> bool:
     quotes = text.count('"')
     return separator != " " and quotes % 2 == 0 and not (quotes and f'{separator} "' in text)
 
 
-def _split(
+def _split_with_arrow(
     body: bytes | memoryview, separator: str, width: int, block: int
 ) -> list[pa.ChunkedArray] | None:
-    names = [str(place) for place in range(width)]
+    names = [str(index) for index in range(width)]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body or b"\n"),
@@ -179,11 +173,11 @@ def _split(
     return list(table.columns)
 
 
-def _tidied(text: str, separator: str, header: int, width: int, notes: list[str]) -> bytes:
+def _as_plain_csv(text: str, separator: str, header: int, width: int, notes: list[str]) -> bytes:
     """The rows under the header as plain CSV, each of `width` cells."""
     tidy = io.StringIO()
     writer, short = csv.writer(tidy, lineterminator="\n"), []
-    rows = _rows(chain(_lines(text, separator), [END]), separator)
+    rows = _rows(text, separator, END)
     for number, row in islice(enumerate(rows, 1), header, None):
         if row and row[-1].endswith(END):
             if row == [END]:

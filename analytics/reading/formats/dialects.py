@@ -1,9 +1,9 @@
-"""Rewrites the habits of some programs as plain delimited text."""
+"""Rewrites single-quoted cells and Eurostat's flagged numbers as plain delimited text."""
 
 import re
 
+from analytics.reading.options import quoted_list
 from analytics.reading.parsing.layout import Rows
-from analytics.words import listed
 
 EUROSTAT_CORNER = re.compile(r"[\w,]+\\(time|geo)\w*", re.I)  # as in unit,geo\TIME_PERIOD
 
@@ -31,7 +31,7 @@ def _double_quoted(found: re.Match[str]) -> str:
 
 
 def is_eurostat(sample: Rows, separator: str) -> bool:
-    """Elsewhere a letter after a number is more likely a unit, which must not be dropped."""
+    """Whether the file is Eurostat's. In any other, a letter after a number may be a unit."""
     if separator != "\t" or not any(sample[:1]):
         return False
     if EUROSTAT_CORNER.fullmatch(sample[0][0]):
@@ -41,15 +41,17 @@ def is_eurostat(sample: Rows, separator: str) -> bool:
 
 
 def without_flags(text: str, notes: list[str]) -> str:
-    """Eurostat writes 2.5 p for a provisional value, and : c for a confidential one."""
+    """Drop Eurostat's flags, such as the p of “2.5 p”, which means provisional."""
     flags: set[str] = set()
 
-    def dropped(found: re.Match[str]) -> str:
+    def drop_flag(found: re.Match[str]) -> str:
         flags.add(found[2])
         return found[1]
 
-    text = re.sub(r"(\t(?:-?[\d.]+|:)) +([bcdefimnprsuz]{1,4}|@[A-Z]) *(?![^\t\n])", dropped, text)
+    text = re.sub(
+        r"(\t(?:-?[\d.]+|:)) +([bcdefimnprsuz]{1,4}|@[A-Z]) *(?![^\t\n])", drop_flag, text
+    )
     if flags:
-        shown = listed(f"“{flag}”" for flag in sorted(flags))
+        shown = quoted_list(sorted(flags))
         notes.append(f"Eurostat's flags after the numbers were dropped: {shown}.")
     return text

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from analytics.reading.parsing.layout import Rows, is_figure
+from analytics.reading.parsing.cells import looks_numeric
+from analytics.reading.parsing.layout import Rows
 
 Merge = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cells
 
@@ -51,7 +52,7 @@ def _has_headings(rows: Rows, merges: Sequence[Merge], row: int) -> bool:
     # Beside the headings, a name stands in one of the two rows, or is merged across both.
     if beside := [column for column in used if column not in starts]:
         return all(len({upper[column], lower[column]} - {""}) == 1 for column in beside)
-    return not all(is_figure(lower[column]) for column in used)
+    return not all(looks_numeric(lower[column]) for column in used)
 
 
 def _starts(rows: Rows, merges: Sequence[Merge], row: int) -> dict[int, int]:

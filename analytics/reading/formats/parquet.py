@@ -13,7 +13,7 @@ from analytics.dataset.fields import Field
 from analytics.errors import InputError
 from analytics.reading.limits import check_shape, check_unpacked
 from analytics.reading.options import Reading
-from analytics.reading.parsing.cells import without_codes
+from analytics.reading.parsing.cells import mask_missing
 from analytics.reading.parsing.layout import unique_names
 from analytics.words import listed
 
@@ -23,7 +23,7 @@ ABOUT = TypeAdapter(tuple[list[Field], tuple[str, ...]])
 
 
 def table_from_parquet(source: Path | BinaryIO, reading: Reading) -> Dataset:
-    table = _checked_table(source)
+    table = _read_within_limits(source)
     try:
         fields, saved_notes = ABOUT.validate_json((table.schema.metadata or {})[ABOUT_KEY])
     except (KeyError, ValidationError):
@@ -37,23 +37,22 @@ def table_from_parquet(source: Path | BinaryIO, reading: Reading) -> Dataset:
         if (values := _plain_column(column, as_stored=bool(fields))) is None:
             skipped.append(name)
         elif not name.startswith("__index_level_"):  # pandas' own row numbers
-            columns[name] = without_codes(values, reading.missing)
+            columns[name] = mask_missing(values, reading.missing)
     if skipped:
         notes.append(f"{listed(skipped)}: left out, since a cell holds a list, a record or bytes.")
-    return as_dataset(
-        Dataset(pd.DataFrame(columns, copy=False), {it.name: it for it in fields}, tuple(notes))
-    )
+    declared = {field.name: field for field in fields}
+    return as_dataset(Dataset(pd.DataFrame(columns, copy=False), declared, tuple(notes)))
 
 
-def _checked_table(source: Path | BinaryIO) -> pa.Table:
+def _read_within_limits(source: Path | BinaryIO) -> pa.Table:
     try:
-        about = pq.read_metadata(source)
-        groups = [about.row_group(place) for place in range(about.num_row_groups)]
-        check_shape(max(about.num_rows, sum(it.num_rows for it in groups)), about.num_columns)
+        meta = pq.read_metadata(source)
+        groups = [meta.row_group(index) for index in range(meta.num_row_groups)]
+        check_shape(max(meta.num_rows, sum(g.num_rows for g in groups)), meta.num_columns)
         check_unpacked(sum(group.total_byte_size for group in groups))
         # Repeated text stays packed: written out, it could be any number of times larger.
-        schema = about.schema.to_arrow_schema()
-        flat = [it.name for it in schema if not pa.types.is_nested(it.type)]
+        schema = meta.schema.to_arrow_schema()
+        flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
         return pq.ParquetFile(source, read_dictionary=flat).read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"The file could not be read as Parquet ({error}).") from error

@@ -1,8 +1,6 @@
 """Reads one sheet of an Excel workbook."""
 
 import datetime
-import zipfile
-import zlib
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -15,24 +13,17 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError, explained
+from analytics.reading.formats.compressed import ZIP_ERRORS
 from analytics.reading.formats.merged_cells import Merge, fill_down, header_rows, joined_names
 from analytics.reading.formats.workbooks import check_size, markup_of
-from analytics.reading.options import Reading, Unclear
-from analytics.reading.parsing.layout import SAMPLE_ROWS, Rows, find_header, table_of
-from analytics.reading.roles import CODEBOOK, with_settings
+from analytics.reading.options import Reading, Unclear, quoted_list
+from analytics.reading.parsing.layout import SAMPLE_ROWS, Rows, build_dataset, find_header
+from analytics.reading.roles import CODEBOOK, apply_codebook
 from analytics.words import count, listed
 
 Grid = list[list[Any]]
 BATCH_ROWS = 20_000
-FAULTS = (
-    CalamineError,
-    ParseError,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    RuntimeError,
-    KeyError,
-)
+ERRORS = (*ZIP_ERRORS, CalamineError, ParseError, KeyError)
 NOT_A_WORKBOOK = (
     "The file is not an Excel workbook, is damaged or has a password. "
     "Open it in Excel and save it again as XLSX or CSV."
@@ -42,10 +33,10 @@ NOT_A_WORKBOOK = (
 def read_sheet(path: Path, reading: Reading) -> Dataset:
     notes: list[str] = []
     sheets, sheet = open_sheet(path, reading.sheet)
-    others = listed(f"“{name}”" for name in sheets if name not in (sheet.name, CODEBOOK))
+    others = quoted_list(name for name in sheets if name not in (sheet.name, CODEBOOK))
     if others and reading.sheet is None:
         notes.append(f"This is the sheet “{sheet.name}”. The workbook also has {others}.")
-    with explained(FAULTS, NOT_A_WORKBOOK):
+    with explained(ERRORS, NOT_A_WORKBOOK):
         markup = markup_of(path, sheet.name)
     grid, merges = sheet.to_python(skip_empty_area=False), markup.merges
     last_filled = fill_down(grid, merges)
@@ -58,7 +49,7 @@ def read_sheet(path: Path, reading: Reading) -> Dataset:
 
     width = len(grid[0])
     del grid[:header]
-    if blanked := _blank(grid, markup.uncalculated, header):
+    if blanked := _blank_cells(grid, markup.uncalculated, header):
         notes.append(
             f"{listed(map(title, blanked))}: {count(blanked.total(), 'formula')} with no stored "
             "value, read as missing. To get the values, open the workbook in Excel and save it."
@@ -69,17 +60,15 @@ def read_sheet(path: Path, reading: Reading) -> Dataset:
         if 2 * shown >= numbers > 0:
             percentages.add(column)
         elif numbers:
-            notes.append(
-                f"{title(column)}: its few percentages are read as fractions, 45% as 0.45."
-            )
+            note = "its few percentages are read as fractions, 45% as 0.45."
+            notes.append(f"{title(column)}: {note}")
     columns, fractional = _columns(grid, width, percentages)
     del grid
-    exact = fractional | percentages
-    data = table_of(names, columns, reading, notes, titles=titles, stored_as_numbers=exact)
+    data = build_dataset(names, columns, reading, notes, titles, numeric=fractional | percentages)
     if CODEBOOK not in sheets or sheet.name == CODEBOOK:
         return data
     lines = _as_text(open_sheet(path, CODEBOOK)[1].to_python())[1:]
-    return with_settings(data, [[*line[:4], list(filter(None, line[4:]))] for line in lines])
+    return apply_codebook(data, [[*line[:4], list(filter(None, line[4:]))] for line in lines])
 
 
 def _header(
@@ -96,7 +85,7 @@ def _header(
     return (header, sample[header - 1], sample[: header - 1]) if header else (0, [], [])
 
 
-def _blank(grid: Grid, cells: dict[int, list[int]], header: int) -> Counter[int]:
+def _blank_cells(grid: Grid, cells: dict[int, list[int]], header: int) -> Counter[int]:
     """Empty these rows of each column, where they are under the header, and count them."""
     blanked = Counter[int]()
     for column, rows in cells.items():
@@ -114,33 +103,33 @@ def _columns(
     rows, fractional = iter(grid), set()
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     while batch := list(islice(rows, BATCH_ROWS)):
-        for place, cells in enumerate(zip(*batch, strict=True)):
-            write = _percentage if place in percentages else _text
-            chunks[place].append(pa.array(map(write, cells), pa.string()))
+        for index, cells in enumerate(zip(*batch, strict=True)):
+            write = _percentage if index in percentages else _text
+            chunks[index].append(pa.array(map(write, cells), pa.string()))
             if any(isinstance(cell, float) and not cell.is_integer() for cell in cells):
-                fractional.add(place)
+                fractional.add(index)
     return [pa.chunked_array(column, pa.string()) for column in chunks], fractional
 
 
 def open_sheet(path: Path, chosen: str | None) -> tuple[list[str], Any]:
     """The names of the sheets, and the chosen one, or else the first that holds a table."""
-    with explained(FAULTS, NOT_A_WORKBOOK):
+    with explained(ERRORS, NOT_A_WORKBOOK):
         check_size(path)
         with CalamineWorkbook.from_path(path) as book:
-            about = [it for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet]
-            about.sort(key=lambda it: it.visible != SheetVisibleEnum.Visible)
-            names = [it.name for it in about]
+            tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+            tabs.sort(key=lambda tab: tab.visible != SheetVisibleEnum.Visible)
+            names = [tab.name for tab in tabs]
             if chosen is not None and chosen not in names:
                 raise Unclear(f"There is no sheet “{chosen}”. Choose from {listed(names)}.")
-            filled = []
+            small = []
             for name in [chosen] if chosen else names:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.height > 1 and sheet.width > 1:
                     return names, sheet
-                filled.append(sheet)
-    if not filled:
+                small.append(sheet)
+    if not small:
         raise InputError("The workbook has no sheet of cells.")
-    return names, max(filled, key=lambda sheet: sheet.height)
+    return names, max(small, key=lambda sheet: sheet.height)
 
 
 def first_rows(sheet: Any) -> Rows:
@@ -160,7 +149,7 @@ def _text(cell: Any) -> str:
 
 
 def _percentage(cell: Any) -> str:
-    """Excel keeps 15 digits, so 0.07 is 7% and not 7.000000000000001%."""
+    """The cell as a percentage, to Excel's 15 digits: 7% and not 7.000000000000001%."""
     return f"{100 * cell:.15g}%" if _is_number(cell) else _text(cell)
 
 

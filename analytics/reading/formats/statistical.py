@@ -17,12 +17,12 @@ from analytics.errors import InputError
 from analytics.reading.formats.case_weight import find_weight
 from analytics.reading.limits import MAX_CELLS, MAX_ROWS, check_shape, check_unpacked
 from analytics.reading.options import Reading, Unclear
-from analytics.reading.parsing.cells import without_codes
-from analytics.reading.roles import CODEBOOK, with_settings
+from analytics.reading.parsing.cells import mask_missing
+from analytics.reading.roles import CODEBOOK, apply_codebook
 from analytics.words import count, listed, number
 
 DAY = 86_400
-MOST_UNLABELLED = 100  # categories; SPSS calls many a plain number nominal
+MAX_UNLABELLED = 100  # categories; SPSS calls many a plain number nominal
 
 
 class StatisticalFormat(NamedTuple):
@@ -38,6 +38,8 @@ SAS_DATES = {
     r"DATETIME|DATEAMPM|[BE]8601D[TZ]|IS8601DT|NLDATM|MDYAMPM": 1.0,
     r"DATE|DDMMYY|MMDDYY|YYMM|MMYY|MONYY|YYQ|WEEKDAT|WORDDAT|[BE]8601DA|IS8601DA|NLDATE": DAY,
 }
+STATA_DATES = {r"%-?t[cC]": 0.001, r"%-?t?d": DAY}
+ENCODING_NAMES = {"latin-1": "latin1", "mac-roman": "macintosh"}  # as ReadStat knows them
 STATA_PERIOD = re.compile(r"%-?t([wmqhy])")
 PERIODS_A_YEAR = {"w": 52, "m": 12, "q": 4, "h": 2, "y": 1}
 PROGRAMS = {
@@ -45,56 +47,48 @@ PROGRAMS = {
     ".zsav": StatisticalFormat("SPSS", "read_sav", "1582-10-14", SPSS_DATES),
     ".por": StatisticalFormat("SPSS portable", "read_por", "1582-10-14", SPSS_DATES),
     ".sas7bdat": StatisticalFormat("SAS", "read_sas7bdat", "1960-01-01", SAS_DATES),
-    ".dta": StatisticalFormat(
-        "Stata", "read_dta", "1960-01-01", {r"%-?t[cC]": 0.001, r"%-?t?d": DAY}
-    ),
+    ".dta": StatisticalFormat("Stata", "read_dta", "1960-01-01", STATA_DATES),
 }
 
 
 def read_statistical(path: Path, reading: Reading) -> Dataset:
     program = PROGRAMS[path.suffix.lower()]
-    frame, about = _read(path, program, reading.encoding)
-    columns, fields, notes, renumbered = {}, {}, list[str](), []
-    gaps = {}
+    frame, meta = _read(path, program, reading.encoding)
+    columns, fields, missing_text = {}, {}, {}
+    notes, made_continuous = list[str](), []
     for name, column in frame.items():
-        display = about.original_variable_types.get(name) or ""
-        unit = next((it for key, it in program.date_formats.items() if re.match(key, display)), 0)
-        is_text = about.readstat_variable_types[name] == "string"
+        is_text = meta.readstat_variable_types[name] == "string"
         if is_text:
             column = column.astype("str").str.strip().replace("", None)
-        if (coded := is_missing_code(column, _missing_codes(name, about))).any():
-            gaps[name] = pd.Categorical(column.where(coded)).rename_categories(code_text)
+        if (coded := is_missing_code(column, _missing_codes(name, meta))).any():
+            missing_text[name] = pd.Categorical(column.where(coded)).rename_categories(code_text)
             column = column.mask(coded)
-        if unit and not is_text:
-            column = _dates(column.astype(float) * unit, program.epoch, name, notes)
-        elif period := STATA_PERIOD.match(display):
-            seconds = _period_starts(column.astype(float), period[1])
-            column = _dates(seconds, "1970-01-01", name, notes)
-        elif not is_text:
-            column = column.astype(float)
-        columns[name] = column = without_codes(column, reading.missing)
-        fields[name] = _field(name, column, about)
+        if not is_text:
+            display = meta.original_variable_types.get(name) or ""
+            column = _numbers_or_dates(column.astype(float), display, program, notes)
+        columns[name] = column = mask_missing(column, reading.missing)
+        fields[name] = _field(name, column, meta)
         if SPSS_CALENDAR.fullmatch(name):
             fields[name] = fields[name].but(role="none", caveat="is part of the date")
-        elif about.variable_measure.get(name) == "nominal" and fields[name].level == "continuous":
-            renumbered.append(name)
-    if renumbered:
+        elif meta.variable_measure.get(name) == "nominal" and fields[name].level == "continuous":
+            made_continuous.append(name)
+    if made_continuous:
         notes.append(
-            f"{listed(renumbered)}: nominal in the file, but read as continuous, "
-            f"having over {MOST_UNLABELLED} numbers and no labels."
+            f"{listed(made_continuous)}: nominal in the file, but read as continuous, "
+            f"having over {MAX_UNLABELLED} numbers and no labels."
         )
     if declaring := [name for name, field in fields.items() if field.missing_codes]:
         notes.append(f"{listed(declaring)}: the file's own missing codes are read as missing.")
-    if program.reader == "read_sav" and (weight := _weight(path, about)):
+    if program.reader == "read_sav" and (weight := _weight(path, meta)):
         fields[weight] = fields[weight].but(role="weight", level="continuous", caveat="")
         notes.append(
             f"The file weights its cases by {weight}, and so will every model: "
             f"{count(len(frame), 'row')} stand for {number(columns[weight].sum())} cases."
         )
-    data = Dataset(pd.DataFrame(columns, copy=False), fields, tuple(notes), gaps)
-    if about.notes[:1] == [CODEBOOK]:
+    data = Dataset(pd.DataFrame(columns, copy=False), fields, tuple(notes), missing_text)
+    if meta.notes[:1] == [CODEBOOK]:
         with suppress(ValueError):  # a note of someone else's
-            return with_settings(data, json.JSONDecoder().raw_decode("".join(about.notes[1:]))[0])
+            return apply_codebook(data, json.JSONDecoder().raw_decode("".join(meta.notes[1:]))[0])
     return data
 
 
@@ -104,18 +98,16 @@ def _read(path: Path, program: StatisticalFormat, encoding: str | None) -> tuple
     read = getattr(pyreadstat, program.reader)
     settings: dict[str, Any] = {"disable_datetime_conversion": True}
     if encoding and program.reader != "read_por":
-        settings["encoding"] = {"latin-1": "latin1", "mac-roman": "macintosh"}.get(
-            encoding, encoding
-        )
+        settings["encoding"] = ENCODING_NAMES.get(encoding, encoding)
     if program.reader == "read_sav":
         settings["user_missing"] = True  # which keeps the codes, and lists them
     try:
-        _, about = read(path, metadataonly=True, **settings)
-        rows, fields = about.number_rows or 0, len(about.column_names)
+        _, meta = read(path, metadataonly=True, **settings)
+        rows, fields = meta.number_rows or 0, len(meta.column_names)
         check_shape(rows, fields)
-        check_unpacked(rows * sum(about.variable_storage_width.values()))
-        most = min(MAX_ROWS, MAX_CELLS // max(1, fields))  # for a file that states no count
-        frame, found = read(path, row_limit=0 if rows else most + 1, **settings)
+        check_unpacked(rows * sum(meta.variable_storage_width.values()))
+        limit = min(MAX_ROWS, MAX_CELLS // max(1, fields))  # for a file that states no count
+        frame, meta = read(path, row_limit=0 if rows else limit + 1, **settings)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error):
             raise Unclear("The file's text is not in the encoding expected. Choose one.") from error
@@ -123,17 +115,25 @@ def _read(path: Path, program: StatisticalFormat, encoding: str | None) -> tuple
             f"The file could not be read as {program.name} data ({error}). Save it again."
         ) from error
     check_shape(*frame.shape)
-    return frame, found
+    return frame, meta
 
 
-def _dates(seconds: pd.Series, epoch: str, name: str, notes: list[str]) -> pd.Series:
-    """One impossible date would make pyreadstat's own conversion refuse the whole file."""
-    since_1970 = seconds + np.datetime64(epoch, "s").astype(float)
+def _numbers_or_dates(
+    column: pd.Series, display: str, program: StatisticalFormat, notes: list[str]
+) -> pd.Series:
+    """Dates, if the display format says so. pyreadstat refuses a file with one impossible date."""
+    units = [unit for pattern, unit in program.date_formats.items() if re.match(pattern, display)]
+    if units:
+        seconds = column * units[0] + np.datetime64(program.epoch, "s").astype(float)
+    elif period := STATA_PERIOD.match(display):
+        seconds = _period_starts(column, period[1])
+    else:
+        return column
     first, last = np.array(["0001-01-01", "9999-12-31T23:59:59"], "datetime64[s]").astype(float)
-    possible = since_1970.between(first, last)
+    possible = seconds.between(first, last)
     if wrong := int((seconds.notna() & ~possible).sum()):
-        notes.append(f"{name}: {count(wrong, 'impossible date')} read as missing.")
-    milliseconds = (since_1970.where(possible, 0) * 1000).round().astype(np.int64)
+        notes.append(f"{column.name}: {count(wrong, 'impossible date')} read as missing.")
+    milliseconds = (seconds.where(possible, 0) * 1000).round().astype(np.int64)
     return milliseconds.astype("datetime64[ms]").dt.as_unit("us").where(possible)
 
 
@@ -149,26 +149,25 @@ def _period_starts(periods: pd.Series, unit: str) -> pd.Series:
     return pd.Series(starts.astype("datetime64[s]").astype(float)).where(periods.notna())
 
 
-def _field(name: str, column: pd.Series, about: Any) -> Field:
-    labels = {_code(code): text for code, text in about.variable_value_labels.get(name, {}).items()}
-    level = _level(column, about.variable_measure.get(name), labels)
+def _field(name: str, column: pd.Series, meta: Any) -> Field:
+    labels = {_code(code): text for code, text in meta.variable_value_labels.get(name, {}).items()}
+    level = _level(column, meta.variable_measure.get(name), labels)
     return infer_field(name, column, level).but(
-        label=about.column_names_to_labels.get(name) or "",
+        label=meta.column_names_to_labels.get(name) or "",
         value_labels=labels,
-        missing_codes=_missing_codes(name, about),
+        missing_codes=_missing_codes(name, meta),
     )
 
 
-def _missing_codes(name: str, about: Any) -> tuple[tuple[Code, Code], ...]:
-    return tuple(
-        (_code(ends["lo"]), _code(ends["hi"])) for ends in about.missing_ranges.get(name, ())
-    )
+def _missing_codes(name: str, meta: Any) -> tuple[tuple[Code, Code], ...]:
+    ranges = meta.missing_ranges.get(name, ())
+    return tuple((_code(ends["lo"]), _code(ends["hi"])) for ends in ranges)
 
 
 def _code(code: Code) -> Code:
-    """SPSS's LOWEST and HIGHEST arrive as infinities, which JSON cannot hold."""
-    most = sys.float_info.max
-    return code.strip() if isinstance(code, str) else max(-most, min(most, float(code)))
+    """The code trimmed, or made finite: JSON cannot hold SPSS's LOWEST and HIGHEST."""
+    limit = sys.float_info.max
+    return code.strip() if isinstance(code, str) else max(-limit, min(limit, float(code)))
 
 
 def _level(column: pd.Series, measure: str | None, labels: dict[Code, str]) -> Level | None:
@@ -180,7 +179,7 @@ def _level(column: pd.Series, measure: str | None, labels: dict[Code, str]) -> L
     if column.dtype.kind != "f":
         return None
     if measure == "nominal":
-        return "nominal" if labels or column.nunique() <= MOST_UNLABELLED else None
+        return "nominal" if labels or column.nunique() <= MAX_UNLABELLED else None
     if not labels:
         return None
     labelled = column.dropna().isin(list(labels))
@@ -189,8 +188,8 @@ def _level(column: pd.Series, measure: str | None, labels: dict[Code, str]) -> L
     return "continuous" if measure == "scale" and labelled.any() else None
 
 
-def _weight(path: Path, about: Any) -> str | None:
-    numeric = [name for name, kind in about.readstat_variable_types.items() if kind != "string"]
+def _weight(path: Path, meta: Any) -> str | None:
+    numeric = [name for name, kind in meta.readstat_variable_types.items() if kind != "string"]
     with path.open("rb") as file:
-        place = find_weight(file)
-    return None if place is None else str(numeric[place])
+        index = find_weight(file)
+    return None if index is None else str(numeric[index])

@@ -27,7 +27,7 @@ LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # parts of a number format that are on
 
 
 class Markup(NamedTuple):
-    """Rows and columns count from 0, and the first two are by column."""
+    """A sheet's formatting. Rows and columns count from 0, and the mappings are by column."""
 
     percentages: Counter[int]  # how many numbers are shown as percentages
     uncalculated: dict[int, list[int]]  # the rows of formulas that have no stored value
@@ -35,25 +35,25 @@ class Markup(NamedTuple):
 
 
 def check_size(path: Path) -> None:
-    """A sheet is read as a full grid, so one stray cell far away would take all the memory."""
+    """Refuse too large a grid before it is read: one far-off cell could take all the memory."""
     if not zipfile.is_zipfile(path):  # an XLS sheet cannot reach the limits
         return
-    with zipfile.ZipFile(path) as packed:
-        check_unpacked(sum(member.file_size for member in packed.infolist()))
-        for member in packed.namelist():
+    with zipfile.ZipFile(path) as archive:
+        check_unpacked(sum(member.file_size for member in archive.infolist()))
+        for member in archive.namelist():
             rows = columns = 0
-            for chunk in _chunks(packed, member):
+            for chunk in _chunks(archive, member):
                 if cells := FILLED_CELL.findall(chunk):
                     rows = max(rows, max(int(row[:9]) for _, row in cells))
-                    columns = max(columns, *map(_column, {letters for letters, _ in cells}))
+                    columns = max(columns, *map(_column_index, {letters for letters, _ in cells}))
                     check_shape(rows, columns + 1)
 
 
 def markup_of(path: Path, sheet: str) -> Markup:
     if not zipfile.is_zipfile(path):
         return _xls_markup(path, sheet)
-    with zipfile.ZipFile(path) as packed:
-        return _xlsx_markup(packed, sheet)
+    with zipfile.ZipFile(path) as archive:
+        return _xlsx_markup(archive, sheet)
 
 
 def _xls_markup(path: Path, name: str) -> Markup:
@@ -62,47 +62,42 @@ def _xls_markup(path: Path, name: str) -> Markup:
     try:
         book = xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True)
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
-        raise InputError(
-            f"The file could not be read as XLS ({error}). Save it as XLSX."
-        ) from error
+        message = f"The file could not be read as XLS ({error}). Save it as XLSX."
+        raise InputError(message) from error
     with book:
         sheet = book.sheet_by_name(name)
-        merges = [
-            ((top, left), (end - 1, right - 1)) for top, end, left, right in sheet.merged_cells
-        ]
+        ranges = sheet.merged_cells
+        merges = [((top, left), (end - 1, right - 1)) for top, end, left, right in ranges]
         markup = Markup(Counter(), {}, merges)
         formats = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
-        styles = {place for place, code in enumerate(formats) if _is_percentage(code)}
+        styles = {index for index, code in enumerate(formats) if _is_percentage(code)}
         for column in range(sheet.ncols):
             cells = sheet.col(column)
             numbers = [cell for cell in cells if cell.ctype == xlrd.XL_CELL_NUMBER]
             markup.percentages[column] = sum(cell.xf_index in styles for cell in numbers)
             # An uncalculated formula is stored as empty text, which a real result may be too.
-            empty = [
-                row
-                for row, cell in enumerate(cells)
-                if (cell.ctype, cell.value) == (xlrd.XL_CELL_TEXT, "")
-            ]
+            texts = (row for row, cell in enumerate(cells) if cell.ctype == xlrd.XL_CELL_TEXT)
+            empty = [row for row in texts if cells[row].value == ""]
             if empty and not any(cell.value != "" for cell in cells[empty[0] :]):
                 markup.uncalculated[column] = empty
     return markup
 
 
-def _xlsx_markup(packed: zipfile.ZipFile, name: str) -> Markup:
-    book, links = _xml(packed, "xl/workbook.xml"), _xml(packed, "xl/_rels/workbook.xml.rels")
+def _xlsx_markup(archive: zipfile.ZipFile, name: str) -> Markup:
+    book, links = _xml(archive, "xl/workbook.xml"), _xml(archive, "xl/_rels/workbook.xml.rels")
     sheet = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == name)
     link = next(value for key, value in sheet.items() if key.endswith("}id"))
     target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
-    styles = "|".join(_percentage_styles(packed)).encode()
+    styles = "|".join(_percentage_styles(archive)).encode()
     percentage = re.compile(CELL % (rb'(?![^>]*t="[^n])(?=[^>]*\bs="(?:%b)")' % styles))
 
     percentages, formulas = Counter[bytes](), defaultdict(list)
     calculated, merges = set(), []
     # A program that stores 0 for every result asks Excel to calculate them on opening the file.
     stale = any(tag.get("fullCalcOnLoad") in ("1", "true") for tag in book.iterfind("{*}calcPr"))
-    for chunk in _chunks(packed, "xl/" + target.removeprefix("/").removeprefix("xl/")):
+    for chunk in _chunks(archive, "xl/" + target.removeprefix("/").removeprefix("xl/")):
         merges += [
-            ((int(top) - 1, _column(left)), (int(bottom) - 1, _column(right)))
+            ((int(top) - 1, _column_index(left)), (int(bottom) - 1, _column_index(right)))
             for left, top, right, bottom in MERGE.findall(chunk)
         ]
         if styles:
@@ -113,27 +108,27 @@ def _xlsx_markup(packed: zipfile.ZipFile, name: str) -> Markup:
             else:
                 formulas[letters].append((int(row[:9]) - 1, bool(value)))
     uncalculated = {
-        _column(letters): [row for row, zero in cells if not (zero and letters in calculated)]
+        _column_index(letters): [row for row, zero in cells if not (zero and letters in calculated)]
         for letters, cells in formulas.items()
     }
     return Markup(
-        Counter({_column(letters): cells for letters, cells in percentages.items()}),
+        Counter({_column_index(letters): cells for letters, cells in percentages.items()}),
         {column: rows for column, rows in uncalculated.items() if rows},
         merges,
     )
 
 
-def _percentage_styles(packed: zipfile.ZipFile) -> list[str]:
-    if "xl/styles.xml" not in packed.namelist():
+def _percentage_styles(archive: zipfile.ZipFile) -> list[str]:
+    if "xl/styles.xml" not in archive.namelist():
         return []
-    styles = _xml(packed, "xl/styles.xml")
+    styles = _xml(archive, "xl/styles.xml")
     formats = dict.fromkeys(BUILT_IN_PERCENTAGES, "0%") | {
         tag.get("numFmtId", ""): tag.get("formatCode", "")
         for tag in styles.iterfind("{*}numFmts/{*}numFmt")
     }
     return [
-        str(place)
-        for place, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+        str(index)
+        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         if _is_percentage(formats.get(style.get("numFmtId", ""), ""))
     ]
 
@@ -142,13 +137,13 @@ def _is_percentage(number_format: str) -> bool:
     return "%" in LITERAL.sub("", number_format)
 
 
-def _xml(packed: zipfile.ZipFile, member: str) -> ElementTree.Element:
-    return ElementTree.fromstring(packed.read(member))
+def _xml(archive: zipfile.ZipFile, member: str) -> ElementTree.Element:
+    return ElementTree.fromstring(archive.read(member))
 
 
-def _chunks(packed: zipfile.ZipFile, member: str) -> Iterator[bytes]:
+def _chunks(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:
     """A sheet's XML in pieces that end between rows. Parsing it would take several times longer."""
-    with packed.open(member) as content:
+    with archive.open(member) as content:
         rest = b""
         while chunk := content.read(CHUNK_BYTES):
             whole, _, after = chunk.rpartition(b"row>")
@@ -157,5 +152,5 @@ def _chunks(packed: zipfile.ZipFile, member: str) -> Iterator[bytes]:
         yield rest
 
 
-def _column(letters: bytes) -> int:
+def _column_index(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters[:-5:-1])) - 1

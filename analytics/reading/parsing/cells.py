@@ -10,20 +10,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.reading.options import Reading
-from analytics.reading.parsing.dates import Dates, date_order
-from analytics.reading.parsing.decimal_marks import decimal_marks, suits
-from analytics.reading.parsing.numbers import (
-    MARK_NAMES,
-    NumberColumn,
-    plain_numbers,
-    stray_among_numbers,
-    typed_number,
-)
+from analytics.reading.options import Reading, quoted_list
+from analytics.reading.parsing import numbers
+from analytics.reading.parsing.dates import DateColumn, date_order
+from analytics.reading.parsing.decimal_marks import decimal_marks, fits_mark
+from analytics.reading.parsing.numbers import MARK_NAMES, NumberColumn, plain_numbers, typed_number
+from analytics.reading.parsing.strings import Text, set_null
 from analytics.words import listed
 
 # Missing among numbers and dates, in any case. Among words, NA may be Namibia and None an answer.
-GAPS = frozenset(
+MISSING_WORDS = frozenset(
     r"na n/a n.a. n.a <na> nan nat null none nil missing . .. ... ? : - -- --- – — \n #na".split()  # noqa: SIM905
 ) | {
     "unknown", "refused", "declined", "no answer", "don't know", "don’t know", "not known",
@@ -34,67 +30,62 @@ NA_WORDS = frozenset(
     ("NA", "N/A", "n/a", "N.A.", "n.a.", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "?")
 )
 ALWAYS_MISSING = ("$null$", "#N/A", "#DIV/0!", "#VALUE!", "#NULL!", "#NUM!", "#REF!", "#NAME?")
-PADDING = " \0\t\n\xa0\u2009\u200b\u202f\u3000\ufeff"
-GUARD = r"^'([=+\-@])"  # the apostrophe that keeps a spreadsheet from running a cell
-GLANCE = 200  # values that are enough to tell words from figures
-FIGURE = re.compile(r"\W*\d[\W\d]*([eET][\W\d]+Z?)?")  # a number or a date, however it is written
-STRAY = (
+ESCAPE = r"^'([=+\-@])"  # the apostrophe that keeps a spreadsheet from running a cell
+SAMPLE_SIZE = 200  # values that are enough to tell words from numbers
+NUMERIC = re.compile(r"\W*\d[\W\d]*([eET][\W\d]+Z?)?")  # a number or a date, however it is written
+STRAY_NOTE = (
     "read as text, because “{}” stands among the numbers. "
     "If it means missing, add it to “Also missing”; otherwise correct it."
 )
 
 
-def is_figure(cell: str) -> bool:
-    return cell.lower() in GAPS or bool(FIGURE.fullmatch(cell[:60]))
+def looks_numeric(cell: str) -> bool:
+    """Whether the cell could stand in a column of numbers or dates."""
+    return cell.lower() in MISSING_WORDS or bool(NUMERIC.fullmatch(cell[:60]))
 
 
-def mostly_figures(column: Sequence[str | None]) -> bool:
-    cells = list(islice((cell for cell in column if cell and cell.lower() not in GAPS), 40))
-    figures = (cell for cell in cells if FIGURE.fullmatch(cell[:60]))
-    return next(islice(figures, len(cells) // 2, None), None) is not None  # stops once past half
+def mostly_numeric(column: Sequence[str | None]) -> bool:
+    cells = list(
+        islice((cell for cell in column if cell and cell.lower() not in MISSING_WORDS), 40)
+    )
+    numeric = (cell for cell in cells if NUMERIC.fullmatch(cell[:60]))
+    return next(islice(numeric, len(cells) // 2, None), None) is not None  # stops once past half
 
 
-def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    column = pc.utf8_trim(column, PADDING)
-    return _blanked(column, pc.equal(column, ""))
-
-
-def without(column: pa.ChunkedArray, tokens: Collection[str]) -> pa.ChunkedArray:
-    return _blanked(column, pc.is_in(column, pa.array(tokens, column.type)))
-
-
-def gap_tokens(column: pa.ChunkedArray) -> list[str]:
-    """The column's `GAPS`, as it spells them."""
+def missing_in(column: Text) -> list[str]:
+    """The column's `MISSING_WORDS`, as it spells them."""
     distinct = pc.unique(column).drop_null()
-    return list(distinct.filter(pc.is_in(pc.utf8_lower(distinct), pa.array(GAPS))).to_pylist())
+    return list(
+        distinct.filter(pc.is_in(pc.utf8_lower(distinct), pa.array(MISSING_WORDS))).to_pylist()
+    )
 
 
-def _blanked(column: pa.ChunkedArray, gaps: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.if_else(gaps, None, column) if pc.any(gaps).as_py() else column
-
-
-def without_codes(column: pd.Series, tokens: Collection[str]) -> pd.Series:
+def mask_missing(column: pd.Series, tokens: Collection[str]) -> pd.Series:
     """A column of any type, with the values that the user calls missing made so."""
     if not tokens or column.dtype.kind in "bmM":
         return column
-    gaps = column.isin(list(map(typed_number, tokens)) if column.dtype.kind in "iuf" else tokens)
-    return column.mask(gaps) if gaps.any() else column
+    missing = column.isin(list(map(typed_number, tokens)) if column.dtype.kind in "iuf" else tokens)
+    return column.mask(missing) if missing.any() else column
 
 
-def typed_columns(
-    texts: Mapping[str, pa.ChunkedArray],
+def parse_columns(
+    texts: Mapping[str, Text],
     reading: Reading,
     notes: list[str],
-    point_is_usual: bool,
-    exact: Collection[str],
+    point_is_usual: bool = True,
+    exact: Collection[str] = (),
 ) -> dict[str, pd.Series]:
-    """The `exact` columns were numbers in their file, so they have a decimal point for certain."""
+    """Parse each column of text as numbers, dates or words, and add to `notes` what that took.
+
+    `point_is_usual` says that the kind of file suggests a decimal point. The `exact` columns were
+    stored as numbers, so they have one for certain.
+    """
     found: dict[str, Any] = {}
     remarks: dict[str, list[str]] = defaultdict(list)  # what was done -> to which fields
     unseen = {token for token in reading.missing if re.search(r"\d,\d", token)}
     for name, text in texts.items():
         unseen = {token for token in unseen if not pc.any(pc.equal(text, token)).as_py()}
-        found[name] = _examined(name, without(text, (*ALWAYS_MISSING, *reading.missing)), remarks)
+        found[name] = _classify(name, set_null(text, (*ALWAYS_MISSING, *reading.missing)), remarks)
 
     # One clear column settles the doubtful ones, so every column is examined before any is read.
     written = {
@@ -102,22 +93,20 @@ def typed_columns(
         for name, column in found.items()
         if isinstance(column, NumberColumn) and name not in exact
     }
-    if reading.decimal:
-        marks: dict[str, str] = dict.fromkeys(written, reading.decimal)
-    else:
-        marks = decimal_marks(written, point_is_usual)
-    dates = {name: column for name, column in found.items() if isinstance(column, Dates)}
+    chosen = reading.decimal
+    marks = dict.fromkeys(written, chosen) if chosen else decimal_marks(written, point_is_usual)
+    dates = {name: column for name, column in found.items() if isinstance(column, DateColumn)}
     order = reading.date_order or date_order(dates)
     del written, dates
 
     columns = {}
     for name in list(found):
         column, values = found.pop(name), None
-        if isinstance(column, Dates):
+        if isinstance(column, DateColumn):
             values = column.read(name, order, reading.last_year)
         elif isinstance(column, NumberColumn):
             mark = marks.get(name, ".")
-            if name in exact or not reading.decimal or suits(column, mark):
+            if name in exact or not chosen or fits_mark(column, mark):
                 values = column.read(mark)
                 unseen = {token for token in unseen if not values.eq(typed_number(token)).any()}
             else:
@@ -125,8 +114,8 @@ def typed_columns(
         for remark in getattr(column, "remarks", ()):
             remarks[remark].append(name)
         if values is None:
-            values = _words(getattr(column, "text", column))
-        columns[name] = without_codes(values, reading.missing)
+            values = _clean_text(getattr(column, "text", column))
+        columns[name] = mask_missing(values, reading.missing)
     notes += [f"{listed(names)}: {remark}" for remark, names in remarks.items()]
     notes += [
         f"No field has “{token}”, which was given as missing. If that is several values, "
@@ -136,33 +125,35 @@ def typed_columns(
     return columns
 
 
-def _examined(name: str, text: pa.ChunkedArray, remarks: dict[str, list[str]]) -> Any:
-    """The column as Numbers or Dates if it is that throughout, else as it came."""
-    if numbers := plain_numbers(text):
-        return numbers
-    glance = text.drop_null()[:GLANCE]
-    wordy = pc.match_substring_regex(glance, r"^\D*$").to_numpy()
-    if wordy.all() and sum(it.lower() not in GAPS for it in glance.to_pylist()) > GLANCE // 2:
+def _classify(name: str, text: Text, remarks: dict[str, list[str]]) -> Any:
+    """The column as a NumberColumn or a DateColumn if it is that throughout, else as it came."""
+    if plain := plain_numbers(text):
+        return plain
+    sample = text.drop_null()[:SAMPLE_SIZE]
+    wordy = pc.match_substring_regex(sample, r"^\D*$").to_numpy()
+    if (
+        wordy.all()
+        and sum(cell.lower() not in MISSING_WORDS for cell in sample.to_pylist()) > SAMPLE_SIZE // 2
+    ):
         return text
-    tokens = gap_tokens(text)
-    rest = without(text, tokens)
+    tokens = missing_in(text)
+    rest = set_null(text, tokens)
     if len(tokens) > 1 and rest.null_count == len(rest):
         return text
-    figures = plain_numbers(rest) or NumberColumn.of(rest, text) or Dates.of(name, rest, text)
-    if figures is None:
-        if stray := stray_among_numbers(rest):
-            remarks[STRAY.format(stray[:100])].append(name)
+    numeric = plain_numbers(rest) or NumberColumn.of(rest, text) or DateColumn.of(name, rest, text)
+    if numeric is None:
+        if stray := numbers.first_stray(rest):
+            remarks[STRAY_NOTE.format(stray[:100])].append(name)
         return text
     if tokens:
-        shown = listed(f"“{token}”" for token in sorted(tokens))
-        remarks[f"{shown} read as missing."].append(name)
-    return figures
+        remarks[f"{quoted_list(sorted(tokens))} read as missing."].append(name)
+    return numeric
 
 
-def _words(text: pa.ChunkedArray) -> pd.Series:
+def _clean_text(text: Text) -> pd.Series:
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\xa0", " ")
     if pc.any(pc.or_(pc.starts_with(text, "'"), pc.starts_with(text, '="'))).as_py():
-        text = pc.replace_substring_regex(text, GUARD, r"\1")
+        text = pc.replace_substring_regex(text, ESCAPE, r"\1")
         text = pc.replace_substring_regex(text, r'^="([^"]*)"$', r"\1")  # Excel's way to keep 001
     return pd.Series(pd.array(text, dtype="str"))

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from itertools import pairwise
+from typing import Any
 
 import pandas as pd
 
@@ -18,12 +19,12 @@ BIRTH = re.compile(
 
 
 def last_year(name: str, dates: pd.Series) -> int:
-    """The end of the hundred years in which a field's dates lie, whatever century they have yet."""
+    """The last year of the hundred in which a field's dates lie, ignoring their present century."""
     is_birth = bool(BIRTH.search(name))
     last = date.today().year if is_birth else USUAL_LAST_YEAR
     if is_birth and (within_century(dates, last) > pd.Timestamp.today()).any():
         last -= 1
-    years = sorted(_within(dates.dt.year.drop_duplicates(), last).tolist())
+    years = sorted(year_within(dates.dt.year.drop_duplicates(), last).tolist())
     across_the_end = years[0] + 100 - years[-1]
     before, after = max(pairwise(years), key=lambda pair: pair[1] - pair[0], default=(0, 0))
     if across_the_end > CLOSE or after - before < APART:
@@ -43,12 +44,13 @@ def last_year(name: str, dates: pd.Series) -> int:
 
 
 def within_century(dates: pd.Series, last: int) -> pd.Series:
-    """Each date moved to the hundred years that end in `last`."""
-    shifts = _within(dates.dt.year, last) - dates.dt.year
+    """Move each date into the hundred years that end in `last`."""
+    shifts = year_within(dates.dt.year, last) - dates.dt.year
     for shift in set(shifts.tolist()) - {0}:
         dates = dates.mask(shifts == shift, dates + pd.DateOffset(years=shift))
     return dates
 
 
-def _within(years: pd.Series, last: int) -> pd.Series:
+def year_within(years: Any, last: int = USUAL_LAST_YEAR) -> Any:
+    """The year with the same last two digits, among the hundred that end in `last`."""
     return last - (last - years) % 100

@@ -1,4 +1,7 @@
-"""Dates as people write them. The order of day and month is found from the data, or asked."""
+"""Parses a column of dates. The order of day and month is found from the data, or asked.
+
+Every cell must be a whole date. A forecast's looser times are read in `time_axis/written_dates.py`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -12,11 +15,11 @@ import pyarrow.compute as pc
 from analytics.errors import Choice
 from analytics.reading.options import Unclear
 from analytics.reading.parsing.centuries import last_year, within_century
-from analytics.reading.parsing.numbers import has_match
+from analytics.reading.parsing.strings import all_match, has_match
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DAY = r"\d\d?(?:st|nd|rd|th)?"
-IN_FIGURES = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b"
+ALL_DIGITS = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b"
 DATE = (
     r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?"
     r"|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}|\d\d?\. ?\d\d?\. ?(?:\d\d){1,2}"
@@ -30,43 +33,45 @@ ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 @dataclass
-class Dates:
+class DateColumn:
+    """A column in which every value is written like a date."""
+
     text: pa.ChunkedArray  # as written
-    places: pa.Array  # each row's place in `distinct`
+    indices: pa.Array  # each row's index in `distinct`
     distinct: pa.Array
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, name: str, present: pa.ChunkedArray, text: pa.ChunkedArray) -> Self | None:
-        for part in (present.drop_null()[:50], present):
-            if not pc.all(pc.match_substring_regex(part, DATE)).as_py():
-                return None
+        first = present.drop_null()[:50]
+        if not (len(first) and all_match(first, DATE) and all_match(present, DATE)):
+            return None
         coded = present.combine_chunks().dictionary_encode()
         if _are_versions(name, coded.dictionary):
             return None
         return cls(text, coded.indices, coded.dictionary)
 
     @property
-    def in_figures(self) -> pa.Array:
+    def all_digits(self) -> pa.Array:
         """The dates whose order matters."""
-        return self.distinct.filter(pc.match_substring_regex(self.distinct, IN_FIGURES))
+        return self.distinct.filter(pc.match_substring_regex(self.distinct, ALL_DIGITS))
 
     @property
     def orders(self) -> set[str]:
         """The orders in which every date exists, unless just one gives a series of months."""
-        readings = {order: _parsed(self.in_figures, order) for order in ("dmy", "mdy")}
-        possible = {order for order, dates in readings.items() if dates.notna().all()}
-        return {order for order in possible if _are_months(readings[order])} or possible
+        parsed = {order: _parse(self.all_digits, order) for order in ("dmy", "mdy")}
+        possible = {order for order, dates in parsed.items() if dates.notna().all()}
+        return {order for order in possible if _are_months(parsed[order])} or possible
 
     def read(self, name: str, order: str | None, chosen_last_year: int | None) -> pd.Series | None:
         order = order or min(self.orders, default="dmy")
-        dates = _parsed(self.distinct, order)
+        dates = _parse(self.distinct, order)
         if dates.isna().any():
             wrong = self.distinct[int(dates.isna().argmax())]
-            tried = f", read {ORDER_NAMES[order]}" if len(self.in_figures) else ""
+            tried = f", read {ORDER_NAMES[order]}" if len(self.all_digits) else ""
             self.remarks.append(f"read as text, because “{wrong}” is not a date{tried}.")
             return None
-        how = f" {ORDER_NAMES[order]}" if len(self.in_figures) else ""
+        how = f" {ORDER_NAMES[order]}" if len(self.all_digits) else ""
         # An offset from UTC or a fraction of a second may have four digits too.
         days = pc.replace_substring_regex(self.distinct, r"\d\d?:.*", "")
         short = ~pc.match_substring_regex(days, r"\d{4}").to_numpy(zero_copy_only=False)
@@ -78,35 +83,34 @@ class Dates:
             self.remarks.append(f"dates read{how}.")
         if has_match(self.distinct, r":\d\d(\.\d+)? ?[-+]\d\d"):
             self.remarks.append("times converted to UTC.")
-        return pd.Series(dates.array.take(self.places.fill_null(-1).to_numpy(), allow_fill=True))
+        return pd.Series(dates.array.take(self.indices.fill_null(-1).to_numpy(), allow_fill=True))
 
 
-def date_order(columns: Mapping[str, Dates]) -> str | None:
+def date_order(columns: Mapping[str, DateColumn]) -> str | None:
     """The order to use throughout, or None if each column settles its own."""
-    orders = {name: it.orders for name, it in columns.items() if len(it.in_figures)}
+    orders = {name: dates.orders for name, dates in columns.items() if len(dates.all_digits)}
     certain = {order for possible in orders.values() if len(possible) == 1 for order in possible}
     if len(certain) == 1:
         return certain.pop()
     for name, possible in orders.items():
-        dates = columns[name].in_figures
+        dates = columns[name].all_digits
         # Wherever dates are written with full stops, the day comes first.
-        if len(possible) == 2 and not pc.all(pc.match_substring_regex(dates, r"^\d+\.")).as_py():
-            differ = _parsed(dates, "dmy") != _parsed(dates, "mdy")
-            if differ.any():
-                raise Unclear(
-                    f"“{dates[int(differ.argmax())]}” in {name} may have the day or the month "
-                    "first, and no other date settles it. Choose the date order "
-                    "(date_order: “dmy” or “mdy”).",
-                    [
-                        Choice(label=ORDER_NAMES[order].capitalize(), options={"date_order": order})
-                        for order in ("dmy", "mdy")
-                    ],
-                )
+        if len(possible) < 2 or all_match(dates, r"^\d+\."):
+            continue
+        if (differ := _parse(dates, "dmy") != _parse(dates, "mdy")).any():
+            raise Unclear(
+                f"“{dates[int(differ.argmax())]}” in {name} may have the day or the month first, and "
+                "no other date settles it. Choose the date order (date_order: “dmy” or “mdy”).",
+                [
+                    Choice(label=ORDER_NAMES[order].capitalize(), options={"date_order": order})
+                    for order in ("dmy", "mdy")
+                ],
+            )
     return None
 
 
 def _are_months(dates: pd.Series) -> bool:
-    """The first of each month or quarter, past a New Year. Swapped, all would be in early January."""
+    """Whether these are the first of each month or quarter, running on past a New Year."""
     if not (dates.dt.day == 1).all() or dates.dt.month.nunique() < 4:
         return False
     steps = (12 * dates.dt.year + dates.dt.month).drop_duplicates().sort_values().diff()
@@ -122,10 +126,10 @@ def _are_versions(name: str, distinct: pa.Array) -> bool:
     return has_match(distinct, LIKE_A_VERSION)
 
 
-def _parsed(text: pa.Array, order: str) -> pd.Series:
-    """Two-digit years get any century in which their dates exist."""
+def _parse(text: pa.Array, order: str) -> pd.Series:
+    """Parse the texts. Two-digit years get any century in which their dates exist."""
     for written, standard in (
-        (IN_FIGURES, REWRITES[order]),
+        (ALL_DIGITS, REWRITES[order]),
         (r"^(\d\d-\d+-\d)", r"20\1"),
         (r"^(\d{4})[/.](\d+)[/.]", r"\1-\2-"),
         (r"(\d),? +(\d\d?:)", r"\1 \2"),

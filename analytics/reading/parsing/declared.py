@@ -24,7 +24,7 @@ ORANGE_MISSING = ("?", "~")
 SURVEY_FILLERS = ("Response", "Open-Ended Response")
 
 
-class Declared(NamedTuple):
+class DeclaredField(NamedTuple):
     """What a file says about a field."""
 
     name: str
@@ -33,7 +33,7 @@ class Declared(NamedTuple):
     label: str = ""
 
     def field(self, name: str, column: pd.Series) -> Field:
-        """A declared level holds where the values allow it. A field of 0 and 1 is always a flag."""
+        """The Field, with the declared level if the values allow. One of 0 and 1 is always a flag."""
         level = self.level
         if level == "continuous":
             holds = column.dtype.kind in "iuf" and not column.dropna().isin((0, 1)).all()
@@ -49,7 +49,7 @@ class Declared(NamedTuple):
 
 
 class Header(NamedTuple):
-    fields: list[Declared]
+    fields: list[DeclaredField]
     extra_rows: int = 0  # under the names
     about: str = ""  # what those rows hold
     missing: tuple[str, ...] = ()  # how the program writes a missing value
@@ -63,12 +63,12 @@ def header_of(names: list[str], second: list[str], third: list[str]) -> Header:
     if _has_orange_prefixes(names):
         return Header(_one_target(list(map(_from_prefix, names))), missing=ORANGE_MISSING)
     if is_survey_monkey(names, second):
-        fields = list(map(Declared, _questions(names, second)))
+        fields = list(map(DeclaredField, _questions(names, second)))
         return Header(fields, 1, "SurveyMonkey's row of each question's parts")
     if third[0].startswith('{"ImportId"'):
-        fields = [Declared(name, label=text) for name, text in zip(names, second, strict=True)]
+        fields = [DeclaredField(name, label=text) for name, text in zip(names, second, strict=True)]
         return Header(fields, 2, "Qualtrics' questions, which become labels, and their codes")
-    return Header(list(map(Declared, names)))
+    return Header(list(map(DeclaredField, names)))
 
 
 def _is_orange(types: list[str], flags: list[str]) -> bool:
@@ -86,7 +86,7 @@ def _is_orange(types: list[str], flags: list[str]) -> bool:
 
 
 def is_survey_monkey(names: list[str], second: list[str]) -> bool:
-    """Its second row, which is empty under the respondent's number, has each question's parts."""
+    """Whether the second row holds each question's parts, as SurveyMonkey writes it."""
     if not any(names[:1]) or any(second[:1]) or not any(second):
         return False
     is_respondent = re.fullmatch(r"respondent[ _]?id", names[0], re.I)
@@ -102,27 +102,25 @@ def _questions(names: list[str], parts: list[str]) -> list[str]:
     return joined
 
 
-def _from_orange(name: str, kind: str, flags: str) -> Declared:
+def _from_orange(name: str, kind: str, flags: str) -> DeclaredField:
     role = next((ORANGE_ROLES[word] for word in flags.split() if word in ORANGE_ROLES), None)
-    return Declared(name, "nominal" if " " in kind else ORANGE_LEVELS.get(kind), role)
+    return DeclaredField(name, "nominal" if " " in kind else ORANGE_LEVELS.get(kind), role)
 
 
 def _has_orange_prefixes(names: list[str]) -> bool:
-    """One name such as C#sharp is no proof."""
+    """Whether the names have Orange's prefixes. One such as C#sharp is no proof."""
     prefixes = [name.partition("#")[0] for name in names if ORANGE_PREFIX.fullmatch(name)]
     return 2 * len(prefixes) > len(names) > 1 or any(len(prefix) == 2 for prefix in prefixes)
 
 
-def _from_prefix(name: str) -> Declared:
+def _from_prefix(name: str) -> DeclaredField:
     if not (found := ORANGE_PREFIX.fullmatch(name)):
-        return Declared(name)
+        return DeclaredField(name)
     return _from_orange(found[3], found[2].lower(), found[1])
 
 
-def _one_target(fields: list[Declared]) -> list[Declared]:
-    """Of several classes the first is the target, and the others must not become its inputs."""
-    others = [place for place, field in enumerate(fields) if field.role == "target"][1:]
-    return [
-        field._replace(role="none") if place in others else field
-        for place, field in enumerate(fields)
-    ]
+def _one_target(fields: list[DeclaredField]) -> list[DeclaredField]:
+    """Keep the first target, and set any others aside so that they do not become its inputs."""
+    for index in [index for index, field in enumerate(fields) if field.role == "target"][1:]:
+        fields[index] = fields[index]._replace(role="none")
+    return fields

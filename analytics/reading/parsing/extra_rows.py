@@ -7,19 +7,19 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.arrays import Floats, Mask
 from analytics.reading.options import LEFT_OUT
-from analytics.reading.parsing.cells import GAPS, gap_tokens, is_figure, mostly_figures, without
+from analytics.reading.parsing.cells import MISSING_WORDS, looks_numeric, missing_in, mostly_numeric
 from analytics.reading.parsing.declared import Header
 from analytics.reading.parsing.numbers import NumberColumn, plain_numbers
+from analytics.reading.parsing.strings import Text, set_null
 from analytics.words import count, listed
 
-Columns = list[pa.ChunkedArray]
-MOST_SUBHEADINGS, MOST_FOOTERS = 2, 10
-NEARBY = 20  # rows that show what a column holds
+Columns = list[Text]
+MAX_SUBHEADINGS, MAX_FOOTERS = 2, 10
+SAMPLE_ROWS = 20  # rows that show what a column holds
 UNIT = re.compile(r"[$€£¥%]|\(.+\)|\[.+\]")
 TOTAL = re.compile(
     r"((grand )?tota(ls?|le|al|lt)|sum(me|men)?|gesamt(summe|ergebnis)?|insgesamt|razem|ogółem"
@@ -44,7 +44,7 @@ CREDIT = re.compile(r"(sources?|notes?|quelle|fuente|fonte) ?: ", re.I)
 def data_rows(
     names: list[str], columns: Columns, keep: Collection[str], notes: list[str], header: Header
 ) -> Mask:
-    """The rows to read. `keep` names the kinds of extra row that are to count as data."""
+    """Which rows are data. `keep` names the kinds of extra row that are to count as data too."""
     filled = np.zeros(len(columns[0]), np.int16)
     for column in columns:
         filled += column.is_valid().to_numpy()
@@ -56,7 +56,7 @@ def data_rows(
     def leave_out(kind: str, found: list[int], what: str = "") -> None:
         if found and kind not in keep:
             rows[found] = False
-            what = what or listed((quoted_row(_cells(columns, row)) for row in found), 3)
+            what = what or listed((quoted_row(cells_in(columns, row)) for row in found), 3)
             notes.append(f"{LEFT_OUT[kind]}: {what}.")
 
     if any(names):
@@ -74,7 +74,7 @@ def quoted_row(cells: list[str]) -> str:
     return f"“{' '.join(filter(None, cells))[:60]}”"
 
 
-def _cells(columns: Columns, row: int) -> list[str]:
+def cells_in(columns: Columns, row: int) -> list[str]:
     return [column[row].as_py() or "" for column in columns]
 
 
@@ -87,26 +87,22 @@ def _repeats(names: list[str], columns: Columns, rows: Mask) -> list[int]:
 
 
 def _subheadings(columns: Columns, rows: Mask) -> list[int]:
-    found = []
-    for row in np.flatnonzero(rows)[:MOST_SUBHEADINGS].tolist():
-        if not _is_subheading(columns, row):
-            break
-        found.append(row)
-    return found
+    first = np.flatnonzero(rows)[:MAX_SUBHEADINGS].tolist()
+    return list(takewhile(partial(_is_subheading, columns), first))
 
 
 def _is_subheading(columns: Columns, row: int) -> bool:
     """Whether the row is all dashes, or has a unit or differing words above its figures."""
-    cells = _cells(columns, row)
+    cells = cells_in(columns, row)
     if not "".join(cells).strip("-="):
         return True
     words, recurs = set(), False
     for cell, column in zip(cells, columns, strict=True):
-        if cell and cell.lower() not in GAPS:
-            below = column[row + 1 : row + 1 + NEARBY].to_pylist()
-            if not mostly_figures(below):
+        if cell and cell.lower() not in MISSING_WORDS:
+            below = column[row + 1 : row + 1 + SAMPLE_ROWS].to_pylist()
+            if not mostly_numeric(below):
                 recurs |= cell in below
-            elif is_figure(cell):
+            elif looks_numeric(cell):
                 return False
             else:
                 words.add(cell)
@@ -118,7 +114,7 @@ def _is_subheading(columns: Columns, row: int) -> bool:
 
 def _footers(columns: Columns, rows: Mask, filled: np.ndarray) -> tuple[list[int], list[int]]:
     """The totals and the footnotes after the last row of data."""
-    last = np.flatnonzero(rows)[-MOST_FOOTERS:].tolist()
+    last = np.flatnonzero(rows)[-MAX_FOOTERS:].tolist()
 
     def is_footnote(row: int) -> bool:
         label, set_apart = columns[0][row].as_py() or "", not filled[last[0] : row].all()
@@ -126,7 +122,7 @@ def _footers(columns: Columns, rows: Mask, filled: np.ndarray) -> tuple[list[int
         return filled[row] == 1 and ((" " in label and set_apart) or is_marked)
 
     # Adding up is slow, so only the last rows that stand out are tried.
-    odd = takewhile(lambda row: is_footnote(row) or _stands_out(columns, row, rows), last[:0:-1])
+    odd = takewhile(lambda row: is_footnote(row) or _may_be_total(columns, row, rows), last[:0:-1])
     totals, footnotes, above = list[int](), list[int](), rows.copy()
     for row in sorted(odd):
         if is_footnote(row):
@@ -144,19 +140,19 @@ def _footers(columns: Columns, rows: Mask, filled: np.ndarray) -> tuple[list[int
     return totals, footnotes
 
 
-def _label(columns: Columns, row: int) -> tuple[pa.ChunkedArray, str]:
+def _label(columns: Columns, row: int) -> tuple[Text, str]:
     """The row's first filled cell, and its column."""
     return next((column, cell) for column in columns if (cell := column[row].as_py()))
 
 
-def _stands_out(columns: Columns, row: int, rows: Mask) -> bool:
-    """By its label, or by a gap in a column that has none above the footers."""
+def _may_be_total(columns: Columns, row: int, rows: Mask) -> bool:
+    """Whether the row has a summary's label, or a blank in a column that has none above."""
     _, label = _label(columns, row)
     if TOTAL.fullmatch(label) or SUM.search(label) or MEAN.search(label) or _statistics(label):
         return True
-    body = max(1, row - MOST_FOOTERS)
-    gaps = [column[:body].null_count for column in columns if not column[row].is_valid]
-    return bool(gaps) and min(gaps) <= body - np.count_nonzero(rows[:body])
+    body = max(1, row - MAX_FOOTERS)
+    blanks = [column[:body].null_count for column in columns if not column[row].is_valid]
+    return bool(blanks) and min(blanks) <= body - np.count_nonzero(rows[:body])
 
 
 def _is_total(columns: Columns, row: int, above: Mask) -> bool:
@@ -168,21 +164,21 @@ def _is_total(columns: Columns, row: int, above: Mask) -> bool:
 
 def _sums_up(columns: Columns, row: int, above: Mask, label: str) -> bool:
     """Whether most of the row's figures are, as rounded, the sums of those above, or as labelled."""
-    figures = [column for column in columns if re.search(r"\d", column[row].as_py() or "")]
-    wanted = np.append(above[:row], True)
+    numeric = [column for column in columns if re.search(r"\d", column[row].as_py() or "")]
+    included = np.append(above[:row], True)
     misses = 0
-    for column in figures:
-        misses += not _ends_in_summary(column[: row + 1].filter(wanted), label)
-        if 2 * misses >= len(figures):
+    for column in numeric:
+        misses += not _ends_in_summary(column[: row + 1].filter(included), label)
+        if 2 * misses >= len(numeric):
             return False
-    return bool(figures)
+    return bool(numeric)
 
 
-def _ends_in_summary(column: pa.ChunkedArray, label: str) -> bool:
-    present = without(column, gap_tokens(column)).drop_null()
+def _ends_in_summary(column: Text, label: str) -> bool:
+    present = set_null(column, missing_in(column)).drop_null()
     if (numbers := plain_numbers(present) or NumberColumn.of(present, present)) is None:
         return False
-    for mark in sorted(numbers.shown) or (".," if numbers.in_doubt else "."):
+    for mark in sorted(numbers.certain) or (".," if numbers.uncertain else "."):
         values = numbers.floats(mark)
         parts, last = values[:-1], values[-1]
         decimals = len(re.sub(r"\D", "", str(present[-1]).partition(mark)[2]))
@@ -190,8 +186,8 @@ def _ends_in_summary(column: pa.ChunkedArray, label: str) -> bool:
         if np.count_nonzero(parts) < 3 or not np.isfinite(values).all():
             return False
         # Each part was rounded too, unless all are whole numbers.
-        slack = rounding * np.sqrt(len(parts)) if decimals else rounding
-        if abs(parts.sum() - last) <= slack:
+        tolerance = rounding * np.sqrt(len(parts)) if decimals else rounding
+        if abs(parts.sum() - last) <= tolerance:
             return True
         if MEAN.search(label) and abs(parts.mean() - last) <= (rounding if decimals else 0):
             return True
@@ -202,7 +198,7 @@ def _ends_in_summary(column: pa.ChunkedArray, label: str) -> bool:
 
 def _statistics(label: str) -> tuple[Callable[[Floats], Any], ...]:
     """The ways to work out what the label names."""
-    named = (
-        ways for name, ways in STATISTICS.items() if re.fullmatch(rf"({name})\W*", label, re.I)
-    )
-    return next(named, ())
+    for name, functions in STATISTICS.items():
+        if re.fullmatch(rf"({name})\W*", label, re.I):
+            return functions
+    return ()

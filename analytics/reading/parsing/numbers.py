@@ -1,9 +1,12 @@
-"""Numbers as people write them: 1,234.5 or 1.234,5, with currency, per cent and minus signs."""
+"""Parses a column of numbers: 1,234.5 or 1.234,5, with currency, per cent and minus signs.
+
+It works on whole columns, in Arrow. A single typed number is read by `analytics.numerals`.
+"""
 
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,13 +15,13 @@ import pyarrow.compute as pc
 
 from analytics.arrays import Floats
 from analytics.numerals import Quantity, number_in
+from analytics.reading.parsing.strings import Text, all_match, has_match
 
-Text: TypeAlias = pa.ChunkedArray
 OTHER = {".": ",", ",": "."}
 MARK_NAMES = {".": "point", ",": "comma"}
 UNIT = r"(?:US|R|A|C|NZ|HK)?\p{Sc}|%|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr)\b|zł|Kč"
-# Each rewrites one habit into the plain form, in this order.
-HABITS = (
+# Applied in this order, these leave a plain number: ($12) and 12- both become -12.
+REWRITES = (
     (r"[\x{a0}\x{2009}\x{202f}]", " "),
     (r"[−–]", "-"),
     (rf"^([-+(]*) *(?:{UNIT}) *", r"\1"),
@@ -32,13 +35,14 @@ CODE = r"^0\d+$|^\+?\d{16,}$"  # 001 and card numbers would lose digits as numbe
 MOSTLY = 0.8
 
 
-def _pattern(mark: str) -> str:
+def _number_pattern(mark: str) -> str:
     point, group = rf"\{mark}", rf"[{OTHER[mark]} '’]"
     whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
     return rf"^-?(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?$|^-?(?i:inf|infinity)$"
 
 
-EITHER = f"{_pattern('.')}|{_pattern(',')}"
+NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
+ANY_NUMBER = "|".join(NUMBER.values())
 
 
 @dataclass
@@ -47,64 +51,64 @@ class NumberColumn:
 
     text: Text  # as written
     bare: Text  # without signs of units
-    shown: set[str]  # the marks that some value, such as 4,5, has for certain
-    in_doubt: set[str]  # the marks that may also group thousands, as in 3.125
+    certain: set[str]  # the marks that some value, such as 4,5, has for certain
+    uncertain: set[str]  # the marks that may also group thousands, as in 3.125
     values: pa.ChunkedArray | None = None  # already read with a decimal point
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, present: Text, text: Text) -> Self | None:
-        if not _all(_bare(present.drop_null()[:50]), EITHER) or _is_code(present):
+        if not all_match(_strip_units(present.drop_null()[:50]), ANY_NUMBER) or _is_code(present):
             return None
         coded = present.combine_chunks().dictionary_encode()
         distinct = coded.dictionary
-        bare = _bare(distinct)
+        bare = _strip_units(distinct)
         units = pc.unique(pc.extract_regex(distinct, f"(?P<unit>{UNIT})").drop_null().field("unit"))
         point, comma = (_fits(bare, mark) for mark in ".,")
         if len(units) > 1 or not pc.all(pc.or_(point, comma), min_count=0).as_py():
             return None
-        if units.to_pylist() == ["%"] and not _all(distinct, r"%|^[0.,]+$"):
+        if units.to_pylist() == ["%"] and not all_match(distinct, r"%|^[0.,]+$"):
             return None  # 0.5 beside 50% may or may not be the same
-        shown = {mark for mark, other in ((".", comma), (",", point)) if other.false_count}
+        certain = {mark for mark, other in ((".", comma), (",", point)) if other.false_count}
         either = bare.filter(pc.and_(point, comma))
-        in_doubt = {mark for mark in ".," if has_match(either, rf"\{mark}")}
-        if not shown and in_doubt == {","} and units.to_pylist() in (["$"], ["£"]):
-            shown, in_doubt = {"."}, set()
+        uncertain = {mark for mark in ".," if has_match(either, rf"\{mark}")}
+        if not certain and uncertain == {","} and units.to_pylist() in (["$"], ["£"]):
+            certain, uncertain = {"."}, set()
         remarks = [f"read as numbers, without the {unit} sign." for unit in units.to_pylist()]
         bare = pa.chunked_array([bare.take(coded.indices)])
-        return cls(text, bare, shown, in_doubt, remarks=remarks)
+        return cls(text, bare, certain, uncertain, remarks=remarks)
 
     @property
     def present(self) -> int:
         return int(len(self.bare) - self.bare.null_count)
 
     @cached_property
-    def doubtful(self) -> Text:
+    def ambiguous(self) -> Text:
         """The values that each mark reads differently."""
         marked = self.bare.filter(pc.match_substring_regex(self.bare, "[.,]"))
         return marked.filter(pc.and_(_fits(marked, "."), _fits(marked, ",")))
 
-    def certain(self, mark: str) -> Text:
+    def needing(self, mark: str) -> Text:
         """The values that only this mark fits."""
         return self.bare.filter(pc.invert(_fits(self.bare, OTHER[mark])))
 
     def groups_thousands(self, mark: str) -> bool:
         """Whether it has a value such as 1.234,5, which nobody types by a slip."""
-        return mark in self.shown and has_match(self.certain(mark), rf"\{OTHER[mark]}")
+        return mark in self.certain and has_match(self.needing(mark), rf"\{OTHER[mark]}")
 
     def floats(self, mark: str) -> Floats:
-        """With `mark`, but for the values that only the other mark fits."""
-        if self.values is not None and (mark == "." or not self.in_doubt):
+        """The values read with `mark`, except those that only the other mark fits."""
+        if self.values is not None and (mark == "." or not self.uncertain):
             return np.asarray(self.values.to_numpy())
-        plain = _plain(self.bare, mark)
-        if OTHER[mark] in self.shown:
-            plain = pc.if_else(_fits(self.bare, mark), plain, _plain(self.bare, OTHER[mark]))
+        plain = _ungrouped(self.bare, mark)
+        if OTHER[mark] in self.certain:
+            plain = pc.if_else(_fits(self.bare, mark), plain, _ungrouped(self.bare, OTHER[mark]))
         return np.asarray(plain.cast(pa.float64()).to_numpy())
 
     def read(self, mark: str) -> pd.Series:
-        if (other := OTHER[mark]) in self.shown:
+        if (other := OTHER[mark]) in self.certain:
             self.remarks.append(
-                f"“{self.certain(other)[0]}” read with a decimal {MARK_NAMES[other]}, "
+                f"“{self.needing(other)[0]}” read with a decimal {MARK_NAMES[other]}, "
                 "unlike other values."
             )
         numbers = self.floats(mark)
@@ -116,7 +120,7 @@ class NumberColumn:
 
 
 def plain_numbers(text: Text) -> NumberColumn | None:
-    """The quick way, for a column written as a program writes it."""
+    """The column if Arrow can cast it to numbers as it stands, which is the quick way."""
     try:
         text.drop_null()[:50].cast(pa.float64())  # a failing cast is slow, so try a few first
         values = text.cast(pa.float64())
@@ -126,7 +130,7 @@ def plain_numbers(text: Text) -> NumberColumn | None:
         return None if _is_code(text) else NumberColumn(text, text, set(), set(), values)
     # Arrow compiles its pattern at every call, so a few cells are tried without it first.
     first = filter(None, text[:8].to_pylist())
-    if all(re.match(_pattern(","), cell) for cell in first) and _all(text, _pattern(",")):
+    if all(re.match(NUMBER[","], cell) for cell in first) and all_match(text, NUMBER[","]):
         return NumberColumn(text, text, set(), {"."}, values)
     return NumberColumn(text, text, {"."}, set(), values)
 
@@ -137,13 +141,13 @@ def typed_number(token: str) -> float:
     return float(pd.to_numeric(token, errors="coerce")) if value is None else value
 
 
-def stray_among_numbers(text: Text) -> str | None:
+def first_stray(text: Text) -> str | None:
     """The first value that keeps a column, otherwise mostly numbers, from being read as such."""
     present = text.drop_null()
     if not has_match(present[:50], r"^\W*\d[\W\d]*$"):
         return None
-    bare = _bare(present)
-    fits = pc.match_substring_regex(bare, EITHER).to_numpy()
+    bare = _strip_units(present)
+    fits = pc.match_substring_regex(bare, ANY_NUMBER).to_numpy()
     if fits.all():  # so it was the units that differed
         units = pc.replace_substring_regex(present, r"[-+\d.,() ]", "").to_numpy()
         fits = units == units[0]
@@ -152,28 +156,20 @@ def stray_among_numbers(text: Text) -> str | None:
     return None if fits.all() else str(present[int(fits.argmin())])
 
 
-def _bare(text: Text) -> Text:
-    for habit, plain in HABITS:
-        text = pc.replace_substring_regex(text, habit, plain)
+def _strip_units(text: Text) -> Text:
+    for pattern, plain in REWRITES:
+        text = pc.replace_substring_regex(text, pattern, plain)
     return text
 
 
 def _fits(bare: Text, mark: str) -> Text:
-    return pc.match_substring_regex(bare, _pattern(mark))
+    return pc.match_substring_regex(bare, NUMBER[mark])
 
 
-def _plain(bare: Text, mark: str) -> Text:
+def _ungrouped(bare: Text, mark: str) -> Text:
     ungrouped = pc.replace_substring_regex(bare, f"[{OTHER[mark]} '’]", "")
     return pc.replace_substring(ungrouped, ",", ".")
 
 
 def _is_code(text: Text) -> bool:
     return has_match(text, CODE) and not has_match(text, r"^-|[.,]")
-
-
-def _all(text: Text, pattern: str) -> bool:
-    return bool(pc.all(pc.match_substring_regex(text, pattern), min_count=0).as_py())
-
-
-def has_match(text: Text, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
