@@ -1,4 +1,8 @@
-"""Makes one value of each period's rows, without counting one twice or passing a part for the whole."""
+"""Makes one value of each period's rows.
+
+A row's cell is its time within its series. Where a long file is totalled, each of the series that
+go into the total is a member.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -11,9 +15,8 @@ from analytics.compose.forecast.long_files import joint_codes
 from analytics.methods.forecasting.time_axis.axis import TimeAxis
 from analytics.words import words_of
 
-CROWDED = 0.2  # with more times than this shared by several rows, sharing is no slip
-WHOLE = 0.95  # of a period's usual rows, by size, must be there
-LATE = 3  # a series that stops within so many periods of the end has yet to report
+MAX_SHARED = 0.2  # if a larger share of cells have several rows, that is by design
+MAX_DELAY = 3  # a series that stops within so many periods of the end has yet to report
 AMOUNTS = {
     "amount", "amt", "sales", "sale", "revenue", "turnover", "quantity", "qty", "units", "sold",
     "paid", "spend", "spent", "total", "count", "orders", "visits", "visitors", "bookings",
@@ -26,7 +29,7 @@ LEVELS = {
 }  # fmt: skip
 
 
-def adds_up(name: str) -> bool:
+def is_amount(name: str) -> bool:
     """Whether a field's name says that it is an amount, like sales, and not a level, like a price."""
     words = set(words_of(name))
     if words & LEVELS or "%" in name:
@@ -37,7 +40,7 @@ def adds_up(name: str) -> bool:
 def is_crowded(cells: Ints) -> bool:
     """Whether rows often share a cell, as transactions share a day."""
     rows = np.bincount(cells)
-    return bool((rows > 1).sum() > CROWDED * (rows > 0).sum())
+    return bool((rows > 1).sum() > MAX_SHARED * (rows > 0).sum())
 
 
 def repeats(cells: Ints, values: Floats) -> Mask:
@@ -52,14 +55,14 @@ def repeats(cells: Ints, values: Floats) -> Mask:
 
 
 @dataclass(frozen=True)
-class Readings:
+class Observations:
     """The rows of one series that have a time and a value."""
 
-    rows: Ints  # their places in the table
+    rows: Ints  # their positions in the table
     values: Floats
-    moments: np.ndarray
-    places: Ints  # on the axis
-    members: Ints  # in a long file that is being totalled, which of its series each belongs to
+    stamps: np.ndarray
+    positions: Ints  # on the axis
+    members: Ints
 
     def take(self, kept: Mask | Ints) -> Self:
         if kept.dtype == np.bool_ and kept.all():
@@ -68,52 +71,48 @@ class Readings:
 
     @property
     def cells(self) -> Ints:
-        return joint_codes(self.moments, self.members)
+        return joint_codes(self.stamps, self.members)
 
     @property
-    def shared_periods(self) -> Ints:
-        return np.flatnonzero(np.bincount(self.places) > 1)
+    def share_periods(self) -> bool:
+        return bool((np.bincount(self.positions) > 1).any())
 
     def are_transactions(self) -> bool:
-        """Often several a day, and more on some days than on others."""
-        days = (
-            self.moments.astype("datetime64[D]") if self.moments.dtype.kind == "M" else self.places
-        )
+        """Whether there are often several rows a day, and more on some days than on others."""
+        is_dated = self.stamps.dtype.kind == "M"
+        days = self.stamps.astype("datetime64[D]") if is_dated else self.positions
         rows = np.bincount(joint_codes(days))
-        return bool((rows > 1).mean() > CROWDED and np.bincount(rows).max() < 0.8 * len(rows))
+        return bool((rows > 1).mean() > MAX_SHARED and np.bincount(rows).max() < 0.8 * len(rows))
 
     def total_member(self) -> int | None:
         """A series that is itself the total of the others, such as “All stores”."""
-        members = np.unique(self.members)
-        if len(members) < 3:
+        if len(np.unique(self.members)) < 3:
             return None
         largest = int(np.bincount(self.members, np.abs(self.values)).argmax())
         signs = np.where(self.members == largest, -1, 1)
-        gaps, sizes = (
-            np.bincount(self.places, part) for part in (signs * self.values, abs(self.values))
-        )
-        return largest if np.mean((abs(gaps) < 0.002 * sizes)[sizes > 0]) >= 0.8 else None
+        excess = np.bincount(self.positions, signs * self.values)
+        sizes = np.bincount(self.positions, abs(self.values))
+        return largest if np.mean((abs(excess) < 0.002 * sizes)[sizes > 0]) >= 0.8 else None
 
     def spans(self) -> pd.DataFrame:
         """Each member's first and last period, and its usual size."""
-        rows = pd.DataFrame({"place": self.places, "size": np.abs(self.values)})
-        spans = rows.groupby(self.members).agg(
-            first=("place", "min"), last=("place", "max"), size=("size", "mean")
-        )
-        start, end = self.places.min(), self.places.max()
-        spans.loc[spans["first"] <= start + LATE, "first"] = start
-        spans.loc[spans["last"] >= end - LATE, "last"] = end
+        rows = pd.DataFrame({"at": self.positions, "size": np.abs(self.values)})
+        measures = {"first": ("at", "min"), "last": ("at", "max"), "size": ("size", "mean")}
+        spans = rows.groupby(self.members).agg(**measures)
+        start, end = self.positions.min(), self.positions.max()
+        spans.loc[spans["first"] <= start + MAX_DELAY, "first"] = start
+        spans.loc[spans["last"] >= end - MAX_DELAY, "last"] = end
         return spans
 
     def coverage(self, axis: TimeAxis, finest: TimeAxis) -> Floats:
         """The share of each period's expected rows that it has. A large member counts for more."""
-        spans, periods = self.spans(), self.places.max() + 1
+        spans, periods = self.spans(), self.positions.max() + 1
         changes = np.bincount(spans["first"], spans["size"], periods + 1)
         changes -= np.bincount(spans["last"] + 1, spans["size"], periods + 1)
         expected = changes.cumsum()[:-1]
         if axis.interval != finest.interval:
             starts = axis.starts(np.arange(periods + 1))
-            following = finest.places(starts)
+            following = finest.positions(starts)
             expected *= np.diff(following + (finest.dates(following) < starts))
-        present = np.bincount(self.places, spans["size"].loc[self.members], periods)
+        present = np.bincount(self.positions, spans["size"].loc[self.members], periods)
         return np.divide(present, expected, out=np.ones(periods), where=expected > 0)

@@ -8,18 +8,17 @@ from analytics.arrays import Floats
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Notice, Text
 from analytics.compose.forecast.options import SeriesOptions
-from analytics.compose.forecast.periods import TimedRows
-from analytics.compose.forecast.series import Gathering
+from analytics.compose.forecast.series import SeriesBuilder
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, InputError
 from analytics.methods.forecasting import charts
-from analytics.methods.forecasting.forecaster import transformed
-from analytics.methods.forecasting.history import History, filled
-from analytics.methods.forecasting.patterns import difference, wanders
+from analytics.methods.forecasting.forecaster import apply_transform
+from analytics.methods.forecasting.history import History, fill_missing
+from analytics.methods.forecasting.patterns import difference, kpss_rejects
 
-MOST_LINES = 10
+MAX_LINES = 10
 
 
 class SeriesPicture(Options):
@@ -74,7 +73,7 @@ class SeriesPicture(Options):
 
     def _values(self, history: History) -> Floats:
         try:
-            return transformed(history.y, "log" if self.log else "none")
+            return apply_transform(history.y, "log" if self.log else "none")
         except InputError as error:
             raise InputError(f"{history.name}: {error}") from None
 
@@ -93,45 +92,40 @@ class SeriesPicture(Options):
     def _correlations(self, history: History, period: int) -> list[Block]:
         if self.seasonal_d and period < 2:
             raise InputError("Seasonal differences need a seasonal period. Set it under Build.")
-        y = filled(self._values(history), "interpolate", period)
+        y = fill_missing(self._values(history), "interpolate", period)
         w = difference(y, self.d, self.seasonal_d, period)
         if len(w) < 4:
             raise InputError(f"{history.name} is too short to difference so often.")
-        verdict = "wanders" if wanders(w / (np.abs(w).max() or 1)) else "looks steady"
+        verdict = "wanders" if kpss_rejects(w / (np.abs(w).max() or 1)) else "looks steady"
         title = self._name(history) + ", differenced" * (len(w) < len(y))
         drawn = charts.line(history.axis.after(len(y) - len(w)), w)
-        return [
-            charts.time_plot(
-                title, drawn, wide=True, note=f"By the KPSS test, the mean {verdict}."
-            ),
-            *charts.correlograms(w, period, lags=self.lags),
-        ]
+        note = f"By the KPSS test, the mean {verdict}."
+        plot = charts.time_plot(title, drawn, wide=True, note=note)
+        return [plot, *charts.correlograms(w, period, lags=self.lags)]
 
 
 def explore_series(data: Dataset, run: Run, asked: SeriesPicture) -> list[Block]:
-    """The rows are placed in time just as a fit of `run` would place them."""
+    """Draw the picture asked for, with the rows placed in time just as a fit of `run` would."""
     method = run.build()
     assert isinstance(method, SeriesOptions)
     method = method.but(series=asked.series, all_series=False)
     prepared = PreparedRun.of(run, data).rows.data
     run = run.but(target=None if asked.series else run.target, inputs=())
     try:
-        series = Gathering.of(TimedRows.of(run, method, prepared))
+        builder = SeriesBuilder(run, method, prepared)
     except Ambiguous as question:
         each = question.choices[0]
         if not each.split or "aggregate" in each.options:
             raise InputError(f"{question} Press Fit model under Build to choose.") from None
         # A long file's series can be looked at side by side before any choice is made.
-        series = Gathering.of(
-            TimedRows.of(run.but(split=each.split), method.but(**each.options), prepared)
-        )
-    wanted = series.rows.wanted
-    drawn = MOST_LINES if asked.picture == "plot" else 1
-    histories, own_notices = zip(*map(series.history, wanted[:drawn]), strict=True)
+        builder = SeriesBuilder(run.but(split=each.split), method.but(**each.options), prepared)
+    series_ids = builder.rows.series_ids
+    drawn = MAX_LINES if asked.picture == "plot" else 1
+    histories, own_notices = zip(*map(builder.history, series_ids[:drawn]), strict=True)
     period, remarks = method.period_of(histories[0])
-    if len(wanted) > drawn > 1:
-        remarks.append(f"These are the first {drawn} of {len(wanted):,} series.")
-    notices = [*series.rows.time.notices, *own_notices[0], *(Notice(text=text) for text in remarks)]
+    if len(series_ids) > drawn > 1:
+        remarks.append(f"These are the first {drawn} of {len(series_ids):,} series.")
+    notices = [*builder.rows.notices, *own_notices[0], *(Notice(text=text) for text in remarks)]
     return [
         *(notice.model_copy(update={"choices": []}) for notice in notices if notice.warning),
         *asked.draw(list(histories), period),

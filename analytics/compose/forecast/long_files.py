@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,8 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice
 from analytics.words import listed
 
-FULL = 0.6  # a long file has rows for at least this share of its series' periods
-MOST_PAIRED = 8  # fields that are tried two and three at a time
+MIN_FILLED = 0.6  # a long file has rows for at least this share of its series' periods
+MAX_PAIRED = 8  # fields that are tried two and three at a time
 
 
 def groups_of(data: Dataset, names: Sequence[str]) -> dict[str, Ints]:
@@ -27,13 +28,12 @@ def groups_of(data: Dataset, names: Sequence[str]) -> dict[str, Ints]:
     ]
     codes = pd.DataFrame({key.name: key.encode(data.column(key.name)) for key in variables})
     found = codes.dropna().groupby(list(names) if len(names) > 1 else names[0]).groups
-    return {
-        ", ".join(
-            variable.labels[int(code)]
-            for variable, code in zip(variables, np.atleast_1d(key), strict=True)
-        ): np.asarray(rows)
-        for key, rows in sorted(found.items())
-    }
+
+    def label(key: Any) -> str:
+        pairs = zip(variables, np.atleast_1d(key), strict=True)
+        return ", ".join(variable.labels[int(code)] for variable, code in pairs)
+
+    return {label(key): np.asarray(rows) for key, rows in sorted(found.items())}
 
 
 def joint_codes(*columns: np.ndarray | pd.Series) -> Ints:
@@ -49,7 +49,7 @@ def joint_codes(*columns: np.ndarray | pd.Series) -> Ints:
 
 
 def _codes(column: np.ndarray | pd.Series) -> Ints:
-    """Small whole numbers are counted off, which is several times faster than hashing them."""
+    """Number the distinct values. Small integers are counted, which is quicker than hashing."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" and len(column):
         numbers = np.asarray(column)
         if numbers.min() >= 0 and numbers.max() < 2 * len(numbers):
@@ -59,13 +59,13 @@ def _codes(column: np.ndarray | pd.Series) -> Ints:
 
 
 def keys_of(data: Dataset, names: Sequence[str], cells: Ints, used: Mask) -> list[str]:
-    """The fewest of these fields that tell apart the rows which share a cell, a series' moment.
+    """The fewest of these fields that tell apart the rows which share a cell.
 
     A key's values come back time after time, unlike a customer's number or an amount.
     """
     cells = joint_codes(cells[used])
-    rows, moments = len(cells), cells.max(initial=-1) + 1
-    if rows < 1.2 * moments or not rows:
+    rows, n_cells = len(cells), cells.max(initial=-1) + 1
+    if rows < 1.2 * n_cells or not rows:
         return []
     codes = {}
     for name in sorted(names, key=lambda name: (data.column(name).dtype.kind in "iuf", name)):
@@ -73,19 +73,19 @@ def keys_of(data: Dataset, names: Sequence[str], cells: Ints, used: Mask) -> lis
         if 2 <= own.max() + 1 <= rows / 3:
             codes[name] = own
     sizes = {name: int(own.max()) + 1 for name, own in codes.items()}
-    few = sorted(codes, key=sizes.__getitem__)[:MOST_PAIRED]
+    few = sorted(codes, key=sizes.__getitem__)[:MAX_PAIRED]
     for keys in (*combinations(codes, 1), *combinations(few, 2), *combinations(few, 3)):
-        if math.prod(sizes[name] for name in keys) * moments < 0.9 * rows:
+        if math.prod(sizes[name] for name in keys) * n_cells < 0.9 * rows:
             continue
         in_words = all(data.column(name).dtype.kind not in "iuf" for name in keys)
-        if not in_words and rows < FULL * max(sizes[name] for name in keys) * moments:
+        if not in_words and rows < MIN_FILLED * max(sizes[name] for name in keys) * n_cells:
             continue
         members = joint_codes(*(codes[name] for name in keys))
         series = members.max() + 1
         if series > rows / 3:
             continue
         clashes = rows - joint_codes(members, cells).max() - 1
-        is_full = rows >= FULL * series * moments and clashes <= max(2, 0.02 * rows)
+        is_full = rows >= MIN_FILLED * series * n_cells and clashes <= max(2, 0.02 * rows)
         if is_full or (in_words and not clashes):
             return list(keys)
     return []

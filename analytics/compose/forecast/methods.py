@@ -11,17 +11,19 @@ from analytics.compose.forecast.options import InputOptions
 from analytics.compose.forecast.procedure import Forecasting, TrainingSeries
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
 from analytics.methods.forecasting.forecaster import Fit, normalised_bic
-from analytics.methods.forecasting.naive import first_to_keep_up
+from analytics.methods.forecasting.naive import first_adequate
 from analytics.methods.forecasting.orders import fit_arima
 from analytics.methods.forecasting.outliers import Intervention, with_outliers
 from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, PHI
 from analytics.methods.forecasting.smoothing import FORMS, SmoothingFit, smoothing_fits
 
 Terms = Annotated[int, Field(ge=0, le=12)]
-Few = Annotated[int, Field(ge=0, le=2)]
+SmallOrder = Annotated[int, Field(ge=0, le=2)]
 
 
-class EitherFamily(Forecasting):
+class ModelSearch(Forecasting):
+    """A method that searches among models, or fits a form that an earlier search saved."""
+
     naive_check: bool = option(
         True,
         "Check against the naive forecast",
@@ -33,10 +35,10 @@ class EitherFamily(Forecasting):
     def with_form(self, form: Mapping[str, Any]) -> Forecasting:
         family = Smoothing if "form" in form else Arima
         shared = self.model_dump(include=set(family.model_fields) - {"forms"})
-        return family.parse(shared | {name: it for name, it in form.items() if name != "until"})
+        return family.parse(shared | {name: v for name, v in form.items() if name != "until"})
 
 
-def _in_words(answer: Any) -> Any:
+def _yes_or_no(answer: Any) -> Any:
     return ("no", "yes")[answer] if isinstance(answer, bool) else answer
 
 
@@ -44,7 +46,7 @@ def _weight(title: str, help: str) -> Any:
     return option(None, title, help, ge=0, le=1, blank="estimated", expert=True)
 
 
-class Smoothing(EitherFamily):
+class Smoothing(ModelSearch):
     """Forecasts from a running level, trend and season, in which recent values count most."""
 
     key = "smoothing"
@@ -77,11 +79,11 @@ class Smoothing(EitherFamily):
         expert=True,
     )
 
-    def choose(self, evidence: TrainingSeries) -> tuple[Fit, list[Intervention]]:
+    def choose(self, series: TrainingSeries) -> tuple[Fit, list[Intervention]]:
         weights = {ALPHA: self.alpha, GAMMA: self.gamma, DELTA: self.delta, PHI: self.phi}
-        given = {place: it for place, it in weights.items() if it is not None}
+        given = {index: weight for index, weight in weights.items() if weight is not None}
         relative = None if self.errors is None else self.errors == "relative"
-        y, period = evidence.y, evidence.period
+        y, period = series.y, series.period
         fits = smoothing_fits(y, period, self.form, relative, given, self.least_weight)
         if self.form or given or not self.naive_check:
             return next(fits), []
@@ -91,10 +93,10 @@ class Smoothing(EitherFamily):
             # A level that never moves and a season that is wholly replaced: the naive forecast.
             yield from smoothing_fits(y, period, "seasonal", relative, {ALPHA: 0, DELTA: 1})
 
-        return first_to_keep_up(candidates(), y, period), []
+        return first_adequate(candidates(), y, period), []
 
 
-class ArimaSearch(InputOptions, EitherFamily):
+class ArimaSearch(InputOptions, ModelSearch):
     steady_season: bool = option(
         False,
         "The season keeps its size",
@@ -111,15 +113,15 @@ class Arima(ArimaSearch):
     title = "ARIMA"
     example = {"target": "sales", "inputs": ["age"]}
 
-    order: tuple[Terms, Few, Terms] | None = option(
+    order: tuple[Terms, SmallOrder, Terms] | None = option(
         None, "Orders p, d, q", "Past values, differences and past errors, such as 0, 1, 1."
     )
-    seasonal_order: tuple[Few, Few, Few] | None = option(
+    seasonal_order: tuple[SmallOrder, SmallOrder, SmallOrder] | None = option(
         None,
         "Seasonal P, D, Q",
         "The same, a season apart. Left empty, they are searched for only if p, d and q are.",
     )
-    constant: Annotated[Literal["yes", "no"] | None, BeforeValidator(_in_words)] = option(
+    constant: Annotated[Literal["yes", "no"] | None, BeforeValidator(_yes_or_no)] = option(
         None,
         "Constant",
         "The mean of the differenced series; after one difference, a steady drift. "
@@ -127,8 +129,8 @@ class Arima(ArimaSearch):
         expert=True,
     )
 
-    def choose(self, evidence: TrainingSeries) -> tuple[ArimaFit, list[Intervention]]:
-        y, period, given, axis = evidence
+    def choose(self, series: TrainingSeries) -> tuple[ArimaFit, list[Intervention]]:
+        y, period, given, axis = series
         constant = None if self.constant is None else self.constant == "yes"
 
         def candidates(regressors: Regressors) -> Iterator[ArimaFit]:
@@ -141,7 +143,7 @@ class Arima(ArimaSearch):
         def search(regressors: Regressors) -> ArimaFit:
             if self.order or self.seasonal_order or not self.naive_check:
                 return next(candidates(regressors))
-            return first_to_keep_up(candidates(regressors), y, period)
+            return first_adequate(candidates(regressors), y, period)
 
         return with_outliers(search, given, axis) if self.outliers else (search(given), [])
 
@@ -152,15 +154,15 @@ class AutoForecast(ArimaSearch):
     key = "auto_forecast"
     title = "Automatic forecast"
 
-    def choose(self, evidence: TrainingSeries) -> tuple[Fit, list[Intervention]]:
+    def choose(self, series: TrainingSeries) -> tuple[Fit, list[Intervention]]:
         settings = self.model_dump(include={"outliers", "steady_season", "naive_check"})
-        arima, outliers = Arima(**settings).choose(evidence)
-        if evidence.regressors or outliers:  # only ARIMA can allow for them
+        arima, outliers = Arima(**settings).choose(series)
+        if series.regressors or outliers:  # only ARIMA can allow for them
             return arima, outliers
-        smoothing, _ = Smoothing(naive_check=self.naive_check).choose(evidence)
+        smoothing, _ = Smoothing(naive_check=self.naive_check).choose(series)
         shared = ~np.isnan(arima.fitted())  # both are judged on the periods that both forecast
 
         def bic(fit: Fit) -> float:
-            return normalised_bic((evidence.y - fit.fitted())[shared], fit.size)
+            return normalised_bic((series.y - fit.fitted())[shared], fit.n_params)
 
         return arima if bic(arima) < bic(smoothing) else smoothing, []

@@ -9,18 +9,17 @@ from analytics.base.method import ForecastMethod
 from analytics.base.options import option
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.methods.forecasting.forecaster import Transform, transformed
-from analytics.methods.forecasting.history import MOST_STEPS, Filling, History, Summary, filled
+from analytics.methods.forecasting.forecaster import Transform, apply_transform
+from analytics.methods.forecasting.history import MAX_STEPS, Filling, History, Summary, fill_missing
 from analytics.methods.forecasting.patterns import detect_period
-from analytics.methods.forecasting.time_axis.date_parts import RowTimes
 from analytics.methods.forecasting.time_axis.dates import Interval
-from analytics.methods.forecasting.time_axis.spellings import SPELLINGS, Spelling
+from analytics.methods.forecasting.time_axis.spellings import SPELLINGS, Spelling, Times
 from analytics.methods.forecasting.time_axis.time_fields import find_times
 
-LONGEST_PERIOD = 366
+MAX_SEASON = 366
 # In Python, one value may stand for a list of one.
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)]
-Lag = Annotated[int, Field(ge=0, le=LONGEST_PERIOD)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+Lag = Annotated[int, Field(ge=0, le=MAX_SEASON)]
 
 
 class SeriesOptions(ForecastMethod):
@@ -43,14 +42,14 @@ class SeriesOptions(ForecastMethod):
         "Automatic finds the field; with none, the rows are the periods, in order.",
         widget="field",
     )
-    horizon: int = option(12, "Periods ahead", "How far to forecast.", ge=1, le=MOST_STEPS)
+    horizon: int = option(12, "Periods ahead", "How far to forecast.", ge=1, le=MAX_STEPS)
     holdout: int | None = option(
         None,
         "Periods held out",
         "The method is first tried without these last periods, and judged on them. The forecasts "
         "then use every period. Automatic holds out the horizon, up to a fifth of the series.",
         ge=0,
-        le=MOST_STEPS,
+        le=MAX_STEPS,
     )
     period: int | None = option(
         None,
@@ -58,7 +57,7 @@ class SeriesOptions(ForecastMethod):
         "How many periods make one season: 12 for months, 1 for no season. "
         "Automatic follows the calendar, or else looks for a repeating pattern.",
         ge=1,
-        le=LONGEST_PERIOD,
+        le=MAX_SEASON,
     )
     transform: Transform = option(
         "none",
@@ -171,12 +170,11 @@ class SeriesOptions(ForecastMethod):
         widget="hidden",
     )
 
-    def times_in(self, data: Dataset, others: Collection[str]) -> RowTimes | None:
+    def times_in(self, data: Dataset, others: Collection[str]) -> Times | None:
         """The rows' times, unless they are taken in order. `others` are not looked at."""
         if self.date and self.row_order:
-            raise InputError(
-                "Choose a date field (date) or an order of rows (row_order), not both."
-            )
+            message = "Choose a date field (date) or an order of rows (row_order), not both."
+            raise InputError(message)
         if self.row_order or (self.first_date and not self.date):
             return None
         return find_times(
@@ -187,7 +185,9 @@ class SeriesOptions(ForecastMethod):
         """The seasonal period, with a remark if it had to be looked for in the values."""
         if period := self.period or history.axis.period:
             return period, []
-        period = detect_period(transformed(filled(history.y, "interpolate"), self.transform))
+        period = detect_period(
+            apply_transform(fill_missing(history.y, "interpolate"), self.transform)
+        )
         found = f"A seasonal period of {period}" if period > 1 else "No seasonal period"
         return period, [f"{found} was found in the values. Set the period if you know better."]
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats, Ints, Mask
+from analytics.arrays import Ints, Mask
 from analytics.base.report import Notice
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
@@ -20,13 +20,7 @@ from analytics.compose.run import Run
 from analytics.compose.split_models import MOST_SERIES
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Choice, InputError
-from analytics.methods.forecasting.time_axis.date_parts import RowTimes
-from analytics.methods.forecasting.time_axis.timeline import (
-    NOWHERE,
-    Timeline,
-    counted_axis,
-    dated_timeline,
-)
+from analytics.methods.forecasting.time_axis import timeline
 from analytics.words import count, listed
 
 CALENDAR = re.compile(r"(year|quarter|month|week|day|hour|minute|date|time|period)_?", re.I)
@@ -42,75 +36,76 @@ UNDATED = Notice(
 )
 
 
-class Wanted(NamedTuple):
+class SeriesId(NamedTuple):
     """A series: one field, within one group of the split field if there is one."""
 
     name: str
     field: str
     group: str | None = None
 
+    def rows(self, groups: Mapping[str, Ints], n_rows: int) -> Ints:
+        return np.arange(n_rows) if self.group is None else groups.get(self.group, np.arange(0))
 
-@dataclass(frozen=True)
+
 class TimedRows:
-    """Prepared rows, each placed in time."""
+    """Prepared rows, each with its position on the time axis and its group."""
 
-    data: Dataset
-    method: SeriesOptions
-    fields: list[str]  # to forecast
-    variables: tuple[Variable, ...]  # the inputs
-    found: RowTimes | None  # where the times came from
-    time: Timeline
-    weights: Floats
-    splits: list[str]
-    groups: dict[str, Ints]
-    group_codes: Ints  # for each row; -1 for one in no group
-    keys: list[str]  # fields that tell series apart, but that the run does not split by
+    def __init__(self, run: Run, method: SeriesOptions, data: Dataset) -> None:
+        self.data, self.method, self.weights = data, method, weights_of(data)
+        self.splits = splits = list(dict.fromkeys(filter(None, [run.split, *method.split_with])))
+        self.groups = groups_of(data, splits)
+        self.group_codes = codes = np.full(len(data), -1 if splits else 0)  # -1 for no group
+        for code, rows in enumerate(self.groups.values()):
+            codes[rows] = code
+        usable = (codes >= 0) & (self.weights > 0)
 
-    @classmethod
-    def of(cls, run: Run, method: SeriesOptions, data: Dataset) -> Self:
-        splits = splits_of(run, method)
-        groups, weights = groups_of(data, splits), weights_of(data)
-        group_codes = np.full(len(data), -1 if splits else 0)
-        for code, own in enumerate(groups.values()):
-            group_codes[own] = code
         named = [data.field(name).name for name in (run.target, *method.series) if name]
         taken = {*named, *splits, *data.with_role("weight"), *data.with_role("partition")}
-        found, keys, transactions = method.times_in(data, taken), list[str](), False
-        if found:
-            used = found.times.known & (group_codes >= 0) & (weights > 0)
-            cells = joint_codes(found.times.moments, group_codes)
-            others = [name for name in data.fields if name not in {*taken, *found.fields}]
-            keys, transactions = _why_shared(data, others, cells, used, method.aggregate == "sum")
+        self.times = method.times_in(data, taken)
+        self.keys: list[str] = []  # fields that tell series apart, but are not split by
+        transactions = False
+        if times := self.times:
+            cells, summed = joint_codes(times.stamps, codes), method.aggregate == "sum"
+            others = [name for name in data.fields if name not in {*taken, *times.fields}]
+            self.keys, transactions = _why_shared(data, others, cells, usable & times.known, summed)
             # Months 1 to 12, over and over, do not say which year; nor do days within months.
-            recurs = transactions or any(map(CALENDAR.fullmatch, keys))
-            if not found.times.is_dated and not method.date and recurs:
-                found, keys = None, []
-        time = _timeline(data, method, found, groups, transactions)
-        time.places[(weights == 0) | (group_codes < 0)] = NOWHERE
-        if without := int((group_codes < 0).sum()):
+            recurs = transactions or any(map(CALENDAR.fullmatch, self.keys))
+            if not times.is_dated and not method.date and recurs:
+                self.times, self.keys = None, []
+        self.axis, self.positions, self.notices, self.finest = self._timeline(transactions)
+        self.positions[~usable] = timeline.NOWHERE
+        self.stamps = self.times.stamps if self.times else self.positions
+        if without := int((codes < 0).sum()):
             text = f"{count(without, 'row')} with no {listed(splits, joiner='or')} left out."
-            time.notices.append(Notice(text=text))
+            self.notices.append(Notice(text=text))
 
-        dating = found.fields if found else ()
-        fields = _fields(run, method, data, {*dating, *splits, *keys})
-        if not 0 < (total := len(fields) * (len(groups) if splits else 1)) <= MOST_SERIES:
+        placing = {*(self.times.fields if self.times else ()), *splits}
+        self.fields = _targets(run, method, data, {*placing, *self.keys})
+        if not 0 < (total := len(self.fields) * (len(self.groups) if splits else 1)) <= MOST_SERIES:
             raise InputError(f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {total:,}.")
-        inputs = sorted(set(run.inputs or ()) - {*dating, *splits})
-        variables = tuple(Variable.learn(data.field(name), data.column(name)) for name in inputs)
-        return cls(
-            data, method, fields, variables, found, time, weights, splits, groups, group_codes, keys
-        )
+        inputs = sorted(set(run.inputs or ()) - placing)
+        self.inputs = [Variable.learn(data.field(name), data.column(name)) for name in inputs]
+
+    def _timeline(self, transactions: bool) -> timeline.Timeline:
+        method = self.method
+        if self.times:
+            settings = method.interval, transactions, method.skip_closed, method.keep_partial
+            return timeline.dated_timeline(self.data, self.times, *settings)
+        backwards = method.row_order == "newest_first"
+        positions = positions_in_order(len(self.data), self.groups, backwards)
+        axis = timeline.counted_axis(method.first_date, method.interval)
+        if method.first_date and backwards:
+            axis = axis.after(-positions.max(initial=0))
+        notices = [] if method.row_order or method.first_date else [UNDATED]
+        return timeline.Timeline(axis, positions, notices)
 
     @property
-    def wanted(self) -> list[Wanted]:
+    def series_ids(self) -> list[SeriesId]:
         """The target first, then any others."""
         if not self.splits:
-            return [Wanted(name, name) for name in self.fields]
-        return [Wanted(f"{name}, {key}", name, key) for name in self.fields for key in self.groups]
-
-    @property
-    def moments(self) -> np.ndarray:
-        return self.found.times.moments if self.found else self.time.places
+            return [SeriesId(name, name) for name in self.fields]
+        pairs = product(self.fields, self.groups)
+        return [SeriesId(f"{name}, {group}", name, group) for name, group in pairs]
 
     @cached_property
     def members(self) -> Ints:
@@ -120,8 +115,8 @@ class TimedRows:
     @cached_property
     def share_periods(self) -> bool:
         """Whether any period of any series has several rows."""
-        placed = self.time.places >= 0
-        periods = self.time.places[placed] * max(len(self.groups), 1) + self.group_codes[placed]
+        placed = self.positions >= 0
+        periods = self.positions[placed] * max(len(self.groups), 1) + self.group_codes[placed]
         return len(pd.unique(periods)) < len(periods)
 
     def member_name(self, row: int) -> str:
@@ -132,22 +127,18 @@ class TimedRows:
         )
 
 
-def splits_of(run: Run, method: SeriesOptions) -> list[str]:
-    return list(dict.fromkeys(filter(None, [run.split, *method.split_with])))
-
-
-def places_in_order(rows: int, groups: Mapping[str, Ints], backwards: bool) -> Ints:
-    """Without dates, each row is the next period of its own group, or the one before."""
-    places, step = np.arange(rows), -1 if backwards else 1
-    for own in groups.values() or [places.copy()]:
-        places[own[::step]] = np.arange(len(own))
-    return places
+def positions_in_order(rows: int, groups: Mapping[str, Ints], backwards: bool) -> Ints:
+    """Positions for rows without dates: each is the next period of its group, or the one before."""
+    positions, step = np.arange(rows), -1 if backwards else 1
+    for own in groups.values() or [positions.copy()]:
+        positions[own[::step]] = np.arange(len(own))
+    return positions
 
 
 def _why_shared(
     data: Dataset, names: list[str], cells: Ints, used: Mask, summed: bool
 ) -> tuple[list[str], bool]:
-    """Rows share a time when some of these fields tell series apart, or as transactions."""
+    """Why rows share a time: the fields that tell series apart, and whether they are transactions."""
     shared = used & (np.bincount(cells, used)[cells] > 1)
     if not shared.any():
         return [], False
@@ -170,34 +161,10 @@ def _copies(data: Dataset, cells: Ints, among: Mask) -> Mask:
     return copies
 
 
-def _timeline(
-    data: Dataset,
-    method: SeriesOptions,
-    found: RowTimes | None,
-    groups: Mapping[str, Ints],
-    transactions: bool,
-) -> Timeline:
-    if found:
-        return dated_timeline(
-            data,
-            found,
-            method.interval,
-            transactions=transactions,
-            closed=method.skip_closed,
-            partial=method.keep_partial,
-        )
-    backwards = method.row_order == "newest_first"
-    places = places_in_order(len(data), groups, backwards)
-    axis = counted_axis(method.first_date, method.interval)
-    if method.first_date and backwards:
-        axis = axis.after(-places.max(initial=0))
-    return Timeline(axis, places, [] if method.row_order or method.first_date else [UNDATED])
-
-
-def _fields(run: Run, method: SeriesOptions, data: Dataset, calendar: set[str]) -> list[str]:
-    """The target first, then any others. `calendar` are the fields that place the rows."""
+def _targets(run: Run, method: SeriesOptions, data: Dataset, taken: set[str]) -> list[str]:
+    """The target first, then any others. The `taken` fields place the rows."""
     names: Sequence[str] = method.series
-    others = {*calendar, *(run.inputs or ())}
+    others = {*taken, *(run.inputs or ())}
     if method.all_series:
         names = [
             name

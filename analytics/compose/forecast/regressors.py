@@ -1,6 +1,7 @@
 """What may explain a series besides its own past: inputs at their lags, and events."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -9,13 +10,13 @@ from analytics.base.variable import Variable
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import Regressors
-from analytics.methods.forecasting.history import History, extended, input_columns, lagged
+from analytics.methods.forecasting.history import MAX_STEPS, History, fill_missing, input_columns
 from analytics.methods.forecasting.outliers import Intervention
 from analytics.methods.typed import quantity_of
 from analytics.numerals import read_numbers
 from analytics.words import listed
 
-MOST_REGRESSORS = 60
+MAX_TERMS = 60
 
 
 def typed_future(
@@ -44,20 +45,20 @@ def regressors_of(
 ) -> tuple[History, Regressors, list[str]]:
     """The lagged inputs and the events, with remarks. The history loses what the lags use up."""
     lags, known = sorted(set(method.lags)) or [0], len(history)
-    if len(history.inputs) * len(lags) + len(method.pulses + method.steps) > MOST_REGRESSORS:
-        raise InputError(
-            f"The inputs, lags and events make over {MOST_REGRESSORS} terms. Use fewer."
-        )
-    inputs, guessed, remarks = {}, [], []
+    if len(history.inputs) * len(lags) + len(method.pulses + method.steps) > MAX_TERMS:
+        raise InputError(f"The inputs, lags and events make over {MAX_TERMS} terms. Use fewer.")
+    inputs, guessed, incomplete, remarks = {}, [], [], []
     for name, values in history.inputs.items():
         if np.isnan(values[:known]).all():
             raise InputError(f"{name} has no values while {history.name} does. Leave it out.")
+        if np.isnan(values[:known]).any():
+            incomplete.append(name)
         typed = future.get(name, np.empty(0))
-        inputs[name] = extended(values, known, typed.tolist(), method.future_rule)
+        inputs[name] = _extend(values, known, typed, method.future_rule)
         if max(len(typed), np.isfinite(values[known:]).sum()) < method.horizon - lags[0]:
             guessed.append(name)
-    if gappy := [name for name, column in history.inputs.items() if np.isnan(column[:known]).any()]:
-        remarks.append(f"Gaps in {listed(gappy)} were filled by interpolation.")
+    if incomplete:
+        remarks.append(f"Gaps in {listed(incomplete)} were filled by interpolation.")
     if guessed:
         remarks.append(
             f"Where the future of {listed(guessed)} is not given, the forecast assumes its "
@@ -66,13 +67,25 @@ def regressors_of(
     regressors: Regressors = {}
     if inputs:
         history = history.span(lags[-1])
-        skipped = known - len(history) - lags[-1]
-        regressors = {name: column[skipped:] for name, column in lagged(inputs, lags).items()}
+        start = known - len(history)
+        for (name, values), lag in product(inputs.items(), lags):
+            regressors[f"{name}, lag {lag}"] = values[start - lag : len(values) - lag]
     for kind, dates in (("Pulse", method.pulses), ("Step", method.steps)):
-        for event in (Intervention(kind, history.axis.place(date)) for date in dates):
+        for event in (Intervention(kind, history.axis.position_of(date)) for date in dates):
             name = event.name(history.axis)
-            if 0 <= event.place < len(history):
-                regressors[name] = event.shape(len(history))
+            if 0 <= event.position < len(history):
+                regressors[name] = event.regressor(len(history))
             else:
                 remarks.append(f"“{name}” is outside the periods modelled, so it is left out.")
     return history, regressors, remarks
+
+
+def _extend(values: Floats, known: int, typed: Floats, rule: str) -> Floats:
+    """An input's past, then its future: what was typed, else what the file holds, else by `rule`."""
+    past, future = fill_missing(values[:known], "interpolate"), np.full(MAX_STEPS, np.nan)
+    for source in (values[known:], typed):
+        future[: len(source)] = source[:MAX_STEPS]
+    both = np.append(past, future)
+    if rule == "mean":
+        return np.nan_to_num(both, nan=past.mean())
+    return fill_missing(both, "previous")

@@ -1,1 +1,1 @@
-"""Forecasting one series: its time axis, exponential smoothing and ARIMA."""
+"""Forecasts one series: `smoothing.py` and `arima.py` fit it, and `forecaster.py` uses the fit."""

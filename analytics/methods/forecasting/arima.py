@@ -1,4 +1,10 @@
-"""Seasonal ARIMA (Box and Jenkins 1970) by exact likelihood, as the errors of a regression."""
+"""Seasonal ARIMA (Box and Jenkins 1970) by exact likelihood, as the errors of a regression.
+
+    ar(B) (w - slopes . x) = ma(B) e,   where w = (1 - B)^d (1 - B^period)^D y
+
+B is the lag operator, and x holds the regressors, differenced alike. ar(B) is the product of an
+ordinary polynomial of order p and a seasonal one of order P; ma(B) likewise, with q and Q.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +12,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.methods.forecasting.marquardt import Problem, aicc, covariance, minimise
 from analytics.methods.forecasting.patterns import difference, differencing
-from analytics.methods.forecasting.recursions import arma_polynomials, from_partials, kalman, undo
+from analytics.methods.forecasting.recursions import (
+    arma_polynomials,
+    from_partials,
+    kalman,
+    unfilter,
+)
 
-EDGE = 0.9999  # how near a partial autocorrelation may come to ±1
-ROUGH, FINE = 1e-5, 1e-12
+MAX_PARTIAL = 0.9999
+SEARCH_TOL, FINAL_TOL = 1e-5, 1e-12
 PARTS = ("AR", "Seasonal AR", "MA", "Seasonal MA")
 
 Regressors = dict[str, Floats]  # each runs from the start of the series, and on past its end
@@ -33,39 +44,25 @@ class Orders(NamedTuple):
         return self.p, self.P, self.q, self.Q
 
 
-@dataclass(frozen=True)
 class Differenced:
     """A series and its regressors, differenced and scaled: what models of any p and q share."""
 
-    y: Floats
-    period: int
-    unit: float
-    w: Floats
-    regressors: Regressors  # those that can be told apart
-    x: Floats  # a row for each of those, then a row of ones for the constant
-    scales: Floats
-
-    @classmethod
-    def of(cls, y: Floats, regressors: Regressors, d: int, seasonal_d: int, period: int) -> Self:
-        if len(y) < d + seasonal_d * period + 3:
+    def __init__(self, y: Floats, regressors: Regressors, d: int, D: int, period: int) -> None:
+        if len(y) < d + D * period + 3:
             raise InputError(f"{len(y)} values are too few to difference so often. Lower d or D.")
-        w = difference(y, d, seasonal_d, period)
-        unit = float(np.abs(w).max()) or 1.0
-        kept: Regressors = {}
-        rows: list[Floats] = [np.ones(len(w))]
-        scales = [1.0]
+        w = difference(y, d, D, period)
+        self.y, self.period, self.scale = y, period, float(np.abs(w).max()) or 1.0
+        self.w = w / self.scale
+        self.regressors: Regressors = {}  # without any that the others determine
+        rows, scales = [np.ones(len(w))], [1.0]
         for name, values in regressors.items():
-            row = difference(values[: len(y)], d, seasonal_d, period)
+            row = difference(values[: len(y)], d, D, period)
             scale = float(np.abs(row).max())
             if scale and np.linalg.matrix_rank(np.array([*rows, row / scale]), 1e-7) > len(rows):
-                kept[name] = values
+                self.regressors[name] = values
                 rows.insert(-1, row / scale)
                 scales.insert(-1, scale)
-        return cls(y, period, unit, w / unit, kept, np.array(rows), np.array(scales))
-
-    def slopes(self, constant: bool) -> Floats:
-        x = self.x[: len(self.regressors) + constant]
-        return np.linalg.lstsq(x.T, self.w)[0] if len(x) else np.empty(0)
+        self.x, self.x_scales = np.array(rows), np.array(scales)  # the last row is the constant's
 
 
 @dataclass(frozen=True)
@@ -73,48 +70,44 @@ class ArimaFit:
     orders: Orders
     data: Differenced
     problem: Problem
-    values: Floats  # partial autocorrelations for each part, then the scaled slopes
-    squares: float
+    params: Floats  # partial autocorrelations for each of the PARTS, then the scaled slopes
+    sse: float
 
     @classmethod
-    def estimate(cls, data: Differenced, orders: Orders, near: Sequence[Floats] = ()) -> Self:
+    def estimate(cls, data: Differenced, orders: Orders, start: Sequence[Floats] = ()) -> Self:
         """A quick fit, starting from no autocorrelation or from a similar model's partials."""
         x = data.x[: len(data.regressors) + orders.constant]
         problem = Problem(True, data.w, x, np.array([*orders.terms, data.period], np.int64))
         parts = [np.zeros(size) for size in orders.terms]
-        for part, known in zip(parts, near, strict=False):
+        for part, known in zip(parts, start, strict=False):
             part[: len(known)] = known[: len(part)].clip(-0.9, 0.9)
-        values = np.concatenate([*parts, data.slopes(orders.constant)])
-        return cls(orders, data, problem, values, np.inf).improved(ROUGH)
+        slopes = np.linalg.lstsq(x.T, data.w)[0] if len(x) else np.empty(0)
+        params = np.concatenate([*parts, slopes])
+        return cls(orders, data, problem, params, np.inf).optimise(SEARCH_TOL)
 
-    def improved(self, enough: float = FINE) -> Self:
-        values = self.values.copy()
-        bounds = np.tile([-np.inf, np.inf], (len(values), 1))
-        bounds[: self.dynamics] = -EDGE, EDGE
-        squares = minimise(self.problem, values, bounds, self._free, enough)
-        return replace(self, values=values, squares=squares)
-
-    @property
-    def _free(self) -> Ints:
-        return np.arange(len(self.values))
+    def optimise(self, tol: float = FINAL_TOL) -> Self:
+        params = self.params.copy()
+        bounds = np.tile([-np.inf, np.inf], (len(params), 1))
+        bounds[: self.n_arma] = -MAX_PARTIAL, MAX_PARTIAL
+        sse = minimise(self.problem, params, bounds, np.arange(len(params)), tol)
+        return replace(self, params=params, sse=sse)
 
     @property
-    def size(self) -> int:
-        return len(self.values)
+    def n_params(self) -> int:
+        return len(self.params)
 
     @property
-    def dynamics(self) -> int:
-        """How many AR and MA terms there are."""
+    def n_arma(self) -> int:
         return sum(self.orders.terms)
 
     @property
     def partials(self) -> list[Floats]:
         ends = np.cumsum(self.orders.terms).tolist()
-        return [self.values[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return [self.params[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
     @property
-    def criterion(self) -> float:
-        return aicc(self.squares, len(self.data.w), self.size)
+    def aicc(self) -> float:
+        return aicc(self.sse, len(self.data.w), self.n_params)
 
     @property
     def differences(self) -> tuple[int, int]:
@@ -128,21 +121,19 @@ class ArimaFit:
 
     @property
     def form(self) -> dict[str, Any]:
-        constant = "yes" if self.orders.constant else "no"
+        """The options that fit this same model to other data."""
         orders = {"order": list(self.orders[:3]), "seasonal_order": list(self.orders[3:6])}
-        return orders | {"constant": constant}
+        return orders | {"constant": "yes" if self.orders.constant else "no"}
 
     def polynomials(self) -> tuple[Floats, Floats, Floats]:
         """The lag polynomials for AR, MA and differencing."""
-        ar, ma = arma_polynomials(self.values, self.problem.shape)
+        ar, ma = arma_polynomials(self.params, self.problem.spec)
         return ar, ma, differencing(*self.differences, self.data.period)
 
-    def _filter(
-        self, steps: int, known: int | None = None
-    ) -> tuple[Floats, Floats, Floats, Floats]:
-        """The errors of the `known` changes; then forecasts, variances and gains, `steps` further."""
-        ar, ma = arma_polynomials(self.values, self.problem.shape)
-        w = (self.data.w - self.values[self.dynamics :] @ self.problem.x)[:known]
+    def _filter(self, steps: int, known: int | None = None) -> tuple[Floats, ...]:
+        """The errors of w[:known]; then forecasts, variances and gains, to `steps` further."""
+        ar, ma = arma_polynomials(self.params, self.problem.spec)
+        w = (self.data.w - self.params[self.n_arma :] @ self.problem.x)[:known]
         gains = np.empty((steps, max(len(ar) - 1, len(ma))))
         forecasts, variances = kalman(w, ar, ma, gains)
         return w - forecasts[: len(w)], forecasts, variances, gains
@@ -150,29 +141,27 @@ class ArimaFit:
     def fitted(self) -> Floats:
         """One-step forecasts, with NaN for the first values, which differencing uses up."""
         errors, y = self._filter(0)[0], self.data.y
-        return y - np.append(np.full(len(y) - len(errors), np.nan), errors * self.data.unit)
+        return y - np.append(np.full(len(y) - len(errors), np.nan), errors * self.data.scale)
 
     def parameters(self) -> dict[str, tuple[float, float]]:
         """Estimates and standard errors. MA terms have Box and Jenkins's sign, as in SPSS."""
-        data, slopes = self.data, self.size - self.dynamics
-        names = [
-            f"{part} {lag + 1}"
-            for part, order in zip(PARTS, self.orders.terms, strict=True)
-            for lag in range(order)
-        ]
-        names += [*data.regressors, "Constant"][:slopes]
+        data, n_slopes = self.data, self.n_params - self.n_arma
+        parts = zip(PARTS, self.orders.terms, strict=True)
+        names = [f"{part} {lag + 1}" for part, order in parts for lag in range(order)]
+        names += [*data.regressors, "Constant"][:n_slopes]
         if not names:
             return {}
 
-        def natural(values: Floats) -> Floats:
-            parts = map(from_partials, replace(self, values=values).partials)
-            return np.concatenate([*parts, values[self.dynamics :]])
+        def coefficients(params: Floats) -> Floats:
+            parts = map(from_partials, replace(self, params=params).partials)
+            return np.concatenate([*parts, params[self.n_arma :]])
 
-        estimates = natural(self.values)
-        change = np.array([natural(self.values + it) - estimates for it in np.eye(self.size)]).T
-        spread = np.nan_to_num(covariance(self.problem, self.values, self._free))
-        errors = np.sqrt(np.abs((change @ spread @ change.T).diagonal()))
-        units = np.append(np.ones(self.dynamics), data.unit / data.scales[:slopes])
+        # The delta method. Coefficients are linear in each partial, so unit steps are exact.
+        estimates, steps = coefficients(self.params), np.eye(self.n_params)
+        jacobian = np.array([coefficients(self.params + step) - estimates for step in steps]).T
+        cov = np.nan_to_num(covariance(self.problem, self.params, np.arange(self.n_params)))
+        errors = np.sqrt(np.abs((jacobian @ cov @ jacobian.T).diagonal()))
+        units = np.append(np.ones(self.n_arma), data.scale / data.x_scales[:n_slopes])
         errors = np.where(errors > 0, errors, np.nan)
         return dict(zip(names, zip(estimates * units, errors * units, strict=True), strict=True))
 
@@ -182,14 +171,14 @@ class ArimaFit:
         known = origin - (len(data.y) - len(data.w))
         x = [
             difference(values[: origin + steps], *self.differences, data.period)[known:] / scale
-            for values, scale in zip(data.regressors.values(), data.scales, strict=False)
+            for values, scale in zip(data.regressors.values(), data.x_scales, strict=False)
         ]
-        slopes, forecasts = self.values[self.dynamics :], self._filter(steps, known)[1]
+        slopes, forecasts = self.params[self.n_arma :], self._filter(steps, known)[1]
         w = forecasts[known:] + slopes @ np.array([*x, np.ones(steps)])[: len(slopes)]
         differences = differencing(*self.differences, data.period)
-        return undo(differences, np.append(data.y[:origin], w * data.unit), origin)[origin:]
+        return unfilter(differences, np.append(data.y[:origin], w * data.scale), origin)[origin:]
 
-    def ahead(self, steps: int) -> tuple[Floats, Floats]:
+    def forecast(self, steps: int) -> tuple[Floats, Floats]:
         """Forecasts and their standard errors, exact for a series of any length."""
         data, (ar, _, differences) = self.data, self.polynomials()
         errors, _, variances, gains = self._filter(steps)
@@ -198,6 +187,6 @@ class ArimaFit:
         total = np.zeros(steps)
         for step, gain in enumerate(gains):  # add up what each future error does to later values
             effect = np.concatenate([[1], gain, np.zeros(steps)])[: steps - step]
-            effect = undo(differences, undo(ar, effect, len(gain) + 1), 0)
+            effect = unfilter(differences, unfilter(ar, effect, len(gain) + 1), 0)
             total[step:] += variances[known + step] * effect**2
-        return mean, np.sqrt(total * np.mean(errors**2 / variances[:known])) * data.unit
+        return mean, np.sqrt(total * np.mean(errors**2 / variances[:known])) * data.scale

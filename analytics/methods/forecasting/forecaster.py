@@ -11,7 +11,7 @@ from analytics.arrays import Floats
 from analytics.base.report import Notice
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import ArimaFit
-from analytics.methods.forecasting.history import MOST_STEPS, History
+from analytics.methods.forecasting.history import MAX_STEPS, History
 from analytics.methods.forecasting.outliers import Intervention
 from analytics.methods.forecasting.patterns import difference, ljung_box
 from analytics.methods.forecasting.smoothing import SmoothingFit
@@ -21,7 +21,7 @@ Transform = Literal["none", "log", "sqrt"]
 LJUNG_BOX_LAGS = 18
 
 
-def transformed(y: Floats, transform: Transform) -> Floats:
+def apply_transform(y: Floats, transform: Transform) -> Floats:
     if transform == "none":
         return y
     if np.nanmin(y) < 0 or (transform == "log" and np.nanmin(y) == 0):
@@ -29,7 +29,7 @@ def transformed(y: Floats, transform: Transform) -> Floats:
     return np.log(y) if transform == "log" else np.sqrt(y)
 
 
-def restored(z: Floats, transform: Transform) -> Floats:
+def untransform(z: Floats, transform: Transform) -> Floats:
     if transform == "none":
         return z
     return np.exp(np.minimum(z, 709)) if transform == "log" else np.maximum(z, 0) ** 2
@@ -39,25 +39,25 @@ def root_mean_square(errors: Floats) -> float:
     return float(np.hypot.reduce(errors) / np.sqrt(len(errors)))  # safe at any magnitude
 
 
-def normalised_bic(errors: Floats, parameters: int) -> float:
-    size = len(errors)
-    rmse = root_mean_square(errors) * np.sqrt(size / max(size - parameters, 1))
-    return float(2 * np.log(max(rmse, 1e-320)) + parameters * np.log(size) / size)
+def normalised_bic(errors: Floats, n_params: int) -> float:
+    n = len(errors)
+    rmse = root_mean_square(errors) * np.sqrt(n / max(n - n_params, 1))
+    return float(2 * np.log(max(rmse, 1e-320)) + n_params * np.log(n) / n)
 
 
-def accuracy(actual: Floats, predicted: Floats, yardstick: float) -> dict[str, float]:
-    """Over the periods that have both. Percentages are undefined where a value is zero."""
+def accuracy(actual: Floats, predicted: Floats, naive_mae: float) -> dict[str, float]:
+    """Error measures over the periods that have both. MASE is the MAE over `naive_mae`."""
     known = ~np.isnan(actual - predicted)
-    misses, sizes = np.abs(actual - predicted)[known], np.abs(actual[known])
+    errors, sizes = np.abs(actual - predicted)[known], np.abs(actual[known])
     with np.errstate(over="ignore"):
-        shares = misses / sizes if sizes.all() else np.full(1, np.nan)
+        shares = errors / sizes if sizes.all() else np.full(1, np.nan)
     return {
-        "RMSE": root_mean_square(misses),
-        "MAE": float(misses.mean()),
+        "RMSE": root_mean_square(errors),
+        "MAE": float(errors.mean()),
         "MAPE": float(shares.mean()),
-        "MaxAE": float(misses.max()),
+        "MaxAE": float(errors.max()),
         "MaxAPE": float(shares.max()),
-        "MASE": float(misses.mean() / yardstick) if yardstick else np.nan,
+        "MASE": float(errors.mean() / naive_mae) if naive_mae else np.nan,
     }
 
 
@@ -80,7 +80,7 @@ class Forecaster:
     confidence: float = 95
     outliers: list[Intervention] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    trial: Backtest | None = None
+    backtest: Backtest | None = None
 
     @property
     def title(self) -> str:
@@ -88,71 +88,69 @@ class Forecaster:
         return self.fit.title + scale
 
     def forecast(self, steps: int, confidence: float | None = None) -> pd.DataFrame:
-        if not isinstance(steps, int | np.integer) or not 1 <= steps <= MOST_STEPS:
-            raise InputError(f"Forecast from 1 to {MOST_STEPS:,} steps, not {steps!r}.")
-        mean, error = self.fit.ahead(steps)
+        if not isinstance(steps, int | np.integer) or not 1 <= steps <= MAX_STEPS:
+            raise InputError(f"Forecast from 1 to {MAX_STEPS:,} steps, not {steps!r}.")
+        mean, error = self.fit.forecast(steps)
         margin = NormalDist().inv_cdf(0.5 + (confidence or self.confidence) / 200) * error
         columns = {"forecast": mean, "lower": mean - margin, "upper": mean + margin}
         times = self.history.axis.times(len(self.history) + np.arange(steps)).rename("period")
-        return pd.DataFrame(
-            {name: restored(it, self.transform) for name, it in columns.items()}, times
-        )
+        columns = {name: untransform(z, self.transform) for name, z in columns.items()}
+        return pd.DataFrame(columns, times)
 
     def fitted(self) -> Floats:
-        return restored(self.fit.fitted(), self.transform)
+        return untransform(self.fit.fitted(), self.transform)
 
     def residuals(self) -> Floats:
         """On the scale that was modelled; NaN where a value was filled in or has no forecast."""
-        return transformed(self.history.y, self.transform) - self.fit.fitted()
+        return apply_transform(self.history.y, self.transform) - self.fit.fitted()
 
     @property
     def naive_lag(self) -> int:
         return self.period if self.period < len(self.history) else 1
 
-    def yardstick(self) -> float:
+    def naive_mae(self) -> float:
         """The mean error, within the series, of repeating the last season."""
         changes = np.abs(difference(self.history.y, 0, 1, self.naive_lag))
         return float(np.nanmean(changes)) if np.isfinite(changes).any() else 0.0
 
-    def tried_on(self, actual: Floats) -> Backtest:
+    def judge_on(self, actual: Floats) -> Backtest:
+        """Judge the forecasts, and the naive ones, against the values that followed."""
         table = self.forecast(len(actual))
         last_season = pd.Series(self.history.y).interpolate().to_numpy()[-self.naive_lag :]
         table.insert(0, "actual", actual)
         table["naive"] = np.resize(last_season, len(actual))
-        ours, naive = (
-            accuracy(actual, table[it].to_numpy(), self.yardstick()) for it in ("forecast", "naive")
-        )
+        scale = self.naive_mae()
+        ours, naive = (accuracy(actual, table[c].to_numpy(), scale) for c in ("forecast", "naive"))
         seen = table.dropna()
         ours["Coverage"] = float(seen["actual"].between(seen["lower"], seen["upper"]).mean())
-        return Backtest(
-            self.title, table, ours, naive, "Seasonal naive" if self.naive_lag > 1 else "Naive"
-        )
+        naive_name = "Seasonal naive" if self.naive_lag > 1 else "Naive"
+        return Backtest(self.title, table, ours, naive, naive_name)
 
     def statistics(self) -> dict[str, float]:
-        """From the one-step errors. As in SPSS, RMSE allows for the parameters estimated."""
+        """Fit statistics of the one-step errors. As in SPSS, RMSE allows for the parameters."""
         from scipy.special import chdtrc
 
-        y, fitted, size = self.history.y, self.fitted(), self.fit.size
-        errors, residuals = (it[~np.isnan(it)] for it in (y - fitted, self.residuals()))
-        measures = accuracy(y, fitted, self.yardstick())
-        measures["RMSE"] *= np.sqrt(len(errors) / max(len(errors) - size, 1))
-        changes = difference(transformed(y, self.transform), *self.fit.differences, self.period)
+        y, fitted, n_params = self.history.y, self.fitted(), self.fit.n_params
+        errors, residuals = (e[~np.isnan(e)] for e in (y - fitted, self.residuals()))
+        measures = accuracy(y, fitted, self.naive_mae())
+        measures["RMSE"] *= np.sqrt(len(errors) / max(len(errors) - n_params, 1))
+        changes = difference(apply_transform(y, self.transform), *self.fit.differences, self.period)
         changes = np.append(np.full(len(y) - len(changes), np.nan), changes)
         lags = min(LJUNG_BOX_LAGS, len(errors) // 2)
-        q, df = ljung_box(residuals, lags), lags - self.fit.dynamics
+        q, df = ljung_box(residuals, lags), lags - self.fit.n_arma
         return {
-            "Stationary R-squared": _explained(self.residuals(), changes),
-            "R-squared": _explained(y - fitted, y),
+            "Stationary R-squared": _r_squared(self.residuals(), changes),
+            "R-squared": _r_squared(y - fitted, y),
             **measures,
-            "Normalised BIC": normalised_bic(errors, size),
+            "Normalised BIC": normalised_bic(errors, n_params),
             "Ljung-Box Q": q,
             "df": max(df, 0),
             "Ljung-Box p": float(chdtrc(df, q)) if df > 0 else np.nan,
         }
 
 
-def _explained(errors: Floats, values: Floats) -> float:
-    """Over the periods that have both."""
+def _r_squared(errors: Floats, values: Floats) -> float:
+    """R-squared, over the periods that have both an error and a value."""
     known = ~(np.isnan(errors) | np.isnan(values))
     errors, values = errors[known], values[known]
     spread = root_mean_square(values - values.mean()) if len(values) else 0

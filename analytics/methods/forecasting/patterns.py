@@ -1,4 +1,8 @@
-"""What can be seen in a series before any model: autocorrelation, season, trend."""
+"""What can be seen in a series before any model: autocorrelation, season and trend.
+
+statsmodels has these too. Its decomposition, STL and Ljung-Box test take over three times as long.
+Its ACF, PACF and KPSS test are about as quick, but importing them takes longer than a whole search.
+"""
 
 from typing import NamedTuple
 
@@ -7,13 +11,13 @@ import numpy as np
 from analytics.arrays import Floats
 
 KPSS_LIMIT = 0.463  # the 5% point
-LONGEST_DETECTED = 60
+MAX_DETECTED_PERIOD = 60
 NEARBY_PERIODS = 5  # on each side, which makes the window of 11 that is usual for STL
 
 
-class Parts(NamedTuple):
+class Decomposition(NamedTuple):
     trend: Floats  # NaN for half a period at each end
-    season: Floats  # a value for each place in the period
+    season: Floats  # (period,)
     remainder: Floats
 
 
@@ -23,8 +27,8 @@ def acf(y: Floats, lags: int) -> Floats:
     if not centred.any():
         return np.zeros(lags)
     centred = centred / np.abs(centred).max()
-    products = [centred[lag:] @ centred[:-lag] for lag in range(1, lags + 1)]
-    return np.asarray(np.array(products) / (centred @ centred))
+    products = np.correlate(np.append(centred, np.zeros(lags)), centred)
+    return np.asarray(products[1:] / products[0])
 
 
 def pacf(correlations: Floats) -> Floats:
@@ -38,8 +42,9 @@ def pacf(correlations: Floats) -> Floats:
 
 
 def ljung_box(errors: Floats, lags: int) -> float:
-    size = len(errors)
-    return float(size * (size + 2) * (acf(errors, lags) ** 2 / (size - 1 - np.arange(lags))).sum())
+    """Q = n (n + 2) times the sum over k of acf[k]² / (n - k)."""
+    n = len(errors)
+    return float(n * (n + 2) * (acf(errors, lags) ** 2 / (n - 1 - np.arange(lags))).sum())
 
 
 def differencing(d: int, seasonal_d: int, period: int) -> Floats:
@@ -52,46 +57,46 @@ def differencing(d: int, seasonal_d: int, period: int) -> Floats:
 
 def difference(y: Floats, d: int, seasonal_d: int, period: int) -> Floats:
     for lag in [1] * d + [period] * seasonal_d:
-        y = y[..., lag:] - y[..., :-lag]
+        y = y[lag:] - y[:-lag]
     return y
 
 
-def decompose(y: Floats, period: int, multiplies: bool = False) -> Parts:
+def decompose(y: Floats, period: int, multiplies: bool = False) -> Decomposition:
     """Classical decomposition round a centred moving average. It needs two full periods."""
     window = np.ones(period) if period % 2 else np.convolve(np.ones(period), [0.5, 0.5])
     middle = np.arange(period // 2, len(y) - period // 2)
     trend = np.full(len(y), np.nan)
     trend[middle] = np.convolve(y, window / period, "valid")
     remove = np.divide if multiplies else np.subtract
-    detrended, places = remove(y, trend), middle % period
-    means = np.bincount(places, detrended[middle]) / np.bincount(places)
+    detrended, phases = remove(y, trend), middle % period
+    means = np.bincount(phases, detrended[middle]) / np.bincount(phases)
     season = remove(means, means.mean())
-    return Parts(trend, season, remove(detrended, np.resize(season, len(y))))
+    return Decomposition(trend, season, remove(detrended, np.resize(season, len(y))))
 
 
 def seasonal_strength(y: Floats, period: int, steady: bool = False) -> float:
     """The share of the variation round the trend that is seasonal (Wang, Smith and Hyndman 2006).
 
     Unless it is `steady`, the season may change slowly, as in STL: each value's is a weighted mean
-    of the values at the same place in nearby periods.
+    of the values at the same phase of nearby periods.
     """
     trend, _, remainder = decompose(y, period)
-    around = (y - trend)[~np.isnan(trend)]
-    if around.var() <= 1e-20 * (y @ y) / len(y):
+    detrended = (y - trend)[~np.isnan(trend)]
+    if detrended.var() <= 1e-20 * (y @ y) / len(y):
         return 0.0
     if not steady:
         distances = np.arange(-NEARBY_PERIODS, NEARBY_PERIODS + 1)
         window = np.zeros(2 * NEARBY_PERIODS * period + 1)
         window[::period] = (1 - np.abs(distances / (NEARBY_PERIODS + 1)) ** 3) ** 3  # tricube
         sums, weights = (
-            np.convolve(values, window)[NEARBY_PERIODS * period :][: len(around)]
-            for values in (around, np.ones(len(around)))
+            np.convolve(values, window)[NEARBY_PERIODS * period :][: len(detrended)]
+            for values in (detrended, np.ones(len(detrended)))
         )
-        remainder = around - sums / weights
-    return float(1 - np.nanvar(remainder) / around.var())
+        remainder = detrended - sums / weights
+    return float(1 - np.nanvar(remainder) / detrended.var())
 
 
-def wanders(y: Floats) -> bool:
+def kpss_rejects(y: Floats) -> bool:
     """Whether the KPSS test (Kwiatkowski and others 1992) rejects a steady mean."""
     centred, lags = y - y.mean(), int(3 * np.sqrt(len(y)) / 13)
     if np.ptp(y) < 1e-12:
@@ -104,12 +109,12 @@ def wanders(y: Floats) -> bool:
 def detect_period(y: Floats) -> int:
     """The period whose seasonal means best explain the changes, by BIC; 1 if none does."""
     changes = np.diff(y / np.abs(y).max())
-    size = len(changes)
+    n = len(changes)
 
     def bic(period: int) -> float:
-        places = np.arange(size) % period
-        left = changes - (np.bincount(places, changes) / np.bincount(places))[places]
-        doubt = 10 * (period > 1)  # among so many periods, one may look good by chance
-        return float(size * np.log(left @ left + 1e-20) + period * np.log(size) + doubt)
+        phases = np.arange(n) % period
+        residuals = changes - (np.bincount(phases, changes) / np.bincount(phases))[phases]
+        penalty = 10 * (period > 1)  # among so many periods, one may look good by chance
+        return float(n * np.log(residuals @ residuals + 1e-20) + period * np.log(n) + penalty)
 
-    return min(range(1, max(1, min(LONGEST_DETECTED, size // 3)) + 1), key=bic)
+    return min(range(1, max(1, min(MAX_DETECTED_PERIOD, n // 3)) + 1), key=bic)

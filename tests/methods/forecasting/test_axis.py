@@ -67,7 +67,7 @@ def test_sums_transactions_and_drops_a_partial_month():
 def test_pads_a_missing_month_along_the_season():
     model = simple(FRAME.drop(index=30), "coast")
     assert np.isnan(model.one().history.y).nonzero()[0].tolist() == [30]
-    used = model.one().fit.problem.y[30] * model.one().fit.unit
+    used = model.one().fit.problem.y[30] * model.one().fit.scale
     straight = FRAME.coast[[29, 31]].mean()
     assert abs(used - FRAME.coast[30]) < abs(straight - FRAME.coast[30])
 

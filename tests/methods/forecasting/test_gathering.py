@@ -88,7 +88,7 @@ def test_each_shop_has_its_own_closed_days():
     model = simple(frame, split="store", holdout=6, recipe=recipe)
     alone = simple(frame[frame.store == "B"], holdout=6)
     assert model.forecast().loc["sales, B"].equals(alone.forecast())
-    assert model.one("sales, B").trial.table.equals(alone.one().trial.table)
+    assert model.one("sales, B").backtest.table.equals(alone.one().backtest.table)
     assert model.predict(frame).tail(9).equals(alone.predict(frame).tail(9))
     assert model.one("sales, A").period == 7
 

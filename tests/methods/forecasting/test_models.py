@@ -11,6 +11,8 @@ from analytics.compose.run import Run
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.forecasting.patterns import acf, decompose, ljung_box, pacf
 from analytics.methods.forecasting.recursions import LEVEL, SEASON, TREND
+from analytics.methods.forecasting.smoothing import FORMS
+from analytics.teaching.textbook import holt_winters
 from data.subscribers import LATER_MONTHS, subscribers
 
 FRAME = subscribers()
@@ -73,7 +75,7 @@ def test_smoothing_agrees_with_statsmodels(form, trend, season):
     weights = {"alpha": 0.4, "gamma": 0.2, "delta": 0.3, "phi": 0.9}
     model = fit("smoothing", FRAME, "campus", form=form, holdout=0, **weights)
     ours, damped = model.one().fit, form.startswith("damped")
-    start = ours.values * ours.unit
+    start = ours.params * ours.scale
     peer = ETSModel(
         FRAME.campus,
         trend=trend,
@@ -95,19 +97,32 @@ def test_smoothing_agrees_with_statsmodels(form, trend, season):
     assert widths[0] / widths[0][0] == approx(widths[1] / widths[1][0])  # ours allows for the df
 
 
-def test_winters_and_brown_follow_the_textbook():
-    model = fit(
-        "smoothing", FRAME, "coast", form="winters_multiplicative", alpha=0.3, gamma=0.1, delta=0.2
-    ).one()
-    level, trend, *season = model.fit.values[LEVEL:]
-    for y in FRAME.coast / model.fit.unit:
-        factor, before = season.pop(0), level
-        level = 0.3 * y / factor + 0.7 * (level + trend)
-        trend = 0.1 * (level - before) + 0.9 * trend
-        season.append(0.2 * y / level + 0.8 * factor)
-    expected = (level + trend * np.arange(1, 13)) * season * model.fit.unit
-    assert model.forecast(12)["forecast"].to_numpy() == approx(expected)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("form", sorted(set(FORMS) - {"brown"}))
+def test_smoothing_follows_the_textbook(form, seed):
+    random, t = np.random.default_rng(seed), np.arange(53)
+    y = (100 + t) * np.resize(random.uniform(0.8, 1.2, 4), 53) + random.normal(0, 3, 53)
+    given = dict(zip(("alpha", "gamma", "delta", "phi"), random.uniform(0.1, 0.9, 4), strict=True))
+    model = fit("smoothing", pd.DataFrame({"y": y}), "y", form=form, period=4, **given).one()
 
+    _, trend_kind, season_kind = FORMS[form]
+    multiplicative = season_kind == "multiplicative"
+    weights = holt_winters.SmoothingWeights(
+        given["alpha"],
+        given["gamma"] if trend_kind else 0,
+        given["delta"] if season_kind else 0,
+        given["phi"] if trend_kind == "damped" else 1,
+    )
+    params, scale = model.fit.params, model.fit.scale
+    season = params[SEASON:] * (1 if multiplicative else scale)
+    states = [holt_winters.HoltState(params[LEVEL] * scale, params[TREND] * scale, season)]
+    states += holt_winters.smooth(y, states[0], weights, multiplicative)
+    ahead = [holt_winters.forecast(state, 12, weights.phi, multiplicative) for state in states]
+    assert model.fitted() == approx([row[0] for row in ahead[:-1]], rel=1e-10)
+    assert model.forecast(12)["forecast"].to_numpy() == approx(ahead[-1], rel=1e-10)
+
+
+def test_browns_method_is_smoothing_twice():
     once = FRAME.city.ewm(alpha=0.4, adjust=False).mean()
     last, twice = once.iloc[-1], once.ewm(alpha=0.4, adjust=False).mean().iloc[-1]
     brown = fit("smoothing", FRAME, "city", form="brown", alpha=0.4).forecast(3)["forecast"]
@@ -148,9 +163,9 @@ def test_named_events_recover_their_planted_size():
 def test_beats_the_naive_forecast_in_any_units(key):
     model = fit(key, FRAME, "coast")
     assert model.report.scores[0].values["test"] < model.report.scores[0].baseline / 2
-    for unit in (1e300, 1e-300):
-        scaled = fit(key, FRAME.assign(coast=FRAME.coast * unit), "coast")
-        pd.testing.assert_frame_equal(scaled.forecast(6) / unit, model.forecast(6), rtol=1e-4)
+    for scale in (1e300, 1e-300):
+        scaled = fit(key, FRAME.assign(coast=FRAME.coast * scale), "coast")
+        pd.testing.assert_frame_equal(scaled.forecast(6) / scale, model.forecast(6), rtol=1e-4)
         assert scaled.report.scores[1].values == approx(model.report.scores[1].values, rel=1e-3)
 
 
@@ -159,7 +174,8 @@ def test_the_holdout_is_unseen_even_by_the_recipe():
     spoiled = gappy.assign(coast=gappy.coast * np.where(FRAME.index >= 60, 3, 1))
     recipe = [{"step": "impute", "fields": ["coast"]}]
     first, second = (
-        fit("auto_forecast", it, "coast", recipe=recipe).one().trial for it in (gappy, spoiled)
+        fit("auto_forecast", rows, "coast", recipe=recipe).one().backtest
+        for rows in (gappy, spoiled)
     )
     pd.testing.assert_series_equal(first.table["forecast"], second.table["forecast"])
     assert first.table["naive"].tolist()[3:] == FRAME.coast[51:60].tolist()
@@ -233,7 +249,7 @@ def test_awkward_series(key):
 
 
 def test_the_course_figures(course):
-    first, second = (read_table(course / f"broadband_{it}.sav") for it in (1, 2))
+    first, second = (read_table(course / f"broadband_{n}.sav") for n in (1, 2))
     holt = fit("smoothing", first, "Market_1", form="holt")
     assert holt.tables["Parameters"]["Estimate"].tolist() == approx([1.0, 0.3], abs=0.05)
     assert holt.update(second).tables["Parameters"]["Estimate"].tolist() == approx(

@@ -101,7 +101,7 @@ def test_every_spelling_places_the_rows_alike(step):
         following = pd.DataFrame(spell(dates)).tail(1)
         assert model.predict(following)["prediction"].item() == model.forecast(1).iloc[0, 0], number
         axis = model.one().history.axis
-        assert axis.place(axis.label(7)) == 7, number
+        assert axis.position_of(axis.label(7)) == 7, number
 
 
 @given(st.data(), st.sampled_from(list(SPELLINGS)), st.integers(0, 10_000))

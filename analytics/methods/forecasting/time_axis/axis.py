@@ -13,13 +13,13 @@ from analytics.methods.forecasting.time_axis.dates import (
     MONTHS_IN,
     Dates,
     Interval,
-    beginnings,
     ordinals,
+    starts_of,
 )
-from analytics.methods.forecasting.time_axis.naming import Naming
+from analytics.methods.forecasting.time_axis.naming import PeriodNames
 from analytics.methods.forecasting.time_axis.spellings import read_times
 
-MOST_PERIODS = 100_000
+MAX_PERIODS = 100_000
 CYCLES = {"quarter": 4, "month": 12, "week": 52, "weekday": 5, "day": 7, "hour": 24}
 
 
@@ -35,8 +35,8 @@ class Anchor(NamedTuple):
         dates = starts + self.days * DAY
         if interval in MONTHS_IN:
             months = ordinals(starts, "month") + self.months
-            last_days = beginnings(months + 1, "month") - DAY
-            dates = np.minimum(beginnings(months, "month") + self.days * DAY, last_days)
+            last_days = starts_of(months + 1, "month") - DAY
+            dates = np.minimum(starts_of(months, "month") + self.days * DAY, last_days)
         if self.roll:
             dates = np.busday_offset(dates.astype("datetime64[D]"), 0, self.roll)
         return np.asarray(dates + np.timedelta64(self.seconds, "s"))
@@ -50,7 +50,7 @@ class Timetable(NamedTuple):
     season: int  # open periods in one week, day or year
 
     def ranks(self, counts: Ints) -> Ints:
-        """Counts only what is open. A closed interval takes the rank of the next open one."""
+        """Renumber ordinals to count only open intervals. A closed one gets the next open one's."""
         cycles, slots = np.divmod(counts, self.length)
         return np.asarray(cycles * len(self.open) + np.searchsorted(self.open, slots))
 
@@ -62,11 +62,11 @@ class Timetable(NamedTuple):
 @dataclass(frozen=True)
 class TimeAxis:
     interval: Interval | None = None  # None where periods are only numbered
-    first: int = 1
+    first: int = 1  # the ordinal of position 0
     stride: int = 1  # 15 for quarters of an hour
     anchor: Anchor = field(default_factory=Anchor)
     timetable: Timetable | None = None
-    naming: Naming = field(default_factory=Naming)
+    naming: PeriodNames = field(default_factory=PeriodNames)
 
     @property
     def period(self) -> int | None:
@@ -89,68 +89,65 @@ class TimeAxis:
     def since(self, other: "TimeAxis") -> int:
         """How many periods after `other` this one starts."""
         if self.timetable != other.timetable:
-            return int(other.places(self.starts(np.zeros(1, np.int64)))[0])
+            return int(other.positions(self.starts(np.zeros(1, np.int64)))[0])
         return (self.first - other.first) // self.stride
 
-    def starts(self, places: Ints) -> Dates:
+    def starts(self, positions: Ints) -> Dates:
         """The moment at which each of these periods begins."""
         assert self.interval
-        counts = self.first + self.stride * places
+        counts = self.first + self.stride * positions
         counts = self.timetable.counts(counts) if self.timetable else counts
-        return beginnings(counts, self.interval)
+        return starts_of(counts, self.interval)
 
-    def dates(self, places: Ints) -> Dates:
+    def dates(self, positions: Ints) -> Dates:
         """The date that a row of each period would bear."""
         assert self.interval
-        return self.anchor.dates(self.starts(places), self.interval)
+        return self.anchor.dates(self.starts(positions), self.interval)
 
-    def times(self, places: Ints) -> pd.Index:
+    def times(self, positions: Ints) -> pd.Index:
         """Dates; or numbers or names, where the file does not tie its periods to the calendar."""
         if not self.interval:
-            return pd.Index(self.first + self.stride * places)
-        return pd.Index(
-            self.dates(places) if self.naming.year == "calendar" else self.labels(places)
-        )
+            return pd.Index(self.first + self.stride * positions)
+        is_calendar = self.naming.year == "calendar"
+        return pd.Index(self.dates(positions) if is_calendar else self.labels(positions))
 
-    def labels(self, places: Ints) -> list[str]:
+    def labels(self, positions: Ints) -> list[str]:
         if not self.interval:
-            return [str(number) for number in self.times(places)]
+            return [str(number) for number in self.times(positions)]
         by_day = self.interval in MONTHS_IN and (self.anchor.days or self.anchor.months)
-        dates = pd.DatetimeIndex(self.dates(places))
+        dates = pd.DatetimeIndex(self.dates(positions))
         return self.naming.labels(dates, "day" if by_day else self.interval)
 
-    def label(self, place: int) -> str:
-        return self.labels(np.array([place]))[0]
+    def label(self, position: int) -> str:
+        return self.labels(np.array([position]))[0]
 
-    def places(self, moments: np.ndarray) -> Ints:
-        counts = self._counts(moments)
+    def positions(self, stamps: np.ndarray) -> Ints:
+        counts = self._ordinals(stamps)
         counts = self.timetable.ranks(counts) if self.timetable else counts
         return (counts - self.first) // self.stride
 
-    def is_open(self, moments: np.ndarray) -> Mask:
+    def is_open(self, stamps: np.ndarray) -> Mask:
         if not self.timetable:
-            return np.ones(len(moments), np.bool_)
-        return np.isin(self._counts(moments) % self.timetable.length, self.timetable.open)
+            return np.ones(len(stamps), np.bool_)
+        return np.isin(self._ordinals(stamps) % self.timetable.length, self.timetable.open)
 
-    def open_places(self, moments: np.ndarray) -> Floats:
-        """With NaN for a moment that is unknown, or at which the series is closed."""
-        places, known = np.full(len(moments), np.nan), ~np.isnan(moments)
+    def open_positions(self, stamps: np.ndarray) -> Floats:
+        """Positions, with NaN for a time that is unknown, or at which the series is closed."""
+        positions, known = np.full(len(stamps), np.nan), ~np.isnan(stamps)
         if known.any():
-            own = moments[known]
-            places[known] = np.where(self.is_open(own), self.places(own), np.nan)
-        return places
+            own = stamps[known]
+            positions[known] = np.where(self.is_open(own), self.positions(own), np.nan)
+        return positions
 
-    def place(self, text: str) -> int:
-        """Of a date, or a period's number, that the user typed."""
+    def position_of(self, text: str) -> int:
+        """The position of a date, or of a period's number, that the user typed."""
         spelling: str | None = "year_week" if self.naming.per_year == 52 else "year_month"
         if not self.interval or self.naming.year == "span":
             spelling = None if self.interval else "numbers"
         times = read_times(pd.Series([text]), spelling=spelling)
         if times.known.all() and times.is_dated == bool(self.interval):
-            return int(self.places(times.moments)[0])
+            return int(self.positions(times.stamps)[0])
         raise InputError(f"“{text}” is not a time on this axis. Write it like {self.label(0)}.")
 
-    def _counts(self, moments: np.ndarray) -> Ints:
-        if not self.interval:
-            return moments.astype(np.int64)
-        return ordinals(moments, self.interval)
+    def _ordinals(self, stamps: np.ndarray) -> Ints:
+        return ordinals(stamps, self.interval) if self.interval else stamps.astype(np.int64)

@@ -12,34 +12,14 @@ from analytics.arrays import Floats
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.forecasting.time_axis.dates import MONTH_NAMES, in_year, on_day, ordinals
-from analytics.methods.forecasting.time_axis.naming import (
-    COUNTED_FROM,
-    Naming,
-    is_fiscal,
-    unit_named,
-)
+from analytics.methods.forecasting.time_axis.naming import COUNTED_FROM, PeriodNames, unit_named
 from analytics.methods.forecasting.time_axis.spellings import MARKS, MOSTLY, PART, Times
 from analytics.methods.forecasting.time_axis.weeks import iso_years
 from analytics.methods.forecasting.time_axis.written_dates import clock_times, full_year
 from analytics.words import words_of
 
 PER_YEAR = {"half": 2, "quarter": 4, "month": 12, "week": 52}
-MOST_VALUES = 400  # a field with more is no part of a year
-
-
-class RowTimes(NamedTuple):
-    """Each row's time, and the fields that it came from."""
-
-    fields: tuple[str, ...]
-    times: Times
-
-    @property
-    def distinct(self) -> int:
-        return len(pd.unique(self.times.moments[self.times.known]))
-
-    def without_rows(self) -> "RowTimes":
-        """All that is needed to read another file alike."""
-        return self._replace(times=self.times._replace(moments=self.times.moments[:0].copy()))
+MAX_VALUES = 400  # a field with more is no part of a year
 
 
 class YearPart(NamedTuple):
@@ -52,52 +32,55 @@ class YearPart(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Joiner:
+class TimeJoiner:
+    """Combines one field's times with the other fields that refine them."""
+
     data: Dataset
     names: Sequence[str]  # the fields that may hold parts
     part: str | None = None  # the one that was chosen to go with the year
     first_month: int | None = None  # of a fiscal year
-    trained: Naming | None = None  # for new rows, which may be too few to show what they are
+    trained: PeriodNames | None = None  # for new rows, which may be too few to show what they are
 
-    def joined(self, name: str, times: Times) -> RowTimes:
+    def join(self, name: str, times: Times) -> Times:
         """The `times` of one field, made finer by whichever other fields go with it."""
         numbers_periods = times.spelling == "year" or times.naming.per_year
-        if is_fiscal(name) and times.naming.year == "calendar" and numbers_periods:
+        is_fiscal = {"fy", "fiscal", "financial"} & set(words_of(name))
+        if is_fiscal and times.naming.year == "calendar" and numbers_periods:
             times = times._replace(naming=times.naming._replace(year="fiscal"))
-        starts = [RowTimes((name,), times)]
+        starts = [times._replace(fields=(name,))]
         is_short_year = not times.is_dated and unit_named(name) == "year"
-        if times.spelling == "year" or (is_short_year and not (times.moments >= 100).any()):
+        if times.spelling == "year" or (is_short_year and not (times.stamps >= 100).any()):
             names = [self.part] if self.part else [other for other in self.names if other != name]
-            parts = sorted(filter(None, map(self._part, names)), key=lambda part: not part.in_words)
+            parts = list(filter(None, map(self._year_part, names)))
+            parts.sort(key=lambda part: not part.in_words)
             if self.part and not parts:
                 raise InputError(f"{self.part} holds no months, quarters or weeks. Choose another.")
             starts = [self._within_year(name, times, part) for part in parts] or starts
-        finished = [self._with_clock(self._with_day(found)) for found in starts]
+        finished = [self._with_clock(self._with_day(start)) for start in starts]
         if len(finished) == 1:
             return finished[0]
         # Months, where weeks tell no more rows apart.
-        finished.sort(key=lambda found: found.times.naming.per_year)
-        return max(finished, key=lambda found: (found.distinct, len(found.fields)))
+        finished.sort(key=lambda joined: joined.naming.per_year)
+        return max(finished, key=lambda joined: (joined.n_distinct, len(joined.fields)))
 
-    def _part(self, name: str) -> YearPart | None:
-        """Words such as Jan or Q1 speak for themselves. Numbers need a telling name."""
+    def _year_part(self, name: str) -> YearPart | None:
+        """The field as a part of the year, if it has words such as Jan or Q1, or a suitable name."""
         column, unit = self.data.column(name), unit_named(name)
         is_named = name == self.part or unit in (*PER_YEAR, "time")
         if column.dtype.kind in "bmM" or (column.dtype.kind in "iuf" and not is_named):
             return None
-        codes, found = pd.factorize(column)
-        if not 0 < len(found) <= MOST_VALUES:
+        codes, values = pd.factorize(column)
+        if not 0 < len(values) <= MAX_VALUES:
             return None
-        numbers, sizes = np.array([*map(_numbered, map(str, found)), (np.nan, 0)])[codes].T
+        numbers, sizes = np.array([*map(_parse_part, map(str, values)), (np.nan, 0)])[codes].T
         if np.mean(sizes[codes >= 0] > 0) >= MOSTLY:
             per_year = int(np.median(sizes[sizes > 0]))
-            in_words = per_year == 12 and any(str(value)[:3].isalpha() for value in found)
+            in_words = per_year == 12 and any(str(value)[:3].isalpha() for value in values)
             # M1 to M3 may be machines, and H1 and H2 hospitals.
-            if is_named or in_words or per_year == 4 or len(found) >= max(per_year / 2, 12):
-                return YearPart(
-                    name, np.where(sizes == per_year, numbers, np.nan), per_year, in_words
-                )
-        if not is_named or (unit == "week" and len(found) <= 6 and name != self.part):
+            if is_named or in_words or per_year == 4 or len(values) >= max(per_year / 2, 12):
+                numbers[sizes != per_year] = np.nan
+                return YearPart(name, numbers, per_year, in_words)
+        if not is_named or (unit == "week" and len(values) <= 6 and name != self.part):
             return None  # weeks 1 to 5 are those of a month
         known = self.trained.per_year if self.trained else PER_YEAR.get(unit)
         for size in [known] if known else PER_YEAR.values():
@@ -105,19 +88,19 @@ class Joiner:
                 return YearPart(name, numbers, size, False)
         return None
 
-    def _within_year(self, name: str, times: Times, part: YearPart) -> RowTimes:
+    def _within_year(self, name: str, times: Times, part: YearPart) -> Times:
         naming, numbers = times.naming._replace(per_year=part.per_year), part.numbers
         # Years 1, 2, 3 are counted; 98, 99, 0 are of the calendar.
-        is_counted = not times.is_dated and not (times.moments >= 40).any()
+        is_counted = not times.is_dated and not (times.stamps >= 40).any()
         if self.trained:
             is_counted = self.trained.year == "counted"
         if times.is_dated:
-            years = np.where(times.known, ordinals(times.moments, "year") + 1970, np.nan)
+            years = np.where(times.known, ordinals(times.stamps, "year") + 1970, np.nan)
         elif is_counted:
-            years, naming = times.moments + COUNTED_FROM, naming._replace(year="counted")
+            years, naming = times.stamps + COUNTED_FROM, naming._replace(year="counted")
         else:
-            years = full_year(times.moments)
-        years = _filled_down(years, numbers)
+            years = full_year(times.stamps)
+        years = _fill_down(years, numbers)
         if part.per_year == 52 and naming.year == "calendar":
             years = iso_years(years, numbers)
         of_calendar = part.in_words or words_of(part.name)[:1] == ["month"]
@@ -126,16 +109,17 @@ class Joiner:
                 raise _fiscal_question(name, part.name)
             numbers = np.where(numbers <= 12, (numbers - self.first_month) % 12 + 1, np.nan)
             naming = naming._replace(first_month=self.first_month)
-        moments = in_year(years, numbers, part.per_year)
-        return RowTimes((name, part.name), times._replace(moments=moments, naming=naming))
+        stamps = in_year(years, numbers, part.per_year)
+        return times._replace(stamps=stamps, naming=naming, fields=(name, part.name))
 
-    def _named(self, found: RowTimes, *units: str) -> list[str]:
-        if not found.times.is_dated or found.times.naming.year != "calendar":
+    def _named(self, times: Times, *units: str) -> list[str]:
+        """The unused fields that are named after one of these units, if `times` can take them."""
+        if not times.is_dated or times.naming.year != "calendar":
             return []
         return [
             name
             for name in self.names
-            if unit_named(name) in units and name not in found.fields
+            if unit_named(name) in units and name not in times.fields
             if "week" not in words_of(name) and self.data.column(name).dtype.kind not in "bmM"
         ]
 
@@ -143,23 +127,23 @@ class Joiner:
         column = self.data.column(name).astype(object)
         return np.asarray(pd.to_numeric(column, errors="coerce"), np.float64)
 
-    def _with_day(self, found: RowTimes) -> RowTimes:
+    def _with_day(self, times: Times) -> Times:
         """Months with the day of the month, or years with the day of the year."""
-        in_months = found.times.naming.per_year == 12
-        in_years = found.times.spelling == "year" and len(found.fields) == 1
-        for name in self._named(found, "day") if in_months or in_years else ():
+        in_months = times.naming.per_year == 12
+        in_years = times.spelling == "year" and len(times.fields) == 1
+        for name in self._named(times, "day") if in_months or in_years else ():
             days = self._numbers(name)
-            dates = on_day(found.times.moments, days, "month" if in_months else "year")
+            dates = on_day(times.stamps, days, "month" if in_months else "year")
             mostly_exist = np.isnat(dates).mean() < 1 - MOSTLY
             is_clear = mostly_exist and (days > (7 if in_months else 31)).any()
             if self.trained or is_clear:
-                return RowTimes((*found.fields, name), found.times._replace(moments=dates))
-        return found
+                return times._replace(stamps=dates, fields=(*times.fields, name))
+        return times
 
-    def _with_clock(self, found: RowTimes) -> RowTimes:
+    def _with_clock(self, times: Times) -> Times:
         """Days that have several rows, with the hour or the time of day."""
-        for name in self._named(found, "hour", "time"):
-            days = found.times.moments[found.times.known]
+        for name in self._named(times, "hour", "time"):
+            days = times.stamps[times.known]
             if (days != days.astype("datetime64[D]")).any():
                 break
             texts = pd.Index(self.data.column(name).astype(str)).str.upper()
@@ -167,15 +151,14 @@ class Joiner:
             if np.isnat(clocks).all() and unit_named(name) == "hour":
                 hours = self._numbers(name)
                 clocks = np.where(np.isin(hours, range(25)), 3600 * hours, np.nan).astype("m8[s]")
-            is_clear = 2 * found.distinct <= len(days) and np.isnat(clocks).mean() < 1 - MOSTLY
+            is_clear = 2 * times.n_distinct <= len(days) and np.isnat(clocks).mean() < 1 - MOSTLY
             if self.trained or is_clear:
-                moments = found.times.moments + clocks
-                return RowTimes((*found.fields, name), found.times._replace(moments=moments))
-        return found
+                return times._replace(stamps=times.stamps + clocks, fields=(*times.fields, name))
+        return times
 
 
-def _filled_down(years: Floats, parts: Floats) -> Floats:
-    """Printed tables name each year once, beside its first month or quarter."""
+def _fill_down(years: Floats, parts: Floats) -> Floats:
+    """Fill in the years where, as in printed tables, each stands only beside its first part."""
     named = years[~np.isnan(years)]
     if np.isnan(years[0]) or 2 * len(named) > len(years) or len(np.unique(named)) < len(named):
         return years
@@ -184,7 +167,7 @@ def _filled_down(years: Floats, parts: Floats) -> Floats:
     return years if clashes.any() else filled
 
 
-def _numbered(text: str) -> tuple[float, float]:
+def _parse_part(text: str) -> tuple[float, float]:
     """“March” is 3 of 12, “Q1” is 1 of 4, and a bare 5 is 5 of an unknown number, given as 0."""
     text = text.strip().upper().removesuffix(".0").rstrip(".")
     for number, month in enumerate(MONTH_NAMES, 1):

@@ -34,12 +34,12 @@ def ordinals(dates: Dates, interval: Interval) -> Ints:
     return dates.astype(f"datetime64[{UNITS[interval]}]").astype(np.int64)
 
 
-def beginnings(counts: Ints, interval: Interval) -> Dates:
+def starts_of(counts: Ints, interval: Interval) -> Dates:
     """The moment at which each of these ordinals begins."""
     if interval == "quarter":
-        return beginnings(3 * counts, "month")
+        return starts_of(3 * counts, "month")
     if interval == "week":
-        return beginnings(5 * counts, "weekday")
+        return starts_of(5 * counts, "weekday")
     if interval == "weekday":
         return np.asarray(np.busday_offset(MONDAY, counts)).astype("datetime64[s]")
     return counts.astype(f"datetime64[{UNITS[interval]}]").astype("datetime64[s]")
@@ -62,10 +62,10 @@ def in_year(years: Floats, parts: Floats | int, per_year: int) -> Dates:
     year = np.where(exists, years - 1970, 0).astype(np.int64)
     part = np.where(exists, parts - 1, 0).astype(np.int64)
     if per_year == 52:  # week 1 holds 4 January, and a week is in the year of its Thursday
-        dates = beginnings(ordinals(beginnings(year, "year") + 3 * DAY, "week") + part, "week")
+        dates = starts_of(ordinals(starts_of(year, "year") + 3 * DAY, "week") + part, "week")
         exists &= ordinals(dates + 3 * DAY, "year") == year
     else:
-        dates = beginnings(12 * year + part * (12 // per_year), "month")
+        dates = starts_of(12 * year + part * (12 // per_year), "month")
     return np.where(exists, dates, NO_DATE)
 
 

@@ -37,11 +37,7 @@ def unit_named(name: str) -> str:
     return next((unit for unit in UNIT_WORDS if unit in units), "")
 
 
-def is_fiscal(name: str) -> bool:
-    return bool({"fy", "fiscal", "financial"} & set(words_of(name)))
-
-
-class Naming(NamedTuple):
+class PeriodNames(NamedTuple):
     """How the file names its periods, so that forecasts are named alike."""
 
     year: Literal["calendar", "fiscal", "span", "counted"] = "calendar"  # FY2024, 2023/24, Year 3
@@ -51,19 +47,13 @@ class Naming(NamedTuple):
     def labels(self, times: pd.DatetimeIndex, interval: Interval) -> list[str]:
         if interval == "week" and self.per_year == 52:
             weeks = times.isocalendar()
-            return [
-                f"{self._year(year)}-W{week:02}"
-                for year, week in zip(weeks["year"], weeks["week"], strict=True)
-            ]
+            pairs = zip(weeks["year"], weeks["week"], strict=True)
+            return [f"{self._year(year)}-W{week:02}" for year, week in pairs]
         if interval == "quarter":
             mark, months = ("H", 6) if self.per_year == 2 else ("Q", 3)
-            return [
-                f"{self._year(time.year)} {mark}{(time.month - 1) // months + 1}" for time in times
-            ]
+            return [f"{self._year(t.year)} {mark}{(t.month - 1) // months + 1}" for t in times]
         if self.year != "calendar" and interval in ("year", "month"):
-            return [
-                self._year(time.year) + self._month(time) * (interval == "month") for time in times
-            ]
+            return [self._year(t.year) + self._month(t) * (interval == "month") for t in times]
         return list(times.strftime(FORMATS.get(interval, "%Y-%m-%d")))
 
     def _year(self, year: int) -> str:

@@ -16,37 +16,36 @@ from analytics.methods.forecasting.time_axis.dates import (
     MONTHS_IN,
     Dates,
     Interval,
-    beginnings,
     ordinals,
+    starts_of,
     weekdays,
 )
 from analytics.words import listed
 
-LEAST_COVERED = 1 / 3  # of a series' periods must have a value
-USUAL = 0.6
+MIN_COVERAGE = 1 / 3  # of a series' periods must have a value
+USUAL = 0.6  # the share of dates that must follow a pattern
 RARE = 0.1  # a shop that opens on one Sunday in ten or fewer is closed on Sundays
 ROLL_UPS: tuple[Interval, ...] = ("day", "week", "month", "quarter", "year")
 PER_DAY = {"day": 1, "hour": 24, "minute": 24 * 60}
 
 
-def regular_axis(dates: Dates, patchy: bool = True, closed: bool = True) -> TimeAxis | None:
+def regular_axis(dates: Dates, sparse: bool, closed: bool) -> TimeAxis | None:
     """The axis with at most one of these sorted dates in each period, and the fewest gaps.
 
-    `patchy` allows it many gaps, and `closed` lets it skip days that never occur.
+    `sparse` allows it many empty periods, and `closed` lets it skip days that never occur.
     """
-    best, most = None, (0.0, False)
+    best, best_score = None, (0.0, False)
     for axis in _candidates(dates, closed):
-        own = dates[axis.is_open(dates)]
-        steps = np.diff(axis.places(own))
-        covered = len(own) / (steps.sum() + 1)
+        kept = dates[axis.is_open(dates)]
+        steps = np.diff(axis.positions(kept))
+        covered = len(kept) / (steps.sum() + 1)
         # Dates that fall anywhere in their periods must at least come in most of them.
-        exact = np.mean(axis.dates(axis.places(own)) == own) >= 0.9 or (
-            axis.interval in ("weekday", "day") and axis.stride == 1
-        )
-        suits = np.mean(steps == 1) >= USUAL or (patchy and exact and covered >= LEAST_COVERED)
-        if suits and (covered, exact) > most:
-            best, most = axis, (covered, exact)
-        if most == (1, True):
+        is_daily = axis.interval in ("weekday", "day") and axis.stride == 1
+        exact = is_daily or np.mean(axis.dates(axis.positions(kept)) == kept) >= 0.9
+        suits = np.mean(steps == 1) >= USUAL or (sparse and exact and covered >= MIN_COVERAGE)
+        if suits and (covered, exact) > best_score:
+            best, best_score = axis, (covered, exact)
+        if best_score == (1, True):
             break
     return best
 
@@ -55,8 +54,8 @@ def rolled_up_axis(dates: Dates, closed: bool) -> TimeAxis:
     """For irregular dates, the shortest interval that few gaps spoil."""
     for interval in ROLL_UPS:
         axis = axis_by(interval, dates, closed)
-        places = axis.places(dates)
-        if len(pd.unique(places)) >= 0.9 * (places[-1] + 1):
+        positions = axis.positions(dates)
+        if len(pd.unique(positions)) >= 0.9 * (positions[-1] + 1):
             break
     return axis
 
@@ -69,14 +68,15 @@ def axis_by(interval: Interval, dates: Dates, closed: bool) -> TimeAxis:
     return (_with_timetable(axis, counts, rare=0) if closed else None) or axis
 
 
-def narrowed(axis: TimeAxis, places: Ints) -> TimeAxis | None:
-    """The axis of a series that has values only at these places, if it is closed more often."""
+def narrow_axis(axis: TimeAxis, positions: Ints) -> TimeAxis | None:
+    """The axis of a series that has values only at these positions, if it is closed more often."""
     if not axis.interval:
         return None
     interval = "day" if axis.interval == "weekday" else axis.interval
-    counts = ordinals(axis.starts(places), interval)
-    own = _with_timetable(replace(axis, interval=interval), counts, rare=0)
-    return own if own and own.places(axis.starts(places))[-1] < np.ptp(places) else None
+    counts = ordinals(axis.starts(positions), interval)
+    narrow = _with_timetable(replace(axis, interval=interval), counts, rare=0)
+    is_shorter = narrow and narrow.positions(axis.starts(positions))[-1] < np.ptp(positions)
+    return narrow if is_shorter else None
 
 
 def closed_times(axis: TimeAxis) -> str:
@@ -95,7 +95,7 @@ def closed_times(axis: TimeAxis) -> str:
 
 
 def _candidates(dates: Dates, closed: bool) -> Iterator[TimeAxis]:
-    """From the longest interval to the shortest."""
+    """The axes that might suit the dates, from the longest interval to the shortest."""
     for interval in get_args(Interval):
         counts = ordinals(dates, interval)
         steps = np.diff(counts)
@@ -112,23 +112,23 @@ def _candidates(dates: Dates, closed: bool) -> Iterator[TimeAxis]:
             yield skipping
 
 
-def _commonest(values: Ints) -> int:
+def _mode(values: Ints) -> int:
     distinct, uses = np.unique(values, return_counts=True)
     return int(distinct[uses.argmax()])
 
 
 def _anchor(dates: Dates, interval: Interval) -> Anchor:
-    """The place in their periods that most of the dates share; failing one, the start."""
-    starts, days = beginnings(ordinals(dates, interval), interval), dates.astype("datetime64[D]")
+    """The point in their periods that most of the dates share; failing one, the start."""
+    starts, days = starts_of(ordinals(dates, interval), interval), dates.astype("datetime64[D]")
     if interval in MONTHS_IN:
-        months = _commonest(ordinals(dates, "month") - ordinals(starts, "month"))
-        day = _commonest((days - dates.astype("datetime64[M]")) // DAY)
-        clock = _commonest((dates - days).astype(np.int64))
+        months = _mode(ordinals(dates, "month") - ordinals(starts, "month"))
+        day = _mode((days - dates.astype("datetime64[M]")) // DAY)
+        clock = _mode((dates - days).astype(np.int64))
         anchors = [Anchor(months, 30, clock), Anchor(months, day, clock)]
         anchors += [Anchor(months, 30, clock, "backward"), Anchor(months, 0, clock, "forward")]
     else:
-        day = _commonest((dates - starts) // DAY)
-        clock = _commonest((dates - starts).astype(np.int64) % 86_400)
+        day = _mode((dates - starts) // DAY)
+        clock = _mode((dates - starts).astype(np.int64) % 86_400)
         anchors = [Anchor(0, day, clock)]
     shares = [np.mean(anchor.dates(starts, interval) == dates) for anchor in anchors]
     if max(shares) >= USUAL:

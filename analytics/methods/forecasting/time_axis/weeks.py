@@ -8,7 +8,7 @@ IN_ORDER = 0.8  # of the steps from row to row are of one week, in a file that r
 
 
 def iso_years(years: Floats, weeks: Floats) -> Floats:
-    """Monday 31 December 2018 is in week 1 of 2019, though a file may say 2018 and 1.
+    """Correct the years of ISO weeks: 31 December 2018 is in week 1 of 2019, not of 2018.
 
     Such a row lies beside the far end of its year, not beside the weeks that are near its own.
     """
