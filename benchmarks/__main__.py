@@ -32,7 +32,7 @@ def measure(names: list[str]) -> Iterator[Result]:
 
 def row(result: Result) -> str:
     peers = ", ".join(f"{peer} {taken:.3g}" for peer, taken in result.peers.items())
-    ratios = " | ".join(f"{it:.3g}x" if it else "" for it in (result.ratio, result.target))
+    ratios = " | ".join(f"{ratio:.3g}x" if ratio else "" for ratio in (result.ratio, result.target))
     return f"| {result.work} | {result.ours:.3g} | {peers} | {ratios} | {result.remark} |"
 
 

@@ -46,8 +46,8 @@ def holdout_accuracy(frame: pd.DataFrame) -> dict[str, float]:
         models = (fit(data=frame[~rows], target="y", inputs=inputs, **options) for rows in held)
         scores[name] = np.mean(
             [
-                (it.predict(frame).prediction == frame.y)[rows].mean()
-                for it, rows in zip(models, held, strict=True)
+                (model.predict(frame).prediction == frame.y)[rows].mean()
+                for model, rows in zip(models, held, strict=True)
             ]
         )
     code = f"""
@@ -102,7 +102,7 @@ def chaid_splits(frame: pd.DataFrame) -> tuple[int, int, float]:
                 "differs:",
                 key,
                 node.split.score,
-                [it for it in found.items() if it[0][0] == key[0]],
+                [item for item in found.items() if item[0][0] == key[0]],
             )
     return len(gaps), len(splits), max(gaps)
 

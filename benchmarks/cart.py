@@ -37,7 +37,7 @@ def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> DecisionTreeCla
 def accuracies(ours: Callable[..., Model], frame: pd.DataFrame, depth: int | None) -> str:
     """scikit-learn splits off one category at a time, which overfits less, so ours does that too."""
     unseen = as_classes(mixed(50_000, seed=1))
-    coded, unseen_coded = (pd.get_dummies(it.drop(columns="y")) for it in (frame, unseen))
+    coded, unseen_coded = (pd.get_dummies(rows.drop(columns="y")) for rows in (frame, unseen))
     grouping = ours(frame, "y", max_depth=depth).predict(unseen).prediction
     singly = ours(coded.assign(y=frame.y), "y", max_depth=depth).predict(unseen_coded).prediction
     theirs = scikit_learn_tree(frame, depth).score(unseen_coded, unseen.y == "yes")

@@ -42,9 +42,12 @@ def run() -> Iterator[Result]:
 
 def _tables(frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     peers: dict[str, tuple[str, Callable[[pd.DataFrame], object]]] = {
-        ".csv": ("pandas", lambda it: it.to_csv(io.BytesIO(), index=False)),
-        ".xlsx": ("pandas", lambda it: it.to_excel(io.BytesIO(), index=False, engine="xlsxwriter")),
-        ".sav": ("pyreadstat", lambda it: pyreadstat.write_sav(it, folder / "peer.sav")),
+        ".csv": ("pandas", lambda rows: rows.to_csv(io.BytesIO(), index=False)),
+        ".xlsx": (
+            "pandas",
+            lambda rows: rows.to_excel(io.BytesIO(), index=False, engine="xlsxwriter"),
+        ),
+        ".sav": ("pyreadstat", lambda rows: pyreadstat.write_sav(rows, folder / "peer.sav")),
     }
     for suffix, (peer, write) in peers.items():
         rows = frame.head(SHEET_ROWS) if suffix == ".xlsx" else frame
@@ -76,13 +79,13 @@ def _models(user: User, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
         needed = quickly(partial(fit(key, frame, "y").predict, frame))
         needed += quickly(partial(write_table, as_dataset(frame), ".csv"))
         peers = {"predicting, and writing the inputs": needed}
-        yield timed(f"Data scored by {key}, as CSV", lambda it=scored: it().content, peers)
+        yield timed(f"Data scored by {key}, as CSV", lambda score=scored: score().content, peers)
 
     def report(ids: list[str]) -> bytes:
         models = user.board.contenders(ids)
         return document(models, job.call(compare, models) if len(models) > 1 else None)
 
-    ids = [it.id for it in user.board.all()]
+    ids = [entry.id for entry in user.board.all()]
     yield timed("Report of one model", partial(report, ids[:1]))
     yield timed("Report of two models", partial(report, ids))
     parquet = {"the table as Parquet": quickly(lambda: frame.to_parquet(io.BytesIO()))}

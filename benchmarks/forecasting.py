@@ -24,19 +24,19 @@ from benchmarks.harness import Result, seconds
 
 MONTHLY = list(M3.subset("monthly"))
 # The searches were designed on the series in the other places, and on other competitions' series.
-HELD_BACK = [it for place, it in enumerate(MONTHLY) if place % 10 in (5, 7, 8, 9)]
+HELD_BACK = [series for place, series in enumerate(MONTHLY) if place % 10 in (5, 7, 8, 9)]
 TIMED = HELD_BACK[::28][:20]  # their errors have been studied, so they do not judge accuracy
-UNSEEN = [it for place, it in enumerate(HELD_BACK) if place % 28 or place >= 28 * 20]
-HALF = {it.sn for it in HELD_BACK[::2]}
+UNSEEN = [series for place, series in enumerate(HELD_BACK) if place % 28 or place >= 28 * 20]
+HALF = {series.sn for series in HELD_BACK[::2]}
 # The peer's model, how many times faster ours should be, and the series that judge accuracy.
 PEERS = {
     "smoothing": ("AutoETS", 5, UNSEEN),
-    "arima": ("AutoARIMA", 10, [it for it in UNSEEN if it.sn in HALF]),
+    "arima": ("AutoARIMA", 10, [series for series in UNSEEN if series.sn in HALF]),
 }
 
 
 def ours(method: str, series: Sequence[Any]) -> Floats:
-    frame = pd.DataFrame({it.sn: pd.Series(it.x, dtype=float) for it in series})
+    frame = pd.DataFrame({one.sn: pd.Series(one.x, dtype=float) for one in series})
     model = fit(method, frame, series=list(frame), period=12, holdout=0)
     return np.asarray(model.forecast(18)).reshape(-1, 18, 3)
 
@@ -44,7 +44,7 @@ def ours(method: str, series: Sequence[Any]) -> Floats:
 def theirs(model: str, series: Sequence[Any]) -> tuple[Floats, float]:
     if not (python := os.environ.get("STATSFORECAST_PYTHON")):
         raise ModuleNotFoundError("Set STATSFORECAST_PYTHON to a Python that has statsforecast")
-    values = json.dumps([np.asarray(it.x, float).tolist() for it in series])
+    values = json.dumps([np.asarray(one.x, float).tolist() for one in series])
     script = Path(__file__).parent / "peers" / "statsforecast_run.py"
     answer = json.loads(
         subprocess.check_output([python, "-I", script, model], input=values, text=True)
@@ -61,8 +61,8 @@ def kept_forecasts(model: str, series: Sequence[Any]) -> Floats:
 
 def judged(tables: Floats, series: Sequence[Any]) -> tuple[Floats, str]:
     """Each series' MASE, and a summary."""
-    actual, (mean, low, high) = np.array([it.xx for it in series]), tables.transpose(2, 0, 1)
-    naive = np.array([np.abs(np.subtract(it.x[12:], it.x[:-12])).mean() for it in series])
+    actual, (mean, low, high) = np.array([one.xx for one in series]), tables.transpose(2, 0, 1)
+    naive = np.array([np.abs(np.subtract(one.x[12:], one.x[:-12])).mean() for one in series])
     mase, inside = np.abs(actual - mean).mean(axis=1) / naive, (low <= actual) & (actual <= high)
     return mase, f"MASE {mase.mean():.3f}, 95% intervals hold {inside.mean():.1%}"
 

@@ -64,7 +64,9 @@ def perceptrons() -> Iterator[Result]:
         ours, model = timed(
             partial(fit, "mlp", frame, "y", units=10, max_cycles=100, overfit_set=0)
         )
-        peers = {it: timed(partial(peer, frame, it)) for it in ("tanh", "relu")}
+        peers = {
+            activation: timed(partial(peer, frame, activation)) for activation in ("tanh", "relu")
+        }
         theirs = ", ".join(
             f"{name} {auc(network.predict_proba(coded(UNSEEN))[:, 1])}"
             for name, (_, network) in peers.items()
@@ -123,7 +125,7 @@ def machines() -> Iterator[Result]:
         ours, model = timed(partial(fit, "svm", frame, "y"))
         theirs, machine = timed(partial(peer, frame, model.kernel.gamma))
         our_scoring, predicted = timed(partial(model.predict, UNSEEN))
-        their_scoring, values = timed(lambda it=machine: it.decision_function(coded(UNSEEN)))
+        their_scoring, values = timed(lambda svm=machine: svm.decision_function(coded(UNSEEN)))
         remark = f"AUC {auc(predicted.p_yes)} against {auc(values)}; only ours is calibrated"
         yield Result(f"RBF SVM, {size}", ours, {"scikit-learn": theirs}, 4, remark)
         yield Result(f"RBF SVM scoring, {size}", our_scoring, {"scikit-learn": their_scoring}, 4)

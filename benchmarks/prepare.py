@@ -62,25 +62,27 @@ VARIANTS = [
 PEERS: dict[str, tuple[str, Callable[[pd.DataFrame], object]]] = {
     "impute": (
         "scikit-learn",
-        lambda it: (
-            SimpleImputer().fit_transform(it[NUMBERS]),
-            SimpleImputer(strategy="most_frequent").fit_transform(it[CATEGORIES]),
+        lambda rows: (
+            SimpleImputer().fit_transform(rows[NUMBERS]),
+            SimpleImputer(strategy="most_frequent").fit_transform(rows[CATEGORIES]),
         ),
     ),
     "bin": (
         "scikit-learn",
-        lambda it: KBinsDiscretizer(encode="ordinal").fit_transform(it[NUMBERS].ffill().bfill()),
-    ),
-    "transform": ("scikit-learn", lambda it: StandardScaler().fit_transform(it[NUMBERS])),
-    "select_features": (
-        "scikit-learn",
-        lambda it: (
-            f_classif(it[NUMBERS].fillna(0), it.y),
-            chi2(pd.get_dummies(it[CATEGORIES]), it.y),
+        lambda rows: KBinsDiscretizer(encode="ordinal").fit_transform(
+            rows[NUMBERS].ffill().bfill()
         ),
     ),
-    "remove_duplicates": ("pandas", lambda it: it.drop_duplicates()),
-    "dummies": ("pandas", lambda it: pd.get_dummies(it, columns=CATEGORIES)),
+    "transform": ("scikit-learn", lambda rows: StandardScaler().fit_transform(rows[NUMBERS])),
+    "select_features": (
+        "scikit-learn",
+        lambda rows: (
+            f_classif(rows[NUMBERS].fillna(0), rows.y),
+            chi2(pd.get_dummies(rows[CATEGORIES]), rows.y),
+        ),
+    ),
+    "remove_duplicates": ("pandas", lambda rows: rows.drop_duplicates()),
+    "dummies": ("pandas", lambda rows: pd.get_dummies(rows, columns=CATEGORIES)),
 }
 
 
@@ -92,7 +94,7 @@ def gappy(frame: pd.DataFrame) -> pd.DataFrame:
 def table_of(frame: pd.DataFrame) -> Dataset:
     """Gappy fields are made inputs, or most steps would have nothing to do."""
     data = as_dataset(frame)
-    for name in [it.name for it in data.fields.values() if is_gappy(it)]:
+    for name in [field.name for field in data.fields.values() if is_gappy(field)]:
         data = data.edit(name, role="input")
     return data
 

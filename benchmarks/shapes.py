@@ -74,7 +74,7 @@ def run() -> Iterator[Result]:
                 continue
             if sum(taken.values()) < REPEAT_UNDER:
                 taken = {part: min(taken[part], again) for part, again in timed(spec, data).items()}
-            remark = ", ".join(f"{part} {it:.2g} s" for part, it in taken.items())
+            remark = ", ".join(f"{part} {seconds:.2g} s" for part, seconds in taken.items())
             yield Result(f"{name}, {shape}", sum(taken.values()), peers, remark=remark)
             earlier[name, len(data)] = shown = taken["fit"] + taken["report"]
             if (fewer := earlier.get((name, len(data) // 10))) and spec.method not in OWN_LIMITS:

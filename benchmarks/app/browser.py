@@ -128,9 +128,12 @@ def _upload(watch: Stopwatch, path: Path) -> Result:
 
 
 def _fits(watch: Stopwatch, *, forecasts: bool) -> Iterator[Result]:
-    pages, done = [it.PAGE for it in modules_under("pages") if hasattr(it, "PAGE")], set()
-    for lesson in (it for it in pages if it.lesson):
-        keys = [it for it in lesson.lesson.methods if it not in done]
+    pages, done = (
+        [module.PAGE for module in modules_under("pages") if hasattr(module, "PAGE")],
+        set(),
+    )
+    for lesson in (page for page in pages if page.lesson):
+        keys = [key for key in lesson.lesson.methods if key not in done]
         if not keys or (method_class(keys[0]).purpose == "forecast") != forecasts:
             continue
         watch.visit(lesson.path)

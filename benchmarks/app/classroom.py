@@ -51,11 +51,12 @@ def seconds_of_fitting(home: Path, first_seed: int) -> float:
     """The same fits with their reports, one after another in this process."""
     with closing(sqlite3.connect(home / "chalkfit.sqlite")) as db:
         saved = [
-            Entry.model_validate_json(it) for (it,) in db.execute("SELECT record FROM entries")
+            Entry.model_validate_json(record)
+            for (record,) in db.execute("SELECT record FROM entries")
         ]
-    runs = [it.run for it in saved if it.run.seed >= first_seed]
+    runs = [entry.run for entry in saved if entry.run.seed >= first_seed]
     data = load_table(home / "tables" / f"{runs[0].source.data}.parquet")
-    for run in {it.method: it for it in runs}.values():
+    for run in {run.method: run for run in runs}.values():
         fit_and_assess(data, run)
     start = time.perf_counter()
     for run in runs:
@@ -85,10 +86,10 @@ def run() -> Iterator[Result]:
 
 def _result(server: ClassServer, home: Path, waits: np.ndarray, fitting: float) -> Result:
     web, floor = psutil.Process(server.process.pid), fitting / WORKERS
-    memory = [it.memory_info().rss / 2**20 for it in (web, *web.children())]
+    memory = [process.memory_info().rss / 2**20 for process in (web, *web.children())]
     median, p95, worst = np.nanpercentile(waits, [50, 95, 100])
     failures = int(np.isnan(waits).sum())
-    saved = sum(it.stat().st_size for it in home.rglob("*") if it.is_file()) / 2**20
+    saved = sum(path.stat().st_size for path in home.rglob("*") if path.is_file()) / 2**20
     remark = (
         f"{failures} failures; median {median:.2f} s, worst {worst:.2f} s; "
         f"{len(waits) / worst:.1f} fits a second on {WORKERS} workers and {os.cpu_count()} cores; "

@@ -13,5 +13,7 @@ model.forecast(series[0], 18, level=[95])  # to warm up
 start = time.perf_counter()
 results = [model.forecast(y, 18, level=[95]) for y in series]
 seconds = time.perf_counter() - start
-tables = [np.array([it["mean"], it["lo-95"], it["hi-95"]]).T.tolist() for it in results]
+tables = [
+    np.array([result["mean"], result["lo-95"], result["hi-95"]]).T.tolist() for result in results
+]
 json.dump({"seconds": seconds, "tables": tables}, sys.stdout)

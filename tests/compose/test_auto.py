@@ -36,7 +36,9 @@ def test_scores_by_fold_agree_with_scikit_learn_and_leave_test_rows_out():
 def test_by_default_every_method_runs_and_the_winner_predicts(target, kind):
     model = fit("auto", FRAME.head(200), target, INPUTS, folds=2)
     ranking = model.tables["Ranking"]
-    assert set(ranking.index[:-2]) == {it.title for it in predictors(kind).values() if it.competes}
+    assert set(ranking.index[:-2]) == {
+        method.title for method in predictors(kind).values() if method.competes
+    }
     lead = ranking.iloc[:-2, 0]
     assert lead.is_monotonic_increasing if kind == "number" else lead.is_monotonic_decreasing
     alone = fit(model.run.method, FRAME.head(200), target, INPUTS, **model.run.options)

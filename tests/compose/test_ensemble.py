@@ -64,7 +64,7 @@ def test_stacking_agrees_with_scikit_learn():
         (
             name,
             make_pipeline(
-                FunctionTransformer(lambda it, name=name: it[[name]]), LinearRegression()
+                FunctionTransformer(lambda rows, name=name: rows[[name]]), LinearRegression()
             ),
         )
         for name in ("age", "visits")
@@ -78,10 +78,18 @@ def test_stacking_agrees_with_scikit_learn():
 def test_adjusting_tames_an_overfitted_member():
     later = example_frame(2_000, seed=1)
     raw, adjusted = (
-        fit("ensemble", FRAME, "left", INPUTS, members=[MEMORISER], rule="average", propensities=it)
+        fit(
+            "ensemble",
+            FRAME,
+            "left",
+            INPUTS,
+            members=[MEMORISER],
+            rule="average",
+            propensities=kind,
+        )
         .predict(later)
         .p_yes
-        for it in ("raw", "adjusted")
+        for kind in ("raw", "adjusted")
     )
     assert log_loss(later.left, adjusted) < 0.7 < 3 < log_loss(later.left, raw)
     assert adjusted[raw == 1].mean() == pytest.approx(
@@ -119,7 +127,7 @@ def test_every_approach_ignores_test_rows_and_is_drawn(target, options):
         "partition": Partition(mode="field", field="part"),
         "members": ["cart", "knn"],
     } | options
-    model, other = (fit("ensemble", it, target, INPUTS, **settings) for it in (frame, spoiled))
+    model, other = (fit("ensemble", rows, target, INPUTS, **settings) for rows in (frame, spoiled))
     pd.testing.assert_frame_equal(model.predict(FRAME), other.predict(FRAME))
     assert "chalk-chart" in str(report_html(model.report))
 

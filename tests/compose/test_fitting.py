@@ -2,8 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import InputError, fit
+from analytics import InputError, Partition, fit
+from analytics.compose.assessment import assess_fit
 from analytics.compose.example import example_frame
+from analytics.compose.fitting import fit_whole
+from analytics.compose.registry import step_class
+from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 
 FRAME = example_frame()
@@ -77,3 +81,29 @@ def test_validation_rows_may_be_the_only_ones_held_out():
         pytest.approx(120, abs=1),
         None,
     )
+
+
+@pytest.mark.parametrize("key", ["cart", "auto"])
+def test_a_fit_and_its_assessment_learn_the_recipe_once(key, monkeypatch):
+    sizes, learn = [], step_class("impute").learn
+
+    def counting(step, train, seed):
+        sizes.append(len(train))
+        return learn(step, train, seed)
+
+    monkeypatch.setattr(step_class("impute"), "learn", counting)
+    source = Source(recipe=[StepSpec(step="impute")], partition=Partition(test=25))
+    options = {"methods": ["cart"], "folds": 2} if key == "auto" else {}
+    run = Run(source=source, method=key, target="left", options=options)
+    assert assess_fit(fit_whole(run, as_dataset(example_frame(200)))).predictions
+    # A comparison's one trial is a task of its own, with its two folds.
+    assert sizes == ([150, 75, 75, 150] if key == "auto" else [150])
+
+
+def test_progress_is_called_with_the_share_done_and_a_text():
+    seen = []
+    fit("auto", example_frame(), "left", methods=["cart", "knn"], folds=2, progress=seen.append)
+    assert [(progress.done, progress.text) for progress in seen[:2]] == [
+        (0.5, "1 of 2 fits done"),
+        (1, "2 of 2 fits done"),
+    ]

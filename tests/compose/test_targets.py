@@ -74,8 +74,13 @@ def test_the_notices_hold_the_cautions_once():
     for method in ("cart", "ensemble"):
         model = fit(method, frame, "y")
         for notices in (model.notices, model.report.notices):
-            assert sum("values of amount all but give y away" in it.text for it in notices) == 1
-    assert any("under ten rows each" in it.text for it in fit("cart", frame[:15], "y").notices)
+            assert (
+                sum("values of amount all but give y away" in notice.text for notice in notices)
+                == 1
+            )
+    assert any(
+        "under ten rows each" in notice.text for notice in fit("cart", frame[:15], "y").notices
+    )
 
 
 def test_the_awkward_files(shared):

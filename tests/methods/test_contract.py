@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 
 from analytics import InputError, Partition, fit
+from analytics.base.gaps import CompleteRows
 from analytics.base.report import Report
-from analytics.compose.assessment import assess
+from analytics.compose.assessment import assess_fit
+from analytics.compose.composite import Composite
 from analytics.compose.example import example_arguments, example_frame
-from analytics.compose.fitting import fit_run
+from analytics.compose.fitting import fit_whole
 from analytics.compose.registry import method_class, method_keys, probes_for
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset
@@ -38,7 +40,7 @@ def outputs(model, key, frame=FRAME):
 
 
 def as_run(key, arguments):
-    options = {name: it for name, it in arguments.items() if name not in ("target", "inputs")}
+    options = {name: value for name, value in arguments.items() if name not in ("target", "inputs")}
     source = Source(partition=Partition())
     return Run(
         source=source,
@@ -78,8 +80,8 @@ def test_report_is_saved_and_drawn_with_users_text_as_text(key, arguments):
     frame = FRAME.rename(columns={"age": MARKUP}).replace({"north": MARKUP, "top": MARKUP})
     inputs = [MARKUP if name == "age" else name for name in arguments["inputs"] or []]
     run, data = as_run(key, arguments | {"inputs": inputs}), as_dataset(frame)
-    model = fit_run(run, data)
-    outcome = assess(run, model, data)
+    fitted = fit_whole(run, data)
+    model, outcome = fitted.model, assess_fit(fitted)
     report = Report.model_validate_json(outcome.report.model_dump_json())
     assert report.readings
     assert isinstance(outcome.name, str)
@@ -91,8 +93,9 @@ def test_report_is_saved_and_drawn_with_users_text_as_text(key, arguments):
 @cases("predict")
 def test_scores_every_row_and_beats_the_baseline(key, arguments):
     run, data = as_run(key, arguments), as_dataset(FRAME)
-    model = fit_run(run, data)
-    scores = {score.name: score for score in assess(run, model, data).report.scores}
+    fitted = fit_whole(run, data)
+    model = fitted.model
+    scores = {score.name: score for score in assess_fit(fitted).report.scores}
     lead = scores.get("AUC") or scores["R-squared"]
     assert lead.values["test"] > lead.baseline + 0.1
 
@@ -117,7 +120,7 @@ def test_learns_nothing_from_test_rows(key, arguments):
     spoiled.loc[frame.part == "test", ["age", "spend", "months"]] *= 7
     spoiled.loc[frame.part == "test", ["region", "left", "plan"]] = ["moon", "yes", "top"]
     partition = Partition(mode="field", field="part")
-    first, second = (fit(key, it, partition=partition, **arguments) for it in (frame, spoiled))
+    first, second = (fit(key, rows, partition=partition, **arguments) for rows in (frame, spoiled))
     pd.testing.assert_frame_equal(first.predict(FRAME), second.predict(FRAME))
 
 
@@ -126,27 +129,36 @@ def _target(frame, arguments, change):
     return frame.assign(**{name: change(frame[name])}) if name else frame
 
 
+HARMLESS_DATA = {
+    "constant field": lambda frame: frame.assign(age=3.0, member="yes"),
+    "duplicated field": lambda frame: frame.assign(visits=frame.age),
+    "huge and tiny": lambda frame: frame.assign(
+        age=frame.age * 1e298, visits=frame.visits * 1e-300
+    ),
+    "zero weights": lambda frame: frame.assign(w=frame.index % 3),
+}
 BAD_DATA = {
     "one row": lambda frame, _: frame.head(1),
     "more fields than rows": lambda frame, _: frame.head(4),
-    "one class": lambda frame, it: _target(frame, it, lambda y: y[0]),
-    "a class of one": lambda frame, it: _target(
-        frame, it, lambda y: y.where(y.index == 9, y[y != y[9]].iloc[0])
+    "one class": lambda frame, given: _target(frame, given, lambda y: y[0]),
+    "a class of one": lambda frame, given: _target(
+        frame, given, lambda y: y.where(y.index == 9, y[y != y[9]].iloc[0])
     ),
-    "no target values": lambda frame, it: _target(frame, it, lambda _: np.nan),
-    "target as text": lambda frame, it: _target(frame, it, lambda y: y.astype(str)),
-    "constant field": lambda frame, _: frame.assign(age=3.0, member="yes"),
+    "no target values": lambda frame, given: _target(frame, given, lambda _: np.nan),
+    "target as text": lambda frame, given: _target(frame, given, lambda y: y.astype(str)),
     "empty field": lambda frame, _: frame.assign(age=np.nan, member=None),
-    "duplicated field": lambda frame, _: frame.assign(visits=frame.age),
     "infinity": lambda frame, _: frame.assign(age=frame.age.where(frame.index != 5, np.inf)),
-    "huge and tiny": lambda frame, _: frame.assign(
-        age=frame.age * 1e298, visits=frame.visits * 1e-300
-    ),
     "huge target": lambda frame, _: frame.assign(spend=frame.spend * 1e297),
     "huge weights": lambda frame, _: frame.assign(w=1e300),
-    "zero weights": lambda frame, _: frame.assign(w=frame.index % 3),
     "negative weights": lambda frame, _: frame.assign(w=frame.index % 3 - 1),
 }
+
+
+@cases()
+@pytest.mark.parametrize("oddity", HARMLESS_DATA)
+def test_harmless_data_gives_a_result(key, arguments, oddity):
+    frame = HARMLESS_DATA[oddity](FRAME.head(120))
+    assert_usable(fit(key, frame, weight="w" if "w" in frame else None, **arguments), key, frame)
 
 
 @cases()
@@ -156,11 +168,17 @@ def test_bad_data_gives_a_result_or_an_input_error(key, arguments, fault):
     try:
         model = fit(key, frame, weight="w" if "w" in frame else None, **arguments)
     except InputError as error:
+        # A method that fills in missing inputs, or routes them, can do without an empty field.
+        assert fault != "empty field" or issubclass(method_class(key), CompleteRows | Composite)
         assert str(error).endswith((".", "?"))
         # Too few rows are the fault of no one field.
         assert len(frame) < 5 or set(re.findall(r"\w+", str(error))) & set(frame.columns)
         return
     assert fault not in ("negative weights", "huge weights")
+    assert_usable(model, key, frame)
+
+
+def assert_usable(model, key, frame):
     assert model.report.sections
     sentences = [*model.report.readings, *(notice.text for notice in model.report.notices)]
     assert not re.search(r"\b(nan|inf)\b", " ".join(sentences))
