@@ -1,5 +1,6 @@
-"""Design matrices: coded inputs as columns of plain numbers, with no gaps."""
+"""Design matrices: inputs filled in, standardised and dummy-coded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -11,7 +12,51 @@ from analytics.errors import InputError
 from analytics.kernels import kernel_simd
 
 MOST_COLUMNS = 3_000
-MOST_CELLS = 250_000_000
+MAX_CELLS = 250_000_000
+
+
+class InputScale(NamedTuple):
+    """How to standardise one input. A category keeps its code: its centre is 0 and its spread 1."""
+
+    fill: float  # the mean or commonest category, for a missing value
+    centre: float
+    spread: float
+    counts: Floats  # the weight in each category; empty for a number
+    weight: float  # of the rows that have a value
+    varies: bool
+
+    @classmethod
+    def learn(cls, values: Floats, weights: Floats, n_categories: int = 0) -> Self:
+        if (missing := np.isnan(values)).any():
+            values, weights = values[~missing], weights[~missing]
+        varies = len(values) > 0 and values.min() < values.max()
+        if n_categories:
+            counts = np.bincount(values.astype(np.intp), weights, n_categories).astype(float)
+            return cls(float(counts.argmax()), 0, 1, counts, weights.sum(), varies)
+        mean, spread = mean_and_spread(values, weights)
+        return cls(mean, mean, spread, np.empty(0), weights.sum(), varies)
+
+
+def input_scales(cases: Cases) -> list[InputScale]:
+    return [
+        InputScale.learn(values, cases.weights, len(variable.categories))
+        for variable, values in zip(cases.inputs, cases.x.T, strict=True)
+    ]
+
+
+def standardise(
+    x: Floats, scales: Sequence[InputScale], limit: float, out: Floats | None = None
+) -> Floats:
+    """(x - centre) / spread, with missing values filled in and numbers clipped to ±`limit`."""
+    fills, centres, spreads = np.reshape([scale[:3] for scale in scales], (-1, 3)).T
+    with np.errstate(over="ignore", invalid="ignore"):
+        z: Floats = np.subtract(x, centres, out=out)
+        z /= spreads
+    if not -limit < z.min(initial=0) <= z.max(initial=0) < limit:  # NaN fails this too
+        np.copyto(z, (fills - centres) / spreads, where=np.isnan(z))
+        limits = np.array([np.inf if scale.counts.size else limit for scale in scales])
+        z.clip(-limits, limits, out=z)
+    return z
 
 
 class Column(NamedTuple):
@@ -22,55 +67,33 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
-    """Columns are centred and scaled, which keeps sums of squares accurate at any magnitude."""
+    """A standardised column for each number, and a column of 0 and 1 for each category."""
 
-    columns: tuple[Column, ...]
-    fills: Floats  # for each input
-    centres: Floats  # for each column
-    scales: Floats
+    columns: list[Column]
+    scales: list[InputScale]
 
     @classmethod
     def learn(cls, cases: Cases) -> Self:
-        """Every category has a column of 0 and 1, and numbers are standardised."""
-        columns: list[Column] = []
-        fills, spreads = np.zeros(len(cases.inputs)), np.ones(len(cases.inputs))
-        for place, variable in enumerate(cases.inputs):
-            values, weights = cases.x[:, place], cases.weights
-            if cases.gappy[place]:
-                values, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
-            if not variable.is_category:
-                fills[place], spreads[place] = mean_and_spread(values, weights)
-                columns.append(Column(place, None, variable.name))
-                continue
-            counts = np.bincount(values.astype(np.intp), weights, len(variable.labels))
-            fills[place] = counts.argmax()
+        columns, scales = [], input_scales(cases)
+        for index, variable in enumerate(cases.inputs):
             columns += [
-                Column(place, int(code), f"{variable.name} = {variable.labels[code]}")
-                for code in np.flatnonzero(counts)
+                Column(index, int(code), f"{variable.name} = {variable.labels[code]}")
+                for code in np.flatnonzero(scales[index].counts)
             ]
+            if not variable.is_category:
+                columns.append(Column(index, None, variable.name))
         check_size(cases, len(columns))
-        owners = np.array([column.input for column in columns], np.intp)
-        is_number = np.array([column.category is None for column in columns], np.bool_)
-        centres = np.where(is_number, fills[owners], 0)
-        return cls(tuple(columns), fills, centres, spreads[owners])
+        return cls(columns, scales)
 
-    def matrix(self, x: Floats) -> Floats:
-        matrix = np.empty((len(x), len(self.columns)), order="F")
-        gaps = np.isnan(x)
-        if gaps.any():
-            x = np.where(gaps, self.fills, x)
-        for place, column in enumerate(self.columns):
-            values, out = x[:, column.input], matrix[:, place]
-            if column.category is None:
-                np.subtract(values, self.centres[place], out=out)
-                out /= self.scales[place]
-            else:
-                np.equal(values, column.category, out=out)
-        return matrix
+    def matrix(self, x: Floats, limit: float = np.inf) -> Floats:
+        z, matrix = standardise(x, self.scales, limit), np.empty((len(self.columns), len(x)))
+        for out, (index, category, _) in zip(matrix, self.columns, strict=True):
+            out[:] = z[:, index] if category is None else z[:, index] == category
+        return matrix.T
 
 
 def mean_and_spread(values: Floats, weights: Floats) -> tuple[float, float]:
-    """The spread of a constant is taken as 1, so that it can be divided by."""
+    """The weighted mean and standard deviation. A constant's is 1, so that it can be divided by."""
     if not len(values):
         return 0.0, 1.0
     return _moments(np.ascontiguousarray(values, float), np.ascontiguousarray(weights, float))
@@ -78,11 +101,12 @@ def mean_and_spread(values: Floats, weights: Floats) -> tuple[float, float]:
 
 @kernel_simd
 def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
-    size, others = 1e-300, 0  # dividing by the size keeps the squares from overflowing
+    """Twice as fast as NumPy's. Dividing by the largest size keeps the squares from overflowing."""
+    size, varies = 1e-300, 0
     for row in range(len(values)):
         size = max(size, abs(values[row]))
-        others += values[row] != values[0]
-    if not others:
+        varies += values[row] != values[0]
+    if not varies:
         return values[0], 1.0
     total = summed = squares = 0.0
     for row in range(len(values)):
@@ -94,11 +118,11 @@ def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
 
 
 def check_size(cases: Cases, columns: int) -> None:
-    if columns > MOST_COLUMNS or columns * len(cases) > MOST_CELLS:
+    if columns > MOST_COLUMNS or columns * len(cases) > MAX_CELLS:
         widest = max(cases.inputs, key=lambda variable: len(variable.categories))
         advice = f"{widest.name} has {len(widest.categories):,} categories: merge them or drop it"
         raise InputError(
             f"The inputs make {columns:,} columns by {len(cases):,} rows, past the limit of "
-            f"{MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. "
+            f"{MOST_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
             f"{advice if widest.is_category else 'Use fewer inputs'}."
         )

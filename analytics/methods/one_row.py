@@ -1,4 +1,4 @@
-"""What the probes that follow a single row have in common."""
+"""The base of the probes that follow a single row."""
 
 import numpy as np
 
@@ -16,8 +16,8 @@ class RowProbe(Probe):
     )
 
     def chosen(self, model: Model, data: Dataset) -> tuple[int, Floats]:
-        """The row's place in the data, and its coded inputs as a matrix of one row."""
-        place = self.row - 1 if self.row else int((model.test or model.training).ids[0])
-        if place >= len(data):
+        """The row's index in the data, and its coded inputs as a matrix of one row."""
+        index = self.row - 1 if self.row else int((model.test or model.training).ids[0])
+        if index >= len(data):
             raise InputError(f"The data has only {len(data):,} rows. Choose an earlier one.")
-        return place, model.encode(data.take(np.array([place])))
+        return index, model.encode(data.take(np.array([index])))

@@ -4,13 +4,14 @@ import numpy as np
 
 from analytics.arrays import Ints
 from analytics.base.cases import Cases
+from analytics.base.model import Model
 from analytics.base.partition import deal
 
 
-def some_rows(rows: int, most: int, seed: int) -> Ints:
-    if rows <= most:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+def sample_rows(n_rows: int, max_rows: int, seed: int) -> Ints:
+    if n_rows <= max_rows:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(seed).choice(n_rows, max_rows, replace=False))
 
 
 def at_most(cases: Cases, rows: int) -> Cases:
@@ -25,8 +26,9 @@ def at_most(cases: Cases, rows: int) -> Cases:
     return cases.take(np.sort(chosen))
 
 
-def sampling_notice(used: Cases, cases: Cases) -> str:
-    return (
-        f"The model learned from a random {len(used):,} of the {len(cases):,} training rows. "
-        "Raise “Most rows” to use more, which takes longer."
-    )
+def note_sampling(model: Model, used: Cases) -> None:
+    if len(used) < len(model.training):
+        model.note(
+            f"The model learned from a random {len(used):,} of the {len(model.training):,} training "
+            "rows. Raise “Most rows” to use more, which takes longer."
+        )

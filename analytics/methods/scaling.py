@@ -1,4 +1,4 @@
-"""What the methods that measure distances or follow gradients share: standard units."""
+"""A target in standard units, and the distances that the SVM and nearest neighbours use."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,10 +7,10 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
-from analytics.base.design import mean_and_spread
+from analytics.base.design import InputScale, input_scales, mean_and_spread, standardise
 from analytics.kernels import kernel_simd
 
-FARTHEST = 1000.0  # standard deviations; anything wilder would overflow single precision
+MAX_Z = 1000.0  # standard deviations; more would overflow single precision
 MISMATCH = 2.0  # the squared distance between two categories, as between their dummy columns
 
 
@@ -33,56 +33,42 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Space:
-    """Rows as points. Distances are those of standardised numbers and a dummy for each category,
+class DistanceSpace:
+    """Rows as points, as far apart as their standardised numbers and dummy columns are.
 
-    but a categorical input stays one coordinate, whose squared difference is capped.
+    To save columns, a categorical input stays one coordinate, whose squared difference is capped.
     """
 
-    fills: Floats
-    centres: Floats
-    spreads: Floats
-    caps: Floats
+    scales: list[InputScale]
+    caps: Floats  # for each input: MISMATCH, or infinity for a number
     variance: float  # the mean squared distance from a training row to their centre
 
     @classmethod
     def learn(cls, cases: Cases) -> Self:
-        size, variance = len(cases.inputs), 0.0
-        fills, centres, spreads = np.zeros(size), np.zeros(size), np.ones(size)
-        for place, variable in enumerate(cases.inputs):
-            known = ~np.isnan(cases.x[:, place])
-            values, weights = cases.x[known, place], cases.weights[known]
-            if not len(values) or values.min() == values.max():
-                spreads[place] = np.inf  # it cannot tell rows apart, so it counts for nothing
-            elif variable.is_category:
-                shares = np.bincount(values.astype(np.intp), weights) / weights.sum()
-                fills[place], spreads[place] = shares.argmax(), 1 / MISMATCH
+        scales, variance = input_scales(cases), 0.0
+        for index, scale in enumerate(scales):
+            if not scale.varies:
+                scales[index] = scale._replace(spread=np.inf)  # so that it counts for nothing
+            elif scale.counts.size:
+                scales[index] = scale._replace(spread=1 / MISMATCH)
+                shares = scale.counts / scale.weight
                 variance += 1 - shares @ shares
             else:
-                centres[place], spreads[place] = mean_and_spread(values, weights)
-                fills[place] = centres[place]
                 variance += 1
         caps = [MISMATCH if variable.is_category else np.inf for variable in cases.inputs]
-        return cls(fills, centres, spreads, np.array(caps, np.float32), float(variance) or 1.0)
+        return cls(scales, np.array(caps, np.float32), float(variance) or 1.0)
 
     def points(self, x: Floats) -> Floats:
-        """A column for each row, in single precision, so that loops over rows vectorise."""
-        with np.errstate(over="ignore"):
-            standard = (np.where(np.isnan(x), self.fills, x) - self.centres) / self.spreads
-        limits = np.where(np.isinf(self.caps), FARTHEST, np.inf)
-        return np.ascontiguousarray(standard.clip(-limits, limits).T, np.float32)
-
-    def squared_lengths(self, points: Floats) -> Floats:
-        """As if categories were dummy columns, each of which adds 1."""
-        numbers = np.isinf(self.caps)
-        return np.asarray((points[numbers] ** 2).sum(axis=0) + int((~numbers).sum()), np.float32)
+        """Inputs by rows, in single precision, so that loops over rows vectorise."""
+        return np.ascontiguousarray(standardise(x, self.scales, MAX_Z).T, np.float32)
 
 
 @kernel_simd
 def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) -> None:
+    """out[j] = sum over inputs i of min((points[i, j] - point[i])², caps[i])"""
     out[:] = 0
-    whole = len(caps) - len(caps) % 4
-    for i in range(0, whole, 4):  # four inputs a pass, which saves trips to memory
+    unrolled = len(caps) - len(caps) % 4
+    for i in range(0, unrolled, 4):  # four inputs a pass, which saves trips to memory
         a, b, c, d = point[i], point[i + 1], point[i + 2], point[i + 3]
         cap_a, cap_b, cap_c, cap_d = caps[i], caps[i + 1], caps[i + 2], caps[i + 3]
         for j in range(len(out)):
@@ -92,7 +78,7 @@ def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) 
                 + _capped_square(points[i + 2, j] - c, cap_c)
                 + _capped_square(points[i + 3, j] - d, cap_d)
             )
-    for i in range(whole, len(caps)):
+    for i in range(unrolled, len(caps)):
         a, cap_a = point[i], caps[i]
         for j in range(len(out)):
             out[j] += _capped_square(points[i, j] - a, cap_a)

@@ -1,4 +1,4 @@
-"""Values of a field that a person types into a form."""
+"""Reading the values of a field that a person types into a form."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ BETWEEN_DATES = re.compile(r"\s*[,;]\s*|\s+(?!\d+:)")  # not the space before a 
 
 
 def quantity_of(seen: Floats | None) -> Quantity:
-    """What a field's own values say of one typed for it: its size, and what 25% would mean."""
+    """The likely range of a typed value, and what 25% would mean, from the field's own values."""
     known = np.empty(0) if seen is None else seen[np.isfinite(seen)]
     if not known.size:
         return AMOUNT
@@ -55,9 +55,9 @@ def read_values(
 def read_case(inputs: Sequence[Variable], typed: Mapping[str, str], seen: Floats) -> Floats:
     """One row of coded inputs, NaN where nothing was typed. `seen` has a column for each input."""
     row = np.full((1, len(inputs)), np.nan)
-    for place, variable in enumerate(inputs):
+    for index, variable in enumerate(inputs):
         if text := typed.get(variable.name, "").strip():
-            row[0, place] = read_value(variable, text, variable.name, seen[:, place])
+            row[0, index] = read_value(variable, text, variable.name, seen[:, index])
     return row
 
 

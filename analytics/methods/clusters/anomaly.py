@@ -1,23 +1,22 @@
 """Anomaly detection: how far each row is from its peers, compared with how far they usually are."""
 
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Chart, Report, Score, Series, Table
 from analytics.dataset.dataset import Dataset
 from analytics.methods.clusters.model import Clustering
-from analytics.methods.clusters.peers import Coding, Peers, find_peers
+from analytics.methods.clusters.peers import MAX_GROUPS, MixedCoding, PeerGroups, find_peers
 from analytics.methods.clusters.profiles import Profiles
 from analytics.words import count, listed
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 CHUNK = 50_000
 
 
@@ -33,7 +32,7 @@ class AnomalyOptions(Options):
         "Peer groups",
         "Automatic adds groups while each is worth it.",
         ge=1,
-        le=15,
+        le=MAX_GROUPS,
         expert=True,
     )
 
@@ -43,14 +42,11 @@ class Anomaly(Clustering, AnomalyOptions):
 
     key = "anomaly"
     title = "Anomalies"
-    purpose = "describe"
 
     def fit(self, cases: Cases) -> "AnomalyModel":
-        model = AnomalyModel(cases, *find_peers(cases, self.groups, 15), self)
-        if len(model.peers.sizes) < (self.groups or 0):
-            model.note(
-                f"Only {len(model.peers.sizes)} of the {self.groups} groups were big enough."
-            )
+        model = AnomalyModel(cases, *find_peers(cases, self.groups), self)
+        if (found := len(model.peers.sizes)) < (self.groups or 0):
+            model.note(f"Only {found} of the {self.groups} groups were big enough.")
         return model
 
 
@@ -63,7 +59,7 @@ class AnomalyModel(Model):
     fallback = "the peer group's average deviation, or a category of its own"
 
     def __init__(
-        self, training: Cases, coding: Coding, peers: Peers, options: AnomalyOptions
+        self, training: Cases, coding: MixedCoding, peers: PeerGroups, options: AnomalyOptions
     ) -> None:
         super().__init__(training)
         self.coding, self.peers, weights = coding, peers, training.weights
@@ -71,42 +67,41 @@ class AnomalyModel(Model):
         self.labels, distances = self._nearest(training.x)
         totals = np.bincount(self.labels, weights * distances, len(peers.sizes))
         sizes = np.bincount(self.labels, weights, len(peers.sizes))
-        self.usual = np.maximum(totals / np.where(sizes > 0, sizes, 1), 0.01)
-        self.index = distances / self.usual[self.labels]
+        self.mean_distances = np.maximum(totals / np.where(sizes > 0, sizes, 1), 0.01)
+        self.index = distances / self.mean_distances[self.labels]
         share = 1 - options.percent / 100 - 1e-12
         self.cutoff = float(np.quantile(self.index, share, weights=weights, method="inverted_cdf"))
 
     def estimate(self, x: Floats) -> Floats:
         """The anomaly index: 1 is as far from its peers as they are on average."""
         labels, distances = self._nearest(x)
-        return np.asarray(distances / self.usual[labels])
+        return np.asarray(distances / self.mean_distances[labels])
 
-    def is_anomaly(self, index: Floats) -> np.ndarray:
+    def is_anomaly(self, index: Floats) -> Mask:
         return index > self.cutoff * (1 + 1e-9)
 
-    def blame(self, x: Floats, labels: Ints) -> Reasons:
+    def explain(self, x: Floats, labels: Ints) -> Reasons:
         deviations = self.peers.deviations(self.coding.rows(x), labels)
         top = np.argsort(-deviations, axis=1, kind="stable")[:, : self.reasons]
         totals = np.maximum(deviations.sum(axis=1, keepdims=True), 1e-300)
-        places = np.array(self.coding.numbers + self.coding.categories)
-        return Reasons(places[top], np.take_along_axis(deviations, top, axis=1) / totals)
+        inputs = np.append(self.coding.numbers, self.coding.categories)
+        return Reasons(inputs[top], np.take_along_axis(deviations, top, axis=1) / totals)
 
     def tabulate(self, data: Dataset) -> pd.DataFrame:
         return self.score(self.encode(data))
 
     def score(self, x: Floats) -> pd.DataFrame:
-        """Reasons are given for the anomalies only."""
+        """Each row's flag, index and peer group, with reasons for the anomalies only."""
         labels, distances = self._nearest(x)
-        index = distances / self.usual[labels]
+        index = distances / self.mean_distances[labels]
         flagged = self.is_anomaly(index)
         table = {"prediction": flagged, "anomaly_index": index, "peer_group": labels + 1}
         shape = len(x), self.reasons
         inputs, impacts = np.full(shape, -1), np.full(shape, np.nan)
-        inputs[flagged], impacts[flagged] = self.blame(x[flagged], labels[flagged])
+        inputs[flagged], impacts[flagged] = self.explain(x[flagged], labels[flagged])
+        names = self.training.names
         for rank in range(self.reasons):
-            table[f"reason_{rank + 1}"] = pd.Categorical.from_codes(
-                inputs[:, rank], self.training.names
-            )
+            table[f"reason_{rank + 1}"] = pd.Categorical.from_codes(inputs[:, rank], names)
             table[f"impact_{rank + 1}"] = impacts[:, rank]
         return pd.DataFrame(table)
 
@@ -118,12 +113,12 @@ class AnomalyModel(Model):
     def describe(self) -> Report:
         cases, flagged = self.training, np.flatnonzero(self.is_anomaly(self.index))
         flagged = flagged[np.argsort(-self.index[flagged], kind="stable")]
-        blamed = self.blame(cases.x[flagged], self.labels[flagged])
+        reasons = self.explain(cases.x[flagged], self.labels[flagged])
         shares = {"train": cases.weights[flagged].sum() / cases.weights.sum()}
         if self.test is not None:
             held = self.is_anomaly(self.estimate(self.test.x))
             shares["test"] = np.average(held, weights=self.test.weights)
-        causes, groups = self._causes(blamed), len(self.peers.sizes)
+        counts, groups = self._reason_counts(reasons), len(self.peers.sizes)
         profiles = Profiles.of(cases, self.labels, "Peer group")
         readings = [
             f"With {count(groups, 'peer group')}, {count(len(flagged), 'training row')} had an index "
@@ -131,7 +126,7 @@ class AnomalyModel(Model):
         ]
         if len(flagged):
             readings.append(
-                f"The commonest reasons are {listed(causes.index[:3])}. Some rows are flagged in any "
+                f"The commonest reasons are {listed(counts.index[:3])}. Some rows are flagged in any "
                 "data, so look at their values before calling them errors."
             )
         return Report(
@@ -145,28 +140,25 @@ class AnomalyModel(Model):
             sections={
                 "Anomalies": [
                     self._histogram(),
-                    Table.of("Reasons given", causes, formats={"Mean impact": "percent"}),
-                    self._listing(flagged, blamed),
+                    Table.of("Reasons given", counts, formats={"Mean impact": "percent"}),
+                    self._listing(flagged, reasons),
                 ],
                 "Peer groups": [profiles.in_words(), profiles.chart(), profiles.table()],
             },
         )
 
-    def _causes(self, blamed: Reasons) -> pd.DataFrame:
-        names = np.array(self.training.names, object)[blamed.inputs.ravel()]
-        by_field = pd.Series(blamed.impacts.ravel(), pd.Index(names, name="Field")).groupby("Field")
-        causes = pd.DataFrame({"Anomalies": by_field.size(), "Mean impact": by_field.mean()})
-        return causes.sort_values(["Anomalies", "Mean impact"], ascending=False).head(10)
+    def _reason_counts(self, reasons: Reasons) -> pd.DataFrame:
+        names = np.array(self.training.names, object)[reasons.inputs.ravel()]
+        by_field = pd.Series(reasons.impacts.ravel()).groupby(pd.Index(names, name="Field"))
+        counts = pd.DataFrame({"Anomalies": by_field.size(), "Mean impact": by_field.mean()})
+        return counts.sort_values(["Anomalies", "Mean impact"], ascending=False).head(10)
 
     def _histogram(self) -> Block:
         edges, flagged = np.histogram_bin_edges(self.index, 40), self.is_anomaly(self.index)
-        series = [
-            Series(
-                kind="bars", name=name, x=(edges[1:] + edges[:-1]) / 2, y=np.where(y > 0, y, np.nan)
-            )
-            for name, own in (("Usual", ~flagged), ("Flagged", flagged))
-            for y in [np.histogram(self.index[own], edges, weights=self.training.weights[own])[0]]
-        ]
+        middles, series = (edges[1:] + edges[:-1]) / 2, []
+        for name, own in (("Usual", ~flagged), ("Flagged", flagged)):
+            y = np.histogram(self.index[own], edges, weights=self.training.weights[own])[0]
+            series.append(Series(kind="bars", name=name, x=middles, y=np.where(y > 0, y, np.nan)))
         return Chart(
             title="Anomaly index",
             x_title="Index",
@@ -176,26 +168,18 @@ class AnomalyModel(Model):
             log="y",
         )
 
-    def _listing(self, flagged: Ints, blamed: Reasons) -> Block:
-        cases = self.training
-
-        def reason(row: int, place: int, impact: float) -> str:
-            variable = self.inputs[place]
-            return f"{variable.name} = {variable.text(cases.x[row, place])} ({impact:.0%})"
-
-        rows = [
-            (
-                str(cases.ids[row] + 1),
-                self.index[row],
-                self.labels[row] + 1,
-                *map(reason, repeat(row), inputs, impacts),
-            )
-            for row, inputs, impacts in zip(flagged[:MOST_LISTED], *blamed, strict=False)
-        ]
-        reasons = [f"Reason {rank + 1}" for rank in range(self.reasons)]
+    def _listing(self, flagged: Ints, reasons: Reasons) -> Block:
+        cases, rows = self.training, []
+        for row, inputs, impacts in zip(flagged[:MAX_LISTED], *reasons, strict=False):
+            texts = [
+                f"{self.inputs[i].name} = {self.inputs[i].text(cases.x[row, i])} ({impact:.0%})"
+                for i, impact in zip(inputs, impacts, strict=True)
+            ]
+            rows.append((str(cases.ids[row] + 1), self.index[row], self.labels[row] + 1, *texts))
+        titles = [f"Reason {rank + 1}" for rank in range(self.reasons)]
         return Table(
             title="Most anomalous rows",
-            columns=["Row", "Anomaly index", "Peer group", *reasons],
+            columns=["Row", "Anomaly index", "Peer group", *titles],
             rows=rows,
             headers=1,
             note="Rows count from 1. In brackets is the field's share of the row's deviation.",

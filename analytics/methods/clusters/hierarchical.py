@@ -1,7 +1,6 @@
 """Agglomerative clustering by nearest-neighbour chains, with the updates of Lance and Williams (1967)."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, Self, get_args
 
 import numpy as np
@@ -11,12 +10,12 @@ from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Chart, Series
 from analytics.kernels import kernel
-from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions, best_of
+from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions
 from analytics.methods.clusters.space import ClusterSpace
-from analytics.methods.sampling import some_rows
+from analytics.methods.sampling import sample_rows
 
-MOST_ROWS = 5_000  # every pair's distance is held in memory: 100 MB at this size
-LEAVES = 50
+MAX_ROWS = 5_000  # every pair's distance is held in memory: 100 MB at this size
+MAX_LEAVES = 50
 Linkage = Literal["ward", "average", "complete", "single"]
 WARD, AVERAGE, COMPLETE, SINGLE = range(4)
 
@@ -35,25 +34,18 @@ class Hierarchical(Clustering, HierarchicalOptions):
 
     key = "hierarchical"
     title = "Hierarchical"
-    purpose = "describe"
 
     def fit(self, cases: Cases) -> ClusterModel:
-        space, rows = (
-            ClusterSpace.learn(cases, self.scaling),
-            some_rows(len(cases), MOST_ROWS, cases.seed),
-        )
+        space = ClusterSpace.learn(cases, self.scaling)
+        rows = sample_rows(len(cases), MAX_ROWS, cases.seed)
         points, weights = space.points(cases.x[rows]), cases.weights[rows]
         tree = Dendrogram.grow(points, weights, self.linkage)
-        trials = partial(self.trials, tree.cut, points, weights, cases.seed)
-        if self.clusters is None:
-            trials = partial(list, trials())
-        labels = tree.cut(self.clusters or best_of(trials()))
-        model = ClusterModel(cases, space, points, labels, self.clusters)
-        model.trials = trials
-        model.own_sections = {"Dendrogram": [tree.chart(weights, model.labels[rows])]}
+        k, fits = self.choose_k(tree.cut, points, weights, cases.seed)
+        model = ClusterModel(cases, space, points, tree.cut(k), self.clusters, fits)
+        model.extra_sections = {"Dendrogram": [tree.chart(model.labels[rows])]}
         if len(rows) < len(cases):
             model.note(
-                f"The tree is built on a random {MOST_ROWS:,} of the {len(cases):,} rows, its limit. "
+                f"The tree is built on a random {MAX_ROWS:,} of the {len(cases):,} rows, its limit. "
                 "Each other row joins the cluster of the nearest of those. K-means uses them all.",
                 warning=True,
             )
@@ -62,27 +54,27 @@ class Hierarchical(Clustering, HierarchicalOptions):
 
 @dataclass(frozen=True)
 class Dendrogram:
-    """The merges, lowest first. A cluster goes by one of its rows; `lost` joins `kept`."""
+    """The merges, lowest first. A cluster is named by one of its rows; `source` joins `into`."""
 
-    lost: Ints
-    kept: Ints
+    source: Ints
+    into: Ints
     heights: Floats
 
     @classmethod
     def grow(cls, points: Floats, weights: Floats, linkage: Linkage) -> Self:
         from scipy.spatial.distance import pdist
 
-        gaps = pdist(points, "sqeuclidean" if linkage == "ward" else "euclidean")
-        lost, kept, heights = agglomerate(gaps, weights.copy(), get_args(Linkage).index(linkage))
+        dist = pdist(points, "sqeuclidean" if linkage == "ward" else "euclidean")
+        source, into, heights = agglomerate(dist, weights.copy(), get_args(Linkage).index(linkage))
         order = np.argsort(heights, kind="stable")
         heights = np.sqrt(heights) if linkage == "ward" else heights
-        return cls(lost[order], kept[order], heights[order])
+        return cls(source[order], into[order], heights[order])
 
     def roots(self, k: int) -> Ints:
-        """The row that each row's cluster goes by, when k clusters are left."""
-        parents = np.arange(len(self.lost) + 1)
+        """The row that names each row's cluster, when k clusters are left."""
+        parents = np.arange(len(self.source) + 1)
         done = max(0, len(parents) - k)
-        parents[self.lost[:done]] = self.kept[:done]
+        parents[self.source[:done]] = self.into[:done]
         while (parents != parents[parents]).any():
             parents = parents[parents]
         return parents
@@ -90,40 +82,32 @@ class Dendrogram:
     def cut(self, k: int) -> Ints:
         return np.unique(self.roots(k), return_inverse=True)[1]
 
-    def chart(self, weights: Floats, labels: Ints) -> Chart:
+    def chart(self, labels: Ints) -> Chart:
         """The top of the tree. Each leaf stands for the rows that had merged below it."""
-        leaves, k = min(LEAVES, len(weights)), int(labels.max()) + 1
-        roots, first = self.roots(leaves), len(weights) - leaves
+        leaves, k = min(MAX_LEAVES, len(labels)), int(labels.max()) + 1
+        roots, first = self.roots(leaves), len(labels) - leaves
         branches = {root: [root] for root in np.unique(roots).tolist()}
-        owner, merges = {root: root for root in branches}, []
-        for lost, kept, height in zip(
-            self.lost[first:], self.kept[first:], self.heights[first:], strict=True
-        ):
-            a, b = owner[roots[kept]], owner[roots[lost]]
-            owner |= dict.fromkeys(branches[b], a)
+        branch_of, merges = {root: root for root in branches}, []
+        for merge in range(first, len(self.heights)):
+            a, b = branch_of[roots[self.into[merge]]], branch_of[roots[self.source[merge]]]
+            branch_of |= dict.fromkeys(branches[b], a)
             branches[a] += branches.pop(b)
-            merges.append((a, b, float(height)))
+            merges.append((a, b, float(self.heights[merge])))
         [order] = branches.values()
-        tips = {root: (float(place), 0.0) for place, root in enumerate(order, 1)}
-        lines: dict[int, list[tuple[float | None, float | None]]] = {it: [] for it in range(-1, k)}
+        tips = {root: (float(i), 0.0) for i, root in enumerate(order, 1)}
+        lines: dict[int, list[tuple[float | None, float | None]]] = {}  # -1 is above the cut
         for left, (a, b, height) in zip(range(leaves, 1, -1), merges, strict=True):
             bracket = [tips[a], (tips[a][0], height), (tips[b][0], height), tips[b], (None, None)]
-            lines[int(labels[a]) if left > k else -1] += bracket
+            lines.setdefault(int(labels[a]) if left > k else -1, []).extend(bracket)
             tips[a] = ((tips[a][0] + tips[b][0]) / 2, height)
-        series = [
-            Series(
-                name=f"Cluster {cluster + 1}" if cluster >= 0 else "",
-                x=[x for x, _ in line],
-                y=[y for _, y in line],
-                colour=max(cluster, 0),
-                guide=cluster < 0,
-            )
-            for cluster, line in lines.items()
-            if line
-        ]
+        series = []
+        for cluster, line in sorted(lines.items()):
+            x, y = zip(*line, strict=True)
+            name = f"Cluster {cluster + 1}" if cluster >= 0 else ""
+            series.append(Series(name=name, x=x, y=y, colour=max(cluster, 0), guide=cluster < 0))
         return Chart(
             title="Dendrogram",
-            x_title=f"The last {leaves} branches" if leaves < len(weights) else "Rows",
+            x_title=f"The last {leaves} branches" if leaves < len(labels) else "Rows",
             y_title="Distance when joined",
             series=series,
             note="The dashed joins are cut. A long upright line marks a cluster that stands apart.",
@@ -132,57 +116,57 @@ class Dendrogram:
 
 
 @kernel
-def agglomerate(gaps: Floats, sizes: Floats, linkage: int) -> tuple[Ints, Ints, Floats]:
-    """Follows nearest neighbours until two are each other's, and merges those.
+def agglomerate(dist: Floats, sizes: Floats, linkage: int) -> tuple[Ints, Ints, Floats]:
+    """Follow nearest neighbours until two are each other's, and merge those.
 
-    `gaps` holds each pair (i, j), i < j, at `starts[i] + j`; it is squared for Ward.
+    `dist` holds the distance of each pair i < j at `starts[i] + j`, squared for Ward.
+    Unlike SciPy's `linkage`, it takes frequency weights, as the starting `sizes`.
     """
     n = len(sizes)
-    starts, chain = np.empty(n, np.int64), np.empty(n, np.int64)
-    lost, kept, heights = np.empty(n - 1, np.int64), np.empty(n - 1, np.int64), np.empty(n - 1)
-    alive = np.empty(n, np.int64)
+    starts, chain, active = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
+    source, into, heights = np.empty(n - 1, np.int64), np.empty(n - 1, np.int64), np.empty(n - 1)
     for i in range(n):
-        starts[i], alive[i] = i * n - i * (i + 3) // 2 - 1, i
+        starts[i], active[i] = i * n - i * (i + 3) // 2 - 1, i
         if linkage == WARD:
             for j in range(i + 1, n):
-                gaps[starts[i] + j] *= 2 * sizes[i] * sizes[j] / (sizes[i] + sizes[j])
+                dist[starts[i] + j] *= 2 * sizes[i] * sizes[j] / (sizes[i] + sizes[j])
     length = 0
     for merge in range(n - 1):
         left = n - merge
         if length == 0:
-            chain[0], length = alive[0], 1
+            chain[0], length = active[0], 1
         while True:
             a = chain[length - 1]
             b = chain[length - 2] if length > 1 else -1
-            least = gaps[starts[min(a, b)] + max(a, b)] if b >= 0 else np.inf
-            for place in range(left):
-                c = alive[place]
-                gap = np.inf if c == a else gaps[starts[min(a, c)] + max(a, c)]
-                if gap < least or (b < 0 and c != a):  # even if no gap is finite
-                    b, least = c, gap
+            lowest = dist[starts[min(a, b)] + max(a, b)] if b >= 0 else np.inf
+            for i in range(left):
+                c = active[i]
+                d = np.inf if c == a else dist[starts[min(a, c)] + max(a, c)]
+                if d < lowest or (b < 0 and c != a):  # even if no distance is finite
+                    b, lowest = c, d
             if length > 1 and b == chain[length - 2]:
                 break
             chain[length] = b
             length += 1
         length -= 2
-        lost[merge], kept[merge], heights[merge] = a, b, least
-        survivors = 0
-        for place in range(left):
-            c = alive[place]
+        source[merge], into[merge], heights[merge] = a, b, lowest
+        n_active = 0
+        for i in range(left):
+            c = active[i]
             if c == a:
                 continue
-            alive[survivors] = c
-            survivors += 1
+            active[n_active] = c
+            n_active += 1
             if c == b:
                 continue
             at = starts[min(b, c)] + max(b, c)
-            to_a, to_b = gaps[starts[min(a, c)] + max(a, c)], gaps[at]
+            to_a, to_b = dist[starts[min(a, c)] + max(a, c)], dist[at]
             if linkage == WARD:
                 total = (sizes[a] + sizes[c]) * to_a + (sizes[b] + sizes[c]) * to_b
-                gaps[at] = (total - sizes[c] * least) / (sizes[a] + sizes[b] + sizes[c])
+                dist[at] = (total - sizes[c] * lowest) / (sizes[a] + sizes[b] + sizes[c])
             elif linkage == AVERAGE:
-                gaps[at] = (sizes[a] * to_a + sizes[b] * to_b) / (sizes[a] + sizes[b])
+                dist[at] = (sizes[a] * to_a + sizes[b] * to_b) / (sizes[a] + sizes[b])
             else:
-                gaps[at] = max(to_a, to_b) if linkage == COMPLETE else min(to_a, to_b)
+                dist[at] = max(to_a, to_b) if linkage == COMPLETE else min(to_a, to_b)
         sizes[b] += sizes[a]
-    return lost, kept, heights
+    return source, into, heights

@@ -1,6 +1,8 @@
 """What the clustering methods share: their options, the choice of k, and the fitted model."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,20 +19,20 @@ from analytics.dataset.fields import Field
 from analytics.errors import InputError
 from analytics.methods.clusters.profiles import Profiles, cluster_map
 from analytics.methods.clusters.space import (
-    MOST_CATEGORIES,
+    MAX_CATEGORIES,
     ClusterSpace,
     Scaling,
     Silhouettes,
     centres_of,
     nearest,
     nearest_of_many,
-    within,
+    size_ranks,
+    within_ss,
 )
 from analytics.words import count, listed, percent
 
 CLUSTER_LABEL = "Cluster found by a model"
-MOST_CLUSTERS = 30
-Solver = Callable[[int], Ints]  # k -> each row's cluster
+MAX_CLUSTERS = 30
 
 
 class ClusterFit(NamedTuple):
@@ -39,8 +41,14 @@ class ClusterFit(NamedTuple):
     silhouette: float
 
 
+Solver = Callable[[int], Ints]  # k -> each row's cluster
+LazyFits = Callable[[], list[ClusterFit]]
+
+
 class Clustering(Method):
-    """A method that groups rows. The groups that an earlier one found are not evidence of any."""
+    """A method that groups rows. Clusters that an earlier model found are never its inputs."""
+
+    purpose = "describe"
 
     @classmethod
     def accepts(cls, field: Field) -> bool:
@@ -53,7 +61,7 @@ class ClusterOptions(Options):
         "Clusters",
         "Automatic takes the number with the highest silhouette.",
         ge=2,
-        le=MOST_CLUSTERS,
+        le=MAX_CLUSTERS,
     )
     scaling: Scaling = option(
         "standardise",
@@ -66,64 +74,75 @@ class ClusterOptions(Options):
         "Most to try",
         "For the elbow and silhouette charts.",
         ge=2,
-        le=MOST_CLUSTERS,
+        le=MAX_CLUSTERS,
         expert=True,
     )
 
-    def trials(self, solve: Solver, points: Floats, weights: Floats, seed: int) -> list[ClusterFit]:
-        silhouettes, trials = Silhouettes(points, weights, seed), [ClusterFit(1, 1.0, np.nan)]
-        total = within(points, weights, np.zeros(len(points), np.int64)) or 1.0
+    def choose_k(
+        self, solve: Solver, points: Floats, weights: Floats, seed: int
+    ) -> tuple[int, LazyFits]:
+        """k, and how well each k fits. If k is given, the others are tried only for a report."""
+        try_each = partial(self._try_each_k, solve, points, weights, seed)
+        if self.clusters:
+            return self.clusters, try_each
+        fits = try_each()
+        return best_k(fits), fits.copy
+
+    def _try_each_k(
+        self, solve: Solver, points: Floats, weights: Floats, seed: int
+    ) -> list[ClusterFit]:
+        silhouettes, fits = Silhouettes(points, weights, seed), [ClusterFit(1, 1.0, np.nan)]
+        total = within_ss(points, weights, np.zeros(len(points), np.int64)) or 1.0
         for k in range(2, min(max(self.most, self.clusters or 0), len(points)) + 1):
             labels = solve(k)
-            trials.append(
-                ClusterFit(k, within(points, weights, labels) / total, silhouettes.mean(labels))
-            )
-            if trials[-1].within < 1e-20:  # every cluster is a single point already
+            share = within_ss(points, weights, labels) / total
+            fits.append(ClusterFit(k, share, silhouettes.mean(labels)))
+            if share < 1e-20:  # every cluster is a single point already
                 break
-        return trials
+        return fits
 
 
-def best_of(trials: list[ClusterFit]) -> int:
-    return max(trials[1:], key=lambda trial: trial.silhouette).clusters
+def best_k(fits: list[ClusterFit]) -> int:
+    return max(fits[1:], key=lambda fit: fit.silhouette).clusters
 
 
+@dataclass(eq=False)
 class ClusterModel(Model):
-    """A row joins the cluster of its nearest anchor: a centre, or a row that was clustered."""
+    """A row joins the cluster of its nearest prototype: a centre, or a row that was clustered."""
 
-    def __init__(
-        self,
-        training: Cases,
-        space: ClusterSpace,
-        anchors: Floats,
-        owners: Ints,
-        wanted: int | None,
-    ) -> None:
+    training: Cases
+    space: ClusterSpace
+    prototypes: Floats
+    prototype_labels: Ints
+    wanted: int | None
+    fits: LazyFits
+
+    def __post_init__(self) -> None:
+        training = self.training
         super().__init__(training)
-        self.space, self.anchors, self.owners = space, anchors, owners
-        points = space.points(training.x)
+        points = self.space.points(training.x)
         labels = self.assign(points)
-        sizes = np.bincount(labels, training.weights, int(owners.max()) + 1)
+        sizes = np.bincount(labels, training.weights, int(self.prototype_labels.max()) + 1)
         self.clusters = int(np.count_nonzero(sizes))
-        if self.clusters < (wanted or 0):
+        if self.clusters < (self.wanted or 0):
             raise InputError(
-                f"The rows take only {count(self.clusters, 'distinct value')}, too few for {wanted} "
-                "clusters. Ask for fewer, or add inputs."
+                f"The rows take only {count(self.clusters, 'distinct value')}, too few for "
+                f"{self.wanted} clusters. Ask for fewer, or add inputs."
             )
-        rank = np.argsort(np.argsort(-sizes, kind="stable"))  # the largest is cluster 1
-        self.owners, self.labels = rank[owners], rank[labels]
+        rank = size_ranks(sizes)
+        self.prototype_labels, self.labels = rank[self.prototype_labels], rank[labels]
         self.centres = centres_of(points, training.weights, self.labels, self.clusters)
-        self.trials: Callable[[], list[ClusterFit]] = list  # put off until a report needs them
-        self.own_sections: dict[str, list[Block]] = {}
-        if space.pools:
+        self.extra_sections: dict[str, list[Block]] = {}
+        if merged := [training.names[index] for index in self.space.recodes]:
             self.note(
-                f"The rarest categories of {listed(training.names[it] for it in space.pools)} "
-                f"counted as one, to leave {MOST_CATEGORIES}. Merge them yourself to choose how."
+                f"The rarest categories of {listed(merged)} "
+                f"counted as one, to leave {MAX_CATEGORIES}. Merge them yourself to choose how."
             )
 
     def assign(self, points: Floats) -> Ints:
-        if len(self.anchors) > MOST_CLUSTERS:
-            return np.asarray(self.owners[nearest_of_many(points, self.anchors)])
-        return np.asarray(self.owners[nearest(points, self.anchors)[0]])
+        if len(self.prototypes) > MAX_CLUSTERS:
+            return self.prototype_labels[nearest_of_many(points, self.prototypes)]
+        return self.prototype_labels[nearest(points, self.prototypes)[0]]
 
     def estimate(self, x: Floats) -> Floats:
         return self.assign(self.space.points(x)) + 1.0
@@ -135,17 +154,17 @@ class ClusterModel(Model):
         return pd.DataFrame({"prediction": labels + 1, "distance": distances})
 
     def describe(self) -> Report:
-        cases, labels, trials = self.training, self.labels, self.trials()
+        cases, labels, fits = self.training, self.labels, self.fits()
         points = self.space.points(cases.x)
         silhouettes = Silhouettes(points, cases.weights, cases.seed)
         quality = {"train": silhouettes.mean(labels)}
         if self.test is not None:
             held = self.space.points(self.test.x)
             quality["test"] = Silhouettes(held, self.test.weights, 0).mean(self.assign(held))
-        total = within(points, cases.weights, np.zeros_like(labels))
-        explained = 1 - within(points, cases.weights, labels) / total
+        total = within_ss(points, cases.weights, np.zeros_like(labels))
+        explained = 1 - within_ss(points, cases.weights, labels) / total
         shares = np.bincount(labels, cases.weights) / cases.weights.sum()
-        profiles = Profiles.of(cases, labels)
+        profiles, by_k = Profiles.of(cases, labels), _k_charts(fits, self.clusters)
         return Report(
             scores=[
                 Score(name="Clusters", values={"train": self.clusters}, format="count"),
@@ -154,30 +173,28 @@ class ClusterModel(Model):
                 Score(name="Smallest cluster", values={"train": shares.min()}, format="percent"),
             ],
             readings=[
-                self._verdict(quality["train"], trials),
-                f"The largest holds {percent(shares[0])} of the training rows: {profiles.sketch(0)}.",
+                self._verdict(quality["train"], fits),
+                f"The largest holds {percent(shares[0])} of the training rows: {profiles.summary(0)}.",
             ],
             sections={
                 "Clusters": [cluster_map(points, labels, cases.seed), profiles.in_words()],
-                **self.own_sections,
+                **self.extra_sections,
                 "Profiles": [profiles.chart(), profiles.table()],
-                "How many?": [*_trial_charts(trials, self.clusters), _outline(silhouettes, labels)],
+                "How many?": [*by_k, _silhouette_plot(silhouettes, labels)],
             },
         )
 
-    def _verdict(self, silhouette: float, trials: list[ClusterFit]) -> str:
+    def _verdict(self, silhouette: float, fits: list[ClusterFit]) -> str:
         state = "overlap, so they are convenient slices rather than natural groups"
         if silhouette > 0.5:
             state = "are well separated"
         elif silhouette > 0.25:
             state = "are weakly separated, as slices of unrelated fields can be too"
-        best = (
-            f"Of 2 to {trials[-1].clusters} clusters, {best_of(trials)} has the highest silhouette."
-        )
+        best = f"Of 2 to {fits[-1].clusters} clusters, {best_k(fits)} has the highest silhouette."
         return f"The {self.clusters} clusters {state} (silhouette {silhouette:.2f}). {best}"
 
 
-def _trial_charts(trials: list[ClusterFit], chosen: int) -> list[Block]:
+def _k_charts(fits: list[ClusterFit], chosen: int) -> list[Block]:
     def chart(title: str, y_title: str, shown: dict[int, float], note: str) -> Chart:
         marked = {k: value for k, value in shown.items() if k == chosen}
         series = [
@@ -186,18 +203,15 @@ def _trial_charts(trials: list[ClusterFit], chosen: int) -> list[Block]:
         ]
         return Chart(title=title, x_title="Clusters", y_title=y_title, series=series, note=note)
 
-    elbow = chart(
-        "Elbow",
-        "Spread left within clusters",
-        {trial.clusters: trial.within for trial in trials},
-        "More clusters always fit better. Look for the bend.",
-    )
+    within = {fit.clusters: fit.within for fit in fits}
+    means = {fit.clusters: fit.silhouette for fit in fits[1:]}
+    bend = "More clusters always fit better. Look for the bend."
+    elbow = chart("Elbow", "Spread left within clusters", within, bend)
     elbow.percent = "y"
-    heights = {trial.clusters: trial.silhouette for trial in trials[1:]}
-    return [elbow, chart("Silhouette by number", "Mean silhouette", heights, "Look for the peak.")]
+    return [elbow, chart("Silhouette by number", "Mean silhouette", means, "Look for the peak.")]
 
 
-def _outline(silhouettes: Silhouettes, labels: Ints) -> Block:
+def _silhouette_plot(silhouettes: Silhouettes, labels: Ints) -> Block:
     values, labels, series, start = silhouettes.of(labels), labels[silhouettes.rows], [], 0
     for cluster in np.unique(labels).tolist():
         own = np.sort(values[labels == cluster])[::-1].round(3)

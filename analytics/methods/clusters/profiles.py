@@ -7,16 +7,16 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.design import mean_and_spread
+from analytics.base.design import InputScale
 from analytics.base.report import Chart, Series, Table
 from analytics.base.variable import Variable
-from analytics.methods.sampling import some_rows
+from analytics.methods.sampling import sample_rows
 from analytics.words import listed
 
-NOTABLE = 0.4  # standard deviations from the overall mean
-MOST_TRAITS = 3
-MOST_CHARTED = 25
-MOST_POINTS = 2_000
+MIN_CONTRAST = 0.4  # standard deviations from the overall mean
+MAX_TRAITS = 3
+MAX_CHARTED = 25
+MAX_POINTS = 2_000
 
 
 class Trait(NamedTuple):
@@ -33,7 +33,7 @@ class Trait(NamedTuple):
 
 @dataclass(frozen=True)
 class Profiles:
-    """The arrays are groups by traits. A row counts only for the inputs that it has."""
+    """Each group's means, as groups by traits. A row counts only for the inputs that it has."""
 
     traits: tuple[Trait, ...]
     sizes: Floats
@@ -51,22 +51,22 @@ class Profiles:
             traits += [Trait(variable, name) for name in names]
             known = ~np.isnan(values)
             rows = values[known], cases.weights[known], labels[known]
-            figures.append(_figures(*rows, len(sizes), len(variable.categories)))
-        means, overall, contrasts = (np.hstack(it) for it in zip(*figures, strict=True))
+            figures.append(_compare_means(*rows, len(sizes), len(variable.categories)))
+        means, overall, contrasts = map(np.hstack, zip(*figures, strict=True))
         return cls(tuple(traits), sizes, means, overall, np.nan_to_num(contrasts), noun)
 
     @property
     def names(self) -> list[str]:
         return [f"{self.noun} {group + 1}" for group in range(len(self.sizes))]
 
-    def sketch(self, group: int) -> str:
+    def summary(self, group: int) -> str:
         """The few traits on which a group differs most, at most one for each input."""
         found: dict[str, str] = {}
-        for place in np.argsort(-abs(self.contrasts[group]).round(9), kind="stable"):
-            trait, contrast = self.traits[place], self.contrasts[group, place]
-            if abs(contrast) < NOTABLE or len(found) == MOST_TRAITS:
+        for i in np.argsort(-abs(self.contrasts[group]).round(9), kind="stable"):
+            trait, contrast = self.traits[i], self.contrasts[group, i]
+            if abs(contrast) < MIN_CONTRAST or len(found) == MAX_TRAITS:
                 break
-            variable, mean, overall = trait.variable, self.means[group, place], self.overall[place]
+            variable, mean, overall = trait.variable, self.means[group, i], self.overall[i]
             words = f"{trait.name} ({trait.text(mean)} against {trait.text(overall)})"
             if not variable.is_category:
                 below, above = ("early", "late") if variable.calendar else ("low", "high")
@@ -77,7 +77,7 @@ class Profiles:
 
     def in_words(self) -> Table:
         rows = [
-            (str(group + 1), size, size / self.sizes.sum(), self.sketch(group))
+            (str(group + 1), size, size / self.sizes.sum(), self.summary(group))
             for group, size in enumerate(self.sizes)
         ]
         return Table(
@@ -90,13 +90,13 @@ class Profiles:
 
     def chart(self) -> Chart:
         separation = self.sizes @ self.contrasts**2
-        shown = np.argsort(-separation, kind="stable")[:MOST_CHARTED]
+        shown = np.argsort(-separation, kind="stable")[:MAX_CHARTED]
         heat = Series(
             kind="heatmap",
             x=self.names,
-            y=[self.traits[place].name for place in shown],
+            y=[self.traits[i].name for i in shown],
             z=self.contrasts.T[shown].round(2),
-            text=[list(map(self.traits[at].text, self.means[:, at])) for at in shown],
+            text=[list(map(self.traits[i].text, self.means[:, i])) for i in shown],
             show_text=len(self.sizes) <= 12,
         )
         note = (
@@ -118,40 +118,37 @@ class Profiles:
         )
 
 
-def _figures(
+def _compare_means(
     values: Floats, weights: Floats, labels: Ints, groups: int, categories: int
 ) -> tuple[Floats, Floats, Floats]:
     """For one input's traits: the groups' means, the overall means and the contrasts."""
+    scale = InputScale.learn(values, weights, categories)
     sizes = np.bincount(labels, weights, groups)
     shares = weights / sizes[labels]  # of the row's own group
     if categories:
-        codes = values.astype(np.intp)
-        means = np.bincount(labels * categories + codes, shares, groups * categories)
-        overall = np.bincount(codes, weights, categories) / (weights.sum() or 1)
+        cells = labels * categories + values.astype(np.intp)
+        means = np.bincount(cells, shares, groups * categories)
+        overall = scale.counts / (scale.weight or 1)
         spreads = np.sqrt(np.abs(overall * (1 - overall)))
         spreads[spreads < 1e-6] = np.inf
     else:
         means = np.bincount(labels, shares * values, groups)
-        overall, spreads = np.array(mean_and_spread(values, weights))[:, None]
-        spreads[:] = spreads if len(values) and values.min() < values.max() else np.inf
+        overall, spreads = np.array([scale.centre]), scale.spread if scale.varies else np.inf
     table = np.where(sizes[:, None] > 0, means.reshape(groups, -1), np.nan)
     return table, np.where(len(values), overall, np.nan), (table - overall) / spreads
 
 
 def cluster_map(points: Floats, labels: Ints, seed: int) -> Chart:
-    """The points seen from the side that shows most of their spread."""
-    rows = some_rows(len(points), MOST_POINTS, seed)
+    """The points on their first two principal components."""
+    rows = sample_rows(len(points), MAX_POINTS, seed)
     centred = np.pad(points[rows] - points[rows].mean(axis=0), [(0, 0), (0, 1)])
-    left, strengths, _ = np.linalg.svd(centred / (abs(centred).max() or 1), full_matrices=False)
-    x, y = (left[:, :2] * np.sqrt(len(rows)) * strengths[:2] / (strengths[0] or 1)).round(3).T
-    shown = (strengths[:2] ** 2).sum() / ((strengths**2).sum() or 1)
-    series = [
-        Series(
-            kind="points", name=f"Cluster {cluster + 1}", x=x[own], y=y[own], colour=cluster, size=6
-        )
-        for cluster in range(int(labels.max()) + 1)
-        for own in [labels[rows] == cluster]
-    ]
+    u, s, _ = np.linalg.svd(centred / (abs(centred).max() or 1), full_matrices=False)
+    x, y = (u[:, :2] * np.sqrt(len(rows)) * s[:2] / (s[0] or 1)).round(3).T
+    shown = (s[:2] ** 2).sum() / ((s**2).sum() or 1)
+    series = []
+    for k in range(int(labels.max()) + 1):
+        own, name = labels[rows] == k, f"Cluster {k + 1}"
+        series.append(Series(kind="points", name=name, x=x[own], y=y[own], colour=k, size=6))
     return Chart(
         title="Map of the clusters",
         x_title="First principal component",

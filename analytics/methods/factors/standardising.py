@@ -7,65 +7,61 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
-from analytics.base.design import check_size, mean_and_spread
+from analytics.base.design import InputScale, check_size, standardise
 from analytics.base.variable import Variable
 from analytics.methods.terms.terms import FARTHEST, CodedInput
 
 
 @dataclass(frozen=True)
 class Standardiser:
-    parts: tuple[CodedInput, ...]
-    means: Floats
-    spreads: Floats  # standard deviations, on n - 1
-    constant: tuple[str, ...]  # left out, for never varying
+    parts: list[CodedInput]
+    scales: list[InputScale]  # with standard deviations on n - 1
+    constant: list[str]  # left out, for never varying
 
     @classmethod
     def learn(cls, cases: Cases) -> Self:
-        check_size(cases, sum(1 if it.ordered else len(it.labels) - 1 for it in cases.inputs))
-        kept, moments, constant = [], [], []
-        for place, variable in enumerate(cases.inputs):
-            for part in _parts(place, variable):
-                values, weights = _values(part, cases.x), cases.weights
-                if (gaps := np.isnan(values)).any():
-                    values, weights = values[~gaps], weights[~gaps]
-                if not len(values) or values.min() == values.max():
+        check_size(cases, sum(1 if v.ordered else len(v.labels) - 1 for v in cases.inputs))
+        parts, scales, constant = [], [], []
+        for index, variable in enumerate(cases.inputs):
+            for part in _parts(index, variable):
+                scale = InputScale.learn(_values(part, cases.x), cases.weights)
+                if not scale.varies:
                     constant.append(part.name)
                     continue
-                mean, spread = mean_and_spread(values, weights)
-                kept.append(part)
-                # Gaps are filled with the mean, so they add rows but no variation.
-                moments.append((mean, spread * np.sqrt(weights.sum() / (cases.weights.sum() - 1))))
-        means, spreads = np.reshape(moments, (-1, 2)).T
-        return cls(tuple(kept), means, spreads, tuple(constant))
+                # Missing values are filled with the mean, so they add rows but no variation.
+                spread = scale.spread * np.sqrt(scale.weight / (cases.weights.sum() - 1))
+                parts.append(part)
+                scales.append(scale._replace(spread=spread))
+        return cls(parts, scales, constant)
 
     @property
     def names(self) -> list[str]:
         return [part.name for part in self.parts]
 
+    @property
+    def means(self) -> Floats:
+        return np.array([scale.centre for scale in self.scales])
+
+    @property
+    def spreads(self) -> Floats:
+        return np.array([scale.spread for scale in self.scales])
+
     def matrix(self, x: Floats) -> Floats:
-        matrix = np.empty((len(x), len(self.parts)), order="F")
-        for part, mean, spread, out in zip(
-            self.parts, self.means, self.spreads, matrix.T, strict=True
-        ):
-            with np.errstate(over="ignore"):
-                np.subtract(_values(part, x), mean, out=out)
-                out /= spread
-            if not -FARTHEST < out.min(initial=0) <= out.max(initial=0) < FARTHEST:
-                np.nan_to_num(out, copy=False).clip(-FARTHEST, FARTHEST, out=out)
-        return matrix
+        matrix = np.array([_values(part, x) for part in self.parts]).T
+        return standardise(matrix, self.scales, FARTHEST, out=matrix)
 
 
-def _parts(place: int, variable: Variable) -> list[CodedInput]:
+def _parts(index: int, variable: Variable) -> list[CodedInput]:
     """A number is itself, and ratings are their codes or ranks. Other categories become dummies."""
     size = len(variable.categories)
     if size < 2:
-        return [CodedInput(place, variable.name)]
+        return [CodedInput(index, variable.name)]
     is_text = any(isinstance(code, str) for code in variable.categories)
     if variable.ordered or (size == 2 and not is_text):
         codes = np.arange(1, size + 1) if is_text else variable.categories
-        return [CodedInput(place, variable.name, np.array(codes, float))]
+        return [CodedInput(index, variable.name, np.array(codes, float))]
     return [
-        CodedInput(place, f"{variable.name} = {label}", (np.arange(size) == k) * 1.0)
+        CodedInput(index, f"{variable.name} = {label}", (np.arange(size) == k) * 1.0)
         for k, label in enumerate(variable.labels[:-1])
     ]
 

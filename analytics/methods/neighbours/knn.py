@@ -7,7 +7,7 @@ from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.methods.neighbours.model import Neighbours
 from analytics.methods.neighbours.probes import OneRow
-from analytics.methods.sampling import at_most, sampling_notice
+from analytics.methods.sampling import at_most, note_sampling
 
 
 class Knn(Predictor):
@@ -42,8 +42,7 @@ class Knn(Predictor):
     def fit(self, cases: Cases) -> Neighbours:
         used = at_most(cases, self.most_rows)
         model = Neighbours(cases, used, self.k, self.votes == "distance")
-        if len(used) < len(cases):
-            model.note(sampling_notice(used, cases))
+        note_sampling(model, used)
         if self.k and self.k >= used.weights.sum():
             model.note(f"With k = {self.k}, every row is a neighbour. Lower it.", warning=True)
         return model

@@ -1,4 +1,4 @@
-"""A fitted nearest-neighbour model: the remembered rows, and how k was chosen."""
+"""A fitted nearest-neighbour model: the stored rows, and how k was chosen."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,54 +10,52 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Chart, Report, Series, Table
-from analytics.methods.neighbours.search import Memory, polls
+from analytics.methods.neighbours.search import StoredRows, mean_votes
 from analytics.methods.sampling import at_most
-from analytics.methods.scaling import Scale, Space
+from analytics.methods.scaling import DistanceSpace, Scale
 from analytics.words import count, number, percent
 
 CANDIDATES = np.array([1, 3, 5, 7, 9, 11, 15, 19, 25, 31, 41, 51, 65, 81, 101])
-JUDGED_ROWS = 1_500
+CV_ROWS = 1_500
 
 
 @dataclass(eq=False)
 class Neighbours(Model):
     training: Cases
     used: Cases  # the training rows, or a sample of them
-    chosen_k: int | None
+    fixed_k: int | None
     by_distance: bool
 
     def __post_init__(self) -> None:
         super().__init__(self.training)
         used, classes = self.used, self.used.classes
-        self.space, self.scale = Space.learn(used), Scale.learn(used)
-        self.memory = Memory(
+        self.space, self.scale = DistanceSpace.learn(used), Scale.learn(used)
+        prior = np.bincount(used.y, used.weights, classes) if classes else np.zeros(1)
+        self.stored = StoredRows(
             points=self.space.points(used.x),
             caps=self.space.caps,
             weights=used.weights.astype(np.float32),
             ids=used.ids.astype(np.int64),
-            slots=used.y.copy() if classes else np.zeros(len(used), np.int64),
+            classes=used.y.copy() if classes else np.zeros(len(used), np.int64),
             values=np.ones(len(used)) if classes else self.scale.standard(used.y),
-            usual=np.bincount(used.y, used.weights, classes) / used.weights.sum()
-            if classes
-            else np.zeros(1),
+            prior=prior / used.weights.sum(),
             by_distance=self.by_distance,
         )
-        self.k = self.chosen_k or int(self.errors.iloc[:, -1].idxmin())
+        self.k = self.fixed_k or int(self.errors.iloc[:, -1].idxmin())
 
     def estimate(self, x: Floats) -> Floats:
-        strangers, ks = np.full(len(x), -1), np.array([self.k], np.float64)
-        means = polls(self.memory, self.space.points(x), strangers, ks)[:, 0]
+        no_ids, ks = np.full(len(x), -1), np.array([self.k], np.float64)
+        means = mean_votes(self.stored, self.space.points(x), no_ids, ks)[:, 0]
         return means if self.used.classes else self.scale.original(means[:, 0])
 
     @cached_property
     def errors(self) -> pd.DataFrame:
         """Leave-one-out errors for each k. The last column is the one that chooses."""
-        rows, used = at_most(self.used, JUDGED_ROWS), self.used
-        ks = np.ceil(
-            CANDIDATES[: max(1, np.searchsorted(CANDIDATES, len(used)))] * used.weights.mean()
-        )
-        ks = np.unique([*ks, self.chosen_k or ks[0]])
-        means = polls(self.memory, self.space.points(rows.x), rows.ids.astype(np.int64), ks)
+        rows, used = at_most(self.used, CV_ROWS), self.used
+        candidates = CANDIDATES[: max(1, np.searchsorted(CANDIDATES, len(used)))]
+        ks = np.ceil(candidates * used.weights.mean())
+        ks = np.unique([*ks, self.fixed_k or ks[0]])
+        means = mean_votes(self.stored, self.space.points(rows.x), rows.ids.astype(np.int64), ks)
         shares, index = rows.weights / rows.weights.sum(), pd.Index(ks.astype(np.int64), name="k")
         if not rows.classes:
             squares = shares @ (means[:, :, 0] - self.scale.standard(rows.y)[:, None]) ** 2
@@ -68,25 +66,24 @@ class Neighbours(Model):
 
     def describe(self) -> Report:
         errors = self.errors
-        shown, judge = errors.columns[0], errors.columns[-1]
-        show, best = percent if self.used.classes else number, errors[judge].idxmin()
+        shown, criterion = errors.columns[0], errors.columns[-1]
+        show, best = percent if self.used.classes else number, errors[criterion].idxmin()
         named = {"Error rate": "error rate"}.get(shown, shown)
         reading = (
             f"{self.target.name} is predicted from the {count(self.k, 'nearest row')}, for a "
             f"cross-validated {named} of {show(errors[shown][self.k])}. "
-            f"{'That k' if best == self.k else f'k = {best}'} had the lowest {judge} of those tried."
+            f"{'That k' if best == self.k else f'k = {best}'} had the lowest {criterion} of those tried."
         )
         lines = [Series(name=name, x=errors.index, y=values) for name, values in errors.items()]
-        mark = Series(
-            kind="points", name=f"k = {self.k}", x=[self.k], y=[errors[judge][self.k]], size=11
-        )
-        judged = min(JUDGED_ROWS, len(self.used))
+        error = errors[criterion][self.k]
+        mark = Series(kind="points", name=f"k = {self.k}", x=[self.k], y=[error], size=11)
+        n_rows = min(CV_ROWS, len(self.used))
         chart = Chart(
             title="Error by k",
             x_title="Neighbours (k)",
             y_title="Cross-validated error",
             series=[*lines, mark],
-            note=f"Each of {judged:,} training rows was predicted from all the others. "
+            note=f"Each of {n_rows:,} training rows was predicted from all the others. "
             "The Training figures above are too good, since each row is its own neighbour.",
         )
         table = Table.of("Errors for each k", errors, formats={"Error rate": "percent"})

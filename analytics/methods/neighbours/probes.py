@@ -11,7 +11,7 @@ from analytics.methods.one_row import RowProbe
 from analytics.methods.scaling import squared_distances
 from analytics.words import count, listed, number, percent
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 
 
 class OneRow(RowProbe):
@@ -20,44 +20,43 @@ class OneRow(RowProbe):
     title = "One row's neighbours"
 
     def answer(self, model: Neighbours, data: Dataset) -> list[Block]:
-        (place, x), used, target = self.chosen(model, data), model.used, model.target
+        (row, x), used, target = self.chosen(model, data), model.used, model.target
         squares = np.empty(len(used), np.float32)
-        squared_distances(
-            model.space.points(x)[:, 0], model.memory.points, model.space.caps, squares
-        )
+        point = model.space.points(x)[:, 0]
+        squared_distances(point, model.stored.points, model.space.caps, squares)
         order = np.argsort(squares, kind="stable")
         last = min(int(used.weights[order].cumsum().searchsorted(model.k)), len(used) - 1)
         near = order[squares[order] <= squares[order[last]] * TIE]
         distances, estimate = np.sqrt(squares, dtype=np.float64), model.estimate(x)[0]
 
-        verdict = f"Row {place + 1} has {count(used.weights[near].sum(), 'neighbour')}"
-        verdict += " (some tie for the last place)" * int(len(near) > last + 1)
-        verdict += ", itself among them" * (place in used.ids[near])
+        text = f"Row {row + 1} has {count(used.weights[near].sum(), 'neighbour')}"
+        text += " (some tie for the last place)" * int(len(near) > last + 1)
+        text += ", itself among them" * (row in used.ids[near])
         if used.classes:
-            heads = np.bincount(used.y[near], used.weights[near], used.classes)
-            tally = listed(f"{number(heads[k])} {target.labels[k]}" for k in np.flatnonzero(heads))
-            verdict += (
+            votes = np.bincount(used.y[near], used.weights[near], used.classes)
+            tally = listed(f"{number(votes[k])} {target.labels[k]}" for k in np.flatnonzero(votes))
+            text += (
                 f": {tally}. With one more vote, shared out as all the training rows are, that "
                 f"gives {target.labels[estimate.argmax()]} a probability of {percent(estimate.max())}."
             )
         else:
-            verdict += f". Their mean {target.name}, {number(estimate)}, is the prediction."
-        verdict += " Nearer ones count for more." * model.by_distance
+            text += f". Their mean {target.name}, {number(estimate)}, is the prediction."
+        text += " Nearer ones count for more." * model.by_distance
 
-        near = near[:MOST_LISTED]
+        near = near[:MAX_LISTED]
         ranks = np.arange(1, len(near) + 1)
         groups = {label: used.y[near] == k for k, label in enumerate(target.labels)}
         bars = [
             Series(kind="bars", name=label, x=ranks[own], y=distances[near][own], colour=k)
             for k, (label, own) in enumerate((groups or {"": ranks > 0}).items())
         ]
-        rows = [[f"{place + 1} (this)", None, None, *map(Variable.text, used.inputs, x[0])]]
+        rows = [[f"{row + 1} (this)", None, None, *map(Variable.text, used.inputs, x[0])]]
         for j in near:
             values = map(Variable.text, (target, *used.inputs), (used.y[j], *used.x[j]))
             rows.append([str(used.ids[j] + 1), distances[j], *values])
         columns = ["Row", "Distance", target.name, *used.names]
         return [
-            Text(text=verdict),
+            Text(text=text),
             Chart(title="Nearest first", x_title="Neighbour", y_title="Distance", series=bars,
                   stacked=True, wide=True),
             Table(title="Neighbours", columns=columns, rows=rows, headers=1),

@@ -1,4 +1,4 @@
-"""The multilayer perceptron."""
+"""The multilayer perceptron: a regression on hidden units h = tanh(b + w·x)."""
 
 import numpy as np
 
@@ -6,9 +6,10 @@ from analytics.base.cases import Cases
 from analytics.base.design import Design
 from analytics.base.options import option
 from analytics.methods.committee.mixin import Boostable
-from analytics.methods.neural.model import Network, network_inputs
+from analytics.methods.neural.model import Network
 from analytics.methods.neural.seeds import Seeds
-from analytics.methods.neural.training import FEWEST_WATCHED, Task, TrainingRules, train
+from analytics.methods.neural.training import MIN_HELD_OUT, TrainingOptions, TrainingSet, train
+from analytics.methods.scaling import MAX_Z
 
 
 class NeuralMethod(Boostable):
@@ -34,14 +35,14 @@ class NeuralMethod(Boostable):
         expert=True,
     )
 
-    def penalty(self, cases: Cases) -> float:
+    def weight_decay(self, cases: Cases) -> float:
         usual = min(np.sqrt(cases.weights.sum()) / 10, 8) / (1 if cases.classes else 4)
         return float(usual if self.decay is None else self.decay)
 
-    def remark(self, model: Network, task: Task) -> None:
-        if self.overfit_set and not task.watched.any():
+    def note_too_few_rows(self, model: Network, data: TrainingSet) -> None:
+        if self.overfit_set and not data.held_out.any():
             model.note(
-                f"An overfit-prevention set would have had under {FEWEST_WATCHED} rows, "
+                f"An overfit-prevention set would have had under {MIN_HELD_OUT} rows, "
                 "so every training row was learned from. Add rows if you can."
             )
 
@@ -92,34 +93,32 @@ class Mlp(NeuralMethod):
     )
 
     def fit(self, cases: Cases) -> Network:
-        design, task = Design.learn(cases), Task.of(cases, self.overfit_set)
-        units = self.units or automatic_units(cases)
+        design, data = Design.learn(cases), TrainingSet.of(cases, self.overfit_set)
+        # More rows can support more units, and more classes need them.
+        automatic = max(np.clip(np.sqrt(cases.weights.sum()) / 2, 8, 20), cases.classes)
+        units = self.units or int(automatic)
         hidden = [units, self.second_layer] if self.second_layer else [units]
-        inputs, decays = network_inputs(design, cases.x), self._decays(cases, task)
+        inputs, decays = design.matrix(cases.x, MAX_Z), self._decays(cases, data)
         patience = self.patience if self.early_stopping else None
         seconds = (self.max_seconds or np.inf) / len(decays)
-        rules = (
-            TrainingRules(it, self.max_cycles, patience, seconds, self.accuracy) for it in decays
-        )
-        trials = [train(inputs, task, hidden, it, cases.seed) for it in rules]
-        layers, history = min(trials, key=lambda it: (it[1].stop != "accuracy", it[1].loss))
+        fits = []
+        for decay in decays:
+            options = TrainingOptions(decay, self.max_cycles, patience, seconds, self.accuracy)
+            fits.append(train(inputs, data, hidden, options, cases.seed))
+        # A fit that reached the accuracy asked for beats one with a lower loss.
+        layers, history = min(fits, key=lambda fit: (fit[1].stop != "accuracy", fit[1].loss))
         model = Network(cases, design, layers, history, self.fit)
-        self.remark(model, task)
-        if any(tried.stop == "time" for _, tried in trials):
+        self.note_too_few_rows(model, data)
+        if any(tried.stop == "time" for _, tried in fits):
             model.complete = False
             model.note("The time limit cut training short. Raise it to go on.", warning=True)
         elif history.stop == "cycles" and history.kept > 0.95 * self.max_cycles:
             model.note("The loss may not have stopped falling. Raise “Most cycles” to find out.")
         return model
 
-    def _decays(self, cases: Cases, task: Task) -> list[float]:
-        """Noisy data needs a firm penalty and an intricate boundary a light one, so both are tried."""
-        firm = self.penalty(cases)
-        if self.decay is not None or not task.watched.any():
-            return [firm]
-        return [firm, firm / 30] if self.early_stopping else [firm / 30]
-
-
-def automatic_units(cases: Cases) -> int:
-    """More rows can support more units, and more classes need them."""
-    return int(max(np.clip(np.sqrt(cases.weights.sum()) / 2, 8, 20), cases.classes))
+    def _decays(self, cases: Cases, data: TrainingSet) -> list[float]:
+        """Noisy data needs a strong penalty and an intricate boundary a light one, so both are tried."""
+        strong = self.weight_decay(cases)
+        if self.decay is not None or not data.held_out.any():
+            return [strong]
+        return [strong, strong / 30] if self.early_stopping else [strong / 30]

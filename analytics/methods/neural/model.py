@@ -1,8 +1,7 @@
-"""A fitted network, and what it says about itself."""
+"""A fitted network and its report."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,24 +12,18 @@ from analytics.base.design import Design
 from analytics.base.model import Model
 from analytics.base.report import Block, Report, Table, View
 from analytics.methods.neural.training import LossHistory, forward
-from analytics.methods.scaling import FARTHEST, Scale
+from analytics.methods.scaling import MAX_Z, Scale
 from analytics.words import count, listed, number
 
-MOST_DRAWN = 24  # units in a layer of the diagram
-MOST_TABULATED = 20_000  # weights
-STOPS = {
+MAX_DRAWN = 24  # units in a layer of the diagram
+MAX_TABULATED = 20_000  # weights
+STOP_REASONS = {
     "overfitting": "the loss on the overfit-prevention set had stopped falling",
     "converged": "no step lowered the loss any further",
     "cycles": "it reached the limit on cycles",
     "time": "it reached the time limit",
     "accuracy": "it reached the accuracy asked for",
 }
-
-
-def network_inputs(design: Design, x: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        matrix = design.matrix(x)
-    return matrix.clip(-FARTHEST, FARTHEST, out=matrix)
 
 
 @dataclass(eq=False)
@@ -43,13 +36,15 @@ class Network(Model):
     history: LossHistory
     refit: Callable[[Cases], "Network"]
 
+    link_note = "Blue weights are positive and orange ones negative; thicker ones are larger."
+
     def __post_init__(self) -> None:
         super().__init__(self.training)
         self.scale = Scale.learn(self.training)
 
     def activations(self, x: Floats) -> list[Floats]:
         """For coded rows, the values of each hidden layer's units and then of the outputs."""
-        return forward(self.layers, network_inputs(self.design, x))
+        return forward(self.layers, self.design.matrix(x, MAX_Z))
 
     def estimate(self, x: Floats) -> Floats:
         outputs = self.activations(x)[-1]
@@ -58,9 +53,6 @@ class Network(Model):
     def links(self) -> list[Floats]:
         """What the diagram draws between each layer and the next, without the biases."""
         return [layer[:, :-1] for layer in self.layers]
-
-    def link_note(self) -> str:
-        return "Blue weights are positive and orange ones negative; thicker ones are larger."
 
     def describe(self) -> Report:
         links, history = self.links(), self.history
@@ -73,7 +65,7 @@ class Network(Model):
             )
         summary = {
             "Input units": links[0].shape[1],
-            **{f"Units in hidden layer {i}": len(it) for i, it in enumerate(links[:-1], 1)},
+            **{f"Units in hidden layer {i}": len(w) for i, w in enumerate(links[:-1], 1)},
             "Output units": len(links[-1]),
             "Weights": sum(layer.size for layer in self.layers),
             "Cycles": cycles,
@@ -84,15 +76,16 @@ class Network(Model):
             pd.DataFrame({"Count": summary}).rename_axis("Part"),
             note=f"Weight decay was {number(history.decay, 2)}.",
         )
+        by_weight = _diagram("Network by weight", self._names(), links, self.link_note)
         return Report(
             readings=[
                 f"The network has {hidden} hidden units and {count(summary['Weights'], 'weight')}. "
-                f"Training ended after {count(cycles, 'cycle')}, as {STOPS[history.stop]}.{kept}"
+                f"Training ended after {count(cycles, 'cycle')}, as {STOP_REASONS[history.stop]}.{kept}"
             ],
             sections={
                 "Network": [self._by_field()],
                 "Training": [history.chart(), sizes],
-                "Weights": [self._by_weight(), *self._tables()],
+                "Weights": [by_weight, *self._tables()],
             },
         )
 
@@ -100,19 +93,16 @@ class Network(Model):
         *hidden, _ = self.links()
         return [
             [column.name for column in self.design.columns],
-            *([f"H{i}.{j + 1}" for j in range(len(it))] for i, it in enumerate(hidden, 1)),
+            *([f"H{i}.{j + 1}" for j in range(len(w))] for i, w in enumerate(hidden, 1)),
             [f"{self.target.name} = {label}" for label in self.target.labels] or [self.target.name],
         ]
-
-    def _by_weight(self) -> View:
-        return _diagram("Network by weight", self._names(), self.links(), self.link_note())
 
     def _by_field(self) -> View:
         """A field's columns, and a target's classes, merge into one node."""
         names, links = self._names(), [np.abs(link) for link in self.links()]
-        owners = np.array([column.input for column in self.design.columns])
-        merging = owners[:, None] == np.arange(len(self.inputs))
-        links[0] = np.sqrt(links[0] ** 2 @ merging / merging.sum(axis=0).clip(1))
+        fields = np.array([column.input for column in self.design.columns])
+        in_field = fields[:, None] == np.arange(len(self.inputs))
+        links[0] = np.sqrt(links[0] ** 2 @ in_field / in_field.sum(axis=0).clip(1))
         links[-1] = np.sqrt((links[-1] ** 2).mean(axis=0, keepdims=True))
         names[0], names[-1] = self.training.names, [self.target.name]
         note = "A node for each field, the most strongly linked first. Thicker links are stronger."
@@ -121,26 +111,25 @@ class Network(Model):
     def _tables(self) -> list[Block]:
         names, tables = self._names()[-len(self.layers) - 1 :], list[Block]()
         for depth, layer in enumerate(self.layers, 1):
-            title = (
-                "Output weights" if depth == len(self.layers) else f"Hidden layer {depth} weights"
-            )
+            which = "Output" if depth == len(self.layers) else f"Hidden layer {depth}"
             sources = pd.Index([*names[depth - 1], "Bias"], name="From")
-            if layer.size <= MOST_TABULATED:
-                tables.append(Table.of(title, pd.DataFrame(layer.T, sources, names[depth])))
+            if layer.size <= MAX_TABULATED:
+                frame = pd.DataFrame(layer.T, sources, names[depth])
+                tables.append(Table.of(f"{which} weights", frame))
         return tables
 
 
 def _diagram(
     title: str, names: list[list[str]], links: list[Floats], note: str, signed: bool = True
 ) -> View:
-    """Only the most strongly linked units of a large layer are drawn."""
+    """A picture of the network, with only the most strongly linked units of a large layer."""
     strengths = [np.abs(link).sum(axis=0) for link in links] + [np.abs(links[-1]).sum(axis=1)]
-    shown = [np.argsort(-strength, kind="stable")[:MOST_DRAWN] for strength in strengths]
+    shown = [np.argsort(-strength, kind="stable")[:MAX_DRAWN] for strength in strengths]
     shown[1:] = map(np.sort, shown[1:])
     if hidden := sum(map(len, names)) - sum(map(len, shown)):
         note += f" {count(hidden, 'weaker node')} not drawn."
-    data: dict[str, Any] = {
-        "layers": [[layer[i] for i in places] for layer, places in zip(names, shown, strict=True)],
+    data = {
+        "layers": [[layer[i] for i in nodes] for layer, nodes in zip(names, shown, strict=True)],
         "links": [link[np.ix_(shown[i + 1], shown[i])].round(3) for i, link in enumerate(links)],
         "signed": signed,
     }

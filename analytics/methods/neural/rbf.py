@@ -14,27 +14,29 @@ from analytics.base.report import Chart, Report, Series
 from analytics.methods.clusters.kmeans import best_centres
 from analytics.methods.clusters.space import nearest
 from analytics.methods.neural.mlp import NeuralMethod
-from analytics.methods.neural.model import Network, network_inputs
-from analytics.methods.neural.training import Task, TrainingRules, forward, train
-from analytics.methods.numerics.exponential import softmax
+from analytics.methods.neural.model import Network
+from analytics.methods.neural.training import TrainingOptions, TrainingSet, forward, train
+from analytics.methods.scaling import MAX_Z
 
 SIZES = (8, 25, 80)  # the numbers of units that are tried
 CLUSTERED_ROWS = 1_500
-ROUNDS = 5  # of k-means; centres need only be spread through the data
+KMEANS_ITER = 5  # centres need only be spread through the data
 
 
 class Basis(NamedTuple):
-    """Gaussian bumps of one width. A row's responses are scaled to sum to 1."""
+    """Hidden units exp(-|x - centre|² / (2 width²)), scaled to sum to 1 in each row."""
 
     centres: Floats
     width: float
 
     def responses(self, inputs: Floats) -> Floats:
+        from scipy.special import softmax
+
         # Minus half the squared distance, but for a term that is the same for every centre.
-        closeness = inputs @ self.centres.T
-        closeness -= (self.centres**2).sum(axis=1) / 2
-        closeness /= self.width**2
-        return softmax(closeness)
+        exponents = inputs @ self.centres.T
+        exponents -= (self.centres**2).sum(axis=1) / 2
+        exponents /= self.width**2
+        return softmax(exponents, axis=1)
 
 
 @dataclass(eq=False)
@@ -42,26 +44,25 @@ class RadialNetwork(Network):
     """`layers` holds only the output layer."""
 
     basis: Basis
-    tried: dict[int, float] = field(default_factory=dict)  # units -> loss
+    losses: dict[int, float] = field(default_factory=dict)  # units -> loss
+
+    link_note = f"Links into a hidden unit give the place of its centre. {Network.link_note}"
 
     def activations(self, x: Floats) -> list[Floats]:
-        responses = self.basis.responses(network_inputs(self.design, x))
+        responses = self.basis.responses(self.design.matrix(x, MAX_Z))
         return [responses, *forward(self.layers, responses)]
 
     def links(self) -> list[Floats]:
         return [self.basis.centres, *super().links()]
 
-    def link_note(self) -> str:
-        return f"Links into a hidden unit give the place of its centre. {super().link_note()}"
-
     def describe(self) -> Report:
-        if len(self.tried) < 2:
+        if len(self.losses) < 2:
             return super().describe()
         chart = Chart(
             title="Loss by hidden units",
             x_title="Hidden units",
             y_title="Loss, overfit-prevention set",
-            series=[Series(x=list(self.tried), y=list(self.tried.values()))],
+            series=[Series(x=list(self.losses), y=list(self.losses.values()))],
         )
         return super().describe() + Report(sections={"Training": [chart]})
 
@@ -88,15 +89,16 @@ class RbfNetwork(NeuralMethod):
     )
 
     def fit(self, cases: Cases) -> RadialNetwork:
-        design, task = Design.learn(cases), Task.of(cases, self.overfit_set)
-        inputs, random = network_inputs(design, cases.x), np.random.default_rng(cases.seed)
-        rows = random.permutation(np.flatnonzero(~task.watched))[:CLUSTERED_ROWS]
+        design, data = Design.learn(cases), TrainingSet.of(cases, self.overfit_set)
+        inputs, random = design.matrix(cases.x, MAX_Z), np.random.default_rng(cases.seed)
+        rows = random.permutation(np.flatnonzero(~data.held_out))[:CLUSTERED_ROWS]
         points, weights = np.ascontiguousarray(inputs[rows]), cases.weights[rows]
-        sizes = [self.units] if self.units else SIZES if task.watched.any() else SIZES[1:2]
-        networks, rules = [], TrainingRules(self.penalty(cases), cycles=100, patience=15)
+        sizes = [self.units] if self.units else SIZES if data.held_out.any() else SIZES[1:2]
+        options = TrainingOptions(self.weight_decay(cases), max_cycles=100, patience=15)
+        networks = []
         for step, size in enumerate(sizes):
             report_progress(step / len(sizes), f"Trying {size} hidden units")
-            centres = best_centres(points, weights, size, 1, ROUNDS, cases.seed)
+            centres = best_centres(points, weights, size, 1, KMEANS_ITER, cases.seed)
             distance = np.sqrt(np.average(nearest(points, centres)[1], weights=weights))
             basis = Basis(centres, self.overlap * (distance if distance > 1e-6 else 0.2))
             # The output layer learns far faster from responses in standard units.
@@ -105,13 +107,13 @@ class RbfNetwork(NeuralMethod):
             responses -= mean
             responses /= spread
             with listening(None):
-                (layer,), history = train(responses, task, [], rules, cases.seed)
+                (layer,), history = train(responses, data, [], options, cases.seed)
             layer[:, :-1] /= spread
             layer[:, -1] -= layer[:, :-1] @ mean
             networks.append(RadialNetwork(cases, design, [layer], history, self.fit, basis))
         model = min(networks, key=lambda network: network.history.loss)
-        model.tried = {len(it.basis.centres): it.history.loss for it in networks}
-        self.remark(model, task)
+        model.losses = {len(net.basis.centres): net.history.loss for net in networks}
+        self.note_too_few_rows(model, data)
         if self.units and (found := len(model.basis.centres)) < self.units:
             model.note(f"The rows gave only {found} distinct centres, not {self.units}.")
         return model

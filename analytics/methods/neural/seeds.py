@@ -13,7 +13,7 @@ from analytics.methods.neural.model import Network
 from analytics.methods.sampling import at_most
 from analytics.words import listed, number, percent
 
-MOST_ROWS = 2_000  # for finding the leading inputs
+MAX_ROWS = 2_000  # for finding the leading inputs
 
 
 class Seeds(Probe):
@@ -39,7 +39,7 @@ class Seeds(Probe):
             },
             pd.Index([str(network.training.seed) for network in networks], name="Seed"),
         )
-        points = [Series(kind="points", name=it, x=table[it], y=table.index) for it in parts]
+        points = [Series(kind="points", name=part, x=table[part], y=table.index) for part in parts]
         part, rows = list(parts.items())[-1]
         verdict = (
             f"{measure} on {part.lower()} rows runs from {show(table[part].min())} to "
@@ -49,7 +49,7 @@ class Seeds(Probe):
             apart = disagreement(network.estimate(rows.x).argmax(axis=1) for network in networks)
             verdict += f" Two seeds disagree on {percent(apart)} of those rows, on average."
         table["Cycle kept"] = [network.history.kept for network in networks]
-        table["Leading inputs"] = [listed(_leading(network)) for network in networks]
+        table["Leading inputs"] = [listed(_leading_inputs(network)) for network in networks]
         return [
             Text(text=verdict),
             Chart(title=f"{measure} by seed", x_title=measure, y_title="Seed", series=points,
@@ -58,13 +58,13 @@ class Seeds(Probe):
         ]  # fmt: skip
 
 
-def _leading(network: Network) -> list[str]:
-    """The three inputs whose shuffling moves the predictions most."""
-    x = at_most(network.training.but(seed=0), MOST_ROWS).x
+def _leading_inputs(network: Network) -> list[str]:
+    """The three inputs whose shuffling changes the predictions most."""
+    x = at_most(network.training.but(seed=0), MAX_ROWS).x
     before, shuffle = network.estimate(x), np.random.default_rng(0).permutation(len(x))
-    moves = []
-    for place in range(x.shape[1]):
+    changes = []
+    for index in range(x.shape[1]):
         shuffled = x.copy(order="F")
-        shuffled[:, place] = x[shuffle, place]
-        moves.append(np.abs(network.estimate(shuffled) - before).mean())
-    return [network.inputs[place].name for place in np.argsort(moves)[::-1][:3]]
+        shuffled[:, index] = x[shuffle, index]
+        changes.append(np.abs(network.estimate(shuffled) - before).mean())
+    return [network.inputs[index].name for index in np.argsort(changes)[::-1][:3]]

@@ -1,8 +1,7 @@
-"""Training a network cycle by cycle, while watching rows that it does not learn from."""
+"""Training a network cycle by cycle, with early stopping on validation rows."""
 
 import time
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -11,45 +10,43 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Series
-from analytics.methods.neural.backpropagation import Batch, layers_of, loss_of
-from analytics.methods.numerics.exponential import softmax
-from analytics.methods.numerics.lbfgs import descend
+from analytics.methods.neural.backpropagation import Batch, backpropagate, split_layers
+from analytics.methods.numerics.lbfgs import lbfgs_steps
 from analytics.methods.scaling import Scale
 
 Stop = Literal["overfitting", "converged", "cycles", "time", "accuracy"]
-FEWEST_WATCHED = 10  # rows; a smaller overfit-prevention set says nothing
+MIN_HELD_OUT = 10  # rows; a smaller overfit-prevention set says nothing
 SECONDS_BETWEEN_PREVIEWS = 0.2
-MOST_DRAWN = 400
-NO_GRADIENT = np.empty(0)
+MAX_DRAWN = 400
 
 
-class TrainingRules(NamedTuple):
+class TrainingOptions(NamedTuple):
     decay: float
-    cycles: int
+    max_cycles: int
     patience: int | None  # None trains on, and keeps the last weights
-    seconds: float = np.inf
+    max_seconds: float = np.inf
     accuracy: float | None = None
 
 
 @dataclass(frozen=True)
-class Task:
-    """What a network is to learn. `watched` marks the overfit-prevention set."""
+class TrainingSet:
+    """What a network is to learn. `held_out` marks the overfit-prevention set."""
 
-    targets: Floats  # a row for each row: a 1 under its class, or its number in standard units
+    targets: Floats  # rows by outputs: one-hot classes, or a standardised number
     weights: Floats
-    watched: Mask
+    held_out: Mask
 
     @classmethod
-    def of(cls, cases: Cases, watched_percent: float) -> Self:
+    def of(cls, cases: Cases, percent: float) -> Self:
         # With a fold for every row, folds number the rows class by class in a random order.
-        turn, share = cases.folds(len(cases)), watched_percent / 100
-        watched = np.floor((turn + 1) * share) > np.floor(turn * share)
+        rank, share = cases.folds(len(cases)), percent / 100
+        held_out = np.floor((rank + 1) * share) > np.floor(rank * share)
         if cases.classes:
-            watched &= np.bincount(cases.y[~watched], minlength=cases.classes)[cases.y] > 0
+            held_out &= np.bincount(cases.y[~held_out], minlength=cases.classes)[cases.y] > 0
             targets = np.eye(cases.classes)[cases.y]
         else:
             targets = Scale.learn(cases).standard(cases.y)[:, None]
-        return cls(targets, cases.weights, watched & (watched.sum() >= FEWEST_WATCHED))
+        return cls(targets, cases.weights, held_out & (held_out.sum() >= MIN_HELD_OUT))
 
     def batch(self, inputs: Floats, rows: Mask) -> Batch:
         chosen = inputs if rows.all() else inputs.T.compress(rows, axis=1).T
@@ -71,7 +68,7 @@ class LossHistory:
         return (self.validation or self.training)[self.kept]
 
     def chart(self) -> Chart:
-        cycles = np.unique(np.linspace(0, len(self.training) - 1, MOST_DRAWN).astype(int))
+        cycles = np.unique(np.linspace(0, len(self.training) - 1, MAX_DRAWN).astype(int))
         curves = {"Training": self.training, "Overfit-prevention set": self.validation}
         lines = [
             Series(name=name, x=cycles, y=np.take(losses, cycles))
@@ -85,80 +82,82 @@ class LossHistory:
 
 
 def train(
-    inputs: Floats, task: Task, hidden: list[int], rules: TrainingRules, seed: int
+    inputs: Floats, data: TrainingSet, hidden: list[int], options: TrainingOptions, seed: int
 ) -> tuple[list[Floats], LossHistory]:
     """The layers' weights at the best cycle, and how training went."""
-    sizes = np.array([inputs.shape[1], *hidden, task.targets.shape[1]], np.int64)
-    learning = task.batch(inputs, ~task.watched)
-    watching = task.batch(inputs, task.watched) if task.watched.any() else None
-    best = start = _starting_weights(sizes, task, seed)
-    decay = np.full(len(start), rules.decay / max(task.weights[~task.watched].sum(), 1))
-    for layer in layers_of(decay, sizes):
-        layer[:, -1] = 0  # biases go free
+    sizes = np.array([inputs.shape[1], *hidden, data.targets.shape[1]], np.int64)
+    training = data.batch(inputs, ~data.held_out)
+    validation = data.batch(inputs, data.held_out) if data.held_out.any() else None
+    best = start = _starting_weights(sizes, data, seed)
+    decay = np.full(len(start), options.decay / max(data.weights[~data.held_out].sum(), 1))
+    for layer in split_layers(decay, sizes):
+        layer[:, -1] = 0  # biases are not penalised
 
     def objective(weights: Floats) -> tuple[float, Floats]:
         gradient = decay * weights
         penalty = gradient @ weights / 2
-        return loss_of(weights.astype(np.float32), sizes, learning, gradient) + penalty, gradient
+        loss = backpropagate(weights.astype(np.float32), sizes, training, gradient)
+        return loss + penalty, gradient
 
-    history, began = LossHistory(decay=rules.decay), time.monotonic()
+    history, began = LossHistory(decay=options.decay), time.monotonic()
     previewed = began
-    steps = chain([(start, objective(start)[0])], descend(objective, start))
-    for cycle, (weights, height) in enumerate(steps):
-        history.training.append(float(height - (decay * weights) @ weights / 2))
-        if watching:
+    for cycle, (weights, loss) in enumerate(lbfgs_steps(objective, start)):
+        history.training.append(float(loss - (decay * weights) @ weights / 2))
+        if validation:
             single = weights.astype(np.float32)
-            history.validation.append(loss_of(single, sizes, watching, NO_GRADIENT))
-        if not (watching and rules.patience) or history.validation[-1] < history.loss:
+            history.validation.append(backpropagate(single, sizes, validation, np.empty(0)))
+        if not (validation and options.patience) or history.validation[-1] < history.loss:
             best, history.kept = weights, cycle
 
         now = time.monotonic()
-        if rules.accuracy and _accuracy(weights, sizes, inputs, task) >= rules.accuracy:
+        if options.accuracy and _accuracy(weights, sizes, inputs, data) >= options.accuracy:
             best, history.kept, history.stop = weights, cycle, "accuracy"
-        elif rules.patience and cycle - history.kept >= rules.patience:
+        elif options.patience and cycle - history.kept >= options.patience:
             history.stop = "overfitting"
-        elif cycle == rules.cycles:
+        elif cycle == options.max_cycles:
             history.stop = "cycles"
-        elif cycle and now - began > rules.seconds:
+        elif cycle and now - began > options.max_seconds:
             history.stop = "time"
         if history.stop != "converged":
             break
         if now - previewed > SECONDS_BETWEEN_PREVIEWS:
             previewed = now
-            report_progress(cycle / rules.cycles, f"Cycle {cycle:,}", history.chart())
-    return layers_of(best, sizes), history
+            report_progress(cycle / options.max_cycles, f"Cycle {cycle:,}", history.chart())
+    return split_layers(best, sizes), history
 
 
 def forward(layers: list[Floats], inputs: Floats) -> list[Floats]:
     """The value of every unit for every row, layer by layer. The last holds the outputs."""
+    from scipy.special import softmax
+
     values = [inputs]
     for depth, layer in enumerate(layers, 1):
         sums = values[-1] @ layer[:, :-1].T + layer[:, -1]
         if depth < len(layers):
             values.append(np.tanh(sums))
         else:
-            values.append(softmax(sums) if len(layer) > 1 else sums)
+            values.append(softmax(sums, axis=1) if len(layer) > 1 else sums)
     return values[1:]
 
 
-def _starting_weights(sizes: Ints, task: Task, seed: int) -> Floats:
+def _starting_weights(sizes: Ints, data: TrainingSet, seed: int) -> Floats:
     """Small and random, so that units differ; the outputs start at the no-model answer."""
     weights = np.random.default_rng(seed).normal(size=(sizes[:-1] + 1) @ sizes[1:])
-    layers = layers_of(weights, sizes)
+    layers = split_layers(weights, sizes)
     for layer in layers:
         layer *= 0.4 / np.sqrt(layer.shape[1])
     layers[-1] *= len(layers) > 1  # with no hidden layer, there is no tie to break
-    means = np.average(task.targets, axis=0, weights=task.weights)
+    means = np.average(data.targets, axis=0, weights=data.weights)
     layers[-1][:, -1] = np.log(means.clip(1e-9)) if len(means) > 1 else means
     return weights
 
 
-def _accuracy(weights: Floats, sizes: Ints, inputs: Floats, task: Task) -> float:
-    """In per cent, on the watched rows if there are any. For a number it is R-squared."""
-    rows = task.watched if task.watched.any() else ~task.watched
-    outputs, targets = forward(layers_of(weights, sizes), inputs[rows])[-1], task.targets[rows]
+def _accuracy(weights: Floats, sizes: Ints, inputs: Floats, data: TrainingSet) -> float:
+    """In per cent, on the held-out rows if there are any. For a number it is R-squared."""
+    rows = data.held_out if data.held_out.any() else ~data.held_out
+    outputs, targets = forward(split_layers(weights, sizes), inputs[rows])[-1], data.targets[rows]
     if sizes[-1] == 1:
         right = 1 - (outputs - targets)[:, 0] ** 2
     else:
         right = outputs.argmax(axis=1) == targets.argmax(axis=1)
-    return 100 * float(np.average(right, weights=task.weights[rows]))
+    return 100 * float(np.average(right, weights=data.weights[rows]))

@@ -1,4 +1,8 @@
-"""Walking downhill by limited-memory BFGS (Nocedal, 1980), which needs no learning rate."""
+"""Minimising by limited-memory BFGS (Nocedal, 1980), which needs no learning rate.
+
+SciPy's is as fast, but takes other steps. A network keeps the weights of a step on the way, so
+saved networks could not be refitted with it.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -7,69 +11,69 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.kernels import kernel_simd
 
-MEMORY = 10
-SHORTEST_STEP = 1e-4
+MEMORY = 10  # past steps
+MIN_STEP = 1e-4
 
 
-def descend(
-    objective: Callable[[Floats], tuple[float, Floats]], start: Floats
+def lbfgs_steps(
+    objective: Callable[[Floats], tuple[float, Floats]], x: Floats
 ) -> Iterator[tuple[Floats, float]]:
-    """Each new position and its height, until no step leads lower."""
-    position, (height, slope) = start, objective(start)
-    moves, bends = np.zeros((2, MEMORY, len(start)))
-    remembered = 0
+    """Yield x and its loss, at the start and after each step. `objective` gives loss and gradient."""
+    loss, gradient = objective(x)
+    s, y = np.zeros((2, MEMORY, len(x)))  # past changes in x, and in the gradient
+    stored = 0
     while True:
-        direction = _direction(slope, moves, bends, remembered)
-        length, promise = 1.0, 1e-4 * (slope @ direction)
-        while True:
-            trial = position + length * direction
-            new_height, new_slope = objective(trial)
-            if new_height < height + length * promise:
+        yield x, loss
+        direction = _direction(gradient, s, y, stored)
+        length, armijo = 1.0, 1e-4 * (gradient @ direction)
+        while True:  # backtracking line search
+            new_x = x + length * direction
+            new_loss, new_gradient = objective(new_x)
+            if new_loss < loss + length * armijo:
                 break
             length /= 3
-            if length < SHORTEST_STEP:
+            if length < MIN_STEP:
                 return
-        move, bend = trial - position, new_slope - slope
-        if move @ bend > 1e-12:
-            moves[remembered % MEMORY], bends[remembered % MEMORY] = move, bend
-            remembered += 1
+        step, change = new_x - x, new_gradient - gradient
+        if step @ change > 1e-12:
+            s[stored % MEMORY], y[stored % MEMORY] = step, change
+            stored += 1
         else:
-            remembered = 0  # the ground curves the wrong way here, so start afresh
-        position, height, slope = trial, new_height, new_slope
-        yield position, height
+            stored = 0  # the curvature is not positive, so start afresh
+        x, loss, gradient = new_x, new_loss, new_gradient
 
 
 @kernel_simd
-def _direction(slope: Floats, moves: Floats, bends: Floats, remembered: int) -> Floats:
-    """Straight downhill, corrected for how the slope bent along the last few moves."""
-    direction, along = np.zeros(len(slope)), np.zeros(MEMORY)
-    if not remembered:
-        _add(direction, -1 / max(1.0, np.sqrt(_dot(slope, slope))), slope)
+def _direction(gradient: Floats, s: Floats, y: Floats, stored: int) -> Floats:
+    """-H gradient, by the two-loop recursion. H is the inverse Hessian that s and y imply."""
+    direction, alpha = np.zeros(len(gradient)), np.zeros(MEMORY)
+    if not stored:
+        _add(direction, -1 / max(1.0, np.sqrt(_dot(gradient, gradient))), gradient)
         return direction
-    _add(direction, -1.0, slope)
-    oldest, newest = max(0, remembered - MEMORY), (remembered - 1) % MEMORY
-    for step in range(remembered - 1, oldest - 1, -1):
+    _add(direction, -1.0, gradient)
+    oldest, newest = max(0, stored - MEMORY), (stored - 1) % MEMORY
+    for step in range(stored - 1, oldest - 1, -1):
         i = step % MEMORY
-        along[i] = _dot(moves[i], direction) / _dot(moves[i], bends[i])
-        _add(direction, -along[i], bends[i])
-    scale = _dot(moves[newest], bends[newest]) / _dot(bends[newest], bends[newest])
-    for place in range(len(direction)):
-        direction[place] *= scale
-    for step in range(oldest, remembered):
+        alpha[i] = _dot(s[i], direction) / _dot(s[i], y[i])
+        _add(direction, -alpha[i], y[i])
+    scale = _dot(s[newest], y[newest]) / _dot(y[newest], y[newest])
+    for i in range(len(direction)):
+        direction[i] *= scale
+    for step in range(oldest, stored):
         i = step % MEMORY
-        _add(direction, along[i] - _dot(bends[i], direction) / _dot(moves[i], bends[i]), moves[i])
+        _add(direction, alpha[i] - _dot(y[i], direction) / _dot(s[i], y[i]), s[i])
     return direction
 
 
 @kernel_simd
 def _dot(first: Floats, second: Floats) -> float:
     total = 0.0
-    for place in range(len(first)):
-        total += first[place] * second[place]
+    for i in range(len(first)):
+        total += first[i] * second[i]
     return total
 
 
 @kernel_simd
 def _add(total: Floats, amount: float, other: Floats) -> None:
-    for place in range(len(total)):
-        total[place] += amount * other[place]
+    for i in range(len(total)):
+        total[i] += amount * other[i]

@@ -13,13 +13,14 @@ from analytics.base.report import Block, Chart, Notice, Series, Text
 from analytics.dataset.dataset import Dataset
 from analytics.methods.committee.model import quality
 from analytics.methods.sampling import at_most
+from analytics.methods.svm.kernel_functions import KERNELS
 from analytics.methods.svm.model import SvmModel
 from analytics.words import number, percent
 
-COSTS = (0.1, 0.3, 1, 3, 10, 30)
+C_VALUES = (0.1, 0.3, 1, 3, 10, 30)
 GAMMAS = (0.1, 0.3, 1, 3, 10)  # as multiples of the automatic one
 ALWAYS_TRAINS = -1
-ROUGH = 0.05  # a tolerance that is enough for ranking settings
+TOLERANCE = 0.05  # enough for ranking settings
 
 
 class Grid(Probe):
@@ -33,7 +34,7 @@ class Grid(Probe):
     )
 
     def answer(self, model: SvmModel, data: Dataset) -> list[Block]:
-        cases, kernel = at_most(model.training, self.rows), model.method.kernel
+        cases, kernel = at_most(model.training, self.rows), KERNELS[model.kernel.kind]
         folds = cases.folds(self.folds)
         for k in range(cases.classes):
             if np.ptp(folds[cases.y == k]) == 0:
@@ -43,18 +44,18 @@ class Grid(Probe):
         # A polynomial raises gamma to a power, so its grid stops sooner.
         multiples = {"linear": (1,), "polynomial": GAMMAS[:-1]}.get(kernel, GAMMAS)
         gammas = [float(f"{multiple / model.space.variance:.2g}") for multiple in multiples]
-        scores = np.empty((len(gammas), len(COSTS)))
-        for place, (gamma, c) in enumerate(product(gammas, COSTS)):
-            report_progress(place / scores.size, f"C = {c}, gamma = {gamma}")
-            scores.flat[place] = _held_out_score(model, cases, folds, c, gamma)
+        scores = np.empty((len(gammas), len(C_VALUES)))
+        for cell, (gamma, c) in enumerate(product(gammas, C_VALUES)):
+            report_progress(cell / scores.size, f"C = {c}, gamma = {gamma}")
+            scores.flat[cell] = _held_out_score(model, cases, folds, c, gamma)
 
         measure, show = ("accuracy", percent) if cases.classes else ("RMSE", number)
         best = scores.argmax() if cases.classes else scores.argmin()
-        row, column = divmod(int(best), len(COSTS))
-        choice = f"C = {COSTS[column]}" + f" and gamma = {gammas[row]}" * (kernel != "linear")
+        row, column = divmod(int(best), len(C_VALUES))
+        choice = f"C = {C_VALUES[column]}" + f" and gamma = {gammas[row]}" * (kernel != "linear")
         cells = Series(
             kind="heatmap",
-            x=[str(c) for c in COSTS],
+            x=[str(c) for c in C_VALUES],
             y=["not used"] if kernel == "linear" else [str(gamma) for gamma in gammas],
             z=scores,
             text=[[show(score) for score in line] for line in scores],
@@ -72,7 +73,7 @@ class Grid(Probe):
 
 
 def _held_out_score(model: SvmModel, cases: Cases, folds: Ints, c: float, gamma: float) -> float:
-    method = model.method.but(c=float(c), gamma=gamma, tolerance=ROUGH)
+    method = model.method.but(c=float(c), gamma=gamma, tolerance=TOLERANCE)
     estimates = np.empty((len(cases), cases.classes) if cases.classes else len(cases))
     held = folds != ALWAYS_TRAINS
     for fold in np.unique(folds[held]):

@@ -1,4 +1,4 @@
-"""Kernel functions, which say how alike two rows are, and a bounded cache of their values."""
+"""Kernel functions, K(a, b), which measure how alike two rows are, and a bounded cache of their values."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -8,12 +8,12 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.kernels import kernel_simd
 from analytics.methods.numerics.exponential import HALF, exp, tanh
-from analytics.methods.scaling import squared_distances
+from analytics.methods.scaling import DistanceSpace, squared_distances
 
 KERNELS = ("linear", "polynomial", "rbf", "sigmoid")
 LINEAR, POLYNOMIAL, RBF, SIGMOID = range(4)
 CACHE_BYTES = 200_000_000
-LARGEST = np.float32(1e18)  # keeps a high power of an outlier finite
+MAX_VALUE = np.float32(1e18)  # keeps a high power of an outlier finite
 
 
 class Kernel(NamedTuple):
@@ -21,20 +21,25 @@ class Kernel(NamedTuple):
     gamma: float
     bias: float
     degree: int
-    caps: Floats  # of the Space
+    caps: Floats  # of the DistanceSpace
 
 
 class Points(NamedTuple):
-    coordinates: Floats  # a column for each row
-    lengths: Floats  # squared
+    coordinates: Floats  # inputs by rows
+    norms: Floats  # squared; a categorical input adds 1, as its dummy columns would
+
+    @classmethod
+    def of(cls, space: DistanceSpace, x: Floats) -> Self:
+        points, numbers = space.points(x), np.isinf(space.caps)
+        return cls(points, (points[numbers] ** 2).sum(axis=0) + int((~numbers).sum()))
 
     def take(self, rows: Ints) -> "Points":
-        return Points(self.coordinates.take(rows, axis=1), self.lengths[rows])
+        return Points(self.coordinates.take(rows, axis=1), self.norms[rows])
 
 
 @dataclass(frozen=True)
 class KernelSum:
-    """A machine's decision values: each support vector's likeness to a row, times its coefficient."""
+    """The decision function f(x) = sum of coefficients[i] K(vectors[i], x), plus the intercept."""
 
     kernel: Kernel
     vectors: Points
@@ -46,18 +51,18 @@ class KernelSum:
 
 
 class KernelRowCache(NamedTuple):
-    """Rows of the kernel matrix. When it is full, the one used longest ago makes way."""
+    """Rows of the kernel matrix. When it is full, the least recently used is dropped."""
 
     values: Floats  # slot, row
     slots: Ints  # for each row; -1 when absent
-    owners: Ints  # for each slot
+    rows: Ints  # for each slot
     last_used: Ints  # for each slot
 
     @classmethod
-    def empty(cls, rows: int) -> Self:
-        size = int(np.clip(CACHE_BYTES // (4 * rows), 1, rows))
-        slots, owners, last_used = (np.full(count, -1) for count in (rows, size, size))
-        return cls(np.empty((size, rows), np.float32), slots, owners, last_used)
+    def empty(cls, n_rows: int) -> Self:
+        size = int(np.clip(CACHE_BYTES // (4 * n_rows), 1, n_rows))
+        slots, rows, last_used = (np.full(count, -1) for count in (n_rows, size, size))
+        return cls(np.empty((size, n_rows), np.float32), slots, rows, last_used)
 
 
 @kernel_simd
@@ -69,9 +74,9 @@ def kernel_row(kernel: Kernel, source: Points, row: int, points: Points, out: Fl
         for j in range(len(out)):
             out[j] = exp(-gamma * out[j])
         return
-    length, lengths = source.lengths[row], points.lengths
+    norm, norms = source.norms[row], points.norms
     for j in range(len(out)):
-        out[j] = HALF * (length + lengths[j] - out[j])  # a.b, by the cosine rule
+        out[j] = HALF * (norm + norms[j] - out[j])  # a.b, by the cosine rule
     if kernel.kind == SIGMOID:
         for j in range(len(out)):
             out[j] = tanh(gamma * out[j] + bias)
@@ -80,12 +85,12 @@ def kernel_row(kernel: Kernel, source: Points, row: int, points: Points, out: Fl
         out[:] = 1
         for _ in range(kernel.degree):
             for j in range(len(out)):
-                out[j] = max(-LARGEST, min(LARGEST, out[j] * (gamma * bases[j] + bias)))
+                out[j] = max(-MAX_VALUE, min(MAX_VALUE, out[j] * (gamma * bases[j] + bias)))
 
 
 @kernel_simd
 def kernel_matrix(kernel: Kernel, points: Points) -> Floats:
-    matrix = np.empty((len(points.lengths), len(points.lengths)), np.float32)
+    matrix = np.empty((len(points.norms), len(points.norms)), np.float32)
     for row in range(len(matrix)):
         kernel_row(kernel, points, row, points, matrix[row])
     return matrix
@@ -102,14 +107,14 @@ def subtract_rows(
 ) -> None:
     """totals -= amounts @ K[rows]"""
     now = cache.last_used.max() + 1
-    for place in range(len(rows)):
-        row, amount = rows[place], amounts[place]
+    for i in range(len(rows)):
+        row, amount = rows[i], amounts[i]
         slot = cache.slots[row]
         if slot < 0:
             slot = cache.last_used.argmin()
-            if cache.owners[slot] >= 0:
-                cache.slots[cache.owners[slot]] = -1
-            cache.slots[row], cache.owners[slot] = slot, row
+            if cache.rows[slot] >= 0:
+                cache.slots[cache.rows[slot]] = -1
+            cache.slots[row], cache.rows[slot] = slot, row
             kernel_row(kernel, points, row, points, cache.values[slot])
         cache.last_used[slot] = now
         values = cache.values[slot]
@@ -120,7 +125,7 @@ def subtract_rows(
 @kernel_simd
 def weighted_sums(kernel: Kernel, vectors: Points, coefficients: Floats, rows: Points) -> Floats:
     """K(rows, vectors) @ coefficients"""
-    sums, values = np.empty(len(rows.lengths)), np.empty(len(coefficients), np.float32)
+    sums, values = np.empty(len(rows.norms)), np.empty(len(coefficients), np.float32)
     for row in range(len(sums)):
         kernel_row(kernel, rows, row, vectors, values)
         total = 0.0

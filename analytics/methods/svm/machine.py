@@ -9,14 +9,15 @@ import numpy as np
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.methods.svm.kernel_functions import LINEAR, Kernel, KernelRowCache, KernelSum, Points
-from analytics.methods.svm.linear import Plane, columns_of, solve_plane, suits_plane
-from analytics.methods.svm.smo import Dual, solve
+from analytics.methods.svm.linear import Hyperplane, dummy_matrix, solve_linear
+from analytics.methods.svm.smo import Dual, solve_smo
 from analytics.stats.calibration import platt_scaling
 
 FOLDS = 5
 CALIBRATION_ROWS = 1_000  # enough held-out rows to fit two numbers,
 CALIBRATION_RARE = 50  # provided that this many are of the rarer class
-ROUGH = 0.1  # the tolerance of the fits that serve only to calibrate
+CALIBRATION_TOLERANCE = 0.1
+MAX_WORK = 2e9  # multiplications in an interior-point step; past that, SMO is used
 
 
 class Hyperparameters(NamedTuple):
@@ -26,76 +27,69 @@ class Hyperparameters(NamedTuple):
     tolerance: float
 
 
-Decision = Callable[[Points], Floats]  # rows -> their decision values
-
-
 @dataclass(frozen=True)
 class Machine:
-    decision: Decision
-    support: Ints  # the support vectors' places among the rows that the model learned from
-    intercept: float
-    at_bound: int  # how many coefficients C holds back
+    decision: KernelSum | Hyperplane
+    support: Ints  # the support vectors' indices among the rows that the model learned from
+    at_bound: int  # how many coefficients are at C
     converged: bool
     sigmoid: tuple[float, float]  # log odds = slope * decision value + offset
 
 
-class DualSolution(NamedTuple):
-    decision: Decision
-    intercept: float
-    values: Floats  # of every row, including those that took no part
-    converged: bool
-
-
-Solver = Callable[[Dual, float], DualSolution]  # improves a dual in place, to a tolerance
+# A solver improves a dual in place, to a tolerance. It gives the decision function, its value for
+# every row (even those that took no part), and whether it converged.
+DualSolution = tuple[KernelSum | Hyperplane, Floats, bool]
+Solver = Callable[[Dual, float], DualSolution]
 
 
 def train_machine(
-    cases: Cases, rows: Ints, y: Floats, points: Points, how: Hyperparameters
+    cases: Cases, rows: Ints, y: Floats, points: Points, params: Hyperparameters
 ) -> Machine:
     """Learn `y` for these rows of `cases`: +1 and -1 for two classes, or a standardised number."""
-    improve, weights = _solver(cases, y, points.take(rows), how.kernel), cases.weights[rows]
-    low, high = -how.c * weights, how.c * weights
-    dual, sigmoid = Dual(low, high, how.epsilon, np.zeros(len(y)), y.copy()), (1.0, 0.0)
+    kernel, c, epsilon, tolerance = params
+    solve, weights = _solver(cases, y, points.take(rows), kernel), cases.weights[rows]
+    low, high = -c * weights, c * weights
+    dual, sigmoid = Dual(low, high, epsilon, np.zeros(len(y)), y.copy()), (1.0, 0.0)
     if cases.classes:
         # Decision values of rows that a machine has learned are too confident to calibrate on.
         # A row with both bounds at zero takes no part.
         low, high = low * (y < 0), high * (y > 0)
         folds, unseen = cases.take(rows).folds(FOLDS), np.zeros(len(y))
         for fold in range(FOLDS):
-            learns = folds != fold
-            dual = Dual(low * learns, high * learns, how.epsilon, np.zeros(len(y)), y.copy())
-            unseen[~learns] = improve(dual, max(ROUGH, how.tolerance)).values[~learns]
+            train = folds != fold
+            dual = Dual(low * train, high * train, epsilon, np.zeros(len(y)), y.copy())
+            _, values, _ = solve(dual, max(CALIBRATION_TOLERANCE, tolerance))
+            unseen[~train] = values[~train]
             held = folds <= fold
             rarer = min((y[held] > 0).sum(), (y[held] < 0).sum())
             if held.sum() >= CALIBRATION_ROWS and rarer >= CALIBRATION_RARE:
                 break
         sigmoid = _calibrate(unseen[held], y[held] > 0, weights[held])
         dual = dual._replace(low=low, high=high)  # the last fold's solution is a good start
-    decision, intercept, _, converged = improve(dual, how.tolerance)
-    at_bound = int((np.abs(dual.coefficients) >= how.c * weights).sum())
-    return Machine(decision, rows[dual.coefficients != 0], intercept, at_bound, converged, sigmoid)
+    decision, _, converged = solve(dual, tolerance)
+    at_bound = int((np.abs(dual.coefficients) >= c * weights).sum())
+    return Machine(decision, rows[dual.coefficients != 0], at_bound, converged, sigmoid)
 
 
 def _solver(cases: Cases, y: Floats, points: Points, kernel: Kernel) -> Solver:
     categories = np.array([len(variable.categories) for variable in cases.inputs])
-    if kernel.kind == LINEAR and suits_plane(len(y), categories):
-        columns = columns_of(points, categories)
+    width = int(categories.clip(1).sum())
+    if kernel.kind == LINEAR and (len(y) + width) * width**2 <= MAX_WORK:
+        matrix = dummy_matrix(points, categories)
 
-        def by_plane(dual: Dual, tolerance: float) -> DualSolution:
-            weights, converged = solve_plane(dual, y, columns, tolerance)
-            return DualSolution(
-                Plane(categories, weights), weights[-1], columns @ weights, converged
-            )
+        def by_interior_point(dual: Dual, tolerance: float) -> DualSolution:
+            w, converged = solve_linear(dual, y, matrix, tolerance)
+            return Hyperplane(categories, w[:-1], w[-1]), matrix @ w, converged
 
-        return by_plane
+        return by_interior_point
 
     cache = KernelRowCache.empty(len(y))
 
     def by_smo(dual: Dual, tolerance: float) -> DualSolution:
-        intercept, converged = solve(dual, kernel, points, cache, tolerance)
+        intercept, converged = solve_smo(dual, kernel, points, cache, tolerance)
         support = np.flatnonzero(dual.coefficients)
         decision = KernelSum(kernel, points.take(support), dual.coefficients[support], intercept)
-        return DualSolution(decision, intercept, y - dual.residuals + intercept, converged)
+        return decision, y - dual.residuals + intercept, converged
 
     return by_smo
 
@@ -106,4 +100,4 @@ def _calibrate(values: Floats, positive: Mask, weights: Floats) -> tuple[float, 
         return slope, intercept
     # No better than chance: keep the rows' order, at the classes' own shares.
     odds = (weights @ positive + 1) / (weights @ ~positive + 1)
-    return 1e-3 / (np.abs(values).max() or 1.0), np.log(odds)
+    return 1e-3 / (np.abs(values).max() or 1.0), float(np.log(odds))

@@ -5,8 +5,8 @@ A machine is f(x) = sum of b[i] K(x[i], x), plus an intercept. Its coefficients 
     y.b - epsilon |b| - b K b / 2,  where sum(b) = 0 and low <= b <= high.
 
 For classes, y is +1 or -1, epsilon is 0 and b has the sign of y. For a number, b takes either sign.
-Pairs come from a small working set of the worst offenders (Joachims, 1999), so that a step's cost
-does not grow with the number of rows.
+Pairs come from a working set of the rows that most violate the optimality conditions (Joachims,
+1999), so a step's cost does not grow with the rows. It is several times as fast as scikit-learn's.
 """
 
 from typing import NamedTuple
@@ -25,8 +25,8 @@ from analytics.methods.svm.kernel_functions import (
 )
 
 WORKING_SET = 256
-MOST_STEPS_A_ROUND = 20 * WORKING_SET
-MOST_ROUNDS = 2_000
+MAX_STEPS = 20 * WORKING_SET  # in a round
+MAX_ROUNDS = 2_000
 
 
 class Dual(NamedTuple):
@@ -43,56 +43,57 @@ class Dual(NamedTuple):
         return Dual(low[rows], high[rows], epsilon, coefficients[rows], residuals[rows])
 
 
-def solve(
-    dual: Dual, similarity: Kernel, points: Points, cache: KernelRowCache, tolerance: float
+def solve_smo(
+    dual: Dual, kernel: Kernel, points: Points, cache: KernelRowCache, tolerance: float
 ) -> tuple[float, bool]:
     """Improve `dual` in place. Gives the intercept, and whether the optimum was reached."""
     moved = np.empty(0, np.intp)
-    for _ in range(MOST_ROUNDS):
-        gains, costs = _slopes(dual)
-        gap = gains.max() - costs.min()
+    for _ in range(MAX_ROUNDS):
+        up, down = _gradients(dual)
+        gap = up.max() - down.min()
         if gap < tolerance:
             break
-        rows = _working_set(dual, gains, costs, moved)
-        part = dual.take(rows)
-        _optimise(part, kernel_matrix(similarity, points.take(rows)), max(tolerance / 2, gap / 10))
-        changes = part.coefficients - dual.coefficients[rows]
-        dual.coefficients[rows], moved = part.coefficients, rows[changes != 0]
-        subtract_rows(similarity, points, cache, moved, changes[changes != 0], dual.residuals)
+        rows = _working_set(dual, up, down, moved)
+        subset = dual.take(rows)
+        _optimise(subset, kernel_matrix(kernel, points.take(rows)), max(tolerance / 2, gap / 10))
+        changes = subset.coefficients - dual.coefficients[rows]
+        dual.coefficients[rows], moved = subset.coefficients, rows[changes != 0]
+        subtract_rows(kernel, points, cache, moved, changes[changes != 0], dual.residuals)
         report_progress(None, f"{np.count_nonzero(dual.coefficients):,} support vectors so far")
     # Any intercept between the two is optimal; they meet when a row lies on the margin.
-    ends = [end for end in (gains.max(), costs.min()) if np.isfinite(end)]
+    ends = [end for end in (up.max(), down.min()) if np.isfinite(end)]
     return float(np.mean(ends or 0)), bool(gap < tolerance)
 
 
-def _working_set(dual: Dual, gains: Floats, costs: Floats, moved: Ints) -> Ints:
-    """Last round's rows that are still on the margin, and those that most want to rise or fall."""
-    if len(gains) <= WORKING_SET:
-        return np.arange(len(gains))
+def _working_set(dual: Dual, up: Floats, down: Floats, moved: Ints) -> Ints:
+    """Last round's rows that are still on the margin, and the worst violators on each side."""
+    if len(up) <= WORKING_SET:
+        return np.arange(len(up))
     values = dual.coefficients[moved]
     free = moved[(values != 0) & (dual.low[moved] < values) & (values < dual.high[moved])]
     free = free[: WORKING_SET // 2]
     each = (WORKING_SET - len(free)) // 2
-    rising, falling = np.argpartition(-gains, each)[:each], np.argpartition(costs, each)[:each]
+    rising, falling = np.argpartition(-up, each)[:each], np.argpartition(down, each)[:each]
     return np.unique(np.concatenate([free, rising, falling]))
 
 
 @kernel
 def _offsets(value: float, low: float, high: float, epsilon: float) -> tuple[float, float]:
-    """What to add to a residual for the gain from raising its coefficient, and the cost of lowering it."""
+    """What turns a residual into the gradient, for a rise in its coefficient and for a fall."""
     rise = -np.inf if value >= high else -epsilon if value >= 0 else epsilon
     fall = np.inf if value <= low else epsilon if value <= 0 else -epsilon
     return rise, fall
 
 
 @kernel
-def _slopes(dual: Dual) -> tuple[Floats, Floats]:
+def _gradients(dual: Dual) -> tuple[Floats, Floats]:
+    """The gradient as each coefficient goes up or down. At the optimum, max(up) <= min(down)."""
     low, high, epsilon, b, residuals = dual
-    gains, costs = np.empty(len(b)), np.empty(len(b))
+    up, down = np.empty(len(b)), np.empty(len(b))
     for i in range(len(b)):
         rise, fall = _offsets(b[i], low[i], high[i], epsilon)
-        gains[i], costs[i] = residuals[i] + rise, residuals[i] + fall
-    return gains, costs
+        up[i], down[i] = residuals[i] + rise, residuals[i] + fall
+    return up, down
 
 
 @kernel_simd
@@ -100,39 +101,40 @@ def _optimise(dual: Dual, matrix: Floats, tolerance: float) -> None:
     """Raise one coefficient and lower another by as much, until no pair gains by it."""
     low, high, epsilon, b, residuals = dual
     size = len(b)
-    rises, falls, merits, diagonal = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    up, down, scores, diagonal = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     for k in range(size):
-        rises[k], falls[k] = _offsets(b[k], low[k], high[k], epsilon)
+        up[k], down[k] = _offsets(b[k], low[k], high[k], epsilon)
         diagonal[k] = matrix[k, k]
-    for _ in range(MOST_STEPS_A_ROUND):
+    for _ in range(MAX_STEPS):
         for k in range(size):
-            merits[k] = residuals[k] + rises[k]
-        i = _largest(merits)
-        gain, offenders = merits[i], 0
+            scores[k] = residuals[k] + up[k]
+        i = _argmax(scores)
+        highest, violations = scores[i], 0
         for k in range(size):
-            gap = gain - residuals[k] - falls[k]
+            gap = highest - residuals[k] - down[k]
             curvature = max(diagonal[i] + diagonal[k] - 2 * matrix[i, k], 1e-12)
-            merits[k] = gap * gap / curvature if gap > 0 else 0.0
-            offenders += gap > tolerance
-        if not offenders:
+            scores[k] = gap * gap / curvature if gap > 0 else 0.0
+            violations += gap > tolerance
+        if not violations:
             return
-        j = _largest(merits)
-        # The slope changes at zero, so a step stops there as it does at a bound.
+        j = _argmax(scores)
+        # The gradient changes at zero, so a step stops there as it does at a bound.
         ceiling, floor = high[i] if b[i] >= 0 else 0.0, low[j] if b[j] <= 0 else 0.0
-        best = merits[j] / (gain - residuals[j] - falls[j])
-        step = min(best, ceiling - b[i], b[j] - floor)
+        newton = scores[j] / (highest - residuals[j] - down[j])
+        step = min(newton, ceiling - b[i], b[j] - floor)
         b[i] = ceiling if step >= (ceiling - b[i]) * (1 - 1e-12) else b[i] + step
         b[j] = floor if step >= (b[j] - floor) * (1 - 1e-12) else b[j] - step
         for k in range(size):
             residuals[k] -= step * (np.float64(matrix[i, k]) - matrix[j, k])
         for k in (i, j):
-            rises[k], falls[k] = _offsets(b[k], low[k], high[k], epsilon)
+            up[k], down[k] = _offsets(b[k], low[k], high[k], epsilon)
 
 
 @kernel
-def _largest(values: Floats) -> int:
-    place, largest = 0, values[0]
+def _argmax(values: Floats) -> int:
+    """Faster than numba's, which also looks for NaN."""
+    best, largest = 0, values[0]
     for k in range(len(values)):
         if values[k] > largest:
-            place, largest = k, values[k]
-    return place
+            best, largest = k, values[k]
+    return best

@@ -8,8 +8,8 @@ import numpy as np
 from analytics.base.cases import Cases
 from analytics.base.method import Predictor
 from analytics.base.options import option
-from analytics.methods.sampling import at_most, sampling_notice
-from analytics.methods.scaling import Scale, Space
+from analytics.methods.sampling import at_most, note_sampling
+from analytics.methods.scaling import DistanceSpace, Scale
 from analytics.methods.svm.grid import Grid
 from analytics.methods.svm.kernel_functions import KERNELS, Kernel, Points
 from analytics.methods.svm.machine import Hyperparameters, train_machine
@@ -77,9 +77,8 @@ class Svm(Predictor):
 
     def fit(self, cases: Cases) -> SvmModel:
         used = at_most(cases, self.most_rows)
-        space, scale = Space.learn(used), Scale.learn(used)
-        coordinates = space.points(used.x)
-        points = Points(coordinates, space.squared_lengths(coordinates))
+        space, scale = DistanceSpace.learn(used), Scale.learn(used)
+        points = Points.of(space, used.x)
         usual_bias = 1 if self.kernel == "polynomial" else -1
         kernel = Kernel(
             kind=KERNELS.index(self.kernel),
@@ -88,21 +87,19 @@ class Svm(Predictor):
             degree=self.degree,
             caps=space.caps,
         )
-        how = Hyperparameters(
-            kernel, self.c, 0.0 if used.classes else float(self.epsilon), self.tolerance
-        )
+        epsilon = 0.0 if used.classes else float(self.epsilon)
+        params = Hyperparameters(kernel, self.c, epsilon, self.tolerance)
         machines = []
         for first, second in combinations(range(used.classes), 2):
             rows = np.flatnonzero((used.y == first) | (used.y == second))
             signs = np.where(used.y[rows] == second, 1.0, -1.0)
-            machines.append(train_machine(used, rows, signs, points, how))
+            machines.append(train_machine(used, rows, signs, points, params))
         if not used.classes:
             rows = np.arange(len(used))
-            machines.append(train_machine(used, rows, scale.standard(used.y), points, how))
+            machines.append(train_machine(used, rows, scale.standard(used.y), points, params))
 
-        model = SvmModel(cases, used, self, space, scale, kernel, machines)
-        if len(used) < len(cases):
-            model.note(sampling_notice(used, cases))
+        model = SvmModel(cases, used, self, space, scale, params, machines)
+        note_sampling(model, used)
         if not all(machine.converged for machine in machines):
             model.note(
                 "The search stopped short of the best boundary. Lower C, or gamma and the degree.",

@@ -7,8 +7,9 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from analytics import InputError, Partition, fit
 from analytics.methods.clusters import hierarchical
-from analytics.methods.clusters.kmeans import lloyd
+from analytics.methods.clusters.kmeans import kmeans_plus_plus, lloyd
 from analytics.methods.clusters.space import Silhouettes
+from analytics.teaching.textbook import kmeans as textbook
 from data.catalogue import samples
 
 SHOPPERS = samples()["shoppers"].load()
@@ -22,6 +23,22 @@ def test_lloyd_ends_where_scikit_learn_does():
     expected = KMeans(6, init=centres.copy(), tol=0).fit(POINTS, sample_weight=WEIGHTS)
     assert lloyd(POINTS, WEIGHTS, centres, 300)
     assert np.allclose(centres, expected.cluster_centers_, atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_kmeans_takes_the_textbooks_steps(seed):
+    x = np.random.default_rng(seed).normal(size=(400, 3))
+    model = fit("kmeans", pd.DataFrame(x), clusters=5, starts=1, seed=seed)
+    x, weights = (x - x.mean(axis=0)) / x.std(axis=0), np.ones(len(x))
+    start = kmeans_plus_plus(x, weights, 5, np.random.default_rng([seed, 5]))
+    steps = list(textbook.kmeans(x, start))
+    for iterations, (_, expected, _) in enumerate(steps, 1):
+        lloyd(x, weights, centres := start.copy(), iterations)
+        assert centres == pytest.approx(expected, abs=1e-12)
+    clusters, centres, within = steps[-1]
+    assert model.centres[model.labels] == pytest.approx(centres[clusters], abs=1e-12)
+    explained = next(score for score in model.report.scores if score.name == "Spread explained")
+    assert explained.values["train"] == pytest.approx(1 - within / x.size)
 
 
 def test_silhouettes_agree_with_scikit_learn():
@@ -51,7 +68,7 @@ def test_finds_the_four_kinds_of_shopper(key):
     assert model.clusters == 4
     assert adjusted_rand_score(found, SHOPPERS.column("true_kind")) > 0.97
     assert "well separated" in model.report.readings[0]
-    assert any("high basket" in it for it in model.tables["Clusters in words"].iloc[:, -1])
+    assert any("high basket" in words for words in model.tables["Clusters in words"].iloc[:, -1])
     rescaled = SHOPPERS.assign("basket", SHOPPERS.column("basket") * 1e6)
     assert fit(key, rescaled, partition=Partition()).predict(rescaled)["prediction"].equals(found)
     as_step = fit("cart", SHOPPERS, partition=Partition(), recipe=[{"step": key}])
@@ -59,7 +76,9 @@ def test_finds_the_four_kinds_of_shopper(key):
 
 
 def test_profiles_are_the_means_of_the_known_values():
-    frame = SHOPPERS.frame[["age", "basket"]].assign(age=lambda it: it.age.mask(it.index % 7 == 0))
+    frame = SHOPPERS.frame[["age", "basket"]].assign(
+        age=lambda rows: rows.age.mask(rows.index % 7 == 0)
+    )
     model = fit("kmeans", frame, clusters=3)
     expected = frame.groupby(model.predict(frame)["prediction"]).mean().T
     assert np.allclose(model.tables["Cluster means"].iloc[:, :3], expected)
@@ -77,7 +96,7 @@ def test_more_clusters_than_distinct_rows_is_refused(key):
 
 
 def test_past_its_limit_the_tree_is_built_on_a_sample_and_says_so(monkeypatch):
-    monkeypatch.setattr(hierarchical, "MOST_ROWS", 200)
+    monkeypatch.setattr(hierarchical, "MAX_ROWS", 200)
     model = fit("hierarchical", SHOPPERS, clusters=4)
     assert "random 200 of the 600 rows" in model.notices[-1].text
     assert (
@@ -109,14 +128,14 @@ def test_anomalies_are_odd_for_their_peers_though_not_overall():
 
 def test_the_rarest_of_very_many_categories_count_as_one():
     shop = np.where(np.arange(900) % 3, np.arange(900) % 3, np.arange(900) + 3)
-    frame = pd.DataFrame({"shop": [f"s{it}" for it in shop]})
+    frame = pd.DataFrame({"shop": [f"s{code}" for code in shop]})
     model = fit("kmeans", frame, inputs=["shop"], clusters=3, starts=3)
     assert len(model.space.design.columns) == 100
     assert "rarest categories of shop" in model.notices[-1].text
     assert model.tables["Cluster means"]["All rows"]["shop = s3"] == pytest.approx(1 / 900)
 
 
-@pytest.mark.parametrize("gap", [np.nan, np.inf])
-def test_merging_ends_even_if_no_distance_is_finite(gap):
-    lost, _, _ = hierarchical.agglomerate(np.full(10, gap), np.ones(5), hierarchical.WARD)
-    assert len(set(lost)) == 4
+@pytest.mark.parametrize("distance", [np.nan, np.inf])
+def test_merging_ends_even_if_no_distance_is_finite(distance):
+    source, _, _ = hierarchical.agglomerate(np.full(10, distance), np.ones(5), hierarchical.WARD)
+    assert len(set(source)) == 4

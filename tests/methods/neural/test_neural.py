@@ -12,22 +12,25 @@ from sklearn.preprocessing import StandardScaler
 from analytics import Partition, fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.methods.neural import training
-from analytics.methods.neural.backpropagation import Batch, layers_of, loss_of
+from analytics.methods.neural.backpropagation import Batch, backpropagate, split_layers
 from analytics.methods.neural.seeds import Seeds
 from analytics.methods.numerics import exponential
-from analytics.methods.numerics.lbfgs import descend
+from analytics.methods.numerics.lbfgs import lbfgs_steps
+from analytics.teaching.textbook import backpropagation as textbook
 
 FRAME = example_frame(400)
 
 
-def plain_loss(weights, sizes, inputs, targets, row_weights):
-    outputs = training.forward(layers_of(weights, sizes), inputs)[-1]
-    losses = (outputs - targets) ** 2 / 2 if sizes[-1] == 1 else -targets * np.log(outputs)
-    return np.average(losses.sum(axis=1), weights=row_weights)
+def textbook_layers(layers):
+    return [(layer[:, :-1].T, layer[:, -1]) for layer in layers]
+
+
+def textbook_loss(weights, sizes, *rows):
+    return textbook.backpropagate(textbook_layers(split_layers(weights, sizes)), *rows)[0]
 
 
 @pytest.mark.parametrize("sizes", [(5, 3, 2), (7, 4, 5, 3), (2, 1, 1), (4, 6, 3, 1), (9, 3)])
-def test_gradient_matches_finite_differences(sizes):
+def test_gradient_matches_finite_differences_and_the_textbook(sizes):
     random, sizes, rows = np.random.default_rng(0), np.array(sizes), 300
     inputs, row_weights = random.normal(size=(rows, sizes[0])), random.uniform(0.5, 3, rows)
     targets = np.eye(sizes[-1])[random.integers(sizes[-1], size=rows)]
@@ -37,13 +40,33 @@ def test_gradient_matches_finite_differences(sizes):
     problem = (sizes, inputs, targets, row_weights)
 
     gradient = np.zeros(len(weights))
-    loss = loss_of(weights.astype(np.float32), sizes, Batch.of(*problem[1:]), gradient)
-    slopes = [
-        (plain_loss(weights + nudge, *problem) - plain_loss(weights - nudge, *problem)) / 2e-6
+    loss = backpropagate(weights.astype(np.float32), sizes, Batch.of(*problem[1:]), gradient)
+    differences = [
+        (textbook_loss(weights + nudge, *problem) - textbook_loss(weights - nudge, *problem)) / 2e-6
         for nudge in 1e-6 * np.eye(len(weights))
     ]
-    assert loss == pytest.approx(plain_loss(weights, *problem), rel=1e-5)
-    assert gradient == pytest.approx(slopes, abs=2e-6)
+    assert loss == pytest.approx(textbook_loss(weights, *problem), rel=1e-5)
+    assert gradient == pytest.approx(differences, abs=2e-6)
+    _, expected = textbook.backpropagate(
+        textbook_layers(split_layers(weights, sizes)), *problem[1:]
+    )
+    flat = np.concatenate([np.c_[dw.T, db].ravel() for dw, db in expected])
+    assert flat == pytest.approx(differences, abs=1e-8)
+    assert gradient == pytest.approx(flat, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("target", ["plan", "spend"])
+def test_a_fit_has_the_textbooks_outputs_and_loss(target, seed):
+    frame = example_frame(400, seed)
+    model = fit("mlp", frame, target, INPUTS, units=4, second_layer=3, overfit_set=0, max_cycles=9)
+    cases, layers = model.training, textbook_layers(model.layers)
+    x, y = model.design.matrix(cases.x), training.TrainingSet.of(cases, 0).targets
+    assert model.activations(cases.x)[-1] == pytest.approx(textbook.forward(layers, x)[-1])
+    loss, _ = textbook.backpropagate(layers, x, y, cases.weights)
+    assert model.history.loss == pytest.approx(loss, rel=1e-5)
+    losses = [loss for _, loss in textbook.train(layers, x, y, learning_rate=0.01, cycles=20)]
+    assert (np.diff([loss, *losses]) < 0).all()
 
 
 def test_exp_and_tanh_match_the_library():
@@ -55,7 +78,7 @@ def test_exp_and_tanh_match_the_library():
 def test_descent_finds_the_bottom_of_rosenbrocks_valley():
     from scipy.optimize import rosen, rosen_der
 
-    *_, (position, _) = descend(lambda x: (rosen(x), rosen_der(x)), np.array([-1.2, 1.0]))
+    *_, (position, _) = lbfgs_steps(lambda x: (rosen(x), rosen_der(x)), np.array([-1.2, 1.0]))
     assert position == pytest.approx([1, 1], abs=1e-4)
 
 
@@ -109,7 +132,7 @@ def test_loss_is_previewed_during_training(monkeypatch):
     monkeypatch.setattr(training, "SECONDS_BETWEEN_PREVIEWS", -1)
     seen = []
     fit("mlp", FRAME, "left", INPUTS, max_cycles=5, decay=1, progress=seen.append)
-    assert [len(it.preview[0].series[1].y) for it in seen] == [1, 2, 3, 4, 5]
+    assert [len(update.preview[0].series[1].y) for update in seen] == [1, 2, 3, 4, 5]
 
 
 def test_weights_count_as_repeated_rows():
@@ -122,9 +145,9 @@ def test_weights_count_as_repeated_rows():
 
 def test_copies_of_a_row_stay_on_one_side_of_the_overfit_set():
     cases = fit("mlp", FRAME, "plan", INPUTS, max_cycles=1).training
-    watched = training.Task.of(cases.take(np.tile(np.arange(400), 2)), 25).watched
-    assert (watched[:400] == watched[400:]).all()
-    assert np.bincount(cases.y[watched[:400]]) == pytest.approx(np.bincount(cases.y) / 4, abs=1)
+    held_out = training.TrainingSet.of(cases.take(np.tile(np.arange(400), 2)), 25).held_out
+    assert (held_out[:400] == held_out[400:]).all()
+    assert np.bincount(cases.y[held_out[:400]]) == pytest.approx(np.bincount(cases.y) / 4, abs=1)
 
 
 def test_rbf_centres_find_separate_clusters():

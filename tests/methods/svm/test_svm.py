@@ -7,9 +7,10 @@ from sklearn.svm import SVC, SVR
 
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.methods.svm import kernel_functions, linear, smo
+from analytics.methods.svm import kernel_functions, machine, smo
 from analytics.methods.svm.grid import Grid
 from analytics.stats.calibration import platt_scaling
+from analytics.teaching.textbook import smo as textbook
 
 FRAME = example_frame(700).dropna().reset_index(drop=True)
 KERNELS = {
@@ -52,6 +53,19 @@ def test_regression_matches_scikit_learn(kernel):
     assert standard.to_numpy() == pytest.approx(peer.predict(coded(FRAME)), abs=1e-2)
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_decision_values_match_the_textbook(kernel, seed):
+    frame = example_frame(350, seed).dropna()
+    model, x = ours(kernel, "left", frame, tolerance=1e-5), coded(frame)
+    y = np.where(frame.left == "yes", 1.0, -1.0)
+    matrix = textbook.rbf_kernel(x, x, 0.2) if kernel == "rbf" else x @ x.T
+    *_, (alpha, b) = textbook.smo(matrix, y, C=2)
+    expected = textbook.decision_values(matrix, y, alpha, b)
+    assert model.decision_values(model.training.x)[:, 0] == pytest.approx(expected, abs=1e-4)
+    assert list(model.support) == list(np.flatnonzero(alpha))
+
+
 def test_weights_count_as_repeated_rows():
     frame = FRAME.assign(w=1 + FRAME.index % 3)
     weighted = ours("rbf", "left", frame, weight="w")
@@ -76,6 +90,11 @@ def test_platts_curve_is_a_logistic_regression():
     assert platt_scaling(values, positive, np.ones(len(values))) == pytest.approx(
         expected, abs=5e-3
     )
+
+
+def test_platts_curve_is_flat_for_scores_worse_than_chance():
+    scores = np.arange(10.0)
+    assert platt_scaling(scores, scores < 5, np.ones(10)) == pytest.approx((0, 0))
 
 
 def test_a_machine_that_memorises_noise_is_not_confident():
@@ -105,7 +124,7 @@ def test_says_when_it_samples_or_stops_short(monkeypatch):
     assert set(model.used.y) == {0, 1, 2}
     assert "random" in model.notices[0].text
     assert np.isfinite(Grid(folds=2, rows=100).answer(model, None)[1].series[0].z).all()
-    monkeypatch.setattr(smo, "MOST_ROUNDS", 1)
+    monkeypatch.setattr(smo, "MAX_ROUNDS", 1)
     assert "stopped short" in ours("rbf", "left").notices[0].text
 
 
@@ -125,7 +144,7 @@ def test_the_grid_scores_held_out_rows():
 def test_a_linear_machine_reaches_the_least_loss_at_any_c(c):
     model, x = fit("svm", FRAME, "left", INPUTS, kernel="linear", c=c), coded(FRAME)
     signs, values = 2 * model.training.y - 1, model.decision_values(model.training.x)[:, 0]
-    weights = model.machines[0].decision.weights[:-1]
+    weights = model.machines[0].decision.weights
     loss = weights @ weights / 2 / c + (1 - signs * values).clip(0).sum()
     assert not model.notices
     if c < 1:
@@ -144,6 +163,6 @@ def test_a_linear_machine_reaches_the_least_loss_at_any_c(c):
 def test_both_linear_solvers_find_the_same_plane(monkeypatch):
     frame = FRAME.head(300).assign(w=1 + FRAME.index[:300] % 3)
     direct = ours("linear", "left", frame, weight="w")
-    monkeypatch.setattr(linear, "MOST_WORK", 0)
+    monkeypatch.setattr(machine, "MAX_WORK", 0)
     by_smo, x = ours("linear", "left", frame, weight="w"), direct.training.x
     assert direct.decision_values(x) == pytest.approx(by_smo.decision_values(x), abs=1e-2)
