@@ -18,32 +18,34 @@ if TYPE_CHECKING:
     from dash import Dash
 
     from analytics.workspace.workspace import Workspace
-    from components.server.access import Hosting
+    from components.server.hosting import Hosting
 
 
-def create_app(workspace: "Workspace", hosting: "Hosting | None" = None) -> "Dash":
+def create_app(workspace: "Workspace", hosting: "Hosting") -> "Dash":
     from dash import Dash
 
     from analytics.discovery import modules_under
-    from components.server import access, flask_app
-    from components.shell import frame
+    from components import router  # noqa: F401, for its callbacks
+    from components.assets import ASSETS
+    from components.server import flask_app
+    from components.shell import frame, navigation
 
-    flask = flask_app.create_server(workspace, hosting or access.Hosting())
+    flask = flask_app.create_server(workspace, hosting)
     modules = modules_under("pages")
-    for routes in (it.routes for it in modules if hasattr(it, "routes")):
+    for routes in (module.routes for module in modules if hasattr(module, "routes")):
         flask.register_blueprint(routes)
     app = Dash(
         __name__,
         server=flask,  # type: ignore[arg-type]
         title="Chalkfit",
         update_title="",
-        assets_folder=str(Path(__file__).parent / "assets"),
+        assets_folder=str(ASSETS),
         pages_folder="",
         external_stylesheets=list(flask_app.STYLESHEETS),
         suppress_callback_exceptions=True,  # otherwise Dash would embed one visitor's pages for all
-        on_error=frame.show_error,
+        on_error=navigation.show_error,
     )
-    frame.install(app, [it.PAGE for it in modules if hasattr(it, "PAGE")])
+    frame.install(app, [module.PAGE for module in modules if hasattr(module, "PAGE")])
     return app
 
 
@@ -73,9 +75,8 @@ def parse_arguments() -> argparse.Namespace:
             "--public-url takes an address with no path, such as https://stats.example.edu"
         )
     if not arguments.host:
-        arguments.host = (
-            "0.0.0.0" if arguments.classes and not arguments.public_url else "127.0.0.1"
-        )
+        is_on_network = arguments.classes and not arguments.public_url
+        arguments.host = "0.0.0.0" if is_on_network else "127.0.0.1"
     return arguments
 
 
@@ -85,7 +86,8 @@ def main() -> None:
 
     from analytics.classroom.classes import all_classes, erase_marked, new_class
     from analytics.jobs.warmup import warm_in_background
-    from components.server.access import Hosting, private_key
+    from components.server.access import private_key
+    from components.server.hosting import Hosting
 
     workspace = open_workspace(arguments)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -98,9 +100,8 @@ def main() -> None:
             workspace.pool.quick.warm()
             if not all_classes(workspace):
                 new_class(workspace)
-        serve(
-            workspace, Hosting(arguments.host, arguments.classes, arguments.public_url), arguments
-        )
+        hosting = Hosting(arguments.host, arguments.classes, arguments.public_url)
+        serve(workspace, hosting, arguments)
     finally:
         workspace.close()
 
@@ -127,21 +128,21 @@ def open_workspace(arguments: argparse.Namespace) -> "Workspace":
 
 
 def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namespace) -> None:
-    from components.server.listening import listen, open_door
+    from components.server.listening import listen, open_socket
 
     try:
-        door = open_door(hosting, arguments.port)
+        sock = open_socket(hosting, arguments.port)
     except OSError as error:
         sys.exit(
             f"Cannot listen on {hosting.host}, port {arguments.port}: {error.strerror}. "
             "Try another --port or --host."
         )
-    link, lines = banner(workspace, hosting, door.getsockname()[1])
+    link, lines = banner(workspace, hosting, sock.getsockname()[1])
     print(*lines, sep="\n", flush=True)
     if not arguments.no_browser:
         # The browser starts while the pages are imported.
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-    listener = listen(create_app(workspace, hosting).server, hosting, door)
+    listener = listen(create_app(workspace, hosting).server, hosting, sock)
     gc.freeze()
     gc.enable()
     listener.run()
@@ -150,22 +151,23 @@ def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namesp
 def banner(workspace: "Workspace", hosting: "Hosting", port: int) -> tuple[str, list[str]]:
     """The link to open, and what to print."""
     from analytics.classroom.classes import all_classes
-    from components.server.access import Hosting, private_key
-    from components.server.listening import addresses
+    from components.server.access import private_key
+    from components.server.hosting import Hosting, addresses
 
     here = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(hosting.host, hosting.host)
     [local], shared = addresses(Hosting(here), port), addresses(hosting, port)
     lines = [f"Chalkfit is running at {local}/ (Ctrl+C stops it)"]
     if not hosting.is_guarded:
         return f"{local}/", lines
-    door = f"/teach/{private_key(workspace)}"
-    link, whose = (hosting.public_url or local) + door, "Teacher's" if hosting.classes else "Your"
+    private_path = f"/teach/{private_key(workspace)}"
+    link = (hosting.public_url or local) + private_path
+    whose = "Teacher's" if hosting.classes else "Your"
     lines.append(f"{whose} private link, not to be shared: {link}")
     if not link.startswith(shared[0]):
-        lines.append(f"  from another device: {shared[0]}{door}")
+        lines.append(f"  from another device: {shared[0]}{private_path}")
     if hosting.classes:
-        lines.append(f"Students join at: {' or '.join(f'{it}/join' for it in shared)}")
-        lines += [f"  {it.name}: code {it.code}" for it in all_classes(workspace)]
+        lines.append(f"Students join at: {' or '.join(f'{address}/join' for address in shared)}")
+        lines += [f"  {record.name}: code {record.code}" for record in all_classes(workspace)]
     return link, lines
 
 

@@ -1,1 +1,1 @@
-"""Dash pieces that the pages share."""
+"""What several pages share. Imports go one way: router, lesson, shell, forms, report, server."""

@@ -1,1 +1,1 @@
-"""A module for each page, named in its `PAGE`. Wiring only: no statistics."""
+"""A module or package for each page, which declares a `PAGE`. Wiring only: no statistics."""

@@ -1,4 +1,5 @@
-from collections.abc import Callable
+"""The Guide: which method to use, a glossary, and the worked examples."""
+
 from functools import partial
 from importlib.resources import files
 
@@ -6,56 +7,50 @@ import dash_bootstrap_components as dbc
 import htpy as h
 from dash import Input, Output, callback, dcc, html
 
-from components.lesson.presets import preset_list
+from components.lesson.worked_examples import example_table
 from components.report.glossary import glossary
-from components.report.markup import Html
-from components.shell.site import Children, Page, Query, heading
-from components.shell.tabs import link_tabs
+from components.shell.page import Page, Query, Tabs, heading, link_tabs
+from components.widgets import Children, Html, note, toolbar
 
 
 def layout(page: Page, query: Query) -> Children:
-    tabs: dict[str, Callable[[], Children]] = {
+    tabs: Tabs = {
         "Which method": partial(_article, "which-method"),
         "Glossary": _glossary,
         "Other tools": partial(_article, "other-tools"),
-        "Worked examples": preset_list,
+        "Worked examples": example_table,
     }
     links, content = link_tabs(page, query, tabs)
     return [heading(page, links), html.Article(content, className="card prose")]
 
 
 def _article(name: str) -> Children:
-    return dcc.Markdown(
-        files("analytics.teaching").joinpath("guide", f"{name}.md").read_text("utf-8")
-    )
+    path = files("analytics.teaching") / "guide" / f"{name}.md"
+    return dcc.Markdown(path.read_text("utf-8"))
 
 
 def _glossary() -> Children:
     search = dbc.Input(
         id="glossary-search", type="search", value="", placeholder="AUC, odds, lift…"
     )
-    return [
-        html.Div(html.Label(["Search", search]), className="toolbar"),
-        html.Div(id="glossary-terms"),
-    ]
+    return [toolbar(html.Label(["Search", search])), html.Div(id="glossary-terms")]
 
 
 @callback(Output("glossary-terms", "children"), Input("glossary-search", "value"))
 def search(typed: str | None) -> Children:
     wanted = (typed or "").strip().casefold()
-    found = [it for it in glossary().items() if wanted in " ".join(it).casefold()]
-    found.sort(key=lambda it: (wanted not in it[0].casefold(), it[0].casefold()))
+    found = [item for item in glossary().items() if wanted in " ".join(item).casefold()]
+    found.sort(key=lambda item: (wanted not in item[0].casefold(), item[0].casefold()))
     if not found:
-        return html.P("No term matches.", className="note")
+        return note("No term matches.")
     return Html(h.dl(".glossary")[(h.div[h.dt[name], h.dd[meaning]] for name, meaning in found)])
 
 
 PAGE = Page(
-    "/guide",
-    "Guide",
-    "Which method to use, and what the words mean.",
-    layout,
-    "start",
-    3,
-    "compass",
+    path="/guide",
+    title="Guide",
+    summary="Which method to use, and what the words mean.",
+    layout=layout,
+    order=3,
+    icon="compass",
 )

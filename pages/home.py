@@ -1,11 +1,14 @@
-from dash import dcc, html
+"""The home page: first steps, the lessons with their progress, and the samples."""
+
+from dash import html
 
 from analytics.workspace.practice import Attempt, Practice
 from components.lesson.practise import teaching_for
-from components.server.flask_app import current_user
+from components.server.context import current_user
+from components.shell.page import LessonPage, Page, Query, lesson_pages
 from components.shell.samples import sample_button, sample_cards
-from components.shell.site import Children, Page, Query, icon, pages
-from components.shell.upload import drop_zone
+from components.shell.uploads import drop_zone
+from components.widgets import Children, icon, tile
 
 
 def layout(page: Page, query: Query) -> Children:
@@ -27,64 +30,38 @@ def layout(page: Page, query: Query) -> Children:
         html.Div(_first_steps(), className="first-steps"),
         html.H2("Lessons"),
         html.Div(
-            [_lesson(it, solved) for it in pages().values() if it.group == "lessons"],
-            className="tiles",
+            [_lesson_tile(page, solved) for page in lesson_pages().values()], className="tiles"
         ),
         html.H2("Samples"),
-        sample_cards("/data"),
+        sample_cards(),
     ]
 
 
 def _first_steps() -> list[Children]:
-    mine = current_user()
-    methods = {entry.run.method for entry in mine.board.all()}
+    user = current_user()
+    methods = {entry.run.method for entry in user.board.all()}
+    has_data, has_two = user.datasets.current, len(methods) > 1
+    has_compared = has_two and user.recall("board")
     steps = [
-        (
-            "Choose data",
-            "Upload a file or take a sample, and check the target.",
-            "/data",
-            mine.datasets.current,
-        ),
+        ("Choose data", "Upload a file or take a sample, and check the target.", "/data", has_data),
         ("Fit a tree", "Press Fit model, and read its first split.", "/trees", "cart" in methods),
-        (
-            "Fit a second model",
-            "Logistic regression, on the same rows.",
-            "/logistic",
-            len(methods) > 1,
-        ),
-        (
-            "Compare them",
-            "Which does better on the test rows?",
-            "/board",
-            len(methods) > 1 and mine.recall("board"),
-        ),
+        ("Fit a second model", "Logistic regression, on the same rows.", "/logistic", has_two),
+        ("Compare them", "Which does better on the test rows?", "/board", has_compared),
     ]
     return [
-        dcc.Link(
-            [
-                html.Strong([icon("check-circle-fill" if done else f"{number}-circle"), title]),
-                html.Span(advice),
-            ],
-            href=path,
-            className="tile",
-        )
+        tile(path, [icon("check-circle-fill" if done else f"{number}-circle"), title], advice)
         for number, (title, advice, path, done) in enumerate(steps, 1)
     ]
 
 
-def _lesson(page: Page, solved: dict[str, Attempt]) -> Children:
-    words: list[Children] = [html.Strong(f"{page.order}. {page.title}"), html.Span(page.summary)]
-    if (teaching := teaching_for(page)) and (
-        done := [solved[exercise.id] for exercise in teaching.exercise if exercise.id in solved]
-    ):
-        total, helped = len(teaching.exercise), sum(not attempt.is_unaided for attempt in done)
-        words += [
-            html.Progress(value=str(len(done)), max=str(total)),
-            html.Small(
-                f"{len(done)} of {total} exercises done" + f", {helped} with help" * bool(helped)
-            ),
-        ]
-    return dcc.Link(words, href=page.path, className="tile")
+def _lesson_tile(page: LessonPage, solved: dict[str, Attempt]) -> Children:
+    progress = []
+    exercises = teaching.exercise if (teaching := teaching_for(page)) else []
+    if done := [solved[exercise.id] for exercise in exercises if exercise.id in solved]:
+        total, helped = len(exercises), sum(not attempt.is_unaided for attempt in done)
+        text = f"{len(done)} of {total} exercises done" + f", {helped} with help" * bool(helped)
+        progress = [html.Progress(value=str(len(done)), max=str(total)), html.Small(text)]
+    return tile(page.path, f"{page.order}. {page.title}", page.summary, *progress)
 
 
-PAGE = Page("/", "Home", "", layout, "start", 0, "house")
+PAGE = Page(path="/", title="Home", summary="", layout=layout, order=0, icon="house")

@@ -5,9 +5,9 @@ new MutationObserver(() => {
     control.dataset.named = "";
   }
   // This hidden input only passes a label's click on to the dropdown's button.
-  for (const decoy of document.querySelectorAll(".dash-dropdown-focus-target[tabindex='0']")) {
-    decoy.tabIndex = -1;
-    const button = decoy.parentElement.querySelector(".dash-dropdown");
+  for (const proxy of document.querySelectorAll(".dash-dropdown-focus-target[tabindex='0']")) {
+    proxy.tabIndex = -1;
+    const button = proxy.parentElement.querySelector(".dash-dropdown");
     if (button) button.tabIndex = 0;
   }
 }).observe(document.body, { childList: true, subtree: true });

@@ -35,10 +35,10 @@ window.dash_clientside = {
       const slider = sliders.find(({ id }) => id.form === changed.form && id.slider === name);
       const box = boxes.find(({ id }) => id.form === changed.form && id.option === name);
       const text = String(box.value ?? "").replace(",", ".").replace("−", "-");
-      const place = parseFloat(text) / (text.includes("%") ? 100 : 1);
-      if (place === slider.value) return;
+      const position = parseFloat(text) / (text.includes("%") ? 100 : 1);
+      if (position === slider.value) return;
       if (changed.slider) dash_clientside.set_props(box.id, { value: String(slider.value) });
-      else if (Number.isFinite(place)) dash_clientside.set_props(slider.id, { value: place });
+      else if (Number.isFinite(position)) dash_clientside.set_props(slider.id, { value: position });
     },
     hideUnusedOptions() {
       const { inputs_list, outputs_list } = dash_clientside.callback_context;

@@ -1,16 +1,16 @@
-// Keeps an open page honest: news from the teacher, changes made in another tab, a lost server.
+// Keeps an open page up to date: news from the teacher, changes made in another tab, a lost server.
 {
   const SECONDS = 3;
   const plainFetch = window.fetch;
-  const tell = (id, props) => document.getElementById("page") && dash_clientside.set_props(id, props);
-  const redraw = (reason) => tell("stale", { data: { reason, at: Date.now() } });
-  const GATEWAY_ERRORS = [502, 503, 504], MOST_TRIES = 4, ALREADY_DONE = 409;
+  const setProps = (id, props) => document.getElementById("page") && dash_clientside.set_props(id, props);
+  const redraw = (reason) => setProps("stale", { data: { reason, at: Date.now() } });
+  const GATEWAY_ERRORS = [502, 503, 504], MAX_TRIES = 4, ALREADY_DONE = 409;
   const held = new Map(); // callbacks that wait for the connection, in the order of their latest use
-  let inClass = true, lost = false, news = null, whenLeft;
+  let inClass = true, lost = false, news = null, stateOnLeaving;
 
   const setLost = (now) => {
-    if (lost && !now) tell("remark", { children: "The server is back.", is_open: true });
-    if (lost !== now) tell("offline", { hidden: !now });
+    if (lost && !now) setProps("remark", { children: "The server is back.", is_open: true });
+    if (lost !== now) setProps("offline", { hidden: !now });
     lost = now;
   };
 
@@ -38,7 +38,7 @@
 
   const attempt = async (call) => {
     const response = await send(call.url, call.options).catch(() => null);
-    if (!response && ++call.failures < MOST_TRIES) {
+    if (!response && ++call.failures < MAX_TRIES) {
       if (held.has(call.control)) call.finish(nothingNew()); // a later use has taken its place
       else held.set(call.control, call);
     } else if (!response || response.status === ALREADY_DONE) {
@@ -70,26 +70,26 @@
     });
   };
 
-  const pulse = async (query = "") => {
-    const state = await fetch(`/pulse${query}`).then((it) => it.json()).catch(() => null);
+  const fetchState = async (query = "") => {
+    const state = await fetch(`/heartbeat${query}`).then((response) => response.json()).catch(() => null);
     if (!state || !document.getElementById("page")) return null;
     setLost(false);
     inClass = state.in_class;
-    if (state.news !== news) tell("redraw-news", { data: (news = state.news) });
+    if (state.news !== news) setProps("redraw-news", { data: (news = state.news) });
     return state;
   };
 
-  const beat = async () => {
-    if (inClass || lost) await pulse();
+  const poll = async () => {
+    if (inClass || lost) await fetchState();
     await sendHeld();
-    setTimeout(beat, !document.getElementById("page") ? 200 : lost ? 1000 : 1000 * SECONDS);
+    setTimeout(poll, !document.getElementById("page") ? 200 : lost ? 1000 : 1000 * SECONDS);
   };
-  setTimeout(beat, 200);
+  setTimeout(poll, 200);
 
-  const look = () => pulse(location.pathname === "/board" ? "?board" : "");
-  addEventListener("blur", () => (whenLeft = look()));
+  const snapshot = () => fetchState(location.pathname === "/board" ? "?board" : "");
+  addEventListener("blur", () => (stateOnLeaving = snapshot()));
   addEventListener("focus", async () => {
-    const [before, now] = await Promise.all([whenLeft, look()]);
+    const [before, now] = await Promise.all([stateOnLeaving, snapshot()]);
     if (before && now && (before.data !== now.data || before.board !== now.board)) redraw("data");
   });
 }

@@ -51,10 +51,10 @@
     connectedCallback() {
       const tabs = [...this.querySelectorAll(":scope > .tab-list > button")];
       const panels = this.querySelectorAll(":scope > section");
-      const open = (chosen) => tabs.forEach((tab, place) => {
+      const open = (chosen) => tabs.forEach((tab, index) => {
         tab.classList.toggle("active", tab === chosen);
         tab.ariaSelected = tab === chosen;
-        panels[place].hidden = tab !== chosen;
+        panels[index].hidden = tab !== chosen;
       });
       for (const tab of tabs) tab.onclick = () => { lastTab[location.pathname] = tab.textContent; open(tab); };
       open(tabs.find((tab) => tab.textContent === lastTab[location.pathname]) ?? tabs[0]);

@@ -1,22 +1,22 @@
-// The tree diagram's toolbar, and the forms on the workbench.
+// The tree diagram's toolbar, and the forms of the interactive builder.
 {
   const view = { zoom: 1 }; // kept from one drawing to the next
-  let clicked; // the workbench button that had the focus when it was redrawn
+  let clicked; // the builder's button that had the focus when it was redrawn
 
   customElements.define("chalk-tree", class extends HTMLElement {
     connectedCallback() {
       const pane = this.querySelector(".tree");
-      const settle = () => {
+      const layOut = () => {
         pane.style.setProperty("--zoom", view.zoom);
         this.classList.remove("sideways");
         // Until the user has turned it, a tree that is far too wide lies on its side.
         const sideways = this.classList.toggle("sideways", view.sideways ?? pane.scrollWidth > 1.4 * pane.clientWidth);
         const chosen = pane.querySelector("button.marked") ?? pane.querySelector(".node");
-        const [node, frame] = [chosen, pane].map((it) => it.getBoundingClientRect());
+        const [node, frame] = [chosen, pane].map((element) => element.getBoundingClientRect());
         pane.scrollLeft += sideways ? -pane.scrollLeft : (node.left + node.right - frame.left - frame.right) / 2;
         pane.scrollTop += node.top - frame.top - frame.height / 3;
       };
-      const unfold = (open) => pane.querySelectorAll("details").forEach((it, place) => (it.open = open || !place));
+      const unfold = (open) => pane.querySelectorAll("details").forEach((branch, index) => (branch.open = open || !index));
       const zoom = (times) => Object.assign(view, {
         zoom: Math.min(Math.max(view.zoom * times, 0.2), 2), sideways: this.classList.contains("sideways"),
       });
@@ -28,9 +28,9 @@
         out: () => zoom(0.8),
       };
       this.querySelectorAll("[data-tree]").forEach((button) => {
-        button.onclick = () => { tools[button.dataset.tree](); settle(); };
+        button.onclick = () => { tools[button.dataset.tree](); layOut(); };
       });
-      this.sized = new ResizeObserver(settle); // in a closed tab it has no size yet
+      this.sized = new ResizeObserver(layOut); // in a closed tab it has no size yet
       this.sized.observe(this.querySelector(".legend"));
     }
     disconnectedCallback() { this.sized.disconnect(); }
@@ -38,21 +38,21 @@
 
   // Before the click reaches Dash, a button takes all that is typed into its event.
   document.addEventListener("click", ({ target }) => {
-    const button = target.closest?.(".bench button[data-event]");
+    const button = target.closest?.(".builder button[data-event]");
     if (!button) return;
     clicked = button.dataset.sent ??= button.dataset.event;
     const values = {};
-    for (const form of button.closest(".bench").querySelectorAll("form")) {
+    for (const form of button.closest(".builder").querySelectorAll("form")) {
       for (const [name, value] of new FormData(form)) (values[name] ??= []).push(value);
     }
     button.dataset.event = JSON.stringify({ ...JSON.parse(clicked), values });
   }, true);
-  document.addEventListener("submit", (event) => event.target.closest(".bench") && event.preventDefault());
+  document.addEventListener("submit", (event) => event.target.closest(".builder") && event.preventDefault());
 
-  customElements.define("chalk-bench", class extends HTMLElement {
+  customElements.define("chalk-builder", class extends HTMLElement {
     connectedCallback() {
       const buttons = [...this.querySelectorAll("button[data-event]")];
-      buttons.find((it) => it.dataset.event === clicked)?.focus({ preventScroll: true });
+      buttons.find((button) => button.dataset.event === clicked)?.focus({ preventScroll: true });
       clicked = undefined;
     }
   });

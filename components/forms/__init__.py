@@ -1,1 +1,1 @@
-"""Options as controls, and their values read back."""
+"""Options as controls, and their values read back. Start at `form.py`."""

@@ -10,50 +10,38 @@ from urllib.parse import unquote
 from dash import ALL, MATCH, ClientsideFunction, Input, Output, clientside_callback, ctx, html
 
 from analytics.base.options import Options
-from components.forms import controls as plain
-from components.forms import method_controls
-from components.forms.controls import AS_JSON, BESIDE_SLIDER, Context, Slot, types_of
-from components.shell.site import Children
+from components.forms import controls, method_controls
+from components.forms.controls import AS_JSON, BESIDE_SLIDER, FormContext, FormOption, option_types
+from components.forms.inputs import labelled
+from components.widgets import Children
 
 STACKED = ("fields", "references", "per_class", "costs", "case", "slider", "variants")
-CONTROLS = plain.CONTROLS | method_controls.CONTROLS
+CONTROLS = controls.CONTROLS | method_controls.CONTROLS
 
 
 def form(
     name: str,
     options: type[Options],
     values: Mapping[str, Any],
-    context: Context,
+    context: FormContext,
     *,
     flat: bool = False,
 ) -> Children:
-    """Basic options first, expert ones folded unless `flat`. `name` tells this form from others."""
+    """A row for each option, with expert ones folded unless `flat`. `name` identifies the form."""
     declared = options.model_fields
-    values = {key: None if it.is_required() else it.default for key, it in declared.items()} | dict(
-        values
-    )
+    defaults = {key: field.default for key, field in declared.items() if not field.is_required()}
+    values = {**defaults, **values}
     rows: dict[bool, list[Children]] = {False: [], True: []}
     for key in declared:
-        slot = Slot(name, options, key, values, context)
-        if slot.suits() and (control := CONTROLS[slot.hint.widget](slot)) is not None:
-            rows[slot.hint.expert and not flat].append(_row(slot, control))
+        option = FormOption(name, options, key, values, context)
+        if option.suits() and (control := CONTROLS[option.hint.widget](option)) is not None:
+            rows[option.hint.expert and not flat].append(_row(option, control))
     folded = html.Details([html.Summary("Expert settings"), *rows[True]], className="expert")
     return [*rows[False], folded if rows[True] else None]
 
 
-def labelled(
-    title: str, help: str, control: Children, *, stacked: bool = False, **more: Any
-) -> Children:
-    tip: Any = {"data-tip": help}
-    name = html.Span(title, className="term", tabIndex=0, **tip) if help else html.Span(title)
-    if stacked:
-        named: Any = {"aria-label": title, **more}
-        return html.Div([name, control], className="setting stacked", role="group", **named)
-    return html.Label([name, control], className="setting", **more)
-
-
-def controls(name: str) -> dict[str, Any]:
-    """The id pattern of a form's controls, for `Input(controls("x"), "value")` or `State`."""
+def form_controls(name: str) -> dict[str, Any]:
+    """The id pattern of a form's controls, for `Input(form_controls("x"), "value")` or `State`."""
     return {"form": name, "option": ALL, "part": ALL}
 
 
@@ -70,7 +58,7 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
                     values[key] = json.loads(value[0])
                 continue
             if not control["id"]["part"].startswith("/"):
-                values[key] = _typed(value, types_of(options, key), options.hint(key).separator)
+                values[key] = _typed(value, option_types(options, key), options.hint(key).separator)
                 continue
             *path, last = map(unquote, control["id"]["part"].split("/")[1:])
             level = values.setdefault(key, {})
@@ -82,7 +70,7 @@ def read_form(name: str, options: type[Options]) -> dict[str, Any]:
 
 
 def _typed(value: Any, types: Sequence[Any], separator: str | None) -> Any:
-    """Numbers, and lists of them, stay as they were typed: the options read them."""
+    """A control's value in its option's type. Numbers stay as text, for the options to read."""
     if isinstance(value, str) and not value.strip(" ") and get_origin(types[0]) is not Literal:
         value = ""
     if value in (None, "", []) and NoneType in types:
@@ -101,22 +89,24 @@ def _as_text(value: Any) -> str:
     return json.dumps(None if value == "" else value).strip('"')
 
 
-def _row(slot: Slot, control: Children) -> Children:
-    declared = slot.options.model_fields[slot.name]
+def _row(option: FormOption, control: Children) -> Children:
+    """A labelled control. Its id says `when` it applies, so that the browser can hide it."""
+    declared = option.options.model_fields[option.name]
     when = {
-        other: [_as_text(it) for it in (wanted if isinstance(wanted, list) else [wanted])]
-        for other, wanted in slot.hint.when.items()
+        other: [_as_text(value) for value in (wanted if isinstance(wanted, list) else [wanted])]
+        for other, wanted in option.hint.when.items()
     }
     more: dict[str, Any] = {}
     if when:
-        more = {
-            "id": {"form": slot.form, "row": slot.name, "when": json.dumps(when).encode().hex()},
-            "hidden": any(_as_text(slot.values.get(it)) not in when[it] for it in when),
+        more["id"] = {
+            "form": option.form,
+            "row": option.name,
+            "when": json.dumps(when).encode().hex(),
         }
-    stacked = slot.hint.widget in STACKED or getattr(control, "multi", False)
-    return labelled(
-        declared.title or slot.name, declared.description or "", control, stacked=stacked, **more
-    )
+        more["hidden"] = any(_as_text(option.values.get(key)) not in when[key] for key in when)
+    stacked = option.hint.widget in STACKED or getattr(control, "multi", False)
+    title = declared.title or option.name
+    return labelled(title, declared.description or "", control, stacked=stacked, **more)
 
 
 clientside_callback(

@@ -1,1 +1,1 @@
-"""The tabs of a lesson: Learn, Build and Practise. Start at `page.py`."""
+"""The tabs of a lesson: Learn, Build and Practise. Start at `layout.py`."""

@@ -21,20 +21,20 @@ from dash import (
 from analytics.errors import InputError
 from analytics.teaching.catalogue import Exercise, Teaching, exercises, lessons
 from analytics.workspace.practice import Attempt, Practice, tries_allowed
-from components.forms.controls import select
-from components.server.access import visitor
-from components.server.flask_app import current_user
-from components.shell.site import Children, Page, alert, icon
+from components.forms.inputs import select
+from components.server.context import current_user, visitor
+from components.shell.page import LessonPage
+from components.widgets import Children, alert, button, icon, note
 
 
-def teaching_for(page: Page) -> Teaching | None:
-    return lessons(current_user().workspace.home).get(page.path.strip("/"))
+def teaching_for(lesson: LessonPage) -> Teaching | None:
+    return lessons(current_user().workspace.home).get(lesson.slug)
 
 
-def practise_tab(page: Page, teaching: Teaching) -> Children:
+def practise_tab(lesson: LessonPage, teaching: Teaching) -> Children:
     practice = Practice(current_user())
     cards = [
-        _card(page, number, exercise, practice)
+        _card(lesson, number, exercise, practice)
         for number, exercise in enumerate(teaching.exercise, 1)
     ]
     return html.Div(cards, className="exercises")
@@ -45,7 +45,7 @@ def _id(part: str, exercise: Any) -> dict[str, Any]:
 
 
 def _wrong_target(exercise: Exercise) -> str | None:
-    """Fitting again would not help a student who has a number where classes are needed."""
+    """Advice for a student whose target is a number where the exercise needs classes."""
     datasets, kinds = current_user().datasets, exercise.needs.kinds if exercise.needs else ()
     if not kinds or (data := datasets.current) is None or (target := data.source.target) is None:
         return None
@@ -59,16 +59,13 @@ def _numbers_in_order(text: str) -> str:
     return text.zfill(20) if text.isdecimal() else text.casefold()
 
 
-def _card(page: Page, number: int, exercise: Exercise, practice: Practice) -> Children:
+def _card(lesson: LessonPage, number: int, exercise: Exercise, practice: Practice) -> Children:
     attempt = practice.attempt(exercise.id)
     typed, about, rule = attempt.answer, None, None
-    field: Children = dbc.Input(
-        id=_id("answer", exercise.id), value=typed, size="sm", autocomplete="off"
-    )
+    answer_id = _id("answer", exercise.id)
+    field: Children = dbc.Input(id=answer_id, value=typed, size="sm", autocomplete="off")
     if exercise.answer is None:
-        field = dbc.Textarea(
-            id=_id("answer", exercise.id), value=typed, rows=3, size="sm", submit_on_enter=False
-        )
+        field = dbc.Textarea(id=answer_id, value=typed, rows=3, size="sm", submit_on_enter=False)
     else:
         try:
             answer = practice.answer(exercise)
@@ -76,38 +73,29 @@ def _card(page: Page, number: int, exercise: Exercise, practice: Practice) -> Ch
                 first = "choice counts" if tries == 1 else f"{tries} tries count"
                 rule = f" Only your first {first} for the mark."
             if choices := answer.choices:
-                field = select(
-                    _id("answer", exercise.id),
-                    {it: it for it in sorted(choices, key=_numbers_in_order)},
-                    typed,
-                    "Choose…",
-                )
+                field = select(answer_id, sorted(choices, key=_numbers_in_order), typed, "Choose…")
             if exercise.needs:
                 about = f"About your model “{practice.model(exercise.needs).name}”."
         except InputError as error:
             about = _wrong_target(exercise) or str(error)
     buttons = [
-        dbc.Button("Check" if exercise.answer else "Save", id=_id("check", exercise.id), size="sm"),
-        dbc.Button("Hint", id=_id("hint", exercise.id), size="sm", color="quiet"),
-        dbc.Button(
+        button("Check" if exercise.answer else "Save", _id("check", exercise.id), "primary"),
+        button("Hint", _id("hint", exercise.id)),
+        button(
             "Solution",
-            id=_id("solution", exercise.id),
-            size="sm",
-            color="quiet",
+            _id("solution", exercise.id),
             disabled=attempt == Attempt(),
             title="Opens once you have answered or taken the hint",
         ),
     ]
+    link = dcc.Link("Go there", href=exercise.link or lesson.path)
     tick = html.Span(_tick(attempt), id=_id("tick", exercise.id))
     return html.Section(
         [
             html.H2([f"Exercise {number}", tick]),
-            html.P(
-                [exercise.task, " ", dcc.Link("Go there", href=exercise.link or page.path)],
-                className="task",
-            ),
+            html.P([exercise.task, " ", link], className="task"),
             html.Label([html.Strong(exercise.question), field]),
-            html.P([about, rule], className="note"),
+            note([about, rule]),
             *(() if isinstance(field, dbc.Select) else _draft(exercise, typed)),
             html.Div(buttons, className="actions"),
             html.Div(id=_id("feedback", exercise.id)),
@@ -119,13 +107,13 @@ def _card(page: Page, number: int, exercise: Exercise, practice: Practice) -> Ch
 def _tick(attempt: Attempt) -> Children:
     if not attempt.solved:
         return None
-    return (
-        [icon("check-circle-fill"), " Done"] if attempt.is_unaided else attempt.result.capitalize()
-    )
+    if attempt.is_unaided:
+        return [icon("check-circle-fill"), " Done"]
+    return attempt.result.capitalize()
 
 
 def _draft(exercise: Exercise, saved: str) -> list[Children]:
-    """A typed answer stays in the browser until it is handed in, so it needs no connection."""
+    """Keeps a typed answer in the browser until it is handed in, so it needs no connection."""
     waiting = "Not checked yet." if exercise.answer else "Not saved yet."
     return [
         dcc.Store(id=_id("draft", exercise.id), data=_saved(exercise, saved)),
@@ -134,7 +122,7 @@ def _draft(exercise: Exercise, saved: str) -> list[Children]:
 
 
 def _saved(exercise: Exercise, text: str) -> dict[str, str]:
-    """The key names the student, as the next one may use the same browser."""
+    """What `drafts.js` compares with. The key names the student, as browsers may be shared."""
     return {"key": f"draft:{current_user().owner}:{exercise.id}", "text": text}
 
 
@@ -156,20 +144,21 @@ clientside_callback(
     prevent_initial_call=True,
 )
 def respond(*values: Any) -> tuple[Children, Any, Any]:
-    mine, pressed = current_user(), ctx.triggered_id
-    exercise = exercises(mine.workspace.home).get(pressed["exercise"]) if pressed else None
+    """Give the hint or the solution, or mark the answer."""
+    user, pressed, typed = current_user(), ctx.triggered_id, values[-1] or ""
+    exercise = exercises(user.workspace.home).get(pressed["exercise"]) if pressed else None
     if exercise is None:
         return no_update, no_update, no_update
     if pressed["practise"] == "hint":
         return alert(exercise.hint, "info"), no_update, False
-    practice = Practice(mine)
+    practice = Practice(user)
     try:
         if pressed["practise"] == "solution":
             return alert(practice.solution(exercise), "secondary"), no_update, False
-        right, feedback = practice.mark(exercise, values[-1] or "")
+        right, feedback = practice.mark(exercise, typed)
     except InputError as error:
         return alert(str(error), "info"), no_update, no_update
     attempt = practice.attempt(exercise.id)
-    handed_in = (values[-1] or "").strip() if exercise.answer else attempt.answer
+    handed_in = typed.strip() if exercise.answer else attempt.answer
     set_props(_id("draft", exercise.id), {"data": _saved(exercise, handed_in)})
     return alert(feedback, "success" if right else "warning"), _tick(attempt), False

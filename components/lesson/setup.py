@@ -16,24 +16,24 @@ from analytics.numerals import read_whole
 from analytics.storage.records import Entry, SavedData
 from analytics.workspace.lessons import SavedLesson, Settings
 from analytics.workspace.user import User
+from components.shell.page import LessonPage, lesson_of
 from components.shell.samples import open_sample
-from components.shell.site import Lesson, Page, lesson_of
 
 
 @dataclass(frozen=True)
 class Setup:
+    """One user's settings for one lesson and data set. Changes give a copy, until `save`."""
+
     saved: SavedLesson
-    lesson: Lesson
+    lesson: LessonPage
     settings: Settings
 
     @classmethod
-    def load(cls, mine: User, page: Page, data_id: str | None = None) -> Self:
-        """For the current data set, unless one is named. With no data at all, for the sample."""
-        lesson = page.lesson
-        assert lesson
-        data = mine.datasets.get(data_id) if data_id else mine.datasets.current
-        data = data or open_sample(mine, lesson.sample)
-        saved = SavedLesson(mine, page.path, data.id)
+    def load(cls, user: User, lesson: LessonPage, data_id: str | None = None) -> Self:
+        """The saved setup for the current or the named data set; with no data, for the sample."""
+        data = user.datasets.get(data_id) if data_id else user.datasets.current
+        data = data or open_sample(user, lesson.sample)
+        saved = SavedLesson(user, lesson.path, data.id)
         settings = Settings.model_validate(dict(saved.state))
         if settings.method not in lesson.methods:
             settings = _first_settings(lesson, data)
@@ -73,7 +73,7 @@ class Setup:
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        """Those that may be inputs, with the roles that the recipe leaves them for this target."""
+        """The possible inputs, with the roles that the recipe leaves them for this target."""
         fields, own = self.profile.fields, self.profile.target
         if self.target not in (own, None) and self.data.source.steps:
             fields = self.saved.user.datasets.profile(self.data, self.target).fields
@@ -97,7 +97,7 @@ class Setup:
         return [name for name in self.fields if name in wanted]
 
     def with_inputs(self, inputs: Iterable[str]) -> Self:
-        """An exception for a field that is not on offer now is kept for when it is again."""
+        """Keep how `inputs` differ from those suggested. Earlier choices of absent fields stay."""
         ticked, suggested, settings = set(inputs), set(self.suggested), self.settings
         added = (set(settings.added) - self.fields.keys()) | (ticked - suggested)
         removed = (set(settings.removed) | suggested) - ticked
@@ -117,7 +117,7 @@ class Setup:
         return setup.with_options(options).with_target(self.settings.target)
 
     def with_target(self, name: str | None) -> Self:
-        """Without a name that suits, the target is the one that the lesson proposes."""
+        """Change the target to `name`, or to the one that the lesson proposes if that does not suit."""
         kinds, former = self.method.targets, self.settings.target
         if kinds and name not in self.profile.targets(kinds):
             propose = self.lesson.propose_target
@@ -150,33 +150,33 @@ class Setup:
 
     def run(self) -> Run:
         """What Fit fits and Send sends: the very Run of the model shown, if nothing has changed."""
-        return self.entry.run if self.entry and self.fits(self.entry) else self._run()
+        return self.entry.run if self.entry and self.matches(self.entry) else self._new_run()
 
-    def fits(self, entry: Entry) -> bool:
+    def matches(self, entry: Entry) -> bool:
         """Whether these settings are those of `entry`."""
         if entry.run.source != self.data.source:
             return False
         with suppress(InputError):
-            return self._run() == self._showing(entry.run)._run()
+            return self._new_run() == self._from_run(entry.run)._new_run()
         return False
 
-    def sent(self) -> Settings:
-        """For someone whose copy of the data is set up as this one. A slip must be mended first."""
-        return self._showing(self.run()).settings.but(source=None)
+    def settings_to_send(self) -> Settings:
+        """The settings for a student's copy of this data. Refuses any that are mistyped."""
+        return self._from_run(self.run()).settings.but(source=None)
 
     def open(self, entry: Entry) -> None:
         current = self.saved.user.datasets.get(entry.data_id).source
         earlier = None if entry.run.source == current else entry.run.source
-        settings = self._showing(entry.run).settings
+        settings = self._from_run(entry.run).settings
         self.saved.open(settings.but(source=earlier, source_key=current.key), entry)
 
-    def _showing(self, run: Run) -> Self:
+    def _from_run(self, run: Run) -> Self:
         """With the settings, and the source, that fit `run` again."""
         setup = replace(self, settings=Settings.of(run))
         usual = set(setup.suggested) - {setup.profile.target}
         return setup.with_inputs(usual if run.inputs is None else run.inputs)
 
-    def _run(self) -> Run:
+    def _new_run(self) -> Run:
         seed, inputs = read_whole(str(self.settings.seed), "The seed"), self.inputs
         # A Run that names no inputs never takes the data set's target for one.
         usual = [name for name in self.suggested if name != self.profile.target]
@@ -196,24 +196,24 @@ class Setup:
         return self.lesson.suits(self.profile) and bool(self.profile.targets(kinds) or not kinds)
 
 
-def open_model(mine: User, entry: Entry) -> str:
+def open_model(user: User, entry: Entry) -> str:
     """Make a board model the state of its lesson, and its data the current. Gives the lesson's path."""
-    if not (page := lesson_of(entry.run.method)):
+    if not (lesson := lesson_of(entry.run.method)):
         return "/board"
-    assert page.lesson
-    mine.datasets.choose(entry.data_id)
-    Setup(SavedLesson(mine, page.path, entry.data_id), page.lesson, Settings()).open(entry)
-    return page.path
+    user.datasets.choose(entry.data_id)
+    Setup(SavedLesson(user, lesson.path, entry.data_id), lesson, Settings()).open(entry)
+    return lesson.path
 
 
-def _first_settings(lesson: Lesson, data: SavedData) -> Settings:
-    """On its own sample, a lesson has settings of its own."""
-    preset, method = dict(lesson.preset if data.sample == lesson.sample else {}), lesson.methods[0]
-    return Settings(method=method, options={method: preset.pop("options", {})}, **preset)
+def _first_settings(lesson: LessonPage, data: SavedData) -> Settings:
+    """The settings that a lesson starts with. For its sample, it may have some of its own."""
+    own = dict(lesson.sample_settings if data.sample == lesson.sample else {})
+    method = lesson.methods[0]
+    return Settings(method=method, options={method: own.pop("options", {})}, **own)
 
 
 def _carries_over(method: type[Method], option: str) -> bool:
-    """To a new method: the fields named, and whatever sets the periods that forecasts are judged on."""
+    """Whether an option survives a change to `method`: named fields do, and a forecast's periods."""
     if option not in method.model_fields or (widget := method.hint(option).widget) == "hidden":
         return False
     return widget == "field" or method.purpose == "forecast"

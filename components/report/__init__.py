@@ -1,1 +1,1 @@
-"""A Report as HTML: charts, tables, views and documents."""
+"""A Report as HTML: charts, tables, views and documents. Start at `report.py`."""

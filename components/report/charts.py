@@ -4,15 +4,11 @@ from html import escape
 from typing import Any
 
 from analytics.base.report import Chart, Series
+from components.report.markup import GREY, PALETTE, colour
 
 Trace = dict[str, Any]
 
-# Okabe and Ito's colour-blind-safe hues, adjusted to show on light and on dark.
-PALETTE = (
-    "#2b7fd0", "#e08a00", "#009e73", "#cc79a7", "#d55e00",
-    "#56b4e9", "#8e6bd6", "#a39b00", "#a0705a", "#5f8f99",
-)  # fmt: skip
-GREY = "#8b929c"
+
 DASHES = ("solid", "dot", "dashdot", "longdash")
 HEIGHT = 300  # pixels
 # These fade into the page, light or dark. Cells with dark text on them need the pale ones.
@@ -25,15 +21,11 @@ PALE_SEQUENTIAL = [[0, "#f3f7fb"], [1, "#2b7fd0"]]
 PALE_DIVERGING = [[0, "#e08a00"], [0.5, "#f7f7f7"], [1, "#2b7fd0"]]
 
 
-def colour(place: int) -> str:
-    return PALETTE[place % len(PALETTE)]
-
-
 def figure(chart: Chart, height: int = HEIGHT) -> dict[str, Any]:
     traces = [
         trace
-        for place, series in enumerate(chart.series)
-        for trace in _traces(series, place, chart)
+        for index, series in enumerate(chart.series)
+        for trace in _traces(series, index, chart)
     ]
     layout: dict[str, Any] = {
         "xaxis": _axis(chart, "x"),
@@ -60,15 +52,15 @@ def figure(chart: Chart, height: int = HEIGHT) -> dict[str, Any]:
     return {"data": traces, "layout": layout}
 
 
-def _safe(value: Any) -> Any:
-    """Plotly renders tags in text, so users' text is escaped."""
+def _escaped(value: Any) -> Any:
+    """Users' text, safe for plotly, which would render any tags in it."""
     if isinstance(value, list):
-        return [item if type(item) is float else _safe(item) for item in value]
+        return [item if type(item) is float else _escaped(item) for item in value]
     return escape(value, quote=False) if isinstance(value, str) else value
 
 
 def _axis(chart: Chart, name: str) -> dict[str, Any]:
-    axis: dict[str, Any] = {"title": {"text": _safe(getattr(chart, f"{name}_title"))}}
+    axis: dict[str, Any] = {"title": {"text": _escaped(getattr(chart, f"{name}_title"))}}
     axis["ticklabelstandoff"] = 3
     named = any(
         isinstance(value, str) and (series.kind in ("bars", "heatmap") or chart.horizontal)
@@ -79,8 +71,8 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
         axis |= {"type": "category", "showgrid": False}
     elif name in chart.log:
         axis |= {"type": "log", "minorloglabels": "complete"}
-        drawn = (it for series in chart.series for it in getattr(series, name))
-        values = [it for it in drawn if isinstance(it, float) and it > 0]
+        drawn = (value for series in chart.series for value in getattr(series, name))
+        values = [value for value in drawn if isinstance(value, float) and value > 0]
         if values and 4 < max(values) / min(values) < 1_000:
             axis["dtick"] = "D2"  # 1, 2 and 5: every digit would crowd
     if name in chart.percent:
@@ -90,29 +82,30 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
     return axis
 
 
-def _traces(series: Series, place: int, chart: Chart) -> list[Trace]:
-    place = place if series.colour is None else series.colour
-    shade = GREY if series.guide else colour(place)
+def _traces(series: Series, index: int, chart: Chart) -> list[Trace]:
+    index = index if series.colour is None else series.colour
+    shade = GREY if series.guide else colour(index)
     trace: Trace = {
-        "name": _safe(series.name),
-        "x": _safe(series.x),
-        "y": _safe(series.y),
-        "text" if series.show_text else "hovertext": _safe(series.text),
+        "name": _escaped(series.name),
+        "x": _escaped(series.x),
+        "y": _escaped(series.y),
+        "text" if series.show_text else "hovertext": _escaped(series.text),
         "showlegend": bool(series.name),
-        "legendgroup": f"{place}:{_safe(series.name)}",
+        "legendgroup": f"{index}:{_escaped(series.name)}",
     }
     if series.kind in ("heatmap", "contour"):
         return [trace | _grid(series, shade, chart)]
     if series.kind in ("line", "step"):
-        return _line(trace, series, shade, place)
+        return _line(trace, series, shade, index)
     return [trace | _marks(series, shade, chart)]
 
 
 def _grid(series: Series, shade: str, chart: Chart) -> Trace:
+    """A heatmap, or contours."""
     if series.levels:
         lines = dict(zip(("start", "end", "size"), series.levels, strict=True))
-        pen = {"color": shade, "width": 2, "dash": "dash" if series.guide else "solid"}
-        drawn = {"contours": lines | {"coloring": "none"}, "line": pen, "hoverinfo": "skip"}
+        line_style = {"color": shade, "width": 2, "dash": "dash" if series.guide else "solid"}
+        drawn = {"contours": lines | {"coloring": "none"}, "line": line_style, "hoverinfo": "skip"}
         return {"type": "contour", "z": series.z} | drawn
     trace: Trace = {"type": series.kind, "z": series.z, "showlegend": False, "name": ""}
     pale = series.show_text or series.kind == "contour"
@@ -127,9 +120,9 @@ def _grid(series: Series, shade: str, chart: Chart) -> Trace:
     return trace | {"showscale": chart.key, "colorbar": {"thickness": 10, "outlinewidth": 0}}
 
 
-def _line(trace: Trace, series: Series, shade: str, place: int) -> list[Trace]:
+def _line(trace: Trace, series: Series, shade: str, index: int) -> list[Trace]:
     """The line, over its band if it has one."""
-    dash = DASHES[place // len(PALETTE) % len(DASHES)]  # once the colours have run out
+    dash = DASHES[index // len(PALETTE) % len(DASHES)]  # once the colours have run out
     line = {
         "color": shade,
         "dash": "dash" if series.guide or series.dashed else dash,
@@ -152,7 +145,7 @@ def _marks(series: Series, shade: str, chart: Chart) -> Trace:
         trace = {"type": "bar", "orientation": orientation, "marker": {"color": shade}}
     else:
         # Every cloud of a chart gets the same dots, or a rare class would look the most important.
-        points = sum(len(it.x) for it in chart.series if it.kind == "points")
+        points = sum(len(other.x) for other in chart.series if other.kind == "points")
         crowded = points > 100 and len(series.x) > 20
         marker = {"color": shade, "symbol": series.symbol, "opacity": 0.7 if crowded else 0.9}
         trace = {

@@ -1,24 +1,48 @@
-"""Shows HTML made with htpy, which escapes every string that it is given.
+"""The palette, and small pieces of HTML that views share."""
 
-Reports are drawn this way, not as a Dash component for each cell: it is many times faster,
-and the same HTML serves for the downloaded document.
-"""
+from functools import lru_cache
+from typing import Any
 
-from typing import Any, ClassVar
+import htpy as h
+from markupsafe import Markup, escape
 
-import htpy
-from dash.development.base_component import Component
+from components.report.glossary import glossary
+
+# Okabe and Ito's colour-blind-safe hues, adjusted to show on light and on dark.
+PALETTE = (
+    "#2b7fd0", "#e08a00", "#009e73", "#cc79a7", "#d55e00",
+    "#56b4e9", "#8e6bd6", "#a39b00", "#a0705a", "#5f8f99",
+)  # fmt: skip
+GREY = "#8b929c"
 
 
-class Html(Component):
-    """A click on an element with a `data-event` attribute sets `event` to {"value", "at"}."""
+def colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
 
-    _namespace = "chalkfit"
-    _type = "Html"
-    _children_props: ClassVar[list[str]] = []  # type: ignore[misc]
-    _base_nodes: ClassVar[list[str]] = []  # type: ignore[misc]
 
-    def __init__(self, content: htpy.Node, **properties: Any) -> None:
-        self._prop_names = self.available_properties = ["id", "markup", "event"]
-        self._valid_wildcard_attributes = self.available_wildcard_properties = []
-        super().__init__(markup=str(htpy.fragment[content]), **properties)
+def colour_style(index: int) -> str:
+    """The style that gives a key or a card its model's or class's colour."""
+    return f"--colour:{colour(index)}"
+
+
+@lru_cache(maxsize=2048)
+def term(name: str) -> h.Node:
+    """The name, with its explanation on hover or focus if it has one."""
+    meaning = glossary().get(name)
+    if not meaning:
+        return escape(name)
+    return Markup(h.span(".term", tabindex="0", data_tip=meaning)[name])
+
+
+def icon_html(name: str) -> h.Node:
+    return h.i(f".bi.bi-{name}", aria_hidden="true")
+
+
+def icon_button(icon: str, label: str, **attributes: Any) -> h.Node:
+    attributes = {"type": "button", "title": label, "aria_label": label} | attributes
+    return h.button(**attributes)[icon_html(icon)]
+
+
+def scrolling_table(head: h.Node, rows: h.Node, classes: str = "") -> h.Node:
+    table = h.table(f".figures{classes}")[h.thead[head], h.tbody[rows]]
+    return h.div(".table-scroll", tabindex="0")[table]

@@ -9,7 +9,7 @@ from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
 from analytics.errors import Choice
 from components.report.charts import HEIGHT, figure
-from components.report.glossary import term
+from components.report.markup import icon_html, term
 from components.report.tables import as_json, shown, table_html, table_tools
 
 HEADLINES = 4
@@ -36,18 +36,15 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
     if isinstance(block, Notice):
         sign = "exclamation-triangle-fill" if block.warning else "info-circle"
         return h.p(class_=["notice", {"warning": block.warning}])[
-            h.i(f".bi.bi-{sign}", aria_hidden="true"),
-            h.span[block.text, choices_html(block.choices)],
+            icon_html(sign), h.span[block.text, choices_html(block.choices)]
         ]
     if isinstance(block, Text):
         words = h.pre(tabindex="0")[block.text] if block.code else h.p[block.text]
         return _figure(block.title, "", words, wide=True)
     if isinstance(block, Table):
         tools = table_tools(block.title, [block.columns, *block.rows])
-        wordy = any(
-            len(str(cell)) > 28 for row in block.rows[:50] for cell in row if isinstance(cell, str)
-        )
-        wide = wordy or len(block.columns) > NARROW_TABLE
+        texts = (cell for row in block.rows[:50] for cell in row if isinstance(cell, str))
+        wide = len(block.columns) > NARROW_TABLE or any(len(text) > 28 for text in texts)
         return _figure(block.title, block.note, table_html(block), wide=wide, tools=tools)
     if isinstance(block, Chart):
         drawn = figure(block, chart_height)
@@ -61,18 +58,14 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
 
 
 def choices_html(choices: Sequence[Choice]) -> h.Node:
-    """Buttons that work, and show, only in a lesson's Build tab."""
-    return (
-        bool(choices)
-        and h.span(".choices")[
-            (
-                h.button(
-                    ".btn.btn-sm.btn-quiet", type="button", data_choice=choice.model_dump_json()
-                )[choice.label]
-                for choice in choices
-            )
+    """A button for each choice. They work, and show, only in a lesson's Build tab."""
+    buttons = [
+        h.button(".btn.btn-sm.btn-quiet", type="button", data_choice=choice.model_dump_json())[
+            choice.label
         ]
-    )
+        for choice in choices
+    ]
+    return bool(buttons) and h.span(".choices")[buttons]
 
 
 def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = None) -> h.Node:
@@ -89,15 +82,14 @@ def _headline(score: Score) -> h.Node:
             return f"{value:,.1f}"
         return shown(value, score.format) or "n/a"
 
-    *others, (lead_part, lead) = score.values.items()
+    *others, (main_part, main) = score.values.items()
     beside = [(PART_NAMES.get(part, part), value) for part, value in others]
     if score.baseline is not None:
         beside.append(("No model", score.baseline))
     return h.div(".headline")[
         h.div(".name")[term(score.name)],
         h.div(".value")[
-            brief(lead),
-            bool(beside) and h.small[PART_NAMES.get(lead_part, lead_part).lower()],
+            brief(main), bool(beside) and h.small[PART_NAMES.get(main_part, main_part).lower()]
         ],
         (h.div(".beside")[h.span[name], brief(value)] for name, value in beside),
     ]
@@ -109,7 +101,7 @@ def _tabs(report: Report) -> h.Node:
         return blocks_html(report.blocks)
     return h.chalk_tabs[
         h.div(".tab-list", role="tablist")[
-            (h.button(type="button", role="tab")[it] for it in sections)
+            (h.button(type="button", role="tab")[title] for title in sections)
         ],
         (
             h.section(role="tabpanel", aria_label=title, hidden=True)[blocks_html(blocks)]

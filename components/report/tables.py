@@ -11,18 +11,11 @@ from pydantic_core import to_json
 
 from analytics.base.report import Format, Table
 from analytics.words import percent
-from components.report.glossary import term
+from components.report.markup import icon_button, term
 
-MOST_SHOWN = 500
-BUTTONS = Markup(
-    "".join(
-        str(h.button(type="button", title=label, aria_label=label, data_table=action)[h.i(icon)])
-        for action, icon, label in (
-            ("copy", ".bi.bi-copy", "Copy table"),
-            ("save", ".bi.bi-download", "Download CSV"),
-        )
-    )
-)
+MAX_ROWS_SHOWN = 500
+COPY = Markup(icon_button("copy", "Copy table", data_table="copy"))
+SAVE = Markup(icon_button("download", "Download CSV", data_table="save"))
 
 
 def as_json(value: Any) -> str:
@@ -30,6 +23,7 @@ def as_json(value: Any) -> str:
 
 
 def shown(value: Any, format: Format = "number") -> str:
+    """A value as a table prints it."""
     if value is None or (isinstance(value, float) and isnan(value)):
         return ""
     if isinstance(value, bool):
@@ -52,16 +46,16 @@ def shown(value: Any, format: Format = "number") -> str:
 
 
 def table_tools(title: str, rows: Sequence[Sequence[Any]]) -> h.Node:
-    return h.span(".tools", data_title=title, data_rows=as_json(rows))[BUTTONS]
+    return h.span(".tools", data_title=title, data_rows=as_json(rows))[COPY, SAVE]
 
 
 def table_html(table: Table) -> h.Node:
-    rows = table.rows[:MOST_SHOWN]
-    columns = [[row[place] for row in rows] for place in range(len(table.columns))]
-    formats = [_format(table, place, values) for place, values in enumerate(columns)]
+    rows = table.rows[:MAX_ROWS_SHOWN]
+    columns = [[row[index] for row in rows] for index in range(len(table.columns))]
+    formats = [_column_format(table, index, values) for index, values in enumerate(columns)]
     is_text = [
-        place < table.headers or any(isinstance(value, str) for value in values)
-        for place, values in enumerate(columns)
+        index < table.headers or any(isinstance(value, str) for value in values)
+        for index, values in enumerate(columns)
     ]
     # Cells are joined as escaped strings, since a report has thousands.
     head = "".join(
@@ -69,26 +63,27 @@ def table_html(table: Table) -> h.Node:
         for name, text in zip(table.columns, is_text, strict=True)
     )
     body = "".join(
-        _row(table, row, rows[at - 1] if at else None, formats, is_text)
-        for at, row in enumerate(rows)
+        _row(table, row, rows[index - 1] if index else None, formats, is_text)
+        for index, row in enumerate(rows)
     )
     markup = Markup(
         f'<table class="figures"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     )
-    more = f"The first {MOST_SHOWN} of {len(table.rows):,} rows. The download has them all."
+    more = f"The first {MAX_ROWS_SHOWN} of {len(table.rows):,} rows. The download has them all."
     return [
         h.div(".table-scroll", tabindex="0")[markup],
-        len(table.rows) > MOST_SHOWN and h.p(".note")[more],
+        len(table.rows) > MAX_ROWS_SHOWN and h.p(".note")[more],
     ]
 
 
-def _format(table: Table, place: int, values: list[Any]) -> Format:
-    name = table.columns[place]
+def _column_format(table: Table, index: int, values: list[Any]) -> Format:
+    name = table.columns[index]
     if name in table.formats or name == "p":
         return table.formats.get(name, "p")
     whole = all(
-        isinstance(it, float | int) and (isnan(it) or (abs(it) < 1e12 and it == round(it)))
-        for it in values
+        isinstance(value, float | int)
+        and (isnan(value) or (abs(value) < 1e12 and value == round(value)))
+        for value in values
     )
     return "count" if whole else "number"
 
@@ -106,18 +101,17 @@ def _row(
         for value, format in zip(row, formats, strict=True)
         if table.shaded and format == "count"
     ]
-    for place, value in enumerate(row):
-        text = escape(shown(value, formats[place]), quote=False)
-        if place < table.headers:
+    for index, value in enumerate(row):
+        text = escape(shown(value, formats[index]), quote=False)
+        if index < table.headers:
             repeated = (
-                place < table.headers - 1 and above and above[: place + 1] == row[: place + 1]
+                index < table.headers - 1 and above and above[: index + 1] == row[: index + 1]
             )
-            label = "" if repeated else term(shown(value, formats[place]))
+            label = "" if repeated else term(shown(value, formats[index]))
             cells.append(f'<th scope="row" class="text">{label}</th>')
-        elif table.shaded and formats[place] == "count" and any(counts):
-            cells.append(
-                f'<td class="shaded" style="--share:{value / sum(counts):.2f}">{text}</td>'
-            )
+        elif table.shaded and formats[index] == "count" and any(counts):
+            share = value / sum(counts)
+            cells.append(f'<td class="shaded" style="--share:{share:.2f}">{text}</td>')
         else:
-            cells.append(f'<td class="text">{text}</td>' if is_text[place] else f"<td>{text}</td>")
+            cells.append(f'<td class="text">{text}</td>' if is_text[index] else f"<td>{text}</td>")
     return f"<tr>{''.join(cells)}</tr>"

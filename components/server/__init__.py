@@ -1,1 +1,1 @@
-"""HTTP: listening, access and the current user."""
+"""HTTP: listening, access, the current user, uploads and downloads. Start at `flask_app.py`."""

@@ -1,80 +1,29 @@
-"""Who is asking, and whether they may. Every request passes `admit` before any route sees it."""
+"""Access control. Every request passes `check_access` before any route sees it."""
 
-import ipaddress
 import secrets
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import OrderedDict
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from flask import abort, current_app, g, redirect, request, session
+from flask import abort, g, redirect, request, session
 from werkzeug import Response
 
-from analytics.classroom.classes import Student, student_with
-from analytics.errors import InputError
+from analytics.classroom.classes import student_with
 from analytics.workspace.workspace import Workspace
+from components.server.context import Visitor, hosting, visitor, workspace
 
-# All that a stranger may have: the way in, and how it looks. Everything else is refused.
-DOORS = {"join.join", "join.teach"}
-DOOR_STYLES = (
+# All that is served before signing in: the join page and its styles. Everything else is refused.
+PUBLIC_ENDPOINTS = {"join.join", "join.teach"}
+PUBLIC_STYLES = (
     "/vendor/bootstrap/css/bootstrap.min.css",
     "/assets/styles/base.css",
     "/assets/styles/class.css",
 )
-DOOR_SCRIPT = "/assets/scripts/theme.js"
+PUBLIC_SCRIPT = "/assets/scripts/theme.js"
+CALLBACK_PATH = "/_dash-update-component"
 JSON_BYTES = 8 * 2**20  # a callback carries settings and ids, never data
-
-
-@dataclass(frozen=True)
-class Hosting:
-    host: str = "127.0.0.1"
-    classes: bool = False
-    public_url: str = ""  # where a proxy in front of this server answers
-
-    @property
-    def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
-
-    @property
-    def is_guarded(self) -> bool:
-        return self.classes or bool(self.public_url) or not self.is_loopback
-
-
-class Visitor(NamedTuple):
-    owner: str
-    student: Student | None = None
-    is_teacher: bool = False
-
-
-def hosting() -> Hosting:
-    found: Hosting = current_app.config["HOSTING"]
-    return found
-
-
-def workspace() -> Workspace:
-    found: Workspace = current_app.config["WORKSPACE"]
-    return found
-
-
-def visitor() -> Visitor:
-    found: Visitor = g.visitor
-    return found
-
-
-def as_teacher() -> str:
-    """The teacher's id as an owner. Every teacher's action starts here."""
-    if not visitor().is_teacher:
-        raise InputError("Only the teacher can do that.")
-    return visitor().owner
-
-
-def as_student() -> Student:
-    if not (student := visitor().student):
-        raise InputError("Only a student who has joined a class can do that.")
-    return student
+CLICKS_REMEMBERED = 20_000
+_answered: OrderedDict[tuple[str, str], None] = OrderedDict()  # by owner and the request's key
 
 
 def private_key(saved: Workspace, *, renew: bool = False) -> str:
@@ -84,7 +33,7 @@ def private_key(saved: Workspace, *, renew: bool = False) -> str:
     return str(saved.store.setting("", "private key"))
 
 
-def is_same(given: str, secret: str) -> bool:
+def matches_secret(given: str, secret: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
@@ -92,37 +41,45 @@ def sign_in(key: str) -> None:
     session["key"], session.permanent = key, True
 
 
-def recognise() -> Visitor | None:
-    """The key in the cookie is looked up each time, so a removed student is out at once."""
+def identify_visitor() -> Visitor | None:
+    """Who made this request, if known. Never cached, so a removed student is out at once."""
     if not hosting().is_guarded:
         return Visitor(session.setdefault("owner", uuid4().hex))
     if not (key := session.get("key")):
         return None
     if hosting().classes and (student := student_with(workspace(), key)):
         return Visitor(student.id, student)
-    if is_same(key, private_key(workspace())):
+    if matches_secret(key, private_key(workspace())):
         return Visitor(workspace().store.setting("", "teacher"), is_teacher=hosting().classes)
     return None
 
 
-def admit() -> Response | None:
-    origin, ours = (
-        request.headers.get("Origin"),
-        (request.host, urlsplit(hosting().public_url).netloc),
-    )
-    if request.method != "GET" and origin and urlsplit(origin).netloc not in filter(None, ours):
+def check_access() -> Response | None:
+    """Record the visitor, or give the response that turns the request away."""
+    origin, is_get = request.headers.get("Origin"), request.method == "GET"
+    our_hosts = filter(None, (request.host, urlsplit(hosting().public_url).netloc))
+    if not is_get and origin and urlsplit(origin).netloc not in our_hosts:
         abort(403)
-    if request.path == "/_dash-update-component":
+    if request.path == CALLBACK_PATH:
         request.max_content_length = JSON_BYTES
-    wants_page = request.method == "GET" and "text/html" in request.accept_mimetypes.values()
-    if found := recognise():
+    wants_page = is_get and "text/html" in request.accept_mimetypes.values()
+    is_public_file = is_get and request.path in (*PUBLIC_STYLES, PUBLIC_SCRIPT)
+    if found := identify_visitor():
         g.visitor = found
         if wants_page or not session.permanent:
             session.permanent = True  # each visit renews the cookie
-    elif request.endpoint not in DOORS and not _is_door_style():
+    elif request.endpoint not in PUBLIC_ENDPOINTS and not is_public_file:
         return redirect("/join") if wants_page else Response("Join a class first, at /join.", 401)
     return None
 
 
-def _is_door_style() -> bool:
-    return request.method == "GET" and request.path in (*DOOR_STYLES, DOOR_SCRIPT)
+def refuse_repeated_click() -> Response | None:
+    """Let each click through once. A page resends one that got no answer, though it may have run."""
+    key = request.headers.get("Idempotency-Key")
+    if key and request.path == CALLBACK_PATH:
+        if (click := (visitor().owner, key[:40])) in _answered:
+            return Response("Done already.", 409)
+        _answered[click] = None
+        if len(_answered) > CLICKS_REMEMBERED:
+            _answered.popitem(last=False)
+    return None

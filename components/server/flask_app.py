@@ -1,26 +1,21 @@
-"""The Flask server under Dash, and the vendors' files."""
+"""Makes the Flask server under Dash: its settings, routes and security headers."""
 
 import hashlib
 from datetime import timedelta
-from importlib.util import find_spec
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, send_from_directory
 from flask_compress import Compress
 
-from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
-from components.server import access
+from components.assets import vendor_folder
+from components.server import access, files, heartbeat
+from components.server.hosting import Hosting
 
 STYLESHEETS = (
     "/vendor/bootstrap/css/bootstrap.min.css",
     "/vendor/bootstrap/css/font/bootstrap-icons.min.css",
 )
-VENDORS = {
-    "bootstrap": ("flask_bootstrap", "static/bootstrap5"),
-    "plotly": ("plotly", "package_data"),
-}
 # Nothing loads from another host, and no script written into a page can run.
 POLICY = (
     "default-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
@@ -28,21 +23,7 @@ POLICY = (
 )
 
 
-def current_user() -> User:
-    """The saved work of whoever made this request."""
-    return User(access.workspace(), access.visitor().owner)
-
-
-def vendor_folder(name: str) -> Path:
-    package, folder = VENDORS[name]
-    spec = find_spec(package)
-    assert spec and spec.origin
-    return Path(spec.origin).parent / folder
-
-
-def create_server(workspace: Workspace, hosting: access.Hosting) -> Flask:
-    from components.server import heartbeat
-    from components.shell import upload
+def create_server(workspace: Workspace, hosting: Hosting) -> Flask:
 
     public = urlsplit(hosting.public_url)
     names = ["localhost", "127.0.0.1", "[::1]", hosting.host, public.hostname]
@@ -63,12 +44,13 @@ def create_server(workspace: Workspace, hosting: access.Hosting) -> Flask:
         COMPRESS_LEVEL=3,
     )
     Compress(server)
-    server.before_request(access.admit)
-    server.register_blueprint(upload.routes)
+    server.before_request(access.check_access)
+    server.before_request(access.refuse_repeated_click)
+    server.register_blueprint(files.routes)
     server.register_blueprint(heartbeat.routes)
 
     @server.after_request
-    def protect(response: Response) -> Response:
+    def add_security_headers(response: Response) -> Response:
         policy = POLICY.format(hashes=" ".join(server.config["SCRIPT_HASHES"]()))
         response.headers["Content-Security-Policy"] = policy
         response.headers["X-Content-Type-Options"] = "nosniff"

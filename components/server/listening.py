@@ -1,11 +1,9 @@
-"""The socket that the server listens on, and the addresses by which others reach it."""
+"""The web server, waitress, and the socket that it listens on."""
 
-import ipaddress
 import logging
 import socket
 from typing import Any
 
-import psutil
 import waitress
 from flask import Flask
 from waitress.channel import HTTPChannel
@@ -14,27 +12,28 @@ from waitress.utilities import RequestEntityTooLarge
 
 from analytics.reading.limits import MAX_BYTES
 from analytics.storage.quotas import STORAGE_BYTES
-from components.server.access import Hosting, recognise
+from components.server.access import identify_visitor
+from components.server.hosting import Hosting
 
-STRANGER_BYTES = 2**16
+ANONYMOUS_BYTES = 2**16
 CONNECTIONS = 4_000  # a browser holds up to six
-VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "tailscale", "wg")
 
 
-def open_door(hosting: Hosting, port: int) -> socket.socket:
-    """Callers queue here until `listen` answers them."""
+def open_socket(hosting: Hosting, port: int) -> socket.socket:
+    """Start listening. Connections queue here until `listen` answers them."""
     family = socket.AF_INET6 if ":" in hosting.host else socket.AF_INET
     return socket.create_server((hosting.host, port), family=family)
 
 
-def listen(server: Flask, hosting: Hosting, door: socket.socket) -> Any:
+def listen(server: Flask, hosting: Hosting, sock: socket.socket) -> Any:
+    """A server for the app on that socket, ready to `run`."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
     listener: Any = waitress.create_server(
         server,
-        sockets=[door],
+        sockets=[sock],
         threads=16,
-        connection_limit=_allow_connections(),
+        connection_limit=_raise_connection_limit(),
         asyncore_use_poll=True,
         channel_timeout=30,
         max_request_body_size=MAX_BYTES + 1,
@@ -43,34 +42,12 @@ def listen(server: Flask, hosting: Hosting, door: socket.socket) -> Any:
         **(proxy if hosting.public_url and hosting.is_loopback else {}),
     )
     if hosting.is_guarded:
-        listener.channel_class = _wary_channel(server)
+        listener.channel_class = _size_limited_channel(server)
     return listener
 
 
-def addresses(hosting: Hosting, port: int | str) -> list[str]:
-    """Where other people find this server, the likeliest first."""
-    if hosting.public_url:
-        return [hosting.public_url]
-    hosts = [hosting.host]
-    if hosting.host in ("0.0.0.0", "::"):
-        hosts = _network_hosts() or [socket.gethostname()]
-    return [f"http://[{it}]:{port}" if ":" in it else f"http://{it}:{port}" for it in hosts]
-
-
-def _network_hosts() -> list[str]:
-    states = psutil.net_if_stats()
-    found = [
-        (name.lower().startswith(VIRTUAL), ipaddress.ip_address(it.address))
-        for name, own in psutil.net_if_addrs().items()
-        for it in own
-        if it.family == socket.AF_INET and name in states and states[name].isup
-    ]
-    found.sort(key=lambda it: it[0])
-    return [str(it) for _, it in found if not (it.is_loopback or it.is_link_local)]
-
-
-def _allow_connections() -> int:
-    """Each connection is an open file, and systems start with as few as 256 of those."""
+def _raise_connection_limit() -> int:
+    """Allow more open files, as each connection is one. Gives the connections now possible."""
     try:
         import resource
     except ImportError:
@@ -82,20 +59,20 @@ def _allow_connections() -> int:
     return wanted // 2
 
 
-def _wary_channel(server: Flask) -> type[HTTPChannel]:
-    """waitress stores a whole body before Flask can refuse it, so sizes are judged on arrival."""
+def _size_limited_channel(server: Flask) -> type[HTTPChannel]:
+    """Refuses a large body as it arrives: waitress would store it all before Flask saw it."""
 
     def allowance(cookie: str) -> int:
         with server.test_request_context(headers={"Cookie": cookie}):
-            sender = recognise()
-        return STRANGER_BYTES if sender is None else STORAGE_BYTES if sender.student else MAX_BYTES
+            sender = identify_visitor()
+        return ANONYMOUS_BYTES if sender is None else STORAGE_BYTES if sender.student else MAX_BYTES
 
     class Parser(HTTPRequestParser):
         allowed: int | None = None
 
         def received(self, data: bytes) -> int:
             consumed: int = super().received(data)
-            if (size := max(self.content_length, self.body_bytes_received)) > STRANGER_BYTES:
+            if (size := max(self.content_length, self.body_bytes_received)) > ANONYMOUS_BYTES:
                 self.allowed = self.allowed or allowance(self.headers.get("COOKIE", ""))
                 if size > self.allowed:
                     self.error, self.completed = RequestEntityTooLarge("Too large."), True

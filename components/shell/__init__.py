@@ -1,1 +1,1 @@
-"""The frame round every page: navigation, tabs, progress, uploads and downloads."""
+"""The frame round every page: navigation, tabs, progress, and controls for files."""

@@ -1,50 +1,55 @@
 """Offers the file that a job makes: progress while it runs, and then the download."""
 
-import io
-import re
+from collections.abc import Callable, Sequence
+from typing import Any
 from urllib.parse import urlencode
 
 import htpy as h
-from flask import Blueprint, Response, request, send_file
+from dash import html, remount
 
+from analytics.errors import InputError
+from analytics.evaluate.comparison import SummaryQuestion
 from analytics.jobs.jobs import Job
-from components.report.markup import Html
-from components.server.flask_app import current_user
-from components.shell.progress import follow
-from components.shell.site import Children
+from analytics.workspace.comparisons import ComparisonScope, ask_board
+from components.report.document import document
+from components.report.markup import icon_html
+from components.server.context import current_user
+from components.server.files import safe_name
+from components.shell.progress import show_job
+from components.widgets import Children, Html, button, icon
 
-routes = Blueprint("download", __name__)
 
-
-def offer(job: Job, file_name: str, label: str = "Making the file") -> Children:
-    """`job` gives the file's bytes. The download starts by itself, and a link repeats it."""
-    return follow(job, lambda _: download_link(job, file_name), label)
+def offer_download(file_name: str, make_file: Callable[[Job], Any]) -> Children:
+    """Make a file's bytes in a job. The download starts by itself, and a link repeats it."""
+    job = current_user().start(make_file)
+    return show_job(job, lambda _: download_link(job, file_name), "Making the file")
 
 
 def download_link(job: Job, file_name: str) -> Children:
     """For a finished job whose result is the file's bytes, or has them as `content`."""
     name = safe_name(file_name)
     link = h.a(href=f"/download/{job.id}?{urlencode({'name': name})}", download=name)
-    return Html(h.chalk_download[link[h.i(".bi.bi-download", aria_hidden="true"), " ", name]])
+    return Html(h.chalk_download[link[icon_html("download"), " ", name]])
 
 
-def safe_name(name: str) -> str:
-    """Without the characters that a header or a file system would read as more than a name."""
-    return re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "_", name)[-150:].strip(". ") or "download"
+def report_button(name: str) -> Children:
+    """The button "<name>-report", beside "<name>-status" for `offer_report`."""
+    title = "One HTML file, to print or hand in"
+    start = button([icon("printer"), " Report"], f"{name}-report", title=title)
+    # Without `remount`, a redraw would keep the last click and download again.
+    return remount(html.Div([start, html.Div(id=f"{name}-status")], className="with-download"))
 
 
-@routes.get("/download/<id>")
-def download(id: str) -> Response:
-    job = current_user().job(id)
-    result = job.result.result() if job and job.result.done() and not job.result.exception() else ""
-    content = getattr(result, "content", result)
-    if not isinstance(content, bytes):
-        return Response("This download has expired. Please ask for it again.", 404)
-    response = send_file(
-        io.BytesIO(content),
-        "application/octet-stream",
-        as_attachment=True,
-        download_name=safe_name(request.args.get("name", "")),
-    )
-    response.cache_control.no_store = True
-    return response
+def offer_report(ids: Sequence[str], scope: ComparisonScope) -> Children:
+    """Download these board models as one HTML document."""
+    user = current_user()
+    if not (models := user.board.contenders(ids)):
+        raise InputError("Tick at least one model for the report.")
+
+    def make_file(job: Job) -> bytes:
+        has_summary = len(ids) > 1 or scope.changed()
+        summary = ask_board(job, user, ids, SummaryQuestion(), scope) if has_summary else None
+        return document(models, summary)
+
+    name = models[0].name if len(models) == 1 else "Chalkfit report"
+    return offer_download(f"{name}.html", make_file)

@@ -1,36 +1,40 @@
 """Shows a job: its result if it comes at once, otherwise progress and a cancel button until it does."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 
+from analytics.base.report import Block, Report
+from analytics.compose.run import Run
 from analytics.errors import Ambiguous
 from analytics.jobs.jobs import Job
 from analytics.jobs.warmup import is_warm
+from analytics.storage.records import Entry
+from analytics.workspace.board import LONGEST_NAME
 from analytics.workspace.reproducing import Irreproducible
-from components.report.markup import Html
-from components.report.report import blocks_html, choices_html
-from components.server.flask_app import current_user
-from components.shell.frame import explain
-from components.shell.site import Children, alert, go_to, link_to
+from components.report.report import blocks_html, choices_html, report_html
+from components.server.context import current_user
+from components.server.errors import explain
+from components.shell.navigation import go_to_model
+from components.widgets import Children, Html, alert, button, on_click
 
-PATIENCE = 0.4  # seconds before a progress bar appears
+WAIT_SECONDS = 0.4  # before a progress bar appears
 POLL_MILLISECONDS, AT_ONCE = 250, 20
-POLLS_BEFORE_EXCUSE = 5
-MILLISECONDS_A_PLACE, SLOWEST_POLL = 15, 2_000  # those far back in the queue ask less often
-_lingering = threading.Semaphore(8)  # half the server's threads; the rest must stay free to answer
+POLLS_BEFORE_COMPILE_NOTE = 5
+MILLISECONDS_PER_QUEUED_JOB, SLOWEST_POLL = 15, 2_000  # the back of the queue asks less often
+_spare_threads = threading.Semaphore(8)  # half the server's; the rest must stay free to answer
 
 
-def follow(
+def show_job(
     job: Job, draw: Callable[[Any], Children], label: str = "Working", *, quiet: bool = False
 ) -> Children:
-    """`draw(result)`, now or when the job ends. A `quiet` job neither waits nor shows progress."""
+    """Show `draw(result)`, now or when the job ends. A `quiet` job neither waits nor shows progress."""
     job.present = draw
-    interval = _linger(job, 0 if quiet else PATIENCE)
+    interval = _wait_briefly(job, 0 if quiet else WAIT_SECONDS)
     if job.result.done():
         return _outcome(job)
     panel = [
@@ -39,7 +43,7 @@ def follow(
             role="status",
         ),
         dbc.Progress(id=_id("bar", job.id), value=100, striped=True, animated=True),
-        dbc.Button("Cancel", id=_id("cancel", job.id), size="sm", color="quiet"),
+        button("Cancel", _id("cancel", job.id)),
         html.Div(id=_id("preview", job.id)),
     ]
     timer = dcc.Interval(id=_id("timer", job.id), interval=interval, max_intervals=1)
@@ -49,14 +53,37 @@ def follow(
     )
 
 
-def _linger(job: Job, seconds: float) -> int:
+def fit_under_name(
+    data_id: str, run: Run, name: str, draw: Callable[[Entry], Children]
+) -> Children:
+    """Fit a ready-made Run and show `draw(entry)`. A model already on the board keeps its name."""
+    user = current_user()
+    known = {entry.id for entry in user.board.all()}
+
+    def rename_and_draw(entry: Entry) -> Children:
+        is_new = entry.id not in known
+        return draw(user.board.rename(entry.id, name[:LONGEST_NAME]) if is_new else entry)
+
+    job = user.start(lambda job: user.board.fit(job, data_id, run))
+    return show_job(job, rename_and_draw, "Fitting")
+
+
+def draw_blocks(blocks: Iterable[Block]) -> Children:
+    return Html(blocks_html(blocks))
+
+
+def draw_report(report: Report, **more: Any) -> Children:
+    return Html(report_html(report), **more)
+
+
+def _wait_briefly(job: Job, seconds: float) -> int:
     """Wait for the job if a thread can be spared. Gives the milliseconds until the page asks again."""
-    if seconds and _lingering.acquire(blocking=False):
+    if seconds and _spare_threads.acquire(blocking=False):
         wait([job.result], seconds)
-        _lingering.release()
+        _spare_threads.release()
         if not job.place:
             return AT_ONCE  # the waiting is done here, so that a result leaves as it arrives
-    return min(POLL_MILLISECONDS + MILLISECONDS_A_PLACE * job.place, SLOWEST_POLL)
+    return min(POLL_MILLISECONDS + MILLISECONDS_PER_QUEUED_JOB * job.place, SLOWEST_POLL)
 
 
 def _id(part: str, job: Any) -> dict[str, Any]:
@@ -76,24 +103,19 @@ def _outcome(job: Job) -> Children:
 
 def _offer_refit(refusal: Irreproducible, job: Job) -> Children:
     which = {"job": job.id, "entry": refusal.entry_id}
-    button = dbc.Button(
-        "Fit it again as a new model", id={"refit": "button", **which}, size="sm", color="quiet"
-    )
-    offer = alert([html.P(str(refusal)), button], "warning")
+    again = button("Fit it again as a new model", {"refit": "button", **which})
+    offer = alert([html.P(str(refusal)), again], "warning")
     return html.Div(offer, id={"refit": "offer", **which})
 
 
-@callback(
-    Output({"refit": "offer", "job": MATCH, "entry": MATCH}, "children"),
-    Input({"refit": "button", "job": MATCH, "entry": MATCH}, "n_clicks"),
-    prevent_initial_call=True,
+@on_click(
+    {"refit": "button", "job": MATCH, "entry": MATCH},
+    output={"refit": "offer", "job": MATCH, "entry": MATCH},
 )
-def refit(clicks: int | None) -> Children:
-    if not clicks:
-        return no_update
-    mine, id = current_user(), ctx.outputs_list["id"]["entry"]
-    job = mine.start(lambda job: mine.board.refit(job, id))
-    return follow(job, lambda entry: go_to(link_to(entry)), "Fitting")
+def refit() -> Children:
+    user, id = current_user(), ctx.outputs_list["id"]["entry"]
+    job = user.start(lambda job: user.board.refit(job, id))
+    return show_job(job, go_to_model, "Fitting")
 
 
 @callback(
@@ -104,31 +126,27 @@ def refit(clicks: int | None) -> Children:
     prevent_initial_call=True,
 )
 def poll(polls: int | None, last_interval: int) -> tuple[Children, Any]:
-    """Each answer allows one more tick: Dash drops an answer that the next tick overtakes."""
+    """Show news of a job. Each answer allows one more tick, as Dash drops one that is overtaken."""
     job = current_user().job(ctx.outputs_list[0]["id"]["job"])
     if job is None:
         return alert("The server restarted before this finished. Please try again."), no_update
-    interval = _linger(job, 0 if job.place else PATIENCE)
+    interval = _wait_briefly(job, 0 if job.place else WAIT_SECONDS)
     if job.result.done():
         return _outcome(job), no_update
     done, text, preview = job.progress
-    if not text and (polls or 0) > POLLS_BEFORE_EXCUSE and not is_warm():
+    if not text and (polls or 0) > POLLS_BEFORE_COMPILE_NOTE and not is_warm():
         text = "After an install, each method is compiled once. It will be quick from then on."
     set_props(_id("text", job.id), {"children": text})
     set_props(_id("bar", job.id), {"value": 100 if done is None else 100 * done})
     if interval != last_interval:
         set_props(_id("timer", job.id), {"interval": interval})
     if preview:
-        set_props(_id("preview", job.id), {"children": Html(blocks_html(preview))})
+        set_props(_id("preview", job.id), {"children": draw_blocks(preview)})
     return no_update, (polls or 0) + 1
 
 
-@callback(
-    Output(_id("cancel", MATCH), "disabled"),
-    Input(_id("cancel", MATCH), "n_clicks"),
-    prevent_initial_call=True,
-)
-def cancel(clicks: int | None) -> bool:
-    if clicks and (job := current_user().job(ctx.outputs_list["id"]["job"])):
+@on_click(_id("cancel", MATCH), output=Output(_id("cancel", MATCH), "disabled"))
+def cancel() -> bool:
+    if job := current_user().job(ctx.outputs_list["id"]["job"]):
         job.cancel()
-    return bool(clicks)
+    return True

@@ -1,30 +1,29 @@
 """Choosing a sample data set."""
 
-from typing import Any
-
-from dash import ALL, Input, callback, ctx, html
+from dash import ALL, ctx, html
 
 from analytics.compose.preparation.prepared import ALL_ROWS
 from analytics.jobs.jobs import Job
 from analytics.storage.records import SavedData
 from analytics.workspace.user import User
-from components.server.flask_app import current_user
-from components.shell.site import Children, Lesson, go_to
+from components.server.context import current_user
+from components.shell.navigation import go_to
+from components.shell.page import LessonPage
+from components.widgets import Children, on_click
 from data.catalogue import SIMULATED, samples
 
 
-def open_sample(mine: User, key: str) -> SavedData:
+def open_sample(user: User, key: str) -> SavedData:
     """Switch to the owner's copy of a sample, making it on first use."""
-    if data := next((it for it in mine.datasets.all() if it.sample == key), None):
-        mine.datasets.choose(data.id)
+    if data := next((saved for saved in user.datasets.all() if saved.sample == key), None):
+        user.datasets.choose(data.id)
         return data
     sample = samples()[key]
     name = f"{sample.title} ({'simulated' if sample.credit == SIMULATED else 'sample'})"
-    data = mine.datasets.add(Job(mine.owner, mine.workspace.pool), name, sample.load, sample=key)
+    data = user.datasets.add(Job(user.owner, user.workspace.pool), name, sample.load, sample=key)
     if sample.all_rows:
-        data = mine.datasets.change(
-            data.id, lambda it: it.but(source=it.source.but(partition=ALL_ROWS))
-        )
+        source = data.source.but(partition=ALL_ROWS)
+        data = user.datasets.change(data.id, lambda saved: saved.but(source=source))
     return data
 
 
@@ -33,28 +32,28 @@ def sample_button(key: str, then: str, children: Children, style: str) -> html.B
     return html.Button(children, id={"sample": key, "then": then, "style": style}, className=style)
 
 
-def sample_offer(lesson: Lesson, path: str, data: SavedData) -> Children:
-    """A lesson never switches to its sample unasked."""
+def sample_offer(lesson: LessonPage, data: SavedData) -> Children:
+    """A button for the lesson's sample, since a lesson never switches to it unasked."""
     if data.sample == lesson.sample:
         return None
-    return sample_button(lesson.sample, path, "Use this lesson's sample", "btn btn-link btn-sm")
+    return sample_button(
+        lesson.sample, lesson.path, "Use this lesson's sample", "btn btn-link btn-sm"
+    )
 
 
-def sample_cards(then: str) -> Children:
-    cards = [
-        sample_button(
-            key,
-            then,
-            [html.Strong(sample.title), html.Span(sample.description), html.Small(sample.credit)],
-            "tile",
-        )
-        for key, sample in samples().items()
-    ]
+def sample_cards() -> Children:
+    cards = []
+    for key, sample in samples().items():
+        words = [
+            html.Strong(sample.title),
+            html.Span(sample.description),
+            html.Small(sample.credit),
+        ]
+        cards.append(sample_button(key, "/data", words, "tile"))
     return html.Div(cards, className="tiles")
 
 
-@callback(Input({"sample": ALL, "then": ALL, "style": ALL}, "n_clicks"), prevent_initial_call=True)
-def use_sample(_: Any) -> None:
-    if ctx.triggered_id and ctx.triggered[0]["value"]:
-        open_sample(current_user(), ctx.triggered_id["sample"])
-        go_to(ctx.triggered_id["then"])
+@on_click({"sample": ALL, "then": ALL, "style": ALL})
+def use_sample() -> None:
+    open_sample(current_user(), ctx.triggered_id["sample"])
+    go_to(ctx.triggered_id["then"])

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 
 from analytics.base.partition import PART_NAMES
+from analytics.base.report import Score
 from analytics.errors import InputError
-from analytics.evaluate.aligned import Question
 from analytics.evaluate.comparison import Importances
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
@@ -20,56 +20,58 @@ from analytics.workspace.comparisons import (
     questions_for,
 )
 from analytics.workspace.user import User
-from components.forms.controls import Context
-from components.forms.form import controls, form, read_form
-from components.report.markup import Html
-from components.report.report import report_html
-from components.server.flask_app import current_user
-from components.shell.progress import follow
-from components.shell.site import Children, alert
+from components.forms.controls import FormContext
+from components.forms.form import form, form_controls, read_form
+from components.server.context import current_user
+from components.shell.downloads import offer_report
+from components.shell.progress import draw_report, show_job
+from components.widgets import Children, alert, on_click
+
+REQUEST = State("board-request", "data")  # the ticked models, and the open tab
 
 
 def comparison(ids: Sequence[str], title: str | None = None) -> Children:
     """The tabs, open at `title` or else where they were left."""
-    mine = current_user()
-    alike = comparable([mine.board.get(id) for id in ids])
-    rows = mine.board.predictions(alike[0].id)
-    questions = questions_for(rows, len(alike))
-    title = title or mine.recall("board-tab")
+    user = current_user()
+    entries = _comparable(user, ids)
+    rows = user.board.predictions(entries[0].id)
+    questions = questions_for(rows, len(entries))
+    title = title or user.recall("board-tab")
     question = questions.get(title or "", QUESTIONS[0])
-    saved, settings = mine.recall(_memory(alike), {}), []
+    saved, settings = user.recall(_settings_key(entries), {}), []
     if rows and question is not Importances:
-        context = _context(mine, alike, rows)
+        context = _context(user, entries, rows)
         settings = [
             *form("board", ComparisonScope, saved, context),
             *form("board", question, saved, context, flat=True),
         ]
+    panel = [html.Div(settings, className="board-settings"), html.Div(id="board-answer")]
     named: Any = {"aria-label": question.title}
     return [
         html.Div(
-            [_tab(it, it == question.title) for it in questions],
+            [_tab(name, name == question.title) for name in questions],
             className="tab-list",
             role="tablist",
         ),
-        dcc.Store(id="board-asking", data={"ids": ids, "title": question.title}),
-        html.Section(
-            [html.Div(settings, className="board-settings"), html.Div(id="board-answer")],
-            role="tabpanel",
-            **named,
-        ),
+        dcc.Store(id="board-request", data={"ids": ids, "title": question.title}),
+        html.Section(panel, role="tabpanel", **named),
     ]
 
 
-def chosen_scope(mine: User, ids: Sequence[str]) -> ComparisonScope:
+def _chosen_scope(user: User, ids: Sequence[str]) -> ComparisonScope:
     """The Rows and Class that the board shows for these models, where they are not the usual ones."""
-    alike = comparable([mine.board.get(id) for id in ids])
-    if not (rows := mine.board.predictions(alike[0].id)):
+    entries = _comparable(user, ids)
+    if not (rows := user.board.predictions(entries[0].id)):
         return ComparisonScope()
-    saved, choices = mine.recall(_memory(alike), {}), _context(mine, alike, rows).choices
+    saved, choices = user.recall(_settings_key(entries), {}), _context(user, entries, rows).choices
     unusual = (
         name for name in ComparisonScope.model_fields if saved.get(name) in list(choices[name])[1:]
     )
     return ComparisonScope.parse({name: saved[name] for name in unusual})
+
+
+def _comparable(user: User, ids: Sequence[str]) -> list[Entry]:
+    return comparable([user.board.get(id) for id in ids])
 
 
 def _tab(title: str, open: bool) -> Children:
@@ -79,62 +81,61 @@ def _tab(title: str, open: bool) -> Children:
     )
 
 
-def _memory(alike: Sequence[Entry]) -> str:
-    return f"board-settings:{alike[0].judged_on}"
+def _settings_key(entries: Sequence[Entry]) -> str:
+    return f"board-settings:{entries[0].judged_on}"
 
 
-def _context(mine: User, alike: Sequence[Entry], rows: Predictions) -> Context:
-    entry, metrics = alike[0], metrics_for(rows)
-    profile = mine.datasets.profile(mine.datasets.get(entry.data_id).but(source=entry.run.source))
-    own = mine.datasets.stored_profile(entry.data_id).fields.keys()
+def _context(user: User, entries: Sequence[Entry], rows: Predictions) -> FormContext:
+    """The choices for the settings: rows or files to judge on, classes, models and metrics."""
+    entry, metrics = entries[0], metrics_for(rows)
+    profile = user.datasets.profile(user.datasets.get(entry.data_id).but(source=entry.run.source))
+    own = user.datasets.stored_profile(entry.data_id).fields.keys()
     files = {
-        it.id: f"File: {it.name}"
-        for it in mine.datasets.all()
-        if it.source.data != entry.run.source.data
-        and 2 * len(own & mine.datasets.stored_profile(it.id).fields.keys())
+        data.id: f"File: {data.name}"
+        for data in user.datasets.all()
+        if data.source.data != entry.run.source.data
+        and 2 * len(own & user.datasets.stored_profile(data.id).fields.keys())
         > len(own & {*entry.inputs})
     }
     lead = "AUC" if rows.classes else "RMSE"
-    best_first = sorted(alike, key=lambda it: _figure(it, lead), reverse=bool(rows.classes))
-    names = [it.name for it in best_first]
+
+    def lead_value(model: Entry) -> float:
+        return next((held_out_value(score) for score in model.scores if score.name == lead), 0.0)
+
+    names = [model.name for model in sorted(entries, key=lead_value, reverse=bool(rows.classes))]
     choices = {
         "positive": [*rows.classes[rows.positive : rows.positive + 1], *rows.classes],
         "first": names,
         "second": names[1:] + names[:1],
         "metric": [lead, *metrics],
     }
-    return Context(
+    return FormContext(
         profile,
         choices={"rows": {part: PART_NAMES[part] for part in reversed(rows.part_names)} | files}
-        | {option: {it: it for it in listed} for option, listed in choices.items()},
+        | {option: {name: name for name in listed} for option, listed in choices.items()},
     )
 
 
-def _figure(entry: Entry, metric: str) -> float:
-    return next(([*it.values.values()][-1] for it in entry.scores if it.name == metric), 0.0)
+def held_out_value(score: Score) -> float:
+    return list(score.values.values())[-1]
 
 
-@callback(
-    Output("board-comparison", "children", allow_duplicate=True),
-    Input({"board-tab": ALL}, "n_clicks"),
-    State("board-asking", "data"),
-    prevent_initial_call=True,
+@on_click(
+    {"board-tab": ALL}, REQUEST, output=Output("board-comparison", "children", allow_duplicate=True)
 )
-def open_tab(_: Any, asking: dict[str, Any]) -> Children:
-    if not (ctx.triggered_id and ctx.triggered[0]["value"]):
-        return no_update
+def open_tab(request: dict[str, Any]) -> Children:
     current_user().jot("board-tab", title := ctx.triggered_id["board-tab"])
-    return comparison(asking["ids"], title)
+    return comparison(request["ids"], title)
 
 
 @callback(
     Output("board-answer", "children"),
-    Input("board-asking", "data"),
-    Input(controls("board"), "value"),
+    Input("board-request", "data"),
+    Input(form_controls("board"), "value"),
 )
-def answer(asking: dict[str, Any], _: Any) -> Children:
-    mine, ids = current_user(), asking["ids"]
-    kind: type[Question] = next(it for it in QUESTIONS if it.title == asking["title"])
+def answer(request: dict[str, Any], _: Any) -> Children:
+    user, ids = current_user(), request["ids"]
+    kind = next(kind for kind in QUESTIONS if kind.title == request["title"])
     own, shared = read_form("board", kind), read_form("board", ComparisonScope)
     try:
         question, scope = kind.parse(own), ComparisonScope.parse(shared)
@@ -142,7 +143,12 @@ def answer(asking: dict[str, Any], _: Any) -> Children:
         return alert(str(error), "info")
     # Only what the user changes is kept, so that the pair to test follows the best two until then.
     if len(ctx.triggered) == 1 and isinstance(changed := ctx.triggered_id, dict):
-        name, option = _memory(comparable([mine.board.get(id) for id in ids])), changed["option"]
-        mine.jot(name, mine.recall(name, {}) | {option: (own | shared)[option]})
-    job = mine.start(lambda job: ask_board(job, mine, ids, question, scope), slot="board")
-    return follow(job, lambda report: Html(report_html(report)), "Comparing")
+        name, option = _settings_key(_comparable(user, ids)), changed["option"]
+        user.jot(name, user.recall(name, {}) | {option: (own | shared)[option]})
+    job = user.start(lambda job: ask_board(job, user, ids, question, scope), slot="board")
+    return show_job(job, draw_report, "Comparing")
+
+
+@on_click("board-report", REQUEST, output="board-status")
+def download_report(request: dict[str, Any]) -> Children:
+    return offer_report(request["ids"], _chosen_scope(current_user(), request["ids"]))

@@ -1,3 +1,5 @@
+"""The board's list of models: ticking, renaming and removing them."""
+
 from itertools import compress
 from typing import Any
 
@@ -19,39 +21,46 @@ from dash.exceptions import PreventUpdate
 
 from analytics.storage.records import Entry
 from analytics.workspace.comparisons import comparable
-from components.report.charts import colour
-from components.report.document import report_control
+from components.report.markup import colour
 from components.report.tables import shown
-from components.server.flask_app import current_user
-from components.shell.site import Children, Page, Query, empty, heading, icon, link_to, redraw
-from pages.board.comparisons import comparison
+from components.server.context import current_user
+from components.shell.downloads import report_button
+from components.shell.navigation import link_to, redraw
+from components.shell.page import Page, Query, heading
+from components.widgets import (
+    Children,
+    button,
+    empty,
+    hidden_label,
+    icon,
+    on_change,
+    on_click,
+    on_confirm,
+    toolbar,
+)
+from pages.board.comparisons import comparison, held_out_value
 
 CHOSEN_AT_FIRST = 4
 SHORTCUTS = ("Tick all comparable", "None")
 
 
 def layout(page: Page, query: Query) -> Children:
-    mine = current_user()
-    entries = mine.board.all()
+    user = current_user()
+    entries = user.board.all()
     if not entries:
         start = dcc.Link("Fit a decision tree", href="/trees", className="btn btn-primary")
-        return [
-            heading(page),
-            empty("columns-gap", html.P("Every model that you fit lands here."), start),
-        ]
-    chosen = _chosen(entries, mine.recall("board", {}))
+        return [heading(page), empty("columns-gap", "Every model that you fit lands here.", start)]
+    chosen = _chosen(entries, user.recall("board", {}))
     rows: list[Children] = []
     newest_first = entries[::-1]
-    for data_id in dict.fromkeys(it.data_id for it in newest_first):
-        own = [_row(it, it.id in chosen) for it in newest_first if it.data_id == data_id]
-        rows += [html.H2(mine.datasets.get(data_id).name), *own]
-    shortcuts = [
-        dbc.Button(text, id={"board-pick": text}, color="link", size="sm") for text in SHORTCUTS
-    ]
+    for data_id in dict.fromkeys(entry.data_id for entry in newest_first):
+        own = [
+            _row(entry, entry.id in chosen) for entry in newest_first if entry.data_id == data_id
+        ]
+        rows += [html.H2(user.datasets.get(data_id).name), *own]
+    shortcuts = [button(text, {"board-pick": text}, "link") for text in SHORTCUTS]
     columns = [
-        html.Section(
-            [html.Div(shortcuts, className="toolbar"), *rows], className="card settings entries"
-        ),
+        html.Section([toolbar(*shortcuts), *rows], className="card settings entries"),
         html.Section(id="board-comparison", className="results"),
         dcc.Store(id="board-renamed"),
     ]
@@ -59,15 +68,18 @@ def layout(page: Page, query: Query) -> Children:
 
 
 def _chosen(entries: list[Entry], saved: dict[str, Any]) -> list[str]:
-    """The last choice, until a new model arrives; then the latest that can be compared with it."""
+    """The ids to tick: the last choice, or after a new fit, the latest models comparable with it."""
     if entries[-1].id in saved.get("seen", [saved.get("latest")]):
         return list(saved["chosen"])
-    return [it.id for it in entries if it.judged_on == entries[-1].judged_on][-CHOSEN_AT_FIRST:]
+    alike = [entry.id for entry in entries if entry.judged_on == entries[-1].judged_on]
+    return alike[-CHOSEN_AT_FIRST:]
 
 
 def _row(entry: Entry, chosen: bool) -> Children:
-    lead = [f"{it.name} {shown([*it.values.values()][-1], it.format)}" for it in entry.scores[:1]]
-    about = " · ".join(filter(None, [*lead, entry.run.target]))
+    headline = [
+        f"{score.name} {shown(held_out_value(score), score.format)}" for score in entry.scores[:1]
+    ]
+    about = " · ".join(filter(None, [*headline, entry.run.target]))
     name = dbc.Input(
         id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
     )
@@ -79,14 +91,10 @@ def _row(entry: Entry, chosen: bool) -> Children:
                 label="Compare",
                 label_class_name="visually-hidden",
             ),
-            html.Label(
-                [html.Span("Name", className="visually-hidden"), name, html.Small(about)],
-                id={"board-label": entry.id},
-            ),
+            hidden_label("Name", name, html.Small(about), id={"board-label": entry.id}),
             dcc.Link(icon("box-arrow-up-right"), href=link_to(entry), title="Open in its lesson"),
             dcc.ConfirmDialogProvider(
-                html.Button(icon("trash"), title="Remove"),
-                id={"board-remove": entry.id},
+                html.Button(icon("trash"), title="Remove"), id={"board-remove": entry.id}
             ),
         ],
         className="entry",
@@ -102,19 +110,19 @@ def _row(entry: Entry, chosen: bool) -> Children:
 def show_comparison(*_: Any) -> Children:
     if not ctx.inputs_list[0]:  # the page is being left
         raise PreventUpdate
-    mine = current_user()
+    user = current_user()
     ids = [tick["id"]["board-tick"] for tick in reversed(ctx.inputs_list[0]) if tick.get("value")]
     seen = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0]]
-    mine.jot("board", {"seen": seen, "chosen": ids})
-    set_props("board-tools", {"children": report_control(ids) if ids else None})
+    user.jot("board", {"seen": seen, "chosen": ids})
+    set_props("board-tools", {"children": report_button("board") if ids else None})
     if not ids:
-        return empty("check2-square", html.P("Tick the models to compare."))
+        return empty("check2-square", "Tick the models to compare.")
     return comparison(ids)
 
 
-@callback(Input({"board-name": MATCH}, "value"), prevent_initial_call=True)
+@on_change({"board-name": MATCH})
 def rename(name: str | None) -> None:
-    """A callback of its own, as a click that ends the typing may also tick a model."""
+    """Save a new name. It has its own callback, as the click that ends the typing may tick a model."""
     board, id = current_user().board, ctx.inputs_list[0]["id"]["board-name"]
     if name != board.get(id).name:
         saved = board.rename(id, name or "").name
@@ -122,7 +130,7 @@ def rename(name: str | None) -> None:
         set_props("board-renamed", {"data": [id, saved]})
 
 
-# In the browser, as the click that ends the typing may be the one that opens the dialog.
+# Labels follow the name in the browser, as the click that ends the typing may open the dialog.
 clientside_callback(
     "name => [`Compare ${name}`, name, `Remove “${name}” from the board?`]",
     Output({"board-tick": MATCH}, "label"),
@@ -132,36 +140,31 @@ clientside_callback(
 )
 
 
-@callback(
-    Output({"board-tick": ALL}, "value"),
-    Input({"board-pick": ALL}, "n_clicks"),
+@on_click(
+    {"board-pick": ALL},
     State({"board-tick": ALL}, "value"),
-    prevent_initial_call=True,
+    output=Output({"board-tick": ALL}, "value"),
 )
-def pick(clicks: list[int | None], ticks: list[bool]) -> Any:
-    """Comparable, that is, with the ticked models or else with the latest."""
-    if not any(clicks):
-        raise PreventUpdate
+def pick(ticks: list[bool]) -> list[bool]:
+    """Tick no model, or all that can be compared with those ticked (or else with the latest)."""
     board = current_user().board
-    entries = [board.get(it["id"]["board-tick"]) for it in ctx.outputs_list]
+    entries = [board.get(tick["id"]["board-tick"]) for tick in ctx.outputs_list]
     like = comparable(list(compress(entries, ticks)) or board.all()[-1:])[0]
     wanted = ctx.triggered_id["board-pick"] == SHORTCUTS[0]
-    return [wanted and it.judged_on == like.judged_on for it in entries]
+    return [wanted and entry.judged_on == like.judged_on for entry in entries]
 
 
-@callback(Input({"board-remove": ALL}, "submit_n_clicks"), prevent_initial_call=True)
-def remove(_: Any) -> None:
-    if ctx.triggered_id and ctx.triggered[0]["value"]:
-        current_user().board.remove(ctx.triggered_id["board-remove"])
-        redraw()
+@on_confirm({"board-remove": ALL})
+def remove() -> None:
+    current_user().board.remove(ctx.triggered_id["board-remove"])
+    redraw()
 
 
 PAGE = Page(
-    "/board",
-    "Board",
-    "Your models side by side, judged on the same rows.",
-    layout,
-    "start",
-    2,
-    "columns-gap",
+    path="/board",
+    title="Board",
+    summary="Your models side by side, judged on the same rows.",
+    layout=layout,
+    order=2,
+    icon="columns-gap",
 )

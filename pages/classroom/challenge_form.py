@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, callback, dcc, html, no_update
+from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.method import ANY_TARGET
 from analytics.classroom.challenge_setup import MOST_SUBMISSIONS, metrics_for, start_challenge
@@ -17,22 +17,17 @@ from analytics.jobs.jobs import Job
 from analytics.numerals import read_whole
 from analytics.storage.records import SavedData
 from analytics.workspace.user import User
-from components.forms.controls import select
-from components.forms.form import labelled
-from components.server.flask_app import current_user
-from components.shell.progress import follow
-from components.shell.site import Children, empty, go_to
+from components.forms.inputs import labelled, select
+from components.server.context import current_user
+from components.shell.navigation import go_to
+from components.shell.progress import show_job
+from components.widgets import Children, button, empty, on_click
 from data.catalogue import samples
-from pages.classroom.common import (
-    button,
-    card,
-    row,
-    taught,
-)
+from pages.classroom.common import CLASS_ID, card, row, teachers_class
 from pages.classroom.sharing import data_choice
 
 
-def setup_form() -> Children:
+def challenge_form() -> Children:
     if not current_user().datasets.current:
         return card("Set a challenge", dcc.Link("Add some data first", href="/data"))
     form = card(
@@ -41,9 +36,9 @@ def setup_form() -> Children:
         labelled("Target", "", select("challenge-target", {}, "")),
         labelled("Metric", "", select("challenge-metric", {}, "")),
         labelled("Tries each", "", dbc.Input(id="challenge-limit", value="5", size="sm")),
-        row(button("Start the challenge", "challenge-start", "btn-primary")),
+        row(button("Start the challenge", "challenge-start", "primary")),
     )
-    about = html.P(
+    about = (
         f"{HELD_OUT:.0%} of the rows are taken out and kept by you, and the class gets the rest. "
         "Half of the holdout gives the live leaderboard. The other half, revealed at the end, "
         "shows who had a good model and who was lucky."
@@ -51,8 +46,8 @@ def setup_form() -> Children:
     return [form, html.Div(empty("trophy", about), id="challenge-status")]
 
 
-def _unseen(job: Job, teacher: User, data: SavedData) -> SavedData:
-    """Any student can open a sample in full, so a challenge needs new rows from its simulation."""
+def _simulate_afresh(job: Job, teacher: User, data: SavedData) -> SavedData:
+    """New rows from a sample's simulation, since any student can open the sample itself in full."""
     sample = samples()[data.sample or ""]
     if "seed" not in inspect.signature(sample.make).parameters:
         raise InputError(
@@ -64,7 +59,7 @@ def _unseen(job: Job, teacher: User, data: SavedData) -> SavedData:
     load = replace(sample, make=partial(make, seed=seed)).load
     fresh = teacher.datasets.add(job, f"{sample.title} (simulated afresh)", load)
     source = data.source.but(data=fresh.source.data)
-    return teacher.datasets.change(fresh.id, lambda it: it.but(source=source))
+    return teacher.datasets.change(fresh.id, lambda saved: saved.but(source=source))
 
 
 @callback(
@@ -94,27 +89,20 @@ def offer_metrics(target: str | None, data_id: str) -> tuple[Any, str]:
     return metrics, next(iter(metrics), "")
 
 
-@callback(
-    Output("challenge-status", "children"),
-    Input("challenge-start", "n_clicks"),
-    *(State(f"challenge-{it}", "value") for it in ("data", "target", "metric", "limit")),
-    State("class-id", "data"),
-    prevent_initial_call=True,
+@on_click(
+    "challenge-start",
+    *(State(f"challenge-{name}", "value") for name in ("data", "target", "metric", "limit")),
+    CLASS_ID,
+    output="challenge-status",
 )
-def start(
-    clicks: int | None, data_id: str, target: str, metric: str, limit: str, class_id: str
-) -> Any:
-    if not clicks:
-        return no_update
-    room, mine = taught(class_id), current_user()
-    data, tries = (
-        mine.datasets.get(data_id),
-        read_whole(limit or "", "Tries each", 1, MOST_SUBMISSIONS),
-    )
+def start(data_id: str, target: str, metric: str, limit: str, class_id: str) -> Any:
+    room, user = teachers_class(class_id), current_user()
+    data = user.datasets.get(data_id)
+    tries = read_whole(limit or "", "Tries each", 1, MOST_SUBMISSIONS)
 
     def script(job: Job) -> None:
-        rows = _unseen(job, mine, data) if data.sample else data
-        start_challenge(job, room, mine.datasets, rows, target, metric, tries)
+        rows = _simulate_afresh(job, user, data) if data.sample else data
+        start_challenge(job, room, user.datasets, rows, target, metric, tries)
 
-    job = mine.start(script, slot="challenge")
-    return follow(job, lambda _: go_to("/class?tab=challenge"), "Taking out the holdout")
+    job = user.start(script, slot="challenge")
+    return show_job(job, lambda _: go_to("/class?tab=challenge"), "Taking out the holdout")

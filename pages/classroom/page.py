@@ -1,18 +1,20 @@
+"""The Class page's tabs: five for the teacher, and two for a student."""
+
 from functools import partial
 
-from dash import Input, State, callback, dcc, html
+from dash import dcc, html
 
 from analytics.classroom.classes import Classroom, Student, all_classes, new_class
 from analytics.storage.quotas import STORAGE_BYTES
-from components.forms.controls import select
-from components.server.access import as_teacher, visitor, workspace
-from components.server.flask_app import current_user
-from components.shell.site import Children, Page, Query, empty, go_to, heading, icon
-from components.shell.tabs import link_tabs
+from components.forms.inputs import names_by_id, select
+from components.server.context import current_user, require_teacher, visitor, workspace
+from components.shell.navigation import go_to
+from components.shell.page import Page, Query, Tabs, heading, link_tabs
+from components.widgets import Children, button, empty, icon, note, on_change, on_click, toolbar
 from pages.classroom.challenge import challenge_tab
-from pages.classroom.common import attended, button, card, spaced, taught
+from pages.classroom.common import CLASS_ID, card, grouped_code, students_class, teachers_class
 from pages.classroom.progress import models_tab, progress_tab
-from pages.classroom.room import room_tab
+from pages.classroom.roster import roster_tab
 from pages.classroom.sharing import current_class, handouts_card, share_tab
 
 
@@ -21,79 +23,75 @@ def layout(page: Page, query: Query) -> Children:
         return _for_student(page, query, student)
     if visitor().is_teacher:
         return _for_teacher(page, query)
-    how = [
-        html.P("To teach a class, stop Chalkfit and start it again like this:"),
-        html.P(html.Code("python scripts/start.py --class")),
-        html.P("Students then need only a browser, the address that it prints, and a short code."),
-    ]
-    return [heading(page), empty("people", *how)]
+    how = "To teach a class, stop Chalkfit and start it again like this:"
+    command = html.P(html.Code("python scripts/start.py --class"))
+    then = "Students then need only a browser, the address that it prints, and a short code."
+    return [heading(page), empty("people", how, command, html.P(then))]
 
 
 def _for_teacher(page: Page, query: Query) -> Children:
     new = button([icon("plus-lg"), " New class"], "class-new")
     if not (record := current_class()):
-        return [heading(page), empty("people", html.P("There is no class yet."), new)]
-    room = taught(record.id)
+        return [heading(page), empty("people", "There is no class yet.", new)]
+    room = teachers_class(record.id)
     tabs = {
-        "Join": partial(room_tab, room),
+        "Join": partial(roster_tab, room),
         "Share": partial(share_tab, room),
         "Progress": partial(progress_tab, room),
         "Challenge": partial(challenge_tab, room, query),
         "Models": partial(models_tab, room),
     }
-    names = {it.id: it.name for it in all_classes(workspace())}
+    names = names_by_id(all_classes(workspace()))
     choice = html.Label(["Class", select("class-choice", names, record.id)])
-    return [
-        heading(page, html.Div([choice, new], className="toolbar")),
-        dcc.Store(id="class-id", data=record.id),
-        *link_tabs(page, _tab_only(query), tabs),
-    ]
+    return [heading(page, toolbar(choice, new)), *_tabs(page, query, room, tabs)]
 
 
 def _for_student(page: Page, query: Query, student: Student) -> Children:
-    room = attended()
-    tabs = {
-        "Home": partial(_home, room, student),
-        "Challenge": partial(challenge_tab, room, query),
-    }
+    room = students_class()
+    tabs = {"Home": partial(_home, room, student), "Challenge": partial(challenge_tab, room, query)}
     title = html.Header(html.H1(room.record.name), className="page-heading")
-    return [title, dcc.Store(id="class-id", data=room.id), *link_tabs(page, _tab_only(query), tabs)]
+    return [title, *_tabs(page, query, room, tabs)]
 
 
-def _tab_only(query: Query) -> Query:
-    return {"tab": query.get("tab", "")}
+def _tabs(page: Page, query: Query, room: Classroom, tabs: Tabs) -> list[Children]:
+    links, content = link_tabs(page, {"tab": query.get("tab", "")}, tabs)
+    return [dcc.Store(id="class-id", data=room.id), links, content]
 
 
 def _home(room: Classroom, student: Student) -> Children:
     used = workspace().storage(student.id) / 2**20
-    leave = html.Form(
-        html.Button("Sign out", className="btn btn-sm btn-quiet"), action="/leave", method="post"
-    )
+    leave = html.Form(button("Sign out", "sign-out"), action="/leave", method="post")
     own = card(
         f"You are {student.nickname}",
         html.P(
             "To get back to your work on another device, join with this return code. Keep it private."
         ),
-        html.P(html.Code(spaced(student.key), id="return-code", className="fs-4")),
-        html.P(f"You use {used:.1f} of {STORAGE_BYTES / 2**20:.0f} MB.", className="note"),
+        html.P(html.Code(grouped_code(student.key), id="return-code", className="fs-4")),
+        note(f"You use {used:.1f} of {STORAGE_BYTES / 2**20:.0f} MB."),
         leave,
     )
     return html.Div([handouts_card(room), own], className="class-cards")
 
 
-@callback(Input("class-new", "n_clicks"), prevent_initial_call=True)
-def start_class(clicks: int | None) -> None:
-    if clicks:
-        as_teacher()
-        current_user().remember("class", new_class(workspace()).id)
-        go_to("/class")
+@on_click("class-new")
+def start_class() -> None:
+    require_teacher()
+    current_user().remember("class", new_class(workspace()).id)
+    go_to("/class")
 
 
-@callback(Input("class-choice", "value"), State("class-id", "data"), prevent_initial_call=True)
+@on_change("class-choice", CLASS_ID)
 def choose_class(class_id: str, shown: str) -> None:
     if class_id != shown:
-        current_user().remember("class", taught(class_id).id)
+        current_user().remember("class", teachers_class(class_id).id)
         go_to("/class")
 
 
-PAGE = Page("/class", "Class", "One address for the whole room.", layout, "start", 4, "people")
+PAGE = Page(
+    path="/class",
+    title="Class",
+    summary="One address for the whole room.",
+    layout=layout,
+    order=4,
+    icon="people",
+)

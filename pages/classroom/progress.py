@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, callback, html, no_update
+from dash import Input, State, html, no_update
 
 from analytics.base.report import Table
 from analytics.classroom import review
@@ -13,14 +13,16 @@ from analytics.classroom.classes import Classroom
 from analytics.teaching.catalogue import exercises
 from analytics.workspace.practice import Attempt
 from analytics.workspace.user import User
-from components.forms.controls import multi_select, select
-from components.report.markup import Html
-from components.report.report import blocks_html
-from components.server.access import workspace
-from components.server.flask_app import current_user
-from components.shell.downloads import offer
-from components.shell.site import Children, empty, go_to, icon, pages
-from pages.classroom.common import button, card, live, row, taught
+from components.forms.inputs import multi_select, select
+from components.server.context import current_user, workspace
+from components.shell.downloads import offer_download
+from components.shell.navigation import go_to
+from components.shell.page import lesson_pages
+from components.shell.progress import draw_blocks
+from components.widgets import Children, button, empty, icon, note, on_click
+from pages.classroom.common import CLASS_ID, card, on_refresh, refresh_timer, row, teachers_class
+
+Work = list[tuple[str, dict[str, Attempt]]]  # each student's nickname, and attempts by exercise
 
 
 def progress_tab(room: Classroom) -> Children:
@@ -30,88 +32,73 @@ def progress_tab(room: Classroom) -> Children:
         html.Div(id="marks-file", className="ms-auto"),
         button([icon("download"), " Marks and answers (CSV)"], "marks-go"),
     )
-    return [bar, html.Div(id="progress"), *live("progress")]
+    return [bar, html.Div(id="progress"), *refresh_timer("progress")]
 
 
 def _lesson_titles() -> dict[str, str]:
-    return {it.path[1:]: it.title for it in pages().values() if it.group == "lessons"}
+    return {lesson.slug: lesson.title for lesson in lesson_pages().values()}
 
 
-def _overview(practice: list[tuple[str, dict]]) -> list[Table]:
-    every = exercises(workspace().home)
-    totals = Counter(it.lesson for it in every.values())
-    begun = {every[id].lesson for _, own in practice for id in own if id in every}
+def _totals_table(practice: Work) -> list[Table]:
+    lesson_of = {id: exercise.lesson for id, exercise in exercises(workspace().home).items()}
+    totals = Counter(lesson_of.values())
+    begun = {lesson_of.get(id) for _, own in practice for id in own}
     lessons = {slug: title for slug, title in _lesson_titles().items() if slug in begun}
     rows = []
-    for nickname, own in practice:
-        done = Counter(every[id].lesson for id in own if id in every and own[id].is_unaided)
-        rows.append([nickname, done.total(), *(f"{done[it]} of {totals[it]}" for it in lessons)])
-    note = "Solved or answered in writing, without the solution and without guessing."
+    for name, own in practice:
+        done = Counter(lesson_of[id] for id in own if id in lesson_of and own[id].is_unaided)
+        rows.append([name, done.total(), *(f"{done[slug]} of {totals[slug]}" for slug in lessons)])
+    rule = "Solved or answered in writing, without the solution and without guessing."
     columns = ["Student", "In all", *lessons.values()]
-    return [Table(title="Exercises done", columns=columns, rows=rows, headers=1, note=note)]
+    return [Table(title="Exercises done", columns=columns, rows=rows, headers=1, note=rule)]
 
 
-def _one_lesson(practice: list[tuple[str, dict]], slug: str) -> list[Table]:
-    asked = [it for it in exercises(workspace().home).values() if it.lesson == slug]
-    rows = [[name, *(own.get(it.id, Attempt()).result for it in asked)] for name, own in practice]
+def _lesson_tables(practice: Work, slug: str) -> list[Table]:
+    """Every student's results in one lesson, then a table for each written answer."""
+    asked = {
+        id: exercise
+        for id, exercise in exercises(workspace().home).items()
+        if exercise.lesson == slug
+    }
+    rows = [[name, *(own.get(id, Attempt()).result for id in asked)] for name, own in practice]
     columns = ["Student", *(f"Exercise {number}" for number in range(1, len(asked) + 1))]
-    written = [
-        Table(
-            title=f"{number}. {it.question}",
-            columns=["Student", "Result", "Answer"],
-            rows=[
-                [name, own[it.id].result, own[it.id].answer]
-                for name, own in practice
-                if it.id in own
-            ],
-            headers=1,
-        )
-        for number, it in enumerate(asked, 1)
-        if it.answer is None
+    tables = [Table(title="Results", columns=columns, rows=rows, headers=1)]
+    for number, (id, exercise) in enumerate(asked.items(), 1):
+        if exercise.answer is None:
+            title, columns = f"{number}. {exercise.question}", ["Student", "Result", "Answer"]
+            rows = [[name, own[id].result, own[id].answer] for name, own in practice if id in own]
+            tables.append(Table(title=title, columns=columns, rows=rows, headers=1))
+    return tables
+
+
+@on_refresh("progress", Input("progress-lesson", "value"), CLASS_ID)
+def show_progress(_: int, stamp: str, slug: str, class_id: str) -> Any:
+    room = teachers_class(class_id)
+    practice = [
+        (student.nickname, review.practice_of(room, student)) for student in room.students()
     ]
-    return [Table(title="Results", columns=columns, rows=rows, headers=1), *written]
-
-
-@callback(
-    Output("progress", "children"),
-    Output("progress-stamp", "data"),
-    Input("progress-timer", "n_intervals"),
-    Input("progress-lesson", "value"),
-    State("progress-stamp", "data"),
-    State("class-id", "data"),
-)
-def show_progress(_: int, slug: str, stamp: str, class_id: str) -> Any:
-    room = taught(class_id)
-    practice = [(it.nickname, review.practice_of(room, it)) for it in room.students()]
     if stamp == (now := str(hash(repr((slug, practice))))):
         return no_update
     if not practice:
-        return empty("people", html.P("Nobody has joined yet.")), now
-    return Html(blocks_html(_one_lesson(practice, slug) if slug else _overview(practice))), now
+        return empty("people", "Nobody has joined yet."), now
+    return draw_blocks(_lesson_tables(practice, slug) if slug else _totals_table(practice)), now
 
 
-@callback(
-    Output("marks-file", "children"),
-    Input("marks-go", "n_clicks"),
-    State("class-id", "data"),
-    prevent_initial_call=True,
-)
-def export_marks(clicks: int | None, class_id: str) -> Children:
-    if not clicks:
-        return None
-    room, titles = taught(class_id), _lesson_titles()
+@on_click("marks-go", CLASS_ID, output="marks-file")
+def export_marks(class_id: str) -> Children:
+    room, titles = teachers_class(class_id), _lesson_titles()
     questions = {
-        id: (titles.get(it.lesson, it.lesson), it.question)
-        for id, it in exercises(workspace().home).items()
+        id: (titles.get(exercise.lesson, exercise.lesson), exercise.question)
+        for id, exercise in exercises(workspace().home).items()
     }
-    job = current_user().start(
-        lambda job: job.call(review.marks_file, review.marks(room, questions))
+    name = f"{room.record.name} marks.csv"
+    return offer_download(
+        name, lambda job: job.call(review.marks_file, review.marks(room, questions))
     )
-    return offer(job, f"{room.record.name} marks.csv")
 
 
 def models_tab(room: Classroom) -> Children:
-    """Each choice is "student id/entry id". The leaders of the latest challenge are chosen."""
+    """A list of students' models, as "student id/entry id". The latest challenge's leaders are ticked."""
     choices, submitted = {}, {}
     for student in room.students():
         for entry in reversed(User(room.workspace, student.id).board.all()):
@@ -119,34 +106,27 @@ def models_tab(room: Classroom) -> Children:
             choices[key] = f"{student.nickname}: {entry.name} ({entry.settings['Data']})"
             submitted[student.id, entry.run.key] = key
     if not choices:
-        return empty("columns-gap", html.P("Students' models will be listed here."))
+        return empty("columns-gap", "Students' models will be listed here.")
     leaders = [
-        submitted.get((it.student_id, it.run), "")
+        submitted.get((standing.student_id, standing.run), "")
         for challenge in challenges_of(room)[-1:]
-        for it in challenge.standings()[:3]
+        for standing in challenge.standings()[:3]
     ]
     return card(
         "Students' models, side by side",
-        html.P("They are copied to your board. Choose them before you project.", className="note"),
+        note("They are copied to your board. Choose them before you project."),
         multi_select("borrow-models", choices, leaders, "Search by student or model"),
         row(
             dbc.Switch(id="borrow-named", value=False, label="Show names"),
-            button("Put on my board", "borrow-go", "btn-primary"),
+            button("Put on my board", "borrow-go", "primary"),
         ),
     )
 
 
-@callback(
-    Input("borrow-go", "n_clicks"),
-    State("borrow-models", "value"),
-    State("borrow-named", "value"),
-    State("class-id", "data"),
-    prevent_initial_call=True,
-)
-def borrow_models(clicks: int | None, chosen: list[str] | None, named: bool, class_id: str) -> None:
-    if clicks:
-        room, mine = taught(class_id), current_user()
-        picks = [(student, entry) for student, entry in (it.split("/") for it in chosen or ())]
-        ids = [it.id for it in review.borrow(room, mine, picks, named)]
-        mine.remember("board", {"latest": ids[-1], "chosen": ids})
-        go_to("/board")
+@on_click("borrow-go", State("borrow-models", "value"), State("borrow-named", "value"), CLASS_ID)
+def borrow_models(chosen: list[str] | None, named: bool, class_id: str) -> None:
+    room, user = teachers_class(class_id), current_user()
+    picks = [(student, entry) for student, entry in (key.split("/") for key in chosen or ())]
+    ids = [entry.id for entry in review.borrow(room, user, picks, named)]
+    user.remember("board", {"latest": ids[-1], "chosen": ids})
+    go_to("/board")

@@ -1,7 +1,6 @@
 """The teacher sends data and lessons, and students open them."""
 
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html
-from dash.exceptions import PreventUpdate
 
 from analytics.classroom.challenge_setup import check_shareable
 from analytics.classroom.classes import ClassRecord, Classroom, all_classes
@@ -9,86 +8,75 @@ from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from analytics.words import count
 from analytics.workspace.lessons import SavedLesson, Settings
-from components.forms.controls import select
-from components.lesson.build.settings import Screen, as_shown, screen
+from components.forms.inputs import names_by_id, select
+from components.lesson.build_tab.settings import FormValues, form_dependencies, save_form
 from components.lesson.setup import Setup
-from components.server.access import as_student, as_teacher, workspace
-from components.server.flask_app import current_user
-from components.server.heartbeat import unread
-from components.shell.frame import remark
-from components.shell.site import Children, go_to, icon, pages, redraw
-from pages.classroom.common import attended, button, card, row, taught
+from components.server.context import current_user, require_student, require_teacher, workspace
+from components.server.heartbeat import unread_announcement
+from components.shell.navigation import go_to, notify, redraw
+from components.shell.page import lesson_pages
+from components.widgets import Children, button, hidden_label, icon, note, on_change, on_click
+from pages.classroom.common import CLASS_ID, card, row, students_class, teachers_class, with_id
 
 
 def current_class() -> ClassRecord | None:
     """The class that the teacher last looked at."""
-    as_teacher()
-    every, chosen = all_classes(workspace()), current_user().recall("class")
-    return next((it for it in every if it.id == chosen), every[-1] if every else None)
+    require_teacher()
+    classes, chosen = all_classes(workspace()), current_user().recall("class")
+    return with_id(classes, chosen) or (classes[-1] if classes else None)
 
 
 def data_choice(id: str) -> Children:
     datasets = current_user().datasets
     current = datasets.current
-    return select(id, {it.id: it.name for it in datasets.all()}, current and current.id)
+    return select(id, names_by_id(datasets.all()), current and current.id)
 
 
 def share_tab(room: Classroom) -> Children:
-    lessons = {
-        it.path: f"{it.order}. {it.title}" for it in pages().values() if it.group == "lessons"
-    }
+    lessons = {path: f"{page.order}. {page.title}" for path, page in lesson_pages().items()}
     sharing = [
-        html.P("Each student gets a copy, with its roles, recipe and partition.", className="note"),
+        note("Each student gets a copy, with its roles, recipe and partition."),
         row(
-            _named("Data set", data_choice("share-data")),
-            button("Share", "share-go", "btn-primary"),
+            hidden_label("Data set", data_choice("share-data")),
+            button("Share", "share-go", "primary"),
         )
         if current_user().datasets.current
         else dcc.Link("Add some data first", href="/data"),
     ]
     sending = [
-        html.P(
+        note(
             "It opens on your current data, with the settings that you last used in it. "
-            "“Send to class”, above any lesson, does the same.",
-            className="note",
+            "“Send to class”, above any lesson, does the same."
         ),
         row(
-            _named("Lesson", select("send-lesson", lessons, "/trees")),
-            button("Send", "send-go", "btn-primary"),
+            hidden_label("Lesson", select("send-lesson", lessons, "/trees")),
+            button("Send", "send-go", "primary"),
         ),
     ]
     news = room.record.announcement
     given = [
-        html.Ul([html.Li(_described(it)) for it in room.handouts.all()] or html.Li("Nothing yet")),
-        news and html.P(f"Latest message: {news.text}", className="note"),
+        html.Ul(
+            [html.Li(_description(data)) for data in room.handouts.all()] or html.Li("Nothing yet")
+        ),
+        news and note(f"Latest message: {news.text}"),
     ]
-    return html.Div(
-        [
-            card("Share a data set", *sharing),
-            card("Send a lesson", *sending),
-            card("Shared", *given),
-        ],
-        className="class-cards",
-    )
+    cards = [
+        card("Share a data set", *sharing),
+        card("Send a lesson", *sending),
+        card("Shared", *given),
+    ]
+    return html.Div(cards, className="class-cards")
 
 
 def handouts_card(room: Classroom) -> Children:
-    rows = [
-        row(html.Span(_described(it), className="me-auto"), button("Open", {"handout": it.id}))
-        for it in reversed(room.handouts.all())
-    ]
+    items = [(_description(data), {"handout": data.id}) for data in reversed(room.handouts.all())]
     if news := room.record.announcement:
-        rows.insert(
-            0, row(html.Span(news.text, className="me-auto"), button("Open", {"news": "again"}))
-        )
-    return card("From your teacher", *(rows or [html.P("Nothing yet.", className="note")]))
+        items.insert(0, (news.text, {"news": "again"}))
+    rows = [row(html.Span(text, className="me-auto"), button("Open", id)) for text, id in items]
+    return card("From your teacher", *(rows or [note("Nothing yet.")]))
 
 
-def _named(name: str, control: Children) -> Children:
-    return html.Label([html.Span(name, className="visually-hidden"), control])
-
-
-def _described(data: SavedData) -> str:
+def _description(data: SavedData) -> str:
     steps = len(data.source.steps)
     recipe = f", recipe of {count(steps, 'step')}" if steps else ""
     return f"{data.name}: {data.source.partition}{recipe}"
@@ -99,94 +87,72 @@ def _share(room: Classroom, data: SavedData) -> SavedData:
     return room.share(current_user().datasets, data)
 
 
-def _send(room: Classroom, path: str, shown: Screen | None = None) -> None:
-    mine, page = current_user(), pages().get(path)
-    if not page or page.group != "lessons":
+def _send(room: Classroom, path: str, shown: FormValues | None = None) -> None:
+    user, page = current_user(), lesson_pages().get(path)
+    if not page:
         raise InputError("Choose a lesson to send.")
-    data, settings = mine.datasets.current, {}
-    if page.lesson and page.lesson.methods:
-        setup = as_shown(shown) if shown and shown["shape"] else Setup.load(mine, page)
+    data, settings = user.datasets.current, {}
+    if page.methods:
+        setup = save_form(shown) if shown and shown["shape"] else Setup.load(user, page)
         data = setup.data
-        settings = setup.sent().model_dump(mode="json", exclude_defaults=True)
+        settings = setup.settings_to_send().model_dump(mode="json", exclude_defaults=True)
     if data is None:
         raise InputError("Choose some data first, since a lesson is sent with its data.")
     room.announce(f"Open {page.title}, on {data.name}.", path, _share(room, data), **settings)
-    remark(f"Sent {page.title}, on {data.name}, to {room.record.name}.")
+    notify(f"Sent {page.title}, on {data.name}, to {room.record.name}.")
 
 
-@callback(
-    Input("share-go", "n_clicks"),
-    State("share-data", "value"),
-    State("class-id", "data"),
-    prevent_initial_call=True,
-)
-def share_data(clicks: int | None, data_id: str, class_id: str) -> None:
-    if clicks:
-        room, data = taught(class_id), current_user().datasets.get(data_id)
-        room.announce(f"{data.name} has been shared with you.", "/data", _share(room, data))
-        remark(f"Shared {data.name} with {room.record.name}.")
-        redraw()
+@on_click("share-go", State("share-data", "value"), CLASS_ID)
+def share_data(data_id: str, class_id: str) -> None:
+    room, data = teachers_class(class_id), current_user().datasets.get(data_id)
+    room.announce(f"{data.name} has been shared with you.", "/data", _share(room, data))
+    notify(f"Shared {data.name} with {room.record.name}.")
+    redraw()
 
 
-@callback(
-    Input("send-go", "n_clicks"),
-    State("send-lesson", "value"),
-    State("class-id", "data"),
-    prevent_initial_call=True,
-)
-def send_chosen_lesson(clicks: int | None, path: str, class_id: str) -> None:
-    if clicks:
-        _send(taught(class_id), path)
-        redraw()
+@on_click("send-go", State("send-lesson", "value"), CLASS_ID)
+def send_chosen_lesson(path: str, class_id: str) -> None:
+    _send(teachers_class(class_id), path)
+    redraw()
 
 
 @callback(
     inputs={"clicks": Input("bar-send", "n_clicks")},
-    state={"path": State("url", "pathname"), "shown": screen(State)},
+    state={"path": State("url", "pathname"), "shown": form_dependencies(State)},
     prevent_initial_call=True,
 )
-def send_open_lesson(clicks: int | None, path: str, shown: Screen) -> None:
+def send_open_lesson(clicks: int | None, path: str, shown: FormValues) -> None:
     if clicks:
         if not (record := current_class()):
             raise InputError("There is no class yet. Start one on the Class page.")
-        _send(taught(record.id), path, shown)
+        _send(teachers_class(record.id), path, shown)
 
 
-@callback(
-    Output("news", "children"),
-    Input("redraw-news", "data"),
-    State("url", "pathname"),
-    prevent_initial_call=True,
-)
+@on_change("redraw-news", State("url", "pathname"), prop="data", output="news")
 def show_news(_: str | None, path: str) -> Children:
-    """It waits for a click, since a student may be half-way through an answer."""
-    if not (news := unread()):
+    """Show the teacher's message. It waits for a click, as a student may be typing an answer."""
+    if not (news := unread_announcement()):
         return None
     redraw(page=path == "/class")
     words = html.Span([html.Strong("From your teacher: "), news.text], className="me-auto")
-    buttons = [button("Open", {"news": "open"}, "btn-primary"), button("Later", {"news": "later"})]
+    buttons = [button("Open", {"news": "open"}, "primary"), button("Later", {"news": "later"})]
     return html.Div([icon("megaphone"), words, *buttons], className="news", role="status")
 
 
-@callback(
-    Output("redraw-news", "data"), Input({"news": ALL}, "n_clicks"), prevent_initial_call=True
-)
-def open_news(_: list[int | None]) -> str:
-    if not (ctx.triggered_id and ctx.triggered[0]["value"]):
-        raise PreventUpdate
-    room, mine = attended(), current_user()
+@on_click({"news": ALL}, output=Output("redraw-news", "data"))
+def open_news() -> str:
+    room, user = students_class(), current_user()
     if news := room.record.announcement:
-        mine.remember("announcement", news.id)
+        user.remember("announcement", news.id)
         if ctx.triggered_id["news"] != "later":
-            data = room.hand(mine.owner, news.data_id)
+            data = room.hand(user.owner, news.data_id)
             if news.settings:
-                SavedLesson(mine, news.path, data.id).open(Settings.model_validate(news.settings))
+                SavedLesson(user, news.path, data.id).open(Settings.model_validate(news.settings))
             go_to(news.path)
     return "read"
 
 
-@callback(Input({"handout": ALL}, "n_clicks"), prevent_initial_call=True)
-def open_handout(_: list[int | None]) -> None:
-    if ctx.triggered_id and ctx.triggered[0]["value"]:
-        attended().hand(as_student().id, ctx.triggered_id["handout"])
-        go_to("/data")
+@on_click({"handout": ALL})
+def open_handout() -> None:
+    students_class().hand(require_student().id, ctx.triggered_id["handout"])
+    go_to("/data")

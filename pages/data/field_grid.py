@@ -3,17 +3,19 @@
 from typing import Any, get_args
 
 import dash_ag_grid as dag
-from dash import Input, Output, State, callback, dcc, html, set_props
+from dash import Input, Output, State, callback, html, set_props
 
 from analytics.dataset.fields import Level, Role
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from analytics.words import count, listed, percent
-from components.forms.controls import select
-from components.server.flask_app import current_user
-from components.shell.site import Children, alert, redraw
+from components.forms.inputs import select
+from components.server.context import current_user
+from components.shell.navigation import redraw
+from components.widgets import Children, alert, on_change, toolbar
 
+DATA_ID = State("data-id", "data")  # of the data set that the Data page shows
 CHOICES = {"level": get_args(Level), "role": get_args(Role)}
 GRID_HEIGHT = {"height": "max(320px, calc(100vh - 330px))"}
 
@@ -39,14 +41,14 @@ def field_grid(data: SavedData) -> Children:
         }
         for name, values in CHOICES.items()
     ]
-    labelled = any(field.label for field in profile.fields.values())
+    has_labels = any(field.label for field in profile.fields.values())
     grid = dag.AgGrid(
         id="fields-grid",
         rowData=_rows(profile),
         getRowId="params.data.key",
         columnDefs=[
             {"field": "name", "headerName": "Field", "filter": True, "width": 190},
-            {"field": "label", "hide": not labelled, "flex": 1, "tooltipField": "label"},
+            {"field": "label", "hide": not has_labels, "flex": 1, "tooltipField": "label"},
             *editable,
             {"field": "values", "flex": 1, "tooltipField": "values"},
             {"field": "missing", "width": 100, "type": "rightAligned"},
@@ -60,37 +62,28 @@ def field_grid(data: SavedData) -> Children:
         style=GRID_HEIGHT,
     )
     bulk = [
-        html.Label([f"Set {name}", select(f"fields-{name}", {it: it for it in values}, "", "…")])
+        html.Label([f"Set {name}", select(f"fields-{name}", values, "", "…")])
         for name, values in CHOICES.items()
     ]
     hint = html.Span(
         "Click a level or role to change it, or tick fields to change several.", className="note"
     )
-    return [
-        dcc.Store(id="fields-data", data=data.id),
-        html.Div([hint, *bulk], className="toolbar"),
-        html.Div(id="fields-problem"),
-        grid,
-    ]
+    return [toolbar(hint, *bulk), html.Div(id="fields-problem"), grid]
 
 
 def preview_grid(data: SavedData) -> Children:
-    """Columns have made-up ids, since the grid reads a dot in a name as a path."""
+    """The first rows. Columns have made-up ids, since the grid reads a dot in a name as a path."""
     profile = current_user().datasets.profile(data)
     columns = [
-        {"field": f"c{place}", "headerName": name, "headerTooltip": it.field.label or name}
-        | ({"type": "rightAligned"} if it.is_number else {})
-        for place, (name, it) in enumerate(profile.summaries.items())
+        {"field": f"c{index}", "headerName": name, "headerTooltip": summary.field.label or name}
+        | ({"type": "rightAligned"} if summary.is_number else {})
+        for index, (name, summary) in enumerate(profile.summaries.items())
     ]
     when = ", after the recipe" if any(step.on for step in data.source.recipe) else ""
-    rows = [{f"c{place}": cell for place, cell in enumerate(row)} for row in profile.preview]
+    rows = [{f"c{index}": cell for index, cell in enumerate(row)} for row in profile.preview]
+    about = f"The first {len(rows)} rows{when}. Empty cells are missing."
     return [
-        html.Div(
-            html.Span(
-                f"The first {len(rows)} rows{when}. Empty cells are missing.", className="note"
-            ),
-            className="toolbar",
-        ),
+        toolbar(html.Span(about, className="note")),
         dag.AgGrid(
             id="preview-grid",
             rowData=rows,
@@ -104,16 +97,16 @@ def preview_grid(data: SavedData) -> Children:
 def _rows(profile: Profile) -> list[dict[str, Any]]:
     return [
         {
-            "key": str(place),
+            "key": str(index),
             "name": name,
-            "label": it.field.label,
-            "level": it.field.level,
-            "role": it.field.role,
-            "values": it.values,
-            "missing": percent(it.missing / profile.rows) if it.missing else "",
-            "note": it.field.caveat.capitalize(),
+            "label": summary.field.label,
+            "level": summary.field.level,
+            "role": summary.field.role,
+            "values": summary.values,
+            "missing": percent(summary.missing / profile.rows) if summary.missing else "",
+            "note": summary.field.caveat.capitalize(),
         }
-        for place, (name, it) in enumerate(profile.summaries.items())
+        for index, (name, summary) in enumerate(profile.summaries.items())
     ]
 
 
@@ -128,29 +121,24 @@ def _apply(id: str, edits: dict[str, dict[str, str]]) -> Children:
     set_props("fields-grid", {"rowData": _rows(profile)})
     set_props("data-size", {"children": size_of(datasets.get(id), profile)})
     redraw(page=False)
-    return problem or _overruled(edits, profile)
+    return problem or _recipe_objections(edits, profile)
 
 
-def _overruled(edits: dict[str, dict[str, str]], profile: Profile) -> Children:
+def _recipe_objections(edits: dict[str, dict[str, str]], profile: Profile) -> Children:
     fields = (
         profile.fields.get(name) for name, edit in edits.items() if edit.get("role") == "input"
     )
     reasons = [f"{field.name} {field.caveat}" for field in fields if field and field.role == "none"]
-    return (
-        alert(f"The recipe keeps it out of the inputs: {listed(reasons)}.", "info")
-        if reasons
-        else None
-    )
+    if not reasons:
+        return None
+    return alert(f"The recipe keeps it out of the inputs: {listed(reasons)}.", "info")
 
 
-@callback(
-    Output("fields-problem", "children"),
-    Input("fields-grid", "cellValueChanged"),
-    State("fields-data", "data"),
-    prevent_initial_call=True,
-)
+@on_change("fields-grid", DATA_ID, prop="cellValueChanged", output="fields-problem")
 def edit_one(changes: list[dict[str, Any]] | None, id: str) -> Children:
-    return _apply(id, {it["data"]["name"]: {it["colId"]: it["value"]} for it in changes or ()})
+    return _apply(
+        id, {change["data"]["name"]: {change["colId"]: change["value"]} for change in changes or ()}
+    )
 
 
 @callback(
@@ -160,7 +148,7 @@ def edit_one(changes: list[dict[str, Any]] | None, id: str) -> Children:
     Input("fields-level", "value"),
     Input("fields-role", "value"),
     State("fields-grid", "selectedRows"),
-    State("fields-data", "data"),
+    DATA_ID,
     prevent_initial_call=True,
 )
 def edit_many(

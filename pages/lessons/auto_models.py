@@ -1,57 +1,48 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, callback, dcc, html, no_update, set_props
+from dash import dcc, html, no_update
 
 from analytics.storage.records import Entry, leaderboard_rows, run_of_row
-from analytics.workspace.board import LONGEST_NAME
-from components.lesson.page import lesson_layout
-from components.server.flask_app import current_user
-from components.shell.progress import follow
-from components.shell.site import Children, Lesson, Page, go_to, link_to
+from components.lesson.layout import lesson_page
+from components.server.context import current_user
+from components.shell.navigation import go_to_model
+from components.shell.page import SHOWN_ENTRY
+from components.shell.progress import fit_under_name
+from components.shell.top_bar import update_board_count
+from components.widgets import Children, on_change
 
 
 def row_actions(entry: Entry) -> Children:
-    stores = [dcc.Store(id="auto-entry", data=entry.id), dcc.Store(id="auto-chosen")]
-    return html.Div([*stores, html.Div(id="auto-row")])
+    return html.Div([dcc.Store(id="auto-chosen"), html.Div(id="auto-row")])
 
 
-@callback(
-    Output("auto-row", "children"),
-    Input("auto-chosen", "data"),
-    State("auto-entry", "data"),
-    prevent_initial_call=True,
-)
+@on_change("auto-chosen", SHOWN_ENTRY, prop="data", output="auto-row")
 def take_row(event: dict[str, Any] | None, id: str) -> Children:
     """Put one of the leaderboard's models on the board, and perhaps open it."""
-    action, _, place = (event or {}).get("value", "").partition(":")
+    action, _, index = (event or {}).get("value", "").partition(":")
     if action not in ("open", "keep"):
         return no_update
-    mine = current_user()
-    contest = mine.board.get(id)
-    row = leaderboard_rows(mine.board.report(id))[int(place)]
-    run, known = run_of_row(contest.run, row), {entry.id for entry in mine.board.all()}
+    user = current_user()
+    ranking = user.board.get(id)
+    row = leaderboard_rows(user.board.report(id))[int(index)]
 
-    def arrive(entry: Entry) -> Children:
-        if entry.id not in known:
-            entry = mine.board.rename(entry.id, row["name"][:LONGEST_NAME])
+    def show(entry: Entry) -> Children:
         if action == "open":
-            return go_to(link_to(entry))
-        set_props("board-count", {"children": len(mine.board)})
+            return go_to_model(entry)
+        update_board_count()
         words = [f"{entry.name} is on the ", dcc.Link("board", href="/board"), "."]
         return dbc.Alert(words, color="success", duration=4_000, key=entry.id)
 
-    return follow(
-        mine.start(lambda job: mine.board.fit(job, contest.data_id, run)), arrive, "Fitting"
-    )
+    return fit_under_name(ranking.data_id, run_of_row(ranking.run, row), row["name"], show)
 
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/auto-models",
     title="Find the best model",
     summary="Try every method at once, and rank them on rows that they have not seen.",
-    layout=lesson_layout,
-    group="lessons",
     order=12,
-    lesson=Lesson(methods=("auto",), sample="charity", panels=(row_actions,)),
+    methods=("auto",),
+    sample="charity",
+    panels=(row_actions,),
 )

@@ -1,12 +1,10 @@
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/clusters",
     title="Clusters",
     summary="With no target, find the groups that the rows fall into, and the rows that fit none.",
-    layout=lesson_layout,
-    group="lessons",
     order=16,
-    lesson=Lesson(methods=("kmeans", "hierarchical", "anomaly"), sample="shoppers"),
+    methods=("kmeans", "hierarchical", "anomaly"),
+    sample="shoppers",
 )

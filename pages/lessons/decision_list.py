@@ -1,18 +1,13 @@
-from components.lesson.interactive import bench_panel
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.interactive import builder_panel
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/decision-list",
     title="Decision lists",
     summary="Find the few segments where one class is unusually common, and leave the rest.",
-    layout=lesson_layout,
-    group="lessons",
     order=14,
-    lesson=Lesson(
-        methods=("decision_list",),
-        sample="churn",
-        preset={"target": "churn", "options": {"positive": "Left"}},
-        panels=(bench_panel,),
-    ),
+    methods=("decision_list",),
+    sample="churn",
+    sample_settings={"target": "churn", "options": {"positive": "Left"}},
+    panels=(builder_panel,),
 )

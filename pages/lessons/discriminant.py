@@ -1,12 +1,10 @@
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/discriminant",
     title="Discriminant analysis",
     summary="Find the directions along which the classes differ most.",
-    layout=lesson_layout,
-    group="lessons",
     order=10,
-    lesson=Lesson(methods=("discriminant",), sample="credit"),
+    methods=("discriminant",),
+    sample="credit",
 )

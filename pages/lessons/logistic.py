@@ -1,12 +1,10 @@
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/logistic",
     title="Logistic regression",
     summary="Predict the probability of each class, and read the odds ratios.",
-    layout=lesson_layout,
-    group="lessons",
     order=9,
-    lesson=Lesson(methods=("logistic",), sample="credit"),
+    methods=("logistic",),
+    sample="credit",
 )

@@ -1,12 +1,10 @@
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/neighbours",
     title="Nearest neighbours",
     summary="Ask the most similar rows, or multiply the evidence with naive Bayes.",
-    layout=lesson_layout,
-    group="lessons",
     order=15,
-    lesson=Lesson(methods=("knn", "naive_bayes"), sample="iris"),
+    methods=("knn", "naive_bayes"),
+    sample="iris",
 )

@@ -1,12 +1,10 @@
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/neural-nets",
     title="Neural networks",
     summary="Train layers of simple units, and stop before they learn the noise.",
-    layout=lesson_layout,
-    group="lessons",
     order=4,
-    lesson=Lesson(methods=("mlp", "rbf_network"), sample="churn"),
+    methods=("mlp", "rbf_network"),
+    sample="churn",
 )

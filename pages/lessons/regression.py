@@ -1,12 +1,10 @@
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/regression",
     title="Linear regression",
     summary="Predict a number with an equation, and see what each input adds.",
-    layout=lesson_layout,
-    group="lessons",
     order=6,
-    lesson=Lesson(methods=("linear", "glm"), sample="claims"),
+    methods=("linear", "glm"),
+    sample="claims",
 )

@@ -1,12 +1,10 @@
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/svm",
     title="Support vectors",
     summary="Draw the boundary with the widest margin, and bend it with a kernel.",
-    layout=lesson_layout,
-    group="lessons",
     order=5,
-    lesson=Lesson(methods=("svm",), sample="tumours"),
+    methods=("svm",),
+    sample="tumours",
 )

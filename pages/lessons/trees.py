@@ -1,13 +1,12 @@
-from components.lesson.interactive import bench_panel
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.interactive import builder_panel
+from components.lesson.layout import lesson_page
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/trees",
     title="Decision trees",
     summary="Split the rows into groups with simple questions, and read off the rules.",
-    layout=lesson_layout,
-    group="lessons",
     order=3,
-    lesson=Lesson(methods=("cart", "c50", "chaid", "quest"), sample="churn", panels=(bench_panel,)),
+    methods=("cart", "c50", "chaid", "quest"),
+    sample="churn",
+    panels=(builder_panel,),
 )

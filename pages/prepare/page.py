@@ -1,24 +1,22 @@
-from collections.abc import Callable
 from functools import partial
 
-from components.lesson.page import lesson_tabs
-from components.lesson.presets import preset_strip, printed_for_recipe
-from components.server.flask_app import current_user
+from components.lesson.layout import lesson_tabs
+from components.lesson.worked_examples import example_buttons, printed_for_recipe
+from components.server.context import current_user
+from components.shell.page import LessonPage, Query, Tabs
 from components.shell.samples import open_sample, sample_offer
-from components.shell.site import Children, Lesson, Page, Query
+from components.widgets import Children
 from pages.prepare.explore import audit_tab, explore_tab
 from pages.prepare.recipe_editor import recipe_tab
 
-LESSON = Lesson(methods=(), sample="churn")
 
-
-def layout(page: Page, query: Query) -> Children:
-    mine = current_user()
-    data = mine.datasets.current or open_sample(mine, LESSON.sample)
-    tabs: dict[str, Callable[[], Children]] = {
+def layout(page: LessonPage, query: Query) -> Children:
+    user = current_user()
+    data = user.datasets.current or open_sample(user, page.sample)
+    tabs: Tabs = {
         "Recipe": lambda: [
-            sample_offer(LESSON, page.path, data),
-            preset_strip(page, data),
+            sample_offer(page, data),
+            example_buttons(page, data),
             printed_for_recipe(page, data),
             recipe_tab(data, query),
         ],
@@ -28,12 +26,12 @@ def layout(page: Page, query: Query) -> Children:
     return lesson_tabs(page, query, tabs)
 
 
-PAGE = Page(
+PAGE = LessonPage(
     path="/prepare",
     title="Preparing data",
     summary="Find the faults in your data, and mend them with a recipe that every model uses.",
     layout=layout,
-    group="lessons",
     order=1,
-    lesson=LESSON,
+    methods=(),
+    sample="churn",
 )

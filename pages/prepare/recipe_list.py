@@ -11,6 +11,7 @@ from analytics.compose.run import StepSpec
 from analytics.errors import InputError
 from analytics.words import count, listed
 from analytics.workspace.recipes import draft_key
+from components.report.markup import icon_button
 
 
 def step_list(
@@ -19,29 +20,25 @@ def step_list(
     drafts: Container[str],
     survey: Survey | None = None,
 ) -> h.Node:
-    """Each button's event is its action and the step's place, such as "up 2"."""
+    """The steps. Each button's event is its action and its step's index, such as "up 2"."""
     broken = len(survey.sizes) - 1 if survey and survey.problem else None
-    items = [
-        h.li(class_={"chosen": at == chosen, "off": not spec.on, "broken": at == broken})[
-            h.button(".open", type="button", data_event=f"open {at}")[
-                h.strong[f"{at + 1}. {title_of(spec)}"],
-                h.small["Cannot run. Open it to mend it." if at == broken else summary(spec)],
-                at != chosen
-                and draft_key(spec) in drafts
-                and h.small[h.em["Changes not saved yet"]],
-            ],
-            _button(
-                "switch",
-                at,
-                f"toggle-{'on' if spec.on else 'off'}",
-                f"Switch {'off' if spec.on else 'on'}",
-            ),
-            _button("up", at, "arrow-up", "Move up", disabled=at == 0),
-            _button("down", at, "arrow-down", "Move down", disabled=at == len(steps) - 1),
-            _button("remove", at, "x-lg", "Remove"),
+    items = []
+    for index, spec in enumerate(steps):
+        has_draft = index != chosen and draft_key(spec) in drafts
+        title = h.button(".open", type="button", data_event=f"open {index}")[
+            h.strong[f"{index + 1}. {title_of(spec)}"],
+            h.small["Cannot run. Open it to mend it." if index == broken else _summary(spec)],
+            has_draft and h.small[h.em["Changes not saved yet"]],
         ]
-        for at, spec in enumerate(steps)
-    ]
+        state, other_state = ("on", "off") if spec.on else ("off", "on")
+        tools = [
+            _button("switch", index, f"toggle-{state}", f"Switch {other_state}"),
+            _button("up", index, "arrow-up", "Move up", disabled=index == 0),
+            _button("down", index, "arrow-down", "Move down", disabled=index == len(steps) - 1),
+            _button("remove", index, "x-lg", "Remove"),
+        ]
+        classes = {"chosen": index == chosen, "off": not spec.on, "broken": index == broken}
+        items.append(h.li(class_=classes)[title, tools])
     result = None
     if survey and not survey.problem:
         rows, training, inputs = survey.sizes[-1]
@@ -49,20 +46,22 @@ def step_list(
     return [h.ol(".steps")[items], h.p(".note", role="status")[result or "\xa0"]]
 
 
-def rearranged(steps: Sequence[StepSpec], action: str, at: int) -> tuple[list[StepSpec], int]:
-    """The steps after a button's action, and the place of the one to show."""
+def rearrange_steps(
+    steps: Sequence[StepSpec], action: str, index: int
+) -> tuple[list[StepSpec], int]:
+    """The steps after a button's action, and the index of the one to show."""
     changed = list(steps)
     if action == "switch":
-        changed[at] = steps[at].but(on=not steps[at].on)
+        changed[index] = steps[index].but(on=not steps[index].on)
     elif action == "remove":
-        del changed[at]
+        del changed[index]
     elif action in ("up", "down"):
-        moved, at = changed.pop(at), max(0, at + (1 if action == "down" else -1))
-        changed.insert(at, moved)
-    return changed, at
+        moved, index = changed.pop(index), max(0, index + (1 if action == "down" else -1))
+        changed.insert(index, moved)
+    return changed, index
 
 
-def summary(spec: StepSpec) -> str:
+def _summary(spec: StepSpec) -> str:
     """The options that differ from their defaults, in a few words."""
     try:
         step = spec.build()
@@ -72,7 +71,7 @@ def summary(spec: StepSpec) -> str:
     def words(name: str, value: Any) -> str:
         title, labels = str(type(step).model_fields[name].title).lower(), step.hint(name).labels
         if isinstance(value, dict):
-            return listed((f"{key} → {it}" for key, it in value.items()), 3)
+            return listed((f"{key} → {item}" for key, item in value.items()), 3)
         if isinstance(value, list):
             return listed(map(str, value), 3)
         if isinstance(value, bool):
@@ -81,15 +80,11 @@ def summary(spec: StepSpec) -> str:
             return f"{title} {value:g}"
         return labels[value].lower() if value in labels else str(value)
 
-    shown = (it for it in step.changed().items() if step.hint(it[0]).widget != "hidden")
-    return " · ".join(words(*it) for it in shown) or "default settings"
+    changed = step.changed()
+    shown = (name for name in changed if step.hint(name).widget != "hidden")
+    return " · ".join(words(name, changed[name]) for name in shown) or "default settings"
 
 
-def _button(action: str, at: int, icon: str, label: str, *, disabled: bool = False) -> h.Node:
-    return h.button(
-        type="button",
-        data_event=f"{action} {at}",
-        title=label,
-        aria_label=f"{label}: step {at + 1}",
-        disabled=disabled,
-    )[h.i(f".bi.bi-{icon}", aria_hidden="true")]
+def _button(action: str, index: int, icon: str, label: str, *, disabled: bool = False) -> h.Node:
+    event, full_label = f"{action} {index}", f"{label}: step {index + 1}"
+    return icon_button(icon, label, data_event=event, aria_label=full_label, disabled=disabled)

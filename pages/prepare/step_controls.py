@@ -10,9 +10,10 @@ from analytics.dataset.profile import Profile, Summary
 from analytics.prepare.deriving import SYNTAX
 from analytics.prepare.formula.parser import quoted
 from analytics.words import listed
-from components.forms.controls import Context, select
-from components.forms.form import form, labelled
-from components.shell.site import Children
+from components.forms.controls import FormContext
+from components.forms.form import form
+from components.forms.inputs import labelled, select
+from components.widgets import Children
 
 FEW_FIELDS = 20  # that are quicker to tick one by one
 FIELDS = {"form": "step", "option": "fields", "part": ""}
@@ -20,21 +21,14 @@ FIELDS = {"form": "step", "option": "fields", "part": ""}
 
 def step_controls(step: type[Step], values: dict[str, Any], profile: Profile) -> Children:
     inputs = [name for name, field in profile.fields.items() if field.role == "input"]
-    context = Context(_offering(step, values, profile), profile.target, inputs)
+    context = FormContext(_with_chosen_fields(step, values, profile), profile.target, inputs)
     *rows, expert = form("step", step, values, context)
     if "fields" in step.model_fields and len(profile.fields) > FEW_FIELDS:
         ends = [
-            select(f"step-{end}", {it: it for it in profile.fields}, "", f"{end}…")
-            for end in ("from", "to")
+            select(f"step-{end}", list(profile.fields), "", f"{end}…") for end in ("from", "to")
         ]
-        rows.append(
-            labelled(
-                "Add a run",
-                "Adds every field between two, in file order.",
-                html.Div(ends, className="run"),
-                stacked=True,
-            )
-        )
+        help = "Adds every field between two, in file order."
+        rows.append(labelled("Add a run", help, html.Div(ends, className="run"), stacked=True))
     body = html.Div([*rows, expert], className="inline-form step-form")
     if not any(option.description == SYNTAX for option in step.model_fields.values()):
         return body
@@ -42,21 +36,20 @@ def step_controls(step: type[Step], values: dict[str, Any], profile: Profile) ->
     return [body, html.P(f"{SYNTAX}\nFields: {names}", className="note syntax")]
 
 
-def _offering(step: type[Step], values: dict[str, Any], profile: Profile) -> Profile:
+def _with_chosen_fields(step: type[Step], values: dict[str, Any], profile: Profile) -> Profile:
     """Keeps on offer any chosen field that has gone or changed level, so the form loses nothing."""
     summaries = dict(profile.summaries)
     for option, value in values.items():
-        if option in step.model_fields and (hint := step.hint(option)).widget in (
-            "field",
-            "fields",
-        ):
-            for name in [value] if isinstance(value, str) else value or ():
-                found = summaries.get(name)
-                if not found or (hint.levels and found.field.level not in hint.levels):
-                    field = Field(name=name, level=(hint.levels or ("nominal",))[0])
-                    summaries[name] = Summary(
-                        field=field, numeric=False, distinct=0, missing=0, categories={}
-                    )
+        if option not in step.model_fields or step.hint(option).widget not in ("field", "fields"):
+            continue
+        levels = step.hint(option).levels
+        for name in [value] if isinstance(value, str) else value or ():
+            found = summaries.get(name)
+            if not found or (levels and found.field.level not in levels):
+                field = Field(name=name, level=(levels or ("nominal",))[0])
+                summaries[name] = Summary(
+                    field=field, numeric=False, distinct=0, missing=0, categories={}
+                )
     return profile.model_copy(update={"summaries": summaries})
 
 
@@ -80,4 +73,6 @@ def add_run(
         names = [choice["value"] for choice in every]
         start, end = sorted((names.index(first), names.index(last)))
         wanted = {*(ticked or ()), *names[start : end + 1]}
-        set_props(FIELDS, {"value": [it["value"] for it in allowed if it["value"] in wanted]})
+        set_props(
+            FIELDS, {"value": [choice["value"] for choice in allowed if choice["value"] in wanted]}
+        )

@@ -1,197 +1,166 @@
 """One step's generated form, and a live preview of what it would do."""
 
+from contextlib import suppress
 from typing import Any
 
-import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html, remount, set_props
 
 from analytics.base.report import Report
+from analytics.base.step import Step
 from analytics.compose.preparation.prepared import name_of_step
 from analytics.compose.preparation.previews import effect, profile_before
 from analytics.compose.registry import step_class
 from analytics.compose.run import StepSpec
+from analytics.dataset.profile import Profile
 from analytics.errors import InputError
-from analytics.storage.records import SavedData
+from analytics.jobs.jobs import Job
 from analytics.workspace.model_fields import as_previewed
 from analytics.workspace.recipes import CHANGED_ELSEWHERE, RecipeBook, draft_key
-from components.forms.form import controls, read_form
-from components.report.markup import Html
-from components.report.report import report_html
-from components.server.flask_app import current_user
-from components.shell.progress import follow
-from components.shell.recipe import address_of, seen_recipe, version
-from components.shell.site import Children, alert, go_to, redraw
+from components.forms.form import form_controls, read_form
+from components.server.context import current_user
+from components.shell.navigation import go_to, redraw
+from components.shell.progress import draw_report, show_job
+from components.shell.recipe import recipe_at_version, recipe_version, step_address
+from components.widgets import Children, alert, button, note, on_click, toolbar
 from pages.prepare.step_controls import parents_of, step_controls
 
+# What the Recipe tab shows: the data set, its recipe's version, and the step chosen or being added.
+EDITOR = State("recipe-editor", "data")
 
-def step_panel(data: SavedData, chosen: int | None, adding: str | None) -> Children:
-    at, spec = _open_step(data, chosen, adding)
+
+class OpenStep:
+    """The step that is being added or edited, found from the value of `EDITOR`."""
+
+    def __init__(self, editor: dict[str, Any]) -> None:
+        self.data = current_user().datasets.get(editor["data"])
+        self.book = RecipeBook(current_user(), self.data.id)
+        recipe, self.is_new = self.data.source.recipe, editor["chosen"] is None
+        self.index = len(recipe) if self.is_new else editor["chosen"]
+        if not self.is_new and self.index >= len(recipe):
+            raise InputError(CHANGED_ELSEWHERE)
+        self.spec = StepSpec(step=str(editor["adding"])) if self.is_new else recipe[self.index]
+        self.draft_key = draft_key(self.spec, is_new=self.is_new)
+
+    @property
+    def kind(self) -> type[Step]:
+        return step_class(self.spec.step)
+
+    def form_values(self) -> dict[str, Any]:
+        """The options as the form has them. Hidden options stay as saved."""
+        saved = self.spec.options
+        known = {name: saved[name] for name in saved if name in self.kind.model_fields}
+        return known | read_form("step", self.kind)
+
+    def start_profile(self) -> Job:
+        """Start finding the fields that reach this step."""
+        user, data = current_user(), self.data
+        arguments = (data.source, data.source.target, self.index)
+        return user.start(lambda job: user.compute(job, data.id, profile_before, *arguments))
+
+
+def step_panel(editor: dict[str, Any]) -> Children:
+    step = OpenStep(editor)
     try:
-        step = step_class(spec.step)
+        kind = step.kind
     except InputError as error:
         return alert(f"{error} Remove this step, or switch it off.")
+    values = step.spec.options | step.book.drafts.get(step.draft_key, {})
 
-    drafts = RecipeBook(current_user(), data.id).drafts
-    values = spec.options | drafts.get(draft_key(spec, is_new=bool(adding)), {})
-
-    def draw(body: Children) -> Children:
-        discard = html.Button(
-            "Discard changes", id="step-discard", hidden=True, className="btn btn-sm btn-quiet"
-        )
-        button = dbc.Button("Add to recipe" if adding else "Apply", id="step-save", size="sm")
-        state = "new" if adding else "" if spec.on else "switched off"
-        top = [
-            html.H2(step.title),
-            html.Span(state, id="step-state", className="note"),
-            discard,
-            button,
-        ]
+    def draw(profile: Profile) -> Children:
+        discard = button("Discard changes", "step-discard", hidden=True)
+        save = button("Add to recipe" if step.is_new else "Apply", "step-save", "primary")
+        state = "new" if step.is_new else "" if step.spec.on else "switched off"
+        status = html.Span(state, id="step-state", className="note")
         card = [
-            html.Div(top, className="toolbar"),
-            html.P(step.__doc__, className="note"),
-            html.Div(body, id="step-form"),
+            toolbar(html.H2(kind.title), status, discard, save),
+            note(kind.__doc__),
+            html.Div(step_controls(kind, values, profile), id="step-form"),
             html.Div(id="step-refusal"),
-            dcc.Store(id="step-parents", data=parents_of(step, values)),
+            dcc.Store(id="step-parents", data=parents_of(kind, values)),
         ]
-        return remount(
-            html.Div(
-                [html.Div(card, className="card"), html.Div(id="step-effect")], className="result"
-            )
-        )
+        parts = [html.Div(card, className="card"), html.Div(id="step-effect")]
+        return remount(html.Div(parts, className="result"))
 
-    return follow(
-        _profile_job(data, at), lambda it: draw(step_controls(step, values, it)), "Reading"
-    )
+    return show_job(step.start_profile(), draw, "Reading")
 
 
-def _open_step(data: SavedData, chosen: int | None, adding: str | None) -> tuple[int, StepSpec]:
-    recipe = data.source.recipe
-    if chosen is None:
-        return len(recipe), StepSpec(step=str(adding))
-    if chosen >= len(recipe):
-        raise InputError(CHANGED_ELSEWHERE)
-    return chosen, recipe[chosen]
-
-
-def _profile_job(data: SavedData, at: int) -> Any:
-    mine = current_user()
-    arguments = (data.source, data.source.target, at)
-    return mine.start(lambda job: mine.compute(job, data.id, profile_before, *arguments))
-
-
-def _edited(place: dict[str, Any]) -> tuple[SavedData, int, StepSpec, dict[str, Any]]:
-    """The open step, and its options as the form has them. Hidden options stay as saved."""
-    data = current_user().datasets.get(place["data"])
-    at, spec = _open_step(data, place["chosen"], place["adding"])
-    step = step_class(spec.step)
-    saved = {name: it for name, it in spec.options.items() if name in step.model_fields}
-    return data, at, spec, saved | read_form("step", step)
-
-
-def keep_draft(place: dict[str, Any]) -> bool:
+def keep_draft(editor: dict[str, Any]) -> bool:
     """Save the open form's edits, so that they outlast leaving it. Gives whether there are any."""
-    if place["version"] != version(current_user().datasets.get(place["data"]).source.recipe):
+    recipe = current_user().datasets.get(editor["data"]).source.recipe
+    if editor["version"] != recipe_version(recipe):
         return False  # a late answer from a form that has been applied
-    data, _, spec, values = _edited(place)
-    try:
-        is_edited = step_class(spec.step).parse(values) != spec.build()
-    except InputError:
-        is_edited = True
-    key = draft_key(spec, is_new=bool(place["adding"]))
-    RecipeBook(current_user(), data.id).keep_draft(key, values if is_edited else None)
+    step = OpenStep(editor)
+    values, is_edited = step.form_values(), True
+    with suppress(InputError):
+        is_edited = step.kind.parse(values) != step.spec.build()
+    step.book.keep_draft(step.draft_key, values if is_edited else None)
     return is_edited
-
-
-def _placed(data: SavedData, at: int, spec: StepSpec) -> tuple[StepSpec, ...]:
-    return (*data.source.recipe[:at], spec, *data.source.recipe[at + 1 :])
 
 
 @callback(
     Output("step-effect", "children"),
-    Input(controls("step"), "value"),
+    Input(form_controls("step"), "value"),
     Input("step-parents", "data"),
-    State("recipe-place", "data"),
+    EDITOR,
 )
-def preview(_: Any, parents: dict[str, Any], place: dict[str, Any]) -> Children:
-    mine = current_user()
-    data, at, spec, values = _edited(place)
-    step = step_class(spec.step)
-    set_props("step-discard", {"hidden": not keep_draft(place)})
-    if (now := parents_of(step, values)) != parents:
+def preview(_: Any, parents: dict[str, Any], editor: dict[str, Any]) -> Children:
+    user, step = current_user(), OpenStep(editor)
+    data, index, kind, values = step.data, step.index, step.kind, step.form_values()
+    set_props("step-discard", {"hidden": not keep_draft(editor)})
+    if (now := parents_of(kind, values)) != parents:
         values |= {
-            name: step.model_fields[name].default for name in now if now[name] != parents[name]
+            name: kind.model_fields[name].default for name in now if now[name] != parents[name]
         }
-        profile = _profile_job(data, at).result.result()
-        set_props("step-form", {"children": step_controls(step, values, profile)})
+        profile = step.start_profile().result.result()
+        set_props("step-form", {"children": step_controls(kind, values, profile)})
         set_props("step-parents", {"data": now})
     try:
-        options = step.parse(values).changed()
+        options = kind.parse(values).changed()
     except InputError as error:
         return alert(str(error), "info")
-    unsaved = bool(place["adding"]) or not _is_saved(spec, options)
-    state = "not saved yet" if unsaved else "" if spec.on else "switched off"
+    unsaved = True
+    with suppress(InputError):  # the saved step may be faulty
+        unsaved = step.is_new or step.spec.build().changed() != options
+    state = "not saved yet" if unsaved else "" if step.spec.on else "switched off"
     set_props("step-state", {"children": state})
     set_props("step-refusal", {"children": None})
-    source = data.source.but(recipe=_placed(data, at, StepSpec(step=spec.step, options=options)))
-    target = data.source.target
+    recipe, edited = data.source.recipe, StepSpec(step=step.spec.step, options=options)
+    source = data.source.but(recipe=(*recipe[:index], edited, *recipe[index + 1 :]))
 
-    def try_out(job: Any) -> Report | str:
+    def try_out(job: Job) -> Report | str:
         try:
-            report: Report = mine.compute(job, data.id, effect, source, target, at)
+            return user.compute(job, data.id, effect, source, data.source.target, index)
         except InputError as error:
-            own = f"{name_of_step(at, spec)}: "
-            return str(error).removeprefix(own if unsaved else "")
-        return report
+            return str(error).removeprefix(f"{name_of_step(index, step.spec)}: " if unsaved else "")
 
     def show(result: Report | str) -> Children:
         if isinstance(result, str):
             return alert(result, "info" if unsaved else "danger")
-        return Html(report_html(result))
+        return draw_report(result)
 
-    return follow(mine.start(try_out, "step"), show, "Trying the step")
+    return show_job(user.start(try_out, "step"), show, "Trying the step")
 
 
-def _is_saved(spec: StepSpec, options: dict[str, Any]) -> bool:
+@on_click("step-save", State(form_controls("step"), "value"), EDITOR, output="step-refusal")
+def save(_: Any, editor: dict[str, Any]) -> Children:
     try:
-        return spec.build().changed() == options
-    except InputError:
-        return False
-
-
-@callback(
-    Output("step-refusal", "children"),
-    Input("step-save", "n_clicks"),
-    State(controls("step"), "value"),
-    State("recipe-place", "data"),
-    prevent_initial_call=True,
-)
-def save(clicks: int | None, _: Any, place: dict[str, Any]) -> Children:
-    if not clicks:
-        return None
-    book = RecipeBook(current_user(), place["data"])
-    try:
-        data, at, spec, values = _edited(place)
-        edited = spec.but(options=step_class(spec.step).parse(values).changed())
-        if place["adding"]:
-            at = book.add(as_previewed(edited, data.source, current_user().datasets.profile(data)))
-        elif edited != spec:
-            seen_recipe(data.id, place["version"])
-            book.edit(at, edited)
+        step = OpenStep(editor)
+        data, index = step.data, step.index
+        edited = step.spec.but(options=step.kind.parse(step.form_values()).changed())
+        if step.is_new:
+            profile = current_user().datasets.profile(data)
+            index = step.book.add(as_previewed(edited, data.source, profile))
+        elif edited != step.spec:
+            recipe_at_version(data.id, editor["version"])  # refuses if it changed elsewhere
+            step.book.edit(index, edited)
     except InputError as error:
         return alert(str(error))
-    book.keep_draft(draft_key(spec, is_new=bool(place["adding"])), None)
-    go_to(address_of(at))
-    return None
+    step.book.keep_draft(step.draft_key, None)
+    return go_to(step_address(index))
 
 
-@callback(
-    Input("step-discard", "n_clicks"), State("recipe-place", "data"), prevent_initial_call=True
-)
-def discard(clicks: int | None, place: dict[str, Any]) -> None:
-    if clicks:
-        _, spec = _open_step(
-            current_user().datasets.get(place["data"]), place["chosen"], place["adding"]
-        )
-        key = draft_key(spec, is_new=bool(place["adding"]))
-        RecipeBook(current_user(), place["data"]).keep_draft(key, None)
-        redraw()
+@on_click("step-discard", EDITOR)
+def discard(editor: dict[str, Any]) -> None:
+    step = OpenStep(editor)
+    step.book.keep_draft(step.draft_key, None)
+    redraw()

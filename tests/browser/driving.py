@@ -50,7 +50,7 @@ class Student:
         self.context.set_default_timeout(PATIENCE)
         self.page, self.problems = self.context.new_page(), []
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
-        self.page.on("console", lambda it: it.type == "error" and self.problems.append(it.text))
+        self.page.on("console", lambda log: log.type == "error" and self.problems.append(log.text))
         self.page.on("dialog", lambda dialog: dialog.accept())
 
     def open(self, path):

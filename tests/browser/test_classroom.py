@@ -84,7 +84,9 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
         expect(who.page.locator(".leaderboard")).to_contain_text("Private")
         assert set(who.page.locator(".leaderboard tbody th").all_inner_texts()) == set(NAMES)
         assert is_plain(who)
-    private = [float(it) for it in teacher.page.locator(".leaderboard strong").all_inner_texts()]
+    private = [
+        float(text) for text in teacher.page.locator(".leaderboard strong").all_inner_texts()
+    ]
     assert private == sorted(private, reverse=True)
 
     go(teacher, "Share")

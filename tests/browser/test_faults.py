@@ -23,7 +23,7 @@ def test_a_stale_page_or_result_is_never_shown_as_current(student, tmp_path):
     other.locator("#bar-data").select_option(label="first.csv")
     expect(other.locator("#data-name")).to_have_value("first.csv")
     expect(student.fit()).to_contain_text("was fitted to second.csv, not to the data now chosen")
-    with other.expect_response("**/pulse"):
+    with other.expect_response("**/heartbeat"):
         other.evaluate("dispatchEvent(new Event('blur'))")
     page.locator("#bar-target").select_option("member")
     expect(chosen(page, "build-target")).to_have_text("member")
@@ -51,7 +51,7 @@ def test_a_stale_page_or_result_is_never_shown_as_current(student, tmp_path):
     # A model removed in one tab leaves the other's board.
     page.locator("#top-bar").get_by_role("link", name="Board").click()
     expect(page.locator(".entry")).to_have_count(2)
-    with page.expect_response("**/pulse?board"):
+    with page.expect_response("**/heartbeat?board"):
         page.evaluate("dispatchEvent(new Event('blur'))")
     other.on("dialog", lambda dialog: dialog.accept())
     other.locator("#top-bar").get_by_role("link", name="Board").click()

@@ -57,10 +57,10 @@ def test_work_survives_a_restart_and_stays_private(browser, tmp_path, table):
             "2"
         )
         expect(page.locator(".tree")).to_contain_text(MARKUP)
-        stranger = Student(browser, server.url)
-        assert "members" not in stranger.context.request.get("/").text()
-        expect(stranger.open("/board").locator(".entry")).to_have_count(0)
-        for someone in (student, stranger):
+        outsider = Student(browser, server.url)
+        assert "members" not in outsider.context.request.get("/").text()
+        expect(outsider.open("/board").locator(".entry")).to_have_count(0)
+        for someone in (student, outsider):
             someone.context.close()
 
 

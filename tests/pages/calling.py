@@ -28,20 +28,22 @@ def outputs_of(callback):
     if callback.get("no_output"):
         return []
     parts = callback["output"].strip(".").split("...")
-    return [dict(zip(("id", "property"), it.rsplit(".", 1), strict=True)) for it in parts]
+    return [dict(zip(("id", "property"), part.rsplit(".", 1), strict=True)) for part in parts]
 
 
 class Caller:
     """One browser. `props` holds the components that it has been sent, by id."""
 
-    def __init__(self, url, door, **form):
+    def __init__(self, url, entry_path, **form):
         self.url, self.http, self.props, self.heard = url, requests.Session(), {}, []
         self.http.trust_env = False
-        self.http.get(url + door)
+        self.http.get(url + entry_path)
         if form:
-            self.http.post(url + door, data=form).raise_for_status()
+            self.http.post(url + entry_path, data=form).raise_for_status()
         listed = self.http.get(f"{url}/_dash-dependencies").json()
-        self.callbacks = [it for it in listed if not it.get("clientside_function")]
+        self.callbacks = [
+            callback for callback in listed if not callback.get("clientside_function")
+        ]
 
     def open(self, address):
         path, mark, query = address.partition("?")
@@ -56,8 +58,10 @@ class Caller:
         self.fill(id, **props)
         start, trigger = len(self.heard), {"id": id, "property": next(iter(props))}
         for callback in self.callbacks:
-            wanted = [it for it in callback["inputs"] if it["property"] == trigger["property"]]
-            if any(_matches(it["id"], id) for it in wanted):
+            wanted = [
+                source for source in callback["inputs"] if source["property"] == trigger["property"]
+            ]
+            if any(_matches(source["id"], id) for source in wanted):
                 self.call(callback, trigger).raise_for_status()
         return "".join(self.heard[start:])
 
@@ -70,7 +74,7 @@ class Caller:
     def wait(self):
         """Poll every job that is on the page until it ends."""
         said, deadline = "", time.monotonic() + PATIENCE / 1000
-        while timers := [it for it in self.props.values() if _is_timer(it)]:
+        while timers := [props for props in self.props.values() if _is_timer(props)]:
             assert time.monotonic() < deadline
             time.sleep(timers[0]["interval"] / 1000)
             for timer in timers:
@@ -83,12 +87,12 @@ class Caller:
         return self.set("upload-answer", data=answer) + self.wait()
 
     def call(self, callback, trigger):
-        outputs = [self._resolve(it, trigger["id"], False) for it in outputs_of(callback)]
+        outputs = [self._resolve(output, trigger["id"], False) for output in outputs_of(callback)]
         body = {
             "output": callback["output"],
             "outputs": outputs if len(outputs) != 1 or callback["output"][0] == "." else outputs[0],
-            "inputs": [self._resolve(it, trigger["id"]) for it in callback["inputs"]],
-            "state": [self._resolve(it, trigger["id"]) for it in callback["state"]],
+            "inputs": [self._resolve(source, trigger["id"]) for source in callback["inputs"]],
+            "state": [self._resolve(source, trigger["id"]) for source in callback["state"]],
             "changedPropIds": [f"{name_of(trigger['id'])}.{trigger['property']}"],
         }
         response = self.http.post(f"{self.url}/_dash-update-component", json=body)
@@ -104,7 +108,7 @@ class Caller:
         return response
 
     def matching(self, pattern):
-        return [it["id"] for it in self.props.values() if _matches(pattern, it["id"])]
+        return [props["id"] for props in self.props.values() if _matches(pattern, props["id"])]
 
     def _resolve(self, dependency, trigger, with_value=True):
         def item(id):
@@ -115,10 +119,10 @@ class Caller:
         if not dependency["id"].startswith("{"):
             return item(dependency["id"])
         pattern = {
-            key: trigger.get(key, "") if it == ["MATCH"] and isinstance(trigger, dict) else it
-            for key, it in json.loads(dependency["id"]).items()
+            key: trigger.get(key, "") if part == ["MATCH"] and isinstance(trigger, dict) else part
+            for key, part in json.loads(dependency["id"]).items()
         }
-        if any(isinstance(it, list) for it in pattern.values()):
+        if any(isinstance(part, list) for part in pattern.values()):
             return [item(id) for id in self.matching(name_of(pattern))]
         return item(pattern)
 
@@ -136,7 +140,7 @@ def _matches(pattern, id):
         return pattern == id
     wanted = json.loads(pattern)
     return wanted.keys() == id.keys() and all(
-        isinstance(it, list) or it == id[key] for key, it in wanted.items()
+        isinstance(part, list) or part == id[key] for key, part in wanted.items()
     )
 
 

@@ -17,7 +17,8 @@ import requests
 from analytics.compose.example import example_frame
 from analytics.teaching.catalogue import exercises
 from app import banner, create_app, parse_arguments
-from components.server.access import DOOR_SCRIPT, DOOR_STYLES, Hosting, private_key
+from components.server.access import PUBLIC_SCRIPT, PUBLIC_STYLES, private_key
+from components.server.hosting import Hosting
 from tests.browser.driving import ROOT
 from tests.pages.calling import Caller, ClassServer, name_of
 
@@ -51,11 +52,11 @@ def requests_for(server, value):
     ],
     ids=str,
 )
-def test_a_stranger_gets_only_the_door(build, workspace, hosting):
+def test_an_outsider_gets_only_the_join_page(build, workspace, hosting):
     server = build(hosting)
     server.add_url_rule("/added-later", "later", lambda: "secret", methods=["GET", "POST"])
-    stranger = server.test_client()
-    with stranger.session_transaction() as cookie:
+    outsider = server.test_client()
+    with outsider.session_transaction() as cookie:
         cookie.update(owner="from-when-the-server-was-open", key="wrong")
     walked = list(requests_for(server, "x"))
     assert {("POST", "/upload"), ("POST", "/_dash-update-component")} <= set(walked)
@@ -64,18 +65,18 @@ def test_a_stranger_gets_only_the_door(build, workspace, hosting):
         ("GET", "/assets/scripts/heartbeat.js"),
         ("GET", "/assets/styles/base.css/../x"),
     ]:
-        status = stranger.open(path, method=method).status_code
+        status = outsider.open(path, method=method).status_code
         assert status == 401 or path == "/join" or (path == "/teach/x" and method != "POST"), path
-    assert stranger.get("/teach/x").status_code == 403
-    assert stranger.get("/data", headers={"Accept": "text/html"}).location == "/join"
-    for path in (*DOOR_STYLES, DOOR_SCRIPT):
-        with stranger.get(path) as response:
+    assert outsider.get("/teach/x").status_code == 403
+    assert outsider.get("/data", headers={"Accept": "text/html"}).location == "/join"
+    for path in (*PUBLIC_STYLES, PUBLIC_SCRIPT):
+        with outsider.get(path) as response:
             assert response.status_code == 200
 
-    stranger.get(f"/teach/{private_key(workspace)}")
-    assert stranger.get("/added-later").text == "secret"
+    outsider.get(f"/teach/{private_key(workspace)}")
+    assert outsider.get("/added-later").text == "secret"
     private_key(workspace, renew=True)
-    assert stranger.get("/added-later").status_code == 401
+    assert outsider.get("/added-later").status_code == 401
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,7 @@ def test_only_a_class_listens_on_the_network_unasked(monkeypatch, line, host):
 
 
 def test_the_banner_gives_students_the_networks_address(workspace, monkeypatch):
-    monkeypatch.setattr("components.server.listening._network_hosts", lambda: ["192.0.2.7"])
+    monkeypatch.setattr("components.server.hosting._network_hosts", lambda: ["192.0.2.7"])
     link, lines = banner(workspace, Hosting("0.0.0.0", classes=True), 8050)
     assert link == f"http://127.0.0.1:8050/teach/{private_key(workspace)}"
     assert "Students join at: http://192.0.2.7:8050/join" in lines
@@ -132,7 +133,9 @@ def room(tmp_path_factory):
     try:
         url, code = room.server.url, room.server.code
         room.teacher = teacher = Caller(url, room.server.link)
-        room.ann, room.bo = (Caller(url, "/join", code=code, nickname=it) for it in ("Ann", "Bo"))
+        room.ann, room.bo = (
+            Caller(url, "/join", code=code, nickname=name) for name in ("Ann", "Bo")
+        )
         teacher.upload("whole.csv", marked("row"))
         teacher.open("/class?tab=challenge")
         setting_up = dict(teacher.props)
@@ -147,7 +150,7 @@ def room(tmp_path_factory):
         teacher.click("marks-go")
 
         pages = ["/data", "/data?tab=preview", "/data?tab=partition", "/prepare", "/board"]
-        tabs = [f"/class?tab={it}" for it in ("join", "share", "progress", "models", "challenge")]
+        tabs = [f"/class?tab={tab}" for tab in ("join", "share", "progress", "models", "challenge")]
         room.anns = fit(room.ann) | browse(room.ann, *pages, *tabs)
         [(room.holdout,)] = saved(
             home, "SELECT id FROM datasets WHERE record LIKE '%(holdout)%' LIMIT 1"
@@ -160,16 +163,16 @@ def room(tmp_path_factory):
         room.server.__exit__()
 
 
-def test_a_stranger_reaches_no_callback(room):
-    stranger = Caller(room.server.url, room.server.link)
-    stranger.http.cookies.clear()
-    stranger.props = room.teachers
-    assert len(stranger.callbacks) > 40
-    for callback in stranger.callbacks:
-        assert stranger.call(callback, callback["inputs"][0]).status_code == 401
+def test_an_outsider_reaches_no_callback(room):
+    outsider = Caller(room.server.url, room.server.link)
+    outsider.http.cookies.clear()
+    outsider.props = room.teachers
+    assert len(outsider.callbacks) > 40
+    for callback in outsider.callbacks:
+        assert outsider.call(callback, callback["inputs"][0]).status_code == 401
 
 
-def test_a_strangers_upload_is_refused_before_it_is_stored(room):
+def test_an_outsiders_upload_is_refused_before_it_is_stored(room):
     with socket.create_connection(("127.0.0.1", room.server.port), timeout=30) as line:
         line.sendall(b"POST /upload HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 9000000\r\n\r\n")
         assert b" 413 " in line.recv(100)
@@ -188,21 +191,23 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
     secrets.add(room.server.link.removeprefix("/teach/"))
 
     def others_work():
-        owned = (f"{it} WHERE owner != '{own}'" for it in ("datasets", "entries", "settings"))
+        owned = (f"{table} WHERE owner != '{own}'" for table in ("datasets", "entries", "settings"))
         tables = (*owned, "classes", "students", "challenges", "submissions")
-        return [saved(home, f"SELECT * FROM {it}") for it in tables]
+        return [saved(home, f"SELECT * FROM {table}") for table in tables]
 
     def check(response):
         sent = str(response.request.body) + response.request.url
-        assert not [it for it in secrets if it in response.text and it not in sent], sent[:300]
+        assert not [
+            secret for secret in secrets if secret in response.text and secret not in sent
+        ], sent[:300]
 
     before = others_work()
     said = "".join(room.teacher.heard + room.ann.heard)
     jobs = set(re.findall(r'(?:/download/|"job": ")(\w{32})', said))
-    ids = [it for (it,) in saved(home, f"SELECT id FROM entries WHERE owner != '{own}'")]
+    ids = [id for (id,) in saved(home, f"SELECT id FROM entries WHERE owner != '{own}'")]
     ids += [room.holdout, room.anns["data-id"]["data"], ann]
-    ids += [it for (it,) in saved(home, "SELECT id FROM classes UNION SELECT id FROM challenges")]
-    hashes = [it for (it,) in saved(home, "SELECT DISTINCT hash FROM datasets")]
+    ids += [id for (id,) in saved(home, "SELECT id FROM classes UNION SELECT id FROM challenges")]
+    hashes = [digest for (digest,) in saved(home, "SELECT DISTINCT hash FROM datasets")]
     assert jobs
 
     for callback in bo.callbacks:
@@ -210,16 +215,16 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
         for seen, guess in [
             (room.anns, None),
             (room.teachers, None),
-            *((room.teachers, it) for it in ids),
+            *((room.teachers, id) for id in ids),
         ]:
             bo.props = json.loads(json.dumps(seen))
-            for it in wanted:
-                for id in bo.matching(it["id"]) if it["id"][0] == "{" else [it["id"]]:
-                    is_blank = bo.props.get(name_of(id), {}).get(it["property"]) in (None, "")
-                    if it["property"] in CLICKS:
-                        bo.fill(id, **{it["property"]: 1})
-                    elif guess and (is_blank or it["property"] == "data"):
-                        bo.fill(id, **{it["property"]: guess})
+            for source in wanted:
+                for id in bo.matching(source["id"]) if source["id"][0] == "{" else [source["id"]]:
+                    is_blank = bo.props.get(name_of(id), {}).get(source["property"]) in (None, "")
+                    if source["property"] in CLICKS:
+                        bo.fill(id, **{source["property"]: 1})
+                    elif guess and (is_blank or source["property"] == "data"):
+                        bo.fill(id, **{source["property"]: guess})
             first = callback["inputs"][0]
             for id in bo.matching(first["id"])[:1] or [first["id"]]:
                 check(bo.call(callback, {**first, "id": id}))
@@ -230,7 +235,7 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
             bo.open(page + id)
     for job in jobs:
         assert "restarted" in bo.set({"waiting": "timer", "job": job}, n_intervals=1)
-    assert not [it for it in secrets if it in "".join(bo.heard)]
+    assert not [secret for secret in secrets if secret in "".join(bo.heard)]
     server = build(Hosting(classes=True))
     for value in (*jobs, *ids, *hashes):
         for method, path in requests_for(server, value):
@@ -242,10 +247,10 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
 
 
 def test_the_teacher_sees_progress_and_written_answers(room):
-    exercise = next(it for it in exercises().values() if it.answer is None)
+    exercise = next(exercise for exercise in exercises().values() if exercise.answer is None)
     room.ann.open(f"/{exercise.lesson}?tab=practise")
-    ids = [it["id"] for it in room.ann.props.values() if exercise.id in name_of(it["id"])]
-    answer, check = (next(it for it in ids if part in it.values()) for part in ("answer", "check"))
+    ids = [props["id"] for props in room.ann.props.values() if exercise.id in name_of(props["id"])]
+    answer, check = (next(id for id in ids if part in id.values()) for part in ("answer", "check"))
     room.ann.fill(answer, value="<b>It depends</b>")
     room.ann.click(check)
     room.teacher.open("/class?tab=progress")
@@ -257,16 +262,16 @@ def test_the_teacher_sees_progress_and_written_answers(room):
 
 def test_wrong_codes_are_slowed_without_locking_out_the_room(room):
     url = f"{room.server.url}/join"
-    with requests.Session() as guesser:
-        guesser.trust_env = False
-        guesser.get(url)
+    with requests.Session() as client:
+        client.trust_env = False
+        client.get(url)
         statuses = [
-            guesser.post(url, {"code": "WRONG1", "nickname": "x"}).status_code for _ in range(30)
+            client.post(url, {"code": "WRONG1", "nickname": "x"}).status_code for _ in range(30)
         ]
         assert statuses[:5] == [400] * 5
         assert statuses.count(429) > 20
         [(record,)] = saved(room.home, "SELECT record FROM classes")
-        invited = guesser.post(f"{url}?i={json.loads(record)['invitation']}", {"nickname": "Cy"})
+        invited = client.post(f"{url}?i={json.loads(record)['invitation']}", {"nickname": "Cy"})
         assert invited.url.endswith("/class")
     assert "You are Di" in Caller(
         room.server.url, "/join", code=room.server.code, nickname="Di"
@@ -280,7 +285,9 @@ def test_the_teacher_lets_in_someone_who_joined_after_the_first_score(room):
     assert "must let you in" in late.click("submit-go")
     room.teacher.open("/class?tab=challenge")
     room.teacher.set("latecomers-timer", n_intervals=1)
-    [button] = [it["id"] for it in room.teacher.props.values() if it.get("children") == "Ed"]
+    [button] = [
+        props["id"] for props in room.teacher.props.values() if props.get("children") == "Ed"
+    ]
     room.teacher.click(button)
     assert "Public score" in late.click("submit-go")
 
@@ -328,7 +335,7 @@ def test_killing_the_server_loses_nothing_that_it_acknowledged(room):
         line.sendall(f"{head}Content-Length: 900000\r\n\r\n{marked('cut')}".encode())
         room.server.process.kill()
         room.server.__exit__()
-    leftovers = [home / it for it in (f"tables/{'a' * 32}.draft", f"uploads/{'b' * 32}.csv")]
+    leftovers = [home / name for name in (f"tables/{'a' * 32}.draft", f"uploads/{'b' * 32}.csv")]
     for path in (*leftovers, notes := home / "uploads/notes.txt"):
         path.write_text("half")
 
@@ -344,6 +351,6 @@ def test_killing_the_server_loses_nothing_that_it_acknowledged(room):
 
 
 def test_the_server_starts_without_the_numerical_libraries():
-    code = "import sys, analytics.discovery as it; it.modules_under('pages'); print(*sys.modules)"
+    code = "import sys, analytics.discovery as d; d.modules_under('pages'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert not {"numba", "scipy.special", "sklearn", "statsmodels"} & set(loaded)

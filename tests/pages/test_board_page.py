@@ -109,7 +109,7 @@ def test_only_a_model_that_refits_alike_is_added_as_fields(caller):
 
 def test_the_report_follows_rows_and_class(caller):
     def report():
-        said = caller.click({"document": "button", "place": "board"})
+        said = caller.click("board-report")
         return caller.http.get(caller.url + re.search(r"/download/\w+", said).group()).text
 
     tick_only(caller, "CART", "QUEST")

@@ -47,7 +47,7 @@ def fitted(server, caller):
     caller.click("build-fit")
     with closing(sqlite3.connect(server.home / "chalkfit.sqlite")) as saved:
         found = saved.execute(
-            "SELECT record FROM entries WHERE id=?", [caller.props["export-entry"]["data"]]
+            "SELECT record FROM entries WHERE id=?", [caller.props["build-entry"]["data"]]
         )
         return Entry.model_validate_json(found.fetchone()[0])
 
@@ -64,7 +64,7 @@ def test_a_link_opens_its_model_once(server, someone):
     last = fitted(server, someone)
     someone.open("/trees")
     assert value(someone, option("max_depth")) == "3"
-    assert someone.props["export-entry"]["data"] == last.id
+    assert someone.props["build-entry"]["data"] == last.id
     assert not someone.props["build-stale"].get("children")
 
 
@@ -169,7 +169,7 @@ def test_a_second_tab_cannot_pass_an_old_model_for_the_current_one(server, someo
     newer = fitted(server, someone)
     second_tab, someone.props = someone.props, deepcopy(first_tab)
     someone.set(option("max_depth"), value="2")
-    assert someone.props["export-entry"]["data"] == newer.id
+    assert someone.props["build-entry"]["data"] == newer.id
 
     someone.props = second_tab
     someone.set(option("max_depth"), value="two")

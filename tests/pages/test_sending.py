@@ -109,7 +109,11 @@ def test_the_guide_takes_the_training_file_and_not_its_twin(student):
 
     def press_credit_risk(address):
         student.open(address)
-        buttons = [it["id"] for it in student.props.values() if it.get("children") == "Credit risk"]
+        buttons = [
+            props["id"]
+            for props in student.props.values()
+            if props.get("children") == "Credit risk"
+        ]
         if not buttons:
             return None
         student.click(buttons[0])

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import dash_bootstrap_components as dbc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, remount, set_props
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, remount
 
 from analytics.export.code.generate import is_expressible
 from analytics.export.scoring import Scored
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS
 from analytics.storage.records import Entry, SavedData
+from analytics.workspace.comparisons import ComparisonScope
 from analytics.workspace.exports import (
     origin_of,
     python_file,
@@ -17,15 +17,14 @@ from analytics.workspace.exports import (
     score_data,
     scorer_file,
 )
-from components.forms.controls import select
-from components.report.document import report_control
-from components.report.markup import Html
-from components.report.report import blocks_html
-from components.server.flask_app import current_user
-from components.shell.downloads import download_link, offer
-from components.shell.progress import follow
-from components.shell.site import Children, alert, icon, redraw
-from components.shell.upload import follow_upload, upload_button
+from components.forms.inputs import names_by_id, select, set_choices
+from components.server.context import current_user
+from components.shell.downloads import download_link, offer_download, offer_report, report_button
+from components.shell.navigation import redraw
+from components.shell.page import SHOWN_ENTRY
+from components.shell.progress import draw_blocks, show_job
+from components.shell.uploads import show_upload, upload_button
+from components.widgets import Children, alert, button, icon, on_click, toolbar
 
 PYTHON = {"Python script": SCRIPT, "Notebook": NOTEBOOK}
 SCORERS = {"SQL": ".sql", "PMML": ".pmml"}
@@ -33,55 +32,45 @@ SCORERS = {"SQL": ".sql", "PMML": ".pmml"}
 
 def controls(entry: Entry) -> Children:
     buttons = [
-        dbc.Button(
-            [icon("code-slash"), f" {title}"], id={"export": title}, size="sm", color="quiet"
-        )
+        button([icon("code-slash"), f" {title}"], {"export": title})
         for title in (PYTHON | SCORERS if is_expressible(entry.model_run) else PYTHON)
     ]
-    files = [html.Strong("Take it away"), report_control([entry.id], "lesson"), *buttons]
-    card = html.Div(
-        [
-            dcc.Store(id="export-entry", data=entry.id),
-            html.Div(files, className="toolbar"),
-            html.Div(id="export-status"),
-            *([] if entry.run.build().purpose == "forecast" else _scoring(entry)),
-        ],
-        className="card take-away",
+    files = toolbar(html.Strong("Take it away"), report_button("lesson"), *buttons)
+    scoring = [] if entry.run.build().purpose == "forecast" else _scoring(entry)
+    return remount(
+        html.Div([files, html.Div(id="export-status"), *scoring], className="card exports")
     )
-    return remount(card)
 
 
 def _scoring(entry: Entry) -> list[Children]:
-    tables = {it.id: it.name for it in current_user().datasets.all()}
+    tables = names_by_id(current_user().datasets.all())
     upload = upload_button("score", [icon("upload"), " Upload and score"], "btn btn-sm btn-quiet")
-    bar = [
+    bar = toolbar(
         html.Strong("Score a file"),
         html.Label(["Data", select("score-data", tables, entry.data_id)]),
         html.Label(["as", select("score-format", FORMATS, ".csv")]),
-        dbc.Button("Score", id="score-go", size="sm", color="quiet"),
+        button("Score", "score-go"),
         *upload,
-    ]
-    return [html.Div(bar, className="toolbar"), html.Div(id="score-status")]
+    )
+    return [bar, html.Div(id="score-status")]
 
 
-@callback(
-    Output("export-status", "children"),
-    Input({"export": ALL}, "n_clicks"),
-    State("export-entry", "data"),
-    prevent_initial_call=True,
-)
-def export(_: Any, id: str) -> Children:
-    if not ctx.triggered[0]["value"]:
-        return no_update
-    mine, title = current_user(), ctx.triggered_id["export"]
-    entry = mine.board.get(id)
+@on_click({"export": ALL}, SHOWN_ENTRY, output="export-status")
+def export(id: str) -> Children:
+    user, title = current_user(), ctx.triggered_id["export"]
+    entry = user.board.get(id)
     if suffix := SCORERS.get(title):
-        return offer(
-            mine.start(lambda job: scorer_file(mine, job, entry, suffix)), entry.name + suffix
+        return offer_download(
+            entry.name + suffix, lambda job: scorer_file(user, job, entry, suffix)
         )
     name = PYTHON[title]
-    job = mine.start(lambda job: python_file(mine, job, entry, name))
-    return offer(job, name if origin_of(mine, entry) else f"{name}.zip")
+    file_name = name if origin_of(user, entry) else f"{name}.zip"
+    return offer_download(file_name, lambda job: python_file(user, job, entry, name))
+
+
+@on_click("lesson-report", SHOWN_ENTRY, output="lesson-status")
+def download_report(id: str) -> Children:
+    return offer_report([id], ComparisonScope())
 
 
 @callback(
@@ -90,21 +79,20 @@ def export(_: Any, id: str) -> Children:
     Input("score-answer", "data"),
     State("score-data", "value"),
     State("score-format", "value"),
-    State("export-entry", "data"),
+    SHOWN_ENTRY,
     prevent_initial_call=True,
 )
 def score(_: int | None, answer: Any, data_id: str, suffix: str, id: str) -> Children:
-    def uploaded(data: SavedData | None) -> Children:
-        mine = current_user()
-        job = mine.start(lambda job: read_for_scoring(mine, job, id, data))
-        return follow(job, read, "Reading the file")
+    def read_upload(data: SavedData | None) -> Children:
+        user = current_user()
+        job = user.start(lambda job: read_for_scoring(user, job, id, data))
+        return show_job(job, score_upload, "Reading the file")
 
-    def read(data: SavedData | None) -> Children:
+    def score_upload(data: SavedData | None) -> Children:
         if data is None:
             link = dcc.Link("Choose how to read it", href="/data")
             return alert(["The file is ambiguous. ", link, ", then score it here."], "warning")
-        choices = [{"value": it.id, "label": it.name} for it in current_user().datasets.all()]
-        set_props("score-data", {"options": choices, "value": data.id})
+        set_choices("score-data", names_by_id(current_user().datasets.all()), data.id)
         redraw(page=False)
         return _score(id, data.id, suffix)
 
@@ -112,15 +100,15 @@ def score(_: int | None, answer: Any, data_id: str, suffix: str, id: str) -> Chi
         return no_update
     if ctx.triggered_id == "score-go":
         return _score(id, data_id, suffix)
-    return follow_upload(answer, uploaded)
+    return show_upload(answer, read_upload)
 
 
 def _score(id: str, data_id: str, suffix: str) -> Children:
-    mine = current_user()
-    stem = mine.datasets.get(data_id).name.rsplit(".", 1)[0]
-    job = mine.start(lambda job: score_data(mine, job, id, data_id, suffix), slot="score")
+    user = current_user()
+    stem = user.datasets.get(data_id).name.rsplit(".", 1)[0]
+    job = user.start(lambda job: score_data(user, job, id, data_id, suffix), slot="score")
 
     def draw(scored: Scored) -> Children:
-        return [download_link(job, f"{stem} scored{suffix}"), Html(blocks_html(scored.blocks))]
+        return [download_link(job, f"{stem} scored{suffix}"), draw_blocks(scored.blocks)]
 
-    return follow(job, draw, "Scoring")
+    return show_job(job, draw, "Scoring")

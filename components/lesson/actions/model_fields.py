@@ -1,15 +1,16 @@
 """The button that adds what a model says of each row to the data, as a recipe step."""
 
-from dash import MATCH, Input, Output, callback, ctx, html, no_update
+from dash import MATCH, ctx, html
 
 from analytics.storage.records import Entry
 from analytics.workspace.lessons import SavedLesson, Settings
 from analytics.workspace.model_fields import PREDICTIONS, SCORES, add_model_fields, step_for
 from analytics.workspace.recipes import RecipeBook
-from components.server.flask_app import current_user
-from components.shell.progress import follow
-from components.shell.recipe import address_of
-from components.shell.site import Children, go_to, icon
+from components.server.context import current_user
+from components.shell.navigation import go_to
+from components.shell.progress import show_job
+from components.shell.recipe import step_address
+from components.widgets import Children, button, icon, on_click
 
 LABELS = {
     "kmeans": "Add the clusters as a field",
@@ -23,33 +24,26 @@ LABELS = {
 def controls(entry: Entry) -> Children:
     if not (key := step_for(entry)):
         return None
-    words: Children = [icon("plus-lg"), " ", LABELS[key]]
-    style = f"btn btn-sm btn-{'primary' if key == SCORES else 'quiet'}"
-    button = html.Button(words, id={"model-fields": entry.id}, className=style)
-    return html.Div([button, html.Div(id={"model-fields": entry.id, "part": "status"})])
+    tone = "primary" if key == SCORES else "quiet"
+    add = button([icon("plus-lg"), " ", LABELS[key]], {"model-fields": entry.id}, tone)
+    return html.Div([add, html.Div(id={"model-fields": entry.id, "part": "status"})])
 
 
-@callback(
-    Output({"model-fields": MATCH, "part": "status"}, "children"),
-    Input({"model-fields": MATCH}, "n_clicks"),
-    prevent_initial_call=True,
-)
-def add_fields(clicks: int | None) -> Children:
-    """The step fits the model again, so that fit must be known to give the model shown."""
-    if not clicks:
-        return no_update
-    mine = current_user()
-    entry = mine.board.get(ctx.triggered_id["model-fields"])
-    job = mine.start(lambda job: mine.board.repeatable_run(job, entry.id))
-    return follow(job, lambda _: _add(entry), "Checking the model")
+@on_click({"model-fields": MATCH}, output={"model-fields": MATCH, "part": "status"})
+def add_fields() -> Children:
+    """First check that a refit gives the model shown, since the step will fit it again."""
+    user = current_user()
+    entry = user.board.get(ctx.triggered_id["model-fields"])
+    job = user.start(lambda job: user.board.repeatable_run(job, entry.id))
+    return show_job(job, lambda _: _add_step(entry), "Checking the model")
 
 
-def _add(entry: Entry) -> None:
-    mine = current_user()
-    address = address_of(add_model_fields(RecipeBook(mine, entry.data_id), entry))
-    mine.datasets.choose(entry.data_id)
-    profile = mine.datasets.profile(mine.datasets.get(entry.data_id))
+def _add_step(entry: Entry) -> None:
+    user = current_user()
+    address = step_address(add_model_fields(RecipeBook(user, entry.data_id), entry))
+    user.datasets.choose(entry.data_id)
+    profile = user.datasets.profile(user.datasets.get(entry.data_id))
     if step_for(entry) == SCORES and profile.target:  # on to a regression on the scores
         address = "/regression" if profile.summaries[profile.target].is_number else "/logistic"
-        SavedLesson(mine, address, entry.data_id).open(Settings())
+        SavedLesson(user, address, entry.data_id).open(Settings())
     go_to(address)

@@ -8,8 +8,7 @@ import numpy as np
 
 from analytics.prepare.explore.distributions import MISSING
 from analytics.words import count, number, percent
-from components.report.charts import GREY, colour
-from components.report.glossary import term
+from components.report.markup import GREY, colour, term
 
 FIGURES = ("Mean", "SD", "Skewness", "Outliers")
 WIDTH, HEIGHT = 140, 34
@@ -17,7 +16,7 @@ WIDTH, HEIGHT = 140, 34
 
 def draw(data: dict[str, Any]) -> h.Node:
     classes = data["classes"]
-    shades = [GREY if label == MISSING else colour(at) for at, label in enumerate(classes)]
+    shades = [GREY if label == MISSING else colour(index) for index, label in enumerate(classes)]
     legend = [
         h.span(".key", style=f"--colour:{shade}")[label]
         for label, shade in zip(classes, shades, strict=True)
@@ -44,7 +43,6 @@ def draw(data: dict[str, Any]) -> h.Node:
 def _row(field: dict[str, Any], shades: list[str]) -> h.Node:
     role = {"input": "", "none": ", not an input"}.get(field["role"], f", {field['role']}")
     caveat = field["role"] == "none" and field["caveat"] and f"It {field['caveat']}."
-    figures = [field["statistics"].get(name) for name in FIGURES]
     return h.tr[
         h.th(".text", scope="row")[
             h.span(data_tip=field["label"] or None)[field["name"]],
@@ -53,14 +51,13 @@ def _row(field: dict[str, Any], shades: list[str]) -> h.Node:
         h.td(".text")[_thumbnail(field, shades)],
         h.td(".text.values")[field["words"]],
         h.td[percent(field["missing"]) if field["missing"] else ""],
-        (
-            h.td[
-                None if value is None else f"{value:z.2f}" if name == "Skewness" else number(value)
-            ]
-            for name, value in zip(FIGURES, figures, strict=True)
-        ),
-        h.td(".text")[(_finding(it, field["name"]) for it in field["findings"])],
+        (h.td[_figure(name, field["statistics"].get(name))] for name in FIGURES),
+        h.td(".text")[(_finding(finding, field["name"]) for finding in field["findings"])],
     ]
+
+
+def _figure(name: str, value: float | None) -> str | None:
+    return None if value is None else f"{value:z.2f}" if name == "Skewness" else number(value)
 
 
 def _finding(finding: dict[str, Any], subject: str) -> h.Node:

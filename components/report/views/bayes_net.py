@@ -10,6 +10,7 @@ from uuid import uuid4
 import htpy as h
 
 from analytics.words import count, number, percent
+from components.report.markup import scrolling_table
 
 # In pixels, like the nodes' sizes in networks.css.
 WIDTH, ROW, TARGET_EDGE, INPUT_LEFT, INPUT_RIGHT = 350, 28, 80, 140, 290
@@ -17,33 +18,33 @@ WIDTH, ROW, TARGET_EDGE, INPUT_LEFT, INPUT_RIGHT = 350, 28, 80, 140, 290
 
 def draw(nodes: list[dict[str, Any]]) -> h.Node:
     height = ROW * max(len(nodes) - 1, 1)
-    levels = [height / 2, *(ROW * (place + 0.5) for place in range(len(nodes) - 1))]
+    node_ys = [height / 2, *(ROW * (index + 0.5) for index in range(len(nodes) - 1))]
     strongest = max((node["influence"] for node in nodes[1:]), default=0) or 1
     group = uuid4().hex  # details that share a name open one at a time
     arrows = (
-        _arrow(parent, child, levels)
+        _arrow(parent, child, node_ys)
         for child, node in enumerate(nodes)
         for parent in node["arrows_from"]
     )
     buttons = (
-        h.details(name=group, open=place == min(1, len(nodes) - 1))[
+        h.details(name=group, open=index == min(1, len(nodes) - 1))[
             h.summary(
-                class_="input" if place else "target",
-                style=f"top:{levels[place]}px;--share:{(node['influence'] or 0) / strongest:.2f}",
+                class_="input" if index else "target",
+                style=f"top:{node_ys[index]}px;--share:{(node['influence'] or 0) / strongest:.2f}",
                 data_tip=node["name"]
-                + (f": influence {percent(node['influence'])}" if place else ""),
+                + (f": influence {percent(node['influence'])}" if index else ""),
             )[node["name"]],
             _table(node),
         ]
-        for place, node in enumerate(nodes)
+        for index, node in enumerate(nodes)
     )
     return h.div(".bayes-net", style=f"min-height:{height}px")[
         h.svg(width=WIDTH, height=height, aria_hidden="true")[arrows], buttons
     ]
 
 
-def _arrow(parent: int, child: int, levels: list[float]) -> h.Node:
-    start, end = levels[parent], levels[child]
+def _arrow(parent: int, child: int, node_ys: list[float]) -> h.Node:
+    start, end = node_ys[parent], node_ys[child]
     if parent and child:
         start, end = start + 4, end - 4
         bulge = INPUT_RIGHT + min(78, 22 + abs(end - start) / 4)
@@ -82,9 +83,7 @@ def _table(node: dict[str, Any]) -> h.Node:
     ]
     return [
         h.strong[f"Probability of {node['name']}{given}"],
-        h.div(".table-scroll", tabindex="0")[
-            h.table(".figures")[h.thead[h.tr[heads]], h.tbody[rows]]
-        ],
+        scrolling_table(h.tr[heads], rows),
         bool(notes) and h.p(".note")[" ".join(notes)],
     ]
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import htpy as h
 
-from components.report.charts import colour
-from components.report.glossary import term
+from components.report.markup import colour_style, term
 from components.report.tables import shown
 
 
@@ -14,33 +13,29 @@ def draw(data: dict[str, Any]) -> h.Node:
 
 
 def _card(model: dict[str, Any], classes: list[str]) -> h.Node:
-    (found, missed), (false_alarms, cleared) = counts = model["counts"]
+    (tp, fn), (fp, tn) = counts = model["counts"]  # true and false positives and negatives
 
     def share(part: float, rest: float) -> str:
         return shown(part / (part + rest), "percent") if part + rest else "n/a"
 
     figures = {
-        "Sensitivity": share(found, missed),
-        "Specificity": share(cleared, false_alarms),
-        "Precision": share(found, false_alarms),
-        "Accuracy": share(found + cleared, missed + false_alarms),
+        "Sensitivity": share(tp, fn),
+        "Specificity": share(tn, fp),
+        "Precision": share(tp, fp),
+        "Accuracy": share(tp + tn, fn + fp),
         "Profit": shown(round(model["profit"], 2), "count"),
     }
     rows = (
-        h.tr[
-            h.th(".text", scope="row")[label],
-            (
-                h.td(".shaded", style=f"--share:{cell / sum(row):.2f}")[
-                    shown(round(cell, 6), "count")
-                ]
-                for cell in row
-            ),
-        ]
+        h.tr[h.th(".text", scope="row")[label], (_cell(count, sum(row)) for count in row)]
         for label, row in zip(classes, counts, strict=True)
     )
     head = h.tr[h.th(".text")["Actual"], (h.th(scope="col")[f"→ {label}"] for label in classes)]
-    return h.div(".cutoff", style=f"--colour:{colour(model['colour'])}")[
+    return h.div(".cutoff", style=colour_style(model["colour"]))[
         h.strong(".key", title=model["name"])[model["name"]],
         h.table(".figures")[h.thead[head], h.tbody[rows]],
         h.dl[([h.dt[term(name)], h.dd[value]] for name, value in figures.items())],
     ]
+
+
+def _cell(count: float, total: float) -> h.Node:
+    return h.td(".shaded", style=f"--share:{count / total:.2f}")[shown(round(count, 6), "count")]

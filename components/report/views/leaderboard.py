@@ -5,8 +5,7 @@ from typing import Any
 
 import htpy as h
 
-from components.report.charts import colour
-from components.report.glossary import term
+from components.report.markup import colour, scrolling_table, term
 from components.report.tables import shown
 
 FIELDS = "Fields used"
@@ -14,11 +13,11 @@ WIDTH, HEIGHT = 84, 20
 
 
 def draw(data: dict[str, Any]) -> h.Node:
-    lead, rows = data["lead"], data["rows"]
+    metric, rows = data["lead"], data["rows"]
     ends = [
-        row["figures"][lead] + side * _error(row)
+        row["figures"][metric] + side * _error(row)
         for row in rows
-        if row.get("run") and isfinite(row["figures"][lead])
+        if row.get("run") and isfinite(row["figures"][metric])
         for side in (-1, 1)
     ]
     axis = (min(ends, default=0), max(ends, default=1))
@@ -26,16 +25,14 @@ def draw(data: dict[str, Any]) -> h.Node:
     head = h.tr[
         h.td,
         h.th(".text")["Model"],
-        h.th(".text", colspan="2")[term(lead), ", ", term(data["source"])],
+        h.th(".text", colspan="2")[term(metric), ", ", term(data["source"])],
         (h.th[term(name)] for name in data["others"]),
         h.th[term("Fields")],
         has_test and h.th["Test"],
         h.th(".text", colspan="2")[term("Predictions")],
     ]
-    body = [_row(place, row, data, axis, has_test) for place, row in enumerate(rows)]
-    return h.div(".table-scroll", tabindex="0")[
-        h.table(".figures.leaderboard")[h.thead[head], h.tbody[body]]
-    ]
+    body = [_row(index, row, data, axis, has_test) for index, row in enumerate(rows)]
+    return scrolling_table(head, body, ".leaderboard")
 
 
 def _error(row: dict[str, Any]) -> float:
@@ -43,9 +40,9 @@ def _error(row: dict[str, Any]) -> float:
 
 
 def _row(
-    place: int, row: dict[str, Any], data: dict[str, Any], axis: tuple[float, float], has_test: bool
+    index: int, row: dict[str, Any], data: dict[str, Any], axis: tuple[float, float], has_test: bool
 ) -> h.Node:
-    name, lead, formats = row["name"], data["lead"], data["formats"]
+    name, metric, formats = row["name"], data["lead"], data["formats"]
     if "figures" not in row:
         return h.tr(".out")[
             h.td, h.th(".text", scope="row")[name], h.td(".text", colspan="8")[row["remark"]]
@@ -53,23 +50,23 @@ def _row(
     figures, opens = row["figures"], bool(row["run"])
     title = term(name)
     if opens:
-        title = h.button(".open", data_row=f"open:{place}", title="Open in its lesson")[name]
+        title = h.button(".open", data_row=f"open:{index}", title="Open in its lesson")[name]
     warning = bool(row["warnings"]) and h.i(
         ".bi.bi-exclamation-triangle.ms-1", tabindex="0", data_tip="\n".join(row["warnings"])
     )
     keep = h.button(
-        data_row=f"keep:{place}", title="Put on the board", aria_label=f"Put {name} on the board"
+        data_row=f"keep:{index}", title="Put on the board", aria_label=f"Put {name} on the board"
     )
     return h.tr(class_={"tied": row["tied"], "out": bool(row["remark"])})[
         h.td(".rank")[row["rank"], row["tied"] and h.span(".visually-hidden")[" (among the best)"]],
         h.th(".text", scope="row")[title, warning, bool(row["remark"]) and h.small[row["remark"]]],
-        h.td(".lead", title=f"Standard error {shown(row['error'], formats[lead])}")[
-            shown(figures[lead], formats[lead])
+        h.td(".lead", title=f"Standard error {shown(row['error'], formats[metric])}")[
+            shown(figures[metric], formats[metric])
         ],
-        h.td[opens and isfinite(figures[lead]) and _interval(figures[lead], _error(row), axis)],
+        h.td[opens and isfinite(figures[metric]) and _interval(figures[metric], _error(row), axis)],
         (h.td[shown(figures[other], formats[other])] for other in data["others"]),
         h.td[h.span(tabindex="0", data_tip=row["fields"] or "None")[shown(figures[FIELDS])]],
-        has_test and h.td(".aside")[shown(row["test"], formats[lead])],
+        has_test and h.td(".aside")[shown(row["test"], formats[metric])],
         h.td[_thumbnail(row["thumbnail"])],
         h.td[opens and keep[h.i(".bi.bi-plus-circle")]],
     ]
@@ -81,24 +78,22 @@ def _interval(value: float, error: float, axis: tuple[float, float]) -> h.Node:
         for side in (-1, 0, 1)
     )
     return _svg(WIDTH)[
-        h.Element("line")(".span", x1=low, x2=high, y1=HEIGHT // 2, y2=HEIGHT // 2),
-        h.Element("circle")(".ink", cx=middle, cy=HEIGHT // 2, r="3.5"),
+        h.line(".span", x1=low, x2=high, y1=HEIGHT // 2, y2=HEIGHT // 2),
+        h.circle(".ink", cx=middle, cy=HEIGHT // 2, r="3.5"),
     ]
 
 
 def _thumbnail(picture: dict[str, Any]) -> h.Node:
     width, marks = 60, []
     for x, y in picture.get("dots", ()):
-        marks.append(
-            h.Element("circle")(".ink", cx=f"{x * width:.1f}", cy=f"{(1 - y) * HEIGHT:.1f}", r=1)
-        )
+        marks.append(h.circle(".ink", cx=f"{x * width:.1f}", cy=f"{(1 - y) * HEIGHT:.1f}", r=1))
     for actual, shares in enumerate(bars := picture.get("shares", ())):
         height = HEIGHT / len(bars)
         for predicted, share in enumerate(shares):
             box = {"x": sum(shares[:predicted]) * width, "y": actual * height}
             box |= {"width": share * width, "height": height - 1}
             sizes = {name: f"{size:.1f}" for name, size in box.items()}
-            marks.append(h.Element("rect")(sizes, fill=colour(predicted)))
+            marks.append(h.rect(sizes, fill=colour(predicted)))
     return _svg(width)[marks]
 
 

@@ -1,4 +1,4 @@
-"""The node in hand: what to do with it, its candidate fields, and a form for its split."""
+"""The selected node of a tree built by hand: its actions, candidate splits and split editor."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ import htpy as h
 
 from analytics.base.report import Format
 from analytics.methods.interactive import Typed
-from components.report.buttons import button, event, text_box
-from components.report.glossary import term
+from components.report.builder_controls import action_button, action_json, draft_box
+from components.report.markup import term
 from components.report.tables import shown
 
 FORMATS: dict[str, Format] = {"p": "p", "Adjusted p": "p", "df": "count"}
@@ -16,55 +16,55 @@ FORMATS: dict[str, Format] = {"p": "p", "Adjusted p": "p", "df": "count"}
 def draw(data: dict[str, Any]) -> h.Node:
     return [
         h.div(".buttons")[
-            button("Grow one level", "level"),
-            button("Grow the branch", "branch"),
-            data["pruning"] and button("Grow and prune", "pruned"),
-            button("Prune here", "prune", enabled=data["prune"]),
-            button("Undo", "undo", enabled=data["undo"]),
+            action_button("Grow one level", "level"),
+            action_button("Grow the branch", "branch"),
+            data["pruning"] and action_button("Grow and prune", "pruned"),
+            action_button("Prune here", "prune", enabled=data["prune"]),
+            action_button("Undo", "undo", enabled=data["undo"]),
         ],
         h.div(".node-tools")[_candidates(data), _editor(data["editor"], data["typed"])],
     ]
 
 
 def _candidates(data: dict[str, Any]) -> h.Node:
-    titles = next((list(it["figures"]) for it in data["candidates"]), ["Candidate split"])
+    titles = next((list(first["figures"]) for first in data["candidates"]), ["Candidate split"])
 
     def row(field: int, name: str, cells: h.Node, worthwhile: bool) -> h.Node:
         chosen = field == data["editor"]["field"]
         pick = h.button(
-            type="button", data_event=event("field", field), aria_pressed=str(chosen).lower()
+            type="button", data_event=action_json("field", field), aria_pressed=str(chosen).lower()
         )
         return h.tr(class_={"chosen": chosen, "weak": not worthwhile})[
             h.th(".text", scope="row")[pick[name]], cells
         ]
 
     rows = [
-        row(
-            it["field"],
-            it["name"],
-            [h.td[_figure(*pair)] for pair in it["figures"].items()],
-            it["worthwhile"],
-        )
-        for it in data["candidates"]
+        row(split["field"], split["name"], _figures(split), split["worthwhile"])
+        for split in data["candidates"]
     ]
     none = h.td(colspan=str(len(titles)))["none within the limits"]
     rows += [row(field, name, none, False) for field, name in data["others"]]
-    head = h.tr[h.th(".text", scope="col")["Field"], [h.th(scope="col")[term(it)] for it in titles]]
+    head = h.tr[
+        h.th(".text", scope="col")["Field"], [h.th(scope="col")[term(title)] for title in titles]
+    ]
     return h.div[
         h.div(".table-scroll")[h.table(".figures.candidates")[h.thead[head], h.tbody[rows]]],
         h.p(".note")["Best first. The algorithm would pass over those in italics."],
     ]
 
 
-def _figure(title: str, value: float) -> str:
-    if title == "Improvement" and value < 1:
-        return f"{value:.4f}"
-    return shown(value, FORMATS.get(title, "number"))
+def _figures(split: dict[str, Any]) -> h.Node:
+    def text(title: str, value: float) -> str:
+        if title == "Improvement" and value < 1:
+            return f"{value:.4f}"
+        return shown(value, FORMATS.get(title, "number"))
+
+    return [h.td[text(title, value)] for title, value in split["figures"].items()]
 
 
 def _editor(split: dict[str, Any], typed: Typed) -> h.Node:
     def line(label: str, name: str, value: Any, blank: str = "") -> h.Node:
-        return h.label[h.span[label], text_box(name, value, typed, blank)]
+        return h.label[h.span[label], draft_box(name, value, typed, blank)]
 
     if "cuts" in split:
         controls: h.Node = [
@@ -72,18 +72,15 @@ def _editor(split: dict[str, Any], typed: Typed) -> h.Node:
             h.p(".note")[f"Separate several with spaces. Values here: {split['span']}."],
         ]
     else:
-        controls = [
-            h.p(".note")["Categories with the same number share a branch, as do those left blank."],
-            h.div(".groups")[
-                [
-                    line(label, f"group{code}", way, "the rest")
-                    for code, label, way in split["groups"]
-                ]
-            ],
+        boxes = [
+            line(label, f"group{code}", branch, "the rest")
+            for code, label, branch in split["groups"]
         ]
+        advice = "Categories with the same number share a branch, as do those left blank."
+        controls = [h.p(".note")[advice], h.div(".groups")[boxes]]
     return h.form(".split-form")[
         h.strong[split["name"]],
         controls,
         line("Branch for missing values", "missing", split["missing"], "automatic"),
-        button("Split on this field", "split", split["field"], submit=True),
+        action_button("Split on this field", "split", split["field"], submit=True),
     ]

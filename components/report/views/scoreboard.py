@@ -7,60 +7,52 @@ import htpy as h
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Score
-from components.report.charts import colour
-from components.report.glossary import term
+from components.report.markup import colour_style, scrolling_table, term
 from components.report.tables import shown, table_tools
 
-MOST_COLUMNS = 10  # past this, only the judged part is shown
+MAX_COLUMNS = 10  # past this, only the judged part is shown
 
 
 def draw(data: dict[str, Any]) -> h.Node:
     models = data["models"]
-    scores = [{it["name"]: Score(**it) for it in model["scores"]} for model in models]
+    scores = [{score["name"]: Score(**score) for score in model["scores"]} for model in models]
     used = {part for own in scores for score in own.values() for part in score.values}
     titles = data.get("parts", PART_NAMES)
     parts = [part for part in titles if part in used]
     judged = data.get("judged") or (parts[-1] if parts else "")
-    shown_parts = parts if len(models) * len(parts) <= MOST_COLUMNS else [judged]
+    shown_parts = parts if len(models) * len(parts) <= MAX_COLUMNS else [judged]
     names = list(dict.fromkeys(name for own in scores for name in own))
+    tools = _tools(models, scores, names, {part: titles[part] for part in parts})
+    model_heads = [
+        h.th(".model", colspan=len(shown_parts), style=colour_style(model["colour"]))[model["name"]]
+        for model in models
+    ]
+    baseline = data["ranked"] and h.th(rowspan="2")[term("No model")]
     head = [
-        h.tr[
-            h.td(rowspan="2")[_tools(models, scores, names, {it: titles[it] for it in parts})],
-            (
-                h.th(
-                    ".model",
-                    colspan=str(len(shown_parts)),
-                    style=f"--colour:{colour(it['colour'])}",
-                )[it["name"]]
-                for it in models
-            ),
-            data["ranked"] and h.th(rowspan="2")[term("No model")],
-        ],
+        h.tr[h.td(rowspan="2")[tools], model_heads, baseline],
         h.tr[(h.th(".part")[titles[part]] for _ in models for part in shown_parts)],
     ]
     rows = [
         _row(name, [own.get(name) for own in scores], shown_parts, judged, data["ranked"])
         for name in names
     ]
-    return h.div(".table-scroll", tabindex="0")[
-        h.table(".figures.scoreboard")[h.thead[head], h.tbody[rows]]
-    ]
+    return scrolling_table(head, rows, ".scoreboard")
 
 
 def _row(
     name: str, scores: list[Score | None], parts: list[str], judged: str, ranked: bool
 ) -> h.Node:
     first = next(score for score in scores if score)
-    rivals = [it.values.get(judged, nan) for it in scores if it]
-    rivals = [value for value in rivals if not isnan(value)]
+    values = [score.values.get(judged, nan) for score in scores if score]
+    values = [value for value in values if not isnan(value)]
     best = None
-    if ranked and first.better and len(rivals) > 1:
-        best = max(rivals) if first.better == "higher" else min(rivals)
+    if ranked and first.better and len(values) > 1:
+        best = max(values) if first.better == "higher" else min(values)
 
     def cell(score: Score | None, part: str) -> h.Node:
         value = score.values.get(part) if score else None
-        last = part == judged
-        marks = {"judged": last, "best": last and best is not None and value == best}
+        is_judged = part == judged
+        marks = {"judged": is_judged, "best": is_judged and best is not None and value == best}
         return h.td(class_=marks)[shown(value, first.format)]
 
     return h.tr[
@@ -76,19 +68,9 @@ def _tools(
     names: list[str],
     parts: dict[str, str],
 ) -> h.Node:
-    header = [
-        "Metric",
-        *(f"{it['name']}, {parts[part].lower()}" for it in models for part in parts),
-    ]
-    rows = [
-        [
-            name,
-            *(
-                own[name].values.get(part) if name in own else None
-                for own in scores
-                for part in parts
-            ),
-        ]
-        for name in names
-    ]
-    return table_tools("Metrics", [header, *rows])
+    def values(name: str) -> list[float | None]:
+        found = [own[name].values if name in own else {} for own in scores]
+        return [by_part.get(part) for by_part in found for part in parts]
+
+    titles = [f"{model['name']}, {parts[part].lower()}" for model in models for part in parts]
+    return table_tools("Metrics", [["Metric", *titles], *([name, *values(name)] for name in names)])

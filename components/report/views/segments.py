@@ -5,8 +5,8 @@ from typing import Any
 import htpy as h
 
 from analytics.words import percent
-from components.report.buttons import button
-from components.report.glossary import term
+from components.report.builder_controls import action_button
+from components.report.markup import scrolling_table, term
 from components.report.tables import shown
 
 
@@ -24,24 +24,24 @@ def draw(data: dict[str, Any]) -> h.Node:
     # A draft's segments that cannot be used keep their places, but have no number or figures.
     aside = data.get("aside", [])
     length = len(rules) + len(aside)
-    places = sorted(set(range(length)) - {place for place, _, _ in aside})
+    indices = sorted(set(range(length)) - {index for index, _, _ in aside})
     rows = [
         h.tr(class_={"excluded": excluded})[
-            h.th(".text", scope="row")[at + 1],
+            h.th(".text", scope="row")[rank + 1],
             h.td(".text")[
-                [h.span(".condition")[it] for it in rule or ["every row"]],
+                [h.span(".condition")[condition] for condition in rule or ["every row"]],
                 excluded and h.small["excluded"],
-                editable and _tools(f"segment {at + 1}", places[at], length, excluded),
+                editable and _tools(f"segment {rank + 1}", indices[rank], length, excluded),
             ],
-            figures(slice(at, at + 1)),
+            figures(slice(rank, rank + 1)),
         ]
-        for at, (rule, excluded) in enumerate(zip(rules, data["excluded"], strict=True))
+        for rank, (rule, excluded) in enumerate(zip(rules, data["excluded"], strict=True))
     ]
-    for place, fields, reason in aside:
+    for index, fields, reason in aside:
         name = f"segment on {fields}"
-        about = [f"A {name} is set aside: {reason}.", _tools(f"the {name}", place, length, None)]
+        about = [f"A {name} is set aside: {reason}.", _tools(f"the {name}", index, length, None)]
         row = h.tr(".excluded")[h.td, h.td(".text", colspan=str(1 + len(titles)))[about]]
-        rows.insert(place, row)
+        rows.insert(index, row)
     rows += [
         h.tr[h.th(".text", scope="row", colspan="2")[term(name)], figures(span)]
         for name, span in (("Remainder", slice(-1, None)), ("All rows", slice(None)))
@@ -50,9 +50,7 @@ def draw(data: dict[str, Any]) -> h.Node:
         h.th(".text", scope="col", colspan="2")[term("Segment")],
         [h.th(scope="col")[term(title)] for title in titles],
     ]
-    return h.div(".table-scroll", tabindex="0")[
-        h.table(".figures.segments")[h.thead[head], h.tbody[rows]]
-    ]
+    return scrolling_table(head, rows, ".segments")
 
 
 def _figures(cover: float, hits: float) -> h.Node:
@@ -64,11 +62,11 @@ def _figures(cover: float, hits: float) -> h.Node:
     return [h.td[shown(cover, "count")], h.td[shown(hits, "count")], share]
 
 
-def _tools(name: str, place: int, count: int, excluded: bool | None) -> h.Node:
+def _tools(name: str, index: int, count: int, excluded: bool | None) -> h.Node:
     offers = [
         ("Edit", "edit", "pencil", True),
-        ("Move up", "up", "arrow-up", place > 0),
-        ("Move down", "down", "arrow-down", place < count - 1),
+        ("Move up", "up", "arrow-up", index > 0),
+        ("Move down", "down", "arrow-down", index < count - 1),
         ("Include", "exclude", "eye", True)
         if excluded
         else ("Exclude", "exclude", "eye-slash", excluded is not None),
@@ -76,7 +74,7 @@ def _tools(name: str, place: int, count: int, excluded: bool | None) -> h.Node:
     ]
     return h.span(".tools")[
         [
-            button(f"{label} {name}", action, place, icon=icon, enabled=enabled)
+            action_button(f"{label} {name}", action, index, icon=icon, enabled=enabled)
             for label, action, icon, enabled in offers
         ]
     ]

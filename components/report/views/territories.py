@@ -4,7 +4,7 @@ from typing import Any
 
 import htpy as h
 
-from components.report.charts import colour
+from components.report.markup import colour
 
 WIDTH, HEIGHT, MARGIN = 760, 290, 40
 

@@ -8,12 +8,12 @@ import htpy as h
 from markupsafe import Markup, escape
 
 from analytics.words import count, percent
-from components.report.buttons import event
-from components.report.charts import colour
+from components.report.builder_controls import action_json
+from components.report.markup import colour, colour_style, icon_button
 from components.report.tables import shown
 
-MOST_ABREAST = 4
-DEEPEST = 40
+MAX_ABREAST = 4
+MAX_DEPTH = 40
 FOLDING = [
     ("open", "Open every branch", "arrows-angle-expand"),
     ("close", "Close the branches", "arrows-angle-contract"),
@@ -31,35 +31,33 @@ def draw(data: dict[str, Any]) -> h.Node:
     children = defaultdict(list)
     for number, node in enumerate(nodes):
         children[node["parent"]].append(number)
-    second_level = sum(len(children[it]) or 1 for it in children[0])
+    second_level = sum(len(children[child]) or 1 for child in children[0])
 
     def subtree(number: int, depth: int) -> h.Node:
         card = _card(number, nodes[number], classes)
         marked = number == data.get("selected") or number in (traced or ())
-        below = [subtree(it, depth + 1) for it in children[number]] if depth < DEEPEST else []
-        looks: dict[str, Any] = {
+        below = (
+            [subtree(child, depth + 1) for child in children[number]] if depth < MAX_DEPTH else []
+        )
+        attrs: dict[str, Any] = {
             "class_": ["node", {"leaf": not below, "marked": marked}],
             "data_tip": _tip(nodes[number], classes),
         }
-        if paths:  # a tree in hand is always open, and its nodes are buttons
-            pick = h.button(type="button", data_event=event("node", paths[number]), **looks)
+        if paths:  # a tree built by hand is always open, and its nodes are buttons
+            pick = h.button(type="button", data_event=action_json("node", paths[number]), **attrs)
             return h.li[pick[card], bool(below) and h.ul[below]]
         if not below:
-            return h.li[h.div(tabindex="0", **looks)[card]]
-        shallow = not depth or (depth == 1 and second_level <= MOST_ABREAST)
+            return h.li[h.div(tabindex="0", **attrs)[card]]
+        shallow = not depth or (depth == 1 and second_level <= MAX_ABREAST)
         return h.li[
-            h.details(open=marked if traced else shallow)[h.summary(**looks)[card], h.ul[below]]
+            h.details(open=marked if traced else shallow)[h.summary(**attrs)[card], h.ul[below]]
         ]
 
     legend = [
-        h.span(".key", style=f"--colour:{colour(place)}")[it] for place, it in enumerate(classes)
+        h.span(".key", style=colour_style(index))[label] for index, label in enumerate(classes)
     ]
-    tools = [
-        h.button(type="button", title=label, aria_label=label, data_tree=name)[
-            h.i(f".bi.bi-{icon}")
-        ]
-        for name, label, icon in (VIEWING if paths else FOLDING + VIEWING)
-    ]
+    offered = VIEWING if paths else FOLDING + VIEWING
+    tools = [icon_button(icon, label, data_tree=name) for name, label, icon in offered]
     return h.chalk_tree[
         h.div(".legend")[legend, h.span(".tools")[tools]],
         h.div(".tree", tabindex="0")[h.ul[subtree(0, 0)]],
@@ -67,7 +65,7 @@ def draw(data: dict[str, Any]) -> h.Node:
 
 
 def _card(number: int, node: dict[str, Any], classes: list[str]) -> Markup:
-    """Joined as escaped strings, since a tree has hundreds."""
+    """A node's text and bars. Joined as escaped strings for speed, since a tree has hundreds."""
     if classes:
         answer = f"{node['answer']} {percent(node['confidence'])}"
         parts = {name: _bar(node[name]) for name in ("train", "test") if node[name]}
@@ -87,8 +85,8 @@ def _card(number: int, node: dict[str, Any], classes: list[str]) -> Markup:
 
 def _bar(totals: list[float]) -> str:
     shares = "".join(
-        f'<span style="flex:{total:g};background:{colour(place)}"></span>'
-        for place, total in enumerate(totals)
+        f'<span style="flex:{total:g};background:{colour(index)}"></span>'
+        for index, total in enumerate(totals)
         if total
     )
     return f'<span class="bar">{shares}</span><span>{sum(totals):,.0f}</span>'
@@ -99,5 +97,7 @@ def _tip(node: dict[str, Any], classes: list[str]) -> str:
     for key, part in (("train", "Training"), ("test", "Test")):
         if node.get(key):
             counts = zip(classes, node[key], strict=True)
-            lines.append(f"{part}: " + ", ".join(f"{it} {shown(n, 'count')}" for it, n in counts))
+            lines.append(
+                f"{part}: " + ", ".join(f"{label} {shown(n, 'count')}" for label, n in counts)
+            )
     return "\n".join(lines + [f"A leaf: {node['stop']}."] * bool(node["stop"]))

@@ -2,8 +2,7 @@ from analytics.base.method import CLASSES
 from analytics.dataset.profile import Profile
 from analytics.methods.survival.events import speaks_of_event
 from analytics.methods.survival.names import END, LENGTH, is_named
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 from pages.lessons.cox.ranked_list import ranked_list_panel
 
 
@@ -17,34 +16,30 @@ def has_durations(profile: Profile) -> bool:
 def propose_event(profile: Profile) -> str | None:
     """The one field whose name or values speak of an event. Its place in the file says nothing."""
     fields = profile.targets(CLASSES)
-    telling = [
+    event_like = [
         name
         for name in fields
         if speaks_of_event(name, profile.summaries[name].categories.values())
     ]
-    if profile.target in telling:
+    if profile.target in event_like:
         return profile.target
-    likely = telling or fields
+    likely = event_like or fields
     return likely[0] if len(likely) == 1 else None
 
 
-PAGE = Page(
+PAGE = lesson_page(
     path="/cox",
     title="Cox regression",
     summary="Model the time until an event, even for those who have not had it yet.",
-    layout=lesson_layout,
-    group="lessons",
     order=7,
-    lesson=Lesson(
-        methods=("cox",),
-        sample="customers",
-        preset={
-            "target": "churn",
-            "inputs": ["gender", "age", "education", "income", "marital", "card_fee"],
-            "options": {"time": "tenure"},
-        },
-        suits=has_durations,
-        propose_target=propose_event,
-        panels=(ranked_list_panel,),
-    ),
+    methods=("cox",),
+    sample="customers",
+    sample_settings={
+        "target": "churn",
+        "inputs": ["gender", "age", "education", "income", "marital", "card_fee"],
+        "options": {"time": "tenure"},
+    },
+    suits=has_durations,
+    propose_target=propose_event,
+    panels=(ranked_list_panel,),
 )

@@ -2,22 +2,21 @@
 
 from typing import Any
 
-import dash_bootstrap_components as dbc
-from dash import Input, Output, State, callback, dcc, html, no_update
+from dash import State, html, no_update
 
 from analytics.base.report import Report
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.export.tables import FORMATS, write_table
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
-from components.forms.controls import select
-from components.report.markup import Html
-from components.report.report import report_html
-from components.server.flask_app import current_user
-from components.shell.downloads import offer
-from components.shell.progress import follow
+from components.forms.inputs import names_by_id, select
+from components.server.context import current_user
+from components.shell.downloads import offer_download
+from components.shell.navigation import go_to_model
+from components.shell.page import SHOWN_ENTRY
+from components.shell.progress import draw_report, show_job
 from components.shell.samples import open_sample
-from components.shell.site import Children, alert, go_to, icon, link_to
+from components.widgets import Children, alert, button, icon, on_change, on_click
 from data.catalogue import samples
 
 LATER = "_later"  # ends the key of a sample's updated version
@@ -25,24 +24,20 @@ LATER = "_later"  # ends the key of a sample's updated version
 
 def forecast_panel(entry: Entry) -> Children:
     datasets = current_user().datasets
-    others = {it.id: it.name for it in datasets.all() if it.id != entry.data_id and not it.sample}
+    others = names_by_id(data for data in datasets.all() if not data.sample)
+    others.pop(entry.data_id, None)
     if (later := f"{datasets.get(entry.data_id).sample}{LATER}") in samples():
         others[later] = samples()[later].title
 
     def row(words: str, chooser: Children, sign: str, action: str, id: str) -> Children:
-        button = dbc.Button([icon(sign), f" {action}"], id=id, size="sm", color="quiet")
-        return html.Div([html.Label([html.Span(words), chooser]), button], className="panel-row")
+        start = button([icon(sign), f" {action}"], id)
+        return html.Div([html.Label([html.Span(words), chooser]), start], className="panel-row")
 
     formats = select("forecast-format", FORMATS, ".csv")
-    files = select(
-        "forecast-file",
-        others,
-        next(iter(others), ""),
-        None if others else "Upload it on the Data page",
-    )
+    blank = None if others else "Upload it on the Data page"
+    files = select("forecast-file", others, next(iter(others), ""), blank)
     return html.Div(
         [
-            dcc.Store(id="forecast-entry", data=entry.id),
             row("Values and forecasts as", formats, "download", "Download", "forecast-download"),
             row("Same forms, updated file", files, "arrow-repeat", "Update", "forecast-update"),
             html.Div(id="forecast-downloaded"),
@@ -57,7 +52,7 @@ def _series_chooser(entry: Entry) -> list[Children]:
     models = current_user().board.report(entry.id).tables.get("Models")
     if models is None:
         return []
-    chooser = select("forecast-series", {name: name for name in models.index}, "", "Choose one…")
+    chooser = select("forecast-series", models.index, "", "Choose one…")
     return [
         html.Div(html.Label([html.Span("One series in detail"), chooser]), className="panel-row"),
         html.Div(id="forecast-detail"),
@@ -65,8 +60,7 @@ def _series_chooser(entry: Entry) -> list[Children]:
 
 
 def _detail(model: Any, _: Dataset, name: str) -> Report:
-    report: Report = model.report_on(name)
-    return report
+    return model.report_on(name)
 
 
 def _as_file(model: Any, _: Dataset, suffix: str) -> bytes:
@@ -77,58 +71,42 @@ def _saved_forms(model: Any, _: Dataset) -> Any:
     return model.options_to_update()
 
 
-@callback(
-    Output("forecast-downloaded", "children"),
-    Input("forecast-download", "n_clicks"),
+@on_click(
+    "forecast-download",
     State("forecast-format", "value"),
-    State("forecast-entry", "data"),
-    prevent_initial_call=True,
+    SHOWN_ENTRY,
+    output="forecast-downloaded",
 )
-def download(clicks: int | None, suffix: str, id: str) -> Children:
-    if not clicks or suffix not in FORMATS:
+def download(suffix: str, id: str) -> Children:
+    if suffix not in FORMATS:
         return no_update
-    mine = current_user()
-    return offer(
-        mine.start(lambda job: mine.board.ask(job, id, _as_file, suffix)), f"forecasts{suffix}"
-    )
+    board = current_user().board
+    return offer_download(f"forecasts{suffix}", lambda job: board.ask(job, id, _as_file, suffix))
 
 
-@callback(
-    Output("forecast-detail", "children"),
-    Input("forecast-series", "value"),
-    State("forecast-entry", "data"),
-    prevent_initial_call=True,
-)
+@on_change("forecast-series", SHOWN_ENTRY, output="forecast-detail")
 def show_one_series(name: str, id: str) -> Children:
     if not name:
         return None
-    mine = current_user()
-    job = mine.start(lambda job: mine.board.ask(job, id, _detail, name), slot="series")
-    return follow(job, lambda report: Html(report_html(report)))
+    user = current_user()
+    job = user.start(lambda job: user.board.ask(job, id, _detail, name), slot="series")
+    return show_job(job, draw_report)
 
 
-@callback(
-    Output("forecast-updated", "children"),
-    Input("forecast-update", "n_clicks"),
-    State("forecast-file", "value"),
-    State("forecast-entry", "data"),
-    prevent_initial_call=True,
+@on_click(
+    "forecast-update", State("forecast-file", "value"), SHOWN_ENTRY, output="forecast-updated"
 )
-def update(clicks: int | None, chosen: str, id: str) -> Children:
-    if not clicks:
-        return no_update
+def update(chosen: str, id: str) -> Children:
     if not chosen:
-        return alert(
-            "Upload the updated file on the Data page, then reopen this model from the board.",
-            "info",
-        )
-    mine = current_user()
-    entry = mine.board.get(id)
-    data = open_sample(mine, chosen) if chosen in samples() else mine.datasets.get(chosen)
+        advice = "Upload the updated file on the Data page, then reopen this model from the board."
+        return alert(advice, "info")
+    user = current_user()
+    entry = user.board.get(id)
+    data = open_sample(user, chosen) if chosen in samples() else user.datasets.get(chosen)
 
     def refit(job: Job) -> Entry:
         # The model's own field settings and recipe go with it.
-        run = entry.run.but(options=mine.board.ask(job, id, _saved_forms))
-        return mine.board.fit(job, data.id, run)
+        run = entry.run.but(options=user.board.ask(job, id, _saved_forms))
+        return user.board.fit(job, data.id, run)
 
-    return follow(mine.start(refit), lambda updated: go_to(link_to(updated)), "Updating")
+    return show_job(user.start(refit), go_to_model, "Updating")

@@ -3,14 +3,13 @@ import pandas as pd
 from analytics.dataset.inference import IDENTIFIER
 from analytics.dataset.profile import Profile
 from analytics.methods.forecasting.time_axis.time_fields import looks_like_time
-from components.lesson.page import lesson_layout
-from components.shell.site import Lesson, Page
+from components.lesson.layout import lesson_page
 from pages.lessons.time_series.explore import PATH, series_tab
 from pages.lessons.time_series.forecasts import forecast_panel
 
 
 def time_fields(profile: Profile) -> list[str]:
-    """Those that say when, or a part of it, judged by the first rows."""
+    """The fields that hold a time or part of one, judged by the first rows."""
     first_rows = pd.DataFrame(profile.preview, columns=list(profile.summaries), dtype=object)
     return [
         name
@@ -20,7 +19,7 @@ def time_fields(profile: Profile) -> list[str]:
 
 
 def has_dates(profile: Profile) -> bool:
-    """Or so few fields that the rows may well be one series, in order."""
+    """Whether there is a time field, or so few fields that the rows may be one series in order."""
     return len(profile.summaries) <= 2 or bool(time_fields(profile))
 
 
@@ -36,24 +35,20 @@ def likely_series(profile: Profile) -> str | None:
         for name in numbers
         if name not in times and profile.fields[name].caveat != IDENTIFIER
     }
-    most = max(distinct.values(), default=0)
-    varied = [name for name in distinct if 4 * distinct[name] > most]
+    max_distinct = max(distinct.values(), default=0)
+    varied = [name for name in distinct if 4 * distinct[name] > max_distinct]
     return varied[-1] if varied else profile.propose_target(["number"])
 
 
-PAGE = Page(
+PAGE = lesson_page(
     path=PATH,
     title="Time series",
     summary="Find the trend and the season in a series, and carry them into the future.",
-    layout=lesson_layout,
-    group="lessons",
     order=8,
-    lesson=Lesson(
-        methods=("auto_forecast", "smoothing", "arima"),
-        sample="subscribers",
-        suits=has_dates,
-        propose_target=likely_series,
-        panels=(forecast_panel,),
-        tabs={"Explore": series_tab},
-    ),
+    methods=("auto_forecast", "smoothing", "arima"),
+    sample="subscribers",
+    suits=has_dates,
+    propose_target=likely_series,
+    panels=(forecast_panel,),
+    tabs={"Explore": series_tab},
 )

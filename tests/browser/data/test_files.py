@@ -37,9 +37,9 @@ def test_from_an_ambiguous_file_to_results_taken_away(student, browser, tmp_path
     assert (scored.name, len(pd.read_csv(scored).confidence)) == ("new scored.csv", 7)
     expect(page.locator("#bar-data option:checked")).to_have_text("club.csv")
     link = page.locator("#score-status a").get_attribute("href")
-    stranger = browser.new_context(base_url=page.url)
-    assert stranger.request.get(link).status == 404
-    stranger.close()
+    outsider = browser.new_context(base_url=page.url)
+    assert outsider.request.get(link).status == 404
+    outsider.close()
 
     report = download(student, tmp_path, page.get_by_role("button", name="Report").click)
     work = download(student, tmp_path, student.open("/data").locator("#workspace-save").click)

@@ -67,8 +67,8 @@ def test_a_lesson(student, slug):
     open_tab(student, "Learn")
     expect(page.locator(".prose mjx-container").first).to_be_visible()
     expect(page.locator(".prose [data-mml-node=merror]")).to_have_count(0)
-    for place, guess in enumerate(teaching.play):
-        if place:
+    for index, guess in enumerate(teaching.play):
+        if index:
             page.locator("#play-choice").get_by_text(guess.title).click()
         play(page, guess)
     assert_accessible(page, "#page")

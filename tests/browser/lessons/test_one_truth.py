@@ -138,13 +138,13 @@ class Lesson(RuleBasedStateMachine):
         assert (self.typed in map(Typed.of, self.room.entries())) != cancel
         self.steps.add("cancel" if cancel else "wait")
 
-    @rule(place=st.integers(0, 3))
-    def open_from_the_board(self, place):
+    @rule(index=st.integers(0, 3))
+    def open_from_the_board(self, index):
         entries = self.room.entries()[::-1]
         go(self.teacher, "/board")
-        self.page.get_by_title("Open in its lesson").nth(place % len(entries)).click()
+        self.page.get_by_title("Open in its lesson").nth(index % len(entries)).click()
         self.arrive()
-        self.typed = self.fitted = Typed.of(entries[place % len(entries)])
+        self.typed = self.fitted = Typed.of(entries[index % len(entries)])
         self.steps.add("open")
 
     @rule()
@@ -176,7 +176,7 @@ class Lesson(RuleBasedStateMachine):
         (shown,) = (
             entry
             for entry in self.room.entries(student=True)
-            if entry.id == student.props["export-entry"]["data"]
+            if entry.id == student.props["build-entry"]["data"]
         )
         assert Typed.of(shown) == self.typed
         self.steps.add("send")

@@ -1,6 +1,5 @@
 """Keeps a lesson's stored state the same as its form on the screen."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -10,25 +9,32 @@ from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.errors import Choice, InputError
 from analytics.jobs.tasks import forewarn
-from analytics.workspace.user import User
-from components.forms.form import controls, read_form
-from components.lesson.build.panel import options_form, remark
-from components.lesson.build.result import is_last_tried, no_result, result_of, staleness
+from components.forms.form import form_controls, read_form
+from components.forms.inputs import set_choices
+from components.lesson.build_tab.panel import data_remark, options_form
+from components.lesson.build_tab.result import (
+    current_result,
+    is_last_attempt,
+    no_result,
+    stale_warning,
+)
 from components.lesson.setup import Setup
-from components.report.markup import Html
 from components.report.report import block_html
-from components.server.flask_app import current_user
-from components.shell.progress import follow
-from components.shell.site import Children, pages, redraw
+from components.server.context import current_user
+from components.shell.navigation import redraw
+from components.shell.page import lesson_pages
+from components.shell.progress import show_job
+from components.widgets import Children, Html
 
-Screen = dict[str, Any]
+FormValues = dict[str, Any]
+SHAPE = State("build-shape", "data")  # see `shape_of`
 CONTROLS: dict[str, Any] = {
     name: f"build-{name}" for name in ("method", "target", "inputs", "seed", "split")
-} | {"options": controls("build")}
+} | {"options": form_controls("build")}
 
 
-def screen(kind: type[Input] | type[State]) -> dict[str, Any]:
-    """What a callback needs for `as_shown`. All is None where no Build tab is open."""
+def form_dependencies(kind: type[Input] | type[State]) -> dict[str, Any]:
+    """The form's controls, as `save_form` needs them. Each is None if no Build tab is open."""
     found = {name: kind(id, "value", allow_optional=True) for name, id in CONTROLS.items()}
     return found | {
         name: State(f"build-{name}", "data", allow_optional=True) for name in ("shape", "entry")
@@ -50,24 +56,26 @@ def shape_of(setup: Setup) -> dict[str, Any]:
 
 
 def setup_of(shape: dict[str, Any]) -> Setup:
-    return Setup.load(current_user(), pages()[shape["page"]], shape["data"])
+    return Setup.load(current_user(), lesson_pages()[shape["page"]], shape["data"])
 
 
-def as_shown(shown: Screen) -> Setup:
+def save_form(shown: FormValues) -> Setup:
     """Save what the screen shows, so that it is what gets fitted or sent."""
     shape = shown["shape"]
     setup = setup_of(shape).but(method=shape["method"], seed=shown["seed"], split=shown["split"])
     if setup.method.targets:
         setup = setup.but(target=shape["target"])
     options = read_form("build", setup.method)
-    with suppress(InputError):  # a slip is kept as typed
+    with suppress(InputError):  # a mistyped option is kept as typed
         options = setup.method.parse(options).changed()
     setup = setup.with_options(options).with_inputs(shown["inputs"] or ())
     if shown["method"] != shape["method"]:
         setup = setup.with_method(shown["method"])
     elif shown["target"] and shown["target"] != shape["target"]:
         if setup.method.purpose == "predict" and not setup.settings.source:
-            current_user().datasets.edit_fields(setup.data.id, {shown["target"]: {"role": "target"}})
+            current_user().datasets.edit_fields(
+                setup.data.id, {shown["target"]: {"role": "target"}}
+            )
             redraw(page=False)
         setup = setup.but().with_target(shown["target"])  # a copy reads the new roles
     setup.save()
@@ -94,33 +102,33 @@ def with_choice(setup: Setup, choice: Choice) -> Setup:
     return setup
 
 
-@callback(Output("build-stale", "children"), inputs={"shown": screen(Input)})
-def settings_changed(shown: Screen) -> Children:
-    """It also runs as the form appears, since a form drops what its data no longer offers."""
+@callback(Output("build-stale", "children"), inputs={"shown": form_dependencies(Input)})
+def settings_changed(shown: FormValues) -> Children:
+    """Save each edit. It also runs as the form appears, which drops choices that the data now lacks."""
     if not (before := shown["shape"]):
         return no_update
-    setup = as_shown(shown)
+    setup = save_form(shown)
     if (setup.method.key, setup.target) != (before["method"], before["target"]):
-        _offer("build-target", setup.profile.targets(setup.method.targets), setup.target)
-        _offer("build-inputs", setup.fields, setup.inputs)
+        set_choices("build-target", setup.profile.targets(setup.method.targets), setup.target)
+        set_choices("build-inputs", list(setup.fields), setup.inputs)
         set_props("build-target-row", {"hidden": not setup.method.targets})
-        set_props("build-remark", {"children": remark(setup)})
+        set_props("build-remark", {"children": data_remark(setup)})
         if not setup.entry and (shown["entry"] or not setup.saved.state.job):
             set_props("build-result", {"children": no_result(setup)})
     if shape_of(setup) != before:
         _redraw_options(setup)
-    return _catch_up(setup, shown["entry"])
+    return _sync_result(setup, shown["entry"])
 
 
-def _catch_up(setup: Setup, entry_id: str | None) -> Children:
-    """The page may lack the lesson's model: another tab fitted it, or its target is back."""
+def _sync_result(setup: Setup, entry_id: str | None) -> Children:
+    """Show the lesson's model if the page lacks it, and give any warning that it is out of date."""
     if setup.entry and setup.entry.id != entry_id:
-        set_props("build-result", {"children": result_of(setup)})
-    elif entry_id and not setup.entry and not is_last_tried(setup):
+        set_props("build-result", {"children": current_result(setup)})
+    elif entry_id and not setup.entry and not is_last_attempt(setup):
         with suppress(InputError):  # it may have been removed from the board
             left = setup.saved.user.board.get(entry_id)
-            return staleness(setup, left) if left.run.target == setup.target else None
-    return staleness(setup)
+            return stale_warning(setup, left) if left.run.target == setup.target else None
+    return stale_warning(setup)
 
 
 def _redraw_options(setup: Setup) -> None:
@@ -128,15 +136,11 @@ def _redraw_options(setup: Setup) -> None:
     set_props("build-shape", {"data": shape_of(setup)})
 
 
-def _offer(id: str, names: Iterable[str], value: Any) -> None:
-    set_props(id, {"options": [{"value": name, "label": name} for name in names], "value": value})
-
-
 @callback(
     Output("build-inputs", "value"),
     Output("build-pick", "value"),
     Input("build-pick", "value"),
-    State("build-shape", "data"),
+    SHAPE,
     prevent_initial_call=True,
 )
 def pick_inputs(pick: str, shape: dict[str, Any]) -> tuple[Any, Any]:
@@ -144,21 +148,22 @@ def pick_inputs(pick: str, shape: dict[str, Any]) -> tuple[Any, Any]:
         return no_update, no_update
     setup = setup_of(shape)
     fixed = {"suggested": setup.suggested, "all": list(setup.fields), "none": []}
-    wanted = fixed[pick] if pick in fixed else _kept(current_user(), pick)
+    wanted = fixed[pick] if pick in fixed else _selected_inputs(pick)
     return [name for name in setup.fields if name in wanted], ""
 
 
-def _kept(mine: User, id: str) -> set[str]:
+def _selected_inputs(id: str) -> set[str]:
     """A model's inputs, less those that its selection left out."""
-    excluded = mine.board.report(id).tables.get("Excluded fields")
-    return set(mine.board.get(id).inputs) - set(() if excluded is None else excluded.index)
+    board = current_user().board
+    excluded = board.report(id).tables.get("Excluded fields")
+    return set(board.get(id).inputs) - set(() if excluded is None else excluded.index)
 
 
 @callback(Output("build-cautions", "children"), Input("build-shape", "data"))
 def warn_before_fitting(shape: dict[str, Any]) -> Children:
     if method_class(shape["method"]).purpose != "predict" or not shape["target"]:
         return None
-    mine, data = current_user(), setup_of(shape).data
+    user, data = current_user(), setup_of(shape).data
     run = Run(source=data.source, **{name: shape[name] for name in ("method", "target", "inputs")})
-    job = mine.start(lambda job: mine.compute(job, data.id, forewarn, run))
-    return follow(job, lambda notices: Html([block_html(it) for it in notices]), quiet=True)
+    job = user.start(lambda job: user.compute(job, data.id, forewarn, run))
+    return show_job(job, lambda notices: Html(map(block_html, notices)), quiet=True)

@@ -1,7 +1,5 @@
 """The settings on the left of a Build tab."""
 
-from typing import Any
-
 import dash_bootstrap_components as dbc
 from dash import dcc, html
 
@@ -10,33 +8,34 @@ from analytics.compose.registry import method_class
 from analytics.compose.split_models import MOST_GROUPS, MOST_SERIES
 from analytics.dataset.profile import Summary
 from analytics.words import count
-from components.forms.controls import Context, multi_select, select
-from components.forms.form import form, labelled
+from components.forms.controls import FormContext
+from components.forms.form import form
+from components.forms.inputs import labelled, multi_select, select
 from components.lesson.setup import Setup
-from components.server.flask_app import current_user
+from components.server.context import current_user
 from components.shell.samples import sample_offer
-from components.shell.site import Children, alert, icon
+from components.widgets import Children, alert, hidden_label, icon, note, tooltip
 
 
 def settings_panel(setup: Setup) -> Children:
     profile, target, method, lesson = setup.profile, setup.target, setup.method, setup.lesson
     methods = {key: method_class(key).title for key in lesson.methods}
     fit = dbc.Button([icon("play-fill"), " Fit model"], id="build-fit")
-    commit = [fit, sample_offer(lesson, setup.saved.path, setup.data)]
+    commit = [fit, sample_offer(lesson, setup.data)]
     return [
-        html.Div(remark(setup), id="build-remark"),
+        html.Div(data_remark(setup), id="build-remark"),
         labelled(
             "Method", "", select("build-method", methods, method.key), hidden=len(methods) < 2
         ),
         labelled(
             {"survival": "Event", "forecast": "Series"}.get(method.purpose, "Target"),
             "The field to predict.",
-            select("build-target", {it: it for it in profile.targets(method.targets)}, target),
+            select("build-target", profile.targets(method.targets), target),
             id="build-target-row",
             hidden=not method.targets,
         ),
         labelled("Inputs", "The fields to learn from.", _input_picker(setup), stacked=True),
-        html.P(_about(setup), className="note"),
+        note(_data_summary(setup)),
         html.Div(options_form(setup), id="build-options"),
         _seed_and_split(setup),
         html.Div(id="build-cautions"),
@@ -45,12 +44,12 @@ def settings_panel(setup: Setup) -> Children:
 
 
 def options_form(setup: Setup) -> Children:
-    context = Context(setup.profile, setup.target, setup.inputs)
+    context = FormContext(setup.profile, setup.target, setup.inputs)
     return form("build", setup.method, setup.options, context)
 
 
-def remark(setup: Setup) -> Children:
-    """Says where the lesson departs from the data set, as the other pages show it."""
+def data_remark(setup: Setup) -> Children:
+    """A notice of where the lesson's target or fields differ from the data set's own."""
     parts: list[Children] = [text] if (text := _other_target(setup)) else []
     if setup.settings.source:
         leave = html.Button("Use the current ones", id="build-unpin", className="btn btn-link p-0")
@@ -62,7 +61,8 @@ def remark(setup: Setup) -> Children:
 
 
 def _other_target(setup: Setup) -> str | None:
-    profile = current_user().datasets.profile(current_user().datasets.get(setup.data.id))
+    datasets = current_user().datasets
+    profile = datasets.profile(datasets.get(setup.data.id))
     if not setup.target or (own := profile.target) in (setup.target, None):
         return None
     if own not in profile.targets(setup.method.targets):
@@ -74,51 +74,44 @@ def _other_target(setup: Setup) -> str | None:
 
 def _input_picker(setup: Setup) -> Children:
     models = {
-        it.id: f"As in {it.name}"
-        for it in current_user().board.all()
-        if it.data_id == setup.data.id
+        entry.id: f"As in {entry.name}"
+        for entry in current_user().board.all()
+        if entry.data_id == setup.data.id
     }
     shortcuts = {"suggested": "Suggested", "all": "All", "none": "None"} | models
-    choices = {name: name for name in setup.fields}
-    pick = [
-        html.Span("Pick inputs", className="visually-hidden"),
-        select("build-pick", shortcuts, "", "Pick"),
-    ]
-    return html.Div(
-        [multi_select("build-inputs", choices, setup.inputs, "none"), html.Label(pick)],
-        className="input-picker",
-    )
+    inputs = multi_select("build-inputs", list(setup.fields), setup.inputs, "none")
+    pick = hidden_label("Pick inputs", select("build-pick", shortcuts, "", "Pick"))
+    return html.Div([inputs, pick], className="input-picker")
 
 
-def _about(setup: Setup) -> Children:
+def _data_summary(setup: Setup) -> Children:
     profile, source, inputs = setup.profile, setup.data.source, set(setup.inputs)
     about: list[Children] = [count(profile.rows, "row")]
     if setup.method.purpose != "forecast":
         about += [", ", dcc.Link(str(source.partition), href="/data?tab=partition")]
     if steps := sum(step.on for step in source.recipe):
         about += [", ", dcc.Link(count(steps, "recipe step"), href="/prepare")]
-    about += [f", weighted by {name}" for name, it in profile.fields.items() if it.role == "weight"]
-    if idle := [
-        it
-        for it in setup.fields.values()
-        if it.caveat and it.role == "none" and it.name not in inputs
+    about += [
+        f", weighted by {name}" for name, field in profile.fields.items() if field.role == "weight"
+    ]
+    if unused := [
+        field
+        for field in setup.fields.values()
+        if field.caveat and field.role == "none" and field.name not in inputs
     ]:
-        tip: Any = {"data-tip": "\n".join(f"{it.name} {it.caveat}" for it in idle[:20])}
-        about += [
-            ". ",
-            html.Span(f"{count(len(idle), 'field')} left out", className="term", tabIndex=0, **tip),
-        ]
+        reasons = "\n".join(f"{field.name} {field.caveat}" for field in unused[:20])
+        about += [". ", tooltip(f"{count(len(unused), 'field')} left out", reasons)]
     return about
 
 
 def _seed_and_split(setup: Setup) -> Children:
-    stored = (
-        current_user().datasets.stored_profile(setup.data.id).summaries
-    )  # the split precedes the recipe
-    summaries = {name: it for name, it in setup.profile.summaries.items() if name in stored}
-    groups = {
-        name: name for name, summary in summaries.items() if _can_split(summary, setup.method)
-    }
+    # The split precedes the recipe, so only a field of the file itself can give it.
+    stored = current_user().datasets.stored_profile(setup.data.id).summaries
+    groups = [
+        name
+        for name, summary in setup.profile.summaries.items()
+        if name in stored and _can_split(summary, setup.method)
+    ]
     rows = [
         html.Summary("Seed and split field"),
         labelled(

@@ -1,0 +1,102 @@
+"""The right-hand side of a Build tab: the running fit, or the model, and whether it is current."""
+
+from contextlib import suppress
+
+import htpy as h
+from dash import dcc, html, set_props
+
+from analytics.discovery import modules_of
+from analytics.errors import InputError
+from analytics.jobs.jobs import Job
+from analytics.storage.records import Entry
+from components.lesson.probes import probe_panel
+from components.lesson.setup import Setup
+from components.lesson.worked_examples import printed_for_model
+from components.report.markup import colour_style
+from components.report.report import report_html
+from components.server.context import current_user
+from components.shell.page import LessonPage
+from components.shell.progress import show_job
+from components.shell.samples import sample_button
+from components.shell.top_bar import update_board_count
+from components.widgets import Children, Html, alert, button, empty
+from data.catalogue import samples
+
+INTERRUPTED = "The last fit did not finish. Press Fit model to try again."
+
+
+ACTIONS = modules_of("components.lesson.actions")
+
+
+def current_result(setup: Setup) -> Children:
+    state = setup.saved.state
+    job = setup.saved.user.job(state.job or "")
+    if job and not job.result.done():
+        return show_fit(setup, job)
+    if state.job and is_last_attempt(setup):  # it failed, or the server has restarted since
+        return show_fit(setup, job) if job else [alert(INTERRUPTED, "warning"), no_result(setup)]
+    return result_view(setup.entry, setup.lesson) if setup.entry else no_result(setup)
+
+
+def show_fit(setup: Setup, job: Job) -> Children:
+    """A fit's progress, and then its model."""
+    user = setup.saved.user
+
+    def show(entry: Entry) -> Children:
+        now = Setup.load(user, setup.lesson, entry.data_id)
+        set_props("build-stale", {"children": stale_warning(now, entry)})
+        update_board_count()
+        elsewhere = None
+        if (current := user.datasets.current) and current.id != entry.data_id:  # in another tab
+            text = f"This model was fitted to {now.data.name}, not to the data now chosen."
+            elsewhere = alert(text, "warning")
+        return [elsewhere, result_view(entry, setup.lesson)]
+
+    return show_job(job, show, "Fitting")
+
+
+def result_view(entry: Entry, lesson: LessonPage) -> Children:
+    """A fitted model: its report, and what can be done with it."""
+    title = h.h2(".key", style=colour_style(entry.colour))[entry.name]
+    report = current_user().board.report(entry.id)
+    actions = [control for module in ACTIONS if (control := module.controls(entry)) is not None]
+    return html.Div(
+        [
+            Html([title, printed_for_model(entry, report), report_html(report)]),
+            *(panel(entry) for panel in lesson.panels),
+            probe_panel(entry),
+            dcc.Store(id="build-entry", data=entry.id),
+            html.Div(actions, className="actions") if actions else None,
+        ],
+        className="result",
+        key=entry.id,
+    )
+
+
+def no_result(setup: Setup) -> Children:
+    if setup.suits:
+        about = (setup.method.__doc__ or "").partition("\n\n")[0]
+        advice = html.P(["Check the settings, then press ", html.Strong("Fit model"), "."])
+        return empty("bar-chart-line", about, advice)
+    key = setup.lesson.sample
+    offer = sample_button(key, setup.saved.path, f"Use “{samples()[key].title}”", "btn btn-primary")
+    text = f"{setup.data.name} does not seem to suit this lesson. Its sample does."
+    return empty("table", text, offer)
+
+
+def stale_warning(setup: Setup, entry: Entry | None = None) -> Children:
+    """A warning over a model that the settings beside it would not give."""
+    if not (entry := entry or setup.entry) or setup.matches(entry):
+        return None
+    is_data = entry.run.source != setup.data.source
+    changed = "fields, recipe or partition" if is_data else "settings"
+    back = button("Go back to its settings", {"reopen": entry.id})
+    text = f"The {changed} have changed since this model was fitted. Press Fit model to update it."
+    return html.Div([html.Span(text), back], className="stale", role="status")
+
+
+def is_last_attempt(setup: Setup) -> bool:
+    """Whether the settings are still those of the latest fit that was started."""
+    with suppress(InputError):
+        return setup.run().key == setup.saved.state.job_run
+    return False

@@ -1,0 +1,102 @@
+"""The routes that receive uploads and send downloads.
+
+Uploads stream to a route because `dcc.Upload` would hold the whole file in the browser's memory.
+"""
+
+import io
+import re
+import shutil
+from pathlib import Path
+from uuid import uuid4
+
+from flask import Blueprint, Response, request, send_file
+
+from analytics.errors import InputError
+from analytics.jobs.jobs import Job
+from analytics.reading.formats.compressed import ending
+from analytics.reading.limits import check_bytes
+from analytics.reading.reader import check_file
+from analytics.storage.records import SavedData
+from analytics.workspace import archive
+from analytics.workspace.uploads import Uploads
+from analytics.workspace.user import User
+from components.server.context import current_user
+from components.server.errors import explain
+
+routes = Blueprint("files", __name__)
+
+
+@routes.post("/upload/approve")
+def approve_upload() -> dict[str, str]:
+    """Check a file before it is sent, since the server buffers a whole body before it can refuse."""
+    _check_upload(request.args.get("name", ""), request.args.get("size", 0, type=int))
+    return {}
+
+
+@routes.post("/upload")
+def receive_upload() -> dict[str, str]:
+    """Save the file, and start the job that reads it."""
+    user, name = current_user(), request.args.get("name", "")[-120:]
+    _check_upload(name, request.content_length or 0)
+    switch = request.args.get("purpose") != "score"
+    path = user.workspace.uploads / f"{uuid4().hex}{ending(name)}"
+    try:
+        with path.open("wb") as file:
+            shutil.copyfileobj(request.stream, file, 2**20)
+        job = user.start(lambda job: _read_upload(user, job, path, name, switch))
+    except Exception:
+        path.unlink(missing_ok=True)
+        raise
+    return {"job": job.id}
+
+
+@routes.get("/download/<id>")
+def download(id: str) -> Response:
+    """Send the file that the job `id` made."""
+    job = current_user().job(id)
+    result = job.result.result() if job and job.result.done() and not job.result.exception() else ""
+    content = getattr(result, "content", result)
+    if not isinstance(content, bytes):
+        return Response("This download has expired. Please ask for it again.", 404)
+    response = send_file(
+        io.BytesIO(content),
+        "application/octet-stream",
+        as_attachment=True,
+        download_name=safe_name(request.args.get("name", "")),
+    )
+    response.cache_control.no_store = True
+    return response
+
+
+@routes.errorhandler(InputError)
+@routes.errorhandler(OSError)
+def refuse(error: Exception) -> tuple[dict[str, str], int]:
+    return {"error": explain(error)}, 400
+
+
+def safe_name(name: str) -> str:
+    """A file name, without the characters that a header or a file system would act on."""
+    return re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "_", name)[-150:].strip(". ") or "download"
+
+
+def _is_archive(name: str) -> bool:
+    return Path(name).suffix.lower() == archive.SUFFIX
+
+
+def _check_upload(name: str, size: int) -> None:
+    if _is_archive(name):
+        check_bytes(f"“{name}”", size)
+    else:
+        check_file(name, size)
+    user = current_user()
+    user.workspace.check_room(user.owner, size)
+
+
+def _read_upload(user: User, job: Job, path: Path, name: str, switch: bool) -> SavedData | None:
+    if not _is_archive(name):
+        return Uploads(user.datasets).read(job, path, name, switch=switch)
+    try:
+        archive.open_archive(user, job, path)
+    finally:
+        path.unlink()
+    return user.datasets.current
