@@ -20,7 +20,7 @@ from analytics.dataset.dataset import as_dataset
 from analytics.methods.equations.classification import CutOff
 from analytics.methods.equations.model import OneCase
 from analytics.validation import Expected, plain_words
-from components.shell.frame import explain
+from components.server.errors import explain
 
 VALIDATORS_WORDING = re.compile(
     r"should (be|have|match)|valid (integer|number|string|boolean|tuple|list|dict)|unable to "

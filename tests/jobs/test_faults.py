@@ -26,7 +26,7 @@ from analytics.storage.tables import save_table
 from analytics.workspace.datasets import Datasets
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
-from components.shell.frame import explain
+from components.server.errors import explain
 from tests.jobs.slow import beginnings, held, until
 from tests.workspace.test_user import fit_linear, user_with_data
 
