@@ -1,4 +1,9 @@
-"""Exact inference by variable elimination (Zhang and Poole, 1994), for many cases at once."""
+"""Exact inference by variable elimination (Zhang and Poole, 1994), for many cases at once.
+
+P(query | known) is proportional to the product of all the tables, summed over the unknown nodes.
+Each of those is summed out in turn, from just the tables that hold it. scikit-learn has no networks,
+and its `CategoricalNB` takes no missing values.
+"""
 
 from collections.abc import Mapping
 from math import prod
@@ -9,7 +14,7 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.errors import InputError
 
-MOST_CELLS = 4_000_000  # held at once
+MAX_CELLS = 4_000_000  # held at once
 
 
 class Factor(NamedTuple):
@@ -28,17 +33,17 @@ def posterior(tables: Tables, sizes: Ints, states: Ints, query: int) -> Floats:
     answers = np.empty((states.shape[1], sizes[query]))
     others = sorted({node for family in tables for node in family} - {query})
     unknown = states[others] == sizes[others, None]
-    gappy = unknown.any(axis=0)
-    groups = [np.flatnonzero(~gappy), np.flatnonzero(gappy)]
-    if gappy.any():  # like patterns of gaps side by side
+    incomplete = unknown.any(axis=0)
+    groups = [np.flatnonzero(~incomplete), np.flatnonzero(incomplete)]
+    if incomplete.any():  # cases that lack the same nodes go side by side
         groups[1] = groups[1][np.lexsort(unknown[:, groups[1]])]
     while groups:
         cases = groups.pop()
         if not len(cases):
             continue
-        hidden = {others[place] for place in np.flatnonzero(unknown[:, cases].any(axis=1))}
-        order, cells = _plan(tables, sizes, hidden, query)
-        if cells * len(cases) <= MOST_CELLS:
+        hidden = {others[index] for index in np.flatnonzero(unknown[:, cases].any(axis=1))}
+        order, cells = _elimination_order(tables, sizes, hidden, query)
+        if cells * len(cases) <= MAX_CELLS:
             answers[cases] = _eliminate(tables, sizes, states.take(cases, axis=1), order, query)
         elif len(cases) > 1:
             groups += np.array_split(cases, 2)
@@ -47,7 +52,9 @@ def posterior(tables: Tables, sizes: Ints, states: Ints, query: int) -> Floats:
     return answers
 
 
-def _plan(tables: Tables, sizes: Ints, hidden: set[int], query: int) -> tuple[list[int], int]:
+def _elimination_order(
+    tables: Tables, sizes: Ints, hidden: set[int], query: int
+) -> tuple[list[int], int]:
     """An order for summing out, the smallest table first, and the cells that a case needs."""
     linked = {node: {node} for node in (*hidden, query)}
     for family in tables:
@@ -56,19 +63,19 @@ def _plan(tables: Tables, sizes: Ints, hidden: set[int], query: int) -> tuple[li
     size, order = sizes.tolist(), []
     cells = size[query] * len(tables)
     del linked[query]
-    costs = {node: prod(size[it] for it in scope) for node, scope in linked.items()}
+    costs = {node: prod(size[member] for member in scope) for node, scope in linked.items()}
     while costs:
         order.append(node := min(costs, key=costs.__getitem__))
         cells += costs.pop(node)
         for other in linked[node] & costs.keys():
             linked[other] = (linked[other] | linked[node]) - {node}
-            costs[other] = prod(size[it] for it in linked[other])
+            costs[other] = prod(size[member] for member in linked[other])
     return order, cells
 
 
 def _eliminate(tables: Tables, sizes: Ints, states: Ints, order: list[int], query: int) -> Floats:
     free = {*order, query}
-    factors = [_observed(family, table, states, free) for family, table in tables.items()]
+    factors = [_restrict(family, table, states, free) for family, table in tables.items()]
     for node in order:
         # Where the node is known after all, only that state may count.
         possible = (states[node] == np.arange(sizes[node])[:, None]) | (states[node] == sizes[node])
@@ -81,7 +88,7 @@ def _eliminate(tables: Tables, sizes: Ints, states: Ints, order: list[int], quer
     return np.asarray((values / values.sum(axis=0).clip(1e-300)).T)
 
 
-def _observed(family: tuple[int, ...], table: Floats, states: Ints, free: set[int]) -> Factor:
+def _restrict(family: tuple[int, ...], table: Floats, states: Ints, free: set[int]) -> Factor:
     """The table, cut down for each case to the states that are known."""
     known = [axis for axis, node in enumerate(family) if node not in free]
     cells = np.zeros(states.shape[1] if known else 1, np.intp)
@@ -97,8 +104,8 @@ def _product(factors: list[Factor]) -> Factor:
     nodes, values = factors[0]
     for other in factors[1:]:
         both = tuple(dict.fromkeys(nodes + other.nodes))
-        first, second, result = ([*map(both.index, it), ...] for it in (nodes, other.nodes, both))
-        operands: list[Any] = [values, first, other.values, second, result]
+        a, b, result = ([*map(both.index, axes), ...] for axes in (nodes, other.nodes, both))
+        operands: list[Any] = [values, a, other.values, b, result]
         nodes, values = both, np.einsum(*operands)
         values /= values.reshape(-1, values.shape[-1]).max(axis=0).clip(1e-300)
     return Factor(nodes, values)

@@ -11,9 +11,10 @@ from analytics.base.report import Report
 from analytics.errors import InputError
 from analytics.methods.bayes.counting import Tally
 from analytics.methods.bayes.independence import IndependenceTests
-from analytics.methods.bayes.model import BayesModel
+from analytics.methods.bayes.model import NetworkModel
 from analytics.methods.bayes.nodes import Binning, NetworkNode, learn_nodes, states_of
 from analytics.methods.bayes.probes import Evidence, Multiplication, multiplication
+from analytics.methods.bayes.report import describe_network
 from analytics.methods.bayes.structure import markov_blanket, naive, tree_augmented
 
 
@@ -50,6 +51,11 @@ class BayesMethod(Predictor):
         return nodes, Tally(states_of(nodes, cases.x, cases.y), sizes, cases.weights.copy())
 
 
+class BayesModel(NetworkModel):
+    def describe(self) -> Report:
+        return describe_network(self)
+
+
 class NaiveModel(BayesModel):
     def describe(self) -> Report:
         rows = self.test or self.training
@@ -68,8 +74,8 @@ class NaiveBayes(BayesMethod):
         return NaiveModel(cases, nodes, tally, naive(tally, range(tally.target)), self.smoothing)
 
 
-class Structure(Options):
-    """A class of their own puts these at the top of the form."""
+class StructureOptions(Options):
+    """The options that choose the arrows. A class of their own puts them at the top of the form."""
 
     structure: Literal["tan", "markov_blanket", "naive"] = option(
         "tan",
@@ -86,7 +92,7 @@ class Structure(Options):
     )
 
 
-class BayesNet(BayesMethod, Structure):
+class BayesNet(BayesMethod, StructureOptions):
     """Learns which fields depend on which, and predicts by Bayes' rule from tables of probabilities."""
 
     key = "bayes_net"

@@ -1,4 +1,7 @@
-"""A fitted Bayesian network: a table of probabilities for each node."""
+"""A fitted Bayesian network: a table of probabilities for each node.
+
+P(all the nodes) is the product over the nodes of P(node | its parents).
+"""
 
 from dataclasses import dataclass
 
@@ -7,16 +10,14 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
-from analytics.base.report import Report
 from analytics.methods.bayes.counting import Tally
 from analytics.methods.bayes.inference import posterior
 from analytics.methods.bayes.nodes import NetworkNode, states_of
-from analytics.methods.bayes.report import describe_network
 from analytics.methods.bayes.structure import Parents
 
 
 @dataclass(eq=False)
-class BayesModel(Model):
+class NetworkModel(Model):
     fallback = "the other inputs, with the unknown one summed out"
 
     training: Cases
@@ -37,12 +38,12 @@ class BayesModel(Model):
         Where a node has parents besides the target, those rows are spread as they would be without
         them, so that a thinly filled line falls back on the simpler table.
         """
-        counts, imaginary = self.counts[family], np.array(self.smoothing)
+        counts, pseudocounts = self.counts[family], np.array(self.smoothing)
         others = tuple(axis for axis, node in enumerate(family[:-1]) if node != self.tally.target)
         if others:
             simpler = _shares(counts.sum(axis=others, keepdims=True) + self.smoothing)
-            imaginary = self.smoothing * counts.shape[-1] * simpler
-        return _shares(counts + imaginary)
+            pseudocounts = self.smoothing * counts.shape[-1] * simpler
+        return _shares(counts + pseudocounts)
 
     def node_name(self, node: int) -> str:
         return self.nodes[node].variable.name
@@ -56,18 +57,16 @@ class BayesModel(Model):
             for parent in parents
         ]
 
-    def believe(self, states: Ints, node: int) -> Floats:
+    def posterior(self, states: Ints, node: int) -> Floats:
+        """Cases by the node's states: their probabilities, given whatever each case has known."""
         return posterior(self.probabilities, self.tally.sizes, states, node)
 
     def estimate(self, x: Floats) -> Floats:
-        beliefs = self.believe(states_of(self.nodes, x), self.tally.target)
+        posteriors = self.posterior(states_of(self.nodes, x), self.tally.target)
         # Without smoothing, a pattern that training never saw can rule out every class.
-        if (impossible := ~beliefs.any(axis=1)).any():
-            beliefs[impossible] = _shares(self.tally.table([self.tally.target]))
-        return beliefs
-
-    def describe(self) -> Report:
-        return describe_network(self)
+        if (impossible := ~posteriors.any(axis=1)).any():
+            posteriors[impossible] = _shares(self.tally.table([self.tally.target]))
+        return posteriors
 
 
 def _shares(counts: Floats) -> Floats:

@@ -16,8 +16,8 @@ from analytics.stats.cuts import bin_labels, supervised_cuts
 from analytics.stats.quantiles import Distribution
 
 Binning = Literal["equal_counts", "equal_width", "supervised"]
-MOST_STATES = 5_000
-MOST_BINS = 250
+MAX_STATES = 5_000
+MAX_BINS = 250
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,16 @@ class NetworkNode:
 
 def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[NetworkNode]:
     """A node for each input, and the target's last."""
-    nodes, weights = [], cases.weights if np.ptp(cases.weights) else None
-    for place, variable in enumerate(cases.inputs):
-        if len(variable.labels) > MOST_STATES:
+    nodes, weights = [], cases.weights if np.ptp(cases.weights) else None  # None sorts faster
+    for index, variable in enumerate(cases.inputs):
+        if len(variable.labels) > MAX_STATES:
             raise InputError(
                 f"{variable.name} has {len(variable.labels):,} categories, past the limit of "
-                f"{MOST_STATES:,} for a node. Merge some, or leave it out."
+                f"{MAX_STATES:,} for a node. Merge some, or leave it out."
             )
         cuts: Floats = np.empty(0)
         if not variable.is_category:
-            cuts = _cuts(cases.x[:, place], cases, binning, bins, weights)
+            cuts = _cuts(cases.x[:, index], cases, binning, bins, weights)
         if variable.calendar == "D":  # a bin begins with a whole day
             cuts = np.unique(np.ceil(cuts))
         nodes.append(NetworkNode(variable, cuts))
@@ -58,17 +58,18 @@ def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[NetworkNode]:
 def states_of(nodes: Sequence[NetworkNode], x: Floats, y: Ints | None = None) -> Ints:
     """A row for each node and a column for each case. A node's size stands for "unknown"."""
     states = np.empty((len(nodes), len(x)), np.uint16)
-    for place, node in enumerate(nodes[:-1]):
+    for index, node in enumerate(nodes[:-1]):
         if node.variable.is_category:
-            states[place] = np.fmin(x[:, place], node.size)
+            states[index] = np.fmin(x[:, index], node.size)
         else:
-            _bin(np.ascontiguousarray(x[:, place]), node.cuts, states[place])
+            _bin(np.ascontiguousarray(x[:, index]), node.cuts, states[index])
     states[-1] = nodes[-1].size if y is None else y
     return states
 
 
 @kernel
 def _bin(values: Floats, cuts: Floats, out: Ints) -> None:
+    """Count the cuts at or below each value. For a few cuts `searchsorted` is several times slower."""
     for row in range(len(values)):
         out[row] = len(cuts) + 1 if np.isnan(values[row]) else 0
     for cut in cuts:
@@ -85,7 +86,7 @@ def _cuts(
     if binning == "supervised" and rises.any():
         rows = ~np.isnan(values)
         cuts = supervised_cuts(values[rows], cases.y[rows], cases.weights[rows], cases.classes)
-        return cuts[:: len(cuts) // MOST_BINS + 1]
+        return cuts[:: len(cuts) // MAX_BINS + 1]
     if np.count_nonzero(rises) < bins:
         return np.asarray(ordered[1:][rises])  # each value has a state to itself
     if binning == "equal_width":

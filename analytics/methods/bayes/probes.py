@@ -9,13 +9,13 @@ from analytics.base.report import Block, Chart, Notice, Series, Table, Text
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
-from analytics.methods.bayes.model import BayesModel
+from analytics.methods.bayes.model import NetworkModel
 from analytics.methods.bayes.nodes import states_of
 from analytics.methods.one_row import RowProbe
 from analytics.methods.typed import read_value
 from analytics.words import listed, percent
 
-MOST_UNKNOWN_SHOWN = 30
+MAX_UNKNOWN_SHOWN = 30
 
 
 class Evidence(Probe):
@@ -27,46 +27,42 @@ class Evidence(Probe):
         {}, "Evidence", "A value for any of the inputs.", widget="case", blank="unknown"
     )
 
-    def answer(self, model: BayesModel, data: Dataset) -> list[Block]:
+    def answer(self, model: NetworkModel, data: Dataset) -> list[Block]:
         names, target = model.training.names, model.tally.target
         x = np.full((2, len(names)), np.nan)  # nothing known, and the evidence
         for name, text in self.evidence.items():
             if name not in names:
                 raise InputError(f"{name} is not an input. Choose from {listed(names)}.")
-            place = names.index(name)
-            x[1, place] = read_value(model.inputs[place], text, name, model.training.x[:, place])
+            index = names.index(name)
+            x[1, index] = read_value(model.inputs[index], text, name, model.training.x[:, index])
         states = states_of(model.nodes, x)
-        before, after = model.believe(states, target)
+        before, after = model.posterior(states, target)
         if not after.any():
             return [Notice(text="No training row makes this evidence possible. Turn smoothing on.")]
 
         known = [node for node in model.parents if node != target and not np.isnan(x[1, node])]
-        facts = [f"{model.node_name(it)} {model.nodes[it].labels[states[it, 1]]}" for it in known]
+        facts = [f"{model.node_name(n)} {model.nodes[n].labels[states[n, 1]]}" for n in known]
         labels, positive = model.target.labels, model.training.positive
-        verdict = (
+        reading = (
             f"With nothing known, the probability that {model.target.name} is {labels[positive]} "
             f"is {percent(before[positive])}."
         )
         if known:
-            verdict += f" Given {listed(facts)}, it is {percent(after[positive])}."
-        if idle := [name for name in self.evidence if names.index(name) not in model.parents]:
-            verdict += f" The network does not use {listed(idle, joiner='or')}."
+            reading += f" Given {listed(facts)}, it is {percent(after[positive])}."
+        if unused := [name for name in self.evidence if names.index(name) not in model.parents]:
+            reading += f" The network does not use {listed(unused, joiner='or')}."
         bars = [
-            Series(
-                kind="bars", name=name, x=labels, y=p, text=list(map(percent, p)), show_text=True
-            )
+            Series(kind="bars", name=name, x=labels, y=p, text=[*map(percent, p)], show_text=True)
             for name, p in (("Nothing known", before), ("Given the evidence", after))
         ]
         rows = []
-        for node in sorted(model.parents.keys() - {target, *known})[:MOST_UNKNOWN_SHOWN]:
-            was, now = model.believe(states, node)
-            best = now.argmax()
-            rows.append(
-                [model.node_name(node), model.nodes[node].labels[best], now[best], was[best]]
-            )
+        for node in sorted(model.parents.keys() - {target, *known})[:MAX_UNKNOWN_SHOWN]:
+            was, now = model.posterior(states, node)
+            best, own_labels = now.argmax(), model.nodes[node].labels
+            rows.append([model.node_name(node), own_labels[best], now[best], was[best]])
         columns = ["Input", "Likeliest state", "Given the evidence", "Nothing known"]
         return [
-            Text(text=verdict),
+            Text(text=reading),
             Chart(title=f"Probabilities of {model.target.name}", series=bars, percent="y", y_range=(0, 1)),
             Table(title="The unknown inputs", columns=columns, rows=rows, headers=1,
                   formats=dict.fromkeys(columns[2:], "percent")),
@@ -82,30 +78,27 @@ class Multiplication(RowProbe):
     def applies(cls, method: Method, kind: TargetKind | None) -> bool:
         return getattr(method, "structure", "naive") == "naive"
 
-    def answer(self, model: BayesModel, data: Dataset) -> list[Block]:
+    def answer(self, model: NetworkModel, data: Dataset) -> list[Block]:
         return multiplication(model, *self.chosen(model, data))
 
 
-def multiplication(model: BayesModel, place: int, x: Floats) -> list[Block]:
+def multiplication(model: NetworkModel, index: int, x: Floats) -> list[Block]:
+    """Naive Bayes' working for one coded row `x`, which is at `index` in the data."""
     target, states = model.tally.target, states_of(model.nodes, x)[:, 0]
     labels, answer = model.target.labels, model.estimate(x)[0]
     product = model.probabilities[(target,)]
     rows = [["Prior", "", *product]]
     for node in sorted(model.parents.keys() - {target}):
-        if states[node] == model.nodes[node].size:
-            rows.append(
-                [f"× {model.node_name(node)}", "missing, so skipped", *np.ones(len(labels))]
-            )
-            continue
-        chances = model.probabilities[target, node][:, states[node]]
-        rows.append(
-            [f"× {model.node_name(node)}", model.nodes[node].labels[states[node]], *chances]
-        )
-        product = product * chances
+        value, likelihoods = "missing, so skipped", np.ones(len(labels))
+        if (state := states[node]) < model.nodes[node].size:
+            value = model.nodes[node].labels[state]
+            likelihoods = model.probabilities[target, node][:, state]
+        rows.append([f"× {model.node_name(node)}", value, *likelihoods])
+        product = product * likelihoods
     rows += [["= Product", "", *product], ["Probability", "product ÷ their sum", *answer]]
     note = (
         "Each line is the share of that class's training rows with this value, after smoothing. "
-        f"Row {place + 1} is predicted as {labels[answer.argmax()]}, at {percent(answer.max())}."
+        f"Row {index + 1} is predicted as {labels[answer.argmax()]}, at {percent(answer.max())}."
     )
     columns = ["Factor", "This row", *labels]
     return [Table(title="The multiplication", columns=columns, rows=rows, headers=2, note=note)]

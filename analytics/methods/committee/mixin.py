@@ -7,11 +7,12 @@ from analytics.base.method import Predictor
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.errors import InputError
-from analytics.methods.committee.growing import bag, boost
 from analytics.methods.committee.model import CommitteeModel, Rule
+from analytics.methods.committee.training import bag, boost
 
 
 class Boostable(Predictor):
+    # Subclass this in place of Predictor, and the method's `fit` trains each member.
     committee: Literal["single", "bagging", "boosting"] = option(
         "single",
         "Committee",
@@ -46,18 +47,16 @@ class Boostable(Predictor):
         if self.committee == "single":
             return self.fit(cases)
         if self.committee == "boosting":
-            members, says = boost(self.fit, cases, self.members)
+            members, vote_weights = boost(self.fit, cases, self.members)
             rule: Rule = "voting" if cases.classes else "median"
         else:
             rule = self.combining or ("voting" if cases.classes else "mean")
-            if (rule in ("voting", "highest") and not cases.classes) or (
-                rule == "median" and cases.classes
-            ):
+            if rule not in (("voting", "highest", "mean") if cases.classes else ("mean", "median")):
                 raise InputError(
                     f"The combining rule “{rule}” does not suit {cases.target.name}. Choose another."
                 )
-            members, says = bag(self.fit, cases, self.members)
-        model = CommitteeModel(cases, members, says, rule, self.fit)
+            members, vote_weights = bag(self.fit, cases, self.members)
+        model = CommitteeModel(cases, members, vote_weights, rule, self.fit)
         if len(members) < self.members:
             model.note(
                 f"Boosting stopped at {len(members)} of {self.members} members, on meeting one that "

@@ -23,6 +23,8 @@ from analytics.methods.selection.search import Fit, Search, Tests, prediction_er
 
 @dataclass(frozen=True)
 class Scatter:
+    """The sums from which the analysis is solved. scikit-learn's is slower and takes no weights."""
+
     sizes: Floats  # of the groups
     means: Floats  # groups by columns
     within: Floats  # sums of squares and cross-products about the groups' means
@@ -33,41 +35,41 @@ class Scatter:
         return float(self.sizes.sum() - len(self.sizes))
 
     @property
-    def centre(self) -> Floats:
+    def grand_mean(self) -> Floats:
         return np.asarray(self.sizes @ self.means / self.sizes.sum())
 
-    def of(self, columns: Columns) -> "Scatter":
+    def subset(self, columns: Columns) -> "Scatter":
         within, total = square(self.within, columns), square(self.total, columns)
         return Scatter(self.sizes, self.means[:, columns], within, total)
 
     @cached_property
-    def whiten(self) -> Floats:
+    def whitening(self) -> Floats:
         """Turns rows into points whose scatter within groups is the identity."""
         root = np.linalg.cholesky(self.within).T
         return np.asarray(linalg.lapack.dtrtri(root)[0]) if len(root) else root
 
-    def fisher(self, priors: Floats, origin: Floats | float = 0.0) -> Floats:
+    def fisher_functions(self, priors: Floats, origin: Floats | float = 0.0) -> Floats:
         """Each group's constant and slopes. A row belongs to the group that scores it highest."""
         means = self.means - origin
-        slopes = means @ self.whiten @ self.whiten.T * self.df
+        slopes = means @ self.whitening @ self.whitening.T * self.df
         return np.column_stack([np.log(priors) - (slopes * means).sum(axis=1) / 2, slopes])
 
-    def canonical(self) -> tuple[Floats, Floats]:
-        """The eigenvalues, and the directions that best separate the groups for their spread."""
-        apart = np.sqrt(self.sizes)[:, None] * (self.means - self.centre) @ self.whiten
-        _, singular, vectors = np.linalg.svd(apart, full_matrices=False)
+    def canonical_functions(self) -> tuple[Floats, Floats]:
+        """The eigenvalues and eigenvectors of inverse(within) @ between, the largest first."""
+        between = np.sqrt(self.sizes)[:, None] * (self.means - self.grand_mean) @ self.whitening
+        _, singular, vectors = np.linalg.svd(between, full_matrices=False)
         count = min(len(self.within), len(self.sizes) - 1)
-        directions = self.whiten @ vectors[:count].T * np.sqrt(self.df)
+        directions = self.whitening @ vectors[:count].T * np.sqrt(self.df)
         # A function's sign is arbitrary, so the last group is put on its positive side.
-        signs = np.where((self.means[-1] - self.centre) @ directions < 0, -1, 1)
+        signs = np.where((self.means[-1] - self.grand_mean) @ directions < 0, -1, 1)
         return singular[:count] ** 2, directions * signs
 
 
-def rao(log_lambda: Floats, columns: Ints, between: int, within: Floats) -> Tests:
+def rao_test(log_lambda: Floats, columns: Ints, between: int, within: Floats) -> Tests:
     """Rao's F for Wilks' lambda. It is exact for up to two columns or up to three groups."""
     df = columns * float(between)
-    spread = columns**2 + between**2 - 5
-    root = np.sqrt(np.where(spread > 0, (df**2 - 4) / np.maximum(spread, 1), 1))
+    denominator = columns**2 + between**2 - 5
+    root = np.sqrt(np.where(denominator > 0, (df**2 - 4) / np.maximum(denominator, 1), 1))
     df_error = (within + (between - columns - 1) / 2) * root - df / 2 + 1
     f = np.expm1(-log_lambda / root) * df_error / df
     return Tests(f, df, special.fdtrc(df, df_error, f))
@@ -87,28 +89,26 @@ class WilksSearch(Search):
         products = cross_products(compact(matrix), cases.weights)
         self.variation, self.squares = products - (means.T * sizes) @ means, products.diagonal()
         self.scatter = Scatter(sizes, means, self.variation, sweep(products, [0]))
-        self.priors = (
-            np.full(cases.classes, 1 / cases.classes) if equal_priors else sizes / self.rows
-        )
+        self.priors = np.full(len(sizes), 1 / len(sizes)) if equal_priors else sizes / self.rows
         self.equations, self.room = cases.classes - 1, self.rows - cases.classes
 
     def refit(self, columns: Columns, near: Fit | None) -> Fit:
-        own, estimates = self.scatter.of(columns[1:]), np.zeros(self.scatter.means.shape)
-        estimates[:, columns] = own.fisher(self.priors)
-        log_lambda = np.linalg.slogdet(own.within)[1] - np.linalg.slogdet(own.total)[1]
+        scatter, estimates = self.scatter.subset(columns[1:]), np.zeros(self.scatter.means.shape)
+        estimates[:, columns] = scatter.fisher_functions(self.priors)
+        log_lambda = np.linalg.slogdet(scatter.within)[1] - np.linalg.slogdet(scatter.total)[1]
         return Fit(columns, estimates, float(self.rows * log_lambda))
 
     def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
-        within, total = (log_determinants(it, groups) for it in self._swept(fit))
+        within, total = (log_determinants(swept, groups) for swept in self._swept(fit))
         return np.maximum((total - within) * self.rows, 0)
 
     def losses(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
-        within, total = (log_determinants(-it, groups) for it in self._swept(fit))
+        within, total = (log_determinants(-swept, groups) for swept in self._swept(fit))
         return np.maximum((within - total) * self.rows, 0)
 
     def test(self, changes: Floats, widths: Ints, larger: Ints) -> Tests:
         others = larger - widths - 1
-        return rao(-changes / self.rows, widths, self.equations, self.scatter.df - others)
+        return rao_test(-changes / self.rows, widths, self.equations, self.scatter.df - others)
 
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
         return prediction_errors(special.softmax(fit.estimates @ matrix.T, axis=0), cases)

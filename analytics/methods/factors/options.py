@@ -2,10 +2,8 @@
 
 from typing import Literal
 
+from analytics.base.gaps import CompleteRows
 from analytics.base.options import Options, option
-
-Rotation = Literal["none", "varimax", "quartimax", "equamax", "oblimin", "promax"]
-FACTORING = ["principal_axis", "maximum_likelihood"]
 
 
 class FactorOptions(Options):
@@ -25,7 +23,7 @@ class FactorOptions(Options):
         "95 in 100 random tables of the same size.",
         labels={"eigenvalue": "Eigenvalue rule", "parallel": "Parallel analysis"},
     )
-    rotation: Rotation = option(
+    rotation: Literal["none", "varimax", "quartimax", "equamax", "oblimin", "promax"] = option(
         "none",
         "Rotation",
         "Turns the axes so that each field loads on few of them. "
@@ -78,5 +76,16 @@ class FactorOptions(Options):
         ge=1,
         le=5000,
         expert=True,
-        when={"extraction": FACTORING},
+        when={"extraction": ["principal_axis", "maximum_likelihood"]},
+    )
+
+
+class PcaOptions(CompleteRows, FactorOptions):
+    hide_below: float = option(
+        0.3,
+        "Hide loadings below",
+        "Blanks small loadings in the sorted table, so that the pattern stands out.",
+        ge=0,
+        le=1,
+        expert=True,
     )

@@ -25,21 +25,23 @@ class BinnedInputs:
         bin_of: list[Ints] = []
         for variable, column in zip(cases.inputs, cases.x.T, strict=True):
             present = ~np.isnan(column)
-            values, which = np.unique(column[present], return_inverse=True)
-            sizes = np.bincount(which, cases.weights[present], len(values))
-            kept, bins = np.arange(len(values) - 1), np.arange(max(1, len(values)))
+            values, value_index = np.unique(column[present], return_inverse=True)
+            sizes = np.bincount(value_index, cases.weights[present], len(values))
+            cut_after, bins = np.arange(len(values) - 1), np.arange(max(1, len(values)))
             if len(values) > MISSING and variable.ordered:
                 shares = np.linspace(0, sizes.sum(), MISSING + 1)[1:-1]
                 ends = Distribution(values, sizes.cumsum()).value_at(shares)
-                kept = np.unique(values.searchsorted(ends).clip(max=len(values) - 2))
+                cut_after = np.unique(values.searchsorted(ends).clip(max=len(values) - 2))
             elif len(values) > MISSING:  # the rarest categories share a bin
                 bins = np.argsort(np.argsort(-sizes, kind="stable")).clip(max=MISSING - 1)
-            cuts.append(values[kept] / 2 + values[kept + 1] / 2)
-            bin_of.append(bins[: len(kept) + 1].astype(np.uint8))
-        return cls(cuts, bin_of, np.array([it.ordered for it in cases.inputs], np.bool_))
+            cuts.append(values[cut_after] / 2 + values[cut_after + 1] / 2)
+            bin_of.append(bins[: len(cut_after) + 1].astype(np.uint8))
+        return cls(
+            cuts, bin_of, np.array([variable.ordered for variable in cases.inputs], np.bool_)
+        )
 
     def of(self, x: Floats) -> Ints:
-        """Fields by rows."""
+        """The bin of each coded value, as fields by rows."""
         binned = np.empty(x.T.shape, np.uint8)
         for out, column, cuts, bin_of in zip(binned, x.T, self.cuts, self.bin_of, strict=True):
             out[:] = np.where(np.isnan(column), MISSING, bin_of[np.searchsorted(cuts, column)])

@@ -1,4 +1,8 @@
-"""Stochastic gradient boosting (Friedman, 2002), with Newton steps in the leaves."""
+"""Stochastic gradient boosting (Friedman, 2002), with Newton steps in the leaves.
+
+The score is F(x) = F0 + rate * sum of tree(x). Each tree is fitted to the residuals of those before
+it, y - F(x) for a number or y - p(x) for a class, which are the loss's negative gradient.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -13,16 +17,16 @@ from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
 from analytics.methods.forests.bins import BinnedInputs
-from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, values_of
-from analytics.methods.forests.model import TreesModel, least_weight
+from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, predict_tree
+from analytics.methods.forests.model import TreesModel, rows_to_weight
 from analytics.methods.numerics.exponential import logistic, softmax
 from analytics.methods.sampling import at_most
 from analytics.words import count
 
 PATIENCE = 15  # rounds without a new lowest loss
-FEWEST_TO_STOP_BY = 100  # rows
-MOST_CHARTED = 10_000  # rows
-PLENTY = 10_000  # rows, of which a tenth can be spared for good
+MIN_ROWS_TO_STOP_EARLY = 100
+MAX_CHARTED = 10_000  # rows
+LARGE_TABLE = 10_000  # rows, of which a tenth can be spared for good
 
 
 class GradientBoosting(Predictor):
@@ -58,29 +62,30 @@ class GradientBoosting(Predictor):
 
     def fit(self, cases: Cases) -> "BoostedModel":
         model = BoostedModel(cases, BinnedInputs.learn(cases), self.rate)
-        if not self.stop_early or (len(cases) < FEWEST_TO_STOP_BY and not cases.validation):
+        if not self.stop_early or (len(cases) < MIN_ROWS_TO_STOP_EARLY and not cases.validation):
             model.rounds = list(self._rounds(model))
             return model
-        plenty = len(cases) >= PLENTY
+        is_large = len(cases) >= LARGE_TABLE
         if cases.validation:
-            rest, watched = cases, cases.validation
+            rest, held_out = cases, cases.validation
         else:
-            held = cases.folds(10 if plenty else 4) == 0
-            rest, watched = cases.take(~held), cases.take(held)
+            held = cases.folds(10 if is_large else 4) == 0
+            rest, held_out = cases.take(~held), cases.take(held)
         trial = BoostedModel(rest, model.bins, self.rate)
+        # Trees are grown only as the loop asks for them, and `grown` replays them afterwards.
         (growing, grown), best = tee(self._rounds(trial)), 0
-        for scores in trial.stages(watched.x, growing):
-            model.watched.append(trial.loss(watched, scores))
-            best = int(np.argmin(model.watched))
-            if len(model.watched) > best + max(PATIENCE, PATIENCE * 0.1 / self.rate):
+        for scores in trial.stages(held_out.x, growing):
+            model.held_out_loss.append(trial.loss(held_out, scores))
+            best = int(np.argmin(model.held_out_loss))
+            if len(model.held_out_loss) > best + max(PATIENCE, PATIENCE * 0.1 / self.rate):
                 break
-        if plenty or cases.validation:
-            model.start, model.scale = trial.start, trial.scale
+        if is_large or cases.validation:
+            model.intercepts, model.scale = trial.intercepts, trial.scale
         else:  # a small table cannot spare the rows, so the trees are grown again on them all
             grown = self._rounds(model)
         model.rounds = list(islice(grown, best))
-        lately = model.watched[max(0, best - PATIENCE)] - model.watched[best]
-        if best == self.trees and lately > model.watched[0] / 1_000:
+        recent_fall = model.held_out_loss[max(0, best - PATIENCE)] - model.held_out_loss[best]
+        if best == self.trees and recent_fall > model.held_out_loss[0] / 1_000:
             model.note(f"The loss was still falling at {count(best, 'tree')}. Try allowing more.")
         return model
 
@@ -88,24 +93,24 @@ class GradientBoosting(Predictor):
         """Each round's trees, one for each score."""
         cases, ordered = model.training, model.bins.ordered
         random, binned = np.random.default_rng(cases.seed), model.bins.of(cases.x)
-        scores, stats = np.tile(model.start, (len(cases), 1)), np.empty((len(cases), 2))
-        fields = max(2, round(self.input_share * len(cases.inputs)))
-        least = least_weight(min(self.min_leaf, len(cases) / 10), cases) / cases.weights.sum()
-        penalty = least_weight(self.penalty, cases)
-        for number in range(1, self.trees + 1):
-            pulls, curvatures = model.slopes(scores)
+        scores, stats = np.tile(model.intercepts, (len(cases), 1)), np.empty((len(cases), 2))
+        max_features = max(2, round(self.input_share * len(cases.inputs)))
+        min_rows = min(self.min_leaf, len(cases) / 10)
+        min_share = rows_to_weight(min_rows, cases) / cases.weights.sum()
+        penalty = rows_to_weight(self.penalty, cases)
+        for index in range(1, self.trees + 1):
+            residuals, hessians = model.derivatives(scores)
             drawn, trees = random.random(len(cases)) <= max(self.row_share, 20 / len(cases)), []
             for k in range(scores.shape[1]):
-                stats[:, 0] = curvatures[:, k] * cases.weights
-                stats[:, 1] = pulls[:, k] * cases.weights
-                limits = TreeLimits(
-                    self.max_depth, least * float(stats[:, 0].sum()), fields, penalty
-                )
+                stats[:, 0] = hessians[:, k] * cases.weights
+                stats[:, 1] = residuals[:, k] * cases.weights
+                min_weight = min_share * float(stats[:, 0].sum())
+                limits = TreeLimits(self.max_depth, min_weight, max_features, penalty)
                 rows = np.flatnonzero(drawn).astype(np.uint32)
                 seed = int(random.random() * 2**31)
                 trees.append(grow(binned, ordered, rows, stats, limits, seed))
-                scores[:, k] += self.rate * values_of(trees[-1], binned)[:, 0]
-            report_progress(None, f"Tree {number}")
+                scores[:, k] += self.rate * predict_tree(trees[-1], binned)[:, 0]
+            report_progress(None, f"Tree {index}")
             yield trees
 
 
@@ -116,27 +121,27 @@ class BoostedModel(TreesModel):
         super().__init__(training, bins)
         self.rate = rate
         self.rounds: list[list[BinnedTree]] = []
-        self.watched: list[float] = []  # the held-out loss with no trees, then after each round
-        self.start = np.zeros(1)
+        self.held_out_loss: list[float] = []  # with no trees, then after each round
+        self.intercepts = np.zeros(1)
         if training.classes:
             totals = np.bincount(training.y, training.weights, training.classes)
             logs = np.log(totals.clip(training.weights.min() / 2))
-            self.start = np.diff(logs) if training.classes == 2 else logs
+            self.intercepts = np.diff(logs) if training.classes == 2 else logs
 
     def estimate(self, x: Floats) -> Floats:
         return self._estimates(deque(self.stages(x, self.rounds), maxlen=1)[0])
 
     def stages(self, x: Floats, rounds: Iterable[list[BinnedTree]]) -> Iterator[Floats]:
         """The scores before any tree, then after each round."""
-        binned, scores = self.bins.of(x), np.tile(self.start, (len(x), 1))
+        binned, scores = self.bins.of(x), np.tile(self.intercepts, (len(x), 1))
         yield scores
         for trees in rounds:
             for k, tree in enumerate(trees):
-                scores[:, k] += self.rate * values_of(tree, binned)[:, 0]
+                scores[:, k] += self.rate * predict_tree(tree, binned)[:, 0]
             yield scores
 
-    def slopes(self, scores: Floats) -> tuple[Floats, Floats]:
-        """For the training rows: what is left to explain, and the loss's curvature."""
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        """For the training rows: the loss's negative gradient, and its second derivative."""
         y, classes = self.training.y, self.training.classes
         if not classes:
             return self.scale.standard(y)[:, None] - scores, np.ones(scores.shape)
@@ -152,40 +157,31 @@ class BoostedModel(TreesModel):
         return float(-rows.weights @ np.log(np.maximum(given, 1e-16)) / rows.weights.sum())
 
     def _estimates(self, scores: Floats) -> Floats:
-        if not self.training.classes:
-            return self.scale.original(scores[:, 0])
-        shares = _probabilities(scores)
-        return np.hstack([1 - shares, shares]) if self.training.classes == 2 else shares
+        return self.decode(_probabilities(scores) if self.training.classes else scores)
 
     def describe(self) -> Report:
         errors = {}
         for name, part in (("Training", self.training), ("Test", self.test)):
             if part:
-                rows = at_most(part, MOST_CHARTED)
-                errors[name] = [self.loss(rows, it) for it in self.stages(rows.x, self.rounds)][1:]
-        gains = self.gains(tree for trees in self.rounds for tree in trees)
+                rows = at_most(part, MAX_CHARTED)
+                stages = self.stages(rows.x, self.rounds)
+                errors[name] = [self.loss(rows, scores) for scores in stages][1:]
+        importances = self.importances(tree for trees in self.rounds for tree in trees)
         reading = f"The model adds up {count(len(self.rounds), 'tree')}"
         reading += " for each class" if self.training.classes > 2 else ""
-        if self.watched:
-            errors["Held back"] = self.watched[1:]
+        if self.held_out_loss:
+            errors["Held back"] = self.held_out_loss[1:]
             reading += ", the number that did best on rows held back to choose it"
         if not self.rounds:
-            reading = (
-                f"No tree helped to predict {self.target.name} in rows held back, so none was kept"
-            )
-        note = (
-            "Training error falls with every tree. Past some point, error on other rows does not."
-        )
-        if len(self.training) > MOST_CHARTED:
-            note += f" Each line is of at most {MOST_CHARTED:,} rows, bar those held back."
+            reading = f"No tree helped to predict {self.target.name} in rows held back"
+            reading += ", so none was kept"
+        note = "Training error falls with every tree."
+        note += " Past some point, error on other rows does not."
+        if len(self.training) > MAX_CHARTED:
+            note += f" Each line is of at most {MAX_CHARTED:,} rows, bar those held back."
         measure = "Log loss" if self.training.classes else "RMSE"
-        return Report(
-            readings=[f"{reading}.{self.leaders(gains)}"],
-            sections=self.pictures(errors, measure, note, gains),
-        )
+        return self.build_report(f"{reading}.", errors, measure, note, importances)
 
 
 def _probabilities(scores: Floats) -> Floats:
-    if scores.shape[1] == 1:
-        return logistic(scores)
-    return softmax(scores)
+    return logistic(scores) if scores.shape[1] == 1 else softmax(scores)

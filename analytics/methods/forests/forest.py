@@ -1,4 +1,4 @@
-"""Random forests (Breiman, 2001)."""
+"""Random forests (Breiman, 2001): the mean of many trees, each grown on a bootstrap sample."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,11 +11,11 @@ from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
 from analytics.methods.forests.bins import BinnedInputs
-from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, values_of
-from analytics.methods.forests.model import TreesModel, least_weight
+from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, predict_tree
+from analytics.methods.forests.model import TreesModel, rows_to_weight
 from analytics.words import count, number, percent
 
-MOST_LEAVES = 5_000  # a tree, roughly, when the smallest leaf is automatic
+MAX_LEAVES = 5_000  # a tree, roughly, when the smallest leaf is automatic
 
 
 class RandomForest(Predictor):
@@ -53,13 +53,10 @@ class RandomForest(Predictor):
 
     def fit(self, cases: Cases) -> "ForestModel":
         model, inputs = ForestModel(cases, BinnedInputs.learn(cases)), len(cases.inputs)
-        usual = round(np.sqrt(inputs) if cases.classes else inputs / 3)
-        limits = TreeLimits(
-            depth=self.max_depth or len(cases),
-            child=least_weight(self.min_leaf or max(5, len(cases) / MOST_LEAVES), cases),
-            fields=min(self.split_inputs or max(2, usual), inputs),
-            penalty=0.0,
-        )
+        default = round(np.sqrt(inputs) if cases.classes else inputs / 3)
+        max_features = min(self.split_inputs or max(2, default), inputs)
+        min_weight = rows_to_weight(self.min_leaf or max(5, len(cases) / MAX_LEAVES), cases)
+        limits = TreeLimits(self.max_depth or len(cases), min_weight, max_features, penalty=0.0)
         outcomes: Floats
         if cases.classes:  # of two classes, one's share gives the other's
             outcomes = np.eye(cases.classes)[cases.y, int(cases.classes == 2) :]
@@ -67,14 +64,14 @@ class RandomForest(Predictor):
             outcomes = model.scale.standard(cases.y)[:, None]
         columns = np.column_stack([np.ones(len(cases)), outcomes]) * cases.weights[:, None]
         binned = model.bins.of(cases.x)
-        for seed, draws in enumerate(resamples(cases, self.trees), cases.seed % 2**31):
+        for seed, draws in enumerate(bootstrap_counts(cases, self.trees), cases.seed % 2**31):
             rows, stats = np.flatnonzero(draws).astype(np.uint32), columns * draws[:, None]
             model.trees.append(grow(binned, model.bins.ordered, rows, stats, limits, seed))
             report_progress(len(model.trees) / self.trees, f"Tree {len(model.trees)}")
         return model
 
 
-def resamples(cases: Cases, count: int) -> Iterator[np.ndarray]:
+def bootstrap_counts(cases: Cases, count: int) -> Iterator[np.ndarray]:
     """For each tree, how many times each row is drawn. Copies of a row are drawn together."""
     distinct, copy_of = np.unique(cases.ids, return_inverse=True)
     random, size = np.random.default_rng(cases.seed), len(distinct)
@@ -89,43 +86,36 @@ class ForestModel(TreesModel):
 
     def estimate(self, x: Floats) -> Floats:
         binned = self.bins.of(x)
-        votes = np.asarray(sum(values_of(tree, binned) for tree in self.trees)) / len(self.trees)
+        votes = np.asarray(sum(predict_tree(tree, binned) for tree in self.trees)) / len(self.trees)
         if not self.training.classes:
-            return self._estimates(votes)
+            return self.decode(votes)
         # Trees that happen to agree are no proof, so no class is ever given a probability of 0.
-        doubt = 1 / self.training.weights.sum().clip(len(self.training))
-        return (1 - doubt) * self._estimates(votes) + doubt / self.training.classes
-
-    def _estimates(self, means: Floats) -> Floats:
-        if not self.training.classes:
-            return self.scale.original(means[:, 0])
-        return np.hstack([(1 - means).clip(0), means]) if self.training.classes == 2 else means
+        smoothing = 1 / self.training.weights.sum().clip(len(self.training))
+        return (1 - smoothing) * self.decode(votes) + smoothing / self.training.classes
 
     def describe(self) -> Report:
-        left_out = (draws == 0 for draws in resamples(self.training, len(self.trees)))
+        left_out = (draws == 0 for draws in bootstrap_counts(self.training, len(self.trees)))
         errors = {"Out of bag": self._errors(self.training, left_out)}
         if self.test:
-            errors["Test"] = self._errors(
-                self.test, [np.ones(len(self.test), bool)] * len(self.trees)
-            )
+            every_row = np.ones(len(self.test), bool)
+            errors["Test"] = self._errors(self.test, [every_row] * len(self.trees))
         measure, show = ("Error rate", percent) if self.training.classes else ("RMSE", number)
-        gains, out_of_bag = self.gains(self.trees), errors["Out of bag"][-1]
         reading = (
             f"The forest has {count(len(self.trees), 'tree')}. {measure} on the training rows, each "
-            f"predicted by the trees that left it out, is {show(out_of_bag)}.{self.leaders(gains)}"
+            f"predicted by the trees that left it out, is {show(errors['Out of bag'][-1])}."
         )
         note = "Out of bag, each training row is predicted by the trees that never saw it."
-        return Report(readings=[reading], sections=self.pictures(errors, measure, note, gains))
+        return self.build_report(reading, errors, measure, note, self.importances(self.trees))
 
-    def _errors(self, rows: Cases, counted: Iterable[Mask]) -> list[float]:
-        """The error after each tree. `counted` says which rows each tree has a say on."""
+    def _errors(self, rows: Cases, masks: Iterable[Mask]) -> list[float]:
+        """The error after each tree. `masks` says which rows each tree votes on."""
         binned, errors = self.bins.of(rows.x), []
-        sums, says = np.zeros((len(rows), self.trees[0].values.shape[1])), np.zeros(len(rows))
-        for tree, has_say in zip(self.trees, counted, strict=True):
-            sums += values_of(tree, binned) * has_say[:, None]
-            says += has_say
-            estimates = self._estimates(sums / says.clip(1)[:, None])
-            weights = rows.weights * (says > 0)
+        sums, n_votes = np.zeros((len(rows), self.trees[0].values.shape[1])), np.zeros(len(rows))
+        for tree, votes_on in zip(self.trees, masks, strict=True):
+            sums += predict_tree(tree, binned) * votes_on[:, None]
+            n_votes += votes_on
+            estimates = self.decode(sums / n_votes.clip(1)[:, None])
+            weights = rows.weights * (n_votes > 0)
             if not weights.any():
                 errors.append(np.nan)
             elif rows.classes:

@@ -1,8 +1,10 @@
 """Grows one tree on binned inputs, for a forest or for boosting.
 
-Each row brings a weight H and one or more pulls G. A leaf predicts sum(G) / (sum(H) + penalty),
-and a split is worth the rise in sum(G)² / (sum(H) + penalty). With G = weight × target, that is
-CART's Gini or variance rule; with a loss's gradient and curvature, it is a Newton step.
+Each row brings a weight H and one or more outputs G. A leaf predicts sum(G) / (sum(H) + penalty),
+and a split gains the rise in the score sum(G)² / (sum(H) + penalty). With G = weight × target, that
+is CART's Gini or variance rule; with a loss's negative gradient and Hessian, it is a Newton step.
+
+It is several times as fast as scikit-learn's tree, which also cannot split on a set of categories.
 """
 
 from typing import NamedTuple
@@ -10,94 +12,113 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.kernels import kernel
+from analytics.kernels import kernel, part
 from analytics.methods.forests.bins import BINS, MISSING
 
 LEAF = -1
+NO_BINS, ALL_BINS = 0, -1  # a set of bins is a 64-bit integer, in which bit b stands for bin b
 
 
 class TreeLimits(NamedTuple):
-    depth: int
-    child: float  # the least H that a branch may have
-    fields: int  # how many are drawn at each node
+    max_depth: int
+    min_weight: float  # the least sum(H) that a branch may have
+    max_features: int  # how many fields are drawn at each node
     penalty: float
 
 
 class BinnedTree(NamedTuple):
-    field: Ints
-    left: Ints  # bit b is set when bin b goes left
+    field: Ints  # that each node splits on, or LEAF
+    left_bins: Ints  # the set of bins that go left
     child: Ints  # the left child; the right one comes next
     gain: Floats
-    values: Floats  # nodes by pulls
+    values: Floats  # nodes by outputs
+
+
+@part
+def _contains(bin_set: int, bin: int) -> int:
+    return (bin_set >> bin) & 1
+
+
+@part
+def _bins_up_to(last: int) -> int:
+    return (2 << last) - 1
+
+
+@part
+def _include_if(include: bool, bin_set: int, bin: int) -> int:
+    """The set with `bin` put in, or else taken out."""
+    return bin_set | (1 << bin) if include else bin_set & ~(1 << bin)
 
 
 @kernel
 def grow(
     bins: Ints, ordered: Mask, rows: Ints, stats: Floats, limits: TreeLimits, seed: int
 ) -> BinnedTree:
-    """`stats` is H then the pulls, for every row of `bins`. `rows` are those to use, and get shuffled."""
-    np.random.seed(seed)  # noqa: NPY002  (numba's own generator)
-    most, width = min(2 * len(rows), 2 << min(limits.depth, 40)) + 1, stats.shape[1]
-    field, child = np.full(most, LEAF, np.int32), np.zeros(most, np.int32)
-    left, gain, values = np.zeros(most, np.int64), np.zeros(most), np.empty((most, width - 1))
-    start, end, depth = np.zeros(most, np.int64), np.full(most, len(rows)), np.zeros(most, np.int64)
-    fields, spare = np.arange(len(bins)), np.empty_like(rows)
-    sums, order, keys = np.empty((BINS, width)), np.empty(BINS, np.int64), np.empty(BINS)
-    total, running = np.empty(width), np.empty(width)
+    """Grow a tree breadth first on `rows`, which are reordered so that each node's lie together.
 
-    node, count = 0, 1
-    while node < count:
-        own, before = rows[start[node] : end[node]], 0.0
+    `bins` is fields by all rows, and `stats` is all rows by (H, G...).
+    """
+    np.random.seed(seed)  # noqa: NPY002  (numba's own generator)
+    max_depth, min_weight, max_features, penalty = limits
+    size, width = min(2 * len(rows), 2 ** (min(max_depth, 40) + 1)) + 1, stats.shape[1]
+    field, child = np.full(size, LEAF, np.int32), np.zeros(size, np.int32)
+    left, gain, values = np.zeros(size, np.int64), np.zeros(size), np.empty((size, width - 1))
+    start, end, depth = np.zeros(size, np.int64), np.full(size, len(rows)), np.zeros(size, np.int64)
+    # Working space, allocated once for all the nodes.
+    fields, buffer = np.arange(len(bins)), np.empty_like(rows)
+    sums, order, means = np.empty((BINS, width)), np.empty(BINS, np.int64), np.empty(BINS)
+    total, left_sum = np.empty(width), np.empty(width)
+
+    node, n = 0, 1  # n counts the nodes so far
+    while node < n:
+        node_rows, unsplit_score = rows[start[node] : end[node]], 0.0
         for k in range(width):
             summed = 0.0
-            for row in own:
+            for row in node_rows:
                 summed += stats[row, k]
             total[k] = summed
             if k:
-                values[node, k - 1] = summed / (total[0] + limits.penalty)
-                before += summed * values[node, k - 1]
+                values[node, k - 1] = summed / (total[0] + penalty)
+                unsplit_score += summed * values[node, k - 1]
 
-        best, tried = before * (1 + 1e-9), 0
-        for draw in range(len(fields)):
-            if tried == limits.fields or depth[node] == limits.depth or total[0] < 2 * limits.child:
+        best, tried = unsplit_score * (1 + 1e-9), 0
+        for draw in range(len(fields)):  # a shuffle, which stops once enough fields are tried
+            if tried == max_features or depth[node] == max_depth or total[0] < 2 * min_weight:
                 break
             pick = draw + int(np.random.random() * (len(fields) - draw))  # noqa: NPY002
             fields[draw], fields[pick] = fields[pick], fields[draw]
-            candidate = fields[draw]
-            seen = _tally(bins[candidate], own, stats, sums, order)
-            tried += seen > 1  # a field that is constant here does not use up a draw
-            if not ordered[candidate]:
-                _sort_by_mean(sums, total, order, seen, keys)
+            j = fields[draw]
+            used = _histogram(bins[j], node_rows, stats, sums, order)
+            tried += used > 1  # a field that is constant here does not use up a draw
+            if not ordered[j]:
+                _sort_by_mean(sums, total, order, used, means)
             # Missing values come last in an ordered field, and are tried on the left as well.
-            for turn in range(2 if ordered[candidate] and order[seen - 1] == MISSING else 1):
-                worth, cut, heavier = _best_cut(sums, order, seen, turn, total, running, limits)
-                if worth > best:
-                    best, field[node], gain[node] = worth, candidate, worth - before
-                    left[node] = _left_set(order, seen, cut, turn, ordered[candidate], heavier)
+            for missing_left in range(2 if ordered[j] and order[used - 1] == MISSING else 1):
+                split = _best_cut(sums, order, used, missing_left, total, left_sum, limits)
+                score, cut, heavy_left = split
+                if score > best:
+                    best, field[node], gain[node] = score, j, score - unsplit_score
+                    left[node] = _left_bins(order[:used], cut, ordered[j], missing_left, heavy_left)
 
         if field[node] != LEAF:
-            middle = start[node] + _divide(bins[field[node]], left[node], own, spare)
-            child[node], start[count], end[count] = count, start[node], middle
-            start[count + 1], end[count + 1] = middle, end[node]
-            depth[count] = depth[count + 1] = depth[node] + 1
-            count += 2
+            middle = start[node] + _partition(bins[field[node]], left[node], node_rows, buffer)
+            child[node], start[n], end[n] = n, start[node], middle
+            start[n + 1], end[n + 1] = middle, end[node]
+            depth[n] = depth[n + 1] = depth[node] + 1
+            n += 2
         node += 1
     return BinnedTree(
-        field[:count].copy(),
-        left[:count].copy(),
-        child[:count].copy(),
-        gain[:count].copy(),
-        values[:count].copy(),
+        field[:n].copy(), left[:n].copy(), child[:n].copy(), gain[:n].copy(), values[:n].copy()
     )
 
 
 @kernel
-def _tally(column: Ints, rows: Ints, stats: Floats, sums: Floats, order: Ints) -> int:
-    """Add up each bin's rows. List the bins that have any in `order`, and count them."""
+def _histogram(column: Ints, rows: Ints, stats: Floats, sums: Floats, order: Ints) -> int:
+    """Add up the rows' `stats` by bin in `sums`. List the bins used in `order`, and count them."""
     flat = sums.ravel()
     for cell in range(len(flat)):
         flat[cell] = 0.0
-    if stats.shape[1] == 2:
+    if stats.shape[1] == 2:  # the usual case, unrolled
         for row in rows:
             sums[column[row], 0] += stats[row, 0]
             sums[column[row], 1] += stats[row, 1]
@@ -105,92 +126,92 @@ def _tally(column: Ints, rows: Ints, stats: Floats, sums: Floats, order: Ints) -
         for row in rows:
             for k in range(stats.shape[1]):
                 sums[column[row], k] += stats[row, k]
-    seen = 0
+    used = 0
     for bin in range(BINS):
-        order[np.uint32(seen)] = bin
-        seen += sums[bin, 0] > 0
-    return seen
+        order[np.uint32(used)] = bin  # an unsigned index spares numba's check for a negative one
+        used += sums[bin, 0] > 0
+    return used
 
 
 @kernel
-def _sort_by_mean(sums: Floats, total: Floats, order: Ints, seen: int, keys: Floats) -> None:
-    """The best division of categories keeps them in order of their mean pull.
+def _sort_by_mean(sums: Floats, total: Floats, order: Ints, used: int, means: Floats) -> None:
+    """Sort `order` by sum(G) / sum(H), since the best split of categories is a cut in that order.
 
-    With several pulls, this takes the one on which the categories differ most.
+    With several outputs, this takes the one on which the categories differ most.
     """
-    chosen, widest = 1, -1.0
+    output, largest = 1, -1.0
     for k in range(1, sums.shape[1]):
-        spread = -(total[k] ** 2) / total[0]
-        for i in range(seen):
-            spread += sums[order[i], k] ** 2 / sums[order[i], 0]
-        if spread > widest:
-            chosen, widest = k, spread
-    for i in range(seen):
-        bin, at = order[i], i
-        key = sums[bin, chosen] / sums[bin, 0]
-        while at and keys[at - 1] > key:
-            keys[at], order[at] = keys[at - 1], order[at - 1]
-            at -= 1
-        keys[at], order[at] = key, bin
+        between = -(total[k] ** 2) / total[0]
+        for i in range(used):
+            between += sums[order[i], k] ** 2 / sums[order[i], 0]
+        if between > largest:
+            output, largest = k, between
+    for i in range(used):  # an insertion sort, which needs no new array
+        bin, j = order[i], i
+        mean = sums[bin, output] / sums[bin, 0]
+        while j and means[j - 1] > mean:
+            means[j], order[j] = means[j - 1], order[j - 1]
+            j -= 1
+        means[j], order[j] = mean, bin
 
 
 @kernel
 def _best_cut(
     sums: Floats,
     order: Ints,
-    seen: int,
-    turn: int,
+    used: int,
+    missing_left: int,
     total: Floats,
-    running: Floats,
+    left_sum: Floats,
     limits: TreeLimits,
 ) -> tuple[float, int, bool]:
-    """The best split's worth, its last place in `order` on the left, and whether that side is heavier."""
-    for k in range(len(running)):
-        running[k] = turn * sums[MISSING, k]
-    best, cut, heavier, weight = 0.0, 0, False, running[0]
-    for i in range(seen - 1 - turn):
+    """The best score, the last index in `order` that goes left, and whether the left is heavier."""
+    for k in range(len(left_sum)):
+        left_sum[k] = missing_left * sums[MISSING, k]
+    best, cut, heavy_left, weight = 0.0, 0, False, left_sum[0]
+    for i in range(used - 1 - missing_left):
         bin = np.uint32(order[i])
         weight += sums[bin, 0]
-        low, high = weight + limits.penalty, total[0] - weight + limits.penalty
-        worth = 0.0
-        for k in range(1, len(running)):
-            running[k] += sums[bin, k]
-            worth += running[k] ** 2 * high + (total[k] - running[k]) ** 2 * low
-        if worth > best * low * high and min(weight, total[0] - weight) >= limits.child:
-            best, cut, heavier = worth / (low * high), i, low >= high
-    return best, cut, heavier
+        left, right = weight + limits.penalty, total[0] - weight + limits.penalty
+        score = 0.0  # times left * right, which spares a division at each cut
+        for k in range(1, len(left_sum)):
+            left_sum[k] += sums[bin, k]
+            score += left_sum[k] ** 2 * right + (total[k] - left_sum[k]) ** 2 * left
+        if score > best * left * right and min(weight, total[0] - weight) >= limits.min_weight:
+            best, cut, heavy_left = score / (left * right), i, left >= right
+    return best, cut, heavy_left
 
 
 @kernel
-def _left_set(order: Ints, seen: int, cut: int, turn: int, ordered: bool, heavier: bool) -> int:
-    """An empty bin goes with its nearer neighbour if it has any, and else with the heavier side."""
+def _left_bins(order: Ints, cut: int, ordered: bool, missing_left: int, heavy_left: bool) -> int:
+    """The bins that go left. An empty one joins its nearer neighbour, or else the heavier side."""
     if ordered:
-        has_missing = order[seen - 1] == MISSING
         last = MISSING - 1 if order[cut + 1] == MISSING else (order[cut] + order[cut + 1] - 1) // 2
-        return int(((2 << last) - 1) | ((turn if has_missing else int(heavier)) << MISSING))
-    members = -1 if heavier else 0
-    for i in range(seen):
-        members = members | (1 << order[i]) if i <= cut else members & ~(1 << order[i])
-    return members
+        include = missing_left == 1 if order[-1] == MISSING else heavy_left
+        return _include_if(include, _bins_up_to(last), MISSING)
+    left = ALL_BINS if heavy_left else NO_BINS
+    for i in range(len(order)):
+        left = _include_if(i <= cut, left, order[i])
+    return left
 
 
 @kernel
-def _divide(column: Ints, left: int, rows: Ints, spare: Ints) -> int:
+def _partition(column: Ints, left_bins: int, rows: Ints, buffer: Ints) -> int:
     """Put the rows that go left first, and count them."""
-    lefts = rights = 0
-    for row in rows:
-        goes_left = (left >> column[row]) & 1
-        rows[np.uint32(lefts)] = spare[np.uint32(rights)] = row
-        lefts += goes_left
-        rights += 1 - goes_left
-    for i in range(rights):
-        rows[lefts + i] = spare[i]
-    return lefts
+    n_left = n_right = 0
+    for row in rows:  # each is written to both sides, and kept on one, which spares a branch
+        goes_left = _contains(left_bins, column[row])
+        rows[np.uint32(n_left)] = buffer[np.uint32(n_right)] = row
+        n_left += goes_left
+        n_right += 1 - goes_left
+    for i in range(n_right):
+        rows[n_left + i] = buffer[i]
+    return n_left
 
 
 @kernel
-def leaves(field: Ints, left: Ints, child: Ints, bins: Ints) -> Ints:
-    """All the rows go down a level at a time, so that none waits on the one before."""
+def _leaves(field: Ints, left_bins: Ints, child: Ints, bins: Ints) -> Ints:
+    """Each row's leaf. All go down a level at a time, so that none waits on the one before."""
     reached, rows = np.zeros(bins.shape[1], np.uint32), np.arange(bins.shape[1]).astype(np.uint32)
     moving = len(rows) if field[0] != LEAF else 0
     while moving:
@@ -198,13 +219,14 @@ def leaves(field: Ints, left: Ints, child: Ints, bins: Ints) -> Ints:
         for i in range(moving):
             row = rows[i]
             node = reached[row]
-            reached[row] = child[node] + 1 - ((left[node] >> bins[np.uint32(field[node]), row]) & 1)
+            goes_left = _contains(left_bins[node], bins[np.uint32(field[node]), row])
+            reached[row] = child[node] + 1 - goes_left
             rows[np.uint32(kept)] = row
             kept += field[reached[row]] != LEAF
         moving = kept
     return reached
 
 
-def values_of(tree: BinnedTree, bins: Ints) -> Floats:
-    """Rows by pulls."""
-    return tree.values.take(leaves(tree.field, tree.left, tree.child, bins), axis=0)
+def predict_tree(tree: BinnedTree, bins: Ints) -> Floats:
+    """The values of each row's leaf, as rows by outputs."""
+    return tree.values.take(_leaves(tree.field, tree.left_bins, tree.child, bins), axis=0)

@@ -9,32 +9,35 @@ from scipy import special
 from analytics.arrays import Floats, Ints
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.errors import InputError
-from analytics.methods.selection.likelihood_search import Z_95
+from analytics.methods.equations.coefficients import Z_95
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets
 from analytics.words import listed, number
 
-MOST_GROUPS = 10
-MOST_DRAWN = 400
-MOST_LISTED = 1_000
+MAX_GROUPS = 10
+MAX_DRAWN = 400
+MAX_LISTED = 1_000
 SHARES = dict.fromkeys(["Survival", "Lower 95%", "Upper 95%"], "percent")
 
 
-def evenly(size: int, most: int) -> Ints:
-    """Up to `most` places, from the first to the last."""
-    return np.unique(np.linspace(0, size - 1, min(size, most)).round().astype(np.intp))
+def evenly_spaced(size: int, limit: int) -> Ints:
+    """Up to `limit` indices, from the first to the last."""
+    return np.unique(np.linspace(0, size - 1, min(size, limit)).round().astype(np.intp))
 
 
 def kaplan_meier(
     time: Floats, event: np.ndarray, weights: Floats | None = None, entry: Floats | None = None
 ) -> pd.DataFrame:
-    """By time: at risk, events, censored, and survival with its 95% log-minus-log interval."""
+    """By time: at risk, events, censored, and survival with its 95% log-minus-log interval.
+
+    S(t) = product of (1 - events / at risk). It is several times as fast as lifelines', and
+    statsmodels' leaves out the times at which rows are only censored.
+    """
     weights = np.ones(len(time)) if weights is None else weights
     event, stratum = np.asarray(event, np.bool_), np.zeros(len(time), np.int64)
     sets = RiskSets.of(Lifetimes(np.asarray(time, np.float64), event, weights, stratum, entry))
     at_risk = sets.at_risk(weights)
-    emptied = sets.at_risk(np.ones(len(time))) == sets.tied
     with np.errstate(divide="ignore", invalid="ignore"):
-        survival = np.cumprod(np.where(emptied, 0, 1 - sets.events / at_risk))
+        survival = np.cumprod(np.where(sets.all_fail(), 0, 1 - sets.events / at_risk))
         greenwood = np.cumsum(sets.events / (at_risk * (at_risk - sets.events)))
         power = np.nan_to_num(np.exp(Z_95 * np.sqrt(greenwood) / -np.log(survival)), nan=1)
     columns = {
@@ -47,29 +50,26 @@ def kaplan_meier(
     }
     table = pd.DataFrame(columns, pd.Index(sets.times, name="Time"))
     if sets.times[0] > 0:
-        table.loc[0.0] = [
-            weights.sum() if entry is None else weights[entry == 0].sum(),
-            0,
-            0,
-            1,
-            1,
-            1,
-        ]
+        initial = weights.sum() if entry is None else weights[entry == 0].sum()
+        table.loc[0.0] = [initial, 0, 0, 1, 1, 1]
     return table.sort_index()
 
 
 def log_rank(lives: Lifetimes) -> dict[str, float]:
-    """Whether the strata, taken as groups, share one survival curve (Mantel 1966)."""
+    """Whether the strata, taken as groups, share one survival curve (Mantel 1966).
+
+    With U the groups' observed minus expected events and V its covariance, chi-square = U' V⁻¹ U.
+    statsmodels' test takes no weights, and lifelines' no late entry.
+    """
     sets, groups = RiskSets.of(lives.pooled()), np.unique(lives.stratum)
     at_risk = np.array([sets.at_risk(lives.weights * (lives.stratum == k)) for k in groups])
     total = at_risk.sum(axis=0)
     shares = at_risk / total
     excess = np.bincount(lives.stratum, lives.weights * lives.event)[groups] - shares @ sets.events
-    ties = np.divide(
-        total - sets.events, total - 1, out=np.ones(len(total)), where=total > 1 + 1e-9
-    )
-    spread = shares * sets.events * ties
-    covariance = (np.diag(spread.sum(axis=1)) - spread @ shares.T)[1:, 1:]
+    ties = np.ones(len(total))
+    np.divide(total - sets.events, total - 1, out=ties, where=total > 1 + 1e-9)
+    variances = shares * sets.events * ties
+    covariance = (np.diag(variances.sum(axis=1)) - variances @ shares.T)[1:, 1:]
     statistic, df = excess[1:] @ np.linalg.pinv(covariance) @ excess[1:], len(groups) - 1
     return {"Chi-square": statistic, "df": df, "p": special.chdtrc(df, statistic)}
 
@@ -77,77 +77,63 @@ def log_rank(lives: Lifetimes) -> dict[str, float]:
 def compare_groups(
     lives: Lifetimes, names: Sequence[str], by: str, time: str
 ) -> tuple[str, list[Block]]:
-    """A reading, and the curves and tables, for groups given as strata."""
-    if len(names) > MOST_GROUPS:
+    """A reading, and the Kaplan-Meier curves and tables, for groups given as strata."""
+    if len(names) > MAX_GROUPS:
         raise InputError(
-            f"{by} has {len(names):,} values; curves can show {MOST_GROUPS}. Merge some."
+            f"{by} has {len(names):,} values; curves can show {MAX_GROUPS}. Merge some."
         )
     members = {names[k]: lives.take(lives.stratum == k) for k in np.unique(lives.stratum)}
     tables = {
-        name: kaplan_meier(own.time, own.event, own.weights, own.entry)
-        for name, own in members.items()
+        name: kaplan_meier(g.time, g.event, g.weights, g.entry) for name, g in members.items()
     }
-    names = list(members)
-    layers = []
-    for colour, (name, table) in enumerate(tables.items()):
-        drawn, marks = table.iloc[evenly(len(table), MOST_DRAWN)], table[table["Censored"] > 0]
-        marks = marks.iloc[evenly(len(marks), MOST_DRAWN // 4)]
-        band = {"low": drawn["Lower 95%"], "high": drawn["Upper 95%"]}
-        layers += [
-            Series(
-                kind="step", name=name, x=drawn.index, y=drawn["Survival"], colour=colour, **band
-            ),
-            Series(
-                kind="points",
-                x=marks.index,
-                y=marks["Survival"],
-                colour=colour,
-                symbol="line-ns-open",
-            ),
-        ]
-    note = "Bands are 95% intervals, and ticks mark censored rows."
-    chart = Chart(
-        title="Kaplan-Meier curves",
-        x_title=time,
-        y_title="Survival",
-        series=layers,
-        percent="y",
-        y_range=(0, 1.02),
-        note=note,
-        wide=True,
-    )
-
-    groups = pd.Index(names, name=by or "Group")
-    ticks = _round_times(lives.time.max())
-    at_risk = [{number(tick): _at_risk(own, tick) for tick in ticks} for own in members.values()]
+    groups = pd.Index(list(members), name=by or "Group")
+    ticks = _tick_times(lives.time.max())
+    at_risk = [{number(t): _at_risk(group, t) for t in ticks} for group in members.values()]
     medians = pd.DataFrame(map(_summary, tables.values()), groups)
     blocks: list[Block] = [
-        chart,
+        _kaplan_meier_chart(tables, time),
         Table.of("Numbers at risk", pd.DataFrame(at_risk, groups), note=f"By {time}."),
         Table.of("Medians", medians, note="Blank where the curve never falls to 50%."),
     ]
     reached = medians["Median"].dropna()
-    each = listed(f"{number(it)} for {name}" for name, it in reached.items())
+    each = listed(f"{number(median)} for {name}" for name, median in reached.items())
     reading = f"The median {time} is {each}." if each else f"No median {time} is reached."
-    if lasting := [name for name in names if name not in reached]:
-        reading += f" The curve stays above 50% for {listed(lasting)}."
+    if unreached := [name for name in members if name not in reached]:
+        reading += f" The curve stays above 50% for {listed(unreached)}."
     if early := [name for name, table in tables.items() if (table["Survival"] == 0).sum() > 1]:
         reading += (
             f" For {listed(early)}, all the rows at risk had the event before others entered, so "
             "the curve falls to zero too early and its median means little."
         )
-    if len(names) > 1:
+    if len(members) > 1:
         test = log_rank(lives)
         blocks.append(Table.of("Log-rank test", pd.DataFrame([test])))
         reading += f" The log-rank test finds {'a' if test['p'] < 0.05 else 'no clear'} difference by {by}."
-    listing = pd.concat(
-        {name: it.iloc[evenly(len(it), MOST_LISTED)] for name, it in tables.items()},
-        names=["Group"],
-    )
-    note = f"Up to {MOST_LISTED:,} times a group." * any(
-        len(it) > MOST_LISTED for it in tables.values()
-    )
+    shown = {name: t.iloc[evenly_spaced(len(t), MAX_LISTED)] for name, t in tables.items()}
+    note = f"Up to {MAX_LISTED:,} times a group." * (max(map(len, tables.values())) > MAX_LISTED)
+    listing = pd.concat(shown, names=["Group"])
     return reading, [*blocks, Table.of("Kaplan-Meier table", listing, formats=SHARES, note=note)]
+
+
+def _kaplan_meier_chart(tables: Mapping[str, pd.DataFrame], time: str) -> Chart:
+    series = []
+    for colour, (name, table) in enumerate(tables.items()):
+        steps = table.iloc[evenly_spaced(len(table), MAX_DRAWN)]
+        x, y, low, high = steps.index, steps["Survival"], steps["Lower 95%"], steps["Upper 95%"]
+        series.append(Series(kind="step", name=name, x=x, y=y, low=low, high=high, colour=colour))
+        censored = table["Survival"][table["Censored"] > 0]
+        y = censored.iloc[evenly_spaced(len(censored), MAX_DRAWN // 4)]
+        series.append(Series(kind="points", x=y.index, y=y, colour=colour, symbol="line-ns-open"))
+    return Chart(
+        title="Kaplan-Meier curves",
+        x_title=time,
+        y_title="Survival",
+        series=series,
+        percent="y",
+        y_range=(0, 1.02),
+        note="Bands are 95% intervals, and ticks mark censored rows.",
+        wide=True,
+    )
 
 
 def _at_risk(lives: Lifetimes, time: float) -> float:
@@ -155,25 +141,25 @@ def _at_risk(lives: Lifetimes, time: float) -> float:
     return float(lives.weights[entered & (lives.time >= time)].sum())
 
 
-def _round_times(longest: float) -> list[float]:
+def _tick_times(longest: float) -> list[float]:
     """Up to nine times from zero, in steps of 1, 2 or 5 times a power of ten."""
     if not longest:
         return [0.0]
     unit = 10 ** np.floor(np.log10(longest / 8))
-    step = next(unit * it for it in (1, 2, 5, 10) if longest <= 8 * unit * it)
-    return [float(f"{step * it:.3g}") for it in range(int(longest / step * (1 + 1e-12)) + 1)]
+    step = next(unit * k for k in (1, 2, 5, 10) if longest <= 8 * unit * k)
+    return [float(f"{step * k:.3g}") for k in range(int(longest / step * (1 + 1e-12)) + 1)]
 
 
 def _summary(table: pd.DataFrame) -> dict[str, float]:
-    def halfway(column: str) -> float:
+    def time_at_half(column: str) -> float:
         return float(table.index[table[column] <= 0.5 + 1e-12].min())
 
     return {
         "Rows": table["Events"].sum() + table["Censored"].sum(),
         "Events": table["Events"].sum(),
-        "Median": halfway("Survival"),
-        "Lower 95%": halfway("Lower 95%"),
-        "Upper 95%": halfway("Upper 95%"),
+        "Median": time_at_half("Survival"),
+        "Lower 95%": time_at_half("Lower 95%"),
+        "Upper 95%": time_at_half("Upper 95%"),
     }
 
 
@@ -185,12 +171,12 @@ def hazard_charts(curves: Mapping[str, tuple[Floats, Floats]], time: str, note: 
         "Log minus log": ("ln(−ln survival)", np.log),
     }
     charts = []
-    for title, (measure, change) in views.items():
+    for title, (measure, transform) in views.items():
         lines = []
         for name, (times, hazards) in curves.items():
-            places = evenly(len(times), MOST_DRAWN)
+            indices = evenly_spaced(len(times), MAX_DRAWN)
             with np.errstate(divide="ignore"):
-                x, y = np.append(0, times[places]), change(np.append(0, hazards[places]))
+                x, y = np.append(0, times[indices]), transform(np.append(0, hazards[indices]))
             lines.append(Series(kind="step", name=name, x=x[np.isfinite(y)], y=y[np.isfinite(y)]))
         charts.append(Chart(title=title, x_title=time, y_title=measure, series=lines, note=note))
     charts[0].percent, charts[0].y_range = "y", (0, 1.02)

@@ -1,6 +1,8 @@
-"""Cox's (1972) partial likelihood, and what follows from it once it is maximised."""
+"""Cox's (1972) partial likelihood, and what follows from it once it is maximised.
 
-from functools import cached_property
+log L = sum over the events of w (score - log of the total risk at that time). This is several times
+as fast as lifelines, which has only Efron's ties; statsmodels takes no weights.
+"""
 
 import numpy as np
 
@@ -8,6 +10,10 @@ from analytics.arrays import Floats
 from analytics.methods.numerics.gram import compact, cross_products
 from analytics.methods.numerics.newton import Likelihood, Point
 from analytics.methods.survival.risk_sets import (
+    F_INVERSE,
+    INVERSE,
+    LOG,
+    SQUARE,
     Lifetimes,
     RiskSets,
     column_totals,
@@ -26,63 +32,59 @@ class PartialLikelihood(Likelihood):
         self.lives, self.efron, self.weights = lives, efron, lives.weights
         self.sets, self.constants = RiskSets.of(lives), np.zeros(1)
         self.observed = lives.weights * lives.event
-
-    @cached_property
-    def eventful(self) -> np.ndarray:
-        return np.flatnonzero(self.sets.tied)
+        self.event_slots = np.flatnonzero(self.sets.tied)
 
     def risks(self, scores: Floats) -> Floats:
         return self.weights * np.exp(scores - scores.max())  # only their ratios matter
 
     def at(self, scores: Floats) -> Point:
-        lowered = scores[0] - scores.max()
-        risks = self.weights * np.exp(lowered)
+        shifted = scores[0] - scores.max()
+        risks = self.weights * np.exp(shifted)
         sums = tie_sums(self.sets, risks, self.efron)
-        fit = self.observed @ lowered - sums[5].sum()
-        if np.isnan(fit):
+        log_likelihood = self.observed @ shifted - sums[LOG].sum()
+        if np.isnan(log_likelihood):
             return Point(scores, scores, np.inf)
-        return Point(scores, expected_events(self.sets, risks, sums)[None], float(-2 * fit))
+        expected = expected_events(self.sets, risks, sums)
+        return Point(scores, expected[None], float(-2 * log_likelihood))
 
     def slopes(self, point: Point) -> Floats:
         return self.observed - point.means
 
     def information(self, matrix: Floats, point: Point) -> Floats:
-        information = self.spread(matrix, point.scores[0])
+        information = self.covariance_sum(matrix, point.scores[0])
         # The constant cancels out of every ratio. This holds it at zero.
         information[0], information[:, 0], information[0, 0] = 0, 0, self.observed.sum()
         return information
 
-    def spread(self, matrix: Floats, scores: Floats, emphasis: Floats | float = 1.0) -> Floats:
-        """The covariance of the columns within each event's risk set, summed with `emphasis`."""
+    def covariance_sum(self, matrix: Floats, scores: Floats, g: Floats | float = 1.0) -> Floats:
+        """The covariance of the columns within each event's risk set, times g(t), summed."""
         risks, columns = self.risks(scores), np.ascontiguousarray(matrix.T)
-        sums = tie_sums(self.sets, risks, self.efron) * emphasis
-        plain, mixed, square = sums[2:5].take(self.eventful, axis=1)
+        sums = tie_sums(self.sets, risks, self.efron) * g
+        sq, f_sq, ff_sq = sums[SQUARE:LOG].take(self.event_slots, axis=1)
         totals = column_totals(self.sets, risks, columns)
-        means = cross_products(totals.T, plain)
-        if square.any():
-            tied = np.flatnonzero(square)
-            dying = self._event_totals(risks, columns)[:, tied]
-            shared = (totals[:, tied] * mixed[tied]) @ dying.T
-            means += cross_products(dying.T, square[tied]) - shared - shared.T
+        mean_products = cross_products(totals.T, sq)
+        if len(tied := np.flatnonzero(ff_sq)):  # Efron's correction
+            events = self._event_totals(risks, columns)[:, tied]
+            mixed = (totals[:, tied] * f_sq[tied]) @ events.T
+            mean_products += cross_products(events.T, ff_sq[tied]) - mixed - mixed.T
         expected = np.maximum(expected_events(self.sets, risks, sums), 0)
-        return cross_products(compact(matrix), expected) - means
+        return cross_products(compact(matrix), expected) - mean_products
 
-    def drift(self, matrix: Floats, scores: Floats, emphasis: Floats) -> Floats:
-        """The score for letting each coefficient change with time as `emphasis` does."""
+    def time_score(self, matrix: Floats, scores: Floats, g: Floats) -> Floats:
+        """The gradient for adding each column's product with g(t), given for each slot."""
         risks = self.risks(scores)
-        expected = expected_events(
-            self.sets, risks, tie_sums(self.sets, risks, self.efron) * emphasis
-        )
-        return np.asarray((self.observed * emphasis[self.sets.slot] - expected) @ matrix)
+        sums = tie_sums(self.sets, risks, self.efron) * g
+        expected = expected_events(self.sets, risks, sums)
+        return np.asarray((self.observed * g[self.sets.slot] - expected) @ matrix)
 
     def risk_set_means(self, matrix: Floats, scores: Floats) -> Floats:
         """The columns' means among those at risk, weighted by risk; a row for each slot with events."""
         risks, columns = self.risks(scores), np.ascontiguousarray(matrix.T)
-        once, share = tie_sums(self.sets, risks, self.efron)[:2, self.eventful]
-        totals = column_totals(self.sets, risks, columns) * once
-        if share.any():
-            totals -= self._event_totals(risks, columns) * share
-        return np.asarray(totals / self.sets.events[self.eventful]).T
+        sums = tie_sums(self.sets, risks, self.efron)[:, self.event_slots]
+        totals = column_totals(self.sets, risks, columns) * sums[INVERSE]
+        if sums[F_INVERSE].any():
+            totals -= self._event_totals(risks, columns) * sums[F_INVERSE]
+        return np.asarray(totals / self.sets.events[self.event_slots]).T
 
     def baseline(self, scores: Floats) -> Floats:
         """Each slot's hazard at a score of zero, by Kalbfleisch and Prentice (1973).
@@ -93,27 +95,25 @@ class PartialLikelihood(Likelihood):
         """
         sets, event, risks = self.sets, self.lives.event, self.risks(scores)
         total, slots = sets.at_risk(risks), len(sets.times)
-        emptied = sets.at_risk(np.ones(len(scores))) == sets.tied  # nobody is left after these
-        rows = event & ~emptied[sets.slot]
+        all_fail = sets.all_fail()
+        rows = event & ~all_fail[sets.slot]
         slot, risk = sets.slot[rows], risks[rows]
         rate = risk / self.weights[rows]
         with np.errstate(all="ignore"):
-            hazard = np.where(
-                sets.tied, sets.events / total, 0
-            )  # Breslow's estimate, a little too low
+            hazard = np.where(sets.tied, sets.events / total, 0)  # Breslow's, a little too low
             for _ in range(60):  # Newton's method, which cannot overshoot here
-                gone = -np.expm1(-np.maximum(hazard[slot] * rate, 1e-300))
-                excess = np.bincount(slot, risk / gone, slots) - total
-                slope = np.bincount(slot, risk / gone * rate / gone * (1 - gone), slots)
+                p = -np.expm1(-np.maximum(hazard[slot] * rate, 1e-300))
+                excess = np.bincount(slot, risk / p, slots) - total
+                slope = np.bincount(slot, risk / p * rate / p * (1 - p), slots)
                 step = np.where((slope > 0) & (excess > 1e-13 * total), excess / slope, 0)
                 hazard += step
                 if not step.any():
                     break
             last = np.append(np.diff(sets.strata) > 0, True)
-            return np.where(emptied & last, np.inf, np.exp(np.log(hazard) - scores.max()))
+            return np.where(all_fail & last, np.inf, np.exp(np.log(hazard) - scores.max()))
 
     def _event_totals(self, risks: Floats, columns: Floats) -> Floats:
         """As `column_totals`, but over the events alone: each slot is made a stratum."""
         none = self.sets.late[:0]
-        apart = self.sets._replace(strata=np.arange(len(self.sets.times)), late=none, missed=none)
-        return column_totals(apart, risks * self.lives.event, columns)
+        by_slot = self.sets._replace(strata=np.arange(len(self.sets.times)), late=none, missed=none)
+        return column_totals(by_slot, risks * self.lives.event, columns)

@@ -1,4 +1,8 @@
-"""A fitted Cox model: a baseline curve for each stratum, raised to each row's relative risk."""
+"""A fitted Cox model: a baseline curve for each stratum, raised to each row's relative risk.
+
+The hazard is h(t) = h0(t) exp(b.x), so survival is S(t) = exp(-H0(t) exp(b.x)), where H0 is the
+cumulative baseline hazard. Here x is measured from the means of the inputs.
+"""
 
 from functools import cached_property, partial
 
@@ -14,14 +18,14 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.equations.model import EquationModel
-from analytics.methods.numerics.newton import Solution, invert
+from analytics.methods.numerics.newton import Point, Solution, invert
 from analytics.methods.selection.selection import Selection
 from analytics.methods.survival.likelihood import PartialLikelihood
 from analytics.methods.survival.options import SurvivalOptions
 from analytics.methods.survival.risk_sets import Lifetimes
 from analytics.words import number
 
-MOST_PERIODS = 120
+MAX_PERIODS = 120
 UNKNOWN = -1  # the stratum of a row whose own is missing or new
 
 
@@ -42,14 +46,14 @@ class SurvivalModel(EquationModel):
         self.time = self.time_field.name  # what charts and sentences call the time
         if method.origin:
             self.time = "day" if self.time_field.calendar else "time"
-        self.strata_values = (
-            np.unique(self.terms.cases.extra[method.strata]) if method.strata else np.zeros(1)
-        )
-        self.starts = np.searchsorted(self.sets.strata, np.arange(len(self.strata_values) + 1))
-        self.ends = self.sets.times[self.starts[1:] - 1]  # the longest time in each stratum
-        if (horizon := method.horizon) is not None and horizon > self.ends.max():
+        self.strata_values = np.zeros(1)
+        if method.strata:
+            self.strata_values = np.unique(self.terms.cases.extra[method.strata])
+        self.first_slots = np.searchsorted(self.sets.strata, np.arange(len(self.strata_values) + 1))
+        self.max_times = self.sets.times[self.first_slots[1:] - 1]  # of each stratum
+        if (horizon := method.horizon) is not None and horizon > self.max_times.max():
             raise InputError(
-                f"No training row lasts beyond {self.time} {number(self.ends.max())}, so nothing "
+                f"No training row lasts beyond {self.time} {number(self.max_times.max())}, so nothing "
                 f"can be predicted by {number(horizon)}. Choose an earlier time."
             )
 
@@ -72,15 +76,17 @@ class SurvivalModel(EquationModel):
     def fitted_scores(self) -> Floats:
         return self.log_risks(self.terms.cases.x)
 
+    def fitted_point(self) -> Point:
+        return self.likelihood.at(self.fitted_scores[None])
+
     @cached_property
     def covariance(self) -> Floats:
-        point = self.likelihood.at(self.fitted_scores[None])
-        return invert(self.likelihood.information(self.matrix(), point))
+        return invert(self.likelihood.information(self.matrix(), self.fitted_point()))
 
     @cached_property
     def hazard(self) -> Floats:
         """The cumulative hazard in each slot, at the means of the inputs."""
-        return self.sets.so_far(self.likelihood.baseline(self.fitted_scores))
+        return self.sets.cumulative(self.likelihood.baseline(self.fitted_scores))
 
     def log_risks(self, x: Floats) -> Floats:
         """Relative to a row at the means of the inputs."""
@@ -93,19 +99,18 @@ class SurvivalModel(EquationModel):
     def conclude(self, x: Floats) -> list[Block]:
         return []
 
-    def slots(self, stratum: int) -> slice:
-        return slice(self.starts[stratum], self.starts[stratum + 1])
+    def baseline(self, stratum: int) -> tuple[Floats, Floats]:
+        """A stratum's times, and its cumulative hazard at each."""
+        slots = slice(*self.first_slots[stratum : stratum + 2])
+        return self.sets.times[slots], self.hazard[slots]
 
     def stratum_name(self, stratum: int) -> str:
-        if not self.method.strata:
+        if not (name := self.method.strata):
             return ""
-        value, labels = (
-            self.strata_values[stratum],
-            self.training.extra_variables[self.method.strata].labels,
-        )
+        value, labels = self.strata_values[stratum], self.training.extra_variables[name].labels
         return labels[int(value)] if labels else code_text(float(value))
 
-    def chances(
+    def event_chances(
         self, data: Dataset, ahead: float | str, past: str | None = None, periods: int = 1
     ) -> Floats:
         """Each row's chance of the event within `ahead`, twice that and so on; a column for each.
@@ -114,8 +119,8 @@ class SurvivalModel(EquationModel):
         time survived so far. Looking ahead to a row's own time starts from its entry, if it has
         one. Beyond the longest time in training there is no answer, only NaN.
         """
-        if not 1 <= periods <= MOST_PERIODS:
-            raise InputError(f"Predict for 1 to {MOST_PERIODS} periods, not {periods}.")
+        if not 1 <= periods <= MAX_PERIODS:
+            raise InputError(f"Predict for 1 to {MAX_PERIODS} periods, not {periods}.")
         risks, rows = self.estimate_rows(data), self.recipe.transform(data)
         strata = self._strata(rows)
         start, step = (self._durations(rows, given) for given in (past or 0.0, ahead))
@@ -126,11 +131,11 @@ class SurvivalModel(EquationModel):
         hazards = np.full(times.shape, np.nan)
         for stratum, own in pd.Series(strata).groupby(strata).indices.items():
             if stratum != UNKNOWN:
-                slots = self.slots(stratum)
+                steps, hazard = self.baseline(stratum)
                 # 0.1 + 0.2 must not fall short of 0.3, nor 0.7 + 0.1 overshoot 0.8.
-                places = np.searchsorted(self.sets.times[slots], times[own] * (1 + 1e-12), "right")
-                seen = times[own] <= self.ends[stratum] * (1 + 1e-12)
-                hazards[own] = np.where(seen, np.append(0, self.hazard[slots])[places], np.nan)
+                passed = np.searchsorted(steps, times[own] * (1 + 1e-12), "right")
+                in_range = times[own] <= steps[-1] * (1 + 1e-12)
+                hazards[own] = np.where(in_range, np.append(0, hazard)[passed], np.nan)
         with np.errstate(invalid="ignore", over="ignore"):
             added = hazards[:, 1:] - (hazards[:, :1] if past else 0)
             return np.asarray(-np.expm1(-added * risks[:, None]))
@@ -140,38 +145,34 @@ class SurvivalModel(EquationModel):
     ) -> pd.DataFrame:
         """The prediction, the chance of each value of the event field, and the relative risk."""
         past = past or (self.method.time if self.method.so_far else None)
-        chance = self.chances(data, self.horizon if ahead is None else ahead, past)[:, 0]
+        chance = self.event_chances(data, self.horizon if ahead is None else ahead, past)[:, 0]
         codes, positive = self.target.categories, self.training.positive
         event = codes[positive]
         other = codes[1 - positive] if len(codes) == 2 else f"not {code_text(event)}"
         predicted = pd.Series(pd.Index([other, event]).take((chance > 0.5) * 1))
-        return pd.DataFrame(
-            {
-                "prediction": predicted.where(~np.isnan(chance)),
-                f"p_{code_text(other)}": 1 - chance,
-                f"p_{code_text(event)}": chance,
-                "relative_risk": self.estimate_rows(data),
-            }
-        )
+        columns = {
+            "prediction": predicted.where(~np.isnan(chance)),
+            f"p_{code_text(other)}": 1 - chance,
+            f"p_{code_text(event)}": chance,
+            "relative_risk": self.estimate_rows(data),
+        }
+        return pd.DataFrame(columns)
 
     def known_rows(self) -> Ints:
-        """The places in the original table of the rows that trained or were held out."""
+        """The positions in the original table of the rows that trained or were held out."""
         parts = (self.training, self.training.validation, self.test)
         return np.unique(np.concatenate([part.ids for part in parts if part]))
 
     def lifetimes(self, rows: Dataset) -> Lifetimes:
-        """Of prepared rows, whether or not they are `watched`."""
+        """Of prepared rows, whether or not they are `ever_at_risk`."""
         event, column = self.had_event(rows), partial(_numbers, rows)
-        times, entries = (
-            self.method.exits(column, self.time_field, event),
-            self.method.entries(column),
-        )
+        times = self.method.exits(column, self.time_field, event)
+        entries = self.method.entries(column)
         return Lifetimes(times, event, weights_of(rows), self._strata(rows), entries)
 
     def had_event(self, rows: Dataset) -> Mask:
-        return np.asarray(
-            self.target.encode(rows.column(self.target.name)) == self.training.positive
-        )
+        codes = self.target.encode(rows.column(self.target.name))
+        return np.asarray(codes == self.training.positive)
 
     def _strata(self, rows: Dataset) -> Ints:
         if not (name := self.method.strata):

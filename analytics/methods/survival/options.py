@@ -1,4 +1,4 @@
-"""What a survival model is told, and how it reads each row's time, event and stratum."""
+"""The options of a survival model, and how they give each row's time, event and stratum."""
 
 from collections.abc import Callable
 from functools import partial
@@ -112,7 +112,7 @@ class SurvivalOptions(Method):
         given = {name for name in ("entry", "origin", "censor_at") if getattr(self, name)}
         return self.model_dump_json(include={"time", "positive", *given})
 
-    def last_watched(self, time: Variable) -> float:
+    def censor_time(self, time: Variable) -> float:
         """`censor_at` as a number, like those of the time field."""
         scale = Variable(time.name, calendar=time.calendar)
         return read_value(scale, str(self.censor_at), "“Censor blank times at” (censor_at)")
@@ -123,7 +123,7 @@ class SurvivalOptions(Method):
             raise InputError(f"{time.name} holds dates. Set “Count time from” (origin).")
         times = column(time.name)
         if self.censor_at:
-            times = np.where(np.isnan(times) & ~event, self.last_watched(time), times)
+            times = np.where(np.isnan(times) & ~event, self.censor_time(time), times)
         return self.since_origin(column, times)
 
     def entries(self, column: Column) -> Floats | None:
@@ -134,7 +134,7 @@ class SurvivalOptions(Method):
         return (times - column(self.origin)).round(9) if self.origin else times
 
     def lifetimes(self, cases: Cases) -> Lifetimes:
-        """Only the rows that are `timed` can be modelled."""
+        """Each row's time, event and stratum. Only the rows that pass `has_lifetime` can be modelled."""
         if not self.time:
             raise InputError(f"Choose the field that holds the time until {cases.target.name}.")
         stratum, event = np.zeros(len(cases), np.int64), cases.y == cases.positive
@@ -144,7 +144,7 @@ class SurvivalOptions(Method):
         times = self.exits(column, cases.extra_variables[self.time], event)
         return Lifetimes(times, event, cases.weights, stratum, self.entries(column))
 
-    def timed(self, cases: Cases) -> Mask:
+    def has_lifetime(self, cases: Cases) -> Mask:
         """The rows that have a stratum, and a time at risk."""
         lives = self.lifetimes(cases)
         for name, times in ((self.time, lives.time), (self.entry, lives.entry)):
@@ -159,7 +159,7 @@ class SurvivalOptions(Method):
                 f"The entry {self.entry} is after {self.time} in {count(wrong, 'row')}. "
                 "Correct them. Both must be on the same scale."
             )
-        return lives.watched & ~np.isnan(cases.extra[self.strata] if self.strata else 0)
+        return lives.ever_at_risk & ~np.isnan(cases.extra[self.strata] if self.strata else 0)
 
 
 def _numbers(cases: Cases, name: str) -> Floats:

@@ -10,13 +10,17 @@ from analytics.base.report import Block, Text
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.methods.survival.curves import MOST_GROUPS, compare_groups, hazard_charts
+from analytics.methods.survival.curves import MAX_GROUPS, compare_groups, hazard_charts
 from analytics.methods.survival.model import SurvivalModel
-from analytics.methods.survival.proportionality import schoenfeld_plots, schoenfeld_test, verdict
+from analytics.methods.survival.proportionality import (
+    schoenfeld_plots,
+    schoenfeld_reading,
+    schoenfeld_test,
+)
 from analytics.methods.typed import read_value
 from analytics.words import number
 
-MOST_PLOTS = 6
+MAX_PLOTS = 6
 
 
 def groups_of(rows: Dataset, name: str) -> tuple[Ints, list[str]]:
@@ -24,13 +28,13 @@ def groups_of(rows: Dataset, name: str) -> tuple[Ints, list[str]]:
     variable = Variable.learn(rows.field(name), rows.column(name))
     values = variable.encode(rows.column(name))
     values = np.where(np.isfinite(values), values, np.nan)
-    codes, found = pd.factorize(values, sort=True)
-    if variable.is_category or len(found) <= MOST_GROUPS // 2:
-        return codes, list(variable.labels or map(number, found))
+    codes, distinct = pd.factorize(values, sort=True)
+    if variable.is_category or len(distinct) <= MAX_GROUPS // 2:
+        return codes, list(variable.labels or map(number, distinct))
     cuts = np.nanquantile(values, [1 / 3, 2 / 3], method="lower")
     codes = pd.factorize(np.where(codes < 0, np.nan, np.searchsorted(cuts, values)), sort=True)[0]
     spans = [values[codes == group] for group in range(codes.max() + 1)]
-    return codes, [f"{number(it.min(), 6)} to {number(it.max(), 6)}" for it in spans]
+    return codes, [f"{number(span.min(), 6)} to {number(span.max(), 6)}" for span in spans]
 
 
 class KaplanMeier(Probe):
@@ -49,10 +53,10 @@ class KaplanMeier(Probe):
 
     def answer(self, model: SurvivalModel, data: Dataset) -> list[Block]:
         rows = model.recipe.transform(data.take(model.known_rows()))
-        rows = rows.take(model.lifetimes(rows).watched)
-        groups, names = (
-            groups_of(rows, self.by) if self.by else (np.zeros(len(rows), np.int64), ["all rows"])
-        )
+        rows = rows.take(model.lifetimes(rows).ever_at_risk)
+        groups, names = np.zeros(len(rows), np.int64), ["all rows"]
+        if self.by:
+            groups, names = groups_of(rows, self.by)
         if not names:
             raise InputError(f"{self.by} is empty. Choose another field.")
         lives = model.lifetimes(rows)._replace(stratum=groups)
@@ -81,30 +85,24 @@ class ProfileCurves(Probe):
     def answer(self, model: SurvivalModel, data: Dataset) -> list[Block]:
         cases = model.terms.cases
         x = cases.x.copy()
-        for place, variable in enumerate(model.inputs):
+        for index, variable in enumerate(model.inputs):
             if text := self.case.get(variable.name, "").strip():
-                x[:, place] = read_value(variable, text, variable.name, cases.x[:, place])
+                x[:, index] = read_value(variable, text, variable.name, cases.x[:, index])
         profiles = self._profiles(model, data, x)
-        if len(profiles) * len(model.ends) > 2 * MOST_GROUPS:
+        if len(profiles) * len(model.max_times) > 2 * MAX_GROUPS:
             raise InputError("That makes too many lines to read. Choose a field with fewer values.")
         curves = {}
         for name, score in profiles.items():
-            for stratum in range(len(model.ends)):
-                slots, label = (
-                    model.slots(stratum),
-                    ", ".join(filter(None, [name, model.stratum_name(stratum)])),
-                )
+            for stratum in range(len(model.max_times)):
+                label = ", ".join(filter(None, [name, model.stratum_name(stratum)]))
+                times, hazard = model.baseline(stratum)
                 with np.errstate(over="ignore"):
-                    curves[label] = (
-                        model.sets.times[slots],
-                        model.hazard[slots] * np.exp(np.clip(score, -300, 300)),
-                    )
+                    curves[label] = times, hazard * np.exp(np.clip(score, -300, 300))
         charts = hazard_charts(curves, model.time, f"By {self.by}." if self.by else "")
         charts[0].wide = True
         if len(profiles) > 1:
-            charts[
-                2
-            ].note = "The model makes these parallel. To check that, make the field the strata."
+            note = "The model makes these parallel. To check that, make the field the strata."
+            charts[2].note = note
         return list(charts)
 
     def _profiles(self, model: SurvivalModel, data: Dataset, x: Floats) -> dict[str, float]:
@@ -112,17 +110,15 @@ class ProfileCurves(Probe):
         cases = model.terms.cases
         if not self.by or self.by == model.method.strata:
             return {"": float(np.average(model.log_risks(x), weights=cases.weights))}
-        if self.by in cases.names and cases.inputs[place := cases.names.index(self.by)].is_category:
+        if self.by in cases.names and cases.inputs[index := cases.names.index(self.by)].is_category:
             profiles = {}
-            for code, label in enumerate(cases.inputs[place].labels[: 2 * MOST_GROUPS + 1]):
-                x[:, place] = code
+            for code, label in enumerate(cases.inputs[index].labels[: 2 * MAX_GROUPS + 1]):
+                x[:, index] = code
                 profiles[label] = float(np.average(model.log_risks(x), weights=cases.weights))
             return profiles
         groups, names = groups_of(model.recipe.transform(data.take(cases.ids)), self.by)
-        totals, sizes = (
-            np.bincount(groups + 1, it)[1:]
-            for it in (cases.weights * model.log_risks(x), cases.weights)
-        )
+        totals = np.bincount(groups + 1, cases.weights * model.log_risks(x))[1:]
+        sizes = np.bincount(groups + 1, cases.weights)[1:]
         return dict(zip(names, (totals / sizes).tolist(), strict=True))
 
 
@@ -138,15 +134,12 @@ class Proportionality(Probe):
     def answer(self, model: SurvivalModel, data: Dataset) -> list[Block]:
         columns = [
             column
-            for effect, own in model.terms.effects.items()
-            if not self.field or self.field in (model.inputs[place].name for place in effect)
-            for column in own
+            for effect, effect_columns in model.terms.effects.items()
+            if not self.field or self.field in (model.inputs[index].name for index in effect)
+            for column in effect_columns
         ]
         if not columns:
-            raise InputError(
-                f"The model has no coefficient for {self.field or 'any input'}. Choose an input."
-            )
-        return [
-            Text(text=verdict(model, schoenfeld_test(model))),
-            *schoenfeld_plots(model, columns[:MOST_PLOTS]),
-        ]
+            field = self.field or "any input"
+            raise InputError(f"The model has no coefficient for {field}. Choose an input.")
+        reading = schoenfeld_reading(model, schoenfeld_test(model))
+        return [Text(text=reading), *schoenfeld_plots(model, columns[:MAX_PLOTS])]

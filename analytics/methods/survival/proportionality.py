@@ -7,46 +7,47 @@ from scipy import special
 from analytics.arrays import Floats
 from analytics.base.report import Chart, Series
 from analytics.methods.numerics.gram import score_statistics
-from analytics.methods.survival.curves import evenly
+from analytics.methods.survival.curves import evenly_spaced
 from analytics.methods.survival.model import SurvivalModel
 from analytics.methods.survival.risk_sets import RiskSets
 from analytics.words import listed
 
 OVERALL = "All together"
-MOST_DOTS, SEGMENTS = 400, 8
+MAX_DOTS, SEGMENTS = 400, 8
 
 
 def schoenfeld_test(model: SurvivalModel) -> pd.DataFrame:
-    """The score test for adding each effect's product with time, on the Kaplan-Meier scale."""
+    """The score test for adding each effect's product with g(t), one minus the Kaplan-Meier curve.
+
+    lifelines has only an approximation, for one column at a time.
+    """
     likelihood, scores, matrix = model.likelihood, model.fitted_scores, model.matrix()[:, 1:]
-    size, clock = matrix.shape[1], _clock(model)
-    plain, once, twice = (likelihood.spread(matrix, scores, clock**power) for power in range(3))
-    score = np.append(np.zeros(size), likelihood.drift(matrix, scores, clock))
+    size, g = matrix.shape[1], _time_scale(model)
+    v, gv, ggv = (likelihood.covariance_sum(matrix, scores, g**power) for power in range(3))
+    score = np.append(np.zeros(size), likelihood.time_score(matrix, scores, g))
     groups = [[size + column - 1 for column in own] for own in model.terms.effects.values()]
     groups.append(list(range(size, 2 * size)))
-    information = np.block([[plain, once], [once, twice + 1e-12 * np.diag(plain.diagonal())]])
-    statistics, df = (
-        score_statistics(score, information, list(range(size)), groups),
-        [len(it) for it in groups],
-    )
+    information = np.block([[v, gv], [gv, ggv + 1e-12 * np.diag(v.diagonal())]])
+    statistics = score_statistics(score, information, list(range(size)), groups)
+    df = [len(group) for group in groups]
     names = [*map(model.terms.effect_name, model.terms.effects), OVERALL]
     columns = {"Chi-square": statistics, "df": df, "p": special.chdtrc(df, statistics)}
     return pd.DataFrame(columns, pd.Index(names, name="Effect"))
 
 
-def _clock(model: SurvivalModel) -> Floats:
+def _time_scale(model: SurvivalModel) -> Floats:
     """For each slot, the share of all rows that had the event before it."""
     lives = model.likelihood.lives
     pooled = RiskSets.of(lives.pooled())
     hazard = pooled.events / pooled.at_risk(lives.weights)
-    # With late entry all those at risk may go early on, and that must not stop the clock.
+    # With late entry all those at risk may go early on, and that must not stop the scale.
     survival = np.cumprod(np.where(hazard < 1 - 1e-9, 1 - hazard, np.exp(-1)))
     return np.asarray(1 - np.append(1, survival)[np.searchsorted(pooled.times, model.sets.times)])
 
 
-def verdict(model: SurvivalModel, test: pd.DataFrame) -> str:
-    """Among many tests one will be small by chance, so each must pass Bonferroni's stricter bar."""
-    if model.runaway.any() or np.ptp(model.sets.times[model.likelihood.eventful]) == 0:
+def schoenfeld_reading(model: SurvivalModel, test: pd.DataFrame) -> str:
+    """The test in a sentence. Of many p values one is small by chance, so it uses Bonferroni's limit."""
+    if model.runaway.any() or np.ptp(model.sets.times[model.likelihood.event_slots]) == 0:
         return (
             "Proportionality cannot be judged without finite coefficients and several event times."
         )
@@ -68,26 +69,24 @@ def schoenfeld_plots(model: SurvivalModel, columns: list[int]) -> list[Chart]:
     rows = np.flatnonzero(lives.event)
     rows = rows[np.argsort(lives.time[rows], kind="stable")]
     means = likelihood.risk_set_means(matrix, model.fitted_scores)
-    residuals = matrix[rows] - means[np.searchsorted(likelihood.eventful, model.sets.slot[rows])]
-    times, weights, dots = lives.time[rows], lives.weights[rows], evenly(len(rows), MOST_DOTS)
-    segment = np.unique(np.searchsorted(times, times) * SEGMENTS // len(rows), return_inverse=True)[
-        1
-    ]
+    residuals = matrix[rows] - means[np.searchsorted(likelihood.event_slots, model.sets.slot[rows])]
+    times, weights, dots = lives.time[rows], lives.weights[rows], evenly_spaced(len(rows), MAX_DOTS)
+    segment = np.searchsorted(times, times) * SEGMENTS // len(rows)
+    segment = np.unique(segment, return_inverse=True)[1]  # ties may leave some empty
     sizes = np.bincount(segment, weights)
     charts = []
     for column in columns:
         scale, b = model.terms.scales[column], model.coefficients[0, column]
         scaled = b + weights.sum() * (residuals @ model.covariance[column]) / scale
-        x, y = (np.bincount(segment, weights * it) / sizes for it in (times, scaled))
-        margin = (
-            1.96 * np.sqrt(abs(model.covariance[column, column]) * weights.sum() / sizes) / scale
-        )
-        layers = [
+        x, y = (np.bincount(segment, weights * values) / sizes for values in (times, scaled))
+        variances = abs(model.covariance[column, column]) * weights.sum() / sizes
+        margin = 1.96 * np.sqrt(variances) / scale
+        series = [
             Series(kind="points", x=times[dots], y=scaled[dots], colour=0),
             Series(x=x, y=y, low=y - margin, high=y + margin, colour=1),
             Series(x=times[[0, -1]], y=[b, b], guide=True),
         ]
         note = "The band follows B through time. If hazards are proportional, it stays on the dashed line."
         title = f"Schoenfeld residuals: {model.terms.names[column]}"
-        charts.append(Chart(title=title, x_title=model.time, y_title="B", series=layers, note=note))
+        charts.append(Chart(title=title, x_title=model.time, y_title="B", series=series, note=note))
     return charts

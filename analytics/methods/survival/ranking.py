@@ -12,11 +12,11 @@ from analytics.base.report import Block, Chart, Notice, Series, Table, Text
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.inference import IDENTIFIER
-from analytics.methods.survival.model import MOST_PERIODS, SurvivalModel
+from analytics.methods.survival.model import MAX_PERIODS, SurvivalModel
 from analytics.methods.survival.options import TIME_LEVELS
 from analytics.words import count, number, percent
 
-MOST_LISTED = 5_000
+MAX_LISTED = 5_000
 
 
 class AtRisk(Probe):
@@ -44,7 +44,7 @@ class AtRisk(Probe):
         gt=0,
         le=1e15,
     )
-    periods: int = option(5, "Periods", "How many intervals to look ahead.", ge=1, le=MOST_PERIODS)
+    periods: int = option(5, "Periods", "How many intervals to look ahead.", ge=1, le=MAX_PERIODS)
     at: str | None = option(
         None,
         "Or at a time field",
@@ -61,11 +61,8 @@ class AtRisk(Probe):
         rows, chances = self._chances(model, data)
         weights, last = weights_of(rows), chances[:, -1]
         known, predicted = ~np.isnan(last), last > self.cutoff
-        span = (
-            f"their own {self.at}"
-            if self.at
-            else f"{number(self.interval * self.periods)} ({model.time})"
-        )
+        ahead = number(self.interval * self.periods)
+        span = f"their own {self.at}" if self.at else f"{ahead} ({model.time})"
         reading = (
             f"Of {count(weights[known].sum(), 'row')} with a prediction, {weights[predicted].sum():,.0f} "
             f"pass the cut-off for the event within {span}, and adding up the chances "
@@ -73,10 +70,8 @@ class AtRisk(Probe):
         )
         if (self.who, self.start, self.at) == ("all", "zero", model.method.time) and known.any():
             actual = model.had_event(rows)[known]
-            right, share = (
-                np.average(it, weights=weights[known])
-                for it in (predicted[known] == actual, actual)
-            )
+            right = np.average(predicted[known] == actual, weights=weights[known])
+            share = np.average(actual, weights=weights[known])
             reading += (
                 f" That matches what happened for {percent(right)} of them, training rows included; "
                 f"always giving the commoner outcome would match {percent(max(share, 1 - share))}."
@@ -85,12 +80,11 @@ class AtRisk(Probe):
         if not known.all():
             text = (
                 f"No prediction for {count(weights[~known].sum(), 'row')}: the time is missing, or "
-                f"lies beyond {model.time} {number(model.ends.max())}, the longest seen in training. "
+                f"lies beyond {model.time} {number(model.max_times.max())}, the longest seen in training. "
                 "The baseline curve comes from the data alone, so it stops there."
             )
-            blocks.append(
-                Notice(text=text + " Each stratum has its own limit." * bool(model.method.strata))
-            )
+            text += " Each stratum has its own limit." * bool(model.method.strata)
+            blocks.append(Notice(text=text))
         if self.who == "current" and model.method.entry and not model.method.subject:
             text = (
                 "Each row is taken for a different subject. If one has several rows, set "
@@ -100,14 +94,11 @@ class AtRisk(Probe):
         if not self.at:
             blocks += self._by_period(model, chances, weights)
         table = self._table(model, rows, chances)
-        note = f"The first {MOST_LISTED:,}. “Download ranked list” gives them all." * (
-            len(table) > MOST_LISTED
-        )
-        shares = {name: "percent" for name in table if name.startswith("Chance")}
-        return [
-            *blocks,
-            Table.of("Ranked by risk", table.head(MOST_LISTED), formats=shares, note=note),
-        ]
+        note = f"The first {MAX_LISTED:,}. “Download ranked list” gives them all."
+        note *= len(table) > MAX_LISTED
+        formats = {name: "percent" for name in table if name.startswith("Chance")}
+        ranked = Table.of("Ranked by risk", table.head(MAX_LISTED), formats=formats, note=note)
+        return [*blocks, ranked]
 
     def ranked(self, model: SurvivalModel, data: Dataset) -> pd.DataFrame:
         return self._table(model, *self._chances(model, data))
@@ -123,41 +114,30 @@ class AtRisk(Probe):
                 current &= ~(times < last).to_numpy()
             raw, rows = raw.take(current), rows.take(current)
         past = model.method.time if self.start == "now" else None
-        return rows, model.chances(
-            raw, self.at or self.interval, past, 1 if self.at else self.periods
-        )
+        ahead, periods = (self.at, 1) if self.at else (self.interval, self.periods)
+        return rows, model.event_chances(raw, ahead, past, periods)
 
     def _table(self, model: SurvivalModel, rows: Dataset, chances: Floats) -> pd.DataFrame:
         names = [name for name, field in rows.fields.items() if field.caveat == IDENTIFIER][:1]
         table = rows.frame[[model.method.subject] if model.method.subject else names].astype(str)
         table[model.time] = model.lifetimes(rows).time
         table.insert(0, "Row" if "Row" not in table else "Row in file", rows.frame.index + 1)
-        ends = (
-            [self.at]
-            if self.at
-            else [number(self.interval * (it + 1), 8) for it in range(self.periods)]
-        )
-        table = table.assign(
-            **{f"Chance by {it}": own for it, own in zip(ends, chances.T, strict=True)}
-        )
-        table["Predicted"] = np.select(
-            [chances[:, -1] > self.cutoff, chances[:, -1] >= 0], ["event", "no event"], ""
-        )
-        return table.iloc[np.argsort(-chances[:, -1], kind="stable")].reset_index(drop=True)
+        for period, chance in enumerate(chances.T, 1):
+            table[f"Chance by {self.at or number(self.interval * period, 8)}"] = chance
+        last = chances[:, -1]
+        table["Predicted"] = np.select([last > self.cutoff, last >= 0], ["event", "no event"], "")
+        return table.iloc[np.argsort(-last, kind="stable")].reset_index(drop=True)
 
     def _by_period(self, model: SurvivalModel, chances: Floats, weights: Floats) -> list[Block]:
         ends = pd.Index(self.interval * np.arange(1, self.periods + 1), name="Time ahead")
-        leaving = weights @ np.nan_to_num(np.diff(chances, prepend=0))
+        expected = weights @ np.nan_to_num(np.diff(chances, prepend=0))
         columns = {
             "Rows in range": weights @ ~np.isnan(chances),
-            "Expected events": leaving,
+            "Expected events": expected,
             "Past the cut-off": weights @ (chances > self.cutoff),
         }
-        bars = [Series(kind="bars", x=[number(it, 8) for it in ends], y=leaving)]
+        bars = [Series(kind="bars", x=[number(end, 8) for end in ends], y=expected)]
         note = "Each period counts the rows whose time is still within the observed range."
-        return [
-            Chart(
-                title="Expected events in each period", x_title=f"{model.time} ahead", series=bars
-            ),
-            Table.of("By period", pd.DataFrame(columns, ends), note=note),
-        ]
+        title, x_title = "Expected events in each period", f"{model.time} ahead"
+        chart = Chart(title=title, x_title=x_title, series=bars)
+        return [chart, Table.of("By period", pd.DataFrame(columns, ends), note=note)]

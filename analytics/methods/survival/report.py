@@ -1,5 +1,7 @@
 """The report on a Cox model."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -7,95 +9,90 @@ from analytics.base.cases import Cases
 from analytics.base.report import Block, Chart, Notice, Report, Score, Series, Table
 from analytics.base.variable import Variable
 from analytics.evaluate.cautions import giveaways
-from analytics.methods.equations.model import interval_plot
+from analytics.methods.equations.coefficients import interval_plot
+from analytics.methods.survival import tables
+from analytics.methods.survival.concordance import concordance
 from analytics.methods.survival.curves import (
-    MOST_GROUPS,
+    MAX_GROUPS,
     compare_groups,
-    evenly,
+    evenly_spaced,
     hazard_charts,
 )
 from analytics.methods.survival.model import SurvivalModel
-from analytics.methods.survival.proportionality import schoenfeld_plots, schoenfeld_test, verdict
-from analytics.methods.survival.risk_sets import concordance
-from analytics.methods.survival.tables import (
-    coding_tables,
-    effect_tests,
-    hazard_ratios,
-    omnibus_tests,
-    survival_table,
+from analytics.methods.survival.proportionality import (
+    schoenfeld_plots,
+    schoenfeld_reading,
+    schoenfeld_test,
 )
 from analytics.words import count, listed, number, percent
 
-EVENTS_A_COEFFICIENT = 10
+MIN_EVENTS_PER_COEFFICIENT = 10
 
 
 def describe(model: SurvivalModel) -> Report:
     lives, strata = model.likelihood.lives, model.method.strata or ""
     parts = _parts(model)
-    opening = (
+    reading = (
         f"The event is {model.target.name} = {model.event}, seen in "
         f"{model.likelihood.observed.sum():,.0f} of {count(lives.weights.sum(), 'training row')}."
-        f"{_timing(model)}"
+        f"{_time_reading(model)}"
     )
-    shown = range(min(len(model.ends), MOST_GROUPS))
-    curves = {
-        model.stratum_name(k): (model.sets.times[model.slots(k)], model.hazard[model.slots(k)])
-        for k in shown
-    }
-    which = "each value" if len(shown) == len(model.ends) else f"the first {len(shown)} values"
+    shown = range(min(len(model.max_times), MAX_GROUPS))
+    curves = {model.stratum_name(k): model.baseline(k) for k in shown}
+    which = "each value" if len(shown) == len(model.max_times) else f"the first {len(shown)} values"
     note = "At the means of the inputs" + f", for {which} of {strata}" * bool(strata) + "."
     survival, *hazards = hazard_charts(curves, model.time, note)
     survival.compare = True
-    report = Report(
-        scores=_scores(model, parts), readings=[opening], notices=_cautions(model, parts)
-    )
+    scores = _scores(model, parts)
+    report = Report(scores=scores, readings=[reading], notices=_cautions(model, parts))
 
     if not model.terms.effects:
-        names = [model.stratum_name(k) or "all rows" for k in range(len(model.ends))]
-        if len(names) <= MOST_GROUPS:
+        names = [model.stratum_name(k) or "all rows" for k in range(len(model.max_times))]
+        if len(names) <= MAX_GROUPS:
             reading, blocks = compare_groups(lives, names, strata, model.time)
             report += Report(readings=[reading], sections={"Kaplan-Meier": blocks})
-        report += Report(sections={"Curves": [survival, *hazards, survival_table(model)]})
-        return report + model.selection.report()
+        report += Report(sections={"Curves": [survival, *hazards, tables.survival_table(model)]})
+        return report
 
-    ratios, test, omnibus = hazard_ratios(model), schoenfeld_test(model), omnibus_tests(model)
+    ratios, test, omnibus = (
+        tables.hazard_ratios(model),
+        schoenfeld_test(model),
+        tables.omnibus_tests(model),
+    )
     worst = list(model.terms.effects.values())[int(test["p"].iloc[:-1].to_numpy().argmin())]
     forest = ratios[["Exp(B)", "Lower 95%", "Upper 95%", "Wald"]]
     change = (
         f"With no inputs -2LL is {model.likelihood.null.deviance:,.3f}. "
         "The likelihood ratio's chi-square is the fall from that."
     )
+    test_note = "A small p says that the hazard ratio changes with time."
     sections: dict[str, list[Block]] = {
         "Hazard ratios": [
             *interval_plot("Hazard ratios", forest, "Exp(B)", 1, model.chart_note),
             Table.of("Variables in the equation", ratios, note=model.term_notes),
         ],
-        "Curves": [survival, *hazards, *_events_found(model, parts), survival_table(model)],
+        "Curves": [survival, *hazards, *_gains_chart(model, parts), tables.survival_table(model)],
         "Tests": [
             Table.of("Omnibus tests", omnibus, note=change),
-            effect_tests(model),
-            *coding_tables(model),
+            tables.effect_tests(model),
+            *tables.coding_tables(model),
         ],
         "Proportionality": [
             *schoenfeld_plots(model, worst[:1]),
-            Table.of(
-                "Schoenfeld test",
-                test,
-                note="A small p says that the hazard ratio changes with time.",
-            ),
+            Table.of("Schoenfeld test", test, note=test_note),
         ],
     }
-    readings = [_strongest(model, ratios, omnibus["p"].iloc[0])]
-    if not np.isnan(agreeing := report.scores[0].values.get("test", np.nan)):
+    readings = [_strongest_reading(model, ratios, omnibus["p"].iloc[0])]
+    if not np.isnan(c_index := scores[0].values.get("test", np.nan)):
         readings.append(
-            f"Of two test rows, it picks the one whose event came first {percent(agreeing)} of "
-            f"the time; a guess gets half.{_shared_subjects(model, parts)}"
+            f"Of two test rows, it picks the one whose event came first {percent(c_index)} of "
+            f"the time; a guess gets half.{_shared_subjects_note(model, parts)}"
         )
-    readings.append(verdict(model, test))
-    return report + Report(readings=readings, sections=sections) + model.selection.report()
+    readings.append(schoenfeld_reading(model, test))
+    return report + Report(readings=readings, sections=sections)
 
 
-def _timing(model: SurvivalModel) -> str:
+def _time_reading(model: SurvivalModel) -> str:
     """How the time was read, since some of that may have been automatic."""
     method = model.method
     text = f" The time is {method.time}."
@@ -111,7 +108,7 @@ def _timing(model: SurvivalModel) -> str:
     return text
 
 
-def _shared_subjects(model: SurvivalModel, parts: dict[str, Cases]) -> str:
+def _shared_subjects_note(model: SurvivalModel, parts: dict[str, Cases]) -> str:
     """A partition deals out rows, and with start and stop rows a subject has several."""
     remedy = "A partition field can keep each subject's rows together."
     if not (subject := model.method.subject):
@@ -129,72 +126,63 @@ def _shared_subjects(model: SurvivalModel, parts: dict[str, Cases]) -> str:
 
 
 def _parts(model: SurvivalModel) -> dict[str, Cases]:
+    """The rows with a lifetime in each part of the data that has any."""
     test = model.test and model.test.but(positive=model.training.positive)
-    held = {"validation": model.training.validation, "test": test}
-    timed = {name: it.take(model.method.timed(it)) for name, it in held.items() if it}
-    return {"train": model.terms.cases} | {name: it for name, it in timed.items() if it}
+    parts = {"train": model.terms.cases}
+    for name, cases in (("validation", model.training.validation), ("test", test)):
+        if cases and (usable := model.method.has_lifetime(cases)).any():
+            parts[name] = cases.take(usable)
+    return parts
 
 
 def _scores(model: SurvivalModel, parts: dict[str, Cases]) -> list[Score]:
-    lives = {name: model.method.lifetimes(cases) for name, cases in parts.items()}
-    agreement = {
-        name: concordance(lives[name], model.log_risks(it.x)) for name, it in parts.items()
-    }
-    deviance, null = (
-        model.likelihood.at(model.fitted_scores[None]).deviance,
-        model.likelihood.null.deviance,
-    )
+    c_index, events, censored = {}, {}, {}
+    for name, cases in parts.items():
+        lives = model.method.lifetimes(cases)
+        c_index[name] = concordance(lives, model.log_risks(cases.x))
+        events[name] = lives.weights[lives.event].sum()
+        censored[name] = np.average(~lives.event, weights=lives.weights)
+    deviance = model.fitted_point().deviance
     return [
-        Score(name="Concordance", values=agreement, baseline=0.5, better="higher"),
-        Score(
-            name="Events",
-            values={name: it.weights[it.event].sum() for name, it in lives.items()},
-            format="count",
-        ),
-        Score(
-            name="Censored",
-            values={name: np.average(~it.event, weights=it.weights) for name, it in lives.items()},
-            format="percent",
-        ),
-        Score(name="-2LL", values={"train": deviance}, baseline=null),
+        Score(name="Concordance", values=c_index, baseline=0.5, better="higher"),
+        Score(name="Events", values=events, format="count"),
+        Score(name="Censored", values=censored, format="percent"),
+        Score(name="-2LL", values={"train": deviance}, baseline=model.likelihood.null.deviance),
     ]
 
 
 def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
     notices, events, size = [], model.likelihood.observed.sum(), len(model.terms.columns) - 1
-    if events < EVENTS_A_COEFFICIENT * size:
+    if events < MIN_EVENTS_PER_COEFFICIENT * size:
         text = (
             f"{count(events, 'event')} for {count(size, 'coefficient')} is under ten each, so the "
             "model may learn noise. Use fewer inputs or more rows."
         )
         notices.append(Notice(text=text, warning=True))
     used, times = model.terms.inputs, model.likelihood.lives.time
-    telling, _ = giveaways(
-        parts["train"].but(y=times / (times.max() or 1), target=Variable(model.time))
-    )
-    telling = [model.inputs[place].name for place in used if model.inputs[place].name in telling]
-    if telling and not model.method.entry:  # start and stop rows may hold what changes with time
+    by_time = parts["train"].but(y=times / (times.max() or 1), target=Variable(model.time))
+    names, (suspects, _) = [model.inputs[index].name for index in used], giveaways(by_time)
+    leaks = [name for name in names if name in suspects]
+    if leaks and not model.method.entry:  # start and stop rows may hold what changes with time
         text = (
-            f"The values of {listed(telling)} all but give {model.time} away. "
+            f"The values of {listed(leaks)} all but give {model.time} away. "
             "Leave out any field that was not known at time zero."
         )
         notices.append(Notice(text=text, warning=True))
-    if "test" in parts and (gaps := np.isnan(parts["test"].x[:, used])).any():
-        names = listed(
-            (model.inputs[used[it]].name for it in np.flatnonzero(gaps.any(axis=0))), joiner="or"
-        )
-        rows = count(gaps.any(axis=1).sum(), "test row")
-        text = f"{rows} with no known {names}: scored using {model.fallback}."
+    if "test" in parts and (missing := np.isnan(parts["test"].x[:, used])).any():
+        lacking = listed(compress(names, missing.any(axis=0)), joiner="or")
+        rows = count(missing.any(axis=1).sum(), "test row")
+        text = f"{rows} with no known {lacking}: scored using {model.fallback}."
         notices.append(Notice(text=text))
     when = "within a further" if model.method.so_far else f"by {model.time}"
     text = (
         f"Scored rows get their chance of the event {when} {number(model.horizon)}. Nothing "
-        f"is predicted beyond {number(model.ends.max())}, since no training row was watched for longer."
+        f"is predicted beyond {number(model.max_times.max())}, since no training row was watched for longer."
     )
     return [*notices, Notice(text=text)]
 
 
-def _strongest(model: SurvivalModel, ratios: pd.DataFrame, overall_p: float) -> str:
+def _strongest_reading(model: SurvivalModel, ratios: pd.DataFrame, overall_p: float) -> str:
     if overall_p >= 0.05:
         return "Taken together, the inputs show no clear link with the hazard."
     alone = np.array([model.stands_alone(column) for column in model.terms.columns[1:]])
@@ -204,34 +192,29 @@ def _strongest(model: SurvivalModel, ratios: pd.DataFrame, overall_p: float) -> 
         return model.entangled(is_clear)
     if not wald.any():
         return "Taken together the inputs are linked with the hazard, but no lone term stands out."
-    place, clear = int(wald.argmax()), int((alone & is_clear).sum())
+    index, clear = int(wald.argmax()), int((alone & is_clear).sum())
     among = f"clearest of {clear} terms" if clear > 1 else "only term"
     among += " outside products and powers" * bool((is_clear & ~alone).any())
     return (
-        f"Other inputs being equal, {model.comparison(place + 1)} goes with "
-        f"{ratios['Exp(B)'].iloc[place]:.4g} times the hazard, the {among} with p under 0.05."
+        f"Other inputs being equal, {model.comparison(index + 1)} goes with "
+        f"{ratios['Exp(B)'].iloc[index]:.4g} times the hazard, the {among} with p under 0.05."
     )
 
 
-def _events_found(model: SurvivalModel, parts: dict[str, Cases]) -> list[Chart]:
+def _gains_chart(model: SurvivalModel, parts: dict[str, Cases]) -> list[Chart]:
     part, cases = list(parts.items())[-1]
     events = cases.weights * (cases.y == cases.positive)
     if not events.any():
         return []
     rank = np.unique(-model.log_risks(cases.x), return_inverse=True)[1]
-    x, y = (
-        np.append(0, np.bincount(rank, it).cumsum() / it.sum()) for it in (cases.weights, events)
+    x, y = (np.append(0, np.bincount(rank, w).cumsum() / w.sum()) for w in (cases.weights, events))
+    shown = evenly_spaced(len(x), 100)
+    chart = Chart(
+        title=f"Events found, {part.replace('train', 'training')} rows",
+        x_title="Rows, riskiest first",
+        y_title="Events",
+        series=[Series(x=x[shown], y=y[shown]), Series(x=[0, 1], y=[0, 1], guide=True)],
+        percent="xy",
+        compare=True,
     )
-    places = evenly(len(x), 100)
-    lines = [Series(x=x[places], y=y[places]), Series(x=[0, 1], y=[0, 1], guide=True)]
-    title = f"Events found, {part.replace('train', 'training')} rows"
-    return [
-        Chart(
-            title=title,
-            x_title="Rows, riskiest first",
-            y_title="Events",
-            series=lines,
-            percent="xy",
-            compare=True,
-        )
-    ]
+    return [chart]

@@ -1,4 +1,7 @@
-"""Who is still at risk at each time. A slot is one distinct time within one stratum."""
+"""Who is still at risk at each time. A time slot is one distinct time within one stratum.
+
+A row's risk is its weight times exp(score). The kernels sum risks over every risk set in one pass.
+"""
 
 from typing import NamedTuple, Self
 
@@ -6,6 +9,8 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.kernels import kernel
+
+INVERSE, F_INVERSE, SQUARE, F_SQUARE, FF_SQUARE, LOG = range(6)  # the rows of `tie_sums`
 
 
 class Lifetimes(NamedTuple):
@@ -16,15 +21,12 @@ class Lifetimes(NamedTuple):
     entry: Floats | None = None  # a row is at risk after this, up to and including its time
 
     @property
-    def watched(self) -> Mask:
+    def ever_at_risk(self) -> Mask:
         """The rows that are known to have been at risk."""
         return ~np.isnan(self.time) if self.entry is None else self.entry < self.time
 
     def take(self, rows: Mask) -> "Lifetimes":
-        entry = None if self.entry is None else self.entry[rows]
-        return Lifetimes(
-            self.time[rows], self.event[rows], self.weights[rows], self.stratum[rows], entry
-        )
+        return Lifetimes._make(None if column is None else column[rows] for column in self)
 
     def pooled(self) -> "Lifetimes":
         return self._replace(stratum=np.zeros_like(self.stratum))
@@ -35,7 +37,7 @@ class RiskSets(NamedTuple):
 
     slot: Ints  # for each row
     event: Mask  # for each row
-    times: Floats
+    times: Floats  # for each slot, as are the next three
     strata: Ints
     events: Floats  # their total weight
     tied: Ints  # how many rows have their event in the slot
@@ -68,13 +70,18 @@ class RiskSets(NamedTuple):
         entering = np.bincount(self.missed, values[self.late], len(self.times))
         return running_total(leaving - entering, self.strata, True)
 
-    def so_far(self, values: Floats) -> Floats:
+    def cumulative(self, values: Floats) -> Floats:
         """The total of the slots' values, up to each slot."""
         return running_total(values, self.strata, False)
+
+    def all_fail(self) -> Mask:
+        """The slots in which every row at risk has the event."""
+        return np.asarray(self.at_risk(np.ones(len(self.slot))) == self.tied)
 
 
 @kernel
 def running_total(values: Floats, strata: Ints, backwards: bool) -> Floats:
+    """A cumulative sum that starts again in each stratum."""
     totals, total, stratum = np.empty(len(values)), 0.0, -1
     for i in range(len(values)):
         k = np.uint64(len(values) - 1 - i if backwards else i)
@@ -85,37 +92,37 @@ def running_total(values: Floats, strata: Ints, backwards: bool) -> Floats:
 
 @kernel
 def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
-    """For each slot, sums over its events of 1/s, f/s, 1/s², f/s², f²/s², and log s.
+    """Sums over each slot's events of 1/s, f/s, 1/s², f/s², f²/s² and log s, as 6 rows by slots.
 
     Here s is the total risk that an event was drawn from. Breslow leaves tied rows in the total.
     Efron takes a share f of them out, since some must have gone first.
     """
     slots = len(sets.times)
-    leaving, dying, sums = np.zeros(slots), np.zeros(slots), np.zeros((6, slots))
+    leaving, event_risk, sums = np.zeros(slots), np.zeros(slots), np.zeros((6, slots))
     for row in range(len(risks)):
         slot = np.uint64(sets.slot[row])
         leaving[slot] += risks[row]
-        dying[slot] += risks[row] * sets.event[row]
+        event_risk[slot] += risks[row] * sets.event[row]
     for i, row in enumerate(sets.late):  # going back in time, a row drops out at its entry
         leaving[sets.missed[i]] -= risks[row]
     totals = running_total(leaving, sets.strata, True)
     for k in range(slots):
-        turns = sets.tied[k] if efron else min(sets.tied[k], 1)
-        if not turns:
+        n_terms = sets.tied[k] if efron else min(sets.tied[k], 1)
+        if not n_terms:
             continue
-        once, share, plain, mixed, square, logs, product = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0
-        each = 1 / turns
-        for turn in range(turns):
-            f = turn * each
-            s = totals[k] - f * dying[k]
+        inv = f_inv = sq = f_sq = ff_sq = logs = 0.0
+        each, product = 1 / n_terms, 1.0
+        for term in range(n_terms):
+            f = term * each
+            s = totals[k] - f * event_risk[k]
             inverse = 1 / s if s > 1e-140 else np.nan  # its square must exist
-            once, share = once + inverse, share + f * inverse
-            twice = inverse * inverse
-            plain, mixed, square = plain + twice, mixed + f * twice, square + f * f * twice
+            square = inverse * inverse
+            inv, f_inv = inv + inverse, f_inv + f * inverse
+            sq, f_sq, ff_sq = sq + square, f_sq + f * square, ff_sq + f * f * square
             product *= inverse
             if not 1e-100 < product < 1e100:  # a logarithm for each event would be much slower
                 logs, product = logs - np.log(product), 1.0
-        for row, total in enumerate((once, share, plain, mixed, square, logs - np.log(product))):
+        for row, total in enumerate((inv, f_inv, sq, f_sq, ff_sq, logs - np.log(product))):
             sums[row, k] = total * sets.events[k] * each
     return sums
 
@@ -123,10 +130,10 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
 @kernel
 def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
     """Each row's risk times the hazard that it has faced, from the `tie_sums`."""
-    hazard, expected = running_total(sums[0], sets.strata, False), np.empty(len(risks))
+    hazard, expected = running_total(sums[INVERSE], sets.strata, False), np.empty(len(risks))
     for row in range(len(risks)):
         slot = np.uint64(sets.slot[row])
-        expected[row] = risks[row] * (hazard[slot] - sets.event[row] * sums[1, slot])
+        expected[row] = risks[row] * (hazard[slot] - sets.event[row] * sums[F_INVERSE, slot])
     for i, row in enumerate(sets.late):
         expected[row] -= risks[row] * hazard[sets.missed[i]]
     return expected
@@ -134,70 +141,22 @@ def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
 
 @kernel
 def column_totals(sets: RiskSets, risks: Floats, columns: Floats) -> Floats:
-    """Each column (a row of `columns`) times the risks, summed over each event's risk set."""
-    wanted = 0
+    """Sum risk * x over each risk set. From columns by rows, it gives columns by slots with events."""
+    n_slots = 0
     for tied in sets.tied:
-        wanted += tied > 0
-    totals, leaving = np.empty((len(columns), wanted + 1)), np.zeros(len(sets.times))
+        n_slots += tied > 0
+    totals, leaving = np.empty((len(columns), n_slots + 1)), np.zeros(len(sets.times))
     for j in range(len(columns)):
         for row in range(len(risks)):
             leaving[np.uint64(sets.slot[row])] += risks[row] * columns[j, row]
         for i, row in enumerate(sets.late):
             leaving[sets.missed[i]] -= risks[row] * columns[j, row]
-        total, place = 0.0, wanted
+        total, index = 0.0, n_slots
         for k in range(len(leaving) - 1, -1, -1):
             total += leaving[k]
-            totals[j, place] = total  # kept only if the slot has an event, which saves a branch
-            place -= sets.tied[k] > 0
+            totals[j, index] = total  # kept only if the slot has an event, which saves a branch
+            index -= sets.tied[k] > 0
             leaving[k] = 0.0
             if sets.strata[k - 1] != sets.strata[k]:
                 total = 0.0
     return totals[:, 1:]
-
-
-@kernel
-def _add(tree: Floats, rank: int, weight: float) -> None:
-    place = rank + 1
-    while place < len(tree):
-        tree[place], place = tree[place] + weight, place + (place & -place)
-
-
-@kernel
-def _pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> tuple[float, float]:
-    """Going back in time, a Fenwick tree holds the weight of the rows at risk that last longer."""
-    tree, longer, agreeing, pairs = np.zeros(len(ranks) + 1), 0.0, 0.0, 0.0
-    added, first = 0, 0  # places in `order`: the next row to add, and the stratum's first
-    staying = len(sets.late)  # how many of the late rows have not yet been taken out
-    for i in range(len(order)):
-        row, slot = order[i], sets.slot[order[i]]
-        if sets.strata[slot] != sets.strata[sets.slot[order[first]]]:
-            for earlier in order[first:added]:
-                place = ranks[earlier] + 1
-                while place < len(tree):
-                    tree[place], place = 0.0, place + (place & -place)
-            added, first, longer = i, i, 0.0
-        if not sets.event[row]:
-            continue
-        while sets.slot[order[added]] != slot or not sets.event[order[added]]:
-            _add(tree, ranks[order[added]], weights[order[added]])
-            longer, added = longer + weights[order[added]], added + 1
-        while staying and sets.missed[staying - 1] >= slot:
-            staying -= 1
-            if sets.strata[sets.missed[staying]] == sets.strata[slot]:
-                _add(tree, ranks[sets.late[staying]], -weights[sets.late[staying]])
-                longer -= weights[sets.late[staying]]
-        for place in (ranks[row], ranks[row] + 1):  # a tie in risk is counted in just one of these
-            while place > 0:
-                agreeing, place = agreeing + weights[row] * tree[place] / 2, place & (place - 1)
-        pairs += weights[row] * longer
-    return agreeing, pairs
-
-
-def concordance(lives: Lifetimes, scores: Floats) -> float:
-    """Harrell's C: of two rows at risk together, how often the one with the event scored higher."""
-    if not len(scores):
-        return np.nan
-    sets = RiskSets.of(lives)
-    ranks = np.unique(np.round(scores, 12), return_inverse=True)[1]
-    agreeing, pairs = _pairs(np.lexsort((sets.event, -sets.slot)), ranks, sets, lives.weights)
-    return agreeing / pairs if pairs else np.nan

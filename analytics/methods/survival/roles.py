@@ -8,22 +8,22 @@ from analytics.arrays import Floats
 from analytics.base.variable import Variable, numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice, InputError
-from analytics.methods.survival.events import event_place
+from analytics.methods.survival.events import event_index
 from analytics.methods.survival.names import END, LENGTH, PLAIN_TIME, START, SUBJECT, is_named
 from analytics.methods.survival.options import START_LEVELS, TIME_LEVELS, SurvivalOptions
 from analytics.methods.typed import as_typed
 from analytics.words import count, listed
 
 NEARLY_ALL = 0.9  # a few slips in typing must not hide what a field is
-MOST_CHOICES = 8
+MAX_CHOICES = 8
 
 Survival = TypeVar("Survival", bound=SurvivalOptions)
 
 
-def settle(method: Survival, data: Dataset, target: str) -> Survival:
+def resolve_fields(method: Survival, data: Dataset, target: str) -> Survival:
     """The method, with each option that was left automatic set to what the data says."""
     if not method.time:
-        method = method.but(time=_time(method, data, target))
+        method = method.but(time=_find_time(method, data, target))
     time = str(method.time)
     if method.entry and method.from_zero:
         raise InputError(
@@ -34,12 +34,12 @@ def settle(method: Survival, data: Dataset, target: str) -> Survival:
         if _is_date(data, name) != _is_date(data, time):
             raise InputError(f"{name} and {time} must both hold dates, or both hold numbers.")
     if _is_date(data, time) and not method.origin:
-        method = method.but(origin=method.entry or _origin(method, data, time), entry=None)
+        method = method.but(origin=method.entry or _find_origin(method, data, time), entry=None)
         _check_one_row_each(method, data)
     elif not (method.entry or method.origin or method.from_zero):
-        method = method.but(entry=_entry(method, data, time))
+        method = method.but(entry=_find_entry(method, data, time))
     if method.entry:
-        method = method.but(subject=_subject(method, data))
+        method = method.but(subject=_find_subject(method, data))
     _check_blanks(method, data, target)
     return method
 
@@ -58,17 +58,17 @@ def _values(data: Dataset, name: str) -> Floats:
         ) from error
 
 
-def _free(method: SurvivalOptions, data: Dataset) -> list[str]:
+def _unused_fields(method: SurvivalOptions, data: Dataset) -> list[str]:
     """The fields that have no other job."""
     taken = method.named_fields()
     fields = data.fields.items()
     return [name for name, field in fields if field.role in ("input", "none") and name not in taken]
 
 
-def _timelike(method: SurvivalOptions, data: Dataset, levels: tuple[str, ...]) -> list[str]:
+def _time_candidates(method: SurvivalOptions, data: Dataset, levels: tuple[str, ...]) -> list[str]:
     return [
         name
-        for name in _free(method, data)
+        for name in _unused_fields(method, data)
         if data.field(name).level in levels and data.column(name).dtype.kind in "iufmM"
     ]
 
@@ -81,30 +81,25 @@ def _share_before(data: Dataset, start: str, end: str) -> float:
     return float((lengths >= 0).sum() / max(1, np.isfinite(lengths).sum()))
 
 
-def _time(method: SurvivalOptions, data: Dataset, target: str) -> str:
-    """Settled when a field is named like a time: plainly, or with a start, or with no rival."""
-    fields = _timelike(method, data, TIME_LEVELS)
+def _find_time(method: SurvivalOptions, data: Dataset, target: str) -> str:
+    """A field named like a time, if its name is plain, or it has a start, or it has no rival."""
+    fields = _time_candidates(method, data, TIME_LEVELS)
     others = [name for name in fields if not is_named(START, name)]
     likely = [name for name in others if is_named(END, name) or is_named(LENGTH, name)]
     starts = [name for name in fields + method.named_fields() if is_named(START, name)]
     ends = [name for name in likely if is_named(END, name)]
-    paired = [
-        end
-        for end in ends
-        if any(
-            _share_before(data, start, end) >= NEARLY_ALL
-            for start in starts
-            if start != method.strata
-        )
-    ]
+    starts = [name for name in starts if name != method.strata]
+    paired = any(_share_before(data, start, end) >= NEARLY_ALL for end in ends for start in starts)
     if len(likely) == 1 and (paired or others == likely or is_named(PLAIN_TIME, likely[0])):
         return likely[0]
     # R's own names outrank a field such as year or diagtime.
-    usual = [name for name in likely if name.lower() == "time" or name in ends]
-    if len(usual) == 1 and usual[0].lower() in (("stop", "tstop") if paired else ("time",)):
-        return usual[0]
+    conventional = [name for name in likely if name.lower() == "time" or name in ends]
+    if len(conventional) == 1 and conventional[0].lower() in (
+        ("stop", "tstop") if paired else ("time",)
+    ):
+        return conventional[0]
     ranked = dict.fromkeys(likely + others + fields)
-    offered = [name for name in ranked if not is_named(SUBJECT, name)][:MOST_CHOICES]
+    offered = [name for name in ranked if not is_named(SUBJECT, name)][:MAX_CHOICES]
     if not offered:
         raise InputError(
             f"No field holds numbers or dates for the time until {target}. Add one, "
@@ -112,17 +107,17 @@ def _time(method: SurvivalOptions, data: Dataset, target: str) -> str:
         )
     raise Ambiguous(
         f"Which field holds the time until {target}? "
-        f"Set “Time” (time) to a field such as {listed(offered, MOST_CHOICES, 'or')}.",
+        f"Set “Time” (time) to a field such as {listed(offered, MAX_CHOICES, 'or')}.",
         [Choice(label=f"{name} is the time", options={"time": name}) for name in offered],
     )
 
 
 def _earlier_dates(method: SurvivalOptions, data: Dataset, end: str) -> list[str]:
-    dates = _timelike(method, data, ("date",))
+    dates = _time_candidates(method, data, ("date",))
     return [name for name in dates if name != end and _share_before(data, name, end) >= NEARLY_ALL]
 
 
-def _origin(method: SurvivalOptions, data: Dataset, time: str) -> str:
+def _find_origin(method: SurvivalOptions, data: Dataset, time: str) -> str:
     dates = _earlier_dates(method, data, time)
     starts = [name for name in dates if is_named(START, name)]
     if len(starts) == 1:
@@ -132,23 +127,23 @@ def _origin(method: SurvivalOptions, data: Dataset, time: str) -> str:
             f"{time} holds dates, and no field holds an earlier date to count from. "
             "Choose a length of time for “Time” (time), or set “Count time from” (origin)."
         )
-    offered = list(dict.fromkeys(starts + dates))[:MOST_CHOICES]
+    offered = list(dict.fromkeys(starts + dates))[:MAX_CHOICES]
     raise Ambiguous(
         f"{time} holds dates. From which date is the time counted? "
-        f"Set “Count time from” (origin) to {listed(offered, MOST_CHOICES, 'or')}.",
+        f"Set “Count time from” (origin) to {listed(offered, MAX_CHOICES, 'or')}.",
         [Choice(label=f"Count from {name}", options={"origin": name}) for name in offered],
     )
 
 
-def _entry(method: SurvivalOptions, data: Dataset, time: str) -> str | None:
-    """Start and stop rows begin at zero. Other starts may be late entries, or calendar years."""
+def _find_entry(method: SurvivalOptions, data: Dataset, time: str) -> str | None:
+    """A start field, if some rows begin at zero. Others may be late entries or years, so it asks."""
     is_end = is_named(END, time)
     named = {name for name in data.fields if is_named(START, name)}
     if not named:
         return None
     starts = [
         name
-        for name in _timelike(method, data, START_LEVELS if is_end else TIME_LEVELS)
+        for name in _time_candidates(method, data, START_LEVELS if is_end else TIME_LEVELS)
         if name in named
         and _share_before(data, name, time) >= NEARLY_ALL
         and (_values(data, name) > 0).any()
@@ -159,7 +154,7 @@ def _entry(method: SurvivalOptions, data: Dataset, time: str) -> str | None:
         return starts[0]
     choices = [
         Choice(label=label, options={option: name})
-        for name in starts[: MOST_CHOICES // 2]
+        for name in starts[: MAX_CHOICES // 2]
         for option, label in (
             ("entry", f"At risk only from {name}"),
             ("origin", f"The time is {time} minus {name}"),
@@ -174,29 +169,26 @@ def _entry(method: SurvivalOptions, data: Dataset, time: str) -> str | None:
     )
 
 
-def _subject(method: SurvivalOptions, data: Dataset) -> str | None:
-    named = [name for name in _free(method, data) if is_named(SUBJECT, name)]
+def _find_subject(method: SurvivalOptions, data: Dataset) -> str | None:
+    named = [name for name in _unused_fields(method, data) if is_named(SUBJECT, name)]
     return method.subject or (named[0] if len(named) == 1 else None)
 
 
 def _check_one_row_each(method: SurvivalOptions, data: Dataset) -> None:
-    """Counting from each row's own start date would put a subject's later rows back to zero."""
-    subject, start = _subject(method, data), method.origin
+    """Ask if a subject has several start dates, since each would put its time back to zero."""
+    subject, start = _find_subject(method, data), method.origin
     if subject and data.frame.groupby(subject, observed=True)[start].nunique().max() > 1:
+        again = {"origin": start, "entry": None}
         raise Ambiguous(
             f"Rows with the same {subject} have different dates in {start}. If the time runs on "
             f"from row to row, choose {start} as “Entry” (entry), and a field with each subject's "
             f"first date for “Count time from” (origin). If it begins again, choose {start} there.",
-            [
-                Choice(
-                    label="Time begins again in each row", options={"origin": start, "entry": None}
-                )
-            ],
+            [Choice(label="Time begins again in each row", options=again)],
         )
 
 
 def _check_blanks(method: SurvivalOptions, data: Dataset, target: str) -> None:
-    """Leaving out the rows that have not ended yet would keep only the short lives."""
+    """Ask about blank times. Leaving out rows that have not ended would keep only the short lives."""
     name = str(method.time)
     times = _values(data, name)
     blank = np.isnan(times)
@@ -206,12 +198,11 @@ def _check_blanks(method: SurvivalOptions, data: Dataset, target: str) -> None:
     if len(outcome.categories) < 2:
         return  # it is no event field, which fitting will say
     codes = outcome.encode(data.column(target))
-    event = codes == event_place(outcome, method.positive)
+    event = codes == event_index(outcome, method.positive)
     censored = ~event & ~np.isnan(codes)
-    is_date = _is_date(data, name)
     scale = Variable.learn(data.field(name).but(level="continuous"), data.column(name))
     if method.censor_at:
-        last = method.last_watched(scale)
+        last = method.censor_time(scale)
         if (times[event] > last).any():
             raise InputError(
                 f"Watching cannot have stopped at {method.censor_at}, since there are events up to "
@@ -220,13 +211,13 @@ def _check_blanks(method: SurvivalOptions, data: Dataset, target: str) -> None:
         return
     # A few blank lengths of time, among events too, are ordinary missing values.
     open_ended = (blank & censored).sum()
-    usual = open_ended > censored.sum() / 2 and (blank & event).sum() <= event.sum() / 2
-    if not (usual or (open_ended and (method.origin or is_named(END, name)))):
+    mostly_open = open_ended > censored.sum() / 2 and (blank & event).sum() <= event.sum() / 2
+    if not (mostly_open or (open_ended and (method.origin or is_named(END, name)))):
         return
 
     known = [_values(data, field) for field in (name, method.entry, method.origin) if field]
     latest = as_typed(scale, float(np.nanmax(known)))
-    dated = [] if is_date else _date_pairs(method, data)
+    dated = [] if _is_date(data, name) else _date_pairs(method, data)
     stop = Choice(label=f"Censor them at {latest}", options={"censor_at": latest})
     raise Ambiguous(
         f"{name} is blank in {count(open_ended, 'row')} with no event, so they seem not to have "
@@ -244,7 +235,7 @@ def _date_pairs(method: SurvivalOptions, data: Dataset) -> list[Choice]:
     blank = data.column(str(method.time)).isna()
     return [
         Choice(label=f"Count from {start} to {end}", options={"time": end, "origin": start})
-        for end in _timelike(method, data, ("date",))
+        for end in _time_candidates(method, data, ("date",))
         if data.column(end).isna()[blank].mean() >= NEARLY_ALL
         for start in _earlier_dates(method, data, end)
-    ][:MOST_CHOICES]
+    ][:MAX_CHOICES]

@@ -6,57 +6,47 @@ from scipy import special
 
 from analytics.arrays import Floats
 from analytics.base.report import Table
+from analytics.methods.equations.coefficients import Z_95, wald_columns
 from analytics.methods.numerics.gram import quadratic_forms
-from analytics.methods.selection.likelihood_search import Z_95, wald_columns
-from analytics.methods.survival.curves import MOST_LISTED, evenly
+from analytics.methods.survival.curves import MAX_LISTED, evenly_spaced
 from analytics.methods.survival.model import SurvivalModel
 
-MOST_SPELT = 20  # dummies
+MAX_DUMMIES_SHOWN = 20  # dummies
 
 
 def hazard_ratios(model: SurvivalModel) -> pd.DataFrame:
     errors = np.sqrt(np.abs(model.covariance.diagonal())) / model.terms.scales
-    b, errors = (
-        np.where(model.runaway[0], np.nan, it)[1:] for it in (model.coefficients[0], errors)
-    )
+    b, errors = np.where(model.runaway[0], np.nan, [model.coefficients[0], errors])[:, 1:]
     with np.errstate(over="ignore"):
-        ratios = {
-            "Exp(B)": np.exp(b),
-            "Lower 95%": np.exp(b - Z_95 * errors),
-            "Upper 95%": np.exp(b + Z_95 * errors),
-        }
+        ratio, low, high = np.exp([b, b - Z_95 * errors, b + Z_95 * errors])
     means = (model.means * model.terms.scales + model.terms.centres)[1:]
-    columns = wald_columns(b, errors) | ratios | {"Mean": means}
-    return pd.DataFrame(columns, pd.Index(model.terms.names[1:], name="Term"))
+    columns = wald_columns(b, errors) | {"Exp(B)": ratio, "Lower 95%": low, "Upper 95%": high}
+    return pd.DataFrame(columns, pd.Index(model.terms.names[1:], name="Term")).assign(Mean=means)
 
 
 def omnibus_tests(model: SurvivalModel) -> pd.DataFrame:
     likelihood, matrix = model.likelihood, model.matrix()
-    null, every = likelihood.null, [list(range(1, matrix.shape[1]))]
+    null, all_columns = likelihood.null, [list(range(1, matrix.shape[1]))]
     score = (likelihood.slopes(null) @ matrix)[0]
-    deviance = likelihood.at(model.fitted_scores[None]).deviance
+    deviance = model.fitted_point().deviance
     statistics = {
         "Likelihood ratio": max(0, null.deviance - deviance),
-        "Score": quadratic_forms(score, likelihood.information(matrix, null), every)[0],
-        "Wald": quadratic_forms(model.estimates[0], model.covariance, every)[0],
+        "Score": quadratic_forms(score, likelihood.information(matrix, null), all_columns)[0],
+        "Wald": quadratic_forms(model.estimates[0], model.covariance, all_columns)[0],
     }
-    table = pd.DataFrame({"Chi-square": statistics, "df": len(every[0])}).rename_axis("Test")
+    table = pd.DataFrame({"Chi-square": statistics, "df": len(all_columns[0])}).rename_axis("Test")
     table.insert(0, "-2LL", pd.Series({"Likelihood ratio": deviance}))
     return table.assign(p=special.chdtrc(table["df"], table["Chi-square"]))
 
 
 def effect_tests(model: SurvivalModel) -> Table:
     groups = list(model.terms.effects.values())
-    wald, df = (
-        quadratic_forms(model.estimates[0], model.covariance, groups),
-        [len(it) for it in groups],
-    )
-    wald[[model.runaway[0, it].any() for it in groups]] = np.nan
+    wald = quadratic_forms(model.estimates[0], model.covariance, groups)
+    wald[[model.runaway[0, group].any() for group in groups]] = np.nan
+    df = [len(group) for group in groups]
     names = pd.Index(map(model.terms.effect_name, model.terms.effects), name="Effect")
-    return Table.of(
-        "Tests of effects",
-        pd.DataFrame({"Wald": wald, "df": df, "p": special.chdtrc(df, wald)}, names),
-    )
+    frame = pd.DataFrame({"Wald": wald, "df": df, "p": special.chdtrc(df, wald)}, names)
+    return Table.of("Tests of effects", frame)
 
 
 def coding_tables(model: SurvivalModel) -> list[Table]:
@@ -65,46 +55,37 @@ def coding_tables(model: SurvivalModel) -> list[Table]:
         variable = cases.inputs[effect[0]]
         if len(effect) == 1 and variable.is_category:
             codes = model.terms.filled(cases.x)[:, effect[0]].astype(np.intp)
-            dummies = np.array([model.terms.columns[it].parts[0].codes for it in columns])
+            dummies = np.array([model.terms.columns[k].parts[0].codes for k in columns])
             sizes = np.bincount(codes, cases.weights)
             rows += [
-                (variable.name, variable.labels[k], sizes[k], _spelt(dummies[:, k]))
+                (variable.name, variable.labels[k], sizes[k], _dummies_text(dummies[:, k]))
                 for k in np.flatnonzero(sizes)
             ]
-    frame = pd.DataFrame(rows, columns=["Field", "Category", "Rows", "Dummies"]).set_index(
-        ["Field", "Category"]
-    )
-    return (
-        [Table.of("Categorical coding", frame, note="The reference is all zeros.")] if rows else []
-    )
+    frame = pd.DataFrame(rows, columns=["Field", "Category", "Rows", "Dummies"])
+    frame, note = frame.set_index(["Field", "Category"]), "The reference is all zeros."
+    return [Table.of("Categorical coding", frame, note=note)] if rows else []
 
 
-def _spelt(dummies: Floats) -> str:
-    if len(dummies) <= MOST_SPELT:
-        return " ".join(f"{it:g}" for it in dummies)
+def _dummies_text(dummies: Floats) -> str:
+    if len(dummies) <= MAX_DUMMIES_SHOWN:
+        return " ".join(f"{k:g}" for k in dummies)
     return f"1 in place {dummies.argmax() + 1:,}" if dummies.any() else "all 0"
 
 
 def survival_table(model: SurvivalModel) -> Table:
-    """The standard error is Tsiatis's (1981), which allows for doubt about the coefficients."""
-    sets, likelihood, slots = model.sets, model.likelihood, model.likelihood.eventful
-    shown = slots[evenly(len(slots), MOST_LISTED)]
-    offsets = np.zeros((len(model.means), len(sets.times)))
-    offsets[:, slots] = (
-        likelihood.risk_set_means(model.matrix(), model.fitted_scores) - model.means
-    ).T
+    """The curve at each event time, with Tsiatis's (1981) error, which allows for that of b."""
+    sets, likelihood, slots = model.sets, model.likelihood, model.likelihood.event_slots
+    shown = slots[evenly_spaced(len(slots), MAX_LISTED)]
+    offsets = np.zeros((len(sets.times), len(model.means)))
+    offsets[slots] = likelihood.risk_set_means(model.matrix(), model.fitted_scores) - model.means
     with np.errstate(all="ignore"):
         total = sets.at_risk(likelihood.weights * np.exp(model.fitted_scores))
-        pull = np.array(
-            [sets.so_far(it * sets.events / total)[shown] for it in offsets[1:]]
-        ).reshape(-1, len(shown))
-        variance = sets.so_far(sets.events / total**2)[shown] + (
-            pull * (model.covariance[1:, 1:] @ pull)
-        ).sum(axis=0)
-        hazard, at_zero = (
-            model.hazard[shown],
-            model.coefficients[0, 0] - model.estimates[0] @ model.means,
-        )
+        slopes = [sets.cumulative(offset * sets.events / total)[shown] for offset in offsets.T[1:]]
+        gradient = np.reshape(slopes, (-1, len(shown)))  # of the cumulative hazard, by b
+        variance = sets.cumulative(sets.events / total**2)[shown]
+        variance += (gradient * (model.covariance[1:, 1:] @ gradient)).sum(axis=0)
+        hazard = model.hazard[shown]
+        at_zero = model.coefficients[0, 0] - model.estimates[0] @ model.means
         columns = {
             "At risk": sets.at_risk(likelihood.weights)[shown],
             "Events": sets.events[shown],
@@ -115,7 +96,7 @@ def survival_table(model: SurvivalModel) -> Table:
         }
     index = pd.Index(sets.times[shown], name="Time")
     if model.method.strata:
-        names = [model.stratum_name(it) for it in sets.strata[shown]]
+        names = [model.stratum_name(k) for k in sets.strata[shown]]
         index = pd.MultiIndex.from_arrays([names, index], names=["Stratum", "Time"])
     note = "The baseline has every input at zero; the other columns have them at their means."
     note += f" {len(shown):,} of the {len(slots):,} event times." * (len(shown) < len(slots))

@@ -11,6 +11,7 @@ from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.bayes import independence, inference
 from analytics.methods.bayes.probes import Evidence, Multiplication
+from analytics.teaching.textbook import naive_bayes as textbook
 
 FRAME = example_frame(400)
 
@@ -44,6 +45,25 @@ def test_tan_matches_bnlearn():
                        "c1>spouse", "sibling>noise", "grandchild>c1", "c2>grandchild"}  # fmt: skip
     expected = [0.6201151175, 0.9939340287, 0.1476065509, 0.0472232506, 0.9850327210, 0.8773228446]
     assert model.predict(NETWORK.head(6)).p_1.tolist() == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(("seed", "smoothing"), [(0, 0), (1, 1), (2, 2.5)])
+def test_naive_bayes_is_the_textbook_s(seed, smoothing):
+    random = np.random.default_rng(seed)
+    y, letters = random.integers(3, size=300), np.array(list("abcde"))
+    x = (
+        y[:, None] * random.integers(2, size=(300, 4)) + random.integers(5, size=(300, 4)) ** 2
+    ) % 5
+    frame = pd.DataFrame(letters[x], columns=list("pqrs"))
+    model = fit("naive_bayes", frame.assign(y=letters[y]), "y", smoothing=smoothing)
+    missing = random.random(x.shape) < 0.2
+    ours = model.predict(frame.mask(missing)).filter(like="p_").to_numpy()
+
+    prior = textbook.prior(y, smoothing)
+    tables = [textbook.likelihoods(values, y, smoothing) for values in x.T]
+    for row, evidence in zip(ours, np.where(missing, None, x), strict=True):
+        *_, expected = textbook.posteriors(prior, tables, evidence)
+        np.testing.assert_allclose(row, expected, atol=1e-12)
 
 
 def test_naive_bayes_matches_scikit_learn():
@@ -93,13 +113,13 @@ def test_independence_tests_match_scipy(pearson):
 
 
 @pytest.mark.parametrize("structure", ["naive", "tan", "markov_blanket"])
-@pytest.mark.parametrize("room", [inference.MOST_CELLS, 300])
+@pytest.mark.parametrize("room", [inference.MAX_CELLS, 300])
 def test_missing_inputs_are_summed_out(structure, room, monkeypatch):
-    monkeypatch.setattr(inference, "MOST_CELLS", room)
+    monkeypatch.setattr(inference, "MAX_CELLS", room)
     model = fit("bayes_net", NETWORK, "y", structure=structure)
     worlds = np.array(list(product((0, 1), repeat=10)))
     joint = np.prod(
-        [table[*worlds.T[list(it)]] for it, table in model.probabilities.items()], axis=0
+        [table[*worlds.T[list(family)]] for family, table in model.probabilities.items()], axis=0
     )
     x = model.training.x[:40].copy()
     x[np.random.default_rng(0).random(x.shape) < np.linspace(0, 1, 40)[:, None]] = np.nan
@@ -187,5 +207,5 @@ def test_a_field_of_2000_categories_is_learned_and_is_no_parent():
     frame = NETWORK[["p1", "p2"]].assign(shop=shop.astype(str), y=shop % 3 == 0)
     model = fit("bayes_net", frame, "y", ["p1", "p2", "shop"])
     assert (model.predict(frame).prediction == frame.y).all()
-    assert [it for it in model.arrows if "shop" in it] == [("y", "shop")]
+    assert [arrow for arrow in model.arrows if "shop" in arrow] == [("y", "shop")]
     assert model.tables["Nodes"].index[1] == "shop"

@@ -7,7 +7,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from analytics import fit
 from analytics.methods.forests import boosting
-from analytics.methods.forests.growth import TreeLimits, grow, values_of
+from analytics.methods.forests.growth import TreeLimits, grow, predict_tree
+from analytics.teaching.textbook import boosting as textbook
 from benchmarks.harness import as_classes, mixed
 
 RANDOM = np.random.default_rng(0)
@@ -21,7 +22,19 @@ def test_one_tree_is_scikit_learns_gini_tree():
     bins, rows = np.ascontiguousarray(X.T, np.uint8), np.arange(len(Y), dtype=np.uint32)
     tree = grow(bins, np.ones(4, bool), rows, stats, TreeLimits(3, 0.5, 4, 0.0), 0)
     theirs = DecisionTreeClassifier(max_depth=3).fit(X, classes, weights)
-    assert np.allclose(values_of(tree, bins), theirs.predict_proba(X))
+    assert np.allclose(predict_tree(tree, bins), theirs.predict_proba(X))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_boosted_stumps_are_the_textbook_s(seed):
+    random = np.random.default_rng(seed)
+    x = random.integers(0, 30, (200, 3)) / 2  # few enough values for each to have a bin
+    y = np.sin(x[:, 0] / 2) + x[:, 1] / 9 + random.normal(0, 0.3, 200)
+    frame = pd.DataFrame(x, columns=list("abc"))
+    plain = {"stop_early": False, "row_share": 1, "input_share": 1, "min_leaf": 1, "penalty": 0}
+    model = fit("gradient_boosting", frame.assign(y=y), "y", trees=30, max_depth=1, **plain)
+    *_, expected = textbook.gradient_boosting(x, y, rounds=30, rate=0.1)
+    np.testing.assert_allclose(model.predict(frame).prediction, expected, atol=1e-10)
 
 
 def test_boosting_without_sampling_is_scikit_learns():
@@ -56,7 +69,7 @@ def test_many_categories_and_telling_gaps_are_learned(key):
     y = np.where(shop < 20, shop % 2, 0) + 2.0 * gap
     frame = pd.DataFrame(
         {
-            "shop": [f"s{it}" for it in shop],
+            "shop": [f"s{code}" for code in shop],
             "x": np.where(gap, np.nan, random.random(3_000)),
             "y": y,
         }
@@ -70,9 +83,9 @@ def test_boosting_stops_at_once_on_noise():
 
 
 def test_a_large_table_keeps_the_trees_that_it_was_stopped_by(monkeypatch):
-    monkeypatch.setattr(boosting, "PLENTY", 500)
+    monkeypatch.setattr(boosting, "LARGE_TABLE", 500)
     model = fit("gradient_boosting", mixed(600), "y")
     held = model.training.take(model.training.folds(10) == 0)
     error = np.sqrt(np.mean((model.estimate(held.x) - held.y) ** 2))
-    assert error == pytest.approx(min(model.watched))
-    assert error < model.watched[0]
+    assert error == pytest.approx(min(model.held_out_loss))
+    assert error < model.held_out_loss[0]

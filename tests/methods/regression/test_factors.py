@@ -1,11 +1,13 @@
 """Components and factors against PSPP (reference/reference.sps), R (reference.R) and statsmodels."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from analytics import InputError, Partition, fit
-from analytics.methods.factors.extraction import chance_eigenvalues
+from analytics.methods.factors.extraction import random_eigenvalues
+from analytics.teaching.textbook import pca as textbook
 
 INPUTS = list("abcdef")
 
@@ -17,6 +19,27 @@ def analyse(rows, **options):
 def printed(ours, theirs, atol=6e-6):
     """PSPP prints five places."""
     np.testing.assert_allclose(np.asarray(ours).T, theirs, atol=atol, rtol=0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_components_and_varimax_are_the_textbook_s(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(150, 3)) @ random.normal(size=(3, 6)) + random.normal(size=(150, 6))
+    frame, z = pd.DataFrame(x, columns=INPUTS), textbook.standardise(x)
+    eigenvalues, w = textbook.components(z)
+    w = w * np.sign(w.sum(axis=0))  # a sign is arbitrary, and ours makes the loadings' sum positive
+    loadings = textbook.loadings(eigenvalues, w)[:, :3]
+
+    model = analyse(frame, components=3)
+    np.testing.assert_allclose(model.eigenvalues, eigenvalues, rtol=1e-10)
+    np.testing.assert_allclose(model.tables["Unrotated loadings"], loadings, atol=1e-10)
+    scores = textbook.standardise(z @ w[:, :3])
+    np.testing.assert_allclose(model.predict(frame), scores, atol=1e-10)
+
+    *_, rotated = textbook.varimax(loadings)
+    rotated = (rotated * np.sign(rotated.sum(axis=0)))[:, np.argsort(-(rotated**2).sum(axis=0))]
+    ours = analyse(frame, components=3, rotation="varimax").tables["Rotated loadings"]
+    np.testing.assert_allclose(ours, rotated, atol=1e-7)
 
 
 def test_components_agree_with_r_and_pspp(rows, agrees):
@@ -111,20 +134,19 @@ def test_maximum_likelihood_agrees_with_r(rows, r, agrees):
 
 def test_parallel_analysis_matches_real_random_tables(rows):
     tables = np.random.default_rng(0).normal(size=(1000, 6, 80))
-    direct = np.quantile([np.linalg.eigvalsh(np.corrcoef(it))[::-1] for it in tables], 0.95, axis=0)
-    np.testing.assert_allclose(chance_eigenvalues(80, np.ones(6), 0), direct, rtol=0.05)
+    direct = np.quantile([np.linalg.eigvalsh(np.corrcoef(t))[::-1] for t in tables], 0.95, axis=0)
+    np.testing.assert_allclose(random_eigenvalues(80, np.ones(6), 0), direct, rtol=0.05)
     assert len(analyse(rows, rule="parallel").titles) == 2
 
 
 @pytest.mark.parametrize("extraction", ["principal_axis", "maximum_likelihood"])
 def test_factoring_names_the_field_in_trouble(rows, extraction):
     stopped = analyse(rows, extraction=extraction, max_iterations=1)
-    assert any(
-        "did not converge" in it.text and "communality of" in it.text for it in stopped.notices
-    )
+    texts = [notice.text for notice in stopped.notices]
+    assert any("did not converge" in text and "communality of" in text for text in texts)
     hub = rows.assign(hub=rows.b / rows.b.std() + rows.f / rows.f.std() + rows.w / 5)
     model = fit("pca", hub, inputs=["b", "f", "hub"], extraction=extraction, components=1)
-    assert any("Heywood" in it.text and "hub" in it.text for it in model.notices)
+    assert any("Heywood" in notice.text and "hub" in notice.text for notice in model.notices)
     with pytest.raises(InputError, match="a and b"):
         analyse(rows.assign(b=2 * rows.a), extraction=extraction)
 

@@ -7,13 +7,15 @@ from pytest import approx
 
 from analytics import InputError, Partition, fit, read_table
 from analytics.dataset.dataset import as_dataset
+from analytics.methods.survival.concordance import concordance
 from analytics.methods.survival.curves import kaplan_meier
 from analytics.methods.survival.probes import KaplanMeier, ProfileCurves
 from analytics.methods.survival.ranking import AtRisk
-from analytics.methods.survival.risk_sets import Lifetimes, concordance
+from analytics.methods.survival.risk_sets import Lifetimes
+from analytics.teaching.textbook import survival as textbook
 from data.customers import customers, rearrests
 
-ROSSI = rearrests().assign(w=lambda it: 1 + it.index % 3 / 2)
+ROSSI = rearrests().assign(w=lambda df: 1 + df.index % 3 / 2)
 INPUTS = ["age", "prior_convictions", "financial_aid"]
 
 # f <- coxph(Surv(week, arrest) ~ age + prio + I(1 - fin) [+ strata(wexp)], rossi, ties = ...,
@@ -60,9 +62,27 @@ def test_agrees_with_coxph(ties, stratified, weighted):
         scores["Concordance"],
         model.tables["Schoenfeld test"]["Chi-square"].iloc[-1],
     ]
-    expected = [float(it) for it in COXPH[ties, stratified, weighted].split()]
+    expected = [float(figure) for figure in COXPH[ties, stratified, weighted].split()]
     shared = 9 if weighted else 10  # cox.zph's time scale ignores weights, and ours counts them
     assert ours[:shared] == approx(expected[:shared], rel=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_curve_and_coefficients_are_the_textbook_s(seed):
+    random = np.random.default_rng(seed)
+    x, event = random.normal(size=(120, 3)), random.random(120) < 0.7
+    time = random.exponential(10 * np.exp(x @ [0.7, -0.4, 0])).round(seed) + 1  # fewer ties in turn
+    frame = pd.DataFrame(x, columns=list("abc")).assign(week=time, arrest=event * 1)
+
+    steps = np.array(list(textbook.kaplan_meier(time, event)))
+    table = cox(frame, []).tables["Kaplan-Meier table"].loc["all rows"].loc[steps[:, 0]]
+    np.testing.assert_allclose(table[["Events", "At risk", "Survival"]], steps[:, 1:], atol=1e-12)
+
+    model = cox(frame, list("abc"))
+    *_, b = textbook.cox(x, time, event)
+    np.testing.assert_allclose(ratios(model)["B"], b, atol=1e-7)
+    deviance = model.tables["Omnibus tests"].loc["Likelihood ratio", "-2LL"]
+    assert deviance == approx(-2 * textbook.log_partial_likelihood(x, time, event, b), rel=1e-12)
 
 
 def test_curves_agree_with_survfit():
@@ -82,7 +102,7 @@ def test_kaplan_meier_agrees_with_survfit_and_survdiff():
     assert cox(inputs=[]).tables["Survival table"].loc[30, "Survival"] == approx(0.8611111111)
     # survdiff(Surv(week, arrest) ~ fin, rossi)$chisq
     blocks = KaplanMeier(by="financial_aid").answer(cox(inputs=["age"]), as_dataset(ROSSI))
-    test = next(it for it in blocks if it.title == "Log-rank test").frame()
+    test = next(block for block in blocks if block.title == "Log-rank test").frame()
     assert test["Chi-square"][0] == approx(3.837569577)
 
 

@@ -7,10 +7,11 @@ from pytest import approx
 
 from analytics import InputError, Partition, fit
 from analytics.dataset.dataset import as_dataset
+from analytics.methods.survival.concordance import concordance
 from analytics.methods.survival.curves import kaplan_meier
 from analytics.methods.survival.probes import KaplanMeier
 from analytics.methods.survival.ranking import AtRisk
-from analytics.methods.survival.risk_sets import Lifetimes, concordance
+from analytics.methods.survival.risk_sets import Lifetimes
 from data.customers import rearrests
 
 ROSSI = rearrests()
