@@ -15,7 +15,6 @@ from analytics.arrays import Mask
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, Notation
 from analytics.reading.options import Reading
-from analytics.reading.parsing.numbers import OTHER
 
 SHARED_OPTIONS = ("decimal", "date_order", "last_year", "missing")
 SAMPLE_ROWS, EXAMPLES = 1_000, 12  # enough rows, and cells among them, to show a notation
@@ -81,7 +80,7 @@ def _decimal_mark(examples: Iterable[tuple[str, float]]) -> Any:
     for cell, value in examples:
         if value and (found := MARKED_NUMBER.fullmatch(cell)):
             only_groups = float(re.sub(r"\D", "", cell)) == abs(value)
-            return OTHER[found[1]] if only_groups else found[1]
+            return {".": ",", ",": "."}[found[1]] if only_groups else found[1]
     return None
 
 

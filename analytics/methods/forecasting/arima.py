@@ -14,7 +14,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.methods.forecasting.marquardt import Problem, aicc, covariance, minimise
+from analytics.methods.forecasting.marquardt import FitProblem, aicc, covariance, minimise
 from analytics.methods.forecasting.patterns import difference, differencing
 from analytics.methods.forecasting.recursions import (
     arma_polynomials,
@@ -54,7 +54,8 @@ class Differenced:
         self.y, self.period, self.scale = y, period, float(np.abs(w).max()) or 1.0
         self.w = w / self.scale
         self.regressors: Regressors = {}  # without any that the others determine
-        rows, scales = [np.ones(len(w))], [1.0]
+        rows: list[Floats] = [np.ones(len(w))]
+        scales = [1.0]
         for name, values in regressors.items():
             row = difference(values[: len(y)], d, D, period)
             scale = float(np.abs(row).max())
@@ -69,7 +70,7 @@ class Differenced:
 class ArimaFit:
     orders: Orders
     data: Differenced
-    problem: Problem
+    problem: FitProblem
     params: Floats  # partial autocorrelations for each of the PARTS, then the scaled slopes
     sse: float
 
@@ -77,7 +78,7 @@ class ArimaFit:
     def estimate(cls, data: Differenced, orders: Orders, start: Sequence[Floats] = ()) -> Self:
         """A quick fit, starting from no autocorrelation or from a similar model's partials."""
         x = data.x[: len(data.regressors) + orders.constant]
-        problem = Problem(True, data.w, x, np.array([*orders.terms, data.period], np.int64))
+        problem = FitProblem(True, data.w, x, np.array([*orders.terms, data.period], np.int64))
         parts = [np.zeros(size) for size in orders.terms]
         for part, known in zip(parts, start, strict=False):
             part[: len(known)] = known[: len(part)].clip(-0.9, 0.9)

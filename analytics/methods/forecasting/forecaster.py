@@ -1,6 +1,6 @@
 """A fitted model of one series, in the series' own units, and how well it does."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
@@ -76,10 +76,10 @@ class Forecaster:
     history: History
     fit: Fit
     period: int
-    transform: Transform = "none"
-    confidence: float = 95
-    outliers: list[Intervention] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
+    transform: Transform
+    confidence: float
+    outliers: list[Intervention]
+    notices: list[Notice]
     backtest: Backtest | None = None
 
     @property

@@ -45,7 +45,7 @@ class History:
         inputs = {name: open_only(values) for name, values in self.inputs.items()}
         return replace(self, axis=axis, y=open_only(self.y), inputs=inputs)
 
-    def span(self, start: int = 0, stop: int | None = None) -> Self:
+    def span(self, start: int, stop: int | None = None) -> Self:
         """These periods, without any gap at either end."""
         start, stop = max(start, 0), None if stop is None else max(stop, 0)
         known = start + np.flatnonzero(~np.isnan(self.y[start:stop]))

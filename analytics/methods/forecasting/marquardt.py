@@ -1,7 +1,7 @@
 """Maximum likelihood for smoothing and ARIMA, by the Levenberg-Marquardt method within bounds.
 
 Errors are rescaled so that the least sum of squares is also the greatest likelihood (Ansley 1979).
-Being compiled whole, it is about 30 times as fast as SciPy's least_squares on the same errors.
+Compiled, it is about 30 times as fast as SciPy's least_squares on a monthly series.
 """
 
 from typing import NamedTuple
@@ -17,7 +17,7 @@ MAX_ITER = 200
 MIN_SSE = 1e-24  # a perfect fit still needs a logarithm
 
 
-class Problem(NamedTuple):
+class FitProblem(NamedTuple):
     is_arima: bool
     y: Floats  # (n,)
     x: Floats  # (regressors, n); their coefficients come last in the parameters
@@ -37,7 +37,7 @@ def geometric_mean(values: Floats) -> float:
 
 
 @kernel_simd
-def scaled_errors(problem: Problem, params: Floats, errors: Floats) -> float:
+def scaled_errors(problem: FitProblem, params: Floats, errors: Floats) -> float:
     """Fill `errors` (n,) with the rescaled one-step errors, and return their sum of squares.
 
     Each is divided by its own relative standard deviation, and multiplied by their geometric mean.
@@ -65,7 +65,7 @@ def scaled_errors(problem: Problem, params: Floats, errors: Floats) -> float:
 
 
 @kernel_simd
-def normal_equations(problem: Problem, params: Floats, errors: Floats, free: Ints) -> Floats:
+def normal_equations(problem: FitProblem, params: Floats, errors: Floats, free: Ints) -> Floats:
     """[J'J, J'e], of shape (k, k + 1). J is the errors' Jacobian in the k `free` parameters."""
     jacobian, moved = np.empty((len(free) + 1, len(errors))), params.copy()
     for i in range(len(free)):
@@ -106,7 +106,7 @@ def damped_step(equations: Floats, damping: float) -> Floats:
 
 
 @kernel
-def minimise(problem: Problem, params: Floats, bounds: Floats, free: Ints, tol: float) -> float:
+def minimise(problem: FitProblem, params: Floats, bounds: Floats, free: Ints, tol: float) -> float:
     """Move `params` in place to the least sum of squares, and return that sum.
 
     `bounds` has a row (low, high) for each parameter. It stops at a relative gain under `tol`.
@@ -142,7 +142,7 @@ def minimise(problem: Problem, params: Floats, bounds: Floats, free: Ints, tol: 
     return scaled_errors(problem, params, errors)
 
 
-def covariance(problem: Problem, params: Floats, free: Ints) -> Floats:
+def covariance(problem: FitProblem, params: Floats, free: Ints) -> Floats:
     """The covariance of the free parameters, s² (J'J)⁻¹, as in any non-linear regression."""
     errors = np.empty(len(problem.y))
     sse = scaled_errors(problem, params, errors)

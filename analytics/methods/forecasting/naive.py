@@ -9,16 +9,15 @@ from typing import TypeVar
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.methods.forecasting.arima import ArimaFit
-from analytics.methods.forecasting.smoothing import SmoothingFit
+from analytics.methods.forecasting.forecaster import Fit
 
 MAX_ERROR_RATIO = 1.5  # times the naive forecast's mean error
 MIN_SEASONS, MIN_VALUES = 3, 12  # to judge by, where the series is long enough
 
-Fit = TypeVar("Fit", bound=ArimaFit | SmoothingFit)
+AnyFit = TypeVar("AnyFit", bound=Fit)
 
 
-def is_far_behind(fit: ArimaFit | SmoothingFit, y: Floats, period: int) -> bool:
+def is_far_behind(fit: Fit, y: Floats, period: int) -> bool:
     """Whether `fit` forecasts the last few seasons far worse than repeating the one before."""
     seasons = min(max(MIN_SEASONS, MIN_VALUES // period), (len(y) - 4) // period - 1)
     if period < 2 or seasons < 1:
@@ -31,7 +30,7 @@ def is_far_behind(fit: ArimaFit | SmoothingFit, y: Floats, period: int) -> bool:
     return not ours <= MAX_ERROR_RATIO * naive + 1e-6  # allows for rounding
 
 
-def first_adequate(fits: Iterable[Fit], y: Floats, period: int) -> Fit:
+def first_adequate(fits: Iterable[AnyFit], y: Floats, period: int) -> AnyFit:
     """The first of `fits` that is not far behind, or else the last, which should be the naive one."""
     for fit in fits:
         if not is_far_behind(fit, y, period):

@@ -41,13 +41,11 @@ def fit_arima(
         seasonal = (0, 0, 0)
     if order and seasonal:
         d, seasonal_d = order[1], seasonal[1]
-    else:
-        given = seasonal[1] if seasonal else seasonal_d
-        d, seasonal_d = _choose_differences(y, period, regressors, given, steady_season)
+        orders = Orders(*order, *seasonal, d + seasonal_d == 0 if constant is None else constant)
+        return _fit_orders(Differenced(y, regressors, d, seasonal_d, period), orders)
+    given = seasonal[1] if seasonal else seasonal_d
+    d, seasonal_d = _choose_differences(y, period, regressors, given, steady_season)
     data = Differenced(y, regressors, d, seasonal_d, period)
-    if order and seasonal:
-        with_constant = d + seasonal_d == 0 if constant is None else constant
-        return _fit_orders(data, Orders(*order, *seasonal, with_constant))
     constants = [constant] if constant is not None else [True, False][d + seasonal_d > 1 :]
     return _search(data, d, seasonal_d, seasonal, constants).optimise()
 

@@ -13,7 +13,7 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.errors import InputError
 from analytics.methods.forecasting import recursions
-from analytics.methods.forecasting.marquardt import Problem, aicc, covariance, minimise
+from analytics.methods.forecasting.marquardt import FitProblem, aicc, covariance, minimise
 from analytics.methods.forecasting.patterns import decompose
 from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, LEVEL, PHI, SEASON, TREND
 
@@ -46,7 +46,7 @@ SEARCH_TOL, FINAL_TOL = 1e-5, 1e-10
 class SmoothingFit:
     key: str
     period: int
-    problem: Problem
+    problem: FitProblem
     params: Floats  # the weights and the starting state, for the series divided by `scale`
     bounds: Floats
     free: Ints
@@ -154,19 +154,16 @@ def smoothing_fits(
     if relative and not positive:
         raise InputError("Relative errors need values above zero. Choose constant errors.")
     # A search has no need of Brown's method, which is a special case of Holt's.
-    searched = [
-        name for name in FORMS if name != "brown" and not _why_unsuited(FORMS[name], y, period)
-    ]
-    keys = [key] if key else searched
+    suited = (name for name in FORMS if not _why_unsuited(FORMS[name], y, period))
+    keys = [key] if key else [name for name in suited if name != "brown"]
     kinds = [False, True] if relative is None and positive and not key else [bool(relative)]
 
     if min_weight is None:
         # The starting state is taken from the whole series, so weights of zero flatter a model:
         # they freeze its level and season, which then forecast badly. A long series needs less help.
         min_weight = 0.0 if key else min(0.1, 30 / len(y))
-    bounds = np.array(
-        [(max(min_weight, 1e-3), 1), (0, 1), (min_weight, 1), (0.8, 0.98), OPEN, OPEN]
-    )
+    min_alpha = max(min_weight, 1e-3)
+    bounds = np.array([(min_alpha, 1), (0, 1), (min_weight, 1), (0.8, 0.98), OPEN, OPEN])
     scale, fixed = float(np.abs(y).max()) or 1.0, given or {}
     y = y / scale
     seasons = {FORMS[key].season for key in keys}
@@ -175,7 +172,7 @@ def smoothing_fits(
     def estimate(key: str, relative: bool) -> SmoothingFit:
         form, weights = FORMS[key], weights_of(FORMS[key])
         spec = [form.season == "multiplicative", form.trend == "brown", relative]
-        problem = Problem(False, y, np.empty((0, len(y))), np.array(spec, np.int64))
+        problem = FitProblem(False, y, np.empty((0, len(y))), np.array(spec, np.int64))
         state = [LEVEL, TREND] if form.trend else [LEVEL]
         free = np.array([index for index in weights if index not in fixed] + state)
         tries: list[tuple[float, Floats]] = []

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree import ElementTree
+from xml.etree.ElementTree import XML
 
 from analytics.errors import InputError
 from analytics.reading.formats.merged_cells import Merge
@@ -84,7 +84,8 @@ def _xls_markup(path: Path, name: str) -> Markup:
 
 
 def _xlsx_markup(archive: zipfile.ZipFile, name: str) -> Markup:
-    book, links = _xml(archive, "xl/workbook.xml"), _xml(archive, "xl/_rels/workbook.xml.rels")
+    book = XML(archive.read("xl/workbook.xml"))
+    links = XML(archive.read("xl/_rels/workbook.xml.rels"))
     sheet = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == name)
     link = next(value for key, value in sheet.items() if key.endswith("}id"))
     target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
@@ -121,7 +122,7 @@ def _xlsx_markup(archive: zipfile.ZipFile, name: str) -> Markup:
 def _percentage_styles(archive: zipfile.ZipFile) -> list[str]:
     if "xl/styles.xml" not in archive.namelist():
         return []
-    styles = _xml(archive, "xl/styles.xml")
+    styles = XML(archive.read("xl/styles.xml"))
     formats = dict.fromkeys(BUILT_IN_PERCENTAGES, "0%") | {
         tag.get("numFmtId", ""): tag.get("formatCode", "")
         for tag in styles.iterfind("{*}numFmts/{*}numFmt")
@@ -135,10 +136,6 @@ def _percentage_styles(archive: zipfile.ZipFile) -> list[str]:
 
 def _is_percentage(number_format: str) -> bool:
     return "%" in LITERAL.sub("", number_format)
-
-
-def _xml(archive: zipfile.ZipFile, member: str) -> ElementTree.Element:
-    return ElementTree.fromstring(archive.read(member))
 
 
 def _chunks(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:

@@ -14,12 +14,12 @@ from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.forecasting.time_axis.dates import MONTH_NAMES, in_year, on_day, ordinals
 from analytics.methods.forecasting.time_axis.naming import COUNTED_FROM, PeriodNames, unit_named
 from analytics.methods.forecasting.time_axis.spellings import MARKS, MOSTLY, PART, Times
-from analytics.methods.forecasting.time_axis.weeks import iso_years
 from analytics.methods.forecasting.time_axis.written_dates import clock_times, full_year
 from analytics.words import words_of
 
 PER_YEAR = {"half": 2, "quarter": 4, "month": 12, "week": 52}
 MAX_VALUES = 400  # a field with more is no part of a year
+IN_ORDER = 0.8  # of the steps from row to row are of one week, in a file that runs in order
 
 
 class YearPart(NamedTuple):
@@ -37,8 +37,8 @@ class TimeJoiner:
 
     data: Dataset
     names: Sequence[str]  # the fields that may hold parts
-    part: str | None = None  # the one that was chosen to go with the year
-    first_month: int | None = None  # of a fiscal year
+    part: str | None  # the one that was chosen to go with the year
+    first_month: int | None  # of a fiscal year
     trained: PeriodNames | None = None  # for new rows, which may be too few to show what they are
 
     def join(self, name: str, times: Times) -> Times:
@@ -102,7 +102,7 @@ class TimeJoiner:
             years = full_year(times.stamps)
         years = _fill_down(years, numbers)
         if part.per_year == 52 and naming.year == "calendar":
-            years = iso_years(years, numbers)
+            years = _iso_years(years, numbers)
         of_calendar = part.in_words or words_of(part.name)[:1] == ["month"]
         if naming.year in ("fiscal", "span") and part.per_year == 12 and of_calendar:
             if not self.first_month:
@@ -165,6 +165,32 @@ def _fill_down(years: Floats, parts: Floats) -> Floats:
     filled = pd.Series(years).ffill().to_numpy()
     clashes = pd.DataFrame({"year": filled, "part": parts}).dropna().duplicated()
     return years if clashes.any() else filled
+
+
+def _iso_years(years: Floats, weeks: Floats) -> Floats:
+    """Correct the years of ISO weeks: 31 December 2018 is in week 1 of 2019, not of 2018.
+
+    Such a row lies beside the far end of its year, not beside the weeks that are near its own.
+    """
+    keys = 100 * years + weeks
+    starts = np.append(True, keys[1:] != keys[:-1])
+    runs = keys[starts]
+    step = np.select([weeks == 1, weeks >= 52], [1, -1])
+    inwards, far_end = keys + step, 100 * years + np.where(weeks == 1, 52, 1)
+    moved = np.zeros(len(keys), np.bool_)
+
+    if np.isin(np.diff(runs), (1, -1)).sum() >= IN_ORDER * (len(runs) - 1):
+        padded, run = np.pad(runs, 1), starts.cumsum()
+        beside = np.array([padded[run - 1], padded[run + 1]])
+        near = (beside == inwards).any(axis=0)
+        far = ((beside == far_end) | ((beside == far_end + 1) & (weeks == 1))).any(axis=0)
+        moved = far & ~near & np.isin(far_end - step, keys)
+
+    # In any order, it is alone at its end of the year, and missing from the other year.
+    alone = ~np.any([np.isin(keys + step * away, keys) for away in range(1, 6)], axis=0)
+    lacking = ~np.isin(keys + 100 * step, keys[~moved])
+    adjoins = np.isin(far_end - step, keys) | np.isin(inwards + 100 * step, keys)
+    return np.asarray(years + step * (moved | (alone & lacking & adjoins)))
 
 
 def _parse_part(text: str) -> tuple[float, float]:

@@ -25,10 +25,10 @@ LOGGER_STEPS = (60, 300, 600, 900, 1800, 3600)  # seconds between a logger's rea
 def find_times(
     data: Dataset,
     others: Collection[str],
-    date: str | None = None,
-    part: str | None = None,
-    spelling: str | None = None,
-    first_month: int | None = None,
+    date: str | None,
+    part: str | None,
+    spelling: str | None,
+    first_month: int | None,
 ) -> Times | None:
     """Each row's time, or None if no field looks like one. The `others` have another use."""
     usable = [name for name in data.fields if name not in others]

@@ -121,7 +121,7 @@ def _partial_ends(axis: TimeAxis, dates: np.ndarray) -> list[int]:
     positions = axis.positions(dates)
     if np.diff(positions).all():
         return []
-    gaps, period = np.sort(np.diff(dates)), (dates[-1] - dates[0]) / (positions[-1] + 1)
-    slack = max(gaps[int(0.99 * (len(gaps) - 1))], period / 20)  # an ordinary wait
+    steps, period = np.sort(np.diff(dates)), (dates[-1] - dates[0]) / (positions[-1] + 1)
+    slack = max(steps[int(0.99 * (len(steps) - 1))], period / 20)  # an ordinary wait
     beyond = axis.positions(np.array([dates[0] - slack, dates[-1] + slack]))
     return [int(end) for end, near in zip(positions[[0, -1]], beyond, strict=True) if end == near]
