@@ -1,11 +1,10 @@
-from functools import cache
-
 import pytest
 
 from analytics import InputError
-from analytics.base.partition import Partition
+from analytics.base.partition import TEST, TRAIN, Partition
 from analytics.compose.assessment import assess
 from analytics.compose.fitting import fit_run
+from analytics.compose.preparation.prepared import assign_parts
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
@@ -14,44 +13,75 @@ from analytics.teaching.answers import Answer, Needs
 from analytics.teaching.catalogue import exercises, lessons
 from analytics.workspace.practice import fields_report
 from data.catalogue import samples
+from tests.teaching.expected_answers import RECORDED, WORKED_OUT
 
 MARKED = [exercise for exercise in exercises().values() if exercise.answer]
 FEWER = {"auto-models": {"methods": ["cart", "logistic", "naive_bayes"]}}  # enough for a ranking
+LOOSER = {"time-series/next": 0.005, "time-series/holt": 0.005}  # the optimisers differ
+WRONG = {"time-series/holt": "The fit stops at a local minimum, with alpha 1 and gamma 0."}
+TASKS = {}
 
 PAGES = {
     module.PAGE.path: module.PAGE for module in modules_under("pages") if hasattr(module, "PAGE")
 }
 
 
-@cache
-def report_on_the_sample(slug, needs):
-    """The report of the model that a student gets by doing the task on the lesson's sample."""
-    lesson = PAGES[f"/{slug}"].lesson
-    sample = samples()[lesson.sample]
-    data = as_dataset(sample.load())
-    if needs is None:
-        return fields_report(Profile.of(data))
-    needs = Needs.model_validate_json(needs)
-    run = Run(
-        source=Source(partition=Partition(), recipe=tuple(StepSpec(step=it) for it in needs.steps)),
-        method=needs.methods[0],
-        target=lesson.preset.get("target", sample.target),
-        inputs=lesson.preset.get("inputs"),
-        options=lesson.preset.get("options", FEWER.get(slug, {}))
-        | needs.options
-        | dict.fromkeys(needs.empty),
-    )
-    outcome = assess(run, fit_run(run, data), data)
-    assert needs.met_by(run, outcome.kind)
-    return outcome.report
+class Task:
+    """What a student has after doing an exercise's task on its lesson's sample."""
+
+    def __init__(self, slug, needs):
+        self.slug, lesson = slug, PAGES[f"/{slug}"].lesson
+        sample = samples()[lesson.sample]
+        self.data = data = as_dataset(sample.load())
+        self.rows, self.target = data.frame, lesson.preset.get("target", sample.target)
+        if needs is None:
+            self.report = fields_report(Profile.of(data))
+            return
+        options = lesson.preset.get("options", FEWER.get(slug, {}))
+        recipe = tuple(StepSpec(step=key) for key in needs.steps)
+        self.run = run = Run(
+            source=Source(partition=Partition(), recipe=recipe),
+            method=needs.methods[0],
+            target=self.target,
+            inputs=lesson.preset.get("inputs"),
+            options=options | needs.options | dict.fromkeys(needs.empty),
+        )
+        self.model = fit_run(run, data)
+        outcome = assess(run, self.model, data)
+        assert needs.met_by(run, outcome.kind)
+        self.report, self.inputs = outcome.report, list(outcome.inputs)
+        parts = assign_parts(run.source, data, run.target)
+        self.train, self.test = self.rows[parts == TRAIN], self.rows[parts == TEST]
+
+    def with_method(self, key, **options):
+        return task_for(self.slug, Needs(methods=[key], options=options))
 
 
-@pytest.mark.parametrize("exercise", MARKED, ids=lambda it: it.id)
+def task_for(slug, needs):
+    if (key := (slug, repr(needs))) not in TASKS:
+        TASKS[key] = Task(slug, needs)
+    return TASKS[key]
+
+
+def reports_for(exercise):
+    return lambda needs: task_for(exercise.lesson, needs or exercise.needs).report
+
+
+@pytest.mark.parametrize("exercise", MARKED, ids=lambda exercise: exercise.id)
+def test_the_answer_is_the_one_found_independently(exercise, request):
+    if reason := WRONG.get(exercise.id):
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    answer = exercise.answer.read(reports_for(exercise))
+    if (expected := RECORDED.get(exercise.id)) is None:
+        expected = WORKED_OUT[exercise.id](task_for(exercise.lesson, exercise.needs))
+    if not isinstance(expected, str):
+        assert answer.value == pytest.approx(expected, rel=LOOSER.get(exercise.id, 1e-6))
+    assert answer.matches(str(expected), exercise.tolerance)
+
+
+@pytest.mark.parametrize("exercise", MARKED, ids=lambda exercise: exercise.id)
 def test_the_solution_is_accepted_and_a_wrong_answer_is_not(exercise):
-    def report_for(needs):
-        needs = needs or exercise.needs
-        return report_on_the_sample(exercise.lesson, needs and needs.model_dump_json())
-
+    report_for = reports_for(exercise)
     answer = exercise.answer.read(report_for)
     assert "{answer}" in exercise.solution
     assert answer.matches(str(answer), exercise.tolerance)
@@ -68,7 +98,7 @@ def test_the_solution_is_accepted_and_a_wrong_answer_is_not(exercise):
 
 def test_every_lesson_has_a_play_and_four_exercises():
     assert len(lessons()) == 16
-    assert all(it.play and len(it.exercise) >= 4 for it in lessons().values())
+    assert all(lesson.play and len(lesson.exercise) >= 4 for lesson in lessons().values())
 
 
 @pytest.mark.parametrize(
@@ -90,7 +120,7 @@ def test_a_teacher_can_add_and_replace_exercises(tmp_path):
     (folder / "trees.toml").write_text(own.format("first-split") + own.format("new"))
     amended = lessons(tmp_path)["trees"]
     assert amended.text == lessons()["trees"].text
-    assert [it.id for it in amended.exercise if it.question == "Mine?"] == [
+    assert [one.id for one in amended.exercise if one.question == "Mine?"] == [
         "trees/first-split",
         "trees/new",
     ]
