@@ -46,7 +46,8 @@ class _KernelLocator(caching.UserWideCacheLocator):
 
 
 class _KernelCacheImpl(caching.CompileResultCacheImpl):
-    _locator_classes = (_KernelLocator, *caching.CacheImpl._locator_classes)  # the first writable
+    # numba takes the first whose folder can be written to.
+    _locator_classes = [_KernelLocator, *caching.CacheImpl._locator_classes]
 
 
 class KernelCache(caching.FunctionCache):

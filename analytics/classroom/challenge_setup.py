@@ -23,8 +23,8 @@ def metrics_for(target: Summary) -> tuple[str, ...]:
 
 
 def check_shareable(workspace: Workspace, data: SavedData) -> None:
-    job = Job("", workspace.pool)
-    if rules := _given_away(job, workspace, data.source.data):
+    """Refuse to share a table that holds a running challenge's answers."""
+    if rules := _challenge_leaked_by(Job("", workspace.pool), workspace, data.source.data):
         raise InputError(
             f"“{data.name}” holds the holdout of a challenge that is still running. "
             f"Choose “{rules.handout.name}” in the top bar, and share that."
@@ -49,12 +49,9 @@ def start_challenge(
     if not 1 <= limit <= MOST_SUBMISSIONS:
         raise InputError(f"Allow each student from 1 to {MOST_SUBMISSIONS} tries.")
     source = teacher.edit_fields(data.id, {target: {"role": "target"}}).source
-    call = (
-        holdout.ScoringRules(source, target, metric),
-        secret_seed(workspace, whole),
-        workspace.tables,
-    )
-    parts = job.call(tasks.on_table, holdout.split, workspace.table(whole), *call)
+    scoring, seed = holdout.ScoringRules(source, target, metric), secret_seed(workspace, whole)
+    path = workspace.table(whole)
+    parts = job.call(tasks.on_table, holdout.split, path, scoring, seed, workspace.tables)
     try:
         _check_secret(job, room, data, parts, target)
     except InputError:
@@ -64,7 +61,7 @@ def start_challenge(
 
     def keep(label: str, stored: tuple[str, Profile], **changes: Partition) -> SavedData:
         own = source.but(data=stored[0], **changes)
-        same = next((it for it in teacher.all() if it.source == own), None)
+        same = next((old for old in teacher.all() if old.source == own), None)
         fresh = SavedData(id=uuid4().hex, name=f"{data.name} ({label})", source=own)
         return same or teacher.keep(fresh, stored[1])
 
@@ -86,8 +83,7 @@ def start_challenge(
             public_rows=parts.scored_rows[0],
             baseline=parts.baseline,
         )
-        values = (id, room.id, rules.model_dump_json())
-        workspace.store.query("INSERT INTO challenges VALUES (?, ?, ?)", *values)
+        workspace.store.insert("challenges", id, room.id, rules.model_dump_json())
         text = f"A challenge has begun: predict {target}."
         room.announce(text, "/class?tab=challenge", rules.handout)
     return Challenge(room, id)
@@ -98,20 +94,18 @@ def _check_secret(
 ) -> None:
     """Nobody in the class may have the new holdout's answers, or be handed another's."""
     workspace, whole = room.workspace, data.source.data
-    shared, held, challenges = parts.shared[0], parts.held[0], _every(workspace)
-    # Rows that all have twins cannot be compared, so tables are known by their descent too.
-    known = {whole, held}
-    known |= {
-        rules.whole for rules in challenges if whole in (rules.held, rules.handout.source.data)
-    }
+    shared, held, challenges = parts.shared[0], parts.held[0], _all_rules(workspace)
+    # Rows that all have duplicates cannot be compared, so tables are known by their origin too.
+    origins = (old.whole for old in challenges if whole in (old.held, old.handout.source.data))
+    known = {whole, held, *origins}
     for table, (holder, name) in _tables_with(room, target).items():
-        if table in known or _compare(job, workspace, table, shared, held, target):
+        if table in known or _leaks(job, workspace, table, shared, held, target):
             raise InputError(
                 f"{holder} has “{name}”, with the answers for rows of “{data.name}”, so nothing "
                 "can be held out in secret. Use a file that the class has not seen."
             )
     is_holdout = any(whole == rules.held and not rules.revealed for rules in challenges)
-    if is_holdout or _given_away(job, workspace, shared):
+    if is_holdout or _challenge_leaked_by(job, workspace, shared):
         raise InputError(f"“{data.name}” holds the holdout of a challenge that is still running.")
 
 
@@ -122,33 +116,29 @@ def _tables_with(room: Classroom, target: str) -> dict[str, tuple[str, str]]:
     for owner, holder in [(room.id, "This class"), *holders]:
         datasets = Datasets(room.workspace, owner)
         for data in datasets.all():
-            if (
-                data.source.data not in tables
-                and target in datasets.stored_profile(data.id).summaries
-            ):
-                tables[data.source.data] = holder, data.name
+            hash = data.source.data
+            if hash not in tables and target in datasets.stored_profile(data.id).summaries:
+                tables[hash] = holder, data.name
     return tables
 
 
-def _given_away(job: Job, workspace: Workspace, table: str) -> Rules | None:
+def _challenge_leaked_by(job: Job, workspace: Workspace, table: str) -> Rules | None:
     """A running challenge, of any class, whose answers are in this table."""
-    for rules in _every(workspace):
+    for rules in _all_rules(workspace):
         if not rules.revealed and (
             table in (rules.whole, rules.held)
-            or _compare(job, workspace, table, rules.handout.source.data, rules.held, rules.target)
+            or _leaks(job, workspace, table, rules.handout.source.data, rules.held, rules.target)
         ):
             return rules
     return None
 
 
-def _compare(
-    job: Job, workspace: Workspace, table: str, shared: str, held: str, target: str
-) -> bool:
+def _leaks(job: Job, workspace: Workspace, table: str, shared: str, held: str, target: str) -> bool:
     """`has_answers` for three stored tables."""
     parts = map(workspace.table, (shared, held))
     return table != shared and workspace.compute(job, table, has_answers, *parts, target)
 
 
-def _every(workspace: Workspace) -> list[Rules]:
+def _all_rules(workspace: Workspace) -> list[Rules]:
     rows = workspace.store.query("SELECT record FROM challenges")
     return [Rules.model_validate_json(record) for (record,) in rows]

@@ -1,15 +1,16 @@
 """A contest to predict rows that students never see.
 
-The holdout is on the teacher's datasets, and on a datasets that the challenge owns, so that deleting
-the teacher's copy does not stop the contest. No student ever has a reference to it.
+The teacher and the challenge itself each own a copy of the holdout, so that deleting the teacher's
+does not stop the contest. No student ever has a reference to it.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from analytics.classroom import holdout
-from analytics.classroom.classes import Classroom, Student, erase_marked, mark_for_erasing
+from analytics.classroom.classes import Classroom, Student, erase
 from analytics.compose.run import Run, Spec
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
@@ -38,7 +39,7 @@ class Rules(Spec):
     public_rows: int | None = None  # without it, half of `held_rows`
 
     def admits(self, run: Run) -> bool:
-        """Only the shared rows may train a model: any other table could hold the holdout."""
+        """Whether `run` predicts the target from the shared rows. Others could hold the holdout."""
         is_ours = (run.source.data, run.target) == (self.handout.source.data, self.target)
         return is_ours and run.build().purpose == "predict"
 
@@ -73,13 +74,13 @@ class Challenge:
     @property
     def rules(self) -> Rules:
         sql = "SELECT record FROM challenges WHERE id=? AND class_id=?"
-        if not (rows := self.room.workspace.store.query(sql, self.id, self.room.id)):
+        if not (rows := self.room.store.query(sql, self.id, self.room.id)):
             raise InputError("That challenge is no longer here.")
         return Rules.model_validate_json(rows[0][0])
 
     def submissions(self, student_id: str | None = None) -> list[Submission]:
         """Oldest first, and without private scores until those are revealed."""
-        rows = self.room.workspace.store.query(
+        rows = self.room.store.query(
             "SELECT student_id, run, name, public, CASE WHEN ?3 THEN private END FROM submissions "
             "WHERE challenge_id=?1 AND (?2 IS NULL OR student_id=?2) ORDER BY rowid",
             *(self.id, student_id, self.rules.revealed),
@@ -87,7 +88,7 @@ class Challenge:
         return [Submission(*row) for row in rows]
 
     def submit(self, job: Job, student: User, entry_id: str) -> Submission:
-        """A try is spent only when its score is saved, and no score is seen before that."""
+        """Score a model on the holdout. The try is spent as the score is saved, never before."""
         rules, entry, workspace = self.rules, student.board.get(entry_id), self.room.workspace
         if not rules.admits(entry.run):
             raise InputError(
@@ -99,82 +100,69 @@ class Challenge:
             )
         self._check_try(student.owner, entry.run.key)
         tables = map(workspace.table, (rules.handout.source.data, rules.held))
-        terms = holdout.ScoringRules(rules.handout.source, rules.target, rules.metric)
-        scores = student.board.ask(job, entry_id, holdout.score, *tables, terms)
+        scoring = holdout.ScoringRules(rules.handout.source, rules.target, rules.metric)
+        scores = student.board.ask(job, entry_id, holdout.score, *tables, scoring)
         with workspace.store.transaction():
             self._check_try(student.owner, entry.run.key)
-            values = (self.id, student.owner, entry.run.key, entry.name, *(scores or (None, None)))
-            workspace.store.query("INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?)", *values)
+            values = (student.owner, entry.run.key, entry.name, *(scores or (None, None)))
+            workspace.store.insert("submissions", self.id, *values)
             if self._entrants() is None:
-                self.let_in(*(it.id for it in self.room.students()))
+                self.let_in(*(member.id for member in self.room.students()))
             return self.submissions(student.owner)[-1]
 
     def latecomers(self) -> list[Student]:
-        """Those who joined after the first score. Any could be a student in want of more tries."""
-        entrants = self._entrants()
-        return (
-            [] if entrants is None else [it for it in self.room.students() if it.id not in entrants]
-        )
+        """Those who joined after the first score. Any could be a second nickname for more tries."""
+        if (entrants := self._entrants()) is None:
+            return []
+        return [student for student in self.room.students() if student.id not in entrants]
 
     def let_in(self, *student_ids: str) -> None:
-        store = self.room.workspace.store
-        with store.transaction():
-            store.save_setting(
-                self.rules.id, "entrants", sorted({*(self._entrants() or ()), *student_ids})
-            )
+        with self.room.store.transaction():
+            entrants = sorted({*(self._entrants() or ()), *student_ids})
+            self.room.store.save_setting(self.rules.id, "entrants", entrants)
 
     def standings(self) -> list[StudentStanding]:
         sign = 1 if holdout.METRICS[self.rules.metric].better == "lower" else -1
         tries = defaultdict(list)
         for submission in self.submissions():
             tries[submission.student_id].append(submission)
-        nicknames = {it.id: it.nickname for it in self.room.students()}
-        best = [
-            min(scored, key=lambda it: sign * (it.public or 0))
-            for own in tries.values()
-            if (
-                scored := [it for it in own if it.public is not None and it.student_id in nicknames]
-            )
-        ]
-        public = _ranks([sign * (it.public or 0) for it in best])
-        private = _ranks([sign * (it.private or 0) for it in best])
+        nicknames = {student.id: student.nickname for student in self.room.students()}
+        best = []
+        for id, own in tries.items():
+            if id in nicknames and (scored := [one for one in own if one.public is not None]):
+                best.append(min(scored, key=lambda one: sign * (one.public or 0)))
+        public = _ranks([sign * (one.public or 0) for one in best])
+        private = _ranks([sign * (one.private or 0) for one in best])
         standings = [
             StudentStanding(
-                it.student_id,
-                nicknames[it.student_id],
-                it.name,
-                it.run,
-                len(tries[it.student_id]),
-                it.public or 0.0,
-                public[place],
-                it.private,
-                None if it.private is None else private[place],
+                one.student_id,
+                nicknames[one.student_id],
+                one.name,
+                one.run,
+                len(tries[one.student_id]),
+                one.public or 0.0,
+                public[index],
+                one.private,
+                None if one.private is None else private[index],
             )
-            for place, it in enumerate(best)
+            for index, one in enumerate(best)
         ]
-        return sorted(standings, key=lambda it: it.private_rank or it.public_rank)
+        return sorted(standings, key=lambda row: row.private_rank or row.public_rank)
 
     def stamp(self) -> str:
         """Changes whenever the submissions do, and is far quicker to find than the standings."""
         sql = "SELECT count(*), max(rowid) FROM submissions WHERE challenge_id=?"
-        return repr(self.room.workspace.store.query(sql, self.id))
+        return repr(self.room.store.query(sql, self.id))
 
     def reveal(self) -> None:
-        record = self.rules.but(revealed=True).model_dump_json()
-        self.room.workspace.store.query(
-            "UPDATE challenges SET record=? WHERE id=?", record, self.id
-        )
+        self.room.store.update_record("challenges", self.rules.but(revealed=True))
 
     def delete(self) -> None:
-        workspace = self.room.workspace
-        with workspace.store.transaction():
-            workspace.store.query("DELETE FROM challenges WHERE id=?", self.rules.id)
-            mark_for_erasing(workspace, self.id)
-        erase_marked(workspace)
+        erase(self.room.workspace, "challenges", self.rules.id)
 
     def _entrants(self) -> set[str] | None:
         """None until the first score: anyone in the class may enter."""
-        saved = self.room.workspace.store.setting(self.id, "entrants")
+        saved = self.room.store.setting(self.id, "entrants")
         return None if saved is None else set(saved)
 
     def _check_try(self, student_id: str, run: str) -> None:
@@ -182,9 +170,9 @@ class Challenge:
         self.room.student(student_id)
         if rules.revealed:
             raise InputError("The challenge is over: the private scores have been revealed.")
-        if any(it.id == student_id for it in self.latecomers()):
+        if any(late.id == student_id for late in self.latecomers()):
             raise InputError(LATE)
-        if any(it.run == run for it in earlier):
+        if any(submission.run == run for submission in earlier):
             raise InputError("You have submitted this model already. It cost you no further try.")
         if len(earlier) >= rules.limit:
             raise InputError(f"You have used your {count(rules.limit, 'try', 'tries')}.")
@@ -192,10 +180,10 @@ class Challenge:
 
 def challenges_of(room: Classroom) -> list[Challenge]:
     sql = "SELECT id FROM challenges WHERE class_id=? ORDER BY rowid"
-    return [Challenge(room, id) for (id,) in room.workspace.store.query(sql, room.id)]
+    return [Challenge(room, id) for (id,) in room.store.query(sql, room.id)]
 
 
 def _ranks(losses: list[float]) -> list[int]:
     """Equal scores share a rank."""
-    first = {loss: rank for rank, loss in reversed(list(enumerate(sorted(losses), 1)))}
-    return [first[loss] for loss in losses]
+    ordered = sorted(losses)
+    return [1 + bisect_left(ordered, loss) for loss in losses]

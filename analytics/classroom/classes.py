@@ -1,6 +1,6 @@
 """A teacher's classes: who has joined, and what they have been given.
 
-A class is itself an owner. Its datasets holds the handouts as they were when shared, so a late
+A class is itself an owner. Its data sets are the handouts as they were when shared, so a late
 student gets the same, whatever the teacher has since done to the original.
 """
 
@@ -16,15 +16,15 @@ from analytics.compose.run import Spec
 from analytics.errors import InputError
 from analytics.storage.quotas import STUDENT
 from analytics.storage.records import SavedData
+from analytics.storage.store import Store
 from analytics.workspace.datasets import Datasets
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 
 ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # nothing that a projector makes ambiguous
 CODE_LENGTH, KEY_LENGTH = 6, 12
-LONGEST_NAME, LONGEST_NICKNAME = 60, 30
-MOST_STUDENTS = 1_000
-ENDED = "That class has ended."
+LONGEST_NAME, MAX_NICKNAME_LENGTH = 60, 30
+MAX_STUDENTS = 1_000
 
 
 class Announcement(Spec):
@@ -44,7 +44,7 @@ class ClassRecord(Spec):
     invitation: str  # a long secret in the QR code, which needs no guard against guessing
     is_open: bool = True
     announcement: Announcement | None = None
-    copies: tuple[str, ...] = ()  # ids of the students' models and data on the teacher's user
+    copies: tuple[str, ...] = ()  # ids of the teacher's copies of students' models and data
     copied_from: dict[str, tuple[str, ...]] = {}  # those ids, by student
 
 
@@ -61,11 +61,13 @@ class Classroom:
     id: str
 
     @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @property
     def record(self) -> ClassRecord:
-        if not (
-            rows := self.workspace.store.query("SELECT record FROM classes WHERE id=?", self.id)
-        ):
-            raise InputError(ENDED)
+        if not (rows := self.store.query("SELECT record FROM classes WHERE id=?", self.id)):
+            raise InputError("That class has ended.")
         return ClassRecord.model_validate_json(rows[0][0])
 
     @property
@@ -73,58 +75,51 @@ class Classroom:
         return Datasets(self.workspace, self.id)
 
     def change(self, **changes: Any) -> None:
-        with self.workspace.store.transaction():
-            record = self.record.but(**changes)
-            self.workspace.store.query(
-                "UPDATE classes SET record=? WHERE id=?", record.model_dump_json(), self.id
-            )
+        with self.store.transaction():
+            self.store.update_record("classes", self.record.but(**changes))
 
     def rename(self, name: str) -> None:
         self.change(name=tidy_name(name, "A class's name", LONGEST_NAME))
 
     def students(self) -> list[Student]:
         sql = "SELECT * FROM students WHERE class_id=? ORDER BY nickname COLLATE NOCASE"
-        return [Student(*row) for row in self.workspace.store.query(sql, self.id)]
+        return [Student(*row) for row in self.store.query(sql, self.id)]
 
     def student(self, id: str) -> Student:
-        if not (found := next((it for it in self.students() if it.id == id), None)):
+        sql = "SELECT * FROM students WHERE id=? AND class_id=?"
+        if not (rows := self.store.query(sql, id, self.id)):
             raise InputError("Choose a student who is in this class.")
-        return found
+        return Student(*rows[0])
 
     def admit(self, nickname: str) -> Student:
-        nickname = tidy_name(nickname, "A nickname", LONGEST_NICKNAME)
-        student = Student(STUDENT + uuid4().hex, self.id, nickname, _code(KEY_LENGTH))
-        with self.workspace.store.transaction():
+        nickname = tidy_name(nickname, "A nickname", MAX_NICKNAME_LENGTH)
+        student = Student(STUDENT + uuid4().hex, self.id, nickname, _random_code(KEY_LENGTH))
+        with self.store.transaction():
             others = self.students()
-            if not self.record.is_open or len(others) >= MOST_STUDENTS:
+            if not self.record.is_open or len(others) >= MAX_STUDENTS:
                 raise InputError("This class is closed to new students. Ask your teacher.")
-            if nickname.casefold() in {it.nickname.casefold() for it in others}:
+            if nickname.casefold() in {other.nickname.casefold() for other in others}:
                 raise InputError(
                     f"“{nickname}” is taken. Choose another nickname or, if that was you, "
                     "enter your return code in place of the class's. Your teacher can look it up."
                 )
-            self.workspace.store.query("INSERT INTO students VALUES (?, ?, ?, ?)", *student)
+            self.store.insert("students", *student)
             for handout in self.handouts.all():
                 self.hand(student.id, handout.id)
         return student
 
     def remove(self, student_id: str) -> None:
         """Sign a student out everywhere, and delete their work and the teacher's copies of it."""
-        store, student = self.workspace.store, self.student(student_id)
-        holders = (
-            "SELECT owner FROM entries WHERE id=?1 UNION SELECT owner FROM datasets WHERE id=?1"
-        )
-        for (owner,) in {row for id in self.record.copies for row in store.query(holders, id)}:
+        student = self.student(student_id)
+        sql = "SELECT owner FROM entries WHERE id=?1 UNION SELECT owner FROM datasets WHERE id=?1"
+        for (owner,) in {row for id in self.record.copies for row in self.store.query(sql, id)}:
             teacher = User(self.workspace, owner)
             _delete(teacher, self._copies_of(student, teacher))
-        with store.transaction():
-            store.query("DELETE FROM students WHERE id=?", student.id)
-            mark_for_erasing(self.workspace, student_id)
-        erase_marked(self.workspace)
+        erase(self.workspace, "students", student_id)
 
     def share(self, teacher: Datasets, data: SavedData) -> SavedData:
-        """Put a data set, with its roles, recipe and partition, on every student's datasets."""
-        with self.workspace.store.transaction():
+        """Give every student a data set, with its roles, recipe and partition."""
+        with self.store.transaction():
             handout = copy_data(data, teacher, self.handouts)
             for student in self.students():
                 datasets = Datasets(self.workspace, student.id)
@@ -140,24 +135,16 @@ class Classroom:
         return copy_data(self.handouts.get(handout_id), self.handouts, datasets)
 
     def announce(self, text: str, path: str, handout: SavedData, **settings: Any) -> None:
-        news = Announcement(
-            id=uuid4().hex, text=text, path=path, data_id=handout.id, settings=settings
-        )
-        self.change(announcement=news)
+        news = Announcement(id=uuid4().hex, text=text, path=path, data_id=handout.id)
+        self.change(announcement=news.but(settings=settings))
 
     def end(self, teacher: User) -> None:
         """Delete the class, its students' work, and the teacher's copies of that work."""
-        store = self.workspace.store
         _delete(teacher, self.record.copies)
-        with store.transaction():
-            challenges = store.query("SELECT id FROM challenges WHERE class_id=?", self.id)
-            owners = [self.id, *(it.id for it in self.students()), *(id for (id,) in challenges)]
-            store.query("DELETE FROM classes WHERE id=?", self.id)
-            mark_for_erasing(self.workspace, *owners)
-        erase_marked(self.workspace)
+        erase(self.workspace, "classes", self.id)
 
     def _copies_of(self, student: Student, teacher: User) -> set[str]:
-        """Their models, and their data unless another student's model is shown on it too."""
+        """The copies of a student's models, and of their data unless another's model needs it."""
         record, theirs = self.record, User(self.workspace, student.id)
         tables = {data.source.data for data in theirs.datasets.all()}
         own = {
@@ -179,15 +166,14 @@ def new_class(workspace: Workspace) -> Classroom:
     with workspace.store.transaction():
         others = all_classes(workspace)
         names = (f"Class {number}" for number in range(1, len(others) + 2))
-        codes = iter(lambda: _code(CODE_LENGTH), None)
+        codes = iter(lambda: _random_code(CODE_LENGTH), None)
         record = ClassRecord(
             id=uuid4().hex,
-            name=next(name for name in names if all(name != it.name for it in others)),
-            code=next(code for code in codes if all(code != it.code for it in others)),
+            name=next(name for name in names if all(name != other.name for other in others)),
+            code=next(code for code in codes if all(code != other.code for other in others)),
             invitation=secrets.token_urlsafe(12),
         )
-        values = (record.id, record.code, record.model_dump_json())
-        workspace.store.query("INSERT INTO classes VALUES (?, ?, ?)", *values)
+        workspace.store.insert("classes", record.id, record.code, record.model_dump_json())
     return Classroom(workspace, record.id)
 
 
@@ -198,7 +184,7 @@ def student_with(workspace: Workspace, key: str) -> Student | None:
 
 def copy_data(data: SavedData, source: Datasets, target: Datasets) -> SavedData:
     """Switch `target` to a data set that is set up as `data` is. Only the reference is copied."""
-    if same := next((it for it in target.all() if it.source == data.source), None):
+    if same := next((old for old in target.all() if old.source == data.source), None):
         target.choose(same.id)
         return same
     copy = SavedData(id=uuid4().hex, name=data.name, source=data.source, sample=data.sample)
@@ -223,31 +209,38 @@ def _delete(user: User, ids: Collection[str]) -> None:
             user.datasets.remove(data.id)
 
 
-def mark_for_erasing(workspace: Workspace, *owners: str) -> None:
-    """The mark is saved first, so that a server killed half-way finishes at its next start."""
-    for owner in owners:
-        workspace.store.save_setting(owner, "erase", True)
+def erase(workspace: Workspace, table: str, id: str) -> None:
+    """Delete a student, challenge or class, and all that it and its members own.
+
+    The owners are marked first, so that a server killed half-way finishes at its next start.
+    """
+    sql = "SELECT id FROM students WHERE class_id=?1 UNION SELECT id FROM challenges WHERE class_id=?1"
+    with workspace.store.transaction():
+        for (owner,) in [(id,), *workspace.store.query(sql, id)]:
+            workspace.store.save_setting(owner, "erase", True)
+        workspace.store.query(f"DELETE FROM {table} WHERE id=?", id)
+    erase_marked(workspace)
 
 
 def erase_marked(workspace: Workspace) -> None:
     marked = workspace.store.query("SELECT owner FROM settings WHERE name='erase'")
-    workspace.jobs.forget(*(owner for (owner,) in marked))
+    workspace.jobs.cancel_all(*(owner for (owner,) in marked))
     for (owner,) in marked:
         datasets = Datasets(workspace, owner)
         for data in datasets.all():
             datasets.remove(data.id)
         workspace.store.query("DELETE FROM settings WHERE owner=?", owner)
-    workspace.store.scrub()
+    workspace.store.truncate_log()
 
 
-def tidy_name(text: str, what: str, longest: int) -> str:
-    """Without the invisible characters that would let one name pass for another."""
-    spaced = " ".join(unicodedata.normalize("NFKC", text[: 10 * longest]).split())
+def tidy_name(text: str, what: str, max_length: int) -> str:
+    """`text` without the invisible characters that would let one name pass for another."""
+    spaced = " ".join(unicodedata.normalize("NFKC", text[: 10 * max_length]).split())
     name = "".join(filter(str.isprintable, spaced)).strip()
-    if not 0 < len(name) <= longest:
-        raise InputError(f"{what} needs from 1 to {longest} characters.")
+    if not 0 < len(name) <= max_length:
+        raise InputError(f"{what} needs from 1 to {max_length} characters.")
     return name
 
 
-def _code(length: int) -> str:
+def _random_code(length: int) -> str:
     return "".join(secrets.choice(ALPHABET) for _ in range(length))

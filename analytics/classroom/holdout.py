@@ -25,7 +25,7 @@ from analytics.storage.tables import load_table, save_table
 from analytics.words import listed
 
 HELD_OUT = 0.3
-FEWEST_ROWS = 40
+MIN_ROWS = 40
 # The others, such as sensitivity, are won by always giving one answer.
 FOR_CLASSES, FOR_NUMBERS = ("Accuracy", "AUC", "Log loss"), ("RMSE", "MAE", "R-squared")
 METRICS = CLASS_METRICS | NUMBER_METRICS
@@ -47,85 +47,82 @@ class Holdout(NamedTuple):
     scored_rows: tuple[int, int]  # those with a target, in each half
 
 
-def split(data: Dataset, terms: ScoringRules, seed: int, folder: Path) -> Holdout:
-    """The rows depend on the seed alone, so no challenge gives away another's holdout."""
-    if terms.target not in data.fields:
+def split(data: Dataset, rules: ScoringRules, seed: int, folder: Path) -> Holdout:
+    """Store the shared and held-out rows. The seed alone picks them, so challenges agree on them."""
+    if rules.target not in data.fields:
         raise InputError(
-            f"{terms.target} is made by the recipe. Choose a field of the file itself."
+            f"{rules.target} is made by the recipe. Choose a field of the file itself."
         )
-    if data.column(terms.target).count() < FEWEST_ROWS:
-        raise InputError(f"A challenge needs {FEWEST_ROWS} rows with a value of {terms.target}.")
+    if data.column(rules.target).count() < MIN_ROWS:
+        raise InputError(f"A challenge needs {MIN_ROWS} rows with a value of {rules.target}.")
     order, size = np.random.default_rng(seed).permutation(len(data)), round(HELD_OUT * len(data))
     shared = _renumbered(_only_own_values(data.take(np.sort(order[size:]))), ())
     held = _renumbered(data.take(order[:size]), (NOTE,))
 
-    _check_target_kept(prepare(terms.source, shared, terms.target).recipe, shared, terms)
-    truth = _truth(data.take(order), _target(data, terms), terms)
+    _check_target_kept(prepare(rules.source, shared, rules.target).recipe, shared, rules)
+    truth = _truth(data.take(order), _target(data, rules), rules)
     truth = replace(truth, parts=np.where(truth.rows < size, TEST, TRAIN))
-    baseline = _halves(truth.baseline().part("test"), size, terms.metric)
+    baseline = _score_halves(truth.baseline().part("test"), size, rules.metric)
     if not np.isfinite(baseline).all():
         raise InputError(
-            f"The holdout has too few values of {terms.target} to measure {terms.metric}. "
+            f"The holdout has too few values of {rules.target} to measure {rules.metric}. "
             "Use more rows, or another metric."
         )
-    stored = [(save_table(it, folder), Profile.of(it)) for it in (shared, held)]
+    stored = [(save_table(rows, folder), Profile.of(rows)) for rows in (shared, held)]
     public, scored = (int((truth.rows < end).sum()) for end in (size // 2, size))
     return Holdout(stored[0], stored[1], baseline, (public, scored - public))
 
 
 def score(
-    model: Model, _: Dataset, shared: Path, held: Path, terms: ScoringRules
+    model: Model, _: Dataset, shared: Path, held: Path, rules: ScoringRules
 ) -> tuple[float, float] | None:
     """The public and private scores, or None. Nothing else about the holdout leaves here.
 
-    The model is rehearsed on the shared rows first, where an error may safely be explained.
+    The model is tried on the shared rows first, where an error may safely be explained.
     """
     known = load_table(shared)
-    _check_target_kept(model.recipe, known, terms)
-    target = _target(known, terms)
+    _check_target_kept(model.recipe, known, rules)
+    target = _target(known, rules)
     if target.is_category != model.target.is_category:
         level = "classes" if target.is_category else "a number"
         raise InputError(
-            f"The challenge takes {terms.target} as {level}. Set its level, and refit."
+            f"The challenge takes {rules.target} as {level}. Set its level, and refit."
         )
-    if foreign := set(map(code_text, model.target.categories)) - set(
-        map(code_text, target.categories)
-    ):
-        raise InputError(f"In the challenge, {terms.target} is never {listed(sorted(foreign))}.")
-    _predict(model, known.take(np.arange(min(len(known), 500))), target, terms)
+    classes = set(map(code_text, target.categories))
+    if foreign := set(map(code_text, model.target.categories)) - classes:
+        raise InputError(f"In the challenge, {rules.target} is never {listed(sorted(foreign))}.")
+    _predict(model, known.take(np.arange(min(len(known), 500))), target, rules)
     rows = load_table(held)
     try:
         with listening(None):
-            codes = tuple(dict.fromkeys(target.categories + _target(rows, terms).categories))
+            codes = tuple(dict.fromkeys(target.categories + _target(rows, rules).categories))
             target = Variable(target.name, codes, tuple(map(code_text, codes)))
-            scores = _halves(_predict(model, rows, target, terms), len(rows), terms.metric)
+            scores = _score_halves(_predict(model, rows, target, rules), len(rows), rules.metric)
     except Exception:  # its message could quote a held-out value
         return None
     return scores if np.isfinite(scores).all() else None
 
 
-def _predict(model: Model, rows: Dataset, target: Variable, terms: ScoringRules) -> Predictions:
-    """The model sees no answers, even by way of a field that its recipe derives from them."""
-    truth = _truth(rows, target, terms)
+def _predict(model: Model, rows: Dataset, target: Variable, rules: ScoringRules) -> Predictions:
+    """Predict with the target blanked, so that not even a derived field can give it away."""
+    truth = _truth(rows, target, rules)
     rows, _ = model.schema.match(rows.take(truth.rows))
-    blank = rows.column(terms.target).where(np.zeros(len(rows), np.bool_))
-    estimates = model.estimate_rows(rows.assign(terms.target, blank, rows.field(terms.target)))
+    blank = rows.column(rules.target).where(np.zeros(len(rows), np.bool_))
+    estimates = model.estimate_rows(rows.assign(rules.target, blank, rows.field(rules.target)))
     if not np.isfinite(estimates).all():
         raise InputError("This model gives no prediction for some rows. Submit another.")
     if not target.is_category:
         return replace(truth, predicted=estimates)
-    places = np.array([target.place(code) for code in model.target.categories])
+    columns = np.array([target.place(code) for code in model.target.categories])
     probabilities = np.zeros_like(truth.probabilities)
-    probabilities[:, places] = estimates
-    return replace(truth, predicted=places[model.decide(estimates)], probabilities=probabilities)
+    probabilities[:, columns] = estimates
+    return replace(truth, predicted=columns[model.decide(estimates)], probabilities=probabilities)
 
 
-def _truth(rows: Dataset, target: Variable, terms: ScoringRules) -> Predictions:
+def _truth(rows: Dataset, target: Variable, rules: ScoringRules) -> Predictions:
     """The answers of every row that has one, with no predictions yet."""
-    actual, weights = (
-        target.encode(rows.column(target.name)),
-        weights_of(terms.source.configure(rows)),
-    )
+    actual = target.encode(rows.column(target.name))
+    weights = weights_of(rules.source.configure(rows))
     ids = np.flatnonzero(np.isfinite(actual) & (weights > 0))
     return Predictions(
         target=target.name,
@@ -140,7 +137,7 @@ def _truth(rows: Dataset, target: Variable, terms: ScoringRules) -> Predictions:
     )
 
 
-def _halves(predictions: Predictions, size: int, metric: str) -> tuple[float, float]:
+def _score_halves(predictions: Predictions, size: int, metric: str) -> tuple[float, float]:
     is_public = predictions.rows < size // 2
     public, private = (
         METRICS[metric].measure(predictions.take(half)) if half.any() else np.nan
@@ -149,33 +146,34 @@ def _halves(predictions: Predictions, size: int, metric: str) -> tuple[float, fl
     return public, private
 
 
-def _target(rows: Dataset, terms: ScoringRules) -> Variable:
-    rows = terms.source.configure(rows, terms.target)
-    field = rows.field(terms.target)
-    level = "continuous" if terms.metric in FOR_NUMBERS else "nominal"
-    return Variable.learn(field.but(level=level), rows.column(terms.target))
+def _target(rows: Dataset, rules: ScoringRules) -> Variable:
+    rows = rules.source.configure(rows, rules.target)
+    field = rows.field(rules.target)
+    level = "continuous" if rules.metric in FOR_NUMBERS else "nominal"
+    return Variable.learn(field.but(level=level), rows.column(rules.target))
 
 
-def _check_target_kept(recipe: Recipe, rows: Dataset, terms: ScoringRules) -> None:
-    rows = terms.source.configure(rows.take(rows.column(terms.target).notna().to_numpy()))
-    target = _target(rows, terms)
-    before, after = (target.encode(it.column(target.name)) for it in (rows, recipe.transform(rows)))
+def _check_target_kept(recipe: Recipe, rows: Dataset, rules: ScoringRules) -> None:
+    rows = rules.source.configure(rows.take(rows.column(rules.target).notna().to_numpy()))
+    target = _target(rows, rules)
+    before = target.encode(rows.column(target.name))
+    after = target.encode(recipe.transform(rows).column(target.name))
     if not np.array_equal(before, after, equal_nan=True):
         raise InputError(
-            f"The recipe changes {terms.target}, but the challenge is scored on its own values. "
+            f"The recipe changes {rules.target}, but the challenge is scored on its own values. "
             "Switch that step off."
         )
 
 
 def _only_own_values(data: Dataset) -> Dataset:
-    """Without the categories and labels that only other rows have, such as people's names."""
+    """`data` without the categories and labels that only other rows have, such as people's names."""
     for name, field in data.fields.items():
         column = data.column(name)
         if isinstance(column.dtype, pd.CategoricalDtype):
             data = data.assign(name, column.cat.remove_unused_categories(), field)
         if field.value_labels:
             present = set(column.dropna().unique().tolist())
-            labels = {code: it for code, it in field.value_labels.items() if code in present}
+            labels = {code: text for code, text in field.value_labels.items() if code in present}
             data = data.edit(name, value_labels=labels)
     return data
 

@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.dataset.dataset import Dataset
 from analytics.storage.tables import load_table
 
-LEAST_CHANCE = 0.01  # of a coincidence, even in a table that repeats none of its rows
+MIN_CHANCE = 0.01  # of a coincidence, even in a table that repeats none of its rows
 
 
 def has_answers(table: Dataset, shared: Path, held: Path, target: str) -> bool:
@@ -25,13 +25,13 @@ def has_answers(table: Dataset, shared: Path, held: Path, target: str) -> bool:
     known, secret, theirs = (_row_hashes(data, names, target) for data in (*parts, table))
     repeated = pd.concat([known, secret]).duplicated(keep=False).to_numpy()
     found = secret[~repeated[len(known) :]].isin(theirs)
-    chance = max(1 - (1 - repeated.mean()) ** (len(theirs) / len(repeated)), LEAST_CHANCE)
+    chance = max(1 - (1 - repeated.mean()) ** (len(theirs) / len(repeated)), MIN_CHANCE)
     expected = chance * len(found)
     return bool(found.sum() > 1 + expected + 4 * np.sqrt(expected * (1 - chance)))
 
 
 def _row_hashes(data: Dataset, names: list[str], target: str) -> pd.Series:
-    """Of the rows that have a target. 3 and 3.0 are the same value."""
+    """A hash of each row that has a target. 3 and 3.0 are the same value."""
     rows = data.frame.loc[data.column(target).notna(), names]
     numbers = {name: float for name in names if rows[name].dtype.kind in "biuf"}
     return pd.util.hash_pandas_object(rows.astype(numbers), index=False)

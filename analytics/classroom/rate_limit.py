@@ -5,12 +5,12 @@ import time
 from typing import NamedTuple
 
 
-class Allowance(NamedTuple):
-    at_once: int
+class RateLimit(NamedTuple):
+    burst: int  # guesses allowed at once
     seconds: float  # for each further guess
 
 
-BROWSER, ADDRESS = Allowance(5, 15.0), Allowance(500, 0.5)
+BROWSER, ADDRESS = RateLimit(5, 15.0), RateLimit(500, 0.5)
 
 
 class Guesses:
@@ -26,23 +26,23 @@ class Guesses:
 
     def take(self, address: str, browser: str) -> float:
         """Spend a guess and return 0, or return the seconds to wait."""
-        buckets, now = _buckets(address, browser), time.monotonic()
+        rates, now = _buckets(address, browser), time.monotonic()
         with self._lock:
             self._full_at = {key: when for key, when in self._full_at.items() if when > now}
-            after = {key: self._full_at.get(key, now) + it.seconds for key, it in buckets.items()}
-            wait = max(after[key] - now - it.at_once * it.seconds for key, it in buckets.items())
+            after = {key: self._full_at.get(key, now) + rate.seconds for key, rate in rates.items()}
+            wait = max(after[key] - now - rate.burst * rate.seconds for key, rate in rates.items())
             if wait > 0:
                 return wait
             self._full_at |= after
         return 0
 
     def refund(self, address: str, browser: str) -> None:
-        """A right code is free."""
+        """Give a guess back, since a right code is free."""
         with self._lock:
-            for key, allowance in _buckets(address, browser).items():
+            for key, rate in _buckets(address, browser).items():
                 if key in self._full_at:
-                    self._full_at[key] -= allowance.seconds
+                    self._full_at[key] -= rate.seconds
 
 
-def _buckets(address: str, browser: str) -> dict[tuple[str, ...], Allowance]:
+def _buckets(address: str, browser: str) -> dict[tuple[str, ...], RateLimit]:
     return {(address,): ADDRESS, (address, browser): BROWSER}

@@ -1,7 +1,6 @@
 """What a teacher sees of students' work: their marks, and their models side by side."""
 
 from collections.abc import Mapping, Sequence
-from itertools import count
 
 import pandas as pd
 
@@ -12,11 +11,10 @@ from analytics.dataset.dataset import as_dataset
 from analytics.errors import InputError
 from analytics.export.tables import write_table
 from analytics.storage.records import Entry
-from analytics.workspace.datasets import unique_name
 from analytics.workspace.practice import Attempt, Practice
 from analytics.workspace.user import User
 
-MOST_COMPARED = 12
+MAX_COMPARED = 12
 MARK_COLUMNS = (
     *("Student", "Lesson", "Exercise", "Question", "Result", "Mark", "Attempts", "Answer"),
     "Answer before the solution",
@@ -24,8 +22,7 @@ MARK_COLUMNS = (
 
 
 def practice_of(room: Classroom, student: Student) -> dict[str, Attempt]:
-    progress = Practice(User(room.workspace, student.id)).progress()
-    return {id: Attempt(**saved) for id, saved in progress.items()}
+    return Practice(User(room.workspace, student.id)).attempts()
 
 
 def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
@@ -34,12 +31,13 @@ def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataF
     `questions` gives each exercise's lesson and question. Written answers are left unmarked.
     """
     students = room.students()
-    practice = {it.id: practice_of(room, it) for it in students}
+    practice = {student.id: practice_of(room, student) for student in students}
     tried = {id for own in practice.values() for id in own}
     # An exercise that has since been withdrawn keeps its marks.
     exercises = [id for id in questions if id in tried] + sorted(tried - set(questions))
     contests = [
-        (it.rules, {own.student_id: own for own in it.standings()}) for it in challenges_of(room)
+        (challenge.rules, {own.student_id: own for own in challenge.standings()})
+        for challenge in challenges_of(room)
     ]
     rows: list[tuple] = []
     for student in students:
@@ -71,45 +69,40 @@ def borrow(
     room: Classroom, teacher: User, picks: Sequence[tuple[str, str]], named: bool
 ) -> list[Entry]:
     """Copy (student id, entry id) pairs to the teacher's board, in place of earlier copies of them."""
-    if not 1 <= len(picks) <= MOST_COMPARED:
-        raise InputError(f"Choose from 1 to {MOST_COMPARED} models.")
+    if not 1 <= len(picks) <= MAX_COMPARED:
+        raise InputError(f"Choose from 1 to {MAX_COMPARED} models.")
     workspace, copies = room.workspace, []
     # Numbered in an order that cannot be worked out from the register.
     hidden = sorted({id for id, _ in picks}, key=lambda id: secret_seed(workspace, id))
+    if not named:
+        picks = sorted(picks, key=lambda pick: hidden.index(pick[0]))
     with workspace.store.transaction():
-        in_use, borrowed = teacher.datasets.current, list(room.record.copies)
+        in_use, copied = teacher.datasets.current, list(room.record.copies)
         origins = dict(room.record.copied_from)
-        for student_id, entry_id in (
-            picks if named else sorted(picks, key=lambda it: hidden.index(it[0]))
-        ):
+        for student_id, entry_id in picks:
             student, theirs = room.student(student_id), User(workspace, student_id)
             entry, id = theirs.board.get(entry_id), copy_id(workspace, entry_id)
             teacher.board.remove(id)
             who = student.nickname if named else f"Student {hidden.index(student_id) + 1}"
             table = entry.run.source.data
-            data = next((it for it in teacher.datasets.all() if it.source.data == table), None)
+            data = next((own for own in teacher.datasets.all() if own.source.data == table), None)
             if data is None:
-                original = theirs.datasets.get(entry.data_id).but(
-                    name="A student's data", sample=None
-                )
-                data = copy_data(original, theirs.datasets, teacher.datasets)
-                borrowed.append(data.id)
-            others = teacher.board.all()
-            used = {it.colour for it in others if it.data_id == data.id}
+                data = theirs.datasets.get(entry.data_id).but(name="A student's data", sample=None)
+                data = copy_data(data, theirs.datasets, teacher.datasets)
+                copied.append(data.id)
             name = f"{who}: {entry.name if named else name_of(entry.run, entry.inputs)}"
             copy = entry.but(
                 id=id,
                 data_id=data.id,
-                name=unique_name(name, {it.name for it in others}),
-                colour=next(colour for colour in count() if colour not in used),
+                name=teacher.board.unused_name(name),
+                colour=teacher.board.unused_colour(data.id),
                 settings=entry.settings | {"Data": data.name},
             )
-            teacher.board.keep(
-                copy, theirs.board.report(entry_id), theirs.board.predictions(entry_id)
-            )
+            report, predictions = theirs.board.report(entry_id), theirs.board.predictions(entry_id)
+            teacher.board.keep(copy, report, predictions)
             copies.append(copy)
             origins[student_id] = tuple({*origins.get(student_id, ()), id, data.id})
-        room.change(copies=tuple({*borrowed, *(it.id for it in copies)}), copied_from=origins)
+        room.change(copies=tuple({*copied, *(copy.id for copy in copies)}), copied_from=origins)
         if in_use:
             teacher.datasets.choose(in_use.id)
     return copies

@@ -17,22 +17,28 @@ from uuid import uuid4
 import distributed
 
 from analytics.errors import InputError
-from analytics.jobs.lanes import Ticket
+from analytics.jobs.executors import WorkerCall
 from analytics.jobs.pool import Interrupted
-from analytics.jobs.worker import PROGRESS_SECONDS, Worker, deliver, run_task
+from analytics.jobs.worker import PROGRESS_SECONDS, Worker, run_task, write_progress
 from analytics.storage.tables import load_table
 from analytics.version import source_hash
 
 CONNECT_SECONDS = 10
-CENSUS_SECONDS = 1
+POLL_SECONDS = 1
 ATTEMPTS = 3
 LOST = "The cluster lost this fit along with its workers. Your saved work is safe. Try again."
-LOSSES = (CancelledError, distributed.KilledWorker, OSError, RuntimeError)
+CLUSTER_ERRORS = (CancelledError, distributed.KilledWorker, OSError, RuntimeError)
 log = logging.getLogger(__name__)
 _thread = threading.local()
 
 
+class TableName(str):
+    """Stands for a table's path, which differs from machine to machine."""
+
+
 class Cluster:
+    """An executor whose workers are a Dask scheduler's."""
+
     def __init__(self, address: str) -> None:
         try:
             self._client = distributed.Client(
@@ -43,29 +49,29 @@ class Cluster:
         self.size = 0  # while there is no worker, fits run on this machine
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._tables: dict[Path, distributed.Future] = {}
-        self._mailboxes: dict[str, Path] = {}
+        self._progress_files: dict[str, Path] = {}
         self._topic = f"chalkfit-{uuid4().hex}"
         self._client.subscribe_topic(self._topic, self._on_progress)
         self._count_workers()
-        threading.Thread(target=self._keep_count, daemon=True).start()
+        threading.Thread(target=self._poll_workers, daemon=True).start()
 
-    def schedule(self, ticket: Ticket) -> Future[Any]:
+    def schedule(self, call: WorkerCall) -> Future[Any]:
         result: Future[Any] = Future()  # left pending, so that it can be cancelled
 
-        def attend() -> None:
+        def run() -> None:
             with suppress(InvalidStateError):  # cancelled meanwhile
                 try:
-                    result.set_result(self._call(ticket, result))
+                    result.set_result(self._run_remotely(call, result))
                 except Exception as error:
                     result.set_exception(error)
 
-        threading.Thread(target=attend, daemon=True).start()
+        threading.Thread(target=run, daemon=True).start()
         return result
 
     def forget(self, table: Path) -> None:
         """Delete the cluster's copies of a table."""
         if self._tables.pop(table, None):
-            with suppress(*LOSSES):
+            with suppress(*CLUSTER_ERRORS):
                 self._client.run(_delete_copy, table.name, on_error="ignore")
 
     def close(self) -> None:
@@ -74,30 +80,31 @@ class Cluster:
             self.forget(table)
         self._client.close()
 
-    def _call(self, ticket: Ticket, result: Future[Any]) -> Any:
+    def _run_remotely(self, call: WorkerCall, result: Future[Any]) -> Any:
         # Pickled here, so that only the child imports the method. A table goes by its name.
-        tables = [it for it in ticket.arguments if isinstance(it, Path)]
-        places = {at: it.name for at, it in enumerate(ticket.arguments) if isinstance(it, Path)}
-        arguments = [None if at in places else it for at, it in enumerate(ticket.arguments)]
-        call = pickle.dumps((ticket.function, arguments, places))
+        tables = [value for value in call.arguments if isinstance(value, Path)]
+        arguments = [
+            TableName(value.name) if isinstance(value, Path) else value for value in call.arguments
+        ]
+        pickled = pickle.dumps((call.function, arguments))
         for _ in range(ATTEMPTS):
             if not self.size or result.cancelled():
                 break
             name = f"chalkfit-{uuid4().hex}"
-            self._mailboxes[name] = ticket.mailbox
+            self._progress_files[name] = call.progress_file
             try:
-                contents = {it.name: self._scattered(it) for it in tables}
-                order = (name, self._topic, source_hash(), ticket.time_limit)
-                task = self._client.submit(_supervise, *order, call, contents, key=name)
+                contents = {table.name: self._scatter(table) for table in tables}
+                header = (name, self._topic, source_hash(), call.time_limit)
+                task = self._client.submit(_supervise, *header, pickled, contents, key=name)
                 try:
                     error, value = pickle.loads(self._await(task, result))
                 finally:
                     task.release()  # or Dask would run it again on losing the worker, cancelled or not
-            except LOSSES as loss:
+            except CLUSTER_ERRORS as loss:
                 log.warning("The cluster lost a fit: %r", loss)
                 continue
             finally:
-                del self._mailboxes[name]
+                del self._progress_files[name]
             if error:
                 raise error
             return value
@@ -112,13 +119,13 @@ class Cluster:
             raise Interrupted(LOST)
         stop = distributed.Event(task.key, self._client)
         stop.set()
-        with suppress(*LOSSES):
+        with suppress(*CLUSTER_ERRORS):
             task.result(CONNECT_SECONDS)
             stop.clear()
         raise Interrupted("Cancelled.")
 
-    def _scattered(self, table: Path) -> distributed.Future:
-        """A table travels once, and again only if every worker that held it has gone."""
+    def _scatter(self, table: Path) -> distributed.Future:
+        """Send a table to the workers once, and again only if every worker that held it has gone."""
         with self._lock:
             if table not in self._tables or self._tables[table].status != "finished":
                 if not table.exists():
@@ -129,11 +136,11 @@ class Cluster:
             return self._tables[table]
 
     def _on_progress(self, event: tuple[float, dict[str, Any]]) -> None:
-        if mailbox := self._mailboxes.get(event[1]["name"]):
-            deliver(mailbox, event[1]["progress"])
+        if progress_file := self._progress_files.get(event[1]["name"]):
+            write_progress(progress_file, event[1]["progress"])
 
-    def _keep_count(self) -> None:
-        while not self._closed.wait(CENSUS_SECONDS):
+    def _poll_workers(self) -> None:
+        while not self._closed.wait(POLL_SECONDS):
             self._count_workers()
 
     def _count_workers(self) -> None:
@@ -150,10 +157,10 @@ def _supervise(
     """On a Dask worker: run one call in this thread's child, and pass on its progress."""
     worker = distributed.get_worker()
     if version != source_hash():
-        text = (
-            f"The cluster's worker {worker.name} has another version of Chalkfit or its libraries."
+        text = f"The cluster's worker {worker.name} has another version of Chalkfit or its"
+        return pickle.dumps(
+            (InputError(f"{text} libraries. Install the same on every machine."), None)
         )
-        return pickle.dumps((InputError(f"{text} Install the same on every machine."), None))
     if not hasattr(_thread, "child"):
         multiprocessing.current_process().daemon = False  # or it may have no children
         _thread.child = Worker()
@@ -163,20 +170,21 @@ def _supervise(
             (draft := folder / f"{name}.table").write_bytes(content)
             draft.replace(folder / table)
 
-    mailbox, stop = folder / name, distributed.Event(name)
-    running = _thread.child.schedule(run_task, _unpack, (call, folder), mailbox, time_limit=limit)
+    progress_file, stop = folder / name, distributed.Event(name)
+    running = _thread.child.schedule(
+        run_task, _run_pickled, (call, folder), progress_file, time_limit=limit
+    )
     while not wait([running], PROGRESS_SECONDS).done and not (stop.is_set() and running.cancel()):
         with suppress(OSError):
-            worker.log_event(topic, {"name": name, "progress": mailbox.read_bytes()})
-    mailbox.unlink(missing_ok=True)
+            worker.log_event(topic, {"name": name, "progress": progress_file.read_bytes()})
+    progress_file.unlink(missing_ok=True)
     error = Interrupted("Cancelled.") if running.cancelled() else running.exception()
     return pickle.dumps((error, None)) if error else running.result()
 
 
-def _unpack(call: bytes, folder: Path) -> bytes:
-    function, arguments, places = pickle.loads(call)
-    for at, table in places.items():
-        arguments[at] = folder / table
+def _run_pickled(call: bytes, folder: Path) -> bytes:
+    function, arguments = pickle.loads(call)
+    arguments = [folder / value if isinstance(value, TableName) else value for value in arguments]
     return pickle.dumps((None, function(*arguments)))
 
 

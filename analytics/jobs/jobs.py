@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from analytics.base.progress import Progress
-from analytics.jobs.lanes import Ticket
+from analytics.jobs.executors import WorkerCall
 from analytics.jobs.pool import Interrupted, Pool
 from analytics.storage import quotas
 
@@ -20,15 +20,17 @@ SUPERSEDED = "A newer request, perhaps from another tab, took this one's place. 
 
 
 class Job:
-    def __init__(self, owner: str, pool: Pool) -> None:
-        self.id, self.owner, self.pool = uuid4().hex, owner, pool
+    """One script's handle on the pool, and a page's handle on its progress and result."""
+
+    def __init__(self, owner: str, pool: Pool, slot: str | None = None) -> None:
+        self.id, self.owner, self.pool, self.slot = uuid4().hex, owner, pool, slot
         self.result: Future[Any] = Future()
         self.status: Progress | None = None  # set by a script that knows better than its calls
         self.finished_at, self.superseded = float("inf"), False
         self.is_fit = False  # its model goes on the board, whether or not a page still waits
         self.present: Callable[[Any], Any] | None = None  # how the page that waits shows the result
-        self._stop: Future[float] = Future()
-        self._tickets: list[Ticket] = []
+        self._stop: Future[float] = Future()  # set by a cancel, to its seconds of grace
+        self._calls: list[WorkerCall] = []
 
     def call(self, function: Callable[..., Result], *arguments: Any, **settings: Any) -> Result:
         """Run `function` in a worker and wait for it. `settings` are those of `Pool.submit`."""
@@ -38,30 +40,28 @@ class Job:
                 return result
         raise Interrupted(SUPERSEDED if self.superseded else "Cancelled.")
 
-    def submit(self, function: Callable[..., Any], *arguments: Any, **settings: Any) -> Ticket:
+    def submit(self, function: Callable[..., Any], *arguments: Any, **settings: Any) -> WorkerCall:
         return self.pool.submit(self.owner, function, *arguments, **settings)
 
     def each(
-        self, tickets: Sequence[Ticket], seconds: float | None = None
+        self, calls: Sequence[WorkerCall], seconds: float | None = None
     ) -> Iterator[tuple[int, Future[Any]]]:
-        """Each ticket's place and result as it finishes, until a cancel or the time is up."""
-        self._tickets = list(tickets)
-        pending = dict(enumerate(tickets))
+        """Each call's index and result as it finishes, until a cancel or the time is up."""
+        self._calls, pending, stop = list(calls), dict(enumerate(calls)), self._stop
         deadline = None if seconds is None else time.monotonic() + seconds
-        stop = self._stop
         try:
             while pending and not stop.done():
                 left = None if deadline is None else max(0, deadline - time.monotonic())
-                futures = [stop, *(ticket.result for ticket in pending.values())]
+                futures = [stop, *(call.result for call in pending.values())]
                 if not wait(futures, left, FIRST_COMPLETED).done:
                     break
-                for place in [place for place, it in pending.items() if it.result.done()]:
-                    yield place, pending.pop(place).result
+                for index in [index for index, call in pending.items() if call.result.done()]:
+                    yield index, pending.pop(index).result
         finally:
-            spared = [it for it in pending.values() if it.running and stop.done()]
-            self.pool.withdraw(*(it for it in pending.values() if it not in spared))
-            if spared:
-                wait([it.result for it in spared], stop.result())
+            spared = [call for call in pending.values() if call.running and stop.done()]
+            self.pool.withdraw(*(call for call in pending.values() if call not in spared))
+            if spared:  # they have the cancel's seconds of grace in which to finish
+                wait([call.result for call in spared], stop.result())
                 self.pool.withdraw(*spared)
 
     def cancel(self, grace: float = 0) -> None:
@@ -79,39 +79,39 @@ class Job:
     @property
     def place(self) -> int:
         """Its place in the queue, or 0 if it is not waiting for a worker."""
-        unfinished = [it for it in self._tickets if not it.result.done()]
-        is_queued = unfinished and not any(it.running for it in unfinished)
-        return self.pool.place(unfinished[0]) if is_queued else 0
+        unfinished = [call for call in self._calls if not call.result.done()]
+        is_queued = unfinished and not any(call.running for call in unfinished)
+        return self.pool.queue_position(unfinished[0]) if is_queued else 0
 
     @property
     def progress(self) -> Progress:
-        if place := self.place:
-            status, text = self.status or Progress(), f"Number {place} in the queue"
+        if position := self.place:
+            status, text = self.status or Progress(), f"Number {position} in the queue"
             return status._replace(text=". ".join(filter(None, [status.text, text])))
-        running = (it.progress for it in self._tickets if it.running)
+        running = (call.progress for call in self._calls if call.running)
         return self.status or next(running, Progress())
 
 
 class Jobs:
+    """Every owner's running and recent jobs."""
+
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
         self._lock = threading.Lock()
         self._jobs: dict[str, Job] = {}
-        self._slots: dict[tuple[str, str], str] = {}
 
     def start(self, owner: str, script: Callable[[Job], Any], slot: str | None = None) -> Job:
         """Run `script` in the background. It supersedes the owner's earlier job in `slot`."""
-        job = Job(owner, self.pool)
+        job = Job(owner, self.pool, slot)
         with self._lock:
             stale = time.monotonic() - KEPT_SECONDS
-            self._jobs = {id: it for id, it in self._jobs.items() if it.finished_at > stale}
-            if slot:
-                if earlier := self._jobs.get(self._slots.get((owner, slot), "")):
+            self._jobs = {id: old for id, old in self._jobs.items() if old.finished_at > stale}
+            for earlier in self._jobs.values():
+                if slot and (earlier.owner, earlier.slot) == (owner, slot):
                     earlier.superseded = True
                     earlier.cancel(GRACE_SECONDS)
-                self._slots[owner, slot] = job.id
             if quotas.is_student(owner):
-                quotas.check_jobs(sum(not it.cancelled for it in self.unfinished(owner)))
+                quotas.check_jobs(sum(not other.cancelled for other in self.unfinished(owner)))
             self._jobs[job.id] = job
 
         def run() -> None:
@@ -119,7 +119,7 @@ class Jobs:
                 job.result.set_result(script(job))
             except Exception as error:
                 job.result.set_exception(error)
-            job.finished_at, job._tickets = time.monotonic(), []
+            job.finished_at, job._calls = time.monotonic(), []
 
         threading.Thread(target=run, daemon=True).start()
         return job
@@ -128,16 +128,15 @@ class Jobs:
         job = self._jobs.get(id)
         return job if job and job.owner == owner else None
 
-    def forget(self, *owners: str) -> None:
+    def cancel_all(self, *owners: str) -> None:
         """Stop these owners' jobs, and wait so that none saves anything afterwards."""
         with self._lock:
             unfinished = self.unfinished(*owners)
-            self._jobs = {id: it for id, it in self._jobs.items() if it.owner not in owners}
+            self._jobs = {id: job for id, job in self._jobs.items() if job.owner not in owners}
         for job in unfinished:
             job.cancel()
         wait([job.result for job in unfinished], GRACE_SECONDS)
 
     def unfinished(self, *owners: str) -> list[Job]:
-        return [
-            it for it in list(self._jobs.values()) if it.owner in owners and not it.result.done()
-        ]
+        jobs = list(self._jobs.values())
+        return [job for job in jobs if job.owner in owners and not job.result.done()]

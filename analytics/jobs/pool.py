@@ -1,7 +1,7 @@
 """The queue in front of the workers. It is fair between owners, and keeps room for short calls.
 
-Nobody knows how long a call will take until one like it has run. So while long calls hold the
-workers, others are tried in a quick lane. One that overstays there while others wait gives way.
+Nobody knows how long a call will take until one like it has run. So while long calls hold the main
+workers, others are tried on spare `quick` ones, and pre-empted if they run long while others wait.
 """
 
 import math
@@ -19,15 +19,15 @@ from uuid import uuid4
 from weakref import WeakValueDictionary
 
 from analytics.errors import InputError
-from analytics.jobs.lanes import Lane, Processes, Ticket
-from analytics.jobs.worker import DEATHS
+from analytics.jobs.executors import Executor, LocalExecutor, WorkerCall
+from analytics.jobs.worker import CRASHES
 from analytics.storage import quotas
 
 TIME_LIMIT = 600.0
-SLOW_SECONDS = 0.5  # a call that has run this long opens the quick lane for those behind it
-LONG_SECONDS = 2.0  # and one that runs this long has no right to the quick lane
+SLOW_SECONDS = 0.5  # once a call has run this long, those behind it may use the quick workers
+LONG_SECONDS = 2.0  # a call that runs this long has no right to a quick worker
 TICK_SECONDS = 0.1
-REMEMBERED = 10_000
+MAX_HISTORY = 10_000
 
 
 class Interrupted(InputError):
@@ -35,19 +35,21 @@ class Interrupted(InputError):
 
 
 class Pool:
-    def __init__(self, workers: int, mailboxes: Path, cluster: Lane | None = None) -> None:
-        self.workers, self.cluster = workers, cluster
-        self.main, self.quick = Processes(workers), Processes(1 + workers // 8)
+    def __init__(
+        self, workers: int, progress_folder: Path, cluster: Executor | None = None
+    ) -> None:
+        self.cluster = cluster
+        self.main, self.quick = LocalExecutor(workers), LocalExecutor(1 + workers // 8)
         self._lock, self._closed = threading.RLock(), threading.Event()
-        self._tickets: dict[str, Ticket] = {}  # waiting and running, oldest first
+        self._calls: dict[str, WorkerCall] = {}  # waiting and running, oldest first
         # A result is shared for as long as a job holds it, which covers its way into the cache.
-        self._finished: WeakValueDictionary[str, Ticket] = WeakValueDictionary()
+        self._finished: WeakValueDictionary[str, WorkerCall] = WeakValueDictionary()
         self._was_long: dict[str, bool] = {}  # by kind, and by family
-        self._mailboxes = mailboxes
-        shutil.rmtree(mailboxes, ignore_errors=True)  # those of a server that was killed
-        mailboxes.mkdir(mode=0o700, exist_ok=True)
+        self._progress_folder = progress_folder
+        shutil.rmtree(progress_folder, ignore_errors=True)  # those of a server that was killed
+        progress_folder.mkdir(mode=0o700, exist_ok=True)
         self.main.warm(1)
-        threading.Thread(target=self._keep_time, daemon=True).start()
+        threading.Thread(target=self._monitor, daemon=True).start()
 
     def submit(
         self,
@@ -59,142 +61,147 @@ class Pool:
         kind: str = "",
         family: str = "",
         portable: bool = False,
-    ) -> Ticket:
-        """Calls with the same `key` run once while they overlap. `Ticket` explains the rest."""
+    ) -> WorkerCall:
+        """Queue a call, or join one with the same `key`. `WorkerCall` explains the settings."""
         name = uuid4().hex
         key, limit = key or name, time_limit or TIME_LIMIT
-        mailbox, kind = self._mailboxes / name, kind or key
-        fresh = Ticket(
-            owner, key, function, arguments, limit, mailbox, kind, family or kind, portable
+        file, kind = self._progress_folder / name, kind or key
+        new = WorkerCall(
+            owner, key, function, arguments, limit, file, kind, family or kind, portable
         )
         with self._lock:
-            ticket = self._finished.get(key) or self._tickets.setdefault(key, fresh)
-            ticket.waiters += 1
+            call = self._finished.get(key) or self._calls.setdefault(key, new)
+            call.waiters += 1
             self._dispatch()
-        return ticket
+        return call
 
-    def withdraw(self, *tickets: Ticket) -> None:
+    def withdraw(self, *calls: WorkerCall) -> None:
         """Stop waiting. A call itself stops only when nobody waits for it."""
         with self._lock:
             # The waiting ones go first, or each would take the worker that the last one freed.
-            for ticket in sorted(tickets, key=lambda it: bool(it.running)):
-                ticket.waiters -= 1
-                if ticket.waiters or ticket.result.done():
+            for call in sorted(calls, key=lambda call: bool(call.running)):
+                call.waiters -= 1
+                if call.waiters or call.result.done():
                     continue
-                if ticket.running:
-                    ticket.running.cancel()
+                if call.running:
+                    call.running.cancel()
                 else:
-                    del self._tickets[ticket.key]
+                    del self._calls[call.key]
 
-    def place(self, ticket: Ticket) -> int:
-        """A waiting call's place in the queue, in which owners take turns."""
+    def queue_position(self, call: WorkerCall) -> int:
+        """A waiting call's position, from 1, given that owners take turns."""
         with self._lock:
-            turns = Counter(it.owner for it in self._tickets.values() if it.running)
+            turns = Counter(other.owner for other in self._running)
             order = {}
-            for age, it in enumerate(it for it in self._tickets.values() if not it.running):
-                order[it] = (turns[it.owner], age)
-                turns[it.owner] += 1
-        return 1 + sum(turn < order.get(ticket, (0, 0)) for turn in order.values())
+            for age, other in enumerate(self._waiting):
+                order[other] = (turns[other.owner], age)
+                turns[other.owner] += 1
+        return 1 + sum(turn < order.get(call, (0, 0)) for turn in order.values())
 
     def close(self) -> None:
         with self._lock:
             self._closed.set()
-        for lane in filter(None, (self.main, self.quick, self.cluster)):
-            lane.close()
+        for executor in filter(None, (self.main, self.quick, self.cluster)):
+            executor.close()
 
-    def _keep_time(self) -> None:
+    @property
+    def _running(self) -> list[WorkerCall]:
+        return [call for call in self._calls.values() if call.running]
+
+    @property
+    def _waiting(self) -> list[WorkerCall]:
+        return [call for call in self._calls.values() if not call.running]
+
+    def _monitor(self) -> None:
         while not self._closed.wait(TICK_SECONDS):
             with self._lock:
-                for ticket in [it for it in self._tickets.values() if it.running]:
-                    if ticket.began is None and ticket.mailbox.exists():
-                        ticket.began = time.monotonic()  # not before: a new worker must start up
-                    if _seconds(ticket) > LONG_SECONDS:
-                        self._remember(ticket)
-                        self._give_way(ticket)
+                for call in self._running:
+                    if call.started_at is None and call.progress_file.exists():
+                        call.started_at = time.monotonic()  # not before: a new worker must start up
+                    if call.seconds > LONG_SECONDS:
+                        self._record_duration(call)
+                        self._preempt_if_blocking(call)
                 self._dispatch()
 
     def _dispatch(self) -> None:
         while not self._closed.is_set() and (chosen := self._choose()):
-            ticket, lane = chosen
-            ticket.lane, ticket.running = lane, lane.schedule(ticket)
-            ticket.running.add_done_callback(partial(self._finish, ticket))
+            call, executor = chosen
+            call.executor, call.running = executor, executor.schedule(call)
+            call.running.add_done_callback(partial(self._finish, call))
 
-    def _choose(self) -> tuple[Ticket, Lane] | None:
-        """The oldest call of the owner who has the fewest running, and a free place for it."""
-        running = [it for it in self._tickets.values() if it.running]
-        lanes = Counter(it.lane for it in running)
-        far = self.cluster if self.cluster and self.cluster.size else self.main
-        free = {lane for lane in (self.main, far, self.quick) if lanes[lane] < lane.size}
-        if not any(_seconds(it) > SLOW_SECONDS or self._was_long.get(it.kind) for it in running):
-            free.discard(self.quick)
-        if not free:
+    def _choose(self) -> tuple[WorkerCall, Executor] | None:
+        """The oldest call of the owner who has the fewest running, and an executor with room."""
+        running = self._running
+        load = Counter(call.executor for call in running)
+        remote = self.cluster if self.cluster and self.cluster.size else self.main
+        executors = [self.main, remote]
+        if any(call.seconds > SLOW_SECONDS or self._was_long.get(call.kind) for call in running):
+            executors.append(self.quick)
+        if not (free := {executor for executor in executors if load[executor] < executor.size}):
             return None
-        owners = Counter(it.owner for it in running)
-        held = Counter((it.owner, it.lane) for it in running)
+        owners = Counter(call.owner for call in running)
+        held = Counter((call.owner, call.executor) for call in running)
 
-        def has_room(ticket: Ticket, lane: Lane) -> bool:
-            share = quotas.SHARE_OF_WORKERS if quotas.is_student(ticket.owner) else 1
-            return lane in free and held[ticket.owner, lane] < math.ceil(share * lane.size)
+        def has_room(call: WorkerCall, executor: Executor) -> bool:
+            share = quotas.SHARE_OF_WORKERS if quotas.is_student(call.owner) else 1
+            return executor in free and held[call.owner, executor] < math.ceil(
+                share * executor.size
+            )
 
-        waiting = [it for it in self._tickets.values() if not it.running]
-        for ticket in sorted(waiting, key=lambda it: owners[it.owner]):
-            if has_room(ticket, lane := far if ticket.portable else self.main):
-                return ticket, lane
-        hopeful = (it for it in waiting if has_room(it, self.quick) and self._may_be_short(it))
-        likeliest = min(hopeful, key=lambda it: (owners[it.owner], self._doubt(it)), default=None)
-        return (likeliest, self.quick) if likeliest else None
+        waiting = self._waiting
+        for call in sorted(waiting, key=lambda call: owners[call.owner]):
+            if has_room(call, executor := remote if call.portable else self.main):
+                return call, executor
+        short = [
+            call for call in waiting if has_room(call, self.quick) and self._may_be_short(call)
+        ]
+        short.sort(key=lambda call: (owners[call.owner], self._chance_long(call)))
+        return (short[0], self.quick) if short else None
 
-    def _may_be_short(self, ticket: Ticket) -> bool:
-        return not ticket.gave_way and not self._was_long.get(ticket.kind)
+    def _may_be_short(self, call: WorkerCall) -> bool:
+        return not call.preempted and not self._was_long.get(call.kind)
 
-    def _doubt(self, ticket: Ticket) -> float:
-        """0 for a call like a short one, 1 for a call like a long one, a half for a new sort."""
-        return self._was_long.get(ticket.kind, self._was_long.get(ticket.family, 0.5))
+    def _chance_long(self, call: WorkerCall) -> float:
+        """0 if the last call like it was short, 1 if that was long, and a half if none has run."""
+        return self._was_long.get(call.kind, self._was_long.get(call.family, 0.5))
 
-    def _remember(self, ticket: Ticket) -> None:
-        if len(self._was_long) > REMEMBERED:
+    def _record_duration(self, call: WorkerCall) -> None:
+        if len(self._was_long) > MAX_HISTORY:
             self._was_long.clear()
-        is_long = _seconds(ticket) > LONG_SECONDS
-        self._was_long[ticket.kind] = self._was_long[ticket.family] = is_long
+        self._was_long[call.kind] = self._was_long[call.family] = call.seconds > LONG_SECONDS
 
-    def _give_way(self, ticket: Ticket) -> None:
-        others = (
-            it for it in self._tickets.values() if not it.running and it.owner != ticket.owner
-        )
-        if ticket.running and ticket.lane is self.quick and any(map(self._may_be_short, others)):
-            ticket.gave_way = True
-            ticket.running.cancel()
+    def _preempt_if_blocking(self, call: WorkerCall) -> None:
+        others = [other for other in self._waiting if other.owner != call.owner]
+        if call.running and call.executor is self.quick and any(map(self._may_be_short, others)):
+            call.preempted = True
+            call.running.cancel()
 
-    def _finish(self, ticket: Ticket, done: Future[Any]) -> None:
+    def _finish(self, call: WorkerCall, done: Future[Any]) -> None:
         with self._lock:
             with suppress(OSError):
-                ticket.mailbox.unlink()
-            if done.cancelled() and ticket.waiters:  # it keeps its place in the queue
-                ticket.mailbox = ticket.mailbox.with_name(uuid4().hex)
-            elif error := _explain(done, ticket):
-                self._tickets.pop(ticket.key).result.set_exception(error)
+                call.progress_file.unlink()
+            if done.cancelled() and call.waiters:  # it keeps its place in the queue
+                call.progress_file = call.progress_file.with_name(uuid4().hex)
+            elif error := _error_of(done, call):
+                self._calls.pop(call.key).result.set_exception(error)
             else:
-                self._remember(ticket)
-                self._finished[ticket.key] = self._tickets.pop(ticket.key)
-                ticket.result.set_result(done.result())
-            ticket.running = ticket.lane = ticket.began = None
+                self._record_duration(call)
+                self._finished[call.key] = self._calls.pop(call.key)
+                call.result.set_result(done.result())
+            call.running = call.executor = call.started_at = None
             self._dispatch()
 
 
-def _seconds(ticket: Ticket) -> float:
-    return 0 if ticket.began is None else time.monotonic() - ticket.began
-
-
-def _explain(done: Future[Any], ticket: Ticket) -> BaseException | None:
+def _error_of(done: Future[Any], call: WorkerCall) -> BaseException | None:
     if done.cancelled():
         return Interrupted("Cancelled.")
     error = done.exception()
     if isinstance(error, TimeoutError):
         return Interrupted(
-            f"Stopped at the time limit of {ticket.time_limit:g} seconds. "
+            f"Stopped at the time limit of {call.time_limit:g} seconds. "
             "Use fewer rows or inputs, or a simpler model."
         )
-    if isinstance(error, (*DEATHS, MemoryError)):
+    if isinstance(error, (*CRASHES, MemoryError)):
         return Interrupted(
             "The worker stopped unexpectedly, perhaps for lack of memory. Your saved work is safe. "
             "Try again, with fewer rows or inputs if it recurs."

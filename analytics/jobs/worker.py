@@ -18,7 +18,7 @@ import pebble
 from analytics.base.progress import Progress, listening
 
 PROGRESS_SECONDS = 0.2
-DEATHS = (pebble.ProcessExpired, BrokenExecutor)
+CRASHES = (pebble.ProcessExpired, BrokenExecutor)
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -32,8 +32,8 @@ class Worker:
 
     def __init__(self) -> None:
         os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # the process inherits these
-        self._is_started = self._is_closed = False
-        self._pool, self._died = _pool_of_one(), False
+        self._is_started = self._is_closed = self._is_dead = False
+        self._pool = _pool_of_one()
 
     def start(self) -> None:
         if not self._is_started:
@@ -44,22 +44,23 @@ class Worker:
     ) -> Future[Any]:
         self._is_started = True
         # pebble gives up on a process that dies idle, and one that dies mid-answer keeps a lock.
-        if self._died or not self._pool.active:
+        if self._is_dead or not self._pool.active:
             threading.Thread(target=_close, args=[self._pool], daemon=True).start()
-            self._pool, self._died = _pool_of_one(), False
+            self._pool, self._is_dead = _pool_of_one(), False
         running: Future[Any] = self._pool.schedule(function, arguments, timeout=time_limit)
-        running.add_done_callback(self._note_death)
+        running.add_done_callback(self._mark_dead_or_restart)
         return running
 
     def close(self) -> None:
         self._is_closed = True
         _close(self._pool)
 
-    def _note_death(self, done: Future[Any]) -> None:
+    def _mark_dead_or_restart(self, done: Future[Any]) -> None:
+        """Mark a crashed or cancelled call's process as dead. After a cancel, replace it at once."""
         # pebble kills a cancelled call's process a moment later, and would lose a call begun since.
-        self._died |= done.cancelled() or isinstance(done.exception(), DEATHS)
+        self._is_dead |= done.cancelled() or isinstance(done.exception(), CRASHES)
         if done.cancelled() and not self._is_closed:
-            self.schedule(int)  # the next process starts now, not at the next click
+            self.schedule(int)  # now, so that the next click need not wait for it
 
 
 def _pool_of_one() -> pebble.ProcessPool:
@@ -89,23 +90,23 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def run_task(function: Callable[..., Any], arguments: tuple[Any, ...], mailbox: Path) -> Any:
-    """Progress goes through a file: a worker killed mid-write would jam a shared queue."""
+def run_task(function: Callable[..., Any], arguments: tuple[Any, ...], progress_file: Path) -> Any:
+    """Run a call, writing its progress to a file. A shared queue would jam if it were killed."""
     last = time.monotonic()
 
     def post(progress: Progress) -> None:
         nonlocal last
         if time.monotonic() - last > PROGRESS_SECONDS:
             last = time.monotonic()
-            deliver(mailbox, pickle.dumps(progress))
+            write_progress(progress_file, pickle.dumps(progress))
 
-    deliver(mailbox, pickle.dumps(Progress()))
+    write_progress(progress_file, pickle.dumps(Progress()))
     with listening(post):
         return function(*arguments)
 
 
-def deliver(mailbox: Path, content: bytes) -> None:
+def write_progress(path: Path, content: bytes) -> None:
     with suppress(OSError):  # progress is not worth failing for
-        draft = mailbox.with_suffix(".draft")
+        draft = path.with_suffix(".draft")
         draft.write_bytes(content)
-        draft.replace(mailbox)
+        draft.replace(path)

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class FitCache:
-    """Keys hold a table's hash, not its owner: check an owner's reference before coming here."""
+    """Results on disk, by key. It knows tables but not owners, so check ownership first."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -16,7 +16,7 @@ DISK_FULL = "The server's disk is full, so this was not saved. Free some space a
 
 
 def claim(home: Path) -> sqlite3.Connection:
-    """Hold the folder until the connection closes. The system frees it if the server is killed."""
+    """Lock the folder until the connection closes. The system frees it if the server is killed."""
     lock = sqlite3.connect(home / "lock", timeout=0, isolation_level=None, check_same_thread=False)
     try:
         lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE;")
@@ -38,14 +38,15 @@ def sweep(store: Store, *folders: Path) -> None:
 
 
 def check_disk(home: Path, size: int) -> None:
-    """An upload is held three times over: as it arrives, as it was sent, and as a table."""
+    """Refuse an upload unless there is room for it as it arrives, as a file and as a table."""
     arrival = shutil.disk_usage(tempfile.gettempdir()).free  # which may be another disk
     if shutil.disk_usage(home).free < 3 * size + SPARE_BYTES or arrival < size:
         raise InputError(DISK_FULL)
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """Or a quota is spent, which SQLite reports as a failed write."""
-    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or getattr(
-        error, "sqlite_errorcode", None
-    ) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+    """Whether the disk is full or a quota is spent, which SQLite reports as a failed write."""
+    if isinstance(error, sqlite3.Error):
+        code = getattr(error, "sqlite_errorcode", None)
+        return code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

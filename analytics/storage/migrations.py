@@ -25,8 +25,8 @@ def name_old_defaults(query: Query, home: Path) -> None:
     def upgrades(hash: str) -> "Upgrade":
         return upgrade_for(partial(load_table, home / "tables" / f"{hash}.parquet"))
 
-    _data_sets(query, upgrades, home / "uploads")
-    _entries(query, upgrades)
+    _upgrade_datasets(query, upgrades, home / "uploads")
+    _upgrade_entries(query, upgrades)
     for id, text in query("SELECT id, record FROM challenges"):
         rules = json.loads(text)
         source = Source.model_validate(rules["handout"]["source"])
@@ -52,13 +52,13 @@ def upgraded_entry(
 
 
 def _file_name(data: SavedData, uploads: Path) -> str:
-    """A data set was named after its file. Once it has been renamed, the file's name is lost."""
+    """The upload's name, which a data set bore unless it has been renamed."""
     path = next(uploads.glob(f"{data.id}.*"), None)
     stem, suffix, _ = data.name.lower().rpartition(path.suffix) if path else ("", "", "")
     return data.name[: len(stem + suffix)]
 
 
-def _data_sets(query: Query, upgrades: Upgrades, uploads: Path) -> None:
+def _upgrade_datasets(query: Query, upgrades: Upgrades, uploads: Path) -> None:
     for id, owner, text in query("SELECT id, owner, record FROM datasets ORDER BY hash"):
         data = SavedData.model_validate_json(text)
         upgrade = upgrades(data.source.data)
@@ -75,7 +75,7 @@ def _data_sets(query: Query, upgrades: Upgrades, uploads: Path) -> None:
             _save(query, owner, name, history)
 
 
-def _entries(query: Query, upgrades: Upgrades) -> None:
+def _upgrade_entries(query: Query, upgrades: Upgrades) -> None:
     runs: dict[str, Run] = {}
     sql = "SELECT id, owner, record, predictions IS NOT NULL FROM entries JOIN results USING (id)"
     for id, owner, text, has_predictions in query(f"{sql} ORDER BY data_id"):

@@ -1,4 +1,4 @@
-"""Names the defaults of format version 1 in a Run of that version, so that it stays the same model."""
+"""Writes format version 1's defaults into a Run of that version, so that it stays the same model."""
 
 import re
 from collections.abc import Callable
@@ -38,7 +38,7 @@ TIME_AXIS = re.compile(r"The field (.*) places each row in its (\w+)\.", re.S)
 
 @dataclass(frozen=True)
 class Upgrade:
-    """For the Runs of one table. Some defaults depended on the data, so it may be read."""
+    """Upgrades the Runs of one table, which it may read, as some defaults depended on the data."""
 
     table: Callable[[], Dataset]
     _targets: dict[str, tuple[Variable, int] | None] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Upgrade:
             source = source.but(keep_na=bool(na_classes(self.table(), target)))
             if source.recipe:
                 made = prepare(source, self.table(), target).data.fields.values()
-                thin = [it.name for it in made if (it.caveat, it.role) == (THIN, "none")]
+                thin = [new.name for new in made if (new.caveat, new.role) == (THIN, "none")]
                 inputs = dict.fromkeys(thin, FieldSetting(level="nominal", role="input"))
                 source = source.but(fields=inputs | source.fields)
         return source
@@ -130,14 +130,14 @@ class Upgrade:
         target, rarest = found
         codes = [code_text(code) for code in target.categories]
         named = [
-            place
+            index
             for names in (target.labels, codes)
-            for place, name in enumerate(names)
+            for index, name in enumerate(names)
             if len(codes) == 2 and name.lower() in POSITIVE_WORDS
         ]
         old, new = [*named, rarest][0], named_positive(target)
-        stands = method.purpose != "survival" and old == (rarest if new is None else new)
-        return None if stands or not codes else codes[old]
+        unchanged = method.purpose != "survival" and old == (rarest if new is None else new)
+        return None if unchanged or not codes else codes[old]
 
     def _target(self, run: Run) -> tuple[Variable, int] | None:
         """The target as the training rows have it, and its rarest class."""

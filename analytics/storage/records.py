@@ -11,12 +11,19 @@ from analytics.evaluate.predictions import Predictions
 
 
 class SavedData(Spec):
+    """A data set: a stored table with its field settings, recipe and partition."""
+
     id: str
     name: str
     source: Source
     sample: str | None = None  # its key in the catalogue, if it is not an upload
     file: str = ""  # the upload's own name, which renaming the data set leaves alone
     reading: dict[str, Any] = {}  # how the upload was read
+
+    @property
+    def missing_words(self) -> Any:
+        """What was to count as missing when the upload was read."""
+        return self.reading.get("missing", ())
 
 
 class Entry(Spec):
@@ -59,12 +66,12 @@ def winner_of(run: Run, report: Report) -> Run | None:
 
 
 def judged_on(run: Run, predictions: Predictions | None) -> str:
-    """Equal for two models only if their figures are for the same rows and answers."""
+    """A key that two models share only if their figures are for the same rows and answers."""
     method, source = run.build(), run.source
     if predictions:
         rows = predictions.fingerprint()
     else:
-        filters = [it.key for it in source.recipe if it.on and it.step == "select_rows"]
+        filters = [spec.key for spec in source.recipe if spec.on and spec.step == "select_rows"]
         series = [run.split] if run.split and method.purpose == "forecast" else []
         rows = ":".join([method.purpose, str(source.partition), *filters, *series])
     return f"{source.data}:{run.target}:{rows}{method.judged_on()}"

@@ -68,6 +68,13 @@ class Store:
         with self._lock:
             return self._db.execute(sql, values).fetchall()
 
+    def insert(self, table: str, *values: Any) -> None:
+        """Add a row, with a value for each column in the order of `MIGRATIONS`."""
+        self.query(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", *values)
+
+    def update_record(self, table: str, record: Any) -> None:
+        self.query(f"UPDATE {table} SET record=? WHERE id=?", record.model_dump_json(), record.id)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All the queries inside happen, or none, with no other thread's in between."""
@@ -85,22 +92,16 @@ class Store:
 
     def save_setting(self, owner: str, name: str, value: Any) -> None:
         """An unchanged value writes nothing, so it succeeds even on a full disk."""
-        self.query(
-            "INSERT INTO settings VALUES (?1, ?2, ?3) ON CONFLICT (owner, name) "
-            "DO UPDATE SET value=?3 WHERE value<>?3",
-            *(owner, name, json.dumps(value)),
-        )
+        sql = "INSERT INTO settings VALUES (?1, ?2, ?3) ON CONFLICT (owner, name) DO UPDATE"
+        self.query(f"{sql} SET value=?3 WHERE value<>?3", owner, name, json.dumps(value))
 
-    def forget_settings(self, owner: str, *ids: str) -> None:
+    def delete_settings(self, owner: str, *ids: str) -> None:
         """Delete the settings that belong to these data sets or models: those named "...:id"."""
+        sql = "DELETE FROM settings WHERE owner=?1 AND substr(name, -length(?2))=?2"
         for id in ids:
-            self.query(
-                "DELETE FROM settings WHERE owner=?1 AND substr(name, -length(?2))=?2",
-                owner,
-                f":{id}",
-            )
+            self.query(sql, owner, f":{id}")
 
-    def scrub(self) -> None:
+    def truncate_log(self) -> None:
         """Empty the write-ahead log, which still holds copies of deleted rows."""
         self.query("PRAGMA wal_checkpoint(TRUNCATE)")
 

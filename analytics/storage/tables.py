@@ -22,8 +22,8 @@ GAPS_KEY = b"chalkfit gaps"
 def save_table(data: Dataset, folder: Path) -> str:
     """Write `data` whole or not at all, and return its hash."""
     table = pa.Table.from_pandas(data.frame, preserve_index=False)
-    about = ABOUT.dump_json((list(data.fields.values()), data.notes))
-    metadata = table.schema.metadata | {ABOUT_KEY: about}
+    description = ABOUT.dump_json((list(data.fields.values()), data.notes))
+    metadata = table.schema.metadata | {ABOUT_KEY: description}
     if data.gaps:
         metadata[GAPS_KEY] = base64.b64encode(pd.DataFrame(data.gaps).to_parquet(index=False))
     table = table.replace_schema_metadata(metadata)

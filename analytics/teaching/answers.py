@@ -19,11 +19,11 @@ from analytics.words import number, percent
 PERCENT_IGNORED = Quantity(percent="points")
 
 
-class Strict(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Needs(Strict):
+class Needs(StrictModel):
     """Which models will do. An empty list allows anything."""
 
     methods: list[str] = []
@@ -33,26 +33,26 @@ class Needs(Strict):
     kinds: list[TargetKind] = []
 
     def met_by(self, run: Run, kind: TargetKind | None) -> bool:
-        if (self.methods and run.method not in self.methods) or (
-            self.kinds and kind not in self.kinds
-        ):
-            return False
         # A committee's or a split model's report lacks the method's own tables.
+        if run.split or run.method not in (self.methods or [run.method]):
+            return False
         wanted = {"committee": "single"} | self.options | dict.fromkeys(self.empty)
         options = {"committee": "single"} | run.build().model_dump(mode="json")
         return (
-            not run.split
+            (not self.kinds or kind in self.kinds)
             and all(options.get(name) == value for name, value in wanted.items())
             and set(self.steps) <= {spec.step for spec in run.source.recipe if spec.on}
         )
 
 
 class Answer(NamedTuple):
+    """A figure or label from a report, against which typed text is marked."""
+
     value: float | str
     is_share: bool = False  # so that 0.25 and 25% both count
     choices: tuple[str, ...] = ()  # where the value is a label
     exact: bool = False
-    tied: tuple[float | str, ...] = ()  # as right as `value`, since the report prints them level
+    tied: tuple[float | str, ...] = ()  # as right as `value`, since the report prints them alike
 
     def __str__(self) -> str:
         if isinstance(self.value, str):
@@ -64,8 +64,8 @@ class Answer(NamedTuple):
             labels = (self.value, *self.tied)
             return typed.strip().casefold() in (str(label).casefold() for label in labels)
         # Reports show three decimals, so a difference of two figures can be out by 0.001.
-        slack = 0.051 if self.exact else max(tolerance * abs(self.value), 0.0011)
-        return self._distance(typed) <= slack
+        margin = 0.051 if self.exact else max(tolerance * abs(self.value), 0.0011)
+        return self._distance(typed) <= margin
 
     def is_meant_rather_than(self, right: "Answer", typed: str, tolerance: float) -> bool:
         """Whether the student gave this mistaken answer, which may lie very near the right one."""
@@ -78,13 +78,13 @@ class Answer(NamedTuple):
         return not right._rounds_to(typed) and self._distance(typed) < right._distance(typed)
 
     def _distance(self, typed: str) -> float:
-        return min(gap for gap, _ in self._gaps(typed))
+        return min(error for error, _ in self._errors(typed))
 
     def _rounds_to(self, typed: str) -> bool:
         decimals = len(found[1]) if (found := re.search(r"[.,](\d+)\D*$", typed)) else 0
-        return any(gap <= 0.5 * 10.0**-decimals / scale for gap, scale in self._gaps(typed))
+        return any(error <= 0.5 * 10.0**-decimals / scale for error, scale in self._errors(typed))
 
-    def _gaps(self, typed: str) -> list[tuple[float, int]]:
+    def _errors(self, typed: str) -> list[tuple[float, int]]:
         """How far off each reading of the text is, with 100 if it is read as a percentage, or 1."""
         if not (numbers := readings(typed, PERCENT_IGNORED)):
             raise InputError("Type a number, such as 0.75 or 12.")
@@ -97,15 +97,15 @@ class Answer(NamedTuple):
         ]
 
 
-class Fact(Strict):
-    """One figure or label: a headline `score`, or something from a `table`."""
+class ReportLookup(StrictModel):
+    """Where a report has one figure or label: a headline `score`, or something in a `table`."""
 
     model: Needs | None = None  # where it is not the exercise's own model
     score: str | None = None
     part: str = "test"  # or "train", "validation", "baseline"
     table: str | None = None  # a title, or the start of one
     skip: list[str] = []  # rows to leave out, by label
-    row: str | int | None = None  # a label, or a place from 0 (-1 is the last)
+    row: str | int | None = None  # a label, or an index from 0 (-1 is the last)
     below: dict[str, float] = {}  # keep only rows under these bounds, by column
     above: dict[str, float] = {}
     largest: str | None = None  # take the row where this column is largest
@@ -113,8 +113,8 @@ class Fact(Strict):
     furthest: str | None = None  # from zero
     column: str | int | None = None  # without one, the answer is the row's label
     total: Literal["count", "sum"] | None = None
-    minus: "Fact | None" = None
-    over: "Fact | None" = None
+    minus: "ReportLookup | None" = None
+    over: "ReportLookup | None" = None
 
     def read(self, report_for: Callable[[Needs | None], Report]) -> Answer:
         report = report_for(self.model)
@@ -140,11 +140,10 @@ class Fact(Strict):
 
     def _table(self, report: Report) -> Table:
         title = self.table or ""
-        tables = (it for it in report.blocks if isinstance(it, Table))
-        found = [it for it in tables if it.title.startswith(title)]
-        if not found:
+        tables = (block for block in report.blocks if isinstance(block, Table))
+        if not (found := [table for table in tables if table.title.startswith(title)]):
             raise InputError(f"This model's report has no “{title}”. Check its settings.")
-        return min(found, key=lambda it: it.title != title)
+        return min(found, key=lambda table: table.title != title)
 
     def _from_table(self, table: Table) -> Answer:
         frame = table.frame()
@@ -152,7 +151,7 @@ class Fact(Strict):
             # An outer header that never changes says nothing.
             frame = frame[~frame.index.get_level_values(-1).isin(self.skip)]
             varying = frame.index.get_level_values(0).nunique() > 1
-            frame.index = [": ".join(map(str, it if varying else it[1:])) for it in frame.index]
+            frame.index = [": ".join(map(str, row if varying else row[1:])) for row in frame.index]
         frame = frame.set_axis(frame.index.map(str)).drop(self.skip, errors="ignore")
         choices = tuple(dict.fromkeys(frame.index))
         try:
@@ -176,45 +175,42 @@ class Fact(Strict):
         if self.total == "count":
             return Answer(len(frame), exact=True)
         column = frame.columns[self.column] if isinstance(self.column, int) else self.column
-        format = table.formats.get(column or "")
+        is_share = table.formats.get(column or "") == "percent"
         if self.total == "sum":
-            return Answer(
-                float(frame[column].sum()), format == "percent", exact=_counts(frame[column])
-            )
+            return Answer(float(frame[column].sum()), is_share, exact=_is_counts(frame[column]))
 
-        places = self._places(frame, table)
+        positions = self._positions(frame, table)
         if column is None:
-            label, *others = frame.index[places]
+            label, *others = frame.index[positions]
             return Answer(label, choices=choices, tied=tuple(others))
-        value, *others = frame[column].iloc[places]
+        value, *others = frame[column].iloc[positions]
         tied = tuple(other for other in others if pd.notna(other))
         if isinstance(value, str):
             choices = tuple(dict.fromkeys(frame[column].dropna().map(str)))
             return Answer(value, choices=choices, tied=tied)
         value = float(np.nan if value is None else value)
-        return Answer(value, format == "percent", exact=_counts(frame[column]), tied=tied)
+        return Answer(value, is_share, exact=_is_counts(frame[column]), tied=tied)
 
-    def _places(self, frame: pd.DataFrame, table: Table) -> list[int]:
+    def _positions(self, frame: pd.DataFrame, table: Table) -> list[int]:
         """The row asked for, then any that tie with it."""
         if not (ranked := self.largest or self.smallest or self.furthest):
-            return [
-                list(frame.index).index(self.row) if isinstance(self.row, str) else self.row or 0
-            ]
+            row = self.row or 0
+            return [list(frame.index).index(row) if isinstance(row, str) else row]
         values = frame[ranked].to_numpy(float)
         values = abs(values) if self.furthest else values
         best = int(np.nanargmax(-values if self.smallest else values))
         printed = [_as_printed(value, table.formats.get(ranked)) for value in values]
-        level = (place for place, value in enumerate(printed) if value == printed[best])
-        return list(dict.fromkeys([best, *level]))
+        tied = (index for index, value in enumerate(printed) if value == printed[best])
+        return list(dict.fromkeys([best, *tied]))
 
 
 def _as_printed(value: float, format: Format | None) -> float:
-    """To the digits that a student can see in a table."""
+    """`value` to the digits that a student can see in a table."""
     if abs(value) < 0.001 and format != "percent":
         return 0 if format == "p" else float(f"{value:.2e}")
     return round(value, 5 if format == "fine" else 3)
 
 
-def _counts(column: pd.Series) -> bool:
-    """Whole numbers must be given exactly."""
+def _is_counts(column: pd.Series) -> bool:
+    """Whether a column holds whole numbers, which must be given exactly."""
     return bool((column.dropna() % 1 == 0).all() and column.max() > 1)

@@ -8,19 +8,19 @@ from typing import Any
 from pydantic import ValidationError
 
 from analytics.errors import InputError
-from analytics.teaching.answers import Fact, Needs, Strict
+from analytics.teaching.answers import Needs, ReportLookup, StrictModel
 from analytics.teaching.presets import Preset
 from analytics.validation import plain_words
 
 BUILT_IN = Path(__file__).parent / "lessons"
 
 
-class Mistake(Strict):
-    answer: Fact
+class Mistake(StrictModel):
+    answer: ReportLookup
     feedback: str
 
 
-class Exercise(Strict):
+class Exercise(StrictModel):
     id: str
     lesson: str
     task: str  # what to do in Build first
@@ -29,23 +29,25 @@ class Exercise(Strict):
     hint: str
     solution: str
     needs: Needs | None = None  # the board model that it is about
-    answer: Fact | None = None  # without one, the student writes an answer for the teacher to read
+    answer: ReportLookup | None = (
+        None  # without one, the student writes an answer for the teacher to read
+    )
     tolerance: float = 0.005  # relative
     mistakes: list[Mistake] = []
 
 
-class Guess(Strict):
-    """What a student is asked before playing."""
+class Guess(StrictModel):
+    """A play, and the question that a student is asked before trying it."""
 
     play: str  # "module:Class" within `plays`
     title: str
     question: str
     choices: list[str]
-    right: int  # its place among the choices, from 1
+    right: int  # its number among the choices, from 1
     because: str
 
 
-class Teaching(Strict):
+class Teaching(StrictModel):
     slug: str
     text: str  # Markdown, with formulas between dollar signs
     play: list[Guess] = []
@@ -54,14 +56,14 @@ class Teaching(Strict):
 
 
 def lessons(home: Path | None = None) -> dict[str, Teaching]:
-    """By the lesson's path without its slash. A file in `home/lessons` amends the built-in one."""
+    """The lessons, by path without the slash. A file in `home/lessons` amends a built-in one."""
     own = sorted((home / "lessons").glob("*.toml")) if home else []
     files = [*sorted(BUILT_IN.glob("*.toml")), *own]
     return _load(tuple((file, file.stat().st_mtime_ns) for file in files))
 
 
 def exercises(home: Path | None = None) -> dict[str, Exercise]:
-    return {it.id: it for teaching in lessons(home).values() for it in teaching.exercise}
+    return {one.id: one for lesson in lessons(home).values() for one in lesson.exercise}
 
 
 @lru_cache(maxsize=2)
@@ -69,9 +71,8 @@ def _load(files: tuple[tuple[Path, int], ...]) -> dict[str, Teaching]:
     found: dict[str, Teaching] = {}
     for file, _ in files:
         try:
-            found[file.stem] = _amended(
-                found.get(file.stem), file.stem, tomllib.loads(file.read_text("utf-8-sig"))
-            )
+            written = tomllib.loads(file.read_text("utf-8-sig"))
+            found[file.stem] = _amended(found.get(file.stem), file.stem, written)
         except ValidationError as error:
             fault = plain_words(error, Teaching)
             raise InputError(f"The lesson file {file.name} has a mistake. {fault}") from None
@@ -82,17 +83,17 @@ def _load(files: tuple[tuple[Path, int], ...]) -> dict[str, Teaching]:
 
 def _amended(base: Teaching | None, slug: str, written: dict[str, Any]) -> Teaching:
     """New text replaces the old. An exercise replaces one with its id, or is added."""
-    by_id: dict[str, Any] = {it.id: it for it in base.exercise} if base else {}
+    by_id: dict[str, Any] = {one.id: one for one in base.exercise} if base else {}
     exercises = written.get("exercise", [])
     if not isinstance(exercises, list) or not all(isinstance(one, dict) for one in exercises):
         raise InputError("start each exercise with [[exercise]], in double brackets")
-    for place, exercise in enumerate(exercises, 1):
+    for number, exercise in enumerate(exercises, 1):
         id = f"{slug}/{exercise.get('id', len(by_id) + 1)}"
         try:
             by_id[id] = Exercise.model_validate(exercise | {"id": id, "lesson": slug})
         except ValidationError as error:  # numbered as in this file, not among the built-in ones
             fault = plain_words(error, Exercise).removesuffix(".")
-            raise InputError(f"its exercise {place} has a mistake. {fault}") from None
+            raise InputError(f"its exercise {number} has a mistake. {fault}") from None
     return Teaching.model_validate(
         {**dict(base or ()), **written, "slug": slug, "exercise": list(by_id.values())}
     )

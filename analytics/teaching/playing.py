@@ -1,4 +1,4 @@
-"""A play is a few controls and a picture, computed by the same code as everything else."""
+"""A play is a Learn tab's interactive demonstration: a few controls, and the charts they change."""
 
 import warnings
 from abc import abstractmethod

@@ -12,7 +12,7 @@ from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.dataset.fields import Level
 from analytics.dataset.profile import Profile
 from analytics.reading.spellings import folded
-from analytics.teaching.answers import Answer, Fact, Strict
+from analytics.teaching.answers import Answer, ReportLookup, StrictModel
 
 # The course has files with the same fields, such as RiskTrain.txt and RiskValidate.txt.
 COURSE_ROWS = {
@@ -31,10 +31,12 @@ COURSE_ROWS = {
 }
 
 
-class Printed(Strict):
+class Printed(StrictModel):
+    """A figure that the course prints, and where our report has it."""
+
     name: str
     course: str  # as printed, such as "62.4%" or "0.730", so that its digits are known
-    here: Fact  # where our report has it
+    here: ReportLookup
     of: int | None = None  # the rows behind a share that depends on a random split
     differs: bool = False  # for a reason that the preset's note gives
 
@@ -69,8 +71,8 @@ class Printed(Strict):
         return len(self.course.rstrip("%").partition(".")[2])
 
 
-class Preset(Strict):
-    """Offered for any data set that has its `fields`. Without a `method`, it is only a recipe."""
+class Preset(StrictModel):
+    """A worked example, for any data set with its `fields`. Without a `method`, only a recipe."""
 
     title: str
     file: str = ""  # the course's name for it
@@ -96,22 +98,22 @@ class Preset(Strict):
         return [self.rows] if self.rows else COURSE_ROWS.get(self.file.casefold(), [])
 
     def copies_among(self, tables: Sequence[tuple[str, Profile]]) -> list[int]:
-        """The places of those named tables that may be the file, the likeliest first."""
+        """The indices of those named tables that may be the file, the likeliest first."""
         counts, stem = self.row_counts, folded(PurePath(self.file).stem)
         possible = [
-            place
-            for place, (_, profile) in enumerate(tables)
+            index
+            for index, (_, profile) in enumerate(tables)
             if (not counts or profile.rows in counts) and self.names_in(profile) is not None
         ]
-        named = [place for place in possible if folded(PurePath(tables[place][0]).stem) == stem]
-        others = [place for place in possible if place not in named]
+        named = [index for index in possible if folded(PurePath(tables[index][0]).stem) == stem]
+        others = [index for index in possible if index not in named]
         # Where the rows are not known, a table with the file's own name rules the others out.
         return named + others if counts else named or others
 
     def names_in(self, profile: Profile) -> dict[str, str] | None:
         """What this copy of the file calls each field: capitals may differ, or it may be a label."""
         fields = profile.fields
-        own = {folded(it.label): name for name, it in fields.items()}
+        own = {folded(field.label): name for name, field in fields.items()}
         own |= {folded(name): name for name in fields}
         if not all(folded(name) in own for name in self.fields):
             return None
@@ -119,23 +121,22 @@ class Preset(Strict):
         return {name: name if name in fields else own.get(folded(name), name) for name in named}
 
     def fitted_to(self, profile: Profile, target: str | None = None) -> "Preset":
-        """In this copy's own names. `target` serves where the course names none."""
+        """The preset in this copy's own field names. `target` serves where the course names none."""
         named = _renamed(self.model_dump(), self.names_in(profile) or {})
         if not self.target and self.method and method_class(self.method).targets:
             named["target"] = target
         return Preset.model_validate(named)
 
     def run(self, profile: Profile) -> Run:
-        """`profile` is the table as it was read, so the data set's own settings play no part."""
+        """The example's Run. `profile` is the table as read, without the data set's own settings."""
         partition = Partition(mode="all")
         if self.test or self.validation:
             partition = Partition.parse(
                 {"test": self.test, "validation": self.validation, "stratify": self.stratify}
             )
+        recipe = tuple(self.recipe)
         return Run(
-            source=Source(
-                fields=self._settings(profile), recipe=tuple(self.recipe), partition=partition
-            ),
+            source=Source(fields=self._settings(profile), recipe=recipe, partition=partition),
             method=self.method,
             target=self.target,
             inputs=tuple(self.inputs) or None,
@@ -161,9 +162,9 @@ class Preset(Strict):
 
 def _renamed(value: Any, names: dict[str, str], key: str = "") -> Any:
     if isinstance(value, dict):
-        return {names.get(key, key): _renamed(it, names, key) for key, it in value.items()}
+        return {names.get(key, key): _renamed(item, names, key) for key, item in value.items()}
     if isinstance(value, list):
-        return [_renamed(it, names) for it in value]
+        return [_renamed(item, names) for item in value]
     if key == "formula":
         changed = {name: f"[{own}]" for name, own in names.items() if own != name}
         return re.sub(r"\w+", lambda word: changed.get(word[0], word[0]), value)

@@ -31,12 +31,12 @@ from analytics.storage.migrations import upgrade_for, upgraded_entry
 from analytics.storage.quotas import is_student
 from analytics.storage.records import Entry, SavedData, winner_of
 from analytics.workspace.datasets import unique_name
-from analytics.workspace.practice import Attempt
+from analytics.workspace.practice import Attempt, Practice
 from analytics.workspace.user import User
 
 SUFFIX = ".chalkfit"
 MANIFEST = "workspace.json"
-LARGEST_JSON = 64 * 2**20
+MAX_JSON_BYTES = 64 * 2**20
 OPENED = Notice(text="These figures were read from a workspace file. Fit again to check them.")
 FAULTS = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 Results = list[tuple[Report, Predictions | None]]
@@ -53,23 +53,22 @@ class Manifest(BaseModel):
 
 def save_archive(user: User) -> bytes:
     workspace, board = user.workspace, user.board
-    with workspace.store.transaction():
+    with user.store.transaction():
+        practice = Practice(user).attempts()
         manifest = Manifest.model_construct(
-            datasets=user.datasets.all(),
-            entries=board.all(),
-            practice={key: Attempt(**it) for key, it in user.recall("practice", {}).items()},
+            datasets=user.datasets.all(), entries=board.all(), practice=practice
         )
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         packed.writestr(MANIFEST, manifest.model_dump_json(indent=1))
-        for place, data in enumerate(manifest.datasets):
+        for index, data in enumerate(manifest.datasets):
             table = workspace.table(data.source.data)
             _check_size(file.tell() + table.stat().st_size)
-            packed.write(table, f"tables/{place}.parquet", zipfile.ZIP_STORED)
-        for place, entry in enumerate(manifest.entries):
-            packed.writestr(f"reports/{place}.json", board.report(entry.id).model_dump_json())
+            packed.write(table, f"tables/{index}.parquet", zipfile.ZIP_STORED)
+        for index, entry in enumerate(manifest.entries):
+            packed.writestr(f"reports/{index}.json", board.report(entry.id).model_dump_json())
             if predictions := board.predictions(entry.id):
-                packed.writestr(f"predictions/{place}.npz", predictions.to_bytes())
+                packed.writestr(f"predictions/{index}.npz", predictions.to_bytes())
             _check_size(file.tell())
     return file.getvalue()
 
@@ -88,29 +87,26 @@ def open_archive(user: User, job: Job, path: Path) -> None:
     manifest, results = job.call(_read, path)
     tables: list[tuple[str, Profile]] = []
     try:
-        for place in range(len(manifest.datasets)):
-            tables.append(datasets.store_table(job, partial(_table, path, place)))
-        with workspace.store.transaction():
+        for index in range(len(manifest.datasets)):
+            tables.append(datasets.store_table(job, partial(_read_table, path, index)))
+        with user.store.transaction():
             kept = {}
             for data, (hash, profile) in zip(manifest.datasets, tables, strict=True):
-                source = data.source.but(data=hash)
+                source, reading = data.source.but(data=hash), Reading.parse(data.reading).changed()
                 fresh = SavedData(
-                    id=uuid4().hex,
-                    name=data.name[:120],
-                    source=source,
-                    reading=Reading.parse(data.reading).changed(),
+                    id=uuid4().hex, name=data.name[:120], source=source, reading=reading
                 )
                 kept[data.id] = datasets.keep(fresh, profile), profile.rows
-            names = {it.name for it in user.board.all()}
+            names = {entry.name for entry in user.board.all()}
             for entry, (report, predictions) in zip(manifest.entries, results, strict=True):
                 data, rows = kept[entry.data_id]
                 if predictions and predictions.rows.max() >= rows:
-                    raise _damaged()
+                    raise _damage_error()
                 names.add(name := unique_name(entry.name[:80], names))
-                user.board.keep(_adopted(entry, data, report).but(name=name), report, predictions)
+                user.board.keep(_moved_to(data, entry, report).but(name=name), report, predictions)
             workspace.check_room(user.owner)
             if not is_student(user.owner):  # a teacher sees only what was solved in the class
-                practice = {key: dict(it) for key, it in manifest.practice.items()}
+                practice = {key: dict(attempt) for key, attempt in manifest.practice.items()}
                 user.remember("practice", practice | user.recall("practice", {}))
     except BaseException:
         for hash, _ in tables:
@@ -118,7 +114,7 @@ def open_archive(user: User, job: Job, path: Path) -> None:
         raise
 
 
-def _adopted(entry: Entry, data: SavedData, report: Report) -> Entry:
+def _moved_to(data: SavedData, entry: Entry, report: Report) -> Entry:
     def rehashed(value: Any) -> Any:
         """Runs may lie within runs, as in an ensemble, and each names a table."""
         if isinstance(value, list):
@@ -139,7 +135,7 @@ def _adopted(entry: Entry, data: SavedData, report: Report) -> Entry:
     )
 
 
-def _damaged() -> InputError:
+def _damage_error() -> InputError:
     return InputError(
         "This is not a Chalkfit workspace, or it is damaged, or a newer Chalkfit saved it. "
         "Nothing was changed."
@@ -147,7 +143,7 @@ def _damaged() -> InputError:
 
 
 @contextmanager
-def _opened(file: Path | io.BytesIO) -> Iterator[zipfile.ZipFile]:
+def _open_zip(file: Path | io.BytesIO) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(file) as packed:
             check_unpacked(sum(member.file_size for member in packed.infolist()))
@@ -155,76 +151,81 @@ def _opened(file: Path | io.BytesIO) -> Iterator[zipfile.ZipFile]:
     except InputError:
         raise
     except FAULTS as error:
-        raise _damaged() from error
+        raise _damage_error() from error
 
 
-def _member(packed: zipfile.ZipFile, name: str, most: int = MAX_BYTES) -> bytes:
+def _read_member(packed: zipfile.ZipFile, name: str, limit: int = MAX_BYTES) -> bytes:
     with packed.open(name) as member:
-        if len(content := member.read(most + 1)) > most:
-            raise _damaged()
+        if len(content := member.read(limit + 1)) > limit:
+            raise _damage_error()
     return content
 
 
-def _table(path: Path, place: int) -> Dataset:
-    with _opened(path) as packed:
-        data = table_from_parquet(io.BytesIO(_member(packed, f"tables/{place}.parquet")), Reading())
+def _read_table(path: Path, index: int) -> Dataset:
+    with _open_zip(path) as packed:
+        data = table_from_parquet(
+            io.BytesIO(_read_member(packed, f"tables/{index}.parquet")), Reading()
+        )
     if not len(data) or not data.fields:
-        raise _damaged()
+        raise _damage_error()
     return data
 
 
 def _read(path: Path) -> tuple[Manifest, Results]:
-    with _opened(path) as packed:
-        manifest = Manifest.model_validate_json(_member(packed, MANIFEST, LARGEST_JSON))
-        known, present, results = {it.id for it in manifest.datasets}, set(packed.namelist()), []
-        for place, entry in enumerate(manifest.entries):
+    with _open_zip(path) as packed:
+        manifest = Manifest.model_validate_json(_read_member(packed, MANIFEST, MAX_JSON_BYTES))
+        known, present, results = (
+            {data.id for data in manifest.datasets},
+            set(packed.namelist()),
+            [],
+        )
+        for index, entry in enumerate(manifest.entries):
             entry.run.build()
             if entry.data_id not in known:
-                raise _damaged()
-            report = Report.model_validate_json(
-                _member(packed, f"reports/{place}.json", LARGEST_JSON)
-            )
+                raise _damage_error()
+            text = _read_member(packed, f"reports/{index}.json", MAX_JSON_BYTES)
+            report = Report.model_validate_json(text)
             (winner_of(entry.run, report) or entry.run).build()
             if OPENED not in report.notices:
                 report += Report(notices=[OPENED])
-            name = f"predictions/{place}.npz"
-            results.append(
-                (report, _predictions(_member(packed, name)) if name in present else None)
-            )
-        return _upgraded(path, manifest, results) if manifest.version == 1 else (manifest, results)
+            name = f"predictions/{index}.npz"
+            predictions = _read_predictions(_read_member(packed, name)) if name in present else None
+            results.append((report, predictions))
+        if manifest.version == 1:
+            _upgrade(path, manifest, results)
+    return manifest, results
 
 
-def _upgraded(path: Path, manifest: Manifest, results: Results) -> tuple[Manifest, Results]:
-    datasets, entries, results = [], list(manifest.entries), list(results)
-    for place, data in enumerate(manifest.datasets):
-        upgrade = upgrade_for(cache(partial(_table, path, place)))
-        datasets.append(data.but(source=upgrade.source(data.source)))
+def _upgrade(path: Path, manifest: Manifest, results: Results) -> None:
+    datasets, entries = manifest.datasets, manifest.entries
+    for index, data in enumerate(datasets):
+        upgrade = upgrade_for(cache(partial(_read_table, path, index)))
+        datasets[index] = data.but(source=upgrade.source(data.source))
         for at, (entry, (report, predictions)) in enumerate(zip(entries, results, strict=True)):
             if entry.data_id == data.id:
                 entries[at], report = upgraded_entry(upgrade, entry, report, bool(predictions))
                 results[at] = report, predictions
-    return manifest.model_copy(update={"datasets": datasets, "entries": entries}), results
 
 
-def _predictions(content: bytes) -> Predictions:
-    with _opened(io.BytesIO(content)) as arrays:
+def _read_predictions(content: bytes) -> Predictions:
+    with _open_zip(io.BytesIO(content)) as arrays:
         if sum(member.file_size for member in arrays.infolist()) > len(content):
-            raise _damaged()  # ours are never compressed
-    it = Predictions.from_bytes(content)
-    vectors, classes = (it.rows, it.parts, it.weights, it.actual, it.predicted), len(it.classes)
-    places = [(it.rows, np.inf), (it.parts, 3)]
-    if classes:
-        places += [
-            (it.actual, classes),
-            (it.predicted, classes),
-            (np.array([it.positive]), classes),
-        ]
-    if not (
-        len(it)
-        and all(values.shape == (len(it),) for values in vectors)
-        and it.probabilities.shape == (len(it), classes)
-        and all(values.dtype.kind in "iuf" for values in (*vectors, it.probabilities))
-        and all(at.dtype.kind in "iu" and 0 <= at.min() <= at.max() < end for at, end in places)
-    ):
-        raise _damaged()
-    return it
+            raise _damage_error()  # ours are never compressed
+    if not _is_well_formed(predictions := Predictions.from_bytes(content)):
+        raise _damage_error()
+    return predictions
+
+
+def _is_well_formed(saved: Predictions) -> bool:
+    vectors = (saved.rows, saved.parts, saved.weights, saved.actual, saved.predicted)
+    indices = [(saved.rows, np.inf), (saved.parts, 3)]  # each with its upper bound
+    if n_classes := len(saved.classes):
+        classes = (saved.actual, saved.predicted, np.array([saved.positive]))
+        indices += [(values, n_classes) for values in classes]
+    return (
+        len(saved) > 0
+        and all(values.shape == (len(saved),) for values in vectors)
+        and saved.probabilities.shape == (len(saved), n_classes)
+        and all(values.dtype.kind in "iuf" for values in (*vectors, saved.probabilities))
+        and all(at.dtype.kind in "iu" and 0 <= at.min() <= at.max() < end for at, end in indices)
+    )

@@ -1,8 +1,6 @@
 """One owner's fitted models. The board reads only what is saved here, so it outlives the cache."""
 
-import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -20,13 +18,13 @@ from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
 from analytics.storage.records import Entry, SavedData, judged_on, winner_of
 from analytics.workspace.datasets import Datasets, unique_name
+from analytics.workspace.owned import OwnedWork
 from analytics.workspace.reproducing import Irreproducible, reproduces
-from analytics.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
 _parse_entry = lru_cache(maxsize=2_048)(Entry.model_validate_json)  # a click reads them all
 LONGEST_NAME = 80
-MOST_SHOWN = 100
+MAX_SHOWN = 100
 DIFFERS = Notice(
     text="These settings are on the board already, with other figures from an earlier version of "
     "Chalkfit. Both are kept.",
@@ -35,17 +33,17 @@ DIFFERS = Notice(
 STOPPED = Notice(text="This fit was stopped before it had finished.", warning=True)
 
 
-@dataclass(frozen=True)
-class Board:
-    workspace: Workspace
-    owner: str
+class Board(OwnedWork):
+    @property
+    def _datasets(self) -> Datasets:
+        return Datasets(self.workspace, self.owner)
 
     def all(self) -> list[Entry]:
-        rows = self._query("SELECT record FROM entries WHERE owner=? ORDER BY rowid")
+        rows = self.query("SELECT record FROM entries WHERE owner=? ORDER BY rowid")
         return [_parse_entry(record) for (record,) in rows]
 
     def __len__(self) -> int:
-        return int(self._query("SELECT count(*) FROM entries WHERE owner=?")[0][0])
+        return int(self.query("SELECT count(*) FROM entries WHERE owner=?")[0][0])
 
     def get(self, id: str) -> Entry:
         return _parse_entry(self._column("record", id))
@@ -53,14 +51,14 @@ class Board:
     def last_shown_first(self, data_id: str) -> list[Entry]:
         """A data set's models. Those that no lesson has shown come last, the newest first."""
         entries = {entry.id: entry for entry in reversed(self.all()) if entry.data_id == data_id}
-        shown = self.workspace.store.setting(self.owner, f"shown:{data_id}", [])
+        shown = self.recall(f"shown:{data_id}", [])
         return [entries[id] for id in dict.fromkeys([*shown, *entries]) if id in entries]
 
     def mark_shown(self, entry: Entry) -> None:
-        store, name = self.workspace.store, f"shown:{entry.data_id}"
-        with store.transaction():
-            shown = dict.fromkeys([entry.id, *store.setting(self.owner, name, [])])
-            store.save_setting(self.owner, name, list(shown)[:MOST_SHOWN])
+        name = f"shown:{entry.data_id}"
+        with self.store.transaction():
+            shown = dict.fromkeys([entry.id, *self.recall(name, [])])
+            self.remember(name, list(shown)[:MAX_SHOWN])
 
     def report(self, id: str) -> Report:
         return Report.model_validate_json(self._column("report", id))
@@ -87,7 +85,7 @@ class Board:
     def ask(self, job: Job, id: str, function: Callable[..., Result], *arguments: Any) -> Result:
         """`function(model, table, *arguments)` in a worker. A model no longer cached is refitted."""
         entry = self.get(id)
-        model = self.workspace.cache.get(f"model:{id}") or self._reproduced(job, entry).model
+        model = self.workspace.cache.get(f"model:{id}") or self._reproduce(job, entry).model
         table = self.workspace.table(entry.run.source.data)
         answer: Result = job.call(tasks.on_model, function, model, table, *arguments)
         return answer
@@ -95,17 +93,16 @@ class Board:
     def repeatable_run(self, job: Job, id: str) -> Run:
         """For a script, a recipe or an ensemble: a Run that is known to give this entry's model."""
         entry = self.get(id)
-        if not self._reproduced(job, entry).outcome.complete:
-            raise _cut_short(entry)
+        if not self._reproduce(job, entry).outcome.complete:
+            raise _stopped_error(entry)
         return entry.model_run
 
     def contenders(self, ids: Sequence[str]) -> list[ComparedModel]:
-        datasets = Datasets(self.workspace, self.owner)
         return [
             ComparedModel(
                 entry.name,
                 entry.colour,
-                entry.settings | {"Data": datasets.get(entry.data_id).name},
+                entry.settings | {"Data": self._datasets.get(entry.data_id).name},
                 self.report(entry.id),
                 self.predictions(entry.id),
                 entry.judged_on,
@@ -116,37 +113,35 @@ class Board:
     def rename(self, id: str, name: str) -> Entry:
         if not 0 < len(name := name.strip()) <= LONGEST_NAME:
             raise InputError(f"A model's name needs from 1 to {LONGEST_NAME} characters.")
-        with self.workspace.store.transaction():
-            taken = {it.name for it in self.all() if it.id != id}
+        with self.store.transaction():
+            taken = {other.name for other in self.all() if other.id != id}
             entry = self.get(id).but(name=unique_name(name, taken))
-            self.workspace.store.query(
-                "UPDATE entries SET record=? WHERE id=?", entry.model_dump_json(), id
-            )
+            self.store.update_record("entries", entry)
         return entry
 
     def remove(self, id: str) -> None:
-        with self.workspace.store.transaction():
-            self._query("DELETE FROM entries WHERE owner=? AND id=?", id)
-            self.workspace.store.forget_settings(self.owner, id)
+        with self.store.transaction():
+            self.query("DELETE FROM entries WHERE owner=? AND id=?", id)
+            self.store.delete_settings(self.owner, id)
 
     def keep(self, entry: Entry, report: Report, predictions: Predictions | None) -> None:
-        with self.workspace.store.transaction():
-            self._query(
-                "INSERT INTO entries (owner, id, data_id, record) VALUES (?, ?, ?, ?)",
-                entry.id,
-                entry.data_id,
-                entry.model_dump_json(),
+        stored = predictions.to_bytes() if predictions else None
+        with self.store.transaction():
+            self.store.insert(
+                "entries", entry.id, self.owner, entry.data_id, entry.model_dump_json()
             )
-            self.workspace.store.query(
-                "INSERT INTO results VALUES (?, ?, ?)",
-                entry.id,
-                report.model_dump_json(),
-                predictions.to_bytes() if predictions else None,
-            )
+            self.store.insert("results", entry.id, report.model_dump_json(), stored)
+
+    def unused_name(self, name: str) -> str:
+        return unique_name(name, {entry.name for entry in self.all()})
+
+    def unused_colour(self, data_id: str) -> int:
+        used = {entry.colour for entry in self.all() if entry.data_id == data_id}
+        return min(set(range(len(used) + 1)) - used)
 
     def _fit(self, job: Job, data_id: str, run: Run) -> Entry:
         self.workspace.check_room(self.owner)
-        data = Datasets(self.workspace, self.owner).get(data_id)
+        data = self._datasets.get(data_id)
         run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())
         fitted = self.workspace.fitted(job, run)
         entry = self._add(data, run, fitted.outcome)
@@ -154,17 +149,15 @@ class Board:
             self.workspace.keep(f"model:{entry.id}", fitted.model, data.source.data)
         return entry
 
-    def _reproduced(self, job: Job, entry: Entry) -> tasks.Fitted:
+    def _reproduce(self, job: Job, entry: Entry) -> tasks.Fitted:
         fitted = self.workspace.fitted(job, entry.model_run)
         if self._is_model_of(entry, fitted.outcome):
             return fitted
         if not fitted.outcome.complete:
-            raise _cut_short(entry)
-        why = (
-            "was saved by an earlier version of Chalkfit, or came from a file"
-            if entry.complete
-            else "was stopped early"
-        )
+            raise _stopped_error(entry)
+        why = "was stopped early"
+        if entry.complete:
+            why = "was saved by an earlier version of Chalkfit, or came from a file"
         raise Irreproducible(
             f"“{entry.name}” {why}, and its settings now give another model, which cannot stand "
             "in for it. Its report stays on the board.",
@@ -176,26 +169,21 @@ class Board:
 
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
         report, predictions = outcome.report, outcome.predictions
-        with self.workspace.store.transaction():
-            Datasets(self.workspace, self.owner).get(data.id)  # it may have been deleted meanwhile
-            entries = self.all()
-            siblings = [it for it in entries if it.data_id == data.id]
-            twins = [entry for entry in siblings if entry.run == run and entry.complete]
+        with self.store.transaction():
+            self._datasets.get(data.id)  # it may have been deleted meanwhile
+            siblings = (entry for entry in self.all() if entry.data_id == data.id)
+            duplicates = [entry for entry in siblings if entry.run == run and entry.complete]
             if not outcome.complete:
                 report = Report(notices=[STOPPED]) + report
-            elif same := next((twin for twin in twins if self._is_model_of(twin, outcome)), None):
+            elif same := next((old for old in duplicates if self._is_model_of(old, outcome)), None):
                 return same
-            elif twins:
+            elif duplicates:
                 report = Report(notices=[DIFFERS]) + report
-            used = {it.colour for it in siblings}
             entry = Entry(
                 id=uuid4().hex,
                 data_id=data.id,
-                name=unique_name(
-                    outcome.name[:LONGEST_NAME] or name_of(run, outcome.inputs),
-                    {it.name for it in entries},
-                ),
-                colour=next(colour for colour in itertools.count() if colour not in used),
+                name=self.unused_name(outcome.name[:LONGEST_NAME] or name_of(run, outcome.inputs)),
+                colour=self.unused_colour(data.id),
                 run=run,
                 kind=outcome.kind,
                 inputs=outcome.inputs,
@@ -208,17 +196,14 @@ class Board:
             self.keep(entry, report, predictions)
         return entry
 
-    def _query(self, sql: str, *values: Any) -> list[Any]:
-        return self.workspace.store.query(sql, self.owner, *values)
-
     def _column(self, column: str, id: str) -> Any:
         sql = f"SELECT {column} FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
-        if not (rows := self._query(sql, id)):
+        if not (rows := self.query(sql, id)):
             raise InputError("That model is no longer on the board.")
         return rows[0][0]
 
 
-def _cut_short(entry: Entry) -> Interrupted:
+def _stopped_error(entry: Entry) -> Interrupted:
     return Interrupted(
         f"“{entry.name}” cannot be repeated, since the new fit was stopped before it had finished. "
         "If it has a time limit, raise that in its lesson and fit it again."

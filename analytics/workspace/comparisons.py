@@ -53,59 +53,55 @@ class OtherFile(NamedTuple):
     table: Path
     missing: tuple[str, ...]  # what was called missing when the model's own file was read
 
-    def like(self, schema: Schema) -> Dataset:
+    def read_as(self, schema: Schema) -> Dataset:
         rows, _ = schema.match(load_table(self.table), self.missing)
         return rows.select(name for name in schema.names if name in rows.fields)
 
 
 def comparable(entries: Sequence[Entry]) -> list[Entry]:
-    group = commonest([it.judged_on for it in entries])
-    return [it for it in entries if it.judged_on == group]
+    """The largest group of entries that were judged on the same rows."""
+    group = commonest([entry.judged_on for entry in entries])
+    return [entry for entry in entries if entry.judged_on == group]
 
 
 def questions_for(rows: Predictions | None, models: int) -> dict[str, type[Question]]:
     has = ("", "predictions", "classes" if rows.classes else "numbers") if rows else ("",)
-    return {it.title: it for it in QUESTIONS if it.needs in has and models >= it.least_models}
+    suitable = (kind for kind in QUESTIONS if kind.needs in has and models >= kind.least_models)
+    return {kind.title: kind for kind in suitable}
 
 
 def ask_board(
     job: Job, user: User, ids: Sequence[str], question: Question, scope: ComparisonScope
 ) -> Report:
-    entries, contenders = list(map(user.board.get, ids)), user.board.contenders(ids)
-    alike, workspace = comparable(entries), user.workspace
+    entries, models = list(map(user.board.get, ids)), user.board.contenders(ids)
+    alike = comparable(entries)
     file = user.datasets.get(scope.rows) if scope.rows and scope.rows not in PARTS else None
-    for place, entry in enumerate(entries):
+    for index, entry in enumerate(entries):
         if entry in alike and isinstance(question, Importances):
-            contenders[place] = replace(contenders[place], importance=_importance(job, user, entry))
+            models[index] = replace(models[index], importance=_importance(job, user, entry))
         elif entry in alike and file:
-            contenders[place] = replace(contenders[place], later=_later(job, user, entry, file))
-    bench = AlignedModels(contenders, scope.rows, scope.positive, file.name if file else "")
-    own = workspace.table(alike[0].run.source.data)
+            models[index] = replace(models[index], later=_predict_file(job, user, entry, file))
+    aligned = AlignedModels(models, scope.rows, scope.positive, file.name if file else "")
+    own = user.workspace.table(alike[0].run.source.data)
     other = _other_file(user, alike[0], file) if file else None
-    return job.call(_answer, question, bench, alike[0].run, own, other)
+    return job.call(_answer, question, aligned, alike[0].run, own, other)
 
 
 def _other_file(user: User, entry: Entry, file: SavedData) -> OtherFile:
-    missing = user.datasets.get(entry.data_id).reading.get("missing", ())
+    missing = user.datasets.get(entry.data_id).missing_words
     return OtherFile(user.workspace.table(file.source.data), tuple(missing))
 
 
 def _importance(job: Job, user: User, entry: Entry) -> pd.Series:
-    return user.workspace.cached(
-        f"importance:{entry.id}",
-        entry.run.source.data,
-        lambda: user.board.ask(job, entry.id, importance),
-    )
+    compute = partial(user.board.ask, job, entry.id, importance)
+    return user.workspace.cached(f"importance:{entry.id}", entry.run.source.data, compute)
 
 
-def _later(job: Job, user: User, entry: Entry, file: SavedData) -> Predictions:
+def _predict_file(job: Job, user: User, entry: Entry, file: SavedData) -> Predictions:
     hash, other = file.source.data, _other_file(user, entry, file)
+    compute = partial(user.board.ask, job, entry.id, _score_file, other)
     try:
-        return user.workspace.cached(
-            f"later:{entry.id}:{hash}:{other.missing}",
-            hash,
-            lambda: user.board.ask(job, entry.id, _score_file, other),
-        )
+        return user.workspace.cached(f"later:{entry.id}:{hash}:{other.missing}", hash, compute)
     except Irreproducible:
         raise
     except InputError as error:
@@ -113,17 +109,17 @@ def _later(job: Job, user: User, entry: Entry, file: SavedData) -> Predictions:
 
 
 def _score_file(model: Model, _: Dataset, other: OtherFile) -> Predictions:
-    return predictions_on(model, other.like(model.schema))
+    return predictions_on(model, other.read_as(model.schema))
 
 
 def _answer(
-    question: Question, bench: AlignedModels, run: Run, own: Path, other: OtherFile | None
+    question: Question, aligned: AlignedModels, run: Run, own: Path, other: OtherFile | None
 ) -> Report:
     def fields() -> Dataset:
         prepared = prepare(run.source, load_table(own), run.target, run.seed)
         if other is None:
             return prepared.data
         schema = TrainingSchema(partial(run.source.configure, load_table(own), run.target))
-        return prepared.recipe.transform(other.like(schema))
+        return prepared.recipe.transform(other.read_as(schema))
 
-    return Report(notices=bench.notices) + question.answer(replace(bench, table=cache(fields)))
+    return Report(notices=aligned.notices) + question.answer(replace(aligned, table=cache(fields)))

@@ -1,8 +1,8 @@
 """One owner's data sets."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, count
 from typing import Any
 from uuid import uuid4
 
@@ -20,19 +20,15 @@ from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry, SavedData
-from analytics.workspace.workspace import Workspace
+from analytics.workspace.owned import OwnedWork
 
 LONGEST_NAME = 120
 _parse_profile = lru_cache(maxsize=64)(Profile.model_validate_json)
 
 
-@dataclass(frozen=True)
-class Datasets:
-    workspace: Workspace
-    owner: str
-
+class Datasets(OwnedWork):
     def all(self) -> list[SavedData]:
-        rows = self._query("SELECT record FROM datasets WHERE owner=? ORDER BY rowid")
+        rows = self.query("SELECT record FROM datasets WHERE owner=? ORDER BY rowid")
         return [SavedData.model_validate_json(record) for (record,) in rows]
 
     def get(self, id: str) -> SavedData:
@@ -40,27 +36,23 @@ class Datasets:
 
     @property
     def current(self) -> SavedData | None:
-        saved, chosen = self.all(), self.workspace.store.setting(self.owner, "data")
+        saved, chosen = self.all(), self.recall("data")
         return next((data for data in saved if data.id == chosen), saved[-1] if saved else None)
 
     def choose(self, id: str) -> None:
-        self.workspace.store.save_setting(self.owner, "data", self.get(id).id)
+        self.remember("data", self.get(id).id)
 
     def add(
         self, job: Job, name: str, make: Callable[[], Dataset], *, switch: bool = True, **about: Any
     ) -> SavedData:
         """Store the table that `make` builds in a worker, and switch to it."""
-        hash, profile = self.store_table(job, make)
-        source = first_settings(hash, profile)
         about.setdefault("id", uuid4().hex)
-        with self.workspace.store.transaction():
-            if self.workspace.table(hash).exists():
-                return self.keep(
-                    SavedData(**about, name=name, source=source), profile, switch=switch
-                )
-        return self.add(
-            job, name, make, switch=switch, **about
-        )  # its last owner has just deleted it
+        while True:
+            hash, profile = self.store_table(job, make)
+            data = SavedData(**about, name=name, source=first_settings(hash, profile))
+            with self.store.transaction():
+                if self.workspace.table(hash).exists():  # unless its last owner has just deleted it
+                    return self.keep(data, profile, switch=switch)
 
     def store_table(self, job: Job, make: Callable[[], Dataset]) -> tuple[str, Profile]:
         """The hash and the profile of the table, for `keep`."""
@@ -74,40 +66,31 @@ class Datasets:
 
     def keep(self, data: SavedData, profile: Profile, *, switch: bool = True) -> SavedData:
         """Give this owner a reference to a stored table, and switch to it."""
-        with self.workspace.store.transaction():
-            data = data.but(name=unique_name(data.name, {it.name for it in self.all()}))
-            self._query(
-                "INSERT INTO datasets (owner, id, hash, record, profile) VALUES (?, ?, ?, ?, ?)",
-                data.id,
-                data.source.data,
-                data.model_dump_json(),
-                profile.model_dump_json(),
-            )
+        with self.store.transaction():
+            data = data.but(name=unique_name(data.name, {other.name for other in self.all()}))
+            records = (data.model_dump_json(), profile.model_dump_json())
+            self.store.insert("datasets", data.id, self.owner, data.source.data, *records)
             if switch:
                 self.choose(data.id)
         return data
 
     def change(self, id: str, change: Callable[[SavedData], SavedData]) -> SavedData:
-        with self.workspace.store.transaction():
+        with self.store.transaction():
             data = change(self.get(id))
-            self.workspace.store.query(
-                "UPDATE datasets SET record=? WHERE id=?", data.model_dump_json(), id
-            )
+            self.store.update_record("datasets", data)
         return data
 
     def rename(self, id: str, name: str) -> SavedData:
-        """Its models on the board, which say what data they were fitted to, follow."""
+        """Rename a data set, in its models' settings too."""
         if not (name := name.strip()[:LONGEST_NAME]):
             raise InputError("A data set needs a name.")
-        with self.workspace.store.transaction():
+        with self.store.transaction():
             name = unique_name(name, {other.name for other in self.all() if other.id != id})
-            for (text,) in self._query(
-                "SELECT record FROM entries WHERE owner=? AND data_id=?", id
-            ):
-                entry = Entry.model_validate_json(text)
-                record = entry.but(settings=entry.settings | {"Data": name}).model_dump_json()
-                self.workspace.store.query(
-                    "UPDATE entries SET record=? WHERE id=?", record, entry.id
+            sql = "SELECT record FROM entries WHERE owner=? AND data_id=?"
+            for (record,) in self.query(sql, id):
+                entry = Entry.model_validate_json(record)
+                self.store.update_record(
+                    "entries", entry.but(settings=entry.settings | {"Data": name})
                 )
             return self.change(id, lambda data: data.but(name=name))
 
@@ -131,10 +114,10 @@ class Datasets:
     def remove(self, id: str) -> None:
         """Delete a data set, its upload, its models and their settings."""
         data = self.get(id)
-        with self.workspace.store.transaction():
-            models = self._query("SELECT id FROM entries WHERE owner=? AND data_id=?", id)
-            self.workspace.store.forget_settings(self.owner, id, *(model for (model,) in models))
-            self._query("DELETE FROM datasets WHERE owner=? AND id=?", id)
+        with self.store.transaction():
+            models = self.query("SELECT id FROM entries WHERE owner=? AND data_id=?", id)
+            self.store.delete_settings(self.owner, id, *(model for (model,) in models))
+            self.query("DELETE FROM datasets WHERE owner=? AND id=?", id)
         for upload in self.workspace.uploads.glob(f"{data.id}.*"):
             upload.unlink()
         self.workspace.forget_table(data.source.data)
@@ -163,16 +146,14 @@ class Datasets:
             profile = profile.with_fields({marker.name: marker.but(role="partition")})
         return Overview(profile)
 
-    def _query(self, sql: str, *values: Any) -> list[Any]:
-        return self.workspace.store.query(sql, self.owner, *values)
-
     def _column(self, column: str, id: str) -> str:
-        rows = self._query(f"SELECT {column} FROM datasets WHERE owner=? AND id=?", id)
+        rows = self.query(f"SELECT {column} FROM datasets WHERE owner=? AND id=?", id)
         if not rows:
             raise InputError("That data set is no longer here. Choose another.")
         return str(rows[0][0])
 
 
 def unique_name(name: str, taken: set[str]) -> str:
-    candidates = (f"{name} ({number})" for number in range(2, len(taken) + 3))
-    return name if name not in taken else next(it for it in candidates if it not in taken)
+    """`name`, or else the first of "name (2)", "name (3)", ... that is not taken."""
+    candidates = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(candidate for candidate in candidates if candidate not in taken)

@@ -29,48 +29,47 @@ class SavedDraft:
 
     @property
     def state(self) -> DraftState:
-        return DraftState.model_validate(self.user.recall(self._source) or {})
+        return DraftState.model_validate(self.user.recall(self._current_key) or {})
 
     @property
     def has_other(self) -> bool:
         """Whether the model has a draft of its own besides."""
-        return self._source != self._own and self._has_work(self._own)
+        return self._current_key != self._model_key and self._has_work(self._model_key)
 
     def save(self, state: DraftState) -> None:
-        with self.user.workspace.store.transaction():
+        with self.user.store.transaction():
             self.user.datasets.get(self.entry.data_id)  # it may have been deleted meanwhile
-            if (source := self._source) != self._name:
-                self.user.remember(source, None)
-            self.user.remember(self._name, state.model_dump())
+            if (key := self._current_key) != self._lesson_key:
+                self.user.remember(key, None)
+            self.user.remember(self._lesson_key, state.model_dump())
 
     def swap(self) -> None:
-        with self.user.workspace.store.transaction():
+        with self.user.store.transaction():
             if self.has_other:
-                state, other = self.state, self.user.recall(self._own)
+                state, other = self.state, self.user.recall(self._model_key)
                 self.save(DraftState(version=state.version + 1, open=True, draft=other["draft"]))
-                self.user.remember(self._own, state.model_dump())
+                self.user.remember(self._model_key, state.model_dump())
 
     @property
-    def _name(self) -> str:
+    def _lesson_key(self) -> str:
         """It ends in the data set's id, so it is deleted with the data set."""
         return f"bench:{self.lesson}:{self.entry.run.target}:{self.entry.data_id}"
 
     @property
-    def _own(self) -> str:
+    def _model_key(self) -> str:
         return f"bench:{self.entry.id}"
 
     @property
-    def _source(self) -> str:
+    def _current_key(self) -> str:
         sql = "SELECT 1 FROM settings WHERE owner=? AND name GLOB 'bench:*' LIMIT 1"
-        has_any = self.user.workspace.store.query(sql, self.user.owner)  # most never make a draft
-        if not has_any or self.user.recall(self._name):
-            return self._name
+        if not self.user.query(sql) or self.user.recall(self._lesson_key):  # most have no draft
+            return self._lesson_key
         siblings = (
             f"bench:{other.id}"
             for other in self.user.board.last_shown_first(self.entry.data_id)
             if other.run.method in self.methods and other.run.target == self.entry.run.target
         )
-        return next(filter(self._has_work, (self._own, *siblings)), self._name)
+        return next(filter(self._has_work, (self._model_key, *siblings)), self._lesson_key)
 
     def _has_work(self, name: str) -> bool:
         return bool((self.user.recall(name) or {}).get("draft"))

@@ -26,7 +26,7 @@ BUNDLED_DATA = "data.parquet"
 def score_data(user: User, job: Job, entry_id: str, data_id: str, suffix: str) -> Scored:
     """Score one of the owner's data sets, which need not be the one that the model learned from."""
     entry, data = user.board.get(entry_id), user.datasets.get(data_id)
-    missing = user.datasets.get(entry.data_id).reading.get("missing", ())
+    missing = user.datasets.get(entry.data_id).missing_words
     table = user.workspace.table(data.source.data)
     return user.board.ask(job, entry_id, _score, entry.model_run, table, missing, suffix)
 
@@ -46,7 +46,7 @@ def read_for_scoring(
 ) -> SavedData | None:
     """A file that has just been uploaded, read as the model's own file was.
 
-    None stands for the upload that is waiting for a choice, before or after.
+    As `data` and as the result, None stands for the upload that is waiting for a choice.
     """
     uploads, own = Uploads(user.datasets), user.datasets.get(user.board.get(entry_id).data_id)
     chosen = {name: own.reading[name] for name in SHARED_OPTIONS if name in own.reading}
@@ -74,12 +74,12 @@ def _options_for(model: Model, _: Dataset, path: Path, chosen: dict[str, Any]) -
 
 def scorer_file(user: User, job: Job, entry: Entry, suffix: str) -> bytes:
     """The model as ".sql" or ".pmml"."""
-    missing = user.datasets.get(entry.data_id).reading.get("missing", ())
+    missing = user.datasets.get(entry.data_id).missing_words
     return user.board.ask(job, entry.id, scoring_code, suffix, missing).encode()
 
 
 def origin_of(user: User, entry: Entry) -> ScriptSource | None:
-    """None if no file is known, as with data that a teacher shared."""
+    """The file or sample for a script to read. None if there is none, as with shared data."""
     data = user.datasets.get(entry.data_id)
     if data.sample:
         return ScriptSource(sample=data.sample)

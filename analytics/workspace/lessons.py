@@ -55,18 +55,17 @@ class SavedLesson:
 
     @property
     def state(self) -> LessonState:
-        return LessonState.model_validate(self.user.recall(self._name, {}))
+        return LessonState.model_validate(self.user.recall(self._key, {}))
 
     def change(self, **changes: Any) -> None:
         """Only the parts named change, since a fit may end while the form is being edited."""
-        with self.user.workspace.store.transaction():
+        with self.user.store.transaction():
             state = LessonState.model_validate(dict(self.state) | changes)
-            self.user.remember(self._name, state.model_dump(mode="json", exclude_defaults=True))
+            self.user.remember(self._key, state.model_dump(mode="json", exclude_defaults=True))
 
     def open(self, settings: Settings, entry: Entry | None = None) -> None:
         """Take these settings, and show `entry`. Other methods keep their options."""
-        options = self.state.options | settings.options
-        self.change(**dict(settings) | {"options": options})
+        self.change(**dict(settings) | {"options": self.state.options | settings.options})
         self._show(entry)
 
     def fit(self, run: Run) -> Job:
@@ -74,12 +73,12 @@ class SavedLesson:
 
         def script(job: Job) -> Entry:
             entry = self.user.board.fit(job, self.data_id, run)
-            with self.user.workspace.store.transaction():
+            with self.user.store.transaction():
                 if self.state.job == job.id:
                     self._show(entry)
             return entry
 
-        with self.user.workspace.store.transaction():
+        with self.user.store.transaction():
             state = self.state
             if (running := self.user.job(state.job or "")) and not running.result.done():
                 if state.job_run == run.key and not running.cancelled:
@@ -95,5 +94,5 @@ class SavedLesson:
             self.user.board.mark_shown(entry)
 
     @property
-    def _name(self) -> str:
+    def _key(self) -> str:
         return f"build:{self.path}:{self.data_id}"

@@ -14,9 +14,9 @@ from analytics.storage.records import Entry
 from analytics.workspace.datasets import unique_name
 from analytics.workspace.recipes import RecipeBook, Steps
 
-STEP_OF = {"kmeans": "kmeans", "hierarchical": "hierarchical", "anomaly": "anomaly"}
+CLUSTERINGS = ("kmeans", "hierarchical", "anomaly")  # each has a step of the same key
 SCORES, PREDICTIONS = "factor_scores", "predictions"
-NAMES = ("name", "prefix")  # the options that only say what the new fields are called
+NAME_OPTIONS = ("name", "prefix")  # the options that only say what the new fields are called
 
 
 def step_for(entry: Entry) -> str | None:
@@ -26,25 +26,27 @@ def step_for(entry: Entry) -> str | None:
         return PREDICTIONS if entry.complete or entry.winner else None
     if run.split:  # one group's first cluster, or component, has nothing to do with another's
         return None
-    return SCORES if run.method == "pca" and entry.scores else STEP_OF.get(run.method)
+    if run.method in CLUSTERINGS:
+        return run.method
+    return SCORES if run.method == "pca" and entry.scores else None
 
 
-def add_model_fields(book: RecipeBook, entry: Entry) -> int:
-    """Add the model's step, unless it is there already. Gives the step's place."""
+def add_model_fields(editor: RecipeBook, entry: Entry) -> int:
+    """Add the model's step, unless it is there already. Gives the step's index."""
     if not (key := step_for(entry)):
         raise InputError(f"“{entry.name}” cannot be added as fields.")
-    run, data = entry.model_run, book.user.datasets.get(book.data_id)
+    run, data = entry.model_run, editor.user.datasets.get(editor.data_id)
     origin = Origin(source=run.source, target=run.target, seed=run.seed)
     options, steps = _options(key, entry) | {"origin": origin.stored()}, data.source.recipe
-    for place, spec in enumerate(steps):
-        is_same = {name: value for name, value in spec.options.items() if name not in NAMES}
-        if spec.step == key and is_same == options and spec.on:
-            return place
+    for index, spec in enumerate(steps):
+        settings = {name: value for name, value in spec.options.items() if name not in NAME_OPTIONS}
+        if spec.step == key and settings == options and spec.on:
+            return index
     _check_recipe(run, steps)
     if key == SCORES:  # new scores of the same fields replace the old
         steps = tuple(spec for spec in steps if not _scores_same_fields(spec, entry))
-    options |= _naming(key, run, steps, book.user.datasets.profile(data))
-    return book.add(StepSpec(step=key, options=options), steps)
+    options |= _name_options(key, run, steps, editor.user.datasets.profile(data))
+    return editor.add(StepSpec(step=key, options=options), steps)
 
 
 def as_previewed(spec: StepSpec, source: Source, profile: Profile) -> StepSpec:
@@ -53,11 +55,8 @@ def as_previewed(spec: StepSpec, source: Source, profile: Profile) -> StepSpec:
     if not isinstance(step, ModelStep):
         return spec
     usual = [name for name, field in profile.fields.items() if step.accepts(field)]
-    fixed = {
-        "fields": spec.options.get("fields") or usual,
-        "origin": Origin(source=source).stored(),
-    }
-    return spec.but(options=spec.options | fixed)
+    fields, origin = spec.options.get("fields") or usual, Origin(source=source).stored()
+    return spec.but(options=spec.options | {"fields": fields, "origin": origin})
 
 
 def _options(key: str, entry: Entry) -> dict[str, Any]:
@@ -72,10 +71,10 @@ def _options(key: str, entry: Entry) -> dict[str, Any]:
     return options | {"components": round(entry.scores[0].values["train"])}
 
 
-def _naming(key: str, run: Run, steps: Steps, profile: Profile) -> dict[str, str]:
+def _name_options(key: str, run: Run, steps: Steps, profile: Profile) -> dict[str, str]:
     if key == "anomaly":  # which finds free names itself
         return {}
-    if key in STEP_OF:
+    if key in CLUSTERINGS:
         switched_off = {spec.options.get("name", "") for spec in steps}
         return {"name": unique_name("cluster", {*profile.fields, *switched_off})}
     stem = "score" if key == SCORES else run.method
@@ -90,7 +89,7 @@ def _scores_same_fields(spec: StepSpec, entry: Entry) -> bool:
 
 
 def _check_recipe(run: Run, steps: Steps) -> None:
-    """The step repeats its model's fit after the steps before it, so they must be that model's."""
+    """Refuse steps that are not the model's own, since its fit is repeated after them."""
     then, now = _switched_on(run.source.recipe), _switched_on(steps)
     if now[: len(then)] != then or not all(map(_only_adds_fields, now[len(then) :])):
         raise InputError("The recipe has changed since this model was fitted. Fit it again first.")

@@ -12,12 +12,12 @@ from analytics.base.report import Report, Table
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.storage.records import Entry
-from analytics.teaching.answers import Answer, Fact, Needs
+from analytics.teaching.answers import Answer, Needs, ReportLookup
 from analytics.teaching.catalogue import Exercise
 from analytics.workspace.user import User
 
-LONGEST_ANSWER = 4_000
-SHORTEST_QUOTE = 30  # characters of a solution that nobody would write by chance
+MAX_ANSWER_LENGTH = 4_000
+MIN_QUOTE_LENGTH = 30  # characters of a solution that nobody would write by chance
 TRIES_AT_A_COUNT = 3
 
 
@@ -55,6 +55,9 @@ class Practice:
         saved: dict[str, dict[str, Any]] = self.user.recall("practice", {})
         return saved
 
+    def attempts(self) -> dict[str, Attempt]:
+        return {id: Attempt(**saved) for id, saved in self.progress().items()}
+
     def attempt(self, exercise_id: str) -> Attempt:
         return Attempt(**self.progress().get(exercise_id, {}))
 
@@ -68,29 +71,26 @@ class Practice:
             "Do the step above first: the board has no such model for this data set yet."
         )
 
-    def answer(self, exercise: Exercise, fact: Fact | None = None) -> Answer:
-        fact = fact or exercise.answer
-        assert fact
+    def answer(self, exercise: Exercise, lookup: ReportLookup | None = None) -> Answer:
+        lookup = lookup or exercise.answer
+        assert lookup
 
         def report_for(needs: Needs | None) -> Report:
             needs = needs or exercise.needs
-            return self.user.board.report(self.model(needs).id) if needs else self._about_the_data()
+            return self.user.board.report(self.model(needs).id) if needs else self._fields_report()
 
-        return fact.read(report_for)
+        return lookup.read(report_for)
 
     def mark(self, exercise: Exercise, typed: str) -> tuple[bool, str]:
         """Whether the answer is accepted, and what to tell the student."""
         if not (typed := typed.strip()):
             raise InputError("Give an answer first.")
-        if len(typed) > LONGEST_ANSWER:
-            raise InputError(f"Please shorten your answer to {LONGEST_ANSWER:,} characters.")
+        if len(typed) > MAX_ANSWER_LENGTH:
+            raise InputError(f"Please shorten your answer to {MAX_ANSWER_LENGTH:,} characters.")
         if exercise.answer is None:
-            if self._record(exercise, lambda before: _written(before, typed, exercise)).revealed:
-                return (
-                    True,
-                    "Saved, as written after the solution. In a class, your teacher can read it.",
-                )
-            return True, "Saved. In a class, your teacher can read it."
+            attempt = self._record(exercise, lambda before: _after_writing(before, typed, exercise))
+            note = ", as written after the solution" if attempt.revealed else ""
+            return True, f"Saved{note}. In a class, your teacher can read it."
         answer = self.answer(exercise)
         if answer.choices and typed.casefold() not in map(str.casefold, answer.choices):
             raise InputError(
@@ -99,7 +99,7 @@ class Practice:
         mistake = self._mistake(exercise, answer, typed)
         right = not mistake and answer.matches(typed, exercise.tolerance)
         tries = tries_allowed(exercise, answer)
-        self._record(exercise, lambda before: _marked(before, typed, right, tries))
+        self._record(exercise, lambda before: _after_marking(before, typed, right, tries))
         return right, "Right." if right else mistake or "Not yet. Look again, or take the hint."
 
     def solution(self, exercise: Exercise) -> str:
@@ -107,8 +107,7 @@ class Practice:
         if exercise.answer:
             text = text.replace("{answer}", str(self.answer(exercise)))
         self._record(
-            exercise,
-            lambda before: {"seen": True, "revealed": not before.solved or before.revealed},
+            exercise, lambda old: {"seen": True, "revealed": not old.solved or old.revealed}
         )
         return text
 
@@ -122,41 +121,40 @@ class Practice:
         return None
 
     def _record(self, exercise: Exercise, changes: Callable[[Attempt], dict[str, Any]]) -> Attempt:
-        with self.user.workspace.store.transaction():
+        with self.user.store.transaction():
             before = self.attempt(exercise.id)
             after = before.model_copy(update=changes(before))
             self.user.remember("practice", self.progress() | {exercise.id: after.model_dump()})
         return after
 
-    def _about_the_data(self) -> Report:
-        if (data := self.user.datasets.current) is None:
+    def _fields_report(self) -> Report:
+        datasets = self.user.datasets
+        if (data := datasets.current) is None:
             raise InputError("Choose a data set first.")
-        return fields_report(
-            self.user.datasets.stored_profile(data.id), self.user.datasets.profile(data)
-        )
+        return fields_report(datasets.stored_profile(data.id), datasets.profile(data))
 
 
 def tries_allowed(exercise: Exercise, answer: Answer) -> int | None:
-    """For the mark, where there are so few possible answers that each could be tried in turn."""
+    """How many tries can earn the mark, if the answers are few enough to try each in turn."""
     if answer.choices:
         return 1
     return TRIES_AT_A_COUNT if exercise.answer and exercise.answer.total == "count" else None
 
 
-def _marked(before: Attempt, typed: str, right: bool, tries: int | None) -> dict[str, Any]:
-    """The first right answer is final, though the student may go on checking others."""
+def _after_marking(before: Attempt, typed: str, right: bool, tries: int | None) -> dict[str, Any]:
+    """What a checked answer changes. The first right one is final."""
     if before.solved or (typed == before.answer and not right):  # a double click is one try
         return {}
     guessed = right and tries is not None and before.attempts >= tries
     return {"answer": typed, "solved": right, "attempts": before.attempts + 1, "guessed": guessed}
 
 
-def _written(before: Attempt, typed: str, exercise: Exercise) -> dict[str, Any]:
-    """An answer is the student's own until they change it with the solution to hand."""
+def _after_writing(before: Attempt, typed: str, exercise: Exercise) -> dict[str, Any]:
+    """What a written answer changes. It is the student's own unless they had the solution."""
     if typed == before.answer:
         return {}
     solution, text = (" ".join(words.casefold().split()) for words in (exercise.solution, typed))
-    is_quoted = len(solution) >= SHORTEST_QUOTE and solution in text
+    is_quoted = len(solution) >= MIN_QUOTE_LENGTH and solution in text
     revealed = before.revealed or before.seen or is_quoted
     return {
         "answer": typed,
@@ -179,6 +177,5 @@ def fields_report(as_read: Profile, prepared: Profile | None = None) -> Report:
         index = pd.Index(rows, name="Field")
         return Table.of(title, pd.DataFrame(rows.values(), index, ["Missing", "Distinct", "Mean"]))
 
-    return Report(
-        sections={"": [table("Fields", prepared or as_read), table("Fields as read", as_read)]}
-    )
+    tables = [table("Fields", prepared or as_read), table("Fields as read", as_read)]
+    return Report(sections={"": [*tables]})

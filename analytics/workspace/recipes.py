@@ -12,7 +12,7 @@ from analytics.workspace.user import User
 
 Steps = tuple[StepSpec, ...]
 Direction = Literal["undo", "redo"]
-REMEMBERED = 50
+MAX_HISTORY = 50
 CHANGED_ELSEWHERE = "The recipe was changed in another tab. Reload this page."
 
 
@@ -22,7 +22,7 @@ class RecipeBook:
     data_id: str
 
     def add(self, step: StepSpec, after: Steps | None = None) -> int:
-        """Append a step that runs, and give its place. A second click finds it there already."""
+        """Append a step that runs, and give its index. A second click finds it there already."""
         seen = self._data.source.recipe
         if seen[-1:] == (step,):
             return len(seen) - 1
@@ -31,28 +31,28 @@ class RecipeBook:
         self.replace(seen, steps)
         return len(steps) - 1
 
-    def edit(self, place: int, step: StepSpec) -> None:
-        """A step that cannot run may be mended by degrees, but one that can is never broken."""
+    def edit(self, index: int, step: StepSpec) -> None:
+        """Replace a step. One that cannot run may be mended by degrees; one that can must still."""
         data = self._data
         seen, broken = data.source.recipe, self.user.datasets.overview(data).broken
-        steps = (*seen[:place], step, *seen[place + 1 :])
-        if broken is None or broken > place:
-            self.check(steps, place)
+        steps = (*seen[:index], step, *seen[index + 1 :])
+        if broken is None or broken > index:
+            self.check(steps, index)
         self.replace(seen, steps)
 
-    def check(self, steps: Steps, place: int) -> None:
-        """Refuse the step in this place if it is empty, or cannot run."""
-        if lacking := steps[place].build().lacks():
+    def check(self, steps: Steps, index: int) -> None:
+        """Refuse the step at `index` if it is empty, or cannot run."""
+        if lacking := steps[index].build().lacks():
             raise InputError(lacking)
         data = self._data
         found = self.user.datasets.overview(data.but(source=data.source.but(recipe=steps)))
-        if found.broken == place:
-            raise InputError(found.problem.removeprefix(f"{name_of_step(place, steps[place])}: "))
-        if found.broken is not None and found.broken < place:
+        if found.broken == index:
+            raise InputError(found.problem.removeprefix(f"{name_of_step(index, steps[index])}: "))
+        if found.broken is not None and found.broken < index:
             raise InputError(f"Mend an earlier step first. {found.problem}")
 
     def replace(self, seen: Steps, steps: Sequence[StepSpec]) -> SavedData:
-        """Put `steps` in place of the recipe that was `seen`."""
+        """Put `steps` instead of the recipe that was `seen`."""
 
         def unless_changed(saved: Steps) -> Sequence[StepSpec]:
             if saved not in (seen, tuple(steps)):
@@ -62,27 +62,25 @@ class RecipeBook:
         return self.change(unless_changed)
 
     def change(self, change: Callable[[Steps], Sequence[StepSpec]]) -> SavedData:
-        def apply(data: SavedData) -> SavedData:
-            before = data.source.recipe
-            after = tuple(change(before))
-            if after != before:
-                self._save("undo", [*self.history("undo"), before])
-                self._save("redo", [])
-            return data.but(source=data.source.but(recipe=after))
+        def apply(before: Steps) -> Steps:
+            if (after := tuple(change(before))) != before:
+                self._save_history("undo", [*self.history("undo"), before])
+                self._save_history("redo", [])
+            return after
 
-        return self._with_a_target(self.user.datasets.change(self.data_id, apply))
+        return self._save_recipe(apply)
 
     def travel(self, direction: Direction) -> SavedData:
         back: Direction = "redo" if direction == "undo" else "undo"
 
-        def apply(data: SavedData) -> SavedData:
+        def apply(before: Steps) -> Steps:
             if not (versions := self.history(direction)):
-                return data
-            self._save(back, [*self.history(back), data.source.recipe])
-            self._save(direction, versions[:-1])
-            return data.but(source=data.source.but(recipe=versions[-1]))
+                return before
+            self._save_history(back, [*self.history(back), before])
+            self._save_history(direction, versions[:-1])
+            return versions[-1]
 
-        return self._with_a_target(self.user.datasets.change(self.data_id, apply))
+        return self._save_recipe(apply)
 
     def history(self, direction: Direction) -> list[Steps]:
         versions = self.user.recall(f"{direction}:{self.data_id}", [])
@@ -94,49 +92,56 @@ class RecipeBook:
         return dict(self.user.recall(f"drafts:{self.data_id}", {}))
 
     def keep_draft(self, key: str, options: dict[str, Any] | None) -> None:
-        with self.user.workspace.store.transaction():
+        with self.user.store.transaction():
             drafts = [(other, own) for other, own in self.drafts.items() if other != key]
             drafts += [] if options is None else [(key, options)]
-            self.user.jot(f"drafts:{self.data_id}", dict(drafts[-REMEMBERED:]))
+            self.user.jot(f"drafts:{self.data_id}", dict(drafts[-MAX_HISTORY:]))
 
     @property
     def _data(self) -> SavedData:
         return self.user.datasets.get(self.data_id)
 
-    def _with_a_target(self, data: SavedData) -> SavedData:
-        """While the recipe does not give the target, another field stands in for it everywhere."""
-        datasets, memory = self.user.datasets, f"target:{self.data_id}"
+    def _save_recipe(self, change: Callable[[Steps], Steps]) -> SavedData:
+        data = self.user.datasets.change(
+            self.data_id,
+            lambda old: old.but(source=old.source.but(recipe=change(old.source.recipe))),
+        )
+        return self._ensure_target(data)
+
+    def _ensure_target(self, data: SavedData) -> SavedData:
+        """Let another field stand in while the recipe drops the target, and restore it after."""
+        datasets, key = self.user.datasets, f"target:{self.data_id}"
         target, settings = data.source.target, dict(data.source.fields)
-        away = self.user.recall(memory)
-        if away and away["stand_in"] == target:
-            if away["target"] in datasets.profile(data, away["target"]).summaries:
+        dropped = self.user.recall(key)
+        if dropped and dropped["stand_in"] == target:
+            if dropped["target"] in datasets.profile(data, dropped["target"]).summaries:
                 settings.pop(str(target), None)
-                settings |= {name: FieldSetting(**own) for name, own in away["settings"].items()}
-                self.user.remember(memory, None)
-                return self._with_settings(settings)
+                settings |= {name: FieldSetting(**own) for name, own in dropped["settings"].items()}
+                self.user.remember(key, None)
+                return self._save_fields(settings)
         else:
-            away = None
+            dropped = None
         if not target or target in (profile := datasets.profile(data)).summaries:
             return data
         stand_in = profile.propose_target()
         former = {name: dict(settings[name]) for name in (target, stand_in) if name in settings}
-        away = away or {"target": target, "settings": former}
-        self.user.remember(memory, away | {"stand_in": stand_in})
+        dropped = dropped or {"target": target, "settings": former}
+        self.user.remember(key, dropped | {"stand_in": stand_in})
         del settings[target]
         if stand_in:
             settings[stand_in] = FieldSetting(level=profile.fields[stand_in].level, role="target")
-        return self._with_settings(settings)
+        return self._save_fields(settings)
 
-    def _with_settings(self, settings: dict[str, FieldSetting]) -> SavedData:
+    def _save_fields(self, settings: dict[str, FieldSetting]) -> SavedData:
         return self.user.datasets.change(
             self.data_id, lambda data: data.but(source=data.source.but(fields=settings))
         )
 
-    def _save(self, direction: Direction, versions: list[Steps]) -> None:
-        plain = [[step.model_dump(mode="json") for step in it] for it in versions[-REMEMBERED:]]
+    def _save_history(self, direction: Direction, versions: list[Steps]) -> None:
+        plain = [[step.model_dump(mode="json") for step in old] for old in versions[-MAX_HISTORY:]]
         self.user.remember(f"{direction}:{self.data_id}", plain)
 
 
 def draft_key(spec: StepSpec, *, is_new: bool = False) -> str:
-    """The same wherever the step is moved, and whether it is switched on or off."""
+    """A step's key, wherever it is moved and whether it is switched on or off."""
     return spec.step if is_new else spec.but(on=True).key

@@ -1,8 +1,7 @@
 """Whether a new fit is the model that a board entry reports on."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from analytics.base.report import Report, Table
 from analytics.compose.assessment import Outcome
@@ -58,9 +57,7 @@ def _figures(report: Report) -> dict[str, list[float]]:
     return tables | {score.name: list(score.values.values()) for score in report.scores}
 
 
-def _close(
-    first: Sequence[float] | np.ndarray, second: Sequence[float] | np.ndarray, margin: float = 1e-9
-) -> bool:
+def _close(first: ArrayLike, second: ArrayLike, margin: float = 1e-9) -> bool:
     return np.shape(first) == np.shape(second) and np.allclose(
         first, second, rtol=TOLERANCE, atol=margin, equal_nan=True
     )

@@ -8,6 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from analytics.base.partition import Partition
+from analytics.compose.preparation.field_settings import SINGLE_ROLES
+from analytics.compose.run import FieldSetting, Source, Spec
+from analytics.dataset.fields import Level
+from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.reading.formats.compressed import ending
@@ -15,9 +20,9 @@ from analytics.reading.options import Unclear
 from analytics.reading.reader import read_table
 from analytics.storage.records import SavedData
 from analytics.workspace.datasets import Datasets
-from analytics.workspace.rereading import Choices
 
 WAITING = "unclear upload"
+Kind = tuple[bool, Level]  # how a field was read: whether as numbers, and its level
 
 
 class Waiting(NamedTuple):
@@ -30,13 +35,61 @@ class Waiting(NamedTuple):
     options: Mapping[str, Any] = {}  # those chosen so far
 
 
+class CarriedSettings(Spec):
+    """The owner's settings, kept from reading to reading, even those that one could not use."""
+
+    fields: dict[str, FieldSetting] = {}
+    partition: Partition = Partition()
+    kinds: dict[str, Kind] = {}  # of the file's own fields, when their settings were chosen
+    given: Source | None = None  # what the last reading started out with, to tell later edits by
+    kept: str = ""  # the data set that holds the models of an earlier reading
+
+    def with_edits(self, source: Source, stored: Profile) -> "CarriedSettings":
+        """These settings, with whatever the owner has changed since the last reading."""
+        before = self.given.fields if self.given else {}
+        edits = {name: new for name, new in source.fields.items() if new != before.get(name)}
+        claimed = {setting.role for setting in edits.values()} & set(SINGLE_ROLES)
+        undone = before.keys() - source.fields.keys()
+        fields = {
+            name: old
+            for name, old in self.fields.items()
+            if old.role not in claimed and name not in undone
+        }
+        is_moved = not self.given or source.partition != self.given.partition
+        chosen = {*edits, source.partition.field if is_moved else None}
+        kinds = {name: kind for name, kind in _kinds(stored).items() if name in chosen}
+        return self.but(
+            fields=fields | edits,
+            partition=source.partition if is_moved else self.partition,
+            kinds=self.kinds | kinds,
+        )
+
+    def apply(self, earlier: Source, fresh: Source, stored: Profile) -> Source:
+        """The Source of the table as read now, without settings of fields that have changed."""
+        kinds = _kinds(stored)
+
+        def is_unchanged(name: str) -> bool:
+            return name not in self.kinds or kinds.get(name) == self.kinds[name]
+
+        fields = {name: setting for name, setting in self.fields.items() if is_unchanged(name)}
+        if all(setting.role != "target" for setting in fields.values()):
+            fields = fresh.fields | fields
+        is_lost = self.partition.mode == "field" and not is_unchanged(str(self.partition.field))
+        partition = fresh.partition if is_lost else self.partition
+        return earlier.but(data=fresh.data, fields=fields, partition=partition)
+
+
+def _kinds(stored: Profile) -> dict[str, Kind]:
+    return {name: (own.numeric, own.field.level) for name, own in stored.summaries.items()}
+
+
 @dataclass(frozen=True)
 class Uploads:
     datasets: Datasets
 
     @property
     def waiting(self) -> Waiting | None:
-        saved = self.datasets.workspace.store.setting(self.datasets.owner, WAITING)
+        saved = self.datasets.recall(WAITING)
         return Waiting(*saved) if saved and self._find(saved[0]) else None
 
     def path(self, id: str) -> Path | None:
@@ -45,7 +98,7 @@ class Uploads:
         return self._find(id if is_waiting else self.datasets.get(id).id)
 
     def read(self, job: Job, path: Path, name: str, *, switch: bool = True) -> SavedData | None:
-        """Shelve a file that has just arrived. None means that it is now the waiting one."""
+        """Make a data set of a new file. None means that it is now the waiting one."""
         self.discard()
         try:
             return self._read_new(job, path, name, {}, switch)
@@ -70,12 +123,12 @@ class Uploads:
         except Exception:
             copy.unlink()
             raise
-        return self._succeed(self.datasets.get(id), data)
+        return self._replace(self.datasets.get(id), data)
 
     def discard(self) -> None:
         if (waiting := self.waiting) and (path := self._find(waiting.id)):
             path.unlink()
-            self._wait(None)
+            self.datasets.remember(WAITING, None)
 
     def _read_new(
         self, job: Job, path: Path, name: str, options: dict[str, Any], switch: bool
@@ -87,50 +140,41 @@ class Uploads:
             )
         except Unclear as problem:
             choices = [(choice.label, choice.options) for choice in problem.choices]
-            self._wait(Waiting(_id(path), name, str(problem), choices, options))
+            waiting = Waiting(_id(path), name, str(problem), choices, options)
+            self.datasets.remember(WAITING, waiting)
             return None
-        self._wait(None)
+        self.datasets.remember(WAITING, None)
         return data
 
-    def _succeed(self, earlier: SavedData, data: SavedData) -> SavedData:
+    def _replace(self, earlier: SavedData, data: SavedData) -> SavedData:
         """Put `data` in the place of `earlier`, which stays only if models were fitted to it."""
-        datasets, store = self.datasets, self.datasets.workspace.store
-        choices = Choices.model_validate(store.setting(datasets.owner, f"choices:{earlier.id}", {}))
-        choices = choices.updated(earlier.source, datasets.stored_profile(earlier.id))
-        source = choices.applied(earlier.source, data.source, datasets.stored_profile(data.id))
+        datasets, store = self.datasets, self.datasets.store
+        choices = CarriedSettings.model_validate(datasets.recall(f"choices:{earlier.id}", {}))
+        choices = choices.with_edits(earlier.source, datasets.stored_profile(earlier.id))
+        source = choices.apply(earlier.source, data.source, datasets.stored_profile(data.id))
         with store.transaction():
             # Models belong to their table, so a reading that gives it again takes them back.
-            same = (
-                other
-                for other in datasets.all()
-                if other.id in (earlier.id, choices.kept) and other.source.data == source.data
-            )
-            if heir := next(same, None):
+            known = (other for other in datasets.all() if other.id in (earlier.id, choices.kept))
+            if keeper := next((old for old in known if old.source.data == source.data), None):
                 datasets.remove(data.id)
-                datasets.choose(heir.id)
-            heir = heir or data
-            if heir.id != earlier.id:
+                datasets.choose(keeper.id)
+            keeper = keeper or data
+            if keeper.id != earlier.id:
                 if store.query("SELECT 1 FROM entries WHERE data_id=?", earlier.id):
                     datasets.rename(earlier.id, f"{earlier.name}, as read before")
                     choices = choices.but(kept=earlier.id)
                 else:
-                    self._hand_over_settings(earlier.id, heir.id)
+                    self._move_settings(earlier.id, keeper.id)
                     datasets.remove(earlier.id)
             saved = choices.but(given=source).model_dump(mode="json")
-            store.save_setting(datasets.owner, f"choices:{heir.id}", saved)
-            datasets.change(heir.id, lambda own: own.but(source=source, reading=data.reading))
-            return datasets.rename(heir.id, earlier.name)
+            datasets.remember(f"choices:{keeper.id}", saved)
+            datasets.change(keeper.id, lambda own: own.but(source=source, reading=data.reading))
+            return datasets.rename(keeper.id, earlier.name)
 
-    def _hand_over_settings(self, old_id: str, new_id: str) -> None:
-        """Such as each lesson's form, and the recipe's history."""
-        self.datasets.workspace.store.query(
-            "UPDATE OR IGNORE settings SET name=replace(name, ?2, ?3) WHERE owner=?1 "
-            "AND substr(name, -length(?2))=?2",
-            *(self.datasets.owner, f":{old_id}", f":{new_id}"),
-        )
-
-    def _wait(self, waiting: Waiting | None) -> None:
-        self.datasets.workspace.store.save_setting(self.datasets.owner, WAITING, waiting)
+    def _move_settings(self, old_id: str, new_id: str) -> None:
+        """Give a data set another's settings, such as each lesson's form and the recipe's history."""
+        sql = "UPDATE OR IGNORE settings SET name=replace(name, ?2, ?3) WHERE owner=?1"
+        self.datasets.query(f"{sql} AND substr(name, -length(?2))=?2", f":{old_id}", f":{new_id}")
 
     def _find(self, id: str) -> Path | None:
         return next(self.datasets.workspace.uploads.glob(f"{id}.*"), None)

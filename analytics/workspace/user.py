@@ -8,23 +8,17 @@ from typing import Any
 from analytics.jobs.jobs import Job
 from analytics.workspace.board import Board
 from analytics.workspace.datasets import Datasets
+from analytics.workspace.owned import OwnedWork
 from analytics.workspace.workspace import Workspace
 
 
-class User:
+class User(OwnedWork):
     def __init__(self, workspace: Workspace, owner: str) -> None:
-        self.workspace, self.owner = workspace, owner
+        super().__init__(workspace, owner)
         self.datasets, self.board = Datasets(workspace, owner), Board(workspace, owner)
 
-    def recall(self, name: str, default: Any = None) -> Any:
-        return self.workspace.store.setting(self.owner, name, default)
-
-    def remember(self, name: str, value: Any) -> None:
-        """Save any JSON value."""
-        self.workspace.store.save_setting(self.owner, name, value)
-
     def jot(self, name: str, value: Any) -> None:
-        """Remember a mere convenience, such as the open tab. A full disk must not stop a reader."""
+        """Save a minor setting, such as the open tab, unless the disk is full."""
         with suppress(sqlite3.OperationalError):
             self.remember(name, value)
 
@@ -40,6 +34,5 @@ class User:
 
     def compute(self, job: Job, data_id: str, function: Callable[..., Any], *arguments: Any) -> Any:
         """`function(table, *arguments)` in a worker, cached."""
-        return self.workspace.compute(
-            job, self.datasets.get(data_id).source.data, function, *arguments
-        )
+        hash = self.datasets.get(data_id).source.data
+        return self.workspace.compute(job, hash, function, *arguments)

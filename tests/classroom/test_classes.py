@@ -49,14 +49,14 @@ def challenge_of(room, teacher, target="spend", metric="RMSE", limit=2):
 
 def tables_of(challenge):
     hashes = (challenge.rules.handout.source.data, challenge.rules.held)
-    return [challenge.room.workspace.table(it) for it in hashes]
+    return [challenge.room.workspace.table(hash) for hash in hashes]
 
 
 def named_rows(seed):
     data = as_dataset(
-        example_frame(300, seed).assign(who=[f"person {it}" for it in range(300)], n=range(300))
+        example_frame(300, seed).assign(who=[f"person {n}" for n in range(300)], n=range(300))
     )
-    return data.edit("n", value_labels={it: f"label {it}" for it in range(300)})
+    return data.edit("n", value_labels={n: f"label {n}" for n in range(300)})
 
 
 @pytest.fixture
@@ -110,7 +110,7 @@ def test_no_trace_of_the_holdout_is_in_what_students_get(room, teacher):
     assert (len(shared), len(held)) == (210, 90)
     assert not set(held.frame.who) & set(shared.frame.who.cat.categories)
     assert not set(held.frame.n) & set(shared.fields["n"].value_labels)
-    assert [it.source.data for it in join(room, "Ann").datasets.all()] == [
+    assert [data.source.data for data in join(room, "Ann").datasets.all()] == [
         challenge.rules.handout.source.data
     ]
     for secret in teacher.datasets.all()[:2]:
@@ -229,21 +229,23 @@ def test_scores_agree_with_scikit_learn_and_stay_private_until_revealed(room, te
     for student, inputs in ((ann, ["age", "visits"]), (ann, ["visits"]), (bo, ["visits"])):
         entry = fit_on(student, "linear", "spend", *inputs)
         assert challenge.submit(job_of(student), student, entry.id).private is None
-    standings = {(it.nickname, it.tries, it.private) for it in challenge.standings()}
+    standings = {(row.nickname, row.tries, row.private) for row in challenge.standings()}
     assert standings == {("Ann", 2, None), ("Bo", 1, None)}
 
     challenge.reveal()
-    shared, held = (load_table(it).frame for it in tables_of(challenge))
+    shared, held = (load_table(path).frame for path in tables_of(challenge))
     halves = (held[:45], held[45:])
 
     def errors(inputs):
         peer = LinearRegression().fit(shared[inputs], shared.spend)
-        return [root_mean_squared_error(it.spend, peer.predict(it[inputs])) for it in halves]
+        return [root_mean_squared_error(half.spend, peer.predict(half[inputs])) for half in halves]
 
     expected = min(errors(["age", "visits"]), errors(["visits"]))  # by the public half
-    best = next(it for it in challenge.standings() if it.nickname == "Ann")
+    best = next(row for row in challenge.standings() if row.nickname == "Ann")
     assert [best.public, best.private] == pytest.approx(expected)
-    guess = [root_mean_squared_error(it.spend, np.full(45, shared.spend.mean())) for it in halves]
+    guess = [
+        root_mean_squared_error(half.spend, np.full(45, shared.spend.mean())) for half in halves
+    ]
     assert challenge.rules.baseline == pytest.approx(guess)
     with pytest.raises(InputError, match="is over"):
         challenge.submit(job_of(bo), bo, fit_on(bo, "linear", "spend", "age").id)
@@ -251,13 +253,17 @@ def test_scores_agree_with_scikit_learn_and_stay_private_until_revealed(room, te
 
 def test_the_limit_holds_when_submissions_race(room, teacher):
     challenge, ann, bo = challenge_of(room, teacher), join(room, "Ann"), join(room, "Bo")
-    entries = [fit_on(ann, "linear", "spend", it) for it in ("age", "visits", "region", "member")]
+    entries = [
+        fit_on(ann, "linear", "spend", name) for name in ("age", "visits", "region", "member")
+    ]
     with ThreadPoolExecutor(5) as threads:
         tries = [
-            threads.submit(challenge.submit, job_of(ann), ann, it.id)
-            for it in (entries[0], *entries)
+            threads.submit(challenge.submit, job_of(ann), ann, entry.id)
+            for entry in (entries[0], *entries)
         ]
-    assert sum(it.exception() is None for it in tries) == len(challenge.submissions()) == 2
+    assert (
+        sum(attempt.exception() is None for attempt in tries) == len(challenge.submissions()) == 2
+    )
     with pytest.raises(InputError, match="no longer on the board"):
         challenge.submit(job_of(bo), bo, entries[0].id)
     with pytest.raises(InputError, match="predicts spend"):
@@ -274,7 +280,7 @@ def test_a_second_nickname_buys_no_more_tries(room, teacher):
 
     submit(ann)
     again, late = join(room, "Ann again"), join(room, "Cy")
-    assert [it.nickname for it in challenge.latecomers()] == ["Ann again", "Cy"]
+    assert [student.nickname for student in challenge.latecomers()] == ["Ann again", "Cy"]
     challenge.let_in(late.owner)
     with pytest.raises(InputError, match="must let you in"):
         submit(again)
@@ -288,7 +294,9 @@ def test_a_model_sees_no_answers_and_its_errors_say_nothing(room, teacher, monke
     terms = holdout.ScoringRules(challenge.rules.handout.source, "plan", "Log loss")
     model = fit("logistic", shared, "plan", ["age", "income"])
     chances = model.predict(held).filter(like="p_")
-    expected = [log_loss(held.frame.plan[it], chances[it]) for it in (slice(45), slice(45, None))]
+    expected = [
+        log_loss(held.frame.plan[half], chances[half]) for half in (slice(45), slice(45, None))
+    ]
     assert holdout.score(model, shared, *tables, terms) == pytest.approx(expected)
 
     honest, seen = model.estimate_rows, []
@@ -309,7 +317,7 @@ def test_marks_count_only_what_was_solved_unaided(room):
     done = {"solved": True, "attempts": 2, "answer": "7", "written": False, "revealed": False}
     essay = done | {"written": True, "answer": "=cmd()"}
     ann.remember("practice", {"a": done, "b": done | {"revealed": True}, "c": essay})
-    marks = review.marks(room, {it: ("Trees", f"{it}?") for it in "abcd"})
+    marks = review.marks(room, {id: ("Trees", f"{id}?") for id in "abcd"})
     assert marks.Result.tolist() == [
         "solved",
         "solved after the solution",
@@ -334,11 +342,11 @@ def test_ending_a_class_deletes_its_data_and_no_other(room, teacher, workspace):
 
     room.end(teacher)
     assert student_with(workspace, key) is None
-    assert room.id not in [it.id for it in all_classes(workspace)]
+    assert room.id not in [record.id for record in all_classes(workspace)]
     assert not workspace.table(own.source.data).exists()
     assert workspace.cache.get(entry.run.key) is None
     assert not any(
-        b"Ann Unique" in it.read_bytes() for it in workspace.home.glob("chalkfit.sqlite*")
+        b"Ann Unique" in path.read_bytes() for path in workspace.home.glob("chalkfit.sqlite*")
     )
     assert (len(teacher.board), len(teacher.datasets.all())) == (0, 3)
     assert not User(workspace, challenge.id).datasets.all()
@@ -362,5 +370,5 @@ def test_a_students_storage_is_limited_and_the_teachers_is_not(room, teacher, mo
 def test_new_cookies_do_not_buy_unlimited_guesses():
     guesses = Guesses()
     allowed = sum(not guesses.take("room", str(browser)) for browser in range(1000))
-    assert ADDRESS.at_once <= allowed < ADDRESS.at_once + 50
+    assert ADDRESS.burst <= allowed < ADDRESS.burst + 50
     assert not guesses.take("another room", "0")

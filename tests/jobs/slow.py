@@ -28,6 +28,5 @@ def held(gate):
 def beginnings(gate):
     """The process and parent of each start of `held(gate)`."""
     log = Path(f"{gate}.began")
-    return (
-        [tuple(map(int, it.split())) for it in log.read_text().splitlines()] if log.exists() else []
-    )
+    lines = log.read_text().splitlines() if log.exists() else []
+    return [tuple(map(int, line.split())) for line in lines]

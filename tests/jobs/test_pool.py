@@ -55,7 +55,7 @@ def test_a_short_call_passes_long_ones_and_the_queue_is_shown(workspace, tmp_pat
     monkeypatch.setattr("analytics.jobs.pool.LONG_SECONDS", 0.6)
     gates = [str(tmp_path / name) for name in "abc"]
     longs = []
-    for gate in gates:  # two fill the workers, and the third is tried in the quick lane
+    for gate in gates:  # two fill the workers, and the third is tried on a quick one
         longs.append(workspace.jobs.start(gate, lambda job, gate=gate: job.call(held, gate)))
         until(partial(beginnings, gate))
     assert workspace.pool.submit("d", abs, -3).result.result(120) == 3
@@ -73,10 +73,10 @@ def test_a_student_takes_half_the_workers_and_owners_take_turns(workspace, tmp_p
     pool, gate = workspace.pool, str(tmp_path / "gate")
     greedy = [pool.submit("student-a", held, gate) for _ in range(3)]
     others = [pool.submit(owner, held, gate) for owner in ("student-b", "student-c")]
-    assert [bool(it.running) for it in (*greedy, *others)] == [True, False, False, True, False]
-    assert [pool.place(it) for it in (others[1], *greedy[1:])] == [1, 2, 3]
+    assert [bool(call.running) for call in (*greedy, *others)] == [True, False, False, True, False]
+    assert [pool.queue_position(call) for call in (others[1], *greedy[1:])] == [1, 2, 3]
     Path(gate).touch()
-    assert all(it.result.result(120) for it in (*greedy, *others))
+    assert all(call.result.result(120) for call in (*greedy, *others))
 
 
 def test_identical_calls_run_once_and_a_students_jobs_are_limited(workspace, tmp_path):

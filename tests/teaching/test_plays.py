@@ -14,7 +14,7 @@ def said(name, **settings):
 
 
 def figures(text):
-    return [float(it) for it in re.findall(r"(\d+\.\d)%", text)]
+    return [float(figure) for figure in re.findall(r"(\d+\.\d)%", text)]
 
 
 @pytest.mark.parametrize("name", PLAYS)
@@ -23,8 +23,10 @@ def test_every_control_works_at_both_ends(name):
     options = kind.model_json_schema()["properties"]
     for end in (0, -1):
         settings = {
-            option: it.get("enum", [it.get("minimum", False), it.get("maximum", True)])[end]
-            for option, it in options.items()
+            option: schema.get("enum", [schema.get("minimum", False), schema.get("maximum", True)])[
+                end
+            ]
+            for option, schema in options.items()
         }
         assert not re.search(r"\bnan\b", said(name, **settings))
     assert "chalk-chart" in str(blocks_html(kind().show()))
@@ -36,10 +38,10 @@ def test_the_guesses_answers_are_what_the_plays_show():
     assert said("trees:AddAnId") == "Information gain picks id. Gain ratio picks contract."
     assert figures(said("classifiers:AddEvidence", complained="yes")) == [40.0]
     assert figures(said("combining:AddVoters"))[0] == pytest.approx(83.7, abs=1.5)
-    assert (
-        len({said("combining:Reshuffle", shuffle=it).split(" wins")[0] for it in range(1, 5)}) > 1
+    assert len({said("combining:Reshuffle", shuffle=n).split(" wins")[0] for n in range(1, 5)}) > 1
+    two, three = (
+        figures(said("learners:WatchItTrain", units=units, cycles=60))[1] for units in (2, 3)
     )
-    two, three = (figures(said("learners:WatchItTrain", units=it, cycles=60))[1] for it in (2, 3))
     assert three > two + 5
-    one, some, many = (figures(said("learners:ChangeK", k=it))[1] for it in (1, 11, 97))
+    one, some, many = (figures(said("learners:ChangeK", k=k))[1] for k in (1, 11, 97))
     assert some > max(one, many)

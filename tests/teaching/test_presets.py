@@ -12,14 +12,14 @@ from analytics.compose.fitting import fit_run
 from analytics.compose.preparation.prepared import prepare
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
-from analytics.teaching.answers import Answer, Fact
+from analytics.teaching.answers import Answer, ReportLookup
 from analytics.teaching.catalogue import lessons
 from analytics.teaching.presets import Preset, Printed
 from data.births import births
 from data.catalogue import samples
 from data.claims import claims
 
-PRESETS = {it.title: it for teaching in lessons().values() for it in teaching.preset}
+PRESETS = {preset.title: preset for teaching in lessons().values() for preset in teaching.preset}
 # churn_rawdata.txt holds the rows of churn.txt, of which churntrain.txt is three quarters.
 COPIES = {
     "churn.txt": "churn_rawdata.txt",
@@ -52,7 +52,7 @@ def phones():
 
 def bills():
     names = {"severity": "Payment_Method", "age": "AVG_of_OOB_Amount_to_Total"}
-    return claims().rename(columns=names).assign(claim=lambda it: it.claim > 4_500)
+    return claims().rename(columns=names).assign(claim=lambda rows: rows.claim > 4_500)
 
 
 # Simulated, with the course's field names, for the files that we do not have.
@@ -84,10 +84,12 @@ def found(preset, data, profile):
     else:
         report = prepare(run.source, data, run.target).recipe.steps[-1].describe()
     assert report.readings
-    return [(it, it.here.read(lambda _: report)) for it in preset.prints]
+    return [(printed, printed.here.read(lambda _: report)) for printed in preset.prints]
 
 
-@pytest.mark.parametrize("title", [it.title for it in PRESETS.values() if it.file not in STAND_INS])
+@pytest.mark.parametrize(
+    "title", [preset.title for preset in PRESETS.values() if preset.file not in STAND_INS]
+)
 def test_a_preset_gives_the_printed_figures(request, title):
     preset = PRESETS[title]
     if preset.file == "the Golf sample":
@@ -102,7 +104,9 @@ def test_a_preset_gives_the_printed_figures(request, title):
     assert not apart
 
 
-@pytest.mark.parametrize("title", [it.title for it in PRESETS.values() if it.file in STAND_INS])
+@pytest.mark.parametrize(
+    "title", [preset.title for preset in PRESETS.values() if preset.file in STAND_INS]
+)
 def test_a_preset_runs_on_a_simulated_copy_of_its_file(title):
     preset = PRESETS[title]
     data = as_dataset(STAND_INS[preset.file]())
@@ -128,7 +132,9 @@ def test_a_teachers_own_example_finds_its_file_by_rows_or_name_or_fields():
 
 
 def test_a_figure_that_differs_is_explained():
-    assert all(it.note for it in PRESETS.values() if any(one.differs for one in it.prints))
+    assert all(
+        preset.note for preset in PRESETS.values() if any(one.differs for one in preset.prints)
+    )
 
 
 def test_fields_are_found_whatever_their_capitals_or_by_their_labels():
@@ -155,4 +161,6 @@ def test_fields_are_found_whatever_their_capitals_or_by_their_labels():
     ],
 )
 def test_agreement_is_to_the_printed_digits_or_two_standard_errors(course, of, ours, agrees):
-    assert Printed(name="", course=course, here=Fact(), of=of).agrees(Answer(ours)) == agrees
+    assert (
+        Printed(name="", course=course, here=ReportLookup(), of=of).agrees(Answer(ours)) == agrees
+    )

@@ -32,7 +32,9 @@ def test_a_later_file_shares_the_first_files_missing_codes(workspace, tmp_path):
     report = done(
         user, ask_board, user, [entry.id], MetricsQuestion(), ComparisonScope(rows=other.id)
     )
-    scores = {it["name"]: it["values"] for it in report.blocks[0].data["models"][0]["scores"]}
+    scores = {
+        score["name"]: score["values"] for score in report.blocks[0].data["models"][0]["scores"]
+    }
     assert scores["RMSE"]["later"] == pytest.approx(0, abs=0.5)
 
 
@@ -48,6 +50,6 @@ def test_survival_models_are_comparable_only_on_the_same_times_and_rows(workspac
         run.but(options={"time": "sales"}),
         run.but(source=data.source.but(recipe=(older,))),
     ]
-    same, *groups = [done(user, user.board.fit, data.id, it).judged_on for it in runs]
+    same, *groups = [done(user, user.board.fit, data.id, run).judged_on for run in runs]
     assert same == groups[0]
     assert len(set(groups)) == 3

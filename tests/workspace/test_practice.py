@@ -15,7 +15,7 @@ from analytics.compose.example import example_frame
 from analytics.compose.run import Run, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.jobs.jobs import Job
-from analytics.teaching.answers import Answer, Fact
+from analytics.teaching.answers import Answer, ReportLookup
 from analytics.teaching.catalogue import exercises
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
@@ -65,7 +65,7 @@ def test_fields_that_tie_are_all_right_unless_every_one_does(workspace):
 def test_rows_that_print_the_same_figure_tie():
     frame = pd.DataFrame({"Wald": [9.0004, 9.0001, 8.9], "B": [1.5, 2.5, 3.5]})
     report = Report(sections={"": [Table.of("Terms", frame)]})
-    answer = Fact(table="Terms", largest="Wald", column="B").read(lambda _: report)
+    answer = ReportLookup(table="Terms", largest="Wald", column="B").read(lambda _: report)
     assert [answer.matches(typed, 0.005) for typed in ("1.5", "2,5", "3.5")] == [True, True, False]
 
 

@@ -60,7 +60,7 @@ def test_it_opens_whole(version, tmp_path):
         for entry in entries:
             assert entry.run.build().key == entry.run.method
             assert "readings" in str(report_html(user.board.report(entry.id)))
-        chosen = [it.id for it in entries if it.run.method in ("cart", "logistic")]
+        chosen = [entry.id for entry in entries if entry.run.method in ("cart", "logistic")]
         assert compare(user.board.contenders(chosen)).readings
         assert Practice(user).progress()["trees/choose"]["answer"] == "The smaller."
         assert refusing_methods(user, entries) == CHANGED.get(version, set())

@@ -1,3 +1,5 @@
+"""Plays on cut-offs, discriminant analysis and naive Bayes."""
+
 from functools import cache
 from typing import Any, Literal
 
@@ -6,14 +8,14 @@ import pandas as pd
 
 from analytics import fit
 from analytics.base.options import option
-from analytics.base.report import Block, Chart, Series, Table, Text
+from analytics.base.report import Block, Chart, Format, Series, Table, Text
 from analytics.evaluate.curves import Ranking
 from analytics.evaluate.predictions import Predictions
 from analytics.teaching.playing import Play, slider
-from analytics.teaching.plays.plane import axis_line, direction, dots, marker
+from analytics.teaching.plays.plane import axis_line, bars, direction, marker, points_by_group
 from analytics.words import number, percent
 
-LETTER, SALE = 2, 10
+LETTER_COST, SALE_VALUE = 2, 10
 
 
 @cache
@@ -24,10 +26,9 @@ def _mailing() -> Ranking:
     frame = pd.DataFrame({"interest": interest, "bought": bought})
     p = fit("logistic", frame, "bought").predict(frame)[["p_0", "p_1"]].to_numpy()
     rows = np.arange(len(frame))
-    return Ranking.of(
-        Predictions("bought", ("0", "1"), 1, rows, 0 * rows, np.ones(len(rows)), bought, bought, p),
-        1,
-    )
+    weights = np.ones(len(rows))
+    predictions = Predictions("bought", ("0", "1"), 1, rows, 0 * rows, weights, bought, bought, p)
+    return Ranking.of(predictions, 1)
 
 
 class MoveTheCutoff(Play):
@@ -40,19 +41,19 @@ class MoveTheCutoff(Play):
         at = int((ranking.cutoffs >= self.cutoff).sum()) - 1
         hits, misses = ranking.hits[at], ranking.misses[at]
         thinned = ranking.thinned()
-        profits = (SALE - LETTER) * thinned.hits - LETTER * thinned.misses
-        profit = (SALE - LETTER) * hits - LETTER * misses
+        profits = (SALE_VALUE - LETTER_COST) * thinned.hits - LETTER_COST * thinned.misses
+        profit = (SALE_VALUE - LETTER_COST) * hits - LETTER_COST * misses
+        curve = [Series(x=thinned.cutoffs[1:], y=profits[1:]), marker(self.cutoff, profit)]
         counts = pd.DataFrame(
             [[hits, ranking.hits[-1] - hits], [misses, ranking.misses[-1] - misses]],
             pd.Index(["Would buy", "Would not"], name="Person"),
             ["Written to", "Left alone"],
         )
         x, y = thinned.roc()
-        here = marker(misses / ranking.misses[-1], hits / ranking.hits[-1], "")
+        here = marker(misses / ranking.misses[-1], hits / ranking.hits[-1])
+        text = f"{hits + misses:.0f} letters bring {hits:.0f} sales and a profit of {profit:,.0f}."
         return [
-            Text(
-                text=f"{hits + misses:.0f} letters bring {hits:.0f} sales and a profit of {profit:,.0f}."
-            ),
+            Text(text=text),
             Chart(
                 title="ROC curve",
                 x_title="False positive rate",
@@ -60,14 +61,7 @@ class MoveTheCutoff(Play):
                 percent="xy",
                 series=[Series(x=x, y=y), here],
             ),
-            Chart(
-                title="Profit",
-                x_title="Cut-off",
-                series=[
-                    Series(x=thinned.cutoffs[1:], y=profits[1:]),
-                    marker(self.cutoff, profit, ""),
-                ],
-            ),
+            Chart(title="Profit", x_title="Cut-off", series=curve),
             Table.of("1,000 people", counts),
         ]
 
@@ -80,54 +74,53 @@ class TurnTheProjection(Play):
         cloud = np.random.default_rng(5).multivariate_normal([0, 0], [[1, 0.85], [0.85, 1]], 160)
         is_b = np.arange(160) >= 80
         cloud[:, 0] += np.where(is_b, 0.8, -0.8)
-        frame = pd.DataFrame(
-            {"x": cloud[:, 0], "y": cloud[:, 1], "group": np.where(is_b, "B", "A")}
-        )
-        shadow = frame.assign(score=cloud @ direction(self.angle))
-        model = fit("discriminant", shadow, "group", ["score"], priors="equal")
+        frame = pd.DataFrame(cloud, columns=["x", "y"]).assign(group=np.where(is_b, "B", "A"))
+        scores = cloud @ direction(self.angle)
+        projected = frame.assign(score=scores)
+        model = fit("discriminant", projected, "group", ["score"], priors="equal")
         # Bayes' rule: the prior multiplies the odds that equal priors gave.
-        says_b = model.predict(shadow)["p_B"].to_numpy() > 1 - self.prior
-        wilks, best = (
-            it.tables["Wilks' lambda"].iloc[0, 0]
-            for it in (model, fit("discriminant", frame, "group"))
-        )
+        says_b = model.predict(projected)["p_B"].to_numpy() > 1 - self.prior
+        wilks = model.tables["Wilks' lambda"].iloc[0, 0]
+        best = fit("discriminant", frame, "group").tables["Wilks' lambda"].iloc[0, 0]
         edges = np.linspace(-4, 4, 25)
-        bars = [
-            Series(
-                kind="bars",
-                name=str(name),
-                x=(edges[:-1] + edges[1:]) / 2,
-                y=np.histogram(rows["score"], edges)[0],
-            )
-            for name, rows in shadow.groupby("group")
+        layers = [
+            bars((edges[:-1] + edges[1:]) / 2, np.histogram(scores[rows], edges)[0], name=name)
+            for name, rows in (("A", ~is_b), ("B", is_b))
         ]
         if says_b.any() and not says_b.all():
-            ordered = np.argsort(shadow["score"].to_numpy())
-            between = shadow["score"].to_numpy()[ordered][
-                np.flatnonzero(np.diff(says_b[ordered]))[0] :
-            ][:2]
-            bars.append(Series(name="Boundary", x=[between.mean()] * 2, y=[0, 25], colour=4))
+            order = np.argsort(scores)
+            last = np.flatnonzero(np.diff(says_b[order]))[0]  # before the prediction changes
+            cut = scores[order[last : last + 2]].mean()
+            layers.append(Series(name="Boundary", x=[cut, cut], y=[0, 25], colour=4))
+        line = axis_line(self.angle, 3.3, colour=2)
         return [
             Text(
                 text=f"Wilks' lambda is {wilks:.2f}; the best line gives {best:.2f}. "
                 f"The rule gets {percent((~says_b[~is_b]).mean())} of A "
                 f"right and {percent(says_b[is_b].mean())} of B."
             ),
-            Chart(
-                title="Two groups",
-                equal_scales=True,
-                series=[*dots(frame), axis_line("", direction(self.angle), 3.3, 2)],
-            ),
-            Chart(title="Their shadows on the line", x_title="Score", series=bars),
+            Chart(title="Two groups", equal_scales=True, series=[*points_by_group(frame), line]),
+            Chart(title="Their shadows on the line", x_title="Score", series=layers),
         ]
 
 
 Seen = Literal["unknown", "yes", "no"]
-RATES = {
-    "complained": (0.6, 0.1),
-    "contract": (0.2, 0.6),
-    "student": (0.3, 0.25),
-}  # leavers, stayers
+# The share of yes among leavers, and among stayers.
+RATES = {"complained": (0.6, 0.1), "contract": (0.2, 0.6), "student": (0.3, 0.25)}
+
+
+@cache
+def _naive_bayes() -> Any:
+    """Fitted to the whole population: a row for each combination, weighted by how many have it."""
+    levels = [["leave", "stay"], *[["yes", "no"]] * len(RATES)]
+    frame = pd.MultiIndex.from_product(levels, names=["fate", *RATES]).to_frame(index=False)
+    stays = (frame["fate"] == "stay").to_numpy(np.intp)
+    shares = [
+        np.where(frame[name] == "yes", np.take(rates, stays), 1 - np.take(rates, stays))
+        for name, rates in RATES.items()
+    ]
+    frame["people"] = np.where(stays, 900, 100) * np.prod(shares, axis=0)
+    return fit("naive_bayes", frame, "fate", weight="people", smoothing=0)
 
 
 class AddEvidence(Play):
@@ -136,54 +129,30 @@ class AddEvidence(Play):
     student: Seen = option("unknown", "A student", "Whether the customer is a student.")
 
     def show(self) -> list[Block]:
-        people, rows = np.array([100.0, 900.0]), {}
-        rows["Everyone"] = people
+        people = np.array([100.0, 900.0])
+        rows = {"Everyone": people}
         for name, rates in RATES.items():
             if (seen := getattr(self, name)) != "unknown":
                 shares = np.array(rates) if seen == "yes" else 1 - np.array(rates)
                 people = people * shares
-                rows[f"{name}: {seen} ({shares[0]:.0%} of leavers, {shares[1]:.0%} of stayers)"] = (
-                    people
-                )
+                label = f"{name}: {seen} ({shares[0]:.0%} of leavers, {shares[1]:.0%} of stayers)"
+                rows[label] = people
         table = pd.DataFrame(rows, ["Leavers", "Stayers"]).T.rename_axis("Of whom")
         table["P(leave)"] = table["Leavers"] / table.sum(axis=1)
-        p = (
-            self._model()
-            .predict(pd.DataFrame([{name: getattr(self, name) for name in RATES}]))["p_leave"]
-            .iloc[0]
-        )
+        p = _naive_bayes().predict(pd.DataFrame([dict(self)]))["p_leave"].iloc[0]
+        formats: dict[str, Format] = {"P(leave)": "percent", "Leavers": "count", "Stayers": "count"}
         steps = [label.partition(" (")[0] for label in table.index]
         return [
             Text(
                 text=f"{number(people[0])} ÷ ({number(people[0])} + {number(people[1])}): "
                 f"naive Bayes puts the chance of leaving at {percent(p)}."
             ),
-            Table.of(
-                "Bayes' rule in counts",
-                table,
-                formats={"P(leave)": "percent", "Leavers": "count", "Stayers": "count"},
-            ),
+            Table.of("Bayes' rule in counts", table, formats=formats),
             Chart(
                 title="Probability of leaving",
                 horizontal=True,
                 percent="x",
                 x_range=(0, 1),
-                series=[Series(kind="bars", x=table["P(leave)"], y=steps)],
+                series=[bars(table["P(leave)"], steps)],
             ),
         ]
-
-    @staticmethod
-    @cache
-    def _model() -> Any:
-        """Fitted to the whole population: a row for each combination, weighted by how many have it."""
-        cells = pd.MultiIndex.from_product(
-            [["leave", "stay"], *[["yes", "no"]] * len(RATES)], names=["fate", *RATES]
-        )
-        frame = cells.to_frame(index=False)
-        stays = (frame["fate"] == "stay").to_numpy(np.intp)
-        shares = [
-            np.where(frame[name] == "yes", np.take(it, stays), 1 - np.take(it, stays))
-            for name, it in RATES.items()
-        ]
-        frame["people"] = np.where(stays, 900, 100) * np.prod(shares, axis=0)
-        return fit("naive_bayes", frame, "fate", weight="people", smoothing=0)

@@ -1,3 +1,5 @@
+"""Plays on cross-validation, voting, decision lists and k-means."""
+
 from functools import cache
 from typing import Literal
 
@@ -16,22 +18,21 @@ from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.clusters.kmeans import lloyd
 from analytics.teaching.playing import Play, slider
-from analytics.teaching.plays.plane import dots, marker
+from analytics.teaching.plays.plane import marker, points, points_by_group
 from analytics.words import count, percent
 
-CONTENDERS = ("logistic", "discriminant", "naive_bayes", "knn", "svm")
+METHODS = ("logistic", "discriminant", "naive_bayes", "knn", "svm")
 
 
 @cache
 def _fold_scores(shuffle: int) -> pd.DataFrame:
     frame = example_frame(160, 3).dropna().sample(frac=1, random_state=shuffle)
     source, data = Source(partition=Partition(mode="all")), as_dataset(frame)
-    runs = (
-        Run(source=source, method=key, target="left", inputs=tuple(INPUTS)) for key in CONTENDERS
-    )
-    return pd.DataFrame(
-        {method_class(run.method).title: scores_by_fold(run, data)["AUC"] for run in runs}
-    )
+    scores = {}
+    for key in METHODS:
+        run = Run(source=source, method=key, target="left", inputs=tuple(INPUTS))
+        scores[method_class(key).title] = scores_by_fold(run, data)["AUC"]
+    return pd.DataFrame(scores)
 
 
 class Reshuffle(Play):
@@ -40,16 +41,11 @@ class Reshuffle(Play):
     def show(self) -> list[Block]:
         scores = _fold_scores(self.shuffle)
         means, errors = scores.mean().sort_values(ascending=False), scores.sem()
-        colours = {name: place for place, name in enumerate(scores)}
-        points = [
-            Series(
-                kind="points",
-                x=[mean],
-                y=[name],
-                low=[mean - errors[name]],
-                high=[mean + errors[name]],
-                colour=colours[name],
-                size=11,
+        colours = {name: index for index, name in enumerate(scores)}
+        low, high = means - errors, means + errors
+        layers = [
+            points(
+                [mean], [name], low=[low[name]], high=[high[name]], colour=colours[name], size=11
             )
             for name, mean in means.items()
         ]
@@ -62,7 +58,7 @@ class Reshuffle(Play):
                 title="Cross-validated AUC, with one standard error",
                 horizontal=True,
                 x_range=(0.6, 0.9),
-                series=points,
+                series=layers,
             ),
         ]
 
@@ -76,31 +72,24 @@ class AddVoters(Play):
     def show(self) -> list[Block]:
         random = np.random.default_rng(0)
         shared, own = random.normal(size=(4_000, 1)), random.normal(size=(4_000, 41))
-        slips = np.sqrt(self.alike) * shared + np.sqrt(1 - self.alike) * own
-        right = slips < np.quantile(slips, 0.7, axis=0)
+        errors = np.sqrt(self.alike) * shared + np.sqrt(1 - self.alike) * own
+        right = errors < np.quantile(errors, 0.7, axis=0)
         sizes = np.arange(1, 42, 2)
         votes = right.T.astype(np.int64)  # class 1 is the right one
-        ballots = np.eye(2)[votes]
-        majority = [
-            Vote("voting")(Opinions(ballots[:it], votes[:it])).argmax(axis=1).mean() for it in sizes
-        ]
+        one_hot, vote = np.eye(2)[votes], Vote("voting")
+        majority = [vote(Opinions(one_hot[:n], votes[:n])).argmax(axis=1).mean() for n in sizes]
         now = majority[self.voters // 2]
-        sample = Series(
-            kind="heatmap",
-            x=range(1, 31),
-            y=range(1, self.voters + 1),
-            z=2 * right[:30, : self.voters].T - 1,
-        )
+        grid = 2 * right[:30, : self.voters].T - 1
+        sample = Series(kind="heatmap", x=range(1, 31), y=range(1, self.voters + 1), z=grid)
+        voters = count(self.voters, "voter")
         return [
-            Text(
-                text=f"The majority of {count(self.voters, 'voter')} is right {percent(now)} of the time."
-            ),
+            Text(text=f"The majority of {voters} is right {percent(now)} of the time."),
             Chart(
                 title="Accuracy of the majority",
                 x_title="Voters",
                 percent="y",
                 y_range=(0.65, 1.01),
-                series=[Series(x=sizes, y=majority), marker(self.voters, now, "")],
+                series=[Series(x=sizes, y=majority), marker(self.voters, now)],
             ),
             Chart(
                 title="Right (blue) and wrong (orange)",
@@ -136,29 +125,22 @@ class OrderTheRules(Play):
     def show(self) -> list[Block]:
         random = np.random.default_rng(2)
         age, income = random.integers(18, 61, 400), random.integers(20, 101, 400)
-        chance = (
-            0.05 + 0.25 * (age <= 30) + 0.15 * (income > 65) + 0.4 * ((age <= 30) & (income > 65))
-        )
+        young, rich = age <= 30, income > 65
+        covers = {"young": young, "rich": rich, "both": young & rich}
+        chance = 0.05 + 0.25 * young + 0.15 * rich + 0.4 * (young & rich)
         frame = pd.DataFrame({"age": age, "income": income, "bought": random.random(400) < chance})
-        chosen = [it for it in (self.first, self.second, self.third) if it != "none"]
-        model = fit(
-            "decision_list", frame, "bought", segments=[{"terms": RULES[it]} for it in chosen]
-        )
-        names = [*(f"{place}. {RULE_NAMES[it]}" for place, it in enumerate(chosen, 1)), "Remainder"]
+        chosen = [rule for rule in (self.first, self.second, self.third) if rule != "none"]
+        segments = [{"terms": RULES[rule]} for rule in chosen]
+        model = fit("decision_list", frame, "bought", segments=segments)
+        names = [*(f"{n}. {RULE_NAMES[rule]}" for n, rule in enumerate(chosen, 1)), "Remainder"]
         table = model.tables["Segments"][["Cover", "Frequency", "Probability"]].head(len(names))
         table = table.set_axis(pd.Index(names, name="Segment"))
-        covers = {"young": age <= 30, "rich": income > 65, "both": (age <= 30) & (income > 65)}
-        taken = np.argmax([*(covers[it] for it in chosen), np.ones(len(age), np.bool_)], axis=0)
+        taken = np.argmax([*(covers[rule] for rule in chosen), np.ones(400, np.bool_)], axis=0)
         pool = [
-            Series(
-                kind="points",
-                name=name,
-                x=age[taken == place],
-                y=income[taken == place],
-                guide=name == "Remainder",
-                size=6,
+            points(
+                age[taken == n], income[taken == n], name=name, guide=name == "Remainder", size=6
             )
-            for place, name in enumerate(names)
+            for n, name in enumerate(names)
         ]
         return [
             Text(text=f"{count(table['Cover'].iloc[-1], 'row')} of 400 remain in the pool."),
@@ -175,32 +157,27 @@ class StepThroughKMeans(Play):
     start: int = slider(1, "Start", "Another random choice of first centres.", 1, 10)
 
     def show(self) -> list[Block]:
-        points = np.random.default_rng(1).normal(
-            np.repeat([[0, 0], [4, 1], [1.5, 4]], 50, axis=0), 0.9
-        )
-        centres = points[
-            np.random.default_rng(self.start).choice(len(points), self.k, replace=False)
-        ]
+        true_centres = np.repeat([[0, 0], [4, 1], [1.5, 4]], 50, axis=0)
+        rows = np.random.default_rng(1).normal(true_centres, 0.9)
+        centres = rows[np.random.default_rng(self.start).choice(len(rows), self.k, replace=False)]
         path = [centres.copy()]
         for _ in range(10):
-            lloyd(points, np.ones(len(points)), centres, 1)
+            lloyd(rows, np.ones(len(rows)), centres, 1)
             path.append(centres.copy())
-        squares = ((points[:, None] - np.array(path)[:, None]) ** 2).sum(axis=3)
+        squares = ((rows[:, None] - np.array(path)[:, None]) ** 2).sum(axis=3)
         within = squares.min(axis=2).sum(axis=1)
-        frame = pd.DataFrame(
-            {"x": points[:, 0], "y": points[:, 1], "group": squares[self.step].argmin(axis=1) + 1}
-        )
-        x, y = path[self.step].T
-        marks = Series(kind="points", name="Centre", x=x, y=y, symbol="x", size=15, colour=9)
+        clusters = squares[self.step].argmin(axis=1) + 1
+        frame = pd.DataFrame(rows, columns=["x", "y"]).assign(group=clusters)
+        marks = points(*path[self.step].T, name="Centre", symbol="x", size=15, colour=9)
         return [
             Text(
                 text=f"After {count(self.step, 'step')} the within-cluster sum "
                 f"of squares is {within[self.step]:,.0f}."
             ),
-            Chart(title="Clusters", series=[*dots(frame), marks]),
+            Chart(title="Clusters", series=[*points_by_group(frame), marks]),
             Chart(
                 title="Within-cluster sum of squares",
                 x_title="Step",
-                series=[Series(x=range(11), y=within), marker(self.step, within[self.step], "")],
+                series=[Series(x=range(11), y=within), marker(self.step, within[self.step])],
             ),
         ]

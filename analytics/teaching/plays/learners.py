@@ -1,3 +1,5 @@
+"""Plays on neural networks, support vector machines and nearest neighbours."""
+
 from functools import cache
 from typing import Any, Literal
 
@@ -10,10 +12,12 @@ from analytics.teaching.playing import Play, slider
 from analytics.teaching.plays.plane import (
     AXIS,
     accuracy,
+    bars,
     boundary,
     fresh_accuracy,
     marker,
-    over_the_plane,
+    on_grid,
+    points,
     ring,
 )
 from analytics.words import count, percent
@@ -21,7 +25,7 @@ from analytics.words import count, percent
 CYCLES = 150
 
 
-def _verdict(model: Any) -> str:
+def _accuracies(model: Any) -> str:
     return (
         f"Accuracy is {percent(accuracy(model, ring()))} on these rows "
         f"and {percent(fresh_accuracy(model))} on new ones."
@@ -38,14 +42,13 @@ def _losses(units: int) -> tuple[list[int], dict[str, list[float]]]:
     def loss(cycles: int, rows: int, seed: int) -> float:
         frame = ring(rows, seed)
         inner = _network(units, cycles).predict(frame)["p_inner"]
-        return float(
-            -np.log(np.where(frame["group"] == "inner", inner, 1 - inner).clip(1e-3)).mean()
-        )
+        likelihood = np.where(frame["group"] == "inner", inner, 1 - inner)
+        return float(-np.log(likelihood.clip(1e-3)).mean())
 
     cycles = [1, 3, 6, 10, 15, 20, 30, 45, 60, 90, 120, CYCLES]
     return cycles, {
-        "New rows": [loss(it, 1_000, 99) for it in cycles],
-        "Training": [loss(it, 160, 4) for it in cycles],
+        "New rows": [loss(n, 1_000, 99) for n in cycles],
+        "Training": [loss(n, 160, 4) for n in cycles],
     }
 
 
@@ -55,15 +58,15 @@ class WatchItTrain(Play):
 
     def show(self) -> list[Block]:
         model = _network(self.units, self.cycles)
-        hidden = over_the_plane(model, lambda x: model.activations(x)[0])[::2, ::2]
+        hidden = on_grid(model, lambda x: model.activations(x)[0])[::2, ::2]
         gap = np.full((len(hidden), 2), np.nan)
         strip = np.hstack([np.hstack([hidden[:, :, unit], gap]) for unit in range(self.units)])
         cycles, losses = _losses(self.units)
         lines = [Series(name=name, x=cycles, y=values) for name, values in losses.items()]
-        here = marker(self.cycles, float(np.interp(self.cycles, cycles, losses["Training"])), "")
+        here = marker(self.cycles, float(np.interp(self.cycles, cycles, losses["Training"])))
         units = Series(kind="heatmap", x=range(strip.shape[1]), y=range(len(strip)), z=strip)
         return [
-            Text(text=_verdict(model)),
+            Text(text=_accuracies(model)),
             boundary(model),
             Chart(title="Loss", x_title="Cycle", series=[*lines, here]),
             Chart(
@@ -82,33 +85,24 @@ class BendTheMargin(Play):
     )
 
     def show(self) -> list[Block]:
-        bent: dict[str, Any] = {} if self.kernel == "linear" else {"gamma": 10**self.gamma}
+        shape: dict[str, Any] = {} if self.kernel == "linear" else {"gamma": 10**self.gamma}
         if self.kernel == "polynomial":
-            bent = {"gamma": min(10**self.gamma, 1), "degree": 2}
-        model = fit("svm", ring(), "group", kernel=self.kernel, c=10**self.c, **bent)
+            shape = {"gamma": min(10**self.gamma, 1), "degree": 2}
+        model = fit("svm", ring(), "group", kernel=self.kernel, c=10**self.c, **shape)
         support = ring().iloc[model.used.ids[model.support]]
-        values = over_the_plane(model, model.decision_values)[:, :, 0]
+        values = on_grid(model, model.decision_values)[:, :, 0]
         layers = [
             Series(kind="contour", x=AXIS, y=AXIS, z=values, levels=(-1, 1, 2), guide=True),
             Series(kind="contour", x=AXIS, y=AXIS, z=values, levels=(0, 0, 1), colour=4),
-            Series(
-                kind="points",
-                x=support.x,
-                y=support.y,
-                symbol="circle-open",
-                size=12,
-                guide=True,
-            ),
+            points(support.x, support.y, symbol="circle-open", size=12, guide=True),
         ]
         chart = boundary(model, *layers, title="Margin (dashed), support vectors (ringed)")
-        shares = [accuracy(model, ring()), fresh_accuracy(model)]
-        bars = Series(kind="bars", x=["These rows", "New rows"], y=shares)
+        shares = bars(["These rows", "New rows"], [accuracy(model, ring()), fresh_accuracy(model)])
+        vectors = count(len(support), "support vector")
         return [
-            Text(
-                text=f"{count(len(support), 'support vector')} of {len(ring())}. {_verdict(model)}"
-            ),
+            Text(text=f"{vectors} of {len(ring())}. {_accuracies(model)}"),
             chart,
-            Chart(title="Accuracy", percent="y", y_range=(0, 1.01), series=[bars]),
+            Chart(title="Accuracy", percent="y", y_range=(0, 1.01), series=[shares]),
         ]
 
 
@@ -122,12 +116,10 @@ class ChangeK(Play):
 
     def show(self) -> list[Block]:
         model, errors = fit("knn", ring(), "group", k=self.k), _errors_by_k()
-        curve = [
-            Series(x=list(errors), y=list(errors.values())),
-            marker(self.k, 1 - fresh_accuracy(model), ""),
-        ]
+        here = marker(self.k, 1 - fresh_accuracy(model))
+        curve = [Series(x=list(errors), y=list(errors.values())), here]
         return [
-            Text(text=_verdict(model)),
+            Text(text=_accuracies(model)),
             boundary(model),
             Chart(title="Error rate on new rows", x_title="k", percent="y", series=curve),
         ]

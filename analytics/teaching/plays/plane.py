@@ -1,7 +1,8 @@
-"""Two-class data on a plane, and pictures of what a model makes of it."""
+"""What the plays share: two-class data on a plane, and the layers of their charts."""
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from analytics.base.report import Chart, Series
 from analytics.dataset.dataset import as_dataset
 
 AXIS = np.linspace(-2.6, 2.6, 41).round(2)
+SYMBOLS = ("circle", "diamond", "square", "cross")
 GRID = pd.DataFrame({"x": np.tile(AXIS, len(AXIS)), "y": AXIS.repeat(len(AXIS))})
 
 
@@ -32,49 +34,42 @@ def fresh_accuracy(model: Model) -> float:
     return accuracy(model, ring(2_000, 99))
 
 
-def dots(frame: pd.DataFrame) -> list[Series]:
-    symbols = ("circle", "diamond", "square", "cross")
+def points(x: Any, y: Any, **style: Any) -> Series:
+    return Series(kind="points", x=x, y=y, **style)
+
+
+def bars(x: Any, y: Any, **style: Any) -> Series:
+    return Series(kind="bars", x=x, y=y, **style)
+
+
+def points_by_group(frame: pd.DataFrame) -> list[Series]:
     return [
-        Series(
-            kind="points",
-            name=str(name),
-            colour=place,
-            x=rows["x"],
-            y=rows["y"],
-            symbol=symbols[place % 4],
-            size=6,
-        )
-        for place, (name, rows) in enumerate(frame.groupby("group"))
+        points(rows.x, rows.y, name=str(name), colour=index, symbol=SYMBOLS[index % 4], size=6)
+        for index, (name, rows) in enumerate(frame.groupby("group"))
     ]
 
 
-def over_the_plane(model: Model, measure: Callable[[Floats], Floats]) -> Floats:
+def on_grid(model: Model, measure: Callable[[Floats], Floats]) -> Floats:
     """`measure` of the coded rows, at every point of the grid."""
     return measure(model.encode(as_dataset(GRID))).reshape(len(AXIS), len(AXIS), -1).round(3)
 
 
 def boundary(model: Model, *more: Series, title: str = "What the model predicts") -> Chart:
-    leaning = 2 * over_the_plane(model, model.estimate)[:, :, 0] - 1
-    shading = Series(kind="heatmap", x=AXIS, y=AXIS, z=leaning.round(3))
-    return Chart(
-        title=title,
-        series=[shading, *dots(ring()), *more],
-        key=False,
-        x_range=(-2.6, 2.6),
-        y_range=(-2.6, 2.6),
-    )
+    margin = 2 * on_grid(model, model.estimate)[:, :, 0] - 1
+    shading, span = Series(kind="heatmap", x=AXIS, y=AXIS, z=margin.round(3)), (-2.6, 2.6)
+    layers = [shading, *points_by_group(ring()), *more]
+    return Chart(title=title, series=layers, key=False, x_range=span, y_range=span)
 
 
 def direction(degrees: float) -> Floats:
     return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
 
 
-def axis_line(
-    name: str, along: Floats, reach: float, colour: int, *, dashed: bool = False
-) -> Series:
-    x, y = np.outer(along, [-reach, reach])
-    return Series(name=name, x=x, y=y, colour=colour, dashed=dashed)
+def axis_line(degrees: float, length: float, **style: Any) -> Series:
+    """A line through the origin that reaches `length` each way."""
+    x, y = np.outer(direction(degrees), [-length, length])
+    return Series(x=x, y=y, **style)
 
 
-def marker(x: float, y: float, name: str = "You are here") -> Series:
-    return Series(kind="points", name=name, x=[x], y=[y], size=13, colour=4)
+def marker(x: float, y: float) -> Series:
+    return points([x], [y], size=13, colour=4)

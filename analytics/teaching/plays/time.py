@@ -1,3 +1,7 @@
+"""Plays on the Kaplan-Meier curve and exponential smoothing."""
+
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -6,6 +10,7 @@ from analytics.base.options import option
 from analytics.base.report import Block, Chart, Series, Text
 from analytics.methods.survival.curves import kaplan_meier
 from analytics.teaching.playing import Play, slider
+from analytics.teaching.plays.plane import points
 from analytics.words import count, percent
 
 MONTHS = np.array([2, 3, 4, 6, 6, 7, 9, 11, 12, 14, 17, 20])
@@ -19,36 +24,29 @@ class SlideThroughTime(Play):
         table = kaplan_meier(MONTHS.astype(float), LEFT).loc[: self.month]
         survival, at_risk = table["Survival"].iloc[-1], int((self.month <= MONTHS).sum())
         events = int((LEFT & (self.month == MONTHS)).sum())
-        step = (
-            f"so the curve is multiplied by {at_risk - events}/{at_risk}"
-            if events
-            else "so the curve stays level"
-        )
+        step = f"is multiplied by {at_risk - events}/{at_risk}" if events else "stays level"
         people, over = np.arange(1, len(MONTHS) + 1), self.month >= MONTHS
         lives = [
             Series(x=[0, min(end, self.month)], y=[person] * 2, colour=0, guide=end < self.month)
             for person, end in zip(people, MONTHS, strict=True)
         ]
+        left, censored = over & LEFT, over & ~LEFT
         ends = [
-            Series(
-                kind="points",
-                name=name,
-                x=MONTHS[rows],
-                y=people[rows],
-                colour=colour,
-                symbol=symbol,
+            points(MONTHS[left], people[left], name="Left", colour=4, symbol="x", size=10),
+            points(
+                MONTHS[censored],
+                people[censored],
+                name="Censored",
+                colour=2,
+                symbol="circle-open",
                 size=10,
-            )
-            for name, rows, colour, symbol in (
-                ("Left", over & LEFT, 4, "x"),
-                ("Censored", over & ~LEFT, 2, "circle-open"),
-            )
+            ),
         ]
         curve = Series(kind="step", x=[*table.index, self.month], y=[*table["Survival"], survival])
         return [
             Text(
                 text=f"In month {self.month}, {events} of the {count(at_risk, 'customer')} at risk "
-                f"left, {step}. It stands at {percent(survival)}."
+                f"left, so the curve {step}. It stands at {percent(survival)}."
             ),
             Chart(
                 title="Twelve customers: solid while at risk",
@@ -81,36 +79,19 @@ class SmoothAndForecast(Play):
         random = np.random.default_rng(8)
         sales = 100 + np.cumsum(1.2 + random.normal(0, 1, 60)) + random.normal(0, 5, 60)
         past, months = pd.DataFrame({"sales": sales[: self.origin]}), np.arange(1, 61)
-        model = fit(
-            "smoothing",
-            past,
-            "sales",
-            form="holt",
-            alpha=self.alpha,
-            gamma=self.gamma,
-            period=1,
-            holdout=0,
-        )
+        weights: dict[str, Any] = {"alpha": self.alpha, "gamma": self.gamma}
+        model = fit("smoothing", past, "sales", form="holt", period=1, holdout=0, **weights)
         ahead, future = model.forecast(12), slice(self.origin, self.origin + 12)
+        forecast, low, high = ahead["forecast"].to_numpy(), ahead["lower"], ahead["upper"]
         layers = [
             Series(name="Seen", x=months[: self.origin], y=past["sales"]),
-            Series(
-                name="Forecast",
-                x=months[future],
-                y=ahead["forecast"],
-                low=ahead["lower"],
-                high=ahead["upper"],
-            ),
+            Series(name="Forecast", x=months[future], y=forecast, low=low, high=high),
         ]
-        text = f"The forecast for a year on is {ahead['forecast'].iloc[-1]:.0f}."
+        text = f"The forecast for a year on is {forecast[-1]:.0f}."
         if self.reveal:
-            layers.append(
-                Series(kind="points", name="What happened", x=months[future], y=sales[future])
-            )
-            text += (
-                f" Over the year it missed by "
-                f"{np.abs(ahead['forecast'].to_numpy() - sales[future]).mean():.1f} on average."
-            )
+            layers.append(points(months[future], sales[future], name="What happened"))
+            error = np.abs(forecast - sales[future]).mean()
+            text += f" Over the year it missed by {error:.1f} on average."
         return [
             Text(text=text),
             Chart(

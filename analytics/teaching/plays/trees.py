@@ -1,3 +1,5 @@
+"""Plays on how a tree splits, merges categories and overfits."""
+
 from functools import cache
 from typing import Any
 
@@ -9,16 +11,14 @@ from analytics.base.report import Block, Chart, Series, Table, Text
 from analytics.methods.trees.algorithms.chaid_merging import Merging, merge_steps
 from analytics.stats.impurity import gain_ratio, gini, information_gain
 from analytics.teaching.playing import Play, slider
-from analytics.teaching.plays.plane import accuracy, boundary, fresh_accuracy, marker, ring
+from analytics.teaching.plays.plane import accuracy, bars, boundary, fresh_accuracy, marker, ring
 from analytics.words import percent
 
-UNPRUNED: dict[str, Any] = {
-    "prune": False,
-    "min_parent": 0,
-    "min_child": 0,
-    "min_gain": 0,
-    "surrogates": 0,
-}
+
+@cache
+def _unpruned_tree(depth: int) -> Any:
+    no_limits: dict[str, Any] = {"min_parent": 0, "min_child": 0, "min_gain": 0}
+    return fit("cart", ring(), "group", max_depth=depth, prune=False, surrogates=0, **no_limits)
 
 
 class SlideASplit(Play):
@@ -34,26 +34,20 @@ class SlideASplit(Play):
             return float(np.average(gini(table), weights=table.sum(axis=1)))
 
         cuts, edges = range(20, 69), np.arange(17.5, 71, 2)
-        bars = [
-            Series(kind="bars", name=name, x=edges[:-1] + 1, y=np.histogram(age[rows], edges)[0])
+        counts = [
+            bars(edges[:-1] + 1, np.histogram(age[rows], edges)[0], name=name)
             for name, rows in (("Stayed", ~left), ("Left", left))
         ]
         line = Series(x=[self.cut + 0.5] * 2, y=[0, np.histogram(age, edges)[0].max()], colour=2)
+        curve = [Series(x=cuts, y=list(map(impurity, cuts))), marker(self.cut, impurity(self.cut))]
         return [
             Text(
                 text=f"Up to age {self.cut}, {percent(left[age <= self.cut].mean())} left; above it, "
                 f"{percent(left[age > self.cut].mean())}. Impurity goes from "
                 f"{impurity(99):.3f} to {impurity(self.cut):.3f}."
             ),
-            Chart(title="Customers by age", x_title="Age", stacked=True, series=[*bars, line]),
-            Chart(
-                title="Gini impurity after the split",
-                x_title="Split at age",
-                series=[
-                    Series(x=cuts, y=[impurity(it) for it in cuts]),
-                    marker(self.cut, impurity(self.cut), ""),
-                ],
-            ),
+            Chart(title="Customers by age", x_title="Age", stacked=True, series=[*counts, line]),
+            Chart(title="Gini impurity after the split", x_title="Split at age", series=curve),
         ]
 
 
@@ -66,28 +60,15 @@ class AddAnId(Play):
         random = np.random.default_rng(3)
         contract = random.random(200) < 0.5
         left = random.random(200) < np.where(contract, 0.15, 0.8)
-        fields = {
-            "contract": contract,
-            "region": random.integers(0, 4, 200),
-            "id": np.arange(200) % self.values,
-        }
-        tables = {
-            name: pd.crosstab(values, left).to_numpy(float) for name, values in fields.items()
-        }
-        measures = {
-            title: pd.Series({name: measure(table) for name, table in tables.items()})
-            for title, measure in (
-                ("Information gain", information_gain),
-                ("Gain ratio", gain_ratio),
-            )
-        }
-        return [
-            Text(text=" ".join(f"{title} picks {it.idxmax()}." for title, it in measures.items())),
-            *(
-                Chart(title=title, series=[Series(kind="bars", x=it.index, y=it)])
-                for title, it in measures.items()
-            ),
-        ]
+        region, ids = random.integers(0, 4, 200), np.arange(200) % self.values
+        fields = {"contract": contract, "region": region, "id": ids}
+        tables = [pd.crosstab(values, left).to_numpy(float) for values in fields.values()]
+        sentences, charts = [], []
+        for title, measure in (("Information gain", information_gain), ("Gain ratio", gain_ratio)):
+            gains = pd.Series([measure(table) for table in tables], list(fields))
+            sentences.append(f"{title} picks {gains.idxmax()}.")
+            charts.append(Chart(title=title, series=[bars(gains.index, gains)]))
+        return [Text(text=" ".join(sentences)), *charts]
 
 
 class MergeCategories(Play):
@@ -99,15 +80,14 @@ class MergeCategories(Play):
             [[78, 22], [41, 39], [93, 27], [52, 58], [20, 70], [65, 25], [0, 0]], float
         )
         steps = merge_steps(counts, False, Merging())
-        groups = [[place] for place in range(len(names))]
+        groups = [[index] for index in range(len(names))]
         for step in steps[: self.merges]:
             joined = sorted(step.first + step.second)
-            groups = sorted([joined, *(it for it in groups if it[0] not in joined)])
+            groups = sorted([joined, *(group for group in groups if group[0] not in joined)])
 
         def label(group: list[int]) -> str:
-            return " + ".join(names[place] for place in group)
+            return " + ".join(names[index] for index in group)
 
-        rates = [counts[it, 1].sum() / counts[it].sum() for it in groups]
         text = "Every remaining pair differs at the 5% level, so CHAID stops here."
         if self.merges < len(steps):
             step = steps[self.merges]
@@ -116,26 +96,23 @@ class MergeCategories(Play):
                 f"least (p = {step.p:.2f}), so they merge next."
             )
         table = pd.DataFrame(
-            [counts[it].sum(axis=0) for it in groups],
+            [counts[group].sum(axis=0) for group in groups],
             pd.Index(map(label, groups), name="Region"),
             ["Stayed", "Left"],
         )
+        rates = bars(table["Left"] / table.sum(axis=1), table.index)
         return [
             Text(text=text),
-            Chart(
-                title="Share who left",
-                horizontal=True,
-                percent="x",
-                series=[Series(kind="bars", x=rates, y=table.index)],
-            ),
+            Chart(title="Share who left", horizontal=True, percent="x", series=[rates]),
             Table.of("Customers", table),
         ]
 
 
 @cache
 def _errors_by_depth() -> tuple[list[float], list[float]]:
-    trees = [fit("cart", ring(), "group", max_depth=depth, **UNPRUNED) for depth in range(1, 13)]
-    return [1 - accuracy(it, ring()) for it in trees], [1 - fresh_accuracy(it) for it in trees]
+    trees = [_unpruned_tree(depth) for depth in range(1, 13)]
+    training = [1 - accuracy(tree, ring()) for tree in trees]
+    return training, [1 - fresh_accuracy(tree) for tree in trees]
 
 
 class SlideTheDepth(Play):
@@ -147,17 +124,13 @@ class SlideTheDepth(Play):
         lines = [
             Series(name="Test", x=range(1, 13), y=test),
             Series(name="Training", x=range(1, 13), y=training),
+            marker(self.depth, test[now]),
         ]
         return [
             Text(
                 text=f"At depth {self.depth} the tree gets {percent(training[now])} of its "
                 f"training rows wrong, and {percent(test[now])} of new rows."
             ),
-            boundary(fit("cart", ring(), "group", max_depth=self.depth, **UNPRUNED)),
-            Chart(
-                title="Error rate",
-                x_title="Depth",
-                percent="y",
-                series=[*lines, marker(self.depth, test[now], "")],
-            ),
+            boundary(_unpruned_tree(self.depth)),
+            Chart(title="Error rate", x_title="Depth", percent="y", series=lines),
         ]

@@ -1,7 +1,8 @@
-"""A call that waits for a worker, and the kinds of place where it can run."""
+"""A call that waits for a worker, and the executors that can run it."""
 
 import pickle
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -11,11 +12,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from analytics.base.progress import Progress
-from analytics.jobs.worker import DEATHS, Worker, run_task
+from analytics.jobs.worker import CRASHES, Worker, run_task
 
 
 @dataclass(eq=False)
-class Ticket:
+class WorkerCall:
     """One call in a worker, shared by everyone who asked for the same thing."""
 
     owner: str
@@ -23,68 +24,72 @@ class Ticket:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     time_limit: float
-    mailbox: Path  # the call's latest progress; there from the moment that the call begins
+    progress_file: Path  # exists from the moment that the call begins
     kind: str  # calls of one kind take about as long as each other
-    family: str  # a looser likeness, for a kind that has never run
+    family: str  # a wider group, by which to judge a kind that has never run
     portable: bool  # another machine can run it, given the tables among its arguments
     result: Future[Any] = field(default_factory=Future)
     running: Future[Any] | None = None
-    lane: "Lane | None" = None
-    began: float | None = None
-    gave_way: bool = False  # it overstayed in the quick lane, and will start again in another
+    executor: "Executor | None" = None
+    started_at: float | None = None
+    preempted: bool = False  # it ran too long on a quick worker, and will start again on another
     waiters: int = 0
+
+    @property
+    def seconds(self) -> float:
+        return 0 if self.started_at is None else time.monotonic() - self.started_at
 
     @property
     def progress(self) -> Progress:
         with suppress(OSError):
-            progress: Progress = pickle.loads(self.mailbox.read_bytes())
+            progress: Progress = pickle.loads(self.progress_file.read_bytes())
             return progress
         return Progress()
 
 
-class Lane(Protocol):
+class Executor(Protocol):
     @property
     def size(self) -> int:
         """How many calls it can run at once."""
 
-    def schedule(self, ticket: Ticket) -> Future[Any]:
+    def schedule(self, call: WorkerCall) -> Future[Any]:
         """Start the call. Cancelling the future stops it."""
 
     def close(self) -> None: ...
 
 
-class Processes:
-    """Workers on this machine. The first that is free takes a call, so that someone who works
-    alone finds their table and kernels already loaded."""
+class LocalExecutor:
+    """Runs calls in workers on this machine. The first that is free takes a call, so that someone
+    who works alone finds their table and kernels already loaded."""
 
     def __init__(self, size: int) -> None:
         self.size, self._lock = size, threading.Lock()
-        self._calls = {Worker(): 0 for _ in range(size)}  # unfinished, in order of preference
+        self._load = {Worker(): 0 for _ in range(size)}  # unfinished calls, the preferred first
 
     def warm(self, count: int | None = None) -> None:
         """Start the first `count` workers, or all."""
         with self._lock:
-            workers = list(self._calls)[:count]
+            workers = list(self._load)[:count]
         for worker in workers:
             worker.start()
 
-    def schedule(self, ticket: Ticket) -> Future[Any]:
+    def schedule(self, call: WorkerCall) -> Future[Any]:
         with self._lock:
-            worker = min(self._calls, key=self._calls.__getitem__)
-            self._calls[worker] += 1
-            busy = sum(map(bool, self._calls.values()))
-        call = (ticket.function, ticket.arguments, ticket.mailbox)
-        running = worker.schedule(run_task, *call, time_limit=ticket.time_limit)
+            worker = min(self._load, key=self._load.__getitem__)
+            self._load[worker] += 1
+            busy = sum(map(bool, self._load.values()))
+        task = (call.function, call.arguments, call.progress_file)
+        running = worker.schedule(run_task, *task, time_limit=call.time_limit)
         running.add_done_callback(partial(self._release, worker))
         self.warm(busy + 1)  # one in reserve
         return running
 
     def close(self) -> None:
         with ThreadPoolExecutor(self.size) as threads:
-            threads.map(Worker.close, list(self._calls))
+            threads.map(Worker.close, list(self._load))
 
     def _release(self, worker: Worker, done: Future[Any]) -> None:
         with self._lock:
-            self._calls[worker] -= 1
-            if done.cancelled() or isinstance(done.exception(), (TimeoutError, *DEATHS)):
-                self._calls[worker] = self._calls.pop(worker)  # it must start again: try it last
+            self._load[worker] -= 1
+            if done.cancelled() or isinstance(done.exception(), (TimeoutError, *CRASHES)):
+                self._load[worker] = self._load.pop(worker)  # it must start again: try it last

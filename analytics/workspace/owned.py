@@ -1,0 +1,21 @@
+"""The base of each view of one owner's saved work."""
+
+from typing import Any
+
+from analytics.workspace.workspace import Workspace
+
+
+class OwnedWork:
+    def __init__(self, workspace: Workspace, owner: str) -> None:
+        self.workspace, self.owner, self.store = workspace, owner, workspace.store
+
+    def recall(self, name: str, default: Any = None) -> Any:
+        return self.store.setting(self.owner, name, default)
+
+    def remember(self, name: str, value: Any) -> None:
+        """Save any JSON value as a setting."""
+        self.store.save_setting(self.owner, name, value)
+
+    def query(self, sql: str, *values: Any) -> list[Any]:
+        """Run SQL whose first parameter is the owner."""
+        return self.store.query(sql, self.owner, *values)
