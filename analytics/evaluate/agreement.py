@@ -9,14 +9,15 @@ from analytics.base.report import Chart, Series, Table
 from analytics.evaluate.charts import Line
 from analytics.words import count
 
-MOST_STRIPES = 300
+MAX_COLUMNS = 300
 
 
 def error_map(lines: Sequence[Line], rows_name: str) -> Chart:
     errors = np.array([line.predictions.errors for line in lines])
     order = np.lexsort((*-errors[::-1], -errors.sum(axis=0)))
-    stride = -(-len(order) // MOST_STRIPES)
+    stride = -(-len(order) // MAX_COLUMNS)
     shade = "Blue is wrong" if lines[0].predictions.classes else "Darker is a larger miss"
+    x, names = np.arange(1, len(order) + 1, stride), [line.name for line in lines]
     return Chart(
         title="Map of errors",
         key=False,
@@ -24,21 +25,14 @@ def error_map(lines: Sequence[Line], rows_name: str) -> Chart:
         + (f" One row in {stride} is drawn." if stride > 1 else ""),
         x_title=f"The {rows_name}, hardest first",
         wide=True,
-        series=[
-            Series(
-                kind="heatmap",
-                x=np.arange(1, len(order) + 1, stride),
-                y=[line.name for line in lines],
-                z=errors[:, order[::stride]],
-            )
-        ],
+        series=[Series(kind="heatmap", x=x, y=names, z=errors[:, order[::stride]])],
     )
 
 
-def agreement_table(lines: Sequence[Line], rows_name: str, *more: Line) -> Table:
+def agreement_table(lines: Sequence[Line], rows_name: str, *extra: Line) -> Table:
     """How often every model predicts the same class, and how right each is then and otherwise.
 
-    Those in `more` are measured too, but have no part in the agreement.
+    Those in `extra` are measured too, but have no part in the agreement.
     """
     first = lines[0].predictions
     agreed = np.all([line.predictions.predicted == first.predicted for line in lines], axis=0)
@@ -47,11 +41,11 @@ def agreement_table(lines: Sequence[Line], rows_name: str, *more: Line) -> Table
         group: [weights.sum() / first.weights.sum()]
         + [
             1 - weights @ line.predictions.errors / weights.sum() if weights.any() else np.nan
-            for line in (*lines, *more)
+            for line in (*lines, *extra)
         ]
         for group, weights in groups.items()
     }
-    names = ["Share of rows", *(f"{line.name}: accuracy" for line in (*lines, *more))]
+    names = ["Share of rows", *(f"{line.name}: accuracy" for line in (*lines, *extra))]
     return Table.of(
         "Accuracy where all agree",
         pd.DataFrame(figures, pd.Index(names, name="Figure")),

@@ -13,7 +13,7 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.options import Options, option
 from analytics.base.partition import PART_NAMES
-from analytics.base.report import Notice, Report
+from analytics.base.report import Block, Notice, Report
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -41,22 +41,25 @@ def commonest(judged_on: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class AlignedModels:
-    contenders: Sequence[ComparedModel]
+    """Several models, and the rows and class on which to compare them."""
+
+    models: Sequence[ComparedModel]
     part: str | None = None  # by default, the part that the models are judged by
     positive: str | None = None
     file: str = ""  # the name of the file that the `later` predictions are for
     table: Callable[[], Dataset] | None = None  # the rows' own fields, read only if needed
 
     @cached_property
-    def alike(self) -> list[ComparedModel]:
+    def comparable(self) -> list[ComparedModel]:
         """The largest group of models that were judged on the same rows."""
-        group = commonest([it.judged_on for it in self.contenders])
-        return [it for it in self.contenders if it.judged_on == group]
+        group = commonest([model.judged_on for model in self.models])
+        return [model for model in self.models if model.judged_on == group]
 
     @property
     def notices(self) -> list[Notice]:
-        first = self.alike[0]
-        if not (others := [it.name for it in self.contenders if it.judged_on != first.judged_on]):
+        first = self.comparable[0]
+        others = [model.name for model in self.models if model.judged_on != first.judged_on]
+        if not others:
             return []
         text = (
             f"{listed(others)} and {first.name} were not judged on the same rows: their data, target, "
@@ -68,7 +71,7 @@ class AlignedModels:
     @cached_property
     def judged(self) -> str:
         """The part in use, or "later" for another file."""
-        saved = self.alike[0].predictions
+        saved = self.comparable[0].predictions
         parts = saved.part_names if saved else ["test"]
         return "later" if self.file else self.part if self.part in parts else parts[-1]
 
@@ -76,10 +79,10 @@ class AlignedModels:
     def rows_name(self) -> str:
         return f"rows of {self.file}" if self.file else f"{PART_NAMES[self.judged].lower()} rows"
 
-    def focused(self, predictions: Predictions) -> Predictions:
-        """With the class of interest that the whole bench shares."""
-        first = self.alike[0].predictions
-        label = self.positive or (first.classes[first.positive] if first and first.classes else "")
+    def with_positive(self, predictions: Predictions) -> Predictions:
+        """With the class of interest that all the models share."""
+        first = self.comparable[0].predictions
+        label = self.positive or (first.positive_class if first and first.classes else "")
         if label not in predictions.classes:
             return predictions
         return predictions.but(positive=predictions.classes.index(label))
@@ -87,33 +90,37 @@ class AlignedModels:
     @cached_property
     def lines(self) -> list[Line]:
         """Each comparable model's predictions for the rows that they all have."""
-        own = [
-            Line(it.name, it.colour, self.focused(it.later or it.predictions.part(self.judged)))
-            for it in self.alike
-            if it.predictions
-        ]
-        if all(np.array_equal(it.predictions.rows, own[0].predictions.rows) for it in own):
-            return own
-        shared = reduce(np.intersect1d, (it.predictions.rows for it in own))
-        if not len(shared):
+        lines = []
+        for model in self.comparable:
+            if model.predictions:
+                predictions = model.later or model.predictions.part(self.judged)
+                lines.append(Line(model.name, model.colour, self.with_positive(predictions)))
+        rows = [line.predictions.rows for line in lines]
+        if all(np.array_equal(own, rows[0]) for own in rows):
+            return lines
+        if not len(shared := reduce(np.intersect1d, rows)):
             raise InputError(f"These models have none of the {self.rows_name} in common.")
         return [
-            it._replace(predictions=it.predictions.take(np.isin(it.predictions.rows, shared)))
-            for it in own
+            Line(name, colour, own.take(np.isin(own.rows, shared))) for name, colour, own in lines
         ]
 
+    @property
+    def rows(self) -> Predictions:
+        """The first model's, for what all share: the classes, weights and actual values."""
+        return self.lines[0].predictions
+
     def ranked(self, metric: str) -> list[Line]:
-        """The best first."""
-        measure, _, better = metrics_for(self.lines[0].predictions)[metric]
+        """The lines, with the best by this metric first."""
+        measure, _, better = metrics_for(self.rows)[metric]
         figures = np.array([measure(line.predictions) for line in self.lines])
         order = np.argsort(figures if better == "lower" else -figures, kind="stable")
-        return [self.lines[place] for place in order]
+        return [self.lines[index] for index in order]
 
     def fields(self) -> Dataset:
         """The table's rows, in step with the predictions."""
         assert self.table
         data = self.table()
-        return data.take(data.frame.index.get_indexer(self.lines[0].predictions.rows))
+        return data.take(data.frame.index.get_indexer(self.rows.rows))
 
 
 class Question(Options):
@@ -124,11 +131,14 @@ class Question(Options):
     needs: ClassVar[Literal["", "predictions", "classes", "numbers"]] = "predictions"
 
     @abstractmethod
-    def answer(self, bench: AlignedModels) -> Report: ...
+    def answer(self, aligned: AlignedModels) -> Report: ...
+
+    def report(self, *blocks: Block, readings: Sequence[str] = ()) -> Report:
+        return Report(readings=list(readings), sections={self.title: list(blocks)})
 
 
 class Stakes(Options):
-    """What it costs to act on a row, and what a hit brings in."""
+    """What it costs to act on a row, and what a true positive brings in."""
 
     cost: float = option(5, "Cost", "Paid for every row that you act on.", ge=0, expert=True)
     revenue: float = option(
@@ -155,15 +165,15 @@ class Stakes(Options):
 
     def amounts(self, rows: Predictions, table: Callable[[], Dataset]) -> list[Floats | float]:
         """The cost and the revenue, fixed or for each row. `table` gives these rows' fields."""
-        found: list[Floats | float] = [self.cost, self.revenue]
-        needed = (True, rows.actual == rows.positive)  # only a hit has a revenue
-        for place, name in enumerate((self.cost_field, self.revenue_field)):
+        amounts: list[Floats | float] = [self.cost, self.revenue]
+        needed = (True, rows.actual == rows.positive)  # only a positive row has a revenue
+        for index, name in enumerate((self.cost_field, self.revenue_field)):
             if name:
-                values = np.where(needed[place], numbers_of(table().column(name), name), 0)
-                if gaps := int((~np.isfinite(values)).sum()):
+                values = np.where(needed[index], numbers_of(table().column(name), name), 0)
+                if missing := int((~np.isfinite(values)).sum()):
                     raise InputError(
-                        f"{name} is missing or infinite in {count(gaps, 'row')}. "
+                        f"{name} is missing or infinite in {count(missing, 'row')}. "
                         "Fill it in, or use a fixed amount."
                     )
-                found[place] = values
-        return found
+                amounts[index] = values
+        return amounts

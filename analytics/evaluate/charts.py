@@ -12,132 +12,119 @@ from analytics.evaluate.curves import Curve, Ranking
 from analytics.evaluate.metrics import confusion
 from analytics.evaluate.predictions import Predictions
 
-MOST_DOTS = 1_500
+MAX_DOTS = 1_500
 
 
 class Line(NamedTuple):
+    """Predictions that are drawn as one series: a model's, or those for one part of the data."""
+
     name: str
     colour: int
     predictions: Predictions
 
+    def series(self, x: Any, y: Any, **style: Any) -> Series:
+        return Series(name=self.name, colour=self.colour, x=x, y=y, **style)
+
 
 class Plot(NamedTuple):
+    title: str
     curve: Callable[[Ranking], Curve]
-    note: str
+    note: str  # with a slot for the positive class
     y_title: str
-    x_title: str = "Rows taken, likeliest first"
+    points: Callable[[Ranking], Ranking] = Ranking.by_percentile
     percent: Literal["x", "xy"] = "xy"
-    points: Callable[[Ranking], Ranking] = Ranking.thinned
+    x_title: str = "Rows taken, likeliest first"
 
 
-PLOTS = {
-    "ROC curve": Plot(
-        Ranking.roc,
-        "For the class “{}”. Nearer the top left corner is better.",
-        "Sensitivity",
-        "False positive rate (1 - specificity)",
-    ),
-    "Gains": Plot(
-        Ranking.gains, "The share of “{}” found by taking the likeliest rows first.", "Found"
-    ),
-    "Lift": Plot(
-        Ranking.lift,
-        "How many times more “{}” than a random draw finds.",
-        "Lift",
-        percent="x",
-        points=Ranking.by_percentile,
-    ),
-    "Response": Plot(
-        Ranking.response,
-        "The share of the rows taken that are “{}”.",
-        "Hit rate",
-        points=Ranking.by_percentile,
-    ),
-    "Precision and recall": Plot(
-        Ranking.precision_recall,
-        "For the class “{}”. Nearer the top right corner is better.",
-        "Precision",
-        "Recall (sensitivity)",
-        points=Ranking.by_percentile,
-    ),
-    "KS": Plot(Ranking.separation, "The share of “{}” found, less the share of the rest.", "Gap"),
-    "Profit": Plot(
-        Ranking.profit,
-        "Revenue from “{}”, less the cost of every row taken.",
-        "Profit",
-        percent="x",
-    ),
-    "ROI": Plot(
-        Ranking.roi,
-        "Profit from “{}” as a share of the cost.",
-        "Return",
-        points=Ranking.by_percentile,
-    ),
-}
+ROC = Plot(
+    "ROC curve",
+    Ranking.roc,
+    "For the class “{}”. Nearer the top left corner is better.",
+    "Sensitivity",
+    Ranking.thinned,
+    x_title="False positive rate (1 - specificity)",
+)
+PRECISION_RECALL = Plot(
+    "Precision and recall",
+    Ranking.precision_recall,
+    "For the class “{}”. Nearer the top right corner is better.",
+    "Precision",
+    x_title="Recall (sensitivity)",
+)
+GAINS = Plot(
+    "Gains",
+    Ranking.gains,
+    "The share of “{}” found by taking the likeliest rows first.",
+    "Found",
+    Ranking.thinned,
+)
+LIFT = Plot(
+    "Lift", Ranking.lift, "How many times more “{}” than a random draw finds.", "Lift", percent="x"
+)
+RESPONSE = Plot(
+    "Response", Ranking.response, "The share of the rows taken that are “{}”.", "Hit rate"
+)
+KS = Plot(
+    "KS", Ranking.ks, "The share of “{}” found, less the share of the rest.", "Gap", Ranking.thinned
+)
+PROFIT = Plot(
+    "Profit",
+    Ranking.profit,
+    "Revenue from “{}”, less the cost of every row taken.",
+    "Profit",
+    Ranking.thinned,
+    percent="x",
+)
+ROI = Plot("ROI", Ranking.roi, "Profit from “{}” as a share of the cost.", "Return")
 
 
 def ranking_charts(
     lines: Sequence[Line],
     positive: int,
-    titles: Sequence[str] = ("ROC curve", "Gains"),
+    plots: Sequence[Plot] = (ROC, GAINS),
     amounts: Sequence[Floats | float] = (),
     *,
     best: bool = False,
 ) -> list[Chart]:
-    """None where the rows lack the class, or have no other. `amounts` are the cost and revenue."""
-    ranked = [(it, Ranking.of(it.predictions, positive, *amounts)) for it in lines]
-    if not (ranked := [(line, ranking) for line, ranking in ranked if ranking.has_both]):
+    """A chart for each plot, if the rows have both classes. `amounts` are the cost and revenue."""
+    ranked = [(line, Ranking.of(line.predictions, positive, *amounts)) for line in lines]
+    if not (ranked := [(line, ranking) for line, ranking in ranked if ranking.has_both_classes]):
         return []
     layers: list[tuple[dict[str, Any], Ranking]] = [
         ({"name": line.name, "colour": line.colour}, ranking) for line, ranking in ranked
     ]
-    rows, chance = ranked[0][0].predictions, Ranking(*(it[[0, -1]] for it in ranked[0][1]))
+    rows, chance = ranked[0][0].predictions, Ranking(*(totals[[0, -1]] for totals in ranked[0][1]))
     layers.append(({"name": "No model", "guide": True}, chance))
     if best:
-        layers.append(
-            (
-                {"name": "Best possible", "dashed": True, "colour": 7},
-                _perfect(rows, positive, amounts),
-            )
-        )
+        perfect = _perfect(rows, positive, amounts)
+        layers.append(({"name": "Best possible", "dashed": True, "colour": 7}, perfect))
 
     charts = []
-    for title in titles:
-        curve, note, y_title, x_title, percent, points = PLOTS[title]
+    for title, curve, note, y_title, points, percent, x_title in plots:
         curves = [(style, *curve(points(ranking))) for style, ranking in layers]
         series = [Series(x=x.round(4), y=y.round(4), **style) for style, x, y in curves]
         note = note.format(rows.classes[positive])
-        charts.append(
-            Chart(
-                title=title,
-                note=note,
-                x_title=x_title,
-                y_title=y_title,
-                percent=percent,
-                series=series,
-            )
-        )
+        axes: dict[str, Any] = {"x_title": x_title, "y_title": y_title, "percent": percent}
+        charts.append(Chart(title=title, note=note, series=series, **axes))
     return charts
 
 
 def _perfect(rows: Predictions, positive: int, amounts: Sequence[Floats | float]) -> Ranking:
-    """The ranking of a model that knows the answers: the hits first, or the most profitable rows."""
+    """The ranking of a model that knows the answers: positives first, or the most profitable rows."""
     cost, revenue = amounts or (0.0, 1.0)
     worth = (rows.actual == positive) * revenue - cost
-    knowing = np.broadcast_to(worth[:, None], rows.probabilities.shape)
-    return Ranking.of(rows.but(probabilities=knowing), positive, *amounts)
+    scores = np.broadcast_to(worth[:, None], rows.probabilities.shape)
+    return Ranking.of(rows.but(probabilities=scores), positive, *amounts)
 
 
 def predicted_against_actual(lines: Sequence[Line]) -> Chart:
     first = lines[0].predictions
     ends = [first.actual.min(), first.actual.max()]
-    stride = -(-max(len(line.predictions) for line in lines) // MOST_DOTS)
-    dots = [
-        Series(
-            kind="points", name=name, colour=colour, x=p.actual[::stride], y=p.predicted[::stride]
-        )
-        for name, colour, p in lines
-    ]
+    stride = -(-max(len(line.predictions) for line in lines) // MAX_DOTS)
+    dots = []
+    for line in lines:
+        rows = line.predictions
+        dots.append(line.series(rows.actual[::stride], rows.predicted[::stride], kind="points"))
     return Chart(
         title="Predicted against actual",
         note="Dots on the dashed line are exactly right."

@@ -10,37 +10,38 @@ from analytics.arrays import Floats
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Report, Series, Table, View
 from analytics.errors import InputError
+from analytics.evaluate import charts
 from analytics.evaluate.aligned import AlignedModels, Question, Stakes
-from analytics.evaluate.charts import Line, ranking_charts
+from analytics.evaluate.charts import Line
 from analytics.evaluate.curves import Ranking, calibration
 from analytics.evaluate.metrics import auc
 from analytics.words import number
 
-PAIRS = {
-    "gains": ("Gains", "Lift"),
-    "response": ("Response", "KS"),
-    "profit": ("Profit", "ROI"),
-    "roc": ("ROC curve", "Precision and recall"),
+PLOTS = {
+    "gains": (charts.GAINS, charts.LIFT),
+    "response": (charts.RESPONSE, charts.KS),
+    "profit": (charts.PROFIT, charts.ROI),
+    "roc": (charts.ROC, charts.PRECISION_RECALL),
 }
 FIGURES: dict[str, dict[str, Callable[[Ranking], float]]] = {
     "gains": {
-        "Lift at 10%": lambda it: it.lift_at(0.1),
-        "Lift at 30%": lambda it: it.lift_at(0.3),
-        "Found at 30%": lambda it: 0.3 * it.lift_at(0.3),
+        "Lift at 10%": lambda ranking: ranking.lift_at(0.1),
+        "Lift at 30%": lambda ranking: ranking.lift_at(0.3),
+        "Found at 30%": lambda ranking: 0.3 * ranking.lift_at(0.3),
     },
     "response": {
-        "Hit rate at 10%": lambda it: it.by_percentile().response()[1][9],
-        "KS": lambda it: it.separation()[1].max(),
-        "Rows taken at the peak": lambda it: it.taken[it.separation()[1].argmax()],
+        "Hit rate at 10%": lambda ranking: ranking.by_percentile().response()[1][9],
+        "KS": lambda ranking: ranking.ks()[1].max(),
+        "Rows taken at the peak": lambda ranking: ranking.taken[ranking.ks()[1].argmax()],
     },
     "profit": {
-        "Peak profit": lambda it: it.profits.max(),
-        "Rows taken at the peak": lambda it: it.taken[it.profits.argmax()],
-        "Cut-off at the peak": lambda it: it.round_cutoff(int(it.profits.argmax())),
+        "Peak profit": lambda ranking: ranking.profits.max(),
+        "Rows taken at the peak": lambda ranking: ranking.taken[ranking.profits.argmax()],
+        "Cut-off at the peak": lambda ranking: ranking.round_cutoff(int(ranking.profits.argmax())),
     },
     "roc": {
         "AUC": Ranking.auc,
-        "Gini": lambda it: 2 * it.auc() - 1,
+        "Gini": lambda ranking: 2 * ranking.auc() - 1,
         "Average precision": Ranking.average_precision,
     },
 }
@@ -63,20 +64,19 @@ class Curves(Question):
         },
     )
 
-    def answer(self, bench: AlignedModels) -> Report:
-        blocks = (
-            _calibration(bench.lines) if self.show == "calibration" else _pair(bench, self.show)
-        )
-        return Report(sections={self.title: blocks})
+    def answer(self, aligned: AlignedModels) -> Report:
+        if self.show == "calibration":
+            return self.report(*_calibration(aligned.lines))
+        return self.report(*_chart_pair(aligned, self.show))
 
 
 class Profit(Stakes, Question):
     title = "Profit"
     needs = "classes"
 
-    def answer(self, bench: AlignedModels) -> Report:
-        amounts = self.amounts(bench.lines[0].predictions, bench.fields)
-        return Report(sections={self.title: _pair(bench, "profit", amounts, HINDSIGHT)})
+    def answer(self, aligned: AlignedModels) -> Report:
+        amounts = self.amounts(aligned.rows, aligned.fields)
+        return self.report(*_chart_pair(aligned, "profit", amounts, HINDSIGHT))
 
 
 class Cutoff(Stakes, Question):
@@ -92,86 +92,81 @@ class Cutoff(Stakes, Question):
         widget="slider",
     )
 
-    def answer(self, bench: AlignedModels) -> Report:
-        rows = bench.lines[0].predictions
-        rankings = _rankings(bench, self.amounts(rows, bench.fields))
+    def answer(self, aligned: AlignedModels) -> Report:
+        rows = aligned.rows
+        rankings = _rankings(aligned, self.amounts(rows, aligned.fields))
         cutoffs, models, series = np.union1d(np.linspace(0, 1, 101).round(2), self.cutoff), [], []
-        for (name, colour, _), it in zip(bench.lines, rankings, strict=True):
-            place, profits = it.place_of(self.cutoff), it.profits
-            hits, misses = it.hits[place], it.misses[place]
-            counts = [[hits, it.hits[-1] - hits], [misses, it.misses[-1] - misses]]
-            models.append(
-                {"name": name, "colour": colour, "counts": counts, "profit": profits[place]}
-            )
-            along = profits[[it.place_of(cutoff) for cutoff in cutoffs]]
+        for (name, colour, _), ranking in zip(aligned.lines, rankings, strict=True):
+            index, profits = ranking.index_of(self.cutoff), ranking.profits
+            tp, fp, profit = ranking.hits[index], ranking.misses[index], profits[index]
+            counts = [[tp, ranking.hits[-1] - tp], [fp, ranking.misses[-1] - fp]]
+            models.append({"name": name, "colour": colour, "counts": counts, "profit": profit})
+            along = profits[[ranking.index_of(cutoff) for cutoff in cutoffs]]
             series.append(Series(name=name, colour=colour, x=cutoffs, y=along))
-        ends = [extreme(extreme(it.y) for it in series) for extreme in (min, max)]
+        ends = [min(min(line.y) for line in series), max(max(line.y) for line in series)]
         note = "The dashed line is the slider."
         if not self.named_fields() and self.cost < self.revenue:
-            note += (
-                f" True probabilities would break even at {number(self.cost / self.revenue, 2)}."
-            )
-        label = rows.classes[rows.positive]
+            break_even = number(self.cost / self.revenue, 2)
+            note += f" True probabilities would break even at {break_even}."
+        label = rows.positive_class
         other = rows.classes[1 - rows.positive] if len(rows.classes) == 2 else "the rest"
         title = f"Acting where the probability of “{label}” is at least {self.cutoff:.12g}"
-        blocks: list[Block] = [
+        return self.report(
             View(kind="cutoff", title=title, data={"models": models, "classes": [label, other]}),
             Chart(
                 title="Profit by cut-off",
                 note=note,
                 x_title="Cut-off",
-                y_title=f"Profit, {bench.rows_name}",
+                y_title=f"Profit, {aligned.rows_name}",
                 series=[*series, Series(x=[self.cutoff] * 2, y=ends, guide=True)],
                 wide=True,
             ),
-        ]
-        return Report(sections={self.title: blocks})
+        )
 
 
-def _pair(
-    bench: AlignedModels, kind: str, amounts: Sequence[Floats | float] = (), note: str = ""
+def _chart_pair(
+    aligned: AlignedModels, kind: str, amounts: Sequence[Floats | float] = (), note: str = ""
 ) -> list[Block]:
     """Two charts, and the figures that sum them up."""
-    lines, rankings = bench.lines, _rankings(bench, amounts)
+    lines, rows, rankings = aligned.lines, aligned.rows, _rankings(aligned, amounts)
     figures = pd.DataFrame(
-        {name: [float(of(it)) for it in rankings] for name, of in FIGURES[kind].items()},
+        {name: [float(figure(own)) for own in rankings] for name, figure in FIGURES[kind].items()},
         pd.Index([line.name for line in lines], name="Model"),
     )
-    rows = lines[0].predictions
     if kind == "roc" and len(rows.classes) > 2:  # plain "AUC" is the mean over the classes
-        label = f"“{rows.classes[rows.positive]}”"
+        label = f"“{rows.positive_class}”"
         figures = figures.add_suffix(f" for {label}")
         figures["AUC"] = [auc(line.predictions) for line in lines]
         note = f"The charts set {label} against the rest. AUC alone is the mean over all classes."
     formats = dict.fromkeys(SHARES, "percent") | {"Cut-off at the peak": "fine"}
     return [
-        *ranking_charts(lines, rows.positive, PAIRS[kind], amounts, best=True),
-        Table.of(f"On the {bench.rows_name}", figures, formats=formats, note=note),
+        *charts.ranking_charts(lines, rows.positive, PLOTS[kind], amounts, best=True),
+        Table.of(f"On the {aligned.rows_name}", figures, formats=formats, note=note),
     ]
 
 
-def _rankings(bench: AlignedModels, amounts: Sequence[Floats | float]) -> list[Ranking]:
-    rows = bench.lines[0].predictions
-    rankings = [Ranking.of(line.predictions, rows.positive, *amounts) for line in bench.lines]
-    if not rankings[0].has_both:
+def _rankings(aligned: AlignedModels, amounts: Sequence[Floats | float]) -> list[Ranking]:
+    rows = aligned.rows
+    rankings = [Ranking.of(line.predictions, rows.positive, *amounts) for line in aligned.lines]
+    if not rankings[0].has_both_classes:
         raise InputError(
-            f"{'All' if rankings[0].hits[-1] else 'None'} of the {bench.rows_name} are "
-            f"“{rows.classes[rows.positive]}”. Choose another class or other rows."
+            f"{'All' if rankings[0].hits[-1] else 'None'} of the {aligned.rows_name} are "
+            f"“{rows.positive_class}”. Choose another class or other rows."
         )
     return rankings
 
 
 def _calibration(lines: Sequence[Line]) -> list[Block]:
-    curves, spreads, brier = [], [], []
+    curves, bars, brier = [], [], []
     edges = np.linspace(0, 1, 11)
-    for name, colour, p in lines:
-        scores, (promised, found) = p.probabilities[:, p.positive], calibration(p, p.positive)
-        curves.append(Series(name=name, colour=colour, x=promised, y=found))
-        shares = np.histogram(scores.clip(0, 1), edges, weights=p.weights)[0] / p.weights.sum()
-        spreads.append(Series(kind="bars", name=name, colour=colour, x=edges[1:] - 0.05, y=shares))
-        brier.append(np.average((scores - (p.actual == p.positive)) ** 2, weights=p.weights))
-    rows = lines[0].predictions
-    x_title = f"Probability of “{rows.classes[rows.positive]}”"
+    for line in lines:
+        rows = line.predictions
+        scores, weights = rows.probabilities[:, rows.positive], rows.weights
+        curves.append(line.series(*calibration(rows, rows.positive)))
+        shares = np.histogram(scores.clip(0, 1), edges, weights=weights)[0] / weights.sum()
+        bars.append(line.series(edges[1:] - 0.05, shares, kind="bars"))
+        brier.append(np.average((scores - (rows.actual == rows.positive)) ** 2, weights=weights))
+    x_title = f"Probability of “{rows.positive_class}”"
     names = pd.Index([line.name for line in lines], name="Model")
     return [
         Chart(
@@ -188,7 +183,7 @@ def _calibration(lines: Sequence[Line]) -> list[Block]:
             x_title=x_title,
             y_title="Share of rows",
             percent="xy",
-            series=spreads,
+            series=bars,
         ),
         Table.of("Quality of the probabilities", pd.DataFrame({"Brier score": brier}, names)),
     ]

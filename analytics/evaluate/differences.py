@@ -1,5 +1,7 @@
 """Is one model really better than another, and on which rows do they differ?"""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,31 +11,29 @@ from analytics.evaluate.agreement import agreement_table, error_map
 from analytics.evaluate.aligned import AlignedModels, Question
 from analytics.evaluate.charts import Line
 from analytics.evaluate.metrics import metrics_for
-from analytics.evaluate.significance import LEVEL, Estimate, difference, interval
+from analytics.evaluate.significance import LEVEL, Estimate, difference, interval, p_text
 from analytics.words import count, number, percent
 
-MOST_LISTED = 500
-MOST_FIELDS = 30
+MAX_ROWS = 500
+MAX_FIELDS = 30
 
 
 def verdict(
-    metric: str, first: Line, second: Line, rows_name: str, seen: bool, gap: Estimate | None = None
+    metric: str, first: Line, second: Line, rows_name: str, train: bool, gap: Estimate | None = None
 ) -> str:
-    """A paired test, read out. `seen` says that the models learned from these rows."""
-    about = metrics_for(first.predictions)[metric]
+    """A sentence on which model is ahead, and whether a paired test says that it could be luck."""
+    spec = metrics_for(first.predictions)[metric]
     gap = gap or difference(metric, first.predictions, second.predictions)
     where = f"{metric} on the {rows_name}"
     if np.isnan(gap.value) or np.isnan(gap.p):
         return f"{where} cannot be compared: there are too few rows, or nothing varies."
-    if (gap.value > 0) != (about.better == "higher") and gap.value:
+    if (gap.value > 0) != (spec.better == "higher") and gap.value:
         first, second = second, first
-    ahead, behind = (
-        f"{it.name} ({about.show(about.measure(it.predictions))})" for it in (first, second)
-    )
+    ahead, behind = (f"{name} ({spec.show(spec.measure(own))})" for name, _, own in (first, second))
     if not gap.value:
         return f"{where}: {ahead} ties with {behind}."
-    test = f"{gap.method}, p {'< 0.001' if gap.p < 0.001 else f'= {gap.p:.3f}'}"
-    if seen:
+    test = f"{gap.method}, {p_text(gap.p)}"
+    if train:
         meaning = "They learned from these rows, so that says little about new ones"
     elif gap.p < LEVEL:
         meaning = f"The gap is too large to be the luck of these rows ({test})"
@@ -48,11 +48,11 @@ class Pair(Question):
     first: str | None = option(None, "Model", "One model of the pair.", widget="choice")
     second: str | None = option(None, "Against", "The other model.", widget="choice")
 
-    def pair(self, bench: AlignedModels) -> tuple[Line, Line]:
+    def pair(self, aligned: AlignedModels) -> tuple[Line, Line]:
         """The models named, or else the first that are left."""
-        first = next((it for it in bench.lines if it.name == self.first), bench.lines[0])
-        others = [it for it in bench.lines if it is not first]
-        return first, next((it for it in others if it.name == self.second), others[0])
+        first = next((line for line in aligned.lines if line.name == self.first), aligned.lines[0])
+        others = [line for line in aligned.lines if line is not first]
+        return first, next((line for line in others if line.name == self.second), others[0])
 
 
 class Difference(Pair):
@@ -60,109 +60,90 @@ class Difference(Pair):
 
     metric: str | None = option(None, "Metric", "The figure to compare.", widget="choice")
 
-    def answer(self, bench: AlignedModels) -> Report:
-        first, second = self.pair(bench)
+    def answer(self, aligned: AlignedModels) -> Report:
+        first, second = self.pair(aligned)
         metrics = metrics_for(first.predictions)
         metric = self.metric if self.metric in metrics else next(iter(metrics))
         gaps = {name: difference(name, first.predictions, second.predictions) for name in metrics}
-        table = pd.DataFrame(
-            [
-                (it.value, it.low, it.high, it.p, it.method.removeprefix("a "))
-                for it in gaps.values()
-            ],
-            pd.Index(gaps, name="Metric"),
-            ["Difference", "95% from", "95% to", "p", "Test"],
-        )
+        rows = [(*gap[:3], gap.p, gap.method.removeprefix("a ")) for gap in gaps.values()]
+        columns = ["Difference", "95% from", "95% to", "p", "Test"]
+        table = pd.DataFrame(rows, pd.Index(gaps, name="Metric"), columns)
         note = f"{first.name} less {second.name}. The more pairs you test, the more gaps arise by luck."
-        blocks: list[Block] = [
-            _intervals(bench, metric),
-            Table.of("Paired tests", table, note=note),
-        ]
-        return Report(
-            readings=[
-                verdict(
-                    metric, first, second, bench.rows_name, bench.judged == "train", gaps[metric]
-                )
-            ],
-            sections={self.title: blocks},
-        )
+        blocks = _interval_chart(aligned, metric), Table.of("Paired tests", table, note=note)
+        on_train = aligned.judged == "train"
+        reading = verdict(metric, first, second, aligned.rows_name, on_train, gaps[metric])
+        return self.report(*blocks, readings=[reading])
 
 
-def _intervals(bench: AlignedModels, metric: str) -> Chart:
-    found = [(line, interval(metric, line.predictions)) for line in bench.ranked(metric)]
+def _interval_chart(aligned: AlignedModels, metric: str) -> Chart:
+    series = []
+    for name, colour, rows in aligned.ranked(metric):
+        value, low, high, method, _ = interval(metric, rows)
+        error_bar: dict[str, Any] = {"x": [value], "low": [low], "high": [high]}
+        series.append(Series(kind="points", colour=colour, size=11, y=[name], **error_bar))
     return Chart(
         title=f"{metric} with 95% intervals",
-        note=f"By {found[0][1].method}. Intervals can overlap although the paired test finds a gap, "
+        note=f"By {method}. Intervals can overlap although the paired test finds a gap, "
         "since both models meet the same easy and hard rows.",
-        x_title=f"{metric}, {bench.rows_name}",
-        percent="x" if metrics_for(found[0][0].predictions)[metric].format == "percent" else "",
+        x_title=f"{metric}, {aligned.rows_name}",
+        percent="x" if metrics_for(rows)[metric].format == "percent" else "",
         horizontal=True,
         wide=True,
-        series=[
-            Series(
-                kind="points",
-                colour=line.colour,
-                size=11,
-                x=[it.value],
-                y=[line.name],
-                low=[it.low],
-                high=[it.high],
-            )
-            for line, it in found
-        ],
+        series=series,
     )
 
 
 class Disagreements(Pair):
     title = "Disagreements"
 
-    def answer(self, bench: AlignedModels) -> Report:
-        first, second = self.pair(bench)
+    def answer(self, aligned: AlignedModels) -> Report:
+        first, second = self.pair(aligned)
         one, other = first.predictions, second.predictions
+        weights, n = one.weights, one.weights.sum()
         differ = one.predicted != other.predicted
-        blocks: list[Block] = [error_map(bench.lines, bench.rows_name)]
-        wins = [one.weights @ (a.errors < b.errors) for a, b in ((one, other), (other, one))]
+        blocks: list[Block] = [error_map(aligned.lines, aligned.rows_name)]
+        wins = [weights @ (a.errors < b.errors) for a, b in ((one, other), (other, one))]
         if one.classes:
-            apart = np.abs(one.probabilities - other.probabilities).sum(axis=1)
+            distance = np.abs(one.probabilities - other.probabilities).sum(axis=1)
             reading = (
-                f"{first.name} and {second.name} disagree on {one.weights @ differ:,.0f} of the "
-                f"{one.weights.sum():,.0f} {bench.rows_name}. Of those, the first gets "
+                f"{first.name} and {second.name} disagree on {weights @ differ:,.0f} of the "
+                f"{n:,.0f} {aligned.rows_name}. Of those, the first gets "
                 f"{wins[0]:,.0f} right and the second {wins[1]:,.0f}."
             )
-            blocks.append(agreement_table(bench.lines, bench.rows_name))
+            blocks.append(agreement_table(aligned.lines, aligned.rows_name))
         else:
-            apart = np.abs(one.predicted - other.predicted)
+            distance = np.abs(one.predicted - other.predicted)
             reading = (
-                f"{first.name} and {second.name} are {number(np.average(apart, weights=one.weights))} "
-                f"apart on average. The first is nearer on {percent(wins[0] / one.weights.sum())} of the "
-                f"{bench.rows_name}, and the second on {percent(wins[1] / one.weights.sum())}."
+                f"{first.name} and {second.name} are {number(np.average(distance, weights=weights))} "
+                f"apart on average. The first is nearer on {percent(wins[0] / n)} of the "
+                f"{aligned.rows_name}, and the second on {percent(wins[1] / n)}."
             )
-        order = np.argsort(-apart, kind="stable")
+        order = np.argsort(-distance, kind="stable")
         if differ.any():
-            blocks.append(_listing(bench, first, second, order[differ[order]]))
-        return Report(readings=[reading], sections={self.title: blocks})
+            blocks.append(_disagreement_table(aligned, first, second, order[differ[order]]))
+        return self.report(*blocks, readings=[reading])
 
 
-def _listing(bench: AlignedModels, first: Line, second: Line, places: np.ndarray) -> Table:
-    rows = first.predictions.take(shown := places[:MOST_LISTED])
+def _disagreement_table(
+    aligned: AlignedModels, first: Line, second: Line, indices: np.ndarray
+) -> Table:
+    rows = first.predictions.take(shown := indices[:MAX_ROWS])
     labels = np.array(rows.classes, object)
-    columns = [
-        ("Row", rows.rows + 1),
-        ("Actual", labels[rows.actual] if rows.classes else rows.actual),
-    ]
+    actual = labels[rows.actual] if rows.classes else rows.actual
+    columns = [("Row", rows.rows + 1), ("Actual", actual)]
     for name, _, everything in (first, second):
         own = everything.take(shown)
         columns.append((name, labels[own.predicted] if own.classes else own.predicted))
         if own.classes:
             columns.append(("Confidence", own.probabilities[np.arange(len(own)), own.predicted]))
-    if bench.table:
-        data = bench.fields().take(shown)
-        for name in [name for name in data.fields if name != rows.target][:MOST_FIELDS]:
+    if aligned.table:
+        data = aligned.fields().take(shown)
+        for name in [name for name in data.fields if name != rows.target][:MAX_FIELDS]:
             values, named = data.column(name).astype(object), data.field(name).value_labels
             columns.append((name, [named.get(value, value) for value in values]))
     return Table(
         title="Rows on which they differ",
-        note=f"The {count(len(shown), 'widest disagreement')} of {len(places):,}, widest first.",
+        note=f"The {count(len(shown), 'widest disagreement')} of {len(indices):,}, widest first.",
         columns=[name for name, _ in columns],
         rows=list(zip(*(values for _, values in columns), strict=True)),
         headers=1,

@@ -20,10 +20,10 @@ class Predictions:
     target: str
     classes: tuple[str, ...]  # their labels; none for a numeric target
     positive: int
-    rows: Ints  # places in the original table
+    rows: Ints  # positions in the original table
     parts: Ints
     weights: Floats
-    actual: NDArray[Any]  # places of classes, or numbers
+    actual: NDArray[Any]  # indices of classes, or numbers
     predicted: NDArray[Any]
     probabilities: Floats  # rows by classes
 
@@ -31,7 +31,7 @@ class Predictions:
         return len(self.rows)
 
     def take(self, rows: Ints | Mask) -> Self:
-        return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
+        return self.but(**{name: getattr(self, name)[rows] for name in _ARRAYS})
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
@@ -40,31 +40,36 @@ class Predictions:
         """The same predictions among more classes, or the same ones in another order."""
         if classes == self.classes:
             return self
-        places = np.array([classes.index(label) for label in self.classes])
+        indices = np.array([classes.index(label) for label in self.classes])
         probabilities = np.zeros((len(self), len(classes)))
-        probabilities[:, places] = self.probabilities
-        return replace(
-            self,
+        probabilities[:, indices] = self.probabilities
+        return self.but(
             classes=classes,
-            positive=int(places[self.positive]),
-            actual=places[self.actual],
-            predicted=places[self.predicted],
+            positive=int(indices[self.positive]),
+            actual=indices[self.actual],
+            predicted=indices[self.predicted],
             probabilities=probabilities,
         )
 
     def join(self, *others: Self) -> Self:
         """These rows, then the others'. Classes are matched by their labels."""
-        classes = tuple(dict.fromkeys(label for it in (self, *others) for label in it.classes))
-        alike = [it.with_classes(classes) for it in (self, *others)]
-        joined = {name: np.concatenate([getattr(it, name) for it in alike]) for name in _ARRAYS}
-        return alike[0].but(**joined)
+        classes = tuple(dict.fromkeys(label for own in (self, *others) for label in own.classes))
+        comparable = [own.with_classes(classes) for own in (self, *others)]
+        joined = {
+            name: np.concatenate([getattr(own, name) for own in comparable]) for name in _ARRAYS
+        }
+        return comparable[0].but(**joined)
 
     @property
     def errors(self) -> Floats:
-        """1 for a wrong class and 0 for a right one; for a number, the size of the miss."""
+        """1 for a wrong class and 0 for a right one; for a number, the absolute error."""
         if self.classes:
             return np.asarray(self.actual != self.predicted, np.float64)
         return np.asarray(np.abs(self.actual - self.predicted))
+
+    @property
+    def positive_class(self) -> str:
+        return self.classes[self.positive]
 
     def part(self, name: str) -> Self:
         return self.take(self.parts == PARTS.index(name))
@@ -79,10 +84,9 @@ class Predictions:
         train = self.parts == TRAIN
         if not self.classes:
             mean = np.average(self.actual[train], weights=self.weights[train])
-            return replace(self, predicted=np.full(len(self), mean))
+            return self.but(predicted=np.full(len(self), mean))
         totals = np.bincount(self.actual[train], self.weights[train], len(self.classes))
-        return replace(
-            self,
+        return self.but(
             predicted=np.full(len(self), totals.argmax()),
             probabilities=np.tile(totals / totals.sum(), (len(self), 1)),
         )

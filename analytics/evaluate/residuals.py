@@ -1,38 +1,38 @@
-"""How models of a number miss: by how much, in which direction, and where."""
+"""The errors of models of a number: their size, their bias and their pattern."""
 
 import numpy as np
 import pandas as pd
 
-from analytics.base.report import Block, Chart, Report, Series, Table
+from analytics.base.report import Chart, Report, Table
 from analytics.evaluate import metrics
 from analytics.evaluate.aligned import AlignedModels, Question
-from analytics.evaluate.charts import MOST_DOTS
+from analytics.evaluate.charts import MAX_DOTS
 
 
 class Misses(Question):
     title = "Errors"
     needs = "numbers"
 
-    def answer(self, bench: AlignedModels) -> Report:
-        shares, stride = np.linspace(0, 1, 101), -(-len(bench.lines[0].predictions) // MOST_DOTS)
+    def answer(self, aligned: AlignedModels) -> Report:
+        shares, stride = np.linspace(0, 1, 101), -(-len(aligned.rows) // MAX_DOTS)
         dots, curves, figures = [], [], {}
-        for name, colour, p in bench.lines:
-            errors = p.actual - p.predicted
-            x, y = p.predicted[::stride], errors[::stride]
-            dots.append(Series(kind="points", name=name, colour=colour, x=x, y=y))
-            sizes = np.quantile(p.errors, shares, weights=p.weights, method="inverted_cdf")
-            curves.append(Series(name=name, colour=colour, x=sizes, y=shares))
-            bias = np.average(errors, weights=p.weights)
-            figures[name] = {
+        for line in aligned.lines:
+            rows = line.predictions
+            errors = rows.actual - rows.predicted
+            dots.append(line.series(rows.predicted[::stride], errors[::stride], kind="points"))
+            sizes = np.quantile(rows.errors, shares, weights=rows.weights, method="inverted_cdf")
+            curves.append(line.series(sizes, shares))
+            bias = np.average(errors, weights=rows.weights)
+            figures[line.name] = {
                 "Lowest error": errors.min(),
                 "Highest error": errors.max(),
                 "Mean error": bias,
-                "MAE": metrics.mae(p),
-                "SD of errors": metrics.rmse(p.but(predicted=p.predicted + bias)),
-                "Correlation": metrics.correlation(p),
-                "Relative error": metrics.relative_error(p),
+                "MAE": metrics.mae(rows),
+                "SD of errors": metrics.rmse(rows.but(predicted=rows.predicted + bias)),
+                "Correlation": metrics.correlation(rows),
+                "Relative error": metrics.relative_error(rows),
             }
-        blocks: list[Block] = [
+        return self.report(
             Chart(
                 title="Errors against predictions",
                 note="A level band round zero leaves no pattern unlearned.",
@@ -48,6 +48,5 @@ class Misses(Question):
                 percent="y",
                 series=curves,
             ),
-            Table.of(f"On the {bench.rows_name}", pd.DataFrame(figures).T.rename_axis("Model")),
-        ]
-        return Report(sections={self.title: blocks})
+            Table.of(f"On the {aligned.rows_name}", pd.DataFrame(figures).T.rename_axis("Model")),
+        )

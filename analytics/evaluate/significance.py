@@ -1,6 +1,8 @@
 """How far a figure could move on other rows, and whether two models really differ.
 
-A row of weight w counts as w rows. Paired tests need both models' predictions for the same rows.
+A row of weight w counts as w rows, even if w is a fraction, which neither SciPy's bootstrap nor
+statsmodels' exact McNemar test allows. Neither library has DeLong's test or the test on folds.
+Paired tests need both models' predictions for the same rows.
 """
 
 from collections.abc import Sequence
@@ -11,14 +13,14 @@ import numpy as np
 import scipy  # its modules load on first use, which spares the web server
 
 from analytics.arrays import Floats
-from analytics.evaluate.metrics import accuracy, auc, metrics_for
+from analytics.evaluate.metrics import accuracy, auc, auc_classes, metrics_for
 from analytics.evaluate.predictions import Predictions
 from analytics.stats.intervals import wilson_interval
 
 LEVEL = 0.05
 Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 RESAMPLES = 1_000
-MOST_DRAWN = 5_000  # larger tables are resampled at this size, and the spread scaled to theirs
+MAX_ROWS = 5_000  # larger tables are resampled at this size, and the spread scaled to theirs
 
 
 class Estimate(NamedTuple):
@@ -29,16 +31,21 @@ class Estimate(NamedTuple):
     p: float = np.nan  # for a difference: two-sided, against none
 
 
-def interval(metric: str, p: Predictions) -> Estimate:
-    value = metrics_for(p)[metric].measure(p)
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def interval(metric: str, rows: Predictions) -> Estimate:
+    """A metric with its 95% confidence interval."""
+    value = metrics_for(rows)[metric].measure(rows)
     if metric == "AUC":
-        margin = Z * _delong_error(p, _influence(p))
+        margin = Z * _delong_error(rows, _influence(rows))
         return Estimate(value, max(value - margin, 0), min(value + margin, 1), "DeLong's method")
     if metric == "Accuracy":
-        rows = p.weights.sum()
-        low, high = wilson_interval(value * rows, rows, 95)
-        return Estimate(value, low, high, "Wilson's method")
-    return _from_resamples(value, _resampled(metric, [p])[:, 0], "the bootstrap")._replace(p=np.nan)
+        n = rows.weights.sum()
+        return Estimate(value, *wilson_interval(value * n, n, 95), "Wilson's method")
+    shifts = _bootstrap(metric, [rows])[:, 0]
+    return _percentile_interval(value, shifts, "the bootstrap")._replace(p=np.nan)
 
 
 def difference(metric: str, first: Predictions, second: Predictions) -> Estimate:
@@ -47,9 +54,9 @@ def difference(metric: str, first: Predictions, second: Predictions) -> Estimate
         return delong(first, second)
     if metric == "Accuracy":
         return mcnemar(first, second)
-    measure, drawn = metrics_for(first)[metric].measure, _resampled(metric, [first, second])
+    measure, drawn = metrics_for(first)[metric].measure, _bootstrap(metric, [first, second])
     gap = measure(first) - measure(second)
-    return _from_resamples(gap, drawn[:, 0] - drawn[:, 1], "a paired bootstrap")
+    return _percentile_interval(gap, drawn[:, 0] - drawn[:, 1], "a paired bootstrap")
 
 
 def delong(first: Predictions, second: Predictions) -> Estimate:
@@ -62,11 +69,11 @@ def delong(first: Predictions, second: Predictions) -> Estimate:
 
 def mcnemar(first: Predictions, second: Predictions) -> Estimate:
     """The exact test: were the two equally good, each row that only one gets right is a coin toss."""
-    lead, rows = second.errors - first.errors, first.weights.sum()
+    lead, n = second.errors - first.errors, first.weights.sum()
     fewer, more = sorted(first.weights @ (lead == sign) for sign in (1, -1))
     p = min(1.0, 2 * float(scipy.special.betainc(more, fewer + 1, 0.5))) if more else 1.0
     gap = accuracy(first) - accuracy(second)
-    margin = Z * np.sqrt(max((fewer + more) / rows - gap**2, 0) / rows)
+    margin = Z * np.sqrt(max((fewer + more) / n - gap**2, 0) / n)
     return Estimate(gap, gap - margin, gap + margin, "McNemar's test", p)
 
 
@@ -76,12 +83,10 @@ def fold_error(scores: Floats, overlapping: bool) -> float:
     Folds whose models share training rows get Nadeau and Bengio's (2003) correction.
     """
     scores = scores[np.isfinite(scores)]
-    if (count := len(scores)) < 2:
+    if (k := len(scores)) < 2:
         return np.nan
-    size = np.abs(scores).max() or 1
-    return float(
-        size * np.std(scores / size, ddof=1) * np.sqrt(1 / count + overlapping / (count - 1))
-    )
+    scale = np.abs(scores).max() or 1  # dividing first keeps the squares from overflowing
+    return float(scale * np.std(scores / scale, ddof=1) * np.sqrt(1 / k + overlapping / (k - 1)))
 
 
 def fold_test(gaps: Floats, overlapping: bool) -> float:
@@ -94,42 +99,44 @@ def fold_test(gaps: Floats, overlapping: bool) -> float:
     return float(2 * scipy.special.stdtr(len(gaps) - 1, -abs(gaps.mean()) / error))
 
 
-def _influence(p: Predictions) -> Floats:
-    """Each row's pull on the AUC: the share of the other side that it beats, over its side's size."""
-    pulls = []
-    for place in [p.positive] if len(p.classes) == 2 else range(len(p.classes)):
-        is_hit = p.actual == place
-        if is_hit.all() or not is_hit.any():
+def _influence(rows: Predictions) -> Floats:
+    """DeLong's placements: the share of the other class that a row beats, over its class's size."""
+    by_class = []
+    for k in auc_classes(rows):
+        y = rows.actual == k
+        if y.all() or not y.any():
             continue
-        _, rank = np.unique(p.probabilities[:, place], return_inverse=True)
-        hits, misses = (np.bincount(rank, p.weights * side) for side in (is_hit, ~is_hit))
-        below, above = misses.cumsum() - misses / 2, hits.sum() - hits.cumsum() + hits / 2
-        pulls.append(np.where(is_hit, below[rank], above[rank]) / (hits.sum() * misses.sum()))
-    return np.asarray(np.mean(pulls, axis=0)) if pulls else np.full(len(p), np.nan)
+        _, rank = np.unique(rows.probabilities[:, k], return_inverse=True)
+        yes, no = (np.bincount(rank, rows.weights * side) for side in (y, ~y))
+        below, above = no.cumsum() - no / 2, yes.sum() - yes.cumsum() + yes / 2
+        by_class.append(np.where(y, below[rank], above[rank]) / (yes.sum() * no.sum()))
+    return np.asarray(np.mean(by_class, axis=0)) if by_class else np.full(len(rows), np.nan)
 
 
-def _delong_error(p: Predictions, pulls: Floats) -> float:
-    sizes = np.bincount(p.actual, p.weights)
+def _delong_error(rows: Predictions, influence: Floats) -> float:
+    """The standard error, from the variance of the rows' influence within each class."""
+    y, weights = rows.actual, rows.weights
+    sizes = np.bincount(y, weights)
     if (enough := sizes > 1).sum() < 2:
         return np.nan
-    means = np.bincount(p.actual, p.weights * pulls)[p.actual] / sizes[p.actual]
-    squares = np.bincount(p.actual, p.weights * (pulls - means) ** 2)
+    means = np.bincount(y, weights * influence)[y] / sizes[y]
+    squares = np.bincount(y, weights * (influence - means) ** 2)
     return float(np.sqrt((squares * sizes)[enough] @ (1 / (sizes[enough] - 1))))
 
 
-def _resampled(metric: str, models: Sequence[Predictions]) -> Floats:
+def _bootstrap(metric: str, models: Sequence[Predictions]) -> Floats:
     """Resamples by models: how far each figure falls from its value on the rows themselves."""
     measure, weights = metrics_for(models[0])[metric].measure, models[0].weights
-    size = int(np.clip(round(weights.sum()), 1, MOST_DRAWN))
+    size = int(np.clip(round(weights.sum()), 1, MAX_ROWS))
     random, ends, ones = np.random.default_rng(0), weights.cumsum(), np.ones(size)
     figures = np.empty((RESAMPLES, len(models)))
     for drawn in figures:
         rows = np.searchsorted(ends, np.sort(random.random(size)) * ends[-1])
-        drawn[:] = [measure(p.take(rows).but(weights=ones)) for p in models]
-    return np.asarray((figures - [measure(p) for p in models]) * np.sqrt(size / weights.sum()))
+        drawn[:] = [measure(model.take(rows).but(weights=ones)) for model in models]
+    return np.asarray((figures - list(map(measure, models))) * np.sqrt(size / weights.sum()))
 
 
-def _from_resamples(value: float, shifts: Floats, method: str) -> Estimate:
+def _percentile_interval(value: float, shifts: Floats, method: str) -> Estimate:
     drawn = value + shifts[np.isfinite(shifts)]
     if len(drawn) < RESAMPLES / 2 or np.isnan(value):
         return Estimate(value, np.nan, np.nan, method)

@@ -1,7 +1,5 @@
 """How well a model does on a scored file that has the target."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from analytics.arrays import Ints
@@ -19,38 +17,38 @@ LEADING_METRICS = ("Accuracy", "AUC", "R-squared", "RMSE", "MAE")
 
 
 def accuracy_blocks(model: Model, rows: Dataset, parts: Ints | None) -> list[Block]:
-    """`rows` are matched to the training file. If they are that file, each part is judged apart."""
+    """Sentences on the model's accuracy. With `parts`, each part is judged by itself."""
     name = model.target.name
     try:
         if name not in model.recipe.transform(rows).fields:
             return []
-        found = predictions_on(model, rows)
+        predictions = predictions_on(model, rows)
     except InputError as error:
         return [Notice(text=f"The predictions were not judged against {name}. {error}")]
     if parts is not None:
-        found = replace(found, parts=parts[found.rows])
-        lines = [
-            f"On the {count(len(found.part(part)), f'{PART_NAMES[part].lower()} row')}: "
-            f"{_figures(found.part(part))}."
-            for part in found.part_names
-        ]
-        return [Text(text=" ".join(["This is the model's own data.", *lines]))]
+        predictions = predictions.but(parts=parts[predictions.rows])
+        lines = ["This is the model's own data."]
+        for part in predictions.part_names:
+            own = predictions.part(part)
+            size = count(len(own), f"{PART_NAMES[part].lower()} row")
+            lines.append(f"On the {size}: {_metrics_text(own)}.")
+        return [Text(text=" ".join(lines))]
 
-    text = f"On the {count(len(found), 'row')} with a value of {name}: {_figures(found)}."
-    if not found.classes:
+    text = f"On the {count(len(predictions), 'row')} with a value of {name}: {_metrics_text(predictions)}."
+    if not predictions.classes:
         return [Text(text=text)]
-    guess = replace(found, parts=np.full(len(found), TRAIN)).baseline()
-    accuracy = metrics_for(found)["Accuracy"]
-    text += f" Always saying this file's commonest class gives {accuracy.show(accuracy.measure(guess))}."
+    baseline = predictions.but(parts=np.full(len(predictions), TRAIN)).baseline()
+    accuracy = metrics_for(predictions)["Accuracy"]
+    text += f" Always saying this file's commonest class gives {accuracy.show(accuracy.measure(baseline))}."
     blocks: list[Block] = [Text(text=text)]
-    if new := found.classes[len(model.target.categories) :]:
+    if new := predictions.classes[len(model.target.categories) :]:
         shown = listed((f"“{label}”" for label in new), 4)
         warning = f"{name} holds {shown}, which no training row did. Those rows count as wrong."
         blocks.append(Notice(text=warning, warning=True))
     return blocks
 
 
-def _figures(predictions: Predictions) -> str:
+def _metrics_text(predictions: Predictions) -> str:
     return listed(
         f"{name.replace('Acc', 'acc')} {metric.show(value)}"
         for name, metric in metrics_for(predictions).items()

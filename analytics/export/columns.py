@@ -17,24 +17,24 @@ def rounded(column: pd.Series) -> pd.Series:
     return column.round(PLACES) if is_probability else column
 
 
-def whole_days(column: pd.Series) -> bool:
+def has_whole_days(column: pd.Series) -> bool:
     return bool((column.dropna() == column.dropna().dt.normalize()).all())
 
 
-def labelled(column: pd.Series, field: Field, clean: Callable[[str], str] = str) -> pd.Series:
+def with_labels(column: pd.Series, field: Field, clean: Callable[[str], str] = str) -> pd.Series:
     """Categories as their labels; numbers and dates as they are."""
-    column = plain(column)
+    column = with_plain_type(column)
     numeric = column.dtype.kind in "biufM"
     if numeric and (
         not field.value_labels or enters_as_number(field.level, True, column.nunique())
     ):
         return column
-    places, codes = pd.factorize(column)
+    indices, codes = pd.factorize(column)
     labels = [clean(label) for label in field.labels(codes.tolist())]
-    return pd.Series(pd.array([*labels, None], "str").take(places))
+    return pd.Series(pd.array([*labels, None], "str").take(indices))
 
 
-def plain(column: pd.Series) -> pd.Series:
+def with_plain_type(column: pd.Series) -> pd.Series:
     """Without the types that other programs lack: time zones, durations, numeric categories."""
     if column.dtype.kind == "M":
         return column.dt.tz_localize(None)

@@ -1,7 +1,6 @@
 """Scores another file with a fitted model."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,59 +40,60 @@ def scored_file(
     parts: Ints | None = None,
     judge: bool = False,
 ) -> Scored:
-    """`parts` is given where the rows are the model's own. `judge` asks for the accuracy too."""
-    coded, notices = _matched(model, training, rows, missing)
-    scored = _with_outputs(model, rows, coded, parts)
+    """What `score` gives, as a file to download and a table of its first rows."""
+    scored, blocks = score(model, training, rows, missing, parts, judge)
     added = scored.select(list(scored.fields)[len(rows.fields) :])
     first = Profile.of(added.take(np.arange(min(SHOWN_ROWS, len(rows))))).preview
     shown = added.frame.head(SHOWN_ROWS).astype(object)
     if model.target.is_category:
         shown.iloc[:, 0] = [row[0] for row in first]  # labels, not codes
-    chances = dict.fromkeys(shown.filter(regex="^(new_)*p_"), "p")  # 0.0001 is not 1.00e-04
-    table = Table.of(f"The first of {count(len(rows), 'scored row')}", shown, formats=chances)
-    accuracy = accuracy_blocks(model, coded, parts) if judge else []
-    return Scored(write_table(scored, suffix), [*notices, *accuracy, table])
+    formats = dict.fromkeys(shown.filter(regex="^(new_)*p_"), "p")  # 0.0001 is not 1.00e-04
+    table = Table.of(f"The first of {count(len(rows), 'scored row')}", shown, formats=formats)
+    return Scored(write_table(scored, suffix), [*blocks, table])
 
 
 def score(
-    model: Model, training: Dataset, rows: Dataset, missing: Collection[str] = ()
-) -> tuple[Dataset, list[Notice]]:
-    """`rows` with the model's outputs beside them. `training` is the table before the recipe."""
-    coded, notices = _matched(model, training, rows, missing)
-    return _with_outputs(model, rows, coded, None), notices
+    model: Model,
+    training: Dataset,
+    rows: Dataset,
+    missing: Collection[str] = (),
+    parts: Ints | None = None,
+    judge: bool = False,
+) -> tuple[Dataset, list[Block]]:
+    """`rows` with the model's outputs beside them, and what happened.
 
-
-def _matched(
-    model: Model, training: Dataset, rows: Dataset, missing: Collection[str]
-) -> tuple[Dataset, list[Notice]]:
-    coded, notices = model.schema.match(rows, missing)
-    coded = coded.select(name for name in training.fields if name in coded.fields)
-    if absent := _needed(model, training, [it for it in training.fields if it not in coded.fields]):
+    `training` is the table before the recipe, and `missing` the words that were missing in it.
+    `parts` is given if the rows are the model's own. `judge` asks for the accuracy too.
+    """
+    matched, notices = model.schema.match(rows, missing)
+    matched = matched.select(name for name in training.fields if name in matched.fields)
+    absent = [name for name in training.fields if name not in matched.fields]
+    if needed := _required_fields(model, training, absent):
+        names = listed((f"“{name}”" for name in needed), 12, "or")
         raise InputError(
-            f"The file has no field called {listed((f'“{it}”' for it in absent), 12, 'or')}, "
-            "which the model needs. Add or rename, and score it again."
+            f"The file has no field called {names}, which the model needs. "
+            "Add or rename, and score it again."
         )
-    return coded, notices + _fallbacks(model, coded)
+    notices = notices + _fallback_notice(model, matched)
+    scored = _with_outputs(model, rows, matched, parts)
+    return scored, [*notices, *(accuracy_blocks(model, matched, parts) if judge else [])]
 
 
-def _with_outputs(model: Model, rows: Dataset, coded: Dataset, parts: Ints | None) -> Dataset:
-    outputs, target = model.tabulate(coded), model.target
-    shares = outputs.filter(regex="^p_").to_numpy()
-    if target.is_category and shares.shape[1] == len(target.categories):
+def _with_outputs(model: Model, rows: Dataset, matched: Dataset, parts: Ints | None) -> Dataset:
+    outputs, target = model.tabulate(matched), model.target
+    probabilities = outputs.filter(regex="^p_").to_numpy()
+    if target.is_category and probabilities.shape[1] == len(target.categories):
         chosen = np.nan_to_num(target.encode(outputs["prediction"])).astype(np.intp)
-        outputs.insert(1, "confidence", shares[np.arange(len(shares)), chosen])
+        outputs.insert(1, "confidence", probabilities[np.arange(len(probabilities)), chosen])
 
-    for name in rows.gaps.keys() & coded.fields.keys():
-        if coded.column(name).dtype.kind == "O":  # so that None is not written out as a blank
-            rows = rows.assign(name, coded.column(name), coded.field(name))
+    for name in rows.gaps.keys() & matched.fields.keys():
+        if matched.column(name).dtype.kind == "O":  # so that None is not written out as a blank
+            rows = rows.assign(name, matched.column(name), matched.field(name))
     prefix = ""
     while any(prefix + name in rows.fields for name in (*outputs, PART)):
         prefix += "new_"
-    labels = {
-        code: label
-        for code, label in zip(target.categories, target.labels, strict=True)
-        if label != code_text(code)
-    }
+    pairs = zip(target.categories, target.labels, strict=True)
+    labels = {code: label for code, label in pairs if label != code_text(code)}
     for name, values in outputs.items():
         field = None
         if name == "prediction" and target.is_category:
@@ -102,25 +102,24 @@ def _with_outputs(model: Model, rows: Dataset, coded: Dataset, parts: Ints | Non
     return rows if parts is None else with_parts(rows, prefix + PART, parts)
 
 
-def spread(data: Dataset, most: int) -> Dataset:
-    """Rows taken evenly from the whole table."""
-    return data.take(np.unique(np.linspace(0, len(data) - 1, most).astype(np.intp)))
+def evenly_spaced_rows(data: Dataset, max_rows: int) -> Dataset:
+    return data.take(np.unique(np.linspace(0, len(data) - 1, max_rows).astype(np.intp)))
 
 
-def _needed(model: Model, training: Dataset, absent: list[str]) -> list[str]:
+def _required_fields(model: Model, training: Dataset, absent: list[str]) -> list[str]:
     """Which of these fields the model cannot do without, found by trying: a recipe may hide them."""
-    trial = spread(training, TRIAL_ROWS)
+    trial = evenly_spaced_rows(training, TRIAL_ROWS)
     expected = model.tabulate(trial)
 
-    def matter(names: Collection[str]) -> bool:
+    def are_required(names: Collection[str]) -> bool:
         try:
-            rest = trial.select(it for it in trial.fields if it not in names)
+            rest = trial.select(name for name in trial.fields if name not in names)
             return not model.tabulate(rest).equals(expected)
         except InputError:
             return True
 
     def search(names: list[str]) -> list[str]:
-        if not names or not matter(set(names)):
+        if not names or not are_required(set(names)):
             return []
         half = len(names) // 2
         return search(names[:half]) + search(names[half:]) if half else names
@@ -128,19 +127,15 @@ def _needed(model: Model, training: Dataset, absent: list[str]) -> list[str]:
     return search(absent)
 
 
-def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:
+def _fallback_notice(model: Model, rows: Dataset) -> list[Notice]:
     prepared = model.recipe.transform(rows)
-    inputs = [it for it in model.inputs if it.name in prepared.fields]
-    gaps = np.zeros(len(rows), np.bool_)
-    names = []
-    for variable in inputs:
-        own = ~np.isfinite(variable.encode(prepared.column(variable.name)))
-        gaps |= own
-        names += [variable.name] if own.any() else []
-    if not names:
+    inputs = (variable for variable in model.inputs if variable.name in prepared.fields)
+    unknown = {x.name: ~np.isfinite(x.encode(prepared.column(x.name))) for x in inputs}
+    if not (names := [name for name, mask in unknown.items() if mask.any()]):
         return []
+    affected = np.any(list(unknown.values()), axis=0)
     text = (
-        f"Scored using {model.fallback}: {count(gaps.sum(), 'row')} with a missing or unseen "
+        f"Scored using {model.fallback}: {count(affected.sum(), 'row')} with a missing or unseen "
         f"value of {listed(names, joiner='or')}."
     )
     return [Notice(text=text)]
@@ -154,5 +149,5 @@ def held_out_scores(model: Model, data: Dataset) -> dict[str, float]:
     tested = np.isin(found.rows, model.test.ids)
     weights = found.weights.copy()  # the model's own, since its run may have named the weight field
     weights[tested] = model.test.weights[np.searchsorted(model.test.ids, found.rows[tested])]
-    judged = replace(found, parts=np.where(tested, TEST, TRAIN), weights=weights)
-    return {it.name: it.values["test"] for it in scores(judged)}
+    judged = found.but(parts=np.where(tested, TEST, TRAIN), weights=weights)
+    return {metric.name: metric.values["test"] for metric in scores(judged)}

@@ -11,7 +11,7 @@ from analytics.compose.run import Run
 HOW_TO_RUN = """\
 Repeats a model that was fitted in Chalkfit, with the same rows, settings and seed.
 
-{place}Run it with the command below, where path/to/chalkfit is the folder that holds Chalkfit:
+{folder}Run it with the command below, where path/to/chalkfit is the folder that holds Chalkfit:
 
     {command}
 
@@ -34,10 +34,8 @@ class ScriptSource(NamedTuple):
 
 def script(run: Run, origin: ScriptSource) -> str:
     parts = [f"# {title}\n{code}" for title, code in _cells(run, origin)]
-    return (
-        "\n\n".join([f'"""{_introduction(SCRIPT, origin)}"""', _imports(run, origin), *parts])
-        + "\n"
-    )
+    docstring = f'"""{_introduction(SCRIPT, origin)}"""'
+    return "\n\n".join([docstring, _imports(run, origin), *parts]) + "\n"
 
 
 def notebook(run: Run, origin: ScriptSource) -> str:
@@ -54,8 +52,8 @@ def notebook(run: Run, origin: ScriptSource) -> str:
 
 
 def _introduction(name: str, origin: ScriptSource) -> str:
-    place = "Keep this file in one folder with the data file, and work in that folder.\n"
-    return HOW_TO_RUN.format(place=place if origin.file else "", command=COMMANDS[name])
+    folder = "Keep this file in one folder with the data file, and work in that folder.\n"
+    return HOW_TO_RUN.format(folder=folder if origin.file else "", command=COMMANDS[name])
 
 
 def _imports(run: Run, origin: ScriptSource) -> str:
@@ -72,17 +70,19 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
     if origin.file:
         load = _call("read_table", [repr(origin.file)], origin.reading)
     source, method = run.source, run.build()
+    recipe = [{"step": spec.step, **spec.options} for spec in source.recipe if spec.on]
     arguments = {
         "target": run.target,
         "inputs": None if run.inputs is None else list(run.inputs),
-        "field_settings": {name: dict(it) for name, it in source.fields.items()} or None,
+        "field_settings": {name: dict(edits) for name, edits in source.fields.items()} or None,
         "partition": {"mode": source.partition.mode} | source.partition.changed(),
-        "recipe": [{"step": it.step, **it.options} for it in source.recipe if it.on] or None,
+        "recipe": recipe or None,
         "keep_na": source.keep_na or None,
         "split": run.split,
         "seed": run.seed,
     }
-    arguments = {name: it for name, it in arguments.items() if it is not None} | method.changed()
+    arguments = {name: value for name, value in arguments.items() if value is not None}
+    arguments |= method.changed()
     cells = [
         ("Read the data", f"data = {load}"),
         ("Fit the model", f"model = {_call('fit', [repr(run.method), 'data'], arguments)}"),
@@ -104,11 +104,9 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
 def _call(function: str, positional: list[str], named: Mapping[str, Any]) -> str:
     if not named:
         return f"{function}({', '.join(positional)})"
-    arguments = positional + [
-        f"{name}={pformat(value, width=90 - len(name), compact=True, sort_dicts=False)}".replace(
-            "\n", "\n" + " " * (len(name) + 1)
-        )
-        for name, value in named.items()
-    ]
+    arguments = list(positional)
+    for name, value in named.items():
+        text = pformat(value, width=90 - len(name), compact=True, sort_dicts=False)
+        arguments.append(f"{name}=" + text.replace("\n", "\n" + " " * (len(name) + 1)))
     lines = "".join(f"{argument},\n" for argument in arguments)
     return f"{function}(\n{indent(lines, '    ')})"

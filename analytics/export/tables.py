@@ -14,7 +14,7 @@ import pyarrow.csv
 from analytics.base.progress import report_progress
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.export.columns import labelled, whole_days
+from analytics.export.columns import has_whole_days, with_labels
 from analytics.export.sav import write_sav
 from analytics.reading.roles import CODEBOOK, Setting
 
@@ -33,11 +33,11 @@ def write_table(data: Dataset, suffix: str, *, roles: bool = False) -> bytes:
         raise InputError(f"Tables are saved as {', '.join(FORMATS)}, not as “{suffix}”.")
     if suffix == ".csv":
         return _csv(data)
-    settings = [_setting(data, name) for name in data.fields] if roles else []
+    settings = [_codebook_entry(data, name) for name in data.fields] if roles else []
     return _xlsx(data, settings) if suffix == ".xlsx" else write_sav(data, settings)
 
 
-def _setting(data: Dataset, name: str) -> Setting:
+def _codebook_entry(data: Dataset, name: str) -> Setting:
     field, column, order = data.fields[name], data.frame[name], []
     if field.level == "ordinal" and (field.value_labels or column.dtype.kind == "O"):
         order = list(field.labels(column.dropna().drop_duplicates().sort_values().tolist()))
@@ -45,23 +45,23 @@ def _setting(data: Dataset, name: str) -> Setting:
 
 
 def _csv(data: Dataset) -> bytes:
-    def inert(text: str) -> str:
+    def escape(text: str) -> str:
         """A leading apostrophe stops a spreadsheet from running text as a formula."""
         return f"'{text}" if FORMULA.match(text) else text
 
     columns = [
-        _arrow(labelled(data.frame[name], field, inert)) for name, field in data.fields.items()
+        _arrow(with_labels(data.frame[name], data.fields[name], escape)) for name in data.fields
     ]
     file = io.BytesIO()
     file.write("\ufeff".encode())  # without it, Excel takes UTF-8 for a local code page
-    pyarrow.csv.write_csv(pa.table(columns, names=[inert(name) for name in data.fields]), file)
+    pyarrow.csv.write_csv(pa.table(columns, names=[escape(name) for name in data.fields]), file)
     return file.getvalue()
 
 
 def _arrow(column: pd.Series) -> pa.Array:
     if column.dtype.kind != "M":
         return pa.array(column)
-    unit = pa.date32() if whole_days(column) else pa.timestamp("s")
+    unit = pa.date32() if has_whole_days(column) else pa.timestamp("s")
     return pa.array(column if column.dt.microsecond.any() else pa.array(column).cast(unit, False))
 
 
@@ -76,29 +76,29 @@ def _xlsx(data: Dataset, settings: Sequence[Setting]) -> bytes:
     with xlsxwriter.Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         sheet, bold = book.add_worksheet("Data"), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
+        # Each cell's type is stated, since `write` would take "=1+1" for a formula.
+        by_kind = {
+            "M": partial(_write_date, sheet),
+            "b": sheet.write_boolean,
+            "O": sheet.write_string,
+        }
         writers, columns = [], []
-        for place, (name, field) in enumerate(data.fields.items()):
-            column = labelled(data.frame[name], field)
+        for index, (name, field) in enumerate(data.fields.items()):
+            column = with_labels(data.frame[name], field)
             kind, style = column.dtype.kind, None
             if kind == "M":
-                pattern = "yyyy-mm-dd" if whole_days(column) else "yyyy-mm-dd hh:mm:ss"
+                pattern = "yyyy-mm-dd" if has_whole_days(column) else "yyyy-mm-dd hh:mm:ss"
                 style = book.add_format({"num_format": pattern})
             if kind == "O" and column.str.len().max() > SHEET_CHARACTERS:
                 raise InputError(f"{name} holds text too long for a sheet. Choose CSV.")
-            sheet.set_column(place, place, 19 if kind == "M" else min(40, max(11, len(name) + 2)))
-            sheet.write_string(0, place, name, bold)
-            # Each cell's type is stated, since `write` would take "=1+1" for a formula.
-            special = {
-                "M": partial(_write_date, sheet),
-                "b": sheet.write_boolean,
-                "O": sheet.write_string,
-            }
-            writers.append((special.get(kind, sheet.write_number), style))
+            sheet.set_column(index, index, 19 if kind == "M" else min(40, max(11, len(name) + 2)))
+            sheet.write_string(0, index, name, bold)
+            writers.append((by_kind.get(kind, sheet.write_number), style))
             columns.append(column.astype(object).where(column.notna(), None))
         for row, values in enumerate(zip(*columns, strict=True), 1):
-            for place, ((write, style), value) in enumerate(zip(writers, values, strict=True)):
+            for index, ((write, style), value) in enumerate(zip(writers, values, strict=True)):
                 if value is not None:
-                    write(row, place, value, style)
+                    write(row, index, value, style)
             if row % 5_000 == 0:
                 report_progress(row / len(data), f"{row:,} rows written")
         if settings:
@@ -106,11 +106,11 @@ def _xlsx(data: Dataset, settings: Sequence[Setting]) -> bytes:
     return file.getvalue()
 
 
-def _write_date(sheet: Any, row: int, place: int, date: pd.Timestamp, style: Any) -> None:
+def _write_date(sheet: Any, row: int, index: int, date: pd.Timestamp, style: Any) -> None:
     if date >= FIRST_EXCEL_DAY:
-        sheet.write_datetime(row, place, date, style)
+        sheet.write_datetime(row, index, date, style)
     else:
-        sheet.write_string(row, place, date.isoformat(" ").removesuffix(" 00:00:00"))
+        sheet.write_string(row, index, date.isoformat(" ").removesuffix(" 00:00:00"))
 
 
 def _write_codebook(sheet: Any, settings: Sequence[Setting], bold: Any) -> None:
@@ -118,5 +118,5 @@ def _write_codebook(sheet: Any, settings: Sequence[Setting], bold: Any) -> None:
     sheet.set_column(0, len(titles) - 1, 24)
     sheet.write_row(0, 0, titles, bold)
     for row, (*about, order) in enumerate(settings, 1):
-        for place, text in enumerate([*about, *order]):
-            sheet.write_string(row, place, text)
+        for index, text in enumerate([*about, *order]):
+            sheet.write_string(row, index, text)

@@ -8,16 +8,16 @@ import pydantic
 
 from analytics.arrays import Floats, Ints
 from analytics.base.options import option
-from analytics.base.report import Report
 from analytics.base.step import Learned, Step
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
-from analytics.prepare.columns import CATEGORIES, table, target_of, told, variable_of
+from analytics.prepare.columns import CATEGORIES, target_of, variable_of
+from analytics.prepare.learned import LearnedStep, step_report, table
 
-MOST_ROWS = 5_000_000
+MAX_ROWS = 5_000_000
 
 
 class Balance(Step):
@@ -51,8 +51,8 @@ class Balance(Step):
     )
 
     def lacks(self) -> str:
-        is_idle = self.method == "custom" and set(self.factors.values()) <= {1}
-        return "Give a class a factor other than 1." if is_idle else ""
+        does_nothing = self.method == "custom" and set(self.factors.values()) <= {1}
+        return "Give a class a factor other than 1." if does_nothing else ""
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         variable = variable_of(train, self.field or target_of(train))
@@ -70,15 +70,22 @@ class Balance(Step):
             goal = totals[present].min() if self.method == "reduce" else totals.max()
             factors[present] = goal / totals[present]
         rows = sum(factor * np.count_nonzero(codes == code) for code, factor in enumerate(factors))
-        if rows > MOST_ROWS:
-            raise InputError(f"That makes {rows:,.0f} rows, past the limit of {MOST_ROWS:,}.")
-        return Balanced(variable, totals, factors, seed)
+        if rows > MAX_ROWS:
+            raise InputError(f"That makes {rows:,.0f} rows, past the limit of {MAX_ROWS:,}.")
+        after = totals * factors
+        figures = zip(variable.labels, totals, factors, after.round(), strict=True)
+        report = step_report(
+            f"The training rows with a value of {variable.name} go from {totals.sum():,.0f} "
+            f"to {after.sum():,.0f}, and the held-out rows keep the true mix. A model's probabilities "
+            "will now lean towards the classes that gained share.",
+            table("Balancing factors", ("Class", "Before", "Factor", "After"), figures),
+        )
+        return BalancedRows(report, variable, factors, seed)
 
 
 @dataclass(frozen=True)
-class Balanced(Learned):
+class BalancedRows(LearnedStep):
     variable: Variable
-    totals: Floats
     factors: Floats
     seed: int
 
@@ -92,16 +99,6 @@ class Balanced(Learned):
             copies[rows] = whole
             copies[random.choice(rows, rest, replace=False)] += 1
         return np.repeat(np.arange(len(train)), copies)
-
-    def describe(self) -> Report:
-        after = self.totals * self.factors
-        rows = zip(self.variable.labels, self.totals, self.factors, after.round(), strict=True)
-        return told(
-            f"The training rows with a value of {self.variable.name} go from {self.totals.sum():,.0f} "
-            f"to {after.sum():,.0f}, and the held-out rows keep the true mix. A model's probabilities "
-            "will now lean towards the classes that gained share.",
-            table("Balancing factors", ("Class", "Before", "Factor", "After"), list(rows)),
-        )
 
 
 STEPS = (Balance,)

@@ -1,14 +1,15 @@
 """Turns a number into ordered groups. Each bin holds its lower bound, but not its upper."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats
 from analytics.base.options import option
-from analytics.base.report import Block, Notice
+from analytics.base.report import Block
 from analytics.base.step import Learned, Lineage, Step
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
@@ -16,23 +17,19 @@ from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
 from analytics.prepare.columns import (
     NUMBERS,
-    Change,
-    Changes,
-    Numbers,
     cases_of,
-    chosen,
+    chosen_fields,
+    derived_field,
     fields_option,
-    successor,
-    table,
     target_of,
-    told,
-    unused_name,
 )
+from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table, warning
+from analytics.prepare.statistics import WeightedValues
 from analytics.stats.cuts import bin_labels, supervised_cuts
 from analytics.stats.quantiles import Distribution
 from analytics.words import count, listed
 
-MOST_BINS = 100
+MAX_BINS = 100
 
 
 class Bin(Step):
@@ -63,7 +60,7 @@ class Bin(Step):
         "Bins",
         "Tied values stay together, so there may be fewer.",
         ge=2,
-        le=MOST_BINS,
+        le=MAX_BINS,
         when={"method": ["count", "width", "sum"]},
     )
     width: float | None = option(
@@ -84,38 +81,38 @@ class Bin(Step):
         return {f"{name}_{suffix}": (name,) for name in self.fields}
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        names = chosen(train, self.fields)
-        changes, made, notices = [], [], []
-        tables: list[Block] = []
+        names = chosen_fields(train, self.fields)
+        changes: list[ColumnChange] = []
+        phrases, tables, notices = [], [], []
         for new, (name,) in self.made_from().items():
-            numbers, source = Numbers.learn(train, name), train.field(name)
-            unused_name(train, new)
+            numbers = WeightedValues.learn(train, name)
+            new_field = partial(derived_field, train, name, new)
             if self.method == "rank":
-                field = successor(source, new, level="continuous", label=f"Percentile of {name}")
-                changes.append(Change(name, field, partial(_rank, *_percentiles(numbers))))
-                made.append(f"{new} runs from 0 to 100")
+                field = new_field(level="continuous", label=f"Percentile of {name}")
+                changes.append(PercentileRank(name, field, *_percentiles(numbers)))
+                phrases.append(f"{new} runs from 0 to 100")
                 continue
             cuts = np.unique(self._cuts(train, name, numbers))
             labels = bin_labels(cuts)
-            field = successor(source, new, level="ordinal", value_labels=dict(enumerate(labels, 1)))
+            field = new_field(level="ordinal", value_labels=dict(enumerate(labels, 1)))
             if not len(cuts):
                 field = field.but(role="none", caveat="has only one value")
-                notices.append(Notice(text=f"No cut was found for {name}.", warning=True))
-            changes.append(Change(name, field, partial(_bin, cuts)))
-            made.append(f"{new} has {count(len(labels), 'bin')}")
-            tables.append(_bounds(name, cuts, numbers))
-        report = told(f"{listed(made)}.", *tables, notices=notices)
-        return Changes(changes, report, () if self.keep else names)
+                notices.append(warning(f"No cut was found for {name}."))
+            changes.append(BinNumber(name, field, cuts))
+            phrases.append(f"{new} has {count(len(labels), 'bin')}")
+            tables.append(_bin_table(name, cuts, numbers))
+        report = step_report(f"{listed(phrases)}.", *tables, notices=notices)
+        return ColumnChanges(report, changes, () if self.keep else names)
 
-    def _cuts(self, train: Dataset, name: str, numbers: Numbers) -> Floats:
+    def _cuts(self, train: Dataset, name: str, numbers: WeightedValues) -> Floats:
         low, high = numbers.values.min(), numbers.values.max()
         if self.method == "supervised":
-            return _supervised(train, name)
+            return _supervised_cuts(train, name)
         if low == high:
             return np.empty(0)
         if self.method == "sd":
-            steps = np.arange(1, self.deviations + 1)
-            return np.asarray(numbers.mean + numbers.sd * np.r_[-steps, steps])
+            (mean, sd, _), steps = numbers.moments, np.arange(1, self.deviations + 1)
+            return np.asarray(mean + sd * np.r_[-steps, steps])
         if self.method == "count":
             return numbers.distribution.equal_count_cuts(self.bins)
         if self.method == "sum":
@@ -125,14 +122,14 @@ class Bin(Step):
             return Distribution.of(numbers.values, sizes).equal_count_cuts(self.bins)
         if self.width is None:
             return np.linspace(low, high, self.bins + 1)[1:-1]
-        if high - low > self.width * MOST_BINS:
-            raise InputError(f"That width gives {name} over {MOST_BINS} bins. Use a greater one.")
+        if high - low > self.width * MAX_BINS:
+            raise InputError(f"That width gives {name} over {MAX_BINS} bins. Use a greater one.")
         multiples = np.arange(low // self.width, high // self.width + 2) * self.width
         cuts = np.array([float(f"{cut:.14g}") for cut in multiples])  # so that 3 x 0.1 is 0.3
         return np.asarray(cuts[(cuts > low) & (cuts <= high)])
 
 
-def _supervised(train: Dataset, name: str) -> Floats:
+def _supervised_cuts(train: Dataset, name: str) -> Floats:
     target = target_of(train)
     cases = cases_of(train.edit(name, level="continuous"), [name], target, 0).complete()
     if not 0 < cases.classes <= MOST_CLASSES or name == target:
@@ -143,36 +140,41 @@ def _supervised(train: Dataset, name: str) -> Floats:
     return supervised_cuts(cases.x[:, 0], cases.y, cases.weights, cases.classes)
 
 
-def _places(cuts: Floats, values: Floats) -> Ints:
-    return np.searchsorted(cuts, values, "right")
+@dataclass(frozen=True)
+class BinNumber(ColumnChange):
+    cuts: Floats
+
+    def apply(self, column: pd.Series) -> Floats:
+        values = numbers_of(column, self.source)
+        return np.where(np.isnan(values), np.nan, self.cuts.searchsorted(values, "right") + 1)
 
 
-def _bin(cuts: Floats, column: pd.Series) -> Floats:
-    values = numbers_of(column, str(column.name))
-    return np.where(np.isnan(values), np.nan, _places(cuts, values) + 1)
-
-
-def _percentiles(numbers: Numbers) -> tuple[Floats, Floats]:
+def _percentiles(numbers: WeightedValues) -> tuple[Floats, Floats]:
     """Each distinct value, and the percentage of rows below it, counting its ties as half."""
-    values, running = numbers.distribution
+    values, cumulative = numbers.distribution
     last = np.append(values[1:] > values[:-1], True)
-    upto = running[last]
+    upto = cumulative[last]
     return values[last], 50 * (upto + np.append(0, upto[:-1])) / upto[-1]
 
 
-def _rank(values: Floats, percentiles: Floats, column: pd.Series) -> Floats:
-    given = numbers_of(column, str(column.name))
-    # Looking values up in order is several times quicker, even with the sort.
-    known = np.flatnonzero(~np.isnan(given))
-    order, ranks = known[np.argsort(given[known])], np.full(len(given), np.nan)
-    ranks[order] = np.interp(given[order], values, percentiles)
-    return ranks
+@dataclass(frozen=True)
+class PercentileRank(ColumnChange):
+    training_values: Floats
+    percentiles: Floats
+
+    def apply(self, column: pd.Series) -> Floats:
+        values = numbers_of(column, self.source)
+        # Looking values up in order is several times quicker, even with the sort.
+        known = np.flatnonzero(~np.isnan(values))
+        order, ranks = known[np.argsort(values[known])], np.full(len(values), np.nan)
+        ranks[order] = np.interp(values[order], self.training_values, self.percentiles)
+        return ranks
 
 
-def _bounds(name: str, cuts: Floats, numbers: Numbers) -> Block:
-    sizes = np.bincount(_places(cuts, numbers.values), numbers.weights, len(cuts) + 1)
+def _bin_table(name: str, cuts: Floats, numbers: WeightedValues) -> Block:
+    sizes = np.bincount(cuts.searchsorted(numbers.values, "right"), numbers.weights, len(cuts) + 1)
     rows = zip(range(1, len(sizes) + 1), [None, *cuts], [*cuts, None], sizes, strict=True)
-    return table(f"Bins of {name}", ("Bin", "From", "Below", "Training rows"), list(rows))
+    return table(f"Bins of {name}", ("Bin", "From", "Below", "Training rows"), rows)
 
 
 STEPS = (Bin,)

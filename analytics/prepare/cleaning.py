@@ -1,8 +1,6 @@
 """Removing what should not be there: fields, repeated rows, codes for "unknown", and outliers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,24 +8,22 @@ import pandas as pd
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.options import BETWEEN_ITEMS, option
-from analytics.base.report import Notice, Report
+from analytics.base.report import Notice
 from analytics.base.step import Learned, Step
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import Field, code_text
+from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.numerals import codes_in
 from analytics.prepare.columns import (
     NUMBERS,
-    Change,
-    Changes,
-    Numbers,
-    chosen,
+    chosen_fields,
     fields_option,
-    spare_target,
-    table,
-    told,
+    with_codes,
+    without_target,
 )
+from analytics.prepare.learned import ColumnChange, ColumnChanges, LearnedStep, step_report, table
+from analytics.prepare.statistics import WeightedValues
 from analytics.reading.parsing.numbers import typed_number
 from analytics.words import count, listed
 
@@ -45,24 +41,21 @@ class DropFields(Step):
     fields: tuple[str, ...] = fields_option("The fields to remove.")
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        names = chosen(train, self.fields)
+        names = chosen_fields(train, self.fields)
         for name in names:
             if train.field(name).role == "target":
                 raise InputError(f"{name} is the target. Keep it, or choose another target.")
         if len(names) == len(train.fields):
             raise InputError("That is every field. Keep at least one.")
-        return Dropped(names)
+        return DroppedFields(step_report(f"Dropped {listed(names)}."), names)
 
 
 @dataclass(frozen=True)
-class Dropped(Learned):
+class DroppedFields(LearnedStep):
     names: list[str]
 
     def transform(self, data: Dataset) -> Dataset:
         return data.select(name for name in data.fields if name not in self.names)
-
-    def describe(self) -> Report:
-        return told(f"Dropped {listed(self.names)}.")
 
 
 class RemoveDuplicates(Step):
@@ -77,32 +70,31 @@ class RemoveDuplicates(Step):
     )
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        return Distinct(chosen(train, self.fields, compared_fields(train)))
+        names = chosen_fields(train, self.fields, compared_fields(train))
+        report = step_report(f"Of the rows that agree on {listed(names)}, the first is kept.")
+        return DistinctRows(report, names)
 
 
 def compared_fields(data: Dataset) -> list[str]:
     return [name for name, field in data.fields.items() if field.role != "partition"]
 
 
-def repeats(frame: pd.DataFrame) -> Mask:
-    """Which rows repeat an earlier one. A column or two usually shows most rows to be unique."""
-    suspects = np.arange(len(frame))
+def is_duplicate(frame: pd.DataFrame) -> Mask:
+    """Which rows repeat an earlier one. Ruling most out first beats pandas tenfold on a large table."""
+    candidates = np.arange(len(frame))
     for _, column in frame.select_dtypes("number").iloc[:, :3].items():
-        suspects = suspects[column.iloc[suspects].duplicated(keep=False)]
+        candidates = candidates[column.iloc[candidates].duplicated(keep=False)]
     found = np.zeros(len(frame), np.bool_)
-    found[suspects] = frame.iloc[suspects].duplicated()
+    found[candidates] = frame.iloc[candidates].duplicated()
     return found
 
 
 @dataclass(frozen=True)
-class Distinct(Learned):
+class DistinctRows(LearnedStep):
     names: list[str]
 
     def keeps(self, data: Dataset) -> Mask:
-        return ~repeats(data.frame[self.names])
-
-    def describe(self) -> Report:
-        return told(f"Of the rows that agree on {listed(self.names)}, the first is kept.")
+        return ~is_duplicate(data.frame[self.names])
 
 
 class MakeMissing(Step):
@@ -124,43 +116,48 @@ class MakeMissing(Step):
     above: float | None = option(None, "Anything above", "The most true value.", blank="no limit")
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        names = chosen(train, self.fields)
+        names = chosen_fields(train, self.fields)
         if not self.values and self.below is None and self.above is None:
             raise InputError("Give some values, or a limit.")
-        step = self.but(values=self._separate_values(train, names))
-        changes = [
-            Change(it, train.field(it), partial(step._blank, train.field(it))) for it in names
-        ]
-        hits = {it: int(step._matches(train.field(it), train.column(it)).sum()) for it in names}
-        reading = f"{count(sum(hits.values()), 'value')} in the training rows became missing."
-        shown = table("Values made missing", ("Field", "Training rows"), list(hits.items()))
-        return Changes(changes, told(reading, shown))
 
-    def _separate_values(self, train: Dataset, names: Sequence[str]) -> tuple[str, ...]:
         def occurs(text: str) -> bool:
-            step = MakeMissing(values=(text,))
-            return any(step._matches(train.field(name), train.column(name)).any() for name in names)
+            trials = (ToMissing(name, train.field(name), (text,)) for name in names)
+            return any(trial.matches(train.column(trial.source)).any() for trial in trials)
 
-        return tuple(item for text in self.values for item in codes_in(text, occurs))
+        values = tuple(code for text in self.values for code in codes_in(text, occurs))
+        changes, counts = [], {}
+        for name in names:
+            changes.append(ToMissing(name, train.field(name), values, self.below, self.above))
+            counts[name] = int(changes[-1].matches(train.column(name)).sum())
+        reading = f"{count(sum(counts.values()), 'value')} in the training rows became missing."
+        details = table("Values made missing", ("Field", "Training rows"), counts.items())
+        return ColumnChanges(step_report(reading, details), changes)
 
-    def _matches(self, field: Field, column: pd.Series) -> Mask:
-        codes = [code for code, label in field.value_labels.items() if label in self.values]
-        texts = [*self.values, *map(code_text, codes)]
+
+@dataclass(frozen=True)
+class ToMissing(ColumnChange):
+    """Makes these values missing, and any beyond the limits."""
+
+    values: tuple[str, ...] = ()  # codes or labels
+    below: float | None = None
+    above: float | None = None
+
+    def apply(self, column: pd.Series) -> pd.Series:
+        return column.mask(self.matches(column))
+
+    def matches(self, column: pd.Series) -> Mask:
+        texts = with_codes(self.field, self.values)
         if column.dtype.kind in "iuf":
             matches = column.isin(pd.Series(map(typed_number, texts), dtype=float).dropna())
         else:
-            found = column.dropna().unique().tolist()
-            matches = column.isin(
-                [code for code in found if code_text(code).removesuffix(" 00:00:00") in texts]
-            )
+            codes = column.dropna().unique().tolist()
+            named = [code for code in codes if code_text(code).removesuffix(" 00:00:00") in texts]
+            matches = column.isin(named)
         if self.below is not None:
-            matches |= numbers_of(column, field.name) < self.below
+            matches |= numbers_of(column, self.source) < self.below
         if self.above is not None:
-            matches |= numbers_of(column, field.name) > self.above
+            matches |= numbers_of(column, self.source) > self.above
         return np.asarray(matches, np.bool_)
-
-    def _blank(self, field: Field, column: pd.Series) -> pd.Series:
-        return column.mask(self._matches(field, column))
 
 
 class Outliers(Step):
@@ -190,55 +187,58 @@ class Outliers(Step):
     )
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        inputs = (it for it in train.with_role("input") if train.field(it).level == "continuous")
-        names = chosen(train, self.fields, inputs)
-        names, notices = (names, []) if self.action == "drop" else spare_target(train, names)
-        limits, rows = {}, []
+        inputs = train.with_role("input")
+        continuous = (name for name in inputs if train.field(name).level == "continuous")
+        names = chosen_fields(train, self.fields, continuous)
+        names, notices = (names, []) if self.action == "drop" else without_target(train, names)
+        bounds, rows = [], []
         for name in names:
-            low, high = self._limits(Numbers.learn(train, name))
+            low, high = self._limits(WeightedValues.learn(train, name))
             if low == high:
                 notices.append(Notice(text=f"{name} left unchanged: its values hardly vary."))
                 continue
-            limits[name], values = (low, high), numbers_of(train.column(name), name)
+            bounds.append(OutlierBounds(name, train.field(name), low, high, self.action == "bound"))
+            values = numbers_of(train.column(name), name)
             rows.append((name, low, high, int((values < low).sum()), int((values > high).sum())))
         outside = sum(row[3] + row[4] for row in rows)
-        report = told(
+        report = step_report(
             f"Found {count(outside, 'value')} beyond the limits in the training rows.",
             table("Outlier limits", ("Field", "Lower", "Upper", "Too low", "Too high"), rows),
             notices=notices,
         )
-        if self.action == "drop":
-            return Trimmed(limits, report)
-        changes = [Change(it, train.field(it), partial(self._mend, *limits[it])) for it in limits]
-        return Changes(changes, report)
+        return (TrimmedRows if self.action == "drop" else ColumnChanges)(report, bounds)
 
-    def _limits(self, numbers: Numbers) -> tuple[float, float]:
+    def _limits(self, numbers: WeightedValues) -> tuple[float, float]:
         reach = self.reach or DEFAULT_REACH[self.rule]
         if self.rule == "sd":
-            return numbers.mean - reach * numbers.sd, numbers.mean + reach * numbers.sd
+            mean, sd, _ = numbers.moments
+            return mean - reach * sd, mean + reach * sd
         low, high = numbers.distribution.quantiles([0.25, 0.75]).tolist()
         return low - reach * (high - low), high + reach * (high - low)
 
-    def _mend(self, low: float, high: float, column: pd.Series) -> Floats:
-        values = numbers_of(column, str(column.name))
-        bounded = values.clip(low, high)
-        return bounded if self.action == "bound" else np.where(bounded == values, values, np.nan)
+
+@dataclass(frozen=True)
+class OutlierBounds(ColumnChange):
+    low: float
+    high: float
+    clip: bool  # or else outliers become missing
+
+    def apply(self, column: pd.Series) -> Floats:
+        values = numbers_of(column, self.source)
+        clipped = values.clip(self.low, self.high)
+        return clipped if self.clip else np.where(clipped == values, values, np.nan)
 
 
 @dataclass(frozen=True)
-class Trimmed(Learned):
-    limits: dict[str, tuple[float, float]]
-    report: Report
+class TrimmedRows(LearnedStep):
+    bounds: list[OutlierBounds]
 
     def resample(self, train: Dataset) -> Ints:
         outside = np.zeros(len(train), np.bool_)
-        for name, (low, high) in self.limits.items():
-            values = numbers_of(train.column(name), name)
-            outside |= (values < low) | (values > high)
+        for bounds in self.bounds:
+            values = numbers_of(train.column(bounds.source), bounds.source)
+            outside |= (values < bounds.low) | (values > bounds.high)
         return np.flatnonzero(~outside)
-
-    def describe(self) -> Report:
-        return self.report
 
 
 STEPS = (DropFields, RemoveDuplicates, MakeMissing, Outliers)

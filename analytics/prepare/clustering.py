@@ -1,34 +1,33 @@
 """Steps that cluster the rows: each row's cluster as a field, and anomalies flagged or dropped."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from analytics.arrays import Ints
 from analytics.base.method import Method
-from analytics.base.model import Model
 from analytics.base.options import option
-from analytics.base.report import Report
 from analytics.base.step import Learned, ModelStep
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field
 from analytics.errors import InputError
-from analytics.methods.clusters.anomaly import Anomaly, AnomalyModel, AnomalyOptions
+from analytics.methods.clusters.anomaly import Anomaly, AnomalyOptions
 from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOptions
 from analytics.methods.clusters.kmeans import KMeans, KMeansOptions
 from analytics.methods.clusters.model import CLUSTER_LABEL
 from analytics.prepare.columns import (
-    can_score,
     cases_of,
-    chosen,
-    coded,
+    chosen_fields,
+    encode_finite,
     fields_option,
     unused_name,
 )
+from analytics.prepare.learned import ModelFields
 
 
-class Grouping(ModelStep):
+class ClusteringStep(ModelStep):
     """A method run as a step, with the same options. Its own seed keeps it the same in every fit."""
 
     method: ClassVar[type[Method]]
@@ -40,27 +39,27 @@ class Grouping(ModelStep):
     def accepts(cls, field: Field) -> bool:
         return cls.method.accepts(field)
 
-    def fitted(self, train: Dataset) -> Any:
-        names = chosen(train, self.fields, train.with_role("input"))
+    def fit_model(self, train: Dataset) -> Any:
+        names = chosen_fields(train, self.fields, train.with_role("input"))
         if not names:
             raise InputError("There are no inputs. Choose some fields.")
-        cases = cases_of(train, names, None, self.seed)
-        return self.method(**{it: getattr(self, it) for it in self.method.model_fields}).fit(cases)
+        options = {name: getattr(self, name) for name in self.method.model_fields}
+        return self.method(**options).fit(cases_of(train, names, None, self.seed))
 
 
-class Membership(Grouping):
+class ClusterFieldStep(ClusteringStep):
     name: str = option("cluster", "Name", "The new field's name.")
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         if not self.name.strip():
             raise InputError("Give the new field a name.")
-        name, model = unused_name(train, self.name), self.fitted(train)
-        labels: dict[Code, str] = {at: f"Cluster {at}" for at in range(1, model.clusters + 1)}
+        name, model = unused_name(train, self.name), self.fit_model(train)
+        labels: dict[Code, str] = {k: f"Cluster {k}" for k in range(1, model.clusters + 1)}
         field = Field(name=name, level="nominal", label=CLUSTER_LABEL, value_labels=labels)
-        return Members(model, field)
+        return ClusterField(model, [field])
 
 
-class KMeansStep(KMeansOptions, Membership):
+class KMeansStep(KMeansOptions, ClusterFieldStep):
     """Adds each row's k-means cluster as a field."""
 
     key = "kmeans"
@@ -68,7 +67,7 @@ class KMeansStep(KMeansOptions, Membership):
     method = KMeans
 
 
-class HierarchicalStep(HierarchicalOptions, Membership):
+class HierarchicalStep(HierarchicalOptions, ClusterFieldStep):
     """Adds each row's hierarchical cluster as a field."""
 
     key = "hierarchical"
@@ -76,21 +75,12 @@ class HierarchicalStep(HierarchicalOptions, Membership):
     method = Hierarchical
 
 
-@dataclass(frozen=True)
-class Members(Learned):
-    model: Model
-    field: Field
-
-    def transform(self, data: Dataset) -> Dataset:
-        if not can_score(self.model, data):
-            return data
-        return data.assign(self.field.name, self.model.estimate_rows(data).astype(int), self.field)
-
-    def describe(self) -> Report:
-        return self.model.report
+class ClusterField(ModelFields):
+    def outputs(self, data: Dataset) -> list[Ints]:
+        return [self.model.estimate_rows(data).astype(int)]
 
 
-class AnomalyStep(AnomalyOptions, Grouping):
+class AnomalyStep(AnomalyOptions, ClusteringStep):
     """Flags the rows that are least like their peers, says why, and can drop them from training."""
 
     key = "anomaly"
@@ -105,29 +95,24 @@ class AnomalyStep(AnomalyOptions, Grouping):
     )
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        model = self.fitted(train)
-        about: dict[str, Any] = {"role": "none", "caveat": "describes anomalies"}
+        model = self.fit_model(train)
+        output = partial(Field, role="none", caveat="describes anomalies")
         fields = {
-            "prediction": Field(name="anomaly", level="flag", **about),
-            "anomaly_index": Field(name="anomaly_index", level="continuous", **about),
-            "peer_group": Field(name="peer_group", level="nominal", **about),
+            "prediction": output(name="anomaly", level="flag"),
+            "anomaly_index": output(name="anomaly_index", level="continuous"),
+            "peer_group": output(name="peer_group", level="nominal"),
         }
         for rank in range(1, model.reasons + 1):
-            fields[f"reason_{rank}"] = Field(
-                name=f"anomaly_reason_{rank}", level="nominal", **about
-            )
-            fields[f"impact_{rank}"] = Field(
-                name=f"anomaly_impact_{rank}", level="continuous", **about
-            )
+            fields[f"reason_{rank}"] = output(name=f"anomaly_reason_{rank}", level="nominal")
+            fields[f"impact_{rank}"] = output(name=f"anomaly_impact_{rank}", level="continuous")
         while any(field.name in train.fields for field in fields.values()):
-            fields = {column: it.but(name=f"{it.name}_") for column, it in fields.items()}
-        return Flagged(model, fields, self.action == "drop")
+            fields = {key: field.but(name=f"{field.name}_") for key, field in fields.items()}
+        return AnomalyFields(model, list(fields.values()), list(fields), self.action == "drop")
 
 
 @dataclass(frozen=True)
-class Flagged(Learned):
-    model: AnomalyModel
-    fields: dict[str, Field]  # by the model's name for each column
+class AnomalyFields(ModelFields):
+    keys: list[str]  # the model's name for each field
     drop: bool
 
     def resample(self, train: Dataset) -> Ints:
@@ -135,15 +120,10 @@ class Flagged(Learned):
             return super().resample(train)
         return np.flatnonzero(~self.model.is_anomaly(self.model.estimate_rows(train)))
 
-    def transform(self, data: Dataset) -> Dataset:
-        if not can_score(self.model, data):
-            return data
-        scores = self.model.score(coded(self.model.inputs, data))
+    def outputs(self, data: Dataset) -> list[Any]:
+        scores = self.model.score(encode_finite(self.model.inputs, data))
         scores["prediction"] = scores["prediction"].astype(np.int8)
-        return data.assign_all([(field, scores[it]) for it, field in self.fields.items()])
-
-    def describe(self) -> Report:
-        return self.model.report
+        return [scores[key] for key in self.keys]
 
 
 STEPS = (AnomalyStep, KMeansStep, HierarchicalStep)

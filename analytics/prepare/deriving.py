@@ -9,18 +9,18 @@ import pydantic
 
 from analytics.arrays import Mask
 from analytics.base.options import option
-from analytics.base.report import Notice, Report
 from analytics.base.step import Learned, Lineage, Step
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
-from analytics.prepare.columns import open_ends, told
-from analytics.prepare.formula.evaluator import FUNCTIONS, Calculator
+from analytics.prepare.columns import open_ended_dates
+from analytics.prepare.formula.evaluator import FUNCTIONS, FormulaEvaluator
 from analytics.prepare.formula.parser import FormulaNode, parse, quoted
+from analytics.prepare.learned import LearnedStep, step_report, warning
 from analytics.words import count, listed
 
-OPEN_SPAN = 7_000  # the years, and so the days too, from any real date to the year 9999
+OPEN_SPAN = 7_000  # from any real date, the year 9999 is more years (or days) away than this
 SYNTAX = (
     "Operators: + - * / ^ mod, = != < <= > >=, in (…), and, or, not, if … then … else …\n"
     f"Functions: {', '.join(FUNCTIONS)}\n"
@@ -55,47 +55,43 @@ class Derive(Step):
         return {self.name: parse(self.formula).fields()}
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        tree, calculator = parse(self.formula), Calculator(train)
-        values = pd.Series(calculator.value(tree))
+        tree, evaluator = parse(self.formula), FormulaEvaluator(train)
+        values = pd.Series(evaluator.value(tree))
         field = infer_field(self.name, values).but(label=self.formula)
         if (former := train.fields.get(self.name)) and former.role != "input":
             field = field.but(role=former.role, caveat=former.caveat)
-        notices = calculator.notices
-        whole = train.frame[list(tree.fields())].notna().all(axis=1).to_numpy()
-        if lost := int((values.isna().to_numpy() & whole).sum()):
+        notices = evaluator.notices
+        complete = train.frame[list(tree.fields())].notna().all(axis=1).to_numpy()
+        if undefined := int((values.isna().to_numpy() & complete).sum()):
             text = (
-                f"{self.name} is missing in {count(lost, 'training row')} where the formula has no "
+                f"{self.name} is missing in {count(undefined, 'training row')} where the formula has no "
                 "answer, as with dividing by 0 or the log of 0."
             )
-            notices.append(Notice(text=text, warning=True))
+            notices.append(warning(text))
         for name in tree.fields() if field.level == "continuous" else ():
-            if len(ends := open_ends(train.column(name))) and values.abs().max() > OPEN_SPAN:
+            if len(ends := open_ended_dates(train.column(name))) and values.abs().max() > OPEN_SPAN:
                 text = (
                     f"{name} is in the year 9999 in {count(len(ends), 'training row')}, which usually "
                     f"means no end yet, so {self.name} counts thousands of years there. Make that "
                     f'date missing first, or cap it: min({quoted(name)}, date("2025-12-31")).'
                 )
-                notices.append(Notice(text=text, warning=True))
+                notices.append(warning(text))
         sources = f" from {listed(tree.fields())}" if tree.fields() else ""
-        report = told(f"{self.name} is a {field.level} field made{sources}.", notices=notices)
-        return Derived(tree, calculator.summaries, field, report)
+        reading = f"{self.name} is a {field.level} field made{sources}."
+        return DerivedField(step_report(reading, notices=notices), tree, evaluator.summaries, field)
 
 
 @dataclass(frozen=True)
-class Derived(Learned):
+class DerivedField(LearnedStep):
     tree: FormulaNode
     summaries: dict[FormulaNode, float]
     field: Field
-    report: Report
 
     def transform(self, data: Dataset) -> Dataset:
         if any(name not in data.fields for name in self.tree.fields()):
             return data.select(name for name in data.fields if name != self.field.name)
-        values = Calculator(data, self.summaries).value(self.tree)
+        values = FormulaEvaluator(data, self.summaries).value(self.tree)
         return data.assign(self.field.name, values, self.field)
-
-    def describe(self) -> Report:
-        return self.report
 
 
 class SelectRows(Step):
@@ -117,32 +113,28 @@ class SelectRows(Step):
         return parse(self.condition).fields()
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        tree, calculator = parse(self.condition), Calculator(train)
-        truth = calculator.numbers(tree)
+        tree, evaluator = parse(self.condition), FormulaEvaluator(train)
+        truth = evaluator.numbers(tree)
         unknown = np.isnan(truth)
         if not np.isin(truth[~unknown], (0, 1)).all():
             raise InputError("A condition must be true or false for each row, such as age > 30.")
-        reading = (
-            f"{count((truth == 1).sum(), 'training row')} of {len(train):,} met the condition."
-        )
+        met = count((truth == 1).sum(), "training row")
+        reading = f"{met} of {len(train):,} met the condition."
         if unknown.any():
             reading += f" For {unknown.sum():,} a missing value left it unknown, so not met."
-        report = told(reading, notices=calculator.notices)
-        return Selected(tree, calculator.summaries, self.action == "keep", report)
+        report = step_report(reading, notices=evaluator.notices)
+        return SelectedRows(report, tree, evaluator.summaries, self.action == "keep")
 
 
 @dataclass(frozen=True)
-class Selected(Learned):
+class SelectedRows(LearnedStep):
     tree: FormulaNode
     summaries: dict[FormulaNode, float]
     keep: bool
-    report: Report
 
     def keeps(self, data: Dataset) -> Mask:
-        return np.asarray((Calculator(data, self.summaries).numbers(self.tree) == 1) == self.keep)
-
-    def describe(self) -> Report:
-        return self.report
+        truth = FormulaEvaluator(data, self.summaries).numbers(self.tree)
+        return truth == 1 if self.keep else truth != 1
 
 
 STEPS = (SelectRows, Derive)

@@ -1,19 +1,28 @@
 """The step that replaces related fields by their component or factor scores."""
 
-from dataclasses import dataclass
-
+from analytics.arrays import Floats
 from analytics.base.options import option
-from analytics.base.report import Report
 from analytics.base.step import Learned, ModelStep
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
 from analytics.methods.factors.options import FactorOptions
-from analytics.methods.factors.pca import SCORE_LABEL, SUMMARISED, FactorModel, Pca
-from analytics.prepare.columns import cases_of, chosen, coded, fields_option, retire, unused_name
+from analytics.methods.factors.pca import SCORE_LABEL, SUMMARISED, Pca
+from analytics.prepare.columns import (
+    can_score,
+    cases_of,
+    chosen_fields,
+    encode_finite,
+    fields_option,
+    retire,
+    unused_name,
+)
+from analytics.prepare.learned import ModelFields
 
 
 class FieldsFirst(ModelStep):
+    """Puts the fields ahead of the method's options in the form."""
+
     fields: tuple[str, ...] = fields_option("The fields to summarise.", blank="every numeric input")
 
 
@@ -38,32 +47,22 @@ class FactorScores(FactorOptions, FieldsFirst):
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         numeric = (name for name, field in train.fields.items() if self.accepts(field))
-        if not (names := chosen(train, self.fields, numeric)):
+        if not (names := chosen_fields(train, self.fields, numeric)):
             raise InputError("There are no numeric inputs. Choose the fields to summarise.")
         method = Pca.parse(self.model_dump(exclude={"fields", "prefix", "origin"}))
         model = method.fit(cases_of(train, names, None, seed))
-        made = [unused_name(train, f"{self.prefix}_{k + 1}") for k in range(len(model.titles))]
-        return Scores(model, made)
+        names = [unused_name(train, f"{self.prefix}_{k + 1}") for k in range(len(model.titles))]
+        fields = [Field(name=name, level="continuous", label=SCORE_LABEL) for name in names]
+        return ScoreFields(model, fields)
 
 
-@dataclass(frozen=True)
-class Scores(Learned):
-    model: FactorModel
-    names: list[str]
+class ScoreFields(ModelFields):
+    def outputs(self, data: Dataset) -> Floats:
+        return self.model.estimate(encode_finite(self.model.inputs, data)).T
 
     def transform(self, data: Dataset) -> Dataset:
-        sources = self.model.training.names
-        if not set(sources) <= data.fields.keys():
-            return data
-        scores = self.model.estimate(coded(self.model.inputs, data))
-        for name, values in zip(self.names, scores.T, strict=True):
-            data = data.assign(
-                name, values, Field(name=name, level="continuous", label=SCORE_LABEL)
-            )
-        return retire(data, sources, SUMMARISED)
-
-    def describe(self) -> Report:
-        return self.model.report
+        sources = self.model.training.names if can_score(self.model, data) else ()
+        return retire(super().transform(data), sources, SUMMARISED)
 
 
 STEPS = (FactorScores,)

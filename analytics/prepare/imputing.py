@@ -1,35 +1,41 @@
 """Missing values: marking where they are, and filling them in."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
+from analytics.arrays import Floats
+from analytics.base.cases import Cases
+from analytics.base.model import Model
 from analytics.base.options import option
-from analytics.base.report import Notice, Report
+from analytics.base.progress import report_progress
+from analytics.base.report import Notice
 from analytics.base.step import INTO_TARGET, Learned, Step
-from analytics.base.variable import numbers_of
+from analytics.base.variable import Variable, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field, code_text
+from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
 from analytics.methods.typed import quantity_of
 from analytics.numerals import number_in
 from analytics.prepare.columns import (
-    Change,
-    Changes,
-    Numbers,
-    chosen,
+    cases_of,
+    chosen_fields,
+    encode_finite,
     fields_option,
     is_gappy,
-    spare_target,
-    table,
-    told,
     unused_name,
+    without_target,
 )
-from analytics.prepare.gap_trees import GapTrees
+from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table, warning
+from analytics.prepare.statistics import WeightedValues
 from analytics.words import count, listed, number
+
+MIN_TREE_ROWS, MAX_TREE_ROWS, MAX_TREES = 10, 20_000, 200
 
 
 class Impute(Step):
@@ -53,32 +59,35 @@ class Impute(Step):
     )
 
     def sources_of(self, name: str) -> tuple[str, ...]:
-        return _marked(name, self.fields) if self.indicators else ()
+        return _flag_source(name, self.fields) if self.indicators else ()
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        names, notices = spare_target(train, chosen(train, self.fields, train.with_role("input")))
-        gaps = {name: int(train.column(name).isna().sum()) for name in names}
-        empty = [name for name in names if gaps[name] == len(train)]
+        names = chosen_fields(train, self.fields, train.with_role("input"))
+        names, notices = without_target(train, names)
+        n_missing = {name: int(train.column(name).isna().sum()) for name in names}
+        empty = [name for name in names if n_missing[name] == len(train)]
         if empty and self.method != "constant":
             names = [name for name in names if name not in empty]
             text = f"No training row has a value of {listed(empty)}. Use a constant, or drop it."
-            notices.append(Notice(text=text, warning=True))
-        gappy = [name for name in names if gaps[name]]
-        predictable = [name for name in gappy if train.field(name).level != "date"]
-        trees = GapTrees.learn(train, predictable if self.method == "tree" else [], seed)
+            notices.append(warning(text))
+        incomplete = [name for name in names if n_missing[name]]
+        predictable = [name for name in incomplete if train.field(name).level != "date"]
+        trees = TreeImputer.learn(train, predictable if self.method == "tree" else [], seed)
         fills = [self._fill(train, name, name in trees.trees) for name in names]
-        rows = [(it.field.name, gaps[it.field.name], it.words()) for it in fills]
-        notices += _passed_over(train, self.fields)
-        reading = (
-            "The chosen fields have no gaps in training, but any in other rows will be filled."
-        )
-        if gappy:
-            total = sum(gaps[name] for name in gappy)
-            reading = f"Filled {count(total, 'gap')} in the training rows, in {listed(gappy)}."
+        rows = [(fill.source, n_missing[fill.source], fill.describe()) for fill in fills]
+        notices += _skipped_notice(train, self.fields)
+        if incomplete:
+            total = sum(n_missing[name] for name in incomplete)
+            reading = f"Filled {count(total, 'gap')} in the training rows, in {listed(incomplete)}."
+        else:
+            reading = (
+                "The chosen fields have no gaps in training, but any in other rows will be filled."
+            )
         columns = ("Field", "Gaps", "Filled with")
-        shown = table("Imputed values", columns, sorted(rows, key=lambda row: -row[1]))
-        marks = _marks(train, _with_gaps(train, self.fields) if self.indicators else [])
-        return Imputed(fills, trees, Changes(marks), told(reading, shown, notices=notices))
+        details = table("Imputed values", columns, sorted(rows, key=lambda row: -row[1]))
+        flags = _flags(train, _incomplete_fields(train, self.fields) if self.indicators else [])
+        report = step_report(reading, details, notices=notices)
+        return Imputed(report, [*flags, *fills], imputer=trees)
 
     def _fill(self, train: Dataset, name: str, by_tree: bool) -> "Fill":
         field, column = train.field(name), train.column(name)
@@ -89,62 +98,124 @@ class Impute(Step):
         if self.method == "constant":
             value = _constant(field, column, self.value)
         elif is_number and self.method != "mode":
-            numbers = Numbers.learn(train, name)
-            value = numbers.median if self.method == "median" else numbers.mean
+            numbers = WeightedValues.learn(train, name)
+            value = numbers.median if self.method == "median" else numbers.moments.mean
         else:
             totals = pd.Series(weights_of(train)).groupby(column.values).sum()
             value = totals.index.tolist()[totals.argmax()]
-        return Fill(field, value, by_tree)
+        return Fill(name, field, value, by_tree)
 
 
 @dataclass(frozen=True)
-class Fill:
-    field: Field
-    value: Any
-    tree: bool  # whether a tree predicts its gaps instead
+class Fill(ColumnChange):
+    value: Any  # one for all the missing values, or one for each
+    by_tree: bool  # whether a tree's predictions replace `value`
 
-    def apply(self, data: Dataset, fills: Any) -> pd.Series:
-        column = data.column(self.field.name)
+    def apply(self, column: pd.Series) -> pd.Series:
         if self.field.level == "continuous" and column.dtype.kind != "M":
-            column = pd.Series(numbers_of(column, self.field.name), column.index)
-        gaps = column.isna().to_numpy()
-        if not gaps.any():
+            column = pd.Series(numbers_of(column, self.source), column.index)
+        missing = column.isna().to_numpy()
+        if not missing.any():
             return column
         if isinstance(column.dtype, pd.CategoricalDtype):  # which keeps the categories' order
-            new = pd.Index(np.unique(fills)).difference(column.cat.categories)
+            new = pd.Index(np.unique(self.value)).difference(column.cat.categories)
             filled = column.cat.add_categories(new)
-            filled[gaps] = fills
+            filled[missing] = self.value
             return filled
-        plain = column.dtype == np.float64 and np.asarray(fills).dtype.kind in "iuf"
-        values = column.to_numpy(np.float64 if plain else object, copy=True)
-        values[gaps] = fills
+        is_float = column.dtype == np.float64 and np.asarray(self.value).dtype.kind in "iuf"
+        values = column.to_numpy(np.float64 if is_float else object, copy=True)
+        values[missing] = self.value
         return pd.Series(values, column.index)
 
-    def words(self) -> str:
-        if self.tree:
+    def describe(self) -> str:
+        if self.by_tree:
             return "a tree's prediction"
         is_number = self.field.level == "continuous" and isinstance(self.value, float)
         return number(self.value, 6) if is_number else self.field.labels([self.value])[0]
 
 
 @dataclass(frozen=True)
-class Imputed(Learned):
-    fills: list[Fill]
-    trees: GapTrees
-    marks: Changes
-    report: Report
+class TreeImputer:
+    """A CART for each field, which predicts its missing values from the other inputs."""
+
+    variables: tuple[Variable, ...]
+    trees: dict[str, Model]
+    ranks: dict[str, Floats]  # of ordinal fields taken as numbers
+
+    @classmethod
+    def learn(cls, train: Dataset, names: list[str], seed: int) -> Self:
+        if len(names) > MAX_TREES:
+            raise InputError(
+                f"That needs {len(names):,} trees, past the limit of {MAX_TREES}. "
+                "Choose fewer fields."
+            )
+        if not names or len(train) < MIN_TREE_ROWS:
+            return cls((), {}, {})
+        inputs = set(train.with_role("input"))
+        cases, trees, ranks = cases_of(train, inputs.union(names), None, seed), {}, {}
+        for done, name in enumerate(names):
+            report_progress(done / len(names), f"A tree for {name}")
+            if tree := _fit_tree(cases, name, inputs - {name}):
+                trees[name] = tree
+                if train.field(name).level == "ordinal" and not tree.target.is_category:
+                    ranks[name] = np.unique(tree.training.y)
+        return cls(cases.inputs, trees, ranks)
+
+    def predict(self, data: Dataset) -> dict[str, Any]:
+        """A value for each missing one, by field. Surrogates stand in for any field that `data` lacks."""
+        names = [name for name in self.trees if name in data.fields and data.column(name).hasnans]
+        if not names:
+            return {}
+        index_of = {variable.name: index for index, variable in enumerate(self.variables)}
+        present = [variable for variable in self.variables if variable.name in data.fields]
+        by_field = np.full((len(index_of), len(data)), np.nan)
+        by_field[[index_of[variable.name] for variable in present]] = encode_finite(present, data).T
+        predicted = {}
+        for name in names:
+            tree, missing = self.trees[name], np.flatnonzero(data.column(name).isna())
+            columns = np.array([index_of[variable.name] for variable in tree.inputs])
+            values = tree.estimate(by_field[columns[:, None], missing].T)
+            if tree.target.is_category:
+                values = pd.Index(tree.target.categories).take(tree.decide(values)).to_numpy()
+            elif (ranks := self.ranks.get(name)) is not None:  # a mean may fall between two ranks
+                values = ranks[np.searchsorted(ranks[:-1] / 2 + ranks[1:] / 2, values)]
+            predicted[name] = values
+        return predicted
+
+
+def _fit_tree(cases: Cases, name: str, inputs: set[str]) -> Model | None:
+    from analytics.methods.trees.algorithms.cart import Cart
+
+    index = cases.names.index(name)
+    target, known = cases.inputs[index], np.flatnonzero(~np.isnan(cases.x[:, index]))
+    if not inputs or len(known) < MIN_TREE_ROWS or len(target.labels) > MOST_CLASSES:
+        return None
+    if len(known) > MAX_TREE_ROWS:
+        known = np.random.default_rng(cases.seed).choice(known, MAX_TREE_ROWS, replace=False)
+    rows, others = cases.take(known), [j for j, other in enumerate(cases.names) if other in inputs]
+    return Cart(prune_by="misclassification").fit(  # only the predicted class is used
+        rows.but(
+            x=rows.x.T[others].T,
+            y=rows.x[:, index].astype(np.int64 if target.is_category else np.float64),
+            inputs=tuple(cases.inputs[j] for j in others),
+            target=target,
+        )
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imputed(ColumnChanges):
+    imputer: TreeImputer
 
     def transform(self, data: Dataset) -> Dataset:
-        predicted = self.trees.predict(data)
-        filled = [
-            (it.field, it.apply(data, predicted.get(it.field.name, it.value)))
-            for it in self.fills
-            if it.field.name in data.fields
+        predicted = self.imputer.predict(data)
+        changes = [
+            replace(change, value=predicted.get(change.source, change.value))
+            if isinstance(change, Fill)
+            else change
+            for change in self.changes
         ]
-        return self.marks.transform(data).assign_all(filled)
-
-    def describe(self) -> Report:
-        return self.report
+        return ColumnChanges(self.report, changes).transform(data)
 
 
 def _constant(field: Field, column: pd.Series, text: str) -> Code | pd.Timestamp:
@@ -173,48 +244,44 @@ class MarkMissing(Step):
     fields: tuple[str, ...] = fields_option("The fields to mark.", "every input with gaps")
 
     def sources_of(self, name: str) -> tuple[str, ...]:
-        return _marked(name, self.fields)
+        return _flag_source(name, self.fields)
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        marks = _marks(train, chosen(train, self.fields, _with_gaps(train, ())))
-        made = listed(mark.field.name for mark in marks)
-        reading = f"Added {made}." if marks else "No input has any gaps."
-        return Changes(marks, told(reading, notices=_passed_over(train, self.fields)))
+        flags = _flags(train, chosen_fields(train, self.fields, _incomplete_fields(train, ())))
+        made = listed(flag.field.name for flag in flags)
+        reading = f"Added {made}." if flags else "No input has any gaps."
+        notices = _skipped_notice(train, self.fields)
+        return ColumnChanges(step_report(reading, notices=notices), flags)
 
 
-def _passed_over(train: Dataset, fields: tuple[str, ...]) -> list[Notice]:
-    names = [] if fields else [it.name for it in train.fields.values() if is_gappy(it)]
+def _skipped_notice(train: Dataset, fields: tuple[str, ...]) -> list[Notice]:
+    names = [] if fields else [name for name, field in train.fields.items() if is_gappy(field)]
     text = f"Left alone, as too gappy to be inputs: {listed(names)}. Choose them to include them."
-    return [Notice(text=text, warning=True)] if names else []
+    return [warning(text)] if names else []
 
 
-def _marked(name: str, fields: tuple[str, ...]) -> tuple[str, ...]:
+def _flag_source(name: str, fields: tuple[str, ...]) -> tuple[str, ...]:
     source = name.removesuffix("_missing")
     return (source,) if source != name and source in (fields or [source]) else ()
 
 
-def _with_gaps(train: Dataset, fields: tuple[str, ...]) -> list[str]:
-    """The target's sources count too, since the target may be one of these flags."""
-    usual = (
-        it.name for it in train.fields.values() if it.role == "input" or it.caveat == INTO_TARGET
+def _incomplete_fields(train: Dataset, fields: tuple[str, ...]) -> list[str]:
+    """The fields to mark. The target's sources count, as the target may be one of the flags."""
+    default = (
+        f.name for f in train.fields.values() if f.role == "input" or f.caveat == INTO_TARGET
     )
-    return [name for name in chosen(train, fields, usual) if train.column(name).hasnans]
+    return [name for name in chosen_fields(train, fields, default) if train.column(name).hasnans]
 
 
-def _marks(train: Dataset, names: list[str]) -> list[Change]:
+def _flags(train: Dataset, names: list[str]) -> list[ColumnChange]:
     labels: dict[Code, str] = {0: "present", 1: "missing"}
-    return [
-        Change(
-            name,
-            Field(name=unused_name(train, f"{name}_missing"), level="flag", value_labels=labels),
-            _is_missing,
-        )
-        for name in names
-    ]
+    flag = partial(Field, level="flag", value_labels=labels)
+    return [MissingFlag(name, flag(name=unused_name(train, f"{name}_missing"))) for name in names]
 
 
-def _is_missing(column: pd.Series) -> Any:
-    return column.isna().to_numpy(np.int8)
+class MissingFlag(ColumnChange):
+    def apply(self, column: pd.Series) -> Any:
+        return column.isna().to_numpy(np.int8)
 
 
 STEPS = (Impute, MarkMissing)

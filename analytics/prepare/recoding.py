@@ -1,6 +1,6 @@
 """Categories: renaming and merging them, and spelling them out as dummy fields."""
 
-from functools import partial
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -18,23 +18,20 @@ from analytics.dataset.inference import THIN, cases_per_row, is_thin
 from analytics.errors import InputError
 from analytics.prepare.columns import (
     CATEGORIES,
-    Change,
-    Changes,
-    chosen,
+    chosen_fields,
+    derived_field,
     fields_option,
-    successor,
-    table,
     target_of,
-    told,
     unused_name,
 )
+from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table
 from analytics.words import count, listed
 
 OTHER = "Other"
-MOST_DUMMIES = 100
+MAX_DUMMIES = 100
 
 
-def _categories(train: Dataset, name: str) -> Variable:
+def _as_nominal(train: Dataset, name: str) -> Variable:
     variable = Variable.learn(train.field(name).but(level="nominal"), train.column(name))
     if not variable.categories:
         raise InputError(f"{name} has no values in the training rows. Leave it out.")
@@ -74,19 +71,13 @@ class Recode(Step):
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         name = self.field or target_of(train)
-        field, variable = train.field(name), _categories(train, name)
+        field, variable = train.field(name), _as_nominal(train, name)
         codes = variable.encode(train.column(name))
-        known = ~np.isnan(codes)
-        weights = weights_of(train)
+        known, weights = ~np.isnan(codes), weights_of(train)
         sizes = np.bincount(codes[known].astype(np.intp), weights[known])
         # Codes come from the options and the value labels too, as training may not have seen all.
-        labels = dict(
-            zip(
-                map(code_text, field.value_labels),
-                field.labels(list(field.value_labels)),
-                strict=True,
-            )
-        )
+        labelled = list(field.value_labels)
+        labels = dict(zip(map(code_text, labelled), field.labels(labelled), strict=True))
         seen = [code_text(code) for code in variable.categories]
         labels |= dict(zip(seen, variable.labels, strict=True))
         given = {old: new.strip() for old, new in self.names.items() if new.strip()}
@@ -98,27 +89,36 @@ class Recode(Step):
         order = list(dict.fromkeys(names[code] for code in seen))
         level = "flag" if len(order) == 2 else "ordinal" if field.level == "ordinal" else "nominal"
         result = field.but(level=level, value_labels={}, missing_codes=())
+        # Merging can leave few enough categories for the field to be an input.
         pooled = (self.rare and field.level == "text") or (
             field.caveat == THIN and not is_thin(len(order), known.sum() * cases_per_row(weights))
         )
         if pooled and field.role == "none" and len(order) > 1:
             result = result.but(role="input", caveat="")
         unseen = [old for old in given if old not in (*seen, *variable.labels)]
-        rows = list(zip(variable.labels, (names[code] for code in seen), sizes, strict=True))
-        report = told(
+        rows = zip(variable.labels, (names[code] for code in seen), sizes, strict=True)
+        report = step_report(
             f"{name} goes from {count(len(seen), 'category', 'categories')} to {len(order)}.",
             table(f"Categories of {name}", ("Was", "Now", "Training rows"), rows),
-            notices=[Notice(text=f"No training row has {name} = {it}.") for it in unseen],
+            notices=[Notice(text=f"No training row has {name} = {old}.") for old in unseen],
         )
         order = order if level == "ordinal" else sorted(order)
-        return Changes([Change(name, result, partial(self._rename, names, order))], report)
+        return ColumnChanges(report, [NewCategories(name, result, names, order, bool(self.rare))])
 
-    def _rename(self, names: dict[str, str], order: list[str], column: pd.Series) -> pd.Categorical:
+
+@dataclass(frozen=True)
+class NewCategories(ColumnChange):
+    names: dict[str, str]  # by the old code
+    order: list[str]
+    merges_unseen: bool  # whether a code that is not in `names` becomes OTHER
+
+    def apply(self, column: pd.Series) -> pd.Categorical:
         codes, found = column.array.factorize()
-        texts = [names.get(it, OTHER if self.rare else it) for it in map(code_text, found.tolist())]
-        categories = pd.Index(list(dict.fromkeys([*order, *texts])), dtype=object)
-        places = np.append(categories.get_indexer(texts), -1)
-        return pd.Categorical.from_codes(places[codes], categories)
+        old_names = map(code_text, found.tolist())
+        texts = [self.names.get(old, OTHER if self.merges_unseen else old) for old in old_names]
+        categories = pd.Index(list(dict.fromkeys([*self.order, *texts])), dtype=object)
+        new_codes = np.append(categories.get_indexer(texts), -1)
+        return pd.Categorical.from_codes(new_codes[codes], categories)
 
 
 class Dummies(Step):
@@ -141,24 +141,29 @@ class Dummies(Step):
         return tuple(source for source in self.fields if name.startswith(f"{source}_"))
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        names = chosen(train, self.fields)
-        changes: dict[str, Change] = {}
+        names = chosen_fields(train, self.fields)
+        changes: dict[str, ColumnChange] = {}
         for name in names:
-            variable = _categories(train, name)
-            if len(variable.labels) > MOST_DUMMIES:
-                raise InputError(f"{name} has over {MOST_DUMMIES} categories. Merge some first.")
+            variable = _as_nominal(train, name)
+            if len(variable.labels) > MAX_DUMMIES:
+                raise InputError(f"{name} has over {MAX_DUMMIES} categories. Merge some first.")
             left_out = {"last": len(variable.labels) - 1, "first": 0}.get(self.reference)
-            for place, label in enumerate(variable.labels):
-                if place != left_out:
+            for index, label in enumerate(variable.labels):
+                if index != left_out:
                     new = unused_name(train, f"{name}_{label}", changes)
-                    field = successor(train.field(name), new, level="flag")
-                    changes[new] = Change(name, field, partial(_dummy, variable, place))
+                    field = derived_field(train, name, new, level="flag")
+                    changes[new] = DummyFlag(name, field, variable, index)
         reading = f"Added {count(len(changes), 'field')}{': ' * bool(changes)}{listed(changes)}."
-        return Changes(list(changes.values()), told(reading), names)
+        return ColumnChanges(step_report(reading), list(changes.values()), names)
 
 
-def _dummy(variable: Variable, place: int, column: pd.Series) -> Floats:
-    return np.where(column.isna(), np.nan, variable.encode(column) == place)
+@dataclass(frozen=True)
+class DummyFlag(ColumnChange):
+    variable: Variable
+    index: int  # of the category that gets a 1
+
+    def apply(self, column: pd.Series) -> Floats:
+        return np.where(column.isna(), np.nan, self.variable.encode(column) == self.index)
 
 
 STEPS = (Recode, Dummies)

@@ -1,7 +1,7 @@
 """Feature selection: screen out unusable inputs, rank the rest against the target, keep the best."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,25 +15,17 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import giveaways
-from analytics.prepare.association import Association, CountTest, associate
-from analytics.prepare.columns import (
-    Numbers,
-    cases_of,
-    chosen,
-    fields_option,
-    retire,
-    table,
-    target_of,
-)
+from analytics.prepare.columns import cases_of, chosen_fields, fields_option, retire, target_of
+from analytics.prepare.learned import table, warning
+from analytics.prepare.statistics import Association, CountTest, WeightedValues, association_test
 from analytics.words import count, listed, number
 
 IMPORTANT, MARGINAL = 0.95, 0.9
-CHARTED = 25
+MAX_BARS = 25
 
 
-def _limit(default: float, title: str, help: str) -> float:
-    limit: float = option(default, title, help, ge=0, le=100, expert=True)
-    return limit
+def _limit(default: float, title: str, help: str) -> Any:
+    return option(default, title, help, ge=0, le=100, expert=True)
 
 
 class SelectFeatures(Step):
@@ -81,7 +73,8 @@ class SelectFeatures(Step):
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         target = target_of(train)
-        names = [it for it in chosen(train, self.fields, train.with_role("input")) if it != target]
+        candidates = chosen_fields(train, self.fields, train.with_role("input"))
+        names = [name for name in candidates if name != target]
         if not names:
             raise InputError("There are no inputs to select from.")
         cases = cases_of(train, names, target, seed)
@@ -93,23 +86,23 @@ class SelectFeatures(Step):
                 screened[variable.name] = reason
             else:
                 kinds = (variable.is_category, cases.target.is_category)
-                ranked[variable.name] = associate(values, y, kinds, cases.weights, self.test)
+                ranked[variable.name] = association_test(values, y, kinds, cases.weights, self.test)
         if not ranked:
             reasons = listed(f"{name} ({reason})" for name, reason in screened.items())
             raise InputError(f"Every input was screened out: {reasons}. Loosen the limits.")
         order = sorted(ranked, key=lambda name: (ranked[name].p, -ranked[name].effect))
         passed = [name for name in order if 1 - ranked[name].p > self.cutoff]
         selected = order[: self.top] if self.rule == "top" else passed
-        notices = _giveaways(cases)
+        notices = _leakage_notice(cases)
         if not selected:
             selected = order[:1]
             text = f"No input is that important. The best, {order[0]}, is kept so that models run."
-            notices.append(Notice(text=text, warning=True))
+            notices.append(warning(text))
         ranked = {name: ranked[name] for name in order}
         return SelectedFeatures(target, selected, ranked, screened, notices)
 
     def _screen(self, variable: Variable, values: Floats, weights: Floats) -> str | None:
-        present = Numbers.of(values, weights)
+        present = WeightedValues.of(values, weights)
         missing = 100 * (1 - present.weights.sum() / weights.sum())
         if not len(present.values) or missing > self.most_missing + 1e-9:
             return f"{missing:.0f}% missing"
@@ -119,18 +112,18 @@ class SelectFeatures(Step):
                 return f"{largest:.0f}% in one category"
             if 100 * len(sizes) / sizes.sum() > self.most_categories:
                 return "too many categories"
-        elif present.sd == 0 or present.sd < self.least_variation * abs(present.mean):
-            return "too little variation"
-        return None
+            return None
+        mean, sd, _ = present.moments
+        return "too little variation" if sd == 0 or sd < self.least_variation * abs(mean) else None
 
 
-def _giveaways(cases: Cases) -> list[Notice]:
-    names = [name for found in giveaways(cases) for name in found]
+def _leakage_notice(cases: Cases) -> list[Notice]:
+    names = [name for group in giveaways(cases) for name in group]
     text = (
         f"{cases.target.name} is all but given away by {listed(names)}. "
         "Drop any field that would not be known when the prediction is needed."
     )
-    return [Notice(text=text, warning=True)] if names else []
+    return [warning(text)] if names else []
 
 
 @dataclass(frozen=True)
@@ -150,49 +143,35 @@ class SelectedFeatures(Learned):
 
     def describe(self) -> Report:
         selected = set(self.selected)
-        best, link = max(self.ranked.items(), key=lambda it: it[1].effect)
-        important = sum(_verdict(it.p) == "important" for it in self.ranked.values())
+        best, strongest = max(self.ranked.items(), key=lambda pair: pair[1].effect)
+        important = sum(_verdict(result.p) == "important" for result in self.ranked.values())
         reading = (
             f"Of {count(len(self.ranked) + len(self.screened), 'candidate')}, "
             f"{len(self.screened)} screened out and {len(selected)} selected. {important:,} "
             f"rank{'s' * (important == 1)} as important, where pure noise would give about "
             f"{number((1 - IMPORTANT) * len(self.ranked), 2)}. The largest effect size "
-            f"is {link.effect:.2f}, between {best} and {self.target}; 0 is no link and 1 a perfect one."
+            f"is {strongest.effect:.2f}, between {best} and {self.target}; 0 is no link and 1 a perfect one."
         )
         rows = [
-            (
-                name,
-                name in selected,
-                1 - it.p,
-                _verdict(it.p),
-                it.effect,
-                it.test,
-                it.statistic,
-                it.p,
-            )
-            for name, it in self.ranked.items()
+            (name, name in selected, 1 - p, _verdict(p), effect, test, statistic, p)
+            for name, (test, statistic, p, effect) in self.ranked.items()
         ]
         columns = ("Field", "Selected", "1 - p", "Verdict", "Effect size", "Test", "Statistic", "p")
         blocks: list[Block] = [self._chart(), table("Ranked inputs", columns, rows)]
         if self.screened:
-            blocks.append(table("Screened out", ("Field", "Reason"), list(self.screened.items())))
+            blocks.append(table("Screened out", ("Field", "Reason"), self.screened.items()))
         return Report(readings=[reading], notices=self.notices, sections={"Ranking": blocks})
 
     def _chart(self) -> Chart:
-        names = list(self.ranked)[:CHARTED]
-        layers = [
-            Series(
-                kind="bars",
-                name="Selected" if kept else "Not selected",
-                y=(shown := [name for name in names if (name in self.selected) == kept]),
-                x=[self.ranked[name].effect for name in shown],
-                guide=not kept,
-            )
-            for kept in (True, False)
-        ]
+        names = list(self.ranked)[:MAX_BARS]
+        layers = []
+        for title, kept in (("Selected", True), ("Not selected", False)):
+            if y := [name for name in names if (name in self.selected) == kept]:
+                x = [self.ranked[name].effect for name in y]
+                layers.append(Series(kind="bars", name=title, x=x, y=y, guide=not kept))
         return Chart(
             title="Effect size",
-            series=[layer for layer in layers if layer.y],
+            series=layers,
             horizontal=True,
             stacked=True,
             wide=True,

@@ -1,9 +1,9 @@
 """Reshapes a number, usually to pull in a long tail."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,19 +14,9 @@ from analytics.base.step import Learned, Lineage, Step
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.prepare.association import standardised
-from analytics.prepare.columns import (
-    NUMBERS,
-    Change,
-    Changes,
-    Numbers,
-    chosen,
-    fields_option,
-    successor,
-    table,
-    told,
-    unused_name,
-)
+from analytics.prepare.columns import NUMBERS, chosen_fields, derived_field, fields_option
+from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table
+from analytics.prepare.statistics import WeightedValues, z_scores
 from analytics.words import listed, number
 
 Function = Literal["log", "log10", "root", "inverse", "square", "logit", "z", "range", "best"]
@@ -37,7 +27,7 @@ CURVES: dict[str, tuple[str, Callable[[Floats], Floats]]] = {
     "inverse": ("1 / ({})", lambda x: np.where(x > 0, 1 / x, np.nan)),
     "square": ("({})^2", lambda x: np.where(x >= 0, x * x, np.nan)),
     "logit": ("logit({})", lambda x: np.log(x / (1 - x))),
-    "line": ("{}", np.positive),
+    "linear": ("{}", np.positive),
 }
 SHARES = (np.arange(500) + 0.5) / 500
 
@@ -77,58 +67,60 @@ class Transform(Step):
         return {f"{name}_{self.function}": (name,) for name in self.fields}
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        names, changes, rows = chosen(train, self.fields), [], []
+        names, changes, rows = chosen_fields(train, self.fields), [], []
         for new, (name,) in self.made_from().items():
-            numbers = Numbers.learn(train, name)
-            curve = self._curve(numbers)
+            numbers = WeightedValues.learn(train, name)
+            field = derived_field(train, name, new, level="continuous")
+            low, high = float(numbers.values.min()), float(numbers.values.max())
+            curve = self._choose(Transformation(name, field, low, high), numbers)
             if not curve.is_defined():
                 raise InputError(
-                    f"{curve.formula(name)} has no value for some rows, as {name} runs from "
-                    f"{number(curve.low)} to {number(curve.high)}. Change the offset or function."
+                    f"{curve.formula} has no value for some rows, as {name} runs from "
+                    f"{number(low)} to {number(high)}. Change the offset or function."
                 )
-            field = successor(train.field(name), unused_name(train, new), level="continuous")
-            changes.append(Change(name, field.but(label=curve.formula(name)), curve.apply))
-            after = Numbers(curve.at(numbers.values), numbers.weights)
-            rows.append((new, curve.formula(name), numbers.skewness, after.skewness))
+            changes.append(replace(curve, field=field.but(label=curve.formula)))
+            after = WeightedValues(curve.at(numbers.values), numbers.weights)
+            rows.append((new, curve.formula, numbers.moments.skewness, after.moments.skewness))
         moves = (f"from {row[2]:.2f} to {row[3]:.2f} in {row[0]}" for row in rows)
-        report = told(
+        report = step_report(
             f"Skewness goes {listed(moves, 3)}; a symmetric field has 0.",
             table("Transforms", ("Field", "Formula", "Skewness before", "Skewness after"), rows),
         )
-        return Changes(changes, report, () if self.keep else names)
+        return ColumnChanges(report, changes, () if self.keep else names)
 
-    def _curve(self, numbers: Numbers) -> "Curve":
-        low, high = float(numbers.values.min()), float(numbers.values.max())
+    def _choose(self, identity: "Transformation", numbers: WeightedValues) -> "Transformation":
+        low, high = identity.low, identity.high
         if self.function == "best":
-            return most_normal(numbers)
+            return _most_normal(identity, numbers)
         if self.function == "z":
-            return Curve("line", low, high, -numbers.mean, numbers.sd or 1)
+            return replace(identity, offset=-numbers.moments.mean, scale=numbers.moments.sd or 1)
         if self.function == "range":
-            return Curve("line", low, high, -low, high - low or 1)
+            return replace(identity, offset=-low, scale=high - low or 1)
         if self.function == "logit":
             if low > 0 and high < 1:
-                return Curve("logit", low, high)
-            margin = (high - low) / 100 or 1  # the ends themselves have no logit
-            return Curve("logit", low, high, margin - low, high - low + 2 * margin)
+                return replace(identity, kind="logit")
+            pad = (high - low) / 100 or 1  # the ends themselves have no logit
+            return replace(identity, kind="logit", offset=pad - low, scale=high - low + 2 * pad)
         if self.offset is not None and self.function != "square":
-            return Curve(self.function, low, high, self.offset)
-        return Curve.shifted(self.function, low, high)
+            return replace(identity, kind=self.function, offset=self.offset)
+        return identity.shifted(self.function)
 
 
 @dataclass(frozen=True)
-class Curve:
+class Transformation(ColumnChange):
     """A function of (x + offset) / scale, learned on values from `low` to `high`."""
 
-    kind: str
     low: float
     high: float
+    kind: str = "linear"
     offset: float = 0
     scale: float = 1
 
-    @classmethod
-    def shifted(cls, kind: str, low: float, high: float) -> "Curve":
+    def shifted(self, kind: str) -> Self:
+        """That function, with an offset that brings `low` into its domain."""
+        low = self.low
         offset = max(-low, 0) if kind in ("root", "square") else 0 if low > 0 else 1 - low
-        return cls(kind, low, high, offset)
+        return replace(self, kind=kind, offset=offset)
 
     def at(self, values: Floats) -> Floats:
         with np.errstate(all="ignore"):
@@ -137,37 +129,36 @@ class Curve:
     def is_defined(self) -> bool:
         return bool(np.isfinite(self.at(np.array([self.low, self.high]))).all())
 
+    @property
+    def formula(self) -> str:
+        name, sign = self.source, "+" if self.offset > 0 else "-"
+        inner = f"{name} {sign} {abs(self.offset):.6g}" if self.offset else name
+        scaled = inner if self.scale == 1 else f"({inner}) / {self.scale:.6g}"
+        return CURVES[self.kind][0].format(scaled)
+
     def apply(self, column: pd.Series) -> Floats:
         """A new value that has no answer, such as the log of 0, takes the nearest training one."""
-        values = numbers_of(column, str(column.name))
+        values = numbers_of(column, self.source)
         result = self.at(values)
-        lost = ~np.isfinite(result)
-        result[lost] = self.at(values[lost].clip(self.low, self.high))
+        undefined = ~np.isfinite(result)
+        result[undefined] = self.at(values[undefined].clip(self.low, self.high))
         return result
 
-    def formula(self, name: str) -> str:
-        sign = "+" if self.offset > 0 else "-"
-        inner = f"{name} {sign} {abs(self.offset):.6g}" if self.offset else name
-        return CURVES[self.kind][0].format(
-            inner if self.scale == 1 else f"({inner}) / {self.scale:.6g}"
-        )
 
-
-def most_normal(numbers: Numbers) -> Curve:
+def _most_normal(identity: Transformation, numbers: WeightedValues) -> Transformation:
     """The curve with the straightest normal quantile plot. A near tie leaves the field alone."""
-    low, high = float(numbers.values.min()), float(numbers.values.max())
-    quantiles, even = numbers.distribution.quantiles(SHARES), np.ones(len(SHARES))
-    normal = standardised(np.array([NormalDist().inv_cdf(share) for share in SHARES]), even)
+    quantiles, ones = numbers.distribution.quantiles(SHARES), np.ones(len(SHARES))
+    normal = z_scores(np.array([NormalDist().inv_cdf(share) for share in SHARES]), ones)
 
-    def straightness(curve: Curve) -> float:
+    def straightness(curve: Transformation) -> float:
         values = curve.at(quantiles)
         if not curve.is_defined() or values.min() == values.max():
             return 0.0
-        r = abs(normal @ standardised(values, even)) / len(SHARES)
-        return float(r + 0.002 * (curve.kind == "line"))
+        r = abs(normal @ z_scores(values, ones)) / len(SHARES)
+        return float(r + 0.002 * (curve.kind == "linear"))
 
-    curves = (Curve.shifted(kind, low, high) for kind in ("log", "root", "inverse", "square"))
-    return max((Curve("line", low, high), *curves), key=straightness)
+    curves = map(identity.shifted, ("log", "root", "inverse", "square"))
+    return max(identity, *curves, key=straightness)
 
 
 STEPS = (Transform,)

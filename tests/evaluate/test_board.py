@@ -32,10 +32,11 @@ def scored(scores, weights=1.0):
     )
 
 
-def bench(*models, **settings):
-    trained = [it.but(parts=it.parts * 0, rows=ROW + 200).join(it) for it in models]
+def align(*models, **settings):
+    trained = [model.but(parts=model.parts * 0, rows=ROW + 200).join(model) for model in models]
     named = [
-        ComparedModel(f"<b>{at}", at, {}, Report(), it, "same") for at, it in enumerate(trained)
+        ComparedModel(f"<b>{at}", at, {}, Report(), model, "same")
+        for at, model in enumerate(trained)
     ]
     return AlignedModels(named, **settings)
 
@@ -86,7 +87,7 @@ def test_curves_agree_with_scikit_learn_and_scipy():
     assert ranking.average_precision() == pytest.approx(
         reference.average_precision_score(Y, A, sample_weight=WEIGHTS)
     )
-    assert Ranking.of(scored(A), 1).separation()[1].max() == pytest.approx(
+    assert Ranking.of(scored(A), 1).ks()[1].max() == pytest.approx(
         stats.ks_2samp(A[Y == 1], A[Y == 0]).statistic
     )
     assert np.allclose(
@@ -99,18 +100,20 @@ def test_curves_agree_with_scikit_learn_and_scipy():
 def test_the_cutoff_gives_the_counts_and_profit_of_acting_on_those_rows(cutoff):
     gifts = pd.DataFrame({"gift": np.tile(np.where(Y, ROW, np.nan), 2)})
     question = Cutoff(cutoff=cutoff, cost=3, revenue_field="gift")
-    report = question.answer(bench(scored(A), table=lambda: as_dataset(gifts)))
+    report = question.answer(align(scored(A), table=lambda: as_dataset(gifts)))
     model, taken = report.blocks[0].data["models"][0], cutoff <= A
     assert model["counts"] == reference.confusion_matrix(Y, taken, labels=[1, 0]).tolist()
     assert model["profit"] == (ROW * Y - 3)[taken].sum()
     with pytest.raises(InputError, match="gift is missing"):
-        Profit(cost_field="gift").answer(bench(scored(A), table=lambda: as_dataset(gifts)))
+        Profit(cost_field="gift").answer(align(scored(A), table=lambda: as_dataset(gifts)))
 
 
 def test_the_chosen_class_and_part_reach_the_figures():
     def sensitivity(**settings):
-        model = MetricsQuestion().answer(bench(scored(A), **settings)).blocks[0].data["models"][0]
-        return next(it for it in model["scores"] if it["name"] == "Sensitivity")["values"]["test"]
+        model = MetricsQuestion().answer(align(scored(A), **settings)).blocks[0].data["models"][0]
+        return next(score for score in model["scores"] if score["name"] == "Sensitivity")["values"][
+            "test"
+        ]
 
     assert sensitivity() == pytest.approx(reference.recall_score(Y, A > 0.5))
     assert sensitivity(positive="no") == pytest.approx(
@@ -118,22 +121,22 @@ def test_the_chosen_class_and_part_reach_the_figures():
     )
     assert (
         "learned from these rows"
-        in MetricsQuestion().answer(bench(scored(A), scored(B), part="train")).readings[0]
+        in MetricsQuestion().answer(align(scored(A), scored(B), part="train")).readings[0]
     )
 
 
 def test_the_verdict_names_the_leader_and_the_test():
-    (reading,) = Difference(metric="AUC").answer(bench(scored(B), scored(A))).readings
+    (reading,) = Difference(metric="AUC").answer(align(scored(B), scored(A))).readings
     assert "<b>1 (0.823) is ahead of <b>0 (0.741). The gap is too large" in reading
     assert "DeLong's test, p = 0.014" in reading
     assert (
         "could be the luck"
-        in Difference(metric="Accuracy").answer(bench(scored(B), scored(A))).readings[0]
+        in Difference(metric="Accuracy").answer(align(scored(B), scored(A))).readings[0]
     )
 
 
 def test_disagreements_lists_exactly_those_rows():
-    tables = Disagreements().answer(bench(scored(A), scored(B))).tables
+    tables = Disagreements().answer(align(scored(A), scored(B))).tables
     differ = (A > 0.5) != (B > 0.5)
     assert set(tables["Rows on which they differ"].index) == set(ROW[differ] + 1)
     assert tables["Accuracy where all agree"]["All agree"].tolist()[:2] == pytest.approx(
@@ -145,13 +148,13 @@ def test_every_question_is_drawn_for_a_useless_model_and_keeps_names_as_text():
     flat = scored(np.full(len(ROW), 0.3))
     number = flat.but(classes=(), actual=A, predicted=B, probabilities=np.empty((len(ROW), 0)))
     shared = [MetricsQuestion(), Difference(), Disagreements()]
-    charts = [Curves(show=it) for it in ("gains", "response", "roc", "calibration")]
+    charts = [Curves(show=kind) for kind in ("gains", "response", "roc", "calibration")]
     for models, questions in [
         ((flat, scored(A)), [*shared, *charts, Profit(cost=0), Cutoff()]),
         ((number.but(predicted=B * 0), number), [*shared, Misses()]),
     ]:
         for question in questions:
-            report = question.answer(bench(*models))
+            report = question.answer(align(*models))
             assert report.blocks
             assert "<b>" not in str(report_html(report))
             assert "nan" not in " ".join(report.readings)

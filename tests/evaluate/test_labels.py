@@ -13,7 +13,7 @@ from analytics.evaluate.predictions import Predictions
 from components.report.tables import shown
 
 
-def bench_of(actual, probabilities, positive):
+def align(actual, probabilities, positive):
     """The same rows twice, as training rows and as test rows."""
     size, classes = 2 * len(actual), tuple("abc"[: probabilities.shape[1]])
     twice = np.tile(probabilities, (2, 1))
@@ -28,34 +28,36 @@ def bench_of(actual, probabilities, positive):
 
 
 def two_classes(actual, chances):
-    return bench_of(np.array(actual), np.column_stack([1 - np.array(chances), chances]), "b")
+    return align(np.array(actual), np.column_stack([1 - np.array(chances), chances]), "b")
 
 
 def test_auc_of_three_classes_is_their_mean_unless_it_names_one():
     random = np.random.default_rng(0)
     actual, probabilities = random.integers(3, size=90), random.dirichlet([1, 1, 1], 90)
-    bench = bench_of(actual, probabilities, "c")
+    aligned = align(actual, probabilities, "c")
     mean = roc_auc_score(actual, probabilities, multi_class="ovr")
-    figures = Curves(show="roc").answer(bench).tables["On the test rows"].loc["Model"]
+    figures = Curves(show="roc").answer(aligned).tables["On the test rows"].loc["Model"]
     assert figures["AUC"] == pytest.approx(mean)
     assert figures["AUC for “c”"] == pytest.approx(roc_auc_score(actual == 2, probabilities[:, 2]))
-    scoreboard = MetricsQuestion().answer(bench).blocks[0]
+    scoreboard = MetricsQuestion().answer(aligned).blocks[0]
     scores = {score["name"]: score["values"] for score in scoreboard.data["models"][0]["scores"]}
     assert scores["AUC"]["test"] == pytest.approx(mean)
     assert "AUC is the mean over the 3 classes" in scoreboard.note
 
 
 def test_a_typed_cutoff_is_used_and_printed_exactly():
-    bench = two_classes([1, 1, 0, 0], [0.9, 0.879, 0.875, 0.1])
-    matrices, chart = Cutoff.parse({"cutoff": "0.879"}).answer(bench).blocks
+    aligned = two_classes([1, 1, 0, 0], [0.9, 0.879, 0.875, 0.1])
+    matrices, chart = Cutoff.parse({"cutoff": "0.879"}).answer(aligned).blocks
     assert matrices.data["models"][0]["counts"] == [[2, 0], [0, 2]]
     assert matrices.title.endswith("at least 0.879")
     assert dict(zip(chart.series[0].x, chart.series[0].y, strict=True))[0.879] == 10
 
 
 def test_the_peak_s_cutoff_as_printed_gives_the_peak_profit():
-    bench = two_classes([1, 1, 0, 0], [0.9, 0.878649, 0.87831, 0.1])
-    table = Profit().answer(bench).blocks[-1]
+    aligned = two_classes([1, 1, 0, 0], [0.9, 0.878649, 0.87831, 0.1])
+    table = Profit().answer(aligned).blocks[-1]
     figures, name = table.frame().loc["Model"], "Cut-off at the peak"
     typed = Cutoff.parse({"cutoff": shown(figures[name], table.formats[name])})
-    assert typed.answer(bench).blocks[0].data["models"][0]["profit"] == figures["Peak profit"] == 10
+    assert (
+        typed.answer(aligned).blocks[0].data["models"][0]["profit"] == figures["Peak profit"] == 10
+    )

@@ -68,7 +68,8 @@ def test_giveaways_are_named_and_honest_inputs_are_not():
     frame = example_frame()
     frame = frame.assign(fee=frame.spend.where(frame.left == "yes"), echo=frame.left.str.upper())
     texts = [
-        it.text for it in cautions(fit("cart", frame, "left", ["age", "fee", "echo"]).training)
+        notice.text
+        for notice in cautions(fit("cart", frame, "left", ["age", "fee", "echo"]).training)
     ]
     assert [text.partition(" all but")[0] for text in texts] == [
         "The values of echo",

@@ -63,7 +63,7 @@ def table(rows, seed, gaps):
         grade=np.digitize(frame.age + random.normal(0, 9, rows), [35, 45, 55]),
         **{name: frame[name].map(codes) for name, codes in TARGETS.items()},
     ).rename(columns={"age": AGE, "region": REGION})
-    return frame.assign(**{it: frame[it].mask(random.random(rows) < gaps) for it in INPUTS})
+    return frame.assign(**{name: frame[name].mask(random.random(rows) < gaps) for name in INPUTS})
 
 
 TRAINING = (

@@ -45,8 +45,8 @@ def test_a_missing_field_is_named_even_behind_the_recipe(model, training):
 
 def test_a_later_file_is_read_as_the_first_was():
     frame = example_frame().assign(
-        member=lambda it: np.where(it.member == "yes", 1.0, 2.0),
-        visits=lambda it: np.where(it.visits > 3, "007", "010"),
+        member=lambda table: np.where(table.member == "yes", 1.0, 2.0),
+        visits=lambda table: np.where(table.visits > 3, "007", "010"),
     )
     training = as_dataset(frame).edit("member", value_labels={1: "In", 2: "Out"})
     training = training.edit("age", missing_codes=((900, 999),))

@@ -78,8 +78,8 @@ def reopen(user, content, folder):
 def rewritten(content, name, change):
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
-        for it in old.namelist():
-            new.writestr(it, change(old.read(it)) if it == name else old.read(it))
+        for member in old.namelist():
+            new.writestr(member, change(old.read(member)) if member == name else old.read(member))
     return file.getvalue()
 
 
@@ -126,7 +126,7 @@ def test_exported_python_gives_the_boards_predictions(author, user, tmp_path, na
         content = wait(user, lambda job: python_file(user, job, user.board.all()[0], name))
         zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
         cells = json.loads((tmp_path / name).read_text())["cells"]
-        code = "\n".join(it["source"] for it in cells if it["cell_type"] == "code")
+        code = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
     else:
         (tmp_path / NAME).write_text(TEXT, "utf-8")
         entry = author.board.all()[0]
@@ -145,7 +145,7 @@ def test_exported_python_gives_the_boards_predictions(author, user, tmp_path, na
 
 def test_a_workspace_opens_on_another_server(author, tmp_path):
     content = save_archive(author)
-    suffixes = {Path(it).suffix for it in zipfile.ZipFile(io.BytesIO(content)).namelist()}
+    suffixes = {Path(name).suffix for name in zipfile.ZipFile(io.BytesIO(content)).namelist()}
     assert suffixes == {".json", ".parquet", ".npz"}
     elsewhere = Workspace(tmp_path / "home", workers=1)
     try:
@@ -169,7 +169,7 @@ def test_a_files_hashes_and_ids_reach_nobody_elses_work(author, user, tmp_path):
         return text.replace(mine.id.encode(), private.id.encode())
 
     reopen(user, rewritten(save_archive(author), MANIFEST, forge), tmp_path)
-    kept = "".join(it.model_dump_json() for it in (*user.datasets.all(), *user.board.all()))
+    kept = "".join(record.model_dump_json() for record in (*user.datasets.all(), *user.board.all()))
     assert private.source.data not in kept
     assert private.id not in kept
     assert other.datasets.all() == [private]
@@ -184,8 +184,8 @@ def pickled(_):
 @pytest.mark.parametrize(
     ("member", "change"),
     [
-        (MANIFEST, lambda it: it[:-9]),
-        ("tables/0.parquet", lambda it: it[:-9]),
+        (MANIFEST, lambda content: content[:-9]),
+        ("tables/0.parquet", lambda content: content[:-9]),
         ("predictions/0.npz", pickled),
     ],
 )

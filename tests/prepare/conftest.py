@@ -13,8 +13,8 @@ def cook():
     def cook(rows, steps, target=None, partition=None, weight=None, **options):
         steps = [{"step": steps, **options}] if isinstance(steps, str) else steps
         recipe = tuple(
-            StepSpec(step=it["step"], options={k: v for k, v in it.items() if k != "step"})
-            for it in steps
+            StepSpec(step=spec["step"], options={k: v for k, v in spec.items() if k != "step"})
+            for spec in steps
         )
         data = as_dataset(rows)
         data = data.edit(weight, role="weight") if weight else data

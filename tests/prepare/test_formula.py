@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from analytics import InputError
 from analytics.dataset.dataset import as_dataset
-from analytics.prepare.formula.evaluator import Calculator
+from analytics.prepare.formula.evaluator import FormulaEvaluator
 from analytics.prepare.formula.parser import FormulaNode, parse, quoted
 
 FRAME = pd.DataFrame(
@@ -28,7 +28,7 @@ NAN = np.nan
 
 
 def worked(formula):
-    return list(Calculator(DATA).value(parse(formula)))
+    return list(FormulaEvaluator(DATA).value(parse(formula)))
 
 
 @pytest.mark.parametrize(
@@ -120,9 +120,9 @@ def negated(inner):
 
 
 expressions = st.recursive(
-    st.floats(0, 100).map(lambda it: (repr(abs(it)), 9, lambda _: it))
+    st.floats(0, 100).map(lambda value: (repr(abs(value)), 9, lambda _: value))
     | st.sampled_from(["a", "b", "No of calls"]).map(
-        lambda it: (quoted(it), 9, lambda row: row[it])
+        lambda name: (quoted(name), 9, lambda row: row[name])
     ),
     lambda inner: (
         st.builds(joined, st.sampled_from(list(SIGNS)), inner, inner)

@@ -51,7 +51,7 @@ def test_a_derived_target_bars_its_sources_and_their_offspring():
     ]
     model = fit("logistic", FRAME, "big", recipe=recipe)
     assert set(model.training.names) == {"age_log", "income", "region", "member", "left"}
-    [tree] = model.recipe.steps[0].trees.trees.values()
+    [tree] = model.recipe.steps[0].imputer.trees.values()
     assert not {"spend", "visits"} & set(tree.training.names)
     assert len(model.predict(FRAME.drop(columns=["spend", "visits"]))) == len(FRAME)
 

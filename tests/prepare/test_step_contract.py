@@ -80,7 +80,9 @@ def test_learns_nothing_from_test_rows(key, cook):
     spoiled.loc[frame.part == "test", ["age", "income", "visits"]] *= 7
     spoiled.loc[frame.part == "test", ["region", "left"]] = ["moon", "yes"]
     for options in variants(key):
-        first, second = (cook(it, key, "left", BY_FIELD, **options) for it in (frame, spoiled))
+        first, second = (
+            cook(table, key, "left", BY_FIELD, **options) for table in (frame, spoiled)
+        )
         assert first.train.fields == second.train.fields
         assert set(first.train.frame["part"]) == {"train"}
         pd.testing.assert_frame_equal(
@@ -128,7 +130,7 @@ def test_bad_data_gives_a_result_or_an_input_error(key, fault, cook):
 def test_users_text_stays_text(key):
     def renamed(value):
         if isinstance(value, list):
-            return [renamed(it) for it in value]
+            return [renamed(item) for item in value]
         if not isinstance(value, str):
             return value
         return MARKUP if value == "age" else value.replace("age", quoted(MARKUP))

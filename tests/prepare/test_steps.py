@@ -53,8 +53,10 @@ def test_imputing_names_the_gappy_fields_that_it_passes_over(cook):
 def test_a_tree_imputes_better_than_the_mean(cook):
     gaps = FRAME.index % 5 == 0
     gappy = FRAME.assign(spend=FRAME.spend.mask(gaps), left=FRAME.left.mask(gaps))
-    mean, tree = (cook(gappy, "impute", method=it).data.frame[gaps] for it in ("mean", "tree"))
-    errors = [((it.spend - FRAME.spend[gaps]) ** 2).mean() for it in (mean, tree)]
+    mean, tree = (
+        cook(gappy, "impute", method=method).data.frame[gaps] for method in ("mean", "tree")
+    )
+    errors = [((filled.spend - FRAME.spend[gaps]) ** 2).mean() for filled in (mean, tree)]
     assert errors[1] < 0.75 * errors[0]
     assert (tree.left == FRAME.left[gaps]).mean() > (mean.left == FRAME.left[gaps]).mean()
 
@@ -129,15 +131,19 @@ def test_balancing(cook, options, sizes):
 
 def test_ranking_agrees_with_scipy(cook):
     by_class, by_number = (
-        tables(cook(FRAME, "select_features", it))["Ranked inputs"] for it in ("left", "spend")
+        tables(cook(FRAME, "select_features", target))["Ranked inputs"]
+        for target in ("left", "spend")
     )
     counts, known = pd.crosstab(FRAME.region, FRAME.left), FRAME.dropna()
     expected = {
         "region": (by_class, stats.chi2_contingency(counts, correction=False).pvalue),
-        "age": (by_class, stats.f_oneway(*(it for _, it in FRAME.age.groupby(FRAME.left))).pvalue),
+        "age": (
+            by_class,
+            stats.f_oneway(*(group for _, group in FRAME.age.groupby(FRAME.left))).pvalue,
+        ),
         "member": (
             by_number,
-            stats.f_oneway(*(it for _, it in FRAME.spend.groupby(FRAME.member))).pvalue,
+            stats.f_oneway(*(group for _, group in FRAME.spend.groupby(FRAME.member))).pvalue,
         ),
         "income": (by_number, stats.pearsonr(known.income, known.spend).pvalue),
     }
@@ -185,8 +191,8 @@ def test_rare_and_new_categories_merge(cook):
         {"step": "outliers", "rule": "iqr", "reach": 0.5},
         {"step": "transform", "fields": ["age"], "function": "z"},
         *(
-            {"step": "bin", "fields": ["age"], "method": it}
-            for it in ("count", "sum", "rank", "supervised")
+            {"step": "bin", "fields": ["age"], "method": method}
+            for method in ("count", "sum", "rank", "supervised")
         ),
         {"step": "select_features"},
     ],
@@ -214,13 +220,16 @@ def test_audit_and_correlations_agree_with_pandas():
 def test_the_audit_finds_the_faults_in_the_charity_sample_and_its_remedies_work(cook):
     data = samples()["charity"].load()
     fields = audit(data).blocks[0].data["fields"]
-    first = {it["name"]: it["findings"][0] for it in fields if it["findings"]}
+    first = {field["name"]: field["findings"][0] for field in fields if field["findings"]}
     faults = {name: finding["fault"] for name, finding in first.items()}
     assert faults["spend"] == "Gives the target away"
     assert faults["area_income"] == faults["home_value"] == "0 may mean unknown"
     assert faults["average_gift"] == "Skewed"
     assert "months_since_gift" not in faults
-    recipe = [{"step": it["step"]["step"], **it["step"]["options"]} for it in first.values()]
+    recipe = [
+        {"step": finding["step"]["step"], **finding["step"]["options"]}
+        for finding in first.values()
+    ]
     mended = cook(data, recipe).data.frame
     assert mended.area_income.min() > 0
     assert "spend" not in mended and not mended.age.hasnans

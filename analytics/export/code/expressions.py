@@ -1,18 +1,29 @@
 """Arithmetic on a row, in a form that both SQL and PMML can be written from.
 
-Operations carry PMML's names. Arithmetic on a missing value gives a missing value. A test of one
-fails, and since there is no "not", a failed test can never turn into a passed one.
+Arithmetic on a missing value gives a missing value. A test of one fails, and since there is no
+"not", a failed test can never turn into a passed one.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf, isfinite, isnan
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from analytics.dataset.fields import Code, code_text
 from analytics.errors import InputError
+
+Operation = Literal[
+    "+", "-", "*", "/", "abs", "floor", "ceil", "exp", "ln", "log10", "sqrt",
+    "<", "<=", ">", ">=", "=", "!=", "and", "or", "case", "in", "not in", "is null", "is not null",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Call:
+    operation: Operation
+    operands: tuple["Expression", ...]
 
 
 class Name(NamedTuple):
@@ -21,25 +32,54 @@ class Name(NamedTuple):
     name: str
     is_text: bool = False
 
+    def as_number(self) -> "Name":
+        if self.is_text:
+            raise Inexpressible(f"{self.name}, which holds text but is used as a number,")
+        return self
 
-@dataclass(frozen=True)
-class Call:
-    operation: str
-    operands: tuple["Expression", ...]
+    def literals(self, codes: Iterable[Code]) -> list[str | float]:
+        """Codes as the field holds them. Words can match nothing in a field of numbers."""
+        if self.is_text:
+            return [code_text(code) for code in codes]
+        numbers = (pd.to_numeric(c, "coerce") if isinstance(c, str) else c for c in codes)
+        return [float(number) for number in numbers if not isnan(number)]
+
+    def is_missing(self) -> Call:
+        return call("is null", self)
+
+    def is_in(self, codes: Iterable[Code]) -> "Expression":
+        values = self.literals(codes)
+        return call("in", self, *values) if values else False
+
+    def is_not_in(self, codes: Iterable[Code]) -> Call:
+        values = self.literals(codes)
+        return call("not in", self, *values) if values else call("is not null", self)
+
+    def is_within(self, low: float, high: float) -> "Expression":
+        """Above `low`, up to and including `high`."""
+        if low >= high:
+            return False
+        if (low, high) == (-inf, inf):
+            return call("is not null", self)
+        above = low == -inf or call(">", self, float(low))
+        return all_of(above, high == inf or call("<=", self, float(high)))
+
+    def clipped(self, low: float, high: float) -> "Expression":
+        below = isfinite(low) and call("<", self, float(low))
+        above = isfinite(high) and call(">", self, float(high))
+        return case([(below, float(low)), (above, float(high))], self)
 
 
 Expression = Name | Call | float | str | bool | None
+When = tuple[Expression, Expression]  # a test, and the value if it passes
 
 
 class Inexpressible(InputError):
-    def __init__(self, what: str) -> None:
-        super().__init__(what)
-        self.what = what
+    """Raised with the thing that cannot be written, which becomes the subject of the message."""
 
     def __str__(self) -> str:
-        return (
-            f"{self.what} cannot be written as SQL or PMML. Use the Python script, or score a file."
-        )
+        advice = "Use the Python script, or score a file."
+        return f"{self.args[0]} cannot be written as SQL or PMML. {advice}"
 
 
 @dataclass
@@ -50,44 +90,48 @@ class Program:
     inputs: dict[str, Name] = field(default_factory=dict)
     definitions: dict[Name, Expression] = field(default_factory=dict)
 
-    def unused(self, stem: str) -> str:
+    def new_name(self, stem: str) -> str:
         name, copy = stem, 1
         while name.lower() in self.taken:
             name = f"{stem}_{(copy := copy + 1)}"
         self.taken.add(name.lower())
         return name
 
-    def define(self, stem: str, value: Expression, *, is_text: bool = False) -> Name:
-        name = Name(self.unused(stem[:50]), is_text)
+    def define(self, stem: str, value: Expression, is_text: bool = False) -> Name:
+        name = Name(self.new_name(stem[:50]), is_text)
         self.definitions[name] = value
         return name
 
+    def name_of(self, stem: str, value: Expression, is_text: bool = False) -> Name:
+        """`define`, unless the value is a name already."""
+        return value if isinstance(value, Name) else self.define(stem, value, is_text)
 
-def call(operation: str, *operands: Expression) -> Call:
+
+def call(operation: Operation, *operands: Expression) -> Call:
     return Call(operation, operands)
 
 
-def case(choices: Iterable[tuple[Expression, Expression]], otherwise: Expression) -> Expression:
+def case(choices: Iterable[When], default: Expression = None) -> Expression:
     """The value beside the first test that passes."""
     parts: list[Expression] = []
     for test, value in choices:
         if test is True:
-            otherwise = value
+            default = value
             break
         if test is not False:
             parts += [test, value]
-    return call("case", *parts, otherwise) if parts else otherwise
+    return call("case", *parts, default) if parts else default
 
 
-def every(*tests: Expression) -> Expression:
-    return _joined("and", tests, neutral=True)
+def all_of(*tests: Expression) -> Expression:
+    return _join("and", tests, neutral=True)
 
 
-def either(*tests: Expression) -> Expression:
-    return _joined("or", tests, neutral=False)
+def any_of(*tests: Expression) -> Expression:
+    return _join("or", tests, neutral=False)
 
 
-def _joined(operation: str, tests: Iterable[Expression], *, neutral: bool) -> Expression:
+def _join(operation: Operation, tests: Iterable[Expression], *, neutral: bool) -> Expression:
     left = [test for test in tests if test is not neutral]
     if any(isinstance(test, bool) for test in left):
         return not neutral
@@ -101,43 +145,8 @@ def total(terms: Iterable[Expression]) -> Expression:
     return call("+", *parts) if len(parts) > 1 else parts[0] if parts else 0.0
 
 
-def literals(field: Name, codes: Iterable[Code]) -> list[Expression]:
-    """Codes as the field holds them. Words can match nothing in a field of numbers."""
-    if field.is_text:
-        return [code_text(code) for code in codes]
-    numbers = (pd.to_numeric(it, errors="coerce") if isinstance(it, str) else it for it in codes)
-    return [float(it) for it in numbers if not isnan(it)]
-
-
-def is_missing(value: Name) -> Expression:
-    return call("isMissing", value)
-
-
-def is_in(value: Name, codes: Iterable[Expression]) -> Expression:
-    return call("isIn", value, *listed) if (listed := list(codes)) else False
-
-
-def is_not_in(value: Name, codes: Iterable[Expression]) -> Expression:
-    listed = list(codes)
-    return call("isNotIn", value, *listed) if listed else call("isNotMissing", value)
-
-
-def within(value: Name, low: float, high: float) -> Expression:
-    """Above `low`, up to and including `high`."""
-    if low >= high:
-        return False
-    if (low, high) == (-inf, inf):
-        return call("isNotMissing", value)
-    return every(
-        low == -inf or call("greaterThan", value, float(low)),
-        high == inf or call("lessOrEqual", value, float(high)),
-    )
-
-
-def clipped(value: Name, low: float, high: float) -> Expression:
-    below = isfinite(low) and call("lessThan", value, float(low))
-    above = isfinite(high) and call("greaterThan", value, float(high))
-    return case([(below, float(low)), (above, float(high))], value)
+def dot(weights: Iterable[float], names: Iterable[Name]) -> Expression:
+    return total(call("*", *pair) for pair in zip(weights, names, strict=True))
 
 
 def names_in(expression: Expression) -> set[Name]:

@@ -3,39 +3,33 @@
 from collections.abc import Collection
 from functools import partial
 from math import inf
-from typing import Any
 
-from analytics.base.step import Learned, Recipe
+from analytics.base.step import Recipe
 from analytics.dataset.dataset import Dataset
 from analytics.export.code.expressions import (
     Expression,
     Inexpressible,
     Name,
     Program,
+    all_of,
+    any_of,
     call,
     case,
-    clipped,
-    either,
-    every,
-    is_in,
-    is_missing,
-    literals,
 )
 from analytics.export.code.formulas import FormulaWriter, guarded
-from analytics.prepare.columns import Change, Changes
-from analytics.prepare.deriving import Derived
-from analytics.prepare.imputing import Fill, Imputed
-from analytics.prepare.recoding import OTHER
-from analytics.prepare.transforming import Curve
-
-
-def as_number(field: Name) -> Name:
-    if field.is_text:
-        raise Inexpressible(f"{field.name}, which holds text but is used as a number,")
-    return field
+from analytics.prepare.binning import BinNumber
+from analytics.prepare.cleaning import OutlierBounds, ToMissing
+from analytics.prepare.columns import with_codes
+from analytics.prepare.deriving import DerivedField
+from analytics.prepare.imputing import Fill, MissingFlag
+from analytics.prepare.learned import ColumnChange, ColumnChanges
+from analytics.prepare.recoding import OTHER, DummyFlag, NewCategories
+from analytics.prepare.transforming import Transformation
 
 
 class RecipeWriter:
+    """Defines prepared fields in a program, tracing each back through the steps."""
+
     def __init__(
         self, program: Program, recipe: Recipe, raw: Dataset, missing: Collection[str]
     ) -> None:
@@ -43,133 +37,102 @@ class RecipeWriter:
         self.stages = [raw]  # the rows before each step
         for step in self.steps:
             self.stages.append(step.replay(self.stages[-1], raw))
-        self.known: dict[tuple[str, int], Name] = {}
+        self.names: dict[tuple[str, int], Name] = {}
 
     def field(self, name: str, done: int | None = None) -> Name:
         """The field as it stands once `done` steps are done; by default all of them."""
         done = len(self.steps) if done is None else done
-        if (name, done) not in self.known:
-            self.known[name, done] = self._after_step(name, done) if done else self._raw(name)
-        return self.known[name, done]
+        if (name, done) not in self.names:
+            self.names[name, done] = self._after_step(name, done) if done else self._raw(name)
+        return self.names[name, done]
 
     def _raw(self, name: str) -> Name:
         column, field = self.stages[0].column(name), self.stages[0].field(name)
         if column.dtype.kind in "mM":
             raise Inexpressible(f"The date {name}")
-        is_text = column.dtype.kind == "O" and any(
-            isinstance(code, str) for code in column.dtype.categories
-        )
+        codes = column.dtype.categories if column.dtype.kind == "O" else ()
+        is_text = any(isinstance(code, str) for code in codes)
         raw = self.program.inputs[name] = Name(name, is_text)
         singles = [low for low, high in field.missing_codes if low == high]
         ranges = [
-            every(call("greaterOrEqual", raw, float(low)), call("lessOrEqual", raw, float(high)))
+            all_of(call(">=", raw, float(low)), call("<=", raw, float(high)))
             for low, high in field.missing_codes
             if low != high and not is_text
         ]
-        gap = either(is_in(raw, literals(raw, [*singles, *self.missing])), *ranges)
-        return self._define(f"{name}_valid", case([(gap, None)], raw), is_text)
+        is_code = any_of(raw.is_in([*singles, *self.missing]), *ranges)
+        return self.program.name_of(f"{name}_valid", case([(is_code, None)], raw), is_text)
 
     def _after_step(self, name: str, done: int) -> Name:
         step, before = self.steps[done - 1], partial(self.field, done=done - 1)
-        if isinstance(step, Imputed):
-            if fill := next((it for it in step.fills if it.field.name == name), None):
-                return self._filled(fill, before(name))
-            step = step.marks
-        if isinstance(step, Changes):
-            change = next((it for it in step.changes if it.field.name == name), None)
-            return self._changed(change, before(change.source)) if change else before(name)
-        if isinstance(step, Derived) and step.field.name == name:
-            writer = FormulaWriter(self.program, before, self.stages[done - 1], step)
-            return writer.named(step.tree, name)
-        if not self._leaves_alone(step, name, done):
+        old, new = self.stages[done - 1], self.stages[done]
+        if isinstance(step, ColumnChanges):
+            change = next((change for change in step.changes if change.field.name == name), None)
+            return self._after_change(change, before(change.source)) if change else before(name)
+        if isinstance(step, DerivedField) and step.field.name == name:
+            return FormulaWriter(self.program, before, old, step).name_of(step.tree, name)
+        if name not in old.fields or not old.frame[name].equals(new.frame[name]):
             raise Inexpressible(f"The recipe step that makes {name}")
         return before(name)
 
-    def _leaves_alone(self, step: Learned, name: str, done: int) -> bool:
-        before, after = self.stages[done - 1].frame, self.stages[done].frame
-        return name in before and before[name].equals(after[name])
+    def _after_change(self, change: ColumnChange, x: Name) -> Name:
+        name, define = change.field.name, self.program.name_of
+        stays_missing = (x.is_missing(), None)
+        match change:
+            case MissingFlag():
+                return define(name, case([(x.is_missing(), 1.0)], 0.0))
+            case Fill():
+                if change.by_tree or not (values := x.literals([change.value])):
+                    raise Inexpressible(f"The way that {name} is imputed")
+                return define(f"{name}_imputed", case([(x.is_missing(), values[0])], x), x.is_text)
+            case BinNumber(cuts=cuts):
+                below = (call("<", x.as_number(), float(cut)) for cut in cuts)
+                bins = [(test, k + 1.0) for k, test in enumerate(below)]
+                return define(name, case([stays_missing, *bins], len(cuts) + 1.0))
+            case DummyFlag():
+                matches = x.is_in([change.variable.categories[change.index]])
+                return define(name, case([stays_missing, (matches, 1.0)], 0.0))
+            case NewCategories():
+                renames = [(x.is_in([old]), new) for old, new in change.names.items()]
+                rest = OTHER if change.merges_unseen else x if x.is_text else "(unseen)"
+                return define(f"{name}_recoded", case([stays_missing, *renames], rest), True)
+            case OutlierBounds(clip=True):
+                return define(name, x.as_number().clipped(change.low, change.high))
+            case OutlierBounds():
+                return define(name, case([(_outside(x, change.low, change.high), None)], x))
+            case ToMissing():
+                named = x.is_in(with_codes(change.field, change.values))
+                matches = any_of(named, _outside(x, change.below, change.above))
+                return define(f"{name}_valid", case([(matches, None)], x), x.is_text)
+            case Transformation():
+                return define(name, self._transform(change, x.as_number(), name))
+        raise Inexpressible(f"The recipe step that makes {name}")
 
-    def _filled(self, fill: Fill, source: Name) -> Name:
-        if fill.tree or not (values := literals(source, [fill.value])):
-            raise Inexpressible(f"The way that {fill.field.name} is imputed")
-        filled = case([(is_missing(source), values[0])], source)
-        return self._define(f"{fill.field.name}_imputed", filled, source.is_text)
-
-    def _changed(self, change: Change, source: Name) -> Name:
-        """A change is a function with some arguments already given, and is known by its name."""
-        make, name = change.make, change.field.name
-        function, given = (make.func, make.args) if isinstance(make, partial) else (make, ())
-        owner: Any = getattr(function, "__self__", None)
-        unknown: tuple[Expression, Expression] = (is_missing(source), None)
-        value: Expression
-        signature: tuple[Any, ...] = (getattr(function, "__name__", ""), *given)
-        match signature:
-            case ("_is_missing",):
-                value = case([(is_missing(source), 1.0)], 0.0)
-            case "_bin", cuts:
-                tests = (call("lessThan", as_number(source), float(cut)) for cut in cuts)
-                bins = [(test, place + 1.0) for place, test in enumerate(tests)]
-                value = case([unknown, *bins], len(cuts) + 1.0)
-            case "_dummy", variable, place:
-                match = is_in(source, literals(source, [variable.categories[place]]))
-                value = case([unknown, (match, 1.0)], 0.0)
-            case "_rename", names, _:
-                news = [(is_in(source, literals(source, [old])), new) for old, new in names.items()]
-                rest = OTHER if owner.rare else source if source.is_text else "(unseen)"
-                return self._define(f"{name}_recoded", case([unknown, *news], rest), True)
-            case "_mend", low, high if owner.action == "bound":
-                value = clipped(as_number(source), low, high)
-            case "_mend", low, high:
-                value = case([(_outside(source, low, high), None)], source)
-            case "_blank", field:
-                codes = [
-                    code for code, label in field.value_labels.items() if label in owner.values
-                ]
-                named = is_in(source, literals(source, [*owner.values, *codes]))
-                value = case(
-                    [(either(named, _outside(source, owner.below, owner.above)), None)], source
-                )
-                return self._define(f"{name}_valid", value, source.is_text)
-            case ("apply",) if isinstance(owner, Curve):
-                value = self._curved(owner, as_number(source), name)
-            case _:
-                raise Inexpressible(f"The recipe step that makes {name}")
-        return self._define(name, value, False)
-
-    def _curved(self, curve: Curve, source: Name, name: str) -> Expression:
+    def _transform(self, curve: Transformation, source: Name, name: str) -> Expression:
         def at(value: Expression) -> Name:
-            x = self.program.define(
-                f"{name}_x", call("/", call("+", value, float(curve.offset)), float(curve.scale))
-            )
-            positive, natural = call("greaterThan", x, 0.0), call("greaterOrEqual", x, 0.0)
+            scaled = call("/", call("+", value, float(curve.offset)), float(curve.scale))
+            x = self.program.define(f"{name}_x", scaled)
+            positive, non_negative = call(">", x, 0.0), call(">=", x, 0.0)
             odds = call("/", x, call("-", 1.0, x))
-            shapes: dict[str, Expression] = {
+            functions: dict[str, Expression] = {
                 "log": guarded("ln", x),
                 "log10": guarded("log10", x),
                 "root": guarded("sqrt", x),
-                "inverse": case([(positive, call("/", 1.0, x))], None),
-                "square": case([(natural, call("*", x, x))], None),
-                "logit": case(
-                    [(every(positive, call("lessThan", x, 1.0)), call("ln", odds))], None
-                ),
-                "line": x,
+                "inverse": case([(positive, call("/", 1.0, x))]),
+                "square": case([(non_negative, call("*", x, x))]),
+                "logit": case([(all_of(positive, call("<", x, 1.0)), call("ln", odds))]),
+                "linear": x,
             }
-            return self._define(f"{name}_y", shapes[curve.kind], False)
+            return self.program.name_of(f"{name}_y", functions[curve.kind])
 
         # A value with no answer, such as the log of 0, takes that of the nearest training value.
-        plain = at(source)
-        if curve.kind == "line":
-            return plain
-        return case([(is_missing(plain), at(clipped(source, curve.low, curve.high)))], plain)
-
-    def _define(self, stem: str, value: Expression, is_text: bool) -> Name:
-        return (
-            value if isinstance(value, Name) else self.program.define(stem, value, is_text=is_text)
-        )
+        y = at(source)
+        if curve.kind == "linear":
+            return y
+        return case([(y.is_missing(), at(source.clipped(curve.low, curve.high)))], y)
 
 
 def _outside(source: Name, low: float | None, high: float | None) -> Expression:
-    return either(
-        low is not None and low > -inf and call("lessThan", as_number(source), float(low)),
-        high is not None and high < inf and call("greaterThan", as_number(source), float(high)),
+    return any_of(
+        low is not None and low > -inf and call("<", source.as_number(), float(low)),
+        high is not None and high < inf and call(">", source.as_number(), float(high)),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,25 +10,11 @@ from analytics.base.model import Model
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
-from analytics.export.code.equations import Equation, at_best, equations_of, mean_of, softmax
-from analytics.export.code.expressions import (
-    Expression,
-    Inexpressible,
-    Name,
-    Program,
-    call,
-    case,
-    is_in,
-    total,
-)
-from analytics.export.code.recipes import RecipeWriter, as_number
-from analytics.export.code.trees import (
-    Branch,
-    leaf_number,
-    rule_branches,
-    shared_probabilities,
-    tree_branches,
-)
+from analytics.export.code import trees
+from analytics.export.code.equations import Equation, arg_best, equations_of, inverse_link, softmax
+from analytics.export.code.expressions import Expression, Inexpressible, Name, Program, case, dot
+from analytics.export.code.recipes import RecipeWriter
+from analytics.export.code.trees import Branch
 from analytics.methods.discriminant.discriminant import DiscriminantModel
 from analytics.methods.equations.model import EquationModel
 from analytics.methods.partitioning.rule_list import RuleList
@@ -41,7 +28,7 @@ from analytics.methods.trees.model import TreeModel
 class Scorer:
     model: Model
     program: Program
-    classes: list[Expression]  # their codes; none for a numeric target
+    classes: list[str | float]  # their codes; none for a numeric target
     estimates: list[Name]  # a probability for each class, or the one number
     prediction: Name
     # PMML has elements of its own for these, where the model is no more than they are.
@@ -54,35 +41,29 @@ def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scor
     program = Program({name.lower() for name in raw.fields})
     recipe, target = RecipeWriter(program, model.recipe, raw, missing), model.target
     is_text = any(isinstance(code, str | bool) for code in target.categories)
-    classes: list[Expression] = [
-        code_text(it) if is_text else float(it) for it in target.categories
-    ]
+    classes = Name(target.name, is_text).literals(target.categories)
     stems = [f"p_{code_text(code)}" for code in target.categories] or ["prediction"]
 
-    def fields(variable: Variable) -> Name:
+    def field_of(variable: Variable) -> Name:
         field = recipe.field(variable.name)
-        return field if variable.is_category else as_number(field)
+        return field if variable.is_category else field.as_number()
 
     tree, equations, choice = None, None, None
     if isinstance(model, TreeModel) and model.fractional:
-        values = shared_probabilities(model, fields, program)
+        values = trees.fractional_probabilities(model, field_of, program)
     elif isinstance(model, TreeModel | RuleList):
-        tree = (
-            tree_branches(model, fields)
-            if isinstance(model, TreeModel)
-            else rule_branches(model, fields)
-        )
-        leaf = program.define(
-            "leaf" if isinstance(model, TreeModel) else "rule", leaf_number(tree, program)
-        )
+        if isinstance(model, TreeModel):
+            stem, tree = "leaf", trees.tree_branches(model, field_of)
+        else:
+            stem, tree = "rule", trees.rule_branches(model, field_of)
+        leaf = program.define(stem, trees.leaf_number(tree, program))
         leaves = list(tree.leaves())
-        table = np.array([it.value for it in leaves]).reshape(len(leaves), -1)
+        table = np.array([branch.value for branch in leaves]).reshape(len(leaves), -1)
         values = [_by_leaf(leaf, leaves, column) for column in table.T.tolist()]
         if classes:
-            choice = _by_leaf(leaf, leaves, [classes[it] for it in model.decide(table)])
+            choice = _by_leaf(leaf, leaves, [classes[index] for index in model.decide(table)])
     elif isinstance(model, EquationModel):
-        equations = equations_of(model, fields, program)
-        values, equations = _from_equations(model, equations, program)
+        values, equations = _from_equations(model, equations_of(model, field_of, program), program)
     else:
         raise Inexpressible("This kind of model")
 
@@ -90,17 +71,17 @@ def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scor
     if not classes:
         return Scorer(model, program, classes, estimates, estimates[0], tree, equations)
     choice = _decision(model, estimates, classes, program) if choice is None else choice
-    prediction = program.define("prediction", choice, is_text=is_text)
-    chosen = ((is_in(prediction, [code]), it) for code, it in zip(classes, estimates, strict=True))
-    program.define("confidence", case(chosen, None))
+    prediction = program.define("prediction", choice, is_text)
+    chosen = ((prediction.is_in([code]), p) for code, p in zip(classes, estimates, strict=True))
+    program.define("confidence", case(chosen))
     return Scorer(model, program, classes, estimates, prediction, tree, equations)
 
 
-def _by_leaf(leaf: Name, leaves: list[Branch], values: list[Expression]) -> Expression:
-    numbers: dict[Expression, list[Expression]] = {}
+def _by_leaf(leaf: Name, leaves: list[Branch], values: list[Any]) -> Expression:
+    numbers: dict[Expression, list[float]] = {}
     for branch, value in zip(leaves, values, strict=True):
         numbers.setdefault(value, []).append(float(branch.number))
-    return case(((is_in(leaf, them), value) for value, them in numbers.items()), None)
+    return case((leaf.is_in(group), value) for value, group in numbers.items())
 
 
 def _from_equations(
@@ -111,12 +92,12 @@ def _from_equations(
         return [equations[0].expression], equations
     if isinstance(model, GlmModel):
         score = program.define("score", equations[0].expression)
-        return [mean_of(score, model.response, program)], None
+        return [inverse_link(score, model.response, program)], None
     if isinstance(model, DiscriminantModel) and model.separate:
         raise Inexpressible("A discriminant analysis with separate covariances")
     if isinstance(model, LogisticModel):
         by_class = dict(zip(model.order, [Equation(0.0, {}), *equations], strict=True))
-        equations = [by_class[place] for place in range(len(by_class))]
+        equations = [by_class[index] for index in range(len(by_class))]
     scores = [
         program.define(f"score_{code_text(code)}", equation.expression)
         for code, equation in zip(model.target.categories, equations, strict=True)
@@ -125,15 +106,11 @@ def _from_equations(
 
 
 def _decision(
-    model: Model, probabilities: list[Name], classes: list[Expression], program: Program
+    model: Model, probabilities: list[Name], classes: list[str | float], program: Program
 ) -> Expression:
-    costs = getattr(model, "costs", None)
+    """The class of least expected cost, which is the likeliest when all mistakes cost the same."""
+    costs = model.costs if isinstance(model, TreeModel | RuleList) else None
     if costs is None or (costs == 1 - np.eye(len(costs))).all():
-        return at_best(probabilities, classes, "greaterOrEqual")
-    expected = [
-        program.define(
-            "cost", total(call("*", *it) for it in zip(column, probabilities, strict=True))
-        )
-        for column in costs.T.tolist()
-    ]
-    return at_best(expected, classes, "lessOrEqual")
+        return arg_best(probabilities, classes)
+    expected = [program.define("cost", dot(column, probabilities)) for column in costs.T.tolist()]
+    return arg_best(expected, classes, lowest=True)

@@ -1,6 +1,6 @@
 """The audit: each field's shape and statistics, what looks wrong, and the step that would mend it."""
 
-from dataclasses import dataclass, field
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -15,83 +15,92 @@ from analytics.dataset.fields import Field
 from analytics.dataset.inference import MOST_MISSING
 from analytics.dataset.profile import MOST_CLASSES
 from analytics.errors import InputError
-from analytics.evaluate.cautions import ENOUGH_ROWS, giveaways
-from analytics.prepare.cleaning import compared_fields, repeats
-from analytics.prepare.columns import Numbers, cases_of, is_gappy, open_ends, table
+from analytics.evaluate.cautions import SAMPLE_ROWS, giveaways
+from analytics.prepare.cleaning import compared_fields, is_duplicate
+from analytics.prepare.columns import cases_of, is_gappy, open_ended_dates
 from analytics.prepare.explore.distributions import (
     MISSING,
     Groups,
-    categories,
-    colours,
     is_number,
-    ranges,
-    tally,
 )
 from analytics.prepare.formula.parser import quoted
+from analytics.prepare.learned import table
+from analytics.prepare.statistics import WeightedValues
 from analytics.words import count, listed, number
 
 THUMBNAIL_BARS = 20
-MOST_PICTURED = 300
+MAX_FIELDS = 300
 SKEWED = 1.0
 RARE = 0.01
 STATISTICS = ("Minimum", "Median", "Maximum", "Mean", "SD", "Skewness", "Outliers", "Extremes")
 CODES_FOR_UNKNOWN = (0, -1, -9, -99, -999, 99, 999, 9999, 99999)
 
 
-@dataclass
-class Audited:
-    about: Field
+@dataclasses.dataclass
+class FieldAudit:
+    field: Field
+    valid: int
     missing: int
     distinct: int = 0
-    statistics: dict[str, float] = field(default_factory=dict)
+    statistics: dict[str, float] = dataclasses.field(default_factory=dict)
     bars: Any = ()  # the thumbnail's counts: bars by the target's classes
-    words: str = ""  # its range or its categories
-    findings: list[dict[str, Any]] = field(default_factory=list)
+    summary: str = ""  # its range or its categories
+    findings: list[dict[str, Any]] = dataclasses.field(default_factory=list)
 
-    def find(self, fault: str, remedy: str, step: str, **options: Any) -> None:
+    def flag(self, fault: str, remedy: str, step: str, **options: Any) -> None:
+        """Note a fault, with the caption of its button and the step that the button adds."""
         spec = {"step": step, "options": options}
         self.findings.append({"fault": fault, "remedy": remedy, "step": spec})
 
-    def mend(self, fault: str, remedy: str, step: str, **options: Any) -> None:
-        self.find(fault, remedy, step, fields=[self.about.name], **options)
+    def flag_field(self, fault: str, remedy: str, step: str, **options: Any) -> None:
+        self.flag(fault, remedy, step, fields=[self.field.name], **options)
+
+    def flag_codes(self, fault: str, values: list[str]) -> None:
+        self.flag_field(fault, "Make missing", "make_missing", values=values)
+
+    def statistics_row(self) -> tuple[Any, ...]:
+        counts = self.valid, self.missing, self.distinct
+        return self.field.name, self.field.level, *counts, *map(self.statistics.get, STATISTICS)
+
+    def view_data(self) -> dict[str, Any]:
+        return self.field.model_dump(include={"name", "label", "level", "role", "caveat"}) | {
+            "missing": self.missing / (self.valid + self.missing),
+            "statistics": self.statistics,
+            "bars": self.bars,
+            "words": self.summary,
+            "findings": self.findings,
+        }
 
 
 def audit(data: Dataset, names: list[str] | None = None, faulty_only: bool = False) -> Report:
     target = next(iter(data.with_role("target")), None)
-    overlay, weights, names = colours(data, target), weights_of(data), names or list(data.fields)
-    telling, audits = _giveaways(data, target), []
-    for place, name in enumerate(names):
-        report_progress(place / len(names), f"Field {place + 1:,} of {len(names):,}")
-        audits.append(_audit_field(data, name, overlay, weights, name in telling))
-    duplicates = int(repeats(data.frame[compared_fields(data)]).sum())
+    overlay, weights = Groups.by_colour(data, target), weights_of(data)
+    names = names or list(data.fields)
+    leaks, audits = _giveaways(data, target), []
+    for index, name in enumerate(names):
+        report_progress(index / len(names), f"Field {index + 1:,} of {len(names):,}")
+        audits.append(_audit_field(data, name, overlay, weights, name in leaks))
+    duplicates = int(is_duplicate(data.frame[compared_fields(data)]).sum())
     complete = data.frame[data.with_role("input")].notna().all(axis=1).mean()
-    faulty = [it for it in audits if it.findings]
-    shown = sorted(faulty if faulty_only else audits, key=lambda it: it.about.name != target)
-    more = f"The first {MOST_PICTURED} fields. Choose others above; Statistics has them all."
-    picture = View(
+    faulty = [result for result in audits if result.findings]
+    shown = faulty if faulty_only else audits
+    shown = sorted(shown, key=lambda result: result.field.name != target)
+    note = f"The first {MAX_FIELDS} fields. Choose others above; Statistics has them all."
+    view = View(
         kind="audit",
         title="Fields" if target is None else f"Fields, coloured by {target}",
         data={
             "classes": overlay.labels,
             "duplicates": duplicates,
-            "fields": [_pictured(it, len(data)) for it in shown[:MOST_PICTURED]],
+            "fields": [result.view_data() for result in shown[:MAX_FIELDS]],
         },
-        note=more if len(shown) > MOST_PICTURED else "",
+        note=note if len(shown) > MAX_FIELDS else "",
     )
-    rows = [
-        (
-            it.about.name,
-            it.about.level,
-            len(data) - it.missing,
-            it.missing,
-            it.distinct,
-            *map(it.statistics.get, STATISTICS),
-        )
-        for it in audits
-    ]
+    rows = [result.statistics_row() for result in audits]
     columns = ("Field", "Level", "Valid", "Missing", "Distinct", *STATISTICS)
-    worth = f"Worth a look: {listed(it.about.name for it in faulty)}. A button adds its remedy to the recipe."
-    warning = f"{target} is all but given away by {listed(telling)}. Would that be known in time?"
+    faulty_names = listed(result.field.name for result in faulty)
+    reading = f"Worth a look: {faulty_names}. A button adds its remedy to the recipe."
+    warning = f"{target} is all but given away by {listed(leaks)}. Would that be known in time?"
     return Report(
         scores=[
             Score(name="Rows", values={"all": len(data)}, format="count"),
@@ -99,16 +108,16 @@ def audit(data: Dataset, names: list[str] | None = None, faulty_only: bool = Fal
             Score(name="Rows with every input", values={"all": complete}, format="percent"),
             Score(name="Duplicate rows", values={"all": duplicates}, format="count"),
         ],
-        readings=[worth if faulty else "No field has an obvious fault."],
-        notices=[Notice(text=warning, warning=True)] if telling else [],
-        sections={"Fields": [picture], "Statistics": [table("Field statistics", columns, rows)]},
+        readings=[reading if faulty else "No field has an obvious fault."],
+        notices=[Notice(text=warning, warning=True)] if leaks else [],
+        sections={"Fields": [view], "Statistics": [table("Field statistics", columns, rows)]},
     )
 
 
 def _giveaways(data: Dataset, target: str | None) -> list[str]:
-    """Among the inputs, and the fields that would be inputs but for their gaps."""
-    names = [it.name for it in data.fields.values() if it.role == "input" or is_gappy(it)]
-    sample = data.take(np.random.default_rng(0).permutation(len(data))[:ENOUGH_ROWS])
+    """The inputs that give the target away, counting those left out for missing values."""
+    names = data.with_role("input") + [name for name in data.fields if is_gappy(data.field(name))]
+    sample = data.take(np.random.default_rng(0).permutation(len(data))[:SAMPLE_ROWS])
     try:
         cases = cases_of(sample, names, target, 0)
     except InputError:
@@ -119,64 +128,60 @@ def _giveaways(data: Dataset, target: str | None) -> list[str]:
 
 def _audit_field(
     data: Dataset, name: str, overlay: Groups, weights: Floats, gives_away: bool
-) -> Audited:
-    column, about = data.column(name), data.field(name)
-    audited = Audited(about, int(column.isna().sum()))
+) -> FieldAudit:
+    column, field = data.column(name), data.field(name)
+    result = FieldAudit(field, int(column.count()), int(column.isna().sum()))
     if is_number(data, name):
         values = numbers_of(column, name)
-        groups = ranges(values, THUMBNAIL_BARS)
-        if about.level == "date":
-            audited.distinct = column.nunique()
-            audited.words = f"{column.min()} to {column.max()}".replace(" 00:00:00", "")
-            if len(ends := open_ends(column)):
+        groups = Groups.by_range(values, THUMBNAIL_BARS)
+        if field.level == "date":
+            result.distinct = column.nunique()
+            result.summary = f"{column.min()} to {column.max()}".replace(" 00:00:00", "")
+            if len(ends := open_ended_dates(column)):
                 days = [str(day).removesuffix(" 00:00:00") for day in ends.unique()]
-                fault = f"{days[0][:10]} may mean no end yet"
-                audited.mend(fault, "Make missing", "make_missing", values=days)
+                result.flag_codes(f"{days[0][:10]} may mean no end yet", days)
         else:
-            _check_numbers(audited, Numbers.of(values, weights), int(np.isinf(values).sum()))
+            _check_numbers(result, WeightedValues.of(values, weights), int(np.isinf(values).sum()))
     else:
-        groups = categories(data, name, THUMBNAIL_BARS)
-        audited.words = listed((str(label) for label in groups.labels if label != MISSING), 5)
-        _check_categories(audited, column.value_counts().to_numpy())
-    audited.bars = tally(groups, overlay, weights)
-    _check_gaps(audited, len(data))
+        groups = Groups.by_category(data, name, THUMBNAIL_BARS)
+        result.summary = listed((str(label) for label in groups.labels if label != MISSING), 5)
+        _check_categories(result, column.value_counts().to_numpy())
+    result.bars = groups.tally(overlay, weights)
+    _check_missing(result)
     if gives_away:
-        audited.findings.clear()
-        audited.mend("Gives the target away", "Drop", "drop_fields")
-    return audited
+        result.findings.clear()
+        result.flag_field("Gives the target away", "Drop", "drop_fields")
+    return result
 
 
-def _check_numbers(audited: Audited, numbers: Numbers, infinite: int) -> None:
+def _check_numbers(result: FieldAudit, numbers: WeightedValues, infinite: int) -> None:
     if not len(numbers.values):
         return
-    values = numbers.distribution.values
-    low, high, distance = values[0], values[-1], abs(values / 2 - numbers.mean / 2)
-    outliers, extremes = (int((distance > k * numbers.sd / 2).sum()) for k in (3, 5))
-    figures = (low, numbers.median, high, *numbers.moments, outliers, extremes)
-    audited.statistics = dict(zip(STATISTICS, map(float, figures), strict=True))
-    audited.distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
-    audited.words = f"{number(low)} to {number(high)}"
-    if audited.about.role not in ("input", "target") or audited.about.level != "continuous":
+    values, (mean, sd, skewness) = numbers.distribution.values, numbers.moments
+    low, high, distance = values[0], values[-1], abs(values / 2 - mean / 2)
+    outliers, extremes = (int((distance > k * sd / 2).sum()) for k in (3, 5))
+    figures = (low, numbers.median, high, mean, sd, skewness, outliers, extremes)
+    result.statistics = dict(zip(STATISTICS, map(float, figures), strict=True))
+    result.distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
+    result.summary = f"{number(low)} to {number(high)}"
+    if result.field.role not in ("input", "target") or result.field.level != "continuous":
         return
     if infinite:
-        audited.mend(
-            f"{infinite:,} infinite", "Make missing", "make_missing", values=["inf", "-inf"]
-        )
+        result.flag_codes(f"{infinite:,} infinite", ["inf", "-inf"])
     for end in (low, high):
-        if end in CODES_FOR_UNKNOWN and audited.distinct > 20 and _stands_apart(end, values):
-            text = f"{end:.0f}"
-            audited.mend(f"{text} may mean unknown", "Make missing", "make_missing", values=[text])
+        if end in CODES_FOR_UNKNOWN and result.distinct > 20 and _stands_apart(end, values):
+            result.flag_codes(f"{end:.0f} may mean unknown", [f"{end:.0f}"])
             return
-    if audited.about.role == "target" or audited.distinct <= 10:
+    if result.field.role == "target" or result.distinct <= 10:
         return
-    if abs(numbers.skewness) > SKEWED:
+    if abs(skewness) > SKEWED:
         # No curve can spread out a single value that half of the rows share.
         if numbers.median in (low, high):
-            audited.mend(f"Mostly {number(numbers.median)}", "Bin", "bin")
+            result.flag_field(f"Mostly {number(numbers.median)}", "Bin", "bin")
             return
-        audited.mend("Skewed", "Transform", "transform", function="best")
+        result.flag_field("Skewed", "Transform", "transform", function="best")
     if extremes or outliers > RARE * len(values):
-        audited.mend(count(outliers, "outlier"), "Bound", "outliers")
+        result.flag_field(count(outliers, "outlier"), "Bound", "outliers")
 
 
 def _stands_apart(end: float, ordered: Floats) -> bool:
@@ -184,52 +189,36 @@ def _stands_apart(end: float, ordered: Floats) -> bool:
     rest = ordered[ordered != end]
     edge = len(rest) // 200
     gap = rest[edge] - end if end < rest[0] else end - rest[-1 - edge]
-    spread = rest[len(rest) * 3 // 4] - rest[len(rest) // 4]
-    return bool(len(ordered) - len(rest) >= 5 and gap > 0.2 * spread > 0 and gap > 1)
+    iqr = rest[len(rest) * 3 // 4] - rest[len(rest) // 4]
+    return bool(len(ordered) - len(rest) >= 5 and gap > 0.2 * iqr > 0 and gap > 1)
 
 
-def _check_categories(audited: Audited, sizes: Floats) -> None:
-    sizes, about = sizes[sizes > 0], audited.about
-    audited.distinct = len(sizes)
+def _check_categories(result: FieldAudit, sizes: Floats) -> None:
+    sizes, field = sizes[sizes > 0], result.field
+    result.distinct = len(sizes)
     rare = np.count_nonzero(sizes < RARE * sizes.sum())
-    if about.role == "target" and len(sizes) > 1 and sizes.max() > 4 * sizes.min():
-        audited.find("Uneven classes", "Balance", "balance")
-    elif about.role == "input" and about.level == "nominal" and 1 < rare < len(sizes):
+    if field.role == "target" and len(sizes) > 1 and sizes.max() > 4 * sizes.min():
+        result.flag("Uneven classes", "Balance", "balance")
+    elif field.role == "input" and field.level == "nominal" and 1 < rare < len(sizes):
         fault = f"{rare:,} rare categories"
-        audited.find(fault, "Merge", "recode", field=about.name, rare=100 * RARE)
+        result.flag(fault, "Merge", "recode", field=field.name, rare=100 * RARE)
 
 
-def _check_gaps(audited: Audited, rows: int) -> None:
-    about, gaps = audited.about, f"{audited.missing:,} missing"
-    if about.role == "target" and audited.missing:
-        audited.find(
-            gaps, "Drop rows", "select_rows", condition=f"not missing({quoted(about.name)})"
-        )
-    elif about.role not in ("input", "none"):
+def _check_missing(result: FieldAudit) -> None:
+    rows = result.valid + result.missing
+    field, fault = result.field, f"{result.missing:,} missing"
+    if field.role == "target" and result.missing:
+        condition = f"not missing({quoted(field.name)})"
+        result.flag(fault, "Drop rows", "select_rows", condition=condition)
+    elif field.role not in ("input", "none"):
         return
-    elif audited.distinct < 2:
-        audited.mend("One value" if audited.distinct else "Empty", "Drop", "drop_fields")
-    elif audited.missing > rows / 2:
-        audited.mend("Mostly missing", "Drop", "drop_fields")
-    elif audited.missing and (about.role == "input" or is_gappy(about)):
-        skewed = abs(audited.statistics.get("Skewness", 0)) > SKEWED
+    elif result.distinct < 2:
+        result.flag_field("One value" if result.distinct else "Empty", "Drop", "drop_fields")
+    elif result.missing > rows / 2:
+        result.flag_field("Mostly missing", "Drop", "drop_fields")
+    elif result.missing and (field.role == "input" or is_gappy(field)):
+        skewed = abs(result.statistics.get("Skewness", 0)) > SKEWED
         options: dict[str, Any] = {"method": "median"} if skewed else {}
-        if audited.missing > MOST_MISSING * rows / 2:
+        if result.missing > MOST_MISSING * rows / 2:
             options["indicators"] = True
-        audited.mend(gaps, "Impute", "impute", **options)
-
-
-def _pictured(audited: Audited, rows: int) -> dict[str, Any]:
-    about = audited.about
-    return {
-        "name": about.name,
-        "label": about.label,
-        "level": about.level,
-        "role": about.role,
-        "caveat": about.caveat,
-        "missing": audited.missing / rows,
-        "statistics": audited.statistics,
-        "bars": audited.bars,
-        "words": audited.words,
-        "findings": audited.findings,
-    }
+        result.flag_field(fault, "Impute", "impute", **options)

@@ -12,22 +12,23 @@ from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.prepare.association import associate, chi_square, standardised
-from analytics.prepare.columns import NUMBERS, Numbers, chosen, fields_option, table
+from analytics.evaluate.significance import p_text
+from analytics.prepare.columns import NUMBERS, chosen_fields, fields_option
 from analytics.prepare.explore.distributions import (
     MISSING,
-    categories,
-    colours,
+    Groups,
     distribution,
     is_number,
     on_axis,
-    tally,
 )
 from analytics.prepare.explore.listing import row_table
+from analytics.prepare.learned import table
+from analytics.prepare.statistics import WeightedValues, association_test, chi_square_test, z_scores
+from analytics.stats.impurity import shares_of
 from analytics.words import number
 
-MOST_POINTS = 3_000
-MOST_CORRELATED = 30
+MAX_POINTS = 3_000
+MAX_CORRELATED = 30
 
 
 class Exploration(Options):
@@ -119,70 +120,60 @@ class Exploration(Options):
         chart = distribution(data, name, self.overlay, normalise=self.normalise, bins=self.bins)
         chart.wide, weights = True, weights_of(data)
         if not is_number(data, name):
-            groups = categories(data, name)
-            sizes = np.bincount(groups.codes, weights, len(groups.labels))
-            rows = list(zip(groups.labels, sizes, sizes / (sizes.sum() or 1), strict=True))
-            return [
-                chart,
-                table("Frequencies", (name, "Rows", "Share"), rows, formats={"Share": "percent"}),
-            ]
+            groups = Groups.by_category(data, name)
+            sizes = np.bincount(groups.codes, weights, len(groups.labels)).astype(float)
+            rows = zip(groups.labels, sizes, shares_of(sizes), strict=True)
+            formats = {"Share": "percent"}
+            return [chart, table("Frequencies", (name, "Rows", "Share"), rows, formats=formats)]
         if data.field(name).level == "date":
             return [chart]
-        values, layers = numbers_of(data.column(name), name), colours(data, self.overlay)
+        values = numbers_of(data.column(name), name)
+        layers = Groups.by_colour(data, self.overlay)
         parts = [("All rows", weights)] + [
             (str(label), weights * (layers.codes == code))
             for code, label in enumerate(layers.labels if self.overlay else ())
         ]
-        summaries = [
-            (
-                label,
-                it.weights.sum(),
-                *it.moments,
-                *it.distribution.quantiles([0, 0.25, 0.5, 0.75, 1]),
-            )
-            for label, kept in parts
-            if len((it := Numbers.of(values, kept)).values)
-        ]
+        summaries = []
+        for label, part_weights in parts:
+            if len((numbers := WeightedValues.of(values, part_weights)).values):
+                quartiles = numbers.distribution.quantiles([0, 0.25, 0.5, 0.75, 1])
+                summaries.append((label, numbers.weights.sum(), *numbers.moments, *quartiles))
         columns = ["Valid", "Mean", "SD", "Skewness", "Minimum", "25%", "Median", "75%", "Maximum"]
         return [chart, table(f"Summary of {name}", [self.overlay or "Rows", *columns], summaries)]
 
     def _scatter(self, data: Dataset, across: str, up: str) -> list[Block]:
         x, y = (_numbers(data, name) for name in (across, up))
-        weights, layers = weights_of(data), colours(data, self.overlay)
+        weights, layers = weights_of(data), Groups.by_colour(data, self.overlay)
         rows = np.flatnonzero(~np.isnan(x) & ~np.isnan(y) & (weights > 0))
         if not len(rows):
             raise InputError(f"No row has both {across} and {up}.")
         note = f"{len(rows):,} rows."
-        if (link := associate(x[rows], y[rows], (False, False), weights[rows])).test != "none":
-            note = f"Correlation {_correlation(x, y, weights):.3f} ({_p(link.p)}) over {note}"
-        if len(rows) > MOST_POINTS:
-            rows = np.random.default_rng(0).choice(rows, MOST_POINTS, replace=False)
-            note += f" A random {MOST_POINTS:,} are drawn."
-        series = [
-            Series(
-                kind="points",
-                name=str(label),
-                x=on_axis(data, across, x[own]),
-                y=on_axis(data, up, y[own]),
-                size=5,
-                guide=label == MISSING,
-            )
-            for code, label in enumerate(layers.labels)
-            for own in [rows[layers.codes[rows] == code]]
-        ]
+        result = association_test(x[rows], y[rows], (False, False), weights[rows], "pearson")
+        if result.test != "none":
+            r = correlations([x, y], weights)[0, 1]
+            note = f"Correlation {r:.3f} ({p_text(result.p)}) over {note}"
+        if len(rows) > MAX_POINTS:
+            rows = np.random.default_rng(0).choice(rows, MAX_POINTS, replace=False)
+            note += f" A random {MAX_POINTS:,} are drawn."
+        series = []
+        for code, label in enumerate(layers.labels):
+            own = rows[layers.codes[rows] == code]
+            xs, ys = on_axis(data, across, x[own]), on_axis(data, up, y[own])
+            guide = label == MISSING
+            series.append(Series(kind="points", name=str(label), x=xs, y=ys, size=5, guide=guide))
         title = f"{up} against {across}"
         return [Chart(title=title, x_title=across, y_title=up, series=series, note=note, wide=True)]
 
     def _crosstab(self, data: Dataset, down: str, across: str) -> list[Block]:
-        rows, columns = categories(data, down), categories(data, across)
-        counts = tally(rows, columns, weights_of(data))
-        valid = np.ix_(*([it != MISSING for it in side.labels] for side in (rows, columns)))
-        test, totals = chi_square(counts[valid]), counts.sum(axis=1, keepdims=True)
-        cells = counts / np.where(totals > 0, totals, 1) if self.normalise else counts
+        rows, columns = (Groups.by_category(data, name) for name in (down, across))
+        counts = rows.tally(columns, weights_of(data))
+        known = ([label != MISSING for label in side.labels] for side in (rows, columns))
+        test = chi_square_test(counts[np.ix_(*known)])
+        cells = shares_of(counts) if self.normalise else counts
         frame = pd.DataFrame(cells, pd.Index(rows.labels, name=down), columns.labels)
         formats = dict.fromkeys(columns.labels, "percent" if self.normalise else "count")
         verdict = (
-            f"Chi-square is {number(test.statistic)} ({_p(test.p)}), leaving out missing values. "
+            f"Chi-square is {number(test.statistic)} ({p_text(test.p)}), leaving out missing values. "
             f"Cramér's V is {test.effect:.2f}, where 0 is no link and 1 a perfect one."
         )
         return [
@@ -192,22 +183,22 @@ class Exploration(Options):
         ]
 
     def _correlations(self, data: Dataset) -> list[Block]:
-        usual = (
+        default = (
             name
             for name, field in data.fields.items()
             if field.level == "continuous" and field.role in ("input", "target")
         )
-        names = chosen(data, self.fields, usual)
+        names = chosen_fields(data, self.fields, default)
         if len(names) < 2:
             raise InputError("Correlations need at least two numeric fields.")
         note = "Pearson's r, over the rows that have both values."
-        if len(names) > MOST_CORRELATED:
-            note += f" These are the first {MOST_CORRELATED} of {len(names):,} fields."
-            names = names[:MOST_CORRELATED]
+        if len(names) > MAX_CORRELATED:
+            note += f" These are the first {MAX_CORRELATED} of {len(names):,} fields."
+            names = names[:MAX_CORRELATED]
         r = correlations([_numbers(data, name) for name in names], weights_of(data))
-        text = [[f"{it:z.2f}" if np.isfinite(it) else "" for it in row] for row in r]
-        across = [str(place + 1) for place in range(len(names))]
-        down = [f"{name} · {place}" for name, place in zip(names, across, strict=True)]
+        text = [[f"{cell:z.2f}" if np.isfinite(cell) else "" for cell in row] for row in r]
+        across = [str(index + 1) for index in range(len(names))]
+        down = [f"{name} · {index}" for name, index in zip(names, across, strict=True)]
         heat = Series(kind="heatmap", x=across, y=down, z=r, text=text, show_text=len(names) <= 14)
         frame = pd.DataFrame(r, pd.Index(names, name="Field"), names)
         return [
@@ -217,12 +208,12 @@ class Exploration(Options):
 
 
 def correlations(columns: list[Floats], weights: Floats) -> Floats:
-    """Weighted Pearson correlations, each over the rows that have both values."""
+    """Pearson's r for each pair, over the rows that have both values. pandas' takes no weights."""
     x, present = np.zeros((2, len(columns), len(weights)))
-    for place, values in enumerate(columns):
+    for index, values in enumerate(columns):
         known = ~np.isnan(values) & (weights > 0)
         if known.any() and values[known].min() < values[known].max():
-            x[place, known], present[place] = standardised(values[known], weights[known]), known
+            x[index, known], present[index] = z_scores(values[known], weights[known]), known
     weighted = x * weights
     with np.errstate(all="ignore"):  # a pair with nothing in common has no correlation
         n, sums = (present * weights) @ present.T, weighted @ present.T
@@ -231,14 +222,6 @@ def correlations(columns: list[Floats], weights: Floats) -> Floats:
     return np.asarray(r.clip(-1, 1))
 
 
-def _correlation(x: Floats, y: Floats, weights: Floats) -> float:
-    return float(correlations([x, y], weights)[0, 1])
-
-
 def _numbers(data: Dataset, name: str) -> Floats:
     values = numbers_of(data.column(name), name)
     return np.where(np.isinf(values), np.nan, values)
-
-
-def _p(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

@@ -9,8 +9,8 @@ from analytics.dataset.dataset import Dataset
 from analytics.prepare.deriving import SelectRows
 from analytics.words import count
 
-MOST_ROWS = 100
-MOST_FIELDS = 40
+MAX_ROWS = 100
+MAX_FIELDS = 40
 
 
 def row_table(data: Dataset, condition: str, sort: str | None, descending: bool) -> Table:
@@ -21,9 +21,9 @@ def row_table(data: Dataset, condition: str, sort: str | None, descending: bool)
         values = data.column(sort).reset_index(drop=True)
         order = values.sort_values(ascending=not descending, kind="stable").index.to_numpy()
     # In a wide table the first fields name the row, and the last are those that the recipe made.
-    names, half = list(data.fields), MOST_FIELDS // 2
+    names, half = list(data.fields), MAX_FIELDS // 2
     names = list(dict.fromkeys([*filter(None, [sort]), *names[:half], *names[-half:]]))
-    shown = data.take(order[:MOST_ROWS])
+    shown = data.take(order[:MAX_ROWS])
     rows = list(zip(*(_cells(shown, name) for name in names), strict=True))
     fields = f"{len(names)} of {count(len(data.fields), 'field')}"
     note = f"{len(shown):,} of {count(len(data), 'row')}, and {fields}."
@@ -35,4 +35,4 @@ def _cells(data: Dataset, name: str) -> list[Any]:
     column, labels = data.column(name), data.field(name).value_labels
     if column.dtype.kind in "mM":
         column = column.astype(str).mask(column.isna())
-    return [labels.get(it, it) for it in column.astype(object).to_numpy(na_value=None)]
+    return [labels.get(code, code) for code in column.astype(object).to_numpy(na_value=None)]

@@ -15,14 +15,14 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
-from analytics.prepare.columns import Numbers
 from analytics.prepare.formula.parser import FormulaNode
+from analytics.prepare.statistics import WeightedValues
 from analytics.words import listed
 
 Value = Any  # an array of numbers, or a Categorical of text
 
 
-def _known(test: Callable[..., Any]) -> Callable[..., Floats]:
+def _unless_missing(test: Callable[..., Any]) -> Callable[..., Floats]:
     """`test`, but missing wherever an operand is."""
     return lambda *values: np.where(np.isnan(values).any(axis=0), np.nan, test(*values))
 
@@ -31,10 +31,9 @@ def _truth(values: Floats) -> Floats:
     return np.asarray(np.sign(np.abs(values)))
 
 
-def _calendar(days: Floats) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(
-        np.where(abs(days) < MOST_DAYS, np.floor(days), np.nan).astype("datetime64[D]")
-    )
+def _dates(days: Floats) -> pd.DatetimeIndex:
+    whole_days = np.where(abs(days) < MOST_DAYS, np.floor(days), np.nan)
+    return pd.DatetimeIndex(whole_days.astype("datetime64[D]"))
 
 
 OPERATORS: dict[str, Callable[..., Floats]] = {
@@ -43,18 +42,18 @@ OPERATORS: dict[str, Callable[..., Floats]] = {
     "*": np.multiply,
     "/": np.divide,
     "mod": np.mod,
-    "^": _known(np.power),
+    "^": _unless_missing(np.power),
     "negate": np.negative,
-    "<": _known(np.less),
-    "<=": _known(np.less_equal),
-    ">": _known(np.greater),
-    ">=": _known(np.greater_equal),
+    "<": _unless_missing(np.less),
+    "<=": _unless_missing(np.less_equal),
+    ">": _unless_missing(np.greater),
+    ">=": _unless_missing(np.greater_equal),
     "not": lambda a: 1 - _truth(a),
     # One false operand settles "and", and one true operand "or", even if the other is missing.
     "and": lambda a, b: np.where((a == 0) | (b == 0), 0.0, _truth(a) * _truth(b)),
     "or": lambda a, b: np.where((abs(a) > 0) | (abs(b) > 0), 1.0, _truth(a) + _truth(b)),
 }
-OF_ONE: dict[str, Callable[..., Any]] = {
+UNARY: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
     "exp": np.exp,
     "log": np.log,
@@ -64,20 +63,24 @@ OF_ONE: dict[str, Callable[..., Any]] = {
     "floor": np.floor,
     "ceil": np.ceil,
     "round": lambda a: np.trunc(a + np.copysign(0.5, a)),
-    "year": lambda days: _calendar(days).year,
-    "month": lambda days: _calendar(days).month,
+    "year": lambda days: _dates(days).year,
+    "month": lambda days: _dates(days).month,
 }
-OF_MANY = {"min": np.minimum, "max": np.maximum}
-SUMMARIES = ("mean", "median", "sd")  # of the training rows
-FUNCTIONS = sorted([*OF_ONE, *OF_MANY, *SUMMARIES, "missing", "date"])
+VARIADIC = {"min": np.minimum, "max": np.maximum}
+SUMMARIES: dict[str, Callable[[WeightedValues], float]] = {  # of the training rows
+    "mean": lambda numbers: numbers.moments.mean,
+    "median": lambda numbers: numbers.median,
+    "sd": lambda numbers: numbers.moments.sd,
+}
+FUNCTIONS = sorted([*UNARY, *VARIADIC, *SUMMARIES, "missing", "date"])
 
 
 @dataclass
-class Calculator:
+class FormulaEvaluator:
+    """Evaluates formulas on `data`, and learns any means, medians and SDs that `summaries` lacks."""
+
     data: Dataset
-    summaries: dict[FormulaNode, float] = field(
-        default_factory=dict
-    )  # any that it lacks are learned
+    summaries: dict[FormulaNode, float] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
 
     def value(self, node: FormulaNode) -> Value:
@@ -91,7 +94,7 @@ class Calculator:
         if node.kind == "number":
             result = np.full(len(self.data), float(node.value))
         elif node[:2] == ("operator", "if"):
-            return self._choose(*node.operands)
+            return self._if_then_else(*node.operands)
         else:
             with np.errstate(all="ignore"):
                 result = self._call(node) if node.kind == "function" else self._operate(node)
@@ -117,13 +120,13 @@ class Calculator:
         name, operands = node.value, node.operands
         if name not in FUNCTIONS:
             raise InputError(f"There is no function “{name}”. Use {', '.join(FUNCTIONS)}.")
-        if (name in OF_MANY) != (len(operands) > 1):
-            wanted = "two or more values" if name in OF_MANY else "one value"
+        if (name in VARIADIC) != (len(operands) > 1):
+            wanted = "two or more values" if name in VARIADIC else "one value"
             raise InputError(f"{name}() takes {wanted}.")
-        if name in OF_MANY:
-            return reduce(OF_MANY[name], map(self.numbers, operands))
-        if name in OF_ONE:
-            return OF_ONE[name](self.numbers(operands[0]))
+        if name in VARIADIC:
+            return reduce(VARIADIC[name], map(self.numbers, operands))
+        if name in UNARY:
+            return UNARY[name](self.numbers(operands[0]))
         if name == "missing":
             return pd.isna(self.value(operands[0]))
         if name == "date":
@@ -132,34 +135,35 @@ class Calculator:
                 raise InputError('Write a date as date("2024-01-31").')
             return np.repeat(numbers_of(day, name), len(self.data))
         if node not in self.summaries:
-            found = Numbers.of(self.numbers(operands[0]), weights_of(self.data))
-            self.summaries[node] = getattr(found, name) if len(found.values) else np.nan
+            found = WeightedValues.of(self.numbers(operands[0]), weights_of(self.data))
+            self.summaries[node] = SUMMARIES[name](found) if len(found.values) else np.nan
         return np.full(len(self.data), self.summaries[node])
 
     def _equal(self, left: FormulaNode, right: FormulaNode) -> Floats:
         if left.kind == "text":
             left, right = right, left
         if left.kind == "field" and right.kind == "text":
-            return self._holds(left.value, right.value)
+            return self._has_value(left.value, right.value)
         if right == FormulaNode("number", "nan"):
             raise InputError("To find missing values, write missing(field).")
         a, b = self.value(left), self.value(right)
         if isinstance(a, pd.Categorical) or isinstance(b, pd.Categorical):
             a, b, _ = _shared_codes(a, b)
-        return _known(np.equal)(a, b)
+        return _unless_missing(np.equal)(a, b)
 
-    def _holds(self, name: str, text: str) -> Floats:
+    def _has_value(self, name: str, text: str) -> Floats:
         """Whether a field has this value, which may be given by its code or by its label."""
         codes, found = self.data.column(name).array.factorize()
         labels = self.data.field(name).labels(found.tolist())
-        hits = [text in pair for pair in zip(map(code_text, found.tolist()), labels, strict=True)]
-        if not any(hits):
-            words = f"No training row has {name} = “{text}”. It holds {listed(sorted(labels))}."
-            self.notices.append(Notice(text=words, warning=True))
-        return np.asarray(np.array([*hits, np.nan])[codes])
+        pairs = zip(map(code_text, found.tolist()), labels, strict=True)
+        matches = [text in pair for pair in pairs]
+        if not any(matches):
+            note = f"No training row has {name} = “{text}”. It holds {listed(sorted(labels))}."
+            self.notices.append(Notice(text=note, warning=True))
+        return np.asarray(np.array([*matches, np.nan])[codes])
 
-    def _choose(self, condition: FormulaNode, then: FormulaNode, otherwise: FormulaNode) -> Value:
-        test, a, b, texts = self.numbers(condition), self.value(then), self.value(otherwise), None
+    def _if_then_else(self, condition: FormulaNode, *outcomes: FormulaNode) -> Value:
+        test, (a, b), texts = self.numbers(condition), map(self.value, outcomes), None
         if isinstance(a, pd.Categorical) or isinstance(b, pd.Categorical):
             a, b, texts = _shared_codes(a, b)
         picked = np.where(np.isnan(test), np.nan, np.where(test != 0, a, b))
@@ -173,8 +177,8 @@ def _as_text(value: Value) -> pd.Categorical:
 
 
 def _shared_codes(a: Value, b: Value) -> tuple[Floats, Floats, list[str]]:
-    """Two columns of text as places in one list of all their values."""
+    """Two columns of text as indices into one list of all their values."""
     a, b = _as_text(a), _as_text(b)
     texts = sorted({*a.categories, *b.categories})
-    a, b = (it.set_categories(texts).codes for it in (a, b))
+    a, b = (side.set_categories(texts).codes for side in (a, b))
     return np.where(a < 0, np.nan, a), np.where(b < 0, np.nan, b), texts

@@ -5,8 +5,8 @@ from typing import NamedTuple, NoReturn
 
 from analytics.errors import InputError
 
-MOST_TOKENS = 400
-DEEPEST = 40
+MAX_TOKENS = 400
+MAX_DEPTH = 40
 TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
       | (?P<text>"(?:[^"]|"")*"|'(?:[^']|'')*')
@@ -20,8 +20,8 @@ SPELLINGS = {"==": "=", "<>": "!=", "/=": "!=", "**": "^", "%": "mod"}
 KEYWORDS = {"if", "then", "elseif", "else", "endif", "and", "or", "not", "in", "mod", "missing"}
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 # How tightly each operator holds its operands.
-BINDING = {"or": 1, "and": 2, "+": 5, "-": 5, "*": 6, "/": 6, "mod": 6, "^": 8}
-BINDING |= dict.fromkeys((*COMPARISONS, "in"), 4)
+PRECEDENCE = {"or": 1, "and": 2, "+": 5, "-": 5, "*": 6, "/": 6, "mod": 6, "^": 8}
+PRECEDENCE |= dict.fromkeys((*COMPARISONS, "in"), 4)
 NOT, NEGATE = 3, 7
 
 
@@ -39,7 +39,7 @@ class FormulaNode(NamedTuple):
 class Token(NamedTuple):
     kind: str
     text: str
-    at: int
+    position: int
 
 
 def parse(formula: str) -> FormulaNode:
@@ -59,17 +59,17 @@ def quoted(name: str) -> str:
 def _tokens(formula: str) -> list[Token]:
     tokens = []
     for match in TOKEN.finditer(formula):
-        kind, text, at = str(match.lastgroup), match.group(), match.start() + 1
+        kind, text, position = str(match.lastgroup), match.group(), match.start() + 1
         if kind == "stray":
             fault = "is never closed" if text in "\"'[" else "has no meaning in a formula"
-            raise InputError(f"The {text} at character {at} {fault}.")
+            raise InputError(f"The {text} at character {position} {fault}.")
         if kind in ("text", "field"):
             text = text[1:-1].replace(text[-1] * 2, text[-1])
         elif kind == "sign" or text.lower() in KEYWORDS:
             kind, text = "sign", SPELLINGS.get(text, text.lower())
-        tokens.append(Token(kind, text, at))
-        if len(tokens) > MOST_TOKENS:
-            raise InputError(f"The formula has over {MOST_TOKENS} parts. Split it into steps.")
+        tokens.append(Token(kind, text, position))
+        if len(tokens) > MAX_TOKENS:
+            raise InputError(f"The formula has over {MAX_TOKENS} parts. Split it into steps.")
     if not tokens:
         raise InputError("Type a formula.")
     return [*tokens, Token("end", "", len(formula) + 1)]
@@ -85,12 +85,12 @@ class _Parser:
     def next(self) -> Token:
         return self.tokens[-1]
 
-    def expression(self, looser: int = 0) -> FormulaNode:
+    def expression(self, above: int = 0) -> FormulaNode:
         self.depth += 1
-        if self.depth > DEEPEST:
-            raise InputError(f"The formula is nested over {DEEPEST} deep. Split it into steps.")
+        if self.depth > MAX_DEPTH:
+            raise InputError(f"The formula is nested over {MAX_DEPTH} deep. Split it into steps.")
         left, compared = self._operand(), False
-        while self.next.kind == "sign" and BINDING.get(self.next.text, 0) > looser:
+        while self.next.kind == "sign" and PRECEDENCE.get(self.next.text, 0) > above:
             sign = self.tokens.pop().text
             if compared and sign in COMPARISONS:
                 raise InputError("Join two comparisons with and, as in 1 < x and x < 5.")
@@ -98,7 +98,7 @@ class _Parser:
             if sign == "in":
                 left = FormulaNode("operator", sign, (left, *self._list()))
             else:  # powers group from the right, and all else from the left
-                right = self.expression(BINDING[sign] - (sign == "^"))
+                right = self.expression(PRECEDENCE[sign] - (sign == "^"))
                 left = FormulaNode("operator", sign, (left, right))
         self.depth -= 1
         return left
@@ -108,7 +108,7 @@ class _Parser:
             raise InputError(f"The formula ends where it needs {wanted}.")
         hint = " Put a name with spaces in [brackets]." if self.next.kind == "word" else ""
         raise InputError(
-            f"The formula needs {wanted} at character {self.next.at}, not “{self.next.text}”.{hint}"
+            f"The formula needs {wanted} at character {self.next.position}, not “{self.next.text}”.{hint}"
         )
 
     def _operand(self) -> FormulaNode:
@@ -119,48 +119,45 @@ class _Parser:
             if self.next[:2] == ("sign", "("):
                 return FormulaNode("function", word.lower(), self._list())
             return FormulaNode("field", word)
-        if self._took("missing"):
-            called = self.next[:2] == ("sign", "(")
-            return (
-                FormulaNode("function", "missing", self._list())
-                if called
-                else FormulaNode("number", "nan")
-            )
-        if self._took("-"):
+        if self._accept("missing"):
+            if self.next[:2] == ("sign", "("):
+                return FormulaNode("function", "missing", self._list())
+            return FormulaNode("number", "nan")
+        if self._accept("-"):
             return FormulaNode("operator", "negate", (self.expression(NEGATE),))
-        if self._took("+"):
+        if self._accept("+"):
             return self.expression(NEGATE)
-        if self._took("not"):
+        if self._accept("not"):
             return FormulaNode("operator", "not", (self.expression(NOT),))
-        if self._took("if"):
-            choice = self._choice()
-            self._took("endif")
+        if self._accept("if"):
+            choice = self._if_then_else()
+            self._accept("endif")
             return choice
         self._expect("(", "a number, a field or some text")
         inner = self.expression()
         self._expect(")")
         return inner
 
-    def _choice(self) -> FormulaNode:
+    def _if_then_else(self) -> FormulaNode:
         condition = self.expression()
         self._expect("then")
         value = self.expression()
-        if self._took("elseif"):
-            return FormulaNode("operator", "if", (condition, value, self._choice()))
+        if self._accept("elseif"):
+            return FormulaNode("operator", "if", (condition, value, self._if_then_else()))
         self._expect("else")
         return FormulaNode("operator", "if", (condition, value, self.expression()))
 
     def _list(self) -> tuple[FormulaNode, ...]:
         self._expect("(")
         items = [self.expression()]
-        while self._took(","):
+        while self._accept(","):
             items.append(self.expression())
         self._expect(")")
         return tuple(items)
 
-    def _took(self, sign: str) -> bool:
+    def _accept(self, sign: str) -> bool:
         return self.next[:2] == ("sign", sign) and bool(self.tokens.pop())
 
     def _expect(self, sign: str, wanted: str = "") -> None:
-        if not self._took(sign):
+        if not self._accept(sign):
             self.fail(wanted or f"“{sign}”")
