@@ -89,7 +89,7 @@ def multiplication(model: NetworkModel, index: int, x: Floats) -> list[Block]:
     product = model.probabilities[(target,)]
     rows = [["Prior", "", *product]]
     for node in sorted(model.parents.keys() - {target}):
-        value, likelihoods = "missing, so skipped", np.ones(len(labels))
+        value, likelihoods = "missing, so skipped", np.ones_like(product)
         if (state := states[node]) < model.nodes[node].size:
             value = model.nodes[node].labels[state]
             likelihoods = model.probabilities[target, node][:, state]

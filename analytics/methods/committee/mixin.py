@@ -12,7 +12,8 @@ from analytics.methods.committee.training import bag, boost
 
 
 class Boostable(Predictor):
-    # Subclass this in place of Predictor, and the method's `fit` trains each member.
+    """A Predictor that can be bagged or boosted. The method's own `fit` trains each member."""
+
     committee: Literal["single", "bagging", "boosting"] = option(
         "single",
         "Committee",

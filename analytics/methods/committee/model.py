@@ -80,10 +80,8 @@ class CommitteeModel(Model):
         }
         formats = {"Accuracy": "percent", "Say": "percent"}
         shares = self.vote_weights / self.vote_weights.sum()
-        members = pd.DataFrame(
-            {measure: [quality(rows, output) for output in outputs], "Say": shares},
-            pd.RangeIndex(1, len(outputs) + 1, name="Member"),
-        )
+        members = pd.DataFrame({measure: [quality(rows, own) for own in outputs], "Say": shares})
+        members.index = pd.RangeIndex(1, len(outputs) + 1, name="Member")
         summary = pd.DataFrame({measure: scores}).rename_axis("Model")
         reading = (
             f"{measure} on {part} rows is {show(scores['Committee'])} for the committee of "

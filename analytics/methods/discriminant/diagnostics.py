@@ -26,10 +26,8 @@ def box_m(cases: Cases, matrix: Floats, scatter: Scatter, scales: Floats) -> lis
                 log_dets[group] = np.log(values).sum()
     if np.isnan(log_dets).any():
         names = listed(f"“{name}”" for name in np.array(cases.target.labels)[np.isnan(log_dets)])
-        text = (
-            f"Box's M is undefined: within {names}, the rows are too few or an input never varies."
-        )
-        return [Notice(text=text)]
+        reason = f"within {names}, the rows are too few or an input never varies"
+        return [Notice(text=f"Box's M is undefined: {reason}.")]
 
     pooled, k = np.linalg.slogdet(scatter.within / df.sum())[1], cases.classes
     m = max(0, df.sum() * pooled - df @ log_dets)
@@ -43,14 +41,12 @@ def box_m(cases: Cases, matrix: Floats, scatter: Scatter, scales: Floats) -> lis
         ceiling = df2 / (1 - c1 + 2 / df2)
         f = df2 * m / (df1 * (ceiling - m)) if m < ceiling else np.inf
     test = {"Box's M": m, "F": f, "df1": df1, "df2": df2, "p": special.fdtrc(df1, df2, f)}
-    determinants = pd.DataFrame(
-        {"Log determinant": np.append(log_dets, pooled) + 2 * np.log(scales).sum()},
-        pd.Index([*cases.target.labels, "Pooled"], name="Class"),
-    )
+    log_dets = np.append(log_dets, pooled) + 2 * np.log(scales).sum()  # in the inputs' own units
+    index = pd.Index([*cases.target.labels, "Pooled"], name="Class")
     note = "A small p means unequal covariances: see whether separate ones change the predictions."
     return [
         Table.of("Box's M", pd.DataFrame([test]), note=note),
-        Table.of("Log determinants", determinants),
+        Table.of("Log determinants", pd.DataFrame({"Log determinant": log_dets}, index)),
     ]
 
 

@@ -90,7 +90,8 @@ class CanonicalModel(EquationModel):
     def _note_perfect_predictors(self) -> None:
         within, total = self.full_scatter.within.diagonal(), self.full_scatter.total.diagonal()
         fixed = (total > 1e-9 * self.scatter.sizes.sum()) & (within < 1e-11 * total)
-        if names := listed(np.array(self.all_terms.plain_names)[fixed]):
+        if fixed.any():
+            names = listed(np.array(self.all_terms.plain_names)[fixed])
             self.note(
                 f"Left out for never varying within a class: {names}. "
                 f"It gives {self.target.name} away, which this method cannot use; a tree can.",

@@ -36,9 +36,7 @@ class BinnedInputs:
                 bins = np.argsort(np.argsort(-sizes, kind="stable")).clip(max=MISSING - 1)
             cuts.append(values[cut_after] / 2 + values[cut_after + 1] / 2)
             bin_of.append(bins[: len(cut_after) + 1].astype(np.uint8))
-        return cls(
-            cuts, bin_of, np.array([variable.ordered for variable in cases.inputs], np.bool_)
-        )
+        return cls(cuts, bin_of, np.array([v.ordered for v in cases.inputs], np.bool_))
 
     def of(self, x: Floats) -> Ints:
         """The bin of each coded value, as fields by rows."""

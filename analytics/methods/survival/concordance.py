@@ -15,9 +15,8 @@ def concordance(lives: Lifetimes, scores: Floats) -> float:
         return np.nan
     sets = RiskSets.of(lives)
     ranks = np.unique(np.round(scores, 12), return_inverse=True)[1]
-    concordant, pairs = _count_pairs(
-        np.lexsort((sets.event, -sets.slot)), ranks, sets, lives.weights
-    )
+    order = np.lexsort((sets.event, -sets.slot))  # latest first, and censored rows before events
+    concordant, pairs = _count_pairs(order, ranks, sets, lives.weights)
     return concordant / pairs if pairs else np.nan
 
 

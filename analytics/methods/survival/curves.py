@@ -1,6 +1,7 @@
 """Survival curves: Kaplan and Meier's (1958) from the rows, and a Cox model's for any profile."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -151,33 +152,26 @@ def _tick_times(longest: float) -> list[float]:
 
 
 def _summary(table: pd.DataFrame) -> dict[str, float]:
-    def time_at_half(column: str) -> float:
-        return float(table.index[table[column] <= 0.5 + 1e-12].min())
-
-    return {
-        "Rows": table["Events"].sum() + table["Censored"].sum(),
-        "Events": table["Events"].sum(),
-        "Median": time_at_half("Survival"),
-        "Lower 95%": time_at_half("Lower 95%"),
-        "Upper 95%": time_at_half("Upper 95%"),
-    }
+    """The median and its interval are where the curve and its band first reach 50%."""
+    median, low, high = (float(table.index[table[c] <= 0.5 + 1e-12].min()) for c in SHARES)
+    events = table["Events"].sum()
+    counts = {"Rows": events + table["Censored"].sum(), "Events": events}
+    return counts | {"Median": median, "Lower 95%": low, "Upper 95%": high}
 
 
 def hazard_charts(curves: Mapping[str, tuple[Floats, Floats]], time: str, note: str) -> list[Chart]:
     """Survival, hazard and log-minus-log plots, from each line's times and cumulative hazards."""
-    views: dict[str, tuple[str, Callable[[Floats], Floats]]] = {
-        "Survival function": ("Survival", lambda hazard: np.exp(-hazard)),
-        "Hazard function": ("Cumulative hazard", lambda hazard: hazard),
-        "Log minus log": ("ln(−ln survival)", np.log),
-    }
-    charts = []
-    for title, (measure, transform) in views.items():
-        lines = []
-        for name, (times, hazards) in curves.items():
-            indices = evenly_spaced(len(times), MAX_DRAWN)
-            with np.errstate(divide="ignore"):
-                x, y = np.append(0, times[indices]), transform(np.append(0, hazards[indices]))
-            lines.append(Series(kind="step", name=name, x=x[np.isfinite(y)], y=y[np.isfinite(y)]))
-        charts.append(Chart(title=title, x_title=time, y_title=measure, series=lines, note=note))
-    charts[0].percent, charts[0].y_range = "y", (0, 1.02)
+    chart_of = partial(Chart, x_title=time, series=[], note=note)
+    charts = [
+        chart_of(title="Survival function", y_title="Survival", percent="y", y_range=(0, 1.02)),
+        chart_of(title="Hazard function", y_title="Cumulative hazard"),
+        chart_of(title="Log minus log", y_title="ln(−ln survival)"),
+    ]
+    for name, (times, hazards) in curves.items():
+        shown = evenly_spaced(len(times), MAX_DRAWN)
+        x, hazard = np.append(0, times[shown]), np.append(0, hazards[shown])
+        with np.errstate(divide="ignore"):
+            for chart, y in zip(charts, (np.exp(-hazard), hazard, np.log(hazard)), strict=True):
+                finite = np.isfinite(y)
+                chart.series.append(Series(kind="step", name=name, x=x[finite], y=y[finite]))
     return charts

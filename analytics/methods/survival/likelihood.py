@@ -1,25 +1,18 @@
 """Cox's (1972) partial likelihood, and what follows from it once it is maximised.
 
-log L = sum over the events of w (score - log of the total risk at that time). This is several times
-as fast as lifelines, which has only Efron's ties; statsmodels takes no weights.
+A row's risk is w exp(score), and log L is the sum over the events of w (score - log total risk).
+It is several times as fast as lifelines, which has only Efron's ties; statsmodels takes no weights.
 """
 
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.kernels import kernel
 from analytics.methods.numerics.gram import compact, cross_products
 from analytics.methods.numerics.newton import Likelihood, Point
-from analytics.methods.survival.risk_sets import (
-    F_INVERSE,
-    INVERSE,
-    LOG,
-    SQUARE,
-    Lifetimes,
-    RiskSets,
-    column_totals,
-    expected_events,
-    tie_sums,
-)
+from analytics.methods.survival.risk_sets import Lifetimes, RiskSets, running_total
+
+INVERSE, F_INVERSE, SQUARE, F_SQUARE, FF_SQUARE, LOG = range(6)  # the rows of `tie_sums`
 
 
 class PartialLikelihood(Likelihood):
@@ -117,3 +110,75 @@ class PartialLikelihood(Likelihood):
         none = self.sets.late[:0]
         by_slot = self.sets._replace(strata=np.arange(len(self.sets.times)), late=none, missed=none)
         return column_totals(by_slot, risks * self.lives.event, columns)
+
+
+@kernel
+def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
+    """Sums over each slot's events of 1/s, f/s, 1/s², f/s², f²/s² and log s, as 6 rows by slots.
+
+    Here s is the total risk that an event was drawn from. Breslow leaves tied rows in the total.
+    Efron takes a share f of them out, since some must have gone first.
+    """
+    slots = len(sets.times)
+    leaving, event_risk, sums = np.zeros(slots), np.zeros(slots), np.zeros((6, slots))
+    for row in range(len(risks)):
+        slot = np.uint64(sets.slot[row])
+        leaving[slot] += risks[row]
+        event_risk[slot] += risks[row] * sets.event[row]
+    for i, row in enumerate(sets.late):  # going back in time, a row drops out at its entry
+        leaving[sets.missed[i]] -= risks[row]
+    totals = running_total(leaving, sets.strata, True)
+    for k in range(slots):
+        n_terms = sets.tied[k] if efron else min(sets.tied[k], 1)
+        if not n_terms:
+            continue
+        inv = f_inv = sq = f_sq = ff_sq = logs = 0.0
+        each, product = 1 / n_terms, 1.0
+        for term in range(n_terms):
+            f = term * each
+            s = totals[k] - f * event_risk[k]
+            inverse = 1 / s if s > 1e-140 else np.nan  # its square must exist
+            square = inverse * inverse
+            inv, f_inv = inv + inverse, f_inv + f * inverse
+            sq, f_sq, ff_sq = sq + square, f_sq + f * square, ff_sq + f * f * square
+            product *= inverse
+            if not 1e-100 < product < 1e100:  # a logarithm for each event would be much slower
+                logs, product = logs - np.log(product), 1.0
+        for row, total in enumerate((inv, f_inv, sq, f_sq, ff_sq, logs - np.log(product))):
+            sums[row, k] = total * sets.events[k] * each
+    return sums
+
+
+@kernel
+def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
+    """Each row's risk times the hazard that it has faced, from the `tie_sums`."""
+    hazard, expected = running_total(sums[INVERSE], sets.strata, False), np.empty(len(risks))
+    for row in range(len(risks)):
+        slot = np.uint64(sets.slot[row])
+        expected[row] = risks[row] * (hazard[slot] - sets.event[row] * sums[F_INVERSE, slot])
+    for i, row in enumerate(sets.late):
+        expected[row] -= risks[row] * hazard[sets.missed[i]]
+    return expected
+
+
+@kernel
+def column_totals(sets: RiskSets, risks: Floats, columns: Floats) -> Floats:
+    """Sum risk * x over each risk set. From columns by rows, it gives columns by slots with events."""
+    n_slots = 0
+    for tied in sets.tied:
+        n_slots += tied > 0
+    totals, leaving = np.empty((len(columns), n_slots + 1)), np.zeros(len(sets.times))
+    for j in range(len(columns)):
+        for row in range(len(risks)):
+            leaving[np.uint64(sets.slot[row])] += risks[row] * columns[j, row]
+        for i, row in enumerate(sets.late):
+            leaving[sets.missed[i]] -= risks[row] * columns[j, row]
+        total, index = 0.0, n_slots
+        for k in range(len(leaving) - 1, -1, -1):
+            total += leaving[k]
+            totals[j, index] = total  # kept only if the slot has an event, which saves a branch
+            index -= sets.tied[k] > 0
+            leaving[k] = 0.0
+            if sets.strata[k - 1] != sets.strata[k]:
+                total = 0.0
+    return totals[:, 1:]

@@ -54,9 +54,8 @@ class KaplanMeier(Probe):
     def answer(self, model: SurvivalModel, data: Dataset) -> list[Block]:
         rows = model.recipe.transform(data.take(model.known_rows()))
         rows = rows.take(model.lifetimes(rows).ever_at_risk)
-        groups, names = np.zeros(len(rows), np.int64), ["all rows"]
-        if self.by:
-            groups, names = groups_of(rows, self.by)
+        one_group = np.zeros(len(rows), np.int64), ["all rows"]
+        groups, names = groups_of(rows, self.by) if self.by else one_group
         if not names:
             raise InputError(f"{self.by} is empty. Choose another field.")
         lives = model.lifetimes(rows)._replace(stratum=groups)

@@ -1,7 +1,5 @@
 """The report on a Cox model."""
 
-from itertools import compress
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from analytics.base.report import Block, Chart, Notice, Report, Score, Series, T
 from analytics.base.variable import Variable
 from analytics.evaluate.cautions import giveaways
 from analytics.methods.equations.coefficients import interval_plot
-from analytics.methods.survival import tables
+from analytics.methods.survival import proportionality, tables
 from analytics.methods.survival.concordance import concordance
 from analytics.methods.survival.curves import (
     MAX_GROUPS,
@@ -19,11 +17,6 @@ from analytics.methods.survival.curves import (
     hazard_charts,
 )
 from analytics.methods.survival.model import SurvivalModel
-from analytics.methods.survival.proportionality import (
-    schoenfeld_plots,
-    schoenfeld_reading,
-    schoenfeld_test,
-)
 from analytics.words import count, listed, number, percent
 
 MIN_EVENTS_PER_COEFFICIENT = 10
@@ -43,7 +36,7 @@ def describe(model: SurvivalModel) -> Report:
     note = "At the means of the inputs" + f", for {which} of {strata}" * bool(strata) + "."
     survival, *hazards = hazard_charts(curves, model.time, note)
     survival.compare = True
-    scores = _scores(model, parts)
+    scores, table = _scores(model, parts), tables.survival_table(model)
     report = Report(scores=scores, readings=[reading], notices=_cautions(model, parts))
 
     if not model.terms.effects:
@@ -51,14 +44,10 @@ def describe(model: SurvivalModel) -> Report:
         if len(names) <= MAX_GROUPS:
             reading, blocks = compare_groups(lives, names, strata, model.time)
             report += Report(readings=[reading], sections={"Kaplan-Meier": blocks})
-        report += Report(sections={"Curves": [survival, *hazards, tables.survival_table(model)]})
-        return report
+        return report + Report(sections={"Curves": [survival, *hazards, table]})
 
-    ratios, test, omnibus = (
-        tables.hazard_ratios(model),
-        schoenfeld_test(model),
-        tables.omnibus_tests(model),
-    )
+    ratios, omnibus = tables.hazard_ratios(model), tables.omnibus_tests(model)
+    test = proportionality.schoenfeld_test(model)
     worst = list(model.terms.effects.values())[int(test["p"].iloc[:-1].to_numpy().argmin())]
     forest = ratios[["Exp(B)", "Lower 95%", "Upper 95%", "Wald"]]
     change = (
@@ -71,14 +60,14 @@ def describe(model: SurvivalModel) -> Report:
             *interval_plot("Hazard ratios", forest, "Exp(B)", 1, model.chart_note),
             Table.of("Variables in the equation", ratios, note=model.term_notes),
         ],
-        "Curves": [survival, *hazards, *_gains_chart(model, parts), tables.survival_table(model)],
+        "Curves": [survival, *hazards, *_gains_chart(model, parts), table],
         "Tests": [
             Table.of("Omnibus tests", omnibus, note=change),
             tables.effect_tests(model),
             *tables.coding_tables(model),
         ],
         "Proportionality": [
-            *schoenfeld_plots(model, worst[:1]),
+            *proportionality.schoenfeld_plots(model, worst[:1]),
             Table.of("Schoenfeld test", test, note=test_note),
         ],
     }
@@ -88,7 +77,7 @@ def describe(model: SurvivalModel) -> Report:
             f"Of two test rows, it picks the one whose event came first {percent(c_index)} of "
             f"the time; a guess gets half.{_shared_subjects_note(model, parts)}"
         )
-    readings.append(schoenfeld_reading(model, test))
+    readings.append(proportionality.schoenfeld_reading(model, test))
     return report + Report(readings=readings, sections=sections)
 
 
@@ -109,7 +98,7 @@ def _time_reading(model: SurvivalModel) -> str:
 
 
 def _shared_subjects_note(model: SurvivalModel, parts: dict[str, Cases]) -> str:
-    """A partition deals out rows, and with start and stop rows a subject has several."""
+    """Warns if a subject's start and stop rows fall in both the training and the test rows."""
     remedy = "A partition field can keep each subject's rows together."
     if not (subject := model.method.subject):
         starts = model.likelihood.lives.entry
@@ -141,7 +130,7 @@ def _scores(model: SurvivalModel, parts: dict[str, Cases]) -> list[Score]:
         lives = model.method.lifetimes(cases)
         c_index[name] = concordance(lives, model.log_risks(cases.x))
         events[name] = lives.weights[lives.event].sum()
-        censored[name] = np.average(~lives.event, weights=lives.weights)
+        censored[name] = float(np.average(~lives.event, weights=lives.weights))
     deviance = model.fitted_point().deviance
     return [
         Score(name="Concordance", values=c_index, baseline=0.5, better="higher"),
@@ -170,7 +159,7 @@ def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
         )
         notices.append(Notice(text=text, warning=True))
     if "test" in parts and (missing := np.isnan(parts["test"].x[:, used])).any():
-        lacking = listed(compress(names, missing.any(axis=0)), joiner="or")
+        lacking = listed(np.array(names)[missing.any(axis=0)], joiner="or")
         rows = count(missing.any(axis=1).sum(), "test row")
         text = f"{rows} with no known {lacking}: scored using {model.fallback}."
         notices.append(Notice(text=text))

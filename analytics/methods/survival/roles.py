@@ -93,11 +93,9 @@ def _find_time(method: SurvivalOptions, data: Dataset, target: str) -> str:
     if len(likely) == 1 and (paired or others == likely or is_named(PLAIN_TIME, likely[0])):
         return likely[0]
     # R's own names outrank a field such as year or diagtime.
-    conventional = [name for name in likely if name.lower() == "time" or name in ends]
-    if len(conventional) == 1 and conventional[0].lower() in (
-        ("stop", "tstop") if paired else ("time",)
-    ):
-        return conventional[0]
+    usual = [name for name in likely if name.lower() == "time" or name in ends]
+    if len(usual) == 1 and usual[0].lower() in (("stop", "tstop") if paired else ("time",)):
+        return usual[0]
     ranked = dict.fromkeys(likely + others + fields)
     offered = [name for name in ranked if not is_named(SUBJECT, name)][:MAX_CHOICES]
     if not offered:
