@@ -30,6 +30,7 @@ def check_classes(cases: Cases) -> None:
 
 
 def classified(cases: Cases, probabilities: Floats) -> Predictions:
+    """Predict each row's likeliest class, from probabilities that are rows by classes."""
     return Predictions(
         target=cases.target.name,
         classes=cases.target.labels,
@@ -50,13 +51,10 @@ def case_summary(terms: Terms) -> Table:
     for variable, values in fields:
         if variable.is_category:
             known = ~np.isnan(values)
-            counts = np.bincount(
-                values[known].astype(np.intp), cases.weights[known], len(variable.labels)
-            )
-            shares = counts / cases.weights.sum()
-            rows += [
-                (variable.name, *it) for it in zip(variable.labels, counts, shares, strict=True)
-            ]
+            codes = values[known].astype(np.intp)
+            counts = np.bincount(codes, cases.weights[known], len(variable.labels))
+            for label, size in zip(variable.labels, counts, strict=True):
+                rows.append((variable.name, label, size, size / cases.weights.sum()))
     columns = ["Field", "Category", "Rows", "Share"]
     return Table(
         title="Case summary", columns=columns, rows=rows, headers=2, formats={"Share": "percent"}
@@ -85,27 +83,25 @@ class CutOff(Probe):
             "training": model.terms.cases,
         }
         judged = {name: self._decide(model, rows) for name, rows in parts.items() if rows}
-        part, lead = next(iter(judged.items()))
-        rates = _rates(Ranking.of(lead, 1), np.array([self.cutoff, *np.linspace(0, 1, 101)]))
-        now, curves = rates.iloc[0], rates.iloc[1:]
-        figures = ", ".join(
-            f"{str(name).lower()} {percent(it)}" for name, it in now.dropna().items()
-        )
-        lines = [Series(name=str(name), x=curves.index, y=it) for name, it in curves.items()]
+        part, first = next(iter(judged.items()))
+        rates = _rates(Ranking.of(first, 1), np.array([self.cutoff, *np.linspace(0, 1, 101)]))
+        now, curves = rates.iloc[0].dropna(), rates.iloc[1:]
+        figures = ", ".join(f"{name.lower()} {percent(now[name])}" for name in now.index)
+        lines = [Series(name=name, x=curves.index, y=curves[name]) for name in curves.columns]
         cutoff = np.format_float_positional(self.cutoff, min_digits=2)
         return [
-            Text(text=f"Finding “{lead.classes[1]}” in the {part} rows at {cutoff}: {figures}."),
+            Text(text=f"Finding “{first.classes[1]}” in the {part} rows at {cutoff}: {figures}."),
             Chart(
                 title=f"Every cut-off, {part} rows",
                 x_title="Cut-off",
                 series=[*lines, Series(x=[self.cutoff] * 2, y=[0, 1], guide=True)],
                 percent="y",
             ),
-            *(confusion_table(f"Classification, {name} rows", it) for name, it in judged.items()),
+            *(confusion_table(f"Classification, {name} rows", judged[name]) for name in judged),
         ]
 
     def _decide(self, model: EquationModel, rows: Cases) -> Predictions:
-        """The positive class against all the others."""
+        """Classify the rows at the cut-off, as the positive class or any other."""
         labels, p = rows.target.labels, model.estimate(rows.x)[:, rows.positive]
         other = labels[1 - rows.positive] if len(labels) == 2 else f"not {labels[rows.positive]}"
         return replace(
@@ -119,10 +115,12 @@ class CutOff(Probe):
 
 def _rates(ranking: Ranking, cutoffs: Floats) -> pd.DataFrame:
     at = np.searchsorted(-ranking.cutoffs, -cutoffs, side="right") - 1
-    hits, cleared = pd.Series(ranking.hits[at]), pd.Series(ranking.misses[-1] - ranking.misses[at])
+    positives, negatives = ranking.hits[-1], ranking.misses[-1]
+    true_positives = pd.Series(ranking.hits[at], cutoffs)
+    true_negatives = pd.Series(negatives - ranking.misses[at], cutoffs)
     rates = {
-        "Sensitivity": hits / ranking.hits[-1],
-        "Specificity": cleared / ranking.misses[-1],
-        "Accuracy": (hits + cleared) / (ranking.hits[-1] + ranking.misses[-1]),
+        "Sensitivity": true_positives / positives,
+        "Specificity": true_negatives / negatives,
+        "Accuracy": (true_positives + true_negatives) / (positives + negatives),
     }
-    return pd.DataFrame(rates).set_axis(cutoffs)
+    return pd.DataFrame(rates)

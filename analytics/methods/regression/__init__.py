@@ -1,3 +1,3 @@
-"""Linear, generalised linear and logistic regression, and the selection that they share."""
+"""Linear, generalised linear and logistic regression."""
 
 METHODS = {"linear": "linear:Linear", "glm": "glm:Glm", "logistic": "logistic:Logistic"}

@@ -1,143 +1,86 @@
 """The tables and readings of a generalised linear model."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from analytics.base.report import Block, Notice, Report, Table
-from analytics.methods.numerics.newton import covariance_at
-from analytics.methods.regression.least_squares import PERFECT
-from analytics.methods.regression.means import estimated_means
+from analytics.base.report import Block, Report, Table
+from analytics.methods.equations.coefficients import Z_95
+from analytics.methods.equations.means import estimated_means
+from analytics.methods.regression.least_squares import PERFECT_FIT
+from analytics.methods.regression.likelihoods import ExponentialFamily
+from analytics.methods.regression.models import GlmFit
+from analytics.methods.regression.report import NO_ERROR, LikelihoodReport
 from analytics.methods.regression.residuals import residual_plot
-from analytics.methods.selection.likelihood_search import (
-    Z_95,
-    effect_tests,
-    ratio_table,
-    wald_columns,
-)
 from analytics.words import number
-
-if TYPE_CHECKING:
-    from analytics.methods.regression.glm import GlmModel
 
 OVERDISPERSED = 1.5
 
 
-class GlmReport:
-    def __init__(self, model: "GlmModel") -> None:
-        self.model, self.terms, self.cases = model, model.terms, model.terms.cases
-        self.likelihood = model.method.likelihood(self.cases)
-        matrix = self.terms.matrix(self.cases.x)
+class GlmReport(LikelihoodReport):
+    model: GlmFit
+    likelihood: ExponentialFamily
+
+    def __init__(self, model: GlmFit, likelihood: ExponentialFamily, scale_by: str | None) -> None:
+        super().__init__(model, likelihood, model.response.low + 1e-100)
         self.precisions = model.method.precisions(self.cases)
-        self.point = self.likelihood.at(
-            np.maximum(model.estimates @ matrix.T, model.response.low + 1e-100)
-        )
-        self.means = self.point.means[0]
-        self.covariance = covariance_at(self.likelihood, matrix, self.point)
-        self.n = self.cases.weights.sum()
-        self.df = self.n - matrix.shape[1]
-        self.pearson = self.likelihood.weights @ self.likelihood.pearson(self.means) ** 2
-        self.scale = 1.0
-        if model.method.has_scale:
-            misfit = self.point.deviance if model.method.scale == "deviance" else self.pearson
-            self.scale = (
-                misfit / self.df if misfit > PERFECT * self.likelihood.null.deviance else np.nan
+        self.means, self.df = self.point.means[0], self.n - len(self.terms.columns)
+        self.pearson = likelihood.weights @ likelihood.pearson_residuals(self.means) ** 2
+        if scale_by:
+            statistic = self.point.deviance if scale_by == "deviance" else self.pearson
+            self.scale = statistic / self.df
+            if statistic <= PERFECT_FIT * likelihood.null.deviance:
+                self.scale = np.nan
+                self._warn(NO_ERROR.format(self.target))
+        elif (ratio := self.pearson / self.df) > OVERDISPERSED:
+            self._warn(
+                f"{self.target} varies {number(ratio, 2)} times as much as a Poisson count would, so "
+                "these p values are too small. Set “Scale estimate” to Pearson, or try gamma."
             )
 
     def build(self) -> Report:
-        model, coefficients = self.model, self._coefficients()
-        ratio, wald = effect_tests(
-            self.terms, self.likelihood, model.estimates, self.covariance, self.scale
+        model, likelihood, coefficients = self.model, self.likelihood, self._wald_coefficients(0)
+        if likelihood.link == "log":
+            with np.errstate(over="ignore"):
+                coefficients["Multiplier"] = np.exp(coefficients["B"])
+        link = likelihood.link.replace("_", " ")
+        note = (
+            f"{likelihood.name.capitalize()} distribution, {link} link. The interval is that of B."
         )
-        wald.loc[
-            [model.runaway[0, own].any() for own in self.terms.effects.values()], ["Wald", "p"]
-        ] = np.nan
-        residuals = self.likelihood.family.resid_dev(self.cases.y, self.means, self.precisions)
+        residuals = likelihood.family.resid_dev(self.cases.y, self.means, self.precisions)
         means = estimated_means(
             self.terms, model.estimates[0], self.covariance * self.scale, Z_95, model.response.means
         )
-        link = model.response.link.replace("_", " ")
-        note = f"{model.method.family.capitalize()} distribution, {link} link. The interval is that of B."
-        note = f"{note} {model.term_notes}".strip()
         sections: dict[str, list[Block]] = {
-            "Coefficients": [Table.of("Coefficients", coefficients, note=note), model.equation()],
-            "Tests": [
-                Table.of("Model fit", self._fit()),
-                ratio_table(ratio.rename(columns={"-2LL without it": "Deviance without it"})),
-                Table.of("Wald tests", wald),
-            ],
+            "Coefficients": [self._coefficient_table(coefficients, note), self._equation()],
+            "Tests": [self._model_fit(), *self._effect_tests("Deviance")],
             "Residuals": [residual_plot(self.cases, self.means, residuals, "Deviance residual")],
             "Means": [] if model.runaway.any() else means,
         }
-        report = Report(
-            readings=self._reading(coefficients), notices=self._notices(), sections=sections
-        )
-        return report + model.selection.report()
+        p, wald = coefficients[["p", "Wald"]].to_numpy().T
+        return self._assemble(self._strongest_reading(p, wald) or self._why_no_reading(p), sections)
 
-    def _coefficients(self) -> pd.DataFrame:
-        b, error = self.terms.in_own_units(self.model.estimates[0], self.covariance * self.scale)
-        b[self.model.runaway[0]] = error[self.model.runaway[0]] = np.nan
-        columns = wald_columns(b, error) | {
-            "Lower 95%": b - Z_95 * error,
-            "Upper 95%": b + Z_95 * error,
-        }
-        if self.model.response.link == "log":
-            with np.errstate(over="ignore"):
-                columns["Multiplier"] = np.exp(b)
-        return pd.DataFrame(columns, pd.Index(self.terms.names, name="Term"))
-
-    def _fit(self) -> pd.DataFrame:
-        null, deviance, df = (
-            self.likelihood.null.deviance,
-            self.point.deviance,
-            len(self.terms.columns) - 1,
-        )
-        gain, misfit = max(0, null - deviance) / self.scale, -2 * self._log_likelihood()
-        parameters = df + 1 + (self.model.method.family != "poisson")
+    def _model_fit(self) -> Table:
         figures = {
             "Rows": self.n,
-            "Deviance, constant only": null,
-            "Deviance": deviance,
+            "Deviance, constant only": self.likelihood.null.deviance,
+            "Deviance": self.point.deviance,
             "Pearson": self.pearson,
             "Scale": self.scale,
-            "Chi-square": gain,
-            "df": df,
-            "p": special.chdtrc(df, gain) if df else np.nan,
-            "AIC": misfit + 2 * parameters,
-            "BIC": misfit + np.log(self.n) * parameters,
         }
-        return pd.DataFrame([figures])
+        n_parameters = len(self.terms.columns) + (self.likelihood.name != "poisson")
+        figures |= self._overall_fit(-2 * self._log_likelihood(), n_parameters)
+        return Table.of("Model fit", pd.DataFrame([figures]))
 
     def _log_likelihood(self) -> float:
-        is_count = self.model.method.family == "poisson"
+        is_count = self.likelihood.name == "poisson"
         if np.isnan(self.scale) and not is_count:
             return np.nan
         scale = 1.0 if is_count else self.point.deviance / self.n
         weights = self.precisions, self.cases.weights
-        return float(self.likelihood.family.loglike(self.cases.y, self.means, *weights, scale))
+        return self.likelihood.family.loglike(self.cases.y, self.means, *weights, scale)
 
-    def _notices(self) -> list[Notice]:
-        name, ratio = self.model.target.name, self.pearson / self.df
-        if np.isnan(self.scale):
-            text = f"The inputs give {name} exactly, so there is no error to test against."
-        elif not self.model.method.has_scale and ratio > OVERDISPERSED:
-            text = (
-                f"{name} varies {number(ratio, 2)} times as much as a Poisson count would, so these "
-                "p values are too small. Set “Scale estimate” to Pearson, or try gamma."
-            )
-        else:
-            return []
-        return [Notice(text=text, warning=True)]
-
-    def _reading(self, coefficients: pd.DataFrame) -> list[str]:
-        model, (b, wald, p) = self.model, coefficients[["B", "Wald", "p"]].to_numpy().T
-        if (found := model.clearest(p, wald)) is None:
-            return model.unreadable(p)
-        top = b[found[1]]
-        change = f"a change of {number(top)} in {model.outcomes[0]}"
-        if model.response.link == "log":
-            size = number(abs(100 * np.expm1(min(top, 700))), 3)
-            change = f"{size}% {'more' if top > 0 else 'less'} {model.target.name}"
-        return [model.goes_with(model.comparison(found[1]), change)]
+    def _change_phrase(self, b: float, equation: int) -> str:
+        if self.likelihood.link != "log":
+            return f"a change of {number(b)} in {self.model.outcomes[0]}"
+        size = number(abs(100 * np.expm1(min(b, 700))), 3)
+        return f"{size}% {'more' if b > 0 else 'less'} {self.target}"

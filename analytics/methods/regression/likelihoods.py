@@ -1,11 +1,12 @@
 """The likelihoods of logistic regression and of the generalised linear models."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from analytics.arrays import Floats, Ints
-from analytics.methods.numerics.gram import Matrix, compact, cross_products
+from analytics.methods.numerics.gram import Matrix, cross_products
 from analytics.methods.numerics.newton import Likelihood, Point
 
 Family = Literal["normal", "poisson", "gamma"]
@@ -15,11 +16,13 @@ Link = Literal["identity", "log", "inverse", "square_root"]
 class Multinomial(Likelihood):
     """Each equation is the log odds of one class against the base, which is class 0."""
 
+    accepts_sparse = True
+
     def __init__(self, y: Ints, classes: int, weights: Floats) -> None:
         self.weights = weights
         self.observed = (np.arange(1, classes)[:, None] == y) * 1.0
-        self.totals = np.bincount(y, weights, classes)
-        self.constants = np.log(self.totals[1:] / self.totals[0])
+        totals = np.bincount(y, weights, classes)
+        self.constants = np.log(totals[1:] / totals[0])
 
     def at(self, scores: Floats) -> Point:
         # Where an exponent could overflow, each row's largest is taken out of them all.
@@ -27,17 +30,14 @@ class Multinomial(Likelihood):
         odds = np.exp(scores if top is None else scores - top)
         total = sum(odds, 1.0 if top is None else np.exp(-top))
         odds /= total
-        misfit = np.log(total)
+        loss = np.log(total)
         if top is not None:
-            misfit += top
-        misfit -= np.einsum("kn,kn->n", self.observed, scores)
-        return Point(scores, odds, float(2 * (self.weights @ misfit)))
+            loss += top
+        loss -= np.einsum("kn,kn->n", self.observed, scores)
+        return Point(scores, odds, float(2 * (self.weights @ loss)))
 
     def slopes(self, point: Point) -> Floats:
         return (self.observed - point.means) * self.weights
-
-    def pack(self, matrix: Matrix) -> Matrix:
-        return compact(matrix)
 
     def information(self, matrix: Matrix, point: Point) -> Floats:
         p, size = point.means, matrix.shape[1]
@@ -47,13 +47,19 @@ class Multinomial(Likelihood):
         for j in range(len(p)):
             blocks[j, :, j] = cross_products(matrix, self.weights * p[j] * (1 - p[j]))
             for k in range(j):
-                blocks[j, :, k] = blocks[k, :, j] = -cross_products(
-                    matrix, self.weights * p[j] * p[k]
-                )
+                block = cross_products(matrix, self.weights * p[j] * p[k])
+                blocks[j, :, k] = blocks[k, :, j] = -block
         return blocks.reshape(len(p) * size, -1)
 
 
-def link_named(name: Link) -> Any:
+def probabilities(order: Ints, log_odds: Floats) -> Floats:
+    """The probabilities, as classes by rows. `order` lists the base, then each equation's class."""
+    every = np.zeros((len(order), log_odds.shape[1]))
+    every[order[1:]] = log_odds
+    return special.softmax(every, axis=0)
+
+
+def _link_function(name: Link) -> Any:
     from statsmodels.genmod.families import links
 
     kinds = {
@@ -68,14 +74,15 @@ def link_named(name: Link) -> Any:
 class ExponentialFamily(Likelihood):
     """A distribution and a link from statsmodels (McCullagh and Nelder, 1989)."""
 
-    tolerance = 1e-14  # scoring closes in slowly when the link is not the family's own
+    accepts_sparse = True
+    tolerance = 1e-14  # Fisher scoring converges slowly when the link is not the family's own
 
     def __init__(self, y: Floats, weights: Floats, family: Family, link: Link) -> None:
         from statsmodels.genmod import families
 
         kinds = {"normal": families.Gaussian, "poisson": families.Poisson, "gamma": families.Gamma}
-        self.y, self.weights, self.link = y, weights, link
-        self.family = kinds[family](link_named(link), check_link=False)
+        self.y, self.weights, self.name, self.link = y, weights, family, link
+        self.family = kinds[family](_link_function(link), check_link=False)
         mean = np.array([np.average(y, weights=weights)])
         # statsmodels' log link would raise a mean in very small units to 2e-16.
         self.constants = np.log(mean) if link == "log" else self.family.link(mean)
@@ -88,20 +95,35 @@ class ExponentialFamily(Likelihood):
         possible = np.isfinite(deviance) and not (self.positive_scores and scores.min() <= 0)
         return Point(scores, means, max(deviance, 0) if possible else np.inf)
 
-    def pearson(self, means: Floats) -> Floats:
-        """Each row's error over its standard deviation, but for the scale."""
-        return np.asarray((self.y - means) / np.sqrt(self.family.variance(means)))
+    def pearson_residuals(self, means: Floats) -> Floats:
+        return (self.y - means) / np.sqrt(self.family.variance(means))
 
     def slopes(self, point: Point) -> Floats:
-        return self.weights * self.pearson(point.means) * self._leverage(point)
-
-    def pack(self, matrix: Matrix) -> Matrix:
-        return compact(matrix)
+        return self.weights * self.pearson_residuals(point.means) * self._mean_derivative(point)
 
     def information(self, matrix: Matrix, point: Point) -> Floats:
-        return cross_products(matrix, self.weights * self._leverage(point)[0] ** 2)
+        return cross_products(matrix, self.weights * self._mean_derivative(point)[0] ** 2)
 
-    def _leverage(self, point: Point) -> Floats:
+    def _mean_derivative(self, point: Point) -> Floats:
         """How fast the mean moves with the score, in standard deviations."""
-        speed = self.family.link.inverse_deriv(point.scores)
-        return np.asarray(speed / np.sqrt(self.family.variance(point.means)))
+        derivative = self.family.link.inverse_deriv(point.scores)
+        return derivative / np.sqrt(self.family.variance(point.means))
+
+
+class Response(NamedTuple):
+    """The inverse of a link, from score to mean. Scores are first cut to where a mean exists."""
+
+    link: Link
+    low: float = -np.inf
+    high: float = np.inf
+
+    @classmethod
+    def of(cls, likelihood: ExponentialFamily, scores: Floats) -> "Response":
+        if likelihood.link == "log":
+            return cls("log", high=300)
+        if likelihood.link == "inverse":  # the mean has a pole at zero
+            return cls("inverse", low=scores[scores > 0].min(initial=likelihood.constants[0]) / 10)
+        return cls(likelihood.link, low=0 if likelihood.positive_scores else -np.inf)
+
+    def means(self, scores: Floats) -> Floats:
+        return _link_function(self.link).inverse(np.clip(scores, self.low, self.high))

@@ -1,22 +1,21 @@
-"""Linear regression by least squares."""
+"""Linear regression: y = b0 + b1 x1 + ... + bp xp, by least squares."""
 
 from typing import Literal
-
-import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.options import option
-from analytics.base.report import Block, Report, Text
+from analytics.base.report import Report
 from analytics.methods.committee.mixin import Boostable
-from analytics.methods.equations.model import EquationModel, OneCase
-from analytics.methods.regression.least_squares import LeastSquares, check_target
+from analytics.methods.equations.model import OneCase
+from analytics.methods.regression.least_squares import LeastSquaresSearch, check_target
 from analytics.methods.regression.linear_report import LinearReport
+from analytics.methods.regression.models import LinearFit
+from analytics.methods.regression.options import WeightedRegression
 from analytics.methods.regression.preparation import Preparation
-from analytics.methods.selection.selection import Selection, select
-from analytics.methods.terms.options import SELECTION_HELP, WeightedRegression
+from analytics.methods.selection.selection import select
+from analytics.methods.terms.options import SELECTION_HELP
 from analytics.methods.terms.terms import Terms
-from analytics.words import number
 
 
 class Linear(Boostable, WeightedRegression):
@@ -46,44 +45,17 @@ class Linear(Boostable, WeightedRegression):
         if self.auto_prepare:
             preparation = Preparation.learn(cases)
             used = preparation.prepare(cases)
-            method = self.but(
-                impute=True, references=preparation.references(cases, self.references)
-            )
+            references = preparation.references(cases, self.references)
+            method = self.but(impute=True, references=references)
         terms, matrix = Terms.learn(used, method)
         selection, search = select(method, terms, matrix, self._search)
         estimates = search.solve(selection.columns, selection.of(matrix))
-        return LinearModel(cases, selection, estimates, self.precisions(terms.cases), preparation)
+        return LinearModel(cases, self, selection, estimates, preparation)
 
-    def _search(self, cases: Cases, matrix: Floats) -> LeastSquares:
-        return LeastSquares(cases, matrix, self.precisions(cases))
+    def _search(self, cases: Cases, matrix: Floats) -> LeastSquaresSearch:
+        return LeastSquaresSearch(cases, matrix, self.precisions(cases))
 
 
-class LinearModel(EquationModel):
-    def __init__(
-        self,
-        training: Cases,
-        selection: Selection,
-        estimates: Floats,
-        precisions: Floats,
-        preparation: Preparation | None,
-    ) -> None:
-        super().__init__(training, selection, estimates[None], [training.target.name])
-        self.precisions, self.preparation = precisions, preparation
-        if preparation:
-            self.note(
-                "Categories were merged by looking at the target, so their p values are too small. "
-                "Judge the model on test rows."
-            )
-
-    def recode(self, x: Floats) -> Floats:
-        return self.preparation.apply(x) if self.preparation else x
-
-    def estimate(self, x: Floats) -> Floats:
-        return np.asarray(self.scores(x)[0])
-
+class LinearModel(LinearFit):
     def describe(self) -> Report:
         return LinearReport(self).build()
-
-    def conclude(self, x: Floats) -> list[Block]:
-        value = number(self.estimate(x)[0], 6)
-        return [Text(text=f"The predicted {self.target.name} is the sum of the terms: {value}.")]

@@ -1,32 +1,34 @@
-"""Binary and multinomial logistic regression."""
+"""Logistic regression: ln(p / (1 - p)) = b0 + b1 x1 + ... + bp xp, by maximum likelihood.
+
+With more than two classes, each has such an equation for its odds against a base class.
+"""
 
 from functools import partial
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
-import pandas as pd
-from scipy import special
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.design import MOST_COLUMNS
 from analytics.base.method import CLASSES
 from analytics.base.options import option
-from analytics.base.report import Block, Notice, Report, Table, Text
+from analytics.base.report import Notice, Report
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.classification import CutOff, check_classes
-from analytics.methods.equations.model import EquationModel, OneCase
-from analytics.methods.numerics.newton import Solution, maximise
-from analytics.methods.regression.likelihoods import Multinomial
+from analytics.methods.equations.model import OneCase
+from analytics.methods.numerics.newton import maximise
+from analytics.methods.regression.likelihoods import Multinomial, probabilities
 from analytics.methods.regression.logistic_report import LogisticReport
+from analytics.methods.regression.models import LogisticFit
+from analytics.methods.regression.options import WeightedRegression
 from analytics.methods.selection.likelihood_search import LikelihoodSearch
 from analytics.methods.selection.search import Fit, prediction_errors
 from analytics.methods.selection.selection import Selection, select
 from analytics.methods.terms.contrasts import Contrast
-from analytics.methods.terms.options import WeightedRegression
 from analytics.methods.terms.terms import Terms
-from analytics.words import listed, number, percent
+from analytics.words import listed
 
 
 class Logistic(Boostable, WeightedRegression):
@@ -60,9 +62,7 @@ class Logistic(Boostable, WeightedRegression):
         levels=("flag", "nominal", "ordinal"),
         blank="every categorical input",
         expert=True,
-        when={
-            "contrast": ["simple", "deviation", "difference", "helmert", "repeated", "polynomial"]
-        },
+        when={"contrast": [name for name in get_args(Contrast) if name != "indicator"]},
     )
     scale: Literal["none", "pearson", "deviance"] = option(
         "none",
@@ -75,15 +75,16 @@ class Logistic(Boostable, WeightedRegression):
         base = 1 - cases.positive if cases.classes == 2 else 0
         if self.base is not None:
             base = cases.target.place(self.base)
-        order = np.array([base, *(place for place in range(cases.classes) if place != base)])
+        order = np.array([base, *(k for k in range(cases.classes) if k != base)])
         contrasts = dict.fromkeys(self.contrast_fields or cases.names, self.contrast)
         selection, search, matrix = self._select(cases, order, contrasts)
         solution = maximise(search.likelihood, matrix)
-        return LogisticModel(cases, self, selection, order, solution, matrix)
+        return LogisticModel(cases, self, selection, solution, matrix, order)
 
     def _select(
         self, cases: Cases, order: Ints, contrasts: dict[str, Contrast]
     ) -> tuple[Selection, "LogisticSearch", Floats]:
+        """Select terms, and do so again with dummies if aliasing breaks an input's contrasts."""
         terms, matrix = Terms.learn(cases, self, contrasts)
         if (size := (cases.classes - 1) * matrix.shape[1]) > MOST_COLUMNS:
             raise InputError(
@@ -94,14 +95,14 @@ class Logistic(Boostable, WeightedRegression):
         # A dummy means the same without its sisters, which other contrasts' columns do not.
         incomplete = {
             cases.names[part.input]
-            for effect, own in selection.terms.effects.items()
+            for effect, kept in selection.terms.effects.items()
             for part in terms.columns[terms.effects[effect][0]].parts
-            if len(own) < len(terms.effects[effect]) and part.is_contrast
+            if len(kept) < len(terms.effects[effect]) and part.is_contrast
         }
         if not incomplete or self.aliased == "last_by_name":
             return selection, search, selection.of(matrix)
-        plainer = {name: own for name, own in contrasts.items() if name not in incomplete}
-        selection, search, matrix = self._select(cases, order, plainer)
+        intact = {name: contrasts[name] for name in contrasts if name not in incomplete}
+        selection, search, matrix = self._select(cases, order, intact)
         text = (
             f"Indicator coding is used for {listed(sorted(incomplete))}, since aliasing leaves "
             f"some {self.contrast} contrasts with no estimate."
@@ -110,7 +111,7 @@ class Logistic(Boostable, WeightedRegression):
         return selection, search, matrix
 
     def needed_outcomes(self, cases: Cases) -> list[Mask]:
-        return [cases.y == place for place in range(cases.classes)]
+        return [cases.y == k for k in range(cases.classes)]
 
     def likelihood(self, order: Ints, cases: Cases) -> Multinomial:
         check_classes(cases)
@@ -119,59 +120,21 @@ class Logistic(Boostable, WeightedRegression):
         return Multinomial(np.argsort(order)[cases.y], cases.classes, weights)
 
 
+class LogisticModel(LogisticFit):
+    method: Logistic
+
+    def describe(self) -> Report:
+        likelihood = self.method.likelihood(self.order, self.terms.cases)
+        return LogisticReport(self, likelihood, self.method.scale).build()
+
+
 class LogisticSearch(LikelihoodSearch):
     def __init__(self, method: Logistic, order: Ints, cases: Cases, matrix: Floats) -> None:
-        super().__init__(
-            cases, matrix, method.likelihood(order, cases), partial(probabilities, order)
-        )
-        self.ranks = np.argsort(order)
+        super().__init__(cases, matrix, method.likelihood(order, cases))
+        self.order = order
 
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
         if cases is not self.cases:
-            return super().errors(fit, cases, matrix)
-        others = self._derivatives(fit).point.means  # which the next step needs anyway
-        return prediction_errors(np.vstack([1 - others.sum(axis=0), others])[self.ranks], cases)
-
-
-def probabilities(order: Ints, log_odds: Floats) -> Floats:
-    """Classes by rows. `order` lists the base class, then the class of each equation."""
-    every = np.zeros((len(order), log_odds.shape[1]))
-    every[order[1:]] = log_odds
-    return np.asarray(special.softmax(every, axis=0))
-
-
-class LogisticModel(EquationModel):
-    def __init__(
-        self,
-        training: Cases,
-        method: Logistic,
-        selection: Selection,
-        order: Ints,
-        solution: Solution,
-        matrix: Floats,
-    ) -> None:
-        self.base, *self.others = (training.target.labels[place] for place in order)
-        outcomes = [f"log odds of “{label}”" for label in self.others]
-        super().__init__(training, selection, solution.estimates, outcomes)
-        self.method, self.order, self.solution = method, order, solution
-        self.check_limit(solution, matrix, "can predict a class perfectly for some rows")
-
-    def estimate(self, x: Floats) -> Floats:
-        return probabilities(self.order, self.scores(x)).T
-
-    def describe(self) -> Report:
-        return LogisticReport(self).build()
-
-    def conclude(self, x: Floats) -> list[Block]:
-        log_odds, p = np.append(0, self.scores(x)), self.estimate(x)[0][self.order]
-        with np.errstate(over="ignore"):
-            odds = np.exp(log_odds)
-        labels = pd.Index([self.base, *self.others], name="Class")
-        frame = pd.DataFrame({"Log odds": log_odds, "Odds": odds, "Probability": p}, labels)
-        top = p.argmax()
-        text = (
-            f"The model predicts “{labels[top]}”, with probability {number(odds[top])} ÷ "
-            f"{number(odds.sum())} = {percent(p[top])}."
-        )
-        note = f"Odds = exp(log odds), against “{self.base}”. Each probability is the odds over their sum."
-        return [Text(text=text), Table.of("From log odds to probability", frame, note=note)]
+            return prediction_errors(probabilities(self.order, fit.estimates @ matrix.T), cases)
+        p = self._derivatives(fit).point.means  # which the next step needs anyway
+        return prediction_errors(np.vstack([1 - p.sum(axis=0), p])[np.argsort(self.order)], cases)

@@ -1,202 +1,147 @@
 """The tables and readings of a logistic regression."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from analytics.arrays import Floats
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.methods.equations.classification import case_summary
-from analytics.methods.equations.model import interval_plot
-from analytics.methods.numerics.newton import covariance_at
-from analytics.methods.regression.goodness import Goodness
-from analytics.methods.selection.likelihood_search import (
-    Z_95,
-    effect_tests,
-    ratio_table,
-    wald_columns,
-)
+from analytics.methods.equations.coefficients import interval_plot
+from analytics.methods.numerics.newton import Likelihood
+from analytics.methods.regression.goodness_of_fit import GoodnessOfFit
+from analytics.methods.regression.models import LogisticFit
+from analytics.methods.regression.report import LikelihoodReport
 from analytics.words import number
 
-if TYPE_CHECKING:
-    from analytics.methods.regression.logistic import LogisticModel
-
-MOST_PLOTS = 4
-MOST_ACROSS = 16  # coefficients, in a table that gives each a column
-LOGISTIC_SPREAD = np.pi / np.sqrt(3)
+MAX_PLOTS = 4
+MAX_ACROSS = 16  # coefficients, in a table that gives each a column
+LOGISTIC_SD = np.pi / np.sqrt(3)
+INTERVAL = ["Lower 95%", "Upper 95%"]
 
 
-class LogisticReport:
-    def __init__(self, model: "LogisticModel") -> None:
-        self.model, self.terms, self.cases = model, model.terms, model.terms.cases
-        self.matrix = self.terms.matrix(self.cases.x)
-        self.likelihood = model.method.likelihood(model.order, self.cases)
-        self.point = self.likelihood.at(model.estimates @ self.matrix.T)
-        self.covariance = covariance_at(self.likelihood, self.matrix, self.point)
+class LogisticReport(LikelihoodReport):
+    model: LogisticFit
+
+    def __init__(self, model: LogisticFit, likelihood: Likelihood, scale_by: str) -> None:
+        super().__init__(model, likelihood)
+        self.base, *self.classes = (model.target.labels[k] for k in model.order)
         probabilities = model.estimate(self.cases.x)
-        self.goodness = Goodness(self.terms, self.likelihood.weights, probabilities, model.order[0])
-        self.scale, self.notices = self._scale()
+        self.goodness = GoodnessOfFit(self.terms, likelihood.weights, probabilities, model.order[0])
+        if scale_by != "none":
+            self._estimate_scale(self.goodness.tests.loc[scale_by.capitalize()])
+        # An odds ratio is for one unit, unless that is far from the term's standard deviation.
+        scales = self.terms.scales
+        self.amounts = np.where(
+            (scales < 0.1) | (scales >= 100), 10 ** np.floor(np.log10(scales)), 1
+        )
+        prefixes = [f"{label}: " for label in self.classes] if len(self.classes) > 1 else [""]
+        self.parameter_names = [prefix + name for prefix in prefixes for name in self.terms.names]
 
     def build(self) -> Report:
-        model, coefficients = self.model, self._coefficients()
-        ratio, wald = effect_tests(
-            self.terms, self.likelihood, model.estimates, self.covariance, self.scale
-        )
-        lost = [model.runaway[:, own].any() for own in self.terms.effects.values()]
-        wald.loc[lost, ["Wald", "p"]] = np.nan
-        note = f"Odds are against “{model.base}”. The interval is that of Exp(B)."
+        frames = {label: self._wald_coefficients(k) for k, label in enumerate(self.classes)}
+        coefficients = pd.concat(frames, names=["Class"])
+        with np.errstate(over="ignore"):
+            coefficients.insert(4, "Exp(B)", np.exp(coefficients["B"]))
+            coefficients[INTERVAL] = np.exp(coefficients[INTERVAL])
+        ratio_tests, wald_tests = self._effect_tests("-2LL")
+        note = f"Odds are against “{self.base}”. The interval is that of Exp(B)."
         sections: dict[str, list[Block]] = {
             "Coefficients": [
-                *self._forest_plots(coefficients),
-                Table.of("Coefficients", coefficients, note=f"{note} {model.term_notes}".strip()),
-                Table.of("Effect sizes", self._sizes(coefficients)),
-                model.equation(),
+                *self._forest_plots(frames),
+                self._coefficient_table(coefficients, note),
+                self._effect_sizes(coefficients["B"]),
+                self._equation(),
             ],
-            "Tests": [
-                Table.of("Model fit", self._fit(), note=self._pooling_note()),
-                ratio_table(ratio),
-                Table.of("Wald tests", wald),
-            ],
+            "Tests": [self._model_fit(), ratio_tests, wald_tests],
             "Fit": self.goodness.blocks(),
             "Details": [case_summary(self.terms), self._iterations(), *self._correlations()],
         }
-        readings = self._readings(coefficients, ratio)
-        return (
-            Report(readings=readings, notices=self.notices, sections=sections)
-            + model.selection.report()
-        )
+        p, wald = coefficients[["p", "Wald"]].to_numpy().T
+        readings = self._effect_reading(ratio_tests.frame()) + self._strongest_reading(p, wald)
+        return self._assemble(readings or self._why_no_reading(p), sections)
 
-    def _scale(self) -> tuple[float, list[Notice]]:
-        if self.model.method.scale == "none":
-            return 1.0, []
-        test = self.goodness.tests.loc[self.model.method.scale.capitalize()]
+    def _estimate_scale(self, test: pd.Series) -> None:
         if not test["df"] or test["Chi-square"] < 1e-6:
-            text = "The model fits every pattern of inputs exactly, so no scale can be estimated."
-            return 1.0, [Notice(text=text, warning=True)]
-        scale = float(test["Chi-square"] / test["df"])
-        text = f"Variances are multiplied, and chi-squares divided, by a scale of {number(scale)}."
-        return scale, [Notice(text=text)]
-
-    def _coefficients(self) -> pd.DataFrame:
-        model, size, frames = self.model, len(self.terms.columns), {}
-        for k, label in enumerate(model.others):
-            own = slice(k * size, (k + 1) * size)
-            b, error = self.terms.in_own_units(
-                model.estimates[k], self.covariance[own, own] * self.scale
+            self._warn(
+                "The model fits every pattern of inputs exactly, so no scale can be estimated."
             )
-            b[model.runaway[k]] = error[model.runaway[k]] = np.nan
-            with np.errstate(over="ignore"):
-                odds = np.exp([b, b - Z_95 * error, b + Z_95 * error])
-            ratios = dict(zip(("Exp(B)", "Lower 95%", "Upper 95%"), odds, strict=True))
-            frames[label] = pd.DataFrame(wald_columns(b, error) | ratios, self.terms.names)
-        return pd.concat(frames, names=["Class", "Term"])
+            return
+        self.scale = test["Chi-square"] / test["df"]
+        text = f"Variances are multiplied, and chi-squares divided, by a scale of {number(self.scale)}."
+        self.notices.append(Notice(text=text))
 
-    def _sizes(self, coefficients: pd.DataFrame) -> pd.DataFrame:
-        weights = self.likelihood.weights
+    def _effect_sizes(self, b: pd.Series) -> Table:
+        weights, n_equations = self.likelihood.weights, len(self.classes)
         centred = self.matrix - np.average(self.matrix, axis=0, weights=weights)
         spreads = np.sqrt(weights @ centred**2 / (weights.sum() - 1)) * self.terms.scales
-        b = coefficients["B"]
-        numbers = np.tile([it.is_number for it in self.terms.columns], len(self.model.others))
+        is_number = np.tile([column.is_number for column in self.terms.columns], n_equations)
         sizes = {
-            "Standardised estimate": b * np.tile(spreads, len(self.model.others)) / LOGISTIC_SPREAD,
-            "Doubling amount": np.log(2) / b.where(numbers),  # a category has no amount
+            "Standardised estimate": b * np.tile(spreads, n_equations) / LOGISTIC_SD,
+            "Doubling amount": np.log(2) / b.where(is_number),  # a category has no amount
         }
-        return pd.DataFrame(sizes).iloc[np.arange(len(b)) % len(spreads) > 0]
+        is_slope = np.arange(len(b)) % len(spreads) > 0
+        return Table.of("Effect sizes", pd.DataFrame(sizes).iloc[is_slope])
 
-    def _amounts(self) -> Floats:
-        """A readable change in each term: 1, unless one unit is far from its standard deviation."""
-        scales = self.terms.scales
-        return np.where((scales < 0.1) | (scales >= 100), 10 ** np.floor(np.log10(scales)), 1)
-
-    def _forest_plots(self, coefficients: pd.DataFrame) -> list[Block]:
+    def _forest_plots(self, frames: dict[str, pd.DataFrame]) -> list[Block]:
         blocks: list[Block] = []
-        amounts = self._amounts()
         names = [
             name if amount == 1 else f"{name}, per {number(amount)}"
-            for name, amount in zip(self.terms.names, amounts, strict=True)
+            for name, amount in zip(self.terms.names, self.amounts, strict=True)
         ]
-        for label in self.model.others[:MOST_PLOTS]:
-            b, error, wald = coefficients.loc[label][["B", "Std. error", "Wald"]].to_numpy().T
-            logs = np.array([b, b - Z_95 * error, b + Z_95 * error]) * amounts
+        for label in self.classes[:MAX_PLOTS]:
+            logs = frames[label][["B", *INTERVAL]].to_numpy() * self.amounts[:, None]
             logs[np.abs(logs) > 14] = np.nan  # so wide an interval would dwarf the rest
-            rows = pd.DataFrame(np.column_stack([*np.exp(logs), wald]), names).iloc[1:]
-            title = f"Odds ratios: “{label}” against “{self.model.base}”"
-            blocks += interval_plot(title, rows, "Odds ratio", 1, self.model.chart_note)
+            rows = pd.DataFrame(np.column_stack([np.exp(logs), frames[label]["Wald"]]), names)
+            title = f"Odds ratios: “{label}” against “{self.base}”"
+            blocks += interval_plot(title, rows.iloc[1:], "Odds ratio", 1, self.model.chart_note)
         return blocks
 
-    def _fit(self) -> pd.DataFrame:
-        n = self.cases.weights.sum()
+    def _model_fit(self) -> Table:
         deviance, null = self.point.deviance, self.likelihood.null.deviance
-        parameters, gain = self.model.estimates.size, max(0, null - deviance)
-        df, cox_snell = parameters - len(self.model.others), -np.expm1(-gain / n)
+        gain = max(0, null - deviance)
+        cox_snell = -np.expm1(-gain / self.n)
         figures = {
-            "Rows": n,
+            "Rows": self.n,
             "-2LL, constant only": null,
             "-2LL": deviance,
-            "Chi-square": gain / self.scale,
-            "df": df,
-            "p": special.chdtrc(df, gain / self.scale) if df else np.nan,
-            "AIC": deviance + 2 * parameters,
-            "BIC": deviance + np.log(n) * parameters,
+            **self._overall_fit(deviance, self.model.estimates.size),
             "Cox and Snell": cox_snell,
-            "Nagelkerke": cox_snell / -np.expm1(-null / n),
+            "Nagelkerke": cox_snell / -np.expm1(-null / self.n),
             "McFadden": gain / null,
         }
-        return pd.DataFrame([figures])
-
-    def _pooling_note(self) -> str:
-        if len(self.model.others) == 1 or (shift := self.goodness.patterns.orderings()) < 1e-6:
-            return ""
-        return f"SPSS pools rows with equal inputs, which takes {shift:,.3f} off each -2LL, AIC and BIC."
-
-    def _parameter_names(self) -> list[str]:
-        others = self.model.others
-        return [
-            f"{label}: {name}" if len(others) > 1 else name
-            for label in others
-            for name in self.terms.names
-        ]
+        note = ""
+        if len(self.classes) > 1 and (shift := self.goodness.patterns.pooling_constant()) >= 1e-6:
+            note = f"SPSS pools rows with equal inputs, which takes {shift:,.3f} off each -2LL, AIC and BIC."
+        return Table.of("Model fit", pd.DataFrame([figures]), note=note)
 
     def _iterations(self) -> Table:
         history = [*self.model.solution.history, (self.point.deviance, self.model.estimates)]
-        columns, rows = ["Iteration", "-2LL"], [[at, it[0]] for at, it in enumerate(history)]
-        if self.model.estimates.size <= MOST_ACROSS:
-            columns += self._parameter_names()
+        columns = ["Iteration", "-2LL"]
+        rows = [[k, deviance] for k, (deviance, _) in enumerate(history)]
+        if self.model.estimates.size <= MAX_ACROSS:
+            columns += self.parameter_names
             for row, (_, estimates) in zip(rows, history, strict=True):
-                own = self.terms.coefficients(estimates)
-                row += np.where(self.model.runaway, np.nan, own).ravel().tolist()
+                row += self._coefficients_or_nan(estimates).ravel().tolist()
         return Table(title="Iteration history", columns=columns, rows=rows, headers=1)
 
     def _correlations(self) -> list[Block]:
-        if self.model.estimates.size > MOST_ACROSS or self.model.runaway.any():
+        if self.model.estimates.size > MAX_ACROSS or self.model.runaway.any():
             return []
-        undo = np.kron(np.eye(len(self.model.others)), self.terms.uncentring)
-        covariance, names = undo @ self.covariance @ undo.T, self._parameter_names()
-        spreads = np.sqrt(covariance.diagonal())
-        frame = pd.DataFrame(
-            covariance / np.outer(spreads, spreads), pd.Index(names, name="Term"), names
-        )
+        undo = np.kron(np.eye(len(self.classes)), self.terms.uncentring)
+        covariance, names = undo @ self.covariance @ undo.T, self.parameter_names
+        spreads, index = np.sqrt(covariance.diagonal()), pd.Index(names, name="Term")
+        frame = pd.DataFrame(covariance / np.outer(spreads, spreads), index, names)
         return [Table.of("Correlations of the estimates", frame)]
 
-    def _readings(self, coefficients: pd.DataFrame, ratio: pd.DataFrame) -> list[str]:
-        model, (b, wald, p) = self.model, coefficients[["B", "Wald", "p"]].to_numpy().T
-        clear, readings = ratio[model.selection.is_clear(ratio["p"])], []
-        if len(clear) and len(ratio) > 1:
-            top = clear.sort_values(["p", "Chi-square"], ascending=[True, False]).iloc[0]
-            own = list(self.terms.effects.values())[list(ratio.index).index(top.name)]
-            is_aliased = any(self.terms.columns[place].is_aliased for place in own)
-            left_out = f"{top.name}{', and what other inputs repeat of it,' * is_aliased}"
-            readings.append(
-                f"Leaving out {left_out} would raise -2LL by {number(top['Chi-square'])}, the clearest loss."
-            )
-        if (found := model.clearest(p, wald)) is None:
-            return readings or model.unreadable(p)
-        k, place = found
-        amount = self._amounts()[place]
-        subject = model.comparison(place, amount)
-        change = min(b.reshape(model.estimates.shape)[found] * amount, 700)
-        times = number(np.exp(change), 4 if 0 < change < 0.1 else 3)
-        odds = f"the odds of “{model.others[k]}” against “{model.base}”"
-        return [*readings, model.goes_with(subject, f"{times} times {odds}")]
+    def _effect_reading(self, tests: pd.DataFrame) -> list[str]:
+        """Name the effect with the clearest likelihood-ratio test."""
+        if len(tests) < 2 or not self.model.selection.is_clear(tests["p"]).any():
+            return []
+        k = np.lexsort((-tests["Chi-square"], tests["p"]))[0]
+        name, rise = tests.index[k], number(tests["Chi-square"].iloc[k])
+        if any(self.terms.columns[j].is_aliased for j in list(self.terms.effects.values())[k]):
+            name += ", and what other inputs repeat of it,"
+        return [f"Leaving out {name} would raise -2LL by {rise}, the clearest loss."]
+
+    def _change_phrase(self, b: float, equation: int) -> str:
+        times = number(np.exp(min(b, 700)), 4 if 0 < b < 0.1 else 3)
+        return f"{times} times the odds of “{self.classes[equation]}” against “{self.base}”"

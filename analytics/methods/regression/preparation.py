@@ -1,10 +1,8 @@
 """Automatic data preparation: trim outliers, and merge categories that the target cannot tell apart."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from analytics.arrays import Floats, Ints
@@ -15,7 +13,7 @@ from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.words import count, listed, number
 
-FEWEST_VALUES = 5  # a number with fewer is treated as ordered categories
+MIN_VALUES = 5  # a number with fewer is treated as ordered categories
 TRIM = 3  # standard deviations
 P_TO_MERGE = 0.05
 
@@ -37,26 +35,22 @@ class Recoding(NamedTuple):
         return np.where(np.isnan(values), np.nan, self.groups[old])
 
 
-@dataclass(frozen=True)
-class Preparation:
+class Preparation(NamedTuple):
     recodings: tuple[Recoding, ...]
 
     @classmethod
     def learn(cls, cases: Cases) -> Self:
-        check_size(cases, sum(len(it.labels) or 1 for it in cases.inputs))
-        return cls(tuple(_recoding(cases, place) for place in range(len(cases.inputs))))
+        check_size(cases, sum(len(variable.labels) or 1 for variable in cases.inputs))
+        return cls(tuple(_learn_recoding(cases, index) for index in range(len(cases.inputs))))
 
     def apply(self, x: Floats) -> Floats:
-        return np.array(
-            [it.apply(values) for it, values in zip(self.recodings, x.T, strict=True)]
-        ).T
+        pairs = zip(self.recodings, x.T, strict=True)
+        return np.array([recoding.apply(values) for recoding, values in pairs]).T
 
     def prepare(self, cases: Cases) -> Cases:
-        return cases.but(
-            x=self.apply(cases.x),
-            inputs=tuple(it.variable for it in self.recodings),
-            validation=cases.validation and self.prepare(cases.validation),
-        )
+        inputs = tuple(recoding.variable for recoding in self.recodings)
+        validation = cases.validation and self.prepare(cases.validation)
+        return cases.but(x=self.apply(cases.x), inputs=inputs, validation=validation)
 
     def references(self, cases: Cases, chosen: dict[str, str]) -> dict[str, str]:
         """Chosen reference categories become the groups that hold them."""
@@ -67,49 +61,44 @@ class Preparation:
         }
 
     def table(self) -> Table:
-        done = {
-            it.variable.name: "; ".join(it.actions) or "left as it was" for it in self.recodings
-        }
-        frame = pd.Series(done, name="What was done").rename_axis("Field").to_frame()
-        return Table.of("Automatic preparation", frame)
+        rows = [
+            (recoding.variable.name, "; ".join(recoding.actions) or "left as it was")
+            for recoding in self.recodings
+        ]
+        return Table(
+            title="Automatic preparation", columns=["Field", "What was done"], rows=rows, headers=1
+        )
 
 
-def _recoding(cases: Cases, place: int) -> Recoding:
-    variable, known = cases.inputs[place], ~np.isnan(cases.x[:, place])
-    values, y, weights = cases.x[known, place], cases.y[known], cases.weights[known]
+def _learn_recoding(cases: Cases, index: int) -> Recoding:
+    variable, known = cases.inputs[index], ~np.isnan(cases.x[:, index])
+    values, y, weights = cases.x[known, index], cases.y[known], cases.weights[known]
     actions = [] if known.all() else [f"filled in {count((~known).sum(), 'missing value')}"]
     labels, edges = variable.labels, None
     if not variable.is_category:
         distinct = np.unique(values)
-        if not 1 < len(distinct) < FEWEST_VALUES:
+        if not 1 < len(distinct) < MIN_VALUES:
             mean, spread = mean_and_spread(values, weights)
             low, high = mean - TRIM * spread, mean + TRIM * spread
             if outliers := ((values < low) | (values > high)).sum():
-                actions.append(
-                    f"moved {count(outliers, 'outlier')} to within {number(low)} to {number(high)}"
-                )
+                limits = f"{number(low)} to {number(high)}"
+                actions.append(f"moved {count(outliers, 'outlier')} to within {limits}")
             return Recoding(variable, actions, (low, high))
-        labels, edges = (
-            tuple(map(code_text, distinct.tolist())),
-            distinct[:-1] / 2 + distinct[1:] / 2,
-        )
+        labels = tuple(map(code_text, distinct.tolist()))
+        edges = distinct[:-1] / 2 + distinct[1:] / 2
         values = np.digitize(values, edges)
         actions.append(f"treated its {len(labels)} values as ordered categories")
 
-    groups = _merge(values.astype(np.intp), y, weights, len(labels), ordered=variable.ordered)
+    groups = _merge_categories(values.astype(np.intp), y, weights, len(labels), variable.ordered)
     members = [np.array(labels)[groups == group].tolist() for group in range(groups.max() + 1)]
-    merged = tuple(listed(own, 4, "or") for own in members)
+    merged = tuple(listed(names, 4, "or") for names in members)
     if len(merged) < len(labels):
         actions.append(f"merged {len(labels)} categories into {len(merged)}")
-    return Recoding(
-        Variable(variable.name, merged, merged, variable.ordered),
-        actions,
-        edges=edges,
-        groups=groups,
-    )
+    variable = Variable(variable.name, merged, merged, variable.ordered)
+    return Recoding(variable, actions, edges=edges, groups=groups)
 
 
-def _merge(codes: Ints, y: Floats, weights: Floats, size: int, *, ordered: bool) -> Ints:
+def _merge_categories(codes: Ints, y: Floats, weights: Floats, size: int, ordered: bool) -> Ints:
     """Join the most alike neighbours until a t test can tell all neighbours apart."""
     sizes: Floats = np.bincount(codes, weights, size).astype(float)
     means: Floats = np.bincount(codes, weights * y, size) / np.where(sizes, sizes, 1)
@@ -125,11 +114,8 @@ def _merge(codes: Ints, y: Floats, weights: Floats, size: int, *, ordered: bool)
             break
         pair = slice(k, k + 2)
         means[k], sizes[k] = np.average(means[pair], weights=sizes[pair]), sizes[pair].sum()
-        runs[pair], sizes, means = (
-            [runs[k] + runs[k + 1]],
-            np.delete(sizes, k + 1),
-            np.delete(means, k + 1),
-        )
+        runs[pair] = [runs[k] + runs[k + 1]]
+        sizes, means = np.delete(sizes, k + 1), np.delete(means, k + 1)
     groups = np.empty(size, np.intp)
     for group, run in enumerate(sorted(runs, key=min)):
         groups[run] = group

@@ -15,8 +15,10 @@ from analytics.methods.numerics.gram import Columns, compact, cross_products, sw
 
 
 class Fit(NamedTuple):
+    """A model fitted to some of the columns."""
+
     columns: Columns  # ascending, from the constant, which is column 0
-    estimates: Floats  # the last axis has a place for every column, with 0 for those left out
+    estimates: Floats  # the last axis covers every column, with 0 for those left out
     deviance: float  # -2 log likelihood, give or take a constant
 
 
@@ -27,11 +29,11 @@ class Tests(NamedTuple):
 
 
 class Search(ABC):
-    """Refits a model on some of the columns of `matrix`, and guesses quickly at its neighbours."""
+    """Refits a model on some of the columns of `matrix`, and estimates the result of each move."""
 
-    statistic = "Chi-square"
+    statistic = "Chi-square"  # or "F"
     equations = 1  # coefficients for each column
-    slack = 0.0  # the share by which `gains` and `losses` may be out
+    margin = 0.0  # the share by which `gains` and `losses` may be out
 
     def __init__(self, cases: Cases, matrix: Floats) -> None:
         self.cases, self.matrix = cases, matrix
@@ -40,7 +42,7 @@ class Search(ABC):
 
     @abstractmethod
     def refit(self, columns: Columns, near: Fit | None) -> Fit:
-        """`near` is a fit with a few columns more or fewer, from which to start."""
+        """Fit these columns, starting from `near`, which has a few more or fewer."""
 
     @abstractmethod
     def gains(self, fit: Fit, groups: Sequence[Columns]) -> Floats:
@@ -51,26 +53,29 @@ class Search(ABC):
         """About how far it would rise on removing each group: its Wald statistic."""
 
     def test(self, changes: Floats, widths: Ints, larger: Ints) -> Tests:
-        """Test changes in deviance, each from `widths` of the columns of a `larger` model."""
+        """Test changes in deviance, each due to `widths` columns of a model that has `larger`."""
         df = widths * float(self.equations)
-        return Tests(changes, df, special.chdtrc(df, changes))
+        if self.statistic == "Chi-square":
+            return Tests(changes, df, special.chdtrc(df, changes))
+        f = np.expm1(changes / self.rows) * (self.rows - larger) / df  # the deviance is n log(SSE)
+        return Tests(f, df, special.fdtrc(df, self.rows - larger, f))
 
     def parameters(self, columns: int) -> int:
         return columns * self.equations
 
+    @abstractmethod
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
         """The fit's "error" on any rows, and for classes its "misclassification"."""
-        return {}
 
     def figures(self, fit: Fit) -> dict[str, float]:
         """What the step history shows of a fit."""
         return {"-2LL": fit.deviance}
 
-    def details(self, fit: Fit, groups: Sequence[Columns]) -> dict[str, Floats]:
+    def entry_details(self, fit: Fit, groups: Sequence[Columns]) -> dict[str, Floats]:
         """More columns for the table of excluded fields."""
         return {}
 
-    def leftover(self, fit: Fit) -> Floats:
+    def residual_variation(self, fit: Fit) -> Floats:
         """The variation in the other columns that the fit's own do not account for."""
         return sweep(self.variation, fit.columns[1:])
 
@@ -95,26 +100,14 @@ class Search(ABC):
         }
 
 
-def f_tests(changes: Floats, widths: Ints, larger: Ints, rows: float) -> Tests:
-    """For a deviance of n log(SSE), whose changes give the ratio of two sums of squares."""
-    f = np.expm1(changes / rows) * (rows - larger) / widths
-    return Tests(f, widths * 1.0, special.fdtrc(widths, rows - larger, f))
-
-
 def prediction_errors(estimates: Floats, cases: Cases) -> dict[str, float]:
     """Average squared error; for probabilities (classes by rows), misclassification too."""
     shares = cases.weights / cases.weights.sum()
     if not cases.classes:
         with np.errstate(over="ignore"):
             return {"error": float(shares @ (cases.y - estimates) ** 2)}
-    misses = estimates - (np.arange(cases.classes)[:, None] == cases.y)
-    wrong = likeliest(estimates) != cases.y
-    error = ((misses * misses) @ shares).mean()
-    return {"error": float(error), "misclassification": float(shares @ wrong)}
-
-
-def likeliest(probabilities: Floats) -> Ints:
-    """Each row's class, from classes by rows. Two classes, the usual case, need no search."""
-    if len(probabilities) == 2:
-        return (probabilities[1] > probabilities[0]).astype(np.int64)
-    return np.asarray(probabilities.argmax(axis=0))
+    residuals = estimates - (np.arange(cases.classes)[:, None] == cases.y)
+    # For two classes a comparison is many times as fast as argmax.
+    predicted = estimates[1] > estimates[0] if cases.classes == 2 else estimates.argmax(axis=0)
+    error = ((residuals * residuals) @ shares).mean()
+    return {"error": float(error), "misclassification": float(shares @ (predicted != cases.y))}

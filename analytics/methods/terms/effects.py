@@ -6,13 +6,13 @@ from itertools import combinations, combinations_with_replacement, groupby, isli
 from analytics.base.design import MOST_COLUMNS
 from analytics.base.variable import Variable
 from analytics.errors import InputError
-from analytics.methods.terms.options import Regression
+from analytics.methods.terms.term_options import TermOptions
 
-Effect = tuple[int, ...]  # the places of the inputs that are multiplied; (2, 2) is a square
+Effect = tuple[int, ...]  # the indices of the inputs that are multiplied; (2, 2) is a square
 POWERS = {1: "", 2: "²", 3: "³", 4: "⁴"}
 
 
-def effects_of(inputs: Sequence[Variable], method: Regression) -> list[Effect]:
+def offered_effects(inputs: Sequence[Variable], method: TermOptions) -> list[Effect]:
     """The inputs in their own order, then the products from the simplest up."""
     asked = list(islice(_products(inputs, method), MOST_COLUMNS + 1))
     if len(asked) > MOST_COLUMNS:
@@ -22,13 +22,13 @@ def effects_of(inputs: Sequence[Variable], method: Regression) -> list[Effect]:
         )
     products = {tuple(sorted(effect)) for effect in asked if len(effect) > 1}
     for effect in products:
-        for place in effect:
-            if effect.count(place) > 1 and inputs[place].is_category:
+        for index in effect:
+            if effect.count(index) > 1 and inputs[index].is_category:
                 raise InputError(
-                    f"{inputs[place].name} holds categories, so it has no powers. "
+                    f"{inputs[index].name} holds categories, so it has no powers. "
                     "Take it out of the polynomial terms."
                 )
-    mains: list[Effect] = [(place,) for place in range(len(inputs))]
+    mains: list[Effect] = [(index,) for index in range(len(inputs))]
     return mains + sorted(products, key=lambda effect: (len(effect), effect))
 
 
@@ -44,26 +44,26 @@ def product_name(names: Sequence[str]) -> str:
     return " × ".join(name + POWERS.get(times, f"^{times}") for name, times in counts)
 
 
-def _products(inputs: Sequence[Variable], method: Regression) -> Iterator[Effect]:
-    places = {variable.name: place for place, variable in enumerate(inputs)}
+def _products(inputs: Sequence[Variable], method: TermOptions) -> Iterator[Effect]:
+    indices = {variable.name: index for index, variable in enumerate(inputs)}
 
-    def place(name: str) -> int:
-        if name not in places:
+    def find(name: str) -> int:
+        if name not in indices:
             raise InputError(
                 f"A term uses “{name}”, which is not an input. Add it, or drop the term."
             )
-        return places[name]
+        return indices[name]
 
-    yield from combinations(map(place, dict.fromkeys(method.interactions)), 2)
+    yield from combinations(map(find, dict.fromkeys(method.interactions)), 2)
     for power in range(2, method.degree + 1):
-        yield from ((place(name),) * power for name in method.polynomials)
+        yield from ((find(name),) * power for name in method.polynomials)
     for term in method.terms:
         if term.count("*") > 5:
             raise InputError(f"The term “{term}” multiplies more than six inputs. Shorten it.")
-        yield tuple(place(name.strip()) for name in term.split("*"))
+        yield tuple(find(name.strip()) for name in term.split("*"))
 
-    numbers = [place for place, variable in enumerate(inputs) if not variable.is_category]
-    categories = [place for place, variable in enumerate(inputs) if variable.is_category]
+    numbers = [index for index, variable in enumerate(inputs) if not variable.is_category]
+    categories = [index for index, variable in enumerate(inputs) if variable.is_category]
     if method.expand == "pairs":
         yield from combinations(range(len(inputs)), 2)
     if method.expand == "polynomial":

@@ -1,7 +1,7 @@
 """The columns of a regression: a constant, numbers, coded categories, and products of those."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
 from math import prod
@@ -16,17 +16,17 @@ from analytics.base.report import Notice
 from analytics.errors import InputError
 from analytics.methods.numerics.gram import Columns
 from analytics.methods.terms.contrasts import WITH_REFERENCE, Contrast, category_codes
-from analytics.methods.terms.effects import Effect, effects_of, product_name
-from analytics.methods.terms.options import Regression
+from analytics.methods.terms.effects import Effect, offered_effects, product_name
 from analytics.methods.terms.references import ReferenceOrder, rank_references
+from analytics.methods.terms.term_options import TermOptions
 
 FARTHEST = 1e150  # standard deviations; a new row's value is cut here rather than overflow
 
 
 class CodedInput(NamedTuple):
-    """One input as a number."""
+    """One input as a number: itself, or a dummy or other contrast of its categories."""
 
-    input: int
+    input: int  # its index
     name: str
     codes: Floats | None = None  # for a categorical input, the number for each category
     category: int | None = None  # for a dummy, the category in which it is 1
@@ -42,7 +42,7 @@ class CodedInput(NamedTuple):
 
 
 class TermColumn(NamedTuple):
-    """The product of its parts. Fits see it centred and scaled, which keeps their sums accurate."""
+    """A column of the design matrix: the product of its parts, centred and scaled for accuracy."""
 
     parts: tuple[CodedInput, ...]
     centre: float = 0.0
@@ -68,27 +68,25 @@ class TermColumn(NamedTuple):
         return any(part.codes is None for part in self.parts)
 
     def values(self, x: Floats) -> Floats:
-        """In the fields' own units, for rows without gaps."""
-        if not self.parts:
-            return np.ones(len(x))
-        if len(self.parts) == 1:
-            return self.parts[0].values(x)
-        first, *others = [part.values(x) for part in self.parts]
-        return np.asarray(prod(others, start=first))
+        """In the fields' own units, for rows with no missing input."""
+        first, *others = [part.values(x) for part in self.parts] or [np.ones(len(x))]
+        return prod(others, start=first)
 
 
 @dataclass(frozen=True)
 class Terms:
+    """The columns of a design matrix, as learned from the training rows."""
+
     cases: Cases  # the rows that train
     columns: tuple[TermColumn, ...]  # the first is the constant
     fills: Floats  # what stands in for each missing input
     notices: list[Notice]
-    rankings: dict[int, ReferenceOrder]  # for each categorical input; the last is its reference
+    rankings: dict[int, ReferenceOrder]  # for each categorical input
     tied: Sequence[set[int]] = ()  # groups of inputs of which some combinations never occur
 
     @classmethod
     def learn(
-        cls, cases: Cases, method: Regression, contrasts: Mapping[str, Contrast] | None = None
+        cls, cases: Cases, method: TermOptions, contrasts: Mapping[str, Contrast] | None = None
     ) -> tuple[Self, Floats]:
         """Every term on offer, and their matrix for the training rows."""
         for name in method.references:
@@ -96,16 +94,16 @@ class Terms:
                 raise InputError(f"A reference category is set for {name}, which is not an input.")
         used, notices = method.usable(cases)
         mains, fills, rankings = _main_columns(used, method, contrasts or {})
-        effects = effects_of(used.inputs, method)
-        check_size(used, sum(prod(len(mains[place]) for place in effect) for effect in effects))
+        effects = offered_effects(used.inputs, method)
+        check_size(used, sum(prod(len(mains[index]) for index in effect) for effect in effects))
 
-        x = _filled(used.x, fills) if any(used.gappy) else used.x
-        columns = [TermColumn(()), *(column for own in mains for column in own)]
+        x = _fill_missing(used.x, fills) if any(used.gappy) else used.x
+        columns = [TermColumn(()), *(column for group in mains for column in group)]
         for effect in effects[len(mains) :]:
-            choices = ([column.parts[0] for column in mains[place]] for place in effect)
+            choices = ([column.parts[0] for column in mains[index]] for index in effect)
             columns += [_product(parts, x, used.weights) for parts in product(*choices)]
         terms = cls(used, tuple(columns), fills, notices, rankings)
-        return terms, terms._standardised(x)
+        return terms, terms._standardise(x)
 
     @cached_property
     def names(self) -> list[str]:
@@ -113,14 +111,13 @@ class Terms:
 
     @property
     def plain_names(self) -> list[str]:
-        """For figures about a column by itself, in which a dummy is set against all other rows."""
+        """The names without any “(vs ...)”, for figures about one column, such as its mean."""
 
         def name(part: CodedInput) -> str:
+            if part.category is None:
+                return part.name
             variable = self.cases.inputs[part.input]
-            is_dummy = part.category is not None
-            return (
-                f"{variable.name} = {variable.text(part.category or 0)}" if is_dummy else part.name
-            )
+            return f"{variable.name} = {variable.labels[part.category]}"
 
         products = (product_name([*map(name, column.parts)]) for column in self.columns[1:])
         return [self.names[0], *products]
@@ -129,19 +126,19 @@ class Terms:
     def effects(self) -> dict[Effect, Columns]:
         """The columns that enter and leave a model together."""
         groups: dict[Effect, Columns] = {}
-        for place, column in enumerate(self.columns[1:], 1):
-            groups.setdefault(column.effect, []).append(place)
+        for index, column in enumerate(self.columns[1:], 1):
+            groups.setdefault(column.effect, []).append(index)
         return groups
 
     @cached_property
     def inputs(self) -> list[int]:
-        """The places of the inputs that some term uses."""
-        return sorted({place for effect in self.effects for place in effect})
+        """The indices of the inputs that some term uses."""
+        return sorted({index for effect in self.effects for index in effect})
 
     @cached_property
     def multiplied(self) -> set[int]:
-        """The places of the inputs that are in a product or power."""
-        return {place for effect in self.effects if len(effect) > 1 for place in effect}
+        """The indices of the inputs that are in a product or power."""
+        return {index for effect in self.effects if len(effect) > 1 for index in effect}
 
     @property
     def scales(self) -> Floats:
@@ -159,39 +156,32 @@ class Terms:
         return matrix
 
     def effect_name(self, effect: Effect) -> str:
-        return product_name([self.cases.inputs[place].name for place in effect])
-
-    def keep(self, columns: Columns) -> Self:
-        return replace(self, columns=tuple(self.columns[place] for place in columns))
+        return product_name([self.cases.inputs[index].name for index in effect])
 
     def filled(self, x: Floats) -> Floats:
-        return _filled(x, self.fills)
+        return _fill_missing(x, self.fills)
 
     def matrix(self, x: Floats) -> Floats:
+        """The centred and scaled design matrix of any coded rows."""
         with np.errstate(over="ignore", invalid="ignore"):
-            matrix = self._standardised(self.filled(x))
+            matrix = self._standardise(self.filled(x))
         return np.fmax(np.fmin(matrix, FARTHEST, out=matrix), -FARTHEST, out=matrix)
-
-    def own_values(self, x: Floats) -> Floats:
-        """The matrix in the fields' own units."""
-        x = self.filled(x)
-        return np.array([column.values(x) for column in self.columns]).T
 
     def coefficients(self, estimates: Floats) -> Floats:
         """Estimates (a row for each equation, or just one) with the centring and scaling undone."""
-        own = estimates / self.scales
-        own[..., 0] -= estimates @ (self.centres / self.scales)
-        return np.asarray(own)
+        b = estimates / self.scales
+        b[..., 0] -= estimates @ (self.centres / self.scales)
+        return b
 
-    def in_own_units(self, estimates: Floats, covariance: Floats) -> tuple[Floats, Floats]:
-        """One equation's coefficients and standard errors."""
-        constant = np.append(1, -(self.centres / self.scales)[1:])
+    def standard_errors(self, covariance: Floats) -> Floats:
+        """Those of one equation's `coefficients`, given the covariance of its estimates."""
+        constant = self.uncentring[0]
         variances = np.append(constant @ covariance @ constant, covariance.diagonal()[1:])
-        return self.coefficients(estimates), np.sqrt(np.maximum(variances, 0)) / self.scales
+        return np.sqrt(np.maximum(variances, 0)) / self.scales
 
-    def _standardised(self, x: Floats) -> Floats:
+    def _standardise(self, x: Floats) -> Floats:
         matrix = np.empty((len(x), len(self.columns)), order="F")
-        categories = cache(lambda place: x[:, place].astype(np.intp))
+        categories = cache(lambda index: x[:, index].astype(np.intp))
         for column, out in zip(self.columns, matrix.T, strict=True):
             if len(column.parts) == 1 and (part := column.parts[0]).codes is not None:
                 part.codes.take(categories(part.input), out=out, mode="clip")
@@ -202,40 +192,40 @@ class Terms:
         return matrix
 
 
-def _filled(x: Floats, fills: Floats) -> Floats:
-    gaps = np.isnan(x)
-    return np.where(gaps, fills, x) if gaps.any() else x
+def _fill_missing(x: Floats, fills: Floats) -> Floats:
+    missing = np.isnan(x)
+    return np.where(missing, fills, x) if missing.any() else x
 
 
 def _main_columns(
-    cases: Cases, method: Regression, contrasts: Mapping[str, Contrast]
+    cases: Cases, method: TermOptions, contrasts: Mapping[str, Contrast]
 ) -> tuple[list[list[TermColumn]], Floats, dict[int, ReferenceOrder]]:
-    """Each input's own columns, its mean or commonest category for gaps, and its references."""
+    """Each input's columns, its mean or commonest category, and its order of references."""
     mains, fills, rankings, width = [], np.zeros(len(cases.inputs)), {}, 0
     outcomes = method.needed_outcomes(cases)
-    for place, variable in enumerate(cases.inputs):
-        name, values, weights = variable.name, cases.x[:, place], cases.weights
-        known = ~np.isnan(values) if cases.gappy[place] else slice(None)
+    for index, variable in enumerate(cases.inputs):
+        name, values, weights = variable.name, cases.x[:, index], cases.weights
+        known = ~np.isnan(values) if cases.gappy[index] else slice(None)
         values, weights = values[known], weights[known]
         if not variable.is_category:
-            fills[place], spread = mean_and_spread(values, weights)
-            mains.append([TermColumn((CodedInput(place, name),), fills[place], spread)])
+            fills[index], spread = mean_and_spread(values, weights)
+            mains.append([TermColumn((CodedInput(index, name),), fills[index], spread)])
             continue
         categories, contrast = values.astype(np.intp), contrasts.get(name, "indicator")
         counts = np.bincount(categories, weights, len(variable.labels)).astype(float)
-        fills[place] = counts.argmax()
+        fills[index] = counts.argmax()
         check_size(cases, width := width + int(np.count_nonzero(counts)) - 1)
-        ranking = rank_references(variable, categories, counts, [own[known] for own in outcomes])
-        if ranking.places and name in method.references:
-            ranking = ranking.led_by(variable, variable.place(method.references[name]))
-        elif ranking.places and method.reference == "last":
-            ranking = ranking.led_by(variable, max(ranking.places))
-        rankings[place] = ranking if contrast in WITH_REFERENCE else ReferenceOrder(ranking.places)
-        if len(ranking.places) < 2:  # a column of zeros, to be dropped by name
-            mains.append([TermColumn((CodedInput(place, name, np.zeros(len(counts))),))])
+        order = rank_references(variable, categories, counts, [rows[known] for rows in outcomes])
+        if order.categories and name in method.references:
+            order = order.with_reference(variable, variable.place(method.references[name]))
+        elif order.categories and method.reference == "last":
+            order = order.with_reference(variable, max(order.categories))
+        rankings[index] = order if contrast in WITH_REFERENCE else ReferenceOrder(order.categories)
+        if len(order.categories) < 2:  # a column of zeros, to be dropped by name
+            mains.append([TermColumn((CodedInput(index, name, np.zeros(len(counts))),))])
             continue
-        coded = category_codes(variable, counts, ranking.places[-1], contrast)
-        mains.append([TermColumn((CodedInput(place, *column),)) for column in coded])
+        coded = category_codes(variable, counts, order.categories[-1], contrast)
+        mains.append([TermColumn((CodedInput(index, *column),)) for column in coded])
     return mains, fills, rankings
 
 

@@ -25,7 +25,7 @@ def agrees(r):
     """Check our tables, read down their columns as R does, against the figures of this name."""
 
     def check(name, *ours, rtol=1e-6, atol=1e-12):
-        flat = np.concatenate([np.asarray(it, float).ravel(order="F") for it in ours])
+        flat = np.concatenate([np.asarray(table, float).ravel(order="F") for table in ours])
         np.testing.assert_allclose(flat, r[name], rtol=rtol, atol=atol, err_msg=name)
 
     return check

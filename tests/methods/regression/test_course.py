@@ -28,7 +28,7 @@ def test_components_of_land_use(course):
 @pytest.mark.parametrize("extraction", ["principal_axis", "maximum_likelihood"])
 def test_two_factors_of_land_use_are_a_heywood_case(course, extraction):
     model = fit("pca", read_table(course / "waste.csv"), inputs=LAND, extraction=extraction)
-    (text,) = (it.text for it in model.notices if it.text.startswith("Heywood"))
+    (text,) = (notice.text for notice in model.notices if notice.text.startswith("Heywood"))
     assert model.tables["Communalities"]["Extraction"].idxmax() in text
     assert model.tables["Communalities"]["Extraction"].max() <= 1 + 1e-4
 

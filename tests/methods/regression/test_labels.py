@@ -54,7 +54,9 @@ def design(random):
 def dummies(rows, effects, levels):
     """A column for every category, and for every combination in a product."""
     own = {
-        name: [(rows[name] == it) * 1.0 for it in levels[name]] if name in levels else [rows[name]]
+        name: [(rows[name] == level) * 1.0 for level in levels[name]]
+        if name in levels
+        else [rows[name]]
         for name in rows
     }
     products = (parts for effect in effects for parts in product(*(own[name] for name in effect)))
@@ -115,7 +117,9 @@ def part_weights(text, levels):
     own = levels[name]
     at = own.index(category)
     groups = {"the mean of all": own, "those before": own[:at], "those after": own[at + 1 :]}
-    others = groups.get(against) or [it for it in re.split(", | or ", against) if it in own]
+    others = groups.get(against) or [
+        level for level in re.split(", | or ", against) if level in own
+    ]
     return name, [(category, 1), *((other, -1 / len(others)) for other in others)]
 
 
@@ -125,10 +129,10 @@ def named_rows(label, note, levels, base):
     factors = dict(part_weights(text, levels) for text in label.split(" × "))
     held = dict(base)
     if found := re.match(r"where (.+?)(, on average|, with|, $|$)", note):
-        for name, value in (it.split(" = ") for it in re.split(", | and ", found[1])):
+        for name, value in (phrase.split(" = ") for phrase in re.split(", | and ", found[1])):
             held[name] = [(value if name in levels else float(value), 1)]
     if found := re.search(r"on average over the categories of (\w+)", note):
-        held[found[1]] = [(it, 1 / len(levels[found[1]])) for it in levels[found[1]]]
+        held[found[1]] = [(level, 1 / len(levels[found[1]])) for level in levels[found[1]]]
     changes = re.findall(r"(?:with|;) (.+?)(?: changing too,)? from “(.+?)” to “(.+?)”", note)
     fields, rows = held | factors, []
     for choice in product(*fields.values()):
@@ -177,18 +181,18 @@ def test_each_coefficient_is_the_comparison_that_it_names(seed):
     model = fit(key, data, "y", list(inputs), **options)
 
     terms, (coefficients, predicted) = model.terms, printed(method, model)
-    effects = [[terms.cases.names[place] for place in effect] for effect in terms.effects]
+    effects = [[terms.cases.names[index] for index in effect] for effect in terms.effects]
     observed = dummies(inputs, effects, levels)
     unseen = linalg.null_space(observed.T @ observed, 1e-11)
     has_peer = options["selection"] == "enter" and method != "discriminant"
     peer = peer_estimates(method, observed, frame) if has_peer else None
     base = {name: [(0.0, 1)] for name in inputs}
-    for place, ranking in terms.rankings.items():
-        name = terms.cases.names[place]
+    for index, ranking in terms.rankings.items():
+        name = terms.cases.names[index]
         is_averaged = any(
-            p.input == place and p.is_contrast for c in terms.columns for p in c.parts
+            p.input == index and p.is_contrast for c in terms.columns for p in c.parts
         )
-        values = levels[name] if is_averaged else [levels[name][ranking.places[-1]]]
+        values = levels[name] if is_averaged else [levels[name][ranking.categories[-1]]]
         base[name] = [(value, 1 / len(values)) for value in values]
 
     for column in terms.columns[1:]:

@@ -54,7 +54,7 @@ def test_a_collinear_field_is_dropped_by_tolerance_and_named(rows):
     frame = rows.assign(total=rows.a + rows.e + 0.01 * rows.b)
     model = fit("linear", frame, "y", ["total", "a", "e"])
     assert model.terms.names == ["Constant", "a", "e"]
-    assert any("Dropped" in it.text and "total" in it.text for it in model.notices)
+    assert any("Dropped" in notice.text and "total" in notice.text for notice in model.notices)
     assert "total" in fit("linear", frame, "y", ["total", "a", "e"], tolerance=1e-9).terms.names
 
 
@@ -83,7 +83,7 @@ def test_a_perfect_fit_is_not_tested(rows):
     for method in ("linear", "glm"):
         model = fit(method, rows.assign(y=2 * rows.a + 1), "y", INPUTS)
         assert model.tables["Coefficients"]["p"].isna().all()
-        assert any("exactly" in it.text for it in model.report.notices)
+        assert any("exactly" in notice.text for notice in model.report.notices)
 
 
 @pytest.mark.parametrize(
@@ -117,8 +117,16 @@ def test_generalised_models_agree_with_r(rows, agrees, name):
 def test_a_category_with_no_counts_has_no_finite_estimate(rows):
     frame = rows.assign(count=rows["count"].where(rows.region != "east", 0))
     model = fit("glm", frame, "count", INPUTS, family="poisson")
-    assert any("Separation: region = east" in it.text for it in model.notices)
+    assert any("Separation: region = east" in notice.text for notice in model.notices)
     assert model.tables["Coefficients"]["B"].isna().sum() == 1
+
+
+def test_a_fit_at_the_edge_of_its_link_still_has_likelihood_ratio_tests(rows):
+    frame = rows.assign(count=rows["count"].where(rows.region != "east", 0))
+    tables = fit("glm", frame, "count", INPUTS, family="poisson", link="square_root").tables
+    test = tables["Likelihood-ratio tests"].loc["region"]
+    rise = test["Deviance without it"] - tables["Model fit"]["Deviance"][0]
+    assert test["Chi-square"] == pytest.approx(rise)
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ INPUTS = ["a", "e", "region"]
 ESTIMATES = ["B", "Std. error"]
 
 
-def test_patching_the_information_changes_no_table(rows, monkeypatch):
+def test_bfgs_updates_change_no_table(rows, monkeypatch):
     plain = fit("logistic", rows, "flag", INPUTS).tables
-    monkeypatch.setattr(newton, "CHEAP", 0)
+    monkeypatch.setattr(newton, "COSTLY", 0)
     patched = fit("logistic", rows, "flag", INPUTS).tables
     for title in plain.keys() - {"Iteration history"}:
         pd.testing.assert_frame_equal(patched[title], plain[title], rtol=1e-5, atol=1e-7, obj=title)
@@ -52,7 +52,7 @@ def test_precision_weights_are_scaled_to_the_rows(rows):
 def test_a_pure_category_is_named_and_not_printed(rows, region):
     frame = rows.assign(flag=rows.flag.where(rows.region != region, "no"))
     model = fit("logistic", frame, "flag", INPUTS)
-    assert any(it.text.startswith(f"Separation: region = {region}") for it in model.notices)
+    assert any(notice.text.startswith(f"Separation: region = {region}") for notice in model.notices)
     table = model.tables["Coefficients"].loc["yes"]
     assert table["B"].isna().sum() == 1
     others = (
@@ -67,7 +67,7 @@ def test_a_pure_category_is_named_and_not_printed(rows, region):
 def test_complete_separation_names_its_field_and_survives_selection(rows, selection):
     frame = rows.assign(flag=np.where(rows.a > 52, "yes", "no"))
     model = fit("logistic", frame, "flag", INPUTS, selection=selection)
-    assert any(it.text.startswith("Separation: a can") for it in model.notices)
+    assert any(notice.text.startswith("Separation: a can") for notice in model.notices)
     assert model.tables["Coefficients"]["B"].isna().all()
     assert model.tables["Likelihood-ratio tests"]["Chi-square"].idxmax() == "a"
     assert (model.predict(frame).prediction == frame.flag).all()
@@ -78,12 +78,12 @@ def test_likelihood_ratios_under_separation_equal_fresh_fits(rows, target):
     frame = rows.assign(**{target: rows[target].where(rows.region != "west", rows[target][0])})
     ours = fit("logistic", frame, target, INPUTS).tables["Likelihood-ratio tests"]
     for name in INPUTS:
-        fresh = fit("logistic", frame, target, [it for it in INPUTS if it != name])
+        fresh = fit("logistic", frame, target, [other for other in INPUTS if other != name])
         assert ours.loc[name, "-2LL without it"] == pytest.approx(fresh.solution.deviance, abs=1e-4)
 
 
 def test_non_convergence_is_said(rows, monkeypatch):
-    monkeypatch.setattr(newton, "MOST_ITERATIONS", 1)
-    texts = [it.text for it in fit("logistic", rows, "flag", INPUTS).notices]
-    assert any("did not converge" in it for it in texts)
-    assert not any("Separation" in it for it in texts)
+    monkeypatch.setattr(newton, "MAX_ITER", 1)
+    texts = [notice.text for notice in fit("logistic", rows, "flag", INPUTS).notices]
+    assert any("did not converge" in text for text in texts)
+    assert not any("Separation" in text for text in texts)

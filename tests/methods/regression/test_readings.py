@@ -32,15 +32,15 @@ def test_a_coefficient_against_its_correlation_is_pointed_out(rows):
 def test_the_shift_to_the_pooled_likelihood_is_given(rows):
     model = fit("logistic", rows, "class", ["region"])
     counts = pd.crosstab(rows.region, rows["class"]).to_numpy()
-    pooled = -2 * sum(stats.multinomial.logpmf(it, it.sum(), it / it.sum()) for it in counts)
-    (table,) = (it for it in model.report.blocks if it.title == "Model fit")
+    pooled = -2 * sum(stats.multinomial.logpmf(row, row.sum(), row / row.sum()) for row in counts)
+    (table,) = (block for block in model.report.blocks if block.title == "Model fit")
     assert f"takes {table.frame()['-2LL'][0] - pooled:,.3f} off" in table.note
 
 
 def test_merged_tables_say_when_a_group_has_another_base_class(rows):
     frame = rows[(rows.sex == "f") | (rows["class"] != "low")]
     blocks = fit("logistic", frame, "class", ["e"], split="sex").report.blocks
-    note = next(it.note for it in blocks if it.title == "Coefficients, by sex")
+    note = next(block.note for block in blocks if block.title == "Coefficients, by sex")
     assert "f: Odds are against “low”" in note
     assert note.count("“low”") == 2  # and for all rows, but not for m
 

@@ -52,7 +52,7 @@ def coefficients(model):
 @pytest.mark.parametrize("parent", ["a", "z"])
 def test_the_duplicates_go_whatever_the_names_and_order(selection, parent):
     frame = telecom()
-    dummies = {f"{parent} = {it} (vs No)": frame.internet == it for it in ("DSL", "Fibre")}
+    dummies = {f"{parent} = {kind} (vs No)": frame.internet == kind for kind in ("DSL", "Fibre")}
     dummies |= {f"{name} = Yes (vs No)": frame[name] == "Yes" for name in EXTRAS}
     design = pd.DataFrame({"Constant": 1, **dummies}, dtype=float)
     theirs = sm.Logit(frame.churn, design).fit(disp=0).params
@@ -60,7 +60,7 @@ def test_the_duplicates_go_whatever_the_names_and_order(selection, parent):
     for inputs in ([parent, *EXTRAS], [*EXTRAS, parent]):
         model = fit("logistic", frame, "churn", inputs, selection=selection)
         assert coefficients(model).to_dict() == pytest.approx(theirs.to_dict(), abs=1e-6)
-        assert any("from “No internet service” to “No”" in it.text for it in model.notices)
+        assert any("from “No internet service” to “No”" in notice.text for notice in model.notices)
 
 
 def test_going_by_name_still_gives_true_labels():
@@ -109,7 +109,7 @@ def test_a_flag_is_compared_with_its_no_however_few(values, labels, term):
 def test_a_rare_category_is_not_the_reference():
     model = fit("linear", workers(), "months", ["work"])
     assert model.terms.names[1] == "work = Gov (vs Self)"
-    assert any("“Unpaid” has only 3 rows" in it.text for it in model.notices)
+    assert any("“Unpaid” has only 3 rows" in notice.text for notice in model.notices)
     assert fit("linear", workers(60), "months", ["work"]).terms.names[1] == "work = Gov (vs Unpaid)"
 
 
@@ -138,7 +138,11 @@ def test_a_separated_category_blanks_only_itself(method, target, options, rare):
 
 def test_a_separated_reference_is_named_with_its_remedy():
     model = fit("logistic", workers(), "rich", ["work"], reference="last")
-    (notice,) = (it for it in model.notices if it.text.startswith("Separation: work = Unpaid can"))
+    (notice,) = (
+        notice
+        for notice in model.notices
+        if notice.text.startswith("Separation: work = Unpaid can")
+    )
     mended = fit("logistic", workers(), "rich", ["work"], **notice.choices[0].options)
     assert (coefficients(model).count(), coefficients(mended).count()) == (0, 3)
 

@@ -89,7 +89,7 @@ def test_validation_criteria_judge_on_the_validation_rows(rows, criterion):
     }[criterion]
     assert model.tables["Selection steps"][column].min() == pytest.approx(value, rel=1e-4)
     alone = fit("logistic", rows, "flag", EVERY, **options)
-    assert any("set aside" in it.text for it in alone.notices)
+    assert any("set aside" in notice.text for notice in alone.notices)
     assert alone.tables["Model fit"]["Rows"][0] == len(rows)
 
 

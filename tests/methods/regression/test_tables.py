@@ -49,8 +49,8 @@ FIGURES = {
 def tables_of(case):
     method, target, inputs, options = CASES[case]
     model = fit(method, pd.read_csv(REFERENCE / "rows.csv"), target, inputs, **options)
-    asked = [it for it in PROBES if target and type(it) in method_class(method).probes]
-    answers = Report(sections={it.title: it.answer(model, None) for it in asked})
+    asked = [probe for probe in PROBES if target and type(probe) in method_class(method).probes]
+    answers = Report(sections={probe.title: probe.answer(model, None) for probe in asked})
     return model.tables | answers.tables
 
 
@@ -74,10 +74,11 @@ def test_no_table_lacks_figures_from_r():
     assert given == {(CASES[case][0], title) for case, title in FIGURES}
 
     # A table that none of the cases brings out is found by its title in the source.
-    folders = (
-        Path(methods.__file__).parent / it for it in ("regression", "discriminant", "factors")
+    packages = "regression", "equations", "selection", "discriminant", "factors"
+    files = (
+        file for name in packages for file in Path(methods.__file__).parent.glob(f"{name}/*.py")
     )
-    source = "".join(file.read_text("utf-8") for it in folders for file in it.glob("*.py"))
+    source = "".join(file.read_text("utf-8") for file in files)
     written = set(re.findall(r'(?:Table\.of\(|Table\(\s*title=|_table\()\s*"([^"]+)"', source))
     assert len(written) > 45
     assert written <= {title for _, title in given}

@@ -15,7 +15,7 @@ from analytics.methods.terms.terms import Terms
 GROUPS = 10
 
 
-class Cells(NamedTuple):
+class GroupCounts(NamedTuple):
     """Observed and expected counts of each class (columns) in groups of rows."""
 
     observed: Floats
@@ -28,49 +28,54 @@ class Cells(NamedTuple):
         x = np.zeros((len(cases), len(used) + 1))
         x[:, 1:] += terms.filled(cases.x)[:, used]
         patterns = np.unique(x.view(f"V{x.shape[1] * x.itemsize}").ravel(), return_inverse=True)[1]
-        rows = cls(
-            np.eye(cases.classes)[cases.y] * weights[:, None], probabilities * weights[:, None]
-        )
-        return rows.pooled(patterns)
+        observed = np.eye(cases.classes)[cases.y]
+        return cls(observed * weights[:, None], probabilities * weights[:, None]).pool(patterns)
 
-    def pooled(self, groups: Ints) -> Self:
-        observed, expected = (
-            np.array([np.bincount(groups, it) for it in part.T], float).T for part in self
-        )
-        return type(self)(observed, expected)
+    def pool(self, groups: Ints) -> Self:
+        def totals(counts: Floats) -> Floats:
+            return np.array([np.bincount(groups, column) for column in counts.T], float).T
+
+        return type(self)(totals(self.observed), totals(self.expected))
 
     def by_risk(self, base: int) -> Self:
         """Tenths of the rows, from the likeliest to be in the base class to the least likely."""
         sizes = self.observed.sum(axis=1)
         order = np.argsort(-self.expected[:, base] / sizes, kind="stable")
-        tenths = np.empty(len(sizes), np.intp)
-        tenths[order] = GROUPS * (np.cumsum(sizes[order]) - sizes[order] / 2) / sizes.sum()
-        return self.pooled(np.unique(tenths, return_inverse=True)[1])
+        deciles = np.empty(len(sizes), np.intp)
+        deciles[order] = GROUPS * (np.cumsum(sizes[order]) - sizes[order] / 2) / sizes.sum()
+        return self.pool(np.unique(deciles, return_inverse=True)[1])
 
-    def orderings(self) -> float:
+    def pooling_constant(self) -> float:
         """Twice the log of the number of ways to deal each group's classes among its rows."""
-        sizes = self.observed.sum(axis=1)
-        return float(
-            2 * (special.gammaln(sizes + 1).sum() - special.gammaln(self.observed + 1).sum())
-        )
+        log_ways = special.gammaln(self.observed.sum(axis=1) + 1).sum()
+        return 2 * (log_ways - special.gammaln(self.observed + 1).sum())
 
     def pearson(self) -> float:
-        return float(
-            ((self.observed - self.expected) ** 2 / np.maximum(self.expected, 1e-200)).sum()
-        )
+        squares = (self.observed - self.expected) ** 2
+        return (squares / np.maximum(self.expected, 1e-200)).sum()
 
     def deviance(self) -> float:
-        return max(0.0, float(2 * special.rel_entr(self.observed, self.expected + 1e-200).sum()))
+        return max(0.0, 2 * special.rel_entr(self.observed, self.expected + 1e-200).sum())
 
 
-class Goodness:
-    """The "Fit" section of a logistic regression. `base` is the place of the base class."""
+class GoodnessOfFit:
+    """The "Fit" section of a logistic regression. `base` is the index of the base class."""
 
     def __init__(self, terms: Terms, weights: Floats, probabilities: Floats, base: int) -> None:
         self.cases, self.probabilities = terms.cases, probabilities
-        self.patterns = Cells.by_pattern(terms, weights, probabilities)
-        self.tenths = self.patterns.by_risk(base)
-        self.tests = goodness_of_fit(self.patterns, self.tenths, len(terms.columns))
+        self.patterns = GroupCounts.by_pattern(terms, weights, probabilities)
+        self.deciles = self.patterns.by_risk(base)
+        self.tests = self._tests(len(terms.columns))
+
+    def _tests(self, n_columns: int) -> pd.DataFrame:
+        """For more than two classes, Hosmer-Lemeshow follows Fagerland, Hosmer and Bofin (2008)."""
+        deciles, patterns = self.deciles, self.patterns
+        statistics = [deciles.pearson(), patterns.pearson(), patterns.deviance()]
+        spare = len(patterns.observed) - n_columns
+        df = (self.cases.classes - 1) * np.maximum([len(deciles.observed) - 2, spare, spare], 0)
+        p = np.where(df > 0, special.chdtrc(df, statistics), np.nan)
+        index = pd.Index(["Hosmer-Lemeshow", "Pearson", "Deviance"], name="Test")
+        return pd.DataFrame({"Chi-square": statistics, "df": df, "p": p}, index)
 
     def blocks(self) -> list[Block]:
         note = "A small p means a poor fit."
@@ -91,57 +96,43 @@ class Goodness:
         ]
 
     def _plot(self, positive: str) -> Chart:
-        observed, expected = (it[:, self.cases.positive] / it.sum(axis=1) for it in self.tenths)
+        observed, expected = (n[:, self.cases.positive] / n.sum(axis=1) for n in self.deciles)
+        points = Series(kind="points", x=expected, y=observed)
         return Chart(
             title="Observed against expected",
             x_title="Expected share",
             y_title="Observed share",
-            series=[
-                Series(kind="points", x=expected, y=observed),
-                Series(x=[0, 1], y=[0, 1], guide=True),
-            ],
+            series=[points, Series(x=[0, 1], y=[0, 1], guide=True)],
             note=f"The share of “{positive}” in each Hosmer-Lemeshow group.",
             percent="xy",
         )
 
     def _groups(self) -> pd.DataFrame:
         columns = {
-            f"{kind} {label}": counts[:, place]
-            for place, label in enumerate(self.cases.target.labels)
-            for kind, counts in zip(("Observed", "Expected"), self.tenths, strict=True)
+            f"{kind} {label}": counts[:, k]
+            for k, label in enumerate(self.cases.target.labels)
+            for kind, counts in zip(("Observed", "Expected"), self.deciles, strict=True)
         }
-        return pd.DataFrame(columns, pd.RangeIndex(1, len(self.tenths.observed) + 1, name="Group"))
+        return pd.DataFrame(columns, pd.RangeIndex(1, len(self.deciles.observed) + 1, name="Group"))
 
 
-def goodness_of_fit(patterns: Cells, tenths: Cells, columns: int) -> pd.DataFrame:
-    """With more than two classes, Hosmer-Lemeshow is that of Fagerland, Hosmer and Bofin (2008)."""
-    equations, spare = patterns.observed.shape[1] - 1, len(patterns.observed) - columns
-    statistics = np.array([tenths.pearson(), patterns.pearson(), patterns.deviance()])
-    df = equations * np.maximum([len(tenths.observed) - 2, spare, spare], 0)
-    return pd.DataFrame(
-        {
-            "Chi-square": statistics,
-            "df": df,
-            "p": np.where(df > 0, special.chdtrc(df, statistics), np.nan),
-        },
-        pd.Index(["Hosmer-Lemeshow", "Pearson", "Deviance"], name="Test"),
-    )
+def concordance(patterns: GroupCounts, positive: int) -> pd.DataFrame:
+    """How often a positive row has a higher probability than a negative one, over all such pairs.
 
-
-def concordance(patterns: Cells, positive: int) -> pd.DataFrame:
-    """Over all pairs of a positive row and another: is the positive one given the higher probability?"""
+    Unlike SciPy's `somersd`, it takes fractional weights.
+    """
     sizes, found = patterns.observed.sum(axis=1), patterns.observed[:, positive]
     ranks = np.unique((patterns.expected[:, positive] / sizes).round(13), return_inverse=True)[1]
-    hits, misses = np.bincount(ranks, found), np.bincount(ranks, sizes - found)
-    pairs, n = hits.sum() * misses.sum(), sizes.sum()
-    concordant, tied = hits @ (np.cumsum(misses) - misses), hits @ misses
-    lead = 2 * concordant + tied - pairs
+    positives, negatives = np.bincount(ranks, found), np.bincount(ranks, sizes - found)
+    pairs, n = positives.sum() * negatives.sum(), sizes.sum()
+    concordant, tied = positives @ (np.cumsum(negatives) - negatives), positives @ negatives
+    lead = 2 * concordant + tied - pairs  # concordant less discordant
     figures = {
         "Concordant": concordant / pairs,
         "Discordant": (concordant - lead) / pairs,
         "Tied": tied / pairs,
         "Somers' D": lead / pairs,
-        "Gamma": lead / (pairs - tied) if len(hits) > 1 else np.nan,
+        "Gamma": lead / (pairs - tied) if len(positives) > 1 else np.nan,
         "Tau-a": lead / (n * (n - 1) / 2),
         "Concordance C": (concordant + tied / 2) / pairs,
     }
