@@ -19,7 +19,7 @@ from analytics.version import kernel_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function, **flags: Any) -> Function:
+def jit(function: Function, **flags: Any) -> Function:
     """Compile `function` at its first call, and keep the machine code for other processes."""
     # Serial on purpose: folds and models are spread over worker processes instead.
     dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **flags)(function)
@@ -28,14 +28,19 @@ def kernel(function: Function, **flags: Any) -> Function:
     return cast("Function", dispatcher)
 
 
-def kernel_simd(function: Function) -> Function:
+def jit_simd(function: Function) -> Function:
     """A kernel whose sums may be reordered to vectorise. NaN and infinity keep their meaning."""
-    return kernel(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
+    return jit(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
-def part(function: Function) -> Function:
+def jit_inner(function: Function) -> Function:
     """A helper that kernels call. It compiles sooner, as it needs no entry from Python."""
     return cast("Function", register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def jit_inline(function: Function) -> Function:
+    """A helper that is written into its caller, as each level of calls compiles all below it again."""
+    return cast("Function", numba.njit(inline="always")(function))
 
 
 class _KernelLocator(caching.UserWideCacheLocator):

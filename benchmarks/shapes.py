@@ -20,7 +20,7 @@ from benchmarks.harness import Result, as_classes, awkward_shapes, growth, mixed
 
 PLAIN_ROWS = (5_000, 50_000, 100_000)
 OWN_LIMITS = ("svm", "knn", "hierarchical")  # these need not grow in step with the rows
-MOST_ROWS_FOR_AUTO = 50_000  # it is six fits of each other method, which are timed anyway
+MAX_ROWS_FOR_AUTO = 50_000  # it is six fits of each other method, which are timed anyway
 REPEAT_UNDER = 0.5  # seconds; a quicker job is timed twice, to even out noise
 
 
@@ -52,9 +52,9 @@ def runs(data: Dataset) -> Iterator[tuple[str, Run]]:
 def timed(run: Run, data: Dataset) -> dict[str, float]:
     made = []
     taken = {"fit": once(lambda: made.append(fit_run(run, data)))}
-    taken["report"] = once(partial(assess, run, made[0], data))
+    taken["report"] = once(partial(assess, made[0]))
     if run.build().purpose == "predict":
-        taken["importance"] = once(partial(importance, made[0], data))
+        taken["importance"] = once(partial(importance, made[0].model, data))
     return taken
 
 
@@ -65,7 +65,7 @@ def run() -> Iterator[Result]:
     for shape, frame in chain(plain, awkward_shapes()):
         data, peers = tables(frame), yardstick(frame)
         for name, spec in runs(data):
-            if spec.method == "auto" and len(data) > MOST_ROWS_FOR_AUTO:
+            if spec.method == "auto" and len(data) > MAX_ROWS_FOR_AUTO:
                 continue
             try:
                 taken = timed(spec, data)

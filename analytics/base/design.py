@@ -9,9 +9,9 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.errors import InputError
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 
-MOST_COLUMNS = 3_000
+MAX_COLUMNS = 3_000
 MAX_CELLS = 250_000_000
 
 
@@ -99,7 +99,7 @@ def mean_and_spread(values: Floats, weights: Floats) -> tuple[float, float]:
     return _moments(np.ascontiguousarray(values, float), np.ascontiguousarray(weights, float))
 
 
-@kernel_simd
+@jit_simd
 def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
     """Twice as fast as NumPy's. Dividing by the largest size keeps the squares from overflowing."""
     size, varies = 1e-300, 0
@@ -118,11 +118,11 @@ def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
 
 
 def check_size(cases: Cases, columns: int) -> None:
-    if columns > MOST_COLUMNS or columns * len(cases) > MAX_CELLS:
+    if columns > MAX_COLUMNS or columns * len(cases) > MAX_CELLS:
         widest = max(cases.inputs, key=lambda variable: len(variable.categories))
         advice = f"{widest.name} has {len(widest.categories):,} categories: merge them or drop it"
         raise InputError(
             f"The inputs make {columns:,} columns by {len(cases):,} rows, past the limit of "
-            f"{MOST_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
+            f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
             f"{advice if widest.is_category else 'Use fewer inputs'}."
         )

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from analytics.errors import Choice
 
 Format = Literal["number", "count", "percent", "p", "fine"]  # fine has five decimals
+EXCLUDED_FIELDS = "Excluded fields"  # the title of the table of inputs that a selection left out
 _PLAIN_TYPES = frozenset({bool, int, float, str, type(None)})
 
 
@@ -134,7 +135,7 @@ class Chart(Data):
 
 
 class View(Data):
-    """A picture of its own kind, drawn by `components/views/<kind>.py`."""
+    """A picture of its own kind, drawn by `components/report/views/<kind>.py`."""
 
     type: Literal["view"] = "view"
     kind: str
@@ -171,3 +172,8 @@ class Report(Data):
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {block.title: block.frame() for block in self.blocks if isinstance(block, Table)}
+
+    @property
+    def excluded_inputs(self) -> set[str]:
+        table = self.tables.get(EXCLUDED_FIELDS)
+        return set() if table is None else set(table.index)

@@ -14,7 +14,7 @@ from analytics.errors import InputError
 from analytics.words import listed, number
 
 SECONDS_A_DAY = 86_400
-MOST_DAYS = 1e7  # a coded value past this is no date
+MAX_DAYS = 1e7  # a coded value past this is no date
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Variable:
             return "missing"
         if self.is_category:
             return self.labels[int(value)]
-        if not self.calendar or abs(value) > MOST_DAYS:
+        if not self.calendar or abs(value) > MAX_DAYS:
             return number(value, digits)
         moment = np.datetime64(int(np.floor(value * SECONDS_A_DAY + 1e-3)), "s")
         return str(moment.astype(f"M8[{self.calendar}]")).replace("T", " ")

@@ -15,7 +15,7 @@ from analytics.storage.records import SavedData
 from analytics.workspace.datasets import Datasets
 from analytics.workspace.workspace import Workspace
 
-MOST_SUBMISSIONS = 100
+MAX_SUBMISSIONS = 100
 
 
 def metrics_for(target: Summary) -> tuple[str, ...]:
@@ -46,8 +46,8 @@ def start_challenge(
         raise InputError("Choose the field to predict.")
     if metric not in metrics_for(profile.summaries[target]):
         raise InputError(f"{metric} does not suit {target}. Choose another metric.")
-    if not 1 <= limit <= MOST_SUBMISSIONS:
-        raise InputError(f"Allow each student from 1 to {MOST_SUBMISSIONS} tries.")
+    if not 1 <= limit <= MAX_SUBMISSIONS:
+        raise InputError(f"Allow each student from 1 to {MAX_SUBMISSIONS} tries.")
     source = teacher.edit_fields(data.id, {target: {"role": "target"}}).source
     scoring, seed = holdout.ScoringRules(source, target, metric), secret_seed(workspace, whole)
     path = workspace.table(whole)

@@ -7,10 +7,7 @@ import numpy as np
 from analytics.base.model import Model
 from analytics.base.report import Notice, Report
 from analytics.compose.fitting import FittedRun
-from analytics.compose.predicting import predictions_on  # noqa: F401
 from analytics.compose.preparation.coding import target_kind
-from analytics.compose.preparation.prepared_run import PreparedRun
-from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.evaluate.performance import performance
@@ -28,11 +25,7 @@ class Outcome:
     name: str = ""  # where the fitted model knows a better one than its settings give
 
 
-def assess(run: Run, model: Model, data: Dataset) -> Outcome:
-    return assess_fit(FittedRun(PreparedRun.of(run, data), model))
-
-
-def assess_fit(fitted: FittedRun) -> Outcome:
+def assess(fitted: FittedRun) -> Outcome:
     model, predictions = fitted.model, None
     report = model.report
     if fitted.prepared.method.purpose == "predict":

@@ -96,14 +96,10 @@ def fit(
         split=split,
     )
     with listening(progress):
-        return fit_whole(run, rows, runner).model
+        return fit_run(run, rows, runner).model
 
 
-def fit_run(run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None) -> Model:
-    return fit_whole(run, data, runner, parts).model
-
-
-def fit_whole(
+def fit_run(
     run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None
 ) -> FittedRun:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
@@ -165,7 +161,7 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
         return run.but(split=None, inputs=inputs, source=run.source.but(fields=fields))
 
     each = unsplit(run.inputs and tuple(other for other in run.inputs if other != name), level)
-    fitted = fit_whole(each, data, parts=parts)
+    fitted = fit_run(each, data, parts=parts)
     overall, pooled = fitted.model, None
 
     def fit_group(own: Ints) -> Model:
@@ -174,8 +170,8 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
             positive = code_text(overall.target.categories[overall.training.positive])
             with suppress(InputError):  # the group may have no row of that class
                 kept = each.but(options=each.options | {"positive": positive})
-                return fit_whole(kept, data, parts=own).model
-        return fit_whole(each, data, parts=own).model
+                return fit_run(kept, data, parts=own).model
+        return fit_run(each, data, parts=own).model
 
     predicts = method.purpose == "predict"
     split, groups, notices = fit_by_group(name, data, parts, fit_group)
@@ -183,7 +179,7 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
         inputs = (*overall.training.names, name)
         with suppress(InputError):  # the recipe may drop the field
             as_input = unsplit(inputs, level if level in CATEGORY_LEVELS else "nominal")
-            pooled = fit_whole(as_input, data, parts=parts).model
+            pooled = fit_run(as_input, data, parts=parts).model
     model = SplitModel(split, overall, groups, pooled, predicts)
     prepared = replace(fitted.prepared, run=run, is_fold=is_fold)
     return _finish(prepared, model, overall.test, [*overall.notices, *notices])

@@ -11,7 +11,7 @@ import pandas as pd
 
 from analytics.arrays import Ints
 from analytics.base.partition import TEST, TRAIN, UNUSED, deal
-from analytics.compose.fitting import fit_whole
+from analytics.compose.fitting import fit_run
 from analytics.compose.predicting import predictions_for
 from analytics.compose.preparation.prepared import assign_parts, made_classes
 from analytics.compose.run import Run
@@ -51,7 +51,7 @@ def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predic
     parts = np.where(parts == TEST, UNUSED, parts)
     for fold in range(count):
         inner = np.where(folds == fold, TEST, parts)
-        fitted = fit_whole(run, data, parts=inner)
+        fitted = fit_run(run, data, parts=inner)
         model = fitted.model
         if model.test and len(model.test) == (folds == fold).sum() and not run.split:
             yield predictions_for(model, model.test, TEST)  # which saves coding them again

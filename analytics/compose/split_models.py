@@ -18,9 +18,9 @@ from analytics.errors import InputError
 from analytics.evaluate.metrics import scores
 from analytics.words import count, listed, number, percent
 
-MOST_GROUPS = 12
-MOST_SERIES = 1_000  # of a forecast, which makes each group a series
-MOST_MERGED_ROWS = 60
+MAX_GROUPS = 12
+MAX_SERIES = 1_000  # of a forecast, which makes each group a series
+MAX_MERGED_ROWS = 60
 OVERALL = "All rows"
 
 
@@ -32,9 +32,9 @@ def fit_by_group(
     `fit(parts)` fits the method on the rows that `parts` leaves in use.
     """
     split = Variable.learn(data.field(name).but(level="nominal"), data.column(name)[parts == TRAIN])
-    if not 2 <= len(split.labels) <= MOST_GROUPS:
+    if not 2 <= len(split.labels) <= MAX_GROUPS:
         raise InputError(
-            f"A split field needs from 2 to {MOST_GROUPS} values, but {name} has {len(split.labels):,}."
+            f"A split field needs from 2 to {MAX_GROUPS} values, but {name} has {len(split.labels):,}."
         )
     codes = split.encode(data.column(name))
     groups, failures = {}, []
@@ -165,7 +165,7 @@ def _merged_tables(models: dict[str, Model], name: str) -> Iterator[Table]:
             if isinstance(table, Table):
                 alike.setdefault((table.title, *table.columns), {})[label] = table
     for tables in alike.values():
-        if OVERALL in tables and len(tables[OVERALL].rows) <= MOST_MERGED_ROWS:
+        if OVERALL in tables and len(tables[OVERALL].rows) <= MAX_MERGED_ROWS:
             yield _merged(tables, name)
 
 

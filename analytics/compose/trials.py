@@ -10,7 +10,7 @@ from analytics.base.model import Model
 from analytics.base.partition import TEST, VALIDATION
 from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure
-from analytics.compose.fitting import fit_whole
+from analytics.compose.fitting import fit_run
 from analytics.compose.folds import fold_predictions
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run
@@ -52,7 +52,7 @@ class Trial:
             groups.append(fold)
             if self.seconds and time.monotonic() - start > self.seconds:
                 return Failure(f"It ran past the limit of {self.seconds:g} s.", repeatable=False)
-        fitted = fit_whole(run, data)
+        fitted = fit_run(run, data)
         model = fitted.model
         if not self.folds:
             rows = fitted.predictions(VALIDATION)

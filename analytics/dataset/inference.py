@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.dataset.fields import Field, Level
 
-MOST_MISSING = 0.25
+MAX_MISSING = 0.25
 IDENTIFIER = "looks like an identifier"
 THIN = "has many categories with few rows each"
 IDENTIFIER_NAME = re.compile(
@@ -28,7 +28,7 @@ def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Fie
     caveat = ""
     if distinct < 2:
         caveat = "is empty" if distinct == 0 else "has only one value"
-    elif missing > MOST_MISSING * len(column):
+    elif missing > MAX_MISSING * len(column):
         caveat = f"is {missing / len(column):.0%} missing"
     elif identifier:
         caveat = IDENTIFIER

@@ -14,7 +14,7 @@ from analytics.dataset.inference import IDENTIFIER, cases_per_row
 from analytics.words import number
 
 PREVIEW_ROWS = 100
-MOST_CLASSES = 100
+MAX_CLASSES = 100
 TARGET_NAME = re.compile(
     r"target|churn|risk|outcome|^class|^label$|^y$|^response$|^default$|surviv|fraud", re.I
 )
@@ -41,7 +41,7 @@ class Summary(BaseModel):
             return None
         if self.is_number:
             return "number"
-        if self.distinct > MOST_CLASSES:
+        if self.distinct > MAX_CLASSES:
             return None
         return "flag" if self.distinct == 2 else "classes"
 
@@ -108,7 +108,7 @@ class Profile(BaseModel):
 def _summary(column: pd.Series, field: Field) -> Summary:
     present = column.dropna()
     found = present.drop_duplicates()
-    codes = found.sort_values().tolist() if len(found) <= MOST_CLASSES else []
+    codes = found.sort_values().tolist() if len(found) <= MAX_CLASSES else []
     summary = Summary(
         field=field,
         numeric=column.dtype.kind in "biuf",

@@ -6,7 +6,7 @@ from analytics.arrays import Ints
 from analytics.base.model import Model
 from analytics.base.partition import PART_NAMES, TRAIN
 from analytics.base.report import Block, Notice, Text
-from analytics.compose.assessment import predictions_on
+from analytics.compose.predicting import predictions_on
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.metrics import metrics_for

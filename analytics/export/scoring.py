@@ -9,7 +9,7 @@ from analytics.arrays import Ints
 from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Block, Notice, Table
-from analytics.compose.assessment import predictions_on
+from analytics.compose.predicting import predictions_on
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field, code_text
 from analytics.dataset.profile import Profile

@@ -6,6 +6,7 @@ from pprint import pformat
 from textwrap import indent
 from typing import Any, NamedTuple
 
+from analytics.base.method import ForecastMethod
 from analytics.compose.run import Run
 
 HOW_TO_RUN = """\
@@ -95,9 +96,9 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
     if method.purpose == "predict":
         judge = 'for name, value in held_out_scores(model, data).items():\n    print(f"{name}: {value:.4f}")'
         cells.append(("Judge it on the test rows", judge))
-    predict = "model.forecast(12)" if method.purpose == "forecast" else "model.predict(data)"
-    if method.purpose != "forecast":
-        predict += '  # or the name of a new file, such as "new.csv"'
+    predict = 'model.predict(data)  # or the name of a new file, such as "new.csv"'
+    if isinstance(method, ForecastMethod):
+        predict = "model.forecast(12)"
     return [*cells, ("Predict", f"predictions = {predict}\nprint(predictions.head())")]
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from analytics.base.report import Notice
-from analytics.compose.assessment import Outcome, assess_fit
+from analytics.compose.assessment import Outcome, assess
 from analytics.compose.auto.method import AutoModel
 from analytics.compose.composite import Composite, Task, attempt
-from analytics.compose.fitting import FittedRun, combine, fit_whole
+from analytics.compose.fitting import FittedRun, combine, fit_run
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
@@ -45,7 +45,7 @@ def forewarn(data: Dataset, run: Run) -> list[Notice]:
 
 
 def fit_and_assess(data: Dataset, run: Run) -> Fitted:
-    return _packed(fit_whole(run, data))
+    return _packed(fit_run(run, data))
 
 
 def list_tasks(data: Dataset, run: Run, method: Composite) -> Sequence[Task]:
@@ -62,4 +62,4 @@ def combine_and_assess(data: Dataset, run: Run, results: Sequence[Any]) -> Fitte
 
 def _packed(fitted: FittedRun) -> Fitted:
     model = fitted.model.winner if isinstance(fitted.model, AutoModel) else fitted.model
-    return Fitted(assess_fit(fitted), pickle.dumps(model, pickle.HIGHEST_PROTOCOL))
+    return Fitted(assess(fitted), pickle.dumps(model, pickle.HIGHEST_PROTOCOL))

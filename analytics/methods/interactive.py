@@ -11,7 +11,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.numerals import AMOUNT, Quantity, read_number
 
-MOST_UNDONE = 30
+MAX_UNDONE = 30
 Typed = dict[str, list[str]]  # what the forms hold, by the names of their controls
 
 
@@ -63,7 +63,7 @@ class Draft(Options):
     def holding(self, parts: Sequence[Any]) -> Self:
         if tuple(parts) == self.parts:
             return self
-        return self.but(parts=tuple(parts), past=(*self.past, self.parts)[-MOST_UNDONE:])
+        return self.but(parts=tuple(parts), past=(*self.past, self.parts)[-MAX_UNDONE:])
 
     def undone(self) -> Self:
         return self.but(parts=self.past[-1], past=self.past[:-1]) if self.past else self

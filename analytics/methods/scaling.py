@@ -8,7 +8,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.design import InputScale, input_scales, mean_and_spread, standardise
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 
 MAX_Z = 1000.0  # standard deviations; more would overflow single precision
 MISMATCH = 2.0  # the squared distance between two categories, as between their dummy columns
@@ -63,7 +63,7 @@ class DistanceSpace:
         return np.ascontiguousarray(standardise(x, self.scales, MAX_Z).T, np.float32)
 
 
-@kernel_simd
+@jit_simd
 def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) -> None:
     """out[j] = sum over inputs i of min((points[i, j] - point[i])², caps[i])"""
     out[:] = 0
@@ -84,7 +84,7 @@ def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) 
             out[j] += _capped_square(points[i, j] - a, cap_a)
 
 
-@kernel_simd
+@jit_simd
 def _capped_square(difference: float, cap: float) -> float:
     square = difference * difference
     return square if square < cap else cap

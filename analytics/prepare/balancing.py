@@ -12,7 +12,7 @@ from analytics.base.step import Learned, Step
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.profile import MOST_CLASSES
+from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.prepare.columns import CATEGORIES, target_of, variable_of
 from analytics.prepare.learned import LearnedStep, step_report, table
@@ -56,7 +56,7 @@ class Balance(Step):
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         variable = variable_of(train, self.field or target_of(train))
-        if not 0 < len(variable.categories) <= MOST_CLASSES:
+        if not 0 < len(variable.categories) <= MAX_CLASSES:
             raise InputError(
                 f"{variable.name} does not hold classes. Choose another field, or switch this off."
             )

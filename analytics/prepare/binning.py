@@ -13,7 +13,7 @@ from analytics.base.report import Block
 from analytics.base.step import Learned, Lineage, Step
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.profile import MOST_CLASSES
+from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.prepare.columns import (
     NUMBERS,
@@ -132,7 +132,7 @@ class Bin(Step):
 def _supervised_cuts(train: Dataset, name: str) -> Floats:
     target = target_of(train)
     cases = cases_of(train.edit(name, level="continuous"), [name], target, 0).complete()
-    if not 0 < cases.classes <= MOST_CLASSES or name == target:
+    if not 0 < cases.classes <= MAX_CLASSES or name == target:
         raise InputError(
             f"Supervised binning of {name} needs another field, of classes, as the target; "
             f"it is {target}. Choose another method."

@@ -18,7 +18,7 @@ from analytics.base.variable import Variable, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field, code_text
-from analytics.dataset.profile import MOST_CLASSES
+from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.methods.typed import quantity_of
 from analytics.numerals import number_in
@@ -188,7 +188,7 @@ def _fit_tree(cases: Cases, name: str, inputs: set[str]) -> Model | None:
 
     index = cases.names.index(name)
     target, known = cases.inputs[index], np.flatnonzero(~np.isnan(cases.x[:, index]))
-    if not inputs or len(known) < MIN_TREE_ROWS or len(target.labels) > MOST_CLASSES:
+    if not inputs or len(known) < MIN_TREE_ROWS or len(target.labels) > MAX_CLASSES:
         return None
     if len(known) > MAX_TREE_ROWS:
         known = np.random.default_rng(cases.seed).choice(known, MAX_TREE_ROWS, replace=False)

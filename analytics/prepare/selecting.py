@@ -12,7 +12,7 @@ from analytics.base.report import Block, Chart, Notice, Report, Series
 from analytics.base.step import Learned, Step
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.profile import MOST_CLASSES
+from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import giveaways
 from analytics.prepare.columns import cases_of, chosen_fields, fields_option, retire, target_of
@@ -78,8 +78,8 @@ class SelectFeatures(Step):
         if not names:
             raise InputError("There are no inputs to select from.")
         cases = cases_of(train, names, target, seed)
-        if cases.classes > MOST_CLASSES:
-            raise InputError(f"{target} has over {MOST_CLASSES} classes. Merge some first.")
+        if cases.classes > MAX_CLASSES:
+            raise InputError(f"{target} has over {MAX_CLASSES} classes. Merge some first.")
         screened, ranked, y = {}, {}, cases.y.astype(np.float64)
         for variable, values in zip(cases.inputs, cases.x.T, strict=True):
             if reason := self._screen(variable, values, cases.weights):

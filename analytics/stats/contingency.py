@@ -5,10 +5,10 @@ from math import log
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import kernel
+from analytics.kernels import jit
 
 
-@kernel
+@jit
 def chi_square(table: Floats, likelihood_ratio: bool) -> tuple[float, int]:
     """The statistic and degrees of freedom of a two-way table of counts O.
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from analytics.base.method import ForecastMethod
 from analytics.base.partition import TRAIN
 from analytics.base.report import Report
 from analytics.base.variable import Variable
@@ -72,7 +73,7 @@ class Upgrade:
     def run(self, run: Run, report: Report) -> Run:
         run = run.but(source=self.source(run.source, run.target))
         run, options = run.but(inputs=self._inputs(run)), self.options(run)
-        if method_class(run.method).purpose == "forecast":
+        if issubclass(method_class(run.method), ForecastMethod):
             options = _time_axis(run, report) | options
         return run.but(options=run.but(options=options).build().changed())
 

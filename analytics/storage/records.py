@@ -72,6 +72,6 @@ def judged_on(run: Run, predictions: Predictions | None) -> str:
         rows = predictions.fingerprint()
     else:
         filters = [spec.key for spec in source.recipe if spec.on and spec.step == "select_rows"]
-        series = [run.split] if run.split and method.purpose == "forecast" else []
+        series = [run.split] if run.split and method.splits_itself else []
         rows = ":".join([method.purpose, str(source.partition), *filters, *series])
     return f"{source.data}:{run.target}:{rows}{method.judged_on()}"

@@ -13,8 +13,8 @@ from analytics.base.options import Options, option
 from analytics.base.partition import PARTS
 from analytics.base.report import Report
 from analytics.base.schema import Schema
-from analytics.compose.assessment import predictions_on
 from analytics.compose.inspection.importance import importance
+from analytics.compose.predicting import predictions_on
 from analytics.compose.preparation.prepared import prepare
 from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.run import Run

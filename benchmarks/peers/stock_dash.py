@@ -22,9 +22,7 @@ if __name__ == "__main__":
 
     def fitted(seed: int) -> html.P:
         run = Run(source=Source(partition=Partition()), method="cart", target="y", seed=seed)
-        return html.P(
-            assess(run, fit_run(run, data), data).report.readings, className="report", key=str(seed)
-        )
+        return html.P(assess(fit_run(run, data)).report.readings, className="report", key=str(seed))
 
     fitted(0)  # so that every fork starts warm
     app.callback(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-from analytics.base.method import Method
+from analytics.base.method import ForecastMethod, Method
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.dataset.fields import Field
@@ -216,4 +216,4 @@ def _carries_over(method: type[Method], option: str) -> bool:
     """Whether an option survives a change to `method`: named fields do, and a forecast's periods."""
     if option not in method.model_fields or (widget := method.hint(option).widget) == "hidden":
         return False
-    return widget == "field" or method.purpose == "forecast"
+    return widget == "field" or issubclass(method, ForecastMethod)

@@ -2,7 +2,7 @@
 
 from dash import ALL, ctx, html
 
-from analytics.compose.preparation.prepared import ALL_ROWS
+from analytics.base.partition import ALL_ROWS
 from analytics.jobs.jobs import Job
 from analytics.storage.records import SavedData
 from analytics.workspace.user import User

@@ -9,7 +9,7 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.method import ANY_TARGET
-from analytics.classroom.challenge_setup import MOST_SUBMISSIONS, metrics_for, start_challenge
+from analytics.classroom.challenge_setup import MAX_SUBMISSIONS, metrics_for, start_challenge
 from analytics.classroom.classes import secret_seed
 from analytics.classroom.holdout import HELD_OUT
 from analytics.errors import InputError
@@ -98,7 +98,7 @@ def offer_metrics(target: str | None, data_id: str) -> tuple[Any, str]:
 def start(data_id: str, target: str, metric: str, limit: str, class_id: str) -> Any:
     room, user = teachers_class(class_id), current_user()
     data = user.datasets.get(data_id)
-    tries = read_whole(limit or "", "Tries each", 1, MOST_SUBMISSIONS)
+    tries = read_whole(limit or "", "Tries each", 1, MAX_SUBMISSIONS)
 
     def script(job: Job) -> None:
         rows = _simulate_afresh(job, user, data) if data.sample else data

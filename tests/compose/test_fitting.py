@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from analytics import InputError, Partition, fit
-from analytics.compose.assessment import assess_fit
+from analytics.compose.assessment import assess
 from analytics.compose.example import example_frame
-from analytics.compose.fitting import fit_whole
+from analytics.compose.fitting import fit_run
 from analytics.compose.registry import step_class
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
@@ -95,7 +95,7 @@ def test_a_fit_and_its_assessment_learn_the_recipe_once(key, monkeypatch):
     source = Source(recipe=[StepSpec(step="impute")], partition=Partition(test=25))
     options = {"methods": ["cart"], "folds": 2} if key == "auto" else {}
     run = Run(source=source, method=key, target="left", options=options)
-    assert assess_fit(fit_whole(run, as_dataset(example_frame(200)))).predictions
+    assert assess(fit_run(run, as_dataset(example_frame(200)))).predictions
     # A comparison's one trial is a task of its own, with its two folds.
     assert sizes == ([150, 75, 75, 150] if key == "auto" else [150])
 

@@ -10,19 +10,19 @@ import pytest
 
 import analytics
 from analytics import version
-from analytics.kernels import KernelCache, kernel
+from analytics.kernels import KernelCache, jit
 from analytics.storage.cache import FitCache
 from tests.jobs.test_faults import delete, no_space, overwrite
 
 CALLER = """
 from analytics.callee import step
-from analytics.kernels import kernel
+from analytics.kernels import jit
 
-@kernel
+@jit
 def advance(number):
     return number + step()
 """
-CALLEE = "from analytics.kernels import part\n\n@part\ndef step():\n    return {}\n"
+CALLEE = "from analytics.kernels import jit_inner\n\n@jit_inner\ndef step():\n    return {}\n"
 BYSTANDER = """
 import os, pathlib
 before = dict(os.environ)
@@ -53,7 +53,7 @@ def double(number):
 
 def is_loaded(number=21):
     """Whether a new process would find `double` compiled. Either way, its answer must be right."""
-    compiled = kernel(double)
+    compiled = jit(double)
     assert compiled(number) == 2 * number
     return bool(compiled.stats.cache_hits)
 

@@ -10,10 +10,10 @@ import pytest
 from analytics import InputError, Partition, fit
 from analytics.base.gaps import CompleteRows
 from analytics.base.report import Report
-from analytics.compose.assessment import assess_fit
+from analytics.compose.assessment import assess
 from analytics.compose.composite import Composite
 from analytics.compose.example import example_arguments, example_frame
-from analytics.compose.fitting import fit_whole
+from analytics.compose.fitting import fit_run
 from analytics.compose.registry import method_class, method_keys, probes_for
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset
@@ -80,8 +80,8 @@ def test_report_is_saved_and_drawn_with_users_text_as_text(key, arguments):
     frame = FRAME.rename(columns={"age": MARKUP}).replace({"north": MARKUP, "top": MARKUP})
     inputs = [MARKUP if name == "age" else name for name in arguments["inputs"] or []]
     run, data = as_run(key, arguments | {"inputs": inputs}), as_dataset(frame)
-    fitted = fit_whole(run, data)
-    model, outcome = fitted.model, assess_fit(fitted)
+    fitted = fit_run(run, data)
+    model, outcome = fitted.model, assess(fitted)
     report = Report.model_validate_json(outcome.report.model_dump_json())
     assert report.readings
     assert isinstance(outcome.name, str)
@@ -93,9 +93,9 @@ def test_report_is_saved_and_drawn_with_users_text_as_text(key, arguments):
 @cases("predict")
 def test_scores_every_row_and_beats_the_baseline(key, arguments):
     run, data = as_run(key, arguments), as_dataset(FRAME)
-    fitted = fit_whole(run, data)
+    fitted = fit_run(run, data)
     model = fitted.model
-    scores = {score.name: score for score in assess_fit(fitted).report.scores}
+    scores = {score.name: score for score in assess(fitted).report.scores}
     lead = scores.get("AUC") or scores["R-squared"]
     assert lead.values["test"] > lead.baseline + 0.1
 

@@ -97,7 +97,7 @@ def test_balancing_happens_inside_each_fold():
     )
     for fold in range(3):
         held = FRAME.index % 3 == fold
-        model = fit_run(run, as_dataset(FRAME), parts=np.where(held, TEST, TRAIN))
+        model = fit_run(run, as_dataset(FRAME), parts=np.where(held, TEST, TRAIN)).model
         assert set(model.training.ids) == set(FRAME.index[~held])
         assert list(model.test.ids) == list(FRAME.index[held])
         assert np.ptp(np.bincount(model.training.y)) == 0

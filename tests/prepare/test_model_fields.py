@@ -58,7 +58,7 @@ def test_a_saved_run_with_a_derived_target_keeps_its_rows():
     )
     run = Upgrade(lambda: DATA).run(Run(source=source, method="cart", target="big"), Report())
     unstratified = np.random.default_rng(1).permutation(400)[280:]
-    assert set(fit_run(run, DATA).test.ids) == set(unstratified)
+    assert set(fit_run(run, DATA).model.test.ids) == set(unstratified)
 
 
 def test_the_partition_table_counts_the_models_rows():
@@ -67,7 +67,7 @@ def test_the_partition_table_counts_the_models_rows():
         step("derive", name="rich", formula="income > 55"),  # missing where income is
     )
     source = Source(recipe=recipe, partition=Partition())
-    model = fit_run(Run(source=source, method="cart", target="rich"), DATA)
+    model = fit_run(Run(source=source, method="cart", target="rich"), DATA).model
     table = partition_table(DATA, source, "rich")
     assert [row[1] for row in table.rows] == [len(model.training), len(model.test)]
     assert sum(row[1] for row in table.rows) == ((FRAME.age > 35) & FRAME.income.notna()).sum()
@@ -85,14 +85,14 @@ def test_the_partition_table_counts_the_models_rows():
 )
 def test_a_field_keeps_the_values_shown(method, options, key, output, field):
     run = Run(source=SOURCE, method=method, options=options, inputs=NUMBERS)
-    shown, source = fit_run(run, DATA).tabulate(DATA)[output], with_step(run, key)
+    shown, source = fit_run(run, DATA).model.tabulate(DATA)[output], with_step(run, key)
     for partition in (Partition(), Partition(seed=7, test=50), Partition(mode="all")):
         for target in ("left", "spend", field):
             found = prepare(source.but(partition=partition), DATA, target).data.column(field)
             np.testing.assert_allclose(found, shown.astype(float), atol=1e-12)
     model = fit_run(
         Run(source=source.but(partition=Partition(seed=7)), method="cart", target=field), DATA
-    )
+    ).model
     np.testing.assert_allclose(
         model.recipe.transform(DATA).column(field), shown.astype(float), atol=1e-12
     )
@@ -113,7 +113,7 @@ def test_predictions_are_those_of_the_model_shown(settings):
     run = Run(source=source, target="left", inputs=tuple(INPUTS), **settings)
     moved = with_step(run, "predictions").but(partition=Partition(seed=5))
     found = prepare(moved, DATA, "member").data.column("model_p_yes")
-    np.testing.assert_allclose(found, fit_run(run, DATA).tabulate(DATA)["p_yes"], atol=1e-12)
+    np.testing.assert_allclose(found, fit_run(run, DATA).model.tabulate(DATA)["p_yes"], atol=1e-12)
 
 
 def test_a_model_that_memorised_the_test_rows_cannot_flatter_a_score():
@@ -123,7 +123,7 @@ def test_a_model_that_memorised_the_test_rows_cannot_flatter_a_score():
     source = with_step(run, "predictions").but(partition=Partition(test=50))
     assert prepare(source, data, "y").data.column("model_correct").all()
     stacked = Run(source=source, method="cart", target="y", inputs=("model_prediction",))
-    model = fit_run(stacked, data)
+    model = fit_run(stacked, data).model
     assert np.mean(model.decide(model.estimate(model.test.x)) == model.test.y) < 0.6
     assert any("learned model_prediction again" in notice.text for notice in model.notices)
     assert scores_by_fold(stacked, data)["Accuracy"].mean() < 0.6
@@ -148,8 +148,8 @@ def test_clusters_are_inputs_as_shown_until_test_rows_or_the_target_went_into_th
     assert prepare(source, DATA, "age").data.field("cluster").role == "none"
 
     chosen = moved.but(recipe=(*moved.recipe, step("select_rows", condition="cluster = 2")))
-    model = fit_run(Run(source=chosen, method="cart", target="left"), DATA)
-    shown = fit_run(run, DATA).tabulate(DATA)["prediction"]
+    model = fit_run(Run(source=chosen, method="cart", target="left"), DATA).model
+    shown = fit_run(run, DATA).model.tabulate(DATA)["prediction"]
     assert {*model.training.ids, *model.test.ids} == set(np.flatnonzero(shown == 2))
 
 

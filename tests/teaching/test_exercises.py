@@ -46,8 +46,8 @@ class Task:
             inputs=lesson.preset.get("inputs"),
             options=options | needs.options | dict.fromkeys(needs.empty),
         )
-        self.model = fit_run(run, data)
-        outcome = assess(run, self.model, data)
+        fitted = fit_run(run, data)
+        self.model, outcome = fitted.model, assess(fitted)
         assert needs.met_by(run, outcome.kind)
         self.report, self.inputs = outcome.report, list(outcome.inputs)
         parts = assign_parts(run.source, data, run.target)

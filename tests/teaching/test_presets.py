@@ -80,7 +80,7 @@ def found(preset, data, profile):
     """Each printed figure, with ours."""
     run = run_on(preset, profile)
     if preset.method:
-        report = assess(run, fit_run(run, data), data).report
+        report = assess(fit_run(run, data)).report
     else:
         report = prepare(run.source, data, run.target).recipe.steps[-1].describe()
     assert report.readings

@@ -32,7 +32,7 @@ from analytics.errors import Choice, InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.words import count, listed
 
-MOST_MODELS = 100
+MAX_MODELS = 100
 SHARED_OPTIONS = ("impute", "costs", "positive")
 
 
@@ -182,9 +182,9 @@ class Auto(Criteria, Composite, Predictor):
         grids = {key: self.variants.get(key, {}) for key in keys}
         if (
             size := sum(math.prod(map(len, grid.values())) for grid in grids.values())
-        ) > MOST_MODELS:
+        ) > MAX_MODELS:
             raise InputError(
-                f"The variants make {count(size, 'model')}, past the limit of {MOST_MODELS}. Try fewer."
+                f"The variants make {count(size, 'model')}, past the limit of {MAX_MODELS}. Try fewer."
             )
         runs = {}
         for key, grid in grids.items():

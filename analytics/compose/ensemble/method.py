@@ -17,7 +17,7 @@ from analytics.compose.ensemble.model import EnsembleModel
 from analytics.compose.ensemble.options import OF_COPIES, EnsembleOptions
 from analytics.compose.ensemble.rules import NUMBER_RULES, PlattScaling, Vote
 from analytics.compose.ensemble.second_level import ErrorModel, Stack
-from analytics.compose.fitting import fit_whole, train
+from analytics.compose.fitting import fit_run, train
 from analytics.compose.folds import parts_of
 from analytics.compose.preparation.coding import target_kind
 from analytics.compose.preparation.prepared_run import PreparedRun
@@ -28,7 +28,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.words import count, listed
 
-MOST_MEMBERS = 30
+MAX_MEMBERS = 30
 FOLDS = 5
 
 
@@ -95,8 +95,8 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         return ", ".join([f"Stack: {who}", *details, *["with inputs"] * self.with_inputs])
 
     def _runs(self, run: Run, cases: Cases) -> dict[str, Run]:
-        if len(self.members) > MOST_MEMBERS:
-            raise InputError(f"An ensemble takes at most {MOST_MEMBERS} members. Choose fewer.")
+        if len(self.members) > MAX_MEMBERS:
+            raise InputError(f"An ensemble takes at most {MAX_MEMBERS} members. Choose fewer.")
         usual = ["cart", _regression(cases), "gradient_boosting"]
         usual = usual[1:2] if self.approach == "errors" else usual
         runs: dict[str, Run] = {}
@@ -145,7 +145,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
 
 def _fit(run: Run, data: Dataset) -> bytes:
     """Pickled, so that the web server can pass it on without importing the method's libraries."""
-    return pickle.dumps(fit_whole(run, data).model)
+    return pickle.dumps(fit_run(run, data).model)
 
 
 def _regression(cases: Cases) -> str:

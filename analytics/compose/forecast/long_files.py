@@ -10,7 +10,7 @@ import pandas as pd
 
 from analytics.arrays import Ints, Mask
 from analytics.base.variable import Variable
-from analytics.compose.split_models import MOST_SERIES
+from analytics.compose.split_models import MAX_SERIES
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice
 from analytics.words import listed
@@ -97,21 +97,21 @@ def each_or_total(
     """The question that a long file raises. `splits` are the fields that it is split by already."""
     every, choices, ways = [*splits, *keys], [], []
     series = len(groups_of(data, every))
-    if series <= MOST_SERIES:
+    if series <= MAX_SERIES:
         options = {"split_with": every[1:]} if every[1:] else {}
         label = f"One series for each {listed(every)}"
         choices.append(Choice(label=label, split=every[0], options=options))
         more = f", split_with={every[1:]!r}" * bool(options)
         ways.append(f"one series for each (split={every[0]!r}{more})")
     for key in keys if len(keys) > 1 and not splits else ():
-        if data.column(key).nunique() <= MOST_SERIES:
+        if data.column(key).nunique() <= MAX_SERIES:
             label = f"A total for each {key}"
             choices.append(Choice(label=label, split=key, options={"aggregate": "sum"}))
     within = f" for each {listed(splits)}" * bool(splits)
     choices.append(Choice(label=f"Their total{within}", options={"aggregate": "sum"}))
     choices.append(Choice(label=f"Their mean{within}", options={"aggregate": "mean"}))
     ways += ["their total (aggregate='sum')", "their mean (aggregate='mean')"]
-    beyond = f", past the limit of {MOST_SERIES:,} at once" * (series > MOST_SERIES)
+    beyond = f", past the limit of {MAX_SERIES:,} at once" * (series > MAX_SERIES)
     return Ambiguous(
         f"The file holds {series:,} series of {field}, one for each {listed(every)}{beyond}. "
         f"Forecast {listed(ways, joiner='or')}.",

@@ -10,7 +10,7 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Notice, Report
-from analytics.compose.fitting import fit_whole
+from analytics.compose.fitting import fit_run
 from analytics.compose.forecast.long_files import groups_of
 from analytics.compose.forecast.periods import UNDATED, SeriesId, TimedRows, positions_in_order
 from analytics.compose.run import Run
@@ -103,7 +103,7 @@ class ForecastModel(Model):
 
     def update(self, data: Dataset | pd.DataFrame) -> Model:
         """Keep each series' form, and estimate its parameters again from `data`."""
-        return fit_whole(self.run.but(options=self.options_to_update()), as_dataset(data)).model
+        return fit_run(self.run.but(options=self.options_to_update()), as_dataset(data)).model
 
     def estimate(self, x: Floats) -> Floats:
         raise InputError("A forecast depends on the date, not on a row's inputs. Use forecast().")

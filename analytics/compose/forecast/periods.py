@@ -17,7 +17,7 @@ from analytics.compose.forecast.aggregation import is_crowded
 from analytics.compose.forecast.long_files import groups_of, joint_codes, keys_of
 from analytics.compose.forecast.options import SeriesOptions
 from analytics.compose.run import Run
-from analytics.compose.split_models import MOST_SERIES
+from analytics.compose.split_models import MAX_SERIES
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Choice, InputError
 from analytics.methods.forecasting.time_axis import timeline
@@ -81,8 +81,8 @@ class TimedRows:
 
         placing = {*(self.times.fields if self.times else ()), *splits}
         self.fields = _targets(run, method, data, {*placing, *self.keys})
-        if not 0 < (total := len(self.fields) * (len(self.groups) if splits else 1)) <= MOST_SERIES:
-            raise InputError(f"Choose from 1 to {MOST_SERIES:,} series to forecast, not {total:,}.")
+        if not 0 < (total := len(self.fields) * (len(self.groups) if splits else 1)) <= MAX_SERIES:
+            raise InputError(f"Choose from 1 to {MAX_SERIES:,} series to forecast, not {total:,}.")
         inputs = sorted(set(run.inputs or ()) - placing)
         self.inputs = [Variable.learn(data.field(name), data.column(name)) for name in inputs]
 

@@ -15,24 +15,24 @@ from analytics.base.report import Block, Chart, Notice, Series, Table
 from analytics.compose.inspection.rows import AnyModelProbe, InspectedRows
 from analytics.dataset.dataset import Dataset
 
-MOST_ROWS = 2_000
+MAX_ROWS = 2_000
 SHUFFLED_ROWS = 2_000  # few rows are shuffled several times over
-MOST_SHUFFLED_CELLS = 200_000  # but not where there are hundreds of fields
+MAX_SHUFFLED_CELLS = 200_000  # but not where there are hundreds of fields
 FIELDS_AT_ONCE = 12
 CELLS_AT_ONCE = 4_000_000
-MOST_BARS = 20
+MAX_BARS = 20
 
 
 def importance(model: Model, data: Dataset) -> pd.Series:
     """Each original field's share of the increase in error, largest first. Empty when no field matters."""
-    return _importances(InspectedRows.of(model, data, MOST_ROWS))
+    return _importances(InspectedRows.of(model, data, MAX_ROWS))
 
 
 def _importances(rows: InspectedRows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.Series:
     size, shares = len(rows.raw), rows.cases.weights / rows.cases.weights.sum()
     random = np.random.default_rng(0)
     names = rows.fields
-    copies = min(20, -(-min(shuffled_rows, MOST_SHUFFLED_CELLS // len(names)) // size))
+    copies = min(20, -(-min(shuffled_rows, MAX_SHUFFLED_CELLS // len(names)) // size))
     shuffles = np.concatenate([random.permutation(size) for _ in range(copies)])
     intact = _squared_errors(rows, rows.model.estimate_rows(rows.raw)[None])
     increase, is_significant = {}, False
@@ -81,7 +81,7 @@ class Importance(AnyModelProbe):
     title = "Which fields matter?"
 
     def answer(self, model: Model, data: Dataset) -> list[Block]:
-        rows = InspectedRows.of(model, data, MOST_ROWS)
+        rows = InspectedRows.of(model, data, MAX_ROWS)
         shares = _importances(rows)
         if shares.empty:
             return [
@@ -89,7 +89,7 @@ class Importance(AnyModelProbe):
                     text=f"No field matters: shuffling any one makes no clear difference on {rows.part} rows."
                 )
             ]
-        top = shares.head(MOST_BARS)
+        top = shares.head(MAX_BARS)
         caveat = (
             " These rows flatter fields that the model has overfitted."
             if rows.part == "training"

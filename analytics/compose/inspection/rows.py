@@ -15,7 +15,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 
-MOST_CATEGORIES = 20
+MAX_CATEGORIES = 20
 
 
 class AnyModelProbe(Probe):
@@ -90,7 +90,7 @@ class InspectedRows:
         values = values[np.isfinite(values)]
         if variable.is_category:
             counts = np.bincount(values.astype(np.intp), minlength=len(variable.labels))
-            kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
+            kept = np.sort(np.argsort(-counts, kind="stable")[:MAX_CATEGORIES])
             return pd.Index(variable.categories).take(kept).array, [
                 variable.labels[code] for code in kept
             ]

@@ -10,7 +10,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.methods.trees.algorithms.cart import Cart
 from analytics.words import percent
 
-MOST_ROWS = 20_000
+MAX_ROWS = 20_000
 
 
 class SurrogateTree(AnyModelProbe):
@@ -24,7 +24,7 @@ class SurrogateTree(AnyModelProbe):
 
     def answer(self, model: Model, data: Dataset) -> list[Block]:
         cases = model.training.take(
-            np.arange(0, len(model.training), -(-len(model.training) // MOST_ROWS))
+            np.arange(0, len(model.training), -(-len(model.training) // MAX_ROWS))
         )
         predicted = _predicted(model, model.estimate_rows(data.take(cases.ids)))
         if not np.ptp(predicted):
@@ -37,7 +37,7 @@ class SurrogateTree(AnyModelProbe):
             cases.but(y=predicted, validation=None)
         )
 
-        rows = InspectedRows.of(model, data, MOST_ROWS)
+        rows = InspectedRows.of(model, data, MAX_ROWS)
         original = _predicted(model, model.estimate_rows(rows.raw))
         copied = _predicted(tree, tree.estimate(rows.cases.x))
         if cases.classes:

@@ -16,7 +16,7 @@ from analytics.compose.run import Run
 from analytics.compose.targets import named_positive, rarest_class
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
-from analytics.dataset.profile import MOST_CLASSES
+from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import Choice, InputError
 from analytics.words import count, listed
 
@@ -151,9 +151,9 @@ def _checked_target(train: Dataset, name: str, method: Method) -> Variable:
     classes = len(target.categories)
     if classes == 1:
         raise always_the_same(target, 0)
-    if classes > MOST_CLASSES:
+    if classes > MAX_CLASSES:
         raise InputError(
-            f"{target.name} has {classes:,} classes, past the limit of {MOST_CLASSES}. "
+            f"{target.name} has {classes:,} classes, past the limit of {MAX_CLASSES}. "
             "Merge some, or make it continuous if it holds numbers."
         )
     kind = target_kind(target) or "number"

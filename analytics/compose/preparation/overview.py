@@ -14,7 +14,7 @@ from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.words import count
 
-MOST_CLASSES_SHOWN = 12
+MAX_CLASSES_SHOWN = 12
 
 
 class Overview(NamedTuple):
@@ -78,5 +78,5 @@ def _class_shares(rows: Dataset, target: str) -> dict[str, float]:
     shares = column.value_counts(normalize=True).sort_index()
     if field.level not in CATEGORY_LEVELS or (field.level == "ordinal" and len(shares) > 10):
         return {}
-    labels = field.labels(shares.index.tolist())[:MOST_CLASSES_SHOWN]
+    labels = field.labels(shares.index.tolist())[:MAX_CLASSES_SHOWN]
     return {f"{target} = {label}": share for label, share in zip(labels, shares, strict=False)}

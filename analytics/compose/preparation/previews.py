@@ -20,7 +20,7 @@ from analytics.prepare.explore.distributions import distribution
 from analytics.prepare.explore.exploration import Exploration
 from analytics.words import listed
 
-MOST_PICTURED = 3
+MAX_PICTURED = 3
 Rows = Literal["prepared", "training", "raw"]
 
 
@@ -90,7 +90,7 @@ def _leak_notices(before: Prepared, after: Prepared) -> list[Notice]:
 
 def _source(stage: Prepared, name: str) -> str:
     sources = stage.recipe.lineage[name]
-    return sources[0] if 0 < len(sources) <= MOST_PICTURED else ""
+    return sources[0] if 0 < len(sources) <= MAX_PICTURED else ""
 
 
 def _differ(old: pd.Series, new: pd.Series) -> bool:
@@ -114,7 +114,7 @@ def _charts(before: Prepared, after: Prepared) -> list[Block]:
         ]
         pairs += [(name, "") for name in old.fields if name not in new.fields]
     charts: list[Block] = []
-    for source, result in pairs[:MOST_PICTURED]:
+    for source, result in pairs[:MAX_PICTURED]:
         sides = (("Before", old, source), ("After", new, result))
         pair: list[Chart] = [
             distribution(rows, name, target, title=f"{when}: {name}")

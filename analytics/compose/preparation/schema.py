@@ -20,7 +20,7 @@ from analytics.words import count, listed
 
 NO_ROWS = np.empty(0, np.intp)
 FAR = 0.5  # how far past an end of the training range, as a share of its width
-MOST_IDLE_CATEGORIES = 1_000  # more than these, in a field that is no input, are names or notes
+MAX_IDLE_CATEGORIES = 1_000  # more than these, in a field that is no input, are names or notes
 
 
 class Span(NamedTuple):
@@ -66,7 +66,7 @@ class TrainingSchema:
             known[name] = Known.of(field, data.column(name))
             if name in used and (span := _span(data, name, rows)):
                 spans[name] = span
-            elif len(known[name].codes) > MOST_IDLE_CATEGORIES:
+            elif len(known[name].codes) > MAX_IDLE_CATEGORIES:
                 known[name] = known[name]._replace(codes=())
         return Facts(known, spans, reading_of(data.fields.values()))
 

@@ -62,7 +62,7 @@ class AddPredictions(RunStep):
 
     def _predicted(self, run: Run, rows: Dataset) -> Learned:
         return Predicted(
-            fit_run(run, rows),
+            fit_run(run, rows).model,
             self.prefix,
             run.build().purpose == "predict",
             bool(run.source.recipe),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.stats.contingency import chi_square
 
 
@@ -29,7 +29,7 @@ class Tally(NamedTuple):
         return counts[(slice(-1),) * len(nodes)]
 
 
-@kernel
+@jit
 def _count(tally: Tally, nodes: Ints, counts: Floats) -> None:
     """Add each case's weight to its cell, three times as fast as NumPy's `bincount` on flat indices."""
     cells, weights = np.zeros(len(tally.weights), np.uint32), tally.weights
@@ -41,7 +41,7 @@ def _count(tally: Tally, nodes: Ints, counts: Floats) -> None:
         counts[cells[case]] += weights[case]
 
 
-@kernel
+@jit
 def conditional_chi_square(counts: Floats, likelihood_ratio: bool) -> tuple[float, int]:
     """The chi-square and its degrees of freedom, summed over a stack of two-way tables."""
     total, total_df = 0.0, 0
@@ -51,7 +51,7 @@ def conditional_chi_square(counts: Floats, likelihood_ratio: bool) -> tuple[floa
     return total, total_df
 
 
-@kernel
+@jit
 def mutual_information(tally: Tally, nodes: Ints) -> Floats:
     """Each pair's mutual information given the target, G² / 2n, which scikit-learn's cannot give."""
     states, sizes, weights = tally

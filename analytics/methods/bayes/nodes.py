@@ -11,7 +11,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.variable import Variable
 from analytics.errors import InputError
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.stats.cuts import bin_labels, supervised_cuts
 from analytics.stats.quantiles import Distribution
 
@@ -67,7 +67,7 @@ def states_of(nodes: Sequence[NetworkNode], x: Floats, y: Ints | None = None) ->
     return states
 
 
-@kernel
+@jit
 def _bin(values: Floats, cuts: Floats, out: Ints) -> None:
     """Count the cuts at or below each value. For a few cuts `searchsorted` is several times slower."""
     for row in range(len(values)):

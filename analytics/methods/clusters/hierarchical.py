@@ -9,7 +9,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Chart, Series
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions
 from analytics.methods.clusters.space import ClusterSpace
 from analytics.methods.sampling import sample_rows
@@ -115,7 +115,7 @@ class Dendrogram:
         )
 
 
-@kernel
+@jit
 def agglomerate(dist: Floats, sizes: Floats, linkage: int) -> tuple[Ints, Ints, Floats]:
     """Follow nearest neighbours until two are each other's, and merge those.
 

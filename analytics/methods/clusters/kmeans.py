@@ -7,7 +7,7 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.options import option
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions
 from analytics.methods.clusters.space import ClusterSpace, nearest
 from analytics.methods.sampling import sample_rows
@@ -74,7 +74,7 @@ def kmeans_plus_plus(points: Floats, weights: Floats, k: int, rng: np.random.Gen
     return points[chosen]
 
 
-@kernel_simd
+@jit_simd
 def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> bool:
     """Move `centres` (k by columns) in place, and say whether they converged.
 

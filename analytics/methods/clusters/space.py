@@ -9,7 +9,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.design import Design, InputScale
 from analytics.errors import InputError
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 from analytics.methods.sampling import sample_rows
 from analytics.words import listed
 
@@ -69,7 +69,7 @@ def _recode(x: Floats, recodes: dict[int, Floats]) -> Floats:
     return x
 
 
-@kernel_simd
+@jit_simd
 def nearest(points: Floats, centres: Floats) -> tuple[Ints, Floats]:
     """Each point's nearest centre and squared distance to it, twice as fast as scikit-learn."""
     labels, squares = np.empty(len(points), np.int64), np.empty(len(points))

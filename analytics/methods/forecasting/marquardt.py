@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel, kernel_simd
+from analytics.kernels import jit, jit_simd
 from analytics.methods.forecasting.recursions import arma_polynomials, kalman, smooth
 
 FINITE_STEP = 1e-7
@@ -24,7 +24,7 @@ class FitProblem(NamedTuple):
     spec: Ints  # for ARIMA p, P, q, Q, period; for smoothing is_multiplicative, is_brown, relative
 
 
-@kernel
+@jit
 def geometric_mean(values: Floats) -> float:
     logs, product = 0.0, 1.0
     for value in values:
@@ -36,7 +36,7 @@ def geometric_mean(values: Floats) -> float:
     return float(np.exp((logs + np.log(product)) / len(values)))
 
 
-@kernel_simd
+@jit_simd
 def scaled_errors(problem: FitProblem, params: Floats, errors: Floats) -> float:
     """Fill `errors` (n,) with the rescaled one-step errors, and return their sum of squares.
 
@@ -64,7 +64,7 @@ def scaled_errors(problem: FitProblem, params: Floats, errors: Floats) -> float:
     return sse if sse < np.inf else np.inf
 
 
-@kernel_simd
+@jit_simd
 def normal_equations(problem: FitProblem, params: Floats, errors: Floats, free: Ints) -> Floats:
     """[J'J, J'e], of shape (k, k + 1). J is the errors' Jacobian in the k `free` parameters."""
     jacobian, moved = np.empty((len(free) + 1, len(errors))), params.copy()
@@ -87,7 +87,7 @@ def normal_equations(problem: FitProblem, params: Floats, errors: Floats, free: 
     return products
 
 
-@kernel
+@jit
 def damped_step(equations: Floats, damping: float) -> Floats:
     """Solve (J'J + damping diag(J'J)) step = -J'e, by Gauss-Jordan elimination."""
     rows, size = equations.copy(), len(equations)
@@ -105,7 +105,7 @@ def damped_step(equations: Floats, damping: float) -> Floats:
     return step
 
 
-@kernel
+@jit
 def minimise(problem: FitProblem, params: Floats, bounds: Floats, free: Ints, tol: float) -> float:
     """Move `params` in place to the least sum of squares, and return that sum.
 

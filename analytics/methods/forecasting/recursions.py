@@ -7,13 +7,13 @@ these fit a model many times faster than statsmodels' ETSModel and ARIMA.
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel, kernel_simd
+from analytics.kernels import jit, jit_simd
 
 # Indices into a smoothing model's parameters: four weights, then the starting state.
 ALPHA, GAMMA, DELTA, PHI, LEVEL, TREND, SEASON = range(7)
 
 
-@kernel
+@jit
 def smooth(y: Floats, params: Floats, multiplies: bool, brown: bool, fitted: Floats) -> Floats:
     """Fill `fitted` (n,) with one-step forecasts, and return `params` with the final state.
 
@@ -44,7 +44,7 @@ def smooth(y: Floats, params: Floats, multiplies: bool, brown: bool, fitted: Flo
     return state
 
 
-@kernel
+@jit
 def from_partials(partials: Floats) -> Floats:
     """AR coefficients from partial autocorrelations, by Durbin and Levinson's recursion.
 
@@ -58,7 +58,7 @@ def from_partials(partials: Floats) -> Floats:
     return terms
 
 
-@kernel
+@jit
 def expand_polynomial(partials: Floats, order: int, period: int) -> Floats:
     """(1 - aB - ...)(1 - AB^period - ...) multiplied out. The first `order` partials give the a's."""
     short, seasonal = from_partials(partials[:order]), from_partials(partials[order:])
@@ -71,7 +71,7 @@ def expand_polynomial(partials: Floats, order: int, period: int) -> Floats:
     return product
 
 
-@kernel_simd
+@jit_simd
 def autocovariances(ar: Floats, ma: Floats, lags: int) -> Floats:
     """The autocovariances (lags + 1,) of ar(B) w = ma(B) e, where e has variance 1."""
     p, q = len(ar) - 1, len(ma) - 1
@@ -102,7 +102,7 @@ def autocovariances(ar: Floats, ma: Floats, lags: int) -> Floats:
     return mixed
 
 
-@kernel_simd
+@jit_simd
 def kalman(w: Floats, ar: Floats, ma: Floats, gains: Floats) -> tuple[Floats, Floats]:
     """One-step forecasts of ar(B) w = ma(B) e, and their variances relative to e's: each (n + h,).
 
@@ -147,7 +147,7 @@ def kalman(w: Floats, ar: Floats, ma: Floats, gains: Floats) -> tuple[Floats, Fl
     return forecasts[:steps], variances
 
 
-@kernel
+@jit
 def arma_polynomials(params: Floats, spec: Ints) -> tuple[Floats, Floats]:
     """ar(B) and ma(B). `spec` is p, P, q, Q and the period, and orders the partials in `params`."""
     middle = spec[0] + spec[1]
@@ -155,7 +155,7 @@ def arma_polynomials(params: Floats, spec: Ints) -> tuple[Floats, Floats]:
     return ar, expand_polynomial(params[middle : middle + spec[2] + spec[3]], spec[2], spec[4])
 
 
-@kernel
+@jit
 def unfilter(lag_polynomial: Floats, series: Floats, known: int) -> Floats:
     """Solve lag_polynomial(B) z = series for z. Unlike SciPy's lfilter, it takes z[:known] as given."""
     z = series.copy()

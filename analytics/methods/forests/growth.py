@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.kernels import kernel, part
+from analytics.kernels import jit, jit_inner
 from analytics.methods.forests.bins import BINS, MISSING
 
 LEAF = -1
@@ -34,23 +34,23 @@ class BinnedTree(NamedTuple):
     values: Floats  # nodes by outputs
 
 
-@part
+@jit_inner
 def _contains(bin_set: int, bin: int) -> int:
     return (bin_set >> bin) & 1
 
 
-@part
+@jit_inner
 def _bins_up_to(last: int) -> int:
     return (2 << last) - 1
 
 
-@part
+@jit_inner
 def _include_if(include: bool, bin_set: int, bin: int) -> int:
     """The set with `bin` put in, or else taken out."""
     return bin_set | (1 << bin) if include else bin_set & ~(1 << bin)
 
 
-@kernel
+@jit
 def grow(
     bins: Ints, ordered: Mask, rows: Ints, stats: Floats, limits: TreeLimits, seed: int
 ) -> BinnedTree:
@@ -112,7 +112,7 @@ def grow(
     )
 
 
-@kernel
+@jit
 def _histogram(column: Ints, rows: Ints, stats: Floats, sums: Floats, order: Ints) -> int:
     """Add up the rows' `stats` by bin in `sums`. List the bins used in `order`, and count them."""
     flat = sums.ravel()
@@ -133,7 +133,7 @@ def _histogram(column: Ints, rows: Ints, stats: Floats, sums: Floats, order: Int
     return used
 
 
-@kernel
+@jit
 def _sort_by_mean(sums: Floats, total: Floats, order: Ints, used: int, means: Floats) -> None:
     """Sort `order` by sum(G) / sum(H), since the best split of categories is a cut in that order.
 
@@ -155,7 +155,7 @@ def _sort_by_mean(sums: Floats, total: Floats, order: Ints, used: int, means: Fl
         means[j], order[j] = mean, bin
 
 
-@kernel
+@jit
 def _best_cut(
     sums: Floats,
     order: Ints,
@@ -182,7 +182,7 @@ def _best_cut(
     return best, cut, heavy_left
 
 
-@kernel
+@jit
 def _left_bins(order: Ints, cut: int, ordered: bool, missing_left: int, heavy_left: bool) -> int:
     """The bins that go left. An empty one joins its nearer neighbour, or else the heavier side."""
     if ordered:
@@ -195,7 +195,7 @@ def _left_bins(order: Ints, cut: int, ordered: bool, missing_left: int, heavy_le
     return left
 
 
-@kernel
+@jit
 def _partition(column: Ints, left_bins: int, rows: Ints, buffer: Ints) -> int:
     """Put the rows that go left first, and count them."""
     n_left = n_right = 0
@@ -209,7 +209,7 @@ def _partition(column: Ints, left_bins: int, rows: Ints, buffer: Ints) -> int:
     return n_left
 
 
-@kernel
+@jit
 def _leaves(field: Ints, left_bins: Ints, child: Ints, bins: Ints) -> Ints:
     """Each row's leaf. All go down a level at a time, so that none waits on the one before."""
     reached, rows = np.zeros(bins.shape[1], np.uint32), np.arange(bins.shape[1]).astype(np.uint32)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel, kernel_simd
+from analytics.kernels import jit, jit_simd
 from analytics.methods.scaling import squared_distances
 
 TIE = 1 + 1e-5  # squared distances closer than this differ only by rounding
@@ -27,7 +27,7 @@ class StoredRows(NamedTuple):
     by_distance: bool
 
 
-@kernel
+@jit
 def mean_votes(stored: StoredRows, points: Floats, ids: Ints, ks: Floats) -> Floats:
     """The neighbours' mean vote, as points by ks by classes. A point's own id has no vote."""
     means = np.zeros((points.shape[1], len(ks), len(stored.prior)))
@@ -60,7 +60,7 @@ def mean_votes(stored: StoredRows, points: Floats, ids: Ints, ks: Floats) -> Flo
     return means
 
 
-@kernel_simd
+@jit_simd
 def _radius(distances: Floats, weights: Floats, k: float, guess: float) -> float:
     """A squared distance that takes in k neighbours and not many more. Counting beats sorting."""
     low, high, radius, halvings = 0.0, 1e30, min(max(guess, 1e-6), 1e6), 0
@@ -79,7 +79,7 @@ def _radius(distances: Floats, weights: Floats, k: float, guess: float) -> float
     return high
 
 
-@kernel
+@jit
 def _sorted_within(distances: Floats, radius: float, found: Ints) -> int:
     """Insertion-sort the rows within `radius` into `found`, with no allocation. Gives their count."""
     size = 0

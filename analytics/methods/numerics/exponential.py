@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 
 ONE, TWO, LIMIT = np.float32(1), np.float32(2), np.float32(60)
 LN_2, LOG2_E, HALF = np.float32(np.log(2)), np.float32(1 / np.log(2)), np.float32(0.5)
@@ -23,7 +23,7 @@ def softmax(sums: Floats) -> Floats:
     return powers
 
 
-@kernel_simd
+@jit_simd
 def exp(x: Any) -> Any:
     """e^x = 2^n e^r, where r is small enough for a short Taylor series."""
     x = x if x > -LIMIT else -LIMIT
@@ -34,6 +34,6 @@ def exp(x: Any) -> Any:
     return series * np.int32((np.int32(n) + 127) << 23).view(np.float32)  # the bits of 2^n
 
 
-@kernel_simd
+@jit_simd
 def tanh(x: Any) -> Any:
     return ONE - TWO / (exp(TWO * x) + ONE)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 
 Columns = list[int]
 Matrix = Any  # an array, or the sparse array that `compact` makes of it
@@ -95,7 +95,7 @@ def sweep(gram: Floats, columns: Columns | Ints) -> Floats:
     return swept
 
 
-@kernel_simd
+@jit_simd
 def _sweep_in_turn(gram: Floats, columns: Ints) -> Floats:
     """For each column k, G[i, j] -= G[i, k] G[k, j] / G[k, k], in place.
 
@@ -130,7 +130,7 @@ def _factorise(
     return cholesky(columns, sizes, *map(np.ascontiguousarray, (gram, floors, vector)))
 
 
-@kernel_simd
+@jit_simd
 def _cholesky(
     columns: Ints, sizes: Ints, gram: Floats, floors: Floats, vector: Floats
 ) -> tuple[Floats, Floats]:

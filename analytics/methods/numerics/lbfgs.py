@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 
 MEMORY = 10  # past steps
 MIN_STEP = 1e-4
@@ -43,7 +43,7 @@ def lbfgs_steps(
         x, loss, gradient = new_x, new_loss, new_gradient
 
 
-@kernel_simd
+@jit_simd
 def _direction(gradient: Floats, s: Floats, y: Floats, stored: int) -> Floats:
     """-H gradient, by the two-loop recursion. H is the inverse Hessian that s and y imply."""
     direction, alpha = np.zeros(len(gradient)), np.zeros(MEMORY)
@@ -65,7 +65,7 @@ def _direction(gradient: Floats, s: Floats, y: Floats, stored: int) -> Floats:
     return direction
 
 
-@kernel_simd
+@jit_simd
 def _dot(first: Floats, second: Floats) -> float:
     total = 0.0
     for i in range(len(first)):
@@ -73,7 +73,7 @@ def _dot(first: Floats, second: Floats) -> float:
     return total
 
 
-@kernel_simd
+@jit_simd
 def _add(total: Floats, amount: float, other: Floats) -> None:
     for i in range(len(total)):
         total[i] += amount * other[i]

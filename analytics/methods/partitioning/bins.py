@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.stats.quantiles import Distribution
 
 
@@ -58,7 +58,7 @@ def _cuts(values: Floats, weights: Floats | None, count: int, equal_width: bool)
     return np.asarray(cuts[cuts < ranked[-1]])
 
 
-@kernel
+@jit
 def _place(values: Floats, cuts: Floats, coded: bool, start: int, size: int, slots: Ints) -> None:
     for i in range(len(values)):
         slots[i] = start + (size if np.isnan(values[i]) else int(values[i]) if coded else 0)
@@ -68,7 +68,7 @@ def _place(values: Floats, cuts: Floats, coded: bool, start: int, size: int, slo
             slots[i] += values[i] > cut
 
 
-@kernel
+@jit
 def _tally(
     slots: Ints, rows: Ints, y: Floats, weights: Floats, classes: int, table: Floats
 ) -> None:

@@ -10,7 +10,7 @@ from analytics.base.variable import Variable
 from analytics.methods.partitioning.nodes import Split, width_of
 from analytics.words import listed
 
-MOST_IN_SENTENCE = 8  # categories
+MAX_IN_SENTENCE = 8  # categories
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Condition:
 
     def brief(self, see: str) -> str:
         """For a sentence: many categories are counted, and `see` says where they are named."""
-        if len(self.codes) <= MOST_IN_SENTENCE:
+        if len(self.codes) <= MAX_IN_SENTENCE:
             return str(self)
         among = f"one of {len(self.codes):,} categories" + " or missing" * self.missing
         return (

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel, part
+from analytics.kernels import jit, jit_inline, jit_inner
 from analytics.methods.partitioning.limits import Limits, leaf
 from analytics.methods.partitioning.nodes import (
     NO_GAIN,
@@ -16,7 +16,6 @@ from analytics.methods.partitioning.nodes import (
     Split,
     Tree,
     branch_of,
-    inlined,
     nowhere,
     pack,
     width_of,
@@ -24,12 +23,12 @@ from analytics.methods.partitioning.nodes import (
 from analytics.methods.partitioning.sample import PLACE, Inputs, NodeRows
 from analytics.methods.partitioning.surrogates import find_surrogates
 
-MOST_COPIES = 1_000_000  # of shared rows at one split; past that they take the largest branch
+MAX_COPIES = 1_000_000  # of shared rows at one split; past that they take the largest branch
 # An algorithm's search: the split that its rules choose at a node, or one whose field is NOWHERE.
 Choose = Callable[[Inputs, NodeRows, Any], Split]
 
 
-@inlined
+@jit_inline
 def grow_by(choose: Choose, rules: Any, inputs: Inputs, root: NodeRows, limits: Limits) -> Tree:
     nodes = [leaf(root, inputs.classes, 0, limits)]
     splits: list[Split] = []
@@ -54,7 +53,7 @@ def grow_by(choose: Choose, rules: Any, inputs: Inputs, root: NodeRows, limits: 
     return pack(nodes, splits)
 
 
-@kernel
+@jit
 def divide(
     inputs: Inputs, sample: NodeRows, split: Split, limits: Limits, keep_sorted: bool
 ) -> tuple[list[Split], list[NodeRows]]:
@@ -74,13 +73,13 @@ def divide(
     for way in range(len(sizes)):
         sizes[way] /= known
         largest = way if sizes[way] > sizes[largest] else largest
-    sharing = limits.fractional and lost * len(sizes) <= max(MOST_COPIES, 10 * len(ways))
+    sharing = limits.fractional and lost * len(sizes) <= max(MAX_COPIES, 10 * len(ways))
     for i in range(len(ways) if lost and not sharing else 0):
         ways[i] = largest if ways[i] == NOWHERE else ways[i]
     return stored, deal(sample, ways, sizes, keep_sorted)
 
 
-@part
+@jit_inner
 def _follow(inputs: Inputs, sample: NodeRows, split: Split, ways: Ints) -> None:
     """Send down `split` the rows whose way is still NOWHERE."""
     values = inputs.x[split.field]
@@ -89,7 +88,7 @@ def _follow(inputs: Inputs, sample: NodeRows, split: Split, ways: Ints) -> None:
             ways[i] = branch_of(split, values[np.uint64(sample.rows[i])])
 
 
-@kernel
+@jit
 def deal(sample: NodeRows, ways: Ints, shares: Floats, keep_sorted: bool) -> list[NodeRows]:
     """The rows of each branch. One whose way is NOWHERE goes down them all, in these shares.
 
@@ -136,7 +135,7 @@ def deal(sample: NodeRows, ways: Ints, shares: Floats, keep_sorted: bool) -> lis
     return children
 
 
-@inlined
+@jit_inline
 def _deal_keys(old: Ints, moves: Ints, ways: Ints, shares: Floats, ends: Ints, new: Ints) -> None:
     for i in range(len(old)):
         key, own = old[i] & ~PLACE | moves[np.uint32(old[i])] >> 1, ways[np.uint32(old[i])]
@@ -149,7 +148,7 @@ def _deal_keys(old: Ints, moves: Ints, ways: Ints, shares: Floats, ends: Ints, n
                 ends[way] += 1
 
 
-@inlined
+@jit_inline
 def _halve_keys(old: Ints, moves: Ints, ends: Ints, new: Ints) -> None:
     """The same for two branches of whole rows, with no `if` for the processor to guess at."""
     low, high = ends[0], ends[1]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from analytics.kernels import part
+from analytics.kernels import jit_inner
 from analytics.methods.partitioning.nodes import DEPTH, NO_GAIN, PURE, SMALL, Node
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 
@@ -15,7 +15,7 @@ class Limits(NamedTuple):
     fractional: bool = False  # whether a row that lacks a split's field goes down every branch
 
 
-@part
+@jit_inner
 def leaf(sample: NodeRows, classes: int, depth: int, limits: Limits) -> Node:
     """A new node. NO_GAIN marks one that may yet be split."""
     totals = totals_of(sample, classes)

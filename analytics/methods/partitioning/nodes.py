@@ -3,14 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.kernels import kernel, part
-
-# A part that is written into its caller, since each level of calls compiles all below it again.
-inlined = njit(inline="always")
+from analytics.kernels import jit, jit_inner
 
 NOWHERE = -1
 BETTER = 1 + 1e-9  # a later split must win by more than rounding error
@@ -64,7 +60,7 @@ class Node(NamedTuple):
     totals: Floats
 
 
-@part
+@jit_inner
 def pack(nodes: list[Node], splits: list[Split]) -> Tree:
     """Flatten a grown tree. Growers in plain Python and in numba both end here."""
     links = np.empty((5, len(nodes)), np.int64)
@@ -93,7 +89,7 @@ def pack(nodes: list[Node], splits: list[Split]) -> Tree:
     )  # fmt: skip
 
 
-@part
+@jit_inner
 def nowhere(size: int) -> Ints:
     ways = np.empty(size, np.int32)
     for i in range(size):
@@ -101,7 +97,7 @@ def nowhere(size: int) -> Ints:
     return ways
 
 
-@part
+@jit_inner
 def cut_split(field: int, cut: float, low_side: int, strength: float) -> Split:
     cuts, sides = np.empty(1), np.empty(2, np.int32)
     cuts[0], sides[0], sides[1] = cut, low_side, 1 - low_side
@@ -129,7 +125,7 @@ def branch_of(split: Split, value: float) -> int:
     return int(split.branches[slot])
 
 
-@kernel
+@jit
 def roll_up(tree: Tree, by_node: Floats) -> Floats:
     """Add each node's figures (a row for each node) into all its ancestors."""
     summed = by_node.copy()
@@ -170,7 +166,7 @@ def cut_back(tree: Tree, cut: Mask) -> Tree:
     return tree._replace(**{name: getattr(tree, name)[kept] for name in by_node})
 
 
-@part
+@jit_inner
 def width_of(split: Split) -> int:
     """How many branches a split has."""
     last = split.missing

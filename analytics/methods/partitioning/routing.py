@@ -3,7 +3,7 @@
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.partitioning.nodes import (
     NOWHERE,
     Tree,
@@ -44,7 +44,7 @@ def largest_child(tree: Tree, node: int) -> int:
     return max(children_of(tree, node), key=lambda child: tree.weight[child])
 
 
-@kernel
+@jit
 def _advance(tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> Ints:
     """Move each row down until it reaches a leaf, or a node none of whose splits can place it."""
     for i in range(len(rows)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.kernels import kernel, part
+from analytics.kernels import jit, jit_inner
 
 # A key packs a value's rank above the row's place in its sample, so that a scan
 # reads one array in order and still sees where the value changes.
@@ -56,7 +56,7 @@ def _sort(values: Floats, keys: Ints) -> None:
         _rank(values, row_bits, keys)
 
 
-@kernel
+@jit
 def _label(bits: Ints, row_bits: int, keys: Ints) -> None:
     for row in range(len(bits)):
         size = bits[row] & (2**63 - 1)
@@ -64,7 +64,7 @@ def _label(bits: Ints, row_bits: int, keys: Ints) -> None:
         keys[row] = (-size if bits[row] < 0 and not is_nan else size) & ~row_bits | row
 
 
-@kernel
+@jit
 def _rank(values: Floats, row_bits: int, keys: Ints) -> bool:
     """Turn sorted rows into keys, and say whether they really were in order."""
     rank, previous, in_order = 0, -np.inf, True
@@ -78,7 +78,7 @@ def _rank(values: Floats, row_bits: int, keys: Ints) -> bool:
     return in_order
 
 
-@part
+@jit_inner
 def present_count(keys: Ints) -> int:
     """How many of one field's sorted keys have a value."""
     count = len(keys)
@@ -87,7 +87,7 @@ def present_count(keys: Ints) -> int:
     return count
 
 
-@part
+@jit_inner
 def cut_after(inputs: Inputs, sample: NodeRows, field: int, position: int) -> float:
     """Halfway between the value at a sorted position and the next."""
     keys = sample.keys[inputs.lane[field]]
@@ -97,7 +97,7 @@ def cut_after(inputs: Inputs, sample: NodeRows, field: int, position: int) -> fl
     return middle if low <= middle < high else low
 
 
-@kernel
+@jit
 def totals_of(sample: NodeRows, classes: int) -> Floats:
     """The weight of each class; for a number, its weight, mean and sum of squared deviations."""
     totals = np.zeros(classes or 3)

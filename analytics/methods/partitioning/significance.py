@@ -8,12 +8,12 @@ from math import exp, lgamma, log, log1p
 from typing import NamedTuple
 
 from analytics.arrays import Floats
-from analytics.kernels import kernel, part
+from analytics.kernels import jit, jit_inner
 from analytics.stats.contingency import chi_square
 
 # Chi-square tables have a column for each class; F tables hold weight, sum and sum of squares.
 PEARSON, LIKELIHOOD_RATIO, ANOVA = range(3)
-MOST_TERMS = 100_000
+MAX_TERMS = 100_000
 
 
 class Test(NamedTuple):
@@ -23,19 +23,19 @@ class Test(NamedTuple):
     log_p: float
 
 
-@kernel
+@jit
 def significance(table: Floats, kind: int) -> Test:
     """Empty rows and columns take no part."""
     return _anova(table) if kind == ANOVA else _chi_square(table, kind)
 
 
-@part
+@jit_inner
 def _chi_square(table: Floats, kind: int) -> Test:
     statistic, df = chi_square(table, kind == LIKELIHOOD_RATIO)
     return Test(statistic, float(df), 0.0, _log_gamma_tail(df / 2, statistic / 2))
 
 
-@part
+@jit_inner
 def _anova(table: Floats) -> Test:
     groups = weight = total = squares = explained = 0.0
     for i in range(len(table)):
@@ -56,7 +56,7 @@ def _anova(table: Floats) -> Test:
     return Test(between / df / (within / df_within), df, df_within, log_p)
 
 
-@part
+@jit_inner
 def _log_gamma_tail(a: float, x: float) -> float:
     """log Q(a, x), by the series and the continued fraction of Abramowitz and Stegun, 6.5."""
     if x <= 0:
@@ -64,7 +64,7 @@ def _log_gamma_tail(a: float, x: float) -> float:
     front = a * log(x) - x - lgamma(a)
     if x < a + 1:
         term = total = 1 / a
-        for n in range(1, MOST_TERMS):
+        for n in range(1, MAX_TERMS):
             term *= x / (a + n)
             total += term
             if term < 1e-15 * total:
@@ -72,7 +72,7 @@ def _log_gamma_tail(a: float, x: float) -> float:
         return log1p(-exp(front) * total)
     value = above = x + 1 - a
     below = 0.0
-    for n in range(1, MOST_TERMS):
+    for n in range(1, MAX_TERMS):
         numerator, denominator = n * (a - n), x + 1 - a + 2 * n
         above, below = denominator + numerator / above, 1 / (denominator + numerator * below)
         value *= above * below
@@ -81,11 +81,11 @@ def _log_gamma_tail(a: float, x: float) -> float:
     return front - log(value)
 
 
-@part
+@jit_inner
 def _log_beta_head(a: float, b: float, x: float) -> float:
     """log I(x; a, b), by the continued fraction of Abramowitz and Stegun, 26.5.8."""
     value, above, below = 1.0, 1.0, 0.0
-    for n in range(1, MOST_TERMS):
+    for n in range(1, MAX_TERMS):
         m = n // 2
         term = (-(a + m) * (a + b + m) if n % 2 else m * (b - m)) * x / ((a + n - 1) * (a + n))
         above, below = 1 + term / above, 1 / (1 + term * below)

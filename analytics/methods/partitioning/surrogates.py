@@ -3,12 +3,12 @@
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import part
-from analytics.methods.partitioning.nodes import NOWHERE, Split, cut_split, inlined
+from analytics.kernels import jit_inline, jit_inner
+from analytics.methods.partitioning.nodes import NOWHERE, Split, cut_split
 from analytics.methods.partitioning.sample import PLACE, Inputs, NodeRows, cut_after, present_count
 
 
-@inlined
+@jit_inline
 def find_surrogates(
     inputs: Inputs, sample: NodeRows, primary: int, ways: Ints, most: int
 ) -> list[Split]:
@@ -42,7 +42,7 @@ def find_surrogates(
     return found
 
 
-@part
+@jit_inner
 def _mimic_by_cut(
     inputs: Inputs, sample: NodeRows, field: int, pull: Floats, total: float, net: float
 ) -> Split:
@@ -63,7 +63,7 @@ def _mimic_by_cut(
     return cut_split(field, cut, int(best < 0), (weight + abs(best)) / 2 / total)
 
 
-@part
+@jit_inner
 def _mimic_by_category(
     inputs: Inputs, sample: NodeRows, field: int, pull: Floats, total: float
 ) -> Split:

@@ -8,14 +8,14 @@ from math import log, log2
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import part
+from analytics.kernels import jit_inner
 from analytics.methods.partitioning.nodes import BETTER, NOWHERE
 from analytics.methods.partitioning.sample import PLACE
 
 VARIANCE, GINI, ENTROPY, TWOING, ORDERED_TWOING = range(5)
 
 
-@part
+@jit_inner
 def gain_of(criterion: int, left: Floats, whole: Floats) -> float:
     """What dividing `whole` gains. Both hold each class's weight, or a number's weight and sum."""
     below = total = 0.0
@@ -38,12 +38,12 @@ def gain_of(criterion: int, left: Floats, whole: Floats) -> float:
     return gain if criterion == ENTROPY else gain * total / (below * above)
 
 
-@part
+@jit_inner
 def _bits(observed: float, expected: float) -> float:
     return observed * log2(observed / expected) if observed > 0 and expected > 0 else 0.0
 
 
-@part
+@jit_inner
 def allowed_cuts(keys: Ints, present: int, weights: Floats, least: float) -> tuple[int, int]:
     """The range of sorted positions after which a cut leaves `least` weight on each side."""
     first, end, below, above = -1, present, 0.0, 0.0
@@ -56,7 +56,7 @@ def allowed_cuts(keys: Ints, present: int, weights: Floats, least: float) -> tup
     return first, end
 
 
-@part
+@jit_inner
 def best_cut_of_numbers(
     keys: Ints, present: int, allowed: tuple[int, int], weights: Floats, pulls: Floats, total: float
 ) -> tuple[float, int]:
@@ -79,7 +79,7 @@ def best_cut_of_numbers(
     return best / BETTER * total, position
 
 
-@part
+@jit_inner
 def known_classes(keys: Ints, present: int, y: Floats, weights: Floats, totals: Floats) -> Floats:
     """Each class's weight among the rows that have the field."""
     known = totals.copy()
@@ -88,7 +88,7 @@ def known_classes(keys: Ints, present: int, y: Floats, weights: Floats, totals: 
     return known
 
 
-@part
+@jit_inner
 def best_cut_of_classes(
     keys: Ints,
     allowed: tuple[int, int],

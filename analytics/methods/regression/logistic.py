@@ -10,7 +10,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
-from analytics.base.design import MOST_COLUMNS
+from analytics.base.design import MAX_COLUMNS
 from analytics.base.method import CLASSES
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
@@ -86,10 +86,10 @@ class Logistic(Boostable, WeightedRegression):
     ) -> tuple[Selection, "LogisticSearch", Floats]:
         """Select terms, and do so again with dummies if aliasing breaks an input's contrasts."""
         terms, matrix = Terms.learn(cases, self, contrasts)
-        if (size := (cases.classes - 1) * matrix.shape[1]) > MOST_COLUMNS:
+        if (size := (cases.classes - 1) * matrix.shape[1]) > MAX_COLUMNS:
             raise InputError(
                 f"The model would have {size:,} coefficients, past the limit of "
-                f"{MOST_COLUMNS:,}. Use fewer inputs, or fewer classes of {cases.target.name}."
+                f"{MAX_COLUMNS:,}. Use fewer inputs, or fewer classes of {cases.target.name}."
             )
         selection, search = select(self, terms, matrix, partial(LogisticSearch, self, order))
         # A dummy means the same without its sisters, which other contrasts' columns do not.

@@ -71,7 +71,9 @@ def _row_figures(part: str, cases: Cases, fitted: Floats) -> pd.DataFrame:
 def _worst_rows(model: LinearFit, training: pd.DataFrame) -> pd.DataFrame:
     """The largest residuals. Held-out rows count, so that a partition cannot hide a false claim."""
     parts = {"Validation": model.training.validation, "Test": model.test}
-    held = [_row_figures(part, rows, model.estimate(rows.x)) for part, rows in parts.items() if rows]
+    held = [
+        _row_figures(part, rows, model.estimate(rows.x)) for part, rows in parts.items() if rows
+    ]
     every = pd.concat([training, *held]).loc[lambda rows: ~rows.index.duplicated()]
     return every.iloc[np.argsort(-every["Residual"].abs().to_numpy())[:MAX_LISTED]]
 

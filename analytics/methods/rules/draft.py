@@ -19,7 +19,7 @@ from analytics.numerals import AMOUNT, read_number, read_whole
 from analytics.words import count, listed
 
 Segments = tuple[Segment, ...]
-LEAST_ALTERNATIVES, MOST_SNAPSHOTS, MOST_FOUND = 3, 6, 50
+MIN_ALTERNATIVES, MAX_SNAPSHOTS, MAX_FOUND = 3, 6, 50
 
 
 class ListDraft(Draft):
@@ -76,8 +76,8 @@ class ListDraft(Draft):
             case "find":
                 return self._found(event, model, method)
             case "snapshot":
-                if len(self.snapshots) == MOST_SNAPSHOTS:
-                    raise InputError(f"There is room for {MOST_SNAPSHOTS} snapshots. Delete one.")
+                if len(self.snapshots) == MAX_SNAPSHOTS:
+                    raise InputError(f"There is room for {MAX_SNAPSHOTS} snapshots. Delete one.")
                 return self.but(
                     snapshots=self.snapshots | {max(self.snapshots, default=0) + 1: self.parts}
                 )
@@ -97,9 +97,9 @@ class ListDraft(Draft):
         return self.holding(parts)
 
     def _found(self, event: Action, model: Model, method: DecisionList) -> Self:
-        more = read_whole(event.value("more"), "The number of segments to find", 1, MOST_FOUND)
+        more = read_whole(event.value("more"), "The number of segments to find", 1, MAX_FOUND)
         start = [segment.coded(model.inputs) for segment in _usable(self.parts, model)]
-        width = max(method.list_width, LEAST_ALTERNATIVES)
+        width = max(method.list_width, MIN_ALTERNATIVES)
         if not (found := BeamSearch(model.training, method).lists(start, more, width)):
             raise InputError(
                 "No segment of the remainder is large enough and clearly different. Add one "

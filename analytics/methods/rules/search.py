@@ -17,7 +17,7 @@ from analytics.stats.intervals import wilson_interval
 if TYPE_CHECKING:
     from analytics.methods.rules.decision_list import DecisionList
 
-MOST_FOR_EVERY_RUN = 200
+MAX_FOR_EVERY_RUN = 200
 
 
 class FoundRule(NamedTuple):
@@ -134,7 +134,7 @@ class BeamSearch:
 @lru_cache(maxsize=64)
 def _runs(count: int) -> tuple[Ints, Ints]:
     """The first and last place of every run. Among very many places, only runs from either end."""
-    if count <= MOST_FOR_EVERY_RUN:
+    if count <= MAX_FOR_EVERY_RUN:
         first, last = np.triu_indices(count)
         return first, last
     places = np.arange(count)

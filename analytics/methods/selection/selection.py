@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.arrays import Floats, Mask
 from analytics.base.cases import Cases
-from analytics.base.report import Block, Chart, Notice, Report, Series, Table
+from analytics.base.report import EXCLUDED_FIELDS, Block, Chart, Notice, Report, Series, Table
 from analytics.errors import InputError
 from analytics.methods.numerics.gram import Columns
 from analytics.methods.selection.labels import label_terms
@@ -70,7 +70,7 @@ class Selection(NamedTuple):
                 "The test of adding each to the chosen model. One with nothing to add has no test."
             )
             outside = pd.DataFrame(self.excluded).set_index("Effect")
-            blocks.append(Table.of("Excluded fields", outside, note=note))
+            blocks.append(Table.of(EXCLUDED_FIELDS, outside, note=note))
         return Report(readings=[self._reading()], sections={"Selection": blocks})
 
     def _reading(self) -> str:

@@ -6,7 +6,7 @@ lifelines' is far slower, and takes no weights, strata or late entry.
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets
 
 
@@ -20,7 +20,7 @@ def concordance(lives: Lifetimes, scores: Floats) -> float:
     return concordant / pairs if pairs else np.nan
 
 
-@kernel
+@jit
 def _count_pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> tuple[float, float]:
     """Going back in time, a Fenwick tree holds the rows at risk that last longer, by score's rank."""
     tree, longer, concordant, pairs = np.zeros(len(ranks) + 1), 0.0, 0.0, 0.0
@@ -51,7 +51,7 @@ def _count_pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> t
     return concordant, pairs
 
 
-@kernel
+@jit
 def _add(tree: Floats, rank: int, weight: float) -> None:
     node = rank + 1
     while node < len(tree):

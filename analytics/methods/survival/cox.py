@@ -37,6 +37,7 @@ class Cox(Regression, SurvivalOptions):
 
     key = "cox"
     title = "Cox regression"
+    target_title = "Event"
     probes = (KaplanMeier, ProfileCurves, Proportionality, AtRisk)
     example = {"target": "left", "time": "months"}
 

@@ -7,7 +7,7 @@ It is several times as fast as lifelines, which has only Efron's ties; statsmode
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.numerics.gram import compact, cross_products
 from analytics.methods.numerics.newton import Likelihood, Point
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets, running_total
@@ -112,7 +112,7 @@ class PartialLikelihood(Likelihood):
         return column_totals(by_slot, risks * self.lives.event, columns)
 
 
-@kernel
+@jit
 def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
     """Sums over each slot's events of 1/s, f/s, 1/s², f/s², f²/s² and log s, as 6 rows by slots.
 
@@ -149,7 +149,7 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
     return sums
 
 
-@kernel
+@jit
 def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
     """Each row's risk times the hazard that it has faced, from the `tie_sums`."""
     hazard, expected = running_total(sums[INVERSE], sets.strata, False), np.empty(len(risks))
@@ -161,7 +161,7 @@ def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
     return expected
 
 
-@kernel
+@jit
 def column_totals(sets: RiskSets, risks: Floats, columns: Floats) -> Floats:
     """Sum risk * x over each risk set. From columns by rows, it gives columns by slots with events."""
     n_slots = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.kernels import kernel
+from analytics.kernels import jit
 
 
 class Lifetimes(NamedTuple):
@@ -74,7 +74,7 @@ class RiskSets(NamedTuple):
         return np.asarray(self.at_risk(np.ones(len(self.slot))) == self.tied)
 
 
-@kernel
+@jit
 def running_total(values: Floats, strata: Ints, backwards: bool) -> Floats:
     """A cumulative sum that starts again in each stratum."""
     totals, total, stratum = np.empty(len(values)), 0.0, -1

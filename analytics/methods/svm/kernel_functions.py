@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel_simd
+from analytics.kernels import jit_simd
 from analytics.methods.numerics.exponential import HALF, exp, tanh
 from analytics.methods.scaling import DistanceSpace, squared_distances
 
@@ -65,7 +65,7 @@ class KernelRowCache(NamedTuple):
         return cls(np.empty((size, n_rows), np.float32), slots, rows, last_used)
 
 
-@kernel_simd
+@jit_simd
 def kernel_row(kernel: Kernel, source: Points, row: int, points: Points, out: Floats) -> None:
     """K(a, b) for one row a of `source` and every b of `points`."""
     squared_distances(source.coordinates[:, row], points.coordinates, kernel.caps, out)
@@ -88,7 +88,7 @@ def kernel_row(kernel: Kernel, source: Points, row: int, points: Points, out: Fl
                 out[j] = max(-MAX_VALUE, min(MAX_VALUE, out[j] * (gamma * bases[j] + bias)))
 
 
-@kernel_simd
+@jit_simd
 def kernel_matrix(kernel: Kernel, points: Points) -> Floats:
     matrix = np.empty((len(points.norms), len(points.norms)), np.float32)
     for row in range(len(matrix)):
@@ -96,7 +96,7 @@ def kernel_matrix(kernel: Kernel, points: Points) -> Floats:
     return matrix
 
 
-@kernel_simd
+@jit_simd
 def subtract_rows(
     kernel: Kernel,
     points: Points,
@@ -122,7 +122,7 @@ def subtract_rows(
             totals[j] -= amount * values[j]
 
 
-@kernel_simd
+@jit_simd
 def weighted_sums(kernel: Kernel, vectors: Points, coefficients: Floats, rows: Points) -> Floats:
     """K(rows, vectors) @ coefficients"""
     sums, values = np.empty(len(rows.norms)), np.empty(len(coefficients), np.float32)

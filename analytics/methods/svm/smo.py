@@ -15,7 +15,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
-from analytics.kernels import kernel, kernel_simd
+from analytics.kernels import jit, jit_simd
 from analytics.methods.svm.kernel_functions import (
     Kernel,
     KernelRowCache,
@@ -77,7 +77,7 @@ def _working_set(dual: Dual, up: Floats, down: Floats, moved: Ints) -> Ints:
     return np.unique(np.concatenate([free, rising, falling]))
 
 
-@kernel
+@jit
 def _offsets(value: float, low: float, high: float, epsilon: float) -> tuple[float, float]:
     """What turns a residual into the gradient, for a rise in its coefficient and for a fall."""
     rise = -np.inf if value >= high else -epsilon if value >= 0 else epsilon
@@ -85,7 +85,7 @@ def _offsets(value: float, low: float, high: float, epsilon: float) -> tuple[flo
     return rise, fall
 
 
-@kernel
+@jit
 def _gradients(dual: Dual) -> tuple[Floats, Floats]:
     """The gradient as each coefficient goes up or down. At the optimum, max(up) <= min(down)."""
     low, high, epsilon, b, residuals = dual
@@ -96,7 +96,7 @@ def _gradients(dual: Dual) -> tuple[Floats, Floats]:
     return up, down
 
 
-@kernel_simd
+@jit_simd
 def _optimise(dual: Dual, matrix: Floats, tolerance: float) -> None:
     """Raise one coefficient and lower another by as much, until no pair gains by it."""
     low, high, epsilon, b, residuals = dual
@@ -130,7 +130,7 @@ def _optimise(dual: Dual, matrix: Floats, tolerance: float) -> None:
             up[k], down[k] = _offsets(b[k], low[k], high[k], epsilon)
 
 
-@kernel
+@jit
 def _argmax(values: Floats) -> int:
     """Faster than numba's, which also looks for NaN."""
     best, largest = 0, values[0]

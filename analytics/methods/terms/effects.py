@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, groupby, islice
 
-from analytics.base.design import MOST_COLUMNS
+from analytics.base.design import MAX_COLUMNS
 from analytics.base.variable import Variable
 from analytics.errors import InputError
 from analytics.methods.terms.term_options import TermOptions
@@ -14,10 +14,10 @@ POWERS = {1: "", 2: "²", 3: "³", 4: "⁴"}
 
 def offered_effects(inputs: Sequence[Variable], method: TermOptions) -> list[Effect]:
     """The inputs in their own order, then the products from the simplest up."""
-    asked = list(islice(_products(inputs, method), MOST_COLUMNS + 1))
-    if len(asked) > MOST_COLUMNS:
+    asked = list(islice(_products(inputs, method), MAX_COLUMNS + 1))
+    if len(asked) > MAX_COLUMNS:
         raise InputError(
-            f"The inputs make more than {MOST_COLUMNS:,} products and powers, which is the "
+            f"The inputs make more than {MAX_COLUMNS:,} products and powers, which is the "
             "limit. Use fewer inputs, or pick the terms that you want."
         )
     products = {tuple(sorted(effect)) for effect in asked if len(effect) > 1}

@@ -12,7 +12,7 @@ from analytics.methods.interactive import Action, Draft, Typed
 from analytics.methods.partitioning.conditions import rule_of
 from analytics.methods.partitioning.nodes import width_of
 from analytics.methods.partitioning.sample import NodeRows
-from analytics.methods.trees.drawing import MOST_DRAWN, diagram
+from analytics.methods.trees.drawing import MAX_DRAWN, diagram
 from analytics.methods.trees.grower import Grower, Path
 from analytics.methods.trees.manual_splits import HandSplit, grow_by_hand, hand_splits
 from analytics.methods.trees.method import TreeMethod
@@ -20,7 +20,7 @@ from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.split_form import form_of, typed_split
 from analytics.words import count, listed, number, percent
 
-MOST_SPLITS = 1000
+MAX_SPLITS = 1000
 
 
 class TreeDraft(Draft):
@@ -136,7 +136,7 @@ class TreeDraft(Draft):
         }
         title = f"Node {shown}: {rule_of(places[shown].rule)}"
         return [
-            diagram(tree, places, tested, note, selected=shown, paths=paths[:MOST_DRAWN]),
+            diagram(tree, places, tested, note, selected=shown, paths=paths[:MAX_DRAWN]),
             View(kind="node", title=title, data=tools),
             *(grower.working(sample, split) if split else ()),
         ]
@@ -153,9 +153,9 @@ class TreeDraft(Draft):
     def _grafted(self, splits: list[HandSplit]) -> Self:
         """With these splits in place of the branch in hand."""
         splits = [it for it in self.parts if not self._is_below(it.path)] + splits
-        if len(splits) > MOST_SPLITS:
+        if len(splits) > MAX_SPLITS:
             raise InputError(
-                f"That makes {len(splits):,} splits, past the limit of {MOST_SPLITS:,} for a tree "
+                f"That makes {len(splits):,} splits, past the limit of {MAX_SPLITS:,} for a tree "
                 "grown by hand. Fit one with a maximum depth, and start from that."
             )
         return self.holding(sorted(splits, key=lambda it: it.path)).but(field=None)

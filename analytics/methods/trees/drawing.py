@@ -13,7 +13,7 @@ from analytics.words import count, number, percent
 if TYPE_CHECKING:
     from analytics.methods.trees.model import Place, TreeModel
 
-MOST_DRAWN = 500
+MAX_DRAWN = 500
 
 
 def answer_at(model: "TreeModel", node: int) -> tuple[str, float | None]:
@@ -28,9 +28,9 @@ def diagram(
     model: "TreeModel", places: Sequence["Place"], tested: Floats | None, note: str, **marks: Any
 ) -> View:
     """`marks` may be `traced`, a list of nodes to highlight, or `selected`, the node in hand."""
-    nodes = [_node_data(model, place, tested) for place in places[:MOST_DRAWN]]
-    if (size := len(model.tree.weight)) > MOST_DRAWN:
-        note += f" The first {MOST_DRAWN} of {size:,} nodes are drawn."
+    nodes = [_node_data(model, place, tested) for place in places[:MAX_DRAWN]]
+    if (size := len(model.tree.weight)) > MAX_DRAWN:
+        note += f" The first {MAX_DRAWN} of {size:,} nodes are drawn."
     return View(
         kind="tree",
         title=f"Tree for {model.target.name}",
@@ -41,7 +41,7 @@ def diagram(
 
 def indented(model: "TreeModel", places: Sequence["Place"]) -> Text:
     children, lines, waiting = defaultdict(list), [], [0]
-    for shown, place in enumerate(places[:MOST_DRAWN]):
+    for shown, place in enumerate(places[:MAX_DRAWN]):
         children[place.parent].append(shown)
     while waiting:
         place, tree = places[shown := waiting.pop()], model.tree

@@ -18,7 +18,7 @@ from analytics.methods.partitioning.routing import descend, scatter
 from analytics.methods.trees.grower import Grower, Grown, Path
 from analytics.methods.trees.report import describe_tree
 
-MOST_CELLS = 8_000_000  # a row with many gaps may reach every leaf, so rows go a few at a time
+MAX_CELLS = 8_000_000  # a row with many gaps may reach every leaf, so rows go a few at a time
 
 
 class Place(NamedTuple):
@@ -64,7 +64,7 @@ class TreeModel(CostedModel):
         if not self.fractional:
             yield rows, self.leaves_of(x), np.ones(len(x))
             return
-        by_field, batch = np.ascontiguousarray(x.T), max(64, MOST_CELLS // self.values.size)
+        by_field, batch = np.ascontiguousarray(x.T), max(64, MAX_CELLS // self.values.size)
         for start in range(0, len(x), batch):
             yield scatter(self.tree, by_field, rows[start : start + batch])
 

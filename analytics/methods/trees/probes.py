@@ -16,7 +16,7 @@ from analytics.methods.one_row import RowProbe
 from analytics.methods.partitioning.nodes import NOWHERE, branch_of, parents_of, split_at
 from analytics.methods.trees.drawing import diagram
 from analytics.methods.trees.model import TreeModel
-from analytics.methods.trees.report import MOST_LISTED
+from analytics.methods.trees.report import MAX_LISTED
 from analytics.words import number, percent
 
 
@@ -37,7 +37,7 @@ class TraceRow(RowProbe):
             np.add.at(shares, nodes, parts)
             nodes, parts = parents[nodes[nodes > 0]], parts[nodes > 0]
 
-        places, steps = list(islice(model.walk(), MOST_LISTED)), {}
+        places, steps = list(islice(model.walk(), MAX_LISTED)), {}
         traced = [shown for shown, place in enumerate(places) if shares[place.node]]
         for shown in traced[1:]:
             place = places[shown]

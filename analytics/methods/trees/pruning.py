@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.partitioning.growth import deal
 from analytics.methods.partitioning.nodes import Tree, cut_back, parents_of
 from analytics.methods.partitioning.routing import descend
@@ -84,7 +84,7 @@ def collapse_prices(tree: Tree, risk: Floats) -> Floats:
     return np.asarray(distinct[np.searchsorted(distinct, prices, side="right") - 1])
 
 
-@kernel
+@jit
 def _break_even(first_child: Ints, children: Ints, risk: Floats) -> Floats:
     """The risk that a branch saves for each extra leaf, once its weaker links have been cut."""
     size = len(risk)

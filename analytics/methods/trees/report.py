@@ -17,11 +17,11 @@ from analytics.words import count, listed, number, percent
 if TYPE_CHECKING:
     from analytics.methods.trees.model import Place, TreeModel
 
-MOST_LISTED = 4000  # nodes
+MAX_LISTED = 4000  # nodes
 
 
 def describe_tree(model: "TreeModel") -> Report:
-    places = list(islice(model.walk(), MOST_LISTED))
+    places = list(islice(model.walk(), MAX_LISTED))
     tested = None if model.test is None else model.totals_for(model.test)
     picture = diagram(model, places, tested, "Click a node to open or close its branches.")
     return Report(
@@ -57,7 +57,7 @@ def rules_table(model: "TreeModel", places: list["Place"]) -> Table:
 
 
 def _cut_short(model: "TreeModel") -> str:
-    return f" Only the first {MOST_LISTED:,} nodes are listed." * (len(model.values) > MOST_LISTED)
+    return f" Only the first {MAX_LISTED:,} nodes are listed." * (len(model.values) > MAX_LISTED)
 
 
 def _gains(model: "TreeModel", places: list["Place"], tested: Floats | None) -> Table:

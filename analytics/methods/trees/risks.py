@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.partitioning.nodes import Tree, parents_of, roll_up
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 from analytics.stats.impurity import entropy, shares_of
@@ -102,7 +102,7 @@ class LogLoss(Misclassification):
         return np.asarray(log_losses * self.priors + super().losses(tree))
 
 
-@kernel
+@jit
 def m_estimates(tree: Tree, totals: Floats, overall: Floats, m: float) -> Floats:
     """Each node's class shares, with `m` more rows spread as its parent's shares are.
 

@@ -12,8 +12,8 @@ from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
-from analytics.dataset.inference import MOST_MISSING
-from analytics.dataset.profile import MOST_CLASSES
+from analytics.dataset.inference import MAX_MISSING
+from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import SAMPLE_ROWS, giveaways
 from analytics.prepare.cleaning import compared_fields, is_duplicate
@@ -122,7 +122,7 @@ def _giveaways(data: Dataset, target: str | None) -> list[str]:
         cases = cases_of(sample, names, target, 0)
     except InputError:
         return []
-    found = giveaways(cases) if target and cases.classes <= MOST_CLASSES else ()
+    found = giveaways(cases) if target and cases.classes <= MAX_CLASSES else ()
     return [name for kind in found for name in kind]
 
 
@@ -219,6 +219,6 @@ def _check_missing(result: FieldAudit) -> None:
     elif result.missing and (field.role == "input" or is_gappy(field)):
         skewed = abs(result.statistics.get("Skewness", 0)) > SKEWED
         options: dict[str, Any] = {"method": "median"} if skewed else {}
-        if result.missing > MOST_MISSING * rows / 2:
+        if result.missing > MAX_MISSING * rows / 2:
             options["indicators"] = True
         result.flag_field(fault, "Impute", "impute", **options)

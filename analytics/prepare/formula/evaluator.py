@@ -10,7 +10,7 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.report import Notice
-from analytics.base.variable import MOST_DAYS, numbers_of
+from analytics.base.variable import MAX_DAYS, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
@@ -32,7 +32,7 @@ def _truth(values: Floats) -> Floats:
 
 
 def _dates(days: Floats) -> pd.DatetimeIndex:
-    whole_days = np.where(abs(days) < MOST_DAYS, np.floor(days), np.nan)
+    whole_days = np.where(abs(days) < MAX_DAYS, np.floor(days), np.nan)
     return pd.DatetimeIndex(whole_days.astype("datetime64[D]"))
 
 

@@ -36,7 +36,7 @@ def controls(entry: Entry) -> Children:
         for title in (PYTHON | SCORERS if is_expressible(entry.model_run) else PYTHON)
     ]
     files = toolbar(html.Strong("Take it away"), report_button("lesson"), *buttons)
-    scoring = [] if entry.run.build().purpose == "forecast" else _scoring(entry)
+    scoring = _scoring(entry) if entry.run.build().scores_rows else []
     return remount(
         html.Div([files, html.Div(id="export-status"), *scoring], className="card exports")
     )

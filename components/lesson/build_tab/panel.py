@@ -5,7 +5,7 @@ from dash import dcc, html
 
 from analytics.base.method import Method
 from analytics.compose.registry import method_class
-from analytics.compose.split_models import MOST_GROUPS, MOST_SERIES
+from analytics.compose.split_models import MAX_GROUPS, MAX_SERIES
 from analytics.dataset.profile import Summary
 from analytics.words import count
 from components.forms.controls import FormContext
@@ -28,7 +28,7 @@ def settings_panel(setup: Setup) -> Children:
             "Method", "", select("build-method", methods, method.key), hidden=len(methods) < 2
         ),
         labelled(
-            {"survival": "Event", "forecast": "Series"}.get(method.purpose, "Target"),
+            method.target_title,
             "The field to predict.",
             select("build-target", profile.targets(method.targets), target),
             id="build-target-row",
@@ -87,7 +87,7 @@ def _input_picker(setup: Setup) -> Children:
 def _data_summary(setup: Setup) -> Children:
     profile, source, inputs = setup.profile, setup.data.source, set(setup.inputs)
     about: list[Children] = [count(profile.rows, "row")]
-    if setup.method.purpose != "forecast":
+    if setup.method.uses_partition:
         about += [", ", dcc.Link(str(source.partition), href="/data?tab=partition")]
     if steps := sum(step.on for step in source.recipe):
         about += [", ", dcc.Link(count(steps, "recipe step"), href="/prepare")]
@@ -129,6 +129,6 @@ def _seed_and_split(setup: Setup) -> Children:
 
 
 def _can_split(summary: Summary, method: type[Method]) -> bool:
-    if method.purpose == "forecast":  # stores and products are often numbered
-        return summary.field.level != "date" and 2 <= summary.distinct <= MOST_SERIES
-    return not summary.is_number and 2 <= summary.distinct <= MOST_GROUPS
+    if method.splits_itself:  # stores and products are often numbered
+        return summary.field.level != "date" and 2 <= summary.distinct <= MAX_SERIES
+    return not summary.is_number and 2 <= summary.distinct <= MAX_GROUPS

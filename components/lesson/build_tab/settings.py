@@ -155,8 +155,7 @@ def pick_inputs(pick: str, shape: dict[str, Any]) -> tuple[Any, Any]:
 def _selected_inputs(id: str) -> set[str]:
     """A model's inputs, less those that its selection left out."""
     board = current_user().board
-    excluded = board.report(id).tables.get("Excluded fields")
-    return set(board.get(id).inputs) - set(() if excluded is None else excluded.index)
+    return set(board.get(id).inputs) - board.report(id).excluded_inputs
 
 
 @callback(Output("build-cautions", "children"), Input("build-shape", "data"))

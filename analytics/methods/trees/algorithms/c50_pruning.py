@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import part
+from analytics.kernels import jit_inner
 from analytics.methods.partitioning.nodes import Tree, cut_back
 from analytics.methods.trees.pruning import subtrees
 from analytics.methods.trees.risks import Misclassification
@@ -21,7 +21,7 @@ class Pessimism(NamedTuple):
         return cls(confidence, max(NormalDist().inv_cdf(1 - confidence), 0.0))
 
 
-@part
+@jit_inner
 def upper_error_rate(errors: Any, rows: Any, pessimism: Pessimism) -> Any:
     """The rate at which so few errors would have only `confidence` chance.
 

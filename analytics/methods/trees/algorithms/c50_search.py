@@ -9,18 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel, part
+from analytics.kernels import jit, jit_inline, jit_inner
 from analytics.methods.partitioning.growth import grow_by
 from analytics.methods.partitioning.limits import Limits
-from analytics.methods.partitioning.nodes import (
-    BETTER,
-    NOWHERE,
-    Split,
-    Tree,
-    cut_split,
-    inlined,
-    nowhere,
-)
+from analytics.methods.partitioning.nodes import BETTER, NOWHERE, Split, Tree, cut_split, nowhere
 from analytics.methods.partitioning.sample import (
     PLACE,
     Inputs,
@@ -36,7 +28,7 @@ from analytics.methods.partitioning.thresholds import (
     known_classes,
 )
 
-MOST_GROUPED = 100
+MAX_GROUPED = 100
 GAIN, CHARGE, INFORMATION, SCORE, ELIGIBLE = range(5)
 # A field's figures: its gain; the charge for having searched among cuts or groupings;
 # the split's own information; and a cut's position in the sorted rows.
@@ -49,12 +41,12 @@ class Choosing(NamedTuple):
     group: bool
 
 
-@kernel
+@jit
 def grow(inputs: Inputs, root: NodeRows, limits: Limits, rules: Choosing) -> Tree:
     return grow_by(_best_split, rules, inputs, root, limits)
 
 
-@inlined
+@jit_inline
 def _best_split(inputs: Inputs, sample: NodeRows, rules: Choosing) -> Split:
     splits, figures = weigh(inputs, sample, rules, rules.ratio)
     best, score = NOWHERE, 0.0
@@ -64,7 +56,7 @@ def _best_split(inputs: Inputs, sample: NodeRows, rules: Choosing) -> Split:
     return Split(best, splits[best].cuts, splits[best].branches, NOWHERE, score)
 
 
-@kernel
+@jit
 def weigh(
     inputs: Inputs, sample: NodeRows, rules: Choosing, screen: bool
 ) -> tuple[list[Split], Floats]:
@@ -102,7 +94,7 @@ def weigh(
     return splits, figures
 
 
-@part
+@jit_inner
 def _best_cut(keys: Ints, sample: NodeRows, totals: Floats, least: float, screen: bool) -> Figures:
     present, cuts, weight, total = present_count(keys), 0, 0.0, 0.0
     known = known_classes(keys, present, sample.y, sample.weights, totals)
@@ -121,7 +113,7 @@ def _best_cut(keys: Ints, sample: NodeRows, totals: Floats, least: float, screen
     return gain, charge, _mass(weight) - sides, position
 
 
-@part
+@jit_inner
 def _best_groups(
     inputs: Inputs, sample: NodeRows, field: int, least: float, group: bool
 ) -> tuple[Figures, Ints]:
@@ -159,13 +151,13 @@ def _best_groups(
                 if groups[c] != NOWHERE:
                     branches[c] = way if groups[c] == c else branches[groups[c]]
                     way += groups[c] == c
-        if not group or seen > MOST_GROUPED or width == 2:
+        if not group or seen > MAX_GROUPED or width == 2:
             break
         _merge_likest(table, groups)
     return best, branches
 
 
-@part
+@jit_inner
 def _merge_likest(table: Floats, groups: Ints) -> None:
     """Join the two groups whose union loses least information."""
     own, least, first, second = np.empty(len(groups)), np.inf, 0, 0
@@ -184,7 +176,7 @@ def _merge_likest(table: Floats, groups: Ints) -> None:
             groups[c] = first
 
 
-@part
+@jit_inner
 def _entropy_mass(table: Floats, row: int, also: int) -> float:
     """Of one row of the table, or of two together."""
     mass = 0.0
@@ -194,6 +186,6 @@ def _entropy_mass(table: Floats, row: int, also: int) -> float:
     return mass
 
 
-@part
+@jit_inner
 def _mass(weight: float) -> float:
     return weight * log2(weight) if weight > 0 else 0.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel, part
+from analytics.kernels import jit, jit_inner
 from analytics.methods.partitioning.growth import grow_by
 from analytics.methods.partitioning.limits import Limits
 from analytics.methods.partitioning.nodes import BETTER, NOWHERE, Split, Tree, cut_split, nowhere
@@ -19,7 +19,7 @@ from analytics.methods.partitioning.thresholds import (
     known_classes,
 )
 
-MOST_SUBSET_CATEGORIES = 12
+MAX_SUBSET_CATEGORIES = 12
 
 
 class Scoring(NamedTuple):
@@ -30,12 +30,12 @@ class Scoring(NamedTuple):
     fields: Ints  # those on offer
 
 
-@kernel
+@jit
 def grow(inputs: Inputs, root: NodeRows, limits: Limits, rules: Scoring) -> Tree:
     return grow_by(best_split, rules, inputs, root, limits)
 
 
-@kernel
+@jit
 def best_split(inputs: Inputs, sample: NodeRows, rules: Scoring) -> Split:
     """The split that lowers impurity most."""
     masses, pulls, totals = _weigh(sample, inputs.classes, rules)
@@ -64,7 +64,7 @@ def best_split(inputs: Inputs, sample: NodeRows, rules: Scoring) -> Split:
     return Split(best_field, np.empty(0), best_sides, NOWHERE, best)
 
 
-@part
+@jit_inner
 def _weigh(sample: NodeRows, classes: int, rules: Scoring) -> tuple[Floats, Floats, Floats]:
     """Each row's weight after the tilt; for variance, its pull on the mean; and the node's totals."""
     y, masses = sample.y, np.empty(len(sample.y)) if len(rules.tilt) else sample.weights
@@ -84,7 +84,7 @@ def _weigh(sample: NodeRows, classes: int, rules: Scoring) -> tuple[Floats, Floa
     return masses, pulls, totals
 
 
-@part
+@jit_inner
 def _by_category(
     inputs: Inputs, sample: NodeRows, field: int, masses: Floats, pulls: Floats, columns: int
 ) -> tuple[Floats, Floats]:
@@ -104,7 +104,7 @@ def _by_category(
     return table, sizes
 
 
-@part
+@jit_inner
 def _best_grouping(
     table: Floats, sizes: Floats, rules: Scoring, to_beat: float
 ) -> tuple[float, Ints]:
@@ -126,7 +126,7 @@ def _best_grouping(
         return to_beat, sides
 
     first, best, means = seen[0], to_beat, np.empty(count)
-    every_subset = columns > 2 and found <= MOST_SUBSET_CATEGORIES
+    every_subset = columns > 2 and found <= MAX_SUBSET_CATEGORIES
     for column in range(columns) if columns > 2 and not every_subset else range(1, 2):
         for i in range(found):
             means[seen[i]] = table[seen[i], column] / masses[seen[i]]
@@ -152,13 +152,13 @@ def _best_grouping(
     return best, sides
 
 
-@part
+@jit_inner
 def _goes_left(place: int, step: int, every_subset: bool) -> bool:
     """Subsets come in the order of a Gray code, in which each step moves just one category."""
     return (step ^ step >> 1) >> place & 1 == 1 if every_subset else place < step
 
 
-@part
+@jit_inner
 def _changed_bit(step: int) -> int:
     place = 0
     while not step >> place & 1:
@@ -166,7 +166,7 @@ def _changed_bit(step: int) -> int:
     return place
 
 
-@part
+@jit_inner
 def _sort_by(means: Floats, seen: Ints, count: int) -> None:
     """Shell's sort, which compiles in a fraction of the time that numpy's takes."""
     gap = count

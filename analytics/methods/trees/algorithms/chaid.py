@@ -37,7 +37,7 @@ from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.words import listed, number
 
-MOST_CATEGORIES = 127
+MAX_CATEGORIES = 127
 ACTIONS = {MERGED: "merged", SPLIT_AGAIN: "split again", TOO_SMALL: "merged, as too small"}
 
 
@@ -89,9 +89,9 @@ class Chaid(TreeMethod):
 
     def fit_tree(self, cases: Cases) -> TreeModel:
         model = super().fit_tree(cases)
-        if wide := [it.name for it in cases.inputs if len(it.categories) > MOST_CATEGORIES]:
+        if wide := [it.name for it in cases.inputs if len(it.categories) > MAX_CATEGORIES]:
             model.note(
-                f"CHAID passed over {listed(wide)}, with more than {MOST_CATEGORIES} categories. "
+                f"CHAID passed over {listed(wide)}, with more than {MAX_CATEGORIES} categories. "
                 "Merge some first.",
                 warning=True,
             )
@@ -161,7 +161,7 @@ class ChaidGrower(Grower):
         return {
             field: table[starts[field] : starts[field + 1]]
             for field, variable in enumerate(self.cases.inputs)
-            if len(variable.categories) <= MOST_CATEGORIES
+            if len(variable.categories) <= MAX_CATEGORIES
         }
 
     def _log_multiplier(self, field: int, start: Ints, after: int) -> float:

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import kernel, part
+from analytics.kernels import jit, jit_inner
 from analytics.methods.partitioning.nodes import NOWHERE
 from analytics.methods.partitioning.significance import ANOVA, PEARSON, Test, significance
 
 START, MERGED, SPLIT_AGAIN, TOO_SMALL = range(4)
-MOST_SUBSET_CATEGORIES = 12
+MAX_SUBSET_CATEGORIES = 12
 
 
 class Merging(NamedTuple):
@@ -65,7 +65,7 @@ def log_bonferroni(
     return log(comb(before - 1, after - 1))
 
 
-@kernel
+@jit
 def merge(
     table: Floats,
     ordinal: bool,
@@ -112,7 +112,7 @@ def merge(
                 actions[last], log_ps[last] = SPLIT_AGAIN, log_p
 
 
-@part
+@jit_inner
 def _weight(table: Floats, row: int, kind: int) -> float:
     weight = 0.0
     for k in range(1 if kind == ANOVA else table.shape[1]):
@@ -120,7 +120,7 @@ def _weight(table: Floats, row: int, kind: int) -> float:
     return weight
 
 
-@part
+@jit_inner
 def _sums(table: Floats, grouping: Ints) -> tuple[Floats, int]:
     sums, count = np.zeros(table.shape), 0
     for row in range(len(table)):
@@ -130,7 +130,7 @@ def _sums(table: Floats, grouping: Ints) -> tuple[Floats, int]:
     return sums, count
 
 
-@part
+@jit_inner
 def _most_alike(
     sums: Floats, ordinal: bool, kind: int, least: float, pairs: Floats, changed: int
 ) -> tuple[int, int]:
@@ -157,7 +157,7 @@ def _most_alike(
     return first, second
 
 
-@part
+@jit_inner
 def _split_again(
     table: Floats, grouping: Ints, group: int, ordinal: bool, kind: int, parted: Ints
 ) -> float:
@@ -165,7 +165,7 @@ def _split_again(
     size, members, best = len(table), 0, 0.0
     for row in range(size):
         members += grouping[row] == group
-    every_subset = not ordinal and members <= MOST_SUBSET_CATEGORIES
+    every_subset = not ordinal and members <= MAX_SUBSET_CATEGORIES
     sides = np.empty(size, np.int64)
     for trial in range((1 << (members - 1) if every_subset else 2 * members) if members > 2 else 0):
         place = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.partitioning.sample import Inputs, NodeRows
 from analytics.methods.partitioning.significance import ANOVA, PEARSON, significance
 
@@ -16,7 +16,7 @@ class Moments(NamedTuple):
     means: Floats
 
 
-@kernel
+@jit
 def field_tests(inputs: Inputs, sample: NodeRows, sizes: Floats, levene: bool) -> Floats:
     """A `Test` in each row: F or Levene's for an ordered field, and chi-square for the rest."""
     tests = np.zeros((len(sizes), 4))
@@ -39,7 +39,7 @@ def field_tests(inputs: Inputs, sample: NodeRows, sizes: Floats, levene: bool) -
     return tests
 
 
-@kernel
+@jit
 def field_moments(
     inputs: Inputs, sample: NodeRows, field: int, size: float, levene: bool
 ) -> Moments:
@@ -56,7 +56,7 @@ def field_moments(
     return class_moments(values, sample.y, sample.weights, inputs.classes)
 
 
-@kernel
+@jit
 def class_moments(values: Floats, y: Floats, weights: Floats, classes: int) -> Moments:
     table, means, centre = np.zeros((classes, 3)), np.empty(classes), 0.0
     for value in values:

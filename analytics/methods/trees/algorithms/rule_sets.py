@@ -14,7 +14,7 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Report, Series, Table
-from analytics.kernels import kernel
+from analytics.kernels import jit
 from analytics.methods.partitioning.conditions import Condition, Rule, merged, rule_of
 from analytics.methods.partitioning.nodes import NOWHERE
 from analytics.methods.partitioning.rule_list import RuleList, meets
@@ -25,7 +25,7 @@ from analytics.stats.impurity import shares_of
 from analytics.words import count, percent
 
 ERRORS_A_CONDITION = 0.3  # what a rule must save, to be worth reading
-MOST_JUDGED = 100_000  # rows, as the work is rows times leaves
+MAX_JUDGED = 100_000  # rows, as the work is rows times leaves
 
 
 class Simplified(NamedTuple):
@@ -35,7 +35,7 @@ class Simplified(NamedTuple):
 
 
 def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
-    cases = at_most(tree.training, MOST_JUDGED)
+    cases = at_most(tree.training, MAX_JUDGED)
     leaves = [place for place in tree.walk() if not tree.tree.children[place.node]]
     simplified = (
         _simplified(tree, leaves, cases, Pessimism.at(confidence)) if len(leaves) > 1 else []
@@ -85,7 +85,7 @@ def _simplified(
     return list(found.values())
 
 
-@kernel
+@jit
 def _needed(met: Ints, y: Ints, weights: Floats, answer: int, pessimism: Pessimism) -> Mask:
     """Drop conditions one by one, for as long as the pessimistic error rate does not rise."""
     (conditions, words), needed = met.shape, np.ones(len(met), np.bool_)
