@@ -17,7 +17,7 @@ from analytics.compose import scoring
 from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.prepare.columns import is_gappy
+from analytics.prepare.columns import is_too_incomplete
 from analytics.prepare.explore.audit import audit
 from analytics.prepare.registry import steps
 from benchmarks.harness import (
@@ -86,7 +86,7 @@ PEERS: dict[str, tuple[str, Callable[[pd.DataFrame], object]]] = {
 }
 
 
-def gappy(frame: pd.DataFrame) -> pd.DataFrame:
+def with_missing(frame: pd.DataFrame) -> pd.DataFrame:
     """With classes for a target, and gaps in one field at least."""
     return as_classes(frame).assign(x5=frame.x5.mask(frame.index % 20 == 0))
 
@@ -94,7 +94,7 @@ def gappy(frame: pd.DataFrame) -> pd.DataFrame:
 def table_of(frame: pd.DataFrame) -> Dataset:
     """Gappy fields are made inputs, or most steps would have nothing to do."""
     data = as_dataset(frame)
-    for name in [field.name for field in data.fields.values() if is_gappy(field)]:
+    for name in [field.name for field in data.fields.values() if is_too_incomplete(field)]:
         data = data.edit(name, role="input")
     return data
 
@@ -153,7 +153,7 @@ def run() -> Iterator[Result]:
     usual = [(size, mixed(rows)) for size, rows in SIZES.items()]
     taken = {}
     for shape, frame in chain(usual, awkward_shapes()):
-        for result in timed(shape, gappy(frame)):
+        for result in timed(shape, with_missing(frame)):
             taken[result.work] = result.ours
             yield result
     for name, _ in jobs():

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.base.partition import deal
+from analytics.base.partition import stratified_order
 from analytics.base.step import Recipe
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
@@ -70,7 +70,7 @@ class Cases:
         return [variable.name for variable in self.inputs]
 
     @cached_property
-    def gappy(self) -> list[bool]:
+    def has_missing(self) -> list[bool]:
         """Whether each input has any missing value."""
         return list(np.asarray(np.isnan(self.x).any(axis=0)).tolist())
 
@@ -89,14 +89,16 @@ class Cases:
 
     def complete(self) -> Self:
         """The rows with no missing input."""
-        return self.take(~np.asarray(np.isnan(self.x).any(axis=1))) if any(self.gappy) else self
+        return (
+            self.take(~np.asarray(np.isnan(self.x).any(axis=1))) if any(self.has_missing) else self
+        )
 
     def folds(self, count: int) -> Ints:
         """A fold for each row, even across classes. Copies of a row share their fold."""
         _, first, copy_of = np.unique(self.ids, return_index=True, return_inverse=True)
         strata = self.y[first] if self.classes else np.zeros(len(first), np.int64)
         folds = np.empty(len(first), np.int64)
-        folds[deal(strata, self.seed)] = np.arange(len(first)) % count
+        folds[stratified_order(strata, self.seed)] = np.arange(len(first)) % count
         return folds[copy_of]
 
 

@@ -43,14 +43,16 @@ class Method(Options):
     # Inputs are sorted by name, so that ties and random draws never depend on column order.
     # A method whose tables should follow the file turns this off, and breaks ties by name itself.
     sorts_inputs: ClassVar[bool] = True
-    competes: ClassVar[bool] = True  # whether automatic comparison tries it without being asked
+    auto_by_default: ClassVar[bool] = (
+        True  # whether automatic comparison tries it without being asked
+    )
     # Arguments that make `fit` work on `compose.example`, for the contract tests and the warm-up.
     example: ClassVar[dict[str, Any]] = {}
 
     @abstractmethod
     def fit(self, cases: Cases) -> Model: ...
 
-    def settled(self, data: Dataset, target: str | None) -> Self:
+    def resolve_options(self, data: Dataset, target: str | None) -> Self:
         """The method, with any option that the whole table settles filled in. It may ask."""
         return self
 

@@ -83,7 +83,7 @@ class Partition(Options):
             return _from_field(data, str(self.field))
 
         strata = self._strata(data, target)
-        order = deal(strata, self.seed)
+        order = stratified_order(strata, self.seed)
         sizes = np.bincount(strata)
         place_in_stratum = np.arange(len(data)) - np.repeat(sizes.cumsum() - sizes, sizes)
         share = 100 * (place_in_stratum + 0.5) / np.repeat(sizes, sizes)
@@ -111,7 +111,7 @@ class Partition(Options):
 ALL_ROWS = Partition(mode="all")
 
 
-def deal(strata: Ints, seed: int) -> Ints:
+def stratified_order(strata: Ints, seed: int) -> Ints:
     """The rows' indices, stratum by stratum, shuffled within each."""
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     return shuffled[np.argsort(strata[shuffled], kind="stable")]

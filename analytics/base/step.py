@@ -76,7 +76,7 @@ class Step(Options):
         """The fields that decide which rows it keeps."""
         return ()
 
-    def lacks(self) -> str:
+    def unset_option(self) -> str:
         """What to fill in, if the step would run but do nothing on any data."""
         return ""
 

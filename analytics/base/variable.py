@@ -19,7 +19,7 @@ MAX_DAYS = 1e7  # a coded value past this is no date
 
 @dataclass(frozen=True)
 class Variable:
-    """A number stays a number; a category becomes its place in `categories`."""
+    """A number stays a number; a category becomes its index in `categories`."""
 
     name: str
     categories: tuple[Code, ...] = ()
@@ -73,8 +73,8 @@ class Variable:
         moment = np.datetime64(int(np.floor(value * SECONDS_A_DAY + 1e-3)), "s")
         return str(moment.astype(f"M8[{self.calendar}]")).replace("T", " ")
 
-    def place(self, category: Code) -> int:
-        """The place of a category given by its code or by its label."""
+    def index_of(self, category: Code) -> int:
+        """The index of a category given by its code or by its label."""
         for names in ([code_text(code) for code in self.categories], list(self.labels)):
             if code_text(category) in names:
                 return names.index(code_text(category))

@@ -113,7 +113,7 @@ def _predict(model: Model, rows: Dataset, target: Variable, rules: ScoringRules)
         raise InputError("This model gives no prediction for some rows. Submit another.")
     if not target.is_category:
         return replace(truth, predicted=estimates)
-    columns = np.array([target.place(code) for code in model.target.categories])
+    columns = np.array([target.index_of(code) for code in model.target.categories])
     probabilities = np.zeros_like(truth.probabilities)
     probabilities[:, columns] = estimates
     return replace(truth, predicted=columns[model.decide(estimates)], probabilities=probabilities)

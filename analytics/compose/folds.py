@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Ints
-from analytics.base.partition import TEST, TRAIN, UNUSED, deal
+from analytics.base.partition import TEST, TRAIN, UNUSED, stratified_order
 from analytics.compose.fitting import fit_run
 from analytics.compose.predicting import predictions_for
 from analytics.compose.preparation.prepared import assign_parts, made_classes
@@ -35,7 +35,7 @@ def folds_of(run: Run, data: Dataset, count: int) -> Ints:
         column, level = data.column(str(name)), run.source.configure(data).field(str(name)).level
         strata = pd.factorize(column if level in ("flag", "nominal") else column.isna())[0]
     folds = np.full(len(data), UNUSED)
-    folds[training[deal(strata[training], run.source.partition.seed)]] = (
+    folds[training[stratified_order(strata[training], run.source.partition.seed)]] = (
         np.arange(len(training)) % count
     )
     return folds

@@ -78,7 +78,7 @@ class SplitModel(Model):
         for model, rows in self._routes(data):
             own = model.estimate_rows(data.take(rows))
             if self.target.is_category:  # a group may have seen only some of the classes
-                seen = [self.target.place(code) for code in model.target.categories]
+                seen = [self.target.index_of(code) for code in model.target.categories]
                 own = own @ np.eye(estimates.shape[1])[seen]
             estimates[rows] = own
         return estimates

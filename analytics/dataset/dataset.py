@@ -27,7 +27,7 @@ class Dataset:
     fields: dict[str, Field]
     notes: tuple[str, ...] = ()  # what reading the file involved
     # By field and row, what the file held where it was read as missing: None, or a missing code.
-    gaps: Mapping[str, pd.Categorical] = attribute(default_factory=dict)
+    missing_text: Mapping[str, pd.Categorical] = attribute(default_factory=dict)
     _columns: dict[str, pd.Series] = attribute(default_factory=dict, init=False, repr=False)
     _results: dict[Hashable, Any] = attribute(default_factory=dict, init=False, repr=False)
 
@@ -68,8 +68,8 @@ class Dataset:
         """The rows at these positions. The index keeps each row's place in the original table."""
         if rows.dtype == np.bool_ and rows.all():
             return self
-        gaps = {name: cells[rows] for name, cells in self.gaps.items()}
-        return replace(self, frame=self.frame.iloc[rows], gaps=gaps)
+        missing_text = {name: cells[rows] for name, cells in self.missing_text.items()}
+        return replace(self, frame=self.frame.iloc[rows], missing_text=missing_text)
 
     def select(self, names: Iterable[str]) -> Self:
         fields = {name: self.field(name) for name in names}
@@ -107,9 +107,9 @@ def as_dataset(
 ) -> Dataset:
     """A copy ready for modelling: rows numbered from 0, text as categories, every column a field."""
     notes: tuple[str, ...] = ()
-    gaps: Mapping[str, pd.Categorical] = {}
+    missing_text: Mapping[str, pd.Categorical] = {}
     if isinstance(data, Dataset):
-        data, declared, notes, gaps = data.frame, data.fields, data.notes, data.gaps
+        data, declared, notes, missing_text = data.frame, data.fields, data.notes, data.missing_text
     if not isinstance(data, pd.DataFrame):
         raise InputError("The data must be a pandas DataFrame, or a table from read_table.")
     names = list(map(str, given := data.columns.tolist()))
@@ -126,7 +126,7 @@ def as_dataset(
         if column is not original:
             frame.isetitem(index, column.array)
         fields[name] = (declared or {}).get(name) or infer_field(name, column)
-    return Dataset(frame, fields, notes, gaps)._with_cached(columns)
+    return Dataset(frame, fields, notes, missing_text)._with_cached(columns)
 
 
 def is_missing_code(column: pd.Series, ranges: Iterable[tuple[Code, Code]]) -> Mask:

@@ -34,8 +34,8 @@ def write_sav(data: Dataset, settings: Sequence[Setting] = ()) -> bytes:
     for name, field in fields.items():
         if ranges := _usable_ranges(columns[name], field.missing_codes):
             missing_ranges[name] = list(map(_spss_range, ranges))
-            if field.name in data.gaps:
-                columns[name] = _restore_codes(columns[name], data.gaps[field.name], ranges)
+            if field.name in data.missing_text:
+                columns[name] = _restore_codes(columns[name], data.missing_text[field.name], ranges)
         if (column := data.frame[field.name]).dtype.kind == "M":
             date_formats[name] = "DATE11" if has_whole_days(column) else "DATETIME20"
     renamed = [line._replace(name=name) for name, line in zip(fields, settings, strict=False)]

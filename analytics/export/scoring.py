@@ -86,7 +86,7 @@ def _with_outputs(model: Model, rows: Dataset, matched: Dataset, parts: Ints | N
         chosen = np.nan_to_num(target.encode(outputs["prediction"])).astype(np.intp)
         outputs.insert(1, "confidence", probabilities[np.arange(len(probabilities)), chosen])
 
-    for name in rows.gaps.keys() & matched.fields.keys():
+    for name in rows.missing_text.keys() & matched.fields.keys():
         if matched.column(name).dtype.kind == "O":  # so that None is not written out as a blank
             rows = rows.assign(name, matched.column(name), matched.field(name))
     prefix = ""

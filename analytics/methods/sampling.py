@@ -5,7 +5,7 @@ import numpy as np
 from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
-from analytics.base.partition import deal
+from analytics.base.partition import stratified_order
 
 
 def sample_rows(n_rows: int, max_rows: int, seed: int) -> Ints:
@@ -18,7 +18,9 @@ def at_most(cases: Cases, rows: int) -> Cases:
     """A random sample, in which each class keeps its share and at least one row."""
     if len(cases) <= rows:
         return cases
-    order = deal(cases.y if cases.classes else np.zeros(len(cases), np.int64), cases.seed)
+    order = stratified_order(
+        cases.y if cases.classes else np.zeros(len(cases), np.int64), cases.seed
+    )
     chosen = order[np.linspace(0, len(cases) - 1, rows).astype(np.intp)]
     if cases.classes:
         absent = order[~np.isin(cases.y[order], cases.y[chosen])]

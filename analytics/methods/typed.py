@@ -34,7 +34,7 @@ def read_value(variable: Variable, text: str, title: str, seen: Floats | None = 
     `seen` holds values of the field, which settle a number that can be read in two ways.
     """
     if variable.is_category:
-        return variable.place(text)
+        return variable.index_of(text)
     if not variable.calendar:
         return read_number(text, title, quantity_of(seen))
     with suppress(ValueError):

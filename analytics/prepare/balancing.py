@@ -50,7 +50,7 @@ class Balance(Step):
         when={"method": "custom"},
     )
 
-    def lacks(self) -> str:
+    def unset_option(self) -> str:
         does_nothing = self.method == "custom" and set(self.factors.values()) <= {1}
         return "Give a class a factor other than 1." if does_nothing else ""
 
@@ -65,7 +65,7 @@ class Balance(Step):
         factors, present = np.ones(len(totals)), totals > 0
         if self.method == "custom":
             for category, factor in self.factors.items():
-                factors[variable.place(category)] = factor
+                factors[variable.index_of(category)] = factor
         elif present.any():
             goal = totals[present].min() if self.method == "reduce" else totals.max()
             factors[present] = goal / totals[present]

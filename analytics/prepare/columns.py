@@ -43,7 +43,7 @@ def unused_name(data: Dataset, name: str, taken: Container[str] = ()) -> str:
     return name
 
 
-def is_gappy(field: Field) -> bool:
+def is_too_incomplete(field: Field) -> bool:
     """Whether only its missing values keep it from being an input."""
     return field.role == "none" and field.caveat.endswith("% missing")
 

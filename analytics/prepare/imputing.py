@@ -27,7 +27,7 @@ from analytics.prepare.columns import (
     chosen_fields,
     encode_finite,
     fields_option,
-    is_gappy,
+    is_too_incomplete,
     unused_name,
     without_target,
 )
@@ -92,7 +92,7 @@ class Impute(Step):
     def _fill(self, train: Dataset, name: str, by_tree: bool) -> "Fill":
         field, column = train.field(name), train.column(name)
         is_number = field.level == "continuous"
-        if is_gappy(field):
+        if is_too_incomplete(field):
             field = field.but(role="input", caveat="")
         value: Any
         if self.method == "constant":
@@ -255,7 +255,9 @@ class MarkMissing(Step):
 
 
 def _skipped_notice(train: Dataset, fields: tuple[str, ...]) -> list[Notice]:
-    names = [] if fields else [name for name, field in train.fields.items() if is_gappy(field)]
+    names = (
+        [] if fields else [name for name, field in train.fields.items() if is_too_incomplete(field)]
+    )
     text = f"Left alone, as too gappy to be inputs: {listed(names)}. Choose them to include them."
     return [warning(text)] if names else []
 

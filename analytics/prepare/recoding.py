@@ -65,7 +65,7 @@ class Recode(Step):
         {}, "New names", "Empty keeps the name.", widget="per_class", of="field"
     )
 
-    def lacks(self) -> str:
+    def unset_option(self) -> str:
         is_given = self.rare or any(name.strip() for name in self.names.values())
         return "" if is_given else "Give a category a new name, or a share under which to merge."
 

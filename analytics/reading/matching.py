@@ -87,8 +87,10 @@ def matched(
         if own_fields and own_fields[own].value_labels:
             column = _recode_by_label(column, own_fields[own], training)
         if training.kind == "text":
-            if own in data.gaps:
-                column = _restore_words(column, data.gaps[own], training.codes, notation.missing)
+            if own in data.missing_text:
+                column = _restore_words(
+                    column, data.missing_text[own], training.codes, notation.missing
+                )
             column = _recode(mask_missing(column, missing), training)
         elif _kind(column) == "text":
             column = _parse_like(mask_missing(column, missing), training, reading)

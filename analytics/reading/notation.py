@@ -26,7 +26,7 @@ def with_notation(
     data: Dataset, cells: Mapping[str, pa.ChunkedArray], exact: Collection[str] = ()
 ) -> Dataset:
     """Record each field's notation from its `cells`. The `exact` ones were stored as numbers."""
-    fields, missing_text = dict(data.fields), dict(data.gaps)
+    fields, missing_text = dict(data.fields), dict(data.missing_text)
     for name, column in data.frame.items():
         text, values = cells[name], column.values
         if values.dtype.kind not in "iufM":
@@ -43,7 +43,7 @@ def with_notation(
             mark = None if name in exact else _decimal_mark(examples)
             notation = Notation(decimal=mark, percent=any("%" in cell for cell, _ in examples))
         fields[name] = fields[name].but(notation=notation)
-    return replace(data, fields=fields, gaps=missing_text)
+    return replace(data, fields=fields, missing_text=missing_text)
 
 
 def with_choices(data: Dataset, reading: Reading) -> Dataset:

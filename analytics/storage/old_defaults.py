@@ -158,7 +158,7 @@ def _variants(options: dict[str, Any], kind: TargetKind | None) -> dict[str, Any
     for key, old in OLD_DEFAULTS.items():
         method = method_class(key)
         suits = method.purpose == "predict" and kind in (None, *method.targets)
-        unasked = suits and (method.competes or key in variants)
+        unasked = suits and (method.auto_by_default or key in variants)
         if key in options["methods"] if options.get("methods") else unasked:
             variants[key] = {name: [value] for name, value in old.items()} | variants.get(key, {})
     return variants

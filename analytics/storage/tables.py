@@ -16,7 +16,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
 from analytics.reading.formats.parquet import ABOUT, ABOUT_KEY
 
-GAPS_KEY = b"chalkfit gaps"
+MISSING_TEXT_KEY = b"chalkfit gaps"
 
 
 def save_table(data: Dataset, folder: Path) -> str:
@@ -24,8 +24,10 @@ def save_table(data: Dataset, folder: Path) -> str:
     table = pa.Table.from_pandas(data.frame, preserve_index=False)
     description = ABOUT.dump_json((list(data.fields.values()), data.notes))
     metadata = table.schema.metadata | {ABOUT_KEY: description}
-    if data.gaps:
-        metadata[GAPS_KEY] = base64.b64encode(pd.DataFrame(data.gaps).to_parquet(index=False))
+    if data.missing_text:
+        metadata[MISSING_TEXT_KEY] = base64.b64encode(
+            pd.DataFrame(data.missing_text).to_parquet(index=False)
+        )
     table = table.replace_schema_metadata(metadata)
     draft = folder / f"{uuid4().hex}.draft"
     try:
@@ -49,9 +51,9 @@ def load_table(path: Path) -> Dataset:
     except (OSError, pa.ArrowInvalid) as error:
         raise InputError("The saved copy of this data set is lost. Upload it again.") from error
     fields, notes = ABOUT.validate_json(table.schema.metadata[ABOUT_KEY])
-    gaps = {}
-    if packed := table.schema.metadata.get(GAPS_KEY):
+    missing_text = {}
+    if packed := table.schema.metadata.get(MISSING_TEXT_KEY):
         cells = pd.read_parquet(io.BytesIO(base64.b64decode(packed)))
-        gaps = {name: pd.Categorical(column) for name, column in cells.items()}
+        missing_text = {name: pd.Categorical(column) for name, column in cells.items()}
     named = {field.name: field for field in fields}
-    return as_dataset(Dataset(table.to_pandas(), named, notes, gaps))
+    return as_dataset(Dataset(table.to_pandas(), named, notes, missing_text))

@@ -42,7 +42,7 @@ class RecipeBook:
 
     def check(self, steps: Steps, index: int) -> None:
         """Refuse the step at `index` if it is empty, or cannot run."""
-        if lacking := steps[index].build().lacks():
+        if lacking := steps[index].build().unset_option():
             raise InputError(lacking)
         data = self._data
         found = self.user.datasets.overview(data.but(source=data.source.but(recipe=steps)))

@@ -37,7 +37,7 @@ def test_by_default_every_method_runs_and_the_winner_predicts(target, kind):
     model = fit("auto", FRAME.head(200), target, INPUTS, folds=2)
     ranking = model.tables["Ranking"]
     assert set(ranking.index[:-2]) == {
-        method.title for method in predictors(kind).values() if method.competes
+        method.title for method in predictors(kind).values() if method.auto_by_default
     }
     lead = ranking.iloc[:-2, 0]
     assert lead.is_monotonic_increasing if kind == "number" else lead.is_monotonic_decreasing

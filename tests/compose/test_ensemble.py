@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from analytics import InputError, Partition, fit
-from analytics.compose.ensemble.members import Member, Opinions
+from analytics.compose.ensemble.members import Member, MemberOutputs
 from analytics.compose.ensemble.rules import Vote
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.folds import folds_of
@@ -26,7 +26,7 @@ MEMORISER = {
 
 def winners(rule, yes, **settings):
     estimates = np.stack([1 - np.array(yes), np.array(yes)], axis=2).transpose(1, 0, 2)
-    combined = Vote(rule, **settings)(Opinions(estimates, estimates.argmax(axis=2)))
+    combined = Vote(rule, **settings)(MemberOutputs(estimates, estimates.argmax(axis=2)))
     assert np.allclose(combined.sum(axis=1), 1)
     return combined.argmax(axis=1).tolist()
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from analytics import InputError, Partition, fit
-from analytics.base.gaps import CompleteRows
+from analytics.base.complete_rows import CompleteRows
 from analytics.base.report import Report
 from analytics.compose.assessment import assess
 from analytics.compose.composite import Composite

@@ -109,7 +109,7 @@ class Criteria(Stakes):
                     raise InputError(
                         f"The cost of {actual} as {predicted} is negative. Correct it."
                     )
-                charges[cases.target.place(actual), cases.target.place(predicted)] = charge
+                charges[cases.target.index_of(actual), cases.target.index_of(predicted)] = charge
 
         def lift(p: Predictions) -> float:
             return Ranking.of(p, p.positive).lift_at(self.lift_at / 100)

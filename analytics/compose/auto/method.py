@@ -174,7 +174,11 @@ class Auto(Criteria, Composite, Predictor):
         if self.named_fields():  # a row's revenue is often known only after the event
             run = run.but(inputs=tuple(cases.names))
         suitable = predictors(target_kind(cases.target))
-        usual = [key for key, method in suitable.items() if method.competes or key in self.variants]
+        usual = [
+            key
+            for key, method in suitable.items()
+            if method.auto_by_default or key in self.variants
+        ]
         keys = list(dict.fromkeys(self.methods or usual))
         for key in (*keys, *self.variants):
             if method_class(key).purpose != "predict" or issubclass(method_class(key), Composite):

@@ -60,7 +60,7 @@ class Member(Spec):
         return ensemble.but(source=source, **own)
 
 
-class Opinions(NamedTuple):
+class MemberOutputs(NamedTuple):
     estimates: Floats  # members by rows (by classes)
     votes: Ints  # members by rows: each one's own decision, which may allow for its costs
 

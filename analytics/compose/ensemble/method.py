@@ -12,7 +12,7 @@ from analytics.base.cases import Cases
 from analytics.base.method import Method, Predictor
 from analytics.base.model import Model
 from analytics.compose.composite import Composite, Failure, Task
-from analytics.compose.ensemble.members import Member, Opinions
+from analytics.compose.ensemble.members import Member, MemberOutputs
 from analytics.compose.ensemble.model import EnsembleModel
 from analytics.compose.ensemble.options import OF_COPIES, EnsembleOptions
 from analytics.compose.ensemble.rules import NUMBER_RULES, PlattScaling, Vote
@@ -80,7 +80,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         combiner: Vote | Stack | ErrorModel = self._vote(cases)
         if trials := results[len(names) :]:
             rows = cases if own_inputs else cases.but(x=cases.x[:, :0], inputs=())
-            out_of_fold, rows = Opinions.held_out([trial.groups for trial in trials], rows)
+            out_of_fold, rows = MemberOutputs.held_out([trial.groups for trial in trials], rows)
             combiner = self._learn(run, names, out_of_fold, rows)
         return EnsembleModel(prepared, self._name(names, combiner), members, combiner, own_inputs)
 
@@ -114,7 +114,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         return Vote(rule or ("confidence" if cases.classes else "mean"), self.ties, cases.seed)
 
     def _learn(
-        self, run: Run, names: list[str], out_of_fold: Opinions, rows: Cases
+        self, run: Run, names: list[str], out_of_fold: MemberOutputs, rows: Cases
     ) -> Vote | Stack | ErrorModel:
         vote = self._vote(rows)
         if self.approach == "rule":

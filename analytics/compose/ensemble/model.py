@@ -8,7 +8,7 @@ from analytics.base.cases import encode
 from analytics.base.model import Model
 from analytics.base.partition import PART_NAMES, PARTS, TEST
 from analytics.base.report import Block, Chart, Format, Report, Series, Table
-from analytics.compose.ensemble.members import Opinions
+from analytics.compose.ensemble.members import MemberOutputs
 from analytics.compose.ensemble.rules import Vote
 from analytics.compose.ensemble.second_level import ErrorModel, Stack
 from analytics.compose.predicting import predictions_of
@@ -60,7 +60,7 @@ class EnsembleModel(Model):
         raise InputError("An ensemble scores whole rows, since each member codes them its own way.")
 
     def estimate_rows(self, data: Dataset) -> Floats:
-        return self.combiner(Opinions.of(list(self.members.values()), data), self._own_x(data))
+        return self.combiner(MemberOutputs.of(list(self.members.values()), data), self._own_x(data))
 
     def encode(self, data: Dataset) -> Floats:
         columns = dict(
@@ -128,7 +128,7 @@ class EnsembleModel(Model):
     def _error_report(
         self, errors: ErrorModel, after: Predictions, rows: Dataset, rows_name: str
     ) -> Report:
-        first = errors.first(Opinions.of(list(self.members.values()), rows))
+        first = errors.first(MemberOutputs.of(list(self.members.values()), rows))
         before = after.but(predicted=first.argmax(axis=1) if after.classes else first)
         hard = errors.is_hard(self._own_x(rows))
         name = "Accuracy" if after.classes else "MAE"
@@ -167,7 +167,7 @@ class EnsembleModel(Model):
         return found + _second_level(errors.second) if errors.second else found
 
     def _adjusted(self, after: Predictions, rows: Dataset, rows_name: str) -> Report:
-        raw = Opinions.of(list(self.members.values()), rows).estimates.mean(axis=0)
+        raw = MemberOutputs.of(list(self.members.values()), rows).estimates.mean(axis=0)
         curves = {
             "Raw": calibration(after.but(probabilities=raw), after.positive),
             "Adjusted": calibration(after, after.positive),

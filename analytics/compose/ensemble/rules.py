@@ -8,7 +8,7 @@ from scipy.special import logit, softmax
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.compose.ensemble.members import Opinions
+from analytics.compose.ensemble.members import MemberOutputs
 from analytics.stats.calibration import platt_scaling
 
 Rule = Literal["voting", "confidence", "highest", "propensity", "average", "mean", "median"]
@@ -28,7 +28,7 @@ class PlattScaling:
     lines: Floats  # members by classes by (slope, intercept)
 
     @classmethod
-    def learn(cls, out_of_fold: Opinions, cases: Cases) -> Self:
+    def learn(cls, out_of_fold: MemberOutputs, cases: Cases) -> Self:
         lines = [
             [
                 platt_scaling(scores, cases.y == k, cases.weights)
@@ -50,7 +50,7 @@ class Vote:
     seed: int = 0
     adjustment: PlattScaling | None = None
 
-    def __call__(self, outputs: Opinions, _: Floats | None = None) -> Floats:
+    def __call__(self, outputs: MemberOutputs, _: Floats | None = None) -> Floats:
         raw, votes = outputs
         if self.rule == "median":
             return np.asarray(np.median(raw, axis=0))

@@ -15,7 +15,7 @@ from analytics.base.cases import Cases
 from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.variable import Variable
-from analytics.compose.ensemble.members import Opinions
+from analytics.compose.ensemble.members import MemberOutputs
 from analytics.compose.ensemble.rules import Vote, log_odds
 from analytics.methods.trees.algorithms.cart import Cart
 
@@ -33,7 +33,7 @@ class Stack:
 
     @classmethod
     def learn(
-        cls, method: Method, out_of_fold: Opinions, cases: Cases, names: Sequence[str]
+        cls, method: Method, out_of_fold: MemberOutputs, cases: Cases, names: Sequence[str]
     ) -> Self:
         labels = cases.target.labels
         classes = [cases.positive] if len(labels) == 2 else list(range(1, len(labels)))
@@ -47,11 +47,11 @@ class Stack:
         )
         return cls(method.train(stacked), classes)
 
-    def __call__(self, outputs: Opinions, x: Floats) -> Floats:
+    def __call__(self, outputs: MemberOutputs, x: Floats) -> Floats:
         return self.second.estimate(_columns(outputs, self.classes, x))
 
 
-def _columns(outputs: Opinions, classes: list[int], x: Floats) -> Floats:
+def _columns(outputs: MemberOutputs, classes: list[int], x: Floats) -> Floats:
     predicted = log_odds(outputs.estimates[:, :, classes]) if classes else outputs.estimates
     return np.asfortranarray(np.column_stack([*predicted, x]))
 
@@ -68,7 +68,7 @@ class ErrorModel:
 
     @classmethod
     def find(
-        cls, first: Vote, out_of_fold: Opinions, cases: Cases, tolerance: float | None
+        cls, first: Vote, out_of_fold: MemberOutputs, cases: Cases, tolerance: float | None
     ) -> Self:
         errors = _errors(first(out_of_fold), cases)
         if tolerance is None or cases.classes:
@@ -79,7 +79,7 @@ class ErrorModel:
         return cls(first, error_tree, min(1.5 * rate, (1 + rate) / 2))
 
     def with_second(
-        self, method: Method, out_of_fold: Opinions, cases: Cases, *, only_if_better: bool
+        self, method: Method, out_of_fold: MemberOutputs, cases: Cases, *, only_if_better: bool
     ) -> Self:
         is_hard = self.is_hard(cases.x)
         hard = cases.take(is_hard)
@@ -104,7 +104,7 @@ class ErrorModel:
     def is_hard(self, x: Floats) -> Mask:
         return np.asarray(self.error_tree.estimate(x)[:, 1] > self.threshold)
 
-    def __call__(self, outputs: Opinions, x: Floats) -> Floats:
+    def __call__(self, outputs: MemberOutputs, x: Floats) -> Floats:
         estimates = self.first(outputs)
         if self.second and (hard := self.is_hard(x)).any():
             own = self.second.estimate(np.asfortranarray(x[hard]))

@@ -30,7 +30,7 @@ def typed_future(
             raise InputError(f"Future values are given for {name}, which is not an input.")
         variable, values = variables[name], typed if isinstance(typed, tuple) else [typed]
         if variable.is_category:
-            coded = np.array([variable.place(value) for value in values], np.float64)
+            coded = np.array([variable.index_of(value) for value in values], np.float64)
         else:
             text, title = "; ".join(map(str, values)), f"Each future value of {name}"
             are_numbers = all(isinstance(value, float) for value in values)

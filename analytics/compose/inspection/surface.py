@@ -40,7 +40,9 @@ class Surface(AnyModelProbe):
         means = np.average(estimates, axis=1, weights=rows.cases.weights)
         subject, labels = f"Predicted {model.target.name}", model.target.labels
         if labels:
-            chosen = model.target.place(self.of_class) if self.of_class else model.training.positive
+            chosen = (
+                model.target.index_of(self.of_class) if self.of_class else model.training.positive
+            )
             subject, means = f"Probability of “{labels[chosen]}”", means[:, chosen]
         series = [Series(kind="heatmap", x=x_axis, y=y_axis, z=means.reshape(len(ys), len(xs)))]
         if labels and all(isinstance(axis[0], float) for axis in (x_axis, y_axis)):

@@ -191,7 +191,7 @@ def _check_finite(cases: Cases) -> None:
 
 def _positive(target: Variable, chosen: str | None, prepared: Prepared) -> int:
     if chosen is not None:
-        return target.place(chosen)
+        return target.index_of(chosen)
     if (place := named_positive(target)) is not None:
         return place
     # The rows before any balancing, which would make the classes tie.

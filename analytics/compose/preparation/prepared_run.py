@@ -29,11 +29,13 @@ class PreparedRun:
         method = run.build()
         source = run.source if method.uses_partition else run.source.but(partition=ALL_ROWS)
         rows = prepare(source, raw, run.target, run.seed, parts, for_fit=True)
-        return cls(run, method.settled(rows.data, run.target), raw, rows, parts is not None)
+        return cls(run, method.resolve_options(rows.data, run.target), raw, rows, parts is not None)
 
     def with_run(self, run: Run) -> Self:
         """The same rows, for a Run that differs only in its method, options or inputs."""
-        return replace(self, run=run, method=run.build().settled(self.rows.data, run.target))
+        return replace(
+            self, run=run, method=run.build().resolve_options(self.rows.data, run.target)
+        )
 
     @cached_property
     def _coded(self) -> tuple[Cases, list[Notice]]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from analytics.base.gaps import CompleteRows
+from analytics.base.complete_rows import CompleteRows
 from analytics.base.options import Options, option
 
 

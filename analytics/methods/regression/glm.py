@@ -32,7 +32,7 @@ class Glm(Boostable, WeightedRegression):
     key = "glm"
     title = "Generalised linear model"
     targets = ("number",)
-    competes = False  # at its defaults it is the linear model
+    auto_by_default = False  # at its defaults it is the linear model
     probes = (OneCase,)
 
     family: Family = option(

@@ -74,7 +74,7 @@ class Logistic(Boostable, WeightedRegression):
     def fit(self, cases: Cases) -> "LogisticModel":
         base = 1 - cases.positive if cases.classes == 2 else 0
         if self.base is not None:
-            base = cases.target.place(self.base)
+            base = cases.target.index_of(self.base)
         order = np.array([base, *(k for k in range(cases.classes) if k != base)])
         contrasts = dict.fromkeys(self.contrast_fields or cases.names, self.contrast)
         selection, search, matrix = self._select(cases, order, contrasts)

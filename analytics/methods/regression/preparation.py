@@ -55,7 +55,7 @@ class Preparation(NamedTuple):
     def references(self, cases: Cases, chosen: dict[str, str]) -> dict[str, str]:
         """Chosen reference categories become the groups that hold them."""
         return chosen | {
-            old.name: new.variable.labels[new.groups[old.place(chosen[old.name])]]
+            old.name: new.variable.labels[new.groups[old.index_of(chosen[old.name])]]
             for old, new in zip(cases.inputs, self.recodings, strict=True)
             if old.name in chosen and new.groups is not None
         }

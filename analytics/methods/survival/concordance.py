@@ -10,13 +10,13 @@ from analytics.kernels import jit
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets
 
 
-def concordance(lives: Lifetimes, scores: Floats) -> float:
+def concordance(lifetimes: Lifetimes, scores: Floats) -> float:
     if not len(scores):
         return np.nan
-    sets = RiskSets.of(lives)
+    sets = RiskSets.of(lifetimes)
     ranks = np.unique(np.round(scores, 12), return_inverse=True)[1]
     order = np.lexsort((sets.event, -sets.slot))  # latest first, and censored rows before events
-    concordant, pairs = _count_pairs(order, ranks, sets, lives.weights)
+    concordant, pairs = _count_pairs(order, ranks, sets, lifetimes.weights)
     return concordant / pairs if pairs else np.nan
 
 

@@ -62,7 +62,7 @@ class Cox(Regression, SurvivalOptions):
         """The data set's target, which for an upload is a guess, need not be the event."""
         return field.role == "input" or (field.role == "target" and not field.caveat)
 
-    def settled(self, data: Dataset, target: str | None) -> Self:
+    def resolve_options(self, data: Dataset, target: str | None) -> Self:
         return resolve_fields(self, data, target) if target else self
 
     def needed_outcomes(self, cases: Cases) -> list[Mask]:
@@ -122,13 +122,13 @@ class CoxSearch(LikelihoodSearch):
     likelihood: PartialLikelihood
 
     def __init__(self, method: Cox, cases: Cases, matrix: Floats) -> None:
-        lives = method.lifetimes(cases)
-        if not lives.event.any():
+        lifetimes = method.lifetimes(cases)
+        if not lifetimes.event.any():
             raise InputError(
                 f"Every usable row is censored: none has {cases.target.name} = "
                 f"{cases.target.labels[cases.positive]}. Choose another event value."
             )
-        likelihood = PartialLikelihood(lives, method.ties == "efron")
+        likelihood = PartialLikelihood(lifetimes, method.ties == "efron")
         if np.isinf(likelihood.null.deviance):
             raise InputError(
                 f"The weights of some rows at risk of {cases.target.name} are too near zero to "

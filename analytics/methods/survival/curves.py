@@ -56,17 +56,20 @@ def kaplan_meier(
     return table.sort_index()
 
 
-def log_rank(lives: Lifetimes) -> dict[str, float]:
+def log_rank(lifetimes: Lifetimes) -> dict[str, float]:
     """Whether the strata, taken as groups, share one survival curve (Mantel 1966).
 
     With U the groups' observed minus expected events and V its covariance, chi-square = U' V⁻¹ U.
     statsmodels' test takes no weights, and lifelines' no late entry.
     """
-    sets, groups = RiskSets.of(lives.pooled()), np.unique(lives.stratum)
-    at_risk = np.array([sets.at_risk(lives.weights * (lives.stratum == k)) for k in groups])
+    sets, groups = RiskSets.of(lifetimes.pooled()), np.unique(lifetimes.stratum)
+    at_risk = np.array([sets.at_risk(lifetimes.weights * (lifetimes.stratum == k)) for k in groups])
     total = at_risk.sum(axis=0)
     shares = at_risk / total
-    excess = np.bincount(lives.stratum, lives.weights * lives.event)[groups] - shares @ sets.events
+    excess = (
+        np.bincount(lifetimes.stratum, lifetimes.weights * lifetimes.event)[groups]
+        - shares @ sets.events
+    )
     ties = np.ones(len(total))
     np.divide(total - sets.events, total - 1, out=ties, where=total > 1 + 1e-9)
     variances = shares * sets.events * ties
@@ -76,19 +79,21 @@ def log_rank(lives: Lifetimes) -> dict[str, float]:
 
 
 def compare_groups(
-    lives: Lifetimes, names: Sequence[str], by: str, time: str
+    lifetimes: Lifetimes, names: Sequence[str], by: str, time: str
 ) -> tuple[str, list[Block]]:
     """A reading, and the Kaplan-Meier curves and tables, for groups given as strata."""
     if len(names) > MAX_GROUPS:
         raise InputError(
             f"{by} has {len(names):,} values; curves can show {MAX_GROUPS}. Merge some."
         )
-    members = {names[k]: lives.take(lives.stratum == k) for k in np.unique(lives.stratum)}
+    members = {
+        names[k]: lifetimes.take(lifetimes.stratum == k) for k in np.unique(lifetimes.stratum)
+    }
     tables = {
         name: kaplan_meier(g.time, g.event, g.weights, g.entry) for name, g in members.items()
     }
     groups = pd.Index(list(members), name=by or "Group")
-    ticks = _tick_times(lives.time.max())
+    ticks = _tick_times(lifetimes.time.max())
     at_risk = [{number(t): _at_risk(group, t) for t in ticks} for group in members.values()]
     medians = pd.DataFrame(map(_summary, tables.values()), groups)
     blocks: list[Block] = [
@@ -107,7 +112,7 @@ def compare_groups(
             "the curve falls to zero too early and its median means little."
         )
     if len(members) > 1:
-        test = log_rank(lives)
+        test = log_rank(lifetimes)
         blocks.append(Table.of("Log-rank test", pd.DataFrame([test])))
         reading += f" The log-rank test finds {'a' if test['p'] < 0.05 else 'no clear'} difference by {by}."
     shown = {name: t.iloc[evenly_spaced(len(t), MAX_LISTED)] for name, t in tables.items()}
@@ -137,9 +142,9 @@ def _kaplan_meier_chart(tables: Mapping[str, pd.DataFrame], time: str) -> Chart:
     )
 
 
-def _at_risk(lives: Lifetimes, time: float) -> float:
-    entered = True if lives.entry is None else (lives.entry < time) | (lives.entry == 0)
-    return float(lives.weights[entered & (lives.time >= time)].sum())
+def _at_risk(lifetimes: Lifetimes, time: float) -> float:
+    entered = True if lifetimes.entry is None else (lifetimes.entry < time) | (lifetimes.entry == 0)
+    return float(lifetimes.weights[entered & (lifetimes.time >= time)].sum())
 
 
 def _tick_times(longest: float) -> list[float]:

@@ -41,7 +41,7 @@ def speaks_of_event(name: str, labels: Iterable[str]) -> bool:
 def event_index(target: Variable, chosen: str | None) -> int:
     """The event's index among the categories. How often each occurs says nothing about it."""
     if chosen is not None:
-        return target.place(chosen)
+        return target.index_of(chosen)
     codes = [code_text(code) for code in target.categories]
     for index in (_by_words(target.labels), _by_convention(target, codes)):
         if index is not None:

@@ -21,10 +21,10 @@ class PartialLikelihood(Likelihood):
     A point's means are each row's expected number of events.
     """
 
-    def __init__(self, lives: Lifetimes, efron: bool) -> None:
-        self.lives, self.efron, self.weights = lives, efron, lives.weights
-        self.sets, self.constants = RiskSets.of(lives), np.zeros(1)
-        self.observed = lives.weights * lives.event
+    def __init__(self, lifetimes: Lifetimes, efron: bool) -> None:
+        self.lifetimes, self.efron, self.weights = lifetimes, efron, lifetimes.weights
+        self.sets, self.constants = RiskSets.of(lifetimes), np.zeros(1)
+        self.observed = lifetimes.weights * lifetimes.event
         self.event_slots = np.flatnonzero(self.sets.tied)
 
     def risks(self, scores: Floats) -> Floats:
@@ -86,7 +86,7 @@ class PartialLikelihood(Likelihood):
         With no inputs this gives the Kaplan-Meier curve. Where all those at risk have the event but
         others enter later, Breslow's finite estimate stands, so that later rows can be predicted.
         """
-        sets, event, risks = self.sets, self.lives.event, self.risks(scores)
+        sets, event, risks = self.sets, self.lifetimes.event, self.risks(scores)
         total, slots = sets.at_risk(risks), len(sets.times)
         all_fail = sets.all_fail()
         rows = event & ~all_fail[sets.slot]
@@ -109,7 +109,7 @@ class PartialLikelihood(Likelihood):
         """As `column_totals`, but over the events alone: each slot is made a stratum."""
         none = self.sets.late[:0]
         by_slot = self.sets._replace(strata=np.arange(len(self.sets.times)), late=none, missed=none)
-        return column_totals(by_slot, risks * self.lives.event, columns)
+        return column_totals(by_slot, risks * self.lifetimes.event, columns)
 
 
 @jit

@@ -62,8 +62,10 @@ class SurvivalModel(EquationModel):
         """The time by which `predict` gives the chance of the event, unless told otherwise."""
         if self.method.horizon is not None:
             return self.method.horizon
-        lives = self.likelihood.lives
-        return float(np.quantile(lives.time, 0.5, weights=lives.weights, method="inverted_cdf"))
+        lifetimes = self.likelihood.lifetimes
+        return float(
+            np.quantile(lifetimes.time, 0.5, weights=lifetimes.weights, method="inverted_cdf")
+        )
 
     def matrix(self) -> Floats:
         return self.terms.matrix(self.terms.cases.x)

@@ -146,20 +146,20 @@ class SurvivalOptions(Method):
 
     def has_lifetime(self, cases: Cases) -> Mask:
         """The rows that have a stratum, and a time at risk."""
-        lives = self.lifetimes(cases)
-        for name, times in ((self.time, lives.time), (self.entry, lives.entry)):
+        lifetimes = self.lifetimes(cases)
+        for name, times in ((self.time, lifetimes.time), (self.entry, lifetimes.entry)):
             if times is not None and (wrong := ((times < 0) | np.isinf(times)).sum()):
                 raise InputError(
                     f"{name} is before {self.origin} in {count(wrong, 'row')}. Correct them."
                     if self.origin
                     else f"The time {name} has negative or infinite values. Correct them."
                 )
-        if lives.entry is not None and (wrong := (lives.entry > lives.time).sum()):
+        if lifetimes.entry is not None and (wrong := (lifetimes.entry > lifetimes.time).sum()):
             raise InputError(
                 f"The entry {self.entry} is after {self.time} in {count(wrong, 'row')}. "
                 "Correct them. Both must be on the same scale."
             )
-        return lives.ever_at_risk & ~np.isnan(cases.extra[self.strata] if self.strata else 0)
+        return lifetimes.ever_at_risk & ~np.isnan(cases.extra[self.strata] if self.strata else 0)
 
 
 def _numbers(cases: Cases, name: str) -> Floats:

@@ -58,8 +58,10 @@ class KaplanMeier(Probe):
         groups, names = groups_of(rows, self.by) if self.by else one_group
         if not names:
             raise InputError(f"{self.by} is empty. Choose another field.")
-        lives = model.lifetimes(rows)._replace(stratum=groups)
-        reading, blocks = compare_groups(lives.take(groups >= 0), names, self.by or "", model.time)
+        lifetimes = model.lifetimes(rows)._replace(stratum=groups)
+        reading, blocks = compare_groups(
+            lifetimes.take(groups >= 0), names, self.by or "", model.time
+        )
         return [Text(text=reading), *blocks]
 
 

@@ -37,9 +37,9 @@ def schoenfeld_test(model: SurvivalModel) -> pd.DataFrame:
 
 def _time_scale(model: SurvivalModel) -> Floats:
     """For each slot, the share of all rows that had the event before it."""
-    lives = model.likelihood.lives
-    pooled = RiskSets.of(lives.pooled())
-    hazard = pooled.events / pooled.at_risk(lives.weights)
+    lifetimes = model.likelihood.lifetimes
+    pooled = RiskSets.of(lifetimes.pooled())
+    hazard = pooled.events / pooled.at_risk(lifetimes.weights)
     # With late entry all those at risk may go early on, and that must not stop the scale.
     survival = np.cumprod(np.where(hazard < 1 - 1e-9, 1 - hazard, np.exp(-1)))
     return np.asarray(1 - np.append(1, survival)[np.searchsorted(pooled.times, model.sets.times)])
@@ -65,12 +65,16 @@ def schoenfeld_reading(model: SurvivalModel, test: pd.DataFrame) -> str:
 def schoenfeld_plots(model: SurvivalModel, columns: list[int]) -> list[Chart]:
     """Scaled residuals scatter round the coefficient's value at each time."""
     likelihood, matrix = model.likelihood, model.matrix()
-    lives = likelihood.lives
-    rows = np.flatnonzero(lives.event)
-    rows = rows[np.argsort(lives.time[rows], kind="stable")]
+    lifetimes = likelihood.lifetimes
+    rows = np.flatnonzero(lifetimes.event)
+    rows = rows[np.argsort(lifetimes.time[rows], kind="stable")]
     means = likelihood.risk_set_means(matrix, model.fitted_scores)
     residuals = matrix[rows] - means[np.searchsorted(likelihood.event_slots, model.sets.slot[rows])]
-    times, weights, dots = lives.time[rows], lives.weights[rows], evenly_spaced(len(rows), MAX_DOTS)
+    times, weights, dots = (
+        lifetimes.time[rows],
+        lifetimes.weights[rows],
+        evenly_spaced(len(rows), MAX_DOTS),
+    )
     segment = np.searchsorted(times, times) * SEGMENTS // len(rows)
     segment = np.unique(segment, return_inverse=True)[1]  # ties may leave some empty
     sizes = np.bincount(segment, weights)

@@ -23,11 +23,11 @@ MIN_EVENTS_PER_COEFFICIENT = 10
 
 
 def describe(model: SurvivalModel) -> Report:
-    lives, strata = model.likelihood.lives, model.method.strata or ""
+    lifetimes, strata = model.likelihood.lifetimes, model.method.strata or ""
     parts = _parts(model)
     reading = (
         f"The event is {model.target.name} = {model.event}, seen in "
-        f"{model.likelihood.observed.sum():,.0f} of {count(lives.weights.sum(), 'training row')}."
+        f"{model.likelihood.observed.sum():,.0f} of {count(lifetimes.weights.sum(), 'training row')}."
         f"{_time_reading(model)}"
     )
     shown = range(min(len(model.max_times), MAX_GROUPS))
@@ -42,7 +42,7 @@ def describe(model: SurvivalModel) -> Report:
     if not model.terms.effects:
         names = [model.stratum_name(k) or "all rows" for k in range(len(model.max_times))]
         if len(names) <= MAX_GROUPS:
-            reading, blocks = compare_groups(lives, names, strata, model.time)
+            reading, blocks = compare_groups(lifetimes, names, strata, model.time)
             report += Report(readings=[reading], sections={"Kaplan-Meier": blocks})
         return report + Report(sections={"Curves": [survival, *hazards, table]})
 
@@ -101,7 +101,7 @@ def _shared_subjects_note(model: SurvivalModel, parts: dict[str, Cases]) -> str:
     """Warns if a subject's start and stop rows fall in both the training and the test rows."""
     remedy = "A partition field can keep each subject's rows together."
     if not (subject := model.method.subject):
-        starts = model.likelihood.lives.entry
+        starts = model.likelihood.lifetimes.entry
         if starts is None or not (starts == 0).any():
             return ""
         return f" If a subject has several rows, some may have trained the model. {remedy}"
@@ -127,10 +127,10 @@ def _parts(model: SurvivalModel) -> dict[str, Cases]:
 def _scores(model: SurvivalModel, parts: dict[str, Cases]) -> list[Score]:
     c_index, events, censored = {}, {}, {}
     for name, cases in parts.items():
-        lives = model.method.lifetimes(cases)
-        c_index[name] = concordance(lives, model.log_risks(cases.x))
-        events[name] = lives.weights[lives.event].sum()
-        censored[name] = float(np.average(~lives.event, weights=lives.weights))
+        lifetimes = model.method.lifetimes(cases)
+        c_index[name] = concordance(lifetimes, model.log_risks(cases.x))
+        events[name] = lifetimes.weights[lifetimes.event].sum()
+        censored[name] = float(np.average(~lifetimes.event, weights=lifetimes.weights))
     deviance = model.fitted_point().deviance
     return [
         Score(name="Concordance", values=c_index, baseline=0.5, better="higher"),
@@ -148,7 +148,7 @@ def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
             "model may learn noise. Use fewer inputs or more rows."
         )
         notices.append(Notice(text=text, warning=True))
-    used, times = model.terms.inputs, model.likelihood.lives.time
+    used, times = model.terms.inputs, model.likelihood.lifetimes.time
     by_time = parts["train"].but(y=times / (times.max() or 1), target=Variable(model.time))
     names, (suspects, _) = [model.inputs[index].name for index in used], giveaways(by_time)
     leaks = [name for name in names if name in suspects]

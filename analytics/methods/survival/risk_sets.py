@@ -40,24 +40,26 @@ class RiskSets(NamedTuple):
     missed: Ints  # the last slot that each of those misses, in rising order
 
     @classmethod
-    def of(cls, lives: Lifetimes) -> Self:
-        times, slot = np.unique(lives.time, return_inverse=True)
+    def of(cls, lifetimes: Lifetimes) -> Self:
+        times, slot = np.unique(lifetimes.time, return_inverse=True)
         strata, keys = np.zeros(len(times), np.int64), np.arange(len(times))
-        if lives.stratum.any():
-            keys, slot = np.unique(lives.stratum * len(times) + slot, return_inverse=True)
+        if lifetimes.stratum.any():
+            keys, slot = np.unique(lifetimes.stratum * len(times) + slot, return_inverse=True)
             strata = keys // len(times)
         late = missed = np.empty(0, np.int64)
-        if lives.entry is not None:
-            first = lives.stratum * len(times) + np.searchsorted(times, lives.entry, "right")
+        if lifetimes.entry is not None:
+            first = lifetimes.stratum * len(times) + np.searchsorted(
+                times, lifetimes.entry, "right"
+            )
             missed = np.searchsorted(keys, first) - 1
-            late = np.flatnonzero((missed >= 0) & (strata[missed] == lives.stratum))
+            late = np.flatnonzero((missed >= 0) & (strata[missed] == lifetimes.stratum))
             late = late[np.argsort(missed[late], kind="stable")]
             missed = missed[late]
-        if lives.stratum.any():
+        if lifetimes.stratum.any():
             times = times[keys % len(times)]
-        events = np.bincount(slot, lives.weights * lives.event).astype(np.float64)
-        tied = np.bincount(slot[lives.event], minlength=len(times))
-        return cls(slot, lives.event, times, strata, events, tied, late, missed)
+        events = np.bincount(slot, lifetimes.weights * lifetimes.event).astype(np.float64)
+        tied = np.bincount(slot[lifetimes.event], minlength=len(times))
+        return cls(slot, lifetimes.event, times, strata, events, tied, late, missed)
 
     def at_risk(self, values: Floats) -> Floats:
         """The total of the rows' values, over those that have entered and last until each slot."""

@@ -186,7 +186,7 @@ def _check_one_row_each(method: SurvivalOptions, data: Dataset) -> None:
 
 
 def _check_blanks(method: SurvivalOptions, data: Dataset, target: str) -> None:
-    """Ask about blank times. Leaving out rows that have not ended would keep only the short lives."""
+    """Ask about blank times. Leaving out rows that have not ended would keep only the short lifetimes."""
     name = str(method.time)
     times = _values(data, name)
     blank = np.isnan(times)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from analytics.arrays import Mask
 from analytics.base.cases import Cases
-from analytics.base.gaps import CompleteRows
+from analytics.base.complete_rows import CompleteRows
 from analytics.base.options import option
 
 

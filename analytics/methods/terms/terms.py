@@ -97,7 +97,7 @@ class Terms:
         effects = offered_effects(used.inputs, method)
         check_size(used, sum(prod(len(mains[index]) for index in effect) for effect in effects))
 
-        x = _fill_missing(used.x, fills) if any(used.gappy) else used.x
+        x = _fill_missing(used.x, fills) if any(used.has_missing) else used.x
         columns = [TermColumn(()), *(column for group in mains for column in group)]
         for effect in effects[len(mains) :]:
             choices = ([column.parts[0] for column in mains[index]] for index in effect)
@@ -205,7 +205,7 @@ def _main_columns(
     outcomes = method.needed_outcomes(cases)
     for index, variable in enumerate(cases.inputs):
         name, values, weights = variable.name, cases.x[:, index], cases.weights
-        known = ~np.isnan(values) if cases.gappy[index] else slice(None)
+        known = ~np.isnan(values) if cases.has_missing[index] else slice(None)
         values, weights = values[known], weights[known]
         if not variable.is_category:
             fills[index], spread = mean_and_spread(values, weights)
@@ -217,7 +217,7 @@ def _main_columns(
         check_size(cases, width := width + int(np.count_nonzero(counts)) - 1)
         order = rank_references(variable, categories, counts, [rows[known] for rows in outcomes])
         if order.categories and name in method.references:
-            order = order.with_reference(variable, variable.place(method.references[name]))
+            order = order.with_reference(variable, variable.index_of(method.references[name]))
         elif order.categories and method.reference == "last":
             order = order.with_reference(variable, max(order.categories))
         rankings[index] = order if contrast in WITH_REFERENCE else ReferenceOrder(order.categories)

@@ -124,7 +124,7 @@ class TreeMethod(Boostable):
         target, matrix = cases.target, 1 - np.eye(cases.classes)
         for actual, row in self.costs.items():
             for predicted, cost in row.items():
-                cell = target.place(actual), target.place(predicted)
+                cell = target.index_of(actual), target.index_of(predicted)
                 if not (cost == 0 if cell[0] == cell[1] else 1e-9 <= cost <= 1e9):
                     raise InputError(
                         f"Predicting “{actual}” as “{predicted}” cannot cost {cost:g}. A right "

@@ -17,7 +17,7 @@ from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import SAMPLE_ROWS, giveaways
 from analytics.prepare.cleaning import compared_fields, is_duplicate
-from analytics.prepare.columns import cases_of, is_gappy, open_ended_dates
+from analytics.prepare.columns import cases_of, is_too_incomplete, open_ended_dates
 from analytics.prepare.explore.distributions import (
     MISSING,
     Groups,
@@ -116,7 +116,9 @@ def audit(data: Dataset, names: list[str] | None = None, faulty_only: bool = Fal
 
 def _giveaways(data: Dataset, target: str | None) -> list[str]:
     """The inputs that give the target away, counting those left out for missing values."""
-    names = data.with_role("input") + [name for name in data.fields if is_gappy(data.field(name))]
+    names = data.with_role("input") + [
+        name for name in data.fields if is_too_incomplete(data.field(name))
+    ]
     sample = data.take(np.random.default_rng(0).permutation(len(data))[:SAMPLE_ROWS])
     try:
         cases = cases_of(sample, names, target, 0)
@@ -216,7 +218,7 @@ def _check_missing(result: FieldAudit) -> None:
         result.flag_field("One value" if result.distinct else "Empty", "Drop", "drop_fields")
     elif result.missing > rows / 2:
         result.flag_field("Mostly missing", "Drop", "drop_fields")
-    elif result.missing and (field.role == "input" or is_gappy(field)):
+    elif result.missing and (field.role == "input" or is_too_incomplete(field)):
         skewed = abs(result.statistics.get("Skewness", 0)) > SKEWED
         options: dict[str, Any] = {"method": "median"} if skewed else {}
         if result.missing > MAX_MISSING * rows / 2:

@@ -9,7 +9,7 @@ import pandas as pd
 from analytics import Partition, fit
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Series, Table, Text
-from analytics.compose.ensemble.members import Opinions
+from analytics.compose.ensemble.members import MemberOutputs
 from analytics.compose.ensemble.rules import Vote
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.folds import scores_by_fold
@@ -77,7 +77,9 @@ class AddVoters(Play):
         sizes = np.arange(1, 42, 2)
         votes = right.T.astype(np.int64)  # class 1 is the right one
         one_hot, vote = np.eye(2)[votes], Vote("voting")
-        majority = [vote(Opinions(one_hot[:n], votes[:n])).argmax(axis=1).mean() for n in sizes]
+        majority = [
+            vote(MemberOutputs(one_hot[:n], votes[:n])).argmax(axis=1).mean() for n in sizes
+        ]
         now = majority[self.voters // 2]
         grid = 2 * right[:30, : self.voters].T - 1
         sample = Series(kind="heatmap", x=range(1, 31), y=range(1, self.voters + 1), z=grid)

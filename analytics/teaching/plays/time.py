@@ -26,7 +26,7 @@ class SlideThroughTime(Play):
         events = int((LEFT & (self.month == MONTHS)).sum())
         step = f"is multiplied by {at_risk - events}/{at_risk}" if events else "stays level"
         people, over = np.arange(1, len(MONTHS) + 1), self.month >= MONTHS
-        lives = [
+        lifetimes = [
             Series(x=[0, min(end, self.month)], y=[person] * 2, colour=0, guide=end < self.month)
             for person, end in zip(people, MONTHS, strict=True)
         ]
@@ -52,7 +52,7 @@ class SlideThroughTime(Play):
                 title="Twelve customers: solid while at risk",
                 x_title="Month",
                 x_range=(0, 20.5),
-                series=[*lives, *ends],
+                series=[*lifetimes, *ends],
             ),
             Chart(
                 title="Kaplan-Meier curve",

@@ -95,7 +95,7 @@ class PrunedMethod(TreeMethod):
         if self.priors == "custom":
             priors[:] = 0
             for name, prior in self.custom_priors.items():
-                priors[cases.target.place(name)] = prior
+                priors[cases.target.index_of(name)] = prior
             if priors.min() <= 0:
                 lacking = cases.target.labels[priors.argmin()]
                 raise InputError(f"Give “{lacking}” a custom prior above 0.")

@@ -23,11 +23,13 @@ class CompleteRows(Method):
         used = cases if self.impute else cases.complete()
         if len(used) == len(cases):
             return used, []
-        gappy = listed(np.array(cases.names)[np.isnan(cases.x).any(axis=0)], joiner="or")
+        incomplete = listed(np.array(cases.names)[np.isnan(cases.x).any(axis=0)], joiner="or")
         if len(used) < 2:
-            raise InputError(f"Too few rows are complete. Leave out {gappy}, or fill in the gaps.")
+            raise InputError(
+                f"Too few rows are complete. Leave out {incomplete}, or fill in the gaps."
+            )
         text = (
             f"{count(len(cases) - len(used), 'training row')} of {len(cases):,} left out for a "
-            f"missing {gappy}. “Fill in missing inputs” keeps them."
+            f"missing {incomplete}. “Fill in missing inputs” keeps them."
         )
         return used, [Notice(text=text, warning=len(used) < 0.9 * len(cases))]
