@@ -41,7 +41,7 @@ def _first_steps() -> list[Children]:
     user = current_user()
     methods = {entry.run.method for entry in user.board.all()}
     has_data, has_two = user.datasets.current, len(methods) > 1
-    has_compared = has_two and user.recall("board")
+    has_compared = has_two and user.setting("board")
     steps = [
         ("Choose data", "Upload a file or take a sample, and check the target.", "/data", has_data),
         ("Fit a tree", "Press Fit model, and read its first split.", "/trees", "cart" in methods),

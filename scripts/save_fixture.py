@@ -33,7 +33,7 @@ def fill(user: User) -> None:
         run = Run(source=data.source, method=key, target=target, inputs=inputs, options=options)
         user.start(partial(user.board.fit, data_id=data.id, run=run)).result.result()
     written = {"solved": True, "attempts": 1, "answer": "The smaller.", "written": True}
-    user.remember("practice", {"trees/choose": written | {"revealed": False}})
+    user.save_setting("practice", {"trees/choose": written | {"revealed": False}})
 
 
 if __name__ == "__main__":

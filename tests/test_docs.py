@@ -25,6 +25,23 @@ def test_links_lead_somewhere(doc):
     assert [link for link in links if not (doc.parent / link).exists()] == []
 
 
+@pytest.mark.parametrize("doc", DOCS, ids=lambda doc: doc.name)
+def test_named_paths_exist(doc):
+    folders = "analytics|assets|benchmarks|components|pages|scripts|tests"
+    paths = re.findall(rf"`((?:{folders})/[\w/.]+)`", doc.read_text("utf-8"))
+    assert [path for path in paths if not (ROOT / path).exists() and "centroids" not in path] == []
+
+
+def test_the_textbook_versions_are_all_listed_beside_their_fast_ones():
+    rows = re.findall(
+        r"\| `(\w+\.py)` \| (`.+`) \|", (ROOT / "docs/architecture.md").read_text("utf-8")
+    )
+    textbook = (ROOT / "analytics/teaching/textbook").glob("[a-z]*.py")
+    assert {name for name, _ in rows} == {path.name for path in textbook}
+    fast = [path for _, paths in rows for path in re.findall("`(.+?)`", paths)]
+    assert [path for path in fast if not (ROOT / "analytics/methods" / path).exists()] == []
+
+
 def test_the_documented_method_passes_the_contract(tmp_path):
     (package := tmp_path / "centroids").mkdir()
     for name, code in zip(

@@ -107,7 +107,7 @@ def open_archive(user: User, job: Job, path: Path) -> None:
             workspace.check_room(user.owner)
             if not is_student(user.owner):  # a teacher sees only what was solved in the class
                 practice = {key: dict(attempt) for key, attempt in manifest.practice.items()}
-                user.remember("practice", practice | user.recall("practice", {}))
+                user.save_setting("practice", practice | user.setting("practice", {}))
     except BaseException:
         for hash, _ in tables:
             workspace.forget_table(hash)

@@ -51,14 +51,14 @@ class Board(OwnedWork):
     def last_shown_first(self, data_id: str) -> list[Entry]:
         """A data set's models. Those that no lesson has shown come last, the newest first."""
         entries = {entry.id: entry for entry in reversed(self.all()) if entry.data_id == data_id}
-        shown = self.recall(f"shown:{data_id}", [])
+        shown = self.setting(f"shown:{data_id}", [])
         return [entries[id] for id in dict.fromkeys([*shown, *entries]) if id in entries]
 
     def mark_shown(self, entry: Entry) -> None:
         name = f"shown:{entry.data_id}"
         with self.store.transaction():
-            shown = dict.fromkeys([entry.id, *self.recall(name, [])])
-            self.remember(name, list(shown)[:MAX_SHOWN])
+            shown = dict.fromkeys([entry.id, *self.setting(name, [])])
+            self.save_setting(name, list(shown)[:MAX_SHOWN])
 
     def report(self, id: str) -> Report:
         return Report.model_validate_json(self._column("report", id))

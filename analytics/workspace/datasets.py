@@ -36,11 +36,11 @@ class Datasets(OwnedWork):
 
     @property
     def current(self) -> SavedData | None:
-        saved, chosen = self.all(), self.recall("data")
+        saved, chosen = self.all(), self.setting("data")
         return next((data for data in saved if data.id == chosen), saved[-1] if saved else None)
 
     def choose(self, id: str) -> None:
-        self.remember("data", self.get(id).id)
+        self.save_setting("data", self.get(id).id)
 
     def add(
         self, job: Job, name: str, make: Callable[[], Dataset], *, switch: bool = True, **about: Any

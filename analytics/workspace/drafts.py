@@ -29,7 +29,7 @@ class SavedDraft:
 
     @property
     def state(self) -> DraftState:
-        return DraftState.model_validate(self.user.recall(self._current_key) or {})
+        return DraftState.model_validate(self.user.setting(self._current_key) or {})
 
     @property
     def has_other(self) -> bool:
@@ -40,15 +40,15 @@ class SavedDraft:
         with self.user.store.transaction():
             self.user.datasets.get(self.entry.data_id)  # it may have been deleted meanwhile
             if (key := self._current_key) != self._lesson_key:
-                self.user.remember(key, None)
-            self.user.remember(self._lesson_key, state.model_dump())
+                self.user.save_setting(key, None)
+            self.user.save_setting(self._lesson_key, state.model_dump())
 
     def swap(self) -> None:
         with self.user.store.transaction():
             if self.has_other:
-                state, other = self.state, self.user.recall(self._model_key)
+                state, other = self.state, self.user.setting(self._model_key)
                 self.save(DraftState(version=state.version + 1, open=True, draft=other["draft"]))
-                self.user.remember(self._model_key, state.model_dump())
+                self.user.save_setting(self._model_key, state.model_dump())
 
     @property
     def _lesson_key(self) -> str:
@@ -62,7 +62,7 @@ class SavedDraft:
     @property
     def _current_key(self) -> str:
         sql = "SELECT 1 FROM settings WHERE owner=? AND name GLOB 'bench:*' LIMIT 1"
-        if not self.user.query(sql) or self.user.recall(self._lesson_key):  # most have no draft
+        if not self.user.query(sql) or self.user.setting(self._lesson_key):  # most have no draft
             return self._lesson_key
         siblings = (
             f"bench:{other.id}"
@@ -72,4 +72,4 @@ class SavedDraft:
         return next(filter(self._has_work, (self._model_key, *siblings)), self._lesson_key)
 
     def _has_work(self, name: str) -> bool:
-        return bool((self.user.recall(name) or {}).get("draft"))
+        return bool((self.user.setting(name) or {}).get("draft"))

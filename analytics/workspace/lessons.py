@@ -55,13 +55,13 @@ class SavedLesson:
 
     @property
     def state(self) -> LessonState:
-        return LessonState.model_validate(self.user.recall(self._key, {}))
+        return LessonState.model_validate(self.user.setting(self._key, {}))
 
     def change(self, **changes: Any) -> None:
         """Only the parts named change, since a fit may end while the form is being edited."""
         with self.user.store.transaction():
             state = LessonState.model_validate(dict(self.state) | changes)
-            self.user.remember(self._key, state.model_dump(mode="json", exclude_defaults=True))
+            self.user.save_setting(self._key, state.model_dump(mode="json", exclude_defaults=True))
 
     def open(self, settings: Settings, entry: Entry | None = None) -> None:
         """Take these settings, and show `entry`. Other methods keep their options."""

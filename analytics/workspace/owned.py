@@ -9,10 +9,10 @@ class OwnedWork:
     def __init__(self, workspace: Workspace, owner: str) -> None:
         self.workspace, self.owner, self.store = workspace, owner, workspace.store
 
-    def recall(self, name: str, default: Any = None) -> Any:
+    def setting(self, name: str, default: Any = None) -> Any:
         return self.store.setting(self.owner, name, default)
 
-    def remember(self, name: str, value: Any) -> None:
+    def save_setting(self, name: str, value: Any) -> None:
         """Save any JSON value as a setting."""
         self.store.save_setting(self.owner, name, value)
 

@@ -52,7 +52,7 @@ class Practice:
     user: User
 
     def progress(self) -> dict[str, dict[str, Any]]:
-        saved: dict[str, dict[str, Any]] = self.user.recall("practice", {})
+        saved: dict[str, dict[str, Any]] = self.user.setting("practice", {})
         return saved
 
     def attempts(self) -> dict[str, Attempt]:
@@ -124,7 +124,7 @@ class Practice:
         with self.user.store.transaction():
             before = self.attempt(exercise.id)
             after = before.model_copy(update=changes(before))
-            self.user.remember("practice", self.progress() | {exercise.id: after.model_dump()})
+            self.user.save_setting("practice", self.progress() | {exercise.id: after.model_dump()})
         return after
 
     def _fields_report(self) -> Report:

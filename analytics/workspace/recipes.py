@@ -83,19 +83,19 @@ class RecipeBook:
         return self._save_recipe(apply)
 
     def history(self, direction: Direction) -> list[Steps]:
-        versions = self.user.recall(f"{direction}:{self.data_id}", [])
+        versions = self.user.setting(f"{direction}:{self.data_id}", [])
         return [tuple(map(StepSpec.model_validate, steps)) for steps in versions]
 
     @property
     def drafts(self) -> dict[str, dict[str, Any]]:
         """Options that were typed but not applied, by the `draft_key` of their step."""
-        return dict(self.user.recall(f"drafts:{self.data_id}", {}))
+        return dict(self.user.setting(f"drafts:{self.data_id}", {}))
 
     def keep_draft(self, key: str, options: dict[str, Any] | None) -> None:
         with self.user.store.transaction():
             drafts = [(other, own) for other, own in self.drafts.items() if other != key]
             drafts += [] if options is None else [(key, options)]
-            self.user.jot(f"drafts:{self.data_id}", dict(drafts[-MAX_HISTORY:]))
+            self.user.try_save_setting(f"drafts:{self.data_id}", dict(drafts[-MAX_HISTORY:]))
 
     @property
     def _data(self) -> SavedData:
@@ -112,12 +112,12 @@ class RecipeBook:
         """Let another field stand in while the recipe drops the target, and restore it after."""
         datasets, key = self.user.datasets, f"target:{self.data_id}"
         target, settings = data.source.target, dict(data.source.fields)
-        dropped = self.user.recall(key)
+        dropped = self.user.setting(key)
         if dropped and dropped["stand_in"] == target:
             if dropped["target"] in datasets.profile(data, dropped["target"]).summaries:
                 settings.pop(str(target), None)
                 settings |= {name: FieldSetting(**own) for name, own in dropped["settings"].items()}
-                self.user.remember(key, None)
+                self.user.save_setting(key, None)
                 return self._save_fields(settings)
         else:
             dropped = None
@@ -126,7 +126,7 @@ class RecipeBook:
         stand_in = profile.propose_target()
         former = {name: dict(settings[name]) for name in (target, stand_in) if name in settings}
         dropped = dropped or {"target": target, "settings": former}
-        self.user.remember(key, dropped | {"stand_in": stand_in})
+        self.user.save_setting(key, dropped | {"stand_in": stand_in})
         del settings[target]
         if stand_in:
             settings[stand_in] = FieldSetting(level=profile.fields[stand_in].level, role="target")
@@ -139,7 +139,7 @@ class RecipeBook:
 
     def _save_history(self, direction: Direction, versions: list[Steps]) -> None:
         plain = [[step.model_dump(mode="json") for step in old] for old in versions[-MAX_HISTORY:]]
-        self.user.remember(f"{direction}:{self.data_id}", plain)
+        self.user.save_setting(f"{direction}:{self.data_id}", plain)
 
 
 def draft_key(spec: StepSpec, *, is_new: bool = False) -> str:

@@ -89,7 +89,7 @@ class Uploads:
 
     @property
     def waiting(self) -> Waiting | None:
-        saved = self.datasets.recall(WAITING)
+        saved = self.datasets.setting(WAITING)
         return Waiting(*saved) if saved and self._find(saved[0]) else None
 
     def path(self, id: str) -> Path | None:
@@ -128,7 +128,7 @@ class Uploads:
     def discard(self) -> None:
         if (waiting := self.waiting) and (path := self._find(waiting.id)):
             path.unlink()
-            self.datasets.remember(WAITING, None)
+            self.datasets.save_setting(WAITING, None)
 
     def _read_new(
         self, job: Job, path: Path, name: str, options: dict[str, Any], switch: bool
@@ -141,15 +141,15 @@ class Uploads:
         except Unclear as problem:
             choices = [(choice.label, choice.options) for choice in problem.choices]
             waiting = Waiting(_id(path), name, str(problem), choices, options)
-            self.datasets.remember(WAITING, waiting)
+            self.datasets.save_setting(WAITING, waiting)
             return None
-        self.datasets.remember(WAITING, None)
+        self.datasets.save_setting(WAITING, None)
         return data
 
     def _replace(self, earlier: SavedData, data: SavedData) -> SavedData:
         """Put `data` in the place of `earlier`, which stays only if models were fitted to it."""
         datasets, store = self.datasets, self.datasets.store
-        choices = CarriedSettings.model_validate(datasets.recall(f"choices:{earlier.id}", {}))
+        choices = CarriedSettings.model_validate(datasets.setting(f"choices:{earlier.id}", {}))
         choices = choices.with_edits(earlier.source, datasets.stored_profile(earlier.id))
         source = choices.apply(earlier.source, data.source, datasets.stored_profile(data.id))
         with store.transaction():
@@ -167,7 +167,7 @@ class Uploads:
                     self._move_settings(earlier.id, keeper.id)
                     datasets.remove(earlier.id)
             saved = choices.but(given=source).model_dump(mode="json")
-            datasets.remember(f"choices:{keeper.id}", saved)
+            datasets.save_setting(f"choices:{keeper.id}", saved)
             datasets.change(keeper.id, lambda own: own.but(source=source, reading=data.reading))
             return datasets.rename(keeper.id, earlier.name)
 

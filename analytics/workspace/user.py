@@ -17,10 +17,10 @@ class User(OwnedWork):
         super().__init__(workspace, owner)
         self.datasets, self.board = Datasets(workspace, owner), Board(workspace, owner)
 
-    def jot(self, name: str, value: Any) -> None:
+    def try_save_setting(self, name: str, value: Any) -> None:
         """Save a minor setting, such as the open tab, unless the disk is full."""
         with suppress(sqlite3.OperationalError):
-            self.remember(name, value)
+            self.save_setting(name, value)
 
     def start(self, script: Callable[[Job], Any], slot: str | None = None) -> Job:
         return self.workspace.jobs.start(self.owner, script, slot)

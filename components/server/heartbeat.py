@@ -22,7 +22,7 @@ def unread_announcement() -> Announcement | None:
     if not (student := visitor().student):
         return None
     news = Classroom(workspace(), student.class_id).record.announcement
-    return news if news and news.id != current_user().recall("announcement") else None
+    return news if news and news.id != current_user().setting("announcement") else None
 
 
 @routes.get("/heartbeat")

@@ -36,9 +36,9 @@ def comparison(ids: Sequence[str], title: str | None = None) -> Children:
     entries = _comparable(user, ids)
     rows = user.board.predictions(entries[0].id)
     questions = questions_for(rows, len(entries))
-    title = title or user.recall("board-tab")
+    title = title or user.setting("board-tab")
     question = questions.get(title or "", QUESTIONS[0])
-    saved, settings = user.recall(_settings_key(entries), {}), []
+    saved, settings = user.setting(_settings_key(entries), {}), []
     if rows and question is not Importances:
         context = _context(user, entries, rows)
         settings = [
@@ -63,7 +63,7 @@ def _chosen_scope(user: User, ids: Sequence[str]) -> ComparisonScope:
     entries = _comparable(user, ids)
     if not (rows := user.board.predictions(entries[0].id)):
         return ComparisonScope()
-    saved, choices = user.recall(_settings_key(entries), {}), _context(user, entries, rows).choices
+    saved, choices = user.setting(_settings_key(entries), {}), _context(user, entries, rows).choices
     unusual = (
         name for name in ComparisonScope.model_fields if saved.get(name) in list(choices[name])[1:]
     )
@@ -124,7 +124,7 @@ def held_out_value(score: Score) -> float:
     {"board-tab": ALL}, REQUEST, output=Output("board-comparison", "children", allow_duplicate=True)
 )
 def open_tab(request: dict[str, Any]) -> Children:
-    current_user().jot("board-tab", title := ctx.triggered_id["board-tab"])
+    current_user().try_save_setting("board-tab", title := ctx.triggered_id["board-tab"])
     return comparison(request["ids"], title)
 
 
@@ -144,7 +144,7 @@ def answer(request: dict[str, Any], _: Any) -> Children:
     # Only what the user changes is kept, so that the pair to test follows the best two until then.
     if len(ctx.triggered) == 1 and isinstance(changed := ctx.triggered_id, dict):
         name, option = _settings_key(_comparable(user, ids)), changed["option"]
-        user.jot(name, user.recall(name, {}) | {option: (own | shared)[option]})
+        user.try_save_setting(name, user.setting(name, {}) | {option: (own | shared)[option]})
     job = user.start(lambda job: ask_board(job, user, ids, question, scope), slot="board")
     return show_job(job, draw_report, "Comparing")
 

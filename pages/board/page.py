@@ -50,7 +50,7 @@ def layout(page: Page, query: Query) -> Children:
     if not entries:
         start = dcc.Link("Fit a decision tree", href="/trees", className="btn btn-primary")
         return [heading(page), empty("columns-gap", "Every model that you fit lands here.", start)]
-    chosen = _chosen(entries, user.recall("board", {}))
+    chosen = _chosen(entries, user.setting("board", {}))
     rows: list[Children] = []
     newest_first = entries[::-1]
     for data_id in dict.fromkeys(entry.data_id for entry in newest_first):
@@ -113,7 +113,7 @@ def show_comparison(*_: Any) -> Children:
     user = current_user()
     ids = [tick["id"]["board-tick"] for tick in reversed(ctx.inputs_list[0]) if tick.get("value")]
     seen = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0]]
-    user.jot("board", {"seen": seen, "chosen": ids})
+    user.try_save_setting("board", {"seen": seen, "chosen": ids})
     set_props("board-tools", {"children": report_button("board") if ids else None})
     if not ids:
         return empty("check2-square", "Tick the models to compare.")

@@ -76,14 +76,14 @@ def _home(room: Classroom, student: Student) -> Children:
 @on_click("class-new")
 def start_class() -> None:
     require_teacher()
-    current_user().remember("class", new_class(workspace()).id)
+    current_user().save_setting("class", new_class(workspace()).id)
     go_to("/class")
 
 
 @on_change("class-choice", CLASS_ID)
 def choose_class(class_id: str, shown: str) -> None:
     if class_id != shown:
-        current_user().remember("class", teachers_class(class_id).id)
+        current_user().save_setting("class", teachers_class(class_id).id)
         go_to("/class")
 
 

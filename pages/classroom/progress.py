@@ -128,5 +128,5 @@ def borrow_models(chosen: list[str] | None, named: bool, class_id: str) -> None:
     room, user = teachers_class(class_id), current_user()
     picks = [(student, entry) for student, entry in (key.split("/") for key in chosen or ())]
     ids = [entry.id for entry in review.borrow(room, user, picks, named)]
-    user.remember("board", {"latest": ids[-1], "chosen": ids})
+    user.save_setting("board", {"latest": ids[-1], "chosen": ids})
     go_to("/board")

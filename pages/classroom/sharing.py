@@ -22,7 +22,7 @@ from pages.classroom.common import CLASS_ID, card, row, students_class, teachers
 def current_class() -> ClassRecord | None:
     """The class that the teacher last looked at."""
     require_teacher()
-    classes, chosen = all_classes(workspace()), current_user().recall("class")
+    classes, chosen = all_classes(workspace()), current_user().setting("class")
     return with_id(classes, chosen) or (classes[-1] if classes else None)
 
 
@@ -143,7 +143,7 @@ def show_news(_: str | None, path: str) -> Children:
 def open_news() -> str:
     room, user = students_class(), current_user()
     if news := room.record.announcement:
-        user.remember("announcement", news.id)
+        user.save_setting("announcement", news.id)
         if ctx.triggered_id["news"] != "later":
             data = room.hand(user.owner, news.data_id)
             if news.settings:

@@ -39,7 +39,7 @@ def explore_tab(data: SavedData) -> Children:
         numbers = [name for name in inputs if profile.summaries[name].is_number]
         first, second, *_ = [*dict.fromkeys([*numbers, *profile.fields]), None]
         usual = {"field": first, "against": second, "overlay": profile.target}
-        values = usual | current_user().recall(f"explore:{data.id}", {})
+        values = usual | current_user().setting(f"explore:{data.id}", {})
         settings = form("explore", Explore, values, FormContext(profile))
         columns = settings_and_results(settings, id="explore-result")
         return [dcc.Store(id="explore-data", data=data.id), columns]
@@ -88,5 +88,5 @@ def apply_remedy(event: dict[str, str] | None, id: str) -> None:
     Input(form_controls("explore"), "value"),
 )
 def show_picture(id: str, _: Any) -> Children:
-    current_user().remember(f"explore:{id}", read_form("explore", Explore))
+    current_user().save_setting(f"explore:{id}", read_form("explore", Explore))
     return _run_form("explore", Explore, id, explored, draw_blocks)

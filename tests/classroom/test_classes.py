@@ -316,7 +316,7 @@ def test_marks_count_only_what_was_solved_unaided(room):
     ann, _ = join(room, "Ann"), join(room, "Bo")
     done = {"solved": True, "attempts": 2, "answer": "7", "written": False, "revealed": False}
     essay = done | {"written": True, "answer": "=cmd()"}
-    ann.remember("practice", {"a": done, "b": done | {"revealed": True}, "c": essay})
+    ann.save_setting("practice", {"a": done, "b": done | {"revealed": True}, "c": essay})
     marks = review.marks(room, {id: ("Trees", f"{id}?") for id in "abcd"})
     assert marks.Result.tolist() == [
         "solved",

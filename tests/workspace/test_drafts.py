@@ -43,8 +43,8 @@ def test_a_draft_outlasts_refits_and_goes_with_its_data(workspace):
 def test_drafts_that_were_stored_by_model_still_open(workspace):
     user, data = user_with_data(workspace)
     one, two = saved(user, data), saved(user, data, max_depth=2)
-    user.remember(f"bench:{one.entry.id}", state("age").model_dump())
-    user.remember(f"bench:{two.entry.id}", state("income").model_dump())
+    user.save_setting(f"bench:{one.entry.id}", state("age").model_dump())
+    user.save_setting(f"bench:{two.entry.id}", state("income").model_dump())
     assert (one.state, two.state) == (state("age"), state("income"))
     assert saved(user, data, target="plan").state == DraftState()
 

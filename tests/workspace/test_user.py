@@ -74,11 +74,11 @@ def test_a_composite_never_ignores_a_split_field(workspace):
 def test_drafts_and_settings_go_with_their_model_or_data(workspace):
     user, data = user_with_data(workspace)
     entry = fit_linear(user, data)
-    user.remember(f"bench:{entry.id}", {"draft": 1})
+    user.save_setting(f"bench:{entry.id}", {"draft": 1})
     user.board.remove(entry.id)
-    assert user.recall(f"bench:{entry.id}") is None
+    assert user.setting(f"bench:{entry.id}") is None
     names = [f"bench:{fit_linear(user, data).id}", f"undo:{data.id}", "practice"]
     for name in names:
-        user.remember(name, [1])
+        user.save_setting(name, [1])
     user.datasets.remove(data.id)
-    assert [user.recall(name) for name in names] == [None, None, [1]]
+    assert [user.setting(name) for name in names] == [None, None, [1]]

@@ -16,7 +16,7 @@ from analytics.base.options import option
 from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.compose.auto.criteria import TITLES, Criteria
-from analytics.compose.auto.ranking import Candidate, Ranker
+from analytics.compose.auto.ranking import RankedModel, Ranker
 from analytics.compose.auto.report import describe_ranking
 from analytics.compose.auto.variants import read_variants
 from analytics.compose.composite import Composite, Failure
@@ -89,7 +89,7 @@ class Auto(Criteria, Composite, Predictor):
         trials = self._trials(prepared.run, cases)
         for trial, result in zip(trials, results, strict=True):
             if isinstance(result, Failure):
-                candidates.append(Candidate(_name(trial.run), remark=result.reason))
+                candidates.append(RankedModel(_name(trial.run), remark=result.reason))
             else:
                 scored = ranker.score(_name(trial.run), result)
                 candidates.append(replace(scored, remark=self.discard_reason(scored.figures)))
@@ -125,7 +125,7 @@ class Auto(Criteria, Composite, Predictor):
     def _folds(self, cases: Cases) -> int:
         return 0 if self.use_validation and cases.validation else self.folds
 
-    def _ensemble(self, ranker: Ranker, ranked: list[Candidate], run: Run) -> Candidate | None:
+    def _ensemble(self, ranker: Ranker, ranked: list[RankedModel], run: Run) -> RankedModel | None:
         """The average of the best few, where there are several."""
         best = [candidate for candidate in ranked[: self.best_few] if not candidate.remark]
         if len(best) < 2:

@@ -16,7 +16,7 @@ from analytics.evaluate.significance import LEVEL, fold_error, fold_test
 
 
 @dataclass(frozen=True)
-class Candidate:
+class RankedModel:
     """A row of the leaderboard."""
 
     name: str
@@ -45,16 +45,16 @@ class Ranker:
         """The figure that is compared in tests, since a count of fields has no uncertainty."""
         return next(iter(self.measures)) if self.lead == FIELDS else self.lead
 
-    def score(self, name: str, tried: TrialResult) -> Candidate:
+    def score(self, name: str, tried: TrialResult) -> RankedModel:
         warnings = tuple(notice.text for notice in tried.notices if notice.warning)
         groups, test = [self._aligned(group) for group in tried.groups], tried.test
         return self._measured(
-            Candidate(
+            RankedModel(
                 name, tried.run, groups, test and self._aligned(test), tried.fields, "", warnings
             )
         )
 
-    def baseline(self, like: Candidate) -> Candidate:
+    def baseline(self, like: RankedModel) -> RankedModel:
         cases = self.cases
         outcomes = np.eye(len(like.groups[0].classes))[cases.y] if cases.classes else cases.y
         mean = cases.weights / cases.weights.sum() @ outcomes
@@ -67,10 +67,10 @@ class Ranker:
 
         groups = [constant(group) for group in like.groups]
         return self._measured(
-            Candidate("No model", None, groups, like.test and constant(like.test))
+            RankedModel("No model", None, groups, like.test and constant(like.test))
         )
 
-    def average(self, name: str, run: Run, members: Sequence[Candidate]) -> Candidate:
+    def average(self, name: str, run: Run, members: Sequence[RankedModel]) -> RankedModel:
         def mean(predictions: Sequence[Predictions]) -> Predictions:
             if predictions[0].classes:
                 return _with_probabilities(
@@ -86,12 +86,14 @@ class Ranker:
         ]
         tests = [member.test for member in members if member.test]
         fields = tuple(sorted({name for member in members for name in member.fields}))
-        return self._measured(Candidate(name, run, groups, mean(tests) if tests else None, fields))
+        return self._measured(
+            RankedModel(name, run, groups, mean(tests) if tests else None, fields)
+        )
 
-    def ranked(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+    def ranked(self, candidates: Sequence[RankedModel]) -> list[RankedModel]:
         """Ties go to the usual figure, and then to fewer fields."""
 
-        def loss(candidate: Candidate, title: str) -> float:
+        def loss(candidate: RankedModel, title: str) -> float:
             value = candidate.figures.get(title, np.nan)
             higher = title != FIELDS and self.measures[title].better == "higher"
             return np.inf if np.isnan(value) else -value if higher else value
@@ -102,10 +104,10 @@ class Ranker:
             key=lambda candidate: (bool(candidate.remark), *(loss(candidate, by) for by in order)),
         )
 
-    def error(self, candidate: Candidate) -> float:
+    def error(self, candidate: RankedModel) -> float:
         return fold_error(candidate.by_group[self.criterion], self.by_folds)
 
-    def beats(self, best: Candidate, other: Candidate) -> bool:
+    def beats(self, best: RankedModel, other: RankedModel) -> bool:
         """By a paired test, or by two standard errors: one erratic fold can blind the test."""
         title = self.criterion
         sign = 1 if self.measures[title].better == "higher" else -1
@@ -120,7 +122,7 @@ class Ranker:
         classes = tuple(dict.fromkeys(self.cases.target.labels + p.classes))
         return p.with_classes(classes).but(positive=self.cases.positive)
 
-    def _measured(self, candidate: Candidate) -> Candidate:
+    def _measured(self, candidate: RankedModel) -> RankedModel:
         groups, test, measures = candidate.groups, candidate.test, self.measures.items()
         by_group = {
             name: np.array([metric.measure(p) for p in groups]) for name, metric in measures

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.base.report import Block, Chart, Format, Report, Series, Table, View
 from analytics.compose.auto.criteria import FIELDS
-from analytics.compose.auto.ranking import Candidate, Ranker
+from analytics.compose.auto.ranking import RankedModel, Ranker
 from analytics.evaluate.metrics import confusion
 from analytics.words import count, listed
 
@@ -18,7 +18,10 @@ OTHER_COLUMNS = 2
 
 
 def describe_ranking(
-    ranker: Ranker, ranked: Sequence[Candidate], ensemble: Candidate | None, baseline: Candidate
+    ranker: Ranker,
+    ranked: Sequence[RankedModel],
+    ensemble: RankedModel | None,
+    baseline: RankedModel,
 ) -> Report:
     winner, lead, metric = ranked[0], ranker.criterion, ranker.measures[ranker.criterion]
     runners_up = [candidate for candidate in ranked[1:] if not candidate.remark]
@@ -63,7 +66,7 @@ def describe_ranking(
     return Report(readings=readings, sections={"Leaderboard": [board], "All figures": figures})
 
 
-def _row(ranker: Ranker, candidate: Candidate, others: Sequence[str]) -> dict[str, Any]:
+def _row(ranker: Ranker, candidate: RankedModel, others: Sequence[str]) -> dict[str, Any]:
     run, lead = candidate.run, ranker.criterion
     row = {"name": candidate.name, "remark": candidate.remark, "warnings": candidate.warnings}
     if not candidate.groups:
@@ -78,7 +81,7 @@ def _row(ranker: Ranker, candidate: Candidate, others: Sequence[str]) -> dict[st
     }
 
 
-def _thumbnail(candidate: Candidate) -> dict[str, Any]:
+def _thumbnail(candidate: RankedModel) -> dict[str, Any]:
     """For classes, each actual class split by prediction; for numbers, predicted against actual."""
     p = candidate.groups[0].join(*candidate.groups[1:])
     if p.classes:
@@ -90,7 +93,7 @@ def _thumbnail(candidate: Candidate) -> dict[str, Any]:
 
 
 def _figures(
-    ranker: Ranker, shown: Sequence[Candidate], source: str, formats: dict[str, Format]
+    ranker: Ranker, shown: Sequence[RankedModel], source: str, formats: dict[str, Format]
 ) -> list[Block]:
     scored, lead = [candidate for candidate in shown if candidate.groups], ranker.criterion
     names = pd.Index([candidate.name for candidate in shown], name="Model")

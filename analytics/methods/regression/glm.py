@@ -14,11 +14,11 @@ from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.model import OneCase
 from analytics.methods.numerics.gram import Columns
 from analytics.methods.numerics.newton import maximise
-from analytics.methods.regression.glm_report import GlmReport
 from analytics.methods.regression.least_squares import PERFECT_FIT, check_target
 from analytics.methods.regression.likelihoods import ExponentialFamily, Family, Link, Response
 from analytics.methods.regression.models import GlmFit
 from analytics.methods.regression.options import WeightedRegression
+from analytics.methods.regression.reports.glm import GlmReport
 from analytics.methods.selection.likelihood_search import LikelihoodSearch
 from analytics.methods.selection.search import Fit, prediction_errors
 from analytics.methods.selection.selection import select

@@ -9,10 +9,10 @@ from analytics.base.report import Report
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.model import OneCase
 from analytics.methods.regression.least_squares import LeastSquaresSearch, check_target
-from analytics.methods.regression.linear_report import LinearReport
 from analytics.methods.regression.models import LinearFit
 from analytics.methods.regression.options import WeightedRegression
 from analytics.methods.regression.preparation import Preparation
+from analytics.methods.regression.reports.linear import LinearReport
 from analytics.methods.selection.selection import select
 from analytics.methods.terms.options import SELECTION_HELP
 from analytics.methods.terms.terms import Terms

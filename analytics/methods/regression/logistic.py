@@ -20,9 +20,9 @@ from analytics.methods.equations.classification import CutOff, check_classes
 from analytics.methods.equations.model import OneCase
 from analytics.methods.numerics.newton import maximise
 from analytics.methods.regression.likelihoods import Multinomial, probabilities
-from analytics.methods.regression.logistic_report import LogisticReport
 from analytics.methods.regression.models import LogisticFit
 from analytics.methods.regression.options import WeightedRegression
+from analytics.methods.regression.reports.logistic import LogisticReport
 from analytics.methods.selection.likelihood_search import LikelihoodSearch
 from analytics.methods.selection.search import Fit, prediction_errors
 from analytics.methods.selection.selection import Selection, select

@@ -21,7 +21,7 @@ def series_tab() -> Children:
     from analytics.compose.forecast.exploring import SeriesPicture
 
     setup = Setup.load(current_user(), lesson_pages()[PATH])
-    values = current_user().recall(f"series:{setup.data.id}", {})
+    values = current_user().setting(f"series:{setup.data.id}", {})
     settings = [
         None if setup.suits else no_result(setup),
         *form("series", SeriesPicture, values, FormContext(setup.profile)),
@@ -40,7 +40,7 @@ def show_series(id: str, _: Any) -> Children:
     from analytics.compose.forecast.exploring import SeriesPicture, explore_series
 
     user, values = current_user(), read_form("series", SeriesPicture)
-    user.remember(f"series:{id}", values)
+    user.save_setting(f"series:{id}", values)
     try:
         asked, run = SeriesPicture.parse(values), Setup.load(user, lesson_pages()[PATH], id).run()
     except InputError as error:

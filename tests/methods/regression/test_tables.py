@@ -76,7 +76,7 @@ def test_no_table_lacks_figures_from_r():
     # A table that none of the cases brings out is found by its title in the source.
     packages = "regression", "equations", "selection", "discriminant", "factors"
     files = (
-        file for name in packages for file in Path(methods.__file__).parent.glob(f"{name}/*.py")
+        file for name in packages for file in Path(methods.__file__).parent.glob(f"{name}/**/*.py")
     )
     source = "".join(file.read_text("utf-8") for file in files)
     written = set(re.findall(r'(?:Table\.of\(|Table\(\s*title=|_table\()\s*"([^"]+)"', source))

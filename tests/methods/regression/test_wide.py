@@ -9,7 +9,7 @@ from scipy import sparse
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.methods.numerics import gram
-from analytics.methods.regression import report
+from analytics.methods.regression.reports import common
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_skipping_the_zeros_of_many_categories_changes_nothing(method, peer):
 
 
 def test_unaffordable_refits_are_left_blank_and_claim_nothing(monkeypatch):
-    monkeypatch.setattr(report, "MAX_REFIT_WORK", 0)
+    monkeypatch.setattr(common, "MAX_REFIT_WORK", 0)
     model = fit("logistic", example_frame(60), "left", INPUTS)
     assert model.tables["Likelihood-ratio tests"]["p"].isna().all()
     assert model.tables["Wald tests"]["p"].notna().all()

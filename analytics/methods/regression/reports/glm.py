@@ -9,8 +9,8 @@ from analytics.methods.equations.means import estimated_means
 from analytics.methods.regression.least_squares import PERFECT_FIT
 from analytics.methods.regression.likelihoods import ExponentialFamily
 from analytics.methods.regression.models import GlmFit
-from analytics.methods.regression.report import NO_ERROR, LikelihoodReport
-from analytics.methods.regression.residuals import residual_plot
+from analytics.methods.regression.reports.common import NO_ERROR, LikelihoodReport
+from analytics.methods.regression.reports.residuals import residual_plot
 from analytics.words import number
 
 OVERDISPERSED = 1.5

@@ -10,8 +10,8 @@ from analytics.methods.equations.means import estimated_means
 from analytics.methods.numerics import gram
 from analytics.methods.regression.least_squares import PERFECT_FIT
 from analytics.methods.regression.models import LinearFit
-from analytics.methods.regression.report import NO_ERROR, RegressionReport
-from analytics.methods.regression.residuals import residual_analysis
+from analytics.methods.regression.reports.common import NO_ERROR, RegressionReport
+from analytics.methods.regression.reports.residuals import residual_analysis
 from analytics.words import listed, number
 
 MAX_ACROSS = 20  # terms, in a table that gives each a column

@@ -7,9 +7,9 @@ from analytics.base.report import Block, Notice, Report, Table
 from analytics.methods.equations.classification import case_summary
 from analytics.methods.equations.coefficients import interval_plot
 from analytics.methods.numerics.newton import Likelihood
-from analytics.methods.regression.goodness_of_fit import GoodnessOfFit
 from analytics.methods.regression.models import LogisticFit
-from analytics.methods.regression.report import LikelihoodReport
+from analytics.methods.regression.reports.common import LikelihoodReport
+from analytics.methods.regression.reports.goodness_of_fit import GoodnessOfFit
 from analytics.words import number
 
 MAX_PLOTS = 4

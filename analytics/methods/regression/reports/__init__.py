@@ -1,0 +1,1 @@
+"""The tables, charts and readings of the three regressions."""
