@@ -8,7 +8,7 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.variable import Variable
 from analytics.methods.partitioning.conditions import Rule
-from analytics.methods.trees.model import CostedModel
+from analytics.methods.partitioning.costs import CostedModel
 
 
 def meets(rule: Rule, inputs: Sequence[Variable], x: Floats) -> Mask:

@@ -8,13 +8,13 @@ from analytics.base.report import Block, Notice, View
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.interactive import Action, Draft, Typed
+from analytics.methods.partitioning.by_hand import field_place
 from analytics.methods.partitioning.conditions import rule_of
 from analytics.methods.rules.decision_list import DecisionList, SegmentProfit
 from analytics.methods.rules.model import ListModel
 from analytics.methods.rules.search import BeamSearch
 from analytics.methods.rules.segment_form import form_of, typed_terms
 from analytics.methods.rules.segments import Segment, Term
-from analytics.methods.trees.manual_splits import field_place
 from analytics.numerals import AMOUNT, read_number, read_whole
 from analytics.words import count, listed
 
@@ -140,7 +140,7 @@ class ListDraft(Draft):
 
     def show(self, model: Model, method: DecisionList, typed: Typed) -> list[Block]:
         def fitted(segments: Segments) -> ListModel:
-            listing = ListModel(model.training, _usable(segments, model), method)
+            listing = ListModel(model.training, _usable(segments, model), method.confidence)
             listing.test = model.test
             return listing
 

@@ -1,7 +1,6 @@
 """A fitted decision list: its segments' measures, its gains, and what they would earn."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,20 +16,15 @@ from analytics.stats.impurity import shares_of
 from analytics.stats.intervals import wilson_interval
 from analytics.words import count, percent
 
-if TYPE_CHECKING:
-    from analytics.methods.rules.decision_list import DecisionList
-
 SHARES = ("Probability", "Test probability", "Lower limit", "Upper limit", "Share of profit")
 COUNTS = ("Cover", "Frequency", "Test cover", "Test frequency")
 FORMATS = dict.fromkeys(SHARES, "percent") | dict.fromkeys(COUNTS, "count")
 
 
 class ListModel(RuleList):
-    def __init__(
-        self, training: Cases, segments: Sequence[Segment], method: "DecisionList"
-    ) -> None:
+    def __init__(self, training: Cases, segments: Sequence[Segment], confidence: float) -> None:
         super().__init__(training, [segment.coded(training.inputs) for segment in segments])
-        self.segments, self.method = tuple(segments), method
+        self.segments, self.confidence = tuple(segments), confidence
         self.selected = np.array([*(not it.excluded for it in segments), False])
         totals = self.totals_for(training)
         pooled = np.where(self.selected[:, None], totals, totals[~self.selected].sum(axis=0))
@@ -70,7 +64,7 @@ class ListModel(RuleList):
                 table["Test probability"] = hits / cover
             else:
                 table["Cover"], table["Frequency"], table["Probability"] = cover, hits, hits / cover
-                limits = wilson_interval(hits.to_numpy(), cover.to_numpy(), self.method.confidence)
+                limits = wilson_interval(hits.to_numpy(), cover.to_numpy(), self.confidence)
                 table["Lower limit"], table["Upper limit"] = limits
         return table
 
@@ -127,7 +121,7 @@ class ListModel(RuleList):
             for series in self.gains(cases, part.capitalize(), int(part != "test"))
         ]
         note = (
-            f"The limits are a {self.method.confidence:g}% interval for the training probability. "
+            f"The limits are a {self.confidence:g}% interval for the training probability. "
             "Each segment is judged against the rows that those above it leave, not against all."
         )
         measures = Table.of("Segments", self.table(), formats=FORMATS, note=note)

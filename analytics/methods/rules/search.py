@@ -2,22 +2,76 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Ints, Mask
 from analytics.base.cases import Cases
+from analytics.base.options import Options, option
 from analytics.base.progress import report_progress
 from analytics.methods.partitioning.bins import Bins
 from analytics.methods.partitioning.conditions import Condition, Rule, merged
 from analytics.methods.partitioning.rule_list import meets
 from analytics.stats.intervals import wilson_interval
 
-if TYPE_CHECKING:
-    from analytics.methods.rules.decision_list import DecisionList
-
 MAX_FOR_EVERY_RUN = 200
+
+
+class ListOptions(Options):
+    positive: str | None = option(
+        None,
+        "Target value",
+        "The class to look for. Automatic takes the one called yes or true, else the higher of two "
+        "numeric codes, else the rarest.",
+        widget="category",
+    )
+    direction: Literal["up", "down"] = option(
+        "up",
+        "Search direction",
+        "Up finds segments where the target value is common; down, where it is rare.",
+    )
+    max_segments: int = option(5, "Most segments", "Not counting the remainder.", ge=1, le=50)
+    max_conditions: int = option(5, "Most conditions", "In one segment.", ge=1, le=10)
+    min_rows: float = option(50, "Smallest segment (rows)", "Counted in training rows.", ge=1)
+    min_percent: float = option(
+        5,
+        "Smallest segment (%)",
+        "Of the rows that a new condition narrows down. The larger minimum applies.",
+        ge=0,
+        le=100,
+    )
+    confidence: float = option(
+        95,
+        "Confidence level (%)",
+        "A condition is added only if the intervals of the probability before and after it do not overlap.",
+        ge=50,
+        le=99.9999,
+    )
+    reuse_fields: bool = option(
+        True,
+        "Reuse fields",
+        "Let a later condition narrow a field already in the segment.",
+        expert=True,
+    )
+    allow_missing: bool = option(
+        True, "Missing as a condition", "Allow conditions such as “age is missing”.", expert=True
+    )
+    binning: Literal["equal_count", "equal_width"] = option(
+        "equal_count", "Binning", "How numbers are cut into bins before the search.", expert=True
+    )
+    bins: int = option(10, "Bins", "The most bins for a number.", ge=2, le=64, expert=True)
+    rule_width: int = option(
+        5, "Rule search width", "How many rules are refined side by side.", ge=1, le=20, expert=True
+    )
+    list_width: int = option(
+        1,
+        "List search width",
+        "How many lists are lengthened side by side.",
+        ge=1,
+        le=10,
+        expert=True,
+    )
 
 
 class FoundRule(NamedTuple):
@@ -32,7 +86,7 @@ class Listing(NamedTuple):
 
 
 class BeamSearch:
-    def __init__(self, cases: Cases, method: "DecisionList") -> None:
+    def __init__(self, cases: Cases, method: ListOptions) -> None:
         self.cases, self.method = cases, method
         self.bins = Bins.of(cases, method.bins, equal_width=method.binning == "equal_width")
         # Searching down for one class is searching up for the rest.

@@ -10,8 +10,8 @@ from analytics.base.options import Options
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
+from analytics.methods.partitioning.by_hand import field_place, obstacle
 from analytics.methods.partitioning.conditions import Condition, Rule
-from analytics.methods.trees.manual_splits import field_place, obstacle
 
 
 class Term(Options):

@@ -15,7 +15,7 @@ from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.drawing import MAX_DRAWN, diagram
 from analytics.methods.trees.grower import Grower, Path
 from analytics.methods.trees.manual_splits import HandSplit, grow_by_hand, hand_splits
-from analytics.methods.trees.method import TreeMethod
+from analytics.methods.trees.method import DecisionTree, TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.split_form import form_of, typed_split
 from analytics.words import count, listed, number, percent
@@ -73,7 +73,7 @@ class TreeDraft(Draft):
     def _drawn(self, grower: Grower) -> tuple[Self, TreeModel]:
         """The part of the draft that can be grown on these rows, and its tree."""
         possible = [split for split in self.parts if not split.obstacle(grower.cases.inputs)]
-        tree = TreeModel(grower, grow_by_hand(grower, possible))
+        tree = DecisionTree(grower, grow_by_hand(grower, possible))
         children = {place.path: tree.tree.children[place.node] for place in tree.walk()}
         path = self.path
         while path not in children:  # its nearest ancestor takes the place of a node that is gone

@@ -2,21 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from analytics.arrays import Floats
 from analytics.base.report import Text, View
 from analytics.methods.partitioning.conditions import rule_of
 from analytics.methods.partitioning.nodes import STOP_REASONS
+from analytics.methods.trees.model import Place, TreeModel
 from analytics.words import count, number, percent
-
-if TYPE_CHECKING:
-    from analytics.methods.trees.model import Place, TreeModel
 
 MAX_DRAWN = 500
 
 
-def answer_at(model: "TreeModel", node: int) -> tuple[str, float | None]:
+def answer_at(model: TreeModel, node: int) -> tuple[str, float | None]:
     """What a node predicts, and the share of its training rows that are of that class."""
     if not model.target.is_category:
         return number(model.values[node]), None
@@ -25,7 +23,7 @@ def answer_at(model: "TreeModel", node: int) -> tuple[str, float | None]:
 
 
 def diagram(
-    model: "TreeModel", places: Sequence["Place"], tested: Floats | None, note: str, **marks: Any
+    model: TreeModel, places: Sequence[Place], tested: Floats | None, note: str, **marks: Any
 ) -> View:
     """`marks` may be `traced`, a list of nodes to highlight, or `selected`, the node in hand."""
     nodes = [_node_data(model, place, tested) for place in places[:MAX_DRAWN]]
@@ -39,7 +37,7 @@ def diagram(
     )
 
 
-def indented(model: "TreeModel", places: Sequence["Place"]) -> Text:
+def indented(model: TreeModel, places: Sequence[Place]) -> Text:
     children, lines, waiting = defaultdict(list), [], [0]
     for shown, place in enumerate(places[:MAX_DRAWN]):
         children[place.parent].append(shown)
@@ -58,7 +56,7 @@ def indented(model: "TreeModel", places: Sequence["Place"]) -> Text:
     return Text(title="Indented rules", text="\n".join(lines), code=True)
 
 
-def _node_data(model: "TreeModel", place: "Place", tested: Floats | None) -> dict[str, Any]:
+def _node_data(model: TreeModel, place: Place, tested: Floats | None) -> dict[str, Any]:
     tree, node = model.tree, place.node
     answer, confidence = answer_at(model, node)
     data = {

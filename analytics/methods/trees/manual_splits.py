@@ -10,6 +10,7 @@ from analytics.base.options import Options
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
+from analytics.methods.partitioning.by_hand import field_place, obstacle
 from analytics.methods.partitioning.conditions import conditions_of
 from analytics.methods.partitioning.nodes import (
     BY_HAND,
@@ -29,11 +30,6 @@ from analytics.methods.trees.grower import (
     Path,
     split_by_cuts,
     split_by_groups,
-)
-
-CHOSEN_BY_HAND = (
-    "This model was built by hand, on all the training rows, so cross-validation flatters it. "
-    "So do the test rows, if you watched them while choosing."
 )
 
 
@@ -96,23 +92,6 @@ class HandSplit(Options):
         way_of = {category: way for way, group in enumerate(self.groups) for category in group}
         ways = [way_of.get(code_text(code), NOWHERE) for code in variable.categories]
         return split_by_groups(field, np.array(ways), missing)
-
-
-def obstacle(name: str, by_category: bool | None, inputs: Sequence[Variable]) -> str:
-    """Why a choice made on this field's categories, or on its values, cannot be used; "" if it can."""
-    variable = next((variable for variable in inputs if variable.name == name), None)
-    if variable is None:
-        return f"{name} is not an input"
-    if by_category in (None, variable.is_category):
-        return ""
-    return f"{name} {'is now a number' if by_category else 'now has categories'}"
-
-
-def field_place(name: str, inputs: Sequence[Variable]) -> int:
-    names = [variable.name for variable in inputs]
-    if name not in names:
-        raise InputError(f"{name} was chosen by hand, but is not an input. Make it one.")
-    return names.index(name)
 
 
 def grow_by_hand(grower: Grower, splits: Sequence[HandSplit]) -> Grown:

@@ -9,19 +9,26 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.options import option
-from analytics.base.report import Notice
+from analytics.base.report import Notice, Report
 from analytics.base.variable import Variable
 from analytics.dataset.inference import cases_per_row, is_thin
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
+from analytics.methods.partitioning.by_hand import CHOSEN_BY_HAND
 from analytics.methods.partitioning.limits import Limits
 from analytics.methods.partitioning.nodes import PRUNED
 from analytics.methods.trees.grower import Grower
-from analytics.methods.trees.manual_splits import CHOSEN_BY_HAND, HandSplit, grow_by_hand
+from analytics.methods.trees.manual_splits import HandSplit, grow_by_hand
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.probes import StrongRules, TraceRow
 from analytics.methods.trees.remedies import one_class_notice
+from analytics.methods.trees.report import describe_tree
 from analytics.words import listed
+
+
+class DecisionTree(TreeModel):
+    def describe(self) -> Report:
+        return describe_tree(self)
 
 
 class TreeMethod(Boostable):
@@ -96,11 +103,11 @@ class TreeMethod(Boostable):
         if self.hand is None:
             depth = grower.limits.depth
             grown = grower.grow(grower.root, depth)
-            model = TreeModel(grower, grower.prune(grown, grower.root, depth))
+            model = DecisionTree(grower, grower.prune(grown, grower.root, depth))
             if grown.tree.children[0]:
                 _warn_of_thin_categories(model, cases.inputs[grown.tree.field[0]])
             return model
-        model = TreeModel(grower, grow_by_hand(grower, self.hand))
+        model = DecisionTree(grower, grow_by_hand(grower, self.hand))
         model.note(CHOSEN_BY_HAND)
         incomplete = {path[:-1] for path in model.unnamed}
         if fields := dict.fromkeys(split.field for split in self.hand if split.path in incomplete):

@@ -9,14 +9,11 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.model import Model
-from analytics.base.report import Report
 from analytics.methods.partitioning.conditions import Condition, Rule, conditions_of
-from analytics.methods.partitioning.costs import are_equal
+from analytics.methods.partitioning.costs import CostedModel
 from analytics.methods.partitioning.nodes import children_of, parents_of, roll_up, split_at
 from analytics.methods.partitioning.routing import descend, scatter
 from analytics.methods.trees.grower import Grower, Grown, Path
-from analytics.methods.trees.report import describe_tree
 
 MAX_CELLS = 8_000_000  # a row with many gaps may reach every leaf, so rows go a few at a time
 
@@ -26,16 +23,6 @@ class Place(NamedTuple):
     parent: int | None  # the parent's number on screen
     path: Path
     rule: Rule
-
-
-class CostedModel(Model):
-    costs: Floats  # actual by predicted class
-
-    def decide(self, probabilities: Floats) -> Ints:
-        """The class with the lowest expected cost; with equal costs, the likeliest."""
-        if are_equal(self.costs):
-            return super().decide(probabilities)
-        return np.asarray((probabilities @ self.costs).argmin(axis=1))
 
 
 class TreeModel(CostedModel):
@@ -111,6 +98,3 @@ class TreeModel(CostedModel):
                     else replace(condition, codes=condition.codes | extra)
                 )
         return conditions
-
-    def describe(self) -> Report:
-        return describe_tree(self)

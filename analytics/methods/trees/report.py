@@ -1,7 +1,7 @@
 """A tree's report: the diagram, the rules, the leaves' gains, the splits and the pruning."""
 
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,14 @@ from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.methods.partitioning.conditions import rule_of
 from analytics.methods.partitioning.nodes import STOP_REASONS, parents_of
 from analytics.methods.trees.drawing import answer_at, diagram, indented
+from analytics.methods.trees.model import Place, TreeModel
 from analytics.stats.impurity import gini, shares_of
 from analytics.words import count, listed, number, percent
-
-if TYPE_CHECKING:
-    from analytics.methods.trees.model import Place, TreeModel
 
 MAX_LISTED = 4000  # nodes
 
 
-def describe_tree(model: "TreeModel") -> Report:
+def describe_tree(model: TreeModel) -> Report:
     places = list(islice(model.walk(), MAX_LISTED))
     tested = None if model.test is None else model.totals_for(model.test)
     picture = diagram(model, places, tested, "Click a node to open or close its branches.")
@@ -35,7 +33,7 @@ def describe_tree(model: "TreeModel") -> Report:
     )
 
 
-def rules_table(model: "TreeModel", places: list["Place"]) -> Table:
+def rules_table(model: TreeModel, places: list[Place]) -> Table:
     tree, rows = model.tree, []
     for shown, (node, _, _, rule) in enumerate(places):
         if tree.children[node]:
@@ -56,11 +54,11 @@ def rules_table(model: "TreeModel", places: list["Place"]) -> Table:
     )
 
 
-def _cut_short(model: "TreeModel") -> str:
+def _cut_short(model: TreeModel) -> str:
     return f" Only the first {MAX_LISTED:,} nodes are listed." * (len(model.values) > MAX_LISTED)
 
 
-def _gains(model: "TreeModel", places: list["Place"], tested: Floats | None) -> Table:
+def _gains(model: TreeModel, places: list[Place], tested: Floats | None) -> Table:
     tree, is_category = model.tree, model.target.is_category
     nodes = np.array([place.node for place in places])
     leaves = pd.Index(np.flatnonzero(tree.children[nodes] == 0), name="Node")
@@ -92,7 +90,7 @@ def _gains(model: "TreeModel", places: list["Place"], tested: Floats | None) -> 
     )
 
 
-def _splits(model: "TreeModel", places: list["Place"]) -> list[Block]:
+def _splits(model: TreeModel, places: list[Place]) -> list[Block]:
     tree, rows = model.tree, []
     for shown, place in enumerate(places):
         if not tree.children[place.node]:
@@ -113,7 +111,7 @@ def _splits(model: "TreeModel", places: list["Place"]) -> list[Block]:
     return [Table.of("Splits", table, formats={"Adjusted p": "p"}, note=_cut_short(model).strip())]
 
 
-def _importance(model: "TreeModel") -> list[Block]:
+def _importance(model: TreeModel) -> list[Block]:
     tree = model.tree
     mass = tree.weight * gini(tree.totals) if model.target.is_category else tree.totals[:, 2]
     removed = mass - np.bincount(parents_of(tree)[1:], mass[1:], len(mass))
@@ -134,7 +132,7 @@ def _importance(model: "TreeModel") -> list[Block]:
     ]
 
 
-def _pruning(model: "TreeModel") -> list[Block]:
+def _pruning(model: TreeModel) -> list[Block]:
     steps = model.sequence
     if steps is None:
         return []
@@ -165,7 +163,7 @@ def _pruning(model: "TreeModel") -> list[Block]:
     ]
 
 
-def _reading(model: "TreeModel", places: list["Place"], tested: Floats | None) -> str:
+def _reading(model: TreeModel, places: list[Place], tested: Floats | None) -> str:
     target = model.target
     if len(places) == 1:
         answer = answer_at(model, 0)[0]

@@ -13,7 +13,7 @@ from analytics.dataset.dataset import as_dataset
 from analytics.methods.trees import pruning
 from analytics.methods.trees.algorithms.cart import Cart
 from analytics.methods.trees.grower import Grower
-from analytics.methods.trees.model import TreeModel
+from analytics.methods.trees.method import DecisionTree
 from analytics.methods.trees.pruning import collapse_prices
 from analytics.stats import impurity
 
@@ -115,7 +115,7 @@ def test_the_compiled_loop_takes_the_best_candidate_at_each_node(target):
     frame = example_frame(300).assign(w=np.random.default_rng(0).uniform(0.5, 1.5, 300))
     model = fit("cart", frame, target, INPUTS, weight="w", **GROWN)
     grower = Cart(**GROWN).grower(model.training)
-    plain = TreeModel(grower, Grower.grow(grower, grower.root, 5))
+    plain = DecisionTree(grower, Grower.grow(grower, grower.root, 5))
     pd.testing.assert_frame_equal(plain.tables["Splits"], model.tables["Splits"])
     pd.testing.assert_frame_equal(plain.tables["Rules"], model.tables["Rules"])
 
