@@ -30,7 +30,7 @@ class Task:
     """What a student has after doing an exercise's task on its lesson's sample."""
 
     def __init__(self, slug, needs):
-        self.slug, lesson = slug, PAGES[f"/{slug}"].lesson
+        self.slug, lesson = slug, PAGES[f"/{slug}"]
         sample = samples()[lesson.sample]
         self.data = data = as_dataset(sample.load())
         self.rows, self.target = data.frame, lesson.preset.get("target", sample.target)
