@@ -92,7 +92,7 @@ def figures(model: Any) -> dict[str, float]:
     test = model.test
     estimates = model.estimate(test.x)
     areas = [roc_auc_score(test.y == k, estimates[:, k]) for k in np.unique(test.y)]
-    leaves = int((model.tree.children == 0).sum())
+    leaves = int(model.tree.is_leaf.sum())
     accuracy = np.mean(model.decide(estimates) == test.y)
     return {"AUC": np.mean(areas), "accuracy": accuracy, "leaves": leaves, "stump": leaves <= 2}
 

@@ -18,8 +18,6 @@ from analytics.export.code.expressions import (
     total,
 )
 from analytics.methods.partitioning.conditions import Condition, conditions_of
-from analytics.methods.partitioning.nodes import children_of, split_at
-from analytics.methods.partitioning.routing import largest_child
 from analytics.methods.partitioning.rule_list import RuleList
 from analytics.methods.trees.model import TreeModel
 
@@ -58,10 +56,10 @@ def tree_branches(model: TreeModel, field_of: FieldLookup) -> Branch:
 
     def grow(node: int, test: Expression) -> Branch:
         branch = Branch(numbers[node], model.values[node], tree.weight[node], test)
-        if tree.children[node]:
-            children = children_of(tree, node)
+        if tree.n_children[node]:
+            children = tree.children(node)
             tests = dict(zip(children, _child_tests(model, node, field_of), strict=True))
-            del tests[largest := largest_child(tree, node)]
+            del tests[largest := tree.largest_child(node)]
             branch.children = [grow(*pair) for pair in (*tests.items(), (largest, True))]
         return branch
 
@@ -88,9 +86,9 @@ def fractional_probabilities(
     tree, numbers = model.tree, _node_numbers(model)
 
     def probability(node: int, k: int) -> tuple[Expression, int]:
-        if not tree.children[node]:
+        if not tree.n_children[node]:
             return float(model.values[node, k]), 0
-        children = children_of(tree, node)
+        children = tree.children(node)
         parts, depths = zip(*(probability(child, k) for child in children), strict=True)
         tests, terms = _child_tests(model, node, field_of), []
         for child, test, part in zip(children, tests, parts, strict=True):
@@ -121,10 +119,8 @@ def _node_numbers(model: TreeModel) -> dict[int, int]:
 def _child_tests(model: TreeModel, node: int, field_of: FieldLookup) -> list[Expression]:
     """For each child: the primary split says so, or cannot say and the next surrogate does."""
     tree = model.tree
-    tests: list[Expression] = [False] * tree.children[node]
-    first = tree.first_split[node]
-    for index in reversed(range(first, first + tree.splits[node])):
-        split = split_at(tree, index)
+    tests: list[Expression] = [False] * tree.n_children[node]
+    for split in reversed(tree.splits(node)):
         conditions = conditions_of(split, model.inputs[split.field])
         # A surrogate may lack a branch, for which `conditions_of` can only offer "is missing".
         own = [

@@ -25,20 +25,16 @@ class Bins(NamedTuple):
         slots = np.empty((len(cases.inputs), len(cases)), np.int32)
         for field, variable in enumerate(cases.inputs):
             values = np.ascontiguousarray(cases.x[:, field])
-            if variable.is_category:
-                cuts.append(np.empty(0))
-            else:
-                cuts.append(_cuts(values, weights, count, equal_width))
+            cuts.append(
+                np.empty(0) if variable.is_category else _cuts(values, weights, count, equal_width)
+            )
             size = len(variable.categories) or len(cuts[-1]) + 1
-            _place(values, cuts[-1], variable.is_category, starts[-1], size, slots[field])
+            _find_slots(values, cuts[-1], variable.is_category, starts[-1], size, slots[field])
             starts.append(starts[-1] + size + 1)
         return cls(cuts, np.array(starts), slots)
 
     def tally(self, rows: Ints, y: Floats, weights: Floats, classes: int) -> Floats:
-        """By slot: each class's weight, or a number's weight, sum and sum of squares."""
-        table = np.zeros((self.starts[-1], classes or 3))
-        _tally(self.slots, rows, y, weights, classes, table)
-        return table
+        return tally(self.slots, self.starts[-1], rows, y, weights, classes)
 
 
 def _cuts(values: Floats, weights: Floats | None, count: int, equal_width: bool) -> Floats:
@@ -55,11 +51,13 @@ def _cuts(values: Floats, weights: Floats | None, count: int, equal_width: bool)
     # A pile of rows at the highest value gets a bin of its own.
     highest_cut = ranked[max(np.searchsorted(ranked, ranked[-1]) - 1, 0)]
     cuts = np.unique(np.where(cuts < ranked[-1], cuts, highest_cut))
-    return np.asarray(cuts[cuts < ranked[-1]])
+    return cuts[cuts < ranked[-1]]
 
 
 @jit
-def _place(values: Floats, cuts: Floats, coded: bool, start: int, size: int, slots: Ints) -> None:
+def _find_slots(
+    values: Floats, cuts: Floats, coded: bool, start: int, size: int, slots: Ints
+) -> None:
     for i in range(len(values)):
         slots[i] = start + (size if np.isnan(values[i]) else int(values[i]) if coded else 0)
     for k in range(len(cuts)):
@@ -69,9 +67,9 @@ def _place(values: Floats, cuts: Floats, coded: bool, start: int, size: int, slo
 
 
 @jit
-def _tally(
-    slots: Ints, rows: Ints, y: Floats, weights: Floats, classes: int, table: Floats
-) -> None:
+def tally(slots: Ints, size: int, rows: Ints, y: Floats, weights: Floats, classes: int) -> Floats:
+    """By slot: each class's weight, or a number's weight, sum and sum of squares."""
+    table = np.zeros((size, classes or 3))
     for field in range(len(slots)):
         for i in range(len(rows)):
             slot = np.uint32(slots[field, np.uint64(rows[i])])
@@ -81,3 +79,4 @@ def _tally(
                 table[slot, 0] += weights[i]
                 table[slot, 1] += weights[i] * y[i]
                 table[slot, 2] += weights[i] * y[i] * y[i]
+    return table

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Mask
 from analytics.base.variable import Variable
-from analytics.methods.partitioning.nodes import Split, width_of
+from analytics.methods.partitioning.nodes import Split, count_branches
 from analytics.words import listed
 
 MAX_IN_SENTENCE = 8  # categories
@@ -86,14 +86,14 @@ Rule = tuple[Condition, ...]  # all of them must hold
 def conditions_of(split: Split, variable: Variable) -> list[Condition]:
     """One for each branch."""
     codes = np.arange(len(variable.categories))
-    ways = split.branches[np.searchsorted(split.cuts, codes) if len(split.cuts) else codes]
+    branches = split.branches[np.searchsorted(split.cuts, codes) if len(split.cuts) else codes]
     edges, conditions = [-np.inf, *split.cuts.tolist(), np.inf], []
-    for way in range(width_of(split)):
-        missing = bool(split.missing == way)
+    for branch in range(count_branches(split)):
+        missing = bool(split.missing == branch)
         if variable.is_category:
-            members = frozenset(codes[ways == way].tolist())
+            members = frozenset(codes[branches == branch].tolist())
             conditions.append(Condition(variable, codes=members, missing=missing))
-        elif len(slots := np.flatnonzero(split.branches == way)):
+        elif len(slots := np.flatnonzero(split.branches == branch)):
             low, high = edges[slots[0]], edges[slots[-1] + 1]
             conditions.append(Condition(variable, low, high, missing=missing))
         else:

@@ -18,4 +18,4 @@ class CostedModel(Model):
         """The class with the lowest expected cost; with equal costs, the likeliest."""
         if are_equal(self.costs):
             return super().decide(probabilities)
-        return np.asarray((probabilities @ self.costs).argmin(axis=1))
+        return (probabilities @ self.costs).argmin(axis=1)

@@ -1,4 +1,4 @@
-"""How a tree is stored. Splits may have any number of branches."""
+"""How a tree is stored: in flat arrays, which kernels can read. A split may have many branches."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ from numba.extending import register_jitable
 from analytics.arrays import Floats, Ints, Mask
 from analytics.kernels import jit, jit_inner
 
-NOWHERE = -1
-BETTER = 1 + 1e-9  # a later split must win by more than rounding error
+NONE = -1  # no branch, field or position, where None cannot be stored
+TIE_MARGIN = 1 + 1e-9  # a later split must win by more than rounding error
 SPLIT, PURE, DEPTH, SMALL, NO_GAIN, PRUNED, NOT_SIGNIFICANT, BY_HAND = range(8)
 STOP_REASONS = {
     PURE: "all its rows agree",
@@ -25,49 +25,100 @@ STOP_REASONS = {
 class Split(NamedTuple):
     field: int
     cuts: Floats  # ascending; none for an unordered field
-    branches: Ints  # for each interval between cuts, or each category; NOWHERE if unseen
-    missing: int  # the branch for a missing value; NOWHERE passes it to the next surrogate
+    branches: Ints  # for each interval between cuts, or each category; NONE if unseen
+    missing: int  # the branch for a missing value; NONE passes it to the next surrogate
     strength: float  # the gain of a primary split, the agreement of a surrogate
 
+    @staticmethod
+    def by_cuts(field: int, cuts: Floats, missing: int = NONE) -> "Split":
+        """With no cuts, every known value takes the first branch."""
+        branches = np.arange(len(cuts) + 1, dtype=np.int32)
+        if not len(cuts):
+            cuts, branches = np.array([np.inf]), np.array([0, NONE], np.int32)
+        return Split(int(field), np.array(cuts, np.float64), branches, missing, 0.0)
 
-class Tree(NamedTuple):
-    """Flat arrays. A node's children are neighbours, and come after it."""
+    @staticmethod
+    def by_groups(field: int, branches: Ints, missing: int = NONE) -> "Split":
+        return Split(int(field), np.empty(0), branches.astype(np.int32), missing, 0.0)
 
-    first_child: Ints
-    children: Ints
-    first_split: Ints  # the primary split, followed by its surrogates
-    splits: Ints
-    stop: Ints
-    weight: Floats
-    totals: Floats  # nodes by `sample.totals_of`
-    # By split:
-    field: Ints
-    missing: Ints
-    strength: Floats
-    cut_starts: Ints
-    branch_starts: Ints
-    cuts: Floats
-    branches: Ints
+
+NO_SPLIT = Split.by_groups(NONE, np.empty(0, np.int32))
 
 
 class Node(NamedTuple):
-    first_child: int
-    children: int
-    first_split: int
-    splits: int
-    stop: int
+    first_child: int  # its children are neighbours, and come after it
+    n_children: int
+    first_split: int  # the primary split, followed by its surrogates
+    n_splits: int
+    stop: int  # why it is a leaf
     weight: float
+    totals: Floats  # see `sample.totals_of`
+
+
+class Tree(NamedTuple):
+    """An array for each part of a `Node`, and then for each part of a `Split`."""
+
+    first_child: Ints
+    n_children: Ints
+    first_split: Ints
+    n_splits: Ints
+    stop: Ints
+    weight: Floats
     totals: Floats
+    field: Ints
+    missing: Ints
+    strength: Floats
+    starts: Ints  # two rows: where each split's cuts begin, and where its branches do
+    cuts: Floats
+    branches: Ints
+
+    @property
+    def is_leaf(self) -> Mask:
+        return self.n_children == 0
+
+    def children(self, node: int) -> range:
+        return range(self.first_child[node], self.first_child[node] + self.n_children[node])
+
+    def largest_child(self, node: int) -> int:
+        return max(self.children(node), key=lambda child: self.weight[child])
+
+    def splits(self, node: int) -> list[Split]:
+        return [split_at(self, self.first_split[node] + i) for i in range(self.n_splits[node])]
+
+    def all_children(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """The children of these nodes, and for each its parent's index in `nodes`."""
+        parents = np.repeat(np.arange(len(nodes)), self.n_children[nodes])
+        branches = np.arange(len(parents)) - np.searchsorted(parents, parents)
+        return self.first_child[nodes[parents]] + branches, parents
+
+    def parents(self) -> Ints:
+        parents = np.full(len(self.weight), NONE)
+        children, found = self.all_children(np.arange(len(parents)))
+        parents[children] = found
+        return parents
+
+    def pruned(self, cut: Mask) -> "Tree":
+        """With these nodes made leaves, and without whatever was below them."""
+        cut = cut & ~self.is_leaf
+        tree = self._replace(
+            n_children=self.n_children * ~cut, stop=np.where(cut, PRUNED, self.stop)
+        )
+        kept = np.zeros(len(cut), np.bool_)
+        level: Ints = np.zeros(1, np.int64)
+        while len(level):
+            kept[level] = True
+            level = tree.all_children(level)[0]
+        tree = tree._replace(first_child=(kept.cumsum() - 1)[tree.first_child])
+        return tree._replace(**{name: getattr(tree, name)[kept] for name in Node._fields})
 
 
 @jit_inner
 def pack(nodes: list[Node], splits: list[Split]) -> Tree:
-    """Flatten a grown tree. Growers in plain Python and in numba both end here."""
+    """Here and in other kernels, loops stand in for slices, which are slow to compile."""
     links = np.empty((5, len(nodes)), np.int64)
     weight, totals = np.empty(len(nodes)), np.empty((len(nodes), len(nodes[0].totals)))
     for i, node in enumerate(nodes):
-        links[0, i], links[1, i], links[2, i] = node.first_child, node.children, node.first_split
-        links[3, i], links[4, i], weight[i] = node.splits, node.stop, node.weight
+        links[0, i], links[1, i], links[2, i], links[3, i], links[4, i], weight[i], _ = node
         for k in range(len(node.totals)):
             totals[i, k] = node.totals[k]
 
@@ -85,34 +136,30 @@ def pack(nodes: list[Node], splits: list[Split]) -> Tree:
             branches[starts[1, i] + k] = split.branches[k]
     return Tree(
         links[0], links[1], links[2], links[3], links[4], weight, totals,
-        field, missing, strength, starts[0], starts[1], cuts, branches,
+        field, missing, strength, starts, cuts, branches,
     )  # fmt: skip
 
 
-@jit_inner
-def nowhere(size: int) -> Ints:
-    ways = np.empty(size, np.int32)
-    for i in range(size):
-        ways[i] = NOWHERE
-    return ways
-
-
-@jit_inner
-def cut_split(field: int, cut: float, low_side: int, strength: float) -> Split:
-    cuts, sides = np.empty(1), np.empty(2, np.int32)
-    cuts[0], sides[0], sides[1] = cut, low_side, 1 - low_side
-    return Split(field, cuts, sides, NOWHERE, strength)
-
-
 @register_jitable(inline="always")
-def split_at(tree: Tree, index: int) -> Split:
-    return Split(
-        tree.field[index],
-        tree.cuts[tree.cut_starts[index] : tree.cut_starts[index + 1]],
-        tree.branches[tree.branch_starts[index] : tree.branch_starts[index + 1]],
-        tree.missing[index],
-        tree.strength[index],
-    )
+def split_at(tree: Tree, i: int) -> Split:
+    cuts = tree.cuts[tree.starts[0, i] : tree.starts[0, i + 1]]
+    branches = tree.branches[tree.starts[1, i] : tree.starts[1, i + 1]]
+    return Split(tree.field[i], cuts, branches, tree.missing[i], tree.strength[i])
+
+
+@jit_inner
+def unassigned(size: int) -> Ints:
+    branches = np.empty(size, np.int32)
+    for i in range(size):
+        branches[i] = NONE
+    return branches
+
+
+@jit_inner
+def binary_split(field: int, cut: float, low_branch: int, strength: float) -> Split:
+    cuts, branches = np.empty(1), np.empty(2, np.int32)
+    cuts[0], branches[0], branches[1] = cut, low_branch, 1 - low_branch
+    return Split(field, cuts, branches, NONE, strength)
 
 
 @register_jitable(inline="always")
@@ -125,63 +172,20 @@ def branch_of(split: Split, value: float) -> int:
     return int(split.branches[slot])
 
 
-@jit
-def roll_up(tree: Tree, by_node: Floats) -> Floats:
-    """Add each node's figures (a row for each node) into all its ancestors."""
-    summed = by_node.copy()
-    for node in range(len(summed) - 1, -1, -1):
-        for child in range(tree.first_child[node], tree.first_child[node] + tree.children[node]):
-            for k in range(summed.shape[1]):
-                summed[node, k] += summed[child, k]
-    return summed
-
-
-def children_of_all(tree: Tree, nodes: Ints) -> tuple[Ints, Ints]:
-    """The children of all these nodes, and for each the place of its parent in `nodes`."""
-    places = np.repeat(np.arange(len(nodes)), tree.children[nodes])
-    elder_siblings = np.arange(len(places)) - np.searchsorted(places, places)
-    return tree.first_child[nodes[places]] + elder_siblings, places
-
-
-def parents_of(tree: Tree) -> Ints:
-    parents = np.full(len(tree.weight), -1)
-    children, places = children_of_all(tree, np.arange(len(parents)))
-    parents[children] = places
-    return parents
-
-
-def cut_back(tree: Tree, cut: Mask) -> Tree:
-    """Make these nodes leaves, and drop whatever was below them."""
-    cut = cut & (tree.children > 0)
-    tree = tree._replace(
-        children=np.where(cut, 0, tree.children), stop=np.where(cut, PRUNED, tree.stop)
-    )
-    kept = np.zeros(len(cut), np.bool_)
-    level: Ints = np.zeros(1, np.int64)
-    while len(level):
-        kept[level] = True
-        level = children_of_all(tree, level)[0]
-    tree = tree._replace(first_child=(kept.cumsum() - 1)[tree.first_child])
-    by_node = Tree._fields[: Tree._fields.index("field")]
-    return tree._replace(**{name: getattr(tree, name)[kept] for name in by_node})
-
-
 @jit_inner
-def width_of(split: Split) -> int:
-    """How many branches a split has."""
+def count_branches(split: Split) -> int:
     last = split.missing
-    for way in split.branches:
-        last = max(last, way)
+    for branch in split.branches:
+        last = max(last, branch)
     return int(last) + 1
 
 
-def ways_of(split: Split, values: Floats) -> Ints:
-    """`branch_of` for many values at once."""
-    slots = sum(values > cut for cut in split.cuts) if len(split.cuts) else np.fmax(values, 0)
-    return np.where(
-        np.isnan(values), split.missing, split.branches[np.asarray(slots, np.intp)]
-    ).astype(np.int32)
-
-
-def children_of(tree: Tree, node: int) -> range:
-    return range(tree.first_child[node], tree.first_child[node] + tree.children[node])
+@jit
+def roll_up(tree: Tree, by_node: Floats) -> Floats:
+    """Add each node's figures (nodes by figures) into all its ancestors."""
+    sums = by_node.copy()
+    for node in range(len(sums) - 1, -1, -1):
+        for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
+            for k in range(sums.shape[1]):
+                sums[node, k] += sums[child, k]
+    return sums

@@ -28,8 +28,8 @@ class RuleList(CostedModel):
 
     def first_met(self, x: Floats) -> Ints:
         first = np.full(len(x), len(self.rules))
-        for place in reversed(range(len(self.rules))):
-            first[meets(self.rules[place], self.inputs, x)] = place
+        for index in reversed(range(len(self.rules))):
+            first[meets(self.rules[index], self.inputs, x)] = index
         return first
 
     def totals_for(self, cases: Cases) -> Floats:
@@ -39,4 +39,4 @@ class RuleList(CostedModel):
         return totals
 
     def estimate(self, x: Floats) -> Floats:
-        return np.asarray(self.values[self.first_met(x)])
+        return self.values[self.first_met(x)]

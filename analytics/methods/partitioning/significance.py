@@ -1,7 +1,7 @@
 """Chi-square and F tests on a table with a row for each group.
 
-p values are kept as logarithms: with many rows they fall below the smallest float,
-and fields must still be ranked by them.
+p values are kept as logarithms, since with many rows they fall below the smallest float and must
+still rank the fields. SciPy's `logsf` gives -inf there, and kernels cannot call it.
 """
 
 from math import exp, lgamma, log, log1p
@@ -26,17 +26,15 @@ class Test(NamedTuple):
 @jit
 def significance(table: Floats, kind: int) -> Test:
     """Empty rows and columns take no part."""
-    return _anova(table) if kind == ANOVA else _chi_square(table, kind)
-
-
-@jit_inner
-def _chi_square(table: Floats, kind: int) -> Test:
+    if kind == ANOVA:
+        return _anova(table)
     statistic, df = chi_square(table, kind == LIKELIHOOD_RATIO)
     return Test(statistic, float(df), 0.0, _log_gamma_tail(df / 2, statistic / 2))
 
 
 @jit_inner
 def _anova(table: Floats) -> Test:
+    """F = (between / df) / (within / df_within), for the sums of squares."""
     groups = weight = total = squares = explained = 0.0
     for i in range(len(table)):
         if table[i, 0] > 0:

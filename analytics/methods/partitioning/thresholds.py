@@ -1,6 +1,8 @@
-"""The best place to cut an ordered field in two, by any measure of impurity.
+"""The best place to cut an ordered field in two, found in one pass over its sorted rows.
 
-Gains are times the weight divided, so that those of different nodes simply add.
+With weights n, a cut's gain is n I(node) - n_left I(left) - n_right I(right) for an impurity I.
+That is the textbook's gain times n, so the gains of different nodes simply add. Rows that lack
+the field take no part. Unlike scikit-learn's search, this has twoing, and serves C5.0 too.
 """
 
 from math import log, log2
@@ -9,33 +11,35 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import jit_inner
-from analytics.methods.partitioning.nodes import BETTER, NOWHERE
-from analytics.methods.partitioning.sample import PLACE
+from analytics.methods.partitioning.nodes import NONE, TIE_MARGIN
+from analytics.methods.partitioning.sample import NodeRows, count_known, index_of, values_differ
 
+CRITERIA = "variance", "gini", "entropy", "twoing", "ordered_twoing"
 VARIANCE, GINI, ENTROPY, TWOING, ORDERED_TWOING = range(5)
 
 
 @jit_inner
 def gain_of(criterion: int, left: Floats, whole: Floats) -> float:
-    """What dividing `whole` gains. Both hold each class's weight, or a number's weight and sum."""
-    below = total = 0.0
+    """Both arrays hold each class's weight, or a number's weight and sum.
+
+    With d = left - its expected value, Gini and variance gain sum(d^2) n / (n_left n_right).
+    Twoing first pools the classes in two, so that d is largest.
+    """
+    n_left = n = 0.0
     for k in range(1 if criterion == VARIANCE else len(whole)):
-        below, total = below + left[k], total + whole[k]
-    above, gain, gaps = total - below, 0.0, 0.0
+        n_left, n = n_left + left[k], n + whole[k]
+    n_right, gain, pooled = n - n_left, 0.0, 0.0
     for k in range(1 if criterion == VARIANCE else 0, len(whole)):
-        share = whole[k] / total
-        gap = left[k] - share * below  # the left side's excess over its fair share
+        share = whole[k] / n
+        d = left[k] - share * n_left
         if criterion == ENTROPY:
-            gain += _bits(left[k], share * below) + _bits(whole[k] - left[k], share * above)
-        elif criterion == TWOING:
-            gaps += max(gap, 0.0)
-            gain = gaps * gaps
-        elif criterion == ORDERED_TWOING:
-            gaps += gap
-            gain = max(gain, gaps * gaps)
-        else:  # Gini impurity is the summed variance of the classes' indicators
-            gain += gap * gap
-    return gain if criterion == ENTROPY else gain * total / (below * above)
+            gain += _bits(left[k], share * n_left) + _bits(whole[k] - left[k], share * n_right)
+        elif criterion in (TWOING, ORDERED_TWOING):
+            pooled += max(d, 0.0) if criterion == TWOING else d
+            gain = max(gain, pooled * pooled)
+        else:
+            gain += d * d
+    return gain if criterion == ENTROPY else gain * n / (n_left * n_right)
 
 
 @jit_inner
@@ -44,47 +48,43 @@ def _bits(observed: float, expected: float) -> float:
 
 
 @jit_inner
-def allowed_cuts(keys: Ints, present: int, weights: Floats, least: float) -> tuple[int, int]:
-    """The range of sorted positions after which a cut leaves `least` weight on each side."""
-    first, end, below, above = -1, present, 0.0, 0.0
-    while below < least and first + 1 < present:
+def allowed_cuts(keys: Ints, weights: Floats, min_child: float) -> tuple[int, int]:
+    """The range of sorted positions after which a cut leaves `min_child` on each side."""
+    first, end, n_left, n_right = -1, count_known(keys), 0.0, 0.0
+    while n_left < min_child and first + 1 < end:
         first += 1
-        below += weights[keys[first] & PLACE]
-    while above < least and end > 0:
+        n_left += weights[index_of(keys[first])]
+    while n_right < min_child and end > 0:
         end -= 1
-        above += weights[keys[end] & PLACE]
+        n_right += weights[index_of(keys[end])]
     return first, end
 
 
 @jit_inner
 def best_cut_of_numbers(
-    keys: Ints, present: int, allowed: tuple[int, int], weights: Floats, pulls: Floats, total: float
+    keys: Ints, allowed: tuple[int, int], weights: Floats, residuals: Floats, n: float
 ) -> tuple[float, int]:
-    """The gain and position. `pulls` are the rows' weighted deviations from the node's mean.
-
-    Rows that lack the field take no part, and earn it no gain.
-    """
-    summed, (first, end) = 0.0, allowed
-    for i in range(present, len(keys)):
-        total -= weights[keys[i] & PLACE]
-        summed -= pulls[keys[i] & PLACE]
-    best, position, below, left_sum, mean = 0.0, NOWHERE, 0.0, 0.0, summed / total
+    """The gain in variance, and the position. `residuals` are weights * (y - the node's mean)."""
+    total, (first, end) = 0.0, allowed
+    for i in range(count_known(keys), len(keys)):
+        n -= weights[index_of(keys[i])]
+        total -= residuals[index_of(keys[i])]
+    best, position, n_left, left_sum, mean = 0.0, NONE, 0.0, 0.0, total / n
     for i in range(end):
-        place = np.uint32(keys[i])
-        below += weights[place]
-        left_sum += pulls[place]
-        square, sides = (left_sum - mean * below) ** 2, below * (total - below)
-        if (square > best * sides) & ((keys[i] ^ keys[i + 1]) > PLACE) & (i >= first):
-            best, position = square / sides * BETTER, i
-    return best / BETTER * total, position
+        n_left += weights[index_of(keys[i])]
+        left_sum += residuals[index_of(keys[i])]
+        square, sizes = (left_sum - mean * n_left) ** 2, n_left * (n - n_left)
+        if (square > best * sizes) & values_differ(keys[i], keys[i + 1]) & (i >= first):
+            best, position = square / sizes * TIE_MARGIN, i
+    return best / TIE_MARGIN * n, position
 
 
 @jit_inner
-def known_classes(keys: Ints, present: int, y: Floats, weights: Floats, totals: Floats) -> Floats:
+def known_classes(keys: Ints, sample: NodeRows, totals: Floats) -> Floats:
     """Each class's weight among the rows that have the field."""
     known = totals.copy()
-    for i in range(present, len(keys)):
-        known[int(y[keys[i] & PLACE])] -= weights[keys[i] & PLACE]
+    for i in range(count_known(keys), len(keys)):
+        known[int(sample.y[index_of(keys[i])])] -= sample.weights[index_of(keys[i])]
     return known
 
 
@@ -92,35 +92,35 @@ def known_classes(keys: Ints, present: int, y: Floats, weights: Floats, totals: 
 def best_cut_of_classes(
     keys: Ints,
     allowed: tuple[int, int],
-    y: Floats,
-    weights: Floats,
+    sample: NodeRows,
     known: Floats,
     criterion: int,
-    to_beat: float,
+    best: float,
 ) -> tuple[float, int, float]:
-    """The gain, the position and the weight below it, if a cut gains more than `to_beat`."""
-    classes, total, (first, end) = len(known), 0.0, allowed
+    """The gain, the position and n_left, if a cut gains more than `best`."""
+    classes, n, (first, end) = len(known), 0.0, allowed
     for k in range(classes):
-        total += known[k]
+        n += known[k]
     # Pearson's chi-square bounds the other criteria and needs no logarithm, so it screens the cuts.
     left, shares, scales = np.zeros(classes), np.empty(classes), np.zeros(classes)
     for k in range(classes):
-        shares[k] = known[k] / total
+        shares[k] = known[k] / n
         if criterion == GINI:
-            scales[k] = total
+            scales[k] = n
         elif shares[k] > 0:
-            scales[k] = total / shares[k] / (log(2) if criterion == ENTROPY else 4)
+            scales[k] = n / shares[k] / (log(2) if criterion == ENTROPY else 4)
 
-    best, position, below, best_below = to_beat, NOWHERE, 0.0, 0.0
+    position, n_left, best_n_left = NONE, 0.0, 0.0
     for i in range(end):
-        place = np.uint32(keys[i])
-        left[np.uint32(y[place])] += weights[place]
-        below += weights[place]
+        row = index_of(keys[i])
+        left[np.uint32(sample.y[row])] += sample.weights[row]
+        n_left += sample.weights[row]
         bound = 0.0
         for k in range(classes):
-            bound += (left[k] - shares[k] * below) ** 2 * scales[k]
-        if bound > best * below * (total - below) and keys[i] ^ keys[i + 1] > PLACE and i >= first:
+            bound += (left[k] - shares[k] * n_left) ** 2 * scales[k]
+        promising = bound > best * n_left * (n - n_left)
+        if promising and values_differ(keys[i], keys[i + 1]) and i >= first:
             gain = gain_of(criterion, left, known)
-            if gain > best * BETTER:
-                best, position, best_below = gain, i, below
-    return best, position, best_below
+            if gain > best * TIE_MARGIN:
+                best, position, best_n_left = gain, i, n_left
+    return best, position, best_n_left

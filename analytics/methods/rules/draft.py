@@ -37,7 +37,7 @@ class ListDraft(Draft):
     profit: SegmentProfit = SegmentProfit()
 
     def options(self) -> dict[str, Any]:
-        return {"segments": [it.changed() for it in self.parts]}
+        return {"segments": [segment.changed() for segment in self.parts]}
 
     @property
     def in_hand(self) -> tuple[Any, ...]:
@@ -64,11 +64,11 @@ class ListDraft(Draft):
             case "restore":
                 parts = list(list(self.snapshots.values())[event.place_in(list(self.snapshots))])
             case "up" | "down":
-                at = event.place_in(parts)
-                parts.insert(max(at - 1, 0) if event.action == "up" else at + 1, parts.pop(at))
+                i = event.place_in(parts)
+                parts.insert(max(i - 1, 0) if event.action == "up" else i + 1, parts.pop(i))
             case "exclude":
-                at = event.place_in(parts)
-                parts[at] = parts[at].but(excluded=not parts[at].excluded)
+                i = event.place_in(parts)
+                parts[i] = parts[i].but(excluded=not parts[i].excluded)
             case "delete":
                 del parts[event.place_in(parts)]
             case "undo":
@@ -84,7 +84,7 @@ class ListDraft(Draft):
             case "forget":
                 gone = list(self.snapshots)[event.place_in(list(self.snapshots))]
                 return self.but(
-                    snapshots={at: it for at, it in self.snapshots.items() if at != gone}
+                    snapshots={n: kept for n, kept in self.snapshots.items() if n != gone}
                 )
             case "profit":
                 amounts = {
@@ -130,11 +130,11 @@ class ListDraft(Draft):
             case "save" if self.editing is not None:
                 if not (terms := typed_terms(event, self.terms, cases)):
                     raise InputError("A segment needs a condition. Choose a field, and add one.")
-                at, parts = self.editing, list(self.parts)
-                parts[at : at + 1] = [
-                    Segment(terms=terms, excluded=at < len(parts) and parts[at].excluded)
+                i, parts = self.editing, list(self.parts)
+                parts[i : i + 1] = [
+                    Segment(terms=terms, excluded=i < len(parts) and parts[i].excluded)
                 ]
-                parts[at].coded(inputs)
+                parts[i].coded(inputs)
                 return self.holding(parts).but(editing=None)
         return self
 
@@ -145,10 +145,10 @@ class ListDraft(Draft):
             return listing
 
         working = fitted(self.parts)
-        snapshots = {f"Snapshot {at}": fitted(it) for at, it in self.snapshots.items()}
+        snapshots = {f"Snapshot {i}": fitted(segments) for i, segments in self.snapshots.items()}
         alternatives = {
-            f"Alternative {at}": fitted(self.parts + it)
-            for at, it in enumerate(self.alternatives, 1)
+            f"Alternative {i}": fitted(self.parts + more)
+            for i, more in enumerate(self.alternatives, 1)
         }
         tools = {
             "undo": bool(self.past),
@@ -156,9 +156,9 @@ class ListDraft(Draft):
             "editor": None if self.editing is None else self._editor(self.editing, model),
             "typed": typed,
             "alternatives": [
-                _summary(name, it, len(working.rules)) for name, it in alternatives.items()
+                _summary(*named, len(working.rules)) for named in alternatives.items()
             ],
-            "snapshots": [_summary(name, it, 0) for name, it in snapshots.items()],
+            "snapshots": [_summary(*named, 0) for named in snapshots.items()],
         }
         compared = {"Working list": working} | snapshots | alternatives
         charts = [
@@ -166,8 +166,8 @@ class ListDraft(Draft):
                 f"Gains, {part} rows",
                 [
                     line
-                    for at, (name, it) in reversed(list(enumerate(compared.items())))
-                    for line in it.gains(rows, name, at)
+                    for i, (name, listing) in reversed(list(enumerate(compared.items())))
+                    for line in listing.gains(rows, name, i)
                 ],
             )
             for part, rows in working.parts.items()
@@ -216,7 +216,7 @@ def _usable(segments: Segments, model: Model) -> Segments:
 
 def _summary(name: str, listing: ListModel, first: int) -> dict[str, Any]:
     """A list's rules from `first` on, and the measures of all its selected segments together."""
-    cover, hits = (it[listing.selected].sum() for it in listing.measures(listing.training))
+    cover, hits = (sums[listing.selected].sum() for sums in listing.measures(listing.training))
     return {
         "name": name,
         "rules": list(map(rule_of, listing.rules[first:])),

@@ -25,7 +25,7 @@ class ListModel(RuleList):
     def __init__(self, training: Cases, segments: Sequence[Segment], confidence: float) -> None:
         super().__init__(training, [segment.coded(training.inputs) for segment in segments])
         self.segments, self.confidence = tuple(segments), confidence
-        self.selected = np.array([*(not it.excluded for it in segments), False])
+        self.selected = np.array([*(not segment.excluded for segment in segments), False])
         totals = self.totals_for(training)
         pooled = np.where(self.selected[:, None], totals, totals[~self.selected].sum(axis=0))
         self.values = shares_of(
@@ -58,7 +58,7 @@ class ListModel(RuleList):
         names = pd.Index([*map(str, range(1, len(rules) + 1)), "Remainder", "All"], name="Segment")
         table = pd.DataFrame({"Conditions": [*rules, "", ""]}, names)
         for part, cases in self.parts.items():
-            cover, hits = (pd.Series([*it, it.sum()], names) for it in self.measures(cases))
+            cover, hits = (pd.Series([*sums, sums.sum()], names) for sums in self.measures(cases))
             if part == "test":
                 table["Test cover"], table["Test frequency"] = cover, hits
                 table["Test probability"] = hits / cover
@@ -75,7 +75,7 @@ class ListModel(RuleList):
             note="A row belongs to the first segment that it meets.",
             data={
                 "rules": [list(map(str, rule)) for rule in self.rules],
-                "excluded": [it.excluded for it in self.segments],
+                "excluded": [segment.excluded for segment in self.segments],
                 "parts": {part: self.measures(cases) for part, cases in self.parts.items()},
                 **tools,
             },
@@ -84,7 +84,7 @@ class ListModel(RuleList):
     def gains(self, cases: Cases, name: str, colour: int) -> list[Series]:
         """A solid line through the selected segments, in order, and a dashed one for the rest."""
         cover, hits = (
-            np.append(0, shares_of(it)[self.selected].cumsum()) for it in self.measures(cases)
+            np.append(0, shares_of(sums)[self.selected].cumsum()) for sums in self.measures(cases)
         )
         return [
             Series(name=name, x=cover, y=hits, colour=colour),

@@ -77,10 +77,10 @@ class ListOptions(Options):
 class FoundRule(NamedTuple):
     rule: Rule
     rows: Ints
-    assured: float  # the lower confidence limit of its share of hits
+    lower: float  # the lower confidence limit of its share of hits
 
 
-class Listing(NamedTuple):
+class PartialList(NamedTuple):
     rules: tuple[Rule, ...]
     remainder: Ints
 
@@ -97,49 +97,49 @@ class BeamSearch:
         free = np.ones(len(self.cases), np.bool_)
         for rule in start:
             free &= ~meets(rule, self.cases.inputs, self.cases.x)
-        beam, finished = [Listing((), np.flatnonzero(free))], []
+        beam, finished = [PartialList((), np.flatnonzero(free))], []
         for done in range(more):
             report_progress(done / more, f"Searching for segment {done + 1}")
-            longer: dict[bytes, Listing] = {}
-            for listing in beam:
-                found = self.rules(listing.remainder)[:width]
-                finished += [] if found else [listing]
-                for it in found:
-                    rest = np.setdiff1d(listing.remainder, it.rows, assume_unique=True)
-                    longer.setdefault(rest.tobytes(), Listing((*listing.rules, it.rule), rest))
+            longer: dict[bytes, PartialList] = {}
+            for partial in beam:
+                found = self.rules(partial.remainder)[:width]
+                finished += [] if found else [partial]
+                for rule, rows, _ in found:
+                    rest = np.setdiff1d(partial.remainder, rows, assume_unique=True)
+                    longer.setdefault(rest.tobytes(), PartialList((*partial.rules, rule), rest))
             if not (beam := self._best(list(longer.values()), free, width)):
                 break
-        return [it.rules for it in self._best(beam + finished, free, width) if it.rules]
+        return [rules for rules, _ in self._best(beam + finished, free, width) if rules]
 
     def rules(self, rows: Ints) -> list[FoundRule]:
         """Segments of these rows, best first. Each round adds a condition to the last round's best."""
         beam, found = [FoundRule((), rows, 0.0)], {}
         for _ in range(self.method.max_conditions):
             offers = [
-                (assured, parent, condition)
+                (lower, parent, condition)
                 for parent in beam
-                for assured, condition in self._conditions(parent)
+                for lower, condition in self._conditions(parent)
             ]
             beam = []
-            for assured, parent, condition in sorted(offers, key=lambda it: -round(it[0], 12)):
+            for lower, parent, condition in sorted(offers, key=lambda offer: -round(offer[0], 12)):
                 values = self.cases.x[parent.rows, self.cases.inputs.index(condition.variable)]
                 inside = parent.rows[condition.holds(values)]
                 if (key := inside.tobytes()) not in found:
-                    found[key] = FoundRule(merged((*parent.rule, condition)), inside, assured)
+                    found[key] = FoundRule(merged((*parent.rule, condition)), inside, lower)
                     beam.append(found[key])
                 if len(beam) == self.method.rule_width:
                     break
-        return sorted(found.values(), key=lambda it: -round(it.assured, 12))
+        return sorted(found.values(), key=lambda rule: -round(rule.lower, 12))
 
-    def _best(self, listings: list[Listing], free: Mask, width: int) -> list[Listing]:
+    def _best(self, partials: list[PartialList], free: Mask, width: int) -> list[PartialList]:
         """Lists rank by the share of hits in all their segments together."""
 
-        def share(listing: Listing) -> float:
+        def share(partial: PartialList) -> float:
             weights = self.cases.weights * free
-            weights[listing.remainder] = 0
+            weights[partial.remainder] = 0
             return round(weights @ self.hits / (weights.sum() or 1), 12)
 
-        return sorted(listings, key=share, reverse=True)[:width]
+        return sorted(partials, key=share, reverse=True)[:width]
 
     def _conditions(self, parent: FoundRule) -> Iterator[tuple[float, Condition]]:
         """Each field's best condition, if its interval lies wholly above the parent's."""
@@ -147,10 +147,10 @@ class BeamSearch:
         table = self.bins.tally(rows, self.hits[rows], self.cases.weights[rows], 2)
         table[:, 0] += table[:, 1]  # now cover and hits
         cover, hits = table[: starts[1]].sum(axis=0)
-        least = max(method.min_rows, method.min_percent / 100 * cover) * (1 - 1e-12)
-        ceiling = wilson_interval(hits, cover, method.confidence)[1]
+        min_size = max(method.min_rows, method.min_percent / 100 * cover) * (1 - 1e-12)
+        upper = wilson_interval(hits, cover, method.confidence)[1]
         used = [condition.variable for condition in parent.rule]
-        for field, variable in enumerate(self.cases.inputs if cover > least else ()):
+        for field, variable in enumerate(self.cases.inputs if cover > min_size else ()):
             if variable in used and not method.reuse_fields:
                 continue
             own = table[starts[field] : starts[field + 1]]
@@ -164,25 +164,23 @@ class BeamSearch:
             sums = running[last] - running[first] + own[slots[first]]
             if method.allow_missing:
                 sums = np.vstack([sums, own[-1:]])
-            assured = wilson_interval(sums[:, 1], sums[:, 0], method.confidence)[0] * (
-                sums[:, 0] >= least
-            )
-            if assured.max(initial=0) <= ceiling + 1e-12:
+            lower = wilson_interval(sums[:, 1], sums[:, 0], method.confidence)[0]
+            lower *= sums[:, 0] >= min_size
+            if lower.max(initial=0) <= upper + 1e-12:
                 continue
-            best = int(assured.round(12).argmax())
+            best = int(lower.round(12).argmax())
             if best == len(first):
-                yield assured[best], Condition.is_missing(variable)
+                yield lower[best], Condition.is_missing(variable)
             else:
-                yield assured[best], self._condition(field, slots, first[best], last[best])
+                yield lower[best], self._condition(field, slots, first[best], last[best])
 
     def _condition(self, field: int, slots: Ints, first: int, last: int) -> Condition:
         variable, cuts = self.cases.inputs[field], self.bins.cuts[field]
         if variable.is_category:
             return Condition(variable, codes=frozenset(slots[first : last + 1].tolist()))
         low = float(cuts[slots[first] - 1]) if first else -np.inf
-        return Condition(
-            variable, low, float(cuts[slots[last]]) if last + 1 < len(slots) else np.inf
-        )
+        high = float(cuts[slots[last]]) if last + 1 < len(slots) else np.inf
+        return Condition(variable, low, high)
 
 
 @lru_cache(maxsize=64)

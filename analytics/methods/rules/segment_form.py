@@ -37,17 +37,17 @@ def typed_terms(
         title = f"The {side} bound of {field}"
         return read_value(cases.inputs[place], text, title, cases.x[:, place])
 
-    def typed(at: int, term: Term) -> Term:
+    def typed(i: int, term: Term) -> Term:
         if term.field not in cases.names:
             return term
         return Term.parse(
             {
                 "field": term.field,
-                "above": bound(f"above{at}", "lower", term.field),
-                "up_to": bound(f"up_to{at}", "upper", term.field),
-                "categories": event.values.get(f"categories{at}", ()),
-                "missing": f"missing{at}" in event.values,
+                "above": bound(f"above{i}", "lower", term.field),
+                "up_to": bound(f"up_to{i}", "upper", term.field),
+                "categories": event.values.get(f"categories{i}", ()),
+                "missing": f"missing{i}" in event.values,
             }
         )
 
-    return tuple(typed(at, term) for at, term in enumerate(terms) if at != leaving)
+    return tuple(typed(i, term) for i, term in enumerate(terms) if i != leaving)

@@ -32,31 +32,34 @@ class Term(Options):
     @classmethod
     def of(cls, condition: Condition) -> Self:
         variable = condition.variable
-        low, high = (it if np.isfinite(it) else None for it in (condition.low, condition.high))
+        low, high = (end if np.isfinite(end) else None for end in (condition.low, condition.high))
         codes = tuple(code_text(variable.categories[code]) for code in sorted(condition.codes))
         return cls(
             field=variable.name, above=low, up_to=high, categories=codes, missing=condition.missing
         )
 
+    @property
+    def only_missing(self) -> bool:
+        return self.missing and self.above is self.up_to is None and not self.categories
+
     def obstacle(self, inputs: Sequence[Variable]) -> str:
         """Why no row can be judged by it with these inputs; "" if rows can."""
-        bounded = self.above is not None or self.up_to is not None
-        suits_any = self.missing and not bounded and not self.categories
-        if reason := obstacle(self.field, None if suits_any else bool(self.categories), inputs):
+        if reason := obstacle(
+            self.field, None if self.only_missing else bool(self.categories), inputs
+        ):
             return reason
         is_empty = self.coded(inputs).only_missing and not self.missing
         return f"the training rows lack its categories of {self.field}" * is_empty
 
     def coded(self, inputs: Sequence[Variable]) -> Condition:
         variable = inputs[field_place(self.field, inputs)]
-        bounded = self.above is not None or self.up_to is not None
-        if self.missing and not bounded and not self.categories:
+        if self.only_missing:
             return Condition.is_missing(variable)
         if variable.is_category != bool(self.categories):
-            needs = "at least one category" if variable.is_category else "bounds, not categories"
+            needs = "i least one category" if variable.is_category else "bounds, not categories"
             raise InputError(f"A condition on {self.field} needs {needs}.")
         codes = (
-            at for at, code in enumerate(variable.categories) if code_text(code) in self.categories
+            i for i, code in enumerate(variable.categories) if code_text(code) in self.categories
         )
         low = -np.inf if self.above is None else self.above
         high = np.inf if self.up_to is None else self.up_to

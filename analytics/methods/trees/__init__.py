@@ -1,9 +1,10 @@
 """Decision trees. A good order in which to read them:
 
-1. `method`: the options that all have, and the steps of a fit.
-2. `growth`: the loop that grows a tree, with `store` for its nodes and `sample` for their rows.
-3. One algorithm: `cart`, `c50`, `chaid` or `quest`, and the modules that share its prefix.
-4. `pruning` with its `risks`, then `model` for how a row is predicted.
+1. `teaching.textbook.cart` and `chaid`: the ideas, in plain NumPy.
+2. `method`: the options that all trees have, and the steps of a fit.
+3. `partitioning.growth`: the loop that grows a tree, over `nodes` and `sample` beside it.
+4. `grower`, then one of `algorithms`, with the modules that share its prefix.
+5. `pruning` with its `risks`, then `model` for how a row is predicted.
 
 The rest writes the report, or lets a person grow the tree by hand.
 """

@@ -10,7 +10,7 @@ from analytics.base.report import Block, Notice, View
 from analytics.errors import InputError
 from analytics.methods.interactive import Action, Draft, Typed
 from analytics.methods.partitioning.conditions import rule_of
-from analytics.methods.partitioning.nodes import width_of
+from analytics.methods.partitioning.nodes import count_branches
 from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.drawing import MAX_DRAWN, diagram
 from analytics.methods.trees.grower import Grower, Path
@@ -35,7 +35,7 @@ class TreeDraft(Draft):
     field: str | None = None  # the candidate on show
 
     def options(self) -> dict[str, Any]:
-        return {"hand": [it.changed() for it in self.parts], "committee": "single"}
+        return {"hand": [split.changed() for split in self.parts], "committee": "single"}
 
     @property
     def in_hand(self) -> tuple[Any, ...]:
@@ -50,7 +50,7 @@ class TreeDraft(Draft):
                 return self.holding(()).but(path=(), field=None)
             case "copy":
                 tree = method.fit_tree(model.training).tree
-                return self.but(path=())._grafted(list(hand_splits(tree, model.inputs)))
+                return self.but(path=())._grafted(hand_splits(tree, model.inputs))
             case "node":
                 return self.parse(dict(self) | {"path": event.on, "field": None})
             case "field":
@@ -74,7 +74,7 @@ class TreeDraft(Draft):
         """The part of the draft that can be grown on these rows, and its tree."""
         possible = [split for split in self.parts if not split.obstacle(grower.cases.inputs)]
         tree = DecisionTree(grower, grow_by_hand(grower, possible))
-        children = {place.path: tree.tree.children[place.node] for place in tree.walk()}
+        children = {visit.path: tree.tree.n_children[visit.node] for visit in tree.walk()}
         path = self.path
         while path not in children:  # its nearest ancestor takes the place of a node that is gone
             path = path[:-1]
@@ -83,7 +83,7 @@ class TreeDraft(Draft):
 
     def _set_aside(self, drawn: Self, tree: TreeModel) -> Notice:
         """Says which splits are not drawn, and why."""
-        numbers = {place.path: shown for shown, place in enumerate(tree.walk())}
+        numbers = {visit.path: visit.number for visit in tree.walk()}
         made = {split.path for split in drawn.parts}
         aside = [split for split in self.parts if split.path not in made]
         reasons = []
@@ -101,17 +101,18 @@ class TreeDraft(Draft):
         return Notice(text=text)
 
     def _picture(self, model: Model, grower: Grower, tree: TreeModel, typed: Typed) -> list[Block]:
-        places = list(tree.walk())
-        paths = [place.path for place in places]
+        visits = list(tree.walk())
+        paths = [visit.path for visit in visits]
         shown, sample = paths.index(self.path), self._rows_at(self.path, grower)
         tested = None if model.test is None else tree.totals_for(model.test)
         parts = {"training": model.training, "test": model.test}
         scores = ", ".join(_score(tree, rows, part) for part, rows in parts.items() if rows)
-        size = count((tree.tree.children == 0).sum(), "leaf", "leaves")
+        size = count(tree.tree.is_leaf.sum(), "leaf", "leaves")
         note = f"{size}: {scores}. Click a node to work on it."
 
-        candidates = {it.split.field: it for it in grower.candidates(sample)}
-        made = next((it.coded(tree.inputs) for it in self.parts if it.path == self.path), None)
+        candidates = {found.split.field: found for found in grower.candidates(sample)}
+        by_path = {split.path: split for split in self.parts}
+        made = by_path[self.path].coded(tree.inputs) if self.path in by_path else None
         field = made.field if made else next(iter(candidates), 0)
         names = model.training.names
         field = names.index(self.field) if self.field in names else field
@@ -122,21 +123,16 @@ class TreeDraft(Draft):
             "prune": made is not None,
             "pruning": grower.prunes,
             "candidates": [
-                {
-                    "field": at,
-                    "name": tree.inputs[at].name,
-                    "figures": it.figures,
-                    "worthwhile": it.worthwhile,
-                }
-                for at, it in candidates.items()
+                {"field": i, "name": names[i], "figures": figures, "worthwhile": worthwhile}
+                for i, (_, figures, worthwhile) in candidates.items()
             ],
-            "others": [(at, it.name) for at, it in enumerate(tree.inputs) if at not in candidates],
+            "others": [(i, name) for i, name in enumerate(names) if i not in candidates],
             "editor": form_of(grower, sample, field, split),
             "typed": typed,
         }
-        title = f"Node {shown}: {rule_of(places[shown].rule)}"
+        title = f"Node {shown}: {rule_of(visits[shown].rule)}"
         return [
-            diagram(tree, places, tested, note, selected=shown, paths=paths[:MAX_DRAWN]),
+            diagram(tree, visits, tested, note, selected=shown, paths=paths[:MAX_DRAWN]),
             View(kind="node", title=title, data=tools),
             *(grower.working(sample, split) if split else ()),
         ]
@@ -151,38 +147,40 @@ class TreeDraft(Draft):
         return self._grown(event.action, grower, drawn)
 
     def _grafted(self, splits: list[HandSplit]) -> Self:
-        """With these splits in place of the branch in hand."""
-        splits = [it for it in self.parts if not self._is_below(it.path)] + splits
+        """With these splits in visit of the branch in hand."""
+        splits = [split for split in self.parts if not self._is_below(split.path)] + splits
         if len(splits) > MAX_SPLITS:
             raise InputError(
                 f"That makes {len(splits):,} splits, past the limit of {MAX_SPLITS:,} for a tree "
                 "grown by hand. Fit one with a maximum depth, and start from that."
             )
-        return self.holding(sorted(splits, key=lambda it: it.path)).but(field=None)
+        return self.holding(sorted(splits, key=lambda split: split.path)).but(field=None)
 
     def _is_below(self, path: Path) -> bool:
         return path[: len(self.path)] == self.path
 
     def _rows_at(self, path: Path, grower: Grower) -> NodeRows:
-        splits, sample = {it.path: it for it in self.parts}, grower.root
-        for depth, way in enumerate(path):
-            sample = grower.divide(sample, splits[path[:depth]].coded(grower.cases.inputs))[1][way]
+        splits, sample = {split.path: split for split in self.parts}, grower.root
+        for depth, branch in enumerate(path):
+            sample = grower.children(sample, splits[path[:depth]].coded(grower.cases.inputs))[
+                branch
+            ]
         return sample
 
     def _grown(self, action: str, grower: Grower, drawn: Self) -> Self:
         """One more level under the node's leaves, or its whole branch afresh."""
         widths = {
-            split.path: width_of(split.coded(grower.cases.inputs))
+            split.path: count_branches(split.coded(grower.cases.inputs))
             for split in drawn.parts
             if action == "level" and self._is_below(split.path)
         }
         # Splits that are set aside further down stay, and their nodes are not grown.
         kept = [split for split in self.parts if widths and self._is_below(split.path)]
-        ends = {self.path, *((*path, way) for path in widths for way in range(widths[path]))}
+        ends = {self.path, *((*path, i) for path in widths for i in range(widths[path]))}
         added: list[HandSplit] = []
-        for path in ends - {it.path for it in kept}:
+        for path in ends - {split.path for split in kept}:
             sample = self._rows_at(path, grower)
-            depth = 1 if action == "level" else max(1, grower.limits.depth - len(path))
+            depth = 1 if action == "level" else max(1, grower.limits.max_depth - len(path))
             grown = grower.grow(sample, depth)
             grown = grower.prune(grown, sample, depth) if action == "pruned" else grown
             added += hand_splits(grown.tree, grower.cases.inputs, path)

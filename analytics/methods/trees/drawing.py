@@ -1,14 +1,13 @@
 """A tree as a diagram, and as indented rules."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 from analytics.arrays import Floats
 from analytics.base.report import Text, View
 from analytics.methods.partitioning.conditions import rule_of
 from analytics.methods.partitioning.nodes import STOP_REASONS
-from analytics.methods.trees.model import Place, TreeModel
+from analytics.methods.trees.model import TreeModel, Visit
 from analytics.words import count, number, percent
 
 MAX_DRAWN = 500
@@ -23,10 +22,10 @@ def answer_at(model: TreeModel, node: int) -> tuple[str, float | None]:
 
 
 def diagram(
-    model: TreeModel, places: Sequence[Place], tested: Floats | None, note: str, **marks: Any
+    model: TreeModel, visits: list[Visit], tested: Floats | None, note: str, **marks: Any
 ) -> View:
     """`marks` may be `traced`, a list of nodes to highlight, or `selected`, the node in hand."""
-    nodes = [_node_data(model, place, tested) for place in places[:MAX_DRAWN]]
+    nodes = [_node_data(model, visit, tested) for visit in visits[:MAX_DRAWN]]
     if (size := len(model.tree.weight)) > MAX_DRAWN:
         note += f" The first {MAX_DRAWN} of {size:,} nodes are drawn."
     return View(
@@ -37,32 +36,31 @@ def diagram(
     )
 
 
-def indented(model: TreeModel, places: Sequence[Place]) -> Text:
-    children, lines, waiting = defaultdict(list), [], [0]
-    for shown, place in enumerate(places[:MAX_DRAWN]):
-        children[place.parent].append(shown)
-    while waiting:
-        place, tree = places[shown := waiting.pop()], model.tree
-        answer, confidence = answer_at(model, place.node)
-        weight = tree.weight[place.node]
+def indented(model: TreeModel, visits: list[Visit]) -> Text:
+    tree, children, lines, stack = model.tree, defaultdict(list), [], [visits[0]]
+    for visit in visits[:MAX_DRAWN]:
+        children[visit.parent].append(visit)
+    while stack:
+        visit = stack.pop()
+        answer, confidence = answer_at(model, visit.node)
+        weight = tree.weight[visit.node]
         figures = [count(weight, "row"), f"support {percent(weight / tree.weight[0])}"]
         figures += [] if confidence is None else [f"confidence {percent(confidence)}"]
-        ending = (
-            f" ⇒ {answer}" if not tree.children[place.node] else "" if children[shown] else " …"
-        )
-        condition = place.rule[-1] if place.rule else "All rows"
-        lines.append(f"{'│  ' * len(place.path)}{condition}{ending}  ({', '.join(figures)})")
-        waiting += children[shown][::-1]
+        below = children[visit.number]
+        ending = "" if below else " …" if tree.n_children[visit.node] else f" ⇒ {answer}"
+        condition = visit.rule[-1] if visit.rule else "All rows"
+        lines.append(f"{'│  ' * len(visit.path)}{condition}{ending}  ({', '.join(figures)})")
+        stack += below[::-1]
     return Text(title="Indented rules", text="\n".join(lines), code=True)
 
 
-def _node_data(model: TreeModel, place: Place, tested: Floats | None) -> dict[str, Any]:
-    tree, node = model.tree, place.node
+def _node_data(model: TreeModel, visit: Visit, tested: Floats | None) -> dict[str, Any]:
+    tree, node = model.tree, visit.node
     answer, confidence = answer_at(model, node)
     data = {
-        "parent": place.parent,
-        "condition": str(place.rule[-1]) if place.rule else "All rows",
-        "rule": rule_of(place.rule),
+        "parent": visit.parent,
+        "condition": str(visit.rule[-1]) if visit.rule else "All rows",
+        "rule": rule_of(visit.rule),
         "answer": answer,
         "confidence": confidence,
         "weight": tree.weight[node],

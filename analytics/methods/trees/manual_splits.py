@@ -1,6 +1,6 @@
 """Splits made by hand. They name a path, a field and values, so they can be replayed on any rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -12,25 +12,18 @@ from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.partitioning.by_hand import field_place, obstacle
 from analytics.methods.partitioning.conditions import conditions_of
+from analytics.methods.partitioning.growth import grow_tree
 from analytics.methods.partitioning.nodes import (
     BY_HAND,
-    NOWHERE,
+    NO_SPLIT,
+    NONE,
     PURE,
-    Node,
     Split,
     Tree,
-    children_of,
-    split_at,
+    count_branches,
 )
-from analytics.methods.partitioning.sample import NodeRows
-from analytics.methods.trees.grower import (
-    Candidate,
-    Grower,
-    Grown,
-    Path,
-    split_by_cuts,
-    split_by_groups,
-)
+from analytics.methods.partitioning.sample import Inputs, NodeRows
+from analytics.methods.trees.grower import Grower, Grown, Path
 
 
 class HandSplit(Options):
@@ -52,17 +45,13 @@ class HandSplit(Options):
             )
         if self.missing is not None and not 0 <= self.missing <= width:
             raise ValueError(f"The split on {self.field} has no such branch for missing values.")
-        if self.width < 2:
+        if width < 2 and self.missing != 1:
             raise ValueError(f"A split on {self.field} needs at least two branches.")
         return self
 
-    @property
-    def width(self) -> int:
-        return max(len(self.groups) or len(self.cuts) + 1, (self.missing or 0) + 1)
-
     @classmethod
     def of(cls, path: Path, split: Split, variable: Variable) -> Self:
-        missing = None if split.missing == NOWHERE else int(split.missing)
+        missing = None if split.missing == NONE else int(split.missing)
         if not variable.is_category:
             cuts = tuple(split.cuts[np.isfinite(split.cuts)].tolist())
             return cls(path=path, field=variable.name, cuts=cuts, missing=missing)
@@ -78,52 +67,59 @@ class HandSplit(Options):
         if reason := obstacle(self.field, bool(self.groups), inputs):
             return reason
         split = self.coded(inputs)
-        branches = {*split.branches.tolist(), split.missing} - {NOWHERE}
+        branches = {*split.branches.tolist(), split.missing} - {NONE}
         return f"the training rows lack its categories of {self.field}" * (len(branches) < 2)
 
     def coded(self, inputs: Sequence[Variable]) -> Split:
         field = field_place(self.field, inputs)
-        variable, missing = inputs[field], NOWHERE if self.missing is None else self.missing
+        variable, missing = inputs[field], NONE if self.missing is None else self.missing
         if variable.is_category != bool(self.groups):
             needs = "groups of categories" if variable.is_category else "cut points"
             raise InputError(f"A split on {self.field} needs {needs}. Make it again.")
         if not variable.is_category:
-            return split_by_cuts(field, np.array(self.cuts), missing)
-        way_of = {category: way for way, group in enumerate(self.groups) for category in group}
-        ways = [way_of.get(code_text(code), NOWHERE) for code in variable.categories]
-        return split_by_groups(field, np.array(ways), missing)
+            return Split.by_cuts(field, np.array(self.cuts), missing)
+        branch_of = {
+            category: branch for branch, group in enumerate(self.groups) for category in group
+        }
+        branches = [branch_of.get(code_text(code), NONE) for code in variable.categories]
+        return Split.by_groups(field, np.array(branches), missing)
 
 
 def grow_by_hand(grower: Grower, splits: Sequence[HandSplit]) -> Grown:
-    by_path = {it.path: it.coded(grower.cases.inputs) for it in splits}
+    by_path = {split.path: split.coded(grower.cases.inputs) for split in splits}
+    paths: list[Path] = [()]  # by node
     unnamed: dict[Path, frozenset[int]] = {}
 
-    def choose(node: Node, sample: NodeRows, path: Path) -> Candidate | int:
-        if path and (codes := unnamed_categories(grower, sample, by_path[path[:-1]])):
+    def choose(_: Inputs, sample: NodeRows, __: None, node: int) -> tuple[Split, int]:
+        path = paths[node]
+        if path and (codes := _unnamed_categories(grower, sample, by_path[path[:-1]])):
             unnamed[path] = codes
         split = by_path.get(path)
         # In other rows than those it was made on, a split may find nothing to divide.
-        if split and (grower.ways(sample, split) != NOWHERE).any():
-            return Candidate(split, {})
-        return PURE if node.stop == PURE and node.weight else BY_HAND
+        if not split or (grower.branches(sample, split) == NONE).all():
+            return NO_SPLIT, 0
+        paths.extend((*path, branch) for branch in range(count_branches(split)))
+        return split, grower.surrogates[split.field]
 
-    return grower.build(grower.root, len(splits) + 1, choose)._replace(unnamed=unnamed)
+    limits = grower.limits._replace(max_depth=len(splits) + 1, by_hand=True)
+    tree = grow_tree(choose, None, grower.inputs, grower.root, limits)
+    tree.stop[tree.is_leaf & ((tree.stop != PURE) | (tree.weight == 0))] = BY_HAND
+    return Grown(tree, {}, unnamed=unnamed)
 
 
-def unnamed_categories(grower: Grower, sample: NodeRows, split: Split) -> frozenset[int]:
+def _unnamed_categories(grower: Grower, sample: NodeRows, split: Split) -> frozenset[int]:
     """Those among these rows to which the split gives no branch."""
     if not grower.cases.inputs[split.field].is_category:
         return frozenset()
-    unplaced = grower.codes(sample, split.field)[grower.ways(sample, split) == NOWHERE]
-    return frozenset(np.unique(unplaced).tolist()) - {NOWHERE}
+    unplaced = grower.codes(sample, split.field)[grower.branches(sample, split) == NONE]
+    return frozenset(np.unique(unplaced).tolist()) - {NONE}
 
 
-def hand_splits(tree: Tree, inputs: Sequence[Variable], start: Path = ()) -> Iterator[HandSplit]:
+def hand_splits(tree: Tree, inputs: Sequence[Variable], start: Path = ()) -> list[HandSplit]:
     """A grown tree's splits, as they would be if it hung from `start`."""
-    waiting = [(0, start)]
-    while waiting:
-        node, path = waiting.pop()
-        if tree.children[node]:
-            split = split_at(tree, tree.first_split[node])
-            yield HandSplit.of(path, split, inputs[split.field])
-            waiting += [(child, (*path, way)) for way, child in enumerate(children_of(tree, node))]
+    paths, splits = {0: start}, []
+    for node in np.flatnonzero(tree.n_children).tolist():
+        split = tree.splits(node)[0]
+        splits.append(HandSplit.of(paths[node], split, inputs[split.field]))
+        paths |= {child: (*paths[node], i) for i, child in enumerate(tree.children(node))}
+    return splits

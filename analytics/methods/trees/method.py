@@ -15,7 +15,7 @@ from analytics.dataset.inference import cases_per_row, is_thin
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.partitioning.by_hand import CHOSEN_BY_HAND
-from analytics.methods.partitioning.limits import Limits
+from analytics.methods.partitioning.growth import Limits
 from analytics.methods.partitioning.nodes import PRUNED
 from analytics.methods.trees.grower import Grower
 from analytics.methods.trees.manual_splits import HandSplit, grow_by_hand
@@ -77,15 +77,15 @@ class TreeMethod(Boostable):
     def grower(self, cases: Cases) -> Grower: ...
 
     def fit(self, cases: Cases) -> Model:
-        return self.explained(self.fit_tree(cases))
+        return self.with_notice(self.fit_tree(cases))
 
-    def explained(self, model: TreeModel) -> TreeModel:
-        """With a notice, if the tree predicts one class for every row."""
+    def with_notice(self, model: TreeModel) -> TreeModel:
+        """Says why, if the tree predicts one class for every row."""
         if not model.target.is_category or self.committee != "single":
             return model  # what one member predicts says little about its committee
         if model.tree.stop[0] == PRUNED:
             model.notices.append(self.why_one_leaf(model))
-        elif model.tree.children[0] and (notice := one_class_notice(model)):
+        elif model.tree.n_children[0] and (notice := one_class_notice(model)):
             model.notices.append(notice)
         return model
 
@@ -101,10 +101,10 @@ class TreeMethod(Boostable):
     def fit_tree(self, cases: Cases) -> TreeModel:
         grower = self.grower(cases)
         if self.hand is None:
-            depth = grower.limits.depth
+            depth = grower.limits.max_depth
             grown = grower.grow(grower.root, depth)
             model = DecisionTree(grower, grower.prune(grown, grower.root, depth))
-            if grown.tree.children[0]:
+            if grown.tree.n_children[0]:
                 _warn_of_thin_categories(model, cases.inputs[grown.tree.field[0]])
             return model
         model = DecisionTree(grower, grow_by_hand(grower, self.hand))
@@ -121,9 +121,9 @@ class TreeMethod(Boostable):
         unit = cases.weights.sum() / 100 if self.minimum_as == "percent" else 1.0
         child = (self.min_child or 0) * unit
         return Limits(
-            depth=min(self.max_depth or len(cases), len(cases)),
-            parent=float(self.min_parent * unit * (1 - 1e-12)),
-            child=float(max(child * (1 - 1e-12), cases.weights.min() / 2)),
+            max_depth=min(self.max_depth or len(cases), len(cases)),
+            min_parent=float(self.min_parent * unit * (1 - 1e-12)),
+            min_child=float(max(child * (1 - 1e-12), cases.weights.min() / 2)),
         )
 
     def cost_matrix(self, cases: Cases) -> Floats:
@@ -143,11 +143,11 @@ class TreeMethod(Boostable):
 
 def _warn_of_thin_categories(model: TreeModel, first: Variable) -> None:
     """A field with a few rows in each of many categories wins the first split even if it is noise."""
-    many = len(first.categories)
+    size = len(first.categories)
     cases = len(model.training) * cases_per_row(model.training.weights)
-    if not first.ordered and is_thin(many, cases):
+    if not first.ordered and is_thin(size, cases):
         model.note(
-            f"The tree grew first on {first.name}, whose {many:,} categories have so few rows "
+            f"The tree grew first on {first.name}, whose {size:,} categories have so few rows "
             "each that they can fit anything. Merge them, or leave it out.",
             warning=True,
         )

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,19 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.methods.partitioning.conditions import Condition, Rule, conditions_of
 from analytics.methods.partitioning.costs import CostedModel
-from analytics.methods.partitioning.nodes import children_of, parents_of, roll_up, split_at
-from analytics.methods.partitioning.routing import descend, scatter
+from analytics.methods.partitioning.nodes import roll_up
+from analytics.methods.partitioning.routing import find_leaves, find_shared_leaves
 from analytics.methods.trees.grower import Grower, Grown, Path
 
-MAX_CELLS = 8_000_000  # a row with many gaps may reach every leaf, so rows go a few at a time
+MAX_CELLS = 8_000_000  # a row with missing values may reach every leaf, so rows go a few at a time
 
 
-class Place(NamedTuple):
+class Visit(NamedTuple):
+    """A node, as a walk from the root meets it."""
+
     node: int
-    parent: int | None  # the parent's number on screen
+    number: int  # on screen
+    parent: int | None  # the parent's number
     path: Path
     rule: Rule
 
@@ -28,22 +32,22 @@ class Place(NamedTuple):
 class TreeModel(CostedModel):
     def __init__(self, grower: Grower, grown: Grown) -> None:
         super().__init__(grower.cases)
-        self.tree, self.figures, self.sequence, self.unnamed = grown
+        self.tree, self.figures, self.pruning, self.unnamed = grown
         self.scale = grower.scale  # of a numeric target, in the tree's totals
         self.costs, self.fallback = grower.costs, grower.fallback
         self.fractional = grower.limits.fractional
         totals = self.tree.totals
         self.values = grower.probabilities(totals) if grower.classes else totals[:, 1] * self.scale
         if len(empty := np.flatnonzero(self.tree.weight == 0)):  # only a split made by hand has any
-            self.values[empty] = self.values[parents_of(self.tree)[empty]]
+            self.values[empty] = self.values[self.tree.parents()[empty]]
 
     @property
     def split_fields(self) -> Ints:
         """The field of each node that is split."""
-        return np.asarray(self.tree.field[self.tree.first_split[self.tree.children > 0]])
+        return self.tree.field[self.tree.first_split[~self.tree.is_leaf]]
 
     def leaves_of(self, x: Floats) -> Ints:
-        return descend(self.tree, np.ascontiguousarray(x.T), np.arange(len(x), dtype=np.int64))
+        return find_leaves(self.tree, np.ascontiguousarray(x.T), np.arange(len(x), dtype=np.int64))
 
     def arrivals(self, x: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Batches of rows, the leaves that they reach, and the share of the row that does."""
@@ -53,11 +57,11 @@ class TreeModel(CostedModel):
             return
         by_field, batch = np.ascontiguousarray(x.T), max(64, MAX_CELLS // self.values.size)
         for start in range(0, len(x), batch):
-            yield scatter(self.tree, by_field, rows[start : start + batch])
+            yield find_shared_leaves(self.tree, by_field, rows[start : start + batch])
 
     def estimate(self, x: Floats) -> Floats:
         if not self.fractional:
-            return np.asarray(self.values[self.leaves_of(x)])
+            return self.values[self.leaves_of(x)]
         estimates = np.zeros((len(x), self.values.shape[1]))
         for rows, leaves, shares in self.arrivals(x):
             np.add.at(estimates, rows, self.values[leaves] * shares[:, None])
@@ -72,29 +76,25 @@ class TreeModel(CostedModel):
             np.add.at(totals, leaves, figures[rows] * (cases.weights[rows] * shares)[:, None])
         return roll_up(self.tree, totals)
 
-    def walk(self) -> Iterator[Place]:
+    def walk(self) -> Iterator[Visit]:
         """The nodes level by level, which is how they are numbered on screen."""
-        tree, waiting, shown = self.tree, deque([Place(0, None, (), ())]), 0
-        while waiting:
-            place = waiting.popleft()
-            yield place
-            if tree.children[place.node]:
-                conditions = self._branches(place)
-                for way, child in enumerate(children_of(tree, place.node)):
-                    rule = (*place.rule, conditions[way])
-                    waiting.append(Place(child, shown, (*place.path, way), rule))
-            shown += 1
+        queue, numbers = deque([Visit(0, 0, None, (), ())]), count(1)
+        while queue:
+            yield (visit := queue.popleft())
+            if children := self.tree.children(visit.node):
+                for branch, condition in enumerate(self._branches(visit)):
+                    path, rule = (*visit.path, branch), (*visit.rule, condition)
+                    queue.append(Visit(children[branch], next(numbers), visit.number, path, rule))
 
-    def _branches(self, place: Place) -> list[Condition]:
+    def _branches(self, visit: Visit) -> list[Condition]:
         """What is true of each branch's training rows, even those that the split does not place."""
-        split = split_at(self.tree, self.tree.first_split[place.node])
+        split, *surrogates = self.tree.splits(visit.node)
         conditions = conditions_of(split, self.inputs[split.field])
-        is_divided = self.fractional or self.tree.splits[place.node] > 1
-        for way, condition in enumerate(conditions):
-            if extra := self.unnamed.get((*place.path, way)):
-                conditions[way] = (
+        for branch, condition in enumerate(conditions):
+            if extra := self.unnamed.get((*visit.path, branch)):
+                conditions[branch] = (
                     replace(condition, partly=extra)
-                    if is_divided
+                    if self.fractional or surrogates
                     else replace(condition, codes=condition.codes | extra)
                 )
         return conditions

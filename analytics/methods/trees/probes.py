@@ -13,7 +13,7 @@ from analytics.base.report import Block, Table, Text
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.methods.one_row import RowProbe
-from analytics.methods.partitioning.nodes import NOWHERE, branch_of, parents_of, split_at
+from analytics.methods.partitioning.nodes import NONE, branch_of, roll_up
 from analytics.methods.trees.drawing import diagram
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.report import MAX_LISTED
@@ -31,28 +31,23 @@ class TraceRow(RowProbe):
 
     def answer(self, model: TreeModel, data: Dataset) -> list[Block]:
         row, x = self.chosen(model, data)
-        shares, parents = np.zeros(len(model.values)), parents_of(model.tree)
-        _, nodes, parts = next(model.arrivals(x))
-        while len(nodes):
-            np.add.at(shares, nodes, parts)
-            nodes, parts = parents[nodes[nodes > 0]], parts[nodes > 0]
-
-        places, steps = list(islice(model.walk(), MAX_LISTED)), {}
-        traced = [shown for shown, place in enumerate(places) if shares[place.node]]
-        for shown in traced[1:]:
-            place = places[shown]
-            steps[shown] = (
-                str(place.rule[-1]),
-                _reason(model, parents[place.node], x[0]),
-                shares[place.node],
-            )
+        _, leaves, parts = next(model.arrivals(x))
+        shares: Floats = np.zeros((len(model.values), 1))
+        shares[leaves, 0] = parts
+        shares = roll_up(model.tree, shares)[:, 0]
+        visits = list(islice(model.walk(), MAX_LISTED))
+        steps = {
+            shown: (str(rule[-1]), _reason(model, visits[parent].node, x[0]), shares[node])
+            for node, shown, parent, _, rule in visits
+            if parent is not None and shares[node]
+        }
         table = pd.DataFrame(
             steps.values(), pd.Index(steps, name="Node"), ["Branch", "Because", "Share of the row"]
         )
         return [
             Text(text=f"Row {row + 1:,} is predicted as {_verdict(model, x)}."),
             Table.of("Its way down", table, formats={"Share of the row": "percent"}),
-            diagram(model, places, None, "Its way is outlined.", traced=traced),
+            diagram(model, visits, None, "Its way is outlined.", traced=[0, *steps]),
         ]
 
 
@@ -65,15 +60,13 @@ def _verdict(model: TreeModel, x: Floats) -> str:
 
 
 def _reason(model: TreeModel, node: int, row: Floats) -> str:
-    tree = model.tree
     facts: list[str] = []
-    for index in range(tree.first_split[node], tree.first_split[node] + tree.splits[node]):
-        split = split_at(tree, index)
+    for split in model.tree.splits(node):
         variable, value = model.inputs[split.field], row[split.field]
         facts.append(
             f"{'its surrogate ' * bool(facts)}{variable.name} is {variable.text(value, 6)}"
         )
-        if branch_of(split, value) != NOWHERE:
+        if branch_of(split, value) != NONE:
             return ", and ".join(facts)
     outcome = "is shared among the branches" if model.fractional else "takes the largest branch"
     return f"{facts[0]}, which has no branch here, so it {outcome}"
@@ -93,7 +86,9 @@ class StrongRules(Probe):
 
     def answer(self, model: Any, data: Dataset) -> list[Block]:
         whole = next(
-            it for it in model.report.blocks if isinstance(it, Table) and it.title == "Rules"
+            block
+            for block in model.report.blocks
+            if isinstance(block, Table) and block.title == "Rules"
         )
         rules = whole.frame()
         strong = (rules["Support"] >= self.support / 100) & (

@@ -31,11 +31,11 @@ def one_leaf_notice(model: TreeModel, advice: str, remedies: list[Choice]) -> No
 
 def one_class_notice(model: TreeModel) -> Notice | None:
     """For a tree with several leaves, if they differ but all predict the same class."""
-    leaves = model.values[model.tree.children == 0]
+    leaves = model.values[model.tree.is_leaf]
     if np.ptp(model.decide(leaves)) or not np.ptp(leaves, axis=0).any():
         return None
     rarest = _rarest(model)
-    chances = leaves[:, model.target.labels.index(rarest)]
+    probabilities = leaves[:, model.target.labels.index(rarest)]
     if rarest == _answer(model):  # costs or priors favour it
         text = f"Every leaf predicts “{rarest}”. Try less extreme costs or priors."
         return Notice(text=text, warning=True)
@@ -43,7 +43,7 @@ def one_class_notice(model: TreeModel) -> Notice | None:
     return Notice(
         text=f"Every leaf predicts “{_answer(model)}”, since {why} in each, so accuracy is no "
         f"better than with no model. The tree still ranks rows: the probability of “{rarest}” runs "
-        f"from {percent(chances.min())} to {percent(chances.max())}. Judge it by AUC and lift. "
+        f"from {percent(probabilities.min())} to {percent(probabilities.max())}. Judge it by AUC and lift. "
         f"To have it predict “{rarest}”, make a miss cost more, or lower the cut-off on the board.",
         warning=True,
         choices=even_costs(model),
@@ -70,7 +70,7 @@ def even_costs(model: TreeModel) -> list[Choice]:
 
 
 def _answer(model: TreeModel) -> str:
-    first_leaf = np.flatnonzero(model.tree.children == 0)[:1]
+    first_leaf = np.flatnonzero(model.tree.is_leaf)[:1]
     return model.target.labels[model.decide(model.values[first_leaf])[0]]
 
 

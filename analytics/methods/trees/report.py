@@ -9,9 +9,9 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.methods.partitioning.conditions import rule_of
-from analytics.methods.partitioning.nodes import STOP_REASONS, parents_of
+from analytics.methods.partitioning.nodes import STOP_REASONS
 from analytics.methods.trees.drawing import answer_at, diagram, indented
-from analytics.methods.trees.model import Place, TreeModel
+from analytics.methods.trees.model import TreeModel, Visit
 from analytics.stats.impurity import gini, shares_of
 from analytics.words import count, listed, number, percent
 
@@ -19,24 +19,24 @@ MAX_LISTED = 4000  # nodes
 
 
 def describe_tree(model: TreeModel) -> Report:
-    places = list(islice(model.walk(), MAX_LISTED))
+    visits = list(islice(model.walk(), MAX_LISTED))
     tested = None if model.test is None else model.totals_for(model.test)
-    picture = diagram(model, places, tested, "Click a node to open or close its branches.")
+    picture = diagram(model, visits, tested, "Click a node to open or close its branches.")
     return Report(
-        readings=[_reading(model, places, tested)],
+        readings=[_reading(model, visits, tested)],
         sections={
             "Tree": [picture],
-            "Rules": [indented(model, places), rules_table(model, places)],
-            "Leaves": [_gains(model, places, tested)],
-            "Splits": [*_importance(model), *_pruning(model), *_splits(model, places)],
+            "Rules": [indented(model, visits), _rules(model, visits)],
+            "Leaves": [_gains(model, visits, tested)],
+            "Splits": [*_importance(model), *_pruning(model), *_splits(model, visits)],
         },
     )
 
 
-def rules_table(model: TreeModel, places: list[Place]) -> Table:
+def _rules(model: TreeModel, visits: list[Visit]) -> Table:
     tree, rows = model.tree, []
-    for shown, (node, _, _, rule) in enumerate(places):
-        if tree.children[node]:
+    for node, shown, _, _, rule in visits:
+        if tree.n_children[node]:
             continue
         row: dict[str, Any] = {"Node": shown, "If": rule_of(rule)}
         if model.target.is_category:
@@ -58,10 +58,10 @@ def _cut_short(model: TreeModel) -> str:
     return f" Only the first {MAX_LISTED:,} nodes are listed." * (len(model.values) > MAX_LISTED)
 
 
-def _gains(model: TreeModel, places: list[Place], tested: Floats | None) -> Table:
+def _gains(model: TreeModel, visits: list[Visit], tested: Floats | None) -> Table:
     tree, is_category = model.tree, model.target.is_category
-    nodes = np.array([place.node for place in places])
-    leaves = pd.Index(np.flatnonzero(tree.children[nodes] == 0), name="Node")
+    nodes = np.array([visit.node for visit in visits])
+    leaves = pd.Index(np.flatnonzero(tree.is_leaf[nodes]), name="Node")
     nodes, positive = nodes[leaves], model.training.positive
     rate = "Response rate" if is_category else "Mean"
     table = pd.DataFrame({"Rows": tree.weight[nodes]}, leaves)
@@ -90,19 +90,17 @@ def _gains(model: TreeModel, places: list[Place], tested: Floats | None) -> Tabl
     )
 
 
-def _splits(model: TreeModel, places: list[Place]) -> list[Block]:
-    tree, rows = model.tree, []
-    for shown, place in enumerate(places):
-        if not tree.children[place.node]:
+def _splits(model: TreeModel, visits: list[Visit]) -> list[Block]:
+    tree, names, rows = model.tree, model.training.names, []
+    for node, shown, *_ in visits:
+        if not tree.n_children[node]:
             continue
-        first = tree.first_split[place.node]
-        row = {"Node": shown, "Field": model.inputs[tree.field[first]].name}
-        row |= {"Branches": tree.children[place.node]}
-        row |= {name: column[first] for name, column in model.figures.items()}
-        if surrogates := range(first + 1, first + tree.splits[place.node]):
+        primary, *surrogates = tree.splits(node)
+        row = {"Node": shown, "Field": names[primary.field], "Branches": tree.n_children[node]}
+        row |= {name: column[tree.first_split[node]] for name, column in model.figures.items()}
+        if surrogates:
             row["Surrogates"] = ", ".join(
-                f"{model.inputs[tree.field[at]].name} ({percent(tree.strength[at])})"
-                for at in surrogates
+                f"{names[split.field]} ({percent(split.strength)})" for split in surrogates
             )
         rows.append(row)
     if not rows:
@@ -113,76 +111,61 @@ def _splits(model: TreeModel, places: list[Place]) -> list[Block]:
 
 def _importance(model: TreeModel) -> list[Block]:
     tree = model.tree
-    mass = tree.weight * gini(tree.totals) if model.target.is_category else tree.totals[:, 2]
-    removed = mass - np.bincount(parents_of(tree)[1:], mass[1:], len(mass))
-    gains = np.bincount(model.split_fields, np.maximum(removed[tree.children > 0], 0))
+    impurity = tree.weight * gini(tree.totals) if model.target.is_category else tree.totals[:, 2]
+    removed = impurity - np.bincount(tree.parents()[1:], impurity[1:], len(impurity))
+    gains = np.bincount(model.split_fields, np.maximum(removed[~tree.is_leaf], 0))
     order = [field for field in np.argsort(-gains, kind="stable")[:15] if gains[field]]
     if not order:
         return []
     names = [model.inputs[field].name for field in order]
     measure = "Gini impurity" if model.target.is_category else "variance"
-    return [
-        Chart(
-            title="Importance",
-            note=f"Each field's share of the {measure} that the splits removed.",
-            horizontal=True,
-            percent="x",
-            series=[Series(kind="bars", x=gains[order] / gains.sum(), y=names)],
-        )
-    ]
+    note = f"Each field's share of the {measure} that the splits removed."
+    bars = Series(kind="bars", x=gains[order] / gains.sum(), y=names)
+    return [Chart(title="Importance", note=note, horizontal=True, percent="x", series=[bars])]
 
 
 def _pruning(model: TreeModel) -> list[Block]:
-    steps = model.sequence
-    if steps is None:
+    path, unit = model.pruning, model.scale * model.scale
+    if path is None or not 1e-300 < unit < 1e300:  # beyond that, squared errors cannot be written
         return []
-    unit = model.scale * model.scale
-    if not 1e-300 < unit < 1e300:
-        return []  # the squared errors of such a target cannot be written as numbers
-    risk, error = steps.validated_risk * unit, steps.standard_error * unit
-    kept = [steps.chosen]
+    risk, error = path.validated_risk * unit, path.standard_error * unit
+    leaves, kept = path.leaves, [path.chosen]
+    series = [
+        Series(name="Cross-validated", x=leaves, y=risk, low=risk - error, high=risk + error),
+        Series(name="Training", x=leaves, y=path.training_risk * unit),
+        Series(kind="points", name="Chosen", x=leaves[kept], y=risk[kept], size=12),
+    ]
+    note = "Training risk always falls as the tree grows. Cross-validated risk need not. "
+    note = (note + path.risk.meaning).strip()
     return [
         Chart(
             title="Pruning sequence",
-            note="Training risk always falls as the tree grows. Cross-validated risk need not. "
-            f"{steps.risk.meaning}".strip(),
+            note=note,
             x_title="Leaves",
-            y_title=steps.risk.title,
-            series=[
-                Series(
-                    name="Cross-validated",
-                    x=steps.leaves,
-                    y=risk,
-                    low=risk - error,
-                    high=risk + error,
-                ),
-                Series(name="Training", x=steps.leaves, y=steps.training_risk * unit),
-                Series(kind="points", name="Chosen", x=steps.leaves[kept], y=risk[kept], size=12),
-            ],
+            y_title=path.risk.title,
+            series=series,
         )
     ]
 
 
-def _reading(model: TreeModel, places: list[Place], tested: Floats | None) -> str:
+def _reading(model: TreeModel, visits: list[Visit], tested: Floats | None) -> str:
     target = model.target
-    if len(places) == 1:
+    if len(visits) == 1:
         answer = answer_at(model, 0)[0]
         answer = f"“{answer}”" if target.is_category else answer
         return f"The tree kept no split, so it predicts {target.name} as {answer} for every row."
-    leaves = int((model.tree.children == 0).sum())
-    first = [place for place in places if place.parent == 0]
-    nodes = [place.node for place in first]
+    leaves = int(model.tree.is_leaf.sum())
+    first = [visit for visit in visits if visit.parent == 0]
+    nodes = [visit.node for visit in first]
     if target.is_category:
         shares = shares_of(model.tree.totals[nodes])
-        telling = (
-            np.ptp(shares, axis=0).argmax() if shares.shape[1] > 2 else model.training.positive
-        )
-        subject, figures = f"share of “{target.labels[telling]}”", map(percent, shares[:, telling])
+        shown = np.ptp(shares, axis=0).argmax() if shares.shape[1] > 2 else model.training.positive
+        subject, figures = f"share of “{target.labels[shown]}”", map(percent, shares[:, shown])
     else:
         subject, figures = f"mean {target.name}", map(number, model.values[nodes])
     sides = [
-        f"{figure} where {place.rule[0].brief(f'node {shown}')}"
-        for shown, (figure, place) in enumerate(zip(figures, first, strict=True), 1)
+        f"{figure} where {visit.rule[0].brief(f'node {visit.number}')}"
+        for figure, visit in zip(figures, first, strict=True)
     ]
     reading = (
         f"The tree has {count(leaves, 'leaf', 'leaves')} and splits first on "
@@ -191,7 +174,7 @@ def _reading(model: TreeModel, places: list[Place], tested: Floats | None) -> st
     if tested is None or not tested[nodes].any(axis=1).all():
         return reading
     if target.is_category:
-        figures = map(percent, shares_of(tested[nodes])[:, telling])
+        figures = map(percent, shares_of(tested[nodes])[:, shown])
     else:
         figures = map(number, tested[nodes, 1] / tested[nodes, 0])
     return f"{reading} In test rows it is {listed(figures)}."

@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit
-from analytics.methods.partitioning.nodes import Tree, parents_of, roll_up
+from analytics.methods.partitioning.nodes import Tree, roll_up
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 from analytics.stats.impurity import entropy, shares_of
 
@@ -34,10 +33,10 @@ class SquaredError(Risk):
     title = "Mean squared error"
 
     def training(self, tree: Tree) -> Floats:
-        return np.asarray(tree.totals[:, 2] / tree.weight[0])
+        return tree.totals[:, 2] / tree.weight[0]
 
     def held_out(self, tree: Tree, leaves: Ints, y: Floats, weights: Floats) -> Floats:
-        parents, sums, nodes = parents_of(tree), np.zeros((len(tree.weight), 2)), leaves
+        parents, sums, nodes = tree.parents(), np.zeros((len(tree.weight), 2)), leaves
         while len(nodes):
             loss = (y - tree.totals[nodes, 1]) ** 2
             for power in (1, 2):
@@ -57,7 +56,7 @@ class Misclassification(Risk):
         self.costs = costs  # actual by predicted class
 
     def training(self, tree: Tree) -> Floats:
-        return np.asarray((tree.totals @ self.costs).min(axis=1) / tree.weight[0])
+        return (tree.totals @ self.costs).min(axis=1) / tree.weight[0]
 
     def held_out(self, tree: Tree, leaves: Ints, y: Floats, weights: Floats) -> Floats:
         losses = self.losses(tree)
@@ -67,7 +66,7 @@ class Misclassification(Risk):
 
     def losses(self, tree: Tree) -> Floats:
         """The loss of one held-out row, nodes by the row's class."""
-        return np.asarray(self.costs.T[(tree.totals @ self.costs).argmin(axis=1)])
+        return self.costs.T[(tree.totals @ self.costs).argmin(axis=1)]
 
 
 class LogLoss(Misclassification):
@@ -89,31 +88,24 @@ class LogLoss(Misclassification):
         totals = totals_of(sample, len(priors)) * priors
         self.overall = shares_of(totals)
         # The rarer the other classes, the more rows a node needs before its shares mean much.
-        self.borrowed = SMOOTHING * totals.sum() / len(sample.y) / np.sort(self.overall)[:-1].sum()
+        self.m = SMOOTHING * totals.sum() / len(sample.y) / np.sort(self.overall)[:-1].sum()
 
     def training(self, tree: Tree) -> Floats:
         totals = tree.totals * self.priors
         log_loss = totals.sum(axis=1) * entropy(totals) * np.log(2)
-        return np.asarray(log_loss / tree.weight[0] + super().training(tree))
+        return log_loss / tree.weight[0] + super().training(tree)
 
     def losses(self, tree: Tree) -> Floats:
-        shares = m_estimates(tree, tree.totals * self.priors, self.overall, self.borrowed)
+        """By m-estimates: each node borrows m rows, spread as its parent's shares are.
+
+        Otherwise one held-out exception in a pure leaf would have an infinite log loss.
+        """
+        totals = tree.totals * self.priors
+        shares, expected = np.empty(totals.shape), self.overall
+        level: Ints = np.zeros(1, np.int64)
+        while len(level):
+            shares[level] = found = shares_of(totals[level] + self.m * expected)
+            level, parents = tree.all_children(level)
+            expected = found[parents]
         log_losses = -np.log(np.maximum(shares, np.finfo(np.float64).eps))
-        return np.asarray(log_losses * self.priors + super().losses(tree))
-
-
-@jit
-def m_estimates(tree: Tree, totals: Floats, overall: Floats, m: float) -> Floats:
-    """Each node's class shares, with `m` more rows spread as its parent's shares are.
-
-    Otherwise one held-out exception in a pure leaf would have an infinite log loss.
-    """
-    shares, parents = np.empty(totals.shape), np.zeros(len(totals), np.int64)
-    for node in range(len(totals)):
-        weight = totals[node].sum()
-        for k in range(len(overall)):
-            expected = shares[parents[node], k] if node else overall[k]
-            shares[node, k] = (totals[node, k] + m * expected) / (weight + m)
-        for child in range(tree.first_child[node], tree.first_child[node] + tree.children[node]):
-            parents[child] = node
-    return shares
+        return log_losses * self.priors + super().losses(tree)

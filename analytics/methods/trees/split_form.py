@@ -9,7 +9,7 @@ from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.interactive import Action
 from analytics.methods.partitioning.conditions import conditions_of
-from analytics.methods.partitioning.nodes import NOWHERE, Split
+from analytics.methods.partitioning.nodes import NONE, Split
 from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.grower import Grower, Path
 from analytics.methods.trees.manual_splits import HandSplit
@@ -28,9 +28,11 @@ def form_of(grower: Grower, sample: NodeRows, field: int, split: Split | None) -
         cuts = filter(np.isfinite, split.cuts if split else ())
         return form | {"cuts": " ".join(as_typed(variable, cut) for cut in cuts), "span": span}
     conditions = conditions_of(split, variable) if split else []
-    ways = {code: way for way, branch in enumerate(conditions, 1) for code in branch.codes}
-    codes = sorted({*np.unique(known).astype(int).tolist(), *ways})
-    return form | {"groups": [(code, variable.labels[code], ways.get(code)) for code in codes]}
+    branches = {
+        code: branch for branch, condition in enumerate(conditions, 1) for code in condition.codes
+    }
+    codes = sorted({*np.unique(known).astype(int).tolist(), *branches})
+    return form | {"groups": [(code, variable.labels[code], branches.get(code)) for code in codes]}
 
 
 def typed_split(event: Action, grower: Grower, sample: NodeRows, path: Path) -> HandSplit:
@@ -40,24 +42,24 @@ def typed_split(event: Action, grower: Grower, sample: NodeRows, path: Path) -> 
     cuts: list[float] = []
     groups: dict[float, list[str]] = {}
     if variable.is_category:
-        present = set(np.unique(grower.codes(sample, field)).tolist()) - {NOWHERE}
+        present = set(np.unique(grower.codes(sample, field)).tolist()) - {NONE}
         for code, label in enumerate(variable.labels):
-            way = event.number(f"group{code}", f"The branch for {label}", WHOLE)
-            if way is not None or code in present:
+            branch = event.number(f"group{code}", f"The branch for {label}", WHOLE)
+            if branch is not None or code in present:
                 category = code_text(variable.categories[code])
-                groups.setdefault(inf if way is None else way, []).append(category)
+                groups.setdefault(inf if branch is None else branch, []).append(category)
     else:
         seen = grower.values(grower.root, field)
         cuts = sorted(set(read_values(variable, event.value("cuts"), "Each cut point", seen)))
     missing = event.number("missing", "The branch for missing values", WHOLE)
-    ways = sorted(groups) or list(range(1, len(cuts) + 2))
+    branches = sorted(groups) or list(range(1, len(cuts) + 2))
     split = HandSplit.parse(
         {
             "path": path,
             "field": variable.name,
             "cuts": cuts,
-            "groups": [groups[way] for way in sorted(groups)],
-            "missing": None if missing is None else [*ways, missing].index(missing),
+            "groups": [groups[branch] for branch in sorted(groups)],
+            "missing": None if missing is None else [*branches, missing].index(missing),
         }
     )
     names, table = grower.branch_table(sample, split.coded(inputs))

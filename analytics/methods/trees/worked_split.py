@@ -13,24 +13,24 @@ from analytics.stats import impurity
 from analytics.words import number
 
 Measure = Callable[[Floats], Floats]
-Labels = Sequence[str]
+Names = Sequence[str]
 
 
 def improvement(
-    names: Labels, table: Floats, classes: Labels, measure: Measure, root: float
+    names: Names, table: Floats, classes: Names, measure: Measure, root: float
 ) -> list[Block]:
     counts, lines, fall = _impurities(names, table, classes, measure)
-    return [counts, _sums([*lines, _weighted(fall, table.sum(), root)])]
+    return [counts, _lines([*lines, _weighted(fall, table.sum(), root)])]
 
 
 def gain(
-    names: Labels, table: Floats, classes: Labels, weight: float, charge: float, ratio: bool
+    names: Names, table: Floats, classes: Names, weight: float, charge: float, ratio: bool
 ) -> list[Block]:
     counts, lines, bits = _impurities(names, table, classes, impurity.entropy)
     known, sizes = table.sum(), table.sum(axis=1)
     if weight - known > 1e-9 * weight:
         lines.append(
-            f"Only known values count: {_over(known, weight)} × {bits:.3f} = {bits * known / weight:.3f}"
+            f"Only known values count: {_ratio(known, weight)} × {bits:.3f} = {bits * known / weight:.3f}"
         )
         bits, sizes = bits * known / weight, np.append(sizes, weight - known)
     if ratio and (information := float(impurity.entropy(sizes))):
@@ -39,44 +39,44 @@ def gain(
             f"Split information = {_formula(sizes, impurity.entropy)} = {information:.3f}",
             f"Gain ratio = {net} / {information:.3f} = {(bits - charge) / information:.3f}",
         ]
-    return [counts, _sums(lines)]
+    return [counts, _lines(lines)]
 
 
-def twoing(
-    names: Labels, table: Floats, classes: Labels, ordered: bool, root: float
-) -> list[Block]:
+def twoing(names: Names, table: Floats, classes: Names, ordered: bool, root: float) -> list[Block]:
     (left, right), total = impurity.shares_of(table), table.sum()
     if ordered:
         left, right = left.cumsum()[:-1], right.cumsum()[:-1]
-    gaps = [f"|{a:.3f} − {b:.3f}|" for a, b in zip(left, right, strict=True)]
-    gap = f"max({', '.join(gaps)})" if ordered else f"({' + '.join(gaps)}) / 2"
+    differences = [f"|{a:.3f} − {b:.3f}|" for a, b in zip(left, right, strict=True)]
+    distance = f"max({', '.join(differences)})" if ordered else f"({' + '.join(differences)}) / 2"
     score = float(impurity.twoing(table[0], table[1], ordered=ordered))
-    sizes = " × ".join(_over(size, total) for size in table.sum(axis=1))
-    lines = [f"Twoing = {sizes} × [{gap}]² = {score:.4f}", _weighted(score, total, root)]
-    return [_counts(names, table, classes, {}), _sums(lines)]
+    sizes = " × ".join(_ratio(size, total) for size in table.sum(axis=1))
+    lines = [f"Twoing = {sizes} × [{distance}]² = {score:.4f}", _weighted(score, total, root)]
+    return [_counts(names, table, classes, {}), _lines(lines)]
 
 
-def variance(names: Labels, table: Floats, centre: float, scale: float, root: float) -> list[Block]:
+def variance(names: Names, table: Floats, centre: float, scale: float, root: float) -> list[Block]:
     """`table` holds weights, sums and sums of squares about `centre`, all in units of `scale`."""
     rows, _, squares = _groups(table)
-    variances = [float(it) * scale * scale for it in squares / np.where(rows > 0, rows, 1)]
+    variances = [
+        value * scale * scale for value in (squares / np.where(rows > 0, rows, 1)).tolist()
+    ]
     shares, before = impurity.shares_of(rows[:-1]).tolist(), variances[-1]
-    after = sum(share * it for share, it in zip(shares, variances, strict=False))
+    after = sum(share * s2 for share, s2 in zip(shares, variances, strict=False))
     terms = (
-        f"{_over(n, rows[-1])} × {number(it)}" for n, it in zip(rows[:-1], variances, strict=False)
+        f"{_ratio(n, rows[-1])} × {number(s2)}" for n, s2 in zip(rows[:-1], variances, strict=False)
     )
     lines = [
         f"Variance after = {' + '.join(terms)} = {number(after)}",
         f"Fall = {number(before)} − {number(after)} = {number(before - after)}",
         _weighted(before - after, rows[-1], root),
     ]
-    return [_means(names, table, centre, scale, "Variance", variances), _sums(lines)]
+    return [_means(names, table, centre, scale, "Variance", variances), _lines(lines)]
 
 
 def anova(
-    title: str, names: Labels, table: Floats, centre: float, scale: float, test: Test, of: Variable
+    title: str, names: Names, table: Floats, centre: float, scale: float, test: Test, of: Variable
 ) -> list[Block]:
-    squares = [float(it) * scale * scale for it in _groups(table)[2]]
+    squares = [value * scale * scale for value in _groups(table)[2].tolist()]
     within, total = sum(squares[:-1]), squares[-1]
     lines = [
         f"Within groups = {' + '.join(map(number, squares[:-1]))} = {number(within)}",
@@ -90,17 +90,13 @@ def anova(
             [name, rows, of.text(mean), spread] for name, rows, mean, spread in means.rows
         ]
         means.note = "Sums of squares are in days."
-    return [means, _sums(lines, title)]
+    return [means, _lines(lines, title)]
 
 
-def chi_square(names: Labels, table: Floats, classes: Labels, kind: int) -> list[Block]:
+def chi_square(names: Names, table: Floats, classes: Names, kind: int) -> list[Block]:
     test = significance(np.ascontiguousarray(table), kind)
     expected = np.outer(table.sum(axis=1), impurity.shares_of(table.sum(axis=0)))
-    cells = [
-        (o, e)
-        for o, e in zip(table.ravel().tolist(), expected.ravel().tolist(), strict=True)
-        if e > 0
-    ]
+    cells = np.column_stack([table[expected > 0], expected[expected > 0]]).tolist()
     if kind == PEARSON:
         formula = " + ".join(f"({number(o)} − {number(e)})²/{number(e)}" for o, e in cells)
     else:
@@ -111,23 +107,25 @@ def chi_square(names: Labels, table: Floats, classes: Labels, kind: int) -> list
         f"Chi-square = {formula} = {test.statistic:.3f}",
         f"df = {test.df:.0f}, p = {exp(test.log_p):.3g}",
     ]
+    expected = np.vstack([expected, expected.sum(axis=0)])
     more = {f"Expected {label}": expected[:, k] for k, label in enumerate(classes)}
-    totals = {name: np.append(column, column.sum()) for name, column in more.items()}
-    return [_counts(names, table, classes, totals), _sums(lines)]
+    return [_counts(names, table, classes, more), _lines(lines)]
 
 
 def _impurities(
-    names: Labels, table: Floats, classes: Labels, measure: Measure
+    names: Names, table: Floats, classes: Names, measure: Measure
 ) -> tuple[Table, list[str], float]:
     title, whole = "Entropy" if measure is impurity.entropy else "Gini impurity", table.sum(axis=0)
     before, each, sizes = float(measure(whole)), measure(table), table.sum(axis=1)
     after = float(impurity.shares_of(sizes) @ each)
-    terms = (f"{_over(n, whole.sum())} × {it:.3f}" for n, it in zip(sizes, each, strict=True))
+    terms = (
+        f"{_ratio(n, whole.sum())} × {value:.3f}" for n, value in zip(sizes, each, strict=True)
+    )
     lines = [
         f"{title} before = {_formula(whole, measure)} = {before:.3f}",
         *(
-            f"  where {name}: {_formula(row, measure)} = {it:.3f}"
-            for name, row, it in zip(names, table, each, strict=True)
+            f"  where {name}: {_formula(row, measure)} = {value:.3f}"
+            for name, row, value in zip(names, table, each, strict=True)
         ),
         f"{title} after = {' + '.join(terms)} = {after:.3f}",
         f"Gain = {before:.3f} − {after:.3f} = {before - after:.3f}"
@@ -137,28 +135,28 @@ def _impurities(
 
 
 def _formula(counts: Floats, measure: Measure) -> str:
-    shares = [_over(count, counts.sum()) for count in counts if count > 0]
+    shares = [_ratio(count, counts.sum()) for count in counts if count > 0]
     if measure is impurity.entropy:
         return " ".join(f"− {share} log₂({share})" for share in shares) or "0"
     return " ".join(["1", *(f"− ({share})²" for share in shares)]) if shares else "0"
 
 
-def _over(part: float, whole: float) -> str:
+def _ratio(part: float, whole: float) -> str:
     return f"{number(part)}/{number(whole)}"
 
 
 def _weighted(fall: float, weight: float, root: float) -> str:
     return (
-        f"Improvement = {_over(weight, root)} of the training rows × {number(fall)} = "
+        f"Improvement = {_ratio(weight, root)} of the training rows × {number(fall)} = "
         f"{number(fall * float(weight / root))}"
     )
 
 
-def _sums(lines: list[str], title: str = "Arithmetic") -> Text:
+def _lines(lines: list[str], title: str = "Arithmetic") -> Text:
     return Text(title=title, text="\n".join(lines), code=True)
 
 
-def _counts(names: Labels, table: Floats, classes: Labels, more: dict[str, Floats]) -> Table:
+def _counts(names: Names, table: Floats, classes: Names, more: dict[str, Floats]) -> Table:
     counts = np.vstack([table, table.sum(axis=0)])
     figures = np.column_stack([counts, counts.sum(axis=1), *more.values()])
     return Table(
@@ -179,7 +177,7 @@ def _groups(table: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _means(
-    names: Labels, table: Floats, centre: float, scale: float, title: str, spreads: list[float]
+    names: Names, table: Floats, centre: float, scale: float, title: str, spreads: list[float]
 ) -> Table:
     rows, means, _ = _groups(table)
     means = np.where(rows > 0, (means + centre) * scale, np.nan)

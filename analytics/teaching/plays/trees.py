@@ -8,10 +8,10 @@ import pandas as pd
 
 from analytics import fit
 from analytics.base.report import Block, Chart, Series, Table, Text
-from analytics.methods.trees.algorithms.chaid_merging import Merging, merge_steps
 from analytics.stats.impurity import gain_ratio, gini, information_gain
 from analytics.teaching.playing import Play, slider
 from analytics.teaching.plays.plane import accuracy, bars, boundary, fresh_accuracy, marker, ring
+from analytics.teaching.textbook.chaid import merge_categories
 from analytics.words import percent
 
 
@@ -76,24 +76,20 @@ class MergeCategories(Play):
 
     def show(self) -> list[Block]:
         names = ["North", "South", "East", "West", "Coast", "Hills"]
-        counts = np.array(
-            [[78, 22], [41, 39], [93, 27], [52, 58], [20, 70], [65, 25], [0, 0]], float
-        )
-        steps = merge_steps(counts, False, Merging())
+        counts = np.array([[78, 22], [41, 39], [93, 27], [52, 58], [20, 70], [65, 25]], float)
+        steps = list(merge_categories(counts))
         groups = [[index] for index in range(len(names))]
         for step in steps[: self.merges]:
-            joined = sorted(step.first + step.second)
-            groups = sorted([joined, *(group for group in groups if group[0] not in joined)])
+            groups = step.groups
 
         def label(group: list[int]) -> str:
             return " + ".join(names[index] for index in group)
 
         text = "Every remaining pair differs at the 5% level, so CHAID stops here."
         if self.merges < len(steps):
-            step = steps[self.merges]
+            pair, p, _ = steps[self.merges]
             text = (
-                f"{label(step.first)} and {label(step.second)} differ "
-                f"least (p = {step.p:.2f}), so they merge next."
+                f"{' and '.join(map(label, pair))} differ least (p = {p:.2f}), so they merge next."
             )
         table = pd.DataFrame(
             [counts[group].sum(axis=0) for group in groups],

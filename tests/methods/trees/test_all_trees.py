@@ -56,8 +56,8 @@ def test_weights_row_order_scale_and_names_change_nothing(key):
 def test_limits_hold_and_each_leaf_says_why_it_stopped(key):
     limits = {"max_depth": 3, "minimum_as": "rows", "min_parent": 120, "min_child": 25}
     model = fit(key, example_frame(400), "plan", ["age", "visits"], **UNPRUNED[key], **limits)
-    assert max(len(it.path) for it in model.walk()) <= 3
-    assert model.tree.weight[model.tree.children > 0].min() >= 120
+    assert max(len(visit.path) for visit in model.walk()) <= 3
+    assert model.tree.weight[model.tree.n_children > 0].min() >= 120
     assert model.tree.weight.min() >= 25
     assert "too few rows to split" in set(model.tables["Rules"]["Stopped by"])
 
@@ -110,10 +110,10 @@ def test_the_arithmetic_arrives_at_each_candidates_figure(key, target, options):
     model = fit(key, FRAME, target, INPUTS, max_depth=1, **options)
     grower = method_class(key).parse(options).grower(model.training)
     for split, figures, _ in grower.candidates(grower.root):
-        text = " ".join(getattr(it, "text", "") for it in grower.working(grower.root, split))
+        text = " ".join(getattr(block, "text", "") for block in grower.working(grower.root, split))
         results = [
-            float(it.split()[0].rstrip(",.").replace(",", ""))
-            for it in re.findall(r"(?<== )-?\d[\d,.e-]*", text)
+            float(result.split()[0].rstrip(",.").replace(",", ""))
+            for result in re.findall(r"(?<== )-?\d[\d,.e-]*", text)
         ]
         figure = figures.get("Gain ratio", next(iter(figures.values())))
         assert np.isclose(results, figure, rtol=1e-3, atol=5e-4).any(), text
@@ -127,7 +127,7 @@ def test_splitting_growing_pruning_and_undoing():
     assert draft.parts[0].groups == (("overcast",), ("rain", "sunny"))
     assert "Node 2: outlook is rain or sunny" in page
     grown, _ = by_hand("c50", model, *events, {"action": "level"})
-    assert [it.path for it in grown.parts] == [(), (1,)]
+    assert [split.path for split in grown.parts] == [(), (1,)]
     assert (
         by_hand("c50", model, *events, {"action": "level"}, {"action": "prune"})[0].parts
         == draft.parts

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.methods.trees.algorithms.c50 import C50
-from analytics.methods.trees.algorithms.c50_pruning import Pessimism, upper_error_rate
+from analytics.methods.trees.algorithms.c50_pruning import ConfidenceFactor, upper_error_rate
 from analytics.stats.impurity import entropy, gain_ratio, information_gain
 from data.golf import golf
 
@@ -23,15 +23,20 @@ TEXTBOOK = {
 def figures_at_root(frame, target, **options):
     cases = fit("c50", frame, target).training
     grower = C50(**options).grower(cases)
-    return {cases.names[it.split.field]: it.figures for it in grower.candidates(grower.root)}
+    return {
+        cases.names[found.split.field]: found.figures for found in grower.candidates(grower.root)
+    }
 
 
 def test_golf_has_the_textbook_gains():
     table = pd.crosstab(golf().outlook, golf().play).to_numpy()
     found = entropy(table.sum(axis=0)), information_gain(table), gain_ratio(table)
     assert found == pytest.approx((0.940, 0.247, 0.156), abs=5e-4)
-    gains = {name: it["Information gain"] for name, it in figures_at_root(golf(), "play").items()}
-    assert [gains[it] for it in ("outlook", "humidity", "windy")] == pytest.approx(
+    gains = {
+        name: figures["Information gain"]
+        for name, figures in figures_at_root(golf(), "play").items()
+    }
+    assert [gains[name] for name in ("outlook", "humidity", "windy")] == pytest.approx(
         [0.247, 0.102, 0.048], abs=5e-4
     )
 
@@ -60,14 +65,14 @@ def test_missing_values_follow_quinlans_worked_example():
     assert sorted(model.tables["Rules"].Rows.round(1)) == [2.0, 2.4, 3.0, 3.2, 3.4]
     day = golf().head(1)
     dry, humid, unknown = (
-        model.predict(day.assign(humidity=it)).p_yes[0] for it in (70, 90, np.nan)
+        model.predict(day.assign(humidity=humidity)).p_yes[0] for humidity in (70, 90, np.nan)
     )
     assert unknown == pytest.approx((2 * dry + (3 + 5 / 13) * humid) / (5 + 5 / 13))
 
 
 def test_pessimistic_error_rates_are_the_books():
     rates = upper_error_rate(
-        np.array([0.0, 0, 0, 1]), np.array([6.0, 9, 1, 16]), Pessimism.at(0.25)
+        np.array([0.0, 0, 0, 1]), np.array([6.0, 9, 1, 16]), ConfidenceFactor.at(0.25)
     )
     assert rates[:3] == pytest.approx([0.206, 0.143, 0.750], abs=5e-4)
     assert rates[3] == pytest.approx(0.157, abs=3e-3)  # the book interpolates its normal deviate
@@ -83,7 +88,7 @@ def test_the_screened_scan_finds_the_best_cut(seed):
         np.array([np.bincount(y[side], minlength=3) for side in (x <= cut, x > cut)])
         for cut in np.unique(x)[:-1]
     ]
-    best = max((it for it in tables if it.sum(axis=1).min() >= 2), key=information_gain)
+    best = max((table for table in tables if table.sum(axis=1).min() >= 2), key=information_gain)
     model = fit("c50", frame, "y", max_depth=1, severity=0)
     assert information_gain(model.tree.totals[1:]) == pytest.approx(information_gain(best))
 
@@ -110,7 +115,7 @@ def test_grouping_joins_like_categories():
 def test_each_kind_of_pruning_shrinks_the_tree():
     frame = example_frame(1500)
     settings = [{"severity": 0}, {"global_pruning": False}, {}, {"favour": "generality"}]
-    sizes = [len(fit("c50", frame, "plan", INPUTS, **it).values) for it in settings]
+    sizes = [len(fit("c50", frame, "plan", INPUTS, **options).values) for options in settings]
     assert sizes == sorted(set(sizes), reverse=True)
 
 
@@ -118,7 +123,8 @@ def test_winnowing_drops_noise_and_keeps_signal():
     noise = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (800, 6))).add_prefix("noise")
     frame = example_frame(800)[["age", "income", "left"]].join(noise)
     models = (
-        fit("c50", frame, "left", winnow=it, criterion="information_gain") for it in (True, False)
+        fit("c50", frame, "left", winnow=winnow, criterion="information_gain")
+        for winnow in (True, False)
     )
     winnowed, whole = (set(model.tables["Splits"].Field) for model in models)
     assert {"age", "income"} <= winnowed < whole
@@ -127,8 +133,10 @@ def test_winnowing_drops_noise_and_keeps_signal():
 def test_the_best_of_many_useless_fields_does_not_repay_naming_it():
     y = np.arange(40) % 2
     weak = np.where(np.arange(40) < 12, 1 - y, y)  # right on 70 %, which gains 4.7 bits in all
-    frame = pd.DataFrame({f"f{it}": np.roll(weak, 2 * it) for it in range(40)}).assign(y=y)
-    sizes = [len(fit("c50", frame, "y", frame.columns[:it], max_depth=1).values) for it in (20, 40)]
+    frame = pd.DataFrame({f"f{i}": np.roll(weak, 2 * i) for i in range(40)}).assign(y=y)
+    sizes = [
+        len(fit("c50", frame, "y", frame.columns[:count], max_depth=1).values) for count in (20, 40)
+    ]
     assert sizes == [3, 1]
 
 
@@ -139,12 +147,12 @@ def test_a_rule_set_drops_the_conditions_that_a_tree_must_repeat():
     )
     model = fit("c50", frame, "y", output="rules")
     rules = model.tables["Rules"]
-    found = {frozenset(it.split(" and ")) for it in rules.If[rules.Then == "yes"]}
+    found = {frozenset(rule.split(" and ")) for rule in rules.If[rules.Then == "yes"]}
     assert found == {frozenset({"a is yes", "b is yes"}), frozenset({"c is yes", "d is yes"})}
     assert (model.predict(frame).prediction == frame.y).all()
 
 
-def test_gaps_are_not_copied_down_thousands_of_branches():
+def test_rows_with_missing_values_are_not_copied_down_thousands_of_branches():
     shop = np.arange(6_000) % 2_000
     frame = pd.DataFrame({"shop": shop.astype(str), "y": shop % 2})
     frame = pd.concat([frame, frame.head(600).assign(shop=None)])

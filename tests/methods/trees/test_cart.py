@@ -14,12 +14,32 @@ from analytics.methods.trees import pruning
 from analytics.methods.trees.algorithms.cart import Cart
 from analytics.methods.trees.grower import Grower
 from analytics.methods.trees.method import DecisionTree
-from analytics.methods.trees.pruning import collapse_prices
+from analytics.methods.trees.pruning import effective_alphas
 from analytics.stats import impurity
+from analytics.teaching.textbook import cart as textbook
 
 FRAME = example_frame(600).dropna()
 NUMBERS = ["age", "income", "visits"]
 GROWN = {"prune": False, "minimum_as": "rows", "min_parent": 2, "min_child": 15, "min_gain": 0}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("classes", [2, 3, 0])
+def test_every_split_is_the_textbook_versions(classes, seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(200, 3)).round(1)
+    y = x[:, 0] + x[:, 1] * x[:, 2] + random.normal(size=200)
+    y = pd.qcut(y, classes, labels=False) if classes else y
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=np.array(list("abc"))[y] if classes else y)
+    model = fit("cart", frame, "y", max_depth=4, **GROWN | {"min_child": 5})
+    steps = list(textbook.grow(x, y, 4, 5, textbook.gini if classes else np.var))
+
+    splits = [split for visit in model.walk() for split in model.tree.splits(visit.node)[:1]]
+    assert len(steps) > 5
+    assert [split.field for split in splits] == [step.field for step in steps]
+    assert [split.cuts[0] for split in splits] == pytest.approx([step.cut for step in steps])
+    improvements = [step.gain * len(step.rows) / 200 for step in steps]
+    assert list(model.tables["Splits"].Improvement) == pytest.approx(improvements)
 
 
 @pytest.mark.parametrize("target", ["left", "plan"])
@@ -32,13 +52,13 @@ def test_classes_agree_with_scikit_learn(target):
     assert np.allclose(ours.filter(like="p_"), theirs.predict_proba(FRAME[NUMBERS]))
 
 
-def test_numbers_and_pruning_prices_agree_with_scikit_learn():
+def test_numbers_and_pruning_alphas_agree_with_scikit_learn():
     model = fit("cart", FRAME, "spend", NUMBERS, max_depth=None, **GROWN)
     theirs = DecisionTreeRegressor(min_samples_leaf=15).fit(FRAME[NUMBERS], FRAME.spend)
     assert np.allclose(model.predict(FRAME).prediction, theirs.predict(FRAME[NUMBERS]))
-    prices = collapse_prices(model.tree, model.tree.totals[:, 2] * model.scale**2 / len(FRAME))
+    alphas = effective_alphas(model.tree, model.tree.totals[:, 2] * model.scale**2 / len(FRAME))
     path = theirs.cost_complexity_pruning_path(FRAME[NUMBERS], FRAME.spend)
-    assert np.allclose(np.unique(prices), path.ccp_alphas)
+    assert np.allclose(np.unique(alphas), path.ccp_alphas)
 
 
 @settings(max_examples=12)
@@ -52,7 +72,7 @@ def test_category_split_is_the_best_of_all_subsets(seed, classes):
     def impurity_of(groups):
         indicators = pd.get_dummies(frame.y).to_numpy()
         parts = (indicators[groups == group] for group in np.unique(groups))
-        return sum(len(it) * it.var(axis=0).sum() for it in parts)
+        return sum(len(part) * part.var(axis=0).sum() for part in parts)
 
     model = fit("cart", frame, "y", max_depth=1, **GROWN | {"min_child": 1})
     best = min(
@@ -145,17 +165,15 @@ def test_values_that_differ_only_in_their_last_bits_are_still_sorted():
 
 
 def test_the_standard_error_rule_takes_a_smaller_tree():
-    sequence = fit("cart", FRAME, "spend", INPUTS, standard_errors=1).sequence
-    lowest = sequence.validated_risk.argmin()
-    within = sequence.validated_risk <= (sequence.validated_risk + sequence.standard_error)[lowest]
-    assert (
-        sequence.leaves[sequence.chosen] == sequence.leaves[within].min() < sequence.leaves[lowest]
-    )
+    path = fit("cart", FRAME, "spend", INPUTS, standard_errors=1).pruning
+    lowest = path.validated_risk.argmin()
+    within = path.validated_risk <= (path.validated_risk + path.standard_error)[lowest]
+    assert path.leaves[path.chosen] == path.leaves[within].min() < path.leaves[lowest]
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "twoing"])
 @pytest.mark.parametrize("target", ["left", "plan"])
-def test_with_priors_and_gaps_each_fields_split_is_the_best_of_all(criterion, target):
+def test_with_priors_and_missing_values_each_fields_split_is_the_best_of_all(criterion, target):
     frame = FRAME.head(120).assign(age=FRAME.age.mask(FRAME.index % 5 == 0))
     options = GROWN | {"criterion": criterion, "priors": "equal"}
     cases = fit("cart", frame, target, ["age", "region"], **options).training
@@ -171,13 +189,15 @@ def test_with_priors_and_gaps_each_fields_split_is_the_best_of_all(criterion, ta
         return sides.sum() * measure(sides.sum(axis=0)) - sides.sum(axis=1) @ measure(sides)
 
     ages, regions = cases.x.T
-    groups = (it for size in (1, 2) for it in combinations(range(4), size))
+    groups = (group for size in (1, 2) for group in combinations(range(4), size))
     expected = [
         max(gain(ages <= cut, ~np.isnan(ages)) for cut in ages),
-        max(gain(np.isin(regions, it), ~np.isnan(regions)) for it in groups),
+        max(gain(np.isin(regions, group), ~np.isnan(regions)) for group in groups),
     ]
     grower = Cart(**options).grower(cases)
-    found = {it.split.field: it.figures["Improvement"] for it in grower.candidates(grower.root)}
+    found = {
+        split.field: figures["Improvement"] for split, figures, _ in grower.candidates(grower.root)
+    }
     assert [found[0], found[1]] == pytest.approx(expected)
 
 
@@ -200,7 +220,7 @@ def test_one_fold_prunes_when_it_holds_out_enough_rows(monkeypatch):
     monkeypatch.setattr(pruning, "ENOUGH_HELD_OUT", 100)
     model = fit("cart", FRAME, "spend", INPUTS)
     y, held = model.training.y, model.training.folds(5) == 0
-    assert model.sequence.validated_risk[-1] * model.scale**2 == pytest.approx(
+    assert model.pruning.validated_risk[-1] * model.scale**2 == pytest.approx(
         np.mean((y[held] - y[~held].mean()) ** 2)
     )
 

@@ -16,12 +16,12 @@ from analytics.methods.partitioning.significance import (
     significance,
 )
 from analytics.methods.trees.algorithms.chaid_merging import (
-    SPLIT_AGAIN,
-    Merging,
+    MergeSettings,
     log_bonferroni,
     merge,
     merge_steps,
 )
+from analytics.teaching.textbook.chaid import merge_categories, p_value
 
 
 def random_table(seed, rows=7):
@@ -29,13 +29,9 @@ def random_table(seed, rows=7):
     return random.poisson(random.uniform(8, 30, (rows, 3))) + 1.0
 
 
-def p_of(table, groups):
-    return stats.chi2_contingency([table[it].sum(axis=0) for it in groups], correction=False).pvalue
-
-
-def groups_of(table, ordinal, **rules):
-    grouping = merge(table, ordinal, *Merging(**rules))[0][-1]
-    return [np.flatnonzero(grouping == it).tolist() for it in np.unique(grouping)]
+def groups_of(table, ordinal, **settings):
+    grouping = merge(table, ordinal, *MergeSettings(**settings))[0][-1]
+    return [np.flatnonzero(grouping == group).tolist() for group in np.unique(grouping)]
 
 
 @given(st.integers(0, 10_000), st.integers(2, 9))
@@ -46,10 +42,8 @@ def test_chi_square_and_f_agree_with_scipy(seed, rows):
         assert (ours.statistic, ours.df, exp(ours.log_p)) == pytest.approx(
             theirs[0:1] + theirs[2:0:-1], rel=1e-9, abs=0
         )
-    groups = [
-        np.random.default_rng([seed, it]).normal(it * (seed % 3), 3, 20) for it in range(rows)
-    ]
-    ours = significance(np.array([[len(it), it.sum(), it @ it] for it in groups]), ANOVA)
+    groups = [np.random.default_rng([seed, i]).normal(i * (seed % 3), 3, 20) for i in range(rows)]
+    ours = significance(np.array([[len(y), y.sum(), y @ y] for y in groups]), ANOVA)
     assert (ours.statistic, exp(ours.log_p)) == pytest.approx(
         tuple(stats.f_oneway(*groups)), rel=1e-8, abs=0
     )
@@ -63,37 +57,37 @@ def test_p_values_too_small_for_a_float_still_rank():
 
 
 @given(st.integers(0, 10_000), st.booleans(), st.booleans())
-def test_merging_agrees_with_a_plain_version(seed, ordinal, exhaustive):
-    table, floating = random_table(seed, 6), [5]
-    history = [[[row] for row in range(6)]]
-    while len(groups := history[-1]) > 2:
-        pairs = [
-            (a, b)
-            for at, a in enumerate(groups)
-            for b in groups[at + 1 :]
-            if not ordinal or b in (groups[at + 1], floating)
-        ]
-        a, b = max(pairs, key=lambda pair: p_of(table, pair))
-        if not exhaustive and p_of(table, (a, b)) <= 0.05:
-            break
-        history.append(sorted([sorted(a + b), *(it for it in groups if it not in (a, b))]))
-    expected = min(history, key=lambda it: p_of(table, it)) if exhaustive else history[-1]
-    assert groups_of(table, ordinal, exhaustive=exhaustive) == expected
+def test_merging_agrees_with_the_textbook_version(seed, ordinal, exhaustive):
+    table = random_table(seed, 6)
+    steps = list(merge_categories(table, 0 if exhaustive else 0.05, ordinal, missing=5))
+    history = [[[row] for row in range(6)], *(step.groups for step in steps)]
+    if exhaustive:
+        history = history[: np.argmin([p_value(table, groups) for groups in history]) + 1]
+    assert groups_of(table, ordinal, exhaustive=exhaustive) == history[-1]
+
+    ours = merge_steps(table, ordinal, MergeSettings(exhaustive=exhaustive))
+    for step, expected in zip(ours, steps[: len(history) - 1], strict=True):
+        assert (step.first, step.second) == expected.pair
+        assert step.p == pytest.approx(expected.p, rel=1e-9)
 
 
 def test_a_merged_group_is_split_again_when_its_parts_differ():
     tables = [random_table(seed, 9) for seed in range(600)]
-    steps = [(it, step) for it in tables for step in merge_steps(it, False, Merging(resplit=True))]
-    parted = [(table, step) for table, step in steps if step.action == SPLIT_AGAIN]
+    steps = [
+        (table, step)
+        for table in tables
+        for step in merge_steps(table, False, MergeSettings(resplit=True))
+    ]
+    parted = [(table, step) for table, step in steps if step.action == "split again"]
     assert parted
     for table, step in parted:
-        assert step.p == pytest.approx(p_of(table, (step.first, step.second)))
+        assert step.p == pytest.approx(p_value(table, (step.first, step.second)))
         assert step.p <= 0.05
 
 
 def test_bonferroni_multipliers_count_the_groupings():
     kinds = [(True, False), (False, False), (True, True)]  # ordinal, nominal, floating
-    assert [round(exp(log_bonferroni(5, 3, *it, False))) for it in kinds] == [6, 25, 12]
+    assert [round(exp(log_bonferroni(5, 3, *kind, False))) for kind in kinds] == [6, 25, 12]
 
 
 def test_missing_floats_to_the_group_that_it_resembles():

@@ -31,10 +31,8 @@ FRAME, FIRST = planted()
 
 def by_hand(model, *events):
     draft = ListDraft()
-    for action, on, values in (
-        (*it, None, {})[:3] if len(it) == 1 else (*it, {})[:3] for it in events
-    ):
-        event = Action(action=action, on=on, values=values)
+    for parts in events:
+        event = Action(**dict(zip(("action", "on", "values"), parts, strict=False)))
         draft, blocks = work(model, None, DecisionList(), draft, event)
         draft = ListDraft.parse(json.loads(json.dumps(draft.changed())))
     return draft, str(blocks_html(blocks))
@@ -43,7 +41,7 @@ def by_hand(model, *events):
 def test_planted_segments_are_found_and_measured():
     model = fit("decision_list", FRAME, "y")
     table = model.tables["Segments"]
-    assert [set(it.split(" and ")) for it in table.Conditions[:-2]] == [
+    assert [set(rule.split(" and ")) for rule in table.Conditions[:-2]] == [
         {"20 < age ≤ 50", "town is a or c"},
         {"pay is missing"},
     ]

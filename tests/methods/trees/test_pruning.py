@@ -58,7 +58,7 @@ def test_the_training_risk_is_scikit_learns_log_loss_plus_twice_the_error_rate(p
     scored = model.predict(frame)
     errors = np.average(scored.prediction != frame.bought, weights=weights)
     expected = log_loss(frame.bought, scored.p_yes, sample_weight=weights) + 2 * errors
-    assert model.sequence.training_risk[model.sequence.chosen] == pytest.approx(expected)
+    assert model.pruning.training_risk[model.pruning.chosen] == pytest.approx(expected)
 
 
 def test_a_stumps_validated_risk_is_that_of_folds_worked_by_hand():
@@ -74,26 +74,26 @@ def test_a_stumps_validated_risk_is_that_of_folds_worked_by_hand():
             p = (learned.sum() + m * root) / (len(learned) + m)
             wrong = judged != (learned.mean() > 0.5)
             losses += list(-np.log(np.where(judged, p, 1 - p)) + ERROR_WEIGHT * wrong)
-    assert model.sequence.validated_risk[0] == pytest.approx(np.mean(losses))
-    assert model.sequence.standard_error[0] == pytest.approx(np.std(losses) / 600**0.5)
+    assert model.pruning.validated_risk[0] == pytest.approx(np.mean(losses))
+    assert model.pruning.standard_error[0] == pytest.approx(np.std(losses) / 600**0.5)
 
 
 def test_the_scale_of_the_weights_does_not_change_the_pruning():
     plain = fit("cart", RARE, "bought")
     heavy = fit("cart", RARE.assign(w=1000.0), "bought", weight="w")
-    assert heavy.sequence.validated_risk == pytest.approx(plain.sequence.validated_risk)
+    assert heavy.pruning.validated_risk == pytest.approx(plain.pruning.validated_risk)
 
 
 def test_a_class_of_one_row_has_a_finite_risk():
     frame = pd.DataFrame({"x": np.arange(40.0), "y": ["yes"] + ["no"] * 39})
-    assert np.isfinite(fit("cart", frame, "y", ["x"]).sequence.validated_risk).all()
+    assert np.isfinite(fit("cart", frame, "y", ["x"]).pruning.validated_risk).all()
 
 
 @pruned_trees
 def test_costs_are_pruned_by_misclassification_unless_told_otherwise(key):
     def risks(**options):
         model = fit(key, RARE, "bought", costs={"yes": {"no": 10}}, **options)
-        return model.sequence.validated_risk.tolist()
+        return model.pruning.validated_risk.tolist()
 
     assert risks() == risks(prune_by="misclassification") != risks(prune_by="probabilities")
 

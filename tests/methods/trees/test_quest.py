@@ -39,8 +39,8 @@ def test_quest_chooses_evenly_among_noise_where_cart_favours_many_values():
 def test_the_tests_agree_with_scipy():
     cases = fit("quest", FRAME, "plan", INPUTS, **STUMP).training
     grower = Quest().grower(cases)
-    ours = {cases.names[it.field]: it.test.statistic for it in grower.trials(grower.root)}
-    incomes = [it.dropna() for _, it in FRAME.income.groupby(FRAME.plan)]
+    ours = {cases.names[found.field]: found.test.statistic for found in grower.tests(grower.root)}
+    incomes = [group.dropna() for _, group in FRAME.income.groupby(FRAME.plan)]
     assert ours["income"] == pytest.approx(stats.f_oneway(*incomes).statistic)
     assert ours["region"] == pytest.approx(
         stats.chi2_contingency(pd.crosstab(FRAME.region, FRAME.plan)).statistic
@@ -67,7 +67,10 @@ def test_the_cut_is_where_the_superclasses_normal_curves_cross():
     low, high = random.normal(0, 1, 200), random.normal(5, 2, 100)
     frame = pd.DataFrame({"x": np.r_[low, high], "y": np.repeat(list("acb"), 100)})
     cut = fit("quest", frame, "y", **STUMP).tree.cuts[0]
-    first, second = (len(it) * stats.norm.pdf(cut, it.mean(), it.std(ddof=1)) for it in (low, high))
+    first, second = (
+        len(values) * stats.norm.pdf(cut, values.mean(), values.std(ddof=1))
+        for values in (low, high)
+    )
     assert first == pytest.approx(second)
     assert 0 < cut < 5
 

@@ -11,7 +11,7 @@ from analytics.base.options import option
 from analytics.base.report import Notice
 from analytics.errors import Choice, InputError
 from analytics.methods.partitioning.costs import are_equal
-from analytics.methods.partitioning.limits import Limits
+from analytics.methods.partitioning.nodes import Tree
 from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.grower import Grower, Grown
 from analytics.methods.trees.method import TreeMethod
@@ -68,9 +68,6 @@ class PrunedMethod(TreeMethod):
         blank="none",
     )
 
-    def limits(self, cases: Cases) -> Limits:
-        return super().limits(cases)._replace(surrogates=self.surrogates)
-
     def prunes_by_errors(self, costs: Floats) -> bool:
         usual = "probabilities" if are_equal(costs) else "misclassification"
         return (self.prune_by or usual) == "misclassification"
@@ -79,7 +76,7 @@ class PrunedMethod(TreeMethod):
         if self.prunes_by_errors(model.costs):
             remedy = Choice(label="Prune by probabilities", options={"prune_by": "probabilities"})
             return one_leaf_notice(model, "Try setting “Prune by” to probabilities.", [remedy])
-        if model.sequence and model.sequence.validated_risk.argmin() < model.sequence.chosen:
+        if model.pruning and model.pruning.validated_risk.argmin() < model.pruning.chosen:
             return Notice(
                 text="Pruning cut every branch, since no larger tree did clearly better on "
                 "held-out rows. Lower “Standard errors” to keep the best one.",
@@ -106,13 +103,14 @@ class PrunedMethod(TreeMethod):
 class PruningGrower(Grower):
     def __init__(self, cases: Cases, method: PrunedMethod) -> None:
         super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
-        self.pruning, self.prunes = method, method.prune
+        self.method, self.prunes = method, method.prune
+        self.surrogates = [method.surrogates] * len(cases.inputs)
         self.priors = method.prior_weights(cases)
         self.losses = self.priors[:, None] * self.costs
         # Breiman's altered priors: while growing, a class that is costly to miss counts for more.
-        self.tilt = self.losses.sum(axis=1)
+        self.class_weight = self.losses.sum(axis=1)
         if self.classes:
-            self.tilt /= np.average(self.tilt[cases.y], weights=cases.weights)
+            self.class_weight /= np.average(self.class_weight[cases.y], weights=cases.weights)
 
     def probabilities(self, totals: Floats) -> Floats:
         return shares_of(totals * self.priors)
@@ -120,26 +118,24 @@ class PruningGrower(Grower):
     def risk(self, sample: NodeRows) -> Risk:
         if not self.classes:
             return SquaredError()
-        if self.pruning.prunes_by_errors(self.costs):
+        if self.method.prunes_by_errors(self.costs):
             return Misclassification(self.losses)
         return LogLoss(self.costs, self.priors, sample)
 
     def prune(self, grown: Grown, sample: NodeRows, depth: int) -> Grown:
-        if not self.prunes or not grown.tree.children[0]:
+        if not self.prunes or not grown.tree.n_children[0]:
             return grown
-        folds, twin = self.cases.folds(self.pruning.folds)[sample.rows], copy(self)
+        method = self.method
+        folds = self.cases.folds(method.folds)[sample.rows]
         if not np.ptp(folds):  # a tiny node, all in one fold
-            folds = np.arange(len(folds)) % self.pruning.folds
-        twin.may_lack = np.isnan(self.inputs.x).sum(axis=1) > 0
-        if not twin.may_lack.any():
-            twin.limits = self.limits._replace(surrogates=0)  # no row of any fold needs one
-        tree, sequence = prune(
-            grown.tree,
-            self.inputs,
-            sample,
-            folds,
-            lambda rows: twin.grow(rows, depth).tree,
-            self.pruning.standard_errors,
-            self.risk(sample),
-        )
-        return Grown(tree, grown.figures, sequence)
+            folds = np.arange(len(folds)) % method.folds
+        # A fold's tree meets only training rows, so complete fields can do without surrogates.
+        fold_grower, x = copy(self), self.inputs.x
+        fold_grower.surrogates = [method.surrogates if np.isnan(row).any() else 0 for row in x]
+
+        def regrow(rows: NodeRows) -> Tree:
+            return fold_grower.grow(rows, depth).tree
+
+        risk = self.risk(sample)
+        tree, path = prune(grown.tree, x, sample, folds, regrow, method.standard_errors, risk)
+        return Grown(tree, grown.figures, path)

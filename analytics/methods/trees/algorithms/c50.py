@@ -12,14 +12,14 @@ from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Block, Notice
 from analytics.errors import Choice
-from analytics.methods.partitioning.limits import Limits
-from analytics.methods.partitioning.nodes import NOWHERE, Split
+from analytics.methods.partitioning.growth import Limits
+from analytics.methods.partitioning.nodes import NONE, Split
 from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees import worked_split
-from analytics.methods.trees.algorithms import c50_search
 from analytics.methods.trees.algorithms.c50_pruning import prune_globally, prune_locally
+from analytics.methods.trees.algorithms.c50_search import CHARGE, C50Settings, grow, score_fields
 from analytics.methods.trees.algorithms.rule_sets import rule_set
-from analytics.methods.trees.grower import Candidate, Grower, Grown
+from analytics.methods.trees.grower import FieldSplit, Grower, Grown
 from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.remedies import even_costs, one_leaf_notice
@@ -104,7 +104,7 @@ class C50(TreeMethod):
         limits = super().limits(cases)._replace(fractional=True)
         if self.min_child is not None:
             return limits
-        return limits._replace(child=max(PRESETS[self.favour][1], self.noise / 2) * (1 - 1e-12))
+        return limits._replace(min_child=max(PRESETS[self.favour][1], self.noise / 2) * (1 - 1e-12))
 
     def grower(self, cases: Cases) -> "C50Grower":
         return C50Grower(cases, self)
@@ -114,7 +114,7 @@ class C50(TreeMethod):
         return 1 - (PRESETS[self.favour][0] if self.severity is None else self.severity) / 100
 
     def fit(self, cases: Cases) -> Model:
-        model = self.explained(self.fit_tree(cases))
+        model = self.with_notice(self.fit_tree(cases))
         return rule_set(model, min(self.confidence, 0.5)) if self.output == "rules" else model
 
     def why_one_leaf(self, model: TreeModel) -> Notice:
@@ -169,13 +169,12 @@ class C50Grower(Grower):
         super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
         self.method, ratio = method, method.criterion == "gain_ratio"
         self.prunes = method.confidence < 1
-        self.rules = c50_search.Choosing(self.limits.child, ratio, method.group_categories)
+        self.settings = C50Settings(self.limits.min_child, ratio, method.group_categories)
 
     def grow(self, sample: NodeRows, depth: int) -> Grown:
-        tree = c50_search.grow(self.inputs, sample, self.limits._replace(depth=depth), self.rules)
-        return Grown(
-            tree, {"Gain ratio" if self.rules.ratio else "Information gain": tree.strength}
-        )
+        tree = grow(self.inputs, sample, self.limits._replace(max_depth=depth), self.settings)
+        name = "Gain ratio" if self.settings.ratio else "Information gain"
+        return Grown(tree, {name: tree.strength})
 
     def prune(self, grown: Grown, sample: NodeRows, depth: int) -> Grown:
         if not self.prunes:
@@ -189,21 +188,17 @@ class C50Grower(Grower):
         """One extra row, spread as the classes are at the root, keeps small leaves modest."""
         return shares_of(totals + shares_of(totals[0]) * min(1, self.cases.weights.mean()))
 
-    def candidates(self, sample: NodeRows) -> Iterator[Candidate]:
-        splits, figures = c50_search.weigh(self.inputs, sample, self.rules, False)
+    def candidates(self, sample: NodeRows) -> Iterator[FieldSplit]:
+        splits, figures = score_fields(self.inputs, sample, self.settings, False)
         gains, _, _, scores, eligible = figures.T
+        names = "Information gain", "Search charge", "Split information", "Gain ratio"
         for field in np.lexsort((-gains, -scores.round(10), -eligible)):
-            if splits[field].field != NOWHERE:
-                names = "Information gain", "Search charge", "Split information", "Gain ratio"
-                shown = dict(
-                    zip(names if self.rules.ratio else names[:1], figures[field], strict=False)
-                )
-                yield Candidate(splits[field], shown, bool(eligible[field]))
+            if splits[field].field != NONE:
+                shown = zip(names, figures[field, : 4 if self.settings.ratio else 1], strict=False)
+                yield FieldSplit(splits[field], dict(shown), bool(eligible[field]))
 
     def working(self, sample: NodeRows, split: Split) -> list[Block]:
         names, table = self.branch_table(sample, split)
-        own = (it for it in self.candidates(sample) if it.split.field == split.field)
-        charge = next((it.figures.get("Search charge", 0.0) for it in own), 0.0)
-        return worked_split.gain(
-            names, table, self.cases.target.labels, sample.weights.sum(), charge, self.rules.ratio
-        )
+        charge = score_fields(self.inputs, sample, self.settings, False)[1][split.field, CHARGE]
+        labels, weight = self.cases.target.labels, sample.weights.sum()
+        return worked_split.gain(names, table, labels, weight, charge, self.settings.ratio)

@@ -1,32 +1,23 @@
 """Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984)."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Block
 from analytics.errors import InputError
-from analytics.methods.partitioning import thresholds
-from analytics.methods.partitioning.nodes import NOWHERE, Split
+from analytics.methods.partitioning.nodes import NONE, Split
 from analytics.methods.partitioning.sample import NodeRows, totals_of
+from analytics.methods.partitioning.thresholds import CRITERIA
 from analytics.methods.trees import worked_split
-from analytics.methods.trees.algorithms import cart_search
 from analytics.methods.trees.algorithms.binary import PrunedMethod, PruningGrower
-from analytics.methods.trees.grower import Candidate, Grown, split_by_cuts, split_by_groups
+from analytics.methods.trees.algorithms.cart_search import CartSettings, best_split, grow
+from analytics.methods.trees.grower import FieldSplit, Grown
 from analytics.stats.impurity import entropy, gini
-
-CRITERIA = {
-    "variance": thresholds.VARIANCE,
-    "gini": thresholds.GINI,
-    "entropy": thresholds.ENTROPY,
-    "twoing": thresholds.TWOING,
-    "ordered_twoing": thresholds.ORDERED_TWOING,
-}
 
 
 class Cart(PrunedMethod):
@@ -74,61 +65,66 @@ class CartGrower(PruningGrower):
         self.max_branches = method.max_branches
         self.measure = entropy if self.criterion == "entropy" else gini
         self.weight, totals = cases.weights.sum(), totals_of(self.root, self.classes)
-        impurity = self.weight * self.measure(totals * self.tilt) if self.classes else totals[2]
+        impurity = (
+            self.weight * self.measure(totals * self.class_weight) if self.classes else totals[2]
+        )
         # With two classes the search can use the variance of one's indicator, which is quicker.
         # Twoing equals that variance, and Gini impurity is twice it.
         as_number = self.classes == 2 and self.criterion != "entropy"
         self.unit = 2 if as_number and self.criterion == "gini" else 1
-        self.rules = cart_search.Scoring(
-            criterion=thresholds.VARIANCE if as_number else CRITERIA[self.criterion],
-            tilt=np.empty(0) if np.allclose(self.tilt, 1, rtol=1e-12, atol=0) else self.tilt,
-            least_size=self.limits.child,
-            least_gain=float(max(method.min_gain, 1e-12) * impurity / self.unit),
+        self.settings = CartSettings(
+            criterion=CRITERIA.index("variance" if as_number else self.criterion),
+            class_weight=np.empty(0)
+            if np.allclose(self.class_weight, 1, rtol=1e-12, atol=0)
+            else self.class_weight,
+            min_child=self.limits.min_child,
+            min_gain=float(max(method.min_gain, 1e-12) * impurity / self.unit),
             fields=np.arange(len(cases.inputs), dtype=np.int64),
         )
 
     def grow(self, sample: NodeRows, depth: int) -> Grown:
         if self.max_branches > 2:
             return super().grow(sample, depth)
-        tree = cart_search.grow(self.inputs, sample, self.limits._replace(depth=depth), self.rules)
+        settings = self.settings._replace(surrogates=max(self.surrogates, default=0))
+        tree = grow(self.inputs, sample, self.limits._replace(max_depth=depth), settings)
         return Grown(tree, {"Improvement": self._in_units(tree.strength)})
 
-    def candidates(self, sample: NodeRows) -> Iterator[Candidate]:
-        found = (self._best(sample, field) for field in range(len(self.inputs.lane)))
-        for split in sorted(filter(None, found), key=lambda it: -float(f"{it.strength:.9g}")):
-            figures = {"Improvement": float(self._in_units(np.array(split.strength)))}
-            yield Candidate(split, figures, split.strength > self.rules.least_gain)
+    def candidates(self, sample: NodeRows) -> Iterator[FieldSplit]:
+        found = (self._best(sample, field) for field in range(len(self.inputs.x)))
+        for split in sorted(filter(None, found), key=lambda split: -float(f"{split.strength:.9g}")):
+            figures = {"Improvement": self._in_units(split.strength)}
+            yield FieldSplit(split, figures, split.strength > self.settings.min_gain)
 
     def working(self, sample: NodeRows, split: Split) -> list[Block]:
         names, table = self.branch_table(sample, split)
         if not self.classes:
             mean = totals_of(sample, 0)[1]
             return worked_split.variance(names, table, mean, self.scale, self.weight)
-        labels, table = self.cases.target.labels, table * self.tilt
+        labels, table = self.cases.target.labels, table * self.class_weight
         if "twoing" in self.criterion and len(table) == 2:
             return worked_split.twoing(
                 names, table, labels, self.criterion != "twoing", self.weight
             )
         return worked_split.improvement(names, table, labels, self.measure, self.weight)
 
-    def _in_units(self, gains: Floats) -> Floats:
+    def _in_units(self, gains: Any) -> Any:
         with np.errstate(over="ignore"):
-            return np.asarray(gains * self.unit / self.weight * self.scale * self.scale)
+            return gains * self.unit / self.weight * self.scale * self.scale
 
     def _best(self, sample: NodeRows, field: int) -> Split | None:
         """Divide the rows in two on this field, then divide again the branch that gains most."""
-        rules = self.rules._replace(fields=self.rules.fields[field : field + 1])
-        split = cart_search.best_split(self.inputs, sample, rules._replace(least_gain=0.0))
-        if split.field == NOWHERE:
+        settings = self.settings._replace(fields=self.settings.fields[field : field + 1])
+        split = best_split(self.inputs, sample, settings._replace(min_gain=0.0))
+        if split.field == NONE:
             return None
         for width in range(2, self.max_branches):
-            ways = self.ways(sample, split)
-            branches = (
-                sample._replace(weights=sample.weights * (ways == way)) for way in range(width)
+            branches = self.branches(sample, split)
+            parts = (
+                sample._replace(weights=sample.weights * (branches == i)) for i in range(width)
             )
-            offers = (cart_search.best_split(self.inputs, it, rules) for it in branches)
-            further = max(offers, key=lambda it: it.strength)
-            if further.field == NOWHERE:
+            offers = (best_split(self.inputs, part, settings) for part in parts)
+            further = max(offers, key=lambda offer: offer.strength)
+            if further.field == NONE:
                 break
             split = _combined(split, further)._replace(strength=split.strength + further.strength)
         return split
@@ -137,7 +133,7 @@ class CartGrower(PruningGrower):
 def _combined(split: Split, further: Split) -> Split:
     """One split that makes both divisions. Branches keep the order of their first categories."""
     if len(split.cuts):
-        return split_by_cuts(split.field, np.sort(np.append(split.cuts, further.cuts)))
+        return Split.by_cuts(split.field, np.sort(np.append(split.cuts, further.cuts)))
     groups = np.where(further.branches == 1, split.branches.max() + 1, split.branches)
-    groups[groups != NOWHERE] = pd.factorize(groups[groups != NOWHERE])[0]
-    return split_by_groups(split.field, groups)
+    groups[groups != NONE] = pd.factorize(groups[groups != NONE])[0]
+    return Split.by_groups(split.field, groups)

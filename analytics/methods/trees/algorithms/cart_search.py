@@ -1,15 +1,21 @@
-"""CART's search for the best split in two (Breiman, Friedman, Olshen and Stone, 1984)."""
+"""CART's search for the best split in two. `teaching.textbook.cart` is the plain version."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit, jit_inner
-from analytics.methods.partitioning.growth import grow_by
-from analytics.methods.partitioning.limits import Limits
-from analytics.methods.partitioning.nodes import BETTER, NOWHERE, Split, Tree, cut_split, nowhere
-from analytics.methods.partitioning.sample import Inputs, NodeRows, cut_after, present_count
+from analytics.kernels import jit, jit_inline, jit_inner
+from analytics.methods.partitioning.growth import Limits, compiled_grow_tree
+from analytics.methods.partitioning.nodes import (
+    NONE,
+    TIE_MARGIN,
+    Split,
+    Tree,
+    binary_split,
+    unassigned,
+)
+from analytics.methods.partitioning.sample import Inputs, NodeRows, cut_after, totals_of
 from analytics.methods.partitioning.thresholds import (
     VARIANCE,
     allowed_cuts,
@@ -22,159 +28,152 @@ from analytics.methods.partitioning.thresholds import (
 MAX_SUBSET_CATEGORIES = 12
 
 
-class Scoring(NamedTuple):
+class CartSettings(NamedTuple):
     criterion: int
-    tilt: Floats  # how much a row of each class counts; empty if all count alike
-    least_size: float  # of a branch, in the rows' own weights
-    least_gain: float
-    fields: Ints  # those on offer
+    class_weight: Floats  # empty if all classes count alike
+    min_child: float  # before class weights
+    min_gain: float
+    fields: Ints  # those to try
+    surrogates: int = 0
 
 
 @jit
-def grow(inputs: Inputs, root: NodeRows, limits: Limits, rules: Scoring) -> Tree:
-    return grow_by(best_split, rules, inputs, root, limits)
+def grow(inputs: Inputs, root: NodeRows, limits: Limits, settings: CartSettings) -> Tree:
+    return compiled_grow_tree(_choose, settings, inputs, root, limits)
+
+
+@jit_inline
+def _choose(inputs: Inputs, sample: NodeRows, settings: CartSettings, _: int) -> tuple[Split, int]:
+    return best_split(inputs, sample, settings), settings.surrogates
 
 
 @jit
-def best_split(inputs: Inputs, sample: NodeRows, rules: Scoring) -> Split:
-    """The split that lowers impurity most."""
-    masses, pulls, totals = _weigh(sample, inputs.classes, rules)
-    best, best_field, best_position, best_sides = rules.least_gain, NOWHERE, 0, nowhere(0)
-    for field in rules.fields:
-        if inputs.lane[field] < 0:
-            table, sizes = _by_category(inputs, sample, field, masses, pulls, len(totals))
-            gain, sides = _best_grouping(table, sizes, rules, best)
-            if gain > best * BETTER:
-                best, best_field, best_sides = gain, field, sides
-            continue
-        keys = sample.keys[inputs.lane[field]]
-        present = present_count(keys)
-        allowed = allowed_cuts(keys, present, sample.weights, rules.least_size)
-        if rules.criterion == VARIANCE:
-            gain, position = best_cut_of_numbers(keys, present, allowed, masses, pulls, totals[0])
-        else:
-            known = known_classes(keys, present, sample.y, masses, totals)
-            gain, position, _ = best_cut_of_classes(
-                keys, allowed, sample.y, masses, known, rules.criterion, best
-            )
-        if gain > best * BETTER:
-            best, best_field, best_position = gain, field, position
-    if best_field != NOWHERE and inputs.lane[best_field] >= 0:
-        return cut_split(best_field, cut_after(inputs, sample, best_field, best_position), 0, best)
-    return Split(best_field, np.empty(0), best_sides, NOWHERE, best)
-
-
-@jit_inner
-def _weigh(sample: NodeRows, classes: int, rules: Scoring) -> tuple[Floats, Floats, Floats]:
-    """Each row's weight after the tilt; for variance, its pull on the mean; and the node's totals."""
-    y, masses = sample.y, np.empty(len(sample.y)) if len(rules.tilt) else sample.weights
-    for i in range(len(y) if len(rules.tilt) else 0):
-        masses[i] = sample.weights[i] * rules.tilt[int(y[i])]
-    if rules.criterion != VARIANCE:
-        totals = np.zeros(classes)
+def best_split(inputs: Inputs, sample: NodeRows, settings: CartSettings) -> Split:
+    """The split that lowers impurity most, if by more than `min_gain`."""
+    criterion, y, weights = settings.criterion, sample.y, sample.weights
+    if len(settings.class_weight):
+        weights = np.empty(len(y))
         for i in range(len(y)):
-            totals[int(y[i])] += masses[i]
-        return masses, np.empty(0), totals
-    totals, pulls, weight, summed = np.zeros(2), np.empty(len(y)), 0.0, 0.0
-    for i in range(len(y)):
-        weight, summed = weight + masses[i], summed + masses[i] * (y[i] - y[0])
-    totals[0], mean = weight, y[0] + summed / weight
-    for i in range(len(y)):
-        pulls[i] = masses[i] * (y[i] - mean)
-    return masses, pulls, totals
+            weights[i] = sample.weights[i] * settings.class_weight[int(y[i])]
+    weighted = NodeRows(sample.rows, y, weights, sample.keys)
+    totals = totals_of(weighted, 0 if criterion == VARIANCE else inputs.classes)
+    residuals = np.empty(len(y) if criterion == VARIANCE else 0)
+    for i in range(len(residuals)):
+        residuals[i] = weights[i] * (y[i] - totals[1])
+
+    best, best_field, best_position, best_branches = settings.min_gain, NONE, NONE, unassigned(0)
+    for field in settings.fields:
+        if inputs.key_row[field] == NONE:
+            table, sizes = _by_category(inputs, sample, field, weights, residuals)
+            gain, branches = _best_subset(table, sizes, criterion, settings.min_child, best)
+            if gain > best * TIE_MARGIN:
+                best, best_field, best_position, best_branches = gain, field, NONE, branches
+            continue
+        keys = sample.keys[inputs.key_row[field]]
+        allowed = allowed_cuts(keys, sample.weights, settings.min_child)
+        if criterion == VARIANCE:
+            gain, position = best_cut_of_numbers(keys, allowed, weights, residuals, totals[0])
+        else:
+            known = known_classes(keys, weighted, totals)
+            gain, position, _ = best_cut_of_classes(keys, allowed, weighted, known, criterion, best)
+        if gain > best * TIE_MARGIN:
+            best, best_field, best_position = gain, field, position
+    if best_position == NONE:
+        return Split(best_field, np.empty(0), best_branches, NONE, best)
+    return binary_split(best_field, cut_after(inputs, sample, best_field, best_position), 0, best)
 
 
 @jit_inner
 def _by_category(
-    inputs: Inputs, sample: NodeRows, field: int, masses: Floats, pulls: Floats, columns: int
+    inputs: Inputs, sample: NodeRows, field: int, weights: Floats, residuals: Floats
 ) -> tuple[Floats, Floats]:
-    """Each category's totals, and its size before the tilt."""
-    table, sizes = np.zeros((inputs.categories[field], columns)), np.zeros(inputs.categories[field])
-    values = inputs.x[field]
-    for i in range(len(sample.rows)):
+    """A row for each category, as `gain_of` takes it; and their sizes before class weights."""
+    count, values = inputs.categories[field], inputs.x[field]
+    table, sizes = np.zeros((count, 2 if len(residuals) else inputs.classes)), np.zeros(count)
+    for i in range(len(weights)):
         value = values[np.uint64(sample.rows[i])]
         if not np.isnan(value):
             code = np.uint32(value)
             sizes[code] += sample.weights[i]
-            if len(pulls):
-                table[code, 0] += masses[i]
-                table[code, 1] += pulls[i]
+            if len(residuals):
+                table[code, 0] += weights[i]
+                table[code, 1] += residuals[i]
             else:
-                table[code, np.uint32(sample.y[i])] += masses[i]
+                table[code, np.uint32(sample.y[i])] += weights[i]
     return table, sizes
 
 
 @jit_inner
-def _best_grouping(
-    table: Floats, sizes: Floats, rules: Scoring, to_beat: float
+def _best_subset(
+    table: Floats, sizes: Floats, criterion: int, min_child: float, best: float
 ) -> tuple[float, Ints]:
-    """Divide the categories in two, if that gains more than `to_beat`.
+    """The gain and each category's branch, if dividing them in two gains more than `best`.
 
     For a number or two classes, the best division keeps them in order of their means. With more
     classes every subset is tried, or, when there are too many, each class's order.
     """
     count, columns = table.shape
-    sides, seen, found, size = nowhere(count), nowhere(count), 0, 0.0
-    whole, left, masses = np.zeros(columns), np.empty(columns), np.zeros(count)
+    branches, seen, n_seen, n = unassigned(count), unassigned(count), 0, 0.0
+    whole, left, weights = np.zeros(columns), np.empty(columns), np.zeros(count)
     for c in range(count):
         if sizes[c] > 0:
-            seen[found], found, size = c, found + 1, size + sizes[c]
+            seen[n_seen], n_seen, n = c, n_seen + 1, n + sizes[c]
             for k in range(columns):
                 whole[k] += table[c, k]
-                masses[c] += table[c, k] if k == 0 or rules.criterion != VARIANCE else 0.0
-    if found < 2:
-        return to_beat, sides
+                weights[c] += table[c, k] if k == 0 or criterion != VARIANCE else 0.0
+    if n_seen < 2:
+        return best, branches
 
-    first, best, means = seen[0], to_beat, np.empty(count)
-    every_subset = columns > 2 and found <= MAX_SUBSET_CATEGORIES
+    first, means = seen[0], np.empty(count)
+    every_subset = columns > 2 and n_seen <= MAX_SUBSET_CATEGORIES
     for column in range(columns) if columns > 2 and not every_subset else range(1, 2):
-        for i in range(found):
-            means[seen[i]] = table[seen[i], column] / masses[seen[i]]
-        _sort_by(means, seen, found)
+        for i in range(n_seen):
+            means[seen[i]] = table[seen[i], column] / weights[seen[i]]
+        _shell_sort(seen, n_seen, means)
         for k in range(columns):
             left[k] = 0.0
-        below, best_step = 0.0, 0
-        for step in range(1, 1 << (found - 1) if every_subset else found):
-            place = _changed_bit(step) if every_subset else step - 1
-            sign = 1 if _goes_left(place, step, every_subset) else -1
-            below += sign * sizes[seen[place]]
+        n_left, best_step = 0.0, 0
+        for step in range(1, 1 << (n_seen - 1) if every_subset else n_seen):
+            i = _lowest_bit(step) if every_subset else step - 1  # the category that changes sides
+            sign = 1 if _is_left(i, step, every_subset) else -1
+            n_left += sign * sizes[seen[i]]
             for k in range(columns):
-                left[k] += sign * table[seen[place], k]
-            if min(below, size - below) >= rules.least_size:
-                gain = gain_of(rules.criterion, left, whole)
-                if gain > best * BETTER:
+                left[k] += sign * table[seen[i], k]
+            if min(n_left, n - n_left) >= min_child:
+                gain = gain_of(criterion, left, whole)
+                if gain > best * TIE_MARGIN:
                     best, best_step = gain, step
-        for place in range(found if best_step else 0):
-            sides[seen[place]] = _goes_left(place, best_step, every_subset)
-    flip = sides[first]  # so that the first category takes the first branch
-    for place in range(found):
-        sides[seen[place]] ^= flip
-    return best, sides
+        for i in range(n_seen if best_step else 0):
+            branches[seen[i]] = _is_left(i, best_step, every_subset)
+    flip = branches[first]  # so that the first category takes the first branch
+    for i in range(n_seen):
+        branches[seen[i]] ^= flip
+    return best, branches
 
 
 @jit_inner
-def _goes_left(place: int, step: int, every_subset: bool) -> bool:
+def _is_left(i: int, step: int, every_subset: bool) -> bool:
     """Subsets come in the order of a Gray code, in which each step moves just one category."""
-    return (step ^ step >> 1) >> place & 1 == 1 if every_subset else place < step
+    return (step ^ step >> 1) >> i & 1 == 1 if every_subset else i < step
 
 
 @jit_inner
-def _changed_bit(step: int) -> int:
-    place = 0
-    while not step >> place & 1:
-        place += 1
-    return place
+def _lowest_bit(step: int) -> int:
+    bit = 0
+    while not step >> bit & 1:
+        bit += 1
+    return bit
 
 
 @jit_inner
-def _sort_by(means: Floats, seen: Ints, count: int) -> None:
-    """Shell's sort, which compiles in a fraction of the time that numpy's takes."""
+def _shell_sort(order: Ints, count: int, means: Floats) -> None:
+    """Sort `order[:count]` by `means`. This compiles several times as fast as `np.argsort`."""
     gap = count
     while gap > 1:
         gap = gap // 3 + 1 if gap > 2 else 1
         for i in range(gap, count):
-            held = seen[i]
-            while i >= gap and means[seen[i - gap]] > means[held]:
-                seen[i] = seen[i - gap]
+            held = order[i]
+            while i >= gap and means[order[i - gap]] > means[held]:
+                order[i] = order[i - gap]
                 i -= gap
-            seen[i] = held
+            order[i] = held

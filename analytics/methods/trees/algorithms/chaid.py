@@ -14,7 +14,7 @@ from analytics.base.options import option
 from analytics.base.report import Block, Table, Text
 from analytics.methods.partitioning.bins import Bins
 from analytics.methods.partitioning.conditions import conditions_of
-from analytics.methods.partitioning.nodes import NOT_SIGNIFICANT, NOWHERE, Split
+from analytics.methods.partitioning.nodes import NONE, NOT_SIGNIFICANT, Split
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 from analytics.methods.partitioning.significance import (
     ANOVA,
@@ -24,21 +24,17 @@ from analytics.methods.partitioning.significance import (
 )
 from analytics.methods.trees import worked_split
 from analytics.methods.trees.algorithms.chaid_merging import (
-    MERGED,
-    SPLIT_AGAIN,
-    TOO_SMALL,
-    Merging,
+    MergeSettings,
     log_bonferroni,
     merge,
     merge_steps,
 )
-from analytics.methods.trees.grower import Candidate, Grower, split_by_cuts, split_by_groups
+from analytics.methods.trees.grower import FieldSplit, Grower
 from analytics.methods.trees.method import TreeMethod
 from analytics.methods.trees.model import TreeModel
 from analytics.words import listed, number
 
 MAX_CATEGORIES = 127
-ACTIONS = {MERGED: "merged", SPLIT_AGAIN: "split again", TOO_SMALL: "merged, as too small"}
 
 
 class Chaid(TreeMethod):
@@ -89,7 +85,7 @@ class Chaid(TreeMethod):
 
     def fit_tree(self, cases: Cases) -> TreeModel:
         model = super().fit_tree(cases)
-        if wide := [it.name for it in cases.inputs if len(it.categories) > MAX_CATEGORIES]:
+        if wide := [field.name for field in cases.inputs if len(field.categories) > MAX_CATEGORIES]:
             model.note(
                 f"CHAID passed over {listed(wide)}, with more than {MAX_CATEGORIES} categories. "
                 "Merge some first.",
@@ -101,25 +97,25 @@ class Chaid(TreeMethod):
 class ChaidGrower(Grower):
     fallback = "the branch that missing values joined in training, or else the largest"
     sorts = False
-    unsplit = NOT_SIGNIFICANT
+    stop_reason = NOT_SIGNIFICANT
 
     def __init__(self, cases: Cases, method: Chaid) -> None:
         super().__init__(cases, method.limits(cases), method.cost_matrix(cases))
         self.method, self.bins = method, Bins.of(cases, method.bins)
         kind = PEARSON if method.statistic == "pearson" else LIKELIHOOD_RATIO
-        self.rules = Merging(
+        self.settings = MergeSettings(
             kind if self.classes else ANOVA,
             float(method.alpha_merge),
-            self.limits.child,
+            self.limits.min_child,
             method.exhaustive,
             method.resplit,
         )
 
-    def candidates(self, sample: NodeRows) -> Iterator[Candidate]:
+    def candidates(self, sample: NodeRows) -> Iterator[FieldSplit]:
         found = []
         for field, table in self._tables(sample).items():
             groupings, _, _, test, count = merge(
-                table, self.cases.inputs[field].ordered, *self.rules
+                table, self.cases.inputs[field].ordered, *self.settings
             )
             if count > 1:
                 log_p = test.log_p + self._log_multiplier(field, groupings[0], count)
@@ -128,23 +124,20 @@ class ChaidGrower(Grower):
             figures = {"Chi-square" if self.classes else "F": test.statistic, "df": test.df}
             figures |= {"p": exp(test.log_p), "Adjusted p": exp(min(log_p, 0))}
             worthwhile = min(log_p, 0) <= log(self.method.alpha_split)
-            yield Candidate(self._split(field, grouping), figures, worthwhile)
+            yield FieldSplit(self._split(field, grouping), figures, worthwhile)
 
     def working(self, sample: NodeRows, split: Split) -> list[Block]:
         names, table = self.branch_table(sample, split)
-        test = significance(table, self.rules.kind)
+        target, kind = self.cases.target, self.settings.kind
+        test = significance(table, kind)
         if self.classes:
-            blocks = worked_split.chi_square(
-                names, table, self.cases.target.labels, self.rules.kind
-            )
+            blocks = worked_split.chi_square(names, table, target.labels, kind)
         else:
             mean = totals_of(sample, 0)[1]
-            blocks = worked_split.anova(
-                "F test", names, table, mean, self.scale, test, self.cases.target
-            )
+            blocks = worked_split.anova("F test", names, table, mean, self.scale, test, target)
         if (by_slot := self._tables(sample).get(split.field)) is None:
             return blocks
-        start = np.where(by_slot.any(axis=1), 0, NOWHERE)
+        start = np.where(by_slot.any(axis=1), 0, NONE)
         if self.method.bonferroni and len(names) <= (before := int((start == 0).sum())):
             times = self._log_multiplier(split.field, start, len(names))
             text = (
@@ -155,8 +148,7 @@ class ChaidGrower(Grower):
         return blocks + self._merges(split.field, by_slot)
 
     def _tables(self, sample: NodeRows) -> dict[int, Floats]:
-        y = sample.y if self.classes else sample.y - totals_of(sample, 0)[1]
-        table = self.bins.tally(sample.rows, y, sample.weights, self.classes)
+        table = self.bins.tally(sample.rows, self.centred(sample), sample.weights, self.classes)
         starts = self.bins.starts.tolist()
         return {
             field: table[starts[field] : starts[field + 1]]
@@ -167,43 +159,34 @@ class ChaidGrower(Grower):
     def _log_multiplier(self, field: int, start: Ints, after: int) -> float:
         if not self.method.bonferroni:
             return 0.0
-        before, floating = len(start) - start.tolist().count(NOWHERE), bool(start[-1] != NOWHERE)
+        before, floating = len(start) - start.tolist().count(NONE), bool(start[-1] != NONE)
         ordinal = self.cases.inputs[field].ordered
         return log_bonferroni(before, after, ordinal, floating, self.method.exhaustive)
 
     def _split(self, field: int, grouping: Ints) -> Split:
-        present, variable = grouping != NOWHERE, self.cases.inputs[field]
-        ways = np.where(present, np.searchsorted(np.unique(grouping[present]), grouping), NOWHERE)
-        ways, missing = ways[:-1], int(ways[-1])
+        present, variable = grouping != NONE, self.cases.inputs[field]
+        branches = np.where(present, np.searchsorted(np.unique(grouping[present]), grouping), NONE)
+        branches, missing = branches[:-1], int(branches[-1])
         if variable.ordered:  # an empty bin joins the one below
-            ways = np.maximum(np.maximum.accumulate(ways), 0)
+            branches = np.maximum(np.maximum.accumulate(branches), 0)
         if variable.is_category:
-            return split_by_groups(field, ways, missing)
-        return split_by_cuts(field, self.bins.cuts[field][np.diff(ways) > 0], missing)
+            return Split.by_groups(field, branches, missing)
+        return Split.by_cuts(field, self.bins.cuts[field][np.diff(branches) > 0], missing)
 
     def _merges(self, field: int, table: Floats) -> list[Block]:
         variable = self.cases.inputs[field]
-        bins = (
-            conditions_of(split_by_cuts(field, self.bins.cuts[field]), variable)
-            if not variable.is_category
-            else []
-        )
+        bins = conditions_of(Split.by_cuts(field, self.bins.cuts[field]), variable)
 
         def words(rows: list[int]) -> str:
             known, missing = [row for row in rows if row < len(table) - 1], len(table) - 1 in rows
-            if bins and known:
+            if known and not variable.is_category:
                 span = replace(bins[known[0]], high=bins[known[-1]].high, missing=missing)
                 return str(span)
             return ", ".join([variable.labels[row] for row in known] + ["missing"] * missing)
 
         rows = [
-            {
-                "Group": words(it.first),
-                "With": words(it.second),
-                "p": it.p,
-                "So": ACTIONS[it.action],
-            }
-            for it in merge_steps(table, variable.ordered, self.rules)
+            {"Group": words(first), "With": words(second), "p": p, "So": action}
+            for action, first, second, p in merge_steps(table, variable.ordered, self.settings)
         ]
         note = f"How CHAID groups {variable.name} at this node, the likest pair first."
         return [Table.of("Merge steps", pd.DataFrame(rows), note=note)] if rows else []

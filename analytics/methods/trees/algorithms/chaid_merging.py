@@ -1,7 +1,8 @@
 """CHAID's merging of a field's categories (Kass, 1980; Biggs, de Ville and Suen, 1991).
 
 A table has a row for each category, and a last row for missing values. A grouping names each
-row's group after the group's first row; an empty row's group is NOWHERE.
+row's group after the group's first row; an empty row's group is NONE.
+`teaching.textbook.chaid` is the plain version.
 """
 
 from functools import cache
@@ -12,39 +13,38 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import jit, jit_inner
-from analytics.methods.partitioning.nodes import NOWHERE
+from analytics.methods.partitioning.nodes import NONE
 from analytics.methods.partitioning.significance import ANOVA, PEARSON, Test, significance
 
-START, MERGED, SPLIT_AGAIN, TOO_SMALL = range(4)
+ACTIONS = "merged", "split again", "merged, as too small"
+MERGED, SPLIT_AGAIN, TOO_SMALL = range(3)
 MAX_SUBSET_CATEGORIES = 12
 
 
-class Merging(NamedTuple):
+class MergeSettings(NamedTuple):
     kind: int = PEARSON
     alpha: float = 0.05
-    least: float = 0.0  # the least weight of a group
+    min_size: float = 0.0  # the least weight of a group
     exhaustive: bool = False
     resplit: bool = False
 
 
 class MergeStep(NamedTuple):
-    action: int
+    action: str
     first: list[int]  # the rows of the two groups that were joined or parted
     second: list[int]
     p: float
 
 
-def merge_steps(table: Floats, ordinal: bool, rules: Merging) -> list[MergeStep]:
-    groupings, actions, log_ps, _, _ = merge(
-        np.ascontiguousarray(table, np.float64), ordinal, *rules
-    )
+def merge_steps(table: Floats, ordinal: bool, settings: MergeSettings) -> list[MergeStep]:
+    groupings, actions, log_ps, _, _ = merge(table, ordinal, *settings)
     steps = []
-    for at in range(1, len(groupings)):
-        coarse, fine = groupings[[at - 1, at] if actions[at] == SPLIT_AGAIN else [at, at - 1]]
+    for i in range(1, len(groupings)):
+        coarse, fine = groupings[[i - 1, i] if actions[i] == SPLIT_AGAIN else [i, i - 1]]
         moved = coarse != fine
         stayed = (coarse == coarse[moved][0]) & ~moved
         first, second = np.flatnonzero(stayed).tolist(), np.flatnonzero(moved).tolist()
-        steps.append(MergeStep(int(actions[at]), first, second, float(np.exp(log_ps[at]))))
+        steps.append(MergeStep(ACTIONS[actions[i]], first, second, float(np.exp(log_ps[i]))))
     return steps
 
 
@@ -71,7 +71,7 @@ def merge(
     ordinal: bool,
     kind: int,
     alpha: float,
-    least: float,
+    min_size: float,
     exhaustive: bool,
     resplit: bool,
 ) -> tuple[Ints, Ints, Floats, Test, int]:
@@ -80,35 +80,35 @@ def merge(
     groupings, actions = np.empty((4 * size, size), np.int64), np.zeros(4 * size, np.int64)
     log_ps, pairs = np.zeros(4 * size), np.empty((size, size))
     for row in range(size):
-        groupings[0, row] = row if _weight(table, row, kind) > 0 else NOWHERE
-    last, best, best_log_p, tidying, changed = 0, 0, 1.0, False, NOWHERE
+        groupings[0, row] = row if _weight(table, row, kind) > 0 else NONE
+    last, best, best_log_p, absorbing, changed = 0, 0, 1.0, False, NONE
     while True:
         sums, count = _sums(table, groupings[last])
         test = significance(sums, kind)
-        if exhaustive and not tidying and test.log_p < best_log_p:
+        if exhaustive and not absorbing and test.log_p < best_log_p:
             best, best_log_p = last, test.log_p
         first, second = _most_alike(
-            sums, ordinal, kind, least if tidying else np.inf, pairs, changed
+            sums, ordinal, kind, min_size if absorbing else np.inf, pairs, changed
         )
         if (
-            first == NOWHERE
-            or count <= (1 if tidying else 2)
-            or (not tidying and not exhaustive and pairs[first, second] <= log(alpha))
+            first == NONE
+            or count <= (1 if absorbing else 2)
+            or (not absorbing and not exhaustive and pairs[first, second] <= log(alpha))
         ):
-            if tidying:
+            if absorbing:
                 return groupings[: last + 1], actions, log_ps, test, count
-            # What remains is to fold each group that is too small into its likest neighbour.
-            last, tidying, changed = best if exhaustive else last, True, NOWHERE
+            # What remains is to absorb each group that is too small into the one most like it.
+            last, absorbing, changed = best if exhaustive else last, True, NONE
             continue
         for row in range(size):
             group = groupings[last, row]
             groupings[last + 1, row] = first if group == second else group
         last, changed = last + 1, first
-        actions[last], log_ps[last] = TOO_SMALL if tidying else MERGED, pairs[first, second]
-        if resplit and not tidying and not exhaustive and last < 2 * size:
+        actions[last], log_ps[last] = TOO_SMALL if absorbing else MERGED, pairs[first, second]
+        if resplit and not absorbing and not exhaustive and last < 2 * size:
             log_p = _split_again(table, groupings[last], first, ordinal, kind, groupings[last + 1])
             if log_p <= log(alpha):
-                last, changed = last + 1, NOWHERE
+                last, changed = last + 1, NONE
                 actions[last], log_ps[last] = SPLIT_AGAIN, log_p
 
 
@@ -125,22 +125,22 @@ def _sums(table: Floats, grouping: Ints) -> tuple[Floats, int]:
     sums, count = np.zeros(table.shape), 0
     for row in range(len(table)):
         count += grouping[row] == row
-        for k in range(table.shape[1] if grouping[row] != NOWHERE else 0):
+        for k in range(table.shape[1] if grouping[row] != NONE else 0):
             sums[grouping[row], k] += table[row, k]
     return sums, count
 
 
 @jit_inner
 def _most_alike(
-    sums: Floats, ordinal: bool, kind: int, least: float, pairs: Floats, changed: int
+    sums: Floats, ordinal: bool, kind: int, min_size: float, pairs: Floats, changed: int
 ) -> tuple[int, int]:
-    """The pair with the highest p, of those with a group lighter than `least`.
+    """The pair with the highest p, of those with a group lighter than `min_size`.
 
     An ordinal field's groups pair only with their neighbours, and with missing, which floats.
     `pairs` remembers the log p of pairs that do not hold the group that `changed`.
     """
     size, two = len(sums), np.empty((2, sums.shape[1]))
-    best, first, second = -np.inf, NOWHERE, NOWHERE
+    best, first, second = -np.inf, NONE, NONE
     for a in range(size):
         weight, neighbour = _weight(sums, a, kind), True
         for b in range(a + 1, size if weight else 0):
@@ -148,11 +148,11 @@ def _most_alike(
             if not other or not (neighbour or b == size - 1):
                 continue
             neighbour = not ordinal
-            if changed in (NOWHERE, a, b):
+            if changed in (NONE, a, b):
                 for k in range(sums.shape[1]):
                     two[0, k], two[1, k] = sums[a, k], sums[b, k]
                 pairs[a, b] = significance(two, kind).log_p
-            if min(weight, other) < least and pairs[a, b] > best + 1e-10:
+            if min(weight, other) < min_size and pairs[a, b] > best + 1e-10:
                 best, first, second = pairs[a, b], a, b
     return first, second
 
@@ -170,20 +170,20 @@ def _split_again(
     for trial in range((1 << (members - 1) if every_subset else 2 * members) if members > 2 else 0):
         place = 0
         for row in range(size):
-            sides[row] = NOWHERE
+            sides[row] = NONE
             if grouping[row] == group:
                 if every_subset:
                     sides[row] = 2 * trial >> place & 1
                 elif ordinal:
                     sides[row] = trial % 2 if row == size - 1 else place > trial // 2
-                else:  # too many for every subset: one category at a time
+                else:  # too many for every subset: one category i a time
                     sides[row] = (place == trial) != (trial == 0)
                 place += 1
         log_p = significance(_sums(table, sides)[0], kind).log_p
         if log_p < best - 1e-10:
-            best, name = log_p, NOWHERE
+            best, name = log_p, NONE
             for row in range(size):
-                if sides[row] == 1 and name == NOWHERE:
+                if sides[row] == 1 and name == NONE:
                     name = row
                 parted[row] = name if sides[row] == 1 else grouping[row]
     return best

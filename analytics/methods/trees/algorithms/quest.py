@@ -11,17 +11,18 @@ from analytics.base.cases import Cases
 from analytics.base.method import CLASSES
 from analytics.base.options import option
 from analytics.base.report import Block, Text
-from analytics.methods.partitioning.nodes import NOWHERE, Split
+from analytics.methods.partitioning.nodes import NONE, Split
 from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.partitioning.significance import PEARSON, Test
 from analytics.methods.trees import worked_split
 from analytics.methods.trees.algorithms.binary import PrunedMethod, PruningGrower
 from analytics.methods.trees.algorithms.quest_selection import (
     class_moments,
+    class_table,
     field_moments,
     field_tests,
 )
-from analytics.methods.trees.grower import Candidate, split_by_cuts, split_by_groups
+from analytics.methods.trees.grower import FieldSplit
 from analytics.words import listed, number
 
 
@@ -56,49 +57,47 @@ class QuestGrower(PruningGrower):
     def __init__(self, cases: Cases, method: Quest) -> None:
         super().__init__(cases, method)
         self.alpha = method.alpha
-        self.ordered = int((self.inputs.lane >= 0).sum())
-        # Dividing by these keeps the squares of huge or tiny values in range.
-        self.sizes = np.fmax.reduce(np.abs(self.inputs.x), axis=1, initial=1e-300)
+        self.scales = np.fmax.reduce(np.abs(self.inputs.x), axis=1, initial=1e-300)
 
-    def candidates(self, sample: NodeRows) -> Iterator[Candidate]:
-        for field, _, test in self.trials(sample):
+    def candidates(self, sample: NodeRows) -> Iterator[FieldSplit]:
+        for field, _, test in self.tests(sample):
             if split := self._split(sample, field):
                 figures = {"Statistic": test.statistic, "df": test.df, "p": exp(test.log_p)}
-                yield Candidate(split, figures)
+                yield FieldSplit(split, figures)
 
-    def trials(self, sample: NodeRows) -> Iterator[FieldTest]:
+    def tests(self, sample: NodeRows) -> Iterator[FieldTest]:
         """By F tests for ordered fields and chi-square for the rest; failing those, Levene's test."""
-        tests, fields = field_tests(self.inputs, sample, self.sizes, False), len(self.sizes)
+        tests, fields = field_tests(self.inputs, sample, self.scales, False), len(self.scales)
         order = np.argsort(tests[:, -1].round(9), kind="stable").tolist()
         if tests[order[0], -1] >= log(self.alpha / fields):
-            spreads = field_tests(self.inputs, sample, self.sizes, True)
+            spreads = field_tests(self.inputs, sample, self.scales, True)
             best = int(spreads[:, -1].round(9).argmin())
-            if spreads[best, -1] < log(self.alpha / (fields + self.ordered)):
+            if spreads[best, -1] < log(self.alpha / (fields + len(self.root.keys))):
                 order.remove(best)
                 yield FieldTest(best, True, Test(*spreads[best].tolist()))
         for field in order:
             yield FieldTest(field, False, Test(*tests[field].tolist()))
 
     def working(self, sample: NodeRows, split: Split) -> list[Block]:
-        field, levene, test = next(it for it in self.trials(sample) if it.field == split.field)
+        field, levene, test = next(test for test in self.tests(sample) if test.field == split.field)
         labels, variable = self.cases.target.labels, self.cases.inputs[field]
         scores, values = self._scores(sample, field)
-        moments, _, means = class_moments(values, sample.y, sample.weights, self.classes)
+        moments, _, means = class_moments(values, sample, self.classes)
         if scores is None:
-            size, name = float(self.sizes[field]), "Levene's test" if levene else "F test"
+            size, name = float(self.scales[field]), "Levene's test" if levene else "F test"
             table, centre, _ = field_moments(self.inputs, sample, field, size, levene)
             blocks = worked_split.anova(name, labels, table, centre, size, test, variable)
             lines = []
         else:
-            table = self.category_table(sample, field)
+            table = class_table(self.inputs, sample, field)
             blocks = worked_split.chi_square(variable.labels, table, labels, PEARSON)
             seen = np.flatnonzero(~np.isnan(scores))
             pairs = (f"{variable.labels[code]} {scores[code]:.3f}" for code in seen)
             lines = [f"Discriminant coordinates (CRIMCOORD): {listed(pairs, most=20)}"]
         if (low := _superclasses(moments[:, 0], means)) is not None:
-            unit = self.sizes[field] if scores is None else 1.0
+            unit = self.scales[field] if scores is None else 1.0
             for side in (low, ~low & (moments[:, 0] > 0)):
-                _, mean, variance = _pooled(moments[side], means[side], self.tilt[side])
+                _, mean, variance = self._pooled(moments, means, side)
                 classes = listed(labels[k] for k in np.flatnonzero(side))
                 middle = (number if variable.is_category else variable.text)(mean * unit)
                 spread = number(variance**0.5 * unit) + " days" * bool(variable.calendar)
@@ -108,28 +107,38 @@ class QuestGrower(PruningGrower):
 
     def _scores(self, sample: NodeRows, field: int) -> tuple[Floats | None, Floats]:
         """The categories' scores if the field is nominal, and the field as numbers."""
-        if self.inputs.lane[field] >= 0:
-            return None, self.values(sample, field) / self.sizes[field]
-        scores = crimcoord(self.category_table(sample, field))
+        if self.inputs.key_row[field] >= 0:
+            return None, self.values(sample, field) / self.scales[field]
+        scores = crimcoord(class_table(self.inputs, sample, field))
         return scores, np.append(scores, np.nan)[self.codes(sample, field)]
 
     def _split(self, sample: NodeRows, field: int) -> Split | None:
         scores, values = self._scores(sample, field)
-        moments, _, means = class_moments(values, sample.y, sample.weights, self.classes)
+        moments, _, means = class_moments(values, sample, self.classes)
         if (low := _superclasses(moments[:, 0], means)) is None:
             return None
-        sides = [_pooled(moments[it], means[it], self.tilt[it]) for it in (low, ~low)]
+        sides = [self._pooled(moments, means, side) for side in (low, ~low)]
         for cut in discriminant_cuts(*sides):
             below, above = sample.weights @ (values <= cut), sample.weights @ (values > cut)
-            if min(below, above) < self.limits.child:
+            if min(below, above) < self.limits.min_child:
                 continue
             if scores is None:
                 narrow, wide = sorted(variance for _, _, variance in sides)
                 if narrow <= 1e-12 * wide:  # the curves cross a hair from a constant
                     cut = values[values <= cut].max() / 2 + values[values > cut].min() / 2
-                return split_by_cuts(field, np.array([cut * self.sizes[field]]))
-            return split_by_groups(field, np.where(np.isnan(scores), NOWHERE, scores > cut))
+                return Split.by_cuts(field, np.array([cut * self.scales[field]]))
+            return Split.by_groups(field, np.where(np.isnan(scores), NONE, scores > cut))
         return None
+
+    def _pooled(self, moments: Floats, means: Floats, side: Mask) -> tuple[float, float, float]:
+        """A superclass's weight under the priors and costs, its mean and its variance."""
+        (n, total, squares), sizes = moments[side].sum(axis=0), moments[side, 0]
+        variance = max(squares - total**2 / n, 0) / (n - 1 if n > 1 else n)
+        return (
+            float(sizes @ self.class_weight[side]),
+            float(sizes @ means[side] / n),
+            float(variance),
+        )
 
 
 def crimcoord(table: Floats) -> Floats:
@@ -174,16 +183,9 @@ def _superclasses(weights: Floats, means: Floats) -> Mask | None:
     if means[order[0]] == means[order[-1]]:
         return np.arange(len(weights)) == weights.argmax()
     sizes, low = weights[order], np.zeros(len(weights), np.bool_)
-    gaps = means[order] - sizes @ means[order] / sizes.sum()
-    between = (sizes * gaps).cumsum()[:-1] ** 2 / (
+    deviations = means[order] - sizes @ means[order] / sizes.sum()
+    between = (sizes * deviations).cumsum()[:-1] ** 2 / (
         sizes.cumsum()[:-1] * sizes[::-1].cumsum()[-2::-1]
     )
     low[order[: between.argmax() + 1]] = True
     return low
-
-
-def _pooled(moments: Floats, means: Floats, tilt: Floats) -> tuple[float, float, float]:
-    """A superclass's weight under the priors and costs, its mean and its variance."""
-    weight, total, squares = moments.sum(axis=0)
-    variance = max(squares - total**2 / weight, 0) / (weight - 1 if weight > 1 else weight)
-    return float(moments[:, 0] @ tilt), float(moments[:, 0] @ means / weight), float(variance)

@@ -16,11 +16,11 @@ from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Report, Series, Table
 from analytics.kernels import jit
 from analytics.methods.partitioning.conditions import Condition, Rule, merged, rule_of
-from analytics.methods.partitioning.nodes import NOWHERE
+from analytics.methods.partitioning.nodes import NONE
 from analytics.methods.partitioning.rule_list import RuleList, meets
 from analytics.methods.sampling import at_most
-from analytics.methods.trees.algorithms.c50_pruning import Pessimism, upper_error_rate
-from analytics.methods.trees.model import Place, TreeModel
+from analytics.methods.trees.algorithms.c50_pruning import ConfidenceFactor, upper_error_rate
+from analytics.methods.trees.model import TreeModel, Visit
 from analytics.stats.impurity import shares_of
 from analytics.words import count, percent
 
@@ -28,7 +28,7 @@ ERRORS_A_CONDITION = 0.3  # what a rule must save, to be worth reading
 MAX_JUDGED = 100_000  # rows, as the work is rows times leaves
 
 
-class Simplified(NamedTuple):
+class LeafRule(NamedTuple):
     rule: Rule
     rows: Ints  # those that meet it
     probabilities: Floats
@@ -36,18 +36,18 @@ class Simplified(NamedTuple):
 
 def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
     cases = at_most(tree.training, MAX_JUDGED)
-    leaves = [place for place in tree.walk() if not tree.tree.children[place.node]]
+    leaves = [visit for visit in tree.walk() if not tree.tree.n_children[visit.node]]
     simplified = (
-        _simplified(tree, leaves, cases, Pessimism.at(confidence)) if len(leaves) > 1 else []
+        _simplified(tree, leaves, cases, ConfidenceFactor.at(confidence)) if len(leaves) > 1 else []
     )
-    ranked = sorted(simplified, key=lambda it: round((it.probabilities @ tree.costs).min(), 12))
-    useful = _useful(tree, cases, ranked, [it.rows for it in ranked])
+    ranked = sorted(simplified, key=lambda leaf: round((leaf.probabilities @ tree.costs).min(), 12))
+    useful = _useful(tree, cases, ranked, [leaf.rows for leaf in ranked])
     # Again, now that it is known which rules above will have taken some of each one's rows.
     free, own_rows = np.ones(len(cases), np.bool_), []
-    for it in useful:
-        own_rows.append(it.rows[free[it.rows]])
-        free[it.rows] = False
-    rules = [it.rule for it in _useful(tree, cases, useful, own_rows)]
+    for leaf in useful:
+        own_rows.append(leaf.rows[free[leaf.rows]])
+        free[leaf.rows] = False
+    rules = [leaf.rule for leaf in _useful(tree, cases, useful, own_rows)]
     model = RuleSet(tree.training, rules, tree.costs, len(leaves))
     model.notices = tree.notices
     if len(cases) < len(tree.training):
@@ -58,86 +58,85 @@ def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
 
 
 def _simplified(
-    tree: TreeModel, leaves: list[Place], cases: Cases, pessimism: Pessimism
-) -> list[Simplified]:
+    tree: TreeModel, leaves: list[Visit], cases: Cases, factor: ConfidenceFactor
+) -> list[LeafRule]:
     """Each leaf's rule, without the conditions that it does not need."""
 
     @lru_cache(maxsize=256)
     def bits(condition: Condition) -> Ints:
-        """A bit for each row, set where it meets the condition."""
         met = np.zeros(-(-len(cases) // 64) * 64, np.bool_)
         met[: len(cases)] = meets((condition,), cases.inputs, cases.x)
         return np.packbits(met, bitorder="little").view(np.int64)
 
     answers, found = tree.decide(tree.values), {}
     y, weights = np.array(cases.y, np.int64), np.array(cases.weights)
-    for done, place in enumerate(sorted(leaves, key=lambda it: it.path)):
+    for done, visit in enumerate(sorted(leaves, key=lambda leaf: leaf.path)):
         report_progress(done / len(leaves), "Simplifying the rules")
-        met = np.array([bits(condition) for condition in place.rule])
-        needed = _needed(met, y, weights, answers[place.node], pessimism)
+        met = np.array([bits(condition) for condition in visit.rule])
+        needed = _needed(met, y, weights, answers[visit.node], factor)
         # A row meets a rule by its own values, so no category meets one in part.
-        rule = merged(replace(kept, partly=frozenset()) for kept in compress(place.rule, needed))
+        rule = merged(replace(kept, partly=frozenset()) for kept in compress(visit.rule, needed))
         inside = np.bitwise_and.reduce(met[needed]).view(np.uint8)
         rows = np.flatnonzero(np.unpackbits(inside, bitorder="little").view(np.bool_))
         if len(rows):  # Laplace's estimate has one more row of each class
             counts = np.bincount(y[rows], weights[rows], cases.classes) + 1.0
-            found[frozenset(rule)] = Simplified(rule, rows, shares_of(counts))
+            found[frozenset(rule)] = LeafRule(rule, rows, shares_of(counts))
     return list(found.values())
 
 
 @jit
-def _needed(met: Ints, y: Ints, weights: Floats, answer: int, pessimism: Pessimism) -> Mask:
-    """Drop conditions one by one, for as long as the pessimistic error rate does not rise."""
+def _needed(met: Ints, y: Ints, weights: Floats, answer: int, factor: ConfidenceFactor) -> Mask:
+    """Drop conditions one by one, for as long as the pessimistic error rate does not rise.
+
+    `met` is conditions by words, with a bit for each row.
+    """
     (conditions, words), needed = met.shape, np.ones(len(met), np.bool_)
     for _ in range(conditions - 1):
         meet_all, miss_one = np.full(words, -1), np.zeros(words, np.int64)
-        for at in range(conditions):
-            for word in range(words if needed[at] else 0):
-                miss_one[word] = miss_one[word] & met[at, word] | meet_all[word] & ~met[at, word]
-                meet_all[word] &= met[at, word]
+        for c in range(conditions):
+            for word in range(words if needed[c] else 0):
+                miss_one[word] = miss_one[word] & met[c, word] | meet_all[word] & ~met[c, word]
+                meet_all[word] &= met[c, word]
         # Each condition's rows and errors if it were dropped; last, those covered already.
         tallies = np.zeros((conditions + 1, 2))
         for word in range(words):
             near = meet_all[word] | miss_one[word]
             while near:
                 bit: int = trailing_zeros(near)  # type: ignore[call-arg]
-                at = 0
-                while at < conditions and (met[at, word] >> bit & 1 or not needed[at]):
-                    at += 1
-                tallies[at, 0] += weights[64 * word + bit]
-                tallies[at, 1] += weights[64 * word + bit] * (y[64 * word + bit] != answer)
+                c = 0
+                while c < conditions and (met[c, word] >> bit & 1 or not needed[c]):
+                    c += 1
+                tallies[c, 0] += weights[64 * word + bit]
+                tallies[c, 1] += weights[64 * word + bit] * (y[64 * word + bit] != answer)
                 near &= near - 1
         rows, errors = tallies[-1, 0], tallies[-1, 1]
-        weakest, lowest = NOWHERE, upper_error_rate(errors, rows, pessimism) + 2e-12
-        for at in range(conditions):
-            rate = upper_error_rate(errors + tallies[at, 1], rows + tallies[at, 0], pessimism)
-            if needed[at] and rate < lowest - 1e-12:
-                weakest, lowest = at, rate
-        if weakest == NOWHERE:
+        weakest, lowest = NONE, upper_error_rate(errors, rows, factor) + 2e-12
+        for c in range(conditions):
+            rate = upper_error_rate(errors + tallies[c, 1], rows + tallies[c, 0], factor)
+            if needed[c] and rate < lowest - 1e-12:
+                weakest, lowest = c, rate
+        if weakest == NONE:
             break
         needed[weakest] = False
     return needed
 
 
 def _useful(
-    tree: TreeModel, cases: Cases, ranked: list[Simplified], judged_on: list[Ints]
-) -> list[Simplified]:
+    tree: TreeModel, cases: Cases, ranked: list[LeafRule], judged_on: list[Ints]
+) -> list[LeafRule]:
     """From the least sure rule up, keep each that improves on what its rows would get without it."""
     costs, usual = tree.costs, tree.decide(tree.values[:1])[0]
     guesses, kept = np.full(len(cases), usual), []
     price, broad = ERRORS_A_CONDITION * costs[costs > 0].min(), cases.weights.sum() / 50
-    for it, rows in zip(ranked[::-1], judged_on[::-1], strict=True):
-        guess, y, weights = (
-            tree.decide(it.probabilities[None])[0],
-            cases.y[rows],
-            cases.weights[rows],
-        )
+    for leaf, rows in zip(ranked[::-1], judged_on[::-1], strict=True):
+        guess = tree.decide(leaf.probabilities[None])[0]
+        y, weights = cases.y[rows], cases.weights[rows]
         saving = weights @ (costs[y, guesses[rows]] - costs[y, guess])
         # A broad rule for the usual class saves nothing, but is kept for its surer probabilities.
         reassures = guess == usual and saving >= 0 and weights.sum() >= broad
-        if reassures or saving >= price * len(it.rule):
-            guesses[it.rows] = guess
-            kept.append(it)
+        if reassures or saving >= price * len(leaf.rule):
+            guesses[leaf.rows] = guess
+            kept.append(leaf)
     return kept[::-1]
 
 
@@ -150,9 +149,9 @@ class RuleSet(RuleList):
         self.values = shares_of(self.totals + extra)
 
     def describe(self) -> Report:
-        answers, places = self.decide(self.values), np.arange(len(self.values))
+        answers, indices = self.decide(self.values), np.arange(len(self.values))
         labels, rows = np.array(self.target.labels, object), self.totals.sum(axis=1)
-        names = pd.Index([*map(str, places[1:]), "Default"], name="Rule")
+        names = pd.Index([*map(str, indices[1:]), "Default"], name="Rule")
         table = pd.DataFrame(
             {
                 "If": [*map(rule_of, self.rules), "no rule above applies"],
@@ -162,11 +161,11 @@ class RuleSet(RuleList):
             },
             names,
         )
-        table["Confidence"] = self.totals[places, answers] / table["Rows"]
+        table["Confidence"] = self.totals[indices, answers] / table["Rows"]
         if self.test is not None:
             tested = self.totals_for(self.test)
             table["Test rows"] = tested.sum(axis=1)
-            table["Test confidence"] = tested[places, answers] / table["Test rows"]
+            table["Test confidence"] = tested[indices, answers] / table["Test rows"]
         shares = dict.fromkeys(("Support", "Confidence", "Test confidence"), "percent")
         note = "A row takes the first rule that it meets, and is counted there."
         bars = [
