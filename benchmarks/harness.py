@@ -51,8 +51,8 @@ def awkward_shapes() -> Iterator[tuple[str, pd.DataFrame]]:
     random, plain = np.random.default_rng(1), mixed(5_000, seed=1)
     yield "500 fields", mixed(2_000, seed=1, numbers=450, categories=50)
     yield "2,000 categories", plain.assign(c0=random.integers(0, 2_000, len(plain)).astype(str))
-    gappy = plain.drop(columns="y").mask(random.random((len(plain), 20)) < 0.3)
-    yield "30 % missing", gappy.assign(y=plain.y)
+    incomplete = plain.drop(columns="y").mask(random.random((len(plain), 20)) < 0.3)
+    yield "30 % missing", incomplete.assign(y=plain.y)
     yield "20 classes", plain.assign(y=pd.qcut(plain.y, 20).astype(str))
     yield "a million rows", mixed(1_000_000, seed=1)
 

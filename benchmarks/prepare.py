@@ -13,9 +13,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 from analytics import InputError, fit
-from analytics.compose import scoring
 from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source, StepSpec
+from analytics.compose.steps import STEPS
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.prepare.columns import is_too_incomplete
 from analytics.prepare.explore.audit import audit
@@ -92,7 +92,7 @@ def with_missing(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def table_of(frame: pd.DataFrame) -> Dataset:
-    """Gappy fields are made inputs, or most steps would have nothing to do."""
+    """Fields with many missing values are made inputs, or most steps would have nothing to do."""
     data = as_dataset(frame)
     for name in [field.name for field in data.fields.values() if is_too_incomplete(field)]:
         data = data.edit(name, role="input")
@@ -125,7 +125,7 @@ def clustering(size: str, frame: pd.DataFrame) -> Iterator[Result]:
 
 
 def jobs() -> Iterator[tuple[str, Callable[[pd.DataFrame], object]]]:
-    for key, variant in [*((key, {}) for key in (*steps(), *scoring.STEPS)), *VARIANTS]:
+    for key, variant in [*((key, {}) for key in (*steps(), *STEPS)), *VARIANTS]:
         name = f"{key} ({', '.join(map(str, variant.values()))})" if variant else key
         yield name, partial(one_step, key=key, options=OPTIONS.get(key, {}) | variant)
     yield "audit", one_audit

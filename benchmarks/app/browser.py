@@ -17,6 +17,7 @@ from playwright.sync_api import sync_playwright
 from analytics.compose.registry import method_class
 from analytics.discovery import modules_under
 from benchmarks.harness import Result, as_classes, mixed, once
+from components.shell.page import LessonPage
 from tests.browser.driving import Server, Student, launch
 
 # Rows of the table, and months of the series. The first round only loads the libraries.
@@ -128,17 +129,15 @@ def _upload(watch: Stopwatch, path: Path) -> Result:
 
 
 def _fits(watch: Stopwatch, *, forecasts: bool) -> Iterator[Result]:
-    pages, done = (
-        [module.PAGE for module in modules_under("pages") if hasattr(module, "PAGE")],
-        set(),
-    )
-    for lesson in (page for page in pages if page.lesson):
-        keys = [key for key in lesson.lesson.methods if key not in done]
+    pages = [getattr(module, "PAGE", None) for module in modules_under("pages")]
+    done: set[str] = set()
+    for lesson in (page for page in pages if isinstance(page, LessonPage)):
+        keys = [key for key in lesson.methods if key not in done]
         if not keys or (method_class(keys[0]).purpose == "forecast") != forecasts:
             continue
         watch.visit(lesson.path)
         for key in keys:
-            if len(lesson.lesson.methods) > 1:
+            if len(lesson.methods) > 1:
                 watch.page.locator("#build-method").select_option(key)
             if method_class(key).purpose == "survival":
                 watch.student.set("Time", "tenure")

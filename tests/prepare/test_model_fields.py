@@ -16,7 +16,7 @@ from analytics.compose.preparation.origins import Origin
 from analytics.compose.preparation.overview import partition_table
 from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
-from analytics.compose.steps import add_predictions as scoring
+from analytics.compose.steps import add_predictions
 from analytics.dataset.dataset import as_dataset
 from analytics.storage.old_defaults import Upgrade
 
@@ -155,7 +155,9 @@ def test_clusters_are_inputs_as_shown_until_test_rows_or_the_target_went_into_th
 
 def test_many_added_models_are_each_fitted_once(monkeypatch):
     fits, source = [], SOURCE
-    monkeypatch.setattr(scoring, "fit_run", lambda *given: fits.append(1) or fit_run(*given))
+    monkeypatch.setattr(
+        add_predictions, "fit_run", lambda *given: fits.append(1) or fit_run(*given)
+    )
     for number in range(6):
         run = Run(source=source, method="logistic", target="left", inputs=NUMBERS)
         source = with_step(run, "predictions", prefix=f"m{number}")

@@ -33,17 +33,17 @@ class Task:
         self.slug, lesson = slug, PAGES[f"/{slug}"]
         sample = samples()[lesson.sample]
         self.data = data = as_dataset(sample.load())
-        self.rows, self.target = data.frame, lesson.preset.get("target", sample.target)
+        self.rows, self.target = data.frame, lesson.sample_settings.get("target", sample.target)
         if needs is None:
             self.report = fields_report(Profile.of(data))
             return
-        options = lesson.preset.get("options", FEWER.get(slug, {}))
+        options = lesson.sample_settings.get("options", FEWER.get(slug, {}))
         recipe = tuple(StepSpec(step=key) for key in needs.steps)
         self.run = run = Run(
             source=Source(partition=Partition(), recipe=recipe),
             method=needs.methods[0],
             target=self.target,
-            inputs=lesson.preset.get("inputs"),
+            inputs=lesson.sample_settings.get("inputs"),
             options=options | needs.options | dict.fromkeys(needs.empty),
         )
         fitted = fit_run(run, data)
