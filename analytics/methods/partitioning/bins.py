@@ -1,4 +1,7 @@
-"""Numbers cut into bins, and a table of the target by every field's bins or categories."""
+"""Numbers cut into bins, and a table of the target by every field's bins or categories.
+
+The kernels replace `np.searchsorted` and a `np.bincount` for each field, which are slower.
+"""
 
 from typing import NamedTuple, Self
 

@@ -21,7 +21,7 @@ def obstacle(name: str, by_category: bool | None, inputs: Sequence[Variable]) ->
     return f"{name} {'is now a number' if by_category else 'now has categories'}"
 
 
-def field_place(name: str, inputs: Sequence[Variable]) -> int:
+def field_index(name: str, inputs: Sequence[Variable]) -> int:
     names = [variable.name for variable in inputs]
     if name not in names:
         raise InputError(f"{name} was chosen by hand, but is not an input. Make it one.")

@@ -114,7 +114,7 @@ class Tree(NamedTuple):
 
 @jit_inner
 def pack(nodes: list[Node], splits: list[Split]) -> Tree:
-    """Here and in other kernels, loops stand in for slices, which are slow to compile."""
+    """Copy a grown tree into arrays. As in other kernels, loops compile sooner than slices."""
     links = np.empty((5, len(nodes)), np.int64)
     weight, totals = np.empty(len(nodes)), np.empty((len(nodes), len(nodes[0].totals)))
     for i, node in enumerate(nodes):

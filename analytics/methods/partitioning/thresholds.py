@@ -1,8 +1,8 @@
 """The best place to cut an ordered field in two, found in one pass over its sorted rows.
 
 With weights n, a cut's gain is n I(node) - n_left I(left) - n_right I(right) for an impurity I.
-That is the textbook's gain times n, so the gains of different nodes simply add. Rows that lack
-the field take no part. Unlike scikit-learn's search, this has twoing, and serves C5.0 too.
+That is the textbook's gain times n, so the gains of different nodes simply add. Unlike
+scikit-learn's search, this has twoing, and leaves out the rows that lack the field.
 """
 
 from math import log, log2

@@ -8,13 +8,12 @@ from analytics.base.report import Block, Notice, View
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.methods.interactive import Action, Draft, Typed
-from analytics.methods.partitioning.by_hand import field_place
+from analytics.methods.partitioning.by_hand import field_index
 from analytics.methods.partitioning.conditions import rule_of
 from analytics.methods.rules.decision_list import DecisionList, SegmentProfit
 from analytics.methods.rules.model import ListModel
 from analytics.methods.rules.search import BeamSearch
-from analytics.methods.rules.segment_form import form_of, typed_terms
-from analytics.methods.rules.segments import Segment, Term
+from analytics.methods.rules.segments import Segment, Term, form_of, typed_terms
 from analytics.numerals import AMOUNT, read_number, read_whole
 from analytics.words import count, listed
 
@@ -123,7 +122,7 @@ class ListDraft(Draft):
                     terms=typed_terms(event, self.terms, cases, leaving=event.place_in(self.terms))
                 )
             case "add":
-                variable = inputs[field_place(event.values.get("field", [""])[0], inputs)]
+                variable = inputs[field_index(event.values.get("field", [""])[0], inputs)]
                 every = tuple(map(code_text, variable.categories))
                 added = Term(field=variable.name, categories=every)
                 return self.but(terms=(*typed_terms(event, self.terms, cases), added))

@@ -1,17 +1,20 @@
-"""Segments as a person writes them: by field name and value, so they can be replayed on any rows."""
+"""Segments made by hand, and their form. They name fields and values, so they suit any rows."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
 
+from analytics.base.cases import Cases
 from analytics.base.options import Options
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
-from analytics.methods.partitioning.by_hand import field_place, obstacle
+from analytics.methods.interactive import Action
+from analytics.methods.partitioning.by_hand import field_index, obstacle
 from analytics.methods.partitioning.conditions import Condition, Rule
+from analytics.methods.typed import as_typed, read_value
 
 
 class Term(Options):
@@ -52,11 +55,11 @@ class Term(Options):
         return f"the training rows lack its categories of {self.field}" * is_empty
 
     def coded(self, inputs: Sequence[Variable]) -> Condition:
-        variable = inputs[field_place(self.field, inputs)]
+        variable = inputs[field_index(self.field, inputs)]
         if self.only_missing:
             return Condition.is_missing(variable)
         if variable.is_category != bool(self.categories):
-            needs = "i least one category" if variable.is_category else "bounds, not categories"
+            needs = "at least one category" if variable.is_category else "bounds, not categories"
             raise InputError(f"A condition on {self.field} needs {needs}.")
         codes = (
             i for i, code in enumerate(variable.categories) if code_text(code) in self.categories
@@ -79,3 +82,45 @@ class Segment(Options):
 
     def coded(self, inputs: Sequence[Variable]) -> Rule:
         return tuple(term.coded(inputs) for term in self.terms)
+
+
+def form_of(terms: Sequence[Term], cases: Cases) -> list[dict[str, Any]]:
+    """A condition whose field is not an input has no controls, and no "choices"."""
+
+    def shown(term: Term) -> dict[str, Any]:
+        if term.field not in cases.names:
+            return dict(term)
+        variable = cases.inputs[cases.names.index(term.field)]
+        bounds = {"above": term.above, "up_to": term.up_to}
+        texts = {side: as_typed(variable, end) for side, end in bounds.items() if end is not None}
+        choices = list(zip(map(code_text, variable.categories), variable.labels, strict=True))
+        return dict(term) | texts | {"choices": choices}
+
+    return list(map(shown, terms))
+
+
+def typed_terms(
+    event: Action, terms: Sequence[Term], cases: Cases, leaving: int | None = None
+) -> tuple[Term, ...]:
+    """The terms as they now stand on the form, less the one at `leaving`."""
+
+    def bound(name: str, side: str, field: str) -> float | None:
+        if not (text := event.value(name)):
+            return None
+        i = cases.names.index(field)
+        return read_value(cases.inputs[i], text, f"The {side} bound of {field}", cases.x[:, i])
+
+    def typed(i: int, term: Term) -> Term:
+        if term.field not in cases.names:
+            return term
+        return Term.parse(
+            {
+                "field": term.field,
+                "above": bound(f"above{i}", "lower", term.field),
+                "up_to": bound(f"up_to{i}", "upper", term.field),
+                "categories": event.values.get(f"categories{i}", ()),
+                "missing": f"missing{i}" in event.values,
+            }
+        )
+
+    return tuple(typed(i, term) for i, term in enumerate(terms) if i != leaving)

@@ -10,14 +10,20 @@ from analytics.base.report import Block, Notice, View
 from analytics.errors import InputError
 from analytics.methods.interactive import Action, Draft, Typed
 from analytics.methods.partitioning.conditions import rule_of
-from analytics.methods.partitioning.nodes import count_branches
+from analytics.methods.partitioning.growth import divide
+from analytics.methods.partitioning.nodes import Split, count_branches
 from analytics.methods.partitioning.sample import NodeRows
 from analytics.methods.trees.drawing import MAX_DRAWN, diagram
 from analytics.methods.trees.grower import Grower, Path
-from analytics.methods.trees.manual_splits import HandSplit, grow_by_hand, hand_splits
+from analytics.methods.trees.manual_splits import (
+    HandSplit,
+    form_of,
+    grow_by_hand,
+    hand_splits,
+    typed_split,
+)
 from analytics.methods.trees.method import DecisionTree, TreeMethod
 from analytics.methods.trees.model import TreeModel
-from analytics.methods.trees.split_form import form_of, typed_split
 from analytics.words import count, listed, number, percent
 
 MAX_SPLITS = 1000
@@ -61,7 +67,7 @@ class TreeDraft(Draft):
             case "prune" | "split" | "level" | "branch" | "pruned":
                 grower = method.grower(model.training)
                 drawn = self._drawn(grower)[0]
-                return self.but(path=drawn.path)._changed(event, grower, drawn)
+                return self.but(path=drawn.path)._changed(event, grower, drawn._coded(grower))
         return self
 
     def show(self, model: Model, method: TreeMethod, typed: Typed) -> list[Block]:
@@ -103,7 +109,8 @@ class TreeDraft(Draft):
     def _picture(self, model: Model, grower: Grower, tree: TreeModel, typed: Typed) -> list[Block]:
         visits = list(tree.walk())
         paths = [visit.path for visit in visits]
-        shown, sample = paths.index(self.path), self._rows_at(self.path, grower)
+        splits = self._coded(grower)
+        shown, sample = paths.index(self.path), _rows_at(self.path, splits, grower)
         tested = None if model.test is None else tree.totals_for(model.test)
         parts = {"training": model.training, "test": model.test}
         scores = ", ".join(_score(tree, rows, part) for part, rows in parts.items() if rows)
@@ -111,8 +118,7 @@ class TreeDraft(Draft):
         note = f"{size}: {scores}. Click a node to work on it."
 
         candidates = {found.split.field: found for found in grower.candidates(sample)}
-        by_path = {split.path: split for split in self.parts}
-        made = by_path[self.path].coded(tree.inputs) if self.path in by_path else None
+        made = splits.get(self.path)
         field = made.field if made else next(iter(candidates), 0)
         names = model.training.names
         field = names.index(self.field) if self.field in names else field
@@ -137,17 +143,20 @@ class TreeDraft(Draft):
             *(grower.working(sample, split) if split else ()),
         ]
 
-    def _changed(self, event: Action, grower: Grower, drawn: Self) -> Self:
+    def _coded(self, grower: Grower) -> dict[Path, Split]:
+        return {split.path: split.coded(grower.cases.inputs) for split in self.parts}
+
+    def _changed(self, event: Action, grower: Grower, drawn: dict[Path, Split]) -> Self:
         """With another branch at the node in hand."""
         if event.action == "prune":
             return self._grafted([])
         if event.action == "split":
-            sample = self._rows_at(self.path, grower)
+            sample = _rows_at(self.path, drawn, grower)
             return self._grafted([typed_split(event, grower, sample, self.path)])
         return self._grown(event.action, grower, drawn)
 
     def _grafted(self, splits: list[HandSplit]) -> Self:
-        """With these splits in visit of the branch in hand."""
+        """With these splits in place of the branch in hand."""
         splits = [split for split in self.parts if not self._is_below(split.path)] + splits
         if len(splits) > MAX_SPLITS:
             raise InputError(
@@ -159,27 +168,18 @@ class TreeDraft(Draft):
     def _is_below(self, path: Path) -> bool:
         return path[: len(self.path)] == self.path
 
-    def _rows_at(self, path: Path, grower: Grower) -> NodeRows:
-        splits, sample = {split.path: split for split in self.parts}, grower.root
-        for depth, branch in enumerate(path):
-            sample = grower.children(sample, splits[path[:depth]].coded(grower.cases.inputs))[
-                branch
-            ]
-        return sample
-
-    def _grown(self, action: str, grower: Grower, drawn: Self) -> Self:
+    def _grown(self, action: str, grower: Grower, drawn: dict[Path, Split]) -> Self:
         """One more level under the node's leaves, or its whole branch afresh."""
-        widths = {
-            split.path: count_branches(split.coded(grower.cases.inputs))
-            for split in drawn.parts
-            if action == "level" and self._is_below(split.path)
-        }
+        below = list(filter(self._is_below, drawn)) if action == "level" else []
         # Splits that are set aside further down stay, and their nodes are not grown.
-        kept = [split for split in self.parts if widths and self._is_below(split.path)]
-        ends = {self.path, *((*path, i) for path in widths for i in range(widths[path]))}
+        kept = [split for split in self.parts if below and self._is_below(split.path)]
+        ends = {
+            self.path,
+            *((*path, i) for path in below for i in range(count_branches(drawn[path]))),
+        }
         added: list[HandSplit] = []
         for path in ends - {split.path for split in kept}:
-            sample = self._rows_at(path, grower)
+            sample = _rows_at(path, drawn, grower)
             depth = 1 if action == "level" else max(1, grower.limits.max_depth - len(path))
             grown = grower.grow(sample, depth)
             grown = grower.prune(grown, sample, depth) if action == "pruned" else grown
@@ -190,6 +190,15 @@ class TreeDraft(Draft):
                 "little. You can still make one yourself."
             )
         return self._grafted(kept + added)
+
+
+def _rows_at(path: Path, splits: dict[Path, Split], grower: Grower) -> NodeRows:
+    sample, fractional = grower.root, grower.limits.fractional
+    for depth, branch in enumerate(path):
+        split = splits[path[:depth]]
+        surrogates = grower.surrogates[split.field]
+        sample = divide(grower.inputs, sample, split, surrogates, fractional, True)[1][branch]
+    return sample
 
 
 def _score(tree: TreeModel, rows: Cases, part: str) -> str:

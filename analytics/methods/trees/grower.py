@@ -12,7 +12,7 @@ from analytics.base.cases import Cases
 from analytics.base.report import Block
 from analytics.methods.partitioning.bins import tally
 from analytics.methods.partitioning.conditions import conditions_of
-from analytics.methods.partitioning.growth import Limits, divide, grow_tree
+from analytics.methods.partitioning.growth import Limits, grow_tree
 from analytics.methods.partitioning.nodes import NO_GAIN, NO_SPLIT, NONE, Split, Tree
 from analytics.methods.partitioning.sample import Inputs, NodeRows, root_sample, totals_of
 from analytics.methods.trees.pruning import PruningPath
@@ -84,10 +84,6 @@ class Grower(ABC):
 
     def probabilities(self, totals: Floats) -> Floats:
         return shares_of(totals)
-
-    def children(self, sample: NodeRows, split: Split) -> list[NodeRows]:
-        surrogates = self.surrogates[split.field]
-        return divide(self.inputs, sample, split, surrogates, self.limits.fractional, True)[1]
 
     def values(self, sample: NodeRows, field: int) -> Floats:
         return self.inputs.x[field].take(sample.rows)

@@ -1,7 +1,7 @@
-"""Splits made by hand. They name a path, a field and values, so they can be replayed on any rows."""
+"""Splits made by hand, and their form. They name a path, a field and values, so they suit any rows."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -10,7 +10,8 @@ from analytics.base.options import Options
 from analytics.base.variable import Variable
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
-from analytics.methods.partitioning.by_hand import field_place, obstacle
+from analytics.methods.interactive import Action
+from analytics.methods.partitioning.by_hand import field_index, obstacle
 from analytics.methods.partitioning.conditions import conditions_of
 from analytics.methods.partitioning.growth import grow_tree
 from analytics.methods.partitioning.nodes import (
@@ -24,6 +25,8 @@ from analytics.methods.partitioning.nodes import (
 )
 from analytics.methods.partitioning.sample import Inputs, NodeRows
 from analytics.methods.trees.grower import Grower, Grown, Path
+from analytics.methods.typed import as_typed, read_values
+from analytics.numerals import WHOLE
 
 
 class HandSplit(Options):
@@ -71,7 +74,7 @@ class HandSplit(Options):
         return f"the training rows lack its categories of {self.field}" * (len(branches) < 2)
 
     def coded(self, inputs: Sequence[Variable]) -> Split:
-        field = field_place(self.field, inputs)
+        field = field_index(self.field, inputs)
         variable, missing = inputs[field], NONE if self.missing is None else self.missing
         if variable.is_category != bool(self.groups):
             needs = "groups of categories" if variable.is_category else "cut points"
@@ -123,3 +126,55 @@ def hand_splits(tree: Tree, inputs: Sequence[Variable], start: Path = ()) -> lis
         splits.append(HandSplit.of(paths[node], split, inputs[split.field]))
         paths |= {child: (*paths[node], i) for i, child in enumerate(tree.children(node))}
     return splits
+
+
+def form_of(grower: Grower, sample: NodeRows, field: int, split: Split | None) -> dict[str, Any]:
+    """On the form, branches count from 1."""
+    variable, values = grower.cases.inputs[field], grower.values(sample, field)
+    known = values[~np.isnan(values)]
+    form: dict[str, Any] = {"field": field, "name": variable.name}
+    form["missing"] = int(split.missing) + 1 or None if split else None
+    if not variable.is_category:
+        ends = (known.min(), known.max()) if len(known) else ()
+        span = "from " + " to ".join(map(variable.text, ends)) if ends else "none"
+        cuts = filter(np.isfinite, split.cuts if split else ())
+        return form | {"cuts": " ".join(as_typed(variable, cut) for cut in cuts), "span": span}
+    conditions = conditions_of(split, variable) if split else []
+    branches = {
+        code: branch for branch, condition in enumerate(conditions, 1) for code in condition.codes
+    }
+    codes = sorted({*np.unique(known).astype(int).tolist(), *branches})
+    return form | {"groups": [(code, variable.labels[code], branches.get(code)) for code in codes]}
+
+
+def typed_split(event: Action, grower: Grower, sample: NodeRows, path: Path) -> HandSplit:
+    """Categories left blank share a last branch, so that each row here has one of its own."""
+    inputs = grower.cases.inputs
+    variable = inputs[field := event.place_in(inputs)]
+    cuts: list[float] = []
+    groups: dict[float, list[str]] = {}
+    if variable.is_category:
+        present = set(np.unique(grower.codes(sample, field)).tolist()) - {NONE}
+        for code, label in enumerate(variable.labels):
+            branch = event.number(f"group{code}", f"The branch for {label}", WHOLE)
+            if branch is not None or code in present:
+                category = code_text(variable.categories[code])
+                groups.setdefault(np.inf if branch is None else branch, []).append(category)
+    else:
+        seen = grower.values(grower.root, field)
+        cuts = sorted(set(read_values(variable, event.value("cuts"), "Each cut point", seen)))
+    missing = event.number("missing", "The branch for missing values", WHOLE)
+    branches = sorted(groups) or list(range(1, len(cuts) + 2))
+    split = HandSplit.parse(
+        {
+            "path": path,
+            "field": variable.name,
+            "cuts": cuts,
+            "groups": [groups[branch] for branch in sorted(groups)],
+            "missing": None if missing is None else [*branches, missing].index(missing),
+        }
+    )
+    names, table = grower.branch_table(sample, split.coded(inputs))
+    if not (filled := table.any(axis=1)).all():
+        raise InputError(f"No training row here has {names[filled.argmin()]}. Change the split.")
+    return split

@@ -63,11 +63,9 @@ def _reason(model: TreeModel, node: int, row: Floats) -> str:
     facts: list[str] = []
     for split in model.tree.splits(node):
         variable, value = model.inputs[split.field], row[split.field]
-        facts.append(
-            f"{'its surrogate ' * bool(facts)}{variable.name} is {variable.text(value, 6)}"
-        )
+        facts.append(f"{variable.name} is {variable.text(value, 6)}")
         if branch_of(split, value) != NONE:
-            return ", and ".join(facts)
+            return ", and its surrogate ".join(facts)
     outcome = "is shared among the branches" if model.fractional else "takes the largest branch"
     return f"{facts[0]}, which has no branch here, so it {outcome}"
 
@@ -85,16 +83,11 @@ class StrongRules(Probe):
         return kind != "number"
 
     def answer(self, model: Any, data: Dataset) -> list[Block]:
-        whole = next(
-            block
-            for block in model.report.blocks
-            if isinstance(block, Table) and block.title == "Rules"
-        )
+        tables = (block for block in model.report.blocks if isinstance(block, Table))
+        whole = next(table for table in tables if table.title == "Rules")
         rules = whole.frame()
-        strong = (rules["Support"] >= self.support / 100) & (
-            rules["Confidence"] >= self.confidence / 100
-        )
+        strong = (rules.Support >= self.support / 100) & (rules.Confidence >= self.confidence / 100)
         kept = rules[strong].sort_values(["Then", "Confidence"], ascending=[True, False])
-        covered = percent(kept["Support"].sum())
+        covered = percent(kept.Support.sum())
         note = f"{len(kept)} of {len(rules)} rules, covering {covered} of training rows."
         return [Table.of("Strong rules", kept, formats=whole.formats, note=note)]

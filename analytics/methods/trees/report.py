@@ -67,10 +67,11 @@ def _gains(model: TreeModel, visits: list[Visit], tested: Floats | None) -> Tabl
     table = pd.DataFrame({"Rows": tree.weight[nodes]}, leaves)
     if is_category:
         table["Hits"] = tree.totals[nodes, positive]
-    table[rate] = table["Hits"] / table["Rows"] if is_category else model.values[nodes]
-    table = table.sort_values(rate, ascending=False, kind="stable")
-    if is_category:
+        table[rate] = table["Hits"] / table["Rows"]
         table["Lift"] = table[rate] * tree.weight[0] / tree.totals[0, positive]
+    else:
+        table[rate] = model.values[nodes]
+    table = table.sort_values(rate, ascending=False, kind="stable")
     table["Cumulative rows"] = table["Rows"].cumsum() / tree.weight[0]
     if is_category:
         table["Cumulative hits"] = table["Hits"].cumsum() / tree.totals[0, positive]
@@ -79,15 +80,12 @@ def _gains(model: TreeModel, visits: list[Visit], tested: Floats | None) -> Tabl
         table["Test rows"] = pd.Series(sizes, leaves)
         sums = pd.Series(tested[nodes, positive if is_category else 1], leaves)
         table[f"Test {rate.lower()}"] = sums / table["Test rows"]
-    shares = "Response rate", "Test response rate", "Cumulative rows", "Cumulative hits"
     subject = f"share of “{model.target.labels[positive]}”" if is_category else "mean"
-    return Table.of(
-        "Gains by leaf",
-        table,
-        formats=dict.fromkeys(shares, "percent")
-        | dict.fromkeys(("Rows", "Hits", "Test rows"), "count"),
-        note=f"Ranked by their {subject} in the training rows." + _cut_short(model),
-    )
+    note = f"Ranked by their {subject} in the training rows." + _cut_short(model)
+    shares = "Response rate", "Test response rate", "Cumulative rows", "Cumulative hits"
+    counts = "Rows", "Hits", "Test rows"
+    formats = dict.fromkeys(shares, "percent") | dict.fromkeys(counts, "count")
+    return Table.of("Gains by leaf", table, formats=formats, note=note)
 
 
 def _splits(model: TreeModel, visits: list[Visit]) -> list[Block]:
@@ -154,7 +152,7 @@ def _reading(model: TreeModel, visits: list[Visit], tested: Floats | None) -> st
         answer = answer_at(model, 0)[0]
         answer = f"“{answer}”" if target.is_category else answer
         return f"The tree kept no split, so it predicts {target.name} as {answer} for every row."
-    leaves = int(model.tree.is_leaf.sum())
+    leaves = count(model.tree.is_leaf.sum(), "leaf", "leaves")
     first = [visit for visit in visits if visit.parent == 0]
     nodes = [visit.node for visit in first]
     if target.is_category:
@@ -168,7 +166,7 @@ def _reading(model: TreeModel, visits: list[Visit], tested: Floats | None) -> st
         for figure, visit in zip(figures, first, strict=True)
     ]
     reading = (
-        f"The tree has {count(leaves, 'leaf', 'leaves')} and splits first on "
+        f"The tree has {leaves} and splits first on "
         f"{first[0].rule[0].variable.name}: in training rows the {subject} is {listed(sides)}."
     )
     if tested is None or not tested[nodes].any(axis=1).all():

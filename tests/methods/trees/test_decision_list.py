@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from analytics import fit
+from analytics import InputError, fit
 from analytics.methods.interactive import Action, work
 from analytics.methods.rules.decision_list import DecisionList
 from analytics.methods.rules.draft import ListDraft
@@ -106,3 +106,15 @@ def test_alternatives_editing_snapshots_and_undo():
     assert "Snapshot 1" in page
     assert by_hand(model, *edited, ("restore", 0))[0].parts == draft.parts[1:]
     assert by_hand(model, *edited, ("restore", 0), ("undo",))[0].parts == draft.parts
+
+
+@pytest.mark.parametrize(
+    ("term", "needs"),
+    [
+        ({"field": "town", "above": 1}, "at least one category"),
+        ({"field": "age", "categories": ["a"]}, "bounds, not categories"),
+    ],
+)
+def test_a_condition_of_the_wrong_kind_is_refused(term, needs):
+    with pytest.raises(InputError, match=f"A condition on {term['field']} needs {needs}"):
+        fit("decision_list", FRAME, "y", segments=[{"terms": [term]}])

@@ -130,12 +130,12 @@ class PruningGrower(Grower):
         if not np.ptp(folds):  # a tiny node, all in one fold
             folds = np.arange(len(folds)) % method.folds
         # A fold's tree meets only training rows, so complete fields can do without surrogates.
-        fold_grower, x = copy(self), self.inputs.x
-        fold_grower.surrogates = [method.surrogates if np.isnan(row).any() else 0 for row in x]
+        fold_grower = copy(self)
+        fold_grower.surrogates = [method.surrogates * lacks for lacks in self.cases.has_missing]
 
         def regrow(rows: NodeRows) -> Tree:
             return fold_grower.grow(rows, depth).tree
 
-        risk = self.risk(sample)
+        x, risk = self.inputs.x, self.risk(sample)
         tree, path = prune(grown.tree, x, sample, folds, regrow, method.standard_errors, risk)
         return Grown(tree, grown.figures, path)

@@ -26,6 +26,7 @@ def upper_error_rate(errors: Any, rows: Any, factor: ConfidenceFactor) -> Any:
     """The rate at which so few errors would have only `confidence` chance.
 
     Exact for no errors; from one error up, the normal approximation with continuity correction.
+    Those are C4.5's figures, which SciPy's exact interval would not reproduce.
     """
     (confidence, z), rows = factor, np.maximum(rows, 1e-9)
     rate = np.minimum((np.maximum(errors, 1.0) + 0.5) / rows, 1.0)

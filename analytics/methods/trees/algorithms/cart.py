@@ -65,18 +65,15 @@ class CartGrower(PruningGrower):
         self.max_branches = method.max_branches
         self.measure = entropy if self.criterion == "entropy" else gini
         self.weight, totals = cases.weights.sum(), totals_of(self.root, self.classes)
-        impurity = (
-            self.weight * self.measure(totals * self.class_weight) if self.classes else totals[2]
-        )
+        weights = self.class_weight
+        impurity = self.weight * self.measure(totals * weights) if self.classes else totals[2]
         # With two classes the search can use the variance of one's indicator, which is quicker.
         # Twoing equals that variance, and Gini impurity is twice it.
         as_number = self.classes == 2 and self.criterion != "entropy"
         self.unit = 2 if as_number and self.criterion == "gini" else 1
         self.settings = CartSettings(
             criterion=CRITERIA.index("variance" if as_number else self.criterion),
-            class_weight=np.empty(0)
-            if np.allclose(self.class_weight, 1, rtol=1e-12, atol=0)
-            else self.class_weight,
+            class_weight=np.empty(0) if np.allclose(weights, 1, rtol=1e-12, atol=0) else weights,
             min_child=self.limits.min_child,
             min_gain=float(max(method.min_gain, 1e-12) * impurity / self.unit),
             fields=np.arange(len(cases.inputs), dtype=np.int64),
@@ -102,9 +99,8 @@ class CartGrower(PruningGrower):
             return worked_split.variance(names, table, mean, self.scale, self.weight)
         labels, table = self.cases.target.labels, table * self.class_weight
         if "twoing" in self.criterion and len(table) == 2:
-            return worked_split.twoing(
-                names, table, labels, self.criterion != "twoing", self.weight
-            )
+            ordered = self.criterion != "twoing"
+            return worked_split.twoing(names, table, labels, ordered, self.weight)
         return worked_split.improvement(names, table, labels, self.measure, self.weight)
 
     def _in_units(self, gains: Any) -> Any:
@@ -119,10 +115,8 @@ class CartGrower(PruningGrower):
             return None
         for width in range(2, self.max_branches):
             branches = self.branches(sample, split)
-            parts = (
-                sample._replace(weights=sample.weights * (branches == i)) for i in range(width)
-            )
-            offers = (best_split(self.inputs, part, settings) for part in parts)
+            parts = (sample.weights * (branches == i) for i in range(width))
+            offers = (best_split(self.inputs, sample._replace(weights=w), settings) for w in parts)
             further = max(offers, key=lambda offer: offer.strength)
             if further.field == NONE:
                 break

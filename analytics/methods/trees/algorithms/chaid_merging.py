@@ -58,6 +58,7 @@ def log_bonferroni(
     if exhaustive:
         return log(before * (before - 1 if ordinal else before**2 - 1) / 2)
     if not ordinal:
+        # Stirling's number of the second kind, many times as fast as by SciPy.
         onto = sum((-1) ** i * comb(after, i) * (after - i) ** before for i in range(after))
         return log(onto // factorial(after))
     if floating:
@@ -168,17 +169,17 @@ def _split_again(
     every_subset = not ordinal and members <= MAX_SUBSET_CATEGORIES
     sides = np.empty(size, np.int64)
     for trial in range((1 << (members - 1) if every_subset else 2 * members) if members > 2 else 0):
-        place = 0
+        member = 0
         for row in range(size):
             sides[row] = NONE
             if grouping[row] == group:
                 if every_subset:
-                    sides[row] = 2 * trial >> place & 1
+                    sides[row] = 2 * trial >> member & 1
                 elif ordinal:
-                    sides[row] = trial % 2 if row == size - 1 else place > trial // 2
-                else:  # too many for every subset: one category i a time
-                    sides[row] = (place == trial) != (trial == 0)
-                place += 1
+                    sides[row] = trial % 2 if row == size - 1 else member > trial // 2
+                else:  # too many for every subset: one category at a time
+                    sides[row] = (member == trial) != (trial == 0)
+                member += 1
         log_p = significance(_sums(table, sides)[0], kind).log_p
         if log_p < best - 1e-10:
             best, name = log_p, NONE

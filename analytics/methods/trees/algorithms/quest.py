@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analytics.arrays import Floats, Mask
+from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.method import CLASSES
 from analytics.base.options import option
@@ -24,6 +24,8 @@ from analytics.methods.trees.algorithms.quest_selection import (
 )
 from analytics.methods.trees.grower import FieldSplit
 from analytics.words import listed, number
+
+Normal = tuple[float, float, float]  # weight under the priors and costs, mean and variance
 
 
 class Quest(PrunedMethod):
@@ -82,7 +84,6 @@ class QuestGrower(PruningGrower):
         field, levene, test = next(test for test in self.tests(sample) if test.field == split.field)
         labels, variable = self.cases.target.labels, self.cases.inputs[field]
         scores, values = self._scores(sample, field)
-        moments, _, means = class_moments(values, sample, self.classes)
         if scores is None:
             size, name = float(self.scales[field]), "Levene's test" if levene else "F test"
             table, centre, _ = field_moments(self.inputs, sample, field, size, levene)
@@ -94,14 +95,15 @@ class QuestGrower(PruningGrower):
             seen = np.flatnonzero(~np.isnan(scores))
             pairs = (f"{variable.labels[code]} {scores[code]:.3f}" for code in seen)
             lines = [f"Discriminant coordinates (CRIMCOORD): {listed(pairs, most=20)}"]
-        if (low := _superclasses(moments[:, 0], means)) is not None:
-            unit = self.scales[field] if scores is None else 1.0
-            for side in (low, ~low & (moments[:, 0] > 0)):
-                _, mean, variance = self._pooled(moments, means, side)
-                classes = listed(labels[k] for k in np.flatnonzero(side))
-                middle = (number if variable.is_category else variable.text)(mean * unit)
-                spread = number(variance**0.5 * unit) + " days" * bool(variable.calendar)
-                lines.append(f"Superclass {classes}: mean {middle}, SD {spread}")
+        unit = self.scales[field] if scores is None else 1.0
+        superclasses = self._superclasses(values, sample)
+        for side, (_, mean, variance) in superclasses.items():
+            middle = (number if variable.is_category else variable.text)(mean * unit)
+            spread = number(variance**0.5 * unit) + " days" * bool(variable.calendar)
+            lines.append(
+                f"Superclass {listed(labels[k] for k in side)}: mean {middle}, SD {spread}"
+            )
+        if superclasses:
             lines.append("QUEST cuts where the two normal curves, weighted by size, cross.")
         return [*blocks, Text(title="Where to split", text="\n".join(lines), code=True)]
 
@@ -114,10 +116,8 @@ class QuestGrower(PruningGrower):
 
     def _split(self, sample: NodeRows, field: int) -> Split | None:
         scores, values = self._scores(sample, field)
-        moments, _, means = class_moments(values, sample, self.classes)
-        if (low := _superclasses(moments[:, 0], means)) is None:
+        if not (sides := list(self._superclasses(values, sample).values())):
             return None
-        sides = [self._pooled(moments, means, side) for side in (low, ~low)]
         for cut in discriminant_cuts(*sides):
             below, above = sample.weights @ (values <= cut), sample.weights @ (values > cut)
             if min(below, above) < self.limits.min_child:
@@ -130,15 +130,15 @@ class QuestGrower(PruningGrower):
             return Split.by_groups(field, np.where(np.isnan(scores), NONE, scores > cut))
         return None
 
-    def _pooled(self, moments: Floats, means: Floats, side: Mask) -> tuple[float, float, float]:
-        """A superclass's weight under the priors and costs, its mean and its variance."""
-        (n, total, squares), sizes = moments[side].sum(axis=0), moments[side, 0]
-        variance = max(squares - total**2 / n, 0) / (n - 1 if n > 1 else n)
-        return (
-            float(sizes @ self.class_weight[side]),
-            float(sizes @ means[side] / n),
-            float(variance),
-        )
+    def _superclasses(self, values: Floats, sample: NodeRows) -> dict[tuple[int, ...], Normal]:
+        """Two groups of classes, each with its normal curve; none if there is only one class."""
+        moments, _, means = class_moments(values, sample, self.classes)
+        curves = {}
+        for side in _two_means(moments[:, 0], means):
+            (n, total, squares), sizes = moments[side].sum(axis=0), moments[side, 0]
+            variance = max(squares - total**2 / n, 0) / (n - 1 if n > 1 else n)
+            curves[tuple(side)] = sizes @ self.class_weight[side], sizes @ means[side] / n, variance
+        return curves
 
 
 def crimcoord(table: Floats) -> Floats:
@@ -155,8 +155,8 @@ def crimcoord(table: Floats) -> Floats:
     return scores
 
 
-def discriminant_cuts(a: tuple[float, ...], b: tuple[float, ...]) -> list[float]:
-    """Where two normal curves (weight, mean, variance) cross, nearest first; then midway."""
+def discriminant_cuts(a: Normal, b: Normal) -> list[float]:
+    """Where two normal curves cross, nearest first; then midway."""
     (weight_a, mean_a, var_a), (weight_b, mean_b, var_b) = a, b
     middle, half = (mean_a + mean_b) / 2, (mean_b - mean_a) / 2
     floor = 1e-12 * max(var_a, var_b, half**2)
@@ -174,18 +174,17 @@ def discriminant_cuts(a: tuple[float, ...], b: tuple[float, ...]) -> list[float]
     return [*(middle + root for root in sorted(roots, key=abs)), middle]
 
 
-def _superclasses(weights: Floats, means: Floats) -> Mask | None:
-    """The classes in the lower of two clusters of means: 2-means, solved exactly on the line."""
+def _two_means(weights: Floats, means: Floats) -> list[Ints]:
+    """The classes with lower means, and those with higher: 2-means, solved exactly on the line."""
     present = np.flatnonzero(weights)
     if len(present) < 2:
-        return None
+        return []
     order = present[np.argsort(means[present], kind="stable")]
     if means[order[0]] == means[order[-1]]:
-        return np.arange(len(weights)) == weights.argmax()
-    sizes, low = weights[order], np.zeros(len(weights), np.bool_)
+        largest = present == weights.argmax()
+        return [present[largest], present[~largest]]
+    sizes = weights[order]
     deviations = means[order] - sizes @ means[order] / sizes.sum()
-    between = (sizes * deviations).cumsum()[:-1] ** 2 / (
-        sizes.cumsum()[:-1] * sizes[::-1].cumsum()[-2::-1]
-    )
-    low[order[: between.argmax() + 1]] = True
-    return low
+    below, above = sizes.cumsum()[:-1], sizes[::-1].cumsum()[-2::-1]
+    cut = np.argmax((sizes * deviations).cumsum()[:-1] ** 2 / (below * above)) + 1
+    return [np.sort(order[:cut]), np.sort(order[cut:])]

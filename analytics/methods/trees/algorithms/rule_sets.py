@@ -24,7 +24,7 @@ from analytics.methods.trees.model import TreeModel, Visit
 from analytics.stats.impurity import shares_of
 from analytics.words import count, percent
 
-ERRORS_A_CONDITION = 0.3  # what a rule must save, to be worth reading
+MIN_SAVING = 0.3  # errors for each condition, for a rule to be worth reading
 MAX_JUDGED = 100_000  # rows, as the work is rows times leaves
 
 
@@ -37,9 +37,8 @@ class LeafRule(NamedTuple):
 def rule_set(tree: TreeModel, confidence: float) -> "RuleSet":
     cases = at_most(tree.training, MAX_JUDGED)
     leaves = [visit for visit in tree.walk() if not tree.tree.n_children[visit.node]]
-    simplified = (
-        _simplified(tree, leaves, cases, ConfidenceFactor.at(confidence)) if len(leaves) > 1 else []
-    )
+    factor = ConfidenceFactor.at(confidence)
+    simplified = _simplified(tree, leaves, cases, factor) if len(leaves) > 1 else []
     ranked = sorted(simplified, key=lambda leaf: round((leaf.probabilities @ tree.costs).min(), 12))
     useful = _useful(tree, cases, ranked, [leaf.rows for leaf in ranked])
     # Again, now that it is known which rules above will have taken some of each one's rows.
@@ -127,7 +126,7 @@ def _useful(
     """From the least sure rule up, keep each that improves on what its rows would get without it."""
     costs, usual = tree.costs, tree.decide(tree.values[:1])[0]
     guesses, kept = np.full(len(cases), usual), []
-    price, broad = ERRORS_A_CONDITION * costs[costs > 0].min(), cases.weights.sum() / 50
+    price, broad = MIN_SAVING * costs[costs > 0].min(), cases.weights.sum() / 50
     for leaf, rows in zip(ranked[::-1], judged_on[::-1], strict=True):
         guess = tree.decide(leaf.probabilities[None])[0]
         y, weights = cases.y[rows], cases.weights[rows]
@@ -152,15 +151,9 @@ class RuleSet(RuleList):
         answers, indices = self.decide(self.values), np.arange(len(self.values))
         labels, rows = np.array(self.target.labels, object), self.totals.sum(axis=1)
         names = pd.Index([*map(str, indices[1:]), "Default"], name="Rule")
-        table = pd.DataFrame(
-            {
-                "If": [*map(rule_of, self.rules), "no rule above applies"],
-                "Then": labels[answers],
-                "Rows": rows,
-                "Support": rows / rows.sum(),
-            },
-            names,
-        )
+        rules = [*map(rule_of, self.rules), "no rule above applies"]
+        table = pd.DataFrame({"If": rules, "Then": labels[answers], "Rows": rows}, names)
+        table["Support"] = rows / rows.sum()
         table["Confidence"] = self.totals[indices, answers] / table["Rows"]
         if self.test is not None:
             tested = self.totals_for(self.test)
