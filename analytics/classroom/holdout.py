@@ -12,7 +12,7 @@ from analytics.base.partition import TEST, TRAIN
 from analytics.base.progress import listening
 from analytics.base.step import Recipe
 from analytics.base.variable import Variable
-from analytics.compose.preparation.coding import weights_of
+from analytics.base.weights import weights_of
 from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset

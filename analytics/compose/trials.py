@@ -70,7 +70,7 @@ class Trial:
 
 
 def fields_used(model: Model) -> tuple[str, ...]:
-    """The inputs whose shuffling changes any estimate. A few rows settle most; the rest get more."""
+    """The inputs whose shuffling changes any estimate. A few rows are tried first, then more."""
     cases, random = model.training, np.random.default_rng(0)
     unused = list(range(len(cases.inputs)))
     for size in SHUFFLED_ROWS:

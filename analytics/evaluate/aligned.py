@@ -123,11 +123,11 @@ class AlignedModels:
         return data.take(data.frame.index.get_indexer(self.rows.rows))
 
 
-class Question(Options):
+class BoardQuestion(Options):
     """One tab of the board. Its options become a live form."""
 
     title: ClassVar[str]
-    least_models: ClassVar[int] = 1
+    min_models: ClassVar[int] = 1
     needs: ClassVar[Literal["", "predictions", "classes", "numbers"]] = "predictions"
 
     @abstractmethod
@@ -137,7 +137,7 @@ class Question(Options):
         return Report(readings=list(readings), sections={self.title: list(blocks)})
 
 
-class Stakes(Options):
+class CostAndRevenue(Options):
     """What it costs to act on a row, and what a true positive brings in."""
 
     cost: float = option(5, "Cost", "Paid for every row that you act on.", ge=0, expert=True)

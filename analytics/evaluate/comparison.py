@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Chart, Report, Score, Series, Table, View
-from analytics.evaluate.aligned import AlignedModels, ComparedModel, Question
+from analytics.evaluate.aligned import AlignedModels, BoardQuestion, ComparedModel
 from analytics.evaluate.charts import confusion_table, predicted_against_actual, ranking_charts
 from analytics.evaluate.differences import verdict
 from analytics.evaluate.metrics import scores
@@ -22,7 +22,7 @@ def compare(models: Sequence[ComparedModel]) -> Report:
     return Report(notices=aligned.notices) + SummaryQuestion().answer(aligned)
 
 
-class MetricsQuestion(Question):
+class MetricsQuestion(BoardQuestion):
     title = "Overview"
     needs = ""
 
@@ -43,7 +43,7 @@ class MetricsQuestion(Question):
         return self.report(_scoreboard(aligned), *charts, *tables, readings=readings)
 
 
-class SettingsQuestion(Question):
+class SettingsQuestion(BoardQuestion):
     title = "Settings"
     needs = ""
 
@@ -59,7 +59,7 @@ class SummaryQuestion(MetricsQuestion):
         return super().answer(aligned) + Report(sections={"Settings": settings})
 
 
-class Importances(Question):
+class Importances(BoardQuestion):
     title = "Importance"
 
     def answer(self, aligned: AlignedModels) -> Report:

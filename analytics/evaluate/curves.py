@@ -19,10 +19,10 @@ class Ranking(NamedTuple):
     """
 
     cutoffs: Floats
-    hits: Floats  # true positives
-    misses: Floats  # false positives
-    spent: Floats  # every row taken has its cost
-    earned: Floats  # only a true positive brings revenue
+    tp: Floats  # true positives
+    fp: Floats  # false positives
+    costs: Floats  # every row taken has its cost
+    revenues: Floats  # only a true positive brings revenue
 
     @classmethod
     def of(
@@ -43,20 +43,25 @@ class Ranking(NamedTuple):
 
     @property
     def has_both_classes(self) -> bool:
-        return bool(self.hits[-1] > 0 and self.misses[-1] > 0)
+        return bool(self.tp[-1] > 0 and self.fp[-1] > 0)
 
     @property
-    def taken(self) -> Floats:
+    def share_selected(self) -> Floats:
         """The share of all rows at or above each cut-off."""
-        return np.asarray((self.hits + self.misses) / (self.hits[-1] + self.misses[-1]))
+        return np.asarray((self.tp + self.fp) / (self.tp[-1] + self.fp[-1]))
 
     @property
     def profits(self) -> Floats:
-        return self.earned - self.spent
+        return self.revenues - self.costs
 
     def index_of(self, cutoff: float) -> int:
         """The index of the totals that cover the rows whose probability is at least `cutoff`."""
         return int(np.searchsorted(-self.cutoffs, -cutoff, side="right") - 1)
+
+    def confusion_at(self, cutoff: float) -> list[list[float]]:
+        """[[TP, FN], [FP, TN]], where the rows from `cutoff` up are called positive."""
+        at = self.index_of(cutoff)
+        return [[totals[at], totals[-1] - totals[at]] for totals in (self.tp, self.fp)]
 
     def round_cutoff(self, index: int) -> float:
         """The cut-off of fewest decimals that takes the rows at this index, for someone to type."""
@@ -67,18 +72,18 @@ class Ranking(NamedTuple):
     def auc(self) -> float:
         if not self.has_both_classes:
             return np.nan
-        return float(np.trapezoid(self.hits, self.misses) / (self.hits[-1] * self.misses[-1]))
+        return float(np.trapezoid(self.tp, self.fp) / (self.tp[-1] * self.fp[-1]))
 
     def average_precision(self) -> float:
         recall, precision = self.precision_recall()
         return float(np.diff(recall, prepend=0) @ precision)
 
     def lift_at(self, share: float) -> float:
-        return float(np.interp(share, *self.gains()) / share) if self.hits[-1] else np.nan
+        return float(np.interp(share, *self.gains()) / share) if self.tp[-1] else np.nan
 
     def thinned(self) -> "Ranking":
         """Few enough points to draw, evenly spread along the curve, with its peaks kept."""
-        if len(self.hits) <= MAX_POINTS:
+        if len(self.tp) <= MAX_POINTS:
             return self
         along = np.add(*self.roc())
         even = np.searchsorted(along, np.linspace(0, along[-1], MAX_POINTS))
@@ -88,36 +93,38 @@ class Ranking(NamedTuple):
     def by_percentile(self) -> "Ranking":
         """The totals at each hundredth of the rows, cutting through ties as a random draw would."""
         shares = np.linspace(0, 1, 101)
-        cutoffs = self.cutoffs[np.searchsorted(self.taken, shares)]
-        return Ranking(cutoffs, *(np.interp(shares, self.taken, totals) for totals in self[1:]))
+        cutoffs = self.cutoffs[np.searchsorted(self.share_selected, shares)]
+        return Ranking(
+            cutoffs, *(np.interp(shares, self.share_selected, totals) for totals in self[1:])
+        )
 
     def roc(self) -> Curve:
-        return self.misses / self.misses[-1], self.hits / self.hits[-1]
+        return self.fp / self.fp[-1], self.tp / self.tp[-1]
 
     def gains(self) -> Curve:
-        return self.taken, self.hits / self.hits[-1]
+        return self.share_selected, self.tp / self.tp[-1]
 
     def response(self) -> Curve:
-        return self.taken[1:], self.hits[1:] / (self.hits + self.misses)[1:]
+        return self.share_selected[1:], self.tp[1:] / (self.tp + self.fp)[1:]
 
     def lift(self) -> Curve:
         taken, rate = self.response()
         return taken, rate / rate[-1]
 
     def precision_recall(self) -> Curve:
-        return self.hits[1:] / self.hits[-1], self.response()[1]
+        return self.tp[1:] / self.tp[-1], self.response()[1]
 
     def ks(self) -> Curve:
         """TPR - FPR, whose highest point is the Kolmogorov-Smirnov distance."""
         fpr, tpr = self.roc()
-        return self.taken, tpr - fpr
+        return self.share_selected, tpr - fpr
 
     def profit(self) -> Curve:
-        return self.taken, self.profits
+        return self.share_selected, self.profits
 
     def roi(self) -> Curve:
-        paid = self.spent > 0
-        return self.taken[paid], self.profits[paid] / self.spent[paid]
+        paid = self.costs > 0
+        return self.share_selected[paid], self.profits[paid] / self.costs[paid]
 
 
 def calibration(rows: Predictions, positive: int) -> Curve:

@@ -11,7 +11,7 @@ from analytics.base.options import option
 from analytics.base.report import Block, Chart, Report, Series, Table, View
 from analytics.errors import InputError
 from analytics.evaluate import charts
-from analytics.evaluate.aligned import AlignedModels, Question, Stakes
+from analytics.evaluate.aligned import AlignedModels, BoardQuestion, CostAndRevenue
 from analytics.evaluate.charts import Line
 from analytics.evaluate.curves import Ranking, calibration
 from analytics.evaluate.metrics import auc
@@ -32,11 +32,11 @@ FIGURES: dict[str, dict[str, Callable[[Ranking], float]]] = {
     "response": {
         "Hit rate at 10%": lambda ranking: ranking.by_percentile().response()[1][9],
         "KS": lambda ranking: ranking.ks()[1].max(),
-        "Rows taken at the peak": lambda ranking: ranking.taken[ranking.ks()[1].argmax()],
+        "Rows taken at the peak": lambda ranking: ranking.share_selected[ranking.ks()[1].argmax()],
     },
     "profit": {
         "Peak profit": lambda ranking: ranking.profits.max(),
-        "Rows taken at the peak": lambda ranking: ranking.taken[ranking.profits.argmax()],
+        "Rows taken at the peak": lambda ranking: ranking.share_selected[ranking.profits.argmax()],
         "Cut-off at the peak": lambda ranking: ranking.round_cutoff(int(ranking.profits.argmax())),
     },
     "roc": {
@@ -49,7 +49,7 @@ SHARES = ("Found at 30%", "Hit rate at 10%", "Rows taken at the peak")
 HINDSIGHT = "The peak is found with hindsight on these rows, so expect a little less from new ones."
 
 
-class Curves(Question):
+class Curves(BoardQuestion):
     title = "Charts"
     needs = "classes"
 
@@ -70,7 +70,7 @@ class Curves(Question):
         return self.report(*_chart_pair(aligned, self.show))
 
 
-class Profit(Stakes, Question):
+class Profit(CostAndRevenue, BoardQuestion):
     title = "Profit"
     needs = "classes"
 
@@ -79,7 +79,7 @@ class Profit(Stakes, Question):
         return self.report(*_chart_pair(aligned, "profit", amounts, HINDSIGHT))
 
 
-class Cutoff(Stakes, Question):
+class Cutoff(CostAndRevenue, BoardQuestion):
     title = "Cut-off"
     needs = "classes"
 
@@ -97,9 +97,8 @@ class Cutoff(Stakes, Question):
         rankings = _rankings(aligned, self.amounts(rows, aligned.fields))
         cutoffs, models, series = np.union1d(np.linspace(0, 1, 101).round(2), self.cutoff), [], []
         for (name, colour, _), ranking in zip(aligned.lines, rankings, strict=True):
-            index, profits = ranking.index_of(self.cutoff), ranking.profits
-            tp, fp, profit = ranking.hits[index], ranking.misses[index], profits[index]
-            counts = [[tp, ranking.hits[-1] - tp], [fp, ranking.misses[-1] - fp]]
+            counts, profits = ranking.confusion_at(self.cutoff), ranking.profits
+            profit = profits[ranking.index_of(self.cutoff)]
             models.append({"name": name, "colour": colour, "counts": counts, "profit": profit})
             along = profits[[ranking.index_of(cutoff) for cutoff in cutoffs]]
             series.append(Series(name=name, colour=colour, x=cutoffs, y=along))
@@ -150,7 +149,7 @@ def _rankings(aligned: AlignedModels, amounts: Sequence[Floats | float]) -> list
     rankings = [Ranking.of(line.predictions, rows.positive, *amounts) for line in aligned.lines]
     if not rankings[0].has_both_classes:
         raise InputError(
-            f"{'All' if rankings[0].hits[-1] else 'None'} of the {aligned.rows_name} are "
+            f"{'All' if rankings[0].tp[-1] else 'None'} of the {aligned.rows_name} are "
             f"“{rows.positive_class}”. Choose another class or other rows."
         )
     return rankings

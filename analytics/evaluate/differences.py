@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.evaluate.agreement import agreement_table, error_map
-from analytics.evaluate.aligned import AlignedModels, Question
+from analytics.evaluate.aligned import AlignedModels, BoardQuestion
 from analytics.evaluate.charts import Line
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.significance import LEVEL, Estimate, difference, interval, p_text
@@ -42,8 +42,8 @@ def verdict(
     return f"{where}: {ahead} is ahead of {behind}. {meaning}."
 
 
-class Pair(Question):
-    least_models = 2
+class Pair(BoardQuestion):
+    min_models = 2
 
     first: str | None = option(None, "Model", "One model of the pair.", widget="choice")
     second: str | None = option(None, "Against", "The other model.", widget="choice")

@@ -5,11 +5,11 @@ import pandas as pd
 
 from analytics.base.report import Chart, Report, Table
 from analytics.evaluate import metrics
-from analytics.evaluate.aligned import AlignedModels, Question
+from analytics.evaluate.aligned import AlignedModels, BoardQuestion
 from analytics.evaluate.charts import MAX_DOTS
 
 
-class Misses(Question):
+class Misses(BoardQuestion):
     title = "Errors"
     needs = "numbers"
 

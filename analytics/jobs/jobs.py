@@ -1,4 +1,4 @@
-"""A job is something that a user waits for: a short script that hands its heavy calls to workers."""
+"""A job is something that a user waits for: a short function that hands its heavy calls to workers."""
 
 import threading
 import time
@@ -20,12 +20,12 @@ SUPERSEDED = "A newer request, perhaps from another tab, took this one's place. 
 
 
 class Job:
-    """One script's handle on the pool, and a page's handle on its progress and result."""
+    """Sends a function's heavy calls to the workers, and gives a page its progress and result."""
 
     def __init__(self, owner: str, pool: Pool, slot: str | None = None) -> None:
         self.id, self.owner, self.pool, self.slot = uuid4().hex, owner, pool, slot
         self.result: Future[Any] = Future()
-        self.status: Progress | None = None  # set by a script that knows better than its calls
+        self.status: Progress | None = None  # set by work that knows better than its calls
         self.finished_at, self.superseded = float("inf"), False
         self.is_fit = False  # its model goes on the board, whether or not a page still waits
         self.present: Callable[[Any], Any] | None = None  # how the page that waits shows the result
@@ -100,8 +100,8 @@ class Jobs:
         self._lock = threading.Lock()
         self._jobs: dict[str, Job] = {}
 
-    def start(self, owner: str, script: Callable[[Job], Any], slot: str | None = None) -> Job:
-        """Run `script` in the background. It supersedes the owner's earlier job in `slot`."""
+    def start(self, owner: str, work: Callable[[Job], Any], slot: str | None = None) -> Job:
+        """Run `work` in the background. It supersedes the owner's earlier job in `slot`."""
         job = Job(owner, self.pool, slot)
         with self._lock:
             stale = time.monotonic() - KEPT_SECONDS
@@ -116,7 +116,7 @@ class Jobs:
 
         def run() -> None:
             try:
-                job.result.set_result(script(job))
+                job.result.set_result(work(job))
             except Exception as error:
                 job.result.set_exception(error)
             job.finished_at, job._calls = time.monotonic(), []

@@ -37,8 +37,8 @@ class Balance(Step):
     method: Literal["reduce", "boost", "custom"] = option(
         "reduce",
         "Method",
-        "Reduce cuts every class to the size of the rarest. Boost repeats rows up to the size of "
-        "the commonest, which magnifies any errors in them.",
+        "Reduce (undersampling) cuts every class to the size of the rarest. Boost (oversampling) "
+        "repeats rows up to the size of the commonest, which magnifies any errors in them.",
     )
     factors: dict[str, Annotated[float, pydantic.Field(gt=0, le=1000)]] = option(
         {},

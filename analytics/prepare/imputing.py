@@ -20,7 +20,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field, code_text
 from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
-from analytics.methods.typed import quantity_of
+from analytics.methods.typed_values import quantity_of
 from analytics.numerals import number_in
 from analytics.prepare.columns import (
     cases_of,
@@ -258,7 +258,9 @@ def _skipped_notice(train: Dataset, fields: tuple[str, ...]) -> list[Notice]:
     names = (
         [] if fields else [name for name, field in train.fields.items() if is_too_incomplete(field)]
     )
-    text = f"Left alone, as too gappy to be inputs: {listed(names)}. Choose them to include them."
+    text = (
+        f"Left alone, as too incomplete to be inputs: {listed(names)}. Choose them to include them."
+    )
     return [warning(text)] if names else []
 
 

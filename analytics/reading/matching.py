@@ -25,7 +25,7 @@ SPELT_NUMBER = re.compile(r"[$€£]?\+?(-?)0*(\d+?)(?:(?:\.|,(?!\d{3}\b))(\d*?)
 YES_OR_NO = {word: word in YES_WORDS for word in (NO_WORDS | YES_WORDS) - {"t", "f"}}
 
 
-class Known(NamedTuple):
+class KnownField(NamedTuple):
     """A field of the training file, and the values that it had."""
 
     field: Field
@@ -41,7 +41,7 @@ class Known(NamedTuple):
 
 
 def read_like(
-    path: Path, known: Mapping[str, Known], reading: Mapping[str, Any]
+    path: Path, known: Mapping[str, KnownField], reading: Mapping[str, Any]
 ) -> tuple[Dataset, dict[str, Any]]:
     """Read a file with the training file's options, and return it with the options used.
 
@@ -70,7 +70,7 @@ def read_like(
 
 
 def matched(
-    later: Dataset | pd.DataFrame, known: Mapping[str, Known], reading: Mapping[str, Any]
+    later: Dataset | pd.DataFrame, known: Mapping[str, KnownField], reading: Mapping[str, Any]
 ) -> Dataset:
     """`later` with the training file's names, codes and missing values; other fields as they are.
 
@@ -142,7 +142,7 @@ def _restore_words(
     )
 
 
-def _recode_by_label(column: pd.Series, field: Field, training: Known) -> pd.Series:
+def _recode_by_label(column: pd.Series, field: Field, training: KnownField) -> pd.Series:
     """Recode by label, where the training file gave the same label another code."""
 
     def labelled(field: Field, codes: Sequence[Code]) -> dict[str, Code]:
@@ -163,7 +163,7 @@ def _recode_by_label(column: pd.Series, field: Field, training: Known) -> pd.Ser
     return _expand([changes.get(code, code) for code in found.tolist()], indices, column)
 
 
-def _recode(column: pd.Series, training: Known) -> pd.Series:
+def _recode(column: pd.Series, training: KnownField) -> pd.Series:
     """Replace each value by the training file's code for it."""
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
     if not training.codes or (is_coded and set(column.dtype.categories) <= set(training.codes)):
@@ -174,7 +174,7 @@ def _recode(column: pd.Series, training: Known) -> pd.Series:
     return _expand([codes.get(text, text) for text in texts], indices, column)
 
 
-def _parse_like(column: pd.Series, training: Known, reading: Mapping[str, Any]) -> pd.Series:
+def _parse_like(column: pd.Series, training: KnownField, reading: Mapping[str, Any]) -> pd.Series:
     """Parse text where training had numbers or dates. What is neither stays, to be named later."""
     indices, found = pd.factorize(column)
     texts = [code_text(value).strip() for value in found.tolist()]
@@ -196,7 +196,7 @@ def _parse(texts: list[str], reading: Mapping[str, Any]) -> list[Any]:
     return list(numbers.astype(object).where(numbers.notna(), texts))
 
 
-def _codes_for(texts: Collection[str], training: Known) -> dict[str, Code]:
+def _codes_for(texts: Collection[str], training: KnownField) -> dict[str, Code]:
     """The code that each text stands for, where there is just one."""
     codes = training.codes
     exact = dict(zip(training.field.labels(codes), codes, strict=True))

@@ -20,7 +20,7 @@ from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.evaluate.aligned import AlignedModels, Question, commonest
+from analytics.evaluate.aligned import AlignedModels, BoardQuestion, commonest
 from analytics.evaluate.comparison import Importances, MetricsQuestion, SettingsQuestion
 from analytics.evaluate.decisions import Curves, Cutoff, Profit
 from analytics.evaluate.differences import Difference, Disagreements
@@ -32,7 +32,7 @@ from analytics.storage.tables import load_table
 from analytics.workspace.reproducing import Irreproducible
 from analytics.workspace.user import User
 
-QUESTIONS: tuple[type[Question], ...] = (
+QUESTIONS: tuple[type[BoardQuestion], ...] = (
     MetricsQuestion, Curves, Profit, Cutoff, Misses, Difference, Disagreements, Importances, SettingsQuestion,
 )  # fmt: skip
 
@@ -64,14 +64,14 @@ def comparable(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry.judged_on == group]
 
 
-def questions_for(rows: Predictions | None, models: int) -> dict[str, type[Question]]:
+def questions_for(rows: Predictions | None, models: int) -> dict[str, type[BoardQuestion]]:
     has = ("", "predictions", "classes" if rows.classes else "numbers") if rows else ("",)
-    suitable = (kind for kind in QUESTIONS if kind.needs in has and models >= kind.least_models)
+    suitable = (kind for kind in QUESTIONS if kind.needs in has and models >= kind.min_models)
     return {kind.title: kind for kind in suitable}
 
 
 def ask_board(
-    job: Job, user: User, ids: Sequence[str], question: Question, scope: ComparisonScope
+    job: Job, user: User, ids: Sequence[str], question: BoardQuestion, scope: ComparisonScope
 ) -> Report:
     entries, models = list(map(user.board.get, ids)), user.board.contenders(ids)
     alike = comparable(entries)
@@ -113,7 +113,7 @@ def _score_file(model: Model, _: Dataset, other: OtherFile) -> Predictions:
 
 
 def _answer(
-    question: Question, aligned: AlignedModels, run: Run, own: Path, other: OtherFile | None
+    question: BoardQuestion, aligned: AlignedModels, run: Run, own: Path, other: OtherFile | None
 ) -> Report:
     def fields() -> Dataset:
         prepared = prepare(run.source, load_table(own), run.target, run.seed)

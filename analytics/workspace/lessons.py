@@ -71,7 +71,7 @@ class SavedLesson:
     def fit(self, run: Run) -> Job:
         """Start to fit `run`, in place of any other fit. A second click joins the first."""
 
-        def script(job: Job) -> Entry:
+        def work(job: Job) -> Entry:
             entry = self.user.board.fit(job, self.data_id, run)
             with self.user.store.transaction():
                 if self.state.job == job.id:
@@ -84,7 +84,7 @@ class SavedLesson:
                 if state.job_run == run.key and not running.cancelled:
                     return running
                 running.cancel()
-            job = self.user.start(script)
+            job = self.user.start(work)
             self.change(entry=None, job=job.id, job_run=run.key)
         return job
 

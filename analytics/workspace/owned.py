@@ -1,4 +1,4 @@
-"""The base of each view of one owner's saved work."""
+"""The base class that limits queries and settings to one owner's saved work."""
 
 from typing import Any
 

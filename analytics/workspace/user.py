@@ -22,8 +22,8 @@ class User(OwnedWork):
         with suppress(sqlite3.OperationalError):
             self.save_setting(name, value)
 
-    def start(self, script: Callable[[Job], Any], slot: str | None = None) -> Job:
-        return self.workspace.jobs.start(self.owner, script, slot)
+    def start(self, work: Callable[[Job], Any], slot: str | None = None) -> Job:
+        return self.workspace.jobs.start(self.owner, work, slot)
 
     def job(self, id: str) -> Job | None:
         return self.workspace.jobs.get(self.owner, id)

@@ -7,7 +7,7 @@ import pytest
 
 from analytics.base.variable import Variable
 from analytics.errors import InputError
-from analytics.methods.typed import read_value, read_values
+from analytics.methods.typed_values import read_value, read_values
 from analytics.numerals import (
     AMOUNT,
     ANY,

@@ -47,7 +47,7 @@ def test_an_ordinal_number_is_filled_with_one_of_its_ranks(cook, method):
 
 def test_imputing_names_the_gappy_fields_that_it_passes_over(cook):
     prepared = cook(FRAME.assign(age=FRAME.age.mask(FRAME.index % 3 == 0)), "impute")
-    assert "too gappy to be inputs: age" in prepared.recipe.steps[0].describe().notices[0].text
+    assert "too incomplete to be inputs: age" in prepared.recipe.steps[0].describe().notices[0].text
 
 
 def test_a_tree_imputes_better_than_the_mean(cook):

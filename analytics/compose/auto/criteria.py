@@ -10,7 +10,7 @@ from analytics.base.options import option
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate import metrics
-from analytics.evaluate.aligned import Stakes
+from analytics.evaluate.aligned import CostAndRevenue
 from analytics.evaluate.curves import Ranking
 from analytics.evaluate.metrics import CLASS_METRICS, NUMBER_METRICS, Metric
 from analytics.evaluate.predictions import Predictions
@@ -48,11 +48,11 @@ def _discard(title: str, **settings: Any) -> float | None:
     return rule
 
 
-class Criteria(Stakes):
+class Criteria(CostAndRevenue):
     kinds: ClassVar[dict[str, tuple[str, ...]]] = {
         **{f"rank_by={key}": CLASSES for key in FOR_CLASSES},
         **{f"rank_by={key}": ("number",) for key in FOR_NUMBERS},
-        **dict.fromkeys((*Stakes.model_fields, "lift_at", *list(RULES)[:4]), CLASSES),
+        **dict.fromkeys((*CostAndRevenue.model_fields, "lift_at", *list(RULES)[:4]), CLASSES),
         **dict.fromkeys(("min_correlation", "max_relative_error"), ("number",)),
     }
 

@@ -12,7 +12,7 @@ from analytics.errors import InputError
 from analytics.methods.forecasting.arima import Regressors
 from analytics.methods.forecasting.history import MAX_STEPS, History, fill_missing, input_columns
 from analytics.methods.forecasting.outliers import Intervention
-from analytics.methods.typed import quantity_of
+from analytics.methods.typed_values import quantity_of
 from analytics.numerals import read_numbers
 from analytics.words import listed
 

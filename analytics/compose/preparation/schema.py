@@ -14,7 +14,7 @@ from analytics.base.step import Lineage, with_ancestors
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.reading.matching import Known, matched, read_like
+from analytics.reading.matching import KnownField, matched, read_like
 from analytics.reading.notation import reading_of
 from analytics.words import count, listed
 
@@ -35,8 +35,8 @@ class Span(NamedTuple):
         return np.asarray((values < self.low - margin) | (values > self.high + margin))
 
 
-class Facts(NamedTuple):
-    known: dict[str, Known]
+class TrainingFields(NamedTuple):
+    known: dict[str, KnownField]
     spans: dict[str, Span]  # of the target, and the fields that the inputs are made from
     reading: dict[str, Any]
 
@@ -56,19 +56,19 @@ class TrainingSchema:
         self._pending, self.target = (table, training_rows, inputs, lineage), target
 
     @cached_property
-    def facts(self) -> Facts:
+    def facts(self) -> TrainingFields:
         table, rows, inputs, lineage = self._pending
         if table is None:
-            return Facts({}, {}, {})
+            return TrainingFields({}, {}, {})
         data, known, spans = table(), {}, {}
         used = with_ancestors({*inputs, self.target}, lineage or {})
         for name, field in data.fields.items():
-            known[name] = Known.of(field, data.column(name))
+            known[name] = KnownField.of(field, data.column(name))
             if name in used and (span := _span(data, name, rows)):
                 spans[name] = span
             elif len(known[name].codes) > MAX_IDLE_CATEGORIES:
                 known[name] = known[name]._replace(codes=())
-        return Facts(known, spans, reading_of(data.fields.values()))
+        return TrainingFields(known, spans, reading_of(data.fields.values()))
 
     @property
     def names(self) -> Collection[str]:

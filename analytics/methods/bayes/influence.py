@@ -14,7 +14,7 @@ MAX_ROWS = 500
 
 
 def influences(model: NetworkModel) -> dict[int, float]:
-    """Each input's share of all the movement.
+    """How far the target's probabilities move when each input is hidden, as shares that sum to 1.
 
     Hiding an input changes only the tables that hold it, so the work does not grow with the rest
     of the network. That is exact, unless a row lacks one of the input's neighbours as well.

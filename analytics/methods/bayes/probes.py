@@ -12,7 +12,7 @@ from analytics.errors import InputError
 from analytics.methods.bayes.model import NetworkModel
 from analytics.methods.bayes.nodes import states_of
 from analytics.methods.one_row import RowProbe
-from analytics.methods.typed import read_value
+from analytics.methods.typed_values import read_value
 from analytics.words import listed, percent
 
 MAX_UNKNOWN_SHOWN = 30

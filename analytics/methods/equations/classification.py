@@ -61,7 +61,7 @@ def case_summary(terms: Terms) -> Table:
     )
 
 
-class CutOff(Probe):
+class MoveCutoff(Probe):
     """A row is called positive when its probability reaches the cut-off. The model stays the same."""
 
     title = "Move the cut-off"
@@ -114,13 +114,8 @@ class CutOff(Probe):
 
 
 def _rates(ranking: Ranking, cutoffs: Floats) -> pd.DataFrame:
-    at = np.searchsorted(-ranking.cutoffs, -cutoffs, side="right") - 1
-    positives, negatives = ranking.hits[-1], ranking.misses[-1]
-    true_positives = pd.Series(ranking.hits[at], cutoffs)
-    true_negatives = pd.Series(negatives - ranking.misses[at], cutoffs)
-    rates = {
-        "Sensitivity": true_positives / positives,
-        "Specificity": true_negatives / negatives,
-        "Accuracy": (true_positives + true_negatives) / (positives + negatives),
-    }
+    counts = pd.DataFrame([np.ravel(ranking.confusion_at(cutoff)) for cutoff in cutoffs], cutoffs)
+    tp, fn, fp, tn = (counts[cell] for cell in counts)
+    accuracy = (tp + tn) / (tp + fn + fp + tn)
+    rates = {"Sensitivity": tp / (tp + fn), "Specificity": tn / (tn + fp), "Accuracy": accuracy}
     return pd.DataFrame(rates)

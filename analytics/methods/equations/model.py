@@ -18,7 +18,7 @@ from analytics.methods.numerics.newton import Solution
 from analytics.methods.selection.labels import note_sentences
 from analytics.methods.selection.selection import Selection
 from analytics.methods.terms.terms import TermColumn
-from analytics.methods.typed import read_case
+from analytics.methods.typed_values import read_case
 from analytics.words import count, listed, number
 
 AUTOMATIC = {"reference": "automatic", "references": {}}

@@ -1,4 +1,7 @@
-"""Rotations. Each finds new axes, as columns of length one, in the space of the old ones."""
+"""Rotations turn the axes so that each field loads on few factors, which are then easier to name.
+
+Each gives the new axes as columns of length one, in the space of the old ones.
+"""
 
 from itertools import combinations
 from typing import NamedTuple

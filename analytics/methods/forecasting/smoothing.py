@@ -97,7 +97,7 @@ class SmoothingFit:
         errors = dict(zip(self.free.tolist(), std_errors.tolist(), strict=True))
         return {
             WEIGHTS[index]: (float(self.params[index]), errors.get(index, np.nan))
-            for index in weights_of(FORMS[self.key])
+            for index in smoothing_weights(FORMS[self.key])
         }
 
     def _extend(self, state: Floats, origin: int, steps: int) -> tuple[Floats, Floats, Floats]:
@@ -129,7 +129,7 @@ class SmoothingFit:
         return mean * self.scale, np.sqrt(variances) * self.scale
 
 
-def weights_of(form: Form) -> list[int]:
+def smoothing_weights(form: Form) -> list[int]:
     used = (True, form.trend in ("linear", "damped"), form.season, form.trend == "damped")
     return [index for index in (ALPHA, GAMMA, DELTA, PHI) if used[index]]
 
@@ -170,7 +170,7 @@ def smoothing_fits(
     states = {season: _starting_state(y, period, season) for season in seasons}
 
     def estimate(key: str, relative: bool) -> SmoothingFit:
-        form, weights = FORMS[key], weights_of(FORMS[key])
+        form, weights = FORMS[key], smoothing_weights(FORMS[key])
         spec = [form.season == "multiplicative", form.trend == "brown", relative]
         problem = FitProblem(False, y, np.empty((0, len(y))), np.array(spec, np.int64))
         state = [LEVEL, TREND] if form.trend else [LEVEL]

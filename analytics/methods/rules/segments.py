@@ -14,7 +14,7 @@ from analytics.errors import InputError
 from analytics.methods.interactive import Action
 from analytics.methods.partitioning.by_hand import field_index, obstacle
 from analytics.methods.partitioning.conditions import Condition, Rule
-from analytics.methods.typed import as_typed, read_value
+from analytics.methods.typed_values import as_typed, read_value
 
 
 class Term(Options):

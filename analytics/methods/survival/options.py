@@ -13,7 +13,7 @@ from analytics.base.options import option
 from analytics.base.variable import Variable, numbers_of
 from analytics.errors import InputError
 from analytics.methods.survival.risk_sets import Lifetimes
-from analytics.methods.typed import read_value
+from analytics.methods.typed_values import read_value
 from analytics.words import count
 
 TIME_LEVELS = ("continuous", "ordinal", "date")

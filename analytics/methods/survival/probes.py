@@ -17,7 +17,7 @@ from analytics.methods.survival.proportionality import (
     schoenfeld_reading,
     schoenfeld_test,
 )
-from analytics.methods.typed import read_value
+from analytics.methods.typed_values import read_value
 from analytics.words import number
 
 MAX_PLOTS = 6

@@ -11,7 +11,7 @@ from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.survival.events import event_index
 from analytics.methods.survival.names import END, LENGTH, PLAIN_TIME, START, SUBJECT, is_named
 from analytics.methods.survival.options import START_LEVELS, TIME_LEVELS, SurvivalOptions
-from analytics.methods.typed import as_typed
+from analytics.methods.typed_values import as_typed
 from analytics.words import count, listed
 
 NEARLY_ALL = 0.9  # a few slips in typing must not hide what a field is

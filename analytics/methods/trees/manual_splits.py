@@ -25,7 +25,7 @@ from analytics.methods.partitioning.nodes import (
 )
 from analytics.methods.partitioning.sample import Inputs, NodeRows
 from analytics.methods.trees.grower import Grower, Grown, Path
-from analytics.methods.typed import as_typed, read_values
+from analytics.methods.typed_values import as_typed, read_values
 from analytics.numerals import WHOLE
 
 

@@ -38,20 +38,19 @@ class MoveTheCutoff(Play):
 
     def show(self) -> list[Block]:
         ranking = _mailing()
-        at = int((ranking.cutoffs >= self.cutoff).sum()) - 1
-        hits, misses = ranking.hits[at], ranking.misses[at]
+        (tp, _), (fp, _) = confusion = ranking.confusion_at(self.cutoff)
         thinned = ranking.thinned()
-        profits = (SALE_VALUE - LETTER_COST) * thinned.hits - LETTER_COST * thinned.misses
-        profit = (SALE_VALUE - LETTER_COST) * hits - LETTER_COST * misses
+        profits = (SALE_VALUE - LETTER_COST) * thinned.tp - LETTER_COST * thinned.fp
+        profit = (SALE_VALUE - LETTER_COST) * tp - LETTER_COST * fp
         curve = [Series(x=thinned.cutoffs[1:], y=profits[1:]), marker(self.cutoff, profit)]
         counts = pd.DataFrame(
-            [[hits, ranking.hits[-1] - hits], [misses, ranking.misses[-1] - misses]],
+            confusion,
             pd.Index(["Would buy", "Would not"], name="Person"),
             ["Written to", "Left alone"],
         )
         x, y = thinned.roc()
-        here = marker(misses / ranking.misses[-1], hits / ranking.hits[-1])
-        text = f"{hits + misses:.0f} letters bring {hits:.0f} sales and a profit of {profit:,.0f}."
+        here = marker(fp / ranking.fp[-1], tp / ranking.tp[-1])
+        text = f"{tp + fp:.0f} letters bring {tp:.0f} sales and a profit of {profit:,.0f}."
         return [
             Text(text=text),
             Chart(

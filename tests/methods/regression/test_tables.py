@@ -11,7 +11,7 @@ import pytest
 from analytics import fit, methods
 from analytics.base.report import Report
 from analytics.compose.registry import method_class
-from analytics.methods.equations.classification import CutOff
+from analytics.methods.equations.classification import MoveCutoff
 from analytics.methods.equations.model import OneCase
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -36,7 +36,7 @@ CASES = {
     "factors": ("pca", None, EVERY[:6], {"extraction": "maximum_likelihood"}),
 }
 SEARCHED = ("multinomial", "forward logistic", "components", "oblimin")  # each side stops nearby
-PROBES = CutOff(cutoff=0.3), OneCase(case={"a": "40", "e": "2", "region": "north"})
+PROBES = MoveCutoff(cutoff=0.3), OneCase(case={"a": "40", "e": "2", "region": "north"})
 FIGURES = {
     (case, title): np.array(figures.replace("NA", "nan").split(), float)
     for case, title, figures in (
