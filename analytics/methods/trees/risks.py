@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from analytics.arrays import Floats, Ints
+from analytics.kernels import jit
 from analytics.methods.partitioning.nodes import Tree, roll_up
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 from analytics.stats.impurity import entropy, shares_of
@@ -96,16 +97,21 @@ class LogLoss(Misclassification):
         return log_loss / tree.weight[0] + super().training(tree)
 
     def losses(self, tree: Tree) -> Floats:
-        """By m-estimates: each node borrows m rows, spread as its parent's shares are.
-
-        Otherwise one held-out exception in a pure leaf would have an infinite log loss.
-        """
-        totals = tree.totals * self.priors
-        shares, expected = np.empty(totals.shape), self.overall
-        level: Ints = np.zeros(1, np.int64)
-        while len(level):
-            shares[level] = found = shares_of(totals[level] + self.m * expected)
-            level, parents = tree.all_children(level)
-            expected = found[parents]
+        shares = _m_estimates(tree.parents(), tree.totals * self.priors, self.overall, self.m)
         log_losses = -np.log(np.maximum(shares, np.finfo(np.float64).eps))
         return log_losses * self.priors + super().losses(tree)
+
+
+@jit
+def _m_estimates(parents: Ints, totals: Floats, overall: Floats, m: float) -> Floats:
+    """Nodes by classes: (n_k + m * the parent's share) / (n + m).
+
+    With plain shares, one held-out exception in a pure leaf would have an infinite log loss.
+    """
+    shares = np.empty(totals.shape)
+    for node in range(len(totals)):
+        n = totals[node].sum()
+        for k in range(len(overall)):
+            expected = shares[parents[node], k] if node else overall[k]
+            shares[node, k] = (totals[node, k] + m * expected) / (n + m)
+    return shares
