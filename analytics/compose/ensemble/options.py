@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from analytics.base.options import Options, option
 from analytics.compose.ensemble.members import Member
-from analytics.compose.ensemble.rules import NUMBER_RULES, Rule, Ties
+from analytics.compose.ensemble.rules import NUMBER_RULES, CombiningRule, Ties
 
 OF_MEMBERS = {"approach": ["rule", "stacking", "errors"]}
 OF_COPIES = {"approach": ["bagging", "boosting"]}
@@ -36,7 +36,7 @@ class EnsembleOptions(Options):
         widget="members",
         when=OF_MEMBERS,
     )
-    rule: Rule | None = option(
+    rule: CombiningRule | None = option(
         None,
         "Rule",
         "Automatic is confidence-weighted voting for classes, and the mean for numbers.",

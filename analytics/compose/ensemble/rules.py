@@ -11,7 +11,9 @@ from analytics.base.cases import Cases
 from analytics.compose.ensemble.members import MemberOutputs
 from analytics.stats.calibration import platt_scaling
 
-Rule = Literal["voting", "confidence", "highest", "propensity", "average", "mean", "median"]
+CombiningRule = Literal[
+    "voting", "confidence", "highest", "propensity", "average", "mean", "median"
+]
 Ties = Literal["confidence", "propensity", "random"]
 NUMBER_RULES = ("mean", "median")
 MAX_PROBABILITY = 0.995  # a tree's pure leaf would otherwise have infinite log odds
@@ -45,7 +47,7 @@ class PlattScaling:
 
 @dataclass(frozen=True)
 class Vote:
-    rule: Rule
+    rule: CombiningRule
     ties: Ties = "confidence"
     seed: int = 0
     adjustment: PlattScaling | None = None

@@ -73,7 +73,7 @@ class TimedRows:
             if not times.is_dated and not method.date and recurs:
                 self.times, self.keys = None, []
         self.axis, self.positions, self.notices, self.finest = self._timeline(transactions)
-        self.positions[~usable] = timeline.NOWHERE
+        self.positions[~usable] = timeline.LEFT_OUT
         self.stamps = self.times.stamps if self.times else self.positions
         if without := int((codes < 0).sum()):
             text = f"{count(without, 'row')} with no {listed(splits, joiner='or')} left out."

@@ -7,7 +7,7 @@ from analytics.base.method import Predictor
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.errors import InputError
-from analytics.methods.committee.model import CommitteeModel, Rule
+from analytics.methods.committee.model import CommitteeModel, VotingRule
 from analytics.methods.committee.training import bag, boost
 
 
@@ -31,7 +31,7 @@ class Boostable(Predictor):
         expert=True,
         when={"committee": ["bagging", "boosting"]},
     )
-    combining: Rule | None = option(
+    combining: VotingRule | None = option(
         None,
         "Combining rule",
         "For classes: voting (automatic), the highest probability or the highest mean probability. "
@@ -49,7 +49,7 @@ class Boostable(Predictor):
             return self.fit(cases)
         if self.committee == "boosting":
             members, vote_weights = boost(self.fit, cases, self.members)
-            rule: Rule = "voting" if cases.classes else "median"
+            rule: VotingRule = "voting" if cases.classes else "median"
         else:
             rule = self.combining or ("voting" if cases.classes else "mean")
             if rule not in (("voting", "highest", "mean") if cases.classes else ("mean", "median")):

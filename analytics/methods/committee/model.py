@@ -15,13 +15,18 @@ from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.methods.committee.training import Fit
 from analytics.words import count, number, percent
 
-Rule = Literal["voting", "highest", "mean", "median"]
+VotingRule = Literal["voting", "highest", "mean", "median"]
 MAX_SIZES = 25
 
 
 class CommitteeModel(Model):
     def __init__(
-        self, training: Cases, members: list[Model], vote_weights: Floats, rule: Rule, fit_one: Fit
+        self,
+        training: Cases,
+        members: list[Model],
+        vote_weights: Floats,
+        rule: VotingRule,
+        fit_one: Fit,
     ) -> None:
         super().__init__(training)
         self.members, self.vote_weights = members, vote_weights

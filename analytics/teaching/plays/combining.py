@@ -114,15 +114,19 @@ RULE_NAMES = {
     "both": "Young and high income",
     "none": "No rule",
 }
-Rule = Literal["young", "rich", "both", "none"]
+SegmentChoice = Literal["young", "rich", "both", "none"]
 
 
 class OrderTheRules(Play):
-    first: Rule = option(
+    first: SegmentChoice = option(
         "young", "First rule", "It takes every row that it covers.", labels=RULE_NAMES
     )
-    second: Rule = option("both", "Second rule", "It sees only what is left.", labels=RULE_NAMES)
-    third: Rule = option("none", "Third rule", "It sees only what is left.", labels=RULE_NAMES)
+    second: SegmentChoice = option(
+        "both", "Second rule", "It sees only what is left.", labels=RULE_NAMES
+    )
+    third: SegmentChoice = option(
+        "none", "Third rule", "It sees only what is left.", labels=RULE_NAMES
+    )
 
     def show(self) -> list[Block]:
         random = np.random.default_rng(2)

@@ -17,12 +17,12 @@ from analytics.methods.forecasting.time_axis.spellings import Times, read_times
 from analytics.methods.forecasting.time_axis.time_fields import rows_written, unread_values
 from analytics.words import count, listed
 
-NOWHERE = -1
+LEFT_OUT = -1
 
 
 class Timeline(NamedTuple):
     axis: TimeAxis
-    positions: Ints  # for each row; NOWHERE for one that is left out
+    positions: Ints  # for each row; LEFT_OUT for one that is left out
     notices: list[Notice]
     finest: TimeAxis | None = None  # the axis that the dates themselves step along, if any
 
@@ -56,8 +56,8 @@ def dated_timeline(
     else:
         numbers = distinct.astype(np.int64)
         axis = finest = TimeAxis(None, int(numbers[0]), int(np.gcd.reduce(np.diff(numbers))))
-    positions = np.nan_to_num(axis.open_positions(stamps), nan=NOWHERE).astype(np.int64)
-    positions[~known] = NOWHERE
+    positions = np.nan_to_num(axis.open_positions(stamps), nan=LEFT_OUT).astype(np.int64)
+    positions[~known] = LEFT_OUT
     if positions.max() >= MAX_PERIODS:
         raise InputError(
             f"{name} spans {positions.max() + 1:,} periods, past the limit of {MAX_PERIODS:,}. "
@@ -68,12 +68,12 @@ def dated_timeline(
     remarks = [f"The {subject} each row in its {axis.noun}."]
     if axis.timetable:
         remark = f"{spacing.closed_times(axis)} are skipped, "
-        if rare := int((positions[known] == NOWHERE).sum()):
+        if rare := int((positions[known] == LEFT_OUT).sum()):
             remarks.append(f"{remark}and the {count(rare, 'row')} dated then left out.")
         else:
             remarks.append(f"{remark}since they never occur. They get no forecast.")
     for end in [] if partial else _partial_ends(axis, distinct[axis.is_open(distinct)]):
-        positions[positions == end] = NOWHERE
+        positions[positions == end] = LEFT_OUT
         remarks.append(f"{axis.label(end)} is left out, since the dates cover only part of it.")
     return Timeline(axis, positions, notices + [Notice(text=text) for text in remarks], finest)
 
