@@ -1,4 +1,4 @@
-"""Chalkfit's Python interface: read a table, fit a model, predict."""
+"""Chalkfit's Python interface: read and combine tables, fit a model, predict."""
 
 from analytics.base.partition import Partition
 from analytics.base.schema import ScoringWarning
@@ -6,5 +6,23 @@ from analytics.compose.fitting import fit
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.reading.reader import read_table
+from analytics.tables.appending import append
+from analytics.tables.joining import join
+from analytics.tables.preparing import apply_recipe
+from analytics.tables.reshaping import pivot, unpivot
+from analytics.tables.summarising import summarise
 
-__all__ = ["Dataset", "InputError", "Partition", "ScoringWarning", "fit", "read_table"]
+__all__ = [
+    "Dataset",
+    "InputError",
+    "Partition",
+    "ScoringWarning",
+    "append",
+    "apply_recipe",
+    "fit",
+    "join",
+    "pivot",
+    "read_table",
+    "summarise",
+    "unpivot",
+]

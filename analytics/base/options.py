@@ -21,6 +21,8 @@ Widget = Literal[
     "slider",
     "field",  # str: one field, of `levels` if given
     "fields",  # tuple[str, ...]
+    "other_fields",  # tuple[str, ...]: of a join's second table
+    "measures",  # dict[field, tuple[measure, ...]]
     "category",  # str: a category of the target, or of the field that option `of` names
     "references",  # dict[field, category]
     "per_class",  # dict[class, float]

@@ -56,6 +56,10 @@ class Step(Options):
     def learn(self, train: Dataset, seed: int) -> Learned:
         """Learn from the training rows, in which the target has the role "target"."""
 
+    def learns(self) -> bool:
+        """Whether what it does to a row depends on which rows train."""
+        return True
+
     def made_from(self) -> Lineage:
         """The sources of each field that it makes. A field left out is made from all `reads`."""
         return {}

@@ -85,7 +85,7 @@ def fit(
         source=Source(
             fields={name: _setting(name, given) for name, given in (field_settings or {}).items()},
             partition=partition if isinstance(partition, Partition) else Partition.parse(partition),
-            recipe=tuple(map(_step_spec, recipe)),
+            recipe=tuple(map(StepSpec.of, recipe)),
             keep_na=keep_na,
         ),
         method=method,
@@ -193,10 +193,3 @@ def _setting(name: str, given: Mapping[str, Any]) -> FieldSetting:
             f"The setting of {name} needs a “level” ({', '.join(get_args(Level))}) "
             f"and a “role” ({', '.join(get_args(Role))})."
         ) from None
-
-
-def _step_spec(given: Mapping[str, Any]) -> StepSpec:
-    if not isinstance(given, Mapping):
-        raise InputError(f'A recipe lists steps such as {{"step": "impute"}}, not {given!r}.')
-    options = dict(given)
-    return StepSpec(step=options.pop("step", ""), options=options)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import ConfigDict
@@ -14,6 +15,7 @@ from analytics.compose.registry import method_class, step_class
 from analytics.compose.targets import without_na_classes
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Level, Role
+from analytics.errors import InputError
 from analytics.validation import Checked
 
 
@@ -39,6 +41,14 @@ class StepSpec(Spec):
     step: str
     options: dict[str, Any] = {}
     on: bool = True
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """From a step as the Python interface takes it, with its options beside its key."""
+        if not isinstance(given, Mapping):
+            raise InputError(f'A recipe lists steps such as {{"step": "impute"}}, not {given!r}.')
+        options = dict(given)
+        return cls(step=options.pop("step", ""), options=options)
 
     def build(self) -> Step:
         return step_class(self.step).parse(self.options)

@@ -96,7 +96,7 @@ class Dataset:
         arrays = {name: column.array for name, column in self.frame.items()}
         for field, values in columns:
             column = pd.Series(getattr(values, "array", values), self.frame.index, copy=False)
-            arrays[field.name] = _compact(column).array
+            arrays[field.name] = compact(column).array
         fields = self.fields | {field.name: field for field, _ in columns}
         frame = pd.DataFrame(arrays, self.frame.index, copy=False)
         return replace(self, frame=frame, fields=fields)
@@ -122,7 +122,7 @@ def as_dataset(
         frame.columns = pd.Index(names)
     columns, fields = {}, {}
     for index, (name, original) in enumerate(list(frame.items())):
-        column = columns[name] = _compact(original)
+        column = columns[name] = compact(original)
         if column is not original:
             frame.isetitem(index, column.array)
         fields[name] = (declared or {}).get(name) or infer_field(name, column)
@@ -140,7 +140,7 @@ def is_missing_code(column: pd.Series, ranges: Iterable[tuple[Code, Code]]) -> M
     return found
 
 
-def _compact(column: pd.Series) -> pd.Series:
+def compact(column: pd.Series) -> pd.Series:
     """Text as sorted categories, so that it is hashed once. Blank text is missing."""
     if column.dtype.type is np.object_:
         column = column.infer_objects()
@@ -155,8 +155,8 @@ def _compact(column: pd.Series) -> pd.Series:
     new_codes = {value: index for index, value in enumerate(categories)}
     recode = np.array([new_codes.get(value, -1) for value in values] + [-1], dtype=np.int32)
     dtype = (_cached_dtype if len(categories) <= 50 else _dtype)(*categories)
-    compact = pd.Categorical.from_codes(recode.take(codes), dtype=dtype, validate=False)
-    return pd.Series(compact, column.index, name=column.name, copy=False)
+    coded = pd.Categorical.from_codes(recode.take(codes), dtype=dtype, validate=False)
+    return pd.Series(coded, column.index, name=column.name, copy=False)
 
 
 def _factorise(column: pd.Series) -> tuple[Ints, list[Any]]:

@@ -1,5 +1,6 @@
 """What is known about a column besides its values."""
 
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
@@ -47,6 +48,9 @@ class Field(BaseModel):
     missing_codes: tuple[tuple[Code, Code], ...] = ()  # ranges that the file declares missing
     caveat: str = ""  # why it is not an input until chosen
     notation: Notation = pydantic.Field(default=PLAIN, exclude_if=lambda given: given == PLAIN)
+    # Of a summary's fields: the last day whose rows went in, and a target's as-of date.
+    until: str = pydantic.Field(default="", exclude_if=operator.not_)
+    after: str = pydantic.Field(default="", exclude_if=operator.not_)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from analytics.base.method import ForecastMethod
 from analytics.compose.run import Run
+from analytics.tables.derivation import Derivation, RawTable
 
 HOW_TO_RUN = """\
 Repeats a model that was fitted in Chalkfit, with the same rows, settings and seed.
@@ -26,11 +27,28 @@ COMMANDS = {
 
 
 class ScriptSource(NamedTuple):
-    """Where the data comes from: a file read with these options, or else a sample."""
+    """Where the data comes from: a file read with these options, a sample, or other tables."""
 
     file: str | None = None
     reading: Mapping[str, Any] = {}
     sample: str | None = None
+    derivation: Derivation | None = None
+
+    @property
+    def steps(self) -> list[Derivation | RawTable]:
+        own = RawTable(
+            id="",
+            name="",
+            fields=(),
+            file=self.file or "",
+            reading=dict(self.reading),
+            sample=self.sample,
+        )
+        return self.derivation.steps if self.derivation else [own]
+
+    @property
+    def files(self) -> list[str]:
+        return [step.file for step in self.steps if isinstance(step, RawTable) and not step.sample]
 
 
 def script(run: Run, origin: ScriptSource) -> str:
@@ -53,23 +71,41 @@ def notebook(run: Run, origin: ScriptSource) -> str:
 
 
 def _introduction(name: str, origin: ScriptSource) -> str:
-    folder = "Keep this file in one folder with the data file, and work in that folder.\n"
-    return HOW_TO_RUN.format(folder=folder if origin.file else "", command=COMMANDS[name])
+    files = "files" if len(origin.files) > 1 else "file"
+    folder = f"Keep this file in one folder with the data {files}, and work in that folder.\n"
+    return HOW_TO_RUN.format(folder=folder if origin.files else "", command=COMMANDS[name])
 
 
 def _imports(run: Run, origin: ScriptSource) -> str:
-    lines = [f"from analytics import fit{', read_table' if origin.file else ''}"]
+    names = {step.operation for step in origin.steps if isinstance(step, Derivation)} | {"fit"}
+    if origin.files:
+        names.add("read_table")
+    lines = [f"from analytics import {', '.join(sorted(names))}"]
     if run.build().purpose == "predict":
         lines.append("from analytics.export.scoring import held_out_scores")
-    if not origin.file:
+    if any(isinstance(step, RawTable) and step.sample for step in origin.steps):
         lines.append("from data.catalogue import samples")
     return "\n".join(lines)
 
 
+def _data_lines(origin: ScriptSource) -> str:
+    """A statement for each table, of which the last is `data`."""
+    steps, lines = origin.steps, []
+    names = {step.key: f"table_{number}" for number, step in enumerate(steps, 1)}
+    names[steps[-1].key] = "data"
+    for step in steps:
+        if isinstance(step, Derivation):
+            inputs = [names[own.key] for own in step.inputs]
+            value = _call(step.build().key, inputs, step.options)
+        elif step.sample:
+            value = f"samples()[{step.sample!r}].load()"
+        else:
+            value = _call("read_table", [repr(step.file)], step.reading)
+        lines.append(f"{names[step.key]} = {value}")
+    return "\n".join(lines)
+
+
 def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
-    load = f"samples()[{origin.sample!r}].load()"
-    if origin.file:
-        load = _call("read_table", [repr(origin.file)], origin.reading)
     source, method = run.source, run.build()
     recipe = [{"step": spec.step, **spec.options} for spec in source.recipe if spec.on]
     arguments = {
@@ -85,7 +121,7 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
     arguments = {name: value for name, value in arguments.items() if value is not None}
     arguments |= method.changed()
     cells = [
-        ("Read the data", f"data = {load}"),
+        ("Read the data", _data_lines(origin)),
         ("Fit the model", f"model = {_call('fit', [repr(run.method), 'data'], arguments)}"),
         (
             "Look at its tables",

@@ -40,6 +40,9 @@ class DropFields(Step):
 
     fields: tuple[str, ...] = fields_option("The fields to remove.")
 
+    def learns(self) -> bool:
+        return False
+
     def learn(self, train: Dataset, seed: int) -> Learned:
         names = chosen_fields(train, self.fields)
         for name in names:
@@ -68,6 +71,9 @@ class RemoveDuplicates(Step):
     fields: tuple[str, ...] = fields_option(
         "Rows that agree on all of these are duplicates.", "every field"
     )
+
+    def learns(self) -> bool:
+        return False
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         names = chosen_fields(train, self.fields, compared_fields(train))
@@ -114,6 +120,9 @@ class MakeMissing(Step):
     )
     below: float | None = option(None, "Anything below", "The least true value.", blank="no limit")
     above: float | None = option(None, "Anything above", "The most true value.", blank="no limit")
+
+    def learns(self) -> bool:
+        return False
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         names = chosen_fields(train, self.fields)

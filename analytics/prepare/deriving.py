@@ -15,7 +15,7 @@ from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 from analytics.prepare.columns import open_ended_dates
-from analytics.prepare.formula.evaluator import FUNCTIONS, FormulaEvaluator
+from analytics.prepare.formula.evaluator import FUNCTIONS, FormulaEvaluator, has_summary
 from analytics.prepare.formula.parser import FormulaNode, parse, quoted
 from analytics.prepare.learned import LearnedStep, step_report, warning
 from analytics.words import count, listed
@@ -53,6 +53,9 @@ class Derive(Step):
 
     def made_from(self) -> Lineage:
         return {self.name: parse(self.formula).fields()}
+
+    def learns(self) -> bool:
+        return has_summary(parse(self.formula))
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         tree, evaluator = parse(self.formula), FormulaEvaluator(train)
@@ -111,6 +114,9 @@ class SelectRows(Step):
 
     def selects_by(self) -> tuple[str, ...]:
         return parse(self.condition).fields()
+
+    def learns(self) -> bool:
+        return has_summary(parse(self.condition))
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         tree, evaluator = parse(self.condition), FormulaEvaluator(train)

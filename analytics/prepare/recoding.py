@@ -69,6 +69,9 @@ class Recode(Step):
         is_given = self.rare or any(name.strip() for name in self.names.values())
         return "" if is_given else "Give a category a new name, or a share under which to merge."
 
+    def learns(self) -> bool:
+        return bool(self.rare) or not self.field
+
     def learn(self, train: Dataset, seed: int) -> Learned:
         name = self.field or target_of(train)
         field, variable = train.field(name), _as_nominal(train, name)

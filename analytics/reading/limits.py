@@ -7,6 +7,7 @@ MAX_UNPACKED = 2 * 2**30
 MAX_ROWS = 5_000_000
 MAX_FIELDS = 5_000
 MAX_CELLS = 150_000_000
+SAVE_A_PART = "Save a part of it, and open that."
 
 
 def check_bytes(what: str, size: int) -> None:
@@ -18,22 +19,21 @@ def check_bytes(what: str, size: int) -> None:
         )
 
 
-def check_shape(rows: int, fields: int) -> None:
+def check_shape(
+    rows: int, fields: int, subject: str = "The file has", advice: str = SAVE_A_PART
+) -> None:
     for amount, limit, noun in (
         (fields, MAX_FIELDS, "fields"),
         (rows, MAX_ROWS, "rows"),
         (rows * fields, MAX_CELLS, "cells"),
     ):
         if amount > limit:
-            raise InputError(
-                f"The file has {amount:,} {noun}, past the limit of {limit:,}. "
-                "Save a part of it, and open that."
-            )
+            raise InputError(f"{subject} {amount:,} {noun}, past the limit of {limit:,}. {advice}")
 
 
 def check_unpacked(size: int) -> None:
     if size > MAX_UNPACKED:
         raise InputError(
             f"The file unpacks to {size / 2**30:,.1f} GB, past the limit of "
-            f"{MAX_UNPACKED / 2**30:g} GB. Save a part of it, and open that."
+            f"{MAX_UNPACKED / 2**30:g} GB. {SAVE_A_PART}"
         )

@@ -13,6 +13,7 @@ import pyarrow as pa
 from analytics.dataset.dataset import Dataset, as_dataset, is_missing_code
 from analytics.dataset.fields import PLAIN, Code, Field, code_text
 from analytics.dataset.yes_no import NO_WORDS, YES_WORDS
+from analytics.errors import InputError
 from analytics.reading.options import Reading, Unclear
 from analytics.reading.parsing.cells import MISSING_WORDS, mask_missing, parse_columns
 from analytics.reading.reader import read_table
@@ -59,7 +60,7 @@ def read_like(
             continue
         unread = sum(
             known[name].kind != "text" and _kind(data.frame[own]) == "text"
-            for own, name in _training_names(data.fields, known).items()
+            for own, name in known_names(data.fields, known).items()
         )
         if best is None or unread < best[0]:
             best = (unread, data, tried)
@@ -79,7 +80,7 @@ def matched(
     """
     own_fields = later.fields if isinstance(later, Dataset) else {}
     data = as_dataset(later, {name: column.field for name, column in known.items()})
-    names, changed, fields = _training_names(data.fields, known), [], []
+    names, changed, fields = known_names(data.fields, known), [], []
     missing = reading.get("missing", ())
     for own, name in names.items():
         column = given = data.column(own)
@@ -109,20 +110,31 @@ def matched(
     return data.described(*fields).assign_all(changed)
 
 
-def _training_names(names: Collection[str], known: Collection[str]) -> dict[str, str]:
-    """The training file's name for each of these names that has one."""
+def same_name(name: str) -> str:
+    """A field's name in a form that its other spellings share."""
+    return folded(name.replace("_", " "))  # a SAV file cannot have spaces in its names
 
-    def canonical(name: str) -> str:
-        return folded(name.replace("_", " "))  # a SAV file cannot have spaces in its names
 
+def known_names(names: Collection[str], known: Collection[str]) -> dict[str, str]:
+    """The `known` spelling of each of these names that has one."""
     same = {name: name for name in names if name in known}
     if len(same) in (len(names), len(known)):
         return same
-    lacking = {canonical(name): name for name in known if name not in same}
+    lacking = {same_name(name): name for name in known if name not in same}
     for name in names:
-        if name not in same and canonical(name) in lacking:
-            same[name] = lacking.pop(canonical(name))
+        if name not in same and same_name(name) in lacking:
+            same[name] = lacking.pop(same_name(name))
     return same
+
+
+def as_dates(data: Dataset, name: str) -> pd.Series:
+    """A field as dates and times with no zone. Text is read as a file's would be."""
+    column = data.column(name)
+    if _kind(column) == "text":
+        column = _parse_like(column, Known(data.field(name), "date", ()), {})
+    if _kind(column) != "date":
+        raise InputError(f"{name} does not hold dates, such as 2024-12-31.")
+    return column.dt.tz_localize(None) if column.dt.tz else column
 
 
 def _kind(column: pd.Series) -> Kind:

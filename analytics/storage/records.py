@@ -8,6 +8,7 @@ from analytics.base.report import Report, Score, View
 from analytics.compose.run import Run, Source, Spec
 from analytics.dataset.fields import TargetKind
 from analytics.evaluate.predictions import Predictions
+from analytics.tables.derivation import Derivation
 
 
 class SavedData(Spec):
@@ -19,6 +20,7 @@ class SavedData(Spec):
     sample: str | None = None  # its key in the catalogue, if it is not an upload
     file: str = ""  # the upload's own name, which renaming the data set leaves alone
     reading: dict[str, Any] = {}  # how the upload was read
+    derivation: Derivation | None = None  # how it was made from other tables, if it was
 
     @property
     def missing_words(self) -> Any:

@@ -30,6 +30,7 @@ from analytics.reading.options import Reading
 from analytics.storage.migrations import upgrade_for, upgraded_entry
 from analytics.storage.quotas import is_student
 from analytics.storage.records import Entry, SavedData, winner_of
+from analytics.tables.derivation import RawTable
 from analytics.workspace.datasets import unique_name
 from analytics.workspace.practice import Attempt, Practice
 from analytics.workspace.user import User
@@ -90,11 +91,16 @@ def open_archive(user: User, job: Job, path: Path) -> None:
         for index in range(len(manifest.datasets)):
             tables.append(datasets.store_table(job, partial(_read_table, path, index)))
         with user.store.transaction():
-            kept = {}
+            kept, ids = {}, {data.id: uuid4().hex for data in manifest.datasets}
             for data, (hash, profile) in zip(manifest.datasets, tables, strict=True):
                 source, reading = data.source.but(data=hash), Reading.parse(data.reading).changed()
                 fresh = SavedData(
-                    id=uuid4().hex, name=data.name[:120], source=source, reading=reading
+                    id=ids[data.id],
+                    name=data.name[:120],
+                    source=source,
+                    reading=reading,
+                    derivation=data.derivation
+                    and data.derivation.with_tables(partial(_opened, ids)),
                 )
                 kept[data.id] = datasets.keep(fresh, profile), profile.rows
             names = {entry.name for entry in user.board.all()}
@@ -112,6 +118,12 @@ def open_archive(user: User, job: Job, path: Path) -> None:
         for hash, _ in tables:
             workspace.forget_table(hash)
         raise
+
+
+def _opened(ids: dict[str, str], table: RawTable) -> RawTable:
+    """A raw table under its new id. Its file is not in the workspace, so no script can read it."""
+    id = ids.setdefault(table.id, uuid4().hex)
+    return RawTable(id=id, name=table.name[:120], fields=table.fields)
 
 
 def _moved_to(data: SavedData, entry: Entry, report: Report) -> Entry:
@@ -179,6 +191,9 @@ def _read(path: Path) -> tuple[Manifest, Results]:
             set(packed.namelist()),
             [],
         )
+        for data in manifest.datasets:
+            if data.derivation:
+                data.derivation.in_words()  # which checks every operation
         for index, entry in enumerate(manifest.entries):
             entry.run.build()
             if entry.data_id not in known:

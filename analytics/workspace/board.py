@@ -17,9 +17,9 @@ from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
 from analytics.storage.records import Entry, SavedData, judged_on, winner_of
+from analytics.storage.reproducing import Irreproducible, reproduces
 from analytics.workspace.datasets import Datasets, unique_name
 from analytics.workspace.owned import OwnedWork
-from analytics.workspace.reproducing import Irreproducible, reproduces
 
 Result = TypeVar("Result")
 _parse_entry = lru_cache(maxsize=2_048)(Entry.model_validate_json)  # a click reads them all

@@ -28,8 +28,8 @@ from analytics.evaluate.predictions import Predictions
 from analytics.evaluate.residuals import Misses
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry, SavedData
+from analytics.storage.reproducing import Irreproducible
 from analytics.storage.tables import load_table
-from analytics.workspace.reproducing import Irreproducible
 from analytics.workspace.user import User
 
 QUESTIONS: tuple[type[BoardQuestion], ...] = (

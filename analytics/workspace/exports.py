@@ -81,6 +81,10 @@ def scorer_file(user: User, job: Job, entry: Entry, suffix: str) -> bytes:
 def origin_of(user: User, entry: Entry) -> ScriptSource | None:
     """The file or sample for a script to read. None if there is none, as with shared data."""
     data = user.datasets.get(entry.data_id)
+    if data.derivation:
+        origin = ScriptSource(derivation=data.derivation)
+        # Two uploads may have had the same name, which one folder cannot hold.
+        return origin if len(set(filter(None, origin.files))) == len(origin.files) else None
     if data.sample:
         return ScriptSource(sample=data.sample)
     return ScriptSource(data.file, data.reading) if data.file else None

@@ -15,6 +15,7 @@ from analytics.base.options import Hint, Options
 from analytics.dataset.fields import TargetKind
 from analytics.dataset.profile import Profile, Summary
 from analytics.numerals import number_in
+from analytics.tables.measures import MEASURES, suits
 from components.forms.inputs import Choices, labelled_pairs, multi_select, select, text_box
 from components.widgets import Children
 
@@ -195,6 +196,17 @@ def _case(option: FormOption) -> Children:
     return labelled_pairs((name, control(name)) for name in option.context.inputs)
 
 
+def _measures(option: FormOption) -> Children:
+    """One list of every measure that suits each field, such as "sum of paid"."""
+    choices = [
+        f"{measure} of {name}"
+        for name, summary in option.context.summaries.items()
+        for measure in MEASURES
+        if suits(measure, summary.field, summary.numeric)
+    ]
+    return option.multi_select(choices)
+
+
 def _hidden(option: FormOption) -> Children:
     """A method's option that a button set, such as splits made by hand, shows while it is set."""
     if not issubclass(option.options, Method) or option.value in (None, {}):
@@ -210,6 +222,8 @@ CONTROLS: dict[str, Callable[[FormOption], Children]] = {
     "choice": _choice,
     "field": lambda option: option.select(_field_names(option)),
     "fields": lambda option: option.multi_select(_field_names(option)),
+    "other_fields": lambda option: option.multi_select(option.context.choices[option.name]),
+    "measures": _measures,
     "category": _category,
     "references": _references,
     "per_class": _per_class,

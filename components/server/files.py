@@ -38,7 +38,7 @@ def receive_upload() -> dict[str, str]:
     """Save the file, and start the job that reads it."""
     user, name = current_user(), request.args.get("name", "")[-120:]
     _check_upload(name, request.content_length or 0)
-    switch = request.args.get("purpose") != "score"
+    switch = request.args.get("purpose") not in ("score", "newer")
     path = user.workspace.uploads / f"{uuid4().hex}{ending(name)}"
     try:
         with path.open("wb") as file:

@@ -14,8 +14,8 @@ from analytics.errors import Ambiguous
 from analytics.jobs.jobs import Job
 from analytics.jobs.warmup import is_warm
 from analytics.storage.records import Entry
+from analytics.storage.reproducing import Irreproducible
 from analytics.workspace.board import LONGEST_NAME
-from analytics.workspace.reproducing import Irreproducible
 from components.report.report import blocks_html, choices_html, report_html
 from components.server.context import current_user
 from components.server.errors import explain

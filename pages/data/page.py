@@ -1,5 +1,6 @@
 """The Data page's toolbar and tabs."""
 
+from collections.abc import Callable
 from functools import partial
 
 import dash_bootstrap_components as dbc
@@ -13,7 +14,7 @@ from analytics.workspace.uploads import Uploads
 from components.server.context import current_user
 from components.shell.downloads import offer_download
 from components.shell.navigation import redraw
-from components.shell.page import Page, Query, Tabs, heading, link_tabs
+from components.shell.page import Page, Query, heading, link_tabs
 from components.shell.samples import sample_cards
 from components.shell.uploads import drop_zone
 from components.widgets import (
@@ -28,10 +29,12 @@ from components.widgets import (
     on_confirm,
     toolbar,
 )
+from pages.data.combine import combine_tab
 from pages.data.field_grid import DATA_ID, field_grid, preview_grid, size_of
 from pages.data.partition_form import partition_form
 from pages.data.reading_form import reading_question, reading_tab
 from pages.data.reading_notes import notice, reading_notes
+from pages.data.remake import remake_tab
 
 ALL_ROWS_TRAIN = (
     "With a weight, all rows train: in a table of counts, a held-out row would take every "
@@ -46,13 +49,16 @@ def layout(page: Page, query: Query) -> Children:
     if data is None:
         return [heading(page), drop_zone(), html.H2("Or use a sample"), sample_cards()]
     profile = current_user().datasets.profile(data)
-    tabs: Tabs = {
+    tabs: dict[str, Callable[[], Children]] = {
         "Fields": partial(field_grid, data),
         "Preview": partial(preview_grid, data),
         "Reading": partial(reading_tab, data),
         "Partition": partial(partition_form, data),
-        "Samples": sample_cards,
+        "Combine": partial(combine_tab, data, query),
     }
+    if data.derivation:
+        tabs["Make again"] = partial(remake_tab, data)
+    tabs["Samples"] = sample_cards
     name = dbc.Input(
         id="data-name", value=data.name, debounce=True, maxlength=LONGEST_NAME, className="name"
     )

@@ -18,10 +18,10 @@ from analytics.evaluate.comparison import Importances, MetricsQuestion
 from analytics.export.script import SCRIPT
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
+from analytics.storage.reproducing import Irreproducible
 from analytics.workspace.archive import open_archive, save_archive
 from analytics.workspace.comparisons import ComparisonScope, ask_board
 from analytics.workspace.exports import origin_of, python_file, score_data, scorer_file
-from analytics.workspace.reproducing import Irreproducible
 from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from analytics.evaluate.comparison import compare
+from analytics.storage.reproducing import DEFINING_TABLES, Irreproducible
 from analytics.storage.store import MIGRATIONS
 from analytics.storage.tables import load_table
 from analytics.workspace.practice import Practice
-from analytics.workspace.reproducing import DEFINING_TABLES, Irreproducible
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 from components.report.report import report_html

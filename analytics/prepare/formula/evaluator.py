@@ -75,6 +75,12 @@ SUMMARIES: dict[str, Callable[[WeightedValues], float]] = {  # of the training r
 FUNCTIONS = sorted([*UNARY, *VARIADIC, *SUMMARIES, "missing", "date"])
 
 
+def has_summary(node: FormulaNode) -> bool:
+    """Whether a formula uses a mean, median or SD of the training rows."""
+    is_summary = node.kind == "function" and node.value in SUMMARIES
+    return is_summary or any(map(has_summary, node.operands))
+
+
 @dataclass
 class FormulaEvaluator:
     """Evaluates formulas on `data`, and learns any means, medians and SDs that `summaries` lacks."""

@@ -44,10 +44,12 @@ def controls(entry: Entry) -> Children:
 
 def _scoring(entry: Entry) -> list[Children]:
     tables = names_by_id(current_user().datasets.all())
+    remade = current_user().setting(f"remade:{entry.data_id}")
+    chosen = remade if remade in tables else entry.data_id
     upload = upload_button("score", [icon("upload"), " Upload and score"], "btn btn-sm btn-quiet")
     bar = toolbar(
         html.Strong("Score a file"),
-        html.Label(["Data", select("score-data", tables, entry.data_id)]),
+        html.Label(["Data", select("score-data", tables, chosen)]),
         html.Label(["as", select("score-format", FORMATS, ".csv")]),
         button("Score", "score-go"),
         *upload,

@@ -1,0 +1,1 @@
+"""Operations that make a new table from others: summarise, join, append, pivot and unpivot."""

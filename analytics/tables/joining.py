@@ -1,0 +1,276 @@
+"""Join: the fields of one table beside those of another, matched by keys."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from analytics.arrays import Ints, Mask
+from analytics.base.options import option
+from analytics.base.report import Block, Table
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import Field, code_text
+from analytics.errors import Ambiguous, InputError
+from analytics.reading.matching import as_dates, same_name
+from analytics.tables.keys import KeyCodes, key_codes, suggest_keys
+from analytics.tables.operation import (
+    Column,
+    Names,
+    TableOperation,
+    Tabular,
+    as_key,
+    check_result,
+    table_of,
+)
+from analytics.words import count, listed, quoted
+
+NO_ROW = -1
+TOO_LATE = "is made from rows after the as-of date"
+How = Literal["left", "inner", "full", "anti"]
+HOW = {
+    "left": "Left: every row of the first table",
+    "inner": "Inner: only rows that match",
+    "full": "Full: every row of both",
+    "anti": "Anti: the first table's rows with no match",
+}
+
+
+class Join(TableOperation):
+    """Puts the second table's fields beside the first's, where their keys match."""
+
+    key = "join"
+    title = "Join"
+
+    on: Names = option(
+        (),
+        "Key in the first table",
+        "The fields to match. 007 matches 7, and spaces at either end are ignored.",
+        widget="fields",
+        blank="suggested",
+    )
+    right_on: Names = option(
+        (),
+        "Key in the second table",
+        "The fields that answer to those, in the same order.",
+        widget="other_fields",
+        blank="the same",
+    )
+    how: How = option("left", "Rows to keep", "What becomes of rows with no match.", labels=HOW)
+    multiply: bool = option(
+        False,
+        "Allow repeated rows",
+        "A row of the first table that matches several rows then appears once for each.",
+        when={"how": ["left", "inner", "full"]},
+    )
+
+    def resolved(self, *tables: Dataset) -> Self:
+        left, right = tables
+        on, right_on = self.on or _namesakes(self.right_on, left), self.right_on
+        if not on:
+            if not (suggested := suggest_keys(left, right)):
+                raise InputError("No field seems to be in both tables. Choose the keys (on).")
+            on, right_on = suggested[:1], suggested[1:]
+        right_on = right_on or _namesakes(on, right)
+        if len(on) != len(right_on):
+            raise InputError("Choose as many keys in the second table (right_on) as in the first.")
+        for table, names, which in ((left, on, "first"), (right, right_on, "second")):
+            if absent := [name for name in names if name not in table.fields]:
+                raise InputError(
+                    f"The {which} table has no field called {quoted(absent[0])}. Choose its key "
+                    f"({'on' if table is left else 'right_on'}) from {listed(table.fields)}."
+                )
+        return self.but(on=on, right_on=right_on)
+
+    def in_words(self) -> str:
+        keys = (a if a == b else f"{a} = {b}" for a, b in self._pairs())
+        return f"Joined on {listed(keys)} ({self.how} join)."
+
+    def checks(self, *tables: Dataset) -> list[Block]:
+        left, right = tables
+        codes = key_codes(left, right, self._pairs())
+        sides = (
+            _matches(left, self.on, codes, codes.left, codes.right),
+            _matches(right, self.right_on, codes, codes.right, codes.left),
+        )
+        frame = pd.DataFrame(dict(zip(("First table", "Second table"), sides, strict=True)))
+        return [Table.of("How the keys match", frame.rename_axis(" "))]
+
+    def apply(self, *tables: Dataset) -> Dataset:
+        return self.resolved(*tables)._joined(*tables)
+
+    def _pairs(self) -> list[tuple[str, str]]:
+        return list(zip(self.on, self.right_on, strict=True))
+
+    def _joined(self, left: Dataset, right: Dataset) -> Dataset:
+        codes = key_codes(left, right, self._pairs())
+        n_matches = codes.totals(codes.right)[codes.left]
+        n_lone = len(left) - np.count_nonzero(n_matches)
+        notes = [f"{n_lone:,} of the first table's {count(len(left), 'row')} had no match."]
+        if self.how == "anti":
+            rows = np.flatnonzero(n_matches == 0)
+            return table_of(list(_columns(left, rows)), notes)
+
+        left_totals = codes.totals(codes.left)
+        lone_right = np.flatnonzero(left_totals[codes.right] == 0)
+        copies = n_matches if self.how == "inner" else np.maximum(n_matches, 1)
+        size = int(copies.sum()) + len(lone_right) * (self.how == "full")
+        check_result(size, len(left.fields) + len(right.fields) - len(self.on))
+        if (repeats := copies.max() > 1) and not self.multiply:
+            raise Ambiguous(
+                f"{listed(self.right_on)} repeats in the second table, so the first table's "
+                f"{count(len(left), 'row')} would become {size:,}. To keep a row for each, summarise "
+                "the second table first. Otherwise allow repeated rows (multiply=True)."
+            )
+        notes.append(f"{len(lone_right):,} of the second's {count(len(right), 'row')} had none.")
+        left_rows, right_rows = _pair_rows(codes, n_matches, copies)
+        if self.how == "full":
+            left_rows = np.append(left_rows, np.full(len(lone_right), NO_ROW))
+            right_rows = np.append(right_rows, lone_right)
+
+        columns = []
+        for field, values in _columns(left, left_rows):
+            if field.name in self.on:
+                other = right.column(dict(self._pairs())[field.name])
+                values = (
+                    _filled(values, _taken(other, lone_right)) if self.how == "full" else values
+                )
+                is_unique = len(self.on) == 1 and len(left) >= 10 and left_totals.max() == 1
+                field = as_key(field, is_unique=is_unique)
+            columns.append((field, values))
+        added = list(_columns(right, right_rows, self.right_on))
+        if clashes := [field.name for field, _ in added if field.name in left.fields]:
+            notes.append(f"Both tables have {listed(clashes)}. The second's has a number added.")
+        columns = _with_single_roles([*columns, *added])
+        events = [
+            {field.name for field, _ in side} if is_repeated else set()
+            for side, is_repeated in (
+                (added, repeats),
+                (columns[: len(left.fields)], left_totals.max() > 1),
+            )
+        ]
+        return _without_hindsight(table_of(columns, notes), events)
+
+
+def join(
+    left: Tabular,
+    right: Tabular,
+    on: str | Sequence[str] | Mapping[str, str] | None = None,
+    how: How = "left",
+    **options: Any,
+) -> Dataset:
+    """`left` with the fields of the rows of `right` that have the same `on`. Missing keys never match.
+
+    `how` is "left", "inner", "full" or "anti". `on={"id": "customer"}` matches fields of different
+    names. A join that would repeat rows of `left` is refused unless `multiply=True`.
+    """
+    if isinstance(on, Mapping):
+        options["right_on"] = list(on.values())
+    return Join.parse({"on": on, "how": how} | options).apply(as_dataset(left), as_dataset(right))
+
+
+def _namesakes(names: Sequence[str], table: Dataset) -> tuple[str, ...]:
+    known = {same_name(name): name for name in table.fields}
+    return tuple(
+        name if name in table.fields else known.get(same_name(name), name) for name in names
+    )
+
+
+def _matches(
+    table: Dataset, names: Sequence[str], codes: KeyCodes, own: Ints, other: Ints
+) -> dict[str, str]:
+    """One table's side of the check, in words."""
+
+    def rows_with_examples(chosen: Mask) -> str:
+        keys = table.frame[list(names)][chosen].head(1_000).drop_duplicates().head(3)
+        shown = (" / ".join(map(code_text, row)) for row in keys.itertuples(index=False))
+        examples = ", ".join(quoted(key.removesuffix(" 00:00:00"), 24) for key in shown)
+        return f"{chosen.sum():,}" + f", such as {examples}" * bool(examples)
+
+    is_matched = codes.totals(other)[own] > 0
+    return {
+        "Key": listed(names),
+        "Rows": f"{len(own):,}",
+        "Matched": f"{is_matched.sum():,}",
+        "Unmatched": rows_with_examples(~is_matched & (own >= 0)),
+        "With no key": f"{(own < 0).sum():,}",
+        "With a repeated key": rows_with_examples(codes.totals(own)[own] > 1),
+    }
+
+
+def _pair_rows(codes: KeyCodes, n_matches: Ints, copies: Ints) -> tuple[Ints, Ints]:
+    """For each row of the result, its row in each table, in the first table's order."""
+    totals = codes.totals(codes.right)
+    by_key = np.append(np.argsort(codes.right, kind="stable"), NO_ROW)
+    starts = np.count_nonzero(codes.right < 0) + totals.cumsum() - totals
+    first = np.where(n_matches > 0, starts[codes.left], NO_ROW)
+    if (copies == 1).all():
+        return np.arange(len(copies)), by_key[first]
+    left_rows = np.repeat(np.arange(len(copies)), copies)
+    offsets = np.arange(len(left_rows)) - (copies.cumsum() - copies)[left_rows]
+    return left_rows, by_key[first[left_rows] + offsets]
+
+
+def _columns(table: Dataset, rows: Ints, skipped: Sequence[str] = ()) -> Iterator[Column]:
+    is_whole = np.array_equal(rows, np.arange(len(table)))
+    for name, field in table.fields.items():
+        if name not in skipped:
+            yield field, table.column(name) if is_whole else _taken(table.column(name), rows)
+
+
+def _taken(column: pd.Series, rows: Ints) -> pd.Series:
+    """The values at `rows`, missing at NO_ROW."""
+    if column.dtype.kind in "iu" and column.abs().max() > 2**53:  # floats would round them
+        column = column.convert_dtypes()
+    values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+    return pd.Series(pd.api.extensions.take(values, rows, allow_fill=True), copy=False)
+
+
+def _filled(keys: pd.Series, last: pd.Series) -> pd.Series:
+    """The keys of a full join, whose `last` rows come from the second table."""
+    if not len(last):
+        return keys
+    return pd.concat([keys.iloc[: -len(last)], last], ignore_index=True)
+
+
+def _with_single_roles(columns: list[Column]) -> list[Column]:
+    """Only one field can be the target, the weight or the partition. A summary's target wins."""
+    holders: dict[str, Field] = {}
+    for field, _ in sorted(columns, key=lambda column: not column[0].after):
+        if field.role not in ("input", "none"):
+            holders.setdefault(field.role, field)
+    return [
+        (field if holders.get(field.role, field) is field else field.but(role="none"), values)
+        for field, values in columns
+    ]
+
+
+def _without_hindsight(data: Dataset, events: Sequence[set[str]]) -> Dataset:
+    """Keep out of the inputs whatever was not known on the as-of date of a summary's target.
+
+    `events` names the fields of each side that has several rows for a key.
+    """
+    target = next((field for field in data.fields.values() if field.after), None)
+    if target is None:
+        return data
+    late = {name for name, field in data.fields.items() if field.until > target.after}
+    end, is_labelled = (
+        pd.Timestamp(target.after) + pd.Timedelta(days=1),
+        data.column(target.name).notna(),
+    )
+    notes = []
+    for name in data.fields:
+        if data.column(name).dtype.kind != "M" or name in late:
+            continue
+        if n_late := ((as_dates(data, name) >= end) & is_labelled).sum():
+            late = late.union({name}, *(side for side in events if name in side))
+            notes.append(f"{name} is after {target.after} in {count(n_late, 'row')}.")
+    fields = [data.field(name) for name in data.fields if name in late and name != target.name]
+    if not fields:
+        return data
+    notes.append(
+        f"Not inputs, since they hold what happened after {target.after}, which {target.name} is "
+        f"about: {listed(field.name for field in fields)}. Summarise them as of that date."
+    )
+    marked = data.described(*(field.but(role="none", caveat=TOO_LATE) for field in fields))
+    return Dataset(marked.frame, marked.fields, (*data.notes, *notes))

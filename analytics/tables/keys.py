@@ -1,0 +1,108 @@
+"""Matches the keys of two tables, however each writes them, and suggests which fields are keys."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics.arrays import Ints
+from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import code_text
+from analytics.errors import InputError
+from analytics.reading.matching import as_dates, same_name
+from analytics.words import words_of
+
+MAX_TRIED_FIELDS, SAMPLE_ROWS = 12, 500
+
+
+class KeyCodes(NamedTuple):
+    """Each row's key as a number, the same in both tables. A missing key is -1."""
+
+    left: Ints
+    right: Ints
+    n_keys: int
+
+    def totals(self, codes: Ints) -> Ints:
+        """How many of these rows have each key. The last total, for a missing key, is 0."""
+        return np.append(np.bincount(codes + 1, minlength=self.n_keys + 1)[1:], 0)
+
+
+def key_codes(left: Dataset, right: Dataset, pairs: Sequence[tuple[str, str]]) -> KeyCodes:
+    """Rows have the same code if they agree on every pair of fields."""
+    codes, count = _shared_codes(left, right, *pairs[0])
+    for pair in pairs[1:]:
+        own, size = _shared_codes(left, right, *pair)
+        is_known = (codes >= 0) & (own >= 0)
+        combined, found = pd.factorize((codes * size + own)[is_known])
+        codes, count = np.full(len(codes), -1), len(found)
+        codes[is_known] = combined
+    return KeyCodes(codes[: len(left)], codes[len(left) :], count)
+
+
+def suggest_keys(left: Dataset, right: Dataset) -> tuple[str, str] | None:
+    """The pair of fields that share most values, of which one is nearly unique. Like names help."""
+
+    def tried(own: Dataset, other: Dataset) -> dict[str, float]:
+        """The likeliest fields, each with its share of distinct values."""
+        names = sorted(own.fields, key=lambda name: not _is_in(name, other))[:MAX_TRIED_FIELDS]
+        return {name: own.column(name).nunique() / len(own) for name in names}
+
+    sample = left.take(np.linspace(0, len(left) - 1, min(len(left), SAMPLE_ROWS)).astype(np.intp))
+    lefts, rights, scores = tried(left, right), tried(right, left), {}
+    for first in lefts:
+        for second in rights:
+            words = {*words_of(first)} & {*words_of(second)}
+            likeness = 1.0 if same_name(first) == same_name(second) else 0.6 if words else 0.3
+            uniqueness = max(lefts[first], rights[second])
+            is_text = any(c.dtype.kind == "O" for c in (left.column(first), right.column(second)))
+            if likeness < 1 and (uniqueness < 0.9 or not (words or is_text)):
+                continue  # unrelated numbers often overlap
+            try:
+                codes = key_codes(sample, right, [(first, second)])
+            except InputError:
+                continue
+            if matched := (codes.totals(codes.right)[codes.left] > 0).mean():
+                scores[first, second] = likeness * uniqueness * (1 + matched)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _is_in(name: str, table: Dataset) -> bool:
+    return same_name(name) in map(same_name, table.fields)
+
+
+def _shared_codes(left: Dataset, right: Dataset, first: str, second: str) -> tuple[Ints, int]:
+    """Codes for the left table's rows and then the right's, and how many codes there are."""
+    columns = [left.column(first), right.column(second)]
+    kinds = {column.dtype.kind for column in columns}
+    if "M" in kinds:
+        columns = [as_dates(left, first), as_dates(right, second)]
+    if "M" in kinds or kinds <= set("iuf"):
+        codes, found = pd.factorize(pd.concat(columns, ignore_index=True))
+        return codes, len(found)
+
+    # Only the distinct values need to be compared.
+    own_codes, texts = zip(*map(_distinct_texts, columns), strict=True)
+    plain = [pc.replace_substring_regex(own, r"^0*(\d+?)(\.0*)?$", r"\1") for own in texts]
+    # 01 and 001 are two keys if both tables tell them apart.
+    is_lossless = any(
+        pc.count_distinct(after) == pc.count_distinct(before)
+        for before, after in zip(texts, plain, strict=True)
+    )
+    shared = pa.concat_arrays(plain if is_lossless else texts).dictionary_encode()
+    recodes = np.split(shared.indices.to_numpy().astype(np.int64), [len(texts[0])])
+    codes = [np.append(recode, -1)[own] for recode, own in zip(recodes, own_codes, strict=True)]
+    return np.concatenate(codes), len(shared.dictionary)
+
+
+def _distinct_texts(column: pd.Series) -> tuple[Ints, Any]:
+    """Each row's index among the distinct values, and those as text without padding."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, found = column.array.codes, column.dtype.categories
+    else:
+        codes, found = pd.factorize(column)
+    is_text = found.inferred_type == "string"
+    texts = found.to_numpy(object) if is_text else [code_text(value) for value in found.tolist()]
+    return codes, pc.utf8_trim_whitespace(pa.array(texts, pa.string()))

@@ -1,0 +1,92 @@
+"""What every table operation is, and how it describes the fields of its result."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, ClassVar, Self
+
+import pandas as pd
+from pydantic import BeforeValidator
+
+from analytics.base.options import Options
+from analytics.base.report import Block
+from analytics.dataset.dataset import Dataset, compact
+from analytics.dataset.fields import Field
+from analytics.dataset.inference import IDENTIFIER, IDENTIFIER_NAME, THIN, infer_field
+from analytics.errors import InputError
+from analytics.reading.limits import check_shape
+
+Tabular = Dataset | pd.DataFrame
+Column = tuple[Field, Any]  # with its values
+RESULT = "The result would have"
+
+
+def _as_names(given: Any) -> Any:
+    if given is None:
+        return ()
+    return list(dict.fromkeys(map(str, given))) if pd.api.types.is_list_like(given) else [given]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]  # one field's name, or several
+
+
+class TableOperation(Options):
+    key: ClassVar[str]  # also the name of its function in `analytics`
+    title: ClassVar[str]
+
+    @abstractmethod
+    def apply(self, *tables: Dataset) -> Dataset: ...
+
+    def resolved(self, *tables: Dataset) -> Self:
+        """The operation, with any option that the tables settle filled in. It may ask."""
+        return self
+
+    def checks(self, *tables: Dataset) -> list[Block]:
+        """What to look at before it runs."""
+        return []
+
+    def name_for(self, names: Sequence[str]) -> str:
+        """What to call the result of tables with these names."""
+        return " + ".join(names) if len(names) > 1 else f"{names[0]}, {self.key}ed"
+
+    @abstractmethod
+    def in_words(self) -> str: ...
+
+
+def table_of(columns: Sequence[Column], notes: Iterable[str] = ()) -> Dataset:
+    """A Dataset of these columns. A name that is taken already gets a number."""
+    fields: dict[str, Field] = {}
+    values = {}
+    for field, column in columns:
+        name, number = field.name, 1
+        while name in fields:
+            name = f"{field.name}_{(number := number + 1)}"
+        series = pd.Series(getattr(column, "array", column), copy=False)
+        values[name] = compact(series) if series.dtype.name != "category" else series
+        fields[name] = _judged_again(field.but(name=name), values[name])
+    frame = pd.DataFrame(values, copy=False)
+    if not len(frame):
+        raise InputError(" ".join([*notes, "That leaves no rows."]))
+    return Dataset(frame, fields, tuple(notes))
+
+
+def check_result(rows: int, fields: int) -> None:
+    check_shape(rows, fields, RESULT, "Summarise or select from the tables first.")
+
+
+def as_key(field: Field, *, is_unique: bool) -> Field:
+    """A key is no input if it tells every row apart, or is named like an identifier."""
+    if field.level != "date" and (is_unique or IDENTIFIER_NAME.search(field.name)):
+        return field.but(role="none", caveat=IDENTIFIER)
+    return field
+
+
+def _judged_again(field: Field, column: pd.Series) -> Field:
+    """Whether a field is usable depends on its rows. A role that was chosen for it stays."""
+    is_automatic = field.caveat in (THIN, "is empty", "has only one value") or (
+        field.caveat.endswith("% missing")
+    )
+    if field.role != ("none" if field.caveat else "input") or (field.caveat and not is_automatic):
+        return field
+    found = infer_field(field.name, column, None if field.level == "flag" else field.level)
+    level = "nominal" if field.level == "flag" and found.level == "continuous" else found.level
+    return field.but(level=level, role=found.role, caveat=found.caveat)

@@ -1,0 +1,79 @@
+"""Applies a table's own field settings and recipe, before it is combined with others."""
+
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+from typing import Any, Self
+
+from analytics.base.options import option
+from analytics.base.step import with_ancestors
+from analytics.compose.preparation.prepared import prepare, title_of
+from analytics.compose.run import FieldSetting, Source, StepSpec
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.profile import Profile
+from analytics.errors import InputError
+from analytics.tables.operation import TableOperation, Tabular
+from analytics.words import listed
+
+
+class ApplyRecipe(TableOperation):
+    """Only steps that learn nothing are applied, since the training rows are not chosen yet."""
+
+    key = "apply_recipe"
+    title = "Apply a recipe"
+
+    recipe: tuple[dict[str, Any], ...] = option((), "Recipe", "As for fit.", widget="hidden")
+    field_settings: dict[str, FieldSetting] = option({}, "Fields", "As for fit.", widget="hidden")
+
+    @classmethod
+    def of(cls, source: Source, stored: Profile) -> Self:
+        """What carries over from a data set. Its target does not, as that is often a guess."""
+        settings = {}
+        for name, setting in source.fields.items():
+            own = stored.fields.get(name)
+            if own and (own.after or setting.role == "target"):
+                setting = setting.but(role=own.role)
+            elif setting.role == "target":
+                setting = setting.but(role="input")
+            if not own or (own.level, own.role) != (setting.level, setting.role):
+                settings[name] = setting
+        steps = ({"step": spec.step, **spec.options} for spec in fixed_steps(source))
+        return cls(recipe=tuple(steps), field_settings=settings)
+
+    def in_words(self) -> str:
+        parts = [title_of(StepSpec.of(step)) for step in self.recipe]
+        parts += [f"the settings of {listed(self.field_settings)}"] * bool(self.field_settings)
+        return f"Prepared with {listed(parts)}."
+
+    def apply(self, *tables: Dataset) -> Dataset:
+        source = Source(fields=self.field_settings, recipe=tuple(map(StepSpec.of, self.recipe)))
+        if learning := source.recipe[len(fixed_steps(source)) :]:
+            raise InputError(
+                f"“{title_of(learning[0])}” learns from the rows, so it belongs in the recipe of a "
+                "fit, where it learns from the training rows alone."
+            )
+        [raw] = tables
+        prepared = prepare(source, raw, None)
+        data, lineage = prepared.data, prepared.recipe.lineage
+
+        def until(name: str) -> str:
+            sources = with_ancestors([name], lineage) & raw.fields.keys()
+            return max((raw.field(own).until for own in sources), default="")
+
+        fields = {name: field.but(until=until(name)) for name, field in data.fields.items()}
+        return as_dataset(data.frame, fields)
+
+
+def apply_recipe(
+    data: Tabular,
+    recipe: Sequence[Mapping[str, Any]] = (),
+    field_settings: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Dataset:
+    """The table after steps that learn nothing, such as deriving a field or selecting rows."""
+    operation = ApplyRecipe.parse({"recipe": recipe, "field_settings": field_settings or {}})
+    return operation.apply(as_dataset(data))
+
+
+def fixed_steps(source: Source) -> list[StepSpec]:
+    """The steps that are on, up to the first that learns from the rows."""
+    steps = (spec for spec in source.recipe if spec.on)
+    return list(takewhile(lambda spec: not spec.build().learns(), steps))

@@ -1,0 +1,331 @@
+"""Summarise: one row for each group, from the rows up to an as-of date."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator
+
+from analytics.arrays import Mask
+from analytics.base.options import option
+from analytics.base.weights import weights_of
+from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import Field
+from analytics.errors import Ambiguous, InputError
+from analytics.reading.matching import as_dates
+from analytics.tables.measures import Groups, Measure, measured_field
+from analytics.tables.operation import (
+    Column,
+    Names,
+    TableOperation,
+    Tabular,
+    as_key,
+    check_result,
+    table_of,
+)
+from analytics.words import count, listed, quoted
+
+DAY = pd.Timedelta(days=1)
+RANKED = "ranks each row among all the others"
+
+
+def _by_field(given: Any) -> Any:
+    """Measures by field, from a mapping or from a form's list such as ["sum of paid"]."""
+    if isinstance(given, Mapping):
+        return {str(name): [own] if isinstance(own, str) else own for name, own in given.items()}
+    if not isinstance(given, list | tuple):
+        return given or {}
+    measures: dict[str, list[str]] = {}
+    for text in given:
+        measure, _, name = str(text).partition(" of ")
+        measures.setdefault(name, []).append(measure)
+    return measures
+
+
+def _iso_date(given: Any) -> str | None:
+    if given is None or not str(given).strip():
+        return None
+    try:
+        moment = datetime.fromisoformat(str(given).strip()).replace(tzinfo=None)
+    except ValueError:
+        raise ValueError(f"type a date such as 2024-12-31, not {quoted(str(given))}") from None
+    return str(moment).removesuffix(" 00:00:00")
+
+
+IsoDate = Annotated[str | None, BeforeValidator(_iso_date)]
+
+
+class Summarise(TableOperation):
+    """Makes one row of each group of rows, such as each customer's orders."""
+
+    key = "summarise"
+    title = "Summarise"
+
+    by: Names = option(
+        (), "A row for each", "The fields that define a group.", widget="fields", blank="choose"
+    )
+    measures: Annotated[dict[str, tuple[Measure, ...]], BeforeValidator(_by_field)] = option(
+        {},
+        "Measures",
+        "What to work out within each group. The sum of paid is called paid_sum. First and last "
+        "go by the date field if there is one, and otherwise by the order of the rows.",
+        widget="measures",
+        blank="none",
+    )
+    count: bool = option(
+        False, "Count the rows", "Add the field count. It is added anyway if nothing else is."
+    )
+    date: str | None = option(
+        None,
+        "Date field",
+        "When each row happened.",
+        widget="field",
+        levels=("date",),
+        blank="the only one, if needed",
+    )
+    as_of: IsoDate = option(
+        None,
+        "As-of date",
+        "Rows after this day, such as 2024-12-31, take no part in the measures. With a target, "
+        "empty means the latest day that leaves it enough days.",
+    )
+    rfm: bool = option(
+        False,
+        "Recency, frequency, monetary",
+        "Add the days since each group's last row, its number of rows and its total amount, "
+        "each with a score from 1 to 5.",
+    )
+    amount: str | None = option(
+        None,
+        "Amount field",
+        "Its sum is the monetary value.",
+        widget="field",
+        levels=("continuous",),
+        when={"rfm": True},
+        blank="none",
+    )
+    next_days: int | None = option(
+        None,
+        "Target from the next (days)",
+        "Add a target that says whether the group has any row in this many days after the "
+        "as-of date.",
+        ge=1,
+        le=36_500,
+        blank="no target",
+    )
+    outcome: Literal["churn", "active"] = option(
+        "churn",
+        "The target is",
+        "Its name, and which answer is yes.",
+        labels={"churn": "churn: yes if nothing happens", "active": "active: yes if anything does"},
+    )
+
+    def resolved(self, *tables: Dataset) -> Self:
+        [data] = tables
+        if not self.by:
+            raise InputError("Choose the field to make a row for each value of (by).")
+        if not (self.as_of or self.rfm or self.next_days):
+            return self
+        date = self.date or _only_date(data)
+        as_of = self.as_of or str((last_day(data, date) - (self.next_days or 0) * DAY).date())
+        return self.but(date=date, as_of=as_of)
+
+    def apply(self, *tables: Dataset) -> Dataset:
+        return self.resolved(*tables)._summary(*tables)
+
+    def name_for(self, names: Sequence[str]) -> str:
+        return f"{names[0]} by {listed(self.by)}"
+
+    def in_words(self) -> str:
+        parts = [f"{own} of {name}" for name, wanted in self.measures.items() for own in wanted]
+        parts += ["the count of rows"] * self.count
+        parts += ["recency, frequency and monetary value"] * self.rfm
+        parts += [f"{self.outcome} in the next {self.next_days} days"] * bool(self.next_days)
+        when = f", as of {self.as_of}" if self.as_of else ""
+        return f"Summarised by {listed(self.by)}{when}: {listed(parts) or 'the count of rows'}."
+
+    def _summary(self, data: Dataset) -> Dataset:
+        notes: list[str] = []
+        keys = [data.column(name) for name in self.by]
+        used = _without(np.ones(len(data), np.bool_), data, self.by, notes)
+        weights = weights_of(data) if data.with_role("weight") else None
+        if weights is not None:
+            used &= weights > 0
+            notes.append(f"Each row counts as often as {data.with_role('weight')[0]} says.")
+        dates = as_dates(data, self.date) if self.date else None
+        later = np.zeros(len(data), np.bool_)
+        if dates is not None and self.as_of:
+            used = _without(used, data, [str(self.date)], notes)
+            later = used & (dates >= _end_of(self.as_of)).to_numpy()
+            notes.append(f"As of {self.as_of}: {count(later.sum(), 'later row')} left out.")
+
+        # A group with no row up to the as-of date did not exist then.
+        rows = np.flatnonzero(used & ~later)
+        if not len(rows):
+            raise InputError(" ".join([*notes, "That leaves no rows to summarise."]))
+        if dates is not None and any({"first", "last"} & {*own} for own in self.measures.values()):
+            rows = rows[np.argsort(dates.to_numpy()[rows], kind="stable")]
+        every_code, first_rows = group_codes(keys, rows)
+        groups = Groups(
+            every_code[rows], len(first_rows), None if weights is None else weights[rows]
+        )
+        check_result(groups.count, len(keys) + sum(map(len, self.measures.values())))
+
+        is_unique = len(keys) == 1 and groups.count >= 10
+        columns = [
+            (as_key(_plain(data.field(name)), is_unique=is_unique), key.take(first_rows))
+            for name, key in zip(self.by, keys, strict=True)
+        ]
+        until = self.as_of[:10] if self.as_of else _latest_date(data)
+        for field, values in self._measured(data, rows, groups, dates):
+            columns.append((field.but(until=max(field.until, until)), values))
+        if dates is not None and self.next_days:
+            codes = np.where(later, every_code, -1)
+            columns += self._target(dates, codes, groups.count, notes)
+        return table_of(columns, notes)
+
+    def _measured(
+        self, data: Dataset, rows: Any, groups: Groups, dates: pd.Series | None
+    ) -> Iterator[Column]:
+        is_whole = len(rows) == len(data) and bool((np.diff(rows) > 0).all())
+
+        def measure(own: Measure, name: str) -> pd.Series:
+            field, column = data.field(name), data.column(name)
+            if dates is not None and name == self.date:
+                field, column = field.but(level="date"), dates
+            return groups.measure(own, field, column if is_whole else column.take(rows))
+
+        if self.count or not (self.measures or self.rfm):
+            yield Field(name="count", level="continuous"), groups.sizes()
+        for name, wanted in self.measures.items():
+            field = data.field(name)
+            if name == self.date:
+                field = field.but(level="date")
+            for own in dict.fromkeys(wanted):
+                yield measured_field(field, own), measure(own, name)
+        if self.rfm:
+            last = measure("max", str(self.date)).dt.normalize()
+            recency = (pd.Timestamp(str(self.as_of)).normalize() - last).dt.days
+            monetary = measure("sum", self.amount).fillna(0) if self.amount else None
+            yield from _rfm(recency, pd.Series(groups.sizes()), monetary)
+
+    def _target(
+        self, dates: pd.Series, codes: Any, n_groups: int, notes: list[str]
+    ) -> list[Column]:
+        """`codes` gives the group of each row after the as-of date, and -1 for the others."""
+        as_of, days, last = str(self.as_of), int(self.next_days or 0), dates.max().normalize()
+        if dates.max() < _end_of(as_of):
+            notes.append(f"No row is later than {as_of}, so {self.outcome} is not known yet.")
+            return []
+        if last < pd.Timestamp(as_of).normalize() + days * DAY:
+            raise InputError(
+                f"The rows end on {last.date()}, less than {count(days, 'day')} after {as_of}, so "
+                f"{self.outcome} is not known for every group. Choose an as-of date of "
+                f"{(last - days * DAY).date()} or earlier, or fewer days."
+            )
+        within = codes[(dates < _end_of(as_of) + days * DAY).to_numpy()]
+        is_active = np.bincount(within[within >= 0], minlength=n_groups) > 0
+        is_yes = is_active == (self.outcome == "active")
+        label = (
+            f"{'Any' if self.outcome == 'active' else 'No'} row in the {days} days after {as_of}"
+        )
+        field = Field(name=self.outcome, level="flag", role="target", label=label, after=as_of[:10])
+        notes.append(f"{self.outcome} is yes for {is_yes.sum():,} of {count(n_groups, 'group')}.")
+        return [(field, np.where(is_yes, "yes", "no"))]
+
+
+def summarise(
+    data: Tabular,
+    by: str | Sequence[str],
+    measures: Mapping[str, str | Sequence[str]] | None = None,
+    date: str | None = None,
+    as_of: Any = None,
+    **options: Any,
+) -> Dataset:
+    """A row for each value of `by`. `measures={"paid": ["sum"]}` gives the field `paid_sum`.
+
+    Rows whose `date` is after the day `as_of` are left out. `Summarise` lists the other options.
+    """
+    given = {"by": by, "measures": measures, "date": date, "as_of": as_of}
+    return Summarise.parse(given | options).apply(as_dataset(data))
+
+
+def group_codes(keys: Sequence[pd.Series], rows: Any) -> tuple[Any, Any]:
+    """Each row's group, in the keys' order, or -1 if none of `rows` is in it; and a row of each."""
+    codes = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        if isinstance(key.dtype, pd.CategoricalDtype):
+            own, size = key.array.codes, len(key.dtype.categories)
+        else:
+            own, found = pd.factorize(key, sort=True)
+            size = len(found)
+        codes = codes * (size + 1) + own + 1
+        if codes.max() > 4 * len(codes):  # so that a table by code stays small
+            codes = pd.factorize(codes, sort=True)[0]
+    a_row = np.full(codes.max() + 1, -1)
+    a_row[codes[rows]] = rows
+    is_found = a_row >= 0
+    return np.where(is_found, is_found.cumsum() - 1, -1)[codes], a_row[is_found]
+
+
+def last_day(data: Dataset, date: str) -> pd.Timestamp:
+    if pd.isna(last := as_dates(data, date).max()):
+        raise InputError(f"{date} has no dates.")
+    return last.normalize()
+
+
+def _end_of(as_of: str) -> pd.Timestamp:
+    """The first moment that is too late. A day with no time is taken whole."""
+    return pd.Timestamp(as_of) + (DAY if len(as_of) == 10 else pd.Timedelta(microseconds=1))
+
+
+def _date_fields(data: Dataset) -> list[str]:
+    return [name for name in data.fields if data.column(name).dtype.kind == "M"]
+
+
+def _only_date(data: Dataset) -> str:
+    if len(names := _date_fields(data)) == 1:
+        return names[0]
+    if not names:
+        raise InputError("That needs a field of dates (date), and the table has none.")
+    raise Ambiguous(f"Choose which of {listed(names)} says when each row happened (date).")
+
+
+def _latest_date(data: Dataset) -> str:
+    """With no as-of date, a summary may hold anything up to this day."""
+    latest = (as_dates(data, name).max() for name in _date_fields(data))
+    return max((str(day)[:10] for day in latest if pd.notna(day)), default="")
+
+
+def _plain(field: Field) -> Field:
+    return field if field.role in ("input", "none") else field.but(role="input")
+
+
+def _without(used: Mask, data: Dataset, names: Sequence[str], notes: list[str]) -> Mask:
+    """`used`, less the rows in which one of these fields is missing."""
+    for name in names:
+        if (missing := used & data.column(name).isna().to_numpy()).any():
+            notes.append(f"{count(missing.sum(), 'row')} with no {name} left out.")
+            used = used & ~missing
+    return used
+
+
+def _rfm(recency: pd.Series, frequency: pd.Series, monetary: pd.Series | None) -> Iterator[Column]:
+    """The three values, and their quintiles: 5 is the most recent, frequent or valuable."""
+    values = {"recency": recency, "frequency": frequency, "monetary": monetary}
+    labels = {"recency": "Days since the last row", "frequency": "Rows", "monetary": "Total amount"}
+    scores = {}
+    for name, column in values.items():
+        if column is not None:
+            yield Field(name=name, level="continuous", label=labels[name]), column
+            ranks = column.rank(ascending=name != "recency").to_numpy() - 0.5
+            scores[f"{name}_score"] = 1 + (5 * ranks / len(ranks)).astype(np.int64)
+    scores["rfm_score"] = sum(
+        digit * scores.get(f"{name}_score", 0)
+        for digit, name in zip((100, 10, 1), values, strict=True)
+    )
+    # The quintiles come from all rows, test rows among them, so they are no inputs until chosen.
+    for name, score in scores.items():
+        yield Field(name=name, level="ordinal", role="none", caveat=RANKED), score
