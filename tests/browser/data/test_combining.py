@@ -53,7 +53,7 @@ def test_two_raw_tables_become_a_churn_model_that_scores_next_month(student, tmp
 
     page.locator("#bar-data").select_option(label="customers.csv")
     student.settle()
-    assert page.locator("#bar-data option").count() == 3
+    assert page.locator("#bar-data option", has_text="orders by").count() == 1
     student.open("/data?tab=combine&do=join")
     student.set("Second table", "orders.csv")
     expect(preview).to_contain_text("summarise the second table first")
