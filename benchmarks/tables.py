@@ -27,7 +27,8 @@ def shop(n_orders: int, *, text_keys: bool) -> tuple[pd.DataFrame, pd.DataFrame]
     }
     orders = {
         "id": ids.sample(n_orders, replace=True, random_state=0).array,
-        "date": pd.Timestamp("2023-01-01") + pd.to_timedelta(random.integers(0, 730, n_orders), "D"),
+        "date": pd.Timestamp("2023-01-01")
+        + pd.to_timedelta(random.integers(0, 730, n_orders), "D"),
         "paid": random.lognormal(3, 1, n_orders),
         "items": random.integers(1, 9, n_orders),
         "department": random.choice([f"department {k}" for k in range(12)], n_orders),
@@ -45,7 +46,10 @@ def run() -> Iterator[Result]:
         for keys in ("numbers", "text"):
             customers, orders = shop(n_orders, text_keys=keys == "text")
             work = {
-                "Summarise": (partial(summarise, orders, "id", MEASURES), partial(grouped, orders, None)),
+                "Summarise": (
+                    partial(summarise, orders, "id", MEASURES),
+                    partial(grouped, orders, None),
+                ),
                 "Summarise as of a date": (
                     partial(summarise, orders, "id", MEASURES, "date", AS_OF),
                     partial(grouped, orders, AS_OF),

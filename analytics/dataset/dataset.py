@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from analytics.arrays import Ints, Mask
 from analytics.dataset.fields import Code, Field, Role, code_text
@@ -150,31 +151,37 @@ def compact(column: pd.Series) -> pd.Series:
         blank = [code for code in column.dtype.categories.tolist() if not str(code).strip()]
         return column.cat.remove_categories(blank) if blank else column
 
-    codes, values = _factorise(column)
-    categories = sorted({value for value in values if str(value).strip()})
-    new_codes = {value: index for index, value in enumerate(categories)}
-    recode = np.array([new_codes.get(value, -1) for value in values] + [-1], dtype=np.int32)
-    dtype = (_cached_dtype if len(categories) <= 50 else _dtype)(*categories)
-    coded = pd.Categorical.from_codes(recode.take(codes), dtype=dtype, validate=False)
+    codes, categories = _sorted_codes(column)
+    dtype = _cached_dtype(*categories) if len(categories) <= 50 else _dtype(categories)
+    coded = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
     return pd.Series(coded, column.index, name=column.name, copy=False)
 
 
-def _factorise(column: pd.Series) -> tuple[Ints, list[Any]]:
-    """Each row's index among the distinct values, or -1; and those, as all numbers or all text."""
+def _sorted_codes(column: pd.Series) -> tuple[Ints, Any]:
+    """Each row's index among the sorted values, or -1; and those, as all numbers or all text."""
     if isinstance(column.array, pd.arrays.ArrowStringArray):  # usual, and quicker in Arrow
         coded = column.array.__arrow_array__().dictionary_encode().combine_chunks()
-        indices = coded.indices.fill_null(-1) if coded.null_count else coded.indices
-        return indices.to_numpy(), coded.dictionary.to_pylist()
+        codes = (coded.indices.fill_null(-1) if coded.null_count else coded.indices).to_numpy()
+        values = coded.dictionary.to_numpy(zero_copy_only=False)
+        order = pc.array_sort_indices(coded.dictionary).to_numpy()
+        order = order[np.fromiter(map(bool, map(str.strip, values)), np.bool_)[order]]
+        recode = np.full(len(values) + 1, -1, np.int32 if len(values) > 126 else np.int8)
+        recode[order] = np.arange(len(order))
+        return recode.take(codes), values[order]
     codes, found = column.array.factorize()
     values = list(found.to_numpy(object))
     if not all(isinstance(value, bool | int | float | np.number) for value in values):
         values = [code_text(value) for value in values]
-    return codes, values
+    categories = sorted({value for value in values if str(value).strip()})
+    new_codes = {value: index for index, value in enumerate(categories)}
+    return np.array([new_codes.get(value, -1) for value in values] + [-1]).take(codes), categories
 
 
-def _dtype(*categories: Any) -> pd.CategoricalDtype:
+def _dtype(categories: Any) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(pd.Index(categories, dtype=object))
 
 
-# Fields often share their categories, such as No and Yes, and pandas is slow to check them.
-_cached_dtype = lru_cache(maxsize=256, typed=True)(_dtype)
+@lru_cache(maxsize=256, typed=True)
+def _cached_dtype(*categories: Any) -> pd.CategoricalDtype:
+    """Fields often share their categories, such as No and Yes, and pandas is slow to check them."""
+    return _dtype(categories)

@@ -76,8 +76,8 @@ def _inspect_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, boo
     is_missing = np.isnan(values)
     missing = int(np.count_nonzero(is_missing))
     present = values[~is_missing] if missing else values
-    # Only "more than two" matters, and the first few values nearly always settle it.
-    distinct = len(set(present[:16].tolist()))
+    # Only "more than two" matters, and a few values nearly always settle it.
+    distinct = len(set(present[:: len(present) // 16 + 1].tolist()))
     if distinct <= 2:
         distinct = len(pd.unique(present))
     level: Level = "flag" if distinct == 2 else "continuous"
@@ -86,6 +86,8 @@ def _inspect_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, boo
 
 def _is_identifier(name: str, values: Floats) -> bool:
     if IDENTIFIER_NAME.search(name):
+        if np.ptp(values) + 1 < 0.95 * len(values):  # too few whole numbers lie in that range
+            return False
         are_whole = bool((values == np.floor(values)).all())
         return are_whole and len(pd.unique(values)) >= 0.95 * len(values)
     counts_up = len(values) >= 50 and values[-1] - values[0] == len(values) - 1

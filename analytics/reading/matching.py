@@ -131,7 +131,7 @@ def as_dates(data: Dataset, name: str) -> pd.Series:
     """A field as dates and times with no zone. Text is read as a file's would be."""
     column = data.column(name)
     if _kind(column) == "text":
-        column = _parse_like(column, Known(data.field(name), "date", ()), {})
+        column = _parse_like(column, KnownField(data.field(name), "date", ()), {})
     if _kind(column) != "date":
         raise InputError(f"{name} does not hold dates, such as 2024-12-31.")
     return column.dt.tz_localize(None) if column.dt.tz else column

@@ -10,7 +10,7 @@ from analytics.base.options import option
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
-from analytics.reading.matching import Known, known_names, matched
+from analytics.reading.matching import KnownField, known_names, matched
 from analytics.tables.operation import Column, TableOperation, Tabular, check_result, table_of
 from analytics.words import listed
 
@@ -36,7 +36,7 @@ class Append(TableOperation):
             raise InputError("Choose at least two tables to append.")
         sizes = list(map(len, tables))
         check_result(sum(sizes), max(len(table.fields) for table in tables))
-        known: dict[str, Known] = {}
+        known: dict[str, KnownField] = {}
         parts: dict[str, dict[int, pd.Series]] = {}
         for index, table in enumerate(tables):
             names = known_names(table.fields, known)
@@ -44,7 +44,7 @@ class Append(TableOperation):
             for own, field in table.fields.items():
                 name = names.get(own, own)
                 if name not in known:
-                    known[name] = Known.of(field, table.column(own))
+                    known[name] = KnownField.of(field, table.column(own))
                     if field.level == "text":  # identifiers that differ in case stay apart
                         known[name] = known[name]._replace(codes=())
                 known[name] = known[name]._replace(field=_merged(known[name].field, field))

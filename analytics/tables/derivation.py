@@ -154,11 +154,11 @@ class NewAsOf(Options):
             if not self.date:
                 raise InputError("Type the as-of date, such as 2024-12-31.")
             return derivation.shifted(pd.Timestamp(self.date).normalize() - before)
-        ends = {
-            own: last_day(make(node.inputs[0], tables), str(own.date)) for node, own in summaries
-        }
-        as_of = max(ends.values())
+        ends = [
+            (own, last_day(make(node.inputs[0], tables), str(own.date))) for node, own in summaries
+        ]
+        as_of = max(end for _, end in ends)
         if self.purpose == "fit":
-            latest = (end - own.next_days * DAY for own, end in ends.items() if own.next_days)
+            latest = (end - own.next_days * DAY for own, end in ends if own.next_days)
             as_of = min(latest, default=as_of)
         return derivation.shifted(as_of - before)

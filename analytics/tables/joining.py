@@ -149,7 +149,8 @@ class Join(TableOperation):
                 (columns[: len(left.fields)], left_totals.max() > 1),
             )
         ]
-        return _without_hindsight(table_of(columns, notes), events)
+        unchanged = left.fields if size == len(left) and copies.min() == 1 else ()
+        return _without_hindsight(table_of(columns, notes, unchanged), events)
 
 
 def join(
@@ -201,14 +202,15 @@ def _matches(
 def _pair_rows(codes: KeyCodes, n_matches: Ints, copies: Ints) -> tuple[Ints, Ints]:
     """For each row of the result, its row in each table, in the first table's order."""
     totals = codes.totals(codes.right)
-    by_key = np.append(np.argsort(codes.right, kind="stable"), NO_ROW)
+    # Sorting the keys with the rows in their low bits is many times as fast as a stable argsort.
+    packed = np.sort(codes.right << 32 | np.arange(len(codes.right)))
+    by_key = np.append(packed & 0xFFFFFFFF, NO_ROW)
     starts = np.count_nonzero(codes.right < 0) + totals.cumsum() - totals
     first = np.where(n_matches > 0, starts[codes.left], NO_ROW)
     if (copies == 1).all():
         return np.arange(len(copies)), by_key[first]
-    left_rows = np.repeat(np.arange(len(copies)), copies)
-    offsets = np.arange(len(left_rows)) - (copies.cumsum() - copies)[left_rows]
-    return left_rows, by_key[first[left_rows] + offsets]
+    places = np.repeat(first - (copies.cumsum() - copies), copies) + np.arange(copies.sum())
+    return np.repeat(np.arange(len(copies)), copies), by_key[places]
 
 
 def _columns(table: Dataset, rows: Ints, skipped: Sequence[str] = ()) -> Iterator[Column]:
@@ -220,10 +222,11 @@ def _columns(table: Dataset, rows: Ints, skipped: Sequence[str] = ()) -> Iterato
 
 def _taken(column: pd.Series, rows: Ints) -> pd.Series:
     """The values at `rows`, missing at NO_ROW."""
-    if column.dtype.kind in "iu" and column.abs().max() > 2**53:  # floats would round them
-        column = column.convert_dtypes()
+    has_gaps = bool((rows == NO_ROW).any())
+    if has_gaps and column.dtype.kind in "iu" and column.abs().max() > 2**53:
+        column = column.convert_dtypes()  # floats would round them
     values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    return pd.Series(pd.api.extensions.take(values, rows, allow_fill=True), copy=False)
+    return pd.Series(pd.api.extensions.take(values, rows, allow_fill=has_gaps), copy=False)
 
 
 def _filled(keys: pd.Series, last: pd.Series) -> pd.Series:

@@ -42,6 +42,18 @@ def key_codes(left: Dataset, right: Dataset, pairs: Sequence[tuple[str, str]]) -
     return KeyCodes(codes[: len(left)], codes[len(left) :], count)
 
 
+def sorted_codes(column: pd.Series) -> tuple[Ints, int]:
+    """A number for each row, in the order of the values and -1 if missing, and a bound on them."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.codes.astype(np.int64), len(column.dtype.categories)
+    if column.dtype == np.int64 and len(column):
+        values = column.to_numpy()
+        if (span := int(values.max()) - int(values.min()) + 1) <= 2 * len(values):
+            return values - values.min(), span  # serial numbers need no hashing
+    codes, found = pd.factorize(column, sort=True)
+    return codes, len(found)
+
+
 def suggest_keys(left: Dataset, right: Dataset) -> tuple[str, str] | None:
     """The pair of fields that share most values, of which one is nearly unique. Like names help."""
 
@@ -80,21 +92,24 @@ def _shared_codes(left: Dataset, right: Dataset, first: str, second: str) -> tup
     if "M" in kinds:
         columns = [as_dates(left, first), as_dates(right, second)]
     if "M" in kinds or kinds <= set("iuf"):
-        codes, found = pd.factorize(pd.concat(columns, ignore_index=True))
-        return codes, len(found)
+        return sorted_codes(pd.concat(columns, ignore_index=True))
 
     # Only the distinct values need to be compared.
     own_codes, texts = zip(*map(_distinct_texts, columns), strict=True)
-    plain = [pc.replace_substring_regex(own, r"^0*(\d+?)(\.0*)?$", r"\1") for own in texts]
-    # 01 and 001 are two keys if both tables tell them apart.
-    is_lossless = any(
-        pc.count_distinct(after) == pc.count_distinct(before)
-        for before, after in zip(texts, plain, strict=True)
-    )
-    shared = pa.concat_arrays(plain if is_lossless else texts).dictionary_encode()
+    shared = pa.concat_arrays(_without_zeros(texts)).dictionary_encode()
     recodes = np.split(shared.indices.to_numpy().astype(np.int64), [len(texts[0])])
     codes = [np.append(recode, -1)[own] for recode, own in zip(recodes, own_codes, strict=True)]
     return np.concatenate(codes), len(shared.dictionary)
+
+
+def _without_zeros(texts: Sequence[Any]) -> Sequence[Any]:
+    """007 and 7.0 as 7, unless both tables tell such keys apart."""
+    marked = (pc.or_(pc.starts_with(own, "0"), pc.match_substring(own, ".")) for own in texts)
+    if not any(pc.any(own).as_py() for own in marked):
+        return texts
+    plain = [pc.replace_substring_regex(own, r"^0*(\d+?)(\.0*)?$", r"\1") for own in texts]
+    counts = ([pc.count_distinct(own) for own in pair] for pair in zip(texts, plain, strict=True))
+    return plain if any(before == after for before, after in counts) else texts
 
 
 def _distinct_texts(column: pd.Series) -> tuple[Ints, Any]:
@@ -105,4 +120,4 @@ def _distinct_texts(column: pd.Series) -> tuple[Ints, Any]:
         codes, found = pd.factorize(column)
     is_text = found.inferred_type == "string"
     texts = found.to_numpy(object) if is_text else [code_text(value) for value in found.tolist()]
-    return codes, pc.utf8_trim_whitespace(pa.array(texts, pa.string()))
+    return codes, pc.utf8_trim_whitespace(pa.array(texts, pa.large_string()))

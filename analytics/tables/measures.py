@@ -10,6 +10,7 @@ import pandas as pd
 from analytics.arrays import Floats, Ints
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
+from analytics.tables.keys import sorted_codes
 
 Measure = Literal[
     "count", "sum", "mean", "median", "min", "max", "sd", "distinct", "first", "last", "commonest"
@@ -17,7 +18,6 @@ Measure = Literal[
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 ARITHMETIC = ("sum", "mean", "median", "sd")
 PICKS_A_VALUE = ("min", "max", "first", "last", "commonest")  # these keep the field's labels
-PANDAS_NAMES = {"sd": "std", "distinct": "nunique"}
 
 
 def suits(measure: Measure, field: Field, is_numeric: bool) -> bool:
@@ -57,6 +57,8 @@ class Groups:
             raise InputError(f"{field.name} holds {kind}, so it has no {measure}.")
         if measure == "commonest":
             return self._commonest(column)
+        if measure == "distinct":
+            return self._distinct(column)
         if measure in ("min", "max") and column.dtype.name == "category":
             column = column.cat.as_ordered()
         if self.weights is not None and measure in ("count", *ARITHMETIC):
@@ -64,10 +66,17 @@ class Groups:
         grouped = self._grouped(column)
         if measure == "sum":
             return grouped.sum(min_count=1)
-        return grouped.agg(PANDAS_NAMES.get(measure, measure))
+        return grouped.agg("std" if measure == "sd" else measure)
 
     def _grouped(self, column: pd.Series) -> Any:
         return column.groupby(self._key, observed=False)
+
+    def _distinct(self, column: pd.Series) -> pd.Series:
+        """Sorting the pairs of group and value is twice as fast as pandas' `nunique`."""
+        codes, size = sorted_codes(column)
+        pairs = np.sort((self.codes * size + codes)[codes >= 0])
+        is_new = np.diff(pairs, prepend=-1) > 0
+        return pd.Series(np.bincount(pairs[is_new] // size, minlength=self.count))
 
     def _commonest(self, column: pd.Series) -> pd.Series:
         """Of values that are equally common, the lowest."""

@@ -1,7 +1,7 @@
 """What every table operation is, and how it describes the fields of its result."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 import pandas as pd
@@ -52,8 +52,13 @@ class TableOperation(Options):
     def in_words(self) -> str: ...
 
 
-def table_of(columns: Sequence[Column], notes: Iterable[str] = ()) -> Dataset:
-    """A Dataset of these columns. A name that is taken already gets a number."""
+def table_of(
+    columns: Sequence[Column], notes: Iterable[str] = (), unchanged: Container[str] = ()
+) -> Dataset:
+    """A Dataset of these columns. A name that is taken already gets a number.
+
+    The `unchanged` fields have the very rows that they were described from.
+    """
     fields: dict[str, Field] = {}
     values = {}
     for field, column in columns:
@@ -62,7 +67,8 @@ def table_of(columns: Sequence[Column], notes: Iterable[str] = ()) -> Dataset:
             name = f"{field.name}_{(number := number + 1)}"
         series = pd.Series(getattr(column, "array", column), copy=False)
         values[name] = compact(series) if series.dtype.name != "category" else series
-        fields[name] = _judged_again(field.but(name=name), values[name])
+        named = field.but(name=name)
+        fields[name] = named if name in unchanged else _judged_again(named, values[name])
     frame = pd.DataFrame(values, copy=False)
     if not len(frame):
         raise InputError(" ".join([*notes, "That leaves no rows."]))

@@ -15,6 +15,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.errors import Ambiguous, InputError
 from analytics.reading.matching import as_dates
+from analytics.tables.keys import sorted_codes
 from analytics.tables.measures import Groups, Measure, measured_field
 from analytics.tables.operation import (
     Column,
@@ -254,16 +255,10 @@ def summarise(
 
 def group_codes(keys: Sequence[pd.Series], rows: Any) -> tuple[Any, Any]:
     """Each row's group, in the keys' order, or -1 if none of `rows` is in it; and a row of each."""
-    codes = np.zeros(len(keys[0]), np.int64)
-    for key in keys:
-        if isinstance(key.dtype, pd.CategoricalDtype):
-            own, size = key.array.codes, len(key.dtype.categories)
-        else:
-            own, found = pd.factorize(key, sort=True)
-            size = len(found)
-        codes = codes * (size + 1) + own + 1
-        if codes.max() > 4 * len(codes):  # so that a table by code stays small
-            codes = pd.factorize(codes, sort=True)[0]
+    codes = sorted_codes(keys[0])[0] + 1
+    for key in keys[1:]:
+        own, size = sorted_codes(key)
+        codes = sorted_codes(pd.Series(codes * (size + 1) + own + 1))[0]
     a_row = np.full(codes.max() + 1, -1)
     a_row[codes[rows]] = rows
     is_found = a_row >= 0
