@@ -56,6 +56,12 @@ def test_the_documented_method_passes_the_contract(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
+def test_the_tables_page_runs():
+    names = {}
+    exec(python_blocks("tables.md")[0], names)
+    assert "recency" in [variable.name for variable in names["model"].inputs]
+
+
 def test_the_python_page_runs():
     names = {}
     exec(python_blocks("python.md")[0], names)
