@@ -1,6 +1,6 @@
 """A simulated shop: its customers with their comments, and their orders, now and a month later."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -112,14 +112,14 @@ SAMPLES = (
         "shop_customers_later",
         "Shop customers, a month on",
         "The shop's customers at the end of January 2025, to score.",
-        lambda: customers(LATER),
+        partial(customers, LATER),
         "would_recommend",
     ),
     Sample(
         "shop_orders_later",
         "Shop orders, a month on",
         "The shop's orders up to the end of January 2025, to score.",
-        lambda: orders(LATER),
+        partial(orders, LATER),
         "returned",
         unused=("customer_id",),
     ),

@@ -66,7 +66,7 @@ def test_a_recipe_is_applied_up_to_the_first_step_that_learns(made):
     assert user.datasets.profile(data).fields["net_sum"].role == "input"
     rows = user.datasets.all()[1]
     preview = wait(user, Combining(user).preview, Summarise(**SUMMARY), [rows.id])
-    assert "Add “Fill in missing values”" in preview.blocks[0].text
+    assert "Add “Impute missing values”" in preview.blocks[0].text
 
 
 def test_the_script_repeats_the_steps(made):
