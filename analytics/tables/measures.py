@@ -36,7 +36,7 @@ def measured_field(field: Field, measure: Measure) -> Field:
 
 
 @dataclass(frozen=True)
-class Groups:
+class RowGroups:
     """Each row's group, numbered from 0, and its frequency weight if the table has one."""
 
     codes: Ints

@@ -16,7 +16,7 @@ from analytics.dataset.fields import Field
 from analytics.errors import Ambiguous, InputError
 from analytics.reading.matching import as_dates
 from analytics.tables.keys import sorted_codes
-from analytics.tables.measures import Groups, Measure, measured_field
+from analytics.tables.measures import Measure, RowGroups, measured_field
 from analytics.tables.operation import (
     Column,
     Names,
@@ -169,7 +169,7 @@ class Summarise(TableOperation):
         if dates is not None and any({"first", "last"} & {*own} for own in self.measures.values()):
             rows = rows[np.argsort(dates.to_numpy()[rows], kind="stable")]
         every_code, first_rows = group_codes(keys, rows)
-        groups = Groups(
+        groups = RowGroups(
             every_code[rows], len(first_rows), None if weights is None else weights[rows]
         )
         check_result(groups.count, len(keys) + sum(map(len, self.measures.values())))
@@ -188,7 +188,7 @@ class Summarise(TableOperation):
         return table_of(columns, notes)
 
     def _measured(
-        self, data: Dataset, rows: Any, groups: Groups, dates: pd.Series | None
+        self, data: Dataset, rows: Any, groups: RowGroups, dates: pd.Series | None
     ) -> Iterator[Column]:
         is_whole = len(rows) == len(data) and bool((np.diff(rows) > 0).all())
 

@@ -10,7 +10,7 @@ from analytics.methods.partitioning.nodes import Tree, roll_up
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 from analytics.stats.impurity import entropy, shares_of
 
-# Both were chosen on the "choosing" data sets of `benchmarks._tree_pruning`.
+# Both were chosen on the "choosing" data sets of `benchmarks.accuracy.tree_pruning`.
 ERROR_WEIGHT = 2  # of the error rate, beside the log loss
 SMOOTHING = 10  # rows outside the commonest class
 

@@ -1,4 +1,4 @@
-"""The trees beside other programs, on real data: `python -m benchmarks._tree_agreement`."""
+"""The trees beside other programs, on real data: `python -m benchmarks.accuracy.tree_agreement`."""
 
 import numpy as np
 import pandas as pd

@@ -1,0 +1,1 @@
+"""Comparisons of results rather than times. Run each as a module."""
