@@ -18,6 +18,7 @@ from analytics.errors import InputError
 
 Result = TypeVar("Result")
 MAX_CACHED = 32
+NOT_TEXT = ("boolean", "integer", "floating", "mixed-integer-float")  # as pandas names them
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,7 +171,7 @@ def _sorted_codes(column: pd.Series) -> tuple[Ints, Any]:
         return recode.take(codes), values[order]
     codes, found = column.array.factorize()
     values = list(found.to_numpy(object))
-    if not all(isinstance(value, bool | int | float | np.number) for value in values):
+    if pd.api.types.infer_dtype(values) not in NOT_TEXT:
         values = [code_text(value) for value in values]
     categories = sorted({value for value in values if str(value).strip()})
     new_codes = {value: index for index, value in enumerate(categories)}

@@ -135,11 +135,12 @@ class NewAsOf(Options):
     purpose: Literal["score", "fit", "date"] = option(
         "score",
         "As-of date",
-        "To score, use all that is known. To fit, leave enough days for the target.",
+        "To score, take the last day in the tables. To fit again, take a day early enough for the "
+        "target to be known.",
         labels={
-            "score": "The last day, to score",
-            "fit": "Early enough for the target, to fit",
-            "date": "A date that I give",
+            "score": "Last day",
+            "fit": "Early, to fit",
+            "date": "Typed",
         },
     )
     date: IsoDate = option(

@@ -15,6 +15,7 @@ from analytics.errors import Ambiguous, InputError
 from analytics.reading.matching import as_dates, same_name
 from analytics.tables.keys import KeyCodes, key_codes, suggest_keys
 from analytics.tables.operation import (
+    TOO_LATE,
     Column,
     Names,
     TableOperation,
@@ -26,13 +27,12 @@ from analytics.tables.operation import (
 from analytics.words import count, listed, quoted
 
 NO_ROW = -1
-TOO_LATE = "is made from rows after the as-of date"
 How = Literal["left", "inner", "full", "anti"]
 HOW = {
-    "left": "Left: every row of the first table",
-    "inner": "Inner: only rows that match",
-    "full": "Full: every row of both",
-    "anti": "Anti: the first table's rows with no match",
+    "left": "All of the first",
+    "inner": "Matches only",
+    "full": "All of both",
+    "anti": "Non-matches",
 }
 
 
@@ -56,7 +56,13 @@ class Join(TableOperation):
         widget="other_fields",
         blank="the same",
     )
-    how: How = option("left", "Rows to keep", "What becomes of rows with no match.", labels=HOW)
+    how: How = option(
+        "left",
+        "Rows to keep",
+        "A left join keeps all of the first table, an inner join the matches, a full join all of "
+        "both, and an anti join the first table's rows that have no match.",
+        labels=HOW,
+    )
     multiply: bool = option(
         False,
         "Allow repeated rows",

@@ -18,6 +18,7 @@ from analytics.reading.matching import as_dates
 from analytics.tables.keys import sorted_codes
 from analytics.tables.measures import Measure, RowGroups, measured_field
 from analytics.tables.operation import (
+    TOO_LATE,
     Column,
     Names,
     TableOperation,
@@ -84,7 +85,7 @@ class Summarise(TableOperation):
         "When each row happened.",
         widget="field",
         levels=("date",),
-        blank="the only one, if needed",
+        blank="automatic",
     )
     as_of: IsoDate = option(
         None,
@@ -119,8 +120,8 @@ class Summarise(TableOperation):
     outcome: Literal["churn", "active"] = option(
         "churn",
         "The target is",
-        "Its name, and which answer is yes.",
-        labels={"churn": "churn: yes if nothing happens", "active": "active: yes if anything does"},
+        "churn is yes if nothing happens in those days, and active is yes if anything does.",
+        labels={"churn": "churn", "active": "active"},
     )
 
     def resolved(self, *tables: Dataset) -> Self:
@@ -142,7 +143,7 @@ class Summarise(TableOperation):
     def in_words(self) -> str:
         parts = [f"{own} of {name}" for name, wanted in self.measures.items() for own in wanted]
         parts += ["the count of rows"] * self.count
-        parts += ["recency, frequency and monetary value"] * self.rfm
+        parts += ["RFM"] * self.rfm
         parts += [f"{self.outcome} in the next {self.next_days} days"] * bool(self.next_days)
         when = f", as of {self.as_of}" if self.as_of else ""
         return f"Summarised by {listed(self.by)}{when}: {listed(parts) or 'the count of rows'}."
@@ -181,7 +182,10 @@ class Summarise(TableOperation):
         ]
         until = self.as_of[:10] if self.as_of else _latest_date(data)
         for field, values in self._measured(data, rows, groups, dates):
-            columns.append((field.but(until=max(field.until, until)), values))
+            field = field.but(until=max(field.until, until))
+            if self.next_days and field.until > until:
+                field = field.but(role="none", caveat=TOO_LATE)
+            columns.append((field, values))
         if dates is not None and self.next_days:
             codes = np.where(later, every_code, -1)
             columns += self._target(dates, codes, groups.count, notes)
@@ -196,6 +200,8 @@ class Summarise(TableOperation):
             field, column = data.field(name), data.column(name)
             if dates is not None and name == self.date:
                 field, column = field.but(level="date"), dates
+            elif dates is not None and own in ("first", "last"):
+                column = column.where(dates.notna())
             return groups.measure(own, field, column if is_whole else column.take(rows))
 
         if self.count or not (self.measures or self.rfm):
@@ -204,6 +210,8 @@ class Summarise(TableOperation):
             field = data.field(name)
             if name == self.date:
                 field = field.but(level="date")
+            elif data.column(name).dtype.kind == "M":  # such as the day of a later return
+                field = field.but(until=_day_of(as_dates(data, name).take(rows).max()))
             for own in dict.fromkeys(wanted):
                 yield measured_field(field, own), measure(own, name)
         if self.rfm:
@@ -290,8 +298,11 @@ def _only_date(data: Dataset) -> str:
 
 def _latest_date(data: Dataset) -> str:
     """With no as-of date, a summary may hold anything up to this day."""
-    latest = (as_dates(data, name).max() for name in _date_fields(data))
-    return max((str(day)[:10] for day in latest if pd.notna(day)), default="")
+    return max((_day_of(as_dates(data, name).max()) for name in _date_fields(data)), default="")
+
+
+def _day_of(moment: pd.Timestamp) -> str:
+    return str(moment)[:10] if pd.notna(moment) else ""
 
 
 def _plain(field: Field) -> Field:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -24,7 +24,7 @@ from analytics.words import count, listed
 from analytics.workspace.datasets import LONGEST_NAME
 from analytics.workspace.user import User
 
-SHOWN_ROWS, SHOWN_FIELDS = 8, 30
+SHOWN_ROWS, SHOWN_FIELDS, SHOWN_LETTERS = 8, 30, 40
 
 
 class InputTable(NamedTuple):
@@ -229,9 +229,16 @@ def _preview_again(derivation: Derivation, paths: Mapping[str, Path], when: NewA
 
 def _describe(result: Dataset, lead: list[Block]) -> list[Block]:
     names = list(result.fields)[:SHOWN_FIELDS]
-    head = Profile.of(Dataset(result.frame[names].head(SHOWN_ROWS), result.select(names).fields))
-    rows = pd.DataFrame(head.preview, columns=names).fillna("")
+    head = result.frame[names].head(SHOWN_ROWS).map(_brief, na_action="ignore")
+    shown = Profile.of(Dataset(head, result.select(names).fields)).preview
+    rows = pd.DataFrame(shown, columns=names).fillna("")
     title = f"The result: {count(len(result), 'row')}, {count(len(result.fields), 'field')}"
     note = "The first rows" + f" and {SHOWN_FIELDS} fields" * (len(names) < len(result.fields))
     notices = [Notice(text=text) for text in result.notes]
     return [*lead, *notices, Table.of(title, rows, note=f"{note}. Empty cells are missing.")]
+
+
+def _brief(value: Any) -> Any:
+    if isinstance(value, str) and len(value) > SHOWN_LETTERS:
+        return value[: SHOWN_LETTERS - 1] + "…"
+    return round(value, 4) if isinstance(value, float) and abs(value) > 0.01 else value

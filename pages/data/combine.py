@@ -54,7 +54,7 @@ def combine_tab(data: SavedData, query: Query) -> Children:
             _operation_links(key),
             note(OPERATIONS[key].__doc__),
             _table_picker(key, others, chosen),
-            *form("combine", OPERATIONS[key], saved.get(key, {}), context),
+            *form("combine", OPERATIONS[key], saved.get(key) or _usual(found[0]), context),
             labelled("Name", "What to call the new data set.", name),
             html.Div(id="combine-status"),
             html.Div(
@@ -76,6 +76,12 @@ def show_preview(job: Job, make_button: str) -> Children:
         return draw_blocks(preview.blocks)
 
     return show_job(job, draw, "Trying it")
+
+
+def _usual(profile: Profile) -> dict[str, Any]:
+    """A form starts with the table's date field chosen, if it has just one."""
+    dates = [name for name, field in profile.fields.items() if field.level == "date"]
+    return {"date": dates[0]} if len(dates) == 1 else {}
 
 
 def _operation_links(chosen: str) -> Children:

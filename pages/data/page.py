@@ -120,7 +120,7 @@ def save_workspace() -> Children:
 PAGE = Page(
     path="/data",
     title="Data",
-    summary="Say what each field is, and which rows are held out.",
+    summary="Say what each field is, hold out rows, and combine tables.",
     layout=layout,
     order=1,
     icon="table",

@@ -97,6 +97,18 @@ def test_a_summary_of_later_rows_is_no_input_beside_the_target():
     assert join(target, timely, "customer_id").with_role("input") == ["count", "paid_sum"]
 
 
+def test_a_later_date_in_an_earlier_row_is_no_input():
+    rows = ORDERS.assign(returned=ORDERS.when + pd.Timedelta(days=9), picked=ORDERS.when)
+    measures = {"returned": "count", "picked": "count"}
+    data = summarise(rows, "who", measures, "when", "2024-03-31", next_days=30)
+    assert (data.field("returned_count").role, data.field("picked_count").role) == ("none", "input")
+
+
+def test_a_row_with_no_date_is_neither_first_nor_last():
+    data = summarise(ORDERS.iloc[::-1], "who", {"paid": ["first", "last"]}, "when")
+    assert data.frame.to_numpy().tolist() == [["ann", 10, 40], ["bob", 5, 7], ["cy", 9, 9]]
+
+
 def test_labels_and_levels_are_kept():
     frame = pd.DataFrame({"shop": [1, 1, 2, 2, 3, 3], "size": [1, 3, 2, 2, 1, 1]})
     labels = {1: "small", 2: "medium", 3: "large"}
