@@ -25,6 +25,8 @@ Widget = Literal[
     "measures",  # dict[field, tuple[measure, ...]]
     "category",  # str: a category of the target, or of the field that option `of` names
     "references",  # dict[field, category]
+    "per_field",  # dict[field, str]
+    "pairs",  # dict[str, str]: typed or pasted, a pair on each line
     "per_class",  # dict[class, float]
     "costs",  # dict[actual class, dict[predicted class, float]]
     "case",  # dict[input, value]: one row, typed in

@@ -7,21 +7,34 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.dataset.fields import Field, Level
+from analytics.dataset.free_text import is_free_text
 
 MAX_MISSING = 0.25
 IDENTIFIER = "looks like an identifier"
+FREE_TEXT = "holds free text"
 THIN = "has many categories with few rows each"
 IDENTIFIER_NAME = re.compile(
     r"id$|^id[\W_]|(^|[\W_])(no|nr|num|number|key|code|index|row|case|obs)\.?$|^unnamed", re.I
 )
 
 
-def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Field:
-    """Describe `column`. `level` is what its file declares, if anything."""
+def infer_field(
+    name: str, column: pd.Series, level: Level | None = None, *, finds_text: bool = True
+) -> Field:
+    """Describe `column`. `level` is what its file declares, if anything.
+
+    Without `finds_text`, sentences are judged by how often they repeat, as other values are.
+    """
     if column.dtype.kind in "biuf":
         found, distinct, missing, identifier = _inspect_numbers(name, column)
     else:
         found, distinct, missing, identifier = _inspect_others(column)
+    if finds_text and found in ("nominal", "text") and level in (None, "nominal", "text"):
+        # Categories with enough rows each make a sound input, so it takes more to set them aside.
+        is_sound = found == "nominal" and not is_thin(distinct, len(column) - missing)
+        may_be_text = not is_sound or (level is None and distinct > 50)
+        if may_be_text and is_free_text(column, strict=is_sound):
+            return Field(name=name, level="text", role="none", caveat=FREE_TEXT)
     if level is None or (distinct == 2 and level in ("nominal", "ordinal")):
         level = found
 
@@ -33,7 +46,7 @@ def infer_field(name: str, column: pd.Series, level: Level | None = None) -> Fie
     elif identifier:
         caveat = IDENTIFIER
     elif level in ("date", "text"):
-        caveat = "holds dates" if level == "date" else "holds free text"
+        caveat = "holds dates" if level == "date" else FREE_TEXT
     elif level == "nominal":
         # For numbers, `distinct` is exact only up to two.
         categories = column.nunique() if found == "continuous" else distinct

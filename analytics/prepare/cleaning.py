@@ -1,15 +1,16 @@
-"""Removing what should not be there: fields, repeated rows, codes for "unknown", and outliers."""
+"""Tidying: dropping and renaming fields; removing repeated rows, "unknown" codes and outliers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pydantic
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.options import BETWEEN_ITEMS, option
 from analytics.base.report import Notice
-from analytics.base.step import Learned, Step
+from analytics.base.step import Learned, Lineage, Step
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
@@ -19,6 +20,7 @@ from analytics.prepare.columns import (
     NUMBERS,
     chosen_fields,
     fields_option,
+    unused_name,
     with_codes,
     without_target,
 )
@@ -59,6 +61,58 @@ class DroppedFields(LearnedStep):
 
     def transform(self, data: Dataset) -> Dataset:
         return data.select(name for name in data.fields if name not in self.names)
+
+
+class Rename(Step):
+    """Gives fields new names. Each keeps its values, labels, level and role."""
+
+    key = "rename"
+    title = "Rename fields"
+    group = "Clean"
+    example = {"names": {"visits": "calls"}}
+
+    names: dict[str, str] = option({}, "New names", "Empty keeps the name.", widget="per_field")
+
+    @pydantic.field_validator("names")
+    @classmethod
+    def _only_changes(cls, names: dict[str, str]) -> dict[str, str]:
+        return {old: new.strip() for old, new in names.items() if new.strip() not in ("", old)}
+
+    def unset_option(self) -> str:
+        return "" if self.names else "Give a field a new name."
+
+    def learns(self) -> bool:
+        return False
+
+    def made_from(self) -> Lineage:
+        return {new: (old,) for old, new in self.names.items()}
+
+    def learn(self, train: Dataset, seed: int) -> Learned:
+        if lacking := self.unset_option():
+            raise InputError(lacking)
+        taken: set[str] = set()
+        for old in chosen_fields(train, self.names):
+            taken.add(unused_name(train, self.names[old], taken))
+        changes = listed(f"{old} is now {new}" for old, new in self.names.items())
+        return RenamedFields(step_report(f"{changes}."), self.names)
+
+
+@dataclass(frozen=True)
+class RenamedFields(LearnedStep):
+    names: dict[str, str]  # by the old name
+
+    def transform(self, data: Dataset) -> Dataset:
+        # Rows to be scored may happen to have a field of a new name already.
+        replaced = {new for old, new in self.names.items() if old in data.fields}
+        names = {old: self.names.get(old, old) for old in data.fields if old not in replaced}
+        return replace(
+            data,
+            frame=data.frame[list(names)].set_axis(list(names.values()), axis=1),
+            fields={new: data.fields[old].but(name=new) for old, new in names.items()},
+            missing_text={
+                names[old]: text for old, text in data.missing_text.items() if old in names
+            },
+        )
 
 
 class RemoveDuplicates(Step):
@@ -250,4 +304,4 @@ class TrimmedRows(LearnedStep):
         return np.flatnonzero(~outside)
 
 
-STEPS = (DropFields, RemoveDuplicates, MakeMissing, Outliers)
+STEPS = (DropFields, Rename, RemoveDuplicates, MakeMissing, Outliers)

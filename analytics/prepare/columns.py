@@ -16,11 +16,13 @@ from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, Role, code_text
+from analytics.dataset.inference import FREE_TEXT, IDENTIFIER, THIN
 from analytics.errors import InputError
 from analytics.words import listed
 
 NUMBERS = ("continuous", "ordinal")
 CATEGORIES = ("flag", "nominal", "ordinal")
+PREPARED = "has a prepared version"
 
 
 def fields_option(help: str, blank: str = "choose fields", **settings: Any) -> Any:
@@ -46,6 +48,23 @@ def unused_name(data: Dataset, name: str, taken: Container[str] = ()) -> str:
 def is_too_incomplete(field: Field) -> bool:
     """Whether only its missing values keep it from being an input."""
     return field.role == "none" and field.caveat.endswith("% missing")
+
+
+def is_usable_once_prepared(field: Field) -> bool:
+    """Whether nothing but the form of its values speaks against it as an input."""
+    return field.caveat in ("", FREE_TEXT, IDENTIFIER, THIN, PREPARED) or (
+        field.role == "input" or is_too_incomplete(field)
+    )
+
+
+def texts_of(data: Dataset, name: str) -> pd.Categorical:
+    """A field's values as the user sees them: labels for codes, and numbers and dates written out."""
+    column, field = data.column(name), data.field(name)
+    coded = pd.Categorical(column)
+    if coded.categories.inferred_type == "string" and not field.value_labels:
+        return coded
+    texts = field.labels(coded.categories.tolist())
+    return coded.rename_categories([text.removesuffix(" 00:00:00") for text in texts])
 
 
 def with_codes(field: Field, texts: Sequence[str]) -> list[str]:

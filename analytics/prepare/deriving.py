@@ -1,5 +1,6 @@
 """The steps that take a formula: a new field, and a choice of rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,9 +15,10 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
-from analytics.prepare.columns import open_ended_dates
+from analytics.prepare.columns import is_usable_once_prepared, open_ended_dates
 from analytics.prepare.formula.evaluator import FUNCTIONS, FormulaEvaluator, has_summary
 from analytics.prepare.formula.parser import FormulaNode, parse, quoted
+from analytics.prepare.formula.text import text_fields
 from analytics.prepare.learned import LearnedStep, step_report, warning
 from analytics.words import count, listed
 
@@ -24,6 +26,7 @@ OPEN_SPAN = 7_000  # from any real date, the year 9999 is more years (or days) a
 SYNTAX = (
     "Operators: + - * / ^ mod, = != < <= > >=, in (…), and, or, not, if … then … else …\n"
     f"Functions: {', '.join(FUNCTIONS)}\n"
+    'Text: contains(comment, "late"), part(code, 1, 3), part(email, "@", 2), replace(phone, "-", "")\n'
     'Put text in "quotes", and a field name with spaces in [brackets].'
 )
 
@@ -60,8 +63,12 @@ class Derive(Step):
     def learn(self, train: Dataset, seed: int) -> Learned:
         tree, evaluator = parse(self.formula), FormulaEvaluator(train)
         values = pd.Series(evaluator.value(tree))
-        field = infer_field(self.name, values).but(label=self.formula)
-        if (former := train.fields.get(self.name)) and former.role != "input":
+        # A formula that only chooses among texts gives categories, however wordy they are.
+        edits_text = bool(text_fields(tree))
+        field = infer_field(self.name, values, finds_text=edits_text).but(label=self.formula)
+        former = train.fields.get(self.name)
+        is_mended = former and edits_text and former.caveat and is_usable_once_prepared(former)
+        if former and former.role != "input" and not is_mended:
             field = field.but(role=former.role, caveat=former.caveat)
         notices = evaluator.notices
         complete = train.frame[list(tree.fields())].notna().all(axis=1).to_numpy()
@@ -95,6 +102,9 @@ class DerivedField(LearnedStep):
             return data.select(name for name in data.fields if name != self.field.name)
         values = FormulaEvaluator(data, self.summaries).value(self.tree)
         return data.assign(self.field.name, values, self.field)
+
+    def reads_as_text(self) -> Collection[str]:
+        return text_fields(self.tree)
 
 
 class SelectRows(Step):

@@ -11,7 +11,7 @@ from analytics.base.report import Block, Notice, Report, Table
 from analytics.base.step import Learned
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
-from analytics.prepare.columns import can_score, retire
+from analytics.prepare.columns import PREPARED, can_score, retire
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class ColumnChanges(LearnedStep):
     def transform(self, data: Dataset) -> Dataset:
         changes = (change for change in self.changes if change.source in data.fields)
         columns = [(change.field, change.apply(data.column(change.source))) for change in changes]
-        return retire(data.assign_all(columns), self.retired, "has a prepared version")
+        return retire(data.assign_all(columns), self.retired, PREPARED)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from analytics.compose.preparation.prepared import name_of_step
-from analytics.compose.run import FieldSetting, StepSpec
+from analytics.compose.run import FieldSetting, Source, StepSpec
 from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from analytics.workspace.user import User
@@ -104,7 +104,7 @@ class RecipeBook:
     def _save_recipe(self, change: Callable[[Steps], Steps]) -> SavedData:
         data = self.user.datasets.change(
             self.data_id,
-            lambda old: old.but(source=old.source.but(recipe=change(old.source.recipe))),
+            lambda old: old.but(source=_with_recipe(old.source, change(old.source.recipe))),
         )
         return self._ensure_target(data)
 
@@ -140,6 +140,16 @@ class RecipeBook:
     def _save_history(self, direction: Direction, versions: list[Steps]) -> None:
         plain = [[step.model_dump(mode="json") for step in old] for old in versions[-MAX_HISTORY:]]
         self.user.save_setting(f"{direction}:{self.data_id}", plain)
+
+
+def _with_recipe(source: Source, recipe: Steps) -> Source:
+    """The target stays the target when a step renames it, or no longer does."""
+    changed, first = source.but(recipe=recipe), source.name_before(source.target)
+    if not (source.target and first) or (final := changed.final_name(first)) == source.target:
+        return changed
+    setting = source.fields[source.target]
+    fields = {name: own for name, own in source.fields.items() if name != source.target}
+    return changed.but(fields=fields | {first: setting.but(role="input"), final: setting})
 
 
 def draft_key(spec: StepSpec, *, is_new: bool = False) -> str:

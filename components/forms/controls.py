@@ -1,5 +1,7 @@
 """A control for each kind of option."""
 
+import csv
+import io
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -171,6 +173,30 @@ def _per_class(option: FormOption) -> Children:
     )
 
 
+def _per_field(option: FormOption) -> Children:
+    """A field that has gone keeps its box while that is filled, so that it can be emptied."""
+    chosen = option.value or {}
+    names = dict.fromkeys([*option.context.summaries, *chosen])
+    return labelled_pairs((name, text_box(option.id(name), chosen.get(name))) for name in names)
+
+
+def _pairs(option: FormOption) -> Children:
+    text = option.value if isinstance(option.value, str) else pairs_text(option.value or {})
+    return dbc.Textarea(
+        id=option.id(), value=text, placeholder=option.hint.blank, rows=6, size="sm"
+    )
+
+
+def pairs_text(pairs: Mapping[str, str]) -> str:
+    """A pair on each line. Tabs stand between the values only if commas would be unclear."""
+    is_plain = not any(mark in old + new for old, new in pairs.items() for mark in "\t;,")
+    lines = io.StringIO()
+    csv.writer(lines, delimiter="," if is_plain else "\t", lineterminator="\n").writerows(
+        pairs.items()
+    )
+    return lines.getvalue()
+
+
 def _costs(option: FormOption) -> Children:
     classes, chosen = option.context.categories(option.context.target), option.value or {}
     return labelled_pairs(
@@ -227,6 +253,8 @@ CONTROLS: dict[str, Callable[[FormOption], Children]] = {
     "category": _category,
     "references": _references,
     "per_class": _per_class,
+    "per_field": _per_field,
+    "pairs": _pairs,
     "costs": _costs,
     "case": _case,
     "hidden": _hidden,

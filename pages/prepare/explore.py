@@ -1,11 +1,13 @@
 """The Audit and Explore tabs: a live form, and what a worker makes of it."""
 
+import json
 from functools import partial
 from typing import Any
 
 from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.options import Options
+from analytics.base.report import Block
 from analytics.compose.preparation.previews import Audit, Explore, audited, explored
 from analytics.compose.run import StepSpec
 from analytics.dataset.profile import Profile
@@ -14,11 +16,12 @@ from analytics.storage.records import SavedData
 from analytics.workspace.recipes import RecipeBook
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
+from components.report.report import blocks_html
 from components.server.context import current_user
 from components.shell.navigation import go_to
-from components.shell.progress import draw_blocks, draw_report, show_job
+from components.shell.progress import draw_report, show_job
 from components.shell.recipe import step_address
-from components.widgets import Children, alert, on_change, settings_and_results
+from components.widgets import Children, Html, alert, on_change, settings_and_results
 
 
 def audit_tab(data: SavedData) -> Children:
@@ -89,4 +92,22 @@ def apply_remedy(event: dict[str, str] | None, id: str) -> None:
 )
 def show_picture(id: str, _: Any) -> Children:
     current_user().save_setting(f"explore:{id}", read_form("explore", Explore))
-    return _run_form("explore", Explore, id, explored, draw_blocks)
+
+    def draw(blocks: list[Block]) -> Children:
+        return Html(blocks_html(blocks), id="explore-report")
+
+    return _run_form("explore", Explore, id, explored, draw)
+
+
+@on_change("explore-report", State("explore-data", "data"), prop="event")
+def open_word(event: dict[str, str] | None, id: str) -> None:
+    if event:
+        show_rows_with(event["value"], id)
+
+
+def show_rows_with(pressed: str, id: str) -> None:
+    """Open the Explore tab at the rows that contain a word, given its button's event."""
+    user, asked = current_user(), json.loads(pressed)
+    values = {"picture": "words", "field": asked["field"], "word": asked["word"]}
+    user.save_setting(f"explore:{id}", user.setting(f"explore:{id}", {}) | values)
+    go_to("/prepare?tab=explore")

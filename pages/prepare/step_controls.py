@@ -9,11 +9,13 @@ from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile, Summary
 from analytics.prepare.deriving import SYNTAX
 from analytics.prepare.formula.parser import quoted
+from analytics.prepare.lookup.recode_table import RecodeTable
 from analytics.words import listed
 from components.forms.controls import FormContext
 from components.forms.form import form
 from components.forms.inputs import labelled, select
 from components.widgets import Children
+from pages.prepare.lookup_source import lookup_source
 
 FEW_FIELDS = 20  # that are quicker to tick one by one
 FIELDS = {"form": "step", "option": "fields", "part": ""}
@@ -30,6 +32,8 @@ def step_controls(step: type[Step], values: dict[str, Any], profile: Profile) ->
         help = "Adds every field between two, in file order."
         rows.append(labelled("Add a run", help, html.Div(ends, className="run"), stacked=True))
     body = html.Div([*rows, expert], className="inline-form step-form")
+    if step is RecodeTable:
+        return [body, lookup_source()]
     if not any(option.description == SYNTAX for option in step.model_fields.values()):
         return body
     names = listed(map(quoted, profile.fields), 40)

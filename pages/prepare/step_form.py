@@ -21,7 +21,8 @@ from components.server.context import current_user
 from components.shell.navigation import go_to, redraw
 from components.shell.progress import draw_report, show_job
 from components.shell.recipe import recipe_at_version, recipe_version, step_address
-from components.widgets import Children, alert, button, note, on_click, toolbar
+from components.widgets import Children, alert, button, note, on_change, on_click, toolbar
+from pages.prepare.explore import show_rows_with
 from pages.prepare.step_controls import parents_of, step_controls
 
 # What the Recipe tab shows: the data set, its recipe's version, and the step chosen or being added.
@@ -136,9 +137,15 @@ def preview(_: Any, parents: dict[str, Any], editor: dict[str, Any]) -> Children
     def show(result: Report | str) -> Children:
         if isinstance(result, str):
             return alert(result, "info" if unsaved else "danger")
-        return draw_report(result)
+        return draw_report(result, id="step-report")
 
     return show_job(user.start(try_out, "step"), show, "Trying the step")
+
+
+@on_change("step-report", EDITOR, prop="event")
+def open_word(event: dict[str, str] | None, editor: dict[str, Any]) -> None:
+    if event:
+        show_rows_with(event["value"], editor["data"])
 
 
 @on_click("step-save", State(form_controls("step"), "value"), EDITOR, output="step-refusal")

@@ -35,6 +35,24 @@ RECIPE = [
     {"step": "drop_fields", "fields": ["sales", "months", "plan", "spend"]},
     {"step": "balance"},
 ]
+TEXT_FORMULAS = (
+    'contains([{0}], "O\'h") + contains([{0}], ".") + 2 * contains([{0}], "\\")',
+    'length(trim(replace(replace([{0}], "a", " $1\\ "), "<w", "")))',
+    "lower(part([{0}], 7, 3))",
+    'if lower(part([{0}], 1, 2)) in ("o\'", "un") then visits else 0',
+)
+TEXT_RECIPE = [
+    {"step": "rename", "names": {REGION: "area", "spend": "paid", "income": "pay"}},
+    *(
+        {"step": "derive", "name": f"t{number}", "formula": formula.format("area")}
+        for number, formula in enumerate(TEXT_FORMULAS)
+    ),
+    {"step": "derive", "name": "mix", "formula": "visits * (t0 + t1) + t3 + missing(t2)"},
+    {"step": "recode_table", "field": "area", "table": {"O'Hara": "a", "<w&t>": "a", "": "b"}},
+    {"step": "recode_table", "field": "grade", "table": {"00": 5, 3: None}},
+    {"step": "recode_table", "field": "member", "table": {"yes": "y"}, "unlisted": "other"},
+]
+TEXT_INPUTS = ["mix", "t2", "pay", "grade", "member"]
 MODELS = {
     "CART with surrogates": ("cart", "plan", {"prune": False, "max_depth": 12}),
     "CART for a number": ("cart", "spend", {}),
@@ -53,6 +71,8 @@ MODELS = {
     "discriminant": ("discriminant", "plan", {}),
     "logistic after a recipe": ("logistic", "left", {"recipe": RECIPE, "inputs": None}),
     "CHAID after a recipe": ("chaid", "left", {"recipe": RECIPE, "inputs": None}),
+    "text functions": ("linear", "spend", {"recipe": TEXT_RECIPE, "inputs": TEXT_INPUTS}),
+    "recoded from a table": ("linear", "paid", {"recipe": TEXT_RECIPE, "inputs": ["area"]}),
 }
 
 
@@ -132,6 +152,19 @@ def test_an_absent_column_is_an_error_in_sql():
             "logistic",
             {"recipe": [{"step": "impute", "fields": ["income"], "method": "tree"}]},
             "income is imputed",
+        ),
+        *(
+            (
+                "logistic",
+                {"recipe": [{"step": "derive", "name": "member", "formula": formula}]},
+                cause,
+            )
+            for formula, cause in {
+                'part(member, "e", 1)': "with a separator",
+                'lower(replace(member, "e", "É"))': "other than A to Z",
+                "length(visits)": "on numbers",
+                "weekday(visits)": "weekday",
+            }.items()
         ),
     ],
 )

@@ -16,6 +16,7 @@ from analytics.errors import InputError
 
 Operation = Literal[
     "+", "-", "*", "/", "abs", "floor", "ceil", "exp", "ln", "log10", "sqrt",
+    "length", "lower", "trim", "substr", "replace",
     "<", "<=", ">", ">=", "=", "!=", "and", "or", "case", "in", "not in", "is null", "is not null",
 ]  # fmt: skip
 
@@ -70,7 +71,7 @@ class Name(NamedTuple):
         return case([(below, float(low)), (above, float(high))], self)
 
 
-Expression = Name | Call | float | str | bool | None
+Expression = Name | Call | float | str | bool | None  # only a position in a text is an int
 When = tuple[Expression, Expression]  # a test, and the value if it passes
 
 

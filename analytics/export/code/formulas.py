@@ -17,9 +17,12 @@ from analytics.export.code.expressions import (
     call,
     case,
 )
+from analytics.export.code.texts import obstacle, text_call
 from analytics.prepare.columns import with_codes
 from analytics.prepare.deriving import DerivedField
+from analytics.prepare.formula.evaluator import FormulaEvaluator
 from analytics.prepare.formula.parser import COMPARISONS, FormulaNode
+from analytics.prepare.formula.text import GIVING_NUMBERS, constants_of, is_text_function
 
 MAX_EXPONENT = 709.0  # beyond it exp overflows
 
@@ -46,6 +49,8 @@ class FormulaWriter:
     def _is_text(self, node: FormulaNode) -> bool:
         if node[:2] == ("operator", "if"):
             return any(map(self._is_text, node.operands[1:]))
+        if is_text_function(node):
+            return node.value not in GIVING_NUMBERS
         return node.kind == "text" or (node.kind == "field" and self.field(node.value).is_text)
 
     def _value(self, node: FormulaNode) -> Expression:
@@ -59,6 +64,8 @@ class FormulaWriter:
         operation, operands = node.value, node.operands
         if operation == "missing":
             return case([(self.name_of(operands[0]).is_missing(), 1.0)], 0.0)
+        if is_text_function(node):
+            return self._text_call(node)
         if operation == "if":
             return self._if_then_else(node)
         if operation in ("=", "!=", "in") and any(map(self._is_text, operands)):
@@ -108,13 +115,25 @@ class FormulaWriter:
         truth = self.name_of(test)
         return case([(truth.is_missing(), None), (truth.is_in([0.0]), values[1])], values[0])
 
+    def _text_call(self, node: FormulaNode) -> Expression:
+        text, constants = node.operands[0], constants_of(node)
+        has_labels = text.kind == "field" and self.data.field(text.value).value_labels
+        if has_labels or not self._is_text(text):
+            raise self._refusal(f"{node.value}() on numbers or labels")
+        texts = FormulaEvaluator(self.data, self.step.summaries).texts(text).categories
+        if reason := obstacle(node.value, constants, texts):
+            raise self._refusal(reason)
+        return text_call(self.program, node.value, self.name_of(text), constants)
+
     def _text_test(self, node: FormulaNode) -> Expression:
-        """A field against quoted values, which may be its codes or their labels."""
+        """A text against quoted values, which for a field may be its codes or their labels."""
         field, *others = sorted(node.operands, key=lambda operand: operand.kind == "text")
-        if field.kind != "field" or any(other.kind != "text" for other in others):
+        is_simple = field.kind == "field" or (is_text_function(field) and self._is_text(field))
+        if not is_simple or any(other.kind != "text" for other in others):
             raise self._refusal("a comparison of two texts")
-        source = self.field(field.value)
-        texts = with_codes(self.data.field(field.value), [other.value for other in others])
+        source, texts = self.name_of(field), [other.value for other in others]
+        if field.kind == "field":
+            texts = with_codes(self.data.field(field.value), texts)
         yes = float(node.value != "!=")
         return case([(source.is_missing(), None), (source.is_in(texts), yes)], 1 - yes)
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial, reduce
+from typing import Any
 from xml.etree.ElementTree import Element, indent, tostring
 from xml.sax.saxutils import unescape
 
@@ -26,6 +27,8 @@ PMML_NAMES = {  # of the operations that PMML spells otherwise
     "not in": "isNotIn",
     "is null": "isMissing",
     "is not null": "isNotMissing",
+    "length": "stringLength",
+    "lower": "lowercase",
 }
 
 
@@ -192,10 +195,30 @@ def _value(value: Expression) -> Element:
         for test, then in zip(operands[-3::-2], operands[-2::-2], strict=True):
             chosen = [_apply("if", _test(test), _value(then), *chosen)]
         return chosen[0]
+    if operation in ("trim", "substr", "replace"):
+        return _edited_text(operation, *operands)
+    if operation == "length":  # a double, like the numbers that it meets
+        return _apply("*", _apply(operation, _value(operands[0])), _value(1.0))
     parts = list(map(_value, operands))
     if operation in ("+", "*"):
         return reduce(partial(_apply, operation), parts)
     return _apply(operation, *parts)
+
+
+def _edited_text(operation: str, text: Expression, *constants: Any) -> Element:
+    """All by PMML's replace, since scorers differ on substrings that overrun, and on blanks.
+
+    It takes a regular expression, in which the user's characters are written as their codes.
+    """
+    if operation == "trim":
+        pattern, new = r"()(?:\A\x20+|\x20+\z)", "$1"
+    elif operation == "substr":
+        pattern, new = rf"(?s)\A.{{0,{constants[0] - 1}}}(.{{0,{constants[1]}}}).*", "$1"
+    else:
+        # An empty group stands round the new text, which a scorer might trim or take as missing.
+        pattern = "()" + "".join(c if c.isalnum() else rf"\x{{{ord(c):x}}}" for c in constants[0])
+        new = "$1" + re.sub(r"[\\$0-9]", r"\\\g<0>", constants[1]) + "$1"
+    return _apply("replace", _value(text), _value(pattern), _value(new))
 
 
 def _test(test: Expression) -> Element:

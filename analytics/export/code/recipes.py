@@ -4,8 +4,11 @@ from collections.abc import Collection
 from functools import partial
 from math import inf
 
+import pandas as pd
+
 from analytics.base.step import Recipe
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import code_text
 from analytics.export.code.expressions import (
     Expression,
     Inexpressible,
@@ -18,13 +21,16 @@ from analytics.export.code.expressions import (
 )
 from analytics.export.code.formulas import FormulaWriter, guarded
 from analytics.prepare.binning import BinNumber
-from analytics.prepare.cleaning import OutlierBounds, ToMissing
+from analytics.prepare.cleaning import OutlierBounds, RenamedFields, ToMissing
 from analytics.prepare.columns import with_codes
 from analytics.prepare.deriving import DerivedField
 from analytics.prepare.imputing import Fill, MissingFlag
 from analytics.prepare.learned import ColumnChange, ColumnChanges
+from analytics.prepare.lookup.recode_table import Lookup
 from analytics.prepare.recoding import OTHER, DummyFlag, NewCategories
 from analytics.prepare.transforming import Transformation
+
+MAX_NEW_VALUES = 200  # in PMML, each is nested in the one before
 
 
 class RecipeWriter:
@@ -67,7 +73,11 @@ class RecipeWriter:
         old, new = self.stages[done - 1], self.stages[done]
         if isinstance(step, ColumnChanges):
             change = next((change for change in step.changes if change.field.name == name), None)
+            if isinstance(change, Lookup):
+                return self._look_up(change, before(change.source), old.column(change.source))
             return self._after_change(change, before(change.source)) if change else before(name)
+        if isinstance(step, RenamedFields):
+            return before(next((was for was, now in step.names.items() if now == name), name))
         if isinstance(step, DerivedField) and step.field.name == name:
             return FormulaWriter(self.program, before, old, step).name_of(step.tree, name)
         if name not in old.fields or not old.frame[name].equals(new.frame[name]):
@@ -106,6 +116,28 @@ class RecipeWriter:
             case Transformation():
                 return define(name, self._transform(change, x.as_number(), name))
         raise Inexpressible(f"The recipe step that makes {name}")
+
+    def _look_up(self, lookup: Lookup, x: Name, column: pd.Series) -> Name:
+        """Besides the table's own spellings, it matches those that the training file had."""
+
+        def value_of(old: str) -> Expression:
+            new = lookup.new_text(old)
+            return (float(new) if lookup.numeric else new) if new else None
+
+        name, keeps = lookup.field.name, lookup.unlisted == "keep"
+        seen = column.dtype.categories if column.dtype.kind == "O" else column.dropna().unique()
+        # SQL cannot turn numbers into text as Chalkfit does, or back, so those seen are listed.
+        converts = keeps and x.is_text == lookup.numeric
+        olds: dict[Expression, list[str]] = {}
+        for old in dict.fromkeys([*lookup.pairs, *map(code_text, seen.tolist())]):
+            if old and (converts or old in lookup.labels or lookup.listed_text(old) is not None):
+                olds.setdefault(value_of(old), []).append(old)
+        if len(olds) > MAX_NEW_VALUES:
+            raise Inexpressible(f"The table for {name}, with over {MAX_NEW_VALUES} new values,")
+        rest = x if keeps and not converts else OTHER if lookup.unlisted == "other" else None
+        choices = [(x.is_in(group), new) for new, group in olds.items()]
+        value = case([(x.is_missing(), value_of("")), *choices], rest)
+        return self.program.define(f"{name}_recoded", value, not lookup.numeric)
 
     def _transform(self, curve: Transformation, source: Name, name: str) -> Expression:
         def at(value: Expression) -> Name:

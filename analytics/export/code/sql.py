@@ -21,6 +21,7 @@ PREFACE = """\
 ARITHMETIC = ("+", "-", "*", "/")
 FUNCTIONS = {name: getattr(math, name) for name in ("exp", "log10", "sqrt", "floor", "ceil")}
 FUNCTIONS |= {"ln": math.log, "abs": abs}
+TEXT_FUNCTIONS = ("length", "lower", "trim", "substr", "replace")
 LINE_WIDTH = 90
 
 
@@ -72,6 +73,9 @@ class _SqlWriter:
     def _call(self, operation: str, operands: tuple[Expression, ...]) -> str:
         if operation == "case":
             return self._case(operands)
+        if operation in TEXT_FUNCTIONS:
+            texts = (str(value) if type(value) is int else self.write(value) for value in operands)
+            return f"{operation.upper()}({', '.join(texts)})"
         numeric = operation in (*ARITHMETIC, *FUNCTIONS)
         first, *rest = parts = [self._operand(value, operation, numeric) for value in operands]
         keyword = "<>" if operation == "!=" else operation.upper()

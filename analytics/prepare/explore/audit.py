@@ -12,12 +12,18 @@ from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
+from analytics.dataset.free_text import is_free_text
 from analytics.dataset.inference import MAX_MISSING
 from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import SAMPLE_ROWS, giveaways
 from analytics.prepare.cleaning import compared_fields, is_duplicate
-from analytics.prepare.columns import cases_of, is_too_incomplete, open_ended_dates
+from analytics.prepare.columns import (
+    cases_of,
+    is_too_incomplete,
+    is_usable_once_prepared,
+    open_ended_dates,
+)
 from analytics.prepare.explore.distributions import (
     MISSING,
     Groups,
@@ -32,6 +38,7 @@ THUMBNAIL_BARS = 20
 MAX_FIELDS = 300
 SKEWED = 1.0
 RARE = 0.01
+MAX_ANSWERS = 12  # so few different sentences are a questionnaire's choices
 STATISTICS = ("Minimum", "Median", "Maximum", "Mean", "SD", "Skewness", "Outliers", "Extremes")
 CODES_FOR_UNKNOWN = (0, -1, -9, -99, -999, 99, 999, 9999, 99999)
 
@@ -150,10 +157,24 @@ def _audit_field(
         _check_categories(result, column.value_counts().to_numpy())
     result.bars = groups.tally(overlay, weights)
     _check_missing(result)
+    if _awaits_words(data, field, result.distinct):
+        result.findings.clear()
+        result.flag_field("Free text", "Use its words", "words")
     if gives_away:
         result.findings.clear()
         result.flag_field("Gives the target away", "Drop", "drop_fields")
     return result
+
+
+def _awaits_words(data: Dataset, field: Field, distinct: int) -> bool:
+    """Whether it is free text of which no step has made words yet."""
+    return (
+        field.role in ("input", "none")
+        and (field.level == "text" or distinct > MAX_ANSWERS)
+        and is_usable_once_prepared(field)
+        and is_free_text(data.column(field.name), strict=field.role == "input")
+        and not any(name.startswith(f"{field.name}: ") for name in data.fields)
+    )
 
 
 def _check_numbers(result: FieldAudit, numbers: WeightedValues, infinite: int) -> None:

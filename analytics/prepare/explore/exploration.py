@@ -24,6 +24,7 @@ from analytics.prepare.explore.distributions import (
 from analytics.prepare.explore.listing import row_table
 from analytics.prepare.learned import table
 from analytics.prepare.statistics import WeightedValues, association_test, chi_square_test, z_scores
+from analytics.prepare.text.searching import word_blocks
 from analytics.stats.impurity import shares_of
 from analytics.words import number
 
@@ -32,11 +33,13 @@ MAX_CORRELATED = 30
 
 
 class Exploration(Options):
-    picture: Literal["distribution", "scatter", "crosstab", "correlations", "table"] = option(
-        "distribution",
-        "Picture",
-        "A number's distribution is a histogram, and a category's a bar chart. "
-        "Table lists the rows themselves.",
+    picture: Literal["distribution", "scatter", "crosstab", "correlations", "table", "words"] = (
+        option(
+            "distribution",
+            "Picture",
+            "A number's distribution is a histogram, and a category's a bar chart. "
+            "Table lists the rows themselves. Words looks inside a field of text.",
+        )
     )
     field: str | None = option(
         None,
@@ -44,7 +47,14 @@ class Exploration(Options):
         "The field to look at.",
         widget="field",
         blank="choose a field",
-        when={"picture": ["distribution", "scatter", "crosstab"]},
+        when={"picture": ["distribution", "scatter", "crosstab", "words"]},
+    )
+    word: str = option(
+        "",
+        "Rows with the word",
+        "A word or a pair. Without one, you see the words that mark each class of the target.",
+        blank="such as late",
+        when={"picture": "words"},
     )
     against: str | None = option(
         None,
@@ -111,6 +121,10 @@ class Exploration(Options):
             raise InputError("Choose a field.")
         if self.picture == "distribution":
             return self._distribution(data, self.field)
+        if self.picture == "words":
+            return word_blocks(
+                data, self.field, self.word, next(iter(data.with_role("target")), None)
+            )
         if not self.against:
             raise InputError("Choose a second field, under Against.")
         pair = self._scatter if self.picture == "scatter" else self._crosstab

@@ -24,13 +24,13 @@ def row_table(data: Dataset, condition: str, sort: str | None, descending: bool)
     names, half = list(data.fields), MAX_FIELDS // 2
     names = list(dict.fromkeys([*filter(None, [sort]), *names[:half], *names[-half:]]))
     shown = data.take(order[:MAX_ROWS])
-    rows = list(zip(*(_cells(shown, name) for name in names), strict=True))
+    rows = list(zip(*(cells(shown, name) for name in names), strict=True))
     fields = f"{len(names)} of {count(len(data.fields), 'field')}"
     note = f"{len(shown):,} of {count(len(data), 'row')}, and {fields}."
     return Table(title="Rows", columns=names, rows=rows, note=note)
 
 
-def _cells(data: Dataset, name: str) -> list[Any]:
+def cells(data: Dataset, name: str) -> list[Any]:
     """Labels stand in for their codes, and dates are written out."""
     column, labels = data.column(name), data.field(name).value_labels
     if column.dtype.kind in "mM":

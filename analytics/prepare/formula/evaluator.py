@@ -15,7 +15,14 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
+from analytics.prepare.columns import texts_of
 from analytics.prepare.formula.parser import FormulaNode
+from analytics.prepare.formula.text import (
+    TEXT_FUNCTIONS,
+    apply_to_texts,
+    constants_of,
+    is_text_function,
+)
 from analytics.prepare.statistics import WeightedValues
 from analytics.words import listed
 
@@ -65,6 +72,8 @@ UNARY: dict[str, Callable[..., Any]] = {
     "round": lambda a: np.trunc(a + np.copysign(0.5, a)),
     "year": lambda days: _dates(days).year,
     "month": lambda days: _dates(days).month,
+    "quarter": lambda days: _dates(days).quarter,
+    "weekday": lambda days: _dates(days).day_of_week + 1,  # Monday is 1, as in ISO 8601
 }
 VARIADIC = {"min": np.minimum, "max": np.maximum}
 SUMMARIES: dict[str, Callable[[WeightedValues], float]] = {  # of the training rows
@@ -72,7 +81,7 @@ SUMMARIES: dict[str, Callable[[WeightedValues], float]] = {  # of the training r
     "median": lambda numbers: numbers.median,
     "sd": lambda numbers: numbers.moments.sd,
 }
-FUNCTIONS = sorted([*UNARY, *VARIADIC, *SUMMARIES, "missing", "date"])
+FUNCTIONS = sorted([*UNARY, *VARIADIC, *SUMMARIES, *TEXT_FUNCTIONS, "missing", "date"])
 
 
 def has_summary(node: FormulaNode) -> bool:
@@ -101,6 +110,9 @@ class FormulaEvaluator:
             result = np.full(len(self.data), float(node.value))
         elif node[:2] == ("operator", "if"):
             return self._if_then_else(*node.operands)
+        elif is_text_function(node):
+            constants = constants_of(node)
+            return apply_to_texts(node.value, self.texts(node.operands[0]), constants)
         else:
             with np.errstate(all="ignore"):
                 result = self._call(node) if node.kind == "function" else self._operate(node)
@@ -114,6 +126,11 @@ class FormulaEvaluator:
         name = node.value if node.kind == "field" else "Some text in the formula"
         used = value.remove_unused_categories()
         return np.append(numbers_of(pd.Series(used.categories), name), np.nan)[used.codes]
+
+    def texts(self, node: FormulaNode) -> pd.Categorical:
+        if node.kind == "field":
+            return texts_of(self.data, node.value)
+        return _as_text(self.value(node))
 
     def _operate(self, node: FormulaNode) -> Floats:
         first, *others = node.operands

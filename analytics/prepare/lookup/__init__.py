@@ -1,0 +1,1 @@
+"""Recodes a field from a table of old and new values."""

@@ -1,0 +1,1 @@
+"""Turns free text into inputs, and shows what its words say."""

@@ -1,0 +1,104 @@
+"""Splits texts into words and counts them, with scikit-learn's CountVectorizer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.prepare.columns import texts_of
+
+MAX_CHARACTERS = 100_000_000  # of a field's different texts; half as many with pairs
+# On scikit-learn's list of stop words, but they change what a comment means.
+NEGATIONS = (
+    "no not nor neither never none nothing nobody noone nowhere without cannot cant couldnt hasnt"
+)
+MEANINGFUL = "again amount back bill call empty enough fire full interest serious system too well"
+CONTRACTIONS = {
+    "’": "'",
+    "can't": "can not",
+    "cannot": "can not",
+    "won't": "will not",
+    "n't": " not",
+}
+
+
+def normalised(text: str) -> str:
+    """In lower case, with "didn't" as "did not", since splitting at the apostrophe loses the "not"."""
+    text = text.lower()
+    for short, full in CONTRACTIONS.items():
+        text = text.replace(short, full)
+    return text
+
+
+def english_stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS) - {*NEGATIONS.split(), *MEANINGFUL.split()}
+
+
+@dataclass(frozen=True)
+class Tokeniser:
+    """What counts as a word. A pair is two words that are neighbours once stop words are gone."""
+
+    stop_words: frozenset[str] = frozenset()
+    pairs: bool = False
+
+    def vectoriser(self) -> Any:
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        return CountVectorizer(
+            preprocessor=normalised,
+            stop_words=sorted(self.stop_words) or None,
+            ngram_range=(1, 2 if self.pairs else 1),
+            dtype=np.int32,
+        )
+
+    def split(self, text: str) -> list[str]:
+        return list(self.vectoriser().build_analyzer()(text))
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """How often each row has each word."""
+
+    words: pd.Index  # in alphabetical order
+    matrix: Any  # sparse: rows by words
+
+    @classmethod
+    def of(cls, data: Dataset, name: str, tokeniser: Tokeniser) -> Self:
+        """A missing text has no words."""
+        column = texts_of(data, name)
+        texts = (*column.categories.tolist(), "")
+        if sum(map(len, texts)) > (most := MAX_CHARACTERS // (1 + tokeniser.pairs)):
+            advice = (
+                "Switch off the pairs, or use fewer rows." if tokeniser.pairs else "Use fewer rows."
+            )
+            raise InputError(f"{name} holds over {most:,} characters of text. {advice}")
+        words, matrix = _count(texts, tokeniser)
+        return cls(words, matrix[np.asarray(column.codes, np.intp)])
+
+    def only(self, words: Sequence[str]) -> Self:
+        """The columns of these words, with zeros for any that no text has."""
+        places = self.words.searchsorted(list(words)).clip(max=len(self.words) - 1)
+        matrix = self.matrix[:, places]
+        matrix.data *= (self.words[places] == list(words))[matrix.indices]
+        matrix.eliminate_zeros()
+        return type(self)(pd.Index(words, object), matrix)
+
+
+@lru_cache(maxsize=3)
+def _count(texts: tuple[str, ...], tokeniser: Tokeniser) -> tuple[pd.Index, Any]:
+    """Counting a text learns nothing from the others, so all parts and folds share one count."""
+    from scipy.sparse import csr_matrix
+
+    vectoriser = tokeniser.vectoriser()
+    try:
+        matrix = vectoriser.fit_transform(texts)
+    except ValueError:  # no text has a word
+        return pd.Index([""], object), csr_matrix((len(texts), 1), dtype=np.int32)
+    return pd.Index(vectoriser.get_feature_names_out(), object), matrix
