@@ -14,6 +14,7 @@ from analytics.base.step import Recipe
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.grouping import ALWAYS_TRAINS, Grouping
 from analytics.errors import InputError
 
 NO_TARGET = Variable("")
@@ -34,6 +35,7 @@ class Cases:
     seed: int = 0
     validation: "Cases | None" = None
     recipe: Recipe = NO_RECIPE  # what prepared these rows, and will prepare any others
+    grouping: Grouping | None = None  # of the whole table, under a partition by group or by date
 
     @classmethod
     def of(
@@ -55,6 +57,7 @@ class Cases:
             target=target,
             extra={name: variable.encode(data.column(name)) for name, variable in extra.items()},
             extra_variables=extra,
+            grouping=data.grouping,
         )
 
     def __len__(self) -> int:
@@ -93,12 +96,48 @@ class Cases:
             self.take(~np.asarray(np.isnan(self.x).any(axis=1))) if any(self.has_missing) else self
         )
 
+    @cached_property
+    def groups(self) -> Grouping | None:
+        """What folds must keep together. Rows of a single group or date are divided at random."""
+        return self.grouping if self.grouping and self.grouping.divides(self.ids) else None
+
+    @property
+    def by_date(self) -> bool:
+        return bool(self.groups and self.groups.by_date)
+
+    @property
+    def units(self) -> Ints:
+        """A number for each row, shared by those that stay together: its group, or its copies."""
+        return self.groups.codes[self.ids] if self.groups else self.ids
+
+    def held_back(self, share: float) -> Mask:
+        """About this share of rows that have `groups`: whole groups, or the latest dates."""
+        if not (self.groups and share):
+            return np.zeros(len(self), np.bool_)
+        return np.asarray(
+            self.groups.deal(self.ids, self._strata, [1 - share, share], self.seed) == 1
+        )
+
+    @property
+    def _strata(self) -> Ints:
+        return self.y if self.classes else np.zeros(len(self), np.int64)
+
+    def learns_from(self, folds: Ints, fold: int) -> Mask:
+        """The rows that train the model which `fold` judges: the others, or by date the earlier."""
+        return self.groups.learns_from(folds, fold) if self.groups else np.asarray(folds != fold)
+
+    def splits(self, folds: Ints) -> list[tuple[Mask, Mask]]:
+        """For each fold that has rows: those to learn from, and those to judge on."""
+        numbers = np.unique(folds[folds != ALWAYS_TRAINS])
+        return [(self.learns_from(folds, fold), folds == fold) for fold in numbers]
+
     def folds(self, count: int) -> Ints:
-        """A fold for each row, even across classes. Copies of a row share their fold."""
+        """A fold for each row, even across classes. Copies of a row share one, as a group does."""
+        if self.groups:
+            return self.groups.folds(self.ids, self._strata, count, self.seed)
         _, first, copy_of = np.unique(self.ids, return_index=True, return_inverse=True)
-        strata = self.y[first] if self.classes else np.zeros(len(first), np.int64)
         folds = np.empty(len(first), np.int64)
-        folds[stratified_order(strata, self.seed)] = np.arange(len(first)) % count
+        folds[stratified_order(self._strata[first], self.seed)] = np.arange(len(first)) % count
         return folds[copy_of]
 
 

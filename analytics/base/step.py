@@ -1,9 +1,9 @@
 """A recipe is a list of steps, each learned from training rows and replayed on any others."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,15 @@ Lineage = Mapping[str, tuple[str, ...]]  # a field -> the fields that it is made
 INTO_TARGET = "goes into the target"  # the caveats of fields that would give the target away
 FROM_TARGET = "is made from the target or its sources"
 FROM_MODEL = "comes from a model"
+OTHER_ANSWERS = "holds earlier rows' answers, so it needs a partition by the same date or group"
+
+
+class Lookback(NamedTuple):
+    """How a step makes fields from earlier rows alone."""
+
+    sources: Mapping[str, str]  # a new field -> the field whose past it holds
+    order: str
+    by: tuple[str, ...]
 
 
 class Learned:
@@ -33,6 +42,18 @@ class Learned:
         """`transform`, for a step that also needs the same rows as they were before the recipe."""
         return self.transform(data)
 
+    def look_up(self, rows: Dataset, table: Dataset) -> Dataset:
+        """`transform`, for some rows of the raw table that the recipe is learning from."""
+        return self.transform(rows)
+
+    def placed(self, earlier: "Recipe", table: Dataset) -> "Learned":
+        """Give a step that reads other rows the steps before it, and the whole raw table."""
+        return self
+
+    def with_past(self, raw: Dataset) -> Dataset:
+        """Raw rows with any fields that it takes from other rows, which `replay` then uses as given."""
+        return raw
+
     def keeps(self, data: Dataset) -> Mask:
         """Which rows take part at all, in training and in testing."""
         return np.ones(len(data), np.bool_)
@@ -40,6 +61,14 @@ class Learned:
     def resample(self, train: Dataset) -> Ints:
         """The positions of the training rows to learn from, perhaps with repeats."""
         return np.arange(len(train))
+
+    def reads_as_text(self) -> Collection[str]:
+        """The fields that it looks inside, so that a value that no training row had is no surprise."""
+        return ()
+
+    def might_have_made(self, name: str) -> bool:
+        """Whether other training rows could have led it to make a field of this name."""
+        return False
 
     def describe(self) -> Report:
         return Report()
@@ -75,6 +104,10 @@ class Step(Options):
             *self.named_fields(),
             *(chosen for name in lists for chosen in getattr(self, name) or ()),
         )
+
+    def looks_back(self) -> Lookback | None:
+        """Given if its fields hold nothing of a row's own values, so may hold the target's past."""
+        return None
 
     def selects_by(self) -> tuple[str, ...]:
         """The fields that decide which rows it keeps."""
@@ -114,6 +147,14 @@ def with_ancestors(names: Iterable[str], lineage: Lineage) -> set[str]:
 class Recipe:
     steps: tuple[Learned, ...] = ()
     lineage: Lineage = field(default_factory=dict)
+
+    def lineage_of_values(self) -> Lineage:
+        """The lineage, less the sources that are read as text rather than as whole values."""
+        texts = {name for step in self.steps for name in step.reads_as_text()}
+        return {
+            name: tuple(source for source in sources if source not in texts)
+            for name, sources in self.lineage.items()
+        }
 
     def transform(self, data: Dataset, needed: Iterable[str] = ()) -> Dataset:
         """Steps pass over the fields that `data` lacks, which matters only if they are `needed`."""

@@ -82,6 +82,23 @@ class Variable:
         raise InputError(f"{self.name} has no category “{category}” in the training rows. {known}")
 
 
+def as_times(column: pd.Series, name: str) -> pd.Series:
+    """A field that puts rows in order, as dates or as numbers. Text must spell one or the other."""
+    if column.dtype.kind in "biufmM":
+        return column
+    codes, found = pd.factorize(column)
+    texts = pd.Series(found, dtype=object).astype(str)
+    times = pd.to_numeric(texts, errors="coerce")
+    if times.isna().any():
+        times = pd.to_datetime(texts, errors="coerce", format="ISO8601", utc=True)
+    if times.isna().any():
+        raise InputError(
+            f"{name} holds “{texts[times.isna()].iloc[0][:40]}”, which is neither a number nor a date "
+            "such as 2024-12-31, so it cannot put the rows in order. Choose another field."
+        )
+    return pd.Series(times.array.take(codes, allow_fill=True), column.index)
+
+
 def numbers_of(column: pd.Series, name: str) -> Floats:
     """Dates count days from 1970, and text must spell numbers."""
     if column.dtype.kind in "biuf":

@@ -60,7 +60,7 @@ def start_challenge(
         raise
 
     def keep(label: str, stored: tuple[str, Profile], **changes: Partition) -> SavedData:
-        own = source.but(data=stored[0], **changes)
+        own = holdout.for_shared_rows(source).but(data=stored[0], **changes)
         same = next((old for old in teacher.all() if old.source == own), None)
         fresh = SavedData(id=uuid4().hex, name=f"{data.name} ({label})", source=own)
         return same or teacher.keep(fresh, stored[1])

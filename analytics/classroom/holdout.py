@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from analytics.arrays import Ints
 from analytics.base.model import Model
-from analytics.base.partition import TEST, TRAIN
+from analytics.base.partition import TEST, TRAIN, Partition
 from analytics.base.progress import listening
 from analytics.base.step import Recipe
 from analytics.base.variable import Variable
@@ -55,11 +56,13 @@ def split(data: Dataset, rules: ScoringRules, seed: int, folder: Path) -> Holdou
         )
     if data.column(rules.target).count() < MIN_ROWS:
         raise InputError(f"A challenge needs {MIN_ROWS} rows with a value of {rules.target}.")
-    order, size = np.random.default_rng(seed).permutation(len(data)), round(HELD_OUT * len(data))
+    order, size = _held_first(data, rules.source.partition, seed)
     shared = _renumbered(_only_own_values(data.take(np.sort(order[size:]))), ())
     held = _renumbered(data.take(order[:size]), (NOTE,))
 
-    _check_target_kept(prepare(rules.source, shared, rules.target).recipe, shared, rules)
+    _check_target_kept(
+        prepare(for_shared_rows(rules.source), shared, rules.target).recipe, shared, rules
+    )
     truth = _truth(data.take(order), _target(data, rules), rules)
     truth = replace(truth, parts=np.where(truth.rows < size, TEST, TRAIN))
     baseline = _score_halves(truth.baseline().part("test"), size, rules.metric)
@@ -71,6 +74,22 @@ def split(data: Dataset, rules: ScoringRules, seed: int, folder: Path) -> Holdou
     stored = [(save_table(rows, folder), Profile.of(rows)) for rows in (shared, held)]
     public, scored = (int((truth.rows < end).sum()) for end in (size // 2, size))
     return Holdout(stored[0], stored[1], baseline, (public, scored - public))
+
+
+def _held_first(data: Dataset, partition: Partition, seed: int) -> tuple[Ints, int]:
+    """The rows in a random order with the holdout first, and its size. It follows the partition."""
+    order = np.random.default_rng(seed).permutation(len(data))
+    if not (partition.group or partition.date):
+        return order, round(HELD_OUT * len(data))
+    holdout = partition.but(test=100 * HELD_OUT, validation=0, test_from=None, seed=seed)
+    is_held = holdout.assign(data, None) == TEST
+    return order[np.argsort(~is_held[order], kind="stable")], int(is_held.sum())
+
+
+def for_shared_rows(source: Source) -> Source:
+    """A typed first test date may lie in the holdout, so the shared rows are divided by share."""
+    partition = source.partition
+    return source.but(partition=Partition(date=partition.date)) if partition.test_from else source
 
 
 def score(
@@ -179,4 +198,4 @@ def _only_own_values(data: Dataset) -> Dataset:
 
 
 def _renumbered(data: Dataset, notes: tuple[str, ...]) -> Dataset:
-    return replace(data, frame=data.frame.reset_index(drop=True), notes=notes)
+    return replace(data, frame=data.frame.reset_index(drop=True), notes=notes, whole=None)

@@ -1,7 +1,9 @@
 """Cross-validation within the training rows.
 
 Folds follow from the partition and its seed alone, so every Run on the same rows shares them.
-The recipe is learned again inside each fold, and test rows take no part.
+The recipe is learned again inside each fold, and test rows take no part. Under a partition by group,
+folds hold whole groups. By date, each is judged by a model of the rows before it (forward chaining),
+so the earliest rows get no prediction.
 """
 
 from collections.abc import Iterator
@@ -9,13 +11,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Ints
-from analytics.base.partition import TEST, TRAIN, UNUSED, stratified_order
+from analytics.arrays import Ints, Mask
+from analytics.base.partition import TEST, TRAIN, UNUSED, VALIDATION, stratified_order
 from analytics.compose.fitting import fit_run
 from analytics.compose.predicting import predictions_for
 from analytics.compose.preparation.prepared import assign_parts, made_classes
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.grouping import Grouping
 from analytics.errors import InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
@@ -27,33 +30,61 @@ def parts_of(run: Run, data: Dataset) -> Ints:
 
 def folds_of(run: Run, data: Dataset, count: int) -> Ints:
     """A fold for each training row, even across classes; UNUSED for the others."""
-    training = np.flatnonzero(parts_of(run, data) == TRAIN)
-    strata = np.zeros(len(data), np.int64)
+    training, partition = np.flatnonzero(parts_of(run, data) == TRAIN), run.source.partition
+    grouping, strata = _grouping(run, data, training), np.zeros(len(data), np.int64)
     if made := made_classes(run.source, data, run.target):
-        strata = pd.factorize(made.column(str(run.target)))[0]
+        strata = pd.factorize(made.column(str(run.target)), sort=bool(grouping))[0]
     elif (name := run.target) in data.fields:
         column, level = data.column(str(name)), run.source.configure(data).field(str(name)).level
-        strata = pd.factorize(column if level in ("flag", "nominal") else column.isna())[0]
+        classes = column if level in ("flag", "nominal") else column.isna()
+        strata = pd.factorize(classes, sort=bool(grouping))[0]
     folds = np.full(len(data), UNUSED)
-    folds[training[stratified_order(strata[training], run.source.partition.seed)]] = (
-        np.arange(len(training)) % count
-    )
+    if grouping:
+        folds[training] = grouping.folds(training, strata[training] + 1, count, partition.seed)
+    else:
+        order = stratified_order(strata[training], partition.seed)
+        folds[training[order]] = np.arange(len(training)) % count
     return folds
 
 
+def fold_parts(run: Run, data: Dataset, count: int) -> Iterator[Ints]:
+    """For each fold, every row's part: its own rows test, and those that it may learn from train."""
+    parts, folds = parts_of(run, data), folds_of(run, data, count)
+    grouping = _grouping(run, data, np.flatnonzero(parts == TRAIN))
+    by_date = bool(run.source.partition.date or (grouping and grouping.by_date))
+    # By date the validation rows are later than every fold, so they may guide none.
+    parts = np.where(parts >= (VALIDATION if by_date else TEST), UNUSED, parts)
+    for fold in reversed(range(count)) if by_date else range(count):
+        inner = np.where(folds == fold, TEST, parts)
+        if grouping:
+            inner[(inner == TRAIN) & ~grouping.learns_from(folds, fold)] = UNUSED
+            if not (inner == TEST).any() or not _varies(run, data, inner == TRAIN):
+                continue
+        yield inner
+
+
+def _grouping(run: Run, data: Dataset, training: Ints) -> Grouping | None:
+    """Training rows of a single group or date are divided at random."""
+    grouping = run.source.partition.grouping(data)
+    return grouping if grouping and grouping.divides(training) else None
+
+
+def _varies(run: Run, data: Dataset, rows: Mask) -> bool:
+    """Whether the target leaves anything to learn. The earliest rows may all be of one class."""
+    table = made_classes(run.source, data, run.target) or data
+    return run.target not in table.fields or table.column(str(run.target))[rows].nunique() > 1
+
+
 def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predictions]:
-    """For each fold, its rows as predicted by a model fitted to the other folds."""
-    method, parts, folds = run.build(), parts_of(run, data), folds_of(run, data, count)
-    if method.purpose != "predict":
+    """For each fold, its rows as predicted by a model of the other folds, or of the earlier ones."""
+    if (method := run.build()).purpose != "predict":
         raise InputError(
             f"{method.title} does not predict a target, so it cannot be scored by fold."
         )
-    parts = np.where(parts == TEST, UNUSED, parts)
-    for fold in range(count):
-        inner = np.where(folds == fold, TEST, parts)
+    for inner in fold_parts(run, data, count):
         fitted = fit_run(run, data, parts=inner)
         model = fitted.model
-        if model.test and len(model.test) == (folds == fold).sum() and not run.split:
+        if model.test and len(model.test) == (inner == TEST).sum() and not run.split:
             yield predictions_for(model, model.test, TEST)  # which saves coding them again
         elif rows := fitted.predictions(TEST):
             yield rows

@@ -16,6 +16,7 @@ from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
+from analytics.dataset.grouping import Grouping
 from analytics.errors import InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
@@ -55,9 +56,7 @@ class Trial:
         fitted = fit_run(run, data)
         model = fitted.model
         if not self.folds:
-            rows = fitted.predictions(VALIDATION)
-            order = np.argsort(rows.actual, kind="stable") if rows.classes else np.arange(len(rows))
-            groups = [rows.take(order[at::VALIDATION_GROUPS]) for at in range(VALIDATION_GROUPS)]
+            groups = _slices(fitted.predictions(VALIDATION), model.training.grouping)
         if not (groups := list(filter(len, groups))):
             raise InputError(f"No held-out row has a value of {run.target} to judge by.")
         figures = {
@@ -67,6 +66,16 @@ class Trial:
         test = fitted.predictions(TEST) if model.test else None
         used = () if run.split else fields_used(model)
         return TrialResult(run, groups, test, used, model.fit_notices, figures, model.complete)
+
+
+def _slices(rows: Predictions, grouping: Grouping | None) -> list[Predictions]:
+    """Even slices of the validation rows, whose spread gives a standard error."""
+    if grouping and not grouping.by_date and grouping.divides(rows.rows):
+        classes = rows.actual if rows.classes else np.zeros(len(rows), np.int64)
+        slices = grouping.folds(rows.rows, classes, VALIDATION_GROUPS, 0)
+        return [rows.take(slices == at) for at in range(VALIDATION_GROUPS)]
+    order = np.argsort(rows.actual, kind="stable") if rows.classes else np.arange(len(rows))
+    return [rows.take(order[at::VALIDATION_GROUPS]) for at in range(VALIDATION_GROUPS)]
 
 
 def fields_used(model: Model) -> tuple[str, ...]:

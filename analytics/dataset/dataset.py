@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from analytics.arrays import Ints, Mask
 from analytics.dataset.fields import Code, Field, Role, code_text
+from analytics.dataset.grouping import Grouping
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 
@@ -30,8 +31,14 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what reading the file involved
     # By field and row, what the file held where it was read as missing: None, or a missing code.
     missing_text: Mapping[str, pd.Categorical] = attribute(default_factory=dict)
+    grouping: Grouping | None = None  # what a partition keeps together, and so every fold must
+    whole: "Dataset | None" = attribute(default=None, repr=False)  # that these rows were taken from
     _columns: dict[str, pd.Series] = attribute(default_factory=dict, init=False, repr=False)
     _results: dict[Hashable, Any] = attribute(default_factory=dict, init=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A few rows are sent or saved without the table that they were taken from."""
+        return vars(self) | {"whole": None}
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -71,7 +78,8 @@ class Dataset:
         if rows.dtype == np.bool_ and rows.all():
             return self
         missing_text = {name: cells[rows] for name, cells in self.missing_text.items()}
-        return replace(self, frame=self.frame.iloc[rows], missing_text=missing_text)
+        whole = self if self.whole is None else self.whole
+        return replace(self, frame=self.frame.iloc[rows], missing_text=missing_text, whole=whole)
 
     def select(self, names: Iterable[str]) -> Self:
         fields = {name: self.field(name) for name in names}

@@ -141,9 +141,8 @@ class Datasets(OwnedWork):
         if any(step.on for step in source.recipe) or (summary and na_words(summary.categories)):
             job = Job(self.owner, self.workspace.pool)
             return self.workspace.compute(job, source.data, overview, source, target)
-        marker = profile.fields.get(str(source.partition.field))
-        if marker and source.partition.mode == "field":
-            profile = profile.with_fields({marker.name: marker.but(role="partition")})
+        if marker := profile.fields.get(source.partition.by or ""):
+            profile = profile.with_fields({marker.name: source.partition.marked(marker)})
         return Overview(profile)
 
     def _column(self, column: str, id: str) -> str:

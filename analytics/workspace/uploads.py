@@ -56,7 +56,7 @@ class CarriedSettings(Spec):
             if old.role not in claimed and name not in undone
         }
         is_moved = not self.given or source.partition != self.given.partition
-        chosen = {*edits, source.partition.field if is_moved else None}
+        chosen = {*edits, source.partition.by if is_moved else None}
         kinds = {name: kind for name, kind in _kinds(stored).items() if name in chosen}
         return self.but(
             fields=fields | edits,
@@ -74,7 +74,7 @@ class CarriedSettings(Spec):
         fields = {name: setting for name, setting in self.fields.items() if is_unchanged(name)}
         if all(setting.role != "target" for setting in fields.values()):
             fields = fresh.fields | fields
-        is_lost = self.partition.mode == "field" and not is_unchanged(str(self.partition.field))
+        is_lost = self.partition.by and not is_unchanged(self.partition.by)
         partition = fresh.partition if is_lost else self.partition
         return earlier.but(data=fresh.data, fields=fields, partition=partition)
 

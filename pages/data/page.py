@@ -31,7 +31,7 @@ from components.widgets import (
 )
 from pages.data.combine import combine_tab
 from pages.data.field_grid import DATA_ID, field_grid, preview_grid, size_of
-from pages.data.partition_form import partition_form
+from pages.data.partition_form import group_advice, partition_form
 from pages.data.reading_form import reading_question, reading_tab
 from pages.data.reading_notes import notice, reading_notes
 from pages.data.remake import remake_tab
@@ -82,6 +82,7 @@ def layout(page: Page, query: Query) -> Children:
         bar,
         reading_notes(data),
         _weight_notice(data, profile),
+        group_advice(data) if query.get("tab", "fields") == "fields" else None,
         *link_tabs(page, query, tabs),
     ]
 

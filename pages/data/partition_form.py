@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from dash import Input, Output, callback
+from dash import ALL, Input, Output, callback, ctx, html, remount
 
 from analytics.base.partition import Partition
-from analytics.compose.preparation.field_settings import configured
+from analytics.compose.preparation.field_settings import configured, repeated_identifiers
 from analytics.compose.preparation.overview import partition_table
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
@@ -13,9 +13,13 @@ from analytics.storage.records import SavedData
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.server.context import current_user
+from components.shell.navigation import go_to
 from components.shell.progress import draw_blocks, show_job
-from components.widgets import Children, alert, settings_and_results
+from components.widgets import Children, alert, button, on_click, settings_and_results
 from pages.data.field_grid import DATA_ID
+from pages.data.reading_notes import notice
+
+MAX_OFFERED = 3
 
 
 def partition_form(data: SavedData) -> Children:
@@ -48,4 +52,38 @@ def set_partition(values: list[Any], id: str) -> Children:
                 user.datasets.change(id, changed)
         return [table]
 
-    return show_job(user.start(count_then_save, slot="partition"), draw_blocks)
+    counting = show_job(user.start(count_then_save, slot="partition"), draw_blocks)
+    return [group_advice(changed(user.datasets.get(id))), counting]
+
+
+def group_advice(data: SavedData) -> Children:
+    """Where a random partition would part the rows of one customer, say so and offer the remedy."""
+    stored = current_user().datasets.stored_profile(data.id)
+    if not (found := repeated_identifiers(data.source, stored)[:MAX_OFFERED]):
+        return None
+    name = found[0].field.name
+    text = (
+        f"{name} has {found[0].distinct:,} values in {stored.rows:,} rows. A random partition puts "
+        "rows with the same one in both training and test, so a model can score well by "
+        "recognising them."
+    )
+    offers = [
+        button(f"Partition by {summary.field.name}", {"partition-by": index})
+        for index, summary in enumerate(found)
+    ]
+    return remount(html.Div(notice(text, html.Span(offers)), id="group-advice"))
+
+
+@on_click({"partition-by": ALL}, DATA_ID)
+def partition_by_group(id: str) -> None:
+    datasets, pressed = current_user().datasets, ctx.triggered_id["partition-by"]
+    stored = datasets.stored_profile(id)
+
+    def changed(data: SavedData) -> SavedData:
+        if pressed >= len(found := repeated_identifiers(data.source, stored)):
+            return data  # as after a double click
+        partition = data.source.partition.but(mode="group", group=found[pressed].field.name)
+        return data.but(source=data.source.but(partition=partition))
+
+    datasets.change(id, changed)
+    go_to("/data?tab=partition")

@@ -76,6 +76,8 @@ def test_is_documented(key):
 @every_step
 def test_learns_nothing_from_test_rows(key, cook):
     frame = FRAME.assign(part=np.where(FRAME.index % 4, "train", "test"))
+    if key == "lag":  # a row's past may be in any part, so here the test rows come last
+        frame["part"] = np.where(frame.age < 55, "train", "test")
     spoiled = frame.copy()
     spoiled.loc[frame.part == "test", ["age", "income", "visits"]] *= 7
     spoiled.loc[frame.part == "test", ["region", "left"]] = ["moon", "yes"]
@@ -122,7 +124,7 @@ def test_bad_data_gives_a_result_or_an_input_error(key, fault, cook):
         assert "nan" not in " ".join(report.readings).split()
         made = cook(data, key, "left", **options).data
         known = WHOLE_ROWS[fault].loc[made.frame.index]
-        if key != "make_missing" and "missing" not in options.values():
+        if key not in ("make_missing", "lag") and "missing" not in options.values():
             assert made.frame.loc[known, made.with_role("input")].notna().all().all()
 
 

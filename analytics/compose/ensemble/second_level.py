@@ -122,10 +122,11 @@ def _errors(estimates: Floats, cases: Cases) -> Floats:
 
 def _improves(method: Method, hard: Cases, before: Floats) -> bool:
     """The rows were picked for the first model's bad luck too, so the gain must be a clear one."""
-    folds, gains = hard.folds(5), before.copy()
-    for fold in np.unique(folds):
-        held = hard.take(folds == fold)
-        model = method.train(hard.take(folds != fold))
-        gains[folds == fold] -= _errors(model.estimate(held.x), held)
+    gains, judged = before.copy(), np.zeros(len(hard), np.bool_)
+    for training, rows in hard.splits(hard.folds(5)):
+        held, model = hard.take(rows), method.train(hard.take(training))
+        gains[rows] -= _errors(model.estimate(held.x), held)
+        judged |= rows
+    gains, weights = gains[judged], hard.weights[judged]
     gains /= np.abs(gains).max() or 1
-    return bool(np.average(gains, weights=hard.weights) > 2 * gains.std() / np.sqrt(len(gains)))
+    return bool(np.average(gains, weights=weights) > 2 * gains.std() / np.sqrt(len(gains)))

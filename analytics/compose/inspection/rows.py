@@ -44,7 +44,10 @@ class InspectedRows:
             cases = cases.take(
                 np.sort(np.random.default_rng(0).choice(len(cases), max_rows, replace=False))
             )
-        return cls(model, cases, data.take(cases.ids), part)
+        raw = data.take(cases.ids)
+        for step in model.recipe.steps:
+            raw = step.with_past(raw)
+        return cls(model, cases, raw, part)
 
     @property
     def fields(self) -> list[str]:
@@ -57,12 +60,10 @@ class InspectedRows:
     def estimate_with(self, changes: dict[str, Any]) -> Floats:
         """Copies by rows (by classes): the estimates with some columns replaced, a copy after another."""
         copies = len(next(iter(changes.values()))) // len(self.raw)
-        frame = self.raw.frame.iloc[np.tile(np.arange(len(self.raw)), copies)].reset_index(
-            drop=True
-        )
+        rows = self.raw.take(np.tile(np.arange(len(self.raw)), copies))
         for name, values in changes.items():
-            frame[name] = values
-        estimates = self.model.estimate_rows(Dataset(frame, self.raw.fields))
+            rows.frame[name] = values
+        estimates = self.model.estimate_rows(rows)
         return estimates.reshape(copies, len(self.raw), *estimates.shape[1:])
 
     def field(self, name: str) -> str:

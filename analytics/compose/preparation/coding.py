@@ -6,9 +6,9 @@ import numpy as np
 
 from analytics.base.cases import NO_TARGET, Cases, always_the_same
 from analytics.base.method import Method
-from analytics.base.partition import TRAIN, VALIDATION
+from analytics.base.partition import TRAIN, VALIDATION, Partition
 from analytics.base.report import Notice
-from analytics.base.step import with_ancestors
+from analytics.base.step import OTHER_ANSWERS, with_ancestors
 from analytics.base.variable import Variable
 from analytics.base.weights import check_scale, weights_of
 from analytics.compose.preparation.prepared import Prepared
@@ -50,12 +50,19 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
         return Variable.learn(train.field(name), train.column(name))
 
     target = _checked_target(train, target_name, method) if target_name else NO_TARGET
+    if unmade := _unmade_inputs(run, prepared):
+        run = run.but(inputs=tuple(name for name in run.inputs or () if name not in unmade))
+        text = f"Not among the words kept from these training rows, so not used: {listed(unmade)}."
+        notices.append(Notice(text=text))
     names = _input_names(run, method, train)
     _check_dates(method, train)
+    if run.source.partition.mode == "random":
+        _check_past_answers(names, prepared)
     notices += _check_model_fields(names, prepared, method)
     extra = {name: learn(name) for name in method.named_fields()}
     cases = Cases.of(train, tuple(map(learn, names)), target, extra)
     cases = cases.but(seed=run.seed, recipe=prepared.recipe)
+    notices += _partition_notices(run.source.partition, prepared, cases)
     _check_finite(cases)
     if method.purpose == "predict" and not cases.classes and cases.y.min() == cases.y.max():
         raise always_the_same(target, cases.y[0])
@@ -102,6 +109,28 @@ def _target_notices(name: str, prepared: Prepared, keep_na: bool) -> list[Notice
     return notices
 
 
+def _unmade_inputs(run: Run, prepared: Prepared) -> list[str]:
+    """The chosen inputs that the recipe makes from some training rows, but not from these."""
+    absent = (name for name in run.inputs or () if name not in prepared.train.fields)
+    steps = prepared.recipe.steps
+    return [name for name in absent if any(step.might_have_made(name) for step in steps)]
+
+
+def _partition_notices(partition: Partition, prepared: Prepared, cases: Cases) -> list[Notice]:
+    if not (cases.grouping and partition.by):
+        return []
+    texts = []
+    if without := int((cases.grouping.codes[prepared.data.frame.index] == 0).sum()):
+        fate = "left out" if partition.date else "kept together, as one group"
+        texts.append(f"{count(without, 'row')} with no value of {partition.by} {fate}.")
+    if not cases.groups:
+        texts.append(
+            f"The training rows all have one value of {partition.by}, so any folds within them "
+            "are drawn at random."
+        )
+    return [Notice(text=text) for text in texts]
+
+
 def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
     reserved = {run.target if method.targets else None, *method.named_fields()}
     if run.inputs is None:
@@ -118,6 +147,16 @@ def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
         why = f" ({listed(reasons)})" if reasons and run.inputs is None else ""
         raise InputError(f"There are no inputs{why}. Choose at least one.")
     return sorted(names) if method.sorts_inputs else names
+
+
+def _check_past_answers(inputs: list[str], prepared: Prepared) -> None:
+    """Such an input may have been chosen under an earlier partition, by date."""
+    fields = prepared.train.fields
+    if names := [name for name in inputs if fields[name].caveat == OTHER_ANSWERS]:
+        raise InputError(
+            f"Under a random partition, {listed(names)} would hand the test rows' answers to "
+            "training rows. Partition by date or by group, or choose other inputs."
+        )
 
 
 def _check_model_fields(inputs: list[str], prepared: Prepared, method: Method) -> list[Notice]:

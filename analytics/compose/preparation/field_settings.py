@@ -1,9 +1,10 @@
 """The rules for changing a field's level or role."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from analytics.base.partition import Partition
+from analytics.base.partition import GROUPS_ROWS, Partition
 from analytics.compose.run import FieldSetting, Source
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import recounted
@@ -12,6 +13,13 @@ from analytics.errors import InputError
 from analytics.words import listed
 
 SINGLE_ROLES = ("target", "weight", "partition")
+SUBJECT_NAME = re.compile(  # customer_id, storeID and patient, but not paid or customer_age
+    r"(^|[\W_])id$|^id[\W_]|(?-i:[a-z](Id|ID))$|^(customer|cust|client|patient|subject|user|person"
+    r"|participant|student|member|employee|account|household)[\W_]?(id|no|nr|number|key|code|name)?$",
+    re.I,
+)
+MIN_GROUPS = 15  # fewer are more likely the codes of categories
+MIN_ROWS_A_GROUP = 1.2
 
 
 def configured(source: Source, profile: Profile) -> Profile:
@@ -44,6 +52,22 @@ def default_partition(fields: Iterable[Field | FieldSetting]) -> Partition:
     return Partition(mode="all") if any(field.role == "weight" for field in fields) else Partition()
 
 
+def repeated_identifiers(source: Source, stored: Profile) -> list[Summary]:
+    """The fields that plainly name a person or the like, whose rows a random partition would part."""
+    if source.partition.mode != "random":
+        return []
+    found = (
+        summary
+        for name, summary in configured(source, stored).summaries.items()
+        if SUBJECT_NAME.search(name)
+        and summary.field.role in ("input", "none")
+        and summary.field.level != "date"
+        and not (summary.low or 0) % 1
+        and MIN_GROUPS <= summary.distinct <= (stored.rows - summary.missing) / MIN_ROWS_A_GROUP
+    )
+    return sorted(found, key=lambda summary: -summary.distinct)
+
+
 def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str, Any]]) -> Source:
     fields, settings = configured(source, stored).fields, dict(source.fields)
     for role in SINGLE_ROLES:
@@ -70,6 +94,11 @@ def edit_fields(source: Source, stored: Profile, edits: Mapping[str, Mapping[str
         _check(stored.summaries[name], settings[name])
 
     partition = source.partition
+    if partition.group and edits.get(partition.group, {}).get("role") in ("input", "target"):
+        raise InputError(
+            f"{partition.group} {GROUPS_ROWS}, so it is neither an input nor the target. "
+            "Change the partition first."
+        )
     chosen = next((name for name, setting in settings.items() if setting.role == "partition"), None)
     if chosen and chosen in edits:
         partition = Partition(mode="field", field=chosen)

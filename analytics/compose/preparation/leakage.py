@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from analytics.base.step import FROM_MODEL, FROM_TARGET, INTO_TARGET, Lineage
+from analytics.base.step import (
+    FROM_MODEL,
+    FROM_TARGET,
+    INTO_TARGET,
+    OTHER_ANSWERS,
+    Lineage,
+    Lookback,
+)
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -30,14 +37,34 @@ class Guard:
     """
 
     def __init__(self, source: Source, target: str | None) -> None:
-        self.settings, self.target = source.fields, target
+        self.settings = source.fields
+        self.target = source.name_before(target)  # its name at the step that has been reached
+        self.by_date = bool(source.partition.date)
+        # The partition's date or group field, for as long as the recipe leaves its values alone.
+        self.divider = source.partition.date or source.partition.group
         self.leaks = dict.fromkeys(going_into(source.recipe, target), INTO_TARGET)
 
-    def trace(self, made: Lineage, data: Dataset) -> None:
+    def trace(self, made: Lineage, data: Dataset, lookback: Lookback | None = None) -> None:
         scores = {name for name, field in data.fields.items() if field.caveat == FROM_MODEL}
         for name, sources in made.items():
-            if not (scores | self.leaks.keys()).isdisjoint(sources):
+            if (scores | self.leaks.keys()).isdisjoint(sources):
+                continue
+            if not (lookback and self._is_known_by_then(lookback, name, data)):
                 self.leaks.setdefault(name, FROM_TARGET)
+            elif not self._keeps_apart(lookback):
+                self.leaks.setdefault(name, OTHER_ANSWERS)
+        if self.divider in made:
+            self.divider = None
+
+    def _is_known_by_then(self, lookback: Lookback, name: str, data: Dataset) -> bool:
+        """A model's scores have seen later rows, as has a target that looks past an as-of date."""
+        source = data.field(lookback.sources[name])
+        are_keys_clean = self.leaks.keys().isdisjoint((lookback.order, *lookback.by))
+        return are_keys_clean and source.caveat != FROM_MODEL and not source.after
+
+    def _keeps_apart(self, lookback: Lookback) -> bool:
+        """Whether no held-out row, in any fold, can be in the past of a row that trains."""
+        return self.divider in ((lookback.order,) if self.by_date else lookback.by)
 
     def assign_roles(self, data: Dataset, new: Iterable[str] = ()) -> Dataset:
         for name in new:

@@ -1,20 +1,24 @@
 """The data as every page sees it: after the field settings, the partition and the recipe."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from analytics.base.partition import CATEGORY_LEVELS, PART_NAMES, PARTS, TRAIN
+from analytics.base.partition import CATEGORY_LEVELS, PART_NAMES, PARTS, TRAIN, Partition
 from analytics.base.report import Table
+from analytics.base.variable import as_times
 from analytics.base.weights import weights_of
 from analytics.compose.preparation.prepared import Prepared, stages
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import code_text
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.words import count
 
 MAX_CLASSES_SHOWN = 12
+EXTENTS = ("Groups", "From", "To")
 
 
 class Overview(NamedTuple):
@@ -59,6 +63,9 @@ def partition_table(data: Dataset, source: Source, target: str | None) -> Table:
     for part, rows in parts.items():
         if len(rows):
             lines[PART_NAMES[part]] = {"Rows": len(rows), "Share": len(rows) / total}
+            lines[PART_NAMES[part]] |= _extent(
+                source.partition, data.take(np.asarray(rows.frame.index))
+            )
             lines[PART_NAMES[part]] |= _class_shares(rows, name) if name else {}
     notes = []
     if unused := len(data) - total:
@@ -69,8 +76,19 @@ def partition_table(data: Dataset, source: Source, target: str | None) -> Table:
     if (trained := len(usable(stage.train))) != len(parts[PARTS[TRAIN]]):
         notes.append(f"The recipe then resamples the training rows to {trained:,}.")
     frame = pd.DataFrame.from_dict(lines, orient="index").rename_axis("Part")
-    formats = dict.fromkeys(frame.columns[1:], "percent")
+    formats = dict.fromkeys(frame.columns.drop(["Rows", *EXTENTS], errors="ignore"), "percent")
     return Table.of("Rows in each part", frame, formats=formats, note=" ".join(notes))
+
+
+def _extent(partition: Partition, raw: Dataset) -> dict[str, Any]:
+    """How many groups these rows hold, or the dates that they span."""
+    if partition.group:
+        return {"Groups": raw.column(partition.group).nunique(dropna=False)}
+    if not partition.date:
+        return {}
+    times = as_times(raw.column(partition.date), partition.date)
+    ends = (code_text(end).removesuffix(" 00:00:00") for end in (times.min(), times.max()))
+    return dict(zip(("From", "To"), ends, strict=True))
 
 
 def _class_shares(rows: Dataset, target: str) -> dict[str, float]:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from analytics.arrays import Ints
-from analytics.base.partition import ALL_ROWS, CATEGORY_LEVELS, TRAIN, UNUSED
+from analytics.base.partition import ALL_ROWS, BY_SHARE, CATEGORY_LEVELS, TRAIN, UNUSED
 from analytics.base.step import FROM_TARGET, Learned, ModelStep, Recipe, Step
 from analytics.compose.preparation.leakage import Guard, going_into
 from analytics.compose.preparation.origins import AsShown, Origin, RunStep
@@ -63,15 +63,17 @@ def stages(
     """The rows before the recipe, and then after each of its steps, switched on or not."""
     declared = (name for name in raw.with_role("target") if name not in source.fields)
     target = target or source.target or next(declared, None)
+    target = target and source.final_name(target)
     data = source.configure(raw, target)
-    if source.partition.mode == "field":
-        data = data.edit(str(source.partition.field), role="partition")
+    if by := source.partition.by:
+        data = data.described(source.partition.marked(data.field(by)))
+        data = replace(data, grouping=source.partition.grouping(data))
     if parts is None:
         parts = source.partition.assign(made_classes(source, raw, target) or data, target)
     guard = Guard(source, target)
     data = guard.assign_roles(data)
     stage = Prepared(
-        Recipe(), data, parts, data.take(parts == TRAIN), tuple(na_classes(raw, target))
+        Recipe(), data, parts, data.take(parts == TRAIN), tuple(na_classes(raw, guard.target))
     )
     yield stage
 
@@ -98,11 +100,14 @@ def stages(
         return replace(after, leaking=(*stage.leaking, *leaking))
 
     for place, spec in enumerate(source.recipe):
+        if spec.renames:
+            guard.target = source.name_before(target, place + 1)
         try:
             if spec.on:
                 stage = advance(spec.build(), source.recipe[:place])
         except InputError as error:
             raise InputError(f"{name_of_step(place, spec)}: {error}") from None
+        guard.divider = spec.renames.get(guard.divider or "", guard.divider)
         yield stage
 
 
@@ -128,9 +133,8 @@ def made_classes(source: Source, raw: Dataset, target: str | None) -> Dataset | 
 
     They are learned from all rows, which decides only how the rows are dealt. No model sees them.
     """
-    if not (
-        source.recipe and target and source.partition.mode == "random" and source.partition.stratify
-    ):
+    partition = source.partition
+    if not (source.recipe and target and partition.mode in BY_SHARE and partition.stratify):
         return None
     steps, is_new = source.recipe, target not in raw.fields
     if not is_new:  # a formula may replace a number of the file's own with classes
@@ -147,7 +151,7 @@ def made_classes(source: Source, raw: Dataset, target: str | None) -> Dataset | 
                     break
             if (field := stage.data.field(target)).level in CATEGORY_LEVELS:
                 rows = stage.recipe.transform(source.configure(raw))
-                return rows.select([target]).described(field)
+                return raw.assign_all([(field, rows.column(target))])
         return None
 
     return raw.remembered(("classes", whole.key, target), classes)
@@ -184,12 +188,7 @@ def _as_shown(step: ModelStep, earlier: tuple[StepSpec, ...], raw: Dataset) -> A
 
 
 def _advance(stage: Prepared, step: Step, learned: Learned, guard: Guard, raw: Dataset) -> Prepared:
-    def transformed(rows: Dataset) -> Dataset:
-        return (
-            learned.look_up(rows, raw) if isinstance(learned, AsShown) else learned.transform(rows)
-        )
-
-    data, train = stage.data, stage.train
+    data, train, learned = stage.data, stage.train, learned.placed(stage.recipe, raw)
     kept = learned.keeps(data)
     if not kept.all():
         data = data.take(kept)
@@ -200,12 +199,12 @@ def _advance(stage: Prepared, step: Step, learned: Learned, guard: Guard, raw: D
         raise InputError("It leaves no training rows. Loosen it, or switch it off.")
 
     all_train = train.frame is data.frame
-    train = transformed(train)
-    data = train if all_train else transformed(data)
+    train = learned.look_up(train, raw)
+    data = train if all_train else learned.look_up(data, raw)
     new = [name for name in train.fields if name not in stage.train.fields]
     made = dict(step.made_from())
     made |= {name: step.sources_of(name) or step.reads() for name in new if name not in made}
-    guard.trace(made, stage.train)
+    guard.trace(made, stage.train, step.looks_back())
     # A step that names no fields used the inputs, none of which leaks.
     made = {
         name: sources or tuple(stage.train.with_role("input")) for name, sources in made.items()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.base.options import Options, option
 from analytics.base.report import Block, Chart, Notice, Report, Score
-from analytics.base.step import FROM_TARGET
+from analytics.base.step import FROM_TARGET, OTHER_ANSWERS
 from analytics.compose.preparation.prepared import Prepared, prepare, stages
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset
@@ -64,7 +64,8 @@ def effect(data: Dataset, source: Source, target: str | None, place: int) -> Rep
     ]
     own = after.recipe.steps[-1].describe()
     own += Report(notices=_leak_notices(before, after))
-    charts = _charts(before, after)
+    # The words, in their own section, say more than a histogram of each count would.
+    charts = [] if "Words" in own.sections else _charts(before, after)
     if len(own.sections) == 1 and "Details" in own.sections:  # too little to need tabs
         return Report(scores=scores, sections={"Details": charts}) + own
     return Report(scores=scores) + own + Report(sections={"Before and after": charts})
@@ -75,12 +76,14 @@ def _size(stage: Prepared) -> Size:
 
 
 def _leak_notices(before: Prepared, after: Prepared) -> list[Notice]:
-    fields = after.train.fields.values()
-    names = [
-        field.name
-        for field in fields
-        if field.caveat == FROM_TARGET and field.name not in before.train.fields
-    ]
+    new = [field for name, field in after.train.fields.items() if name not in before.train.fields]
+    if names := [field.name for field in new if field.caveat == OTHER_ANSWERS]:
+        text = (
+            f"Not an input, as it could hand held-out rows' answers to training rows: {listed(names)}. "
+            "To use it, partition by the same date or group, on the Data page."
+        )
+        return [Notice(text=text, warning=True)]
+    names = [field.name for field in new if field.caveat == FROM_TARGET]
     text = (
         f"Not an input, as it would give the target away: {listed(names)}. "
         "To predict such a field, save the step and choose it as the Target above."
@@ -135,7 +138,9 @@ class RowScope(Options):
     )
 
     def take(self, data: Dataset, source: Source, target: str | None) -> Dataset:
-        prepared = prepare(source.but(recipe=()) if self.rows == "raw" else source, data, target)
+        if self.rows == "raw":
+            source, target = source.but(recipe=()), source.name_before(target)
+        prepared = prepare(source, data, target)
         return prepared.train if self.rows == "training" else prepared.data
 
 

@@ -1,6 +1,6 @@
 """A model's predictions as fields, to derive from, plot, sort and filter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,8 +49,11 @@ class AddPredictions(RunStep):
         return (str(self._run().target),) if self.origin and holds_target else ()
 
     def learn(self, train: Dataset, seed: int) -> Learned:
-        run = self._run()
-        return self._predicted(run.but(options=_on_prepared_rows(run)), as_dataset(train))
+        run, rows = self._run(), as_dataset(train)
+        if grouping := train.grouping:  # the rows are numbered afresh
+            codes = grouping.codes[train.frame.index]
+            rows = replace(rows, grouping=replace(grouping, codes=codes))
+        return self._predicted(run.but(options=_on_prepared_rows(run)), rows)
 
     def repeat(self, source: Source, raw: Dataset) -> Learned:
         return self._predicted(self._run().but(source=source), raw)

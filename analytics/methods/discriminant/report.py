@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analytics.base.report import Block, Report, Table
+from analytics.base.report import Block, Report, Table, Text
 from analytics.evaluate.charts import confusion_table
 from analytics.evaluate.metrics import accuracy
 from analytics.evaluate.predictions import Predictions
@@ -40,13 +40,6 @@ class DiscriminantReport:
             return Report(readings=[reading], sections={"Groups": groups})
         wilks, structure = self._wilks(), self._structure()
         fitted = classified(self.cases, model.posteriors(self.functions))
-        probabilities = leave_one_out(self.cases, self.matrix, self.scatter, model.priors)
-        left_out = classified(self.cases, probabilities)
-        left_out_table = confusion_table("Leave-one-out classification", left_out)
-        left_out_table.note += (
-            " Each row is classified by a pooled fit of the same terms to all the others."
-            f" In all, {percent(accuracy(left_out))} are right."
-        )
         priors = pd.DataFrame({"Prior": model.priors, "Rows": self.scatter.sizes}, self.classes)
         sections: dict[str, list[Block]] = {
             "Functions": [
@@ -62,13 +55,28 @@ class DiscriminantReport:
             ],
             "Classification": [
                 confusion_table("Classification table", fitted),
-                left_out_table,
+                self._left_out(),
                 Table.of("Prior probabilities", priors),
                 self._casewise(),
             ],
         }
         readings = [self._reading(wilks, structure), *self._priors_reading(fitted)]
         return Report(readings=readings, sections=sections)
+
+    def _left_out(self) -> Block:
+        if self.cases.groups:
+            seen = "later rows" if self.cases.by_date else "the rest of its group"
+            return Text(
+                text=f"There is no leave-one-out table, as a row's fit would have seen {seen}."
+            )
+        probabilities = leave_one_out(self.cases, self.matrix, self.scatter, self.model.priors)
+        left_out = classified(self.cases, probabilities)
+        table = confusion_table("Leave-one-out classification", left_out)
+        table.note += (
+            " Each row is classified by a pooled fit of the same terms to all the others."
+            f" In all, {percent(accuracy(left_out))} are right."
+        )
+        return table
 
     def _eigenvalues(self) -> Table:
         values = self.model.eigenvalues

@@ -69,7 +69,8 @@ class GradientBoosting(Predictor):
         if cases.validation:
             rest, held_out = cases, cases.validation
         else:
-            held = cases.folds(10 if is_large else 4) == 0
+            parts = 10 if is_large else 4
+            held = cases.held_back(1 / parts) if cases.groups else cases.folds(parts) == 0
             rest, held_out = cases.take(~held), cases.take(held)
         trial = BoostedModel(rest, model.bins, self.rate)
         # Trees are grown only as the loop asks for them, and `grown` replays them afterwards.

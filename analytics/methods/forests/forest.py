@@ -72,8 +72,8 @@ class RandomForest(Predictor):
 
 
 def bootstrap_counts(cases: Cases, count: int) -> Iterator[np.ndarray]:
-    """For each tree, how many times each row is drawn. Copies of a row are drawn together."""
-    distinct, copy_of = np.unique(cases.ids, return_inverse=True)
+    """For each tree, how many times each row is drawn. Copies, or a group, are drawn together."""
+    distinct, copy_of = np.unique(cases.ids if cases.by_date else cases.units, return_inverse=True)
     random, size = np.random.default_rng(cases.seed), len(distinct)
     for _ in range(count):
         yield np.bincount(random.integers(size, size=size), minlength=size)[copy_of]
@@ -94,17 +94,25 @@ class ForestModel(TreesModel):
         return (1 - smoothing) * self.decode(votes) + smoothing / self.training.classes
 
     def describe(self) -> Report:
-        left_out = (draws == 0 for draws in bootstrap_counts(self.training, len(self.trees)))
-        errors = {"Out of bag": self._errors(self.training, left_out)}
+        cases, size = self.training, len(self.trees)
+        measure, show = ("Error rate", percent) if cases.classes else ("RMSE", number)
+        reading = f"The forest has {count(size, 'tree')}."
+        if cases.by_date:
+            errors = {"Training": self._errors(cases, [np.ones(len(cases), bool)] * size)}
+            note = "There is no out-of-bag error, since a tree that left a row out saw later ones."
+        else:
+            left_out = (draws == 0 for draws in bootstrap_counts(cases, size))
+            errors = {"Out of bag": self._errors(cases, left_out)}
+            reading += (
+                f" {measure} on the training rows, each predicted by the trees that left it out, "
+                f"is {show(errors['Out of bag'][-1])}."
+            )
+            unseen = "its group" if cases.groups else "it"
+            note = (
+                f"Out of bag, each training row is predicted by the trees that never saw {unseen}."
+            )
         if self.test:
-            every_row = np.ones(len(self.test), bool)
-            errors["Test"] = self._errors(self.test, [every_row] * len(self.trees))
-        measure, show = ("Error rate", percent) if self.training.classes else ("RMSE", number)
-        reading = (
-            f"The forest has {count(len(self.trees), 'tree')}. {measure} on the training rows, each "
-            f"predicted by the trees that left it out, is {show(errors['Out of bag'][-1])}."
-        )
-        note = "Out of bag, each training row is predicted by the trees that never saw it."
+            errors["Test"] = self._errors(self.test, [np.ones(len(self.test), bool)] * size)
         return self.build_report(reading, errors, measure, note, self.importances(self.trees))
 
     def _errors(self, rows: Cases, masks: Iterable[Mask]) -> list[float]:

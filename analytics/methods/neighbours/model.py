@@ -35,11 +35,12 @@ class Neighbours(Model):
             points=self.space.points(used.x),
             caps=self.space.caps,
             weights=used.weights.astype(np.float32),
-            ids=used.ids.astype(np.int64),
+            ids=used.units.astype(np.int64),
             classes=used.y.copy() if classes else np.zeros(len(used), np.int64),
             values=np.ones(len(used)) if classes else self.scale.standard(used.y),
             prior=prior / used.weights.sum(),
             by_distance=self.by_distance,
+            by_date=used.by_date,
         )
         self.k = self.fixed_k or int(self.errors.iloc[:, -1].idxmin())
 
@@ -49,13 +50,20 @@ class Neighbours(Model):
         return means if self.used.classes else self.scale.original(means[:, 0])
 
     @cached_property
+    def judged(self) -> Cases:
+        """The rows that k is chosen on. By date they are the later half, which have a past."""
+        used = self.used
+        return at_most(used.take(used.held_back(0.5)) if used.by_date else used, CV_ROWS)
+
+    @cached_property
     def errors(self) -> pd.DataFrame:
         """Leave-one-out errors for each k. The last column is the one that chooses."""
-        rows, used = at_most(self.used, CV_ROWS), self.used
+        rows, used = self.judged, self.used
+        ids = used.groups.codes[rows.ids] if used.groups else rows.ids
         candidates = CANDIDATES[: max(1, np.searchsorted(CANDIDATES, len(used)))]
         ks = np.ceil(candidates * used.weights.mean())
         ks = np.unique([*ks, self.fixed_k or ks[0]])
-        means = mean_votes(self.stored, self.space.points(rows.x), rows.ids.astype(np.int64), ks)
+        means = mean_votes(self.stored, self.space.points(rows.x), ids.astype(np.int64), ks)
         shares, index = rows.weights / rows.weights.sum(), pd.Index(ks.astype(np.int64), name="k")
         if not rows.classes:
             squares = shares @ (means[:, :, 0] - self.scale.standard(rows.y)[:, None]) ** 2
@@ -77,13 +85,15 @@ class Neighbours(Model):
         lines = [Series(name=name, x=errors.index, y=values) for name, values in errors.items()]
         error = errors[criterion][self.k]
         mark = Series(kind="points", name=f"k = {self.k}", x=[self.k], y=[error], size=11)
-        n_rows = min(CV_ROWS, len(self.used))
+        n_rows, voters = min(CV_ROWS, len(self.judged)), "all the others"
+        if self.used.groups:
+            voters = "the earlier ones" if self.used.by_date else "those of other groups"
         chart = Chart(
             title="Error by k",
             x_title="Neighbours (k)",
             y_title="Cross-validated error",
             series=[*lines, mark],
-            note=f"Each of {n_rows:,} training rows was predicted from all the others. "
+            note=f"Each of {n_rows:,} training rows was predicted from {voters}. "
             "The Training figures above are too good, since each row is its own neighbour.",
         )
         table = Table.of("Errors for each k", errors, formats={"Error rate": "percent"})

@@ -20,16 +20,20 @@ class StoredRows(NamedTuple):
     points: Floats  # inputs by rows
     caps: Floats  # of the DistanceSpace
     weights: Floats
-    ids: Ints
+    ids: Ints  # of each row, or of its group or date
     classes: Ints  # 0 for a number
     values: Floats  # a row's vote: 1 for its class, or its number
     prior: Floats  # the no-model answer, for each class
     by_distance: bool
+    by_date: bool
 
 
 @jit
 def mean_votes(stored: StoredRows, points: Floats, ids: Ints, ks: Floats) -> Floats:
-    """The neighbours' mean vote, as points by ks by classes. A point's own id has no vote."""
+    """The neighbours' mean vote, as points by ks by classes.
+
+    A point's own id has no vote, and nor, by date, has any later one.
+    """
     means = np.zeros((points.shape[1], len(ks), len(stored.prior)))
     distances, found = np.empty(len(stored.ids), np.float32), np.empty(len(stored.ids), np.int64)
     votes, radius = np.empty(len(stored.prior)), 1.0
@@ -39,8 +43,9 @@ def mean_votes(stored: StoredRows, points: Floats, ids: Ints, ks: Floats) -> Flo
     for row in range(len(means)):
         squared_distances(points[:, row], stored.points, stored.caps, distances)
         if ids[row] >= 0:
+            first, last = ids[row], 2**62 if stored.by_date else ids[row]
             for j in range(len(distances)):
-                distances[j] = np.inf if stored.ids[j] == ids[row] else distances[j]
+                distances[j] = np.inf if first <= stored.ids[j] <= last else distances[j]
         radius = _radius(distances, weights, ks[-1], radius)
         size = _sorted_within(distances, radius * TIE, found)
         votes[:] = 0

@@ -38,11 +38,20 @@ class TrainingSet:
 
     @classmethod
     def of(cls, cases: Cases, percent: float) -> Self:
-        # With a fold for every row, folds number the rows class by class in a random order.
-        rank, share = cases.folds(len(cases)), percent / 100
-        held_out = np.floor((rank + 1) * share) > np.floor(rank * share)
+        share = percent / 100
+        if cases.groups:
+            held_out = cases.held_back(share)
+        else:  # with a fold for every row, folds number the rows class by class in a random order
+            rank = cases.folds(len(cases))
+            held_out = np.floor((rank + 1) * share) > np.floor(rank * share)
         if cases.classes:
-            held_out &= np.bincount(cases.y[~held_out], minlength=cases.classes)[cases.y] > 0
+            # A class must not be held out whole. Its groups train, or the dates up to its first.
+            unseen = cases.units[
+                np.bincount(cases.y[~held_out], minlength=cases.classes)[cases.y] == 0
+            ]
+            if cases.by_date and len(unseen):
+                unseen = np.arange(unseen.min() + 1)
+            held_out &= ~np.isin(cases.units, unseen)
             targets = np.eye(cases.classes)[cases.y]
         else:
             targets = Scale.learn(cases).standard(cases.y)[:, None]

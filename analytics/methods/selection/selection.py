@@ -118,9 +118,10 @@ def select(
 
     validation = terms.cases.validation
     if validation is None and method.criterion in ON_VALIDATION:
-        aside = terms.cases.folds(10) % 3 == 1  # three tenths
-        validation = terms.cases.take(aside)
-        stepper = Stepper(method, terms, new_search(terms.cases.take(~aside), matrix[~aside]))
+        cases = terms.cases
+        aside = cases.held_back(0.3) if cases.groups else cases.folds(10) % 3 == 1  # three tenths
+        validation = cases.take(aside)
+        stepper = Stepper(method, terms, new_search(cases.take(~aside), matrix[~aside]))
         _check_size(method, stepper.search, len(start))
         text = (
             f"With no validation part, selection was judged on {count(len(validation), 'training row')} "

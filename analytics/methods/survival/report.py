@@ -99,7 +99,7 @@ def _time_reading(model: SurvivalModel) -> str:
 
 def _shared_subjects_note(model: SurvivalModel, parts: dict[str, Cases]) -> str:
     """Warns if a subject's start and stop rows fall in both the training and the test rows."""
-    remedy = "A partition field can keep each subject's rows together."
+    remedy = "A partition by group keeps each subject's rows together."
     if not (subject := model.method.subject):
         starts = model.likelihood.lifetimes.entry
         if starts is None or not (starts == 0).any():

@@ -4,22 +4,22 @@ from itertools import product
 
 import numpy as np
 
-from analytics.arrays import Ints
+from analytics.arrays import Mask
 from analytics.base.cases import Cases
 from analytics.base.method import Probe
 from analytics.base.options import option
 from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block, Chart, Notice, Series, Text
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.grouping import ALWAYS_TRAINS
 from analytics.methods.committee.model import quality
 from analytics.methods.sampling import at_most
 from analytics.methods.svm.kernel_functions import KERNELS
 from analytics.methods.svm.model import SvmModel
-from analytics.words import number, percent
+from analytics.words import count, number, percent
 
 C_VALUES = (0.1, 0.3, 1, 3, 10, 30)
 GAMMAS = (0.1, 0.3, 1, 3, 10)  # as multiples of the automatic one
-ALWAYS_TRAINS = -1
 TOLERANCE = 0.05  # enough for ranking settings
 
 
@@ -36,18 +36,23 @@ class Grid(Probe):
     def answer(self, model: SvmModel, data: Dataset) -> list[Block]:
         cases, kernel = at_most(model.training, self.rows), KERNELS[model.kernel.kind]
         folds = cases.folds(self.folds)
-        for k in range(cases.classes):
+        for k in range(0 if cases.groups else cases.classes):
             if np.ptp(folds[cases.y == k]) == 0:
                 folds[cases.y == k] = ALWAYS_TRAINS  # the class has a single row
-        if folds.max() == ALWAYS_TRAINS:
+        if folds.min() == ALWAYS_TRAINS:
             return [Notice(text="Every class has one row, so none can be held out. Add rows.")]
+        splits = [split for split in cases.splits(folds) if _has_every_class(cases, split[0])]
+        if not splits:
+            return [
+                Notice(text="No fold leaves every class to learn from. Use more rows or folds.")
+            ]
         # A polynomial raises gamma to a power, so its grid stops sooner.
         multiples = {"linear": (1,), "polynomial": GAMMAS[:-1]}.get(kernel, GAMMAS)
         gammas = [float(f"{multiple / model.space.variance:.2g}") for multiple in multiples]
         scores = np.empty((len(gammas), len(C_VALUES)))
         for cell, (gamma, c) in enumerate(product(gammas, C_VALUES)):
             report_progress(cell / scores.size, f"C = {c}, gamma = {gamma}")
-            scores.flat[cell] = _held_out_score(model, cases, folds, c, gamma)
+            scores.flat[cell] = _held_out_score(model, cases, splits, c, gamma)
 
         measure, show = ("accuracy", percent) if cases.classes else ("RMSE", number)
         best = scores.argmax() if cases.classes else scores.argmin()
@@ -61,7 +66,7 @@ class Grid(Probe):
             text=[[show(score) for score in line] for line in scores],
             show_text=True,
         )
-        note = f"{self.folds} folds of {len(cases):,} training rows. No test row is used."
+        note = f"{count(len(splits), 'fold')} of {len(cases):,} training rows. No test row is used."
         return [
             Text(
                 text=f"The best {measure} here is {show(scores.flat[best])}, with {choice}. Enter "
@@ -72,12 +77,19 @@ class Grid(Probe):
         ]  # fmt: skip
 
 
-def _held_out_score(model: SvmModel, cases: Cases, folds: Ints, c: float, gamma: float) -> float:
+def _has_every_class(cases: Cases, rows: Mask) -> bool:
+    return not cases.classes or bool(np.isin(cases.y, cases.y[rows]).all())
+
+
+def _held_out_score(
+    model: SvmModel, cases: Cases, splits: list[tuple[Mask, Mask]], c: float, gamma: float
+) -> float:
     method = model.method.but(c=float(c), gamma=gamma, tolerance=TOLERANCE)
     estimates = np.empty((len(cases), cases.classes) if cases.classes else len(cases))
-    held = folds != ALWAYS_TRAINS
-    for fold in np.unique(folds[held]):
+    held = np.zeros(len(cases), np.bool_)
+    for training, rows in splits:
         with listening(None):
-            fitted = method.fit(cases.take(folds != fold))
-        estimates[folds == fold] = fitted.estimate(cases.x[folds == fold])
+            fitted = method.fit(cases.take(training))
+        estimates[rows] = fitted.estimate(cases.x[rows])
+        held |= rows
     return quality(cases.take(held), estimates[held])

@@ -54,12 +54,13 @@ def train_machine(
         # Decision values of rows that a machine has learned are too confident to calibrate on.
         # A row with both bounds at zero takes no part.
         low, high = low * (y < 0), high * (y > 0)
-        folds, unseen = cases.take(rows).folds(FOLDS), np.zeros(len(y))
+        pair = cases.take(rows)
+        folds, unseen = pair.folds(FOLDS), np.zeros(len(y))
         for fold in range(FOLDS):
-            train = folds != fold
+            train = pair.learns_from(folds, fold)
             dual = Dual(low * train, high * train, epsilon, np.zeros(len(y)), y.copy())
             _, values, _ = solve(dual, max(CALIBRATION_TOLERANCE, tolerance))
-            unseen[~train] = values[~train]
+            unseen[folds == fold] = values[folds == fold]
             held = folds <= fold
             rarer = min((y[held] > 0).sum(), (y[held] < 0).sum())
             if held.sum() >= CALIBRATION_ROWS and rarer >= CALIBRATION_RARE:

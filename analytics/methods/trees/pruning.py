@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.progress import report_progress
 from analytics.kernels import jit
 from analytics.methods.partitioning.nodes import Tree
@@ -34,7 +34,7 @@ def prune(
     tree: Tree,
     x: Floats,
     root: NodeRows,
-    folds: Ints,
+    splits: list[tuple[Mask, Mask]],
     regrow: Callable[[NodeRows], Tree],
     tolerance: float,
     risk: Risk,
@@ -44,11 +44,10 @@ def prune(
     # Each subtree is best over a range of alphas; its geometric middle stands for it.
     typical = np.append(np.sqrt(alphas[:-1] * alphas[1:]), np.inf)
 
-    held_out, judged = np.zeros((len(alphas), 2)), np.zeros(len(folds), np.bool_)
-    for fold in (numbers := np.unique(folds)):
-        report_progress(fold / len(numbers), "Cross-validating the pruning")
-        rows = folds == fold
-        grown = regrow(split_rows(root, rows.astype(np.int32), np.ones(2), True)[0])
+    held_out, judged = np.zeros((len(alphas), 2)), np.zeros(len(root.rows), np.bool_)
+    for fold, (training, rows) in enumerate(splits):
+        report_progress(fold / len(splits), "Cross-validating the pruning")
+        grown = regrow(split_rows(root, (~training).astype(np.int32), np.ones(2), True)[0])
         leaves = find_leaves(grown, x, root.rows[rows])
         by_node = risk.held_out(grown, leaves, root.y[rows], root.weights[rows])
         fold_alphas = effective_alphas(grown, risk.training(grown))

@@ -4,6 +4,7 @@ import dash_bootstrap_components as dbc
 from dash import dcc, html
 
 from analytics.base.method import Method
+from analytics.compose.preparation.field_settings import repeated_identifiers
 from analytics.compose.registry import method_class
 from analytics.compose.split_models import MAX_GROUPS, MAX_SERIES
 from analytics.dataset.profile import Summary
@@ -89,6 +90,10 @@ def _data_summary(setup: Setup) -> Children:
     about: list[Children] = [count(profile.rows, "row")]
     if setup.method.uses_partition:
         about += [", ", dcc.Link(str(source.partition), href="/data?tab=partition")]
+        about += [
+            f" (not by {own.field.name}, which repeats)"
+            for own in repeated_identifiers(source, profile)[:1]
+        ]
     if steps := sum(step.on for step in source.recipe):
         about += [", ", dcc.Link(count(steps, "recipe step"), href="/prepare")]
     about += [

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Notice
@@ -125,10 +125,7 @@ class PruningGrower(Grower):
     def prune(self, grown: Grown, sample: NodeRows, depth: int) -> Grown:
         if not self.prunes or not grown.tree.n_children[0]:
             return grown
-        method = self.method
-        folds = self.cases.folds(method.folds)[sample.rows]
-        if not np.ptp(folds):  # a tiny node, all in one fold
-            folds = np.arange(len(folds)) % method.folds
+        method, splits = self.method, self._splits(sample.rows)
         # A fold's tree meets only training rows, so complete fields can do without surrogates.
         fold_grower = copy(self)
         fold_grower.surrogates = [method.surrogates * lacks for lacks in self.cases.has_missing]
@@ -137,5 +134,16 @@ class PruningGrower(Grower):
             return fold_grower.grow(rows, depth).tree
 
         x, risk = self.inputs.x, self.risk(sample)
-        tree, path = prune(grown.tree, x, sample, folds, regrow, method.standard_errors, risk)
+        tree, path = prune(grown.tree, x, sample, splits, regrow, method.standard_errors, risk)
         return Grown(tree, grown.figures, path)
+
+    def _splits(self, rows: Ints) -> list[tuple[Mask, Mask]]:
+        """The folds of one node's rows."""
+        cases, count = self.cases, self.method.folds
+        if cases.groups:
+            node = cases.take(rows)
+            return node.splits(node.folds(count))
+        folds = cases.folds(count)[rows]
+        if not np.ptp(folds):  # a tiny node, all in one fold
+            folds = np.arange(len(folds)) % count
+        return cases.splits(folds)

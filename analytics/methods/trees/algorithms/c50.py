@@ -135,7 +135,7 @@ class C50(TreeMethod):
 
     def _winnowed(self, cases: Cases) -> list[int]:
         """The inputs that one half's tree does not use, or does better without on the other half."""
-        first = cases.folds(2) == 0
+        first = ~cases.held_back(0.5) if cases.groups else cases.folds(2) == 0
         if first.all():
             return []
         learn, check = cases.take(first), cases.take(~first)
