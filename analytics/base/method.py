@@ -3,12 +3,15 @@
 from abc import abstractmethod
 from typing import Any, ClassVar, Literal, Self
 
+from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.options import Options, option
 from analytics.base.report import Block
+from analytics.base.step import Recipe
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, TargetKind
+from analytics.errors import InputError
 
 Purpose = Literal["predict", "survival", "forecast", "describe"]
 CLASSES: tuple[TargetKind, ...] = ("flag", "classes")
@@ -88,6 +91,25 @@ class Predictor(Method):
         widget="category",
         expert=True,
     )
+
+
+class TableMethod(Method):
+    """Learns from the prepared table itself, where a case is not one row of numbers."""
+
+    purpose = "describe"
+
+    @abstractmethod
+    def group_rows(self, data: Dataset, inputs: list[str]) -> Ints:
+        """Each row's case. The rows of a case train together, or are held out together."""
+
+    @abstractmethod
+    def fit_table(
+        self, data: Dataset, inputs: list[str], train: Dataset, held_out: Dataset, recipe: Recipe
+    ) -> Model:
+        """`data` has every row, and serves only to settle what the fields mean."""
+
+    def fit(self, cases: Cases) -> Model:
+        raise InputError(f"{self.title} cannot be a part of another method.")
 
 
 class ForecastMethod(Method):

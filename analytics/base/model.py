@@ -60,6 +60,11 @@ class Model(ABC):
     def notices(self, notices: list[Notice]) -> None:
         self.fit_notices = notices
 
+    @property
+    def fields_used(self) -> tuple[str, ...]:
+        """The inputs' names."""
+        return tuple(variable.name for variable in self.inputs)
+
     @abstractmethod
     def estimate(self, x: Floats) -> Floats:
         """For coded rows: a probability for each class (rows by classes), or a number a row."""

@@ -36,9 +36,8 @@ def assess(fitted: FittedRun) -> Outcome:
         lead = Report(scores=judged.scores, readings=judged.readings, notices=judged.notices)
         first = Report(sections={title: [] for title in list(report.sections)[:1]})
         report = lead + first + Report(sections=judged.sections) + report + Report(notices=notices)
-    inputs = tuple(variable.name for variable in model.inputs)
     kind = target_kind(model.target)
-    return Outcome(report, predictions, kind, inputs, model.complete, model.name)
+    return Outcome(report, predictions, kind, model.fields_used, model.complete, model.name)
 
 
 def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:

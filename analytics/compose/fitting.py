@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from analytics.arrays import Ints
 from analytics.base.cases import Cases
+from analytics.base.method import TableMethod
 from analytics.base.model import Model
 from analytics.base.partition import ALL_ROWS, CATEGORY_LEVELS, TEST, Partition
 from analytics.base.progress import Listener, listening
@@ -27,6 +28,7 @@ from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.registry import method_class
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.split_models import SplitModel, fit_by_group
+from analytics.compose.whole_tables import fit_table
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
@@ -96,7 +98,7 @@ def fit(
         split=split,
     )
     with listening(progress):
-        return fit_run(run, rows, runner).model
+        return fit_run(run.with_final_names(), rows, runner).model
 
 
 def fit_run(
@@ -114,6 +116,8 @@ def fit_run(
 
 def train(prepared: PreparedRun) -> FittedRun:
     """Fit a single method."""
+    if isinstance(prepared.method, TableMethod):
+        return _finish(*fit_table(prepared, prepared.method), None, [])
     model = prepared.method.train(prepared.cases)
     return _finish(prepared, model, held_out(prepared.cases, prepared.rows, TEST), prepared.notices)
 
@@ -136,7 +140,7 @@ def _finish(
         table = partial(run.source.configure, prepared.raw, run.target)
         names = [variable.name for variable in model.inputs]
         schema = TrainingSchema(
-            table, model.training.ids, names, model.target.name, model.recipe.lineage
+            table, model.training.ids, names, model.target.name, model.recipe.lineage_of_values()
         )
     is_cautioned = method.purpose == "predict" and not prepared.is_fold
     model.attach(test, schema, notices, partial(cautions, model.training) if is_cautioned else list)

@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from analytics.base.method import TableMethod
 from analytics.base.model import Model
 from analytics.compose.preparation.prepared import stages
 from analytics.compose.run import Run
@@ -35,7 +36,8 @@ def _score(
     model: Model, training: Dataset, run: Run, table: Path, missing: list[str], suffix: str
 ) -> Scored:
     rows, parts = load_table(table), None
-    if rows.frame.equals(training.frame):
+    # A TableMethod deals whole groups of rows, so the rows' own parts are not those that it had.
+    if rows.frame.equals(training.frame) and not isinstance(run.build(), TableMethod):
         parts = next(stages(run.source, training, run.target)).parts
     training, judge = run.source.configure(training, run.target), run.build().purpose == "predict"
     return scored_file(model, training, rows, missing, suffix, parts=parts, judge=judge)

@@ -42,6 +42,7 @@
         toImageButtonOptions: { filename: this.dataset.title, scale: 2 },
       });
       this.dataset.drawn = "";
+      this.dispatchEvent(new Event("drawn"));
     }
   });
   document.addEventListener("themechange", () => document.querySelectorAll("chalk-chart").forEach((chart) => chart.draw()));

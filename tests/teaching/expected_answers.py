@@ -24,6 +24,7 @@ from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 from analytics import fit
 from analytics.compose.folds import folds_of
+from analytics.teaching.textbook import apriori
 
 # Recorded from Chalkfit itself, since no library makes the same choices. These catch a change,
 # and do not show that the answer is right.
@@ -267,7 +268,31 @@ def first_split(task):
     ]
 
 
+def basket_flags(task):
+    """The training and the held-out baskets, with a column for each item."""
+    flags = pd.crosstab(task.rows["basket"], task.rows["item"]) > 0
+    trains = flags.index.isin(task.rows["basket"].iloc[task.model.training.ids])
+    return flags[trains], flags[~trains]
+
+
+def basket_rules(task):
+    train = basket_flags(task)[0]
+    supports = apriori.apriori([set(train.columns[row]) for row in train.to_numpy()], 0.02, 6)
+    columns = ["antecedent", "consequent", "support", "confidence", "lift"]
+    return pd.DataFrame(apriori.rules(supports, 0.5), columns=columns)
+
+
+def held_out_confidence(task):
+    rules, test = basket_rules(task), basket_flags(task)[1]
+    best = rules.loc[(rules.support - rules.support / rules.lift).idxmax()]
+    return test[test[list(best.antecedent)].all(axis=1)][best.consequent].mean()
+
+
 WORKED_OUT = {
+    "baskets/count": lambda task: len(basket_rules(task)),
+    "baskets/lift": lambda task: basket_rules(task).lift.max(),
+    "baskets/commonest": lambda task: basket_flags(task)[0].mean().max(),
+    "baskets/held-out": held_out_confidence,
     "auto-models/winner": lambda task: logistic_auc_by_fold(task).mean(),
     "auto-models/honest": lambda task: logistic_auc(task, task.train, task.test),
     # With Nadeau and Bengio's correction for five folds that share training rows.

@@ -1,0 +1,48 @@
+"""Fits a TableMethod, for which several rows may make one case, as a basket's rows do."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analytics.base.method import TableMethod
+from analytics.base.model import Model
+from analytics.base.partition import TRAIN, UNUSED
+from analytics.compose.preparation.prepared import prepare
+from analytics.compose.preparation.prepared_run import PreparedRun
+from analytics.errors import InputError
+
+
+def fit_table(prepared: PreparedRun, method: TableMethod) -> tuple[PreparedRun, Model]:
+    """The model, and the rows as it had them: with each group wholly in one part."""
+    if not len(prepared.rows.train):
+        raise InputError("There are no training rows to learn from.")
+    if (prepared.rows.parts > TRAIN).any():
+        prepared = _with_whole_groups(prepared, method)
+    rows = prepared.rows
+    held_out = rows.data.take(np.flatnonzero(rows.parts > TRAIN))
+    inputs = _inputs(prepared)
+    return prepared, method.fit_table(rows.data, inputs, rows.train, held_out, rows.recipe)
+
+
+def _inputs(prepared: PreparedRun) -> list[str]:
+    method, data, chosen = prepared.method, prepared.rows.data, prepared.run.inputs
+    if chosen is None:
+        chosen = tuple(name for name, field in data.fields.items() if method.accepts(field))
+    return sorted({data.field(name).name for name in chosen} - set(method.named_fields()))
+
+
+def _with_whole_groups(prepared: PreparedRun, method: TableMethod) -> PreparedRun:
+    """Deal the rows again by group, and learn the recipe again from those that then train."""
+    run, rows = prepared.run, prepared.rows
+    used = rows.parts != UNUSED
+    groups = method.group_rows(rows.data, _inputs(prepared))[used]
+    # One row's random part serves for its group. A row that was held out on purpose never trains.
+    rule = "first" if run.source.partition.mode == "random" else "max"
+    whole = pd.Series(rows.parts[used]).groupby(groups).transform(rule).to_numpy()
+    if np.array_equal(whole, rows.parts[used]):
+        return prepared
+    parts = np.full(len(prepared.raw), UNUSED, np.int8)
+    parts[rows.data.frame.index[used]] = whole
+    again = prepare(run.source, prepared.raw, run.target, run.seed, parts, for_fit=True)
+    return replace(prepared, rows=again)
