@@ -222,7 +222,7 @@ class Periods:
         return self.lag(pd.Series(by_period).rolling(windows, min_periods=1).mean().to_numpy(), 1)
 
 
-class GivenWindows(BaseIndexer):  # type: ignore[misc]
+class GivenWindows(BaseIndexer):
     """Lets pandas roll over every group in one pass, where groupby makes a pass for each."""
 
     def get_window_bounds(
