@@ -48,7 +48,7 @@ def column_layout(
     marked, paired = of_kind("flag", "quantity"), of_kind("category")
     if not of_kind("category", "number"):
         marked += of_kind("count")
-    if flags == "both" or (flags is None and len(marked) <= len(paired)):
+    if flags == "both" or (flags is None and len(marked) <= 2 * len(paired)):
         marked, paired = (
             [name for name in marked if kinds[name] != "flag"],
             paired + of_kind("flag"),

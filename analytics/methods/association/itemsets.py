@@ -105,14 +105,16 @@ def _search(
         holders = item_baskets[item_starts[root] : item_starts[root + 1]]
         words = (len(holders) + 63) // 64
         own_weights = np.empty(len(holders) if len(weights) else 0)
-        pairs = np.zeros((root, words), np.uint64)
+        pairs, together = np.zeros((root, words), np.uint64), np.zeros(root, np.int32)
         for place, basket in enumerate(holders):
             if len(weights):
                 own_weights[place] = weights[basket]
             for entry in range(basket_starts[basket], basket_starts[basket + 1]):
-                if basket_items[np.uint32(entry)] == root:
+                partner = basket_items[np.uint32(entry)]
+                if partner == root:
                     break
-                add(pairs, basket_items[np.uint32(entry)], place)
+                add(pairs, partner, place)
+                together[partner] += 1
 
         # At each depth: the items that can extend the path, with their baskets and their counts.
         branch_items = np.empty((width, root), np.int32)
@@ -120,8 +122,11 @@ def _search(
         branch_bits = np.empty((width, root, words), np.uint64)
         path[0], depth, n_branches[1], visited[1] = root, 1, 0, 0
         for item in range(root):
-            count, new = size(pairs[item], own_weights), n_branches[1]
+            count = float(together[item])
+            if count and len(weights):
+                count = size(pairs[item], own_weights)
             if _is_frequent(count, 2, least, longest):
+                new = n_branches[1]
                 branch_items[1, new], branch_counts[1, new] = item, count
                 intersect(pairs[item], pairs[item], branch_bits[1, new])
                 n_branches[1] += 1

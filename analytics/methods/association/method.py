@@ -23,6 +23,7 @@ from analytics.methods.association.rules import Ranking, best_rules
 from analytics.words import count, listed, number
 
 MAX_SETS = 1_000_000  # item sets held at once, unless `max_rules` calls for more
+SETS_PER_RULE = 2
 
 
 class DescribedBaskets(BasketModel):
@@ -84,7 +85,7 @@ class Association(LayoutOptions, TableMethod):
         if len(baskets.weights):
             check_scale(rows, baskets.weights.max())
 
-        max_sets = max(MAX_SETS, 2 * self.max_rules)
+        max_sets = max(MAX_SETS, SETS_PER_RULE * self.max_rules)
         itemsets, raised = frequent_itemsets(baskets, self.min_support, self.max_items, max_sets)
         rules, n_passing = best_rules(
             baskets, itemsets, self.min_confidence, self.max_items, self.rank_by, self.max_rules

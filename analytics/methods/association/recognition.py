@@ -71,7 +71,7 @@ class LayoutOptions(Options):
     flags: Literal["yes", "both"] | None = option(
         None,
         "Items from a flag",
-        "Automatic takes only yes if most inputs are flags, since rules about what was not "
+        "Automatic takes only yes if over two thirds of the inputs are flags, since rules about what was not "
         "bought would swamp the rest.",
         labels={"yes": "Only yes", "both": "Yes and no"},
         when={"layout": [None, "columns"]},
@@ -102,7 +102,9 @@ class LayoutFinder:
         if self._lists():
             return self._list()
         if given.item:
-            return self._rows()
+            is_alone = given.basket or not any(map(self._repeats, self._key_fields()))
+            text = "".join(self._sample(given.item))
+            return self._list() if is_alone and any(map(text.count, SEPARATORS)) else self._rows()
         if shared := self._sharing_values():
             if not self.data.select(shared).frame.isna().any(axis=None):
                 raise Ambiguous(
@@ -154,7 +156,7 @@ class LayoutFinder:
                 "Choose another “basket”, or set “layout” to list or columns."
             )
         keys = tuple(dict.fromkeys((basket, *self._keys)))
-        separator = None if self.given.layout else self._separator(item)
+        separator = None if self.given.layout else self._separator(item, is_long=True)
         text = f"Rows with the same {listed(keys)} make a basket, and {item} gives its items"
         text += f", which are separated by “{separator}”." if separator else "."
         return BasketLayout(keys, (ItemField(item, "values", separator),), text)
@@ -209,7 +211,7 @@ class LayoutFinder:
         """Whether the names say that each row is one item of a basket."""
         items = [self.given.item] if self.given.item else self._item_fields()
         items = [name for name in items if self.given.item or _says(name, ITEM_WORDS)]
-        is_single = any(not self._separator(name) for name in items)
+        is_single = any(not self._separator(name, is_long=True) for name in items)
         return is_single and bool(self._named_keys(BASKET_WORDS | BUYER_WORDS))
 
     def _may_be_long(self) -> bool:
@@ -284,7 +286,7 @@ class LayoutFinder:
         cells = labelled(self.data, name)[1]
         return cells[:: len(cells) // SAMPLE + 1]
 
-    def _separator(self, name: str) -> str | None:
+    def _separator(self, name: str, *, is_long: bool = False) -> str | None:
         """What splits the cells into lists of varied length, whose short items recur among them."""
         cells = self._sample(name)
         text = "".join(cells)
@@ -295,9 +297,12 @@ class LayoutFinder:
                 is_varied = len(set(lengths)) > 1 or lengths.max() > 2 or name == self.given.item
                 is_short = 2 * sum(len(item.split()) <= 6 for item in names) > len(names)
                 if is_varied and is_short and len(items) >= 1.5 * len(names):
-                    # "Milk, whole" and "Milk, skimmed" are names if their rows have a basket.
-                    is_name = mark == "," and self._keys and lengths.mean() < 3
-                    return None if is_name and self._repeats(self._keys[0]) else mark
+                    # In a list any item may come first, but "whole" in "Milk, whole" never does.
+                    is_first = np.diff(rows, prepend=-1) > 0
+                    are_names = np.isin(items[~is_first], items[is_first]).sum() < 0.3 * sum(
+                        ~is_first
+                    )
+                    return None if is_long and are_names else mark
         return None
 
     def _sharing_values(self) -> list[str]:
