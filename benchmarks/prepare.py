@@ -5,9 +5,11 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import chi2, f_classif
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
@@ -20,6 +22,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.prepare.columns import is_too_incomplete
 from analytics.prepare.explore.audit import audit
 from analytics.prepare.registry import steps
+from analytics.prepare.text import counting
 from benchmarks.harness import (
     SIZES,
     Result,
@@ -44,6 +47,9 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "drop_fields": {"fields": ["x0"]},
     "make_missing": {"fields": NUMBERS, "above": 3},
     "recode": {"field": "c1", "names": {"level 0": "level 1"}},
+    "recode_table": {"field": "c1", "table": {"level 0": "level 1"}},
+    "rename": {"names": {"x0": "first"}},
+    "words": {"fields": ["c1"]},
     "dummies": {"fields": CATEGORIES},
     # A small model, so that it is the step that is timed.
     "predictions": {"run": {"method": "logistic", "target": "y", "inputs": ["x0", "x1"]}},
@@ -124,6 +130,26 @@ def clustering(size: str, frame: pd.DataFrame) -> Iterator[Result]:
         yield Result(f"Ward's tree, {size}", seconds(ward, BUDGET), peers)
 
 
+def words(size: str, n_rows: int) -> Iterator[Result]:
+    """Simulated comments of 25 words each, drawn from 30,000 by Zipf's law."""
+    random, ranks = np.random.default_rng(0), np.arange(1, 30_001)
+    drawn = random.choice(ranks, (n_rows, 25), p=1 / ranks / (1 / ranks).sum())
+    texts = [" ".join(f"word{rank}" for rank in row) for row in drawn.tolist()]
+    frame = pd.DataFrame({"comment": texts, "y": random.choice(["no", "yes"], n_rows)})
+
+    def ours(pairs: bool) -> object:
+        counting._count.cache_clear()
+        return one_step(
+            frame, "words", {"fields": ["comment"], "weighting": "tfidf", "pairs": pairs}
+        )
+
+    for pairs in (False, True):
+        peer = TfidfVectorizer(stop_words="english", max_features=100, ngram_range=(1, 1 + pairs))
+        peers = {"scikit-learn": seconds(partial(peer.fit_transform, texts), BUDGET)}
+        name = f"TF-IDF of {'words and pairs' if pairs else 'words'}, {size}"
+        yield Result(name, seconds(partial(ours, pairs), BUDGET), peers)
+
+
 def jobs() -> Iterator[tuple[str, Callable[[pd.DataFrame], object]]]:
     for key, variant in [*((key, {}) for key in (*steps(), *STEPS)), *VARIANTS]:
         name = f"{key} ({', '.join(map(str, variant.values()))})" if variant else key
@@ -161,3 +187,4 @@ def run() -> Iterator[Result]:
             yield growth(name, taken[f"{name}, large"], tenfold)
     for size, frame in usual:
         yield from clustering(size, frame)
+        yield from words(size, len(frame))

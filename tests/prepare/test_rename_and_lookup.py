@@ -6,9 +6,10 @@ import pytest
 
 from analytics import InputError, Partition, apply_recipe, fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.compose.run import StepSpec
+from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.export.scoring import score
+from analytics.export.script import ScriptSource, script
 from analytics.prepare.lookup.pairs import MAX_PAIRS, read_pairs
 from components.forms.controls import pairs_text
 
@@ -129,3 +130,17 @@ def test_labels_match_and_an_identifier_can_become_an_input(cook):
 def test_a_bad_table_is_refused(table, cause):
     with pytest.raises(InputError, match=cause):
         apply_recipe(FRAME, [{"step": "recode_table", "field": "region", "table": table}])
+
+
+def test_an_exported_script_repeats_the_steps():
+    recipe = [
+        {"step": "recode_table", "field": "region", "table": pd.DataFrame(SIDES.items())},
+        {"step": "rename", "names": {"would_recommend": "it's"}},
+        {"step": "words", "max_words": 5},
+    ]
+    run = Run(
+        source=Source(recipe=tuple(map(StepSpec.of, recipe))), method="logistic", target="it's"
+    )
+    exec(script(run, ScriptSource(sample="shop_customers")), names := {})
+    expected = fit("logistic", names["data"], "would_recommend", recipe=recipe)
+    pd.testing.assert_frame_equal(names["predictions"], expected.predict(names["data"]))

@@ -103,7 +103,9 @@ def test_the_commonest_words_are_kept(cook):
 
 
 def test_negations_survive_the_stop_words(cook):
-    rows = pd.DataFrame({"comment": ["It wasn’t good", "No, I can't say it was good", None, "?"]})
+    rows = pd.DataFrame(
+        {"comment": ["It wasn’t<br />good", "No, I can't say it was good", None, "?"]}
+    )
     found = made(
         cook(rows, "words", fields=["comment"], pairs=True, min_rows=1, ignore=["Say"]).data
     )

@@ -12,6 +12,7 @@ from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import recall_score, roc_auc_score, silhouette_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -261,6 +262,20 @@ def holt_alpha(task):
     return peer.fit().params["smoothing_level"]
 
 
+def first_word(task):
+    words = CountVectorizer(stop_words=["and", "is", "my", "than", "the", "this", "was", "your"])
+    counts = words.fit_transform(task.train.comment)
+    tree = DecisionTreeClassifier(max_depth=1, random_state=0).fit(counts, task.train[task.target])
+    best = counts[:, tree.tree_.feature[0]].toarray()
+    # Words that always occur together tie, and the first in the alphabet wins.
+    return f"comment: {words.get_feature_names_out()[(counts.toarray() == best).all(axis=0)][0]}"
+
+
+def mean_recency(task):
+    day = pd.Timestamp("2024-09-30")
+    return (day - task.rows[task.rows.date <= day].groupby("customer_id").date.max()).dt.days.mean()
+
+
 def first_split(task):
     x = design(task, task.train, drop_first=False)
     return x.columns[
@@ -333,6 +348,9 @@ WORKED_OUT = {
     "pca/keep": lambda task: sum(pca(task).explained_variance_ > 1),
     "pca/communality": lowest_communality,
     "prepare/gaps": lambda task: task.rows.isna().sum().idxmax(),
+    "prepare/word-count": lambda task: task.rows.comment.str.count("slow").mean(),
+    "prepare/word-split": first_word,
+    "prepare/as-of": mean_recency,
     "prepare/impute": lambda task: len(task.train),
     "prepare/balance": lambda task: sensitivities_on_test(task)["Cut off"],  # the rarest class
     "regression/strongest": largest_beta,

@@ -1,10 +1,10 @@
 import pytest
 
-from analytics import InputError
+from analytics import InputError, summarise
 from analytics.base.partition import TEST, TRAIN, Partition
 from analytics.compose.assessment import assess
 from analytics.compose.fitting import fit_run
-from analytics.compose.preparation.prepared import assign_parts
+from analytics.compose.preparation.prepared import assign_parts, prepare
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.profile import Profile
@@ -20,6 +20,20 @@ FEWER = {"auto-models": {"methods": ["cart", "logistic", "naive_bayes"]}}  # eno
 LOOSER = {"time-series/next": 0.005, "time-series/holt": 0.005}  # the optimisers differ
 WRONG = {"time-series/holt": "The fit stops at a local minimum, with alpha 1 and gamma 0."}
 TASKS = {}
+# The exercises that ask for another sample, and what those with no model first make of it.
+OTHER_SAMPLES = {
+    "prepare/word-count": "shop_customers",
+    "prepare/word-split": "shop_customers",
+    "prepare/as-of": "shop_orders",
+}
+MADE = {
+    "shop_customers": lambda data: (
+        prepare(Source(recipe=(StepSpec(step="words"),)), data, None).data
+    ),
+    "shop_orders": lambda data: summarise(
+        data, "customer_id", date="date", as_of="2024-09-30", rfm=True
+    ),
+}
 
 PAGES = {
     module.PAGE.path: module.PAGE for module in modules_under("pages") if hasattr(module, "PAGE")
@@ -29,13 +43,15 @@ PAGES = {
 class Task:
     """What a student has after doing an exercise's task on its lesson's sample."""
 
-    def __init__(self, slug, needs):
+    def __init__(self, slug, needs, other_sample=None):
         self.slug, lesson = slug, PAGES[f"/{slug}"]
-        sample = samples()[lesson.sample]
+        sample = samples()[other_sample or lesson.sample]
         self.data = data = as_dataset(sample.load())
         self.rows, self.target = data.frame, lesson.sample_settings.get("target", sample.target)
         if needs is None:
-            self.report = fields_report(Profile.of(data))
+            self.report = fields_report(
+                Profile.of(MADE[other_sample](data) if other_sample else data)
+            )
             return
         options = lesson.sample_settings.get("options", FEWER.get(slug, {}))
         recipe = tuple(StepSpec(step=key) for key in needs.steps)
@@ -57,14 +73,15 @@ class Task:
         return task_for(self.slug, Needs(methods=[key], options=options))
 
 
-def task_for(slug, needs):
-    if (key := (slug, repr(needs))) not in TASKS:
-        TASKS[key] = Task(slug, needs)
+def task_for(slug, needs, other_sample=None):
+    if (key := (slug, repr(needs), other_sample)) not in TASKS:
+        TASKS[key] = Task(slug, needs, other_sample)
     return TASKS[key]
 
 
 def reports_for(exercise):
-    return lambda needs: task_for(exercise.lesson, needs or exercise.needs).report
+    sample = OTHER_SAMPLES.get(exercise.id)
+    return lambda needs: task_for(exercise.lesson, needs or exercise.needs, sample).report
 
 
 @pytest.mark.parametrize("exercise", MARKED, ids=lambda exercise: exercise.id)
@@ -73,7 +90,8 @@ def test_the_answer_is_the_one_found_independently(exercise, request):
         request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     answer = exercise.answer.read(reports_for(exercise))
     if (expected := RECORDED.get(exercise.id)) is None:
-        expected = WORKED_OUT[exercise.id](task_for(exercise.lesson, exercise.needs))
+        task = task_for(exercise.lesson, exercise.needs, OTHER_SAMPLES.get(exercise.id))
+        expected = WORKED_OUT[exercise.id](task)
     if not isinstance(expected, str):
         assert answer.value == pytest.approx(expected, rel=LOOSER.get(exercise.id, 1e-6))
     assert answer.matches(str(expected), exercise.tolerance)

@@ -22,9 +22,9 @@ from analytics.prepare.explore.distributions import (
     on_axis,
 )
 from analytics.prepare.explore.listing import row_table
+from analytics.prepare.explore.searching import word_blocks
 from analytics.prepare.learned import table
 from analytics.prepare.statistics import WeightedValues, association_test, chi_square_test, z_scores
-from analytics.prepare.text.searching import word_blocks
 from analytics.stats.impurity import shares_of
 from analytics.words import number
 

@@ -1,5 +1,6 @@
 """Splits texts into words and counts them, with scikit-learn's CountVectorizer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +19,8 @@ NEGATIONS = (
     "no not nor neither never none nothing nobody noone nowhere without cannot cant couldnt hasnt"
 )
 MEANINGFUL = "again amount back bill call empty enough fire full interest serious system too well"
+MORE_STOP_WORDS = "did does ll ve"  # the last two are what is left of "we'll" and "I've"
+TAG = re.compile(r"</?[a-z]+ ?/?>")  # such as <br />, in text copied from the web
 CONTRACTIONS = {
     "’": "'",
     "can't": "can not",
@@ -29,7 +32,7 @@ CONTRACTIONS = {
 
 def normalised(text: str) -> str:
     """In lower case, with "didn't" as "did not", since splitting at the apostrophe loses the "not"."""
-    text = text.lower()
+    text = TAG.sub(" ", text.lower())
     for short, full in CONTRACTIONS.items():
         text = text.replace(short, full)
     return text
@@ -38,7 +41,8 @@ def normalised(text: str) -> str:
 def english_stop_words() -> frozenset[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    return frozenset(ENGLISH_STOP_WORDS) - {*NEGATIONS.split(), *MEANINGFUL.split()}
+    words = frozenset([*ENGLISH_STOP_WORDS, *MORE_STOP_WORDS.split()])
+    return words - {*NEGATIONS.split(), *MEANINGFUL.split()}
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """Finds the words that go with a target: those whose presence is most correlated with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.base.report import Block, Table, View
+from analytics.base.report import Block, Format, Table, View
+from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.prepare.columns import variable_of
-from analytics.prepare.explore.distributions import MISSING, Groups, is_number
 from analytics.prepare.learned import table
 from analytics.prepare.statistics import z_scores
 from analytics.prepare.text.counting import WordCounts
@@ -32,39 +32,47 @@ class Marker(NamedTuple):
 
 def marking_blocks(data: Dataset, name: str, counts: WordCounts, target: str | None) -> list[Block]:
     """The marking words of the field `name`, as buttons and in a table; else the commonest."""
-    present, weights = counts.matrix.sign(), weights_of(data)
-    markers: list[Marker] = []
+    weights = weights_of(data)
     if target and target != name:
-        find = _number_markers if is_number(data, target) else _class_markers
-        markers = list(find(data, target, counts, present))
-    groups: dict[str, list[str]] = {}
-    for marker in markers:
-        groups.setdefault(marker.group, []).append(marker.word)
-    if not groups:
-        commonest = np.argsort(-(weights @ present), kind="stable")[: 3 * WORDS_SHOWN]
-        groups = {"Commonest": counts.words[commonest].tolist()}
-    view = View(
-        kind="words",
-        title=f"Words of {name}, by {target}" if markers else f"Words of {name}",
-        data={"field": name, "groups": groups},
-        note="Press a word to see the rows that contain it.",
-    )
-    return [view, _marker_table(data, name, target, markers)] if target and markers else [view]
+        outcome = variable_of(data, target)
+        y = outcome.encode(data.column(target))
+        known, y = weights * np.isfinite(y), np.where(np.isfinite(y), y, 0.0)
+        if len(np.unique(y[known > 0])) > 1:
+            markers = list(
+                _class_markers(counts, y, known, outcome.labels)
+                if outcome.is_category
+                else _number_markers(counts, y, known)
+            )
+            groups: dict[str, list[str]] = {}
+            for marker in markers:
+                groups.setdefault(marker.group, []).append(marker.word)
+            if markers:
+                view = _buttons(f"Words of {name}, by {target}", name, groups)
+                return [view, _marker_table(name, outcome, markers)]
+    commonest = np.argsort(-(weights @ counts.matrix.sign()), kind="stable")[: 3 * WORDS_SHOWN]
+    return [_buttons(f"Words of {name}", name, {"Commonest": counts.words[commonest].tolist()})]
 
 
-def _marker_table(data: Dataset, name: str, target: str, markers: list[Marker]) -> Table:
-    numeric = is_number(data, target)
-    outcome = target if numeric else "being in the class"
-    figures = ("Mean with", "Mean without") if numeric else ("In this class", "In the others")
-    return Table(
-        title=f"Marking words of {name}",
-        columns=[target, "Word", "Rows", *figures, "Correlation"],
-        rows=markers,
-        headers=2,
-        formats={"Rows": "count"} | ({} if numeric else dict.fromkeys(figures, "percent")),
-        note=f"Ranked by the correlation between having the word and {outcome}. "
-        "Among many words, some correlate by chance.",
+def _buttons(title: str, name: str, groups: dict[str, list[str]]) -> View:
+    note = "Press a word to see the rows that contain it."
+    return View(kind="words", title=title, data={"field": name, "groups": groups}, note=note)
+
+
+def _marker_table(name: str, target: Variable, markers: list[Marker]) -> Table:
+    figures, outcome = ("Mean with", "Mean without"), target.name
+    formats: dict[str, Format] = {"Rows": "count"}
+    if target.is_category:
+        figures, outcome = ("In this class", "In the others"), "being in the class"
+        formats |= dict.fromkeys(figures, "percent")
+    note = (
+        f"Ranked by the correlation between having the word and {outcome}. "
+        "Among many words, some correlate by chance."
     )
+    if len(target.labels) > MAX_CLASSES:
+        note += f" These are the {MAX_CLASSES} largest classes."
+    columns = [target.name, "Word", "Rows", *figures, "Correlation"]
+    title = f"Marking words of {name}"
+    return Table(title=title, columns=columns, rows=markers, headers=2, formats=formats, note=note)
 
 
 def vocabulary_table(data: Dataset, name: str, counts: WordCounts) -> Table:
@@ -77,29 +85,20 @@ def vocabulary_table(data: Dataset, name: str, counts: WordCounts) -> Table:
 
 
 def _class_markers(
-    data: Dataset, target: str, counts: WordCounts, present: Any
+    counts: WordCounts, y: Floats, weights: Floats, labels: Sequence[str]
 ) -> Iterator[Marker]:
-    classes = Groups.by_category(data, target, MAX_CLASSES)
-    weights = weights_of(data) * data.column(target).notna().to_numpy()
-    rows = weights @ present
-    for code, label in enumerate(classes.labels):
-        is_in = classes.codes == code
-        size, rest = weights[is_in].sum(), weights[~is_in].sum()
-        if label == MISSING or not (size and rest):
-            continue
-        inside, r = (weights * is_in) @ present, _correlations(present, is_in * 1.0, weights)
+    present, sizes = counts.matrix.sign(), np.bincount(y.astype(np.intp), weights)
+    rows, largest = weights @ present, np.argsort(-sizes, kind="stable")[:MAX_CLASSES]
+    for code in np.sort(largest[sizes[largest] > 0]):
+        is_in = (y == code).astype(float)
+        inside, r = (weights * is_in) @ present, _correlations(present, is_in, weights)
         for k in _largest(r):
-            shares = inside[k] / size, (rows[k] - inside[k]) / rest
-            yield Marker(str(label), counts.words[k], rows[k], *shares, r[k])
+            shares = inside[k] / sizes[code], (rows[k] - inside[k]) / (sizes.sum() - sizes[code])
+            yield Marker(labels[code], counts.words[k], rows[k], *shares, r[k])
 
 
-def _number_markers(
-    data: Dataset, target: str, counts: WordCounts, present: Any
-) -> Iterator[Marker]:
-    y = variable_of(data, target).encode(data.column(target))
-    weights, y = weights_of(data) * np.isfinite(y), np.where(np.isfinite(y), y, 0.0)
-    if len(np.unique(y[weights > 0])) < 2:
-        return
+def _number_markers(counts: WordCounts, y: Floats, weights: Floats) -> Iterator[Marker]:
+    present = counts.matrix.sign()
     rows, sums, r = weights @ present, (weights * y) @ present, _correlations(present, y, weights)
     for label, sign in (("Higher", 1), ("Lower", -1)):
         for k in _largest(sign * r):
@@ -112,7 +111,7 @@ def _correlations(present: Any, y: Floats, weights: Floats) -> Floats:
     z, shares, used = np.zeros(len(y)), weights / weights.sum(), weights > 0
     z[used] = z_scores(y[used], weights[used])
     having = shares @ present
-    variances = having * (1 - having) * (shares @ z**2)
+    variances = having * (1 - having)
     varies = variances > 1e-12
     return np.asarray(varies * ((shares * z) @ present) / np.sqrt(np.where(varies, variances, 1)))
 

@@ -21,7 +21,6 @@ from analytics.prepare.columns import (
     chosen_fields,
     fields_option,
     is_usable_once_prepared,
-    retire,
     unused_name,
 )
 from analytics.prepare.learned import LearnedStep
@@ -139,7 +138,13 @@ class WordFields(LearnedStep):
     def transform(self, data: Dataset) -> Dataset:
         present = (own for own in self.vocabularies if own.source in data.fields)
         columns = [column for own in present for column in self._columns(data, own)]
-        return retire(data.assign_all(columns), self.reads_as_text(), PREPARED)
+        sources = (data.fields[name] for name in self.reads_as_text() if name in data.fields)
+        retired = [
+            field.but(role="none", caveat=PREPARED)
+            for field in sources
+            if field.role in ("input", "none") and is_usable_once_prepared(field)
+        ]
+        return data.described(*retired).assign_all(columns)
 
     def reads_as_text(self) -> Collection[str]:
         return [own.source for own in self.vocabularies]
@@ -168,7 +173,7 @@ def _case_weights(train: Dataset) -> Floats:
 def _reading(name: str, every: WordCounts, kept: WordCounts) -> str:
     seen = np.count_nonzero(every.matrix.getnnz(axis=0))
     text = f"{name} becomes {count(len(kept.words), 'field')}, of {seen:,} possible."
-    if empty := np.count_nonzero(kept.matrix.getnnz(axis=1) == 0):
+    if empty := int(np.count_nonzero(kept.matrix.getnnz(axis=1) == 0)):
         text += f" In {count(empty, 'training row')} they are all 0."
     return text
 
