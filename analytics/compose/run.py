@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 from pydantic import ConfigDict
@@ -48,7 +49,17 @@ class StepSpec(Spec):
         if not isinstance(given, Mapping):
             raise InputError(f'A recipe lists steps such as {{"step": "impute"}}, not {given!r}.')
         options = dict(given)
-        return cls(step=options.pop("step", ""), options=options)
+        spec = cls(step=options.pop("step", ""), options=options)
+        # A Run is JSON, so it holds the pairs themselves rather than a DataFrame of them.
+        return spec.but(options=spec.build().changed()) if spec.step == "recode_table" else spec
+
+    @property
+    def renames(self) -> dict[str, str]:
+        """The new name of each field that the step renames."""
+        with suppress(InputError):  # a broken step is reported when its turn comes
+            if self.on and self.step == "rename":
+                return {old: new for new, (old,) in self.build().made_from().items()}
+        return {}
 
     def build(self) -> Step:
         return step_class(self.step).parse(self.options)
@@ -71,13 +82,30 @@ class Source(Spec):
     def target(self) -> str | None:
         return next((name for name, field in self.fields.items() if field.role == "target"), None)
 
+    def final_name(self, name: str) -> str:
+        """What the recipe leaves a field called. A name that a step uses again means that field."""
+        final = name
+        for spec in self.recipe:
+            with suppress(InputError):
+                if final != name and spec.on and spec.build().sources_of(name):
+                    return name
+            final = spec.renames.get(final, final)
+        return final
+
+    def name_before(self, name: str | None, place: int = 0) -> str | None:
+        """What the field with this final name is called before the step at `place`."""
+        for spec in reversed(self.recipe[place:]):
+            name = next((old for old, new in spec.renames.items() if new == name), name)
+        return name
+
     def configure(self, data: Dataset, target: str | None = None) -> Dataset:
         """Apply the field settings to those fields that `data` has, and blank the target's "NA"."""
         for name, setting in self.fields.items():
             if name in data.fields:
                 data = data.edit(name, level=setting.level, role=setting.role)
         data = with_cases_counted(data, self.fields)
-        return data if self.keep_na else without_na_classes(data, target or self.target)
+        target = self.name_before(target or self.target)
+        return data if self.keep_na else without_na_classes(data, target)
 
 
 class Run(Spec):
@@ -91,3 +119,11 @@ class Run(Spec):
 
     def build(self) -> Method:
         return method_class(self.method).parse(self.options)
+
+    def with_final_names(self) -> Self:
+        """The target and the inputs may be given by the names that the recipe changes."""
+        if not any(spec.renames for spec in self.source.recipe):
+            return self
+        final = self.source.final_name
+        inputs = self.inputs and tuple(map(final, self.inputs))
+        return self.but(target=self.target and final(self.target), inputs=inputs)

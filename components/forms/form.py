@@ -15,7 +15,17 @@ from components.forms.controls import AS_JSON, BESIDE_SLIDER, FormContext, FormO
 from components.forms.inputs import labelled
 from components.widgets import Children
 
-STACKED = ("fields", "references", "per_class", "costs", "case", "slider", "variants")
+STACKED = (
+    "fields",
+    "references",
+    "per_class",
+    "per_field",
+    "pairs",
+    "costs",
+    "case",
+    "slider",
+    "variants",
+)
 CONTROLS = controls.CONTROLS | method_controls.CONTROLS
 
 
