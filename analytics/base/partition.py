@@ -37,8 +37,8 @@ class Partition(Options):
         "A model is judged fairly only on rows that it did not learn from.",
         labels={
             "random": "At random",
-            "group": "Whole groups",
-            "date": "The latest, by date",
+            "group": "By group",
+            "date": "By date",
             "field": "From a field",
             "all": "None: all train",
         },
@@ -71,7 +71,7 @@ class Partition(Options):
     test: float = option(
         30,
         "Test rows (%)",
-        "Kept out of all fitting, to judge the model.",
+        "Kept out of all fitting, to judge the model. By date, they are the latest rows.",
         ge=0,
         lt=100,
         when={"mode": BY_SHARE},

@@ -81,7 +81,12 @@ def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predic
         raise InputError(
             f"{method.title} does not predict a target, so it cannot be scored by fold."
         )
-    for inner in fold_parts(run, data, count):
+    if not (folds := list(fold_parts(run, data, count))):
+        raise InputError(
+            f"In every fold, {run.target} is always the same in the rows to learn from. "
+            "Add rows, or change the partition."
+        )
+    for inner in folds:
         fitted = fit_run(run, data, parts=inner)
         model = fitted.model
         if model.test and len(model.test) == (inner == TEST).sum() and not run.split:

@@ -7,12 +7,16 @@ import pytest
 from analytics import InputError, Partition, fit
 from analytics.base import cases as cases_module
 from analytics.base.partition import TEST, TRAIN, VALIDATION
+from analytics.compose.example import INPUTS as EXAMPLE_INPUTS
+from analytics.compose.example import example_frame
 from analytics.compose.folds import fold_parts, scores_by_fold
+from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.compose.trials import predictors
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.neural.training import TrainingSet
 from analytics.methods.svm.grid import Grid
+from analytics.prepare.registry import steps
 
 INPUTS = ["a", "b", "c"]
 BY_GROUP, BY_DATE = Partition(group="customer"), Partition(date="day")
@@ -197,6 +201,22 @@ def test_training_rows_of_one_date_are_folded_at_random_and_the_model_says_so():
     model = fit("cart", rows, "y", INPUTS, partition=BY_DATE)
     assert any("one value of day" in notice.text for notice in model.notices)
     assert len(scores_by_fold(run_of(BY_DATE), as_dataset(rows))) == 5
+
+
+def test_by_date_even_no_model_knows_only_the_past():
+    rows = pd.DataFrame({"t": np.arange(100.0), "x": np.arange(100.0) % 7}).assign(y=lambda f: f.t)
+    model = fit("auto", rows, "y", partition=Partition(date="t", test=40), methods=["linear"])
+    spans = np.arange(60).reshape(6, 10)
+    errors = [np.sqrt(np.mean((spans[k] - spans[:k].mean()) ** 2)) for k in range(1, 6)]
+    assert model.tables["Ranking"].loc["No model", "RMSE"] == pytest.approx(np.mean(errors))
+
+
+@pytest.mark.parametrize("key", steps())
+def test_every_step_passes_the_groups_on(key):
+    rows = example_frame(120)[[*EXAMPLE_INPUTS, "left"]].assign(customer=np.arange(120) % 30)
+    recipe = (StepSpec.of({"step": key, **steps()[key].example}),)
+    source = Source(partition=BY_GROUP, recipe=recipe)
+    assert prepare(source, as_dataset(rows), "left").train.grouping
 
 
 def test_the_target_cannot_give_the_groups():

@@ -120,7 +120,7 @@ def test_a_scored_file_has_its_own_past_and_before_that_the_training_table_s():
     scored, notices = score(model, as_dataset(SHOPS[early]), as_dataset(tomorrow))
     assert np.corrcoef(scored.frame.prediction, YESTERDAY[tomorrow.index])[0, 1] > 0.999
     assert not notices
-    with pytest.raises(InputError, match="lacks .*shop"):
+    with pytest.raises(InputError, match="and shop, from which sales_lag1"):
         model.predict(tomorrow.drop(columns="shop"))
 
 

@@ -57,9 +57,13 @@ class Ranker:
     def baseline(self, like: RankedModel) -> RankedModel:
         cases = self.cases
         outcomes = np.eye(len(like.groups[0].classes))[cases.y] if cases.classes else cases.y
-        mean = cases.weights / cases.weights.sum() @ outcomes
 
         def constant(p: Predictions) -> Predictions:
+            weights = cases.weights
+            if cases.groups and cases.by_date:  # like a model, it knows only the earlier rows
+                earlier = weights * (cases.units < cases.groups.codes[p.rows].min())
+                weights = earlier if earlier.any() else weights
+            mean = weights / weights.sum() @ outcomes
             if not p.classes:
                 return p.but(predicted=np.full(len(p), mean))
             shares = np.pad(mean[: cases.classes], (0, len(p.classes) - cases.classes))

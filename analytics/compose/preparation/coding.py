@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.base.cases import NO_TARGET, Cases, always_the_same
 from analytics.base.method import Method
-from analytics.base.partition import TRAIN, VALIDATION, Partition
+from analytics.base.partition import ALL_ROWS, TRAIN, VALIDATION, Partition
 from analytics.base.report import Notice
 from analytics.base.step import OTHER_ANSWERS, with_ancestors
 from analytics.base.variable import Variable
@@ -56,13 +56,14 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
         notices.append(Notice(text=text))
     names = _input_names(run, method, train)
     _check_dates(method, train)
-    if run.source.partition.mode == "random":
+    partition = ALL_ROWS if method.uses_every_row else run.source.partition
+    if partition.mode == "random":
         _check_past_answers(names, prepared)
     notices += _check_model_fields(names, prepared, method)
     extra = {name: learn(name) for name in method.named_fields()}
     cases = Cases.of(train, tuple(map(learn, names)), target, extra)
     cases = cases.but(seed=run.seed, recipe=prepared.recipe)
-    notices += _partition_notices(run.source.partition, prepared, cases)
+    notices += _partition_notices(partition, prepared, cases)
     _check_finite(cases)
     if method.purpose == "predict" and not cases.classes and cases.y.min() == cases.y.max():
         raise always_the_same(target, cases.y[0])
@@ -151,8 +152,9 @@ def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
 
 def _check_past_answers(inputs: list[str], prepared: Prepared) -> None:
     """Such an input may have been chosen under an earlier partition, by date."""
-    fields = prepared.train.fields
-    if names := [name for name in inputs if fields[name].caveat == OTHER_ANSWERS]:
+    fields, lineage = prepared.train.fields.values(), prepared.recipe.lineage
+    past = {field.name for field in fields if field.caveat == OTHER_ANSWERS}
+    if names := [name for name in inputs if past and past & with_ancestors([name], lineage)]:
         raise InputError(
             f"Under a random partition, {listed(names)} would hand the test rows' answers to "
             "training rows. Partition by date or by group, or choose other inputs."

@@ -18,7 +18,7 @@ def test_orders_are_partitioned_by_customer_and_then_by_date(student, tmp_path):
     student.open("/data?tab=partition")
     student.set("Held-out rows", "At random")
     expect(result).to_contain_text("a model can score well by recognising them")
-    student.set("Held-out rows", "The latest, by date")
+    student.set("Held-out rows", "By date")
     expect(result).to_contain_text("Choose the field")
     student.set("Date field", "date")
     student.set("Test from", "2030-01-01")
