@@ -68,6 +68,11 @@ class Method(Options):
         """False when `train` wraps several models, which the method's own probes cannot open."""
         return True
 
+    @property
+    def uses_every_row(self) -> bool:
+        """Whether it learns from the rows that the partition holds out, too."""
+        return False
+
     def judged_on(self) -> str:
         """The options that change which rows, or which outcome, the scores are about."""
         return ""

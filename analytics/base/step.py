@@ -1,7 +1,7 @@
 """A recipe is a list of steps, each learned from training rows and replayed on any others."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -133,6 +133,10 @@ class ModelStep(Step):
     def accepts(cls, field: Field) -> bool:
         """Whether its model takes the field when none are chosen."""
         return field.role == "input"
+
+    def learn_again(self, train: Dataset, seed: int, shown: Callable[[], Dataset]) -> Learned:
+        """Learn from these rows alone. `shown` gives the new fields as they were first shown."""
+        return self.learn(train, seed)
 
 
 def with_ancestors(names: Iterable[str], lineage: Lineage) -> set[str]:

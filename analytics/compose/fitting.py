@@ -97,6 +97,8 @@ def fit(
         seed=seed,
         split=split,
     )
+    if run.source.partition != ALL_ROWS and "every_row" in method_class(method).model_fields:
+        run = run.but(options={"every_row": False} | options)  # the caller asked for a partition
     with listening(progress):
         return fit_run(run.with_final_names(), rows, runner).model
 
@@ -158,7 +160,7 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
         )
     level = run.source.configure(data, run.target).field(name).level
     if parts is None:
-        parts = assign_parts(run.source, data, run.target)
+        parts = assign_parts(run.source.but(partition=run.partition), data, run.target)
 
     def unsplit(inputs: tuple[str, ...] | None, level: Level) -> Run:
         fields = run.source.fields | {name: FieldSetting(level=level, role="none")}

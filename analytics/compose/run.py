@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import ConfigDict
 
 from analytics.base.method import Method
-from analytics.base.partition import Partition
+from analytics.base.partition import ALL_ROWS, Partition
 from analytics.base.step import Step
 from analytics.base.weights import with_cases_counted
 from analytics.compose.registry import method_class, step_class
@@ -119,6 +119,11 @@ class Run(Spec):
 
     def build(self) -> Method:
         return method_class(self.method).parse(self.options)
+
+    @property
+    def partition(self) -> Partition:
+        """How this fit divides the rows, which for a clustering is usually not at all."""
+        return ALL_ROWS if self.build().uses_every_row else self.source.partition
 
     def with_final_names(self) -> Self:
         """The target and the inputs may be given by the names that the recipe changes."""

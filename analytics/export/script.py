@@ -115,6 +115,7 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
         "partition": {"mode": source.partition.mode} | source.partition.changed(),
         "recipe": recipe or None,
         "keep_na": source.keep_na or None,
+        "every_row": method.uses_every_row or None,
         "split": run.split,
         "seed": run.seed,
     }

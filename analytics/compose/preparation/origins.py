@@ -60,7 +60,11 @@ class AsShown(Learned):
 
     def look_up(self, rows: Dataset, table: Dataset) -> Dataset:
         """`replay`, for some rows of the table that the recipe is learning from."""
-        return self._add(rows, self._made(table).take(np.asarray(rows.frame.index)))
+        return self._add(rows, self.fields_of(rows, table))
+
+    def fields_of(self, rows: Dataset, table: Dataset) -> Dataset:
+        """The new fields alone, for some rows of that table."""
+        return self._made(table).take(np.asarray(rows.frame.index))
 
     def _made(self, raw: Dataset) -> Dataset:
         def make() -> Dataset:

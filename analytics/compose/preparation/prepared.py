@@ -88,7 +88,8 @@ def stages(
         # The target and the choice of rows are the question asked, so they stay as shown.
         question = going_into(source.recipe, target, selection=True)
         if has_seen and question.isdisjoint(shown.names):
-            after = _advance(stage, step, step.learn(stage.train, seed), guard, raw)
+            again = step.learn_again(stage.train, seed, partial(shown.fields_of, stage.train, raw))
+            after = _advance(stage, step, again, guard, raw)
             after = replace(after, relearned=(*stage.relearned, *shown.names))
             knows_answers = False
         else:

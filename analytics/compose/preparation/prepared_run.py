@@ -28,7 +28,9 @@ class PreparedRun:
         """Learn the recipe. `parts` replaces the Run's partition, as each fold does."""
         method = run.build()
         source = run.source if method.uses_partition else run.source.but(partition=ALL_ROWS)
-        rows = prepare(source, raw, run.target, run.seed, parts, for_fit=True)
+        # The partition is kept, so that its field is still no input.
+        own = ALL_ROWS.assign(raw, None) if parts is None and method.uses_every_row else parts
+        rows = prepare(source, raw, run.target, run.seed, own, for_fit=True)
         return cls(run, method.resolve_options(rows.data, run.target), raw, rows, parts is not None)
 
     def with_run(self, run: Run) -> Self:

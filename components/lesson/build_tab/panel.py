@@ -88,7 +88,7 @@ def _input_picker(setup: Setup) -> Children:
 def _data_summary(setup: Setup) -> Children:
     profile, source, inputs = setup.profile, setup.data.source, set(setup.inputs)
     about: list[Children] = [count(profile.rows, "row")]
-    if setup.method.uses_partition:
+    if setup.method.uses_partition and "every_row" not in setup.method.model_fields:
         about += [", ", dcc.Link(str(source.partition), href="/data?tab=partition")]
         about += [
             f" (not by {own.field.name}, which repeats)"
