@@ -51,6 +51,8 @@ class Field(BaseModel):
     # Of a summary's fields: the last day whose rows went in, and a target's as-of date.
     until: str = pydantic.Field(default="", exclude_if=operator.not_)
     after: str = pydantic.Field(default="", exclude_if=operator.not_)
+    # Of a field that a table operation made: the fields that went into it, to guard against leaks.
+    made_from: tuple[str, ...] = pydantic.Field(default=(), exclude_if=operator.not_)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -29,10 +29,10 @@ def suits(measure: Measure, field: Field, is_numeric: bool) -> bool:
 def measured_field(field: Field, measure: Measure) -> Field:
     name = f"{field.name}_{measure}"
     label = field.label and f"{field.label} ({measure})"
+    made = {"name": name, "label": label, "made_from": (*field.made_from, field.name)}
     if measure in PICKS_A_VALUE:
-        role = "none" if field.caveat else "input"
-        return field.but(name=name, label=label, role=role, after="")
-    return Field(name=name, level="continuous", label=label, until=field.until)
+        return field.but(role="none" if field.caveat else "input", after="", **made)
+    return Field.model_validate(made | {"level": "continuous", "until": field.until})
 
 
 @dataclass(frozen=True)

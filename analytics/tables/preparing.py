@@ -9,6 +9,7 @@ from analytics.base.step import with_ancestors
 from analytics.compose.preparation.prepared import prepare, title_of
 from analytics.compose.run import FieldSetting, Source, StepSpec
 from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.tables.operation import TableOperation, Tabular
@@ -55,11 +56,14 @@ class ApplyRecipe(TableOperation):
         prepared = prepare(source, raw, None)
         data, lineage = prepared.data, prepared.recipe.lineage
 
-        def until(name: str) -> str:
-            sources = with_ancestors([name], lineage) & raw.fields.keys()
-            return max((raw.field(own).until for own in sources), default="")
+        def traced(field: Field) -> Field:
+            names = with_ancestors([field.name], lineage)
+            sources = [raw.field(name) for name in names & raw.fields.keys()]
+            names.update(*(source.made_from for source in sources))
+            until = max((source.until for source in sources), default="")
+            return field.but(until=until, made_from=tuple(sorted(names - {field.name})))
 
-        fields = {name: field.but(until=until(name)) for name, field in data.fields.items()}
+        fields = {name: traced(field) for name, field in data.fields.items()}
         return as_dataset(data.frame, fields)
 
 

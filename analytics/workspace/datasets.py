@@ -138,7 +138,12 @@ class Datasets(OwnedWork):
         profile = configured(source, self.stored_profile(data.id))
         target = target or source.target
         summary = profile.summaries.get(target or "")
-        if any(step.on for step in source.recipe) or (summary and na_words(summary.categories)):
+        may_leak = any(field.made_from for field in profile.fields.values())
+        if (
+            may_leak
+            or any(step.on for step in source.recipe)
+            or (summary and na_words(summary.categories))
+        ):
             job = Job(self.owner, self.workspace.pool)
             return self.workspace.compute(job, source.data, overview, source, target)
         if marker := profile.fields.get(source.partition.by or ""):

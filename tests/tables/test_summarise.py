@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import InputError, apply_recipe, join, pivot, summarise
+from analytics import InputError, apply_recipe, fit, join, pivot, summarise
 from analytics.dataset.dataset import as_dataset
 from data.shop import customers, orders
 
@@ -107,6 +107,17 @@ def test_a_later_date_in_an_earlier_row_is_no_input():
 def test_a_row_with_no_date_is_neither_first_nor_last():
     data = summarise(ORDERS.iloc[::-1], "who", {"paid": ["first", "last"]}, "when")
     assert data.frame.to_numpy().tolist() == [["ann", 10, 40], ["bob", 5, 7], ["cy", 9, 9]]
+
+
+def test_a_field_made_from_the_target_before_combining_is_no_input():
+    def inputs(data, target):
+        return {variable.name for variable in fit("linear", data, target).inputs}
+
+    rows = apply_recipe(orders(), [{"step": "derive", "name": "tax", "formula": "paid / 5"}])
+    means = summarise(rows, "customer_id", {"tax": "mean", "returned": "mean"})
+    joined, others = join(rows, means, "customer_id"), {"department", "channel", "returned"}
+    assert inputs(joined, "paid") == inputs(joined, "tax") == {*others, "returned_mean"}
+    assert inputs(means, "tax_mean") == {"returned_mean"}
 
 
 def test_labels_and_levels_are_kept():

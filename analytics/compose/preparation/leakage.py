@@ -10,6 +10,7 @@ from analytics.base.step import (
     OTHER_ANSWERS,
     Lineage,
     Lookback,
+    with_ancestors,
 )
 from analytics.compose.run import Source, StepSpec
 from analytics.dataset.dataset import Dataset
@@ -36,13 +37,18 @@ class Guard:
     It looks ahead, so that even the steps before a derived target cannot learn from its sources.
     """
 
-    def __init__(self, source: Source, target: str | None) -> None:
+    def __init__(self, source: Source, target: str | None, raw: Dataset) -> None:
         self.settings = source.fields
         self.target = source.name_before(target)  # its name at the step that has been reached
         self.by_date = bool(source.partition.date)
         # The partition's date or group field, for as long as the recipe leaves its values alone.
         self.divider = source.partition.date or source.partition.group
         self.leaks = dict.fromkeys(going_into(source.recipe, target), INTO_TARGET)
+        # Some fields were made from others before this table was, by a summary or another recipe.
+        made = {name: field.made_from for name, field in raw.fields.items() if field.made_from}
+        sources = with_ancestors(self.leaks, made) & raw.fields.keys()
+        self.leaks |= dict.fromkeys(sorted(sources), INTO_TARGET)
+        self.trace(made, raw)
 
     def trace(self, made: Lineage, data: Dataset, lookback: Lookback | None = None) -> None:
         scores = {name for name, field in data.fields.items() if field.caveat == FROM_MODEL}

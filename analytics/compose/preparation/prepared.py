@@ -70,7 +70,7 @@ def stages(
         data = replace(data, grouping=source.partition.grouping(data))
     if parts is None:
         parts = source.partition.assign(made_classes(source, raw, target) or data, target)
-    guard = Guard(source, target)
+    guard = Guard(source, target, raw)
     data = guard.assign_roles(data)
     stage = Prepared(
         Recipe(), data, parts, data.take(parts == TRAIN), tuple(na_classes(raw, guard.target))
