@@ -13,7 +13,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from analytics.dataset.dataset import Dataset
-from analytics.reading.formats.dialects import is_eurostat, with_double_quotes, without_flags
+from analytics.reading.formats.dialects import (
+    is_eurostat,
+    is_item_lists,
+    with_double_quotes,
+    without_flags,
+)
 from analytics.reading.limits import check_shape
 from analytics.reading.options import SEPARATORS, Reading, Unclear
 from analytics.reading.parsing import layout
@@ -45,6 +50,8 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
         text, start = plain, plain[:SAMPLE_CHARACTERS]
         sample = _sample(start, separator)
     del plain
+    if reading.header is None and is_item_lists(sample):
+        return _read_lists(text, separator, reading, notes)
 
     header = layout.find_header(sample, reading.header, notes)
     top = header or layout.title_rows(sample)
@@ -70,6 +77,17 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
         raise Unclear("The file has a line of over 16 MB. Check that it is a table.")
     del text
     return layout.build_dataset(names, columns, reading, notes, titles, point_is_usual)
+
+
+def _read_lists(text: str, separator: str, reading: Reading, notes: list[str]) -> Dataset:
+    """A file with a basket on each line, as one field of lists."""
+    check_shape(text.count("\n"), 1)
+    mark = next((mark for mark in ";|" if mark not in text), separator)
+    lists = [mark.join(map(str.strip, row)) for row in _rows(text, separator) if any(row)]
+    is_named = lists[0].lower().removesuffix("s") in ("basket", "item", "product", "transaction")
+    name = lists.pop(0) if is_named else "items"
+    notes.append(f"The lines are lists of different lengths, so each is one cell of {name}.")
+    return layout.build_dataset([name], [pa.chunked_array([lists])], reading, notes, [], True)
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:

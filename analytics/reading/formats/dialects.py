@@ -1,6 +1,10 @@
-"""Rewrites single-quoted cells and Eurostat's flagged numbers as plain delimited text."""
+"""Rewrites single-quoted cells and Eurostat's flagged numbers as plain delimited text.
+
+It also knows a file of baskets, whose lines are lists of any length.
+"""
 
 import re
+from collections import Counter
 
 from analytics.reading.options import quoted_list
 from analytics.reading.parsing.layout import Rows
@@ -28,6 +32,19 @@ def _double_quoted(found: re.Match[str]) -> str:
     if found[1] is None:
         return found[0]
     return '"' + re.sub(r"['\\]'", "'", found[1]).replace('"', '""') + '"'
+
+
+def is_item_lists(sample: Rows) -> bool:
+    """Whether each line lists items from one stock, where a table's would have a cell for each field."""
+    rows = list(filter(any, sample))
+    widths = Counter(map(len, rows))
+    if len(widths) < 3 or 2 * max(widths.values()) > len(rows) or len(rows[0]) == max(widths):
+        return False
+    are_sets = sum(all(row) and len(set(row)) == len(row) for row in rows) >= 0.9 * len(rows)
+    places = Counter(cell for _, cell in {pair for row in rows for pair in enumerate(row)})
+    moves = [places[cell] > 1 for row in rows for cell in row]  # an item keeps to no one column
+    has_names = any(len(row) > 1 and all(places[cell] == 1 for cell in row) for row in rows[:1])
+    return are_sets and 2 * sum(moves) > len(moves) and not has_names
 
 
 def is_eurostat(sample: Rows, separator: str) -> bool:
