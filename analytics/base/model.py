@@ -98,9 +98,13 @@ class Model(ABC):
             rows, _ = self.schema.read(Path(rows))
         data, notices = self.schema.match(rows)
         table = self.tabulate(data, *arguments, **settings)
-        for notice in notices:
+        for notice in notices + self.notices_on(data):
             warnings.warn(notice.text, ScoringWarning, stacklevel=2)
         return table.set_axis((rows.frame if isinstance(rows, Dataset) else rows).index)
+
+    def notices_on(self, data: Dataset) -> list[Notice]:
+        """What is unusual about rows to be scored, beyond what the schema can tell."""
+        return []
 
     def tabulate(self, data: Dataset) -> pd.DataFrame:
         """The columns that `predict` gives. Models with other outputs override this."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from analytics.base.method import TableMethod
 from analytics.base.options import Options
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
@@ -21,7 +22,7 @@ def name_of(run: Run, inputs: Sequence[str]) -> str:
     details = [f"{title.lower()} {text}" for title, text in in_words(method, run.options).items()]
     if run.split:
         details.insert(0, f"by {run.split}")
-    if run.inputs:
+    if run.inputs and not isinstance(method, TableMethod):
         details.append(count(len(inputs), "input"))
     for detail in details:
         if len(name) + len(detail) < LONGEST_SUGGESTION:
@@ -45,7 +46,7 @@ def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
         )
         or "as read",
         "Weight": roles.get("weight", "as read"),
-        "Partition": str(source.partition),
+        "Partition": str(run.partition),
         "Recipe": "; ".join(steps) or "none",
         "Split by": run.split or "none",
         "Seed": str(run.seed),

@@ -35,13 +35,15 @@ def _inputs(prepared: PreparedRun) -> list[str]:
 def _with_whole_groups(prepared: PreparedRun, method: TableMethod) -> PreparedRun:
     """Deal the rows again by group, and learn the recipe again from those that then train."""
     run, rows = prepared.run, prepared.rows
-    used = rows.parts != UNUSED
+    partition, used = run.source.partition, np.flatnonzero(rows.parts != UNUSED)
     groups = method.group_rows(rows.data, _inputs(prepared))[used]
-    # One row's random part serves for its group. A row that was held out on purpose never trains.
-    rule = "first" if run.source.partition.mode == "random" else "max"
-    whole = pd.Series(rows.parts[used]).groupby(groups).transform(rule).to_numpy()
-    if np.array_equal(whole, rows.parts[used]):
+    _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
+    if len(first) == len(used):
         return prepared
+    if partition.mode == "random":
+        whole = partition.assign(rows.data.take(used[first]), None)[groups]
+    else:  # a row that was held out on purpose never trains
+        whole = pd.Series(rows.parts[used]).groupby(groups).transform("max").to_numpy()
     parts = np.full(len(prepared.raw), UNUSED, np.int8)
     parts[rows.data.frame.index[used]] = whole
     again = prepare(run.source, prepared.raw, run.target, run.seed, parts, for_fit=True)

@@ -74,7 +74,7 @@ def score(
             f"The file has no field called {names}, which the model needs. "
             "Add or rename, and score it again."
         )
-    notices = notices + _fallback_notice(model, matched)
+    notices = notices + model.notices_on(matched) + _fallback_notice(model, matched)
     scored = _with_outputs(model, rows, matched, parts)
     return scored, [*notices, *(accuracy_blocks(model, matched, parts) if judge else [])]
 

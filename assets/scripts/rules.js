@@ -1,7 +1,7 @@
 // Association rules: filters that act at once, the table, one rule's arithmetic, and two pictures.
 // Item names are users' text, so they only ever become text nodes.
 {
-  const [MAX_ROWS, MAX_POINTS, MAX_ARROWS] = [100, 1500, 30];
+  const [MAX_ROWS, MAX_POINTS, MAX_ARROWS, MAX_NODES] = [100, 1500, 30, 30];
   const digits = (value, most) => value.toLocaleString("en-GB", { maximumFractionDigits: most });
   const count = (value) => digits(value, 1);
   const percent = (share) => `${share && share < 0.01 ? (100 * share).toPrecision(2) : (100 * share).toFixed(1)}%`;
@@ -77,21 +77,22 @@
         marker: { color, opacity: 0.7, size: each((rule) => 4 + 11 * Math.sqrt(rule.Lift / most)) },
       };
     };
-    const first = rules.length > MAX_POINTS ? `; the first ${count(MAX_POINTS)} rules` : "";
     return {
       data: [trace("Could be chance", false, colours[1]), trace("Beyond chance", true, colours[0])],
       layout: {
         height: 320, showlegend: true, hovermode: "closest",
-        xaxis: { title: { text: `Support (larger dots have more lift${first})` }, tickformat: ".2~%", type: "log", dtick: "D2" },
+        xaxis: { title: { text: "Support" }, tickformat: ".2~%", type: "log", dtick: "D2" },
         yaxis: { title: { text: "Confidence" }, tickformat: ".0%" },
       },
     };
   };
 
-  // Items stand round an ellipse, each next to those that it shares rules with.
+  // Items stand round an ellipse, next to those that they share rules with, and evenly spaced
+  // in height so that their names never overlap.
   const network = (rules, { items, counts, total }) => {
-    const drawn = rules.slice(0, MAX_ARROWS);
-    const members = drawn.map((rule) => [...rule.antecedent, rule.consequent]);
+    const members = rules.slice(0, MAX_ARROWS).map((rule) => [...rule.antecedent, rule.consequent]);
+    while (new Set(members.flat()).size > MAX_NODES) members.pop();
+    const drawn = rules.slice(0, members.length);
     const order = new Set();
     const visit = (item) => {
       if (order.has(item)) return;
@@ -100,9 +101,11 @@
     };
     members.flat().forEach(visit);
     const places = new Map([...order].map((item, index) => {
-      const angle = (2 * Math.PI * (index + 0.25)) / order.size;
-      const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
-      return [item, { x: 240 + 125 * dx, y: 160 + 130 * dy, dx, dy, r: 3 + 9 * Math.sqrt(counts[item] / total) }];
+      const half = Math.ceil(order.size / 2);
+      const side = index < half ? 1 : -1; // down the right, then up the left
+      const down = side * ((2 * (index % half) + 1) / half - 1);
+      const x = 240 + side * 100 * Math.sqrt(1 - 0.9 * down ** 2);
+      return [item, { x, y: 160 + 158 * down, side, r: 3 + 7 * Math.sqrt(counts[item] / total) }];
     }));
     const most = Math.max(...drawn.map((rule) => rule.Lift));
     const arrows = drawn.map((rule, index) => {
@@ -119,9 +122,9 @@
         svg("polygon", { points: "0,0 -8,-4 -8,4", transform: `translate(${tip(1)}) rotate(${(angle * 180) / Math.PI})` }),
         tails.length > 1 ? svg("circle", { cx: x, cy: y, r: 3 }) : "");
     });
-    const nodes = [...places].map(([item, { x, y, dx, dy, r }]) => {
+    const nodes = [...places].map(([item, { x, y, side, r }]) => {
       const name = items[item];
-      const label = { x: x + (r + 4) * dx, y: y + (r + 7) * dy + 4, "text-anchor": dx < 0 ? "end" : "start" };
+      const label = { x: x + (r + 4) * side, y: y + 4, "text-anchor": side < 0 ? "end" : "start" };
       return svg("g", { "data-item": name }, svg("title", {}, `${name}: ${percent(counts[item] / total)} of baskets`),
         svg("circle", { cx: x, cy: y, r }), svg("text", label, name.length > 17 ? `${name.slice(0, 16)}…` : name));
     });

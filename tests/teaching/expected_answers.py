@@ -290,11 +290,11 @@ def basket_flags(task):
     return flags[trains], flags[~trains]
 
 
-def basket_rules(task):
+def basket_rules(task, support=0.02, confidence=0.5):
     train = basket_flags(task)[0]
-    supports = apriori.apriori([set(train.columns[row]) for row in train.to_numpy()], 0.02, 6)
+    supports = apriori.apriori([set(train.columns[row]) for row in train.to_numpy()], support, 6)
     columns = ["antecedent", "consequent", "support", "confidence", "lift"]
-    return pd.DataFrame(apriori.rules(supports, 0.5), columns=columns)
+    return pd.DataFrame(apriori.rules(supports, confidence), columns=columns)
 
 
 def held_out_confidence(task):
@@ -304,7 +304,7 @@ def held_out_confidence(task):
 
 
 WORKED_OUT = {
-    "baskets/count": lambda task: len(basket_rules(task)),
+    "baskets/count": lambda task: len(basket_rules(task, 0.01, 0.25)),
     "baskets/lift": lambda task: basket_rules(task).lift.max(),
     "baskets/commonest": lambda task: basket_flags(task)[0].mean().max(),
     "baskets/held-out": held_out_confidence,

@@ -4,4 +4,4 @@
 finds the frequent item sets, from which `rules.py` makes the rules.
 """
 
-METHODS = {"association": "method:Association"}
+METHODS = {"association": "method:AssociationMining"}

@@ -14,10 +14,12 @@ Bits = NDArray[np.uint64]
 ONE = np.uint64(1)
 
 
-@intrinsic
-def popcount(context: Any, word: Any) -> Any:
+def _popcount(context: Any, word: Any) -> Any:
     """How many bits of a word are set: one instruction of the processor."""
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+popcount: Any = intrinsic(_popcount)
 
 
 @jit_inline

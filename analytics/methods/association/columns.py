@@ -45,9 +45,12 @@ def column_layout(
     def of_kind(*wanted: ColumnKind) -> list[str]:
         return [name for name in inputs if kinds[name] in wanted]
 
-    marked, paired = of_kind("flag", "quantity"), of_kind("category")
+    marked, paired = of_kind("flag"), of_kind("category")
+    # Numbers are amounts bought only in a table that is mostly of purchases.
     if not of_kind("category", "number"):
-        marked += of_kind("count")
+        marked = of_kind("flag", "quantity", "count")
+    elif len(of_kind("flag", "quantity")) > 2 * len(of_kind("category", "number", "count")):
+        marked = of_kind("flag", "quantity")
     if flags == "both" or (flags is None and len(marked) <= 2 * len(paired)):
         marked, paired = (
             [name for name in marked if kinds[name] != "flag"],

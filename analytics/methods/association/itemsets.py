@@ -25,10 +25,10 @@ class ItemSets(NamedTuple):
 
 
 class Threshold(NamedTuple):
-    """A set passes in more than `count` baskets, or in just that many with at most `length` items."""
+    """A set passes in more than `least` baskets, or in just that many with at most `longest` items."""
 
-    count: float
-    length: int
+    least: float
+    longest: int
 
 
 def frequent_itemsets(
@@ -46,7 +46,7 @@ def frequent_itemsets(
     by_basket = by_item.tocsr()
     # Unsigned numbers are quicker as indices, since they cannot count from the end.
     places = by_item.indptr, by_item.indices, by_basket.indptr, by_basket.indices
-    lists = [values.astype(np.uint32) for values in places]
+    lists = tuple(values.astype(np.uint32) for values in places)
 
     # A longer set than this has more than `max_sets` subsets.
     width = min(max_items, max_sets.bit_length() + 1)
@@ -54,7 +54,7 @@ def frequent_itemsets(
     counts, lengths = np.empty(max_sets), np.empty(max_sets, np.int8)
     threshold, root, n = Threshold(least, width), 0, 0
     while True:
-        root, n = _search(*lists, baskets.weights, *threshold, root, n, items, counts, lengths)
+        root, n = _search(lists, baskets.weights, *threshold, root, n, items, counts, lengths)
         if root == len(frequent):
             break
         report_progress(root / len(frequent), "Too many item sets: raising the support")
@@ -68,7 +68,7 @@ def frequent_itemsets(
     for length in range(2, lengths[:n].max(initial=1) + 1):
         own = np.flatnonzero(lengths[:n] == length)
         levels.append(ItemSets(frequent[items[own, :length]], counts[own]))
-    return levels, threshold.count if threshold != (least, width) else None
+    return levels, threshold.least if threshold != (least, width) else None
 
 
 def _median_threshold(counts: Floats, lengths: Ints) -> Threshold:
@@ -89,8 +89,7 @@ _passes = _is_frequent.py_func  # type: ignore[attr-defined]  # the same test, f
 
 @jit
 def _search(
-    item_starts: Ints, item_baskets: Ints, basket_starts: Ints, basket_items: Ints,
-    weights: Floats, least: float, longest: int, first_root: int, n: int,
+    lists: tuple[Ints, ...], weights: Floats, least: float, longest: int, first_root: int, n: int,
     items: Ints, counts: Floats, lengths: Ints,
 ) -> tuple[int, int]:  # fmt: skip
     """Add frequent sets to the `n` in `items`. Gives the root at which it ran out of room, and `n`.
@@ -98,6 +97,7 @@ def _search(
     Items are numbered from the commonest, and a set's root is its rarest item. The bit sets under
     a root cover only the baskets that hold it, so they are short.
     """
+    item_starts, item_baskets, basket_starts, basket_items = lists
     n_items, width = len(item_starts) - 1, items.shape[1]
     path = np.zeros(width, np.int32)
     n_branches, visited = np.zeros(width, np.int64), np.zeros(width, np.int64)

@@ -31,7 +31,7 @@ class DescribedBaskets(BasketModel):
         return report.describe(self)
 
 
-class Association(LayoutOptions, TableMethod):
+class AssociationMining(LayoutOptions, TableMethod):
     """Finds rules such as “baskets with bread and jam also hold butter”, with how often they are right.
 
     For the rule A → C, support is P(A and C), confidence is P(C | A), and lift is P(C | A) / P(C).

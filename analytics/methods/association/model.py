@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
+from analytics.base.report import Notice
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.association.baskets import NO_ITEM, UNWEIGHTED, Baskets
 from analytics.methods.association.layouts import BasketLayout
 from analytics.methods.association.measures import ALPHA, RuleCounts
 from analytics.methods.association.rules import AssociationRules
-from analytics.words import listed, quoted
+from analytics.words import count, listed, quoted
 
 NO_RULE = "no rule: a common item"
 
@@ -109,8 +110,7 @@ class BasketModel(Model):
 
     def tabulate(self, data: Dataset) -> pd.DataFrame:
         """For each row, the recommendations for its basket, and how many of its items are new."""
-        rows = self.recipe.transform(data, [*self.layout.keys, *self.fields_used])
-        read, places = self.layout.read(rows, weighted=False)
+        read, places = self._read(data)
         baskets = read.with_items(self.baskets.names)
         offers, chosen = self._offers(baskets, self.n_recommended)
         offers.columns = pd.Index(["recommendation", "confidence", "lift", "because"])
@@ -120,6 +120,19 @@ class BasketModel(Model):
         ]
         unknown = read.sizes - baskets.sizes
         return pd.concat(ranks, axis=1).assign(unknown_items=unknown[places])
+
+    def notices_on(self, data: Dataset) -> list[Notice]:
+        if not (new := sorted(set(self._read(data)[0].names) - set(self.baskets.names))):
+            return []
+        text = (
+            f"The recommendations ignore {count(len(new), 'item')} that no training basket held: "
+            f"{listed(map(quoted, new), 4)}."
+        )
+        return [Notice(text=text, warning=True)]
+
+    def _read(self, data: Dataset) -> tuple[Baskets, Ints]:
+        rows = self.recipe.transform(data, [*self.layout.keys, *self.fields_used])
+        return self.layout.read(rows, weighted=False)
 
     def _offers(self, baskets: Baskets, most: int) -> tuple[pd.DataFrame, Ints]:
         """The rules that some basket uses, and for each basket its rows of that table, or -1.

@@ -14,7 +14,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, Choice, InputError
 from analytics.methods.association.columns import column_kind, column_layout
 from analytics.methods.association.layouts import BasketLayout, ItemField, labelled, split_cells
-from analytics.words import listed, words_of
+from analytics.words import listed, quoted, words_of
 
 SEPARATORS = (";", "|", "\t", "\n", ",")  # a comma comes last, since an item's name may hold one
 BASKET_WORDS = {
@@ -157,7 +157,9 @@ class LayoutFinder:
             )
         keys = tuple(dict.fromkeys((basket, *self._keys)))
         separator = None if self.given.layout else self._separator(item, is_long=True)
-        text = f"Rows with the same {listed(keys)} make a basket, and {item} gives its items"
+        text = (
+            f"Rows with the same {listed(map(quoted, keys))} make a basket of their “{item}” values"
+        )
         text += f", which are separated by “{separator}”." if separator else "."
         return BasketLayout(keys, (ItemField(item, "values", separator),), text)
 
@@ -217,9 +219,8 @@ class LayoutFinder:
     def _may_be_long(self) -> bool:
         """Whether some field has many values, each on a few rows that seldom repeat another's."""
         items = self._item_fields()
-        keys = [name for name in self._key_fields() if self._repeats(name)]
-        named = self._named_keys(BASKET_WORDS | BUYER_WORDS)
-        if items and named:
+        keys = [name for name in self._key_fields() if 1.2 * self._distinct(name) < len(self.data)]
+        if items and set(keys) & set(self._named_keys(BASKET_WORDS | BUYER_WORDS)):
             return True
         likely = [
             name

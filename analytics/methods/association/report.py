@@ -10,7 +10,7 @@ from analytics.methods.association.model import BasketModel
 from analytics.methods.association.rules import AssociationRules
 from analytics.words import count, number, percent
 
-MAX_EXPLORED, MAX_LISTED, MAX_BARS = 10_000, 200, 20
+MAX_EXPLORED, MAX_LISTED, MAX_BARS = 10_000, 500, 20
 FORMATS: dict[str, Format] = {
     "Support": "percent",
     "Antecedent support": "percent",
@@ -24,13 +24,13 @@ FORMATS: dict[str, Format] = {
 def describe(model: BasketModel) -> Report:
     baskets, rules = model.baskets, model.rules
     is_firm = ~rules.redundant & (rules.adjusted_p < ALPHA)
-    # Those beyond chance lead and the redundant come last, each in the model's own order.
-    order = np.lexsort((~is_firm, rules.redundant))
-    shown = rules.take(order[:MAX_EXPLORED])
+    # Those beyond chance lead and the redundant come last. If some must go, the rarest do.
+    kept = np.sort(np.lexsort((-rules.both, ~is_firm, rules.redundant))[:MAX_EXPLORED])
+    shown = rules.take(kept[np.lexsort((~is_firm[kept], rules.redundant[kept]))])
     table = model.rule_table(shown)
     held_out = {"test": model.held_out.total} if model.held_out else {}
     scores = [
-        Score(name="Rules", values={"train": len(order)}, format="count"),
+        Score(name="Rules", values={"train": len(is_firm)}, format="count"),
         Score(name="Not redundant", values={"train": (~rules.redundant).sum()}, format="count"),
         Score(name="Beyond chance", values={"train": is_firm.sum()}, format="count"),
         Score(name="Baskets", values=held_out | {"train": baskets.total}, format="count"),
@@ -56,6 +56,11 @@ def _readings(model: BasketModel, table: pd.DataFrame, n_firm: int) -> list[str]
         f"{number(baskets.counts.sum() / baskets.total, 2)} items on average, "
         f"of {len(baskets.names):,} in all."
     ]
+    if baskets.sizes.max() < 2:
+        return [
+            *readings,
+            "No basket holds two items. Check the layout, the basket and the inputs.",
+        ]
     if table.empty:
         return [*readings, "No rule passes. Lower the minimum support or the minimum confidence."]
     if not n_firm:
@@ -96,8 +101,8 @@ def _explorer(model: BasketModel, rules: AssociationRules, table: pd.DataFrame) 
     note = ""
     if len(table) < len(model.rules.both):
         note = (
-            f"These are the leading {len(table):,} of {len(model.rules.both):,} rules. "
-            "The download of all rules has the rest."
+            f"These are {len(table):,} of the {len(model.rules.both):,} rules: those beyond "
+            "chance, then the commonest, and the redundant last. The download has all the rules."
         )
     return View(kind="basket_rules", title="", data=data, note=note)
 

@@ -1,7 +1,7 @@
 """Makes rules of frequent item sets: each item of a set in turn is the consequent of the others."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,8 @@ class AssociationRules(NamedTuple):
     redundant: Mask  # whether a part of the antecedent has as high a confidence
     adjusted_p: Floats
 
-    def take(self, rows: Ints) -> Self:
-        return self._make(values[rows] for values in self)
+    def take(self, rows: Ints) -> "AssociationRules":
+        return AssociationRules._make(values[rows] for values in self)
 
     def counts(self, baskets: Baskets) -> RuleCounts:
         """`baskets` are those that the rules were found in."""
@@ -86,7 +86,7 @@ def best_rules(
             level.redundant[rows, places],
             _adjusted_p(counts, tried, shorter, parents, places),
         )
-        rules = rules._make(map(np.concatenate, zip(rules, new, strict=True)))
+        rules = AssociationRules._make(map(np.concatenate, zip(rules, new, strict=True)))
         if len(rules.both) > max_rules:
             rules = rules.take(np.sort(_ranked(rules.counts(baskets), ranking, max_rules)))
     return rules.take(_ranked(rules.counts(baskets), ranking, max_rules)), n_passing

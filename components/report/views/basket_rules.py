@@ -35,13 +35,14 @@ def draw(data: dict[str, Any]) -> h.Node:
         h.div[
             h.strong["Support and confidence"],
             h.chalk_chart(data_title="Support and confidence", style="height:320px"),
+            h.p(".note")["A larger dot is a higher lift. At most the first 1,500 rules are drawn."],
         ],
         h.div[
             h.strong["Item network"],
             h.svg(".network", viewBox="0 0 480 320", role="img", aria_label="Item network"),
             h.p(".note")[
-                "The first 30 rules. A larger circle is a commoner item, and a thicker arrow a "
-                "higher lift. Several If items meet at a dot."
+                "At most the first 30 rules. A larger circle is a commoner item, and a thicker "
+                "arrow a higher lift. Several If items meet at a dot."
             ],
         ],
     ]

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
-from analytics import InputError, fit
+from analytics import InputError, ScoringWarning, fit
 from analytics.base.partition import Partition
 from analytics.methods.association import method
 from analytics.methods.association.measures import RuleCounts
@@ -182,7 +182,10 @@ def test_every_row_gets_its_basket_s_recommendations():
         expected = [item for item in offers if item not in set(own)][:3]
         assert scored.loc[own.index].to_numpy().tolist() == [expected] * len(own)
         assert list(model.recommend(list(own), 3)["Item"]) == expected
-    new = model.predict(pd.DataFrame({"basket": [1, 1, 2, None], "item": ["gin", "?", "?", "tea"]}))
+    with pytest.warns(ScoringWarning, match="ignore 1 item that no training basket held: “\\?”"):
+        new = model.predict(
+            pd.DataFrame({"basket": [1, 1, 2, None], "item": ["gin", "?", "?", "tea"]})
+        )
     assert list(new["recommendation_1"]) == ["tonic", "tonic", "milk", "biscuits"]
     assert list(new["unknown_items"]) == [1, 1, 1, 0]
     assert model.predict(LONG.head(0)).empty

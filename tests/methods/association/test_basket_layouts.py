@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import InputError, fit
+from analytics import InputError, fit, read_table
 from analytics.errors import Ambiguous
 from data.baskets import baskets
 from data.catalogue import samples
@@ -74,6 +74,12 @@ def test_an_unsettled_layout_is_asked_about(data, option, label):
         rules_of(data)
     options = next(choice.options for choice in asked.value.choices if choice.label == label)
     pd.testing.assert_frame_equal(rules_of(data, **options), rules_of(LONG))
+
+
+@pytest.mark.parametrize(("header", "separator"), [("", ","), ("Items\n", ";")])
+def test_a_file_may_have_a_basket_on_each_line(header, separator, tmp_path):
+    (path := tmp_path / "lines.csv").write_text(header + "\n".join(LISTS.str.join(separator)))
+    pd.testing.assert_frame_equal(rules_of(read_table(path)), rules_of(LONG))
 
 
 def test_a_name_with_a_comma_is_one_item():
