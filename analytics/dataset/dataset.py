@@ -177,13 +177,20 @@ def _sorted_codes(column: pd.Series) -> tuple[Ints, Any]:
         recode = np.full(len(values) + 1, -1, np.int32 if len(values) > 126 else np.int8)
         recode[order] = np.arange(len(order))
         return recode.take(codes), values[order]
-    codes, found = column.array.factorize()
+    try:
+        codes, found = column.array.factorize()
+    except TypeError:  # cells that hold lists, as baskets may
+        codes, found = column.map(_list_as_text).array.factorize()
     values = list(found.to_numpy(object))
     if pd.api.types.infer_dtype(values) not in NOT_TEXT:
         values = [code_text(value) for value in values]
     categories = sorted({value for value in values if str(value).strip()})
     new_codes = {value: index for index, value in enumerate(categories)}
     return np.array([new_codes.get(value, -1) for value in values] + [-1]).take(codes), categories
+
+
+def _list_as_text(cell: Any) -> Any:
+    return "; ".join(sorted(map(code_text, cell))) if pd.api.types.is_list_like(cell) else cell
 
 
 def _dtype(categories: Any) -> pd.CategoricalDtype:

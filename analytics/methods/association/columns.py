@@ -47,10 +47,9 @@ def column_layout(
 
     marked, paired = of_kind("flag"), of_kind("category")
     # Numbers are amounts bought only in a table that is mostly of purchases.
-    if not of_kind("category", "number"):
+    others = of_kind("category", "number")
+    if not others or len(of_kind("flag", "quantity")) > 2 * len(others):
         marked = of_kind("flag", "quantity", "count")
-    elif len(of_kind("flag", "quantity")) > 2 * len(of_kind("category", "number", "count")):
-        marked = of_kind("flag", "quantity")
     if flags == "both" or (flags is None and len(marked) <= 2 * len(paired)):
         marked, paired = (
             [name for name in marked if kinds[name] != "flag"],

@@ -43,7 +43,8 @@ SETTLED = {
     "semicolons, with a key": LISTS.str.join(";").reset_index(),
     "lists beside their buyer": LISTS.str.join(",").to_frame("items").assign(user=LISTS.index // 9),
     "bars": LISTS.str.join("|").to_frame("x").assign(paid=np.arange(len(LISTS)) / 7),
-    "Python's lists": LISTS.map(str).to_frame("x"),
+    "Python's lists": LISTS.to_frame("x"),
+    "Python's lists, as text": LISTS.map(str).to_frame("x"),
     "along the row": LISTS.str.join(";").str.split(";", expand=True),
     "0 and 1": COUNTS.assign(id=COUNTS.index),
     "true and false": COUNTS > 0,
@@ -51,6 +52,9 @@ SETTLED = {
     "marks and blanks": COUNTS.map(lambda n: "x" if n else None),
     "1 and blanks": COUNTS.where(COUNTS > 0),
     "quantities": COUNTS * np.random.default_rng(0).integers(1, 5, COUNTS.shape),
+    "quantities and a total": (2 * COUNTS).assign(
+        milk=COUNTS["milk"] * (1 + COUNTS.index % 3), paid=1.5 + COUNTS.index % 9
+    ),
 }
 
 
