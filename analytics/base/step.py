@@ -19,6 +19,7 @@ Group = Literal["Clean", "Transform", "Model"]
 Lineage = Mapping[str, tuple[str, ...]]  # a field -> the fields that it is made from
 INTO_TARGET = "goes into the target"  # the caveats of fields that would give the target away
 FROM_TARGET = "is made from the target or its sources"
+TOO_LATE = "holds events after the as-of date"
 FROM_MODEL = "comes from a model"
 OTHER_ANSWERS = "holds earlier rows' answers, so it needs a partition by the same date or group"
 

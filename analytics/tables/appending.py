@@ -1,18 +1,25 @@
 """Append: the rows of several tables, one under another."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from analytics.arrays import Mask
 from analytics.base.options import option
-from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.base.step import TOO_LATE
+from analytics.dataset.dataset import Dataset, as_dataset, compact
 from analytics.dataset.fields import Field
+from analytics.dataset.inference import IDENTIFIER_NAME, infer_field
 from analytics.errors import InputError
+from analytics.prepare.cleaning import is_duplicate
 from analytics.reading.matching import KnownField, known_names, matched
-from analytics.tables.operation import Column, TableOperation, Tabular, check_result, table_of
-from analytics.words import listed
+from analytics.tables.operation import TableOperation, check_result, table_of
+from analytics.words import count, listed
+
+Parts = dict[int, tuple[Field, pd.Series]]  # one field, by the index of each table that has it
 
 
 class Append(TableOperation):
@@ -27,6 +34,9 @@ class Append(TableOperation):
         "The name of a new field that says which table each row came from: 1, 2 and so on.",
         blank="none",
     )
+    drop_repeats: bool = option(
+        False, "Leave out repeats", "Leave out any row that an earlier table has too."
+    )
 
     def in_words(self) -> str:
         return "Appended, one under another."
@@ -34,67 +44,125 @@ class Append(TableOperation):
     def apply(self, *tables: Dataset) -> Dataset:
         if len(tables) < 2:
             raise InputError("Choose at least two tables to append.")
-        sizes = list(map(len, tables))
+        sizes, notes = list(map(len, tables)), list[str]()
         check_result(sum(sizes), max(len(table.fields) for table in tables))
-        known: dict[str, KnownField] = {}
-        parts: dict[str, dict[int, pd.Series]] = {}
-        for index, table in enumerate(tables):
-            names = known_names(table.fields, known)
-            alike = matched(table, known, {})  # the same labels get the same codes
-            for own, field in table.fields.items():
-                name = names.get(own, own)
-                if name not in known:
-                    known[name] = KnownField.of(field, table.column(own))
-                    if field.level == "text":  # identifiers that differ in case stay apart
-                        known[name] = known[name]._replace(codes=())
-                known[name] = known[name]._replace(field=_merged(known[name].field, field))
-                parts.setdefault(name, {})[index] = alike.column(name)
-        check_result(sum(sizes), len(known))
-
-        notes, columns = [], [_stacked(known[name].field, parts[name], sizes) for name in known]
-        if partial := [name for name in known if len(parts[name]) < len(tables)]:
+        parts = _parts_by_name(_with_earliest_as_of(tables), notes)
+        check_result(sum(sizes), len(parts))
+        if partial := [name for name, own in parts.items() if len(own) < len(tables)]:
             notes.append(f"Not in every table, and missing in the others' rows: {listed(partial)}.")
-        if mixed := [f.name for f, _ in columns if f.level != known[f.name].field.level]:
-            notes.append(f"Text in some of the tables, and so text throughout: {listed(mixed)}.")
+
+        frame = pd.DataFrame({name: _stacked(own, sizes) for name, own in parts.items()})
+        sources = np.repeat(np.arange(1, len(tables) + 1), sizes)
+        if n_repeats := (is_repeat := _in_an_earlier_table(frame, sources)).sum():
+            fate = (
+                "left out"
+                if self.drop_repeats
+                else "kept. If the tables overlap, leave out repeats"
+            )
+            notes.append(f"{count(n_repeats, 'row')} that an earlier table has too: {fate}.")
+        if self.drop_repeats:
+            frame, sources = frame[~is_repeat], sources[~is_repeat]
+        columns = [(_field(own, frame[name], notes), frame[name]) for name, own in parts.items()]
         if self.source:
-            field = Field(name=self.source, level="nominal", role="none")
-            columns.append((field, np.repeat(np.arange(1, len(tables) + 1), sizes)))
+            columns.append((Field(name=self.source, level="nominal", role="none"), sources))
         return table_of(columns, notes)
 
 
-def append(*tables: Any, source: str | None = None) -> Dataset:
-    """The rows of all the tables, in order. `source` names a new field that numbers the tables."""
-    given: list[Tabular] = (
-        [*tables[0]] if tables and isinstance(tables[0], list | tuple) else [*tables]
-    )
-    return Append(source=source).apply(*map(as_dataset, given))
+def append(*tables: Any, **options: Any) -> Dataset:
+    """The rows of all the tables, in order. They may be given as one list."""
+    given = tables[0] if tables and isinstance(tables[0], list | tuple) else tables
+    return Append.parse(options).apply(*map(as_dataset, given))
 
 
-def _merged(first: Field, later: Field) -> Field:
-    """A later table may label more codes, and may have been summarised as of a later date."""
-    labels = first.value_labels
-    more = {code: text for code, text in later.value_labels.items() if text not in labels.values()}
-    until, after = max(first.until, later.until), max(first.after, later.after)
-    return first.but(value_labels=more | labels, until=until, after=after)
+def _with_earliest_as_of(tables: Sequence[Dataset]) -> list[Dataset]:
+    """Stacked summaries take the earliest as-of date, since a later join must suit every row."""
+    dates = [max(field.after for field in table.fields.values()) for table in tables]
+    earliest = min(filter(None, dates), default="")
+
+    def moved(field: Field, own: str) -> Field:
+        until = min(field.until, earliest) if field.until <= own else field.until
+        return field.but(until=until, after=field.after and earliest)
+
+    return [
+        table.described(*(moved(field, own) for field in table.fields.values()))
+        for table, own in zip(tables, dates, strict=True)
+    ]
 
 
-def _stacked(field: Field, parts: dict[int, pd.Series], sizes: list[int]) -> Column:
-    filled = [part for part in parts.values() if part.notna().any()] or [*parts.values()]
-    blank = filled[0].iloc[:0]
+def _parts_by_name(tables: Sequence[Dataset], notes: list[str]) -> dict[str, Parts]:
+    """Each table's columns, named and coded as in the first table that has values for them."""
+    known: dict[str, KnownField] = {}
+    parts: dict[str, Parts] = {}
+    respelt = {}
+    for index, table in enumerate(tables):
+        names, alike = known_names(table.fields, parts), matched(table, known, {})
+        for own, field in table.fields.items():
+            name, column = names.get(own, own), table.column(own)
+            if name in known:
+                given, column = column, alike.column(name)
+                is_text = given.dtype.name == column.dtype.name == "category"
+                if is_text and not set(column.dtype.categories) <= set(given.dtype.categories):
+                    respelt[name] = True
+            elif column.notna().any():
+                known[name] = _known(field.but(name=name), column)
+            parts.setdefault(name, {})[index] = field.but(name=name), column
+    if respelt:
+        notes.append(f"Some values are now spelt as the earlier table has them: {listed(respelt)}.")
+    return parts
+
+
+def _known(field: Field, column: pd.Series) -> KnownField:
+    """Identifiers that differ in case stay apart, but 7 is still 007."""
+    known = KnownField.of(field, column)
+    if known.kind == "text" and (field.level == "text" or IDENTIFIER_NAME.search(field.name)):
+        return known._replace(codes=tuple(code for code in known.codes if str(code).isdigit()))
+    return known
+
+
+def _filled(parts: Parts) -> Parts:
+    """The parts that have values. An empty one says nothing of the field's kind."""
+    return {index: part for index, part in parts.items() if part[1].notna().any()} or parts
+
+
+def _stacked(parts: Parts, sizes: Sequence[int]) -> pd.Series:
+    filled = {index: column for index, (_, column) in _filled(parts).items()}
+    blank = next(iter(filled.values())).iloc[:0]
     columns = [
-        parts[index]
-        if index in parts and parts[index].notna().any()
-        else blank.reindex(range(size))
+        filled[index] if index in filled else blank.reindex(range(size))
         for index, size in enumerate(sizes)
     ]
-    if all(column.dtype.name == "category" for column in columns):
-        if all(column.dtype == blank.dtype for column in columns):
-            return field, pd.concat(columns, ignore_index=True)
-        if {column.dtype.categories.inferred_type for column in columns} == {"string"}:
-            plain = [c.array.rename_categories(c.dtype.categories.astype(object)) for c in columns]
-            is_sorted = not blank.dtype.ordered
-            return field, union_categoricals(plain, sort_categories=is_sorted, ignore_order=True)
-    values = pd.concat(columns, ignore_index=True)
-    if field.level in ("continuous", "date") and values.dtype.kind == "O":
-        field = field.but(level="nominal", role="input", caveat="")
-    return field, values
+    are_text = (
+        c.dtype.name == "category" and c.cat.categories.inferred_type == "string" for c in columns
+    )
+    if all(are_text) and any(column.dtype != blank.dtype for column in columns):
+        plain = [c.array.rename_categories(c.cat.categories.astype(object)) for c in columns]
+        return pd.Series(union_categoricals(plain, not blank.dtype.ordered, ignore_order=True))
+    return compact(pd.concat(columns, ignore_index=True))
+
+
+def _field(parts: Parts, column: pd.Series, notes: list[str]) -> Field:
+    """The first table's description, unless the tables disagree on the level."""
+    fields, values = zip(*_filled(parts).values(), strict=True)
+    field, labels = fields[0], dict(fields[0].value_labels)
+    for other in fields[1:]:
+        labels = {
+            code: new for code, new in other.value_labels.items() if new not in labels.values()
+        } | labels
+    if column.dtype.kind == "O" and any(own.dtype.kind != "O" for own in values):
+        notes.append(f"{field.name} is text in some of the tables, and so is text throughout.")
+    if not labels and field.level != "ordinal" and len({own.level for own in fields}) > 1:
+        found = infer_field(field.name, column)
+        field = field.but(level=found.level)
+        if field.role == "input":
+            field = field.but(role=found.role, caveat=found.caveat)
+    if any(own.caveat == TOO_LATE for own in fields):
+        field = field.but(role="none", caveat=TOO_LATE)
+    return field.but(value_labels=labels, until=max(own.until for own in fields))
+
+
+def _in_an_earlier_table(frame: pd.DataFrame, sources: Any) -> Mask:
+    found = np.zeros(len(frame), np.bool_)
+    if is_duplicate(frame).any():
+        rows = frame.groupby(list(frame.columns), dropna=False, observed=True, sort=False).ngroup()
+        found = sources > pd.Series(sources).groupby(rows).transform("first").to_numpy()
+    return found

@@ -1,6 +1,6 @@
 """How a table was made from others, so that it can be made again from newer ones."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any, Literal, Self
 
 import pandas as pd
@@ -15,7 +15,7 @@ from analytics.tables.joining import Join
 from analytics.tables.operation import TableOperation
 from analytics.tables.preparing import ApplyRecipe
 from analytics.tables.reshaping import Pivot, Unpivot
-from analytics.tables.summarising import DAY, IsoDate, Summarise, last_day
+from analytics.tables.summarising import DAY, IsoDate, Summarise
 from analytics.words import listed
 
 OPERATIONS: dict[str, type[TableOperation]] = {
@@ -47,6 +47,7 @@ class Derivation(Spec):
     operation: str
     options: dict[str, Any] = {}
     inputs: tuple["Derivation | RawTable", ...]
+    history_days: int = 0  # of a summary: from its table's first row to the as-of date
 
     @classmethod
     def of(cls, operation: TableOperation, *inputs: "Derivation | RawTable") -> Self:
@@ -102,13 +103,18 @@ class Derivation(Spec):
         )
         return self.but(inputs=tuple(inputs))
 
-    def shifted(self, by: pd.Timedelta) -> Self:
-        """The same, with every as-of date moved."""
-        inputs = tuple(n.shifted(by) if isinstance(n, Derivation) else n for n in self.inputs)
+    def shifted(self, by: pd.Timedelta, too_recent: Container[str] = ()) -> Self:
+        """The same, with every as-of date moved. The summaries keyed `too_recent` lose their target."""
+        inputs = tuple(
+            n.shifted(by, too_recent) if isinstance(n, Derivation) else n for n in self.inputs
+        )
         if not (as_of := self.options.get("as_of")):
             return self.but(inputs=inputs)
         moved = str(pd.Timestamp(as_of) + by).removesuffix(" 00:00:00")
-        return self.but(inputs=inputs, options=self.options | {"as_of": moved})
+        options = self.options | {"as_of": moved}
+        if self.key in too_recent:
+            del options["next_days"]
+        return self.but(inputs=inputs, options=options)
 
 
 def make(node: Derivation | RawTable, tables: Mapping[str, Dataset]) -> Dataset:
@@ -124,9 +130,20 @@ def make(node: Derivation | RawTable, tables: Mapping[str, Dataset]) -> Dataset:
         try:
             made[step.key] = operation.apply(*(made[own.key] for own in step.inputs))
         except InputError as error:
-            raise InputError(f"{operation.title}: {error}") from None
+            raise InputError(_lacking(step, tables) or f"{operation.title}: {error}") from None
     notes = tuple(note for table in made.values() for note in table.notes)
     return Dataset(made[node.key].frame, made[node.key].fields, notes)
+
+
+def _lacking(step: Derivation, tables: Mapping[str, Dataset]) -> str:
+    """Why a step failed, if a newer table lacks a field that the step names."""
+    for raw in step.raw_tables.values():
+        present = known_names(tables[raw.id].fields, raw.fields).values()
+        if names := [
+            n for n in raw.fields if n not in present and repr(n)[1:-1] in str(step.options)
+        ]:
+            return f"The table in place of “{raw.name}” lacks {listed(names)}. Correct its header."
+    return ""
 
 
 class NewAsOf(Options):
@@ -146,20 +163,39 @@ class NewAsOf(Options):
     date: IsoDate = option(
         None, "Date", "Such as 2024-12-31.", when={"purpose": "date"}, blank="2024-12-31"
     )
+    short_history: bool = option(
+        False,
+        "Allow a short history",
+        "Counts and sums over far fewer days than a model learned from would mislead it.",
+        expert=True,
+    )
 
     def applied_to(self, derivation: Derivation, tables: Mapping[str, Dataset]) -> Derivation:
         if not (summaries := derivation.dated_summaries):
             return derivation
-        before = max(pd.Timestamp(str(own.as_of)) for _, own in summaries).normalize()
-        if self.purpose == "date":
-            if not self.date:
-                raise InputError("Type the as-of date, such as 2024-12-31.")
-            return derivation.shifted(pd.Timestamp(self.date).normalize() - before)
-        ends = [
-            (own, last_day(make(node.inputs[0], tables), str(own.date))) for node, own in summaries
+        if self.purpose == "date" and not self.date:
+            raise InputError("Type the as-of date, such as 2024-12-31.")
+        spans = [own.span(make(node.inputs[0], tables)) for node, own in summaries]
+        latest = [
+            last - (own.next_days or 0) * DAY
+            for (_, own), (_, last) in zip(summaries, spans, strict=True)
+            if own.next_days
         ]
-        as_of = max(end for _, end in ends)
-        if self.purpose == "fit":
-            latest = (end - own.next_days * DAY for own, end in ends if own.next_days)
-            as_of = min(latest, default=as_of)
-        return derivation.shifted(as_of - before)
+        as_of = max(last for _, last in spans)
+        if self.purpose != "score":
+            as_of = (
+                pd.Timestamp(self.date) if self.purpose == "date" else min(latest, default=as_of)
+            )
+        before = max(pd.Timestamp(str(own.as_of)) for _, own in summaries)
+        shift, too_recent = as_of.normalize() - before.normalize(), []
+        for (node, own), (first, last) in zip(summaries, spans, strict=True):
+            moved = pd.Timestamp(str(own.as_of)).normalize() + shift
+            if (moved - first).days < node.history_days / 2 and not self.short_history:
+                raise InputError(
+                    f"The new rows start on {first.date()}, which gives {max((moved - first).days, 0):,} "
+                    f"days of history where there were {node.history_days:,}. If the file holds only "
+                    "the latest rows, append it to the earlier table first, under Combine."
+                )
+            if own.next_days and moved < last < moved + own.next_days * DAY:
+                too_recent.append(node.key)
+        return derivation.shifted(shift, too_recent)

@@ -9,13 +9,13 @@ import pandas as pd
 from analytics.arrays import Ints, Mask
 from analytics.base.options import option
 from analytics.base.report import Block, Table
+from analytics.base.step import TOO_LATE
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field, code_text
 from analytics.errors import Ambiguous, InputError
 from analytics.reading.matching import as_dates, same_name
 from analytics.tables.keys import KeyCodes, key_codes, suggest_keys
 from analytics.tables.operation import (
-    TOO_LATE,
     Column,
     Names,
     TableOperation,
@@ -112,13 +112,16 @@ class Join(TableOperation):
         codes = key_codes(left, right, self._pairs())
         n_matches = codes.totals(codes.right)[codes.left]
         n_lone = len(left) - np.count_nonzero(n_matches)
-        notes = [f"{n_lone:,} of the first table's {count(len(left), 'row')} had no match."]
+        notes = [
+            f"With no match on {listed(self.on)}: {n_lone:,} of the first table's {count(len(left), 'row')}"
+        ]
+        left_totals = codes.totals(codes.left)
+        lone_right = np.flatnonzero(left_totals[codes.right] == 0)
+        notes[0] += f", and {len(lone_right):,} of the second's {len(right):,}."
         if self.how == "anti":
             rows = np.flatnonzero(n_matches == 0)
             return table_of(list(_columns(left, rows)), notes)
 
-        left_totals = codes.totals(codes.left)
-        lone_right = np.flatnonzero(left_totals[codes.right] == 0)
         copies = n_matches if self.how == "inner" else np.maximum(n_matches, 1)
         size = int(copies.sum()) + len(lone_right) * (self.how == "full")
         check_result(size, len(left.fields) + len(right.fields) - len(self.on))
@@ -128,7 +131,6 @@ class Join(TableOperation):
                 f"{count(len(left), 'row')} would become {size:,}. To keep a row for each, summarise "
                 "the second table first. Otherwise allow repeated rows (multiply=True)."
             )
-        notes.append(f"{len(lone_right):,} of the second's {count(len(right), 'row')} had none.")
         left_rows, right_rows = _pair_rows(codes, n_matches, copies)
         if self.how == "full":
             left_rows = np.append(left_rows, np.full(len(lone_right), NO_ROW))
@@ -268,18 +270,23 @@ def _without_hindsight(data: Dataset, events: Sequence[set[str]]) -> Dataset:
         data.column(target.name).notna(),
     )
     notes = []
+    if n_unlabelled := (~is_labelled).sum():
+        notes.append(
+            f"{target.name} is missing in {count(n_unlabelled, 'row')} with no history up to "
+            f"{target.after}. No model learns from those, so trust its scores for such rows less."
+        )
     for name in data.fields:
         if data.column(name).dtype.kind != "M" or name in late:
             continue
         if n_late := ((as_dates(data, name) >= end) & is_labelled).sum():
             late = late.union({name}, *(side for side in events if name in side))
             notes.append(f"{name} is after {target.after} in {count(n_late, 'row')}.")
+    late |= {name for name, field in data.fields.items() if late & {*field.made_from}}
     fields = [data.field(name) for name in data.fields if name in late and name != target.name]
-    if not fields:
-        return data
-    notes.append(
-        f"Not inputs, since they hold what happened after {target.after}, which {target.name} is "
-        f"about: {listed(field.name for field in fields)}. Summarise them as of that date."
-    )
+    if fields:
+        notes.append(
+            f"Not inputs, since they hold what happened after {target.after}, which {target.name} is "
+            f"about: {listed(field.name for field in fields)}. Summarise them as of that date."
+        )
     marked = data.described(*(field.but(role="none", caveat=TOO_LATE) for field in fields))
     return Dataset(marked.frame, marked.fields, (*data.notes, *notes))

@@ -1,5 +1,6 @@
 """Matches the keys of two tables, however each writes them, and suggests which fields are keys."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from analytics.reading.matching import as_dates, same_name
 from analytics.words import words_of
 
 MAX_TRIED_FIELDS, SAMPLE_ROWS = 12, 500
+ROW_NUMBER = re.compile(r"row.?(names?|numbers?|no)?|index|unnamed.*|x|(column|field).?1", re.I)
 
 
 class KeyCodes(NamedTuple):
@@ -54,6 +56,19 @@ def sorted_codes(column: pd.Series) -> tuple[Ints, int]:
     return codes, len(found)
 
 
+def alike_as_one(column: pd.Series) -> pd.Series:
+    """The column with one spelling for keys that differ only in padding or leading zeros."""
+    if column.dtype.name != "category":
+        return column
+    codes, texts = _distinct_texts(column)
+    keys = _without_zeros(texts).dictionary_encode()
+    if len(keys.dictionary) == len(texts):
+        return column
+    _, firsts, key_of = np.unique(keys.indices, return_index=True, return_inverse=True)
+    merged = pd.Categorical.from_codes(np.append(firsts[key_of], -1)[codes], dtype=column.dtype)
+    return pd.Series(merged, column.index)
+
+
 def suggest_keys(left: Dataset, right: Dataset) -> tuple[str, str] | None:
     """The pair of fields that share most values, of which one is nearly unique. Like names help."""
 
@@ -69,6 +84,8 @@ def suggest_keys(left: Dataset, right: Dataset) -> tuple[str, str] | None:
             words = {*words_of(first)} & {*words_of(second)}
             likeness = 1.0 if same_name(first) == same_name(second) else 0.6 if words else 0.3
             uniqueness = max(lefts[first], rights[second])
+            if ROW_NUMBER.fullmatch(first) or ROW_NUMBER.fullmatch(second):
+                continue
             is_text = any(c.dtype.kind == "O" for c in (left.column(first), right.column(second)))
             if likeness < 1 and (uniqueness < 0.9 or not (words or is_text)):
                 continue  # unrelated numbers often overlap
@@ -91,25 +108,34 @@ def _shared_codes(left: Dataset, right: Dataset, first: str, second: str) -> tup
     kinds = {column.dtype.kind for column in columns}
     if "M" in kinds:
         columns = [as_dates(left, first), as_dates(right, second)]
+        days = [column.dt.normalize() for column in columns]
+        if any(map(pd.Series.equals, columns, days)):  # a table of days matches any time of day
+            columns = days
     if "M" in kinds or kinds <= set("iuf"):
         return sorted_codes(pd.concat(columns, ignore_index=True))
 
     # Only the distinct values need to be compared.
     own_codes, texts = zip(*map(_distinct_texts, columns), strict=True)
-    shared = pa.concat_arrays(_without_zeros(texts)).dictionary_encode()
+    shared = pa.concat_arrays(_comparable(texts)).dictionary_encode()
     recodes = np.split(shared.indices.to_numpy().astype(np.int64), [len(texts[0])])
     codes = [np.append(recode, -1)[own] for recode, own in zip(recodes, own_codes, strict=True)]
     return np.concatenate(codes), len(shared.dictionary)
 
 
-def _without_zeros(texts: Sequence[Any]) -> Sequence[Any]:
-    """007 and 7.0 as 7, unless both tables tell such keys apart."""
-    marked = (pc.or_(pc.starts_with(own, "0"), pc.match_substring(own, ".")) for own in texts)
-    if not any(pc.any(own).as_py() for own in marked):
+def _without_zeros(texts: Any) -> Any:
+    """007 and 7.0 as 7."""
+    if not pc.any(pc.or_(pc.starts_with(texts, "0"), pc.match_substring(texts, "."))).as_py():
         return texts
-    plain = [pc.replace_substring_regex(own, r"^0*(\d+?)(\.0*)?$", r"\1") for own in texts]
-    counts = ([pc.count_distinct(own) for own in pair] for pair in zip(texts, plain, strict=True))
-    return plain if any(before == after for before, after in counts) else texts
+    return pc.replace_substring_regex(texts, r"^0*(\d+?)(\.0*)?$", r"\1")
+
+
+def _comparable(texts: Sequence[Any]) -> Sequence[Any]:
+    """Both tables' keys without leading zeros, unless both tables tell such keys apart."""
+    plain = list(map(_without_zeros, texts))
+    for before, after in zip(texts, plain, strict=True):
+        if before is after or pc.count_distinct(before) == pc.count_distinct(after):
+            return plain
+    return texts
 
 
 def _distinct_texts(column: pd.Series) -> tuple[Ints, Any]:

@@ -17,7 +17,6 @@ from analytics.reading.limits import check_shape
 
 Tabular = Dataset | pd.DataFrame
 Column = tuple[Field, Any]  # with its values
-TOO_LATE = "holds events after the as-of date"
 RESULT = "The result would have"
 
 

@@ -13,6 +13,7 @@ from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.tables.operation import TableOperation, Tabular
+from analytics.tables.summarising import latest_date
 from analytics.words import listed
 
 
@@ -41,7 +42,7 @@ class ApplyRecipe(TableOperation):
         return cls(recipe=tuple(steps), field_settings=settings)
 
     def in_words(self) -> str:
-        parts = [title_of(StepSpec.of(step)) for step in self.recipe]
+        parts = [_named(StepSpec.of(step)) for step in self.recipe]
         parts += [f"the settings of {listed(self.field_settings)}"] * bool(self.field_settings)
         return f"Prepared with {listed(parts)}."
 
@@ -60,7 +61,9 @@ class ApplyRecipe(TableOperation):
             names = with_ancestors([field.name], lineage)
             sources = [raw.field(name) for name in names & raw.fields.keys()]
             names.update(*(source.made_from for source in sources))
-            until = max((source.until for source in sources), default="")
+            # A join can check a date that is still there against its as-of date, but no other.
+            dropped = raw.select(own.name for own in sources if own.name not in data.fields)
+            until = max([latest_date(dropped), *(source.until for source in sources)])
             return field.but(until=until, made_from=tuple(sorted(names - {field.name})))
 
         fields = {name: traced(field) for name, field in data.fields.items()}
@@ -81,3 +84,8 @@ def fixed_steps(source: Source) -> list[StepSpec]:
     """The steps that are on, up to the first that learns from the rows."""
     steps = (spec for spec in source.recipe if spec.on)
     return list(takewhile(lambda spec: not spec.build().learns(), steps))
+
+
+def _named(spec: StepSpec) -> str:
+    made = listed(spec.build().made_from())
+    return f"“{title_of(spec)}”" + f" ({made})" * bool(made)

@@ -10,15 +10,15 @@ from pydantic import BeforeValidator
 
 from analytics.arrays import Mask
 from analytics.base.options import option
+from analytics.base.step import TOO_LATE
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.errors import Ambiguous, InputError
 from analytics.reading.matching import as_dates
-from analytics.tables.keys import sorted_codes
+from analytics.tables.keys import alike_as_one, sorted_codes
 from analytics.tables.measures import Measure, RowGroups, measured_field
 from analytics.tables.operation import (
-    TOO_LATE,
     Column,
     Names,
     TableOperation,
@@ -123,16 +123,31 @@ class Summarise(TableOperation):
         "churn is yes if nothing happens in those days, and active is yes if anything does.",
         labels={"churn": "churn", "active": "active"},
     )
+    exact_keys: bool = option(
+        False,
+        "Keep 007 and 7 apart",
+        "Otherwise values that differ only in leading zeros or padding are one group, as in a join.",
+        expert=True,
+    )
 
     def resolved(self, *tables: Dataset) -> Self:
         [data] = tables
         if not self.by:
-            raise InputError("Choose the field to make a row for each value of (by).")
+            raise InputError("Choose the field that defines the groups (by).")
+        if self.amount and not self.rfm:
+            raise InputError("An amount is for the monetary value. Set rfm=True too.")
         if not (self.as_of or self.rfm or self.next_days):
             return self
-        date = self.date or _only_date(data)
-        as_of = self.as_of or str((last_day(data, date) - (self.next_days or 0) * DAY).date())
-        return self.but(date=date, as_of=as_of)
+        dated = self.but(date=self.date or _only_date(data))
+        if self.as_of:
+            return dated
+        return dated.but(as_of=_day_of(dated.span(data)[1] - (self.next_days or 0) * DAY))
+
+    def span(self, data: Dataset) -> tuple[pd.Timestamp, pd.Timestamp]:
+        """The days of the first and the last row."""
+        if (dates := as_dates(data, str(self.date))).isna().all():
+            raise InputError(f"{self.date} has no dates.")
+        return dates.min().normalize(), dates.max().normalize()
 
     def apply(self, *tables: Dataset) -> Dataset:
         return self.resolved(*tables)._summary(*tables)
@@ -151,6 +166,12 @@ class Summarise(TableOperation):
     def _summary(self, data: Dataset) -> Dataset:
         notes: list[str] = []
         keys = [data.column(name) for name in self.by]
+        for index, key in enumerate([] if self.exact_keys else keys):
+            keys[index] = alike_as_one(key)
+            if keys[index] is not key:
+                notes.append(
+                    f"In {self.by[index]}, values such as 007 and 7 are taken as the same."
+                )
         used = _without(np.ones(len(data), np.bool_), data, self.by, notes)
         weights = weights_of(data) if data.with_role("weight") else None
         if weights is not None:
@@ -162,6 +183,8 @@ class Summarise(TableOperation):
             used = _without(used, data, [str(self.date)], notes)
             later = used & (dates >= _end_of(self.as_of)).to_numpy()
             notes.append(f"As of {self.as_of}: {count(later.sum(), 'later row')} left out.")
+            if pd.Timestamp(self.as_of) > dates.max() + 31 * DAY:
+                notes.append(f"The rows end long before that, on {_day_of(dates.max())}.")
 
         # A group with no row up to the as-of date did not exist then.
         rows = np.flatnonzero(used & ~later)
@@ -180,7 +203,7 @@ class Summarise(TableOperation):
             (as_key(_plain(data.field(name)), is_unique=is_unique), key.take(first_rows))
             for name, key in zip(self.by, keys, strict=True)
         ]
-        until = self.as_of[:10] if self.as_of else _latest_date(data)
+        until = self.as_of[:10] if self.as_of else latest_date(data)
         for field, values in self._measured(data, rows, groups, dates):
             field = field.but(until=max(field.until, until))
             if self.next_days and field.until > until:
@@ -273,12 +296,6 @@ def group_codes(keys: Sequence[pd.Series], rows: Any) -> tuple[Any, Any]:
     return np.where(is_found, is_found.cumsum() - 1, -1)[codes], a_row[is_found]
 
 
-def last_day(data: Dataset, date: str) -> pd.Timestamp:
-    if pd.isna(last := as_dates(data, date).max()):
-        raise InputError(f"{date} has no dates.")
-    return last.normalize()
-
-
 def _end_of(as_of: str) -> pd.Timestamp:
     """The first moment that is too late. A day with no time is taken whole."""
     return pd.Timestamp(as_of) + (DAY if len(as_of) == 10 else pd.Timedelta(microseconds=1))
@@ -296,7 +313,7 @@ def _only_date(data: Dataset) -> str:
     raise Ambiguous(f"Choose which of {listed(names)} says when each row happened (date).")
 
 
-def _latest_date(data: Dataset) -> str:
+def latest_date(data: Dataset) -> str:
     """With no as-of date, a summary may hold anything up to this day."""
     return max((_day_of(as_dates(data, name).max()) for name in _date_fields(data)), default="")
 

@@ -20,6 +20,7 @@ from analytics.storage.tables import load_table
 from analytics.tables.derivation import Derivation, NewAsOf, RawTable, make
 from analytics.tables.operation import TableOperation
 from analytics.tables.preparing import ApplyRecipe, fixed_steps
+from analytics.tables.summarising import Summarise
 from analytics.words import count, listed
 from analytics.workspace.datasets import LONGEST_NAME
 from analytics.workspace.user import User
@@ -67,7 +68,7 @@ class Combining:
     ) -> SavedData:
         """Store the result as a data set, and switch to it."""
         datasets, inputs = self.user.datasets, [self._input(id) for id in ids]
-        operation = job.call(_resolved, operation, inputs)
+        operation, days = job.call(_resolved, operation, inputs)
         sources = [datasets.get(id) for id in ids]
         nodes = [
             Derivation.of(table.setup, self._node(data))
@@ -77,7 +78,10 @@ class Combining:
         ]
         name = name.strip() or operation.name_for([_stem(data) for data in sources])
         return self._add(
-            job, name, partial(_apply, operation, inputs), Derivation.of(operation, *nodes)
+            job,
+            name,
+            partial(_apply, operation, inputs),
+            Derivation.of(operation, *nodes).but(history_days=days),
         )
 
     def replacements(self, data: SavedData) -> dict[str, str]:
@@ -94,6 +98,17 @@ class Combining:
                     found[id] = other.id
                     break
         return found
+
+    def read_since(self, data: SavedData) -> list[str]:
+        """The names of the tables behind `data` that have been read or uploaded again since."""
+        if not data.derivation:
+            return []
+        ids = {other.name: other.id for other in self.user.datasets.all() if other.reading}
+        return [
+            raw.name
+            for id, raw in data.derivation.raw_tables.items()
+            if ids.get(raw.name, id) != id
+        ]
 
     def preview_again(self, job: Job, id: str, tables: Mapping[str, str], when: NewAsOf) -> Preview:
         return job.call(_preview_again, *self._plan(id, tables), when)
@@ -188,8 +203,15 @@ def _profile(stored: Dataset, setup: ApplyRecipe) -> Profile:
     return Profile.of(setup.apply(stored))
 
 
-def _resolved(operation: TableOperation, inputs: Sequence[InputTable]) -> TableOperation:
-    return operation.resolved(*(table.load() for table in inputs))
+def _resolved(
+    operation: TableOperation, inputs: Sequence[InputTable]
+) -> tuple[TableOperation, int]:
+    """The operation with every option settled, and a summary's days of history."""
+    tables = [table.load() for table in inputs]
+    operation = operation.resolved(*tables)
+    if isinstance(operation, Summarise) and operation.as_of:
+        return operation, (pd.Timestamp(operation.as_of) - operation.span(*tables)[0]).days
+    return operation, 0
 
 
 def _apply(operation: TableOperation, inputs: Sequence[InputTable]) -> Dataset:
@@ -232,10 +254,11 @@ def _describe(result: Dataset, lead: list[Block]) -> list[Block]:
     head = result.frame[names].head(SHOWN_ROWS).map(_brief, na_action="ignore")
     shown = Profile.of(Dataset(head, result.select(names).fields)).preview
     rows = pd.DataFrame(shown, columns=names).fillna("")
-    title = f"The result: {count(len(result), 'row')}, {count(len(result.fields), 'field')}"
-    note = "The first rows" + f" and {SHOWN_FIELDS} fields" * (len(names) < len(result.fields))
+    size = f"{count(len(result), 'row')} and {count(len(result.fields), 'field')}"
+    cut = f", of which {SHOWN_FIELDS} are shown" * (len(names) < len(result.fields))
+    note = f"The result has {size}{cut}. Empty cells are missing."
     notices = [Notice(text=text) for text in result.notes]
-    return [*lead, *notices, Table.of(title, rows, note=f"{note}. Empty cells are missing.")]
+    return [*lead, *notices, Table.of("The first rows", rows, note=note)]
 
 
 def _brief(value: Any) -> Any:

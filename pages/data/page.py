@@ -8,7 +8,9 @@ from dash import dcc, html, remount, set_props
 
 from analytics.dataset.profile import Profile
 from analytics.storage.records import SavedData
+from analytics.words import listed
 from analytics.workspace.archive import SUFFIX, save_archive
+from analytics.workspace.combining import Combining
 from analytics.workspace.datasets import LONGEST_NAME
 from analytics.workspace.uploads import Uploads
 from components.server.context import current_user
@@ -82,6 +84,7 @@ def layout(page: Page, query: Query) -> Children:
         bar,
         reading_notes(data),
         _weight_notice(data, profile),
+        _stale_notice(data),
         group_advice(data) if query.get("tab", "fields") == "fields" else None,
         *link_tabs(page, query, tabs),
     ]
@@ -89,6 +92,13 @@ def layout(page: Page, query: Query) -> Children:
 
 def _deletion_question(data: SavedData) -> str:
     return f"Delete “{data.name}” and its models on the board?"
+
+
+def _stale_notice(data: SavedData) -> Children:
+    if not (names := Combining(current_user()).read_since(data)):
+        return None
+    text = f"This table was made from an earlier reading of {listed(names)}."
+    return notice(text, dcc.Link("Make it again", href="/data?tab=make-again"))
 
 
 def _weight_notice(data: SavedData, profile: Profile) -> Children:

@@ -52,7 +52,10 @@ def remake_tab(data: SavedData) -> Children:
     )
     name = text_box("remake-name", None, "automatic", maxlength=LONGEST_NAME)
     settings = [
-        note("Runs the same steps on other tables, such as next month's, for a model to score."),
+        note(
+            "Runs the steps listed here on newer tables, for a model to score. A table of events "
+            "needs its whole history, not just the new rows."
+        ),
         html.Div([*upload, html.Div(id="newer-status")]),
         *pickers,
         *(form("remake", NewAsOf, {}, FormContext()) if data.derivation.dated_summaries else ()),
@@ -111,6 +114,8 @@ def make(_: Any, __: Any, name: str | None, id: str) -> Children:
 
     def draw(made: SavedData) -> Children:
         redraw(page=False)
+        if when.purpose == "fit":
+            return alert(f"Made “{made.name}”. Choose it in the top bar to fit to it.", "success")
         models = [
             entry for entry in user.board.last_shown_first(id) if entry.run.build().scores_rows
         ]

@@ -23,6 +23,7 @@ def matches(left, right):
         (["01", "001"], ["001", "01"], [1, 0]),
         (["1.10", "1.1"], ["1.1"], [-1, 0]),
         ([2**60, 2**60 + 1], [2**60 + 1], [-1, 0]),
+        (pd.to_datetime(["2024-03-31 10:00"]), pd.to_datetime(["2024-03-31"]), [0]),
         (pd.to_datetime(["2024-03-31", "2024-03-01"]), ["31/03/2024"], [0, -1]),
     ],
 )
@@ -87,7 +88,35 @@ def test_a_flag_that_gains_a_value_is_nominal_and_text_among_numbers_is_told():
     data = append(first, pd.DataFrame({"kind": ["c"], "n": ["many"]}))
     assert [field.level for field in data.fields.values()] == ["nominal", "nominal"]
     assert data.frame.n.tolist() == ["1", "2", "3", "many"]
-    assert data.notes == ("Text in some of the tables, and so text throughout: n.",)
+    assert data.notes == ("n is text in some of the tables, and so is text throughout.",)
+
+
+def test_a_small_or_empty_first_table_does_not_settle_a_field():
+    first = pd.DataFrame({"amount": [5, 10, 5], "plan": [np.nan] * 3, "id": ["007", "aB1", "008"]})
+    later = pd.DataFrame(
+        {"amount": np.arange(40) / 7, "plan": ["a", "b"] * 20, "id": ["7", "Ab1"] * 20}
+    )
+    data = append(first, later)
+    assert [(data.field(n).level, data.field(n).role) for n in ("amount", "plan")] == [
+        ("continuous", "input"),
+        ("flag", "input"),
+    ]
+    assert set(data.frame.id) == {"007", "008", "aB1", "Ab1"}
+
+
+def test_overlapping_tables_are_told_and_can_be_mended():
+    first, later = orders().iloc[:100], orders().iloc[[70, 99, 100, 100]]
+    assert append(first, later).notes[0].startswith("2 rows that an earlier table has too: kept")
+    kept = append(first, later, drop_repeats=True).frame.order_id
+    assert kept.tolist() == orders().order_id.iloc[[*range(101), 100]].tolist()
+
+
+def test_a_row_number_is_not_suggested_as_a_key():
+    trips = pd.DataFrame({"rownames": range(1, 41), "to": ["JFK", "LHR"] * 20})
+    ports = pd.DataFrame(
+        {"rownames": [1, 2], "code": ["LHR", "JFK"], "city": ["London", "New York"]}
+    )
+    assert join(trips, ports).frame.city.tolist() == ["New York", "London"] * 20
 
 
 def test_a_file_with_a_column_for_each_year(tmp_path):

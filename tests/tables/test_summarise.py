@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import InputError, apply_recipe, fit, join, pivot, summarise
+from analytics import InputError, append, apply_recipe, fit, join, pivot, summarise
 from analytics.dataset.dataset import as_dataset
 from data.shop import customers, orders
 
@@ -118,6 +118,39 @@ def test_a_field_made_from_the_target_before_combining_is_no_input():
     joined, others = join(rows, means, "customer_id"), {"department", "channel", "returned"}
     assert inputs(joined, "paid") == inputs(joined, "tax") == {*others, "returned_mean"}
     assert inputs(means, "tax_mean") == {"returned_mean"}
+
+
+def test_whatever_is_derived_from_a_late_field_is_late():
+    rows = orders()
+    target = summarise(rows, "customer_id", next_days=90)
+    people = rows.groupby("customer_id").date.agg(first="min", last="max").reset_index()
+    recipe = [
+        {"step": "derive", "name": f"{n}_month", "formula": f"month([{n}])"}
+        for n in ("first", "last")
+    ]
+    joined = join(apply_recipe(people, recipe), target, "customer_id")
+    assert joined.with_role("input") == ["first_month", "count"]
+    dropped = apply_recipe(people, [*recipe, {"step": "drop_fields", "fields": ["last"]}])
+    assert join(dropped, target, "customer_id").with_role("input") == ["first_month", "count"]
+
+    joined = join(target, summarise(rows, "customer_id", {"paid": "count"}), "customer_id")
+    recipe = [{"step": "derive", "formula": "paid_count - count"}]
+    assert apply_recipe(joined, recipe).with_role("input") == ["count"]
+    assert [v.name for v in fit("logistic", joined, recipe=recipe).inputs] == ["count"]
+
+
+def test_stacked_summaries_are_guarded_from_their_earliest_date():
+    rows, days = orders(), ("2024-06-30", "2024-09-30")
+    stacked = append([summarise(rows, "customer_id", as_of=day, next_days=90) for day in days])
+    for day, inputs in zip(days, (["count", "paid_sum"], ["count"]), strict=True):
+        sums = summarise(rows, "customer_id", {"paid": "sum"}, as_of=day)
+        assert join(stacked, sums, "customer_id").with_role("input") == inputs
+
+
+def test_keys_that_a_join_would_match_are_one_group():
+    rows = pd.DataFrame({"id": ["007", "7", "008", "C1", "C1 "]})
+    assert summarise(rows, "id").frame.to_numpy().tolist() == [["007", 2], ["008", 1], ["C1", 2]]
+    assert len(summarise(rows, "id", exact_keys=True)) == 5
 
 
 def test_labels_and_levels_are_kept():

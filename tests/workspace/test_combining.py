@@ -105,10 +105,19 @@ def test_one_new_month_is_appended_and_its_names_may_differ_in_case(made):
     combining, (people, rows) = Combining(user), data.derivation.raw_tables
     january = orders(LATER).query("date > '2024-12-31'").rename(columns=str.upper)
     month = wait(user, user.datasets.add, "january", partial(pd.DataFrame, january))
+    with pytest.raises(InputError, match="30 days of history where there were 6"):
+        wait(user, combining.make_again, data.id, {people: people, rows: month.id}, NewAsOf())
     both = wait(user, combining.combine, Append(), [rows, month.id])
     tables = {people: sample(user, "shop_customers_later").id, rows: both.id}
     again = wait(user, combining.make_again, data.id, tables, NewAsOf())
     assert_same(frame_of(user, again), expected("_later", as_of="2025-01-31"))
+
+
+def test_a_day_too_recent_for_the_target_gives_a_table_to_score(made):
+    user, data = made
+    combining, when = Combining(user), NewAsOf(purpose="date", date="2024-12-15")
+    again = wait(user, combining.make_again, data.id, combining.replacements(data), when)
+    assert_same(frame_of(user, again), expected(as_of="2024-12-15", next_days=None))
 
 
 def test_it_outlives_its_tables_and_a_workspace_file(made, tmp_path):

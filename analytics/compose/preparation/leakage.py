@@ -8,6 +8,7 @@ from analytics.base.step import (
     FROM_TARGET,
     INTO_TARGET,
     OTHER_ANSWERS,
+    TOO_LATE,
     Lineage,
     Lookback,
     with_ancestors,
@@ -48,6 +49,9 @@ class Guard:
         made = {name: field.made_from for name, field in raw.fields.items() if field.made_from}
         sources = with_ancestors(self.leaks, made) & raw.fields.keys()
         self.leaks |= dict.fromkeys(sorted(sources), INTO_TARGET)
+        if any(field.after for name, field in raw.fields.items() if name in self.leaks):
+            late = (name for name, field in raw.fields.items() if field.caveat == TOO_LATE)
+            self.leaks = dict.fromkeys(late, TOO_LATE) | self.leaks
         self.trace(made, raw)
 
     def trace(self, made: Lineage, data: Dataset, lookback: Lookback | None = None) -> None:
@@ -55,7 +59,9 @@ class Guard:
         for name, sources in made.items():
             if (scores | self.leaks.keys()).isdisjoint(sources):
                 continue
-            if not (lookback and self._is_known_by_then(lookback, name, data)):
+            if TOO_LATE in map(self.leaks.get, sources):
+                self.leaks.setdefault(name, TOO_LATE)
+            elif not (lookback and self._is_known_by_then(lookback, name, data)):
                 self.leaks.setdefault(name, FROM_TARGET)
             elif not self._keeps_apart(lookback):
                 self.leaks.setdefault(name, OTHER_ANSWERS)
