@@ -5,15 +5,24 @@ Run it once, when MIGRATIONS gains a script. Never replace an earlier fixture.
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from analytics.compose.example import example_arguments, example_frame
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run, StepSpec
+from analytics.dataset.dataset import Dataset
 from analytics.storage.store import MIGRATIONS
+from analytics.tables.joining import Join
+from analytics.tables.summarising import Summarise
+from analytics.workspace.combining import Combining
+from analytics.workspace.model_fields import add_model_fields
+from analytics.workspace.recipes import RecipeBook
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
+from data.catalogue import samples
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "workspace" / "saved"
 OWNER = "fixture"
@@ -34,6 +43,30 @@ def fill(user: User) -> None:
         user.start(partial(user.board.fit, data_id=data.id, run=run)).result.result()
     written = {"solved": True, "attempts": 1, "answer": "The smaller.", "written": True}
     user.save_setting("practice", {"trees/choose": written | {"revealed": False}})
+    add_segments(user)
+
+
+def add_segments(user: User) -> None:
+    """A table combined from two others, and its named clusters added to it as a field."""
+
+    def wait(work: Callable[..., Any], *arguments: Any, **settings: Any) -> Any:
+        return user.start(lambda job: work(job, *arguments, **settings)).result.result()
+
+    people = wait(user.datasets.add, "people", partial(first_customers, "shop_customers"))
+    orders = wait(user.datasets.add, "orders", partial(first_customers, "shop_orders"))
+    combine = partial(wait, Combining(user).combine)
+    totals = combine(Summarise(by=("customer_id",), measures={"paid": ("sum",)}), [orders.id])
+    data = combine(Join(), [people.id, totals.id], "combined")
+    options = {"clusters": 3, "distance": "gower", "names": {"1": "The usual"}}
+    run = Run(source=data.source, method="divisive", options=options)
+    add_model_fields(RecipeBook(user, data.id), wait(user.board.fit, data.id, run))
+
+
+def first_customers(sample: str) -> Dataset:
+    """The rows of a shop's sample that are about its first 60 customers."""
+    data, people = samples()[sample].load(), samples()["shop_customers"].load()
+    kept = data.take(data.column("customer_id").isin(people.column("customer_id")[:60]).to_numpy())
+    return Dataset(kept.frame.reset_index(drop=True), kept.fields)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Steps that cluster the rows: each row's cluster as a field, and anomalies flagged or dropped."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal
@@ -10,13 +11,16 @@ from analytics.arrays import Ints
 from analytics.base.method import Method
 from analytics.base.options import option
 from analytics.base.step import Learned, ModelStep
+from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, Field
 from analytics.errors import InputError
 from analytics.methods.clusters.anomaly import Anomaly, AnomalyOptions
-from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOptions
+from analytics.methods.clusters.divisive import Divisive
+from analytics.methods.clusters.hierarchical import Hierarchical, HierarchicalOptions, TreeOptions
 from analytics.methods.clusters.kmeans import KMeans, KMeansOptions
-from analytics.methods.clusters.model import CLUSTER_LABEL
+from analytics.methods.clusters.model import CLUSTER_LABEL, ClusterModel, ClusterOptions
+from analytics.methods.clusters.naming import carried_over
 from analytics.prepare.columns import (
     cases_of,
     chosen_fields,
@@ -43,18 +47,29 @@ class ClusteringStep(ModelStep):
         names = chosen_fields(train, self.fields, train.with_role("input"))
         if not names:
             raise InputError("There are no inputs. Choose some fields.")
-        options = {name: getattr(self, name) for name in self.method.model_fields}
+        options = self.model_dump(include=set(self.method.model_fields))
         return self.method(**options).fit(cases_of(train, names, None, self.seed))
 
 
-class ClusterFieldStep(ClusteringStep):
+class ClusterFieldStep(ClusterOptions, ClusteringStep):
     name: str = option("cluster", "Name", "The new field's name.")
 
     def learn(self, train: Dataset, seed: int) -> Learned:
+        return self._field(train, self.fit_model(train))
+
+    def learn_again(self, train: Dataset, seed: int, shown: Callable[[], Dataset]) -> Learned:
+        """Clusters are numbered by size, so the user's names follow their rows instead."""
+        model = self.but(names={}).fit_model(train)
+        if self.names and (fields := shown()).fields:
+            before, after = fields.frame.iloc[:, 0].to_numpy(float), model.estimate_rows(train)
+            names = carried_over(self.names, before, after.astype(int), weights_of(train))
+            model.options = model.options.but(names=names)
+        return self._field(train, model)
+
+    def _field(self, train: Dataset, model: ClusterModel) -> Learned:
         if not self.name.strip():
             raise InputError("Give the new field a name.")
-        name, model = unused_name(train, self.name), self.fit_model(train)
-        labels: dict[Code, str] = {k: f"Cluster {k}" for k in range(1, model.clusters + 1)}
+        name, labels = unused_name(train, self.name), dict[Code, str](model.names.items())
         field = Field(name=name, level="nominal", label=CLUSTER_LABEL, value_labels=labels)
         return ClusterField(model, [field])
 
@@ -73,6 +88,14 @@ class HierarchicalStep(HierarchicalOptions, ClusterFieldStep):
     key = "hierarchical"
     title = "Hierarchical clusters"
     method = Hierarchical
+
+
+class DivisiveStep(TreeOptions, ClusterFieldStep):
+    """Adds each row's divisive cluster as a field."""
+
+    key = "divisive"
+    title = "Divisive clusters"
+    method = Divisive
 
 
 class ClusterField(ModelFields):
@@ -126,4 +149,4 @@ class AnomalyFields(ModelFields):
         return [scores[key] for key in self.keys]
 
 
-STEPS = (AnomalyStep, KMeansStep, HierarchicalStep)
+STEPS = (AnomalyStep, KMeansStep, HierarchicalStep, DivisiveStep)

@@ -72,7 +72,7 @@ def _upgrade_datasets(query: Query, upgrades: Upgrades, uploads: Path) -> None:
                 [step.model_dump(mode="json") for step in upgrade.recipe(data.source, recipe)]
                 for recipe in recipes
             ]
-            _save(query, owner, name, history)
+            save_setting(query, owner, name, history)
 
 
 def _upgrade_entries(query: Query, upgrades: Upgrades) -> None:
@@ -102,9 +102,9 @@ def _upgrade_entries(query: Query, upgrades: Upgrades) -> None:
                 del form["aggregate"]
         if shown := runs.get(lesson.get("entry")):
             forms[shown.method] = shown.options
-        _save(query, owner, name, lesson | {"options": forms})
+        save_setting(query, owner, name, lesson | {"options": forms})
     query("DELETE FROM settings WHERE name='offered'")
 
 
-def _save(query: Query, owner: str, name: str, value: Any) -> None:
+def save_setting(query: Query, owner: str, name: str, value: Any) -> None:
     query("UPDATE settings SET value=? WHERE owner=? AND name=?", json.dumps(value), owner, name)

@@ -9,13 +9,14 @@ from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 
 TOLERANCE = 1e-5  # another machine's rounding passes, and another model does not
-# Forecasts and survival, cluster and component models save no predictions. These tables fix theirs.
+# Forecasts, rules, and survival, cluster and component models save no predictions. These fix theirs.
 DEFINING_TABLES = (
     "Forecasts",
     "Variables in the equation",
     "Cluster means",
     "Peer group means",
     "Score coefficients",
+    "Leading rules",
 )
 
 

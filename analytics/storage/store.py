@@ -5,10 +5,12 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from analytics.errors import InputError
+from analytics.storage.changed_defaults import name_changed_defaults
 from analytics.storage.migrations import Query, name_old_defaults
 
 # A script or a function for each version of the format. Never edit a released one: append another.
@@ -42,6 +44,7 @@ MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
         UNIQUE (challenge_id, student_id, run));
     """,
     name_old_defaults,
+    partial(name_changed_defaults, 3),
 )
 
 

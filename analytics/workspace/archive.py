@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -27,9 +27,11 @@ from analytics.jobs.jobs import Job
 from analytics.reading.formats.parquet import table_from_parquet
 from analytics.reading.limits import MAX_BYTES, check_unpacked
 from analytics.reading.options import Reading
+from analytics.storage.changed_defaults import OLD_DEFAULTS, DefaultNamer
 from analytics.storage.migrations import upgrade_for, upgraded_entry
 from analytics.storage.quotas import is_student
 from analytics.storage.records import Entry, SavedData, winner_of
+from analytics.storage.store import MIGRATIONS
 from analytics.tables.derivation import RawTable
 from analytics.workspace.datasets import unique_name
 from analytics.workspace.practice import Attempt, Practice
@@ -46,7 +48,7 @@ Results = list[tuple[Report, Predictions | None]]
 class Manifest(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
-    version: Literal[1, 2] = 2
+    version: int = Field(len(MIGRATIONS), ge=1, le=len(MIGRATIONS))
     datasets: list[SavedData] = Field(max_length=200)
     entries: list[Entry] = Field(max_length=2_000)
     practice: dict[str, Attempt] = Field({}, max_length=2_000)
@@ -208,6 +210,10 @@ def _read(path: Path) -> tuple[Manifest, Results]:
             results.append((report, predictions))
         if manifest.version == 1:
             _upgrade(path, manifest, results)
+        for namer in (DefaultNamer(later) for later in OLD_DEFAULTS if later > manifest.version):
+            manifest.datasets = list(map(namer.dataset, manifest.datasets))
+            manifest.entries = list(map(namer.entry, manifest.entries))
+            results = [(namer.report(report), predictions) for report, predictions in results]
     return manifest, results
 
 

@@ -14,9 +14,9 @@ from analytics.storage.records import Entry
 from analytics.workspace.datasets import unique_name
 from analytics.workspace.recipes import RecipeBook, Steps
 
-CLUSTERINGS = ("kmeans", "hierarchical", "anomaly")  # each has a step of the same key
+CLUSTERINGS = ("kmeans", "hierarchical", "divisive", "anomaly")  # each has a step of its key
 SCORES, PREDICTIONS = "factor_scores", "predictions"
-NAME_OPTIONS = ("name", "prefix")  # the options that only say what the new fields are called
+NAME_OPTIONS = ("name", "prefix", "names")  # the options that only say what things are called
 
 
 def step_for(entry: Entry) -> str | None:
@@ -36,11 +36,14 @@ def add_model_fields(editor: RecipeBook, entry: Entry) -> int:
     if not (key := step_for(entry)):
         raise InputError(f"“{entry.name}” cannot be added as fields.")
     run, data = entry.model_run, editor.user.datasets.get(editor.data_id)
-    origin = Origin(source=run.source, target=run.target, seed=run.seed)
+    origin = Origin(
+        source=run.source.but(partition=run.partition), target=run.target, seed=run.seed
+    )
     options, steps = _options(key, entry) | {"origin": origin.stored()}, data.source.recipe
     for index, spec in enumerate(steps):
-        settings = {name: value for name, value in spec.options.items() if name not in NAME_OPTIONS}
-        if spec.step == key and settings == options and spec.on:
+        if spec.step == key and _unnamed(spec.options) == _unnamed(options) and spec.on:
+            if (names := options.get("names")) and names != spec.options.get("names"):
+                editor.edit(index, spec.but(options=spec.options | {"names": names}))
             return index
     _check_recipe(run, steps)
     if key == SCORES:  # new scores of the same fields replace the old
@@ -59,12 +62,17 @@ def as_previewed(spec: StepSpec, source: Source, profile: Profile) -> StepSpec:
     return spec.but(options=spec.options | {"fields": fields, "origin": origin})
 
 
+def _unnamed(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in NAME_OPTIONS}
+
+
 def _options(key: str, entry: Entry) -> dict[str, Any]:
     run = entry.model_run
     if key == PREDICTIONS:
         return {"run": run.but(inputs=entry.inputs).model_dump(mode="json", exclude={"source"})}
     options = run.build().changed() | {"fields": list(entry.inputs)}
     if key != SCORES:
+        options.pop("every_row", None)  # the origin's partition says which rows it had
         return options | {"seed": run.seed}
     options.pop("hide_below", None)
     # The count is fixed, so that all folds agree on it.

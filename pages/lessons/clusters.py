@@ -5,6 +5,6 @@ PAGE = lesson_page(
     title="Clusters",
     summary="With no target, find the groups that the rows fall into, and the rows that fit none.",
     order=16,
-    methods=("kmeans", "hierarchical", "anomaly"),
+    methods=("kmeans", "hierarchical", "divisive", "anomaly"),
     sample="shoppers",
 )

@@ -26,6 +26,7 @@ OPTIONS = {
     "decision_list": {"min_rows": 20},
     "pca": {"components": 2, "inputs": ["age", "income", "visits", "spend"]},
     "hierarchical": {"clusters": 3},
+    "divisive": {"clusters": 3},
     "mlp": {"max_cycles": 10},
     "random_forest": {"trees": 5},
     "gradient_boosting": {"trees": 10},

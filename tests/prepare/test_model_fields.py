@@ -33,11 +33,13 @@ def step(key, **options):
 
 
 def with_step(run, key, **options):
-    origin = Origin(source=run.source, target=run.target, seed=run.seed).stored()
+    source = run.source.but(partition=run.partition)
+    origin = Origin(source=source, target=run.target, seed=run.seed).stored()
     if key == "predictions":
         options["run"] = run.model_dump(mode="json", exclude={"source"})
     else:
         options |= run.options | {"fields": list(run.inputs)}
+        options.pop("every_row", None)
     return run.source.but(recipe=(*run.source.recipe, step(key, **options, origin=origin)))
 
 
@@ -139,6 +141,8 @@ def test_a_model_that_memorised_the_test_rows_cannot_flatter_a_score():
 
 def test_clusters_are_inputs_as_shown_until_test_rows_or_the_target_went_into_them():
     run = Run(source=SOURCE, method="kmeans", options={"clusters": 4}, inputs=NUMBERS)
+    assert prepare(with_step(run, "kmeans"), DATA, "left", for_fit=True).relearned == ("cluster",)
+    run = run.but(options={"clusters": 4, "every_row": False})
     source = with_step(run, "kmeans")
     assert not prepare(source, DATA, "left", for_fit=True).relearned
     moved = source.but(partition=Partition(seed=2))

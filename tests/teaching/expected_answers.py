@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from lifelines.utils import concordance_index
-from scipy import stats
-from sklearn.cluster import KMeans
+from scipy import optimize, stats
+from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import CountVectorizer
@@ -108,9 +108,9 @@ def most_influential(task):
 
 
 def kmeans(task, k):
-    """The standardised training rows, and scikit-learn's clusters of them."""
-    numbers = task.train[task.inputs].select_dtypes("number")
-    dummies = pd.get_dummies(task.train["channel"], dtype=float)
+    """The standardised rows, and scikit-learn's clusters of them."""
+    numbers = task.rows[task.inputs].select_dtypes("number")
+    dummies = pd.get_dummies(task.rows["channel"], dtype=float)
     points = np.hstack([stats.zscore(numbers), dummies / np.sqrt(2)])
     return points, KMeans(k, n_init=50, tol=0, random_state=0).fit(points)
 
@@ -118,6 +118,13 @@ def kmeans(task, k):
 def silhouette(task):
     points, peer = kmeans(task, 3)
     return silhouette_score(points, peer.labels_)
+
+
+def manhattan_silhouette(task):
+    points = kmeans(task, 1)[0]
+    points[:, -2:] /= np.sqrt(2)  # so that the two channels are 1 apart
+    peer = AgglomerativeClustering(4, metric="manhattan", linkage="average")
+    return silhouette_score(points, peer.fit_predict(points), metric="manhattan")
 
 
 def spread_explained(task, labels):
@@ -258,8 +265,19 @@ def mae_over_naive(task):
 
 
 def holt_alpha(task):
-    peer = sm.tsa.Holt(task.rows[task.target].to_numpy(), initialization_method="estimated")
-    return peer.fit().params["smoothing_level"]
+    """statsmodels keeps gamma below alpha, so SciPy goes on from its fit without that bound."""
+    y = task.rows[task.target].to_numpy(float)
+    found = sm.tsa.Holt(y, initialization_method="estimated").fit().params
+
+    def errors(values):
+        alpha, gamma, level, trend = values
+        known = {"initialization_method": "known", "initial_level": level, "initial_trend": trend}
+        return sm.tsa.Holt(y, **known).fit(alpha, gamma, optimized=False).resid
+
+    names = ("smoothing_level", "smoothing_trend", "initial_level", "initial_trend")
+    bounds = [0, 0, -np.inf, -np.inf], [1, 1, np.inf, np.inf]
+    start = [found[name] for name in names]
+    return optimize.least_squares(errors, start, bounds=bounds, x_scale="jac").x[0]
 
 
 def first_word(task):
@@ -314,12 +332,11 @@ WORKED_OUT = {
     "auto-models/spread": lambda task: logistic_auc_by_fold(task).std() * np.sqrt(1 / 5 + 1 / 4),
     "bayes-nets/influence": most_influential,
     "bayes-nets/naive": lambda task: auc(task) - auc(task.with_method("naive_bayes")),
-    "clusters/largest": lambda task: (
-        np.bincount(kmeans(task, 3)[1].labels_).max() / len(task.train)
-    ),
+    "clusters/largest": lambda task: np.bincount(kmeans(task, 3)[1].labels_).max() / len(task.rows),
     "clusters/silhouette": silhouette,
+    "clusters/distance": manhattan_silhouette,
     "clusters/more": lambda task: (
-        spread_explained(task, task.model.predict(task.train).iloc[:, 0])
+        spread_explained(task, task.model.predict(task.rows).iloc[:, 0])
         - spread_explained(task, kmeans(task, 3)[1].labels_)
     ),
     "cox/ratio": lambda task: ratio_with_largest_wald(cox(task)),

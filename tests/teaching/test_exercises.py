@@ -18,7 +18,6 @@ from tests.teaching.expected_answers import RECORDED, WORKED_OUT
 MARKED = [exercise for exercise in exercises().values() if exercise.answer]
 FEWER = {"auto-models": {"methods": ["cart", "logistic", "naive_bayes"]}}  # enough for a ranking
 LOOSER = {"time-series/next": 0.005, "time-series/holt": 0.005}  # the optimisers differ
-WRONG = {"time-series/holt": "The fit stops at a local minimum, with alpha 1 and gamma 0."}
 TASKS = {}
 # The exercises that ask for another sample, and what those with no model first make of it.
 OTHER_SAMPLES = {
@@ -85,9 +84,7 @@ def reports_for(exercise):
 
 
 @pytest.mark.parametrize("exercise", MARKED, ids=lambda exercise: exercise.id)
-def test_the_answer_is_the_one_found_independently(exercise, request):
-    if reason := WRONG.get(exercise.id):
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_the_answer_is_the_one_found_independently(exercise):
     answer = exercise.answer.read(reports_for(exercise))
     if (expected := RECORDED.get(exercise.id)) is None:
         task = task_for(exercise.lesson, exercise.needs, OTHER_SAMPLES.get(exercise.id))

@@ -52,7 +52,7 @@ def test_it_opens_whole(version, tmp_path):
     workspace = Workspace(tmp_path, workers=1)
     try:
         user = User(workspace, OWNER)
-        (data,) = user.datasets.all()
+        data, *others = user.datasets.all()
         assert len(load_table(workspace.table(data.source.data))) == 120
         assert user.datasets.profile(data).summaries["income"].missing == 0  # the recipe imputes
         entries = user.board.all()
@@ -63,6 +63,12 @@ def test_it_opens_whole(version, tmp_path):
         chosen = [entry.id for entry in entries if entry.run.method in ("cart", "logistic")]
         assert compare(user.board.contenders(chosen)).readings
         assert Practice(user).progress()["trees/choose"]["answer"] == "The smaller."
+        if version >= 3:
+            combined = others[-1]
+            assert combined.derivation.operation == "join"
+            assert len(combined.derivation.in_words()) == 4
+            labels = user.datasets.profile(combined).fields["cluster"].value_labels
+            assert (len(labels), labels[1]) == (3, "The usual")
         assert refusing_methods(user, entries) == CHANGED.get(version, set())
     finally:
         workspace.close()

@@ -35,6 +35,8 @@ class ModelSearch(Forecasting):
     def with_form(self, form: Mapping[str, Any]) -> Forecasting:
         family = Smoothing if "form" in form else Arima
         shared = self.model_dump(include=set(family.model_fields) - {"forms"})
+        if family is Smoothing and not shared.get("form"):  # as the search estimated it
+            shared["grid_starts"] = False
         return family.parse(shared | {name: v for name, v in form.items() if name != "until"})
 
 
@@ -78,13 +80,22 @@ class Smoothing(ModelSearch):
         le=0.5,
         expert=True,
     )
+    grid_starts: bool = option(
+        True,
+        "Start from a grid of weights",
+        "The error can have several minima, and a grid of starts finds the lowest. Turned off, "
+        "two starts are tried, as they are when the form is automatic.",
+        when={"form": list(FORMS)},
+        expert=True,
+    )
 
     def choose(self, series: TrainingSeries) -> tuple[Fit, list[Intervention]]:
         weights = {ALPHA: self.alpha, GAMMA: self.gamma, DELTA: self.delta, PHI: self.phi}
         given = {index: weight for index, weight in weights.items() if weight is not None}
         relative = None if self.errors is None else self.errors == "relative"
         y, period = series.y, series.period
-        fits = smoothing_fits(y, period, self.form, relative, given, self.least_weight)
+        grid = bool(self.form) and self.grid_starts
+        fits = smoothing_fits(y, period, self.form, relative, given, self.least_weight, grid)
         if self.form or given or not self.naive_check:
             return next(fits), []
 

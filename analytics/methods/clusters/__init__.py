@@ -3,5 +3,6 @@
 METHODS = {
     "kmeans": "kmeans:KMeans",
     "hierarchical": "hierarchical:Hierarchical",
+    "divisive": "divisive:Divisive",
     "anomaly": "anomaly:Anomaly",
 }

@@ -22,7 +22,7 @@ CHUNK = 50_000
 
 class AnomalyOptions(Options):
     percent: float = option(
-        1, "Flag the top (%)", "The share of training rows that sets the cut-off.", gt=0, le=50
+        1, "Flag the top (%)", "The share of the rows that sets the cut-off.", gt=0, le=50
     )
     reasons: int = option(
         3, "Reasons", "How many fields to name for each anomaly.", ge=1, le=10, expert=True
@@ -120,8 +120,9 @@ class AnomalyModel(Model):
             shares["test"] = np.average(held, weights=self.test.weights)
         counts, groups = self._reason_counts(reasons), len(self.peers.sizes)
         profiles = Profiles.of(cases, self.labels, "Peer group")
+        noun = "row" if self.test is None else "training row"
         readings = [
-            f"With {count(groups, 'peer group')}, {count(len(flagged), 'training row')} had an index "
+            f"With {count(groups, 'peer group')}, {count(len(flagged), noun)} had an index "
             f"above {self.cutoff:.2f}, where 1 is typical."
         ]
         if len(flagged):

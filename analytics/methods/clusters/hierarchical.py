@@ -1,17 +1,26 @@
 """Agglomerative clustering by nearest-neighbour chains, with the updates of Lance and Williams (1967)."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
 import numpy as np
+from pydantic import model_validator
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Chart, Series
 from analytics.kernels import jit
-from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions
-from analytics.methods.clusters.space import ClusterSpace
+from analytics.methods.clusters.distances import DISTANCE_NAMES, Distance, pairwise
+from analytics.methods.clusters.model import (
+    Clustering,
+    ClusterModel,
+    ClusterOptions,
+    scaling_option,
+)
+from analytics.methods.clusters.space import ClusterSpace, Scaling
 from analytics.methods.sampling import sample_rows
 
 MAX_ROWS = 5_000  # every pair's distance is held in memory: 100 MB at this size
@@ -20,36 +29,70 @@ Linkage = Literal["ward", "average", "complete", "single"]
 WARD, AVERAGE, COMPLETE, SINGLE = range(4)
 
 
-class HierarchicalOptions(ClusterOptions):
-    linkage: Linkage = option(
-        "ward",
-        "Linkage",
-        "How far apart two clusters are: by the spread that joining them adds (Ward), "
-        "or by the average, farthest (complete) or nearest (single) pair of their rows.",
+class TreeOptions(ClusterOptions):
+    scaling: Scaling = scaling_option(when={"distance": ["euclidean", "manhattan", "cosine"]})
+    distance: Distance = option(
+        "euclidean",
+        "Distance",
+        "Euclidean is the straight line. Manhattan adds up the differences, so one outlying value "
+        "counts less. Cosine compares proportions rather than sizes. Gower suits a mix of numbers "
+        "and categories, and passes over missing values.",
+        labels=DISTANCE_NAMES,
     )
 
 
-class Hierarchical(Clustering, HierarchicalOptions):
+class HierarchicalOptions(TreeOptions):
+    linkage: Linkage | None = option(
+        None,
+        "Linkage",
+        "How far apart two clusters are: by the spread that joining them adds (Ward), "
+        "or by the average, farthest (complete) or nearest (single) pair of their rows. "
+        "Automatic is Ward with Euclidean distance, which it needs, and otherwise average.",
+    )
+
+    @model_validator(mode="after")
+    def _ward_is_euclidean(self) -> Self:
+        if self.linkage == "ward" and self.distance != "euclidean":
+            raise ValueError(
+                f"Ward's linkage needs Euclidean distance, not {DISTANCE_NAMES[self.distance]}. "
+                "Choose another linkage, such as average."
+            )
+        return self
+
+
+class TreeClustering(Clustering, TreeOptions):
+    """Builds a tree of clusters from the distances between rows, and cuts it."""
+
+    @abstractmethod
+    def grow(self, points: Floats, weights: Floats) -> "Dendrogram": ...
+
+    def fit(self, cases: Cases) -> ClusterModel:
+        space = ClusterSpace.learn(cases, self.scaling, self.distance)
+        rows = sample_rows(len(cases), MAX_ROWS, cases.seed)
+        points, weights = space.points(cases.x[rows]), cases.weights[rows]
+        tree = self.grow(points, weights)
+        k, fits = self.choose_k(tree.cut, points, weights, cases.seed, self.distance)
+        model = ClusterModel(cases, space, points, tree.cut(k), self, fits)
+        model.extra_sections = {"Dendrogram": [tree.chart(model.labels[rows], model.legend)]}
+        if len(rows) < len(cases):
+            model.note(
+                f"The tree is built on a random {MAX_ROWS:,} of the {len(cases):,} rows, its limit. "
+                "Each other row joins the cluster of the nearest of those, and counts in the sizes "
+                "and profiles. K-means learns from them all.",
+                warning=True,
+            )
+        return model
+
+
+class Hierarchical(TreeClustering, HierarchicalOptions):
     """Joins the two nearest clusters, again and again. Past 5,000 rows it builds on a sample."""
 
     key = "hierarchical"
     title = "Hierarchical"
 
-    def fit(self, cases: Cases) -> ClusterModel:
-        space = ClusterSpace.learn(cases, self.scaling)
-        rows = sample_rows(len(cases), MAX_ROWS, cases.seed)
-        points, weights = space.points(cases.x[rows]), cases.weights[rows]
-        tree = Dendrogram.grow(points, weights, self.linkage)
-        k, fits = self.choose_k(tree.cut, points, weights, cases.seed)
-        model = ClusterModel(cases, space, points, tree.cut(k), self.clusters, fits)
-        model.extra_sections = {"Dendrogram": [tree.chart(model.labels[rows])]}
-        if len(rows) < len(cases):
-            model.note(
-                f"The tree is built on a random {MAX_ROWS:,} of the {len(cases):,} rows, its limit. "
-                "Each other row joins the cluster of the nearest of those. K-means uses them all.",
-                warning=True,
-            )
-        return model
+    def grow(self, points: Floats, weights: Floats) -> "Dendrogram":
+        usual: Linkage = "ward" if self.distance == "euclidean" else "average"
+        return Dendrogram.grow(points, weights, self.linkage or usual, self.distance)
 
 
 @dataclass(frozen=True)
@@ -59,12 +102,15 @@ class Dendrogram:
     source: Ints
     into: Ints
     heights: Floats
+    is_divisive: bool = False  # then each merge is a split, read from the top
 
     @classmethod
-    def grow(cls, points: Floats, weights: Floats, linkage: Linkage) -> Self:
+    def grow(
+        cls, points: Floats, weights: Floats, linkage: Linkage, distance: Distance = "euclidean"
+    ) -> Self:
         from scipy.spatial.distance import pdist
 
-        dist = pdist(points, "sqeuclidean" if linkage == "ward" else "euclidean")
+        dist = pdist(points, "sqeuclidean") if linkage == "ward" else pairwise(points, distance)
         source, into, heights = agglomerate(dist, weights.copy(), get_args(Linkage).index(linkage))
         order = np.argsort(heights, kind="stable")
         heights = np.sqrt(heights) if linkage == "ward" else heights
@@ -82,7 +128,7 @@ class Dendrogram:
     def cut(self, k: int) -> Ints:
         return np.unique(self.roots(k), return_inverse=True)[1]
 
-    def chart(self, labels: Ints) -> Chart:
+    def chart(self, labels: Ints, names: Sequence[str]) -> Chart:
         """The top of the tree. Each leaf stands for the rows that had merged below it."""
         leaves, k = min(MAX_LEAVES, len(labels)), int(labels.max()) + 1
         roots, first = self.roots(leaves), len(labels) - leaves
@@ -103,14 +149,14 @@ class Dendrogram:
         series = []
         for cluster, line in sorted(lines.items()):
             x, y = zip(*line, strict=True)
-            name = f"Cluster {cluster + 1}" if cluster >= 0 else ""
+            name = names[cluster] if cluster >= 0 else ""
             series.append(Series(name=name, x=x, y=y, colour=max(cluster, 0), guide=cluster < 0))
         return Chart(
             title="Dendrogram",
             x_title=f"The last {leaves} branches" if leaves < len(labels) else "Rows",
-            y_title="Distance when joined",
+            y_title="Diameter when split" if self.is_divisive else "Distance when joined",
             series=series,
-            note="The dashed joins are cut. A long upright line marks a cluster that stands apart.",
+            note="The dashed lines are cut. A long upright line marks a cluster that stands apart.",
             wide=True,
         )
 

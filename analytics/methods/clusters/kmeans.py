@@ -1,8 +1,10 @@
 """K-means: Lloyd's algorithm (1982), from k-means++ starts (Arthur and Vassilvitskii, 2007)."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
+from pydantic import model_validator
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -24,6 +26,18 @@ class KMeansOptions(ClusterOptions):
         300, "Most iterations", "For each start.", ge=1, le=10_000, expert=True
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _only_euclidean(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        if values.get("distance", "euclidean") != "euclidean":
+            raise ValueError(
+                "K-means needs Euclidean distance, since its centres are means. "
+                "For another distance, use hierarchical or divisive clustering."
+            )
+        return {name: value for name, value in values.items() if name != "distance"}
+
 
 class KMeans(Clustering, KMeansOptions):
     """Gives each row to its nearest centre, moves each centre to its rows' mean, and repeats."""
@@ -35,10 +49,10 @@ class KMeans(Clustering, KMeansOptions):
         space = ClusterSpace.learn(cases, self.scaling)
         points, rows = space.points(cases.x), sample_rows(len(cases), SEARCH_ROWS, cases.seed)
         sample = (points[rows], cases.weights[rows], cases.seed)
-        k, fits = self.choose_k(partial(self._labels, *sample), *sample)
+        k, fits = self.choose_k(partial(self._labels, *sample), *sample, "euclidean")
         centres = self._centres(*sample, k)
         converged = lloyd(points, cases.weights, centres, self.iterations)
-        model = ClusterModel(cases, space, centres, np.arange(len(centres)), self.clusters, fits)
+        model = ClusterModel(cases, space, centres, np.arange(len(centres)), self, fits)
         if len(rows) < len(cases):
             model.note(f"Starts were compared on {len(rows):,} rows, and the best refined on all.")
         if not converged:

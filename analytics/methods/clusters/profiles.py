@@ -1,5 +1,6 @@
 """What sets each group of rows apart, in words and in pictures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -30,6 +31,11 @@ class Trait(NamedTuple):
             return ""
         return f"{mean:.0%}" if self.variable.is_category else self.variable.text(mean, 3)
 
+    def side(self, contrast: float) -> str:
+        """The word for a number that is above, or below, the overall mean."""
+        below, above = ("early", "late") if self.variable.calendar else ("low", "high")
+        return above if contrast > 0 else below
+
 
 @dataclass(frozen=True)
 class Profiles:
@@ -59,36 +65,40 @@ class Profiles:
     def names(self) -> list[str]:
         return [f"{self.noun} {group + 1}" for group in range(len(self.sizes))]
 
+    def ranked(self, group: int) -> Ints:
+        """The traits, from that on which the group differs most."""
+        return np.argsort(-abs(self.contrasts[group]).round(9), kind="stable")
+
     def summary(self, group: int) -> str:
         """The few traits on which a group differs most, at most one for each input."""
         found: dict[str, str] = {}
-        for i in np.argsort(-abs(self.contrasts[group]).round(9), kind="stable"):
+        for i in self.ranked(group):
             trait, contrast = self.traits[i], self.contrasts[group, i]
             if abs(contrast) < MIN_CONTRAST or len(found) == MAX_TRAITS:
                 break
             variable, mean, overall = trait.variable, self.means[group, i], self.overall[i]
             words = f"{trait.name} ({trait.text(mean)} against {trait.text(overall)})"
             if not variable.is_category:
-                below, above = ("early", "late") if variable.calendar else ("low", "high")
-                found[variable.name] = f"{above if contrast > 0 else below} {words}"
+                found[variable.name] = f"{trait.side(contrast)} {words}"
             elif contrast > 0:
                 found.setdefault(variable.name, words)
         return listed(found.values()) or "close to the average on every input"
 
-    def in_words(self) -> Table:
+    def in_words(self, names: Sequence[str] = ()) -> Table:
+        total = self.sizes.sum()
         rows = [
-            (str(group + 1), size, size / self.sizes.sum(), self.summary(group))
+            (str(group + 1), size, size / total, *names[group : group + 1], self.summary(group))
             for group, size in enumerate(self.sizes)
         ]
         return Table(
             title=f"{self.noun}s in words",
-            columns=[self.noun, "Rows", "Share", "Compared with all rows"],
+            columns=[self.noun, "Rows", "Share", *["Name"] * bool(names), "Compared with all rows"],
             rows=rows,
             headers=1,
             formats={"Rows": "count", "Share": "percent"},
         )
 
-    def chart(self) -> Chart:
+    def chart(self, key: str = "") -> Chart:
         separation = self.sizes @ self.contrasts**2
         shown = np.argsort(-separation, kind="stable")[:MAX_CHARTED]
         heat = Series(
@@ -102,9 +112,10 @@ class Profiles:
         note = (
             "Blue is above the overall mean and orange below, in SDs. The most telling come first."
         )
+        note = f"{note} {key}".strip()
         return Chart(title=f"{self.noun} profiles", series=[heat], note=note, wide=True)
 
-    def table(self) -> Table:
+    def table(self, key: str = "") -> Table:
         rows = [
             [trait.name, *(map(trait.text, means) if trait.variable.calendar else means)]
             for trait, means in zip(self.traits, np.c_[self.means.T, self.overall], strict=True)
@@ -114,7 +125,7 @@ class Profiles:
             columns=["Input", *self.names, "All rows"],
             rows=rows,
             headers=1,
-            note="For a category, its share of the rows.",
+            note=f"For a category, its share of the rows. {key}".strip(),
         )
 
 
@@ -138,7 +149,7 @@ def _compare_means(
     return table, np.where(len(values), overall, np.nan), (table - overall) / spreads
 
 
-def cluster_map(points: Floats, labels: Ints, seed: int) -> Chart:
+def cluster_map(points: Floats, labels: Ints, names: Sequence[str], seed: int) -> Chart:
     """The points on their first two principal components."""
     rows = sample_rows(len(points), MAX_POINTS, seed)
     centred = np.pad(points[rows] - points[rows].mean(axis=0), [(0, 0), (0, 1)])
@@ -146,8 +157,8 @@ def cluster_map(points: Floats, labels: Ints, seed: int) -> Chart:
     x, y = (u[:, :2] * np.sqrt(len(rows)) * s[:2] / (s[0] or 1)).round(3).T
     shown = (s[:2] ** 2).sum() / ((s**2).sum() or 1)
     series = []
-    for k in range(int(labels.max()) + 1):
-        own, name = labels[rows] == k, f"Cluster {k + 1}"
+    for k, name in enumerate(names):
+        own = labels[rows] == k
         series.append(Series(kind="points", name=name, x=x[own], y=y[own], colour=k, size=6))
     return Chart(
         title="Map of the clusters",

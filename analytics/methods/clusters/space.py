@@ -10,6 +10,7 @@ from analytics.base.cases import Cases
 from analytics.base.design import Design, InputScale
 from analytics.errors import InputError
 from analytics.kernels import jit_simd
+from analytics.methods.clusters.distances import Distance, GowerScale, as_directions, pairwise
 from analytics.methods.sampling import sample_rows
 from analytics.words import listed
 
@@ -21,40 +22,59 @@ MAX_CATEGORIES = 100  # of one input; past that, the rarest count as one
 
 @dataclass(frozen=True)
 class ClusterSpace:
-    """A design matrix, rescaled. A dummy is 0 or the root of a half, so categories are 1 apart."""
+    """A design matrix, rescaled. Dummies are scaled so that two categories are 1 apart."""
 
     design: Design
     multipliers: Floats  # for each column
     recodes: dict[int, Floats]  # for an input with too many categories: new codes, then NaN
+    distance: Distance
+    zeros: Floats  # where each column's 0 lies, since the cosine measures angles from there
+    gower: GowerScale | None
 
     @classmethod
-    def learn(cls, cases: Cases, scaling: Scaling) -> Self:
-        recodes = {}
+    def learn(cls, cases: Cases, scaling: Scaling, distance: Distance = "euclidean") -> Self:
+        gower = GowerScale.learn(cases) if distance == "gower" else None
+        scaling, recodes = "range" if gower else scaling, {}
         for index, variable in enumerate(cases.inputs):
             if (size := len(variable.categories)) > MAX_CATEGORIES:
                 ranks = size_ranks(InputScale.learn(cases.x[:, index], cases.weights, size).counts)
                 recodes[index] = np.append(ranks.clip(max=MAX_CATEGORIES - 1), np.nan)
         cases = cases.but(x=_recode(cases.x, recodes))
         design = Design.learn(cases)
-        ranges = np.ptp(design.matrix(cases.x), axis=0)
+        matrix = design.matrix(cases.x)
+        ranges = np.ptp(matrix, axis=0)
         if not ranges.any():
             raise InputError(f"Every row has the same {listed(cases.names)}. Choose other inputs.")
+        if distance == "cosine" and len(ranges) < 2:
+            raise InputError("The cosine compares proportions, so it needs two inputs or more.")
         multipliers: Floats = np.ones(len(ranges))
+        zeros = np.zeros(len(ranges))
         if scaling == "none":
             multipliers = np.array([design.scales[c.input].spread for c in design.columns])
+            zeros = -np.array([design.scales[c.input].centre for c in design.columns]) / multipliers
         elif scaling == "range":
+            zeros = matrix.min(axis=0)
             multipliers /= np.where(ranges > 0, ranges, 1)
         if multipliers.max() > MAX_VALUE or (multipliers * ranges).max() < 1 / MAX_VALUE:
             name = design.columns[int(multipliers.argmax())].name
             raise InputError(f"{name} is too large or too small to use unscaled. Standardise it.")
         is_dummy = [column.category is not None for column in design.columns]
-        return cls(design, np.where(is_dummy, np.sqrt(0.5), multipliers), recodes)
+        multipliers = np.where(is_dummy, 0.5 if distance == "manhattan" else 0.5**0.5, multipliers)
+        return cls(design, multipliers, recodes, distance, np.where(is_dummy, 0, zeros), gower)
 
     def points(self, x: Floats) -> Floats:
+        """Coded rows, as the distance takes them."""
+        return self.gower.points(x) if self.gower else self.coordinates(x)
+
+    def coordinates(self, x: Floats) -> Floats:
+        """Coded rows as numbers with no gaps, which can be averaged and drawn."""
         matrix = self.design.matrix(_recode(x, self.recodes))
+        if self.distance == "cosine":
+            matrix -= self.zeros
         with np.errstate(over="ignore"):
             points: Floats = np.multiply(matrix, self.multipliers, order="C")
-        return points.clip(-MAX_VALUE, MAX_VALUE, out=points)
+        points.clip(-MAX_VALUE, MAX_VALUE, out=points)
+        return as_directions(points) if self.distance == "cosine" else points
 
 
 def size_ranks(sizes: Floats | Ints) -> Ints:
@@ -110,11 +130,14 @@ def within_ss(points: Floats, weights: Floats, labels: Ints) -> float:
 class Silhouettes:
     """Rousseeuw's (1987) (b - a) / max(a, b), on a sample. Unlike scikit-learn's, it takes weights."""
 
-    def __init__(self, points: Floats, weights: Floats, seed: int) -> None:
-        from scipy.spatial.distance import pdist, squareform
+    def __init__(
+        self, points: Floats, weights: Floats, seed: int, distance: Distance = "euclidean"
+    ) -> None:
+        from scipy.spatial.distance import squareform
 
         self.rows = sample_rows(len(points), SILHOUETTE_ROWS, seed)
-        self.distances, self.weights = squareform(pdist(points[self.rows])), weights[self.rows]
+        self.distances = squareform(pairwise(points[self.rows], distance))
+        self.weights = weights[self.rows]
 
     def of(self, labels: Ints) -> Floats:
         """For each sampled row: near 1 deep in its cluster, 0 on a border, below 0 if misplaced."""
@@ -133,3 +156,10 @@ class Silhouettes:
 
     def mean(self, labels: Ints) -> float:
         return float(np.average(self.of(labels), weights=self.weights))
+
+    def within_ss(self, labels: Ints) -> float:
+        """The sample's sum of squares from its distances alone (Anderson 2001), with no centres."""
+        _, labels = np.unique(labels[self.rows], return_inverse=True)
+        members = np.eye(labels.max() + 1)[labels] * self.weights[:, None]
+        pairs = np.einsum("ik,ik->k", members, self.distances**2 @ members)
+        return float((pairs / (2 * members.sum(axis=0))).sum())

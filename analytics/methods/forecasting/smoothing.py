@@ -6,6 +6,7 @@ are Gardner's (1985); choosing among them by AICc follows Hyndman and others (20
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -38,6 +39,8 @@ FORMS = {
 }
 WEIGHTS = ("Alpha (level)", "Gamma (trend)", "Delta (season)", "Phi (damping)")
 STARTS = ((0.2, 0.05, 0.05, 0.95), (0.8, 0.3, 0.05, 0.95))  # the error often has two minima
+# It may have more, such as one with a small alpha and a large gamma. A grid finds the lowest.
+GRID = tuple(product((0.05, 0.3, 0.6, 0.95), (0.02, 0.3, 0.95), (0.05, 0.7), (0.9,)))
 OPEN = (-np.inf, np.inf)
 SEARCH_TOL, FINAL_TOL = 1e-5, 1e-10
 
@@ -141,12 +144,13 @@ def smoothing_fits(
     relative: bool | None = None,
     given: Mapping[int, float] | None = None,
     min_weight: float | None = None,
+    grid: bool = False,
 ) -> Iterator[SmoothingFit]:
     """Fit the form `key`, or yield every form from the best by AICc down.
 
     `given` fixes weights, by their indices. Errors are `relative` when they grow with the level. A
     named form is fitted by plain least squares unless told otherwise; a search tries both kinds of
-    error, and keeps alpha and delta above `min_weight`.
+    error, and keeps alpha and delta above `min_weight`. With `grid`, many more starts are tried.
     """
     positive = y.min() > 0
     if key and (reason := _why_unsuited(FORMS[key], y, period)):
@@ -176,11 +180,15 @@ def smoothing_fits(
         state = [LEVEL, TREND] if form.trend else [LEVEL]
         free = np.array([index for index in weights if index not in fixed] + state)
         tries: list[tuple[float, Floats]] = []
-        for start in STARTS:
+        starts = (
+            tuple(fixed.get(index, max(start[index], bounds[index, 0])) for index in weights)
+            for start in (*STARTS, *GRID * grid)
+        )
+        first, *others = starts
+        for start in (first, *dict.fromkeys(others)):
             params = states[form.season].copy()
-            for index in weights:
-                params[index] = fixed.get(index, max(start[index], bounds[index, 0]))
-            if not form.trend or tries:  # the second start is from the first value, which is safer
+            params[weights] = start
+            if not form.trend or tries:  # later starts are from the first value, which is safer
                 params[LEVEL], params[TREND] = y[0], params[TREND] * bool(form.trend)
             tries.append((minimise(problem, params, bounds, free, SEARCH_TOL), params))
         sse, params = min(tries, key=lambda pair: pair[0])

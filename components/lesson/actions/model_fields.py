@@ -13,8 +13,7 @@ from components.shell.recipe import step_address
 from components.widgets import Children, button, icon, on_click
 
 LABELS = {
-    "kmeans": "Add the clusters as a field",
-    "hierarchical": "Add the clusters as a field",
+    **dict.fromkeys(("kmeans", "hierarchical", "divisive"), "Add the clusters as a field"),
     "anomaly": "Add the anomaly flags as fields",
     SCORES: "Use these scores",
     PREDICTIONS: "Add predictions as fields",

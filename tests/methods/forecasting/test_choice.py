@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from pytest import approx
 
 from analytics import fit, read_table
@@ -10,6 +11,7 @@ from analytics.methods.forecasting.naive import is_far_behind
 from analytics.methods.forecasting.orders import fit_arima
 from analytics.methods.forecasting.patterns import seasonal_strength
 from analytics.methods.forecasting.smoothing import smoothing_fits
+from data.catalogue import samples
 
 KEYS = ["arima", "smoothing", "auto_forecast"]
 
@@ -76,3 +78,10 @@ def test_the_awkward_file(course):
     model = fit("arima", read_table(course.parent / "awkward" / "growing_season.csv"), "visitors")
     auto_arima = [10847, 9713, 1546, 2293]  # statsforecast's, which picks other orders
     assert model.forecast(4)["forecast"].tolist() == approx(auto_arima, rel=0.1)
+
+
+def test_a_named_form_gets_past_a_local_minimum():
+    y = samples()["subscribers"].load().column("coast").to_numpy(float)
+    peer = sm.tsa.Holt(y, initialization_method="estimated").fit().sse
+    few, many = (next(smoothing_fits(y, key="holt", grid=grid)) for grid in (False, True))
+    assert ((y - many.fitted()) ** 2).sum() <= peer < 0.9 * ((y - few.fitted()) ** 2).sum()

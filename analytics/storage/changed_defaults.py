@@ -1,0 +1,164 @@
+"""Writes the defaults that have changed since format version 2 into work that was saved before.
+
+To change another default, add a line to `OLD_DEFAULTS` under the version that changes it. A new
+version also needs `partial(name_changed_defaults, version)` in `MIGRATIONS`.
+"""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from analytics.base.report import Report
+from analytics.compose.run import Run, Source, StepSpec
+from analytics.storage.migrations import Query, save_setting
+from analytics.storage.records import Entry, SavedData, leaderboard_rows
+
+Json = dict[str, Any]
+
+
+class OldDefault(NamedTuple):
+    option: str
+    value: Any
+    methods: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    only_with: str = ""  # another option, without which this one does nothing
+
+
+CLUSTERINGS = ("kmeans", "hierarchical")
+OLD_DEFAULTS = {
+    3: (
+        OldDefault("every_row", False, methods=(*CLUSTERINGS, "anomaly")),
+        OldDefault("naming", "numbers", methods=CLUSTERINGS, steps=CLUSTERINGS),
+        OldDefault("grid_starts", False, methods=("smoothing",), only_with="form"),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class DefaultNamer:
+    """Names the defaults that one version changed, wherever a method or a step may be held."""
+
+    version: int
+    new_keys: dict[str, str] = field(default_factory=dict)  # of steps and Sources, by their old
+
+    def dataset(self, data: SavedData) -> SavedData:
+        source = Source.model_validate(self._source(data.source.model_dump(mode="json")))
+        self.new_keys[data.source.key] = source.key
+        return data.but(source=source)
+
+    def entry(self, entry: Entry) -> Entry:
+        def named(run: Run) -> Run:
+            return Run.model_validate(self._run(run.model_dump(mode="json")))
+
+        return entry.but(run=named(entry.run), winner=entry.winner and named(entry.winner))
+
+    def report(self, report: Report) -> Report:
+        """A leaderboard holds the Run of each of its rows."""
+        report = report.model_copy(deep=True)
+        for row in leaderboard_rows(report):
+            if row.get("run"):
+                row["run"] = self._run(row["run"])
+        return report
+
+    def lesson(self, saved: Json, shown: Run | None = None) -> Json:
+        """A lesson's settings, which have a form for each method. `shown` is upgraded already."""
+        in_use = filter(None, (saved.get("method"), shown and shown.method))
+        stored: Json = {key: {} for key in in_use} | saved.get("options", {})
+        forms = {key: self._options(key, form) for key, form in stored.items()}
+        if forms.get("hierarchical", {}).get("linkage") == "ward":  # which automatic now means
+            del forms["hierarchical"]["linkage"]
+        saved = saved | {"options": forms}
+        if source := saved.get("source"):
+            saved["source"] = self._source(source)
+        if key := saved.get("source_key"):
+            saved["source_key"] = self.new_keys.get(key, key)
+        return saved
+
+    def step(self, saved: Json) -> Json:
+        options = self._with_old(saved.get("options", {}), step=saved["step"])
+        if saved["step"] == "predictions" and isinstance(options.get("run"), dict):
+            options["run"] = self._run(options["run"])
+        before = StepSpec.model_validate(saved).but(on=True)
+        if options == before.options:
+            return saved
+        self.new_keys[before.key] = before.but(options=options).key
+        return saved | {"options": options}
+
+    def _source(self, saved: Json) -> Json:
+        recipe = saved.get("recipe")
+        return saved | {"recipe": list(map(self.step, recipe))} if recipe else saved
+
+    def _run(self, saved: Json) -> Json:
+        """A Run or a part of one: an ensemble's member, a leaderboard's row, or a step's model."""
+        if options := self._options(saved.get("method", ""), saved.get("options", {})):
+            saved = saved | {"options": options}
+        source = saved.get("source")
+        return saved | {"source": self._source(source)} if isinstance(source, dict) else saved
+
+    def _options(self, method: str, options: Json) -> Json:
+        options = self._with_old(options, method=method)
+        if isinstance(members := options.get("members"), list):
+            options["members"] = list(map(self._member, members))
+        return options
+
+    def _member(self, saved: Any) -> Any:
+        if isinstance(saved, str) and saved.startswith("{"):  # as a form holds it
+            return self._run(json.loads(saved))
+        return self._run(saved) if isinstance(saved, dict) else saved
+
+    def _with_old(self, options: Json, method: str = "", step: str = "") -> Json:
+        return options | {
+            old.option: options.get(old.option, old.value)
+            for old in OLD_DEFAULTS[self.version]
+            if (method in old.methods or step in old.steps)
+            and (not old.only_with or options.get(old.only_with))
+        }
+
+
+def name_changed_defaults(version: int, query: Query, home: Path) -> None:
+    """The migration of the database. Handouts are data sets whose owner is a class."""
+    namer = DefaultNamer(version)
+    for id, text in query("SELECT id, record FROM datasets"):
+        data = namer.dataset(SavedData.model_validate_json(text))
+        query("UPDATE datasets SET record=? WHERE id=?", data.model_dump_json(), id)
+    for id, text in query("SELECT id, record FROM challenges"):
+        rules = json.loads(text)
+        handout = namer.dataset(SavedData.model_validate(rules["handout"]))
+        rules["handout"] = handout.model_dump(mode="json")
+        query("UPDATE challenges SET record=? WHERE id=?", json.dumps(rules), id)
+    for id, text in query("SELECT id, record FROM classes"):
+        room = json.loads(text)
+        if (news := room.get("announcement")) and news.get("settings"):
+            news["settings"] = namer.lesson(news["settings"])
+            query("UPDATE classes SET record=? WHERE id=?", json.dumps(room), id)
+    _name_in_settings(query, namer, _name_in_entries(query, namer))
+
+
+def _name_in_entries(query: Query, namer: DefaultNamer) -> dict[str, Run]:
+    runs = {}
+    for id, owner, text in query("SELECT id, owner, record FROM entries"):
+        entry = namer.entry(before := Entry.model_validate_json(text))
+        runs[id] = entry.run
+        query("UPDATE entries SET record=? WHERE id=?", entry.model_dump_json(), id)
+        sql = "UPDATE OR IGNORE submissions SET run=? WHERE student_id=? AND run=?"
+        query(sql, entry.run.key, owner, before.run.key)
+        if entry.winner:
+            [(saved,)] = query("SELECT report FROM results WHERE id=?", id)
+            report = namer.report(Report.model_validate_json(saved))
+            query("UPDATE results SET report=? WHERE id=?", report.model_dump_json(), id)
+    return runs
+
+
+def _name_in_settings(query: Query, namer: DefaultNamer, runs: dict[str, Run]) -> None:
+    def settings(pattern: str) -> list[tuple[str, str, Any]]:
+        rows = query("SELECT owner, name, value FROM settings WHERE name GLOB ?", pattern)
+        return [(owner, name, json.loads(value)) for owner, name, value in rows]
+
+    for owner, name, history in settings("undo:*") + settings("redo:*"):
+        save_setting(query, owner, name, [list(map(namer.step, steps)) for steps in history])
+    for owner, name, lesson in settings("build:*"):
+        save_setting(query, owner, name, namer.lesson(lesson, runs.get(lesson.get("entry"))))
+    for owner, name, drafts in settings("drafts:*"):  # which go by the keys of their steps
+        moved = {namer.new_keys.get(key, key): draft for key, draft in drafts.items()}
+        save_setting(query, owner, name, moved)
