@@ -38,7 +38,7 @@ def _score(
     rows, parts = load_table(table), None
     # A TableMethod deals whole groups of rows, so the rows' own parts are not those that it had.
     if rows.frame.equals(training.frame) and not isinstance(run.build(), TableMethod):
-        parts = next(stages(run.source, training, run.target)).parts
+        parts = next(stages(run.source.but(partition=run.partition), training, run.target)).parts
     training, judge = run.source.configure(training, run.target), run.build().purpose == "predict"
     return scored_file(model, training, rows, missing, suffix, parts=parts, judge=judge)
 
