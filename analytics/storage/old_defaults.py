@@ -30,6 +30,7 @@ OLD_DEFAULTS: dict[str, dict[str, Any]] = {
     **dict.fromkeys(("cart", "quest"), PRUNING),
     **dict.fromkeys(("linear", "glm", "logistic", "discriminant"), TERMS),
     "cox": TERMS | {"from_zero": True, "drop_blank": True},
+    **{key: {"every_row": False} for key in ("kmeans", "hierarchical", "anomaly")},
     "smoothing": SERIES,
     **dict.fromkeys(("arima", "auto_forecast"), SERIES | {"steady_season": True}),
 }

@@ -59,6 +59,8 @@ def test_it_opens_whole(version, tmp_path):
         assert len(entries) >= 27
         for entry in entries:
             assert entry.run.build().key == entry.run.method
+            if entry.run.method == "kmeans":
+                assert entry.judged_on.endswith("all rows train") == (version >= 3)
             assert "readings" in str(report_html(user.board.report(entry.id)))
         chosen = [entry.id for entry in entries if entry.run.method in ("cart", "logistic")]
         assert compare(user.board.contenders(chosen)).readings

@@ -90,7 +90,7 @@ class ClusterOptions(Options):
     scaling: Scaling = scaling_option()
     names: dict[str, str] = option(
         {},
-        "Names",
+        "Cluster names",
         "Your own names, as a cluster's number, a comma and its name on each line. Fit first, to "
         "see which is which. Other settings give other clusters, so check the names again then.",
         widget="pairs",
@@ -274,7 +274,6 @@ class ClusterModel(Model):
         explained = 1 - quality.share_within(labels)
         shares = np.bincount(labels, cases.weights) / cases.weights.sum()
         profiles, by_k = self.profiles, _k_charts(fits, self.clusters)
-        rows = "rows" if self.test is None else "training rows"
         key = f"The clusters are {'; '.join(legend)}." if self._own_names else ""
         chart = cluster_map(self.space.coordinates(cases.x), labels, legend, cases.seed)
         return Report(
@@ -287,7 +286,7 @@ class ClusterModel(Model):
             ],
             readings=[
                 self._verdict(means["train"], fits),
-                f"The largest holds {percent(shares[0])} of the {rows}: {profiles.summary(0)}.",
+                f"The largest holds {percent(shares[0])} of the rows clustered: {profiles.summary(0)}.",
             ],
             sections={
                 "Clusters": [chart, profiles.in_words(self._own_names)],

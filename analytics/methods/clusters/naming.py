@@ -1,5 +1,6 @@
 """A short name for each cluster, from what sets it apart or from the user."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,7 +22,7 @@ def read_names(given: Any) -> dict[str, str]:
     """Names by cluster number, from a mapping, a list in order, or lines such as "2, Families"."""
     if isinstance(given, str):
         lines = (line.replace("\t", ",", 1).partition(",") for line in given.splitlines())
-        given = {number: name for number, _, name in lines if (number + name).strip()}
+        given = {number: _unquoted(name) for number, _, name in lines if (number + name).strip()}
     elif isinstance(given, list | tuple):
         given = dict(enumerate(given, 1))
     elif not isinstance(given, Mapping):
@@ -40,6 +41,12 @@ def read_names(given: Any) -> dict[str, str]:
         if name:
             names[str(int(number))] = name
     return names
+
+
+def _unquoted(text: str) -> str:
+    """A form, or a spreadsheet, writes a name that holds quotation marks as CSV does."""
+    found = re.fullmatch(r'\s*"((?:[^"]|"")*)"\s*', text)
+    return found[1].replace('""', '"') if found else text
 
 
 def numbered(clusters: int) -> list[str]:

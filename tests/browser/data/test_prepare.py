@@ -67,9 +67,13 @@ def test_a_broken_step_is_named_and_loses_nothing(student):
     student.settle()
     student.set("Clusters", 3)
     expect(student.fit()).to_contain_text("local_minutes goes into the target")
+    page.locator("textarea").fill("2, Night owls")
+    student.settle()
+    expect(student.fit()).to_contain_text("2: Night owls")
     press(student, "Add the clusters as a field")
     expect(page.locator(".steps .chosen")).to_contain_text("3. K-means clusters")
     expect(page.locator("#step-effect")).to_contain_text("The 3 clusters")
+    expect(page.locator("#step-effect")).to_contain_text("Night owls")
 
 
 def test_the_exercises_on_the_churn_file(student, course):

@@ -4,7 +4,8 @@ import pytest
 
 from analytics import InputError, fit
 from analytics.export.scoring import score
-from analytics.methods.clusters.naming import carried_over
+from analytics.methods.clusters.naming import carried_over, read_names
+from components.forms.controls import pairs_text
 from data.catalogue import samples
 
 SHOPPERS = samples()["shoppers"].load()
@@ -59,8 +60,13 @@ def test_a_given_name_displaces_the_same_automatic_one():
 
 @pytest.mark.parametrize("names", ["Families", ["Same", "Same"], {0: "A"}, ["x" * 61], 5])
 def test_bad_names_are_refused(names):
-    with pytest.raises(InputError, match="Names"):
+    with pytest.raises(InputError, match="Cluster names"):
         fit("kmeans", pd.DataFrame({"x": range(9)}), names=names)
+
+
+@pytest.mark.parametrize("name", ['"Big" and "small"', "Young, online", "a; b"])
+def test_a_name_survives_the_form(name):
+    assert read_names(pairs_text(read_names(f"2, {name}"))) == {"2": name}
 
 
 def test_a_name_follows_its_rows_or_is_dropped():
