@@ -25,9 +25,9 @@ OTHER_ANSWERS = "holds earlier rows' answers, so it needs a partition by the sam
 
 
 class Lookback(NamedTuple):
-    """How a step makes fields from earlier rows alone."""
+    """How a step makes fields from earlier rows."""
 
-    sources: Mapping[str, str]  # a new field -> the field whose past it holds
+    sources: Mapping[str, str]  # a new field -> the field whose past alone it holds
     order: str
     by: tuple[str, ...]
 
@@ -63,8 +63,8 @@ class Learned:
         """The positions of the training rows to learn from, perhaps with repeats."""
         return np.arange(len(train))
 
-    def reads_as_text(self) -> Collection[str]:
-        """The fields that it looks inside, so that a value that no training row had is no surprise."""
+    def reads_indirectly(self) -> Collection[str]:
+        """The fields that it reads as text, or only to put the rows in order."""
         return ()
 
     def might_have_made(self, name: str) -> bool:
@@ -154,10 +154,10 @@ class Recipe:
     lineage: Lineage = field(default_factory=dict)
 
     def lineage_of_values(self) -> Lineage:
-        """The lineage, less the sources that are read as text rather than as whole values."""
-        texts = {name for step in self.steps for name in step.reads_as_text()}
+        """The lineage, less the sources in which a new value is no cause for warning."""
+        indirect = {name for step in self.steps for name in step.reads_indirectly()}
         return {
-            name: tuple(source for source in sources if source not in texts)
+            name: tuple(source for source in sources if source not in indirect)
             for name, sources in self.lineage.items()
         }
 

@@ -103,7 +103,7 @@ class DerivedField(LearnedStep):
         values = FormulaEvaluator(data, self.summaries).value(self.tree)
         return data.assign(self.field.name, values, self.field)
 
-    def reads_as_text(self) -> Collection[str]:
+    def reads_indirectly(self) -> Collection[str]:
         return text_fields(self.tree)
 
 

@@ -111,9 +111,9 @@ class Lag(Step):
         return (self.sources[name],) if name in self.sources else ()
 
     def looks_back(self) -> Lookback | None:
-        if self.measure == "difference":  # which holds the row's own value too
-            return None
-        return Lookback(self.sources, str(self.order), self.by)
+        # A difference holds the row's own value too.
+        sources = {} if self.measure == "difference" else self.sources
+        return Lookback(sources, str(self.order), self.by)
 
     def learn(self, train: Dataset, seed: int) -> Learned:
         chosen_fields(train, self.fields)
@@ -255,6 +255,9 @@ class PastFields(Learned):
         step = replace(step, history=rows if counted.all() else rows[counted])
         step._by_table[table] = self._measure(rows, counted)
         return step
+
+    def reads_indirectly(self) -> set[str]:
+        return {str(self.step.order)}
 
     def look_up(self, rows: Dataset, table: Dataset) -> Dataset:
         return rows.assign_all(self._columns(rows, table))

@@ -191,3 +191,19 @@ def test_figures_folds_and_importance_all_use_the_true_lag():
 def test_bad_settings_are_explained(options, message):
     with pytest.raises(InputError, match=message):
         made(SHOPS, **options)
+
+
+def test_a_lag_of_the_target_is_still_guarded_after_further_steps():
+    renamed = [LAG, {"step": "rename", "names": {"sales_lag1": "before"}}]
+    with pytest.raises(InputError, match="answers"):
+        fit("linear", SHOPS, "sales", ["before"], recipe=renamed, partition=Partition())
+    for measure in ("lag", "difference"):
+        across_shops = LAG | {"fields": ["sales_lag1"], "by": [], "measure": measure}
+        by_shop = Partition(group="shop")
+        model = fit("linear", SHOPS, "sales", recipe=[LAG, across_shops], partition=by_shop)
+        assert [own.name for own in model.inputs if "sales" in own.name] == ["sales_lag1"]
+
+
+def test_later_dates_are_no_cause_for_warning():
+    model = fit("linear", SHOPS, "sales", recipe=[LAG], partition=BY_DATE)
+    assert model.schema.match(SHOPS.assign(day=SHOPS.day + pd.Timedelta(days=40)))[1] == []

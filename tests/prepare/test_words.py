@@ -11,12 +11,15 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from analytics import InputError, Partition, fit, read_table
 from analytics.base.partition import TEST
 from analytics.compose.fitting import fit_run
+from analytics.compose.inspection.dependence import Dependence
 from analytics.compose.preparation.previews import Audit, Explore, audited, explored
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.dataset.inference import FREE_TEXT, infer_field
 from analytics.export.code.generate import scoring_code
 from analytics.prepare.text import counting, words
+from analytics.prepare.text.counting import Tokeniser
+from data.catalogue import samples
 from data.shop import customers
 
 SHOP, TARGET = customers()[["age", "comment", "would_recommend"]], "would_recommend"
@@ -218,3 +221,15 @@ def test_too_much_is_refused(cook, monkeypatch):
     monkeypatch.setattr(counting, "MAX_CHARACTERS", 1_000)
     with pytest.raises(InputError, match="over 1,000 characters"):
         cook(SHOP, "words")
+
+
+def test_words_keep_their_vowel_signs_and_negations():
+    assert Tokeniser().split("बहुत अच्छा। It ain't") == ["बहुत", "अच्छा", "it", "is", "not"]
+
+
+def test_free_text_is_not_varied_as_a_category():
+    data = samples()["shop_customers"].load()
+    model = fit("logistic", data, recipe=[{"step": "words"}])
+    assert "comment" not in Dependence().answer(model, data)[0].title
+    with pytest.raises(InputError, match="comment is free text"):
+        Dependence(field="comment").answer(model, data)

@@ -116,6 +116,8 @@ def leading_fields(rows: InspectedRows, chosen: list[str | None]) -> list[str]:
     spare = [
         name
         for name in dict.fromkeys([*_importances(rows, 1).index, *rows.fields])
-        if name not in taken
+        if name not in taken and not rows.is_free_text(name)
     ]
+    if not (taken or spare):
+        rows.field(rows.fields[0])  # which says why there is none
     return [name or spare.pop(0) for name in chosen if name or spare]

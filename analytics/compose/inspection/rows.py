@@ -71,7 +71,16 @@ class InspectedRows:
             raise InputError(f"{name} is made by the recipe. Choose a field that it is made from.")
         if name == self.model.target.name:
             raise InputError(f"{name} is the target. Choose an input.")
+        if self.is_free_text(name):
+            raise InputError(
+                f"{name} is free text, which has no range to try. Its step on the Prepare page "
+                "shows which words mark the target."
+            )
         return name
+
+    def is_free_text(self, name: str) -> bool:
+        is_input = any(own.name == name for own in self.model.inputs)
+        return self.raw.field(name).level == "text" and not is_input
 
     def variable(self, name: str) -> Variable:
         known = (

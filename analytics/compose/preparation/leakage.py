@@ -44,6 +44,7 @@ class Guard:
         self.by_date = bool(source.partition.date)
         # The partition's date or group field, for as long as the recipe leaves its values alone.
         self.divider = source.partition.date or source.partition.group
+        self.past_answers: set[str] = set()  # lags of the target, and what is made from them
         self.leaks = dict.fromkeys(going_into(source.recipe, target), INTO_TARGET)
         # Some fields were made from others before this table was, by a summary or another recipe.
         made = {name: field.made_from for name, field in raw.fields.items() if field.made_from}
@@ -57,19 +58,22 @@ class Guard:
     def trace(self, made: Lineage, data: Dataset, lookback: Lookback | None = None) -> None:
         scores = {name for name, field in data.fields.items() if field.caveat == FROM_MODEL}
         for name, sources in made.items():
-            if (scores | self.leaks.keys()).isdisjoint(sources):
-                continue
-            if TOO_LATE in map(self.leaks.get, sources):
-                self.leaks.setdefault(name, TOO_LATE)
-            elif not (lookback and self._is_known_by_then(lookback, name, data)):
+            is_leak = not (scores | self.leaks.keys()).isdisjoint(sources)
+            if inherited := {TOO_LATE, OTHER_ANSWERS} & set(map(self.leaks.get, sources)):
+                self.leaks.setdefault(name, min(inherited))
+            elif is_leak and not (lookback and self._is_known_by_then(lookback, name, data)):
                 self.leaks.setdefault(name, FROM_TARGET)
-            elif not self._keeps_apart(lookback):
-                self.leaks.setdefault(name, OTHER_ANSWERS)
+            elif is_leak or self.past_answers.intersection(sources):
+                self.past_answers.add(name)
+                if lookback and not self._keeps_apart(lookback):
+                    self.leaks.setdefault(name, OTHER_ANSWERS)
         if self.divider in made:
             self.divider = None
 
     def _is_known_by_then(self, lookback: Lookback, name: str, data: Dataset) -> bool:
         """A model's scores have seen later rows, as has a target that looks past an as-of date."""
+        if name not in lookback.sources:
+            return False
         source = data.field(lookback.sources[name])
         are_keys_clean = self.leaks.keys().isdisjoint((lookback.order, *lookback.by))
         return are_keys_clean and source.caveat != FROM_MODEL and not source.after

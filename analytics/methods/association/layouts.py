@@ -1,5 +1,6 @@
 """Reads baskets from a table, in whichever way the table holds them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.arrays import Floats, Ints
+from analytics.arrays import Floats, Ints, Mask
+from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.yes_no import NO_WORDS
@@ -26,6 +28,15 @@ class Purchases(NamedTuple):
     items: Ints  # places in `names`
     names: list[str]
 
+    def spelt_as(self, known: Sequence[str]) -> "Purchases":
+        spellings = {name.lower(): name for name in known} | {name: name for name in known}
+        names = [spellings.get(name) or spellings.get(name.lower(), name) for name in self.names]
+        return self._replace(names=names)
+
+    def within(self, rows: Mask) -> "Purchases":
+        kept = rows[self.rows]
+        return Purchases(self.rows[kept], self.items[kept], self.names)
+
 
 def labelled(data: Dataset, name: str) -> tuple[Ints, list[str]]:
     """Each row's place among the field's values (-1 if missing), and those values as text."""
@@ -39,7 +50,11 @@ def labelled(data: Dataset, name: str) -> tuple[Ints, list[str]]:
 
 def split_cells(cells: list[str], separator: str) -> Purchases:
     """The items that are listed in each cell."""
-    lists = pc.split_pattern(pa.array(cells, pa.large_string()), separator)
+    texts = pa.array(cells, pa.large_string())
+    if separator == "," and all(cell.startswith(("['", '["', "[]")) for cell in cells):
+        lists = pc.split_pattern_regex(texts, r"""["'],\s*["']""")  # a name may hold a comma
+    else:
+        lists = pc.split_pattern(texts, separator)
     words = pc.utf8_trim(lists.flatten(), LIST_MARKS)
     is_item = pc.not_equal(words, "")
     coded = words.filter(is_item).dictionary_encode()
@@ -82,6 +97,7 @@ class BasketLayout:
     keys: tuple[str, ...]  # rows that agree in these make one basket; with none, each row does
     fields: tuple[ItemField, ...]
     description: str = ""
+    quantity: str | None = None  # a row in which this field is 0 or less is a return
 
     def group_rows(self, data: Dataset) -> Ints:
         """Each row's basket, numbered from 0. A row that lacks a key is a basket by itself."""
@@ -98,18 +114,27 @@ class BasketLayout:
         return baskets
 
     def usable(self, data: Dataset) -> Dataset:
-        """Without the rows that have no weight, no basket, or no item where each row is one item."""
+        """Without returns, and rows with no weight, no basket, or no item where a row is one item."""
         kept = weights_of(data) > 0 if data.with_role("weight") else np.ones(len(data), np.bool_)
         is_long = self.keys and len(self.fields) == 1 and not self.fields[0].separator
         for name in (*self.keys, self.fields[0].name) if is_long else self.keys:
             kept &= ~data.column(name).array.isna()
-        return data.take(kept)
+        return data.take(kept & self._is_purchase(data))
 
-    def read(self, data: Dataset, weighted: bool = True) -> tuple[Baskets, Ints]:
-        """The baskets, and each row's place among them."""
+    def _is_purchase(self, data: Dataset) -> Mask:
+        if self.quantity not in data.fields:
+            return np.ones(len(data), np.bool_)
+        return ~(numbers_of(data.column(str(self.quantity)), str(self.quantity)) <= 0)
+
+    def read(
+        self, data: Dataset, weighted: bool = True, known: Sequence[str] = ()
+    ) -> tuple[Baskets, Ints]:
+        """The baskets, and each row's place among them. Items take any `known` capitals."""
         baskets = self.group_rows(data)
         n = int(baskets.max(initial=-1)) + 1
-        found = [field.purchases(data) for field in self.fields]
+        found = [field.purchases(data).spelt_as(known) for field in self.fields]
+        if self.quantity and not (is_purchase := self._is_purchase(data)).all():
+            found = [own.within(is_purchase) for own in found]
         names = sorted({name for purchases in found for name in purchases.names})
         places = {name: place for place, name in enumerate(names)}
         items = [

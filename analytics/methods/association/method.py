@@ -101,7 +101,7 @@ class AssociationMining(LayoutOptions, TableMethod):
         model.note(layout.description)
         if left_out := len(train) - n:
             model.note(
-                f"{count(left_out, 'training row')} with no basket, item or weight left out."
+                f"{count(left_out, 'training row')} with no purchase, basket or weight left out."
             )
         if raised is not None:
             model.note(

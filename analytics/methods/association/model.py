@@ -132,7 +132,7 @@ class BasketModel(Model):
 
     def _read(self, data: Dataset) -> tuple[Baskets, Ints]:
         rows = self.recipe.transform(data, [*self.layout.keys, *self.fields_used])
-        return self.layout.read(rows, weighted=False)
+        return self.layout.read(rows, weighted=False, known=self.baskets.names)
 
     def _offers(self, baskets: Baskets, most: int) -> tuple[pd.DataFrame, Ints]:
         """The rules that some basket uses, and for each basket its rows of that table, or -1.

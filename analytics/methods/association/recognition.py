@@ -25,6 +25,7 @@ BUYER_WORDS = {"client", "customer", "member", "patient", "shopper", "student", 
 KEY_WORDS = {"code", "id", "key", "no", "nr", "num", "number", "ref"}
 ITEM_WORDS = {"article", "description", "item", "items", "product", "products", "sku", "stock"}
 NAME_WORDS = {"name", "title"}
+QUANTITY_WORDS = {"qty", "quantity", "units"}
 SAMPLE = 2_000  # cells enough to tell a list from a name
 MAX_CHOICES = 6
 EACH_ROW = Choice(label="Each row is a basket", options={"layout": "columns"})
@@ -161,7 +162,17 @@ class LayoutFinder:
             f"Rows with the same {listed(map(quoted, keys))} make a basket of their “{item}” values"
         )
         text += f", which are separated by “{separator}”." if separator else "."
-        return BasketLayout(keys, (ItemField(item, "values", separator),), text)
+        if quantity := self._quantity_with_returns():
+            text += f" Rows with a {quantity} of 0 or less are returns, and are not counted."
+        return BasketLayout(keys, (ItemField(item, "values", separator),), text, quantity)
+
+    def _quantity_with_returns(self) -> str | None:
+        for name in self.data.fields:
+            column = self.data.column(name)
+            is_quantity = _says(name, QUANTITY_WORDS) and column.dtype.kind in "iuf"
+            if is_quantity and (column <= 0).any() and (column > 0).any():
+                return name
+        return None
 
     def _find_basket(self) -> str:
         named, buyers = self._named_keys(BASKET_WORDS), self._named_keys(BUYER_WORDS)

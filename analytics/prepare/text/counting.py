@@ -20,12 +20,16 @@ NEGATIONS = (
 )
 MEANINGFUL = "again amount back bill call empty enough fire full interest serious system too well"
 MORE_STOP_WORDS = "did does ll ve"  # the last two are what is left of "we'll" and "I've"
+# As scikit-learn's, but accents and the vowel signs of Indian scripts stay within a word.
+WORD = r"\w[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff]+"
 TAG = re.compile(r"</?[a-z]+ ?/?>")  # such as <br />, in text copied from the web
 CONTRACTIONS = {
     "’": "'",
     "can't": "can not",
     "cannot": "can not",
     "won't": "will not",
+    "shan't": "shall not",
+    "ain't": "is not",
     "n't": " not",
 }
 
@@ -57,6 +61,7 @@ class Tokeniser:
 
         return CountVectorizer(
             preprocessor=normalised,
+            token_pattern=WORD,
             stop_words=sorted(self.stop_words) or None,
             ngram_range=(1, 2 if self.pairs else 1),
             dtype=np.int32,

@@ -138,7 +138,7 @@ class WordFields(LearnedStep):
     def transform(self, data: Dataset) -> Dataset:
         present = (own for own in self.vocabularies if own.source in data.fields)
         columns = [column for own in present for column in self._columns(data, own)]
-        sources = (data.fields[name] for name in self.reads_as_text() if name in data.fields)
+        sources = (data.fields[name] for name in self.reads_indirectly() if name in data.fields)
         retired = [
             field.but(role="none", caveat=PREPARED)
             for field in sources
@@ -146,11 +146,11 @@ class WordFields(LearnedStep):
         ]
         return data.described(*retired).assign_all(columns)
 
-    def reads_as_text(self) -> Collection[str]:
+    def reads_indirectly(self) -> Collection[str]:
         return [own.source for own in self.vocabularies]
 
     def might_have_made(self, name: str) -> bool:
-        return name.rpartition(": ")[0] in self.reads_as_text()
+        return name.rpartition(": ")[0] in self.reads_indirectly()
 
     def _columns(self, data: Dataset, vocabulary: Vocabulary) -> Iterator[tuple[Field, Any]]:
         from sklearn.preprocessing import normalize

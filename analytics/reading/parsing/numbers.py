@@ -32,6 +32,7 @@ REWRITES = (
     (r"^- +", "-"),
 )
 CODE = r"^0\d+$|^\+?\d{16,}$"  # 001 and card numbers would lose digits as numbers
+MAX_SLIPS = 10
 MOSTLY = 0.8
 
 
@@ -151,9 +152,15 @@ def first_stray(text: Text) -> str | None:
     if fits.all():  # so it was the units that differed
         units = pc.replace_substring_regex(present, r"[-+\d.,() ]", "").to_numpy()
         fits = units == units[0]
-    elif fits.mean() < MOSTLY:
+    elif fits.mean() < MOSTLY or _are_codes(present.filter(~fits)):
         return None
     return None if fits.all() else str(present[int(fits.argmin())])
+
+
+def _are_codes(strays: Text) -> bool:
+    """Whether these are many different codes, such as the invoice C540012, rather than slips."""
+    codes = strays.filter(pc.match_substring_regex(strays, r"^[A-Z]+\d{4,}$|^\d{4,}[A-Z]+$"))
+    return len(codes.unique()) > MAX_SLIPS
 
 
 def _strip_units(text: Text) -> Text:

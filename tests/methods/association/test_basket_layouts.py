@@ -145,3 +145,22 @@ def test_each_group_of_a_split_has_its_own_rules():
 def test_bad_settings_are_named(options, words):
     with pytest.raises(InputError, match=words):
         fit("association", LONG.assign(line=LONG.index), **options)
+
+
+def test_returns_are_not_purchases(tmp_path):
+    numbers = np.repeat(np.arange(540_000, 540_030), 2)
+    returns = pd.DataFrame({"basket": [f"C{n}" for n in numbers], "item": ["gin", "milk"] * 30})
+    rows = pd.concat([LONG.assign(Quantity=1), returns.assign(Quantity=-2)])
+    rows.to_csv(tmp_path / "retail.csv", index=False)
+    data = read_table(tmp_path / "retail.csv")
+    assert not any("stands among the numbers" in note for note in data.notes)
+    pd.testing.assert_frame_equal(rules_of(data), rules_of(LONG))
+
+
+def test_a_quoted_item_may_hold_a_comma_and_is_scored_in_any_capitals():
+    lists = LISTS.map(lambda items: [item.replace("milk", "milk, whole") for item in items])
+    cells = pd.DataFrame({"items": lists.map(repr)})
+    model = fit("association", cells)
+    assert set(model.tables["Items"].index) == set(lists.explode())
+    shouted = model.predict(cells.assign(items=cells["items"].str.upper()))
+    pd.testing.assert_frame_equal(shouted, model.predict(cells))
