@@ -26,8 +26,6 @@ def source_hash(pattern: bytes = b"", libraries: tuple[str, ...] = FIT_LIBRARIES
 
 def kernel_folder() -> Path:
     """Where compiled kernels are kept. numba itself misses an edit to a callee in another file."""
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(chosen)
     install = zlib.crc32(os.fsencode(__file__))  # numba compiles for each copy of the source
     name = f"kernels-{source_hash(KERNEL_SOURCE, KERNEL_LIBRARIES)}-{install:x}"
-    return user_cache_path("chalkfit") / name
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("chalkfit")) / name

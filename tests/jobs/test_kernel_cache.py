@@ -117,7 +117,7 @@ def test_two_signatures_saved_at_once_keep_their_own_code(folder, monkeypatch):
 
 
 def test_a_kernel_runs_where_no_folder_can_be_written_to(folder, monkeypatch):
-    assert Path(KernelCache(double).cache_path).parent == folder
+    assert Path(KernelCache(double).cache_path).parent.parent == folder
     monkeypatch.setattr(os, "makedirs", lambda *_, **__: no_space())
     assert [is_loaded(), is_loaded()] == [False, False]
 
