@@ -48,8 +48,8 @@ def infer_field(
     elif level in ("date", "text"):
         caveat = "holds dates" if level == "date" else FREE_TEXT
     elif level == "nominal":
-        # For numbers, `distinct` is exact only up to two.
-        categories = column.nunique() if found == "continuous" else distinct
+        # For numbers and dates, `distinct` is exact only up to two.
+        categories = column.nunique() if found in ("continuous", "date") else distinct
         caveat = THIN if is_thin(categories, len(column) - missing) else ""
     return Field(name=name, level=level, role="none" if caveat else "input", caveat=caveat)
 
@@ -85,7 +85,7 @@ def as_floats(column: pd.Series) -> Floats:
 
 def _inspect_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, bool]:
     """The level, the counts of distinct and of missing values, and whether it is an identifier."""
-    values = as_floats(column)
+    values = column.values if column.dtype == np.int64 else as_floats(column)
     is_missing = np.isnan(values)
     missing = int(np.count_nonzero(is_missing))
     present = values[~is_missing] if missing else values
@@ -99,7 +99,9 @@ def _inspect_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, boo
 
 def _is_identifier(name: str, values: Floats) -> bool:
     if IDENTIFIER_NAME.search(name):
-        if np.ptp(values) + 1 < 0.95 * len(values):  # too few whole numbers lie in that range
+        if float(values.max()) - float(values.min()) + 1 < 0.95 * len(
+            values
+        ):  # too few whole numbers lie in that range
             return False
         are_whole = bool((values == np.floor(values)).all())
         return are_whole and len(pd.unique(values)) >= 0.95 * len(values)
@@ -112,7 +114,12 @@ def _inspect_others(column: pd.Series) -> tuple[Level, int, int, bool]:
         counts = np.bincount(np.add(column.values.codes, 1, dtype=np.intp))
         distinct, missing = int(np.count_nonzero(counts[1:])), sum(counts[:1].tolist())
     else:
-        distinct, missing = column.nunique(), int(column.isna().sum())
+        distinct, missing = (
+            column.iloc[:: len(column) // 16 + 1].nunique(),
+            int(column.isna().sum()),
+        )
+        if distinct <= 2 or column.dtype.kind not in "mM":
+            distinct = column.nunique()
     present = len(column) - missing
     if column.dtype.kind in "mM":
         return "date", distinct, missing, False

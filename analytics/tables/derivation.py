@@ -11,11 +11,12 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.reading.matching import known_names
 from analytics.tables.appending import Append
+from analytics.tables.as_of import DAY, IsoDate
 from analytics.tables.joining import Join
 from analytics.tables.operation import TableOperation
 from analytics.tables.preparing import ApplyRecipe
 from analytics.tables.reshaping import Pivot, Unpivot
-from analytics.tables.summarising import DAY, IsoDate, Summarise
+from analytics.tables.summarising import Summarise
 from analytics.words import listed
 
 OPERATIONS: dict[str, type[TableOperation]] = {

@@ -9,11 +9,11 @@ import pandas as pd
 from analytics.arrays import Ints, Mask
 from analytics.base.options import option
 from analytics.base.report import Block, Table
-from analytics.base.step import TOO_LATE
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field, code_text
 from analytics.errors import Ambiguous, InputError
-from analytics.reading.matching import as_dates, same_name
+from analytics.reading.matching import same_name
+from analytics.tables.as_of import without_hindsight
 from analytics.tables.keys import KeyCodes, key_codes, suggest_keys
 from analytics.tables.operation import (
     Column,
@@ -112,12 +112,12 @@ class Join(TableOperation):
         codes = key_codes(left, right, self._pairs())
         n_matches = codes.totals(codes.right)[codes.left]
         n_lone = len(left) - np.count_nonzero(n_matches)
-        notes = [
-            f"With no match on {listed(self.on)}: {n_lone:,} of the first table's {count(len(left), 'row')}"
-        ]
         left_totals = codes.totals(codes.left)
         lone_right = np.flatnonzero(left_totals[codes.right] == 0)
-        notes[0] += f", and {len(lone_right):,} of the second's {len(right):,}."
+        notes = [
+            f"With no match on {listed(self.on)}: {n_lone:,} of the first table's "
+            f"{count(len(left), 'row')}, and {len(lone_right):,} of the second's {len(right):,}."
+        ]
         if self.how == "anti":
             rows = np.flatnonzero(n_matches == 0)
             return table_of(list(_columns(left, rows)), notes)
@@ -158,7 +158,7 @@ class Join(TableOperation):
             )
         ]
         unchanged = left.fields if size == len(left) and copies.min() == 1 else ()
-        return _without_hindsight(table_of(columns, notes, unchanged), events)
+        return without_hindsight(table_of(columns, notes, unchanged), events)
 
 
 def join(
@@ -175,7 +175,19 @@ def join(
     """
     if isinstance(on, Mapping):
         options["right_on"] = list(on.values())
-    return Join.parse({"on": on, "how": how} | options).apply(as_dataset(left), as_dataset(right))
+    operation = Join.parse({"on": on, "how": how} | options)
+    second = _with_plain_keys(right, operation.right_on or operation.on)
+    return operation.apply(as_dataset(left), second)
+
+
+def _with_plain_keys(table: Tabular, keys: Sequence[str]) -> Dataset:
+    """`as_dataset`, but text keys are not sorted into categories, which is slow: they are only matched."""
+    if not isinstance(table, pd.DataFrame) or not table.columns.is_unique:
+        return as_dataset(table)
+    texts = [name for name in keys if name in table and table[name].dtype == "str"]
+    data = as_dataset(table.drop(columns=texts))
+    frame = data.frame.assign(**{name: table[name].array for name in texts})
+    return Dataset(frame, data.fields | {name: Field(name=name, level="text") for name in texts})
 
 
 def _namesakes(names: Sequence[str], table: Dataset) -> tuple[str, ...]:
@@ -222,7 +234,7 @@ def _pair_rows(codes: KeyCodes, n_matches: Ints, copies: Ints) -> tuple[Ints, In
 
 
 def _columns(table: Dataset, rows: Ints, skipped: Sequence[str] = ()) -> Iterator[Column]:
-    is_whole = np.array_equal(rows, np.arange(len(table)))
+    is_whole = len(rows) == len(table) and np.array_equal(rows, np.arange(len(table)))
     for name, field in table.fields.items():
         if name not in skipped:
             yield field, table.column(name) if is_whole else _taken(table.column(name), rows)
@@ -233,8 +245,11 @@ def _taken(column: pd.Series, rows: Ints) -> pd.Series:
     has_gaps = bool((rows == NO_ROW).any())
     if has_gaps and column.dtype.kind in "iu" and column.abs().max() > 2**53:
         column = column.convert_dtypes()  # floats would round them
-    values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    return pd.Series(pd.api.extensions.take(values, rows, allow_fill=has_gaps), copy=False)
+    if isinstance(column.dtype, np.dtype):
+        return pd.Series(
+            pd.api.extensions.take(column.to_numpy(), rows, allow_fill=has_gaps), copy=False
+        )
+    return pd.Series(column.array.take(rows, allow_fill=has_gaps), copy=False)
 
 
 def _filled(keys: pd.Series, last: pd.Series) -> pd.Series:
@@ -254,39 +269,3 @@ def _with_single_roles(columns: list[Column]) -> list[Column]:
         (field if holders.get(field.role, field) is field else field.but(role="none"), values)
         for field, values in columns
     ]
-
-
-def _without_hindsight(data: Dataset, events: Sequence[set[str]]) -> Dataset:
-    """Keep out of the inputs whatever was not known on the as-of date of a summary's target.
-
-    `events` names the fields of each side that has several rows for a key.
-    """
-    target = next((field for field in data.fields.values() if field.after), None)
-    if target is None:
-        return data
-    late = {name for name, field in data.fields.items() if field.until > target.after}
-    end, is_labelled = (
-        pd.Timestamp(target.after) + pd.Timedelta(days=1),
-        data.column(target.name).notna(),
-    )
-    notes = []
-    if n_unlabelled := (~is_labelled).sum():
-        notes.append(
-            f"{target.name} is missing in {count(n_unlabelled, 'row')} with no history up to "
-            f"{target.after}. No model learns from those, so trust its scores for such rows less."
-        )
-    for name in data.fields:
-        if data.column(name).dtype.kind != "M" or name in late:
-            continue
-        if n_late := ((as_dates(data, name) >= end) & is_labelled).sum():
-            late = late.union({name}, *(side for side in events if name in side))
-            notes.append(f"{name} is after {target.after} in {count(n_late, 'row')}.")
-    late |= {name for name, field in data.fields.items() if late & {*field.made_from}}
-    fields = [data.field(name) for name in data.fields if name in late and name != target.name]
-    if fields:
-        notes.append(
-            f"Not inputs, since they hold what happened after {target.after}, which {target.name} is "
-            f"about: {listed(field.name for field in fields)}. Summarise them as of that date."
-        )
-    marked = data.described(*(field.but(role="none", caveat=TOO_LATE) for field in fields))
-    return Dataset(marked.frame, marked.fields, (*data.notes, *notes))

@@ -56,10 +56,25 @@ def sorted_codes(column: pd.Series) -> tuple[Ints, int]:
     return codes, len(found)
 
 
+def group_codes(keys: Sequence[pd.Series], rows: Any) -> tuple[Any, Any]:
+    """Each row's group, in the keys' order, or -1 if none of `rows` is in it; and a row of each."""
+    codes = sorted_codes(keys[0])[0] + 1
+    for key in keys[1:]:
+        own, size = sorted_codes(key)
+        codes = sorted_codes(pd.Series(codes * (size + 1) + own + 1))[0]
+    a_row = np.full(codes.max() + 1, -1)
+    a_row[codes[rows]] = rows
+    is_found = a_row >= 0
+    return np.where(is_found, is_found.cumsum() - 1, -1)[codes], a_row[is_found]
+
+
 def alike_as_one(column: pd.Series) -> pd.Series:
     """The column with one spelling for keys that differ only in padding or leading zeros."""
     if column.dtype.name != "category":
         return column
+    joined = "\n" + "\n".join(map(str, column.dtype.categories.to_numpy(object)))
+    if joined.isascii() and not any(mark in joined for mark in ("\n0", " ", "\t", ".")):
+        return column  # as is usual, and quick to see
     codes, texts = _distinct_texts(column)
     keys = _without_zeros(texts).dictionary_encode()
     if len(keys.dictionary) == len(texts):
@@ -145,5 +160,5 @@ def _distinct_texts(column: pd.Series) -> tuple[Ints, Any]:
     else:
         codes, found = pd.factorize(column)
     is_text = found.inferred_type == "string"
-    texts = found.to_numpy(object) if is_text else [code_text(value) for value in found.tolist()]
+    texts = found.values if is_text else [code_text(value) for value in found.tolist()]
     return codes, pc.utf8_trim_whitespace(pa.array(texts, pa.large_string()))

@@ -12,8 +12,8 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.tables.as_of import latest_date
 from analytics.tables.operation import TableOperation, Tabular
-from analytics.tables.summarising import latest_date
 from analytics.words import listed
 
 

@@ -12,6 +12,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import Ambiguous, InputError
+from analytics.tables.keys import group_codes
 from analytics.tables.measures import Measure
 from analytics.tables.operation import (
     Column,
@@ -22,7 +23,7 @@ from analytics.tables.operation import (
     check_result,
     table_of,
 )
-from analytics.tables.summarising import Summarise, group_codes
+from analytics.tables.summarising import Summarise
 from analytics.words import count, listed
 
 # 1990, as R, Stata and the World Bank also write it: X1990, y_1990, 1990 [YR1990].

@@ -1,7 +1,6 @@
 """Summarise: one row for each group, from the rows up to an as-of date."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -14,9 +13,11 @@ from analytics.base.step import TOO_LATE
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
-from analytics.errors import Ambiguous, InputError
+from analytics.errors import InputError
 from analytics.reading.matching import as_dates
-from analytics.tables.keys import alike_as_one, sorted_codes
+from analytics.tables.as_of import DAY, IsoDate, day_of, end_of, latest_date, only_date
+from analytics.tables.customer_history import next_days_target, rfm_fields
+from analytics.tables.keys import alike_as_one, group_codes
 from analytics.tables.measures import Measure, RowGroups, measured_field
 from analytics.tables.operation import (
     Column,
@@ -27,10 +28,7 @@ from analytics.tables.operation import (
     check_result,
     table_of,
 )
-from analytics.words import count, listed, quoted
-
-DAY = pd.Timedelta(days=1)
-RANKED = "ranks each row among all the others"
+from analytics.words import count, listed
 
 
 def _by_field(given: Any) -> Any:
@@ -44,19 +42,6 @@ def _by_field(given: Any) -> Any:
         measure, _, name = str(text).partition(" of ")
         measures.setdefault(name, []).append(measure)
     return measures
-
-
-def _iso_date(given: Any) -> str | None:
-    if given is None or not str(given).strip():
-        return None
-    try:
-        moment = datetime.fromisoformat(str(given).strip()).replace(tzinfo=None)
-    except ValueError:
-        raise ValueError(f"type a date such as 2024-12-31, not {quoted(str(given))}") from None
-    return str(moment).removesuffix(" 00:00:00")
-
-
-IsoDate = Annotated[str | None, BeforeValidator(_iso_date)]
 
 
 class Summarise(TableOperation):
@@ -138,10 +123,10 @@ class Summarise(TableOperation):
             raise InputError("An amount is for the monetary value. Set rfm=True too.")
         if not (self.as_of or self.rfm or self.next_days):
             return self
-        dated = self.but(date=self.date or _only_date(data))
+        dated = self.but(date=self.date or only_date(data))
         if self.as_of:
             return dated
-        return dated.but(as_of=_day_of(dated.span(data)[1] - (self.next_days or 0) * DAY))
+        return dated.but(as_of=day_of(dated.span(data)[1] - (self.next_days or 0) * DAY))
 
     def span(self, data: Dataset) -> tuple[pd.Timestamp, pd.Timestamp]:
         """The days of the first and the last row."""
@@ -181,10 +166,10 @@ class Summarise(TableOperation):
         later = np.zeros(len(data), np.bool_)
         if dates is not None and self.as_of:
             used = _without(used, data, [str(self.date)], notes)
-            later = used & (dates >= _end_of(self.as_of)).to_numpy()
+            later = used & (dates >= end_of(self.as_of)).to_numpy()
             notes.append(f"As of {self.as_of}: {count(later.sum(), 'later row')} left out.")
             if pd.Timestamp(self.as_of) > dates.max() + 31 * DAY:
-                notes.append(f"The rows end long before that, on {_day_of(dates.max())}.")
+                notes.append(f"The rows end long before that, on {day_of(dates.max())}.")
 
         # A group with no row up to the as-of date did not exist then.
         rows = np.flatnonzero(used & ~later)
@@ -211,7 +196,9 @@ class Summarise(TableOperation):
             columns.append((field, values))
         if dates is not None and self.next_days:
             codes = np.where(later, every_code, -1)
-            columns += self._target(dates, codes, groups.count, notes)
+            columns += next_days_target(
+                self.outcome, str(self.as_of), self.next_days, dates, codes, groups.count, notes
+            )
         return table_of(columns, notes)
 
     def _measured(
@@ -234,38 +221,14 @@ class Summarise(TableOperation):
             if name == self.date:
                 field = field.but(level="date")
             elif data.column(name).dtype.kind == "M":  # such as the day of a later return
-                field = field.but(until=_day_of(as_dates(data, name).take(rows).max()))
+                field = field.but(until=day_of(as_dates(data, name).take(rows).max()))
             for own in dict.fromkeys(wanted):
                 yield measured_field(field, own), measure(own, name)
         if self.rfm:
             last = measure("max", str(self.date)).dt.normalize()
             recency = (pd.Timestamp(str(self.as_of)).normalize() - last).dt.days
             monetary = measure("sum", self.amount).fillna(0) if self.amount else None
-            yield from _rfm(recency, pd.Series(groups.sizes()), monetary)
-
-    def _target(
-        self, dates: pd.Series, codes: Any, n_groups: int, notes: list[str]
-    ) -> list[Column]:
-        """`codes` gives the group of each row after the as-of date, and -1 for the others."""
-        as_of, days, last = str(self.as_of), int(self.next_days or 0), dates.max().normalize()
-        if dates.max() < _end_of(as_of):
-            notes.append(f"No row is later than {as_of}, so {self.outcome} is not known yet.")
-            return []
-        if last < pd.Timestamp(as_of).normalize() + days * DAY:
-            raise InputError(
-                f"The rows end on {last.date()}, less than {count(days, 'day')} after {as_of}, so "
-                f"{self.outcome} is not known for every group. Choose an as-of date of "
-                f"{(last - days * DAY).date()} or earlier, or fewer days."
-            )
-        within = codes[(dates < _end_of(as_of) + days * DAY).to_numpy()]
-        is_active = np.bincount(within[within >= 0], minlength=n_groups) > 0
-        is_yes = is_active == (self.outcome == "active")
-        label = (
-            f"{'Any' if self.outcome == 'active' else 'No'} row in the {days} days after {as_of}"
-        )
-        field = Field(name=self.outcome, level="flag", role="target", label=label, after=as_of[:10])
-        notes.append(f"{self.outcome} is yes for {is_yes.sum():,} of {count(n_groups, 'group')}.")
-        return [(field, np.where(is_yes, "yes", "no"))]
+            yield from rfm_fields(recency, pd.Series(groups.sizes()), monetary)
 
 
 def summarise(
@@ -284,44 +247,6 @@ def summarise(
     return Summarise.parse(given | options).apply(as_dataset(data))
 
 
-def group_codes(keys: Sequence[pd.Series], rows: Any) -> tuple[Any, Any]:
-    """Each row's group, in the keys' order, or -1 if none of `rows` is in it; and a row of each."""
-    codes = sorted_codes(keys[0])[0] + 1
-    for key in keys[1:]:
-        own, size = sorted_codes(key)
-        codes = sorted_codes(pd.Series(codes * (size + 1) + own + 1))[0]
-    a_row = np.full(codes.max() + 1, -1)
-    a_row[codes[rows]] = rows
-    is_found = a_row >= 0
-    return np.where(is_found, is_found.cumsum() - 1, -1)[codes], a_row[is_found]
-
-
-def _end_of(as_of: str) -> pd.Timestamp:
-    """The first moment that is too late. A day with no time is taken whole."""
-    return pd.Timestamp(as_of) + (DAY if len(as_of) == 10 else pd.Timedelta(microseconds=1))
-
-
-def _date_fields(data: Dataset) -> list[str]:
-    return [name for name in data.fields if data.column(name).dtype.kind == "M"]
-
-
-def _only_date(data: Dataset) -> str:
-    if len(names := _date_fields(data)) == 1:
-        return names[0]
-    if not names:
-        raise InputError("That needs a field of dates (date), and the table has none.")
-    raise Ambiguous(f"Choose which of {listed(names)} says when each row happened (date).")
-
-
-def latest_date(data: Dataset) -> str:
-    """With no as-of date, a summary may hold anything up to this day."""
-    return max((_day_of(as_dates(data, name).max()) for name in _date_fields(data)), default="")
-
-
-def _day_of(moment: pd.Timestamp) -> str:
-    return str(moment)[:10] if pd.notna(moment) else ""
-
-
 def _plain(field: Field) -> Field:
     return field if field.role in ("input", "none") else field.but(role="input")
 
@@ -333,22 +258,3 @@ def _without(used: Mask, data: Dataset, names: Sequence[str], notes: list[str]) 
             notes.append(f"{count(missing.sum(), 'row')} with no {name} left out.")
             used = used & ~missing
     return used
-
-
-def _rfm(recency: pd.Series, frequency: pd.Series, monetary: pd.Series | None) -> Iterator[Column]:
-    """The three values, and their quintiles: 5 is the most recent, frequent or valuable."""
-    values = {"recency": recency, "frequency": frequency, "monetary": monetary}
-    labels = {"recency": "Days since the last row", "frequency": "Rows", "monetary": "Total amount"}
-    scores = {}
-    for name, column in values.items():
-        if column is not None:
-            yield Field(name=name, level="continuous", label=labels[name]), column
-            ranks = column.rank(ascending=name != "recency").to_numpy() - 0.5
-            scores[f"{name}_score"] = 1 + (5 * ranks / len(ranks)).astype(np.int64)
-    scores["rfm_score"] = sum(
-        digit * scores.get(f"{name}_score", 0)
-        for digit, name in zip((100, 10, 1), values, strict=True)
-    )
-    # The quintiles come from all rows, test rows among them, so they are no inputs until chosen.
-    for name, score in scores.items():
-        yield Field(name=name, level="ordinal", role="none", caveat=RANKED), score
