@@ -29,7 +29,8 @@ def with_numbers(value: Any, expected: Expected | None, quantity: Quantity) -> A
     if expected.kind is tuple and isinstance(value, str):
         value = list_items(value, quantity)
     if isinstance(value, str):
-        read = whole_in(value) if quantity.whole else number_in(value, quantity)
+        digits = value.strip().removesuffix("%") if quantity.percent == "points" else value
+        read = whole_in(digits) if quantity.whole else number_in(value, quantity)
         return value if read is None else read
     if expected.kind is dict and isinstance(value, Mapping):
         return {key: with_numbers(item, expected.item(), quantity) for key, item in value.items()}

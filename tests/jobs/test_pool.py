@@ -81,7 +81,7 @@ def test_a_student_takes_half_the_workers_and_owners_take_turns(workspace, tmp_p
 
 def test_identical_calls_run_once_and_a_students_jobs_are_limited(workspace, tmp_path):
     gate = str(tmp_path / "gate")
-    start = partial(workspace.jobs.start, script=lambda job: job.call(held, gate, key=gate))
+    start = partial(workspace.jobs.start, work=lambda job: job.call(held, gate, key=gate))
     jobs = [start("student-a") for _ in range(UNFINISHED_JOBS)]
     with pytest.raises(InputError, match="jobs running already"):
         start("student-a")
