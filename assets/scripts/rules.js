@@ -126,7 +126,7 @@
       const name = items[item];
       const label = { x: x + (r + 4) * side, y: y + 4, "text-anchor": side < 0 ? "end" : "start" };
       return svg("g", { "data-item": name }, svg("title", {}, `${name}: ${percent(counts[item] / total)} of baskets`),
-        svg("circle", { cx: x, cy: y, r }), svg("text", label, name.length > 17 ? `${name.slice(0, 16)}…` : name));
+        svg("circle", { cx: x, cy: y, r }), svg("text", label, name.length > 17 ? `${name.slice(0, 9)}…${name.slice(-7)}` : name));
     });
     return [...arrows, ...nodes];
   };
@@ -144,7 +144,7 @@
       this.sorting = { name: "id", sign: 1 };
       this.oninput = () => this.filter();
       this.onclick = ({ target }) => this.press(target.closest("[data-sort], [data-rule], [data-item], [data-table]")?.dataset ?? {});
-      this.onkeydown = ({ key, target }) => key === "Enter" && target.dataset.rule && this.press(target.dataset);
+      this.onkeydown = ({ key, target }) => { if (key === "Enter" && target.dataset.rule) this.press(target.dataset); };
       this.filter();
     }
 

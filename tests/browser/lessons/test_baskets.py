@@ -14,7 +14,7 @@ def test_a_shop_s_file_becomes_rules_to_explore(student, tmp_path):
     rows = result.locator("chalk-rules > .table-scroll tbody tr")
     expect(rows).to_have_count(100)
 
-    result.get_by_label("Search by item").fill("tonic")
+    result.get_by_label("Search by item").press_sequentially("tonic")
     result.get_by_label("Hide what chance could give").check()
     expect(rows).to_have_count(2)
     expect(result.locator(".network [data-item]")).to_have_count(2)
@@ -22,7 +22,7 @@ def test_a_shop_s_file_becomes_rules_to_explore(student, tmp_path):
     expect(result.locator(".one-rule")).to_contain_text(f"If {MARKUP}, then tonic")
     expect(result.locator("img")).to_have_count(0)
     result.get_by_label("Search by item").fill("")
-    result.get_by_role("slider", name="Support").fill("100")
+    result.get_by_role("slider", name="Support").press("End")
     expect(result.locator("chalk-rules [role=status]")).to_contain_text("0 of")
 
     answer = student.probe("Recommend for a basket")
