@@ -46,9 +46,7 @@ class Method(Options):
     # Inputs are sorted by name, so that ties and random draws never depend on column order.
     # A method whose tables should follow the file turns this off, and breaks ties by name itself.
     sorts_inputs: ClassVar[bool] = True
-    auto_by_default: ClassVar[bool] = (
-        True  # whether automatic comparison tries it without being asked
-    )
+    auto_by_default: ClassVar[bool] = True  # whether automatic comparison tries it unasked
     # Arguments that make `fit` work on `compose.example`, for the contract tests and the warm-up.
     example: ClassVar[dict[str, Any]] = {}
 

@@ -107,7 +107,7 @@ class Step(Options):
         )
 
     def looks_back(self) -> Lookback | None:
-        """Given if its fields hold nothing of a row's own values, so may hold the target's past."""
+        """Given if its fields are made from earlier rows, so may hold the target's past."""
         return None
 
     def selects_by(self) -> tuple[str, ...]:

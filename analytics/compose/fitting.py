@@ -91,7 +91,7 @@ def fit(
             keep_na=keep_na,
         ),
         method=method,
-        target=next(iter(rows.with_role("target")), None) if target is None else str(target),
+        target=rows.target if target is None else str(target),
         inputs=None if inputs is None else tuple(map(str, inputs)),
         options=options,
         seed=seed,

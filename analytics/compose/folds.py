@@ -30,8 +30,12 @@ def parts_of(run: Run, data: Dataset) -> Ints:
 
 def folds_of(run: Run, data: Dataset, count: int) -> Ints:
     """A fold for each training row, even across classes; UNUSED for the others."""
-    training, partition = np.flatnonzero(parts_of(run, data) == TRAIN), run.source.partition
-    grouping, strata = _grouping(run, data, training), np.zeros(len(data), np.int64)
+    training = np.flatnonzero(parts_of(run, data) == TRAIN)
+    return _folds(run, data, training, _grouping(run, data, training), count)
+
+
+def _folds(run: Run, data: Dataset, training: Ints, grouping: Grouping | None, count: int) -> Ints:
+    partition, strata = run.source.partition, np.zeros(len(data), np.int64)
     if made := made_classes(run.source, data, run.target):
         strata = pd.factorize(made.column(str(run.target)), sort=bool(grouping))[0]
     elif (name := run.target) in data.fields:
@@ -49,8 +53,10 @@ def folds_of(run: Run, data: Dataset, count: int) -> Ints:
 
 def fold_parts(run: Run, data: Dataset, count: int) -> Iterator[Ints]:
     """For each fold, every row's part: its own rows test, and those that it may learn from train."""
-    parts, folds = parts_of(run, data), folds_of(run, data, count)
-    grouping = _grouping(run, data, np.flatnonzero(parts == TRAIN))
+    parts = parts_of(run, data)
+    training = np.flatnonzero(parts == TRAIN)
+    grouping = _grouping(run, data, training)
+    folds = _folds(run, data, training, grouping, count)
     by_date = bool(run.source.partition.date or (grouping and grouping.by_date))
     # By date the validation rows are later than every fold, so they may guide none.
     parts = np.where(parts >= (VALIDATION if by_date else TEST), UNUSED, parts)

@@ -73,6 +73,11 @@ class Dataset:
     def with_role(self, role: Role) -> list[str]:
         return [name for name, field in self.fields.items() if field.role == role]
 
+    @property
+    def target(self) -> str | None:
+        """The first field whose role is target."""
+        return next(iter(self.with_role("target")), None)
+
     def take(self, rows: Ints | Mask) -> Self:
         """The rows at these positions. The index keeps each row's place in the original table."""
         if rows.dtype == np.bool_ and rows.all():
@@ -148,6 +153,14 @@ def is_missing_code(column: pd.Series, ranges: Iterable[tuple[Code, Code]]) -> M
         elif column.dtype.kind in "iuf":
             found |= column.between(low, high).to_numpy(np.bool_, na_value=False)
     return found
+
+
+def distinct_values(column: pd.Series) -> tuple[Ints, pd.Index]:
+    """Each row's index among the column's values, or -1; and those. Categories are not hashed."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.codes, column.dtype.categories
+    codes, found = pd.factorize(column)
+    return codes, found
 
 
 def compact(column: pd.Series) -> pd.Series:

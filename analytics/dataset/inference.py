@@ -13,6 +13,7 @@ MAX_MISSING = 0.25
 IDENTIFIER = "looks like an identifier"
 FREE_TEXT = "holds free text"
 THIN = "has many categories with few rows each"
+MIN_IDENTIFIER_ROWS = 10  # fewer values may all differ by chance
 IDENTIFIER_NAME = re.compile(
     r"id$|^id[\W_]|(^|[\W_])(no|nr|num|number|key|code|index|row|case|obs)\.?$|^unnamed", re.I
 )
@@ -99,9 +100,8 @@ def _inspect_numbers(name: str, column: pd.Series) -> tuple[Level, int, int, boo
 
 def _is_identifier(name: str, values: Floats) -> bool:
     if IDENTIFIER_NAME.search(name):
-        if float(values.max()) - float(values.min()) + 1 < 0.95 * len(
-            values
-        ):  # too few whole numbers lie in that range
+        span = float(values.max()) - float(values.min()) + 1
+        if span < 0.95 * len(values):  # too few whole numbers lie in that range
             return False
         are_whole = bool((values == np.floor(values)).all())
         return are_whole and len(pd.unique(values)) >= 0.95 * len(values)
@@ -109,21 +109,25 @@ def _is_identifier(name: str, values: Floats) -> bool:
     return bool(counts_up and (np.diff(values) == 1).all())
 
 
+def _count_distinct(column: pd.Series) -> int:
+    """Of dates it matters only whether there are more than two, which a sample usually shows."""
+    if column.dtype.kind in "mM":
+        sampled = column.iloc[:: len(column) // 16 + 1].nunique()
+        if sampled > 2:
+            return int(sampled)
+    return int(column.nunique())
+
+
 def _inspect_others(column: pd.Series) -> tuple[Level, int, int, bool]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         counts = np.bincount(np.add(column.values.codes, 1, dtype=np.intp))
         distinct, missing = int(np.count_nonzero(counts[1:])), sum(counts[:1].tolist())
     else:
-        distinct, missing = (
-            column.iloc[:: len(column) // 16 + 1].nunique(),
-            int(column.isna().sum()),
-        )
-        if distinct <= 2 or column.dtype.kind not in "mM":
-            distinct = column.nunique()
+        distinct, missing = _count_distinct(column), int(column.isna().sum())
     present = len(column) - missing
     if column.dtype.kind in "mM":
         return "date", distinct, missing, False
-    identifier = present >= 10 and distinct >= 0.95 * present
+    identifier = present >= MIN_IDENTIFIER_ROWS and distinct >= 0.95 * present
     level: Level = "nominal"
     if distinct == 2:
         level = "flag"

@@ -71,8 +71,8 @@ def without_hindsight(data: Dataset, events: Sequence[set[str]]) -> Dataset:
             f"{target.name} is missing in {count(n_unlabelled, 'row')} with no history up to "
             f"{target.after}. No model learns from those, so trust its scores for such rows less."
         )
-    for name in data.fields:
-        if data.column(name).dtype.kind != "M" or name in late:
+    for name in _date_fields(data):
+        if name in late:
             continue
         if n_late := ((as_dates(data, name) >= end) & is_labelled).sum():
             late = late.union({name}, *(side for side in events if name in side))

@@ -143,8 +143,8 @@ class Join(TableOperation):
                 values = (
                     _filled(values, _taken(other, lone_right)) if self.how == "full" else values
                 )
-                is_unique = len(self.on) == 1 and len(left) >= 10 and left_totals.max() == 1
-                field = as_key(field, is_unique=is_unique)
+                is_unique = len(self.on) == 1 and left_totals.max() == 1
+                field = as_key(field, len(left), is_unique=is_unique)
             columns.append((field, values))
         added = list(_columns(right, right_rows, self.right_on))
         if clashes := [field.name for field, _ in added if field.name in left.fields]:

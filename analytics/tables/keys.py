@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.arrays import Ints
-from analytics.dataset.dataset import Dataset
+from analytics.dataset.dataset import Dataset, distinct_values
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.reading.matching import as_dates, same_name
@@ -155,10 +155,7 @@ def _comparable(texts: Sequence[Any]) -> Sequence[Any]:
 
 def _distinct_texts(column: pd.Series) -> tuple[Ints, Any]:
     """Each row's index among the distinct values, and those as text without padding."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, found = column.array.codes, column.dtype.categories
-    else:
-        codes, found = pd.factorize(column)
+    codes, found = distinct_values(column)
     is_text = found.inferred_type == "string"
     texts = found.values if is_text else [code_text(value) for value in found.tolist()]
     return codes, pc.utf8_trim_whitespace(pa.array(texts, pa.large_string()))

@@ -11,7 +11,13 @@ from analytics.base.options import Options
 from analytics.base.report import Block
 from analytics.dataset.dataset import Dataset, compact
 from analytics.dataset.fields import Field
-from analytics.dataset.inference import IDENTIFIER, IDENTIFIER_NAME, THIN, infer_field
+from analytics.dataset.inference import (
+    IDENTIFIER,
+    IDENTIFIER_NAME,
+    MIN_IDENTIFIER_ROWS,
+    THIN,
+    infer_field,
+)
 from analytics.errors import InputError
 from analytics.reading.limits import check_shape
 
@@ -79,9 +85,10 @@ def check_result(rows: int, fields: int) -> None:
     check_shape(rows, fields, RESULT, "Summarise or select from the tables first.")
 
 
-def as_key(field: Field, *, is_unique: bool) -> Field:
+def as_key(field: Field, n_rows: int, *, is_unique: bool) -> Field:
     """A key is no input if it tells every row apart, or is named like an identifier."""
-    if field.level != "date" and (is_unique or IDENTIFIER_NAME.search(field.name)):
+    identifies = is_unique and n_rows >= MIN_IDENTIFIER_ROWS
+    if field.level != "date" and (identifies or IDENTIFIER_NAME.search(field.name)):
         return field.but(role="none", caveat=IDENTIFIER)
     return field
 

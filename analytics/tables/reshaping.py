@@ -82,9 +82,9 @@ class Pivot(TableOperation):
         grid = np.full((len(first_cells), len(first_rows)), -1)
         grid[places, rows] = every
 
-        is_unique = len(self.by) == 1 and len(first_rows) >= 10
+        n, is_unique = len(first_rows), len(self.by) == 1
         columns: list[Column] = [
-            (as_key(cells.field(name), is_unique=is_unique), cells.column(name).take(first_rows))
+            (as_key(cells.field(name), n, is_unique=is_unique), cells.column(name).take(first_rows))
             for name in self.by
         ]
         *_, field = cells.fields.values()

@@ -183,9 +183,9 @@ class Summarise(TableOperation):
         )
         check_result(groups.count, len(keys) + sum(map(len, self.measures.values())))
 
-        is_unique = len(keys) == 1 and groups.count >= 10
+        n, is_unique = groups.count, len(keys) == 1
         columns = [
-            (as_key(_plain(data.field(name)), is_unique=is_unique), key.take(first_rows))
+            (as_key(_plain(data.field(name)), n, is_unique=is_unique), key.take(first_rows))
             for name, key in zip(self.by, keys, strict=True)
         ]
         until = self.as_of[:10] if self.as_of else latest_date(data)

@@ -52,7 +52,7 @@ def partition_table(data: Dataset, source: Source, target: str | None) -> Table:
     stage, _, problem = _furthest(data, source, target)
     if stage is None:
         raise InputError(problem)
-    name = next(iter(stage.data.with_role("target")), None)
+    name = stage.data.target
 
     def usable(rows: Dataset) -> Dataset:
         has_target = rows.column(name).notna().to_numpy() if name else True

@@ -1,6 +1,6 @@
 """Reads baskets from a table, in whichever way the table holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
-from analytics.dataset.dataset import Dataset
+from analytics.dataset.dataset import Dataset, distinct_values
 from analytics.dataset.yes_no import NO_WORDS
 from analytics.errors import InputError
 from analytics.methods.association.baskets import UNWEIGHTED, Baskets
@@ -28,8 +28,7 @@ class Purchases(NamedTuple):
     items: Ints  # places in `names`
     names: list[str]
 
-    def spelt_as(self, known: Sequence[str]) -> "Purchases":
-        spellings = {name.lower(): name for name in known} | {name: name for name in known}
+    def spelt_as(self, spellings: Mapping[str, str]) -> "Purchases":
         names = [spellings.get(name) or spellings.get(name.lower(), name) for name in self.names]
         return self._replace(names=names)
 
@@ -40,11 +39,7 @@ class Purchases(NamedTuple):
 
 def labelled(data: Dataset, name: str) -> tuple[Ints, list[str]]:
     """Each row's place among the field's values (-1 if missing), and those values as text."""
-    column = data.column(name)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, found = column.array.codes, column.dtype.categories
-    else:
-        codes, found = pd.factorize(column)
+    codes, found = distinct_values(data.column(name))
     return codes, [label.strip() for label in data.field(name).labels(found.tolist())]
 
 
@@ -132,7 +127,8 @@ class BasketLayout:
         """The baskets, and each row's place among them. Items take any `known` capitals."""
         baskets = self.group_rows(data)
         n = int(baskets.max(initial=-1)) + 1
-        found = [field.purchases(data).spelt_as(known) for field in self.fields]
+        spellings = {name.lower(): name for name in known} | {name: name for name in known}
+        found = [field.purchases(data).spelt_as(spellings) for field in self.fields]
         if self.quantity and not (is_purchase := self._is_purchase(data)).all():
             found = [own.within(is_purchase) for own in found]
         names = sorted({name for purchases in found for name in purchases.names})

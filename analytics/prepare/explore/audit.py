@@ -80,7 +80,7 @@ class FieldAudit:
 
 
 def audit(data: Dataset, names: list[str] | None = None, faulty_only: bool = False) -> Report:
-    target = next(iter(data.with_role("target")), None)
+    target = data.target
     overlay, weights = Groups.by_colour(data, target), weights_of(data)
     names = names or list(data.fields)
     leaks, audits = _giveaways(data, target), []

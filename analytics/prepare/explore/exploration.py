@@ -122,9 +122,7 @@ class Exploration(Options):
         if self.picture == "distribution":
             return self._distribution(data, self.field)
         if self.picture == "words":
-            return word_blocks(
-                data, self.field, self.word, next(iter(data.with_role("target")), None)
-            )
+            return word_blocks(data, self.field, self.word, data.target)
         if not self.against:
             raise InputError("Choose a second field, under Against.")
         pair = self._scatter if self.picture == "scatter" else self._crosstab

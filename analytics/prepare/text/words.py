@@ -79,7 +79,7 @@ class Words(Step):
         tokeniser = Tokeniser(
             stop_words.union(Tokeniser().split(" ".join(self.ignore))), self.pairs
         )
-        weights, target = _case_weights(train), next(iter(train.with_role("target")), None)
+        weights, target = _case_weights(train), train.target
         vocabularies: list[Vocabulary] = []
         readings: list[str] = []
         sections: dict[str, list[Block]] = {"Words": [], "Vocabulary": []}
