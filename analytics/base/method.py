@@ -1,7 +1,9 @@
 """A method is its options plus a way to fit. A probe is a question put to a fitted model."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import pydantic
 
 from analytics.arrays import Ints
 from analytics.base.cases import Cases
@@ -94,6 +96,30 @@ class Predictor(Method):
         widget="category",
         expert=True,
     )
+    cutoff: float | None = option(
+        None,
+        "Cut-off",
+        "Predict the positive class from this probability up. Lower it to find more of that class, "
+        "at the price of more false positives.",
+        ge=0,
+        le=1,
+        widget="cutoff",
+        blank="likeliest class",
+        expert=True,
+    )
+    payoffs: dict[str, dict[str, Annotated[float, pydantic.Field(ge=-1e15, le=1e15)]]] = option(
+        {},
+        "Payoffs",
+        "What you gain, or with a minus sign lose, by predicting a row of one class as each class. "
+        "The model predicts the class with the best expected payoff. Empty means 0.",
+        widget="payoffs",
+        expert=True,
+    )
+
+    @property
+    def decision_options(self) -> dict[str, Any]:
+        """For another method that is to decide as this one does."""
+        return {"positive": self.positive, "cutoff": self.cutoff, "payoffs": self.payoffs}
 
 
 class TableMethod(Method):

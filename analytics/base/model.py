@@ -5,17 +5,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases, encode
+from analytics.base.decision_rule import DecisionRule
 from analytics.base.report import Notice, Report
 from analytics.base.schema import Rows, Schema, ScoringWarning
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
+
+
+class Outputs(NamedTuple):
+    predicted: NDArray[Any]  # the index of a class, or a number, for each row
+    estimates: Floats  # rows by classes, or the numbers again
 
 
 class Model(ABC):
@@ -24,6 +31,8 @@ class Model(ABC):
     fallback = "the training mean or commonest category"  # what stands in for a missing input
     name = ""  # for the board, where the model knows a better one than its settings give
     schema: Schema
+    rule = DecisionRule()  # any cut-off, payoffs or correction for balancing
+    priors: Floats | None = None  # the classes' shares that it assumes, if not the training rows'
     complete = True  # False when stopped early by time or by the user; never cached then
 
     def __init__(self, training: Cases) -> None:
@@ -74,8 +83,26 @@ class Model(ABC):
         """The method's own readings, charts and tables."""
 
     def decide(self, probabilities: Floats) -> Ints:
-        """The class to predict. Models with misclassification costs override this."""
+        """The method's own choice of class. Models with misclassification costs override this."""
         return np.asarray(probabilities.argmax(axis=1))
+
+    def corrected(self, estimates: Floats) -> Floats:
+        """The method's estimates as the user gets them: for the true class shares, if balanced."""
+        return self.rule.corrected(estimates)
+
+    def classify(self, estimates: Floats) -> Ints:
+        """The class to predict from the method's estimates: by any cut-off or payoffs, or `decide`."""
+        if self.rule.decides:
+            return self.rule.decide(self.corrected(estimates))
+        return self.decide(estimates)
+
+    def outputs(self, estimates: Floats) -> Outputs:
+        predicted = self.classify(estimates) if self.target.is_category else estimates
+        return Outputs(predicted, self.corrected(estimates))
+
+    def outputs_for(self, data: Dataset) -> Outputs:
+        """For raw rows. Everything that shows or saves a prediction gets it here."""
+        return self.outputs(self.estimate_rows(data))
 
     def encode(self, data: Dataset) -> Floats:
         """Raw rows as coded rows, by way of the recipe. An infinite value counts as missing."""
@@ -108,18 +135,21 @@ class Model(ABC):
 
     def tabulate(self, data: Dataset) -> pd.DataFrame:
         """The columns that `predict` gives. Models with other outputs override this."""
-        estimates = self.estimate_rows(data)
+        predicted, estimates = self.outputs_for(data)
         if not self.target.is_category:
             return pd.DataFrame({"prediction": estimates})
         classes = self.target.categories
         table = pd.DataFrame(estimates, columns=[f"p_{code_text(code)}" for code in classes])
-        table.insert(0, "prediction", pd.Index(classes).take(self.decide(estimates)))
+        table.insert(0, "prediction", pd.Index(classes).take(predicted))
         return table
 
     @cached_property
     def report(self) -> Report:
         described = self.describe()
-        return Report(notices=self.notices) + described
+        return (
+            Report(readings=self.rule.readings(self.target.labels), notices=self.notices)
+            + described
+        )
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:

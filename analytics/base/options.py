@@ -29,6 +29,8 @@ Widget = Literal[
     "pairs",  # dict[str, str]: typed or pasted, a pair on each line
     "per_class",  # dict[class, float]
     "costs",  # dict[actual class, dict[predicted class, float]]
+    "payoffs",  # the same, with the right answers too
+    "cutoff",  # a probability, offered only where the target has classes
     "case",  # dict[input, value]: one row, typed in
     "hidden",
 ]

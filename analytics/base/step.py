@@ -63,6 +63,10 @@ class Learned:
         """The positions of the training rows to learn from, perhaps with repeats."""
         return np.arange(len(train))
 
+    def needs_correction(self) -> str | None:
+        """The field whose classes it resamples, if probabilities should be corrected for that."""
+        return None
+
     def reads_indirectly(self) -> Collection[str]:
         """The fields that it reads as text, or only to put the rows in order."""
         return ()

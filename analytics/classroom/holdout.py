@@ -127,7 +127,9 @@ def _predict(model: Model, rows: Dataset, target: Variable, rules: ScoringRules)
     truth = _truth(rows, target, rules)
     rows, _ = model.schema.match(rows.take(truth.rows))
     blank = rows.column(rules.target).where(np.zeros(len(rows), np.bool_))
-    estimates = model.estimate_rows(rows.assign(rules.target, blank, rows.field(rules.target)))
+    predicted, estimates = model.outputs_for(
+        rows.assign(rules.target, blank, rows.field(rules.target))
+    )
     if not np.isfinite(estimates).all():
         raise InputError("This model gives no prediction for some rows. Submit another.")
     if not target.is_category:
@@ -135,7 +137,7 @@ def _predict(model: Model, rows: Dataset, target: Variable, rules: ScoringRules)
     columns = np.array([target.index_of(code) for code in model.target.categories])
     probabilities = np.zeros_like(truth.probabilities)
     probabilities[:, columns] = estimates
-    return replace(truth, predicted=columns[model.decide(estimates)], probabilities=probabilities)
+    return replace(truth, predicted=columns[predicted], probabilities=probabilities)
 
 
 def _truth(rows: Dataset, target: Variable, rules: ScoringRules) -> Predictions:

@@ -120,7 +120,9 @@ def train(prepared: PreparedRun) -> FittedRun:
     """Fit a single method."""
     if isinstance(prepared.method, TableMethod):
         return _finish(*fit_table(prepared, prepared.method), None, [])
+    rule = prepared.rule  # first, so that wrong payoffs are refused before any work
     model = prepared.method.train(prepared.cases)
+    model.rule = rule if model.priors is None else replace(rule, priors=model.priors)
     return _finish(prepared, model, held_out(prepared.cases, prepared.rows, TEST), prepared.notices)
 
 
@@ -177,7 +179,9 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
             with suppress(InputError):  # the group may have no row of that class
                 kept = each.but(options=each.options | {"positive": positive})
                 return fit_run(kept, data, parts=own).model
-        return fit_run(each, data, parts=own).model
+        # A cut-off is for that class alone.
+        uncut = {option: value for option, value in each.options.items() if option != "cutoff"}
+        return fit_run(each.but(options=uncut), data, parts=own).model
 
     predicts = method.purpose == "predict"
     split, groups, notices = fit_by_group(name, data, parts, fit_group)

@@ -27,9 +27,8 @@ def predictions_of(
         usable &= np.isfinite(model.target.encode(prepared.data.column(name)))
     rows = prepared.data.take(usable)
     ids = np.asarray(rows.frame.index)
-    estimates = model.estimate_rows(raw.take(ids))
+    predicted, estimates = model.outputs_for(raw.take(ids))
     target = model.target
-    predicted: np.ndarray = estimates
     if target.is_category:
         # A class that training never saw still counts, as an error with probability zero.
         found = Variable.learn(rows.field(name).but(level="nominal"), rows.column(name)).categories
@@ -38,7 +37,6 @@ def predictions_of(
         target = Variable(
             name, target.categories + new, target.labels + rows.field(name).labels(new)
         )
-        predicted = model.decide(estimates)
         estimates = np.pad(estimates, [(0, 0), (0, len(new))])
     actual = target.encode(rows.column(name))
     return Predictions(
@@ -56,7 +54,7 @@ def predictions_of(
 
 def predictions_for(model: Model, cases: Cases, part: int) -> Predictions:
     """For rows that are coded already."""
-    estimates = model.estimate(cases.x)
+    predicted, estimates = model.outputs(model.estimate(cases.x))
     return Predictions(
         target=model.target.name,
         classes=model.target.labels,
@@ -65,7 +63,7 @@ def predictions_for(model: Model, cases: Cases, part: int) -> Predictions:
         parts=np.full(len(cases), part, np.int8),
         weights=cases.weights,
         actual=cases.y,
-        predicted=model.decide(estimates) if cases.classes else estimates,
+        predicted=predicted,
         probabilities=estimates if cases.classes else np.empty((len(cases), 0)),
     )
 

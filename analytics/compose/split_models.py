@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.base.model import Model
+from analytics.base.model import Model, Outputs
 from analytics.base.partition import PART_NAMES, TEST, TRAIN, UNUSED
 from analytics.base.progress import listening, report_progress
 from analytics.base.report import Block, Format, Notice, Report, Score, Table
@@ -65,6 +66,7 @@ class SplitModel(Model):
         self.split, self.overall, self.groups, self.predicts = split, overall, groups, predicts
         self.pooled = pooled  # one model of all rows, with the split field as an input
         self.fallback = overall.fallback
+        self.rule = replace(overall.rule, true_shares=None)  # its estimates are corrected already
         self.inputs = (*overall.inputs, split)
         self.complete = all(model.complete for model in (overall, *groups.values()))
 
@@ -74,14 +76,18 @@ class SplitModel(Model):
         )
 
     def estimate_rows(self, data: Dataset) -> Floats:
-        estimates = np.array(self.overall.estimate_rows(data))
+        return self.outputs_for(data).estimates
+
+    def outputs_for(self, data: Dataset) -> Outputs:
+        """Each group's model decides for its own rows, having corrected for its own balancing."""
+        predicted, estimates = map(np.array, self.overall.outputs_for(data))
         for model, rows in self._routes(data):
-            own = model.estimate_rows(data.take(rows))
+            chosen, own = model.outputs_for(data.take(rows))
             if self.target.is_category:  # a group may have seen only some of the classes
-                seen = [self.target.index_of(code) for code in model.target.categories]
-                own = own @ np.eye(estimates.shape[1])[seen]
-            estimates[rows] = own
-        return estimates
+                seen = np.array([self.target.index_of(code) for code in model.target.categories])
+                chosen, own = seen[chosen], own @ np.eye(estimates.shape[1])[seen]
+            predicted[rows], estimates[rows] = chosen, own
+        return Outputs(predicted, estimates)
 
     def decide(self, probabilities: Floats) -> Ints:
         return self.overall.decide(probabilities)

@@ -49,6 +49,13 @@ class Balance(Step):
         of="field",
         when={"method": "custom"},
     )
+    correct: bool = option(
+        True,
+        "Correct the probabilities",
+        "A model of balanced rows overrates the rare classes. This scales its probabilities back to "
+        "the true shares, and leaves its decisions as they are.",
+        expert=True,
+    )
 
     def unset_option(self) -> str:
         does_nothing = self.method == "custom" and set(self.factors.values()) <= {1}
@@ -74,13 +81,18 @@ class Balance(Step):
             raise InputError(f"That makes {rows:,.0f} rows, past the limit of {MAX_ROWS:,}.")
         after = totals * factors
         figures = zip(variable.labels, totals, factors, after.round(), strict=True)
+        effect = "A model's probabilities will now lean towards the classes that gained share."
+        if self.correct:
+            effect = (
+                f"A model of {variable.name} will predict the classes that gained share more often, "
+                "but its probabilities are corrected to the true shares."
+            )
         report = step_report(
             f"The training rows with a value of {variable.name} go from {totals.sum():,.0f} "
-            f"to {after.sum():,.0f}, and the held-out rows keep the true mix. A model's probabilities "
-            "will now lean towards the classes that gained share.",
+            f"to {after.sum():,.0f}, and the held-out rows keep the true mix. {effect}",
             table("Balancing factors", ("Class", "Before", "Factor", "After"), figures),
         )
-        return BalancedRows(report, variable, factors, seed)
+        return BalancedRows(report, variable, factors, seed, self.correct)
 
 
 @dataclass(frozen=True)
@@ -88,6 +100,10 @@ class BalancedRows(LearnedStep):
     variable: Variable
     factors: Floats
     seed: int
+    correct: bool
+
+    def needs_correction(self) -> str | None:
+        return self.variable.name if self.correct else None
 
     def resample(self, train: Dataset) -> Ints:
         """Whole copies of each class, and a draw without replacement for the fraction left."""

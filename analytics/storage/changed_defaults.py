@@ -32,6 +32,7 @@ OLD_DEFAULTS = {
         OldDefault("naming", "numbers", methods=CLUSTERINGS, steps=CLUSTERINGS),
         OldDefault("grid_starts", False, methods=("smoothing",), only_with="form"),
     ),
+    4: (OldDefault("correct", False, steps=("balance",)),),
 }
 
 
@@ -66,8 +67,8 @@ class DefaultNamer:
         in_use = filter(None, (saved.get("method"), shown and shown.method))
         stored: Json = {key: {} for key in in_use} | saved.get("options", {})
         forms = {key: self._options(key, form) for key, form in stored.items()}
-        if forms.get("hierarchical", {}).get("linkage") == "ward":  # which automatic now means
-            del forms["hierarchical"]["linkage"]
+        if self.version == 3 and forms.get("hierarchical", {}).get("linkage") == "ward":
+            del forms["hierarchical"]["linkage"]  # automatic means that from this version on
         saved = saved | {"options": forms}
         if source := saved.get("source"):
             saved["source"] = self._source(source)

@@ -45,6 +45,7 @@ MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
     """,
     name_old_defaults,
     partial(name_changed_defaults, 3),
+    partial(name_changed_defaults, 4),
 )
 
 

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 from urllib.parse import quote
@@ -197,16 +198,18 @@ def pairs_text(pairs: Mapping[str, str]) -> str:
     return lines.getvalue()
 
 
-def _costs(option: FormOption) -> Children:
+def _class_pairs(option: FormOption, *, mistakes_only: bool) -> Children:
+    """A box for each actual class and each predicted class."""
+    blank = "1" if mistakes_only else "0"
     classes, chosen = option.context.categories(option.context.target), option.value or {}
     return labelled_pairs(
         (
             f"{label} as {other}",
-            text_box(option.id(code, predicted), chosen.get(code, {}).get(predicted), "1"),
+            text_box(option.id(code, predicted), chosen.get(code, {}).get(predicted), blank),
         )
         for code, label in classes.items()
         for predicted, other in classes.items()
-        if predicted != code and len(classes) <= MAX_COST_CLASSES
+        if not (mistakes_only and predicted == code) and len(classes) <= MAX_COST_CLASSES
     )
 
 
@@ -255,7 +258,9 @@ CONTROLS: dict[str, Callable[[FormOption], Children]] = {
     "per_class": _per_class,
     "per_field": _per_field,
     "pairs": _pairs,
-    "costs": _costs,
+    "costs": partial(_class_pairs, mistakes_only=True),
+    "payoffs": partial(_class_pairs, mistakes_only=False),
+    "cutoff": lambda option: None if option.context.kind == "number" else _by_type(option),
     "case": _case,
     "hidden": _hidden,
 }

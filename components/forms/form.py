@@ -22,6 +22,7 @@ STACKED = (
     "per_field",
     "pairs",
     "costs",
+    "payoffs",
     "case",
     "slider",
     "variants",

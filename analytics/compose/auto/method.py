@@ -33,7 +33,8 @@ from analytics.evaluate.metrics import metrics_for
 from analytics.words import count, listed
 
 MAX_MODELS = 100
-SHARED_OPTIONS = ("impute", "costs", "positive")
+PASSED_ON = ("costs", "positive", "cutoff", "payoffs")  # to each method that has the option
+SHARED_OPTIONS = ("impute", *PASSED_ON)
 
 
 class Auto(Criteria, Composite, Predictor):
@@ -120,7 +121,7 @@ class Auto(Criteria, Composite, Predictor):
         cases, rows = prepared.cases, prepared.rows
         metric, measures = self.ranking_metric(cases), self.measures(cases, rows.data)
         unbalanced = held_out(cases, rows, TRAIN) or cases
-        return Ranker(unbalanced, measures, metric, by_folds=bool(self._folds(cases)))
+        return Ranker(unbalanced, measures, metric, bool(self._folds(cases)), prepared.rule)
 
     def _folds(self, cases: Cases) -> int:
         return 0 if self.use_validation and cases.validation else self.folds
@@ -136,7 +137,7 @@ class Auto(Criteria, Composite, Predictor):
             if member.run
         ]
         rule = "average" if ranker.cases.classes else "mean"
-        run = with_method(run, "ensemble", members=members, rule=rule, positive=self.positive)
+        run = with_method(run, "ensemble", members=members, rule=rule, **self.decision_options)
         return ranker.average(f"Ensemble of the best {len(best)}", run, best)
 
     def preview(self, results: Sequence[Any]) -> Sequence[Block]:
@@ -194,9 +195,7 @@ class Auto(Criteria, Composite, Predictor):
         for key, grid in grids.items():
             method = method_class(key)
             shared = {
-                name: getattr(self, name)
-                for name in ("costs", "positive")
-                if name in method.model_fields
+                name: getattr(self, name) for name in PASSED_ON if name in method.model_fields
             }
             for values in itertools.product(*grid.values()):
                 try:
@@ -220,7 +219,7 @@ class AutoModel(Model):
     def __init__(self, winner: Model, run: Run, ranking: Report) -> None:
         super().__init__(winner.training)
         self.winner, self.run, self.ranking = winner, run, ranking
-        self.test, self.fallback = winner.test, winner.fallback
+        self.test, self.fallback, self.rule = winner.test, winner.fallback, winner.rule
         # A notice's choices set the winner's options, which the comparison does not have.
         self.notices = [notice.model_copy(update={"choices": []}) for notice in winner.fit_notices]
         self.complete = winner.complete

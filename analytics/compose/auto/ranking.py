@@ -7,6 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
+from analytics.base.decision_rule import DecisionRule
 from analytics.compose.auto.criteria import FIELDS
 from analytics.compose.run import Run
 from analytics.compose.trials import TrialResult
@@ -39,6 +40,7 @@ class Ranker:
     measures: dict[str, Metric]
     lead: str
     by_folds: bool  # or else on the validation part
+    rule: DecisionRule
 
     @property
     def criterion(self) -> str:
@@ -67,7 +69,8 @@ class Ranker:
             if not p.classes:
                 return p.but(predicted=np.full(len(p), mean))
             shares = np.pad(mean[: cases.classes], (0, len(p.classes) - cases.classes))
-            return _with_probabilities(p, np.tile(shares, (len(p), 1)))
+            probabilities = np.tile(shares, (len(p), 1))
+            return p.but(probabilities=probabilities, predicted=probabilities.argmax(axis=1))
 
         groups = [constant(group) for group in like.groups]
         return self._measured(
@@ -77,9 +80,7 @@ class Ranker:
     def average(self, name: str, run: Run, members: Sequence[RankedModel]) -> RankedModel:
         def mean(predictions: Sequence[Predictions]) -> Predictions:
             if predictions[0].classes:
-                return _with_probabilities(
-                    predictions[0], np.mean([own.probabilities for own in predictions], axis=0)
-                )
+                return self._mean_propensity(predictions)
             return predictions[0].but(
                 predicted=np.mean([own.predicted for own in predictions], axis=0)
             )
@@ -92,6 +93,16 @@ class Ranker:
         fields = tuple(sorted({name for member in members for name in member.fields}))
         return self._measured(
             RankedModel(name, run, groups, mean(tests) if tests else None, fields)
+        )
+
+    def _mean_propensity(self, members: Sequence[Predictions]) -> Predictions:
+        """As the ensemble itself would answer. Classes that training never saw come last."""
+        rule, known = self.rule, self.cases.classes
+        each = [rule.uncorrected(own.probabilities[:, :known]) for own in members]
+        mean = rule.corrected(np.mean(each, axis=0))
+        unseen = len(members[0].classes) - known
+        return members[0].but(
+            probabilities=np.pad(mean, [(0, 0), (0, unseen)]), predicted=rule.decide(mean)
         )
 
     def ranked(self, candidates: Sequence[RankedModel]) -> list[RankedModel]:
@@ -143,10 +154,6 @@ class Ranker:
             figures=figures | {FIELDS: len(candidate.fields)},
             on_test={name: metric.measure(test) for name, metric in measures} if test else {},
         )
-
-
-def _with_probabilities(p: Predictions, probabilities: Floats) -> Predictions:
-    return p.but(probabilities=probabilities, predicted=probabilities.argmax(axis=1))
 
 
 def _mean(values: Floats) -> float:

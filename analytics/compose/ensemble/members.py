@@ -9,6 +9,7 @@ from pydantic import ConfigDict, model_validator
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
+from analytics.base.decision_rule import DecisionRule
 from analytics.base.model import Model
 from analytics.base.partition import Partition
 from analytics.compose.registry import method_class
@@ -65,16 +66,16 @@ class MemberOutputs(NamedTuple):
     votes: Ints  # members by rows: each one's own decision, which may allow for its costs
 
     @classmethod
-    def of(cls, members: Sequence[Model], data: Dataset) -> Self:
-        estimates = [member.estimate_rows(data) for member in members]
+    def of(cls, members: Sequence[Model], data: Dataset, rule: DecisionRule) -> Self:
+        """`rule` is the ensemble's. If its rows are balanced, the members are combined as for those."""
+        votes, estimates = zip(*(member.outputs_for(data) for member in members), strict=True)
         if not members[0].target.is_category:
             return cls(np.array(estimates), np.zeros((len(members), len(data)), np.int64))
-        votes = [member.decide(own) for member, own in zip(members, estimates, strict=True)]
-        return cls(np.array(estimates), np.array(votes))
+        return cls(rule.uncorrected(np.array(estimates)), np.array(votes))
 
     @classmethod
     def held_out(
-        cls, predicted: Sequence[Sequence[Predictions]], cases: Cases
+        cls, predicted: Sequence[Sequence[Predictions]], cases: Cases, rule: DecisionRule
     ) -> tuple[Self, Cases]:
         """What each member said of rows it had not seen, for those of `cases` that they all judged."""
         joined = [groups[0].join(*groups[1:]) for groups in predicted]
@@ -87,4 +88,6 @@ class MemberOutputs(NamedTuple):
                 p = p.with_classes(tuple(dict.fromkeys(labels + p.classes)))
             estimates.append(p.probabilities[:, : len(labels)] if labels else p.predicted)
             votes.append(p.predicted if labels else np.zeros(len(p), np.int64))
-        return cls(np.array(estimates), np.array(votes)), cases.but(validation=None)
+        return cls(rule.uncorrected(np.array(estimates)), np.array(votes)), cases.but(
+            validation=None
+        )

@@ -80,7 +80,9 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         combiner: Vote | Stack | ErrorModel = self._vote(cases)
         if trials := results[len(names) :]:
             rows = cases if own_inputs else cases.but(x=cases.x[:, :0], inputs=())
-            out_of_fold, rows = MemberOutputs.held_out([trial.groups for trial in trials], rows)
+            out_of_fold, rows = MemberOutputs.held_out(
+                [trial.groups for trial in trials], rows, prepared.rule
+            )
             combiner = self._learn(run, names, out_of_fold, rows)
         return EnsembleModel(prepared, self._name(names, combiner), members, combiner, own_inputs)
 
@@ -138,7 +140,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             raise InputError(
                 f"{method.title} offers no {self.approach}. Choose a tree or a network."
             )
-        options = {"committee": self.approach, "members": self.size, "positive": self.positive}
+        options = {"committee": self.approach, "members": self.size} | self.decision_options
         run = with_method(prepared.run, method.key, **self.method_options | options)
         return train(prepared.with_run(run)).model
 

@@ -39,6 +39,7 @@ class EnsembleModel(Model):
     ) -> None:
         super().__init__(prepared.cases)
         self.name, self.members, self.combiner = name, members, combiner
+        self.rule = prepared.rule
         self.own = self.inputs if own_inputs else ()  # those that a second level reads
         every = (
             *self.own,
@@ -60,7 +61,7 @@ class EnsembleModel(Model):
         raise InputError("An ensemble scores whole rows, since each member codes them its own way.")
 
     def estimate_rows(self, data: Dataset) -> Floats:
-        return self.combiner(MemberOutputs.of(list(self.members.values()), data), self._own_x(data))
+        return self.combiner(self._member_outputs(data), self._own_x(data))
 
     def encode(self, data: Dataset) -> Floats:
         columns = dict(
@@ -79,6 +80,9 @@ class EnsembleModel(Model):
 
     def describe(self) -> Report:
         return self._report
+
+    def _member_outputs(self, data: Dataset) -> MemberOutputs:
+        return MemberOutputs.of(list(self.members.values()), data, self.rule)
 
     def _own_x(self, data: Dataset) -> Floats:
         x = encode(self.own, self.recipe.transform(data) if self.own else data)
@@ -128,8 +132,8 @@ class EnsembleModel(Model):
     def _error_report(
         self, errors: ErrorModel, after: Predictions, rows: Dataset, rows_name: str
     ) -> Report:
-        first = errors.first(MemberOutputs.of(list(self.members.values()), rows))
-        before = after.but(predicted=first.argmax(axis=1) if after.classes else first)
+        first = errors.first(self._member_outputs(rows))
+        before = after.but(predicted=self.outputs(first).predicted)
         hard = errors.is_hard(self._own_x(rows))
         name = "Accuracy" if after.classes else "MAE"
         metric = metrics_for(after)[name]
@@ -167,7 +171,7 @@ class EnsembleModel(Model):
         return found + _second_level(errors.second) if errors.second else found
 
     def _adjusted(self, after: Predictions, rows: Dataset, rows_name: str) -> Report:
-        raw = MemberOutputs.of(list(self.members.values()), rows).estimates.mean(axis=0)
+        raw = self.corrected(self._member_outputs(rows).estimates.mean(axis=0))
         curves = {
             "Raw": calibration(after.but(probabilities=raw), after.positive),
             "Adjusted": calibration(after, after.positive),

@@ -34,7 +34,7 @@ def _importances(rows: InspectedRows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.
     names = rows.fields
     copies = min(20, -(-min(shuffled_rows, MAX_SHUFFLED_CELLS // len(names)) // size))
     shuffles = np.concatenate([random.permutation(size) for _ in range(copies)])
-    intact = _squared_errors(rows, rows.model.estimate_rows(rows.raw)[None])
+    intact = _squared_errors(rows, rows.model.outputs_for(rows.raw).estimates[None])
     increase, is_significant = {}, False
     for name, estimates in _with_each_shuffled(rows, shuffles):
         rise = _squared_errors(rows, estimates) - intact

@@ -35,7 +35,7 @@ class Overlay(AnyModelProbe):
         cases, (axis, bins) = rows.cases.take(present), _binned(variable, values[present])
         sizes = np.bincount(bins, cases.weights, len(axis))
         divisor = np.where(sizes > 0, sizes, np.nan)
-        estimates = model.estimate_rows(rows.raw)[present]
+        predicted = model.outputs_for(rows.raw).predicted[present]
         note = f"{len(cases):,} {rows.part} rows."
 
         if not cases.classes:
@@ -46,7 +46,7 @@ class Overlay(AnyModelProbe):
                     x=axis,
                     y=np.bincount(bins, cases.weights * y, len(axis)) / divisor,
                 )
-                for label, y in (("Predicted", estimates), ("Actual", cases.y))
+                for label, y in (("Predicted", predicted), ("Actual", cases.y))
             ]
             counts = [
                 Series(kind="bars", x=axis, y=sizes / sizes.sum() if self.normalise else sizes)
@@ -75,7 +75,7 @@ class Overlay(AnyModelProbe):
                     for k, label in enumerate(model.target.labels)
                 ],
             )
-            for side, y in (("Predicted", model.decide(estimates)), ("Actual", cases.y))
+            for side, y in (("Predicted", predicted), ("Actual", cases.y))
         ]
 
 

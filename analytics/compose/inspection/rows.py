@@ -63,7 +63,7 @@ class InspectedRows:
         rows = self.raw.take(np.tile(np.arange(len(self.raw)), copies))
         for name, values in changes.items():
             rows.frame[name] = values
-        estimates = self.model.estimate_rows(rows)
+        estimates = self.model.corrected(self.model.estimate_rows(rows))
         return estimates.reshape(copies, len(self.raw), *estimates.shape[1:])
 
     def field(self, name: str) -> str:

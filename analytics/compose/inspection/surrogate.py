@@ -26,7 +26,7 @@ class SurrogateTree(AnyModelProbe):
         cases = model.training.take(
             np.arange(0, len(model.training), -(-len(model.training) // MAX_ROWS))
         )
-        predicted = _predicted(model, model.estimate_rows(data.take(cases.ids)))
+        predicted = model.outputs_for(data.take(cases.ids)).predicted
         if not np.ptp(predicted):
             return [
                 Notice(
@@ -38,8 +38,8 @@ class SurrogateTree(AnyModelProbe):
         )
 
         rows = InspectedRows.of(model, data, MAX_ROWS)
-        original = _predicted(model, model.estimate_rows(rows.raw))
-        copied = _predicted(tree, tree.estimate(rows.cases.x))
+        original = model.outputs_for(rows.raw).predicted
+        copied = tree.outputs(tree.estimate(rows.cases.x)).predicted
         if cases.classes:
             fidelity = f"agrees with the model on {percent(np.mean(copied == original))} of {rows.part} rows"
         else:
@@ -56,7 +56,3 @@ class SurrogateTree(AnyModelProbe):
                 if isinstance(block, View) and block.kind == "tree"
             ),
         ]
-
-
-def _predicted(model: Model, estimates: np.ndarray) -> np.ndarray:
-    return model.decide(estimates) if model.target.is_category else estimates

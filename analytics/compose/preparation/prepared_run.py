@@ -6,10 +6,12 @@ from typing import Self
 
 from analytics.arrays import Ints
 from analytics.base.cases import Cases
-from analytics.base.method import Method
+from analytics.base.decision_rule import DecisionRule
+from analytics.base.method import Method, Predictor
 from analytics.base.partition import ALL_ROWS
 from analytics.base.report import Notice
 from analytics.compose.preparation.coding import training_cases
+from analytics.compose.preparation.decision_rules import decision_rule
 from analytics.compose.preparation.prepared import Prepared, prepare
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -46,6 +48,12 @@ class PreparedRun:
     @property
     def cases(self) -> Cases:
         return self._coded[0]
+
+    @cached_property
+    def rule(self) -> DecisionRule:
+        if not isinstance(self.method, Predictor):
+            return DecisionRule()
+        return decision_rule(self.method, self.cases, self.rows)
 
     @property
     def notices(self) -> list[Notice]:

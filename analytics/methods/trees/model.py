@@ -38,6 +38,7 @@ class TreeModel(CostedModel):
         self.fractional = grower.limits.fractional
         totals = self.tree.totals
         self.values = grower.probabilities(totals) if grower.classes else totals[:, 1] * self.scale
+        self.priors = self.values[0] if grower.classes else None
         if len(empty := np.flatnonzero(self.tree.weight == 0)):  # only a split made by hand has any
             self.values[empty] = self.values[self.tree.parents()[empty]]
 
