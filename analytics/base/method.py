@@ -106,6 +106,9 @@ class Predictor(Method):
         widget="cutoff",
         blank="likeliest class",
         expert=True,
+        tunable=("flag", "classes"),
+        metric="Accuracy",
+        tries=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     )
     payoffs: dict[str, dict[str, Annotated[float, pydantic.Field(ge=-1e15, le=1e15)]]] = option(
         {},

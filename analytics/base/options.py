@@ -1,7 +1,7 @@
 """Options are declared once. Forms, validation, docs and exported code all derive from that."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, Literal, Self
@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 import pydantic
 
 from analytics.base.typed_options import number_within, quantity_for, with_numbers
-from analytics.dataset.fields import Level
+from analytics.dataset.fields import Level, TargetKind
 from analytics.errors import InputError
 from analytics.numerals import ANY, Percent, Quantity, list_items
 from analytics.validation import Checked, Expected
@@ -38,7 +38,7 @@ Widget = Literal[
 
 @dataclass(frozen=True)
 class Hint:
-    """How a form shows an option."""
+    """How a form shows an option, and how a range of its values is tried."""
 
     expert: bool = False
     widget: Widget = "auto"
@@ -51,6 +51,16 @@ class Hint:
     separator: str | None = None  # a pattern for what stands between typed items, if not any comma
     percent: Percent | None = None  # what 25% means, where "(%)" in the title or bounds do not tell
     percent_when: Mapping[str, Any] = field(default_factory=dict)  # like `when`: it is then in %
+    # For "Try a range". `simpler` says which way the model is less flexible, where that is always
+    # so: for choices, it lists them from the simplest on, and any others are less simple.
+    tunable: bool | tuple[TargetKind, ...] = True  # or the kinds of target for which it is
+    simpler: Literal["lower", "higher"] | tuple[str, ...] | None = None
+    tries: Sequence[Any] | Callable[[int], Sequence[float]] = ()  # or from the number of inputs
+    metric: str | None = None  # to judge it by, if the usual one cannot tell its values apart
+
+
+def up_to_every_input(inputs: int) -> range:
+    return range(1, inputs + 1)
 
 
 def option(default: Any, title: str, help: str, **settings: Any) -> Any:

@@ -65,6 +65,7 @@ class EnsembleOptions(Options):
             "random": "Chance",
         },
         when={"approach": "rule", "rule": [None, "voting", "confidence", "propensity"]},
+        metric="Accuracy",
     )
     second: str | None = option(
         None,
@@ -79,6 +80,7 @@ class EnsembleOptions(Options):
         "Add the inputs",
         "Let the second model see the original inputs as well as the members' predictions.",
         when={"approach": "stacking"},
+        simpler="lower",
     )
     tolerance: float | None = option(
         None,

@@ -59,6 +59,7 @@ class Smoothing(ModelSearch):
         "Form",
         "Which trend and which season. Automatic takes the best by AICc.",
         labels={key: form.title for key, form in FORMS.items()},
+        simpler=("simple",),
     )
     errors: Literal["constant", "relative"] | None = option(
         None,
@@ -138,6 +139,7 @@ class Arima(ArimaSearch):
         "The mean of the differenced series; after one difference, a steady drift. "
         "With orders given, automatic includes it only if there is no differencing.",
         expert=True,
+        simpler=("no", "yes"),
     )
 
     def choose(self, series: TrainingSeries) -> tuple[ArimaFit, list[Intervention]]:

@@ -33,7 +33,10 @@ class SeriesOptions(ForecastMethod):
         when={"all_series": False},
     )
     all_series: bool = option(
-        False, "Every series", "Forecast every continuous field, other than dates and inputs."
+        False,
+        "Every series",
+        "Forecast every continuous field, other than dates and inputs.",
+        tunable=False,
     )
     date: str | None = option(
         None,
@@ -42,7 +45,9 @@ class SeriesOptions(ForecastMethod):
         "Automatic finds the field; with none, the rows are the periods, in order.",
         widget="field",
     )
-    horizon: int = option(12, "Periods ahead", "How far to forecast.", ge=1, le=MAX_STEPS)
+    horizon: int = option(
+        12, "Periods ahead", "How far to forecast.", ge=1, le=MAX_STEPS, tunable=False
+    )
     holdout: int | None = option(
         None,
         "Periods held out",
@@ -50,6 +55,7 @@ class SeriesOptions(ForecastMethod):
         "then use every period. Automatic holds out the horizon, up to a fifth of the series.",
         ge=0,
         le=MAX_STEPS,
+        tunable=False,
     )
     period: int | None = option(
         None,
@@ -58,6 +64,7 @@ class SeriesOptions(ForecastMethod):
         "Automatic follows the calendar, or else looks for a repeating pattern.",
         ge=1,
         le=MAX_SEASON,
+        tries=(1, 4, 7, 12),
     )
     transform: Transform = option(
         "none",
@@ -79,6 +86,7 @@ class SeriesOptions(ForecastMethod):
         "What 01/02/2024 or 202405 means, where the other values do not settle it.",
         labels=SPELLINGS,
         expert=True,
+        tunable=False,
     )
     fiscal_start: int | None = option(
         None,
@@ -88,6 +96,7 @@ class SeriesOptions(ForecastMethod):
         le=12,
         blank="ask if needed",
         expert=True,
+        tunable=False,
     )
     row_order: Literal["oldest_first", "newest_first"] | None = option(
         None,
@@ -96,6 +105,7 @@ class SeriesOptions(ForecastMethod):
         labels={"oldest_first": "Oldest first", "newest_first": "Newest first"},
         blank="by their dates",
         expert=True,
+        tunable=False,
     )
     split_with: Names = option(
         (),
@@ -106,7 +116,11 @@ class SeriesOptions(ForecastMethod):
         expert=True,
     )
     interval: Interval | None = option(
-        None, "Interval", "The length of one period. Rows within one are combined.", expert=True
+        None,
+        "Interval",
+        "The length of one period. Rows within one are combined.",
+        expert=True,
+        tunable=False,
     )
     first_date: str | None = option(
         None,
@@ -122,24 +136,28 @@ class SeriesOptions(ForecastMethod):
         "transactions, and otherwise asks. Inputs are averaged.",
         labels={"min": "Minimum", "max": "Maximum"},
         expert=True,
+        tunable=False,
     )
     skip_closed: bool = option(
         True,
         "Skip closed days",
         "Days of the week, hours or months that never occur are no gaps, and get no forecast.",
         expert=True,
+        tunable=False,
     )
     keep_repeats: bool = option(
         False,
         "Count repeated rows",
         "Otherwise a series' row that repeats another's time and value counts once.",
         expert=True,
+        tunable=False,
     )
     keep_partial: bool = option(
         False,
         "Keep partial periods",
         "Otherwise a period that lacks some of its days, or of the series in a total, is left out.",
         expert=True,
+        tunable=False,
     )
     fill: Filling | None = option(
         None,
@@ -148,6 +166,7 @@ class SeriesOptions(ForecastMethod):
         "transactions to sum is zero. Filled values are left out of the errors.",
         labels={"interpolate": "Interpolation", "previous": "The value before"},
         expert=True,
+        tunable=False,
     )
     start: str | None = option(
         None, "Estimate from", "Ignore what came before this date.", blank="the start", expert=True
@@ -162,6 +181,7 @@ class SeriesOptions(ForecastMethod):
         ge=50,
         le=99.9,
         expert=True,
+        tunable=False,
     )
     forms: dict[str, dict[str, Any]] = option(
         {},
@@ -206,7 +226,10 @@ class InputOptions(SeriesOptions):
     """For the methods that take inputs and events."""
 
     outliers: bool = option(
-        False, "Detect outliers", "Find and allow for spikes, level shifts and shocks that fade."
+        False,
+        "Detect outliers",
+        "Find and allow for spikes, level shifts and shocks that fade.",
+        simpler="lower",
     )
     lags: tuple[Lag, ...] = option(
         (0,),
@@ -229,6 +252,7 @@ class InputOptions(SeriesOptions):
         "What an input is taken to be once its known values run out.",
         labels={"last": "Its last value", "mean": "Its mean"},
         expert=True,
+        tunable=False,
     )
     pulses: Names = option(
         (),

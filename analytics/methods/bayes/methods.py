@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.base.cases import Cases
 from analytics.base.method import CLASSES, Predictor
-from analytics.base.options import Options, option
+from analytics.base.options import Options, option, up_to_every_input
 from analytics.base.report import Report
 from analytics.errors import InputError
 from analytics.methods.bayes.counting import Tally
@@ -36,6 +36,7 @@ class BayesMethod(Predictor):
         ge=2,
         le=50,
         when={"binning": ["equal_counts", "equal_width"]},
+        simpler="lower",
     )
     smoothing: float = option(
         2,
@@ -43,6 +44,8 @@ class BayesMethod(Predictor):
         "Imaginary rows for each cell, so that an unseen pattern is unlikely, not impossible.",
         ge=0,
         le=1e6,
+        simpler="higher",
+        tries=(0, 0.1, 0.5, 1, 2, 5, 20, 100),
     )
 
     def tally(self, cases: Cases) -> tuple[list[NetworkNode], Tally]:
@@ -85,10 +88,19 @@ class StructureOptions(Options):
         labels={"tan": "TAN", "naive": "Naive Bayes"},
     )
     preselect: bool = option(
-        False, "Preselect inputs", "Start from only the inputs most clearly related to the target."
+        False,
+        "Preselect inputs",
+        "Start from only the inputs most clearly related to the target.",
+        simpler="higher",
     )
     most_inputs: int = option(
-        10, "Most inputs", "How many to preselect.", ge=1, when={"preselect": True}
+        10,
+        "Most inputs",
+        "How many to preselect.",
+        ge=1,
+        when={"preselect": True},
+        simpler="lower",
+        tries=up_to_every_input,
     )
 
 
@@ -119,6 +131,8 @@ class BayesNet(BayesMethod, StructureOptions):
         gt=0,
         lt=1,
         expert=True,
+        simpler="lower",
+        tries=(0.001, 0.01, 0.05, 0.1, 0.2, 0.5),
     )
     conditioning: int = option(
         5,
@@ -128,6 +142,7 @@ class BayesNet(BayesMethod, StructureOptions):
         le=10,
         expert=True,
         when={"structure": "markov_blanket"},
+        tries=(0, 1, 2, 3, 5),
     )
 
     def fit(self, cases: Cases) -> BayesModel:

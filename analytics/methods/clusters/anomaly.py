@@ -22,10 +22,21 @@ CHUNK = 50_000
 
 class AnomalyOptions(Options):
     percent: float = option(
-        1, "Flag the top (%)", "The share of the rows that sets the cut-off.", gt=0, le=50
+        1,
+        "Flag the top (%)",
+        "The share of the rows that sets the cut-off.",
+        gt=0,
+        le=50,
+        tunable=False,
     )
     reasons: int = option(
-        3, "Reasons", "How many fields to name for each anomaly.", ge=1, le=10, expert=True
+        3,
+        "Reasons",
+        "How many fields to name for each anomaly.",
+        ge=1,
+        le=10,
+        expert=True,
+        tunable=False,
     )
     groups: int | None = option(
         None,
@@ -34,6 +45,7 @@ class AnomalyOptions(Options):
         ge=1,
         le=MAX_GROUPS,
         expert=True,
+        tunable=False,
     )
 
 

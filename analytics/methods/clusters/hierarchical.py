@@ -38,6 +38,7 @@ class TreeOptions(ClusterOptions):
         "counts less. Cosine compares proportions rather than sizes. Gower suits a mix of numbers "
         "and categories, and passes over missing values.",
         labels=DISTANCE_NAMES,
+        tunable=False,
     )
 
 

@@ -23,7 +23,13 @@ class KMeansOptions(ClusterOptions):
         10, "Starts", "Random starts, of which the tightest is kept.", ge=1, le=100, expert=True
     )
     iterations: int = option(
-        300, "Most iterations", "For each start.", ge=1, le=10_000, expert=True
+        300,
+        "Most iterations",
+        "For each start.",
+        ge=1,
+        le=10_000,
+        expert=True,
+        tries=(1, 2, 5, 10, 30, 100),
     )
 
     @model_validator(mode="before")

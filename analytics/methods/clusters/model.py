@@ -63,6 +63,7 @@ class Clustering(Method):
         "With no target to predict, no rows need be held out. Turn this off to learn from the "
         "training rows alone, and see whether the test rows fall into the same groups.",
         expert=True,
+        tunable=False,
     )
 
     @property
@@ -76,7 +77,9 @@ class Clustering(Method):
 
 def scaling_option(**settings: Any) -> Any:
     help = "Unscaled, the field with the largest numbers decides the clusters by itself."
-    return option("standardise", "Scaling", help, labels={"range": "Range of 0 to 1"}, **settings)
+    labels = {"range": "Range of 0 to 1"}
+    # Silhouettes on different scales cannot be compared.
+    return option("standardise", "Scaling", help, labels=labels, tunable=False, **settings)
 
 
 class ClusterOptions(Options):
@@ -86,6 +89,8 @@ class ClusterOptions(Options):
         "Automatic takes the number with the highest silhouette.",
         ge=2,
         le=MAX_CLUSTERS,
+        simpler="lower",
+        tries=(2, 3, 4, 5, 6, 7, 8),
     )
     scaling: Scaling = scaling_option()
     names: dict[str, str] = option(
@@ -102,6 +107,7 @@ class ClusterOptions(Options):
         "What a cluster is called if you give it no name.",
         labels={"traits": "What sets it apart", "numbers": "Cluster 1, 2, 3"},
         expert=True,
+        tunable=False,
     )
     most: int = option(
         8,
@@ -110,6 +116,7 @@ class ClusterOptions(Options):
         ge=2,
         le=MAX_CLUSTERS,
         expert=True,
+        tunable=False,
     )
 
     @field_validator("names", mode="before")

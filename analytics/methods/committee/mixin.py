@@ -21,6 +21,7 @@ class Boostable(Predictor):
         "Boosting makes each model attend to the last one's errors, for accuracy.",
         labels={"single": "One model"},
         expert=True,
+        simpler=("single",),
     )
     members: int = option(
         10,

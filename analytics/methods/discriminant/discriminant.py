@@ -31,12 +31,14 @@ class Discriminant(Regression, Predictor):
         "How likely each class is before the inputs are seen. Equal priors favour the rare "
         "classes; group sizes usually give the higher accuracy.",
         labels={"equal": "All equal", "sizes": "From group sizes"},
+        metric="Accuracy",
     )
     covariance: Literal["pooled", "separate"] = option(
         "pooled",
         "Covariances",
         "Pooled gives straight boundaries. Separate lets each class have its own spread on the "
         "discriminant functions, which bends them.",
+        simpler=("pooled", "separate"),
     )
 
     def fit(self, cases: Cases) -> "DiscriminantModel":

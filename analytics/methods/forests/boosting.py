@@ -36,13 +36,30 @@ class GradientBoosting(Predictor):
     title = "Gradient boosting"
 
     trees: int = option(
-        300, "Most trees", "With several classes, each has this many trees.", ge=1, le=5_000
+        300,
+        "Most trees",
+        "With several classes, each has this many trees.",
+        ge=1,
+        le=5_000,
+        simpler="lower",
+        tries=(10, 20, 50, 100, 200, 300, 500),
     )
     rate: float = option(
-        0.1, "Learning rate", "How much of each tree's correction is applied.", gt=0, le=1
+        0.1,
+        "Learning rate",
+        "How much of each tree's correction is applied.",
+        gt=0,
+        le=1,
+        tries=(0.01, 0.03, 0.1, 0.3, 1),
     )
     max_depth: int = option(
-        4, "Maximum depth", "A tree of depth 1 finds no interactions.", ge=1, le=12
+        4,
+        "Maximum depth",
+        "A tree of depth 1 finds no interactions.",
+        ge=1,
+        le=12,
+        simpler="lower",
+        tries=(1, 2, 3, 4, 6, 8),
     )
     stop_early: bool = option(
         True,
@@ -55,9 +72,22 @@ class GradientBoosting(Predictor):
     input_share: float = option(
         0.4, "Share of inputs", "Each split is offered this share.", gt=0, le=1, expert=True
     )
-    min_leaf: float = option(10, "Smallest leaf", "In rows, roughly.", ge=1, expert=True)
+    min_leaf: float = option(
+        10,
+        "Smallest leaf",
+        "In rows, roughly.",
+        ge=1,
+        expert=True,
+        simpler="higher",
+        tries=(1, 3, 10, 30, 100, 300),
+    )
     penalty: float = option(
-        1, "Leaf penalty", "Shrinks the corrections made by small leaves.", ge=0, expert=True
+        1,
+        "Leaf penalty",
+        "Shrinks the corrections made by small leaves.",
+        ge=0,
+        expert=True,
+        simpler="higher",
     )
 
     def fit(self, cases: Cases) -> "BoostedModel":

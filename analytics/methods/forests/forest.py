@@ -7,7 +7,7 @@ import numpy as np
 from analytics.arrays import Floats, Mask
 from analytics.base.cases import Cases
 from analytics.base.method import Predictor
-from analytics.base.options import option
+from analytics.base.options import option, up_to_every_input
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
 from analytics.methods.forests.bins import BinnedInputs
@@ -25,7 +25,12 @@ class RandomForest(Predictor):
     title = "Random forest"
 
     trees: int = option(
-        100, "Trees", "More trees are steadier, never more overfitted.", ge=1, le=2_000
+        100,
+        "Trees",
+        "More trees are steadier, never more overfitted.",
+        ge=1,
+        le=2_000,
+        tries=(5, 10, 20, 50, 100, 200),
     )
     split_inputs: int | None = option(
         None,
@@ -33,6 +38,7 @@ class RandomForest(Predictor):
         "Fewer make the trees differ more; all of them is plain bagging. Automatic takes the square "
         "root of the number of inputs for classes, and a third for numbers.",
         ge=1,
+        tries=up_to_every_input,
     )
     min_leaf: float | None = option(
         None,
@@ -40,6 +46,8 @@ class RandomForest(Predictor):
         "In rows. Automatic takes 5, or more for a table of over 25,000 rows.",
         ge=1,
         expert=True,
+        simpler="higher",
+        tries=(1, 2, 5, 10, 20, 50, 100),
     )
     max_depth: int | None = option(
         None,
@@ -49,6 +57,8 @@ class RandomForest(Predictor):
         le=1_000,
         blank="no limit",
         expert=True,
+        simpler="lower",
+        tries=(1, 2, 3, 5, 8, 12, 20),
     )
 
     def fit(self, cases: Cases) -> "ForestModel":

@@ -23,6 +23,8 @@ class Knn(Predictor):
         "Few follow every quirk; many blur real patterns. Automatic chooses by cross-validation.",
         ge=1,
         le=1_000,
+        simpler="higher",
+        tries=(1, 3, 5, 9, 15, 25, 51, 101),
     )
     votes: Literal["equal", "distance"] = option(
         "equal",
@@ -37,6 +39,7 @@ class Knn(Predictor):
         ge=100,
         le=200_000,
         expert=True,
+        tries=(200, 500, 1000, 2000, 5000, 10000),
     )
 
     def fit(self, cases: Cases) -> Neighbours:

@@ -24,6 +24,7 @@ class NeuralMethod(Boostable):
         ge=0,
         le=90,
         expert=True,
+        tries=(10, 20, 30, 40, 50),
     )
     decay: float | None = option(
         None,
@@ -33,6 +34,8 @@ class NeuralMethod(Boostable):
         ge=0,
         le=1e6,
         expert=True,
+        simpler="higher",
+        tries=(0.01, 0.1, 1, 10, 100),
     )
 
     def weight_decay(self, cases: Cases) -> float:
@@ -54,7 +57,13 @@ class Mlp(NeuralMethod):
     title = "Multilayer perceptron"
 
     units: int | None = option(
-        None, "Hidden units", "More units can follow more intricate patterns.", ge=1, le=500
+        None,
+        "Hidden units",
+        "More units can follow more intricate patterns.",
+        ge=1,
+        le=500,
+        simpler="lower",
+        tries=(1, 2, 3, 5, 8, 12, 20),
     )
     second_layer: int = option(
         0,
@@ -62,14 +71,23 @@ class Mlp(NeuralMethod):
         "0 gives one hidden layer, which is usually enough.",
         ge=0,
         le=500,
+        simpler="lower",
+        tries=(0, 2, 4, 8, 16),
     )
     early_stopping: bool = option(
         True,
         "Stop early",
         "Keep the weights that did best on the overfit-prevention set. Turn it off to see overfitting.",
+        simpler="higher",
     )
     max_cycles: int = option(
-        500, "Most cycles", "A cycle is one step, taken after seeing every row.", ge=1, le=100_000
+        500,
+        "Most cycles",
+        "A cycle is one step, taken after seeing every row.",
+        ge=1,
+        le=100_000,
+        simpler="lower",
+        tries=(5, 10, 20, 50, 100, 200, 500),
     )
     patience: int = option(
         30,
@@ -80,7 +98,7 @@ class Mlp(NeuralMethod):
         when={"early_stopping": True},
     )
     max_seconds: float | None = option(
-        None, "Time limit (s)", "For each network.", gt=0, expert=True, blank="none"
+        None, "Time limit (s)", "For each network.", gt=0, expert=True, blank="none", tunable=False
     )
     accuracy: float | None = option(
         None,
@@ -90,6 +108,8 @@ class Mlp(NeuralMethod):
         le=100,
         expert=True,
         blank="never",
+        simpler="lower",
+        tries=(60, 70, 80, 90, 95),
     )
 
     def fit(self, cases: Cases) -> Network:

@@ -79,6 +79,8 @@ class RbfNetwork(NeuralMethod):
         "One for each k-means centre. Automatic tries a few sizes on the overfit-prevention set.",
         ge=1,
         le=500,
+        simpler="lower",
+        tries=(2, 3, 5, 10, 20, 40),
     )
     overlap: float = option(
         2.5,
@@ -86,6 +88,8 @@ class RbfNetwork(NeuralMethod):
         "Each unit's width, as a multiple of a row's usual distance from its centre.",
         ge=0.01,
         le=100,
+        simpler="higher",
+        tries=(0.5, 1, 1.5, 2.5, 4, 6, 10),
     )
 
     def fit(self, cases: Cases) -> RadialNetwork:

@@ -31,15 +31,28 @@ class ListOptions(Options):
         "Search direction",
         "Up finds segments where the target value is common; down, where it is rare.",
     )
-    max_segments: int = option(5, "Most segments", "Not counting the remainder.", ge=1, le=50)
-    max_conditions: int = option(5, "Most conditions", "In one segment.", ge=1, le=10)
-    min_rows: float = option(50, "Smallest segment (rows)", "Counted in training rows.", ge=1)
+    max_segments: int = option(
+        5, "Most segments", "Not counting the remainder.", ge=1, le=50, simpler="lower"
+    )
+    max_conditions: int = option(
+        5, "Most conditions", "In one segment.", ge=1, le=10, simpler="lower", tries=(1, 2, 3, 4, 5)
+    )
+    min_rows: float = option(
+        50,
+        "Smallest segment (rows)",
+        "Counted in training rows.",
+        ge=1,
+        simpler="higher",
+        tries=(10, 20, 50, 100, 200, 500),
+    )
     min_percent: float = option(
         5,
         "Smallest segment (%)",
         "Of the rows that a new condition narrows down. The larger minimum applies.",
         ge=0,
         le=100,
+        simpler="higher",
+        tries=(0, 1, 2, 5, 10, 20),
     )
     confidence: float = option(
         95,
@@ -47,6 +60,8 @@ class ListOptions(Options):
         "A condition is added only if the intervals of the probability before and after it do not overlap.",
         ge=50,
         le=99.9999,
+        simpler="higher",
+        tries=(50, 80, 90, 95, 99, 99.9),
     )
     reuse_fields: bool = option(
         True,
@@ -60,7 +75,9 @@ class ListOptions(Options):
     binning: Literal["equal_count", "equal_width"] = option(
         "equal_count", "Binning", "How numbers are cut into bins before the search.", expert=True
     )
-    bins: int = option(10, "Bins", "The most bins for a number.", ge=2, le=64, expert=True)
+    bins: int = option(
+        10, "Bins", "The most bins for a number.", ge=2, le=64, expert=True, simpler="lower"
+    )
     rule_width: int = option(
         5, "Rule search width", "How many rules are refined side by side.", ge=1, le=20, expert=True
     )

@@ -72,6 +72,7 @@ class SurvivalOptions(Method):
         "All at risk from time zero",
         "No field is taken for the entry, whatever its name.",
         expert=True,
+        tunable=False,
     )
     subject: str | None = option(
         None,
@@ -93,6 +94,7 @@ class SurvivalOptions(Method):
         "Leave out blank times",
         "A blank time means unknown, rather than still going.",
         expert=True,
+        tunable=False,
     )
     horizon: float | None = option(
         None,
@@ -100,12 +102,14 @@ class SurvivalOptions(Method):
         "Scored rows get their chance of the event within this time. Automatic takes the median time.",
         ge=0,
         expert=True,
+        tunable=False,
     )
     so_far: bool = option(
         False,
         "Score from survival so far",
         "Look ahead from the time that each scored row has already lasted, rather than from zero.",
         expert=True,
+        tunable=False,
     )
 
     def judged_on(self) -> str:

@@ -28,6 +28,7 @@ class Svm(Predictor):
         "Kernel",
         "How the likeness of two rows is measured, which sets the shapes that the boundary can take.",
         labels={"rbf": "RBF"},
+        simpler=("linear",),
     )
     c: float = option(
         1,
@@ -35,6 +36,8 @@ class Svm(Predictor):
         "The price of a row inside the margin. A higher one follows the training rows more closely.",
         gt=0,
         le=1e6,
+        simpler="lower",
+        tries=(0.1, 0.3, 1, 3, 10, 30),
     )
     gamma: float | None = option(
         None,
@@ -43,9 +46,18 @@ class Svm(Predictor):
         gt=0,
         le=1e6,
         when={"kernel": ["rbf", "polynomial", "sigmoid"]},
+        simpler="lower",
+        tries=lambda inputs: [multiple / inputs for multiple in (0.1, 0.3, 1, 3, 10)],
     )
     degree: int = option(
-        3, "Degree", "The polynomial's highest power.", ge=1, le=10, when={"kernel": "polynomial"}
+        3,
+        "Degree",
+        "The polynomial's highest power.",
+        ge=1,
+        le=10,
+        when={"kernel": "polynomial"},
+        simpler="lower",
+        tries=(1, 2, 3, 4, 5),
     )
     bias: float | None = option(
         None,
@@ -55,6 +67,7 @@ class Svm(Predictor):
         ge=-1e3,
         le=1e3,
         when={"kernel": ["polynomial", "sigmoid"]},
+        tries=(-2, -1, 0, 1, 2),
     )
     epsilon: float = option(
         0.1,
@@ -62,6 +75,9 @@ class Svm(Predictor):
         "For a numeric target: a miss of under this many standard deviations costs nothing.",
         ge=0,
         expert=True,
+        simpler="higher",
+        tunable=("number",),
+        tries=(0.01, 0.03, 0.1, 0.3, 1),
     )
     tolerance: float = option(
         0.001, "Tolerance", "How near to the optimum is near enough.", ge=1e-5, le=1, expert=True
@@ -73,6 +89,7 @@ class Svm(Predictor):
         ge=100,
         le=200_000,
         expert=True,
+        tries=(200, 500, 1000, 2000, 5000, 10000),
     )
 
     def fit(self, cases: Cases) -> SvmModel:

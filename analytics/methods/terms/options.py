@@ -3,7 +3,7 @@
 from typing import Literal
 
 from analytics.base.complete_rows import CompleteRows
-from analytics.base.options import option
+from analytics.base.options import option, up_to_every_input
 from analytics.methods.terms.term_options import TermOptions
 
 Criterion = Literal["p", "aic", "aicc", "bic", "validation_error", "misclassification"]
@@ -42,6 +42,8 @@ class StepOptions(CompleteRows):
         gt=0,
         le=1,
         when={"selection": ["forward", "stepwise"], "criterion": BY_P},
+        simpler="lower",
+        tries=(0.001, 0.003, 0.01, 0.03, 0.05, 0.1),
     )
     p_stay: float = option(
         0.1,
@@ -50,6 +52,8 @@ class StepOptions(CompleteRows):
         ge=0,
         le=1,
         when={"selection": ["backward", "stepwise"], "criterion": BY_P},
+        simpler="lower",
+        tries=(0.05, 0.1, 0.15, 0.2, 0.3, 0.5),
     )
     max_effects: int | None = option(
         None,
@@ -59,6 +63,8 @@ class StepOptions(CompleteRows):
         blank="no limit",
         expert=True,
         when={"selection": SELECTING},
+        simpler="lower",
+        tries=up_to_every_input,
     )
 
 
@@ -81,6 +87,7 @@ class Regression(TermOptions, StepOptions):
         ge=1e-12,
         lt=1,
         expert=True,
+        simpler="higher",
     )
     aliased: Literal["duplicates", "last_by_name"] = option(
         "duplicates",
@@ -90,4 +97,5 @@ class Regression(TermOptions, StepOptions):
         "match a program that drops whichever comes last.",
         labels={"duplicates": "The duplicates", "last_by_name": "The last by name"},
         expert=True,
+        tunable=False,
     )

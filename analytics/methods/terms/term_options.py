@@ -16,6 +16,7 @@ class TermOptions(CompleteRows):
         "is neither rare nor separated. SPSS always takes the last.",
         labels={"last": "Always the last"},
         expert=True,
+        tunable=False,
     )
     references: dict[str, str] = option(
         {},
@@ -58,8 +59,11 @@ class TermOptions(CompleteRows):
             "factorial": "Full factorial",
         },
         expert=True,
+        simpler=("none",),
     )
-    degree: int = option(2, "Degree", "The highest power in a polynomial.", ge=2, le=4, expert=True)
+    degree: int = option(
+        2, "Degree", "The highest power in a polynomial.", ge=2, le=4, expert=True, simpler="lower"
+    )
 
     def needed_outcomes(self, cases: Cases) -> list[Mask]:
         """The rows of each outcome that a category must have for its coefficient to be finite."""

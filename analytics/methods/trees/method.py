@@ -35,10 +35,20 @@ class TreeMethod(Boostable):
     probes = (TraceRow, StrongRules)
 
     max_depth: int | None = option(
-        5, "Maximum depth", "The most splits between the root and a leaf.", ge=1, blank="no limit"
+        5,
+        "Maximum depth",
+        "The most splits between the root and a leaf.",
+        ge=1,
+        blank="no limit",
+        simpler="lower",
+        tries=(1, 2, 3, 4, 5, 6, 8, 10),
     )
     minimum_as: Literal["percent", "rows"] = option(
-        "percent", "Minimum sizes in", "The unit of the next two settings.", expert=True
+        "percent",
+        "Minimum sizes in",
+        "The unit of the next two settings.",
+        expert=True,
+        tunable=False,
     )
     min_parent: float = option(
         2,
@@ -47,6 +57,8 @@ class TreeMethod(Boostable):
         ge=0,
         expert=True,
         percent_when={"minimum_as": "percent"},
+        simpler="higher",
+        tries=(1, 2, 5, 10, 20, 40),
     )
     min_child: float | None = option(
         1,
@@ -56,6 +68,8 @@ class TreeMethod(Boostable):
         expert=True,
         blank="no limit",
         percent_when={"minimum_as": "percent"},
+        simpler="higher",
+        tries=(0.5, 1, 2, 5, 10, 20),
     )
     costs: dict[str, dict[str, float]] = option(
         {},

@@ -25,7 +25,9 @@ PRUNING = {"expert": True, "when": {"prune": True}}
 
 
 class PrunedMethod(TreeMethod):
-    prune: bool = option(True, "Prune", "Cut back the branches that fail under cross-validation.")
+    prune: bool = option(
+        True, "Prune", "Cut back the branches that fail under cross-validation.", simpler="higher"
+    )
     prune_by: Literal["probabilities", "misclassification"] | None = option(
         None,
         "Prune by",
@@ -33,6 +35,7 @@ class PrunedMethod(TreeMethod):
         "cut every branch when one class is rare. Automatic is probabilities, unless there are "
         "costs. A numeric target always uses squared error.",
         **PRUNING,
+        tunable=("flag", "classes"),
     )
     standard_errors: float = option(
         0,
@@ -40,6 +43,8 @@ class PrunedMethod(TreeMethod):
         "Take the smallest tree whose risk is within this many standard errors of the lowest.",
         ge=0,
         **PRUNING,
+        simpler="higher",
+        tries=(0, 0.25, 0.5, 1, 1.5, 2),
     )
     folds: int = option(5, "Pruning folds", "Folds of the training rows.", ge=2, le=20, **PRUNING)
     surrogates: int = option(
@@ -56,6 +61,9 @@ class PrunedMethod(TreeMethod):
         "How common each class is taken to be in the population.",
         labels={"data": "As in the training rows"},
         expert=True,
+        tunable=("flag", "classes"),
+        metric="Accuracy",
+        tries=("data", "equal"),
     )
     custom_priors: dict[str, float] = option(
         {},

@@ -38,10 +38,16 @@ class C50(TreeMethod):
     targets = CLASSES
 
     max_depth: int | None = option(
-        None, "Maximum depth", "The most splits from root to leaf.", ge=1, blank="no limit"
+        None,
+        "Maximum depth",
+        "The most splits from root to leaf.",
+        ge=1,
+        blank="no limit",
+        simpler="lower",
+        tries=(1, 2, 3, 4, 5, 6, 8, 10),
     )
     minimum_as: Literal["percent", "rows"] = option(
-        "rows", "Minimum sizes in", "The unit of the next two settings.", expert=True
+        "rows", "Minimum sizes in", "The unit of the next two settings.", expert=True, tunable=False
     )
     min_child: float | None = option(
         None,
@@ -50,6 +56,8 @@ class C50(TreeMethod):
         ge=0,
         expert=True,
         percent_when={"minimum_as": "percent"},
+        simpler="higher",
+        tries=(1, 2, 5, 10, 20, 40),
     )
     output: Literal["tree", "rules"] = option(
         "tree",
@@ -61,6 +69,7 @@ class C50(TreeMethod):
         "accuracy",
         "Favour",
         "Accuracy prunes with severity 75 and allows branches of 2 rows; generality, 85 and 5.",
+        simpler=("generality", "accuracy"),
     )
     group_categories: bool = option(
         False, "Group categories", "Let categories share a branch, instead of having one each."
@@ -69,6 +78,7 @@ class C50(TreeMethod):
         False,
         "Winnow inputs",
         "First drop the inputs that do not help a trial tree grown on half the training rows.",
+        simpler="higher",
     )
     criterion: Literal["gain_ratio", "information_gain"] = option(
         "gain_ratio",
@@ -84,12 +94,15 @@ class C50(TreeMethod):
         le=99.99,
         percent="points",
         expert=True,
+        simpler="higher",
+        tries=(0, 25, 50, 75, 85, 95, 99),
     )
     global_pruning: bool = option(
         True,
         "Global pruning",
         "Then cut the weakest branches until the training error has risen by one standard error.",
         expert=True,
+        simpler="higher",
     )
     noise: float = option(
         0,
@@ -98,6 +111,8 @@ class C50(TreeMethod):
         ge=0,
         le=100,
         expert=True,
+        simpler="higher",
+        tries=(0, 10, 20, 40, 80),
     )
 
     def limits(self, cases: Cases) -> Limits:

@@ -31,6 +31,7 @@ class Cart(PrunedMethod):
         "Criterion",
         "How a split of classes is scored. A numeric target always uses variance.",
         labels={"entropy": "Entropy (information gain)"},
+        tunable=("flag", "classes"),
     )
     max_branches: int = option(
         2,
@@ -39,6 +40,8 @@ class Cart(PrunedMethod):
         ge=2,
         le=20,
         expert=True,
+        simpler="lower",
+        tries=(2, 3, 4, 5, 6),
     )
     min_gain: float = option(
         0.0001,
@@ -47,6 +50,8 @@ class Cart(PrunedMethod):
         percent="share",
         ge=0,
         expert=True,
+        simpler="higher",
+        tries=(0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
     )
 
     def grower(self, cases: Cases) -> "CartGrower":

@@ -49,7 +49,13 @@ class Chaid(TreeMethod):
         "Merge all the way down to two groups, and keep the most significant grouping on the way.",
     )
     alpha_split: float = option(
-        0.05, "Significance to split", "A split's adjusted p must be this or less.", gt=0, le=1
+        0.05,
+        "Significance to split",
+        "A split's adjusted p must be this or less.",
+        gt=0,
+        le=1,
+        simpler="lower",
+        tries=(0.001, 0.01, 0.05, 0.1, 0.2, 0.5),
     )
     alpha_merge: float = option(
         0.05,
@@ -59,6 +65,8 @@ class Chaid(TreeMethod):
         le=1,
         expert=True,
         when={"exhaustive": False},
+        simpler="lower",
+        tries=(0.001, 0.01, 0.05, 0.1, 0.2, 0.5),
     )
     resplit: bool = option(
         False,
@@ -72,12 +80,23 @@ class Chaid(TreeMethod):
         "Bonferroni adjustment",
         "Multiply each p by the number of groupings that could have been chosen.",
         expert=True,
+        simpler="higher",
     )
     statistic: Literal["pearson", "likelihood_ratio"] = option(
-        "pearson", "Chi-square", "For classes. A numeric target uses F tests.", expert=True
+        "pearson",
+        "Chi-square",
+        "For classes. A numeric target uses F tests.",
+        expert=True,
+        tunable=("flag", "classes"),
     )
     bins: int = option(
-        10, "Bins", "A number is first cut into bins of equal count.", ge=2, le=64, expert=True
+        10,
+        "Bins",
+        "A number is first cut into bins of equal count.",
+        ge=2,
+        le=64,
+        expert=True,
+        simpler="lower",
     )
 
     def grower(self, cases: Cases) -> "ChaidGrower":

@@ -43,6 +43,7 @@ class Quest(PrunedMethod):
         gt=0,
         lt=1,
         expert=True,
+        tries=(0.001, 0.01, 0.05, 0.1, 0.2, 0.5),
     )
 
     def grower(self, cases: Cases) -> "QuestGrower":
