@@ -29,6 +29,10 @@ class DecisionRule:
         return self.cutoff is not None or self.payoffs is not None
 
     @property
+    def is_active(self) -> bool:
+        return self.decides or self.true_shares is not None
+
+    @property
     def factors(self) -> Floats | None:
         """What each class's probability is multiplied by, before they are scaled to sum to 1."""
         if self.true_shares is None or self.priors is None:

@@ -72,6 +72,7 @@ class Table(Data):
     formats: dict[str, Format] = {}
     note: str = ""
     shaded: bool = False  # tint cells by their share of the row, as in a confusion matrix
+    captions: dict[str, list[str]] = {}  # by column, a few words to go under each row's figure
 
     @classmethod
     def of(cls, title: str, frame: pd.DataFrame, **settings: Any) -> Self:

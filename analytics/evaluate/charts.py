@@ -13,6 +13,12 @@ from analytics.evaluate.metrics import confusion
 from analytics.evaluate.predictions import Predictions
 
 MAX_DOTS = 1_500
+OUTCOMES = (("true positive", "false negative"), ("false positive", "true negative"))
+SEPARATION: dict[str, Callable[[Ranking], float]] = {
+    "Gini": Ranking.gini,
+    "KS": Ranking.ks_distance,
+    "Mahalanobis distance": Ranking.mahalanobis_distance,
+}
 
 
 class Line(NamedTuple):
@@ -145,6 +151,33 @@ def confusion_table(title: str, predictions: Predictions) -> Table:
         title,
         frame.assign(Correct=correct),
         formats={"Correct": "percent"} | dict.fromkeys(predicted, "count"),
-        note="Actual classes run down, predicted classes (→) across.",
+        note="Actual classes run down, predicted classes (→) across. "
+        f"The positive class is “{predictions.positive_class}”.",
         shaded=True,
+        captions={name: _outcomes(predictions, guess) for guess, name in enumerate(predicted)},
     )
+
+
+def _outcomes(rows: Predictions, guess: int) -> list[str]:
+    """The name of each cell in a column. A mistake between two other classes has none."""
+    return [
+        OUTCOMES[actual != rows.positive][guess != rows.positive]
+        if rows.positive in (actual, guess) or actual == guess
+        else ""
+        for actual in range(len(rows.classes))
+    ]
+
+
+def separation_table(lines: Sequence[Line]) -> list[Table]:
+    """How far apart the scores of the positive class and the rest lie, where there are both."""
+    rankings = {name: Ranking.of(rows, rows.positive) for name, _, rows in lines}
+    figures = {
+        name: [measure(ranking) for measure in SEPARATION.values()]
+        for name, ranking in rankings.items()
+        if ranking.has_both_classes
+    }
+    if not figures:
+        return []
+    frame = pd.DataFrame(figures, pd.Index(list(SEPARATION), name="Measure"))
+    note = f"Of “{lines[0].predictions.positive_class}” from the rest. Each is 0 with no model."
+    return [Table.of("Separation of the classes", frame, note=note)]

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.base.decision_rule import ROUNDING
 from analytics.evaluate.predictions import Predictions
 
 MAX_POINTS = 200
@@ -56,7 +57,7 @@ class Ranking(NamedTuple):
 
     def index_of(self, cutoff: float) -> int:
         """The index of the totals that cover the rows whose probability is at least `cutoff`."""
-        return int(np.searchsorted(-self.cutoffs, -cutoff, side="right") - 1)
+        return int(np.searchsorted(-self.cutoffs, ROUNDING - cutoff, side="right") - 1)
 
     def confusion_at(self, cutoff: float) -> list[list[float]]:
         """[[TP, FN], [FP, TN]], where the rows from `cutoff` up are called positive."""
@@ -73,6 +74,21 @@ class Ranking(NamedTuple):
         if not self.has_both_classes:
             return np.nan
         return float(np.trapezoid(self.tp, self.fp) / (self.tp[-1] * self.fp[-1]))
+
+    def gini(self) -> float:
+        return 2 * self.auc() - 1
+
+    def ks_distance(self) -> float:
+        return float(self.ks()[1].max())
+
+    def mahalanobis_distance(self) -> float:
+        """The gap between the two classes' mean scores, in pooled standard deviations."""
+        scores, counts = self.cutoffs[1:], np.diff([self.tp, self.fp])
+        means = counts @ scores / counts.sum(axis=1)
+        variance = (counts * (scores - means[:, None]) ** 2).sum() / counts.sum()
+        if len(scores) == 1:
+            return 0.0
+        return float((means[0] - means[1]) / np.sqrt(variance)) if variance > 1e-24 else np.inf
 
     def average_precision(self) -> float:
         recall, precision = self.precision_recall()
@@ -127,10 +143,10 @@ class Ranking(NamedTuple):
         return self.share_selected[paid], self.profits[paid] / self.costs[paid]
 
 
-def calibration(rows: Predictions, positive: int) -> Curve:
+def calibration(rows: Predictions, positive: int, bins: int = 10) -> Curve:
     """The mean probability and the share of positives by decile. scikit-learn's takes no weights."""
     scores = rows.probabilities[:, positive]
-    decile = np.searchsorted(np.quantile(scores, np.linspace(0, 1, 11)[1:-1]), scores)
+    decile = np.searchsorted(np.quantile(scores, np.linspace(0, 1, bins + 1)[1:-1]), scores)
     sizes = np.bincount(decile, rows.weights)
     predicted, observed = (
         np.bincount(decile, rows.weights * values)[sizes > 0] / sizes[sizes > 0]

@@ -31,7 +31,8 @@ FIGURES: dict[str, dict[str, Callable[[Ranking], float]]] = {
     },
     "response": {
         "Hit rate at 10%": lambda ranking: ranking.by_percentile().response()[1][9],
-        "KS": lambda ranking: ranking.ks()[1].max(),
+        "KS": Ranking.ks_distance,
+        "Mahalanobis distance": Ranking.mahalanobis_distance,
         "Rows taken at the peak": lambda ranking: ranking.share_selected[ranking.ks()[1].argmax()],
     },
     "profit": {
@@ -41,7 +42,7 @@ FIGURES: dict[str, dict[str, Callable[[Ranking], float]]] = {
     },
     "roc": {
         "AUC": Ranking.auc,
-        "Gini": lambda ranking: 2 * ranking.auc() - 1,
+        "Gini": Ranking.gini,
         "Average precision": Ranking.average_precision,
     },
 }

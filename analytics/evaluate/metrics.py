@@ -54,6 +54,13 @@ def precision(rows: Predictions) -> float:
     return _share(rows, rows.actual == rows.positive, among=rows.predicted == rows.positive)
 
 
+def f1(rows: Predictions) -> float:
+    """The harmonic mean of precision and sensitivity: 2 TP / (2 TP + FP + FN)."""
+    actual, predicted = rows.actual == rows.positive, rows.predicted == rows.positive
+    total = rows.weights @ actual + rows.weights @ predicted
+    return float(2 * (rows.weights @ (actual & predicted)) / total) if total else np.nan
+
+
 def rmse(rows: Predictions) -> float:
     return _root_mean_square(rows, rows.actual - rows.predicted)
 
@@ -95,6 +102,7 @@ CLASS_METRICS = {
     "Sensitivity": Metric(sensitivity, "percent"),
     "Specificity": Metric(specificity, "percent"),
     "Precision": Metric(precision, "percent"),
+    "F1": Metric(f1),
     "Log loss": Metric(log_loss, better="lower"),
 }
 NUMBER_METRICS = {

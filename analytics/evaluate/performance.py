@@ -33,6 +33,7 @@ def performance(predictions: Predictions) -> Report:
             confusion_table(f"Confusion matrix, {line.name.lower()} rows", line.predictions)
             for line in reversed(lines)
         ]
+        blocks += charts.separation_table(lines)
     else:
         readings = [f"{opening} {_number_verdict(by_name['MAE'], rows, judged)}"]
         blocks = [charts.predicted_against_actual(lines)]

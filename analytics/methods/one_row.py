@@ -1,4 +1,4 @@
-"""The base of the probes that follow a single row."""
+"""What the probes that follow a single row share."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
+from analytics.words import number, percent
 
 
 class RowProbe(Probe):
@@ -21,3 +22,19 @@ class RowProbe(Probe):
         if index >= len(data):
             raise InputError(f"The data has only {len(data):,} rows. Choose an earlier one.")
         return index, model.encode(data.take(np.array([index])))
+
+
+def verdict(model: Model, x: Floats) -> str:
+    """What the model predicts for one coded row, to follow “is predicted as”."""
+    (predicted,), (estimate,) = model.outputs(model.estimate(x))
+    if not model.target.is_category:
+        return number(predicted)
+    rule = model.rule
+    text = f"“{model.target.labels[predicted]}”, with probability {percent(estimate[predicted])}"
+    if rule.factors is not None:
+        text += " once corrected for balancing"
+    if rule.cutoff is not None:
+        return (
+            f"{text} (the cut-off for “{model.target.labels[rule.positive]}” is {rule.cutoff:.12g})"
+        )
+    return text if rule.payoffs is None else f"{text} (it has the best expected payoff)"

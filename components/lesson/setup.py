@@ -127,13 +127,13 @@ class Setup:
         setup = self.but(target=name)
         if former is None:
             return setup
-        # Splits made by hand, and saved forms, were for the former target.
+        # Splits made by hand, saved forms, cut-offs and payoffs were for the former target.
         options = {
             key: {
                 option: value
                 for option, value in values.items()
                 if option in method_class(key).model_fields
-                and method_class(key).hint(option).widget != "hidden"
+                and method_class(key).hint(option).widget not in ("hidden", "cutoff", "payoffs")
             }
             for key, values in self.settings.options.items()
         }

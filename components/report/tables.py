@@ -62,10 +62,7 @@ def table_html(table: Table) -> h.Node:
         f'<th scope="col" class="{"text" * text}">{term(name)}</th>'
         for name, text in zip(table.columns, is_text, strict=True)
     )
-    body = "".join(
-        _row(table, row, rows[index - 1] if index else None, formats, is_text)
-        for index, row in enumerate(rows)
-    )
+    body = "".join(_row(table, place, formats, is_text) for place in range(len(rows)))
     markup = Markup(
         f'<table class="figures"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     )
@@ -88,14 +85,8 @@ def _column_format(table: Table, index: int, values: list[Any]) -> Format:
     return "count" if whole else "number"
 
 
-def _row(
-    table: Table,
-    row: list[Any],
-    above: list[Any] | None,
-    formats: list[Format],
-    is_text: list[bool],
-) -> str:
-    cells = []
+def _row(table: Table, place: int, formats: list[Format], is_text: list[bool]) -> str:
+    row, above, cells = table.rows[place], table.rows[place - 1] if place else None, []
     counts = [
         value
         for value, format in zip(row, formats, strict=True)
@@ -111,6 +102,8 @@ def _row(
             cells.append(f'<th scope="row" class="text">{label}</th>')
         elif table.shaded and formats[index] == "count" and any(counts):
             share = value / sum(counts)
+            if captions := table.captions.get(table.columns[index]):
+                text += f"<small>{escape(captions[place])}</small>"
             cells.append(f'<td class="shaded" style="--share:{share:.2f}">{text}</td>')
         else:
             cells.append(f'<td class="text">{text}</td>' if is_text[index] else f"<td>{text}</td>")

@@ -17,7 +17,6 @@ from analytics.base.typed_options import number_within
 from analytics.compose.registry import method_class, step_class
 from analytics.compose.run import StepSpec
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.equations.classification import MoveCutoff
 from analytics.methods.equations.model import OneCase
 from analytics.validation import Expected, plain_words
 from components.server.errors import explain
@@ -186,7 +185,7 @@ def test_a_seed_a_case_and_a_cut_off_are_typed_alike(people):
     data = as_dataset(people)
     typed, plain = (OneCase(case={"income": text}) for text in ("$40,000", "40000"))
     assert typed.answer(model, data)[0] == plain.answer(model, data)[0]
-    assert "at 0.879:" in MoveCutoff.parse({"cutoff": "87,9%"}).answer(model, data)[0].text
+    assert fit("logistic", people, "buys", ["income"], cutoff="87,9%").rule.cutoff == 0.879
 
 
 @pytest.mark.parametrize(

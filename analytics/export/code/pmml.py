@@ -117,11 +117,11 @@ def _tree_model(scorer: Scorer, root: Branch) -> tuple[Element, set[Name]]:
 
     def node(branch: Branch) -> Element:
         used.update(names_in(branch.test))
-        shares = np.atleast_1d(branch.value)
-        score = classes[scorer.model.decide(shares[None])[0]] if classes else shares[0]
+        (predicted,), (shares,) = scorer.model.outputs(np.array([branch.value]))
+        score = classes[predicted] if classes else predicted
         element = _node("Node", _predicate(branch.test), id=str(branch.number), score=_text(score))
         element.set("recordCount", _text(branch.weight))
-        for code, share in zip(classes, shares, strict=False):
+        for code, share in zip(classes, np.atleast_1d(shares), strict=False):
             figures = {"recordCount": _text(share * branch.weight), "probability": _text(share)}
             element.append(_node("ScoreDistribution", value=_text(code), **figures))
         element.extend([node(child) for child in branch.children])
@@ -156,8 +156,9 @@ def _regression_model(scorer: Scorer) -> tuple[Element, set[Name]]:
         for index, estimate in enumerate(scorer.estimates):
             copy = program.define(f"estimate_{index}", program.definitions[estimate])
             equations.append(Equation(0.0, {copy: 1.0}))
-        if scorer.classes:
-            normalisation, prediction = "simplemax", _inline(scorer, scorer.prediction)
+        normalisation = "simplemax" if scorer.classes else "none"
+    if normalisation == "simplemax" or scorer.model.rule.decides or scorer.uncorrected:
+        prediction = _inline(scorer, scorer.prediction)
     tables = []
     for constant, slopes in equations:
         tables.append(table := _node("RegressionTable", intercept=_text(constant)))
@@ -167,14 +168,15 @@ def _regression_model(scorer: Scorer) -> tuple[Element, set[Name]]:
         table.set("targetCategory", _text(code))
     outputs = _outputs(scorer, prediction)
     model = _node("RegressionModel", outputs, *tables, normalizationMethod=normalisation)
-    return model, {name for equation in equations for name in equation.slopes}
+    used = {name for equation in equations for name in equation.slopes}
+    return model, used | (names_in(prediction) - set(scorer.estimates))
 
 
 def _inline(scorer: Scorer, value: Expression) -> Expression:
     """The value in terms of the probabilities alone."""
     if isinstance(value, Call):
         return call(value.operation, *(_inline(scorer, part) for part in value.operands))
-    if isinstance(value, Name) and value not in scorer.estimates:
+    if isinstance(value, Name) and value not in (*scorer.estimates, *scorer.uncorrected):
         return _inline(scorer, scorer.program.definitions[value])
     return value
 

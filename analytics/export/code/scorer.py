@@ -1,22 +1,33 @@
 """What SQL and PMML are written from: a model and its recipe as expressions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.base.model import Model
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.export.code import trees
 from analytics.export.code.equations import Equation, arg_best, equations_of, inverse_link, softmax
-from analytics.export.code.expressions import Expression, Inexpressible, Name, Program, case, dot
+from analytics.export.code.expressions import (
+    Expression,
+    Inexpressible,
+    Name,
+    Program,
+    call,
+    case,
+    dot,
+    total,
+)
 from analytics.export.code.recipes import RecipeWriter
 from analytics.export.code.trees import Branch
 from analytics.methods.discriminant.discriminant import DiscriminantModel
 from analytics.methods.equations.model import EquationModel
+from analytics.methods.partitioning.costs import CostedModel, are_equal
 from analytics.methods.partitioning.rule_list import RuleList
 from analytics.methods.regression.glm import GlmModel
 from analytics.methods.regression.linear import LinearModel
@@ -34,6 +45,7 @@ class Scorer:
     # PMML has elements of its own for these, where the model is no more than they are.
     tree: Branch | None = None
     equations: list[Equation] | None = None
+    uncorrected: Sequence[Name] = ()  # the method's own probabilities, if it was balanced
 
 
 def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scorer:
@@ -48,7 +60,7 @@ def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scor
         field = recipe.field(variable.name)
         return field if variable.is_category else field.as_number()
 
-    tree, equations, choice = None, None, None
+    tree, equations, choice, factors = None, None, None, model.rule.factors
     if isinstance(model, TreeModel) and model.fractional:
         values = trees.fractional_probabilities(model, field_of, program)
     elif isinstance(model, TreeModel | RuleList):
@@ -59,22 +71,35 @@ def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scor
         leaf = program.define(stem, trees.leaf_number(tree, program))
         leaves = list(tree.leaves())
         table = np.array([branch.value for branch in leaves]).reshape(len(leaves), -1)
+        predicted, table = model.outputs(table)
         values = [_by_leaf(leaf, leaves, column) for column in table.T.tolist()]
         if classes:
-            choice = _by_leaf(leaf, leaves, [classes[index] for index in model.decide(table)])
+            choice = _by_leaf(leaf, leaves, [classes[index] for index in predicted])
     elif isinstance(model, EquationModel):
         values, equations = _from_equations(model, equations_of(model, field_of, program), program)
     else:
         raise Inexpressible("This kind of model")
 
+    uncorrected = []
+    if factors is not None and not tree:  # a leaf holds its corrected probabilities
+        uncorrected = [
+            program.define(f"balanced_{stem}", p) for stem, p in zip(stems, values, strict=True)
+        ]
+        values = _corrected(uncorrected, factors, program)
+        equations = equations and [
+            Equation(constant + shift, slopes)
+            for (constant, slopes), shift in zip(equations, np.log(factors).tolist(), strict=True)
+        ]
     estimates = [program.define(stem, value) for stem, value in zip(stems, values, strict=True)]
     if not classes:
         return Scorer(model, program, classes, estimates, estimates[0], tree, equations)
-    choice = _decision(model, estimates, classes, program) if choice is None else choice
+    if choice is None:
+        deciding = estimates if model.rule.decides else uncorrected or estimates
+        choice = _decision(model, deciding, classes, program)
     prediction = program.define("prediction", choice, is_text)
     chosen = ((prediction.is_in([code]), p) for code, p in zip(classes, estimates, strict=True))
     program.define("confidence", case(chosen))
-    return Scorer(model, program, classes, estimates, prediction, tree, equations)
+    return Scorer(model, program, classes, estimates, prediction, tree, equations, uncorrected)
 
 
 def _by_leaf(leaf: Name, leaves: list[Branch], values: list[Any]) -> Expression:
@@ -105,12 +130,29 @@ def _from_equations(
     return softmax(scores, program), equations
 
 
+def _corrected(balanced: list[Name], factors: Floats, program: Program) -> list[Expression]:
+    """As in `DecisionRule.corrected`."""
+    weighted = [call("*", factor, p) for factor, p in zip(factors.tolist(), balanced, strict=True)]
+    denominator = program.define("sum_of_corrected", total(weighted))
+    return [call("/", value, denominator) for value in weighted]
+
+
 def _decision(
     model: Model, probabilities: list[Name], classes: list[str | float], program: Program
 ) -> Expression:
-    """The class of least expected cost, which is the likeliest when all mistakes cost the same."""
-    costs = model.costs if isinstance(model, TreeModel | RuleList) else None
-    if costs is None or (costs == 1 - np.eye(len(costs))).all():
-        return arg_best(probabilities, classes)
-    expected = [program.define("cost", dot(column, probabilities)) for column in costs.T.tolist()]
-    return arg_best(expected, classes, lowest=True)
+    """As in `Model.classify`: by the cut-off, the payoffs or the costs, or else the likeliest class."""
+
+    def expected(stem: str, amounts: Floats) -> list[Name]:
+        return [program.define(stem, dot(column, probabilities)) for column in amounts.T.tolist()]
+
+    rule = model.rule
+    if rule.cutoff is not None:
+        chances, labels = list(probabilities), list(classes)
+        reaches = call(">=", chances.pop(rule.positive), rule.cutoff)
+        positive = labels.pop(rule.positive)
+        return case([(reaches, positive)], arg_best(chances, labels))
+    if rule.payoffs is not None:
+        return arg_best(expected("payoff", rule.payoffs), classes)
+    if isinstance(model, CostedModel) and not are_equal(model.costs):
+        return arg_best(expected("cost", model.costs), classes, lowest=True)
+    return arg_best(probabilities, classes)

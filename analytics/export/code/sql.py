@@ -120,15 +120,17 @@ def check_sql(scorer: Scorer, query: str, rows: Dataset) -> None:
     except (sqlite3.Error, pd.errors.DatabaseError) as error:
         cause = str(error.__cause__ or error)[-80:]
         raise Inexpressible(f"This model, which SQLite refuses ({cause}),") from None
-    expected = scorer.model.estimate_rows(rows).reshape(len(rows), -1)
+    model = scorer.model
+    predicted, expected = model.outputs_for(rows)
+    expected = expected.reshape(len(rows), -1)
     columns = [estimate.name for estimate in scorer.estimates]
     estimates = result[columns].to_numpy(np.float64, na_value=np.nan)
     agrees = np.allclose(estimates, expected, rtol=1e-6, atol=1e-6 * np.abs(expected).max())
     if agrees and scorer.classes:
-        codes = np.array([code_text(code) for code in scorer.model.target.categories])
+        codes = np.array([code_text(code) for code in model.target.categories])
         chosen = result[scorer.prediction.name].map(code_text).to_numpy()
         # Either set of probabilities may decide, since rounding can break a tie either way.
-        ours, theirs = (codes[scorer.model.decide(p)] for p in (expected, estimates))
-        agrees = bool(((chosen == ours) | (chosen == theirs)).all())
+        own = result[[p.name for p in scorer.uncorrected] or columns].to_numpy(np.float64)
+        agrees = bool(((chosen == codes[predicted]) | (chosen == codes[model.classify(own)])).all())
     if not agrees:
         raise Inexpressible("This model, whose trial scores differed from Chalkfit's own,")

@@ -11,7 +11,7 @@ from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 from analytics.methods.bayes.model import NetworkModel
 from analytics.methods.bayes.nodes import states_of
-from analytics.methods.one_row import RowProbe
+from analytics.methods.one_row import RowProbe, verdict
 from analytics.methods.typed_values import read_value
 from analytics.words import listed, percent
 
@@ -98,7 +98,7 @@ def multiplication(model: NetworkModel, index: int, x: Floats) -> list[Block]:
     rows += [["= Product", "", *product], ["Probability", "product ÷ their sum", *answer]]
     note = (
         "Each line is the share of that class's training rows with this value, after smoothing. "
-        f"Row {index + 1} is predicted as {labels[answer.argmax()]}, at {percent(answer.max())}."
+        f"Row {index + 1} is predicted as {verdict(model, x)}."
     )
     columns = ["Factor", "This row", *labels]
     return [Table(title="The multiplication", columns=columns, rows=rows, headers=2, note=note)]

@@ -10,7 +10,6 @@ from analytics.base.report import Report
 from analytics.methods.discriminant.model import CanonicalModel
 from analytics.methods.discriminant.report import DiscriminantReport
 from analytics.methods.discriminant.scatter import WilksSearch
-from analytics.methods.equations.classification import MoveCutoff
 from analytics.methods.equations.model import OneCase
 from analytics.methods.selection.selection import select
 from analytics.methods.terms.options import Regression
@@ -23,7 +22,7 @@ class Discriminant(Regression, Predictor):
     key = "discriminant"
     title = "Discriminant analysis"
     targets = CLASSES
-    probes = (MoveCutoff, OneCase)
+    probes = (OneCase,)
 
     priors: Literal["equal", "sizes"] = option(
         "equal",

@@ -14,9 +14,10 @@ from analytics.base.report import Block, Notice, Table, Text
 from analytics.errors import InputError
 from analytics.methods.discriminant.scatter import WilksSearch
 from analytics.methods.equations.model import EquationModel
+from analytics.methods.one_row import verdict
 from analytics.methods.selection.selection import Selection
 from analytics.methods.terms.terms import Terms
-from analytics.words import listed, percent
+from analytics.words import listed
 
 
 class CanonicalModel(EquationModel):
@@ -66,7 +67,7 @@ class CanonicalModel(EquationModel):
         p, labels = self.estimate(x)[0], pd.Index(self.target.labels, name="Class")
         columns = {"Prior": self.priors, "Squared distance": self.distances(self.functions(x))[0]}
         frame = pd.DataFrame(columns | {"Probability": p}, labels)
-        text = f"The model predicts “{labels[p.argmax()]}”, with probability {percent(p.max())}."
+        text = f"The model predicts {verdict(self, x)}."
         blocks: list[Block] = [Text(text=text), Table.of("From distance to probability", frame)]
         if self.separate:
             text = "The sums below assume pooled covariances, so they may favour another class."

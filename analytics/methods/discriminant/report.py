@@ -39,7 +39,7 @@ class DiscriminantReport:
             reading = "No input was kept, so every row gets the prior probabilities."
             return Report(readings=[reading], sections={"Groups": groups})
         wilks, structure = self._wilks(), self._structure()
-        fitted = classified(self.cases, model.posteriors(self.functions))
+        fitted = classified(self.model, self.cases, model.posteriors(self.functions))
         priors = pd.DataFrame({"Prior": model.priors, "Rows": self.scatter.sizes}, self.classes)
         sections: dict[str, list[Block]] = {
             "Functions": [
@@ -70,7 +70,7 @@ class DiscriminantReport:
                 text=f"There is no leave-one-out table, as a row's fit would have seen {seen}."
             )
         probabilities = leave_one_out(self.cases, self.matrix, self.scatter, self.model.priors)
-        left_out = classified(self.cases, probabilities)
+        left_out = classified(self.model, self.cases, probabilities)
         table = confusion_table("Leave-one-out classification", left_out)
         table.note += (
             " Each row is classified by a pooled fit of the same terms to all the others."
@@ -203,7 +203,7 @@ class DiscriminantReport:
         """What equal priors cost, when the classes are far from equal."""
         assert fitted.probabilities is not None
         reweighted = fitted.probabilities * self.scatter.sizes / self.model.priors
-        now, other = accuracy(fitted), accuracy(classified(self.cases, reweighted))
+        now, other = accuracy(fitted), accuracy(classified(self.model, self.cases, reweighted))
         if other - now < 0.02:
             return []
         return [

@@ -7,7 +7,7 @@ from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.methods.neighbours.model import Neighbours
 from analytics.methods.neighbours.search import TIE
-from analytics.methods.one_row import RowProbe
+from analytics.methods.one_row import RowProbe, verdict
 from analytics.methods.scaling import squared_distances
 from analytics.words import count, listed, number, percent
 
@@ -39,6 +39,8 @@ class OneRow(RowProbe):
                 f": {tally}. With one more vote, shared out as all the training rows are, that "
                 f"gives {target.labels[estimate.argmax()]} a probability of {percent(estimate.max())}."
             )
+            if model.rule.is_active:
+                text += f" It is predicted as {verdict(model, x)}."
         else:
             text += f". Their mean {target.name}, {number(estimate)}, is the prediction."
         text += " Nearer ones count for more." * model.by_distance

@@ -16,7 +16,7 @@ from analytics.base.options import option
 from analytics.base.report import Notice, Report
 from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
-from analytics.methods.equations.classification import MoveCutoff, check_classes
+from analytics.methods.equations.classification import check_classes
 from analytics.methods.equations.model import OneCase
 from analytics.methods.numerics.newton import maximise
 from analytics.methods.regression.likelihoods import Multinomial, probabilities
@@ -37,7 +37,7 @@ class Logistic(Boostable, WeightedRegression):
     key = "logistic"
     title = "Logistic regression"
     targets = CLASSES
-    probes = (MoveCutoff, OneCase)
+    probes = (OneCase,)
 
     base: str | None = option(
         None,

@@ -8,6 +8,7 @@ from analytics.base.cases import Cases
 from analytics.base.report import Block, Table, Text
 from analytics.methods.equations.model import EquationModel
 from analytics.methods.numerics.newton import Solution
+from analytics.methods.one_row import verdict
 from analytics.methods.regression.likelihoods import ExponentialFamily, Response, probabilities
 from analytics.methods.regression.options import WeightedRegression
 from analytics.methods.regression.preparation import Preparation
@@ -80,6 +81,8 @@ class LogisticFit(EquationModel):
             f"The model predicts “{labels[top]}”, with probability {number(odds[top])} ÷ "
             f"{number(odds.sum())} = {percent(p[top])}."
         )
+        if self.rule.is_active:
+            text = f"The model predicts {verdict(self, x)}."
         note = f"Odds = exp(log odds), against “{labels[0]}”. Each probability is the odds over their sum."
         return [Text(text=text), Table.of("From log odds to probability", frame, note=note)]
 

@@ -17,7 +17,7 @@ def answer_at(model: TreeModel, node: int) -> tuple[str, float | None]:
     """What a node predicts, and the share of its training rows that are of that class."""
     if not model.target.is_category:
         return number(model.values[node]), None
-    chosen, tree = model.decide(model.values[[node]])[0], model.tree
+    chosen, tree = model.classify(model.values[[node]])[0], model.tree
     return model.target.labels[chosen], tree.totals[node, chosen] / (tree.weight[node] or 1)
 
 

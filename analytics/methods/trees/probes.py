@@ -12,12 +12,12 @@ from analytics.base.options import option
 from analytics.base.report import Block, Table, Text
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
-from analytics.methods.one_row import RowProbe
+from analytics.methods.one_row import RowProbe, verdict
 from analytics.methods.partitioning.nodes import NONE, branch_of, roll_up
 from analytics.methods.trees.drawing import diagram
 from analytics.methods.trees.model import TreeModel
 from analytics.methods.trees.report import MAX_LISTED
-from analytics.words import number, percent
+from analytics.words import percent
 
 
 class TraceRow(RowProbe):
@@ -45,18 +45,10 @@ class TraceRow(RowProbe):
             steps.values(), pd.Index(steps, name="Node"), ["Branch", "Because", "Share of the row"]
         )
         return [
-            Text(text=f"Row {row + 1:,} is predicted as {_verdict(model, x)}."),
+            Text(text=f"Row {row + 1:,} is predicted as {verdict(model, x)}."),
             Table.of("Its way down", table, formats={"Share of the row": "percent"}),
             diagram(model, visits, None, "Its way is outlined.", traced=[0, *steps]),
         ]
-
-
-def _verdict(model: TreeModel, x: Floats) -> str:
-    estimate = model.estimate(x)
-    if not model.target.is_category:
-        return number(estimate[0])
-    chosen = model.decide(estimate)[0]
-    return f"“{model.target.labels[chosen]}”, with probability {percent(estimate[0, chosen])}"
 
 
 def _reason(model: TreeModel, node: int, row: Floats) -> str:

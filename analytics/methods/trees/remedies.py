@@ -32,10 +32,13 @@ def one_leaf_notice(model: TreeModel, advice: str, remedies: list[Choice]) -> No
 def one_class_notice(model: TreeModel) -> Notice | None:
     """For a tree with several leaves, if they differ but all predict the same class."""
     leaves = model.values[model.tree.is_leaf]
-    if np.ptp(model.decide(leaves)) or not np.ptp(leaves, axis=0).any():
+    if np.ptp(model.classify(leaves)) or not np.ptp(leaves, axis=0).any():
         return None
     rarest = _rarest(model)
     probabilities = leaves[:, model.target.labels.index(rarest)]
+    if model.rule.decides:
+        remedy = "Move the cut-off" if model.rule.payoffs is None else "Check the payoffs"
+        return Notice(text=f"Every leaf predicts “{_answer(model)}”. {remedy}.", warning=True)
     if rarest == _answer(model):  # costs or priors favour it
         text = f"Every leaf predicts “{rarest}”. Try less extreme costs or priors."
         return Notice(text=text, warning=True)
@@ -44,7 +47,7 @@ def one_class_notice(model: TreeModel) -> Notice | None:
         text=f"Every leaf predicts “{_answer(model)}”, since {why} in each, so accuracy is no "
         f"better than with no model. The tree still ranks rows: the probability of “{rarest}” runs "
         f"from {percent(probabilities.min())} to {percent(probabilities.max())}. Judge it by AUC and lift. "
-        f"To have it predict “{rarest}”, make a miss cost more, or lower the cut-off on the board.",
+        f"To have it predict “{rarest}”, make a miss cost more, or explore “Move the cut-off”.",
         warning=True,
         choices=even_costs(model),
     )
@@ -52,7 +55,7 @@ def one_class_notice(model: TreeModel) -> Notice | None:
 
 def even_costs(model: TreeModel) -> list[Choice]:
     """Costs under which each class matters as much in all, if the classes are uneven."""
-    if not are_equal(model.costs) or not _is_uneven(model):
+    if model.rule.decides or not are_equal(model.costs) or not _is_uneven(model):
         return []
     shares, names = model.values[0], list(map(code_text, model.target.categories))
     ratios = {
@@ -71,7 +74,7 @@ def even_costs(model: TreeModel) -> list[Choice]:
 
 def _answer(model: TreeModel) -> str:
     first_leaf = np.flatnonzero(model.tree.is_leaf)[:1]
-    return model.target.labels[model.decide(model.values[first_leaf])[0]]
+    return model.target.labels[model.classify(model.values[first_leaf])[0]]
 
 
 def _rarest(model: TreeModel) -> str:

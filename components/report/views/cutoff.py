@@ -1,9 +1,11 @@
 """Each model's confusion matrix at one cut-off, with the figures that follow from it."""
 
+from functools import partial
 from typing import Any
 
 import htpy as h
 
+from analytics.evaluate.charts import OUTCOMES
 from components.report.markup import colour_style, term
 from components.report.tables import shown
 
@@ -22,12 +24,13 @@ def _card(model: dict[str, Any], classes: list[str]) -> h.Node:
         "Sensitivity": share(tp, fn),
         "Specificity": share(tn, fp),
         "Precision": share(tp, fp),
+        "F1": shown(2 * tp / (2 * tp + fp + fn)) if tp + fp + fn else "n/a",
         "Accuracy": share(tp + tn, fn + fp),
         "Profit": shown(round(model["profit"], 2), "count"),
     }
     rows = (
-        h.tr[h.th(".text", scope="row")[label], (_cell(count, sum(row)) for count in row)]
-        for label, row in zip(classes, counts, strict=True)
+        h.tr[h.th(".text", scope="row")[label], map(partial(_cell, sum(row)), row, outcomes)]
+        for label, row, outcomes in zip(classes, counts, OUTCOMES, strict=True)
     )
     head = h.tr[h.th(".text")["Actual"], (h.th(scope="col")[f"→ {label}"] for label in classes)]
     return h.div(".cutoff", style=colour_style(model["colour"]))[
@@ -37,5 +40,7 @@ def _card(model: dict[str, Any], classes: list[str]) -> h.Node:
     ]
 
 
-def _cell(count: float, total: float) -> h.Node:
-    return h.td(".shaded", style=f"--share:{count / total:.2f}")[shown(round(count, 6), "count")]
+def _cell(total: float, count: float, outcome: str) -> h.Node:
+    return h.td(".shaded", style=f"--share:{count / (total or 1):.2f}")[
+        shown(round(count, 6), "count"), h.small[outcome]
+    ]

@@ -11,7 +11,6 @@ import pytest
 from analytics import fit, methods
 from analytics.base.report import Report
 from analytics.compose.registry import method_class
-from analytics.methods.equations.classification import MoveCutoff
 from analytics.methods.equations.model import OneCase
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -36,7 +35,8 @@ CASES = {
     "factors": ("pca", None, EVERY[:6], {"extraction": "maximum_likelihood"}),
 }
 SEARCHED = ("multinomial", "forward logistic", "components", "oblimin")  # each side stops nearby
-PROBES = MoveCutoff(cutoff=0.3), OneCase(case={"a": "40", "e": "2", "region": "north"})
+PROBES = (OneCase(case={"a": "40", "e": "2", "region": "north"}),)
+AT_CUTOFF = "Classification, training rows"
 FIGURES = {
     (case, title): np.array(figures.replace("NA", "nan").split(), float)
     for case, title, figures in (
@@ -48,10 +48,21 @@ FIGURES = {
 @cache
 def tables_of(case):
     method, target, inputs, options = CASES[case]
-    model = fit(method, pd.read_csv(REFERENCE / "rows.csv"), target, inputs, **options)
+    rows = pd.read_csv(REFERENCE / "rows.csv")
+    model = fit(method, rows, target, inputs, **options)
     asked = [probe for probe in PROBES if target and type(probe) in method_class(method).probes]
     answers = Report(sections={probe.title: probe.answer(model, None) for probe in asked})
-    return model.tables | answers.tables
+    if (case, AT_CUTOFF) not in FIGURES:
+        return model.tables | answers.tables
+    cut = fit(method, rows, target, inputs, cutoff=0.3, **options)
+    counts = against_the_rest(cut.tables["Classification table"], cut.training.positive)
+    return model.tables | answers.tables | {AT_CUTOFF: counts}
+
+
+def against_the_rest(table, positive):
+    is_positive = np.arange(len(table)) == positive
+    counts = table.iloc[:, :-1].groupby(is_positive).sum().T.groupby(is_positive).sum().T
+    return counts.assign(Correct=np.diag(counts) / counts.sum(axis=1))
 
 
 def figures_in(table):

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from analytics.arrays import Floats, Ints
+from analytics.base.model import Model
 from analytics.base.report import Block, Chart, Series, Table
 from analytics.evaluate.charts import confusion_table
 from analytics.methods.equations.classification import classified
@@ -77,7 +78,7 @@ class GoodnessOfFit:
         index = pd.Index(["Hosmer-Lemeshow", "Pearson", "Deviance"], name="Test")
         return pd.DataFrame({"Chi-square": statistics, "df": df, "p": p}, index)
 
-    def blocks(self) -> list[Block]:
+    def blocks(self, model: Model) -> list[Block]:
         note = "A small p means a poor fit."
         if (self.patterns.expected < 5).mean() > 0.2:
             note += " Most patterns of inputs have few rows here, so trust only Hosmer-Lemeshow."
@@ -85,7 +86,9 @@ class GoodnessOfFit:
         return [
             self._plot(positive),
             Table.of("Goodness of fit", self.tests, note=note),
-            confusion_table("Classification table", classified(self.cases, self.probabilities)),
+            confusion_table(
+                "Classification table", classified(model, self.cases, self.probabilities)
+            ),
             Table.of("Hosmer-Lemeshow groups", self._groups()),
             Table.of(
                 "Concordance",

@@ -52,7 +52,7 @@ class LogisticReport(LikelihoodReport):
                 self._equation(),
             ],
             "Tests": [self._model_fit(), ratio_tests, wald_tests],
-            "Fit": self.goodness.blocks(),
+            "Fit": self.goodness.blocks(self.model),
             "Details": [case_summary(self.terms), self._iterations(), *self._correlations()],
         }
         p, wald = coefficients[["p", "Wald"]].to_numpy().T

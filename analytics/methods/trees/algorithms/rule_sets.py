@@ -148,7 +148,7 @@ class RuleSet(RuleList):
         self.values = shares_of(self.totals + extra)
 
     def describe(self) -> Report:
-        answers, indices = self.decide(self.values), np.arange(len(self.values))
+        answers, indices = self.classify(self.values), np.arange(len(self.values))
         labels, rows = np.array(self.target.labels, object), self.totals.sum(axis=1)
         names = pd.Index([*map(str, indices[1:]), "Default"], name="Rule")
         rules = [*map(rule_of, self.rules), "no rule above applies"]
