@@ -15,7 +15,7 @@ from analytics.base.report import Report
 from analytics.base.schema import Schema
 from analytics.compose.inspection.importance import importance
 from analytics.compose.predicting import predictions_on
-from analytics.compose.preparation.prepared import prepare
+from analytics.compose.preparation.prepared import prepare, stages
 from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -24,6 +24,7 @@ from analytics.evaluate.aligned import AlignedModels, BoardQuestion, commonest
 from analytics.evaluate.comparison import Importances, MetricsQuestion, SettingsQuestion
 from analytics.evaluate.decisions import Curves, Cutoff, Profit
 from analytics.evaluate.differences import Difference, Disagreements
+from analytics.evaluate.groups.question import ByGroup
 from analytics.evaluate.predictions import Predictions
 from analytics.evaluate.residuals import Misses
 from analytics.jobs.jobs import Job
@@ -33,7 +34,8 @@ from analytics.storage.tables import load_table
 from analytics.workspace.user import User
 
 QUESTIONS: tuple[type[BoardQuestion], ...] = (
-    MetricsQuestion, Curves, Profit, Cutoff, Misses, Difference, Disagreements, Importances, SettingsQuestion,
+    MetricsQuestion, Curves, Profit, Cutoff, Misses, Difference, Disagreements, ByGroup, Importances,
+    SettingsQuestion,
 )  # fmt: skip
 
 
@@ -84,7 +86,23 @@ def ask_board(
     aligned = AlignedModels(models, scope.rows, scope.positive, file.name if file else "")
     own = user.workspace.table(alike[0].run.source.data)
     other = _other_file(user, alike[0], file) if file else None
-    return job.call(_answer, question, aligned, alike[0].run, own, other)
+    run, as_read = alike[0].run, False
+    if isinstance(question, ByGroup) and question.field:
+        maker = prepared_fields(user, alike).get(question.field)
+        is_read = question.field in user.datasets.stored_profile(alike[0].data_id).fields
+        run, as_read = maker or run, is_read and not (maker and question.values == "prepared")
+    return job.call(_answer, question, aligned, run, own, other, as_read)
+
+
+def prepared_fields(user: User, entries: Sequence[Entry]) -> dict[str, Run]:
+    """The fields that these models' recipes leave, each with the first Run whose recipe does."""
+    found: dict[str, Run] = {}
+    for entry in entries:
+        if entry.run.source.steps:
+            data = user.datasets.get(entry.data_id).but(source=entry.run.source)
+            for name in user.datasets.profile(data).fields:
+                found.setdefault(name, entry.run)
+    return found
 
 
 def _other_file(user: User, entry: Entry, file: SavedData) -> OtherFile:
@@ -113,10 +131,18 @@ def _score_file(model: Model, _: Dataset, other: OtherFile) -> Predictions:
 
 
 def _answer(
-    question: BoardQuestion, aligned: AlignedModels, run: Run, own: Path, other: OtherFile | None
+    question: BoardQuestion,
+    aligned: AlignedModels,
+    run: Run,
+    own: Path,
+    other: OtherFile | None,
+    as_read: bool,
 ) -> Report:
+    """With `as_read`, the question sees the rows' fields as they were before the recipe."""
+
     def fields() -> Dataset:
-        prepared = prepare(run.source, load_table(own), run.target, run.seed)
+        arguments = run.source, load_table(own), run.target, run.seed
+        prepared = next(stages(*arguments)) if as_read else prepare(*arguments)
         if other is None:
             return prepared.data
         schema = TrainingSchema(partial(run.source.configure, load_table(own), run.target))

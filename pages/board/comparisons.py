@@ -1,6 +1,7 @@
 """The right-hand side of the board: a tab for each question, with its own few settings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html
@@ -9,6 +10,7 @@ from analytics.base.partition import PART_NAMES
 from analytics.base.report import Score
 from analytics.errors import InputError
 from analytics.evaluate.comparison import Importances
+from analytics.evaluate.groups.question import ByGroup
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
 from analytics.storage.records import Entry
@@ -17,6 +19,7 @@ from analytics.workspace.comparisons import (
     ComparisonScope,
     ask_board,
     comparable,
+    prepared_fields,
     questions_for,
 )
 from analytics.workspace.user import User
@@ -41,6 +44,8 @@ def comparison(ids: Sequence[str], title: str | None = None) -> Children:
     saved, settings = user.setting(_settings_key(entries), {}), []
     if rows and question is not Importances:
         context = _context(user, entries, rows)
+        if question is ByGroup:
+            context = replace(context, choices={**context.choices, **_group_choices(user, entries)})
         settings = [
             *form("board", ComparisonScope, saved, context),
             *form("board", question, saved, context, flat=True),
@@ -114,6 +119,16 @@ def _context(user: User, entries: Sequence[Entry], rows: Predictions) -> FormCon
         choices={"rows": {part: PART_NAMES[part] for part in reversed(rows.part_names)} | files}
         | {option: {name: name for name in listed} for option, listed in choices.items()},
     )
+
+
+def _group_choices(user: User, entries: Sequence[Entry]) -> dict[str, dict[str, str]]:
+    """Every field of the file, and every field that one of the models' recipes makes."""
+    prepared = prepared_fields(user, entries)
+    names = [*user.datasets.stored_profile(entries[0].data_id).fields, *prepared]
+    return {
+        "field": {"": "Choose a field…"} | {name: name for name in names},
+        "values": {"read": "As in the file", "prepared": "After the recipe"} if prepared else {},
+    }
 
 
 def held_out_value(score: Score) -> float:

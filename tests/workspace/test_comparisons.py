@@ -9,8 +9,10 @@ from analytics import read_table
 from analytics.compose.example import example_frame
 from analytics.compose.run import Run, StepSpec
 from analytics.evaluate.comparison import MetricsQuestion
+from analytics.evaluate.groups.question import ByGroup
 from analytics.workspace.comparisons import ComparisonScope, ask_board
 from analytics.workspace.user import User
+from data.credit import applicants
 
 
 def done(user, script, *arguments, **settings):
@@ -53,3 +55,31 @@ def test_survival_models_are_comparable_only_on_the_same_times_and_rows(workspac
     same, *groups = [done(user, user.board.fit, data.id, run).judged_on for run in runs]
     assert same == groups[0]
     assert len(set(groups)) == 3
+
+
+def test_by_group_takes_fields_that_a_recipe_drops_changes_or_makes(workspace):
+    user, frame = User(workspace, uuid4().hex), applicants(600)
+    frame.loc[::5, "age"] = np.nan
+    data = done(user, user.datasets.add, "loans", frame.copy)
+    other = done(user, user.datasets.add, "later", partial(frame.head, 90))
+    recipe = (
+        StepSpec(step="derive", options={"name": "owes", "formula": "debt_percent > 40"}),
+        StepSpec(step="impute"),
+        StepSpec(step="drop_fields", options={"fields": ["group"]}),
+    )
+    runs = [
+        Run(source=source, method="logistic", target="default")
+        for source in (data.source, data.source.but(recipe=recipe))
+    ]
+    ids = [done(user, user.board.fit, data.id, run).id for run in runs]
+    tested = frame.iloc[user.board.predictions(ids[0]).part("test").rows]
+
+    def sizes(ids, rows=None, **options):
+        report = done(user, ask_board, user, ids, ByGroup(**options), ComparisonScope(rows=rows))
+        return report.tables["Figures by group"].Rows.droplevel(0).to_dict()
+
+    assert sizes(ids[1:], field="group") == tested.group.value_counts().to_dict()
+    assert sizes(ids[1:], other.id, field="group") == frame.group[:90].value_counts().to_dict()
+    assert min(sizes(ids, field="owes").values()) == (tested.debt_percent > 40).sum()
+    assert sizes(ids, field="age")["(missing)"] == tested.age.isna().sum()
+    assert "(missing)" not in sizes(ids, field="age", values="prepared")
