@@ -41,6 +41,7 @@ class Method(Options):
     purpose: ClassVar[Purpose] = "predict"
     targets: ClassVar[tuple[TargetKind, ...]] = ()  # none for a method without a target
     target_title: ClassVar[str] = "Target"  # what its form calls the target
+    takes_inputs: ClassVar[bool] = True  # if not, its inputs are the fields that its options name
     uses_partition: ClassVar[bool] = True
     scores_rows: ClassVar[bool] = True  # whether its model can score a file of new rows
     splits_itself: ClassVar[bool] = False  # whether it deals with a Run's split field itself
@@ -118,6 +119,11 @@ class Predictor(Method):
         widget="payoffs",
         expert=True,
     )
+
+    @property
+    def learns_from_rows(self) -> bool:
+        """Whether its probabilities follow the training rows' class shares, as balancing sets them."""
+        return True
 
     @property
     def decision_options(self) -> dict[str, Any]:

@@ -184,7 +184,7 @@ class Setup:
             source=self.data.source,
             method=self.method.key,
             target=self.target,
-            inputs=None if inputs == usual else tuple(inputs),
+            inputs=None if inputs == usual or not self.method.takes_inputs else tuple(inputs),
             options=self.method.parse(self.method.in_use(self.options)).changed(),
             seed=seed,
             split=self.settings.split or None,

@@ -79,7 +79,8 @@ def test_refits_pickles_and_ignores_column_order(key, arguments):
 def test_report_is_saved_and_drawn_with_users_text_as_text(key, arguments):
     frame = FRAME.rename(columns={"age": MARKUP}).replace({"north": MARKUP, "top": MARKUP})
     inputs = [MARKUP if name == "age" else name for name in arguments["inputs"] or []]
-    run, data = as_run(key, arguments | {"inputs": inputs}), as_dataset(frame)
+    named = {option: MARKUP for option, value in arguments.items() if value == "age"}
+    run, data = as_run(key, arguments | named | {"inputs": inputs}), as_dataset(frame)
     fitted = fit_run(run, data)
     model, outcome = fitted.model, assess(fitted)
     report = Report.model_validate_json(outcome.report.model_dump_json())
@@ -169,7 +170,9 @@ def test_bad_data_gives_a_result_or_an_input_error(key, arguments, fault):
         model = fit(key, frame, weight="w" if "w" in frame else None, **arguments)
     except InputError as error:
         # A method that fills in missing inputs, or routes them, can do without an empty field.
-        assert fault != "empty field" or issubclass(method_class(key), CompleteRows | Composite)
+        method = method_class(key)
+        needs_values = issubclass(method, CompleteRows | Composite) or not method.takes_inputs
+        assert fault != "empty field" or needs_values
         assert str(error).endswith((".", "?"))
         # Too few rows are the fault of no one field.
         assert len(frame) < 5 or set(re.findall(r"\w+", str(error))) & set(frame.columns)

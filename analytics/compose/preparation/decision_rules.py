@@ -24,7 +24,7 @@ def decision_rule(method: Predictor, cases: Cases, rows: Prepared) -> DecisionRu
     if method.cutoff is not None and method.payoffs:
         raise InputError("A cut-off and payoffs each settle the decision. Give only one of them.")
     true_shares = priors = None
-    if _is_balanced(cases.target.name, rows):
+    if method.learns_from_rows and _is_balanced(cases.target.name, rows):
         before = rows.part(TRAIN)
         classes = cases.target.encode(before.column(cases.target.name))
         true_shares = _shares(classes, weights_of(before), cases.classes)

@@ -112,6 +112,7 @@ def settings_changed(shown: FormValues) -> Children:
         set_choices("build-target", setup.profile.targets(setup.method.targets), setup.target)
         set_choices("build-inputs", list(setup.fields), setup.inputs)
         set_props("build-target-row", {"hidden": not setup.method.targets})
+        set_props("build-inputs-row", {"hidden": not setup.method.takes_inputs})
         set_props("build-remark", {"children": data_remark(setup)})
         if not setup.entry and (shown["entry"] or not setup.saved.state.job):
             set_props("build-result", {"children": no_result(setup)})
