@@ -20,7 +20,15 @@ from analytics.words import count, listed, quoted
 PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
 UNUSED = -1
-PART_NAMES = {"train": "Training", "validation": "Validation", "test": "Test"}
+# Saved predictions may have the training rows a second time, as the models of the other folds
+# predict them. Their part is FIRST_FOLD plus the number of their fold, and together they are "cv".
+FIRST_FOLD = 3
+PART_NAMES = {
+    "train": "Training",
+    "cv": "Cross-validated",
+    "validation": "Validation",
+    "test": "Test",
+}
 CATEGORY_LEVELS = ("flag", "nominal", "ordinal")  # of a target that can be stratified
 _PART_WORDS = {"train": TRAIN, "valid": VALIDATION, "test": TEST, "hold": TEST}
 GROUPS_ROWS = "gives the partition's groups"  # the caveat of a group field
@@ -135,6 +143,11 @@ class Partition(Options):
     def by(self) -> str | None:
         """The field that it divides the rows by, if any."""
         return {"field": self.field, "group": self.group, "date": self.date}.get(self.mode)
+
+    @property
+    def has_test(self) -> bool:
+        """Whether it asks for test rows."""
+        return self.mode == "field" or (self.mode != "all" and bool(self.test or self.test_from))
 
     def marked(self, field: Field) -> Field:
         """The field `by`, with the role that the partition leaves it."""

@@ -38,13 +38,15 @@ class Data(BaseModel):
 
 
 class Score(Data):
-    """One figure, by part of the data ("train", "validation", "test"), beside the baseline."""
+    """One figure, by part of the data ("train", "cv", "validation", "test"), beside the baseline."""
 
     name: str
     values: dict[str, float]
     baseline: float | None = None
     format: Format = "number"
     better: Literal["higher", "lower"] | None = None
+    folds: list[float] = []  # the figure in each fold, of which "cv" is the mean
+    error: float | None = None  # the standard error of that mean
 
 
 class Notice(Data):

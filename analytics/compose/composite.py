@@ -5,7 +5,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from analytics.base.cases import Cases
 from analytics.base.method import Method
@@ -33,6 +33,8 @@ UNFINISHED = Failure("Stopped before it finished.", repeatable=False)
 
 
 class Composite(Method):
+    fits_in_folds: ClassVar[bool] = False  # whether its tasks keep to `PreparedRun.parts`
+
     @abstractmethod
     def tasks(self, prepared: PreparedRun) -> Sequence[Task]: ...
 

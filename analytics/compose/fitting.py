@@ -16,12 +16,11 @@ from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.method import TableMethod
 from analytics.base.model import Model
-from analytics.base.partition import ALL_ROWS, CATEGORY_LEVELS, TEST, Partition
+from analytics.base.partition import ALL_ROWS, CATEGORY_LEVELS, Partition
 from analytics.base.progress import Listener, listening
 from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure, Runner, serially, within
 from analytics.compose.predicting import predictions_of
-from analytics.compose.preparation.coding import held_out
 from analytics.compose.preparation.prepared import assign_parts
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.preparation.schema import TrainingSchema
@@ -44,6 +43,11 @@ class FittedRun:
     prepared: PreparedRun
     model: Model
 
+    @property
+    def takes_cases(self) -> bool:
+        """Whether the model can score coded rows. One made of other models codes them anew."""
+        return not (self.prepared.run.split or isinstance(self.prepared.method, Composite))
+
     def predictions(self, part: int | None = None) -> Predictions:
         """For one part of the rows, or for them all."""
         return predictions_of(self.model, self.prepared.rows, self.prepared.raw, part)
@@ -62,6 +66,7 @@ def fit(
     keep_na: bool = False,
     seed: int | str = 0,
     split: str | None = None,
+    sealed: bool = False,
     runner: Runner = serially,
     progress: Listener | None = None,
     **options: Any,
@@ -70,10 +75,38 @@ def fit(
 
     Without `inputs`, every usable field is one. Without `partition`, every row trains.
     `split` names a field, for each value of which a model of its own is fitted.
+    `sealed` gives the same model without its test rows, so that it can say nothing of them.
     `field_settings` gives a level and a role by field, the recipe's own fields included.
     `recipe` lists steps such as `{"step": "impute", "fields": ["AGE"]}`.
     `keep_na` makes "NA" a class of a text target, where it would count as missing.
     """
+    run, rows = as_run(
+        method, data, target, inputs, weight=weight, partition=partition, recipe=recipe,
+        field_settings=field_settings, keep_na=keep_na, seed=seed, split=split, sealed=sealed,
+        **options,
+    )  # fmt: skip
+    with listening(progress):
+        return fit_run(run, rows, runner).model
+
+
+def as_run(
+    method: str,
+    data: Dataset | pd.DataFrame,
+    target: str | None,
+    inputs: Iterable[str] | None,
+    /,
+    *,
+    weight: str | None = None,
+    partition: Partition | Mapping[str, Any] = ALL_ROWS,
+    recipe: Sequence[Mapping[str, Any]] = (),
+    field_settings: Mapping[str, Mapping[str, Any]] | None = None,
+    keep_na: bool = False,
+    seed: int | str = 0,
+    split: str | None = None,
+    sealed: bool = False,
+    **options: Any,
+) -> tuple[Run, Dataset]:
+    """The Run and the rows that `fit`'s arguments stand for."""
     rows = as_dataset(data)
     if weight is not None:
         for former in rows.with_role("weight"):
@@ -96,11 +129,11 @@ def fit(
         options=options,
         seed=seed,
         split=split,
+        sealed=sealed,
     )
     if run.source.partition != ALL_ROWS and "every_row" in method_class(method).model_fields:
         run = run.but(options={"every_row": False} | options)  # the caller asked for a partition
-    with listening(progress):
-        return fit_run(run.with_final_names(), rows, runner).model
+    return run.with_final_names(), rows
 
 
 def fit_run(
@@ -109,11 +142,15 @@ def fit_run(
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
     if run.split and not method_class(run.method).splits_itself:
         return _fit_split(run, data, run.split, parts)
-    prepared = PreparedRun.of(run, data, parts)
-    if not isinstance(method := prepared.method, Composite) or prepared.is_fold:
+    return fit_prepared(PreparedRun.of(run, data, parts), runner)
+
+
+def fit_prepared(prepared: PreparedRun, runner: Runner = serially) -> FittedRun:
+    method = prepared.method
+    if not isinstance(method, Composite) or (prepared.is_fold and not method.fits_in_folds):
         return train(prepared)  # a composite refuses to be trained
     tasks, (_, seconds) = method.tasks(prepared), method.time_limits()
-    return combine(prepared, method.gather(tasks, within(seconds, runner(tasks, data))))
+    return combine(prepared, method.gather(tasks, within(seconds, runner(tasks, prepared.raw))))
 
 
 def train(prepared: PreparedRun) -> FittedRun:
@@ -123,7 +160,7 @@ def train(prepared: PreparedRun) -> FittedRun:
     rule = prepared.rule  # first, so that wrong payoffs are refused before any work
     model = prepared.method.train(prepared.cases)
     model.rule = rule if model.priors is None else replace(rule, priors=model.priors)
-    return _finish(prepared, model, held_out(prepared.cases, prepared.rows, TEST), prepared.notices)
+    return _finish(prepared, model, prepared.test, prepared.notices)
 
 
 def combine(prepared: PreparedRun, results: Sequence[Any]) -> FittedRun:
@@ -166,10 +203,14 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
 
     def unsplit(inputs: tuple[str, ...] | None, level: Level) -> Run:
         fields = run.source.fields | {name: FieldSetting(level=level, role="none")}
-        return run.but(split=None, inputs=inputs, source=run.source.but(fields=fields))
+        source = run.source.but(fields=fields)
+        return run.but(split=None, inputs=inputs, source=source, sealed=run.sealed and not is_fold)
+
+    def fit_rows(run: Run, own: Ints) -> FittedRun:
+        return train(PreparedRun.of(run, data, own).sealed())
 
     each = unsplit(run.inputs and tuple(other for other in run.inputs if other != name), level)
-    fitted = fit_run(each, data, parts=parts)
+    fitted = fit_rows(each, parts)
     overall, pooled = fitted.model, None
 
     def fit_group(own: Ints) -> Model:
@@ -178,10 +219,10 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
             positive = code_text(overall.target.categories[overall.training.positive])
             with suppress(InputError):  # the group may have no row of that class
                 kept = each.but(options=each.options | {"positive": positive})
-                return fit_run(kept, data, parts=own).model
+                return fit_rows(kept, own).model
         # A cut-off is for that class alone.
         uncut = {option: value for option, value in each.options.items() if option != "cutoff"}
-        return fit_run(each.but(options=uncut), data, parts=own).model
+        return fit_rows(each.but(options=uncut), own).model
 
     predicts = method.purpose == "predict"
     split, groups, notices = fit_by_group(name, data, parts, fit_group)
@@ -189,7 +230,7 @@ def _fit_split(run: Run, data: Dataset, name: str, parts: Ints | None) -> Fitted
         inputs = (*overall.training.names, name)
         with suppress(InputError):  # the recipe may drop the field
             as_input = unsplit(inputs, level if level in CATEGORY_LEVELS else "nominal")
-            pooled = fit_run(as_input, data, parts=parts).model
+            pooled = fit_rows(as_input, parts).model
     model = SplitModel(split, overall, groups, pooled, predicts)
     prepared = replace(fitted.prepared, run=run, is_fold=is_fold)
     return _finish(prepared, model, overall.test, [*overall.notices, *notices])

@@ -51,9 +51,12 @@ def _folds(run: Run, data: Dataset, training: Ints, grouping: Grouping | None, c
     return folds
 
 
-def fold_parts(run: Run, data: Dataset, count: int) -> Iterator[Ints]:
-    """For each fold, every row's part: its own rows test, and those that it may learn from train."""
-    parts = parts_of(run, data)
+def fold_parts(run: Run, data: Dataset, count: int, parts: Ints | None = None) -> Iterator[Ints]:
+    """For each fold, every row's part: its own rows test, and those that it may learn from train.
+
+    `parts` replaces the Run's partition, for folds within a fold.
+    """
+    parts = parts_of(run, data) if parts is None else parts
     training = np.flatnonzero(parts == TRAIN)
     grouping = _grouping(run, data, training)
     folds = _folds(run, data, training, grouping, count)
@@ -69,6 +72,15 @@ def fold_parts(run: Run, data: Dataset, count: int) -> Iterator[Ints]:
         yield inner
 
 
+def usable_folds(run: Run, data: Dataset, count: int, parts: Ints | None = None) -> list[Ints]:
+    if not (folds := list(fold_parts(run, data, count, parts))):
+        raise InputError(
+            f"In every fold, {run.target} is always the same in the rows to learn from. "
+            "Add rows, or change the partition."
+        )
+    return folds
+
+
 def _grouping(run: Run, data: Dataset, training: Ints) -> Grouping | None:
     """Training rows of a single group or date are divided at random."""
     grouping = run.source.partition.grouping(data)
@@ -81,24 +93,26 @@ def _varies(run: Run, data: Dataset, rows: Mask) -> bool:
     return run.target not in table.fields or table.column(str(run.target))[rows].nunique() > 1
 
 
-def fold_predictions(run: Run, data: Dataset, count: int = 5) -> Iterator[Predictions]:
+def fold_predictions(
+    run: Run, data: Dataset, count: int = 5, parts: Ints | None = None
+) -> Iterator[Predictions]:
     """For each fold, its rows as predicted by a model of the other folds, or of the earlier ones."""
     if (method := run.build()).purpose != "predict":
         raise InputError(
             f"{method.title} does not predict a target, so it cannot be scored by fold."
         )
-    if not (folds := list(fold_parts(run, data, count))):
-        raise InputError(
-            f"In every fold, {run.target} is always the same in the rows to learn from. "
-            "Add rows, or change the partition."
-        )
-    for inner in folds:
-        fitted = fit_run(run, data, parts=inner)
-        model = fitted.model
-        if model.test and len(model.test) == (inner == TEST).sum() and not run.split:
-            yield predictions_for(model, model.test, TEST)  # which saves coding them again
-        elif rows := fitted.predictions(TEST):
+    for inner in usable_folds(run, data, count, parts):
+        if rows := predict_fold(run, inner, data):
             yield rows
+
+
+def predict_fold(run: Run, parts: Ints, data: Dataset) -> Predictions:
+    """For one of `fold_parts`."""
+    fitted = fit_run(run, data, parts=parts)
+    model = fitted.model
+    if model.test and len(model.test) == (parts == TEST).sum() and fitted.takes_cases:
+        return predictions_for(model, model.test, TEST)  # which saves coding them again
+    return fitted.predictions(TEST)
 
 
 def scores_by_fold(run: Run, data: Dataset, count: int = 5) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, Self
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from analytics.base.method import Method
 from analytics.base.partition import ALL_ROWS, Partition
@@ -116,6 +116,8 @@ class Run(Spec):
     options: dict[str, Any] = {}
     seed: int = 0
     split: str | None = None  # fit once for each value of this field
+    # The same model, but it is not given the test rows, so nothing can be said of them.
+    sealed: bool = Field(False, exclude_if=lambda sealed: not sealed)
 
     def build(self) -> Method:
         return method_class(self.method).parse(self.options)
@@ -124,6 +126,14 @@ class Run(Spec):
     def partition(self) -> Partition:
         """How this fit divides the rows, which for a clustering is usually not at all."""
         return ALL_ROWS if self.build().uses_every_row else self.source.partition
+
+    @property
+    def has_test_rows(self) -> bool:
+        return self.build().uses_partition and self.partition.has_test
+
+    @property
+    def unsealed(self) -> Self:
+        return self.but(sealed=False) if self.sealed else self
 
     def with_final_names(self) -> Self:
         """The target and the inputs may be given by the names that the recipe changes."""

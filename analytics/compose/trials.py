@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from analytics.arrays import Ints
 from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.partition import TEST, VALIDATION
@@ -41,6 +42,7 @@ class Trial:
     run: Run
     folds: int  # 0 judges on the validation part instead
     seconds: float | None = field(default=None, compare=False)
+    parts: Ints | None = field(default=None, compare=False)  # for a trial within a fold
 
     @property
     def key(self) -> str:
@@ -49,11 +51,11 @@ class Trial:
 
     def __call__(self, data: Dataset) -> TrialResult | Failure:
         run, groups, start = self.run, [], time.monotonic()
-        for fold in fold_predictions(run, data, self.folds) if self.folds else ():
+        for fold in fold_predictions(run, data, self.folds, self.parts) if self.folds else ():
             groups.append(fold)
             if self.seconds and time.monotonic() - start > self.seconds:
                 return Failure(f"It ran past the limit of {self.seconds:g} s.", repeatable=False)
-        fitted = fit_run(run, data)
+        fitted = fit_run(run, data, parts=self.parts)
         model = fitted.model
         if not self.folds:
             groups = _slices(fitted.predictions(VALIDATION), model.training.grouping)
@@ -109,5 +111,6 @@ def predictors(kind: TargetKind | None) -> dict[str, type[Method]]:
         for method in methods
         if method.purpose == "predict"
         and kind in method.targets
+        and method.takes_inputs
         and not issubclass(method, Composite)
     }

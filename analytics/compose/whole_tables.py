@@ -19,10 +19,11 @@ def fit_table(prepared: PreparedRun, method: TableMethod) -> tuple[PreparedRun, 
         raise InputError("There are no training rows to learn from.")
     if (prepared.rows.parts > TRAIN).any():
         prepared = _with_whole_groups(prepared, method)
+    whole, inputs = prepared.rows.data, _inputs(prepared)
+    prepared = prepared.sealed()
     rows = prepared.rows
     held_out = rows.data.take(np.flatnonzero(rows.parts > TRAIN))
-    inputs = _inputs(prepared)
-    return prepared, method.fit_table(rows.data, inputs, rows.train, held_out, rows.recipe)
+    return prepared, method.fit_table(whole, inputs, rows.train, held_out, rows.recipe)
 
 
 def _inputs(prepared: PreparedRun) -> list[str]:

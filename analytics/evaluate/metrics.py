@@ -4,15 +4,18 @@ Each is at least twice as fast as scikit-learn's, which checks its arguments on 
 bootstrap calls them thousands of times. Unlike NumPy's, the correlation cannot overflow.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.base.partition import PART_NAMES
 from analytics.base.report import Format, Score
 from analytics.evaluate.curves import Ranking
 from analytics.evaluate.predictions import Predictions
+from analytics.stats.folds import fold_error, fold_mean
 from analytics.words import number, percent
 
 
@@ -114,23 +117,51 @@ NUMBER_METRICS = {
 
 
 def metrics_for(rows: Predictions) -> dict[str, Metric]:
-    return CLASS_METRICS if rows.classes else NUMBER_METRICS
+    """Out-of-fold rows are measured a fold at a time, since each fold had a model of its own."""
+    metrics = CLASS_METRICS if rows.classes else NUMBER_METRICS
+    if not rows.is_out_of_fold:
+        return metrics
+    return {
+        name: metric._replace(measure=partial(_mean_of_folds, metric.measure))
+        for name, metric in metrics.items()
+    }
+
+
+def _mean_of_folds(measure: Callable[[Predictions], float], rows: Predictions) -> float:
+    return fold_mean(np.array([measure(fold) for fold in rows.folds() or [rows]]))
 
 
 def scores(predictions: Predictions, judged: str | None = None) -> list[Score]:
     """Every metric on every part. The baseline is measured on the part to judge by."""
     parts = {name: predictions.part(name) for name in predictions.part_names}
     baseline = predictions.baseline().part(judged or predictions.part_names[-1])
-    return [
+    parts.pop("cv", None)
+    found = [
         Score(
             name=name,
             values={part: metric.measure(rows) for part, rows in parts.items()},
-            baseline=metric.measure(baseline),
+            baseline=metrics_for(baseline)[name].measure(baseline),
             format=metric.format,
             better=metric.better,
         )
         for name, metric in metrics_for(predictions).items()
     ]
+    if not (folds := predictions.folds()):
+        return found
+    metrics = metrics_for(predictions)
+    return [with_folds(score, list(map(metrics[score.name].measure, folds))) for score in found]
+
+
+def with_folds(score: Score, figures: Sequence[float]) -> Score:
+    """With the mean of these folds' figures as its "cv" value, and that mean's standard error."""
+    by_fold = np.array(figures)
+    values = score.values | {"cv": fold_mean(by_fold)}
+    changes = {
+        "values": {part: values[part] for part in PART_NAMES if part in values},
+        "folds": by_fold.tolist(),
+        "error": fold_error(by_fold, overlapping=True),
+    }
+    return score.model_copy(update=changes)
 
 
 def _mean(rows: Predictions, values: np.ndarray) -> float:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.base.partition import PARTS, TRAIN
+from analytics.base.partition import FIRST_FOLD, PART_NAMES, PARTS, TRAIN
 
 _ARRAYS = ("rows", "parts", "weights", "actual", "predicted", "probabilities")
 
@@ -72,12 +73,37 @@ class Predictions:
         return self.classes[self.positive]
 
     def part(self, name: str) -> Self:
-        return self.take(self.parts == PARTS.index(name))
+        return self.take(self._is_in(name))
+
+    def without(self, name: str) -> Self:
+        return self.take(~inside) if (inside := self._is_in(name)).any() else self
+
+    def _is_in(self, name: str) -> Mask:
+        return self.parts >= FIRST_FOLD if name == "cv" else self.parts == PARTS.index(name)
+
+    @property
+    def is_out_of_fold(self) -> bool:
+        """Whether these are the part "cv" alone, or some of it."""
+        return bool(len(self) and self.parts.min() >= FIRST_FOLD)
+
+    def folds(self) -> list[Self]:
+        """The part "cv", a fold at a time."""
+        codes = np.flatnonzero(np.bincount(self.parts[self._is_in("cv")]))
+        return [self.take(self.parts == code) for code in codes]
+
+    def with_folds(self, folds: Sequence[Self]) -> Self:
+        """With these folds as the part "cv", in the order of the table."""
+        numbered = [
+            fold.but(parts=np.full(len(fold), code, np.int8))
+            for code, fold in enumerate(folds, FIRST_FOLD)
+        ]
+        pooled = numbered[0].join(*numbered[1:])
+        return self.without("cv").join(pooled.take(np.argsort(pooled.rows)))
 
     @property
     def part_names(self) -> list[str]:
         """The parts that have rows. The last is the one to judge by."""
-        return [name for code, name in enumerate(PARTS) if (self.parts == code).any()]
+        return [name for name in PART_NAMES if self._is_in(name).any()]
 
     def baseline(self) -> Self:
         """What no model at all would predict: the training mean, or the training class shares."""
@@ -93,8 +119,8 @@ class Predictions:
 
     def fingerprint(self) -> str:
         """Equal for two models exactly when they are judged on the same rows and answers."""
-        judged = self.part(self.part_names[-1])
-        digest = hashlib.sha256(repr((self.classes, self.part_names[-1])).encode())
+        name = [name for name in self.part_names if name != "cv"][-1]
+        judged, digest = self.part(name), hashlib.sha256(repr((self.classes, name)).encode())
         for values in (judged.rows, judged.actual, judged.weights):
             digest.update(values.astype(np.float64).tobytes())
         return digest.hexdigest()[:16]

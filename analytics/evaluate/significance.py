@@ -15,6 +15,7 @@ import scipy  # its modules load on first use, which spares the web server
 from analytics.arrays import Floats
 from analytics.evaluate.metrics import accuracy, auc, auc_classes, metrics_for
 from analytics.evaluate.predictions import Predictions
+from analytics.stats.folds import fold_error
 from analytics.stats.intervals import wilson_interval
 
 LEVEL = 0.05
@@ -38,6 +39,8 @@ def p_text(p: float) -> str:
 def interval(metric: str, rows: Predictions) -> Estimate:
     """A metric with its 95% confidence interval."""
     value = metrics_for(rows)[metric].measure(rows)
+    if rows.is_out_of_fold:
+        return _fold_interval(value, _by_fold(metric, rows), "the spread of the folds")
     if metric == "AUC":
         margin = Z * _delong_error(rows, _influence(rows))
         return Estimate(value, max(value - margin, 0), min(value + margin, 1), "DeLong's method")
@@ -50,6 +53,11 @@ def interval(metric: str, rows: Predictions) -> Estimate:
 
 def difference(metric: str, first: Predictions, second: Predictions) -> Estimate:
     """The first model's figure less the second's, by the paired test that suits the metric."""
+    if first.is_out_of_fold:  # the other tests would take the folds' models for one fixed model
+        measure = metrics_for(first)[metric].measure
+        gaps = _by_fold(metric, first) - _by_fold(metric, second.but(parts=first.parts))
+        found = _fold_interval(measure(first) - measure(second), gaps, "a t test on the folds")
+        return found._replace(p=fold_test(gaps, overlapping=True))
     if metric == "AUC":
         return delong(first, second)
     if metric == "Accuracy":
@@ -77,18 +85,6 @@ def mcnemar(first: Predictions, second: Predictions) -> Estimate:
     return Estimate(gap, gap - margin, gap + margin, "McNemar's test", p)
 
 
-def fold_error(scores: Floats, overlapping: bool) -> float:
-    """The standard error of the folds' mean.
-
-    Folds whose models share training rows get Nadeau and Bengio's (2003) correction.
-    """
-    scores = scores[np.isfinite(scores)]
-    if (k := len(scores)) < 2:
-        return np.nan
-    scale = np.abs(scores).max() or 1  # dividing first keeps the squares from overflowing
-    return float(scale * np.std(scores / scale, ddof=1) * np.sqrt(1 / k + overlapping / (k - 1)))
-
-
 def fold_test(gaps: Floats, overlapping: bool) -> float:
     """The p value of a paired t test on two models' differences, fold by fold."""
     gaps = gaps[np.isfinite(gaps)]
@@ -97,6 +93,16 @@ def fold_test(gaps: Floats, overlapping: bool) -> float:
     if np.isnan(error):
         return 1.0
     return float(2 * scipy.special.stdtr(len(gaps) - 1, -abs(gaps.mean()) / error))
+
+
+def _by_fold(metric: str, rows: Predictions) -> Floats:
+    return np.array([metrics_for(fold)[metric].measure(fold) for fold in rows.folds()])
+
+
+def _fold_interval(value: float, by_fold: Floats, method: str) -> Estimate:
+    t = scipy.special.stdtrit(np.isfinite(by_fold).sum() - 1, 1 - LEVEL / 2)
+    margin = float(t) * fold_error(by_fold, overlapping=True)
+    return Estimate(value, value - margin, value + margin, method)
 
 
 def _influence(rows: Predictions) -> Floats:

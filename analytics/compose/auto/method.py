@@ -30,6 +30,7 @@ from analytics.compose.run import Run
 from analytics.compose.trials import Trial, TrialResult, predictors, with_method
 from analytics.errors import Choice, InputError
 from analytics.evaluate.metrics import metrics_for
+from analytics.evaluate.predictions import Predictions
 from analytics.words import count, listed
 
 MAX_MODELS = 100
@@ -92,6 +93,7 @@ class Auto(Criteria, Composite, Predictor):
             if isinstance(result, Failure):
                 candidates.append(RankedModel(_name(trial.run), remark=result.reason))
             else:
+                result = replace(result, test=None) if prepared.run.sealed else result
                 scored = ranker.score(_name(trial.run), result)
                 candidates.append(replace(scored, remark=self.discard_reason(scored.figures)))
         ranked = ranker.ranked(candidates)
@@ -116,6 +118,23 @@ class Auto(Criteria, Composite, Predictor):
             model.note(f"{listed(costless)} cannot take misclassification costs, and ignored them.")
         model.notices += self._untried_variants(trials, cases)
         return model
+
+    def choose_by_fold(
+        self, prepared: PreparedRun, tried: Sequence[TrialResult]
+    ) -> list[Predictions]:
+        """Each fold as predicted by the model that ranks first on the other folds.
+
+        The winner's own folds would flatter it, since they chose it.
+        """
+        ranker, chosen = replace(self._ranker(prepared), by_folds=True), []
+        for fold in range(len(tried[0].groups)):
+            candidates = []
+            for place, result in enumerate(tried):
+                others = [*result.groups[:fold], *result.groups[fold + 1 :]] or result.groups
+                scored = ranker.score(str(place), replace(result, groups=others, test=None))
+                candidates.append(replace(scored, remark=self.discard_reason(scored.figures)))
+            chosen.append(tried[int(ranker.ranked(candidates)[0].name)].groups[fold])
+        return chosen
 
     def _ranker(self, prepared: PreparedRun) -> Ranker:
         cases, rows = prepared.cases, prepared.rows
@@ -172,6 +191,7 @@ class Auto(Criteria, Composite, Predictor):
         return notices
 
     def _trials(self, run: Run, cases: Cases) -> list[Trial]:
+        run = run.unsealed  # so that opening the test rows finds every trial in the cache
         if self.named_fields():  # a row's revenue is often known only after the event
             run = run.but(inputs=tuple(cases.names))
         suitable = predictors(target_kind(cases.target))

@@ -13,7 +13,8 @@ from analytics.compose.run import Run
 from analytics.compose.trials import TrialResult
 from analytics.evaluate.metrics import Metric
 from analytics.evaluate.predictions import Predictions
-from analytics.evaluate.significance import LEVEL, fold_error, fold_test
+from analytics.evaluate.significance import LEVEL, fold_test
+from analytics.stats.folds import fold_error, fold_mean
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ class Ranker:
             name: np.array([metric.measure(p) for p in groups]) for name, metric in measures
         }
         if self.by_folds:
-            figures = {name: _mean(values) for name, values in by_group.items()}
+            figures = {name: fold_mean(values) for name, values in by_group.items()}
         else:
             figures = {
                 name: metric.measure(groups[0].join(*groups[1:])) for name, metric in measures
@@ -154,9 +155,3 @@ class Ranker:
             figures=figures | {FIELDS: len(candidate.fields)},
             on_test={name: metric.measure(test) for name, metric in measures} if test else {},
         )
-
-
-def _mean(values: Floats) -> float:
-    """Over the folds that have a figure: one that lacks a class has no AUC."""
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else np.nan

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.method import Method, Predictor
 from analytics.base.model import Model
@@ -37,6 +38,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
 
     key = "ensemble"
     title = "Ensemble"
+    fits_in_folds = True
 
     def tasks(self, prepared: PreparedRun) -> Sequence[Task]:
         """A fit for each member, then its out-of-fold predictions where something learns from them."""
@@ -56,8 +58,10 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
                     f"{name} gives {run.target} another level than it has now. Refit it."
                 )
         learns = self.approach != "rule" or (self.propensities == "adjusted" and cases.classes)
-        trials = [Trial(member, FOLDS) for member in runs.values() if learns]
-        return [*(partial(_fit, member) for member in runs.values()), *trials]
+        trials = [
+            Trial(member.unsealed, FOLDS, parts=prepared.parts) for member in runs.values() if learns
+        ]
+        return [*(partial(_fit, member, prepared.parts) for member in runs.values()), *trials]
 
     def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
         if self.approach in OF_COPIES["approach"]:
@@ -145,9 +149,9 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         return train(prepared.with_run(run)).model
 
 
-def _fit(run: Run, data: Dataset) -> bytes:
+def _fit(run: Run, parts: Ints | None, data: Dataset) -> bytes:
     """Pickled, so that the web server can pass it on without importing the method's libraries."""
-    return pickle.dumps(fit_run(run, data).model)
+    return pickle.dumps(fit_run(run, data, parts=parts).model)
 
 
 def _regression(cases: Cases) -> str:

@@ -6,13 +6,12 @@ import pandas as pd
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import encode
 from analytics.base.model import Model
-from analytics.base.partition import PART_NAMES, PARTS, TEST
+from analytics.base.partition import PART_NAMES, PARTS
 from analytics.base.report import Block, Chart, Format, Report, Series, Table
 from analytics.compose.ensemble.members import MemberOutputs
 from analytics.compose.ensemble.rules import Vote
 from analytics.compose.ensemble.second_level import ErrorModel, Stack
 from analytics.compose.predicting import predictions_of
-from analytics.compose.preparation.coding import held_out
 from analytics.compose.preparation.prepared import Prepared
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.dataset.dataset import Dataset
@@ -47,7 +46,7 @@ class EnsembleModel(Model):
         )
         self.inputs = tuple({variable.name: variable for variable in every}.values())
         self.complete = all(member.complete for member in members.values())
-        self.test = held_out(self.training, prepared.rows, TEST)
+        self.test = prepared.test
         self.notices = list(prepared.notices)
         second = None if isinstance(combiner, Vote) else combiner.second
         for title, model in (members | {"The second model": second}).items():

@@ -69,7 +69,7 @@ def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases,
         raise always_the_same(target, cases.y[0])
     if cases.classes:
         cases = cases.but(positive=_positive(target, getattr(method, "positive", None), prepared))
-    if run.inputs is None:
+    if run.inputs is None and method.takes_inputs:
         unused = [field for field in train.fields.values() if field.caveat and field.role == "none"]
         if unused := [field for field in unused if field.name not in (target_name, *extra, *names)]:
             reasons = listed(f"{field.name} {field.caveat}" for field in unused)
@@ -133,6 +133,8 @@ def _partition_notices(partition: Partition, prepared: Prepared, cases: Cases) -
 
 
 def _input_names(run: Run, method: Method, train: Dataset) -> list[str]:
+    if not method.takes_inputs:
+        return method.named_fields()
     reserved = {run.target if method.targets else None, *method.named_fields()}
     if run.inputs is None:
         names = [name for name, field in train.fields.items() if method.accepts(field)]
@@ -165,7 +167,8 @@ def _check_model_fields(inputs: list[str], prepared: Prepared, method: Method) -
     """For the inputs that come, directly or not, from a model that was shown."""
     if not (prepared.leaking or prepared.relearned):
         return []
-    lineage, is_scored = prepared.recipe.lineage, method.targets and (prepared.parts > TRAIN).any()
+    lineage = prepared.recipe.lineage
+    is_scored = method.targets and (prepared.sealed or (prepared.parts > TRAIN).any())
     leaks = [name for name in inputs if with_ancestors([name], lineage) & set(prepared.leaking)]
     if leaks and is_scored:
         raise InputError(

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from analytics.arrays import Ints
-from analytics.base.partition import ALL_ROWS, BY_SHARE, CATEGORY_LEVELS, TRAIN, UNUSED
+from analytics.base.partition import ALL_ROWS, BY_SHARE, CATEGORY_LEVELS, TEST, TRAIN, UNUSED
 from analytics.base.step import FROM_TARGET, Learned, ModelStep, Recipe, Step
 from analytics.compose.preparation.leakage import Guard, going_into
 from analytics.compose.preparation.origins import AsShown, Origin, RunStep
@@ -30,9 +30,15 @@ class Prepared:
     # Of the fields added from a model that was shown:
     relearned: tuple[str, ...] = ()  # those learned again, as that model had seen held-out rows
     leaking: tuple[str, ...] = ()  # those that hold something of the held-out rows' answers
+    sealed: int = 0  # how many test rows have been taken away
 
     def part(self, part: int) -> Dataset:
         return self.data.take(self.parts == part)
+
+    def without_test(self) -> "Prepared":
+        kept = self.parts != TEST
+        sealed = self.sealed + int((~kept).sum())
+        return replace(self, data=self.data.take(kept), parts=self.parts[kept], sealed=sealed)
 
 
 def prepare(

@@ -7,10 +7,10 @@ from typing import Self
 from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.decision_rule import DecisionRule
-from analytics.base.method import Method, Predictor
-from analytics.base.partition import ALL_ROWS
+from analytics.base.method import Method, Predictor, TableMethod
+from analytics.base.partition import ALL_ROWS, TEST
 from analytics.base.report import Notice
-from analytics.compose.preparation.coding import training_cases
+from analytics.compose.preparation.coding import held_out, training_cases
 from analytics.compose.preparation.decision_rules import decision_rule
 from analytics.compose.preparation.prepared import Prepared, prepare
 from analytics.compose.run import Run
@@ -24,6 +24,7 @@ class PreparedRun:
     raw: Dataset  # the table, before the field settings and the recipe
     rows: Prepared
     is_fold: bool  # whether it trains on a fold or a group, rather than on the Run's partition
+    parts: Ints | None = None  # of the whole table, in that case
 
     @classmethod
     def of(cls, run: Run, raw: Dataset, parts: Ints | None = None) -> Self:
@@ -33,13 +34,30 @@ class PreparedRun:
         # The partition is kept, so that its field is still no input.
         own = ALL_ROWS.assign(raw, None) if parts is None and method.uses_every_row else parts
         rows = prepare(source, raw, run.target, run.seed, own, for_fit=True)
-        return cls(run, method.resolve_options(rows.data, run.target), raw, rows, parts is not None)
+        method = method.resolve_options(rows.data, run.target)
+        prepared = cls(run, method, raw, rows, parts is not None, parts)
+        # A fold is judged on training rows, and a TableMethod may yet deal the rows again.
+        is_final = not (prepared.is_fold or isinstance(method, TableMethod))
+        return prepared.sealed() if is_final else prepared
+
+    def sealed(self) -> Self:
+        """Without the test rows, if the Run seals them.
+
+        They go only once the recipe is learned, so the model is that of the unsealed Run.
+        """
+        return replace(self, rows=self.rows.without_test()) if self.run.sealed else self
 
     def with_run(self, run: Run) -> Self:
         """The same rows, for a Run that differs only in its method, options or inputs."""
         return replace(
             self, run=run, method=run.build().resolve_options(self.rows.data, run.target)
         )
+
+    def with_same_cases(self, run: Run) -> Self:
+        """For a Run that differs only in numbers, choices and switches, which no coding reads."""
+        other = self.with_run(run)
+        vars(other).update(_coded=self._coded, test=self.test)  # as `cached_property` would
+        return other
 
     @cached_property
     def _coded(self) -> tuple[Cases, list[Notice]]:
@@ -48,6 +66,10 @@ class PreparedRun:
     @property
     def cases(self) -> Cases:
         return self._coded[0]
+
+    @cached_property
+    def test(self) -> Cases | None:
+        return held_out(self.cases, self.rows, TEST)
 
     @cached_property
     def rule(self) -> DecisionRule:
