@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.base.options import Options, option
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Notice, Report
@@ -164,9 +164,15 @@ class CostAndRevenue(Options):
     )
 
     def amounts(self, rows: Predictions, table: Callable[[], Dataset]) -> list[Floats | float]:
-        """The cost and the revenue, fixed or for each row. `table` gives these rows' fields."""
+        """For rows whose class is known, of which only the positive ones have a revenue."""
+        return self.amounts_for(table, earns=rows.actual == rows.positive)
+
+    def amounts_for(
+        self, table: Callable[[], Dataset], earns: Mask | bool = True
+    ) -> list[Floats | float]:
+        """The cost and the revenue, fixed or for each row. `table` gives the rows' fields."""
         amounts: list[Floats | float] = [self.cost, self.revenue]
-        needed = (True, rows.actual == rows.positive)  # only a positive row has a revenue
+        needed = (True, earns)
         for index, name in enumerate((self.cost_field, self.revenue_field)):
             if name:
                 values = np.where(needed[index], numbers_of(table().column(name), name), 0)
