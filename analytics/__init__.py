@@ -2,6 +2,8 @@
 
 from analytics.base.partition import Partition
 from analytics.base.schema import ScoringWarning
+from analytics.compose.decisions.call_list import call_list
+from analytics.compose.decisions.cutoff import best_cutoff
 from analytics.compose.fitting import fit
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -19,6 +21,8 @@ __all__ = [
     "ScoringWarning",
     "append",
     "apply_recipe",
+    "best_cutoff",
+    "call_list",
     "fit",
     "join",
     "pivot",

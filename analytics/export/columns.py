@@ -11,10 +11,12 @@ PROBABILITY = re.compile(r"(^|_)(p_.+|confidence)$")
 PLACES = 4
 
 
-def rounded(column: pd.Series) -> pd.Series:
-    """A model's output, to four places if it is a probability."""
-    is_probability = column.dtype.kind == "f" and PROBABILITY.search(str(column.name))
-    return column.round(PLACES) if is_probability else column
+def rounded(column: pd.Series, cutoff: float | None = None) -> pd.Series:
+    """A model's output, to four places if it is a probability, but never across the cut-off."""
+    if column.dtype.kind != "f" or not PROBABILITY.search(str(column.name)):
+        return column
+    short = column.round(PLACES)
+    return short if cutoff is None else short.where((short >= cutoff) == (column >= cutoff), column)
 
 
 def has_whole_days(column: pd.Series) -> bool:

@@ -65,6 +65,15 @@ def score(
     `training` is the table before the recipe, and `missing` the words that were missing in it.
     `parts` is given if the rows are the model's own. `judge` asks for the accuracy too.
     """
+    matched, notices = match_for_scoring(model, training, rows, missing)
+    scored = _with_outputs(model, rows, matched, parts)
+    return scored, [*notices, *(accuracy_blocks(model, matched, parts) if judge else [])]
+
+
+def match_for_scoring(
+    model: Model, training: Dataset, rows: Dataset, missing: Collection[str]
+) -> tuple[Dataset, list[Notice]]:
+    """`rows` as the model takes them, and what is unusual about them."""
     matched, notices = model.schema.match(rows, missing)
     matched = matched.select(name for name in training.fields if name in matched.fields)
     absent = [name for name in training.fields if name not in matched.fields]
@@ -74,9 +83,7 @@ def score(
             f"The file has no field called {names}, which the model needs. "
             "Add or rename, and score it again."
         )
-    notices = notices + model.notices_on(matched) + _fallback_notice(model, matched)
-    scored = _with_outputs(model, rows, matched, parts)
-    return scored, [*notices, *(accuracy_blocks(model, matched, parts) if judge else [])]
+    return matched, notices + model.notices_on(matched) + _fallback_notice(model, matched)
 
 
 def _with_outputs(model: Model, rows: Dataset, matched: Dataset, parts: Ints | None) -> Dataset:
@@ -98,7 +105,7 @@ def _with_outputs(model: Model, rows: Dataset, matched: Dataset, parts: Ints | N
         field = None
         if name == "prediction" and target.is_category:
             field = Field(name=name, level="nominal", value_labels=labels)
-        rows = rows.assign(prefix + name, rounded(values).to_numpy(), field)
+        rows = rows.assign(prefix + name, rounded(values, model.rule.cutoff).to_numpy(), field)
     return rows if parts is None else with_parts(rows, prefix + PART, parts)
 
 

@@ -11,6 +11,7 @@ from analytics.storage.records import Entry
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.forms.inputs import select
+from components.lesson.decisions import decision_questions
 from components.server.context import current_user
 from components.shell.page import SHOWN_ENTRY
 from components.shell.progress import draw_blocks, show_job
@@ -18,7 +19,7 @@ from components.widgets import Children, alert, note, on_change
 
 
 def probe_panel(entry: Entry) -> Children:
-    if not (titles := list(_probes(entry))):
+    if not (titles := [*decision_questions(entry), *_probes(entry)]):
         return None
     chooser = html.Label(
         [html.Strong("Explore this model"), select("probe-title", titles, "", "Choose a question…")]
@@ -32,10 +33,23 @@ def _probes(entry: Entry) -> dict[str, type[Probe]]:
 
 @on_change("probe-title", SHOWN_ENTRY, output="probe-body")
 def open_probe(title: str, id: str) -> Children:
-    user = current_user()
-    entry = user.board.get(id)
-    if not (probe := _probes(entry).get(title)):
+    entry = current_user().board.get(id)
+    if decision := decision_questions(entry).get(title):
+        about, controls = decision.options.__doc__, decision.controls(entry)
+    elif probe := _probes(entry).get(title):
+        about, controls = probe.__doc__, form("probe", probe, {}, _context(entry, probe))
+    else:
         return None
+    return [
+        note(about),
+        html.Div(controls, className="inline-form"),
+        dcc.Store(id="probe-open", data=title),
+        html.Div(id="probe-answer"),
+    ]
+
+
+def _context(entry: Entry, probe: type[Probe]) -> FormContext:
+    user = current_user()
     profile = user.datasets.profile(user.datasets.get(entry.data_id).but(source=entry.run.source))
     used = {*entry.inputs, entry.run.target, *entry.model_run.build().named_fields()}
     summaries = {
@@ -45,15 +59,9 @@ def open_probe(title: str, id: str) -> Children:
     }
     if entry.run.source.recipe:  # the inputs may be made from any of the original fields
         summaries = user.datasets.stored_profile(entry.data_id).summaries | summaries
-    context = FormContext(
+    return FormContext(
         profile.model_copy(update={"summaries": summaries}), entry.run.target, entry.inputs
     )
-    return [
-        note(probe.__doc__),
-        html.Div(form("probe", probe, {}, context), className="inline-form"),
-        dcc.Store(id="probe-open", data=title),
-        html.Div(id="probe-answer"),
-    ]
 
 
 @callback(
@@ -64,10 +72,14 @@ def open_probe(title: str, id: str) -> Children:
 )
 def answer_probe(title: str, _: Any, id: str) -> Children:
     user = current_user()
-    probe = _probes(user.board.get(id))[title]
+    entry = user.board.get(id)
+    decision = decision_questions(entry).get(title)
+    options: Any = decision.options if decision else _probes(entry)[title]
     try:
-        question = probe.parse(read_form("probe", probe))
+        question = options.parse(options.in_use(read_form("probe", options)))
     except InputError as error:
         return alert(str(error), "info")
+    if decision:
+        return decision.answer(entry, question)
     job = user.start(lambda job: user.board.ask(job, id, question.answer), slot="probe")
     return show_job(job, draw_blocks)
