@@ -5,6 +5,7 @@ from analytics.base.schema import ScoringWarning
 from analytics.compose.decisions.call_list import call_list
 from analytics.compose.decisions.cutoff import best_cutoff
 from analytics.compose.fitting import fit
+from analytics.compose.tuning.interface import learning_curve, try_range
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.reading.reader import read_table
@@ -25,8 +26,10 @@ __all__ = [
     "call_list",
     "fit",
     "join",
+    "learning_curve",
     "pivot",
     "read_table",
     "summarise",
+    "try_range",
     "unpivot",
 ]

@@ -35,13 +35,7 @@ def folds_of(run: Run, data: Dataset, count: int) -> Ints:
 
 
 def _folds(run: Run, data: Dataset, training: Ints, grouping: Grouping | None, count: int) -> Ints:
-    partition, strata = run.source.partition, np.zeros(len(data), np.int64)
-    if made := made_classes(run.source, data, run.target):
-        strata = pd.factorize(made.column(str(run.target)), sort=bool(grouping))[0]
-    elif (name := run.target) in data.fields:
-        column, level = data.column(str(name)), run.source.configure(data).field(str(name)).level
-        classes = column if level in ("flag", "nominal") else column.isna()
-        strata = pd.factorize(classes, sort=bool(grouping))[0]
+    partition, strata = run.source.partition, _strata(run, data, sort=bool(grouping))
     folds = np.full(len(data), UNUSED)
     if grouping:
         folds[training] = grouping.folds(training, strata[training] + 1, count, partition.seed)
@@ -72,6 +66,27 @@ def fold_parts(run: Run, data: Dataset, count: int, parts: Ints | None = None) -
         yield inner
 
 
+def with_fewer_rows(run: Run, data: Dataset, parts: Ints, share: float) -> Ints:
+    """Keep this share of the training rows: of each class, or whole groups, or the latest dates.
+
+    A larger share keeps every row that a smaller one does.
+    """
+    if share >= 1:
+        return parts
+    rows, seed = np.flatnonzero(parts == TRAIN), run.source.partition.seed
+    random = np.random.default_rng([seed, 1])  # not the order that dealt the folds
+    if grouping := _grouping(run, data, rows):
+        groups = np.unique(grouping.codes[rows], return_inverse=True)[1]
+        turns = -groups if grouping.by_date else random.permutation(groups.max() + 1)[groups]
+        ahead = (pd.Series(turns).rank(method="min") - 1) / len(rows)
+    else:
+        classes = pd.Series(random.permutation(len(rows))).groupby(_strata(run, data)[rows])
+        ahead = (classes.rank() - 1) / classes.transform("size")
+    kept = parts.copy()
+    kept[rows[ahead.to_numpy() >= share]] = UNUSED
+    return kept
+
+
 def usable_folds(run: Run, data: Dataset, count: int, parts: Ints | None = None) -> list[Ints]:
     if not (folds := list(fold_parts(run, data, count, parts))):
         raise InputError(
@@ -79,6 +94,16 @@ def usable_folds(run: Run, data: Dataset, count: int, parts: Ints | None = None)
             "Add rows, or change the partition."
         )
     return folds
+
+
+def _strata(run: Run, data: Dataset, *, sort: bool = False) -> Ints:
+    """Each row's class or, for a numeric target, whether it has a value."""
+    if made := made_classes(run.source, data, run.target):
+        return pd.factorize(made.column(str(run.target)), sort=sort)[0]
+    if (name := run.target) not in data.fields:
+        return np.zeros(len(data), np.int64)
+    column, level = data.column(str(name)), run.source.configure(data).field(str(name)).level
+    return pd.factorize(column if level in ("flag", "nominal") else column.isna(), sort=sort)[0]
 
 
 def _grouping(run: Run, data: Dataset, training: Ints) -> Grouping | None:

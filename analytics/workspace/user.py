@@ -5,7 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from analytics.compose.tuning.study import Study, survey
 from analytics.jobs.jobs import Job
+from analytics.jobs.studies import in_workers
 from analytics.workspace.board import Board
 from analytics.workspace.datasets import Datasets
 from analytics.workspace.owned import OwnedWork
@@ -36,3 +38,8 @@ class User(OwnedWork):
         """`function(table, *arguments)` in a worker, cached."""
         hash = self.datasets.get(data_id).source.data
         return self.workspace.compute(job, hash, function, *arguments)
+
+    def carry_out(self, job: Job, data_id: str, study: Study[Any]) -> Any:
+        """Each of the study's fits is cached, so a wider range or another metric repeats none."""
+        found = self.compute(job, data_id, survey, study.fold(0))
+        return in_workers(study, found, self.workspace.worker_fit(job, study.run))

@@ -65,12 +65,12 @@ class Forecasting(SeriesOptions, Composite):
     def tasks(self, prepared: PreparedRun) -> Sequence[Task]:
         run = prepared.run
         # Any question about the dates is asked here, before the fits.
-        ids = self._builder(run, prepared.raw, prepared).rows.series_ids
+        ids = self.builder(run, prepared.raw, prepared).rows.series_ids
         return [partial(self._fit_batch, run, batch) for batch in _batches(ids)]
 
     def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> ForecastModel:
         run = prepared.run
-        rows = self._builder(run, prepared.raw, prepared).rows
+        rows = self.builder(run, prepared.raw, prepared).rows
         outcomes: dict[SeriesId, Forecaster | Failure] = {}
         for part, result in zip(_batches(rows.series_ids), results, strict=True):
             outcomes |= dict.fromkeys(part, result) if isinstance(result, Failure) else result
@@ -85,7 +85,7 @@ class Forecasting(SeriesOptions, Composite):
         cases, _ = training_cases(run.but(target=first), self, replace(prepared.rows, train=train))
         return ForecastModel(cases, run, rows, fitted, failed)
 
-    def _builder(
+    def builder(
         self, run: Run, data: Dataset, prepared: PreparedRun | None = None
     ) -> SeriesBuilder:
         cached = _BUILDERS.get(data)
@@ -95,14 +95,43 @@ class Forecasting(SeriesOptions, Composite):
             cached = _BUILDERS[data] = run, SeriesBuilder(run, self, replace(rows))
         return cached[1]
 
+    def for_series(self, series_id: SeriesId) -> "Forecasting":
+        return self.with_form(saved) if (saved := self.forms.get(series_id.name)) else self
+
+    def periods_held_out(self, history: History) -> int:
+        return min(self.horizon, len(history) // 5) if self.holdout is None else self.holdout
+
+    def fit_until(
+        self,
+        run: Run,
+        data: Dataset,
+        builder: SeriesBuilder,
+        series_id: SeriesId,
+        history: History,
+        periods: int,
+    ) -> tuple[Forecaster, Floats]:
+        """A model of the first periods alone, and the values that followed them.
+
+        Everything is done again without the later ones: recipe, filling, search and fit.
+        """
+        earlier = history.span(0, periods)
+        if run.source.steps:
+            rows, parts = builder.rows, np.full(len(data), TRAIN, np.int8)
+            cut = history.axis.after(len(earlier)).since(rows.axis)
+            parts[rows.data.frame.index[rows.positions >= cut]] = TEST
+            unseen = PreparedRun.of(run, data, parts).rows.data
+            again, _ = SeriesBuilder(run, self, unseen).history(series_id)
+            earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
+        start = earlier.axis.since(history.axis) + len(earlier)
+        return self._fit_history(earlier, {}), history.y[start:]
+
     def _fit_batch(self, run: Run, ids: list[SeriesId], data: Dataset) -> dict[SeriesId, Any]:
-        builder = self._builder(run, data)
+        builder = self.builder(run, data)
         outcomes: dict[SeriesId, Forecaster | Failure] = {}
         for one in ids:
-            saved = self.forms.get(one.name, {})
-            method = self.with_form(saved) if saved else self
+            method, seen = self.for_series(one), self.forms.get(one.name, {}).get("until")
             try:
-                outcomes[one] = method._fit_one(run, data, builder, one, saved.get("until"))
+                outcomes[one] = method._fit_one(run, data, builder, one, seen)
             except InputError as error:  # one failing series does not stop the others
                 outcomes[one] = Failure(f"{one.name}: " * (one.name not in str(error)) + str(error))
         return outcomes
@@ -114,22 +143,16 @@ class Forecasting(SeriesOptions, Composite):
         history, notices = builder.history(series_id)
         model = self._fit_history(history, typed_future(self, builder.rows.inputs, history))
         model.notices[:0] = notices
-        held = min(self.horizon, len(history) // 5) if self.holdout is None else self.holdout
+        held = self.periods_held_out(history)
         if seen:
             held = max(0, min(held, len(history) - 1 - history.axis.position_of(str(seen))))
         if not held:
             return model
-        try:  # everything is done again without the last periods: recipe, filling, search and fit
-            earlier = history.span(0, len(history) - held)
-            if run.source.steps:
-                rows, parts = builder.rows, np.full(len(data), TRAIN, np.int8)
-                cut = history.axis.after(len(earlier)).since(rows.axis)
-                parts[rows.data.frame.index[rows.positions >= cut]] = TEST
-                unseen = PreparedRun.of(run, data, parts).rows.data
-                again, _ = SeriesBuilder(run, self, unseen).history(series_id)
-                earlier = again.span(0, len(earlier) + history.axis.since(again.axis))
-            start = earlier.axis.since(history.axis) + len(earlier)
-            model.backtest = self._fit_history(earlier, {}).judge_on(history.y[start:])
+        try:
+            earlier, actual = self.fit_until(
+                run, data, builder, series_id, history, len(history) - held
+            )
+            model.backtest = earlier.judge_on(actual)
         except InputError as error:
             if self.holdout:
                 raise InputError(f"With {count(held, 'period')} held out: {error}") from None

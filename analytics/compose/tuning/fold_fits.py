@@ -1,0 +1,131 @@
+"""One fit of a study: a Run, learned from one fold's training rows and scored on the rest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+from analytics.arrays import Ints
+from analytics.base.cases import Cases
+from analytics.base.model import Model
+from analytics.base.partition import TEST, TRAIN
+from analytics.base.weights import weights_of
+from analytics.compose.composite import Task, attempt
+from analytics.compose.fitting import FittedRun, fit_prepared, fit_run
+from analytics.compose.folds import usable_folds, with_fewer_rows
+from analytics.compose.predicting import predictions_for
+from analytics.compose.preparation.coding import held_out
+from analytics.compose.preparation.prepared_run import PreparedRun
+from analytics.compose.run import Run
+from analytics.compose.tuning.scores import FoldScores, Scores, score_cases, score_predictions
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+from analytics.evaluate.predictions import Predictions
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Which rows a fit learns from and is scored on. The values of a range all share one."""
+
+    run: Run = field(compare=False)  # any of the study's Runs: they are all prepared alike
+    run_key: str  # of that Run, which cannot be hashed itself
+    index: int
+    count: int
+    share: float = 1  # of the fold's training rows
+    most_rows: int | None = None
+
+
+@dataclass(frozen=True)
+class FoldFit:
+    run: Run
+    fold: Fold
+
+    @cached_property
+    def key(self) -> str:
+        """The workspace caches the scores under this, so another range can use them too."""
+        fold = self.fold
+        return f"fold:{self.run.key}:{fold.index}:{fold.count}:{fold.share}:{fold.most_rows}"
+
+    def __call__(self, data: Dataset) -> FoldScores:
+        if self.run.build().purpose == "forecast":
+            from analytics.compose.tuning.origins import score_origin
+
+            return score_origin(self.run, self.fold.run, data, self.fold.index, self.fold.count)
+        return prepared_fold(self.fold, data).score(self.run)
+
+
+class PreparedFold:
+    """A fold's rows, with the recipe learned and the inputs coded once for every value tried."""
+
+    def __init__(self, fold: Fold, data: Dataset) -> None:
+        run, self.data = fold.run, data
+        self.fold_parts = data.remembered(
+            ("folds", run.source.key, run.target, fold.count),
+            lambda: [parts.astype("int8") for parts in usable_folds(run, data, fold.count)],
+        )
+        parts: Ints = self.fold_parts[fold.index]
+        share = min(fold.share, (fold.most_rows or len(data)) / max((parts == TRAIN).sum(), 1))
+        self.parts = with_fewer_rows(run, data, parts, share)
+        self.prepared = PreparedRun.of(run, data, self.parts)
+        self._member_fits: dict[str, Any] = {}
+        self._baseline: Scores | None = None
+
+    def score(self, run: Run) -> FoldScores:
+        if run.split:  # each group learns a recipe of its own
+            fitted = fit_run(run, self.data, parts=self.parts)
+        else:
+            fitted = fit_prepared(self.prepared.with_same_cases(run), self._run_once)
+        model = fitted.model
+        if not model.test:
+            raise InputError("A fold has no rows to be scored on. Use fewer folds, or add rows.")
+        if self.prepared.method.purpose == "predict":
+            training, held = (self._predictions(fitted, part) for part in (TRAIN, TEST))
+            if self._baseline is None:
+                self._baseline = score_predictions(training.join(held).baseline().part("test"))
+            scores = score_predictions(training), score_predictions(held), self._baseline
+        else:
+            scores = score_cases(model, self.prepared.method)
+        return FoldScores(*scores, self._usable_rows(TRAIN), _warning(model), model.complete)
+
+    def _predictions(self, fitted: FittedRun, part: int) -> Predictions:
+        cases = self._cases[part] if fitted.takes_cases else None
+        return predictions_for(fitted.model, cases, part) if cases else fitted.predictions(part)
+
+    @cached_property
+    def _cases(self) -> dict[int, Cases | None]:
+        """The coded rows of each part, unless coding lost those of a class that training lacks."""
+        prepared = self.prepared
+        training: Cases | None = prepared.cases
+        if prepared.rows.recipe.steps:  # which may have repeated rows, or left some out
+            training = held_out(prepared.cases, prepared.rows, TRAIN)
+        return {
+            part: cases if cases and len(cases) == self._usable_rows(part) else None
+            for part, cases in ((TRAIN, training), (TEST, prepared.test))
+        }
+
+    def _usable_rows(self, part: int) -> int:
+        return int((self._usable_parts == part).sum())
+
+    @cached_property
+    def _usable_parts(self) -> Ints:
+        """The parts of the rows that have a weight and any target."""
+        rows, run = self.prepared.rows, self.prepared.run
+        usable = weights_of(rows.data) > 0
+        if self.prepared.method.targets and run.target:
+            usable &= rows.data.column(run.target).notna().to_numpy()
+        return rows.parts[usable]
+
+    def _run_once(self, tasks: Sequence[Task], data: Dataset) -> Iterable[Any]:
+        """An ensemble's members are the same whichever way they are combined."""
+        for task in tasks:
+            if (key := repr(task)) not in self._member_fits:
+                self._member_fits[key] = attempt(task, data)
+            yield self._member_fits[key]
+
+
+# Fits come fold by fold, so a worker need keep only the latest.
+prepared_fold = lru_cache(maxsize=1)(PreparedFold)
+
+
+def _warning(model: Model) -> str:
+    return next((notice.text for notice in model.fit_notices if notice.warning), "")

@@ -1,0 +1,79 @@
+"""The Python interface. Its functions take `fit`'s arguments, and use no test row."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analytics.base.progress import Listener, listening
+from analytics.compose.composite import Runner, serially
+from analytics.compose.fitting import as_run
+from analytics.compose.preparation.coding import target_kind
+from analytics.compose.preparation.prepared_run import PreparedRun
+from analytics.compose.registry import method_class
+from analytics.compose.run import Run
+from analytics.compose.tuning.learning import LearningCurve, LearningStudy
+from analytics.compose.tuning.ranges import TunedOption
+from analytics.compose.tuning.search import RangeResult, RangeSearch
+from analytics.compose.tuning.study import FOLDS
+from analytics.dataset.dataset import Dataset
+from analytics.errors import InputError
+
+
+def try_range(
+    method: str,
+    data: Dataset | pd.DataFrame,
+    target: str | None = None,
+    inputs: Iterable[str] | None = None,
+    *,
+    vary: str | Sequence[str] | Mapping[str, Any],
+    metric: str | None = None,
+    cv: int = FOLDS,
+    sample: int | None = None,
+    runner: Runner = serially,
+    progress: Listener | None = None,
+    **settings: Any,
+) -> RangeResult:
+    """Cross-validate each value of one option, or each pair of values of two.
+
+    `vary` gives the values by option, as in `{"max_depth": [2, 4, 6]}`, or only names the options.
+    `cv` is the number of folds, and `sample` the most rows that a fit learns from.
+    """
+    run, rows = as_run(method, data, target, inputs, **settings)
+    if not isinstance(vary, Iterable):
+        raise InputError('`vary` names an option, or gives its values, as in {"k": [1, 5]}.')
+    if not isinstance(vary, Mapping):
+        vary = dict.fromkeys([vary] if isinstance(vary, str) else vary)
+    ranges = {
+        name: _proposal(run, rows, name) if values is None else values
+        for name, values in vary.items()
+    }
+    with listening(progress):
+        return RangeSearch(run, metric, cv, sample, ranges).carry_out(rows, runner)
+
+
+def learning_curve(
+    method: str,
+    data: Dataset | pd.DataFrame,
+    target: str | None = None,
+    inputs: Iterable[str] | None = None,
+    *,
+    metric: str | None = None,
+    cv: int = FOLDS,
+    runner: Runner = serially,
+    progress: Listener | None = None,
+    **settings: Any,
+) -> LearningCurve:
+    """Cross-validate a model that learns from a twentieth of each fold's rows, and so on up to all."""
+    run, rows = as_run(method, data, target, inputs, **settings)
+    with listening(progress):
+        return LearningStudy(run, metric, cv).carry_out(rows, runner)
+
+
+def _proposal(run: Run, rows: Dataset, name: str) -> list[Any]:
+    option = TunedOption(method_class(run.method), name)
+    current = run.options.get(name, option.default)
+    if option.method.purpose == "forecast":
+        return option.proposal(current, len(run.inputs or ()), "number")
+    cases = PreparedRun.of(run, rows).cases
+    return option.proposal(current, len(cases.inputs), target_kind(cases.target))
