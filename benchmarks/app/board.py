@@ -47,8 +47,8 @@ def run() -> Iterator[Result]:
         )
         figures = ours().tables["Figures by group"][list(RATES)].to_numpy()
         gap = np.abs(figures - theirs().by_group.to_numpy()).max()
-        peers = {
-            "Fairlearn, no intervals": seconds(theirs),
-            "with intervals": once(partial(theirs, n_boot=RESAMPLES, ci_quantiles=[0.025, 0.975])),
-        }
+        peers = {"Fairlearn, no intervals": seconds(theirs)}
+        if size == "small":  # on the large table they take minutes
+            intervals = partial(theirs, n_boot=RESAMPLES, ci_quantiles=[0.025, 0.975])
+            peers["with intervals"] = once(intervals)
         yield Result(f"By group, {size}", seconds(ours), peers, 2, f"rates within {gap:.0e}")

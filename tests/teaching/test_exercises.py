@@ -112,7 +112,7 @@ def test_the_solution_is_accepted_and_a_wrong_answer_is_not(exercise):
 
 
 def test_every_lesson_has_a_play_and_four_exercises():
-    assert len(lessons()) == 17
+    assert len(lessons()) == 19
     assert all(lesson.play and len(lesson.exercise) >= 4 for lesson in lessons().values())
 
 

@@ -26,6 +26,7 @@ COPIES = {
     "churntrain.txt": "churn_rawdata.txt",
     "waste.dat": "waste.csv",
 }
+SHIPPED = {"the Golf sample": "golf", "the Twenty scores sample": "twenty_scores"}
 
 
 def news():
@@ -92,8 +93,8 @@ def found(preset, data, profile):
 )
 def test_a_preset_gives_the_printed_figures(request, title):
     preset = PRESETS[title]
-    if preset.file == "the Golf sample":
-        table = (golf := samples()["golf"].load()), Profile.of(golf)
+    if preset.file in SHIPPED:
+        table = (sample := samples()[SHIPPED[preset.file]].load()), Profile.of(sample)
     else:
         table = read(request.getfixturevalue("course") / COPIES.get(preset.file, preset.file))
     apart = {

@@ -38,7 +38,7 @@ def divide(
         found = _categories(variable, codes, weights[known], most or CATEGORIES)
     else:
         cuts = () if variable.calendar else cuts
-        found = _bands(variable, values[known], weights[known], most or BANDS, cuts)
+        found = _bands(variable, values[known], weights[known], most, cuts)
     codes = np.full(len(values), len(found.labels))
     codes[known] = found.codes
     is_used = np.bincount(codes) > 0
@@ -65,14 +65,14 @@ def _categories(variable: Variable, codes: Ints, weights: Floats, most: int) -> 
 
 
 def _bands(
-    variable: Variable, values: Floats, weights: Floats, most: int, typed: Sequence[float]
+    variable: Variable, values: Floats, weights: Floats, most: int | None, typed: Sequence[float]
 ) -> Division:
     if len(typed) >= MAX_GROUPS:
         raise InputError(f"Give fewer than {MAX_GROUPS} numbers in “Bands start at”.")
-    if not typed and len(distinct := np.unique(values)) <= most:
+    if not typed and len(distinct := np.unique(values)) <= (most or CATEGORIES):
         labels = [variable.text(value, 15) for value in distinct]
         return Division(distinct.searchsorted(values), labels)
-    cuts = np.unique(typed) if typed else Distribution.of(values, weights).equal_count_cuts(most)
+    cuts = np.unique(typed or Distribution.of(values, weights).equal_count_cuts(most or BANDS))
     labels = bin_labels(cuts)
     if variable.calendar:
         days = list(map(variable.text, cuts))

@@ -50,8 +50,10 @@ class ByGroup(BoardQuestion):
     groups: int | None = option(
         None,
         "Most groups",
-        f"By default a number is cut into {BANDS} bands of about equal size, and past "
-        f"{CATEGORIES} categories the rarest are put together. Missing values make one group more.",
+        f"By default each of up to {CATEGORIES} values is a group. Past that, a number is cut into "
+        f"{BANDS} bands of about equal size, and the rarest categories are put together. Missing "
+        "values make one group more.",
+        blank="auto",
         ge=2,
         le=MAX_GROUPS,
     )
@@ -98,7 +100,7 @@ def _figures_table(
         shared = {"Rows": actual.groups.rows, actual.name: actual.groups.means}
         models.setdefault(_model_name(one), shared)[one.name] = one.groups.means
     frames = {name: pd.DataFrame(columns, division.labels) for name, columns in models.items()}
-    formats: dict[str, Format] = {"Rows": "count"} | {one.name: format for one in found}
+    formats: dict[str, Format] = {"Rows": "count", **{one.name: format for one in found}}
     note = f"On the {rows_name}, by each model's own decisions. {division.note}".strip()
     frame = pd.concat(frames, names=["Model", "Group"])
     return Table.of("Figures by group", frame, formats=formats, note=note)
@@ -150,7 +152,7 @@ def _gaps_table(found: Sequence[GroupMeasure], labels: Sequence[str], format: Fo
         if np.count_nonzero(one.groups.rows) < 2:
             continue
         means = one.groups.means
-        lowest, highest = np.nanargmin(means), np.nanargmax(means)
+        lowest, highest = int(np.nanargmin(means)), int(np.nanargmax(means))
         has_ratio = one.name not in SIGNED and means[lowest] >= 0 and means[highest] > 0
         gap, ratio = means[highest] - means[lowest], means[lowest] / (means[highest] or 1)
         chance = "too few rows" if np.isnan(one.p) else "could be chance"
@@ -161,7 +163,7 @@ def _gaps_table(found: Sequence[GroupMeasure], labels: Sequence[str], format: Fo
         rows.append((_model_name(one), one.name, *ends, one.p, reading))
     return Table(
         title="Gaps between groups",
-        note="The gap and the ratio are between the lowest group and the highest, however small. "
+        note="The gap and the ratio are between the lowest group and the highest, however few their rows. "
         "Each group is tested against all the other rows, and p is for the one that stands out most, "
         "adjusted for every comparison here, but not for the other fields that you try.",
         columns=["Model", "Measure", "Lowest", "Highest", "Gap", "Ratio", "p", "Reading"],
@@ -190,5 +192,5 @@ def _intervals_table(found: Sequence[GroupMeasure], labels: Sequence[str], forma
             )
         ],
         headers=3,
-        formats={"Rows": "count"} | dict.fromkeys(figures, format),
+        formats={"Rows": "count", **dict.fromkeys(figures, format)},
     )

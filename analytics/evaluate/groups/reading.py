@@ -1,9 +1,11 @@
 """What the figures by group show, in sentences. None of them calls a model fair or unfair."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
+from analytics.arrays import Mask
 from analytics.evaluate.groups.measures import GroupMeasure
 from analytics.evaluate.significance import p_text
 from analytics.words import count, listed, number, percent
@@ -71,8 +73,8 @@ def _too_few(found: Sequence[GroupMeasure], labels: Sequence[str]) -> Iterator[s
     thin = [(one.name, ~is_small & (one.groups.effective < FEW_ROWS)) for one in found]
     if names := dict.fromkeys(name.lower() for name, groups in thin if groups.any()):
         where = _named(labels, np.any([groups for _, groups in thin], axis=0))
-        yield f"In {where}, too few rows lie behind the {listed(names, joiner='or')} to tell much."
+        yield f"In {where}, the {listed(names, joiner='or')} rests on too few rows to tell much."
 
 
-def _named(labels: Sequence[str], chosen: np.ndarray) -> str:
-    return listed(f"“{labels[index]}”" for index in np.flatnonzero(chosen))
+def _named(labels: Sequence[str], chosen: Mask) -> str:
+    return listed(f"“{label}”" for label in compress(labels, chosen))

@@ -10,9 +10,15 @@ from analytics import fit
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Format, Series, Table, Text
 from analytics.evaluate.curves import Ranking
-from analytics.evaluate.predictions import Predictions
 from analytics.teaching.playing import Play, slider
-from analytics.teaching.plays.plane import axis_line, bars, direction, marker, points_by_group
+from analytics.teaching.plays.plane import (
+    axis_line,
+    bars,
+    direction,
+    marker,
+    points_by_group,
+    scored,
+)
 from analytics.words import number, percent
 
 LETTER_COST, SALE_VALUE = 2, 10
@@ -24,11 +30,8 @@ def _mailing() -> Ranking:
     interest = random.normal(size=1_000)
     bought = (1.6 * interest - 1.8 + random.logistic(size=1_000) > 0).astype(np.int64)
     frame = pd.DataFrame({"interest": interest, "bought": bought})
-    p = fit("logistic", frame, "bought").predict(frame)[["p_0", "p_1"]].to_numpy()
-    rows = np.arange(len(frame))
-    weights = np.ones(len(rows))
-    predictions = Predictions("bought", ("0", "1"), 1, rows, 0 * rows, weights, bought, bought, p)
-    return Ranking.of(predictions, 1)
+    p = fit("logistic", frame, "bought").predict(frame)["p_1"].to_numpy()
+    return Ranking.of(scored(bought == 1, p), 1)
 
 
 class MoveTheCutoff(Play):

@@ -1,4 +1,4 @@
-"""What the plays share: two-class data on a plane, and the layers of their charts."""
+"""What the plays share: two-class data on a plane, scored rows, and the layers of their charts."""
 
 from collections.abc import Callable
 from functools import cache
@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Mask
 from analytics.base.model import Model
+from analytics.base.partition import TEST
 from analytics.base.report import Chart, Series
 from analytics.dataset.dataset import as_dataset
+from analytics.evaluate.predictions import Predictions
 
 AXIS = np.linspace(-2.6, 2.6, 41).round(2)
 SYMBOLS = ("circle", "diamond", "square", "cross")
@@ -32,6 +34,14 @@ def accuracy(model: Model, frame: pd.DataFrame) -> float:
 
 def fresh_accuracy(model: Model) -> float:
     return accuracy(model, ring(2_000, 99))
+
+
+def scored(is_positive: Mask, scores: Floats, cutoff: float = 0.5) -> Predictions:
+    """Each row's probability of "yes", as a model's predictions for test rows."""
+    n, probabilities = len(scores), np.column_stack([1 - scores, scores])
+    about = np.arange(n), np.full(n, TEST), np.ones(n)
+    answers = 1 * is_positive, 1 * (scores >= cutoff), probabilities
+    return Predictions("outcome", ("no", "yes"), 1, *about, *answers)
 
 
 def points(x: Any, y: Any, **style: Any) -> Series:
