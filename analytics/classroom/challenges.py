@@ -98,13 +98,14 @@ class Challenge:
             raise InputError(
                 f"“{entry.name}” was stopped early, so it cannot be repeated. Refit it."
             )
-        self._check_try(student.owner, entry.run.key)
+        run_key = entry.run.unsealed.key  # opening its test rows does not make it another model
+        self._check_try(student.owner, run_key)
         tables = map(workspace.table, (rules.handout.source.data, rules.held))
         scoring = holdout.ScoringRules(rules.handout.source, rules.target, rules.metric)
         scores = student.board.ask(job, entry_id, holdout.score, *tables, scoring)
         with workspace.store.transaction():
-            self._check_try(student.owner, entry.run.key)
-            values = (student.owner, entry.run.key, entry.name, *(scores or (None, None)))
+            self._check_try(student.owner, run_key)
+            values = (student.owner, run_key, entry.name, *(scores or (None, None)))
             workspace.store.insert("submissions", self.id, *values)
             if self._entrants() is None:
                 self.let_in(*(member.id for member in self.room.students()))

@@ -18,6 +18,7 @@ from analytics.storage.quotas import STUDENT
 from analytics.storage.records import SavedData
 from analytics.storage.store import Store
 from analytics.workspace.datasets import Datasets
+from analytics.workspace.sealing.seals import Seals
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 
@@ -80,6 +81,17 @@ class Classroom:
 
     def rename(self, name: str) -> None:
         self.change(name=tidy_name(name, "A class's name", LONGEST_NAME))
+
+    @property
+    def seals(self) -> Seals:
+        return Seals(self.workspace, self.id)
+
+    def keep_sealed(self, on: bool) -> None:
+        """Turning it on seals again whatever a student had opened. Their records stay."""
+        with self.store.transaction():
+            for student in self.students() if on and not self.seals.is_on else ():
+                Seals(self.workspace, student.id).seal_all()
+            self.seals.switch(on)
 
     def students(self) -> list[Student]:
         sql = "SELECT * FROM students WHERE class_id=? ORDER BY nickname COLLATE NOCASE"

@@ -11,13 +11,19 @@ from analytics.dataset.dataset import as_dataset
 from analytics.errors import InputError
 from analytics.export.tables import write_table
 from analytics.storage.records import Entry
+from analytics.words import count
 from analytics.workspace.practice import Attempt, Practice
+from analytics.workspace.sealing.seals import SealRecord, unsealed_fits
 from analytics.workspace.user import User
 
 MAX_COMPARED = 12
 MARK_COLUMNS = (
     *("Student", "Lesson", "Exercise", "Question", "Result", "Mark", "Attempts", "Answer"),
     "Answer before the solution",
+)
+OPENING_COLUMNS = (
+    *("Student", "Data", "Test rows", "Sealed fits", "Fits after opening"),
+    *("Fits before the seal", "Partitions tried"),
 )
 
 
@@ -59,6 +65,34 @@ def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataF
         if not exercises and not contests:
             rows.append((student.nickname, None, None, None, "not tried", None, 0, None, None))
     return pd.DataFrame(rows, columns=MARK_COLUMNS).astype({"Mark": float})
+
+
+def openings(room: Classroom) -> pd.DataFrame:
+    """A row for each student and each data set that they have sealed, or fitted under the seal."""
+    rows: list[tuple] = []
+    for student in room.students():
+        user, own = User(room.workspace, student.id), []
+        records, entries = user.board.seals.records(), user.board.stored_entries()
+        names = {data.source.data: data.name for data in reversed(user.datasets.all())}
+        fitted = [entry.run.source.data for entry in entries] if room.seals.is_on else []
+        for table in dict.fromkeys([*records, *fitted]):
+            record = records.get(table, SealRecord())
+            earlier = unsealed_fits([entry for entry in entries if entry.run.source.data == table])
+            counts = (record.later_fits, max(record.unsealed_fits, earlier), len(record.partitions))
+            state = _state_of(record, user.board.seals.is_on)
+            own.append((names.get(table, "(deleted)"), state, record.sealed_fits, *counts))
+        if not own and room.seals.is_on:
+            own.append(("", "sealed", 0, 0, 0, 0))
+        rows += [(student.nickname, *line) for line in own]
+    return pd.DataFrame(rows, columns=OPENING_COLUMNS)
+
+
+def _state_of(record: SealRecord, is_on: bool) -> str:
+    if not record.opened:
+        return "sealed" if is_on else "not opened"
+    state = f"opened after {count(record.sealed_fits, 'fit')}"
+    state += "" if record.by_owner else ", with the switch off"
+    return state + ", then sealed again" * (is_on and not record.is_open)
 
 
 def marks_file(table: pd.DataFrame) -> bytes:

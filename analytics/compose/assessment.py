@@ -10,7 +10,7 @@ from analytics.compose.fitting import FittedRun
 from analytics.compose.preparation.coding import target_kind
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
-from analytics.evaluate.performance import performance
+from analytics.evaluate.performance import SEALED, performance
 from analytics.evaluate.predictions import Predictions
 from analytics.words import count, listed
 
@@ -27,15 +27,17 @@ class Outcome:
 
 def assess(fitted: FittedRun) -> Outcome:
     model, predictions = fitted.model, None
-    report = model.report
+    report, sealed = model.report, bool(fitted.prepared.rows.sealed)
     if fitted.prepared.method.purpose == "predict":
         predictions = fitted.predictions()
-        judged = performance(predictions)
+        judged = performance(predictions, sealed)
         notices = _fallbacks(model, fitted.prepared.raw.take(predictions.rows))
         # The verdict leads the text, but the method's own picture is the first tab.
         lead = Report(scores=judged.scores, readings=judged.readings, notices=judged.notices)
         first = Report(sections={title: [] for title in list(report.sections)[:1]})
         report = lead + first + Report(sections=judged.sections) + report + Report(notices=notices)
+    if sealed:
+        report = Report(notices=[SEALED]) + report
     kind = target_kind(model.target)
     return Outcome(report, predictions, kind, model.fields_used, model.complete, model.name)
 

@@ -117,7 +117,7 @@ class Run(Spec):
     seed: int = 0
     split: str | None = None  # fit once for each value of this field
     # The same model, but it is not given the test rows, so nothing can be said of them.
-    sealed: bool = Field(False, exclude_if=lambda sealed: not sealed)
+    sealed: bool = Field(default=False, exclude_if=lambda sealed: not sealed)
 
     def build(self) -> Method:
         return method_class(self.method).parse(self.options)

@@ -71,8 +71,8 @@ class AlignedModels:
     @cached_property
     def judged(self) -> str:
         """The part in use, or "later" for another file."""
-        saved = self.comparable[0].predictions
-        parts = saved.part_names if saved else ["test"]
+        saved = [model.predictions.part_names for model in self.comparable if model.predictions]
+        parts = [part for part in PART_NAMES if all(part in own for own in saved)]
         return "later" if self.file else self.part if self.part in parts else parts[-1]
 
     @property

@@ -116,6 +116,11 @@ def _scoreboard(aligned: AlignedModels) -> View:
 
 def _scope_note(aligned: AlignedModels) -> str:
     rows, text = aligned.rows, f"Judged on the {aligned.rows_name}."
+    if aligned.judged == "cv":
+        text = (
+            "Judged by cross-validation within the training rows. Each figure is the mean over the "
+            "folds, with its standard error, and the charts pool the folds."
+        )
     if rows.classes:
         text += f" Sensitivity, specificity and precision are for “{rows.positive_class}”."
     if len(rows.classes) > 2:

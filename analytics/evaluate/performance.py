@@ -11,11 +11,13 @@ from analytics.evaluate.metrics import scores
 from analytics.evaluate.predictions import Predictions
 from analytics.words import count, number, percent
 
-PART_COLOURS = {"test": 0, "train": 1, "validation": 2}
+PART_COLOURS = {"test": 0, "train": 1, "validation": 2, "cv": 3}
 OVERFIT_GAP = 0.07
+SEALED = Notice(text="The test rows are sealed, so nothing here comes from their answers.")
 
 
-def performance(predictions: Predictions) -> Report:
+def performance(predictions: Predictions, sealed: bool = False) -> Report:
+    """`sealed` says that there are test rows, although `predictions` lack them."""
     metrics = scores(predictions)
     by_name = {score.name: score for score in metrics}
     judged = predictions.part_names[-1]
@@ -25,6 +27,8 @@ def performance(predictions: Predictions) -> Report:
     ]
     rows = lines[-1].predictions
     opening = f"On {count(len(rows), PART_NAMES[judged].lower() + ' row')} the model"
+    if judged == "cv":
+        opening = f"In cross-validation on {count(len(rows), 'training row')}, the model"
     blocks: list[Block]
     if predictions.classes:
         readings = [f"{opening} {_class_verdict(by_name, rows, judged)}"]
@@ -43,14 +47,37 @@ def performance(predictions: Predictions) -> Report:
         readings.append(
             "It does clearly better on its training rows, a sign of overfitting: try a simpler model."
         )
-    notices = []
+    notices, sections = _cautions(judged, sealed), {"Performance": blocks}
+    report = Report(scores=metrics, readings=readings, notices=notices, sections=sections)
+    return report + fold_report(metrics)
+
+
+def fold_report(metrics: list[Score]) -> Report:
+    """Each fold's figures, if there are any."""
+    if not (metrics := [score for score in metrics if score.folds]):
+        return Report()
+    size = len(metrics[0].folds)
+    columns = ["Mean", "Standard error", *(f"Fold {fold + 1}" for fold in range(size))]
+    rows = [[score.values["cv"], score.error, *score.folds] for score in metrics]
+    index = pd.Index([score.name for score in metrics], name="Metric")
+    note = (
+        f"Each of {count(size, 'fold')} of the training rows is predicted by a model, and a recipe, "
+        "that did not learn from it. The standard error allows for the rows that those models share."
+    )
+    table = Table.of(
+        "Cross-validation, fold by fold", pd.DataFrame(rows, index, columns), note=note
+    )
+    return Report(sections={"Performance": [table]})
+
+
+def _cautions(judged: str, sealed: bool) -> list[Notice]:
     if judged == "train":
-        notices.append(Notice(text="No rows were held out, so these figures flatter the model."))
-    elif judged == "validation":
-        text = "There are no test rows. Validation rows flatter a model that they helped to choose."
-        notices.append(Notice(text=text))
-    sections = {"Performance": blocks}
-    return Report(scores=metrics, readings=readings, notices=notices, sections=sections)
+        why = "It learned from these rows" if sealed else "No rows were held out"
+        return [Notice(text=f"{why}, so these figures flatter the model.")]
+    if judged == "validation":
+        text = "Validation rows flatter a model that they helped to choose."
+        return [Notice(text=text if sealed else f"There are no test rows. {text}")]
+    return []
 
 
 def _class_verdict(by_name: dict[str, Score], rows: Predictions, part: str) -> str:

@@ -117,6 +117,7 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
         "keep_na": source.keep_na or None,
         "every_row": method.uses_every_row or None,
         "split": run.split,
+        "sealed": run.sealed or None,
         "seed": run.seed,
     }
     arguments = {name: value for name, value in arguments.items() if value is not None}
@@ -132,6 +133,8 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
     ]
     if method.purpose == "predict":
         judge = 'for name, value in held_out_scores(model, data).items():\n    print(f"{name}: {value:.4f}")'
+        if run.sealed:
+            judge = f"# They are sealed, so this prints nothing. To open them, delete sealed=True.\n{judge}"
         cells.append(("Judge it on the test rows", judge))
     predict = 'model.predict(data)  # or the name of a new file, such as "new.csv"'
     if isinstance(method, ForecastMethod):

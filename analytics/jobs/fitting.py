@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from analytics.base.progress import listening
+from analytics.base.progress import Progress, listening
 from analytics.compose.composite import UNFINISHED, Composite, Failure, Finished, Task
+from analytics.compose.judging.cross_validation import FOLDS, FoldResult, fold_tasks, folds_from
 from analytics.compose.run import Run
+from analytics.compose.trials import Trial
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
@@ -32,12 +34,31 @@ class WorkerFit:
             return self._call(run.key, tasks.fit_and_assess)
         listed = job.call(tasks.on_table, tasks.list_tasks, self.table, run, method)
         with listening(partial(setattr, job, "status")):
-            results = method.gather(listed, self._finished(listed, *method.time_limits()))
+            results = method.gather(listed, self.finished(listed, *method.time_limits()))
         if results and all(result is UNFINISHED for result in results):
             raise Interrupted("Stopped before any fit had finished.")
         job.resume()
         key = run.key if all(map(_is_whole, results)) else None
         return self._call(key, tasks.combine_and_assess, results)
+
+    def folds(self, candidates: Sequence[Run]) -> list[FoldResult]:
+        """Cross-validate the Run. `candidates` are those of an automatic comparison."""
+        job, run = self.job, self.run.unsealed
+        if not candidates and (tried := self.from_cache(Trial(run, FOLDS).key)):
+            return list(tried.groups)
+        listed = job.call(tasks.on_table, fold_tasks, self.table, run, candidates)
+        results = {}
+        for index, result in self.finished(listed, None, None):
+            results[index] = result
+            text = f"Cross-validating: {len(results)} of {len(listed)} done"
+            job.status = Progress(len(results) / len(listed), text)
+        job.status = None
+        stopped = [result for result in results.values() if not getattr(result, "repeatable", True)]
+        if stopped or len(results) < len(listed):
+            raise Interrupted(stopped[0].reason if stopped else "Cancelled.")
+        in_order = [results[index] for index in range(len(listed))]
+        folds: list[FoldResult] = job.call(tasks.on_table, folds_from, self.table, run, in_order)
+        return folds
 
     def _call(self, key: str | None, function: Callable[..., Any], *more: Any) -> tasks.Fitted:
         """The pool estimates its time from fits of the same kind, or else of the same family."""
@@ -48,7 +69,7 @@ class WorkerFit:
         )
         return fitted
 
-    def _finished(
+    def finished(
         self, listed: Sequence[Task], seconds_each: float | None, seconds: float | None
     ) -> Finished:
         """A task that has a `key` is cached under it, and so is shared with other Runs."""

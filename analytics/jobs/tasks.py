@@ -5,17 +5,20 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from analytics.base.model import Model
 from analytics.base.report import Notice
 from analytics.compose.assessment import Outcome, assess
 from analytics.compose.auto.method import AutoModel
 from analytics.compose.composite import Composite, Task, attempt
 from analytics.compose.fitting import FittedRun, combine, fit_run
+from analytics.compose.judging.sealed_rows import without_answers
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
+from analytics.evaluate.predictions import Predictions
 from analytics.storage.tables import load_table, save_table
 
 
@@ -35,6 +38,18 @@ def on_table(function: Callable[..., Any], table: Path, *arguments: Any) -> Any:
 
 def on_model(function: Callable[..., Any], model: bytes, table: Path, *arguments: Any) -> Any:
     return function(pickle.loads(model), load_table(table), *arguments)
+
+
+def on_sealed_model(
+    function: Callable[..., Any], model: bytes, table: Path, run: Run, *arguments: Any
+) -> Any:
+    fitted = pickle.loads(model)
+    data = without_answers(run, load_table(table), fitted.fields_used)
+    return function(fitted, data, *arguments)
+
+
+def predict_own_rows(model: Model, data: Dataset, run: Run) -> Predictions:
+    return FittedRun(PreparedRun.of(run, data), model).predictions()
 
 
 def forewarn(data: Dataset, run: Run) -> list[Notice]:

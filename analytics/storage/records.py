@@ -1,6 +1,6 @@
 """What is saved about a data set and about a model on the board."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ConfigDict
 
@@ -9,6 +9,8 @@ from analytics.compose.run import Run, Source, Spec
 from analytics.dataset.fields import TargetKind
 from analytics.evaluate.predictions import Predictions
 from analytics.tables.derivation import Derivation
+
+SealState = Literal["unsealed", "sealed", "after_opening"]  # as the test rows were at the time
 
 
 class SavedData(Spec):
@@ -45,6 +47,16 @@ class Entry(Spec):
     judged_on: str
     complete: bool = True
     winner: Run | None = None  # of an automatic comparison
+    fitted: SealState = "unsealed"
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return any(score.folds for score in self.scores)
+
+    @property
+    def cache_key(self) -> str:
+        """For whatever is worked out from this model, which changes as its test rows are opened."""
+        return f"{self.id}:sealed" if self.run.sealed else self.id
 
     @property
     def model_run(self) -> Run:

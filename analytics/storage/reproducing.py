@@ -33,11 +33,17 @@ def reproduces(outcome: Outcome, saved: Predictions | Report) -> bool:
     if isinstance(saved, Predictions):
         return outcome.predictions is not None and _same_predictions(saved, outcome.predictions)
     before, after = _figures(saved), _figures(outcome.report)
-    # A later version may report more figures.
+    # A later version may report more figures, and a sealed fit has fewer.
     return all(_close(before[name], after[name]) for name in before.keys() & after.keys())
 
 
 def _same_predictions(saved: Predictions, new: Predictions) -> bool:
+    saved = saved.without("cv")
+    if ("test" in saved.part_names) != ("test" in new.part_names):  # one of them is sealed
+        classes = max(saved.classes, new.classes, key=len)  # test rows may have one of their own
+        if not {*saved.classes, *new.classes} <= set(classes):
+            return False
+        saved, new = (own.without("test").with_classes(classes) for own in (saved, new))
     if saved.positive != new.positive or not np.array_equal(saved.rows, new.rows):
         return False
     if saved.classes:
@@ -51,11 +57,20 @@ def _same_predictions(saved: Predictions, new: Predictions) -> bool:
 
 def _figures(report: Report) -> dict[str, list[float]]:
     tables = {
-        block.title: [cell for row in block.rows for cell in row if isinstance(cell, int | float)]
+        block.title: [
+            cell
+            for row in block.rows
+            for column, cell in zip(block.columns, row, strict=False)
+            if isinstance(cell, int | float) and not column.startswith("Held-out")
+        ]
         for block in report.blocks
         if isinstance(block, Table) and block.title in DEFINING_TABLES
     }
-    return tables | {score.name: list(score.values.values()) for score in report.scores}
+    return tables | {
+        f"{score.name}, {part}": [value]
+        for score in report.scores
+        for part, value in score.values.items()
+    }
 
 
 def _close(first: ArrayLike, second: ArrayLike, margin: float = 1e-9) -> bool:

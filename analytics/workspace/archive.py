@@ -17,7 +17,9 @@ from uuid import uuid4
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from analytics.base.partition import FIRST_FOLD
 from analytics.base.report import Notice, Report
+from analytics.compose.judging.cross_validation import FOLDS
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import Profile
@@ -35,6 +37,7 @@ from analytics.storage.store import MIGRATIONS
 from analytics.tables.derivation import RawTable
 from analytics.workspace.datasets import unique_name
 from analytics.workspace.practice import Attempt, Practice
+from analytics.workspace.sealing.seals import SWITCH, SealRecord
 from analytics.workspace.user import User
 
 SUFFIX = ".chalkfit"
@@ -52,6 +55,8 @@ class Manifest(BaseModel):
     datasets: list[SavedData] = Field(max_length=200)
     entries: list[Entry] = Field(max_length=2_000)
     practice: dict[str, Attempt] = Field({}, max_length=2_000)
+    seal: bool = False  # the switch
+    seals: dict[str, SealRecord] = Field({}, max_length=2_000)  # by table
 
 
 def save_archive(user: User) -> bytes:
@@ -59,7 +64,11 @@ def save_archive(user: User) -> bytes:
     with user.store.transaction():
         practice = Practice(user).attempts()
         manifest = Manifest.model_construct(
-            datasets=user.datasets.all(), entries=board.all(), practice=practice
+            datasets=user.datasets.all(),
+            entries=board.stored_entries(),
+            practice=practice,
+            seal=board.seals.is_on,
+            seals=board.seals.records(),
         )
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
@@ -69,8 +78,9 @@ def save_archive(user: User) -> bytes:
             _check_size(file.tell() + table.stat().st_size)
             packed.write(table, f"tables/{index}.parquet", zipfile.ZIP_STORED)
         for index, entry in enumerate(manifest.entries):
-            packed.writestr(f"reports/{index}.json", board.report(entry.id).model_dump_json())
-            if predictions := board.predictions(entry.id):
+            report, predictions = board.stored_results(entry.id)
+            packed.writestr(f"reports/{index}.json", report.model_dump_json())
+            if predictions:
                 packed.writestr(f"predictions/{index}.npz", predictions.to_bytes())
             _check_size(file.tell())
     return file.getvalue()
@@ -105,6 +115,10 @@ def open_archive(user: User, job: Job, path: Path) -> None:
                     and data.derivation.with_tables(partial(_opened, ids)),
                 )
                 kept[data.id] = datasets.keep(fresh, profile), profile.rows
+                if record := manifest.seals.get(data.source.data):
+                    user.board.seals.adopt(hash, record)
+            if manifest.seal and not user.board.seals.is_on:
+                user.save_setting(SWITCH, True)
             names = {entry.name for entry in user.board.all()}
             for entry, (report, predictions) in zip(manifest.entries, results, strict=True):
                 data, rows = kept[entry.data_id]
@@ -239,7 +253,7 @@ def _read_predictions(content: bytes) -> Predictions:
 
 def _is_well_formed(saved: Predictions) -> bool:
     vectors = (saved.rows, saved.parts, saved.weights, saved.actual, saved.predicted)
-    indices = [(saved.rows, np.inf), (saved.parts, 3)]  # each with its upper bound
+    indices = [(saved.rows, np.inf), (saved.parts, FIRST_FOLD + FOLDS)]  # each with its upper bound
     if n_classes := len(saved.classes):
         classes = (saved.actual, saved.predicted, np.array([saved.positive]))
         indices += [(values, n_classes) for values in classes]

@@ -1,52 +1,56 @@
 """One owner's fitted models. The board reads only what is saved here, so it outlives the cache."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from analytics.base.progress import Progress
 from analytics.base.report import Notice, Report
 from analytics.compose.assessment import Outcome
 from analytics.compose.ensemble.members import Member
+from analytics.compose.judging.cross_validation import can_cross_validate
+from analytics.compose.judging.results import Results
 from analytics.compose.naming import name_of, settings_of
 from analytics.compose.run import Run
 from analytics.errors import InputError
 from analytics.evaluate.aligned import ComparedModel
-from analytics.evaluate.predictions import Predictions
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
-from analytics.storage.records import Entry, SavedData, judged_on, winner_of
+from analytics.storage.records import (
+    Entry,
+    SavedData,
+    judged_on,
+    leaderboard_rows,
+    run_of_row,
+    winner_of,
+)
 from analytics.storage.reproducing import Irreproducible, reproduces
+from analytics.words import count
 from analytics.workspace.datasets import Datasets, unique_name
-from analytics.workspace.owned import OwnedWork
+from analytics.workspace.sealing.entries import SavedEntries, with_seal
 
 Result = TypeVar("Result")
-_parse_entry = lru_cache(maxsize=2_048)(Entry.model_validate_json)  # a click reads them all
 LONGEST_NAME = 80
 MAX_SHOWN = 100
+SET_ASIDE = "set-aside"  # the name of a setting
 DIFFERS = Notice(
     text="These settings are on the board already, with other figures from an earlier version of "
     "Chalkfit. Both are kept.",
     warning=True,
 )
 STOPPED = Notice(text="This fit was stopped before it had finished.", warning=True)
+AFTER_OPENING = Notice(
+    text="This model was fitted after the test rows had been opened. If their figures guided its "
+    "settings, they flatter it."
+)
 
 
-class Board(OwnedWork):
+class Board(SavedEntries):
     @property
     def _datasets(self) -> Datasets:
         return Datasets(self.workspace, self.owner)
-
-    def all(self) -> list[Entry]:
-        rows = self.query("SELECT record FROM entries WHERE owner=? ORDER BY rowid")
-        return [_parse_entry(record) for (record,) in rows]
-
-    def __len__(self) -> int:
-        return int(self.query("SELECT count(*) FROM entries WHERE owner=?")[0][0])
-
-    def get(self, id: str) -> Entry:
-        return _parse_entry(self._column("record", id))
 
     def last_shown_first(self, data_id: str) -> list[Entry]:
         """A data set's models. Those that no lesson has shown come last, the newest first."""
@@ -59,13 +63,6 @@ class Board(OwnedWork):
         with self.store.transaction():
             shown = dict.fromkeys([entry.id, *self.setting(name, [])])
             self.save_setting(name, list(shown)[:MAX_SHOWN])
-
-    def report(self, id: str) -> Report:
-        return Report.model_validate_json(self._column("report", id))
-
-    def predictions(self, id: str) -> Predictions | None:
-        stored = self._column("predictions", id)
-        return Predictions.from_bytes(stored) if stored else None
 
     def fit(self, job: Job, data_id: str, run: Run) -> Entry:
         """Fit, or fetch from the cache, and put the model on the board."""
@@ -83,12 +80,86 @@ class Board(OwnedWork):
         return self._fit(job, entry.data_id, entry.model_run)
 
     def ask(self, job: Job, id: str, function: Callable[..., Result], *arguments: Any) -> Result:
-        """`function(model, table, *arguments)` in a worker. A model no longer cached is refitted."""
+        """`function(model, table, *arguments)` in a worker. A model no longer cached is refitted.
+
+        A sealed model's table lacks the test rows' answers, unless the function is given a Run:
+        that needs the whole table to find its parts, and is sealed itself.
+        """
         entry = self.get(id)
-        model = self.workspace.cache.get(f"model:{id}") or self._reproduce(job, entry).model
+        model = self.workspace.cache.get(f"model:{entry.cache_key}")
+        call = function, model or self._reproduce(job, entry).model
         table = self.workspace.table(entry.run.source.data)
-        answer: Result = job.call(tasks.on_model, function, model, table, *arguments)
+        answer: Result
+        if entry.run.sealed and not any(isinstance(given, Run) for given in arguments):
+            answer = job.call(tasks.on_sealed_model, *call, table, entry.model_run, *arguments)
+        else:
+            answer = job.call(tasks.on_model, *call, table, *arguments)
         return answer
+
+    def cross_validate(self, job: Job, id: str) -> Entry:
+        """Add the mean of each figure over folds of the training rows to a model's results."""
+        entry, stored = self.get(id), self.stored_entry(id)
+        if stored.is_cross_validated or not can_cross_validate(stored.run, stored.scores):
+            return entry
+        if not (entry.complete or entry.winner):
+            raise InputError("It was stopped early, so the folds would judge another model.")
+        self._reproduce(job, entry)
+        rows = leaderboard_rows(self._stored_report(id))
+        runs = [run_of_row(entry.run, row) for row in rows if row.get("run")]
+        candidates = [run for run in runs if run.method != "ensemble"]  # which never wins
+        folds = self.workspace.worker_fit(job, entry.run).folds(candidates)
+        with self.store.transaction():
+            results = self.stored_results(id).cross_validated(entry.run, folds)
+            self._replace(self.stored_entry(id), results)
+        return self.get(id)
+
+    def waiting(self, tables: Collection[str]) -> list[str]:
+        """The ids of these tables' models whose test rows have since been sealed or opened."""
+        reasons = self.setting(SET_ASIDE, {})
+        return [id for id in self._out_of_step(tables) if id not in reasons]
+
+    def catch_up(self, job: Job, tables: Collection[str]) -> None:
+        """Judge the waiting models anew, the newest first. One that fails is set aside."""
+        ids = self.waiting(tables)[::-1]
+        for done, id in enumerate(ids):
+            job.status = Progress(done / len(ids), f"{done} of {count(len(ids), 'model')} done")
+            try:
+                self.rejudge(job, id)
+            except InputError as error:
+                self.save_setting(SET_ASIDE, self.setting(SET_ASIDE, {}) | {id: str(error)})
+
+    def set_aside(self) -> dict[str, str]:
+        """Why each model that is still out of step with its seal could not be judged anew."""
+        reasons = self.setting(SET_ASIDE, {})
+        return {id: reasons[id] for id in (self._out_of_step() if reasons else ()) if id in reasons}
+
+    def forget_set_aside(self) -> None:
+        self.save_setting(SET_ASIDE, {})
+
+    def rejudge(self, job: Job, id: str) -> None:
+        """Give an entry the results of its own model with, or without, the test rows."""
+        entry = self.stored_entry(id)
+        if (sealed := self.seals.covers(entry.run)) == entry.run.sealed:
+            return
+        wanted = with_seal(entry, sealed)
+        try:
+            if not entry.complete:
+                raise _stopped_error(entry)
+            fitted = self._reproduce(job, wanted.but(winner=None))
+        except InputError:
+            if sealed or job.cancelled or not (saved := self._stored_predictions(id)):
+                raise
+            # The fit cannot be repeated, but the model itself may still be there to predict.
+            opened = self.ask(job, id, tasks.predict_own_rows, wanted.model_run)
+            opened = opened.with_folds(folds) if (folds := saved.folds()) else opened
+            self._restate(id, sealed, self.stored_results(id).judged_by(opened))
+            fitted_model = self.workspace.cache.get(f"model:{entry.cache_key}")
+        else:
+            self._restate(id, sealed, _results_of(fitted.outcome, entry))
+            fitted_model = entry.winner and fitted.model
+        if fitted_model:
+            self.workspace.keep(f"model:{wanted.cache_key}", fitted_model, entry.run.source.data)
+        self._judge_without_test(job, id)
 
     def repeatable_run(self, job: Job, id: str) -> Run:
         """For a script, a recipe or an ensemble: a Run that is known to give this entry's model."""
@@ -115,22 +186,14 @@ class Board(OwnedWork):
             raise InputError(f"A model's name needs from 1 to {LONGEST_NAME} characters.")
         with self.store.transaction():
             taken = {other.name for other in self.all() if other.id != id}
-            entry = self.get(id).but(name=unique_name(name, taken))
+            entry = self.stored_entry(id).but(name=unique_name(name, taken))
             self.store.update_record("entries", entry)
-        return entry
+        return self.get(id)
 
     def remove(self, id: str) -> None:
         with self.store.transaction():
             self.query("DELETE FROM entries WHERE owner=? AND id=?", id)
             self.store.delete_settings(self.owner, id)
-
-    def keep(self, entry: Entry, report: Report, predictions: Predictions | None) -> None:
-        stored = predictions.to_bytes() if predictions else None
-        with self.store.transaction():
-            self.store.insert(
-                "entries", entry.id, self.owner, entry.data_id, entry.model_dump_json()
-            )
-            self.store.insert("results", entry.id, report.model_dump_json(), stored)
 
     def unused_name(self, name: str) -> str:
         return unique_name(name, {entry.name for entry in self.all()})
@@ -139,15 +202,41 @@ class Board(OwnedWork):
         used = {entry.colour for entry in self.all() if entry.data_id == data_id}
         return min(set(range(len(used) + 1)) - used)
 
+    def _out_of_step(self, tables: Collection[str] | None = None) -> list[str]:
+        if not ((seals := self.seals).is_on or seals.records()):
+            return []
+        return [
+            entry.id
+            for entry in self.stored_entries()
+            if (tables is None or entry.run.source.data in tables)
+            and entry.run.sealed != seals.covers(entry.run)
+        ]
+
     def _fit(self, job: Job, data_id: str, run: Run) -> Entry:
         self.workspace.check_room(self.owner)
         data = self._datasets.get(data_id)
         run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())
+        run = run.but(sealed=self.seals.covers(run.unsealed))
         fitted = self.workspace.fitted(job, run)
         entry = self._add(data, run, fitted.outcome)
         if entry.winner or not entry.complete:  # `model_run` would not find it in the cache
-            self.workspace.keep(f"model:{entry.id}", fitted.model, data.source.data)
-        return entry
+            self.workspace.keep(f"model:{entry.cache_key}", fitted.model, data.source.data)
+        self._judge_without_test(job, entry.id)
+        return self.get(entry.id)
+
+    def _judge_without_test(self, job: Job, id: str) -> None:
+        """A sealed model with no validation rows is cross-validated unasked."""
+        entry = self.stored_entry(id)
+        if entry.run.sealed and not any("validation" in score.values for score in entry.scores):
+            with suppress(InputError):  # its page offers to try again, and then says what is wrong
+                self.cross_validate(job, id)
+
+    def _restate(self, id: str, sealed: bool, results: Results) -> None:
+        """Replace an entry's results with those of the same model. Its folds are the same too."""
+        with self.store.transaction():
+            entry = with_seal(self.stored_entry(id), sealed)
+            results = results.cross_validated(entry.run, self.stored_results(id).folds())
+            self._replace(entry.but(judged_on=judged_on(entry.run, results.predictions)), results)
 
     def _reproduce(self, job: Job, entry: Entry) -> tasks.Fitted:
         fitted = self.workspace.fitted(job, entry.model_run)
@@ -165,20 +254,33 @@ class Board(OwnedWork):
         )
 
     def _is_model_of(self, entry: Entry, outcome: Outcome) -> bool:
-        return reproduces(outcome, self.predictions(entry.id) or self.report(entry.id))
+        return reproduces(
+            outcome, self._stored_predictions(entry.id) or self._stored_report(entry.id)
+        )
 
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
-        report, predictions = outcome.report, outcome.predictions
+        report, predictions, table = outcome.report, outcome.predictions, run.source.data
         with self.store.transaction():
             self._datasets.get(data.id)  # it may have been deleted meanwhile
-            siblings = (entry for entry in self.all() if entry.data_id == data.id)
-            duplicates = [entry for entry in siblings if entry.run == run and entry.complete]
+            siblings = [entry for entry in self.stored_entries() if entry.run.source.data == table]
+            duplicates = [
+                entry
+                for entry in siblings
+                if entry.data_id == data.id
+                and entry.run.unsealed == run.unsealed
+                and entry.complete
+            ]
             if not outcome.complete:
                 report = Report(notices=[STOPPED]) + report
             elif same := next((old for old in duplicates if self._is_model_of(old, outcome)), None):
-                return same
+                if same.run.sealed != run.sealed:
+                    self.seals.note_fit(run)
+                    self._restate(same.id, run.sealed, _results_of(outcome, same))
+                return self.stored_entry(same.id)
             elif duplicates:
                 report = Report(notices=[DIFFERS]) + report
+            if (fitted := self.seals.count_fit(run, siblings)) == "after_opening":
+                report += Report(notices=[AFTER_OPENING])
             entry = Entry(
                 id=uuid4().hex,
                 data_id=data.id,
@@ -192,15 +294,15 @@ class Board(OwnedWork):
                 judged_on=judged_on(run, predictions),
                 complete=outcome.complete,
                 winner=winner_of(run, report),
+                fitted=fitted,
             )
             self.keep(entry, report, predictions)
         return entry
 
-    def _column(self, column: str, id: str) -> Any:
-        sql = f"SELECT {column} FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
-        if not (rows := self.query(sql, id)):
-            raise InputError("That model is no longer on the board.")
-        return rows[0][0]
+
+def _results_of(outcome: Outcome, entry: Entry) -> Results:
+    notices = [AFTER_OPENING] if entry.fitted == "after_opening" else []
+    return Results(outcome.report + Report(notices=notices), outcome.predictions)
 
 
 def _stopped_error(entry: Entry) -> Interrupted:

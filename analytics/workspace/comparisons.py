@@ -10,7 +10,7 @@ import pandas as pd
 
 from analytics.base.model import Model
 from analytics.base.options import Options, option
-from analytics.base.partition import PARTS
+from analytics.base.partition import PART_NAMES
 from analytics.base.report import Report
 from analytics.base.schema import Schema
 from analytics.compose.inspection.importance import importance
@@ -75,9 +75,14 @@ def questions_for(rows: Predictions | None, models: int) -> dict[str, type[Board
 def ask_board(
     job: Job, user: User, ids: Sequence[str], question: BoardQuestion, scope: ComparisonScope
 ) -> Report:
-    entries, models = list(map(user.board.get, ids)), user.board.contenders(ids)
+    entries = list(map(user.board.get, ids))
     alike = comparable(entries)
-    file = user.datasets.get(scope.rows) if scope.rows and scope.rows not in PARTS else None
+    file = user.datasets.get(scope.rows) if scope.rows and scope.rows not in PART_NAMES else None
+    if file and alike[0].run.sealed:
+        raise InputError(f"{file.name} may hold test rows, which are sealed. Open them first.")
+    if not isinstance(question, Importances | SettingsQuestion):
+        _cross_validate_if_asked(job, user, alike, scope.rows)
+    models = user.board.contenders(ids)
     for index, entry in enumerate(entries):
         if entry in alike and isinstance(question, Importances):
             models[index] = replace(models[index], importance=_importance(job, user, entry))
@@ -92,6 +97,34 @@ def ask_board(
         is_read = question.field in user.datasets.stored_profile(alike[0].data_id).fields
         run, as_read = maker or run, is_read and not (maker and question.values == "prepared")
     return job.call(_answer, question, aligned, run, own, other, as_read)
+
+
+def parts_to_judge_by(entries: Sequence[Entry], rows: Predictions) -> list[str]:
+    """The choices for comparable models, the usual one first. `rows` are any one's predictions."""
+    parts = [part for part in reversed(PART_NAMES) if part in (*rows.part_names, "cv")]
+    wants_folds = entries[0].run.sealed or any(entry.is_cross_validated for entry in entries)
+    return parts if len(parts) > 2 or wants_folds else parts[::-1]
+
+
+def _cross_validate_if_asked(
+    job: Job, user: User, entries: Sequence[Entry], part: str | None
+) -> None:
+    lacking = [entry for entry in entries if not entry.is_cross_validated]
+    if (
+        not lacking
+        or part not in (None, "cv")
+        or not (rows := user.board.predictions(entries[0].id))
+    ):
+        return
+    for entry in lacking if (part or parts_to_judge_by(entries, rows)[0]) == "cv" else ():
+        try:
+            user.board.cross_validate(job, entry.id)
+        except InputError as error:
+            if job.cancelled or isinstance(error, Irreproducible):
+                raise
+            raise InputError(
+                f"{entry.name} cannot be cross-validated. {error} Untick it, or choose other rows."
+            ) from None
 
 
 def prepared_fields(user: User, entries: Sequence[Entry]) -> dict[str, Run]:
@@ -112,7 +145,7 @@ def _other_file(user: User, entry: Entry, file: SavedData) -> OtherFile:
 
 def _importance(job: Job, user: User, entry: Entry) -> pd.Series:
     compute = partial(user.board.ask, job, entry.id, importance)
-    return user.workspace.cached(f"importance:{entry.id}", entry.run.source.data, compute)
+    return user.workspace.cached(f"importance:{entry.cache_key}", entry.run.source.data, compute)
 
 
 def _predict_file(job: Job, user: User, entry: Entry, file: SavedData) -> Predictions:

@@ -7,6 +7,7 @@ from typing import Any
 
 from analytics.base.method import TableMethod
 from analytics.base.model import Model
+from analytics.base.report import Notice
 from analytics.compose.preparation.prepared import stages
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -22,6 +23,9 @@ from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User
 
 BUNDLED_DATA = "data.parquet"
+NOT_JUDGED = Notice(
+    text="No accuracy is given while the test rows are sealed, since any file may hold some of them."
+)
 
 
 def score_data(user: User, job: Job, entry_id: str, data_id: str, suffix: str) -> Scored:
@@ -40,7 +44,9 @@ def _score(
     if rows.frame.equals(training.frame) and not isinstance(run.build(), TableMethod):
         parts = next(stages(run.source.but(partition=run.partition), training, run.target)).parts
     training, judge = run.source.configure(training, run.target), run.build().purpose == "predict"
-    return scored_file(model, training, rows, missing, suffix, parts=parts, judge=judge)
+    is_withheld, judge = judge and run.sealed, judge and not run.sealed
+    scored = scored_file(model, training, rows, missing, suffix, parts=parts, judge=judge)
+    return scored._replace(blocks=[NOT_JUDGED, *scored.blocks]) if is_withheld else scored
 
 
 def read_for_scoring(

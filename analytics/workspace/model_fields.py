@@ -69,7 +69,8 @@ def _unnamed(options: dict[str, Any]) -> dict[str, Any]:
 def _options(key: str, entry: Entry) -> dict[str, Any]:
     run = entry.model_run
     if key == PREDICTIONS:
-        return {"run": run.but(inputs=entry.inputs).model_dump(mode="json", exclude={"source"})}
+        run = run.unsealed.but(inputs=entry.inputs)
+        return {"run": run.model_dump(mode="json", exclude={"source"})}
     options = run.build().changed() | {"fields": list(entry.inputs)}
     if key != SCORES:
         options.pop("every_row", None)  # the origin's partition says which rows it had

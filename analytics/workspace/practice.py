@@ -1,5 +1,6 @@
 """One student's exercises: which model each is about, marking, and progress."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,12 @@ from analytics.workspace.user import User
 MAX_ANSWER_LENGTH = 4_000
 MIN_QUOTE_LENGTH = 30  # characters of a solution that nobody would write by chance
 TRIES_AT_A_COUNT = 3
+ABOUT_TEST = re.compile(r"\btest\b|held-out")
+NEEDS_OPENING = (
+    "This asks about the test rows, which are sealed. Fit all the models that you need first. "
+    "Then press “Open the test rows”, under a model's figures, and come back."
+)
+NOT_JUDGED = "Your model has not yet been judged on the opened test rows. Open it from the board."
 
 
 class Attempt(BaseModel):
@@ -74,12 +81,22 @@ class Practice:
     def answer(self, exercise: Exercise, lookup: ReportLookup | None = None) -> Answer:
         lookup = lookup or exercise.answer
         assert lookup
+        read: list[Entry | None] = []
 
         def report_for(needs: Needs | None) -> Report:
-            needs = needs or exercise.needs
-            return self.user.board.report(self.model(needs).id) if needs else self._fields_report()
+            if not (needs := needs or exercise.needs):
+                return self._fields_report()
+            read.append(None)  # until the model is found
+            read[-1] = entry = self.model(needs)
+            return self.user.board.report(entry.id)
 
-        return lookup.read(report_for)
+        try:
+            return lookup.read(report_for)
+        except InputError:
+            if read and read[-1] and read[-1].run.sealed and ABOUT_TEST.search(exercise.question):
+                is_open = self.user.board.seals.record(read[-1].run.source.data).is_open
+                raise InputError(NOT_JUDGED if is_open else NEEDS_OPENING) from None
+            raise
 
     def mark(self, exercise: Exercise, typed: str) -> tuple[bool, str]:
         """Whether the answer is accepted, and what to tell the student."""

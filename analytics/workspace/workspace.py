@@ -71,9 +71,14 @@ class Workspace:
         )
 
     def fitted(self, job: Job, run: Run) -> tasks.Fitted:
+        work = self.worker_fit(job, run)
+        return self.cached(
+            run.key, run.source.data, work.fit, lambda fitted: fitted.outcome.complete
+        )
+
+    def worker_fit(self, job: Job, run: Run) -> WorkerFit:
         hash = run.source.data
-        work = WorkerFit(job, run, self.table(hash), self.cache.get, partial(self.keep, hash=hash))
-        return self.cached(run.key, hash, work.fit, lambda fitted: fitted.outcome.complete)
+        return WorkerFit(job, run, self.table(hash), self.cache.get, partial(self.keep, hash=hash))
 
     def check_room(self, owner: str, size: int = 0) -> None:
         """Refuse, before any work is done, what the disk or the owner's quota cannot hold."""

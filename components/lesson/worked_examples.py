@@ -69,7 +69,7 @@ def printed_for_model(entry: Entry, report: Report) -> h.Node:
         if preset.method == entry.run.method and preset.names_in(profile) is not None:
             with suppress(InputError):  # a teacher's faulty preset says so when it is pressed
                 run = _preset_run(preset, data)
-                if entry.run == run.but(options=run.build().changed()):
+                if entry.run.unsealed == run.but(options=run.build().changed()):
                     examples.append(preset)
     # Two examples may have the same settings, each for a file of its own.
     best = max(examples, key=lambda preset: _is_its_file(preset, data), default=None)

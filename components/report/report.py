@@ -10,7 +10,7 @@ from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Te
 from analytics.errors import Choice
 from components.report.charts import HEIGHT, figure
 from components.report.markup import icon_html, term
-from components.report.tables import as_json, shown, table_html, table_tools
+from components.report.tables import as_json, error_html, shown, table_html, table_tools
 
 HEADLINES = 4
 NARROW_TABLE = 5  # columns
@@ -18,9 +18,16 @@ NARROW_TABLE = 5  # columns
 
 def report_html(report: Report) -> h.Node:
     """Headline figures, then what they mean, then the charts and tables."""
+    return h.div(".report")[headlines_html(report), details_html(report)]
+
+
+def headlines_html(report: Report) -> h.Node:
+    return bool(report.scores) and h.div(".headlines")[map(_headline, report.scores[:HEADLINES])]
+
+
+def details_html(report: Report) -> h.Node:
     remarks = [notice for notice in report.notices if not notice.warning]
-    return h.div(".report")[
-        bool(report.scores) and h.div(".headlines")[map(_headline, report.scores[:HEADLINES])],
+    return [
         bool(report.readings) and h.p(".readings")[" ".join(report.readings)],
         (block_html(notice) for notice in report.notices if notice.warning),
         _tabs(report),
@@ -82,16 +89,19 @@ def _headline(score: Score) -> h.Node:
             return f"{value:,.1f}"
         return shown(value, score.format) or "n/a"
 
-    *others, (main_part, main) = score.values.items()
-    beside = [(PART_NAMES.get(part, part), value) for part, value in others]
+    def figure_of(part: str) -> h.Node:
+        return [brief(score.values[part]), error_html(score) if part == "cv" else None]
+
+    *others, main = score.values
+    beside = [(PART_NAMES.get(part, part), figure_of(part)) for part in others]
     if score.baseline is not None:
-        beside.append(("No model", score.baseline))
+        beside.append(("No model", brief(score.baseline)))
     return h.div(".headline")[
         h.div(".name")[term(score.name)],
         h.div(".value")[
-            brief(main), bool(beside) and h.small[PART_NAMES.get(main_part, main_part).lower()]
+            figure_of(main), bool(beside) and h.small[PART_NAMES.get(main, main).lower()]
         ],
-        (h.div(".beside")[h.span[name], brief(value)] for name, value in beside),
+        (h.div(".beside")[h.span[name], h.span[value]] for name, value in beside),
     ]
 
 

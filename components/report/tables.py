@@ -9,7 +9,7 @@ import htpy as h
 from markupsafe import Markup
 from pydantic_core import to_json
 
-from analytics.base.report import Format, Table
+from analytics.base.report import Format, Score, Table
 from analytics.words import percent
 from components.report.markup import icon_button, term
 
@@ -43,6 +43,15 @@ def shown(value: Any, format: Format = "number") -> str:
     if value and not 0.001 <= abs(value) < 1e12:
         return f"{value:.2e}"
     return f"{value:,.3f}" if abs(value) < 1e5 else f"{value:,.0f}"
+
+
+def error_html(score: Score) -> h.Node:
+    """The standard error, to follow a cross-validated figure."""
+    if not (error := shown(score.error, score.format)):
+        return None
+    if score.format == "number" and 100 <= (score.error or 0) < 1e5:
+        error = f"{score.error:,.1f}"
+    return h.span(".margin", title="Standard error")[f"± {error}"]
 
 
 def table_tools(title: str, rows: Sequence[Sequence[Any]]) -> h.Node:

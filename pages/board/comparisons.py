@@ -19,6 +19,7 @@ from analytics.workspace.comparisons import (
     ComparisonScope,
     ask_board,
     comparable,
+    parts_to_judge_by,
     prepared_fields,
     questions_for,
 )
@@ -98,7 +99,8 @@ def _context(user: User, entries: Sequence[Entry], rows: Predictions) -> FormCon
     files = {
         data.id: f"File: {data.name}"
         for data in user.datasets.all()
-        if data.source.data != entry.run.source.data
+        if not entry.run.sealed
+        and data.source.data != entry.run.source.data
         and 2 * len(own & user.datasets.stored_profile(data.id).fields.keys())
         > len(own & {*entry.inputs})
     }
@@ -114,9 +116,10 @@ def _context(user: User, entries: Sequence[Entry], rows: Predictions) -> FormCon
         "second": names[1:] + names[:1],
         "metric": [lead, *metrics],
     }
+    parts = parts_to_judge_by(entries, rows)
     return FormContext(
         profile,
-        choices={"rows": {part: PART_NAMES[part] for part in reversed(rows.part_names)} | files}
+        choices={"rows": {part: PART_NAMES[part] for part in parts} | files}
         | {option: {name: name for name in listed} for option, listed in choices.items()},
     )
 

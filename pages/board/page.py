@@ -19,6 +19,7 @@ from dash import (
 )
 from dash.exceptions import PreventUpdate
 
+from analytics.base.partition import PART_NAMES
 from analytics.storage.records import Entry
 from analytics.workspace.comparisons import comparable
 from components.report.markup import colour
@@ -27,6 +28,7 @@ from components.server.context import current_user
 from components.shell.downloads import report_button
 from components.shell.navigation import link_to, redraw
 from components.shell.page import Page, Query, heading
+from components.shell.sealing import seal_bar
 from components.widgets import (
     Children,
     button,
@@ -61,7 +63,9 @@ def layout(page: Page, query: Query) -> Children:
     shortcuts = [button(text, {"board-pick": text}, "link") for text in SHORTCUTS]
     columns = [
         html.Section([toolbar(*shortcuts), *rows], className="card settings entries"),
-        html.Section(id="board-comparison", className="results"),
+        html.Section(
+            [html.Div(id="board-seal"), html.Div(id="board-comparison")], className="results"
+        ),
         dcc.Store(id="board-renamed"),
     ]
     return [heading(page, html.Div(id="board-tools")), html.Div(columns, className="split board")]
@@ -79,7 +83,10 @@ def _row(entry: Entry, chosen: bool) -> Children:
     headline = [
         f"{score.name} {shown(held_out_value(score), score.format)}" for score in entry.scores[:1]
     ]
-    about = " · ".join(filter(None, [*headline, entry.run.target]))
+    if headline and entry.run.sealed:
+        headline[0] += f" {PART_NAMES[list(entry.scores[0].values)[-1]].lower()}"
+    late = "after opening" * (entry.fitted == "after_opening")
+    about = " · ".join(filter(None, [*headline, late, entry.run.target]))
     name = dbc.Input(
         id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
     )
@@ -114,10 +121,15 @@ def show_comparison(*_: Any) -> Children:
     ids = [tick["id"]["board-tick"] for tick in reversed(ctx.inputs_list[0]) if tick.get("value")]
     seen = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0]]
     user.try_save_setting("board", {"seen": seen, "chosen": ids})
-    set_props("board-tools", {"children": report_button("board") if ids else None})
+    entries = list(map(user.board.get, ids))
+    tables = {entry.run.source.data for entry in entries}
+    is_ready = bool(ids) and not user.board.waiting(tables)
+    set_props("board-tools", {"children": report_button("board") if is_ready else None})
+    bar = seal_bar(comparable(entries)[0].data_id, others=tables) if ids else None
+    set_props("board-seal", {"children": bar})
     if not ids:
         return empty("check2-square", "Tick the models to compare.")
-    return comparison(ids)
+    return comparison(ids) if is_ready else None
 
 
 @on_change({"board-name": MATCH})

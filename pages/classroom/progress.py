@@ -53,6 +53,13 @@ def _totals_table(practice: Work) -> list[Table]:
     return [Table(title="Exercises done", columns=columns, rows=rows, headers=1, note=rule)]
 
 
+def _seal_table(room: Classroom) -> list[Table]:
+    if (table := review.openings(room)).empty:
+        return []
+    about = "A fit is a new model on the board. Removing it does not lower the count."
+    return [Table.of("Sealed test rows", table.set_index("Student"), note=about)]
+
+
 def _lesson_tables(practice: Work, slug: str) -> list[Table]:
     """Every student's results in one lesson, then a table for each written answer."""
     asked = {
@@ -77,11 +84,13 @@ def show_progress(_: int, stamp: str, slug: str, class_id: str) -> Any:
     practice = [
         (student.nickname, review.practice_of(room, student)) for student in room.students()
     ]
-    if stamp == (now := str(hash(repr((slug, practice))))):
+    seals = [] if slug else _seal_table(room)
+    if stamp == (now := str(hash(repr((slug, practice, seals))))):
         return no_update
     if not practice:
         return empty("people", "Nobody has joined yet."), now
-    return draw_blocks(_lesson_tables(practice, slug) if slug else _totals_table(practice)), now
+    tables = _lesson_tables(practice, slug) if slug else _totals_table(practice)
+    return draw_blocks([*tables, *seals]), now
 
 
 @on_click("marks-go", CLASS_ID, output="marks-file")
@@ -104,7 +113,7 @@ def models_tab(room: Classroom) -> Children:
         for entry in reversed(User(room.workspace, student.id).board.all()):
             key = f"{student.id}/{entry.id}"
             choices[key] = f"{student.nickname}: {entry.name} ({entry.settings['Data']})"
-            submitted[student.id, entry.run.key] = key
+            submitted[student.id, entry.run.unsealed.key] = key
     if not choices:
         return empty("columns-gap", "Students' models will be listed here.")
     leaders = [

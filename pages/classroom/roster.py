@@ -48,6 +48,10 @@ def roster_tab(room: Classroom) -> Children:
         "This class",
         html.Label(["Name", name], className="setting"),
         dbc.Switch(id="class-open", value=record.is_open, label="New students may join"),
+        dbc.Switch(
+            id="class-sealed", value=room.seals.is_on, label="Keep students' test rows sealed"
+        ),
+        note("They compare models by cross-validation. Progress shows who has opened the rows."),
         html.Label(["Student", select("roster-student", {}, "", "Choose…")], className="setting"),
         html.Details([html.Summary("Show their return code"), html.Code(id="roster-key")]),
         row(
@@ -111,6 +115,11 @@ def set_open(is_open: bool, class_id: str) -> None:
     if (room := teachers_class(class_id)).record.is_open != bool(is_open):
         room.change(is_open=bool(is_open))
         redraw()
+
+
+@on_change("class-sealed", CLASS_ID)
+def set_sealed(is_on: bool, class_id: str) -> None:
+    teachers_class(class_id).keep_sealed(bool(is_on))
 
 
 @on_change("class-name", CLASS_ID)

@@ -15,6 +15,7 @@ from components.forms.form import form, form_controls, read_form
 from components.server.context import current_user
 from components.shell.navigation import go_to
 from components.shell.progress import draw_blocks, show_job
+from components.shell.sealing import seal_bar
 from components.widgets import Children, alert, button, on_click, settings_and_results
 from pages.data.field_grid import DATA_ID
 from pages.data.reading_notes import notice
@@ -26,7 +27,7 @@ def partition_form(data: SavedData) -> Children:
     # The partition comes before the recipe, so only a field of the file itself can give it.
     as_read = configured(data.source, current_user().datasets.stored_profile(data.id))
     settings = form("partition", Partition, dict(data.source.partition), FormContext(as_read))
-    return settings_and_results(settings, id="partition-result")
+    return settings_and_results(settings, [seal_bar(data.id), html.Div(id="partition-result")])
 
 
 @callback(
@@ -46,7 +47,10 @@ def set_partition(values: list[Any], id: str) -> Children:
 
     def count_then_save(job: Job) -> Any:
         data = user.datasets.get(id)
-        table = user.compute(job, id, partition_table, changed(data).source, data.source.target)
+        sealed = user.board.seals.is_sealed(data.source.data)
+        table = user.compute(
+            job, id, partition_table, changed(data).source, data.source.target, sealed
+        )
         with user.workspace.store.transaction():
             if not job.superseded:  # or it could overwrite the later choice
                 user.datasets.change(id, changed)

@@ -65,7 +65,8 @@ def _run_form(name: str, options: type[Options], id: str, work: Any, draw: Any) 
         arguments = (data.source, data.source.target, options.parse(read_form(name, options)))
     except InputError as error:
         return alert(str(error), "info")
-    job = user.start(lambda job: user.compute(job, id, work, *arguments), slot=name)
+    sealed = user.board.seals.is_sealed(data.source.data)
+    job = user.start(lambda job: user.compute(job, id, work, *arguments, sealed), slot=name)
     return show_job(job, draw, "Looking at the data")
 
 

@@ -59,7 +59,9 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
                 )
         learns = self.approach != "rule" or (self.propensities == "adjusted" and cases.classes)
         trials = [
-            Trial(member.unsealed, FOLDS, parts=prepared.parts) for member in runs.values() if learns
+            Trial(member.unsealed, FOLDS, parts=prepared.parts)
+            for member in runs.values()
+            if learns
         ]
         return [*(partial(_fit, member, prepared.parts) for member in runs.values()), *trials]
 

@@ -47,7 +47,9 @@ def _furthest(
     return reached[0], None, ""
 
 
-def partition_table(data: Dataset, source: Source, target: str | None) -> Table:
+def partition_table(
+    data: Dataset, source: Source, target: str | None, sealed: bool = False
+) -> Table:
     """How many rows a model gets in each part, and how the target's classes fall among them."""
     stage, _, problem = _furthest(data, source, target)
     if stage is None:
@@ -66,7 +68,8 @@ def partition_table(data: Dataset, source: Source, target: str | None) -> Table:
             lines[PART_NAMES[part]] |= _extent(
                 source.partition, data.take(np.asarray(rows.frame.index))
             )
-            lines[PART_NAMES[part]] |= _class_shares(rows, name) if name else {}
+            if name and not (sealed and part == "test"):
+                lines[PART_NAMES[part]] |= _class_shares(rows, name)
     notes = []
     if unused := len(data) - total:
         causes = "the recipe drops them, or they have no target, weight or part"

@@ -18,7 +18,7 @@ from analytics.prepare.columns import fields_option
 from analytics.prepare.explore.audit import audit
 from analytics.prepare.explore.distributions import distribution
 from analytics.prepare.explore.exploration import Exploration
-from analytics.words import listed
+from analytics.words import count, listed
 
 MAX_PICTURED = 3
 Rows = Literal["prepared", "training", "raw"]
@@ -137,11 +137,17 @@ class RowScope(Options):
         labels={"prepared": "All, prepared", "training": "Training only", "raw": "All, as read"},
     )
 
-    def take(self, data: Dataset, source: Source, target: str | None) -> Dataset:
+    def take(
+        self, data: Dataset, source: Source, target: str | None, sealed: bool
+    ) -> tuple[Dataset, list[Notice]]:
         if self.rows == "raw":
             source, target = source.but(recipe=()), source.name_before(target)
         prepared = prepare(source, data, target)
-        return prepared.train if self.rows == "training" else prepared.data
+        if self.rows == "training":
+            return prepared.train, []
+        prepared = prepared.without_test() if sealed else prepared
+        text = f"Left out: {count(prepared.sealed, 'sealed test row')}."
+        return prepared.data, [Notice(text=text)] if prepared.sealed else []
 
 
 class Audit(RowScope):
@@ -153,10 +159,16 @@ class Explore(RowScope, Exploration):
     pass
 
 
-def audited(data: Dataset, source: Source, target: str | None, asked: Audit) -> Report:
-    rows = asked.take(data, source, target)
-    return audit(rows, [name for name in asked.fields if name in rows.fields], asked.faulty)
+def audited(
+    data: Dataset, source: Source, target: str | None, asked: Audit, sealed: bool = False
+) -> Report:
+    rows, notices = asked.take(data, source, target, sealed)
+    names = [name for name in asked.fields if name in rows.fields]
+    return audit(rows, names, asked.faulty) + Report(notices=notices)
 
 
-def explored(data: Dataset, source: Source, target: str | None, asked: Explore) -> list[Block]:
-    return asked.draw(asked.take(data, source, target))
+def explored(
+    data: Dataset, source: Source, target: str | None, asked: Explore, sealed: bool = False
+) -> list[Block]:
+    rows, notices = asked.take(data, source, target, sealed)
+    return [*asked.draw(rows), *notices]

@@ -8,7 +8,7 @@ import htpy as h
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Score
 from components.report.markup import colour_style, scrolling_table, term
-from components.report.tables import shown, table_tools
+from components.report.tables import error_html, shown, table_tools
 
 MAX_COLUMNS = 10  # past this, only the judged part is shown
 
@@ -53,7 +53,8 @@ def _row(
         value = score.values.get(part) if score else None
         is_judged = part == judged
         marks = {"judged": is_judged, "best": is_judged and best is not None and value == best}
-        return h.td(class_=marks)[shown(value, first.format)]
+        margin = score and part == "cv" and error_html(score)
+        return h.td(class_=marks)[shown(value, first.format), margin or None]
 
     return h.tr[
         h.th(".text", scope="row")[term(name)],

@@ -1,0 +1,1 @@
+"""Which test rows an owner has sealed, and what has happened to them."""
