@@ -22,6 +22,8 @@ INPUTS = [AGE, REGION, "income", "visits", "member", "grade"]
 REGIONS = {"east": "O'Hara", "north": 'say "hi"\\', "south": "a\nb --c", "west": "<w&t>"}
 TARGETS = {"left": {"yes": "it's so", "no": "<no>"}, "plan": {"basic": 1, "plus": 2, "top": 3}}
 COSTS = {"costs": {"it's so": {"<no>": 4}}}
+PAYOFFS = {"payoffs": {"3": {"3": 9, "1": -4}, "1": {"1": 1, "3": -1}, "2": {"2": 2}}}
+BALANCED = {"recipe": [{"step": "balance"}]}
 FORMULA = "if member = 'yes' and not income > mean(income) then sqrt(visits - 1) else visits / 2"
 RECIPE = [
     {"step": "make_missing", "fields": ["visits"], "values": ["0"], "above": 9},
@@ -69,6 +71,14 @@ MODELS = {
     "logistic": ("logistic", "left", {}),
     "multinomial": ("logistic", "plan", {}),
     "discriminant": ("discriminant", "plan", {}),
+    "CART with a cut-off": ("cart", "left", {"cutoff": 0.25}),
+    "balanced CHAID with payoffs": ("chaid", "plan", BALANCED | PAYOFFS),
+    "balanced C5.0 with costs": ("c50", "left", BALANCED | COSTS),
+    "balanced C5.0 with a cut-off": ("c50", "plan", BALANCED | {"cutoff": 0.2}),
+    "rule set with a cut-off": ("c50", "left", {"output": "rules", "cutoff": 0.8}),
+    "logistic with a cut-off": ("logistic", "left", {"cutoff": 0.25}),
+    "balanced multinomial with a cut-off": ("logistic", "plan", BALANCED | {"cutoff": 0.7}),
+    "discriminant with payoffs": ("discriminant", "plan", PAYOFFS),
     "logistic after a recipe": ("logistic", "left", {"recipe": RECIPE, "inputs": None}),
     "CHAID after a recipe": ("chaid", "left", {"recipe": RECIPE, "inputs": None}),
     "text functions": ("linear", "spend", {"recipe": TEXT_RECIPE, "inputs": TEXT_INPUTS}),

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Series
 from analytics.compose.inspection.importance import leading_fields
 from analytics.compose.inspection.rows import AnyModelProbe, InspectedRows
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 
 STEPS = 25
@@ -27,6 +29,10 @@ class Surface(AnyModelProbe):
     of_class: str | None = option(
         None, "Class", "Whose probability to shade.", widget="category", blank="positive"
     )
+
+    @classmethod
+    def applies(cls, method: Method, kind: TargetKind | None) -> bool:
+        return super().applies(method, kind) and method.takes_inputs
 
     def answer(self, model: Model, data: Dataset) -> list[Block]:
         dots = InspectedRows.of(model, data, 400)

@@ -8,12 +8,13 @@ from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.decision_rule import DecisionRule
 from analytics.base.method import Method, Predictor, TableMethod
-from analytics.base.partition import ALL_ROWS, TEST
+from analytics.base.partition import ALL_ROWS, TEST, TRAIN
 from analytics.base.report import Notice
 from analytics.compose.preparation.coding import held_out, training_cases
 from analytics.compose.preparation.decision_rules import decision_rule
-from analytics.compose.preparation.prepared import Prepared, prepare
+from analytics.compose.preparation.prepared import Prepared, assign_parts, prepare
 from analytics.compose.run import Run
+from analytics.compose.targets import named_positive, rarest_class
 from analytics.dataset.dataset import Dataset
 
 
@@ -61,7 +62,19 @@ class PreparedRun:
 
     @cached_property
     def _coded(self) -> tuple[Cases, list[Notice]]:
-        return training_cases(self.run, self.method, self.rows)
+        cases, notices = training_cases(self.run, self.method, self.rows)
+        if self.is_fold and self._cuts_at_the_rarest(cases):
+            # Where classes nearly tie, a fold's own rarest may be another than the model's.
+            parts = assign_parts(self.run.source, self.raw, self.run.target)
+            training = self.rows.data.take(parts[self.rows.data.frame.index] == TRAIN)
+            cases = cases.but(positive=rarest_class(cases.target, training))
+        return cases, notices
+
+    def _cuts_at_the_rarest(self, cases: Cases) -> bool:
+        method = self.method
+        if not (cases.classes and isinstance(method, Predictor) and method.cutoff is not None):
+            return False
+        return method.positive is None and named_positive(cases.target) is None
 
     @property
     def cases(self) -> Cases:
