@@ -15,6 +15,10 @@ MAX_COLUMNS = 3_000
 MAX_CELLS = 250_000_000
 
 
+class TooManyColumns(InputError):
+    """More columns than a method, or its rows, can support."""
+
+
 class InputScale(NamedTuple):
     """How to standardise one input. A category keeps its code: its centre is 0 and its spread 1."""
 
@@ -117,12 +121,13 @@ def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
     return summed / total * size, np.sqrt(squares / total) * size
 
 
-def check_size(cases: Cases, columns: int) -> None:
-    if columns > MAX_COLUMNS or columns * len(cases) > MAX_CELLS:
+def check_size(cases: Cases, columns: int, limit: int = MAX_COLUMNS) -> None:
+    if columns > limit or columns * len(cases) > MAX_CELLS:
         widest = max(cases.inputs, key=lambda variable: len(variable.categories))
         advice = f"{widest.name} has {len(widest.categories):,} categories: merge them or drop it"
-        raise InputError(
+        is_only_too_wide = columns * len(cases) <= MAX_CELLS
+        raise (TooManyColumns if is_only_too_wide else InputError)(
             f"The inputs make {columns:,} columns by {len(cases):,} rows, past the limit of "
-            f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
+            f"{limit:,} columns or {MAX_CELLS:,} cells. "
             f"{advice if widest.is_category else 'Use fewer inputs'}."
         )

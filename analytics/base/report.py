@@ -113,6 +113,7 @@ class Series(Data):
     colour: int | None = None  # a place in the palette; by default the layer's own place
     guide: bool = False  # a grey dashed reference, such as the no-model line
     dashed: bool = False
+    faint: bool = False  # a thin grey line, behind those that matter
     size: Plain = None
     symbol: str = "circle"
 

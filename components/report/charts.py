@@ -84,7 +84,7 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
 
 def _traces(series: Series, index: int, chart: Chart) -> list[Trace]:
     index = index if series.colour is None else series.colour
-    shade = GREY if series.guide else colour(index)
+    shade = GREY if series.guide or series.faint else colour(index)
     trace: Trace = {
         "name": _escaped(series.name),
         "x": _escaped(series.x),
@@ -127,7 +127,7 @@ def _line(trace: Trace, series: Series, shade: str, index: int) -> list[Trace]:
         "color": shade,
         "dash": "dash" if series.guide or series.dashed else dash,
         "shape": "hv" if series.kind == "step" else "linear",
-        "width": 1.3 if series.guide else 2.2,
+        "width": 1.3 if series.guide else 0.7 if series.faint else 2.2,
     }
     trace |= {"type": "scatter", "mode": "lines" if len(series.x) > 1 else "markers", "line": line}
     if series.low is None:

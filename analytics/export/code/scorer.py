@@ -30,8 +30,7 @@ from analytics.methods.equations.model import EquationModel
 from analytics.methods.partitioning.costs import CostedModel, are_equal
 from analytics.methods.partitioning.rule_list import RuleList
 from analytics.methods.regression.glm import GlmModel
-from analytics.methods.regression.linear import LinearModel
-from analytics.methods.regression.logistic import LogisticModel
+from analytics.methods.regression.models import LinearFit, LogisticFit
 from analytics.methods.trees.model import TreeModel
 
 
@@ -113,14 +112,14 @@ def _from_equations(
     model: EquationModel, equations: list[Equation], program: Program
 ) -> tuple[list[Expression], list[Equation] | None]:
     """The estimates, and the equations by class if nothing but a softmax follows them."""
-    if isinstance(model, LinearModel):
+    if isinstance(model, LinearFit):
         return [equations[0].expression], equations
     if isinstance(model, GlmModel):
         score = program.define("score", equations[0].expression)
         return [inverse_link(score, model.response, program)], None
     if isinstance(model, DiscriminantModel) and model.separate:
         raise Inexpressible("A discriminant analysis with separate covariances")
-    if isinstance(model, LogisticModel):
+    if isinstance(model, LogisticFit):
         by_class = dict(zip(model.order, [Equation(0.0, {}), *equations], strict=True))
         equations = [by_class[index] for index in range(len(by_class))]
     scores = [

@@ -10,7 +10,8 @@ from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.model import OneCase
 from analytics.methods.regression.least_squares import LeastSquaresSearch, check_target
 from analytics.methods.regression.models import LinearFit
-from analytics.methods.regression.options import WeightedRegression
+from analytics.methods.regression.penalised.model import PenalisedLinear
+from analytics.methods.regression.penalised.options import PenaltyOptions, offering_a_penalty
 from analytics.methods.regression.preparation import Preparation
 from analytics.methods.regression.reports.linear import LinearReport
 from analytics.methods.selection.selection import select
@@ -18,7 +19,7 @@ from analytics.methods.terms.options import SELECTION_HELP
 from analytics.methods.terms.terms import Terms
 
 
-class Linear(Boostable, WeightedRegression):
+class Linear(Boostable, PenaltyOptions):
     """Fits the straight-line equation with the smallest sum of squared errors."""
 
     key = "linear"
@@ -39,8 +40,15 @@ class Linear(Boostable, WeightedRegression):
         "five values as categories, and merges categories whose means are alike.",
     )
 
-    def fit(self, cases: Cases) -> "LinearModel":
+    def fit(self, cases: Cases) -> LinearFit:
+        self.check_penalty()
         check_target(cases, 1e100)
+        if self.is_penalised:
+            return PenalisedLinear(cases, self)
+        with offering_a_penalty():
+            return self._least_squares(cases)
+
+    def _least_squares(self, cases: Cases) -> "LinearModel":
         method, used, preparation = self, cases, None
         if self.auto_prepare:
             preparation = Preparation.learn(cases)

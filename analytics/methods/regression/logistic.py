@@ -10,18 +10,18 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
-from analytics.base.design import MAX_COLUMNS
+from analytics.base.design import MAX_COLUMNS, TooManyColumns
 from analytics.base.method import CLASSES
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
-from analytics.errors import InputError
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.classification import check_classes
 from analytics.methods.equations.model import OneCase
-from analytics.methods.numerics.newton import maximise
+from analytics.methods.numerics.newton import Solution, maximise
 from analytics.methods.regression.likelihoods import Multinomial, probabilities
 from analytics.methods.regression.models import LogisticFit
-from analytics.methods.regression.options import WeightedRegression
+from analytics.methods.regression.penalised.model import PenalisedLogistic
+from analytics.methods.regression.penalised.options import PenaltyOptions, offering_a_penalty
 from analytics.methods.regression.reports.logistic import LogisticReport
 from analytics.methods.selection.likelihood_search import LikelihoodSearch
 from analytics.methods.selection.search import Fit, prediction_errors
@@ -31,7 +31,7 @@ from analytics.methods.terms.terms import Terms
 from analytics.words import listed
 
 
-class Logistic(Boostable, WeightedRegression):
+class Logistic(Boostable, PenaltyOptions):
     """Models the log odds of each class as a straight-line equation."""
 
     key = "logistic"
@@ -71,13 +71,17 @@ class Logistic(Boostable, WeightedRegression):
         expert=True,
     )
 
-    def fit(self, cases: Cases) -> "LogisticModel":
+    def fit(self, cases: Cases) -> LogisticFit:
+        self.check_penalty()
         base = 1 - cases.positive if cases.classes == 2 else 0
         if self.base is not None:
             base = cases.target.index_of(self.base)
         order = np.array([base, *(k for k in range(cases.classes) if k != base)])
+        if self.is_penalised:
+            return PenalisedLogistic(cases, self, order)
         contrasts = dict.fromkeys(self.contrast_fields or cases.names, self.contrast)
-        selection, search, matrix = self._select(cases, order, contrasts)
+        with offering_a_penalty():
+            selection, search, matrix = self._select(cases, order, contrasts)
         solution = maximise(search.likelihood, matrix)
         return LogisticModel(cases, self, selection, solution, matrix, order)
 
@@ -87,7 +91,7 @@ class Logistic(Boostable, WeightedRegression):
         """Select terms, and do so again with dummies if aliasing breaks an input's contrasts."""
         terms, matrix = Terms.learn(cases, self, contrasts)
         if (size := (cases.classes - 1) * matrix.shape[1]) > MAX_COLUMNS:
-            raise InputError(
+            raise TooManyColumns(
                 f"The model would have {size:,} coefficients, past the limit of "
                 f"{MAX_COLUMNS:,}. Use fewer inputs, or fewer classes of {cases.target.name}."
             )
@@ -123,9 +127,22 @@ class Logistic(Boostable, WeightedRegression):
 class LogisticModel(LogisticFit):
     method: Logistic
 
+    def __init__(
+        self,
+        training: Cases,
+        method: Logistic,
+        selection: Selection,
+        solution: Solution,
+        matrix: Floats,
+        order: Ints,
+    ) -> None:
+        super().__init__(training, method, selection, solution.estimates, order)
+        self.solution = solution
+        self.check_limit(solution, matrix, "can predict a class perfectly for some rows")
+
     def describe(self) -> Report:
         likelihood = self.method.likelihood(self.order, self.terms.cases)
-        return LogisticReport(self, likelihood, self.method.scale).build()
+        return LogisticReport(self, likelihood, self.solution, self.method.scale).build()
 
 
 class LogisticSearch(LikelihoodSearch):

@@ -57,15 +57,13 @@ class LogisticFit(EquationModel):
         training: Cases,
         method: WeightedRegression,
         selection: Selection,
-        solution: Solution,
-        matrix: Floats,
+        estimates: Floats,
         order: Ints,
     ) -> None:
         outcomes = [f"log odds of “{training.target.labels[k]}”" for k in order[1:]]
-        super().__init__(training, selection, solution.estimates, outcomes)
+        super().__init__(training, selection, estimates, outcomes)
         self.order = order  # the base class, then the class of each equation
-        self.method, self.solution = method, solution
-        self.check_limit(solution, matrix, "can predict a class perfectly for some rows")
+        self.method = method
 
     def estimate(self, x: Floats) -> Floats:
         return probabilities(self.order, self.scores(x)).T

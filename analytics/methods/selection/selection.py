@@ -8,6 +8,7 @@ import pandas as pd
 
 from analytics.arrays import Floats, Mask
 from analytics.base.cases import Cases
+from analytics.base.design import TooManyColumns
 from analytics.base.report import EXCLUDED_FIELDS, Block, Chart, Notice, Report, Series, Table
 from analytics.errors import InputError
 from analytics.methods.numerics.gram import Columns
@@ -145,7 +146,7 @@ def select(
 
 def _check_size(method: Regression, search: Search, columns: int) -> None:
     if columns > search.room:
-        raise InputError(
+        raise TooManyColumns(
             f"{count(search.cases.weights.sum(), 'usable row')} cannot support "
             f"{count(columns, 'coefficient')} for {search.cases.target.name}. "
             "Use more rows, fewer inputs, or forward selection."

@@ -17,12 +17,18 @@ MAX_TREND_LEVELS = 20
 
 
 def category_codes(
-    variable: Variable, counts: Floats, reference: int, contrast: Contrast
+    variable: Variable, counts: Floats, reference: int | None, contrast: Contrast
 ) -> list[tuple[str, Floats, int | None]]:
-    """Each column's name, its value for every category, and for a dummy its own category."""
+    """Each column's name, its value for every category, and for a dummy its own category.
+
+    With no `reference`, every category has a dummy.
+    """
     rows = {category: row for row, category in enumerate(counts.nonzero()[0].tolist())}
     labels = [variable.labels[k] for k in rows]
-    names, values = _contrast_matrix(variable.name, labels, rows[reference], contrast)
+    if reference is None:
+        names, values = [f"{variable.name} = {label}" for label in labels], np.eye(len(labels))
+    else:
+        names, values = _contrast_matrix(variable.name, labels, rows[reference], contrast)
     codes = np.ascontiguousarray(values.T)
     if len(rows) < len(counts):  # the commonest stands in for a category that no usable row has
         commonest = rows[int(counts.argmax())]

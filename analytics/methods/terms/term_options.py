@@ -5,6 +5,7 @@ from typing import Literal
 from analytics.arrays import Mask
 from analytics.base.cases import Cases
 from analytics.base.complete_rows import CompleteRows
+from analytics.base.design import MAX_COLUMNS
 from analytics.base.options import option
 
 
@@ -64,6 +65,15 @@ class TermOptions(CompleteRows):
     degree: int = option(
         2, "Degree", "The highest power in a polynomial.", ge=2, le=4, expert=True, simpler="lower"
     )
+
+    @property
+    def codes_every_category(self) -> bool:
+        """Whether an input of three or more categories has a dummy for each, and so no reference."""
+        return False
+
+    @property
+    def max_columns(self) -> int:
+        return MAX_COLUMNS
 
     def needed_outcomes(self, cases: Cases) -> list[Mask]:
         """The rows of each outcome that a category must have for its coefficient to be finite."""

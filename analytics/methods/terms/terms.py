@@ -95,7 +95,8 @@ class Terms:
         used, notices = method.usable(cases)
         mains, fills, rankings = _main_columns(used, method, contrasts or {})
         effects = offered_effects(used.inputs, method)
-        check_size(used, sum(prod(len(mains[index]) for index in effect) for effect in effects))
+        width = sum(prod(len(mains[index]) for index in effect) for effect in effects)
+        check_size(used, width, method.max_columns)
 
         x = _fill_missing(used.x, fills) if any(used.has_missing) else used.x
         columns = [TermColumn(()), *(column for group in mains for column in group)]
@@ -214,7 +215,9 @@ def _main_columns(
         categories, contrast = values.astype(np.intp), contrasts.get(name, "indicator")
         counts = np.bincount(categories, weights, len(variable.labels)).astype(float)
         fills[index] = counts.argmax()
-        check_size(cases, width := width + int(np.count_nonzero(counts)) - 1)
+        dummies = int(np.count_nonzero(counts)) - 1
+        check_size(cases, width := width + dummies, method.max_columns)
+        check_size(cases, dummies)  # their codes take the square of this
         order = rank_references(variable, categories, counts, [rows[known] for rows in outcomes])
         if order.categories and name in method.references:
             order = order.with_reference(variable, variable.index_of(method.references[name]))
@@ -224,7 +227,8 @@ def _main_columns(
         if len(order.categories) < 2:  # a column of zeros, to be dropped by name
             mains.append([TermColumn((CodedInput(index, name, np.zeros(len(counts))),))])
             continue
-        coded = category_codes(variable, counts, order.categories[-1], contrast)
+        reference = None if method.codes_every_category and dummies > 1 else order.categories[-1]
+        coded = category_codes(variable, counts, reference, contrast)
         mains.append([TermColumn((CodedInput(index, *column),)) for column in coded])
     return mains, fills, rankings
 

@@ -89,7 +89,8 @@ def test_no_table_lacks_figures_from_r():
     files = (
         file for name in packages for file in Path(methods.__file__).parent.glob(f"{name}/**/*.py")
     )
-    source = "".join(file.read_text("utf-8") for file in files)
+    # Those of a penalised regression are compared with glmnet's, in test_glmnet.py.
+    source = "".join(file.read_text("utf-8") for file in files if file.parent.name != "penalised")
     written = set(re.findall(r'(?:Table\.of\(|Table\(\s*title=|_table\()\s*"([^"]+)"', source))
     assert len(written) > 45
     assert written <= {title for _, title in given}

@@ -28,6 +28,20 @@ BLANK_TEST = (
 )
 
 
+def amount_phrase(b: float, target: str) -> str:
+    return f"{number(abs(b))} {'more' if b > 0 else 'less'} {target}"
+
+
+def odds_phrase(b: float, label: str, base: str) -> str:
+    times = number(np.exp(min(b, 700)), 4 if 0 < b < 0.1 else 3)
+    return f"{times} times the odds of “{label}” against “{base}”"
+
+
+def readable_amounts(scales: Floats) -> Floats:
+    """An odds ratio is for one unit, unless that is far from the term's standard deviation."""
+    return np.where((scales < 0.1) | (scales >= 100), 10 ** np.floor(np.log10(scales)), 1)
+
+
 class RegressionReport(ABC):
     def __init__(self, model: EquationModel) -> None:
         self.model, self.terms, self.cases = model, model.terms, model.terms.cases

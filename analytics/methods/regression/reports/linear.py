@@ -10,9 +10,9 @@ from analytics.methods.equations.means import estimated_means
 from analytics.methods.numerics import gram
 from analytics.methods.regression.least_squares import PERFECT_FIT
 from analytics.methods.regression.models import LinearFit
-from analytics.methods.regression.reports.common import NO_ERROR, RegressionReport
+from analytics.methods.regression.reports.common import NO_ERROR, RegressionReport, amount_phrase
 from analytics.methods.regression.reports.residuals import residual_analysis
-from analytics.words import listed, number
+from analytics.words import listed
 
 MAX_ACROSS = 20  # terms, in a table that gives each a column
 HIGH_VIF = 10
@@ -187,7 +187,7 @@ class LinearReport(RegressionReport):
         return blocks
 
     def _change_phrase(self, b: float, equation: int) -> str:
-        return f"{number(abs(b))} {'more' if b > 0 else 'less'} {self.target}"
+        return amount_phrase(b, self.target)
 
     def _collinearity_reading(self, coefficients: pd.DataFrame, overlap: pd.DataFrame) -> list[str]:
         columns, slopes = self.terms.columns[1:], coefficients.iloc[1:]

@@ -6,9 +6,13 @@ import pandas as pd
 from analytics.base.report import Block, Notice, Report, Table
 from analytics.methods.equations.classification import case_summary
 from analytics.methods.equations.coefficients import interval_plot
-from analytics.methods.numerics.newton import Likelihood
+from analytics.methods.numerics.newton import Likelihood, Solution
 from analytics.methods.regression.models import LogisticFit
-from analytics.methods.regression.reports.common import LikelihoodReport
+from analytics.methods.regression.reports.common import (
+    LikelihoodReport,
+    odds_phrase,
+    readable_amounts,
+)
 from analytics.methods.regression.reports.goodness_of_fit import GoodnessOfFit
 from analytics.words import number
 
@@ -21,18 +25,17 @@ INTERVAL = ["Lower 95%", "Upper 95%"]
 class LogisticReport(LikelihoodReport):
     model: LogisticFit
 
-    def __init__(self, model: LogisticFit, likelihood: Likelihood, scale_by: str) -> None:
+    def __init__(
+        self, model: LogisticFit, likelihood: Likelihood, solution: Solution, scale_by: str
+    ) -> None:
         super().__init__(model, likelihood)
+        self.solution = solution
         self.base, *self.classes = (model.target.labels[k] for k in model.order)
         probabilities = model.estimate(self.cases.x)
         self.goodness = GoodnessOfFit(self.terms, likelihood.weights, probabilities, model.order[0])
         if scale_by != "none":
             self._estimate_scale(self.goodness.tests.loc[scale_by.capitalize()])
-        # An odds ratio is for one unit, unless that is far from the term's standard deviation.
-        scales = self.terms.scales
-        self.amounts = np.where(
-            (scales < 0.1) | (scales >= 100), 10 ** np.floor(np.log10(scales)), 1
-        )
+        self.amounts = readable_amounts(self.terms.scales)
         prefixes = [f"{label}: " for label in self.classes] if len(self.classes) > 1 else [""]
         self.parameter_names = [prefix + name for prefix in prefixes for name in self.terms.names]
 
@@ -114,7 +117,7 @@ class LogisticReport(LikelihoodReport):
         return Table.of("Model fit", pd.DataFrame([figures]), note=note)
 
     def _iterations(self) -> Table:
-        history = [*self.model.solution.history, (self.point.deviance, self.model.estimates)]
+        history = [*self.solution.history, (self.point.deviance, self.model.estimates)]
         columns = ["Iteration", "-2LL"]
         rows = [[k, deviance] for k, (deviance, _) in enumerate(history)]
         if self.model.estimates.size <= MAX_ACROSS:
@@ -143,5 +146,4 @@ class LogisticReport(LikelihoodReport):
         return [f"Leaving out {name} would raise -2LL by {rise}, the clearest loss."]
 
     def _change_phrase(self, b: float, equation: int) -> str:
-        times = number(np.exp(min(b, 700)), 4 if 0 < b < 0.1 else 3)
-        return f"{times} times the odds of “{self.classes[equation]}” against “{self.base}”"
+        return odds_phrase(b, self.classes[equation], self.base)

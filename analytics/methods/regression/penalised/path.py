@@ -1,0 +1,114 @@
+"""A penalised regression at every strength, from one that keeps nothing down to nearly none."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.arrays import Floats, Ints
+from analytics.methods.numerics.gram import cross_products
+from analytics.methods.regression.penalised.losses import loss_for
+from analytics.methods.regression.penalised.solver import EXACT, PenalisedSolver, TooManyKept
+
+STRENGTHS = 100
+WEAKEST, WEAKEST_IF_WIDE = 1e-4, 1e-2  # as shares of the strength at which the lasso keeps nothing
+MIN_MIXING = 1e-3  # ridge keeps everything at any strength, so its path starts where this would
+MIN_GAIN = 1e-5  # the path ends where a weaker penalty adds less than this share to the fit
+MIN_STRENGTHS = 5
+
+
+class CoefficientPath(NamedTuple):
+    strengths: Floats  # falling
+    estimates: Floats  # strengths by equations by columns
+    explained: Floats  # the share of the training rows' deviance, at each strength
+
+
+class PenalisedProblem:
+    """Some rows to learn from. It standardises their columns, and answers for those it was given.
+
+    `design` is columns by rows with the constant first, and is overwritten.
+    """
+
+    def __init__(
+        self, design: Floats, y: Floats | Ints, classes: int, weights: Floats, mixing: float
+    ) -> None:
+        weights, self.mixing = weights / weights.sum(), mixing
+        self.is_wide = design.shape[1] < len(design) - 1
+        self.centres, self.spreads = _standardise(design, weights)
+        self.loss, self.axes = loss_for(y, classes, weights), None
+        self.solver = PenalisedSolver(design, self.loss, mixing)
+        self.pull = float(np.abs(self.solver.null.gradient[:, 1:]).max(initial=1e-12))
+        if not mixing:
+            # Ridge is the same in any rotation. On principal axes the columns do not overlap, and
+            # there are no more of them than rows.
+            self.axes = _principal_axes(design[1:], weights)
+            rotated = np.empty((1 + len(self.axes), len(weights)))
+            rotated[0], _ = 1, np.matmul(self.axes, design[1:], out=rotated[1:])
+            self.solver = PenalisedSolver(rotated, self.loss, mixing)
+        self.solved: dict[float, Floats] = {}
+
+    @property
+    def strengths(self) -> Floats:
+        """Evenly spaced in the logarithm."""
+        weakest = WEAKEST_IF_WIDE if self.is_wide else WEAKEST
+        shares = np.geomspace(1 / max(self.mixing, MIN_MIXING), weakest, STRENGTHS)
+        return self.pull * self.loss.unit * shares
+
+    def path(self, strengths: Floats | None = None) -> CoefficientPath:
+        """At the strengths given, or else at its own for as long as the fit improves."""
+        solver, losses, solutions = self.solver, [], []
+        tried = self.strengths if strengths is None else strengths
+        with suppress(TooManyKept):
+            for strength in tried.tolist():
+                solutions.append(solver.solve(strength / self.loss.unit))
+                losses.append(solver.least_loss / solver.null.loss)
+                if strengths is None and _has_levelled(losses):
+                    break
+        tried = tried[: len(losses)]
+        self.solved = dict(zip(tried.tolist(), solutions, strict=True))
+        return CoefficientPath(tried, self._restored(np.array(solutions)), 1 - np.array(losses))
+
+    def solve(self, strength: float) -> Floats:
+        """The estimates at one strength, to full accuracy. It starts from the nearest on the path."""
+        if self.solved:
+            nearest = min(self.solved, key=lambda other: abs(np.log(other) - np.log(strength)))
+            self.solver.restart(self.solved[nearest])
+        self.solver.converged = True
+        return self._restored(self.solver.solve(min(strength / self.loss.unit, 1e100), EXACT))
+
+    def _restored(self, b: Floats) -> Floats:
+        """Coefficients of the solver's columns as those of the columns that were given."""
+        b = self.loss.reported(b)
+        if self.axes is not None:
+            b = np.concatenate([b[..., :1], b[..., 1:] @ self.axes], axis=-1)
+        b = b / self.spreads
+        b[..., 0] -= b @ self.centres
+        return b
+
+
+def _standardise(design: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """In place. A column that does not vary becomes zeros, by way of an infinite spread."""
+    centres, spreads = design @ weights, np.ones(len(design))
+    centres[0] = 0
+    design -= centres[:, None]
+    spreads[1:] = np.sqrt(np.einsum("jn,jn,n->j", design[1:], design[1:], weights))
+    spreads[spreads <= 1e-10 * np.abs(centres)] = np.inf
+    design *= 1 / spreads[:, None]
+    return centres, spreads
+
+
+def _principal_axes(design: Floats, weights: Floats) -> Floats:
+    """A row for each direction in which the rows vary."""
+    if len(design) > len(weights):
+        _, singular, axes = np.linalg.svd((design * np.sqrt(weights)).T, full_matrices=False)
+        variances = singular**2
+    else:
+        variances, vectors = np.linalg.eigh(cross_products(design.T, weights))
+        axes = vectors.T
+    return np.asarray(axes[variances > 1e-13 * variances.max(initial=0)])
+
+
+def _has_levelled(losses: list[float]) -> bool:
+    """Whether the last gain is slight beside both what is explained and what is left."""
+    left = losses[-1]
+    return len(losses) >= MIN_STRENGTHS and losses[-2] - left < MIN_GAIN * min(left, 1 - left)
