@@ -17,7 +17,11 @@ from analytics.base.decision_rule import DecisionRule
 from analytics.base.report import Notice, Report
 from analytics.base.schema import Rows, Schema, ScoringWarning
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import code_text
+from analytics.dataset.fields import Code, code_text
+from analytics.errors import InputError
+
+NOT_EXPLAINED = "Only a classifier's or a regressor's predictions can be explained."
+Explains = Callable[["Model", Dataset, Code | None, str], pd.DataFrame]
 
 
 class Outputs(NamedTuple):
@@ -33,6 +37,7 @@ class Model(ABC):
     schema: Schema
     rule = DecisionRule()  # any cut-off, payoffs or correction for balancing
     priors: Floats | None = None  # the classes' shares that it assumes, if not the training rows'
+    explainer: Explains | None = None  # a fit gives one to each classifier and regressor
     complete = True  # False when stopped early by time or by the user; never cached then
 
     def __init__(self, training: Cases) -> None:
@@ -121,12 +126,28 @@ class Model(ABC):
         `rows` is a table or the path of a file, and is read as the training file was. Values that
         are unlike those of the training rows give a `ScoringWarning`.
         """
+        return self._table_for(rows, lambda data: self.tabulate(data, *arguments, **settings))
+
+    def explain(
+        self, rows: Rows, of_class: Code | None = None, scale: str = "automatic"
+    ) -> pd.DataFrame:
+        """Shapley values: a row for each row, a column for each original field, and one for the base.
+
+        `rows` are as for `predict`. Each row adds up to the predicted number, or for `of_class`
+        (by default the positive class) to a probability, its log odds or a score: `attrs` says which.
+        `scale` may be "prediction", to insist on the probability, or "link", for a GLM's own scale.
+        """
+        if (explainer := self.explainer) is None:
+            raise InputError(NOT_EXPLAINED)
+        return self._table_for(rows, lambda data: explainer(self, data, of_class, scale))
+
+    def _table_for(self, rows: Rows, tabulate: Callable[[Dataset], pd.DataFrame]) -> pd.DataFrame:
         if isinstance(rows, str | Path):
             rows, _ = self.schema.read(Path(rows))
         data, notices = self.schema.match(rows)
-        table = self.tabulate(data, *arguments, **settings)
+        table = tabulate(data)
         for notice in notices + self.notices_on(data):
-            warnings.warn(notice.text, ScoringWarning, stacklevel=2)
+            warnings.warn(notice.text, ScoringWarning, stacklevel=3)
         return table.set_axis((rows.frame if isinstance(rows, Dataset) else rows).index)
 
     def notices_on(self, data: Dataset) -> list[Notice]:

@@ -20,6 +20,8 @@ from analytics.base.partition import ALL_ROWS, CATEGORY_LEVELS, Partition
 from analytics.base.progress import Listener, listening
 from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure, Runner, serially, within
+from analytics.compose.explanation.explainer import FrameExplainer
+from analytics.compose.explanation.players import Players
 from analytics.compose.predicting import predictions_of
 from analytics.compose.preparation.prepared import assign_parts
 from analytics.compose.preparation.prepared_run import PreparedRun
@@ -183,8 +185,10 @@ def _finish(
         schema = TrainingSchema(
             table, model.training.ids, names, model.target.name, model.recipe.lineage_of_values()
         )
-    is_cautioned = method.purpose == "predict" and not prepared.is_fold
-    model.attach(test, schema, notices, partial(cautions, model.training) if is_cautioned else list)
+    is_shown = method.purpose == "predict" and not prepared.is_fold
+    if is_shown:
+        model.explainer = FrameExplainer(Players.of(model, prepared.raw))
+    model.attach(test, schema, notices, partial(cautions, model.training) if is_shown else list)
     return FittedRun(prepared, model)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analytics.arrays import Ints
+from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.partition import stratified_order
@@ -12,6 +12,15 @@ def sample_rows(n_rows: int, max_rows: int, seed: int) -> Ints:
     if n_rows <= max_rows:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(seed).choice(n_rows, max_rows, replace=False))
+
+
+def spread_sample(keys: Floats | Ints, weights: Floats, size: int) -> Ints:
+    """Rows at even steps of weight, in order of their keys, so that they are typical of them all."""
+    order = np.argsort(keys, kind="stable")
+    if len(keys) <= size and not np.ptp(weights):
+        return order
+    ends = np.cumsum(weights[order])
+    return order[np.searchsorted(ends, (np.arange(size) + 0.5) / size * ends[-1])]
 
 
 def at_most(cases: Cases, rows: int) -> Cases:

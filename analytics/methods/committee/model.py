@@ -25,12 +25,12 @@ class CommitteeModel(Model):
         training: Cases,
         members: list[Model],
         vote_weights: Floats,
-        rule: VotingRule,
+        combining: VotingRule,
         fit_one: Fit,
     ) -> None:
         super().__init__(training)
         self.members, self.vote_weights = members, vote_weights
-        self.rule, self.fit_one = rule, fit_one
+        self.combining, self.fit_one = combining, fit_one
         self.fallback, self.notices = members[0].fallback, list(members[0].notices)
         self.complete = all(member.complete for member in members)
 
@@ -39,30 +39,29 @@ class CommitteeModel(Model):
 
     def decide(self, probabilities: Floats) -> Ints:
         """Votes already allow for any misclassification costs; probabilities do not."""
-        if self.rule == "voting":
+        if self.combining == "voting":
             return super().decide(probabilities)
         return self.members[0].decide(probabilities)
 
     def _member_outputs(self, x: Floats) -> Floats:
-        """Each member's estimates, or under voting its whole vote."""
-        outputs = [member.estimate(x) for member in self.members]
-        if self.rule == "voting":
-            ballots = np.eye(self.training.classes)
-            # A sliver of each member's probabilities breaks ties, and ranks rows with equal votes.
-            outputs = [
-                0.999 * ballots[member.decide(p)] + 0.001 * p
-                for member, p in zip(self.members, outputs, strict=True)
-            ]
-        return np.array(outputs)
+        return np.array([self.output_of(member, member.estimate(x)) for member in self.members])
+
+    def output_of(self, member: Model, estimates: Floats) -> Floats:
+        """A member's estimates, or under voting its whole vote."""
+        if self.combining != "voting":
+            return estimates
+        ballots = np.eye(self.training.classes)[member.decide(estimates)]
+        # A sliver of its probabilities breaks ties, and ranks rows with equal votes.
+        return np.asarray(0.999 * ballots + 0.001 * estimates)
 
     def _combine(self, outputs: Floats) -> Floats:
         weights = self.vote_weights[: len(outputs)]
-        if self.rule == "highest":
+        if self.combining == "highest":
             surest = outputs.max(axis=2).argmax(axis=0)
             return np.asarray(outputs[surest, np.arange(len(surest))])
-        if self.rule == "median" and np.ptp(weights):
+        if self.combining == "median" and np.ptp(weights):
             return np.quantile(outputs, 0.5, axis=0, weights=weights, method="inverted_cdf")
-        if self.rule == "median":
+        if self.combining == "median":
             return np.asarray(np.median(outputs, axis=0))
         return np.tensordot(weights / weights.sum(), outputs, axes=1)
 
@@ -103,7 +102,7 @@ class CommitteeModel(Model):
 
     def _dominance_note(self) -> str:
         first, *others = self.vote_weights
-        if self.rule != "voting" or not others or first <= sum(others):
+        if self.combining != "voting" or not others or first <= sum(others):
             return ""
         return (
             " The first member has over half the say, so the others never overrule it: they did "

@@ -97,6 +97,10 @@ class ForestModel(TreesModel):
     def estimate(self, x: Floats) -> Floats:
         binned = self.bins.of(x)
         votes = np.asarray(sum(predict_tree(tree, binned) for tree in self.trees)) / len(self.trees)
+        return self.from_votes(votes)
+
+    def from_votes(self, votes: Floats) -> Floats:
+        """Estimates from the mean of the trees' outputs."""
         if not self.training.classes:
             return self.decode(votes)
         # Trees that happen to agree are no proof, so no class is ever given a probability of 0.
