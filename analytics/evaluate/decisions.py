@@ -47,6 +47,10 @@ FIGURES: dict[str, dict[str, Callable[[Ranking], float]]] = {
     },
 }
 SHARES = ("Found at 30%", "Hit rate at 10%", "Rows taken at the peak")
+ONLY_EXPLORES = (
+    "Here the slider takes the place of any cut-off of a model's own, and changes no model. "
+    "To keep one, open the model and explore “Move the cut-off”."
+)
 HINDSIGHT = "The peak is found with hindsight on these rows, so expect a little less from new ones."
 
 
@@ -112,7 +116,12 @@ class Cutoff(CostAndRevenue, BoardQuestion):
         other = rows.classes[1 - rows.positive] if len(rows.classes) == 2 else "the rest"
         title = f"Acting where the probability of “{label}” is at least {self.cutoff:.12g}"
         return self.report(
-            View(kind="cutoff", title=title, data={"models": models, "classes": [label, other]}),
+            View(
+                kind="cutoff",
+                title=title,
+                note=ONLY_EXPLORES,
+                data={"models": models, "classes": [label, other]},
+            ),
             Chart(
                 title="Profit by cut-off",
                 note=note,

@@ -99,7 +99,8 @@ def _show_list(entry: Entry, question: CallListForm) -> Children:
             button([icon("download"), " Download the list"], "calls-download"),
             html.Label(["as", select("calls-format", FORMATS, ".csv")]),
         )
-        return [draw_blocks(blocks), remount(html.Div([download, html.Div(id="calls-file")]))]
+        offer = html.Div([download, html.Div(id="calls-file")], className="mt-2")
+        return [draw_blocks(blocks), remount(offer)]
 
     job = user.start(
         lambda job: user.board.ask(job, entry.id, call_list_blocks, *asked), slot="probe"

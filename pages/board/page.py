@@ -22,12 +22,13 @@ from dash.exceptions import PreventUpdate
 from analytics.base.partition import PART_NAMES
 from analytics.storage.records import Entry
 from analytics.workspace.comparisons import comparable
+from components.lesson.setup import Setup
 from components.report.markup import colour
 from components.report.tables import shown
 from components.server.context import current_user
 from components.shell.downloads import report_button
-from components.shell.navigation import link_to, redraw
-from components.shell.page import Page, Query, heading
+from components.shell.navigation import go_to, link_to, redraw
+from components.shell.page import Page, Query, heading, lesson_of
 from components.shell.sealing import seal_bar
 from components.widgets import (
     Children,
@@ -43,7 +44,11 @@ from components.widgets import (
 from pages.board.comparisons import comparison, held_out_value
 
 CHOSEN_AT_FIRST = 4
+EXISTING_SCORE = "existing_score"  # the key of its method
 SHORTCUTS = ("Tick all comparable", "None")
+ADD_SCORE = button(
+    "Add a score column", "board-add-score", "link", title="Judge scores that were made elsewhere"
+)
 
 
 def layout(page: Page, query: Query) -> Children:
@@ -51,7 +56,10 @@ def layout(page: Page, query: Query) -> Children:
     entries = user.board.all()
     if not entries:
         start = dcc.Link("Fit a decision tree", href="/trees", className="btn btn-primary")
-        return [heading(page), empty("columns-gap", "Every model that you fit lands here.", start)]
+        return [
+            heading(page),
+            empty("columns-gap", "Every model that you fit lands here.", start, ADD_SCORE),
+        ]
     chosen = _chosen(entries, user.setting("board", {}))
     rows: list[Children] = []
     newest_first = entries[::-1]
@@ -61,6 +69,7 @@ def layout(page: Page, query: Query) -> Children:
         ]
         rows += [html.H2(user.datasets.get(data_id).name), *own]
     shortcuts = [button(text, {"board-pick": text}, "link") for text in SHORTCUTS]
+    rows.append(ADD_SCORE)
     columns = [
         html.Section([toolbar(*shortcuts), *rows], className="card settings entries"),
         html.Section(
@@ -69,6 +78,14 @@ def layout(page: Page, query: Query) -> Children:
         dcc.Store(id="board-renamed"),
     ]
     return [heading(page, html.Div(id="board-tools")), html.Div(columns, className="split board")]
+
+
+@on_click("board-add-score")
+def add_score() -> None:
+    lesson = lesson_of(EXISTING_SCORE)
+    assert lesson
+    Setup.load(current_user(), lesson).with_method(EXISTING_SCORE).save()
+    go_to(f"{lesson.path}?tab=build")
 
 
 def _chosen(entries: list[Entry], saved: dict[str, Any]) -> list[str]:

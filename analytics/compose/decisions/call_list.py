@@ -12,7 +12,7 @@ import pandas as pd
 
 from analytics.arrays import Floats, Ints
 from analytics.base.model import Model
-from analytics.base.options import option
+from analytics.base.options import Options, option
 from analytics.base.report import Block, Chart, Notice, Series, Table, Text
 from analytics.base.schema import Rows
 from analytics.dataset.dataset import Dataset, as_dataset
@@ -23,7 +23,7 @@ from analytics.evaluate.aligned import CostAndRevenue
 from analytics.evaluate.curves import MAX_POINTS
 from analytics.words import count, number, percent
 
-SHOWN_ROWS = 20
+SHOWN_ROWS = 10
 TITLES = {"rank": "Rank", "probability": "Probability", "expected_profit": "Expected profit"}
 
 
@@ -53,25 +53,27 @@ class RankedRows:
         }
 
 
-class CallList(CostAndRevenue):
-    """The rows most worth approaching, in order, with what each is expected to earn."""
-
-    title: ClassVar[str] = "Call list"
-
+class ListLength(Options):
     take: Literal["top", "budget", "profitable"] = option(
         "top",
         "Take",
         "Where the list ends.",
         labels={
             "top": "The top rows",
-            "budget": "All within a budget",
-            "profitable": "All that should pay",
+            "budget": "Within a budget",
+            "profitable": "All that pay",
         },
     )
     top: int = option(100, "How many", "The length of the list.", ge=1, when={"take": "top"})
     budget: float = option(
         1_000, "Budget", "The most that the list may cost.", gt=0, when={"take": "budget"}
     )
+
+
+class CallList(CostAndRevenue, ListLength):
+    """The rows most worth approaching, in order, with what each is expected to earn."""
+
+    title: ClassVar[str] = "Call list"
 
     def ranked(self, probabilities: Floats, rows: Dataset) -> RankedRows:
         """Within a budget, rows go by expected revenue for each unit of cost."""
@@ -119,7 +121,9 @@ class CallList(CostAndRevenue):
         return [*blocks, self._chart(ranked, earned), _first_rows(ranked, rows)]
 
     def _chart(self, ranked: RankedRows, earned: Floats | None) -> Chart:
-        even = np.linspace(0, len(ranked.order), MAX_POINTS).astype(np.intp)
+        # Far past the list and the peak, the losses would dwarf both.
+        longest = 3 * max(ranked.size, (ranked.profits > 0).sum(), SHOWN_ROWS)
+        even = np.linspace(0, min(longest, len(ranked.order)), MAX_POINTS).astype(np.intp)
         sizes = np.union1d(even, ranked.size)
         totals = {
             name: np.append(0, profits.cumsum())[sizes]

@@ -90,6 +90,7 @@ class MoveCutoff(Options):
             advice += (
                 f" True probabilities would break even at {number(self.cost / self.revenue, 2)}."
             )
+        advice += " The model, and any file that it scores, changes only when you use one."
         choices = [
             Choice(label=f"{label} ({cutoff:.12g})", options={"cutoff": cutoff, "payoffs": {}})
             for label, cutoff in (("Use this cut-off", self.cutoff), ("Use the best", best))

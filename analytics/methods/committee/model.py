@@ -70,13 +70,14 @@ class CommitteeModel(Model):
         measure, show = ("Accuracy", percent) if rows.classes else ("RMSE", number)
         with listening(None):
             single = self.fit_one(self.training)
+        single.rule = self.rule
         outcomes = np.eye(rows.classes)[self.training.y] if rows.classes else self.training.y
         naive = np.average(outcomes, axis=0, weights=self.training.weights)
         outputs, alone = self._member_outputs(rows.x), single.estimate(rows.x)
         together = self._combine(outputs)
         if rows.classes:
-            alone = np.eye(rows.classes)[single.decide(alone)]
-            together = np.eye(rows.classes)[self.decide(together)]
+            alone = np.eye(rows.classes)[single.classify(alone)]
+            together = np.eye(rows.classes)[self.classify(together)]
         scores = {
             "Committee": quality(rows, together),
             "Reference (one model)": quality(rows, alone),

@@ -141,7 +141,9 @@ class ForestModel(TreesModel):
             if not weights.any():
                 errors.append(np.nan)
             elif rows.classes:
-                errors.append(float(np.average(self.decide(estimates) != rows.y, weights=weights)))
+                errors.append(
+                    float(np.average(self.classify(estimates) != rows.y, weights=weights))
+                )
             else:
                 errors.append(self.rmse(rows, estimates, weights))
         return errors

@@ -73,6 +73,7 @@ class TreeDraft(Draft):
     def show(self, model: Model, method: TreeMethod, typed: Typed) -> list[Block]:
         grower = method.grower(model.training)
         drawn, tree = self._drawn(grower)
+        tree.rule = model.rule
         notices = [] if drawn.parts == self.parts else [self._set_aside(drawn, tree)]
         return [*notices, *drawn._picture(model, grower, tree, typed)]
 
@@ -204,7 +205,7 @@ def _rows_at(path: Path, splits: dict[Path, Split], grower: Grower) -> NodeRows:
 def _score(tree: TreeModel, rows: Cases, part: str) -> str:
     estimates = tree.estimate(rows.x)
     if rows.classes:
-        right = np.average(tree.decide(estimates) == rows.y, weights=rows.weights)
+        right = np.average(tree.classify(estimates) == rows.y, weights=rows.weights)
         return f"{part} accuracy {percent(right)}"
     error = np.average(np.abs(estimates - rows.y), weights=rows.weights)
     return f"{part} mean absolute error {number(error)}"
