@@ -23,6 +23,8 @@ from analytics.methods.terms.terms import Terms
 from analytics.words import listed
 
 MAX_COEFFICIENTS = 60_000
+MANY_COEFFICIENTS = 200
+MAX_HELD_CELLS = 25_000_000  # in a design of which every fold holds a copy at once
 
 
 class Shrinkage(NamedTuple):
@@ -62,7 +64,6 @@ def shrink(method: PenaltyOptions, cases: Cases, order: Ints | None = None) -> S
     columns = [k for k in columns if k not in repeats]
     design = matrix.T[columns]
     problem = PenalisedProblem(design.copy(), y, used.classes, used.weights, mixing)
-    path, curve, strength = problem.path(), None, method.strength
 
     def design_for(learning: Mask) -> Floats:
         if not any(used.has_missing):
@@ -70,8 +71,13 @@ def shrink(method: PenaltyOptions, cases: Cases, order: Ints | None = None) -> S
         fills = np.array([scale.fill for scale in input_scales(terms.cases.take(learning))])
         return replace(terms, fills=fills).matrix(used.x).T[columns]
 
+    curve, strength = None, method.strength
+    if strength is None and _should_stop_early(design, used):
+        curve = cross_validate(used, design_for, problem.strengths, mixing, stops_early=True)
+    path = problem.path(problem.strengths[: curve and len(curve.errors)], until_level=True)
     if strength is None:
-        curve = cross_validate(used, design_for, path.strengths, mixing)
+        curve = curve or cross_validate(used, design_for, path.strengths, mixing, stops_early=False)
+        curve = curve.first(len(path.strengths))
         chosen = curve.least if method.strength_rule == "least_error" else curve.within_one_se
         strength = float(path.strengths[chosen])
 
@@ -85,6 +91,12 @@ def shrink(method: PenaltyOptions, cases: Cases, order: Ints | None = None) -> S
     path = path._replace(estimates=placed(path.estimates))
     notices = terms.notices + _notices(terms, spreads, repeats, problem.solver.converged)
     return Shrinkage(method, terms, strength, estimates, path, curve, spreads, repeats, notices)
+
+
+def _should_stop_early(design: Floats, cases: Cases) -> bool:
+    """Whether weak penalties would be slow to fit and likely to overfit, in a table of modest size."""
+    size = len(design) * max(1, cases.classes - 1)
+    return max(MANY_COEFFICIENTS, len(cases) / 20) < size and design.size <= MAX_HELD_CELLS
 
 
 def _check(cases: Cases, columns: int, mixing: float) -> None:

@@ -3,13 +3,27 @@
 from analytics.arrays import Ints
 from analytics.base.cases import Cases
 from analytics.base.report import Report
+from analytics.methods.equations.model import EquationModel
 from analytics.methods.regression.models import LinearFit, LogisticFit
-from analytics.methods.regression.penalised.fitting import shrink
+from analytics.methods.regression.penalised.fitting import Shrinkage, shrink
 from analytics.methods.regression.penalised.options import PenaltyOptions
 from analytics.methods.regression.penalised.report import PenaltyReport
 
 
-class PenalisedLinear(LinearFit):
+class PenalisedModel(EquationModel):
+    shrinkage: Shrinkage
+
+    @property
+    def strength(self) -> float:
+        """As given, or as cross-validation chose it."""
+        return self.shrinkage.strength
+
+    @property
+    def kept_inputs(self) -> list[str]:
+        return [self.inputs[index].name for index in self.terms.inputs]
+
+
+class PenalisedLinear(LinearFit, PenalisedModel):
     def __init__(self, training: Cases, method: PenaltyOptions) -> None:
         self.shrinkage = shrinkage = shrink(method, training)
         estimates = shrinkage.estimates[0, shrinkage.kept]
@@ -19,7 +33,7 @@ class PenalisedLinear(LinearFit):
         return PenaltyReport(self, self.shrinkage).build()
 
 
-class PenalisedLogistic(LogisticFit):
+class PenalisedLogistic(LogisticFit, PenalisedModel):
     def __init__(self, training: Cases, method: PenaltyOptions, order: Ints) -> None:
         self.shrinkage = shrinkage = shrink(method, training, order)
         estimates = shrinkage.estimates[:, shrinkage.kept]

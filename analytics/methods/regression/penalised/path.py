@@ -54,19 +54,19 @@ class PenalisedProblem:
         shares = np.geomspace(1 / max(self.mixing, MIN_MIXING), weakest, STRENGTHS)
         return self.pull * self.loss.unit * shares
 
-    def path(self, strengths: Floats | None = None) -> CoefficientPath:
-        """At the strengths given, or else at its own for as long as the fit improves."""
+    def path(self, strengths: Floats, until_level: bool = False) -> CoefficientPath:
+        """At each strength in turn, unless too many terms come in, or the fit stops improving."""
         solver, losses, solutions = self.solver, [], []
-        tried = self.strengths if strengths is None else strengths
         with suppress(TooManyKept):
-            for strength in tried.tolist():
+            for strength in strengths.tolist():
                 solutions.append(solver.solve(strength / self.loss.unit))
                 losses.append(solver.least_loss / solver.null.loss)
-                if strengths is None and _has_levelled(losses):
+                if until_level and _has_levelled(losses):
                     break
-        tried = tried[: len(losses)]
+        tried = strengths[: len(losses)]
         self.solved = dict(zip(tried.tolist(), solutions, strict=True))
-        return CoefficientPath(tried, self._restored(np.array(solutions)), 1 - np.array(losses))
+        estimates = self._restored(np.reshape(solutions, (-1, *solver.shape)))
+        return CoefficientPath(tried, estimates, 1 - np.array(losses))
 
     def solve(self, strength: float) -> Floats:
         """The estimates at one strength, to full accuracy. It starts from the nearest on the path."""
