@@ -4,11 +4,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from analytics.arrays import Ints
 from analytics.base.model import Model
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Block, Notice, Table
+from analytics.compose.explanation.reasons import top_reasons
 from analytics.compose.predicting import predictions_on
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field, code_text
@@ -39,9 +41,10 @@ def scored_file(
     *,
     parts: Ints | None = None,
     judge: bool = False,
+    reasons: bool = False,
 ) -> Scored:
     """What `score` gives, as a file to download and a table of its first rows."""
-    scored, blocks = score(model, training, rows, missing, parts, judge)
+    scored, blocks = score(model, training, rows, missing, parts, judge, reasons)
     added = scored.select(list(scored.fields)[len(rows.fields) :])
     first = Profile.of(added.take(np.arange(min(SHOWN_ROWS, len(rows))))).preview
     shown = added.frame.head(SHOWN_ROWS).astype(object)
@@ -59,14 +62,20 @@ def score(
     missing: Collection[str] = (),
     parts: Ints | None = None,
     judge: bool = False,
+    reasons: bool = False,
 ) -> tuple[Dataset, list[Block]]:
     """`rows` with the model's outputs beside them, and what happened.
 
     `training` is the table before the recipe, and `missing` the words that were missing in it.
-    `parts` is given if the rows are the model's own. `judge` asks for the accuracy too.
+    `parts` is given if the rows are the model's own. `judge` asks for the accuracy too, and
+    `reasons` for the fields that moved each prediction most.
     """
     matched, notices = match_for_scoring(model, training, rows, missing)
-    scored = _with_outputs(model, rows, matched, parts)
+    more = pd.DataFrame()
+    if reasons:
+        more, about = top_reasons(model, matched)
+        notices.append(about)
+    scored = _with_outputs(model, rows, matched, parts, more)
     return scored, [*notices, *(accuracy_blocks(model, matched, parts) if judge else [])]
 
 
@@ -86,7 +95,9 @@ def match_for_scoring(
     return matched, notices + model.notices_on(matched) + _fallback_notice(model, matched)
 
 
-def _with_outputs(model: Model, rows: Dataset, matched: Dataset, parts: Ints | None) -> Dataset:
+def _with_outputs(
+    model: Model, rows: Dataset, matched: Dataset, parts: Ints | None, reasons: pd.DataFrame
+) -> Dataset:
     outputs, target = model.tabulate(matched), model.target
     probabilities = outputs.filter(regex="^p_").to_numpy()
     if target.is_category and probabilities.shape[1] == len(target.categories):
@@ -97,7 +108,7 @@ def _with_outputs(model: Model, rows: Dataset, matched: Dataset, parts: Ints | N
         if matched.column(name).dtype.kind == "O":  # so that None is not written out as a blank
             rows = rows.assign(name, matched.column(name), matched.field(name))
     prefix = ""
-    while any(prefix + name in rows.fields for name in (*outputs, PART)):
+    while any(prefix + name in rows.fields for name in (*outputs, *reasons, PART)):
         prefix += "new_"
     pairs = zip(target.categories, target.labels, strict=True)
     labels = {code: label for code, label in pairs if label != code_text(code)}
@@ -106,6 +117,9 @@ def _with_outputs(model: Model, rows: Dataset, matched: Dataset, parts: Ints | N
         if name == "prediction" and target.is_category:
             field = Field(name=name, level="nominal", value_labels=labels)
         rows = rows.assign(prefix + name, rounded(values, model.rule.cutoff).to_numpy(), field)
+    rows = rows.assign_all(
+        [(Field(name=f"{prefix}{name}", level="text"), texts) for name, texts in reasons.items()]
+    )
     return rows if parts is None else with_parts(rows, prefix + PART, parts)
 
 

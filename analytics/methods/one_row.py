@@ -16,11 +16,15 @@ class RowProbe(Probe):
         None, "Row", "Its number in the data, counting from 1.", ge=1, blank="first test row"
     )
 
-    def chosen(self, model: Model, data: Dataset) -> tuple[int, Floats]:
-        """The row's index in the data, and its coded inputs as a matrix of one row."""
+    def index(self, model: Model, data: Dataset) -> int:
         index = self.row - 1 if self.row else int((model.test or model.training).ids[0])
         if index >= len(data):
             raise InputError(f"The data has only {len(data):,} rows. Choose an earlier one.")
+        return index
+
+    def chosen(self, model: Model, data: Dataset) -> tuple[int, Floats]:
+        """The row's index in the data, and its coded inputs as a matrix of one row."""
+        index = self.index(model, data)
         return index, model.encode(data.take(np.array([index])))
 
 

@@ -28,16 +28,24 @@ NOT_JUDGED = Notice(
 )
 
 
-def score_data(user: User, job: Job, entry_id: str, data_id: str, suffix: str) -> Scored:
+def score_data(
+    user: User, job: Job, entry_id: str, data_id: str, suffix: str, reasons: bool = False
+) -> Scored:
     """Score one of the owner's data sets, which need not be the one that the model learned from."""
     entry, data = user.board.get(entry_id), user.datasets.get(data_id)
     missing = user.datasets.get(entry.data_id).missing_words
     table = user.workspace.table(data.source.data)
-    return user.board.ask(job, entry_id, _score, entry.model_run, table, missing, suffix)
+    return user.board.ask(job, entry_id, _score, entry.model_run, table, missing, suffix, reasons)
 
 
 def _score(
-    model: Model, training: Dataset, run: Run, table: Path, missing: list[str], suffix: str
+    model: Model,
+    training: Dataset,
+    run: Run,
+    table: Path,
+    missing: list[str],
+    suffix: str,
+    reasons: bool,
 ) -> Scored:
     rows, parts = load_table(table), None
     # A TableMethod deals whole groups of rows, so the rows' own parts are not those that it had.
@@ -45,7 +53,9 @@ def _score(
         parts = next(stages(run.source.but(partition=run.partition), training, run.target)).parts
     training, judge = run.source.configure(training, run.target), run.build().purpose == "predict"
     is_withheld, judge = judge and run.sealed, judge and not run.sealed
-    scored = scored_file(model, training, rows, missing, suffix, parts=parts, judge=judge)
+    scored = scored_file(
+        model, training, rows, missing, suffix, parts=parts, judge=judge, reasons=reasons
+    )
     return scored._replace(blocks=[NOT_JUDGED, *scored.blocks]) if is_withheld else scored
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Input, Output, callback, dcc, html
 
 from analytics.base.method import Probe
+from analytics.compose.inspection.waterfall import ExplainOne
 from analytics.compose.registry import probes_for
 from analytics.errors import InputError
 from analytics.storage.records import Entry
@@ -12,6 +13,7 @@ from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.forms.inputs import select
 from components.lesson.decisions import decision_questions
+from components.lesson.row_editor import open_row
 from components.server.context import current_user
 from components.shell.page import SHOWN_ENTRY
 from components.shell.progress import draw_blocks, show_job
@@ -81,5 +83,7 @@ def answer_probe(title: str, _: Any, id: str) -> Children:
         return alert(str(error), "info")
     if decision:
         return decision.answer(entry, question)
+    if isinstance(question, ExplainOne):
+        return open_row(id, question)
     job = user.start(lambda job: user.board.ask(job, id, question.answer), slot="probe")
     return show_job(job, draw_blocks)

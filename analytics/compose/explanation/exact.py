@@ -15,11 +15,13 @@ from analytics.methods.committee.model import CommitteeModel
 from analytics.methods.discriminant.model import CanonicalModel
 from analytics.methods.forests.boosting import BoostedModel
 from analytics.methods.forests.forest import ForestModel
+from analytics.methods.partitioning.rule_list import RuleList
 from analytics.methods.regression.models import GlmFit, LinearFit, LogisticFit
 from analytics.methods.sampling import at_most
 from analytics.methods.shapley import trees
 from analytics.methods.shapley.equations import EquationSum
 from analytics.methods.shapley.game import Attribution, Solver
+from analytics.methods.shapley.rules import of_rules
 from analytics.methods.trees.model import TreeModel
 
 MAX_ROUTED_ROWS = 50_000  # the training rows that measure the branches of a model of many trees
@@ -53,6 +55,9 @@ def exact_method(model: Model, player_of: Ints) -> ExactMethod | None:
     if isinstance(model, TreeModel) and not model.fractional:  # so each leaf can be corrected
         solver = trees.of_trees([(model, model.corrected(model.values))], rows, player_of)
         return _on_estimates(solver, rows)
+    if isinstance(model, RuleList):
+        unfolded = of_rules(model, model.corrected(model.values), rows, player_of)
+        return _on_estimates(unfolded, rows) if unfolded else None
     return _average_of_trees(model, player_of)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.base.model import NOT_EXPLAINED, Model
-from analytics.compose.explanation.explanation import Explanation, Scale, Working
+from analytics.compose.explanation.explanation import LINK_SCALES, Explanation, Scale, Working
 from analytics.compose.explanation.players import Players, with_past
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code
@@ -14,7 +14,6 @@ from analytics.errors import InputError
 from analytics.words import listed, quoted
 
 SCALES = ("automatic", "prediction", "link")
-LINK_SCALES = ("log odds", "class score", "linear predictor")
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Explainer:
         if scale not in SCALES:
             known = listed(map(quoted, SCALES), joiner="or")
             raise InputError(f"There is no scale {quoted(str(scale))}. Choose {known}.")
-        self.model = model = predicting_model(model)
+        self.model = model = getattr(model, "winner", model)  # of an automatic comparison
         self.players = players = players_of(model)
         exact = None if players.of_input is None else exact_method(model, players.of_input)
         is_linked = exact is not None and exact.scale in LINK_SCALES
@@ -69,13 +68,24 @@ class Explainer:
             return self.model.training.positive
         return self.model.target.index_of(of_class)
 
+    def with_lags(self, rows: Dataset) -> Dataset:
+        """The rows with a column for every player. Lags that they have been given already stay."""
+        given = set() if rows.whole is None else rows.fields.keys() - rows.whole.fields.keys()
+        return rows if self.players.lags <= given else with_past(self.model, rows)
+
+    def as_trained(self, rows: Dataset) -> Dataset:
+        """Rows of the model's own table, with their lags and with the levels that the fit gave them."""
+        first, _ = self.model.schema.match(rows.take(np.arange(1)))
+        return self.with_lags(rows.described(*first.fields.values()))
+
     def explain(self, rows: Dataset, k: int) -> Explanation:
         """For raw rows, and the class with the index `k`."""
         model = self.model
         if self.players.of_input is None:
             model.outputs_for(rows)  # which names any field that the rows lack
-            rows = with_past(model, rows)
-        base, values, errors = self._solve(rows, k)
+            rows = self.with_lags(rows)
+        with np.errstate(over="ignore", invalid="ignore"):  # a row's values may be absurd
+            base, values, errors = self._solve(rows, k)
         return Explanation(
             fields=self.players.names,
             base=base,
@@ -87,8 +97,3 @@ class Explainer:
             target=model.target,
             of_class=k if model.training.classes else None,
         )
-
-
-def predicting_model(model: Model) -> Model:
-    """An automatic comparison predicts with its winner."""
-    return getattr(model, "winner", model)

@@ -8,12 +8,17 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.variable import Variable
-from analytics.words import count
+from analytics.words import count, number
 
 Scale = Literal["prediction", "probability", "log odds", "class score", "linear predictor"]
 Working = Literal["exact", "rescaled", "sampled"]
+LINK_SCALES = ("log odds", "class score", "linear predictor")
 BASE = "base"
-NEGLIGIBLE = 1e-9  # as a share of a row's largest figure; less is rounding error
+NO_CAUSE = (
+    "This explains the model, and shows no cause: changing a value in real life need not change "
+    "what happens."
+)
+ROUNDING = 1e-12  # as a share of a row's largest figure
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,27 @@ class Explanation:
     def counted(self) -> Floats:
         """The values, with those that are only rounding error as zero."""
         sizes = np.abs(self.values)
-        return np.where(sizes > NEGLIGIBLE * sizes.max(axis=1, keepdims=True), self.values, 0)
+        largest = sizes.max(axis=1, keepdims=True, initial=abs(self.base))
+        return np.where(sizes > ROUNDING * largest, self.values, 0)
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether the values add up to something other than the prediction itself."""
+        return self.scale in LINK_SCALES
+
+    @property
+    def unit(self) -> str:
+        """Of the values, as a page shows them."""
+        units = {"probability": "Percentage points", "prediction": "Change"}
+        return units.get(self.scale, self.scale.capitalize())
+
+    def amount(self, value: float, *, signed: bool = True) -> str:
+        """A value in that unit."""
+        if self.scale == "prediction":
+            size = number(abs(value))
+        else:
+            size = f"{abs(value):.2f}" if self.is_linked else f"{100 * abs(value):.1f}"
+        return ("−" if value < 0 else "+" if value and signed else "") + size
 
     @property
     def label(self) -> str:

@@ -23,9 +23,9 @@ class Players:
     """
 
     names: tuple[str, ...]
-    of_input: Ints | None  # each input's player
+    lags: frozenset[str]  # fields that the recipe takes from earlier rows
+    of_input: Ints | None = None  # each input's player
     kept: Dataset | None = None  # typical raw training rows, with their lags
-    lags: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, model: Model, raw: Dataset) -> Self:
@@ -39,9 +39,9 @@ class Players:
         takes_whole_rows = type(model).estimate_rows is not Model.estimate_rows
         if takes_whole_rows or any(len(own) != 1 for own in sources):
             rows = with_past(model, raw.take(model.training.ids[typical_rows(model)]))
-            return cls(names, None, _detached(rows), frozenset(lags))
+            return cls(names, frozenset(lags), kept=_detached(rows))
         places = {name: place for place, name in enumerate(names)}
-        return cls(names, np.array([places[name] for (name,) in sources], np.int64))
+        return cls(names, frozenset(lags), np.array([places[name] for (name,) in sources]))
 
     def pool(self) -> Dataset:
         """The kept rows. Lags are added last, or the recipe would work them out from these alone."""

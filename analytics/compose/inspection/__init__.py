@@ -1,6 +1,8 @@
-"""Ways to inspect any classifier or regressor. They need nothing from it but predictions."""
+"""Ways to inspect any classifier or regressor."""
 
 PROBES = {
+    "waterfall": "waterfall:ExplainOne",
+    "beeswarm": "beeswarm:ExplainMany",
     "importance": "importance:Importance",
     "dependence": "dependence:Dependence",
     "overlay": "overlay:Overlay",

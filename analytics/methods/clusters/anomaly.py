@@ -92,7 +92,7 @@ class AnomalyModel(Model):
     def is_anomaly(self, index: Floats) -> Mask:
         return index > self.cutoff * (1 + 1e-9)
 
-    def explain(self, x: Floats, labels: Ints) -> Reasons:
+    def find_reasons(self, x: Floats, labels: Ints) -> Reasons:
         deviations = self.peers.deviations(self.coding.rows(x), labels)
         top = np.argsort(-deviations, axis=1, kind="stable")[:, : self.reasons]
         totals = np.maximum(deviations.sum(axis=1, keepdims=True), 1e-300)
@@ -110,7 +110,7 @@ class AnomalyModel(Model):
         table = {"prediction": flagged, "anomaly_index": index, "peer_group": labels + 1}
         shape = len(x), self.reasons
         inputs, impacts = np.full(shape, -1), np.full(shape, np.nan)
-        inputs[flagged], impacts[flagged] = self.explain(x[flagged], labels[flagged])
+        inputs[flagged], impacts[flagged] = self.find_reasons(x[flagged], labels[flagged])
         names = self.training.names
         for rank in range(self.reasons):
             table[f"reason_{rank + 1}"] = pd.Categorical.from_codes(inputs[:, rank], names)
@@ -125,7 +125,7 @@ class AnomalyModel(Model):
     def describe(self) -> Report:
         cases, flagged = self.training, np.flatnonzero(self.is_anomaly(self.index))
         flagged = flagged[np.argsort(-self.index[flagged], kind="stable")]
-        reasons = self.explain(cases.x[flagged], self.labels[flagged])
+        reasons = self.find_reasons(cases.x[flagged], self.labels[flagged])
         shares = {"train": cases.weights[flagged].sum() / cases.weights.sum()}
         if self.test is not None:
             held = self.is_anomaly(self.estimate(self.test.x))

@@ -99,9 +99,9 @@ def of_trees(
             at_leaves = np.bincount(model.leaves_of(background.x), background.weights, len(weight))
             weight = roll_up(nodes, at_leaves[:, None])[:, 0]
         unplayed = np.zeros(len(weight), np.int64)
-        tree = _played(nodes.first_child, nodes.n_children, unplayed, weight)
+        tree = played_tree(nodes.first_child, nodes.n_children, unplayed, weight)
         route = partial(_route_with_surrogates, model, tree, player_of)
-        terms.append(_term(tree, _columns(values), weight, route))
+        terms.append(tree_term(tree, _columns(values), weight, route))
     constant = np.zeros(background.classes or 1)
     return TreeSum(terms, constant, int(player_of.max()) + 1, lambda x: np.ascontiguousarray(x.T))
 
@@ -117,11 +117,11 @@ def _of_binned(
     for nodes, values in valued:
         is_split = nodes.field != LEAF
         leaves = predict_tree(nodes._replace(values=np.arange(len(values))), binned)
-        tree = _played(nodes.child, 2 * is_split, player_of[nodes.field], np.ones(len(values)))
+        tree = played_tree(nodes.child, 2 * is_split, player_of[nodes.field], np.ones(len(values)))
         weight = roll_up(tree, np.bincount(leaves, background.weights, len(values))[:, None])[:, 0]
-        tree = _played(*tree[:3], weight)
+        tree = played_tree(*tree[:3], weight)
         route = partial(_route_by_bins, tree, nodes.field[is_split], nodes.left_bins[is_split])
-        terms.append(_term(tree, values, weight, route))
+        terms.append(tree_term(tree, values, weight, route))
     return TreeSum(terms, constant, int(player_of.max()) + 1, model.bins.of)
 
 
@@ -129,7 +129,7 @@ def _columns(estimates: Floats) -> Floats:
     return estimates.reshape(len(estimates), -1)
 
 
-def _played(first_child: Ints, n_children: Ints, player: Ints, weight: Floats) -> PlayedTree:
+def played_tree(first_child: Ints, n_children: Ints, player: Ints, weight: Floats) -> PlayedTree:
     """Where no training row reaches a split, its branches share alike."""
     links = [np.ascontiguousarray(part, np.int64) for part in (first_child, n_children, player)]
     tree = PlayedTree(links[0], links[1], links[2], np.ones(len(weight)))
@@ -145,7 +145,7 @@ def _set_shares(tree: PlayedTree, weight: Floats) -> None:
             tree.share[child] = weight[child] / weight[node] if weight[node] else 1 / size
 
 
-def _term(
+def tree_term(
     tree: PlayedTree, values: Floats, weight: Floats, route: Callable[..., Iterator[Routing]]
 ) -> TreeTerm:
     is_leaf = tree.n_children == 0

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import dash_bootstrap_components as dbc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, remount
 
+from analytics.compose.explanation.reasons import MAX_SAMPLED_ROWS
 from analytics.export.code.generate import is_expressible
 from analytics.export.scoring import Scored
 from analytics.export.script import NOTEBOOK, SCRIPT
@@ -24,10 +26,14 @@ from components.shell.navigation import redraw
 from components.shell.page import SHOWN_ENTRY
 from components.shell.progress import draw_blocks, show_job
 from components.shell.uploads import show_upload, upload_button
-from components.widgets import Children, alert, button, icon, on_click, toolbar
+from components.widgets import Children, alert, button, icon, on_click, toolbar, tooltip
 
 PYTHON = {"Python script": SCRIPT, "Notebook": NOTEBOOK}
 SCORERS = {"SQL": ".sql", "PMML": ".pmml"}
+REASONS_HELP = (
+    "Adds the three fields that moved each row's prediction most. Where they must be sampled, as "
+    f"for a network, the file may have up to {MAX_SAMPLED_ROWS:,} rows."
+)
 
 
 def controls(entry: Entry) -> Children:
@@ -51,6 +57,10 @@ def _scoring(entry: Entry) -> list[Children]:
         html.Strong("Score a file"),
         html.Label(["Data", select("score-data", tables, chosen)]),
         html.Label(["as", select("score-format", FORMATS, ".csv")]),
+        html.Label(
+            [dbc.Checkbox(id="score-reasons", value=False), tooltip("With reasons", REASONS_HELP)],
+            hidden=entry.run.build().purpose != "predict",
+        ),
         button("Score", "score-go"),
         *upload,
     )
@@ -81,10 +91,13 @@ def download_report(id: str) -> Children:
     Input("score-answer", "data"),
     State("score-data", "value"),
     State("score-format", "value"),
+    State("score-reasons", "value"),
     SHOWN_ENTRY,
     prevent_initial_call=True,
 )
-def score(_: int | None, answer: Any, data_id: str, suffix: str, id: str) -> Children:
+def score(
+    _: int | None, answer: Any, data_id: str, suffix: str, reasons: bool, id: str
+) -> Children:
     def read_upload(data: SavedData | None) -> Children:
         user = current_user()
         job = user.start(lambda job: read_for_scoring(user, job, id, data))
@@ -96,19 +109,19 @@ def score(_: int | None, answer: Any, data_id: str, suffix: str, id: str) -> Chi
             return alert(["The file is ambiguous. ", link, ", then score it here."], "warning")
         set_choices("score-data", names_by_id(current_user().datasets.all()), data.id)
         redraw(page=False)
-        return _score(id, data.id, suffix)
+        return _score(id, data.id, suffix, reasons)
 
     if not ctx.triggered[0]["value"]:
         return no_update
     if ctx.triggered_id == "score-go":
-        return _score(id, data_id, suffix)
+        return _score(id, data_id, suffix, reasons)
     return show_upload(answer, read_upload)
 
 
-def _score(id: str, data_id: str, suffix: str) -> Children:
+def _score(id: str, data_id: str, suffix: str, reasons: bool) -> Children:
     user = current_user()
     stem = user.datasets.get(data_id).name.rsplit(".", 1)[0]
-    job = user.start(lambda job: score_data(user, job, id, data_id, suffix), slot="score")
+    job = user.start(lambda job: score_data(user, job, id, data_id, suffix, reasons), slot="score")
 
     def draw(scored: Scored) -> Children:
         return [download_link(job, f"{stem} scored{suffix}"), draw_blocks(scored.blocks)]
