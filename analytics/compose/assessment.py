@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.base.model import Model
 from analytics.base.report import Notice, Report
+from analytics.compose.decisions.payoffs import payoff_report
 from analytics.compose.fitting import FittedRun
 from analytics.compose.preparation.coding import target_kind
 from analytics.dataset.dataset import Dataset
@@ -23,6 +25,7 @@ class Outcome:
     inputs: tuple[str, ...]
     complete: bool
     name: str = ""  # where the fitted model knows a better one than its settings give
+    payoffs: Floats | None = None  # what each decision earns, if the Run says
 
 
 def assess(fitted: FittedRun) -> Outcome:
@@ -30,7 +33,7 @@ def assess(fitted: FittedRun) -> Outcome:
     report, sealed = model.report, bool(fitted.prepared.rows.sealed)
     if fitted.prepared.method.purpose == "predict":
         predictions = fitted.predictions()
-        judged = performance(predictions, sealed)
+        judged = judgement(predictions, sealed, model.rule.payoffs)
         notices = _fallbacks(model, fitted.prepared.raw.take(predictions.rows))
         # The verdict leads the text, but the method's own picture is the first tab.
         lead = Report(scores=judged.scores, readings=judged.readings, notices=judged.notices)
@@ -39,7 +42,14 @@ def assess(fitted: FittedRun) -> Outcome:
     if sealed:
         report = Report(notices=[SEALED]) + report
     kind = target_kind(model.target)
-    return Outcome(report, predictions, kind, model.fields_used, model.complete, model.name)
+    about = model.fields_used, model.complete, model.name, model.rule.payoffs
+    return Outcome(report, predictions, kind, *about)
+
+
+def judgement(predictions: Predictions, sealed: bool, payoffs: Floats | None) -> Report:
+    """All of a report that follows from the predictions alone."""
+    report = performance(predictions, sealed)
+    return report if payoffs is None else report + payoff_report(payoffs, predictions)
 
 
 def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:

@@ -87,5 +87,6 @@ def judged_on(run: Run, predictions: Predictions | None) -> str:
     else:
         filters = [spec.key for spec in source.recipe if spec.on and spec.step == "select_rows"]
         series = [run.split] if run.split and method.splits_itself else []
-        rows = ":".join([method.purpose, str(run.partition), *filters, *series])
+        seal = ["sealed"] * run.sealed
+        rows = ":".join([method.purpose, str(run.partition), *filters, *series, *seal])
     return f"{source.data}:{run.target}:{rows}{method.judged_on()}"

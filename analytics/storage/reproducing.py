@@ -18,6 +18,7 @@ DEFINING_TABLES = (
     "Score coefficients",
     "Leading rules",
 )
+HELD_OUT_COLUMNS = ("Held-out", "Holds")  # of those tables; a sealed fit lacks them
 
 
 class Irreproducible(InputError):
@@ -61,7 +62,7 @@ def _figures(report: Report) -> dict[str, list[float]]:
             cell
             for row in block.rows
             for column, cell in zip(block.columns, row, strict=False)
-            if isinstance(cell, int | float) and not column.startswith("Held-out")
+            if isinstance(cell, int | float) and not column.startswith(HELD_OUT_COLUMNS)
         ]
         for block in report.blocks
         if isinstance(block, Table) and block.title in DEFINING_TABLES

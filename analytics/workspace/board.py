@@ -103,13 +103,13 @@ class Board(SavedEntries):
             return entry
         if not (entry.complete or entry.winner):
             raise InputError("It was stopped early, so the folds would judge another model.")
-        self._reproduce(job, entry)
+        payoffs = self._reproduce(job, entry).outcome.payoffs
         rows = leaderboard_rows(self._stored_report(id))
         runs = [run_of_row(entry.run, row) for row in rows if row.get("run")]
         candidates = [run for run in runs if run.method != "ensemble"]  # which never wins
         folds = self.workspace.worker_fit(job, entry.run).folds(candidates)
         with self.store.transaction():
-            results = self.stored_results(id).cross_validated(entry.run, folds)
+            results = self.stored_results(id).cross_validated(entry.run, folds, payoffs)
             self._replace(self.stored_entry(id), results)
         return self.get(id)
 
@@ -152,10 +152,12 @@ class Board(SavedEntries):
             # The fit cannot be repeated, but the model itself may still be there to predict.
             opened = self.ask(job, id, tasks.predict_own_rows, wanted.model_run)
             opened = opened.with_folds(folds) if (folds := saved.folds()) else opened
-            self._restate(id, sealed, self.stored_results(id).judged_by(opened))
+            self._replace(
+                with_seal(self.stored_entry(id), False), self.stored_results(id).judged_by(opened)
+            )
             fitted_model = self.workspace.cache.get(f"model:{entry.cache_key}")
         else:
-            self._restate(id, sealed, _results_of(fitted.outcome, entry))
+            self._restate(id, sealed, fitted.outcome)
             fitted_model = entry.winner and fitted.model
         if fitted_model:
             self.workspace.keep(f"model:{wanted.cache_key}", fitted_model, entry.run.source.data)
@@ -231,12 +233,13 @@ class Board(SavedEntries):
             with suppress(InputError):  # its page offers to try again, and then says what is wrong
                 self.cross_validate(job, id)
 
-    def _restate(self, id: str, sealed: bool, results: Results) -> None:
-        """Replace an entry's results with those of the same model. Its folds are the same too."""
+    def _restate(self, id: str, sealed: bool, outcome: Outcome) -> None:
+        """Give an entry the results of another fit of its model. Its folds are the same too."""
         with self.store.transaction():
-            entry = with_seal(self.stored_entry(id), sealed)
-            results = results.cross_validated(entry.run, self.stored_results(id).folds())
-            self._replace(entry.but(judged_on=judged_on(entry.run, results.predictions)), results)
+            entry, folds = with_seal(self.stored_entry(id), sealed), self.stored_results(id).folds()
+            late = Report(notices=[AFTER_OPENING] if entry.fitted == "after_opening" else [])
+            results = Results(outcome.report + late, outcome.predictions)
+            self._replace(entry, results.cross_validated(entry.run, folds, outcome.payoffs))
 
     def _reproduce(self, job: Job, entry: Entry) -> tasks.Fitted:
         fitted = self.workspace.fitted(job, entry.model_run)
@@ -275,7 +278,7 @@ class Board(SavedEntries):
             elif same := next((old for old in duplicates if self._is_model_of(old, outcome)), None):
                 if same.run.sealed != run.sealed:
                     self.seals.note_fit(run)
-                    self._restate(same.id, run.sealed, _results_of(outcome, same))
+                    self._restate(same.id, run.sealed, outcome)
                 return self.stored_entry(same.id)
             elif duplicates:
                 report = Report(notices=[DIFFERS]) + report
@@ -298,11 +301,6 @@ class Board(SavedEntries):
             )
             self.keep(entry, report, predictions)
         return entry
-
-
-def _results_of(outcome: Outcome, entry: Entry) -> Results:
-    notices = [AFTER_OPENING] if entry.fitted == "after_opening" else []
-    return Results(outcome.report + Report(notices=notices), outcome.predictions)
 
 
 def _stopped_error(entry: Entry) -> Interrupted:

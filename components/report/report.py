@@ -8,11 +8,13 @@ import htpy as h
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
 from analytics.errors import Choice
+from analytics.words import count
 from components.report.charts import HEIGHT, figure
 from components.report.markup import icon_html, term
 from components.report.tables import as_json, error_html, shown, table_html, table_tools
 
 HEADLINES = 4
+CARD_PARTS = PART_NAMES | {"cv": "CV"}  # a card is narrow
 NARROW_TABLE = 5  # columns
 
 
@@ -22,7 +24,14 @@ def report_html(report: Report) -> h.Node:
 
 
 def headlines_html(report: Report) -> h.Node:
-    return bool(report.scores) and h.div(".headlines")[map(_headline, report.scores[:HEADLINES])]
+    if not (scores := report.scores[:HEADLINES]):
+        return None
+    folds = max(len(score.folds) for score in scores)
+    key = (
+        f"CV is cross-validation: the mean over {count(folds, 'fold')} of the training rows, "
+        "± its standard error."
+    )
+    return [h.div(".headlines")[map(_headline, scores)], bool(folds) and h.p(".note.cv-key")[key]]
 
 
 def details_html(report: Report) -> h.Node:
@@ -83,6 +92,11 @@ def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = 
     ]
 
 
+def short_name(part: str) -> str:
+    """To follow a figure."""
+    return CARD_PARTS[part] if part == "cv" else PART_NAMES.get(part, part).lower()
+
+
 def _headline(score: Score) -> h.Node:
     def brief(value: float) -> str:
         if score.format == "number" and 100 <= abs(value) < 1e5:
@@ -93,14 +107,12 @@ def _headline(score: Score) -> h.Node:
         return [brief(score.values[part]), error_html(score) if part == "cv" else None]
 
     *others, main = score.values
-    beside = [(PART_NAMES.get(part, part), figure_of(part)) for part in others]
+    beside = [(CARD_PARTS.get(part, part), figure_of(part)) for part in others]
     if score.baseline is not None:
         beside.append(("No model", brief(score.baseline)))
     return h.div(".headline")[
         h.div(".name")[term(score.name)],
-        h.div(".value")[
-            figure_of(main), bool(beside) and h.small[PART_NAMES.get(main, main).lower()]
-        ],
+        h.div(".value")[figure_of(main), bool(beside) and h.small[short_name(main)]],
         (h.div(".beside")[h.span[name], h.span[value]] for name, value in beside),
     ]
 

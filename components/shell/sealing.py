@@ -74,7 +74,7 @@ def _seal_controls(user: User, data_id: str, table: str, entry: Entry | None) ->
     entries = [own for own in user.board.all() if own.run.source.data == table]
     if record.is_open:
         again = _button("Seal them again", "seal", data_id) if is_on else None
-        state = [icon_html("unlock"), " ", _opened_text(record, entry)]
+        state = [icon_html("unlock"), " ", _opened_text(record, entry, entries)]
         return [switch, again, h.p(".seal-state")[state], _unjudged(user, data_id, entries)]
     if not (is_on or any(own.run.sealed for own in entries)):
         return [switch]
@@ -111,7 +111,7 @@ def _sealed_text(record: SealRecord, entries: list[Entry], is_on: bool) -> str:
     return text
 
 
-def _opened_text(record: SealRecord, entry: Entry | None) -> str:
+def _opened_text(record: SealRecord, entry: Entry | None, entries: list[Entry]) -> str:
     text = f"The test rows were opened after {count(record.sealed_fits, 'sealed fit')}."
     if entry:
         when = {
@@ -120,9 +120,8 @@ def _opened_text(record: SealRecord, entry: Entry | None) -> str:
             "after_opening": "afterwards",
         }
         return f"{text} This model was fitted {when[entry.fitted]}."
-    if record.later_fits:
-        text += " Models fitted since then are marked “after opening” on the board."
-    return text
+    late = [f"“{own.name}”" for own in entries if own.fitted == "after_opening"]
+    return f"{text} Fitted afterwards: {listed(late)}." if late else text
 
 
 def _unjudged(user: User, data_id: str, entries: list[Entry]) -> h.Node:

@@ -19,11 +19,11 @@ from dash import (
 )
 from dash.exceptions import PreventUpdate
 
-from analytics.base.partition import PART_NAMES
 from analytics.storage.records import Entry
 from analytics.workspace.comparisons import comparable
 from components.lesson.setup import Setup
 from components.report.markup import colour
+from components.report.report import short_name
 from components.report.tables import shown
 from components.server.context import current_user
 from components.shell.downloads import report_button
@@ -101,9 +101,9 @@ def _row(entry: Entry, chosen: bool) -> Children:
         f"{score.name} {shown(held_out_value(score), score.format)}" for score in entry.scores[:1]
     ]
     if headline and entry.run.sealed:
-        headline[0] += f" {PART_NAMES[list(entry.scores[0].values)[-1]].lower()}"
-    late = "after opening" * (entry.fitted == "after_opening")
-    about = " · ".join(filter(None, [*headline, late, entry.run.target]))
+        headline[0] += f" {short_name(list(entry.scores[0].values)[-1])}"
+    late = "After opening" * (entry.fitted == "after_opening")
+    about = " · ".join(filter(None, [late, *headline, entry.run.target]))
     name = dbc.Input(
         id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
     )

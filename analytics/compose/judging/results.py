@@ -5,7 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.base.report import Block, Notice, Report
+from analytics.compose.assessment import judgement
 from analytics.compose.judging.cross_validation import FoldResult, caveats
 from analytics.compose.run import Run
 from analytics.evaluate.metrics import with_folds
@@ -29,12 +31,14 @@ class Results(NamedTuple):
         scores = {score.name: score.folds for score in self.report.scores if score.folds}
         return [dict(zip(scores, fold, strict=True)) for fold in zip(*scores.values(), strict=True)]
 
-    def cross_validated(self, run: Run, folds: Sequence[FoldResult]) -> Self:
+    def cross_validated(
+        self, run: Run, folds: Sequence[FoldResult], payoffs: Floats | None
+    ) -> Self:
         if not folds or self.folds():
             return self
         if self.predictions:
             predicted = [fold for fold in folds if isinstance(fold, Predictions)]
-            report, predictions = self.judged_by(self.predictions.with_folds(predicted))
+            report, predictions = self.judged_by(self.predictions.with_folds(predicted), payoffs)
         else:
             figures = [fold for fold in folds if isinstance(fold, dict)]
             scores = [
@@ -47,12 +51,13 @@ class Results(NamedTuple):
             predictions = None
         return self._replace(report=report + Report(notices=caveats(run)), predictions=predictions)
 
-    def judged_by(self, predictions: Predictions) -> Self:
+    def judged_by(self, predictions: Predictions, payoffs: Floats | None = None) -> Self:
         """With the same model's predictions for more rows. The method's own output stays."""
         assert self.predictions
         report, was_sealed = self.report, SEALED in self.report.notices
         is_sealed = was_sealed and "test" not in predictions.part_names
-        old, new = performance(self.predictions, was_sealed), performance(predictions, is_sealed)
+        old = judgement(self.predictions, was_sealed, payoffs)
+        new = judgement(predictions, is_sealed, payoffs)
         replaced = {score.name for score in new.scores}
         titles = set(map(_title, old.blocks + new.blocks))
         sections = {

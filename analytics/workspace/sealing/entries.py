@@ -7,7 +7,7 @@ from analytics.base.report import Report
 from analytics.compose.judging.results import Results
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
-from analytics.storage.records import Entry
+from analytics.storage.records import Entry, judged_on
 from analytics.workspace.owned import OwnedWork
 from analytics.workspace.sealing.seals import Seals
 
@@ -70,8 +70,9 @@ class SavedEntries(OwnedWork):
     def _replace(self, entry: Entry, results: Results) -> None:
         report, predictions = results
         stored = predictions.to_bytes() if predictions else None
+        entry = entry.but(scores=report.scores, judged_on=judged_on(entry.run, predictions))
         with self.store.transaction():
-            self.store.update_record("entries", entry.but(scores=report.scores))
+            self.store.update_record("entries", entry)
             sql = "UPDATE results SET report=?, predictions=? WHERE id=?"
             self.store.query(sql, report.model_dump_json(), stored, entry.id)
 
