@@ -46,6 +46,7 @@ class Method(Options):
     scores_rows: ClassVar[bool] = True  # whether its model can score a file of new rows
     splits_itself: ClassVar[bool] = False  # whether it deals with a Run's split field itself
     probes: ClassVar[tuple[type[Probe], ...]] = ()
+    tuned_together: ClassVar[tuple[str, ...]] = ()  # two options whose heat map is one click away
     # Inputs are sorted by name, so that ties and random draws never depend on column order.
     # A method whose tables should follow the file turns this off, and breaks ties by name itself.
     sorts_inputs: ClassVar[bool] = True

@@ -1,8 +1,22 @@
-// Buttons within a report tell the page that they were pressed: a leaderboard's row, or a choice.
+// Buttons with no callback of their own tell the page that they were pressed: a leaderboard's row,
+// a choice, or one that tries a range.
 document.addEventListener("click", ({ target }) => {
   const tell = (store, value) => dash_clientside.set_props(store, { data: { value, at: Date.now() } });
   const row = target.closest(".leaderboard [data-row]");
   if (row && document.getElementById("auto-row")) tell("auto-chosen", row.dataset.row);
-  const choice = target.closest("#build-result [data-choice]");
+  const choice = target.closest(":is(#build-result, #tuning) [data-choice]");
   if (choice) tell("build-choice", choice.dataset.choice);
+  const tune = target.closest("[data-tune]");
+  if (tune) {
+    tell("tuning-open", tune.dataset.tune);
+    const panel = document.getElementById("tuning");
+    new MutationObserver((_, observer) => {
+      observer.disconnect();
+      panel.scrollIntoView();
+    }).observe(panel, { childList: true });
+  }
+  // The open panel would hide the fit that starts below it.
+  if (document.querySelector(".tuning") && (choice || target.closest("#build-fit"))) {
+    document.getElementById("build-result").scrollIntoView();
+  }
 });

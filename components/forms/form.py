@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 from urllib.parse import unquote
@@ -37,8 +38,12 @@ def form(
     context: FormContext,
     *,
     flat: bool = False,
+    tunable: Collection[str] = (),
 ) -> Children:
-    """A row for each option, with expert ones folded unless `flat`. `name` identifies the form."""
+    """A row for each option, with expert ones folded unless `flat`. `name` identifies the form.
+
+    The `tunable` options get a button that tries a range of their values.
+    """
     declared = options.model_fields
     defaults = {key: field.default for key, field in declared.items() if not field.is_required()}
     values = {**defaults, **values}
@@ -46,7 +51,7 @@ def form(
     for key in declared:
         option = FormOption(name, options, key, values, context)
         if option.suits() and (control := CONTROLS[option.hint.widget](option)) is not None:
-            rows[option.hint.expert and not flat].append(_row(option, control))
+            rows[option.hint.expert and not flat].append(_row(option, control, key in tunable))
     folded = html.Details([html.Summary("Expert settings"), *rows[True]], className="expert")
     return [*rows[False], folded if rows[True] else None]
 
@@ -100,7 +105,7 @@ def _as_text(value: Any) -> str:
     return json.dumps(None if value == "" else value).strip('"')
 
 
-def _row(option: FormOption, control: Children) -> Children:
+def _row(option: FormOption, control: Children, is_tunable: bool) -> Children:
     """A labelled control. Its id says `when` it applies, so that the browser can hide it."""
     declared = option.options.model_fields[option.name]
     when = {
@@ -117,7 +122,14 @@ def _row(option: FormOption, control: Children) -> Children:
         more["hidden"] = any(_as_text(option.values.get(key)) not in when[key] for key in when)
     stacked = option.hint.widget in STACKED or getattr(control, "multi", False)
     title = declared.title or option.name
-    return labelled(title, declared.description or "", control, stacked=stacked, **more)
+    row = partial(labelled, title, declared.description or "", control, stacked=stacked)
+    if not is_tunable:
+        return row(**more)
+    label = f"Try a range of {title}"
+    # It has no id, so that a form's buttons add no callback: `buttons.js` hears them all.
+    marks: Any = {"data-tune": option.name, "data-tip": "Try a range", "aria-label": label}
+    button = html.Button(className="bi bi-graph-up", **marks)
+    return html.Div([row(), button], className="tunable", **more)
 
 
 clientside_callback(

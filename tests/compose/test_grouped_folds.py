@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import InputError, Partition, fit
+from analytics import InputError, Partition, fit, try_range
 from analytics.base import cases as cases_module
 from analytics.base.partition import TEST, TRAIN, VALIDATION
 from analytics.compose.example import INPUTS as EXAMPLE_INPUTS
@@ -15,7 +15,6 @@ from analytics.compose.run import Run, Source, StepSpec
 from analytics.compose.trials import predictors
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.neural.training import TrainingSet
-from analytics.methods.svm.grid import Grid
 from analytics.prepare.registry import steps
 
 INPUTS = ["a", "b", "c"]
@@ -125,7 +124,11 @@ def test_svm_calibration_and_grid_are_not_fooled(partition):
     assert leaky.predict(NOISE).p_yes.std() > 0.4
     if partition.group:  # by date, too few rows have any decision value for a steady slope
         assert honest.predict(NOISE).p_yes.iloc[honest.test.ids].std() < 0.15
-    scores = [np.max(Grid(rows=300).answer(own, DATA)[1].series[0].z) for own in (leaky, honest)]
+    settings = {"vary": {"gamma": [1, 30]}, "c": 10, "metric": "Accuracy", "cv": 3}
+    scores = [
+        try_range("svm", NOISE, "y", INPUTS, partition=own, **settings).measured.means.max()
+        for own in (Partition(), partition)
+    ]
     assert scores[0] > 0.85 > 0.7 > scores[1]
 
 

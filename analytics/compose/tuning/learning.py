@@ -13,14 +13,16 @@ from analytics.compose.registry import method_class
 from analytics.compose.tuning.ranges import can_cross_validate
 from analytics.compose.tuning.study import Measured, Study, Variant
 from analytics.errors import InputError
-from analytics.evaluate.significance import LEVEL, fold_error
+from analytics.evaluate.significance import LEVEL
+from analytics.stats.folds import fold_error
 
 SHARES = (0.05, 0.125, 0.25, 0.5, 0.75, 1.0)  # of each fold's training rows
-QUARTER, HALF, WHOLE = map(SHARES.index, (0.25, 0.5, 1.0))
+HALF, WHOLE = map(SHARES.index, (0.5, 1.0))
 
 
 def has_learning_curve(method: type[Method]) -> bool:
-    return method.purpose in ("predict", "survival") and can_cross_validate(method)
+    learns = method.purpose in ("predict", "survival") and method.takes_inputs
+    return learns and can_cross_validate(method)
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class LearningStudy(Study["LearningCurve"]):
 
     @cached_property
     def variants(self) -> list[Variant]:
-        run = self.run.but(options=self.run.build().changed())
+        run = self.run.unsealed.but(options=self.run.build().changed())
         return [Variant(f"{100 * share:g}% of the rows", run, share) for share in SHARES]
 
     def conclude(self, measured: Measured) -> "LearningCurve":
@@ -66,7 +68,11 @@ class LearningCurve:
         measured, show = self.measured, self.measured.metric.show
         if not {HALF, WHOLE} <= set(self._places):
             return "The model could not be scored on both half and all of the rows, so there is no telling."
-        low, high = self._gain(HALF)
+        # Each fold is its own control: both models are scored on the same rows.
+        gains = measured.sign * (measured.held_out[WHOLE] - measured.held_out[HALF])
+        gain, error = gains.mean(), fold_error(gains, overlapping=True)
+        margin = error * scipy.special.stdtrit(measured.folds - 1, 1 - LEVEL / 2)
+        low, high = gain - margin, gain + margin
         text = (
             f"Doubling the rows, from {self._rows[HALF]:,} to {self._rows[WHOLE]:,}, took the "
             f"cross-validated {measured.noun} from {show(measured.means[HALF])} to "
@@ -88,14 +94,11 @@ class LearningCurve:
                 f"More rows like these did not help. {text} That is worse by more than chance would "
                 "explain: the added rows may differ from the rest, or the settings may suit fewer."
             )
-        if not high:
+        if not gains.any():
             return f"There is no sign that more data would help. {text} No fold's score changed."
         text += f" Chance could explain that, but so could a true gain of up to {show(high)}."
-        if QUARTER in self._places and self._gain(QUARTER)[0] > 0:
-            return (
-                f"More data may help a little. {text} Since {self._rows[QUARTER]:,} rows, "
-                "the score has clearly improved."
-            )
+        if gain > error:
+            return f"More data may help, but these rows cannot settle it. {text}"
         return f"There is no clear sign that more data would help. {text}"
 
     def blocks(self) -> list[Block]:
@@ -127,11 +130,3 @@ class LearningCurve:
     @property
     def _rows(self) -> np.ndarray:
         return np.nan_to_num(self.measured.rows.mean(axis=1)).round().astype(np.int64)
-
-    def _gain(self, start: int) -> tuple[float, float]:
-        """A 95% interval for how much all the rows improve on fewer, paired fold by fold."""
-        measured = self.measured
-        gains = measured.sign * (measured.held_out[WHOLE] - measured.held_out[start])
-        t = scipy.special.stdtrit(measured.folds - 1, 1 - LEVEL / 2)
-        margin = float(t * fold_error(gains, overlapping=True))
-        return gains.mean() - margin, gains.mean() + margin

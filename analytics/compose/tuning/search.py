@@ -80,7 +80,9 @@ class RangeSearch(Study["RangeResult"]):
         given = self.run.options | setting
         unknown = {name: value for name, value in given.items() if name not in method.model_fields}
         try:
-            return self.run.but(options=method.parse(method.in_use(given) | unknown).changed())
+            return self.run.unsealed.but(
+                options=method.parse(method.in_use(given) | unknown).changed()
+            )
         except InputError as error:
             return Failure(str(error))
 
@@ -144,6 +146,8 @@ class RangeResult:
         marks = {self._best: "Best"}
         if self._simplest is not None:
             marks[self._simplest] = "Best and simplest" if self._simplest in marks else "Simplest"
+        if self._is_flat:
+            marks = {} if self._simplest is None else {self._simplest: "Simplest"}
         choices = [
             Choice(
                 label=f"Use the {name.lower()}: {search.variants[place].label}",
@@ -203,13 +207,19 @@ class RangeResult:
     @cached_property
     def _simplest(self) -> int | None:
         """Breiman's one-standard-error rule. With two options it is no less simple in either."""
-        limits = self._complexity(self._best)
+
+        def is_no_less_simple(option: TunedOption, value: Any) -> bool:
+            rank, limit = option.complexity(value), option.complexity(self.best[option.name])
+            return (
+                value == self.best[option.name]
+                or limit is None
+                or (rank is not None and rank < limit)
+            )
 
         def qualifies(place: int) -> bool:
-            ranks = self._complexity(place)
-            return any(rank not in (None, inf) for rank in ranks) and all(
-                limit is None or (rank is not None and rank <= limit)
-                for rank, limit in zip(ranks, limits, strict=True)
+            setting = self.search.settings[place]
+            return any(rank not in (None, inf) for rank in self._complexity(place)) and all(
+                is_no_less_simple(option, setting[option.name]) for option in self.search.options
             )
 
         return min(filter(qualifies, self._close), key=self._by_simplicity, default=None)

@@ -26,7 +26,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 from analytics.evaluate.metrics import Metric
-from analytics.evaluate.significance import fold_error
+from analytics.stats.folds import fold_error
 from analytics.words import count, listed, quoted
 
 Conclusion = TypeVar("Conclusion")

@@ -1,9 +1,9 @@
 """The options that turn a method into a committee of its own models."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from analytics.base.cases import Cases
-from analytics.base.method import Predictor
+from analytics.base.method import CLASSES, Predictor
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.errors import InputError
@@ -13,6 +13,12 @@ from analytics.methods.committee.training import bag, boost
 
 class Boostable(Predictor):
     """A Predictor that can be bagged or boosted. The method's own `fit` trains each member."""
+
+    kinds: ClassVar[dict[str, tuple[str, ...]]] = {
+        "combining=voting": CLASSES,
+        "combining=highest": CLASSES,
+        "combining=median": ("number",),
+    }
 
     committee: Literal["single", "bagging", "boosting"] = option(
         "single",

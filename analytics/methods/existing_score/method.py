@@ -50,6 +50,7 @@ class ExistingScore(Predictor):
             "complement": "Probability of the other class",
             "points": "Points on any scale",
         },
+        tunable=False,
     )
 
     @property

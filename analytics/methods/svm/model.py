@@ -8,7 +8,6 @@ import pandas as pd
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
-from analytics.base.method import Predictor
 from analytics.base.model import Model
 from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.methods.sampling import at_most
@@ -25,7 +24,6 @@ MAX_PAIRS_DRAWN = 3
 class SvmModel(Model):
     training: Cases
     used: Cases  # the training rows, or a sample of them
-    method: Predictor
     space: DistanceSpace
     scale: Scale
     params: Hyperparameters

@@ -10,7 +10,6 @@ from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.methods.sampling import at_most, note_sampling
 from analytics.methods.scaling import DistanceSpace, Scale
-from analytics.methods.svm.grid import Grid
 from analytics.methods.svm.kernel_functions import KERNELS, Kernel, Points
 from analytics.methods.svm.machine import Hyperparameters, train_machine
 from analytics.methods.svm.model import SvmModel
@@ -21,7 +20,7 @@ class Svm(Predictor):
 
     key = "svm"
     title = "Support vector machine"
-    probes = (Grid,)
+    tuned_together = ("c", "gamma")
 
     kernel: Literal["rbf", "linear", "polynomial", "sigmoid"] = option(
         "rbf",
@@ -115,7 +114,7 @@ class Svm(Predictor):
             rows = np.arange(len(used))
             machines.append(train_machine(used, rows, scale.standard(used.y), points, params))
 
-        model = SvmModel(cases, used, self, space, scale, params, machines)
+        model = SvmModel(cases, used, space, scale, params, machines)
         note_sampling(model, used)
         if not all(machine.converged for machine in machines):
             model.note(

@@ -1,12 +1,15 @@
 """The settings on the left of a Build tab."""
 
 import dash_bootstrap_components as dbc
+import htpy as h
 from dash import dcc, html
 
 from analytics.base.method import Method
 from analytics.compose.preparation.field_settings import repeated_identifiers
 from analytics.compose.registry import method_class
 from analytics.compose.split_models import MAX_GROUPS, MAX_SERIES
+from analytics.compose.tuning.learning import has_learning_curve
+from analytics.compose.tuning.ranges import tunable_options
 from analytics.dataset.profile import Summary
 from analytics.words import count
 from components.forms.controls import FormContext
@@ -15,7 +18,7 @@ from components.forms.inputs import labelled, multi_select, select
 from components.lesson.setup import Setup
 from components.server.context import current_user
 from components.shell.samples import sample_offer
-from components.widgets import Children, alert, hidden_label, icon, note, tooltip
+from components.widgets import Children, Html, alert, hidden_label, icon, note, tooltip
 
 
 def settings_panel(setup: Setup) -> Children:
@@ -53,7 +56,24 @@ def settings_panel(setup: Setup) -> Children:
 
 def options_form(setup: Setup) -> Children:
     context = FormContext(setup.profile, setup.target, setup.inputs)
-    return form("build", setup.method, setup.options, context)
+    tunable = tunable_options(setup.method, context.kind)
+    rows = form("build", setup.method, setup.options, context, tunable=tunable)
+    return [*rows, _study_links(setup.method)]
+
+
+def _study_links(method: type[Method]) -> Children:
+    """Buttons like those beside the options. One that names none draws the learning curve."""
+    links = {}
+    if pair := method.tuned_together:
+        first, second = (str(method.model_fields[name].title) for name in pair)
+        links[" ".join(pair)] = f"Tune {first} and {second.lower()}"
+    if has_learning_curve(method):
+        links[""] = "Would more data help?"
+    buttons = [
+        h.button(".btn.btn-sm.btn-link", type="button", data_tune=names)[label]
+        for names, label in links.items()
+    ]
+    return Html(h.div(".study-links")[buttons]) if buttons else None
 
 
 def data_remark(setup: Setup) -> Children:

@@ -16,6 +16,7 @@ from components.lesson.build_tab.settings import (
     shape_of,
     with_choice,
 )
+from components.lesson.build_tab.tuning import tuning_panel
 from components.lesson.setup import Setup, open_model
 from components.lesson.worked_examples import example_buttons
 from components.server.context import current_user
@@ -28,6 +29,7 @@ def build_tab(lesson: LessonPage) -> Children:
     setup = Setup.load(current_user(), lesson)
     results = [
         example_buttons(lesson, setup.data),
+        *tuning_panel(),
         html.Div(stale_warning(setup), id="build-stale"),
         html.Div(current_result(setup), id="build-result"),
     ]

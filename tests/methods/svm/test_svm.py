@@ -8,7 +8,6 @@ from sklearn.svm import SVC, SVR
 from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.methods.svm import kernel_functions, machine, smo
-from analytics.methods.svm.grid import Grid
 from analytics.stats.calibration import platt_scaling
 from analytics.teaching.textbook import smo as textbook
 
@@ -123,21 +122,8 @@ def test_says_when_it_samples_or_stops_short(monkeypatch):
     assert len(model.used) <= 101
     assert set(model.used.y) == {0, 1, 2}
     assert "random" in model.notices[0].text
-    assert np.isfinite(Grid(folds=2, rows=100).answer(model, None)[1].series[0].z).all()
     monkeypatch.setattr(smo, "MAX_ROUNDS", 1)
     assert "stopped short" in ours("rbf", "left").notices[0].text
-
-
-def test_the_grid_scores_held_out_rows():
-    model = fit("svm", FRAME.head(200), "left", INPUTS)
-    cells = Grid().answer(model, None)[1].series[0]
-    folds, frame, right = model.training.folds(3), FRAME.head(200), 0
-    for fold in range(3):
-        options = {"c": float(cells.x[2]), "gamma": float(cells.y[1])}
-        fitted = fit("svm", frame[folds != fold], "left", INPUTS, **options)
-        right += (fitted.predict(frame).prediction == frame.left)[folds == fold].sum()
-    assert cells.z[1][2] == pytest.approx(right / 200, abs=0.011)
-    assert cells.z[-1][-1] < cells.z[1][2]
 
 
 @pytest.mark.parametrize("c", [1e-3, 1e3, 1e6])
