@@ -66,3 +66,9 @@ def test_the_python_page_runs():
     names = {}
     exec(python_blocks("python.md")[0], names)
     assert "Rules" in names["tree"].tables
+
+
+def test_the_decisions_page_runs():
+    names = {}
+    exec(python_blocks("decisions.md")[0], names)
+    assert 0 < names["model"].rule.cutoff < 0.5

@@ -31,7 +31,8 @@ def workspace(tmp_path_factory):
 
 
 def figures(scores):
-    return [value for score in scores for value in score.values.values()]
+    """Less F1, which the versions before 4 did not report."""
+    return [value for score in scores if score.name != "F1" for value in score.values.values()]
 
 
 def refitted(workspace, run):
