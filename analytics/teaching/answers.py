@@ -1,7 +1,7 @@
 """How an exercise finds its model and reads its answer from that model's report."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -31,8 +31,15 @@ class Needs(StrictModel):
     empty: list[str] = []  # options that must be left blank
     steps: list[str] = []  # that the recipe must have
     kinds: list[TargetKind] = []
+    inputs: list[str] = []  # that it must have
+    without: list[str] = []  # inputs that it must not have
+    opened: bool = False  # its test rows must have been sealed, and then opened
+    tool: str = (
+        ""  # the answer is in what this tool showed for the model, rather than in its report
+    )
+    asked: dict[str, Any] = {}  # that tool's settings
 
-    def met_by(self, run: Run, kind: TargetKind | None) -> bool:
+    def met_by(self, run: Run, kind: TargetKind | None, inputs: Collection[str] = ()) -> bool:
         # A committee's or a split model's report lacks the method's own tables.
         if run.split or run.method not in (self.methods or [run.method]):
             return False
@@ -42,6 +49,8 @@ class Needs(StrictModel):
             (not self.kinds or kind in self.kinds)
             and all(options.get(name) == value for name, value in wanted.items())
             and set(self.steps) <= {spec.step for spec in run.source.recipe if spec.on}
+            and set(self.inputs) <= set(inputs)
+            and set(self.without).isdisjoint(inputs)
         )
 
 
@@ -102,7 +111,7 @@ class ReportLookup(StrictModel):
 
     model: Needs | None = None  # where it is not the exercise's own model
     score: str | None = None
-    part: str = "test"  # or "train", "validation", "baseline"
+    part: str = "test"  # or "train", "validation", "cv", "baseline"
     table: str | None = None  # a title, or the start of one
     skip: list[str] = []  # rows to leave out, by label
     row: str | int | None = None  # a label, or an index from 0 (-1 is the last)
@@ -136,6 +145,8 @@ class ReportLookup(StrictModel):
             if score.name == self.score and value is not None:
                 return Answer(value, score.format == "percent", exact=score.format == "count")
         hint = " Hold out test rows on the Data page, and fit again." if self.part == "test" else ""
+        if self.part == "cv":
+            raise InputError("This model has not been cross-validated. Press Cross-validate.")
         raise InputError(f"This model has no {self.part} {self.score}.{hint}")
 
     def _table(self, report: Report) -> Table:

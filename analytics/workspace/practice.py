@@ -1,7 +1,7 @@
 """One student's exercises: which model each is about, marking, and progress."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +9,13 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
-from analytics.base.report import Report, Table
+from analytics.base.report import Block, Report, Table
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.storage.records import Entry
 from analytics.teaching.answers import Answer, Needs, ReportLookup
-from analytics.teaching.catalogue import Exercise
+from analytics.teaching.catalogue import Exercise, exercises
+from analytics.teaching.tools import ToolUse, key_of, needs_of
 from analytics.workspace.user import User
 
 MAX_ANSWER_LENGTH = 4_000
@@ -26,6 +27,7 @@ NEEDS_OPENING = (
     "Then press “Open the test rows”, under a model's figures, and come back."
 )
 NOT_JUDGED = "Your model has not yet been judged on the opened test rows. Open it from the board."
+NOT_OPENED = "Do the step above first: you have not yet sealed and opened these test rows."
 
 
 class Attempt(BaseModel):
@@ -72,11 +74,40 @@ class Practice:
         """Of the current data set's models that will do, the one that a lesson showed last."""
         data = self.user.datasets.current
         for entry in self.user.board.last_shown_first(data.id) if data else ():
-            if needs.met_by(entry.run, entry.kind):
+            if needs.met_by(entry.run, entry.kind, entry.inputs):
+                if needs.opened and not self.user.board.seals.record(entry.run.source.data).opened:
+                    raise InputError(NOT_OPENED)
                 return entry
         raise InputError(
             "Do the step above first: the board has no such model for this data set yet."
         )
+
+    def name_of_model(self, needs: Needs) -> str:
+        return next(iter(self._shown(needs).sections)) if needs.tool else self.model(needs).name
+
+    def record_tool(self, data_id: str, use: ToolUse, blocks: Sequence[Block]) -> None:
+        """Keep what a tool has just shown, if an exercise asks about that."""
+        with suppress(InputError):  # a faulty lesson file must not break the tool
+            wanted = filter(use.meets, needs_of(exercises(self.user.workspace.home).values()))
+            for key in set(map(key_of, wanted)):
+                self.user.try_save_setting(
+                    f"tool:{key}:{data_id}", use.report(blocks).model_dump_json()
+                )
+
+    def record_question(self, entry: Entry, question: Any, blocks: Sequence[Block]) -> None:
+        """`record_tool`, for any options with a `title` that were put to a model on the board."""
+        settings = question.model_dump(mode="json")
+        use = ToolUse(question.title, settings, entry.name, entry.run, entry.kind, entry.inputs)
+        self.record_tool(entry.data_id, use, blocks)
+
+    def _shown(self, needs: Needs) -> Report:
+        data = self.user.datasets.current
+        if not (saved := data and self.user.setting(f"tool:{key_of(needs)}:{data.id}")):
+            raise InputError(
+                f"Do the step above first: you have not yet used “{needs.tool}” in that way on "
+                "this data set."
+            )
+        return Report.model_validate_json(saved)
 
     def answer(self, exercise: Exercise, lookup: ReportLookup | None = None) -> Answer:
         lookup = lookup or exercise.answer
@@ -86,6 +117,8 @@ class Practice:
         def report_for(needs: Needs | None) -> Report:
             if not (needs := needs or exercise.needs):
                 return self._fields_report()
+            if needs.tool:
+                return self._shown(needs)
             read.append(None)  # until the model is found
             read[-1] = entry = self.model(needs)
             return self.user.board.report(entry.id)

@@ -15,6 +15,7 @@ from analytics.export.call_lists import ListedFile, call_list_blocks, call_list_
 from analytics.export.tables import FORMATS
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
+from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
@@ -75,6 +76,7 @@ def _show_cutoffs(entry: Entry, question: MoveCutoff) -> Children:
         if not (saved := user.board.predictions(entry.id)):
             raise InputError("This model saved no predictions. Fit it again.")
         blocks: list[Block] = job.call(question.answer, saved.part("cv"), saved.part("test"))
+        Practice(user).record_question(entry, question, blocks)
         return blocks
 
     return show_job(user.start(answer, slot="probe"), draw_blocks, "Cross-validating")
@@ -95,6 +97,7 @@ def _show_list(entry: Entry, question: CallListForm) -> Children:
     asked = _plain(question), question.file(user, entry)
 
     def draw(blocks: list[Block]) -> Children:
+        Practice(user).record_question(entry, question, blocks)
         download = toolbar(
             button([icon("download"), " Download the list"], "calls-download"),
             html.Label(["as", select("calls-format", FORMATS, ".csv")]),

@@ -75,7 +75,7 @@ def _card(lesson: LessonPage, number: int, exercise: Exercise, practice: Practic
             if choices := answer.choices:
                 field = select(answer_id, sorted(choices, key=_numbers_in_order), typed, "Choose…")
             if exercise.needs:
-                about = f"About your model “{practice.model(exercise.needs).name}”."
+                about = f"About your model “{practice.name_of_model(exercise.needs)}”."
         except InputError as error:
             about = _wrong_target(exercise) or str(error)
     buttons = [

@@ -5,10 +5,12 @@ from typing import Any
 from dash import Input, Output, callback, dcc, html
 
 from analytics.base.method import Probe
+from analytics.base.report import Block
 from analytics.compose.inspection.waterfall import ExplainOne
 from analytics.compose.registry import probes_for
 from analytics.errors import InputError
 from analytics.storage.records import Entry
+from analytics.workspace.practice import Practice
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.forms.inputs import select
@@ -85,5 +87,10 @@ def answer_probe(title: str, _: Any, id: str) -> Children:
         return decision.answer(entry, question)
     if isinstance(question, ExplainOne):
         return open_row(id, question)
+
+    def draw(blocks: list[Block]) -> Children:
+        Practice(user).record_question(entry, question, blocks)
+        return draw_blocks(blocks)
+
     job = user.start(lambda job: user.board.ask(job, id, question.answer), slot="probe")
-    return show_job(job, draw_blocks)
+    return show_job(job, draw)

@@ -6,6 +6,7 @@ from dash import ALL, Input, Output, State, callback, dcc, html, remount
 
 from analytics.compose.explanation.values import EditableValue
 from analytics.compose.inspection.waterfall import ExplainOne, OpenedRow
+from analytics.workspace.practice import Practice
 from components.forms.inputs import labelled_pairs, select, text_box
 from components.server.context import current_user
 from components.shell.progress import draw_blocks, show_job
@@ -19,6 +20,7 @@ def open_row(id: str, question: ExplainOne) -> Children:
     """The model settles which fields there are, so the boxes arrive with the first answer."""
 
     def draw(opened: OpenedRow) -> Children:
+        Practice(user).record_question(user.board.get(id), question, opened.blocks)
         values = {value.name: value.text for value in opened.values}
         shown = {"entry": id, "row": question.row, "values": list(values.items())}
         classes = [

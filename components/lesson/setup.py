@@ -196,9 +196,12 @@ class Setup:
         return self.lesson.suits(self.profile) and bool(self.profile.targets(kinds) or not kinds)
 
 
-def open_model(user: User, entry: Entry) -> str:
-    """Make a board model the state of its lesson, and its data the current. Gives the lesson's path."""
-    if not (lesson := lesson_of(entry.run.method)):
+def open_model(user: User, entry: Entry, lesson: LessonPage | None = None) -> str:
+    """Make a board model the state of a lesson, and its data the current. Gives the lesson's path.
+
+    By default the lesson is the one that teaches the model's method.
+    """
+    if not (lesson := lesson or lesson_of(entry.run.method)):
         return "/board"
     user.datasets.choose(entry.data_id)
     Setup(SavedLesson(user, lesson.path, entry.data_id), lesson, Settings()).open(entry)

@@ -54,6 +54,7 @@ def lesson_pages() -> dict[str, LessonPage]:
 
 
 def lesson_of(method: str) -> LessonPage | None:
+    """The first lesson that offers a method, which teaches it. Later ones may offer it too."""
     return next((lesson for lesson in lesson_pages().values() if method in lesson.methods), None)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 
 from analytics.base.partition import PART_NAMES
-from analytics.base.report import Score
+from analytics.base.report import Report, Score
 from analytics.errors import InputError
 from analytics.evaluate.comparison import Importances
 from analytics.evaluate.groups.question import ByGroup
@@ -23,6 +23,7 @@ from analytics.workspace.comparisons import (
     prepared_fields,
     questions_for,
 )
+from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
@@ -163,8 +164,14 @@ def answer(request: dict[str, Any], _: Any) -> Children:
     if len(ctx.triggered) == 1 and isinstance(changed := ctx.triggered_id, dict):
         name, option = _settings_key(_comparable(user, ids)), changed["option"]
         user.try_save_setting(name, user.setting(name, {}) | {option: (own | shared)[option]})
+
+    def draw(report: Report) -> Children:
+        for entry in _comparable(user, ids):
+            Practice(user).record_question(entry, question, report.blocks)
+        return draw_report(report)
+
     job = user.start(lambda job: ask_board(job, user, ids, question, scope), slot="board")
-    return show_job(job, draw_report, "Comparing")
+    return show_job(job, draw, "Comparing")
 
 
 @on_click("board-report", REQUEST, output="board-status")

@@ -56,9 +56,10 @@ def fit_model(clicks: int, pressed: Any, shown: FormValues) -> Children:
     return show_fit(setup, job)
 
 
-@on_click({"reopen": ALL})
-def go_back_to_model() -> None:
-    open_model(current_user(), current_user().board.get(ctx.triggered_id["reopen"]))
+@on_click({"reopen": ALL}, SHAPE)
+def go_back_to_model(shape: dict[str, Any]) -> None:
+    user = current_user()
+    open_model(user, user.board.get(ctx.triggered_id["reopen"]), setup_of(shape).lesson)
     redraw()
 
 

@@ -8,6 +8,7 @@ import dash_bootstrap_components as dbc
 import htpy as h
 from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 
+from analytics.base.report import Block
 from analytics.compose.run import Run
 from analytics.compose.tuning.learning import LearningCurve, LearningStudy
 from analytics.compose.tuning.ranges import TunedOption, tunable_options
@@ -18,6 +19,8 @@ from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 from analytics.jobs.jobs import GRACE_SECONDS
 from analytics.numerals import read_whole
+from analytics.teaching.tools import ToolUse
+from analytics.workspace.practice import Practice
 from components.forms.controls import FormContext
 from components.forms.inputs import labelled, select, select_options, text_box
 from components.lesson.build_tab.settings import (
@@ -61,7 +64,7 @@ def open_panel(pressed: dict[str, Any], shown: FormValues) -> Children:
         shared.append(_number("Most rows", help, "rows", ROWS_FOR_A_PAIR if names[1:] else None))
     ranges = [_range(setup, place, [*names, ""][place]) for place in (0, 1) if names]
     close = button(icon("x-lg"), "tuning-close", title="Close", **{"aria-label": "Close"})
-    heading = html.H2("Try a range" if names else "Would more data help?")
+    heading = html.H2(_title(names))
     parts = [
         html.Header([heading, close]),
         html.Div([*ranges, html.Div(shared, className="shared")], className="controls"),
@@ -71,6 +74,10 @@ def open_panel(pressed: dict[str, Any], shown: FormValues) -> Children:
         dcc.Store(id="tuning-again", data=pressed["at"]),
     ]
     return html.Section(parts, className="card tuning", key=str(pressed["at"]))
+
+
+def _title(varied: list[str]) -> str:
+    return "Try a range" if varied else "Would more data help?"
 
 
 def _kind(setup: Setup) -> TargetKind | None:
@@ -164,7 +171,14 @@ def answer(changed: Any, shown: FormValues) -> Children:
     except InputError as error:
         _stop()
         return alert(str(error), "info")
-    return show_job(job, _draw, "Cross-validating")
+    asked = {"vary": varied, "metric": shared["metric"]}
+    use = ToolUse(_title(varied), asked, setup.method.title, study.run, _kind(setup), setup.inputs)
+
+    def draw(result: RangeResult | LearningCurve) -> Children:
+        Practice(user).record_tool(setup.data.id, use, blocks := result.blocks())
+        return _draw(blocks)
+
+    return show_job(job, draw, "Cross-validating")
 
 
 def _study(setup: Setup, ranges: list[tuple[str, Any]], shared: dict[str, str]) -> Study[Any]:
@@ -183,8 +197,8 @@ def _study(setup: Setup, ranges: list[tuple[str, Any]], shared: dict[str, str]) 
     return RangeSearch(run, shared["metric"], folds, rows, values)
 
 
-def _draw(result: RangeResult | LearningCurve) -> Children:
-    *blocks, table = result.blocks()
+def _draw(shown: list[Block]) -> Children:
+    *blocks, table = shown
     return Html([blocks_html(blocks), h.details[h.summary["The figures"], block_html(table)]])
 
 
