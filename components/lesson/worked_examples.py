@@ -10,6 +10,7 @@ from analytics.base.report import Report
 from analytics.compose.run import Run
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.evaluate.performance import SEALED
 from analytics.storage.records import Entry, SavedData
 from analytics.teaching.catalogue import lessons
 from analytics.teaching.presets import Preset, Printed
@@ -27,6 +28,7 @@ ABOUT = (
     "number of rows."
 )
 RANDOM = "The course drew its own random rows, so ± gives two standard errors."
+WHILE_SEALED = "Our test figures appear here once you open the test rows."
 
 
 def example_buttons(lesson: LessonPage, data: SavedData) -> Children:
@@ -136,6 +138,7 @@ def _printed_figures(preset: Preset, data: SavedData, report: Report | None = No
         return h.div[h.dt[printed.name], h.dd[printed.course, margin, ours and h.b[f"here {ours}"]]]
 
     notes = [preset.note, RANDOM * any(printed.of for printed in preset.prints)]
+    notes.append(WHILE_SEALED * bool(report and preset.prints and SEALED in report.notices))
     if preset.prints and not _is_its_file(preset, data):
         rows = count(current_user().datasets.stored_profile(data.id).rows, "row")
         text = (
@@ -146,7 +149,7 @@ def _printed_figures(preset: Preset, data: SavedData, report: Report | None = No
     return h.section(".printed")[
         h.strong[f"In the course, on {preset.file}" if preset.file else "In the course"],
         bool(preset.prints) and h.dl[map(figure, preset.prints)],
-        any(notes) and h.p(".note")[" ".join(notes).strip()],
+        any(notes) and h.p(".note")[" ".join(filter(None, notes))],
     ]
 
 

@@ -23,7 +23,7 @@ class SealRecord(Spec):
     unsealed_fits: int = 0  # before the seal, so their test figures were shown
     sealed_fits: int = 0  # from then until the first opening
     later_fits: int = 0
-    partitions: tuple[str, ...] = ()  # those of the sealed fits
+    partitions: tuple[str, ...] = ()  # those fitted with while the rows were sealed
 
 
 class Seals(OwnedWork):
@@ -78,21 +78,27 @@ class Seals(OwnedWork):
 
     def count_fit(self, run: Run, siblings: list[Entry]) -> SealState:
         """Record a new model, and say when it was fitted. `siblings` are its table's others."""
-        table = run.source.data
-        if not run.sealed and (table not in self.records() or not run.has_test_rows):
+        table, partition = run.source.data, str(run.partition)
+        if not (self.is_on or table in self.records()):
+            return "unsealed"
+        if not run.has_test_rows:
+            method = run.build()
+            if self.is_sealed(table) and method.uses_partition and method.targets:
+                self._note_partition(table, partition)  # it may have used the sealed answers
             return "unsealed"
         self.note_fit(run)
-        record = self.record(table)
-        if record.opened:
+        if (record := self.record(table)).opened:
             self.change(table, lambda _: record.but(later_fits=record.later_fits + 1))
             return "after_opening"
-        counts = {
-            "unsealed_fits": max(record.unsealed_fits, unsealed_fits(siblings)),
-            "sealed_fits": record.sealed_fits + 1,
-            "partitions": tuple(dict.fromkeys([*record.partitions, str(run.partition)])),
-        }
-        self.change(table, lambda _: record.but(**counts))
+        seen = max(record.unsealed_fits, unsealed_fits(siblings))
+        counted = record.but(unsealed_fits=seen, sealed_fits=record.sealed_fits + 1)
+        self.change(table, lambda _: counted)
+        self._note_partition(table, partition)
         return "sealed"
+
+    def _note_partition(self, table: str, partition: str) -> None:
+        tried = tuple(dict.fromkeys([*self.record(table).partitions, partition]))
+        self.change(table, lambda record: record.but(partitions=tried))
 
     def note_fit(self, run: Run) -> None:
         """With the switch off, a fit shows test figures, and so opens rows that had been sealed."""

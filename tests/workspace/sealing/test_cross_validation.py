@@ -176,5 +176,5 @@ def test_a_comparison_on_noise_is_not_flattered_by_its_own_choice(user):
 
 def test_a_fold_that_cannot_be_fitted_says_why(user):
     frame = example_frame(40).assign(left=["yes"] + ["no"] * 39)
-    with pytest.raises(InputError, match="failed in one of the folds. left is always “no”"):
+    with pytest.raises(InputError, match=r"failed in one of the folds\. left is always “no”"):
         cross_validated(user, add(user, frame))

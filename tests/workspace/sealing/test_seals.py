@@ -154,6 +154,7 @@ def test_the_record_follows_sealing_opening_and_sealing_again(user):
     assert user.board.get(early.id).judged_on == sealed.judged_on
     elsewhere = data.but(source=data.source.but(partition=Partition(seed=2)))
     user.board.remove(fit(user, elsewhere).id)
+    user.board.remove(fit(user, add(user, test=0, validation=30)).id)  # the test rows, renamed
 
     open_rows(user, data)
     assert fit(user, data, max_depth=2).id == sealed.id
@@ -163,7 +164,7 @@ def test_the_record_follows_sealing_opening_and_sealing_again(user):
     assert user.board.get(early.id).name == "Stump"
     record = seals.record(data.source.data)
     assert (record.unsealed_fits, record.sealed_fits, record.later_fits) == (1, 2, 1)
-    assert len(record.partitions) == 2
+    assert len(record.partitions) == 3
 
     seals.seal_again(data.source.data)
     catch_up(user, data)
