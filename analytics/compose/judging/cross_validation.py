@@ -35,7 +35,7 @@ CHOSEN_BY_HAND = Notice(
 
 
 @dataclass(frozen=True)
-class Fold:
+class HeadlineFold:
     """Fits a Run to the rest of the training rows, and judges it on one fold."""
 
     run: Run
@@ -65,7 +65,7 @@ def fold_tasks(data: Dataset, run: Run, candidates: Sequence[Run] = ()) -> Seque
     if candidates:
         return [Trial(candidate.unsealed, FOLDS) for candidate in candidates]
     folds = usable_folds(run, data, FOLDS)
-    return [Fold(run.unsealed, number, parts) for number, parts in enumerate(folds)]
+    return [HeadlineFold(run.unsealed, number, parts) for number, parts in enumerate(folds)]
 
 
 def folds_from(data: Dataset, run: Run, results: Sequence[Any]) -> list[FoldResult]:
