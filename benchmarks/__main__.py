@@ -15,7 +15,11 @@ RANKED = 20
 HERE = Path(__file__).parent
 MODULES = {
     path.stem: f"{package}.{path.stem}"
-    for package, folder in (("benchmarks", HERE), ("benchmarks.app", HERE / "app"))
+    for package, folder in (
+        ("benchmarks", HERE),
+        ("benchmarks.app", HERE / "app"),
+        ("benchmarks.regression", HERE / "regression"),
+    )
     for path in sorted(folder.glob("[a-z]*.py"))
 }
 

@@ -82,6 +82,8 @@ def _slices(rows: Predictions, grouping: Grouping | None) -> list[Predictions]:
 
 def fields_used(model: Model) -> tuple[str, ...]:
     """The inputs whose shuffling changes any estimate. A few rows are tried first, then more."""
+    if (kept := getattr(model, "kept_inputs", None)) is not None:  # a wide model may know
+        return tuple(kept)
     cases, random = model.training, np.random.default_rng(0)
     unused = list(range(len(cases.inputs)))
     for size in SHUFFLED_ROWS:

@@ -32,7 +32,10 @@ OLD_DEFAULTS = {
         OldDefault("naming", "numbers", methods=CLUSTERINGS, steps=CLUSTERINGS),
         OldDefault("grid_starts", False, methods=("smoothing",), only_with="form"),
     ),
-    4: (OldDefault("correct", False, steps=("balance",)),),
+    4: (
+        OldDefault("correct", False, steps=("balance",)),
+        OldDefault("penalised", False, methods=("auto",)),
+    ),
 }
 
 

@@ -36,9 +36,10 @@ def test_scores_by_fold_agree_with_scikit_learn_and_leave_test_rows_out():
 def test_by_default_every_method_runs_and_the_winner_predicts(target, kind):
     model = fit("auto", FRAME.head(200), target, INPUTS, folds=2)
     ranking = model.tables["Ranking"]
+    regression = "Linear regression" if kind == "number" else "Logistic regression"
     assert set(ranking.index[:-2]) == {
         method.title for method in predictors(kind).values() if method.auto_by_default
-    }
+    } | {f"{regression}, penalty {name}" for name in ("ridge", "lasso", "elastic net")}
     lead = ranking.iloc[:-2, 0]
     assert lead.is_monotonic_increasing if kind == "number" else lead.is_monotonic_decreasing
     alone = fit(model.run.method, FRAME.head(200), target, INPUTS, **model.run.options)

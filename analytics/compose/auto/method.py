@@ -15,6 +15,7 @@ from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Notice, Report, Table
+from analytics.compose.auto import penalties
 from analytics.compose.auto.criteria import TITLES, Criteria
 from analytics.compose.auto.ranking import RankedModel, Ranker
 from analytics.compose.auto.report import describe_ranking
@@ -57,6 +58,13 @@ class Auto(Criteria, Composite, Predictor):
     )
     best_few: int = option(
         3, "Ensemble of the best", "How many of the best to average. 1 leaves it out.", ge=1, le=30
+    )
+    penalised: bool = option(
+        True,
+        "Penalised regressions",
+        "When no methods are ticked, try ridge, the lasso and the elastic net too. Otherwise, ask "
+        "for them among the regression's variants.",
+        expert=True,
     )
     folds: int = option(5, "Folds", "Of the training rows.", ge=2, le=20, expert=True)
     use_validation: bool = option(
@@ -117,6 +125,8 @@ class Auto(Criteria, Composite, Predictor):
         if self.costs and costless:
             model.note(f"{listed(costless)} cannot take misclassification costs, and ignored them.")
         model.notices += self._untried_variants(trials, cases)
+        if self._wants_penalties(cases) and penalties.is_too_large(cases):
+            model.notices.append(penalties.left_out_notice(cases, self.variants))
         return model
 
     def choose_by_fold(
@@ -147,6 +157,8 @@ class Auto(Criteria, Composite, Predictor):
 
     def _ensemble(self, ranker: Ranker, ranked: list[RankedModel], run: Run) -> RankedModel | None:
         """The average of the best few, where there are several."""
+        if self._wants_penalties(ranker.cases):
+            ranked = penalties.without_near_copies(ranked)
         best = [candidate for candidate in ranked[: self.best_few] if not candidate.remark]
         if len(best) < 2:
             return None
@@ -190,6 +202,11 @@ class Auto(Criteria, Composite, Predictor):
             notices.append(Notice(text=text, warning=True, choices=choices))
         return notices
 
+    def _wants_penalties(self, cases: Cases) -> bool:
+        """Unless the methods are chosen, or the variants say which penalties to try."""
+        variants = self.variants.get(penalties.regression_for(cases), {})
+        return self.penalised and not self.methods and "penalty" not in variants
+
     def _trials(self, run: Run, cases: Cases) -> list[Trial]:
         run = run.unsealed  # so that opening the test rows finds every trial in the cache
         if self.named_fields():  # a row's revenue is often known only after the event
@@ -211,8 +228,10 @@ class Auto(Criteria, Composite, Predictor):
             raise InputError(
                 f"The variants make {count(size, 'model')}, past the limit of {MAX_MODELS}. Try fewer."
             )
-        runs = {}
-        for key, grid in grids.items():
+        runs, entries = {}, list(grids.items())
+        if self._wants_penalties(cases) and not penalties.is_too_large(cases):
+            entries.append((penalties.regression_for(cases), penalties.VARIANTS))
+        for key, grid in entries:
             method = method_class(key)
             shared = {
                 name: getattr(self, name) for name in PASSED_ON if name in method.model_fields
@@ -229,6 +248,8 @@ class Auto(Criteria, Composite, Predictor):
 def _name(run: Run) -> str:
     method = run.build()
     own = {name: value for name, value in run.options.items() if name not in SHARED_OPTIONS}
+    if own.get("path_length") == penalties.PATH_LENGTH:
+        del own["path_length"]
     details = (f"{title.lower()} {text}" for title, text in in_words(method, own).items())
     return ", ".join([method.title, *details])
 

@@ -71,10 +71,10 @@ def shrink(method: PenaltyOptions, cases: Cases, order: Ints | None = None) -> S
         fills = np.array([scale.fill for scale in input_scales(terms.cases.take(learning))])
         return replace(terms, fills=fills).matrix(used.x).T[columns]
 
-    curve, strength = None, method.strength
+    curve, strength, strengths = None, method.strength, problem.strengths(method.path_length)
     if strength is None and _should_stop_early(design, used):
-        curve = cross_validate(used, design_for, problem.strengths, mixing, stops_early=True)
-    path = problem.path(problem.strengths[: curve and len(curve.errors)], until_level=True)
+        curve = cross_validate(used, design_for, strengths, mixing, stops_early=True)
+    path = problem.path(strengths[: curve and len(curve.errors)])
     if strength is None:
         curve = curve or cross_validate(used, design_for, path.strengths, mixing, stops_early=False)
         curve = curve.first(len(path.strengths))

@@ -59,6 +59,16 @@ class PenaltyOptions(WeightedRegression):
         when={"penalty": "elastic_net"},
         tries=(0.1, 0.25, 0.5, 0.75, 0.9, 1),
     )
+    path_length: int = option(
+        100,
+        "Strengths on the path",
+        "How many strengths to try, at most. Fewer are quicker, and lie further apart.",
+        ge=10,
+        le=200,
+        expert=True,
+        when={"penalty": PENALTIES},
+        tunable=False,
+    )
 
     @field_validator("penalty", mode="before")
     @classmethod

@@ -8,9 +8,14 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.methods.numerics.gram import cross_products
 from analytics.methods.regression.penalised.losses import loss_for
-from analytics.methods.regression.penalised.solver import EXACT, PenalisedSolver, TooManyKept
+from analytics.methods.regression.penalised.solver import (
+    EXACT,
+    FOR_FOLDS,
+    FOR_PATH,
+    PenalisedSolver,
+    TooManyKept,
+)
 
-STRENGTHS = 100
 WEAKEST, WEAKEST_IF_WIDE = 1e-4, 1e-2  # as shares of the strength at which the lasso keeps nothing
 MIN_MIXING = 1e-3  # ridge keeps everything at any strength, so its path starts where this would
 MIN_GAIN = 1e-5  # the path ends where a weaker penalty adds less than this share to the fit
@@ -47,21 +52,24 @@ class PenalisedProblem:
             self.solver = PenalisedSolver(rotated, self.loss, mixing)
         self.solved: dict[float, Floats] = {}
 
-    @property
-    def strengths(self) -> Floats:
+    def strengths(self, length: int) -> Floats:
         """Evenly spaced in the logarithm."""
         weakest = WEAKEST_IF_WIDE if self.is_wide else WEAKEST
-        shares = np.geomspace(1 / max(self.mixing, MIN_MIXING), weakest, STRENGTHS)
+        shares = np.geomspace(1 / max(self.mixing, MIN_MIXING), weakest, length)
         return self.pull * self.loss.unit * shares
 
-    def path(self, strengths: Floats, until_level: bool = False) -> CoefficientPath:
-        """At each strength in turn, unless too many terms come in, or the fit stops improving."""
+    def path(self, strengths: Floats, is_fold: bool = False) -> CoefficientPath:
+        """At each strength in turn, until too many terms come in, or the fit stops improving.
+
+        A fold goes on regardless of its fit, since it must match the path of all the rows.
+        """
         solver, losses, solutions = self.solver, [], []
+        tolerance = FOR_FOLDS if is_fold else FOR_PATH
         with suppress(TooManyKept):
             for strength in strengths.tolist():
-                solutions.append(solver.solve(strength / self.loss.unit))
+                solutions.append(solver.solve(strength / self.loss.unit, tolerance))
                 losses.append(solver.least_loss / solver.null.loss)
-                if until_level and _has_levelled(losses):
+                if not is_fold and _has_levelled(losses):
                     break
         tried = strengths[: len(losses)]
         self.solved = dict(zip(tried.tolist(), solutions, strict=True))

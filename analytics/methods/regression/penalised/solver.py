@@ -11,6 +11,8 @@ three times as fast as its `LassoCV`, and over twenty times as fast as its `Logi
 (`python -m benchmarks penalised`).
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from analytics.arrays import Floats, Ints
@@ -22,10 +24,19 @@ from analytics.methods.regression.penalised.quadratic import minimise
 
 MAX_ITERATIONS = 100
 SPARE = 100  # coefficients at zero that the working set holds in any case
-# A step is the last when the loss curves along it by less than this share of itself.
-ROUGH, EXACT = 1e-6, 1e-16
-INNER = 1e-4  # the tolerance of a sweep, as a share of that of a step
 MIN_LOSS = 1e-4  # of a nearly perfect fit, where a share of the true one would be lost in rounding
+
+
+class Tolerance(NamedTuple):
+    """A move is the last when the loss curves along it by less than this share of itself."""
+
+    step: float
+    sweep: float
+
+
+FOR_FOLDS = Tolerance(1e-5, 1e-10)
+FOR_PATH = Tolerance(1e-5, 1e-13)  # whose terms are counted, so none may linger just off zero
+EXACT = Tolerance(1e-16, 1e-22)
 
 
 class TooManyKept(InputError):
@@ -49,23 +60,25 @@ class PenalisedSolver:
         self.least_loss = self.evaluation.loss
         self.working: Ints = np.zeros(0, np.int64)
 
-    def solve(self, strength: float, tolerance: float = ROUGH) -> Floats:
+    def solve(self, strength: float, tolerance: Tolerance) -> Floats:
         """The coefficients. `least_loss` is then their loss, without the penalty."""
         l1, l2, last_size = strength * self.mixing, strength * (1 - self.mixing), np.inf
         for iteration in range(MAX_ITERATIONS):
             self._admit(l1)
-            limit = tolerance * max(self.evaluation.loss, MIN_LOSS)
+            unit = max(self.evaluation.loss, MIN_LOSS)
             thresholds, ridges = l1 * self.penalised, l2 * self.penalised
-            settled = minimise(self.hessian, self.slopes, self.b, thresholds, ridges, INNER * limit)
+            settled = minimise(
+                self.hessian, self.slopes, self.b, thresholds, ridges, tolerance.sweep * unit
+            )
             step = self.b - self.anchor[self.working]
             gradient = self.evaluation.gradient.take(self.working)
             size = float(step @ (self.slopes - gradient))
             is_whole = self.loss.is_quadratic and len(self.working) == len(self.anchor)
-            if size <= limit or (is_whole and settled):
+            if size <= tolerance.step * unit or (is_whole and settled):
                 self.least_loss = self.evaluation.loss + float(gradient @ step) + size / 2
                 break
             is_full_step = self._advance(step, l1, l2)
-            is_slow = tolerance < ROUGH or (iteration > 1 and size > 0.1 * last_size)
+            is_slow = tolerance is EXACT or (iteration > 1 and size > 0.1 * last_size)
             if not self.loss.is_quadratic and (is_slow or not is_full_step):
                 self._approximate(self.working)
             else:

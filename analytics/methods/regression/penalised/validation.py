@@ -15,7 +15,7 @@ from analytics.methods.numerics.gram import BLOCK
 from analytics.methods.regression.penalised.path import PenalisedProblem
 
 FOLDS = 5
-STAGE = 5  # strengths between looks at whether the error has turned up
+LOOKS = 20  # at whether the error has turned up
 SUREST = 1e-5  # probabilities are kept this far from 0 and 1, so that one row cannot decide
 
 
@@ -91,7 +91,7 @@ def cross_validate(
             f"There are too few rows with different values of {cases.target.name} to choose the "
             "penalty's strength by cross-validation. Give a strength, or add rows."
         )
-    stages = np.split(strengths, range(STAGE, len(strengths), STAGE) if stops_early else [])
+    stages = np.array_split(strengths, min(LOOKS, len(strengths)) if stops_early else 1)
     sizes, finished = [cases.weights[fold.judged].sum() for fold in folds], count(1)
 
     def errors_of(fold: Fold) -> Iterator[Floats]:
@@ -100,7 +100,7 @@ def cross_validate(
         design, held_out = design.compress(learning, axis=1), design.compress(judged, axis=1)
         problem = PenalisedProblem(design, y[learning], classes, weights[learning], mixing)
         for stage in stages:
-            estimates = problem.path(stage).estimates
+            estimates = problem.path(stage, is_fold=True).estimates
             report_progress(next(finished) / len(folds) / len(stages), "Choosing the strength")
             yield _mean_errors(estimates, held_out, y[judged], weights[judged], classes)
 

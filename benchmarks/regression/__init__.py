@@ -1,0 +1,1 @@
+"""Benchmarks of regressions beyond those in `classical`."""
