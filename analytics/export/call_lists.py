@@ -39,7 +39,7 @@ class ScoredRows(NamedTuple):
 
     @classmethod
     def of(cls, model: Model, data: Dataset, question: CallList, file: ListedFile | None) -> Self:
-        positive, answers, notices = model.training.positive, None, []
+        positive, answers, notices = model.training.positive, None, list[Notice]()
         if file or not model.test:
             rows = load_table(file.table) if file and not file.is_own else data
             matched, notices = match_for_scoring(model, data, rows, file.missing if file else ())

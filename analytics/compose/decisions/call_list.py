@@ -94,8 +94,9 @@ class CallList(CostAndRevenue, ListLength):
             "budget": (costs[order].cumsum() <= self.budget * (1 + 1e-12)).sum(),
             "profitable": (expected > costs).sum(),
         }[self.take]
-        ordered = (values[order] for values in (probabilities, costs, revenues, priorities))
-        return RankedRows(order, *ordered, size=int(size))
+        return RankedRows(
+            order, probabilities[order], costs[order], revenues[order], priorities[order], int(size)
+        )
 
     def describe(
         self, ranked: RankedRows, rows: Dataset, label: str, answers: Floats | None = None

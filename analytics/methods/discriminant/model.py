@@ -21,6 +21,8 @@ from analytics.words import listed
 
 
 class CanonicalModel(EquationModel):
+    priors: Floats
+
     def __init__(
         self, cases: Cases, terms: Terms, selection: Selection, search: WilksSearch, separate: bool
     ) -> None:
