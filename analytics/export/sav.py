@@ -105,7 +105,7 @@ def _spss_column(column: pd.Series) -> pd.Series:
         return column.astype(float)
     if column.dtype.kind == "M":  # pyreadstat's own conversion overflows on far dates
         return (column.dt.as_unit("us") - SPSS_EPOCH) / np.timedelta64(1, "s")
-    return column.astype(object).map(code_text, na_action="ignore").fillna("").astype(object)
+    return column.astype(object).map(code_text, na_action="ignore").astype(object).fillna("")
 
 
 def _spss_names(names: list[str]) -> list[str]:

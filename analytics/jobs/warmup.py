@@ -23,12 +23,14 @@ def warm_in_background() -> None:
 
 
 def warm(backwards: bool = False) -> None:
-    """Fit every method once. A second process that goes `backwards` halves the wait."""
+    """Fit and explain every method once. A second process that goes `backwards` halves the wait."""
     frame = example_frame()
     keys = sorted(method_keys(), key=lambda key: key != "cart")  # what a new user fits first
     for key in reversed(keys) if backwards else keys:
         for arguments in example_arguments(method_class(key)):
-            fit(key, frame, **arguments).describe()
+            (model := fit(key, frame, **arguments)).describe()
+            if model.explainer:
+                model.explain(frame.head(1))
     with suppress(OSError):  # on a full disk, the next start tries again
         (kernel_folder() / "warm").touch()
 

@@ -1,7 +1,7 @@
 """The fields that moved each row's prediction most, in words, as columns for a scored file."""
 
-import time
 from collections.abc import Iterator
+from time import monotonic
 
 import numpy as np
 import pandas as pd
@@ -51,12 +51,12 @@ def top_reasons(model: Model, rows: Dataset) -> tuple[pd.DataFrame, Notice]:
 def _timed_batches(size: int, is_sampled: bool) -> Iterator[Ints]:
     """The rows' indices, a growing batch at a time, unless they would not all be done in time."""
     step, largest = ROWS_AT_ONCE["sampled" if is_sampled else "exact"]
-    done, start, is_judged = 0, time.monotonic(), False
+    done, start, is_judged = 0, monotonic(), False
     while done < size:
         report_progress(done / size, f"Reasons found for {done:,} of {size:,} rows")
-        before = time.monotonic()
+        before = monotonic()
         yield np.arange(done, done := min(size, done + step))
-        now = time.monotonic()
+        now = monotonic()
         step = min(2 * step, largest) if now - before < 0.25 else step
         if not is_judged and now - start > SECONDS_TO_JUDGE:
             is_judged, needed = True, (now - start) * size / done

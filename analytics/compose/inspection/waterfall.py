@@ -10,6 +10,7 @@ from analytics.base.options import option
 from analytics.base.report import Block, Notice, Text, View
 from analytics.compose.explanation.explainer import Explainer
 from analytics.compose.explanation.explanation import NO_CAUSE, Explanation
+from analytics.compose.explanation.players import true_weights
 from analytics.compose.explanation.values import EditableValue, editable, edited, shown_value
 from analytics.compose.inspection.rows import AnyModelProbe
 from analytics.dataset.dataset import Dataset
@@ -90,10 +91,11 @@ class ExplainOne(AnyModelProbe, RowProbe):
         if self.case:
             reading += f" Before the edits it gave {_predicted_text(model, original, k)}."
         reading += f" {_largest_steps(explanation, steps, reached)} {NO_CAUSE}"
+        share = float(np.average(model.training.y == k, weights=true_weights(model)))
         return [
             *model.schema.match(row)[1],
             Text(text=reading),
-            _waterfall(explanation, steps, reached, name + ", edited" * bool(self.case)),
+            _waterfall(explanation, steps, reached, name + ", edited" * bool(self.case), share),
             *_missing_notice(model, row),
         ]
 
@@ -158,7 +160,8 @@ def _prediction(model: Model, row: Dataset, k: int, name: str) -> str:
 
 def _largest_steps(explanation: Explanation, steps: list[WaterfallStep], reached: Floats) -> str:
     start, after = (_figure(value, explanation.target.is_category) for value in reached[:2])
-    text = f"Knowing nothing of the row, it would start from {start}."
+    text = f"It starts from {start}, the average for the training rows"
+    text += f" on the scale of {explanation.scale}." if explanation.is_linked else "."
     moves = [
         (step.label, "raises" if change > 0 else "lowers")
         for step, change in zip(steps[:3], np.diff(reached), strict=False)
@@ -173,14 +176,14 @@ def _largest_steps(explanation: Explanation, steps: list[WaterfallStep], reached
 
 
 def _waterfall(
-    explanation: Explanation, steps: list[WaterfallStep], reached: Floats, name: str
+    explanation: Explanation, steps: list[WaterfallStep], reached: Floats, name: str, share: float
 ) -> View:
     is_class, running = explanation.target.is_category, _running(explanation, steps)
     changes = [explanation.counted[0, step.players].sum() for step in steps]
     data: dict[str, Any] = {
         "unit": explanation.unit,
         "result": "Probability" if is_class else "Prediction",
-        "labels": ["Base", *(step.label for step in steps), "This prediction"],
+        "labels": ["Base value", *(step.label for step in steps), "This prediction"],
         "running": running,
         "changes": [explanation.amount(change) for change in changes],
         "ends": [explanation.amount(end, signed=False) for end in running[[0, -1]]],
@@ -192,7 +195,7 @@ def _waterfall(
         note = (
             f"The steps add up as the {explanation.subject}, and the last column turns each running "
             "total into a probability. So the base is an average on that scale, and need not be the "
-            f"class's share of the rows. {note}"
+            f"class's share of the training rows, which is {percent(share)}. {note}"
         )
     if explanation.scale == "class score":
         note += " A field can raise this score yet lower the probability, by raising another more."

@@ -42,14 +42,16 @@ def draw(data: dict[str, Any]) -> h.Node:
         ]
         for swarm in data["swarms"]
     )
-    axis = h.div(".swarm.axis")[h.div, h.div[h.div(".ticks")[labels], term(data["unit"])]]
+    axis = h.div(".swarm.axis")[
+        h.div, h.div[h.div(".ticks")[labels], term("Shapley value"), f": {data['unit'].lower()}"]
+    ]
     return h.div(".beeswarm", style=f"--low:{LOW};--high:{HIGH}")[strips, axis]
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """At most six round values, with zero among them."""
+    """At most seven round values, with zero among them."""
     power = 10.0 ** floor(log10((high - low) / 5))
-    step = next(size * power for size in (1, 2, 5, 10) if (high - low) / (size * power) <= 5.5)
+    step = next(size * power for size in (1, 2, 5, 10) if (high - low) / (size * power) <= 6.5)
     return [index * step for index in range(-floor(-low / step), floor(high / step) + 1)]
 
 

@@ -26,7 +26,7 @@ def draw(data: dict[str, Any]) -> h.Node:
     head = h.tr[
         h.th(scope="col")["Step"],
         h.td(".track"),
-        h.th(".change", scope="col")[term(data["unit"])],
+        h.th(".change", scope="col")[data["unit"]],
         h.th(".reached", scope="col")[data["result"]],
     ]
     return h.table(".waterfall")[
