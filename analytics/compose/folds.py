@@ -78,12 +78,15 @@ def with_fewer_rows(run: Run, data: Dataset, parts: Ints, share: float) -> Ints:
     if grouping := _grouping(run, data, rows):
         groups = np.unique(grouping.codes[rows], return_inverse=True)[1]
         turns = -groups if grouping.by_date else random.permutation(groups.max() + 1)[groups]
-        ahead = (pd.Series(turns).rank(method="min") - 1) / len(rows)
+        ahead = np.searchsorted(np.sort(turns), turns) / len(rows)
     else:
-        classes = pd.Series(random.permutation(len(rows))).groupby(_strata(run, data)[rows])
-        ahead = (classes.rank() - 1) / classes.transform("size")
+        rows = random.permutation(rows)
+        classes = _strata(run, data)[rows] + 1
+        order, sizes = np.argsort(classes, kind="stable"), np.bincount(classes)
+        rows, classes = rows[order], classes[order]
+        ahead = (np.arange(len(rows)) - (sizes.cumsum() - sizes)[classes]) / sizes[classes]
     kept = parts.copy()
-    kept[rows[ahead.to_numpy() >= share]] = UNUSED
+    kept[rows[ahead >= share]] = UNUSED
     return kept
 
 

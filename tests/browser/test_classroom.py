@@ -64,7 +64,7 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
     for depth, student in enumerate(students, 1):
         expect(student.page.locator("#news")).to_contain_text("Decision trees")
         student.page.locator("#news").get_by_role("button", name="Open").click()
-        expect(student.page.get_by_label("Maximum depth")).to_have_value("1")
+        expect(student.page.get_by_label("Maximum depth", exact=True)).to_have_value("1")
         expect(student.page.locator("#news")).to_be_empty()
         if depth < 3:
             student.set("Maximum depth", 3 * depth - 2)

@@ -1,7 +1,7 @@
 """One fit of a study: a Run, learned from one fold's training rows and scored on the rest."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -17,7 +17,13 @@ from analytics.compose.predicting import predictions_for
 from analytics.compose.preparation.coding import held_out
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
-from analytics.compose.tuning.scores import FoldScores, Scores, score_cases, score_predictions
+from analytics.compose.tuning.scores import (
+    FoldScores,
+    Scores,
+    score_baseline,
+    score_cases,
+    score_predictions,
+)
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
@@ -59,33 +65,43 @@ class PreparedFold:
 
     def __init__(self, fold: Fold, data: Dataset) -> None:
         run, self.data = fold.run, data
-        self.fold_parts = data.remembered(
-            ("folds", run.source.key, run.target, fold.count),
-            lambda: [parts.astype("int8") for parts in usable_folds(run, data, fold.count)],
-        )
-        parts: Ints = self.fold_parts[fold.index]
+        self.fold_parts = _every_fold(Fold(run, fold.run_key, 0, fold.count), data)
+        parts = self.fold_parts[fold.index]
         share = min(fold.share, (fold.most_rows or len(data)) / max((parts == TRAIN).sum(), 1))
         self.parts = with_fewer_rows(run, data, parts, share)
         self.prepared = PreparedRun.of(run, data, self.parts)
         self._member_fits: dict[str, Any] = {}
-        self._baseline: Scores | None = None
+        self._baseline: Scores = {}
+        self._latest: FittedRun | None = None
 
     def score(self, run: Run) -> FoldScores:
-        if run.split:  # each group learns a recipe of its own
-            fitted = fit_run(run, self.data, parts=self.parts)
-        else:
-            fitted = fit_prepared(self.prepared.with_same_cases(run), self._run_once)
+        fitted = self._fit(run)
         model = fitted.model
         if not model.test:
             raise InputError("A fold has no rows to be scored on. Use fewer folds, or add rows.")
         if self.prepared.method.purpose == "predict":
             training, held = (self._predictions(fitted, part) for part in (TRAIN, TEST))
-            if self._baseline is None:
-                self._baseline = score_predictions(training.join(held).baseline().part("test"))
-            scores = score_predictions(training), score_predictions(held), self._baseline
+            payoffs = fitted.prepared.rule.payoffs
+            self._baseline = self._baseline or score_baseline(training, held, payoffs)
+            learned, unseen = (score_predictions(rows, payoffs) for rows in (training, held))
+            scores = learned, unseen, self._baseline
         else:
             scores = score_cases(model, self.prepared.method)
         return FoldScores(*scores, self._usable_rows(TRAIN), _warning(model), model.complete)
+
+    def _fit(self, run: Run) -> FittedRun:
+        if run.split:  # each group learns a recipe of its own
+            return fit_run(run, self.data, parts=self.parts)
+        prepared, latest = self.prepared.with_same_cases(run), self._latest
+        if (
+            latest
+            and latest.takes_cases
+            and _but_for_cutoff(latest.prepared.run) == _but_for_cutoff(run)
+        ):
+            latest.model.rule = replace(latest.model.rule, cutoff=prepared.rule.cutoff)
+            return latest  # a cut-off changes the decisions, and nothing that is learned
+        self._latest = fit_prepared(prepared, self._run_once)
+        return self._latest
 
     def _predictions(self, fitted: FittedRun, part: int) -> Predictions:
         cases = self._cases[part] if fitted.takes_cases else None
@@ -125,6 +141,20 @@ class PreparedFold:
 
 # Fits come fold by fold, so a worker need keep only the latest.
 prepared_fold = lru_cache(maxsize=1)(PreparedFold)
+
+
+@lru_cache(maxsize=1)
+def _every_fold(first: Fold, data: Dataset) -> list[Ints]:
+    return usable_folds(first.run, data, first.count)
+
+
+def forget_folds() -> None:
+    prepared_fold.cache_clear()
+    _every_fold.cache_clear()
+
+
+def _but_for_cutoff(run: Run) -> dict[str, Any]:
+    return run.options | {"cutoff": None}
 
 
 def _warning(model: Model) -> str:

@@ -108,7 +108,7 @@ class LearningCurve:
             title="Learning curve",
             x_title="Rows learned from",
             y_title=measured.name,
-            series=measured.series(self._rows[places], places),
+            series=measured.series(self._rows[places].tolist(), places),
             percent="y" if measured.metric.format == "percent" else "",
             note=f"{self.study.how_scored(measured)} The bands reach one standard error each way. "
             "More rows tend to bring the two curves together.",

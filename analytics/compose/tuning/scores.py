@@ -1,9 +1,11 @@
 """The metrics that a study can choose by, and a fold's scores on them."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.method import Method
 from analytics.base.model import Model
@@ -15,6 +17,9 @@ from analytics.evaluate.predictions import Predictions
 Scores = dict[str, float]  # by metric
 # Each is perfect for a model that hardly ever, or always, says yes, so none can choose a setting.
 ONE_SIDED = ("Sensitivity", "Specificity", "Precision")
+PAYOFF = "Payoff a row"
+# Scores that need more than predictions are measured below, and shown as these two are.
+HIGHER, LOWER = CLASS_METRICS["AUC"], NUMBER_METRICS["RMSE"]
 
 
 class FoldScores(NamedTuple):
@@ -26,20 +31,37 @@ class FoldScores(NamedTuple):
     complete: bool = True
 
 
-def metrics_of(method: type[Method], kind: TargetKind | None) -> dict[str, Metric]:
+def metrics_of(
+    method: type[Method], options: Mapping[str, Any], kind: TargetKind | None
+) -> dict[str, Metric]:
     """How to show each, and which way is better. The default comes first."""
     if method.purpose == "predict":
         every, usual = (NUMBER_METRICS, "RMSE") if kind == "number" else (CLASS_METRICS, "AUC")
-        return {name: every[name] for name in (usual, *every) if name not in ONE_SIDED}
+        metrics = {name: every[name] for name in (usual, *every) if name not in ONE_SIDED}
+        return {PAYOFF: HIGHER} | metrics if options.get("payoffs") else metrics
     if method.purpose == "forecast":
-        error = NUMBER_METRICS["RMSE"]
-        return {"RMSE": error, "MAE": error, "MAPE": error._replace(format="percent")}
-    return {"Concordance" if method.purpose == "survival" else "Silhouette": CLASS_METRICS["AUC"]}
+        return {"RMSE": LOWER, "MAE": LOWER, "MAPE": LOWER._replace(format="percent")}
+    return {"Concordance" if method.purpose == "survival" else "Silhouette": HIGHER}
 
 
-def score_predictions(rows: Predictions) -> Scores:
+def score_predictions(rows: Predictions, payoffs: Floats | None) -> Scores:
     metrics = metrics_for(rows).items()
-    return {name: metric.measure(rows) for name, metric in metrics if name not in ONE_SIDED}
+    scores = {name: metric.measure(rows) for name, metric in metrics if name not in ONE_SIDED}
+    return scores if payoffs is None else scores | {PAYOFF: _mean_payoff(rows, payoffs)}
+
+
+def score_baseline(training: Predictions, held_out: Predictions, payoffs: Floats | None) -> Scores:
+    """With no model, every row gets the training rows' mean, or the one decision that suits them."""
+    rows = training.join(held_out).baseline().part("test")
+    if payoffs is not None:
+        best = (training.weights @ payoffs[training.actual]).argmax()
+        rows = rows.but(predicted=np.full(len(rows), best))
+    return score_predictions(rows, payoffs)
+
+
+def _mean_payoff(rows: Predictions, payoffs: Floats) -> float:
+    known = np.pad(payoffs, (0, len(rows.classes) - len(payoffs)))  # a class that training lacked
+    return float(np.average(known[rows.actual, rows.predicted], weights=rows.weights))
 
 
 def score_cases(model: Model, method: Method) -> tuple[Scores, Scores, Scores]:

@@ -242,7 +242,7 @@ class RangeResult:
         for option in options:
             blanks = (self.search.settings[place][option.name] is None for place in self._close)
             if option.hint.simpler and option.complexity(None) is None and any(blanks):
-                return f"{text} That leaves out “{option.hint.blank}”, which may be simple or not."
+                return f"{text} “{option.hint.blank.capitalize()}” has no place in that order."
         return text
 
     def _about_ends(self) -> list[str]:

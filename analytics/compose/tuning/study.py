@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,7 +21,7 @@ from analytics.compose.composite import Failure, Finished, Runner, serially
 from analytics.compose.preparation.coding import target_kind
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
-from analytics.compose.tuning.fold_fits import Fold, FoldFit, prepared_fold
+from analytics.compose.tuning.fold_fits import Fold, FoldFit, forget_folds, prepared_fold
 from analytics.compose.tuning.scores import FoldScores, metrics_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
@@ -146,7 +147,7 @@ class Study(ABC, Generic[Conclusion]):
             fits = self.fits(found)
             return self.gather(found, fits, enumerate(runner(fits, data)))
         finally:
-            prepared_fold.cache_clear()
+            forget_folds()
 
     def fold(self, index: int, share: float = 1) -> Fold:
         return Fold(self._shared, self._shared_key, index, self.folds, share, self.most_rows)
@@ -171,7 +172,7 @@ class Study(ABC, Generic[Conclusion]):
         ]
         if len(whole) < 2:
             raise InputError(
-                "Stopped before two folds had finished. Trying again goes on from there."
+                "Stopped before two folds had finished. The fits so far are kept for the next try."
             )
         scores = [
             [results[fit.key] if (fit := row[fold]) else variant.run for fold in whole]
@@ -222,7 +223,7 @@ class Study(ABC, Generic[Conclusion]):
         ]
 
     def _chosen_metric(self, found: Survey) -> tuple[str, Metric]:
-        metrics = metrics_of(method_class(self.run.method), found.kind)
+        metrics = metrics_of(method_class(self.run.method), self.run.options, found.kind)
         usual = self.usual_metric if self.usual_metric in metrics else next(iter(metrics))
         wanted = str(self.metric or usual).lower().replace("_", " ")
         for name, metric in metrics.items():
@@ -256,12 +257,13 @@ class Study(ABC, Generic[Conclusion]):
                 f"Too few folds have any {name}. Use fewer folds or another metric, or add rows."
             )
         figures[:, lacking] = np.nan
-        for place in np.flatnonzero(lacking):
-            failures.setdefault(labels[place], f"{name} is not defined in every fold.")
+        for label in compress(labels, lacking):
+            failures.setdefault(label, f"{name} is not defined in every fold.")
         notices = _notices("No score for", failures, True) + _notices("With", warnings, False)
         if lost := len(scores[0]) - figures.shape[2]:
             notices.append(Notice(text=f"{count(lost, 'fold')} had no {name}, and took no part."))
-        return Measured(name, metric, *figures, failures, notices)
+        training, held_out, baseline, rows = figures
+        return Measured(name, metric, training, held_out, baseline, rows, failures, notices)
 
 
 def _notices(opening: str, texts: dict[str, str], warning: bool) -> list[Notice]:

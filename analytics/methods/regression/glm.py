@@ -52,6 +52,7 @@ class Glm(Boostable, WeightedRegression):
         "How the spread is estimated for tests. Automatic fixes it at 1 for Poisson, "
         "and otherwise uses Pearson's chi-square.",
         expert=True,
+        tunable=False,
     )
 
     @property

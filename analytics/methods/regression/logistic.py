@@ -53,6 +53,7 @@ class Logistic(Boostable, PenaltyOptions):
         "(deviation), those before (difference), those after (Helmert), or the next (repeated). "
         "Polynomial fits trends. Only the coefficients' meaning changes.",
         expert=True,
+        tunable=False,
     )
     contrast_fields: tuple[str, ...] = option(
         (),
@@ -69,6 +70,7 @@ class Logistic(Boostable, PenaltyOptions):
         "Scale adjustment",
         "Widens the standard errors when the target varies more than the model allows.",
         expert=True,
+        tunable=False,
     )
 
     def fit(self, cases: Cases) -> LogisticFit:

@@ -94,7 +94,7 @@ def _offered(setup: Setup) -> dict[str, str]:
 
 
 def _metric(setup: Setup, names: list[str]) -> Children:
-    metrics = list(metrics_of(setup.method, _kind(setup)))
+    metrics = list(metrics_of(setup.method, setup.options, _kind(setup)))
     usual = (metric for name in names if (metric := setup.method.hint(name).metric) in metrics)
     control = select({"tuning": "metric"}, metrics, next(usual, metrics[0]))
     return labelled("Score by", "The metric that the folds are judged by.", control)
