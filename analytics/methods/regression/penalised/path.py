@@ -17,6 +17,7 @@ from analytics.methods.regression.penalised.solver import (
 )
 
 WEAKEST, WEAKEST_IF_WIDE = 1e-4, 1e-2  # as shares of the strength at which the lasso keeps nothing
+NEGLIGIBLE = 1e-12  # likewise; a weaker penalty is lost in rounding, and counts as this
 MIN_MIXING = 1e-3  # ridge keeps everything at any strength, so its path starts where this would
 MIN_GAIN = 1e-5  # the path ends where a weaker penalty adds less than this share to the fit
 MIN_STRENGTHS = 5
@@ -77,12 +78,15 @@ class PenalisedProblem:
         return CoefficientPath(tried, estimates, 1 - np.array(losses))
 
     def solve(self, strength: float) -> Floats:
-        """The estimates at one strength, to full accuracy. It starts from the nearest on the path."""
-        if self.solved:
-            nearest = min(self.solved, key=lambda other: abs(np.log(other) - np.log(strength)))
-            self.solver.restart(self.solved[nearest])
-        self.solver.converged = True
-        return self._restored(self.solver.solve(min(strength / self.loss.unit, 1e100), EXACT))
+        """The estimates at one strength, to full accuracy. It needs a `path` to start from."""
+        solver, unit = self.solver, self.loss.unit
+        strength = min(max(strength, NEGLIGIBLE * self.pull * unit), 1e100 * unit)
+        nearest = min(self.solved, key=lambda other: abs(np.log(other) - np.log(strength)))
+        solver.restart(self.solved[nearest])
+        while (nearest := nearest / 3) > strength:  # beyond the path, a leap would be slow
+            solver.solve(nearest / unit, FOR_PATH)
+        solver.converged = True
+        return self._restored(solver.solve(strength / unit, EXACT))
 
     def _restored(self, b: Floats) -> Floats:
         """Coefficients of the solver's columns as those of the columns that were given."""
@@ -106,14 +110,11 @@ def _standardise(design: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _principal_axes(design: Floats, weights: Floats) -> Floats:
-    """A row for each direction in which the rows vary."""
-    if len(design) > len(weights):
-        _, singular, axes = np.linalg.svd((design * np.sqrt(weights)).T, full_matrices=False)
-        variances = singular**2
-    else:
-        variances, vectors = np.linalg.eigh(cross_products(design.T, weights))
-        axes = vectors.T
-    return np.asarray(axes[variances > 1e-13 * variances.max(initial=0)])
+    """A row for each. With more columns than rows, only those along which the rows vary."""
+    if len(design) <= len(weights):
+        return np.asarray(np.linalg.eigh(cross_products(design.T, weights))[1].T)
+    _, singular, axes = np.linalg.svd((design * np.sqrt(weights)).T, full_matrices=False)
+    return np.asarray(axes[singular > 1e-12 * singular[0]])
 
 
 def _has_levelled(losses: list[float]) -> bool:
