@@ -18,6 +18,7 @@ MODULES = {
     for package, folder in (
         ("benchmarks", HERE),
         ("benchmarks.app", HERE / "app"),
+        ("benchmarks.explaining", HERE / "explaining"),
         ("benchmarks.regression", HERE / "regression"),
     )
     for path in sorted(folder.glob("[a-z]*.py"))
