@@ -18,25 +18,12 @@ CARD_PARTS = PART_NAMES | {"cv": "CV"}  # a card is narrow
 NARROW_TABLE = 5  # columns
 
 
-def report_html(report: Report) -> h.Node:
+def report_html(report: Report, under_cards: h.Node = None) -> h.Node:
     """Headline figures, then what they mean, then the charts and tables."""
-    return h.div(".report")[headlines_html(report), details_html(report)]
-
-
-def headlines_html(report: Report) -> h.Node:
-    if not (scores := report.scores[:HEADLINES]):
-        return None
-    folds = max(len(score.folds) for score in scores)
-    key = (
-        f"CV is cross-validation: the mean over {count(folds, 'fold')} of the training rows, "
-        "± its standard error."
-    )
-    return [h.div(".headlines")[map(_headline, scores)], bool(folds) and h.p(".note.cv-key")[key]]
-
-
-def details_html(report: Report) -> h.Node:
     remarks = [notice for notice in report.notices if not notice.warning]
-    return [
+    return h.div(".report")[
+        _headlines(report.scores[:HEADLINES]),
+        under_cards,
         bool(report.readings) and h.p(".readings")[" ".join(report.readings)],
         (block_html(notice) for notice in report.notices if notice.warning),
         _tabs(report),
@@ -90,6 +77,17 @@ def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = 
         bool(note) and h.p(".note")[note],
         body,
     ]
+
+
+def _headlines(scores: list[Score]) -> h.Node:
+    if not scores:
+        return None
+    folds = max(len(score.folds) for score in scores)
+    key = (
+        f"CV is cross-validation: the mean over {count(folds, 'fold')} of the training rows, "
+        "± its standard error."
+    )
+    return [h.div(".headlines")[map(_headline, scores)], bool(folds) and h.p(".note.cv-key")[key]]
 
 
 def short_name(part: str) -> str:

@@ -1,11 +1,10 @@
 """The bar that cross-validates a model, and seals and opens a data set's test rows."""
 
-import json
 from collections.abc import Collection
 from typing import Any
 
 import htpy as h
-from dash import html
+from dash import html, no_update
 
 from analytics.compose.judging.cross_validation import FOLDS, can_cross_validate
 from analytics.errors import InputError
@@ -27,24 +26,36 @@ NOTHING_TO_SEAL = "This model has no test rows to seal."
 FORECASTS = "Forecasts are not sealed, since they must learn from the latest periods too."
 
 
-def seal_bar(data_id: str, entry: Entry | None = None, others: Collection[str] = ()) -> Children:
-    """For a model's result, or else for its data set. `others` are more tables that the page shows."""
+def seal_bar(data_id: str, others: Collection[str] = ()) -> Children:
+    """For a data set. `others` are more tables whose models the page shows."""
+    table = current_user().datasets.get(data_id).source.data
+    return with_seal_bar(bar_html(data_id, table), {table, *others})
+
+
+def with_seal_bar(content: h.Node, tables: Collection[str]) -> list[Children]:
+    """Makes the bar within `content` work. One component draws it all, which keeps a click quick."""
+    status = html.Div(_catch_up(current_user(), tables), id="seal-status")
+    return [status, Html(content, id="seal-bar")]
+
+
+def bar_html(data_id: str, table: str, entry: Entry | None = None) -> h.Node:
+    """For a model's result, or else for its data set."""
     user = current_user()
-    table = entry.run.source.data if entry else user.datasets.get(data_id).source.data
     controls = [_cross_validate_button(entry) if entry else None]
     if entry is None or entry.run.has_test_rows:
         controls += _seal_controls(user, data_id, table, entry)
     elif user.board.seals.is_on:
         is_forecast = entry.run.build().purpose == "forecast"
         controls.append(h.span(".note")[FORECASTS if is_forecast else NOTHING_TO_SEAL])
-    if not any(control is not None for control in controls):
-        return None
-    status = html.Div(_catch_up(user, {table, *others}), id="seal-status")
-    return html.Div([Html(h.div(".seal-bar")[controls], id="seal-bar"), status], className="seal")
+    return any(control is not None for control in controls) and h.div(".seal-bar")[controls]
+
+
+def _event(action: str, id: str) -> str:
+    return f"seal {action} {id}"
 
 
 def _button(label: h.Node, action: str, id: str, tone: str = "quiet", **more: Any) -> h.Node:
-    event = json.dumps([action, id])
+    event = _event(action, id)
     return h.button(class_=f"btn btn-sm btn-{tone}", type="button", data_event=event, **more)[label]
 
 
@@ -65,7 +76,7 @@ def _seal_controls(user: User, data_id: str, table: str, entry: Entry | None) ->
             role="switch",
             checked=is_on,
             disabled=is_required,
-            data_event=json.dumps(["off" if is_on else "on", data_id]),
+            data_event=_event("off" if is_on else "on", data_id),
         ),
         "Your teacher keeps test rows sealed" if is_required else "Keep test rows sealed",
     ]
@@ -150,9 +161,9 @@ def _catch_up(user: User, tables: Collection[str]) -> Children:
 
 @on_change("seal-bar", prop="event", output="seal-status")
 def act(event: dict[str, Any] | None) -> Children:
-    if not event:
-        return None
-    user, (action, id) = current_user(), json.loads(event["value"])
+    if not (event and event["value"].startswith("seal ")):  # a report has buttons of its own
+        return no_update
+    user, (_, action, id) = current_user(), event["value"].split()
     if action == "folds":
         job = user.start(lambda job: user.board.cross_validate(job, id))
         return show_job(job, lambda _: redraw(), "Cross-validating")

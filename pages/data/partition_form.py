@@ -27,7 +27,7 @@ def partition_form(data: SavedData) -> Children:
     # The partition comes before the recipe, so only a field of the file itself can give it.
     as_read = configured(data.source, current_user().datasets.stored_profile(data.id))
     settings = form("partition", Partition, dict(data.source.partition), FormContext(as_read))
-    return settings_and_results(settings, [seal_bar(data.id), html.Div(id="partition-result")])
+    return settings_and_results(settings, [*seal_bar(data.id), html.Div(id="partition-result")])
 
 
 @callback(

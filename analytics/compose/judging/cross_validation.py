@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from analytics.arrays import Ints
 from analytics.base.report import Notice, Score
 from analytics.compose.auto.method import Auto
@@ -16,13 +14,13 @@ from analytics.compose.naming import MADE_BY_HAND
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.compose.trials import Trial, TrialResult
+from analytics.compose.tuning.scores import Scores, score_cases
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 
 FOLDS = 5
-Figures = dict[str, float]  # one fold's, by name, for a survival model, which saves no predictions
-FoldResult = Predictions | Figures
+FoldResult = Predictions | Scores  # a survival model saves no predictions
 CHOSEN_BY_FOLD = Notice(
     text="The cross-validated figures judge the whole comparison: each fold is predicted by the "
     "method that did best on the other folds. So they can be below the winner's on the leaderboard."
@@ -48,10 +46,10 @@ class HeadlineFold:
         return f"headline-fold:{self.run.key}:{self.number}"
 
     def __call__(self, data: Dataset) -> FoldResult:
-        if self.run.build().purpose == "predict":
+        if (method := self.run.build()).purpose == "predict":
             return predict_fold(self.run, self.parts, data)
-        scores = fit_run(self.run, data, parts=self.parts).model.report.scores
-        return {score.name: score.values.get("test", np.nan) for score in scores if score.better}
+        _, held_out, _ = score_cases(fit_run(self.run, data, parts=self.parts).model, method)
+        return held_out
 
 
 def can_cross_validate(run: Run, scores: Sequence[Score]) -> bool:

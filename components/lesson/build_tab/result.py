@@ -13,14 +13,14 @@ from components.lesson.probes import probe_panel
 from components.lesson.setup import Setup
 from components.lesson.worked_examples import printed_for_model
 from components.report.markup import colour_style
-from components.report.report import details_html, headlines_html
+from components.report.report import report_html
 from components.server.context import current_user
 from components.shell.page import LessonPage
 from components.shell.progress import show_job
 from components.shell.samples import sample_button
-from components.shell.sealing import seal_bar
+from components.shell.sealing import bar_html, with_seal_bar
 from components.shell.top_bar import update_board_count
-from components.widgets import Children, Html, alert, button, empty
+from components.widgets import Children, alert, button, empty
 from data.catalogue import samples
 
 INTERRUPTED = "The last fit did not finish. Press Fit model to try again."
@@ -60,16 +60,12 @@ def result_view(entry: Entry, lesson: LessonPage) -> Children:
     """A fitted model: its report, and what can be done with it."""
     title = h.h2(".key", style=colour_style(entry.colour))[entry.name]
     report = current_user().board.report(entry.id)
-    heading = [title, printed_for_model(entry, report)]
-    judged = [
-        Html(headlines_html(report)),
-        seal_bar(entry.data_id, entry),
-        Html(details_html(report)),
-    ]
+    table = entry.run.source.data
+    shown = report_html(report, under_cards=bar_html(entry.data_id, table, entry))
     actions = [control for module in ACTIONS if (control := module.controls(entry)) is not None]
     return html.Div(
         [
-            html.Div([Html(heading), html.Div(judged, className="report")]),
+            *with_seal_bar([title, printed_for_model(entry, report), shown], {table}),
             *(panel(entry) for panel in lesson.panels),
             probe_panel(entry),
             dcc.Store(id="build-entry", data=entry.id),
