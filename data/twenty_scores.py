@@ -11,7 +11,7 @@ SAMPLES = (
         twenty_scores,
         "outcome",
         credit="Figures from Marketing Analytics for Managers (MGT7160), Queen's University Belfast.",
-        levels={"score": "continuous"},
+        levels={"customer": "nominal", "score": "continuous"},
         all_rows=True,
         unused=("customer",),
     ),

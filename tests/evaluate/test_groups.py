@@ -134,7 +134,7 @@ def test_the_reading_names_gaps_and_small_groups_and_passes_no_verdict():
     values = np.where(ROW < 6, "few", np.where(A > 0.5, "<i>high", "low"))
     report = by_group(scored(A), scored(B), values=values)
     text = " ".join(report.readings)
-    assert "Selection rate of <b>0 is" in text
+    assert "Selection rate of “<b>0” is" in text
     assert "“few” is too small to tell" in text
     assert "fair" not in text
     assert "<i>" not in str(report_html(report))

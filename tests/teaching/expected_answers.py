@@ -25,12 +25,16 @@ from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 from analytics import fit
 from analytics.compose.folds import folds_of
+from analytics.compose.inspection.beeswarm import EXACT_ROWS
+from analytics.compose.inspection.rows import InspectedRows
 from analytics.teaching.textbook import apriori
 
 # Recorded from Chalkfit itself, since no library makes the same choices. These catch a change,
 # and do not show that the answer is right.
 RECORDED = {
     "bayes-nets/empty": 71,
+    "evaluation/more-data": 0.1380,
+    "evaluation/range": "3",
     "neighbours/best-k": "9",
     "trees/chaid": 22,
 }
@@ -94,6 +98,56 @@ def logistic_auc_by_fold(task):
         logistic_auc(task, task.train[folds != fold], task.train[folds == fold])
         for fold in range(5)
     )
+
+
+def logistic_peer(task):
+    is_yes = task.train[task.target].str.lower() == "yes"
+    return sm.Logit(is_yes, sm.add_constant(design(task, task.train))).fit(disp=0)
+
+
+def logistic_scores(task):
+    return logistic_peer(task).predict(sm.add_constant(design(task, task.test)))
+
+
+def sensitivity_gained(task):
+    scores = logistic_scores(task)[task.test[task.target] == "Yes"]
+    return (scores >= 0.2).mean() - (scores > 0.5).mean()
+
+
+def forest_auc_by_fold(task):
+    folds = folds_of(task.run, task.data, 5)[task.train.index]
+    areas = []
+    for fold in range(5):
+        model = fit("random_forest", task.train[folds != fold], task.target, task.inputs)
+        held_out = task.train[folds == fold]
+        areas.append(roc_auc_score(held_out[task.target] == "Yes", model.predict(held_out).p_Yes))
+    return np.mean(areas)
+
+
+def refusals(task, *outcomes):
+    return (logistic_scores(task) > 0.5)[task.test.default.isin(outcomes)]
+
+
+def b_less_a(task, values):
+    a, b = values.groupby(task.test.group).mean()
+    return b - a
+
+
+def log_odds_steps(task):
+    """For an equation, a field's Shapley value is its terms' distance from their training means."""
+    x = design(task, task.rows)
+    terms = (x - x.loc[task.train.index].mean()) * logistic_peer(task).params.drop("const")
+    return pd.DataFrame({name: terms.filter(regex=f"^{name}").sum(axis=1) for name in task.inputs})
+
+
+def largest_step(task):
+    name = log_odds_steps(task).iloc[6].abs().idxmax()
+    return f"{name} = {task.rows[name][6]:g}"
+
+
+def size_of_district(task):
+    shown = InspectedRows.of(task.model, task.data, EXACT_ROWS).cases.ids
+    return log_odds_steps(task).district[shown].abs().mean()
 
 
 def most_influential(task):
@@ -348,6 +402,22 @@ WORKED_OUT = {
     "discriminant/functions": significant_functions,
     "discriminant/structure": closest_to_first_function,
     "discriminant/weakest": worst_left_out,
+    "evaluation/baseline": gain_on_guessing,
+    "evaluation/folds": lambda task: logistic_auc_by_fold(task).mean(),
+    "evaluation/cutoff": sensitivity_gained,
+    "evaluation/calls": lambda task: 10 * logistic_scores(task).max() - 2,
+    "evaluation/sealed": lambda task: auc(task) - forest_auc_by_fold(task),
+    "evaluation/ks": lambda task: (
+        stats.ks_2samp(*(rows.score for _, rows in task.rows.groupby("outcome"))).statistic
+    ),
+    "explaining/overall": lambda task: 1 - refusals(task, "no").mean(),
+    "explaining/one-row": largest_step,
+    "explaining/mistakes": lambda task: b_less_a(task, refusals(task, "no")),
+    "explaining/proxy": lambda task: b_less_a(task, refusals(task, "no", "yes")),
+    "explaining/stand-in": size_of_district,
+    "explaining/neither": lambda task: ((task.test.default == "yes") - logistic_scores(task))[
+        task.test.group == "B"
+    ].mean(),
     "ensembles/agree": share_agreed,
     "ensembles/gain": lambda task: auc(task) - max(auc(task, model) for model in members(task)),
     "ensembles/forest": overfit,

@@ -11,11 +11,12 @@ from analytics.base.partition import Partition
 from analytics.base.report import Report, Table
 from analytics.classroom import review
 from analytics.classroom.classes import new_class
+from analytics.compose.decisions.call_list import CallList
 from analytics.compose.example import example_frame
 from analytics.compose.run import Run, StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.jobs.jobs import Job
-from analytics.teaching.answers import Answer, ReportLookup
+from analytics.teaching.answers import Answer, Needs, ReportLookup
 from analytics.teaching.catalogue import exercises
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
@@ -141,3 +142,32 @@ def test_a_pasted_solution_is_not_the_students_own(workspace):
     bo.says(exercise.id, f"I think: {solution.upper()}")  # from a neighbour
     assert {pupil.row(exercise.id).Result for pupil in (ann, bo)} == {"written after the solution"}
     assert ann.row(exercise.id)["Answer before the solution"] == "No idea"
+
+
+def test_an_exercise_can_wait_for_sealed_test_rows_to_be_opened(workspace):
+    pupil = Pupil(workspace)
+    seals, needs = pupil.user.board.seals, Needs(methods=["linear"], opened=True)
+    seals.switch(True)
+    run = Run(source=pupil.data.source, method="linear", target="spend")
+    entry = pupil.user.board.fit(pupil.job, pupil.data.id, run)
+    with pytest.raises(InputError, match="not yet sealed and opened"):
+        pupil.practice.model(needs)
+    seals.open(run.source.data)
+    assert pupil.practice.model(needs).id == entry.id
+
+
+def test_a_tools_figures_count_only_with_the_settings_asked_for(workspace):
+    pupil, exercise = Pupil(workspace), EXERCISES["evaluation/calls"]
+    pupil.regress()
+    (entry,) = pupil.user.board.all()
+
+    def show(cost, profit):
+        table = Table(title="The top of the list", columns=["Expected profit"], rows=[[profit]])
+        pupil.practice.record_question(entry, CallList(cost=cost), [table])
+
+    show(5, 1.5)
+    with pytest.raises(InputError, match="not yet used “Call list”"):
+        pupil.practice.answer(exercise)
+    show(2, 4.5)
+    show(3, 3.5)
+    assert pupil.practice.answer(exercise).value == 4.5

@@ -28,7 +28,9 @@ class GroupMeasure(NamedTuple):
 
     @property
     def standing_out(self) -> int:
-        return int(np.nanargmin(self.groups.p))
+        """The group with the lowest p. Of two, neither stands out more, so it is the first."""
+        present = np.flatnonzero(self.groups.rows)
+        return int(present[0] if len(present) == 2 else np.nanargmin(self.groups.p))
 
 
 def measure_groups(lines: Sequence[Line], rows: GroupedRows) -> list[GroupMeasure]:

@@ -32,10 +32,7 @@ NOTES = {  # with a slot for the class
     "MAE": "The average size of a miss.",
 }
 ON_TRAIN = "The models learned from these rows, so these figures say little about new ones."
-BY_TARGET = (
-    "These groups are made from the target itself. Even a sound model predicts too high for the "
-    "lowest actual values and too low for the highest, so gaps are to be expected."
-)
+BY_TARGET = "These groups are made from the target, so even a sound model shows large gaps."
 
 
 class ByGroup(BoardQuestion):
@@ -74,8 +71,11 @@ class ByGroup(BoardQuestion):
         found, labels = measure_groups(aligned.lines, grouped), division.labels
         label = rows.positive_class if rows.classes else ""
         format: Format = "percent" if rows.classes else "number"
+        scope = f"On the {aligned.rows_name}."
+        if rows.classes:
+            scope += f" The rates are for “{label}”, by each model's own decisions."
         report = self.report(
-            _figures_table(found, division, format, aligned.rows_name),
+            _figures_table(found, labels, format, f"{scope} {division.note}".strip()),
             *_bar_charts(found, labels, self.field, label),
             *_calibration_charts(aligned.lines if rows.classes else [], division),
             _gaps_table(found, labels, format),
@@ -92,16 +92,15 @@ def _model_name(measure: GroupMeasure) -> str:
 
 
 def _figures_table(
-    found: Sequence[GroupMeasure], division: Division, format: Format, rows_name: str
+    found: Sequence[GroupMeasure], labels: list[str], format: Format, note: str
 ) -> Table:
     actual, *measures = found
     models: dict[str, dict[str, Any]] = {}
     for one in measures:
         shared = {"Rows": actual.groups.rows, actual.name: actual.groups.means}
         models.setdefault(_model_name(one), shared)[one.name] = one.groups.means
-    frames = {name: pd.DataFrame(columns, division.labels) for name, columns in models.items()}
+    frames = {name: pd.DataFrame(columns, labels) for name, columns in models.items()}
     formats: dict[str, Format] = {"Rows": "count", **{one.name: format for one in found}}
-    note = f"On the {rows_name}, by each model's own decisions. {division.note}".strip()
     frame = pd.concat(frames, names=["Model", "Group"])
     return Table.of("Figures by group", frame, formats=formats, note=note)
 

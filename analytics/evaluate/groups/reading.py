@@ -11,7 +11,6 @@ from analytics.evaluate.significance import p_text
 from analytics.words import count, listed, number, percent
 
 FEW_ROWS = 30  # a rate from fewer can be out by more than 17 points
-MAX_MODELS_NAMED = 3
 
 
 def readings(found: Sequence[GroupMeasure], field: str, labels: Sequence[str]) -> list[str]:
@@ -53,12 +52,12 @@ def _gaps(
         clearest, *others = sorted(differing, key=lambda one: one.p)
         at, groups = clearest.standing_out, clearest.groups
         rest = [label for index, label in enumerate(labels) if groups.rows[index] and index != at]
-        whose = f" of {clearest.line.name}" if several and clearest.line else ""
-        also = listed((one.line.name for one in others if one.line), MAX_MODELS_NAMED)
+        whose = f" of “{clearest.line.name}”" if several and clearest.line else ""
+        also = f", and differs for {count(len(others), 'other model')} too" if others else ""
         yield (
             f"{name}{whose} is {show(groups.means[at])} for “{labels[at]}” and "
             f"{show(groups.others[at])} for {f'“{rest[0]}”' if len(rest) == 1 else 'the rest'} "
-            f"({p_text(clearest.p)}){f', and it also differs for {also}' if also else ''}."
+            f"({p_text(clearest.p)}){also}."
         )
 
 

@@ -64,7 +64,7 @@ class FitTheNoise(Play):
     )
 
     def show(self) -> list[Block]:
-        (x, y), (new_x, new_y) = _wave(20, 4), _wave(500, 1)
+        (x, y), (new_x, new_y) = _wave(20, 7), _wave(500, 1)
         folds, degrees = np.arange(len(x)) % FOLDS, range(1, MAX_DEGREE + 1)
 
         def errors(degree: int) -> dict[str, float]:
