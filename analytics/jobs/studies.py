@@ -1,5 +1,6 @@
 """Carries out a study, such as a range of an option, with its fits spread over the workers."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
@@ -13,7 +14,8 @@ from analytics.jobs.jobs import SUPERSEDED
 from analytics.jobs.pool import Interrupted
 
 Conclusion = TypeVar("Conclusion")
-QUEUED_PER_WORKER = 8  # an owner's calls run in turn, and their next click must not wait for all
+FEWEST, MOST = 2, 16  # fits in a batch, for each worker
+BATCH_SECONDS = 1.0
 
 
 def in_workers(study: Study[Conclusion], found: Survey, workers: WorkerFit) -> Conclusion:
@@ -23,12 +25,18 @@ def in_workers(study: Study[Conclusion], found: Survey, workers: WorkerFit) -> C
 
 
 def _in_batches(fits: Sequence[FoldFit], workers: WorkerFit) -> Finished:
-    job = workers.job
-    size = QUEUED_PER_WORKER * max(job.pool.main.size, getattr(job.pool.cluster, "size", 0))
-    for start in range(0, len(fits), size):
+    """An owner's calls run in turn, so their next click would wait for every fit that is queued."""
+    job, start, each = workers.job, 0, FEWEST
+    while start < len(fits) and not job.cancelled:
+        size = each * max(job.pool.main.size, job.pool.cluster.size if job.pool.cluster else 0)
+        began = time.monotonic()
         for index, result in workers.finished(fits[start : start + size], None, None):
             yield start + index, result
-        if job.superseded:
-            raise Interrupted(SUPERSEDED)
-        if job.cancelled:
-            return
+        start += size
+        each = (
+            min(2 * each, MOST)
+            if time.monotonic() - began < BATCH_SECONDS
+            else max(each // 2, FEWEST)
+        )
+    if job.superseded:
+        raise Interrupted(SUPERSEDED)

@@ -44,7 +44,7 @@ def test_a_students_search_keeps_to_their_share_and_stops_when_cancelled(student
     while not job.result.done() and len(pool._calls) < 2:
         time.sleep(0.01)
     assert sum(call.executor is pool.main for call in pool._running) == 1
-    assert len(pool._calls) <= 16  # so that their next click need not wait for all hundred
+    assert len(pool._calls) <= 4  # so that their next click need not wait for all hundred
     job.cancel()
     with pytest.raises(InputError, match="Stopped before two folds"):
         job.result.result(60)

@@ -1,5 +1,6 @@
 """One prediction, step by step from the average, and what it becomes when the row is edited."""
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,11 @@ from analytics.methods.one_row import RowProbe
 from analytics.words import count, listed, number, percent
 
 MAX_STEPS = 10
+BACKGROUNDS = {
+    "exact": "the training rows",
+    "rescaled": "the training rows, corrected for their balancing",
+    "sampled": "some typical training rows",
+}
 
 
 class OpenedRow(NamedTuple):
@@ -160,19 +166,17 @@ def _prediction(model: Model, row: Dataset, k: int, name: str) -> str:
 
 def _largest_steps(explanation: Explanation, steps: list[WaterfallStep], reached: Floats) -> str:
     start, after = (_figure(value, explanation.target.is_category) for value in reached[:2])
-    text = f"It starts from {start}, the average for the training rows"
+    text = f"It starts from {start}, the average for {BACKGROUNDS[explanation.working]}"
     text += f" on the scale of {explanation.scale}." if explanation.is_linked else "."
-    moves = [
-        (step.label, "raises" if change > 0 else "lowers")
-        for step, change in zip(steps[:3], np.diff(reached), strict=False)
-        if len(step.players) == 1 and explanation.counted[0, step.players[0]] and change
-    ]
     if not explanation.counted.any():
         return f"{text} No field moves it from there."
     text += f" The largest step is for {steps[0].label}, which takes that to {after}."
-    if later := [f"{label} {verb} it" for label, verb in moves if label != steps[0].label]:
-        text += f" Then {listed(later)}."
-    return text
+    later: dict[str, list[str]] = defaultdict(list)
+    for (label, players), change in zip(steps[1:3], np.diff(reached[1:]), strict=False):
+        if len(players) == 1 and explanation.counted[0, players[0]] and change:
+            later["raise" if change > 0 else "lower"].append(label)
+    moves = [f"{listed(own)} {verb}{'s' * (len(own) == 1)} it" for verb, own in later.items()]
+    return f"{text} Then {listed(moves)}." if moves else text
 
 
 def _waterfall(
@@ -200,8 +204,9 @@ def _waterfall(
     if explanation.scale == "class score":
         note += " A field can raise this score yet lower the probability, by raising another more."
     if explanation.errors is not None and (error := 2 * explanation.errors.max()):
-        size = number(error * 100, 1) + " points" if is_class else number(error, 2)
-        note += f" Their total is right, but a step may be off by about {size}."
+        size = number(float(f"{error * (100 if is_class else 1):.1g}"))
+        size += f" percentage point{'s' * (size != '1')}" * is_class
+        note += f" Their total is right, but a step may be off by up to about {size}."
     title = f"The {explanation.subject}, for {name}"
     return View(kind="waterfall", title=title, note=note, data=data)
 

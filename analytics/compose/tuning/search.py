@@ -231,7 +231,8 @@ class RangeResult:
         if simplest is None:
             if not (others := len(self._close) - 1):
                 return "No other setting comes within one standard error of it."
-            return f"Within one standard error of it, so about as good: {count(others, 'other')}."
+            are = "is" if others == 1 else "are"
+            return f"{count(others, 'other setting')} {are} within one standard error, and so about as good."
         ordered = [own.title for own in options if own.hint.simpler]
         by = f", by {' and then '.join(ordered)}," if len(options) > 1 else ""
         if simplest == self._best:

@@ -259,7 +259,11 @@ class Study(ABC, Generic[Conclusion]):
         figures[:, lacking] = np.nan
         for label in compress(labels, lacking):
             failures.setdefault(label, f"{name} is not defined in every fold.")
-        notices = _notices("No score for", failures, True) + _notices("With", warnings, False)
+        notices = _notices("No score for", failures, True) + _notices(
+            "In a fold, with", warnings, False
+        )
+        if len(warnings) + len(failures) >= len(labels) and len({*warnings.values()}) == 1:
+            notices[-1] = Notice(text=f"In a fold: {warnings.popitem()[1]}")  # whatever the variant
         if lost := len(scores[0]) - figures.shape[2]:
             notices.append(Notice(text=f"{count(lost, 'fold')} had no {name}, and took no part."))
         training, held_out, baseline, rows = figures

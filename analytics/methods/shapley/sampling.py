@@ -16,8 +16,8 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.methods.shapley.game import coalitions
 
 MAX_FOR_EVERY_SET = 5  # players
-BACKGROUND_ROWS = (32, 256)  # the fewest and the most
-PREDICTIONS_A_ROW = 8_192  # with many fields, the background shrinks to stay near this
+BACKGROUND_ROWS = (64, 256)  # the fewest and the most
+PREDICTIONS_A_ROW = 32_768  # with many fields, the background shrinks to stay near this
 CELLS_AT_ONCE = 2_000_000
 
 # Takes background rows' indices, and for each the players that have the explained row's value.

@@ -260,6 +260,21 @@ def test_readings_are_true_of_the_predictions(rows):
     assert reading in model.report.readings[1]
 
 
+@pytest.mark.parametrize(
+    ("changes", "cause", "is_read"),
+    [
+        ({"flag": lambda d: d.flag.mask(d.region == "east", "no")}, "categories of region", True),
+        ({"a": lambda d: d.a + 100 * (d.flag == "yes")}, "apart perfectly", False),
+    ],
+)
+def test_a_separated_coefficient_is_finite_but_not_put_into_words(rows, changes, cause, is_read):
+    model = fit("logistic", rows.assign(**changes), "flag", INPUTS, penalty="ridge")
+    assert np.isfinite(model.tables["Coefficients"]["B"]).all()
+    assert cause in model.report.notices[-1].text
+    readings = " ".join(model.report.readings)
+    assert ("goes with" in readings, "region" in readings) == (is_read, False)
+
+
 def test_on_noise_no_coefficient_is_put_into_words():
     for seed, penalty in enumerate(PENALTIES * 2):
         readings = " ".join(

@@ -24,7 +24,7 @@ from analytics.workspace.user import User
 from tests.workspace.sealing.working import add, by_name, catch_up, fit, job_of, open_rows
 
 ROWS, FIRST_TEST = 150, 105
-ANSWERS = ["left", "plan", "spend"]
+ANSWERS = ["left", "plan", "spend", "months"]
 WITH_ANSWERS = [
     key for key in method_keys() if method_class(key).purpose in ("predict", "survival")
 ]
@@ -141,6 +141,18 @@ def test_sealing_leaves_the_model_alone_under_any_partition_and_recipe(workspace
         "train",
         "validation" if "validation" in partition else "cv",
     ]
+
+
+@pytest.mark.parametrize("codes", [(False, True), (0, 1)])
+def test_blanking_the_sealed_answers_leaves_the_others_as_they_were(user, codes):
+    frame = frames()[0].assign(left=lambda rows: np.where(rows.left == "yes", *codes[::-1]))
+    user.board.seals.switch(True)
+    tables = [
+        add(user, frame, mode="field", field="part"),
+        add(user, frame[:FIRST_TEST], mode="all"),
+    ]
+    sealed, alone = (probed(user, fit(user, data, "cox", time="months")) for data in tables)
+    assert sealed == alone
 
 
 def test_the_record_follows_sealing_opening_and_sealing_again(user):

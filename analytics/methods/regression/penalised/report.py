@@ -8,7 +8,16 @@ import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.design import mean_and_spread
-from analytics.base.report import EXCLUDED_FIELDS, Block, Chart, Report, Series, Table
+from analytics.base.report import (
+    EXCLUDED_FIELDS,
+    Block,
+    Chart,
+    Format,
+    Notice,
+    Report,
+    Series,
+    Table,
+)
 from analytics.methods.equations.coefficients import MAX_PLOTTED
 from analytics.methods.equations.model import EquationModel
 from analytics.methods.regression.penalised.fitting import Shrinkage
@@ -54,6 +63,7 @@ class PenaltyReport(RegressionReport):
         self.error_name = "log loss" if classes else "mean squared error"
         self.in_use = self.path.estimates.any(axis=1)  # strengths by columns
         self.in_use[:, 0] = False
+        self.format: Format = "fine" if 1e-4 < shrinkage.strength < 0.1 else "number"
 
     def build(self) -> Report:
         curve, equations = self.shrinkage.curve, range(min(MAX_PLOTS, len(self.standardised)))
@@ -73,8 +83,9 @@ class PenaltyReport(RegressionReport):
             "Every strength": [self._path_table()],
         }
         readings = [self._kept_reading(dropped), *(self._curve_reading(curve) if curve else [])]
+        separating = self._note_separation()
         if not curve or curve.within_one_se:
-            readings += self._largest_reading()
+            readings += self._largest_reading(separating)
         if dropped and self.terms.inputs and self.method.lasso_share:
             readings.append(
                 "Dropped need not mean unrelated: of inputs that overlap, the penalty may keep one, "
@@ -107,10 +118,12 @@ class PenaltyReport(RegressionReport):
         shown = np.append(0, lines[:, moving[:MAX_LINES]])
         series.append(self._marker("This model", self.shrinkage.strength, shown, guide=True))
         note = (
-            "Each line is a term. Towards the right the penalty is stronger, and pulls it to zero."
+            "Each line is a term. Towards the right the penalty is stronger, and shrinks it more."
         )
         if len(moving) > MAX_LINES:
             note += f" The {MAX_LINES} largest of {len(moving):,} are drawn."
+        if equation == MAX_PLOTS - 1 and len(self.standardised) > MAX_PLOTS:
+            note += " The other classes are in the table of coefficients."
         return Chart(
             title=self._titled("Coefficient path", equation),
             x_title="Strength",
@@ -188,7 +201,8 @@ class PenaltyReport(RegressionReport):
         if curve := self.shrinkage.curve:
             figures["Strength of least error"] = self.path.strengths[curve.least]
             figures["Strongest within one SE"] = self.path.strengths[curve.within_one_se]
-        return Table.of("Model summary", pd.DataFrame([figures]))
+        formats = {name: self.format for name in figures if name.startswith("Str")}
+        return Table.of("Model summary", pd.DataFrame([figures]), formats=formats)
 
     def _path_table(self) -> Table:
         columns = {
@@ -201,7 +215,7 @@ class PenaltyReport(RegressionReport):
             frame["CV error"] = pd.Series(curve.errors)
             frame["SE of CV error"] = pd.Series(curve.standard_errors)
             note = f"The error is the {self.error_name} of the rows held out in each fold."
-        return Table.of("Path", frame, note=note)
+        return Table.of("Path", frame, note=note, formats={"Strength": self.format})
 
     def _dropped_table(self, dropped: list[int]) -> Table:
         """For each input that no kept term uses, where on the path it would be used."""
@@ -223,7 +237,9 @@ class PenaltyReport(RegressionReport):
             ["Reason", "First enters at strength"],
         )
         frame = frame.sort_values(frame.columns[1], ascending=False, kind="stable")
-        note = "Those that came nearest to being kept are first. A blank one never enters the path."
+        note = (
+            "An input can enter the path and leave again. A blank one enters at no strength tried."
+        )
         return Table.of(EXCLUDED_FIELDS, frame, note=note)
 
     def _kept_reading(self, dropped: list[int]) -> str:
@@ -255,10 +271,34 @@ class PenaltyReport(RegressionReport):
             text += " It is no clear gain on using no inputs, so its coefficients may be chance."
         return [text]
 
-    def _largest_reading(self) -> list[str]:
+    def _note_separation(self) -> set[int]:
+        """Gives the inputs whose coefficients would be infinite but for the penalty."""
+        if not self.classes:
+            return set()
+        inputs, rankings = self.terms.inputs, self.terms.rankings
+        if (self.model.estimate(self.cases.x).argmax(axis=1) == self.cases.y).all():
+            cause = "The inputs tell the classes of the training rows apart perfectly"
+        elif inputs := [k for k in inputs if k in rankings and self._lacks_a_class(k)]:
+            names = listed(self.cases.names[index] for index in inputs)
+            cause = f"Some categories of {names} have no training row in one of the classes"
+        else:
+            return set()
+        text = (
+            f"{cause} (separation). Without the penalty some coefficients would be infinite, so "
+            "their sizes reflect its strength more than the data."
+        )
+        self.notices.append(Notice(text=text))
+        return set(inputs)
+
+    def _lacks_a_class(self, index: int) -> bool:
+        order = self.terms.rankings[index]
+        return bool(order.absences) and any(order.absences[k] for k in order.categories)
+
+    def _largest_reading(self, passed_over: set[int]) -> list[str]:
         """Put into words the largest standardised coefficient that is outside any product."""
         model, columns = self.model, self.terms.columns
-        alone = [bool(column.parts) and model.stands_alone(column) for column in columns]
+        barred = passed_over | self.terms.multiplied
+        alone = [bool(column.parts) and barred.isdisjoint(column.effect) for column in columns]
         sizes = np.abs(self.standardised[:, self.shrinkage.kept]) * alone
         if not sizes.any():
             return []
