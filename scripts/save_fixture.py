@@ -44,6 +44,7 @@ def fill(user: User) -> None:
     written = {"solved": True, "attempts": 1, "answer": "The smaller.", "written": True}
     user.save_setting("practice", {"trees/choose": written | {"revealed": False}})
     add_segments(user)
+    add_decisions(user)
 
 
 def add_segments(user: User) -> None:
@@ -60,6 +61,16 @@ def add_segments(user: User) -> None:
     options = {"clusters": 3, "distance": "gower", "names": {"1": "The usual"}}
     run = Run(source=data.source, method="divisive", options=options)
     add_model_fields(RecipeBook(user, data.id), wait(user.board.fit, data.id, run))
+
+
+def add_decisions(user: User) -> None:
+    """A lasso with a cut-off, cross-validated while its test rows are sealed."""
+    add = partial(user.datasets.add, name="sealed", make=partial(example_frame, 150))
+    data = user.start(add).result.result()
+    user.board.seals.switch(True)
+    options = {"penalty": "lasso", "cutoff": 0.3}
+    run = Run(source=data.source, method="logistic", target="left", options=options)
+    user.start(partial(user.board.fit, data_id=data.id, run=run)).result.result()
 
 
 def first_customers(sample: str) -> Dataset:

@@ -68,6 +68,20 @@ def test_the_python_page_runs():
     assert "Rules" in names["tree"].tables
 
 
+def test_the_tuning_page_runs():
+    names = {}
+    exec(python_blocks("tuning.md")[0], names)
+    assert names["depths"].simplest["max_depth"] <= names["depths"].best["max_depth"]
+
+
+def test_the_explaining_page_runs():
+    names = {}
+    exec(python_blocks("explaining.md")[0], names)
+    predicted = names["model"].predict(names["data"].frame.head())
+    column = f"p_{names['values'].attrs['class']}"
+    assert list(names["values"].sum(axis=1)) == pytest.approx(list(predicted[column]))
+
+
 def test_the_decisions_page_runs():
     names = {}
     exec(python_blocks("decisions.md")[0], names)

@@ -1,7 +1,6 @@
 """A call list from a model's test rows or from a whole table, to show and to download."""
 
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Callable, Collection
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,7 +13,6 @@ from analytics.dataset.dataset import Dataset
 from analytics.export.columns import PLACES
 from analytics.export.scoring import match_for_scoring
 from analytics.export.tables import write_table
-from analytics.storage.tables import load_table
 
 OWN_ROWS = Notice(
     text="This file includes the rows that the model learned from, whose probabilities flatter it. "
@@ -26,7 +24,7 @@ WEIGHTED = Notice(text="Each row counts once in the list, whatever its weight.")
 class ListedFile(NamedTuple):
     """The table to draw the list from, where that is not the test rows."""
 
-    table: Path
+    load: Callable[[], Dataset]
     missing: Collection[str]  # what was called missing when the model's own file was read
     is_own: bool
 
@@ -41,7 +39,7 @@ class ScoredRows(NamedTuple):
     def of(cls, model: Model, data: Dataset, question: CallList, file: ListedFile | None) -> Self:
         positive, answers, notices = model.training.positive, None, list[Notice]()
         if file or not model.test:
-            rows = load_table(file.table) if file and not file.is_own else data
+            rows = file.load() if file and not file.is_own else data
             matched, notices = match_for_scoring(model, data, rows, file.missing if file else ())
             notices += [OWN_ROWS] * (rows is data)
         else:

@@ -12,7 +12,7 @@ from analytics import fit
 from analytics.compose.explanation.exact import MAX_ROUTED_ROWS
 from analytics.compose.explanation.reasons import top_reasons
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.forests.growth import LEAF, predict_tree
+from analytics.methods.forests.growth import LEAF, leaves_of
 from analytics.methods.sampling import at_most
 from analytics.methods.shapley.quadrature import add_values
 from analytics.methods.shapley.trees import played_tree
@@ -87,7 +87,7 @@ def as_shap_trees(model: Any) -> dict[str, Any]:
     binned, trees = model.bins.of(at_most(model.training, MAX_ROUTED_ROWS).x), []
     for tree in model.trees:
         is_leaf, size = tree.field == LEAF, len(tree.field)
-        leaves = predict_tree(tree._replace(values=np.arange(size)), binned)
+        leaves = leaves_of(tree, binned)
         weight = np.bincount(leaves, minlength=size).astype(float)
         for node in np.flatnonzero(~is_leaf)[::-1]:
             weight[node] = weight[tree.child[node] : tree.child[node] + 2].sum()

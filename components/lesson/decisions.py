@@ -1,6 +1,7 @@
 """The two questions about acting on a classifier, which need more than the model to answer."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from dash import State, html, remount
@@ -15,6 +16,7 @@ from analytics.export.call_lists import ListedFile, call_list_blocks, call_list_
 from analytics.export.tables import FORMATS
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
+from analytics.storage.tables import load_table
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.forms.controls import FormContext
@@ -44,7 +46,8 @@ class CallListForm(CallList):
             return None
         hash = user.datasets.get(self.rows).source.data
         missing = user.datasets.get(entry.data_id).missing_words
-        return ListedFile(user.workspace.table(hash), missing, hash == entry.run.source.data)
+        load = partial(load_table, user.workspace.table(hash))
+        return ListedFile(load, missing, hash == entry.run.source.data)
 
 
 class DecisionQuestion(NamedTuple):

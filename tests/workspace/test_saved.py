@@ -65,6 +65,12 @@ def test_it_opens_whole(version, tmp_path):
         chosen = [entry.id for entry in entries if entry.run.method in ("cart", "logistic")]
         assert compare(user.board.contenders(chosen)).readings
         assert Practice(user).progress()["trees/choose"]["answer"] == "The smaller."
+        if version >= 4:
+            sealed = entries[-1]
+            assert user.board.seals.is_sealed(others.pop().source.data)
+            assert sealed.run.options["cutoff"] == 0.3
+            parts = user.board.predictions(sealed.id)
+            assert (bool(parts.part("cv")), bool(parts.part("test"))) == (True, False)
         if version >= 3:
             combined = others[-1]
             assert combined.derivation.operation == "join"

@@ -229,4 +229,8 @@ def _leaves(field: Ints, left_bins: Ints, child: Ints, bins: Ints) -> Ints:
 
 def predict_tree(tree: BinnedTree, bins: Ints) -> Floats:
     """The values of each row's leaf, as rows by outputs."""
-    return tree.values.take(_leaves(tree.field, tree.left_bins, tree.child, bins), axis=0)
+    return tree.values.take(leaves_of(tree, bins), axis=0)
+
+
+def leaves_of(tree: BinnedTree, bins: Ints) -> Ints:
+    return _leaves(tree.field, tree.left_bins, tree.child, bins)

@@ -14,8 +14,8 @@ from analytics.base.progress import report_progress
 from analytics.kernels import jit
 from analytics.methods.forests.boosting import BoostedModel
 from analytics.methods.forests.forest import ForestModel
-from analytics.methods.forests.growth import LEAF, BinnedTree, predict_tree
-from analytics.methods.partitioning.nodes import NONE, Tree, branch_of, roll_up, split_at
+from analytics.methods.forests.growth import LEAF, BinnedTree, leaves_of
+from analytics.methods.partitioning.nodes import NONE, Tree, branch_of, split_at
 from analytics.methods.shapley.game import Attribution
 from analytics.methods.shapley.quadrature import NOBODY, PlayedTree, add_values
 from analytics.methods.trees.model import TreeModel
@@ -96,8 +96,7 @@ def of_trees(
     for model, values in valued:
         nodes, weight = model.tree, model.tree.weight
         if not model.fractional:  # if it is, the tree's own weights are part of its predictions
-            at_leaves = np.bincount(model.leaves_of(background.x), background.weights, len(weight))
-            weight = roll_up(nodes, at_leaves[:, None])[:, 0]
+            weight = _leaf_weights(model.leaves_of(background.x), background, len(weight))
         unplayed = np.zeros(len(weight), np.int64)
         tree = played_tree(nodes.first_child, nodes.n_children, unplayed, weight)
         route = partial(_route_with_surrogates, model, tree, player_of)
@@ -116,13 +115,15 @@ def _of_binned(
     binned, terms = model.bins.of(background.x), []
     for nodes, values in valued:
         is_split = nodes.field != LEAF
-        leaves = predict_tree(nodes._replace(values=np.arange(len(values))), binned)
-        tree = played_tree(nodes.child, 2 * is_split, player_of[nodes.field], np.ones(len(values)))
-        weight = roll_up(tree, np.bincount(leaves, background.weights, len(values))[:, None])[:, 0]
-        tree = played_tree(*tree[:3], weight)
+        weight = _leaf_weights(leaves_of(nodes, binned), background, len(values))
+        tree = played_tree(nodes.child, 2 * is_split, player_of[nodes.field], weight)
         route = partial(_route_by_bins, tree, nodes.field[is_split], nodes.left_bins[is_split])
         terms.append(tree_term(tree, values, weight, route))
     return TreeSum(terms, constant, int(player_of.max()) + 1, model.bins.of)
+
+
+def _leaf_weights(leaves: Ints, rows: Cases, nodes: int) -> Floats:
+    return np.asarray(np.bincount(leaves, rows.weights, nodes), np.float64)
 
 
 def _columns(estimates: Floats) -> Floats:
@@ -130,17 +131,19 @@ def _columns(estimates: Floats) -> Floats:
 
 
 def played_tree(first_child: Ints, n_children: Ints, player: Ints, weight: Floats) -> PlayedTree:
-    """Where no training row reaches a split, its branches share alike."""
+    """Only the leaves' weights are read. Where no training row reaches a split, its branches share alike."""
     links = [np.ascontiguousarray(part, np.int64) for part in (first_child, n_children, player)]
     tree = PlayedTree(links[0], links[1], links[2], np.ones(len(weight)))
-    _set_shares(tree, np.ascontiguousarray(weight))
+    _set_shares(tree, np.array(weight, np.float64))
     return tree
 
 
 @jit
 def _set_shares(tree: PlayedTree, weight: Floats) -> None:
-    for node in range(len(weight)):
+    for node in range(len(weight) - 1, -1, -1):
         first, size = tree.first_child[node], tree.n_children[node]
+        if size:
+            weight[node] = weight[first : first + size].sum()
         for child in range(first, first + size):
             tree.share[child] = weight[child] / weight[node] if weight[node] else 1 / size
 
@@ -149,7 +152,7 @@ def tree_term(
     tree: PlayedTree, values: Floats, weight: Floats, route: Callable[..., Iterator[Routing]]
 ) -> TreeTerm:
     is_leaf = tree.n_children == 0
-    return TreeTerm(values, is_leaf * weight / weight[0], is_leaf, route)
+    return TreeTerm(values, is_leaf * weight / weight[is_leaf].sum(), is_leaf, route)
 
 
 def _route_by_bins(

@@ -25,6 +25,7 @@ def category_codes(
     """
     rows = {category: row for row, category in enumerate(counts.nonzero()[0].tolist())}
     labels = [variable.labels[k] for k in rows]
+    values: Floats
     if reference is None:
         names, values = [f"{variable.name} = {label}" for label in labels], np.eye(len(labels))
     else:

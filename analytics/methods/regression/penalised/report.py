@@ -61,7 +61,7 @@ class PenaltyReport(RegressionReport):
         self.standardised, self.lines = shrinkage.estimates * units, self.path.estimates * units
         self.size_name = "B per std. deviation" if classes else "Beta"
         self.error_name = "log loss" if classes else "mean squared error"
-        self.in_use = self.path.estimates.any(axis=1)  # strengths by columns
+        self.in_use = np.asarray(self.path.estimates.any(axis=1))  # strengths by columns
         self.in_use[:, 0] = False
         self.format: Format = "fine" if 1e-4 < shrinkage.strength < 0.1 else "number"
 
@@ -106,7 +106,7 @@ class PenaltyReport(RegressionReport):
         lines, strengths = self.lines[:, equation, 1:], self.path.strengths
         sizes, names = np.abs(lines), self.offered.names[1:]
         ranked = np.lexsort((-sizes.sum(axis=0), -np.abs(self.standardised[equation, 1:])))
-        moving = ranked[sizes.any(axis=0)[ranked]]
+        moving = ranked[sizes.sum(axis=0)[ranked] > 0]
         named, others = moving[:NAMED_LINES], moving[NAMED_LINES:MAX_LINES]
         series = [
             Series(x=strengths, y=lines[:, k], text=names[k], colour=0, faint=True) for k in others
