@@ -13,7 +13,6 @@ from analytics.compose.explanation.exact import MAX_ROUTED_ROWS
 from analytics.compose.explanation.reasons import top_reasons
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.forests.growth import LEAF, leaves_of
-from analytics.methods.sampling import at_most
 from analytics.methods.shapley.quadrature import add_values
 from analytics.methods.shapley.trees import played_tree
 from benchmarks.harness import SIZES, Result, as_classes, growth, mixed, seconds
@@ -84,7 +83,7 @@ def boosting() -> Iterator[Result]:
 
 def as_shap_trees(model: Any) -> dict[str, Any]:
     """Our forest of numeric inputs, as the shap package takes a model. It splits on the bins."""
-    binned, trees = model.bins.of(at_most(model.training, MAX_ROUTED_ROWS).x), []
+    binned, trees = model.bins.of(model.training.x), []
     for tree in model.trees:
         is_leaf, size = tree.field == LEAF, len(tree.field)
         leaves = leaves_of(tree, binned)
@@ -110,7 +109,7 @@ def forests() -> Iterator[Result]:
     import shap
 
     rows = mixed(200, seed=1, numbers=20).filter(like="x")
-    for size, n in SIZES.items():
+    for n in (SIZES["small"], MAX_ROUTED_ROWS):  # shap needs a routed row in every leaf
         model = fit("random_forest", mixed(n, numbers=20), target="y", inputs=list(rows))
         explainer = shap.TreeExplainer(as_shap_trees(model))
         binned = model.bins.of(model.encode(as_dataset(rows))).T.astype(float)
@@ -119,7 +118,7 @@ def forests() -> Iterator[Result]:
         theirs = time.perf_counter() - start
         gap = np.abs(model.explain(rows)[model.training.names].to_numpy() - found).max()
         yield Result(
-            f"Shapley values, 200 rows of a forest of 100 full trees, {size}",
+            f"Shapley values, 200 rows of a forest of 100 full trees, from {n:,} rows",
             seconds(partial(model.explain, rows)),
             {"shap": theirs},
             2,
