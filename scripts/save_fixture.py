@@ -68,6 +68,8 @@ def add_decisions(user: User) -> None:
     add = partial(user.datasets.add, name="sealed", make=partial(example_frame, 150))
     data = user.start(add).result.result()
     user.board.seals.switch(True)
+    for table in {entry.run.source.data for entry in user.board.all()}:
+        user.board.seals.open(table)
     options = {"penalty": "lasso", "cutoff": 0.3}
     run = Run(source=data.source, method="logistic", target="left", options=options)
     user.start(partial(user.board.fit, data_id=data.id, run=run)).result.result()

@@ -65,6 +65,9 @@ class Method(Options):
         """What `fit` calls. Mixins such as bagging wrap the method's own fit here."""
         return self.fit(cases)
 
+    def review(self, model: Model) -> None:
+        """Add any notice that depends on the model's cut-off or payoffs, which follow the fit."""
+
     @property
     def gives_own_model(self) -> bool:
         """False when `train` wraps several models, which the method's own probes cannot open."""
@@ -106,7 +109,7 @@ class Predictor(Method):
         ge=0,
         le=1,
         widget="cutoff",
-        blank="likeliest class",
+        blank="the usual rule",
         expert=True,
         tunable=("flag", "classes"),
         metric="Accuracy",

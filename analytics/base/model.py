@@ -95,6 +95,12 @@ class Model(ABC):
         """The method's estimates as the user gets them: for the true class shares, if balanced."""
         return self.rule.corrected(estimates)
 
+    def probability_columns(self, estimates: Floats) -> dict[str, Floats]:
+        """For a table that works out one row's probabilities."""
+        if self.rule.factors is None:
+            return {"Probability": estimates}
+        return {"Probability": estimates, "Corrected for balancing": self.corrected(estimates)}
+
     def classify(self, estimates: Floats) -> Ints:
         """The class to predict from the method's estimates: by any cut-off or payoffs, or `decide`."""
         if self.rule.decides:

@@ -139,7 +139,7 @@ class Chart(Data):
 
 
 class View(Data):
-    """A picture of its own kind, drawn by `components/report/views/<kind>.py`."""
+    """A picture of its own kind, drawn by the module `<kind>.py` under `components/report/views`."""
 
     type: Literal["view"] = "view"
     kind: str

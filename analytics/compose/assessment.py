@@ -6,6 +6,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.model import Model
+from analytics.base.partition import PART_NAMES
 from analytics.base.report import Notice, Report
 from analytics.compose.decisions.payoffs import payoff_report
 from analytics.compose.fitting import FittedRun
@@ -14,7 +15,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.evaluate.performance import SEALED, performance
 from analytics.evaluate.predictions import Predictions
-from analytics.words import count, listed
+from analytics.words import count, listed, percent
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ def assess(fitted: FittedRun) -> Outcome:
         predictions = fitted.predictions()
         judged = judgement(predictions, sealed, model.rule.payoffs)
         notices = _fallbacks(model, fitted.prepared.raw.take(predictions.rows))
+        if model.rule.true_shares is not None:
+            notices += _overconfidence(predictions)
         # The verdict leads the text, but the method's own picture is the first tab.
         lead = Report(scores=judged.scores, readings=judged.readings, notices=judged.notices)
         first = Report(sections={title: [] for title in list(report.sections)[:1]})
@@ -50,6 +53,22 @@ def judgement(predictions: Predictions, sealed: bool, payoffs: Floats | None) ->
     """All of a report that follows from the predictions alone."""
     report = performance(predictions, sealed)
     return report if payoffs is None else report + payoff_report(payoffs, predictions)
+
+
+def _overconfidence(predictions: Predictions) -> list[Notice]:
+    """Whether corrected probabilities still miss the class's share, as a tree's pure leaves do."""
+    rows = predictions.part(part := predictions.part_names[-1])
+    shares, is_positive = rows.weights / rows.weights.sum(), rows.actual == rows.positive
+    misses = rows.probabilities[:, rows.positive] - is_positive
+    gap, actual = shares @ misses, shares @ is_positive
+    if gap <= max(2 * np.sqrt(shares**2 @ (misses - gap) ** 2), 0.1 * actual):
+        return []
+    text = (
+        f"Even corrected for balancing, its probabilities of “{rows.positive_class}” average "
+        f"{percent(actual + gap)} in the {PART_NAMES[part].lower()} rows, where {percent(actual)} are "
+        "of that class. For a call list or payoffs, fit without balancing and move the cut-off instead."
+    )
+    return [Notice(text=text, warning=True)]
 
 
 def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:

@@ -162,6 +162,7 @@ def train(prepared: PreparedRun) -> FittedRun:
     rule = prepared.rule  # first, so that wrong payoffs are refused before any work
     model = prepared.method.train(prepared.cases)
     model.rule = rule if model.priors is None else replace(rule, priors=model.priors)
+    prepared.method.review(model)
     return _finish(prepared, model, prepared.test, prepared.notices)
 
 

@@ -20,6 +20,7 @@ def name_of(run: Run, inputs: Sequence[str]) -> str:
     if any(run.options.get(option) is not None for option in MADE_BY_HAND):
         return f"{name}, by hand"  # the settings that would have grown it took no part
     details = [f"{title.lower()} {text}" for title, text in in_words(method, run.options).items()]
+    details.sort(key=lambda detail: not detail.startswith("cut-off"))  # it changes every decision
     if run.split:
         details.insert(0, f"by {run.split}")
     if run.inputs and not isinstance(method, TableMethod):

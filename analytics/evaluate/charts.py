@@ -152,18 +152,18 @@ def confusion_table(title: str, predictions: Predictions) -> Table:
         frame.assign(Correct=correct),
         formats={"Correct": "percent"} | dict.fromkeys(predicted, "count"),
         note="Actual classes run down, predicted classes (→) across. "
-        f"The positive class is “{predictions.positive_class}”.",
+        f"The positive class is “{predictions.positive_class}”."
+        + " The others all count as negative, even if mistaken for each other."
+        * (len(counts) > 2),
         shaded=True,
         captions={name: _outcomes(predictions, guess) for guess, name in enumerate(predicted)},
     )
 
 
 def _outcomes(rows: Predictions, guess: int) -> list[str]:
-    """The name of each cell in a column. A mistake between two other classes has none."""
+    """The name of each cell in a column, with the positive class set against the rest."""
     return [
         OUTCOMES[actual != rows.positive][guess != rows.positive]
-        if rows.positive in (actual, guess) or actual == guess
-        else ""
         for actual in range(len(rows.classes))
     ]
 

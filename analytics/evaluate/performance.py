@@ -31,7 +31,8 @@ def performance(predictions: Predictions, sealed: bool = False) -> Report:
         opening = f"In cross-validation on {count(len(rows), 'training row')}, the model"
     blocks: list[Block]
     if predictions.classes:
-        readings = [f"{opening} {_class_verdict(by_name, rows, judged)}"]
+        readings = [f"{opening} {_class_verdict(by_name['Accuracy'], rows, judged)}"]
+        readings.append(_finding(by_name, rows, judged))
         blocks = [*charts.ranking_charts(lines, predictions.positive)]
         blocks += [
             confusion_table(f"Confusion matrix, {line.name.lower()} rows", line.predictions)
@@ -43,7 +44,9 @@ def performance(predictions: Predictions, sealed: bool = False) -> Report:
         blocks = [charts.predicted_against_actual(lines)]
     blocks.append(_metric_table(metrics))
 
-    if metrics[0].values["train"] - metrics[0].values[judged] > OVERFIT_GAP:
+    gap = metrics[0].values["train"] - metrics[0].values[judged]
+    error = _share_error(metrics[0].values[judged], rows) if rows.classes else 0
+    if gap > max(OVERFIT_GAP, 2 * ((metrics[0].error if judged == "cv" else None) or error)):
         readings.append(
             "It does clearly better on its training rows, a sign of overfitting: try a simpler model."
         )
@@ -80,26 +83,45 @@ def _cautions(judged: str, sealed: bool) -> list[Notice]:
     return []
 
 
-def _class_verdict(by_name: dict[str, Score], rows: Predictions, part: str) -> str:
-    score = by_name["Accuracy"]
+def _share_error(share: float, rows: Predictions) -> float:
+    return float(np.sqrt(share * (1 - share) / rows.weights.sum()))
+
+
+def _against(lead: float, margin: float) -> str:
+    """Within the margin, a lead over the baseline could be the luck of the split."""
+    if abs(lead) <= margin:
+        return "which is no clear gain on"
+    return "against" if lead > 0 else "which is worse than"
+
+
+def _class_verdict(score: Score, rows: Predictions, part: str) -> str:
     accuracy, baseline = score.values[part], score.baseline or 0
-    # Within a standard error, the lead could be the luck of the split.
-    standard_error = np.sqrt(baseline * (1 - baseline) / rows.weights.sum())
-    verb = "against" if accuracy > baseline + standard_error else "which is no clear gain on"
-    found = by_name["Sensitivity"].values[part]
-    finding = "None of them is in" if np.isnan(found) else f"It finds {percent(found)} of"
+    verb = _against(accuracy - baseline, _share_error(baseline, rows))
     return (
         f"gets {rows.target} right {percent(accuracy)} of the time, {verb} {percent(baseline)} for "
-        f"always guessing the commonest class. {finding} the positive class, “{rows.positive_class}”."
+        "always guessing the commonest class."
     )
+
+
+def _finding(by_name: dict[str, Score], rows: Predictions, part: str) -> str:
+    accuracy, sensitivity = by_name["Accuracy"], by_name["Sensitivity"]
+    found, positive = sensitivity.values[part], f"the positive class, “{rows.positive_class}”"
+    if np.isnan(found):
+        return f"None of them is in {positive}."
+    is_traded = accuracy.values[part] < (accuracy.baseline or 0) and sensitivity.baseline == 0
+    if is_traded and found + by_name["Specificity"].values[part] > 1.1:
+        return (
+            f"But it finds {percent(found)} of {positive}, of which that guess finds none. Where a "
+            "miss costs more than a false alarm, that can be worth the lower accuracy."
+        )
+    return f"It finds {percent(found)} of {positive}."
 
 
 def _number_verdict(mae: Score, rows: Predictions, part: str) -> str:
     error, baseline = mae.values[part], mae.baseline or 0
-    verb = "against" if error < 0.98 * baseline else "which is no clear gain on"
     return (
         f"misses {rows.target} by {number(error)} on average, "
-        f"{verb} {number(baseline)} for always guessing the mean."
+        f"{_against(baseline - error, 0.02 * baseline)} {number(baseline)} for always guessing the mean."
     )
 
 

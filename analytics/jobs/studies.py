@@ -8,7 +8,7 @@ from typing import TypeVar
 from analytics.base.progress import listening
 from analytics.compose.composite import Finished
 from analytics.compose.tuning.fold_fits import FoldFit
-from analytics.compose.tuning.study import Study, Survey
+from analytics.compose.tuning.study import FoldSurvey, Study
 from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import SUPERSEDED
 from analytics.jobs.pool import Interrupted
@@ -18,7 +18,7 @@ FEWEST, MOST = 2, 16  # fits in a batch, for each worker
 BATCH_SECONDS = 1.0
 
 
-def in_workers(study: Study[Conclusion], found: Survey, workers: WorkerFit) -> Conclusion:
+def in_workers(study: Study[Conclusion], found: FoldSurvey, workers: WorkerFit) -> Conclusion:
     fits = study.fits(found)
     with listening(partial(setattr, workers.job, "status")):
         return study.gather(found, fits, _in_batches(fits, workers))

@@ -10,7 +10,7 @@ from analytics.base.method import CLASSES
 from analytics.base.options import Options, option
 from analytics.base.report import Block
 from analytics.compose.decisions.call_list import CallList
-from analytics.compose.decisions.cutoff import MoveCutoff
+from analytics.compose.decisions.cutoff import MoveCutoff, cutoff_in_effect
 from analytics.errors import InputError
 from analytics.export.call_lists import ListedFile, call_list_blocks, call_list_file
 from analytics.export.tables import FORMATS
@@ -67,8 +67,10 @@ def decision_questions(entry: Entry) -> dict[str, DecisionQuestion]:
 
 
 def _cutoff_controls(entry: Entry) -> Children:
-    own = {name: value for name, value in entry.run.options.items() if name == "cutoff"}
-    return form("probe", MoveCutoff, own, FormContext())
+    cutoff = entry.run.options.get("cutoff")
+    if cutoff is None and (saved := current_user().board.predictions(entry.id)):
+        cutoff = cutoff_in_effect(saved.part("train"))
+    return form("probe", MoveCutoff, {} if cutoff is None else {"cutoff": cutoff}, FormContext())
 
 
 def _show_cutoffs(entry: Entry, question: MoveCutoff) -> Children:

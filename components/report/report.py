@@ -7,6 +7,7 @@ import htpy as h
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
+from analytics.discovery import names_under
 from analytics.errors import Choice
 from analytics.words import count
 from components.report.charts import HEIGHT, figure
@@ -54,9 +55,10 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
         height = f"height:{drawn['layout']['height']}px"
         chart = h.chalk_chart(data_figure=as_json(drawn), data_title=block.title, style=height)
         return _figure(block.title, block.note, chart, wide=block.wide)
-    if not block.kind.isidentifier():
+    views = {name.rpartition(".")[2]: name for name in names_under("components.report.views")}
+    if block.kind not in views:
         return None
-    view = import_module(f"components.report.views.{block.kind}")
+    view = import_module(views[block.kind])
     return _figure(block.title, block.note, view.draw(block.data), wide=True)
 
 

@@ -87,7 +87,7 @@ def test_every_number_is_taken_in_every_spelling(every_option):
         if not number_within(expected):
             continue
         quantity, tried = owner.quantity(name, {}), 0
-        for value in (40_000, 2000, 75, 21, 20, 3, 2, 1, 0.05, 62.5, -0.25):
+        for value in (40_000, 2000, 75, 21, 20, 3, 2, 1, 0.5, 0.05, 62.5, -0.25):
             if isinstance(wanted := outcome(owner, name, shaped(expected, value)), Options):
                 for text in spellings(value, quantity):
                     assert outcome(owner, name, shaped(expected, text)) == wanted, (name, text)

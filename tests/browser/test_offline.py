@@ -6,13 +6,13 @@ from playwright.sync_api import expect
 def test_typing_outlasts_a_lost_connection_and_a_reload(student):
     page, offline = student.open("/trees"), student.context.set_offline
     offline(True)
-    page.get_by_label("Maximum depth").fill("2")
+    page.get_by_label("Maximum depth", exact=True).fill("2")
     page.locator("#build-fit").click()
     expect(page.locator("#offline")).to_contain_text("nothing that you press has run yet")
     expect(page.locator("#build-result .report")).to_have_count(0)
     offline(False)
     expect(page.locator("#build-result .report")).to_be_visible()
-    expect(page.get_by_label("Maximum depth")).to_have_value("2")
+    expect(page.get_by_label("Maximum depth", exact=True)).to_have_value("2")
 
     page.get_by_role("link", name="Practise").click()
     card, number = page.locator(".exercise").last, page.locator(".exercise input").first

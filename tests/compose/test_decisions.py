@@ -12,7 +12,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from analytics import InputError, Partition, best_cutoff, call_list, fit
 from analytics.base.decision_rule import DecisionRule
 from analytics.compose.assessment import assess
-from analytics.compose.decisions.cutoff import CANDIDATES
+from analytics.compose.decisions.cutoff import CANDIDATES, MoveCutoff, cutoff_in_effect
 from analytics.compose.example import INPUTS, example_arguments, example_frame
 from analytics.compose.fitting import as_run, fit_run
 from analytics.compose.folds import fold_predictions, folds_of
@@ -286,3 +286,54 @@ def test_a_call_list_refuses_what_it_cannot_rank(model):
         call_list(model, FRAME, top=3, budget=4)
     with pytest.raises(InputError, match="income is missing"):
         call_list(model, FRAME, revenue_field="income")
+
+
+def outcome_of(method, frame, **settings):
+    return assess(fit_run(*as_run(method, frame, "y", None, partition={"test": 30}, **settings)))
+
+
+@pytest.mark.parametrize(("cutoff", "warns"), [(None, True), (0.1, False)])
+def test_a_tree_is_said_to_predict_one_class_only_if_it_does(cutoff, warns):
+    model = fit("cart", rare(2000), "y", max_depth=1, prune=False, cutoff=cutoff)
+    assert any("Every leaf predicts" in notice.text for notice in model.notices) == warns
+
+
+def test_an_ensembles_members_are_judged_at_its_cut_off():
+    frame, members = rare(1500), [{"method": "logistic"}, {"method": "naive_bayes"}]
+    table = fit("ensemble", frame, "y", members=members, cutoff=0.1).tables[
+        "The ensemble and its members"
+    ]
+    called = fit("logistic", frame, "y", cutoff=0.1).predict(frame).prediction == "yes"
+    assert table.Sensitivity["Logistic regression"] == pytest.approx(
+        called[frame.y == "yes"].mean()
+    )
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, 0.5),
+        ({"payoffs": {"yes": {"yes": 8}, "no": {"yes": -2}}}, 0.2),
+        ({"recipe": BALANCE}, 0.095),
+    ],
+)
+def test_a_cut_off_is_set_against_the_models_own_rule(settings, expected):
+    rows = outcome_of("logistic", rare(4000), **settings).predictions.part("train")
+    assert cutoff_in_effect(rows) == pytest.approx(expected, abs=0.012)
+    own = balanced_accuracy_score(rows.actual, rows.predicted)
+    assert f"against {own:.1%} for the model as it is" in MoveCutoff().answer(rows, None)[1].text
+
+
+def test_accuracy_under_the_baseline_is_called_worse_and_explained():
+    first, second, *_ = outcome_of("logistic", rare(4000), cutoff=0.05).report.readings
+    assert "which is worse than" in first
+    assert "can be worth the lower accuracy" in second
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "warns"),
+    [("logistic", {}, False), ("cart", {"prune": False, "max_depth": None}, True)],
+)
+def test_probabilities_that_stay_too_high_after_balancing_are_flagged(method, options, warns):
+    notices = outcome_of(method, rare(4000), recipe=BALANCE, **options).report.notices
+    assert any("Even corrected" in notice.text for notice in notices) == warns

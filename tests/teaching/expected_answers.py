@@ -13,6 +13,7 @@ from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import Lasso
 from sklearn.metrics import recall_score, roc_auc_score, silhouette_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -268,6 +269,16 @@ def forward_selection(task, regression):
     return kept
 
 
+def lasso_terms(task):
+    """By scikit-learn, at the strength that cross-validation chose."""
+    rows = task.train.dropna(subset=[*task.inputs, task.target])
+    x = pd.get_dummies(rows[list(task.inputs)], dtype=float)
+    flags = [name for name in task.inputs if rows[name].nunique() == 2 and name not in x]
+    x = x.drop(columns=[x.filter(like=f"{name}_").columns[0] for name in flags])
+    lasso = Lasso(task.model.strength, tol=1e-12, max_iter=100_000)
+    return np.count_nonzero(lasso.fit(StandardScaler().fit_transform(x), rows[task.target]).coef_)
+
+
 def largest_beta(task):
     slopes = linear(task, task.inputs).params.drop("const")
     return (slopes * design(task, task.train).std()).abs().idxmax()
@@ -443,6 +454,7 @@ WORKED_OUT = {
     "regression/strongest": largest_beta,
     "regression/adjusted": lambda task: linear(task, task.inputs).rsquared_adj,
     "regression/worst": furthest_above,
+    "regression/lasso": lasso_terms,
     "regression/stepwise": lambda task: len(forward_selection(task, linear)),
     "svm/support": lambda task: len(standardised(task, SVC())[-1].support_),
     "svm/linear": linear_svm_auc,

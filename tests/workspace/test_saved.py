@@ -32,6 +32,7 @@ def refusing_methods(user, entries):
             refusing.add(entry.run.method)
             continue
         saved, new = user.board.predictions(entry.id), job.result.result()
+        saved = saved and saved.without("cv")
         if entry.run.build().purpose == "forecast":
             expected, found = user.board.report(entry.id).tables["Forecasts"].Forecast, new.forecast
         elif not saved:

@@ -77,6 +77,7 @@ class MoveCutoff(Options):
         """`test` holds the model's own decisions, beside which the best cut-off is judged."""
         best, aim = self.best(out_of_fold), AIMS[self.aim]
         chosen, top = (row for _, row in self._along(out_of_fold, [self.cutoff, best]).iterrows())
+        present = self._figures(_against_the_rest(out_of_fold)).iloc[0]
         rates = ", ".join(f"{name.lower()} {_shown(chosen, name)}" for name in RATES)
         reading = (
             f"Finding “{out_of_fold.positive_class}” at {self.cutoff:.12g}, in "
@@ -84,7 +85,7 @@ class MoveCutoff(Options):
         )
         advice = (
             f"The best cut-off for {_in_a_sentence(aim)} is {best:g}. It gives {_shown(top, aim)}, "
-            f"against {_shown(chosen, aim)} at {self.cutoff:.12g}."
+            f"against {_shown(present, aim)} for the model as it is."
         )
         if self.aim == "profit" and 0 < self.cost < self.revenue:
             advice += (
@@ -182,6 +183,18 @@ def best_cutoff(
     pooled = first.join(*rest)
     positive = pooled.classes.index(cases.target.labels[cases.positive])
     return question.best(pooled.but(positive=positive))
+
+
+def cutoff_in_effect(rows: Predictions) -> float:
+    """The cut-off that comes nearest to these decisions, which balancing, costs or payoffs move."""
+    called = rows.predicted == rows.positive
+    as_called = rows.but(actual=np.where(called, rows.positive, 1 - rows.positive))
+    ranking = Ranking.of(as_called, rows.positive)
+    if len(rows.classes) > 2 or not ranking.has_both_classes:
+        return 0.5
+    agreement = np.array([np.trace(ranking.confusion_at(cutoff)) for cutoff in CANDIDATES])
+    closest = CANDIDATES[agreement == agreement.max()]
+    return float(closest[np.abs(closest - 0.5).argmin()])
 
 
 def _at(rows: Predictions, cutoff: float) -> Predictions:

@@ -92,6 +92,8 @@ class EnsembleModel(Model):
         rows_name = f"{PART_NAMES[part].lower()} rows"
         models = [("The ensemble", self), *self.members.items()]
         judged = [predictions_of(model, prepared, raw, PARTS.index(part)) for _, model in models]
+        if self.rule.decides:  # so that the members differ from it only in their probabilities
+            judged = [rows.but(predicted=self.rule.decide(rows.probabilities)) for rows in judged]
         lines = [
             Line(name, place, rows.but(positive=self.training.positive))
             for place, ((name, _), rows) in enumerate(zip(models, judged, strict=True))
@@ -109,7 +111,8 @@ class EnsembleModel(Model):
                 "The ensemble and its members",
                 figures,
                 formats=_formats(metrics),
-                note=f"On the {rows_name}.",
+                note=f"On the {rows_name}."
+                + " All decide by the ensemble's cut-off or payoffs." * self.rule.decides,
             ),
         ]
         if self.training.classes and len(members) > 1:

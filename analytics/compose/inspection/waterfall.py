@@ -157,7 +157,13 @@ def _prediction(model: Model, row: Dataset, k: int, name: str) -> str:
     if not target.is_category:
         return f"For {name}, the model predicts that {target.name} is {figure}."
     predicted, cutoff = target.labels[model.outputs_for(row).predicted[0]], model.rule.cutoff
-    how = "" if cutoff is None else f"at its cut-off of {cutoff:.12g} "
+    how = ""
+    if cutoff is not None:
+        how = f"at its cut-off of {cutoff:.12g} "
+    elif model.rule.payoffs is not None:
+        how = "by its payoffs "
+    elif model.rule.factors is not None:
+        how = "with the classes weighed as they were balanced, "
     return (
         f"For {name}, the model gives “{target.labels[k]}” a probability of {figure}, "
         f"and {how}predicts “{predicted}”."

@@ -42,21 +42,21 @@ class Variant(NamedTuple):
     share: float = 1  # of each fold's training rows
 
 
-class Survey(NamedTuple):
+class FoldSurvey(NamedTuple):
     folds: int  # fewer than were asked for, if there are few groups or dates
     kind: TargetKind | None
 
 
-def survey(data: Dataset, fold: Fold) -> Survey:
+def survey(data: Dataset, fold: Fold) -> FoldSurvey:
     """Prepare a first fold, so that what is wrong with the Run is said before any fit."""
     method = fold.run.build()
     if method.purpose == "forecast":
         method.builder(fold.run, data)  # type: ignore[attr-defined]
-        return Survey(fold.count, "number")
+        return FoldSurvey(fold.count, "number")
     first = prepared_fold(fold, data)
     if len(first.fold_parts) < 2:
         raise InputError("The training rows make only one fold. Add rows, or change the partition.")
-    return Survey(len(first.fold_parts), target_kind(first.prepared.cases.target))
+    return FoldSurvey(len(first.fold_parts), target_kind(first.prepared.cases.target))
 
 
 @dataclass(frozen=True)
@@ -152,13 +152,13 @@ class Study(ABC, Generic[Conclusion]):
     def fold(self, index: int, share: float = 1) -> Fold:
         return Fold(self._shared, self._shared_key, index, self.folds, share, self.most_rows)
 
-    def fits(self, found: Survey) -> list[FoldFit]:
+    def fits(self, found: FoldSurvey) -> list[FoldFit]:
         """Fold by fold, so that each is prepared once. Variants that are the same share a fit."""
         self._chosen_metric(found)
         every = (fit for row in zip(*self._grid(found), strict=True) for fit in row if fit)
         return list({fit.key: fit for fit in every}.values())
 
-    def gather(self, found: Survey, fits: Sequence[FoldFit], finished: Finished) -> Conclusion:
+    def gather(self, found: FoldSurvey, fits: Sequence[FoldFit], finished: Finished) -> Conclusion:
         """Wait for the scores, wherever the fits run. If they stop early, use the whole folds."""
         results: dict[str, FoldScores | Failure] = {}
         for index, result in finished:
@@ -212,7 +212,7 @@ class Study(ABC, Generic[Conclusion]):
     def _shared_key(self) -> str:
         return self._shared.key
 
-    def _grid(self, found: Survey) -> list[list[FoldFit | None]]:
+    def _grid(self, found: FoldSurvey) -> list[list[FoldFit | None]]:
         """Variants by folds."""
         return [
             [
@@ -222,7 +222,7 @@ class Study(ABC, Generic[Conclusion]):
             for _, run, share in self.variants
         ]
 
-    def _chosen_metric(self, found: Survey) -> tuple[str, Metric]:
+    def _chosen_metric(self, found: FoldSurvey) -> tuple[str, Metric]:
         metrics = metrics_of(method_class(self.run.method), self.run.options, found.kind)
         usual = self.usual_metric if self.usual_metric in metrics else next(iter(metrics))
         wanted = str(self.metric or usual).lower().replace("_", " ")

@@ -68,7 +68,7 @@ class CanonicalModel(EquationModel):
     def conclude(self, x: Floats) -> list[Block]:
         p, labels = self.estimate(x)[0], pd.Index(self.target.labels, name="Class")
         columns = {"Prior": self.priors, "Squared distance": self.distances(self.functions(x))[0]}
-        frame = pd.DataFrame(columns | {"Probability": p}, labels)
+        frame = pd.DataFrame(columns | self.probability_columns(p), labels)
         text = f"The model predicts {verdict(self, x)}."
         blocks: list[Block] = [Text(text=text), Table.of("From distance to probability", frame)]
         if self.separate:

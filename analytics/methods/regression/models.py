@@ -73,7 +73,9 @@ class LogisticFit(EquationModel):
         with np.errstate(over="ignore"):
             odds = np.exp(log_odds)
         labels = pd.Index(self.target.labels, name="Class")[self.order]
-        frame = pd.DataFrame({"Log odds": log_odds, "Odds": odds, "Probability": p}, labels)
+        columns = self.probability_columns(self.estimate(x)[0])
+        columns = {name: own[self.order] for name, own in columns.items()}
+        frame = pd.DataFrame({"Log odds": log_odds, "Odds": odds} | columns, labels)
         top = p.argmax()
         text = (
             f"The model predicts “{labels[top]}”, with probability {number(odds[top])} ÷ "

@@ -94,14 +94,15 @@ class TreeMethod(Boostable):
         return self.with_notice(self.fit_tree(cases))
 
     def with_notice(self, model: TreeModel) -> TreeModel:
-        """Says why, if the tree predicts one class for every row."""
-        if not model.target.is_category or self.committee != "single":
-            return model  # what one member predicts says little about its committee
-        if model.tree.stop[0] == PRUNED:
+        """Says why, if pruning left one leaf. One member says little about its committee."""
+        is_pruned = model.target.is_category and model.tree.stop[0] == PRUNED
+        if is_pruned and self.committee == "single":
             model.notices.append(self.why_one_leaf(model))
-        elif model.tree.n_children[0] and (notice := one_class_notice(model)):
-            model.notices.append(notice)
         return model
+
+    def review(self, model: Model) -> None:
+        if isinstance(model, TreeModel) and (notice := one_class_notice(model)):
+            model.notices.append(notice)
 
     def why_one_leaf(self, model: TreeModel) -> Notice:
         """Why pruning cut every branch."""

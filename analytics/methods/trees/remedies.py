@@ -32,7 +32,11 @@ def one_leaf_notice(model: TreeModel, advice: str, remedies: list[Choice]) -> No
 def one_class_notice(model: TreeModel) -> Notice | None:
     """For a tree with several leaves, if they differ but all predict the same class."""
     leaves = model.values[model.tree.is_leaf]
-    if np.ptp(model.classify(leaves)) or not np.ptp(leaves, axis=0).any():
+    if (
+        not model.target.is_category
+        or np.ptp(model.classify(leaves))
+        or not np.ptp(leaves, axis=0).any()
+    ):
         return None
     rarest = _rarest(model)
     probabilities = leaves[:, model.target.labels.index(rarest)]

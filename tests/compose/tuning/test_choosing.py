@@ -12,7 +12,7 @@ from analytics.compose.run import Run
 from analytics.compose.tuning.ranges import TunedOption, tunable_options
 from analytics.compose.tuning.scores import FoldScores
 from analytics.compose.tuning.search import RangeSearch
-from analytics.compose.tuning.study import Survey
+from analytics.compose.tuning.study import FoldSurvey
 
 FRAME = example_frame()
 TUNABLE = [key for key in method_keys() if tunable_options(method_class(key))]
@@ -24,7 +24,7 @@ def option(key, name):
 
 def scored(key, ranges, means, stop=None):
     """A search whose settings have these AUCs, each with a standard error of 0.01."""
-    search, found = RangeSearch(Run(method=key), folds=3, ranges=ranges), Survey(3, "flag")
+    search, found = RangeSearch(Run(method=key), folds=3, ranges=ranges), FoldSurvey(3, "flag")
     fits, by_run = search.fits(found), {}
     for variant, mean in zip(search.variants, means, strict=True):
         by_run[variant.run.key] = mean + 0.01 * np.sqrt(3) * np.array([-1, 0, 1])
@@ -135,7 +135,7 @@ def test_a_rare_class_leaves_out_the_folds_that_lack_it():
 def test_settings_that_differ_only_in_an_idle_option_share_their_fits():
     run, _ = as_run("svm", FRAME, "left", INPUTS)
     search = RangeSearch(run, ranges={"kernel": ["linear", "rbf"], "gamma": [1, 2, 3]})
-    assert len(search.fits(Survey(5, "flag"))) == 5 * 4
+    assert len(search.fits(FoldSurvey(5, "flag"))) == 5 * 4
 
 
 @pytest.mark.parametrize(

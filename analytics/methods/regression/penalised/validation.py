@@ -55,7 +55,7 @@ class ErrorCurve(NamedTuple):
         return int((self.errors <= (self.errors + self.standard_errors)[self.least]).argmax())
 
 
-class Fold(NamedTuple):
+class PathFold(NamedTuple):
     learning: Mask
     judged: Mask
     y: NDArray[Any]  # of every row
@@ -85,7 +85,7 @@ def cross_validate(
 
     If it `stops_early`, the folds go down the path together, until the error has clearly turned up.
     """
-    folds = [Fold.of(cases, *split) for split in cases.splits(cases.folds(FOLDS))]
+    folds = [PathFold.of(cases, *split) for split in cases.splits(cases.folds(FOLDS))]
     if len(folds := [fold for fold in folds if fold.is_usable]) < 2:
         raise InputError(
             f"There are too few rows with different values of {cases.target.name} to choose the "
@@ -94,7 +94,7 @@ def cross_validate(
     stages = np.array_split(strengths, min(LOOKS, len(strengths)) if stops_early else 1)
     sizes, finished = [cases.weights[fold.judged].sum() for fold in folds], count(1)
 
-    def errors_of(fold: Fold) -> Iterator[Floats]:
+    def errors_of(fold: PathFold) -> Iterator[Floats]:
         (learning, judged, y, classes), weights = fold, cases.weights
         design = design_for(learning)
         design, held_out = design.compress(learning, axis=1), design.compress(judged, axis=1)

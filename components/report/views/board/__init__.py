@@ -1,0 +1,1 @@
+"""Views of several models at once."""

@@ -1,0 +1,1 @@
+"""The lessons that judge and combine the models of other lessons."""
