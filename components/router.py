@@ -68,5 +68,8 @@ clientside_callback(
 )
 
 
-# A link scrolls to the top by itself, but a callback's `go_to` does not.
-clientside_callback("() => { scrollTo(0, 0); }", Input("url", "pathname"))
+# A link scrolls to the top by itself, but a callback's `go_to` does not. An error stays behind.
+clientside_callback(
+    "() => { scrollTo(0, 0); dash_clientside.set_props('toast', { is_open: false }); }",
+    Input("url", "pathname"),
+)

@@ -24,6 +24,7 @@ class Probe(Options):
     """Its options become a live form under the model's report."""
 
     title: ClassVar[str]
+    tab: ClassVar[str] = ""  # a shorter title, for its tab
     any_field: ClassVar[bool] = False  # its form offers every field, not just the model's
 
     @abstractmethod
@@ -46,6 +47,9 @@ class Method(Options):
     scores_rows: ClassVar[bool] = True  # whether its model can score a file of new rows
     splits_itself: ClassVar[bool] = False  # whether it deals with a Run's split field itself
     probes: ClassVar[tuple[type[Probe], ...]] = ()
+    pictures: ClassVar[
+        tuple[str, ...]
+    ] = ()  # the titles that best show its model, if not the first
     tuned_together: ClassVar[tuple[str, ...]] = ()  # two options whose heat map is one click away
     # Inputs are sorted by name, so that ties and random draws never depend on column order.
     # A method whose tables should follow the file turns this off, and breaks ties by name itself.

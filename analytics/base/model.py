@@ -19,6 +19,7 @@ from analytics.base.schema import Rows, Schema, ScoringWarning
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, code_text
 from analytics.errors import InputError
+from analytics.words import count
 
 NOT_EXPLAINED = "Only a classifier's or a regressor's predictions can be explained."
 Explains = Callable[["Model", Dataset, Code | None, str], pd.DataFrame]
@@ -78,6 +79,11 @@ class Model(ABC):
     def fields_used(self) -> tuple[str, ...]:
         """The inputs' names."""
         return tuple(variable.name for variable in self.inputs)
+
+    @property
+    def size(self) -> str:
+        """How much there is to it, in its method's own terms."""
+        return count(len(self.inputs), "input")
 
     @abstractmethod
     def estimate(self, x: Floats) -> Floats:
@@ -173,10 +179,8 @@ class Model(ABC):
     @cached_property
     def report(self) -> Report:
         described = self.describe()
-        return (
-            Report(readings=self.rule.readings(self.target.labels), notices=self.notices)
-            + described
-        )
+        readings = self.rule.readings(self.target.labels)
+        return Report(readings=readings, notices=self.notices, size=self.size) + described
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -19,6 +19,7 @@ BETWEEN_ITEMS = r"\s*(?:;|(?<!\d),|,(?!\d))\s*"
 Widget = Literal[
     "auto",  # by type: a switch, a choice, a number or text
     "slider",
+    "buttons",  # a Literal, with all its choices in view
     "field",  # str: one field, of `levels` if given
     "fields",  # tuple[str, ...]
     "other_fields",  # tuple[str, ...]: of a join's second table

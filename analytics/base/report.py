@@ -105,6 +105,8 @@ class Series(Data):
     x: Plain
     y: Plain
     z: Plain = None  # the grid of a heat map, a row for each y
+    z_range: tuple[float, float] | None = None  # the ends of its scale of colour
+    palette: list[str] = []  # if z holds classes' places in the palette, their names
     levels: tuple[float, float, float] | None = None  # draws a contour as lines: first, last, step
     low: Plain = None
     high: Plain = None
@@ -156,10 +158,12 @@ class Report(Data):
     readings: list[str] = []  # what this result says, in plain words
     notices: list[Notice] = []
     sections: dict[str, list[Block]] = {}
+    size: str = ""  # of the model, such as "6 leaves"
 
     def __add__(self, other: "Report") -> "Report":
         titles = self.sections | other.sections
         return Report(
+            size=self.size or other.size,
             scores=self.scores + other.scores,
             readings=self.readings + other.readings,
             notices=self.notices + other.notices,

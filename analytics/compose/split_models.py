@@ -70,6 +70,10 @@ class SplitModel(Model):
         self.inputs = (*overall.inputs, split)
         self.complete = all(model.complete for model in (overall, *groups.values()))
 
+    @property
+    def size(self) -> str:
+        return count(len(self.groups), "model")
+
     def estimate(self, x: Floats) -> Floats:
         raise InputError(
             "A split model scores whole rows, since each group codes its inputs its own way."

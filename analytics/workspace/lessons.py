@@ -41,6 +41,7 @@ class Settings(Spec):
 
 class LessonState(Settings):
     entry: str | None = None  # the model on the board that the lesson shows
+    kept: str | None = None  # an earlier one, to stand beside it
     job: str | None = None  # the latest fit, unless it has become `entry`
     job_run: str = ""  # the key of that fit's Run
 

@@ -15,8 +15,11 @@ document.addEventListener("click", ({ target }) => {
       panel.scrollIntoView();
     }).observe(panel, { childList: true });
   }
-  // The open panel would hide the fit that starts below it.
-  if (document.querySelector(".tuning") && (choice || target.closest("#build-fit"))) {
-    document.getElementById("build-result").scrollIntoView();
+  // A result must not land out of sight: under the form on a phone, or under an open range.
+  if (choice || target.closest("#build-fit")) {
+    const result = document.getElementById("build-result");
+    const { top } = result.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) result.scrollIntoView();
   }
+  if (target.matches("#probe-title input")) document.getElementById("probe-body").scrollIntoView();
 });

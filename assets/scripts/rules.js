@@ -156,7 +156,7 @@
         // The copy and download buttons take the rules that pass, with every figure.
         const names = ["If", "Then", ...Object.keys(this.data.figures)];
         const rows = this.passing.map((own) => names.map((name) => own[name]));
-        this.querySelector(".tools").dataset.rows = JSON.stringify([names, ...rows]);
+        this.querySelector(".table-tools").dataset.rows = JSON.stringify([names, ...rows]);
       }
       if (sort) {
         const usual = ["If", "Then", "Adjusted p"].includes(sort) ? 1 : -1;

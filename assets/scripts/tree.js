@@ -1,16 +1,21 @@
 // The tree diagram's toolbar, and the forms of the interactive builder.
 {
-  const view = { zoom: 1 }; // kept from one drawing to the next
+  const view = {}; // kept from one drawing to the next
   let clicked; // the builder's button that had the focus when it was redrawn
 
   customElements.define("chalk-tree", class extends HTMLElement {
     connectedCallback() {
       const pane = this.querySelector(".tree");
       const layOut = () => {
-        pane.style.setProperty("--zoom", view.zoom);
+        const top = pane.firstElementChild;
+        pane.style.setProperty("--zoom", 1);
         this.classList.remove("sideways");
-        // Until the user has turned it, a tree that is far too wide lies on its side.
-        const sideways = this.classList.toggle("sideways", view.sideways ?? pane.scrollWidth > 1.4 * pane.clientWidth);
+        // Until the user has turned it, a tree that is too wide lies on its side.
+        const sideways = this.classList.toggle("sideways", view.sideways ?? top.offsetWidth > pane.clientWidth);
+        // Until the user has zoomed, it grows to fill its pane.
+        const height = this.closest(".full") ? pane.clientHeight : innerHeight * 0.55;
+        const room = Math.min(pane.clientWidth / top.offsetWidth, height / top.offsetHeight) * 0.96;
+        pane.style.setProperty("--zoom", (this.zoom = view.zoom ?? Math.min(Math.max(room, 1), 2.2)));
         const chosen = pane.querySelector("button.marked") ?? pane.querySelector(".node");
         const [node, frame] = [chosen, pane].map((element) => element.getBoundingClientRect());
         pane.scrollLeft += sideways ? -pane.scrollLeft : (node.left + node.right - frame.left - frame.right) / 2;
@@ -18,7 +23,7 @@
       };
       const unfold = (open) => pane.querySelectorAll("details").forEach((branch, index) => (branch.open = open || !index));
       const zoom = (times) => Object.assign(view, {
-        zoom: Math.min(Math.max(view.zoom * times, 0.2), 2), sideways: this.classList.contains("sideways"),
+        zoom: Math.min(Math.max(this.zoom * times, 0.2), 3), sideways: this.classList.contains("sideways"),
       });
       const tools = {
         open: () => unfold(true),

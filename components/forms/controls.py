@@ -19,7 +19,14 @@ from analytics.dataset.fields import TargetKind
 from analytics.dataset.profile import Profile, Summary
 from analytics.numerals import number_in
 from analytics.tables.measures import MEASURES, suits
-from components.forms.inputs import Choices, labelled_pairs, multi_select, select, text_box
+from components.forms.inputs import (
+    Choices,
+    button_row,
+    labelled_pairs,
+    multi_select,
+    select,
+    text_box,
+)
 from components.widgets import Children
 
 MAX_COST_CLASSES = 12
@@ -128,6 +135,11 @@ def _slider(option: FormOption) -> Children:
     )
     box = text_box(option.id() | {"part": BESIDE_SLIDER}, option.value, debounce=TYPING_PAUSE)
     return html.Div([slider, box], className="slider")
+
+
+def _buttons(option: FormOption) -> Children:
+    choices = labelled_choices(option.hint, get_args(option_types(option.options, option.name)[0]))
+    return button_row(option.id(), choices, option.value)
 
 
 def _choice(option: FormOption) -> Children:
@@ -248,6 +260,7 @@ def _hidden(option: FormOption) -> Children:
 CONTROLS: dict[str, Callable[[FormOption], Children]] = {
     "auto": _by_type,
     "slider": _slider,
+    "buttons": _buttons,
     "choice": _choice,
     "field": lambda option: option.select(_field_names(option)),
     "fields": lambda option: option.multi_select(_field_names(option)),

@@ -26,6 +26,7 @@ STACKED = (
     "payoffs",
     "case",
     "slider",
+    "buttons",
     "variants",
 )
 CONTROLS = controls.CONTROLS | method_controls.CONTROLS

@@ -29,6 +29,12 @@ def select(id: Any, choices: Choices, value: Any, blank: str | None = None) -> d
     return dbc.Select(options, known, id=id, size="sm", placeholder=blank or "")
 
 
+def button_row(id: Any, choices: Choices, value: Any) -> dbc.RadioItems:
+    """Choices that are all in view, of which one is pressed."""
+    options = select_options(choices)
+    return dbc.RadioItems(options, value, id=id, className="button-row", inputClassName="btn-check")
+
+
 def multi_select(id: Any, choices: Choices, values: Iterable[str], blank: str) -> dcc.Dropdown:
     options = select_options(choices)
     offered = {option["value"] for option in options}

@@ -13,7 +13,7 @@ from analytics.storage.records import Entry
 from analytics.workspace.practice import Practice
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
-from components.forms.inputs import select
+from components.forms.inputs import button_row
 from components.lesson.decisions import decision_questions
 from components.lesson.row_editor import open_row
 from components.server.context import current_user
@@ -21,14 +21,24 @@ from components.shell.page import SHOWN_ENTRY
 from components.shell.progress import draw_blocks, show_job
 from components.widgets import Children, alert, note, on_change
 
+EXPLORE = "Explore this model"
 
-def probe_panel(entry: Entry) -> Children:
-    if not (titles := [*decision_questions(entry), *_probes(entry)]):
-        return None
-    chooser = html.Label(
-        [html.Strong("Explore this model"), select("probe-title", titles, "", "Choose a question…")]
-    )
-    return html.Div([chooser, html.Div(id="probe-body")], className="card probes")
+
+def probe_panel(entry: Entry) -> list[Children]:
+    """A row of tabs, which stays in view at the foot of the screen, and the open one's answer."""
+    decisions = {title: own.options for title, own in decision_questions(entry).items()}
+    if not (questions := _probes(entry) | decisions):
+        return []
+    labels: Any = {
+        title: html.Span(getattr(own, "tab", "") or title, title=title)
+        for title, own in questions.items()
+    }
+    tabs = button_row("probe-title", labels, None)
+    named: Any = {"role": "radiogroup", "aria-label": EXPLORE}
+    return [
+        html.Div([html.Strong(EXPLORE), tabs], className="probe-tabs", **named),
+        html.Div(id="probe-body", className="card probes"),
+    ]
 
 
 def _probes(entry: Entry) -> dict[str, type[Probe]]:
@@ -45,6 +55,7 @@ def open_probe(title: str, id: str) -> Children:
     else:
         return None
     return [
+        html.H3(title),
         note(about),
         html.Div(controls, className="inline-form"),
         dcc.Store(id="probe-open", data=title),

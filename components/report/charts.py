@@ -31,7 +31,7 @@ def figure(chart: Chart, height: int = HEIGHT) -> dict[str, Any]:
         "xaxis": _axis(chart, "x"),
         "yaxis": _axis(chart, "y"),
         "barmode": "stack" if chart.stacked else "group",
-        "showlegend": sum(bool(series.name) for series in chart.series) > 1,
+        "showlegend": sum(trace["showlegend"] for trace in traces) > 1,
         "height": height,
     }
     names = [series.name for series in chart.series if series.name]
@@ -41,7 +41,8 @@ def figure(chart: Chart, height: int = HEIGHT) -> dict[str, Any]:
         rows = len({label for series in chart.series for label in series.y})
         if layout["yaxis"].get("type") == "category":
             layout["yaxis"]["autorange"] = "reversed"
-            layout["height"] = min(max(220, 90 + 22 * rows), 900)
+            is_long = any(len(str(label)) > 20 for own in chart.series for label in own.y)
+            layout["height"] = min(max(220, 90 + (32 if is_long else 22) * rows), 900)
     if chart.equal_scales:
         layout["yaxis"]["scaleanchor"] = "x"
         layout["height"] = height + 80 * (height == HEIGHT)
@@ -93,11 +94,28 @@ def _traces(series: Series, index: int, chart: Chart) -> list[Trace]:
         "showlegend": bool(series.name),
         "legendgroup": f"{index}:{_escaped(series.name)}",
     }
+    if series.palette:
+        return _regions(trace, series, chart)
     if series.kind in ("heatmap", "contour"):
         return [trace | _grid(series, shade, chart)]
     if series.kind in ("line", "step"):
         return _line(trace, series, shade, index)
     return [trace | _marks(series, shade, chart)]
+
+
+def _regions(trace: Trace, series: Series, chart: Chart) -> list[Trace]:
+    """A heatmap of classes, and a legend for them unless the chart's points give one."""
+    size, labels = len(series.palette), _escaped(series.palette)
+    scale = [[(k + edge) / size, f"{colour(k)}59"] for k in range(size) for edge in (0, 1)]
+    names = [[labels[k] for k in row] for row in series.z]
+    shades = {"z": series.z, "colorscale": scale, "zmin": -0.5, "zmax": size - 0.5}
+    hover = {"hovertext": names, "hoverinfo": "x+y+text"}
+    key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "showlegend": True}
+    keys = [
+        key | {"name": label, "marker": {"color": colour(k), "symbol": "square", "size": 10}}
+        for k, label in enumerate(labels if len(chart.series) == 1 else [])
+    ]
+    return [trace | {"type": "heatmap", "showscale": False} | shades | hover, *keys]
 
 
 def _grid(series: Series, shade: str, chart: Chart) -> Trace:
@@ -109,14 +127,21 @@ def _grid(series: Series, shade: str, chart: Chart) -> Trace:
         return {"type": "contour", "z": series.z} | drawn
     trace: Trace = {"type": series.kind, "z": series.z, "showlegend": False, "name": ""}
     pale = series.show_text or series.kind == "contour"
-    if any(value is not None and value < 0 for row in series.z for value in row):
+    values = series.z_range or [value for row in series.z for value in row if value is not None]
+    low, high = min(values, default=0), max(values, default=0)
+    if low < 0:
         trace |= {"colorscale": PALE_DIVERGING if pale else DIVERGING, "zmid": 0}
+        low, high = -max(-low, high), max(-low, high)
+    elif series.colour is not None:
+        trace["colorscale"] = [[0, f"{shade}0d"], [1, shade]]
     else:
         trace["colorscale"] = PALE_SEQUENTIAL if pale else SEQUENTIAL
+    if series.z_range:
+        trace |= {"zmin": low, "zmax": high}
     if series.show_text:
         trace |= {"texttemplate": "%{text}", "textfont": {"color": "#16202b"}}
     if any(other.kind == "points" for other in chart.series):
-        trace |= {"opacity": 0.35, "zsmooth": "best"}  # so that the points show
+        trace |= {"opacity": 0.55, "zsmooth": "best"}  # so that the points show
     return trace | {"showscale": chart.key, "colorbar": {"thickness": 10, "outlinewidth": 0}}
 
 

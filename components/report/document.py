@@ -76,6 +76,6 @@ def _styles() -> Markup:
 
 @cache
 def _scripts() -> list[Markup]:
-    own = (ASSETS / "scripts" / name for name in ("report.js", "rules.js"))
+    own = (ASSETS / "scripts" / name for name in ("charts.js", "report.js", "rules.js"))
     paths = (vendor_folder("plotly") / "plotly.min.js", *own)
     return [Markup(re.sub(r"(?i)</(?=script)", r"<\\/", path.read_text("utf-8"))) for path in paths]

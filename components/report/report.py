@@ -4,28 +4,31 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 import htpy as h
+from markupsafe import Markup
 
-from analytics.base.partition import PART_NAMES
-from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
+from analytics.base.report import Block, Chart, Notice, Report, Table, Text
 from analytics.discovery import names_under
 from analytics.errors import Choice
-from analytics.words import count
 from components.report.charts import HEIGHT, figure
-from components.report.markup import icon_html, term
-from components.report.tables import as_json, error_html, shown, table_html, table_tools
+from components.report.headlines import headlines_html
+from components.report.markup import icon_button, icon_html, term
+from components.report.tables import as_json, table_html, table_tools
 
-HEADLINES = 4
-CARD_PARTS = PART_NAMES | {"cv": "CV"}  # a card is narrow
 NARROW_TABLE = 5  # columns
+FORMS = ("audit", "basket_rules", "list_tools", "node", "profit_form")  # views that are no picture
+FILL = Markup(icon_button("arrows-fullscreen", "Fill the screen", data_card="fill"))
+SAVE = Markup("").join(
+    h.button(".save", type="button", data_save=kind, title=f"Save as {kind}")[kind]
+    for kind in ("PNG", "SVG")
+)
 
 
-def report_html(report: Report, under_cards: h.Node = None) -> h.Node:
-    """Headline figures, then what they mean, then the charts and tables."""
+def report_html(report: Report, *, folded: bool = False) -> h.Node:
+    """Headline figures, what they mean, and the charts and tables. `folded` shows one reading."""
     remarks = [notice for notice in report.notices if not notice.warning]
     return h.div(".report")[
-        _headlines(report.scores[:HEADLINES]),
-        under_cards,
-        bool(report.readings) and h.p(".readings")[" ".join(report.readings)],
+        headlines_html(report.scores),
+        _readings(report.readings, folded),
         (block_html(notice) for notice in report.notices if notice.warning),
         _tabs(report),
         bool(remarks) and h.div(".remarks")[map(block_html, remarks)],
@@ -52,14 +55,15 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
         return _figure(block.title, block.note, table_html(block), wide=wide, tools=tools)
     if isinstance(block, Chart):
         drawn = figure(block, chart_height)
-        height = f"height:{drawn['layout']['height']}px"
-        chart = h.chalk_chart(data_figure=as_json(drawn), data_title=block.title, style=height)
-        return _figure(block.title, block.note, chart, wide=block.wide)
+        height = f"--height:{drawn['layout'].pop('height')}"
+        chart = h.chalk_chart(data_figure=as_json(drawn), style=height)
+        return _figure(block.title, block.note, chart, wide=block.wide, tools=SAVE)
     views = {name.rpartition(".")[2]: name for name in names_under("components.report.views")}
     if block.kind not in views:
         return None
     view = import_module(views[block.kind])
-    return _figure(block.title, block.note, view.draw(block.data), wide=True)
+    save = None if block.kind in FORMS else SAVE
+    return _figure(block.title, block.note, view.draw(block.data), wide=True, tools=save)
 
 
 def choices_html(choices: Sequence[Choice]) -> h.Node:
@@ -74,47 +78,17 @@ def choices_html(choices: Sequence[Choice]) -> h.Node:
 
 
 def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = None) -> h.Node:
+    """A card. A sentence by itself has no caption, and so no tools."""
+    caption = h.figcaption[h.span[term(title)], h.span(".tools")[tools, FILL]]
     return h.figure(class_=["block", {"wide": wide}])[
-        bool(title) and h.figcaption[h.span[term(title)], tools],
-        bool(note) and h.p(".note")[note],
-        body,
+        bool(title or tools) and caption, body, bool(note) and h.p(".note")[note]
     ]
 
 
-def _headlines(scores: list[Score]) -> h.Node:
-    if not scores:
-        return None
-    folds = max(len(score.folds) for score in scores)
-    key = (
-        f"CV is cross-validation: the mean over {count(folds, 'fold')} of the training rows, "
-        "± its standard error."
-    )
-    return [h.div(".headlines")[map(_headline, scores)], bool(folds) and h.p(".note.cv-key")[key]]
-
-
-def short_name(part: str) -> str:
-    """To follow a figure."""
-    return CARD_PARTS[part] if part == "cv" else PART_NAMES.get(part, part).lower()
-
-
-def _headline(score: Score) -> h.Node:
-    def brief(value: float) -> str:
-        if score.format == "number" and 100 <= abs(value) < 1e5:
-            return f"{value:,.1f}"
-        return shown(value, score.format) or "n/a"
-
-    def figure_of(part: str) -> h.Node:
-        return [brief(score.values[part]), error_html(score) if part == "cv" else None]
-
-    *others, main = score.values
-    beside = [(CARD_PARTS.get(part, part), figure_of(part)) for part in others]
-    if score.baseline is not None:
-        beside.append(("No model", brief(score.baseline)))
-    return h.div(".headline")[
-        h.div(".name")[term(score.name)],
-        h.div(".value")[figure_of(main), bool(beside) and h.small[short_name(main)]],
-        (h.div(".beside")[h.span[name], h.span[value]] for name, value in beside),
-    ]
+def _readings(readings: list[str], folded: bool) -> h.Node:
+    if not (folded and readings[1:]):
+        return bool(readings) and h.p(".readings")[" ".join(readings)]
+    return h.details(".readings")[h.summary[readings[0], " "], " ".join(readings[1:])]
 
 
 def _tabs(report: Report) -> h.Node:

@@ -1,4 +1,4 @@
-"""Tables as HTML, rounded for reading. Copies and downloads carry every digit."""
+"""Tables as HTML, rounded for reading. A copy is rounded too, and a download has every digit."""
 
 from collections.abc import Sequence
 from html import escape
@@ -14,6 +14,7 @@ from analytics.words import percent
 from components.report.markup import icon_button, term
 
 MAX_ROWS_SHOWN = 500
+SHORT_TEXT = len("2024-12-31 23:59:59")
 COPY = Markup(icon_button("copy", "Copy table", data_table="copy"))
 SAVE = Markup(icon_button("download", "Download CSV", data_table="save"))
 
@@ -55,7 +56,7 @@ def error_html(score: Score) -> h.Node:
 
 
 def table_tools(title: str, rows: Sequence[Sequence[Any]]) -> h.Node:
-    return h.span(".tools", data_title=title, data_rows=as_json(rows))[COPY, SAVE]
+    return h.span(".table-tools", data_title=title, data_rows=as_json(rows))[COPY, SAVE]
 
 
 def table_html(table: Table) -> h.Node:
@@ -108,12 +109,18 @@ def _row(table: Table, place: int, formats: list[Format], is_text: list[bool]) -
                 index < table.headers - 1 and above and above[: index + 1] == row[: index + 1]
             )
             label = "" if repeated else term(shown(value, formats[index]))
-            cells.append(f'<th scope="row" class="text">{label}</th>')
+            cells.append(f'<th scope="row" class="{_text_class(text)}">{label}</th>')
         elif table.shaded and formats[index] == "count" and any(counts):
             share = value / sum(counts)
             if captions := table.captions.get(table.columns[index]):
                 text += f"<small>{escape(captions[place])}</small>"
             cells.append(f'<td class="shaded" style="--share:{share:.2f}">{text}</td>')
         else:
-            cells.append(f'<td class="text">{text}</td>' if is_text[index] else f"<td>{text}</td>")
+            kind = f' class="{_text_class(text)}"' if is_text[index] else ""
+            cells.append(f"<td{kind}>{text}</td>")
     return f"<tr>{''.join(cells)}</tr>"
+
+
+def _text_class(text: str) -> str:
+    """A date, or anything as short, stays on one line."""
+    return "text short" if len(text) <= SHORT_TEXT else "text"

@@ -19,7 +19,7 @@ PUBLIC_STYLES = (
     "/assets/styles/base.css",
     "/assets/styles/class.css",
 )
-PUBLIC_SCRIPT = "/assets/scripts/theme.js"
+PUBLIC_SCRIPT = "/assets/scripts/display.js"
 CALLBACK_PATH = "/_dash-update-component"
 JSON_BYTES = 8 * 2**20  # a callback carries settings and ids, never data
 CLICKS_REMEMBERED = 20_000

@@ -10,7 +10,7 @@ from dash import html, remount
 from analytics.errors import InputError
 from analytics.evaluate.comparison import SummaryQuestion
 from analytics.jobs.jobs import Job
-from analytics.workspace.comparisons import ComparisonScope, ask_board
+from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from components.report.document import document
 from components.report.markup import icon_html
 from components.server.context import current_user

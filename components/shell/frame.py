@@ -43,7 +43,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
             _sidebar(ordered),
             html.Div(column),
             toast(id="remark", header="Chalkfit", duration=8000),
-            toast(id="toast", header="Not done", icon="danger"),
+            toast(id="toast", header="Not done", icon="danger", duration=15_000),
         ],
         className="frame",
     )

@@ -32,8 +32,9 @@ def top_bar(_: float, path: str) -> Children:
         ]
     badge = html.Span(len(user.board), id="board-count", className="badge")
     return [
-        *items,
-        html.Span(className="me-auto"),
+        _toggle("menu", "list", "Pages"),
+        html.Div(items, className="pickers"),
+        _toggle("settings", "sliders", "Show or fold the settings"),
         _class_button(pages().get(path)),
         link_button(["Board", badge], "/board"),
         _toggle("present", "easel", "Presentation mode"),
@@ -47,7 +48,7 @@ def update_board_count() -> None:
 
 
 def _toggle(name: str, sign: str, title: str) -> html.Button:
-    """A button that `theme.js` answers."""
+    """A button that `display.js` answers."""
     return html.Button(icon(sign), className=f"btn btn-sm btn-quiet {name}-toggle", title=title)
 
 
@@ -61,7 +62,7 @@ def _class_button(page: Page | None) -> Children:
 
 def _picker(label: str, id: str, choices: Choices, value: str | None) -> html.Label:
     control = dbc.Select(select_options(choices), value, id=id, size="sm", placeholder="none")
-    return html.Label([label, control])
+    return html.Label([label, control], className=f"{id}-picker")
 
 
 @on_change("bar-data", State("bar-shown", "data"))

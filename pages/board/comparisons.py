@@ -14,7 +14,8 @@ from analytics.evaluate.groups.question import ByGroup
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
 from analytics.storage.records import Entry
-from analytics.workspace.comparisons import (
+from analytics.workspace.comparisons.models import ModelsQuestion, show_models
+from analytics.workspace.comparisons.questions import (
     QUESTIONS,
     ComparisonScope,
     ask_board,
@@ -40,11 +41,12 @@ def comparison(ids: Sequence[str], title: str | None = None) -> Children:
     user = current_user()
     entries = _comparable(user, ids)
     rows = user.board.predictions(entries[0].id)
-    questions = questions_for(rows, len(entries))
-    title = title or user.setting("board-tab")
-    question = questions.get(title or "", QUESTIONS[0])
+    questions = {ModelsQuestion.title: ModelsQuestion, **questions_for(rows, len(entries))}
+    question: Any = questions.get(title or user.setting("board-tab", ""), ModelsQuestion)
     saved, settings = user.setting(_settings_key(entries), {}), []
-    if rows and question is not Importances:
+    if question is ModelsQuestion:
+        settings = form("board", question, saved, _inputs_context(user, entries))
+    elif rows and question is not Importances:
         context = _context(user, entries, rows)
         if question is ByGroup:
             context = replace(context, choices={**context.choices, **_group_choices(user, entries)})
@@ -125,6 +127,16 @@ def _context(user: User, entries: Sequence[Entry], rows: Predictions) -> FormCon
     )
 
 
+def _inputs_context(user: User, entries: Sequence[Entry]) -> FormContext:
+    """The file's fields that these models use, or may use by way of a recipe."""
+    profile = user.datasets.stored_profile(entries[0].data_id)
+    used = {name for entry in entries for name in entry.inputs}
+    if any(entry.run.source.steps for entry in entries):
+        used = profile.summaries.keys() - {entries[0].run.target}
+    summaries = {name: own for name, own in profile.summaries.items() if name in used}
+    return FormContext(profile.model_copy(update={"summaries": summaries}))
+
+
 def _group_choices(user: User, entries: Sequence[Entry]) -> dict[str, dict[str, str]]:
     """Every field of the file, and every field that one of the models' recipes makes."""
     prepared = prepared_fields(user, entries)
@@ -154,10 +166,12 @@ def open_tab(request: dict[str, Any]) -> Children:
 )
 def answer(request: dict[str, Any], _: Any) -> Children:
     user, ids = current_user(), request["ids"]
-    kind = next(kind for kind in QUESTIONS if kind.title == request["title"])
+    kind: Any = next(
+        kind for kind in (ModelsQuestion, *QUESTIONS) if kind.title == request["title"]
+    )
     own, shared = read_form("board", kind), read_form("board", ComparisonScope)
     try:
-        question, scope = kind.parse(own), ComparisonScope.parse(shared)
+        question, scope = kind.parse(kind.in_use(own)), ComparisonScope.parse(shared)
     except InputError as error:
         return alert(str(error), "info")
     # Only what the user changes is kept, so that the pair to test follows the best two until then.
@@ -170,6 +184,9 @@ def answer(request: dict[str, Any], _: Any) -> Children:
             Practice(user).record_question(entry, question, report.blocks)
         return draw_report(report)
 
+    if kind is ModelsQuestion:
+        job = user.start(lambda job: show_models(job, user, ids, question), slot="board")
+        return show_job(job, draw_report, "Comparing")
     job = user.start(lambda job: ask_board(job, user, ids, question, scope), slot="board")
     return show_job(job, draw, "Comparing")
 

@@ -20,10 +20,10 @@ from dash import (
 from dash.exceptions import PreventUpdate
 
 from analytics.storage.records import Entry
-from analytics.workspace.comparisons import comparable
+from analytics.workspace.comparisons.questions import comparable
 from components.lesson.setup import Setup
+from components.report.headlines import short_name
 from components.report.markup import colour
-from components.report.report import short_name
 from components.report.tables import shown
 from components.server.context import current_user
 from components.shell.downloads import report_button

@@ -20,7 +20,7 @@ from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
 from analytics.storage.reproducing import Irreproducible
 from analytics.workspace.archive import open_archive, save_archive
-from analytics.workspace.comparisons import ComparisonScope, ask_board
+from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from analytics.workspace.exports import origin_of, python_file, score_data, scorer_file
 from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User

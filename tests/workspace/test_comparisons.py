@@ -10,7 +10,7 @@ from analytics.compose.example import example_frame
 from analytics.compose.run import Run, StepSpec
 from analytics.evaluate.comparison import MetricsQuestion
 from analytics.evaluate.groups.question import ByGroup
-from analytics.workspace.comparisons import ComparisonScope, ask_board
+from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from analytics.workspace.user import User
 from data.credit import applicants
 

@@ -265,6 +265,10 @@ class AutoModel(Model):
         self.notices = [notice.model_copy(update={"choices": []}) for notice in winner.fit_notices]
         self.complete = winner.complete
 
+    @property
+    def size(self) -> str:
+        return self.winner.size
+
     def estimate(self, x: Floats) -> Floats:
         return self.winner.estimate(x)
 

@@ -43,6 +43,7 @@ class MoveCutoff(Options):
     """
 
     title: ClassVar[str] = "Move the cut-off"
+    tab: ClassVar[str] = "Cut-off"
 
     cutoff: float = option(
         0.5,

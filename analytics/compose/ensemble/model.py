@@ -56,6 +56,10 @@ class EnsembleModel(Model):
         # At once, since the members are judged on raw rows, which the model does not keep.
         self._report = self._compare_members(prepared.rows, prepared.raw)
 
+    @property
+    def size(self) -> str:
+        return count(len(self.members), "member")
+
     def estimate(self, x: Floats) -> Floats:
         raise InputError("An ensemble scores whole rows, since each member codes them its own way.")
 

@@ -1,6 +1,7 @@
 """The fitted models of one series or of many."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,12 @@ class ForecastModel(Model):
         self.notices += _merge_notices(series)
         self.notices.sort(key=lambda notice: not notice.warning)
 
+    @property
+    def size(self) -> str:
+        if self.is_many:
+            return count(len(self.series), "series", "series")
+        return count(len(self.one().fit.parameters()), "parameter")
+
     def one(self, name: str | None = None) -> Forecaster:
         """The model of one series; by default the first."""
         if name and name not in self.series:
@@ -108,19 +115,24 @@ class ForecastModel(Model):
     def estimate(self, x: Floats) -> Floats:
         raise InputError("A forecast depends on the date, not on a row's inputs. Use forecast().")
 
-    def tabulate(self, data: Dataset) -> pd.DataFrame:
-        """For each row's period: the one-step forecast in the past, the forecast in the future."""
+    def periods_of(self, data: Dataset) -> Iterator[tuple[SeriesId, Any, Floats]]:
+        """Each series, its rows in `data`, and how far into its history each of those lies."""
         data = self.recipe.transform(data)
         groups = groups_of(data, self.splits)
         in_order = positions_in_order(len(data), groups, self.backwards)
         stamps = times_like(data, self.trained_times).stamps if self.trained_times else None
-        columns = {field: np.full(len(data), np.nan) for _, field, _ in self.series_ids}
         for series_id in self.series_ids:
-            model, rows = self.series[series_id.name], series_id.rows(groups, len(data))
+            axis, rows = self.series[series_id.name].history.axis, series_id.rows(groups, len(data))
             if stamps is None:
-                at = in_order[rows] - float(model.history.axis.since(self.axis))
+                yield series_id, rows, in_order[rows] - float(axis.since(self.axis))
             else:
-                at = model.history.axis.open_positions(stamps[rows])
+                yield series_id, rows, axis.open_positions(stamps[rows])
+
+    def tabulate(self, data: Dataset) -> pd.DataFrame:
+        """For each row's period: the one-step forecast in the past, the forecast in the future."""
+        columns = {field: np.full(len(data), np.nan) for _, field, _ in self.series_ids}
+        for series_id, rows, at in self.periods_of(data):
+            model = self.series[series_id.name]
             steps = int(np.clip(np.nanmax(at, initial=0) + 1 - len(model.history), 1, MAX_STEPS))
             values = pd.Series(np.append(model.fitted(), model.forecast(steps)["forecast"]))
             columns[series_id.field][rows] = values.reindex(at)

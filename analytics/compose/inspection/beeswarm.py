@@ -26,6 +26,7 @@ class ExplainMany(AnyModelProbe):
     """Explains many rows, to show which fields move the predictions, how far, and which way."""
 
     title = "Explain many predictions"
+    tab = "Explain many"
 
     rows: int | None = option(
         None,

@@ -17,6 +17,7 @@ class Dependence(AnyModelProbe):
     """Sets one field to the same value in every row, and averages the predictions."""
 
     title = "How does one field move the prediction?"
+    tab = "One field"
 
     field: str | None = option(
         None, "Field", "The field to vary.", widget="field", blank="most important"

@@ -79,6 +79,7 @@ class Importance(AnyModelProbe):
     """Shuffles one field at a time. The more the predictions suffer, the more the model leans on it."""
 
     title = "Which fields matter?"
+    tab = "Which fields?"
 
     def answer(self, model: Model, data: Dataset) -> list[Block]:
         rows = InspectedRows.of(model, data, MAX_ROWS)

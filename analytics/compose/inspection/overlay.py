@@ -20,6 +20,7 @@ class Overlay(AnyModelProbe):
     """A histogram of one field, divided by what the model predicts, beside the same for the truth."""
 
     title = "Where does it predict what?"
+    tab = "Where?"
 
     field: str | None = option(
         None, "Field", "The field to spread out.", widget="field", blank="most important"

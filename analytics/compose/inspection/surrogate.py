@@ -17,6 +17,7 @@ class SurrogateTree(AnyModelProbe):
     """Grows a small tree to copy the model's predictions, which puts the model into rules."""
 
     title = "Which simple tree is most like it?"
+    tab = "Simple tree"
 
     depth: int = option(
         3, "Depth", "A deeper tree copies better and reads worse.", ge=1, le=6, widget="slider"

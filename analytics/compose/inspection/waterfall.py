@@ -45,6 +45,7 @@ class ExplainOne(AnyModelProbe, RowProbe):
     """Pick a row to see how each field moved its prediction. Edit its values to ask “what if?”."""
 
     title = "Explain one prediction"
+    tab = "Explain one"
 
     of_class: str | None = option(
         None,

@@ -76,6 +76,7 @@ class Results(NamedTuple):
                 if notice not in old.notices and (is_sealed or notice != SEALED)
             ],
             sections=sections,
+            size=report.size,
         )
         in_order = Report(sections={name: [] for name in report.sections})
         return self._replace(report=in_order + new + own, predictions=predictions)

@@ -37,6 +37,10 @@ class BasketModel(Model):
         self.rules, self.n_recommended = rules, n_recommended
 
     @property
+    def size(self) -> str:
+        return count(len(self.rules.antecedents), "rule")
+
+    @property
     def fields_used(self) -> tuple[str, ...]:
         return tuple(field.name for field in self.layout.fields)
 

@@ -17,6 +17,7 @@ class RecommendItems(Probe):
     """Type a basket, and see what the rules would offer with it."""
 
     title = "Recommend for a basket"
+    tab = "Recommend"
 
     items: str | None = option(None, "Basket", "Its items, with commas between.", blank="no items")
     most: int = option(5, "Recommendations", "How many items to offer.", ge=1, le=50)

@@ -14,6 +14,7 @@ from analytics.methods.bayes.counting import Tally
 from analytics.methods.bayes.inference import posterior
 from analytics.methods.bayes.nodes import NetworkNode, states_of
 from analytics.methods.bayes.structure import Parents
+from analytics.words import count
 
 
 @dataclass(eq=False)
@@ -31,6 +32,10 @@ class NetworkModel(Model):
         families = [(*parents, node) for node, parents in self.parents.items()]
         self.counts = {family: self.tally.table(family) for family in families}
         self.probabilities = {family: self._smoothed(family) for family in families}
+
+    @property
+    def size(self) -> str:
+        return count(len(self.arrows), "arrow")
 
     def _smoothed(self, family: tuple[int, ...]) -> Floats:
         """Each line of a table gains `smoothing` imaginary rows for each state (Laplace).

@@ -73,6 +73,7 @@ class Multiplication(RowProbe):
     """Bayes' rule for one row: each class's prior, times the chance of each value in that class."""
 
     title = "Multiply it out for one row"
+    tab = "Multiply it out"
 
     @classmethod
     def applies(cls, method: Method, kind: TargetKind | None) -> bool:

@@ -84,6 +84,10 @@ class AnomalyModel(Model):
         share = 1 - options.percent / 100 - 1e-12
         self.cutoff = float(np.quantile(self.index, share, weights=weights, method="inverted_cdf"))
 
+    @property
+    def size(self) -> str:
+        return count(len(self.peers.sizes), "peer group")
+
     def estimate(self, x: Floats) -> Floats:
         """The anomaly index: 1 is as far from its peers as they are on average."""
         labels, distances = self._nearest(x)

@@ -203,6 +203,10 @@ class ClusterModel(Model):
             text = f"There is no cluster {listed(spare, joiner='or')}, so its name is not used."
             self.note(f"{text} Check that the other names still fit.", warning=True)
 
+    @property
+    def size(self) -> str:
+        return count(self.clusters, "cluster")
+
     def _centres(self, points: Floats) -> Floats:
         """Means suit only Euclidean distance. Otherwise a centre is the medoid: the middle row."""
         weights, distance = self.training.weights, self.space.distance

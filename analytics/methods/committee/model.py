@@ -34,6 +34,10 @@ class CommitteeModel(Model):
         self.fallback, self.notices = members[0].fallback, list(members[0].notices)
         self.complete = all(member.complete for member in members)
 
+    @property
+    def size(self) -> str:
+        return count(len(self.members), "member")
+
     def estimate(self, x: Floats) -> Floats:
         return self._combine(self._member_outputs(x))
 

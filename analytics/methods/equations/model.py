@@ -38,6 +38,11 @@ class EquationModel(Model):
         self.runaway = np.zeros(estimates.shape, np.bool_)  # estimates with no finite value
 
     @property
+    def size(self) -> str:
+        """Without the constants."""
+        return count(np.count_nonzero(self.estimates[:, 1:]), "coefficient")
+
+    @property
     def coefficients(self) -> Floats:
         """The estimates in the fields' own units."""
         return self.terms.coefficients(self.estimates)
@@ -131,6 +136,7 @@ class OneCase(Probe):
     """Type a case to see each step from its inputs to its prediction."""
 
     title = "What if? The arithmetic for one case"
+    tab = "What if?"
 
     case: dict[str, str] = option(
         {},

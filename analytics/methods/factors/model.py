@@ -65,6 +65,10 @@ class FactorSolution(Model):
         self.titles = [f"{self.noun.capitalize()} {k + 1}" for k in range(weights.shape[1])]
         self.name = self._name()
 
+    @property
+    def size(self) -> str:
+        return count(len(self.titles), self.noun)
+
     def estimate(self, x: Floats) -> Floats:
         """Each row's scores."""
         return np.asarray(self.standardiser.matrix(x) @ self.score_weights)

@@ -17,6 +17,7 @@ class Pca(PcaOptions):
     key = "pca"
     title = "Principal components"
     purpose = "describe"
+    pictures = ("Biplot", "Sorted loadings")
     sorts_inputs = False
 
     @classmethod

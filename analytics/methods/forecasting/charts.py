@@ -55,6 +55,21 @@ def fan_chart(model: Forecaster, steps: int, *, wide: bool = True) -> Chart:
     return time_plot(f"Forecast of {model.history.name}", *layers, note=note, wide=wide)
 
 
+def period_chart(model: Forecaster, period: int) -> Chart:
+    """The periods that lead up to one, and what the model made of it a step before."""
+    axis, shown = model.history.axis, max(LAGS, 2 * model.period)
+    actual, fitted = (values[: period + 1] for values in (model.history.y, model.fitted()))
+    series = [
+        line(axis, actual, shown, name="Actual", colour=ACTUAL),
+        line(axis, fitted, shown, name="One step ahead", colour=FORECAST),
+        line(axis, fitted, 1, kind="points", colour=FORECAST, size=12),
+    ]
+    note = "Its parameters were estimated from every period, this one too."
+    return Chart(
+        title=f"{model.history.name}, up to {axis.label(period)}", series=series, note=note
+    )
+
+
 def residual_plot(model: Forecaster, *, wide: bool = True) -> Chart:
     title = "Residuals" if wide else f"Residuals of {model.history.name}"
     return time_plot(title, line(model.history.axis, model.residuals()), wide=wide)

@@ -34,6 +34,7 @@ class GradientBoosting(Predictor):
 
     key = "gradient_boosting"
     title = "Gradient boosting"
+    pictures = ("Improvement by input",)
 
     trees: int = option(
         300,
@@ -158,6 +159,10 @@ class BoostedModel(TreesModel):
             totals = np.bincount(training.y, training.weights, training.classes)
             logs = np.log(totals.clip(training.weights.min() / 2))
             self.intercepts = np.diff(logs) if training.classes == 2 else logs
+
+    @property
+    def size(self) -> str:
+        return count(sum(map(len, self.rounds)), "tree")
 
     def estimate(self, x: Floats) -> Floats:
         return self._estimates(deque(self.stages(x, self.rounds), maxlen=1)[0])

@@ -23,6 +23,7 @@ class RandomForest(Predictor):
 
     key = "random_forest"
     title = "Random forest"
+    pictures = ("Improvement by input",)
 
     trees: int = option(
         100,
@@ -93,6 +94,10 @@ class ForestModel(TreesModel):
     def __init__(self, training: Cases, bins: BinnedInputs) -> None:
         super().__init__(training, bins)
         self.trees: list[BinnedTree] = []
+
+    @property
+    def size(self) -> str:
+        return count(len(self.trees), "tree")
 
     def estimate(self, x: Floats) -> Floats:
         binned = self.bins.of(x)

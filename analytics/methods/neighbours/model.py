@@ -44,6 +44,10 @@ class Neighbours(Model):
         )
         self.k = self.fixed_k or int(self.errors.iloc[:, -1].idxmin())
 
+    @property
+    def size(self) -> str:
+        return f"{count(self.k, 'neighbour')} among {len(self.used):,} rows"
+
     def estimate(self, x: Floats) -> Floats:
         no_ids, ks = np.full(len(x), -1), np.array([self.k], np.float64)
         means = mean_votes(self.stored, self.space.points(x), no_ids, ks)[:, 0]

@@ -18,6 +18,7 @@ class OneRow(RowProbe):
     """The training rows nearest to one row, and the prediction that they give."""
 
     title = "One row's neighbours"
+    tab = "Neighbours"
 
     def answer(self, model: Neighbours, data: Dataset) -> list[Block]:
         (row, x), used, target = self.chosen(model, data), model.used, model.target

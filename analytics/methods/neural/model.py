@@ -42,6 +42,10 @@ class Network(Model):
         super().__init__(self.training)
         self.scale = Scale.learn(self.training)
 
+    @property
+    def size(self) -> str:
+        return count(sum(layer.size for layer in self.layers), "weight")
+
     def activations(self, x: Floats) -> list[Floats]:
         """For coded rows, the values of each hidden layer's units and then of the outputs."""
         return forward(self.layers, self.design.matrix(x, MAX_Z))

@@ -20,6 +20,7 @@ class Seeds(Probe):
     """Trains the same network again from other random starts. Trust only what they agree on."""
 
     title = "Try five seeds"
+    tab = "Five seeds"
 
     seeds: int = option(5, "Seeds", "How many starts to compare, this model's first.", ge=2, le=20)
 

@@ -9,6 +9,7 @@ from analytics.base.cases import Cases
 from analytics.base.variable import Variable
 from analytics.methods.partitioning.conditions import Rule
 from analytics.methods.partitioning.costs import CostedModel
+from analytics.words import count
 
 
 def meets(rule: Rule, inputs: Sequence[Variable], x: Floats) -> Mask:
@@ -25,6 +26,10 @@ class RuleList(CostedModel):
     def __init__(self, training: Cases, rules: Sequence[Rule]) -> None:
         super().__init__(training)
         self.rules, self.costs = tuple(rules), 1 - np.eye(training.classes)
+
+    @property
+    def size(self) -> str:
+        return count(len(self.rules), "rule")
 
     def first_met(self, x: Floats) -> Ints:
         first = np.full(len(x), len(self.rules))

@@ -38,6 +38,7 @@ class Cox(Regression, SurvivalOptions):
     key = "cox"
     title = "Cox regression"
     target_title = "Event"
+    pictures = ("Survival function", "Hazard ratios")
     probes = (KaplanMeier, ProfileCurves, Proportionality, AtRisk)
     example = {"target": "left", "time": "months"}
 

@@ -124,7 +124,7 @@ class SurvivalModel(EquationModel):
         if not 1 <= periods <= MAX_PERIODS:
             raise InputError(f"Predict for 1 to {MAX_PERIODS} periods, not {periods}.")
         risks, rows = self.estimate_rows(data), self.recipe.transform(data)
-        strata = self._strata(rows)
+        strata = self.strata_of(rows)
         start, step = (self._durations(rows, given) for given in (past or 0.0, ahead))
         if self.method.entry and not past and ahead == self.method.time:
             start = self._durations(rows, past := self.method.entry)
@@ -170,13 +170,13 @@ class SurvivalModel(EquationModel):
         event, column = self.had_event(rows), partial(_numbers, rows)
         times = self.method.exits(column, self.time_field, event)
         entries = self.method.entries(column)
-        return Lifetimes(times, event, weights_of(rows), self._strata(rows), entries)
+        return Lifetimes(times, event, weights_of(rows), self.strata_of(rows), entries)
 
     def had_event(self, rows: Dataset) -> Mask:
         codes = self.target.encode(rows.column(self.target.name))
         return np.asarray(codes == self.training.positive)
 
-    def _strata(self, rows: Dataset) -> Ints:
+    def strata_of(self, rows: Dataset) -> Ints:
         if not (name := self.method.strata):
             return np.zeros(len(rows), np.int64)
         values = self.training.extra_variables[name].encode(rows.column(name))

@@ -41,6 +41,7 @@ class KaplanMeier(Probe):
     """The share still without the event at each time, counted from all the rows with no model."""
 
     title = "Kaplan-Meier curves by group"
+    tab = "Kaplan-Meier"
     any_field = True
 
     by: str | None = option(

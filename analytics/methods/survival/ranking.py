@@ -23,6 +23,7 @@ class AtRisk(Probe):
     """Each row's chance of the event in the time ahead, riskiest first."""
 
     title = "Predictions: who is most at risk?"
+    tab = "Who is most at risk?"
     any_field = True
 
     who: Literal["current", "all"] = option(

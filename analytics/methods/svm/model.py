@@ -35,6 +35,10 @@ class SvmModel(Model):
         self.pairs = list(combinations(range(self.training.classes), 2))
 
     @property
+    def size(self) -> str:
+        return count(len(self.support), "support vector")
+
+    @property
     def support(self) -> Ints:
         """The support vectors' indices in `used`."""
         return np.unique(np.concatenate([machine.support for machine in self.machines]))

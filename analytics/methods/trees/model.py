@@ -1,9 +1,9 @@
 """A fitted tree, whichever algorithm grew it."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from analytics.methods.partitioning.costs import CostedModel
 from analytics.methods.partitioning.nodes import roll_up
 from analytics.methods.partitioning.routing import find_leaves, find_shared_leaves
 from analytics.methods.trees.grower import Grower, Grown, Path
+from analytics.words import count
 
 MAX_CELLS = 8_000_000  # a row with missing values may reach every leaf, so rows go a few at a time
 
@@ -41,6 +42,10 @@ class TreeModel(CostedModel):
         self.priors = self.values[0] if grower.classes else None
         if len(empty := np.flatnonzero(self.tree.weight == 0)):  # only a split made by hand has any
             self.values[empty] = self.values[self.tree.parents()[empty]]
+
+    @property
+    def size(self) -> str:
+        return count(self.tree.is_leaf.sum(), "leaf", "leaves")
 
     @property
     def split_fields(self) -> Ints:
@@ -79,7 +84,7 @@ class TreeModel(CostedModel):
 
     def walk(self) -> Iterator[Visit]:
         """The nodes level by level, which is how they are numbered on screen."""
-        queue, numbers = deque([Visit(0, 0, None, (), ())]), count(1)
+        queue, numbers = deque([Visit(0, 0, None, (), ())]), itertools.count(1)
         while queue:
             yield (visit := queue.popleft())
             if children := self.tree.children(visit.node):

@@ -24,6 +24,7 @@ class TraceRow(RowProbe):
     """Follow one row of the data from the root to its leaf."""
 
     title = "Trace a row down the tree"
+    tab = "Trace a row"
 
     @classmethod
     def applies(cls, method: Method, kind: TargetKind | None) -> bool:
@@ -66,6 +67,7 @@ class StrongRules(Probe):
     """Keep only the rules that cover enough rows and are right often enough, grouped by class."""
 
     title = "Pick out the strong rules"
+    tab = "Strong rules"
 
     support: float = option(2, "Least support (%)", "Of the training rows.", ge=0, le=100)
     confidence: float = option(70, "Least confidence (%)", "On the training rows.", ge=0, le=100)

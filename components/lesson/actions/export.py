@@ -11,7 +11,7 @@ from analytics.export.scoring import Scored
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS
 from analytics.storage.records import Entry, SavedData
-from analytics.workspace.comparisons import ComparisonScope
+from analytics.workspace.comparisons.questions import ComparisonScope
 from analytics.workspace.exports import (
     origin_of,
     python_file,

@@ -9,13 +9,13 @@ from analytics.discovery import modules_of
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
+from components.lesson.build_tab.keeping import keep_buttons, kept_html, kept_model
 from components.lesson.probes import probe_panel
 from components.lesson.setup import Setup
 from components.lesson.worked_examples import printed_for_model
 from components.report.markup import colour_style
 from components.report.report import report_html
 from components.server.context import current_user
-from components.shell.page import LessonPage
 from components.shell.progress import show_job
 from components.shell.samples import sample_button
 from components.shell.sealing import bar_html, with_seal_bar
@@ -36,7 +36,7 @@ def current_result(setup: Setup) -> Children:
         return show_fit(setup, job)
     if state.job and is_last_attempt(setup):  # it failed, or the server has restarted since
         return show_fit(setup, job) if job else [alert(INTERRUPTED, "warning"), no_result(setup)]
-    return result_view(setup.entry, setup.lesson) if setup.entry else no_result(setup)
+    return result_view(setup.entry, setup) if setup.entry else no_result(setup)
 
 
 def show_fit(setup: Setup, job: Job) -> Children:
@@ -51,23 +51,32 @@ def show_fit(setup: Setup, job: Job) -> Children:
         if (current := user.datasets.current) and current.id != entry.data_id:  # in another tab
             text = f"This model was fitted to {now.data.name}, not to the data now chosen."
             elsewhere = alert(text, "warning")
-        return [elsewhere, result_view(entry, setup.lesson)]
+        return [elsewhere, result_view(entry, setup)]
 
     return show_job(job, show, "Fitting")
 
 
-def result_view(entry: Entry, lesson: LessonPage) -> Children:
+def result_view(entry: Entry, setup: Setup) -> Children:
     """A fitted model: its report, and what can be done with it."""
-    title = h.h2(".key", style=colour_style(entry.colour))[entry.name]
-    report = current_user().board.report(entry.id)
+    report, kept = current_user().board.report(entry.id), kept_model(setup.saved)
     table = entry.run.source.data
-    shown = report_html(report, under_cards=bar_html(entry.data_id, table, entry))
+    heading = h.header(".result-heading")[
+        h.h2(".key", style=colour_style(entry.colour))[entry.name],
+        keep_buttons(entry, kept),
+        bar_html(entry.data_id, table, entry),
+    ]
+    shown = [
+        heading,
+        kept_html(entry, kept),
+        printed_for_model(entry, report),
+        report_html(report, folded=True),
+    ]
     actions = [control for module in ACTIONS if (control := module.controls(entry)) is not None]
     return html.Div(
         [
-            *with_seal_bar([title, printed_for_model(entry, report), shown], {table}),
-            *(panel(entry) for panel in lesson.panels),
-            probe_panel(entry),
+            *with_seal_bar(shown, {table}),
+            *probe_panel(entry),
+            *(panel(entry) for panel in setup.lesson.panels),
             dcc.Store(id="build-entry", data=entry.id),
             html.Div(actions, className="actions") if actions else None,
         ],

@@ -12,7 +12,7 @@ import htpy as h
 from analytics.words import count, number, percent
 from components.report.markup import scrolling_table
 
-# In pixels, like the nodes' sizes in networks.css.
+# In the drawing's units, like the nodes' sizes in networks.css.
 WIDTH, ROW, TARGET_EDGE, INPUT_LEFT, INPUT_RIGHT = 350, 28, 80, 140, 290
 
 
@@ -30,7 +30,7 @@ def draw(nodes: list[dict[str, Any]]) -> h.Node:
         h.details(name=group, open=index == min(1, len(nodes) - 1))[
             h.summary(
                 class_="input" if index else "target",
-                style=f"top:{node_ys[index]}px;--share:{(node['influence'] or 0) / strongest:.2f}",
+                style=f"--y:{node_ys[index]};--share:{(node['influence'] or 0) / strongest:.2f}",
                 data_tip=node["name"]
                 + (f": influence {percent(node['influence'])}" if index else ""),
             )[node["name"]],
@@ -38,8 +38,8 @@ def draw(nodes: list[dict[str, Any]]) -> h.Node:
         ]
         for index, node in enumerate(nodes)
     )
-    return h.div(".bayes-net", style=f"min-height:{height}px")[
-        h.svg(width=WIDTH, height=height, aria_hidden="true")[arrows], buttons
+    return h.div(".bayes-net", style=f"--height:{height}")[
+        h.svg(viewBox=f"0 0 {WIDTH} {height}", aria_hidden="true")[arrows], buttons
     ]
 
 

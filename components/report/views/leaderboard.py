@@ -25,11 +25,13 @@ def draw(data: dict[str, Any]) -> h.Node:
     head = h.tr[
         h.td,
         h.th(".text")["Model"],
-        h.th(".text", colspan="2")[term(metric), ", ", term(data["source"])],
-        (h.th[term(name)] for name in data["others"]),
-        h.th[term("Fields")],
+        h.th[term(metric)],
+        h.th(".text.minor")[term(data["source"])],
+        (h.th(".minor")[term(name)] for name in data["others"]),
+        h.th(".minor")[term("Fields")],
         has_test and h.th["Test"],
-        h.th(".text", colspan="2")[term("Predictions")],
+        h.th(".text.minor")[term("Predictions")],
+        h.td,
     ]
     body = [_row(index, row, data, axis, has_test) for index, row in enumerate(rows)]
     return scrolling_table(head, body, ".leaderboard")
@@ -63,11 +65,15 @@ def _row(
         h.td(".lead", title=f"Standard error {shown(row['error'], formats[metric])}")[
             shown(figures[metric], formats[metric])
         ],
-        h.td[opens and isfinite(figures[metric]) and _interval(figures[metric], _error(row), axis)],
-        (h.td[shown(figures[other], formats[other])] for other in data["others"]),
-        h.td[h.span(tabindex="0", data_tip=row["fields"] or "None")[shown(figures[FIELDS])]],
+        h.td(".minor")[
+            opens and isfinite(figures[metric]) and _interval(figures[metric], _error(row), axis)
+        ],
+        (h.td(".minor")[shown(figures[other], formats[other])] for other in data["others"]),
+        h.td(".minor")[
+            h.span(tabindex="0", data_tip=row["fields"] or "None")[shown(figures[FIELDS])]
+        ],
         has_test and h.td(".aside")[shown(row["test"], formats[metric])],
-        h.td[_thumbnail(row["thumbnail"])],
+        h.td(".minor")[_thumbnail(row["thumbnail"])],
         h.td[opens and keep[h.i(".bi.bi-plus-circle")]],
     ]
 

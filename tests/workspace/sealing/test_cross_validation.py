@@ -16,7 +16,7 @@ from analytics.compose.run import StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.evaluate.comparison import MetricsQuestion
 from analytics.evaluate.significance import difference
-from analytics.workspace.comparisons import ComparisonScope, ask_board
+from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from components.report.document import document
 from tests.workspace.sealing.working import add, by_name, fit, job_of
 

@@ -17,7 +17,7 @@ from analytics.methods.interactive import Action, work
 from analytics.methods.trees.draft import TreeDraft
 from analytics.teaching.catalogue import exercises
 from analytics.workspace.archive import open_archive, save_archive
-from analytics.workspace.comparisons import ComparisonScope, ask_board, questions_for
+from analytics.workspace.comparisons.questions import ComparisonScope, ask_board, questions_for
 from analytics.workspace.exports import python_file, score_data
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User

@@ -10,7 +10,7 @@ from analytics.base.report import Score
 from components.report.markup import colour_style, scrolling_table, term
 from components.report.tables import error_html, shown, table_tools
 
-MAX_COLUMNS = 10  # past this, only the judged part is shown
+MAX_COLUMNS = 8  # past this, only the judged part is shown
 
 
 def draw(data: dict[str, Any]) -> h.Node:
@@ -27,7 +27,7 @@ def draw(data: dict[str, Any]) -> h.Node:
         h.th(".model", colspan=len(shown_parts), style=colour_style(model["colour"]))[model["name"]]
         for model in models
     ]
-    baseline = data["ranked"] and h.th(rowspan="2")[term("No model")]
+    baseline = data["ranked"] and h.th(rowspan="2")[term("Baseline")]
     head = [
         h.tr[h.td(rowspan="2")[tools], model_heads, baseline],
         h.tr[(h.th(".part")[titles[part]] for _ in models for part in shown_parts)],

@@ -1,0 +1,1 @@
+"""Models in columns: their pictures, one row going through them all, and their surfaces."""

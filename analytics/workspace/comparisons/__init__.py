@@ -1,0 +1,1 @@
+"""Several models on the board at once: their figures compared, and the models themselves."""
