@@ -21,7 +21,7 @@
       font: { color: ink, family: style.fontFamily, size },
       hoverlabel: { font: { size } },
       margin: { l: 4 * size, r: size, t: layout.showlegend ? 2.4 * size : size, b: 3.5 * size },
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", tracegroupgap: 0 },
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
       modebar: { bgcolor: "transparent", color: "#8b929c", activecolor: ink, orientation: "v" },
       ...layout, xaxis: axis(layout.xaxis), yaxis: axis(layout.yaxis),
     };
@@ -31,18 +31,21 @@
   const wrapped = (label, most) => {
     const letters = String(label).match(/&\w+;|./gsu) ?? []; // an escaped sign stays whole
     if (letters.length <= most) return label;
-    const space = letters.lastIndexOf(" ", most);
-    const cut = space > 0 && letters.length - space <= most + 1 ? space : most;
-    const rest = letters.slice(cut);
-    return `${letters.slice(0, cut).join("")}<br>${rest.length > most + 1 ? "…" : ""}${rest.slice(-most - 1).join("").trim()}`;
+    const gap = letters.slice(0, most + 1).findLastIndex((letter) => " _".includes(letter));
+    const cut = gap > most / 3 ? gap + 1 : most;
+    const [first, rest] = [letters.slice(0, cut), letters.slice(cut)];
+    const second = rest.length > most + 1 ? ["…", ...rest.slice(-most)] : rest;
+    return `${first.join("").trim()}<br>${second.join("")}`;
   };
 
-  // Names may take two fifths of the width down the side, and a whole line in the legend.
+  // Names may take half of the width down the side, and a whole line in the legend.
+  // Gives the number of rows that must have room for two lines.
   const fitNames = (data, { yaxis }, letters) => {
     for (const trace of data) trace.name &&= wrapped(trace.name, Math.floor(letters) - 14);
-    if (yaxis.type !== "category") return;
-    const long = [...new Set(data.flatMap(({ y }) => y))].map((label) => [label, wrapped(label, Math.floor(letters * 0.42))]);
-    yaxis.labelalias = Object.fromEntries(long);
+    if (yaxis.type !== "category") return 0;
+    const labels = [...new Set(data.flatMap(({ y }) => y))].map((label) => [label, wrapped(label, Math.floor(letters * 0.48))]);
+    yaxis.labelalias = Object.fromEntries(labels);
+    return labels.some(([label, shown]) => label !== shown) ? labels.length : 0;
   };
 
   // A chart is drawn when it first has a size, so those in closed tabs cost nothing.
@@ -52,7 +55,7 @@
     disconnectedCallback() { sized.unobserve(this); window.Plotly?.purge(this); }
     async draw() {
       if (this.clientWidth) await plotly();
-      const { clientWidth: width, clientHeight: height } = this;
+      const width = this.clientWidth;
       if (!width) return;
       const { data, layout } = JSON.parse(this.dataset.figure);
       const style = getComputedStyle(this);
@@ -61,8 +64,9 @@
         if (line?.width) line.width *= scale;
         if (typeof marker?.size === "number") marker.size *= scale;
       }
-      fitNames(data, layout, Math.max(30, width / (0.56 * parseFloat(style.fontSize))));
-      await Plotly.react(this, data, { ...themed(layout, style), width, height }, {
+      const letters = Math.max(30, width / (0.56 * parseFloat(style.fontSize)));
+      this.style.setProperty("--wrapped", fitNames(data, layout, letters));
+      await Plotly.react(this, data, { ...themed(layout, style), width, height: this.clientHeight }, {
         displaylogo: false, showSendToCloud: false, typesetMath: false, modeBarButtons: [["resetScale2d"]],
       });
       this.dataset.drawn = "";

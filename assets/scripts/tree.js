@@ -6,22 +6,42 @@
   customElements.define("chalk-tree", class extends HTMLElement {
     connectedCallback() {
       const pane = this.querySelector(".tree");
+      // Until the user opens or closes a branch, as many are open as fit, from the top down.
+      const opened = [];
+      const unfoldWhile = (fits) => {
+        const queue = [pane.querySelector("details")].filter(Boolean);
+        for (const branch of queue) {
+          if (!branch.open) {
+            branch.open = true;
+            if (!fits()) return (branch.open = false);
+            opened.push(branch);
+          }
+          queue.push(...branch.querySelectorAll(":scope > ul > li > details"));
+        }
+      };
+      pane.onclick = () => delete this.dataset.unfolds;
       const layOut = () => {
         const top = pane.firstElementChild;
+        if ("unfolds" in this.dataset) for (const branch of opened.splice(0)) branch.open = false;
         pane.style.setProperty("--zoom", 1);
         this.classList.remove("sideways");
         // Until the user has turned it, a tree that is too wide lies on its side.
         const sideways = this.classList.toggle("sideways", view.sideways ?? top.offsetWidth > pane.clientWidth);
+        const height = this.closest(".full") ? pane.clientHeight : innerHeight * (sideways ? 0.55 : 0.44);
+        const room = () => Math.min(sideways ? 9 : pane.clientWidth / top.offsetWidth, height / top.offsetHeight);
+        if ("unfolds" in this.dataset) unfoldWhile(() => room() >= 1);
         // Until the user has zoomed, it grows to fill its pane.
-        const height = this.closest(".full") ? pane.clientHeight : innerHeight * 0.55;
-        const room = Math.min(pane.clientWidth / top.offsetWidth, height / top.offsetHeight) * 0.96;
-        pane.style.setProperty("--zoom", (this.zoom = view.zoom ?? Math.min(Math.max(room, 1), 2.2)));
+        this.zoom = view.zoom ?? (sideways ? 1 : Math.min(Math.max(0.97 * room(), 1), 2.2));
+        pane.style.setProperty("--zoom", this.zoom);
         const chosen = pane.querySelector("button.marked") ?? pane.querySelector(".node");
         const [node, frame] = [chosen, pane].map((element) => element.getBoundingClientRect());
         pane.scrollLeft += sideways ? -pane.scrollLeft : (node.left + node.right - frame.left - frame.right) / 2;
         pane.scrollTop += node.top - frame.top - frame.height / 3;
       };
-      const unfold = (open) => pane.querySelectorAll("details").forEach((branch, index) => (branch.open = open || !index));
+      const unfold = (open) => {
+        delete this.dataset.unfolds;
+        pane.querySelectorAll("details").forEach((branch, index) => (branch.open = open || !index));
+      };
       const zoom = (times) => Object.assign(view, {
         zoom: Math.min(Math.max(this.zoom * times, 0.2), 3), sideways: this.classList.contains("sideways"),
       });

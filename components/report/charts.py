@@ -41,8 +41,7 @@ def figure(chart: Chart, height: int = HEIGHT) -> dict[str, Any]:
         rows = len({label for series in chart.series for label in series.y})
         if layout["yaxis"].get("type") == "category":
             layout["yaxis"]["autorange"] = "reversed"
-            is_long = any(len(str(label)) > 20 for own in chart.series for label in own.y)
-            layout["height"] = min(max(220, 90 + (32 if is_long else 22) * rows), 900)
+            layout["height"] = min(max(220, 90 + 22 * rows), 900)
     if chart.equal_scales:
         layout["yaxis"]["scaleanchor"] = "x"
         layout["height"] = height + 80 * (height == HEIGHT)

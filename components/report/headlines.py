@@ -49,10 +49,10 @@ def headlines_html(scores: list[Score]) -> h.Node:
     return [strip, bool(folds) and h.p(".note.cv-key")[key]]
 
 
-def headline_html(score: Score, below: h.Node = None) -> h.Node:
+def headline_html(score: Score, below: h.Node = None, *, names_part: bool = True) -> h.Node:
     """The figure to judge by, over anything that is to stand `below` it."""
     *others, part = score.values
-    has_parts = bool(others) or score.baseline is not None
+    has_parts = names_part and (bool(others) or score.baseline is not None)
     mark = None
     if stands := standing(score):
         sign, meaning = SIGNS[stands]

@@ -34,6 +34,11 @@ def term(name: str) -> h.Node:
     return Markup(h.span(".term", tabindex="0", data_tip=meaning)[name])
 
 
+def breakable(text: str) -> Markup:
+    """Text that may also wrap after an underscore, as in a long field's name."""
+    return escape(text).replace("_", Markup("_<wbr>"))
+
+
 def icon_html(name: str) -> h.Node:
     return h.i(f".bi.bi-{name}", aria_hidden="true")
 

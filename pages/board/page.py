@@ -39,7 +39,6 @@ from components.widgets import (
     on_change,
     on_click,
     on_confirm,
-    toolbar,
 )
 from pages.board.comparisons import comparison, held_out_value
 
@@ -69,15 +68,15 @@ def layout(page: Page, query: Query) -> Children:
         ]
         rows += [html.H2(user.datasets.get(data_id).name), *own]
     shortcuts = [button(text, {"board-pick": text}, "link") for text in SHORTCUTS]
-    rows.append(ADD_SCORE)
-    columns = [
-        html.Section([toolbar(*shortcuts), *rows], className="card settings entries"),
-        html.Section(
-            [html.Div(id="board-seal"), html.Div(id="board-comparison")], className="results"
-        ),
+    parts = [
+        html.Section([*rows, html.Div([*shortcuts, ADD_SCORE])], className="entries"),
+        html.Section(id="board-comparison", className="results"),
         dcc.Store(id="board-renamed"),
     ]
-    return [heading(page, html.Div(id="board-tools")), html.Div(columns, className="split board")]
+    tools = html.Div(
+        [html.Div(id="board-seal"), html.Div(id="board-tools")], className="board-heading"
+    )
+    return [heading(page, tools), html.Div(parts, className="board")]
 
 
 @on_click("board-add-score")
@@ -122,7 +121,7 @@ def _row(entry: Entry, chosen: bool) -> Children:
             ),
         ],
         className="entry",
-        style={"--colour": colour(entry.colour)},
+        style={"--colour": colour(entry.colour), "--letters": str(len(entry.name))},
     )
 
 

@@ -33,15 +33,18 @@ class FieldPlane:
     part: str
 
     @classmethod
-    def of(cls, model: Model, data: Dataset, chosen: Sequence[str | None]) -> Self:
+    def of(
+        cls, model: Model, data: Dataset, chosen: Sequence[str | None], numbers_first: bool = False
+    ) -> Self:
         """A field that is not chosen is the most important one, or with no target the first."""
         seen, rows = (InspectedRows.of(model, data, size) for size in (DOTS, AVERAGED_ROWS))
-        if getattr(model, "winner", model).explainer:
-            names = leading_fields(seen, list(chosen))
-        else:
-            spare = [name for name in seen.fields if name not in chosen]
-            spare.sort(key=lambda name: data.field(name).level != "continuous")
-            names = [seen.field(name or spare.pop(0)) for name in chosen if name or spare]
+        spare = seen.fields
+        if getattr(model, "winner", model).explainer and not all(chosen):
+            spare = leading_fields(seen, [None] * len(spare))
+        spare = [name for name in spare if name not in chosen]
+        if numbers_first:
+            spare.sort(key=lambda name: seen.raw.field(name).level != "continuous")
+        names = [seen.field(name or spare.pop(0)) for name in chosen if name or spare]
         if len(set(names)) < 2:
             raise InputError("This needs two different inputs.")
         values, axes = zip(*(seen.grid(name, STEPS) for name in names), strict=True)

@@ -40,41 +40,41 @@ def values_of(data: Dataset, index: int, names: list[str]) -> dict[str, str]:
 
 
 @singledispatch
-def follow(model: Model, data: Dataset, index: int) -> FollowedRow:
+def follow(model: Model, data: Dataset, index: int, of_class: str | None) -> FollowedRow:
     """A classifier or regressor shows its waterfall, and any other model what it would score."""
     if not model.explainer:
         return FollowedRow("", [_outputs(model.tabulate(_row(data, index)).iloc[0])])
-    blocks = ExplainOne(row=index + 1).answer(model, data)
+    blocks = ExplainOne(row=index + 1, of_class=of_class).answer(model, data)
     waterfall: list[Block] = [block for block in blocks if isinstance(block, View)]
     return FollowedRow(_prediction(model, data, index), waterfall)
 
 
 @follow.register
-def _winner(model: AutoModel, data: Dataset, index: int) -> FollowedRow:
-    return follow(model.winner, data, index)
+def _winner(model: AutoModel, data: Dataset, index: int, of_class: str | None) -> FollowedRow:
+    return follow(model.winner, data, index, of_class)
 
 
 @follow.register
-def _tree(model: TreeModel, data: Dataset, index: int) -> FollowedRow:
-    *_, diagram = TraceRow(row=index + 1).answer(model, data)
+def _tree(model: TreeModel, data: Dataset, index: int, _: object) -> FollowedRow:
+    diagram = TraceRow(row=index + 1).answer(model, data)[-1]
     return FollowedRow(_prediction(model, data, index), [diagram])
 
 
 @follow.register
-def _survival(model: SurvivalModel, data: Dataset, index: int) -> FollowedRow:
+def _survival(model: SurvivalModel, data: Dataset, index: int, _: object) -> FollowedRow:
     risk = float(model.estimate_rows(row := _row(data, index))[0])
     answer = f"{number(risk, 3)} times the average hazard"
     if (stratum := int(model.strata_of(model.recipe.transform(row))[0])) == UNKNOWN:
         return FollowedRow(answer, [])
     times, hazard = model.baseline(stratum)
     curves = {"This row": (times, hazard * risk), "Average inputs": (times, hazard)}
-    survival, *_ = hazard_charts(curves, model.time, "")
+    survival = hazard_charts(curves, model.time, "")[0]
     survival.series[1].guide = True
     return FollowedRow(answer, [survival])
 
 
 @follow.register
-def _cluster(model: ClusterModel, data: Dataset, index: int) -> FollowedRow:
+def _cluster(model: ClusterModel, data: Dataset, index: int, _: object) -> FollowedRow:
     point = model.space.points(model.encode(_row(data, index)))
     distances = between(point, model.centres, model.space.distance)[0]
     own = int(model.assign(point)[0])
@@ -91,7 +91,7 @@ def _cluster(model: ClusterModel, data: Dataset, index: int) -> FollowedRow:
 
 
 @follow.register
-def _anomaly(model: AnomalyModel, data: Dataset, index: int) -> FollowedRow:
+def _anomaly(model: AnomalyModel, data: Dataset, index: int, _: object) -> FollowedRow:
     scored = model.tabulate(_row(data, index)).iloc[0]
     verdict = "An anomaly" if scored["prediction"] else "No anomaly"
     answer = f"{verdict}, with an index of {number(scored['anomaly_index'], 3)}"
@@ -99,7 +99,7 @@ def _anomaly(model: AnomalyModel, data: Dataset, index: int) -> FollowedRow:
 
 
 @follow.register
-def _components(model: FactorSolution, data: Dataset, index: int) -> FollowedRow:
+def _components(model: FactorSolution, data: Dataset, index: int, _: object) -> FollowedRow:
     scores = model.tabulate(_row(data, index)).iloc[0].head(MAX_BARS)
     chart = Chart(
         title="Its scores",
@@ -112,7 +112,7 @@ def _components(model: FactorSolution, data: Dataset, index: int) -> FollowedRow
 
 
 @follow.register
-def _forecast(model: ForecastModel, data: Dataset, index: int) -> FollowedRow:
+def _forecast(model: ForecastModel, data: Dataset, index: int, _: object) -> FollowedRow:
     for series_id, rows, periods in model.periods_of(data):
         series = model.series[series_id.name]
         by_row = pd.Series(periods, np.arange(len(data))[rows])
@@ -124,7 +124,7 @@ def _forecast(model: ForecastModel, data: Dataset, index: int) -> FollowedRow:
 
 
 @follow.register
-def _basket(model: BasketModel, data: Dataset, index: int) -> FollowedRow:
+def _basket(model: BasketModel, data: Dataset, index: int, _: object) -> FollowedRow:
     scored = model.tabulate(data).iloc[index]  # a basket may span many rows
     offers = scored.filter(like="recommendation_").dropna()
     answer = f"Offer {offers.iloc[0]}" if len(offers) else "No rule applies to its basket"

@@ -23,7 +23,6 @@ from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
-from analytics.storage.reproducing import Irreproducible
 from analytics.words import count, listed, number
 from analytics.workspace.comparisons.questions import comparable
 from analytics.workspace.user import User
@@ -127,13 +126,17 @@ def _column(user: User, entry: Entry, scores: int, job: Job | None = None) -> Mo
 def _asked(
     job: Job, user: User, entry: Entry, function: Callable[..., list[Block]], *arguments: Any
 ) -> list[Block]:
-    """A model that cannot answer says why in its own column, and the others still show."""
     try:
         return user.board.ask(job, entry.id, function, *arguments)
     except InputError as error:
-        if job.cancelled or job.superseded:
-            raise
-        return [Notice(text=str(error), warning=True)]
+        return _refusal(job, error)
+
+
+def _refusal(job: Job, error: InputError) -> list[Block]:
+    """A model that cannot answer says why in its own column, and the others still show."""
+    if job.cancelled or job.superseded:
+        raise error
+    return [Notice(text=str(error), warning=True)]
 
 
 def _winners_pictures(model: Model, _: Dataset, method: str) -> list[Block]:
@@ -153,15 +156,16 @@ def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestio
     names = [name for name in profile.fields if has_recipe or name in used or not used]
     names = [name for name in names if not alike or name != alike[0].target]
     for entry in entries:
-        column = _column(user, entry, SCORES)
+        column, row = _column(user, entry, SCORES), _saved_row(saved[entry.id], index)
+        # Of many classes, every model explains the true one, so that their steps can be compared.
+        of_class = row.classes[row.actual[0]] if row and len(row.classes) > 2 else None
         try:
             values, (column.answer, column.blocks) = user.board.ask(
-                job, entry.id, _follow, index, names[:MAX_VALUES]
+                job, entry.id, _follow, index, of_class, names[:MAX_VALUES]
             )
-        except Irreproducible as refusal:
-            column.blocks = [Notice(text=str(refusal), warning=True)]
-        if (row := _saved_row(saved[entry.id], index)) and row.classes:
-            column.is_right = not row.errors[0]
+            column.is_right = not row.errors[0] if row and row.classes else None
+        except InputError as error:
+            column.blocks = _refusal(job, error)
         columns.append(column)
     title = f"Row {index + 1:,}"
     if row := _saved_row(next(iter(alike), None), index):
@@ -202,7 +206,7 @@ def _surfaces(job: Job, user: User, entries: list[Entry], question: ModelsQuesti
     if not (able := [entry for entry in entries if has_surface(entry)]):
         raise InputError("None of these models has a decision surface.")
     leader, chosen = comparable(able)[0], [question.across, question.up]
-    plane = user.board.ask(job, leader.id, FieldPlane.of, chosen)
+    plane = user.board.ask(job, leader.id, FieldPlane.of, chosen, True)
     columns = [_column(user, entry, SCORES) for entry in entries]
     for column, entry in zip(columns, entries, strict=True):
         ask = partial(_asked, job, user, entry, _surface, plane)
@@ -220,10 +224,12 @@ def has_surface(entry: Entry) -> bool:
 # These run in a worker. They import every family there, for which the server should not wait.
 
 
-def _follow(model: Model, data: Dataset, index: int, names: list[str]) -> tuple[Any, Any]:
+def _follow(
+    model: Model, data: Dataset, index: int, of_class: str | None, names: list[str]
+) -> tuple[Any, Any]:
     from analytics.compose.side_by_side.following import follow, values_of
 
-    return values_of(data, index, names), tuple(follow(model, data, index))
+    return values_of(data, index, names), tuple(follow(model, data, index, of_class))
 
 
 def _surface(model: Model, data: Dataset, plane: FieldPlane) -> list[Block]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import htpy as h
 
-from components.report.markup import colour
+from components.report.markup import breakable, colour
 
 
 def draw(data: dict[str, Any]) -> h.Node:
@@ -40,7 +40,7 @@ def draw(data: dict[str, Any]) -> h.Node:
     headings = ("Inputs", "Hidden layer" + "s" * (last > 2), "Output")
     return h.div(".neural-net", style=f"--units:{max(map(len, layers))}")[
         (h.span(".heading")[heading] for heading in headings),
-        h.ol[(h.li[name] for name in layers[0])],
+        h.ol[(h.li[breakable(name)] for name in layers[0])],
         h.div[h.svg(role="img", aria_label=about)[shapes]],
-        h.ol[(h.li[name] for name in layers[-1])],
+        h.ol[(h.li[breakable(name)] for name in layers[-1])],
     ]

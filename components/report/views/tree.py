@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from analytics.words import count, percent
 from components.report.builder_controls import action_json
-from components.report.markup import colour, colour_style, icon_button
+from components.report.markup import breakable, colour, colour_style, icon_button
 from components.report.tables import shown
 
 MAX_ABREAST = 4
@@ -58,7 +58,7 @@ def draw(data: dict[str, Any]) -> h.Node:
     ]
     offered = VIEWING if paths else FOLDING + VIEWING
     tools = [icon_button(icon, label, data_tree=name) for name, label, icon in offered]
-    return h.chalk_tree[
+    return h.chalk_tree(data_unfolds=not (traced or paths))[
         h.div(".legend")[legend, h.span(".tools")[tools]],
         h.div(".tree", tabindex="0")[h.ul[subtree(0, 0)]],
     ]
@@ -77,7 +77,7 @@ def _card(number: int, node: dict[str, Any], classes: list[str]) -> Markup:
             parts["test"] = f"<span>{rows}, {node['test_mean']:,.4g}</span>"
     condition = re.sub("([≤<>]) ", "\\1\N{NO-BREAK SPACE}", node["condition"])
     return Markup(
-        f'<div class="condition">{escape(condition)}</div>'
+        f'<div class="condition">{breakable(condition)}</div>'
         f'<div class="answer">{escape(answer)}<small>{number}</small></div>'
         + "".join(f'<div class="part">{name}{figures}</div>' for name, figures in parts.items())
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import htpy as h
 
-from components.report.markup import term
+from components.report.markup import breakable, term
 
 
 def draw(data: dict[str, Any]) -> h.Node:
@@ -34,7 +34,7 @@ def draw(data: dict[str, Any]) -> h.Node:
         h.tbody[
             row("total", term(labels[0]), places[0], places[0], base, reached[0]),
             (
-                row("up" if end > start else "down", name, start, end, change, result)
+                row("up" if end > start else "down", breakable(name), start, end, change, result)
                 for name, start, end, change, result in steps
             ),
             row("total", labels[-1], places[-1], places[-1], total, reached[-1]),

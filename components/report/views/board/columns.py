@@ -26,7 +26,11 @@ def draw(data: dict[str, Any]) -> h.Node:
 
 def _column(column: ModelColumn, earlier: dict[str, Score]) -> h.Node:
     settings = (h.div[h.dt[name], h.dd[h.mark[value]]] for name, value in column.settings.items())
-    scores = (headline_html(own, _change(own, earlier.get(own.name))) for own in column.scores)
+    parts = [[*score.values][-1] for score in column.scores]
+    scores = (  # the rows' name follows the last of the figures that are for them
+        headline_html(score, _change(score, earlier.get(score.name)), names_part=part != following)
+        for score, part, following in zip(column.scores, parts, [*parts[1:], None], strict=False)
+    )
     return h.section(".column", style=colour_style(column.colour), aria_label=column.name)[
         h.header[
             h.strong(".key")[column.name],
