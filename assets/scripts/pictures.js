@@ -33,7 +33,6 @@
     bottom = 0;
 
     constructor(card) {
-      this.origin = card.getBoundingClientRect();
       for (const child of card.children) this.element(child);
     }
 
@@ -129,7 +128,8 @@
 
   const asSvg = (card, title) => {
     card.classList.add("saving"); // which unrolls whatever scrolls
-    const { shapes, right, bottom, origin: { x, y } } = new Drawing(card);
+    const { shapes, right, bottom } = new Drawing(card), corner = card.firstElementChild.getBoundingClientRect();
+    const [x, y] = [corner.x - MARGIN, corner.y - MARGIN];
     card.classList.remove("saving");
     const [width, height] = [right - x + MARGIN, bottom - y + MARGIN].map(Math.ceil);
     const paper = make("rect", { width, height, ...paint("fill", getComputedStyle(card).getPropertyValue("--surface")) });

@@ -80,7 +80,7 @@
     return {
       data: [trace("Could be chance", false, colours[1]), trace("Beyond chance", true, colours[0])],
       layout: {
-        height: 320, showlegend: true, hovermode: "closest",
+        showlegend: true, hovermode: "closest",
         xaxis: { title: { text: "Support" }, tickformat: ".2~%", type: "log", dtick: "D2" },
         yaxis: { title: { text: "Confidence" }, tickformat: ".0%" },
       },

@@ -66,9 +66,7 @@ def labelled(
 def labelled_pairs(rows: Iterable[tuple[str, Children]]) -> Children:
     """Several named controls that together set one option."""
     labels = [
-        (html.Div if isinstance(control, dbc.Checklist) else html.Label)(
-            [html.Span(name, title=name), control]
-        )
+        (html.Div if isinstance(control, dbc.Checklist) else html.Label)([html.Span(name), control])
         for name, control in rows
     ]
     return html.Div(labels, className="pairs") if labels else None

@@ -4,23 +4,17 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 import htpy as h
-from markupsafe import Markup
 
 from analytics.base.report import Block, Chart, Notice, Report, Table, Text
 from analytics.discovery import names_under
 from analytics.errors import Choice
-from components.report.charts import HEIGHT, figure
+from components.report.cards import SAVE, card, chart_html
+from components.report.charts import HEIGHT
 from components.report.headlines import headlines_html
-from components.report.markup import icon_button, icon_html, term
-from components.report.tables import as_json, table_html, table_tools
+from components.report.markup import icon_html
+from components.report.tables import table_html, table_tools
 
 NARROW_TABLE = 5  # columns
-FORMS = ("audit", "basket_rules", "list_tools", "node", "profit_form")  # views that are no picture
-FILL = Markup(icon_button("arrows-fullscreen", "Fill the screen", data_card="fill"))
-SAVE = Markup("").join(
-    h.button(".save", type="button", data_save=kind, title=f"Save as {kind}")[kind]
-    for kind in ("PNG", "SVG")
-)
 
 
 def report_html(report: Report, *, folded: bool = False) -> h.Node:
@@ -47,23 +41,21 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
         ]
     if isinstance(block, Text):
         words = h.pre(tabindex="0")[block.text] if block.code else h.p[block.text]
-        return _figure(block.title, "", words, wide=True)
+        return card(block.title, "", words)
     if isinstance(block, Table):
         tools = table_tools(block.title, [block.columns, *block.rows])
         texts = (cell for row in block.rows[:50] for cell in row if isinstance(cell, str))
         wide = len(block.columns) > NARROW_TABLE or any(len(text) > 28 for text in texts)
-        return _figure(block.title, block.note, table_html(block), wide=wide, tools=tools)
+        return card(block.title, block.note, table_html(block), wide=wide, tools=tools)
     if isinstance(block, Chart):
-        drawn = figure(block, chart_height)
-        height = f"--height:{drawn['layout'].pop('height')}"
-        chart = h.chalk_chart(data_figure=as_json(drawn), style=height)
-        return _figure(block.title, block.note, chart, wide=block.wide, tools=SAVE)
+        chart = chart_html(block, chart_height)
+        return card(block.title, block.note, chart, wide=block.wide, tools=SAVE)
     views = {name.rpartition(".")[2]: name for name in names_under("components.report.views")}
     if block.kind not in views:
         return None
     view = import_module(views[block.kind])
-    save = None if block.kind in FORMS else SAVE
-    return _figure(block.title, block.note, view.draw(block.data), wide=True, tools=save)
+    title, save = block.title or getattr(view, "TITLE", ""), not hasattr(view, "IS_FORM") and SAVE
+    return card(title, block.note, view.draw(block.data), tools=save)
 
 
 def choices_html(choices: Sequence[Choice]) -> h.Node:
@@ -75,14 +67,6 @@ def choices_html(choices: Sequence[Choice]) -> h.Node:
         for choice in choices
     ]
     return bool(buttons) and h.span(".choices")[buttons]
-
-
-def _figure(title: str, note: str, body: h.Node, *, wide: bool, tools: h.Node = None) -> h.Node:
-    """A card. A sentence by itself has no caption, and so no tools."""
-    caption = h.figcaption[h.span[term(title)], h.span(".tools")[tools, FILL]]
-    return h.figure(class_=["block", {"wide": wide}])[
-        bool(title or tools) and caption, body, bool(note) and h.p(".note")[note]
-    ]
 
 
 def _readings(readings: list[str], folded: bool) -> h.Node:

@@ -3,13 +3,13 @@
 SCREENS = {390: 844, 1366: 768, 1920: 1080}
 EACH_TEXT = """
 const texts = [];
-const walker = document.createTreeWalker(document.querySelector(".frame") ?? document.body, NodeFilter.SHOW_TEXT);
+const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
 for (let node; (node = walker.nextNode());) {
     const parent = node.parentElement, range = new Range();
     range.selectNode(node);
     const box = range.getBoundingClientRect();
     const isSeen = parent.checkVisibility({ visibilityProperty: true }) && box.width
-        && !parent.closest(".visually-hidden, option, .ag-root-wrapper, mjx-container, .toast");
+        && !parent.closest(".visually-hidden, option, .ag-root-wrapper, mjx-container, .toast, #tip");
     if (node.data.trim() && isSeen) texts.push({ parent, box, range, text: node.data.trim().slice(0, 50) });
 }
 """
@@ -22,21 +22,25 @@ const faults = [], root = document.documentElement;
 if (root.scrollWidth > root.clientWidth) faults.push(`the page is ${root.scrollWidth} px wide`);
 const MAY_SCROLL = ".table-scroll:not(:has(.leaderboard)), .tree, pre, .file-lines";
 for (const { parent, box, range, text } of texts) {
-    if (range.getClientRects().length > Math.max(2, text.length / 3)) faults.push(`crushed: ${text}`);
+    const lines = parent.closest("pre") ? 1 : range.getClientRects().length;
+    if (lines > Math.max(2, range.toString().length / 3)) faults.push(`crushed: ${text}`);
     for (let frame = parent; frame && !frame.matches(MAY_SCROLL); frame = frame.parentElement) {
         if (frame !== root && getComputedStyle(frame).overflowX === "visible") continue;
         const { left, right } = frame.getBoundingClientRect();
         if (box.left < left - 1.5 || box.right > right + 1.5) faults.push(`clipped: ${text}`);
     }
 }
-const pen = document.createElement("canvas").getContext("2d");
+const sample = document.body.appendChild(document.createElement("span"));
 for (const control of document.querySelectorAll("select, input.name")) {
     if (!control.checkVisibility()) continue;
     const style = getComputedStyle(control), text = control.selectedOptions?.[0]?.text ?? control.value;
-    pen.font = style.font || `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+    sample.textContent = text;
+    const { fontWeight, fontSize, fontFamily } = style;
+    Object.assign(sample.style, { position: "fixed", whiteSpace: "pre", fontWeight, fontSize, fontFamily });
     const room = control.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
-    if (pen.measureText(text).width > room + 2) faults.push(`clipped in its box: ${text}`);
+    if (sample.offsetWidth > room + 2) faults.push(`clipped in its box: ${text}`);
 }
+sample.remove();
 return [...new Set(faults)];
 }"""
 )
@@ -44,14 +48,17 @@ SMALLEST_FIGURE = (
     "() => {"
     + EACH_TEXT
     + """
-const size = (element) => parseFloat(getComputedStyle(element).fontSize)
-    * (element.getScreenCTM ? Math.hypot(element.getScreenCTM().a, element.getScreenCTM().b) : element.currentCSSZoom);
+const size = (element) => {
+    const { a, b } = element.getScreenCTM?.() ?? { a: element.currentCSSZoom, b: 0 };
+    return parseFloat(getComputedStyle(element).fontSize) * Math.hypot(a, b);
+};
 return texts.filter(({ parent, text }) => /\\d/.test(text) && !parent.closest("sup, tspan[dy]"))
     .map(({ parent, text }) => [Math.round(size(parent) * 10) / 10, text]).sort(([a], [b]) => a - b)[0];
 }"""
 )
 CHARTS_FIT = """() => [...document.querySelectorAll("chalk-chart")].every((chart) =>
-    !chart.checkVisibility() || chart.querySelector(".main-svg")?.getAttribute("width") == chart.clientWidth)"""
+    !chart.checkVisibility()
+    || chart.querySelector(".main-svg")?.getAttribute("width") == chart.clientWidth)"""
 
 
 def resize(page, width):

@@ -1,1 +1,4 @@
-"""A module for each kind of View. Its `draw(data)` gives the HTML."""
+"""A module for each kind of View, whose `draw` takes its data.
+
+A module may give a `TITLE` for views that have none. One that sets `IS_FORM` cannot be saved as a picture.
+"""

@@ -4,6 +4,7 @@ from typing import Any
 
 import htpy as h
 
+from components.report.cards import SAVE, card
 from components.report.markup import colour
 from components.report.tables import as_json, table_tools
 
@@ -20,7 +21,14 @@ COLUMNS = {
     "Adjusted p": "Under 0.05, every If item adds more than chance would, for all the rules tried.",
     "Held-out confidence": "The confidence in baskets that the search did not see.",
 }
+NETWORK_NOTE = (
+    "At most 30 rules. A larger circle is a commoner item, and a thicker arrow a higher lift. "
+    "Several If items meet at a dot."
+)
+SCATTER_NOTE = "At most 1,500 rules. A larger dot is a higher lift."
 SLIDERS = ("Support", "Confidence", "Lift")
+IS_FORM = True
+TITLE = "Association rules"
 
 
 def draw(data: dict[str, Any]) -> h.Node:
@@ -31,27 +39,18 @@ def draw(data: dict[str, Any]) -> h.Node:
         ]
         for name in columns
     )
+    scatter = h.chalk_chart(style="--height:260")
+    network = h.svg(".network", viewBox="0 0 480 320", role="img", aria_label="Item network")
     plots = [
-        h.div[
-            h.strong["Support and confidence"],
-            h.chalk_chart(data_title="Support and confidence", style="height:320px"),
-            h.p(".note")["A larger dot is a higher lift. At most the first 1,500 rules are drawn."],
-        ],
-        h.div[
-            h.strong["Item network"],
-            h.svg(".network", viewBox="0 0 480 320", role="img", aria_label="Item network"),
-            h.p(".note")[
-                "At most the first 30 rules. A larger circle is a commoner item, and a thicker "
-                "arrow a higher lift. Several If items meet at a dot."
-            ],
-        ],
+        card("Item network", NETWORK_NOTE, network, wide=False, tools=SAVE),
+        card("Support and confidence", SCATTER_NOTE, scatter, wide=False, tools=SAVE),
     ]
     return h.chalk_rules(data_rules=as_json(data | {"colours": [colour(0), colour(1)]}))[
+        h.div(".blocks.rule-plots")[plots],
         _filters(),
         h.div(".rule-count")[h.span(role="status"), table_tools("Rules", [])],
         h.div(".table-scroll", tabindex="0")[h.table(".figures")[h.thead[h.tr[heads]], h.tbody]],
         h.div(".one-rule", aria_live="polite"),
-        h.div(".rule-plots")[plots],
     ]
 
 

@@ -10,6 +10,7 @@ from components.report.tables import shown
 
 FIELDS = "Fields used"
 WIDTH, HEIGHT = 84, 20
+TITLE = "Leaderboard"
 
 
 def draw(data: dict[str, Any]) -> h.Node:

@@ -48,7 +48,10 @@ def draw(data: dict[str, Any]) -> h.Node:
     ]
     head = h.tr[
         h.th(".text", scope="col", colspan="2")[term("Segment")],
-        [h.th(scope="col")[term(title)] for title in titles],
+        [
+            h.th(scope="col", class_={"minor": place % 3 < 2})[term(own)]
+            for place, own in enumerate(titles)
+        ],
     ]
     return scrolling_table(head, rows, ".segments")
 
@@ -59,7 +62,7 @@ def _figures(cover: float, hits: float) -> h.Node:
         if cover
         else h.td
     )
-    return [h.td[shown(cover, "count")], h.td[shown(hits, "count")], share]
+    return [h.td(".minor")[shown(cover, "count")], h.td(".minor")[shown(hits, "count")], share]
 
 
 def _tools(name: str, index: int, count: int, excluded: bool | None) -> h.Node:

@@ -3,46 +3,21 @@
 from typing import Any
 
 import htpy as h
+import numpy as np
 
-from components.report.markup import colour
-
-WIDTH, HEIGHT, MARGIN = 760, 290, 40
+from analytics.base.report import Chart, Series
+from components.report.cards import chart_html
 
 
 def draw(data: dict[str, Any]) -> h.Node:
     (left, bottom), (right, top), (across, down) = data["low"], data["high"], data["grid"]
-
-    def x(value: float) -> str:
-        return f"{(value - left) / (right - left) * WIDTH:.1f}"
-
-    def y(value: float) -> str:
-        return f"{(top - value) / (top - bottom) * HEIGHT:.1f}"
-
-    outlines = [""] * len(data["labels"])
+    classes = np.zeros((down, across), np.int64)
     for line, start, length, group in data["runs"]:
-        outlines[group] += f"M{start} {line}h{length}v1h-{length}z"
-    box = f"{-MARGIN} -8 {WIDTH + MARGIN + 10} {HEIGHT + MARGIN + 8}"
-    return h.svg(".territories", viewBox=box, role="img", aria_label="Territorial map")[
-        h.g(".land", transform=f"scale({WIDTH / across} {HEIGHT / down})")[
-            (
-                h.path(d=outline, fill=colour(group))[h.title[label]]
-                for group, (label, outline) in enumerate(zip(data["labels"], outlines, strict=True))
-            )
-        ],
-        (h.text(x=x(tick), y=HEIGHT + 15)[str(tick)] for tick in _ticks(left, right)),
-        (h.text(x=-12, y=y(tick), dy=4)[str(tick)] for tick in _ticks(bottom, top)),
-        h.text(x=WIDTH // 2, y=HEIGHT + 34)["Function 1"],
-        h.text(transform=f"translate(-28 {HEIGHT // 2}) rotate(-90)")["Function 2"],
-        (
-            h.g(".centroid", transform=f"translate({x(centroid[0])} {y(centroid[1])})")[
-                h.path(d="M0-8 8 0 0 8-8 0z", fill=colour(group)), h.text(y=-13)[label]
-            ]
-            for group, (label, centroid) in enumerate(
-                zip(data["labels"], data["centroids"], strict=True)
-            )
-        ),
-    ]
-
-
-def _ticks(low: float, high: float) -> range:
-    return range(int(low), int(high) + 1, int(high - low) // 12 + 1)
+        classes[line, start : start + length] = group
+    x = left + (right - left) * (np.arange(across) + 0.5) / across
+    y = top - (top - bottom) * (np.arange(down) + 0.5) / down
+    series = [Series(kind="heatmap", x=x.round(3), y=y.round(3), z=classes, palette=data["labels"])]
+    for k, (label, centroid) in enumerate(zip(data["labels"], data["centroids"], strict=True)):
+        mark: dict[str, Any] = {"symbol": "diamond", "size": 14, "text": [label], "show_text": True}
+        series.append(Series(kind="points", x=centroid[:1], y=centroid[1:2], colour=k, **mark))
+    return chart_html(Chart(title="", x_title="Function 1", y_title="Function 2", series=series))

@@ -53,7 +53,9 @@ def test_multinomial_risk_and_one_case(student, course):
 def test_discriminant_draws_its_map_and_moves_its_cut_off(student):
     student.open("/discriminant")
     student.set("Selection", "Stepwise")
-    expect(student.fit().locator(".territories .centroid")).to_have_count(3)
+    expect(
+        student.fit().locator(".block", has_text="Territorial map").locator(".textpoint")
+    ).to_have_count(3)
     answer = student.probe("Move the cut-off")
     student.page.locator("#probe-body").get_by_role("slider").press("ArrowLeft")
     expect(answer).to_contain_text("at 0.49")

@@ -6,6 +6,8 @@ import htpy as h
 
 from components.report.builder_controls import action_button, draft_box
 
+IS_FORM = True
+
 
 def draw(data: dict[str, Any]) -> h.Node:
     return h.form(".buttons")[

@@ -11,6 +11,7 @@ from components.report.markup import colour_style, scrolling_table, term
 from components.report.tables import error_html, shown, table_tools
 
 MAX_COLUMNS = 8  # past this, only the judged part is shown
+TITLE = "Figures"
 
 
 def draw(data: dict[str, Any]) -> h.Node:

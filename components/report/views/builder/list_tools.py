@@ -8,6 +8,8 @@ from analytics.methods.interactive import Typed
 from analytics.words import count, percent
 from components.report.builder_controls import action_button, draft_box
 
+IS_FORM = True
+
 
 def draw(data: dict[str, Any]) -> h.Node:
     return [

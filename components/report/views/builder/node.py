@@ -11,6 +11,7 @@ from components.report.markup import term
 from components.report.tables import shown
 
 FORMATS: dict[str, Format] = {"p": "p", "Adjusted p": "p", "df": "count"}
+IS_FORM = True
 
 
 def draw(data: dict[str, Any]) -> h.Node:

@@ -1,0 +1,30 @@
+"""The card round a chart, table or diagram, with the buttons that `cards.js` and `pictures.js` answer."""
+
+import htpy as h
+from markupsafe import Markup
+
+from analytics.base.report import Chart
+from components.report.charts import HEIGHT, figure
+from components.report.markup import icon_button, term
+from components.report.tables import as_json
+
+FILL = Markup(icon_button("arrows-fullscreen", "Fill the screen", data_card="fill"))
+SAVE = Markup("").join(
+    h.button(".save", type="button", data_save=kind, title=f"Save as {kind}")[kind]
+    for kind in ("PNG", "SVG")
+)
+
+
+def card(title: str, note: str, body: h.Node, *, wide: bool = True, tools: h.Node = None) -> h.Node:
+    """A sentence by itself has no title, and so no buttons."""
+    caption = h.figcaption[h.span[term(title)], h.span(".tools")[tools, FILL]]
+    return h.figure(class_=["block", {"wide": wide}])[
+        bool(title or tools) and caption, body, bool(note) and h.p(".note")[note]
+    ]
+
+
+def chart_html(chart: Chart, height: int = HEIGHT) -> h.Node:
+    """Its height is a style, so that it can grow with the type and with its card."""
+    drawn = figure(chart, height)
+    style = f"--height:{drawn['layout'].pop('height')}"
+    return h.chalk_chart(data_figure=as_json(drawn), style=style)
