@@ -184,7 +184,7 @@ class Board(SavedEntries):
         ]
 
     def rename(self, id: str, name: str) -> Entry:
-        if not 0 < len(name := name.strip()) <= LONGEST_NAME:
+        if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
             raise InputError(f"A model's name needs from 1 to {LONGEST_NAME} characters.")
         with self.store.transaction():
             taken = {other.name for other in self.all() if other.id != id}

@@ -97,7 +97,7 @@ def _session(watch: Stopwatch, table: Path, series: Path) -> Iterator[Result]:
     yield _upload(watch, table)
     yield from _fits(watch, forecasts=False)
 
-    ask = partial(page.locator("#probe-title").select_option, label="Which fields matter?")
+    ask = page.get_by_title("Which fields matter?").click
     yield watch.time("importance", ask, "#probe-answer :is(.block, .notice)")
     with page.expect_download() as download:
         scoring = partial(click, "#score-go")

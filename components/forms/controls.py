@@ -138,8 +138,10 @@ def _slider(option: FormOption) -> Children:
 
 
 def _buttons(option: FormOption) -> Children:
-    choices = labelled_choices(option.hint, get_args(option_types(option.options, option.name)[0]))
-    return button_row(option.id(), choices, option.value)
+    """The page may offer only some of the choices. The first is the default."""
+    every = get_args(option_types(option.options, option.name)[0])
+    choices = labelled_choices(option.hint, option.context.choices.get(option.name, every))
+    return button_row(option.id(), choices, option.value if option.value in choices else every[0])
 
 
 def _choice(option: FormOption) -> Children:

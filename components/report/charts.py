@@ -70,7 +70,7 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
     if named:
         axis |= {"type": "category", "showgrid": False}
     elif name in chart.log:
-        axis |= {"type": "log", "minorloglabels": "complete"}
+        axis |= {"type": "log", "tickformat": ",~g"}  # a format keeps all the labels one size
         drawn = (value for series in chart.series for value in getattr(series, name))
         values = [value for value in drawn if isinstance(value, float) and value > 0]
         if values and 4 < max(values) / min(values) < 1_000:

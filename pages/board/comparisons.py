@@ -14,7 +14,7 @@ from analytics.evaluate.groups.question import ByGroup
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
 from analytics.storage.records import Entry
-from analytics.workspace.comparisons.models import ModelsQuestion, show_models
+from analytics.workspace.comparisons.models import ModelsQuestion, has_surface, show_models
 from analytics.workspace.comparisons.questions import (
     QUESTIONS,
     ComparisonScope,
@@ -134,7 +134,10 @@ def _inputs_context(user: User, entries: Sequence[Entry]) -> FormContext:
     if any(entry.run.source.steps for entry in entries):
         used = profile.summaries.keys() - {entries[0].run.target}
     summaries = {name: own for name, own in profile.summaries.items() if name in used}
-    return FormContext(profile.model_copy(update={"summaries": summaries}))
+    choices = (
+        {} if any(map(has_surface, entries)) else {"show": dict.fromkeys(("pictures", "row"), "")}
+    )
+    return FormContext(profile.model_copy(update={"summaries": summaries}), choices=choices)
 
 
 def _group_choices(user: User, entries: Sequence[Entry]) -> dict[str, dict[str, str]]:

@@ -1,5 +1,7 @@
 """The board's list of models: ticking, renaming and removing them."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from typing import Any
 
@@ -20,6 +22,7 @@ from dash import (
 from dash.exceptions import PreventUpdate
 
 from analytics.storage.records import Entry
+from analytics.words import count
 from analytics.workspace.comparisons.questions import comparable
 from components.lesson.setup import Setup
 from components.report.headlines import short_name
@@ -60,16 +63,26 @@ def layout(page: Page, query: Query) -> Children:
             empty("columns-gap", "Every model that you fit lands here.", start, ADD_SCORE),
         ]
     chosen = _chosen(entries, user.setting("board", {}))
-    rows: list[Children] = []
-    newest_first = entries[::-1]
-    for data_id in dict.fromkeys(entry.data_id for entry in newest_first):
-        own = [
-            _row(entry, entry.id in chosen) for entry in newest_first if entry.data_id == data_id
-        ]
-        rows += [html.H2(user.datasets.get(data_id).name), *own]
+    groups: dict[str, list[Entry]] = defaultdict(list)
+    for entry in reversed(entries):
+        groups[entry.data_id].append(entry)
+    in_use = [id for id, own in groups.items() if any(entry.id in chosen for entry in own)]
+    in_use = in_use or [*groups][:1]
+
+    def rows(ids: Iterable[str]) -> Iterator[Children]:
+        for id in ids:
+            yield html.H2(user.datasets.get(id).name)
+            yield from (_row(entry, entry.id in chosen) for entry in groups[id])
+
     shortcuts = [button(text, {"board-pick": text}, "link") for text in SHORTCUTS]
+    listing = [*rows(in_use), html.Div([*shortcuts, ADD_SCORE])]
+    if others := [id for id in groups if id not in in_use]:
+        summary = html.Summary(
+            f"{count(sum(len(groups[id]) for id in others), 'model')} of other data"
+        )
+        listing.append(html.Details([summary, html.Div([*rows(others)], className="entries")]))
     parts = [
-        html.Section([*rows, html.Div([*shortcuts, ADD_SCORE])], className="entries"),
+        html.Section(listing, className="entries"),
         html.Section(id="board-comparison", className="results"),
         dcc.Store(id="board-renamed"),
     ]
@@ -103,8 +116,8 @@ def _row(entry: Entry, chosen: bool) -> Children:
         headline[0] += f" {short_name(list(entry.scores[0].values)[-1])}"
     late = "After opening" * (entry.fitted == "after_opening")
     about = " · ".join(filter(None, [late, *headline, entry.run.target]))
-    name = dbc.Input(
-        id={"board-name": entry.id}, value=entry.name, debounce=True, size="sm", className="name"
+    name = dbc.Textarea(  # so that a long name can wrap
+        id={"board-name": entry.id}, value=entry.name, debounce=True, rows=1, className="name"
     )
     return html.Div(
         [
@@ -134,10 +147,10 @@ def show_comparison(*_: Any) -> Children:
     if not ctx.inputs_list[0]:  # the page is being left
         raise PreventUpdate
     user = current_user()
-    ids = [tick["id"]["board-tick"] for tick in reversed(ctx.inputs_list[0]) if tick.get("value")]
-    seen = [tick["id"]["board-tick"] for tick in ctx.inputs_list[0]]
+    ticks = {tick["id"]["board-tick"]: tick.get("value") for tick in ctx.inputs_list[0]}
+    seen, entries = list(ticks), [entry for entry in user.board.all() if ticks.get(entry.id)]
+    ids = [entry.id for entry in entries]
     user.try_save_setting("board", {"seen": seen, "chosen": ids})
-    entries = list(map(user.board.get, ids))
     tables = {entry.run.source.data for entry in entries}
     is_ready = bool(ids) and not user.board.waiting(tables)
     set_props("board-tools", {"children": report_button("board") if is_ready else None})

@@ -31,7 +31,7 @@ for (const { parent, box, range, text } of texts) {
     }
 }
 const sample = document.body.appendChild(document.createElement("span"));
-for (const control of document.querySelectorAll("select, input.name")) {
+for (const control of document.querySelectorAll("select")) {
     if (!control.checkVisibility()) continue;
     const style = getComputedStyle(control), text = control.selectedOptions?.[0]?.text ?? control.value;
     sample.textContent = text;

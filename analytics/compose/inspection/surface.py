@@ -101,7 +101,7 @@ def decision_surface(
             chart.series.append(
                 Series(kind="contour", x=x, y=y, z=share, levels=(0.5, 0.5, 1), guide=True)
             )
-            chart.note += " On the darker side of the line, most are predicted as that class."
+            chart.note += " Past the line, where the colour is stronger, most are predicted so."
     if dots := _actual_classes(model, data, plane):
         chart.series += dots
         chart.note += " Dots show actual classes."

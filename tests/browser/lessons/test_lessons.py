@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from analytics.teaching.catalogue import lessons
 from tests.browser.driving import Student
+from tests.browser.measuring import layout_faults, smallest_figure_when_presenting
 from tests.browser.touring import assert_accessible, go, open_tab
 
 SETTINGS = {"clusters": {"Clusters": 3}, "auto-models": {"Methods": ["CART", "Naive Bayes"]}}
@@ -62,6 +63,12 @@ def test_a_lesson(student, slug):
         student.set(title, value)
     if slug != "prepare":
         expect(student.fit().locator(".report")).to_be_visible()
+        picture = page.locator("#build-result .block:visible").first
+        assert picture.evaluate("(card) => card.getBoundingClientRect().top + scrollY") < 0.4 * 768
+        assert picture.locator("chalk-chart, chalk-tree, svg, .segments").count()
+        size, text = smallest_figure_when_presenting(page)
+        assert size >= 24, text
+    assert layout_faults(page) == {}
     assert_accessible(page, "#page")  # test_pages.py covers the frame
 
     open_tab(student, "Learn")
@@ -71,10 +78,12 @@ def test_a_lesson(student, slug):
         if index:
             page.locator("#play-choice").get_by_text(guess.title).click()
         play(page, guess)
+    assert layout_faults(page) == {}
     assert_accessible(page, "#page")
 
     open_tab(student, "Practise")
     solve(page, teaching.exercise[0])
+    assert layout_faults(page) == {}
     assert_accessible(page, "#page")
     if slug == "trees":
         go(student, "/")

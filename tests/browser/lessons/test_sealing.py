@@ -53,14 +53,11 @@ def test_cross_validating_sealing_comparing_and_opening(student, leavers):
 
     student.open("/board")
     expect(page.locator("#board-answer .readings")).to_contain_text("a t test on the folds")
-    names = page.locator(".entry input.name").evaluate_all("all => all.map((one) => one.value)")
+    names = page.locator(".entry .name").evaluate_all("all => all.map((one) => one.value)")
     assert len(names) == len(LESSONS)
     open_test_rows(student)
     expect(page.locator("#board-answer .readings")).to_contain_text("on the test rows")
-    assert (
-        page.locator(".entry input.name").evaluate_all("all => all.map((one) => one.value)")
-        == names
-    )
+    assert page.locator(".entry .name").evaluate_all("all => all.map((one) => one.value)") == names
 
     student.open("/trees")
     expect(lead).to_have_text(unsealed)
