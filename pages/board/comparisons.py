@@ -169,9 +169,7 @@ def open_tab(request: dict[str, Any]) -> Children:
 )
 def answer(request: dict[str, Any], _: Any) -> Children:
     user, ids = current_user(), request["ids"]
-    kind: Any = next(
-        kind for kind in (ModelsQuestion, *QUESTIONS) if kind.title == request["title"]
-    )
+    kind: Any = next((own for own in QUESTIONS if own.title == request["title"]), ModelsQuestion)
     own, shared = read_form("board", kind), read_form("board", ComparisonScope)
     try:
         question, scope = kind.parse(kind.in_use(own)), ComparisonScope.parse(shared)

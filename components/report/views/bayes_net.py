@@ -10,7 +10,7 @@ from uuid import uuid4
 import htpy as h
 
 from analytics.words import count, number, percent
-from components.report.markup import scrolling_table
+from components.report.markup import breakable, scrolling_table
 
 # In the drawing's units, like the nodes' sizes in networks.css.
 WIDTH, ROW, TARGET_EDGE, INPUT_LEFT, INPUT_RIGHT = 350, 28, 80, 140, 290
@@ -33,7 +33,7 @@ def draw(nodes: list[dict[str, Any]]) -> h.Node:
                 style=f"--y:{node_ys[index]};--share:{(node['influence'] or 0) / strongest:.2f}",
                 data_tip=node["name"]
                 + (f": influence {percent(node['influence'])}" if index else ""),
-            )[node["name"]],
+            )[breakable(node["name"])],
             _table(node),
         ]
         for index, node in enumerate(nodes)

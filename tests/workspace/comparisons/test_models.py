@@ -80,7 +80,7 @@ def test_sizes_are_those_of_the_models():
     assert fit("linear", FRAME, "spend", ["age", "region"]).report.size == (
         f"{FRAME.region.nunique()} coefficients"
     )
-    assert fit("mlp", FRAME, "spend", ["age"], hidden=3).report.size == "10 weights"
+    assert fit("mlp", FRAME, "spend", ["age"], units=3).report.size == "10 weights"
 
 
 @pytest.mark.parametrize("target", ["left", "plan"])
