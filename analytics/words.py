@@ -19,6 +19,11 @@ def listed(names: Iterable[str], most: int = 6, joiner: str = "and") -> str:
     return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def listed_names(names: Iterable[str], most: int = 6) -> str:
+    """In quotation marks, since the name of a model or of a setting may hold commas itself."""
+    return listed((f"“{name}”" for name in names), most)
+
+
 def number(value: float, digits: int = 4) -> str:
     """About `digits` significant digits, and never fewer than the whole part."""
     if value == 0 or not isfinite(value) or not 1e-5 <= abs(value) < 1e15:

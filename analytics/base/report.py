@@ -10,6 +10,13 @@ from analytics.errors import Choice
 
 Format = Literal["number", "count", "percent", "p", "fine"]  # fine has five decimals
 EXCLUDED_FIELDS = "Excluded fields"  # the title of the table of inputs that a selection left out
+# Rows and columns that the pages have renamed. Scripts, lesson files and saved reports have the old.
+FORMER_NAMES = {
+    "Baseline": "No model",
+    "Naive (baseline)": "Naive (no model)",
+    "Epochs": "Cycles",
+    "Epoch kept": "Cycle kept",
+}
 _PLAIN_TYPES = frozenset({bool, int, float, str, type(None)})
 
 
@@ -75,6 +82,7 @@ class Table(Data):
     note: str = ""
     shaded: bool = False  # tint cells by their share of the row, as in a confusion matrix
     captions: dict[str, list[str]] = {}  # by column, a few words to go under each row's figure
+    renamed: list[str] = []  # its rows and columns that are in FORMER_NAMES
 
     @classmethod
     def of(cls, title: str, frame: pd.DataFrame, **settings: Any) -> Self:
@@ -96,6 +104,11 @@ class Table(Data):
         labels = [table.iloc[:, place] for place in range(self.headers)]
         return body.set_index(labels) if labels else body
 
+    def for_scripts(self) -> pd.DataFrame:
+        """The frame, under the names that scripts have always used."""
+        former = {name: FORMER_NAMES[name] for name in self.renamed}
+        return self.frame().rename(index=former, columns=former) if former else self.frame()
+
 
 class Series(Data):
     """One layer of a chart. `low` and `high` give a band round a line, else error bars."""
@@ -113,7 +126,7 @@ class Series(Data):
     text: Plain = None  # a label for each point or cell, shown on hover
     show_text: bool = False
     colour: int | None = None  # a place in the palette; by default the layer's own place
-    guide: bool = False  # a grey dashed reference, such as the no-model line
+    guide: bool = False  # a grey dashed reference, such as the baseline
     dashed: bool = False
     faint: bool = False  # a thin grey line, behind those that matter
     size: Plain = None
@@ -155,15 +168,19 @@ Block = Annotated[Notice | Text | Table | Chart | View, Field(discriminator="typ
 
 class Report(Data):
     scores: list[Score] = []
-    readings: list[str] = []  # what this result says, in plain words
+    readings: list[
+        str
+    ] = []  # in plain words; a lesson shows the first, so it is one short sentence
     notices: list[Notice] = []
     sections: dict[str, list[Block]] = {}
     size: str = ""  # of the model, such as "6 leaves"
+    unused: list[str] = []  # inputs that the model left out, whose values change nothing
 
     def __add__(self, other: "Report") -> "Report":
         titles = self.sections | other.sections
         return Report(
             size=self.size or other.size,
+            unused=self.unused or other.unused,
             scores=self.scores + other.scores,
             readings=self.readings + other.readings,
             notices=self.notices + other.notices,
@@ -179,7 +196,8 @@ class Report(Data):
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {block.title: block.frame() for block in self.blocks if isinstance(block, Table)}
+        tables = (block for block in self.blocks if isinstance(block, Table))
+        return {table.title: table.for_scripts() for table in tables}
 
     @property
     def excluded_inputs(self) -> set[str]:

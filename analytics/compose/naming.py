@@ -42,7 +42,7 @@ def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
         "Method": method.title,
         "Target": run.target or "none",
         "Inputs": ", ".join(sorted(inputs)),
-        "Levels": ", ".join(
+        "Measurement levels": ", ".join(
             f"{name} {setting.level}" for name, setting in source.fields.items() if name in inputs
         )
         or "as read",

@@ -20,7 +20,7 @@ from analytics.errors import InputError
 from analytics.evaluate.charts import Line
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
-from analytics.words import count, listed
+from analytics.words import count, listed_names
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ class AlignedModels:
         if not others:
             return []
         text = (
-            f"{listed(others)} and {first.name} were not judged on the same rows: their data, target, "
+            f"{listed_names([*others, first.name])} were not judged on the same rows: their data, target, "
             "partition or row selection differ. Their figures are not comparable, so the charts leave "
-            f"out {listed(others)}. Refit with the same settings to compare them."
+            f"out {listed_names(others)}. Refit with the same settings to compare them."
         )
         return [Notice(text=text, warning=True)]
 

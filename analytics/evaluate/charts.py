@@ -100,7 +100,7 @@ def ranking_charts(
         ({"name": line.name, "colour": line.colour}, ranking) for line, ranking in ranked
     ]
     rows, chance = ranked[0][0].predictions, Ranking(*(totals[[0, -1]] for totals in ranked[0][1]))
-    layers.append(({"name": "No model", "guide": True}, chance))
+    layers.append(({"name": "Baseline", "guide": True}, chance))
     if best:
         perfect = _perfect(rows, positive, amounts)
         layers.append(({"name": "Best possible", "dashed": True, "colour": 7}, perfect))
@@ -179,5 +179,5 @@ def separation_table(lines: Sequence[Line]) -> list[Table]:
     if not figures:
         return []
     frame = pd.DataFrame(figures, pd.Index(list(SEPARATION), name="Measure"))
-    note = f"Of “{lines[0].predictions.positive_class}” from the rest. Each is 0 with no model."
+    note = f"Of “{lines[0].predictions.positive_class}” from the rest. Each is 0 for the baseline."
     return [Table.of("Separation of the classes", frame, note=note)]

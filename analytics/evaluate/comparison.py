@@ -12,7 +12,7 @@ from analytics.evaluate.aligned import AlignedModels, BoardQuestion, ComparedMod
 from analytics.evaluate.charts import confusion_table, predicted_against_actual, ranking_charts
 from analytics.evaluate.differences import verdict
 from analytics.evaluate.metrics import scores
-from analytics.words import listed
+from analytics.words import listed_names
 
 MAX_BARS = 10
 
@@ -71,7 +71,7 @@ class Importances(BoardQuestion):
         top = shares.head(MAX_BARS)
         leaders = shares.loc[:, shares.any()].idxmax()
         readings = [
-            f"{listed(names)} lean{'s' * (len(names) == 1)} most on {field}."
+            f"{listed_names(names)} lean{'s' * (len(names) == 1)} most on {field}."
             for field, names in leaders.groupby(leaders).groups.items()
         ]
         bars = partial(Series, kind="bars", x=top.index)

@@ -1,5 +1,6 @@
 """Is one model really better than another, and on which rows do they differ?"""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,17 +20,31 @@ MAX_FIELDS = 30
 
 
 def verdict(
-    metric: str, first: Line, second: Line, rows_name: str, train: bool, gap: Estimate | None = None
+    metric: str,
+    first: Line,
+    second: Line,
+    rows_name: str,
+    train: bool,
+    gap: Estimate | None = None,
+    names: Sequence[str] = (),
 ) -> str:
-    """A sentence on which model is ahead, and whether a paired test says that it could be luck."""
+    """A sentence on which model is ahead, and whether a paired test says that it could be luck.
+
+    `names` are what it calls the two, if not by their own names.
+    """
     spec = metrics_for(first.predictions)[metric]
     gap = gap or difference(metric, first.predictions, second.predictions)
     where = f"{metric} on the {rows_name}"
     if np.isnan(gap.value) or np.isnan(gap.p):
         return f"{where} cannot be compared: there are too few rows, or nothing varies."
+    ahead, behind = (
+        f"{name} ({spec.show(spec.measure(line.predictions))})"
+        for name, line in zip(
+            names or (f"“{first.name}”", f"“{second.name}”"), (first, second), strict=True
+        )
+    )
     if (gap.value > 0) != (spec.better == "higher") and gap.value:
-        first, second = second, first
-    ahead, behind = (f"{name} ({spec.show(spec.measure(own))})" for name, _, own in (first, second))
+        ahead, behind = behind, ahead
     if not gap.value:
         return f"{where}: {ahead} ties with {behind}."
     test = f"{gap.method}, {p_text(gap.p)}"
@@ -68,7 +83,7 @@ class Difference(Pair):
         rows = [(*gap[:3], gap.p, gap.method.removeprefix("a ")) for gap in gaps.values()]
         columns = ["Difference", "95% from", "95% to", "p", "Test"]
         table = pd.DataFrame(rows, pd.Index(gaps, name="Metric"), columns)
-        note = f"{first.name} less {second.name}. The more pairs you test, the more gaps arise by luck."
+        note = f"“{first.name}” less “{second.name}”. The more pairs you test, the more gaps arise by luck."
         blocks = _interval_chart(aligned, metric), Table.of("Paired tests", table, note=note)
         on_train = aligned.judged == "train"
         reading = verdict(metric, first, second, aligned.rows_name, on_train, gaps[metric])
@@ -106,7 +121,7 @@ class Disagreements(Pair):
         if one.classes:
             distance = np.abs(one.probabilities - other.probabilities).sum(axis=1)
             reading = (
-                f"{first.name} and {second.name} disagree on {weights @ differ:,.0f} of the "
+                f"“{first.name}” and “{second.name}” disagree on {weights @ differ:,.0f} of the "
                 f"{n:,.0f} {aligned.rows_name}. Of those, the first gets "
                 f"{wins[0]:,.0f} right and the second {wins[1]:,.0f}."
             )
@@ -114,7 +129,7 @@ class Disagreements(Pair):
         else:
             distance = np.abs(one.predicted - other.predicted)
             reading = (
-                f"{first.name} and {second.name} are {number(np.average(distance, weights=weights))} "
+                f"“{first.name}” and “{second.name}” are {number(np.average(distance, weights=weights))} "
                 f"apart on average. The first is nearer on {percent(wins[0] / n)} of the "
                 f"{aligned.rows_name}, and the second on {percent(wins[1] / n)}."
             )

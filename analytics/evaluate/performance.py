@@ -28,10 +28,11 @@ def performance(predictions: Predictions, sealed: bool = False) -> Report:
     rows = lines[-1].predictions
     opening = f"On {count(len(rows), PART_NAMES[judged].lower() + ' row')} the model"
     if judged == "cv":
-        opening = f"In cross-validation on {count(len(rows), 'training row')}, the model"
+        opening = "In cross-validation the model"
     blocks: list[Block]
     if predictions.classes:
         readings = [f"{opening} {_class_verdict(by_name['Accuracy'], rows, judged)}"]
+        readings.append("The baseline always guesses the commonest class.")
         readings.append(_finding(by_name, rows, judged))
         blocks = [*charts.ranking_charts(lines, predictions.positive)]
         blocks += [
@@ -41,6 +42,7 @@ def performance(predictions: Predictions, sealed: bool = False) -> Report:
         blocks += charts.separation_table(lines)
     else:
         readings = [f"{opening} {_number_verdict(by_name['MAE'], rows, judged)}"]
+        readings.append("The baseline always guesses the mean.")
         blocks = [charts.predicted_against_actual(lines)]
     blocks.append(_metric_table(metrics))
 
@@ -90,16 +92,16 @@ def _share_error(share: float, rows: Predictions) -> float:
 def _against(lead: float, margin: float) -> str:
     """Within the margin, a lead over the baseline could be the luck of the split."""
     if abs(lead) <= margin:
-        return "which is no clear gain on"
-    return "against" if lead > 0 else "which is worse than"
+        return "no clear gain on"
+    return "against" if lead > 0 else "worse than"
 
 
 def _class_verdict(score: Score, rows: Predictions, part: str) -> str:
     accuracy, baseline = score.values[part], score.baseline or 0
     verb = _against(accuracy - baseline, _share_error(baseline, rows))
     return (
-        f"gets {rows.target} right {percent(accuracy)} of the time, {verb} {percent(baseline)} for "
-        "always guessing the commonest class."
+        f"gets {rows.target} right {percent(accuracy)} of the time, "
+        f"{verb} the baseline's {percent(baseline)}."
     )
 
 
@@ -112,7 +114,7 @@ def _finding(by_name: dict[str, Score], rows: Predictions, part: str) -> str:
     if is_traded and found + by_name["Specificity"].values[part] > 1.1:
         return (
             f"But it finds {percent(found)} of {positive}, of which that guess finds none. Where a "
-            "miss costs more than a false alarm, that can be worth the lower accuracy."
+            "false negative costs more than a false positive, that can be worth the lower accuracy."
         )
     return f"It finds {percent(found)} of {positive}."
 
@@ -121,15 +123,15 @@ def _number_verdict(mae: Score, rows: Predictions, part: str) -> str:
     error, baseline = mae.values[part], mae.baseline or 0
     return (
         f"misses {rows.target} by {number(error)} on average, "
-        f"{_against(baseline - error, 0.02 * baseline)} {number(baseline)} for always guessing the mean."
+        f"{_against(baseline - error, 0.02 * baseline)} the baseline's {number(baseline)}."
     )
 
 
 def _metric_table(metrics: list[Score]) -> Table:
     rows = [
         {PART_NAMES[part]: value for part, value in score.values.items()}
-        | {"No model": score.baseline}
+        | {"Baseline": score.baseline}
         for score in metrics
     ]
     index = pd.Index([score.name for score in metrics], name="Metric")
-    return Table.of("All metrics", pd.DataFrame(rows, index))
+    return Table.of("All metrics", pd.DataFrame(rows, index), renamed=["Baseline"])

@@ -106,7 +106,7 @@ class Predictions:
         return [name for name in PART_NAMES if self._is_in(name).any()]
 
     def baseline(self) -> Self:
-        """What no model at all would predict: the training mean, or the training class shares."""
+        """What the baseline predicts: the training mean, or the training class shares."""
         train = self.parts == TRAIN
         if not self.classes:
             mean = np.average(self.actual[train], weights=self.weights[train])

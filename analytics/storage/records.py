@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, field_validator
 
 from analytics.base.report import Report, Score, View
 from analytics.compose.run import Run, Source, Spec
@@ -11,6 +11,7 @@ from analytics.evaluate.predictions import Predictions
 from analytics.tables.derivation import Derivation
 
 SealState = Literal["unsealed", "sealed", "after_opening"]  # as the test rows were at the time
+RETITLED = {"Most cycles": "Most epochs", "Levels": "Measurement levels"}
 
 
 class SavedData(Spec):
@@ -48,6 +49,12 @@ class Entry(Spec):
     complete: bool = True
     winner: Run | None = None  # of an automatic comparison
     fitted: SealState = "unsealed"
+
+    @field_validator("settings")
+    @classmethod
+    def _retitled(cls, settings: dict[str, str]) -> dict[str, str]:
+        """Under today's titles, so that old and new models' settings line up."""
+        return {RETITLED.get(title, title): value for title, value in settings.items()}
 
     @property
     def is_cross_validated(self) -> bool:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Collection
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from analytics.base.report import Format, Report, Table
+from analytics.base.report import FORMER_NAMES, Format, Report, Table
 from analytics.compose.run import Run
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
@@ -158,6 +158,23 @@ class ReportLookup(StrictModel):
 
     def _from_table(self, table: Table) -> Answer:
         frame = table.frame()
+        return self._worded_for({*frame.columns, *frame.index})._from_frame(frame, table)
+
+    def _worded_for(self, labels: Collection[Any]) -> Self:
+        """A lesson file may use a renamed row's or column's old name, and so may a saved report."""
+        others = FORMER_NAMES | {old: new for new, old in FORMER_NAMES.items()}
+
+        def own(name: Any) -> Any:
+            return others.get(name, name) if name not in labels else name
+
+        named = ("row", "column", "largest", "smallest", "furthest")
+        changes = {key: own(getattr(self, key)) for key in named}
+        changes["skip"] = list(map(own, self.skip))
+        for key in ("below", "above"):
+            changes[key] = {own(name): bound for name, bound in getattr(self, key).items()}
+        return self.model_copy(update=changes)
+
+    def _from_frame(self, frame: pd.DataFrame, table: Table) -> Answer:
         if isinstance(frame.index, pd.MultiIndex):
             # An outer header that never changes says nothing.
             frame = frame[~frame.index.get_level_values(-1).isin(self.skip)]

@@ -128,7 +128,11 @@ def _row(option: FormOption, control: Children, is_tunable: bool) -> Children:
         return row(**more)
     label = f"Try a range of {title}"
     # It has no id, so that a form's buttons add no callback: `buttons.js` hears them all.
-    marks: Any = {"data-tune": option.name, "data-tip": "Try a range", "aria-label": label}
+    marks: Any = {
+        "data-tune": option.name,
+        "data-tip": "Try a range (grid search)",
+        "aria-label": label,
+    }
     button = html.Button(className="bi bi-graph-up", **marks)
     return html.Div([row(), button], className="tunable", **more)
 

@@ -22,7 +22,7 @@ def leaderboard(challenge: Challenge, viewer: str) -> h.Node:
     head = [h.th["Rank"], h.th(".text")["Student"], h.th(".text")["Model"], h.th["Tries"]]
     baseline = [h.td[format_score(value, rules)] for value in rules.baseline[: 1 + rules.revealed]]
     last = h.tr(".baseline")[
-        h.td, h.td(".text", colspan=3)["No model"], baseline, rules.revealed and h.td
+        h.td, h.td(".text", colspan=3)["Baseline"], baseline, rules.revealed and h.td
     ]
     table = h.table(".figures.leaderboard")[
         h.thead[h.tr[head, (h.th[term(half)] for half in halves)]],

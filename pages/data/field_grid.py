@@ -17,6 +17,7 @@ from components.widgets import Children, alert, on_change, toolbar
 
 DATA_ID = State("data-id", "data")  # of the data set that the Data page shows
 CHOICES = {"level": get_args(Level), "role": get_args(Role)}
+TITLES = {"level": "measurement level", "role": "role"}
 GRID_HEIGHT = {"height": "max(320px, calc(100vh - 330px))"}
 
 
@@ -33,11 +34,12 @@ def field_grid(data: SavedData) -> Children:
     editable = [
         {
             "field": name,
+            "headerName": TITLES[name].capitalize(),
             "editable": True,
             "cellEditor": "agSelectCellEditor",
             "cellEditorParams": {"values": values},
             "cellClass": "editable",
-            "width": 130,
+            "width": 170 if name == "level" else 130,
         }
         for name, values in CHOICES.items()
     ]
@@ -62,7 +64,7 @@ def field_grid(data: SavedData) -> Children:
         style=GRID_HEIGHT,
     )
     bulk = [
-        html.Label([f"Set {name}", select(f"fields-{name}", values, "", "…")])
+        html.Label([f"Set {TITLES[name]}", select(f"fields-{name}", values, "", "…")])
         for name, values in CHOICES.items()
     ]
     hint = html.Span(
@@ -88,7 +90,7 @@ def preview_grid(data: SavedData) -> Children:
             id="preview-grid",
             rowData=rows,
             columnDefs=columns,
-            defaultColDef={"width": 130, "sortable": False},
+            defaultColDef={"width": 170 if name == "level" else 130, "sortable": False},
             style=GRID_HEIGHT,
         ),
     ]

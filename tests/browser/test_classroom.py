@@ -56,7 +56,7 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
     expect(teacher.page.locator("#challenge-target")).to_have_value(TARGET)
     teacher.set("Metric", "AUC")
     teacher.page.locator("#challenge-start").click()
-    expect(teacher.page.locator(".leaderboard")).to_contain_text("No model")
+    expect(teacher.page.locator(".leaderboard")).to_contain_text("Baseline")
     go(teacher, "Decision trees")
     teacher.set("Maximum depth", 1)
     teacher.page.locator("#bar-send").click()

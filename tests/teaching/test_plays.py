@@ -43,7 +43,7 @@ def test_the_guesses_answers_are_what_the_plays_show():
     assert figures(said("combining:AddVoters"))[0] == pytest.approx(83.7, abs=1.5)
     assert len({said("combining:Reshuffle", shuffle=n).split(" wins")[0] for n in range(1, 5)}) > 1
     two, three = (
-        figures(said("learners:WatchItTrain", units=units, cycles=60))[1] for units in (2, 3)
+        figures(said("learners:WatchItTrain", units=units, epochs=60))[1] for units in (2, 3)
     )
     assert three > two + 5
     one, some, many = (figures(said("learners:ChangeK", k=k))[1] for k in (1, 11, 97))

@@ -32,7 +32,7 @@ from analytics.compose.trials import Trial, TrialResult, predictors, with_method
 from analytics.errors import Choice, InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
-from analytics.words import count, listed
+from analytics.words import count, listed_names
 
 MAX_MODELS = 100
 PASSED_ON = ("costs", "positive", "cutoff", "payoffs")  # to each method that has the option
@@ -106,7 +106,7 @@ class Auto(Criteria, Composite, Predictor):
                 candidates.append(replace(scored, remark=self.discard_reason(scored.figures)))
         ranked = ranker.ranked(candidates)
         if (winner := ranked[0]).remark or not winner.run:
-            raise InputError(f"No model is left to choose. {winner.name}: {winner.remark}")
+            raise InputError(f"No model is left to choose. “{winner.name}”: {winner.remark}")
         if math.isnan(winner.figures[ranker.criterion]):
             raise InputError(
                 f"{ranker.criterion} cannot be measured: {cases.target.name} does not vary within "
@@ -120,10 +120,14 @@ class Auto(Criteria, Composite, Predictor):
         model.name = f"Best of {len(ranked) - len(failed)}: {winner.name}"
         model.complete &= all(getattr(result, "complete", True) for result in results)
         if failed:
-            model.note(f"{listed(failed)} did not finish. The leaderboard says why.", warning=True)
+            model.note(
+                f"{listed_names(failed)} did not finish. The leaderboard says why.", warning=True
+            )
         costless = [own.name for own in ranked if own.run and "costs" not in own.run.options]
         if self.costs and costless:
-            model.note(f"{listed(costless)} cannot take misclassification costs, and ignored them.")
+            model.note(
+                f"{listed_names(costless)} cannot take misclassification costs, and ignored them."
+            )
         model.notices += self._untried_variants(trials, cases)
         if self._wants_penalties(cases) and penalties.is_too_large(cases):
             model.notices.append(penalties.left_out_notice(cases, self.variants))

@@ -75,7 +75,7 @@ class Ranker:
 
         groups = [constant(group) for group in like.groups]
         return self._measured(
-            RankedModel("No model", None, groups, like.test and constant(like.test))
+            RankedModel("Baseline", None, groups, like.test and constant(like.test))
         )
 
     def average(self, name: str, run: Run, members: Sequence[RankedModel]) -> RankedModel:

@@ -10,7 +10,7 @@ from analytics.base.report import Block, Chart, Format, Report, Series, Table, V
 from analytics.compose.auto.criteria import FIELDS
 from analytics.compose.auto.ranking import RankedModel, Ranker
 from analytics.evaluate.metrics import confusion
-from analytics.words import count, listed
+from analytics.words import count, listed, listed_names
 
 THUMBNAIL_DOTS = 60
 THUMBNAIL_CLASSES = 6
@@ -31,15 +31,17 @@ def describe_ranking(
         how = f"{len(winner.groups)}-fold cross-validation"
     finished = sum(bool(candidate.groups) for candidate in ranked)
     readings = [
-        f"Of {count(finished, 'model')}, {winner.name} is best by {how}, "
+        f"Of {count(finished, 'model')}, “{winner.name}” is best by {how}, "
         f"with {count(len(winner.fields), 'field') + ' and ' if ranker.lead == FIELDS else ''}"
         f"{lead if lead.isupper() else lead.lower()} {metric.show(winner.figures[lead])}."
     ]
-    if not ranker.beats(winner, baseline):
-        readings.append("That is no clear gain on having no model.")
+    if ranker.beats(baseline, winner):
+        readings.append("That is worse than the baseline.")
+    elif not ranker.beats(winner, baseline):
+        readings.append("That is no clear gain on the baseline.")
     elif runners_up:
         readings.append(
-            f"{listed(tied, 4)} cannot be told from it." if tied else "Its lead is clear."
+            f"{listed_names(tied, 4)} cannot be told from it." if tied else "Its lead is clear."
         )
 
     shown = [*ranked, *([ensemble] if ensemble else []), baseline]
@@ -108,12 +110,14 @@ def _figures(
     note = (
         "Means over the folds." if ranker.by_folds else "On the validation rows."
     ) + " The best of many is partly lucky, and so is an ensemble of the best."
-    blocks: list[Block] = [Table.of("Ranking", ranking, formats=formats, note=note)]
+    blocks: list[Block] = [
+        Table.of("Ranking", ranking, formats=formats, note=note, renamed=["Baseline"])
+    ]
     if scored[0].test:
         on_test = pd.DataFrame(
             {candidate.name: candidate.on_test for candidate in scored}
         ).T.rename_axis("Model")
-        blocks.append(Table.of("On the test rows", on_test, formats=formats))
+        blocks.append(Table.of("On the test rows", on_test, formats=formats, renamed=["Baseline"]))
     dots = Series(
         kind="points",
         x=np.concatenate([candidate.by_group[lead] for candidate in scored]),

@@ -28,6 +28,6 @@ def payoff_report(payoffs: Floats, predictions: Predictions) -> Report:
         f"On the {part.lower()} rows its decisions earn {number(own)} a row, against "
         f"{number(plain)} for always predicting “{predictions.classes[constant]}”."
     )
-    frame = pd.DataFrame.from_dict(figures, "index", columns=["This model", "No model"])
-    table = Table.of("Payoff a row", frame.rename_axis("Rows"))
+    frame = pd.DataFrame.from_dict(figures, "index", columns=["This model", "Baseline"])
+    table = Table.of("Payoff a row", frame.rename_axis("Rows"), renamed=["Baseline"])
     return Report(readings=[reading], sections={"Performance": [table]})

@@ -51,11 +51,11 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             method = member.build()
             if isinstance(method, Composite) or method.purpose != "predict":
                 raise InputError(
-                    f"{name} cannot be a member: choose single classifiers or regressors."
+                    f"“{name}” cannot be a member: choose single classifiers or regressors."
                 )
             if not np.array_equal(parts_of(member, data), parts_of(run, data)):
                 raise InputError(
-                    f"{name} gives {run.target} another level than it has now. Refit it."
+                    f"“{name}” gives {run.target} another measurement level than it has now. Refit it."
                 )
         learns = self.approach != "rule" or (self.propensities == "adjusted" and cases.classes)
         trials = [
@@ -72,14 +72,14 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         names = list(self._runs(run, cases))
         for name, result in zip(names * 2, results, strict=False):
             if isinstance(result, Failure):
-                raise InputError(f"The member {name} could not be fitted. {result.reason}")
+                raise InputError(f"The member “{name}” could not be fitted. {result.reason}")
         members = {
             name: pickle.loads(pickled) for name, pickled in zip(names, results, strict=False)
         }
         for name, member in members.items():
             if member.target.categories != cases.target.categories:
                 raise InputError(
-                    f"{name} has other classes of {run.target} than the ensemble. Refit it."
+                    f"“{name}” has other classes of {run.target} than the ensemble. Refit it."
                 )
 
         own_inputs = self.approach == "errors" or (self.approach == "stacking" and self.with_inputs)
@@ -93,7 +93,9 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         return EnsembleModel(prepared, self._name(names, combiner), members, combiner, own_inputs)
 
     def _name(self, members: list[str], combiner: Vote | Stack | ErrorModel) -> str:
-        who = listed(members) if len(listed(members)) < 32 else count(len(members), "model")
+        who = listed(members)
+        if len(who) >= 32 or any("," in name for name in members):
+            who = count(len(members), "model")
         if isinstance(combiner, Vote):
             rule = self.hint("rule").labels.get(combiner.rule, combiner.rule.capitalize())
             return f"{rule}{', adjusted' if combiner.adjustment else ''}: {who}"

@@ -121,10 +121,8 @@ class EnsembleModel(Model):
         ]
         if self.training.classes and len(members) > 1:
             blocks.append(agreement_table(members, rows_name, whole))
-        best = best._replace(name=f"its best member {best.name}")
-        reading = verdict(
-            lead, whole._replace(name="the ensemble"), best, rows_name, part == "train"
-        )
+        names = "the ensemble", f"its best member “{best.name}”"
+        reading = verdict(lead, whole, best, rows_name, part == "train", names=names)
         report = Report(readings=[reading], sections={"Members": blocks})
         rows = raw.take(whole.predictions.rows)
         if isinstance(self.combiner, Stack):

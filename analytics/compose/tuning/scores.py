@@ -25,7 +25,7 @@ HIGHER, LOWER = CLASS_METRICS["AUC"], NUMBER_METRICS["RMSE"]
 class FoldScores(NamedTuple):
     training: Scores
     held_out: Scores
-    baseline: Scores  # of no model on the held-out rows, where that has a meaning
+    baseline: Scores  # of the baseline on the held-out rows, where that has a meaning
     rows: int  # that were there to learn from
     warning: str = ""  # the first that the fit gave
     complete: bool = True
@@ -51,7 +51,7 @@ def score_predictions(rows: Predictions, payoffs: Floats | None) -> Scores:
 
 
 def score_baseline(training: Predictions, held_out: Predictions, payoffs: Floats | None) -> Scores:
-    """With no model, every row gets the training rows' mean, or the one decision that suits them."""
+    """The baseline gives every row the training rows' mean, or the one decision that suits them."""
     rows = training.join(held_out).baseline().part("test")
     if payoffs is not None:
         best = (training.weights @ payoffs[training.actual]).argmax()

@@ -135,9 +135,10 @@ class RangeResult:
         gains = measured.sign * (measured.held_out[best] - measured.baseline[best])
         if np.isfinite(gains).all() and (gains.mean() <= 0 or fold_test(gains, True) > LEVEL):
             baseline = show(measured.baseline[best].mean())
+            is_worse = gains.mean() < 0 and fold_test(gains, True) <= LEVEL
             sentences.append(
-                f"Even the best is not clearly better than no model ({baseline}), by a paired test "
-                "that allows for the rows that folds share."
+                f"Even the best is {'worse' if is_worse else 'not clearly better'} than the "
+                f"baseline ({baseline}), by a paired test that allows for the rows that folds share."
             )
         if self._scored > 1:
             sentences.append("The best of several scores flatters, so judge it on held-out data.")

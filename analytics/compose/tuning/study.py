@@ -28,7 +28,7 @@ from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 from analytics.evaluate.metrics import Metric
 from analytics.stats.folds import fold_error
-from analytics.words import count, listed, quoted
+from analytics.words import count, listed, listed_names, quoted
 
 Conclusion = TypeVar("Conclusion")
 FOLDS, MAX_FOLDS = 5, 10
@@ -276,8 +276,8 @@ def _notices(opening: str, texts: dict[str, str], warning: bool) -> list[Notice]
     for label, text in texts.items():
         labels.setdefault(text, []).append(label)
     shown, rest = list(labels.items())[:MAX_NOTICES], list(labels.values())[MAX_NOTICES:]
-    lines = [f"{opening} {listed(own, 4)}: {text}" for text, own in shown]
+    lines = [f"{opening} {listed_names(own, 4)}: {text}" for text, own in shown]
     if rest:
-        others = listed((label for own in rest for label in own), 4)
+        others = listed_names((label for own in rest for label in own), 4)
         lines.append(f"{opening} {others}: other {'faults' if warning else 'warnings'} arose.")
     return [Notice(text=line, warning=warning) for line in lines]

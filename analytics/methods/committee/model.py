@@ -85,7 +85,7 @@ class CommitteeModel(Model):
         scores = {
             "Committee": quality(rows, together),
             "Reference (one model)": quality(rows, alone),
-            "Naive (no model)": quality(rows, np.broadcast_to(naive, alone.shape)),
+            "Naive (baseline)": quality(rows, np.broadcast_to(naive, alone.shape)),
         }
         formats = {"Accuracy": "percent", "Say": "percent"}
         shares = self.vote_weights / self.vote_weights.sum()
@@ -100,7 +100,13 @@ class CommitteeModel(Model):
         diversity = _diversity_note(outputs)
         blocks: list[Block] = [
             self._size_chart(outputs, rows, measure, part),
-            Table.of("Committee, reference and naive", summary, formats=formats, note=diversity),
+            Table.of(
+                "Committee, reference and naive",
+                summary,
+                formats=formats,
+                note=diversity,
+                renamed=["Naive (baseline)"],
+            ),
             Table.of("Members", members, formats=formats, note=f"On {part} rows."),
         ]
         return Report(readings=[reading], sections={"Committee": blocks})

@@ -23,7 +23,7 @@ class StoredRows(NamedTuple):
     ids: Ints  # of each row, or of its group or date
     classes: Ints  # 0 for a number
     values: Floats  # a row's vote: 1 for its class, or its number
-    prior: Floats  # the no-model answer, for each class
+    prior: Floats  # the baseline's answer, for each class
     by_distance: bool
     by_date: bool
 

@@ -82,8 +82,8 @@ class Mlp(NeuralMethod):
     )
     max_cycles: int = option(
         500,
-        "Most cycles",
-        "A cycle is one step, taken after seeing every row.",
+        "Most epochs",
+        "An epoch is one step, taken after seeing every row.",
         ge=1,
         le=100_000,
         simpler="lower",
@@ -92,7 +92,7 @@ class Mlp(NeuralMethod):
     patience: int = option(
         30,
         "Patience",
-        "Stop after this many cycles with no new best.",
+        "Stop after this many epochs with no new best.",
         ge=1,
         expert=True,
         when={"early_stopping": True},
@@ -132,8 +132,8 @@ class Mlp(NeuralMethod):
         if any(tried.stop == "time" for _, tried in fits):
             model.complete = False
             model.note("The time limit cut training short. Raise it to go on.", warning=True)
-        elif history.stop == "cycles" and history.kept > 0.95 * self.max_cycles:
-            model.note("The loss may not have stopped falling. Raise “Most cycles” to find out.")
+        elif history.stop == "epochs" and history.kept > 0.95 * self.max_cycles:
+            model.note("The loss may not have stopped falling. Raise “Most epochs” to find out.")
         return model
 
     def _decays(self, cases: Cases, data: TrainingSet) -> list[float]:

@@ -20,7 +20,7 @@ MAX_TABULATED = 20_000  # weights
 STOP_REASONS = {
     "overfitting": "the loss on the overfit-prevention set had stopped falling",
     "converged": "no step lowered the loss any further",
-    "cycles": "it reached the limit on cycles",
+    "epochs": "it reached the limit on epochs",
     "time": "it reached the time limit",
     "accuracy": "it reached the accuracy asked for",
 }
@@ -61,30 +61,31 @@ class Network(Model):
     def describe(self) -> Report:
         links, history = self.links(), self.history
         hidden = listed(str(len(layer)) for layer in links[:-1])
-        cycles = len(history.training) - 1
-        kept = f" The weights of cycle {history.kept} were kept." * (history.kept < cycles)
+        epochs = len(history.training) - 1
+        kept = f" The weights of epoch {history.kept} were kept." * (history.kept < epochs)
         if not history.kept:
             kept = (
-                f" No cycle beat the starting weights, so it learned nothing of {self.target.name}."
+                f" No epoch beat the starting weights, so it learned nothing of {self.target.name}."
             )
         summary = {
             "Input units": links[0].shape[1],
             **{f"Units in hidden layer {i}": len(w) for i, w in enumerate(links[:-1], 1)},
             "Output units": len(links[-1]),
             "Weights": sum(layer.size for layer in self.layers),
-            "Cycles": cycles,
-            "Cycle kept": history.kept,
+            "Epochs": epochs,
+            "Epoch kept": history.kept,
         }
         sizes = Table.of(
             "Network summary",
             pd.DataFrame({"Count": summary}).rename_axis("Part"),
             note=f"Weight decay was {number(history.decay, 2)}.",
+            renamed=["Epochs", "Epoch kept"],
         )
         by_weight = _diagram("Network by weight", self._names(), links, self.link_note)
         return Report(
             readings=[
                 f"The network has {hidden} hidden units and {count(summary['Weights'], 'weight')}. "
-                f"Training ended after {count(cycles, 'cycle')}, as {STOP_REASONS[history.stop]}.{kept}"
+                f"Training ended after {count(epochs, 'epoch')}, as {STOP_REASONS[history.stop]}.{kept}"
             ],
             sections={
                 "Network": [self._by_field()],

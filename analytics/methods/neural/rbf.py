@@ -98,7 +98,7 @@ class RbfNetwork(NeuralMethod):
         rows = random.permutation(np.flatnonzero(~data.held_out))[:CLUSTERED_ROWS]
         points, weights = np.ascontiguousarray(inputs[rows]), cases.weights[rows]
         sizes = [self.units] if self.units else SIZES if data.held_out.any() else SIZES[1:2]
-        options = TrainingOptions(self.weight_decay(cases), max_cycles=100, patience=15)
+        options = TrainingOptions(self.weight_decay(cases), max_epochs=100, patience=15)
         networks = []
         for step, size in enumerate(sizes):
             report_progress(step / len(sizes), f"Trying {size} hidden units")

@@ -49,13 +49,14 @@ class Seeds(Probe):
         if train.classes:
             apart = disagreement(network.estimate(rows.x).argmax(axis=1) for network in networks)
             verdict += f" Two seeds disagree on {percent(apart)} of those rows, on average."
-        table["Cycle kept"] = [network.history.kept for network in networks]
+        table["Epoch kept"] = [network.history.kept for network in networks]
         table["Leading inputs"] = [listed(_leading_inputs(network)) for network in networks]
         return [
             Text(text=verdict),
             Chart(title=f"{measure} by seed", x_title=measure, y_title="Seed", series=points,
                   horizontal=True, percent="x" if train.classes else "", wide=True),
-            Table.of("Seeds", table, formats=dict.fromkeys(parts if train.classes else (), "percent")),
+            Table.of("Seeds", table, formats=dict.fromkeys(parts if train.classes else (), "percent"),
+                     renamed=["Epoch kept"]),
         ]  # fmt: skip
 
 

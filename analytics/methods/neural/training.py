@@ -1,4 +1,4 @@
-"""Training a network cycle by cycle, with early stopping on validation rows."""
+"""Training a network epoch by epoch, with early stopping on validation rows."""
 
 import time
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from analytics.methods.neural.backpropagation import Batch, backpropagate, split
 from analytics.methods.numerics.lbfgs import lbfgs_steps
 from analytics.methods.scaling import Scale
 
-Stop = Literal["overfitting", "converged", "cycles", "time", "accuracy"]
+Stop = Literal["overfitting", "converged", "epochs", "time", "accuracy"]
 MIN_HELD_OUT = 10  # rows; a smaller overfit-prevention set says nothing
 SECONDS_BETWEEN_PREVIEWS = 0.2
 MAX_DRAWN = 400
@@ -22,7 +22,7 @@ MAX_DRAWN = 400
 
 class TrainingOptions(NamedTuple):
     decay: float
-    max_cycles: int
+    max_epochs: int
     patience: int | None  # None trains on, and keeps the last weights
     max_seconds: float = np.inf
     accuracy: float | None = None
@@ -64,12 +64,12 @@ class TrainingSet:
 
 @dataclass
 class LossHistory:
-    """The losses before any training, then after each cycle."""
+    """The losses before any training, then after each epoch."""
 
     training: list[float] = field(default_factory=list)
     validation: list[float] = field(default_factory=list)  # of the overfit-prevention set
     decay: float = 0
-    kept: int = 0  # the cycle whose weights the model has
+    kept: int = 0  # the epoch whose weights the model has
     stop: Stop = "converged"
 
     @property
@@ -77,23 +77,23 @@ class LossHistory:
         return (self.validation or self.training)[self.kept]
 
     def chart(self) -> Chart:
-        cycles = np.unique(np.linspace(0, len(self.training) - 1, MAX_DRAWN).astype(int))
+        epochs = np.unique(np.linspace(0, len(self.training) - 1, MAX_DRAWN).astype(int))
         curves = {"Training": self.training, "Overfit-prevention set": self.validation}
         lines = [
-            Series(name=name, x=cycles, y=np.take(losses, cycles))
+            Series(name=name, x=epochs, y=np.take(losses, epochs))
             for name, losses in curves.items()
             if losses
         ]
         kept = Series(kind="points", name="Kept", x=[self.kept], y=[self.loss], size=11, colour=2)
         return Chart(
-            title="Loss by cycle", x_title="Cycle", y_title="Loss", series=[*lines, kept], wide=True
+            title="Loss by epoch", x_title="Epoch", y_title="Loss", series=[*lines, kept], wide=True
         )
 
 
 def train(
     inputs: Floats, data: TrainingSet, hidden: list[int], options: TrainingOptions, seed: int
 ) -> tuple[list[Floats], LossHistory]:
-    """The layers' weights at the best cycle, and how training went."""
+    """The layers' weights at the best epoch, and how training went."""
     sizes = np.array([inputs.shape[1], *hidden, data.targets.shape[1]], np.int64)
     training = data.batch(inputs, ~data.held_out)
     validation = data.batch(inputs, data.held_out) if data.held_out.any() else None
@@ -110,28 +110,28 @@ def train(
 
     history, began = LossHistory(decay=options.decay), time.monotonic()
     previewed = began
-    for cycle, (weights, loss) in enumerate(lbfgs_steps(objective, start)):
+    for epoch, (weights, loss) in enumerate(lbfgs_steps(objective, start)):
         history.training.append(float(loss - (decay * weights) @ weights / 2))
         if validation:
             single = weights.astype(np.float32)
             history.validation.append(backpropagate(single, sizes, validation, np.empty(0)))
         if not (validation and options.patience) or history.validation[-1] < history.loss:
-            best, history.kept = weights, cycle
+            best, history.kept = weights, epoch
 
         now = time.monotonic()
         if options.accuracy and _accuracy(weights, sizes, inputs, data) >= options.accuracy:
-            best, history.kept, history.stop = weights, cycle, "accuracy"
-        elif options.patience and cycle - history.kept >= options.patience:
+            best, history.kept, history.stop = weights, epoch, "accuracy"
+        elif options.patience and epoch - history.kept >= options.patience:
             history.stop = "overfitting"
-        elif cycle == options.max_cycles:
-            history.stop = "cycles"
-        elif cycle and now - began > options.max_seconds:
+        elif epoch == options.max_epochs:
+            history.stop = "epochs"
+        elif epoch and now - began > options.max_seconds:
             history.stop = "time"
         if history.stop != "converged":
             break
         if now - previewed > SECONDS_BETWEEN_PREVIEWS:
             previewed = now
-            report_progress(cycle / options.max_cycles, f"Cycle {cycle:,}", history.chart())
+            report_progress(epoch / options.max_epochs, f"Epoch {epoch:,}", history.chart())
     return split_layers(best, sizes), history
 
 
@@ -150,7 +150,7 @@ def forward(layers: list[Floats], inputs: Floats) -> list[Floats]:
 
 
 def _starting_weights(sizes: Ints, data: TrainingSet, seed: int) -> Floats:
-    """Small and random, so that units differ; the outputs start at the no-model answer."""
+    """Small and random, so that units differ; the outputs start at the baseline's answer."""
     weights = np.random.default_rng(seed).normal(size=(sizes[:-1] + 1) @ sizes[1:])
     layers = split_layers(weights, sizes)
     for layer in layers:

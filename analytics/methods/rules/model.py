@@ -97,7 +97,7 @@ class ListModel(RuleList):
             x_title="Rows selected",
             y_title=f"“{self.wanted}” rows found",
             percent="xy",
-            series=[*series, Series(name="No model", x=[0, 1], y=[0, 1], guide=True)],
+            series=[*series, Series(name="Baseline", x=[0, 1], y=[0, 1], guide=True)],
         )
 
     def profit(self, value: float, cost: float) -> list[Block]:

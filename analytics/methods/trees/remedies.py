@@ -49,7 +49,7 @@ def one_class_notice(model: TreeModel) -> Notice | None:
     why = "it is the likeliest class" if are_equal(model.costs) else "that costs least"
     return Notice(
         text=f"Every leaf predicts “{_answer(model)}”, since {why} in each, so accuracy is no "
-        f"better than with no model. The tree still ranks rows: the probability of “{rarest}” runs "
+        f"better than the baseline. The tree still ranks rows: the probability of “{rarest}” runs "
         f"from {percent(probabilities.min())} to {percent(probabilities.max())}. Judge it by AUC and lift. "
         f"To have it predict “{rarest}”, make a miss cost more, or explore “Move the cut-off”.",
         warning=True,

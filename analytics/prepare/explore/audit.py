@@ -104,7 +104,7 @@ def audit(data: Dataset, names: list[str] | None = None, faulty_only: bool = Fal
         note=note if len(shown) > MAX_FIELDS else "",
     )
     rows = [result.statistics_row() for result in audits]
-    columns = ("Field", "Level", "Valid", "Missing", "Distinct", *STATISTICS)
+    columns = ("Field", "Measurement level", "Valid", "Missing", "Distinct", *STATISTICS)
     faulty_names = listed(result.field.name for result in faulty)
     reading = f"Worth a look: {faulty_names}. A button adds its remedy to the recipe."
     warning = f"{target} is all but given away by {listed(leaks)}. Would that be known in time?"

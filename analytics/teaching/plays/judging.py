@@ -17,7 +17,7 @@ from analytics.words import count, percent
 MAX_DEGREE, FOLDS = 14, 5
 MAX_TRIES, TEST_ROWS = 200, 100
 SALE = 20
-DIAGONAL = Series(name="No model", x=[0, 1], y=[0, 1], guide=True)
+DIAGONAL = Series(name="Baseline", x=[0, 1], y=[0, 1], guide=True)
 
 
 def bell(rows: int) -> Floats:
@@ -38,7 +38,7 @@ class BeatTheBaseline(Play):
         names = ["Accuracy", "Sensitivity", "AUC"]
         layers = [
             bars(names, [accuracy, found / left, ranking.auc()], name="The model"),
-            bars(names, [baseline, 0, 0.5], name="No model", guide=True),
+            bars(names, [baseline, 0, 0.5], name="Baseline", guide=True),
         ]
         actual = pd.Index(["Left", "Stayed"], name="Really")
         counts = pd.DataFrame(confusion, actual, ["Predicted to leave", "Predicted to stay"])
@@ -48,7 +48,9 @@ class BeatTheBaseline(Play):
                 f"“stays” is right {percent(baseline)} of the time. The model finds {found:.0f} of "
                 f"the {left:,} leavers."
             ),
-            Chart(title="The model beside no model", percent="y", y_range=(0, 1), series=layers),
+            Chart(
+                title="The model beside the baseline", percent="y", y_range=(0, 1), series=layers
+            ),
             Table.of("2,000 customers", counts),
         ]
 
@@ -106,7 +108,7 @@ class BuildTheCurve(Play):
         is_yes, scores = (people.outcome == "yes").to_numpy(), people.score.to_numpy()
         ranking = Ranking.of(scored(is_yes, scores), 1)
         (x, y), at = ranking.roc(), self.taken
-        text = "With nobody taken, nothing is found and there is no false alarm."
+        text = "With nobody taken, nothing is found and there is no false positive."
         if at:
             text = (
                 f"The customer with {scores[at - 1]:.2f} is a "

@@ -22,7 +22,7 @@ from analytics.teaching.plays.plane import (
 )
 from analytics.words import count, percent
 
-CYCLES = 150
+EPOCHS = 150
 
 
 def _accuracies(model: Any) -> str:
@@ -33,42 +33,42 @@ def _accuracies(model: Any) -> str:
 
 
 @cache
-def _network(units: int, cycles: int) -> Any:
-    return fit("mlp", ring(), "group", units=units, max_cycles=cycles, overfit_set=0, decay=0)
+def _network(units: int, epochs: int) -> Any:
+    return fit("mlp", ring(), "group", units=units, max_cycles=epochs, overfit_set=0, decay=0)
 
 
 @cache
 def _losses(units: int) -> tuple[list[int], dict[str, list[float]]]:
-    def loss(cycles: int, rows: int, seed: int) -> float:
+    def loss(epochs: int, rows: int, seed: int) -> float:
         frame = ring(rows, seed)
-        inner = _network(units, cycles).predict(frame)["p_inner"]
+        inner = _network(units, epochs).predict(frame)["p_inner"]
         likelihood = np.where(frame["group"] == "inner", inner, 1 - inner)
         return float(-np.log(likelihood.clip(1e-3)).mean())
 
-    cycles = [1, 3, 6, 10, 15, 20, 30, 45, 60, 90, 120, CYCLES]
-    return cycles, {
-        "New rows": [loss(n, 1_000, 99) for n in cycles],
-        "Training": [loss(n, 160, 4) for n in cycles],
+    epochs = [1, 3, 6, 10, 15, 20, 30, 45, 60, 90, 120, EPOCHS]
+    return epochs, {
+        "New rows": [loss(n, 1_000, 99) for n in epochs],
+        "Training": [loss(n, 160, 4) for n in epochs],
     }
 
 
 class WatchItTrain(Play):
-    cycles: int = slider(3, "Cycles", "How long the network has trained.", 1, CYCLES)
+    epochs: int = slider(3, "Epochs", "How long the network has trained.", 1, EPOCHS)
     units: int = slider(3, "Hidden units", "Each one draws a soft straight line.", 1, 6)
 
     def show(self) -> list[Block]:
-        model = _network(self.units, self.cycles)
+        model = _network(self.units, self.epochs)
         hidden = on_grid(model, lambda x: model.activations(x)[0])[::2, ::2]
         gap = np.full((len(hidden), 2), np.nan)
         strip = np.hstack([np.hstack([hidden[:, :, unit], gap]) for unit in range(self.units)])
-        cycles, losses = _losses(self.units)
-        lines = [Series(name=name, x=cycles, y=values) for name, values in losses.items()]
-        here = marker(self.cycles, float(np.interp(self.cycles, cycles, losses["Training"])))
+        epochs, losses = _losses(self.units)
+        lines = [Series(name=name, x=epochs, y=values) for name, values in losses.items()]
+        here = marker(self.epochs, float(np.interp(self.epochs, epochs, losses["Training"])))
         units = Series(kind="heatmap", x=range(strip.shape[1]), y=range(len(strip)), z=strip)
         return [
             Text(text=_accuracies(model)),
             boundary(model),
-            Chart(title="Loss", x_title="Cycle", series=[*lines, here]),
+            Chart(title="Loss", x_title="Epoch", series=[*lines, here]),
             Chart(
                 title="What each hidden unit sees", series=[units], bare=True, key=False, wide=True
             ),

@@ -42,12 +42,12 @@ def backpropagate(layers: Layers, x: Floats, y: Floats, counts: Floats) -> tuple
 
 
 def train(
-    layers: Layers, x: Floats, y: Floats, learning_rate: float, cycles: int
+    layers: Layers, x: Floats, y: Floats, learning_rate: float, epochs: int
 ) -> Iterator[tuple[Layers, float]]:
-    """From random starting weights, yield the weights and their loss after each cycle."""
+    """From random starting weights, yield the weights and their loss after each epoch."""
     counts = np.ones(len(x))
     loss, gradient = backpropagate(layers, x, y, counts)
-    for _ in range(cycles):
+    for _ in range(epochs):
         layers = [
             (w - learning_rate * dw, b - learning_rate * db)
             for (w, b), (dw, db) in zip(layers, gradient, strict=True)

@@ -66,7 +66,7 @@ def _study_links(method: type[Method]) -> Children:
     links = {}
     if pair := method.tuned_together:
         first, second = (str(method.model_fields[name].title) for name in pair)
-        links[" ".join(pair)] = f"Tune {first} and {second.lower()}"
+        links[" ".join(pair)] = f"Grid search of {first} and {second.lower()}"
     if has_learning_curve(method):
         links[""] = "Would more data help?"
     buttons = [
@@ -102,7 +102,7 @@ def _other_target(setup: Setup) -> str | None:
 
 def _input_picker(setup: Setup) -> Children:
     models = {
-        entry.id: f"As in {entry.name}"
+        entry.id: f"As in “{entry.name}”"
         for entry in current_user().board.all()
         if entry.data_id == setup.data.id
     }

@@ -34,10 +34,11 @@ from components.lesson.setup import Setup
 from components.report.report import block_html, blocks_html
 from components.server.context import current_user
 from components.shell.progress import show_job
-from components.widgets import Children, Html, alert, button, icon, on_change, on_click
+from components.widgets import Children, Html, alert, button, icon, note, on_change, on_click
 
 ROWS_FOR_A_PAIR = 1_000  # so that the many fits of a method's usual pair come quickly
 SLOT = "tuning"
+GRID_SEARCH = "A grid search: it cross-validates the model at each value of a hyperparameter."
 OUT_OF_DATE = "The settings have changed since these were tried."
 
 
@@ -67,6 +68,7 @@ def open_panel(pressed: dict[str, Any], shown: FormValues) -> Children:
     heading = html.H2(_title(names))
     parts = [
         html.Header([heading, close]),
+        note(GRID_SEARCH) if names else None,
         html.Div([*ranges, html.Div(shared, className="shared")], className="controls"),
         dcc.Store(id="tuning-tried"),
         html.Div(id="tuning-stale"),

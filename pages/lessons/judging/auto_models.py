@@ -31,7 +31,7 @@ def take_row(event: dict[str, Any] | None, id: str) -> Children:
         if action == "open":
             return go_to_model(entry)
         update_board_count()
-        words = [f"{entry.name} is on the ", dcc.Link("board", href="/board"), "."]
+        words = [f"“{entry.name}” is on the ", dcc.Link("board", href="/board"), "."]
         return dbc.Alert(words, color="success", duration=4_000, key=entry.id)
 
     return fit_under_name(ranking.data_id, run_of_row(ranking.run, row), row["name"], show)

@@ -57,7 +57,7 @@ def test_the_svm_exercises_on_the_courses_customer_file(student, course):
     student.set("Gamma", 0.2)
     assert accuracy(student.fit()) > 76  # the course gets 77.8 from 19 inputs
     expect(student.tab("Support vectors")).to_contain_text("Held at C")
-    student.page.get_by_role("button", name="Tune C and gamma").click()
+    student.page.get_by_role("button", name="Grid search of C and gamma").click()
     expect(student.page.locator("#tuning-answer")).to_contain_text("The best cross-validated AUC")
     expect(student.probe("Which fields matter?").locator("chalk-chart").first).to_be_visible()
     student.set("Kernel", "Polynomial")

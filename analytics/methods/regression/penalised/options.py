@@ -27,8 +27,9 @@ class PenaltyOptions(WeightedRegression):
     penalty: Literal["none", "ridge", "lasso", "elastic_net"] = option(
         "none",
         "Penalty",
-        "Shrinks the coefficients towards zero, which steadies a model of many or overlapping "
-        "inputs. Ridge keeps every input, the lasso drops some, and the elastic net is a mixture.",
+        "Regularisation: it shrinks the coefficients towards zero, which steadies a model of many "
+        "or overlapping inputs. Ridge keeps every input, the lasso drops some, and the elastic net "
+        "is a mixture.",
     )
     strength: float | None = option(
         None,

@@ -69,7 +69,7 @@ class PenaltyReport(RegressionReport):
         curve, equations = self.shrinkage.curve, range(min(MAX_PLOTS, len(self.standardised)))
         dropped = sorted({*range(len(self.cases.inputs))} - {*self.terms.inputs})
         sections: dict[str, list[Block]] = {
-            "Penalty": [
+            "Regularisation": [
                 *(self._path_chart(equation) for equation in equations),
                 *([self._error_chart(curve)] if curve else []),
                 self._summary(),
