@@ -81,6 +81,11 @@ class Model(ABC):
         return tuple(variable.name for variable in self.inputs)
 
     @property
+    def unused_inputs(self) -> list[str]:
+        """Those that it left out, for which a form about one case need not ask."""
+        return []
+
+    @property
     def size(self) -> str:
         """How much there is to it, in its method's own terms."""
         return count(len(self.inputs), "input")
@@ -180,7 +185,8 @@ class Model(ABC):
     def report(self) -> Report:
         described = self.describe()
         readings = self.rule.readings(self.target.labels)
-        return Report(readings=readings, notices=self.notices, size=self.size) + described
+        about = Report(notices=self.notices, size=self.size, unused=self.unused_inputs)
+        return Report(readings=readings) + about + described
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:

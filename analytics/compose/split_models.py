@@ -1,8 +1,9 @@
 """One model for each value of a split field, side by side."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,13 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.model import Model, Outputs
 from analytics.base.partition import PART_NAMES, TEST, TRAIN, UNUSED
 from analytics.base.progress import listening, report_progress
-from analytics.base.report import Block, Format, Notice, Report, Score, Table
+from analytics.base.report import Block, Chart, Format, Notice, Report, Score, Series, Table, View
 from analytics.base.variable import Variable
 from analytics.compose.predicting import predictions_for
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.metrics import scores
-from analytics.words import count, listed, number, percent
+from analytics.words import count, number, percent
 
 MAX_GROUPS = 12
 MAX_SERIES = 1_000  # of a forecast, which makes each group a series
@@ -117,31 +118,82 @@ class SplitModel(Model):
     def describe(self) -> Report:
         named = {self.split.labels[code]: model for code, model in self.groups.items()}
         models = named | {OVERALL: self.overall}
-        own: dict[str, list[Block]] = {
-            f"{self.split.name} = {label}": [*model.report.notices, *model.report.blocks]
-            for label, model in named.items()
-        }
+        own: dict[str, list[Block]] = {}
+        for label, model in named.items():
+            group = f"{self.split.name} = {label}"
+            blocks = (self._as_part(block, group, model) for block in model.report.blocks)
+            own[group] = [*model.report.notices, *blocks]
         with_split = f"{OVERALL}, with {self.split.name} as an input"
         compared = models | ({with_split: self.pooled} if self.pooled else {})
         measured = {
             label: _leading_scores(model) if self.predicts else model.report.scores
             for label, model in compared.items()
         }
-        reading = (
-            f"There are {count(len(named), 'model')}, for {self.split.name} = {listed(named)}."
-        )
+        name, chart = self.split.name, _figure_chart(measured, self.split.name)
+        readings = [f"There are {count(len(named), 'model')}, one for each value of {name}."]
+        if len(named) < len(self.split.labels):
+            readings = [
+                f"{len(named)} of the {len(self.split.labels)} values of {name} have a model of their own."
+            ]
         if self.pooled:
             title, value, format = _last_figure(measured[with_split][0])
             figure = percent(value) if format == "percent" else number(value, 3)
-            reading += (
-                f" One model of all rows, with {self.split.name} as an input, "
+            readings.append(
+                f"One model of all rows, with {self.split.name} as an input, "
                 f"would score {figure} ({title})."
             )
         side_by_side: list[Block] = [
+            chart,
             _figures(compared, measured),
             *_merged_tables(models, self.split.name),
         ]
-        return Report(readings=[reading], sections={"Side by side": side_by_side, **own})
+        return Report(readings=readings, sections={"Side by side": side_by_side, **own})
+
+    def _as_part(self, block: Block, group: str, model: Model) -> Block:
+        """A group's picture names the group, and colours the classes as the whole model does."""
+        if not isinstance(block, Chart | View):
+            return block
+        block = block.model_copy(
+            update={"title": f"{block.title}, for {group}" if block.title else ""}
+        )
+        if self.predicts and model.target.labels != self.target.labels:
+            return _recoloured(block.model_copy(deep=True), model.target.labels, self.target.labels)
+        return block
+
+
+def _recoloured(block: Chart | View, seen: Sequence[str], classes: Sequence[str]) -> Block:
+    """For a group that has `seen` only some of the classes."""
+    if isinstance(block, Chart):
+        for series in block.series:
+            named = (label for label in seen if label == series.name or [label] == series.text)
+            if (label := next(named, None)) in classes:
+                series.colour = classes.index(label)
+    elif block.kind == "tree":
+        block.data["classes"] = list(classes)
+        for node, part in product(block.data["nodes"], ("train", "test")):
+            if node[part]:
+                totals = dict(zip(seen, node[part], strict=True))
+                node[part] = [totals.get(label, 0.0) for label in classes]
+    return block
+
+
+def _figure_chart(measured: dict[str, list[Score]], name: str) -> Chart:
+    """The first figure by which a model can be called better, or else the first of all."""
+    scores = measured[OVERALL]
+    place = next((place for place, score in enumerate(scores) if score.better), 0)
+    title, _, format = _last_figure(scores[place])
+    figures = {
+        label: {own: value for own, value, _ in map(_last_figure, found)}.get(title)
+        for label, found in measured.items()
+    }
+    return Chart(
+        title=f"The models by {name}",
+        x_title=title,
+        series=[Series(kind="bars", x=list(figures.values()), y=list(figures))],
+        horizontal=True,
+        percent="x" if format == "percent" else "",
+        wide=True,
+    )
 
 
 def _last_figure(score: Score) -> tuple[str, float, Format]:

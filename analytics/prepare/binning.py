@@ -25,7 +25,7 @@ from analytics.prepare.columns import (
 )
 from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table, warning
 from analytics.prepare.statistics import WeightedValues
-from analytics.stats.cuts import bin_labels, supervised_cuts
+from analytics.stats.cuts import are_whole, bin_labels, supervised_cuts
 from analytics.stats.quantiles import Distribution
 from analytics.words import count, listed
 
@@ -75,6 +75,13 @@ class Bin(Step):
         1, "Deviations", "Cut at up to this many SDs each side.", ge=1, le=3, when={"method": "sd"}
     )
     keep: bool = option(False, "Use both", "The original stays an input too.")
+    whole_labels: bool = option(
+        True,
+        "Label by whole numbers",
+        "A bin of whole numbers is labelled by those that it holds, as in 20 to 29. "
+        "Otherwise it is labelled by its cuts, as in 20 to 30.",
+        expert=True,
+    )
 
     def made_from(self) -> Lineage:
         suffix = "rank" if self.method == "rank" else "bin"
@@ -93,7 +100,7 @@ class Bin(Step):
                 phrases.append(f"{new} runs from 0 to 100")
                 continue
             cuts = np.unique(self._cuts(train, name, numbers))
-            labels = bin_labels(cuts)
+            labels = bin_labels(cuts, self.whole_labels and are_whole(numbers.values))
             field = new_field(level="ordinal", value_labels=dict(enumerate(labels, 1)))
             if not len(cuts):
                 field = field.but(role="none", caveat="has only one value")

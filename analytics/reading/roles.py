@@ -20,7 +20,7 @@ PART_WORD = re.compile(
     r"(?:\d_)?(?:(?P<train>train(?:ing)?)|test(?:ing)?|valid(?:ation|ate)?|hold-?out)", re.I
 )
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
-BIN = re.compile(rf"< {NUMBER}|(?:≥ )({NUMBER})|({NUMBER}) to {NUMBER}")
+BIN = re.compile(rf"< {NUMBER}|(?:≥ )({NUMBER})|({NUMBER})(?: to {NUMBER})?")
 MAX_BINS = 1_000
 NOT_AN_INPUT = "was not an input when the file was downloaded"
 
@@ -116,6 +116,10 @@ def _bin_order(labels: Iterable[str]) -> list[str]:
         if not (found := BIN.fullmatch(label)):
             return []
         bounds[label] = float((found[1] or found[2] or "-inf").replace(",", ""))
+    # A lone number is a bin only between the two open ones: "< 5" and "7" may be measurements.
+    has_lone = any(re.fullmatch(NUMBER, label) for label in bounds)
+    if has_lone and not {"<", "≥"} <= {label[0] for label in bounds}:
+        return []
     are_distinct = len(set(bounds.values())) == len(bounds)
     return sorted(bounds, key=bounds.__getitem__) if are_distinct else []
 

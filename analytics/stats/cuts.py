@@ -1,6 +1,7 @@
 """Supervised binning, and the labels of bins. Each bin holds its lower bound, but not its upper."""
 
-from itertools import pairwise
+from collections.abc import Callable
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -52,11 +53,28 @@ def mdl_cuts(counts: Floats) -> list[int]:
     return sorted(cuts)
 
 
-def bin_labels(cuts: Floats) -> list[str]:
+def are_whole(values: Floats) -> bool:
+    """Whether all that are known are whole numbers, small enough to tell from the next."""
+    known = values[np.isfinite(values)]
+    return bool(((known == np.floor(known)) & (np.abs(known) < 1e15)).all())
+
+
+def bin_labels(cuts: Floats, whole: bool, text: Callable[[float], str] | None = None) -> list[str]:
+    """A bin of `whole` numbers is named by the first and last that it holds, and any other by its cuts.
+
+    `text` writes a value that is not a plain number, such as a date.
+    """
     if not len(cuts):
         return ["all"]
     digits = next(
         (n for n in range(4, 17) if len({number(cut, n) for cut in cuts}) == len(cuts)), 17
     )
-    texts = [number(cut, digits) for cut in cuts]
-    return [f"< {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f"≥ {texts[-1]}"]
+    text = text or (lambda value: number(value, digits))
+    ends = np.ceil(cuts) + 0 if whole else cuts  # adding 0 turns -0 into 0
+
+    def between(low: float, high: float) -> str:
+        if whole and (first := np.ceil(low) + 0) <= (last := np.ceil(high) - 1):
+            return text(first) if first == last else f"{text(first)} to {text(last)}"
+        return f"{text(low)} to {text(high)}"
+
+    return [f"< {text(ends[0])}", *starmap(between, pairwise(cuts)), f"≥ {text(ends[-1])}"]

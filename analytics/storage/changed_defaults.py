@@ -35,6 +35,7 @@ OLD_DEFAULTS = {
     4: (
         OldDefault("correct", False, steps=("balance",)),
         OldDefault("penalised", False, methods=("auto",)),
+        OldDefault("whole_labels", False, steps=("bin",)),
     ),
 }
 

@@ -74,8 +74,10 @@ def _context(entry: Entry, probe: type[Probe]) -> FormContext:
     }
     if entry.run.source.recipe:  # the inputs may be made from any of the original fields
         summaries = user.datasets.stored_profile(entry.data_id).summaries | summaries
+    unused = set(user.board.report(entry.id).unused)
+    inputs = [name for name in entry.inputs if name not in unused]
     return FormContext(
-        profile.model_copy(update={"summaries": summaries}), entry.run.target, entry.inputs
+        profile.model_copy(update={"summaries": summaries}), entry.run.target, inputs
     )
 
 

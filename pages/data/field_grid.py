@@ -90,7 +90,7 @@ def preview_grid(data: SavedData) -> Children:
             id="preview-grid",
             rowData=rows,
             columnDefs=columns,
-            defaultColDef={"width": 170 if name == "level" else 130, "sortable": False},
+            defaultColDef={"width": 130, "sortable": False},
             style=GRID_HEIGHT,
         ),
     ]

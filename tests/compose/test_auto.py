@@ -57,7 +57,7 @@ def test_on_noise_the_winner_and_the_stack_score_at_chance():
     )
     for model in (winner, stack):  # the standard error is 0.009
         assert roc_auc_score(test.y, model.predict(test).p_yes) == pytest.approx(0.5, abs=0.025)
-    assert "no clear gain on having no model" in winner.report.readings[1]
+    assert "no clear gain on the baseline" in winner.report.readings[1]
     assert (stack.predict(test).p_yes - 0.5).abs().mean() < 0.05  # it has learned not to trust them
 
 

@@ -87,8 +87,8 @@ def test_no_fold_learns_from_its_own_groups_or_from_later_rows(partition):
 @either_way
 def test_automatic_comparison_finds_no_gain_in_noise(partition):
     leaky, honest = both("auto", partition, methods=["knn", "cart"], folds=4)
-    assert "That is no clear gain on having no model." not in leaky.report.readings
-    assert "That is no clear gain on having no model." in honest.report.readings
+    assert "That is no clear gain on the baseline." not in leaky.report.readings
+    assert "That is no clear gain on the baseline." in honest.report.readings
 
 
 @either_way

@@ -184,3 +184,12 @@ def test_a_lesson_says_when_its_target_is_not_the_top_bar_s(server, someone):
     assert "although" not in someone.set("build-target", value="region")
     said = someone.open(f"/trees?model={entry.id}")
     assert "This lesson predicts left, although the data set's target is region." in said
+
+
+def test_a_form_about_one_case_asks_only_for_the_inputs_in_the_model(server, someone):
+    someone.open("/logistic")
+    someone.set(option("selection"), value="stepwise")
+    assert set(fitted(server, someone).inputs) == set(INPUTS)
+    someone.set("probe-title", value="What if? The arithmetic for one case")
+    boxes = someone.matching(name_of({"form": "probe", "option": "case", "part": ["ALL"]}))
+    assert {box["part"] for box in boxes} == {"/age", "/income", "/region"}

@@ -273,6 +273,10 @@ class AutoModel(Model):
     def size(self) -> str:
         return self.winner.size
 
+    @property
+    def unused_inputs(self) -> list[str]:
+        return self.winner.unused_inputs
+
     def estimate(self, x: Floats) -> Floats:
         return self.winner.estimate(x)
 

@@ -13,7 +13,7 @@ from analytics.base.model import Model
 from analytics.base.report import Notice, Report
 from analytics.compose.fitting import fit_run
 from analytics.compose.forecast.long_files import groups_of
-from analytics.compose.forecast.periods import UNDATED, SeriesId, TimedRows, positions_in_order
+from analytics.compose.forecast.periods import SeriesId, TimedRows, positions_in_order
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
@@ -142,10 +142,9 @@ class ForecastModel(Model):
         return table.set_axis(["prediction"], axis=1)
 
     def describe(self) -> Report:
-        lead = Report(readings=["The rows were taken in file order."] * (UNDATED in self.notices))
         if self.is_many:
-            return lead + report.describe_many(self.series, self.horizon)
-        return lead + report.describe_one(self.one(), self.horizon)
+            return report.describe_many(self.series, self.horizon)
+        return report.describe_one(self.one(), self.horizon)
 
 
 def _merge_notices(series: dict[str, Forecaster]) -> list[Notice]:

@@ -70,6 +70,7 @@ class Overlay(AnyModelProbe):
                     Series(
                         kind="bars",
                         name=label,
+                        colour=k,
                         x=axis,
                         y=np.bincount(bins, cases.weights * (y == k), len(axis)) / scale,
                     )

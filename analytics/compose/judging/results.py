@@ -77,6 +77,7 @@ class Results(NamedTuple):
             ],
             sections=sections,
             size=report.size,
+            unused=report.unused,
         )
         in_order = Report(sections={name: [] for name in report.sections})
         return self._replace(report=in_order + new + own, predictions=predictions)

@@ -1,7 +1,6 @@
 """Divides rows into a few named groups by any field."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.stats.cuts import bin_labels
+from analytics.stats.cuts import are_whole, bin_labels
 from analytics.stats.quantiles import Distribution
 from analytics.words import count
 
@@ -73,9 +72,12 @@ def _bands(
         labels = [variable.text(value, 15) for value in distinct]
         return Division(distinct.searchsorted(values), labels)
     cuts = np.unique(typed or Distribution.of(values, weights).equal_count_cuts(most or BANDS))
-    labels = bin_labels(cuts)
+    labels = bin_labels(
+        cuts, whole := are_whole(values), variable.text if variable.calendar else None
+    )
     if variable.calendar:
-        days = list(map(variable.text, cuts))
-        labels = [f"before {days[0]}", *map(" to ".join, pairwise(days)), f"from {days[-1]}"]
-    note = f"Each band of {variable.name} holds its lower bound, but not its upper."
+        labels = [label.replace("<", "before").replace("≥", "from") for label in labels]
+    note = (
+        "" if whole else f"Each band of {variable.name} holds its lower bound, but not its upper."
+    )
     return Division(cuts.searchsorted(values, "right"), labels, note)

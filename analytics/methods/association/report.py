@@ -51,26 +51,23 @@ def describe(model: BasketModel) -> Report:
 
 def _readings(model: BasketModel, table: pd.DataFrame, n_firm: int) -> list[str]:
     baskets = model.baskets
-    readings = [
+    sizes = (
         f"The {count(baskets.total, 'training basket')} hold "
         f"{number(baskets.counts.sum() / baskets.total, 2)} items on average, "
         f"of {len(baskets.names):,} in all."
-    ]
-    if baskets.sizes.max() < 2:
-        return [
-            *readings,
-            "No basket holds two items. Check the layout, the basket and the inputs.",
-        ]
-    if table.empty:
-        return [*readings, "No rule passes. Lower the minimum support or the minimum confidence."]
-    if not n_firm:
-        return [*readings, "Chance could give any of these rules, considering how many were tried."]
-    first = table.iloc[0]
-    readings.append(
-        f"Of the baskets with {first['If']}, {percent(first['Confidence'])} also hold "
-        f"{first['Then']}, against {percent(first['Confidence'] / first['Lift'])} of all baskets: "
-        f"a lift of {number(first['Lift'], 3)}."
     )
+    if baskets.sizes.max() < 2:
+        return ["No basket holds two items: check the layout, the basket and the inputs.", sizes]
+    if table.empty:
+        return ["No rule passes: lower the minimum support or the minimum confidence.", sizes]
+    if not n_firm:
+        return ["Chance could give any of these rules, considering how many were tried.", sizes]
+    first = table.iloc[0]
+    readings = [
+        f"Of the baskets with {first['If']}, {percent(first['Confidence'])} also hold "
+        f"{first['Then']}, against {percent(first['Confidence'] / first['Lift'])} of all baskets.",
+        f"That is a lift of {number(first['Lift'], 3)}.",
+    ]
     if model.held_out:
         holds = table["Holds"].head(n_firm)
         which = f"first {len(holds):,} rules" if len(holds) < n_firm else count(n_firm, "rule")
@@ -78,7 +75,7 @@ def _readings(model: BasketModel, table: pd.DataFrame, n_firm: int) -> list[str]
             f"Of the {which} beyond chance, {holds.sum():,} "
             f"{'holds' if holds.sum() == 1 else 'hold'} on the held-out baskets."
         )
-    return readings
+    return [*readings, sizes]
 
 
 def _explorer(model: BasketModel, rules: AssociationRules, table: pd.DataFrame) -> View:

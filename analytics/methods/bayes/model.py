@@ -37,6 +37,10 @@ class NetworkModel(Model):
     def size(self) -> str:
         return count(len(self.arrows), "arrow")
 
+    @property
+    def unused_inputs(self) -> list[str]:
+        return [name for node, name in enumerate(self.training.names) if node not in self.parents]
+
     def _smoothed(self, family: tuple[int, ...]) -> Floats:
         """Each line of a table gains `smoothing` imaginary rows for each state (Laplace).
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -12,7 +11,7 @@ from analytics.base.cases import Cases
 from analytics.base.variable import Variable
 from analytics.errors import InputError
 from analytics.kernels import jit
-from analytics.stats.cuts import bin_labels, supervised_cuts
+from analytics.stats.cuts import are_whole, bin_labels, supervised_cuts
 from analytics.stats.quantiles import Distribution
 
 Binning = Literal["equal_counts", "equal_width", "supervised"]
@@ -24,6 +23,7 @@ MAX_BINS = 250
 class NetworkNode:
     variable: Variable
     cuts: Floats  # for a number; a value on a cut belongs to the bin above it
+    is_whole: bool = False  # whether that number is always whole, as a count or a day is
 
     @property
     def size(self) -> int:
@@ -31,10 +31,8 @@ class NetworkNode:
 
     @property
     def labels(self) -> list[str]:
-        if self.variable.calendar and len(self.cuts):
-            dates = list(map(self.variable.text, self.cuts))
-            return [f"< {dates[0]}", *map(" to ".join, pairwise(dates)), f"≥ {dates[-1]}"]
-        return list(self.variable.labels) or bin_labels(self.cuts)
+        text = self.variable.text if self.variable.calendar else None
+        return list(self.variable.labels) or bin_labels(self.cuts, self.is_whole, text)
 
 
 def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[NetworkNode]:
@@ -51,7 +49,7 @@ def learn_nodes(cases: Cases, binning: Binning, bins: int) -> list[NetworkNode]:
             cuts = _cuts(cases.x[:, index], cases, binning, bins, weights)
         if variable.calendar == "D":  # a bin begins with a whole day
             cuts = np.unique(np.ceil(cuts))
-        nodes.append(NetworkNode(variable, cuts))
+        nodes.append(NetworkNode(variable, cuts, len(cuts) > 0 and are_whole(cases.x[:, index])))
     return [*nodes, NetworkNode(cases.target, np.empty(0))]
 
 

@@ -51,9 +51,20 @@ class Evidence(Probe):
             reading += f" Given {listed(facts)}, it is {percent(after[positive])}."
         if unused := [name for name in self.evidence if names.index(name) not in model.parents]:
             reading += f" The network does not use {listed(unused, joiner='or')}."
+        stages = ["Nothing known", "Given the evidence"]
         bars = [
-            Series(kind="bars", name=name, x=labels, y=p, text=[*map(percent, p)], show_text=True)
-            for name, p in (("Nothing known", before), ("Given the evidence", after))
+            Series(
+                kind="bars",
+                name=label,
+                colour=k,
+                x=stages,
+                y=p,
+                text=[*map(percent, p)],
+                show_text=True,
+            )
+            for k, (label, p) in enumerate(
+                zip(labels, np.column_stack([before, after]), strict=True)
+            )
         ]
         rows = []
         for node in sorted(model.parents.keys() - {target, *known})[:MAX_UNKNOWN_SHOWN]:

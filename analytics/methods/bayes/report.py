@@ -31,7 +31,9 @@ def describe_network(model: NetworkModel) -> Report:
         kind="bayes_net",
         title="Bayesian network",
         data=[_node_view(model, node, [target, *drawn], influence) for node in (target, *drawn)],
-        note="Click a node for its table. Bluer inputs have more influence. A bin holds its lower bound."
+        note="Click a node for its table. Bluer inputs have more influence."
+        + " A bin of fractions holds its lower bound, but not its upper."
+        * any(len(model.nodes[node].cuts) > 1 and not model.nodes[node].is_whole for node in drawn)
         + f" {count(left_out, 'weaker input')} not drawn." * bool(left_out),
     )
     nodes = pd.DataFrame(
@@ -92,7 +94,7 @@ def _summary(model: NetworkModel, node: int, influence: dict[int, float]) -> dic
 
 def _notices(model: NetworkModel) -> list[Notice]:
     notices = []
-    if unused := [name for n, name in enumerate(model.training.names) if n not in model.parents]:
+    if unused := model.unused_inputs:
         text = f"Left out by the independence tests: {listed(unused, 12)}."
         notices.append(Notice(text=f"{text} Add any of them under “Always keep”."))
     if len(model.parents) == 1:

@@ -138,8 +138,9 @@ class AnomalyModel(Model):
         profiles = Profiles.of(cases, self.labels, "Peer group")
         noun = "row" if self.test is None else "training row"
         readings = [
-            f"With {count(groups, 'peer group')}, {count(len(flagged), noun)} had an index "
-            f"above {self.cutoff:.2f}, where 1 is typical."
+            f"It flags {len(flagged):,} of {count(len(cases), noun)} as unusual.",
+            f"With {count(groups, 'peer group')}, that takes an index above {self.cutoff:.2f}, "
+            "where 1 is typical.",
         ]
         if len(flagged):
             readings.append(

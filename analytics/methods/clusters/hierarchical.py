@@ -64,6 +64,8 @@ class HierarchicalOptions(TreeOptions):
 class TreeClustering(Clustering, TreeOptions):
     """Builds a tree of clusters from the distances between rows, and cuts it."""
 
+    pictures = ("Dendrogram",)
+
     @abstractmethod
     def grow(self, points: Floats, weights: Floats) -> "Dendrogram": ...
 

@@ -296,7 +296,7 @@ class ClusterModel(Model):
                 Score(name="Smallest cluster", values={"train": shares.min()}, format="percent"),
             ],
             readings=[
-                self._verdict(means["train"], fits),
+                *self._verdict(means["train"], fits),
                 f"The largest holds {percent(shares[0])} of the rows clustered: {profiles.summary(0)}.",
             ],
             sections={
@@ -312,14 +312,14 @@ class ClusterModel(Model):
         text = f"Silhouettes{also} are measured on a random {SILHOUETTE_ROWS:,} rows."
         return [Notice(text=text)] if len(self.training) > SILHOUETTE_ROWS else []
 
-    def _verdict(self, silhouette: float, fits: list[ClusterFit]) -> str:
+    def _verdict(self, silhouette: float, fits: list[ClusterFit]) -> list[str]:
         state = "overlap, so they are convenient slices rather than natural groups"
         if silhouette > 0.5:
             state = "are well separated"
         elif silhouette > 0.25:
             state = "are weakly separated, as slices of unrelated fields can be too"
         best = f"Of 2 to {fits[-1].clusters} clusters, {best_k(fits)} has the highest silhouette."
-        return f"The {self.clusters} clusters {state} (silhouette {silhouette:.2f}). {best}"
+        return [f"The {self.clusters} clusters {state} (silhouette {silhouette:.2f}).", best]
 
 
 def _k_charts(fits: list[ClusterFit], chosen: int) -> list[Block]:

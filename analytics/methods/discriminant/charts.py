@@ -27,7 +27,9 @@ def _histograms(model: CanonicalModel, scores: Floats) -> Chart:
         rows = cases.y == group
         counts = np.histogram(scores[rows], edges, weights=cases.weights[rows])[0]
         shares = counts / model.scatter.sizes[group]
-        series.append(Series(kind="step", name=label, x=[edges[0], *edges], y=[0, *shares, 0]))
+        series.append(
+            Series(kind="step", name=label, colour=group, x=[edges[0], *edges], y=[0, *shares, 0])
+        )
     note = "The less the outlines overlap, the better the function separates the classes."
     if len(model.eigenvalues) == 1:
         grid = np.linspace(edges[0], edges[-1], 1000)
@@ -49,7 +51,13 @@ def _scatter_plot(model: CanonicalModel, functions: Floats) -> Chart:
     cases, stride = model.terms.cases, -(-len(functions) // MAX_DOTS)
     dots, groups, labels = functions[::stride].round(3), cases.y[::stride], cases.target.labels
     series = [
-        Series(kind="points", name=label, x=dots[groups == group, 0], y=dots[groups == group, 1])
+        Series(
+            kind="points",
+            name=label,
+            colour=group,
+            x=dots[groups == group, 0],
+            y=dots[groups == group, 1],
+        )
         for group, label in enumerate(labels)
     ]
     x, y = model.centroids.T[:2]

@@ -43,6 +43,11 @@ class EquationModel(Model):
         return count(np.count_nonzero(self.estimates[:, 1:]), "coefficient")
 
     @property
+    def unused_inputs(self) -> list[str]:
+        used = set(self.terms.inputs)
+        return [own.name for index, own in enumerate(self.inputs) if index not in used]
+
+    @property
     def coefficients(self) -> Floats:
         """The estimates in the fields' own units."""
         return self.terms.coefficients(self.estimates)
@@ -115,17 +120,17 @@ class EquationModel(Model):
     def chart_note(self) -> str:
         return "See also the note on the table of coefficients." * bool(self.term_notes)
 
-    def entangled(self, clear: Mask) -> str:
-        """The reading when the `clear` terms, after the constant, all have a part in a product."""
+    def entangled(self, clear: Mask) -> list[str]:
+        """The readings when the `clear` terms, after the constant, all have a part in a product."""
         columns = list(compress(self.terms.columns[1:], clear))
         indices = sorted({index for column in columns for index in column.effect})
         inputs = listed((self.inputs[index].name for index in indices), 4)
         several = len(columns) > 1
-        return (
+        return [
             f"The clear {'terms are' if several else 'term is'} "
-            f"{listed((column.name for column in columns), 4)}. With a product or power in the "
-            f"model, no one coefficient gives the effect of {inputs}."
-        )
+            f"{listed((column.name for column in columns), 4)}.",
+            f"With a product or power in the model, no one coefficient gives the effect of {inputs}.",
+        ]
 
     def stands_alone(self, column: TermColumn) -> bool:
         """Whether the column can change while all the others stay fixed."""

@@ -7,10 +7,12 @@ from scipy.special import expit
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
-from analytics.base.report import Block, Chart, Report, Series
+from analytics.base.report import Chart, Report, Series
 from analytics.base.variable import Variable, numbers_of
+from analytics.methods.sampling import at_most
 
 BINS = 20
+MAX_DOTS = 1_000
 
 
 def scores_in(variable: Variable, x: Floats) -> Floats:
@@ -46,7 +48,8 @@ class ScoreModel(Model):
         caution = (
             "If the scores were made with these rows' answers known, the figures flatter them."
         )
-        return Report(readings=[self._reading(), caution], sections={"Scores": self._histogram()})
+        picture = self._histogram() if self.training.classes else self._scatter_plot()
+        return Report(readings=[self._reading(), caution], sections={"Scores": [picture]})
 
     def _reading(self) -> str:
         score, labels, positive = self.inputs[0].name, self.target.labels, self.training.positive
@@ -61,16 +64,32 @@ class ScoreModel(Model):
         meant = labels[positive if self.slope > 0 else 1 - positive]
         return f"{score} is taken as the probability of “{meant}”."
 
-    def _histogram(self) -> list[Block]:
+    def _scatter_plot(self) -> Chart:
+        rows, name = at_most(self.training, MAX_DOTS), self.inputs[0].name
+        scores = scores_in(self.inputs[0], rows.x)
+        known = ~np.isnan(scores)
+        ends = np.sort(scores[known])[[0, -1] if known.any() else []]
+        return Chart(
+            title=f"{self.target.name} against {name}",
+            x_title=name,
+            y_title=self.target.name,
+            series=[
+                Series(kind="points", name="Training rows", x=scores[known], y=rows.y[known]),
+                Series(name="Prediction", x=ends, y=self.slope * ends + self.intercept),
+            ],
+            note="A good score keeps the rows near the line.",
+            wide=True,
+        )
+
+    def _histogram(self) -> Chart:
         rows, name = self.training, self.inputs[0].name
-        if not rows.classes:
-            return []
         scores = scores_in(self.inputs[0], rows.x)
         edges = np.histogram_bin_edges(scores[~np.isnan(scores)], BINS)
         bars = [
             Series(
                 kind="bars",
                 name=label,
+                colour=k,
                 x=(edges[:-1] + edges[1:]) / 2,
                 y=np.histogram(scores, edges, weights=rows.weights * (rows.y == k))[0],
             )
@@ -78,13 +97,11 @@ class ScoreModel(Model):
         ]
         note = "A good score puts the two classes at opposite ends."
         title = f"{name} by {self.target.name}"
-        return [
-            Chart(
-                title=title,
-                note=note,
-                x_title=name,
-                y_title="Training rows",
-                series=bars,
-                wide=True,
-            )
-        ]
+        return Chart(
+            title=title,
+            note=note,
+            x_title=name,
+            y_title="Training rows",
+            series=bars,
+            wide=True,
+        )

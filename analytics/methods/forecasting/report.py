@@ -16,6 +16,7 @@ FORMATS: dict[str, Format] = {**dict.fromkeys(PERCENTAGES, "percent"), "Ljung-Bo
 ERRORS = ("RMSE", "MAE", "MAPE", "MASE", "Normalised BIC")
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
 MAX_CHARTS = 12
+NEAR = 1.02  # times the baseline's error, within which a forecast is not called worse
 LEAK_R_SQUARED = 0.999  # a stationary R-squared that suggests a leak
 
 
@@ -82,7 +83,7 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
     rest = f"These are the first {len(drawn)} series. Open any other under “One series in detail”."
     cut = [Notice(text=rest)] * (len(drawn) < len(each))
     sections: dict[str, list[Block]] = {
-        "Charts": [*cut, *(charts.fan_chart(model, steps, wide=False) for model in drawn)],
+        "Charts": [*(charts.fan_chart(model, steps, wide=False) for model in drawn), *cut],
         "Models": [Table.of("Models", overview, formats=FORMATS)],
         "Accuracy": [_accuracy_by_series(backtests)] if backtests else [],
         "Forecasts": [
@@ -97,14 +98,17 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
         "Parameters": [Table.of("Parameters", stacked([*map(parameter_table, each)]))],
     }
     titles = overview["Model"].value_counts()
-    commonest = f"{titles.iloc[0]:,} by {titles.index[0]}"
+    commonest = f"{titles.iloc[0]:,} by “{titles.index[0]}”"
     readings = [
         f"{len(each):,} series were forecast, "
         f"{commonest if titles.iloc[0] > 1 else 'each by a different model'}."
     ]
     if backtests:
         wins = sum(b.scores["MAE"] < b.naive_scores["MAE"] for b in backtests.values())
-        readings.append(f"On held-out periods, {wins} of {len(backtests)} beat the naive forecast.")
+        readings.insert(
+            0,
+            f"On held-out periods, {wins} of {len(backtests)} series beat the baseline, a naive forecast.",
+        )
     if len(patterned := table.index[table["Ljung-Box p"] < 0.05]):
         readings.append(
             "The errors still show a pattern (Ljung-Box p under 0.05) for "
@@ -191,18 +195,20 @@ def _readings(model: Forecaster, steps: int, statistics: Mapping[str, float]) ->
     mean, low, high = map(number, table.iloc[-1])
     when = f"{'' if history.axis.interval else 'period '}{table.index[-1]}"
     readings = [
-        f"{model.title} puts {history.name} at {mean} in {when}, "
-        f"with a {model.confidence:g}% interval from {low} to {high}."
+        f"The forecast puts {name_in_list(history.name)} at {mean} in {when}, "
+        f"with a {model.confidence:g}% interval from {low} to {high}.",
+        f"The model is “{model.title}”.",
     ]
     if backtest := model.backtest:
         ours, naive = backtest.scores["MAE"], backtest.naive_scores["MAE"]
         known = int(backtest.table["actual"].count())
         inside = round(backtest.scores["Coverage"] * known)
         held = count(len(backtest.table), f"held-out {history.axis.noun}")
+        verdict = "better" if ours < naive else "worse" if ours > NEAR * naive else "no better"
         last = "season" if backtest.naive_name != "Naive" else "value"
         readings.append(
             f"On {held} it missed by {number(ours, 3)} on average, "
-            f"{'better' if ours < naive else 'no better'} than repeating the last {last} "
+            f"{verdict} than the baseline of repeating the last {last} "
             f"({number(naive, 3)}); the interval held {inside} of the {known} values."
         )
     readings += _input_readings(model, statistics)

@@ -80,7 +80,7 @@ def log_rank(lifetimes: Lifetimes) -> dict[str, float]:
 
 def compare_groups(
     lifetimes: Lifetimes, names: Sequence[str], by: str, time: str
-) -> tuple[str, list[Block]]:
+) -> tuple[list[str], list[Block]]:
     """A reading, and the Kaplan-Meier curves and tables, for groups given as strata."""
     if len(names) > MAX_GROUPS:
         raise InputError(
@@ -103,22 +103,25 @@ def compare_groups(
     ]
     reached = medians["Median"].dropna()
     each = listed(f"{number(median)} for {name}" for name, median in reached.items())
-    reading = f"The median {time} is {each}." if each else f"No median {time} is reached."
+    readings = [f"The median {time} is {each}." if each else f"No median {time} is reached."]
     if unreached := [name for name in members if name not in reached]:
-        reading += f" The curve stays above 50% for {listed(unreached)}."
+        readings.append(f"The curve stays above 50% for {listed(unreached)}.")
     if early := [name for name, table in tables.items() if (table["Survival"] == 0).sum() > 1]:
-        reading += (
-            f" For {listed(early)}, all the rows at risk had the event before others entered, so "
+        readings.append(
+            f"For {listed(early)}, all the rows at risk had the event before others entered, so "
             "the curve falls to zero too early and its median means little."
         )
     if len(members) > 1:
         test = log_rank(lifetimes)
         blocks.append(Table.of("Log-rank test", pd.DataFrame([test])))
-        reading += f" The log-rank test finds {'a' if test['p'] < 0.05 else 'no clear'} difference by {by}."
+        found = "a" if test["p"] < 0.05 else "no clear"
+        readings.insert(
+            0, f"The log-rank test finds {found} difference by {by} in the time to the event."
+        )
     shown = {name: t.iloc[evenly_spaced(len(t), MAX_LISTED)] for name, t in tables.items()}
     note = f"Up to {MAX_LISTED:,} times a group." * (max(map(len, tables.values())) > MAX_LISTED)
     listing = pd.concat(shown, names=["Group"])
-    return reading, [*blocks, Table.of("Kaplan-Meier table", listing, formats=SHARES, note=note)]
+    return readings, [*blocks, Table.of("Kaplan-Meier table", listing, formats=SHARES, note=note)]
 
 
 def _kaplan_meier_chart(tables: Mapping[str, pd.DataFrame], time: str) -> Chart:

@@ -34,7 +34,8 @@ def groups_of(rows: Dataset, name: str) -> tuple[Ints, list[str]]:
     cuts = np.nanquantile(values, [1 / 3, 2 / 3], method="lower")
     codes = pd.factorize(np.where(codes < 0, np.nan, np.searchsorted(cuts, values)), sort=True)[0]
     spans = [values[codes == group] for group in range(codes.max() + 1)]
-    return codes, [f"{number(span.min(), 6)} to {number(span.max(), 6)}" for span in spans]
+    ends = ([number(span.min(), 6), number(span.max(), 6)] for span in spans)
+    return codes, [" to ".join(dict.fromkeys(pair)) for pair in ends]
 
 
 class KaplanMeier(Probe):
@@ -60,10 +61,10 @@ class KaplanMeier(Probe):
         if not names:
             raise InputError(f"{self.by} is empty. Choose another field.")
         lifetimes = model.lifetimes(rows)._replace(stratum=groups)
-        reading, blocks = compare_groups(
+        readings, blocks = compare_groups(
             lifetimes.take(groups >= 0), names, self.by or "", model.time
         )
-        return [Text(text=reading), *blocks]
+        return [Text(text=" ".join(readings)), *blocks]
 
 
 class ProfileCurves(Probe):

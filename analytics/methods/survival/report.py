@@ -25,7 +25,7 @@ MIN_EVENTS_PER_COEFFICIENT = 10
 def describe(model: SurvivalModel) -> Report:
     lifetimes, strata = model.likelihood.lifetimes, model.method.strata or ""
     parts = _parts(model)
-    reading = (
+    meanings = (
         f"The event is {model.target.name} = {model.event}, seen in "
         f"{model.likelihood.observed.sum():,.0f} of {count(lifetimes.weights.sum(), 'training row')}."
         f"{_time_reading(model)}"
@@ -37,14 +37,20 @@ def describe(model: SurvivalModel) -> Report:
     survival, *hazards = hazard_charts(curves, model.time, note)
     survival.compare = True
     scores, table = _scores(model, parts), tables.survival_table(model)
-    report = Report(scores=scores, readings=[reading], notices=_cautions(model, parts))
+    report = Report(scores=scores, notices=_cautions(model, parts))
 
     if not model.terms.effects:
         names = [model.stratum_name(k) or "all rows" for k in range(len(model.max_times))]
         if len(names) <= MAX_GROUPS:
-            reading, blocks = compare_groups(lifetimes, names, strata, model.time)
-            report += Report(readings=[reading], sections={"Kaplan-Meier": blocks})
-        return report + Report(sections={"Curves": [survival, *hazards, table]})
+            readings, blocks = compare_groups(lifetimes, names, strata, model.time)
+            report += Report(readings=readings, sections={"Kaplan-Meier": blocks})
+        else:
+            report += Report(
+                readings=[f"The model is one survival curve for each value of {strata}."]
+            )
+        return report + Report(
+            readings=[meanings], sections={"Curves": [survival, *hazards, table]}
+        )
 
     ratios, omnibus = tables.hazard_ratios(model), tables.omnibus_tests(model)
     test = proportionality.schoenfeld_test(model)
@@ -71,7 +77,7 @@ def describe(model: SurvivalModel) -> Report:
             Table.of("Schoenfeld test", test, note=test_note),
         ],
     }
-    readings = [_strongest_reading(model, ratios, omnibus["p"].iloc[0])]
+    readings = [*_strongest_reading(model, ratios, omnibus["p"].iloc[0]), meanings]
     if not np.isnan(c_index := scores[0].values.get("test", np.nan)):
         readings.append(
             f"Of two test rows, it picks the one whose event came first {percent(c_index)} of "
@@ -125,17 +131,20 @@ def _parts(model: SurvivalModel) -> dict[str, Cases]:
 
 
 def _scores(model: SurvivalModel, parts: dict[str, Cases]) -> list[Score]:
-    c_index, events, censored = {}, {}, {}
+    c_index, events, censored, rates = {}, {}, {}, {}
     for name, cases in parts.items():
         lifetimes = model.method.lifetimes(cases)
         c_index[name] = concordance(lifetimes, model.log_risks(cases.x))
         events[name] = lifetimes.weights[lifetimes.event].sum()
         censored[name] = float(np.average(~lifetimes.event, weights=lifetimes.weights))
+        at_risk = lifetimes.time - (0 if lifetimes.entry is None else lifetimes.entry)
+        rates[name] = events[name] / (lifetimes.weights @ at_risk or np.nan)
     deviance = model.fitted_point().deviance
     return [
         Score(name="Concordance", values=c_index, baseline=0.5, better="higher"),
         Score(name="Events", values=events, format="count"),
         Score(name="Censored", values=censored, format="percent"),
+        Score(name="Event rate", values=rates),
         Score(name="-2LL", values={"train": deviance}, baseline=model.likelihood.null.deviance),
     ]
 
@@ -171,23 +180,26 @@ def _cautions(model: SurvivalModel, parts: dict[str, Cases]) -> list[Notice]:
     return [*notices, Notice(text=text)]
 
 
-def _strongest_reading(model: SurvivalModel, ratios: pd.DataFrame, overall_p: float) -> str:
+def _strongest_reading(model: SurvivalModel, ratios: pd.DataFrame, overall_p: float) -> list[str]:
     if overall_p >= 0.05:
-        return "Taken together, the inputs show no clear link with the hazard."
+        return ["Taken together, the inputs show no clear link with the hazard."]
     alone = np.array([model.stands_alone(column) for column in model.terms.columns[1:]])
     is_clear = (ratios["p"] < 0.05).to_numpy()
     wald = np.where(alone & is_clear, ratios["Wald"], 0)
     if is_clear.any() and not wald.any():
         return model.entangled(is_clear)
     if not wald.any():
-        return "Taken together the inputs are linked with the hazard, but no lone term stands out."
+        return [
+            "Taken together the inputs are linked with the hazard, but no lone term stands out."
+        ]
     index, clear = int(wald.argmax()), int((alone & is_clear).sum())
     among = f"clearest of {clear} terms" if clear > 1 else "only term"
     among += " outside products and powers" * bool((is_clear & ~alone).any())
-    return (
+    return [
         f"Other inputs being equal, {model.comparison(index + 1)} goes with "
-        f"{ratios['Exp(B)'].iloc[index]:.4g} times the hazard, the {among} with p under 0.05."
-    )
+        f"{ratios['Exp(B)'].iloc[index]:.4g} times the hazard.",
+        f"It is the {among} with p under 0.05.",
+    ]
 
 
 def _gains_chart(model: SurvivalModel, parts: dict[str, Cases]) -> list[Chart]:

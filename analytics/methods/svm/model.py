@@ -116,7 +116,14 @@ class SvmModel(Model):
             title="From decision value to probability",
             x_title="Decision value",
             y_title=f"Probability of {self.target.labels[positive]}",
-            series=[Series(x=values, y=p if positive else 1 - p)],
+            series=[
+                Series(
+                    name=self.target.labels[positive],
+                    colour=positive,
+                    x=values,
+                    y=p if positive else 1 - p,
+                )
+            ],
             percent="y",
             y_range=(0, 1),
             note="Fitted to training rows while they were held out.",

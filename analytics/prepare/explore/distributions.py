@@ -12,7 +12,7 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import enters_as_number
 from analytics.prepare.statistics import crosstab
-from analytics.stats.cuts import bin_labels
+from analytics.stats.cuts import are_whole, bin_labels
 from analytics.stats.impurity import shares_of
 from analytics.stats.quantiles import Distribution
 
@@ -25,6 +25,7 @@ CHARTED_DAYS = np.array(["0001-01-01", "9999-12-31"], "datetime64[D]").astype(fl
 class Groups(NamedTuple):
     codes: Ints  # each row's group, or -1 if it has none
     labels: list[str] | list[float]  # a name for each group, or the middle of its range
+    places: tuple[int, ...] = ()  # of the categories kept, among all of the field's
 
     @classmethod
     def by_range(cls, values: Floats, bins: int) -> Self:
@@ -45,12 +46,12 @@ class Groups(NamedTuple):
     @classmethod
     def by_category(cls, data: Dataset, name: str, limit: int = MAX_BARS) -> Self:
         """The commonest categories, then the rest together, then the missing. A number has quartiles."""
-        column = data.column(name)
+        column, kept = data.column(name), np.empty(0, np.intp)
         if is_number(data, name):
             values = numbers_of(column, name)
             cuts = Distribution.of(values[np.isfinite(values)]).equal_count_cuts(4)
             codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values, "right"))
-            labels = bin_labels(cuts)
+            labels = bin_labels(cuts, are_whole(values))
         else:
             codes, found = pd.factorize(column, sort=True)
             sizes = np.bincount(codes + 1, minlength=len(found) + 1)[1:]
@@ -62,13 +63,19 @@ class Groups(NamedTuple):
                 codes, labels = new_codes[codes], [*labels, f"({len(found) - len(kept):,} others)"]
         if (codes < 0).any():
             codes, labels = np.where(codes < 0, len(labels), codes), [*labels, MISSING]
-        return cls(codes, labels)
+        return cls(codes, labels, tuple(kept.tolist()))
 
     @classmethod
     def by_colour(cls, data: Dataset, name: str | None) -> Self:
         if name is None:
             return cls(np.zeros(len(data), np.intp), [""])
         return cls.by_category(data, name, MAX_COLOURS)
+
+    def colour(self, group: int) -> int:
+        """A category keeps its own colour, even when rarer ones before it have been pooled."""
+        if group < len(self.places):
+            return self.places[group]
+        return min(set(range(group + 1)) - set(self.places)) if self.places else group
 
     def tally(self, overlay: Self, weights: Floats) -> Floats:
         """Weighted counts, groups by overlay."""
@@ -121,8 +128,15 @@ def distribution(
         x_title=name,
         y_title="Share" if normalise else "Rows",
         series=[
-            Series(kind="bars", name=str(label), x=x, y=heights, guide=label == MISSING)
-            for label, heights in zip(layers.labels, counts.T, strict=True)
+            Series(
+                kind="bars",
+                name=str(label),
+                colour=layers.colour(k),
+                x=x,
+                y=counts[:, k],
+                guide=label == MISSING,
+            )
+            for k, label in enumerate(layers.labels)
         ],
         stacked=True,
         percent="y" if normalise else "",

@@ -1,6 +1,6 @@
 """Looking at the data before modelling: one field, two fields, or many."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -171,8 +171,8 @@ class Exploration(Options):
         for code, label in enumerate(layers.labels):
             own = rows[layers.codes[rows] == code]
             xs, ys = on_axis(data, across, x[own]), on_axis(data, up, y[own])
-            guide = label == MISSING
-            series.append(Series(kind="points", name=str(label), x=xs, y=ys, size=5, guide=guide))
+            style: dict[str, Any] = {"colour": layers.colour(code), "guide": label == MISSING}
+            series.append(Series(kind="points", name=str(label), x=xs, y=ys, size=5, **style))
         title = f"{up} against {across}"
         return [Chart(title=title, x_title=across, y_title=up, series=series, note=note, wide=True)]
 

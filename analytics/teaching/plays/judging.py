@@ -122,7 +122,7 @@ class BuildTheCurve(Play):
         places = np.arange(1, len(people) + 1)
         listing = [
             bars(places[rows], scores[rows], name=name)
-            for name, rows in (("Really yes", is_yes), ("Really no", ~is_yes))
+            for name, rows in (("Really no", ~is_yes), ("Really yes", is_yes))
         ]
         return [
             Text(text=text),
@@ -175,11 +175,11 @@ class PartTheScores(Play):
         widest = 1 + int(ranking.ks()[1][1:].argmax())
         counts = [
             bars(edges[1:] - 0.0125, np.histogram(scores, edges)[0], name=name)
-            for name, scores in (("Yes", yes), ("No", no))
+            for name, scores in (("No", no), ("Yes", yes))
         ]
         above = [
-            Series(name="Yes", x=ranking.cutoffs[1:], y=tpr[1:]),
             Series(name="No", x=ranking.cutoffs[1:], y=fpr[1:]),
+            Series(name="Yes", x=ranking.cutoffs[1:], y=tpr[1:]),
             Series(name="KS", x=[ranking.cutoffs[widest]] * 2, y=[fpr[widest], tpr[widest]]),
         ]
         return [

@@ -230,7 +230,7 @@ def test_a_model_tuned_on_noise_scores_at_chance_on_test_rows():
         held = frame.iloc[model.test.ids]
         tested.append(roc_auc_score(held.yes, model.predict(held).p_1))
         flattered.append(tried.table["Cross-validated"].max())
-        warned += "not clearly better than no model" in tried.reading
+        warned += "not clearly better than the baseline" in tried.reading
     # An AUC on 150 rows has a standard deviation of 0.047, so a mean of twelve has 0.014.
     assert np.mean(tested) == pytest.approx(0.5, abs=0.03)
     assert np.mean(flattered) > 0.53 and warned >= 10

@@ -103,7 +103,7 @@ def test_defaults_follow_a_curved_boundary(key):
     assert (fit(key, moons(0), "y").predict(unseen).prediction == unseen.y).mean() > 0.96
 
 
-def test_early_stopping_keeps_the_best_cycle_of_an_overfitting_run():
+def test_early_stopping_keeps_the_best_epoch_of_an_overfitting_run():
     options = {"units": 20, "decay": 0, "max_cycles": 150}
     stopped = fit("mlp", FRAME, "left", INPUTS, **options)
     endless = fit("mlp", FRAME, "left", INPUTS, early_stopping=False, **options).history
@@ -118,7 +118,7 @@ def test_early_stopping_keeps_the_best_cycle_of_an_overfitting_run():
     pd.testing.assert_frame_equal(retraced.predict(FRAME), stopped.predict(FRAME))
 
 
-def test_limits_on_cycles_accuracy_and_time():
+def test_limits_on_epochs_accuracy_and_time():
     assert len(fit("mlp", FRAME, "left", INPUTS, max_cycles=3).history.training) == 4
     accurate = fit("mlp", FRAME, "left", INPUTS, accuracy=75, overfit_set=0)
     assert accurate.history.stop == "accuracy"

@@ -102,7 +102,7 @@ class RegressionReport(ABC):
                 return []
             allowing = f", allowing for the {n_tried:,} that were tried" if n_tried > 1 else ""
             return [f"No single term stands out from chance{allowing}."]
-        readings = [model.entangled(significant)]
+        readings = model.entangled(significant)
         columns = compress(self.terms.columns[1:], np.isfinite(min_p))
         if alone := [column.name for column in columns if model.stands_alone(column)]:
             readings.append(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.base.report import Block, Report, Table
-from analytics.methods.equations.coefficients import Z_95
+from analytics.methods.equations.coefficients import Z_95, interval_plot
 from analytics.methods.equations.means import estimated_means
 from analytics.methods.regression.least_squares import PERFECT_FIT
 from analytics.methods.regression.likelihoods import ExponentialFamily
@@ -51,13 +51,34 @@ class GlmReport(LikelihoodReport):
             self.terms, model.estimates[0], self.covariance * self.scale, Z_95, model.response.means
         )
         sections: dict[str, list[Block]] = {
-            "Coefficients": [self._coefficient_table(coefficients, note), self._equation()],
+            "Coefficients": [
+                *self._plot(coefficients),
+                self._coefficient_table(coefficients, note),
+                self._equation(),
+            ],
             "Tests": [self._model_fit(), *self._effect_tests("Deviance")],
             "Residuals": [residual_plot(self.cases, self.means, residuals, "Deviance residual")],
             "Means": [] if model.runaway.any() else means,
         }
         p, wald = coefficients[["p", "Wald"]].to_numpy().T
         return self._assemble(self._strongest_reading(p, wald) or self._why_no_reading(p), sections)
+
+    def _plot(self, coefficients: pd.DataFrame) -> list[Block]:
+        """A number's effect is for one standard deviation, so that all fit one scale."""
+        terms, is_log = self.terms, self.likelihood.link == "log"
+        centred = self.matrix - np.average(self.matrix, axis=0, weights=self.cases.weights)
+        spreads = np.sqrt(np.average(centred**2, axis=0, weights=self.cases.weights)) * terms.scales
+        amounts = np.where([column.is_number for column in terms.columns], spreads, 1)
+        effects = coefficients[["B", "Lower 95%", "Upper 95%"]].mul(amounts, axis=0)
+        x_title = f"Change in {self.model.outcomes[0]}"
+        if is_log:  # a very wide interval would dwarf the rest
+            effects = np.exp(effects.where(effects.abs() < 14))
+            x_title = f"Multiplier of {self.target}"
+        if np.isnan(self.scale):  # a perfect fit has no intervals
+            effects = effects.apply(lambda column: column.fillna(effects["B"]))
+        frame = effects.assign(Wald=coefficients["Wald"]).iloc[1:]
+        note = f"A number's is for one standard deviation. {self.model.chart_note}"
+        return interval_plot("Effects of the inputs", frame, x_title, int(is_log), note)
 
     def _model_fit(self) -> Table:
         figures = {

@@ -143,7 +143,10 @@ class LogisticReport(LikelihoodReport):
         name, rise = tests.index[k], number(tests["Chi-square"].iloc[k])
         if any(self.terms.columns[j].is_aliased for j in list(self.terms.effects.values())[k]):
             name += ", and what other inputs repeat of it,"
-        return [f"Leaving out {name} would raise -2LL by {rise}, the clearest loss."]
+        return [
+            f"Leaving out {name} would harm the fit most clearly.",
+            f"It would raise -2LL by {rise}.",
+        ]
 
     def _change_phrase(self, b: float, equation: int) -> str:
         return odds_phrase(b, self.classes[equation], self.base)

@@ -139,6 +139,16 @@ def _useful(
     return kept[::-1]
 
 
+def _in_brief(rules: pd.DataFrame) -> Table:
+    """The rules alone, narrow enough to stand beside other models."""
+    rows = [
+        [conditions, answer if np.isnan(confidence) else f"{answer} ({confidence:.0%})"]
+        for conditions, answer, confidence in rules[["If", "Then", "Confidence"]].to_numpy()
+    ]
+    note = "A row takes the first rule that it meets. The percentage is the rule's confidence."
+    return Table(title="The rule set", columns=["If", "Then"], rows=rows, note=note)
+
+
 class RuleSet(RuleList):
     def __init__(self, training: Cases, rules: Sequence[Rule], costs: Floats, leaves: int) -> None:
         super().__init__(training, rules)
@@ -162,7 +172,7 @@ class RuleSet(RuleList):
         shares = dict.fromkeys(("Support", "Confidence", "Test confidence"), "percent")
         note = "A row takes the first rule that it meets, and is counted there."
         bars = [
-            Series(kind="bars", name=label, x=names[:60], y=self.totals[:60, k])
+            Series(kind="bars", name=label, colour=k, x=names[:60], y=self.totals[:60, k])
             for k, label in enumerate(labels)
         ]
         chart = Chart(
@@ -178,5 +188,8 @@ class RuleSet(RuleList):
             )
         return Report(
             readings=[reading],
-            sections={"Rules": [Table.of("Rules", table, formats=shares, note=note), chart]},
+            sections={
+                "Rules": [_in_brief(table), chart],
+                "Figures": [Table.of("Rules", table, formats=shares, note=note)],
+            },
         )
