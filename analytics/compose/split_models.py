@@ -186,10 +186,11 @@ def _figure_chart(measured: dict[str, list[Score]], name: str) -> Chart:
         label: {own: value for own, value, _ in map(_last_figure, found)}.get(title)
         for label, found in measured.items()
     }
+    groups = [label if label.startswith(OVERALL) else f"{name} = {label}" for label in figures]
     return Chart(
         title=f"The models by {name}",
         x_title=title,
-        series=[Series(kind="bars", x=list(figures.values()), y=list(figures))],
+        series=[Series(kind="bars", x=list(figures.values()), y=groups)],
         horizontal=True,
         percent="x" if format == "percent" else "",
         wide=True,

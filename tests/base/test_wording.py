@@ -21,8 +21,16 @@ FRAME = example_frame()
 
 @pytest.mark.parametrize(
     "term",
-    ["Baseline", "Epoch", "Grid search", "Hyperparameter", "Regularisation", "False negative", "Measurement level"],
-)  # fmt: skip
+    [
+        "Baseline",
+        "Epoch",
+        "Grid search",
+        "Hyperparameter",
+        "Regularisation",
+        "False negative",
+        "Measurement level",
+    ],
+)
 def test_the_glossary_gives_modelers_name_too(term):
     assert "Modeler" in glossary()[term]
 

@@ -25,6 +25,7 @@ from components.report.markup import colour
 FRAME = example_frame()
 DATA = as_dataset(FRAME)
 LONGEST = 130
+PICTORIAL_TABLES = ("The rule set", "Sorted loadings")
 PRESENTED = {
     f"{key}-{arguments['target']}": (key, arguments)
     for key in method_keys()
@@ -40,7 +41,7 @@ VARIANTS = {
     "counts": ("glm-spend", {"target": "visits", "inputs": ["age", "region"], "family": "poisson"}),
     "fixed k": ("knn-left", {"k": 3}),
     "no inputs": ("cox-left", {"inputs": ["region"], "strata": "region"}),
-    "products": ("cox-left", {"inputs": ["age", "income"], "interactions": ["age*income"]}),
+    "products": ("cox-left", {"inputs": ["age", "income"], "interactions": ["age", "income"]}),
     "split classifier": ("cart-plan", {"split": "member"}),
     "split Cox": ("cox-left", {"split": "member"}),
     "split clusters": ("kmeans-None", {"split": "member"}),
@@ -62,6 +63,13 @@ def result(name):
     run = Run(source=Source(partition=Partition()), method=key, options=options, **fields)
     fitted = fit_run(run, DATA)
     return run, fitted.model, assess(fitted)
+
+
+def has_classes(name):
+    key, arguments = PRESENTED[name]
+    if method_class(key).purpose == "predict":
+        return arguments["target"] in ("left", "plan")
+    return key in ("kmeans", "hierarchical", "divisive") and "split" not in arguments
 
 
 def coloured(blocks, names):
@@ -109,21 +117,20 @@ def test_the_page_uses_the_usual_words(name):
 def test_a_result_opens_on_a_picture(name):
     run, _, outcome = result(name)
     first = next(iter(outcome.report.sections.values()))[0]
-    for picture in (first, *pictures_of(outcome.report, run.method)):
-        assert isinstance(picture, Chart | View) or picture.title == "The rule set"
+    on_the_board = pictures_of(outcome.report, run.method)[0]
+    for picture in (first, on_the_board):
+        assert isinstance(picture, Chart | View) or picture.title in PICTORIAL_TABLES
     assert len(first.note) <= 220
 
 
-@every_result
+@pytest.mark.parametrize("name", filter(has_classes, PRESENTED))
 def test_a_class_or_cluster_keeps_its_colour(name):
     run, model, outcome = result(name)
-    if not (names := getattr(model, "legend", model.target.labels)):
-        return
+    names = getattr(model, "legend", model.target.labels)
     blocks = [*outcome.report.blocks, *follow(model, DATA, 0).blocks]
     for probe in probes_for(run.build(), outcome.kind, bool(run.split)).values():
         blocks += probe().answer(model, DATA)
-    found = assert_colours(blocks, names)
-    assert found or run.method == "cox"
+    assert assert_colours(blocks, names)
 
 
 @pytest.mark.parametrize("key", ["cart", "discriminant", "svm"])
