@@ -105,7 +105,7 @@ def score(
     if target.is_category != model.target.is_category:
         level = "classes" if target.is_category else "a number"
         raise InputError(
-            f"The challenge takes {rules.target} as {level}. Set its level, and refit."
+            f"The challenge takes {rules.target} as {level}. Set its measurement level, and refit."
         )
     classes = set(map(code_text, target.categories))
     if foreign := set(map(code_text, model.target.categories)) - classes:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import Partition, fit, read_table
+from analytics import Partition, fit, read_table, try_range
 from analytics.base.report import Report, Table
 from analytics.compose.example import INPUTS, example_frame
 from analytics.evaluate.aligned import AlignedModels, ComparedModel
@@ -70,11 +70,13 @@ def test_a_forecast_far_behind_the_baseline_is_called_worse():
     assert "worse than the baseline" in " ".join(model.report.readings)
 
 
-def test_a_comparison_far_behind_the_baseline_is_called_worse():
+def test_a_comparison_or_grid_search_far_behind_the_baseline_is_called_worse():
     frame = FRAME.assign(noise=np.random.default_rng(1).normal(size=len(FRAME)))
     settings = {"methods": ["knn"], "variants": {"knn": {"k": [1]}}, "partition": Partition()}
     model = fit("auto", frame, "noise", ["age", "visits"], **settings)
     assert model.report.readings[1] == "That is worse than the baseline."
+    tried = try_range("knn", frame, "noise", ["age", "visits"], vary={"k": [1, 2]})
+    assert "Even the best is worse than the baseline" in tried.reading
 
 
 @pytest.mark.parametrize(

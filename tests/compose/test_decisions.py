@@ -325,9 +325,9 @@ def test_a_cut_off_is_set_against_the_models_own_rule(settings, expected):
 
 
 def test_accuracy_under_the_baseline_is_called_worse_and_explained():
-    first, second, *_ = outcome_of("logistic", rare(4000), cutoff=0.05).report.readings
-    assert "which is worse than" in first
-    assert "can be worth the lower accuracy" in second
+    first, _, finding, *_ = outcome_of("logistic", rare(4000), cutoff=0.05).report.readings
+    assert "worse than the baseline" in first
+    assert "can be worth the lower accuracy" in finding
 
 
 @pytest.mark.parametrize(

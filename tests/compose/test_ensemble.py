@@ -152,7 +152,7 @@ def test_a_member_keeps_its_recipe_but_never_its_table_or_partition():
     ("options", "message"),
     [
         ({"rule": "median"}, "does not suit left"),
-        ({"members": ["linear"]}, "member Linear regression could not be fitted"),
+        ({"members": ["linear"]}, "member “Linear regression” could not be fitted"),
         ({"members": ["auto"]}, "cannot be a member"),
         ({"approach": "stacking", "second": "linear"}, "cannot be the second model"),
         ({"approach": "bagging", "base": "knn"}, "offers no bagging"),

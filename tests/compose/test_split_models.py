@@ -64,4 +64,4 @@ def test_the_groups_are_compared_with_a_model_that_knows_the_group():
     expected = held_out_scores(rival, frame)["R-squared"]
     assert figures["All rows, with member as an input"] == pytest.approx(expected)
     assert figures["All rows"] < 0.1 < 0.9 < expected
-    assert f"would score {expected:.3g}" in model.report.readings[0]
+    assert f"would score {expected:.3g}" in model.report.readings[1]

@@ -127,7 +127,7 @@ def test_the_chosen_class_and_part_reach_the_figures():
 
 def test_the_verdict_names_the_leader_and_the_test():
     (reading,) = Difference(metric="AUC").answer(align(scored(B), scored(A))).readings
-    assert "<b>1 (0.823) is ahead of <b>0 (0.741). The gap is too large" in reading
+    assert "“<b>1” (0.823) is ahead of “<b>0” (0.741). The gap is too large" in reading
     assert "DeLong's test, p = 0.014" in reading
     assert (
         "could be the luck"

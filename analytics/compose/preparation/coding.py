@@ -205,7 +205,8 @@ def _checked_target(train: Dataset, name: str, method: Method) -> Variable:
         kinds = listed((KIND_NAMES[known] for known in method.targets), joiner="or")
         raise InputError(
             f"{method.title} predicts {kinds}, "
-            f"but {target.name} holds {KIND_NAMES[kind]}. Choose another target or change its level."
+            f"but {target.name} holds {KIND_NAMES[kind]}. "
+            "Choose another target or change its measurement level."
         )
     return target
 

@@ -101,7 +101,7 @@ def _find_time(method: SurvivalOptions, data: Dataset, target: str) -> str:
     if not offered:
         raise InputError(
             f"No field holds numbers or dates for the time until {target}. Add one, "
-            "or make its level continuous or date."
+            "or make its measurement level continuous or date."
         )
     raise Ambiguous(
         f"Which field holds the time until {target}? "

@@ -24,7 +24,7 @@ def board_tab(student, title):
 
 def keep(student, name):
     student.page.get_by_label(f"Put {name} on the board").click()
-    expect(student.page.locator("#auto-row")).to_contain_text(f"{name} is on the board")
+    expect(student.page.locator("#auto-row")).to_contain_text(f"“{name}” is on the board")
 
 
 def test_find_the_best_classifier_stack_it_and_validate_on_a_later_file(student, files):

@@ -46,9 +46,7 @@ def test_cross_validating_sealing_comparing_and_opening(student, leavers):
             student.set("Method", method)
         result = student.fit()
         expect(lead).to_contain_text("CV")
-        expect(result.locator(".readings")).to_contain_text(
-            "In cross-validation on 210 training rows"
-        )
+        expect(result.locator(".readings")).to_contain_text("In cross-validation the model")
         expect(result.locator(".headlines")).not_to_contain_text("test")
 
     student.open("/board")

@@ -200,7 +200,7 @@ def test_file_order_is_the_last_resort_and_leads_the_result():
         }
     )
     model = simple(frame)
-    assert model.report.readings[0] == "The rows were taken in file order."
+    assert any(own.warning and "in file order" in own.text for own in model.report.notices)
     newest_first = model.notices[0].choices[1].options
     turned = simple(frame[::-1], **newest_first)
     assert turned.forecast().equals(model.forecast())

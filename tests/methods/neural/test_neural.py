@@ -65,7 +65,7 @@ def test_a_fit_has_the_textbooks_outputs_and_loss(target, seed):
     assert model.activations(cases.x)[-1] == pytest.approx(textbook.forward(layers, x)[-1])
     loss, _ = textbook.backpropagate(layers, x, y, cases.weights)
     assert model.history.loss == pytest.approx(loss, rel=1e-5)
-    losses = [loss for _, loss in textbook.train(layers, x, y, learning_rate=0.01, cycles=20)]
+    losses = [loss for _, loss in textbook.train(layers, x, y, learning_rate=0.01, epochs=20)]
     assert (np.diff([loss, *losses]) < 0).all()
 
 

@@ -54,9 +54,9 @@ def test_terms_outside_a_product_are_not_said_to_be_unreadable(method):
     p = model.tables["Coefficients"]["p"][1:]
     assert list(p < 0.05 / 5) == [False] * 4 + [True]
     if method != "logistic":  # which reads its likelihood-ratio test instead
-        assert model.report.readings[:2] == [
-            "The clear term is a × b. With a product or power in the model, no one coefficient "
-            "gives the effect of a and b.",
+        assert model.report.readings[:3] == [
+            "The clear term is a × b.",
+            "With a product or power in the model, no one coefficient gives the effect of a and b.",
             "c and d can be read alone, but do not stand out from chance, allowing for the 5 "
             "terms that were tried.",
         ]

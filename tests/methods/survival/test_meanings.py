@@ -90,7 +90,7 @@ def test_renaming_the_codes_and_shuffling_the_rows_change_nothing(seed, coding):
 
     train = frame[frame.part == "train"]
     assert slope(model) == approx(phreg(train.months, train))
-    assert model.report.readings[0].startswith(f"The event is {name} = {label},")
+    assert f"The event is {name} = {label}," in " ".join(model.report.readings)
     for ours, theirs in zip(model.report.scores, plain.report.scores, strict=True):
         assert ours.values == approx(theirs.values)
     for title, table in plain.tables.items():
@@ -122,7 +122,7 @@ def test_a_start_is_never_ignored():
     for inputs in (None, ["treated"]):
         model = fit("cox", frame, "event", inputs)
         assert slope(model) == approx(expected)
-    assert "at risk only after its start" in model.report.readings[0]
+    assert "at risk only after its start" in " ".join(model.report.readings)
 
     years = frame.assign(start=frame.start + 2000, stop=frame.stop + 2000)
     for label, right in {

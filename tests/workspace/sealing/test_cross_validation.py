@@ -137,7 +137,7 @@ def test_with_no_rows_held_out_the_folds_lead(user):
     entry = cross_validated(user, add(user, mode="all"))
     report = user.board.report(entry.id)
     assert list(entry.scores[0].values) == ["train", "cv"]
-    assert report.readings[0].startswith("In cross-validation on 240 training rows")
+    assert report.readings[0].startswith("In cross-validation the model")
     assert "No rows were held out" not in report.model_dump_json()
 
 
