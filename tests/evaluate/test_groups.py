@@ -158,7 +158,8 @@ def groups_of(values, **options):
 def test_any_field_makes_a_few_groups():
     numbers = np.where(ROW < 160, ROW + 0.5, np.nan)
     assert groups_of(numbers, most=2) == {"< 80.5": 80, "≥ 80.5": 80, "(missing)": 40}
-    assert groups_of(numbers, cuts=[10, -5]) == {"-5 to 9": 10, "≥ 10": 150, "(missing)": 40}
+    assert groups_of(numbers, cuts=[10, -5]) == {"-5 to 10": 10, "≥ 10": 150, "(missing)": 40}
+    assert groups_of(ROW, cuts=[1, 2, 10]) == {"< 1": 1, "1": 1, "2 to 9": 8, "≥ 10": 190}
     assert groups_of(pd.date_range("2024-01-01", periods=20), most=2) == {
         "before 2024-01-11": 10,
         "from 2024-01-11": 10,

@@ -31,8 +31,9 @@ def workspace(tmp_path_factory):
 
 
 def figures(scores):
-    """Less F1, which the versions before 4 did not report."""
-    return [value for score in scores if score.name != "F1" for value in score.values.values()]
+    """Less those that the versions before 4 did not report."""
+    old = (score for score in scores if score.name not in ("F1", "Event rate"))
+    return [value for score in old for value in score.values.values()]
 
 
 def refitted(workspace, run):

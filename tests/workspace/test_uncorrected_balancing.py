@@ -38,7 +38,8 @@ def test_every_model_refits_to_its_saved_figures(user):
             report = refitted(user.workspace, entry.run)
             assert figures(report.scores) == pytest.approx(figures(entry.scores)), entry.name
             ranked = (leaderboard_rows(own) for own in (report, owner.board.report(entry.id)))
-            assert len({tuple(row["name"] for row in rows) for rows in ranked}) == 1
+            new, old = ([row["name"] for row in rows] for rows in ranked)
+            assert new == [name.replace("No model", "Baseline") for name in old]
 
 
 def test_the_fixture_would_notice_the_correction(user):

@@ -40,7 +40,7 @@ class EquationModel(Model):
     @property
     def size(self) -> str:
         """Without the constants."""
-        return count(np.count_nonzero(self.estimates[:, 1:]), "coefficient")
+        return count(int(np.count_nonzero(self.estimates[:, 1:])), "coefficient")
 
     @property
     def unused_inputs(self) -> list[str]:
