@@ -236,9 +236,11 @@ def _merged(tables: dict[str, Table], name: str) -> Table:
     """The groups' rows for one term lie next to each other."""
     overall, rows = tables[OVERALL], defaultdict(list)
     for label, table in tables.items():
-        for row in table.rows:
+        for place, row in enumerate(table.rows):
             head, rest = row[: overall.headers], row[overall.headers :]
-            rows[tuple(head)].append([*head, label, *rest])
+            captions = {column: own[place] for column, own in table.captions.items()}
+            rows[tuple(head)].append(([*head, label, *rest], captions))
+    merged = [row for group in rows.values() for row in group]
     note = overall.note
     if any(
         table.note != note for table in tables.values()
@@ -247,7 +249,8 @@ def _merged(tables: dict[str, Table], name: str) -> Table:
     changes = {
         "title": f"{overall.title}, by {name}",
         "columns": [*overall.columns[: overall.headers], name, *overall.columns[overall.headers :]],
-        "rows": [row for group in rows.values() for row in group],
+        "rows": [cells for cells, _ in merged],
+        "captions": {column: [own[column] for _, own in merged] for column in overall.captions},
         "headers": overall.headers + 1,
         "note": note,
     }

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from markupsafe import escape
 
 from analytics import Partition, fit
 from analytics.base.report import Chart, View
@@ -21,6 +22,7 @@ from analytics.prepare.explore.distributions import distribution
 from components.report.charts import figure
 from components.report.headlines import HEADLINES
 from components.report.markup import colour
+from components.report.report import report_html
 
 FRAME = example_frame()
 DATA = as_dataset(FRAME)
@@ -43,6 +45,8 @@ VARIANTS = {
     "no inputs": ("cox-left", {"inputs": ["region"], "strata": "region"}),
     "products": ("cox-left", {"inputs": ["age", "income"], "interactions": ["age", "income"]}),
     "split classifier": ("cart-plan", {"split": "member"}),
+    "split equations": ("logistic-left", {"split": "member"}),
+    "split functions": ("discriminant-plan", {"split": "member"}),
     "split Cox": ("cox-left", {"split": "member"}),
     "split clusters": ("kmeans-None", {"split": "member"}),
     "split components": ("pca-None", {"split": "member"}),
@@ -121,6 +125,7 @@ def test_a_result_opens_on_a_picture(name):
     for picture in (first, on_the_board):
         assert isinstance(picture, Chart | View) or picture.title in PICTORIAL_TABLES
     assert len(first.note) <= 220
+    assert str(escape(first.title)) in str(report_html(outcome.report))
 
 
 @pytest.mark.parametrize("name", filter(has_classes, PRESENTED))
@@ -139,6 +144,12 @@ def test_a_group_that_lacks_a_class_keeps_the_others_colours(key):
     model = fit(key, frame, "plan", ["age", "income"], split="member")
     found = assert_colours(model.report.sections["member = yes"], model.target.labels)
     assert {("plus", colour(1)), ("top", colour(2))} <= found
+
+
+def test_each_groups_cells_keep_their_captions_in_a_merged_table():
+    blocks = result("split equations")[2].report.sections["Side by side"]
+    (table,) = [block for block in blocks if getattr(block, "captions", None)]
+    assert table.captions["→ no"] == ["true negative"] * 3 + ["false negative"] * 3
 
 
 def test_exploring_keeps_the_colours_when_rare_classes_are_pooled():
