@@ -23,7 +23,7 @@ from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
-from analytics.words import count, listed, number
+from analytics.words import count, listed, listed_names, number
 from analytics.workspace.comparisons.questions import comparable
 from analytics.workspace.user import User
 
@@ -66,7 +66,7 @@ def show_models(job: Job, user: User, ids: Sequence[str], question: ModelsQuesti
         text = f"These are the latest {MAX_COLUMNS} of {len(ticked)} ticked. Untick some to see the rest."
         notices.append(Notice(text=text))
     alike = comparable(entries)
-    if others := [f"“{entry.name}”" for entry in entries if entry not in alike]:
+    if others := [entry.name for entry in entries if entry not in alike]:
         notices.append(_not_comparable(others, alike[0]))
     if question.show == "pictures":
         columns = [_column(user, entry, SCORES, job) for entry in entries]
@@ -84,7 +84,7 @@ def kept_beside(user: User, kept: Entry, latest: Entry) -> list[Block]:
     columns[0].settings, columns[1].settings = _changes(kept, latest), _changes(latest, kept)
     is_fair = kept.judged_on == latest.judged_on
     view = columns_view("The kept model, and the new one", columns, marks_changes=is_fair)
-    return [view] if is_fair else [_not_comparable([f"“{kept.name}”"], latest), view]
+    return [view] if is_fair else [_not_comparable([kept.name], latest), view]
 
 
 def _changes(entry: Entry, other: Entry) -> dict[str, str]:
@@ -102,7 +102,7 @@ def _changes(entry: Entry, other: Entry) -> dict[str, str]:
 
 def _not_comparable(names: Sequence[str], entry: Entry) -> Notice:
     text = (
-        f"The figures of {listed(names)} are for other rows or another target than those of "
+        f"The figures of {listed_names(names)} are for other rows or another target than those of "
         f"“{entry.name}”, so they cannot be compared."
     )
     return Notice(text=text, warning=True)
@@ -111,9 +111,9 @@ def _not_comparable(names: Sequence[str], entry: Entry) -> Notice:
 def _column(user: User, entry: Entry, scores: int, job: Job | None = None) -> ModelColumn:
     """From the saved report. With a `job`, an automatic comparison shows its winner."""
     report = user.board.report(entry.id)
-    blocks = pictures_of(report, entry.run.method)
+    blocks = pictures_of(report, entry.run)
     if entry.winner and job:
-        blocks = _asked(job, user, entry, _winners_pictures, entry.winner.method)
+        blocks = _asked(job, user, entry, _winners_pictures, entry.winner)
     return ModelColumn(
         name=entry.name,
         colour=entry.colour,
@@ -139,8 +139,8 @@ def _refusal(job: Job, error: InputError) -> list[Block]:
     return [Notice(text=str(error), warning=True)]
 
 
-def _winners_pictures(model: Model, _: Dataset, method: str) -> list[Block]:
-    return pictures_of(getattr(model, "winner", model).report, method)
+def _winners_pictures(model: Model, _: Dataset, run: Run) -> list[Block]:
+    return pictures_of(getattr(model, "winner", model).report, run)
 
 
 def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestion) -> Report:

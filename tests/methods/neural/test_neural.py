@@ -65,7 +65,7 @@ def test_a_fit_has_the_textbooks_outputs_and_loss(target, seed):
     assert model.activations(cases.x)[-1] == pytest.approx(textbook.forward(layers, x)[-1])
     loss, _ = textbook.backpropagate(layers, x, y, cases.weights)
     assert model.history.loss == pytest.approx(loss, rel=1e-5)
-    losses = [loss for _, loss in textbook.train(layers, x, y, learning_rate=0.01, cycles=20)]
+    losses = [loss for _, loss in textbook.train(layers, x, y, learning_rate=0.01, epochs=20)]
     assert (np.diff([loss, *losses]) < 0).all()
 
 
@@ -103,7 +103,7 @@ def test_defaults_follow_a_curved_boundary(key):
     assert (fit(key, moons(0), "y").predict(unseen).prediction == unseen.y).mean() > 0.96
 
 
-def test_early_stopping_keeps_the_best_cycle_of_an_overfitting_run():
+def test_early_stopping_keeps_the_best_epoch_of_an_overfitting_run():
     options = {"units": 20, "decay": 0, "max_cycles": 150}
     stopped = fit("mlp", FRAME, "left", INPUTS, **options)
     endless = fit("mlp", FRAME, "left", INPUTS, early_stopping=False, **options).history
@@ -118,7 +118,7 @@ def test_early_stopping_keeps_the_best_cycle_of_an_overfitting_run():
     pd.testing.assert_frame_equal(retraced.predict(FRAME), stopped.predict(FRAME))
 
 
-def test_limits_on_cycles_accuracy_and_time():
+def test_limits_on_epochs_accuracy_and_time():
     assert len(fit("mlp", FRAME, "left", INPUTS, max_cycles=3).history.training) == 4
     accurate = fit("mlp", FRAME, "left", INPUTS, accuracy=75, overfit_set=0)
     assert accurate.history.stop == "accuracy"
