@@ -72,7 +72,7 @@ def perceptrons() -> Iterator[Result]:
             for name, (_, network) in peers.items()
         )
         yield Result(
-            f"MLP, 10 units, {len(model.history.training) - 1} cycles, {size}",
+            f"MLP, 10 units, {len(model.history.training) - 1} epochs, {size}",
             ours,
             {f"scikit-learn {name}": taken for name, (taken, _) in peers.items()},
             2,

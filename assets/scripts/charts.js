@@ -40,7 +40,8 @@
 
   // Names may take half of the width down the side, and a whole line in the legend.
   // Gives the number of rows that must have room for two lines.
-  const fitNames = (data, { yaxis }, letters) => {
+  const fitNames = (data, { xaxis, yaxis }, letters) => {
+    xaxis.title.text &&= wrapped(xaxis.title.text, Math.floor(letters * (yaxis.type === "category" ? 0.5 : 0.8)));
     for (const trace of data) trace.name &&= wrapped(trace.name, Math.floor(letters) - 14);
     if (yaxis.type !== "category") return 0;
     const labels = [...new Set(data.flatMap(({ y }) => y))].map((label) => [label, wrapped(label, Math.floor(letters * 0.48))]);

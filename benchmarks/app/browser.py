@@ -103,8 +103,8 @@ def _session(watch: Stopwatch, table: Path, series: Path) -> Iterator[Result]:
         scoring = partial(click, "#score-go")
         yield watch.time("scoring the file", scoring, "#score-status chalk-download")
     download.value.path()
-    yield watch.time("the board", partial(watch.follow, "/board"), ".scoreboard")
-    for tab in ("Charts", "Is it real?", "Importance"):
+    yield watch.time("the board", partial(watch.follow, "/board"), ".columns")
+    for tab in ("Overview", "Charts", "Is it real?", "Importance"):
         opening = partial(click, f"#board-comparison [role=tab]:text-is('{tab}')")
         yield watch.time(f"the board's “{tab}”", opening, "#board-answer .report")
     reporting = partial(click, "#board-tools button")

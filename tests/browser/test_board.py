@@ -10,7 +10,7 @@ def test_the_remove_dialog_has_the_name_just_typed(student):
     student.open("/board")
     page.locator(".entry .name").fill("Kept")
     page.keyboard.press("Enter")
-    expect(page.locator(".scoreboard .model")).to_have_text("Kept")
+    expect(page.locator(".column > header > strong")).to_have_text("Kept")
     expect(page.get_by_label("Compare Kept")).to_be_checked()
     page.locator(".entry .name").fill("Spare")
     page.get_by_title("Remove").click(delay=80)

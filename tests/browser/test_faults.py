@@ -25,7 +25,7 @@ def test_a_stale_page_or_result_is_never_shown_as_current(student, tmp_path):
     expect(student.fit()).to_contain_text("was fitted to second.csv, not to the data now chosen")
     with other.expect_response("**/heartbeat"):
         other.evaluate("dispatchEvent(new Event('blur'))")
-    page.locator("#bar-target").select_option("member")
+    page.locator("#build-target").select_option("member")
     expect(chosen(page, "build-target")).to_have_text("member")
     expect(chosen(page, "bar-data")).to_have_text("second.csv")
     expect(page.locator("#build-result .report")).to_have_count(0)

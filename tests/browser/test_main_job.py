@@ -22,7 +22,8 @@ def fit_both_and_compare(student):
         expect(student.fit()).to_contain_text("test rows")
     go(student, "/board")
     page = student.page
-    expect(page.locator(".scoreboard .model")).to_have_count(2)
+    expect(student.tab("Models").locator(".column")).to_have_count(2)
+    expect(student.tab("Overview").locator(".scoreboard .model")).to_have_count(2)
     expect(page.locator("chalk-chart[data-drawn]").first).to_be_visible()
     return page
 

@@ -114,6 +114,7 @@ def test_the_report_follows_rows_and_class(caller):
 
     tick_only(caller, "CART", "QUEST")
     assert "AUC on the test rows" in report()
+    caller.click({"board-tab": "Overview"})
     rows, positive = (
         {"form": "board", "option": name, "part": ""} for name in ("rows", "positive")
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from analytics.base.report import Block, Chart, Data, Notice, Report, Score, Table, View
 from analytics.compose.registry import method_class
+from analytics.compose.run import Run
 
 NO_SURFACE = Notice(text="This model has no surface, as it gives no one figure for a row's fields.")
 
@@ -21,10 +22,10 @@ class ModelColumn(Data):
     settings: dict[str, str] = {}  # those in which it differs from the other column
 
 
-def pictures_of(report: Report, method: str) -> list[Block]:
+def pictures_of(report: Report, run: Run) -> list[Block]:
     """The blocks that show the model itself: those that its method names, or else the first."""
     drawn = [block for block in report.blocks if isinstance(block, Chart | Table | View)]
-    titles = method_class(method).pictures
+    titles = () if run.split else method_class(run.method).pictures
     named: list[Block] = [block for title in titles for block in drawn if block.title == title]
     return named or [*drawn[:1]]
 

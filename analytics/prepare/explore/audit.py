@@ -98,6 +98,7 @@ def audit(data: Dataset, names: list[str] | None = None, faulty_only: bool = Fal
         title="Fields" if target is None else f"Fields, coloured by {target}",
         data={
             "classes": overlay.labels,
+            "colours": [overlay.colour(group) for group in range(len(overlay.labels))],
             "duplicates": duplicates,
             "fields": [result.view_data() for result in shown[:MAX_FIELDS]],
         },

@@ -11,6 +11,7 @@ from analytics.base.options import Options, option
 from analytics.base.partition import FIRST_FOLD, PART_NAMES, PARTS
 from analytics.base.report import Block, Notice, Report
 from analytics.compose.inspection.surface import FieldPlane
+from analytics.compose.run import Run
 from analytics.compose.side_by_side.columns import (
     NO_SURFACE,
     ModelColumn,

@@ -123,7 +123,7 @@ def _cross_validate_if_asked(
             if job.cancelled or isinstance(error, Irreproducible):
                 raise
             raise InputError(
-                f"{entry.name} cannot be cross-validated. {error} Untick it, or choose other rows."
+                f"“{entry.name}” cannot be cross-validated. {error} Untick it, or choose other rows."
             ) from None
 
 
@@ -156,7 +156,7 @@ def _predict_file(job: Job, user: User, entry: Entry, file: SavedData) -> Predic
     except Irreproducible:
         raise
     except InputError as error:
-        raise InputError(f"{entry.name} cannot be judged on {file.name}. {error}") from None
+        raise InputError(f"“{entry.name}” cannot be judged on {file.name}. {error}") from None
 
 
 def _score_file(model: Model, _: Dataset, other: OtherFile) -> Predictions:

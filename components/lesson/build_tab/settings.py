@@ -76,6 +76,7 @@ def save_form(shown: FormValues) -> Setup:
             current_user().datasets.edit_fields(
                 setup.data.id, {shown["target"]: {"role": "target"}}
             )
+            current_user().datasets.choose(setup.data.id)  # another tab may have switched
             redraw(page=False)
         setup = setup.but().with_target(shown["target"])  # a copy reads the new roles
     setup.save()

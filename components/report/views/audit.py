@@ -17,7 +17,10 @@ IS_FORM = True
 
 def draw(data: dict[str, Any]) -> h.Node:
     classes = data["classes"]
-    shades = [GREY if label == MISSING else colour(index) for index, label in enumerate(classes)]
+    shades = [
+        GREY if label == MISSING else colour(k)
+        for k, label in zip(data["colours"], classes, strict=True)
+    ]
     legend = [
         h.span(".key", style=f"--colour:{shade}")[label]
         for label, shade in zip(classes, shades, strict=True)

@@ -26,8 +26,8 @@ def draw(data: dict[str, Any]) -> h.Node:
     head = h.tr[
         h.td,
         h.th(".text")["Model"],
-        h.th[term(metric)],
-        h.th(".text.minor")[term(data["source"])],
+        h.th[term(metric), ", ", term(data["source"])],
+        h.td(".minor"),
         (h.th(".minor")[term(name)] for name in data["others"]),
         h.th(".minor")[term("Fields")],
         has_test and h.th["Test"],

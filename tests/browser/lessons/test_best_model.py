@@ -52,7 +52,8 @@ def test_find_the_best_classifier_stack_it_and_validate_on_a_later_file(student,
     expect(student.fit().locator("h2").first).to_contain_text("Error model")
 
     student.open("/board").get_by_text("Tick all comparable").click()
-    expect(page.locator(".scoreboard .model")).to_have_count(6)
+    expect(page.locator("#board-answer")).to_contain_text("latest 4 of 6")
+    expect(board_tab(student, "Overview").locator(".scoreboard .model")).to_have_count(6)
     panel = board_tab(student, "Cut-off")
     panel.get_by_role("slider").press("Home")
     expect(panel.locator(".cutoff dd:first-of-type")).to_have_text(["100.0%"] * 6)

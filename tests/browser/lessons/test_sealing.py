@@ -38,7 +38,7 @@ def test_cross_validating_sealing_comparing_and_opening(student, leavers):
     expect(folds).to_contain_text(figure)
 
     page.get_by_label("Keep test rows sealed").click()
-    expect(lead).to_have_text(f"{figure}CV")
+    expect(lead).to_have_text(f"▲{figure}CV")
     expect(page.locator(".seal-state")).to_contain_text("1 earlier model had shown test figures")
     for path, method in LESSONS.items():
         student.open(path)
