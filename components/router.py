@@ -19,8 +19,10 @@ from dash import (
 from analytics.errors import InputError
 from components.lesson.setup import open_model
 from components.server.context import current_user
+from components.shell.bookmark import move_bookmark
 from components.shell.navigation import notify, redraw
 from components.shell.page import Query, pages
+from components.shell.sidebar import SHOWN_SYLLABUS, update_sidebar
 from components.widgets import Children, alert, icon
 
 
@@ -29,8 +31,10 @@ from components.widgets import Children, alert, icon
     Input("url", "pathname"),
     Input("url", "search"),
     Input("redraw-page", "data"),
+    SHOWN_SYLLABUS,
 )
-def route(path: str | None, search: str | None, _: float | None) -> Children:
+def route(path: str | None, search: str | None, _: float | None, syllabus: str | None) -> Children:
+    update_sidebar(syllabus)
     page = pages().get((path or "/").rstrip("/") or "/")
     query = dict(parse_qsl((search or "").lstrip("?")))
     try:
@@ -41,7 +45,10 @@ def route(path: str | None, search: str | None, _: float | None) -> Children:
             return _open_linked_model(query.pop("model"), query)
         if page.group != "lessons" and current_user().is_fitting:
             notify("A fit is still running. Its lesson shows its progress, and then its result.")
-        return html.Div(page.layout(page, query), key=page.path)
+        content = page.layout(page, query)  # which may open a sample
+        if page.group == "lessons":
+            move_bookmark(current_user(), page, query.get("tab", ""))
+        return html.Div(content, key=page.path)
     except InputError as error:
         return alert([str(error), " ", dcc.Link("Go to your data", href="/data")])
     finally:
@@ -60,6 +67,7 @@ clientside_callback(
     ClientsideFunction("chalkfit", "announcePage"),
     Output({"page": ALL}, "active"),
     Input("url", "pathname"),
+    Input("sidebar-syllabus", "data"),
 )
 clientside_callback(
     ClientsideFunction("chalkfit", "replaceAddress"),

@@ -1,9 +1,50 @@
-"""Simulated phone customers who stay, leave, or are cut off."""
+"""Simulated phone customers who stay or leave, and others who may also be cut off."""
 
 import numpy as np
 import pandas as pd
 
 from data.catalogue import Sample
+
+
+def leavers(rows: int = 2000, seed: int = 1) -> pd.DataFrame:
+    """Customers leave if their tariff does not suit their calls, whichever tariff it is.
+
+    A tree finds that interaction. Logistic regression sees only the steady trends until it is
+    given the interaction too, and then it is the better model.
+    """
+    random = np.random.default_rng(seed)
+    calls_abroad = random.random(rows) < 0.35
+    international = np.where(
+        calls_abroad, random.uniform(10, 60, rows), random.uniform(0, 10, rows)
+    )
+    tariff = random.choice(["Standard", "International"], rows, p=[0.7, 0.3])
+    months, age = random.integers(1, 73, rows), random.integers(18, 85, rows)
+    dropped = random.poisson(1.2, rows)
+    income = random.uniform(8_000, 100_000, rows).round(-1)
+    urge = (
+        -2.1
+        + 3.0 * (calls_abroad & (tariff == "Standard"))
+        + 2.6 * (~calls_abroad & (tariff == "International"))
+        + 0.6 * dropped
+        - 0.04 * months
+        - 0.012 * (age - 50)
+    )
+    return pd.DataFrame(
+        {
+            "customer_id": np.arange(1001, 1001 + rows),
+            "months_as_customer": months,
+            "local_minutes": (1 + random.gamma(1.3, 38, rows)).round(1),
+            "long_distance_minutes": random.uniform(0, 30, rows).round(1),
+            "international_minutes": international.round(1),
+            "dropped_calls": dropped,
+            "payment": random.choice(["Card", "Cheque", "Direct debit"], rows, p=[0.55, 0.25, 0.2]),
+            "tariff": tariff,
+            "age": age,
+            "children": random.integers(0, 4, rows),
+            "income": np.where(random.random(rows) < 0.025, np.nan, income),
+            "churn": np.where(urge + random.logistic(size=rows) > 0, "Left", "Stayed"),
+        }
+    )
 
 
 def churn(rows: int = 1500, seed: int = 11) -> pd.DataFrame:
@@ -49,6 +90,13 @@ def churn(rows: int = 1500, seed: int = 11) -> pd.DataFrame:
 
 
 SAMPLES = (
+    Sample(
+        "leavers",
+        "Phone leavers",
+        "2,000 phone customers, their calls and tariffs, and whether they left.",
+        leavers,
+        "churn",
+    ),
     Sample(
         "churn",
         "Phone churn",

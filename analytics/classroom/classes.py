@@ -174,6 +174,12 @@ def all_classes(workspace: Workspace) -> list[ClassRecord]:
     return [ClassRecord.model_validate_json(record) for (record,) in rows]
 
 
+def chosen_class(teacher: User) -> ClassRecord | None:
+    """The class that the teacher last looked at."""
+    classes, chosen = all_classes(teacher.workspace), teacher.setting("class")
+    return next((one for one in classes if one.id == chosen), classes[-1] if classes else None)
+
+
 def new_class(workspace: Workspace) -> Classroom:
     with workspace.store.transaction():
         others = all_classes(workspace)

@@ -13,13 +13,13 @@ def lesson_layout(lesson: LessonPage, query: Query) -> Children:
     return lesson_tabs(lesson, query, {"Build": partial(build_tab, lesson), **lesson.tabs})
 
 
-def lesson_tabs(lesson: LessonPage, query: Query, own: Tabs) -> Children:
-    """Learn and Practise, round the `own` tabs. The page opens on the first of those."""
+def lesson_tabs(lesson: LessonPage, query: Query, own: Tabs, default: str = "") -> Children:
+    """Learn and Practise, round the `own` tabs. The page opens on `default`, or their first."""
     tabs = dict(own)
     if teaching := teaching_for(lesson):
         tabs = {"Learn": partial(learn_tab, teaching), **own}
         tabs["Practise"] = partial(practise_tab, lesson, teaching)
-    links, content = link_tabs(lesson, query, tabs, default=next(iter(own)))
+    links, content = link_tabs(lesson, query, tabs, default or next(iter(own)))
     return [heading(lesson, links), content]
 
 

@@ -176,4 +176,4 @@ def _open_recipe(preset: Preset, wanted: SavedData) -> None:
     else:
         fresh = SavedData(id=uuid4().hex, name=preset.title, source=wanted.source)
         datasets.keep(fresh, datasets.stored_profile(wanted.id))
-    go_to("/prepare")
+    go_to("/prepare?tab=recipe")

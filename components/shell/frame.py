@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import Dash, dcc, html
@@ -10,9 +9,9 @@ from dash import Dash, dcc, html
 from components.shell import top_bar  # noqa: F401, for its callbacks
 from components.shell.navigation import notify, redraw
 from components.shell.page import Page
-from components.widgets import Children, alert, icon, on_change
+from components.shell.sidebar import sidebar
+from components.widgets import alert, on_change
 
-GROUPS = {"start": "", "lessons": "Lessons", "more": "More"}
 # Stores that a callback or script sets to trigger another.
 SIGNALS = ("redraw-page", "redraw-bar", "redraw-news", "replace-address", "stale")
 OFFLINE = (
@@ -40,7 +39,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
         [
             dcc.Location(id="url", refresh=False),
             *(dcc.Store(id=id) for id in SIGNALS),
-            _sidebar(ordered),
+            sidebar(ordered),
             html.Div(column),
             toast(id="remark", header="Chalkfit", duration=8000),
             toast(id="toast", header="Not done", icon="danger", duration=15_000),
@@ -50,23 +49,6 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
     app.server.config.update(
         PAGES={page.path: page for page in ordered}, SCRIPT_HASHES=app.csp_hashes
     )
-
-
-def _sidebar(pages: Sequence[Page]) -> html.Nav:
-    items: list[Children] = [
-        dcc.Link([icon("easel2-fill"), "Chalkfit"], href="/", className="brand")
-    ]
-    for group, title in GROUPS.items():
-        links = [_sidebar_link(page) for page in pages if page.group == group]
-        items += [html.Div(title, className="group"), *links] if title and links else links
-    return html.Nav(items, className="sidebar")
-
-
-def _sidebar_link(page: Page) -> dbc.NavLink:
-    # The title shows on hover when the sidebar is folded to its markers.
-    about: Any = {"title": page.title, "aria-hidden": "true"}
-    marker = html.Span(icon(page.icon) if page.icon else page.order, className="marker", **about)
-    return dbc.NavLink([marker, page.title], href=page.path, id={"page": page.path})
 
 
 @on_change("stale", prop="data")

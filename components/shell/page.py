@@ -14,6 +14,7 @@ from components.widgets import Children
 
 Query = Mapping[str, str]  # the part of an address after "?"
 Tabs = Mapping[str, Callable[[], Children]]  # by title; only the open one is drawn
+Topic = Literal["Prepare", "Predict", "Judge and combine", "Discover", "Time"]  # in teaching order
 SHOWN_ENTRY = State("build-entry", "data")  # for the panels of a lesson: the id of their model
 
 
@@ -23,14 +24,16 @@ class Page:
     title: str
     summary: str
     layout: Callable[[Any, Query], Children]  # draws the page, given itself and the query
-    order: int  # within its group of the sidebar; a lesson's number
-    group: Literal["start", "lessons", "more", "hidden"] = "start"
+    order: int  # in the sidebar; for a lesson, its number in the Modeler course's order
+    group: Literal["start", "lessons", "hidden"] = "start"
     icon: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class LessonPage(Page):
     group: Literal["lessons"] = "lessons"
+    topic: Topic
+    place: int  # within its topic
     methods: tuple[str, ...]  # their keys; the lesson opens on the first
     sample: str
     sample_settings: Mapping[str, Any] = field(default_factory=dict)  # target, inputs and options
@@ -50,6 +53,7 @@ def pages() -> dict[str, Page]:
 
 
 def lesson_pages() -> dict[str, LessonPage]:
+    """By `order`, which is the same for everyone. `contents.py` has each visitor's own order."""
     return {path: page for path, page in pages().items() if isinstance(page, LessonPage)}
 
 

@@ -15,9 +15,9 @@ from analytics.workspace.practice import Attempt
 from analytics.workspace.user import User
 from components.forms.inputs import multi_select, select
 from components.server.context import current_user, workspace
+from components.shell.contents import current_syllabus, listed_lessons
 from components.shell.downloads import offer_download
 from components.shell.navigation import go_to
-from components.shell.page import lesson_pages
 from components.shell.progress import draw_blocks
 from components.widgets import Children, button, empty, icon, note, on_click
 from pages.classroom.common import CLASS_ID, card, on_refresh, refresh_timer, row, teachers_class
@@ -36,7 +36,7 @@ def progress_tab(room: Classroom) -> Children:
 
 
 def _lesson_titles() -> dict[str, str]:
-    return {lesson.slug: lesson.title for lesson in lesson_pages().values()}
+    return {page.slug: page.title for _, page, _ in listed_lessons(current_syllabus())}
 
 
 def _totals_table(practice: Work) -> list[Table]:

@@ -3,7 +3,7 @@
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 
 from analytics.classroom.challenge_setup import check_shareable
-from analytics.classroom.classes import ClassRecord, Classroom, all_classes
+from analytics.classroom.classes import ClassRecord, Classroom, chosen_class
 from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from analytics.words import count
@@ -13,17 +13,25 @@ from components.lesson.build_tab.settings import FormValues, form_dependencies, 
 from components.lesson.setup import Setup
 from components.server.context import current_user, require_student, require_teacher, workspace
 from components.server.heartbeat import unread_announcement
+from components.shell.contents import ARRANGE_PATH, current_syllabus, listed_lessons
 from components.shell.navigation import go_to, notify, redraw
 from components.shell.page import lesson_pages
-from components.widgets import Children, button, hidden_label, icon, note, on_change, on_click
-from pages.classroom.common import CLASS_ID, card, row, students_class, teachers_class, with_id
+from components.widgets import (
+    Children,
+    button,
+    hidden_label,
+    icon,
+    link_button,
+    note,
+    on_change,
+    on_click,
+)
+from pages.classroom.common import CLASS_ID, card, row, students_class, teachers_class
 
 
 def current_class() -> ClassRecord | None:
-    """The class that the teacher last looked at."""
     require_teacher()
-    classes, chosen = all_classes(workspace()), current_user().setting("class")
-    return with_id(classes, chosen) or (classes[-1] if classes else None)
+    return chosen_class(current_user())
 
 
 def data_choice(id: str) -> Children:
@@ -33,7 +41,10 @@ def data_choice(id: str) -> Children:
 
 
 def share_tab(room: Classroom) -> Children:
-    lessons = {path: f"{page.order}. {page.title}" for path, page in lesson_pages().items()}
+    lessons = {
+        page.path: f"{number}. {page.title}{' (hidden)' * is_hidden}"
+        for number, page, is_hidden in listed_lessons(current_syllabus())
+    }
     sharing = [
         note("Each student gets a copy, with its roles, recipe and partition."),
         row(
@@ -52,6 +63,7 @@ def share_tab(room: Classroom) -> Children:
             hidden_label("Lesson", select("send-lesson", lessons, "/trees")),
             button("Send", "send-go", "primary"),
         ),
+        row(link_button([icon("list-ol"), " Arrange the lessons"], ARRANGE_PATH)),
     ]
     news = room.record.announcement
     given = [

@@ -5,6 +5,8 @@ PAGE = lesson_page(
     title="Bayesian networks",
     summary="Map which fields depend on which, and reason from whatever is known.",
     order=11,
+    topic="Predict",
+    place=7,
     methods=("bayes_net", "naive_bayes"),
-    sample="churn",
+    sample="leavers",
 )

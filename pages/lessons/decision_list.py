@@ -6,8 +6,9 @@ PAGE = lesson_page(
     title="Decision lists",
     summary="Find the few segments where one class is unusually common, and leave the rest.",
     order=14,
+    topic="Predict",
+    place=4,
     methods=("decision_list",),
-    sample="churn",
-    sample_settings={"target": "churn", "options": {"positive": "Left"}},
+    sample="leavers",
     panels=(builder_panel,),
 )

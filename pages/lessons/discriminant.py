@@ -5,6 +5,8 @@ PAGE = lesson_page(
     title="Discriminant analysis",
     summary="Find the directions along which the classes differ most.",
     order=10,
+    topic="Predict",
+    place=6,
     methods=("discriminant",),
     sample="credit",
 )

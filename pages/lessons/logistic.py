@@ -5,6 +5,8 @@ PAGE = lesson_page(
     title="Logistic regression",
     summary="Predict the probability of each class, and read the odds ratios.",
     order=9,
+    topic="Predict",
+    place=2,
     methods=("logistic",),
     sample="credit",
 )

@@ -5,6 +5,8 @@ PAGE = lesson_page(
     title="Nearest neighbours",
     summary="Ask the most similar rows, or multiply the evidence with naive Bayes.",
     order=15,
+    topic="Predict",
+    place=5,
     methods=("knn", "naive_bayes"),
     sample="iris",
 )

@@ -5,6 +5,8 @@ PAGE = lesson_page(
     title="Neural networks",
     summary="Train layers of simple units, and stop before they learn the noise.",
     order=4,
+    topic="Predict",
+    place=9,
     methods=("mlp", "rbf_network"),
-    sample="churn",
+    sample="leavers",
 )

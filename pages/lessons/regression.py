@@ -5,6 +5,8 @@ PAGE = lesson_page(
     title="Linear regression",
     summary="Predict a number with an equation, and see what each input adds.",
     order=6,
+    topic="Predict",
+    place=1,
     methods=("linear", "glm"),
     sample="claims",
 )

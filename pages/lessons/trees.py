@@ -6,7 +6,9 @@ PAGE = lesson_page(
     title="Decision trees",
     summary="Split the rows into groups with simple questions, and read off the rules.",
     order=3,
+    topic="Predict",
+    place=3,
     methods=("cart", "c50", "chaid", "quest"),
-    sample="churn",
+    sample="leavers",
     panels=(builder_panel,),
 )

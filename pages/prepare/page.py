@@ -13,17 +13,17 @@ from pages.prepare.recipe_editor import recipe_tab
 def layout(page: LessonPage, query: Query) -> Children:
     user = current_user()
     data = user.datasets.current or open_sample(user, page.sample)
+
+    def offers() -> list[Children]:
+        return [sample_offer(page, data), example_buttons(page, data)]
+
     tabs: Tabs = {
-        "Recipe": lambda: [
-            sample_offer(page, data),
-            example_buttons(page, data),
-            printed_for_recipe(page, data),
-            recipe_tab(data, query),
-        ],
-        "Audit": partial(audit_tab, data),
+        "Audit": lambda: [*offers(), audit_tab(data)],
+        "Recipe": lambda: [*offers(), printed_for_recipe(page, data), recipe_tab(data, query)],
         "Explore": partial(explore_tab, data),
     }
-    return lesson_tabs(page, query, tabs)
+    names_a_step = "step" in query or "add" in query
+    return lesson_tabs(page, query, tabs, "Recipe" if names_a_step else "Audit")
 
 
 PAGE = LessonPage(
@@ -32,6 +32,8 @@ PAGE = LessonPage(
     summary="Find the faults in your data, and mend them with a recipe that every model uses.",
     layout=layout,
     order=1,
+    topic="Prepare",
+    place=1,
     methods=(),
-    sample="churn",
+    sample="leavers",
 )

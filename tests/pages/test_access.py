@@ -149,7 +149,14 @@ def room(tmp_path_factory):
         teacher.open("/class?tab=progress")
         teacher.click("marks-go")
 
-        pages = ["/data", "/data?tab=preview", "/data?tab=partition", "/prepare", "/board"]
+        pages = [
+            "/data",
+            "/data?tab=preview",
+            "/data?tab=partition",
+            "/prepare?tab=recipe",
+            "/board",
+        ]
+        pages += ["/", "/arrange"]
         tabs = [f"/class?tab={tab}" for tab in ("join", "share", "progress", "models", "challenge")]
         room.anns = fit(room.ann) | browse(room.ann, *pages, *tabs)
         [(room.holdout,)] = saved(

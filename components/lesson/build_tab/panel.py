@@ -122,7 +122,7 @@ def _data_summary(setup: Setup) -> Children:
             for own in repeated_identifiers(source, profile)[:1]
         ]
     if steps := sum(step.on for step in source.recipe):
-        about += [", ", dcc.Link(count(steps, "recipe step"), href="/prepare")]
+        about += [", ", dcc.Link(count(steps, "recipe step"), href="/prepare?tab=recipe")]
     about += [
         f", weighted by {name}" for name, field in profile.fields.items() if field.role == "weight"
     ]

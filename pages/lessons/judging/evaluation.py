@@ -5,6 +5,8 @@ PAGE = lesson_page(
     title="Judging a model",
     summary="Find out how good a model really is, and what it is worth to act on.",
     order=18,
+    topic="Judge and combine",
+    place=1,
     methods=("cart", "logistic", "linear", "mlp", "random_forest", "existing_score"),
     sample="charity",
     # Not `spend`, which gives the answer away, nor the fields with gaps.

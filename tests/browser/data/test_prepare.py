@@ -36,7 +36,7 @@ def press(student, name):
 
 
 def test_a_broken_step_is_named_and_loses_nothing(student):
-    page = student.open("/prepare")
+    page = student.open("/prepare?tab=recipe")
     add(student, "Derive a field", Name="total", Formula="local_minutes + long_distance_minutes")
     expect(add(student, "Bin numbers", Fields=["total"], Bins=4)).to_contain_text(
         "total_bin has 4 bins"
@@ -113,7 +113,7 @@ def test_the_exercises_on_the_churn_file(student, course):
 
 def test_the_exercises_on_the_customer_file(student, course):
     student.upload(course / "customer_dbase.sav")
-    page = student.open("/prepare")
+    page = student.open("/prepare?tab=recipe")
     for title, first, last, expected in (
         ("Find anomalies", "longmon", "ebill", "Most anomalous rows"),
         ("Select features", "region", "news", "Of 127 candidates"),
