@@ -6,7 +6,7 @@ import pandas as pd
 from data.catalogue import Sample
 
 
-def leavers(rows: int = 2000, seed: int = 1) -> pd.DataFrame:
+def leavers(rows: int = 2000, seed: int = 2) -> pd.DataFrame:
     """Customers leave if their tariff does not suit their calls, whichever tariff it is.
 
     A tree finds that interaction. Logistic regression sees only the steady trends until it is

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import htpy as h
-from dash import State, dcc, html
+from dash import State, dcc, html, remount
 
 from analytics.classroom.classes import Classroom
 from analytics.classroom.syllabus import Syllabus
@@ -35,7 +35,7 @@ def layout(page: Page, query: Query) -> Children:
     if visitor().student:
         return [heading(page), empty("list-ol", NOT_FOR_STUDENTS)]
     class_id, syllabus = visitors_class(), current_syllabus()
-    whose = f"everyone in {Classroom(workspace(), class_id).record.name}" if class_id else "you"
+    whose = f", for everyone in {Classroom(workspace(), class_id).record.name}" if class_id else ""
     editor = h.div(".arranger")[
         h.div(".actions")[
             _preset("Teaching order", teaching_order()),
@@ -47,11 +47,11 @@ def layout(page: Page, query: Query) -> Children:
     ]
     return [
         heading(page),
-        html.P(f"Each change is saved at once, and holds for {whose}.", className="mb-1"),
+        html.P(f"Each change is saved at once{whose}.", className="mb-1"),
         note(HOW),
-        html.Div(Html(editor), key=syllabus.key),
+        # A redrawn page would otherwise keep the moved rows, and report them again.
+        remount(html.Div([Html(editor), dcc.Store(id="arranged")])),
         dcc.Store(id="arrange-class", data=class_id),
-        dcc.Store(id="arranged"),
     ]
 
 

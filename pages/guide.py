@@ -1,5 +1,6 @@
 """The Guide: which method to use, a glossary, and the worked examples."""
 
+import re
 from functools import partial
 from importlib.resources import files
 
@@ -21,12 +22,20 @@ def layout(page: Page, query: Query) -> Children:
         "Worked examples": example_table,
     }
     links, content = link_tabs(page, query, tabs)
-    return [heading(page, links), html.Article(content, className="card prose")]
+    return [heading(page, links), html.Article(content, className="card prose guide")]
 
 
 def _article(name: str) -> Children:
     path = files("analytics.teaching") / "guide" / f"{name}.md"
-    return dcc.Markdown(path.read_text("utf-8"))
+    sections = re.split(r"\n(?=#)", path.read_text("utf-8"))
+    return [dcc.Markdown(section, style=_column_names(section)) for section in sections]
+
+
+def _column_names(section: str) -> dict[str, str]:
+    """Those of the section's table, for the stylesheet. A phone shows them beside each cell."""
+    head = next((line for line in section.splitlines() if line.startswith("|")), "")
+    names = enumerate(head.split("|")[1:-1], 1)
+    return {f"--column-{number}": f'"{name.strip()}: "' for number, name in names}
 
 
 def _glossary() -> Children:

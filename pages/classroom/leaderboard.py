@@ -19,12 +19,21 @@ def format_score(value: float | None, rules: Rules) -> str:
 def leaderboard(challenge: Challenge, viewer: str) -> h.Node:
     rules, standings = challenge.rules, challenge.standings()
     halves = ["Public", "Private", "Move"] if rules.revealed else ["Public"]
-    head = [h.th["Rank"], h.th(".text")["Student"], h.th(".text")["Model"], h.th["Tries"]]
+    head = [
+        h.th["Rank"],
+        h.th(".text")["Student"],
+        h.th(".text.extra")["Model"],
+        h.th(".extra")["Tries"],
+    ]
     baseline = [h.td[format_score(value, rules)] for value in rules.baseline[: 1 + rules.revealed]]
     last = h.tr(".baseline")[
-        h.td, h.td(".text", colspan=3)["No model"], baseline, rules.revealed and h.td
+        h.td,
+        h.td(".text")["No model"],
+        h.td(".extra", colspan=2),
+        baseline,
+        rules.revealed and h.td,
     ]
-    table = h.table(".figures.leaderboard")[
+    table = h.table(".figures.leaderboard.standings")[
         h.thead[h.tr[head, (h.th[term(half)] for half in halves)]],
         h.tbody[(_row(standing, rules, viewer) for standing in standings), last],
     ]
@@ -41,11 +50,12 @@ def leaderboard(challenge: Challenge, viewer: str) -> h.Node:
 def _row(standing: StudentStanding, rules: Rules, viewer: str) -> h.Node:
     rank = standing.private_rank or standing.public_rank
     climb = standing.public_rank - rank
+    extra = f"{standing.model}, {standing.tries} {'try' if standing.tries == 1 else 'tries'}"
     cells = [
         h.td[rank],
-        h.th(".text", scope="row")[standing.nickname],
-        h.td(".text")[standing.model],
-        h.td[standing.tries],
+        h.th(".text", scope="row", data_extra=extra)[standing.nickname],
+        h.td(".text.extra")[standing.model],
+        h.td(".extra")[standing.tries],
         h.td[format_score(standing.public, rules)],
     ]
     if rules.revealed:

@@ -18,6 +18,7 @@ from components.widgets import Children, alert, on_change, toolbar
 DATA_ID = State("data-id", "data")  # of the data set that the Data page shows
 CHOICES = {"level": get_args(Level), "role": get_args(Role)}
 GRID_HEIGHT = {"height": "max(320px, calc(100vh - 330px))"}
+REST = {"flex": 1, "minWidth": 200}  # for the columns that share what width is left
 
 
 def size_of(data: SavedData, profile: Profile) -> str:
@@ -37,7 +38,7 @@ def field_grid(data: SavedData) -> Children:
             "cellEditor": "agSelectCellEditor",
             "cellEditorParams": {"values": values},
             "cellClass": "editable",
-            "width": 130,
+            **_width(94 if name == "level" else 76, 130),
         }
         for name, values in CHOICES.items()
     ]
@@ -47,15 +48,17 @@ def field_grid(data: SavedData) -> Children:
         rowData=_rows(profile),
         getRowId="params.data.key",
         columnDefs=[
-            {"field": "name", "headerName": "Field", "filter": True, "width": 190},
-            {"field": "label", "hide": not has_labels, "flex": 1, "tooltipField": "label"},
+            {"field": "name", "headerName": "Field", "filter": True, "tooltipField": "name"}
+            | _width(162, 240),
+            {"field": "label", "hide": not has_labels, **REST, "tooltipField": "label"},
             *editable,
-            {"field": "values", "flex": 1, "tooltipField": "values"},
+            {"field": "values", **REST, "tooltipField": "values"},
             {"field": "missing", "width": 100, "type": "rightAligned"},
-            {"field": "note", "flex": 1},
+            {"field": "note", **REST},
         ],
         dashGridOptions={
             "rowSelection": {"mode": "multiRow"},
+            "selectionColumnDef": {"width": 34, "minWidth": 34},
             "singleClickEdit": True,
             "stopEditingWhenCellsLoseFocus": True,
         },
@@ -71,11 +74,17 @@ def field_grid(data: SavedData) -> Children:
     return [toolbar(hint, *bulk), html.Div(id="fields-problem"), grid]
 
 
+def _width(least: int, most: int) -> dict[str, int]:
+    """In pixels. At their least, a field's name, level and role all fit on a phone."""
+    return {"flex": 10, "minWidth": least, "maxWidth": most}
+
+
 def preview_grid(data: SavedData) -> Children:
     """The first rows. Columns have made-up ids, since the grid reads a dot in a name as a path."""
     profile = current_user().datasets.profile(data)
     columns = [
         {"field": f"c{index}", "headerName": name, "headerTooltip": summary.field.label or name}
+        | {"width": min(max(130, 30 + 9 * len(name)), 320)}
         | ({"type": "rightAligned"} if summary.is_number else {})
         for index, (name, summary) in enumerate(profile.summaries.items())
     ]
@@ -88,7 +97,7 @@ def preview_grid(data: SavedData) -> Children:
             id="preview-grid",
             rowData=rows,
             columnDefs=columns,
-            defaultColDef={"width": 130, "sortable": False},
+            defaultColDef={"sortable": False},
             style=GRID_HEIGHT,
         ),
     ]

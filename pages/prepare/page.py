@@ -1,5 +1,7 @@
 from functools import partial
 
+from dash import html
+
 from components.lesson.layout import lesson_tabs
 from components.lesson.worked_examples import example_buttons, printed_for_recipe
 from components.server.context import current_user
@@ -18,7 +20,7 @@ def layout(page: LessonPage, query: Query) -> Children:
         return [sample_offer(page, data), example_buttons(page, data)]
 
     tabs: Tabs = {
-        "Audit": lambda: [*offers(), audit_tab(data)],
+        "Audit": lambda: [*offers(), html.Div(audit_tab(data))],
         "Recipe": lambda: [*offers(), printed_for_recipe(page, data), recipe_tab(data, query)],
         "Explore": partial(explore_tab, data),
     }

@@ -33,19 +33,19 @@ from analytics.teaching.textbook import apriori
 # Recorded from Chalkfit itself, since no library makes the same choices. These catch a change,
 # and do not show that the answer is right.
 RECORDED = {
-    "bayes-nets/empty": 71,
+    "bayes-nets/empty": 1,
     "evaluation/more-data": 0.1380,
     "evaluation/range": "3",
     "neighbours/best-k": "9",
-    "trees/chaid": 22,
+    "trees/chaid": 19,
 }
 # The decision list's rules are recorded too, but the rows that they take are counted here.
 SEGMENTS = (
-    "sex == 'F' and 13.3 < long_distance_minutes <= 26.2 and age > 65",
-    "long_distance_minutes > 16.4 and sex == 'F' and age > 32",
-    "international_minutes > 2.5 and tariff == 'Standard'",
-    "age <= 25",
-    "sex == 'F' and 10 < long_distance_minutes <= 19.7",
+    "17.9 < international_minutes <= 44.8 and tariff == 'Standard' and months_as_customer <= 22",
+    "tariff == 'International' and months_as_customer <= 22 and international_minutes <= 9.3",
+    "international_minutes > 9.3 and dropped_calls > 2",
+    "international_minutes > 9.3 and tariff == 'Standard'",
+    "tariff == 'International' and 22 < months_as_customer <= 37",
 )
 MEMBERS = {"cart": {}, "logistic": {"impute": True}, "gradient_boosting": {}}  # by default
 
@@ -450,7 +450,7 @@ WORKED_OUT = {
     "prepare/word-split": first_word,
     "prepare/as-of": mean_recency,
     "prepare/impute": lambda task: len(task.train),
-    "prepare/balance": lambda task: sensitivities_on_test(task)["Cut off"],  # the rarest class
+    "prepare/balance": lambda task: sensitivities_on_test(task)["Left"],  # the rarer class
     "regression/strongest": largest_beta,
     "regression/adjusted": lambda task: linear(task, task.inputs).rsquared_adj,
     "regression/worst": furthest_above,

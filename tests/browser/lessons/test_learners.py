@@ -12,9 +12,11 @@ def accuracy(result):
 def test_a_nodes_table_evidence_and_one_rows_neighbours(student):
     page = student.open("/bayes-nets")
     network = student.fit().locator(".bayes-net")
-    network.locator("summary", has_text="children").click()
+    network.locator("summary", has_text="international_minutes").first.click()
     expect(network.locator("details[open]")).to_have_count(1)
-    expect(network.locator("details[open]")).to_contain_text("Probability of children given")
+    expect(network.locator("details[open]")).to_contain_text(
+        "Probability of international_minutes given"
+    )
     expect(network.locator("details[open] .unseen").first).to_be_visible()
 
     answer = student.probe("Set evidence")
