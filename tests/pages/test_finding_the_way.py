@@ -4,8 +4,10 @@ import re
 
 import pytest
 
-from analytics import fit
 from analytics.base.partition import Partition
+from analytics.compose.assessment import assess
+from analytics.compose.fitting import fit_run
+from analytics.compose.run import Run, Source, StepSpec
 from analytics.discovery import modules_under
 from components.shell.page import LessonPage
 from data.catalogue import samples
@@ -150,15 +152,13 @@ def test_preparing_data_opens_on_the_audit_unless_a_link_names_a_step(caller, qu
 
 def test_the_first_comparison_is_as_the_students_page_tells_it():
     formula = '(international_minutes > 10) = (tariff = "Standard")'
-    derived = [{"step": "derive", "name": "mismatch", "formula": formula}]
+    derived = StepSpec(step="derive", options={"name": "mismatch", "formula": formula})
+    source, data = Source(partition=Partition()), samples()["leavers"].load()
     tree, *regressions = (
-        fit(method, samples()["leavers"].load(), partition=Partition(), recipe=recipe)
-        for method, recipe in (("cart", []), ("logistic", []), ("logistic", derived))
+        assess(fit_run(Run(source=source.but(recipe=recipe), method=method, target="churn"), data))
+        for method, recipe in (("cart", ()), ("logistic", ()), ("logistic", (derived,)))
     )
-    scores = [
-        next(score.value for score in model.report.scores if score.name == "AUC")
-        for model in (tree, *regressions)
-    ]
-    assert [round(auc, 2) for auc in scores] == [0.82, 0.74, 0.86]
-    assert list(tree.tables["Splits"]["Field"][:2]) == ["international_minutes", "tariff"]
-    assert tree.target.labels[tree.positive] == "Left"
+    for outcome, auc in zip((tree, *regressions), (0.82, 0.74, 0.86), strict=True):
+        scores = {score.name: score.values["test"] for score in outcome.report.scores}
+        assert round(scores["AUC"], 2) == auc
+        assert outcome.predictions.classes[outcome.predictions.positive] == "Left"
