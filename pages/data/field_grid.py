@@ -38,7 +38,8 @@ def field_grid(data: SavedData) -> Children:
             "cellEditor": "agSelectCellEditor",
             "cellEditorParams": {"values": values},
             "cellClass": "editable",
-            **_width(94 if name == "level" else 76, 130),
+            **(_width(100, 170) if name == "level" else _width(76, 130)),
+            "wrapHeaderText": True,
         }
         for name, values in CHOICES.items()
     ]
@@ -49,7 +50,7 @@ def field_grid(data: SavedData) -> Children:
         getRowId="params.data.key",
         columnDefs=[
             {"field": "name", "headerName": "Field", "filter": True, "tooltipField": "name"}
-            | _width(162, 240),
+            | _width(158, 240),
             {"field": "label", "hide": not has_labels, **REST, "tooltipField": "label"},
             *editable,
             {"field": "values", **REST, "tooltipField": "values"},
