@@ -1,5 +1,6 @@
 """Choosing a sample data set."""
 
+import htpy as h
 from dash import ALL, ctx, html
 
 from analytics.base.partition import ALL_ROWS
@@ -9,7 +10,7 @@ from analytics.workspace.user import User
 from components.server.context import current_user
 from components.shell.navigation import go_to
 from components.shell.page import LessonPage
-from components.widgets import Children, on_click
+from components.widgets import Children, Html, on_click
 from data.catalogue import SIMULATED, samples
 
 
@@ -44,11 +45,7 @@ def sample_offer(lesson: LessonPage, data: SavedData) -> Children:
 def sample_cards() -> Children:
     cards = []
     for key, sample in samples().items():
-        words = [
-            html.Strong(sample.title),
-            html.Span(sample.description),
-            html.Small(sample.credit),
-        ]
+        words = Html([h.strong[sample.title], h.span[sample.description], h.small[sample.credit]])
         cards.append(sample_button(key, "/data", words, "tile"))
     return html.Div(cards, className="tiles")
 

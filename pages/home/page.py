@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+import htpy as h
 from dash import dcc, html
 
 from analytics.errors import InputError
@@ -106,9 +107,10 @@ def _lesson_tile(lesson: ListedLesson, solved: dict[str, Attempt]) -> Children:
     if done := [solved[exercise.id] for exercise in exercises if exercise.id in solved]:
         total, helped = len(exercises), sum(not attempt.is_unaided for attempt in done)
         text = f"{len(done)} of {total} exercises done" + f", {helped} with help" * bool(helped)
-        progress = [html.Progress(value=str(len(done)), max=str(total)), html.Small(text)]
-    words = [html.Strong(f"{lesson.number}. {page.title}"), html.Span(page.summary), *progress]
-    return dcc.Link([Html(picture(page.slug)), *words], href=page.path, className="tile")
+        progress = [h.progress(value=len(done), max=total), h.small[text]]
+    words = [h.strong[f"{lesson.number}. {page.title}"], h.span[page.summary], *progress]
+    content = Html([h.div(".plate")[picture(page.slug)], words])
+    return dcc.Link(content, href=page.path, className="tile")
 
 
 PAGE = Page(path="/", title="Home", summary="", layout=layout, order=0, icon="house")

@@ -4,7 +4,7 @@ A stroke has classes, which `navigation.css` draws: a colour (blue, orange, gree
 and a manner (dots, nodes, bars, area, faint, dashed, else a line).
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from math import cos, exp, radians, sin
 from random import Random
@@ -34,7 +34,7 @@ def curve(y: Callable[[int], float], start: int, end: int) -> str:
     return "M" + " ".join(f"{x} {y(x):.1f}" for x in range(start, end + 1, 2))
 
 
-def links(these: list[Point], those: list[Point]) -> str:
+def links(these: Sequence[Point], those: Sequence[Point]) -> str:
     return "".join(f"M{x} {y}L{u} {v}" for x, y in these for u, v in those)
 
 
