@@ -4,7 +4,7 @@
 
   const cardsBeside = (card) => {
     const result = card?.closest(".result, .results") ?? document.getElementById("page");
-    return [...result.querySelectorAll(".block:has(> figcaption)")].filter((own) => !own.parentElement.closest(".block"));
+    return [...result.querySelectorAll(".block:has(> figcaption [data-card])")].filter((own) => !own.parentElement.closest(".block"));
   };
 
   const fill = (card) => {
