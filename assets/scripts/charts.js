@@ -65,6 +65,7 @@
         if (line?.width) line.width *= scale;
         if (typeof marker?.size === "number") marker.size *= scale;
       }
+      for (const { line } of data) if (line?.color === "ink") line.color = style.color;
       const letters = Math.max(30, width / (0.56 * parseFloat(style.fontSize)));
       this.style.setProperty("--wrapped", fitNames(data, layout, letters));
       await Plotly.react(this, data, { ...themed(layout, style), width, height: this.clientHeight }, {

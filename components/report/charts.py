@@ -10,6 +10,7 @@ Trace = dict[str, Any]
 
 
 DASHES = ("solid", "dot", "dashdot", "longdash")
+INK = "ink"  # `charts.js` replaces it with the colour of the text
 HEIGHT = 300  # pixels
 # These fade into the page, light or dark. Cells with dark text on them need the pale ones.
 SEQUENTIAL = [[0, "rgba(43,127,208,0.07)"], [1, "rgba(43,127,208,1)"]]
@@ -121,6 +122,7 @@ def _grid(series: Series, shade: str, chart: Chart) -> Trace:
     """A heatmap, or contours."""
     if series.levels:
         lines = dict(zip(("start", "end", "size"), series.levels, strict=True))
+        shade = INK if series.guide else shade
         line_style = {"color": shade, "width": 2, "dash": "dash" if series.guide else "solid"}
         drawn = {"contours": lines | {"coloring": "none"}, "line": line_style, "hoverinfo": "skip"}
         return {"type": "contour", "z": series.z} | drawn
@@ -139,8 +141,10 @@ def _grid(series: Series, shade: str, chart: Chart) -> Trace:
         trace |= {"zmin": low, "zmax": high}
     if series.show_text:
         trace |= {"texttemplate": "%{text}", "textfont": {"color": "#16202b"}}
-    if any(other.kind == "points" for other in chart.series):
-        trace |= {"opacity": 0.55, "zsmooth": "best"}  # so that the points show
+    if series.colour is not None:
+        trace["opacity"] = 0.75  # unsmoothed, so that a tree's steps show
+    elif any(other.kind == "points" for other in chart.series):
+        trace |= {"opacity": 0.35, "zsmooth": "best"}  # so that the points show
     return trace | {"showscale": chart.key, "colorbar": {"thickness": 10, "outlinewidth": 0}}
 
 

@@ -18,7 +18,7 @@ from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 
 STEPS = 25
-AVERAGED_ROWS, DOTS = 30, 400
+AVERAGED_ROWS, DOTS = 30, 200
 
 
 @dataclass(frozen=True)
