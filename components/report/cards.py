@@ -15,9 +15,12 @@ SAVE = Markup("").join(
 )
 
 
-def card(title: str, note: str, body: h.Node, *, wide: bool = True, tools: h.Node = None) -> h.Node:
+def card(
+    title: h.Node, note: str, body: h.Node, *, wide: bool = True, tools: h.Node = None
+) -> h.Node:
     """A sentence by itself has no title, and so no buttons."""
-    caption = h.figcaption[h.span[term(title)], h.span(".tools")[tools, FILL]]
+    named = term(title) if isinstance(title, str) else title
+    caption = h.figcaption[h.span[named], h.span(".tools")[tools, FILL]]
     return h.figure(class_=["block", {"wide": wide}])[
         bool(title or tools) and caption, body, bool(note) and h.p(".note")[note]
     ]

@@ -132,7 +132,7 @@ def test_a_result_opens_on_a_picture(name):
 def test_a_class_or_cluster_keeps_its_colour(name):
     run, model, outcome = result(name)
     names = getattr(model, "legend", model.target.labels)
-    blocks = [*outcome.report.blocks, *follow(model, DATA, 0).blocks]
+    blocks = [*outcome.report.blocks, *follow(model, DATA, 0, None).blocks]
     for probe in probes_for(run.build(), outcome.kind, bool(run.split)).values():
         blocks += probe().answer(model, DATA)
     assert assert_colours(blocks, names)

@@ -121,7 +121,7 @@ def fit(someone):
 
 
 def saved(home, sql):
-    with closing(sqlite3.connect(home / "chalkfit.sqlite")) as db:
+    with closing(sqlite3.connect(home / "chalkfit.sqlite")) as db, db:
         return db.execute(sql).fetchall()
 
 
@@ -189,12 +189,21 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
     bo, home = room.bo, room.home
     [(own,)] = saved(home, "SELECT id FROM students WHERE nickname='Bo'")
     [(ann, key)] = saved(home, "SELECT id, key FROM students WHERE nickname='Ann'")
-    [(private,)] = saved(home, "SELECT private FROM submissions")
+    # The holdout is random, and a score such as 0.8 could be on any page by chance.
+    [(private,)] = saved(home, "UPDATE submissions SET private = 0.7319462 RETURNING private")
     held = set(re.findall(r"row\d{3}x", room.teacher.open("/data?tab=preview")))
     assert len(held) == 36
     assert "ann007x" in room.ann.open("/data?tab=preview")
     assert "row" in bo.open("/data?tab=preview")
-    secrets = {*held, "ann007x", "private.csv", key, key[:4] + " " + key[4:8], str(private)[:12]}
+    secrets = {
+        *held,
+        "ann007x",
+        "private.csv",
+        key,
+        key[:4] + " " + key[4:8],
+        str(private),
+        "73.19%",
+    }
     secrets.add(room.server.link.removeprefix("/teach/"))
 
     def others_work():

@@ -76,5 +76,5 @@ def test_find_the_best_model_of_a_number(student, files):
     page.locator(".leaderboard .open", has_text="CART").click()
     expect(page.locator(".tree").first).to_be_visible()
     student.open("/board")
-    expect(page.locator(".readings")).to_contain_text("paired bootstrap")
+    expect(board_tab(student, "Overview")).to_contain_text("paired bootstrap")
     expect(board_tab(student, "Errors")).to_contain_text("SD of errors")

@@ -50,7 +50,7 @@ def test_cross_validating_sealing_comparing_and_opening(student, leavers):
         expect(result.locator(".headlines")).not_to_contain_text("test")
 
     student.open("/board")
-    expect(page.locator("#board-answer .readings")).to_contain_text("a t test on the folds")
+    expect(student.tab("Overview")).to_contain_text("a t test on the folds")
     names = page.locator(".entry .name").evaluate_all("all => all.map((one) => one.value)")
     assert len(names) == len(LESSONS)
     open_test_rows(student)

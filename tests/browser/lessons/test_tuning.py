@@ -69,7 +69,7 @@ def test_a_heat_map_with_a_bad_value_goes_out_of_date(student):
     page.get_by_label("Score by").select_option(label="Log loss")
     answer = page.locator("#tuning-answer")
     expect(answer.locator("figcaption > span").first).to_have_text("Cross-validated log loss")
-    expect(answer).to_contain_text("No score for Maximum depth = 0")
+    expect(answer).to_contain_text("No score for “Maximum depth = 0")
 
     student.set("Criterion", "Twoing")
     expect(answer.locator(".choices")).to_be_hidden()
