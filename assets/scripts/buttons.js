@@ -1,5 +1,5 @@
 // Buttons with no callback of their own tell the page that they were pressed: a leaderboard's row,
-// a choice, or one that tries a range.
+// a choice, one that tries a range, or a question's tab.
 document.addEventListener("click", ({ target }) => {
   const tell = (store, value) => dash_clientside.set_props(store, { data: { value, at: Date.now() } });
   const row = target.closest(".leaderboard [data-row]");
@@ -21,5 +21,11 @@ document.addEventListener("click", ({ target }) => {
     const { top } = result.getBoundingClientRect();
     if (top < 0 || top > innerHeight / 2) result.scrollIntoView();
   }
-  if (target.matches("#probe-title input")) document.getElementById("probe-body").scrollIntoView();
+  if (target.matches(".probe-tabs button")) {
+    for (const tab of target.parentElement.children) tab.ariaSelected = tab === target;
+    tell("probe-title", target.title);
+    const panel = document.getElementById("probe-body");
+    panel.dataset.open = "";
+    panel.scrollIntoView();
+  }
 });

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import htpy as h
 from dash import Input, Output, callback, dcc, html
 
 from analytics.base.method import Probe
@@ -13,7 +14,6 @@ from analytics.storage.records import Entry
 from analytics.workspace.practice import Practice
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
-from components.forms.inputs import button_row
 from components.lesson.decisions import decision_questions
 from components.lesson.row_editor import open_row
 from components.server.context import current_user
@@ -24,30 +24,31 @@ from components.widgets import Children, alert, note, on_change
 EXPLORE = "Explore this model"
 
 
-def probe_panel(entry: Entry) -> list[Children]:
-    """A row of tabs, which stays in view at the foot of the screen, and the open one's answer."""
+def probe_tabs(entry: Entry) -> h.Node:
+    """A tab for each question. They stay in view at the foot of the screen."""
     decisions = {title: own.options for title, own in decision_questions(entry).items()}
-    if not (questions := _probes(entry) | decisions):
-        return []
-    labels: Any = {
-        title: html.Span(getattr(own, "tab", "") or title, title=title)
-        for title, own in questions.items()
-    }
-    tabs = button_row("probe-title", labels, None)
-    named: Any = {"role": "radiogroup", "aria-label": EXPLORE}
-    return [
-        html.Div([html.Strong(EXPLORE), tabs], className="probe-tabs", **named),
-        html.Div(id="probe-body", className="card probes"),
+    tabs = [
+        h.button(type="button", role="tab", aria_selected="false", title=title)[
+            getattr(question, "tab", "") or title
+        ]
+        for title, question in (_probes(entry) | decisions).items()
     ]
+    listed = h.div(role="tablist", aria_label=EXPLORE)[tabs]
+    return bool(tabs) and h.div(".probe-tabs")[h.strong[EXPLORE], listed]
+
+
+def probe_panel() -> list[Children]:
+    """`buttons.js` puts the title of the tab that is pressed in the store."""
+    return [dcc.Store(id="probe-title"), html.Div(id="probe-body", className="card probes")]
 
 
 def _probes(entry: Entry) -> dict[str, type[Probe]]:
     return probes_for(entry.model_run.build(), entry.kind, bool(entry.run.split))
 
 
-@on_change("probe-title", SHOWN_ENTRY, output="probe-body")
-def open_probe(title: str, id: str) -> Children:
-    entry = current_user().board.get(id)
+@on_change("probe-title", SHOWN_ENTRY, prop="data", output="probe-body")
+def open_probe(pressed: dict[str, Any] | None, id: str) -> Children:
+    entry, title = current_user().board.get(id), (pressed or {}).get("value", "")
     if decision := decision_questions(entry).get(title):
         about, controls = decision.options.__doc__, decision.controls(entry)
     elif probe := _probes(entry).get(title):

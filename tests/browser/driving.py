@@ -122,6 +122,6 @@ class Student:
         return self.page.get_by_role("tabpanel", name=title, exact=True)
 
     def probe(self, title):
-        self.page.locator("#probe-title").get_by_title(title, exact=True).click()
+        self.page.locator(".probe-tabs").get_by_title(title, exact=True).click()
         self.settle()
         return self.page.locator("#probe-answer")

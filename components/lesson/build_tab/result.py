@@ -10,7 +10,7 @@ from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
 from components.lesson.build_tab.keeping import keep_buttons, kept_html, kept_model
-from components.lesson.probes import probe_panel
+from components.lesson.probes import probe_panel, probe_tabs
 from components.lesson.setup import Setup
 from components.lesson.worked_examples import printed_for_model
 from components.report.markup import colour_style
@@ -70,12 +70,13 @@ def result_view(entry: Entry, setup: Setup) -> Children:
         kept_html(entry, kept),
         printed_for_model(entry, report),
         report_html(report, folded=True),
+        probe_tabs(entry),
     ]
     actions = [control for module in ACTIONS if (control := module.controls(entry)) is not None]
     return html.Div(
         [
             *with_seal_bar(shown, {table}),
-            *probe_panel(entry),
+            *probe_panel(),
             *(panel(entry) for panel in setup.lesson.panels),
             dcc.Store(id="build-entry", data=entry.id),
             html.Div(actions, className="actions") if actions else None,
