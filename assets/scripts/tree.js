@@ -1,11 +1,13 @@
 // The tree diagram's toolbar, and the forms of the interactive builder.
 {
   const view = {}; // kept from one drawing to the next
+  let latestZoom = 1;
   let clicked; // the builder's button that had the focus when it was redrawn
 
   customElements.define("chalk-tree", class extends HTMLElement {
     connectedCallback() {
       const pane = this.querySelector(".tree");
+      pane.style.setProperty("--zoom", latestZoom); // most often right, which saves a second layout
       // Until the user opens or closes a branch, as many are open as fit, from the top down.
       const opened = [];
       const unfoldWhile = (fits) => {
@@ -23,15 +25,15 @@
       const layOut = () => {
         const top = pane.firstElementChild;
         if ("unfolds" in this.dataset) for (const branch of opened.splice(0)) branch.open = false;
-        pane.style.setProperty("--zoom", 1);
         this.classList.remove("sideways");
         // Until the user has turned it, a tree that is too wide lies on its side.
         const sideways = this.classList.toggle("sideways", view.sideways ?? top.offsetWidth > pane.clientWidth);
         const height = this.closest(".full") ? pane.clientHeight : innerHeight * (sideways ? 0.55 : 0.44);
         const room = () => Math.min(sideways ? 9 : pane.clientWidth / top.offsetWidth, height / top.offsetHeight);
-        if ("unfolds" in this.dataset) unfoldWhile(() => room() >= 1);
+        const hasRoom = sideways || top.offsetHeight + top.querySelector(".node").offsetHeight < height;
+        if ("unfolds" in this.dataset && hasRoom) unfoldWhile(() => room() >= 1);
         // Until the user has zoomed, it grows to fill its pane.
-        this.zoom = view.zoom ?? (sideways ? 1 : Math.min(Math.max(0.97 * room(), 1), 2.2));
+        this.zoom = latestZoom = view.zoom ?? (sideways ? 1 : Math.min(Math.max(Math.floor(9.8 * room()) / 10, 1), 2.2));
         pane.style.setProperty("--zoom", this.zoom);
         const chosen = pane.querySelector("button.marked") ?? pane.querySelector(".node");
         const [node, frame] = [chosen, pane].map((element) => element.getBoundingClientRect());

@@ -190,6 +190,6 @@ def test_a_form_about_one_case_asks_only_for_the_inputs_in_the_model(server, som
     someone.open("/logistic")
     someone.set(option("selection"), value="stepwise")
     assert set(fitted(server, someone).inputs) == set(INPUTS)
-    someone.set("probe-title", value="What if? The arithmetic for one case")
+    someone.set("probe-title", data={"value": "What if? The arithmetic for one case"})
     boxes = someone.matching(name_of({"form": "probe", "option": "case", "part": ["ALL"]}))
     assert {box["part"] for box in boxes} == {"/age", "/income", "/region"}
