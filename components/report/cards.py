@@ -8,7 +8,8 @@ from components.report.charts import HEIGHT, figure
 from components.report.markup import icon_button, term
 from components.report.tables import as_json
 
-FILL = Markup(icon_button("arrows-fullscreen", "Fill the screen", data_card="fill"))
+FILL = icon_button("arrows-fullscreen", "Fill the screen", data_card="fill")
+CAPTION = Markup(h.figcaption[h.span["{}"], h.span(".tools")["{}", FILL]])  # made once, for speed
 SAVE = Markup("").join(
     h.button(".save", type="button", data_save=kind, title=f"Save as {kind}")[kind]
     for kind in ("PNG", "SVG")
@@ -20,9 +21,9 @@ def card(
 ) -> h.Node:
     """A sentence by itself has no title, and so no buttons."""
     named = term(title) if isinstance(title, str) else title
-    caption = h.figcaption[h.span[named], h.span(".tools")[tools, FILL]]
-    return h.figure(class_=["block", {"wide": wide}])[
-        bool(title or tools) and caption, body, bool(note) and h.p(".note")[note]
+    caption = bool(title or tools) and CAPTION.format(h.fragment[named], h.fragment[tools])
+    return h.figure(class_="block wide" if wide else "block")[
+        caption, body, bool(note) and h.p(".note")[note]
     ]
 
 

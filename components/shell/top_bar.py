@@ -1,5 +1,7 @@
 """The bar above every page: the current data set and its target, and the way to the board."""
 
+from urllib.parse import parse_qsl
+
 import dash_bootstrap_components as dbc
 from dash import State, dcc, html, set_props
 
@@ -7,14 +9,18 @@ from analytics.base.method import ANY_TARGET
 from components.forms.inputs import Choices, names_by_id, select_options
 from components.server.context import current_user, visitor
 from components.shell.navigation import redraw
-from components.shell.page import Page, pages
+from components.shell.page import LessonPage, Page, pages
 from components.shell.recipe import broken_step_notice
 from components.widgets import Children, button, icon, link_button, on_change
 
 
-@on_change("redraw-bar", State("url", "pathname"), prop="data", output="top-bar")
-def top_bar(_: float, path: str) -> Children:
-    user = current_user()
+@on_change(
+    "redraw-bar", State("url", "pathname"), State("url", "search"), prop="data", output="top-bar"
+)
+def top_bar(_: float, path: str, search: str | None) -> Children:
+    user, page = current_user(), pages().get(path)
+    tab = dict(parse_qsl((search or "").lstrip("?"))).get("tab", "build")
+    has_form = isinstance(page, LessonPage) and bool(page.methods) and tab == "build"
     items: list[Children] = [dcc.Link([icon("upload"), " No data yet: add some"], href="/data")]
     notice = None
     if data := user.datasets.current:
@@ -28,14 +34,18 @@ def top_bar(_: float, path: str) -> Children:
             # What this tab shows. Another tab may since have changed what is saved.
             dcc.Store(id="bar-shown", data={"data": data.id, "target": target}),
             _picker("Data", "bar-data", names_by_id(user.datasets.all()), data.id),
-            _picker("Target", "bar-target", targets, target),
+            _picker(
+                "Target", "bar-target", targets, target, hidden=has_form
+            ),  # the form has its own
         ]
     badge = html.Span(len(user.board), id="board-count", className="badge")
     return [
         _toggle("menu", "list", "Pages"),
         html.Div(items, className="pickers"),
-        _toggle("settings", "sliders", "Show or fold the settings"),
-        _class_button(pages().get(path)),
+        _toggle("settings", "sliders", "Show or fold the settings")
+        if has_form or path == "/board"
+        else None,
+        _class_button(page),
         link_button(["Board", badge], "/board"),
         _toggle("present", "easel", "Presentation mode"),
         _toggle("theme", "circle-half", "Light or dark"),
@@ -60,9 +70,11 @@ def _class_button(page: Page | None) -> Children:
     return None
 
 
-def _picker(label: str, id: str, choices: Choices, value: str | None) -> html.Label:
+def _picker(
+    label: str, id: str, choices: Choices, value: str | None, hidden: bool = False
+) -> html.Label:
     control = dbc.Select(select_options(choices), value, id=id, size="sm", placeholder="none")
-    return html.Label([label, control], className=f"{id}-picker")
+    return html.Label([label, control], hidden=hidden)
 
 
 @on_change("bar-data", State("bar-shown", "data"))

@@ -65,7 +65,9 @@ class Student:
             """() => new Promise((resolve) => {
                 let calm = 0;
                 const timer = setInterval(() => {
-                    const busy = document.querySelector("._dash-loading-callback, .waiting");
+                    const busy = document.querySelector(
+                        "._dash-loading-callback, .waiting, #build-panels:empty"
+                    );
                     calm = busy ? 0 : calm + 1;
                     if (calm > 3) resolve(clearInterval(timer) ?? true);
                 }, 30);

@@ -105,6 +105,8 @@ class Caller:
             ):
                 self.fill(json.loads(id) if id.startswith("{") else id, **props)
             self._absorb(answer)
+            if '"id": "build-drawn"' in self.heard[-1]:  # as a browser asks for them
+                self.set("build-drawn", n_intervals=1)
         return response
 
     def matching(self, pattern):

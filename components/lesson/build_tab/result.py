@@ -1,9 +1,10 @@
 """The right-hand side of a Build tab: the running fit, or the model, and whether it is current."""
 
 from contextlib import suppress
+from typing import Any
 
 import htpy as h
-from dash import dcc, html, set_props
+from dash import State, dcc, html, set_props
 
 from analytics.discovery import modules_of
 from analytics.errors import InputError
@@ -16,11 +17,12 @@ from components.lesson.worked_examples import printed_for_model
 from components.report.markup import colour_style
 from components.report.report import report_html
 from components.server.context import current_user
+from components.shell.page import SHOWN_ENTRY, lesson_pages
 from components.shell.progress import show_job
 from components.shell.samples import sample_button
 from components.shell.sealing import bar_html, with_seal_bar
 from components.shell.top_bar import update_board_count
-from components.widgets import Children, alert, button, empty
+from components.widgets import Children, alert, button, empty, on_change
 from data.catalogue import samples
 
 INTERRUPTED = "The last fit did not finish. Press Fit model to try again."
@@ -72,18 +74,30 @@ def result_view(entry: Entry, setup: Setup) -> Children:
         report_html(report, folded=True),
         probe_tabs(entry),
     ]
+    parts = [
+        *with_seal_bar(shown, {table}),
+        *probe_panel(),
+        dcc.Store(id="build-entry", data=entry.id),
+        html.Div(dcc.Interval(id="build-drawn", interval=40, max_intervals=1), id="build-panels"),
+    ]
+    return html.Div(parts, className="result", key=entry.id)
+
+
+@on_change(
+    "build-drawn",
+    SHOWN_ENTRY,
+    State("build-shape", "data"),
+    prop="n_intervals",
+    output="build-panels",
+)
+def show_panels(_: int, id: str, shape: dict[str, Any]) -> Children:
+    """What lies under the report comes after it, so that the picture need not wait."""
+    entry, lesson = current_user().board.get(id), lesson_pages()[shape["page"]]
     actions = [control for module in ACTIONS if (control := module.controls(entry)) is not None]
-    return html.Div(
-        [
-            *with_seal_bar(shown, {table}),
-            *probe_panel(),
-            *(panel(entry) for panel in setup.lesson.panels),
-            dcc.Store(id="build-entry", data=entry.id),
-            html.Div(actions, className="actions") if actions else None,
-        ],
-        className="result",
-        key=entry.id,
-    )
+    return [
+        *(panel(entry) for panel in lesson.panels),
+        html.Div(actions, className="actions") if actions else None,
+    ]
 
 
 def no_result(setup: Setup) -> Children:
