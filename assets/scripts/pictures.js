@@ -29,11 +29,13 @@
 
   class Drawing {
     shapes = [];
+    last = []; // what lies over the rest
     right = 0;
     bottom = 0;
 
     constructor(card) {
       for (const child of card.children) this.element(child);
+      for (const draw of this.last) draw();
     }
 
     add(shape, { right, bottom }) {
@@ -47,22 +49,21 @@
       if (style.display === "none" || element.matches(SKIPPED)) return;
       if (element instanceof SVGSVGElement) return this.svg(element);
       const box = element.getBoundingClientRect();
-      const zoom = element.currentCSSZoom ?? 1;
-      this.box(box, style, zoom);
-      this.pseudoElement(element, "::before", box, zoom);
+      this.box(box, style);
+      this.pseudoElement(element, "::before", box);
       for (const node of element.matches("details:not([open])") ? [element.firstElementChild] : element.childNodes) {
         if (node instanceof Element) this.element(node);
-        else if (node instanceof Text) this.text(node, style, zoom, box);
+        else if (node instanceof Text) this.text(node, style, box);
       }
-      this.pseudoElement(element, "::after", box, zoom);
+      this.last.push(() => this.pseudoElement(element, "::after", box));
     }
 
-    box(box, style, zoom) {
+    box(box, style) {
       const { x, y, width, height } = box, fill = paint("fill", style.backgroundColor);
-      const rx = Math.min(parseFloat(style.borderTopLeftRadius) * zoom, width / 2, height / 2);
+      const rx = Math.min(parseFloat(style.borderTopLeftRadius), width / 2, height / 2);
       const sides = { Top: [x, y, width, 0], Bottom: [x, y + height, width, 0], Left: [x, y, 0, height], Right: [x + width, y, 0, height] };
       const drawn = Object.keys(sides).filter((side) => parseFloat(style[`border${side}Width`]));
-      const stroke = (side) => ({ ...paint("stroke", style[`border${side}Color`]), "stroke-width": parseFloat(style[`border${side}Width`]) * zoom });
+      const stroke = (side) => ({ ...paint("stroke", style[`border${side}Color`]), "stroke-width": parseFloat(style[`border${side}Width`]) });
       const outline = drawn.length === 4 ? stroke("Top") : {};
       if (fill.fill !== "none" || drawn.length === 4) this.add(make("rect", { x, y, width, height, rx, ...fill, ...outline }), box);
       for (const side of drawn.length === 4 ? [] : drawn) {
@@ -72,18 +73,18 @@
     }
 
     // A tree's branches and its folded nodes' signs are placed by CSS; a key's dot starts its line.
-    pseudoElement(element, which, parent, zoom) {
+    pseudoElement(element, which, parent) {
       const style = getComputedStyle(element, which);
       if (style.content === "none" || style.display === "none") return;
-      const [left, top, width, height] = ["left", "top", "width", "height"].map((name) => (parseFloat(style[name]) || 0) * zoom);
-      const line = Math.min(parent.height, parseFloat(style.lineHeight) * zoom);
+      const [left, top, width, height] = ["left", "top", "width", "height"].map((name) => parseFloat(style[name]) || 0);
+      const line = Math.min(parent.height, parseFloat(style.lineHeight));
       const box = new DOMRect(parent.x + left, parent.y + (style.position === "absolute" ? top : (line - height) / 2), width, height);
-      this.box(box, style, zoom);
+      this.box(box, style);
       const sign = style.content.match(/^"(.)"$/)?.[1];
-      if (sign) this.line(sign, box, style, zoom);
+      if (sign) this.line(sign, box, style);
     }
 
-    text(node, style, zoom, parent) {
+    text(node, style, parent) {
       const range = new Range(), lines = [];
       for (const { 0: letter, index } of node.data.matchAll(/[^\p{Cc}\ufffe\uffff]/gu)) {
         range.setStart(node, index);
@@ -95,12 +96,12 @@
           last.box.width = box.right - last.box.x;
         } else lines.push({ text: letter, box: DOMRect.fromRect(box) });
       }
-      for (const { text, box } of lines) this.line(text, box, style, zoom);
+      for (const { text, box } of lines) this.line(text, box, style);
     }
 
     // Centred, so that another computer's font spills to both sides alike.
-    line(text, box, style, zoom) {
-      const size = parseFloat(style.fontSize) * zoom;
+    line(text, box, style) {
+      const size = parseFloat(style.fontSize);
       const font = { "font-family": style.fontFamily, "font-size": size, "font-weight": style.fontWeight > 500 ? "bold" : "normal" };
       const place = { x: box.x + box.width / 2, y: box.y + box.height / 2 + 0.35 * size, "text-anchor": "middle" };
       if (text.trim()) this.add(make("text", { ...place, ...font, ...paint("fill", style.color), style: "white-space:pre" }, text), box);
