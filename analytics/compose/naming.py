@@ -7,7 +7,7 @@ from analytics.base.method import TableMethod
 from analytics.base.options import Options
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
-from analytics.words import count, listed
+from analytics.words import count
 
 LONGEST_SUGGESTION = 48
 MADE_BY_HAND = ("hand", "segments")  # a tree's option, and a decision list's
@@ -35,7 +35,7 @@ def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
     method, source = run.build(), run.source
     roles = {setting.role: name for name, setting in source.fields.items()}
     steps = [
-        f"{step.title} ({listed(in_words(step, step.changed()).values(), joiner='/') or 'defaults'})"
+        f"{step.title} ({', '.join(in_words(step, step.changed()).values()) or 'defaults'})"
         for step in source.steps
     ]
     return {

@@ -92,7 +92,7 @@ def _share_error(share: float, rows: Predictions) -> float:
 def _against(lead: float, margin: float) -> str:
     """Within the margin, a lead over the baseline could be the luck of the split."""
     if abs(lead) <= margin:
-        return "no clear gain on"
+        return "no clear gain on" if lead >= 0 else "a little worse than"
     return "against" if lead > 0 else "worse than"
 
 

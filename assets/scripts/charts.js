@@ -31,7 +31,9 @@
   const wrapped = (label, most) => {
     const letters = String(label).match(/&\w+;|./gsu) ?? []; // an escaped sign stays whole
     if (letters.length <= most) return label;
-    const gap = letters.slice(0, most + 1).findLastIndex((letter) => " _".includes(letter));
+    const gap = letters.slice(0, most + 1).findLastIndex(
+      (letter, at) => " _".includes(letter) || (at < most && /\p{Ll}\p{Lu}/u.test(letter + letters[at + 1])),
+    );
     const cut = gap > most / 3 ? gap + 1 : most;
     const [first, rest] = [letters.slice(0, cut), letters.slice(cut)];
     const second = rest.length > most + 1 ? ["…", ...rest.slice(-most)] : rest;

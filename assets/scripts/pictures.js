@@ -116,8 +116,10 @@
         for (const name of ["fill", "stroke"]) Object.assign(styles, paint(name, style[name], styles[`${name}-opacity`]));
         for (const { name, value } of [...own.attributes]) {
           if (/^(class|style|data-.*)$/.test(name)) own.removeAttribute(name);
-          else if (value.endsWith("%") && part[name]?.baseVal) styles[name] = part[name].baseVal.value;
+          else if (value.endsWith("%") && part[name]?.baseVal?.value !== undefined) styles[name] = part[name].baseVal.value;
         }
+        if (part.matches("image")) styles.style = `image-rendering:${style.imageRendering}`;
+        if (part.matches("stop")) Object.assign(styles, { "stop-color": style.stopColor, "stop-opacity": style.stopOpacity });
         for (const [name, value] of Object.entries(styles)) own.setAttribute(name, value);
       });
       const box = original.getBoundingClientRect(), { a, b, c, d, e, f } = original.getScreenCTM();

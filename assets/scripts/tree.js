@@ -28,7 +28,8 @@
         this.classList.remove("sideways");
         // Until the user has turned it, a tree that is too wide lies on its side.
         const sideways = this.classList.toggle("sideways", view.sideways ?? top.offsetWidth > pane.clientWidth);
-        const height = this.closest(".full") ? pane.clientHeight : innerHeight * (sideways ? 0.55 : 0.44);
+        const share = this.closest(".full") ? 0.7 : sideways ? 0.55 : 0.44;
+        const height = this.parentElement.matches(".full") ? pane.clientHeight : innerHeight * share;
         const room = () => Math.min(sideways ? 9 : pane.clientWidth / top.offsetWidth, height / top.offsetHeight);
         const hasRoom = sideways || top.offsetHeight + top.querySelector(".node").offsetHeight < height;
         if ("unfolds" in this.dataset && hasRoom) unfoldWhile(() => room() >= 1);

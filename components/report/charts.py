@@ -36,6 +36,7 @@ def figure(chart: Chart, height: int = HEIGHT) -> dict[str, Any]:
         "height": height,
     }
     names = [series.name for series in chart.series if series.name]
+    names = names or [name for series in chart.series for name in series.palette]
     if max(map(len, names), default=0) > 16:
         layout["height"] += 20 * min(len(names), 8)  # long names each take a line of the legend
     if chart.horizontal or (chart.series[:1] and chart.series[0].kind == "heatmap"):
@@ -134,10 +135,12 @@ def _grid(series: Series, shade: str, chart: Chart) -> Trace:
         trace |= {"colorscale": PALE_DIVERGING if pale else DIVERGING, "zmid": 0}
         low, high = -max(-low, high), max(-low, high)
     elif series.colour is not None:
-        trace["colorscale"] = [[0, f"{shade}0d"], [1, shade]]
+        trace["colorscale"] = [[0, _faded(shade)], [1, shade]]
     else:
         trace["colorscale"] = PALE_SEQUENTIAL if pale else SEQUENTIAL
-    if series.z_range:
+    if low == high >= 0:  # or plotly would centre the scale on the one value
+        trace |= {"zmin": 0, "zmax": max(high, 1)}
+    elif series.z_range:
         trace |= {"zmin": low, "zmax": high}
     if series.show_text:
         trace |= {"texttemplate": "%{text}", "textfont": {"color": "#16202b"}}
@@ -146,6 +149,11 @@ def _grid(series: Series, shade: str, chart: Chart) -> Trace:
     elif any(other.kind == "points" for other in chart.series):
         trace |= {"opacity": 0.35, "zsmooth": "best"}  # so that the points show
     return trace | {"showscale": chart.key, "colorbar": {"thickness": 10, "outlinewidth": 0}}
+
+
+def _faded(shade: str) -> str:
+    red, green, blue = bytes.fromhex(shade[1:])
+    return f"rgba({red},{green},{blue},0.05)"
 
 
 def _line(trace: Trace, series: Series, shade: str, index: int) -> list[Trace]:

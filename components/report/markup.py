@@ -1,5 +1,6 @@
 """The palette, and small pieces of HTML that views share."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -35,8 +36,8 @@ def term(name: str) -> h.Node:
 
 
 def breakable(text: str) -> Markup:
-    """Text that may also wrap after an underscore, as in a long field's name."""
-    return escape(text).replace("_", Markup("_<wbr>"))
+    """Text that may also wrap within a name such as net_pay or NetPay."""
+    return Markup("<wbr>").join(re.split(r"(?<=_)|(?<=[a-z])(?=[A-Z])", text))
 
 
 def icon_html(name: str) -> h.Node:

@@ -50,7 +50,7 @@ def error_html(score: Score) -> h.Node:
     """The standard error, to follow a cross-validated figure."""
     if not (error := shown(score.error, score.format)):
         return None
-    if score.format == "number" and 100 <= (score.error or 0) < 1e5:
+    if score.format == "number" and 100 <= abs(score.values["cv"]) < 1e5:
         error = f"{score.error:,.1f}"
     return h.span(".margin", title="Standard error")[f"± {error}"]
 

@@ -154,7 +154,8 @@ def show_comparison(*_: Any) -> Children:
     tables = {entry.run.source.data for entry in entries}
     is_ready = bool(ids) and not user.board.waiting(tables)
     set_props("board-tools", {"children": report_button("board") if is_ready else None})
-    bar = seal_bar(comparable(entries)[0].data_id, others=tables) if ids else None
+    can_seal = not is_ready or any(entry.run.has_test_rows for entry in entries)
+    bar = seal_bar(comparable(entries)[0].data_id, others=tables) if ids and can_seal else None
     set_props("board-seal", {"children": bar})
     if not ids:
         return empty("check2-square", "Tick the models to compare.")

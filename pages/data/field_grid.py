@@ -19,7 +19,7 @@ DATA_ID = State("data-id", "data")  # of the data set that the Data page shows
 CHOICES = {"level": get_args(Level), "role": get_args(Role)}
 TITLES = {"level": "measurement level", "role": "role"}
 GRID_HEIGHT = {"height": "max(320px, calc(100vh - 330px))"}
-REST = {"flex": 1, "minWidth": 200}  # for the columns that share what width is left
+REST = {"flex": 22, "minWidth": 200}  # for the columns of long text
 
 
 def size_of(data: SavedData, profile: Profile) -> str:
@@ -40,7 +40,7 @@ def field_grid(data: SavedData) -> Children:
             "cellEditor": "agSelectCellEditor",
             "cellEditorParams": {"values": values},
             "cellClass": "editable",
-            **(_width(100, 170) if name == "level" else _width(76, 130)),
+            **(_width(100, 12) if name == "level" else _width(76, 8)),
             "wrapHeaderText": True,
         }
         for name, values in CHOICES.items()
@@ -52,11 +52,11 @@ def field_grid(data: SavedData) -> Children:
         getRowId="params.data.key",
         columnDefs=[
             {"field": "name", "headerName": "Field", "filter": True, "tooltipField": "name"}
-            | _width(158, 240),
+            | _width(158, 20),
             {"field": "label", "hide": not has_labels, **REST, "tooltipField": "label"},
             *editable,
             {"field": "values", **REST, "tooltipField": "values"},
-            {"field": "missing", "width": 100, "type": "rightAligned"},
+            {"field": "missing", **_width(100, 8), "type": "rightAligned"},
             {"field": "note", **REST},
         ],
         dashGridOptions={
@@ -77,9 +77,9 @@ def field_grid(data: SavedData) -> Children:
     return [toolbar(hint, *bulk), html.Div(id="fields-problem"), grid]
 
 
-def _width(least: int, most: int) -> dict[str, int]:
-    """In pixels. At their least, a field's name, level and role all fit on a phone."""
-    return {"flex": 10, "minWidth": least, "maxWidth": most}
+def _width(least: int, share: int) -> dict[str, int]:
+    """At their least, in pixels, a field's name, level and role all fit on a phone."""
+    return {"flex": share, "minWidth": least}
 
 
 def preview_grid(data: SavedData) -> Children:

@@ -28,11 +28,18 @@ def importance(model: Model, data: Dataset) -> pd.Series:
     return _importances(InspectedRows.of(model, data, MAX_ROWS))
 
 
-def _importances(rows: InspectedRows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.Series:
+def _importances(rows: InspectedRows) -> pd.Series:
+    found, is_significant = _increases(rows)
+    found = found[(found > 1e-12) & is_significant]
+    return found / found.sum()
+
+
+def _increases(rows: InspectedRows) -> tuple[pd.Series, bool]:
+    """Each field's increase in error, the largest first, and whether any is more than chance."""
     size, shares = len(rows.raw), rows.cases.weights / rows.cases.weights.sum()
     random = np.random.default_rng(0)
     names = rows.fields
-    copies = min(20, -(-min(shuffled_rows, MAX_SHUFFLED_CELLS // len(names)) // size))
+    copies = min(20, -(-min(SHUFFLED_ROWS, MAX_SHUFFLED_CELLS // len(names)) // size))
     shuffles = np.concatenate([random.permutation(size) for _ in range(copies)])
     intact = _squared_errors(rows, rows.model.outputs_for(rows.raw).estimates[None])
     increase, is_significant = {}, False
@@ -45,8 +52,7 @@ def _importances(rows: InspectedRows, shuffled_rows: int = SHUFFLED_ROWS) -> pd.
     found = (
         pd.Series(increase, dtype=float).sort_index().sort_values(ascending=False, kind="stable")
     )
-    found = found[(found > 1e-12) & is_significant]
-    return found / found.sum()
+    return found, is_significant
 
 
 def _with_each_shuffled(rows: InspectedRows, shuffles: Ints) -> Iterator[tuple[str, Floats]]:
@@ -114,11 +120,9 @@ def leading_fields(rows: InspectedRows, chosen: list[str | None]) -> list[str]:
     taken = [rows.field(name) for name in chosen if name]
     if len(taken) == len(chosen):
         return taken
-    spare = [
-        name
-        for name in dict.fromkeys([*_importances(rows, 1).index, *rows.fields])
-        if name not in taken and not rows.is_free_text(name)
-    ]
+    increases, _ = _increases(rows)
+    ranked = sorted(increases.index, key=lambda name: abs(increases[name]) <= 1e-12)  # unused last
+    spare = [name for name in ranked if name not in taken and not rows.is_free_text(name)]
     if not (taken or spare):
         rows.field(rows.fields[0])  # which says why there is none
     return [name or spare.pop(0) for name in chosen if name or spare]

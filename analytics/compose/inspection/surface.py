@@ -11,7 +11,7 @@ from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Series
-from analytics.compose.inspection.importance import leading_fields
+from analytics.compose.inspection.importance import MAX_ROWS, leading_fields
 from analytics.compose.inspection.rows import AnyModelProbe, InspectedRows
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
@@ -40,7 +40,7 @@ class FieldPlane:
         seen, rows = (InspectedRows.of(model, data, size) for size in (DOTS, AVERAGED_ROWS))
         spare = seen.fields
         if getattr(model, "winner", model).explainer and not all(chosen):
-            spare = leading_fields(seen, [None] * len(spare))
+            spare = leading_fields(InspectedRows.of(model, data, MAX_ROWS), [None] * len(spare))
         spare = [name for name in spare if name not in chosen]
         if numbers_first:
             spare.sort(key=lambda name: seen.raw.field(name).level != "continuous")

@@ -200,6 +200,7 @@ def _waterfall(
         "ends": [explanation.amount(end, signed=False) for end in running[[0, -1]]],
         "reached": [_figure(value, is_class) for value in reached],
         "is_linked": explanation.is_linked,
+        "colour": explanation.of_class or 0,  # of the steps up
     }
     note = explanation.method_note
     if explanation.is_linked:

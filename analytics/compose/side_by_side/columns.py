@@ -8,6 +8,7 @@ from analytics.base.report import Block, Chart, Data, Notice, Report, Score, Tab
 from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 
+MAX_GROUPS = 3  # of a split model
 NO_SURFACE = Notice(text="This model has no surface, as it gives no one figure for a row's fields.")
 
 
@@ -24,10 +25,17 @@ class ModelColumn(Data):
 
 def pictures_of(report: Report, run: Run) -> list[Block]:
     """The blocks that show the model itself: those that its method names, or else the first."""
-    drawn = [block for block in report.blocks if isinstance(block, Chart | Table | View)]
-    titles = () if run.split else method_class(run.method).pictures
-    named: list[Block] = [block for title in titles for block in drawn if block.title == title]
-    return named or [*drawn[:1]]
+    groups = [own for title, own in report.sections.items() if title.startswith(f"{run.split} = ")]
+    if run.split and groups:
+        return [block for own in groups[:MAX_GROUPS] for block in _drawn(own)[:1]]
+    drawn, titles = _drawn(report.blocks), method_class(run.method).pictures
+    return [
+        block for title in titles for block in drawn if getattr(block, "title", "") == title
+    ] or drawn[:1]
+
+
+def _drawn(blocks: Sequence[Block]) -> list[Block]:
+    return [block for block in blocks if isinstance(block, Chart | Table | View)]
 
 
 def columns_view(

@@ -33,10 +33,14 @@ class FollowedRow(NamedTuple):
     blocks: list[Block]
 
 
-def values_of(data: Dataset, index: int, names: list[str]) -> dict[str, str]:
-    """The row's values of these fields, as a page shows them."""
+def values_of(model: Model, data: Dataset, index: int, names: list[str]) -> dict[str, str]:
+    """The row's values of these fields, and of the first few inputs that the recipe makes."""
     row = _row(data, index)
-    return {name: shown_value(row.field(name), row.column(name).tolist()[0]) for name in names}
+    values = {name: _value(row, name) for name in names}
+    if made := [own.name for own in model.inputs if own.name not in row.fields][:MAX_BARS]:
+        prepared = model.recipe.transform(row)
+        values |= {name: _value(prepared, name) for name in made if name in prepared.fields}
+    return values
 
 
 @singledispatch
@@ -129,6 +133,10 @@ def _basket(model: BasketModel, data: Dataset, index: int, _: object) -> Followe
     offers = scored.filter(like="recommendation_").dropna()
     answer = f"Offer {offers.iloc[0]}" if len(offers) else "No rule applies to its basket"
     return FollowedRow(answer, [_outputs(scored)])
+
+
+def _value(row: Dataset, name: str) -> str:
+    return shown_value(row.field(name), row.column(name).tolist()[0])
 
 
 def _row(data: Dataset, index: int) -> Dataset:

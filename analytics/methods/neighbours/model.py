@@ -98,7 +98,7 @@ class Neighbours(Model):
             y_title="Cross-validated error",
             series=[*lines, mark],
             note=f"Each of {n_rows:,} training rows was predicted from {voters}. "
-            "The Training figures above are too good, since each row is its own neighbour.",
+            "Its figures for the training rows are too good, since each row is its own neighbour.",
         )
         table = Table.of("Errors for each k", errors, formats={"Error rate": "percent"})
         return Report(readings=[reading], sections={"Choosing k": [chart, table]})

@@ -12,6 +12,7 @@ from analytics.base.partition import FIRST_FOLD, PART_NAMES, PARTS
 from analytics.base.report import Block, Notice, Report
 from analytics.compose.inspection.surface import FieldPlane
 from analytics.compose.run import Run
+from analytics.compose.side_by_side.abridging import abridged
 from analytics.compose.side_by_side.columns import (
     NO_SURFACE,
     ModelColumn,
@@ -29,7 +30,7 @@ from analytics.workspace.comparisons.questions import comparable
 from analytics.workspace.user import User
 
 MAX_COLUMNS = 4
-MAX_VALUES = 24  # of the row that is followed
+MAX_VALUES = 60  # of the row that is followed
 SCORES = 2  # at the head of a column
 
 
@@ -71,6 +72,8 @@ def show_models(job: Job, user: User, ids: Sequence[str], question: ModelsQuesti
         notices.append(_not_comparable(others, alike[0]))
     if question.show == "pictures":
         columns = [_column(user, entry, SCORES, job) for entry in entries]
+        for column in columns if len(columns) > 2 else ():
+            column.blocks = list(map(abridged, column.blocks))
         shown = Report(sections={"": [columns_view("The models", columns)]})
     else:
         # A row's number and a field's name mean the same only within one table.
@@ -119,7 +122,7 @@ def _column(user: User, entry: Entry, scores: int, job: Job | None = None) -> Mo
         name=entry.name,
         colour=entry.colour,
         size=report.size or count(len(entry.inputs), "input"),
-        scores=report.scores[:scores],
+        scores=[own for own in report.scores if own.format != "count"][:scores],
         blocks=blocks,
     )
 
@@ -161,9 +164,10 @@ def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestio
         # Of many classes, every model explains the true one, so that their steps can be compared.
         of_class = row.classes[row.actual[0]] if row and len(row.classes) > 2 else None
         try:
-            values, (column.answer, column.blocks) = user.board.ask(
+            own, (column.answer, column.blocks) = user.board.ask(
                 job, entry.id, _follow, index, of_class, names[:MAX_VALUES]
             )
+            values |= own
             column.is_right = not row.errors[0] if row and row.classes else None
         except InputError as error:
             column.blocks = _refusal(job, error)
@@ -172,6 +176,8 @@ def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestio
     if row := _saved_row(next(iter(alike), None), index):
         actual = f"“{row.classes[row.actual[0]]}”" if row.classes else number(row.actual[0])
         title += f", a {PART_NAMES[PARTS[row.parts[0]]].lower()} row whose {row.target} is {actual}"
+    if len(names) > MAX_VALUES:
+        remark += f" The first {MAX_VALUES} of its {len(names):,} fields are listed."
     view = columns_view(title, columns, note=remark, row=values)
     return Report(sections={"": [view]})
 
@@ -230,7 +236,7 @@ def _follow(
 ) -> tuple[Any, Any]:
     from analytics.compose.side_by_side.following import follow, values_of
 
-    return values_of(data, index, names), tuple(follow(model, data, index, of_class))
+    return values_of(model, data, index, names), tuple(follow(model, data, index, of_class))
 
 
 def _surface(model: Model, data: Dataset, plane: FieldPlane) -> list[Block]:

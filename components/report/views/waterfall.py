@@ -4,7 +4,7 @@ from typing import Any
 
 import htpy as h
 
-from components.report.markup import breakable, term
+from components.report.markup import breakable, colour_style, term
 
 
 def draw(data: dict[str, Any]) -> h.Node:
@@ -29,7 +29,7 @@ def draw(data: dict[str, Any]) -> h.Node:
         h.th(".change", scope="col")[data["unit"]],
         h.th(".reached", scope="col")[data["result"]],
     ]
-    return h.table(".waterfall")[
+    return h.table(".waterfall", style=colour_style(data.get("colour", 0)))[
         h.thead[head],
         h.tbody[
             row("total", term(labels[0]), places[0], places[0], base, reached[0]),

@@ -3,14 +3,18 @@
 from uuid import uuid4
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analytics import fit
 from analytics.base.report import Chart, Notice
 from analytics.compose.example import INPUTS, example_arguments, example_frame
+from analytics.compose.inspection.surface import FieldPlane
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run, StepSpec
+from analytics.compose.side_by_side.abridging import abridged
 from analytics.compose.side_by_side.columns import ModelColumn
+from analytics.dataset.dataset import as_dataset
 from analytics.errors import InputError
 from analytics.workspace.comparisons.models import (
     ModelsQuestion,
@@ -19,6 +23,7 @@ from analytics.workspace.comparisons.models import (
     show_models,
 )
 from analytics.workspace.user import User
+from benchmarks.harness import mixed
 from components.report.report import blocks_html, report_html
 
 FRAME = example_frame()
@@ -143,6 +148,30 @@ def test_the_latest_four_are_shown_and_other_targets_are_named(shown):
     many, other = (notice.text for notice in shown.report.notices)
     assert "latest 4 of 5" in many
     assert "“Linear regression" in other
+
+
+def test_a_narrow_column_keeps_the_clearest_terms():
+    frame = mixed(600, numbers=20).filter(regex="^[xy]")
+    model = fit("linear", frame, "y")
+    terms, line = abridged(model.report.blocks[0]).series
+    clearest = model.tables["Coefficients"].drop("Constant").t.abs().nlargest(10).index
+    assert set(terms.y) == set(clearest)
+    assert line.y == [terms.y[0], terms.y[-1]]
+
+
+def test_a_split_model_shows_its_groups_and_a_row_its_derived_inputs(shown):
+    recipe = (StepSpec(step="derive", options={"name": "twice", "formula": "2 * visits"}),)
+    entry = shown.fit("cart", inputs=("age", "twice"), recipe=recipe, split="member")
+    assert [block.kind for block in shown.columns([entry])[0].blocks] == ["tree", "tree"]
+    shown.columns([entry], show="row", row=1)
+    assert float(dict(shown.view.data["row"])["twice"]) == 2 * FRAME.visits[0]
+
+
+def test_surfaces_take_fields_that_the_model_uses_even_if_none_clearly_matters():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 9)), columns=[*"hgfedcbay"])
+    model = fit("cart", noise, "y", max_depth=1, prune=False, partition={"test": 30})
+    used = model.inputs[model.split_fields[0]].name
+    assert FieldPlane.of(model, as_dataset(noise), [None, None]).names[0] == used != "a"
 
 
 def test_a_kept_model_is_marked_with_what_changed(shown):
