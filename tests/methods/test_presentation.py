@@ -121,7 +121,7 @@ def test_the_page_uses_the_usual_words(name):
 def test_a_result_opens_on_a_picture(name):
     run, _, outcome = result(name)
     first = next(iter(outcome.report.sections.values()))[0]
-    on_the_board = pictures_of(outcome.report, run.method)[0]
+    on_the_board = pictures_of(outcome.report, run)[0]
     for picture in (first, on_the_board):
         assert isinstance(picture, Chart | View) or picture.title in PICTORIAL_TABLES
     assert len(first.note) <= 220

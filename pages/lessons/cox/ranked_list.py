@@ -21,7 +21,7 @@ def ranked_list_panel(entry: Entry) -> Children:
     if entry.run.split:  # each group has a model, and a range of times, of its own
         return None
     start = button([icon("download"), " Download ranked list"], "ranked-download")
-    words = html.Span(f"To set it up, explore “{AtRisk.title}” below.", className="note")
+    words = html.Span(f"To set it up, open the tab “{AtRisk.tab}” above.", className="note")
     row = html.Div([start, words], className="panel-row")
     return html.Div([row, html.Div(id="ranked-file")], className="card time-panel")
 
@@ -34,12 +34,12 @@ def _as_file(model: Any, data: Dataset, question: Any) -> bytes:
 
 @on_click(
     "ranked-download",
-    State("probe-title", "value"),
+    State("probe-open", "data", allow_optional=True),
     State(form_controls("probe"), "value"),
     SHOWN_ENTRY,
     output="ranked-file",
 )
-def download(title: str, _: Any, id: str) -> Children:
+def download(title: str | None, _: Any, id: str) -> Children:
     from analytics.methods.survival.ranking import AtRisk
 
     board = current_user().board

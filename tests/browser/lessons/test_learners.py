@@ -6,7 +6,7 @@ CUSTOMER_INPUTS = ["age", "ed", "ebill", "equip", "gender", "income", "longten",
 
 
 def accuracy(result):
-    return float(result.locator(".headline .value").first.inner_text().split("%")[0])
+    return float(result.locator(".headline .value").first.inner_text().split("%")[0].lstrip("▲≈▼"))
 
 
 def test_a_nodes_table_evidence_and_one_rows_neighbours(student):
