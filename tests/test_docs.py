@@ -34,10 +34,10 @@ def test_named_paths_exist(doc):
 
 def test_the_textbook_versions_are_all_listed_beside_their_fast_ones():
     rows = re.findall(
-        r"\| `(\w+\.py)` \| (`.+`) \|", (ROOT / "docs/architecture.md").read_text("utf-8")
+        r"\| `(\w+/\w+\.py)` \| (`.+`) \|", (ROOT / "docs/architecture.md").read_text("utf-8")
     )
-    textbook = (ROOT / "analytics/teaching/textbook").glob("[a-z]*.py")
-    assert {name for name, _ in rows} == {path.name for path in textbook}
+    textbook = (ROOT / "analytics/teaching/textbook").glob("*/[a-z]*.py")
+    assert {name for name, _ in rows} == {f"{path.parent.name}/{path.name}" for path in textbook}
     fast = [path for _, paths in rows for path in re.findall("`(.+?)`", paths)]
     assert [path for path in fast if not (ROOT / "analytics/methods" / path).exists()] == []
 

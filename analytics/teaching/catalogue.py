@@ -3,13 +3,14 @@
 import tomllib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from analytics.errors import InputError
 from analytics.teaching.answers import Needs, ReportLookup, StrictModel
 from analytics.teaching.presets import Preset
+from analytics.teaching.questions import LearnStep, MultipleChoice, Requirement, Scene
 from analytics.validation import plain_words
 
 BUILT_IN = Path(__file__).parent / "lessons"
@@ -20,7 +21,9 @@ class Mistake(StrictModel):
     feedback: str
 
 
-class Exercise(StrictModel):
+class Exercise(MultipleChoice):
+    """It is marked by its `answer`, its `goal` or its `choices`. With none, the teacher reads it."""
+
     id: str
     lesson: str
     task: str  # what to do in Build first
@@ -29,28 +32,29 @@ class Exercise(StrictModel):
     hint: str
     solution: str
     needs: Needs | None = None  # the board model that it is about
-    answer: ReportLookup | None = (
-        None  # without one, the student writes an answer for the teacher to read
-    )
+    answer: ReportLookup | None = None
     tolerance: float = 0.005  # relative
     mistakes: list[Mistake] = []
+    goal: list[Requirement] = []
+    shows: Scene | None = None  # a picture, such as a flawed result to diagnose
 
+    @model_validator(mode="after")
+    def _check_marking(self) -> Self:
+        if sum(map(bool, (self.answer, self.goal, self.choices))) > 1:
+            raise ValueError("give only one of “answer”, “goal” and “choices”")
+        if self.goal and not self.needs:
+            raise ValueError("a goal must have “needs”, to say which model it judges")
+        return self
 
-class Guess(StrictModel):
-    """A play, and the question that a student is asked before trying it."""
-
-    play: str  # "module:Class" within `plays`
-    title: str
-    question: str
-    choices: list[str]
-    right: int  # its number among the choices, from 1
-    because: str
+    @property
+    def is_written(self) -> bool:
+        return not (self.answer or self.goal or self.choices)
 
 
 class Teaching(StrictModel):
     slug: str
     text: str  # Markdown, with formulas between dollar signs
-    play: list[Guess] = []
+    play: list[LearnStep] = []
     preset: list[Preset] = []
     exercise: list[Exercise] = []
 

@@ -53,6 +53,7 @@ def needs_of(exercises: Iterable[Exercise]) -> Iterator[Needs]:
     """Every model that these exercises, or any part of their answers, ask about."""
     for exercise in exercises:
         lookups = [exercise.answer, *(mistake.answer for mistake in exercise.mistakes)]
+        lookups += [requirement.figure for requirement in exercise.goal]
         yield from filter(None, [exercise.needs])
         while lookups:
             if lookup := lookups.pop():

@@ -133,14 +133,18 @@ class Practice:
 
     def mark(self, exercise: Exercise, typed: str) -> tuple[bool, str]:
         """Whether the answer is accepted, and what to tell the student."""
+        if exercise.goal:
+            return self._mark_goal(exercise)
         if not (typed := typed.strip()):
             raise InputError("Give an answer first.")
         if len(typed) > MAX_ANSWER_LENGTH:
             raise InputError(f"Please shorten your answer to {MAX_ANSWER_LENGTH:,} characters.")
-        if exercise.answer is None:
+        if exercise.is_written:
             attempt = self._record(exercise, lambda before: _after_writing(before, typed, exercise))
             note = ", as written after the solution" if attempt.revealed else ""
             return True, f"Saved{note}. In a class, your teacher can read it."
+        if exercise.choices:
+            return self._mark_choice(exercise, typed)
         answer = self.answer(exercise)
         if answer.choices and typed.casefold() not in map(str.casefold, answer.choices):
             raise InputError(
@@ -151,6 +155,23 @@ class Practice:
         tries = tries_allowed(exercise, answer)
         self._record(exercise, lambda before: _after_marking(before, typed, right, tries))
         return right, "Right." if right else mistake or "Not yet. Look again, or take the hint."
+
+    def _mark_choice(self, exercise: Exercise, choice: str) -> tuple[bool, str]:
+        if choice not in exercise.choices:
+            raise InputError("That is no longer among the choices. Reload this page.")
+        right = exercise.is_right(choice)
+        self._record(exercise, lambda before: _after_marking(before, choice, right, 1))
+        return right, f"{'Right.' if right else 'Not that.'} {exercise.reply_to(choice)}".strip()
+
+    def _mark_goal(self, exercise: Exercise) -> tuple[bool, str]:
+        """The answer on record is the model's name and its figures."""
+        assert exercise.needs
+        found = [(part, self.answer(exercise, part.figure)) for part in exercise.goal]
+        right = all(part.is_met(figure) for part, figure in found)
+        verdicts = " ".join(part.verdict(figure) for part, figure in found)
+        answer = f"“{self.name_of_model(exercise.needs)}”. {verdicts}"
+        self._record(exercise, lambda before: _after_marking(before, answer, right, None))
+        return right, f"{'Reached by' if right else 'Not yet, with'} {answer}"
 
     def solution(self, exercise: Exercise) -> str:
         text = exercise.solution

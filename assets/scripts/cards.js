@@ -30,6 +30,7 @@
     const card = filled(), step = STEPS[event.key];
     if (event.key === "Escape" && card) return fill(null);
     if (!step || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (document.querySelector("chalk-stage")) return; // where the keys move through its steps
     if (!card && !document.documentElement.classList.contains("presenting")) return;
     if (event.target.closest("input, select, textarea, [role=slider], .dash-dropdown-content, .ag-root")) return;
     const cards = cardsBeside(card).filter((own) => !own.closest("details:not([open])"));

@@ -2,7 +2,7 @@
 {
   const NS = "http://www.w3.org/2000/svg";
   const MARGIN = 12, MAX_PIXELS = 16e6, MAX_SIDE = 16_000; // the most that every browser's canvas holds
-  const SKIPPED = ".tools, .table-tools, .bi, .visually-hidden, .modebar-container, .draglayer, .hoverlayer";
+  const SKIPPED = ".tools, .table-tools, .stage-controls, .bi, .visually-hidden, .modebar-container, .draglayer, .hoverlayer";
   const STYLES = [
     "fill-opacity", "stroke-opacity", "stroke-width", "stroke-dasharray", "opacity", "text-anchor",
     "font-family", "font-size", "font-weight",

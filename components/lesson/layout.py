@@ -3,7 +3,7 @@
 from functools import partial
 
 from components.lesson.build_tab.tab import build_tab
-from components.lesson.learn import learn_tab
+from components.lesson.learn_tab.tab import learn_tab
 from components.lesson.practise import practise_tab, teaching_for
 from components.shell.page import LessonPage, Query, Tabs, heading, link_tabs
 from components.widgets import Children
@@ -17,7 +17,7 @@ def lesson_tabs(lesson: LessonPage, query: Query, own: Tabs, default: str = "") 
     """Learn and Practise, round the `own` tabs. The page opens on `default`, or their first."""
     tabs = dict(own)
     if teaching := teaching_for(lesson):
-        tabs = {"Learn": partial(learn_tab, teaching), **own}
+        tabs = {"Learn": partial(learn_tab, lesson, teaching), **own}
         tabs["Practise"] = partial(practise_tab, lesson, teaching)
     links, content = link_tabs(lesson, query, tabs, default or next(iter(own)))
     return [heading(lesson, links), content]

@@ -21,10 +21,11 @@ from dash import (
 from analytics.errors import InputError
 from analytics.teaching.catalogue import Exercise, Teaching, exercises, lessons
 from analytics.workspace.practice import Attempt, Practice, tries_allowed
-from components.forms.inputs import select
+from components.forms.inputs import select, select_options
+from components.lesson.learn_tab.stage import still_picture
 from components.server.context import current_user, visitor
 from components.shell.page import LessonPage
-from components.widgets import Children, alert, button, icon, note
+from components.widgets import Children, Html, alert, button, icon, note
 
 
 def teaching_for(lesson: LessonPage) -> Teaching | None:
@@ -61,25 +62,14 @@ def _numbers_in_order(text: str) -> str:
 
 def _card(lesson: LessonPage, number: int, exercise: Exercise, practice: Practice) -> Children:
     attempt = practice.attempt(exercise.id)
-    typed, about, rule = attempt.answer, None, None
-    answer_id = _id("answer", exercise.id)
-    field: Children = dbc.Input(id=answer_id, value=typed, size="sm", autocomplete="off")
-    if exercise.answer is None:
-        field = dbc.Textarea(id=answer_id, value=typed, rows=3, size="sm", submit_on_enter=False)
-    else:
-        try:
-            answer = practice.answer(exercise)
-            if (tries := tries_allowed(exercise, answer)) and visitor().student:
-                first = "choice counts" if tries == 1 else f"{tries} tries count"
-                rule = f" Only your first {first} for the mark."
-            if choices := answer.choices:
-                field = select(answer_id, sorted(choices, key=_numbers_in_order), typed, "Choose…")
-            if exercise.needs:
-                about = f"About your model “{practice.name_of_model(exercise.needs)}”."
-        except InputError as error:
-            about = _wrong_target(exercise) or str(error)
+    field, about, tries = _answer_field(exercise, attempt.answer, practice)
+    rule = None
+    if tries and visitor().student:
+        first = "choice counts" if tries == 1 else f"{tries} tries count"
+        rule = f" Only your first {first} for the mark."
+    check = "Save" if exercise.is_written else "Check my model" if exercise.goal else "Check"
     buttons = [
-        button("Check" if exercise.answer else "Save", _id("check", exercise.id), "primary"),
+        button(check, _id("check", exercise.id), "primary"),
         button("Hint", _id("hint", exercise.id)),
         button(
             "Solution",
@@ -88,20 +78,57 @@ def _card(lesson: LessonPage, number: int, exercise: Exercise, practice: Practic
             title="Opens once you have answered or taken the hint",
         ),
     ]
-    link = dcc.Link("Go there", href=exercise.link or lesson.path)
+    needs_a_page = exercise.link or exercise.needs or not exercise.choices
+    link = dcc.Link("Go there", href=exercise.link or lesson.path) if needs_a_page else None
     tick = html.Span(_tick(attempt), id=_id("tick", exercise.id))
+    is_typed = isinstance(field, dbc.Input | dbc.Textarea)
+    asked: Children = html.Label([html.Strong(exercise.question), field])
+    if exercise.choices or exercise.goal:
+        asked = html.Fieldset([html.Legend(exercise.question), field])
     return html.Section(
         [
             html.H2([f"Exercise {number}", tick]),
             html.P([exercise.task, " ", link], className="task"),
-            html.Label([html.Strong(exercise.question), field]),
+            Html(still_picture(exercise.shows)) if exercise.shows else None,
+            asked,
             note([about, rule]),
-            *(() if isinstance(field, dbc.Select) else _draft(exercise, typed)),
+            *(_draft(exercise, attempt.answer) if is_typed else ()),
             html.Div(buttons, className="actions"),
             html.Div(id=_id("feedback", exercise.id)),
         ],
         className="card exercise",
     )
+
+
+def _answer_field(
+    exercise: Exercise, typed: str, practice: Practice
+) -> tuple[Children, str | None, int | None]:
+    """Where the student answers, a note on the model asked about, and how many tries count."""
+    id = _id("answer", exercise.id)
+    if exercise.is_written:
+        return (
+            dbc.Textarea(id=id, value=typed, rows=3, size="sm", submit_on_enter=False),
+            None,
+            None,
+        )
+    if exercise.choices:
+        choices = select_options(exercise.shuffled(current_user().owner))
+        return dbc.RadioItems(choices, typed, id=id), None, 1
+    field: Children = dbc.Input(id=id, value=typed, size="sm", autocomplete="off")
+    about = tries = None
+    try:
+        if exercise.goal:
+            field = dbc.RadioItems([], id=id)  # nothing to give but the model
+        else:
+            answer = practice.answer(exercise)
+            tries = tries_allowed(exercise, answer)
+            if answer.choices:
+                field = select(id, sorted(answer.choices, key=_numbers_in_order), typed, "Choose…")
+        if exercise.needs:
+            about = f"About your model “{practice.name_of_model(exercise.needs)}”."
+    except InputError as error:
+        about = _wrong_target(exercise) or str(error)
+    return field, about, tries
 
 
 def _tick(attempt: Attempt) -> Children:
@@ -159,6 +186,7 @@ def respond(*values: Any) -> tuple[Children, Any, Any]:
     except InputError as error:
         return alert(str(error), "info"), no_update, no_update
     attempt = practice.attempt(exercise.id)
-    handed_in = typed.strip() if exercise.answer else attempt.answer
-    set_props(_id("draft", exercise.id), {"data": _saved(exercise, handed_in)})
+    if exercise.answer or exercise.is_written:
+        handed_in = typed.strip() if exercise.answer else attempt.answer
+        set_props(_id("draft", exercise.id), {"data": _saved(exercise, handed_in)})
     return alert(feedback, "success" if right else "warning"), _tick(attempt), False

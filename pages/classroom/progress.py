@@ -71,7 +71,7 @@ def _lesson_tables(practice: Work, slug: str) -> list[Table]:
     columns = ["Student", *(f"Exercise {number}" for number in range(1, len(asked) + 1))]
     tables = [Table(title="Results", columns=columns, rows=rows, headers=1)]
     for number, (id, exercise) in enumerate(asked.items(), 1):
-        if exercise.answer is None:
+        if exercise.is_written:
             title, columns = f"{number}. {exercise.question}", ["Student", "Result", "Answer"]
             rows = [[name, own[id].result, own[id].answer] for name, own in practice if id in own]
             tables.append(Table(title=title, columns=columns, rows=rows, headers=1))

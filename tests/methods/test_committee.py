@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from analytics import InputError, Partition, fit
 from analytics.compose.example import INPUTS, example_frame
-from analytics.teaching.textbook import boosting as textbook
+from analytics.teaching.textbook.judge import boosting as textbook
 
 FRAME = example_frame(900).dropna()
 STUMP = {"max_depth": 1, "prune": False, "min_child": 0, "min_parent": 0, "min_gain": 0}

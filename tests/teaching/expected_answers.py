@@ -28,7 +28,7 @@ from analytics import fit
 from analytics.compose.folds import folds_of
 from analytics.compose.inspection.beeswarm import EXACT_ROWS
 from analytics.compose.inspection.rows import InspectedRows
-from analytics.teaching.textbook import apriori
+from analytics.teaching.textbook.discover import apriori
 
 # Recorded from Chalkfit itself, since no library makes the same choices. These catch a change,
 # and do not show that the answer is right.

@@ -1,86 +1,175 @@
+"""What holds for every play: whatever the student does, it draws a sound picture."""
+
+import json
 import re
+from typing import get_args
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
 
-from analytics.teaching.catalogue import lessons
-from analytics.teaching.playing import play_class
-from analytics.teaching.twenty_scores import twenty_scores
-from components.report.report import blocks_html
+from analytics.teaching.catalogue import exercises, lessons
+from analytics.teaching.questions import Scene
+from analytics.teaching.stage.frames import FrameRequest, draw_frames
+from analytics.teaching.stage.play import play_class, plays
+from analytics.teaching.stage.point_plays import BLANK, PointPlay
+from analytics.validation import Expected
 
-PLAYS = [guess.play for teaching in lessons().values() for guess in teaching.play]
-
-
-def said(name, **settings):
-    return play_class(name).parse(settings).show()[0].text
-
-
-def figures(text):
-    return [float(figure) for figure in re.findall(r"(\d+\.\d)%", text)]
-
-
-@pytest.mark.parametrize("name", PLAYS)
-def test_every_control_works_at_both_ends(name):
-    kind = play_class(name)
-    options = kind.model_json_schema()["properties"]
-    for end in (0, -1):
-        settings = {
-            option: schema.get("enum", [schema.get("minimum", False), schema.get("maximum", True)])[
-                end
-            ]
-            for option, schema in options.items()
-        }
-        assert not re.search(r"\bnan\b", said(name, **settings))
-    assert "chalk-chart" in str(blocks_html(kind().show()))
+SCENES = {
+    f"{slug}/{step.title}": step for slug, lesson in lessons().items() for step in lesson.play
+} | {id: exercise.shows for id, exercise in exercises().items() if exercise.shows}
+SCENES["playground"] = Scene(play="Playground")
+POINT_PLAYS = [name for name, play in plays().items() if issubclass(play, PointPlay)]
+# Teachers' lesson files may name these.
+FORMER_NAMES = """
+    baskets:ConfidenceAndLift baskets:RulesFromNoise classifiers:AddEvidence classifiers:MoveTheCutoff
+    classifiers:TurnTheProjection combining:AddVoters combining:OrderTheRules combining:Reshuffle
+    combining:StepThroughKMeans learners:BendTheMargin learners:ChangeK learners:WatchItTrain
+    pca:TurnTheAxis prepare:Leak regression:MoveAnOutlier time:SlideThroughTime
+    time:SmoothAndForecast trees:AddAnId trees:MergeCategories trees:SlideASplit trees:SlideTheDepth
+""".split()  # noqa: SIM905
 
 
-def test_the_guesses_answers_are_what_the_plays_show():
-    assert 68 < figures(said("prepare:Leak"))[0] < 85
-    assert figures(said("prepare:Leak", early=False))[0] < 60
-    assert said("trees:AddAnId") == "Information gain picks id. Gain ratio picks contract."
-    assert figures(said("classifiers:AddEvidence", complained="yes")) == [40.0]
-    assert figures(said("combining:AddVoters"))[0] == pytest.approx(83.7, abs=1.5)
-    assert len({said("combining:Reshuffle", shuffle=n).split(" wins")[0] for n in range(1, 5)}) > 1
-    two, three = (
-        figures(said("learners:WatchItTrain", units=units, epochs=60))[1] for units in (2, 3)
-    )
-    assert three > two + 5
-    one, some, many = (figures(said("learners:ChangeK", k=k))[1] for k in (1, 11, 97))
-    assert some > max(one, many)
+def drawn(play, settings, frame=-1):
+    answer = json.loads(draw_frames(FrameRequest(play=play, settings=settings, frame=frame)))
+    for picture in answer["frames"].values():
+        words = [picture["caption"], *picture["figures"].values()]
+        for panel in picture["panels"]:
+            words += [mark.get("text", "") for mark in panel["marks"]]
+            assert all(panel[side]["low"] - panel[side]["high"] for side in "xy")
+        assert not re.search(r"\b(nan|inf)\b", " ".join(words))
+    return answer
 
 
-def test_the_plays_on_judging_show_what_their_guesses_say():
-    assert "finds 0 of the 40" in said("judging:BeatTheBaseline")
-    line, wave, wiggle = (
-        float(re.search(r"([\d.]+) on new rows", said("judging:FitTheNoise", degree=degree))[1])
-        for degree in (1, 3, 14)
-    )
-    assert wave < min(line, wiggle)
-    assert "a no, so the curve steps right" in said("judging:BuildTheCurve", taken=4)
-    people = twenty_scores()
-    area = roc_auc_score(people.outcome == "yes", people.score)
-    assert said("judging:BuildTheCurve", taken=20).endswith(f"{area:.3f}.")
-    # For two normal curves a distance d apart, KS is 2 Phi(d / 2) - 1 and AUC is Phi(d / sqrt 2).
-    assert said("judging:PartTheScores").endswith("1.00, KS is 0.38 and the AUC is 0.76.")
-    assert figures(said("judging:CallTheTop"))[0] == pytest.approx(60, abs=3)
-    tested, new = figures(said("judging:PeekAtTheTest"))
-    assert 60 < tested < 65
-    assert new == pytest.approx(50, abs=2)
+def marks(picture, kind):
+    return [mark for panel in picture["panels"] for mark in panel["marks"] if mark["kind"] == kind]
 
 
-def test_the_plays_on_explaining_show_what_their_guesses_say():
-    assert "230 (large) + 130 (central) + 50 (garden) = 1,010" in said("explaining:ShareTheCredit")
-    hidden, shown, mixed = (
-        np.ptp(figures(said("explaining:HideTheGroup", **settings)))
-        for settings in ({}, {"sees_group": True}, {"apart": 50})
-    )
-    assert hidden > 0.7 * shown > 10 * mixed
-    same, raised = (
-        list(map(int, re.findall(r"\d+", said("explaining:TwoCutoffs", cutoff_b=cutoff))))
-        for cutoff in (0.5, 0.67)
-    )
-    assert max(raised[1:3]) <= 2
-    assert raised[3] // same[3] == 3
-    ranges = [np.ptp(figures(said("explaining:GapsByChance", draw=draw))) for draw in range(1, 21)]
-    assert 25 < np.mean(ranges) < 31
+def extremes(play):
+    """Each option at each of its ends or choices, and then all at their low and high ends."""
+    choices = {}
+    for name, declared in play.model_fields.items():
+        expected = Expected.of(declared)
+        if {"ge", "le"} <= set(expected.bounds):
+            choices[name] = [expected.bounds["ge"], expected.bounds["le"]]
+        elif expected.kind is bool:
+            choices[name] = [False, True]
+        elif name in play.controls() and expected.kind is not tuple:
+            choices[name] = list(get_args(expected.kinds[0]))
+    yield from ({name: value} for name, values in choices.items() for value in values)
+    yield from ({name: values[end] for name, values in choices.items()} for end in (0, -1))
+
+
+def awkward_points():
+    random = np.random.default_rng(0)
+    x, y = random.uniform(-3, 3, (2, 300))
+    label = np.arange(300) % 2
+    tables = {
+        "one class": (x[:20], y[:20], 0 * label[:20]),
+        "one place": (np.ones(20), np.ones(20), label[:20]),
+        "a line": (x[:20], x[:20], label[:20]),
+        "two places": (label[:20], label[:20], label[:20]),
+        "few values": (x[:150].round() // 2, y[:150].round() // 2, label[:150]),
+        "far apart": (x[:40] / 10 + 5 * label[:40] - 2.5, y[:40], label[:40]),
+        "a rare class": (x[:150], y[:150], np.arange(150) < 6),
+        "the most": (x, y, label),
+    }
+    tables |= {f"{n} points": (x[:n], y[:n], label[:n]) for n in (1, 4, 8, 12, 20)}
+    return {name: np.column_stack(columns).tolist() for name, columns in tables.items()}
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_step_draws_all_its_frames(name):
+    scene = SCENES[name]
+    play = play_class(scene.play)
+    play.parse(scene.settings)
+    assert set(getattr(scene, "controls", None) or ()) <= set(play.controls())
+    answer = drawn(scene.play, scene.settings, None)
+    assert len(answer["frames"]) == answer["length"] <= 200
+    assert all(picture["caption"] for picture in answer["frames"].values())
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_knob_can_go_to_any_corner_and_a_hotspot_can_be_pressed(name):
+    scene = SCENES[name]
+    answer = drawn(scene.play, scene.settings, scene.frame)
+    [picture] = answer["frames"].values()
+    moves = [mark["sets"] for mark in marks(picture, "Hotspot")[:6]]
+    for panel in picture["panels"]:
+        for knob in marks({"panels": [panel]}, "Handle")[:3]:
+            for ends in (("low", "low"), ("low", "high"), ("high", "high")):
+                sides = zip("xy", ends, strict=True)
+                moves.append({knob.get(f"sets_{side}"): panel[side][end] for side, end in sides})
+    for move in moves:
+        settings = json.loads(json.dumps(answer["settings"]))
+        for path in filter(None, move):
+            *parents, last = (int(key) if key.isdigit() else key for key in path.split("."))
+            within = settings
+            for key in parents:
+                within = within[key]
+            within[last] = move[path]
+        assert drawn(scene.play, settings, scene.frame)["frames"]
+
+
+@pytest.mark.parametrize("name", plays())
+def test_every_option_works_at_its_ends(name):
+    for settings in extremes(plays()[name]):
+        assert drawn(name, settings)["frames"], settings
+
+
+@pytest.mark.parametrize("name", POINT_PLAYS)
+def test_any_points_give_a_picture_that_can_be_edited_further(name):
+    changes = [{"shape": shape} for shape in (*plays()[name].shapes, BLANK)]
+    for points in awkward_points().values():
+        changes += [{"points": points}, {"points": points, "shape": BLANK}]
+    for settings in changes:
+        [picture] = drawn(name, settings)["frames"].values()
+        assert any(panel.get("editable") for panel in picture["panels"])
+
+
+@pytest.mark.parametrize("name", POINT_PLAYS)
+def test_own_fields_are_named_in_the_picture(name):
+    play = plays()[name]()
+    across, up, target, _ = play.fields
+    scales = [["Höhe <b>", 1.2e6, 3e5], ["Breite" * bool(up.name), 0.002, 0.0004]]
+    fields = [*scales, "Art" * bool(target), ["nein", "ja"]]
+    own = {
+        "fields": fields,
+        "points": play.drawn.points(),
+        "new": play.new.points(),
+        "source": "Mine.",
+    }
+    answer = drawn(name, {"own": own})
+    text = json.dumps(answer["frames"], ensure_ascii=False)
+    assert answer["source"] == "Mine."
+    assert "Höhe <b>" in text or name == "Playground"
+    assert not re.search(rf"\b{across.name}\b", text)
+
+
+@pytest.mark.parametrize("name", FORMER_NAMES)
+def test_a_lesson_file_may_use_a_former_name(name):
+    assert drawn(name, {})["frames"]
+
+
+@pytest.mark.parametrize("slug", lessons())
+def test_a_lesson_has_its_steps(slug):
+    *guided, _ = steps = lessons()[slug].play
+    assert 4 <= len(steps) <= 7
+    assert all(step.text and step.task and step.because for step in guided)
+    assert all(len(step.choices) == len(step.replies) >= 3 for step in guided)
+    pictures = [drawn(step.play, step.settings, step.frame)["frames"] for step in guided]
+    assert len(set(map(json.dumps, pictures))) == len(guided)
+    assert any('"code"' in json.dumps(picture) for picture in pictures)
+
+
+def test_every_play_is_used():
+    assert set(plays()) == {play_class(scene.play).__name__ for scene in SCENES.values()}
+
+
+@pytest.mark.parametrize("slug", lessons())
+def test_a_lesson_has_a_goal_and_a_diagnosis(slug):
+    own = lessons()[slug].exercise
+    assert any(exercise.goal for exercise in own)
+    [diagnosis] = [exercise for exercise in own if exercise.choices]
+    assert diagnosis.shows
+    assert len(diagnosis.choices) >= 4
+    assert all(diagnosis.replies)

@@ -1,6 +1,6 @@
 """Finds the frequent item sets by Eclat, a depth-first search that intersects sets of baskets.
 
-It gives the same sets as Apriori, which is in `analytics/teaching/textbook/apriori.py`. It is
+It gives the same sets as Apriori, which is in `analytics/teaching/textbook/discover/apriori.py`. It is
 written here because no library that Chalkfit uses has it.
 """
 

@@ -1,1 +1,1 @@
-"""The things to play with in the Learn tabs. All their data is simulated."""
+"""The pictures that a student handles on the Learn tabs. `stage/play.py` says what a play is."""

@@ -12,7 +12,7 @@ from analytics import InputError, Partition, fit
 from analytics.compose.example import INPUTS, example_arguments, example_frame
 from analytics.compose.registry import method_class, method_keys
 from analytics.dataset.dataset import as_dataset
-from analytics.teaching.textbook.shapley import by_background, shapley_values
+from analytics.teaching.textbook.judge.shapley import by_background, shapley_values
 
 pytestmark = pytest.mark.filterwarnings("ignore::analytics.ScoringWarning")
 FRAME = example_frame()

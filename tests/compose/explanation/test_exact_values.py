@@ -14,7 +14,7 @@ from analytics.dataset.dataset import as_dataset
 from analytics.methods.forests.growth import LEAF
 from analytics.methods.partitioning.nodes import NONE, branch_of
 from analytics.methods.shapley import rules
-from analytics.teaching.textbook.shapley import by_background, by_branches, shapley_values
+from analytics.teaching.textbook.judge.shapley import by_background, by_branches, shapley_values
 
 pytestmark = pytest.mark.filterwarnings("ignore::analytics.ScoringWarning")
 FRAME = example_frame(400)

@@ -15,7 +15,7 @@ from analytics.base.partition import Partition
 from analytics.methods.association import method
 from analytics.methods.association.measures import RuleCounts
 from analytics.methods.association.probes import CheckRule, RecommendItems
-from analytics.teaching.textbook import apriori
+from analytics.teaching.textbook.discover import apriori
 from data.baskets import PLANTED, baskets
 
 LONG = baskets()

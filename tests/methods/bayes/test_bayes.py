@@ -11,7 +11,7 @@ from analytics.compose.example import INPUTS, example_frame
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.bayes import independence, inference
 from analytics.methods.bayes.probes import Evidence, Multiplication
-from analytics.teaching.textbook import naive_bayes as textbook
+from analytics.teaching.textbook.predict import naive_bayes as textbook
 
 FRAME = example_frame(400)
 

@@ -12,7 +12,7 @@ from analytics.dataset.dataset import as_dataset
 from analytics.methods.forecasting.patterns import acf, decompose, ljung_box, pacf
 from analytics.methods.forecasting.recursions import LEVEL, SEASON, TREND
 from analytics.methods.forecasting.smoothing import FORMS
-from analytics.teaching.textbook import holt_winters
+from analytics.teaching.textbook.time import holt_winters
 from data.subscribers import LATER_MONTHS, subscribers
 
 FRAME = subscribers()

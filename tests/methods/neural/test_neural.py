@@ -16,7 +16,7 @@ from analytics.methods.neural.backpropagation import Batch, backpropagate, split
 from analytics.methods.neural.seeds import Seeds
 from analytics.methods.numerics import exponential
 from analytics.methods.numerics.lbfgs import lbfgs_steps
-from analytics.teaching.textbook import backpropagation as textbook
+from analytics.teaching.textbook.predict import backpropagation as textbook
 
 FRAME = example_frame(400)
 

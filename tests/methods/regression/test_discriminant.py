@@ -8,7 +8,7 @@ from statsmodels.stats.multivariate import test_cov_oneway as box_test
 
 from analytics import InputError, fit
 from analytics.methods.discriminant.diagnostics import leave_one_out
-from analytics.teaching.textbook import discriminant as textbook
+from analytics.teaching.textbook.predict import discriminant as textbook
 
 INPUTS = ["a", "b", "d", "e"]
 

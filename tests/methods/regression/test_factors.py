@@ -7,7 +7,7 @@ from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from analytics import InputError, Partition, fit
 from analytics.methods.factors.extraction import random_eigenvalues
-from analytics.teaching.textbook import pca as textbook
+from analytics.teaching.textbook.discover import pca as textbook
 
 INPUTS = list("abcdef")
 

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from analytics import fit
-from analytics.teaching.textbook.least_squares import least_squares
-from analytics.teaching.textbook.logistic import logistic_regression
+from analytics.teaching.textbook.predict.least_squares import least_squares
+from analytics.teaching.textbook.predict.logistic import logistic_regression
 
 
 def simulate(seed):

@@ -12,7 +12,7 @@ from analytics.methods.survival.curves import kaplan_meier
 from analytics.methods.survival.probes import KaplanMeier, ProfileCurves
 from analytics.methods.survival.ranking import AtRisk
 from analytics.methods.survival.risk_sets import Lifetimes
-from analytics.teaching.textbook import survival as textbook
+from analytics.teaching.textbook.time import survival as textbook
 from data.customers import customers, rearrests
 
 ROSSI = rearrests().assign(w=lambda df: 1 + df.index % 3 / 2)

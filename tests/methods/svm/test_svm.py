@@ -9,7 +9,7 @@ from analytics import fit
 from analytics.compose.example import INPUTS, example_frame
 from analytics.methods.svm import kernel_functions, machine, smo
 from analytics.stats.calibration import platt_scaling
-from analytics.teaching.textbook import smo as textbook
+from analytics.teaching.textbook.predict import smo as textbook
 
 FRAME = example_frame(700).dropna().reset_index(drop=True)
 KERNELS = {
@@ -59,7 +59,7 @@ def test_decision_values_match_the_textbook(kernel, seed):
     model, x = ours(kernel, "left", frame, tolerance=1e-5), coded(frame)
     y = np.where(frame.left == "yes", 1.0, -1.0)
     matrix = textbook.rbf_kernel(x, x, 0.2) if kernel == "rbf" else x @ x.T
-    *_, (alpha, b) = textbook.smo(matrix, y, C=2)
+    *_, (alpha, b) = textbook.predict.smo(matrix, y, C=2)
     expected = textbook.decision_values(matrix, y, alpha, b)
     assert model.decision_values(model.training.x)[:, 0] == pytest.approx(expected, abs=1e-4)
     assert list(model.support) == list(np.flatnonzero(alpha))

@@ -16,7 +16,7 @@ from analytics.methods.trees.grower import Grower
 from analytics.methods.trees.method import DecisionTree
 from analytics.methods.trees.pruning import effective_alphas
 from analytics.stats import impurity
-from analytics.teaching.textbook import cart as textbook
+from analytics.teaching.textbook.predict import cart as textbook
 
 FRAME = example_frame(600).dropna()
 NUMBERS = ["age", "income", "visits"]

@@ -21,7 +21,7 @@ from analytics.methods.trees.algorithms.chaid_merging import (
     merge,
     merge_steps,
 )
-from analytics.teaching.textbook.chaid import merge_categories, p_value
+from analytics.teaching.textbook.predict.chaid import merge_categories, p_value
 
 
 def random_table(seed, rows=7):

@@ -1,4 +1,4 @@
-"""CART's search for the best split in two. `teaching.textbook.cart` is the plain version."""
+"""CART's search for the best split in two. `teaching.textbook.predict.cart` is the plain version."""
 
 from typing import NamedTuple
 

@@ -2,7 +2,7 @@
 
 A table has a row for each category, and a last row for missing values. A grouping names each
 row's group after the group's first row; an empty row's group is NONE.
-`teaching.textbook.chaid` is the plain version.
+`teaching.textbook.predict.chaid` is the plain version.
 """
 
 from functools import cache

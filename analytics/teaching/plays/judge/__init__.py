@@ -1,0 +1,1 @@
+"""Plays for the lessons on judging, combining and explaining models."""

@@ -1,0 +1,1 @@
+"""Plays for the lessons on time series and survival."""

@@ -1,0 +1,1 @@
+"""Textbook versions for the lessons on predicting."""
