@@ -14,6 +14,10 @@ from analytics.teaching.questions import LearnStep, MultipleChoice, Requirement,
 from analytics.validation import plain_words
 
 BUILT_IN = Path(__file__).parent / "lessons"
+# A teacher's exercises without an id are numbered on from here. Saved answers go by those numbers,
+# so they must not change when a built-in exercise is added.
+LAST_NUMBER = {"baskets": 5, "clusters": 5, "prepare": 7, "regression": 5, "trees": 5}
+USUAL_LAST_NUMBER = 4
 
 
 class Mistake(StrictModel):
@@ -91,8 +95,9 @@ def _amended(base: Teaching | None, slug: str, written: dict[str, Any]) -> Teach
     exercises = written.get("exercise", [])
     if not isinstance(exercises, list) or not all(isinstance(one, dict) for one in exercises):
         raise InputError("start each exercise with [[exercise]], in double brackets")
+    offset = LAST_NUMBER.get(slug, USUAL_LAST_NUMBER) - len(by_id) if base else 0
     for number, exercise in enumerate(exercises, 1):
-        id = f"{slug}/{exercise.get('id', len(by_id) + 1)}"
+        id = f"{slug}/{exercise.get('id', offset + len(by_id) + 1)}"
         try:
             by_id[id] = Exercise.model_validate(exercise | {"id": id, "lesson": slug})
         except ValidationError as error:  # numbered as in this file, not among the built-in ones

@@ -80,8 +80,17 @@ def test_a_teacher_can_add_and_replace_exercises(tmp_path):
         "trees/first-split",
         "trees/new",
     ]
-    (folder / "svm.toml").write_text('[[exercise]]\nid = "x"')
+    (folder / "svm.toml").write_text('[[exercise]]\nquestion = "x"')
     with pytest.raises(
         InputError, match=r"svm\.toml .* exercise 1 has a mistake\. “task” needs a value"
     ):
         lessons(tmp_path)
+
+
+def test_a_teachers_exercise_without_an_id_keeps_the_one_that_answers_are_saved_under(tmp_path):
+    (folder := tmp_path / "lessons").mkdir()
+    own = '[[exercise]]\ntask = "t"\nquestion = "Mine?"\nhint = "h"\nsolution = "s"\n'
+    for slug in ("trees", "svm", "prepare"):
+        (folder / f"{slug}.toml").write_text(2 * own)
+    ids = [id for id, one in exercises(tmp_path).items() if one.question == "Mine?"]
+    assert ids == ["prepare/8", "prepare/9", "svm/5", "svm/6", "trees/6", "trees/7"]

@@ -34,10 +34,13 @@ class FieldScale(NamedTuple):
     def value(self, position: Any) -> Any:
         return self.origin + self.unit * position
 
+    @property
+    def decimals(self) -> int:
+        """Enough to tell a hundredth of the axis."""
+        return 1 - int(np.floor(np.log10(self.unit)))
+
     def text(self, position: float) -> str:
-        """The value, to about a hundredth of the axis."""
-        decimals = 1 - int(np.floor(np.log10(self.unit)))
-        return number(round(float(self.value(position)), decimals) + 0.0, 12)
+        return number(round(float(self.value(position)), self.decimals) + 0.0, 12)
 
 
 class Fields(NamedTuple):
@@ -80,7 +83,9 @@ class Cloud:
         """The points in their fields' own units."""
         scales = {fields.across: self.x, fields.up: self.y}
         columns = {
-            scale.name: scale.value(at).round(3) for scale, at in scales.items() if scale.name
+            scale.name: scale.value(at).round(scale.decimals + 3)
+            for scale, at in scales.items()
+            if scale.name
         }
         if fields.target:
             columns[fields.target] = np.array(fields.classes)[self.labels]

@@ -31,7 +31,7 @@ def own_points(data: Dataset, source: Source, chosen: Chosen) -> OwnPoints:
     """A sample of the training rows. Test rows are never drawn, since they may be sealed."""
     if chosen.across == chosen.up:
         raise InputError("Choose two different fields.")
-    rows = prepare(source, data, None).part(TRAIN)
+    rows = prepare(source, data, chosen.target or chosen.up).part(TRAIN)
     names = list(filter(None, chosen[:2]))
     values = np.column_stack([numbers_of(rows.column(name), name) for name in names])
     labels, classes = _classes(rows, chosen)

@@ -24,10 +24,15 @@
     }
 
     get step() { return this.steps[this.index]; }
-    get settings() { return { ...this.picture.film?.settings, ...this.step.scene.settings }; }
     start(index) { return { scene: structuredClone(this.script.scenes[index]), tool: "move", chosen: null }; }
     all(selector) { return this.querySelectorAll(`[data-step="${this.index}"] ${selector}`); }
     action(name) { return this.querySelector(`[data-do=${name}]`); }
+
+    // What was asked for, until the server has answered; then, what it drew.
+    get settings() {
+      const { film, isCurrent } = this.picture;
+      return { ...film?.settings, ...this.step.scene.settings, ...(isCurrent && film.settings) };
+    }
 
     go(index) {
       if (!this.steps[index]) return;
@@ -44,13 +49,13 @@
     }
 
     set(changes) {
-      const { settings } = this.step.scene;
+      const { settings } = this.step.scene, former = structuredClone(this.settings);
       for (const [path, value] of Object.entries(changes)) {
         const [name, ...places] = path.split("."), last = places.pop();
         if (SOURCES.includes(name)) delete settings.points;
         if (name === "shape") delete settings.own;
-        settings[name] = last === undefined ? value : structuredClone(this.settings[name]);
-        if (last !== undefined) places.reduce((within, place) => within[place], settings[name])[last] = value;
+        settings[name] = last === undefined ? value : former[name];
+        if (last !== undefined) places.reduce((within, place) => within[place], former[name])[last] = value;
       }
       if (changes.shape === "Blank") this.step.tool = "0";
       this.picture.load();
@@ -123,8 +128,7 @@
     update() {
       const { step, picture, index } = this, { film } = picture;
       if (!step) return;
-      // Until the server has answered, a control shows what was asked for; then, what was drawn.
-      const settings = picture.isCurrent ? { ...this.settings, ...film.settings } : this.settings;
+      const { settings } = this;
       const press = (buttons, isPressed) => buttons.forEach((button) => (button.ariaPressed = Boolean(isPressed(button))));
       for (const button of this.querySelectorAll("[data-go]")) button.ariaCurrent = Number(button.dataset.go) === index ? "step" : null;
       for (const input of this.all("input[name]")) {

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from analytics.teaching.catalogue import lessons
 from tests.browser.driving import Student
 from tests.browser.measuring import layout_faults, smallest_figure_when_presenting
+from tests.browser.staging import Stage
 from tests.browser.touring import assert_accessible, go, open_tab
 
 SETTINGS = {"clusters": {"Clusters": 3}, "auto-models": {"Methods": ["CART", "Naive Bayes"]}}
@@ -22,17 +23,21 @@ def student(browser, server):
     someone.context.close()
 
 
-def play(page, guess):
-    page.get_by_label(guess.choices[guess.right - 1], exact=True).check()
-    expect(page.locator("#play-stage .alert")).to_contain_text("Yes.")
-    words = page.locator("#play-picture .block").first
-    before = words.inner_text()
-    if (slider := page.locator("#play-stage [role=slider]").first).count():
-        at_end = slider.get_attribute("aria-valuenow") == slider.get_attribute("aria-valuemax")
-        slider.press("Home" if at_end else "End")
-    else:
-        page.locator("#play-stage select").first.select_option(index=2)
-    expect(words).not_to_have_text(before)
+def step_through(page, steps):
+    """Every step draws without losing a label, and answers when its first knob or slider moves."""
+    stage = Stage(page)
+    for index, step in enumerate(steps):
+        assert stage.go(index).omitted == [], step.title
+        drawing = page.locator(".panels").inner_html()
+        if (
+            control := page.locator(".knob, .stage-controls input[name][type=range]:visible").first
+        ).count():
+            is_at_end = control.evaluate("(input) => input.max && input.value === input.max")
+            control.press("Home" if is_at_end else "Shift+ArrowRight")
+            control.press("Shift+ArrowUp")
+        if stage.wait().seek_end() or control.count():
+            assert page.locator(".panels").inner_html() != drawing or step.frame, step.title
+        expect(page.locator(".caption .text-danger-emphasis")).to_have_count(0)
 
 
 def solve(page, exercise):
@@ -72,12 +77,10 @@ def test_a_lesson(student, slug):
     assert_accessible(page, "#page")  # test_pages.py covers the frame
 
     open_tab(student, "Learn")
+    step_through(page, teaching.play)
+    page.locator(".lesson-notes > summary").click()
     expect(page.locator(".prose mjx-container").first).to_be_visible()
     expect(page.locator(".prose [data-mml-node=merror]")).to_have_count(0)
-    for index, guess in enumerate(teaching.play):
-        if index:
-            page.locator("#play-choice").get_by_text(guess.title).click()
-        play(page, guess)
     assert layout_faults(page) == {}
     assert_accessible(page, "#page")
 
@@ -87,5 +90,5 @@ def test_a_lesson(student, slug):
     assert_accessible(page, "#page")
     if slug == "trees":
         go(student, "/")
-        expect(page.locator(".tile", has_text="Decision trees")).to_contain_text("1 of 5")
+        expect(page.locator(".tile", has_text="Decision trees")).to_contain_text("1 of 7")
     assert not student.problems

@@ -12,7 +12,7 @@ from analytics.teaching.stage.marks import Boxes, Label, Mark, Segments
 from analytics.teaching.stage.pictures import Axis, Panel
 from analytics.teaching.textbook.predict.pruning import Children, leaves_under
 
-MOST_LABELLED = 8  # leaves; a larger diagram names only its first questions
+MOST_LABELLED = 8  # leaves; a larger diagram has no words
 
 
 class Cut(NamedTuple):
@@ -112,10 +112,11 @@ class PlaneTree:
         counts, half = self.counts[nodes], 0.025 * (levels + 0.6)
         left, top, bottom = x[nodes] - 0.42, y[nodes] + half, y[nodes] - half
         middle = left + 0.84 * counts[:, 0] / counts.sum(axis=1).clip(1)
-        widths = np.where(parents == marked, 4, 1.2)
+        widths = np.where(parents == marked, 4.5, 1.2)
+        colours = np.where(parents == marked, "ink", "muted")
         marks: list[Mark] = [
             Segments(
-                x[parents], y[parents], x[nodes[1:]], y[nodes[1:]], colour="muted", width=widths
+                x[parents], y[parents], x[nodes[1:]], y[nodes[1:]], colour=colours, width=widths
             ),
             Boxes(left, bottom, left + 0.84, top, colour="faint"),
             Boxes(left, bottom, np.where(counts.any(axis=1), middle, left), top, colour=0),
@@ -123,7 +124,7 @@ class PlaneTree:
         ]
         is_small = len(order) <= MOST_LABELLED and levels <= 4
         for node in nodes:
-            if node in children and (is_small or node == marked):
+            if node in children and is_small:
                 text, room = self.question(node, fields, "\n"), max(1.9, len(order) / 3)
                 style: Any = {"backed": True, "bold": node == marked, "room": room}
                 marks.append(Label(x[node], y[node] - half, text, side="below", **style))
