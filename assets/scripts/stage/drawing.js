@@ -86,7 +86,7 @@ const drawPanel = (() => {
       const stroke = this.paint("faint");
       this.shapes.push(["path", { d: lines.join(""), stroke, opacity: 0.6 }], ["rect", { ...this.area, stroke, fill: "none" }]);
       for (const [value, text] of across) this.text(this.x(value), bottom, { text, colour, side: "below" });
-      for (const [value, text] of up) this.text(left, this.y(value), { text, colour, side: "left" }, this.gutter);
+      for (const [value, text] of up) this.text(left, Math.min(this.y(value), bottom - 0.4 * em), { text, colour, side: "left" }, this.gutter);
       if (x.title) this.text((left + right) / 2, bottom + (across.length ? 1.35 * em : 0), { text: x.title, colour, side: "below" });
       const transform = `translate(${left - this.gutter - 0.85 * em} ${(top + bottom) / 2}) rotate(-90)`;
       const title = this.shortened(y.title, this.height - em);

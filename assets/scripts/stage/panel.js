@@ -99,8 +99,10 @@
 
     // What a press at this place takes hold of, if anything.
     gripAt(place, target, reach) {
-      const handle = this.markOf(target);
-      if (handle) return handle.kind === "Handle" ? { handle } : null;
+      const mark = this.markOf(target), knobs = this.controls.filter(({ kind }) => kind === "Handle");
+      if (mark?.kind === "Hotspot") return null;
+      // Knobs may overlap, and the one on top need not be the one that was meant.
+      if (mark) return { handle: knobs[this.nearest(knobs.map(({ x, y }) => [x, y]), place, REACH)] ?? mark };
       if (!this.canEdit) return null;
       if (this.picture.tool !== "move") return { brush: this.picture.tool };
       const point = this.nearest(this.picture.points, place, reach);

@@ -134,9 +134,11 @@
       this.querySelector(".caption > small").textContent = this.film.source;
       box.style.setProperty("--areas", layout.map((row) => `"${[...row].join(" ")}"`).join(" "));
       while (box.children.length > frame.panels.length) box.lastChild.remove();
-      while (box.children.length < frame.panels.length) {
-        box.appendChild(document.createElement("chalk-panel")).style.setProperty("--area", "ABCDEF"[box.children.length - 1]);
-      }
+      while (box.children.length < frame.panels.length) box.append(document.createElement("chalk-panel"));
+      [...box.children].forEach(({ style }, index) => {
+        style.setProperty("--area", "ABCDEF"[index]);
+        style.setProperty("--share", layout.filter((row) => row.includes("ABCDEF"[index])).length / layout.length);
+      });
       this.frame = frame;
       this.glideTo(frame, [...box.children]);
       this.announce();
