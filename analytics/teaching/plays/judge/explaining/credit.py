@@ -20,6 +20,7 @@ from analytics.teaching.stage.play import Play, dragged, slider
 from analytics.teaching.stage.point_plays import TwoClassPlay, accuracy
 from analytics.teaching.stage.shapes import TWO_CLASSES, Shaped
 from analytics.teaching.textbook.judge import shapley, shuffling
+from analytics.words import count
 
 Method = Literal["logistic", "cart"]
 OPTIONS: dict[str, dict[str, Any]] = {"logistic": {}, "cart": {"max_depth": 3, "prune": False}}
@@ -102,15 +103,17 @@ class ShuffleAField(LoanPlay):
         for one in self.shuffled:
             lost[one] = shuffling.accuracy_lost(self.classify, new.xy, new.labels, one)
         before = accuracy(self.model, new)
+        # The loss is written from the rounded figures, so that the three agree.
+        after = (before - lost).round(2)
+        losses = [count(100 * (round(before, 2) - one), "point") for one in after]
         figures = {"Accuracy on new rows": f"{before:.0%}"}
         caption = "A dot is predicted rightly if it lies on its own colour."
         if self.shuffled:
             xy = shuffling.shuffled(xy, last := self.shuffled[-1])
-            figures[f"With {names[last]} shuffled"] = f"{before - lost[last]:.0%}"
+            figures[f"With {names[last]} shuffled"] = f"{after[last]:.0%}"
             caption = f"Each row now has the {names[last]} of another. The model has not changed."
         texts = [
-            f"{points(-lost[field])} points" if field in self.shuffled else "Click to shuffle"
-            for field in (0, 1)
+            losses[field] if field in self.shuffled else "Click to shuffle" for field in (0, 1)
         ]
         bars = bar_chart("Accuracy lost", names, lost, Axis(0, 0.8, percent=True), texts)
         buttons: list[Mark] = []
