@@ -72,7 +72,7 @@ class FitTheNoise(TwoClassPlay):
 
 
 class PeekAtTheTest(Play):
-    tries: int = dragged(2, 1, MOST_TRIES, 1)
+    tries: int = dragged(1, 1, MOST_TRIES, 1)
     rows: int = slider(100, "Test rows", "The same rows test every model.", 50, 1_000, 50)
 
     def show(self) -> Picture:
