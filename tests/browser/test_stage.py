@@ -119,6 +119,7 @@ def test_own_fields_go_on_the_stage_and_on_to_build(student, tmp_path):
     frame.to_csv(tmp_path / "loans.csv", index=False)
     student.upload(tmp_path / "loans.csv")
     stage, page = trees(student, 6), student.page
+    expect(page.locator("[data-field=class]:visible :checked")).to_have_text("risk = <i>bad</i>")
     stage.press("Use my data")
     expect(page.locator(".caption")).to_contain_text("150 of your 419 complete training rows")
     assert stage.figures["Leaves"] == "2"

@@ -36,7 +36,7 @@ class Discriminant(Regression, Predictor):
         "pooled",
         "Covariances",
         "Pooled gives straight boundaries. Separate lets each class have its own spread on the "
-        "discriminant functions, which bends them.",
+        "discriminant functions, which can bend or double them.",
         simpler=("pooled", "separate"),
     )
 

@@ -1,10 +1,13 @@
 """The controls under a picture, and those that choose its points. Each names the option that it sets."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, get_args
 
 import htpy as h
 
+from analytics.base.variable import Variable
+from analytics.compose.targets import named_positive
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.teaching.stage.play import Play
@@ -97,7 +100,7 @@ def _own_fields(play: type[PointPlay], profile: Profile | None) -> h.Node:
     classes = {
         as_json([name, code]): f"{name} = {label}"
         for name in sorted(flags, key=lambda name: name != proposed)
-        for code, label in reversed(summaries[name].categories.items())
+        for code, label in _positive_first(profile, name)
     }
     _, up, target, _ = play.simulated
     if len(numbers) < 1 + bool(up.name) or (target and not classes):
@@ -114,6 +117,17 @@ def _own_fields(play: type[PointPlay], profile: Profile | None) -> h.Node:
         bool(target) and _select("class", "Class", classes, None),
         h.button(".btn.btn-sm.btn-quiet", type="button", data_do="own")["Use my data"],
     ]
+
+
+def _positive_first(profile: Profile, name: str) -> list[tuple[str, str]]:
+    """A field's codes and labels. The preview's rows serve to tell which class is the rarer."""
+    labels, column = profile.summaries[name].categories, list(profile.summaries).index(name)
+    named = named_positive(Variable(name, tuple(labels), tuple(labels.values())))
+    counts = Counter(row[column] for row in profile.preview)
+    classes = list(labels.items())
+    if named is None:
+        return sorted(classes, key=lambda one: counts[one[1]])
+    return [classes[named], classes[1 - named]]
 
 
 def _select(role: str, label: str, labels: Mapping[str, str], chosen: str | None) -> h.Node:

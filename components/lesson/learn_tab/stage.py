@@ -17,6 +17,7 @@ from components.report.cards import FILL, SAVE
 from components.report.markup import PALETTE, icon_button, icon_html
 from components.report.tables import as_json
 from components.server.context import current_user
+from components.shell.page import LessonPage
 
 KEYS = (
     "Arrow keys move a pointer, and Enter uses the chosen tool there. "
@@ -24,8 +25,8 @@ KEYS = (
 )
 
 
-def stage(steps: Sequence[LearnStep], lesson_path: str = "") -> h.Node:
-    """With the path of a lesson, the last step leads on to its Build tab."""
+def stage(steps: Sequence[LearnStep], lesson: LessonPage | None = None) -> h.Node:
+    """In a lesson, the last step leads on to its Build tab."""
     user, scenes = (
         current_user(),
         [step.model_dump(include={*Scene.model_fields}) for step in steps],
@@ -35,7 +36,12 @@ def stage(steps: Sequence[LearnStep], lesson_path: str = "") -> h.Node:
         profile = user.datasets.profile(data) if data else None
     # The browser keeps what the student did under this key, so a changed lesson starts afresh.
     key = hashlib.sha256(repr((user.owner, steps)).encode()).hexdigest()[:16]
-    script = {"key": key, "scenes": scenes, "path": lesson_path, "data": data and data.key}
+    script = {
+        "key": key,
+        "scenes": scenes,
+        "path": lesson and lesson.path,
+        "data": data and data.key,
+    }
     titles = (
         h.button(type="button", data_go=str(index), aria_label=f"{index + 1} {step.title}")[
             h.b[index + 1], h.span[step.title]
@@ -48,7 +54,7 @@ def stage(steps: Sequence[LearnStep], lesson_path: str = "") -> h.Node:
     )
     return h.chalk_stage(data_script=as_json(script | {"most": MAX_POINTS}))[
         h.nav(".step-list", aria_label="Steps", hidden=len(steps) == 1)[titles],
-        h.div(".step-words")[words, bool(lesson_path) and _onward()],
+        h.div(".step-words")[words, lesson and _onward(lesson)],
         h.pre(".step-code", hidden=True, tabindex="0", aria_label="The textbook version"),
         h.figure(".block.scene")[
             h.figcaption[h.span, h.span(".tools")[SAVE, FILL]],
@@ -110,11 +116,13 @@ def _words(step: LearnStep, index: int, profile: Profile | None, *, is_last: boo
 def _verdict(step: LearnStep, choice: str) -> h.Node:
     if step.is_right(choice):
         return h.p(".right", data_guessed=choice)[h.b["Yes. "], step.reply_to(choice)]
-    return h.p(".wrong", data_guessed=choice)[_answer(step), " ", step.reply_to(choice)]
+    return h.p(".wrong", data_guessed=choice)[
+        h.b["No. "], step.reply_to(choice), " ", _answer(step)
+    ]
 
 
 def _answer(step: LearnStep) -> h.Node:
-    return h.b[f"The answer is “{step.choices[step.right - 1]}”."]
+    return h.strong[f"The answer is “{step.choices[step.right - 1]}”."]
 
 
 def _with_terms(text: str) -> h.Node:
@@ -142,11 +150,11 @@ def _transport() -> h.Node:
     ]
 
 
-def _onward() -> h.Node:
+def _onward(lesson: LessonPage) -> h.Node:
     return h.footer[
         _button([icon_html("arrow-left"), " Back"], "back", "quiet"),
         _button(["Next ", icon_html("arrow-right")], "next", "primary"),
-        _button("Open in Build", "build", "primary"),
+        _button("Open in Build" if lesson.methods else "Open the audit", "build", "primary"),
     ]
 
 

@@ -24,7 +24,7 @@ def learn_tab(lesson: LessonPage, teaching: Teaching) -> Children:
     if not teaching.play:
         return html.Article(notes, className="card prose")
     return [
-        Html(stage(teaching.play, lesson.path)),
+        Html(stage(teaching.play, lesson)),
         dcc.Store(id="open-in-build"),
         html.Details([html.Summary("Summary"), notes], className="card prose lesson-notes"),
     ]
