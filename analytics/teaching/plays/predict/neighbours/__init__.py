@@ -1,0 +1,1 @@
+"""Plays for the lesson on nearest neighbours."""
