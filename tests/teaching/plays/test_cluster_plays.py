@@ -13,11 +13,11 @@ from analytics.teaching.textbook.discover.agglomerative import joins
 from tests.teaching.playing import figure, frames, step_play
 from tests.teaching.tasks import reaches
 
-LINKAGES = ("single", "average", "complete")
+LINKAGES = ("single", "average", "complete", "ward")
 
 
 def spreads(play):
-    return [figure(picture, "Spread left") for picture in frames(play)]
+    return [figure(picture, "Within-cluster sum of squares") for picture in frames(play)]
 
 
 def colours_when_cut(play):
@@ -60,16 +60,16 @@ def test_a_bad_start_leaves_two_centres_in_one_group(sample):
 def test_only_real_groups_have_an_elbow_and_a_high_silhouette():
     plays = [step_play("clusters", "Choose k", k=k) for k in range(2, 9)]
     pictures = [frames(play)[0] for play in plays]
-    real, even = (-np.diff(m.y) for m in pictures[-1].panels[2].marks if isinstance(m, Polyline))
+    real, even = (-np.diff(m.y) for m in pictures[-1].panels[1].marks if isinstance(m, Polyline))
     assert min(*real, *even) > 0
     assert real[2] > 10 * real[3]
-    assert even[2] < 5 * even[3]
+    assert even[2] < 3 * even[3]
     silhouettes = [figure(picture, "Silhouette of the points") for picture in pictures]
     four, xy = pictures[2], plays[2].cloud.xy
     theirs = silhouette_score(xy, KMeans(4, n_init=5, random_state=0).fit_predict(xy))
     assert max(silhouettes) == silhouettes[2] == pytest.approx(theirs, abs=0.005)
     assert figure(four, "Silhouette of even scatter") < 0.5
-    assert len(set(four.panels[1].marks[-1].colour)) == 4
+    assert len(set(four.panels[2].marks[-1].colour)) == 4
 
 
 @pytest.mark.parametrize("starts", [[[0, 0], [2.3, 0]], [[-0.2, 0], [0.2, 0]], [[-3, 3], [3, 3]]])
@@ -90,8 +90,8 @@ def test_the_joins_and_the_cut_are_scipys(linkage):
 
 
 def test_four_groups_show_as_four_long_lines():
-    play = step_play("clusters", "Join and cut", cut=0.55)
-    heights = JoinHistory(play.cloud.xy, "average").heights
+    play = step_play("clusters", "Join and cut", cut=0.4)
+    heights = JoinHistory(play.cloud.xy, play.linkage).heights
     assert np.diff(heights).argmax() == len(heights) - 4
     pictures = frames(play)
     assert [figure(picture, "Clusters") for picture in pictures] == [*range(32, 0, -1), 4]

@@ -65,7 +65,7 @@ def test_the_strength_of_the_correlation_decides_what_is_kept(correlation, kept)
     first, *_, last = frames(step_play("pca", "Keep only one", correlation=correlation))
     start = first.panels[0].marks[-1]
     assert np.corrcoef(start.x, start.y)[0, 1] == pytest.approx(correlation, abs=1e-9)
-    assert (figure(first, "Variance left"), figure(last, "Variance left")) == (100, kept)
+    assert (figure(first, "Variance kept"), figure(last, "Variance kept")) == (100, kept)
 
 
 def test_larger_numbers_take_over_unless_the_fields_are_standardised():
@@ -94,7 +94,7 @@ def test_two_components_sum_up_six_marks():
 @pytest.mark.parametrize("sample", [1, 2, 3])
 def test_a_curve_is_kept_poorly(sample):
     last = frames(step_play("pca", "A curved cloud", sample=sample))[-1]
-    assert 50 < figure(last, "Variance left") < 70
+    assert 50 < figure(last, "Variance kept") < 70
 
 
 def test_the_goal_needs_one_component_more_than_the_default():

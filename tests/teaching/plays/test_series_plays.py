@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import mean_absolute_error
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 from statsmodels.tsa.stattools import acf
 
@@ -32,7 +33,7 @@ def test_a_rising_series_falls_in_nearly_half_its_months(sample):
 @any_sample
 def test_a_low_weight_suits_noise(sample):
     low, middle, high = (
-        at_end("Chase the level", "Recent average miss", alpha=alpha, sample=sample)
+        at_end("Smooth the noise", "Recent MAE", alpha=alpha, sample=sample)
         for alpha in (0.1, 0.5, 0.9)
     )
     assert low < middle < high
@@ -42,8 +43,7 @@ def test_a_low_weight_suits_noise(sample):
 def test_a_level_lags_behind_a_trend_until_it_has_a_small_trend_weight(sample):
     assert at_end("Add a trend", "Forecasts too low", sample=sample) >= 27
     none, small, large = (
-        at_end("Add a trend", "Recent average miss", gamma=gamma, sample=sample)
-        for gamma in (0, 0.1, 1)
+        at_end("Add a trend", "Recent MAE", gamma=gamma, sample=sample) for gamma in (0, 0.1, 1)
     )
     assert small < min(none, large)
 
@@ -82,20 +82,19 @@ def test_a_missed_season_shows_in_the_autocorrelations(sample):
 
 @any_sample
 def test_high_weights_usually_lose_to_naive_and_low_ones_win(sample):
-    def share_won(**weights):
-        plays = [
-            play_of("Test the forecast", reveal=True, origin=origin, sample=sample, **weights)
-            for origin in range(24, 61)
-        ]
-        return np.mean(
-            [
-                figure(picture, "The model misses by") < figure(picture, "Naive misses by")
-                for [picture] in map(frames, plays)
-            ]
-        )
+    def wins(**weights):
+        return at_end("Test the forecast", "The model wins", reveal=True, sample=sample, **weights)
 
-    assert share_won() < 0.4
-    assert share_won(alpha=0.15, gamma=0.15) > 0.9
+    assert wins() < 0.4 * 37
+    assert wins(alpha=0.15, gamma=0.15) > 0.9 * 37
+
+
+def test_the_maes_are_those_of_the_lines_drawn():
+    [picture] = frames(play_of("Test the forecast", reveal=True, origin=40))
+    *_, naive, model, _, actual = picture.panels[0].marks
+    for name, line in (("Model MAE", model), ("Naive MAE", naive)):
+        expected = mean_absolute_error(actual.y, line.y)
+        assert figure(picture, name) == pytest.approx(expected, abs=0.05)
 
 
 def test_the_interval_widens_with_every_month():

@@ -51,7 +51,7 @@ class PruneTheSets(BasketPlay):
                 )
                 code = lines_of(apriori.apriori, "counted =", "supports |=")
             else:
-                caption = "Each box is a set of items, named by their initials. "
+                caption = "Each box is a set of items. Lines lead to the sets with one more. "
                 if at:
                     caption = "A set that contains a rare set is ruled out. "
                 caption += (
@@ -76,7 +76,8 @@ class PruneTheSets(BasketPlay):
         """Each set is linked to those with one item more."""
         baskets, labels, colours = self.baskets, list[Mark](), list[Colour]()
         for items, (x, y) in PLACES.items():
-            text = "".join(item[0].upper() for item in ITEMS if item in items)
+            names = [item.capitalize() for item in ITEMS if item in items]
+            text = names[0] if len(names) == 1 else "".join(name[0] for name in names)
             if items in counted:
                 text += f"\n{BASKETS * apriori.support(items, baskets):.0f}"
                 colours.append(FREQUENT if items in frequent else RARE)

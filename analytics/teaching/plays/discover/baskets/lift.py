@@ -134,7 +134,10 @@ class RulesFromNoise(Play):
             legend["Beyond chance"] = 2
             figures["That rule on new baskets"] = f"{again[0]:.1f}"
             figures["Rules beyond chance"] = f"{is_firm.sum():,}"
-            caption = "Each rule has moved up or down to its lift in 20,000 new baskets."
+            caption = (
+                "Each rule has moved to its lift in 20,000 new baskets. "
+                "A rule and its reverse share a dot."
+            )
         marks: list[Mark] = [Segments(0, 0, 1, 0, dashed=True)]
         marks += [
             Dots(support[rows], heights[rows], colour=colour, size=size, glide=True)

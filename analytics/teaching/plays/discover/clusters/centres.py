@@ -15,7 +15,7 @@ from analytics.teaching.plays.discover.clusters.customers import (
     centre_marks,
     territories,
 )
-from analytics.teaching.stage.clouds import Cloud, Point, Position
+from analytics.teaching.stage.clouds import EDGE, Cloud, Point, Position
 from analytics.teaching.stage.code import CodeLines, lines_of
 from analytics.teaching.stage.layers import cursor
 from analytics.teaching.stage.marks import Colour, Dots, Handle, Mark, Polyline, Segments
@@ -25,7 +25,8 @@ from analytics.teaching.textbook.discover import kmeans
 from analytics.words import count, percent
 
 MOST, TRIES = 8, 6  # clusters, and random starts for each number of them
-HIGHEST = 1.2  # of the spread that is drawn: centres far from the points can leave over 100%
+WITHIN = "Within-cluster sum of squares"
+UNNAMED = Axis(-EDGE, EDGE, ticks=[])
 STARTS = (
     (-0.9, -0.2), (-0.5, 0.9), (0.3, 2.6), (-0.3, -2.4),
     (2.5, 0.5), (0.8, 0.0), (-2.6, 0.0), (2.0, -2.5),
@@ -39,7 +40,7 @@ class Allocation(NamedTuple):
     centres: Floats
 
     @property
-    def spread_left(self) -> float:
+    def share_within(self) -> float:
         """The sum of squares within the clusters, as a share of that about the mean."""
         within = ((self.xy - self.centres[self.clusters]) ** 2).sum()
         return float(within / (len(self.xy) * self.xy.var(axis=0).sum()))
@@ -48,6 +49,10 @@ class Allocation(NamedTuple):
         (x, y), (to_x, to_y) = self.xy.T, self.centres[self.clusters].T
         spokes = Segments(x, y, to_x, to_y, colour=self.clusters, width=1, opacity=0.4, glide=True)
         return [spokes, Dots(x, y, colour=self.clusters), *centre_marks(self.centres)]
+
+
+def _share_axis(highest: float) -> Axis:
+    return Axis(0, 1.08 * highest, "Compared with a single cluster", percent=True)
 
 
 class StepThroughKMeans(ClusterPlay):
@@ -70,8 +75,9 @@ class StepThroughKMeans(ClusterPlay):
         return [*stages, stages[-1]]
 
     def show(self) -> Film:
-        spreads = [stage.spread_left for stage in self.stages]
-        steps = Axis(-0.5, max(len(spreads), 12), "Step", whole=True)
+        shares = [stage.share_within for stage in self.stages]
+        steps = Axis(-0.5, max(len(shares), 12), "Step", whole=True)
+        height = _share_axis(max(1, shares[0]))  # a start far from the points is over 100%
 
         def frame(at: int) -> Picture:
             marks = [*territories(self.stages[at - at % 2].centres), *self.trails(at)]
@@ -82,19 +88,13 @@ class StepThroughKMeans(ClusterPlay):
                 )
                 for n, (x, y) in enumerate(self.all_starts[: self.k])
             ]
-            curve = [
-                Polyline(range(at + 1), spreads[: at + 1]),
-                cursor(at, min(spreads[at], HIGHEST)),
-            ]
-            panels = [
-                self.plane("The clusters", *marks),
-                Panel("Spread left", steps, Axis(0, HIGHEST, percent=True), curve),
-            ]
+            curve = [Polyline(range(at + 1), shares[: at + 1]), cursor(at, shares[at])]
+            panels = [self.plane("The clusters", *marks), Panel(WITHIN, steps, height, curve)]
             caption, code = self.account(at)
-            figures = {"Step": str(at), "Spread left": percent(spreads[at])}
+            figures = {"Step": str(at), WITHIN: percent(shares[at])}
             return Picture(panels, caption, figures, code=code)
 
-        return Film(len(spreads), frame, max(1, len(spreads) / 15))
+        return Film(len(shares), frame, max(1, len(shares) / 15))
 
     def trails(self, at: int) -> list[Mark]:
         paths = np.transpose([stage.centres for stage in self.stages[: at + 1]], (1, 2, 0))
@@ -144,26 +144,26 @@ class ChooseHowMany(ClusterPlay):
         figures = {"Clusters (k)": str(self.k)}
         for (name, colour), cloud in zip(legend.items(), (self.cloud, even), strict=True):
             points = tuple(cloud.points())
-            spreads = [tightest(points, k).spread_left for k in ks]
+            shares = [tightest(points, k).share_within for k in ks]
             xy, clusters, centres = tightest(points, self.k)
             curves += [
-                Polyline(ks, spreads, colour=colour, dashed=cloud is even),
-                Dots(ks, spreads, colour=colour),
+                Polyline(ks, shares, colour=colour, dashed=cloud is even),
+                Dots(ks, shares, colour=colour),
             ]
             drawn.append([*territories(centres), Dots(xy[:, 0], xy[:, 1], colour=clusters)])
             silhouette = Silhouettes(xy, np.ones(len(xy)), 0).mean(clusters)
             figures[f"Silhouette of {name.lower()}"] = f"{silhouette:.2f}" if self.k > 1 else "none"
-        knob = Handle(self.k, 1.1, "The number of clusters", sets_x="k", colour="accent")
-        curves += [Segments(self.k, 0, self.k, 1.1, colour="accent", width=1), knob]
+        knob = Handle(self.k, 1, "The number of clusters", sets_x="k", colour="accent")
+        curves += [Segments(self.k, 0, self.k, 1, colour="accent", width=1), knob]
         across = Axis(
             0.5, MOST + 0.5, "Clusters (k)", ticks=[(k, str(k)) for k in range(1, MOST + 1)]
         )
         panels = [
             self.plane("The points", *drawn[0]),
-            self.plane("Even scatter", *drawn[1], editable=False),
-            Panel("Spread left", across, Axis(0, HIGHEST, percent=True), curves, legend=legend),
+            Panel(WITHIN, across, _share_axis(1), curves, legend=legend),
+            Panel("Even scatter", UNNAMED, UNNAMED, drawn[1], square=True),
         ]
         caption = f"k-means was asked for {count(self.k, 'cluster')} in each set of points."
         return Picture(
-            panels, caption, figures, layout="ACC;BCC", code=lines_of(kmeans.kmeans, "W = ")
+            panels, caption, figures, layout="ABB;CBB", code=lines_of(kmeans.kmeans, "W = ")
         )

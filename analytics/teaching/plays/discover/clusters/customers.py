@@ -19,8 +19,9 @@ def four_groups(random: Generator, n: int, noise: float) -> Shaped:
 
 
 def even_scatter(random: Generator, n: int, noise: float) -> Shaped:
-    x, y = random.uniform(-2.7, 2.7, (2, n))
-    return x, y, np.zeros(n, np.int64)
+    """In a disc, since the corners of a square would make an elbow at four clusters."""
+    radius, angle = 2.9 * np.sqrt(random.random(n)), GOLDEN_ANGLE * np.arange(n)
+    return radius * np.cos(angle), radius * np.sin(angle), np.zeros(n, np.int64)
 
 
 def ring_and_core(random: Generator, n: int, noise: float) -> Shaped:

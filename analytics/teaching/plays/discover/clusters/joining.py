@@ -67,8 +67,8 @@ class GrowADendrogram(ClusterPlay):
     """The last frame has the cut."""
 
     size: Size = 32
-    linkage: Literal["single", "average", "complete"] = option(
-        "average", "Linkage", "Whether the nearest, the average or the farthest pair counts."
+    linkage: Literal["single", "average", "complete", "ward"] = option(
+        "ward", "Linkage", "How the distance between two clusters is measured."
     )
     cut: float = dragged(0.96, 0, TOP)
 

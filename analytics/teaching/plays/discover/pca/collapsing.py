@@ -51,7 +51,7 @@ class CollapseThePoints(ComponentPlay):
             caption,
             {
                 "Numbers for each point": "1" if progress == 1 else "2",
-                "Variance left": percent(kept),
+                "Variance kept": percent(kept),
             },
             layout="AAAA...;AAAABBB;AAAA...;AAAA...",
             code=lines_of(pca.components),

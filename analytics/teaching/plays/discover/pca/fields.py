@@ -105,10 +105,14 @@ def _loadings(loadings: Floats) -> Panel:
     rows, columns = np.indices(loadings.shape).reshape(2, -1)
     values, zeros = loadings.ravel(), 1 + np.arange(loadings.shape[1])
     colours = np.where(values < 0, LOST, PUPIL)
-    marks = [
+    marks: list[Mark] = [
         Boxes(columns + 1, -rows - 0.3, columns + 1 + values / 2, 0.3 - rows, colour=colours),
         Segments(zeros, -5.5, zeros, 0.5, colour="muted", width=1),
     ]
+    if len(zeros) <= 3:  # more leave no room for figures
+        for (row, column), value in np.ndenumerate(loadings):
+            text = f"{value:z.1f}".replace("-", "−")
+            marks.append(Label(column + 1, -row, text, side="left" if value > 0 else "right"))
     ticks = [(at, str(at)) for at in zeros.tolist()]
     across = Axis(0.45, max(len(zeros), 3) + 0.55, "Component", ticks=ticks)
     down = Axis(-5.5, 0.5, ticks=[(-row, name) for row, name in enumerate(SUBJECTS)])

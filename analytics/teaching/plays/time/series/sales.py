@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.teaching.stage.marks import Dots, Handle, Mark, Polyline, Segments
+from analytics.teaching.stage.marks import Colour, Dots, Handle, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import Play, slider
 
@@ -40,10 +39,13 @@ class SalesPlay(Play):
         x, y = MONTHS[:months], self.sales[:months]
         return [Polyline(x, y, colour=SALES, width=1.2), Dots(x, y, colour=SALES, size=0.65)]
 
-    def chart(self, marks: Sequence[Mark], **settings: Any) -> Panel:
-        """Its range suits the sales, and does not move with a forecast."""
-        height = Axis(self.sales.min() - 25, self.sales.max() + 25)
-        return Panel("Sales", TIME, height, marks, **settings)
+    @property
+    def height(self) -> Axis:
+        """It suits the sales, and does not move with a forecast."""
+        return Axis(self.sales.min() - 25, self.sales.max() + 25)
+
+    def chart(self, marks: Sequence[Mark], legend: dict[str, Colour]) -> Panel:
+        return Panel("Sales", TIME, self.height, marks, legend=legend)
 
 
 class BuildASeries(SalesPlay):
@@ -54,7 +56,7 @@ class BuildASeries(SalesPlay):
         band = Segments(
             0, [-self.noise, self.noise], LENGTH, [-self.noise, self.noise], dashed=True, width=1
         )
-        legend: Any = {"Lower than the month before": "bad"}
+        legend: dict[str, Colour] = {"Lower than the month before": "bad"}
         panels = [
             Panel("Sales", TIME, Axis(20, 250), [*self.line(LENGTH), falls], legend=legend),
             self.part("trend", trend, LENGTH, Axis(-50, 115)),

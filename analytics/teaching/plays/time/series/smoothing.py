@@ -1,4 +1,4 @@
-"""Plays on exponential smoothing: chasing a series, checking the errors and forecasting ahead."""
+"""Plays on exponential smoothing: following a series, and checking the errors."""
 
 from functools import cached_property
 from typing import Any
@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.base.options import option
 from analytics.methods.forecasting.patterns import acf
-from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA
-from analytics.methods.forecasting.smoothing import smoothing_fits
 from analytics.teaching.plays.time.series.sales import (
     FORECAST,
     LENGTH,
@@ -22,7 +19,7 @@ from analytics.teaching.plays.time.series.sales import (
     SalesPlay,
 )
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.marks import Area, Boxes, Dots, Handle, Mark, Polyline, Segments
+from analytics.teaching.stage.marks import Boxes, Handle, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider
 from analytics.teaching.textbook.time.holt_winters import (
@@ -93,7 +90,7 @@ class SmoothAndForecast(SmoothingPlay):
         recent = errors[-(SEEN - SETTLED) :]
         figures = {
             "Level weight": f"{self.alpha:.2f}",
-            "Recent average miss": f"{abs(recent).mean():.1f}",
+            "Recent MAE": f"{abs(recent).mean():.1f}",
             "Forecasts too low": f"{(recent > 0).sum()} of {len(recent)}",
         }
         caption = (
@@ -158,43 +155,3 @@ class ShiftTheErrors(SmoothingPlay):
             "Bars beyond the band": f"{beyond.sum()} of {self.lag}",
         }
         return Picture(panels, f"Errors {apart} apart {verdict}.", figures, layout="A;B")
-
-
-class ForecastAhead(SmoothingPlay):
-    """Build's own method, which takes its starting trend and season from the months seen."""
-
-    reveal: bool = option(False, "Reveal the future", "Show what happened next.")
-    origin: int = dragged(48, SETTLED, SEEN, 1)
-
-    def show(self) -> Picture:
-        seen, future = self.sales[: self.origin], slice(self.origin, self.origin + YEAR)
-        weights = {ALPHA: self.alpha, GAMMA: self.gamma, DELTA: self.delta}
-        [model] = smoothing_fits(seen, YEAR, "winters_additive", given=weights)
-        ahead, std_errors = model.forecast(YEAR)
-        x, actual, naive, reach = (
-            MONTHS[future],
-            self.sales[future],
-            seen[-YEAR:],
-            1.96 * std_errors,
-        )
-        band = np.append(ahead - reach, (ahead + reach)[::-1])
-        low = self.sales.min() - 25
-        marks: list[Mark] = [
-            Area(np.append(x, x[::-1]), band, colour=FORECAST, opacity=0.15),
-            Segments(self.origin, low, self.origin, self.sales.max() + 25, colour="muted"),
-            *self.line(self.origin),
-            Polyline(x, naive, colour=2, dashed=True),
-            Polyline(x, ahead, colour=FORECAST, width=3),
-            Handle(self.origin, low + 10, "The last month seen", sets_x="origin", colour="accent"),
-        ]
-        figures = {"Months seen": str(self.origin)}
-        if self.reveal:
-            marks.append(Dots(x, actual, colour=SALES, hollow=True))
-            figures["The model misses by"] = f"{abs(actual - ahead).mean():.1f}"
-            figures["Naive misses by"] = f"{abs(actual - naive).mean():.1f}"
-        caption = (
-            f"The shaded 95% interval reaches {reach[0]:.0f} each way for the next month, "
-            f"and {reach[-1]:.0f} for a year ahead."
-        )
-        chart = self.chart(marks, legend={"Actual": SALES, "The model": FORECAST, "Naive": 2})
-        return Picture([chart], caption, figures, code=lines_of(forecast))

@@ -91,7 +91,7 @@ class SlideThroughTime(LifelinePlay):
             Label(t - 0.4, height, f"× {n - d}/{n}", side="left", colour=LEAVES)
             for t, d, n, height in steps[-1:]
         ]
-        caption = f"In month {month}, none of the {risked} at risk left, so the curve stays level."
+        caption = f"In month {month}, nobody left, so the curve stays level."
         code = lines_of(kaplan_meier, "for t in")
         if leaving:
             caption = (
