@@ -39,7 +39,7 @@ def test_the_textbook_versions_are_all_listed_beside_their_fast_ones():
     textbook = (ROOT / "analytics/teaching/textbook").glob("*/[a-z]*.py")
     assert {name for name, _ in rows} == {f"{path.parent.name}/{path.name}" for path in textbook}
     fast = [path for _, paths in rows for path in re.findall("`(.+?)`", paths)]
-    assert [path for path in fast if not (ROOT / "analytics/methods" / path).exists()] == []
+    assert [path for path in fast if not (ROOT / "analytics" / path).exists()] == []
 
 
 def test_the_documented_method_passes_the_contract(tmp_path):

@@ -45,9 +45,12 @@ def frames() -> Response:
 
 @routes.post("/points")
 def points() -> Response:
+    user = current_user()
+    data = user.datasets.current
+
     def start(_: str) -> Future[str]:
-        user, chosen = current_user(), TypeAdapter(Chosen).validate_python(request.get_json())
-        if (data := user.datasets.current) is None:
+        chosen = TypeAdapter(Chosen).validate_python(request.get_json())
+        if data is None:
             raise InputError("Choose a data set first.")
 
         def work(job: Job) -> str:
@@ -55,7 +58,7 @@ def points() -> Response:
 
         return user.start(work, slot="points").result
 
-    return _answer(start)
+    return _answer(start, data.key if data else "")
 
 
 @routes.get("/code/<path:file>.py")
@@ -63,9 +66,9 @@ def code(file: str) -> Response:
     return send_from_directory(TEXTBOOK, f"{file}.py", mimetype="text/plain")
 
 
-def _answer(start: Callable[[str], Future[Any]]) -> Response:
+def _answer(start: Callable[[str], Future[Any]], data_key: str = "") -> Response:
     """Each owner has one piece of work under way, however fast they drag."""
-    owner, key = visitor().owner, hashlib.sha256(request.get_data()).hexdigest()
+    owner, key = visitor().owner, hashlib.sha256(request.get_data()).hexdigest() + data_key
     try:
         former, result = _unanswered.get(owner, ("", None))
         if result is None or (former != key and wait([result], WAIT_SECONDS).done):

@@ -17,8 +17,9 @@
       });
       this.onclick = ({ target }) => this.press(target.closest("button"));
       this.oninput = ({ target }) => this.input(target);
-      this.addEventListener("set", ({ detail }) => this.set(detail));
-      this.addEventListener("edit", ({ detail }) => this.edit(detail));
+      // Until a step's picture has come, the one on show is still the last step's.
+      this.addEventListener("set", ({ detail }) => this.picture.film && this.set(detail));
+      this.addEventListener("edit", ({ detail }) => this.picture.film && this.edit(detail));
       this.addEventListener("shown", () => this.update());
       customElements.whenDefined("chalk-picture").then(() => this.go(kept?.index ?? 0));
     }
