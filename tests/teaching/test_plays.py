@@ -34,7 +34,7 @@ def drawn(play, settings, frame=-1):
     for picture in answer["frames"].values():
         words = [picture["caption"], *picture["figures"].values()]
         for panel in picture["panels"]:
-            words += [mark.get("text", "") for mark in panel["marks"]]
+            words += [mark.get("text", "") for mark in panel["marks"] if mark]
             assert all(panel[side]["low"] - panel[side]["high"] for side in "xy")
         assert not re.search(r"\b(nan|inf)\b", " ".join(words))
     return answer

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from dataclasses import is_dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,10 @@ def draw_frames(request: FrameRequest) -> bytes:
     if request.frame is not None:
         place = wanted[-1] if request.frame < 0 else min(request.frame, wanted[-1])
         wanted = range(place, place + 1)
+    pictures = [plain(film.frame(place)) for place in wanted]
+    _drop_repeats(pictures)
     answer = {
-        "frames": {place: plain(film.frame(place)) for place in wanted},
+        "frames": dict(zip(wanted, pictures, strict=True)),
         "length": film.length,
         "per_second": film.per_second,
         "settings": play.resolved(),
@@ -56,6 +59,15 @@ def plain(value: Any) -> Any:
     return plain(
         {name: part for name, part in parts.items() if part is not None and part is not False}
     )
+
+
+def _drop_repeats(pictures: list[dict[str, Any]]) -> None:
+    """Put None for each mark that is the same as in the frame before, as the points usually are."""
+    for later, earlier in pairwise(reversed(pictures)):
+        for panel, former in zip(later["panels"], earlier["panels"], strict=False):
+            for place, (mark, was) in enumerate(zip(panel["marks"], former["marks"], strict=False)):
+                if mark == was:
+                    panel["marks"][place] = None
 
 
 def _as_bytes(shading: Shading) -> dict[str, Any]:

@@ -7,6 +7,8 @@ const drawPanel = (() => {
   };
   const SYMBOLS = ["circle", "diamond", "square", "triangle"];
   const canvas = document.createElement("canvas"), ruler = document.createElement("canvas").getContext("2d");
+  const drawn = new WeakMap(); // each mark's shapes, since most marks stay as they are through a film
+  const formats = new Map(); // by notation; they are slow to make
   const round = (value) => Math.round(value * 10) / 10;
   const at = (values, index) => (Array.isArray(values) ? values[index] : values);
   const paint = (colour, palette) => (typeof colour === "number" ? palette[colour % palette.length] : `var(${NAMED[colour]})`);
@@ -21,7 +23,8 @@ const drawPanel = (() => {
     for (let count = Math.ceil(from / step - 1e-9); count * step <= to + step * 1e-9 && found.length < 30; count++) {
       const value = Number((count * step * (percent ? 100 : 1)).toPrecision(12)) + 0;
       const notation = step >= 1e5 ? "compact" : step < 1e-5 && value ? "scientific" : "standard";
-      const text = value.toLocaleString("en", { maximumFractionDigits: 6, notation }).replace("-", "−");
+      if (!formats.has(notation)) formats.set(notation, new Intl.NumberFormat("en", { maximumFractionDigits: 6, notation }));
+      const text = formats.get(notation).format(value).replace("-", "−");
       found.push([(count * step - origin) / unit, text + (percent ? "%" : "")]);
     }
     return found;
@@ -40,15 +43,24 @@ const drawPanel = (() => {
     taken = []; // the boxes of the text so far
     omitted = []; // the labels that found no room
 
-    constructor(panel, width, height, { em, family, palette, clip }) {
+    constructor(panel, { width, height, em, family, palette, clip }) {
       Object.assign(this, { width, height, em, family, palette });
       this.layOut(panel);
       const { left, top, right, bottom } = this.box, spill = panel.bare ? 2 : 0;
       this.area = { x: left - spill, y: top - spill, width: right - left + 2 * spill, height: bottom - top + 2 * spill };
       if (!panel.bare) this.axes(panel);
-      const start = this.shapes.length;
-      for (const mark of panel.marks) this[mark.kind]?.(mark);
-      for (const [, attributes] of this.shapes.slice(start)) attributes["clip-path"] = `url(#${clip})`;
+      const where = JSON.stringify([this.box, panel.x, panel.y, em, clip]);
+      for (const mark of panel.marks) {
+        if (mark.kind === "Label") this.Label(mark);
+        else if (drawn.get(mark)?.where === where) this.shapes.push(...drawn.get(mark).shapes);
+        else {
+          const start = this.shapes.length;
+          this[mark.kind]?.(mark);
+          const shapes = this.shapes.slice(start);
+          for (const [, attributes] of shapes) attributes["clip-path"] = `url(#${clip})`;
+          drawn.set(mark, { where, shapes });
+        }
+      }
       this.shapes.push(...this.labels);
     }
 

@@ -4,7 +4,7 @@
   const SVG = "http://www.w3.org/2000/svg";
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
   const REACH = 22, SPACING = 16, PRESSES = 50; // pixels, pixels, and key presses across the panel
-  const sized = new ResizeObserver((entries) => entries.forEach(({ target }) => target.parentElement?.draw()));
+  const sized = new ResizeObserver((entries) => entries.forEach(({ target }) => target.parentElement?.measure()));
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   let made = 0;
 
@@ -64,11 +64,16 @@
 
     paint(colour) { return drawPanel.paint(colour, this.picture.palette); }
 
+    // Only on a change of size, since measuring makes the browser lay the page out.
+    measure() {
+      const { clientWidth: width, clientHeight: height } = this.plot, { fontSize, fontFamily: family } = getComputedStyle(this.svg);
+      this.look = { width, height, em: parseFloat(fontSize), family, palette: this.picture.palette, clip: this.clip };
+      this.draw();
+    }
+
     draw() {
-      const { clientWidth: width, clientHeight: height } = this.plot, { fontSize, fontFamily } = getComputedStyle(this.svg);
-      if (!this.panel || width < 40 || height < 40) return;
-      const look = { em: parseFloat(fontSize), family: fontFamily, palette: this.picture.palette, clip: this.clip };
-      const { shapes, area, x, y } = (this.drawing = drawPanel(this.panel, width, height, look));
+      if (!this.panel || !(this.look?.width > 40 && this.look.height > 30)) return;
+      const { shapes, area, x, y } = (this.drawing = drawPanel(this.panel, this.look));
       for (const [name, value] of Object.entries(area)) this.svg.firstChild.firstChild.setAttribute(name, value);
       patch(this.svg.lastChild, shapes, (tag) => document.createElementNS(SVG, tag));
 

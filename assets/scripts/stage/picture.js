@@ -25,6 +25,11 @@
     return { ...to, marks };
   };
 
+  // The server leaves out a mark that is the same as in the frame before.
+  const restoreRepeats = (frames) => frames.forEach(({ panels }, frame) => panels.forEach((own, panel) => {
+    own.marks = own.marks.map((mark, place) => mark ?? frames[frame - 1].panels[panel].marks[place]);
+  }));
+
   customElements.define("chalk-picture", class extends HTMLElement {
     scene = null; // { play, settings, frame }, where frame -1 stays at a film's end
     film = null; // the server's latest answer
@@ -80,6 +85,7 @@
           if (asked.scene !== this.scene) continue;
           if ("error" in answer) this.say(answer.error, true);
           else {
+            restoreRepeats(Object.values(answer.frames));
             this.film = { ...answer, version: asked.version };
             this.show(answer.frames[this.place] ?? Object.values(answer.frames)[0]);
           }

@@ -54,7 +54,7 @@ def stage(steps: Sequence[LearnStep], lesson: LessonPage | None = None) -> h.Nod
     )
     return h.chalk_stage(data_script=as_json(script | {"most": MAX_POINTS}))[
         h.nav(".step-list", aria_label="Steps", hidden=len(steps) == 1)[titles],
-        h.div(".step-words")[words, lesson and _onward(lesson)],
+        h.div(".step-words")[words, _onward(lesson) if lesson else None],
         h.pre(".step-code", hidden=True, tabindex="0", aria_label="The textbook version"),
         h.figure(".block.scene")[
             h.figcaption[h.span, h.span(".tools")[SAVE, FILL]],
