@@ -60,8 +60,8 @@ def test_a_higher_price_narrows_the_margin_and_leaves_fewer_support_vectors():
 def test_a_plane_parts_the_lifted_ring_along_a_circle():
     play = step_play("svm", "Lift the dots")
     first, *_, last = frames(play)
-    assert figure(first, "Right with a line") < 70
-    assert figure(last, "Right with a plane") > 97
+    assert figure(first, "Accuracy of a line") < 70
+    assert figure(last, "Accuracy of the plane") > 97
     rows = play.lifted(play.cloud.xy)
     theirs = SVC(kernel="linear", tol=1e-6).fit(rows, play.cloud.labels)
     assert play.cut(rows) == pytest.approx(theirs.decision_function(rows), abs=0.01)

@@ -52,7 +52,7 @@ class Allocation(NamedTuple):
 
 
 def _share_axis(highest: float) -> Axis:
-    return Axis(0, 1.08 * highest, "Compared with a single cluster", percent=True)
+    return Axis(0, 1.08 * highest, "Share of the total", percent=True)
 
 
 class StepThroughKMeans(ClusterPlay):

@@ -80,8 +80,8 @@ class NeighbourPlay(TwoClassPlay):
 
     def knob(self, rows: Ints) -> Handle:
         """The query, in the colour of its prediction."""
-        sets: Any = {"sets_x": "query_x", "sets_y": "query_y"}
-        return Handle(self.query_x, self.query_y, "The new row", colour=self.winner(rows), **sets)
+        (x, y), colour = self.query, self.winner(rows)
+        return Handle(x, y, "The new row", colour=colour, sets_x="query_x", sets_y="query_y")
 
     def asking(self, rows: Ints) -> list[Mark]:
         return [self.reach(self.query, rows), *self.spokes(self.query, rows), self.knob(rows)]

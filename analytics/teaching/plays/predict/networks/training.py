@@ -129,7 +129,7 @@ class WatchItTrain(TwoClassPlay):
     def caption(self, at: int, chosen: int) -> str:
         if chosen:
             source = "the two inputs" if chosen <= self.units else "the first layer's pictures"
-            return f"Unit {chosen} adds up {source}. Click it again to see the output."
+            return f"Unit {chosen} weights and adds {source}. Click it again to see the output."
         if at:
             best = self.history.epochs[self.history.best(at)]
             text = f"The loss on new rows is lowest at epoch {best} (ringed)."

@@ -1,7 +1,5 @@
 """A play on what one unit of a network does."""
 
-from typing import Any
-
 import numpy as np
 
 from analytics.teaching.plays.predict.networks.diagram import DROP, UNIT_GRID, network_panel
@@ -39,8 +37,22 @@ class SetOneUnit(TwoClassPlay):
             Segments(0, 0, self.weight_x, self.weight_y, colour="accent", width=3),
             Label(self.weight_x, self.weight_y + 0.25, "Weights", side="above", backed=True),
             Label(self.through_x, self.through_y - 0.25, "Line", side="below", backed=True),
-            Handle(self.weight_x, self.weight_y, "The weights", **self.knob("weight")),
-            Handle(self.through_x, self.through_y, "The line's place", **self.knob("through")),
+            Handle(
+                self.weight_x,
+                self.weight_y,
+                "The weights",
+                colour="accent",
+                sets_x="weight_x",
+                sets_y="weight_y",
+            ),
+            Handle(
+                self.through_x,
+                self.through_y,
+                "The line's place",
+                colour="accent",
+                sets_x="through_x",
+                sets_y="through_y",
+            ),
         )
         labels = [
             Label(-0.6, -DROP / 2, f"× {self.weight_x:.1f}".replace("-", "−"), side="left"),
@@ -59,13 +71,10 @@ class SetOneUnit(TwoClassPlay):
         }
         no, yes = self.fields.classes
         return Picture(
-            [plane, unit, Panel("The sum is squashed", *axes, curve)],
-            f"A value near 1 says “{yes}”, and one near −1 says “{no}”. Pale means unsure.",
+            [plane, unit, Panel("The activation function", *axes, curve)],
+            f"A value near 1 says “{yes}”, and one near −1 says “{no}”. Pale means unsure. "
+            "Inputs are first rescaled to run from −3 to 3.",
             figures,
             layout="AB;AC",
             code=lines_of(backpropagation.forward, "np.tanh"),
         )
-
-    @staticmethod
-    def knob(name: str) -> dict[str, Any]:
-        return {"colour": "accent", "sets_x": f"{name}_x", "sets_y": f"{name}_y"}

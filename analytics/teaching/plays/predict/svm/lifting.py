@@ -59,7 +59,7 @@ class LiftTheRows(TwoClassPlay):
 
     def picture(self, at: int) -> Picture:
         risen, fallen = min(at / RISING, 1), max(at - RISING, 0) / FALLING
-        figures = {"Right with a line": percent(1 - self.flat.wrong(self.cloud).mean())}
+        figures = {"Accuracy of a line": percent(1 - self.flat.wrong(self.cloud).mean())}
         caption = "The further a row is from the centre, the higher it rises."
         marks: list[Mark] = []
         if not at:
@@ -70,7 +70,7 @@ class LiftTheRows(TwoClassPlay):
             values = self.cut(self.lifted(GRID))
             marks = [shading(values), contour(values, 0)]
             is_right = (self.cut(self.lifted(self.cloud.xy)) > 0) == self.cloud.labels
-            figures["Right with a plane"] = percent(is_right.mean())
+            figures["Accuracy of the plane"] = percent(is_right.mean())
             caption = "The boundary runs through the places that would rise exactly to the plane."
         panels = [self.space(risen, fallen), self.plane("From above", *marks, self.dots())]
         return Picture(panels, caption, figures, code=lines_of(smo.decision_values))

@@ -70,7 +70,7 @@ class DrawALine(MarginPlay):
             figures = {"Rows on the wrong side": str(line.wrong(self.cloud).sum())}
             if at:
                 marks += [own.line("muted", dashed=True), rings(marked)]
-                caption = "Each step changes the say of two rows. The ringed rows have a say now."
+                caption = "Each step changes two rows' weights. Only ringed rows have any so far."
                 code = lines_of(smo.smo, "i = np.where", "alpha[j] -=")
             else:
                 marks += [rings(marked, "bad"), *self.knobs()]
@@ -118,21 +118,21 @@ class DragARow(MarginPlay):
             "Support vectors": f"{len(support)} of {len(self.cloud)}",
             "Rows on the wrong side": str(line.wrong(self.cloud).sum()),
         }
-        distances, says = line(self.cloud.xy) / line.steepness, weights / weights.sum()
+        distances, shares = line(self.cloud.xy) / line.steepness, weights / weights.sum()
         pulls: list[Mark] = [
             Boxes(-reach, -1, reach, 1, colour="accent", opacity=0.18),
             Segments(0, -1, 0, 1, width=2),
         ]
-        if self.points is None:  # the student is still to predict who has a say
+        if self.points is None:  # the student is still to predict which rows have weight
             pulls.append(Label(0, 0.27, "Move a dot to find out", backed=True))
         else:
             pulls += [
-                Segments(distances, 0, distances, says, colour=self.cloud.labels, width=2),
-                Dots(distances, says, colour=self.cloud.labels),
+                Segments(distances, 0, distances, shares, colour=self.cloud.labels, width=2),
+                Dots(distances, shares, colour=self.cloud.labels),
             ]
         across = Axis(-1.5 * EDGE, 1.5 * EDGE, "Distance from the line", ticks=[(0, "0")])
         panels = [
             self.plane("The widest margin", *marks),
-            Panel("Each row's say in the line", across, Axis(-0.03, 0.55, percent=True), pulls),
+            Panel("Each row's weight in the line", across, Axis(-0.03, 0.55, percent=True), pulls),
         ]
         return Picture(panels, caption, figures, code=lines_of(smo.decision_values))

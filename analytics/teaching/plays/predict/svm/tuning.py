@@ -21,6 +21,7 @@ from analytics.words import number, percent
 LOWEST, HIGHEST = -2, 2  # C and gamma are set as powers of 10
 POLYNOMIAL_GAMMA = 0.25
 KNOB_HEIGHT = -0.09
+CORNER = -2.85
 
 
 class BendTheMargin(TwoClassPlay):
@@ -47,18 +48,22 @@ class BendTheMargin(TwoClassPlay):
         support = self.cloud.take(machine.support)
         edges = [contour(values, level, colour="muted", width=1, dashed=True) for level in (-1, 1)]
         marks = [shading(values), *edges, contour(values, 0), self.dots(), rings(support, "muted")]
-        panels, layout = [self.plane("The margin", *marks)], ""
         caption = "Dashes edge the margin. Support vectors are ringed."
         if self.kernel == "rbf":
-            panels += [self.trail("gamma", "Gamma"), self.price()]
-            layout, code = "AAAABBB;" * 3 + "AAAACCC", lines_of(smo.rbf_kernel)
-            caption += " Two dots a green bar apart count as half alike."
-            reach = np.sqrt(np.log(2) / 10**self.gamma)
-            bar = Segments(-2.85, -2.85, reach - 2.85, -2.85, colour="accent", width=5)
-            panels[0] = self.plane("The margin", *marks, bar)
+            reach = np.sqrt(np.log(2) / 10**self.gamma)  # where the kernel has fallen to a half
+            marks.append(Segments(CORNER, CORNER, CORNER + reach, CORNER, colour="accent", width=5))
+            caption += (
+                " The green bar in the corner is the distance at which a row's effect halves."
+            )
+            beside, layout = (
+                [self.trail("gamma", "Gamma"), self.price()],
+                "AAAABBB;" * 3 + "AAAACCC",
+            )
+            code = lines_of(smo.rbf_kernel)
         else:
-            panels.append(self.trail("c", "C"))
+            beside, layout = [self.trail("c", "C")], ""
             code = lines_of(smo.smo, "room_up =", "room_down =")
+        panels = [self.plane("The margin", *marks), *beside]
         figures = {
             "C": number(10**self.c, 2),
             **({"Gamma": number(10**self.gamma, 2)} if self.kernel == "rbf" else {}),

@@ -10,7 +10,7 @@ from analytics.teaching.plays.time.series.sales import FORECAST, MONTHS, SALES, 
 from analytics.teaching.plays.time.series.smoothing import SEEN, SETTLED, SmoothingPlay
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import cursor
-from analytics.teaching.stage.marks import Area, Dots, Handle, Mark, Polyline, Segments
+from analytics.teaching.stage.marks import Area, Dots, Handle, Label, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged
 from analytics.teaching.textbook.time.holt_winters import forecast
@@ -60,6 +60,8 @@ class ForecastAhead(SmoothingPlay):
                 figures[f"{name} MAE"] = f"{now:.1f}"
                 highest = max(highest, maes.max())
             figures["The model wins"] = f"{(model < naive).sum()} of {len(ORIGINS)} tests"
+        else:
+            record.append(Label(SEEN / 2, highest / 2, "Reveal the future to see", backed=True))
         panels = [
             self.chart(marks, legend={"Actual": SALES, "Model": FORECAST, "Naive": NAIVE}),
             Panel("MAE of a test from each month", TIME, Axis(0, 1.1 * highest), record),
