@@ -120,3 +120,11 @@ def test_the_curve_to_diagnose_is_flat_though_the_input_matters():
     x, labels = play.cloud.x, play.cloud.labels
     assert abs(play.fitted.slope) < 0.25
     assert labels[abs(x) < 1].mean() < 0.15 < 0.85 < labels[abs(x) > 2].mean()
+
+
+def test_newtons_method_reaches_the_top_when_a_full_step_would_overshoot():
+    stayers = [(x, 0, 0) for x in np.linspace(-2.8, -1.5, 100)]
+    quitters = [(x, 1, 1) for x in (-2, 1, 2, 2.5)]
+    play = ClimbTheLikelihood(points=[*stayers, (1.5, 0, 0), *quitters])
+    fit = sm.Logit(play.cloud.labels, sm.add_constant(play.cloud.x)).fit(method="bfgs", disp=False)
+    assert play.steps[-1].deviance == pytest.approx(-2 * fit.llf, abs=0.002)

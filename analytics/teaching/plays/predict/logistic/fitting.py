@@ -1,5 +1,7 @@
 """Plays on why the curve is an S, and on finding the one of greatest likelihood."""
 
+from typing import Any
+
 import numpy as np
 
 from analytics.base.options import option
@@ -21,7 +23,7 @@ from analytics.teaching.textbook.predict.least_squares import least_squares
 from analytics.teaching.textbook.predict.logistic import logistic_regression
 from analytics.words import percent
 
-SHARE = Axis(0, 1.03, percent=True)
+SHARE = Axis(-0.03, 1.03, percent=True)
 # The map of all curves. Across it runs the slope, from -1.5 to 4.5, and up it the constant.
 MAP, MIDDLE_SLOPE = grid(36), 1.5
 
@@ -74,11 +76,12 @@ class DragTheCurve(SCurvePlay):
             Handle(self.high, 0.9, "Where it is 90%", sets_x="high", colour="accent"),
         ]
         given, likelihood = curve.given(cloud), curve.likelihood(cloud)
+        side: Any = "below" if likelihood > 0.2 else "above"
         stems = [
             Segments(cloud.x, 0, cloud.x, given, colour=cloud.labels, opacity=0.45),
             Segments(-EDGE, likelihood, EDGE, likelihood, dashed=True),
             Dots(cloud.x, given, colour=cloud.labels),
-            Label(EDGE, likelihood, "Likelihood per row", side="below", backed=True),
+            Label(EDGE, likelihood, "Likelihood per row", side=side, backed=True),
         ]
         panels = [
             self.plane("Your curve", *marks),
@@ -93,7 +96,7 @@ class DragTheCurve(SCurvePlay):
             "Likelihood per row": percent(likelihood),
             "The best possible": percent(self.fitted.likelihood(cloud)),
         }
-        code = lines_of(logistic_regression, "log_odds = ", "log_likelihood = ")
+        code = lines_of(logistic_regression, "log_odds = ", "height = ")
         return Picture(panels, caption, figures, code=code)
 
 

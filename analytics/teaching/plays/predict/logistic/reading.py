@@ -10,15 +10,7 @@ from analytics.teaching.plays.predict.logistic.s_curve import ALONG, SCurvePlay
 from analytics.teaching.stage.clouds import EDGE
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import cursor
-from analytics.teaching.stage.marks import (
-    Boxes,
-    Dots,
-    Handle,
-    Label,
-    Mark,
-    Polyline,
-    Segments,
-)
+from analytics.teaching.stage.marks import Boxes, Dots, Handle, Label, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider
 from analytics.teaching.stage.point_plays import Size
@@ -27,6 +19,7 @@ from analytics.words import count, number
 
 FIRST_CUTOFF, REVENUE = 0.5, 10
 LARGEST_LOG_ODDS = 30  # beyond this, the odds are too long to write
+HIGHEST_ODDS_SHOWN = 30
 
 
 class StepTheOdds(SCurvePlay):
@@ -49,6 +42,7 @@ class StepTheOdds(SCurvePlay):
         figures = {
             "Probability": f"{p[0]:.0%} → {p[1]:.0%}",
             "Odds": f"{number(odds[0], 3)} → {number(odds[1], 3)}",
+            "Added to the odds": number(odds[1] - odds[0], 3).replace("-", "−"),
             "Odds multiplied by": ratio,
         }
         caption = (
@@ -63,7 +57,8 @@ class StepTheOdds(SCurvePlay):
         title, axis = "Log odds", Axis(-6, 6)
         if self.scale == "odds":
             whole, stair = np.minimum(_odds(whole), 99), np.minimum(_odds(stair), 99)
-            title, axis = "Odds", Axis(-0.5, 12)
+            top = min(whole.max(), HIGHEST_ODDS_SHOWN)
+            title, axis = "Odds", Axis(-0.03 * top, 1.05 * top)
         marks = [Polyline(ALONG, whole, width=2.5), *_stair(x, stair)]
         return Panel(title, self.fields.across.axis, axis, marks)
 
@@ -137,4 +132,5 @@ class MoveTheCutoff(SCurvePlay):
         ]
         across = Axis(0, 2, ticks=[(0.5, "Offer"), (1.5, "No offer")])
         up = Axis(0, 2, ticks=list(zip((0.5, 1.5), self.fields.classes, strict=True)))
-        return Panel(count(totals.sum(), "new row"), across, up, [cells, *texts])
+        rows = count(totals.sum(), "new row")
+        return Panel("Confusion matrix", across, up, [cells, *texts], note=rows)

@@ -82,6 +82,8 @@ def progress(steps: list[NewtonStep], at: int) -> str:
         return (
             "The classes do not overlap, so a steeper curve is always better. This is separation."
         )
+    if at == MOST_STEPS:
+        return f"It is still climbing, but the picture stops after {MOST_STEPS} steps."
     return "Another step would gain next to nothing, so it stops."
 
 

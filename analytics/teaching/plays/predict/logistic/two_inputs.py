@@ -72,7 +72,7 @@ class WeighTwoInputs(TwoClassPlay):
         ]
         across = Axis(-REACH - 0.5, REACH + 0.5, "Log odds, from both inputs")
         return Panel(
-            "The same rows, by score", across, probability_axis(self.fields.classes[1]), marks
+            "The same rows, by log odds", across, probability_axis(self.fields.classes[1]), marks
         )
 
     def in_build(self) -> tuple[str, dict[str, Any]]:
