@@ -140,3 +140,16 @@ def test_the_line_to_diagnose_misses_a_bend():
     assert np.sign([part.mean() for part in np.split(residuals, 5)[::2]]).tolist() == [-1, 1, -1]
     own, new = play.errors(play.solve(1))
     assert new / 1.3 < own > 2 * play.errors(play.solve(2))[1]
+
+
+def test_the_total_square_fits_when_the_points_lie_far_from_the_first_line():
+    low = [(x, -2.5 + 0.1 * (x % 2), 0) for x in range(-3, 4)]
+    total = picture("Fit a line", points=low).panels[1]
+    assert total.marks[0].x1 < total.x.high
+
+
+def test_an_error_that_is_off_the_scale_is_not_drawn_as_level():
+    chart = picture("Add a penalty", strength=3).panels[2]
+    new_rows = chart.marks[1].y
+    assert new_rows[0] > chart.y.high
+    assert (np.diff(new_rows) < 0).all()

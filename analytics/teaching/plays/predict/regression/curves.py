@@ -11,7 +11,7 @@ from analytics.teaching.plays.predict.regression.lines import FLATS
 from analytics.teaching.stage.clouds import EDGE, trained
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import cursor
-from analytics.teaching.stage.marks import Boxes, Handle, Label, Mark, Polyline, Segments
+from analytics.teaching.stage.marks import Boxes, Dots, Handle, Label, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider
 from analytics.teaching.stage.point_plays import CurvePlay, Size
@@ -23,7 +23,8 @@ from analytics.words import count, number
 HIGHEST, HIGHEST_IN_BUILD = 9, 4
 ALONG = np.linspace(-EDGE, EDGE, 151)
 STRENGTHS = {"ridge": np.geomspace(1e-7, 100, 25), "lasso": np.geomspace(1e-5, 2, 25)}
-WORST_SHOWN = 2.0  # a larger error is drawn at this height
+WORST_SHOWN = 2.4  # the cursor of a larger error stays at this height
+FAR = 20.0  # well outside any panel
 
 
 class PolynomialPlay(CurvePlay):
@@ -51,24 +52,24 @@ class PolynomialPlay(CurvePlay):
     def curve_panel(self, b: Floats) -> Panel:
         x, y = self.cloud.xy.T
         misses = Segments(x, self.heights(b, x), x, y, colour=1, width=2)
-        curve = Polyline(ALONG, self.heights(b, ALONG).clip(-20, 20), width=2.5)
+        curve = Polyline(ALONG, self.heights(b, ALONG).clip(-FAR, FAR), width=2.5)
         return self.plane("The fit", misses, curve, self.dots())
 
     def error_panel(self, axis: Axis, x: Floats, curves: Any, *more: Mark) -> Panel:
         """The errors of the curves so far, of which the last is on show."""
-        own, new = np.minimum([self.errors(b) for b in curves], WORST_SHOWN).T
+        own, new = np.minimum([self.errors(b) for b in curves], FAR).T
         marks = [
             Polyline(x, own, colour="muted"),
             Polyline(x, new, colour=2, width=2.5),
             cursor(x[-1], own[-1], "muted"),
-            cursor(x[-1], new[-1], 2),
+            cursor(x[-1], min(new[-1], WORST_SHOWN), 2),
         ]
-        if new[-1] == WORST_SHOWN:
+        if new[-1] > WORST_SHOWN:
             side: Any = "right" if x[-1] < (axis.low + axis.high) / 2 else "left"
             marks.append(
                 Label(x[-1], WORST_SHOWN, " off the scale ", side=side, colour=2, backed=True)
             )
-        up = Axis(-0.1, WORST_SHOWN + 0.7, unit=self.fields.up.unit)
+        up = Axis(0, WORST_SHOWN + 0.2, unit=self.fields.up.unit)
         legend: Any = {"Training": "muted", "New rows": 2}
         return Panel("Error", axis, up, [*marks, *more], legend=legend)
 
@@ -83,7 +84,7 @@ class RaiseTheDegree(PolynomialPlay):
         return super().lack() or "Add more points, or lower the degree." * is_short
 
     def solve(self, degree: int) -> Floats:
-        """The coefficients of the powers.  The real method drops any that the points cannot tell apart."""
+        """The coefficients of the powers. The real method drops any that the points cannot tell apart."""
         inputs = self.powers(self.cloud.x, degree)[:, 1:]
         model = trained("linear", inputs, self.cloud.y, tolerance=1e-12)
         constant, *others = model.estimate(np.eye(degree + 1)[:, 1:])
@@ -93,13 +94,28 @@ class RaiseTheDegree(PolynomialPlay):
         degrees = np.arange(1, self.degree + 1)
         curves = [self.solve(degree) for degree in degrees.tolist()]
         axis = Axis(0.5, HIGHEST + 0.5, "Degree", whole=True)
-        panels = [self.curve_panel(curves[-1]), self.error_panel(axis, 1.0 * degrees, curves)]
+        panels = [
+            self.curve_panel(curves[-1]),
+            self.residual_panel(curves[-1]),
+            self.error_panel(axis, 1.0 * degrees, curves),
+        ]
         caption = (
             f"A curve of degree {self.degree} has {self.degree + 1} numbers to choose, "
             f"and {count(len(self.cloud), 'row')} to choose them from."
         )
         code = lines_of(least_squares, "X = np", "residuals = ")
         return Picture(panels, caption, self.figures(curves[-1]), code=code)
+
+    def residual_panel(self, b: Floats) -> Panel:
+        x, residuals = self.cloud.x, self.cloud.y - self.heights(b, self.cloud.x)
+        reach = max(2.5, 1.1 * abs(residuals).max())
+        marks = [
+            Segments(-EDGE, 0, EDGE, 0),
+            Segments(x, 0, x, residuals, colour=1, width=2),
+            Dots(x, residuals, colour=0),
+        ]
+        up = Axis(-reach, reach, unit=self.fields.up.unit)
+        return Panel("Residuals", self.fields.across.axis, up, marks)
 
 
 class ShrinkTheCurve(PolynomialPlay):
@@ -124,9 +140,7 @@ class ShrinkTheCurve(PolynomialPlay):
 
     def show(self) -> Picture:
         *_, b = curves = self.path()
-        knob = Handle(
-            self.strength, WORST_SHOWN + 0.35, "Strength", sets_x="strength", colour="accent"
-        )
+        knob = Handle(self.strength, 1.5, "Strength", sets_x="strength", colour="accent")
         rule = Segments(self.strength, -1, self.strength, 3, colour="muted", width=1, dashed=True)
         axis = Axis(-1.5, 25.5, "Strength of the penalty", ticks=[(1, "slight"), (23, "strong")])
         panels = [
@@ -135,7 +149,10 @@ class ShrinkTheCurve(PolynomialPlay):
             self.error_panel(axis, np.arange(len(curves), dtype=float), curves, rule, knob),
         ]
         kept = np.count_nonzero(b[1:])
-        caption = f"Each bar is the coefficient of a power of {self.fields.across.name}."
+        caption = (
+            f"Each bar is the coefficient of a power of {self.fields.across.name}. "
+            "Their scale is squeezed, so that huge ones fit."
+        )
         figures = self.figures(b) | {"Powers kept": f"{kept} of {self.degree}"}
         return Picture(panels, caption, figures, code=lines_of(getattr(penalties, self.penalty)))
 

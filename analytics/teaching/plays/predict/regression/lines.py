@@ -53,6 +53,9 @@ class StraightLine(NamedTuple):
         ]
 
 
+FIRST_LINE = StraightLine(0.5, 0.1)
+
+
 class StraightLinePlay(CurvePlay):
     simulated = FLATS
     size: Size = 20
@@ -75,8 +78,8 @@ class StraightLinePlay(CurvePlay):
 class DragALine(StraightLinePlay):
     """The first frame is the student's line. The rest move it to that of least squares."""
 
-    left: float = dragged(0.2, -EDGE, EDGE)
-    right: float = dragged(0.8, -EDGE, EDGE)
+    left: float = dragged(FIRST_LINE.at(-KNOB), -EDGE, EDGE)
+    right: float = dragged(FIRST_LINE.at(KNOB), -EDGE, EDGE)
 
     def show(self) -> Film:
         own = StraightLine((self.left + self.right) / 2, (self.right - self.left) / (2 * KNOB))
@@ -106,8 +109,8 @@ class DragALine(StraightLinePlay):
         return Film(len(shares), frame, 30)
 
     def total(self, line: StraightLine, former: StraightLine | None) -> Panel:
-        """One square with the area of them all. The mean's would have a side of 1."""
-        whole = self.cloud.y.var() * len(self.cloud)
+        """One square with the area of them all. The first line's always fits in the panel."""
+        whole = max(FIRST_LINE.squared_error(self.cloud), self.cloud.y.var() * len(self.cloud))
         side = np.sqrt(line.squared_error(self.cloud) / whole)
         marks: list[Mark] = [Boxes(-side, -side, side, side, colour=1, opacity=0.3, outline=1)]
         if former:
@@ -174,13 +177,13 @@ class MoveAnOutlier(StraightLinePlay):
         marks = [
             without.mark(colour="muted", dashed=True),
             Segments(self.x, line.at(self.x), self.x, self.y, colour=1, width=2),
-            line.mark(width=2.5),
+            line.mark(colour="accent", width=2.5),
             self.dots(),
             Handle(self.x, self.y, "The outlier", sets_x="x", sets_y="y", colour="accent"),
         ]
         residuals = Axis(-4, 4, unit=self.fields.up.unit)
         panels = [
-            self.plane("The line", *marks, legend={"With it": "ink", "Without": "muted"}),
+            self.plane("The line", *marks, legend={"With it": "accent", "Without": "muted"}),
             self.stems("Residuals", rows.x, fit.residuals, residuals),
             self.stems("Cook's distances", rows.x, cooks, Axis(-0.3, 5)),
         ]
