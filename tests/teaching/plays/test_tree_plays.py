@@ -62,7 +62,7 @@ def test_an_id_wins_by_gain_but_not_by_gain_ratio():
     assert list(picture.figures.values()) == ["Code", "Contract"]
 
 
-def test_north_and_east_merge_first():
+def test_regions_with_close_shares_merge_until_three_are_left():
     pictures = frames(step_play("trees", "Merge categories"))
     assert pictures[1].caption.startswith("North and East differed least")
     assert figure(pictures[-1], "Branches") == 3

@@ -41,7 +41,7 @@ class AddAnId(Play):
             panels.append(bar_chart(title, list(fields), gains, Axis(0, 1.25), texts, colours))
             figures[f"{title} picks"] = list(fields)[gains.argmax()]
         pure = (tables[2].min(axis=1) == 0).sum()
-        caption = f"The code makes {self.values} branches, and {pure} of them hold only one class."
+        caption = f"The code makes {self.values} branches. Those that hold only one class: {pure}."
         return Picture(panels, caption, figures)
 
 
@@ -80,7 +80,7 @@ class MergeCategories(Play):
                 figures["p value of their difference"] = f"{p:.2f}"
                 code = lines_of(chaid.merge_categories, "first, second", "yield")
             if merges == len(steps):
-                caption += " Every pair that is left differs at the 5% level, so CHAID stops."
+                caption += " Every pair that is left has a p value under 0.05, so CHAID stops."
             return Picture([_shares(groups)], caption, figures, code=code)
 
         return Film(len(groupings), frame, 0.6)

@@ -1,21 +1,18 @@
-"""Plays on how a tree splits, grows, overfits and is pruned."""
+"""Plays on how a tree grows, overfits and is pruned."""
 
-from functools import cached_property
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from analytics.arrays import Floats
-from analytics.base.options import option
-from analytics.stats.impurity import gini
-from analytics.teaching.plays.predict.trees.plane_tree import Cut, PlaneTree
-from analytics.teaching.stage.clouds import EDGE
+from analytics.teaching.plays.predict.trees.plane_tree import PlaneTree
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import cursor
-from analytics.teaching.stage.marks import Handle, Mark, Polyline
+from analytics.teaching.stage.marks import Mark, Polyline
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
-from analytics.teaching.stage.play import dragged, slider
+from analytics.teaching.stage.play import slider
 from analytics.teaching.stage.point_plays import SampleNumber, TwoClassPlay
 from analytics.teaching.stage.shapes import TWO_CLASSES, Shaped
 from analytics.teaching.textbook.predict import cart, pruning
@@ -23,6 +20,7 @@ from analytics.teaching.textbook.predict.pruning import Children, leaves_under
 from analytics.words import count, percent
 
 DEEPEST = 10
+BARS = "A bar shows a group's mix of classes, and the number under it counts its rows."
 
 
 def corners(random: Generator, n: int, noise: float) -> Shaped:
@@ -30,6 +28,12 @@ def corners(random: Generator, n: int, noise: float) -> Shaped:
     x, y = random.uniform(-2.8, 2.8, (2, n))
     quits = (x < -1.3) | ((x > 0.7) & (y > 0.8))
     return x, y, 1 * (quits ^ (random.random(n) < 0.35 * noise))
+
+
+def depth_slider(default: int) -> Any:
+    return slider(
+        default, "Depth", "The most questions that the tree may ask of a row.", 1, DEEPEST
+    )
 
 
 class TreePlay(TwoClassPlay):
@@ -57,98 +61,14 @@ class TreePlay(TwoClassPlay):
             cursor(x[now], rates[now, 1], 2),
         ]
         legend: Any = {"Training": "muted", "New rows": 2}
-        return Panel("Rows wrong", axis, Axis(-0.02, 0.6, percent=True), marks, legend=legend)
+        return Panel("Error rate", axis, Axis(-0.02, 0.6, percent=True), marks, legend=legend)
 
     def in_build(self) -> tuple[str, dict[str, Any]]:
         return "cart", {}
 
 
-class SlideASplit(TreePlay):
-    """The first frame is the student's split. The rest are the algorithm's search."""
-
-    way: Literal["across", "up"] = option(
-        "across", "Cut", "Which field to split.", labels={"across": "Upright", "up": "Flat"}
-    )
-    cut: float = dragged(1.6, -EDGE, EDGE)
-
-    def stump(self, cut: Cut) -> PlaneTree:
-        return PlaneTree(self.cloud, {0: (1, 2)}, {0: cut})
-
-    def impurities(self, field: int, values: Floats) -> Floats:
-        """The weighted Gini impurity of the two sides, for a cut at each value."""
-        classes = np.eye(2)[self.cloud.labels]
-        left = (self.cloud.xy[:, field] <= values[:, None]) @ classes
-        sides = np.stack([left, classes.sum(axis=0) - left])
-        return (gini(sides) * sides.sum(axis=2)).sum(axis=0) / len(classes)
-
-    def impurity(self, cut: Cut) -> float:
-        return float(self.impurities(cut.field, np.array([cut.value]))[0])
-
-    @cached_property
-    def curves(self) -> list[tuple[Floats, Floats]]:
-        values = [np.unique(column) for column in self.cloud.xy.T]
-        cuts = [(own[1:] + own[:-1]) / 2 for own in values]
-        return [(own, self.impurities(field, own)) for field, own in enumerate(cuts)]
-
-    @cached_property
-    def best(self) -> Cut:
-        field = int(np.argmin([scores.min() for _, scores in self.curves]))
-        cuts, scores = self.curves[field]
-        return Cut(field, cuts[scores.argmin()])
-
-    def show(self) -> Film:
-        own = Cut(int(self.way == "up"), self.cut)
-        tried = [Cut(field, value) for field in (0, 1) for value in np.linspace(-2.9, 2.9, 60)]
-        cuts = [own, *tried, self.best]
-        return Film(len(cuts), lambda at: self.picture(own, cuts[at], at / (len(cuts) - 1)), 30)
-
-    def picture(self, own: Cut, cut: Cut, progress: float) -> Picture:
-        stump, fields = self.stump(cut), self.fields
-        marks = [*stump.regions(stump.children, 0), self.dots()]
-        figures = {
-            "Impurity before": f"{gini(stump.counts[0]):.3f}",
-            "After your cut": f"{self.impurity(own):.3f}",
-        }
-        question, code = stump.question(0, fields), lines_of(cart.gain)
-        if not progress:
-            x, y = (own.value, 0) if self.way == "across" else (0, own.value)
-            sets: Any = {"sets_y" if own.field else "sets_x": "cut"}
-            marks.append(Handle(x, y, "The cut", colour="accent", **sets))
-            (_, yes), (_, no) = sides = stump.counts[1:]
-            caption = (
-                f"With {question}, {yes:.0f} of {count(sides[0].sum(), 'row')} are "
-                f"“{fields.classes[1]}”. Of the other {sides[1].sum():.0f}, {no:.0f} are."
-            )
-            beside = stump.diagram(stump.children, fields)
-        else:
-            figures["After the algorithm's"] = f"{self.impurity(cut):.3f}"
-            beside, caption = self.search(own, cut, progress), "The algorithm tries every cut."
-            code = lines_of(cart.grow, "for field", "best = CartStep(rows, found")
-        if progress == 1:
-            caption = f"The lowest point of all is {question}, so that is the tree's first split."
-            code = lines_of(cart.grow, "yield best")
-        return Picture([self.plane("The rows", *marks), beside], caption, figures, code=code)
-
-    def search(self, own: Cut, cut: Cut, progress: float) -> Panel:
-        marks: list[Mark] = []
-        for field, (cuts, scores) in enumerate(self.curves):
-            done = (
-                (cuts <= cut.value) & (field == cut.field) | (field < cut.field) | (progress == 1)
-            )
-            marks.append(Polyline(cuts[done], scores[done], colour=2 + field))
-        marks += [
-            cursor(own.value, self.impurity(own), "muted"),
-            cursor(cut.value, self.impurity(cut)),
-        ]
-        legend: Any = {self.fields.across.name: 2, self.fields.up.name: 3, "Your cut": "muted"}
-        along = Axis(-EDGE, EDGE, "Where the cut is", ticks=[(-2.6, "low"), (2.6, "high")])
-        return Panel("Impurity after each cut", along, Axis(0, 0.53), marks, legend=legend)
-
-
 class GrowATree(TreePlay):
-    depth: int = slider(
-        3, "Depth", "The most questions that the tree may ask in a row.", 1, DEEPEST
-    )
+    depth: int = depth_slider(3)
     smallest_leaf: int = slider(1, "Smallest leaf", "The fewest rows that a leaf may hold.", 1, 30)
 
     def show(self) -> Film:
@@ -158,7 +78,7 @@ class GrowATree(TreePlay):
 
         def frame(splits: int) -> Picture:
             children, newest = stages[splits], next(reversed(stages[splits]), None)
-            caption = "All the rows start in one group. A bar shows a group's mix of classes."
+            caption = f"All the rows start in one group. {BARS}"
             code = lines_of(cart.grow, "level = [")
             if newest is not None:
                 rows = count(tree.counts[newest].sum(), "row")
@@ -181,9 +101,7 @@ class GrowATree(TreePlay):
 
 
 class SlideTheDepth(TreePlay):
-    depth: int = slider(
-        1, "Depth", "The most questions that the tree may ask in a row.", 1, DEEPEST
-    )
+    depth: int = depth_slider(1)
 
     def show(self) -> Picture:
         tree, depths = PlaneTree.grown(self.cloud, DEEPEST), np.arange(1, self.depth + 1)
@@ -193,6 +111,7 @@ class SlideTheDepth(TreePlay):
         sizes = tree.counts[leaves_under(0, children)].sum(axis=1)
         panels = [
             self.plane("The regions", *tree.regions(children), self.dots()),
+            replace(tree, children=children).diagram(children, self.fields),
             self.error_panel(Axis(0.5, DEEPEST + 0.5, "Depth", whole=True), depths, rates, -1),
         ]
         caption = f"Leaves that rest on just one or two rows: {(sizes <= 2).sum()} of {len(sizes)}."
@@ -210,15 +129,13 @@ class PruneTheTree(TreePlay):
 
         def frame(done: int) -> Picture:
             children, weakest = subtrees[done], None
-            caption, code = (
-                "One leaf is left, so every row gets the same answer.",
-                lines_of(pruning.cut_off),
-            )
+            caption = "One leaf is left, so every row gets the same answer."
+            code = lines_of(pruning.cut_off)
             if children:
                 weakest, alpha, _ = cuts[done]
                 caption = (
-                    f"The bold branch is the next to go. It saves only {alpha:.1f} training errors "
-                    "for each leaf that it adds."
+                    f"The bold branch goes next. It saves {alpha:.1f} training errors for each leaf "
+                    "that it adds, and no branch saves fewer."
                 )
                 code = lines_of(pruning.prune, "alphas = ", "cut_off(weakest")
             panels = [

@@ -132,4 +132,4 @@ class PlaneTree:
                 rows = f"{self.counts[node].sum():.0f}"
                 marks.append(Label(x[node], y[node] - half, rows, side="below", colour="muted"))
         across, down = Axis(0, len(order)), Axis(-levels * 1.14 - 0.05, 2 * half)
-        return Panel("The tree (yes goes left)", across, down, marks, bare=True)
+        return Panel("The tree", across, down, marks, note="yes goes left" * is_small, bare=True)
