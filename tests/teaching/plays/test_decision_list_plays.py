@@ -7,6 +7,7 @@ from statsmodels.stats.proportion import proportion_confint
 from analytics import InputError, fit
 from analytics.teaching.plays.predict.decision_lists.plane_list import PlaneList, PlaneRule
 from analytics.teaching.plays.predict.decision_lists.searching import search
+from analytics.teaching.stage.clouds import Fields, FieldScale
 from tests.teaching.playing import figure, frames, step_play
 from tests.teaching.tasks import reaches
 
@@ -83,3 +84,8 @@ def test_the_goal_needs_larger_segments():
     assert reaches("decision-list/goal", options={"max_segments": 2, "min_rows": 150})
     assert not reaches("decision-list/goal", options={"max_segments": 2})
     assert not reaches("decision-list/goal")
+
+
+def test_a_rule_on_long_names_keeps_its_limits_in_view():
+    fields = Fields(FieldScale("Gifts in the last 36 months"), FieldScale("Home value"))
+    assert PlaneRule(high=(1, 2)).words(fields) == "Gifts in the la… ≤ 1\nand Home value ≤ 2"

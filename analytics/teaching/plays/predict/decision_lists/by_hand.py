@@ -88,7 +88,7 @@ class DrawASegment(ListPlay):
             Panel(
                 "Your segment",
                 Axis(0, rows, "Cover"),
-                Axis(-0.03, 1.04, "Rate", percent=True),
+                Axis(0, 1.04, "Rate", percent=True),
                 marks,
             ),
         ]
@@ -118,7 +118,7 @@ class OrderTheRules(ListPlay):
         for row, moved in enumerate(self.order[1:], 1):
             sets: Any = {"order": [moved, *(n for n in self.order if n != moved)]}
             buttons += [
-                Label(0, row + 0.8, "↑ Move to the top", side="right", colour="accent", bold=True),
+                Label(0, row + 0.85, "↑ Move to the top", side="right", colour="accent", bold=True),
                 Hotspot(0, row, 1, row + 1, f"Move rule {row + 1} to the top", sets),
             ]
         panels = [

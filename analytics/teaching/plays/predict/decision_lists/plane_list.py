@@ -14,6 +14,7 @@ from analytics.teaching.textbook.predict.decision_list import Narrowing
 
 COLOURS = (2, 3, 6, 8)  # one for each segment
 FAR = 9.0  # beyond the plane, for a side that a rule leaves open
+LONGEST = 16  # letters of a field's name in a rule
 
 
 class PlaneRule(NamedTuple):
@@ -36,15 +37,17 @@ class PlaneRule(NamedTuple):
         return Boxes(self.low[0], self.low[1], self.high[0], self.high[1], **style)
 
     def words(self, fields: Fields) -> str:
+        """A line for each field. A long name is cut short, so that its limits stay in view."""
         parts = []
         for scale, low, high in zip((fields.across, fields.up), self.low, self.high, strict=True):
+            name = scale.name if len(scale.name) <= LONGEST else scale.name[: LONGEST - 1] + "…"
             if low > -FAR and high < FAR:
-                parts.append(f"{scale.name} {scale.text(low)} to {scale.text(high)}")
+                parts.append(f"{name} {scale.text(low)} to {scale.text(high)}")
             elif low > -FAR:
-                parts.append(f"{scale.name} > {scale.text(low)}")
+                parts.append(f"{name} > {scale.text(low)}")
             elif high < FAR:
-                parts.append(f"{scale.name} ≤ {scale.text(high)}")
-        return ", ".join(parts)
+                parts.append(f"{name} ≤ {scale.text(high)}")
+        return "\nand ".join(parts)
 
 
 @dataclass(frozen=True)
@@ -98,5 +101,5 @@ class PlaneList:
             Segments(x[:-2], y[:-2], x[1:-1], y[1:-1], colour=colours, width=4),
             Dots(x[1:-1], y[1:-1], colour=colours, symbol="circle", size=1.4),
         ]
-        across, up = Axis(0, 1, "Rows taken", percent=True), Axis(-0.1, 1.05, percent=True)
+        across, up = Axis(0, 1, "Rows taken", percent=True), Axis(0, 1.05, percent=True)
         return Panel("Gains", across, up, marks, note=f"“{fields.classes[1]}” found")

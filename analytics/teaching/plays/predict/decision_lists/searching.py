@@ -48,7 +48,10 @@ class GrowAList(ListPlay):
             caption = f"No further condition clearly helps, so these {rows} are set aside."
             code = lines_of(find_segments, "yield conditions", "remainder =")
             scenes.append((PlaneList(list(rules)), len(rules), caption, code))
-        end = "Nothing in the remainder is clearly better than the rest, so the list is finished."
+        end = (
+            f"No segment of at least {count(self.smallest, 'row')} clearly beats the rest of the "
+            "remainder, so the list is finished."
+        )
         if len(rules) == MOST_SEGMENTS:
             end = f"The list has its {MOST_SEGMENTS} segments, which is the most allowed here."
         scenes.append(
@@ -111,6 +114,6 @@ class ShrinkTheSegments(ListPlay):
             Panel("Each segment's rate", across, down, marks),
         ]
         caption = (
-            "A coloured bar is for the dots that you see, and the grey bar below it for new rows."
+            "A coloured bar is for the dots, its training rows. The grey bar below is for new rows."
         )
         return Picture(panels, caption, figures, code=lines_of(narrow, "lower ="))
