@@ -7,6 +7,7 @@ from scipy.stats import f_oneway
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import recall_score
 
+from analytics import fit
 from analytics.teaching.catalogue import exercises
 from analytics.teaching.plays.predict.discriminant.classifying import WeighThePriors
 from analytics.teaching.stage.marks import Label
@@ -37,8 +38,8 @@ def test_the_line_turns_to_scikit_learns(title):
     play = step_play("discriminant", title)
     first, *_, last = frames(play)
     own, best = separation(play, [play.x, play.y]), separation(play, sklearn_model(play).coef_[0])
-    assert figure(first, "Your separation") == round(own, 2)
-    assert figure(last, "The best") == round(best, 2) > 2 * own
+    assert figure(first, "Your separation") == round(own, 3)
+    assert figure(last, "The best") == round(best, 3) > 2 * own
 
 
 def test_round_classes_are_parted_along_the_line_between_their_centroids():
@@ -107,3 +108,15 @@ def test_the_model_to_diagnose_is_mended_by_its_prior():
     stays, quits = found(play)
     assert stays < 75 < 95 < quits
     assert sum(found(play.but(prior=0.5))) > stays + quits + 10
+
+
+def test_the_best_separation_is_the_eigenvalue_of_build():
+    play = step_play("discriminant", "Find the best")
+    model = fit("discriminant", play.cloud.table(play.fields), "Customer")
+    [eigenvalue], _ = model.scatter.canonical_functions()
+    assert figure(frames(play)[-1], "The best") == round(eigenvalue, 3)
+
+
+def test_the_tallest_bell_fits_in_its_panel():
+    bells = frames(step_play("discriminant", "Unequal spreads", covariance="separate"))[0].panels[1]
+    assert bells.marks[2].y.max() < bells.y.high

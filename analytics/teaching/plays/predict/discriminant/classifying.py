@@ -38,14 +38,11 @@ class FindTheNearerCentroid(CentroidPlay):
             Handle(self.x, self.y, "The new row", sets_x="x", sets_y="y", colour="accent"),
         ]
         panels = [self.plane("The rows", *marks)]
-        for title, distances, most in (
-            ("By a ruler", plain, 6),
-            ("In standard deviations", scaled, 12),
+        for title, name, distances, most in (
+            ("By a ruler", "Euclidean distance", plain, 6),
+            ("In standard deviations", "Mahalanobis distance", scaled, 12),
         ):
-            texts, axis = (
-                [f"{one:.1f}" for one in distances],
-                Axis(0, most, "Distance to the centroid"),
-            )
+            texts, axis = [f"{one:.1f}" for one in distances], Axis(0, most, name)
             panels.append(bar_chart(title, classes, distances, axis, texts, [0, 1]))
         figures = {
             across.name: across.text(self.x),
@@ -90,15 +87,14 @@ class WeighThePriors(CentroidPlay):
         means, priors = way * model.centroids[:, 0], (1 - self.prior, self.prior)
         along = np.linspace(means[0] - 3.5, means[1] + 3.5, 141)
         scores = way * model.functions(np.asfortranarray(self.cloud.xy))[:, 0]
-        marks, spreads = (
-            self.histograms(scores, along[::5], priors),
-            np.ravel(model.covariances) ** 0.5,
-        )
+        marks = self.histograms(scores, along[::5], priors)
+        spreads = np.ravel(model.covariances) ** 0.5
         for label, (mean, spread) in enumerate(zip(means, spreads, strict=True)):
             bell = np.exp(-(((along - mean) / spread) ** 2) / 2) / (spread * np.sqrt(2 * np.pi))
             marks.append(Polyline(along, priors[label] * bell, colour=label, width=2.5, glide=True))
         across = Axis(along[0], along[-1], "Score on the discriminant function", ticks=[])
-        return Panel("The model's bells", across, Axis(0, 0.6, ticks=[]), marks)
+        up = Axis(0, max(0.6, 0.25 / spreads.min()), ticks=[])
+        return Panel("The model's bells", across, up, marks, note="bars show the dots")
 
     def prior_panel(self) -> Panel:
         marks = [

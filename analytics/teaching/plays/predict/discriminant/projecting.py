@@ -29,7 +29,7 @@ class TurnTheProjection(CentroidPlay):
 
     def separation(self, line: Floats) -> str:
         between, within = self.variations(line)
-        return f"{between / within:.2f}"
+        return f"{between / within:.3f}"
 
     def show(self) -> Film:
         _, functions = discriminant_functions(self.cloud.xy, self.cloud.labels)
@@ -80,7 +80,7 @@ class TurnTheProjection(CentroidPlay):
 
     def bars(self, line: Floats) -> Panel:
         sizes, widest = self.variations(line), np.linalg.eigvalsh(np.cov(self.cloud.xy.T))[-1]
-        texts, axis = [f"{size:.2f}" for size in sizes], Axis(0, 1.2 * widest, ticks=[])
+        texts, axis = [f"{size:.3f}" for size in sizes], Axis(0, 1.2 * widest, ticks=[])
         return bar_chart(
             "Variation", ["Between", "Within"], sizes, axis, texts, ["accent", "muted"]
         )
