@@ -26,10 +26,10 @@ def chances(title, **settings):
 
 
 def test_a_complaint_turns_ten_percent_into_forty():
-    assert chances("Bayes' rule")["This customer's chance"] == 10
+    assert chances("Bayes' rule")["Chance of quitting"] == 10
     picture = shown("Bayes' rule", complained="yes")
-    assert figure(picture, "This customer's chance") == 40
-    assert picture.caption == "Of the 150 customers who complained, 60 leave."
+    assert figure(picture, "Chance of quitting") == 40
+    assert picture.caption == "Of the 150 customers who complained, 60 quit."
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_the_posterior_follows_the_shares_and_agrees_with_the_dots(settings, cha
     picture = shown("Change the prior", **settings)
     dots = picture.panels[0].marks[0]
     counted = 100 * dots.colour[dots.opacity == 1].mean()
-    assert figure(picture, "This customer's chance") == round(counted) == chance
+    assert figure(picture, "Chance of quitting") == round(counted) == chance
 
 
 @pytest.mark.parametrize("network", [CAUSES, CLUES])
@@ -61,16 +61,16 @@ def test_evidence_travels_both_ways_but_not_between_causes():
     before = chances("A network")
     back, on = chances("A network", complained="yes"), chances("A network", signal="yes")
     assert all(back[name] > before[name] for name in before)
-    assert back["Leaves"] == 40
+    assert back["Quits"] == 40
     assert [name for name in before if on[name] == before[name]] == ["Rival's offer"]
 
 
-def test_an_offer_explains_away_poor_signal_only_for_a_leaver():
+def test_an_offer_explains_away_poor_signal_only_for_a_quitter():
     def signal(**settings):
         return chances("Explaining away", **settings)["Poor signal"]
 
     assert signal(offer="yes") < signal() < signal(offer="no")
-    assert signal(offer="yes", leaves="unknown") == signal(offer="no", leaves="unknown") < signal()
+    assert signal(offer="yes", quits="unknown") == signal(offer="no", quits="unknown") < signal()
 
 
 def test_naive_bayes_counts_a_ticket_twice_but_a_contract_once():
@@ -113,3 +113,19 @@ def test_the_goal_needs_fewer_bins_rather_than_fewer_arrows():
     assert reaches("bayes-nets/goal", options={"binning": "supervised"})
     assert not reaches("bayes-nets/goal", options={"structure": "naive"})
     assert not reaches("bayes-nets/goal")
+
+
+def test_the_bars_show_poor_signal_falling_when_it_is_explained_away():
+    before, now = shown("Explaining away", offer="yes").panels[1].marks
+    assert now.x1[0] < before.x1[0] / 2
+
+
+@pytest.mark.parametrize("structure", ["naive", "tan"])
+def test_the_bars_in_the_knobs_bins_multiply_to_its_chance(structure):
+    picture = shown("Learn from rows", shape="XOR", structure=structure)
+    products = np.ones(2)  # the classes are equally common
+    for panel in picture.panels[1:]:
+        picked, edges, stays, quits = panel.marks
+        own = list(edges.x0).index(picked.x0)
+        products *= stays.y1[own], quits.y1[own]
+    assert picture.caption.endswith(f"makes it {products[1] / products.sum():.0%}.")

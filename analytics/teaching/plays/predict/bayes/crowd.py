@@ -27,29 +27,29 @@ class AddEvidence(Play):
         "unknown", "Complained", "What you know of this customer.", widget="buttons"
     )
     prior: float = dragged(0.1, 0.02, 0.98, 1 / COLUMNS)
-    of_leavers: float = dragged(0.6, 0.05, 0.95, 1 / ROWS)
+    of_quitters: float = dragged(0.6, 0.05, 0.95, 1 / ROWS)
     of_stayers: float = dragged(0.1, 0.05, 0.95, 1 / ROWS)
 
     def show(self) -> Picture:
         state = STATES.get(self.complained)
-        rates = np.array([self.of_stayers, self.of_leavers])
+        rates = np.array([self.of_stayers, self.of_quitters])
         prior, table = np.array([1 - self.prior, self.prior]), np.column_stack([1 - rates, rates])
         [(_, chance)] = naive_bayes.posteriors(prior, [table], [state])
 
-        leaves = 1 * (self.prior > X)
-        complains = rates[leaves] > Y
+        quits = 1 * (self.prior > X)
+        complains = rates[quits] > Y
         possible = (complains == state) | (state is None)
-        stayers, leavers = np.bincount(leaves[possible], minlength=2)
+        stayers, quitters = np.bincount(quits[possible], minlength=2)
         opacity = np.where(possible, 1, 0.15)
-        dots = Dots(X, Y, colour=leaves, hollow=~complains, opacity=opacity, size=0.85)
+        dots = Dots(X, Y, colour=quits, hollow=~complains, opacity=opacity, size=0.85)
         return Picture(
-            [self.crowd(dots), _mix(leavers, stayers, chance)],
-            f"Of the {leavers + stayers:,} customers {WHO[self.complained]}, {leavers} leave.",
+            [self.crowd(dots), _mix(quitters, stayers, chance)],
+            f"Of the {quitters + stayers:,} customers {WHO[self.complained]}, {quitters} quit.",
             {
-                "Share who leave": f"{self.prior:.0%}",
-                "Leavers who complain": f"{self.of_leavers:.0%}",
+                "Share who quit": f"{self.prior:.0%}",
+                "Quitters who complain": f"{self.of_quitters:.0%}",
                 "Stayers who complain": f"{self.of_stayers:.0%}",
-                "This customer's chance": f"{chance:.0%}",
+                "Chance of quitting": f"{chance:.0%}",
             },
             layout="A;A;A;A;B",
             code=lines_of(naive_bayes.posteriors, "product = p", "product.sum()"),
@@ -57,9 +57,9 @@ class AddEvidence(Play):
 
     def crowd(self, dots: Dots) -> Panel:
         hotspots: list[Mark] = []
-        knobs: list[Mark] = [Handle(self.prior, 1.02, "Share who leave", sets_x="prior")]
+        knobs: list[Mark] = [Handle(self.prior, 1.02, "Share who quit", sets_x="prior")]
         for who, left, right, colour in (
-            ("leavers", 0, self.prior, 1),
+            ("quitters", 0, self.prior, 1),
             ("stayers", self.prior, 1, 0),
         ):
             rate, name = getattr(self, f"of_{who}"), f"Share of {who} who complain"
@@ -69,9 +69,9 @@ class AddEvidence(Play):
                 hotspots.append(Hotspot(left, edge, right, rate, f"The {who} {WHO[seen]}", sets))
         edges = Segments(
             [self.prior, 0, self.prior],
-            [0, self.of_leavers, self.of_stayers],
+            [0, self.of_quitters, self.of_stayers],
             [self.prior, self.prior, 1],
-            [1.02, self.of_leavers, self.of_stayers],
+            [1.02, self.of_quitters, self.of_stayers],
         )
         return Panel(
             "1,000 customers",
@@ -79,15 +79,15 @@ class AddEvidence(Play):
             Axis(0, 1.06),
             [dots, edges, *hotspots, *knobs],
             note="Filled dots complained.",
-            legend={"Leaves": 1, "Stays": 0},
+            legend={"Quits": 1, "Stays": 0},
             bare=True,
         )
 
 
-def _mix(leavers: int, stayers: int, chance: float) -> Panel:
+def _mix(quitters: int, stayers: int, chance: float) -> Panel:
     marks = [
         Boxes([0, chance], 0.5, [chance, 1], 1, colour=[1, 0], glide=True),
-        Label(0, 0.5, f"{leavers} leave", side="below", colour=1, bold=True),
+        Label(0, 0.5, f"{quitters} quit", side="below", colour=1, bold=True),
         Label(1, 0.5, f"{stayers} stay", side="below", colour=0, bold=True),
     ]
     return Panel("Those who fit what you know", Axis(0, 1), Axis(0, 1), marks, bare=True)

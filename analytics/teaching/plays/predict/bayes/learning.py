@@ -7,7 +7,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.options import option
 from analytics.methods.bayes.model import NetworkModel
-from analytics.teaching.stage.clouds import EDGE, FieldScale
+from analytics.teaching.stage.clouds import EDGE
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.marks import Boxes, Handle, Segments
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
@@ -17,8 +17,6 @@ from analytics.teaching.textbook.predict import naive_bayes
 
 
 class LearnTheTables(TwoClassPlay):
-    simulated = TwoClassPlay.simulated._replace(classes=("Stays", "Leaves"))
-
     structure: Literal["naive", "tan"] = option(
         "naive",
         "Structure",
@@ -44,8 +42,8 @@ class LearnTheTables(TwoClassPlay):
         across, up, _, (_, positive) = self.fields
         panels = [
             self.plane("The predictions", _cells(model, *edges), self.dots(), knob),
-            self.table(across, self.cloud.x, edges[0], self.x),
-            self.table(up, self.cloud.y, edges[1], self.y),
+            self.table(model, 0, edges[0]),
+            self.table(model, 1, edges[1]),
         ]
         known = np.array([[np.nan, np.nan], [self.x, np.nan], [self.x, self.y]])
         prior, first, both = model.estimate(known)[:, 1]
@@ -56,19 +54,23 @@ class LearnTheTables(TwoClassPlay):
         code = lines_of(naive_bayes.likelihoods)
         return Picture(panels, caption, self.accuracies(model), code=code)
 
-    def table(self, field: FieldScale, values: Floats, edges: Floats, at: float) -> Panel:
+    def table(self, model: NetworkModel, node: int, edges: Floats) -> Panel:
         """The share of each class that falls in each bin, with the knob's bin picked out."""
-        bins, own = np.digitize(values, edges[1:-1]), np.digitize(at, edges[1:-1])
-        shares = naive_bayes.likelihoods(bins, self.cloud.labels, self.smoothing)
-        left, width = edges[: shares.shape[1]], np.diff(edges)[: shares.shape[1]]
-        middle, bar = left + width / 2, np.minimum(0.42 * width, 0.3)
+        scales, knob = (self.fields.across, self.fields.up), (self.x, self.y)
+        own, other = (np.digitize(knob[n], model.nodes[n].cuts) for n in (node, 1 - node))
+        shares = model.probabilities[(*model.parents[node], node)]
+        title = "Share of each class in each bin"
+        if shares.ndim == 3:  # in TAN, one input has a table for each bin of the other
+            shares, title = shares[:, other], f"Shares, at the knob's {scales[1 - node].name}"
+        width = np.diff(edges)
+        middle, bar = edges[:-1] + width / 2, np.minimum(0.42 * width, 0.3)
         marks = [
             Boxes(edges[own], 0, edges[own + 1], 1, colour="accent", opacity=0.15),
             Segments(edges, 0, edges, 1, colour="muted", width=0.7),
             Boxes(middle - bar, 0, middle, shares[0], colour=0, glide=True),
             Boxes(middle, 0, middle + bar, shares[1], colour=1, glide=True),
         ]
-        return Panel("Share of each class in each bin", field.axis, Axis(0, 1, percent=True), marks)
+        return Panel(title, scales[node].axis, Axis(0, 1, percent=True), marks)
 
 
 def _cells(model: NetworkModel, across: Floats, up: Floats) -> Boxes:

@@ -16,21 +16,21 @@ from analytics.words import listed
 TITLES = {
     "signal": "Poor signal",
     "offer": "Rival's offer",
-    "leaves": "Leaves",
+    "quits": "Quits",
     "complained": "Complains",
     "ticket": "Ticket",
     "contract": "Contract",
 }
-# In both networks one customer in ten leaves, and complaints are as in the crowd.
+# In both networks one customer in ten quits, and complaints are as in the crowd.
 CAUSES = {
     "signal": YesNoNode((), 0.1),
     "offer": YesNoNode((), 0.1),
-    "leaves": YesNoNode(("signal", "offer"), [[0.02, 0.42], [0.42, 0.82]]),
-    "complained": YesNoNode(("leaves",), [0.1, 0.6]),
+    "quits": YesNoNode(("signal", "offer"), [[0.02, 0.42], [0.42, 0.82]]),
+    "complained": YesNoNode(("quits",), [0.1, 0.6]),
 }
 CLUES = {
-    "leaves": YesNoNode((), 0.1),
-    "contract": YesNoNode(("leaves",), [0.6, 0.2]),
+    "quits": YesNoNode((), 0.1),
+    "contract": YesNoNode(("quits",), [0.6, 0.2]),
     "complained": CAUSES["complained"],
     "ticket": YesNoNode(("complained",), [0.01, 0.95]),
 }
@@ -49,8 +49,8 @@ class ClickableNetwork:
 
     @property
     def known(self) -> str:
-        facts = [f"{TITLES[name]} is {self.seen[name]}" for name in self.evidence]
-        return f"You know that {listed(facts)}." if facts else "You know nothing yet."
+        facts = [f"{TITLES[name]} = {self.seen[name]}" for name in self.evidence]
+        return f"Your evidence: {listed(facts)}." if facts else "You have no evidence yet."
 
     def panel(self, title: str, note: str = "") -> Panel:
         marks = [self.arrows(), *(mark for name in self.network for mark in self.card(name))]
@@ -74,7 +74,7 @@ class ClickableNetwork:
         ]
         for state, share, middle in (("yes", yes, y), ("no", 1 - yes, y - ROW)):
             low, high = middle - ROW / 2, middle + ROW / 2
-            colour: Colour = STATES[state] if name == "leaves" else "muted"
+            colour: Colour = STATES[state] if name == "quits" else "muted"
             end = left + 2 * HALF_WIDTH * share
             marks += [
                 Boxes(left, low, end, high, colour=colour, opacity=0.45, glide=True),
@@ -93,13 +93,16 @@ class ClickTheEvidence(Play):
 
     signal: Seen = "unknown"
     offer: Seen = "unknown"
-    leaves: Seen = "unknown"
+    quits: Seen = "unknown"
     complained: Seen = "unknown"
 
     def show(self) -> Picture:
-        places = {"signal": (-0.7, 0), "offer": (0.7, 0), "leaves": (0, -1), "complained": (0, -2)}
-        drawn, before = ClickableNetwork(self, CAUSES, places), beliefs(CAUSES, {})
-        names = list(CAUSES)
+        places = {"signal": (-0.7, 0), "offer": (0.7, 0), "quits": (0, -1), "complained": (0, -2)}
+        drawn, names = ClickableNetwork(self, CAUSES, places), list(CAUSES)
+        former, before = "Prior", beliefs(CAUSES, {})
+        if "quits" in drawn.evidence and len(drawn.evidence) > 1:
+            # Against the prior, a cause that has been explained away would still seem to rise.
+            former, before = "Given only Quits", beliefs(CAUSES, {"quits": drawn.evidence["quits"]})
         rows = -np.arange(len(names))
         start, end = (np.array([one[name] for name in names]) for one in (before, drawn.beliefs))
         moves = Panel(
@@ -110,7 +113,7 @@ class ClickTheEvidence(Play):
                 Boxes(0, rows + 0.02, start, rows + 0.24, colour="muted", opacity=0.6),
                 Boxes(0, rows - 0.24, end, rows - 0.02, colour="accent", glide=True),
             ],
-            legend={"Prior": "muted", "Now": "accent"},
+            legend={former: "muted", "Now": "accent"},
         )
         return Picture(
             [drawn.panel("The network", "Click a yes or no. Click again to undo."), moves],
@@ -137,19 +140,19 @@ class CountItTwice(Play):
 
     def show(self) -> Picture:
         places = {
-            "leaves": (0, 0),
+            "quits": (0, 0),
             "contract": (-0.75, -1),
             "complained": (0.75, -1),
             "ticket": (0, -2),
         }
         true = ClickableNetwork(self, CLUES, places)
-        naive = ClickableNetwork(self, as_naive(CLUES, "leaves"), places)
+        naive = ClickableNetwork(self, as_naive(CLUES, "quits"), places)
         return Picture(
             [naive.panel("Naive Bayes"), true.panel("The true network")],
             true.known,
             {
-                "Leaves, by naive Bayes": f"{naive.beliefs['leaves']:.0%}",
-                "Leaves, in truth": f"{true.beliefs['leaves']:.0%}",
+                "Quits, by naive Bayes": f"{naive.beliefs['quits']:.0%}",
+                "Quits, in truth": f"{true.beliefs['quits']:.0%}",
             },
             layout="AB",
             code=lines_of(naive_bayes.posteriors),
