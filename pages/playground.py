@@ -8,11 +8,11 @@ from components.widgets import Children, Html
 STEP = LearnStep(
     play="Playground",
     title="Draw a data set",
-    text="Every method learns from the same solid points. Its score is its accuracy on **new rows** "
-    "that it has not seen, and in brackets on its training rows. "
-    "The line is its boundary, and deeper colour means that it is surer.",
-    task="Choose Add, and drag across any picture to paint points. Can you draw something that only "
-    "one method gets right?",
+    text="Every method learns from the same solid points, its **training rows**. Its score is the "
+    "share of **new rows** that it gets right, with that of its training rows in brackets. "
+    "The line is its **boundary** between the colours, and a deeper colour means that it is surer.",
+    task="Choose one of the Add buttons, and drag across any picture to paint points. Can you draw "
+    "something that only one method gets right?",
     settings={"shape": "Ring"},
 )
 

@@ -51,12 +51,19 @@ class Playground(TwoClassPlay):
             return Picture([self.plane("Your points", self.dots())], "Choose a method.")
         panels, right = zip(*map(self.panel, methods), strict=True)
         best = [NAMES[key] for key, own in zip(methods, right, strict=True) if own == max(right)]
-        caption = (
-            f"Best on the {count(len(self.new), 'new row')}: {listed(best)}. "
-            "A lead of a few rows can be luck."
-        )
+        caption = self.baseline()
+        if len(best) < len(methods):
+            caption += f" Best: {listed(best)}, though a small lead can be luck."
         layout = ("A", "AB", "ABC", "AB;CD", "ABC;DE.", "ABC;DEF")[len(methods) - 1]
-        return Picture(panels, caption if len(methods) > 1 else "", layout=layout)
+        return Picture(panels, caption, layout=layout)
+
+    def baseline(self) -> str:
+        """The score to beat, which is high when one class is rare."""
+        commonest = np.bincount(self.cloud.labels).argmax()
+        return (
+            f"Always guessing “{self.fields.classes[commonest]}” scores "
+            f"{np.mean(self.new.labels == commonest):.0%} on the {count(len(self.new), 'new row')}."
+        )
 
     def panel(self, method: str) -> tuple[Panel, float]:
         """The method's picture, and its accuracy on new rows."""
