@@ -51,7 +51,10 @@ def test_the_log_spreads_the_crowd_and_keeps_the_order():
 def test_other_edges_show_the_ages_that_quit():
     [even], [fitted] = pictures("Make bins"), pictures("Make bins", edges=(45, 35))
     assert np.ptp(even.panels[1].marks[0].y1[:2]) < 0.05
-    assert 2.7 < figure(fitted, "Highest share") / figure(even, "Highest share") < 3
+    decades = [pictures("Make bins", edges=(age, age + 10))[0] for age in range(21, 70)]
+    best = max(one.panels[1].marks[0].y1[1] for one in decades)
+    assert figure(even, "Highest share") == 25
+    assert 65 < figure(fitted, "Highest share") <= round(100 * best) < 75
 
 
 def test_bins_may_be_empty():
@@ -87,6 +90,27 @@ def test_the_log_straightens_the_free_plays_dots_best():
         return float(pictures("Free play", **steps)[0].figures["Correlation"].split()[-1])
 
     assert correlation(log=True) > max(correlation(), correlation(cap=True), correlation(bins=5))
+
+
+def own_recipe(values, **steps):
+    """Free play on a field whose positions are rounded, as those of a student's data are."""
+    origin, unit = values.max() / 2, values.max() / 5.60008
+    x, y = ((values - origin) / unit).round(4), np.linspace(-2, 2, len(values))
+    points = np.column_stack([x, y, 0 * x]).tolist()
+    own = {"fields": [["Gifts", origin, unit], ["Age"]], "points": points, "new": [], "source": ""}
+    return step_play("prepare", "Free play", own=own, **steps)
+
+
+def test_a_zero_in_a_students_field_is_moved_up_to_one_before_the_log():
+    gifts = np.arange(20.0)
+    logs, _ = own_recipe(gifts, log=True).prepared()
+    assert logs == pytest.approx(np.log1p(gifts), abs=0.001)
+
+
+@pytest.mark.parametrize("usual", [0, 9])
+def test_a_field_that_nearly_always_has_one_value_can_be_binned(usual):
+    [picture] = frames(own_recipe(np.array([usual] * 28 + [4, 9 - usual]), bins=2))
+    assert "nan" not in str(picture.figures)
 
 
 def test_the_textbook_steps_agree_with_the_libraries():

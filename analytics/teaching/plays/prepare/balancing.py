@@ -43,7 +43,7 @@ class BalanceTheClasses(TwoClassPlay):
         first, second = np.bincount(used.labels)
         caption = (
             f"The model learns from {count(first, 'row')} of “{classes[0]}” and {second} of "
-            f"“{classes[1]}”."
+            f"“{classes[1]}”. The background colour is the class that it predicts."
         )
         figures = {"Accuracy on new rows": percent(accuracy(model, self.new))}
         return Picture(panels, caption, figures, code=lines_of(recipe.boost))

@@ -1,6 +1,6 @@
 """Plays on wrong values and missing ones."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -83,7 +83,7 @@ class FillTheGaps(Play):
             Segments(0, 8, 400, 8, colour="muted", dashed=True),
         ]
         ticks = [(0, "Missing"), *((bill, str(bill)) for bill in range(20, 101, 20))]
-        legend: Any = {"Recorded": 0, "Not recorded": 1} if self.marked else {}
+        legend = {"Recorded": 0, "Not recorded": 1} if self.marked else {}
         across, up = Axis(0, 400, "Minutes of calls"), Axis(-8, 115, "Monthly bill", ticks=ticks)
         figures = {
             "Rows with a bill": f"{known.sum()} of {len(true)}",

@@ -1,7 +1,6 @@
 """A play on leakage: fields of pure noise pass a test that helped to choose them."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -69,13 +68,12 @@ class Leak(Play):
             x, y = x[self.picked], y[self.picked]
             marks.append(Dots(x, y, colour=1, size=1.5))
             figures["Picked, with the same luck in both"] = f"{(x * y > 0).sum()} of {KEPT}"
-        across, up = (Axis(-REACH, REACH, f"Match in {part.lower()}") for part in PARTS[:2])
-        legend: Any = {"Picked": 1}
+        across, up = (Axis(-REACH, REACH, f"Correlation in {part.lower()}") for part in PARTS[:2])
         known = self.accuracies * (np.arange(3) < stage - 1)
         texts = [f"{share:.0%}" if share else "?" for share in known]
         axis = Axis(0, 1.25, ticks=[(0, "0%"), (0.5, "50%"), (1, "100%")])
         panels = [
-            Panel("The fields", across, up, marks, legend=legend, square=True),
+            Panel("The fields", across, up, marks, legend={"Picked": 1}, square=True),
             bar_chart("Tosses predicted rightly", PARTS, known, axis, texts),
         ]
         code = lines_of(recipe.best_fields if stage else recipe.correlations)

@@ -1,6 +1,6 @@
 """Plays on changing a field's shape: the logarithm, bins, and a recipe for any two fields."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
@@ -49,10 +49,10 @@ class TakeTheLog(Play):
         largest = used >= np.sort(used)[-5]
         dots = Dots(x, heights, colour=1 * largest, opacity=0.8)
         bars = Boxes(edges[:-1], 0, edges[1:], counts, colour=0, opacity=0.7, outline="paper")
-        legend: Any = {"The five heaviest users": 1}
+        legend = {"The five heaviest users": 1}
         panels = [
             Panel("200 customers", across, Axis(-0.1, 1.1, ticks=[(0, "")]), [dots], legend=legend),
-            Panel("How many are in each stretch", across, Axis(0, 70), [bars]),
+            Panel("Histogram", across, Axis(0, 70), [bars], note="how many are in each stretch"),
         ]
         caption = {
             1.0: "Most customers are crowded at the left, and a few use far more.",
@@ -90,7 +90,7 @@ class DragTheBins(Play):
         across, legend = Axis(20, 80, "Age"), {"Stays": 0, "Quits": 1}
         panels = [
             Panel("240 customers", across, Axis(-0.1, 1.1, ticks=[(0, "")]), people, legend=legend),
-            Panel("Share who quit, in each bin", across, Axis(-0.08, 1.15, percent=True), bars),
+            Panel("Share who quit, in each bin", across, Axis(0, 1.15, percent=True), bars),
         ]
         low, high = edges
         caption = (
@@ -118,7 +118,9 @@ class TryARecipe(PointPlay):
 
     def prepared(self) -> tuple[Floats, str]:
         """The field's values after the steps, and its new name."""
-        values, name = self.fields.across.value(self.cloud.x), self.fields.across.name
+        field = self.fields.across
+        # Positions are inexact, and a zero that came back as 0.0001 would have a far-off log.
+        values, name = field.value(self.cloud.x).round(field.decimals + 2), field.name
         if self.cap:
             values = recipe.cap_outliers(values, values)
         if self.log:
@@ -133,11 +135,11 @@ class TryARecipe(PointPlay):
         (values, name), before, y = self.prepared(), self.cloud.x, self.cloud.y
         # Positions run from 0 to 1 whatever the steps, so that the dots glide.
         low, span = values.min(), float(np.ptp(values))
-        across = Axis(-0.05, 1.05, origin=low, unit=span, whole=self.bins > 1)
+        across = Axis(-0.05, 1.05, name, origin=low, unit=span, whole=self.bins > 1)
         dots = Dots((values - low) / span, y, colour=0, glide=True)
         panels = [
             self.plane("As read", self.dots(), square=False),
-            Panel("After the recipe", across, self.fields.up.axis, [dots], note=name),
+            Panel("After the recipe", across, self.fields.up.axis, [dots]),
         ]
         old, new = (round(np.corrcoef(x, y)[0, 1], 2) + 0.0 for x in (before, values))
         figures = {
