@@ -15,6 +15,7 @@ from tests.teaching.playing import figure, frames, step_play
 from tests.teaching.tasks import reaches
 
 ROWS = ScoreSheet.of_customers()
+SENSITIVITY, SPECIFICITY = "Share found (sensitivity)", "Share cleared (specificity)"
 
 
 def picture(title, **settings):
@@ -34,8 +35,8 @@ def test_the_matrix_is_scikit_learns():
     for panel in shown.panels:
         texts = [mark.text for mark in panel.marks if hasattr(mark, "text")]
         assert [int(text.split()[0]) for text in texts] == [tp, fn, fp, tn]
-    assert figure(shown, "Sensitivity") == pytest.approx(100 * tp / (tp + fn), abs=0.051)
-    assert figure(shown, "Specificity") == pytest.approx(100 * tn / (tn + fp), abs=0.051)
+    assert figure(shown, SENSITIVITY) == pytest.approx(100 * tp / (tp + fn), abs=0.051)
+    assert figure(shown, SPECIFICITY) == pytest.approx(100 * tn / (tn + fp), abs=0.051)
 
 
 def test_a_cutoff_trades_one_mistake_for_the_other():
@@ -69,12 +70,13 @@ def test_a_yes_steps_up_and_a_no_steps_right():
 def test_the_auc_is_that_of_two_normal_distributions(quits, spread):
     shown, distance = picture("Part the scores", quits=quits, spread=spread), (quits - 0.4) / spread
     assert figure(shown, "AUC") == pytest.approx(norm.cdf(distance / 2**0.5), abs=0.006)
-    assert figure(shown, "Mahalanobis distance") == pytest.approx(abs(distance))
+    assert figure(shown, "Spreads apart (Mahalanobis)") == pytest.approx(abs(distance))
 
 
 def test_ks_is_scipys():
     bell = norm.ppf((np.arange(300) + 0.5) / 300)
-    assert figure(picture("Part the scores"), "KS") == round(ks_2samp(bell, bell + 2).statistic, 2)
+    shown = figure(picture("Part the scores"), "Height above the diagonal (KS)")
+    assert shown == round(ks_2samp(bell, bell + 2).statistic, 2)
 
 
 @pytest.mark.parametrize("cost", [2, 4, 7])
@@ -85,6 +87,15 @@ def test_profit_peaks_near_the_cost_over_the_revenue(cost):
     )
     assert EDGES[np.argmax(profits)] == pytest.approx(cost / 10, abs=0.03)
     assert EDGES[np.argmax(accuracies)] == pytest.approx(0.5, abs=0.03)
+
+
+def test_the_matrix_the_profit_and_the_roc_point_follow_one_cutoff():
+    (tn, fp), (fn, tp) = metrics.confusion_matrix(ROWS.positive, ROWS.scores >= 0.3)
+    _, matrix, profit, curve = picture("Put a price on it", cutoff=0.3).panels
+    assert [int(label.text.split()[0]) for label in matrix.marks[1:]] == [tp, fn, fp, tn]
+    assert profit.marks[-1].y == 10 * tp - 2 * (tp + fp)
+    point = curve.marks[-1]
+    assert (point.x, point.y) == pytest.approx((fp / (fp + tn), tp / (tp + fn)))
 
 
 def test_lift_falls_to_one():
@@ -99,7 +110,7 @@ def test_free_play_judges_the_model_on_new_rows():
     play = step_play("evaluation", "Free play", cutoff=0.3)
     theirs = LogisticRegression(C=1e9).fit(play.cloud.xy, play.cloud.labels)
     found = metrics.recall_score(play.new.labels, theirs.predict_proba(play.new.xy)[:, 1] >= 0.3)
-    assert figure(frames(play)[0], "Sensitivity") == pytest.approx(100 * found, abs=0.5)
+    assert figure(frames(play)[0], SENSITIVITY) == pytest.approx(100 * found, abs=0.5)
     assert figure(picture("Free play", shape="Ring"), "Accuracy") < 60
 
 

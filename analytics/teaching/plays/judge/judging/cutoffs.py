@@ -2,10 +2,11 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from numpy.random import Generator
 
 from analytics.base.options import option
-from analytics.teaching.plays.judge.judging.score_sheet import CUSTOMERS, REVENUE, ScoreSheet
+from analytics.teaching.plays.judge.judging.score_sheet import REVENUE, ScoreSheet
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import GRID, bar_chart, contour, shading
 from analytics.teaching.stage.pictures import Axis, Picture
@@ -25,8 +26,8 @@ class CountTheMistakes(Play):
         rows = ScoreSheet.of_customers()
         found, missed, alarms, _ = rows.confusion(self.cutoff)
         caption = (
-            f"A cut-off of {self.cutoff:.2f} finds {found} of the {found + missed} who quit, "
-            f"and raises {count(alarms, 'false alarm')}."
+            f"A cut-off of {self.cutoff:.2f} finds {found} of the {found + missed} who quit "
+            f"(true positives), and raises {count(alarms, 'false alarm')} (false positives)."
         )
         panels = [rows.cut_panel(self.cutoff), rows.matrix_panel(self.cutoff)]
         code = lines_of(roc.confusion)
@@ -38,8 +39,8 @@ class BeatTheBaseline(Play):
 
     def show(self) -> Picture:
         rows = ScoreSheet.of_customers(self.quitters / 100)
-        found, missed, _, cleared = rows.confusion(0.5)
-        shares = [(found + cleared) / CUSTOMERS, 1 - self.quitters / 100]
+        found, missed, *_ = rows.confusion(0.5)
+        shares = [rows.accuracy(0.5), 1 - self.quitters / 100]
         names, texts = ["The model", "Baseline"], list(map(percent, shares))
         axis = Axis(0, 1.4, ticks=[(0, "0%"), (0.5, "50%"), (1, "100%")])
         panels = [
@@ -64,20 +65,22 @@ class PriceTheCutoff(Play):
         found, _, alarms, _ = rows.confusion(self.cutoff)
         panels = [
             rows.cut_panel(self.cutoff),
+            rows.matrix_panel(self.cutoff),
             rows.profit_panel(self.cutoff, self.cost, lowest=self.cutoff),
             rows.curve_panel(self.cutoff),
         ]
         figures = {
             "Cut-off": f"{self.cutoff:.2f}",
             "Profit": _money(rows.profit(self.cutoff, self.cost)),
-            "Accuracy": rows.rates(self.cutoff)["Accuracy"],
+            "Accuracy": percent(rows.accuracy(self.cutoff)),
         }
         calls = found + alarms
         caption = (
             f"You pay {self.cost * calls:,.0f} for {count(calls, 'call')}, "
             f"and earn {REVENUE * found:,} from the {count(found, 'quitter')} among them."
         )
-        return Picture(panels, caption, figures, code=lines_of(roc.confusion))
+        layout = "AAAABBB;CCCCDDD"
+        return Picture(panels, caption, figures, layout=layout, code=lines_of(roc.confusion))
 
 
 def overlap(random: Generator, n: int, noise: float) -> Shaped:
@@ -107,8 +110,9 @@ class JudgeAModel(TwoClassPlay):
     cutoff: float = dragged(0.5, 0, 1, 0.02)
 
     def lack(self) -> str:
-        has_both = len(set(self.new.labels)) == 2
-        return super().lack() or "The new rows lack a class. Add more points." * (not has_both)
+        if lack := super().lack():
+            return lack
+        return "The new rows lack a class. Add more points." if np.ptp(self.new.labels) == 0 else ""
 
     def show(self) -> Picture:
         model, cutoff = self.fit(self.method), self.cutoff
@@ -120,7 +124,11 @@ class JudgeAModel(TwoClassPlay):
             chart = rows.curve_panel(cutoff) if self.chart == "roc" else rows.matrix_panel(cutoff)
         marks = shading(2 * chances - 1), contour(chances, cutoff), self.dots()
         panels = [self.plane("The model", *marks), rows.cut_panel(cutoff), chart]
-        figures = rows.rates(cutoff) | {"Profit": _money(rows.profit(cutoff, self.cost))}
+        figures = {
+            "Accuracy": percent(rows.accuracy(cutoff)),
+            **rows.rates(cutoff),
+            "Profit": _money(rows.profit(cutoff, self.cost)),
+        }
         caption = (
             f"The line on the plane is where the score is {cutoff:.2f}. "
             f"The charts and figures are of {count(len(scores), 'new row')}."

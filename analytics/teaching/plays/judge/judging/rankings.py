@@ -25,7 +25,7 @@ from analytics.words import percent
 
 
 class BuildTheCurve(Play):
-    source = "The sample Twenty scores."
+    source = "From the sample “Twenty scores”."
 
     def show(self) -> Film:
         order = np.argsort(SCORES)[::-1]
@@ -36,7 +36,7 @@ class BuildTheCurve(Play):
             ends = x[:taken], y[:taken], x[1 : taken + 1], y[1 : taken + 1]
             marks: list[Mark] = [Segments(*ends, colour=1 * is_yes[:taken], width=4)]
             figures = {"Sensitivity": percent(y[taken]), "False positive rate": percent(x[taken])}
-            caption = "The cut-off is above every score, so nobody is taken."
+            caption = "The cut-off is above every score, so nobody is predicted to say yes."
             code = lines_of(roc.roc_curve, "across, up = ", "yield")
             if taken:
                 word, way = ("yes", "up") if is_yes[taken - 1] else ("no", "right")
@@ -45,7 +45,7 @@ class BuildTheCurve(Play):
             if taken == len(scores):
                 marks.insert(0, area_under(x, y))
                 figures["Area under the curve"] = f"{roc.auc(scores, is_yes):.2f}"
-                caption += " Everyone is now taken, and the curve is complete."
+                caption += " Everyone is now above the cut-off, and the curve is complete."
             curve = roc_panel(*marks, cursor(x[taken], y[taken]), square=True)
             return Picture([curve, _score_list(scores, is_yes, taken)], caption, figures, code=code)
 
@@ -91,8 +91,8 @@ class PartTheScores(Play):
         )
         figures = {
             "AUC": f"{ranking.auc():.2f}",
-            "KS": f"{ranking.ks_distance():.2f}",
-            "Mahalanobis distance": f"{abs(ranking.mahalanobis_distance()):.1f}",
+            "Height above the diagonal (KS)": f"{ranking.ks_distance():.2f}",
+            "Spreads apart (Mahalanobis)": f"{abs(ranking.mahalanobis_distance()):.1f}",
         }
         caption = (
             "Pick one customer who quits and one who stays. "

@@ -29,7 +29,7 @@ def bell(rows: int) -> Floats:
 
 
 def share_axis(title: str) -> Axis:
-    return Axis(-0.06, 1.04, title, percent=True)
+    return Axis(-0.03, 1.04, title, percent=True)
 
 
 def roc_panel(*marks: Mark, **settings: Any) -> Panel:
@@ -67,10 +67,13 @@ class ScoreSheet:
     def rates(self, cutoff: float) -> dict[str, str]:
         found, missed, alarms, cleared = self.confusion(cutoff)
         return {
-            "Accuracy": percent((found + cleared) / len(self.scores)),
-            "Sensitivity": percent(found / (found + missed)),
-            "Specificity": percent(cleared / (cleared + alarms)),
+            "Share found (sensitivity)": percent(found / (found + missed)),
+            "Share cleared (specificity)": percent(cleared / (cleared + alarms)),
         }
+
+    def accuracy(self, cutoff: float) -> float:
+        found, _, _, cleared = self.confusion(cutoff)
+        return (found + cleared) / len(self.scores)
 
     def profit(self, cutoff: float, cost: float) -> float:
         found, _, alarms, _ = self.confusion(cutoff)
