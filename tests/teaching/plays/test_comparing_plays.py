@@ -52,6 +52,13 @@ def test_close_methods_swap_places():
     assert figure(first, "Its lead") < figure(first, "Standard error")
 
 
+def test_a_winner_that_only_guesses_the_commoner_class_is_not_praised():
+    x, y = np.random.default_rng(0).uniform(-3, 3, (2, 150))
+    points = np.column_stack([x, y, np.arange(150) < 9]).tolist()
+    assert "commoner class, at 94%" in pictures("Free play", points=points)[0].caption
+    assert not any("commoner" in one.caption for one in pictures("Reshuffle"))
+
+
 def test_cross_validation_chooses_a_middling_depth_that_holds_on_new_rows():
     *depths, chosen = pictures("Tune a setting")
     training = [figure(one, "Training") for one in depths]

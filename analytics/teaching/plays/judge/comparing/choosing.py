@@ -1,7 +1,6 @@
 """Plays on choosing: a method's setting, the best of many models, and a method for the data."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +12,17 @@ from analytics.teaching.plays.judge.comparing.contest import (
 )
 from analytics.teaching.plays.predict.trees.growing import TreePlay
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import bar_chart, cursor
-from analytics.teaching.stage.marks import Boxes, Dots, Handle, Hotspot, Label, Mark, Polyline
+from analytics.teaching.stage.layers import bar_chart, cursor, regions
+from analytics.teaching.stage.marks import (
+    Boxes,
+    Colour,
+    Dots,
+    Handle,
+    Hotspot,
+    Label,
+    Mark,
+    Polyline,
+)
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import Play, dragged, slider
 from analytics.teaching.stage.point_plays import Noise, SampleNumber, TwoClassPlay, accuracy
@@ -46,7 +54,7 @@ class FitTheNoise(TwoClassPlay):
             tried = DEPTHS[: at + 1]
             table = np.array([list(scores(int(depth)).values()) for depth in tried])
             depth = int(tried[-1])
-            legend: Any = {"Training": "muted", "Cross-validated": 3}
+            legend: dict[str, Colour] = {"Training": "muted", "Cross-validated": 3}
             caption = f"Depth {depth} is scored on its own training rows, and by five folds."
             if at == len(DEPTHS):
                 by_training, depth, _ = DEPTHS[table.argmax(axis=0)].tolist()
@@ -62,7 +70,9 @@ class FitTheNoise(TwoClassPlay):
             across = Axis(0.5, len(DEPTHS) + 0.5, "Depth", whole=True)
             down = Axis(floor_of(table), 1.02, percent=True)
             panels = [
-                self.plane(f"Depth {depth}", *tree(depth).regions(self.cloud), self.dots()),
+                self.plane(
+                    f"Depth {depth}", *regions(tree(depth).chances(self.cloud)), self.dots()
+                ),
                 Panel("Accuracy", across, down, marks, legend=legend),
             ]
             figures = {name: percent(scores(depth)[name]) for name in legend}
@@ -90,7 +100,7 @@ class PeekAtTheTest(Play):
             Handle(self.tries, 0.29, "Models tried", sets_x="tries", colour="accent"),
         ]
         axes = Axis(-4, MOST_TRIES + 4, "Models tried"), Axis(0.25, 0.75, percent=True)
-        legend: Any = {"Each model": "muted", "Best so far": 3}
+        legend: dict[str, Colour] = {"Each model": "muted", "Best so far": 3}
         shares = {"Test rows": test[best], "New rows": new[best]}
         texts = [f"{share:.0%}" for share in shares.values()]
         axis = Axis(0, 1, percent=True)
@@ -104,8 +114,8 @@ class PeekAtTheTest(Play):
             "On new rows": texts[1],
         }
         caption = (
-            f"The best of {count(self.tries, 'model')} gets {self.rows * test[best]:.0f} of the "
-            f"{self.rows:,} test rows right, by tossing a coin."
+            f"With {count(self.tries, 'model')} tried, the winner gets {self.rows * test[best]:.0f} "
+            f"of the {self.rows:,} test rows right, by tossing a coin."
         )
         return Picture(panels, caption, figures, layout="AAAAABBB")
 
@@ -117,11 +127,13 @@ class TryEveryShape(ContestPlay):
 
     def show(self) -> Picture:
         means = [own.fold_scores(self.cloud).mean().round(9) for own in CONTESTANTS]
-        panels, best = [], []
+        panels = []
         for own, mean in zip(CONTESTANTS, means, strict=True):
-            marks = *own.regions(self.cloud), self.dots()
+            marks = *regions(own.chances(self.cloud)), self.dots()
             panels.append(self.plane(own.name, *marks, bare=True, legend={}, note=f"{mean:.0%}"))
-            best += [own.name] * int(mean == max(means))
+        best = [
+            own.name for own, mean in zip(CONTESTANTS, means, strict=True) if mean == max(means)
+        ]
         across, up, *_ = self.fields
         caption = f"Each figure is a cross-validated accuracy, from {across.name} and {up.name}."
         figures = {"Best here": listed(best)}

@@ -32,8 +32,9 @@ class Contestant(NamedTuple):
         dealt = deal(cloud.labels, folds, shuffle)
         return np.array(list(cross_validate(cloud.xy, cloud.labels, dealt, self.learn)))
 
-    def regions(self, cloud: Cloud) -> list[Mark]:
-        return regions(self.fit(cloud.xy, cloud.labels).estimate(GRID)[:, 1])
+    def chances(self, cloud: Cloud) -> Floats:
+        """Class 1's probability all over the plane, by a model of these points."""
+        return self.fit(cloud.xy, cloud.labels).estimate(GRID)[:, 1]
 
 
 def _predict(model: Model, x: Floats) -> Ints:

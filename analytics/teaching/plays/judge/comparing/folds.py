@@ -14,7 +14,7 @@ from analytics.teaching.plays.judge.comparing.contest import (
     tree,
 )
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import GRID, contour
+from analytics.teaching.stage.layers import contour
 from analytics.teaching.stage.marks import Boxes, Dots, Label, Mark, Segments
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import slider
@@ -67,10 +67,8 @@ class RotateTheFolds(ContestPlay):
     folds: int = folds_slider()
 
     def show(self) -> Film:
-        dealt, scores = (
-            deal(self.cloud.labels, self.folds, 0),
-            TREE.fold_scores(self.cloud, self.folds),
-        )
+        dealt = deal(self.cloud.labels, self.folds, 0)
+        scores = TREE.fold_scores(self.cloud, self.folds)
 
         def frame(fold: int) -> Picture:
             done = scores[: fold + 1]
@@ -105,8 +103,7 @@ class RotateTheFolds(ContestPlay):
 
     def boundaries(self, dealt: Ints) -> list[Mark]:
         rests = (self.cloud.take(dealt != fold) for fold in range(self.folds))
-        models = (TREE.fit(rest.xy, rest.labels) for rest in rests)
-        return [contour(model.estimate(GRID)[:, 1], 0.5, opacity=0.4) for model in models]
+        return [contour(TREE.chances(rest), 0.5, opacity=0.4) for rest in rests]
 
     def rounds(self, now: int) -> Panel:
         """A row of blocks for each round so far, with its test fold hollow."""
@@ -126,13 +123,9 @@ class Reshuffle(ContestPlay):
     folds: int = folds_slider()
 
     def show(self) -> Film:
+        baseline = np.bincount(self.cloud.labels).max() / len(self.cloud)
         boundaries = [
-            contour(
-                own.fit(self.cloud.xy, self.cloud.labels).estimate(GRID)[:, 1],
-                0.5,
-                colour=own.colour,
-                width=2.5,
-            )
+            contour(own.chances(self.cloud), 0.5, colour=own.colour, width=2.5)
             for own in CONTESTANTS
         ]
         plane = self.plane("Three methods", *boundaries, self.dots())
@@ -154,11 +147,12 @@ class Reshuffle(ContestPlay):
                 "Its lead": f"{100 * lead:.1f} points",
                 "Standard error": f"{100 * errors[first]:.1f} points",
             }
-            verdict = "more than" if lead > errors[first] else "within"
-            caption = (
-                "A bar runs one standard error each way from the folds' mean. "
-                f"The lead is {verdict} one standard error."
-            )
+            caption = "A bar runs one standard error each way from the folds' mean. "
+            if means[first] - errors[first] <= baseline:
+                caption += f"None clearly beats guessing the commoner class, at {baseline:.0%}."
+            else:
+                verdict = "more than" if lead > errors[first] else "within"
+                caption += f"The lead is {verdict} one standard error."
             panels = [plane, _ranking(means, errors, np.argsort(order), lowest)]
             return Picture(panels, caption, figures, code=lines_of(deal))
 
