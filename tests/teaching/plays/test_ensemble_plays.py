@@ -5,11 +5,12 @@ import pytest
 from scipy.stats import binom
 from sklearn.ensemble import BaggingClassifier, GradientBoostingRegressor
 
+from analytics.teaching.answers import Needs
 from analytics.teaching.catalogue import exercises
 from analytics.teaching.plays.judge.ensembles.residuals import BoostTooLong
 from analytics.teaching.textbook.judge.bagging import average
 from tests.teaching.playing import figure, frames, step_play
-from tests.teaching.tasks import reaches
+from tests.teaching.tasks import task_for
 
 
 def pictures(title, **settings):
@@ -37,7 +38,7 @@ def test_alike_voters_fall_to_one_voters_accuracy():
 
 def test_resampled_trees_differ_where_the_classes_meet():
     film = pictures("Resample a tree")
-    disputed = series(film, "New rows that the trees dispute")
+    disputed = series(film, "New rows on which trees disagree")
     assert disputed[0] == 0
     assert 20 < disputed[-1] < 60
     left_out = np.mean([one.panels[0].marks[-1].hollow for one in film])
@@ -68,7 +69,7 @@ def test_stumps_chase_the_residuals_as_scikit_learns_do():
     play = step_play("ensembles", "Boost a curve")
     film, x, y = frames(play), play.cloud.xy[:, :1], play.cloud.y
     theirs = GradientBoostingRegressor(n_estimators=20, learning_rate=1, max_depth=1).fit(x, y)
-    misses = series(film, "Typical miss")
+    misses = series(film, "Typical miss (RMSE)")
     assert misses[1:] == pytest.approx(
         play.fields.up.unit * np.sqrt(theirs.train_score_), rel=0.005
     )
@@ -101,8 +102,20 @@ def test_the_diagnosis_was_best_after_a_few_trees():
     assert new[-1] > 1.1 * new.min()
 
 
-def test_the_goal_needs_simpler_trees_and_not_fewer():
-    assert reaches("ensembles/goal", options={"min_leaf": 30})
-    assert reaches("ensembles/goal", options={"max_depth": 4})
-    assert not reaches("ensembles/goal")
-    assert not reaches("ensembles/goal", options={"trees": 10})
+@pytest.mark.parametrize(
+    ("options", "met"),
+    [
+        ({"min_leaf": 30}, [True, True]),
+        ({"max_depth": 4}, [True, True]),
+        ({}, [True, False]),
+        ({"trees": 10, "max_depth": 1}, [False, True]),
+    ],
+)
+def test_the_goal_needs_trees_that_are_simpler_but_not_too_simple(options, met):
+    own = Needs(methods=["random_forest"], options=options)
+
+    def report_for(other):
+        return task_for("ensembles", other or own, cross_validate=True).report
+
+    goal = exercises()["ensembles/goal"].goal
+    assert [part.is_met(part.figure.read(report_for)) for part in goal] == met

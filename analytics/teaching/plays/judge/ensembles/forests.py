@@ -67,10 +67,10 @@ class ResampleATree(RingPlay):
             ]
             figures = {
                 "Wrong on new rows": percent(errors[at]),
-                "New rows that the trees dispute": percent(disputed),
+                "New rows on which trees disagree": percent(disputed),
             }
             caption = (
-                "The larger a dot, the more often it was drawn. "
+                "The larger a dot, the more often it was picked. "
                 f"This tree never saw the {count((draws == 0).sum(), 'hollow one')}."
             )
             code = lines_of(bagging.bag, "rows = ", "yield")

@@ -8,7 +8,7 @@ from analytics.arrays import Floats
 from analytics.teaching.stage.clouds import EDGE, Fields, FieldScale, trained
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import cursor
-from analytics.teaching.stage.marks import Dots, Mark, Polyline, Segments
+from analytics.teaching.stage.marks import Colour, Dots, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import slider
 from analytics.teaching.stage.point_plays import CurvePlay, Noise, SampleNumber, Size
@@ -68,7 +68,10 @@ class ChaseTheResiduals(BoostingPlay):
                 self.plane("The model so far", *model, square=False),
                 Panel("What is left", *axes, left_over, legend={"The next tree": 1}),
             ]
-            figures = {"Trees": str(trees), "Typical miss": self.miss_text(_typical(residuals))}
+            figures = {
+                "Trees": str(trees),
+                "Typical miss (RMSE)": self.miss_text(_typical(residuals)),
+            }
             caption = f"The model is the mean plus {count(trees, 'tree')}."
             code = lines_of(gradient_boosting, "residuals =", "yield")
             if not trees:
@@ -93,7 +96,7 @@ class BoostTooLong(BoostingPlay):
         most = max(new.max(), training.max())
         down = Axis(-0.03 * most, 1.1 * most, unit=self.fields.up.unit)
         across = Axis(-4, MANY_TREES + 4, "Trees", whole=True)
-        legend: Any = {"Training": "muted", "New rows": 2}
+        legend: dict[str, Colour] = {"Training": "muted", "New rows": 2}
 
         def frame(trees: int) -> Picture:
             marks: list[Mark] = []
@@ -103,7 +106,7 @@ class BoostTooLong(BoostingPlay):
             curve = Polyline(ALONG, curves[trees], colour=6, width=3)
             panels = [
                 self.plane("The model so far", curve, self.dots()),
-                Panel("Typical miss", across, down, marks, legend=legend),
+                Panel("Typical miss (RMSE)", across, down, marks, legend=legend),
             ]
             figures = {
                 "Trees": str(trees),

@@ -46,9 +46,7 @@ class AddVoters(Play):
             "Each is right": f"{SKILL:.0%}",
             "The majority is right": f"{now:.0%}",
         }
-        caption = (
-            f"Each row is a voter, and each column a customer: {SHOWN} of the {ROWS:,} counted."
-        )
+        caption = f"Each row is a voter, and each column a customer. The figures are for {ROWS:,} customers."
         return Picture(panels, caption, figures)
 
 
