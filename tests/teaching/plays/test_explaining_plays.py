@@ -1,5 +1,7 @@
 """The pictures of the lesson on explaining and fairness show what its words say."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from sklearn.inspection import permutation_importance
@@ -21,7 +23,7 @@ def sklearn_model(play):
 
 def waterfall(**case):
     bars = last_picture("Explain one case", **case).panels[1].marks[0]
-    return bars.y1 - bars.y0
+    return bars.x1 - bars.x0
 
 
 def test_the_steps_lead_from_the_average_prediction_to_the_cases():
@@ -30,6 +32,16 @@ def test_the_steps_lead_from_the_average_prediction_to_the_cases():
     assert base == pytest.approx(model.predict_proba(play.cloud.xy)[:, 1].mean(), abs=1e-4)
     assert case == pytest.approx(model.predict_proba([[play.x, play.y]])[0, 1], abs=1e-4)
     assert base + income + debt == pytest.approx(case)
+
+
+@pytest.mark.parametrize("shape", ["Loans", "Blobs"])
+def test_the_written_steps_add_up_and_stay_on_the_axis(shape):
+    for x, y in product((-3, -1.3, 0.4, 3), repeat=2):
+        panel = last_picture("Free play", shape=shape, x=x, y=y).panels[1]
+        bars, _, *labels = panel.marks
+        *steps, total = (int(label.text.strip("%").replace("−", "-")) for label in labels)
+        assert sum(steps) == total
+        assert panel.x.low <= bars.x1.min() <= bars.x1.max() < panel.x.high
 
 
 def test_only_a_typical_income_has_no_step():
@@ -44,13 +56,22 @@ def test_the_low_income_is_credited_with_half_of_the_extra():
 
 
 def test_shuffling_debt_costs_more_as_scikit_learn_finds():
-    play = step_play("explaining", "Shuffle a field", shuffled=[0, 1])
+    play = step_play("explaining", "Shuffle a field", tried=[0, 1], shuffled=1)
     lost = frames(play)[0].panels[1].marks[4].x1
     found = permutation_importance(
         sklearn_model(play), play.new.xy, play.new.labels, n_repeats=20, random_state=0
     )
     assert (abs(lost - found.importances_mean) < 3 * found.importances_std).all()
     assert lost[1] > 3 * lost[0]
+
+
+def test_a_second_click_undoes_a_shuffle_and_keeps_its_loss():
+    first = last_picture("Shuffle a field")
+    mixed = last_picture("Shuffle a field", **first.panels[1].marks[3].sets)
+    undone = last_picture("Shuffle a field", **mixed.panels[1].marks[3].sets)
+    assert [one.panels[0].editable for one in (first, mixed, undone)] == [True, False, True]
+    assert (undone.panels[0].marks[-1].y == first.panels[0].marks[-1].y).all()
+    assert undone.panels[1].marks[-1].text == mixed.panels[1].marks[-1].text != "Click to shuffle"
 
 
 def test_most_of_the_gap_stays_until_the_districts_are_mixed():

@@ -11,10 +11,20 @@ from numpy.random import Generator
 from analytics.arrays import Floats, Ints
 from analytics.base.model import Model
 from analytics.base.options import option
+from analytics.teaching.plays.judge.explaining.fairness import SHARES
 from analytics.teaching.stage.clouds import EDGE, Fields, FieldScale
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import GRID, bar_chart, regions
-from analytics.teaching.stage.marks import Boxes, Dots, Handle, Hotspot, Label, Mark, Segments
+from analytics.teaching.stage.marks import (
+    Boxes,
+    Colour,
+    Dots,
+    Handle,
+    Hotspot,
+    Label,
+    Mark,
+    Segments,
+)
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import Play, dragged, slider
 from analytics.teaching.stage.point_plays import TwoClassPlay, accuracy
@@ -32,9 +42,8 @@ def loans(random: Generator, n: int, noise: float) -> Shaped:
     return x, y, 1 * (y - 0.5 * x + random.logistic(0, 1.8 * noise, n) > 0.4)
 
 
-def points(change: float) -> str:
-    """A change in a probability, in whole percentage points."""
-    return f"{round(100 * change):+d}".replace("-", "−").replace("+0", "0")
+def signed(points: int) -> str:
+    return f"{points:+d}".replace("-", "−") if points else "0"
 
 
 class LoanPlay(TwoClassPlay):
@@ -66,33 +75,38 @@ class ExplainOneCase(LoanPlay):
         worth = shapley.by_background(self.risk, np.array([self.x, self.y]), self.cloud.xy)
         base, values = worth(frozenset()), shapley.shapley_values(worth, 2)
         levels, (across, up, _, classes) = np.cumsum([base, *values]), self.fields
-        starts, ends, places = np.array([0, *levels[:2], 0]), levels[[0, 1, 2, 2]], np.arange(4)
+        # The steps are written from the rounded levels, so that they add up.
+        rounded = [round(100 * level) for level in levels]
+        texts = [f"{rounded[0]}%", *map(signed, np.diff(rounded)), f"{rounded[-1]}%"]
+        starts, ends, rows = np.array([0, *levels[:2], 0]), levels[[0, 1, 2, 2]], np.arange(4)
         colours: Any = ["muted", *(1 * (values > 0)).tolist(), "accent"]
-        texts = [f"{base:.0%}", *map(points, values), f"{abs(ends[-1]):.0%}"]
         marks: list[Mark] = [
-            Boxes(places - 0.35, starts, places + 0.35, ends, colour=colours),
-            Segments(places[:-1] - 0.35, levels, places[1:] + 0.35, levels, width=1),
+            Boxes(starts, rows - 0.35, ends, rows + 0.35, colour=colours),
+            Segments(levels, rows[:-1] - 0.35, levels, rows[1:] + 0.35, width=1),
         ]
         marks += [
-            Label(place, top, texts[place], side="above", bold=True)
-            for place, top in enumerate(np.maximum(starts, ends))
+            Label(end, row, texts[row], side="right", bold=True)
+            for row, end in enumerate(np.maximum(starts, ends))
         ]
-        names = Axis(-0.6, 3.6, ticks=list(enumerate(["Base", across.name, up.name, "Case"])))
+        # One step can overshoot 0% or 100%, and the other then comes back.
+        chance = Axis(min(0, levels.min()), max(1, levels.max()) + 0.25, ticks=SHARES)
+        names = Axis(3.6, -0.6, ticks=list(enumerate(["Base", across.name, up.name, "Prediction"])))
         case = Handle(self.x, self.y, "The case", colour="accent", sets_x="x", sets_y="y")
         panels = [
             self.plane("The model", *regions(self.risk(GRID)), self.dots(opacity=0.6), case),
-            Panel(f"Chance of “{classes[1]}”", names, Axis(0, 1.09, percent=True), marks),
+            Panel(f"Chance of “{classes[1]}”", chance, names, marks),
         ]
         caption = (
             f"This case has {across.name} {across.text(self.x)} and {up.name} {up.text(self.y)}. "
-            "Orange steps go up, and blue ones down."
+            "Orange steps raise the chance, and blue ones lower it."
         )
         figures = {"Base": texts[0], "Prediction": texts[-1]}
         return Picture(panels, caption, figures, code=lines_of(shapley.shapley_values))
 
 
 class ShuffleAField(LoanPlay):
-    shuffled: tuple[Literal[0, 1], ...] = ()  # the fields tried so far; the last is on show
+    tried: tuple[Literal[0, 1], ...] = ()  # the fields whose loss is shown
+    shuffled: Literal[0, 1] | None = None
 
     def classify(self, xy: Floats) -> Ints:
         return self.model.classify(self.model.estimate(np.asfortranarray(xy)))
@@ -100,7 +114,7 @@ class ShuffleAField(LoanPlay):
     def show(self) -> Picture:
         names, new, xy = [self.fields.across.name, self.fields.up.name], self.new, self.drawn.xy
         lost = np.zeros(2)
-        for one in self.shuffled:
+        for one in self.tried:
             lost[one] = shuffling.accuracy_lost(self.classify, new.xy, new.labels, one)
         before = accuracy(self.model, new)
         # The loss is written from the rounded figures, so that the three agree.
@@ -108,25 +122,29 @@ class ShuffleAField(LoanPlay):
         losses = [count(100 * (round(before, 2) - one), "point") for one in after]
         figures = {"Accuracy on new rows": f"{before:.0%}"}
         caption = "A dot is predicted rightly if it lies on its own colour."
-        if self.shuffled:
-            xy = shuffling.shuffled(xy, last := self.shuffled[-1])
-            figures[f"With {names[last]} shuffled"] = f"{after[last]:.0%}"
-            caption = f"Each row now has the {names[last]} of another. The model has not changed."
-        texts = [
-            losses[field] if field in self.shuffled else "Click to shuffle" for field in (0, 1)
-        ]
+        if self.shuffled is not None:
+            xy, name = shuffling.shuffled(xy, self.shuffled), names[self.shuffled]
+            figures[f"With {name} shuffled"] = f"{after[self.shuffled]:.0%}"
+            caption = (
+                f"Each row now has the {name} of another, but the model is the same. "
+                "Click it again to undo that, and to edit the points."
+            )
+        texts = [losses[field] if field in self.tried else "Click to shuffle" for field in (0, 1)]
         bars = bar_chart("Accuracy lost", names, lost, Axis(0, 0.8, percent=True), texts)
         buttons: list[Mark] = []
         for field, name in enumerate(names):
-            tried = [*(other for other in self.shuffled if other != field), field]
+            shuffled = None if field == self.shuffled else field
+            sets = {"tried": sorted({*self.tried, field}), "shuffled": shuffled}
             corners = 0, -field - 0.4, 0.8, -field + 0.4
             buttons += [
                 Boxes(*corners, colour="accent", opacity=0.08, outline="accent"),
-                Hotspot(*corners, f"Shuffle {name}", {"shuffled": tried}),
+                Hotspot(*corners, f"Shuffle {name}", sets),
             ]
         dots = Dots(xy[:, 0], xy[:, 1], colour=self.drawn.labels, hollow=self.held_out, glide=True)
         panels = [
-            self.plane("The model", *regions(self.risk(GRID)), dots, editable=not self.shuffled),
+            self.plane(
+                "The model", *regions(self.risk(GRID)), dots, editable=self.shuffled is None
+            ),
             replace(bars, marks=[*buttons, *bars.marks]),
         ]
         return Picture(panels, caption, figures, code=lines_of(shuffling.accuracy_lost))
@@ -167,7 +185,7 @@ class ShareTheCredit(Play):
             if last == len(ORDERS):
                 caption = f"The averages are the Shapley values. They too lead to {total}%."
                 code = lines_of(shapley.shapley_values, "return values")
-            legend: Any = {"Base": "muted", **dict(zip(ALONE, COLOURS, strict=True))}
+            legend: dict[str, Colour] = {"Base": "muted", **dict(zip(ALONE, COLOURS, strict=True))}
             across = Axis(0, 75, "Chance of default (%)")
             figures = {
                 name: f"+{steps[order.index(field)]:.0f}" for field, name in enumerate(ALONE)

@@ -36,9 +36,9 @@ class HideTheGroup(Play):
         group, income = np.arange(PEOPLE) % 2, random.normal(size=PEOPLE)
         south = np.where(random.random(PEOPLE) < self.apart / 100, group, 1 - group)
         defaults = 1.0 * (random.logistic(size=PEOPLE) < 1.4 * group - 1.5 * income - 1)
-        inputs = {"income": income, "district": south} | (
-            {"group": group} if self.sees_group else {}
-        )
+        inputs = {"income": income, "district": south}
+        if self.sees_group:
+            inputs["group"] = group
         x = np.column_stack(list(inputs.values()))
         *_, model = logistic_regression(x, defaults, tolerance=1e-4)
         refused = np.bincount(group, model.p > 0.5) / np.bincount(group)
@@ -97,7 +97,7 @@ class TwoCutoffs(Play):
         gaps = zip(RATES, np.ptp(rates.round(2), axis=0), strict=True)
         figures = {f"Gap in {name.lower()}": _points(gap) for name, gap in gaps}
         caption = (
-            "Everyone to the right of a cut-off is refused. The risks are right in both groups."
+            "Everyone to the right of a cut-off is refused. Each predicted risk is the true chance."
         )
         return Picture(panels, caption, figures, layout="AAAACCC;BBBBCCC")
 
@@ -174,9 +174,9 @@ class GapsByChance(Play):
             panels = [
                 Panel("Refused by a coin", groups, Axis(0, 1, percent=True), bars),
                 Panel(
-                    "Highest less lowest",
+                    "Gap between the extremes",
                     Axis(0, ROUNDS + 1, "Round"),
-                    Axis(-0.02, 0.6, "Points", unit=100),
+                    Axis(0, 0.6, "Points", unit=100),
                     history,
                 ),
             ]
