@@ -85,6 +85,23 @@ def test_points_are_added_moved_and_erased_by_mouse_and_by_keyboard(student):
     expect(page.locator("[aria-current=step]")).to_contain_text("Place a split")
 
 
+def test_the_plane_stays_still_under_a_stroke(student):
+    stage, mouse = trees(student, 6).press("Blank"), student.page.mouse
+    stage.drag(stage.place(-2, -2), stage.place(-1, 2)).drag(
+        stage.place(-1, -2), stage.place(-2, 2)
+    )
+    stage.press("Add Quits")
+    places = [stage.place(2, y) for y in np.linspace(-2, 2, 10)]
+    mouse.move(*places[0])
+    mouse.down()
+    for place in places:
+        mouse.move(*place)
+        stage.wait()
+    mouse.up()
+    assert stage.wait().figures["Leaves"] == "2"
+    assert [round(x, 1) for x, _, label in stage.points if label] == [2] * 10
+
+
 def test_a_finger_drags_a_knob_and_a_point(browser, server):
     context = browser.new_context(viewport={"width": 390, "height": 844}, has_touch=True)
     page = context.new_page()
@@ -140,6 +157,10 @@ def test_own_fields_go_on_the_stage_and_on_to_build(student, tmp_path):
     page.get_by_role("button", name="Open in Build").dblclick()
     expect(page.locator("#build-target")).to_have_value("Customer")
     expect(page.locator("#bar-data option", has_text="Points from Learn")).to_have_count(1)
+    expect(student.fit().locator(".report")).to_be_visible()
+
+    Stage(student.open("/cox?tab=learn")).go(6)
+    page.get_by_role("button", name="Open in Build").click()
     expect(student.fit().locator(".report")).to_be_visible()
 
 

@@ -35,15 +35,16 @@ def frame():
 def test_own_points_are_training_rows_in_their_own_units(frame):
     own = own_points(data := as_dataset(frame), HELD_OUT, CHOSEN)
     training = frame[assign_parts(HELD_OUT, data, "plan") == TRAIN].dropna()
-    cloud = Cloud.of(own.points + own.new)
-    assert (len(own.points), len(cloud)) == (150, len(training))
     assert own.fields.classes == ("not c", "c")
-    table = cloud.table(own.fields).sort_values("pay")
-    expected = training.sort_values("pay")
-    np.testing.assert_allclose(table.pay, expected.pay, rtol=1e-3)
-    np.testing.assert_allclose(np.sort(table.rate), np.sort(expected.rate), rtol=1e-3)
-    assert (table.plan == "c").sum() == (expected.plan == "c").sum()
-    assert cloud.x.std() == pytest.approx(cloud.y.std(), rel=1e-3)
+    assert len(own.points) == 150
+    assert 0.97 * len(training) < len(own.points + own.new) <= len(training)
+    for pay, rate, plan in Cloud.of(own.points + own.new).table(own.fields).itertuples(index=False):
+        row = training.loc[np.hypot(training.pay / pay - 1, training.rate / rate - 1).idxmin()]
+        assert (pay, rate) == pytest.approx((row.pay, row.rate), rel=1e-3)
+        assert (plan == "c") == (row.plan == "c")
+    drawn = Cloud.of(own.points)
+    assert drawn.x.std() == pytest.approx(drawn.y.std(), rel=1e-3)
+    assert np.ptp(drawn.x) == pytest.approx(5.6, abs=0.01)
 
 
 def test_own_points_follow_the_weights(frame):

@@ -9,7 +9,17 @@ from numpy.typing import ArrayLike
 
 from analytics.arrays import Floats
 from analytics.teaching.stage.clouds import EDGE
-from analytics.teaching.stage.marks import Boxes, Colour, Dots, Label, Mark, Polyline, Shading
+from analytics.teaching.stage.marks import (
+    Boxes,
+    Colour,
+    Dots,
+    Handle,
+    Label,
+    Mark,
+    Polyline,
+    Segments,
+    Shading,
+)
 from analytics.teaching.stage.pictures import Axis, Panel
 
 
@@ -48,6 +58,15 @@ def regions(probabilities: Floats) -> list[Mark]:
 def cursor(x: float, y: float, colour: Colour = "ink") -> Dots:
     """Marks the present setting on a curve of all settings."""
     return Dots(x, y, colour=colour, size=1.6, symbol="circle", glide=True)
+
+
+def track(sets: str, name: str, value: float, low: float, high: float, y: float) -> list[Mark]:
+    """A knob that slides along a line. The triangle stands in for it in a still picture."""
+    return [
+        Segments(low, y, high, y, colour="faint", width=4),
+        Dots(value, y, size=1.3, symbol="triangle"),
+        Handle(value, y, name, colour="accent", sets_x=sets),
+    ]
 
 
 def bar_chart(

@@ -46,13 +46,13 @@ def own_points(data: Dataset, source: Source, chosen: Chosen) -> OwnPoints:
     picked = random.choice(len(rows), size, replace=are_counts, p=weights / weights.sum())
     values, labels = values[picked], labels[picked]
 
-    scales = _scales(names, values)
-    positions = [
-        (own - scale.origin) / scale.unit for scale, own in zip(scales, values.T, strict=True)
-    ]
-    heights = positions[1] if chosen.up else labels
-    points = Cloud(np.column_stack([positions[0], heights]).round(4), labels.astype(int)).points()
     shown = min(SHOWN, 2 * size // 3)
+    scales = _scales(names, values[:shown])
+    xy = (values - [scale.origin for scale in scales]) / [scale.unit for scale in scales]
+    cloud = Cloud((xy if chosen.up else np.column_stack([xy, labels])).round(4), labels.astype(int))
+    points = cloud.take(
+        abs(cloud.xy).max(axis=1) <= EDGE
+    ).points()  # a few new rows may lie outside
     return OwnPoints(
         fields=Fields(
             scales[0], scales[1] if chosen.up else FieldScale(""), chosen.target, classes

@@ -32,7 +32,7 @@ class OwnPoints(Checked):
 
     fields: Fields
     points: Points
-    new: Annotated[list[Point], Field(max_length=NEW_POINTS)]
+    new: Annotated[list[Point], Field(min_length=1, max_length=NEW_POINTS)]
     source: str
 
 

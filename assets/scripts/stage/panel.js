@@ -148,6 +148,7 @@
     release() {
       this.grip = this.pointer = null;
       this.ring.hidden = true;
+      if (this.picture?.deferred) this.picture.show(this.picture.deferred);
     }
 
     key(event) {
@@ -165,7 +166,7 @@
       this.pointAt(held ? [x(held[0]), y(held[1])] : place);
       if (!this.grip?.brush) return;
       this.drag(place);
-      this.grip = null;
+      this.grip = null; // a key press is a whole stroke
     }
   });
 }

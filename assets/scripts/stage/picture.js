@@ -131,6 +131,10 @@
 
     show(frame) {
       const [strip, box] = this.children, layout = (frame.layout || LAYOUTS[frame.panels.length - 1]).split(";");
+      // The plane must not move under a stroke, so other panels wait for it to end.
+      const held = [...box.children].find(({ grip, panel }) => grip && panel.editable);
+      this.deferred = held && frame.panels.length !== box.children.length ? frame : null;
+      if (this.deferred) return held.show(frame.panels.find(({ editable }) => editable));
       strip.replaceChildren(...Object.entries(frame.figures).map((pair) => {
         const reading = document.createElement("div");
         reading.append(...["dt", "dd"].map((tag, index) => Object.assign(document.createElement(tag), { textContent: pair[index] })));

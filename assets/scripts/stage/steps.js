@@ -153,7 +153,7 @@
         this.action("back").hidden = index === 0;
         this.action("build").hidden = !(this.action("next").hidden = index === this.steps.length - 1);
       }
-      if (film) this.updateFilm();
+      if (film && picture.frame) this.updateFilm();
       sessionStorage.setItem(this.script.key, JSON.stringify({ index, steps: this.steps, data: this.script.data }));
     }
 

@@ -14,9 +14,12 @@ from analytics.workspace.user import User
 from components.lesson.learn_tab.stage import stage
 from components.lesson.setup import Setup
 from components.server.context import current_user
-from components.shell.navigation import go_to
+from components.shell.navigation import go_to, notify
 from components.shell.page import LessonPage, lesson_of, lesson_pages
+from components.shell.samples import open_sample
 from components.widgets import Children, Html, on_change
+
+DRAWN = "Points from Learn"
 
 
 def learn_tab(lesson: LessonPage, teaching: Teaching) -> Children:
@@ -36,17 +39,26 @@ def open_in_build(asked: dict[str, Any]) -> None:
     user, lesson = current_user(), lesson_pages()[asked["path"]]
     play = play_class(asked["play"]).nearest(asked["settings"])
     method, options = play.in_build()
+    if method and isinstance(play, PointPlay):
+        if play.points is not None or not play.own:
+            _add_points(user, play)
+    elif (data := user.datasets.current) and data.name.startswith(DRAWN):
+        open_sample(user, lesson.sample)  # in place of another picture's points
     if method:
         lesson = lesson if method in lesson.methods else lesson_of(method) or lesson
-        if isinstance(play, PointPlay) and (play.points is not None or not play.own):
-            _add_points(user, play)
         setup = Setup.load(user, lesson).with_method(method).with_options(options)
-        if isinstance(play, PointPlay):
-            across, up, target, _ = play.fields
-            setup = setup.with_target(up.name if isinstance(play, CurvePlay) else target or None)
-            setup = setup.with_inputs({across.name, up.name} & setup.fields.keys())
-        setup.save()
+        (_with_fields(setup, play) if isinstance(play, PointPlay) else setup).save()
     go_to(lesson.path)
+
+
+def _with_fields(setup: Setup, play: PointPlay) -> Setup:
+    across, up, target, classes = play.fields
+    setup = setup.with_target(up.name if isinstance(play, CurvePlay) else target or None)
+    if target in setup.profile.targets(["classes"]):
+        notify(
+            f"Build predicts every class of {target}. The picture set “{classes[1]}” against the rest."
+        )
+    return setup.with_inputs({across.name, up.name} & setup.fields.keys())
 
 
 def _add_points(user: User, play: PointPlay) -> None:
@@ -57,4 +69,4 @@ def _add_points(user: User, play: PointPlay) -> None:
     if same := next((data for data in datasets.all() if data.source.data == hash), None):
         datasets.choose(same.id)
     else:
-        datasets.add(job, f"Points from Learn ({'edited' if play.own else 'simulated'})", make)
+        datasets.add(job, f"{DRAWN} ({'edited' if play.own else 'simulated'})", make)

@@ -12,9 +12,8 @@ from analytics.teaching.plays.predict.neighbours.voting import (
     MAP,
     NeighbourPlay,
 )
-from analytics.teaching.plays.predict.tracks import track
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import bar_chart, cursor, regions
+from analytics.teaching.stage.layers import bar_chart, cursor, regions, track
 from analytics.teaching.stage.marks import Mark, Polyline
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider

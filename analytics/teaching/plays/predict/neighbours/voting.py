@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.teaching.plays.predict.tracks import track
 from analytics.teaching.stage.clouds import EDGE, Cloud
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import bar_chart, cursor, grid, regions, shading
+from analytics.teaching.stage.layers import bar_chart, cursor, grid, regions, shading, track
 from analytics.teaching.stage.marks import Dots, Handle, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider

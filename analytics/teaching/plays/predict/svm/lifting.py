@@ -8,10 +8,9 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.teaching.plays.predict.svm.machine import FlatBoundary, widest
-from analytics.teaching.plays.predict.tracks import track
 from analytics.teaching.stage.clouds import EDGE
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import GRID, contour, direction, shading
+from analytics.teaching.stage.layers import GRID, contour, direction, shading, track
 from analytics.teaching.stage.marks import Area, Dots, Label, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import dragged

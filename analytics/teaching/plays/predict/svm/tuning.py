@@ -7,9 +7,8 @@ import numpy as np
 
 from analytics.base.options import option
 from analytics.teaching.plays.predict.svm.machine import DEGREE, PlaneMachine, rings
-from analytics.teaching.plays.predict.tracks import track
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import GRID, contour, cursor, shading
+from analytics.teaching.stage.layers import GRID, contour, cursor, shading, track
 from analytics.teaching.stage.marks import Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged
