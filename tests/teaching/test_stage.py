@@ -43,6 +43,7 @@ def test_own_points_are_training_rows_in_their_own_units(frame):
         assert (pay, rate) == pytest.approx((row.pay, row.rate), rel=1e-3)
         assert (plan == "c") == (row.plan == "c")
     drawn = Cloud.of(own.points)
+    assert drawn.labels.mean() == pytest.approx((training.plan == "c").mean(), abs=1 / 150)
     assert drawn.x.std() == pytest.approx(drawn.y.std(), rel=1e-3)
     assert np.ptp(drawn.x) == pytest.approx(5.6, abs=0.01)
 

@@ -334,7 +334,7 @@ def _k_charts(fits: list[ClusterFit], chosen: int) -> list[Block]:
     within = {fit.clusters: fit.within for fit in fits}
     means = {fit.clusters: fit.silhouette for fit in fits[1:]}
     bend = "More clusters always fit better. Look for the bend."
-    elbow = chart("Elbow", "Spread left within clusters", within, bend)
+    elbow = chart("Elbow", "Within-cluster sum of squares", within, bend)
     elbow.percent = "y"
     return [elbow, chart("Silhouette by number", "Mean silhouette", means, "Look for the peak.")]
 

@@ -44,9 +44,12 @@ def own_points(data: Dataset, source: Source, chosen: Chosen) -> OwnPoints:
     size, random = min(int(weights.sum()), SHOWN + NEW_POINTS), np.random.default_rng(0)
     are_counts = bool(rows.with_role("weight"))
     picked = random.choice(len(rows), size, replace=are_counts, p=weights / weights.sum())
+    picked = picked[np.argsort(labels[picked], kind="stable")]
+    shown = min(SHOWN, 2 * size // 3)
+    is_shown = np.diff(np.arange(size + 1) * shown // size) > 0  # evenly, so each class has its share
+    picked = np.concatenate([random.permutation(picked[part]) for part in (is_shown, ~is_shown)])
     values, labels = values[picked], labels[picked]
 
-    shown = min(SHOWN, 2 * size // 3)
     scales = _scales(names, values[:shown])
     xy = (values - [scale.origin for scale in scales]) / [scale.unit for scale in scales]
     cloud = Cloud((xy if chosen.up else np.column_stack([xy, labels])).round(4), labels.astype(int))

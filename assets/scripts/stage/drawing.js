@@ -132,8 +132,9 @@ const drawPanel = (() => {
       if (backed) this.labels.push(["rect", { x: left - 2, y: top, width: width + 4, height, rx: 3, fill: this.paint("paper"), opacity: 0.9 }]);
       // The palette's colours are too pale for letters.
       const fill = typeof colour === "number" ? `color-mix(in srgb, ${this.paint(colour)} 65%, var(${NAMED.ink}))` : this.paint(colour);
-      const style = { fill, opacity, "text-anchor": "middle", "font-weight": bold ? 650 : 400 };
-      lines.forEach((line, row) => this.labels.push(["text", { ...style, x: left + width / 2, y: top + (1.15 * row + 0.92) * em }, line]));
+      const [anchor, along] = { left: ["end", 1], right: ["start", 0] }[side] ?? ["middle", 0.5];
+      const style = { fill, opacity, x: left + along * width, "text-anchor": anchor, "font-weight": bold ? 650 : 400 };
+      lines.forEach((line, row) => this.labels.push(["text", { ...style, y: top + (1.15 * row + 0.92) * em }, line]));
     }
 
     // Draws the items of a mark, with one path for each look that they have.
@@ -166,7 +167,7 @@ const drawPanel = (() => {
       const unit = Math.min(0.34 * this.em, Math.max(this.area.width, this.area.height) / 75);
       this.paths(mark, ["x", "y"], (own, x, y) => {
         const colour = own("colour"), symbol = mark.symbol ?? SYMBOLS[colour % 4] ?? "circle";
-        const filled = { ...this.stroke("paper", 0.7, own("opacity")), fill: this.paint(colour) };
+        const filled = { ...this.stroke("paper", 1.2, own("opacity")), fill: this.paint(colour), "paint-order": "stroke" };
         return [outlineOf(symbol, x, y, round(unit * own("size"))), own("hollow") ? this.stroke(colour, 1.4, own("opacity")) : filled];
       });
     }
