@@ -36,6 +36,11 @@ def percent(share: SupportsFloat) -> str:
     return f"{100 * float(share):.1f}%"
 
 
+def with_minus(text: str) -> str:
+    """A number's text, with a true minus sign in place of the hyphen."""
+    return text.replace("-", "−")
+
+
 def quoted(text: str, most: int = 60) -> str:
     """What someone typed, in quotation marks; a long text is cut short."""
     return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"

@@ -9,7 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from environment import ROOT, install, run
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-WARM = "from analytics.jobs.warmup import is_warm, warm; is_warm() or warm({})"
+# conftest.py chooses the instructions that kernels are compiled to.
+WARM = (
+    "import tests.conftest; from analytics.jobs.warmup import is_warm, warm; is_warm() or warm({})"
+)
 # In file order the slow browser tests come early, so that the two workers finish together.
 TWO_AT_ONCE = ("-n", "2", "--dist", "loadfile", "--no-loadscope-reorder")
 CHECKS = (

@@ -1,8 +1,16 @@
 import os
 from pathlib import Path
 
+from llvmlite.binding import get_host_cpu_features
+
 # The tests run two at a time; BLAS threads on top of that only get in each other's way.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+# Saved figures are compared to their last digits. With AVX-512, sums are added in another order and
+# NumPy breaks ties differently, so such a processor is made to compute as an AVX2 one does.
+if get_host_cpu_features().get("avx512f"):
+    os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
+    os.environ.update(NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR")
 
 import pytest
 from hypothesis import settings

@@ -102,3 +102,7 @@ def trained(method: str, x: Floats, y: Floats | Ints, /, **options: Any) -> Mode
     rows = np.asfortranarray(x), np.ascontiguousarray(y), np.ones(len(y)), np.arange(len(y))
     cases = Cases(*rows, inputs, target, {}, {}, positive=int(target.is_category))
     return method_class(method)(**options).train(cases)
+
+
+def predicted_classes(model: Model, x: Floats) -> Ints:
+    return model.classify(model.estimate(np.asfortranarray(x)))

@@ -60,6 +60,21 @@ def cursor(x: float, y: float, colour: Colour = "ink") -> Dots:
     return Dots(x, y, colour=colour, size=1.6, symbol="circle", glide=True)
 
 
+def error_curves(title: str, x: Axis, y: Axis, tried: Any, errors: Any, *more: Mark) -> Panel:
+    """The errors on training rows and on new rows, for the settings tried up to the present one."""
+    legend: dict[str, Colour] = {"Training": "muted", "New rows": 2}
+    marks: list[Mark] = []
+    for own, colour in zip(errors, legend.values(), strict=True):
+        now = cursor(tried[-1], min(own[-1], y.high), colour)
+        marks += [Polyline(tried, own, colour=colour, width=2.5), now]
+    return Panel(title, x, y, [*marks, *more], legend=legend)
+
+
+def share_axis(high: float) -> Axis:
+    """For bars of up to 100%, with room beyond for their labels."""
+    return Axis(0, high, ticks=[(0, "0%"), (0.5, "50%"), (1, "100%")])
+
+
 def track(sets: str, name: str, value: float, low: float, high: float, y: float) -> list[Mark]:
     """A knob that slides along a line. The triangle stands in for it in a still picture."""
     return [

@@ -46,7 +46,9 @@ def own_points(data: Dataset, source: Source, chosen: Chosen) -> OwnPoints:
     picked = random.choice(len(rows), size, replace=are_counts, p=weights / weights.sum())
     picked = picked[np.argsort(labels[picked], kind="stable")]
     shown = min(SHOWN, 2 * size // 3)
-    is_shown = np.diff(np.arange(size + 1) * shown // size) > 0  # evenly, so each class has its share
+    is_shown = (
+        np.diff(np.arange(size + 1) * shown // size) > 0
+    )  # evenly, so each class has its share
     picked = np.concatenate([random.permutation(picked[part]) for part in (is_shown, ~is_shown)])
     values, labels = values[picked], labels[picked]
 
@@ -72,7 +74,10 @@ def _classes(rows: Dataset, chosen: Chosen) -> tuple[Floats, tuple[str, str]]:
         return np.zeros(len(rows)), ("", "")
     column = rows.column(chosen.target)
     target = Variable.learn(rows.field(chosen.target), column)
-    names = dict(zip(map(code_text, target.categories), target.labels, strict=True))
+    names = {  # a bare code such as 1 says nothing without its field
+        code_text(code): label if any(map(str.isalpha, label)) else f"{chosen.target} {label}"
+        for code, label in zip(target.categories, target.labels, strict=True)
+    }
     if chosen.positive not in names:
         raise InputError(f"No training row has that class of {chosen.target}. Choose another.")
     codes, place = target.encode(column), list(names).index(chosen.positive)

@@ -11,7 +11,15 @@ from pydantic import Field, model_validator
 from analytics.arrays import Mask
 from analytics.base.model import Model
 from analytics.errors import InputError
-from analytics.teaching.stage.clouds import EDGE, Cloud, Fields, FieldScale, Point, trained
+from analytics.teaching.stage.clouds import (
+    EDGE,
+    Cloud,
+    Fields,
+    FieldScale,
+    Point,
+    predicted_classes,
+    trained,
+)
 from analytics.teaching.stage.marks import Colour, Dots, Mark
 from analytics.teaching.stage.pictures import Film, Panel, Picture
 from analytics.teaching.stage.play import Play
@@ -172,5 +180,4 @@ class CurvePlay(JudgedPlay):
 
 
 def accuracy(model: Model, cloud: Cloud) -> float:
-    predicted = model.classify(model.estimate(np.asfortranarray(cloud.xy)))
-    return float(np.mean(predicted == cloud.labels))
+    return float(np.mean(predicted_classes(model, cloud.xy) == cloud.labels))

@@ -5,8 +5,8 @@ from numpy.random import Generator
 
 from analytics.teaching.stage.clouds import trained
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import GRID, bar_chart, regions
-from analytics.teaching.stage.pictures import Axis, Picture
+from analytics.teaching.stage.layers import GRID, bar_chart, regions, share_axis
+from analytics.teaching.stage.pictures import Picture
 from analytics.teaching.stage.play import slider
 from analytics.teaching.stage.point_plays import Size, TwoClassPlay, accuracy
 from analytics.teaching.stage.shapes import Shaped
@@ -34,7 +34,7 @@ class BalanceTheClasses(TwoClassPlay):
         sizes[~self.held_out] = np.bincount(rows) ** 0.3
         found = [accuracy(model, self.new.take(self.new.labels == k)) for k in self.present]
         names, texts = [classes[k] for k in self.present], list(map(percent, found))
-        axis = Axis(0, 1.35, ticks=[(0, "0%"), (0.5, "50%"), (1, "100%")])
+        axis = share_axis(1.35)
         marks = [*regions(model.estimate(GRID)[:, 1]), self.dots(size=sizes)]
         panels = [
             self.plane("The model", *marks),

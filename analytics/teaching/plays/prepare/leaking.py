@@ -6,9 +6,9 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints
 from analytics.base.options import option
-from analytics.teaching.stage.clouds import trained
+from analytics.teaching.stage.clouds import predicted_classes, trained
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import bar_chart
+from analytics.teaching.stage.layers import bar_chart, share_axis
 from analytics.teaching.stage.marks import Boxes, Dots, Label, Mark
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import Play, slider
@@ -42,7 +42,7 @@ class Leak(Play):
         x, new = self.noise[:, self.picked], np.random.default_rng(0).normal(size=(NEW_ROWS, KEPT))
         model = trained("logistic", x[TRAINING], COIN[TRAINING])
         parts = (x[TRAINING], COIN[TRAINING]), (x[TEST], COIN[TEST]), (new, COIN)
-        return np.array([np.mean(model.classify(model.estimate(x)) == y) for x, y in parts])
+        return np.array([np.mean(predicted_classes(model, x) == y) for x, y in parts])
 
     def show(self) -> Film:
         seen = "all the rows" if self.early else "the training rows alone"
@@ -71,7 +71,7 @@ class Leak(Play):
         across, up = (Axis(-REACH, REACH, f"Correlation in {part.lower()}") for part in PARTS[:2])
         known = self.accuracies * (np.arange(3) < stage - 1)
         texts = [f"{share:.0%}" if share else "?" for share in known]
-        axis = Axis(0, 1.25, ticks=[(0, "0%"), (0.5, "50%"), (1, "100%")])
+        axis = share_axis(1.25)
         panels = [
             Panel("The fields", across, up, marks, legend={"Picked": 1}, square=True),
             bar_chart("Tosses predicted rightly", PARTS, known, axis, texts),

@@ -18,14 +18,14 @@ from analytics.teaching.stage.play import Play, slider
 from analytics.teaching.stage.point_plays import PointPlay
 from analytics.teaching.stage.shapes import CURVES, Shaped
 from analytics.teaching.textbook.prepare import recipe
-from analytics.words import number
+from analytics.words import number, with_minus
 
 LANDMARKS = np.array([10.0, 1000, 100, 500, 30, 300])  # on an axis, the earlier have first claim
 
 
 def skewness(values: Floats) -> str:
     found = WeightedValues(values, np.ones(len(values))).moments.skewness
-    return f"{round(found, 1) + 0.0:.1f}".replace("-", "−")
+    return with_minus(f"{round(found, 1) + 0.0:.1f}")
 
 
 class TakeTheLog(Play):
@@ -144,7 +144,7 @@ class TryARecipe(PointPlay):
         old, new = (round(np.corrcoef(x, y)[0, 1], 2) + 0.0 for x in (before, values))
         figures = {
             "Skewness": f"{skewness(before)} → {skewness(values)}",
-            "Correlation": f"{old:.2f} → {new:.2f}".replace("-", "−"),
+            "Correlation": with_minus(f"{old:.2f} → {new:.2f}"),
         }
         caption = (
             "The nearer the correlation is to 1 or −1, the better a straight line fits the dots."

@@ -16,7 +16,7 @@ from analytics.teaching.stage.marks import Boxes, Dots, Hotspot, Label, Mark, Se
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import Play, dragged
 from analytics.teaching.textbook.discover import pca
-from analytics.words import count, percent
+from analytics.words import count, percent, with_minus
 
 SUBJECTS = ("Maths", "Physics", "Chemistry", "English", "History", "French")
 
@@ -111,7 +111,7 @@ def _loadings(loadings: Floats) -> Panel:
     ]
     if len(zeros) <= 3:  # more leave no room for figures
         for (row, column), value in np.ndenumerate(loadings):
-            text = f"{value:z.1f}".replace("-", "−")
+            text = with_minus(f"{value:z.1f}")
             marks.append(Label(column + 1, -row, text, side="left" if value > 0 else "right"))
     ticks = [(at, str(at)) for at in zeros.tolist()]
     across = Axis(0.45, max(len(zeros), 3) + 0.55, "Component", ticks=ticks)

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.model import Model
-from analytics.teaching.stage.clouds import Cloud, trained
+from analytics.teaching.stage.clouds import Cloud, predicted_classes, trained
 from analytics.teaching.stage.layers import GRID, regions
 from analytics.teaching.stage.marks import Dots, Mark
 from analytics.teaching.stage.point_plays import Noise, PointPlay, SampleNumber, TwoClassPlay
@@ -26,7 +26,7 @@ class Contestant(NamedTuple):
         return trained(self.method, x, y, **self.options)
 
     def learn(self, x: Floats, y: Ints) -> partial[Ints]:
-        return partial(_predict, self.fit(x, y))
+        return partial(predicted_classes, self.fit(x, y))
 
     def fold_scores(self, cloud: Cloud, folds: int = FOLDS, shuffle: int = 0) -> Floats:
         dealt = deal(cloud.labels, folds, shuffle)
@@ -35,10 +35,6 @@ class Contestant(NamedTuple):
     def chances(self, cloud: Cloud) -> Floats:
         """Class 1's probability all over the plane, by a model of these points."""
         return self.fit(cloud.xy, cloud.labels).estimate(GRID)[:, 1]
-
-
-def _predict(model: Model, x: Floats) -> Ints:
-    return model.classify(model.estimate(np.asfortranarray(x)))
 
 
 def tree(depth: int) -> Contestant:
@@ -65,7 +61,7 @@ class ContestPlay(PointPlay):
         """A model of the other rows, with the held ones hollow, and ringed if it gets them wrong."""
         cloud = self.cloud
         model = contestant.fit(cloud.xy[~held], cloud.labels[~held])
-        wrong = cloud.take(held & (_predict(model, cloud.xy) != cloud.labels))
+        wrong = cloud.take(held & (predicted_classes(model, cloud.xy) != cloud.labels))
         return [
             *regions(model.estimate(GRID)[:, 1]),
             Dots(cloud.x, cloud.y, colour=cloud.labels, hollow=held, size=np.where(held, 1.3, 0.9)),

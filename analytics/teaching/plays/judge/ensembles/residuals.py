@@ -7,8 +7,8 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.teaching.stage.clouds import EDGE, Fields, FieldScale, trained
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import cursor
-from analytics.teaching.stage.marks import Colour, Dots, Mark, Polyline, Segments
+from analytics.teaching.stage.layers import error_curves
+from analytics.teaching.stage.marks import Dots, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import slider
 from analytics.teaching.stage.point_plays import CurvePlay, Noise, SampleNumber, Size
@@ -96,17 +96,15 @@ class BoostTooLong(BoostingPlay):
         most = max(new.max(), training.max())
         down = Axis(-0.03 * most, 1.1 * most, unit=self.fields.up.unit)
         across = Axis(-4, MANY_TREES + 4, "Trees", whole=True)
-        legend: dict[str, Colour] = {"Training": "muted", "New rows": 2}
 
         def frame(trees: int) -> Picture:
-            marks: list[Mark] = []
-            for misses, colour in zip((training, new), legend.values(), strict=True):
-                line = Polyline(np.arange(trees + 1), misses[: trees + 1], colour=colour, width=2.5)
-                marks += [line, cursor(trees, misses[trees], colour)]
+            tried = np.arange(trees + 1)
             curve = Polyline(ALONG, curves[trees], colour=6, width=3)
             panels = [
                 self.plane("The model so far", curve, self.dots()),
-                Panel("Typical miss (RMSE)", across, down, marks, legend=legend),
+                error_curves(
+                    "Typical miss (RMSE)", across, down, tried, (training[tried], new[tried])
+                ),
             ]
             figures = {
                 "Trees": str(trees),

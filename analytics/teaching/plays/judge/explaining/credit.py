@@ -12,7 +12,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.teaching.plays.judge.explaining.fairness import SHARES
-from analytics.teaching.stage.clouds import EDGE, Fields, FieldScale
+from analytics.teaching.stage.clouds import EDGE, Fields, FieldScale, predicted_classes
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import GRID, bar_chart, regions
 from analytics.teaching.stage.marks import (
@@ -30,7 +30,7 @@ from analytics.teaching.stage.play import Play, dragged, slider
 from analytics.teaching.stage.point_plays import TwoClassPlay, accuracy
 from analytics.teaching.stage.shapes import TWO_CLASSES, Shaped
 from analytics.teaching.textbook.judge import shapley, shuffling
-from analytics.words import count
+from analytics.words import count, with_minus
 
 Method = Literal["logistic", "cart"]
 OPTIONS: dict[str, dict[str, Any]] = {"logistic": {}, "cart": {"max_depth": 3, "prune": False}}
@@ -43,7 +43,7 @@ def loans(random: Generator, n: int, noise: float) -> Shaped:
 
 
 def signed(points: int) -> str:
-    return f"{points:+d}".replace("-", "−") if points else "0"
+    return with_minus(f"{points:+d}") if points else "0"
 
 
 class LoanPlay(TwoClassPlay):
@@ -109,7 +109,7 @@ class ShuffleAField(LoanPlay):
     shuffled: Literal[0, 1] | None = None
 
     def classify(self, xy: Floats) -> Ints:
-        return self.model.classify(self.model.estimate(np.asfortranarray(xy)))
+        return predicted_classes(self.model, xy)
 
     def show(self) -> Picture:
         names, new, xy = [self.fields.across.name, self.fields.up.name], self.new, self.drawn.xy

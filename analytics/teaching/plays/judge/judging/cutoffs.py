@@ -8,13 +8,13 @@ from numpy.random import Generator
 from analytics.base.options import option
 from analytics.teaching.plays.judge.judging.score_sheet import REVENUE, ScoreSheet
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import GRID, bar_chart, contour, shading
-from analytics.teaching.stage.pictures import Axis, Picture
+from analytics.teaching.stage.layers import GRID, bar_chart, contour, shading, share_axis
+from analytics.teaching.stage.pictures import Picture
 from analytics.teaching.stage.play import Play, dragged, slider
 from analytics.teaching.stage.point_plays import TwoClassPlay
 from analytics.teaching.stage.shapes import TWO_CLASSES, Shaped, blobs
 from analytics.teaching.textbook.judge import roc
-from analytics.words import count, percent
+from analytics.words import count, percent, with_minus
 
 COST_HELP = f"Each row that is found brings in {REVENUE}."
 
@@ -42,7 +42,7 @@ class BeatTheBaseline(Play):
         found, missed, *_ = rows.confusion(0.5)
         shares = [rows.accuracy(0.5), 1 - self.quitters / 100]
         names, texts = ["The model", "Baseline"], list(map(percent, shares))
-        axis = Axis(0, 1.4, ticks=[(0, "0%"), (0.5, "50%"), (1, "100%")])
+        axis = share_axis(1.4)
         panels = [
             rows.cut_panel(0.5, fixed=True),
             bar_chart("Accuracy", names, shares, axis, texts, ["accent", "muted"]),
@@ -140,4 +140,4 @@ class JudgeAModel(TwoClassPlay):
 
 
 def _money(amount: float) -> str:
-    return f"{amount:,.0f}".replace("-", "−")
+    return with_minus(f"{amount:,.0f}")

@@ -10,6 +10,7 @@ from analytics.teaching.plays.predict.decision_lists.by_hand import ListPlay
 from analytics.teaching.plays.predict.decision_lists.plane_list import COLOURS, PlaneList, PlaneRule
 from analytics.teaching.stage.clouds import Cloud
 from analytics.teaching.stage.code import CodeLines, lines_of
+from analytics.teaching.stage.layers import share_axis
 from analytics.teaching.stage.marks import Boxes, Label, Mark
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import slider
@@ -107,7 +108,7 @@ class ShrinkTheSegments(ListPlay):
             ]
             if cover.sum():
                 figures[f"Rate on {name} rows"] = f"{hits.sum() / cover.sum():.0%}"
-        across = Axis(0, 1.5, ticks=[(0, "0%"), (0.5, "50%"), (1, "100%")])
+        across = share_axis(1.5)
         down = Axis(MOST_SEGMENTS - 0.5, -0.5, ticks=[(n, str(n + 1)) for n in places.tolist()])
         panels = [
             self.plane("The training rows", *rules.boxes(), self.dots()),

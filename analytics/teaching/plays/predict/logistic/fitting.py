@@ -21,7 +21,7 @@ from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import dragged
 from analytics.teaching.textbook.predict.least_squares import least_squares
 from analytics.teaching.textbook.predict.logistic import logistic_regression
-from analytics.words import percent
+from analytics.words import percent, with_minus
 
 SHARE = Axis(-0.03, 1.03, percent=True)
 # The map of all curves. Across it runs the slope, from -1.5 to 4.5, and up it the constant.
@@ -44,7 +44,7 @@ class ExtendTheLine(SCurvePlay):
         ]
         figures = {
             across.name: across.text(self.x),
-            "The line says": f"{says:z.0%}".replace("-", "−"),
+            "The line says": with_minus(f"{says:z.0%}"),
         }
         if self.curve:
             marks[1:1] = [self.fitted.mark(), cursor(self.x, self.fitted.at(self.x))]

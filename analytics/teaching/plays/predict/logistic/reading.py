@@ -15,7 +15,7 @@ from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider
 from analytics.teaching.stage.point_plays import Size
 from analytics.teaching.textbook.predict.logistic import logistic_regression
-from analytics.words import count, number
+from analytics.words import count, number, with_minus
 
 FIRST_CUTOFF, REVENUE = 0.5, 10
 LARGEST_LOG_ODDS = 30  # beyond this, the odds are too long to write
@@ -42,7 +42,7 @@ class StepTheOdds(SCurvePlay):
         figures = {
             "Probability": f"{p[0]:.0%} → {p[1]:.0%}",
             "Odds": f"{number(odds[0], 3)} → {number(odds[1], 3)}",
-            "Added to the odds": number(odds[1] - odds[0], 3).replace("-", "−"),
+            "Added to the odds": with_minus(number(odds[1] - odds[0], 3)),
             "Odds multiplied by": ratio,
         }
         caption = (
@@ -115,7 +115,7 @@ class MoveTheCutoff(SCurvePlay):
             f"Offers made: {offers[-1].sum():.0f}, at {self.cost} each. "
             f"Those that reach “{name}”: {offers[-1, 1]:.0f}, which bring in {REVENUE} each."
         )
-        profit = f"{profits[-1]:z,.0f}".replace("-", "−")
+        profit = with_minus(f"{profits[-1]:z,.0f}")
         return Picture(panels, caption, {"Cut-off": f"{self.cutoff:.0%}", "Profit": profit})
 
     def matrix(self, offers: Floats, totals: Ints) -> Panel:

@@ -8,7 +8,14 @@ import numpy as np
 from analytics.arrays import Floats, Ints
 from analytics.teaching.stage.clouds import EDGE, Cloud
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import bar_chart, cursor, grid, regions, shading, track
+from analytics.teaching.stage.layers import (
+    bar_chart,
+    error_curves,
+    grid,
+    regions,
+    shading,
+    track,
+)
 from analytics.teaching.stage.marks import Dots, Handle, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider
@@ -178,18 +185,11 @@ class ChangeK(NeighbourPlay):
     def show(self) -> Picture:
         [rows], ks = self.neighbours(self.query[None]), np.arange(1, self.voters + 1, 2)
         training, new = self.errors
-        marks: list[Mark] = [
-            Polyline(ks, training, colour="muted"),
-            Polyline(ks, new, colour=2, width=2.5),
-            cursor(ks[-1], training[-1], "muted"),
-            cursor(ks[-1], new[-1], 2),
-            *track("k", "Neighbours (k)", self.k, 1, LARGEST_K, KNOB_HEIGHT),
-        ]
+        knob = track("k", "Neighbours (k)", self.k, 1, LARGEST_K, KNOB_HEIGHT)
         axes = Axis(-4, LARGEST_K + 5, "Neighbours (k)"), ERRORS
-        legend: Any = {"Training": "muted", "New rows": 2}
         panels = [
             self.plane("The predictions", *regions(self.shares(MAP)), *self.asking(rows)),
-            Panel("Rows wrong", *axes, marks, legend=legend),
+            error_curves("Rows wrong", *axes, ks, (training, new), *knob),
         ]
         figures = {
             "k": str(self.voters),

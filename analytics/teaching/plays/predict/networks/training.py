@@ -18,7 +18,7 @@ from analytics.teaching.plays.predict.networks.history import (
 )
 from analytics.teaching.stage.clouds import Cloud
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import contour, cursor, shading
+from analytics.teaching.stage.layers import contour, error_curves, shading
 from analytics.teaching.stage.marks import Dots, Mark, Polyline
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider
@@ -115,16 +115,9 @@ class WatchItTrain(TwoClassPlay):
         epochs = self.history.epochs[: at + 1]
         top, best = min(self.history.losses.max(), HIGHEST_LOSS), self.history.best(at)
         training, new = self.history.losses[: at + 1].clip(max=top).round(3).T
-        marks: list[Mark] = [
-            Polyline(epochs, training, colour="muted"),
-            Polyline(epochs, new, colour=2, width=2.5),
-            Dots(epochs[best], new[best], size=2.4, hollow=True, symbol="circle"),
-            cursor(epochs[-1], training[-1], "muted"),
-            cursor(epochs[-1], new[-1], 2),
-        ]
-        across = Axis(-0.04 * self.epochs, 1.04 * self.epochs, "Epoch")
-        legend: Any = {"Training": "muted", "New rows": 2}
-        return Panel("Loss", across, Axis(-0.1 * top, 1.1 * top), marks, legend=legend)
+        lowest = Dots(epochs[best], new[best], size=2.4, hollow=True, symbol="circle")
+        axes = Axis(-0.04 * self.epochs, 1.04 * self.epochs, "Epoch"), Axis(-0.1 * top, 1.1 * top)
+        return error_curves("Loss", *axes, epochs, (training, new), lowest)
 
     def caption(self, at: int, chosen: int) -> str:
         if chosen:

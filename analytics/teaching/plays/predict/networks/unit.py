@@ -11,7 +11,7 @@ from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged
 from analytics.teaching.stage.point_plays import TwoClassPlay
 from analytics.teaching.textbook.predict import backpropagation
-from analytics.words import percent
+from analytics.words import percent, with_minus
 
 WIDEST_SUM = 6
 
@@ -55,8 +55,8 @@ class SetOneUnit(TwoClassPlay):
             ),
         )
         labels = [
-            Label(-0.6, -DROP / 2, f"× {self.weight_x:.1f}".replace("-", "−"), side="left"),
-            Label(0.6, -DROP / 2, f"× {self.weight_y:.1f}".replace("-", "−"), side="right"),
+            Label(-0.6, -DROP / 2, with_minus(f"× {self.weight_x:.1f}"), side="left"),
+            Label(0.6, -DROP / 2, with_minus(f"× {self.weight_y:.1f}"), side="right"),
         ]
         unit = network_panel("The unit", self.fields, [values[:, None]], [weights[None]], *labels)
         along = np.linspace(-WIDEST_SUM, WIDEST_SUM, 61)

@@ -10,7 +10,7 @@ from analytics.methods.regression.penalised.path import PenalisedProblem
 from analytics.teaching.plays.predict.regression.lines import FLATS
 from analytics.teaching.stage.clouds import EDGE, trained
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import cursor
+from analytics.teaching.stage.layers import error_curves
 from analytics.teaching.stage.marks import Boxes, Dots, Handle, Label, Mark, Polyline, Segments
 from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import dragged, slider
@@ -18,7 +18,7 @@ from analytics.teaching.stage.point_plays import CurvePlay, Size
 from analytics.teaching.stage.shapes import CURVES
 from analytics.teaching.textbook.predict import penalties
 from analytics.teaching.textbook.predict.least_squares import least_squares
-from analytics.words import count, number
+from analytics.words import count, number, with_minus
 
 HIGHEST, HIGHEST_IN_BUILD = 9, 4
 ALONG = np.linspace(-EDGE, EDGE, 151)
@@ -58,20 +58,14 @@ class PolynomialPlay(CurvePlay):
     def error_panel(self, axis: Axis, x: Floats, curves: Any, *more: Mark) -> Panel:
         """The errors of the curves so far, of which the last is on show."""
         own, new = np.minimum([self.errors(b) for b in curves], FAR).T
-        marks = [
-            Polyline(x, own, colour="muted"),
-            Polyline(x, new, colour=2, width=2.5),
-            cursor(x[-1], own[-1], "muted"),
-            cursor(x[-1], min(new[-1], WORST_SHOWN), 2),
-        ]
+        marks = list(more)
         if new[-1] > WORST_SHOWN:
             side: Any = "right" if x[-1] < (axis.low + axis.high) / 2 else "left"
             marks.append(
                 Label(x[-1], WORST_SHOWN, " off the scale ", side=side, colour=2, backed=True)
             )
         up = Axis(0, WORST_SHOWN + 0.2, unit=self.fields.up.unit)
-        legend: Any = {"Training": "muted", "New rows": 2}
-        return Panel("Error", axis, up, [*marks, *more], legend=legend)
+        return error_curves("Error", axis, up, x, (own, new), *marks)
 
     def in_build(self) -> tuple[str, dict[str, Any]]:
         curved = {"expand": "polynomial", "degree": min(self.degree, HIGHEST_IN_BUILD)}
@@ -162,9 +156,7 @@ class ShrinkTheCurve(PolynomialPlay):
         powers = np.arange(1, self.degree + 1)
         bars = Boxes(powers - 0.35, 0, powers + 0.35, _squeezed(sizes), colour="accent", glide=True)
         zeros = [Label(power, 0, "0", side="above") for power in powers[sizes == 0].tolist()]
-        ticks = [
-            (float(_squeezed(size)), str(size).replace("-", "−")) for size in (-100, -1, 0, 1, 100)
-        ]
+        ticks = [(float(_squeezed(size)), with_minus(str(size))) for size in (-100, -1, 0, 1, 100)]
         up = Axis(-_squeezed(400), _squeezed(400), ticks=ticks)
         across = Axis(0.4, HIGHEST + 0.6, "Power", ticks=[(k, str(k)) for k in powers.tolist()])
         marks = [Segments(0, 0, HIGHEST + 1, 0, colour="faint"), bars, *zeros]

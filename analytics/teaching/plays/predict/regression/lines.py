@@ -14,7 +14,7 @@ from analytics.teaching.stage.play import dragged
 from analytics.teaching.stage.point_plays import CurvePlay, Size
 from analytics.teaching.stage.shapes import CURVES, Shaped
 from analytics.teaching.textbook.predict.least_squares import least_squares
-from analytics.words import number
+from analytics.words import number, with_minus
 
 KNOB = 2.75  # how far from the middle a line's knobs are
 ENDS = np.array([-EDGE, EDGE])
@@ -66,7 +66,7 @@ class StraightLinePlay(CurvePlay):
 
     def slope_text(self, line: StraightLine) -> str:
         slope = round(line.slope, 6) * self.fields.up.unit / self.fields.across.unit
-        return number(slope + 0.0, 3).replace("-", "−")
+        return with_minus(number(slope + 0.0, 3))
 
     def error_text(self, line: StraightLine) -> str:
         return number(round(line.squared_error(self.cloud), 6) * self.fields.up.unit**2, 3)
@@ -150,7 +150,7 @@ class BeatTheMean(StraightLinePlay):
         ]
         caption = f"Your line has {left:.0%} of the squared error that the mean has."
         figures = {
-            "R-squared": f"{1 - left:z.2f}".replace("-", "−"),
+            "R-squared": with_minus(f"{1 - left:z.2f}"),
             "Slope": self.slope_text(line),
         }
         code = lines_of(least_squares, "sse = ", "r_squared = ")

@@ -9,8 +9,7 @@ from numpy.random import Generator
 from analytics.arrays import Floats
 from analytics.teaching.plays.predict.trees.plane_tree import PlaneTree
 from analytics.teaching.stage.code import lines_of
-from analytics.teaching.stage.layers import cursor
-from analytics.teaching.stage.marks import Mark, Polyline
+from analytics.teaching.stage.layers import error_curves
 from analytics.teaching.stage.pictures import Axis, Film, Panel, Picture
 from analytics.teaching.stage.play import slider
 from analytics.teaching.stage.point_plays import SampleNumber, TwoClassPlay
@@ -53,15 +52,8 @@ class TreePlay(TwoClassPlay):
             "Wrong on new rows": percent(rates[1]),
         }
 
-    def error_panel(self, axis: Axis, x: Any, rates: Floats, now: int) -> Panel:
-        marks: list[Mark] = [
-            Polyline(x, rates[:, 0], colour="muted"),
-            Polyline(x, rates[:, 1], colour=2, width=2.5),
-            cursor(x[now], rates[now, 0], "muted"),
-            cursor(x[now], rates[now, 1], 2),
-        ]
-        legend: Any = {"Training": "muted", "New rows": 2}
-        return Panel("Error rate", axis, Axis(-0.02, 0.6, percent=True), marks, legend=legend)
+    def error_panel(self, axis: Axis, tried: Any, rates: Floats) -> Panel:
+        return error_curves("Error rate", axis, Axis(-0.02, 0.6, percent=True), tried, rates.T)
 
     def in_build(self) -> tuple[str, dict[str, Any]]:
         return "cart", {}
@@ -112,7 +104,7 @@ class SlideTheDepth(TreePlay):
         panels = [
             self.plane("The regions", *tree.regions(children), self.dots()),
             replace(tree, children=children).diagram(children, self.fields),
-            self.error_panel(Axis(0.5, DEEPEST + 0.5, "Depth", whole=True), depths, rates, -1),
+            self.error_panel(Axis(0.5, DEEPEST + 0.5, "Depth", whole=True), depths, rates),
         ]
         caption = f"Leaves that rest on just one or two rows: {(sizes <= 2).sum()} of {len(sizes)}."
         figures = self.figures(children, rates[-1])
@@ -141,7 +133,7 @@ class PruneTheTree(TreePlay):
             panels = [
                 self.plane("The regions", *tree.regions(children, weakest), self.dots()),
                 tree.diagram(children, self.fields, weakest),
-                self.error_panel(axis, leaves[: done + 1], rates[: done + 1], done),
+                self.error_panel(axis, leaves[: done + 1], rates[: done + 1]),
             ]
             return Picture(panels, caption, self.figures(children, rates[done]), code=code)
 

@@ -28,7 +28,7 @@ from analytics.teaching.textbook.time.holt_winters import (
     forecast,
     smooth,
 )
-from analytics.words import count
+from analytics.words import count, with_minus
 
 SEEN = LENGTH - YEAR
 SETTLED = 2 * YEAR  # earlier errors are not judged, since the model starts with no trend or season
@@ -151,7 +151,7 @@ class ShiftTheErrors(SmoothingPlay):
         verdict = f"tend to be {likeness}" if beyond[-1] else "show no clear link"
         figures = {
             "Lag": str(self.lag),
-            "Autocorrelation": f"{correlations[-1]:.2f}".replace("-", "−"),
+            "Autocorrelation": with_minus(f"{correlations[-1]:.2f}"),
             "Bars beyond the band": f"{beyond.sum()} of {self.lag}",
         }
         return Picture(panels, f"Errors {apart} apart {verdict}.", figures, layout="A;B")
