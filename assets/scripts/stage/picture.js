@@ -67,7 +67,10 @@
     // Show another scene, or this one after its settings have changed.
     load(scene = this.scene) {
       this.stop();
-      if (scene !== this.scene) this.film = null;
+      if (scene !== this.scene) {
+        this.film = this.deferred = null;
+        for (const panel of this.querySelectorAll("chalk-panel")) panel.release();
+      }
       this.scene = scene;
       this.version++;
       this.wantsAll = false;
@@ -132,9 +135,9 @@
     show(frame) {
       const [strip, box] = this.children, layout = (frame.layout || LAYOUTS[frame.panels.length - 1]).split(";");
       // The plane must not move under a stroke, so other panels wait for it to end.
-      const held = [...box.children].find(({ grip, panel }) => grip && panel.editable);
-      this.deferred = held && frame.panels.length !== box.children.length ? frame : null;
-      if (this.deferred) return held.show(frame.panels.find(({ editable }) => editable));
+      const held = [...box.children].find(({ grip }) => grip && !grip.handle), plane = frame.panels.find(({ editable }) => editable);
+      this.deferred = held && plane && frame.panels.length !== box.children.length ? frame : null;
+      if (this.deferred) return held.show(plane);
       strip.replaceChildren(...Object.entries(frame.figures).map((pair) => {
         const reading = document.createElement("div");
         reading.append(...["dt", "dd"].map((tag, index) => Object.assign(document.createElement(tag), { textContent: pair[index] })));

@@ -97,7 +97,12 @@ def own_recipe(values, **steps):
     origin, unit = values.max() / 2, values.max() / 5.60008
     x, y = ((values - origin) / unit).round(4), np.linspace(-2, 2, len(values))
     points = np.column_stack([x, y, 0 * x]).tolist()
-    own = {"fields": [["Gifts", origin, unit], ["Age"]], "points": points, "new": [], "source": ""}
+    own = {
+        "fields": [["Gifts", origin, unit], ["Age"]],
+        "points": points,
+        "new": points,
+        "source": "",
+    }
     return step_play("prepare", "Free play", own=own, **steps)
 
 

@@ -150,6 +150,6 @@ def test_the_total_square_fits_when_the_points_lie_far_from_the_first_line():
 
 def test_an_error_that_is_off_the_scale_is_not_drawn_as_level():
     chart = picture("Add a penalty", strength=3).panels[2]
-    new_rows = chart.marks[1].y
+    new_rows = chart.marks[2].y
     assert new_rows[0] > chart.y.high
     assert (np.diff(new_rows) < 0).all()
