@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import chi2
+import scipy
 
 from analytics.arrays import Floats
 
@@ -28,7 +28,7 @@ def p_value(counts: Floats, groups: Sequence[Group]) -> float:
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
     statistic = np.sum((observed - expected) ** 2 / expected)
     df = (len(observed) - 1) * (observed.shape[1] - 1)
-    return chi2.sf(statistic, df) if df else 1.0
+    return scipy.stats.chi2.sf(statistic, df) if df else 1.0
 
 
 def merge_categories(
