@@ -98,7 +98,7 @@
         resample: () => this.set({ sample: this.settings.sample + 1 }),
         own: () => this.useOwnData(),
         code: () => this.classList.toggle("with-code"),
-        reset: () => picture.load(Object.assign(step, this.start(this.index), { guess: null, why: false }).scene),
+        reset: () => picture.load(Object.assign(step, this.start(this.index), { why: false }).scene),
         build: () => dash_clientside.set_props("open-in-build", { data: { ...step.scene, path: this.script.path } }),
         why: () => {
           step.why = true;

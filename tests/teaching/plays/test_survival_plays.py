@@ -34,27 +34,27 @@ def test_only_using_the_censored_while_watched_finds_the_truth(month):
     assert max(figure(picture, "Estimate") for picture in (drop, leave)) < truth - 8
 
 
-def test_the_curve_is_that_of_lifelines_and_stays_level_when_ben_is_censored():
+def test_the_curve_is_that_of_lifelines_and_stays_level_when_one_is_censored():
     play = step_play("cox", "The risk set")
     pictures, peer = frames(play), KaplanMeierFitter().fit(play.time, play.event)
     shares = [figure(picture, "Still customers") for picture in pictures]
     assert shares == pytest.approx(100 * peer.predict(range(25)).to_numpy(), abs=0.5)
     for month, at_risk in peer.event_table["at_risk"].items():
         assert figure(pictures[int(month)], "At risk") == at_risk
-    assert (NAMES[1], play.months[1], play.left[1]) == ("Ben", 3, False)
+    assert (NAMES[1], play.months[1], play.left[1]) == ("B", 3, False)
     assert shares[2] == shares[3] > shares[4]
 
 
-def test_watching_ben_for_longer_raises_the_curve_and_li_can_take_it_to_zero():
+def test_watching_one_for_longer_raises_the_curve_and_the_last_can_take_it_to_zero():
     def end(**settings):
         return figure(last("Move a line", **settings), "Still customers")
 
-    assert (end(), end(months=moved("Ben", 24))) == (20, 30)
+    assert (end(), end(months=moved("B", 24))) == (20, 30)
     assert end(left=[*FitTheRatio().left[:-1], True]) == 0
 
 
 def test_a_dragged_end_lands_on_a_month_in_view():
-    assert [FitTheRatio(months=moved("Ana", at)).months[0] for at in (0, 6.7, 31)] == [1, 7, 24]
+    assert [FitTheRatio(months=moved("A", at)).months[0] for at in (0, 6.7, 31)] == [1, 7, 24]
 
 
 def test_twice_the_hazard_leaves_half_of_a_half():
@@ -74,7 +74,7 @@ def test_only_the_order_of_leaving_matters():
     def best(**settings):
         return figure(last("Fit the ratio", **settings), "The algorithm's")
 
-    assert best(months=moved("Kit", 19)) == best() != best(months=moved("Eva", 15))
+    assert best(months=moved("K", 19)) == best() != best(months=moved("E", 15))
 
 
 def test_any_lifelines_end_at_the_peak_or_say_that_there_is_none():

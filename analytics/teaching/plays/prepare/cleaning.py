@@ -13,34 +13,36 @@ from analytics.teaching.stage.pictures import Axis, Panel, Picture
 from analytics.teaching.stage.play import Play, dragged
 from analytics.teaching.textbook.prepare import recipe
 
-NAMES = ("Ana", "Ben", "Chen", "Dara", "Eli", "Femi", "Gus", "Hana", "Ivo")
+NAMES = "ABCDEFGHI"
 BILLS = (25, 40, 45, 55, 60, 65, 75, 80, 95)
-BEN = NAMES.index("Ben")
+MOVED = NAMES.index("B")
 
 
 class DragAWrongValue(Play):
-    bill: float = dragged(BILLS[BEN], 0, 400, 5)
+    bill: float = dragged(BILLS[MOVED], 0, 400, 5)
 
     def show(self) -> Picture:
         rows = -np.arange(len(BILLS))
-        bills = np.where(rows == -BEN, self.bill, BILLS)
+        bills = np.where(rows == -MOVED, self.bill, BILLS)
         mean, median, top, bottom = bills.mean(), float(np.median(bills)), 0.6, rows[-1] - 0.6
         marks: list[Mark] = [
-            Boxes(0, rows - 0.33, bills, rows + 0.33, colour=1 * (rows == -BEN), opacity=0.8),
+            Boxes(0, rows - 0.33, bills, rows + 0.33, colour=1 * (rows == -MOVED), opacity=0.8),
             Segments(mean, top, mean, bottom, colour="bad", width=3),
             Segments(median, top, median, bottom, width=2, dashed=True),
             Label(mean, top, f"Mean {mean:.0f}", side="above", colour="bad", bold=True),
             Label(median, bottom, f"Median {median:.0f}", side="below", bold=True),
-            Handle(self.bill, -BEN, "Ben's bill", colour="accent", sets_x="bill"),
+            Handle(self.bill, -MOVED, "B's bill", colour="accent", sets_x="bill"),
         ]
-        if self.bill == BILLS[BEN]:
+        if self.bill == BILLS[MOVED]:
             marks += [
-                Segments(75, -BEN, 130, -BEN, colour="accent", width=2, arrow=True),
-                Label(130, -BEN, "Drag Ben's bill", side="right", colour="accent", bold=True),
+                Segments(75, -MOVED, 130, -MOVED, colour="accent", width=2, arrow=True),
+                Label(130, -MOVED, "Drag B's bill", side="right", colour="accent", bold=True),
             ]
-        down = Axis(bottom - 1, top + 1, ticks=list(zip(rows.tolist(), NAMES, strict=True)))
+        down = Axis(
+            bottom - 1, top + 1, "Customer", ticks=list(zip(rows.tolist(), NAMES, strict=True))
+        )
         panel = Panel("Nine customers", Axis(0, 410, "Monthly bill"), down, marks)
-        figures = {"Ben's bill": self.bill, "Mean": mean, "Median": median}
+        figures = {"B's bill": self.bill, "Mean": mean, "Median": median}
         caption = f"Of the nine bills, {(bills < mean).sum()} are below the mean."
         return Picture([panel], caption, {name: f"{one:.0f}" for name, one in figures.items()})
 

@@ -26,7 +26,7 @@ from analytics.teaching.stage.play import Play, dragged
 from analytics.teaching.textbook.time.survival import cox, kaplan_meier, log_partial_likelihood
 from analytics.words import count
 
-NAMES = ("Ana", "Ben", "Cy", "Dev", "Eva", "Flo", "Gus", "Hal", "Ida", "Jo", "Kit", "Li")
+NAMES = "ABCDEFGHIJKL"
 ROWS = -np.arange(len(NAMES))
 IS_ONLINE = np.array([1, 0, 1, 1, 0, 1, 1, 0, 0, 1, 0, 0])
 MARGIN = 9  # months' width at the right, for a word on each line
