@@ -18,6 +18,7 @@ from analytics.compose.registry import method_class, step_class
 from analytics.compose.run import StepSpec
 from analytics.dataset.dataset import as_dataset
 from analytics.methods.equations.model import OneCase
+from analytics.teaching.stage.play import Play, slider
 from analytics.validation import Expected, plain_words
 from components.server.errors import explain
 
@@ -39,11 +40,11 @@ def descendants(parent):
 
 @pytest.fixture(scope="module")
 def every_option():
-    """Each declaration once, though many classes inherit it."""
+    """Each declaration once, though many classes inherit it. Nobody types a play's options."""
     for module in pkgutil.walk_packages(analytics.__path__, "analytics."):
         importlib.import_module(module.name)
     found = {}
-    for owner in sorted(descendants(Options), key=str):
+    for owner in sorted(descendants(Options) - descendants(Play), key=str):
         if not owner.__abstractmethods__ and not owner.__module__.startswith("test"):
             for name, declared in owner.model_fields.items():
                 found.setdefault((name, repr(declared)), (owner, name))
@@ -165,10 +166,12 @@ def test_several_values_for_one_option():
     assert svm.values_in("c", "0,05; 0,1") == ["0,05", "0,1"]
 
 
-def test_a_slider_of_odd_numbers_takes_no_even_one(every_option):
-    [voters] = [owner for owner, name in every_option if name == "voters"]
+def test_a_slider_of_odd_numbers_takes_no_even_one():
+    class Vote(Options):
+        voters: int = slider(5, "Voters", "", 1, 41, 2)
+
     with pytest.raises(InputError, match="1, 3 and so on in 2s, not 4"):
-        voters.parse({"voters": "4"})
+        Vote.parse({"voters": "4"})
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ def test_typing_outlasts_a_lost_connection_and_a_reload(student):
     expect(page.get_by_label("Maximum depth", exact=True)).to_have_value("2")
 
     page.get_by_role("link", name="Practise").click()
-    card, number = page.locator(".exercise").last, page.locator(".exercise input").first
+    card, number = page.locator(".exercise:has(textarea)"), page.locator(".exercise input").first
     answer, unsaved = card.locator("textarea"), card.get_by_text("Not saved yet")
     number.fill("4,5")
     answer.fill("The small one")

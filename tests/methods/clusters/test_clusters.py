@@ -31,7 +31,7 @@ def test_kmeans_takes_the_textbooks_steps(seed):
     model = fit("kmeans", pd.DataFrame(x), clusters=5, starts=1, seed=seed)
     x, weights = (x - x.mean(axis=0)) / x.std(axis=0), np.ones(len(x))
     start = kmeans_plus_plus(x, weights, 5, np.random.default_rng([seed, 5]))
-    steps = list(textbook.discover.kmeans(x, start))
+    steps = list(textbook.kmeans(x, start))
     for iterations, (_, expected, _) in enumerate(steps, 1):
         lloyd(x, weights, centres := start.copy(), iterations)
         assert centres == pytest.approx(expected, abs=1e-12)

@@ -59,7 +59,7 @@ def test_decision_values_match_the_textbook(kernel, seed):
     model, x = ours(kernel, "left", frame, tolerance=1e-5), coded(frame)
     y = np.where(frame.left == "yes", 1.0, -1.0)
     matrix = textbook.rbf_kernel(x, x, 0.2) if kernel == "rbf" else x @ x.T
-    *_, (alpha, b) = textbook.predict.smo(matrix, y, C=2)
+    *_, (alpha, b) = textbook.smo(matrix, y, C=2)
     expected = textbook.decision_values(matrix, y, alpha, b)
     assert model.decision_values(model.training.x)[:, 0] == pytest.approx(expected, abs=1e-4)
     assert list(model.support) == list(np.flatnonzero(alpha))
