@@ -39,6 +39,13 @@ def test_each_rule_by_hand():
     assert winners("average", rows) == [0, 0, 0]
 
 
+def test_rows_where_the_vote_overrules_the_mean_tie_exactly():
+    yes = np.random.default_rng(0).uniform([0.51, 0.51, 0], [0.6, 0.6, 0.1], (500, 3)).T
+    estimates = np.stack([1 - yes, yes], axis=2)
+    combined = Vote("voting")(MemberOutputs(estimates, estimates.argmax(axis=2)))
+    assert len(np.unique(combined, axis=0)) == 1
+
+
 def test_tie_rules():
     tied = [[0.95, 0.51, 0.1, 0.1]]
     assert winners("voting", tied, ties="confidence") == [1]

@@ -9,6 +9,7 @@ import shutil
 from functools import partial
 
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from analytics.classroom.challenges import challenges_of
 from analytics.classroom.classes import Classroom, all_classes
@@ -40,12 +41,29 @@ def refitted(workspace, run):
     return fit_and_assess(load_table(workspace.table(run.source.data)), run).outcome.report
 
 
+def with_exact_ties(scores, saved):
+    """A vote's saved AUC ordered tied rows by their last bits, so it is worked out from its rows."""
+
+    def auc(rows):
+        chances = rows.probabilities[:, rows.positive].round(12)
+        return roc_auc_score(rows.actual == rows.positive, chances)
+
+    areas = {part: auc(saved.part(part)) for part in saved.part_names}
+    return [
+        score.model_copy(update={"values": areas}) if score.name == "AUC" else score
+        for score in scores
+    ]
+
+
 def test_every_model_refits_to_its_saved_figures(workspace):
-    entries = User(workspace, OWNER).board.all()
-    assert len(entries) == 17
-    for entry in entries:
+    board = User(workspace, OWNER).board
+    assert len(board.all()) == 17
+    for entry in board.all():
+        saved = entry.scores
+        if entry.name.startswith("Confidence-weighted"):
+            saved = with_exact_ties(saved, board.predictions(entry.id))
         again = figures(refitted(workspace, entry.run).scores)
-        assert again == pytest.approx(figures(entry.scores), nan_ok=True), entry.name
+        assert again == pytest.approx(figures(saved), nan_ok=True), entry.name
 
 
 def test_the_fixture_would_notice_a_default_left_unnamed(workspace):

@@ -90,5 +90,6 @@ def _with_winner_ahead(winners: Ints, mean: Floats) -> Floats:
     is_winner = np.eye(mean.shape[1], dtype=np.bool_)[winners]
     ahead = mean >= mean[is_winner][:, None]
     size = ahead.sum(axis=1, keepdims=True)
-    level = (mean * ahead).sum(axis=1, keepdims=True) / size
-    return np.where(ahead, level * (1 + 1e-6 * (size * is_winner - 1)), mean)
+    # Rounded so that levelled rows tie, or their last bits would order them on the ROC curve.
+    level = ((mean * ahead).sum(axis=1, keepdims=True) / size).round(12)
+    return np.where(ahead & (size > 1), level * (1 + 1e-6 * (size * is_winner - 1)), mean)
