@@ -57,8 +57,9 @@ def with_exact_ties(scores, saved):
 
 def test_every_model_refits_to_its_saved_figures(workspace):
     board = User(workspace, OWNER).board
-    assert len(board.all()) == 17
-    for entry in board.all():
+    entries = board.all()
+    assert len(entries) == 17
+    for entry in entries:
         saved = entry.scores
         if entry.name.startswith("Confidence-weighted"):
             saved = with_exact_ties(saved, board.predictions(entry.id))
