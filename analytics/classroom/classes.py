@@ -228,11 +228,12 @@ def _delete(user: User, ids: Collection[str]) -> None:
 
 
 def erase(workspace: Workspace, table: str, id: str) -> None:
-    """Delete a student, challenge or class, and all that it and its members own.
+    """Delete a student, challenge, assignment or class, and all that it and its members own.
 
     The owners are marked first, so that a server killed half-way finishes at its next start.
     """
-    sql = "SELECT id FROM students WHERE class_id=?1 UNION SELECT id FROM challenges WHERE class_id=?1"
+    members = ("students", "challenges", "assignments")
+    sql = " UNION ".join(f"SELECT id FROM {member} WHERE class_id=?1" for member in members)
     with workspace.store.transaction():
         for (owner,) in [(id,), *workspace.store.query(sql, id)]:
             workspace.store.save_setting(owner, "erase", True)
@@ -247,7 +248,8 @@ def erase_marked(workspace: Workspace) -> None:
         datasets = Datasets(workspace, owner)
         for data in datasets.all():
             datasets.remove(data.id)
-        workspace.store.query("DELETE FROM settings WHERE owner=?", owner)
+        for table in ("papers", "report_items", "settings"):
+            workspace.store.query(f"DELETE FROM {table} WHERE owner=?", owner)
     workspace.store.truncate_log()
 
 

@@ -46,6 +46,30 @@ MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
     name_old_defaults,
     partial(name_changed_defaults, 3),
     partial(name_changed_defaults, 4),
+    """
+    CREATE TABLE roster (
+        id TEXT PRIMARY KEY REFERENCES students ON DELETE CASCADE, record TEXT NOT NULL);
+    CREATE TABLE assignments (
+        id TEXT PRIMARY KEY, class_id TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        record TEXT NOT NULL);
+    CREATE TABLE papers (
+        assignment_id TEXT NOT NULL REFERENCES assignments ON DELETE CASCADE,
+        owner TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (assignment_id, owner));
+    CREATE TABLE hand_ins (
+        id TEXT PRIMARY KEY, assignment_id TEXT NOT NULL, owner TEXT NOT NULL, report BLOB NOT NULL,
+        FOREIGN KEY (assignment_id, owner) REFERENCES papers ON DELETE CASCADE);
+    CREATE INDEX hand_ins_by_paper ON hand_ins (assignment_id, owner);
+    CREATE TABLE polls (
+        id TEXT PRIMARY KEY, class_id TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        record TEXT NOT NULL);
+    CREATE TABLE votes (
+        poll_id TEXT NOT NULL REFERENCES polls ON DELETE CASCADE,
+        student_id TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+        answer TEXT NOT NULL, PRIMARY KEY (poll_id, student_id));
+    CREATE TABLE report_items (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL, record TEXT NOT NULL, picture BLOB);
+    CREATE INDEX report_items_by_owner ON report_items (owner);
+    """,
 )
 
 

@@ -87,10 +87,12 @@ class Workspace:
         check_disk(self.home, size)
 
     def storage(self, owner: str) -> int:
-        """The bytes that an owner refers to, whoever else does. A class's handouts are free."""
+        """The bytes that an owner refers to, whoever else does. A teacher's data is free."""
         own = self.store.query(
-            "SELECT id, hash FROM datasets WHERE owner=?1 AND hash NOT IN (SELECT hash "
-            "FROM datasets JOIN students ON owner=class_id WHERE students.id=?1)",
+            "WITH class AS (SELECT class_id FROM students WHERE id=?1), "
+            "givers AS (SELECT * FROM class UNION SELECT id FROM assignments WHERE class_id IN class) "
+            "SELECT id, hash FROM datasets WHERE owner=?1 AND NOT EXISTS (SELECT 1 FROM datasets "
+            "AS given WHERE given.hash=datasets.hash AND given.owner IN givers)",
             owner,
         )
         files = {self.table(hash) for _, hash in own}
@@ -100,7 +102,11 @@ class Workspace:
             "FROM entries JOIN results USING (id) WHERE owner=?",
             owner,
         )
-        return int(results) + sum(path.stat().st_size for path in files if path.exists())
+        sql = (
+            "SELECT total(length(record)) + total(length(picture)) FROM report_items WHERE owner=?"
+        )
+        [(report,)] = self.store.query(sql, owner)
+        return int(results + report) + sum(path.stat().st_size for path in files if path.exists())
 
     def forget_table(self, hash: str) -> None:
         """Delete a table, and the cached models that hold its rows, once nobody refers to it."""

@@ -7,9 +7,10 @@ import htpy as h
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Score
+from analytics.printing import brief
 from analytics.words import count
 from components.report.markup import term
-from components.report.tables import error_html, shown
+from components.report.tables import error_html
 
 Standing = Literal["above", "near", "below"]
 HEADLINES = 4
@@ -67,12 +68,6 @@ def headline_html(score: Score, below: h.Node = None, *, names_part: bool = True
 def short_name(part: str) -> str:
     """To follow a figure."""
     return SHORT_PARTS[part] if part == "cv" else PART_NAMES.get(part, part).lower()
-
-
-def brief(score: Score, value: float) -> str:
-    if score.format == "number" and 100 <= abs(value) < 1e5:
-        return f"{value:,.1f}"
-    return shown(value, score.format) or "n/a"
 
 
 def _figure(score: Score, part: str) -> h.Node:

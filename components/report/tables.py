@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from html import escape
-from math import isfinite, isnan
 from typing import Any
 
 import htpy as h
@@ -10,10 +9,9 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from analytics.base.report import Format, Score, Table
-from analytics.words import percent
+from analytics.printing import MAX_ROWS_SHOWN, column_formats, shown
 from components.report.markup import icon_button, term
 
-MAX_ROWS_SHOWN = 500
 SHORT_TEXT = len("2024-12-31 23:59:59")
 COPY = Markup(icon_button("copy", "Copy table", data_table="copy"))
 SAVE = Markup(icon_button("download", "Download CSV", data_table="save"))
@@ -21,29 +19,6 @@ SAVE = Markup(icon_button("download", "Download CSV", data_table="save"))
 
 def as_json(value: Any) -> str:
     return to_json(value, inf_nan_mode="null").decode()
-
-
-def shown(value: Any, format: Format = "number") -> str:
-    """A value as a table prints it."""
-    if value is None or (isinstance(value, float) and isnan(value)):
-        return ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, str):
-        return value
-    if not isfinite(value):
-        return "∞" if value > 0 else "-∞"
-    if format == "percent":
-        return percent(value)
-    if format == "p":
-        return "<0.001" if value < 0.001 else f"{value:.3f}"
-    if format == "fine" and 0.001 <= abs(value) < 1:
-        return f"{value:.5f}"
-    if format == "count" or isinstance(value, int):
-        return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
-    if value and not 0.001 <= abs(value) < 1e12:
-        return f"{value:.2e}"
-    return f"{value:,.3f}" if abs(value) < 1e5 else f"{value:,.0f}"
 
 
 def error_html(score: Score) -> h.Node:
@@ -62,7 +37,7 @@ def table_tools(title: str, rows: Sequence[Sequence[Any]]) -> h.Node:
 def table_html(table: Table) -> h.Node:
     rows = table.rows[:MAX_ROWS_SHOWN]
     columns = [[row[index] for row in rows] for index in range(len(table.columns))]
-    formats = [_column_format(table, index, values) for index, values in enumerate(columns)]
+    formats = column_formats(table)
     is_text = [
         index < table.headers or any(isinstance(value, str) for value in values)
         for index, values in enumerate(columns)
@@ -81,18 +56,6 @@ def table_html(table: Table) -> h.Node:
         h.div(".table-scroll", tabindex="0")[markup],
         len(table.rows) > MAX_ROWS_SHOWN and h.p(".note")[more],
     ]
-
-
-def _column_format(table: Table, index: int, values: list[Any]) -> Format:
-    name = table.columns[index]
-    if name in table.formats or name == "p":
-        return table.formats.get(name, "p")
-    whole = all(
-        isinstance(value, float | int)
-        and (isnan(value) or (abs(value) < 1e12 and value == round(value)))
-        for value in values
-    )
-    return "count" if whole else "number"
 
 
 def _row(table: Table, place: int, formats: list[Format], is_text: list[bool]) -> str:

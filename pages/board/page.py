@@ -21,13 +21,13 @@ from dash import (
 )
 from dash.exceptions import PreventUpdate
 
+from analytics.printing import shown
 from analytics.storage.records import Entry
 from analytics.words import count
 from analytics.workspace.comparisons.questions import comparable
 from components.lesson.setup import Setup
 from components.report.headlines import short_name
 from components.report.markup import colour
-from components.report.tables import shown
 from components.server.context import current_user
 from components.shell.downloads import report_button
 from components.shell.navigation import go_to, link_to, redraw

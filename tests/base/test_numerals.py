@@ -17,8 +17,8 @@ from analytics.numerals import (
     read_numbers,
     read_whole,
 )
+from analytics.printing import shown
 from analytics.words import number, percent
-from components.report.tables import shown
 
 SHARE = Quantity(0, 1)
 PERCENTAGE = Quantity(0, 100, percent="points")

@@ -10,7 +10,7 @@ from analytics.evaluate.aligned import AlignedModels, ComparedModel
 from analytics.evaluate.comparison import MetricsQuestion
 from analytics.evaluate.decisions import Curves, Cutoff, Profit
 from analytics.evaluate.predictions import Predictions
-from components.report.tables import shown
+from analytics.printing import shown
 
 
 def align(actual, probabilities, positive):

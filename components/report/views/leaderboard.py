@@ -5,8 +5,8 @@ from typing import Any
 
 import htpy as h
 
+from analytics.printing import shown
 from components.report.markup import colour, scrolling_table, term
-from components.report.tables import shown
 
 FIELDS = "Fields used"
 WIDTH, HEIGHT = 84, 20

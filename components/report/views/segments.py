@@ -4,10 +4,10 @@ from typing import Any
 
 import htpy as h
 
+from analytics.printing import shown
 from analytics.words import percent
 from components.report.builder_controls import action_button
 from components.report.markup import scrolling_table, term
-from components.report.tables import shown
 
 
 def draw(data: dict[str, Any]) -> h.Node:

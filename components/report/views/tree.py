@@ -7,10 +7,10 @@ from typing import Any
 import htpy as h
 from markupsafe import Markup, escape
 
+from analytics.printing import shown
 from analytics.words import count, percent
 from components.report.builder_controls import action_json
 from components.report.markup import breakable, colour, colour_style, icon_button
-from components.report.tables import shown
 
 MAX_ABREAST = 4
 MAX_DEPTH = 40

@@ -7,7 +7,8 @@ import htpy as h
 
 from analytics.base.report import Score
 from analytics.compose.side_by_side.columns import ModelColumn
-from components.report.headlines import brief, headline_html
+from analytics.printing import brief
+from components.report.headlines import headline_html
 from components.report.markup import colour_style, icon_html
 from components.report.report import blocks_html
 

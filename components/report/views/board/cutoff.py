@@ -6,8 +6,8 @@ from typing import Any
 import htpy as h
 
 from analytics.evaluate.charts import OUTCOMES
+from analytics.printing import shown
 from components.report.markup import colour_style, term
-from components.report.tables import shown
 
 
 def draw(data: dict[str, Any]) -> h.Node:

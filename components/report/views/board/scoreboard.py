@@ -7,8 +7,9 @@ import htpy as h
 
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Score
+from analytics.printing import shown
 from components.report.markup import colour_style, scrolling_table, term
-from components.report.tables import error_html, shown, table_tools
+from components.report.tables import error_html, table_tools
 
 MAX_COLUMNS = 8  # past this, only the judged part is shown
 TITLE = "Figures"

@@ -6,9 +6,9 @@ import htpy as h
 
 from analytics.base.report import Format
 from analytics.methods.interactive import Typed
+from analytics.printing import shown
 from components.report.builder_controls import action_button, action_json, draft_box
 from components.report.markup import term
-from components.report.tables import shown
 
 FORMATS: dict[str, Format] = {"p": "p", "Adjusted p": "p", "df": "count"}
 IS_FORM = True
