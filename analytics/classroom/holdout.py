@@ -1,4 +1,4 @@
-"""A challenge's holdout: taking it out of a table, and scoring a model on it. These run in workers."""
+"""The holdout of a challenge or a goal: taking it out, and scoring a model on it, in workers."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +18,7 @@ from analytics.compose.preparation.prepared import prepare
 from analytics.compose.run import Source
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
-from analytics.dataset.profile import Profile
+from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
 from analytics.evaluate.metrics import CLASS_METRICS, NUMBER_METRICS
 from analytics.evaluate.predictions import Predictions
@@ -39,13 +39,18 @@ class ScoringRules(NamedTuple):
     source: Source
     target: str
     metric: str
+    halves: bool = True  # a public score and a private one, rather than one for all the rows
 
 
 class Holdout(NamedTuple):
     shared: tuple[str, Profile]  # a stored table's hash, and its profile
     held: tuple[str, Profile]
-    baseline: tuple[float, float]  # public and private
+    baseline: tuple[float, ...]  # scored as a model is
     scored_rows: tuple[int, int]  # those with a target, in each half
+
+
+def metrics_for(target: Summary) -> tuple[str, ...]:
+    return FOR_NUMBERS if target.target_kind == "number" else FOR_CLASSES
 
 
 def split(data: Dataset, rules: ScoringRules, seed: int, folder: Path) -> Holdout:
@@ -55,9 +60,9 @@ def split(data: Dataset, rules: ScoringRules, seed: int, folder: Path) -> Holdou
             f"{rules.target} is made by the recipe. Choose a field of the file itself."
         )
     if data.column(rules.target).count() < MIN_ROWS:
-        raise InputError(f"A challenge needs {MIN_ROWS} rows with a value of {rules.target}.")
+        raise InputError(f"A holdout needs {MIN_ROWS} rows with a value of {rules.target}.")
     order, size = _held_first(data, rules.source.partition, seed)
-    shared = _renumbered(_only_own_values(data.take(np.sort(order[size:]))), ())
+    shared = extract(data, np.sort(order[size:]))
     held = _renumbered(data.take(order[:size]), (NOTE,))
 
     _check_target_kept(
@@ -65,7 +70,7 @@ def split(data: Dataset, rules: ScoringRules, seed: int, folder: Path) -> Holdou
     )
     truth = _truth(data.take(order), _target(data, rules), rules)
     truth = replace(truth, parts=np.where(truth.rows < size, TEST, TRAIN))
-    baseline = _score_halves(truth.baseline().part("test"), size, rules.metric)
+    baseline = _scores(truth.baseline().part("test"), size, rules)
     if not np.isfinite(baseline).all():
         raise InputError(
             f"The holdout has too few values of {rules.target} to measure {rules.metric}. "
@@ -86,6 +91,11 @@ def _held_first(data: Dataset, partition: Partition, seed: int) -> tuple[Ints, i
     return order[np.argsort(~is_held[order], kind="stable")], int(is_held.sum())
 
 
+def extract(data: Dataset, rows: Ints, notes: tuple[str, ...] = ()) -> Dataset:
+    """These rows as a table of their own, which tells nothing of the others."""
+    return _renumbered(_only_own_values(data.take(rows)), notes)
+
+
 def for_shared_rows(source: Source) -> Source:
     """A typed first test date may lie in the holdout, so the shared rows are divided by share."""
     partition = source.partition
@@ -94,8 +104,8 @@ def for_shared_rows(source: Source) -> Source:
 
 def score(
     model: Model, _: Dataset, shared: Path, held: Path, rules: ScoringRules
-) -> tuple[float, float] | None:
-    """The public and private scores, or None. Nothing else about the holdout leaves here.
+) -> tuple[float, ...] | None:
+    """The scores, or None. Nothing else about the holdout leaves here.
 
     The model is tried on the shared rows first, where an error may safely be explained.
     """
@@ -105,18 +115,18 @@ def score(
     if target.is_category != model.target.is_category:
         level = "classes" if target.is_category else "a number"
         raise InputError(
-            f"The challenge takes {rules.target} as {level}. Set its measurement level, and refit."
+            f"Your teacher takes {rules.target} as {level}. Set its measurement level, and refit."
         )
     classes = set(map(code_text, target.categories))
     if foreign := set(map(code_text, model.target.categories)) - classes:
-        raise InputError(f"In the challenge, {rules.target} is never {listed(sorted(foreign))}.")
+        raise InputError(f"In your teacher's data, {rules.target} is never {listed(sorted(foreign))}.")
     _predict(model, known.take(np.arange(min(len(known), 500))), target, rules)
     rows = load_table(held)
     try:
         with listening(None):
             codes = tuple(dict.fromkeys(target.categories + _target(rows, rules).categories))
             target = Variable(target.name, codes, tuple(map(code_text, codes)))
-            scores = _score_halves(_predict(model, rows, target, rules), len(rows), rules.metric)
+            scores = _scores(_predict(model, rows, target, rules), len(rows), rules)
     except Exception:  # its message could quote a held-out value
         return None
     return scores if np.isfinite(scores).all() else None
@@ -158,13 +168,10 @@ def _truth(rows: Dataset, target: Variable, rules: ScoringRules) -> Predictions:
     )
 
 
-def _score_halves(predictions: Predictions, size: int, metric: str) -> tuple[float, float]:
-    is_public = predictions.rows < size // 2
-    public, private = (
-        METRICS[metric].measure(predictions.take(half)) if half.any() else np.nan
-        for half in (is_public, ~is_public)
-    )
-    return public, private
+def _scores(predictions: Predictions, size: int, rules: ScoringRules) -> tuple[float, ...]:
+    is_public, measure = predictions.rows < size // 2, METRICS[rules.metric].measure
+    parts = (is_public, ~is_public) if rules.halves else (predictions.rows < size,)
+    return tuple(measure(predictions.take(part)) if part.any() else np.nan for part in parts)
 
 
 def _target(rows: Dataset, rules: ScoringRules) -> Variable:
@@ -181,7 +188,7 @@ def _check_target_kept(recipe: Recipe, rows: Dataset, rules: ScoringRules) -> No
     after = target.encode(recipe.transform(rows).column(target.name))
     if not np.array_equal(before, after, equal_nan=True):
         raise InputError(
-            f"The recipe changes {rules.target}, but the challenge is scored on its own values. "
+            f"The recipe changes {rules.target}, but models are scored on its own values. "
             "Switch that step off."
         )
 

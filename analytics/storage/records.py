@@ -81,6 +81,12 @@ def run_of_row(comparison: Run, row: dict[str, Any]) -> Run:
     return Run.model_validate(dict(comparison) | row["run"])
 
 
+def candidates_of(run: Run, report: Report) -> list[Run]:
+    """The models that an automatic comparison chose among. Its ensemble never wins."""
+    runs = [run_of_row(run, row) for row in leaderboard_rows(report) if row.get("run")]
+    return [candidate for candidate in runs if candidate.method != "ensemble"]
+
+
 def winner_of(run: Run, report: Report) -> Run | None:
     rows = leaderboard_rows(report)
     return run_of_row(run, rows[0]) if rows else None

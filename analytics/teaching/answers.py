@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from decimal import Decimal
 from itertools import product
 from typing import Any, Literal, NamedTuple, Self
 
@@ -14,6 +15,7 @@ from analytics.compose.run import Run
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
 from analytics.numerals import Quantity, readings
+from analytics.printing import brief, column_formats, shown
 from analytics.words import number, percent
 
 PERCENT_IGNORED = Quantity(percent="points")
@@ -62,6 +64,7 @@ class Answer(NamedTuple):
     choices: tuple[str, ...] = ()  # where the value is a label
     exact: bool = False
     tied: tuple[float | str, ...] = ()  # as right as `value`, since the report prints them alike
+    printed: str = ""  # a number's digits in the report
 
     def __str__(self) -> str:
         if isinstance(self.value, str):
@@ -76,6 +79,16 @@ class Answer(NamedTuple):
         margin = 0.051 if self.exact else max(tolerance * abs(self.value), 0.0011)
         return self._distance(typed) <= margin
 
+    def matches_printed(self, typed: str, tolerance: float = 0) -> bool:
+        """Whether the text is right to the last digit that the report prints, or within `tolerance`."""
+        if isinstance(self.value, str):
+            return self.matches(typed, 0)
+        if self.printed.startswith("<"):  # a p-value, of which only a bound is printed
+            return self._replace(value=0.0)._distance(typed.lstrip("< ")) <= float(self.printed[1:])
+        last_digit = int(Decimal(re.sub("[,%]", "", self.printed)).as_tuple().exponent)
+        half = 0.5 * 10.0**last_digit / (100 if self.printed.endswith("%") else 1)
+        return self._distance(typed) <= max(1.000001 * half, tolerance * abs(self.value))
+
     def is_meant_rather_than(self, right: "Answer", typed: str, tolerance: float) -> bool:
         """Whether the student gave this mistaken answer, which may lie very near the right one."""
         if not self.matches(typed, tolerance):
@@ -84,12 +97,12 @@ class Answer(NamedTuple):
             return True
         if isinstance(self.value, str) or isinstance(right.value, str):
             return False
-        return not right._rounds_to(typed) and self._distance(typed) < right._distance(typed)
+        return not right.rounds_to(typed) and self._distance(typed) < right._distance(typed)
 
     def _distance(self, typed: str) -> float:
         return min(error for error, _ in self._errors(typed))
 
-    def _rounds_to(self, typed: str) -> bool:
+    def rounds_to(self, typed: str) -> bool:
         decimals = len(found[1]) if (found := re.search(r"[.,](\d+)\D*$", typed)) else 0
         return any(error <= 0.5 * 10.0**-decimals / scale for error, scale in self._errors(typed))
 
@@ -139,11 +152,15 @@ class ReportLookup(StrictModel):
             raise InputError("This model has no such figure. Fit it with other data or settings.")
         return answer
 
+    def read_from(self, report: Report) -> Answer:
+        return self.read(lambda _: report)
+
     def _score(self, report: Report) -> Answer:
         for score in report.scores:
             value = score.baseline if self.part == "baseline" else score.values.get(self.part)
             if score.name == self.score and value is not None:
-                return Answer(value, score.format == "percent", exact=score.format == "count")
+                is_share, is_count = score.format == "percent", score.format == "count"
+                return Answer(value, is_share, exact=is_count, printed=brief(score, value))
         hint = " Hold out test rows on the Data page, and fit again." if self.part == "test" else ""
         if self.part == "cv":
             raise InputError("This model has not been cross-validated. Press Cross-validate.")
@@ -217,7 +234,8 @@ class ReportLookup(StrictModel):
             choices = tuple(dict.fromkeys(frame[column].dropna().map(str)))
             return Answer(value, choices=choices, tied=tied)
         value = float(np.nan if value is None else value)
-        return Answer(value, is_share, exact=_is_counts(frame[column]), tied=tied)
+        printed = shown(value, _format_of(table, column))
+        return Answer(value, is_share, exact=_is_counts(frame[column]), tied=tied, printed=printed)
 
     def _positions(self, frame: pd.DataFrame, table: Table) -> list[int]:
         """The row asked for, then any that tie with it."""
@@ -227,16 +245,14 @@ class ReportLookup(StrictModel):
         values = frame[ranked].to_numpy(float)
         values = abs(values) if self.furthest else values
         best = int(np.nanargmax(-values if self.smallest else values))
-        printed = [_as_printed(value, table.formats.get(ranked)) for value in values]
+        format = _format_of(table, ranked)
+        printed = [shown(float(value), format) for value in values]
         tied = (index for index, value in enumerate(printed) if value == printed[best])
         return list(dict.fromkeys([best, *tied]))
 
 
-def _as_printed(value: float, format: Format | None) -> float:
-    """`value` to the digits that a student can see in a table."""
-    if abs(value) < 0.001 and format != "percent":
-        return 0 if format == "p" else float(f"{value:.2e}")
-    return round(value, 5 if format == "fine" else 3)
+def _format_of(table: Table, column: str) -> Format:
+    return column_formats(table)[table.columns.index(column, table.headers)]
 
 
 def _is_counts(column: pd.Series) -> bool:

@@ -22,8 +22,7 @@ from analytics.storage.records import (
     Entry,
     SavedData,
     judged_on,
-    leaderboard_rows,
-    run_of_row,
+    candidates_of,
     winner_of,
 )
 from analytics.storage.reproducing import Irreproducible, reproduces
@@ -104,9 +103,7 @@ class Board(SavedEntries):
         if not (entry.complete or entry.winner):
             raise InputError("It was stopped early, so the folds would judge another model.")
         payoffs = self._reproduce(job, entry).outcome.payoffs
-        rows = leaderboard_rows(self._stored_report(id))
-        runs = [run_of_row(entry.run, row) for row in rows if row.get("run")]
-        candidates = [run for run in runs if run.method != "ensemble"]  # which never wins
+        candidates = candidates_of(entry.run, self._stored_report(id))
         folds = self.workspace.worker_fit(job, entry.run).folds(candidates)
         with self.store.transaction():
             results = self.stored_results(id).cross_validated(entry.run, folds, payoffs)

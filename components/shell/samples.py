@@ -1,9 +1,17 @@
 """Choosing a sample data set."""
 
+import inspect
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
 import htpy as h
 from dash import ALL, ctx, html
 
 from analytics.base.partition import ALL_ROWS
+from analytics.classroom.classes import secret_seed
+from analytics.errors import InputError
+from analytics.workspace.datasets import Datasets
 from analytics.jobs.jobs import Job
 from analytics.storage.records import SavedData
 from analytics.workspace.user import User
@@ -26,6 +34,22 @@ def open_sample(user: User, key: str) -> SavedData:
         source = data.source.but(partition=ALL_ROWS)
         data = user.datasets.change(data.id, lambda saved: saved.but(source=source))
     return data
+
+
+def simulate_afresh(job: Job, datasets: Datasets, data: SavedData) -> SavedData:
+    """New rows from a sample's simulation, since any student can open the sample itself in full."""
+    sample = samples()[data.sample or ""]
+    if "seed" not in inspect.signature(sample.make).parameters:
+        raise InputError(
+            f"Any student can open all of “{data.name}”, so nothing can be held out of it. "
+            "Upload a file of your own."
+        )
+    make: Any = sample.make
+    seed = secret_seed(datasets.workspace, sample.key)
+    load = replace(sample, make=partial(make, seed=seed)).load
+    fresh = datasets.add(job, f"{sample.title} (simulated afresh)", load)
+    source = data.source.but(data=fresh.source.data)
+    return datasets.change(fresh.id, lambda saved: saved.but(source=source))
 
 
 def sample_button(key: str, then: str, children: Children, style: str) -> html.Button:

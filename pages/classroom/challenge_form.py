@@ -9,9 +9,9 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.method import ANY_TARGET
-from analytics.classroom.challenge_setup import MAX_SUBMISSIONS, metrics_for, start_challenge
+from analytics.classroom.challenge_setup import MAX_SUBMISSIONS, start_challenge
 from analytics.classroom.classes import secret_seed
-from analytics.classroom.holdout import HELD_OUT
+from analytics.classroom.holdout import HELD_OUT, metrics_for
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.numerals import read_whole
@@ -21,6 +21,7 @@ from components.forms.inputs import labelled, select
 from components.server.context import current_user
 from components.shell.navigation import go_to
 from components.shell.progress import show_job
+from components.shell.samples import simulate_afresh
 from components.widgets import Children, button, empty, on_click
 from data.catalogue import samples
 from pages.classroom.common import CLASS_ID, card, row, teachers_class
@@ -44,22 +45,6 @@ def challenge_form() -> Children:
         "shows who had a good model and who was lucky."
     )
     return [form, html.Div(empty("trophy", about), id="challenge-status")]
-
-
-def _simulate_afresh(job: Job, teacher: User, data: SavedData) -> SavedData:
-    """New rows from a sample's simulation, since any student can open the sample itself in full."""
-    sample = samples()[data.sample or ""]
-    if "seed" not in inspect.signature(sample.make).parameters:
-        raise InputError(
-            f"Any student can open all of “{data.name}”, so nothing can be held out of it. "
-            "Upload a file of your own."
-        )
-    make: Any = sample.make
-    seed = secret_seed(teacher.workspace, sample.key)
-    load = replace(sample, make=partial(make, seed=seed)).load
-    fresh = teacher.datasets.add(job, f"{sample.title} (simulated afresh)", load)
-    source = data.source.but(data=fresh.source.data)
-    return teacher.datasets.change(fresh.id, lambda saved: saved.but(source=source))
 
 
 @callback(
@@ -101,7 +86,7 @@ def start(data_id: str, target: str, metric: str, limit: str, class_id: str) -> 
     tries = read_whole(limit or "", "Tries each", 1, MAX_SUBMISSIONS)
 
     def script(job: Job) -> None:
-        rows = _simulate_afresh(job, user, data) if data.sample else data
+        rows = simulate_afresh(job, user.datasets, data) if data.sample else data
         start_challenge(job, room, user.datasets, rows, target, metric, tries)
 
     job = user.start(script, slot="challenge")

@@ -2,7 +2,7 @@
 
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 
-from analytics.classroom.challenge_setup import check_shareable
+from analytics.classroom.secrecy import check_shareable
 from analytics.classroom.classes import ClassRecord, Classroom, chosen_class
 from analytics.errors import InputError
 from analytics.storage.records import SavedData

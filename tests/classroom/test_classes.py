@@ -11,7 +11,8 @@ from sklearn.metrics import log_loss, root_mean_squared_error
 from analytics import InputError, fit
 from analytics.base.partition import Partition
 from analytics.classroom import holdout, review
-from analytics.classroom.challenge_setup import check_shareable, start_challenge
+from analytics.classroom.challenge_setup import start_challenge
+from analytics.classroom.secrecy import check_shareable
 from analytics.classroom.classes import all_classes, copy_data, new_class, student_with
 from analytics.classroom.rate_limit import ADDRESS, Guesses
 from analytics.compose.example import example_frame

@@ -1,0 +1,1 @@
+"""Assignments: setting them, each student's variant and answers, and the marks."""

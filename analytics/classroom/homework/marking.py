@@ -1,0 +1,183 @@
+"""What each answer earns. A mark is worked out whenever it is needed, so a mended key counts at once."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from analytics.classroom.homework.assignments import Assignment
+from analytics.classroom.homework.records import (
+    LONGEST_TEXT,
+    AnswerKey,
+    AssignmentRecord,
+    GivenAnswer,
+    HomeworkQuestion,
+    Paper,
+)
+from analytics.errors import InputError
+from analytics.words import number
+
+MAX_MISTAKES = 3
+
+
+class Mark(NamedTuple):
+    points: float | None  # None while it waits for the teacher, or for its key
+    automatic: float | None
+    answer: GivenAnswer | None = None  # the one that counts
+    is_right: bool | None = None
+    is_late: bool = False
+    is_outdated: bool = False  # the answer has changed since the teacher marked it
+
+
+def is_right(question: HomeworkQuestion, key: AnswerKey | None, given: GivenAnswer) -> bool:
+    if question.goal:
+        return question.goal.is_reached(given.score)
+    if question.kind == "choice":
+        return int(given.text) in question.right
+    return bool(key and given.model and _matches(key, given.text, question.tolerance))
+
+
+def counted(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) -> list[GivenAnswer]:
+    """The answers that can earn points. One that was typed but never checked is a last try."""
+    response = paper.response(question)
+    answers = [*response.tries, *filter(None, [response.draft])]
+    if question.has_tries:
+        answers = answers[: max(record.tries, len(response.tries))]
+    else:
+        in_time = [given for given in answers if not given.after_solutions]
+        answers = (in_time if in_time and in_time[-1].text else answers)[-1:]
+    return [given for given in answers if given.text]
+
+
+def mark_of(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) -> Mark:
+    answers, due = counted(record, question, paper), paper.due(record)
+    key = paper.key_of(question) if question.figure else None
+    if key and key.fault and paper.is_opened:
+        mark = Mark(None, question.points)
+    elif not answers:
+        mark = Mark(None, 0.0)
+    elif not question.is_automatic or (question.figure and not key):
+        mark = Mark(None, None, answers[-1])
+    else:
+        right = next((given for given in answers if is_right(question, key, given)), None)
+        share = 1 - record.late_penalty if right and right.at > due else 1
+        earned = question.points * share if right and not right.after_solutions else 0.0
+        mark = Mark(None, round(earned, 4), right or answers[-1], bool(right))
+    response = paper.response(question)
+    is_marked = response.points is not None
+    return mark._replace(
+        points=response.points if is_marked else mark.automatic,
+        is_late=bool(mark.answer and mark.answer.at > due),
+        is_outdated=bool(is_marked and mark.answer and mark.answer.at > response.marked_at),
+    )
+
+
+def marks_of(record: AssignmentRecord, paper: Paper) -> list[Mark]:
+    return [mark_of(record, question, paper) for question in record.questions]
+
+
+def total_of(record: AssignmentRecord, paper: Paper, marks: Iterable[Mark]) -> float | None:
+    """None while any answer is unmarked, or if they have not begun and still have time."""
+    points = [mark.points for mark in marks]
+    is_waiting = not (paper.responses or record.marks_released) and time.time() <= paper.due(record)
+    has_time = not paper.responses and time.time() <= (paper.extension or 0)
+    if is_waiting or has_time or None in points:
+        return None
+    return round(sum(filter(None, points)), 4)
+
+
+def give_mark(
+    assignment: Assignment, student_id: str, question_id: str, points: float | None, comment: str
+) -> Paper:
+    """The teacher's points stand in place of the automatic ones. None goes back to those."""
+    question = assignment.question(question_id)
+    if points is not None and not 0 <= points <= question.points:
+        raise InputError(f"Give from 0 to {number(question.points)} points.")
+    if len(comment) > LONGEST_TEXT:
+        raise InputError(f"A comment can have up to {LONGEST_TEXT:,} characters.")
+    given = {"points": points, "comment": comment.strip(), "marked_at": time.time()}
+    with assignment.store.transaction():
+        student = assignment.room.student(student_id)
+        return assignment.change_response(student.id, question, lambda old: old.but(**given))
+
+
+def extend(assignment: Assignment, student_id: str, due: float | None) -> None:
+    """Give one student a later due time. Work that was late is judged by it too."""
+    if due is not None and due <= assignment.record.due:
+        raise InputError("An extension must end after the class's due time.")
+    with assignment.store.transaction():
+        student = assignment.room.student(student_id)
+        assignment.change_paper(student.id, lambda paper: paper.but(extension=due))
+
+
+def text_of(question: HomeworkQuestion, given: GivenAnswer) -> str:
+    """An answer in words."""
+    if question.kind == "choice":
+        return question.choices[int(given.text)] if given.text else ""
+    if goal := question.goal:
+        score = "could not be scored" if given.score is None else goal.show(given.score)
+        return f"{given.text}: {score}"
+    return given.text
+
+
+def solution_of(question: HomeworkQuestion, paper: Paper) -> str:
+    """The right answer in this paper's variant, if the question has one."""
+    if key := paper.key_of(question):
+        labels = [key.printed, *(other for other in key.tied if isinstance(other, str))]
+        return " or ".join(dict.fromkeys(labels))
+    return " or ".join(question.choices[place] for place in question.right)
+
+
+class QuestionSummary(NamedTuple):
+    question: HomeworkQuestion
+    answered: int
+    unmarked: int
+    share: float | None  # of the points, among the answers that are marked
+    right_at_once: float | None
+    mistakes: list[tuple[str, int]]  # the commonest, each with how many students made it
+
+
+def summarise_answers(
+    record: AssignmentRecord, question: HomeworkQuestion, papers: Iterable[Paper]
+) -> QuestionSummary:
+    marks, firsts, mistakes = [], [], Counter[str]()
+    for paper in papers:
+        if (mark := mark_of(record, question, paper)).answer:
+            marks.append(mark)
+        if mark.is_right is not None:
+            key, answers = paper.key_of(question), counted(record, question, paper)
+            wrong = [given for given in answers if not is_right(question, key, given)]
+            firsts.append(answers[0] not in wrong)
+            mistakes.update({_mistake(question, key, given) for given in wrong})
+        elif comment := paper.response(question).comment:
+            mistakes.update([comment] if (mark.points or 0) < question.points else [])
+    points = [mark.points for mark in marks if mark.points is not None]
+    return QuestionSummary(
+        question,
+        len(marks),
+        sum(mark.points is None or mark.is_outdated for mark in marks),
+        sum(points) / len(points) / question.points if points and question.points else None,
+        sum(firsts) / len(firsts) if firsts else None,
+        mistakes.most_common(MAX_MISTAKES),
+    )
+
+
+def _mistake(question: HomeworkQuestion, key: AnswerKey | None, given: GivenAnswer) -> str:
+    """A wrong number means nothing beyond its own variant, so it goes by where it was read."""
+    if question.goal:
+        return f"{given.model_name}, which fell short"
+    if not key:
+        return text_of(question, given)
+    if not given.model:
+        return "An answer without the model"
+    if question.is_label:
+        return given.text
+    read = (place for place, other in key.nearby.items() if _matches(other, given.text))
+    return next(read, "Some other number")
+
+
+def _matches(key: AnswerKey, typed: str, tolerance: float = 0) -> bool:
+    with suppress(InputError):  # a draft need not be a number
+        return not key.fault and key.answer.matches_printed(typed, tolerance)
+    return False
