@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from analytics.classroom import holdout
 from analytics.classroom.classes import Classroom, Student, erase
+from analytics.classroom.roster import Roster
 from analytics.compose.run import Run, Spec
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
@@ -112,8 +113,11 @@ class Challenge:
             return self.submissions(student.owner)[-1]
 
     def latecomers(self) -> list[Student]:
-        """Those who joined after the first score. Any could be a second nickname for more tries."""
-        if (entrants := self._entrants()) is None:
+        """Those who joined after the first score. Any could be a second nickname for more tries.
+
+        With a roster there are none: it alone says who may enter.
+        """
+        if (entrants := self._entrants()) is None or self.room.has_roster:
             return []
         return [student for student in self.room.students() if student.id not in entrants]
 
@@ -169,6 +173,7 @@ class Challenge:
     def _check_try(self, student_id: str, run: str) -> None:
         rules, earlier = self.rules, self.submissions(student_id)
         self.room.student(student_id)
+        Roster(self.room).check_enrolled(student_id)
         if rules.revealed:
             raise InputError("The challenge is over: the private scores have been revealed.")
         if any(late.id == student_id for late in self.latecomers()):

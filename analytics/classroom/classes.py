@@ -7,7 +7,7 @@ student gets the same, whatever the teacher has since done to the original.
 import hashlib
 import secrets
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -26,6 +26,10 @@ ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # nothing that a projector makes a
 CODE_LENGTH, KEY_LENGTH = 6, 12
 LONGEST_NAME, MAX_NICKNAME_LENGTH = 60, 30
 MAX_STUDENTS = 1_000
+USE_RETURN_CODE = (
+    "This class has a roster, so nobody joins by nickname. Enter your personal return code, "
+    "which your teacher gives you."
+)
 
 
 class Announcement(Spec):
@@ -103,10 +107,17 @@ class Classroom:
             raise InputError("Choose a student who is in this class.")
         return Student(*rows[0])
 
+    @property
+    def has_roster(self) -> bool:
+        sql = "SELECT 1 FROM roster JOIN students USING (id) WHERE class_id=? LIMIT 1"
+        return bool(self.store.query(sql, self.id))
+
     def admit(self, nickname: str) -> Student:
-        nickname = tidy_name(nickname, "A nickname", MAX_NICKNAME_LENGTH)
-        student = Student(STUDENT + uuid4().hex, self.id, nickname, _random_code(KEY_LENGTH))
+        """Let someone join under a nickname of their choice."""
         with self.store.transaction():
+            if self.has_roster:
+                raise InputError(USE_RETURN_CODE)
+            nickname = tidy_name(nickname, "A nickname", MAX_NICKNAME_LENGTH)
             others = self.students()
             if not self.record.is_open or len(others) >= MAX_STUDENTS:
                 raise InputError("This class is closed to new students. Ask your teacher.")
@@ -115,10 +126,30 @@ class Classroom:
                     f"“{nickname}” is taken. Choose another nickname or, if that was you, "
                     "enter your return code in place of the class's. Your teacher can look it up."
                 )
-            self.store.insert("students", *student)
-            for handout in self.handouts.all():
-                self.hand(student.id, handout.id)
-        return student
+            return self.add_students([nickname])[0]
+
+    def add_students(self, nicknames: Sequence[str]) -> list[Student]:
+        """Make students, each with a copy of every handout, and the latest of those in use."""
+        students = [
+            Student(STUDENT + uuid4().hex, self.id, nickname, _random_code(KEY_LENGTH))
+            for nickname in nicknames
+        ]
+        # Unlike `hand`, this parses no profile, which counts when a thousand come at once.
+        sql = "INSERT INTO datasets SELECT ?, ?, hash, ?, profile FROM datasets WHERE id=?"
+        with self.store.transaction():
+            handouts = self.handouts.all()
+            for student in students:
+                self.store.insert("students", *student)
+                for handout in handouts:
+                    copy = handout.but(id=uuid4().hex)
+                    self.store.query(sql, copy.id, student.id, copy.model_dump_json(), handout.id)
+                    self.store.save_setting(student.id, "data", copy.id)
+        return students
+
+    def renew_key(self, student_id: str) -> None:
+        """Give a student a new return code, which signs out whoever used the old one."""
+        key, student = _random_code(KEY_LENGTH), self.student(student_id)
+        self.store.query("UPDATE students SET key=? WHERE id=?", key, student.id)
 
     def remove(self, student_id: str) -> None:
         """Sign a student out everywhere, and delete their work and the teacher's copies of it."""
@@ -228,17 +259,19 @@ def _delete(user: User, ids: Collection[str]) -> None:
 
 
 def erase(workspace: Workspace, table: str, id: str) -> None:
-    """Delete a student, challenge, assignment or class, and all that it and its members own.
+    """Delete a student, challenge, assignment or class, and all that it and its members own."""
+    mark_erased(workspace, table, id)
+    erase_marked(workspace)
 
-    The owners are marked first, so that a server killed half-way finishes at its next start.
-    """
+
+def mark_erased(workspace: Workspace, table: str, id: str) -> None:
+    """The owners are marked first, so that a server killed half-way finishes at its next start."""
     members = ("students", "challenges", "assignments")
     sql = " UNION ".join(f"SELECT id FROM {member} WHERE class_id=?1" for member in members)
     with workspace.store.transaction():
         for (owner,) in [(id,), *workspace.store.query(sql, id)]:
             workspace.store.save_setting(owner, "erase", True)
         workspace.store.query(f"DELETE FROM {table} WHERE id=?", id)
-    erase_marked(workspace)
 
 
 def erase_marked(workspace: Workspace) -> None:

@@ -1,8 +1,9 @@
 """Writes a Dataset as CSV, XLSX or SAV."""
 
+import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -22,6 +23,9 @@ FORMATS = {".csv": "CSV", ".xlsx": "Excel (XLSX)", ".sav": "SPSS (SAV)"}
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CHARACTERS = 1_048_575, 16_384, 32_767
 FORMULA = re.compile(r"(?![-+]?[\d.]+$)(\s*[=+\-@]|[\t\r])")
 FIRST_EXCEL_DAY = datetime(1900, 3, 1)  # it has no earlier years, and takes 1900 for a leap year
+BYTE_ORDER_MARK = "\ufeff"  # without it, Excel takes UTF-8 for a local code page
+
+Cell = str | float | None
 
 
 def write_table(data: Dataset, suffix: str, *, roles: bool = False) -> bytes:
@@ -37,6 +41,23 @@ def write_table(data: Dataset, suffix: str, *, roles: bool = False) -> bytes:
     return _xlsx(data, settings) if suffix == ".xlsx" else write_sav(data, settings)
 
 
+def write_rows(rows: Iterable[Iterable[Cell]]) -> bytes:
+    """A small CSV whose rows need not be alike.
+
+    Cells are quoted only where they must be: strict readers refuse a quotation mark after the
+    byte order mark.
+    """
+    file = io.StringIO()
+    csv.writer(file).writerows(
+        [_escape(cell) if isinstance(cell, str) else _number(cell) for cell in row] for row in rows
+    )
+    return (BYTE_ORDER_MARK + file.getvalue()).encode()
+
+
+def _number(cell: float | None) -> str:
+    return "" if cell is None else f"{cell:.15g}"
+
+
 def _codebook_entry(data: Dataset, name: str) -> Setting:
     field, column, order = data.fields[name], data.frame[name], []
     if field.level == "ordinal" and (field.value_labels or column.dtype.kind == "O"):
@@ -44,17 +65,18 @@ def _codebook_entry(data: Dataset, name: str) -> Setting:
     return Setting(name, field.level, field.role, field.caveat, order)
 
 
-def _csv(data: Dataset) -> bytes:
-    def escape(text: str) -> str:
-        """A leading apostrophe stops a spreadsheet from running text as a formula."""
-        return f"'{text}" if FORMULA.match(text) else text
+def _escape(text: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    return f"'{text}" if FORMULA.match(text) else text
 
+
+def _csv(data: Dataset) -> bytes:
     columns = [
-        _arrow(with_labels(data.frame[name], data.fields[name], escape)) for name in data.fields
+        _arrow(with_labels(data.frame[name], data.fields[name], _escape)) for name in data.fields
     ]
     file = io.BytesIO()
-    file.write("\ufeff".encode())  # without it, Excel takes UTF-8 for a local code page
-    pyarrow.csv.write_csv(pa.table(columns, names=[escape(name) for name in data.fields]), file)
+    file.write(BYTE_ORDER_MARK.encode())
+    pyarrow.csv.write_csv(pa.table(columns, names=[_escape(name) for name in data.fields]), file)
     return file.getvalue()
 
 
