@@ -6,7 +6,10 @@ Uploads stream to a route because `dcc.Upload` would hold the whole file in the 
 import io
 import re
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from flask import Blueprint, Response, request, send_file
@@ -17,13 +20,45 @@ from analytics.reading.formats.compressed import ending
 from analytics.reading.limits import check_bytes
 from analytics.reading.reader import check_file
 from analytics.storage.records import SavedData
+from analytics.words import listed
 from analytics.workspace import archive
 from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User
-from components.server.context import current_user
+from components.server.context import current_user, require_teacher
 from components.server.errors import explain
 
 routes = Blueprint("files", __name__)
+
+
+class UploadKind(NamedTuple):
+    """A kind of file that is not a data set. It is deleted as soon as it has been read."""
+
+    suffixes: tuple[str, ...]
+    read: Callable[
+        [User, Job, Path, str], Any
+    ]  # given the file and its name; gives the job's result
+    teacher_only: bool = True
+    max_megabytes: int = 20
+
+    def check(self, name: str, size: int) -> None:
+        if self.teacher_only:
+            require_teacher()
+        if ending(name) not in self.suffixes:
+            endings = listed(self.suffixes, joiner="or")
+            raise InputError(f"“{name}” cannot be used here. Choose a file that ends in {endings}.")
+        if size > self.max_megabytes * 2**20:
+            raise InputError(f"“{name}” is over the limit of {self.max_megabytes} MB.")
+        check_bytes(f"“{name}”", size)
+
+    def read_and_delete(self, user: User, job: Job, path: Path, name: str) -> Any:
+        try:
+            return self.read(user, job, path, name)
+        finally:
+            path.unlink(missing_ok=True)
+
+
+# A page adds its own, under the purpose of its `upload_button`. Any other purpose takes data.
+UPLOAD_KINDS: dict[str, UploadKind] = {}
 
 
 @routes.post("/upload/approve")
@@ -38,12 +73,14 @@ def receive_upload() -> dict[str, str]:
     """Save the file, and start the job that reads it."""
     user, name = current_user(), request.args.get("name", "")[-120:]
     _check_upload(name, request.content_length or 0)
-    switch = request.args.get("purpose") not in ("score", "newer")
+    purpose = request.args.get("purpose", "")
+    read_data = partial(_read_upload, switch=purpose not in ("score", "newer"))
+    read = UPLOAD_KINDS[purpose].read_and_delete if purpose in UPLOAD_KINDS else read_data
     path = user.workspace.uploads / f"{uuid4().hex}{ending(name)}"
     try:
         with path.open("wb") as file:
             shutil.copyfileobj(request.stream, file, 2**20)
-        job = user.start(lambda job: _read_upload(user, job, path, name, switch))
+        job = user.start(lambda job: read(user, job, path, name))
     except Exception:
         path.unlink(missing_ok=True)
         raise
@@ -84,7 +121,9 @@ def _is_archive(name: str) -> bool:
 
 
 def _check_upload(name: str, size: int) -> None:
-    if _is_archive(name):
+    if kind := UPLOAD_KINDS.get(request.args.get("purpose", "")):
+        kind.check(name, size)
+    elif _is_archive(name):
         check_bytes(f"“{name}”", size)
     else:
         check_file(name, size)
