@@ -115,6 +115,9 @@ class Reading(Options):
         "In these fields, values that differ only in capitals or spaces become the commonest one.",
         widget="hidden",
     )
+    as_text: bool = option(
+        False, "Keep as text", "No cell becomes a number or a date: 007 stays 007.", widget="hidden"
+    )
     na_missing: tuple[str, ...] = option(
         (),
         "NA is missing in",

@@ -85,7 +85,8 @@ def parse_columns(
     unseen = {token for token in reading.missing if re.search(r"\d,\d", token)}
     for name, text in texts.items():
         unseen = {token for token in unseen if not pc.any(pc.equal(text, token)).as_py()}
-        found[name] = _classify(name, set_null(text, (*ALWAYS_MISSING, *reading.missing)), remarks)
+        present = set_null(text, (*ALWAYS_MISSING, *reading.missing))
+        found[name] = present if reading.as_text else _classify(name, present, remarks)
 
     # One clear column settles the doubtful ones, so every column is examined before any is read.
     written = {
