@@ -17,6 +17,8 @@ from components.server.errors import explain
 
 routes = Blueprint("join", __name__)
 rate_limit = Guesses()
+WRONG_CODE = "That code is not right. Check it against the one that your teacher gave."
+OLD_LINK = "This link is wrong or out of date. Enter your code, or ask your teacher for it."
 
 
 class TooManyAttempts(InputError):
@@ -73,57 +75,92 @@ def _invited_class() -> classes.ClassRecord | None:
     )
 
 
+def _linked_student() -> classes.Student | None:
+    """Whose personal link this is. Like an invitation, a return code is too long to guess."""
+    return classes.student_with(workspace(), request.args.get("r", ""))
+
+
+def _has_roster(record: classes.ClassRecord) -> bool:
+    return classes.Classroom(workspace(), record.id).has_roster
+
+
 def _join_or_return() -> classes.Student:
     """The student whose return code was given, or a new one in the class whose code was."""
-    record = _invited_class()
-    if record is None:
-        client = (request.remote_addr or "", session.get("browser", ""))
-        if wait := rate_limit.take(*client):
-            raise TooManyAttempts(
-                f"Too many wrong codes. Wait {math.ceil(wait)} s, or use the class's QR code or link."
-            )
-        code = re.sub(r"[\W_]", "", request.form.get("code", "")).upper()
-        returning = classes.student_with(workspace(), code)
-        record = {other.code: other for other in classes.all_classes(workspace())}.get(code)
-        if returning or record:
-            rate_limit.refund(*client)
-        if returning:
-            return returning
-    if record is None:
-        raise InputError("That code is not right. Check it against your teacher's screen.")
-    return classes.Classroom(workspace(), record.id).admit(request.form.get("nickname", ""))
+    found: classes.Student | classes.ClassRecord | None
+    if "code" in request.form:
+        found = _owner_of(re.sub(r"[\W_]", "", request.form["code"]).upper())
+    else:
+        found = _linked_student() or _invited_class()
+    if found is None:
+        raise InputError(WRONG_CODE if "code" in request.form else OLD_LINK)
+    if isinstance(found, classes.Student):
+        return found
+    return classes.Classroom(workspace(), found.id).admit(request.form.get("nickname", ""))
+
+
+def _owner_of(code: str) -> classes.Student | classes.ClassRecord | None:
+    client = (request.remote_addr or "", session.get("browser", ""))
+    if wait := rate_limit.take(*client):
+        raise TooManyAttempts(
+            f"Too many wrong codes. Wait {math.ceil(wait)} s, or use a QR code or link from your teacher."
+        )
+    records = {record.code: record for record in classes.all_classes(workspace())}
+    if found := classes.student_with(workspace(), code) or records.get(code):
+        rate_limit.refund(*client)
+    return found
 
 
 def _form(problem: str = "", status: int = 200) -> Response:
-    def box(name: str, title: str, limit: int, **more: bool) -> h.Node:
-        value = request.form.get(name, "")[:limit]
-        field = h.input(
-            ".form-control.form-control-lg",
-            {"name": name, "value": value, "maxlength": limit, "autocomplete": "off", **more},
-        )
-        return h.label[title, field]
-
-    invited, known = _invited_class(), access.identify_visitor()
+    known, linked, invited = access.identify_visitor(), _linked_student(), _invited_class()
+    rosters = [
+        _has_roster(one) for one in ([invited] if invited else classes.all_classes(workspace()))
+    ]
+    if linked:
+        # Only the click signs in, since mail scanners and previews open every link that they see.
+        room = classes.Classroom(workspace(), linked.class_id).record
+        title, action = room.name, f"Sign in as {linked.nickname}"
+        boxes: h.Node = None
+        hint: h.Node = ["Not you? ", h.a(href="/join")["Enter your own return code."]]
+    elif rosters and all(rosters):
+        title, action = f"Join {invited.name if invited else 'your class'}", "Sign in"
+        boxes = _box("code", "Your personal return code", 20, required=True, autofocus=True)
+        hint = "It has 12 characters, and is on the slip or in the message from your teacher."
+    else:
+        title, action = f"Join {invited.name if invited else 'your class'}", "Join"
+        boxes = [
+            not invited and _box("code", "Code", 20, required=True, autofocus=True),
+            _box("nickname", "Nickname", classes.MAX_NICKNAME_LENGTH, autofocus=bool(invited)),
+        ]
+        hint = [
+            "Joined before, or been given a personal code? ",
+            h.a(href="/join")["Enter your return code."]
+            if invited
+            else "Enter your return code as the code, with no nickname.",
+        ]
+    problem = problem or (OLD_LINK if "r" in request.args and not linked else "")
     consent = h.label(".consent")[
         h.input(".form-check-input", type="checkbox", name="leave", required=True),
         "Sign me out as the teacher",
     ]
     form = h.form(method="post")[
-        h.h1[f"Join {invited.name}" if invited else "Join your class"],
-        known and _already_in(known),
+        h.h1[title],
+        known and not (linked and linked == known.student) and _already_in(known),
         bool(problem) and h.p(".alert.alert-danger", role="alert")[problem],
-        not invited and box("code", "Code", 20, required=True, autofocus=True),
-        box("nickname", "Nickname", classes.MAX_NICKNAME_LENGTH, autofocus=bool(invited)),
+        boxes,
         known and known.is_teacher and consent,
-        h.button(".btn.btn-primary.btn-lg")["Join"],
-        h.p(".note")[
-            "Your teacher can see your models and answers. Joined before, on another device? ",
-            h.a(href="/join")["Enter your return code."]
-            if invited
-            else "Enter your return code as the code, with no nickname.",
-        ],
+        h.button(".btn.btn-primary.btn-lg")[action],
+        h.p(".note")["Your teacher can see your models and answers. ", hint],
     ]
     return _page(form, status)
+
+
+def _box(name: str, title: str, limit: int, **more: bool) -> h.Node:
+    value = request.form.get(name, "")[:limit]
+    field = h.input(
+        ".form-control.form-control-lg",
+        {"name": name, "value": value, "maxlength": limit, "autocomplete": "off", **more},
+    )
+    return h.label[title, field]
 
 
 def _already_in(known: Visitor) -> h.Node:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from analytics.classroom.challenges import challenges_of
 from analytics.classroom.classes import Classroom, Student, copy_data, copy_id, secret_seed
+from analytics.classroom.roster import Roster
 from analytics.compose.naming import name_of
 from analytics.dataset.dataset import as_dataset
 from analytics.errors import InputError
@@ -18,8 +19,8 @@ from analytics.workspace.user import User
 
 MAX_COMPARED = 12
 MARK_COLUMNS = (
-    *("Student", "Lesson", "Exercise", "Question", "Result", "Mark", "Attempts", "Answer"),
-    "Answer before the solution",
+    *("Student", "Student number", "Lesson", "Exercise", "Question", "Result", "Mark"),
+    *("Attempts", "Answer", "Answer before the solution"),
 )
 OPENING_COLUMNS = (
     *("Student", "Data", "Test rows", "Sealed fits", "Fits after opening"),
@@ -45,17 +46,19 @@ def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataF
         (challenge.rules, {own.student_id: own for own in challenge.standings()})
         for challenge in challenges_of(room)
     ]
+    numbers = {id: entry.number or None for id, entry in Roster(room).entries().items()}
     rows: list[tuple] = []
     for student in students:
+        who = (student.nickname, numbers.get(student.id))
         for id in exercises:
             attempt = practice[student.id].get(id, Attempt())
             lesson, question = questions.get(id, ("", ""))
             mark = None if attempt.written else int(attempt.is_unaided)
             answers = (attempt.attempts, attempt.answer or None, attempt.own_answer or None)
-            rows.append((student.nickname, lesson, id, question, attempt.result, mark, *answers))
+            rows.append((*who, lesson, id, question, attempt.result, mark, *answers))
         for rules, standings in contests:
             half = "private" if rules.revealed else "public"
-            about = (student.nickname, "Challenge", rules.name, f"{rules.metric}, {half} half")
+            about = (*who, "Challenge", rules.name, f"{rules.metric}, {half} half")
             if own := standings.get(student.id):
                 score = own.private if rules.revealed else own.public
                 rank = f"rank {own.private_rank or own.public_rank}"
@@ -63,7 +66,7 @@ def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataF
             else:
                 rows.append((*about, "no score", None, 0, None, None))
         if not exercises and not contests:
-            rows.append((student.nickname, None, None, None, "not tried", None, 0, None, None))
+            rows.append((*who, None, None, None, "not tried", None, 0, None, None))
     return pd.DataFrame(rows, columns=MARK_COLUMNS).astype({"Mark": float})
 
 

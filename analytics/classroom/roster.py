@@ -139,7 +139,16 @@ class Roster:
             self._save(plan.known | plan.linked | new)
         return plan
 
-    def edit(self, student_id: str, name: str, number: str) -> None:
+    def add(self, name: str, number: str) -> RosterEntry:
+        """Enrol one student, who must be new: a slip in a number should rename nobody."""
+        line = RosterEntry(name=name, number=number)
+        with self.room.store.transaction():
+            for same in self.plan([line]).known:
+                raise InputError(f"{self.entries()[same].label} is on the roster already.")
+            self.enrol([line])
+        return RosterEntry().updated(line.tidied())
+
+    def edit(self, student_id: str, name: str, number: str) -> RosterEntry:
         """Correct a student's name and number. This puts a nickname on the roster."""
         with self.room.store.transaction():
             self.room.student(student_id)
@@ -148,7 +157,8 @@ class Roster:
             for other in others.values():
                 if line.number and line.number.casefold() == other.number.casefold():
                     raise InputError(f"{other.name} has the number {line.number} already.")
-            self._save({student_id: RosterEntry().updated(line)})
+            self._save({student_id: (entry := RosterEntry().updated(line))})
+        return entry
 
     def link(self, nickname_id: str, line_id: str) -> None:
         """Give a line of the roster, and its return code, to someone who joined by nickname."""

@@ -1,20 +1,18 @@
 """The teacher's Join tab: the code to project, and who has joined."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 import dash_bootstrap_components as dbc
 import htpy as h
 import segno
-from dash import Input, Output, State, callback, html, no_update, set_props
-from flask import request
+from dash import Input, Output, callback, html, no_update, set_props
 
 from analytics.classroom.classes import LONGEST_NAME, Classroom
+from analytics.classroom.roster import Roster
 from components.forms.inputs import select, select_options
-from components.server.context import current_user, hosting
+from components.server.context import current_user
 from components.server.heartbeat import is_present
-from components.server.hosting import Hosting, addresses
-from components.shell.navigation import go_to, redraw
+from components.shell.navigation import go_to, notify, redraw
 from components.widgets import Children, Html, confirm_button, icon, note, on_change, on_confirm
 from pages.classroom.common import (
     CLASS_ID,
@@ -25,41 +23,27 @@ from pages.classroom.common import (
     row,
     teachers_class,
 )
+from pages.classroom.enrolling import STUDENT_ID, line_form, roster_card
+from pages.classroom.slips import join_address
 
 
 def roster_tab(room: Classroom) -> Children:
-    record, address = room.record, f"{_address()}/join"
-    link = f"{address}?i={record.invitation}"
-    picture = segno.make(link, micro=False).svg_data_uri(scale=8, border=3, light="#fff")
-    words = [
-        html.P(["Go to ", html.Strong(address.removeprefix("http://"))], className="address"),
-        html.P("and enter the code" if record.is_open else "Joining is closed"),
-        html.Div(grouped_code(record.code), id="class-code", className="code"),
-        note(["Or send this link, which needs no code: ", html.Code(link)]),
-    ]
-    poster = html.Section(
-        [html.Div(words), html.Img(src=picture, alt="A QR code of the link that joins the class")],
-        className="card poster" if record.is_open else "card poster closed",
-    )
+    record = room.record
     name = dbc.Input(
         id="class-name", value=record.name, debounce=True, size="sm", maxlength=LONGEST_NAME
     )
     settings = card(
         "This class",
         html.Label(["Name", name], className="setting"),
-        dbc.Switch(id="class-open", value=record.is_open, label="New students may join"),
+        html.Div(
+            dbc.Switch(id="class-open", value=record.is_open, label="New students may join"),
+            hidden=room.has_roster,
+        ),
         dbc.Switch(
             id="class-sealed", value=room.seals.is_on, label="Keep students' test rows sealed"
         ),
         note("They compare models by cross-validation. Progress shows who has opened the rows."),
-        html.Label(["Student", select("roster-student", {}, "", "Choose…")], className="setting"),
-        html.Details([html.Summary("Show their return code"), html.Code(id="roster-key")]),
         row(
-            confirm_button(
-                "Remove student",
-                "roster-remove",
-                "Remove this student, and delete their work and your copies of it?",
-            ),
             confirm_button(
                 [icon("trash"), " End class"],
                 "class-end",
@@ -68,43 +52,105 @@ def roster_tab(room: Classroom) -> Children:
             ),
         ),
     )
-    roster = html.Section(id="roster", className="card class-card")
-    return [poster, html.Div([settings, roster], className="split"), *refresh_timer("roster")]
+    present = html.Section(id="roster", className="card class-card")
+    left = html.Div([settings, _student_card()], className="class-column")
+    right = html.Div([roster_card(room), present], className="class-column")
+    return [_poster(room), html.Div([left, right], className="split"), *refresh_timer("roster")]
 
 
-def _address() -> str:
-    """The address that the teacher used, unless that works on this machine only."""
-    here = urlsplit(request.host_url)
-    if Hosting(here.hostname or "").is_loopback or hosting().public_url:
-        return addresses(hosting(), here.port or 80)[0]
-    return request.host_url.rstrip("/")
+def _poster(room: Classroom) -> Children:
+    record, address = room.record, join_address()
+    link, is_open = f"{address}?i={record.invitation}", record.is_open or room.has_roster
+    picture = segno.make(link, micro=False).svg_data_uri(scale=8, border=3, light="#fff")
+    words: list[Children] = [
+        html.P(["Go to ", html.Strong(address.removeprefix("http://"))], className="address")
+    ]
+    if room.has_roster:
+        words += [
+            html.P(["and enter ", html.Strong("your personal return code")], className="address"),
+            html.P("It is on your slip, or in your teacher's message."),
+        ]
+    else:
+        words += [
+            html.P("and enter the code" if is_open else "Joining is closed"),
+            html.Div(grouped_code(record.code), id="class-code", className="code"),
+            note(["Or send this link, which needs no code: ", html.Code(link)]),
+        ]
+    return html.Section(
+        [html.Div(words), html.Img(src=picture, alt="A QR code of the link that joins the class")],
+        className="card poster" if is_open else "card poster closed",
+    )
+
+
+def _student_card() -> Children:
+    return card(
+        "One student",
+        html.Label(["Student", select("roster-student", {}, "", "Choose…")], className="setting"),
+        html.Details([html.Summary("Show their return code"), html.Code(id="roster-key")]),
+        html.Div(id="roster-line"),
+        row(
+            confirm_button(
+                "New code",
+                "roster-renew",
+                "Give this student a new return code? The old code and link stop working, and "
+                "whoever used them is signed out. The student's work stays.",
+            ),
+            confirm_button(
+                "Remove student",
+                "roster-remove",
+                "Remove this student, and delete their work and your copies of it?",
+            ),
+        ),
+    )
 
 
 @on_refresh("roster", CLASS_ID)
 def show_roster(_: int, stamp: Any, class_id: str) -> Any:
-    students = teachers_class(class_id).students()
+    room = teachers_class(class_id)
+    students, has_roster = room.students(), room.has_roster
     present = [is_present(student.id) for student in students]
-    if stamp == (now := [[student.id for student in students], present]):
+    if stamp == (now := str(hash((*students, *present, has_roster)))):
         return no_update
+    entries = Roster(room).entries()
+    strangers = {student.id for student in students if has_roster and student.id not in entries}
     names = [
-        h.li(class_={"present": here})[student.nickname, not here and h.small[" away"]]
+        h.li(class_={"present": here})[
+            student.nickname,
+            student.id in strangers and h.small[" not on the roster"],
+            not here and h.small[" away"],
+        ]
         for student, here in zip(students, present, strict=True)
     ]
-    title = (
-        f"{sum(present)} here, of {len(students)} joined" if students else "Nobody has joined yet"
-    )
-    options = select_options({student.id: student.nickname for student in students})
-    set_props("roster-student", {"options": options})
-    return Html([h.h2[title], h.ul(".roster")[names]]), now
+    title = f"{sum(present)} here, of {len(students):,}{'' if has_roster else ' joined'}"
+    labels = {id: entry.label for id, entry in Roster(room).everyone().items()}
+    set_props("roster-student", {"options": select_options(labels)})
+    heading = h.h2[title if students else "Nobody has joined yet"]
+    return Html([heading, h.ul(".roster")[names]]), now
 
 
-@callback(Output("roster-key", "children"), Input("roster-student", "value"), CLASS_ID)
-def show_return_code(student_id: str, class_id: str) -> str:
+@callback(
+    Output("roster-key", "children"),
+    Output("roster-line", "children"),
+    Input("roster-student", "value"),
+    CLASS_ID,
+)
+def show_student(student_id: str, class_id: str) -> tuple[str, Children]:
     room = teachers_class(class_id)
-    return grouped_code(room.student(student_id).key) if student_id else "Choose a student first."
+    if not student_id:
+        return "Choose a student first.", None
+    return grouped_code(room.student(student_id).key), line_form(room, student_id)
 
 
-@on_confirm("roster-remove", State("roster-student", "value"), CLASS_ID)
+@on_confirm("roster-renew", STUDENT_ID, CLASS_ID)
+def renew_return_code(student_id: str, class_id: str) -> None:
+    room = teachers_class(class_id)
+    room.renew_key(student_id)
+    student = room.student(student_id)
+    set_props("roster-key", {"children": grouped_code(student.key)})
+    notify(f"{student.nickname} has a new return code.")
+
+
+@on_confirm("roster-remove", STUDENT_ID, CLASS_ID)
 def remove_student(student_id: str, class_id: str) -> None:
     teachers_class(class_id).remove(student_id)
     redraw()
