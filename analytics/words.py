@@ -46,6 +46,11 @@ def quoted(text: str, most: int = 60) -> str:
     return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"
 
 
+def safe_name(name: str) -> str:
+    """A file name, without the characters that a header or a file system would act on."""
+    return re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "_", name)[-150:].strip(". ") or "download"
+
+
 def words_of(name: str, *, digits: bool = False) -> list[str]:
     """`words_of("isAlive_2")` is ["is", "alive"]. With `digits`, "2" follows."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

@@ -63,7 +63,7 @@ def link_button(label: Children, address: str, tone: str = "quiet") -> dcc.Link:
     return dcc.Link(label, href=address, className=f"btn btn-sm btn-{tone}")
 
 
-def confirm_button(label: Children, id: str, question: str, tone: str = "quiet") -> Children:
+def confirm_button(label: Children, id: Any, question: str, tone: str = "quiet") -> Children:
     """A button that asks `question` first. Its callback is declared with `on_confirm`."""
     trigger = html.Button(label, className=f"btn btn-sm btn-{tone}")
     return dcc.ConfirmDialogProvider(trigger, id=id, message=question)

@@ -7,13 +7,12 @@ from analytics.classroom import holdout
 from analytics.classroom.challenges import Challenge, Rules
 from analytics.classroom.classes import Classroom, copy_data, secret_seed
 from analytics.classroom.secrecy import check_secret
-from analytics.dataset.profile import Profile, Summary
+from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.storage.records import SavedData
 from analytics.workspace.datasets import Datasets
-from analytics.workspace.workspace import Workspace
 
 MAX_SUBMISSIONS = 100
 

@@ -33,12 +33,12 @@ USE_RETURN_CODE = (
 
 
 class Announcement(Spec):
-    """The last thing that the teacher sent: a page to open, on a handout, with settings."""
+    """The last thing that the teacher sent: a page to open, perhaps on a handout and with settings."""
 
     id: str
     text: str
     path: str
-    data_id: str
+    data_id: str | None
     settings: dict[str, Any] = {}
 
 
@@ -177,8 +177,10 @@ class Classroom:
         datasets = Datasets(self.workspace, student_id)
         return copy_data(self.handouts.get(handout_id), self.handouts, datasets)
 
-    def announce(self, text: str, path: str, handout: SavedData, **settings: Any) -> None:
-        news = Announcement(id=uuid4().hex, text=text, path=path, data_id=handout.id)
+    def announce(
+        self, text: str, path: str, handout: SavedData | None = None, **settings: Any
+    ) -> None:
+        news = Announcement(id=uuid4().hex, text=text, path=path, data_id=handout.id if handout else None)
         self.change(announcement=news.but(settings=settings))
 
     def end(self, teacher: User) -> None:

@@ -119,7 +119,9 @@ def score(
         )
     classes = set(map(code_text, target.categories))
     if foreign := set(map(code_text, model.target.categories)) - classes:
-        raise InputError(f"In your teacher's data, {rules.target} is never {listed(sorted(foreign))}.")
+        raise InputError(
+            f"In your teacher's data, {rules.target} is never {listed(sorted(foreign))}."
+        )
     _predict(model, known.take(np.arange(min(len(known), 500))), target, rules)
     rows = load_table(held)
     try:

@@ -100,14 +100,23 @@ class Jobs:
         self._lock = threading.Lock()
         self._jobs: dict[str, Job] = {}
 
-    def start(self, owner: str, work: Callable[[Job], Any], slot: str | None = None) -> Job:
-        """Run `work` in the background. It supersedes the owner's earlier job in `slot`."""
+    def start(
+        self,
+        owner: str,
+        work: Callable[[Job], Any],
+        slot: str | None = None,
+        *,
+        joins: bool = False,
+    ) -> Job:
+        """Run `work` in the background. It supersedes, or `joins`, the owner's job in `slot`."""
         job = Job(owner, self.pool, slot)
         with self._lock:
             stale = time.monotonic() - KEPT_SECONDS
             self._jobs = {id: old for id, old in self._jobs.items() if old.finished_at > stale}
             for earlier in self._jobs.values():
                 if slot and (earlier.owner, earlier.slot) == (owner, slot):
+                    if joins and not (earlier.result.done() or earlier.cancelled):
+                        return earlier
                     earlier.superseded = True
                     earlier.cancel(GRACE_SECONDS)
             if quotas.is_student(owner):

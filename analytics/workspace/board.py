@@ -21,8 +21,8 @@ from analytics.jobs.pool import Interrupted
 from analytics.storage.records import (
     Entry,
     SavedData,
-    judged_on,
     candidates_of,
+    judged_on,
     winner_of,
 )
 from analytics.storage.reproducing import Irreproducible, reproduces

@@ -27,6 +27,10 @@ class User(OwnedWork):
     def start(self, work: Callable[[Job], Any], slot: str | None = None) -> Job:
         return self.workspace.jobs.start(self.owner, work, slot)
 
+    def start_once(self, work: Callable[[Job], Any], slot: str) -> Job:
+        """As `start`, but a second click or tab joins the job that is still running in `slot`."""
+        return self.workspace.jobs.start(self.owner, work, slot, joins=True)
+
     def job(self, id: str) -> Job | None:
         return self.workspace.jobs.get(self.owner, id)
 

@@ -164,10 +164,10 @@ class Setup:
         """The settings for a student's copy of this data. Refuses any that are mistyped."""
         return self._from_run(self.run()).settings.but(source=None)
 
-    def open(self, entry: Entry) -> None:
-        current = self.saved.user.datasets.get(entry.data_id).source
-        earlier = None if entry.run.source == current else entry.run.source
-        settings = self._from_run(entry.run).settings
+    def open(self, run: Run, entry: Entry | None = None) -> None:
+        current = self.saved.user.datasets.get(self.saved.data_id).source
+        earlier = None if run.source == current else run.source
+        settings = self._from_run(run).settings
         self.saved.open(settings.but(source=earlier, source_key=current.key), entry)
 
     def _from_run(self, run: Run) -> Self:
@@ -201,10 +201,17 @@ def open_model(user: User, entry: Entry, lesson: LessonPage | None = None) -> st
 
     By default the lesson is the one that teaches the model's method.
     """
-    if not (lesson := lesson or lesson_of(entry.run.method)):
+    return open_run(user, entry.data_id, entry.run, entry, lesson)
+
+
+def open_run(
+    user: User, data_id: str, run: Run, entry: Entry | None = None, lesson: LessonPage | None = None
+) -> str:
+    """As `open_model`, for settings that need not have been fitted yet."""
+    if not (lesson := lesson or lesson_of(run.method)):
         return "/board"
-    user.datasets.choose(entry.data_id)
-    Setup(SavedLesson(user, lesson.path, entry.data_id), lesson, Settings()).open(entry)
+    user.datasets.choose(data_id)
+    Setup(SavedLesson(user, lesson.path, data_id), lesson, Settings()).open(run, entry)
     return lesson.path
 
 

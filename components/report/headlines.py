@@ -14,7 +14,7 @@ from components.report.tables import error_html
 
 Standing = Literal["above", "near", "below"]
 HEADLINES = 4
-SHORT_PARTS = PART_NAMES | {"cv": "CV"}
+SHORT_PARTS = PART_NAMES | {"cv": "CV", "baseline": "Baseline"}
 CLEARLY_ABOVE, CLEARLY_BELOW = 0.2, -0.05  # skill scores
 SIGNS = {
     "above": ("▲", "Well ahead of the baseline"),
@@ -58,9 +58,11 @@ def headline_html(score: Score, below: h.Node = None, *, names_part: bool = True
     if stands := standing(score):
         sign, meaning = SIGNS[stands]
         mark = h.span(".sign", role="img", aria_label=meaning, data_tip=meaning)[sign]
-    return h.div(class_=["headline", stands])[
+    return h.div(class_=["headline", stands], data_score=score.name)[
         h.div(".name")[term(score.name)],
-        h.div(".value")[mark, _figure(score, part), has_parts and h.small[short_name(part)]],
+        h.div(".value", data_part=part)[
+            mark, _figure(score, part), has_parts and h.small[short_name(part)]
+        ],
         below,
     ]
 
@@ -75,7 +77,12 @@ def _figure(score: Score, part: str) -> h.Node:
 
 
 def _others(score: Score) -> h.Node:
-    figures = [(SHORT_PARTS.get(part, part), _figure(score, part)) for part in score.values][:-1]
+    figures = {part: _figure(score, part) for part in [*score.values][:-1]}
     if score.baseline is not None:
-        figures.append(("Baseline", brief(score, score.baseline)))
-    return h.div(".others")[(h.div(".beside")[h.span[name], h.span[own]] for name, own in figures)]
+        figures["baseline"] = brief(score, score.baseline)
+    return h.div(".others")[
+        (
+            h.div(".beside", data_part=part)[h.span[SHORT_PARTS.get(part, part)], h.span[own]]
+            for part, own in figures.items()
+        )
+    ]

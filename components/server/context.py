@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flask import current_app, g
 
-from analytics.classroom.classes import Student
+from analytics.classroom.classes import Classroom, Student, chosen_class
 from analytics.errors import InputError
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
@@ -32,6 +32,14 @@ def visitor() -> Visitor:
 def current_user() -> User:
     """The saved work of whoever made this request."""
     return User(workspace(), visitor().owner)
+
+
+def visitors_class() -> Classroom | None:
+    """A student's class, or the one that the teacher last looked at."""
+    if student := visitor().student:
+        return Classroom(workspace(), student.class_id)
+    record = chosen_class(current_user()) if visitor().is_teacher else None
+    return Classroom(workspace(), record.id) if record else None
 
 
 def require_teacher() -> None:

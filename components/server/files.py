@@ -4,7 +4,6 @@ Uploads stream to a route because `dcc.Upload` would hold the whole file in the 
 """
 
 import io
-import re
 import shutil
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +19,7 @@ from analytics.reading.formats.compressed import ending
 from analytics.reading.limits import check_bytes
 from analytics.reading.reader import check_file
 from analytics.storage.records import SavedData
-from analytics.words import listed
+from analytics.words import listed, safe_name
 from analytics.workspace import archive
 from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User
@@ -109,11 +108,6 @@ def download(id: str) -> Response:
 @routes.errorhandler(OSError)
 def refuse(error: Exception) -> tuple[dict[str, str], int]:
     return {"error": explain(error)}, 400
-
-
-def safe_name(name: str) -> str:
-    """A file name, without the characters that a header or a file system would act on."""
-    return re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "_", name)[-150:].strip(". ") or "download"
 
 
 def _is_archive(name: str) -> bool:

@@ -10,11 +10,11 @@ from dash import html, remount
 from analytics.errors import InputError
 from analytics.evaluate.comparison import SummaryQuestion
 from analytics.jobs.jobs import Job
+from analytics.words import safe_name
 from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from components.report.document import document
 from components.report.markup import icon_html
 from components.server.context import current_user
-from components.server.files import safe_name
 from components.shell.progress import show_job
 from components.widgets import Children, Html, button, icon
 

@@ -7,6 +7,7 @@ from dash import set_props
 from analytics.storage.records import Entry
 from components.server.errors import explain
 from components.shell.page import lesson_of
+from components.widgets import Children
 
 
 def link_to(entry: Entry) -> str:
@@ -30,7 +31,7 @@ def go_to_model(entry: Entry) -> None:
     go_to(link_to(entry))
 
 
-def notify(message: str) -> None:
+def notify(message: Children) -> None:
     """Say, in a corner of the page, that something was done."""
     set_props("remark", {"children": message, "is_open": True})
     set_props("toast", {"is_open": False})  # or "Not done" would stand beside "Sent"

@@ -11,9 +11,9 @@ from dash import ALL, ctx, html
 from analytics.base.partition import ALL_ROWS
 from analytics.classroom.classes import secret_seed
 from analytics.errors import InputError
-from analytics.workspace.datasets import Datasets
 from analytics.jobs.jobs import Job
 from analytics.storage.records import SavedData
+from analytics.workspace.datasets import Datasets
 from analytics.workspace.user import User
 from components.server.context import current_user
 from components.shell.navigation import go_to
@@ -47,7 +47,7 @@ def simulate_afresh(job: Job, datasets: Datasets, data: SavedData) -> SavedData:
     make: Any = sample.make
     seed = secret_seed(datasets.workspace, sample.key)
     load = replace(sample, make=partial(make, seed=seed)).load
-    fresh = datasets.add(job, f"{sample.title} (simulated afresh)", load)
+    fresh = datasets.add(job, f"{sample.title} (simulated afresh)", load, switch=False)
     source = data.source.but(data=fresh.source.data)
     return datasets.change(fresh.id, lambda saved: saved.but(source=source))
 

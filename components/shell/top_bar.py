@@ -6,8 +6,10 @@ import dash_bootstrap_components as dbc
 from dash import State, dcc, html, set_props
 
 from analytics.base.method import ANY_TARGET
+from analytics.classroom.homework.assignments import assignment_with
+from analytics.storage.records import SavedData
 from components.forms.inputs import Choices, names_by_id, select_options
-from components.server.context import current_user, visitor
+from components.server.context import current_user, visitor, visitors_class
 from components.shell.navigation import redraw
 from components.shell.page import LessonPage, Page, pages
 from components.shell.recipe import broken_step_notice
@@ -45,6 +47,7 @@ def top_bar(_: float, path: str, search: str | None) -> Children:
         _toggle("settings", "sliders", "Show or fold the settings")
         if has_form or path == "/board"
         else None,
+        _homework_link(data) if data and path != "/homework" else None,
         _class_button(page),
         link_button(["Board", badge], "/board"),
         _toggle("present", "easel", "Presentation mode"),
@@ -60,6 +63,15 @@ def update_board_count() -> None:
 def _toggle(name: str, sign: str, title: str) -> html.Button:
     """A button that `display.js` answers."""
     return html.Button(icon(sign), className=f"btn btn-sm btn-quiet {name}-toggle", title=title)
+
+
+def _homework_link(data: SavedData) -> Children:
+    """The way back to an assignment, while its data is in use."""
+    room = visitors_class()
+    if not (assignment := room and assignment_with(room, visitor().owner, data.source.data)):
+        return None
+    address = f"/homework?id={assignment.id}&tab=preview"  # a student's page has no tabs
+    return link_button([icon("journal-check"), " Back to the questions"], address, "primary")
 
 
 def _class_button(page: Page | None) -> Children:

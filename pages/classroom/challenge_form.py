@@ -1,8 +1,5 @@
 """The form with which a teacher starts a challenge."""
 
-import inspect
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -10,20 +7,15 @@ from dash import Input, Output, State, callback, dcc, html
 
 from analytics.base.method import ANY_TARGET
 from analytics.classroom.challenge_setup import MAX_SUBMISSIONS, start_challenge
-from analytics.classroom.classes import secret_seed
 from analytics.classroom.holdout import HELD_OUT, metrics_for
-from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.numerals import read_whole
-from analytics.storage.records import SavedData
-from analytics.workspace.user import User
 from components.forms.inputs import labelled, select
 from components.server.context import current_user
 from components.shell.navigation import go_to
 from components.shell.progress import show_job
 from components.shell.samples import simulate_afresh
 from components.widgets import Children, button, empty, on_click
-from data.catalogue import samples
 from pages.classroom.common import CLASS_ID, card, row, teachers_class
 from pages.classroom.sharing import data_choice
 

@@ -2,8 +2,8 @@
 
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 
-from analytics.classroom.secrecy import check_shareable
 from analytics.classroom.classes import ClassRecord, Classroom, chosen_class
+from analytics.classroom.secrecy import check_shareable
 from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from analytics.words import count
@@ -157,8 +157,8 @@ def open_news() -> str:
     if news := room.record.announcement:
         user.save_setting("announcement", news.id)
         if ctx.triggered_id["news"] != "later":
-            data = room.hand(user.owner, news.data_id)
-            if news.settings:
+            data = news.data_id and room.hand(user.owner, news.data_id)
+            if data and news.settings:
                 SavedLesson(user, news.path, data.id).open(Settings.model_validate(news.settings))
             go_to(news.path)
     return "read"

@@ -12,10 +12,9 @@ from analytics.classroom.classes import Classroom, Student
 from analytics.classroom.roster import Roster, RosterEntry
 from analytics.errors import InputError
 from analytics.export.tables import write_rows
-from analytics.words import count
+from analytics.words import count, safe_name
 from components.server.access import PUBLIC_STYLES
 from components.server.context import hosting
-from components.server.files import safe_name
 from components.server.hosting import Hosting, addresses
 from pages.classroom.common import grouped_code, teachers_class
 

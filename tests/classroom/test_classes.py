@@ -12,9 +12,9 @@ from analytics import InputError, fit
 from analytics.base.partition import Partition
 from analytics.classroom import holdout, review
 from analytics.classroom.challenge_setup import start_challenge
-from analytics.classroom.secrecy import check_shareable
 from analytics.classroom.classes import all_classes, copy_data, new_class, student_with
 from analytics.classroom.rate_limit import ADDRESS, Guesses
+from analytics.classroom.secrecy import check_shareable
 from analytics.compose.example import example_frame
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset

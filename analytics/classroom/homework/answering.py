@@ -74,7 +74,9 @@ class StudentWork:
     def models(self) -> list[Entry]:
         """Their models of their variant's rows, the newest first."""
         table = self.paper.table
-        return [entry for entry in reversed(self.user.board.all()) if entry.run.source.data == table]
+        return [
+            entry for entry in reversed(self.user.board.all()) if entry.run.source.data == table
+        ]
 
     def model_for(self, question: HomeworkQuestion) -> Entry:
         """A model of theirs whose report shows the figure that is asked for."""
@@ -119,7 +121,9 @@ class StudentWork:
         answer = self._key(question).answer
         try:
             given = _with_model(given, self.model_for(question))
-            if not answer.matches_printed(given.text, question.tolerance) and answer.rounds_to(given.text):
+            if not answer.matches_printed(given.text, question.tolerance) and answer.rounds_to(
+                given.text
+            ):
                 raise InputError("Give all the digits that the page shows.")
         except InputError as error:
             raise InputError(f"{error} {NO_TRY}") from None
@@ -170,11 +174,15 @@ class StudentWork:
             for question in record.questions
             for given in counted(record, question, paper)
         ]
-        digest = secret_seed(self.user.workspace, repr((record.id, self.user.owner, sorted(answers))))
+        digest = secret_seed(
+            self.user.workspace, repr((record.id, self.user.owner, sorted(answers)))
+        )
         return f"{digest:016X}"[:8]
 
     def see_solutions(self) -> None:
-        if is_student(self.user.owner) and not self.paper.has_solutions(self.assignment.record, time.time()):
+        if is_student(self.user.owner) and not self.paper.has_solutions(
+            self.assignment.record, time.time()
+        ):
             raise InputError("The solutions do not show yet.")
         self.assignment.change_paper(self.user.owner, lambda paper: paper.but(saw_solutions=True))
 
@@ -207,9 +215,9 @@ class StudentWork:
 
         def changed(old: StudentResponse) -> StudentResponse:
             latest = old.latest or given.but(text="")
-            if latest.text == given.text and (latest.model or not given.model):
-                if question.kind != "report":
-                    return old
+            is_same = latest.text == given.text and (latest.model or not given.model)
+            if is_same and question.kind != "report":
+                return old
             if question.has_tries and old.tries and old.tries[-1].text == given.text:
                 return old.but(draft=None)
             # An answer that was in time is not lost to a later one.

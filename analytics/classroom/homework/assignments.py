@@ -111,6 +111,9 @@ class Assignment:
         self.store.insert("datasets", data.id, self.id, source.data, *records)
         return data
 
+    def announce(self, text: str) -> None:
+        self.room.announce(text, f"/homework?id={self.id}")
+
     def delete(self) -> None:
         erase(self.room.workspace, "assignments", self.record.id)
 
@@ -179,7 +182,7 @@ def new_assignment(
         titles = {other.record.title for other in assignments_of(room)}
         sheet = sheet or Sheet(title=f"Homework {len(titles) + 1}")
         record = AssignmentRecord(
-            **dict(sheet) | {"title": unique_name(sheet.title[: LONGEST_TITLE - 6], titles)},
+            **dict(sheet.but(title=unique_name(sheet.title[: LONGEST_TITLE - 6], titles))),
             id=assignment.id,
             data=assignment.hold(data.source, profile, data.name).but(sample=data.sample),
             origin=data.source.data,
@@ -190,9 +193,21 @@ def new_assignment(
 
 
 def assignments_of(room: Classroom, *, released: bool = False) -> list[Assignment]:
-    rows = room.store.query("SELECT record FROM assignments WHERE class_id=? ORDER BY rowid", room.id)
+    rows = room.store.query(
+        "SELECT record FROM assignments WHERE class_id=? ORDER BY rowid", room.id
+    )
     records = (_parse_record(text) for (text,) in rows)
     return [Assignment(room, one.id) for one in records if one.is_released or not released]
+
+
+def assignment_with(room: Classroom, owner: str, table: str) -> Assignment | None:
+    """The assignment of which this table is the owner's variant."""
+    rows = room.store.query(
+        "SELECT id FROM assignments JOIN papers ON assignment_id=id "
+        "WHERE class_id=? AND owner=? AND json_extract(papers.record, '$.table')=?",
+        *(room.id, owner, table),
+    )
+    return Assignment(room, rows[0][0]) if rows else None
 
 
 def new_id() -> str:
@@ -209,10 +224,19 @@ def _check_mend(
     if old is None:
         return
     if (old.kind, old.is_label) != (new.kind, new.is_label):
-        raise InputError("Students may have answered this, so it must stay the same kind of question.")
-    if old.goal and new.goal and (old.goal.target, old.goal.metric) != (new.goal.target, new.goal.metric):
+        raise InputError(
+            "Students may have answered this, so it must stay the same kind of question."
+        )
+    if (
+        old.goal
+        and new.goal
+        and (old.goal.target, old.goal.metric) != (new.goal.target, new.goal.metric)
+    ):
         raise InputError("Students may have tried this goal, so its target and metric must stay.")
-    moved = (choice in old.choices and old.choices.index(choice) != at for at, choice in enumerate(new.choices))
+    moved = (
+        choice in old.choices and old.choices.index(choice) != at
+        for at, choice in enumerate(new.choices)
+    )
     if len(new.choices) < len(old.choices) or any(moved):
         raise InputError(
             "Students may have answered this, so its choices can be reworded or added to, but not "

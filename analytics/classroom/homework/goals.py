@@ -14,15 +14,19 @@ from analytics.words import count, listed
 from analytics.workspace.user import User
 
 
-def in_words(goal: Goal) -> str:
-    assert goal.bound is not None
+def wording_of(question: HomeworkQuestion) -> str:
+    """Any question as students read it. A goal's words are made from its settings."""
+    if not (goal := question.goal) or goal.bound is None:
+        return question.text
     side = "at most" if holdout.METRICS[goal.metric].better == "lower" else "at least"
     sentences = [
         f"Fit a model of {goal.target} whose {goal.metric} is {side} {goal.show(goal.bound)} on "
         "rows that you never see.",
         goal.methods and f"Use {_methods(goal)}.",
-        goal.max_inputs and f"Give it at most {count(goal.max_inputs, 'field')} of the file as inputs.",
+        goal.max_inputs
+        and f"Give it at most {count(goal.max_inputs, 'field')} of the file as inputs.",
         goal.without and f"Do not use {listed(goal.without, 20, 'or')}.",
+        question.text or None,
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
 
@@ -38,7 +42,9 @@ def score(
     goal, pool, table = question.goal, assignment.record.pool, assignment.paper(user.owner).table
     assert goal and pool
     if entry.run.source.data != table or not suits(goal, entry):
-        raise InputError(f"The goal needs a model of {goal.target}, fitted to this assignment's data.")
+        raise InputError(
+            f"The goal needs a model of {goal.target}, fitted to this assignment's data."
+        )
     if not entry.complete:
         raise InputError(f"“{entry.name}” was stopped early, so it cannot be repeated. Refit it.")
     if goal.methods and entry.run.method not in goal.methods:
@@ -46,7 +52,9 @@ def score(
     if goal.max_inputs or goal.without:
         used = user.board.ask(job, entry.id, fields_read)
         if banned := sorted(used & set(goal.without)):
-            raise InputError(f"The goal does not allow {listed(banned)}, nor any field made from it.")
+            raise InputError(
+                f"The goal does not allow {listed(banned)}, nor any field made from it."
+            )
         if len(used) > (goal.max_inputs or len(used)):
             raise InputError(
                 f"The goal allows {count(goal.max_inputs or 0, 'input')}, but this model reads "

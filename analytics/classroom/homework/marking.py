@@ -21,7 +21,7 @@ from analytics.words import number
 MAX_MISTAKES = 3
 
 
-class Mark(NamedTuple):
+class QuestionMark(NamedTuple):
     points: float | None  # None while it waits for the teacher, or for its key
     automatic: float | None
     answer: GivenAnswer | None = None  # the one that counts
@@ -38,7 +38,9 @@ def is_right(question: HomeworkQuestion, key: AnswerKey | None, given: GivenAnsw
     return bool(key and given.model and _matches(key, given.text, question.tolerance))
 
 
-def counted(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) -> list[GivenAnswer]:
+def counted(
+    record: AssignmentRecord, question: HomeworkQuestion, paper: Paper
+) -> list[GivenAnswer]:
     """The answers that can earn points. One that was typed but never checked is a last try."""
     response = paper.response(question)
     answers = [*response.tries, *filter(None, [response.draft])]
@@ -50,34 +52,34 @@ def counted(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) 
     return [given for given in answers if given.text]
 
 
-def mark_of(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) -> Mark:
+def mark_of(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) -> QuestionMark:
     answers, due = counted(record, question, paper), paper.due(record)
     key = paper.key_of(question) if question.figure else None
     if key and key.fault and paper.is_opened:
-        mark = Mark(None, question.points)
+        mark = QuestionMark(None, question.points)
     elif not answers:
-        mark = Mark(None, 0.0)
+        mark = QuestionMark(None, 0.0)
     elif not question.is_automatic or (question.figure and not key):
-        mark = Mark(None, None, answers[-1])
+        mark = QuestionMark(None, None, answers[-1])
     else:
         right = next((given for given in answers if is_right(question, key, given)), None)
         share = 1 - record.late_penalty if right and right.at > due else 1
         earned = question.points * share if right and not right.after_solutions else 0.0
-        mark = Mark(None, round(earned, 4), right or answers[-1], bool(right))
+        mark = QuestionMark(None, round(earned, 4), right or answers[-1], bool(right))
     response = paper.response(question)
     is_marked = response.points is not None
     return mark._replace(
         points=response.points if is_marked else mark.automatic,
         is_late=bool(mark.answer and mark.answer.at > due),
-        is_outdated=bool(is_marked and mark.answer and mark.answer.at > response.marked_at),
+        is_outdated=bool(is_marked and mark.answer and mark.answer.at > response.seen),
     )
 
 
-def marks_of(record: AssignmentRecord, paper: Paper) -> list[Mark]:
+def marks_of(record: AssignmentRecord, paper: Paper) -> list[QuestionMark]:
     return [mark_of(record, question, paper) for question in record.questions]
 
 
-def total_of(record: AssignmentRecord, paper: Paper, marks: Iterable[Mark]) -> float | None:
+def total_of(record: AssignmentRecord, paper: Paper, marks: Iterable[QuestionMark]) -> float | None:
     """None while any answer is unmarked, or if they have not begun and still have time."""
     points = [mark.points for mark in marks]
     is_waiting = not (paper.responses or record.marks_released) and time.time() <= paper.due(record)
@@ -88,15 +90,19 @@ def total_of(record: AssignmentRecord, paper: Paper, marks: Iterable[Mark]) -> f
 
 
 def give_mark(
-    assignment: Assignment, student_id: str, question_id: str, points: float | None, comment: str
+    assignment: Assignment,
+    student_id: str,
+    question: HomeworkQuestion,
+    points: float | None,
+    comment: str,
+    seen: float,
 ) -> Paper:
-    """The teacher's points stand in place of the automatic ones. None goes back to those."""
-    question = assignment.question(question_id)
+    """Points stand in place of the automatic ones, unless None. `seen` is the time of the answer read."""
     if points is not None and not 0 <= points <= question.points:
         raise InputError(f"Give from 0 to {number(question.points)} points.")
     if len(comment) > LONGEST_TEXT:
         raise InputError(f"A comment can have up to {LONGEST_TEXT:,} characters.")
-    given = {"points": points, "comment": comment.strip(), "marked_at": time.time()}
+    given = {"points": points, "comment": comment.strip(), "seen": seen}
     with assignment.store.transaction():
         student = assignment.room.student(student_id)
         return assignment.change_response(student.id, question, lambda old: old.but(**given))

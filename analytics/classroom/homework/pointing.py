@@ -67,7 +67,9 @@ def nearby_figures(report: Report, asked: ReportLookup) -> dict[str, ReportLooku
                 for name in table.columns[table.headers :][:MAX_NEARBY]:
                     lookups[f"The column “{name}”"] = asked.model_copy(update={"column": name})
             elif table.title.partition(",")[0] == (asked.table or "").partition(",")[0]:
-                lookups[f"The table “{table.title}”"] = asked.model_copy(update={"table": table.title})
+                lookups[f"The table “{table.title}”"] = asked.model_copy(
+                    update={"table": table.title}
+                )
     return {description: lookup for description, lookup in lookups.items() if lookup != asked}
 
 
@@ -120,7 +122,11 @@ def _of_cell(
         yield by_label, cell.model_copy(update={"row": label}), printed
     for other, end in _extremes(table, row):
         asked = f"the {end} “{name}”" if other == name else f"“{name}” where “{other}” is {end}"
-        yield f"{start} what is {asked}?", cell.model_copy(update={"row": None, end: other}), printed
+        yield (
+            f"{start} what is {asked}?",
+            cell.model_copy(update={"row": None, end: other}),
+            printed,
+        )
 
 
 def _extremes(table: Table, row: int) -> Iterator[tuple[str, str]]:

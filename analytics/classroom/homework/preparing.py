@@ -8,7 +8,7 @@ from analytics.classroom import holdout
 from analytics.classroom.classes import secret_seed
 from analytics.classroom.homework import variants
 from analytics.classroom.homework.assignments import Assignment
-from analytics.classroom.homework.records import AssignmentRecord, HomeworkQuestion, Paper, Pool
+from analytics.classroom.homework.records import AssignmentRecord, HomeworkQuestion, Paper, RowPool
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
@@ -21,7 +21,7 @@ def seed_of(assignment: Assignment, owner: str) -> int:
     return secret_seed(assignment.room.workspace, f"{assignment.id}:{owner}")
 
 
-def prepare_pool(job: Job, assignment: Assignment) -> tuple[Pool, dict[str, float]]:
+def prepare_pool(job: Job, assignment: Assignment) -> tuple[RowPool, dict[str, float]]:
     """Settle the rows that a draft's variants come from. Also gives each goal's baseline."""
     record, workspace = assignment.record, assignment.room.workspace
     source, baselines, parts = record.data.source, {}, None
@@ -32,7 +32,7 @@ def prepare_pool(job: Job, assignment: Assignment) -> tuple[Pool, dict[str, floa
             parts = job.call(tasks.on_table, holdout.split, path, scoring, seed, workspace.tables)
             baselines[question.id] = parts.baseline[0]
     runs = (question.run for question in record.questions if question.run)
-    pool = Pool(source=source, like=next(filter(variants.has_own_cases, runs), None))
+    pool = RowPool(source=source, like=next(filter(variants.has_own_cases, runs), None))
     if parts:
         shared = holdout.for_shared_rows(source).but(data=parts.shared[0])
         pool = pool.but(source=shared, held=parts.held[0])

@@ -1,8 +1,8 @@
 """What is saved about an assignment, and about each student's paper. Times are Unix times."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from analytics.classroom import holdout
 from analytics.compose.run import Run, Source, Spec
@@ -22,20 +22,20 @@ MAX_QUESTIONS, MAX_CHOICES, MAX_TRIES, MAX_POINTS = 50, 12, 100, 1_000
 LONGEST_TITLE, LONGEST_TEXT = 80, 4_000
 
 
-class Setting(Spec):
+class HomeworkSetting(Spec):
     """A part of an assignment that a teacher writes, or opens from a file."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Goal(Setting):
+class Goal(HomeworkSetting):
     """A score to reach on rows that students never see, and the limits on the model."""
 
     target: str
     metric: Literal["Accuracy", "AUC", "Log loss", "RMSE", "MAE", "R-squared"]
     bound: float | None = None
     methods: tuple[str, ...] = ()  # none for any
-    max_inputs: int | None = Field(None, ge=1)
+    max_inputs: int | None = Field(default=None, ge=1)
     without: tuple[str, ...] = ()  # fields that the model may not use
 
     def is_reached(self, score: float | None) -> bool:
@@ -53,19 +53,32 @@ class Goal(Setting):
         return holdout.ScoringRules(source, self.target, self.metric, halves=False)
 
 
-class HomeworkQuestion(Setting):
+class HomeworkQuestion(HomeworkSetting):
     id: str = Field(pattern=r"^\w{1,32}$")
     kind: Kind
-    text: str = Field("", max_length=LONGEST_TEXT)
-    points: float = Field(1, ge=0, le=MAX_POINTS)
-    solution: str = Field("", max_length=LONGEST_TEXT)
-    choices: tuple[str, ...] = Field((), max_length=MAX_CHOICES)
+    text: str = Field(default="", max_length=LONGEST_TEXT)
+    points: float = Field(default=1, ge=0, le=MAX_POINTS)
+    solution: str = Field(default="", max_length=LONGEST_TEXT)
+    choices: tuple[str, ...] = Field(default=(), max_length=MAX_CHOICES)
     right: tuple[int, ...] = ()  # the places of the choices that earn the points
     run: Run | None = None  # with no source: the model asked about, or the teacher's try at a goal
     figure: ReportLookup | None = None
+    key_basis: str = ""  # changes with the figure, so that older keys are known to be stale
     is_label: bool = False  # the figure is a name, to be picked from a list
-    tolerance: float = Field(0, ge=0, le=1)  # relative, where it is wider than the digits shown
+    tolerance: float = Field(default=0, ge=0, le=1)  # relative, where it is wider than the digits shown
     goal: Goal | None = None
+
+    @model_validator(mode="after")
+    def _has_its_parts(self) -> Self:
+        if (self.kind == "figure") != bool(self.figure and self.run):
+            raise ValueError("a question about a figure, and no other, needs a model and a figure")
+        if (self.kind == "goal") != bool(self.goal):
+            raise ValueError("a goal, and no other question, needs a target and a metric")
+        if len(set(self.choices)) < len(self.choices):
+            raise ValueError("two of the choices are the same")
+        if not set(self.right) <= set(range(len(self.choices))):
+            raise ValueError("the right choice is not among the choices")
+        return self
 
     @property
     def has_tries(self) -> bool:
@@ -76,24 +89,25 @@ class HomeworkQuestion(Setting):
     def is_automatic(self) -> bool:
         return self.kind not in ("written", "report")
 
-    @property
-    def key_basis(self) -> str:
-        """Changes whenever the keys would."""
-        return HomeworkQuestion(id="0", kind=self.kind, run=self.run, figure=self.figure).key
-
     def shuffled(self, student: str) -> list[str]:
         choices = MultipleChoice(question=self.id, choices=list(self.choices), right=1)
         return choices.shuffled(student)
 
 
-class Sheet(Setting):
+class Sheet(HomeworkSetting):
     """All of an assignment that suits any class and term."""
 
     title: str = Field(min_length=1, max_length=LONGEST_TITLE)
-    instructions: str = Field("", max_length=LONGEST_TEXT)
-    tries: int = Field(3, ge=1, le=MAX_TRIES)
-    late_penalty: float = Field(0, ge=0, le=1)  # the share of an automatic mark that is lost
-    questions: tuple[HomeworkQuestion, ...] = Field((), max_length=MAX_QUESTIONS)
+    instructions: str = Field(default="", max_length=LONGEST_TEXT)
+    tries: int = Field(default=3, ge=1, le=MAX_TRIES)
+    late_penalty: float = Field(default=0, ge=0, le=1)  # the share of an automatic mark that is lost
+    questions: tuple[HomeworkQuestion, ...] = Field(default=(), max_length=MAX_QUESTIONS)
+
+    @model_validator(mode="after")
+    def _has_distinct_questions(self) -> Self:
+        if len({question.id for question in self.questions}) < len(self.questions):
+            raise ValueError("two questions have the same id")
+        return self
 
     @property
     def points(self) -> float:
@@ -104,7 +118,7 @@ class Sheet(Setting):
         return [question.goal for question in self.questions if question.goal]
 
 
-class Pool(Spec):
+class RowPool(Spec):
     """The rows that variants are drawn from, and how. It is fixed at the release."""
 
     source: Source
@@ -116,7 +130,7 @@ class AssignmentRecord(Sheet):
     id: str
     data: SavedData  # pinned, as it was when the assignment was made
     origin: str  # the hash of the teacher's table, which a sample simulated afresh no longer has
-    pool: Pool | None = None
+    pool: RowPool | None = None
     due: float
     solutions_at: float | None = None  # None for when the marks are released
     is_released: bool = False
@@ -173,7 +187,7 @@ class StudentResponse(Spec):
     draft: GivenAnswer | None = None  # what the box holds, unless that is the last try
     points: float | None = None
     comment: str = ""
-    marked_at: float = 0
+    seen: float = 0  # the time of the answer that was marked
 
     @property
     def latest(self) -> GivenAnswer | None:

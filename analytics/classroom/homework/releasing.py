@@ -9,7 +9,7 @@ from analytics.base.report import Notice
 from analytics.classroom.homework import variants
 from analytics.classroom.homework.assignments import Assignment
 from analytics.classroom.homework.preparing import in_workers, prepare_papers, prepare_pool, seed_of
-from analytics.classroom.homework.records import AnswerKey, AssignmentRecord, HomeworkQuestion, Pool
+from analytics.classroom.homework.records import AnswerKey, AssignmentRecord, HomeworkQuestion, RowPool
 from analytics.classroom.secrecy import check_secret, check_shareable
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
@@ -71,23 +71,36 @@ def check(job: Job, assignment: Assignment) -> Findings:
             found = list(_about_keys([own[question.id] for own in keys if question.id in own]))
         elif question.id in baselines:
             folder = assignment.room.workspace.tables
-            calls = [(variants.try_goal, pool.source.data, pool, seed, question, folder) for seed in seeds]
+            calls = [
+                (variants.try_goal, pool.source.data, pool, seed, question, folder)
+                for seed in seeds
+            ]
             tried = in_workers(job, assignment, calls if question.run else [], "Trying the goal")
-            found = list(_about_goal(question, baselines[question.id], [score for _, score in tried]))
-        notices += [Notice(text=f"Question {number} {text}", warning=is_bad) for is_bad, text in found]
+            found = list(
+                _about_goal(question, baselines[question.id], [score for _, score in tried])
+            )
+        notices += [
+            Notice(text=f"Question {number} {text}", warning=is_bad) for is_bad, text in found
+        ]
     return Findings(record, len(keys), notices)
 
 
-def release(assignment: Assignment, checked: AssignmentRecord) -> None:
+def release(job: Job, assignment: Assignment, checked: str) -> None:
+    """`checked` is the key of the record that the teacher saw the findings for."""
+    if (record := assignment.record).is_released:
+        return
+    if record.pool:
+        _check_rows(
+            job, assignment, record, record.pool
+        )  # the class may have been given more since
     with assignment.store.transaction():
-        if assignment.record.is_released:
-            return
-        if assignment.record != checked:
+        if not record.pool or assignment.record.key != checked:
             raise InputError("The assignment has changed since it was checked. Check it again.")
         assignment.change(is_released=True)
+        assignment.announce(f"There is new homework: “{record.title}”.")
 
 
-def _check_rows(job: Job, assignment: Assignment, record: AssignmentRecord, pool: Pool) -> None:
+def _check_rows(job: Job, assignment: Assignment, record: AssignmentRecord, pool: RowPool) -> None:
     if not record.goals:
         check_shareable(assignment.room.workspace, record.data)
     elif record.data.sample:
@@ -109,15 +122,24 @@ def _about_keys(keys: Sequence[AnswerKey]) -> Iterator[tuple[bool, str]]:
     of_all = f"of {count(len(keys), 'variant')}"
     if faults := [key.fault for key in keys if key.fault]:
         why = Counter(faults).most_common(1)[0][0]
-        yield True, f"has no answer in {len(faults)} {of_all}, and gives those students its points. {why}"
+        yield (
+            True,
+            f"has no answer in {len(faults)} {of_all}, and gives those students its points. {why}",
+        )
     answers = Counter(key.printed for key in keys if not key.fault)
     if ties := sum(any(other != key.value for other in key.tied) for key in keys):
         yield True, f"has a tie in {ties} {of_all}. Any of the tied answers counts as right."
     for answer, times in answers.most_common(1):
         if times > COMMON * len(keys):
-            yield False, f"has the answer {answer} in {times} {of_all}, so copying it would often pay."
+            yield (
+                False,
+                f"has the answer {answer} in {times} {of_all}, so copying it would often pay.",
+            )
         else:
-            yield False, f"has {len(answers)} different answers. The commonest is in {times} {of_all}."
+            yield (
+                False,
+                f"has {len(answers)} different answers. The commonest is in {times} {of_all}.",
+            )
 
 
 def _about_goal(
@@ -126,7 +148,10 @@ def _about_goal(
     goal = question.goal
     assert goal
     if goal.is_reached(baseline):
-        yield True, f"is reached by the baseline, which uses no inputs and scores {goal.show(baseline)}."
+        yield (
+            True,
+            f"is reached by the baseline, which uses no inputs and scores {goal.show(baseline)}.",
+        )
     else:
         yield False, f"has a baseline of {goal.show(baseline)} on the hidden rows."
     if known := [score for score in scores if score is not None]:

@@ -17,7 +17,7 @@ from analytics.base.variable import as_times
 from analytics.base.weights import weights_of
 from analytics.classroom import holdout
 from analytics.classroom.homework.pointing import nearby_figures
-from analytics.classroom.homework.records import AnswerKey, HomeworkQuestion, Pool
+from analytics.classroom.homework.records import AnswerKey, HomeworkQuestion, RowPool
 from analytics.compose.assessment import Outcome, assess
 from analytics.compose.composite import serially
 from analytics.compose.fitting import FittedRun, fit_run
@@ -34,7 +34,7 @@ SHARE, MAX_ROWS = 0.8, 10_000  # of the pool, for each student
 NOTE = "These rows are your own sample, so your figures will differ from other students'."
 
 
-def source_of(pool: Pool, table: str, seed: int) -> Source:
+def source_of(pool: RowPool, table: str, seed: int) -> Source:
     """A variant is set up as its pool is, but for the partition's seed."""
     partition = pool.source.partition
     if partition.mode in ("random", "group"):
@@ -42,7 +42,7 @@ def source_of(pool: Pool, table: str, seed: int) -> Source:
     return pool.source.but(data=table, partition=partition)
 
 
-def draw(data: Dataset, pool: Pool, seed: int) -> Dataset:
+def draw(data: Dataset, pool: RowPool, seed: int) -> Dataset:
     """Most of the rows. A series stays unbroken, a group whole, and a table of counts complete."""
     random, share = np.random.default_rng(seed), min(SHARE, MAX_ROWS / len(data))
     configured = pool.source.configure(data)
@@ -64,7 +64,7 @@ def draw(data: Dataset, pool: Pool, seed: int) -> Dataset:
     return as_dataset(holdout.extract(data, np.flatnonzero(kept), (NOTE,)))
 
 
-def store(data: Dataset, pool: Pool, seed: int, folder: Path) -> tuple[str, Profile]:
+def store(data: Dataset, pool: RowPool, seed: int, folder: Path) -> tuple[str, Profile]:
     variant = draw(data, pool, seed)
     return save_table(variant, folder), Profile.of(variant)
 
@@ -76,7 +76,7 @@ def has_own_cases(run: Run) -> bool:
     return bool(is_grouped or method.purpose == "forecast")
 
 
-def _times(data: Dataset, pool: Pool) -> Ints | None:
+def _times(data: Dataset, pool: RowPool) -> Ints | None:
     """Each row's period, if the rows are a series. -1 where it is unknown."""
     method: Any = pool.like and pool.like.build()
     if pool.like and method.purpose == "forecast":
@@ -88,7 +88,7 @@ def _times(data: Dataset, pool: Pool) -> Ints | None:
     return None
 
 
-def _groups(data: Dataset, pool: Pool) -> Ints:
+def _groups(data: Dataset, pool: RowPool) -> Ints:
     method = pool.like and pool.like.build()
     if pool.like and isinstance(method, TableMethod):
         usable = [name for name, field in data.fields.items() if method.accepts(field)]
@@ -159,14 +159,14 @@ def find_keys(
 
 
 def find_trial_keys(
-    data: Dataset, pool: Pool, seed: int, questions: Sequence[HomeworkQuestion]
+    data: Dataset, pool: RowPool, seed: int, questions: Sequence[HomeworkQuestion]
 ) -> dict[str, AnswerKey]:
     """The keys of a variant that is not stored, such as a student who joins later might get."""
     return find_keys(draw(data, pool, seed), source_of(pool, "", seed), questions)
 
 
 def try_goal(
-    data: Dataset, pool: Pool, seed: int, question: HomeworkQuestion, folder: Path
+    data: Dataset, pool: RowPool, seed: int, question: HomeworkQuestion, folder: Path
 ) -> float | None:
     """What the teacher's own settings score on the holdout, when fitted to this variant."""
     assert question.run and question.goal

@@ -10,6 +10,7 @@ from analytics.discovery import modules_of
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
+from components.lesson.build_tab.asking import ask_button, ask_panel
 from components.lesson.build_tab.keeping import keep_buttons, kept_html, kept_model
 from components.lesson.probes import probe_panel, probe_tabs
 from components.lesson.setup import Setup
@@ -64,6 +65,7 @@ def result_view(entry: Entry, setup: Setup) -> Children:
     table = entry.run.source.data
     heading = h.header(".result-heading")[
         h.h2(".key", style=colour_style(entry.colour))[entry.name],
+        ask_button(),
         keep_buttons(entry, kept),
         bar_html(entry.data_id, table, entry),
     ]
@@ -77,6 +79,7 @@ def result_view(entry: Entry, setup: Setup) -> Children:
     parts = [
         *with_seal_bar(shown, {table}),
         *probe_panel(),
+        *ask_panel(),
         dcc.Store(id="build-entry", data=entry.id),
         html.Div(dcc.Interval(id="build-drawn", interval=40, max_intervals=1), id="build-panels"),
     ]

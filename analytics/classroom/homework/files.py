@@ -1,0 +1,87 @@
+"""An assignment as a file for another term or a colleague, and the ready ones on the samples."""
+
+import io
+import tomllib
+import zipfile
+from functools import cache, partial
+from pathlib import Path
+
+from pydantic import Field
+
+from analytics.classroom.classes import Classroom
+from analytics.classroom.homework.assignments import Assignment, new_assignment
+from analytics.classroom.homework.records import HomeworkSetting, Sheet
+from analytics.compose.registry import method_class
+from analytics.compose.run import Source
+from analytics.jobs.jobs import Job
+from analytics.storage.packed import MAX_JSON_BYTES, Unpacker
+from analytics.storage.records import SavedData
+from analytics.storage.store import MIGRATIONS
+from analytics.workspace.datasets import LONGEST_NAME, Datasets
+
+SUFFIX = ".assignment"
+MANIFEST, TABLE = "assignment.json", "table.parquet"
+READY = Path(__file__).parent / "ready"
+UNPACKER = Unpacker("assignment")
+
+
+class AssignmentFile(HomeworkSetting):
+    """It holds no dates, and nothing of any student."""
+
+    version: int = Field(default=len(MIGRATIONS), ge=5, le=len(MIGRATIONS))
+    sheet: Sheet
+    name: str = Field(min_length=1, max_length=2 * LONGEST_NAME)
+    source: Source
+    sample: str | None = None
+
+
+class ReadyAssignment(HomeworkSetting):
+    sample: str
+    summary: str
+    sheet: Sheet
+
+
+@cache
+def ready_assignments() -> dict[str, ReadyAssignment]:
+    files = sorted(READY.glob("*.toml"))
+    return {
+        file.stem: ReadyAssignment.parse(tomllib.loads(file.read_text("utf-8"))) for file in files
+    }
+
+
+def save_assignment(assignment: Assignment) -> bytes:
+    record, file = assignment.record, io.BytesIO()
+    sheet = Sheet(**{name: getattr(record, name) for name in Sheet.model_fields})
+    data = record.data
+    manifest = AssignmentFile(sheet=sheet, name=data.name, source=data.source, sample=data.sample)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        packed.write(assignment.room.workspace.table(data.source.data), TABLE, zipfile.ZIP_STORED)
+    return file.getvalue()
+
+
+def open_assignment(job: Job, room: Classroom, teacher: Datasets, path: Path) -> Assignment:
+    """A new draft. Its table is hashed afresh, since a hash taken on trust could open another."""
+    saved = job.call(_read_manifest, path)
+    table, profile = teacher.store_table(job, partial(UNPACKER.table, path, TABLE))
+    data = SavedData(
+        id="", name=saved.name, source=saved.source.but(data=table), sample=saved.sample
+    )
+    try:
+        return new_assignment(room, data, profile, saved.sheet)
+    finally:
+        room.workspace.forget_table(table)  # unless it is now in use
+
+
+def _read_manifest(path: Path) -> AssignmentFile:
+    with UNPACKER.open(path) as packed:
+        saved = AssignmentFile.model_validate_json(
+            UNPACKER.member(packed, MANIFEST, MAX_JSON_BYTES)
+        )
+    saved.source.steps  # noqa: B018, which checks each of them
+    for question in saved.sheet.questions:
+        if question.run:
+            question.run.build()
+        for key in question.goal.methods if question.goal else ():
+            method_class(key)
+    return saved

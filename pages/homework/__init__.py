@@ -1,0 +1,1 @@
+"""The Homework page: setting, doing and marking assignments."""
