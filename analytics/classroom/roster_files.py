@@ -1,7 +1,7 @@
 """Reads a list of students, as Canvas, Moodle or a teacher's own spreadsheet has it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ from analytics.classroom.classes import MAX_STUDENTS
 from analytics.classroom.roster import RosterEntry
 from analytics.compose.run import Spec
 from analytics.errors import InputError
-from analytics.reading.parsing.cells import mostly_numeric
 from analytics.reading.parsing.layout import Rows
 from analytics.reading.reader import read_table
 from analytics.words import quoted, words_of
@@ -57,16 +56,8 @@ class RosterFile(Spec):
             if _named_columns(row):
                 return number
         # Unknown headings show only by being unlike the numbers or addresses under them.
-        for top, *below in zip(*self.rows, strict=True):
-            is_word = top and not re.search(r"[\d@]", top)
-            if (
-                is_word
-                and below
-                and all(re.search(r"[\d@]", cell) for cell in below if cell)
-                and any(below)
-            ):
-                return 1
-        return 0
+        columns = zip(*self.rows, strict=True)
+        return int(any(top and _kind([top]) == "name" != _kind(below) for top, *below in columns))
 
     def headings(self, header: int) -> list[str]:
         """What to call each column: its heading, or else its first cell."""
@@ -80,15 +71,15 @@ class RosterFile(Spec):
         if header and (named := _named_columns(self.rows[header - 1])):
             return named
         found: dict[str, int] = {}
-        for index, cells in enumerate(zip(*self.rows[header:], strict=True)):
-            filled = [cell for cell in cells if cell]
-            if filled and not _is_row_count(filled):
-                if all("@" in cell for cell in filled):
-                    found.setdefault("email", index)
-                elif mostly_numeric(filled) or all(re.search(r"\d", cell) for cell in filled):
-                    found.setdefault("number", index)
-                else:
-                    found.setdefault("name", index)
+        columns = list(zip(*self.rows[header:], strict=True))
+        for index, cells in enumerate(columns):
+            if any(cells) and not _is_row_count(cells):
+                found.setdefault(_kind(cells), index)
+        # A column of mostly single words, with more words beside it, is half of a name.
+        if (first := found.get("name", len(columns))) + 1 < len(columns):
+            is_half = 2 * sum(" " in cell for cell in columns[first]) < len(columns[first])
+            if is_half and _kind(columns[first + 1]) == "name":
+                found |= {"first": found.pop("name"), "last": first + 1}
         return found
 
     def entries(self, header: int, columns: Columns) -> tuple[list[RosterEntry], list[str]]:
@@ -148,5 +139,14 @@ def _named_columns(row: list[str]) -> dict[str, int]:
     return found
 
 
-def _is_row_count(cells: list[str]) -> bool:
-    return cells == [str(number) for number in range(1, len(cells) + 1)]
+def _kind(cells: Sequence[str]) -> str:
+    """Which of `COLUMNS` most of these cells look like."""
+    filled = list(filter(None, cells))
+    for kind, pattern in (("email", "@"), ("number", r"\d")):
+        if 2 * sum(bool(re.search(pattern, cell)) for cell in filled) > len(filled):
+            return kind
+    return "name"
+
+
+def _is_row_count(cells: Sequence[str]) -> bool:
+    return list(cells) == [str(number) for number in range(1, len(cells) + 1)]
