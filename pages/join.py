@@ -124,7 +124,7 @@ def _form(problem: str = "", status: int = 200) -> Response:
     elif rosters and all(rosters):
         title, action = f"Join {invited.name if invited else 'your class'}", "Sign in"
         boxes = _box("code", "Your personal return code", 20, required=True, autofocus=True)
-        hint = "It has 12 characters, and is on the slip or in the message from your teacher."
+        hint = "Your code has 12 characters, and is on your slip or in their message."
     else:
         title, action = f"Join {invited.name if invited else 'your class'}", "Join"
         boxes = [

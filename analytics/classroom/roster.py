@@ -54,9 +54,11 @@ class RosterEntry(Spec):
         return {kind: text.casefold() for kind in IDENTIFIERS if (text := getattr(self, kind))}
 
     def may_be(self, other: "RosterEntry") -> bool:
-        """False if the most trusted identifier that both lines have differs."""
+        """The most trusted identifier that both have decides, unless another and the name agree."""
         own, theirs = self.identifiers, other.identifiers
-        return next((own[kind] == theirs[kind] for kind in own if kind in theirs), True)
+        agree = [own[kind] == theirs[kind] for kind in own if kind in theirs]
+        is_renumbered = any(agree) and _name_key(self.name) == _name_key(other.name)
+        return not agree or agree[0] or is_renumbered
 
     def tidied(self) -> "RosterEntry":
         filled = self.model_dump(exclude_defaults=True)

@@ -52,9 +52,9 @@ class RosterFile(Spec):
     notes: tuple[str, ...] = ()
 
     def guess_header(self) -> int:
-        for number, row in enumerate(self.rows[:HEADING_ROWS], 1):
-            if _named_columns(row):
-                return number
+        known = [len(_named_columns(row)) for row in self.rows[:HEADING_ROWS]]
+        if any(known):
+            return known.index(max(known)) + 1
         # Unknown headings show only by being unlike the numbers or addresses under them.
         columns = zip(*self.rows, strict=True)
         return int(any(top and _kind([top]) == "name" != _kind(below) for top, *below in columns))

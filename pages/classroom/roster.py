@@ -116,7 +116,7 @@ def show_roster(_: int, stamp: Any, class_id: str) -> Any:
     names = [
         h.li(class_={"present": here})[
             student.nickname,
-            student.id in strangers and h.small[" not on the roster"],
+            student.id in strangers and h.small[" (not on the roster)"],
             not here and h.small[" away"],
         ]
         for student, here in zip(students, present, strict=True)

@@ -75,7 +75,7 @@ def test_a_canvas_export_gives_its_students_and_their_ids(tmp_path):
             f"Ann,Example,007,,-\nBo,NA,{BO[1]},,8.5\n",
             [ANN, BO],
         ),
-        (f"Stats, week 1\r\n\r\nID;Name\r\n007;Ann Example\r\n{BO[1]};Bo NA\r\n", [ANN, BO]),
+        (f"Section;A\r\n\r\nID;Name\r\n007;Ann Example\r\n{BO[1]};Bo NA\r\n", [ANN, BO]),
         (f"Name\tVorname\tMatrikelnummer\nExample\tAnn\t007\nNA\tBo\t{BO[1]}\n", [ANN, BO]),
         (f"Lp,Osoba,Indeks\n1,Ann Example,007\n2,Bo NA,{BO[1]}\n", [ANN, BO]),
         (f'Ann Example,="007"\nBo NA,{BO[1]}\n', [ANN, BO]),
@@ -135,6 +135,14 @@ def test_lines_without_numbers_are_known_by_email_or_name(roster):
     with pytest.raises(InputError, match="which is which"):
         roster.enrol(lines(("Di Twin", "3"), ("Di Twin", "4")))
     assert len(roster.entries()) == 4
+
+
+def test_a_new_number_is_the_same_student_if_the_name_and_login_agree(roster):
+    ann = RosterEntry(name=ANN[0], number="temporary", login="ann")
+    roster.enrol([ann])
+    assert not roster.enrol([ann.but(number="007")]).new
+    assert roster.enrol([ann.but(name=BO[0], number=BO[1])]).new
+    assert pairs(roster.entries().values()) == [ANN, BO]
 
 
 @pytest.mark.parametrize(
