@@ -1,4 +1,4 @@
-// Keeps an open page up to date: news from the teacher, changes made in another tab, a lost server.
+// Keeps an open page up to date: the teacher's news and questions, changes made in another tab, a lost server.
 {
   const SECONDS = 3;
   const plainFetch = window.fetch;
@@ -76,6 +76,7 @@
     setLost(false);
     inClass = state.in_class;
     if (state.news !== news) setProps("redraw-news", { data: (news = state.news) });
+    document.querySelector("chalk-ballot")?.follow(state.ballot);
     return state;
   };
 

@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, request
 
 from analytics.classroom.classes import Announcement, Classroom
+from analytics.classroom.polls import Polls
 from components.server.context import current_user, visitor, workspace
 
 PRESENT_SECONDS = 90  # a browser wakes a hidden tab only once a minute
@@ -25,6 +26,16 @@ def unread_announcement() -> Announcement | None:
     return news if news and news.id != current_user().setting("announcement") else None
 
 
+def _ballot_stamp() -> str | None:
+    """It changes whenever this student's ballot does, as when they vote on another device."""
+    if not (student := visitor().student):
+        return None
+    polls = Polls(Classroom(workspace(), student.class_id))
+    if not (poll := polls.current()):
+        return None
+    return f"{poll.id} {poll.state} {polls.answer_of(poll.id, student.id)!r}"
+
+
 @routes.get("/heartbeat")
 def heartbeat() -> dict[str, Any]:
     if student := visitor().student:
@@ -34,6 +45,7 @@ def heartbeat() -> dict[str, Any]:
     state: dict[str, Any] = {
         "data": data and data.key,
         "news": news and news.id,
+        "ballot": _ballot_stamp(),
         "in_class": bool(student),
     }
     if "board" in request.args:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 import dash_bootstrap_components as dbc
+import htpy as h
 from dash import Dash, dcc, html
 
 from components.shell import top_bar  # noqa: F401, for its callbacks
 from components.shell.navigation import notify, redraw
 from components.shell.page import Page
 from components.shell.sidebar import sidebar
-from components.widgets import alert, on_change
+from components.widgets import Html, alert, on_change
 
 # Stores that a callback or script sets to trigger another.
 SIGNALS = ("redraw-page", "redraw-bar", "redraw-news", "replace-address", "stale")
@@ -32,6 +33,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
         html.Header(id="top-bar"),
         html.Div(alert(OFFLINE, "warning"), id="offline", hidden=True),
         html.Div(id="news"),
+        Html(h.chalk_ballot(aria_live="polite")),  # a live question, which `live.js` fills in
         html.Main(id="page"),
     ]
     toast = partial(dbc.Toast, is_open=False, dismissable=True)

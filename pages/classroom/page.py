@@ -1,4 +1,4 @@
-"""The Class page's tabs: five for the teacher, and two for a student."""
+"""The Class page's tabs: six for the teacher, and two for a student."""
 
 from functools import partial
 
@@ -13,6 +13,7 @@ from components.shell.page import Page, Query, Tabs, heading, link_tabs
 from components.widgets import Children, button, empty, icon, note, on_change, on_click, toolbar
 from pages.classroom.challenge import challenge_tab
 from pages.classroom.common import CLASS_ID, card, grouped_code, students_class, teachers_class
+from pages.classroom.live import live_tab
 from pages.classroom.progress import models_tab, progress_tab
 from pages.classroom.roster import roster_tab
 from pages.classroom.sharing import current_class, handouts_card, share_tab
@@ -37,6 +38,7 @@ def _for_teacher(page: Page, query: Query) -> Children:
     tabs = {
         "Join": partial(roster_tab, room),
         "Share": partial(share_tab, room),
+        "Live": partial(live_tab, room, query),
         "Progress": partial(progress_tab, room),
         "Challenge": partial(challenge_tab, room, query),
         "Models": partial(models_tab, room),

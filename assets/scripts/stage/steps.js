@@ -89,6 +89,7 @@
       if (go) return this.go(Number(go));
       if (guess !== undefined && !step.why) step.guess = guess;
       if (tool) step.tool = tool;
+      if (button.dataset.action === "again") step.why = false;
       ({
         back: () => this.go(this.index - 1),
         next: () => this.go(this.index + 1),
@@ -100,8 +101,13 @@
         code: () => this.classList.toggle("with-code"),
         reset: () => picture.load(Object.assign(step, this.start(this.index), { why: false }).scene),
         build: () => dash_clientside.set_props("open-in-build", { data: { ...step.scene, path: this.script.path } }),
+        ask: () => {
+          Object.assign(step, { why: false, guess: undefined });
+          this.all("chalk-tally")[0].ask(button.value);
+        },
         why: () => {
           step.why = true;
+          this.all("[data-action=reveal]")[0]?.click(); // the room must not vote with the answer in view
           this.update();
           this.all(".why")[0].focus();
         },

@@ -12,6 +12,7 @@ from analytics.errors import InputError
 from analytics.teaching.questions import LearnStep, Scene
 from analytics.teaching.stage.play import play_class
 from analytics.teaching.stage.point_plays import MAX_POINTS, PointPlay
+from components.lesson.learn_tab.asking import ask_the_room
 from components.lesson.learn_tab.controls import control, data_controls, tools
 from components.report.cards import FILL, SAVE
 from components.report.markup import PALETTE, icon_button, icon_html
@@ -103,7 +104,7 @@ def _words(step: LearnStep, index: int, profile: Profile | None, *, is_last: boo
     return h.section(data_step=str(index), hidden=True)[
         h.h2[step.title],
         bool(step.text) and h.p(".intro")[_with_terms(step.text)],
-        bool(choices) and guess,
+        bool(choices) and [guess, ask_the_room(step)],
         bool(step.task) and h.p(".try")[h.b["Try. "], _with_terms(step.task)],
         bool(step.because) and [_button("Show why", "why", "quiet"), why],
         issubclass(play, PointPlay)
