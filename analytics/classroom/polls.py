@@ -223,10 +223,12 @@ class Polls:
 
 
 def projected(poll: Poll, groups: Sequence[AnswerGroup]) -> list[AnswerGroup]:
-    """The free answers that get a bar. Numbers need no screening, and go in their own order."""
+    """The free answers that get a bar. Numbers need no screening, and alone they go by size."""
     passed = [group for group in groups if poll.screened.get(group.key, group.value is not None)]
     commonest = passed[:MAX_BARS] if poll.is_shown else []
-    return sorted(commonest, key=lambda group: (group.value is None, group.value or 0))
+    if any(group.value is None for group in commonest):
+        return commonest
+    return sorted(commonest, key=lambda group: group.value or 0)
 
 
 def unscreened(poll: Poll, groups: Sequence[AnswerGroup]) -> int:

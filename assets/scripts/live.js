@@ -98,6 +98,7 @@
         const button = target.closest("[data-action]");
         if (button && clicks < 2) this.send(button.dataset.action, button.value); // a second click may land on another button
       };
+      if (!this.isOnStage) scrollTo(0, 0); // up from the form, once it has asked its question
       this.watch();
     }
 
@@ -105,14 +106,16 @@
     get isOnStage() { return Boolean(this.closest("chalk-stage")); }
 
     show(content) {
+      const size = () => this.querySelectorAll(".answer, .share").length, former = size();
       super.show(content);
-      if (this.isOnStage) this.dataset.series = this.poll.series;
+      if (!this.isOnStage) return;
+      this.dataset.series = this.poll.series;
+      if (size() > former) this.scrollIntoView({ block: "nearest" }); // the step's words may have pushed it down
     }
 
     async ask(question) {
-      if (!(await this.send("ask", question))) return;
-      this.querySelector("button").focus({ preventScroll: true }); // in place of the button that has gone
-      this.scrollIntoView({ block: "nearest" });
+      await this.send("ask", question);
+      this.querySelector("button")?.focus({ preventScroll: true }); // in place of the button that has gone
     }
 
     async watch() {
@@ -120,10 +123,5 @@
       if (hasQuestion && !document.hidden && this.checkVisibility()) await this.refresh();
       if (this.isConnected) setTimeout(() => this.watch(), 1000 * TALLY_SECONDS);
     }
-  });
-
-  // The form lies under the tally, which is what the room must see next.
-  document.addEventListener("click", ({ target, detail: clicks }) => {
-    if (target.id === "live-ask" && clicks < 2) scrollTo(0, 0);
   });
 }

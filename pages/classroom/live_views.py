@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import htpy as h
 
+from analytics.classroom.classes import Classroom
 from analytics.classroom.polls import (
     LETTERS,
     LONGEST_ANSWER,
@@ -31,32 +32,25 @@ def tally_html(polls: Polls, rounds: Sequence[Poll]) -> h.Node:
     bars = groups if poll.asked.choices else projected(poll, groups)
     return h.div(".tally", data_poll=poll.id, data_series=poll.series, data_state=poll.state)[
         h.h2[poll.asked.question],
-        h.p(".turnout")[
-            h.strong[_turnout(polls, poll, totals[-1])],
-            h.span[_circumstances(polls, poll, len(rounds))],
-        ],
+        _turnout(polls.room, poll, totals[-1], len(rounds)),
+        # Above the bars, the buttons stay under the pointer as bars come and go.
+        _controls(poll, 0 if poll.asked.choices else unscreened(poll, groups)),
         h.ol(".poll-bars")[(_bar(poll, group, totals, places) for group in bars)],
         h.p(".poll-rest")[not poll.asked.choices and _rest(poll, groups, bars)],
-        _controls(poll, 0 if poll.asked.choices else unscreened(poll, groups)),
         PROBLEM,
     ]
 
 
-def _turnout(polls: Polls, poll: Poll, answered: int) -> str:
-    if poll.state != "open":
-        return f"Closed, with {count(answered, 'answer')}"
-    verb = "has" if answered == 1 else "have"
-    return f"{answered} of {len(polls.room.students())} {verb} answered"
-
-
-def _circumstances(polls: Polls, poll: Poll, rounds: int) -> str:
-    here = [is_present(student.id) for student in polls.room.students()]
-    parts = [
-        polls.room.record.name,
-        poll.state == "open" and not all(here) and f"{sum(here)} here",
-        rounds > 1 and f"round {rounds}",
-    ]
-    return " · ".join(part for part in parts if part)
+def _turnout(room: Classroom, poll: Poll, answered: int, round_number: int) -> h.Node:
+    headline, details = f"Closed, with {count(answered, 'answer')}", [room.record.name]
+    if poll.state == "open":
+        here = [is_present(student.id) for student in room.students()]
+        headline = f"{answered} of {len(here)} {'has' if answered == 1 else 'have'} answered"
+        if not all(here):
+            details.append(f"{sum(here)} here")
+    if round_number > 1:
+        details.append(f"round {round_number}")
+    return h.p(".turnout")[h.strong[headline], h.span[" · ".join(details)]]
 
 
 def _bar(poll: Poll, group: AnswerGroup, totals: Sequence[int], places: Sequence[int]) -> h.Node:

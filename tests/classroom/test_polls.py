@@ -137,13 +137,20 @@ def test_equal_answers_are_grouped_under_their_usual_spelling(polls):
             polls.vote(poll.id, student.id, answer)
 
 
+def test_numbers_are_projected_by_size(polls):
+    poll = polls.ask(FREE)
+    polls.show(poll.id)
+    cast(polls, poll, "10", "10", "9", "-1")
+    assert on_screen(polls, poll) == ["-1", "9", "10"]
+
+
 def test_words_reach_the_projector_only_when_the_teacher_shows_them(polls):
     poll = polls.ask(FREE)
     cast(polls, poll, "kind", "7")
     assert on_screen(polls, poll) == []
     polls.show(poll.id)
     cast(polls, poll, "rude", "3", "Kind")
-    assert on_screen(polls, poll) == ["3", "7", "Kind"]
+    assert on_screen(polls, poll) == ["Kind", "3", "7"]
     assert unscreened(polls.get(poll.id), groups_of(polls, poll)) == 1
     polls.show(poll.id)
     [rude] = [group.key for group in groups_of(polls, poll) if group.label == "rude"]

@@ -17,6 +17,11 @@ def classroom(tmp_path_factory):
         yield running
 
 
+def hurry(student):
+    """A page that is left sends a heartbeat at once, which saves waiting for the next."""
+    student.page.evaluate("dispatchEvent(new Event('blur'))")
+
+
 def test_a_guess_and_a_free_answer_from_the_room(browser, classroom):
     teacher, ann = Student(browser, classroom.url), Student(browser, classroom.url)
     teacher.context.request.get(classroom.link)
@@ -35,6 +40,8 @@ def test_a_guess_and_a_free_answer_from_the_room(browser, classroom):
     ballot.get_by_role("button", name="In the middle").click()
     expect(tally.locator("li", has_text="In the middle")).to_contain_text("100%")
     tally.get_by_role("button", name="Ask again").dblclick()
+    expect(tally).to_contain_text("round 2")
+    hurry(ann)
     expect(ballot).to_contain_text("asks again")
     ballot.get_by_role("button", name="Off centre").click()
     expect(tally.locator("li", has_text="Off centre").locator(".share")).to_have_text(
@@ -47,6 +54,8 @@ def test_a_guess_and_a_free_answer_from_the_room(browser, classroom):
 
     teacher.open("/class?tab=live").locator("#live-question").fill(MARKUP)
     teacher.page.locator("#live-ask").click()
+    expect(tally.locator("h2")).to_have_text(MARKUP)
+    hurry(ann)
     expect(ballot.locator(".question")).to_have_text(MARKUP)
     ballot.get_by_label("Your answer").fill("<b>bold</b>")
     ann.page.keyboard.press("Enter")
