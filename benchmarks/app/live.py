@@ -1,13 +1,16 @@
-"""A live question in a class of 300, each with a different free answer. Everything is on loopback."""
+"""A live question in a class of 300, each with a different free answer. Everything is on loopback.
+
+The figures are the server's processor time for each student or request, which others' load sways little.
+"""
 
 import re
 import tempfile
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
+
+import psutil
 
 from benchmarks.harness import Result
 from tests.pages.calling import Caller, ClassServer
@@ -15,13 +18,13 @@ from tests.pages.calling import Caller, ClassServer
 STUDENTS = 300
 
 
-def typical_seconds(work: Callable[[], Any]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return median(once() for _ in range(200))
+def cost(server: ClassServer, title: str, work: Callable[[int], Any]) -> Result:
+    times = psutil.Process(server.process.pid).cpu_times
+    before = times()
+    for place in range(STUDENTS):
+        work(place)
+    after = times()
+    return Result(title, (after.user + after.system - before.user - before.system) / STUDENTS, {})
 
 
 def run() -> Iterator[Result]:
@@ -29,27 +32,27 @@ def run() -> Iterator[Result]:
         tempfile.TemporaryDirectory() as folder,
         ClassServer(Path(folder, "home"), "--workers", "1") as server,
     ):
-        url, teacher = server.url, Caller(server.url, server.link)
+        url, teacher, measure = server.url, Caller(server.url, server.link), partial(cost, server)
         students = [Caller(url, "/join", code=server.code, nickname=n + 1) for n in range(STUDENTS)]
 
-        def beat() -> float:
-            return typical_seconds(lambda: students[0].http.get(f"{url}/heartbeat"))
+        def beat(place: int) -> None:
+            students[place].http.get(f"{url}/heartbeat").raise_for_status()
+
+        def poll_in(http: Any, address: str) -> str:
+            return re.findall(r'data-poll="(\w+)"', http.get(address).json()["html"])[0]
 
         def answer(place: int) -> None:
-            http = students[place].http
-            [poll] = re.findall(r'data-poll="(\w+)"', http.get(f"{url}/live/ballot").json()["html"])
-            reply = http.post(f"{url}/live/ballot", data={"poll": poll, "value": place / 7})
+            http, ballot = students[place].http, f"{url}/live/ballot"
+            reply = http.post(ballot, data={"poll": poll_in(http, ballot), "value": place / 7})
             assert "You answered" in reply.text
 
-        yield Result("A heartbeat, with no question", beat(), {})
+        yield measure("A heartbeat, with no question", beat)
         teacher.open("/class?tab=live")
         teacher.fill("live-question", value="How many?")
         teacher.click("live-ask")
-        start = time.perf_counter()
-        with ThreadPoolExecutor(40) as threads:
-            list(threads.map(answer, range(STUDENTS)))
-        yield Result(f"{STUDENTS} students get it and answer", time.perf_counter() - start, {})
-        yield Result("A heartbeat, with a question open", beat(), {})
+        yield measure("A student gets the question and answers", answer)
         tally = f"{url}/live/tally/{teacher.props['class-id']['data']}"
-        assert f"{STUDENTS} of {STUDENTS}" in teacher.http.get(tally).text
-        yield Result("The tally", typical_seconds(lambda: teacher.http.get(tally)), {})
+        shown = teacher.http.post(tally, {"action": "show", "poll": poll_in(teacher.http, tally)})
+        assert f"{STUDENTS} of {STUDENTS}" in shown.text
+        yield measure("A heartbeat, with a question open", beat)
+        yield measure("The tally", lambda _: teacher.http.get(tally))
