@@ -180,7 +180,9 @@ class Classroom:
     def announce(
         self, text: str, path: str, handout: SavedData | None = None, **settings: Any
     ) -> None:
-        news = Announcement(id=uuid4().hex, text=text, path=path, data_id=handout.id if handout else None)
+        news = Announcement(
+            id=uuid4().hex, text=text, path=path, data_id=handout.id if handout else None
+        )
         self.change(announcement=news.but(settings=settings))
 
     def end(self, teacher: User) -> None:

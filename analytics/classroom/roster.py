@@ -204,7 +204,8 @@ class Roster:
         """Whether they have anything but the handouts as they were given."""
         user = User(self.room.workspace, student_id)
         sql = (
-            "SELECT 1 FROM entries WHERE owner=?1 UNION SELECT 1 FROM papers WHERE owner=?1 "
+            "SELECT 1 FROM entries WHERE owner=?1 "
+            "UNION SELECT 1 FROM papers WHERE owner=?1 AND json_extract(record, '$.responses') <> '' "
             "UNION SELECT 1 FROM report_items WHERE owner=?1 "
             "UNION SELECT 1 FROM submissions WHERE student_id=?1"
         )

@@ -1,6 +1,7 @@
 """The teacher's view of students' work: exercises, written answers, marks and models."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -10,6 +11,7 @@ from analytics.base.report import Table
 from analytics.classroom import review
 from analytics.classroom.challenges import challenges_of
 from analytics.classroom.classes import Classroom
+from analytics.jobs.jobs import Job
 from analytics.teaching.catalogue import exercises
 from analytics.workspace.practice import Attempt
 from analytics.workspace.user import User
@@ -93,17 +95,20 @@ def show_progress(_: int, stamp: str, slug: str, class_id: str) -> Any:
     return draw_blocks([*tables, *seals]), now
 
 
-@on_click("marks-go", CLASS_ID, output="marks-file")
-def export_marks(class_id: str) -> Children:
-    room, titles = teachers_class(class_id), _lesson_titles()
+def exercise_marks(room: Classroom) -> Callable[[Job], bytes]:
+    """The work of making the CSV. The lessons are looked up now, while the request lasts."""
+    titles = _lesson_titles()
     questions = {
         id: (titles.get(exercise.lesson, exercise.lesson), exercise.question)
         for id, exercise in exercises(workspace().home).items()
     }
-    name = f"{room.record.name} marks.csv"
-    return offer_download(
-        name, lambda job: job.call(review.marks_file, review.marks(room, questions))
-    )
+    return lambda job: job.call(review.marks_file, review.marks(room, questions))
+
+
+@on_click("marks-go", CLASS_ID, output="marks-file")
+def export_marks(class_id: str) -> Children:
+    room = teachers_class(class_id)
+    return offer_download(f"{room.record.name} marks.csv", exercise_marks(room))
 
 
 def models_tab(room: Classroom) -> Children:

@@ -10,10 +10,9 @@ from dash import Input, Output, callback, html, no_update, set_props
 from analytics.classroom.classes import LONGEST_NAME, Classroom
 from analytics.classroom.roster import Roster
 from components.forms.inputs import select, select_options
-from components.server.context import current_user
 from components.server.heartbeat import is_present
-from components.shell.navigation import go_to, notify, redraw
-from components.widgets import Children, Html, confirm_button, icon, note, on_change, on_confirm
+from components.shell.navigation import notify, redraw
+from components.widgets import Children, Html, confirm_button, note, on_change, on_confirm
 from pages.classroom.common import (
     CLASS_ID,
     card,
@@ -23,6 +22,7 @@ from pages.classroom.common import (
     row,
     teachers_class,
 )
+from pages.classroom.ending import ending_panel
 from pages.classroom.enrolling import STUDENT_ID, line_form, roster_card
 from pages.classroom.slips import join_address
 
@@ -43,14 +43,7 @@ def roster_tab(room: Classroom) -> Children:
             id="class-sealed", value=room.seals.is_on, label="Keep students' test rows sealed"
         ),
         note("They compare models by cross-validation. Progress shows who has opened the rows."),
-        row(
-            confirm_button(
-                [icon("trash"), " End class"],
-                "class-end",
-                f"End “{record.name}” and delete all of its students' data, models and answers? "
-                "This cannot be undone: export the marks first.",
-            ),
-        ),
+        ending_panel(room),
     )
     present = html.Section(id="roster", className="card class-card")
     left = html.Div([settings, _student_card()], className="class-column")
@@ -173,9 +166,3 @@ def rename(name: str | None, class_id: str) -> None:
     if (room := teachers_class(class_id)).record.name != name:
         room.rename(name or "")
         redraw()
-
-
-@on_confirm("class-end", CLASS_ID)
-def end_class(class_id: str) -> None:
-    teachers_class(class_id).end(current_user())
-    go_to("/class")

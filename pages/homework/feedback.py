@@ -48,7 +48,11 @@ def status(work: StudentWork, question: HomeworkQuestion) -> Children:
             else "Not right"
         )
         sign = icon("check-circle-fill" if right else "x-circle")
-        words: list[Children] = [sign, f" {verdict}: {text_of(question, given)} ", *_flags(work, given)]
+        words: list[Children] = [
+            sign,
+            f" {verdict}: {text_of(question, given)} ",
+            *_flags(work, given),
+        ]
         lines.append(html.P(words, className="right" if right else "wrong"))
     closed, draft = is_closed(work, question), response.draft
     if draft and draft.text and not (closed and question.has_tries):

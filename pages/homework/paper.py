@@ -107,7 +107,8 @@ def _paper(work: StudentWork) -> Children:
         html.P(record.instructions, className="wording") if record.instructions else None,
         html.P(" ".join(rules)),
         note(
-            f"You have {count(rows, 'row')} of your own, so your figures differ from other students'. Answers are saved as you type."
+            f"You have {count(rows, 'row')} of your own, so your figures differ from other "
+            "students'. Answers are saved as you type."
         ),
         row(
             button([icon("table"), " Open my data"], "paper-data"),

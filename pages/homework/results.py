@@ -70,7 +70,7 @@ def students_tab(assignment: Assignment) -> Children:
         columns=["Student", "State", *questions, f"Of {number(record.points)}", "Extension"],
         rows=rows,
         headers=1,
-        note="A question mark waits for you to mark it. Saved answers count whether or not they were handed in.",
+        note="“?” waits for you to mark it. Saved answers count even if they were not handed in.",
     )
     unmarked = sum(mark.points is None for marks in marked.marks.values() for mark in marks)
     extending = card(

@@ -106,6 +106,7 @@ def test_a_class_from_joining_to_the_reveal(browser, classroom, tmp_path):
     assert not [problem for who in (teacher, *students) for problem in who.problems]
 
     go(teacher, "Class")
+    teacher.page.get_by_text("End this class").click()
     teacher.page.get_by_role("button", name="End class").click()
     expect(students[0].page).to_have_url(classroom.join)
     for who in (teacher, *students):

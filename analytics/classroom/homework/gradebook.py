@@ -12,7 +12,13 @@ from analytics.classroom.gradebook_files import GRADEBOOK_FORMATS, GradeColumn, 
 from analytics.classroom.homework.assignments import Assignment, assignments_of
 from analytics.classroom.homework.files import SUFFIX, save_assignment
 from analytics.classroom.homework.goals import wording_of
-from analytics.classroom.homework.marking import QuestionMark, marks_of, solution_of, text_of, total_of
+from analytics.classroom.homework.marking import (
+    QuestionMark,
+    marks_of,
+    solution_of,
+    text_of,
+    total_of,
+)
 from analytics.classroom.homework.records import AssignmentRecord, Paper
 from analytics.classroom.roster import Roster
 from analytics.export.tables import Cell, write_rows

@@ -65,7 +65,9 @@ class HomeworkQuestion(HomeworkSetting):
     figure: ReportLookup | None = None
     key_basis: str = ""  # changes with the figure, so that older keys are known to be stale
     is_label: bool = False  # the figure is a name, to be picked from a list
-    tolerance: float = Field(default=0, ge=0, le=1)  # relative, where it is wider than the digits shown
+    tolerance: float = Field(
+        default=0, ge=0, le=1
+    )  # relative, where it is wider than the digits shown
     goal: Goal | None = None
 
     @model_validator(mode="after")
@@ -100,7 +102,9 @@ class Sheet(HomeworkSetting):
     title: str = Field(min_length=1, max_length=LONGEST_TITLE)
     instructions: str = Field(default="", max_length=LONGEST_TEXT)
     tries: int = Field(default=3, ge=1, le=MAX_TRIES)
-    late_penalty: float = Field(default=0, ge=0, le=1)  # the share of an automatic mark that is lost
+    late_penalty: float = Field(
+        default=0, ge=0, le=1
+    )  # the share of an automatic mark that is lost
     questions: tuple[HomeworkQuestion, ...] = Field(default=(), max_length=MAX_QUESTIONS)
 
     @model_validator(mode="after")

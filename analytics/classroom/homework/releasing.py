@@ -9,7 +9,12 @@ from analytics.base.report import Notice
 from analytics.classroom.homework import variants
 from analytics.classroom.homework.assignments import Assignment
 from analytics.classroom.homework.preparing import in_workers, prepare_papers, prepare_pool, seed_of
-from analytics.classroom.homework.records import AnswerKey, AssignmentRecord, HomeworkQuestion, RowPool
+from analytics.classroom.homework.records import (
+    AnswerKey,
+    AssignmentRecord,
+    HomeworkQuestion,
+    RowPool,
+)
 from analytics.classroom.secrecy import check_secret, check_shareable
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
