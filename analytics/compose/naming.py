@@ -6,7 +6,7 @@ from typing import Any
 from analytics.base.method import TableMethod
 from analytics.base.options import Options
 from analytics.compose.registry import method_class
-from analytics.compose.run import Run
+from analytics.compose.run import Run, Source
 from analytics.words import count
 
 LONGEST_SUGGESTION = 48
@@ -34,10 +34,6 @@ def name_of(run: Run, inputs: Sequence[str]) -> str:
 def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
     method, source = run.build(), run.source
     roles = {setting.role: name for name, setting in source.fields.items()}
-    steps = [
-        f"{step.title} ({', '.join(in_words(step, step.changed()).values()) or 'defaults'})"
-        for step in source.steps
-    ]
     return {
         "Method": method.title,
         "Target": run.target or "none",
@@ -48,10 +44,17 @@ def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
         or "as read",
         "Weight": roles.get("weight", "as read"),
         "Partition": str(run.partition),
-        "Recipe": "; ".join(steps) or "none",
+        "Recipe": recipe_in_words(source) or "none",
         "Split by": run.split or "none",
         "Seed": str(run.seed),
     } | in_words(method, method.model_dump(mode="json"))
+
+
+def recipe_in_words(source: Source) -> str:
+    return "; ".join(
+        f"{step.title} ({', '.join(in_words(step, step.changed()).values()) or 'defaults'})"
+        for step in source.steps
+    )
 
 
 def in_words(options: Options, values: dict[str, Any]) -> dict[str, str]:

@@ -36,12 +36,16 @@ from analytics.storage.records import Entry, SavedData, winner_of
 from analytics.storage.store import MIGRATIONS
 from analytics.tables.derivation import RawTable
 from analytics.workspace.datasets import unique_name
+from analytics.workspace.my_report.document import ReportDocument
+from analytics.workspace.my_report.editing import MyReport
+from analytics.workspace.my_report.items import PictureSnapshot
 from analytics.workspace.practice import Attempt, Practice
 from analytics.workspace.sealing.seals import SWITCH, SealRecord
 from analytics.workspace.user import User
 
 SUFFIX = ".chalkfit"
 MANIFEST = "workspace.json"
+MY_REPORT = "my-report.json"  # absent if there is none, as in every file before version 5
 MAX_JSON_BYTES = 64 * 2**20
 OPENED = Notice(text="These figures were read from a workspace file. Fit again to check them.")
 FAULTS = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -70,9 +74,12 @@ def save_archive(user: User) -> bytes:
             seal=board.seals.is_on,
             seals=board.seals.records(),
         )
+        written = MyReport(user).document()
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         packed.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        if written != ReportDocument():
+            packed.writestr(MY_REPORT, written.to_bytes())
         for index, data in enumerate(manifest.datasets):
             table = workspace.table(data.source.data)
             _check_size(file.tell() + table.stat().st_size)
@@ -95,9 +102,10 @@ def _check_size(size: int) -> None:
 
 
 def open_archive(user: User, job: Job, path: Path) -> None:
-    """Add the file's data sets and models to the owner's own: all of them, or none."""
+    """Add the file's data sets, models and report to the owner's own: all of them, or none."""
     datasets, workspace = user.datasets, user.workspace
     manifest, results = job.call(_read, path)
+    written = job.call(_read_my_report, path)
     tables: list[tuple[str, Profile]] = []
     try:
         for index in range(len(manifest.datasets)):
@@ -126,6 +134,7 @@ def open_archive(user: User, job: Job, path: Path) -> None:
                     raise _damage_error()
                 names.add(name := unique_name(entry.name[:80], names))
                 user.board.keep(_moved_to(data, entry, report).but(name=name), report, predictions)
+            MyReport(user).append(written)
             workspace.check_room(user.owner)
             if not is_student(user.owner):  # a teacher sees only what was solved in the class
                 practice = {key: dict(attempt) for key, attempt in manifest.practice.items()}
@@ -229,6 +238,17 @@ def _read(path: Path) -> tuple[Manifest, Results]:
             manifest.entries = list(map(namer.entry, manifest.entries))
             results = [(namer.report(report), predictions) for report, predictions in results]
     return manifest, results
+
+
+def _read_my_report(path: Path) -> ReportDocument:
+    with _open_zip(path) as packed:
+        if MY_REPORT not in packed.namelist():
+            return ReportDocument()
+        written = ReportDocument.from_bytes(_read_member(packed, MY_REPORT, MAX_JSON_BYTES))
+    for item in written.items:
+        if isinstance(item, PictureSnapshot):
+            item.check_pixels()
+    return written
 
 
 def _upgrade(path: Path, manifest: Manifest, results: Results) -> None:

@@ -30,8 +30,8 @@
   class Drawing {
     shapes = [];
     last = []; // what lies over the rest
-    right = 0;
-    bottom = 0;
+    right = -Infinity;
+    bottom = -Infinity;
 
     constructor(card) {
       for (const child of card.children) this.element(child);
@@ -143,15 +143,17 @@
     return { blob: new Blob([text], { type: "image/svg+xml" }), width, height };
   };
 
-  const asPng = async ({ blob, width, height }) => {
+  const asPng = async ({ blob, width, height }, sharpness = 2) => {
     const image = Object.assign(new Image(), { src: URL.createObjectURL(blob) });
     await image.decode();
-    const scale = Math.min(2, Math.sqrt(MAX_PIXELS / width / height), MAX_SIDE / Math.max(width, height));
+    const scale = Math.min(sharpness, Math.sqrt(MAX_PIXELS / width / height), MAX_SIDE / Math.max(width, height));
     const canvas = Object.assign(document.createElement("canvas"), { width: width * scale, height: height * scale });
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     URL.revokeObjectURL(image.src);
     return new Promise((resolve) => canvas.toBlob(resolve));
   };
+
+  window.cardPictures = { asSvg, asPng }; // for `snapshots.js`
 
   document.addEventListener("click", async ({ target }) => {
     const kind = target.closest("[data-save]")?.dataset.save.toLowerCase();

@@ -1,4 +1,30 @@
 // A table's buttons. Copy gives it as shown, for a document; the CSV has every row and digit.
+
+// A cell's words, without those of its buttons.
+function cellText(node) {
+  if (!(node instanceof Element)) return node.textContent.trim();
+  if (node.matches(".tools, .btn, svg")) return "";
+  const joint = node.querySelector(":scope > :is(.condition, .finding)") ? "; " : " ";
+  const text = [...node.childNodes].map(cellText).filter(Boolean).join(joint);
+  return text && node.matches("small") ? `(${text})` : text;
+}
+
+// A table as a grid. Each place holds the cell that covers it, and how far it is from that cell's corner.
+function tableGrid(table) {
+  const grid = [];
+  for (const [place, row] of [...table.rows].entries()) {
+    grid[place] ??= [];
+    for (const cell of row.cells) {
+      let column = 0;
+      while (grid[place][column]) column++;
+      for (let down = 0; down < cell.rowSpan; down++) {
+        for (let along = 0; along < cell.colSpan; along++) (grid[place + down] ??= [])[column + along] = { cell, down, along };
+      }
+    }
+  }
+  return grid;
+}
+
 {
   const FORMULA = /^(?=\s*[=+\-@]|[\t\r])/; // how a spreadsheet's formulas begin
   const NUMBER = /^[+\-]?[\d,.]+(e[+\-]\d+)?%?( ±.*)?$/;
@@ -12,24 +38,17 @@
   const asShown = (table) => {
     const copy = Object.assign(document.createElement("table"), { border: 1, cellPadding: 4 });
     copy.style.borderCollapse = "collapse";
-    const lines = [], spanned = [];
-    for (const [place, row] of [...table.rows].entries()) {
-      const line = copy.insertRow(), texts = (spanned[place] ??= []);
-      for (const cell of row.cells) {
-        const text = [...cell.childNodes].map((node) => node.textContent.trim()).filter(Boolean).join(" ");
-        const isNumber = NUMBER.test(text);
+    const lines = tableGrid(table).map((row) => {
+      const line = copy.insertRow();
+      return row.map(({ cell, down, along }) => {
+        if (down || along) return "";
+        const text = cellText(cell), isNumber = NUMBER.test(text);
         const own = line.appendChild(document.createElement(cell.tagName));
         Object.assign(own, { colSpan: cell.colSpan, rowSpan: cell.rowSpan, align: cell.matches(".text") ? "left" : "right" });
         own.textContent = isNumber ? text : text.replace(FORMULA, "\u200b"); // unseen, unlike an apostrophe
-        let column = 0;
-        while (texts[column] !== undefined) column++;
-        for (let down = 0; down < cell.rowSpan; down++) {
-          for (let along = 0; along < cell.colSpan; along++) (spanned[place + down] ??= [])[column + along] = "";
-        }
-        texts[column] = isNumber || !/^\s*[=+\-@]|["\t\r\n]/.test(text) ? text : quoted(text);
-      }
-      lines.push(texts.join("\t"));
-    }
+        return isNumber || !/^\s*[=+\-@]|["\t\r\n]/.test(text) ? text : quoted(text);
+      }).join("\t");
+    });
     return { "text/html": `<meta charset="utf-8">${copy.outerHTML}`, "text/plain": lines.join("\r\n") };
   };
 

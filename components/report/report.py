@@ -5,12 +5,14 @@ from importlib import import_module
 
 import htpy as h
 
-from analytics.base.report import Block, Chart, Notice, Report, Table, Text
+from analytics.base.partition import PART_NAMES
+from analytics.base.report import Block, Chart, Notice, Report, Score, Table, Text
 from analytics.discovery import names_under
 from analytics.errors import Choice
-from components.report.cards import SAVE, card, chart_html
+from analytics.printing import shown
+from components.report.cards import ADD, SAVE, card, chart_html
 from components.report.charts import HEIGHT
-from components.report.headlines import headlines_html
+from components.report.headlines import HEADLINES, headlines_html
 from components.report.markup import icon_html
 from components.report.tables import table_html, table_tools
 
@@ -22,6 +24,7 @@ def report_html(report: Report, *, folded: bool = False) -> h.Node:
     remarks = [notice for notice in report.notices if not notice.warning]
     return h.div(".report")[
         headlines_html(report.scores),
+        bool(report.scores or report.readings) and _summary_button(report),
         _readings(report.readings, folded),
         (block_html(notice) for notice in report.notices if notice.warning),
         _tabs(report),
@@ -55,7 +58,8 @@ def block_html(block: Block, chart_height: int = HEIGHT) -> h.Node:
         return None
     view = import_module(views[block.kind])
     title, save = block.title or getattr(view, "TITLE", ""), not hasattr(view, "IS_FORM") and SAVE
-    return card(title, block.note, view.draw(block.data), tools=save)
+    is_form = hasattr(view, "IS_FORM") and not hasattr(view, "HAS_TABLE")
+    return card(title, block.note, view.draw(block.data), tools=save, is_form=is_form)
 
 
 def choices_html(choices: Sequence[Choice]) -> h.Node:
@@ -67,6 +71,30 @@ def choices_html(choices: Sequence[Choice]) -> h.Node:
         for choice in choices
     ]
     return bool(buttons) and h.span(".choices")[buttons]
+
+
+def _summary_button(report: Report) -> h.Node:
+    """Adds the headline figures to My report as a table, with the readings under it."""
+    scores = report.scores[:HEADLINES]
+    parts = list(dict.fromkeys(part for score in scores for part in score.values))
+    parts.sort(key=lambda part: [*PART_NAMES, part].index(part))
+
+    def figure(score: Score, part: str) -> str:
+        error = f" ± {shown(score.error, score.format)}" if part == "cv" and score.error else ""
+        return shown(score.values.get(part), score.format) + error
+
+    names = [PART_NAMES.get(part, part.capitalize()) for part in parts]
+    head = h.tr[h.th(".text")["Measure"], (h.th[name] for name in (*names, "Baseline"))]
+    rows = (
+        h.tr[
+            h.th(".text")[score.name],
+            (h.td[figure(score, part)] for part in parts),
+            h.td[shown(score.baseline, score.format)],
+        ]
+        for score in scores
+    )
+    table = bool(scores) and h.table[h.thead[head], h.tbody[rows]]
+    return h.span(".tools.beside.summary")[ADD, h.template[table]]
 
 
 def _readings(readings: list[str], folded: bool) -> h.Node:

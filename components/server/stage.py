@@ -54,7 +54,8 @@ def points() -> Response:
             raise InputError("Choose a data set first.")
 
         def work(job: Job) -> str:
-            return user.compute(job, data.id, own_points, data.source, chosen).model_dump_json()
+            own = user.compute(job, data.id, own_points, data.source, chosen)
+            return own.model_copy(update={"name": data.name}).model_dump_json()
 
         return user.start(work, slot="points").result
 

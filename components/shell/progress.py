@@ -16,6 +16,8 @@ from analytics.jobs.warmup import is_warm
 from analytics.storage.records import Entry
 from analytics.storage.reproducing import Irreproducible
 from analytics.workspace.board import LONGEST_NAME
+from analytics.workspace.my_report.items import CardOrigin
+from components.report.cards import origins_attribute
 from components.report.report import blocks_html, choices_html, report_html
 from components.server.context import current_user
 from components.server.errors import explain
@@ -74,6 +76,11 @@ def draw_blocks(blocks: Iterable[Block]) -> Children:
 
 def draw_report(report: Report, **more: Any) -> Children:
     return Html(report_html(report), **more)
+
+
+def with_origins(content: Children, *origins: CardOrigin) -> Children:
+    """Say where the cards in `content` come from, so that they can be added to My report."""
+    return html.Div(content, **origins_attribute(*origins))
 
 
 def _wait_briefly(job: Job, seconds: float) -> int:

@@ -9,7 +9,7 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Report, Score
 from analytics.errors import InputError
-from analytics.evaluate.comparison import Importances
+from analytics.evaluate.comparison import Importances, MetricsQuestion, SettingsQuestion
 from analytics.evaluate.groups.question import ByGroup
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
@@ -24,13 +24,15 @@ from analytics.workspace.comparisons.questions import (
     prepared_fields,
     questions_for,
 )
+from analytics.workspace.my_report.items import CardOrigin
+from analytics.workspace.my_report.origins import compared_origins, model_origin
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.server.context import current_user
 from components.shell.downloads import offer_report
-from components.shell.progress import draw_report, show_job
+from components.shell.progress import draw_report, show_job, with_origins
 from components.widgets import Children, alert, on_click
 
 REQUEST = State("board-request", "data")  # the ticked models, and the open tab
@@ -183,13 +185,25 @@ def answer(request: dict[str, Any], _: Any) -> Children:
     def draw(report: Report) -> Children:
         for entry in _comparable(user, ids):
             Practice(user).record_question(entry, question, report.blocks)
-        return draw_report(report)
+        return with_origins(draw_report(report), *_origins(user, ids, question, scope))
 
     if kind is ModelsQuestion:
         job = user.start(lambda job: show_models(job, user, ids, question), slot="board")
         return show_job(job, draw_report, "Comparing")
     job = user.start(lambda job: ask_board(job, user, ids, question, scope), slot="board")
     return show_job(job, draw, "Comparing")
+
+
+def _origins(
+    user: User, ids: Sequence[str], question: Any, scope: ComparisonScope
+) -> list[CardOrigin]:
+    """Only the tables of figures and of settings show the models that cannot be compared."""
+    entries = [user.board.get(id) for id in ids]
+    alike = comparable(entries)
+    if isinstance(question, Importances):
+        return [model_origin(user, entry) for entry in alike]
+    shown = entries if isinstance(question, MetricsQuestion | SettingsQuestion) else alike
+    return compared_origins(user, shown, alike, scope.rows)
 
 
 @on_click("board-report", REQUEST, output="board-status")

@@ -6,20 +6,20 @@ from typing import Any
 
 from dash import Input, Output, State, callback, dcc, html
 
-from analytics.base.options import Options
 from analytics.base.report import Block
-from analytics.compose.preparation.previews import Audit, Explore, audited, explored
+from analytics.compose.preparation.previews import Audit, Explore, RowScope, audited, explored
 from analytics.compose.run import StepSpec
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.storage.records import SavedData
+from analytics.workspace.my_report.origins import data_origin
 from analytics.workspace.recipes import RecipeBook
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.report.report import blocks_html
 from components.server.context import current_user
 from components.shell.navigation import go_to
-from components.shell.progress import draw_report, show_job
+from components.shell.progress import draw_report, show_job, with_origins
 from components.shell.recipe import step_address
 from components.widgets import Children, Html, alert, on_change, settings_and_results
 
@@ -58,16 +58,18 @@ def _with_fields(data: SavedData, draw: Any) -> Children:
     return show_job(user.start(lambda _: user.datasets.profile(data)), draw, "Running the recipe")
 
 
-def _run_form(name: str, options: type[Options], id: str, work: Any, draw: Any) -> Children:
+def _run_form(name: str, options: type[RowScope], id: str, work: Any, draw: Any) -> Children:
     user = current_user()
     data = user.datasets.get(id)
     try:
-        arguments = (data.source, data.source.target, options.parse(read_form(name, options)))
+        asked = options.parse(read_form(name, options))
     except InputError as error:
         return alert(str(error), "info")
+    arguments = data.source, data.source.target, asked
     sealed = user.board.seals.is_sealed(data.source.data)
     job = user.start(lambda job: user.compute(job, id, work, *arguments, sealed), slot=name)
-    return show_job(job, draw, "Looking at the data")
+    origin = data_origin(user, id, data.source, asked.rows)
+    return with_origins(show_job(job, draw, "Looking at the data"), origin)
 
 
 @callback(

@@ -15,11 +15,12 @@ from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.workspace.model_fields import as_previewed
+from analytics.workspace.my_report.origins import data_origin
 from analytics.workspace.recipes import CHANGED_ELSEWHERE, RecipeBook, draft_key
 from components.forms.form import form_controls, read_form
 from components.server.context import current_user
 from components.shell.navigation import go_to, redraw
-from components.shell.progress import draw_report, show_job
+from components.shell.progress import draw_report, show_job, with_origins
 from components.shell.recipe import recipe_at_version, recipe_version, step_address
 from components.widgets import Children, alert, button, note, on_change, on_click, toolbar
 from pages.prepare.explore import show_rows_with
@@ -137,7 +138,9 @@ def preview(_: Any, parents: dict[str, Any], editor: dict[str, Any]) -> Children
     def show(result: Report | str) -> Children:
         if isinstance(result, str):
             return alert(result, "info" if unsaved else "danger")
-        return draw_report(result, id="step-report")
+        so_far = source.but(recipe=(*recipe[:index], edited))
+        origin = data_origin(user, data.id, so_far, "training")
+        return with_origins(draw_report(result, id="step-report"), origin)
 
     return show_job(user.start(try_out, "step"), show, "Trying the step")
 

@@ -21,6 +21,7 @@ class ModelColumn(Data):
     answer: str = ""  # for the row that is being followed
     is_right: bool | None = None
     settings: dict[str, str] = {}  # those in which it differs from the other column
+    origin: dict[str, str] = {}  # its data, model and rows in words, for My report
 
 
 def pictures_of(report: Report, run: Run) -> list[Block]:

@@ -42,6 +42,7 @@ class OwnPoints(Checked):
     points: Points
     new: Annotated[list[Point], Field(min_length=1, max_length=NEW_POINTS)]
     source: str
+    name: str = ""  # of the data set
 
 
 class PointPlay(Play):

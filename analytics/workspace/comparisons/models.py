@@ -27,6 +27,7 @@ from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
 from analytics.words import count, listed, listed_names, number
 from analytics.workspace.comparisons.questions import comparable
+from analytics.workspace.my_report.origins import model_origin
 from analytics.workspace.user import User
 
 MAX_COLUMNS = 4
@@ -124,6 +125,7 @@ def _column(user: User, entry: Entry, scores: int, job: Job | None = None) -> Mo
         size=report.size or count(len(entry.inputs), "input"),
         scores=[own for own in report.scores if own.format != "count"][:scores],
         blocks=blocks,
+        origin=dict(model_origin(user, entry)),
     )
 
 

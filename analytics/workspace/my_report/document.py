@@ -16,7 +16,7 @@ UNTITLED = "My report"
 
 class ReportDocument(Spec):
     title: Title = UNTITLED
-    items: tuple[ReportItem, ...] = Field((), max_length=MAX_ITEMS)
+    items: tuple[ReportItem, ...] = Field(default=(), max_length=MAX_ITEMS)
 
     def to_bytes(self) -> bytes:
         """JSON. The same content gives the same bytes, even once a field has been added."""

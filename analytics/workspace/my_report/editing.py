@@ -138,9 +138,10 @@ class MyReport(OwnedWork):
 
     def remove(self, *ids: str) -> None:
         with self.store.transaction():
-            for id in ids:
+            removed = {*ids} & {*self.ids()}
+            for id in removed:
                 self.query("DELETE FROM report_items WHERE owner=? AND id=?", id)
-            self.save_setting(ORDER, [own for own in self.ids() if own not in ids])
+            self.save_setting(ORDER, [own for own in self.ids() if own not in removed])
 
     def _place(self, id: str, before: str | None) -> None:
         order = [own for own in self.ids() if own != id]

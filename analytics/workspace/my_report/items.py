@@ -54,7 +54,9 @@ class CardOrigin(Spec):
 class CardSnapshot(Spec):
     title: CardText = ""
     note: CardText = ""
-    origins: tuple[CardOrigin, ...] = Field((), max_length=2_000)  # one for each model shown
+    origins: tuple[CardOrigin, ...] = Field(
+        default=(), max_length=2_000
+    )  # one for each model shown
 
 
 class TextSnapshot(CardSnapshot):
@@ -68,14 +70,14 @@ class SnapshotCell(Spec):
     left: bool = False  # words, as against figures
     bold: bool = False
     joined: bool = False  # to the cell on its left, which spans this one
-    shade: float = Field(0, ge=0, le=1)
+    shade: float = Field(default=0, ge=0, le=1)
 
 
 class TableSnapshot(CardSnapshot):
     kind: Literal["table"]
     rows: tuple[tuple[SnapshotCell, ...], ...]
-    head_rows: int = Field(1, ge=0)
-    head_columns: int = Field(0, ge=0)  # those that name the rows
+    head_rows: int = Field(default=1, ge=0)
+    head_columns: int = Field(default=0, ge=0)  # those that name the rows
 
     @model_validator(mode="after")
     def _is_a_grid(self) -> Self:

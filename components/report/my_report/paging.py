@@ -8,8 +8,9 @@ from analytics.workspace.my_report.items import PictureSnapshot, SnapshotCell, T
 
 WIDTH, HEIGHT = 480, 620  # within the margins of A4 and of US Letter, with room for a caption
 TYPE_SIZES = (9, 8)
-LETTER, PADDING = 0.58, 8  # a figure's width as a share of its size, and the space round a cell
+LETTER, PADDING = 0.62, 9  # a figure's width as a share of its size, and the space round a cell
 LONGEST_WORD, SHORT_PHRASE = 24, 20  # letters; any longer may wrap
+BOLD = 1.15  # how much wider the head's letters are
 LEAST_SCALE = 0.75  # a picture that would have to shrink further runs over several pages
 SHADE = (0x2B, 0x7F, 0xD0)  # as in `report.css`
 Row = Sequence[SnapshotCell]
@@ -70,16 +71,18 @@ def picture_parts(picture: PictureSnapshot) -> Iterator[tuple[bytes, float]]:
         top = bottom
 
 
-def _letters(table: TableSnapshot, column: int) -> tuple[int, int]:
+def _letters(table: TableSnapshot, column: int) -> tuple[float, float]:
     """The letters that a column needs across if its words wrap, and if none do."""
-    least = most = 1
+    least = most = 1.0
     for place, row in enumerate(table.rows):
         if row[column].joined or any(cell.joined for cell in row[column + 1 : column + 2]):
             continue
         text = row[column].text
         word = min(max(map(len, text.split()), default=0), LONGEST_WORD)
-        phrase = 0 if place < table.head_rows else min(len(text), SHORT_PHRASE)
-        least, most = max(least, word, phrase), max(most, len(text))
+        least = max(
+            least, word, BOLD * word if place < table.head_rows else min(len(text), SHORT_PHRASE)
+        )
+        most = max(most, least, len(text))
     return least, most
 
 

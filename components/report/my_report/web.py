@@ -22,9 +22,9 @@ from components.report.my_report.paging import WIDTH, picture_parts, shade_of, t
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 PAGE_STYLE = f"""
 @page {{ margin: 20mm; @bottom-center {{ content: counter(page); font: 9pt sans-serif; }} }}
-body {{ max-width: {WIDTH}pt; margin: 2em auto; font-family: Calibri, Carlito, system-ui, sans-serif; }}
-.paper {{ font-size: 11pt; }}
-@media print {{ body {{ margin: 0 auto; }} body .paper {{ padding: 0; }} }}
+body {{ max-width: {WIDTH}pt; margin: 2em auto; font-family: Arial, sans-serif; }}
+.report-sheet {{ font-size: 11pt; }}
+@media print {{ body {{ margin: 0 auto; }} body .report-sheet {{ padding: 0; }} }}
 """
 
 
@@ -76,7 +76,7 @@ def _article(document: ReportDocument, author: str, level: int) -> h.Node:
             parts += [h.p(dir="auto")[line] for line in item.text.splitlines() if line.strip()]
         else:
             parts.append(snapshot_html(item, label and f"{label} {number}. "))
-    return h.article(".paper")[parts]
+    return h.article(".report-sheet")[parts]
 
 
 def _picture(picture: PictureSnapshot, address: str) -> h.Node:

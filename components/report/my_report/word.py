@@ -35,14 +35,14 @@ from components.report.my_report.paging import (
 
 INK, ACCENT, MUTED = "1B2622", "146C54", "59655F"
 STYLES = {  # size, colour, and the space before and after, in points
-    "Normal": (11, INK, 0, 8),
+    "Normal": (10.5, INK, 0, 8),
     "Title": (24, INK, 0, 8),
     "Subtitle": (12, MUTED, 0, 10),
     "Heading 1": (15, ACCENT, 16, 4),
     "Caption": (10, INK, 10, 4),
     "Picture": (11, INK, 0, 2),
     "Code": (9, INK, 0, 4),
-    "Small Print": (8.5, MUTED, 3, 0),
+    "Small Print": (8, MUTED, 3, 0),
     "Footer": (9, MUTED, 0, 0),
     **{f"Cell {size}": (size, INK, 1.5, 1.5) for size in TYPE_SIZES},
 }
@@ -95,7 +95,9 @@ def _blank_file() -> Document:
             styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
         font, spacing = styles[name].font, styles[name].paragraph_format
         font.size, font.color.rgb, font.italic = Pt(size), RGBColor.from_string(colour), False
-        font.name = "Consolas" if name == "Code" else "Calibri"
+        font.name = "Courier New" if name == "Code" else "Arial"
+        for theme in ("w:asciiTheme", "w:hAnsiTheme"):  # which would overrule that name
+            font.element.rPr.rFonts.attrib.pop(qn(theme), None)
         spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         spacing.line_spacing = 1.1 if name == "Normal" else 1
     for name in ("Caption", "Picture"):

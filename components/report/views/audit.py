@@ -12,7 +12,7 @@ from components.report.markup import GREY, colour, term
 
 FIGURES = ("Mean", "SD", "Skewness", "Outliers")
 WIDTH, HEIGHT = 140, 34
-IS_FORM = True
+IS_FORM = HAS_TABLE = True
 
 
 def draw(data: dict[str, Any]) -> h.Node:

@@ -27,7 +27,7 @@ NETWORK_NOTE = (
 )
 SCATTER_NOTE = "At most 1,500 rules. A larger dot is a higher lift."
 SLIDERS = ("Support", "Confidence", "Lift")
-IS_FORM = True
+IS_FORM = HAS_TABLE = True
 TITLE = "Association rules"
 
 

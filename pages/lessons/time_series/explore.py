@@ -5,13 +5,14 @@ from typing import Any
 from dash import Input, Output, callback, dcc
 
 from analytics.errors import InputError
+from analytics.workspace.my_report.origins import series_origin
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.lesson.build_tab.result import no_result
 from components.lesson.setup import Setup
 from components.server.context import current_user
 from components.shell.page import lesson_pages
-from components.shell.progress import draw_blocks, show_job
+from components.shell.progress import draw_blocks, show_job, with_origins
 from components.widgets import Children, alert, note, settings_and_results
 
 PATH = "/time-series"
@@ -46,4 +47,5 @@ def show_series(id: str, _: Any) -> Children:
     except InputError as error:
         return alert(str(error), "info")
     job = user.start(lambda job: user.compute(job, id, explore_series, run, asked), slot="series")
-    return show_job(job, draw_blocks, "Looking at the data")
+    looking = show_job(job, draw_blocks, "Looking at the data")
+    return with_origins(looking, series_origin(user, id, run))

@@ -41,7 +41,9 @@ def test_from_an_ambiguous_file_to_results_taken_away(student, browser, tmp_path
     assert outsider.request.get(link).status == 404
     outsider.close()
 
-    report = download(student, tmp_path, page.get_by_role("button", name="Report").click)
+    report = download(
+        student, tmp_path, page.get_by_role("button", name="Report", exact=True).click
+    )
     work = download(student, tmp_path, student.open("/data").locator("#workspace-save").click)
     choose(student, ".drop-zone", work)
     expect(page.locator("#board-count")).to_have_text("2")

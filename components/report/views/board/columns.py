@@ -8,6 +8,8 @@ import htpy as h
 from analytics.base.report import Score
 from analytics.compose.side_by_side.columns import ModelColumn
 from analytics.printing import brief
+from analytics.workspace.my_report.items import CardOrigin
+from components.report.cards import origins_attribute
 from components.report.headlines import headline_html
 from components.report.markup import colour_style, icon_html
 from components.report.report import blocks_html
@@ -32,7 +34,8 @@ def _column(column: ModelColumn, earlier: dict[str, Score]) -> h.Node:
         headline_html(score, _change(score, earlier.get(score.name)), names_part=part != following)
         for score, part, following in zip(column.scores, parts, [*parts[1:], None], strict=False)
     )
-    return h.section(".column", style=colour_style(column.colour), aria_label=column.name)[
+    origin = origins_attribute(CardOrigin(**column.origin)) if column.origin else {}
+    return h.section(".column", origin, style=colour_style(column.colour), aria_label=column.name)[
         h.header[
             h.strong(".key")[column.name],
             h.span(".size")[column.size],

@@ -1,0 +1,1 @@
+"""My report: its page, and the requests by which it is added to, edited and downloaded."""
