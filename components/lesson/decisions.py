@@ -17,6 +17,7 @@ from analytics.export.tables import FORMATS
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
 from analytics.storage.tables import load_table
+from analytics.workspace.my_report.origins import model_origin
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.forms.controls import FormContext
@@ -25,7 +26,7 @@ from components.forms.inputs import names_by_id, select
 from components.server.context import current_user
 from components.shell.downloads import offer_download
 from components.shell.page import SHOWN_ENTRY
-from components.shell.progress import draw_blocks, show_job
+from components.shell.progress import draw_blocks, show_job, with_origins
 from components.widgets import Children, button, icon, on_click, toolbar
 
 TEST_ROWS = "test"
@@ -108,7 +109,8 @@ def _show_list(entry: Entry, question: CallListForm) -> Children:
             html.Label(["as", select("calls-format", FORMATS, ".csv")]),
         )
         offer = html.Div([download, html.Div(id="calls-file")], className="mt-2")
-        return [draw_blocks(blocks), remount(offer)]
+        origin = model_origin(user, entry, None if question.rows == TEST_ROWS else question.rows)
+        return [with_origins(draw_blocks(blocks), origin), remount(offer)]
 
     job = user.start(
         lambda job: user.board.ask(job, entry.id, call_list_blocks, *asked), slot="probe"

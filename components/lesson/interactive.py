@@ -12,13 +12,14 @@ from analytics.jobs.jobs import Job
 from analytics.methods.interactive import Action, Draft, options_shown, work
 from analytics.storage.records import Entry
 from analytics.workspace.drafts import DraftState, SavedDraft
+from analytics.workspace.my_report.origins import draft_origin
 from analytics.workspace.user import User
 from components.report.builder_controls import action_button
 from components.report.report import blocks_html
 from components.server.context import current_user
 from components.shell.navigation import link_to
 from components.shell.page import SHOWN_ENTRY, lesson_of
-from components.shell.progress import show_job
+from components.shell.progress import show_job, with_origins
 from components.shell.top_bar import update_board_count
 from components.widgets import Children, Html, note, on_change
 
@@ -110,7 +111,9 @@ def _respond(user: User, entry: Entry, event: Action, seen_version: int | None) 
         ]
         return _view([tools, blocks_html([*remarks, *blocks])], version)
 
-    return show_job(user.start(script, slot="builder"), draw)
+    return with_origins(
+        show_job(user.start(script, slot="builder"), draw), draft_origin(user, entry)
+    )
 
 
 def _view(content: h.Node, version: int) -> Children:

@@ -19,12 +19,13 @@ from analytics.workspace.exports import (
     score_data,
     scorer_file,
 )
+from analytics.workspace.my_report.origins import model_origin
 from components.forms.inputs import names_by_id, select, set_choices
 from components.server.context import current_user
 from components.shell.downloads import download_link, offer_download, offer_report, report_button
 from components.shell.navigation import redraw
 from components.shell.page import SHOWN_ENTRY
-from components.shell.progress import draw_blocks, show_job
+from components.shell.progress import draw_blocks, show_job, with_origins
 from components.shell.uploads import show_upload, upload_button
 from components.widgets import Children, alert, button, icon, on_click, toolbar, tooltip
 
@@ -124,6 +125,9 @@ def _score(id: str, data_id: str, suffix: str, reasons: bool) -> Children:
     job = user.start(lambda job: score_data(user, job, id, data_id, suffix, reasons), slot="score")
 
     def draw(scored: Scored) -> Children:
-        return [download_link(job, f"{stem} scored{suffix}"), draw_blocks(scored.blocks)]
+        cards = with_origins(
+            draw_blocks(scored.blocks), model_origin(user, user.board.get(id), data_id)
+        )
+        return [download_link(job, f"{stem} scored{suffix}"), cards]
 
     return show_job(job, draw, "Scoring")

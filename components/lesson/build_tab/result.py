@@ -10,10 +10,12 @@ from analytics.discovery import modules_of
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
+from analytics.workspace.my_report.origins import model_origin
 from components.lesson.build_tab.keeping import keep_buttons, kept_html, kept_model
 from components.lesson.probes import probe_panel, probe_tabs
 from components.lesson.setup import Setup
 from components.lesson.worked_examples import printed_for_model
+from components.report.cards import origins_attribute
 from components.report.markup import colour_style
 from components.report.report import report_html
 from components.server.context import current_user
@@ -80,7 +82,8 @@ def result_view(entry: Entry, setup: Setup) -> Children:
         dcc.Store(id="build-entry", data=entry.id),
         html.Div(dcc.Interval(id="build-drawn", interval=40, max_intervals=1), id="build-panels"),
     ]
-    return html.Div(parts, className="result", key=entry.id)
+    origin = origins_attribute(model_origin(current_user(), entry))
+    return html.Div(parts, className="result", key=entry.id, **origin)
 
 
 @on_change(

@@ -20,6 +20,7 @@ from analytics.errors import InputError
 from analytics.jobs.jobs import GRACE_SECONDS
 from analytics.numerals import read_whole
 from analytics.teaching.tools import ToolUse
+from analytics.workspace.my_report.origins import tuning_origin
 from analytics.workspace.practice import Practice
 from components.forms.controls import FormContext
 from components.forms.inputs import labelled, select, select_options, text_box
@@ -33,7 +34,7 @@ from components.lesson.build_tab.settings import (
 from components.lesson.setup import Setup
 from components.report.report import block_html, blocks_html
 from components.server.context import current_user
-from components.shell.progress import show_job
+from components.shell.progress import show_job, with_origins
 from components.widgets import Children, Html, alert, button, icon, note, on_change, on_click
 
 ROWS_FOR_A_PAIR = 1_000  # so that the many fits of a method's usual pair come quickly
@@ -178,7 +179,7 @@ def answer(changed: Any, shown: FormValues) -> Children:
 
     def draw(result: RangeResult | LearningCurve) -> Children:
         Practice(user).record_tool(setup.data.id, use, blocks := result.blocks())
-        return _draw(blocks)
+        return with_origins(_draw(blocks), tuning_origin(user, setup.data.id, study.run))
 
     return show_job(job, draw, "Cross-validating")
 

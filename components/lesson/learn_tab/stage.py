@@ -13,7 +13,7 @@ from analytics.teaching.questions import LearnStep, Scene
 from analytics.teaching.stage.play import play_class
 from analytics.teaching.stage.point_plays import MAX_POINTS, PointPlay
 from components.lesson.learn_tab.controls import control, data_controls, tools
-from components.report.cards import FILL, SAVE
+from components.report.cards import ADD, FILL, SAVE
 from components.report.markup import PALETTE, icon_button, icon_html
 from components.report.tables import as_json
 from components.server.context import current_user
@@ -57,7 +57,7 @@ def stage(steps: Sequence[LearnStep], lesson: LessonPage | None = None) -> h.Nod
         h.div(".step-words")[words, _onward(lesson) if lesson else None],
         h.pre(".step-code", hidden=True, tabindex="0", aria_label="The textbook version"),
         h.figure(".block.scene")[
-            h.figcaption[h.span, h.span(".tools")[SAVE, FILL]],
+            h.figcaption[h.span, h.span(".tools")[SAVE, ADD, FILL]],
             _picture(),
             h.div(".stage-controls")[
                 _transport(),
