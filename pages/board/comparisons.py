@@ -25,7 +25,7 @@ from analytics.workspace.comparisons.questions import (
     questions_for,
 )
 from analytics.workspace.my_report.items import CardOrigin
-from analytics.workspace.my_report.origins import compared_origins, model_origin
+from analytics.workspace.my_report.origins import compared_origins, model_origin, with_settings
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.forms.controls import FormContext
@@ -203,7 +203,9 @@ def _origins(
     if isinstance(question, Importances):
         return [model_origin(user, entry) for entry in alike]
     shown = entries if isinstance(question, MetricsQuestion | SettingsQuestion) else alike
-    return compared_origins(user, shown, alike, scope.rows)
+    return [
+        with_settings(own, question) for own in compared_origins(user, shown, alike, scope.rows)
+    ]
 
 
 @on_click("board-report", REQUEST, output="board-status")

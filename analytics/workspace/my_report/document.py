@@ -11,6 +11,9 @@ from analytics.errors import InputError
 from analytics.workspace.my_report.items import ReportItem, Title
 
 MAX_ITEMS = 200
+MAX_PICTURES_BYTES = 20 * 2**20
+MAX_TEXT_BYTES = 2 * 2**20  # with the tables, whose cells set the time that a download takes
+MAX_REPORT_BYTES = 32 * 2**20  # as JSON, in which a picture is a third longer
 UNTITLED = "My report"
 
 
@@ -24,6 +27,9 @@ class ReportDocument(Spec):
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
+        # Each cell costs far more memory than its braces, so those are counted first.
+        if len(content) > MAX_REPORT_BYTES or content.count(b"{") > MAX_TEXT_BYTES // len("{},"):
+            raise InputError("The report is larger than any that Chalkfit saves.")
         with refusing("This is not a Chalkfit report, or it is damaged."):
             return cls.model_validate_json(content)
 

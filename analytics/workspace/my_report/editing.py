@@ -10,7 +10,14 @@ from uuid import uuid4
 from pydantic import TypeAdapter
 
 from analytics.errors import InputError
-from analytics.workspace.my_report.document import MAX_ITEMS, UNTITLED, ReportDocument, refusing
+from analytics.workspace.my_report.document import (
+    MAX_ITEMS,
+    MAX_PICTURES_BYTES,
+    MAX_TEXT_BYTES,
+    UNTITLED,
+    ReportDocument,
+    refusing,
+)
 from analytics.workspace.my_report.items import (
     CardOrigin,
     PictureSnapshot,
@@ -21,8 +28,6 @@ from analytics.workspace.my_report.items import (
 from analytics.workspace.owned import OwnedWork
 from analytics.workspace.user import User
 
-MAX_PICTURES_BYTES = 20 * 2**20
-MAX_TEXT_BYTES = 2 * 2**20  # with the tables, whose cells set the time that a download takes
 TITLE, ORDER = "report-title", "report-order"  # the names of settings
 GONE = "That item is no longer in your report. Perhaps it was removed in another tab."
 NOT_AN_ITEM = "That cannot be added to a report."
@@ -79,6 +84,7 @@ class MyReport(OwnedWork):
         with self._within_limits():
             self.store.insert("report_items", id, self.owner, *_columns(item))
             self._place(id, before)
+            self.workspace.check_room(self.owner)
         return id
 
     def add_heading(self, text: str) -> str:
@@ -97,8 +103,8 @@ class MyReport(OwnedWork):
 
     def add_once(self, snapshot: Snapshot) -> bool:
         """Add a card unless the report has that very one. Gives whether it was added."""
-        if isinstance(snapshot, PictureSnapshot):
-            snapshot.check_pixels()
+        if isinstance(snapshot, PictureSnapshot) and len(self.ids()) < MAX_ITEMS:  # else refused
+            snapshot = snapshot.compacted()
         sql = "SELECT 1 FROM report_items WHERE owner=? AND record=? AND picture IS ?"
         with self.store.transaction():
             return not self.query(sql, *_columns(snapshot)) and bool(self.add(snapshot))
@@ -150,7 +156,7 @@ class MyReport(OwnedWork):
 
     @contextmanager
     def _within_limits(self) -> Iterator[None]:
-        """A transaction that is undone if it leaves the report, or its owner, with too much."""
+        """A transaction that is undone if it leaves the report with too much."""
         sql = (
             "SELECT count(*), total(length(picture)), total(length(record)) "
             "FROM report_items WHERE owner=?"
@@ -168,7 +174,6 @@ class MyReport(OwnedWork):
                     raise InputError(
                         f"A report holds at most {limit}. Remove something from My report first."
                     )
-            self.workspace.check_room(self.owner)
 
 
 def _columns(item: ReportItem) -> tuple[str, bytes | None]:

@@ -5,7 +5,7 @@ import re
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from analytics.compose.run import Spec
 from analytics.errors import InputError
@@ -49,6 +49,7 @@ class CardOrigin(Spec):
     data: CardText
     model: CardText = ""
     rows: CardText = ""
+    settings: CardText = ""  # of the question that was put to the model
 
 
 class CardSnapshot(Spec):
@@ -79,15 +80,23 @@ class TableSnapshot(CardSnapshot):
     head_rows: int = Field(default=1, ge=0)
     head_columns: int = Field(default=0, ge=0)  # those that name the rows
 
-    @model_validator(mode="after")
-    def _is_a_grid(self) -> Self:
-        if len({len(row) for row in self.rows}) != 1 or not self.rows[0]:
-            raise InputError("A table needs the same number of cells, at least one, in every row.")
-        if (cells := len(self.rows) * len(self.rows[0])) > MAX_CELLS:
+    @field_validator("rows", mode="before")
+    @classmethod
+    def _is_small(cls, rows: Any) -> Any:
+        """Counted before any cell is read, so that a huge table is refused at once."""
+        listed = rows if isinstance(rows, list | tuple) else ()
+        cells = sum(len(row) or 1 if isinstance(row, list | tuple) else 1 for row in listed)
+        if cells > MAX_CELLS:
             raise InputError(
                 f"A table in a report has at most {MAX_CELLS:,} cells, and this has {cells:,}. "
                 "Download it as CSV instead."
             )
+        return rows
+
+    @model_validator(mode="after")
+    def _is_a_grid(self) -> Self:
+        if len({len(row) for row in self.rows}) != 1 or not self.rows[0]:
+            raise InputError("A table needs the same number of cells, at least one, in every row.")
         return self
 
 
@@ -123,6 +132,15 @@ class PictureSnapshot(CardSnapshot):
             Image.open(io.BytesIO(self.png), formats=["PNG"]).load()
         except (OSError, SyntaxError, ValueError, IndexError):
             raise InputError("A picture in the report is damaged.") from None
+
+    def compacted(self) -> Self:
+        """In 256 colours, which the eye cannot tell from the browser's, at a quarter of the size."""
+        from PIL import Image
+
+        self.check_pixels()
+        image = Image.open(io.BytesIO(self.png), formats=["PNG"]).convert("RGB")
+        image.quantize(256, Image.Quantize.MAXCOVERAGE).save(file := io.BytesIO(), "PNG")
+        return self.but(png=min(file.getvalue(), self.png, key=len))
 
 
 Writing = ReportHeading | ReportParagraph

@@ -6,8 +6,9 @@ figures on the screen, whatever has since been changed, opened or deleted, in an
 
 from collections.abc import Sequence
 
+from analytics.base.options import Options
 from analytics.base.partition import PART_NAMES
-from analytics.compose.naming import recipe_in_words
+from analytics.compose.naming import in_words, recipe_in_words
 from analytics.compose.run import Run, Source
 from analytics.storage.records import Entry
 from analytics.words import count, listed
@@ -80,6 +81,14 @@ def compared_origins(
         )
 
     return list(map(origin, entries))
+
+
+def with_settings(origin: CardOrigin, question: Options) -> CardOrigin:
+    """With a question's settings, such as the row that it traces or the cost of a call."""
+    given = question.in_use(question.model_dump(mode="json"))
+    chosen = {name: value for name, value in given.items() if value not in (None, "", [], {})}
+    words = (f"{title.lower()} {text}" for title, text in in_words(question, chosen).items())
+    return origin.but(settings="; ".join(words))
 
 
 def _table(user: User, data_id: str) -> str:

@@ -1,38 +1,43 @@
 // The page of My report. Text is saved as it is typed, and kept in the browser's tab until the server has it.
 {
-  const PAUSE = 300, RETRY = 2000; // milliseconds
+  const PAUSE = 500, RETRY = 2000; // milliseconds
   let queue = Promise.resolve(); // requests go one at a time, so that they arrive in order
   const inTurn = (work) => (queue = queue.catch(() => {}).then(work));
   const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
 
   customElements.define("chalk-report", class extends HTMLElement {
+    moves = 0;
+
     connectedCallback() {
-      this.unsent = JSON.parse(sessionStorage.getItem(this.dataset.key)) ?? {}; // texts, by their item's id
       this.oninput = ({ target }) => this.type(target);
       this.onclick = (event) => this.press(event).catch(myReport.complain);
       this.listening = new AbortController();
       const { signal } = this.listening;
       addEventListener("pagehide", () => this.sendAsPageCloses(), { signal });
-      addEventListener("focus", () => inTurn(() => this.catchUp()).catch(() => {}), { signal });
+      addEventListener("focus", () => this.catchUp(), { signal });
       for (const [id, text] of Object.entries(this.unsent)) {
         if (this.box(id)) this.box(id).value = text;
-        else delete this.unsent[id];
+        else this.keep(id, undefined);
       }
       this.update();
       // Text that was sent as the page closed, or was left, may have arrived after this one was drawn.
-      this.save().then(() => inTurn(() => this.catchUp())).catch(() => {});
+      this.save().then(() => this.catchUp(), () => {});
     }
 
-    disconnectedCallback() { this.listening.abort(); }
+    disconnectedCallback() {
+      this.listening.abort();
+      this.save().catch(() => {});
+    }
+
     get list() { return this.querySelector("ol"); }
     get rows() { return [...this.list.children]; }
     box(id) { return this.querySelector(`[name="${id}"]`); }
     say(text) { this.querySelector("[role=status]").textContent = text; }
-    remember() { sessionStorage.setItem(this.dataset.key, JSON.stringify(this.unsent)); }
+    get unsent() { return JSON.parse(sessionStorage.getItem(this.dataset.key)) ?? {}; } // texts, by their item's id
+    keep(id, text) { sessionStorage.setItem(this.dataset.key, JSON.stringify({ ...this.unsent, [id]: text })); }
 
     type(box) {
-      this.unsent[box.name] = box.value;
-      this.remember();
+      this.keep(box.name, box.value);
       this.say("Saving…");
       this.grow(box);
       this.saveAfter(PAUSE);
@@ -48,8 +53,7 @@
         for (const [id, text] of Object.entries(this.unsent)) {
           try {
             await myReport.post("text", { id, text });
-            if (this.unsent[id] === text) delete this.unsent[id];
-            if (this.isConnected) this.remember();
+            if (this.unsent[id] === text) this.keep(id, undefined);
             if (!Object.keys(this.unsent).length) this.say("Saved");
           } catch (error) {
             this.say(error.isRefusal ? `Not saved. ${error.message}` : "Not saved yet. Keep this page open.");
@@ -65,11 +69,12 @@
       for (const [id, text] of Object.entries(this.unsent)) myReport.post("text", { id, text }, { keepalive: true }).catch(() => {});
     }
 
-    // Shows what another tab has added, moved or written, unless that would undo some typing here.
+    // Shows what another tab has added, moved or written, unless that would undo something done here.
     async catchUp() {
-      const { title, html } = await myReport.post("items", {}), rows = [...parse(html).children];
+      const { moves } = this, saved = await inTurn(() => myReport.post("items", {})).catch(() => null);
+      if (!saved || moves !== this.moves || Object.keys(this.unsent).length) return;
+      const { title, html } = saved, rows = [...parse(html).children];
       const outline = (some) => JSON.stringify(some.map((row) => [row.dataset.id, row.querySelector("[name]")?.value]));
-      if (Object.keys(this.unsent).length) return;
       if (this.box("title").value !== title) this.box("title").value = title;
       if (outline(rows) !== outline(this.rows)) this.list.replaceChildren(...rows);
       this.update();
@@ -101,6 +106,7 @@
       const neighbour = way === "up" ? row.previousElementSibling : row.nextElementSibling;
       if (!neighbour) return;
       const [first, second] = way === "up" ? [row, neighbour] : [neighbour, row], { top } = row.getBoundingClientRect();
+      this.moves++;
       row[way === "up" ? "after" : "before"](neighbour);
       scrollBy({ top: row.getBoundingClientRect().top - top, behavior: "instant" }); // the button stays under the pointer
       this.update();
@@ -121,8 +127,7 @@
       if (!isBlank && !confirm(`Remove ${what} from your report? This cannot be undone.`)) return;
       const ids = rows.map(({ dataset }) => dataset.id), next = rows.at(-1).nextElementSibling;
       await inTurn(() => myReport.post("remove", { ids }));
-      for (const id of ids) delete this.unsent[id];
-      this.remember();
+      for (const id of ids) this.keep(id, undefined);
       for (const row of rows) row.remove();
       this.update();
       this.say("Removed");

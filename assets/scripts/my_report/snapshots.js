@@ -12,7 +12,7 @@
   const originsOf = (card) => {
     const stage = card.querySelector("chalk-picture"), inner = [...card.querySelectorAll("[data-origins]")];
     if (stage) {
-      const { source, settings: { own } } = stage.film, model = `as drawn in “${document.querySelector("h1").textContent}”`;
+      const { source } = stage.film, { own } = stage.scene.settings, model = `as drawn in “${document.querySelector("h1").textContent}”`;
       return [own ? { data: own.name, model, rows: source } : { data: source, model }];
     }
     return (inner.length ? inner : [card.closest("[data-origins]")]).flatMap(({ dataset }) => JSON.parse(dataset.origins));
@@ -32,8 +32,10 @@
       const shade = cell.matches(".shaded") ? Number(cell.style.getPropertyValue("--share")) : 0;
       return { text: down ? "" : cellText(cell), left: cell.matches(".text"), bold: cell.matches(".best, .tied > *"), shade };
     }));
-    const lastName = columns.findLastIndex((at) => body[0][at]?.cell.tagName === "TH");
-    return { kind: "table", rows, head_rows: head, head_columns: Math.max(lastName + 1, 1) };
+    // The rows are named by their header cells, or else by the words that they start with.
+    const cells = columns.map((at) => body[0][at]?.cell);
+    const names = cells.findLastIndex((cell) => cell?.matches("th")) + 1 || cells.findIndex((cell) => !cell?.matches(".text"));
+    return { kind: "table", rows, head_rows: head, head_columns: Math.max(names, 1) };
   };
 
   // A chart is drawn afresh, with the zoom and the hidden lines that the user has chosen.
@@ -48,11 +50,20 @@
     return new Promise((resolve) => copy.addEventListener("drawn", resolve));
   };
 
+  // For someone who cannot see it: a chart's axes and lines, or a diagram's words.
   const describe = (card) => {
-    const chart = card.querySelector(":scope > chalk-chart"), words = [];
-    const walker = document.createTreeWalker(card, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) if (!walker.currentNode.parentElement.closest(".tools, .tick, .xtick, .ytick, .modebar, details:not([open]) > ul")) words.push(walker.currentNode);
-    const all = `${chart ? "A chart" : "A diagram"} that reads: ${texts(words).join("; ")}`;
+    const axis = (name) => {
+      const ticks = texts(card.querySelectorAll(`.${name}tick`)), title = card.querySelector(`.${name}title`)?.textContent;
+      return [title, ticks.length && `from ${ticks[0]} to ${ticks.at(-1)}`].filter(Boolean).join(", ") || "no scale";
+    };
+    for (const gap of card.querySelectorAll("wbr")) gap.remove();
+    card.normalize();
+    const words = [], walker = document.createTreeWalker(card, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) if (walker.currentNode.parentElement.checkVisibility?.() ?? true) words.push(walker.currentNode);
+    const lines = texts(card.querySelectorAll(".legendtext")).join("; ");
+    const all = card.querySelector(":scope > chalk-chart")
+      ? `A chart. Across: ${axis("x")}. Up: ${axis("y")}.${lines && ` It shows: ${lines}.`}`
+      : `A diagram that reads: ${texts(words).join("; ")}`;
     return all.length > LONGEST_ALT ? `${all.slice(0, LONGEST_ALT)}…` : all;
   };
 
@@ -64,6 +75,7 @@
     copy.classList.remove("full");
     copy.firstElementChild.replaceChildren(); // the title and the notes go beside it, as real text
     for (const part of copy.querySelectorAll(":scope > .note, .stage-controls, chalk-panel")) part.remove();
+    for (const note of copy.querySelectorAll(".note")) note.textContent = forPaper(note.textContent);
     for (const tree of copy.querySelectorAll("chalk-tree")) delete tree.dataset.unfolds; // its branches stay as they are
     const drawn = [...copy.querySelectorAll("chalk-chart")].map((chart, index) => redrawChart(chart, charts[index]));
     document.body.append(sheet);
@@ -84,7 +96,7 @@
   };
 
   const ofCard = async (card) => {
-    if (card.querySelector("chalk-picture")?.film === null) throw new Error("The picture is still being drawn. Try again in a moment.");
+    if (card.querySelector("chalk-picture")?.isCurrent === false) throw new Error("The picture has not been drawn yet. Add it once it has.");
     const title = card.querySelector(":scope > figcaption > span")?.textContent ?? "";
     const note = texts(card.querySelectorAll(":scope > .note, .rule-count [role=status], chalk-picture > .caption > span")).join(" ");
     const table = card.querySelector(":scope > table, :scope > .table-scroll > table, chalk-rules > .table-scroll > table");

@@ -20,12 +20,17 @@ def numbered(document: ReportDocument) -> Iterator[tuple[ReportItem, str, int]]:
 
 def origin_lines(origins: Sequence[CardOrigin]) -> list[str]:
     """Models that share their data and rows share a line."""
-    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    groups: dict[CardOrigin, list[str]] = defaultdict(list)
     for origin in origins:
-        groups[origin.data, origin.rows] += [origin.model] * bool(origin.model)
+        groups[origin.but(model="")] += [origin.model] * bool(origin.model)
     lines = []
-    for (data, rows), models in groups.items():
+    for origin, models in groups.items():
         named = listed(models, len(models))
-        parts = {"Data": data, "Models" if models[1:] else "Model": named, "Rows": rows}
+        parts = {
+            "Data": origin.data,
+            "Models" if models[1:] else "Model": named,
+            "Rows": origin.rows,
+            "Settings": origin.settings,
+        }
         lines.append(" ".join(f"{name}: {own.rstrip('.')}." for name, own in parts.items() if own))
     return lines

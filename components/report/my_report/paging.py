@@ -2,15 +2,17 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from analytics.workspace.my_report.items import PictureSnapshot, SnapshotCell, TableSnapshot
 
 WIDTH, HEIGHT = 480, 620  # within the margins of A4 and of US Letter, with room for a caption
 TYPE_SIZES = (9, 8)
-LETTER, PADDING = 0.62, 9  # a figure's width as a share of its size, and the space round a cell
-LONGEST_WORD, SHORT_PHRASE = 24, 20  # letters; any longer may wrap
-BOLD = 1.15  # how much wider the head's letters are
+PADDING = 8  # round a cell
+LONGEST_WORD, SHORT_PHRASE, SPACE = 14, 11, 0.3  # in ems; a longer word or phrase may wrap
+NARROW, WIDE = "fijlrtI.,:;()-'", "mwMW%@"
+BOLD = 1.08  # how much wider the head's letters are
 LEAST_SCALE = 0.75  # a picture that would have to shrink further runs over several pages
 SHADE = (0x2B, 0x7F, 0xD0)  # as in `report.css`
 Row = Sequence[SnapshotCell]
@@ -25,11 +27,11 @@ class TablePart(NamedTuple):
 def table_parts(table: TableSnapshot) -> list[TablePart]:
     """A table that is too wide even in small type is cut, and each part repeats the rows' names."""
     columns = range(len(table.rows[0]))
-    letters = [_letters(table, column) for column in columns]
-    for size in TYPE_SIZES:
-        least, most = (
-            [PADDING + LETTER * size * own for own in end] for end in zip(*letters, strict=True)
-        )
+    words, phrases, wholes = zip(*(_needs(table, column) for column in columns), strict=True)
+    usual, small = TYPE_SIZES
+    # Small type comes before short phrases that wrap, and those come before a cut.
+    for size, ems in ((usual, phrases), (small, phrases), (small, words), (small, phrases)):
+        least, most = ([PADDING + size * own for own in end] for end in (ems, wholes))
         if sum(least) <= WIDTH:
             break
     names = [own for own in columns[: table.head_columns] if sum(least[: own + 1]) < WIDTH / 2]
@@ -60,7 +62,7 @@ def picture_parts(picture: PictureSnapshot) -> Iterator[tuple[bytes, float]]:
 
     from PIL import Image
 
-    image, top = Image.open(io.BytesIO(picture.png)).convert("RGB"), 0
+    image, top = Image.open(io.BytesIO(picture.png)), 0
     lightness = image.convert("L").resize((1, down), Image.Resampling.BOX).tobytes()
     while top < down:
         # The cut is at the palest row near the foot of the page, which lies between two lines.
@@ -71,19 +73,33 @@ def picture_parts(picture: PictureSnapshot) -> Iterator[tuple[bytes, float]]:
         top = bottom
 
 
-def _letters(table: TableSnapshot, column: int) -> tuple[float, float]:
-    """The letters that a column needs across if its words wrap, and if none do."""
-    least = most = 1.0
+def _needs(table: TableSnapshot, column: int) -> tuple[float, float, float]:
+    """The ems that a column needs for its longest word, its short phrases, and its longest text."""
+    word = phrase = whole = 1.0
     for place, row in enumerate(table.rows):
         if row[column].joined or any(cell.joined for cell in row[column + 1 : column + 2]):
             continue
-        text = row[column].text
-        word = min(max(map(len, text.split()), default=0), LONGEST_WORD)
-        least = max(
-            least, word, BOLD * word if place < table.head_rows else min(len(text), SHORT_PHRASE)
-        )
-        most = max(most, least, len(text))
-    return least, most
+        is_head, words = place < table.head_rows, row[column].text.split()
+        ems = [_ems(own) * (BOLD if is_head else 1) for own in words]
+        word = max(word, min(max(ems, default=0), LONGEST_WORD))
+        whole = max(whole, text := sum(ems) + SPACE * (len(words) - 1))
+        phrase = max(phrase, word, 0 if is_head else min(text, SHORT_PHRASE))
+    return word, phrase, whole
+
+
+@lru_cache(maxsize=4096)
+def _ems(word: str) -> float:
+    """About its width in Arial, and a little over, as a multiple of the size of the type."""
+    return sum(
+        0.34
+        if letter in NARROW
+        else 0.95
+        if letter in WIDE or letter > "\u2000"
+        else 0.75
+        if letter.isupper()
+        else 0.59
+        for letter in word
+    )
 
 
 def _widths(least: list[float], most: list[float], columns: list[int]) -> list[float]:
