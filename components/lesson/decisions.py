@@ -17,7 +17,7 @@ from analytics.export.tables import FORMATS
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
 from analytics.storage.tables import load_table
-from analytics.workspace.my_report.origins import model_origin
+from analytics.workspace.my_report.origins import model_origin, with_settings
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.forms.controls import FormContext
@@ -110,7 +110,7 @@ def _show_list(entry: Entry, question: CallListForm) -> Children:
         )
         offer = html.Div([download, html.Div(id="calls-file")], className="mt-2")
         origin = model_origin(user, entry, None if question.rows == TEST_ROWS else question.rows)
-        return [with_origins(draw_blocks(blocks), origin), remount(offer)]
+        return [with_origins(draw_blocks(blocks), with_settings(origin, asked[0])), remount(offer)]
 
     job = user.start(
         lambda job: user.board.ask(job, entry.id, call_list_blocks, *asked), slot="probe"

@@ -11,6 +11,7 @@ from analytics.compose.inspection.waterfall import ExplainOne
 from analytics.compose.registry import probes_for
 from analytics.errors import InputError
 from analytics.storage.records import Entry
+from analytics.workspace.my_report.origins import model_origin, with_settings
 from analytics.workspace.practice import Practice
 from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
@@ -18,7 +19,7 @@ from components.lesson.decisions import decision_questions
 from components.lesson.row_editor import open_row
 from components.server.context import current_user
 from components.shell.page import SHOWN_ENTRY
-from components.shell.progress import draw_blocks, show_job
+from components.shell.progress import draw_blocks, show_job, with_origins
 from components.widgets import Children, alert, note, on_change
 
 EXPLORE = "Explore this model"
@@ -98,13 +99,15 @@ def answer_probe(title: str, _: Any, id: str) -> Children:
     except InputError as error:
         return alert(str(error), "info")
     if decision:
-        return decision.answer(entry, question)
+        return with_origins(
+            decision.answer(entry, question), with_settings(model_origin(user, entry), question)
+        )
     if isinstance(question, ExplainOne):
         return open_row(id, question)
 
     def draw(blocks: list[Block]) -> Children:
         Practice(user).record_question(entry, question, blocks)
-        return draw_blocks(blocks)
+        return with_origins(draw_blocks(blocks), with_settings(model_origin(user, entry), question))
 
     job = user.start(lambda job: user.board.ask(job, id, question.answer), slot="probe")
     return show_job(job, draw)
