@@ -26,6 +26,6 @@ PAGE = Page(
     title="Playground",
     summary="Draw points, and see up to six classifiers' boundaries side by side.",
     layout=layout,
-    order=5,
+    order=7,
     icon="brush",
 )

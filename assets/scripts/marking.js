@@ -13,7 +13,8 @@ customElements.define("chalk-marking", class extends HTMLElement {
       else if (!target.closest("input, summary") && getSelection().isCollapsed) this.enter(target.closest(".answer"));
     };
     this.addEventListener("focusin", ({ target }) => this.choose(target.closest(".answer")));
-    this.enter(this.querySelector(".to-mark") ?? this.querySelector(".answer"));
+    // Not at once, since React gives the focus back to whatever had it as it finishes drawing.
+    queueMicrotask(() => this.enter(this.querySelector(".to-mark") ?? this.querySelector(".answer")));
   }
 
   box = (row, name) => row.querySelector(`[name=${name}]`);

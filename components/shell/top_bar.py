@@ -70,7 +70,7 @@ def _homework_link(data: SavedData) -> Children:
     room = visitors_class()
     if not (assignment := room and assignment_with(room, visitor().owner, data.source.data)):
         return None
-    address = f"/homework?id={assignment.id}&tab=preview"  # a student's page has no tabs
+    address = f"/homework?id={assignment.id}" + "&tab=preview" * visitor().is_teacher
     return link_button([icon("journal-check"), " Back to the questions"], address, "primary")
 
 
