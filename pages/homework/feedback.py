@@ -73,13 +73,14 @@ def outcome(work: StudentWork, question: HomeworkQuestion) -> list[Children]:
     record, paper, parts = work.assignment.record, work.paper, []
     if paper.has_marks(record, time.time()):
         points, comment = mark_of(record, question, paper).points, paper.response(question).comment
+        tone = "success" if points == question.points else "warning"
         earned = (
             "Not marked yet"
             if points is None
             else f"{number(points)} of {points_text(question.points)}"
         )
         parts.append(
-            html.Div([html.Strong(f"{earned}. "), comment], className="alert alert-success wording")
+            html.Div([html.Strong(f"{earned}. "), comment], className=f"alert alert-{tone} wording")
         )
     if paper.saw_solutions and ((answer := solution_of(question, paper)) or question.solution):
         title = f"The answer is {quoted(answer, 400)}. " if answer else "Solution. "

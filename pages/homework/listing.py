@@ -58,7 +58,7 @@ def due_list(room: Classroom) -> Children:
             states.append(badge("Handed in", "good"))
         elif now > due and answered < len(marks):
             states.append(badge("Overdue", "bad"))
-        link = tile(address(record.id), record.title, f"Due {when(due)}", html.Div(states))
+        link = tile(address(record.id), record.title, f"Due {when(due)}", html.Span(states))
         tiles.append((now > due, abs(due - now), link))
     if not tiles:
         return empty("journal-check", "Your teacher has not set any homework yet.")
@@ -105,7 +105,10 @@ def _teachers_tile(assignment: Assignment) -> Children:
         "Marks released" if record.marks_released else "Released" if record.is_released else "Draft"
     )
     about = f"{count(len(record.questions), 'question')}, {points_text(record.points)}"
-    more = html.Span(f"Due {when(record.due)}"), html.Div(badge(state, "good" * record.is_released))
+    more = (
+        html.Span(f"Due {when(record.due)}"),
+        html.Span(badge(state, "good" * record.is_released)),
+    )
     return tile(address(record.id, "students" * record.is_released), record.title, about, *more)
 
 
@@ -118,7 +121,7 @@ def gradebook_tab(room: Classroom) -> Children:
         texts = ["" if mark is None else number(mark) for mark in marks]
         rows.append([student.name, student.number, *texts, number(sum(filter(None, marks)))])
     titles = (f"{column.title} (of {number(column.points)})" for column in columns)
-    about = "A blank has answers that you have not marked, or is not begun and not yet due."
+    about = "A blank waits for your marks, or for a student who has not begun and still has time."
     table = Table(
         title="Gradebook",
         columns=["Student", "Number", *titles, "So far"],

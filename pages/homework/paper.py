@@ -142,7 +142,7 @@ def _card(work: StudentWork, number: int, question: HomeworkQuestion) -> Childre
         html.Div(id=id("feedback")),
         *outcome(work, question),
     ]
-    return html.Section(parts, className="card question")
+    return html.Section(parts, className="card homework-question")
 
 
 def _controls(

@@ -77,7 +77,7 @@ def question_card(number: int, question: HomeworkQuestion, profile: Profile) -> 
     parts.append(
         labelled("Solution", SOLUTION, lines("solution", id, question.solution), stacked=True)
     )
-    return html.Section(parts, className="card question", key=id)
+    return html.Section(parts, className="card homework-question", key=id)
 
 
 def first_goal(profile: Profile, target: str | None) -> Goal:
