@@ -83,6 +83,8 @@ class Answer(NamedTuple):
         """Whether the text is right to the last digit that the report prints, or within `tolerance`."""
         if isinstance(self.value, str):
             return self.matches(typed, 0)
+        if typed == self.printed:
+            return True
         if self.printed.startswith("<"):  # a p-value, of which only a bound is printed
             return self._replace(value=0.0)._distance(typed.lstrip("< ")) <= float(self.printed[1:])
         last_digit = int(Decimal(re.sub("[,%]", "", self.printed)).as_tuple().exponent)

@@ -19,7 +19,7 @@ from analytics.words import listed, number, quoted
 from analytics.workspace.user import User
 from components.server.context import require_teacher, visitor, workspace
 from components.shell.samples import simulate_afresh
-from components.widgets import Children
+from components.widgets import Children, tooltip
 
 PATH = "/homework"
 ASSIGNMENT_ID = State("assignment-id", "data")  # of the one on screen
@@ -71,6 +71,13 @@ def model_text(question: HomeworkQuestion) -> str:
         run.seed and f"seed {run.seed}",
     ]
     return "; ".join(part for part in parts if part and isinstance(part, str))
+
+
+def stacked(title: str, help: str, control: Children) -> Children:
+    """A single box under its label."""
+    return html.Label(
+        [tooltip(title, help) if help else html.Span(title), control], className="setting stacked"
+    )
 
 
 def badge(text: str, tone: str = "") -> Children:

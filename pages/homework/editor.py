@@ -42,6 +42,7 @@ from pages.homework.common import (
     address,
     hide_sample,
     read_time,
+    stacked,
     teachers_assignment,
     time_box,
     when,
@@ -73,15 +74,10 @@ def editor_tab(assignment: Assignment) -> Children:
     can_repin = not record.is_released and current_user().datasets.current
     settings = card(
         "Settings",
-        labelled("Title", "", line("title", "", record.title), stacked=True),
-        labelled("Instructions", "", lines("instructions", "", record.instructions), stacked=True),
-        labelled("Due", "", time_box(box_id("due"), record.due), stacked=True),
-        labelled(
-            "Solutions show",
-            SOLUTIONS,
-            time_box(box_id("solutions_at"), record.solutions_at),
-            stacked=True,
-        ),
+        stacked("Title", "", line("title", "", record.title)),
+        stacked("Instructions", "", lines("instructions", "", record.instructions)),
+        stacked("Due", "", time_box(box_id("due"), record.due)),
+        stacked("Solutions show", SOLUTIONS, time_box(box_id("solutions_at"), record.solutions_at)),
         labelled("Tries", TRIES, line("tries", "", record.tries)),
         labelled("Late work loses (%)", LATE, line("late_penalty", "", 100 * record.late_penalty)),
         note(about),

@@ -14,7 +14,7 @@ from analytics.errors import InputError
 from analytics.numerals import AMOUNT, Quantity, read_number, read_whole
 from components.forms.inputs import labelled, multi_select, select, text_box
 from components.widgets import Children, button, confirm_button, icon, note
-from pages.homework.common import model_text
+from pages.homework.common import model_text, stacked
 
 RIGHT = "*"  # before a right choice
 PER_CENT = Quantity(percent="points")
@@ -53,18 +53,13 @@ def question_card(number: int, question: HomeworkQuestion, profile: Profile) -> 
     parts = [
         html.Header([html.H2(f"{number}. {KINDS[question.kind]}"), *tools]),
         *(_goal_form(id, question.goal, profile) if question.goal else ()),
-        labelled(wording, "", lines("text", id, question.text), stacked=True),
+        stacked(wording, "", lines("text", id, question.text)),
     ]
     if question.kind == "choice":
         marked = (RIGHT * (at in question.right) + text for at, text in enumerate(question.choices))
         box = lines("choices", id, "\n".join(marked), f"{RIGHT}The right one\nA wrong one")
         parts.append(
-            labelled(
-                f"Choices, one on each line. Put {RIGHT} before any that is right",
-                "",
-                box,
-                stacked=True,
-            )
+            stacked(f"Choices, one on each line. Put {RIGHT} before any that is right", "", box)
         )
     if question.run:
         whose = "Your own try: " if question.goal else "The model: "
@@ -74,9 +69,7 @@ def question_card(number: int, question: HomeworkQuestion, profile: Profile) -> 
         wider = line("tolerance", id, 100 * question.tolerance or None, "the digits shown")
         help = "An answer must be right to the last digit that the student's page shows, or within this."
         parts.append(labelled("Also accept within (%)", help, wider))
-    parts.append(
-        labelled("Solution", SOLUTION, lines("solution", id, question.solution), stacked=True)
-    )
+    parts.append(stacked("Solution", SOLUTION, lines("solution", id, question.solution)))
     return html.Section(parts, className="card homework-question", key=id)
 
 

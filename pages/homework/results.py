@@ -13,7 +13,7 @@ from analytics.classroom.homework.marking import QuestionSummary, extend, summar
 from analytics.classroom.homework.records import Paper
 from analytics.classroom.roster import Roster
 from analytics.words import count, number
-from components.forms.inputs import labelled, select
+from components.forms.inputs import select
 from components.shell.navigation import notify, redraw
 from components.shell.progress import draw_blocks
 from components.widgets import (
@@ -32,6 +32,7 @@ from pages.homework.common import (
     ASSIGNMENT_ID,
     address,
     read_time,
+    stacked,
     teachers_assignment,
     time_box,
     when,
@@ -75,19 +76,17 @@ def students_tab(assignment: Assignment) -> Children:
     unmarked = sum(mark.points is None for marks in marked.marks.values() for mark in marks)
     extending = card(
         "Extend a deadline",
-        labelled(
+        stacked(
             "Student",
             "",
             select(
                 "extend-student", {id: own.label for id, own in students.items()}, "", "Choose…"
             ),
-            stacked=True,
         ),
-        labelled(
+        stacked(
             "Until",
             "Leave it blank to take an extension back.",
             time_box("extend-until", record.due + 86_400),
-            stacked=True,
         ),
         row(button("Extend", "extend-go")),
     )

@@ -1,10 +1,12 @@
 """The page on which a report is written. `assets/scripts/my_report/editor.js` works its controls."""
 
 import hashlib
+from collections.abc import Iterator
 
 import htpy as h
 from dash import remount
 
+from analytics.classroom.homework.assignments import assignments_of
 from analytics.workspace.my_report.document import UNTITLED
 from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.my_report.items import (
@@ -16,9 +18,10 @@ from analytics.workspace.my_report.items import (
 )
 from components.report.markup import icon_button, icon_html
 from components.report.my_report.web import snapshot_html
-from components.server.context import current_user
+from components.server.context import current_user, visitor, visitors_class
 from components.shell.page import Page, Query, heading
-from components.widgets import Children, Html
+from components.widgets import Children, Html, link_button, toolbar
+from pages.homework.common import address
 
 DOWNLOADS = {"docx": "Word file", "html": "Web page, to print"}
 BUTTON = ".btn.btn-sm.btn-quiet"
@@ -52,7 +55,17 @@ def layout(page: Page, query: Query) -> Children:
             h.button(BUTTON, type="button", data_do="remove")["Remove everything"],
         ],
     ]
-    return [heading(page), remount(Html(editor))]
+    hand_in = (link_button(f"Hand it in for {title}", address) for title, address in _wanted_by())
+    return [heading(page, toolbar(*hand_in)), remount(Html(editor))]
+
+
+def _wanted_by() -> Iterator[tuple[str, str]]:
+    """The title and address of each assignment that asks this student for a report."""
+    room = visitors_class() if visitor().student else None
+    for assignment in assignments_of(room, released=True) if room else ():
+        record = assignment.record
+        if not record.marks_released and any(own.kind == "report" for own in record.questions):
+            yield record.title, address(record.id)
 
 
 def rows_html(report: MyReport) -> h.Node:

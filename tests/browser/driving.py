@@ -42,10 +42,10 @@ def launch(playwright):
 class Student:
     """One browser profile. `problems` collects script errors and failed requests."""
 
-    def __init__(self, browser, url, scheme="light"):
+    def __init__(self, browser, url, scheme="light", **settings):
         size = {"width": 1366, "height": 768}
         self.context = browser.new_context(
-            viewport=size, base_url=url, color_scheme=scheme, reduced_motion="reduce"
+            viewport=size, base_url=url, color_scheme=scheme, reduced_motion="reduce", **settings
         )
         self.context.set_default_timeout(PATIENCE)
         self.page, self.problems = self.context.new_page(), []

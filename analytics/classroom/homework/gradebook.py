@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -67,8 +67,8 @@ class MarkedPapers(NamedTuple):
         ]
 
 
-def marked_papers(room: Classroom) -> list[MarkedPapers]:
-    return [MarkedPapers.of(assignment) for assignment in assignments_of(room, released=True)]
+def marked_papers(room: Classroom) -> Iterator[MarkedPapers]:
+    return map(MarkedPapers.of, assignments_of(room, released=True))
 
 
 def gradebook(room: Classroom, format: str) -> tuple[str, bytes]:
@@ -79,7 +79,7 @@ def class_archive(
     job: Job, room: Classroom, write_report: ReportWriter, more: Mapping[str, bytes]
 ) -> bytes:
     """A ZIP of the gradebooks and `more` files, with a folder for each assignment."""
-    file, folders, marked = io.BytesIO(), set[str](), marked_papers(room)
+    file, folders, marked = io.BytesIO(), set[str](), list(marked_papers(room))
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         gradebooks = (_gradebook(room, marked, format) for format in GRADEBOOK_FORMATS if marked)
         for name, content in (*gradebooks, *more.items()):
@@ -94,13 +94,12 @@ def class_archive(
     return file.getvalue()
 
 
-def _gradebook(room: Classroom, marked: list[MarkedPapers], format: str) -> tuple[str, bytes]:
-    titles: set[str] = set()
-    details = {}
-    for own in marked if format == "xlsx" else ():
-        titles.add(title := unique_name(own.record.title, titles))
-        details[title] = own.by_question()
-    return gradebook_file(room, [own.totals() for own in marked], format, details)
+def _gradebook(room: Classroom, marked: Iterable[MarkedPapers], format: str) -> tuple[str, bytes]:
+    totals, details = [], dict[str, list[GradeColumn]]()
+    for own in marked:
+        totals.append(own.totals())
+        details[unique_name(own.record.title, set(details))] = own.by_question()
+    return gradebook_file(room, totals, format, details)
 
 
 def _answers(room: Classroom, marked: MarkedPapers) -> Iterator[list[Cell]]:

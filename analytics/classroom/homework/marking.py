@@ -16,6 +16,7 @@ from analytics.classroom.homework.records import (
     Paper,
 )
 from analytics.errors import InputError
+from analytics.numerals import readings
 from analytics.words import number
 
 MAX_MISTAKES = 3
@@ -179,8 +180,14 @@ def _mistake(question: HomeworkQuestion, key: AnswerKey | None, given: GivenAnsw
         return "An answer without the model"
     if question.is_label:
         return given.text
-    read = (place for place, other in key.nearby.items() if _matches(other, given.text))
+    read = (place for place, printed in key.nearby.items() if _is_copy(printed, given.text))
     return next(read, "Some other number")
+
+
+def _is_copy(printed: str, typed: str) -> bool:
+    """Whether the text is that figure, with or without its per cent sign."""
+    figure = readings(printed)[:1] + readings(printed.removesuffix("%"))[:1]
+    return not set(figure).isdisjoint(readings(typed))
 
 
 def _matches(key: AnswerKey, typed: str, tolerance: float = 0) -> bool:

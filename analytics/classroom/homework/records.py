@@ -156,7 +156,9 @@ class AnswerKey(Spec):
     choices: tuple[str, ...] = ()
     tied: tuple[float | str, ...] = ()
     needs_folds: bool = False  # only a cross-validated model shows it
-    nearby: dict[str, "AnswerKey"] = {}  # figures that could be mistaken for it, by description
+    nearby: dict[
+        str, str
+    ] = {}  # figures that could be mistaken for it, as printed, by what they are
 
     @classmethod
     def of(cls, answer: Answer, basis: str = "") -> "AnswerKey":

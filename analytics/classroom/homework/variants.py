@@ -136,8 +136,8 @@ class VariantFit:
         nearby = {}
         for description, lookup in nearby_figures(report, question.figure).items():
             with suppress(InputError):
-                if (other := lookup.read_from(report)).printed:
-                    nearby[description] = AnswerKey.of(other)
+                if printed := lookup.read_from(report).printed:
+                    nearby[description] = printed
         key = AnswerKey.of(answer, question.key_basis)
         return key.but(nearby=nearby, needs_folds=report is not self.outcome.report)
 

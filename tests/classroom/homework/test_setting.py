@@ -51,7 +51,7 @@ def test_any_number_in_any_methods_tables_can_be_asked_for(tmp_path):
             for row, column in random.sample(cells, min(1, len(cells))):
                 ways = wordings(report, Pointer(table=table.title, row=row, column=column))
                 printed = shown(table.rows[row][column], column_formats(table)[column])
-                assert all(way.answer.matches_printed(printed) for way in ways), table.title
+                assert all(way.answer.matches_printed(f" {printed}") for way in ways), table.title
                 asked += 1
     assert asked > 150
 
