@@ -41,7 +41,7 @@ STYLES = {  # size, colour, and the space before and after, in points
     "Heading 1": (15, ACCENT, 16, 4),
     "Caption": (10, INK, 10, 4),
     "Picture": (11, INK, 0, 2),
-    "Code": (9, INK, 0, 4),
+    "Code": (8, INK, 0, 4),
     "Small Print": (8, MUTED, 3, 0),
     "Footer": (9, MUTED, 0, 0),
     **{f"Cell {size}": (size, INK, 1.5, 1.5) for size in TYPE_SIZES},
@@ -132,7 +132,8 @@ def _add_snapshot(file: Document, item: Snapshot, label: str, number: int) -> No
                 _add_paragraph(file, f"{label} {number}, continued", "Caption")
             file.element.body.sectPr.addprevious(parse_xml(_table_xml(item, part)))
     else:
-        _add_paragraph(file, item.text, "Code" if item.code else "Normal")
+        text = _add_paragraph(file, item.text, "Code" if item.code else "Normal")
+        text.paragraph_format.keep_with_next = not item.code  # which may be pages long
     *lines, final = [*filter(None, [item.note]), *origin_lines(item.origins)] or [""]
     for line in lines:
         _add_paragraph(file, line, "Small Print").paragraph_format.keep_with_next = True
