@@ -5,20 +5,32 @@ Run it once, when MIGRATIONS gains a script. Never replace an earlier fixture.
 
 import shutil
 import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from analytics.classroom.classes import new_class
+from analytics.classroom.homework import files, releasing
+from analytics.classroom.homework.answering import StudentWork
+from analytics.classroom.homework.assignments import new_assignment
+from analytics.classroom.homework.marking import give_mark
+from analytics.classroom.homework.records import Sheet
+from analytics.classroom.polls import LiveQuestion, Polls
+from analytics.classroom.roster import Roster, RosterEntry
 from analytics.compose.example import example_arguments, example_frame
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run, StepSpec
 from analytics.dataset.dataset import Dataset
+from analytics.jobs.jobs import Job
+from analytics.storage.records import SavedData
 from analytics.storage.store import MIGRATIONS
 from analytics.tables.joining import Join
 from analytics.tables.summarising import Summarise
 from analytics.workspace.combining import Combining
 from analytics.workspace.model_fields import add_model_fields
+from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.recipes import RecipeBook
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
@@ -45,6 +57,7 @@ def fill(user: User) -> None:
     user.save_setting("practice", {"trees/choose": written | {"revealed": False}})
     add_segments(user)
     add_decisions(user)
+    add_coursework(user, data)
 
 
 def add_segments(user: User) -> None:
@@ -73,6 +86,46 @@ def add_decisions(user: User) -> None:
     options = {"penalty": "lasso", "cutoff": 0.3}
     run = Run(source=data.source, method="logistic", target="left", options=options)
     user.start(partial(user.board.fit, data_id=data.id, run=run)).result.result()
+
+
+def add_coursework(teacher: User, data: SavedData) -> None:
+    """A class with a roster and a live question, and homework of every kind that has been marked."""
+    room, job = new_class(teacher.workspace), Job(teacher.owner, teacher.workspace.pool)
+    Roster(room).enrol([RosterEntry(name="Simulated Student", number="007")])
+    student = User(teacher.workspace, room.students()[0].id)
+    poll = Polls(room).ask(LiveQuestion.typed("Which rows judge?", "Training\nTest", "B"))
+    Polls(room).vote(poll.id, student.owner, "Test")
+    for writer in (teacher, student):
+        MyReport(writer).add_heading("Findings")
+        MyReport(writer).add_table("Errors", [["Model", "RMSE"], ["Linear", "1.5"]])
+
+    run = {"method": "linear", "target": "spend"}
+    kinds: dict[str, dict[str, Any]] = {
+        "figure": {"run": run, "figure": {"score": "RMSE"}},
+        "goal": {"goal": {"target": "spend", "metric": "RMSE", "bound": 999}},
+        "choice": {"choices": ["Yes", "No"], "right": [1]},
+        "written": {"points": 3},
+        "report": {},
+    }
+    questions = [{"id": kind, "kind": kind, "text": "Why?"} | own for kind, own in kinds.items()]
+    sheet = Sheet.parse({"title": "Errors", "questions": questions})
+    assignment = new_assignment(room, data, teacher.datasets.stored_profile(data.id), sheet)
+    releasing.release(job, assignment, releasing.check(job, assignment).record.key)
+    figure, goal, choice, written, report = sheet.questions
+    work = StudentWork(assignment, student)
+    work.mark_opened()
+    own = work.take_data()
+    entry = student.board.fit(job, own.id, Run.parse(run).but(source=own.source))
+    work.check(figure, work.paper.keys["figure"].printed)
+    work.submit_model(job, goal, entry.id, time.time())
+    work.save(choice, "Yes")
+    work.save(written, "Because of the noise.")
+    work.hand_in_report(report)
+    work.hand_in()
+    give_mark(assignment, student.owner, written, 2.5, "Nearly.", time.time())
+    Path(teacher.workspace.home, f"saved{files.SUFFIX}").write_bytes(
+        files.save_assignment(assignment)
+    )
 
 
 def first_customers(sample: str) -> Dataset:

@@ -19,7 +19,7 @@ from analytics.workspace.user import User
 
 MAX_COMPARED = 12
 MARK_COLUMNS = (
-    *("Student", "Student number", "Lesson", "Exercise", "Question", "Result", "Mark"),
+    *("Student", "Lesson", "Exercise", "Question", "Result", "Mark"),
     *("Attempts", "Answer", "Answer before the solution"),
 )
 OPENING_COLUMNS = (
@@ -46,19 +46,18 @@ def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataF
         (challenge.rules, {own.student_id: own for own in challenge.standings()})
         for challenge in challenges_of(room)
     ]
-    numbers = {id: entry.number or None for id, entry in Roster(room).entries().items()}
     rows: list[tuple] = []
     for student in students:
-        who = (student.nickname, numbers.get(student.id))
+        who = student.nickname
         for id in exercises:
             attempt = practice[student.id].get(id, Attempt())
             lesson, question = questions.get(id, ("", ""))
             mark = None if attempt.written else int(attempt.is_unaided)
             answers = (attempt.attempts, attempt.answer or None, attempt.own_answer or None)
-            rows.append((*who, lesson, id, question, attempt.result, mark, *answers))
+            rows.append((who, lesson, id, question, attempt.result, mark, *answers))
         for rules, standings in contests:
             half = "private" if rules.revealed else "public"
-            about = (*who, "Challenge", rules.name, f"{rules.metric}, {half} half")
+            about = (who, "Challenge", rules.name, f"{rules.metric}, {half} half")
             if own := standings.get(student.id):
                 score = own.private if rules.revealed else own.public
                 rank = f"rank {own.private_rank or own.public_rank}"
@@ -66,8 +65,13 @@ def marks(room: Classroom, questions: Mapping[str, tuple[str, str]]) -> pd.DataF
             else:
                 rows.append((*about, "no score", None, 0, None, None))
         if not exercises and not contests:
-            rows.append((*who, None, None, None, "not tried", None, 0, None, None))
-    return pd.DataFrame(rows, columns=MARK_COLUMNS).astype({"Mark": float})
+            rows.append((who, None, None, None, "not tried", None, 0, None, None))
+    table, entries = pd.DataFrame(rows, columns=MARK_COLUMNS), Roster(room).entries()
+    numbers = {
+        own.nickname: entries[own.id].number or None for own in students if own.id in entries
+    }
+    table["Student number"] = [numbers.get(nickname) for nickname in table["Student"]]
+    return table.astype({"Mark": float})
 
 
 def openings(room: Classroom) -> pd.DataFrame:

@@ -6,9 +6,6 @@ since a hash that was taken on trust would open someone else's table.
 
 import io
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -26,11 +23,11 @@ from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.jobs.jobs import Job
-from analytics.reading.formats.parquet import table_from_parquet
-from analytics.reading.limits import MAX_BYTES, check_unpacked
+from analytics.reading.limits import MAX_BYTES
 from analytics.reading.options import Reading
 from analytics.storage.changed_defaults import OLD_DEFAULTS, DefaultNamer
 from analytics.storage.migrations import upgrade_for, upgraded_entry
+from analytics.storage.packed import MAX_JSON_BYTES, Unpacker
 from analytics.storage.quotas import is_student
 from analytics.storage.records import Entry, SavedData, winner_of
 from analytics.storage.store import MIGRATIONS
@@ -46,9 +43,8 @@ from analytics.workspace.user import User
 SUFFIX = ".chalkfit"
 MANIFEST = "workspace.json"
 MY_REPORT = "my-report.json"  # absent if there is none, as in every file before version 5
-MAX_JSON_BYTES = 64 * 2**20
 OPENED = Notice(text="These figures were read from a workspace file. Fit again to check them.")
-FAULTS = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+UNPACKER = Unpacker("workspace")
 Results = list[tuple[Report, Predictions | None]]
 
 
@@ -131,7 +127,7 @@ def open_archive(user: User, job: Job, path: Path) -> None:
             for entry, (report, predictions) in zip(manifest.entries, results, strict=True):
                 data, rows = kept[entry.data_id]
                 if predictions and predictions.rows.max() >= rows:
-                    raise _damage_error()
+                    raise UNPACKER.damage_error()
                 names.add(name := unique_name(entry.name[:80], names))
                 user.board.keep(_moved_to(data, entry, report).but(name=name), report, predictions)
             MyReport(user).append(written)
@@ -172,45 +168,13 @@ def _moved_to(data: SavedData, entry: Entry, report: Report) -> Entry:
     )
 
 
-def _damage_error() -> InputError:
-    return InputError(
-        "This is not a Chalkfit workspace, or it is damaged, or a newer Chalkfit saved it. "
-        "Nothing was changed."
-    )
-
-
-@contextmanager
-def _open_zip(file: Path | io.BytesIO) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(file) as packed:
-            check_unpacked(sum(member.file_size for member in packed.infolist()))
-            yield packed
-    except InputError:
-        raise
-    except FAULTS as error:
-        raise _damage_error() from error
-
-
-def _read_member(packed: zipfile.ZipFile, name: str, limit: int = MAX_BYTES) -> bytes:
-    with packed.open(name) as member:
-        if len(content := member.read(limit + 1)) > limit:
-            raise _damage_error()
-    return content
-
-
 def _read_table(path: Path, index: int) -> Dataset:
-    with _open_zip(path) as packed:
-        data = table_from_parquet(
-            io.BytesIO(_read_member(packed, f"tables/{index}.parquet")), Reading()
-        )
-    if not len(data) or not data.fields:
-        raise _damage_error()
-    return data
+    return UNPACKER.table(path, f"tables/{index}.parquet")
 
 
 def _read(path: Path) -> tuple[Manifest, Results]:
-    with _open_zip(path) as packed:
-        manifest = Manifest.model_validate_json(_read_member(packed, MANIFEST, MAX_JSON_BYTES))
+    with UNPACKER.open(path) as packed:
+        manifest = Manifest.model_validate_json(UNPACKER.member(packed, MANIFEST, MAX_JSON_BYTES))
         known, present, results = (
             {data.id for data in manifest.datasets},
             set(packed.namelist()),
@@ -222,14 +186,16 @@ def _read(path: Path) -> tuple[Manifest, Results]:
         for index, entry in enumerate(manifest.entries):
             entry.run.build()
             if entry.data_id not in known:
-                raise _damage_error()
-            text = _read_member(packed, f"reports/{index}.json", MAX_JSON_BYTES)
+                raise UNPACKER.damage_error()
+            text = UNPACKER.member(packed, f"reports/{index}.json", MAX_JSON_BYTES)
             report = Report.model_validate_json(text)
             (winner_of(entry.run, report) or entry.run).build()
             if OPENED not in report.notices:
                 report += Report(notices=[OPENED])
             name = f"predictions/{index}.npz"
-            predictions = _read_predictions(_read_member(packed, name)) if name in present else None
+            predictions = (
+                _read_predictions(UNPACKER.member(packed, name)) if name in present else None
+            )
             results.append((report, predictions))
         if manifest.version == 1:
             _upgrade(path, manifest, results)
@@ -241,10 +207,10 @@ def _read(path: Path) -> tuple[Manifest, Results]:
 
 
 def _read_my_report(path: Path) -> ReportDocument:
-    with _open_zip(path) as packed:
+    with UNPACKER.open(path) as packed:
         if MY_REPORT not in packed.namelist():
             return ReportDocument()
-        written = ReportDocument.from_bytes(_read_member(packed, MY_REPORT, MAX_JSON_BYTES))
+        written = ReportDocument.from_bytes(UNPACKER.member(packed, MY_REPORT, MAX_JSON_BYTES))
     for item in written.items:
         if isinstance(item, PictureSnapshot):
             item.check_pixels()
@@ -263,11 +229,11 @@ def _upgrade(path: Path, manifest: Manifest, results: Results) -> None:
 
 
 def _read_predictions(content: bytes) -> Predictions:
-    with _open_zip(io.BytesIO(content)) as arrays:
+    with UNPACKER.open(io.BytesIO(content)) as arrays:
         if sum(member.file_size for member in arrays.infolist()) > len(content):
-            raise _damage_error()  # ours are never compressed
+            raise UNPACKER.damage_error()  # ours are never compressed
     if not _is_well_formed(predictions := Predictions.from_bytes(content)):
-        raise _damage_error()
+        raise UNPACKER.damage_error()
     return predictions
 
 

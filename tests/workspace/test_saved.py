@@ -5,10 +5,21 @@ import shutil
 import numpy as np
 import pytest
 
+from analytics.classroom.classes import Classroom, all_classes
+from analytics.classroom.homework.answering import StudentWork
+from analytics.classroom.homework.assignments import assignments_of
+from analytics.classroom.homework.files import open_assignment
+from analytics.classroom.homework.marking import marks_of
+from analytics.classroom.homework.variants import find_keys
+from analytics.classroom.polls import Polls
+from analytics.classroom.roster import Roster
 from analytics.evaluate.comparison import compare
+from analytics.jobs.jobs import Job
 from analytics.storage.reproducing import DEFINING_TABLES, Irreproducible
 from analytics.storage.store import MIGRATIONS
 from analytics.storage.tables import load_table
+from analytics.workspace.my_report.document import ReportDocument
+from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
@@ -47,6 +58,26 @@ def refusing_methods(user, entries):
     return refusing
 
 
+def check_coursework(teacher):
+    workspace, job = teacher.workspace, Job(teacher.owner, teacher.workspace.pool)
+    room = Classroom(workspace, all_classes(workspace)[0].id)
+    [(id, line)] = Roster(room).entries().items()
+    assert (line.number, Polls(room).votes(Polls(room).latest().id)) == ("007", {"Test": 1})
+    (assignment,) = assignments_of(room)
+    record, work = assignment.record, StudentWork(assignment, User(workspace, id))
+    marks = marks_of(record, work.paper)
+    assert [mark.points for mark in marks] == [1, 1, 0, 2.5, None]
+    assert (work.paper.responses["written"].comment, len(work.paper.receipts)) == ("Nearly.", 1)
+    handed_in = ReportDocument.from_bytes(assignment.hand_in(id, marks[-1].answer.model))
+    assert handed_in == MyReport(teacher).document()
+    assert [handed_in.items[0].text, handed_in.items[1].title] == ["Findings", "Errors"]
+    source = work.take_data().source  # a new fit must still give the saved key
+    found = find_keys(load_table(workspace.table(source.data)), source, record.questions[:1])
+    assert found["figure"].value == pytest.approx(work.paper.keys["figure"].value)
+    reopened = open_assignment(job, room, teacher.datasets, workspace.home / "saved.assignment")
+    assert reopened.record.questions == record.questions
+
+
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
 def test_it_opens_whole(version, tmp_path):
     shutil.unpack_archive(FOLDER / f"version-{version}.zip", tmp_path)
@@ -66,6 +97,8 @@ def test_it_opens_whole(version, tmp_path):
         chosen = [entry.id for entry in entries if entry.run.method in ("cart", "logistic")]
         assert compare(user.board.contenders(chosen)).readings
         assert Practice(user).progress()["trees/choose"]["answer"] == "The smaller."
+        if version >= 5:
+            check_coursework(user)
         if version >= 4:
             sealed = entries[-1]
             assert user.board.seals.is_sealed(others.pop().source.data)
