@@ -59,6 +59,11 @@ def button(label: Children, id: Any, tone: str = "quiet", **more: Any) -> html.B
     return html.Button(label, id=id, className=f"btn btn-sm btn-{tone}", **more)
 
 
+def making_button(label: Children, id: Any, tone: str = "quiet", **more: Any) -> html.Button:
+    """A button that makes something new, and only one on a double click."""
+    return button(label, id, tone, **more | {"data-once": ""})
+
+
 def link_button(label: Children, address: str, tone: str = "quiet") -> dcc.Link:
     return dcc.Link(label, href=address, className=f"btn btn-sm btn-{tone}")
 

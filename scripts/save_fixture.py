@@ -1,6 +1,7 @@
 """`python -m scripts.save_fixture` keeps a workspace of this format for the tests of later versions.
 
-Run it once, when MIGRATIONS gains a script. Never replace an earlier fixture.
+Run it once, when MIGRATIONS gains a script. Never replace an earlier fixture. On a processor with
+AVX-512, first set the variables that `tests/conftest.py` sets.
 """
 
 import shutil

@@ -1,3 +1,8 @@
+// A button that makes something new makes one on a double click.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[data-once]")) event.stopPropagation();
+}, true);
+
 // Buttons with no callback of their own tell the page that they were pressed: a leaderboard's row,
 // a choice, one that tries a range, or a question's tab.
 document.addEventListener("click", ({ target }) => {

@@ -10,7 +10,17 @@ from components.forms.inputs import names_by_id, select
 from components.server.context import current_user, require_teacher, visitor, workspace
 from components.shell.navigation import go_to
 from components.shell.page import Page, Query, Tabs, heading, link_tabs
-from components.widgets import Children, button, empty, icon, note, on_change, on_click, toolbar
+from components.widgets import (
+    Children,
+    button,
+    empty,
+    icon,
+    making_button,
+    note,
+    on_change,
+    on_click,
+    toolbar,
+)
 from pages.classroom.challenge import challenge_tab
 from pages.classroom.common import CLASS_ID, card, grouped_code, students_class, teachers_class
 from pages.classroom.live import live_tab
@@ -31,7 +41,7 @@ def layout(page: Page, query: Query) -> Children:
 
 
 def _for_teacher(page: Page, query: Query) -> Children:
-    new = button([icon("plus-lg"), " New class"], "class-new")
+    new = making_button([icon("plus-lg"), " New class"], "class-new")
     if not (record := current_class()):
         return [heading(page), empty("people", "There is no class yet.", new)]
     room = teachers_class(record.id)

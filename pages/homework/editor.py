@@ -29,6 +29,7 @@ from components.widgets import (
     empty,
     hidden_label,
     icon,
+    making_button,
     note,
     on_change,
     on_click,
@@ -95,7 +96,7 @@ def editor_tab(assignment: Assignment) -> Children:
     cards = [question_card(number, own, profile) for number, own in enumerate(record.questions, 1)]
     adding = row(
         *(
-            button([icon("plus-lg"), f" {title}"], {"homework-add": kind})
+            making_button([icon("plus-lg"), f" {title}"], {"homework-add": kind})
             for kind, title in KINDS.items()
         )
     )

@@ -33,6 +33,7 @@ from components.widgets import (
     empty,
     hidden_label,
     icon,
+    making_button,
     note,
     on_change,
     on_click,
@@ -72,7 +73,7 @@ def assignments_tab(room: Classroom) -> Children:
         note("Or fit a model in any lesson, press “Ask about this”, and point at a figure."),
         row(
             hidden_label("Data set", data_choice("homework-data")),
-            button("New assignment", "homework-new", "primary"),
+            making_button("New assignment", "homework-new", "primary"),
         )
         if current_user().datasets.current
         else dcc.Link("Add some data first", href="/data"),
@@ -80,7 +81,7 @@ def assignments_tab(room: Classroom) -> Children:
     ready = [
         row(
             html.Span([html.Strong(one.sheet.title), ". ", one.summary], className="me-auto"),
-            button("Use", {"ready-homework": key}, title=f"Use “{one.sheet.title}”"),
+            making_button("Use", {"ready-homework": key}, title=f"Use “{one.sheet.title}”"),
         )
         for key, one in files.ready_assignments().items()
     ]

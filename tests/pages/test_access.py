@@ -125,6 +125,20 @@ def saved(home, sql):
         return db.execute(sql).fetchall()
 
 
+def set_homework(teacher, ann):
+    """A ready assignment, released, in which Ann has written an answer. Gives its address."""
+    teacher.open("/homework")
+    teacher.click({"ready-homework": "3-logistic"})
+    teacher.open(address := "/homework" + teacher.props["url"]["search"])
+    teacher.click("homework-check")
+    assert "now has" in teacher.click("homework-release")
+    ann.open(address)
+    ann.wait()
+    box = {"paper": "typed", "question": "fairness", "assignment": address.partition("=")[2]}
+    assert "Saved" in ann.set(box, data={"text": "ann007x"})
+    return address
+
+
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
     """A class in the middle of a challenge, with a second class beside it."""
@@ -145,6 +159,7 @@ def room(tmp_path_factory):
         fit(room.ann)
         room.ann.open("/class?tab=challenge")
         assert "Public score" in room.ann.click("submit-go")
+        homework = set_homework(teacher, room.ann)
         room.ann.upload("private.csv", marked("ann"))
         teacher.open("/class?tab=progress")
         teacher.click("marks-go")
@@ -158,6 +173,8 @@ def room(tmp_path_factory):
         ]
         pages += ["/", "/arrange"]
         tabs = [f"/class?tab={tab}" for tab in ("join", "share", "progress", "models", "challenge")]
+        tabs += ["/homework", "/homework?tab=gradebook"]
+        tabs += [f"{homework}&tab={tab}" for tab in ("questions", "mark", "students")]
         room.anns = fit(room.ann) | browse(room.ann, *pages, *tabs)
         [(room.holdout,)] = saved(
             home, "SELECT id FROM datasets WHERE record LIKE '%(holdout)%' LIMIT 1"
@@ -203,12 +220,23 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
         key[:4] + " " + key[4:8],
         str(private),
         "73.19%",
+        "district stands in for group",  # a solution
     }
     secrets.add(room.server.link.removeprefix("/teach/"))
 
+    variant = f"SELECT json_extract(record, '$.data_id') FROM papers WHERE owner='{own}'"
+    [(homework,)] = saved(home, "SELECT id FROM assignments")
+    paper = bo.open(f"/homework?id={homework}&tab=questions") + bo.wait()
+    [(keys,)] = saved(
+        home, f"SELECT json_extract(record, '$.keys') FROM papers WHERE owner='{own}'"
+    )
+    assert "Question 5" in paper
+    assert not [key for key in json.loads(keys).values() if key["printed"] in paper]
+
     def others_work():
-        owned = (f"{table} WHERE owner != '{own}'" for table in ("datasets", "entries", "settings"))
-        tables = (*owned, "classes", "students", "challenges", "submissions")
+        owned = (f"{table} WHERE owner != '{own}'" for table in ("entries", "settings", "papers"))
+        data = f"datasets WHERE owner != '{own}' AND id NOT IN ({variant})"
+        tables = (*owned, data, "classes", "students", "challenges", "submissions", "assignments")
         return [saved(home, f"SELECT * FROM {table}") for table in tables]
 
     def check(response):
@@ -223,6 +251,7 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
     ids = [id for (id,) in saved(home, f"SELECT id FROM entries WHERE owner != '{own}'")]
     ids += [room.holdout, room.anns["data-id"]["data"], ann]
     ids += [id for (id,) in saved(home, "SELECT id FROM classes UNION SELECT id FROM challenges")]
+    ids.append(homework)
     hashes = [digest for (digest,) in saved(home, "SELECT DISTINCT hash FROM datasets")]
     assert jobs
 
@@ -245,9 +274,16 @@ def test_a_student_with_valid_ids_reaches_nothing_of_anyone_elses(room, build):
             for id in bo.matching(first["id"])[:1] or [first["id"]]:
                 check(bo.call(callback, {**first, "id": id}))
 
+    mark = {"assignment": homework, "question": "fairness", "student": ann, "points": "0"}
+    assert "Only the teacher" in bo.http.post(f"{bo.url}/homework/mark", mark).text
     bo.heard.clear()
     for id in ids:
-        for page in ("/logistic?model=", "/board?model=", "/class?tab=challenge&challenge="):
+        for page in (
+            "/logistic?model=",
+            "/board?model=",
+            "/class?tab=challenge&challenge=",
+            "/homework?tab=mark&id=",
+        ):
             bo.open(page + id)
     for job in jobs:
         assert "restarted" in bo.set({"waiting": "timer", "job": job}, n_intervals=1)

@@ -1,6 +1,7 @@
 """A board entry scores, explains and exports as the model in its report, or not at all."""
 
 import io
+import re
 import sqlite3
 from contextlib import closing
 from functools import partial
@@ -19,6 +20,7 @@ from analytics.export.script import SCRIPT
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
 from analytics.storage.reproducing import Irreproducible
+from analytics.storage.store import MIGRATIONS
 from analytics.workspace.archive import open_archive, save_archive
 from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from analytics.workspace.exports import origin_of, python_file, score_data, scorer_file
@@ -173,6 +175,8 @@ def test_version_1_takes_a_file_s_name_from_a_data_set_that_still_has_it(tmp_pat
             )
         entry = fit(user, "logistic")
     with closing(sqlite3.connect(tmp_path / "chalkfit.sqlite")) as database:
+        for table in re.findall(r"CREATE TABLE (\w+)", MIGRATIONS[4]):  # which version 1 lacks
+            database.execute(f"DROP TABLE {table}")
         database.execute("PRAGMA user_version=1")
     with closing(Workspace(tmp_path, workers=1)) as workspace:
         user = User(workspace, "owner")

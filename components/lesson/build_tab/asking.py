@@ -19,7 +19,7 @@ from components.server.context import current_user, require_teacher, visitor, vi
 from components.shell.navigation import notify
 from components.shell.page import SHOWN_ENTRY
 from components.shell.progress import show_job
-from components.widgets import Children, button, note, on_change, on_click
+from components.widgets import Children, making_button, note, on_change, on_click
 
 NEW = "new"
 
@@ -80,7 +80,7 @@ def show_dialog(pointed: dict[str, Any] | None, entry_id: str) -> Children:
     parts = [
         dbc.ModalHeader(dbc.ModalTitle("Ask about this")),
         dbc.ModalBody(body),
-        dbc.ModalFooter(button("Add the question", "ask-add", "primary")),
+        dbc.ModalFooter(making_button("Add the question", "ask-add", "primary")),
     ]
     return remount(dbc.Modal(parts, id="ask-modal", is_open=True, centered=True, fade=False))
 
