@@ -114,7 +114,7 @@ def add_coursework(teacher: User, data: SavedData) -> None:
     releasing.release(job, assignment, releasing.check(job, assignment).record.key)
     figure, goal, choice, written, report = sheet.questions
     work = StudentWork(assignment, student)
-    work.mark_opened()
+    work.open()
     own = work.take_data()
     entry = student.board.fit(job, own.id, Run.parse(run).but(source=own.source))
     work.check(figure, work.paper.keys["figure"].printed)

@@ -1,5 +1,9 @@
 """Keeps the holdout of a challenge or of an assignment's goal from every class while it runs."""
 
+import json
+import time
+from math import inf
+
 from analytics.classroom.challenges import Rules
 from analytics.classroom.classes import Classroom
 from analytics.classroom.overlap import has_answers
@@ -22,12 +26,16 @@ class Disclosure(Spec):
     shared: str
     held: str = ""
     targets: tuple[str, ...] = ()  # that the holdout is scored on
-    is_secret: bool = False
+    secret_until: float = 0
     what: str = "a challenge"
     advice: str = ""  # for a teacher who tries to share the secret rows
 
+    @property
+    def is_secret(self) -> bool:
+        return time.time() < self.secret_until
+
     def save(self, workspace: Workspace, owner: str) -> None:
-        workspace.store.save_setting(owner, SETTING, self.model_dump(mode="json"))
+        workspace.store.save_setting(owner, SETTING, self.model_dump())
 
     def error(self, data: SavedData) -> InputError:
         text = f"“{data.name}” holds the holdout of {self.what} that is still running."
@@ -99,7 +107,7 @@ def _disclosures(workspace: Workspace) -> list[Disclosure]:
     challenges = workspace.store.query("SELECT class_id, record FROM challenges")
     return [
         *(_of_challenge(id, Rules.model_validate_json(record)) for id, record in challenges),
-        *(Disclosure.model_validate_json(value) for (value,) in saved),
+        *(Disclosure.parse(json.loads(value)) for (value,) in saved),
     ]
 
 
@@ -111,6 +119,6 @@ def _of_challenge(class_id: str, rules: Rules) -> Disclosure:
         shared=rules.handout.source.data,
         held=rules.held,
         targets=(rules.target,),
-        is_secret=not rules.revealed,
+        secret_until=0 if rules.revealed else inf,
         advice=f"Choose “{rules.handout.name}” in the top bar, and use that.",
     )

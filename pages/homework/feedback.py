@@ -28,7 +28,7 @@ def is_closed(work: StudentWork, question: HomeworkQuestion) -> bool:
     if question.has_tries:
         tries, key = paper.response(question).tries, paper.key_of(question)
         return len(tries) >= record.tries or any(is_right(question, key, given) for given in tries)
-    in_time = any(not given.after_solutions for given in counted(record, question, paper))
+    in_time = any(not paper.is_over(record, own.at) for own in counted(record, question, paper))
     return in_time and paper.is_over(record, time.time())
 
 
@@ -132,6 +132,6 @@ def _advice(work: StudentWork, question: HomeworkQuestion, draft: GivenAnswer) -
 
 
 def _flags(work: StudentWork, given: GivenAnswer) -> list[Children]:
-    if given.after_solutions:
+    if work.paper.is_over(work.assignment.record, given.at):
         return [badge("after the solutions", "bad")]
     return [badge("late", "bad")] if given.at > work.paper.due(work.assignment.record) else []

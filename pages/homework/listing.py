@@ -10,6 +10,7 @@ from analytics.base.report import Table
 from analytics.classroom.classes import Classroom, chosen_class
 from analytics.classroom.gradebook_files import GRADEBOOK_FORMATS
 from analytics.classroom.homework import files
+from analytics.classroom.homework.answering import StudentWork
 from analytics.classroom.homework.assignments import Assignment, assignments_of, new_assignment
 from analytics.classroom.homework.gradebook import gradebook, marked_papers
 from analytics.classroom.homework.marking import marks_of, total_of
@@ -53,7 +54,14 @@ def due_list(room: Classroom) -> Children:
         marks, due = marks_of(record, paper), paper.due(record)
         answered = sum(bool(mark.answer) for mark in marks)
         states = [badge(f"{answered} of {len(marks)} answered")]
-        if paper.has_marks(record, now) and (total := total_of(record, paper, marks)) is not None:
+        if (
+            answered
+            and paper.has_marks(record, now)
+            and (total := total_of(record, paper, marks)) is not None
+        ):
+            StudentWork(
+                assignment, current_user()
+            ).open()  # a total can tell which answers were right
             states = [badge(f"{number(total)} of {points_text(record.points)}", "good")]
         elif paper.receipts:
             states.append(badge("Handed in", "good"))

@@ -21,6 +21,7 @@ from analytics.classroom.homework.marking import (
     solution_of,
     text_of,
 )
+from analytics.classroom.homework.models import StudentModels, attach_models
 from analytics.classroom.homework.preparing import missing_keys, prepare_papers
 from analytics.classroom.homework.records import AssignmentRecord, HomeworkQuestion, Paper
 from analytics.classroom.roster import Roster, RosterEntry
@@ -51,6 +52,7 @@ MAX_REUSED = 9
 
 
 def marking_tab(assignment: Assignment, query: Query) -> Children:
+    attach_models(assignment)
     record, papers, students = (
         assignment.record,
         assignment.papers(),
@@ -62,7 +64,7 @@ def marking_tab(assignment: Assignment, query: Query) -> Children:
         own.id: {id: mark_of(record, own, paper) for id, paper in papers.items()}
         for own in record.questions
     }
-    waiting = {id: sum(map(_is_waiting, own.values())) for id, own in marks.items()}
+    waiting = {id: sum(mark.is_waiting for mark in own.values()) for id, own in marks.items()}
     first = next((own for own in record.questions if waiting[own.id]), record.questions[0])
     question = with_id(record.questions, query.get("question")) or first
     links = [
@@ -118,10 +120,6 @@ def marking_tab(assignment: Assignment, query: Query) -> Children:
     ]
 
 
-def _is_waiting(mark: QuestionMark) -> bool:
-    return mark.points is None or mark.is_outdated
-
-
 def _typed(points: float | None) -> str:
     return "" if points is None else f"{points:g}"
 
@@ -136,18 +134,18 @@ def _answer_row(
 ) -> h.Node:
     response, given, key = paper.response(question), mark.answer, paper.key_of(question)
     flags = [
-        given and given.after_solutions and "after the solutions",
+        given and paper.is_over(record, given.at) and "after the solutions",
         given and mark.is_late and f"late: {when(given.at)}",
         mark.is_outdated and "changed since you marked it",
         given and question.figure and not given.model and "no model",
         key and key.fault and "no answer in this variant",
     ]
-    others = [own for own in (*response.tries, response.draft) if own and own.text and own != given]
+    others = [own for own in response.answers if own != given]
     earlier = [h.p(".wording")[f"{when(own.at)}: {text_of(question, own)}"] for own in others]
     verdict = {True: "right", False: "wrong", None: "wording"}[mark.is_right]
     box = {"class_": "form-control form-control-sm", "autocomplete": "off"}
     return h.section(
-        class_=["answer", {"to-mark": _is_waiting(mark)}],
+        class_=["answer", {"to-mark": mark.is_waiting}],
         data_student=id,
         data_seen=repr(given.at if given else 0),
     )[
@@ -193,7 +191,7 @@ def save_mark() -> dict[str, Any]:
         paper = give_mark(assignment, form.get("student", ""), question, *given)
     except Exception as error:
         return {"error": explain(error)}
-    return {"waiting": _is_waiting(mark_of(assignment.record, question, paper))}
+    return {"waiting": mark_of(assignment.record, question, paper).is_waiting}
 
 
 @on_change("marking-chosen", ASSIGNMENT_ID, prop="data", output="marking-beside")
@@ -207,7 +205,7 @@ def show_beside(chosen: dict[str, str], id: str) -> Children:
     if question.kind == "report":
         if not given:
             return note(f"{student.nickname} has handed in no report.")
-        document = ReportDocument.from_bytes(assignment.hand_in(student.id, given.model))
+        document = ReportDocument.from_bytes(assignment.report_of(student.id, given.model))
         saving = row(
             button([icon("download"), " Word file"], "marking-docx"), html.Div(id="marking-file")
         )
@@ -233,8 +231,7 @@ def _model_of(
     assignment: Assignment, theirs: User, question: HomeworkQuestion, id: str
 ) -> Entry | None:
     """The model that the answer came from, or else the likeliest: of the method asked, and the latest."""
-    table = assignment.paper(theirs.owner).table
-    entries = [entry for entry in reversed(theirs.board.all()) if entry.run.source.data == table]
+    entries = StudentModels(assignment, theirs).all()
     if id:
         return with_id(entries, id)
     if run := question.run:
@@ -253,7 +250,7 @@ def download_report(chosen: dict[str, str], id: str) -> Children:
     )
     given = mark_of(assignment.record, question, assignment.paper(student.id)).answer
     document = ReportDocument.from_bytes(
-        assignment.hand_in(student.id, given.model if given else "")
+        assignment.report_of(student.id, given.model if given else "")
     )
     return offer_download(
         f"{student.nickname}.docx", lambda job: job.call(docx_file, document, student.nickname)

@@ -84,7 +84,7 @@ def _matched(part: str) -> dict[str, Any]:
 
 
 def _paper(work: StudentWork) -> Children:
-    work.mark_opened()
+    work.open()
     record, paper, now = work.assignment.record, work.paper, time.time()
     due = f"Due {when(paper.due(record))}" + ", by your extension" * (
         paper.due(record) > record.due
@@ -158,7 +158,7 @@ def _controls(
     if goal := question.goal:
         if closed:
             return []
-        models = names_by_id(entry for entry in work.models() if goals.suits(goal, entry))
+        models = names_by_id(entry for entry in work.models.all() if goals.suits(goal, entry))
         if not models:
             return [
                 note(
@@ -328,6 +328,6 @@ def show_solutions(id: str) -> None:
 
 @on_click("preview-again", ASSIGNMENT_ID)
 def clear_preview(id: str) -> None:
-    cleared = {"responses": {}, "receipts": (), "saw_solutions": False}
+    cleared = {"responses": {}, "receipts": (), "saw_solutions": False, "told_at": None}
     teachers_assignment(id).change_paper(visitor().owner, lambda paper: paper.but(**cleared))
     redraw()

@@ -9,7 +9,12 @@ from analytics.base.report import Table
 from analytics.classroom.homework import goals
 from analytics.classroom.homework.assignments import Assignment
 from analytics.classroom.homework.gradebook import MarkedPapers
-from analytics.classroom.homework.marking import QuestionSummary, extend, summarise_answers
+from analytics.classroom.homework.marking import (
+    QuestionSummary,
+    extend,
+    release_marks,
+    summarise_answers,
+)
 from analytics.classroom.homework.records import Paper
 from analytics.classroom.roster import Roster
 from analytics.words import count, number
@@ -73,7 +78,7 @@ def students_tab(assignment: Assignment) -> Children:
         headers=1,
         note="“?” waits for you to mark it. Saved answers count even if they were not handed in.",
     )
-    unmarked = sum(mark.points is None for marks in marked.marks.values() for mark in marks)
+    unmarked = sum(mark.is_waiting for marks in marked.marks.values() for mark in marks)
     extending = card(
         "Extend a deadline",
         stacked(
@@ -133,21 +138,23 @@ def extend_deadline(student_id: str, until: str | None, id: str) -> None:
     assignment, due = teachers_assignment(id), read_time(until, "“Until”") if until else None
     extend(assignment, student_id, due)
     name = assignment.room.student(student_id).nickname
-    notify(f"{name} has until {when(due or assignment.record.due)}.")
+    is_told = assignment.paper(student_id).told_at is not None
+    told = (
+        " They have seen their marks or the solutions, so you must mark any new answer." * is_told
+    )
+    notify(f"{name} has until {when(due or assignment.record.due)}.{told}")
     redraw()
 
 
 @on_confirm("marks-release", ASSIGNMENT_ID)
-def release_marks(id: str) -> None:
-    assignment = teachers_assignment(id)
-    assignment.change(marks_released=True)
-    assignment.announce(f"The marks of “{assignment.record.title}” are out.")
+def show_marks(id: str) -> None:
+    release_marks(teachers_assignment(id))
     redraw()
 
 
 @on_click("marks-hide", ASSIGNMENT_ID)
 def hide_marks(id: str) -> None:
-    teachers_assignment(id).change(marks_released=False)
+    teachers_assignment(id).change(marks_released=None)
     redraw()
 
 

@@ -68,7 +68,7 @@ def check_coursework(teacher):
     marks = marks_of(record, work.paper)
     assert [mark.points for mark in marks] == [1, 1, 0, 2.5, None]
     assert (work.paper.responses["written"].comment, len(work.paper.receipts)) == ("Nearly.", 1)
-    handed_in = ReportDocument.from_bytes(assignment.hand_in(id, marks[-1].answer.model))
+    handed_in = ReportDocument.from_bytes(assignment.report_of(id, marks[-1].answer.model))
     assert handed_in == MyReport(teacher).document()
     assert [handed_in.items[0].text, handed_in.items[1].title] == ["Findings", "Errors"]
     source = work.take_data().source  # a new fit must still give the saved key

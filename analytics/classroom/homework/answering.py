@@ -1,7 +1,6 @@
 """One student's work on an assignment. The server's clock times every answer."""
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -9,28 +8,26 @@ from analytics.classroom.classes import copy_data, secret_seed
 from analytics.classroom.homework import goals
 from analytics.classroom.homework.assignments import Assignment
 from analytics.classroom.homework.marking import counted, is_right
+from analytics.classroom.homework.models import StudentModels, with_model
 from analytics.classroom.homework.preparing import prepare_papers, prepare_pool
 from analytics.classroom.homework.records import (
-    AnswerKey,
     GivenAnswer,
     HomeworkQuestion,
     Paper,
     Receipt,
     StudentResponse,
 )
-from analytics.classroom.homework.releasing import fault_of
 from analytics.classroom.roster import Roster
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.storage.quotas import is_student
-from analytics.storage.records import Entry, SavedData
+from analytics.storage.records import SavedData
 from analytics.words import count
 from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.user import User
 
 LONGEST_ANSWER, MAX_RECEIPTS = 10_000, 50
 NO_TRY = "This cost you no try."
-SEALED = "Your test rows are sealed. Press “Open the test rows” above your model, and come back."
 
 
 @dataclass(frozen=True)
@@ -54,16 +51,26 @@ class StudentWork:
     @property
     def questions(self) -> list[tuple[int, HomeworkQuestion]]:
         numbered = enumerate(self.assignment.record.questions, 1)
-        return [(number, question) for number, question in numbered if not fault_of(question)]
+        return [(number, question) for number, question in numbered if not question.lacks]
 
     def prepare(self, job: Job) -> None:
         if not self.assignment.record.is_released:
             prepare_pool(job, self.assignment)
         prepare_papers(job, self.assignment, [self.user.owner])
 
-    def mark_opened(self) -> None:
-        if not self.paper.is_opened:
-            self.assignment.change_paper(self.user.owner, lambda paper: paper.but(is_opened=True))
+    def open(self) -> None:
+        """Their paper is being shown, with their marks if those are out."""
+        record, now = self.assignment.record, time.time()
+
+        def opened(paper: Paper) -> Paper:
+            is_told = paper.has_marks(record, now) and any(
+                own.answers for own in paper.responses.values()
+            )
+            return paper.but(is_opened=True, told_at=paper.told_at or (now if is_told else None))
+
+        if opened(paper := self.paper) != paper:
+            self.assignment.change_paper(self.user.owner, opened)
+        self.models.attach()
 
     def take_data(self) -> SavedData:
         """Switch to an unchanged copy of their variant, making one if need be."""
@@ -71,56 +78,26 @@ class StudentWork:
         with self.user.store.transaction():
             return copy_data(held.get(self.paper.data_id), held, self.user.datasets)
 
-    def models(self) -> list[Entry]:
-        """Their models of their variant's rows, the newest first."""
-        table = self.paper.table
-        return [
-            entry for entry in reversed(self.user.board.all()) if entry.run.source.data == table
-        ]
-
-    def model_for(self, question: HomeworkQuestion) -> Entry:
-        """A model of theirs whose report shows the figure that is asked for."""
-        run, key = question.run, self._key(question)
-        assert run and question.figure
-        asked = (run.method, run.target, run.split)
-        alike = [
-            entry
-            for entry in self.models()
-            if (entry.run.method, entry.run.target, entry.run.split) == asked
-        ]
-        for entry in alike:
-            with suppress(InputError):
-                shown = AnswerKey.of(question.figure.read_from(self.user.board.report(entry.id)))
-                if shown.printed == key.printed:
-                    return entry
-        source = self.assignment.datasets.get(self.paper.data_id).source
-        for entry in alike:
-            if (entry.run.source, entry.run.options) == (source, run.options):
-                if entry.run.sealed:
-                    raise InputError(SEALED)
-                if not entry.is_cross_validated and key.needs_folds:
-                    raise InputError("Press “Cross-validate” above your model, and come back.")
-        raise InputError(
-            "Your board has no model of this assignment's data with these settings. Press “Open "
-            "these settings”, then “Fit model”."
-        )
+    @property
+    def models(self) -> StudentModels:
+        return StudentModels(self.assignment, self.user)
 
     def save(self, question: HomeworkQuestion, typed: str) -> None:
         """Keep what the box holds. It counts even if it is never checked or handed in."""
-        given = self._typed(question, typed)
-        if question.figure and given.text:
-            with suppress(InputError):  # the page says what is missing
-                given = _with_model(given, self.model_for(question))
-        self._keep_draft(question, given)
+        self._keep_draft(question, self._typed(question, typed))
+        if question.figure:
+            self.models.attach()
 
     def check(self, question: HomeworkQuestion, typed: str) -> None:
         """Spend a try on a number."""
+        if not question.has_tries:
+            raise InputError("This answer is judged when the marks are out.")
         self.save(question, typed)
         if not (given := self._typed(question, typed)).text:
             raise InputError("Type a number first.")
-        answer = self._key(question).answer
+        answer = self.paper.known_key(question).answer
         try:
-            given = _with_model(given, self.model_for(question))
+            given = with_model(self.models.showing(question), given)
             if not answer.matches_printed(given.text, question.tolerance) and answer.rounds_to(
                 given.text
             ):
@@ -132,7 +109,7 @@ class StudentWork:
     def submit_model(self, job: Job, question: HomeworkQuestion, entry_id: str, at: float) -> None:
         """Spend a try on a goal. `at` is when they asked, since the workers may keep them waiting."""
         entry, paper = self.user.board.get(entry_id), self.paper
-        given = _with_model(self._given(entry.name, at), entry)
+        given = with_model(entry, GivenAnswer(text=entry.name, at=at))
         given = given.but(run=entry.run.unsealed.key, model_name=entry.run.build().title)
         if self._is_new_try(question, paper, given):
             score = goals.score(job, self.assignment, question, self.user, entry)
@@ -147,9 +124,10 @@ class StudentWork:
         owned = (self.assignment.id, self.user.owner)
         with store.transaction():
             former = self.paper.response(question).draft
-            if former and self.assignment.hand_in(self.user.owner, former.model) == content:
+            if former and self.assignment.report_of(self.user.owner, former.model) == content:
                 return
-            self._keep_draft(question, self._given(document.title or "Report").but(model=id))
+            given = GivenAnswer(text=document.title or "Report", at=time.time(), model=id)
+            self._keep_draft(question, given)
             store.insert("hand_ins", id, *owned, content)
             if former and former not in self.paper.response(question).tries:
                 store.query("DELETE FROM hand_ins WHERE id=?", former.model)
@@ -164,6 +142,7 @@ class StudentWork:
             receipts = (*paper.receipts[1 - MAX_RECEIPTS :], Receipt(at=time.time(), code=code))
             return paper.but(receipts=receipts)
 
+        self.models.attach()
         return self.assignment.change_paper(self.user.owner, stamped).receipts[-1]
 
     def receipt_code(self, paper: Paper) -> str:
@@ -180,21 +159,11 @@ class StudentWork:
         return f"{digest:016X}"[:8]
 
     def see_solutions(self) -> None:
-        if is_student(self.user.owner) and not self.paper.has_solutions(
-            self.assignment.record, time.time()
-        ):
+        paper, now = self.paper, time.time()
+        if is_student(self.user.owner) and not paper.has_solutions(self.assignment.record, now):
             raise InputError("The solutions do not show yet.")
-        self.assignment.change_paper(self.user.owner, lambda paper: paper.but(saw_solutions=True))
-
-    def _key(self, question: HomeworkQuestion) -> AnswerKey:
-        if not (key := self.paper.key_of(question)):
-            raise InputError("Your teacher has changed this question. Reload this page.")
-        return key
-
-    def _given(self, text: str, at: float | None = None) -> GivenAnswer:
-        at = at or time.time()
-        is_over = self.paper.is_over(self.assignment.record, at)
-        return GivenAnswer(text=text, at=at, after_solutions=is_over)
+        seen = {"saw_solutions": True, "told_at": paper.told_at or now}
+        self.assignment.change_paper(self.user.owner, lambda paper: paper.but(**seen))
 
     def _typed(self, question: HomeworkQuestion, typed: str) -> GivenAnswer:
         if question.kind in ("goal", "report"):
@@ -205,26 +174,29 @@ class StudentWork:
             if text not in question.choices:
                 raise InputError("That is no longer among the choices. Reload this page.")
             text = str(question.choices.index(text))
-        return self._given(text)
+        return GivenAnswer(text=text, at=time.time())
 
     def _keep_draft(self, question: HomeworkQuestion, given: GivenAnswer) -> None:
-        due = self.paper.due(self.assignment.record)
+        record, paper = self.assignment.record, self.paper
 
-        def stage(answer: GivenAnswer) -> tuple[bool, bool]:
-            return answer.at > due, answer.after_solutions
+        def is_worth_keeping(old: StudentResponse, draft: GivenAnswer) -> bool:
+            """An answer that was in time is not lost to a later one."""
+            was_earlier = draft.at <= paper.due(record) < given.at or (
+                paper.is_over(record, given.at) and not paper.is_over(record, draft.at)
+            )
+            if not question.has_tries:
+                return was_earlier and bool(draft.text)
+            can_count = was_earlier and len(old.tries) < record.tries
+            return can_count and is_right(question, paper.key_of(question), draft)
 
         def changed(old: StudentResponse) -> StudentResponse:
             latest = old.latest or given.but(text="")
-            is_same = latest.text == given.text and (latest.model or not given.model)
-            if is_same and question.kind != "report":
+            is_same = latest.text == given.text and question.kind != "report"
+            if is_same or given.at < latest.at:  # two saves may overtake each other
                 return old
-            if question.has_tries and old.tries and old.tries[-1].text == given.text:
-                return old.but(draft=None)
-            # An answer that was in time is not lost to a later one.
-            is_kept = old.draft and old.draft.text and stage(old.draft) != stage(given)
-            if question.has_tries:
-                is_kept = is_kept and len(old.tries) < self.assignment.record.tries
-            return old.but(tries=(*old.tries, old.draft) if is_kept else old.tries, draft=given)
+            kept = (old.draft,) if old.draft and is_worth_keeping(old, old.draft) else ()
+            is_tried = question.has_tries and old.tries and old.tries[-1].text == given.text
+            return old.but(tries=old.tries + kept, draft=None if is_tried else given)
 
         self.assignment.change_response(self.user.owner, question, changed)
 
@@ -234,7 +206,7 @@ class StudentWork:
         key = paper.key_of(question)
         if any(is_right(question, key, old) for old in tries):
             return False
-        if any((old.run or old.text) == (given.run or given.text) and old.model for old in tries):
+        if any((old.run or old.text) == (given.run or given.text) for old in tries):
             return False
         if len(tries) >= limit:
             raise InputError(f"You have used your {count(limit, 'try', 'tries')}.")
@@ -244,13 +216,9 @@ class StudentWork:
         with self.user.store.transaction():
             paper = self.paper
             draft = paper.response(question).draft
-            if draft and (draft.text, bool(draft.model)) == (given.text, True):
-                given = draft  # it was given when it was typed
+            if draft and draft.text == given.text:
+                given = given.but(at=draft.at)  # it was given when it was typed
             tries = (given,) * self._is_new_try(question, paper, given)
             self.assignment.change_response(
                 self.user.owner, question, lambda old: old.but(tries=old.tries + tries, draft=None)
             )
-
-
-def _with_model(given: GivenAnswer, entry: Entry) -> GivenAnswer:
-    return given.but(model=entry.id, model_name=entry.name)

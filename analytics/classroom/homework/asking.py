@@ -3,6 +3,7 @@
 from analytics.classroom import holdout
 from analytics.classroom.homework import variants
 from analytics.classroom.homework.assignments import Assignment, new_id
+from analytics.classroom.homework.models import attach_models
 from analytics.classroom.homework.pointing import Pointer, wordings
 from analytics.classroom.homework.preparing import prepare_papers
 from analytics.classroom.homework.records import Goal, HomeworkQuestion
@@ -79,4 +80,5 @@ def ask(job: Job, assignment: Assignment, question: HomeworkQuestion, replaces: 
     number = assignment.put(question)
     if assignment.record.is_released:
         prepare_papers(job, assignment, list(assignment.papers()))
+        attach_models(assignment)
     return number

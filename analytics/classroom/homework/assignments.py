@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from math import inf
 from typing import Any
 from uuid import uuid4
 
@@ -76,7 +77,7 @@ class Assignment:
             record = self.record
             questions = {own.id: own for own in record.questions}
             if record.is_released:
-                _check_mend(record, questions.get(question.id), question)
+                _check_mend(questions.get(question.id), question)
             questions[question.id] = question
             if len(questions) > MAX_QUESTIONS:
                 raise InputError(f"An assignment can have up to {MAX_QUESTIONS} questions.")
@@ -131,7 +132,7 @@ class Assignment:
         rows = self.store.query(sql, self.id, self.room.id)
         return {id: Paper.model_validate_json(text) if text else NO_PAPER for id, text in rows}
 
-    def hand_in(self, owner: str, id: str) -> bytes:
+    def report_of(self, owner: str, id: str) -> bytes:
         """A report, as it was when it was handed in."""
         sql = "SELECT report FROM hand_ins WHERE assignment_id=? AND owner=? AND id=?"
         if not (rows := self.store.query(sql, self.id, owner, id)):
@@ -160,6 +161,8 @@ class Assignment:
 
     def _disclosure(self, record: AssignmentRecord) -> Disclosure:
         assert record.pool
+        sql = "SELECT max(json_extract(record, '$.extension')) FROM papers WHERE assignment_id=?"
+        extensions = self.store.query(sql, self.id)[0][0] or 0
         return Disclosure(
             class_id=self.room.id,
             name=record.title,
@@ -167,7 +170,7 @@ class Assignment:
             shared=record.pool.source.data,
             held=record.pool.held,
             targets=tuple({goal.target: None for goal in record.goals}),
-            is_secret=bool(record.goals) and not record.marks_released,
+            secret_until=max(extensions, record.marks_released or inf) if record.goals else 0,
             what="an assignment",
             advice=f"Release the marks of “{record.title}” first, or use another file.",
         )
@@ -214,13 +217,10 @@ def new_id() -> str:
     return uuid4().hex[:12]
 
 
-def _check_mend(
-    record: AssignmentRecord, old: HomeworkQuestion | None, new: HomeworkQuestion
-) -> None:
+def _check_mend(old: HomeworkQuestion | None, new: HomeworkQuestion) -> None:
     """Answers that have been given must keep their meaning."""
-    assert record.pool
-    if new.goal and not record.pool.held:
-        raise InputError("A goal cannot be added now, since the class has been given all the rows.")
+    if new.goal and old is None:
+        raise InputError("A goal cannot be added now, since the class has been given its rows.")
     if old is None:
         return
     if (old.kind, old.is_label) != (new.kind, new.is_label):

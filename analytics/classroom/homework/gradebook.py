@@ -60,7 +60,7 @@ class MarkedPapers(NamedTuple):
         return [
             GradeColumn(
                 f"Question {place + 1}",
-                question.points,
+                question.worth,
                 {id: marks[place].points for id, marks in self.marks.items()},
             )
             for place, question in enumerate(self.record.questions)
@@ -127,10 +127,10 @@ def _reports(
     questions = [question for question in marked.record.questions if question.kind == "report"]
     for id, paper in marked.papers.items():
         responses = map(paper.response, questions)
-        for given in (one for own in responses for one in (*own.tries, own.draft) if one):
+        for given in (one for own in responses for one in own.answers):
             author = students[id].label
             job.status = Progress(text=f"{marked.record.title}: the report of {author}")
-            document = ReportDocument.from_bytes(assignment.hand_in(id, given.model))
+            document = ReportDocument.from_bytes(assignment.report_of(id, given.model))
             late = ", late" * (given.at > paper.due(marked.record))
             yield _file_name(author + late, names), job.call(write_report, document, author)
 

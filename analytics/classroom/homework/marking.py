@@ -2,11 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from analytics.classroom.homework.assignments import Assignment
+from analytics.classroom.homework.models import attach_models
 from analytics.classroom.homework.records import (
     LONGEST_TEXT,
     AnswerKey,
@@ -28,7 +29,11 @@ class QuestionMark(NamedTuple):
     answer: GivenAnswer | None = None  # the one that counts
     is_right: bool | None = None
     is_late: bool = False
-    is_outdated: bool = False  # the answer has changed since the teacher marked it
+    is_outdated: bool = False  # the answer or its worth has changed since the teacher marked it
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.points is None or self.is_outdated
 
 
 def is_right(question: HomeworkQuestion, key: AnswerKey | None, given: GivenAnswer) -> bool:
@@ -44,18 +49,20 @@ def counted(
 ) -> list[GivenAnswer]:
     """The answers that can earn points. One that was typed but never checked is a last try."""
     response = paper.response(question)
-    answers = [*response.tries, *filter(None, [response.draft])]
     if question.has_tries:
-        answers = answers[: max(record.tries, len(response.tries))]
-    else:
-        in_time = [given for given in answers if not given.after_solutions]
-        answers = (in_time if in_time and in_time[-1].text else answers)[-1:]
-    return [given for given in answers if given.text]
+        return response.answers[: max(record.tries, len(response.tries))]
+    in_time = [given for given in response.answers if not paper.is_over(record, given.at)]
+    versions = in_time or response.answers
+    if question.kind != "report":  # going back to an earlier answer does not make that late
+        return [given for given in versions if given.text == versions[-1].text][:1]
+    return versions[-1:]
 
 
 def mark_of(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) -> QuestionMark:
     answers, due = counted(record, question, paper), paper.due(record)
     key = paper.key_of(question) if question.figure else None
+    if question.lacks:
+        return QuestionMark(0, 0)
     if key and key.fault and paper.is_opened:
         mark = QuestionMark(None, question.points)
     elif not answers:
@@ -65,27 +72,26 @@ def mark_of(record: AssignmentRecord, question: HomeworkQuestion, paper: Paper) 
     else:
         right = next((given for given in answers if is_right(question, key, given)), None)
         share = 1 - record.late_penalty if right and right.at > due else 1
-        earned = question.points * share if right and not right.after_solutions else 0.0
+        earned = question.points * share if right and not paper.is_over(record, right.at) else 0.0
         mark = QuestionMark(None, round(earned, 4), right or answers[-1], bool(right))
     response = paper.response(question)
-    is_marked = response.points is not None
-    return mark._replace(
-        points=response.points if is_marked else mark.automatic,
-        is_late=bool(mark.answer and mark.answer.at > due),
-        is_outdated=bool(is_marked and mark.answer and mark.answer.at > response.seen),
-    )
+    mark = mark._replace(points=mark.automatic, is_late=bool(mark.answer and mark.answer.at > due))
+    if (given := response.points) is None:
+        return mark
+    is_outdated = given > question.points or bool(mark.answer and mark.answer.at > response.seen)
+    return mark._replace(points=min(given, question.points), is_outdated=is_outdated)
 
 
 def marks_of(record: AssignmentRecord, paper: Paper) -> list[QuestionMark]:
     return [mark_of(record, question, paper) for question in record.questions]
 
 
-def total_of(record: AssignmentRecord, paper: Paper, marks: Iterable[QuestionMark]) -> float | None:
+def total_of(record: AssignmentRecord, paper: Paper, marks: Sequence[QuestionMark]) -> float | None:
     """None while any answer is unmarked, or if they have not begun and still have time."""
-    points = [mark.points for mark in marks]
-    is_waiting = not (paper.responses or record.marks_released) and time.time() <= paper.due(record)
-    has_time = not paper.responses and time.time() <= (paper.extension or 0)
-    if is_waiting or has_time or None in points:
+    points, now = [mark.points for mark in marks], time.time()
+    has_begun = any(mark.answer or mark.points for mark in marks)
+    has_time = now <= paper.due(record) and not paper.has_marks(record, now)
+    if None in points or (has_time and not has_begun):
         return None
     return round(sum(filter(None, points)), 4)
 
@@ -116,6 +122,14 @@ def extend(assignment: Assignment, student_id: str, due: float | None) -> None:
     with assignment.store.transaction():
         student = assignment.room.student(student_id)
         assignment.change_paper(student.id, lambda paper: paper.but(extension=due))
+        assignment.change()  # a holdout stays secret until the last extension ends
+
+
+def release_marks(assignment: Assignment) -> None:
+    attach_models(assignment)
+    if assignment.record.marks_released is None:
+        assignment.change(marks_released=time.time())
+        assignment.announce(f"The marks of “{assignment.record.title}” are out.")
 
 
 def text_of(question: HomeworkQuestion, given: GivenAnswer) -> str:
@@ -163,7 +177,7 @@ def summarise_answers(
     return QuestionSummary(
         question,
         len(marks),
-        sum(mark.points is None or mark.is_outdated for mark in marks),
+        sum(mark.is_waiting for mark in marks),
         sum(points) / len(points) / question.points if points and question.points else None,
         sum(firsts) / len(firsts) if firsts else None,
         mistakes.most_common(MAX_MISTAKES),

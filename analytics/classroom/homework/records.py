@@ -1,11 +1,13 @@
 """What is saved about an assignment, and about each student's paper. Times are Unix times."""
 
+from math import inf
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from analytics.classroom import holdout
 from analytics.compose.run import Run, Source, Spec
+from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from analytics.teaching.answers import Answer, ReportLookup
 from analytics.teaching.questions import MultipleChoice
@@ -83,6 +85,21 @@ class HomeworkQuestion(HomeworkSetting):
         return self
 
     @property
+    def lacks(self) -> str | None:
+        """What it still needs. Until it has that, students do not see it."""
+        if self.goal:
+            return "the score to reach" if self.goal.bound is None else None
+        if not self.text.strip():
+            return "its wording"
+        if self.kind == "choice" and len(self.choices) < 2:
+            return "at least two choices"
+        return "a right choice" if self.kind == "choice" and not self.right else None
+
+    @property
+    def worth(self) -> float:
+        return 0 if self.lacks else self.points
+
+    @property
     def has_tries(self) -> bool:
         """Whether each answer is judged at once. From a list, that would let one try them all."""
         return self.kind == "goal" or (self.kind == "figure" and not self.is_label)
@@ -115,7 +132,7 @@ class Sheet(HomeworkSetting):
 
     @property
     def points(self) -> float:
-        return sum(question.points for question in self.questions)
+        return sum(question.worth for question in self.questions)
 
     @property
     def goals(self) -> list[Goal]:
@@ -138,7 +155,7 @@ class AssignmentRecord(Sheet):
     due: float
     solutions_at: float | None = None  # None for when the marks are released
     is_released: bool = False
-    marks_released: bool = False
+    marks_released: float | None = None  # when they were
 
     @property
     def name(self) -> str:
@@ -179,7 +196,6 @@ class AnswerKey(Spec):
 class GivenAnswer(Spec):
     text: str  # for a choice, its place; for a report, its title
     at: float
-    after_solutions: bool = False
     model: str = ""  # the id of the model on the student's board, or of the report handed in
     model_name: str = ""
     run: str = ""  # the key of a goal's model
@@ -194,6 +210,11 @@ class StudentResponse(Spec):
     points: float | None = None
     comment: str = ""
     seen: float = 0  # the time of the answer that was marked
+
+    @property
+    def answers(self) -> list[GivenAnswer]:
+        """The oldest first. An emptied box is none."""
+        return [given for given in (*self.tries, self.draft) if given and given.text]
 
     @property
     def latest(self) -> GivenAnswer | None:
@@ -215,6 +236,7 @@ class Paper(Spec):
     is_opened: bool = False
     extension: float | None = None  # their own due time
     saw_solutions: bool = False
+    told_at: float | None = None  # when they were first shown their marks or the solutions
     receipts: tuple[Receipt, ...] = ()
 
     def response(self, question: HomeworkQuestion) -> StudentResponse:
@@ -225,20 +247,26 @@ class Paper(Spec):
         key = self.keys.get(question.id)
         return key if key and key.basis == question.key_basis else None
 
+    def known_key(self, question: HomeworkQuestion) -> AnswerKey:
+        if not (key := self.key_of(question)):
+            raise InputError("Your teacher has changed this question. Reload this page.")
+        return key
+
     def due(self, record: AssignmentRecord) -> float:
         return max(record.due, self.extension or 0)
 
     def has_marks(self, record: AssignmentRecord, now: float) -> bool:
-        return record.marks_released and now > (self.extension or 0)
+        return record.marks_released is not None and now > (self.extension or 0)
 
     def has_solutions(self, record: AssignmentRecord, now: float) -> bool:
         if record.solutions_at is None:
             return self.saw_solutions or self.has_marks(record, now)
         return self.saw_solutions or now > max(record.solutions_at, self.extension or 0)
 
-    def is_over(self, record: AssignmentRecord, now: float) -> bool:
-        """Whether they can know the answers, so that a new one earns nothing by itself."""
-        return self.has_marks(record, now) or self.has_solutions(record, now)
+    def is_over(self, record: AssignmentRecord, at: float) -> bool:
+        """Whether they could know the answers then, so that a new one earns nothing by itself."""
+        shown = min(record.solutions_at or inf, record.marks_released or inf)
+        return at > min(max(shown, self.extension or 0), self.told_at or inf)
 
 
 NO_RESPONSE = StudentResponse()

@@ -34,26 +34,13 @@ class Findings(NamedTuple):
         return any(notice.warning for notice in self.notices)
 
 
-def fault_of(question: HomeworkQuestion) -> str | None:
-    """What a question still lacks. Students are not shown one that is unfinished."""
-    if question.goal:
-        return "the score to reach" if question.goal.bound is None else None
-    if not question.text.strip():
-        return "its wording"
-    if question.kind == "choice" and len(question.choices) < 2:
-        return "at least two choices"
-    if question.kind == "choice" and not question.right:
-        return "a right choice"
-    return None
-
-
 def check(job: Job, assignment: Assignment) -> Findings:
     """Find every student's keys, and say where a question has no answer, a tie or one answer."""
     if not (questions := assignment.record.questions):
         raise InputError("Add a question first.")
     for number, question in enumerate(questions, 1):
-        if fault := fault_of(question):
-            raise InputError(f"Question {number} needs {fault}.")
+        if question.lacks:
+            raise InputError(f"Question {number} needs {question.lacks}.")
     pool, baselines = prepare_pool(job, assignment)
     record = assignment.record
     if not record.is_released:

@@ -27,6 +27,7 @@ from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.jobs.pool import Interrupted
 from analytics.storage.records import candidates_of
 from analytics.storage.tables import save_table
 
@@ -113,7 +114,7 @@ class VariantFit:
     @cached_property
     def outcome(self) -> Outcome:
         if not (outcome := assess(self.fitted)).complete:
-            raise InputError("The fit was stopped by its time limit, so it cannot be repeated.")
+            raise Interrupted("The fit was stopped by its time limit, so it cannot be repeated.")
         return outcome
 
     @cached_property
@@ -154,7 +155,9 @@ def find_keys(
         try:
             keys[question.id] = fit.key(question)
         except InputError as error:
-            keys[question.id] = AnswerKey(basis=question.key_basis, fault=str(error))
+            # A busy server may manage it later, so such a key is stale from the start.
+            basis = "stopped" if isinstance(error, Interrupted) else question.key_basis
+            keys[question.id] = AnswerKey(basis=basis, fault=str(error))
     return keys
 
 

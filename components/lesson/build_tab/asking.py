@@ -109,7 +109,12 @@ def add_question(what: int, where: str, pointed: dict[str, Any], entry_id: str) 
         record, number = result[0].record, result[1]
         set_props("ask-modal", {"is_open": False})
         link = dcc.Link(record.title, href=f"/homework?id={record.id}")
-        notify([f"It is question {number} of ", link, ". Point at another figure, or go there."])
+        advice = (
+            "Check that its wording suits the new key."
+            if replaces
+            else "Point at another figure, or go there."
+        )
+        notify([f"It is question {number} of ", link, f". {advice}"])
 
     # A double click joins the first one's job.
     return show_job(

@@ -70,7 +70,7 @@ class Course:
         user = User(self.room.workspace, self.room.admit(nickname).id)
         work = StudentWork(self.assignment, user)
         work.prepare(job_of(user))
-        work.mark_opened()
+        work.open()
         return work
 
     def mark(self, work, question):

@@ -8,7 +8,8 @@ import statsmodels.api as sm
 
 from analytics.base.partition import TRAIN
 from analytics.classroom.homework.answering import StudentWork
-from analytics.classroom.homework.marking import extend, give_mark, summarise_answers
+from analytics.classroom.homework.gradebook import MarkedPapers
+from analytics.classroom.homework.marking import extend, give_mark, release_marks, summarise_answers
 from analytics.classroom.roster import Roster, RosterEntry
 from analytics.classroom.secrecy import check_shareable
 from analytics.compose.run import StepSpec
@@ -124,7 +125,7 @@ def test_an_answer_after_the_solutions_earns_nothing_by_itself(course):
     with pytest.raises(InputError, match="do not show yet"):
         ann.see_solutions()
     extend(course.assignment, cy.user.owner, course.assignment.record.due + 60)
-    course.assignment.change(marks_released=True)
+    release_marks(course.assignment)
     with pytest.raises(InputError, match="do not show yet"):
         cy.see_solutions()
     for work in (ann, bo, cy):
@@ -133,6 +134,66 @@ def test_an_answer_after_the_solutions_earns_nothing_by_itself(course):
     given = course.mark(bo, question).answer
     give_mark(course.assignment, bo.user.owner, question, 0.5, "Ill", given.at)
     assert course.mark(bo, question).points == 0.5
+
+
+def test_an_answer_counts_once_its_model_is_fitted(course):
+    question = course.point(RMSE)
+    course.release()
+    ann = course.join("Ann")
+    ann.save(question, ann.paper.key_of(question).printed)
+    fit_asked(ann, question)
+    assert course.mark(ann, question).points == 0
+    release_marks(course.assignment)
+    assert course.mark(ann, question).points == 1
+
+
+def test_a_late_edit_takes_nothing_from_an_answer_that_was_in_time(course):
+    first, second = course.point(RMSE), course.point(SLOPE)
+    choice, essay = course.add("choice", **CHOICE), course.add("written")
+    course.release(late_penalty=0.5, tries=2)
+    ann = course.join("Ann")
+    rmse, slope = fit_asked(ann, first), fit_asked(ann, second)
+    for question, unchecked in ((first, rmse), (second, "a slip")):
+        ann.check(question, "-99")
+        ann.save(question, unchecked)
+    ann.save(choice, "No")
+    ann.save(essay, "In time")
+    course.pass_the_due_time()
+    for question, typed in ((first, "-99"), (choice, "Yes"), (choice, "No"), (essay, "")):
+        ann.save(question, typed)
+    ann.check(second, slope)  # the slip cost no try
+    marks = [course.mark(ann, question) for question in (first, second, choice, essay)]
+    assert [mark.points for mark in marks] == [1, 0.5, 1, None]
+    assert marks[-1].answer.text == "In time"
+
+
+def test_an_extension_excuses_only_those_who_have_not_seen_the_answers(course):
+    question = course.add("choice", **CHOICE)
+    course.release()
+    ann, bo = course.join("Ann"), course.join("Bo")
+    ann.save(question, "Yes")
+    release_marks(course.assignment)
+    ann.open()
+    time.sleep(0.02)
+    for work in (ann, bo):
+        work.save(question, "No")
+        extend(course.assignment, work.user.owner, course.assignment.record.due + 1)
+    course.assignment.change(marks_released=None)
+    assert [course.mark(work, question).points for work in (ann, bo)] == [0, 1]
+
+
+def test_totals_leave_out_what_could_not_be_earned(course):
+    essay = course.add("written", points=10)
+    course.release()
+    ann, bo = course.join("Ann"), course.join("Bo")
+    ann.save(essay, "Good")
+    give_mark(course.assignment, ann.user.owner, essay, 8, "", time.time())
+    give_mark(course.assignment, bo.user.owner, essay, None, "", 0)
+    course.assignment.put(essay.but(points=5))
+    course.add("choice")  # unfinished, so students do not see it
+    column = MarkedPapers.of(course.assignment).totals()
+    assert (column.points, list(column.marks.values())) == (5, [5, None])
+    assert course.mark(ann, essay).is_waiting
 
 
 def test_a_mark_is_flagged_if_the_answer_then_changes(course):
@@ -208,14 +269,18 @@ def test_a_goal_is_judged_on_rows_that_no_student_has(course, workspace):
     assert course.mark(ann, question).points == 0
     with pytest.raises(InputError, match="used your 1 try"):
         submit(data, "income")
-    course.assignment.change(marks_released=True)
+    extend(course.assignment, ann.user.owner, course.assignment.record.due + 1)
+    release_marks(course.assignment)
+    with pytest.raises(InputError, match="holds the holdout"):
+        check_shareable(workspace, course.data)
+    extend(course.assignment, ann.user.owner, None)
     check_shareable(workspace, course.data)
 
 
 def test_no_goal_on_rows_that_an_earlier_assignment_gave_out(course):
     course.add("written")
     course.release()
-    with pytest.raises(InputError, match="given all the rows"):
+    with pytest.raises(InputError, match="given its rows"):
         course.add("goal", goal={"target": "spend", "metric": "RMSE", "bound": 1})
     course.assignment = course.draft()
     course.add("goal", goal={"target": "spend", "metric": "RMSE", "bound": 1})
@@ -234,7 +299,7 @@ def test_a_report_is_frozen_when_it_is_handed_in(course):
         ann.hand_in_report(question)
     receipt = ann.hand_in()
     MyReport(ann.user).add_paragraph("Three")
-    saved = course.assignment.hand_in(ann.user.owner, course.mark(ann, question).answer.model)
+    saved = course.assignment.report_of(ann.user.owner, course.mark(ann, question).answer.model)
     assert [item.text for item in ReportDocument.from_bytes(saved).items] == ["One", "Two"]
     assert ann.hand_in() == receipt
     ann.hand_in_report(question)
