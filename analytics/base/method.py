@@ -14,6 +14,7 @@ from analytics.base.step import Recipe
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, TargetKind
 from analytics.errors import InputError
+from analytics.pycode import NoCounterpart, Script
 
 Purpose = Literal["predict", "survival", "forecast", "describe"]
 CLASSES: tuple[TargetKind, ...] = ("flag", "classes")
@@ -60,6 +61,16 @@ class Method(Options):
 
     @abstractmethod
     def fit(self, cases: Cases) -> Model: ...
+
+    def counterpart(self, code: Script, model: Any) -> None:
+        """Write the same fit with the usual libraries, for "Show the code".
+
+        The script already has `data`, `train`, `test`, `target`, `inputs`, `weight`, `classes` and
+        `positive`, as they apply. A predictor defines `predicted` for the rows of `test`, and for
+        classes `probabilities`, a DataFrame with a column for each of `classes`. What the fit chose
+        for itself, such as a number of neighbours, is in `model`.
+        """
+        raise NoCounterpart
 
     def resolve_options(self, data: Dataset, target: str | None) -> Self:
         """The method, with any option that the whole table settles filled in. It may ask."""

@@ -13,6 +13,7 @@ from analytics.base.report import Report
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
+from analytics.pycode import NoCounterpart, Script
 from analytics.words import listed
 
 Group = Literal["Clean", "Transform", "Model"]
@@ -89,6 +90,13 @@ class Step(Options):
     @abstractmethod
     def learn(self, train: Dataset, seed: int) -> Learned:
         """Learn from the training rows, in which the target has the role "target"."""
+
+    def counterpart(self, code: Script, learned: Any, before: Dataset, after: Dataset) -> None:
+        """Write code that changes the DataFrame `data` as this step does, for "Show the code".
+
+        It learns from `code.training_rows()` alone. `before` and `after` are those rows here.
+        """
+        raise NoCounterpart
 
     def learns(self) -> bool:
         """Whether what it does to a row depends on which rows train."""

@@ -1,7 +1,7 @@
 """A Python script, or a notebook, that repeats a run. Users' text enters only as literals."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pprint import pformat
 from textwrap import indent
 from typing import Any, NamedTuple
@@ -58,12 +58,18 @@ def script(run: Run, origin: ScriptSource) -> str:
 
 
 def notebook(run: Run, origin: ScriptSource) -> str:
+    return notebook_of(_introduction(NOTEBOOK, origin), _imports(run, origin), _cells(run, origin))
+
+
+def notebook_of(introduction: str, imports: str, parts: Iterable[tuple[str, str]]) -> str:
+    """`parts` are pairs of a title and its code."""
+
     def cell(kind: str, source: str) -> dict[str, Any]:
         outputs: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}
         return {"cell_type": kind, "metadata": {}, "source": source, **outputs}
 
-    cells = [cell("markdown", _introduction(NOTEBOOK, origin)), cell("code", _imports(run, origin))]
-    for title, code in _cells(run, origin):
+    cells = [cell("markdown", introduction), cell("code", imports)]
+    for title, code in parts:
         cells += [cell("markdown", f"## {title}"), cell("code", code)]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     book = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 4}

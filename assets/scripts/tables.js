@@ -71,9 +71,11 @@ function tableGrid(table) {
   };
 
   document.addEventListener("click", ({ target }) => {
-    const button = target.closest("[data-table]");
-    if (button?.dataset.table === "copy") {
-      const isCopied = copyToClipboard(asShown(button.closest(".block").querySelector("table")), button);
+    const button = target.closest("[data-table], [data-copy]");
+    if (button?.matches("[data-table=copy], [data-copy]")) {
+      const code = button.parentElement.querySelector(":scope > pre");
+      const flavours = code ? { "text/plain": code.textContent } : asShown(button.closest(".block").querySelector("table"));
+      const isCopied = copyToClipboard(flavours, button);
       button.firstChild.className = `bi bi-${isCopied ? "check2" : "x-lg"}`;
       setTimeout(() => (button.firstChild.className = "bi bi-copy"), 1200);
     } else if (button) {

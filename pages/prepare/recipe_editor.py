@@ -14,6 +14,7 @@ from analytics.workspace.recipes import RecipeBook
 from components.forms.form import form_controls
 from components.forms.inputs import labelled, select
 from components.server.context import current_user
+from components.shell.code import code_panel
 from components.shell.downloads import offer_download
 from components.shell.navigation import go_to, redraw
 from components.shell.page import Query
@@ -80,7 +81,8 @@ def recipe_tab(data: SavedData, query: Query) -> Children:
         "adding": adding,
     }
     right = _step_menu() if chosen is None and not adding else step_panel(editor)
-    columns = settings_and_results(left, [html.Div(id="recipe-problem"), right])
+    code = html.Div(code_panel("recipe", data.id), className="mt-3") if recipe else None
+    columns = settings_and_results(left, [html.Div(id="recipe-problem"), right, code])
     return html.Div([dcc.Store(id="recipe-editor", data=editor), columns], key=repr(editor))
 
 

@@ -1,0 +1,61 @@
+"""Code for a method that no library has. It uses Chalkfit's own, as an ordinary estimator if it can."""
+
+from analytics.base.method import Method
+from analytics.base.model import Model
+from analytics.compose.preparation.prepared import Prepared
+from analytics.compose.run import Run
+from analytics.methods.counterparts.pipelines import fit_pipeline
+from analytics.pycode import RawCode, Script, call
+
+DECISIONS = ("cutoff", "payoffs")  # the script applies these itself
+
+
+def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, why: str) -> None:
+    why = why or "The usual libraries do not have this method."
+    options = {name: own for name, own in method.changed().items() if name not in DECISIONS}
+    options |= {"seed": run.seed} if run.seed else {}
+    if method.purpose == "predict" and method.takes_inputs and not run.split:
+        code.comment(
+            f"{why} So this uses Chalkfit's, which works as any scikit-learn estimator does."
+        )
+        _declare_categories(code, model)
+        kind = "Classifier" if model.target.is_category else "Regressor"
+        code.use("analytics.sklearn", kind)
+        fit_pipeline(code, model, call(kind, run.method, **options), is_coded=False)
+        return
+    code.comment(f"{why} So this uses Chalkfit's.")
+    code.use("analytics", "fit")
+    names = [*model.fields_used, *method.named_fields(), model.target.name, run.split]
+    levels = {name: rows.data.field(name).level for name in names if name in rows.data.fields}
+    settings = {
+        "target": RawCode("target") if model.target.name else None,
+        "inputs": RawCode("inputs") if method.takes_inputs else None,
+        "weight": RawCode("weight") if code.is_weighted else None,
+        "split": run.split,
+        "field_settings": {name: {"level": own, "role": "input"} for name, own in levels.items()},
+    }
+    given = {name: value for name, value in settings.items() if value}
+    table = RawCode("train" if method.uses_partition else "data")
+    code.write("model = $fit", fit=call("fit", run.method, table, **given, **options))
+    if method.purpose != "predict":
+        code.write("print(model.summary())")
+        return
+    code.write('scored = model.predict(test)\npredicted = scored.pop("prediction")')
+    if model.target.is_category:
+        code.write("probabilities = scored.set_axis(classes, axis=1)")
+
+
+def _declare_categories(code: Script, model: Model) -> None:
+    """Text needs no declaring, unless its order matters."""
+    types = {
+        own.name: call(
+            "pd.CategoricalDtype", list(own.categories), **{"ordered": True} if own.ordered else {}
+        )
+        for own in model.inputs
+        if own.is_category
+        and (own.ordered or list(own.categories) != sorted(map(str, own.categories)))
+    }
+    if types:
+        code.write(
+            "types = $types\ntrain, test = train.astype(types), test.astype(types)", types=types
+        )
