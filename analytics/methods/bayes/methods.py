@@ -16,6 +16,12 @@ from analytics.methods.bayes.nodes import Binning, NetworkNode, learn_nodes, sta
 from analytics.methods.bayes.probes import Evidence, Multiplication, multiplication
 from analytics.methods.bayes.report import describe_network
 from analytics.methods.bayes.structure import markov_blanket, naive, tree_augmented
+from analytics.methods.counterparts.pipelines import (
+    fit_pipeline,
+    has_gaps,
+    write_columns,
+)
+from analytics.pycode import Script, call
 
 
 class BayesMethod(Predictor):
@@ -75,6 +81,18 @@ class NaiveBayes(BayesMethod):
     def fit(self, cases: Cases) -> BayesModel:
         nodes, tally = self.tally(cases)
         return NaiveModel(cases, nodes, tally, naive(tally, range(tally.target)), self.smoothing)
+
+    def counterpart(self, code: Script, model: BayesModel) -> None:
+        code.differs(
+            "scikit-learn has gaps filled in where Chalkfit leaves that input out of the product, and "
+            "it bins the numbers and smooths the counts in its own way."
+        )
+        strategy = "uniform" if "width" in self.binning else "quantile"
+        filling = [call("SimpleImputer")] * has_gaps(model, categories=False)
+        bins = call("KBinsDiscretizer", self.bins, encode="ordinal", strategy=strategy)
+        write_columns(code, model, [*filling, bins], [call("OrdinalEncoder")])
+        code.use("sklearn.naive_bayes", "CategoricalNB")
+        fit_pipeline(code, model, call("CategoricalNB"))
 
 
 class StructureOptions(Options):

@@ -13,6 +13,7 @@ from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Chart, Series
 from analytics.kernels import jit
+from analytics.methods.clusters.counterparts import write_hierarchical
 from analytics.methods.clusters.distances import DISTANCE_NAMES, Distance, pairwise
 from analytics.methods.clusters.model import (
     Clustering,
@@ -22,6 +23,7 @@ from analytics.methods.clusters.model import (
 )
 from analytics.methods.clusters.space import ClusterSpace, Scaling
 from analytics.methods.sampling import sample_rows
+from analytics.pycode import Script
 
 MAX_ROWS = 5_000  # every pair's distance is held in memory: 100 MB at this size
 MAX_LEAVES = 50
@@ -94,8 +96,14 @@ class Hierarchical(TreeClustering, HierarchicalOptions):
     title = "Hierarchical"
 
     def grow(self, points: Floats, weights: Floats) -> "Dendrogram":
-        usual: Linkage = "ward" if self.distance == "euclidean" else "average"
-        return Dendrogram.grow(points, weights, self.linkage or usual, self.distance)
+        return Dendrogram.grow(points, weights, self._linkage, self.distance)
+
+    def counterpart(self, code: Script, model: ClusterModel) -> None:
+        write_hierarchical(code, model, self._linkage)
+
+    @property
+    def _linkage(self) -> Linkage:
+        return self.linkage or ("ward" if self.distance == "euclidean" else "average")
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,11 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.kernels import jit_simd
+from analytics.methods.clusters.counterparts import write_kmeans
 from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions
 from analytics.methods.clusters.space import ClusterSpace, nearest
 from analytics.methods.sampling import sample_rows
+from analytics.pycode import Script
 
 SEARCH_ROWS = 5_000  # starts and numbers of clusters are compared on this many
 CONVERGED = 10_000  # k-means stops once fewer than one row in this many moves
@@ -70,6 +72,9 @@ class KMeans(Clustering, KMeansOptions):
 
     def _labels(self, points: Floats, weights: Floats, seed: int, k: int) -> Ints:
         return nearest(points, self._centres(points, weights, seed, k))[0]
+
+    def counterpart(self, code: Script, model: ClusterModel) -> None:
+        write_kmeans(code, model)
 
 
 def best_centres(

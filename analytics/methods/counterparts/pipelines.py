@@ -4,34 +4,84 @@ from analytics.base.model import Model
 from analytics.pycode import CallCode, RawCode, Script, call
 
 
-def write_coding(code: Script, model: Model, *, scale: bool = True) -> None:
+def write_coding(
+    code: Script, model: Model, *, scaler: str | None = "StandardScaler", dummy_size: float = 1
+) -> None:
     """Defines `coding`, which treats the inputs as `Design` does: gaps filled in, then 0/1 dummies."""
-    numbers = [variable.name for variable in model.inputs if not variable.is_category]
-    categories = [variable.name for variable in model.inputs if variable.is_category]
-    for_numbers = [call("SimpleImputer", strategy="mean"), *[call("StandardScaler")] * scale]
-    for_categories = [
-        call("SimpleImputer", strategy="most_frequent"),
-        call("OneHotEncoder", handle_unknown="ignore", sparse_output=False),
-    ]
-    write_columns(code, numbers=(numbers, for_numbers), categories=(categories, for_categories))
+    filling = [call("SimpleImputer", strategy="mean")] * has_gaps(model, categories=False)
+    # Scaling comes first, so that the spread is that of the values which are present.
+    for_numbers = [call(name) for name in filter(None, [scaler])] + filling
+    dummies = call("OneHotEncoder", handle_unknown="ignore", sparse_output=False)
+    sizes = {"categories": dummy_size} if dummy_size != 1 else {}
+    write_columns(code, model, for_numbers, [dummies], sizes)
 
 
-def write_columns(code: Script, **groups: tuple[list[str], list[CallCode]]) -> None:
-    """Defines `coding`, a ColumnTransformer. Each group has some fields, and the transformers for them."""
+def has_gaps(model: Model, *, categories: bool) -> bool:
+    """Whether any such input is missing, or of an unseen category, in a row that the script uses."""
+    parts = filter(None, (model.training, model.training.validation, model.test))
+    return any(
+        is_missing and variable.is_category == categories
+        for cases in parts
+        for variable, is_missing in zip(model.inputs, cases.has_missing, strict=True)
+    )
+
+
+def write_columns(
+    code: Script,
+    model: Model,
+    for_numbers: list[CallCode],
+    for_categories: list[CallCode],
+    sizes: dict[str, float] | None = None,
+) -> None:
+    """Defines `coding`, a ColumnTransformer, and the lists `numbers` and `categories` if there are any."""
     code.use("sklearn.compose", "ColumnTransformer")
     parts = []
-    for name, (fields, transformers) in groups.items():
-        if not fields:
+    for name, transformers in (("numbers", for_numbers), ("categories", for_categories)):
+        is_category = name == "categories"
+        if not (fields := [own.name for own in model.inputs if own.is_category == is_category]):
             continue
+        code.write(f"{name} = $fields", fields=fields)
+        if is_category and has_gaps(model, categories=True):
+            transformers = [call("SimpleImputer", strategy="most_frequent"), *transformers]
+            _blank_unseen(code, model)
         for own in transformers:
             module = "impute" if own.function == "SimpleImputer" else "preprocessing"
             code.use(f"sklearn.{module}", own.function)
+        chain: object = transformers[0] if transformers else "passthrough"
         if len(transformers) > 1:
             code.use("sklearn.pipeline", "make_pipeline")
-        chain = call("make_pipeline", *transformers) if len(transformers) > 1 else transformers[0]
-        code.write(f"{name} = $fields\nfor_{name} = $chain", fields=fields, chain=chain)
+            chain = call("make_pipeline", *transformers)
+        code.write(f"for_{name} = $chain", chain=chain)
         parts.append((name, RawCode(f"for_{name}"), RawCode(name)))
-    code.write("coding = $coding", coding=call("ColumnTransformer", parts))
+    weights = {"transformer_weights": sizes} if sizes and parts[-1][0] == "categories" else {}
+    if weights:
+        code.comment("Dummies are shrunk so that two categories lie at a distance of 1.")
+    code.write("coding = $coding", coding=call("ColumnTransformer", parts, **weights))
+
+
+def _blank_unseen(code: Script, model: Model) -> None:
+    if model.test or model.training.validation:
+        code.write(
+            """
+            for name in categories:  # one that training never saw counts as missing
+                test[name] = test[name].where(test[name].isin(train[name]))
+            """
+        )
+
+
+def standardising_target(code: Script, regressor: CallCode) -> CallCode:
+    code.use("sklearn.compose", "TransformedTargetRegressor")
+    code.use("sklearn.preprocessing", "StandardScaler")
+    return call("TransformedTargetRegressor", regressor, transformer=call("StandardScaler"))
+
+
+def estimator_of(
+    code: Script, model: Model, module: str, family: str, **settings: object
+) -> CallCode:
+    """`family` is such as "RandomForest", to which the target adds "Classifier" or "Regressor"."""
+    name = family + ("Classifier" if model.target.is_category else "Regressor")
+    code.use(f"sklearn.{module}", name)
+    return call(name, **settings)
 
 
 def fit_pipeline(

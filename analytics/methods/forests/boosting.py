@@ -16,11 +16,17 @@ from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
+from analytics.methods.counterparts.pipelines import (
+    estimator_of,
+    fit_pipeline,
+    write_coding,
+)
 from analytics.methods.forests.bins import BinnedInputs
 from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, predict_tree
 from analytics.methods.forests.model import TreesModel, rows_to_weight
 from analytics.methods.numerics.exponential import logistic, softmax
 from analytics.methods.sampling import at_most
+from analytics.pycode import Script
 from analytics.words import count
 
 PATIENCE = 15  # rounds without a new lowest loss
@@ -144,6 +150,29 @@ class GradientBoosting(Predictor):
                 scores[:, k] += self.rate * predict_tree(trees[-1], binned)[:, 0]
             report_progress(None, f"Tree {index}")
             yield trees
+
+    def counterpart(self, code: Script, model: "BoostedModel") -> None:
+        code.differs(
+            "scikit-learn's boosting shows every tree all of the rows, where Chalkfit draws a share of "
+            "them. It also has finer bins, and takes categories as dummies here."
+        )
+        if model.held_out_loss:
+            code.comment(
+                "The number of trees is the one that did best on rows that Chalkfit held back."
+            )
+        write_coding(code, model, scaler=None)
+        settings = {
+            "max_iter": max(1, len(model.rounds)),
+            "learning_rate": self.rate,
+            "max_depth": self.max_depth,
+            "max_features": float(self.input_share),
+            "min_samples_leaf": max(1, round(min(self.min_leaf, len(model.training) / 10))),
+            "l2_regularization": self.penalty,
+            "early_stopping": False,
+            "random_state": model.training.seed % 2**32,
+        }
+        estimator = estimator_of(code, model, "ensemble", "HistGradientBoosting", **settings)
+        fit_pipeline(code, model, estimator)
 
 
 class BoostedModel(TreesModel):

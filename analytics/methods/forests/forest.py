@@ -10,9 +10,15 @@ from analytics.base.method import Predictor
 from analytics.base.options import option, up_to_every_input
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
+from analytics.methods.counterparts.pipelines import (
+    estimator_of,
+    fit_pipeline,
+    write_coding,
+)
 from analytics.methods.forests.bins import BinnedInputs
 from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, predict_tree
 from analytics.methods.forests.model import TreesModel, rows_to_weight
+from analytics.pycode import Script
 from analytics.words import count, number, percent
 
 MAX_LEAVES = 5_000  # a tree, roughly, when the smallest leaf is automatic
@@ -63,10 +69,11 @@ class RandomForest(Predictor):
     )
 
     def fit(self, cases: Cases) -> "ForestModel":
-        model, inputs = ForestModel(cases, BinnedInputs.learn(cases)), len(cases.inputs)
-        default = round(np.sqrt(inputs) if cases.classes else inputs / 3)
-        max_features = min(self.split_inputs or max(2, default), inputs)
-        min_weight = rows_to_weight(self.min_leaf or max(5, len(cases) / MAX_LEAVES), cases)
+        model, max_features = (
+            ForestModel(cases, BinnedInputs.learn(cases)),
+            self._split_inputs(cases),
+        )
+        min_weight = rows_to_weight(self._min_leaf(cases), cases)
         limits = TreeLimits(self.max_depth or len(cases), min_weight, max_features, penalty=0.0)
         outcomes: Floats
         if cases.classes:  # of two classes, one's share gives the other's
@@ -80,6 +87,30 @@ class RandomForest(Predictor):
             model.trees.append(grow(binned, model.bins.ordered, rows, stats, limits, seed))
             report_progress(len(model.trees) / self.trees, f"Tree {len(model.trees)}")
         return model
+
+    def counterpart(self, code: Script, model: "ForestModel") -> None:
+        code.differs(
+            "scikit-learn draws other rows and inputs. It offers a split single dummies where Chalkfit "
+            "offers whole fields, and it tries every threshold where Chalkfit bins each number."
+        )
+        write_coding(code, model, scaler=None)
+        cases = model.training
+        settings = {
+            "n_estimators": self.trees,
+            "max_features": round(self._split_inputs(cases) / len(cases.inputs), 3),
+            "min_samples_leaf": max(1, round(self._min_leaf(cases))),
+            "max_depth": self.max_depth,
+            "random_state": cases.seed % 2**32,
+        }
+        fit_pipeline(code, model, estimator_of(code, model, "ensemble", "RandomForest", **settings))
+
+    def _split_inputs(self, cases: Cases) -> int:
+        inputs = len(cases.inputs)
+        default = round(np.sqrt(inputs) if cases.classes else inputs / 3)
+        return int(min(self.split_inputs or max(2, default), inputs))
+
+    def _min_leaf(self, cases: Cases) -> float:
+        return self.min_leaf or max(5, len(cases) / MAX_LEAVES)
 
 
 def bootstrap_counts(cases: Cases, count: int) -> Iterator[np.ndarray]:

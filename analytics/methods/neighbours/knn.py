@@ -5,9 +5,11 @@ from typing import Literal
 from analytics.base.cases import Cases
 from analytics.base.method import Predictor
 from analytics.base.options import option
+from analytics.methods.neighbours import counterpart
 from analytics.methods.neighbours.model import Neighbours
 from analytics.methods.neighbours.probes import OneRow
 from analytics.methods.sampling import at_most, note_sampling
+from analytics.pycode import Script
 
 
 class Knn(Predictor):
@@ -49,3 +51,6 @@ class Knn(Predictor):
         if self.k and self.k >= used.weights.sum():
             model.note(f"With k = {self.k}, every row is a neighbour. Lower it.", warning=True)
         return model
+
+    def counterpart(self, code: Script, model: Neighbours) -> None:
+        counterpart.write(code, model)

@@ -6,10 +6,17 @@ from analytics.base.cases import Cases
 from analytics.base.design import Design
 from analytics.base.options import option
 from analytics.methods.committee.mixin import Boostable
+from analytics.methods.counterparts.pipelines import (
+    estimator_of,
+    fit_pipeline,
+    standardising_target,
+    write_coding,
+)
 from analytics.methods.neural.model import Network
 from analytics.methods.neural.seeds import Seeds
 from analytics.methods.neural.training import MIN_HELD_OUT, TrainingOptions, TrainingSet, train
 from analytics.methods.scaling import MAX_Z
+from analytics.pycode import Script
 
 
 class NeuralMethod(Boostable):
@@ -39,8 +46,11 @@ class NeuralMethod(Boostable):
     )
 
     def weight_decay(self, cases: Cases) -> float:
-        usual = min(np.sqrt(cases.weights.sum()) / 10, 8) / (1 if cases.classes else 4)
+        usual = self._strong_decay(cases) / (1 if cases.classes else 4)
         return float(usual if self.decay is None else self.decay)
+
+    def _strong_decay(self, cases: Cases) -> float:
+        return float(min(np.sqrt(cases.weights.sum()) / 10, 8))
 
     def note_too_few_rows(self, model: Network, data: TrainingSet) -> None:
         if self.overfit_set and not data.held_out.any():
@@ -114,10 +124,7 @@ class Mlp(NeuralMethod):
 
     def fit(self, cases: Cases) -> Network:
         design, data = Design.learn(cases), TrainingSet.of(cases, self.overfit_set)
-        # More rows can support more units, and more classes need them.
-        automatic = max(np.clip(np.sqrt(cases.weights.sum()) / 2, 8, 20), cases.classes)
-        units = self.units or int(automatic)
-        hidden = [units, self.second_layer] if self.second_layer else [units]
+        hidden = self._hidden(cases)
         inputs, decays = design.matrix(cases.x, MAX_Z), self._decays(cases, data)
         patience = self.patience if self.early_stopping else None
         seconds = (self.max_seconds or np.inf) / len(decays)
@@ -142,3 +149,26 @@ class Mlp(NeuralMethod):
         if self.decay is not None or not data.held_out.any():
             return [strong]
         return [strong, strong / 30] if self.early_stopping else [strong / 30]
+
+    def counterpart(self, code: Script, model: Network) -> None:
+        code.differs(
+            "scikit-learn's network starts from other random weights and takes other steps. It trains "
+            "to the end on all the rows, so only its weight decay, alpha, keeps it from overfitting."
+        )
+        write_coding(code, model)
+        cases = model.training
+        settings = {
+            "hidden_layer_sizes": self._hidden(cases),
+            "activation": "tanh",
+            "solver": "lbfgs",
+            "alpha": round(self._strong_decay(cases) if self.decay is None else self.decay, 4),
+            "max_iter": max(self.max_cycles, 1_000),
+            "random_state": cases.seed % 2**32,
+        }
+        network = estimator_of(code, model, "neural_network", "MLP", **settings)
+        fit_pipeline(code, model, network if cases.classes else standardising_target(code, network))
+
+    def _hidden(self, cases: Cases) -> list[int]:
+        """The units in each hidden layer. More rows can support more, and more classes need them."""
+        automatic = max(np.clip(np.sqrt(cases.weights.sum()) / 2, 8, 20), cases.classes)
+        return [self.units or int(automatic), *[self.second_layer] * bool(self.second_layer)]

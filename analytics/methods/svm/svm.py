@@ -10,9 +10,11 @@ from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.methods.sampling import at_most, note_sampling
 from analytics.methods.scaling import DistanceSpace, Scale
+from analytics.methods.svm import counterpart
 from analytics.methods.svm.kernel_functions import KERNELS, Kernel, Points
 from analytics.methods.svm.machine import Hyperparameters, train_machine
 from analytics.methods.svm.model import SvmModel
+from analytics.pycode import Script
 
 
 class Svm(Predictor):
@@ -122,3 +124,6 @@ class Svm(Predictor):
                 warning=True,
             )
         return model
+
+    def counterpart(self, code: Script, model: SvmModel) -> None:
+        counterpart.write(code, model)

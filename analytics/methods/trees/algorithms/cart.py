@@ -10,6 +10,11 @@ from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Block
 from analytics.errors import InputError
+from analytics.methods.counterparts.pipelines import (
+    estimator_of,
+    fit_pipeline,
+    write_coding,
+)
 from analytics.methods.partitioning.nodes import NONE, Split
 from analytics.methods.partitioning.sample import NodeRows, totals_of
 from analytics.methods.partitioning.thresholds import CRITERIA
@@ -17,6 +22,7 @@ from analytics.methods.trees import worked_split
 from analytics.methods.trees.algorithms.binary import PrunedMethod, PruningGrower
 from analytics.methods.trees.algorithms.cart_search import CartSettings, best_split, grow
 from analytics.methods.trees.grower import FieldSplit, Grown
+from analytics.pycode import NoCounterpart, Script
 from analytics.stats.impurity import entropy, gini
 
 
@@ -61,6 +67,32 @@ class Cart(PrunedMethod):
                 "Change its level, or choose twoing."
             )
         return CartGrower(cases, self)
+
+    def counterpart(self, code: Script, model: Any) -> None:
+        if self.hand is not None or self.max_branches > 2 or self.costs or self.priors != "data":
+            raise NoCounterpart(
+                "scikit-learn's tree has no splits made by hand, wide splits, costs or priors."
+            )
+        code.differs(
+            "scikit-learn's tree is also CART, but it parts one category from the rest where Chalkfit "
+            "finds the best subset, and has gaps filled in where Chalkfit uses surrogate splits. It is "
+            "grown to as many leaves as Chalkfit's has" + " after pruning" * self.prune + "."
+        )
+        write_coding(code, model, scaler=None)
+        share = (self.min_child or 0) / (
+            100 if self.minimum_as == "percent" else model.training.weights.sum()
+        )
+        limits = {
+            "max_depth": self.max_depth,
+            "max_leaf_nodes": max(2, int(model.tree.is_leaf.sum())),
+            "min_weight_fraction_leaf": round(min(share, 0.5), 6),
+            "random_state": model.training.seed % 2**32,
+        }
+        if model.target.is_category and self.criterion == "entropy":
+            limits["criterion"] = "entropy"
+        fit_pipeline(code, model, estimator_of(code, model, "tree", "DecisionTree", **limits))
+        code.use("sklearn.tree", "export_text")
+        code.write("print(export_text(estimator, feature_names=coding.get_feature_names_out()))")
 
 
 class CartGrower(PruningGrower):
