@@ -114,8 +114,6 @@ def as_run(
         for former in rows.with_role("weight"):
             rows = rows.edit(former, role="none")
         rows = rows.edit(weight, role="weight")
-    if not isinstance(seed, int) or seed < 0:
-        seed = read_whole(str(seed), "The seed")
     if isinstance(inputs, str):
         inputs = [inputs]
     run = Run(
@@ -129,13 +127,17 @@ def as_run(
         target=rows.target if target is None else str(target),
         inputs=None if inputs is None else tuple(map(str, inputs)),
         options=options,
-        seed=seed,
+        seed=read_seed(seed),
         split=split,
         sealed=sealed,
     )
     if run.source.partition != ALL_ROWS and "every_row" in method_class(method).model_fields:
         run = run.but(options={"every_row": False} | options)  # the caller asked for a partition
     return run.with_final_names(), rows
+
+
+def read_seed(seed: int | str) -> int:
+    return seed if isinstance(seed, int) and seed >= 0 else read_whole(str(seed), "The seed")
 
 
 def fit_run(
