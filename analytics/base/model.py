@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -22,12 +22,23 @@ from analytics.errors import InputError
 from analytics.words import count
 
 NOT_EXPLAINED = "Only a classifier's or a regressor's predictions can be explained."
+WITHOUT_ROWS = "Only a model that `fit` returned has these results."
 Explains = Callable[["Model", Dataset, Code | None, str], pd.DataFrame]
 
 
 class Outputs(NamedTuple):
     predicted: NDArray[Any]  # the index of a class, or a number, for each row
     estimates: Floats  # rows by classes, or the numbers again
+
+
+class Results(Protocol):
+    """What a page would show of a model. `fit` supplies it, since judging is not a method's job."""
+
+    def name(self, model: "Model") -> str: ...
+
+    def report(self, model: "Model") -> Report: ...
+
+    def summary(self, model: "Model") -> str: ...
 
 
 class Model(ABC):
@@ -39,6 +50,7 @@ class Model(ABC):
     rule = DecisionRule()  # any cut-off, payoffs or correction for balancing
     priors: Floats | None = None  # the classes' shares that it assumes, if not the training rows'
     explainer: Explains | None = None  # a fit gives one to each classifier and regressor
+    results: Results | None = None  # `fit` gives them to the model that it returns
     complete = True  # False when stopped early by time or by the user; never cached then
 
     def __init__(self, training: Cases) -> None:
@@ -191,6 +203,21 @@ class Model(ABC):
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         return self.report.tables
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """A row for each metric, and a column for each part of the rows and for the baseline."""
+        return self._results.report(self).metrics
+
+    def summary(self) -> str:
+        """The verdict, the metrics, any notices and the method's tables, as text."""
+        return self._results.summary(self)
+
+    @property
+    def _results(self) -> Results:
+        if self.results is None:
+            raise InputError(WITHOUT_ROWS)
+        return self.results
 
     def note(self, text: str, *, warning: bool = False) -> None:
         self.notices.append(Notice(text=text, warning=warning))

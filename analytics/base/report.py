@@ -198,6 +198,16 @@ class Report(Data):
         return {table.title: table.for_scripts() for table in tables}
 
     @property
+    def metrics(self) -> pd.DataFrame:
+        """The scores: a row for each, and a column for each part of the rows and the baseline."""
+        rows = [score.values | {"baseline": score.baseline} for score in self.scores]
+        parts = dict.fromkeys(part for score in self.scores for part in score.values)
+        if any(score.baseline is not None for score in self.scores):
+            parts["baseline"] = None
+        names = pd.Index([score.name for score in self.scores], name="Metric")
+        return pd.DataFrame(rows, names, list(parts), dtype=float)
+
+    @property
     def excluded_inputs(self) -> set[str]:
         table = self.tables.get(EXCLUDED_FIELDS)
         return set() if table is None else set(table.index)

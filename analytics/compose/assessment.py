@@ -8,11 +8,11 @@ from analytics.arrays import Floats
 from analytics.base.model import Model
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Notice, Report
-from analytics.compose.decisions.payoffs import payoff_report
-from analytics.compose.fitting import FittedRun
+from analytics.compose.predicting import FittedRun
 from analytics.compose.preparation.coding import target_kind
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
+from analytics.evaluate.payoffs import payoff_report
 from analytics.evaluate.performance import SEALED, performance
 from analytics.evaluate.predictions import Predictions
 from analytics.words import count, listed, percent

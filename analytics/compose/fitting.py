@@ -5,7 +5,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
@@ -22,11 +22,12 @@ from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure, Runner, serially, within
 from analytics.compose.explanation.explainer import FrameExplainer
 from analytics.compose.explanation.players import Players
-from analytics.compose.predicting import predictions_of
+from analytics.compose.predicting import FittedRun
 from analytics.compose.preparation.prepared import assign_parts
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.registry import method_class
+from analytics.compose.results.fit_results import with_results
 from analytics.compose.run import FieldSetting, Run, Source, StepSpec
 from analytics.compose.split_models import SplitModel, fit_by_group
 from analytics.compose.whole_tables import fit_table
@@ -34,25 +35,7 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
-from analytics.evaluate.predictions import Predictions
 from analytics.numerals import read_whole
-
-
-@dataclass(frozen=True)
-class FittedRun:
-    """A Run, its prepared rows and its model."""
-
-    prepared: PreparedRun
-    model: Model
-
-    @property
-    def takes_cases(self) -> bool:
-        """Whether the model can score coded rows. One made of other models codes them anew."""
-        return not (self.prepared.run.split or isinstance(self.prepared.method, Composite))
-
-    def predictions(self, part: int | None = None) -> Predictions:
-        """For one part of the rows, or for them all."""
-        return predictions_of(self.model, self.prepared.rows, self.prepared.raw, part)
 
 
 def fit(
@@ -88,7 +71,7 @@ def fit(
         **options,
     )  # fmt: skip
     with listening(progress):
-        return fit_run(run, rows, runner).model
+        return with_results(fit_run(run, rows, runner))
 
 
 def as_run(

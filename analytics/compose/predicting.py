@@ -1,5 +1,7 @@
 """A model's predictions beside the true values, for its own rows or for another file's."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from analytics.base.cases import Cases
@@ -7,12 +9,31 @@ from analytics.base.model import Model
 from analytics.base.partition import TEST
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
+from analytics.compose.composite import Composite
 from analytics.compose.preparation.prepared import Prepared
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.reading.parsing.cells import NA_WORDS
+
+
+@dataclass(frozen=True)
+class FittedRun:
+    """A Run, its prepared rows and its model."""
+
+    prepared: PreparedRun
+    model: Model
+
+    @property
+    def takes_cases(self) -> bool:
+        """Whether the model can score coded rows. One made of other models codes them anew."""
+        return not (self.prepared.run.split or isinstance(self.prepared.method, Composite))
+
+    def predictions(self, part: int | None = None) -> Predictions:
+        """For one part of the rows, or for them all."""
+        return predictions_of(self.model, self.prepared.rows, self.prepared.raw, part)
 
 
 def predictions_of(
