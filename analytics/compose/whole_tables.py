@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analytics.arrays import Ints
 from analytics.base.method import TableMethod
 from analytics.base.model import Model
 from analytics.base.partition import TRAIN, UNUSED
@@ -35,17 +36,25 @@ def _inputs(prepared: PreparedRun) -> list[str]:
 
 def _with_whole_groups(prepared: PreparedRun, method: TableMethod) -> PreparedRun:
     """Deal the rows again by group, and learn the recipe again from those that then train."""
-    run, rows = prepared.run, prepared.rows
-    partition, used = run.source.partition, np.flatnonzero(rows.parts != UNUSED)
+    if (parts := whole_group_parts(prepared, method)) is None:
+        return prepared
+    run = prepared.run
+    again = prepare(run.source, prepared.raw, run.target, run.seed, parts, for_fit=True)
+    return replace(prepared, rows=again)
+
+
+def whole_group_parts(prepared: PreparedRun, method: TableMethod) -> Ints | None:
+    """Each raw row's part, or None if every row is a group by itself."""
+    rows = prepared.rows
+    partition, used = prepared.run.source.partition, np.flatnonzero(rows.parts != UNUSED)
     groups = method.group_rows(rows.data, _inputs(prepared))[used]
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
     if len(first) == len(used):
-        return prepared
+        return None
     if partition.mode == "random":
         whole = partition.assign(rows.data.take(used[first]), None)[groups]
     else:  # a row that was held out on purpose never trains
         whole = pd.Series(rows.parts[used]).groupby(groups).transform("max").to_numpy()
     parts = np.full(len(prepared.raw), UNUSED, np.int8)
     parts[rows.data.frame.index[used]] = whole
-    again = prepare(run.source, prepared.raw, run.target, run.seed, parts, for_fit=True)
-    return replace(prepared, rows=again)
+    return parts

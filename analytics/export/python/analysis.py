@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from analytics.base.method import Method
+from analytics.base.method import Method, TableMethod
 from analytics.base.model import Model
 from analytics.base.partition import ALL_ROWS, PARTS, TEST, TRAIN, UNUSED
 from analytics.base.step import ModelStep
 from analytics.compose.preparation.prepared import Prepared, stages
+from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run, Source, StepSpec
+from analytics.compose.whole_tables import whole_group_parts
 from analytics.dataset.dataset import Dataset
 from analytics.export.python import models
 from analytics.pycode import NoCounterpart, Script
@@ -33,6 +35,8 @@ def of_model(model: Model, data: Dataset, run: Run) -> Analysis:
     method = run.build()
     partition = run.source.partition if method.uses_partition else ALL_ROWS
     parts = ALL_ROWS.assign(data, None) if method.uses_every_row else None
+    if isinstance(method, TableMethod):
+        parts = whole_group_parts(PreparedRun.of(run, data), method)
     source = run.source.but(partition=partition)
     steps = list(stages(source, data, run.target, run.seed, parts, for_fit=True))
     analysis = _prepared(source.recipe, steps, is_sealed=run.sealed)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analytics.base.method import Method
+from analytics.base.method import Method, TableMethod
 from analytics.base.model import Model
 from analytics.base.partition import PARTS, TEST, VALIDATION
 from analytics.base.weights import weights_of
@@ -46,7 +46,7 @@ def _choose_rows(code: Script, method: Method, model: Model, rows: Prepared) -> 
     if method.purpose == "predict" and target.is_category:
         classes, positive = list(target.categories), target.categories[model.training.positive]
         code.write("classes = $classes\npositive = $positive", classes=classes, positive=positive)
-    if not method.uses_partition:
+    if not method.uses_partition or isinstance(method, TableMethod):
         return
     for variable in (*model.inputs, *[target] * bool(target.name)):
         column = data.column(name := variable.name)

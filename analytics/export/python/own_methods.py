@@ -2,10 +2,12 @@
 
 from analytics.base.method import Method
 from analytics.base.model import Model
+from analytics.base.partition import TRAIN
 from analytics.compose.preparation.prepared import Prepared
 from analytics.compose.run import Run
 from analytics.methods.counterparts.pipelines import fit_pipeline
 from analytics.pycode import RawCode, Script, call
+from analytics.words import listed
 
 DECISIONS = ("cutoff", "payoffs")  # the script applies these itself
 
@@ -14,6 +16,8 @@ def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, 
     why = why or "The usual libraries do not have this method."
     options = {name: own for name, own in method.changed().items() if name not in DECISIONS}
     options |= {"seed": run.seed} if run.seed else {}
+    if method.purpose == "predict":
+        _say_what_is_lost(code, run, model)
     if method.purpose == "predict" and method.takes_inputs and not run.split:
         code.comment(
             f"{why} So this uses Chalkfit's, which works as any scikit-learn estimator does."
@@ -35,7 +39,9 @@ def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, 
         "field_settings": {name: {"level": own, "role": "input"} for name, own in levels.items()},
     }
     given = {name: value for name, value in settings.items() if value}
-    table = RawCode("train" if method.uses_partition else "data")
+    table = RawCode("train" if method.purpose == "predict" else "data")
+    if method.purpose != "predict" and (rows.parts > TRAIN).any():
+        given["partition"] = {"mode": "field", "field": code.part_field}
     code.write("model = $fit", fit=call("fit", run.method, table, **given, **options))
     if method.purpose != "predict":
         code.write("print(model.summary())")
@@ -43,6 +49,21 @@ def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, 
     code.write('scored = model.predict(test)\npredicted = scored.pop("prediction")')
     if model.target.is_category:
         code.write("probabilities = scored.set_axis(classes, axis=1)")
+
+
+def _say_what_is_lost(code: Script, run: Run, model: Model) -> None:
+    """An estimator is given training rows and nothing more."""
+    cases = model.training
+    lost = [
+        "validation rows" * bool(cases.validation),
+        f"folds that follow {run.partition.by}" * bool(cases.groups),
+        "folds that keep the copies of a row together" * (len(set(cases.ids)) < len(cases)),
+    ]
+    if any(lost):
+        code.differs(
+            f"On the page, the method had {listed(filter(None, lost))}. If it prunes, stops early or "
+            "tunes itself, it may choose otherwise here."
+        )
 
 
 def _declare_categories(code: Script, model: Model) -> None:
