@@ -36,11 +36,15 @@ def save_table(data: Dataset, folder: Path) -> str:
             file.flush()
             os.fsync(file.fileno())
             file.seek(0)
-            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+            digest = hash_of(file)
         draft.replace(folder / f"{digest}.parquet")
     finally:
         draft.unlink(missing_ok=True)
     return digest
+
+
+def hash_of(file: io.BytesIO | io.BufferedRandom) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 @lru_cache(maxsize=4)

@@ -5,8 +5,9 @@ customElements.define("chalk-marking", class extends HTMLElement {
 
   connectedCallback() {
     this.listComments();
-    this.oninput = ({ target }) => this.queue(target.closest(".answer"));
-    this.onchange = ({ target }) => target.name === "comment" && this.remember(target.closest(".answer"));
+    // Points wait until their box is left, or the 6 of a mistyped 66 would be saved.
+    this.oninput = ({ target }) => target.name === "comment" && this.queue(target.closest(".answer"));
+    this.onchange = ({ target }) => this[target.name === "comment" ? "remember" : "queue"](target.closest(".answer"));
     this.onkeydown = (event) => this.press(event);
     this.onclick = ({ target }) => {
       if (target.matches(".reused button")) this.reuse(target.parentElement.value - 1);
@@ -42,7 +43,7 @@ customElements.define("chalk-marking", class extends HTMLElement {
     const step = key === "Enter" ? (shiftKey ? -1 : 1) : arrows[key];
     if (altKey && /^Digit[1-9]$/.test(code)) this.reuse(code.at(-1) - 1);
     else if (step) {
-      if (key === "Enter" && row.matches(".to-mark")) this.queue(row); // which confirms a mark whose answer has changed
+      if (key === "Enter") this.queue(row); // which also confirms a mark whose answer has changed
       if (target.name === "comment") this.remember(row);
       const next = step > 0 ? row.nextElementSibling : row.previousElementSibling;
       this.enter(next?.closest(".answer"));

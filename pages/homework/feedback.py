@@ -4,7 +4,7 @@ import time
 
 from dash import html
 
-from analytics.classroom.homework.answering import StudentWork
+from analytics.classroom.homework.answering import StudentWork, receipt_code
 from analytics.classroom.homework.marking import (
     counted,
     is_right,
@@ -15,7 +15,7 @@ from analytics.classroom.homework.marking import (
     total_of,
 )
 from analytics.classroom.homework.records import GivenAnswer, HomeworkQuestion
-from analytics.words import count, number, quoted
+from analytics.words import count, listed, number, quoted
 from components.widgets import Children, alert, icon, note
 from pages.homework.common import badge, points_text, when
 
@@ -37,7 +37,7 @@ def status(work: StudentWork, question: HomeworkQuestion) -> Children:
     response, key = paper.response(question), paper.key_of(question)
     if key and key.fault:
         return alert(NO_ANSWER, "info")
-    lines = []
+    lines: list[Children] = []
     for given in response.tries if question.has_tries else ():
         right = is_right(question, key, given)
         verdict = (
@@ -62,6 +62,14 @@ def status(work: StudentWork, question: HomeworkQuestion) -> Children:
                 [f"{done} {when(draft.at)}. {_advice(work, question, draft)}", *_flags(work, draft)]
             )
         )
+    if question.kind == "written" and response.tries:
+        versions = [
+            html.P(f"{when(own.at)}: {own.text}", className="wording") for own in response.tries
+        ]
+        about = (
+            f"{count(len(versions), 'other version')}, from another tab or from before it was due"
+        )
+        lines.append(html.Details([html.Summary(about), *versions]))
     if question.has_tries and not any(is_right(question, key, given) for given in response.tries):
         left = max(record.tries - len(response.tries), 0)
         lines.append(note(f"{count(left, 'try', 'tries')} left, of {record.tries}."))
@@ -83,7 +91,11 @@ def outcome(work: StudentWork, question: HomeworkQuestion) -> list[Children]:
             html.Div([html.Strong(f"{earned}. "), comment], className=f"alert alert-{tone} wording")
         )
     if paper.saw_solutions and ((answer := solution_of(question, paper)) or question.solution):
-        title = f"The answer is {quoted(answer, 400)}. " if answer else "Solution. "
+        title = (
+            f"The answer is {listed((quoted(own, 400) for own in answer), 12, 'or')}. "
+            if answer
+            else "Solution. "
+        )
         parts.append(
             html.Div(
                 [html.Strong(title), question.solution], className="alert alert-secondary wording"
@@ -106,10 +118,9 @@ def receipt(work: StudentWork) -> Children:
     if not paper.receipts:
         return note("What is saved counts even if you forget this. Handing in gives you a receipt.")
     last = paper.receipts[-1]
-    if last.code != work.receipt_code(paper):
-        return note(
-            f"You have changed an answer since receipt {last.code}. Hand in again for a new one."
-        )
+    if last.code != receipt_code(work.assignment, work.user.owner, paper):
+        again = " Hand in again for a new one." * (not paper.is_over(record, time.time()))
+        return note(f"You have changed an answer since receipt {last.code}.{again}")
     items = []
     for place, question in work.questions:
         answers = counted(record, question, paper)
@@ -127,7 +138,7 @@ def receipt(work: StudentWork) -> Children:
 
 def _advice(work: StudentWork, question: HomeworkQuestion, draft: GivenAnswer) -> str:
     if question.figure and not draft.model:
-        return "It earns nothing until your board has the model. "
+        return "It earns nothing until a model on your board shows this figure. "
     return "If you do not check it, it counts as a last try. " * question.has_tries
 
 

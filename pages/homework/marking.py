@@ -152,7 +152,7 @@ def _answer_row(
         h.header[h.strong[student.label], (h.span(".state.bad")[flag] for flag in flags if flag)],
         h.p(class_=verdict)[
             text_of(question, given),
-            key and h.small[f" The key is {solution_of(question, paper)}."],
+            key and h.small[f" The key is {' or '.join(solution_of(question, paper))}."],
         ]
         if given
         else h.p(".note")["No answer"],
@@ -235,9 +235,14 @@ def _model_of(
     if id:
         return with_id(entries, id)
     if run := question.run:
-        entries.sort(
-            key=lambda entry: (entry.run.method != run.method, entry.run.options != run.options)
-        )
+        asked = (run.method, run.target, run.options, run.inputs, run.split)
+
+        def differences(entry: Entry) -> list[bool]:
+            own = entry.run
+            parts = (own.method, own.target, own.options, own.inputs, own.split)
+            return [theirs != wanted for theirs, wanted in zip(parts, asked, strict=True)]
+
+        entries.sort(key=differences)
     return next(iter(entries), None)
 
 

@@ -23,7 +23,7 @@ from dash import (
 
 from analytics.classroom.homework import goals
 from analytics.classroom.homework.answering import StudentWork
-from analytics.classroom.homework.assignments import Assignment
+from analytics.classroom.homework.assignments import Assignment, new_id
 from analytics.classroom.homework.marking import text_of
 from analytics.classroom.homework.preparing import is_prepared
 from analytics.classroom.homework.records import HomeworkQuestion
@@ -33,12 +33,14 @@ from analytics.words import count
 from components.forms.inputs import names_by_id, select, select_options
 from components.lesson.setup import open_run
 from components.server.context import current_user, visitor
+from components.server.heartbeat import unread_announcement
 from components.shell.navigation import go_to, redraw
 from components.shell.progress import show_job
 from components.widgets import Children, alert, button, icon, link_button, note, on_change, on_click
 from pages.classroom.common import row
 from pages.homework.common import (
     ASSIGNMENT_ID,
+    address,
     hide_sample,
     model_text,
     points_text,
@@ -85,6 +87,8 @@ def _matched(part: str) -> dict[str, Any]:
 
 def _paper(work: StudentWork) -> Children:
     work.open()
+    if (news := unread_announcement()) and news.path == address(work.assignment.id):
+        work.user.try_save_setting("announcement", news.id)
     record, paper, now = work.assignment.record, work.paper, time.time()
     due = f"Due {when(paper.due(record))}" + ", by your extension" * (
         paper.due(record) > record.due
@@ -96,7 +100,7 @@ def _paper(work: StudentWork) -> Children:
         )
     elif record.late_penalty:
         rules.append(
-            f"A late answer is kept, and loses {100 * record.late_penalty:g}% of its points."
+            f"A late answer is kept, but can lose {100 * record.late_penalty:g}% of its points."
         )
     elif now > paper.due(record):
         rules.append("An answer that you give or change now is marked late.")
@@ -199,16 +203,17 @@ def _controls(
     ]
 
 
-def _saved(work: StudentWork, question: HomeworkQuestion, text: str | None) -> dict[str, str]:
-    """What `drafts.js` compares the box with."""
+def _saved(work: StudentWork, question: HomeworkQuestion, text: str) -> dict[str, str]:
+    """What `drafts.js` compares the box with, and a name for this drawing of the page."""
     key = f"draft:{work.user.owner}:{work.assignment.id}:{question.id}"
-    return {"key": key, "text": (text or "").strip()}
+    return {"key": key, "text": text, "page": new_id()}
 
 
 def _work_on(id: dict[str, str]) -> tuple[StudentWork, HomeworkQuestion]:
     work = StudentWork(visible_assignment(id["assignment"]), current_user())
-    if not work.paper.is_opened:
-        raise InputError("The assignment has changed. Reload this page.")
+    if not work.paper.is_opened or all(own.id != id["question"] for _, own in work.questions):
+        redraw()
+        raise InputError("Your teacher has changed the assignment, so this page was drawn again.")
     return work, work.assignment.question(id["question"])
 
 
@@ -233,14 +238,19 @@ clientside_callback(
 )
 
 
-@on_change(_matched("typed"), prop="data", output=Output(_matched("saved"), "data"))
-def save_typed(typed: dict[str, Any] | None) -> Any:
+@on_change(
+    _matched("typed"),
+    State(_matched("saved"), "data"),
+    prop="data",
+    output=Output(_matched("saved"), "data"),
+)
+def save_typed(typed: dict[str, Any] | None, known: dict[str, str]) -> Any:
     if not typed:
         return no_update
     work, question = _work_on(ctx.inputs_list[0]["id"])
-    work.save(question, typed.get("text") or "")
+    work.save(question, text := typed.get("text") or "", known["page"], known["text"])
     _refresh(work, question)
-    return _saved(work, question, typed.get("text"))
+    return known | {"text": text.strip()}
 
 
 @callback(
@@ -312,10 +322,11 @@ def open_data(id: str) -> None:
 def hand_in(_: Any, saved: list[dict[str, str]], id: str) -> Children:
     """Only what was typed here is saved, since another device may have newer answers."""
     work = StudentWork(visible_assignment(id), current_user())
+    questions = {question.id: question for _, question in work.questions}
     for box, known in zip(ctx.states_list[0], saved, strict=True):
-        question, typed = work.assignment.question(box["id"]["question"]), box.get("value") or ""
-        if typed.strip() != known["text"]:
-            work.save(question, typed)
+        question, typed = questions.get(box["id"]["question"]), box.get("value") or ""
+        if question and typed.strip() != known["text"]:
+            work.save(question, typed, known["page"], known["text"])
     work.hand_in()
     return receipt(work)
 

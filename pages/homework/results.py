@@ -7,6 +7,7 @@ from dash import State, html
 
 from analytics.base.report import Table
 from analytics.classroom.homework import goals
+from analytics.classroom.homework.answering import receipt_code
 from analytics.classroom.homework.assignments import Assignment
 from analytics.classroom.homework.gradebook import MarkedPapers
 from analytics.classroom.homework.marking import (
@@ -52,7 +53,7 @@ def students_tab(assignment: Assignment) -> Children:
         cells = [
             (
                 "?"
-                if mark.points is None
+                if mark.points is None or mark.is_outdated
                 else number(mark.points)
                 if mark.answer or mark.points
                 else ""
@@ -64,7 +65,7 @@ def students_tab(assignment: Assignment) -> Children:
         rows.append(
             [
                 students[id].label,
-                _state(paper),
+                _state(assignment, id, paper),
                 *cells,
                 "" if total is None else number(total),
                 until,
@@ -102,9 +103,10 @@ def students_tab(assignment: Assignment) -> Children:
     )
 
 
-def _state(paper: Paper) -> str:
-    if paper.receipts:
-        return f"receipt {paper.receipts[-1].code}, {when(paper.receipts[-1].at)}"
+def _state(assignment: Assignment, student_id: str, paper: Paper) -> str:
+    for last in paper.receipts[-1:]:
+        is_changed = last.code != receipt_code(assignment, student_id, paper)
+        return f"receipt {last.code}, {when(last.at)}" + ", changed since" * is_changed
     return (
         "working"
         if paper.responses and paper.is_opened

@@ -26,7 +26,7 @@ from analytics.words import count
 from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.user import User
 
-LONGEST_ANSWER, MAX_RECEIPTS = 10_000, 50
+LONGEST_ANSWER, MAX_RECEIPTS, MAX_VERSIONS = 10_000, 50, 20
 NO_TRY = "This cost you no try."
 
 
@@ -82,9 +82,14 @@ class StudentWork:
     def models(self) -> StudentModels:
         return StudentModels(self.assignment, self.user)
 
-    def save(self, question: HomeworkQuestion, typed: str) -> None:
-        """Keep what the box holds. It counts even if it is never checked or handed in."""
-        self._keep_draft(question, self._typed(question, typed))
+    def save(
+        self, question: HomeworkQuestion, typed: str, page: str = "", before: str = ""
+    ) -> None:
+        """Keep what the box holds. It counts even if it is never checked or handed in.
+
+        `before` is the text that this `page` last knew to be saved.
+        """
+        self._keep_draft(question, self._typed(question, typed).but(page=page), before)
         if question.figure:
             self.models.attach()
 
@@ -136,7 +141,7 @@ class StudentWork:
         """A receipt for the answers as they stand. The same answers keep the same receipt."""
 
         def stamped(paper: Paper) -> Paper:
-            code = self.receipt_code(paper)
+            code = receipt_code(self.assignment, self.user.owner, paper)
             if paper.receipts and paper.receipts[-1].code == code:
                 return paper
             receipts = (*paper.receipts[1 - MAX_RECEIPTS :], Receipt(at=time.time(), code=code))
@@ -144,19 +149,6 @@ class StudentWork:
 
         self.models.attach()
         return self.assignment.change_paper(self.user.owner, stamped).receipts[-1]
-
-    def receipt_code(self, paper: Paper) -> str:
-        """Only this server can make it, and it changes with any answer."""
-        record = self.assignment.record
-        answers = [
-            (question.id, given.text, given.at)
-            for question in record.questions
-            for given in counted(record, question, paper)
-        ]
-        digest = secret_seed(
-            self.user.workspace, repr((record.id, self.user.owner, sorted(answers)))
-        )
-        return f"{digest:016X}"[:8]
 
     def see_solutions(self) -> None:
         paper, now = self.paper, time.time()
@@ -176,16 +168,18 @@ class StudentWork:
             text = str(question.choices.index(text))
         return GivenAnswer(text=text, at=time.time())
 
-    def _keep_draft(self, question: HomeworkQuestion, given: GivenAnswer) -> None:
+    def _keep_draft(self, question: HomeworkQuestion, given: GivenAnswer, before: str = "") -> None:
         record, paper = self.assignment.record, self.paper
 
         def is_worth_keeping(old: StudentResponse, draft: GivenAnswer) -> bool:
-            """An answer that was in time is not lost to a later one."""
+            """An answer that was in time is not lost to a later one, nor an essay to a stale tab."""
             was_earlier = draft.at <= paper.due(record) < given.at or (
                 paper.is_over(record, given.at) and not paper.is_over(record, draft.at)
             )
             if not question.has_tries:
-                return was_earlier and bool(draft.text)
+                is_unseen = draft.page != given.page and draft.text != before
+                has_room = question.kind == "written" and len(old.tries) < MAX_VERSIONS
+                return bool(draft.text) and (was_earlier or (is_unseen and has_room))
             can_count = was_earlier and len(old.tries) < record.tries
             return can_count and is_right(question, paper.key_of(question), draft)
 
@@ -222,3 +216,15 @@ class StudentWork:
             self.assignment.change_response(
                 self.user.owner, question, lambda old: old.but(tries=old.tries + tries, draft=None)
             )
+
+
+def receipt_code(assignment: Assignment, owner: str, paper: Paper) -> str:
+    """Only this server can make it, and it changes with any answer."""
+    record = assignment.record
+    answers = [
+        (question.id, given.text, given.at)
+        for question in record.questions
+        for given in counted(record, question, paper)
+    ]
+    digest = secret_seed(assignment.room.workspace, repr((record.id, owner, sorted(answers))))
+    return f"{digest:016X}"[:8]

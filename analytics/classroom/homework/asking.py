@@ -46,21 +46,28 @@ def suits(assignment: Assignment, entry: Entry) -> bool:
     return entry.run.source.data in (record.origin, record.data.source.data)
 
 
-def check_repeats(job: Job, teacher: User, entry: Entry, offer: Offer, pinned: Source) -> None:
-    """Refuse a figure that the assignment's own set-up would not give."""
+def checked(
+    job: Job, teacher: User, entry: Entry, offer: Offer, pinned: Source
+) -> HomeworkQuestion:
+    """The question, unless the assignment's own set-up would not give its figure."""
     _, question, expected = offer
     if not entry.complete:
         raise InputError(f"“{entry.name}” was stopped early, so students could not repeat it.")
+    if question.run and entry.run.source.fields != pinned.fields and entry.run.build().takes_inputs:
+        # With another target or other roles, the usual inputs would not be the same.
+        question = question.but(
+            run=question.run.but(inputs=question.run.inputs or entry.inputs or None)
+        )
     if not question.figure:
-        return
+        return question
     source = pinned.but(data=entry.run.source.data)
     table = teacher.workspace.table(source.data)
     key = job.call(tasks.on_table, variants.find_keys, table, source, [question])[question.id]
     if key.printed == expected:
-        return
+        return question
     if source != entry.run.source:
         raise InputError(
-            "That assignment pins other fields, another recipe or another partition, and gives "
+            "That assignment pins other measurement levels, another recipe or another partition, and gives "
             "another figure. Ask in a new assignment, or pin the data again in that one."
         )
     if entry.run.sealed:

@@ -223,6 +223,8 @@ def _check_mend(old: HomeworkQuestion | None, new: HomeworkQuestion) -> None:
         raise InputError("A goal cannot be added now, since the class has been given its rows.")
     if old is None:
         return
+    if new.lacks and not old.lacks:
+        raise InputError(f"Students have this question, so it needs {new.lacks}.")
     if (old.kind, old.is_label) != (new.kind, new.is_label):
         raise InputError(
             "Students may have answered this, so it must stay the same kind of question."

@@ -13,10 +13,12 @@ from analytics.classroom.homework.assignments import Assignment, new_assignment
 from analytics.classroom.homework.records import HomeworkSetting, Sheet
 from analytics.compose.registry import method_class
 from analytics.compose.run import Source
+from analytics.dataset.profile import Profile
 from analytics.jobs.jobs import Job
 from analytics.storage.packed import MAX_JSON_BYTES, Unpacker
 from analytics.storage.records import SavedData
 from analytics.storage.store import MIGRATIONS
+from analytics.storage.tables import hash_of
 from analytics.workspace.datasets import LONGEST_NAME, Datasets
 
 SUFFIX = ".assignment"
@@ -62,8 +64,12 @@ def save_assignment(assignment: Assignment) -> bytes:
 
 def open_assignment(job: Job, room: Classroom, teacher: Datasets, path: Path) -> Assignment:
     """A new draft. Its table is hashed afresh, since a hash taken on trust could open another."""
-    saved = job.call(_read_manifest, path)
-    table, profile = teacher.store_table(job, partial(UNPACKER.table, path, TABLE))
+    saved, table = job.call(_read, path)
+    # A table that is here already stays the same one, and so has the same holdout.
+    if known := room.store.query("SELECT profile FROM datasets WHERE hash=? LIMIT 1", table):
+        profile = Profile.model_validate_json(known[0][0])
+    else:
+        table, profile = teacher.store_table(job, partial(UNPACKER.table, path, TABLE))
     data = SavedData(
         id="", name=saved.name, source=saved.source.but(data=table), sample=saved.sample
     )
@@ -73,8 +79,10 @@ def open_assignment(job: Job, room: Classroom, teacher: Datasets, path: Path) ->
         room.workspace.forget_table(table)  # unless it is now in use
 
 
-def _read_manifest(path: Path) -> AssignmentFile:
+def _read(path: Path) -> tuple[AssignmentFile, str]:
+    """Also gives the hash of the table's own bytes."""
     with UNPACKER.open(path) as packed:
+        table = hash_of(io.BytesIO(UNPACKER.member(packed, TABLE)))
         saved = AssignmentFile.model_validate_json(
             UNPACKER.member(packed, MANIFEST, MAX_JSON_BYTES)
         )
@@ -84,4 +92,4 @@ def _read_manifest(path: Path) -> AssignmentFile:
             question.run.build()
         for key in question.goal.methods if question.goal else ():
             method_class(key)
-    return saved
+    return saved, table

@@ -47,22 +47,22 @@ def score(
         )
     if not entry.complete:
         raise InputError(f"“{entry.name}” was stopped early, so it cannot be repeated. Refit it.")
-    if goal.methods and entry.run.method not in goal.methods:
-        raise InputError(f"The goal allows only {_methods(goal)}.")
-    if goal.max_inputs or goal.without:
-        used = user.board.ask(job, entry.id, fields_read)
-        if banned := sorted(used & set(goal.without)):
-            raise InputError(
-                f"The goal does not allow {listed(banned)}, nor any field made from it."
-            )
-        if len(used) > (goal.max_inputs or len(used)):
-            raise InputError(
-                f"The goal allows {count(goal.max_inputs or 0, 'input')}, but this model reads "
-                f"{len(used)} fields of the file: {listed(sorted(used))}. Untick some, and fit again."
-            )
+    check_limits(goal, entry.run.method, user.board.ask(job, entry.id, fields_read))
     tables = map(user.workspace.table, (pool.source.data, pool.held))
     scores = user.board.ask(job, entry.id, holdout.score, *tables, goal.scoring(pool.source))
     return scores[0] if scores else None
+
+
+def check_limits(goal: Goal, method: str, used: set[str]) -> None:
+    if goal.methods and method not in goal.methods:
+        raise InputError(f"The goal allows only {_methods(goal)}.")
+    if banned := sorted(used & set(goal.without)):
+        raise InputError(f"The goal does not allow {listed(banned)}, nor any field made from it.")
+    if goal.max_inputs and len(used) > goal.max_inputs:
+        raise InputError(
+            f"The goal allows {count(goal.max_inputs, 'input')}, but this model reads "
+            f"{len(used)} fields of the file: {listed(sorted(used))}."
+        )
 
 
 def fields_read(model: Model, data: Dataset) -> set[str]:

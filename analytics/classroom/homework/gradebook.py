@@ -115,7 +115,12 @@ def _answers(room: Classroom, marked: MarkedPapers) -> Iterator[list[Cell]]:
                 f"{datetime.fromtimestamp(given.at, UTC):%Y-%m-%d %H:%M:%S}" if given else "",
                 "yes" * mark.is_late,
                 len(response.tries) if question.has_tries else None,
-                *(solution_of(question, paper), mark.points, question.points, response.comment),
+                *(
+                    " | ".join(solution_of(question, paper)),
+                    mark.points,
+                    question.points,
+                    response.comment,
+                ),
             ]
 
 

@@ -142,12 +142,12 @@ def text_of(question: HomeworkQuestion, given: GivenAnswer) -> str:
     return given.text
 
 
-def solution_of(question: HomeworkQuestion, paper: Paper) -> str:
-    """The right answer in this paper's variant, if the question has one."""
+def solution_of(question: HomeworkQuestion, paper: Paper) -> list[str]:
+    """The right answers in this paper's variant, if the question has any."""
     if key := paper.key_of(question):
         labels = [key.printed, *(other for other in key.tied if isinstance(other, str))]
-        return " or ".join(dict.fromkeys(labels))
-    return " or ".join(question.choices[place] for place in question.right)
+        return list(dict.fromkeys(labels))
+    return [question.choices[place] for place in question.right]
 
 
 class QuestionSummary(NamedTuple):

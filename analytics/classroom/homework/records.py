@@ -196,6 +196,7 @@ class AnswerKey(Spec):
 class GivenAnswer(Spec):
     text: str  # for a choice, its place; for a report, its title
     at: float
+    page: str = ""  # tells one tab or device from another
     model: str = ""  # the id of the model on the student's board, or of the report handed in
     model_name: str = ""
     run: str = ""  # the key of a goal's model

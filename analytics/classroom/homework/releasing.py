@@ -135,7 +135,7 @@ def _about_keys(keys: Sequence[AnswerKey]) -> Iterator[tuple[bool, str]]:
 
 
 def _about_goal(
-    question: HomeworkQuestion, baseline: float, scores: Sequence[float | None]
+    question: HomeworkQuestion, baseline: float, scores: Sequence[float | str]
 ) -> Iterator[tuple[bool, str]]:
     goal = question.goal
     assert goal
@@ -146,7 +146,7 @@ def _about_goal(
         )
     else:
         yield False, f"has a baseline of {goal.show(baseline)} on the hidden rows."
-    if known := [score for score in scores if score is not None]:
+    if known := [score for score in scores if not isinstance(score, str)]:
         reached = sum(map(goal.is_reached, known))
         yield (
             reached < len(scores),
@@ -155,4 +155,4 @@ def _about_goal(
             f"median of {goal.show(median(known))}.",
         )
     elif scores:
-        yield True, "could not be tried with your own model, which fails on the hidden rows."
+        yield True, f"would refuse your own model, so no model is known to reach it. {scores[0]}"

@@ -16,6 +16,7 @@ from analytics.base.report import Report
 from analytics.base.variable import as_times
 from analytics.base.weights import weights_of
 from analytics.classroom import holdout
+from analytics.classroom.homework import goals
 from analytics.classroom.homework.pointing import nearby_figures
 from analytics.classroom.homework.records import AnswerKey, HomeworkQuestion, RowPool
 from analytics.compose.assessment import Outcome, assess
@@ -170,14 +171,15 @@ def find_trial_keys(
 
 def try_goal(
     data: Dataset, pool: RowPool, seed: int, question: HomeworkQuestion, folder: Path
-) -> float | None:
-    """What the teacher's own settings score on the holdout, when fitted to this variant."""
+) -> float | str:
+    """What the teacher's own settings score on the holdout from this variant, or why they cannot."""
     assert question.run and question.goal
     run = question.run.but(source=source_of(pool, "", seed))
-    tables = (folder / f"{hash}.parquet" for hash in (pool.source.data, pool.held))
-    shared, held = tables
-    with suppress(InputError):
+    shared, held = (folder / f"{hash}.parquet" for hash in (pool.source.data, pool.held))
+    try:
         model = fit_run(run, draw(data, pool, seed)).model
-        if scores := holdout.score(model, data, shared, held, question.goal.scoring(pool.source)):
-            return scores[0]
-    return None
+        goals.check_limits(question.goal, run.method, goals.fields_read(model, data))
+        scores = holdout.score(model, data, shared, held, question.goal.scoring(pool.source))
+    except InputError as error:
+        return str(error)
+    return scores[0] if scores else "It fails on the hidden rows."

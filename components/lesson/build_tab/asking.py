@@ -100,10 +100,10 @@ def add_question(what: int, where: str, pointed: dict[str, Any], entry_id: str) 
     pinned = data.source if id == NEW else Assignment(room, id).record.data.source
 
     def work(job: Job) -> tuple[Assignment, int]:
-        asking.check_repeats(job, user, entry, offer, pinned)
+        question = asking.checked(job, user, entry, offer, pinned)
         profile = user.datasets.stored_profile(data.id)
         assignment = new_assignment(room, data, profile) if id == NEW else Assignment(room, id)
-        return assignment, asking.ask(job, assignment, offer[1], replaces)
+        return assignment, asking.ask(job, assignment, question, replaces)
 
     def show(result: tuple[Assignment, int]) -> None:
         record, number = result[0].record, result[1]

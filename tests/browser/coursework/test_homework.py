@@ -129,7 +129,7 @@ def test_homework_from_setting_to_the_gradebook(browser, tmp_path):
 
         tab(teacher, "Mark")
         expect(teacher.page.locator("#marking-beside")).to_contain_text(f"{NAMES[0]}: Linear")
-        for keys in ("0", ".", "5", "Tab", *"Units", "Enter", "Alt+1", "Control+a", "0"):
+        for keys in ("0", ".", "5", "Tab", *"Units", "Enter", "Alt+1", "Control+a", "0", "Enter"):
             teacher.page.keyboard.press(keys)
         expect(teacher.page.locator("chalk-marking output")).to_have_text(["Saved", "Saved", ""])
         assert not [problem for who in (teacher, *students) for problem in who.problems]

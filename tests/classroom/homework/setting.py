@@ -48,10 +48,10 @@ class Course:
     def point(self, pointer, settings=LINEAR, way=0, replaces="", entry=None):
         entry = entry or fit(self.teacher, self.data, **settings)
         offer = asking.offers(self.teacher, entry, Pointer(**pointer))[way]
-        asking.check_repeats(
+        question = asking.checked(
             self.job, self.teacher, entry, offer, self.assignment.record.data.source
         )
-        number = asking.ask(self.job, self.assignment, offer[1], replaces)
+        number = asking.ask(self.job, self.assignment, question, replaces)
         return self.assignment.record.questions[number - 1]
 
     def add(self, kind, **parts):

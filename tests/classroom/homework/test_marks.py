@@ -196,6 +196,20 @@ def test_totals_leave_out_what_could_not_be_earned(course):
     assert course.mark(ann, essay).is_waiting
 
 
+def test_a_stale_tab_loses_no_essay(course):
+    essay = course.add("written")
+    course.release()
+    ann = course.join("Ann")
+    for typed, page, before in (
+        ("A", "one", ""),
+        ("An essay", "one", ""),
+        ("x", "two", ""),
+        ("xy", "three", "x"),
+    ):
+        ann.save(essay, typed, page, before)
+    assert [given.text for given in ann.paper.response(essay).answers] == ["An essay", "xy"]
+
+
 def test_a_mark_is_flagged_if_the_answer_then_changes(course):
     essay = course.add("written", points=4)
     course.release()

@@ -146,8 +146,23 @@ def test_a_cross_validated_figure_needs_a_cross_validated_model(course):
 
 def test_a_figure_of_another_partition_is_refused(course):
     other = course.data.but(source=course.data.source.but(partition=Partition(seed=9)))
-    with pytest.raises(InputError, match="pins other fields"):
+    with pytest.raises(InputError, match="pins other measurement levels"):
         course.point({"score": "RMSE", "part": "test"}, entry=fit(course.teacher, other, **LINEAR))
+
+
+def test_a_model_of_another_target_can_be_asked_about(course):
+    datasets = course.teacher.datasets
+    course.data = datasets.edit_fields(course.data.id, {"left": {"role": "target"}})
+    course.assignment = course.draft()
+    retargeted = datasets.edit_fields(course.data.id, {"spend": {"role": "target"}})
+    entry = fit(course.teacher, retargeted, method="linear", target="spend")
+    assert "left" in course.point({"score": "RMSE", "part": "test"}, entry=entry).run.inputs
+
+
+def test_the_check_holds_the_teachers_model_to_a_goals_limits(course):
+    question = course.point({"score": "RMSE", "part": "test"}, way=1)
+    course.assignment.put(question.but(goal=question.goal.but(without=("age",))))
+    assert "would refuse your own model" in course.check().notices[-1].text
 
 
 @pytest.mark.parametrize("name", files.ready_assignments())
@@ -167,11 +182,18 @@ def test_a_saved_assignment_opens_in_another_class(course, tmp_path):
     course.release(title="Term one", tries=5)
     course.join("Ann").save(question, "Ann's own answer")
     content, old = files.save_assignment(course.assignment), course.assignment.record
+    (path := tmp_path / "saved.assignment").write_bytes(content)
+    assert (
+        files.open_assignment(
+            course.job, course.room, course.teacher.datasets, path
+        ).record.data.source
+        == old.data.source
+    )
     course.room.end(course.teacher)
     course.teacher.datasets.remove(course.data.id)
     assert not course.room.workspace.table(old.data.source.data).exists()
 
-    path, room = tmp_path / "saved.assignment", new_class(course.room.workspace)
+    room = new_class(course.room.workspace)
     opening = partial(files.open_assignment, course.job, room, course.teacher.datasets, path)
     path.write_bytes(content[:-200])
     with pytest.raises(InputError, match="not a Chalkfit assignment"):
