@@ -31,7 +31,7 @@ def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, 
     code.use("analytics", "fit")
     names = [*model.fields_used, *method.named_fields(), model.target.name, run.split]
     levels = {name: rows.data.field(name).level for name in names if name in rows.data.fields}
-    settings = {
+    settings: dict[str, object] = {
         "target": RawCode("target") if model.target.name else None,
         "inputs": RawCode("inputs") if method.takes_inputs else None,
         "weight": RawCode("weight") if code.is_weighted else None,
