@@ -55,6 +55,7 @@ class Method(Options):
     # Inputs are sorted by name, so that ties and random draws never depend on column order.
     # A method whose tables should follow the file turns this off, and breaks ties by name itself.
     sorts_inputs: ClassVar[bool] = True
+    decides_from_estimates: ClassVar[bool] = True  # if not, only `outputs_for` gives its classes
     auto_by_default: ClassVar[bool] = True  # whether automatic comparison tries it unasked
     # Arguments that make `fit` work on `compose.example`, for the contract tests and the warm-up.
     example: ClassVar[dict[str, Any]] = {}
@@ -82,6 +83,11 @@ class Method(Options):
 
     def review(self, model: Model) -> None:
         """Add any notice that depends on the model's cut-off or payoffs, which follow the fit."""
+
+    @property
+    def full_title(self) -> str:
+        """For a model's name. A method that wraps a user's estimator names that."""
+        return self.title
 
     @property
     def gives_own_model(self) -> bool:

@@ -16,7 +16,7 @@ MADE_BY_HAND = ("hand", "segments")  # a tree's option, and a decision list's
 def name_of(run: Run, inputs: Sequence[str]) -> str:
     """The method, then as many of its changed options as fit."""
     method = run.build()
-    name = method.title
+    name = method.full_title
     if any(run.options.get(option) is not None for option in MADE_BY_HAND):
         return f"{name}, by hand"  # the settings that would have grown it took no part
     details = [f"{title.lower()} {text}" for title, text in in_words(method, run.options).items()]
@@ -35,7 +35,7 @@ def settings_of(run: Run, inputs: Sequence[str]) -> dict[str, str]:
     method, source = run.build(), run.source
     roles = {setting.role: name for name, setting in source.fields.items()}
     return {
-        "Method": method.title,
+        "Method": method.full_title,
         "Target": run.target or "none",
         "Inputs": ", ".join(sorted(inputs)),
         "Measurement levels": ", ".join(

@@ -29,7 +29,8 @@ class FittedRun:
     @property
     def takes_cases(self) -> bool:
         """Whether the model can score coded rows. One made of other models codes them anew."""
-        return not (self.prepared.run.split or isinstance(self.prepared.method, Composite))
+        run, method = self.prepared.run, self.prepared.method
+        return method.decides_from_estimates and not (run.split or isinstance(method, Composite))
 
     def predictions(self, part: int | None = None) -> Predictions:
         """For one part of the rows, or for them all."""

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from pydantic import ConfigDict, Field
 
@@ -18,6 +18,12 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Level, Role
 from analytics.errors import InputError
 from analytics.validation import Checked
+
+
+class Estimator(Protocol):
+    """A scikit-learn classifier or regressor, which Python's `fit` takes in place of a key."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]: ...
 
 
 class Spec(Checked):
@@ -119,8 +125,12 @@ class Run(Spec):
     # The same model, but it is not given the test rows, so nothing can be said of them.
     sealed: bool = Field(default=False, exclude_if=lambda sealed: not sealed)
 
+    @property
+    def method_type(self) -> type[Method]:
+        return method_class(self.method)
+
     def build(self) -> Method:
-        return method_class(self.method).parse(self.options)
+        return self.method_type.parse(self.options)
 
     @property
     def partition(self) -> Partition:

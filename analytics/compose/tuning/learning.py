@@ -9,7 +9,6 @@ import scipy  # its modules load on first use, which spares the web server
 
 from analytics.base.method import Method
 from analytics.base.report import Block, Chart, Notice
-from analytics.compose.registry import method_class
 from analytics.compose.tuning.ranges import can_cross_validate
 from analytics.compose.tuning.study import Measured, Study, Variant
 from analytics.errors import InputError
@@ -29,7 +28,7 @@ def has_learning_curve(method: type[Method]) -> bool:
 class LearningStudy(Study["LearningCurve"]):
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not has_learning_curve(method := method_class(self.run.method)):
+        if not has_learning_curve(method := self.run.method_type):
             raise InputError(
                 f"{method.title} has no learning curve. Choose one classifier, regressor or "
                 "survival model."

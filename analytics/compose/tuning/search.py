@@ -12,7 +12,6 @@ import pandas as pd
 
 from analytics.base.report import Block, Notice
 from analytics.compose.composite import Failure
-from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.compose.tuning.charts import range_chart
 from analytics.compose.tuning.ranges import TunedOption
@@ -40,7 +39,7 @@ class RangeSearch(Study["RangeResult"]):
             raise InputError(
                 f"That makes {size} settings, past the limit of {MAX_SETTINGS}. Try fewer values."
             )
-        method = method_class(self.run.method)
+        method = self.run.method_type
         in_use = {name for own in self.settings for name in method.in_use(self.run.options | own)}
         for option in self.options:
             if option.name not in in_use:
@@ -51,7 +50,7 @@ class RangeSearch(Study["RangeResult"]):
 
     @cached_property
     def options(self) -> list[TunedOption]:
-        return [TunedOption(method_class(self.run.method), name) for name in self.ranges]
+        return [TunedOption(self.run.method_type, name) for name in self.ranges]
 
     @cached_property
     def values(self) -> list[list[Any]]:
@@ -76,7 +75,7 @@ class RangeSearch(Study["RangeResult"]):
         return RangeResult(self, measured)
 
     def _run_with(self, setting: Setting) -> Run | Failure:
-        method = method_class(self.run.method)
+        method = self.run.method_type
         given = self.run.options | setting
         unknown = {name: value for name, value in given.items() if name not in method.model_fields}
         try:

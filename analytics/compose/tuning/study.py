@@ -19,7 +19,6 @@ from analytics.base.progress import report_progress
 from analytics.base.report import Notice, Series, Table
 from analytics.compose.composite import Failure, Finished, Runner, serially
 from analytics.compose.preparation.coding import target_kind
-from analytics.compose.registry import method_class
 from analytics.compose.run import Run
 from analytics.compose.tuning.fold_fits import Fold, FoldFit, forget_folds, prepared_fold
 from analytics.compose.tuning.scores import FoldScores, metrics_of
@@ -188,7 +187,7 @@ class Study(ABC, Generic[Conclusion]):
 
     def how_scored(self, measured: Measured) -> str:
         """A chart's note on the folds."""
-        if method_class(self.run.method).purpose == "forecast":
+        if self.run.method_type.purpose == "forecast":
             return (
                 f"Forecasts from {measured.folds} rolling origins, all before the held-out periods. "
                 "The training errors look only one period ahead."
@@ -223,7 +222,7 @@ class Study(ABC, Generic[Conclusion]):
         ]
 
     def _chosen_metric(self, found: FoldSurvey) -> tuple[str, Metric]:
-        metrics = metrics_of(method_class(self.run.method), self.run.options, found.kind)
+        metrics = metrics_of(self.run.method_type, self.run.options, found.kind)
         usual = self.usual_metric if self.usual_metric in metrics else next(iter(metrics))
         wanted = str(self.metric or usual).lower().replace("_", " ")
         for name, metric in metrics.items():
