@@ -10,6 +10,7 @@ from analytics.base.partition import PART_NAMES
 from analytics.base.report import Notice, Report
 from analytics.compose.predicting import FittedRun
 from analytics.compose.preparation.coding import target_kind
+from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.evaluate.payoffs import payoff_report
@@ -53,6 +54,19 @@ def judgement(predictions: Predictions, sealed: bool, payoffs: Floats | None) ->
     """All of a report that follows from the predictions alone."""
     report = performance(predictions, sealed)
     return report if payoffs is None else report + payoff_report(payoffs, predictions)
+
+
+def judged_on(run: Run, predictions: Predictions | None) -> str:
+    """A key that two models share only if their figures are for the same rows and answers."""
+    method, source = run.build(), run.source
+    if predictions:
+        rows = predictions.fingerprint()
+    else:
+        filters = [spec.key for spec in source.recipe if spec.on and spec.step == "select_rows"]
+        series = [run.split] if run.split and method.splits_itself else []
+        seal = ["sealed"] * run.sealed
+        rows = ":".join([method.purpose, str(run.partition), *filters, *series, *seal])
+    return f"{source.data}:{run.target}:{rows}{method.judged_on()}"
 
 
 def _overconfidence(predictions: Predictions) -> list[Notice]:

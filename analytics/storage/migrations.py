@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from analytics.base.report import Report
+from analytics.compose.assessment import judged_on
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import Dataset
-from analytics.storage.records import Entry, SavedData, judged_on, winner_of
+from analytics.storage.records import Entry, SavedData, winner_of
 from analytics.storage.tables import load_table
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ from pydantic import ConfigDict, field_validator
 from analytics.base.report import Report, Score, View
 from analytics.compose.run import Run, Source, Spec
 from analytics.dataset.fields import TargetKind
-from analytics.evaluate.predictions import Predictions
 from analytics.tables.derivation import Derivation
 
 SealState = Literal["unsealed", "sealed", "after_opening"]  # as the test rows were at the time
@@ -90,16 +89,3 @@ def candidates_of(run: Run, report: Report) -> list[Run]:
 def winner_of(run: Run, report: Report) -> Run | None:
     rows = leaderboard_rows(report)
     return run_of_row(run, rows[0]) if rows else None
-
-
-def judged_on(run: Run, predictions: Predictions | None) -> str:
-    """A key that two models share only if their figures are for the same rows and answers."""
-    method, source = run.build(), run.source
-    if predictions:
-        rows = predictions.fingerprint()
-    else:
-        filters = [spec.key for spec in source.recipe if spec.on and spec.step == "select_rows"]
-        series = [run.split] if run.split and method.splits_itself else []
-        seal = ["sealed"] * run.sealed
-        rows = ":".join([method.purpose, str(run.partition), *filters, *series, *seal])
-    return f"{source.data}:{run.target}:{rows}{method.judged_on()}"

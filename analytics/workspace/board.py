@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from analytics.base.progress import Progress
 from analytics.base.report import Notice, Report
-from analytics.compose.assessment import Outcome
+from analytics.compose.assessment import Outcome, judged_on
 from analytics.compose.ensemble.members import Member
 from analytics.compose.judging.cross_validation import can_cross_validate
 from analytics.compose.judging.results import Results
@@ -22,7 +22,6 @@ from analytics.storage.records import (
     Entry,
     SavedData,
     candidates_of,
-    judged_on,
     winner_of,
 )
 from analytics.storage.reproducing import Irreproducible, reproduces

@@ -4,10 +4,11 @@ from functools import lru_cache
 from typing import Any
 
 from analytics.base.report import Report
+from analytics.compose.assessment import judged_on
 from analytics.compose.judging.results import Results
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
-from analytics.storage.records import Entry, judged_on
+from analytics.storage.records import Entry
 from analytics.workspace.owned import OwnedWork
 from analytics.workspace.sealing.seals import Seals
 
