@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 import pandas as pd
 from pydantic import ValidationError
@@ -26,9 +26,8 @@ from analytics.compose.predicting import FittedRun
 from analytics.compose.preparation.prepared import assign_parts
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.preparation.schema import TrainingSchema
-from analytics.compose.registry import method_class
 from analytics.compose.results.fit_results import with_results
-from analytics.compose.run import FieldSetting, Run, Source, StepSpec
+from analytics.compose.run import Estimator, FieldSetting, Run, Source, StepSpec
 from analytics.compose.split_models import SplitModel, fit_by_group
 from analytics.compose.whole_tables import fit_table
 from analytics.dataset.dataset import Dataset, as_dataset
@@ -37,9 +36,23 @@ from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
 from analytics.numerals import read_whole
 
+if TYPE_CHECKING:
+    from analytics.compose.forecast.model import ForecastModel
 
+
+@overload
 def fit(
-    method: str,
+    method: Literal["arima", "auto_forecast", "smoothing"],
+    data: Dataset | pd.DataFrame,
+    target: str | None = None,
+    inputs: Iterable[str] | None = None,
+    **settings: Any,
+) -> "ForecastModel": ...
+
+
+@overload
+def fit(
+    method: str | Estimator,
     data: Dataset | pd.DataFrame,
     target: str | None = None,
     inputs: Iterable[str] | None = None,
@@ -55,15 +68,86 @@ def fit(
     runner: Runner = serially,
     progress: Listener | None = None,
     **options: Any,
-) -> Any:
-    """Fit `method` and return its Model.
+) -> Model: ...
 
-    Without `inputs`, every usable field is one. Without `partition`, every row trains.
-    `split` names a field, for each value of which a model of its own is fitted.
-    `sealed` gives the same model without its test rows, so that it can say nothing of them.
-    `field_settings` gives a level and a role by field, the recipe's own fields included.
-    `recipe` lists steps such as `{"step": "impute", "fields": ["AGE"]}`.
-    `keep_na` makes "NA" a class of a text target, where it would count as missing.
+
+def fit(
+    method: str | Estimator,
+    data: Dataset | pd.DataFrame,
+    target: str | None = None,
+    inputs: Iterable[str] | None = None,
+    *,
+    weight: str | None = None,
+    partition: Partition | Mapping[str, Any] = ALL_ROWS,
+    recipe: Sequence[Mapping[str, Any]] = (),
+    field_settings: Mapping[str, Mapping[str, Any]] | None = None,
+    keep_na: bool = False,
+    seed: int | str = 0,
+    split: str | None = None,
+    sealed: bool = False,
+    runner: Runner = serially,
+    progress: Listener | None = None,
+    **options: Any,
+) -> Model:
+    """Fit a method to a table, as a page's Fit button does.
+
+    Parameters
+    ----------
+    method : str, or a scikit-learn classifier or regressor
+        A method's key, such as "cart", or an estimator, of which a copy is fitted.
+    data : Dataset or DataFrame
+        The rows. They are never changed.
+    target : str, optional
+        The field to predict. By default, the one whose role is target.
+    inputs : list of str, optional
+        By default every usable field: not identifiers, constants, free text and the like.
+    weight : str, optional
+        A field that says how many times each row counts.
+    partition : Partition or dict, optional
+        Which rows are held out, as in `Partition(test=30)`. By default every row trains.
+    recipe : list of dict, optional
+        Steps such as `{"step": "impute", "fields": ["AGE"]}`, learned from the training rows.
+    field_settings : dict, optional
+        A "level" and a "role" by field, the recipe's own fields included.
+    keep_na : bool, default=False
+        Makes "NA" a class of a text target, where it would count as missing.
+    seed : int, default=0
+        Fixes every random choice.
+    split : str, optional
+        A field, for each value of which a model of its own is fitted.
+    sealed : bool, default=False
+        Gives the same model without its test rows, so that it can say nothing of them.
+    runner : callable, optional
+        Runs the tasks of a method that is made of many fits. By default, one after another.
+    progress : callable, optional
+        Called as a long fit goes on, with an object that has `done` and `text`.
+    **options
+        The method's own, such as `max_depth`, `positive` or `cutoff`.
+
+    Returns
+    -------
+    Model
+        It has `predict`, `explain`, `metrics`, `summary`, `tables` and `notices`.
+
+    Raises
+    ------
+    InputError
+        If the data or the settings cannot be used. The message names the cause.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"hours": [1, 2, 3, 4, 5, 6], "mark": [52, 55, 61, 64, 70, 73]})
+    >>> model = fit("linear", data, target="mark")
+    >>> model.predict(pd.DataFrame({"hours": [3.5]})).round(1)
+       prediction
+    0        62.5
+
+    >>> from sklearn.neighbors import KNeighborsRegressor
+    >>> model = fit(KNeighborsRegressor(2), data, target="mark")
+    >>> model.predict(pd.DataFrame({"hours": [5.5]}))
+       prediction
+    0        71.5
     """
     run, rows = as_run(
         method, data, target, inputs, weight=weight, partition=partition, recipe=recipe,
@@ -75,7 +159,7 @@ def fit(
 
 
 def as_run(
-    method: str,
+    method: str | Estimator,
     data: Dataset | pd.DataFrame,
     target: str | None,
     inputs: Iterable[str] | None,
@@ -106,7 +190,7 @@ def as_run(
             recipe=tuple(map(StepSpec.of, recipe)),
             keep_na=keep_na,
         ),
-        method=method,
+        method=method if isinstance(method, str) else "",
         target=rows.target if target is None else str(target),
         inputs=None if inputs is None else tuple(map(str, inputs)),
         options=options,
@@ -114,7 +198,11 @@ def as_run(
         split=split,
         sealed=sealed,
     )
-    if run.source.partition != ALL_ROWS and "every_row" in method_class(method).model_fields:
+    if not isinstance(method, str):
+        from analytics.compose.estimator_run import EstimatorRun  # which imports scikit-learn
+
+        run = EstimatorRun.of(method, run)
+    if run.source.partition != ALL_ROWS and "every_row" in run.method_type.model_fields:
         run = run.but(options={"every_row": False} | options)  # the caller asked for a partition
     return run.with_final_names(), rows
 
@@ -127,7 +215,7 @@ def fit_run(
     run: Run, data: Dataset, runner: Runner = serially, parts: Ints | None = None
 ) -> FittedRun:
     """Fit a Run to rows from `as_dataset`. `parts` replaces its partition, as each fold does."""
-    if run.split and not method_class(run.method).splits_itself:
+    if run.split and not run.method_type.splits_itself:
         return _fit_split(run, data, run.split, parts)
     return fit_prepared(PreparedRun.of(run, data, parts), runner)
 

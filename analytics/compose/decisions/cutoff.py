@@ -13,6 +13,7 @@ from analytics.base.report import Block, Chart, Format, Notice, Series, Table, T
 from analytics.compose.fitting import as_run
 from analytics.compose.folds import fold_predictions
 from analytics.compose.preparation.prepared_run import PreparedRun
+from analytics.compose.run import Estimator
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Choice, InputError
 from analytics.evaluate.charts import confusion_table
@@ -162,7 +163,7 @@ class MoveCutoff(Options):
 
 
 def best_cutoff(
-    method: str,
+    method: str | Estimator,
     data: Dataset | pd.DataFrame,
     target: str | None = None,
     inputs: Iterable[str] | None = None,
@@ -180,6 +181,8 @@ def best_cutoff(
     run, rows = as_run(method, data, target, inputs, **settings)
     if not (cases := PreparedRun.of(run, rows).cases).classes:
         raise InputError("A cut-off chooses between classes. Choose a target that has them.")
+    if not (isinstance(method, str) or hasattr(method, "predict_proba")):
+        raise InputError(f"A cut-off needs probabilities, and {type(method).__name__} gives none.")
     first, *rest = fold_predictions(run, rows)
     pooled = first.join(*rest)
     positive = pooled.classes.index(cases.target.labels[cases.positive])

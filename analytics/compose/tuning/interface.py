@@ -10,8 +10,7 @@ from analytics.compose.composite import Runner, serially
 from analytics.compose.fitting import as_run
 from analytics.compose.preparation.coding import target_kind
 from analytics.compose.preparation.prepared_run import PreparedRun
-from analytics.compose.registry import method_class
-from analytics.compose.run import Run
+from analytics.compose.run import Estimator, Run
 from analytics.compose.tuning.learning import LearningCurve, LearningStudy
 from analytics.compose.tuning.ranges import TunedOption
 from analytics.compose.tuning.search import RangeResult, RangeSearch
@@ -21,7 +20,7 @@ from analytics.errors import InputError
 
 
 def try_range(
-    method: str,
+    method: str | Estimator,
     data: Dataset | pd.DataFrame,
     target: str | None = None,
     inputs: Iterable[str] | None = None,
@@ -44,6 +43,11 @@ def try_range(
         raise InputError('`vary` names an option, or gives its values, as in {"k": [1, 5]}.')
     if not isinstance(vary, Mapping):
         vary = dict.fromkeys([vary] if isinstance(vary, str) else vary)
+    if not isinstance(method, str) and (own := vary.keys() & method.get_params().keys()):
+        raise InputError(
+            f"“{min(own)}” is a parameter of {type(method).__name__}. To try its values, give `fit` "
+            "the estimator inside scikit-learn's GridSearchCV."
+        )
     ranges = {
         name: _proposal(run, rows, name) if values is None else values
         for name, values in vary.items()
@@ -53,7 +57,7 @@ def try_range(
 
 
 def learning_curve(
-    method: str,
+    method: str | Estimator,
     data: Dataset | pd.DataFrame,
     target: str | None = None,
     inputs: Iterable[str] | None = None,
@@ -71,7 +75,7 @@ def learning_curve(
 
 
 def _proposal(run: Run, rows: Dataset, name: str) -> list[Any]:
-    option = TunedOption(method_class(run.method), name)
+    option = TunedOption(run.method_type, name)
     current = run.options.get(name, option.default)
     if option.method.purpose == "forecast":
         return option.proposal(current, len(run.inputs or ()), "number")
