@@ -5,6 +5,7 @@ from analytics.base.schema import ScoringWarning
 from analytics.compose.decisions.call_list import call_list
 from analytics.compose.decisions.cutoff import best_cutoff
 from analytics.compose.fitting import fit
+from analytics.compose.results.comparing import compare
 from analytics.compose.tuning.interface import learning_curve, try_range
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -24,6 +25,7 @@ __all__ = [
     "apply_recipe",
     "best_cutoff",
     "call_list",
+    "compare",
     "fit",
     "join",
     "learning_curve",
