@@ -10,14 +10,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from analytics.arrays import Floats
 from analytics.base.model import Model, Outputs
+from analytics.base.partition import CATEGORY_LEVELS
 from analytics.base.variable import Variable
 from analytics.compose.fitting import fit_run, read_seed
 from analytics.compose.registry import method_class, method_keys
+from analytics.compose.results.fit_results import with_results
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.errors import InputError
-from analytics.sklearn.tables import as_frame, has_names, scoring_table, training_table
+from analytics.sklearn.tables import as_frame, training_table, with_numbers
 
 AS_GIVEN = Source(keep_na=True)  # every row trains, and "NA" is a class like any other
 
@@ -79,12 +81,12 @@ class MethodEstimator(BaseEstimator):
 
         A row's `sample_weight` is a frequency: it says how many times the row counts.
         """
-        if self.method not in method_keys() or not self._takes(self.method):
+        if not (_is_key(self.method) and self._takes(self.method)):
             raise InputError(
                 f"A {type(self).__name__} cannot use the method “{self.method}”. "
                 f"Choose from: {', '.join(filter(self._takes, method_keys()))}."
             )
-        frame = as_frame(X)
+        frame, has_names = as_frame(X)
         data = training_table(frame, y, sample_weight, classes=self._target != "number")
         names = tuple(data.with_role("input"))
         # A search over `np.arange` hands out NumPy's numbers, and a Run holds plain ones.
@@ -100,9 +102,9 @@ class MethodEstimator(BaseEstimator):
             options=options,
             seed=read_seed(self.seed),
         )
-        self._keep(fit_run(run, data).model, data)
+        self._keep(with_results(fit_run(run, data)), data)
         self._names, self.n_features_in_ = names, len(names)
-        if has_names(X) or hasattr(X, "to_pandas"):
+        if has_names:
             self.feature_names_in_ = np.array(names, object)
         elif hasattr(self, "feature_names_in_"):  # of an earlier fit
             del self.feature_names_in_
@@ -114,13 +116,19 @@ class MethodEstimator(BaseEstimator):
 
     def _keep(self, model: Model, data: Dataset) -> None:
         self.model_ = model
+        # A fold may have none of a sparse column's categories, so any that come later are unseen.
+        numbers = (variable.name for variable in model.inputs if not variable.is_category)
+        self._empty = [name for name in numbers if data.field(name).level in CATEGORY_LEVELS]
 
     def _outputs(self, X: Any) -> Outputs:
         """As `model_.predict` gives them, but without its warnings, which every fold would repeat."""
         check_is_fitted(self)
-        frame = as_frame(X)
+        frame, _ = as_frame(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        rows, _ = self.model_.schema.match(scoring_table(frame, self._names))
+        frame = with_numbers(frame.set_axis(self._names, axis=1))
+        for name in self._empty:
+            frame[name] = np.nan
+        rows, _ = self.model_.schema.match(frame)
         return self.model_.outputs_for(rows)
 
 
@@ -160,6 +168,12 @@ class Classifier(ClassifierMixin, MethodEstimator):
     """
 
     _target = "flag"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if _is_key(self.method):
+            tags.classifier_tags.multi_class = "classes" in method_class(self.method).targets
+        return tags
 
     def _keep(self, model: Model, data: Dataset) -> None:
         """The model keeps a categorical's own order, and leaves out a class that has no weight."""
@@ -213,9 +227,13 @@ class Regressor(RegressorMixin, MethodEstimator):
         return self._outputs(X).estimates
 
 
+def _is_key(method: Any) -> bool:
+    return isinstance(method, str) and method in method_keys()
+
+
 def _defaults(method: Any) -> dict[str, Any]:
     """Each option's default. A wrong method has none, since only `fit` may complain of it."""
-    if not isinstance(method, str) or method not in method_keys():
+    if not _is_key(method):
         return {}
     declared = method_class(method).model_fields
     return {name: own.get_default(call_default_factory=True) for name, own in declared.items()}
