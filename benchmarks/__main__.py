@@ -19,6 +19,7 @@ MODULES = {
         ("benchmarks", HERE),
         ("benchmarks.app", HERE / "app"),
         ("benchmarks.explaining", HERE / "explaining"),
+        ("benchmarks.interface", HERE / "interface"),
         ("benchmarks.regression", HERE / "regression"),
     )
     for path in sorted(folder.glob("[a-z]*.py"))
