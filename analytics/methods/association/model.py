@@ -1,6 +1,7 @@
 """The rules that were found, their figures, and what they recommend."""
 
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,18 @@ from analytics.methods.association.baskets import NO_ITEM, UNWEIGHTED, Baskets
 from analytics.methods.association.layouts import BasketLayout
 from analytics.methods.association.measures import ALPHA, RuleCounts
 from analytics.methods.association.rules import AssociationRules
+from analytics.withheld import withheld
 from analytics.words import count, listed, quoted
 
 NO_RULE = "no rule: a common item"
+
+
+class ItemCounts(NamedTuple):
+    """All that recommending needs of the training baskets."""
+
+    names: list[str]
+    counts: Floats
+    total: float
 
 
 class BasketModel(Model):
@@ -48,6 +58,10 @@ class BasketModel(Model):
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every rule and item, of which the report has only the first."""
         return {"Rules": self.rule_table(self.rules), "Items": self.item_table()}
+
+    def scoring_state(self) -> dict[str, Any]:
+        items = ItemCounts(self.baskets.names, self.baskets.counts, self.baskets.total)
+        return super().scoring_state() | {"baskets": items} | withheld("held_out")
 
     def rule_table(self, rules: AssociationRules) -> pd.DataFrame:
         counts = rules.counts(self.baskets)

@@ -4,6 +4,8 @@ P(all the nodes) is the product over the nodes of P(node | its parents).
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from analytics.methods.bayes.counting import Tally
 from analytics.methods.bayes.inference import posterior
 from analytics.methods.bayes.nodes import NetworkNode, states_of
 from analytics.methods.bayes.structure import Parents
+from analytics.withheld import withheld
 from analytics.words import count
 
 
@@ -40,6 +43,14 @@ class NetworkModel(Model):
     @property
     def unused_inputs(self) -> list[str]:
         return [name for node, name in enumerate(self.training.names) if node not in self.parents]
+
+    @cached_property
+    def class_shares(self) -> Floats:
+        return _shares(self.tally.table([self.tally.target]))
+
+    def scoring_state(self) -> dict[str, Any]:
+        tally = self.tally._replace(**withheld("states", "weights"))
+        return super().scoring_state() | {"tally": tally, "class_shares": self.class_shares}
 
     def _smoothed(self, family: tuple[int, ...]) -> Floats:
         """Each line of a table gains `smoothing` imaginary rows for each state (Laplace).
@@ -74,7 +85,7 @@ class NetworkModel(Model):
         posteriors = self.posterior(states_of(self.nodes, x), self.tally.target)
         # Without smoothing, a pattern that training never saw can rule out every class.
         if (impossible := ~posteriors.any(axis=1)).any():
-            posteriors[impossible] = _shares(self.tally.table([self.tally.target]))
+            posteriors[impossible] = self.class_shares
         return posteriors
 
 

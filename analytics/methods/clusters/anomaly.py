@@ -1,6 +1,6 @@
 """Anomaly detection: how far each row is from its peers, compared with how far they usually are."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.methods.clusters.model import Clustering
 from analytics.methods.clusters.peers import MAX_GROUPS, MixedCoding, PeerGroups, find_peers
 from analytics.methods.clusters.profiles import Profiles
+from analytics.withheld import withheld
 from analytics.words import count, listed
 
 MAX_LISTED = 200
@@ -87,6 +88,9 @@ class AnomalyModel(Model):
     @property
     def size(self) -> str:
         return count(len(self.peers.sizes), "peer group")
+
+    def scoring_state(self) -> dict[str, Any]:
+        return super().scoring_state() | withheld("labels", "index")
 
     def estimate(self, x: Floats) -> Floats:
         """The anomaly index: 1 is as far from its peers as they are on average."""

@@ -35,6 +35,7 @@ from analytics.methods.clusters.space import (
     within_ss,
 )
 from analytics.methods.sampling import sample_rows
+from analytics.withheld import withheld
 from analytics.words import count, listed, percent
 
 CLUSTER_LABEL = "Cluster found by a model"
@@ -206,6 +207,10 @@ class ClusterModel(Model):
     @property
     def size(self) -> str:
         return count(self.clusters, "cluster")
+
+    def scoring_state(self) -> dict[str, Any]:
+        kept = {"automatic_names": self.automatic_names}
+        return super().scoring_state() | kept | withheld("labels", "fits", "extra_sections")
 
     def _centres(self, points: Floats) -> Floats:
         """Means suit only Euclidean distance. Otherwise a centre is the medoid: the middle row."""

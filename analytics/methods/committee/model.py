@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import combinations
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from analytics.base.model import Model
 from analytics.base.progress import listening
 from analytics.base.report import Block, Chart, Report, Series, Table
 from analytics.methods.committee.training import Fit
+from analytics.withheld import withheld
 from analytics.words import count, number, percent
 
 VotingRule = Literal["voting", "highest", "mean", "median"]
@@ -37,6 +38,9 @@ class CommitteeModel(Model):
     @property
     def size(self) -> str:
         return count(len(self.members), "member")
+
+    def scoring_state(self) -> dict[str, Any]:
+        return super().scoring_state() | withheld("fit_one")
 
     def estimate(self, x: Floats) -> Floats:
         return self._combine(self._member_outputs(x))

@@ -1,6 +1,8 @@
 """Random forests (Breiman, 2001): the mean of many trees, each grown on a bootstrap sample."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -104,13 +106,19 @@ class ForestModel(TreesModel):
         votes = np.asarray(sum(predict_tree(tree, binned) for tree in self.trees)) / len(self.trees)
         return self.from_votes(votes)
 
+    @cached_property
+    def smoothing(self) -> float:
+        """Trees that happen to agree are no proof, so no class is ever given a probability of 0."""
+        return float(1 / self.training.weights.sum().clip(len(self.training)))
+
+    def scoring_state(self) -> dict[str, Any]:
+        return super().scoring_state() | {"smoothing": self.smoothing}
+
     def from_votes(self, votes: Floats) -> Floats:
         """Estimates from the mean of the trees' outputs."""
         if not self.training.classes:
             return self.decode(votes)
-        # Trees that happen to agree are no proof, so no class is ever given a probability of 0.
-        smoothing = 1 / self.training.weights.sum().clip(len(self.training))
-        return (1 - smoothing) * self.decode(votes) + smoothing / self.training.classes
+        return (1 - self.smoothing) * self.decode(votes) + self.smoothing / self.training.classes
 
     def describe(self) -> Report:
         cases, size = self.training, len(self.trees)

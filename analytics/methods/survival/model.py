@@ -5,6 +5,7 @@ cumulative baseline hazard. Here x is measured from the means of the inputs.
 """
 
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from analytics.methods.selection.selection import Selection
 from analytics.methods.survival.likelihood import PartialLikelihood
 from analytics.methods.survival.options import SurvivalOptions
 from analytics.methods.survival.risk_sets import Lifetimes
+from analytics.withheld import withheld
 from analytics.words import number
 
 MAX_PERIODS = 120
@@ -66,6 +68,11 @@ class SurvivalModel(EquationModel):
         return float(
             np.quantile(lifetimes.time, 0.5, weights=lifetimes.weights, method="inverted_cdf")
         )
+
+    def scoring_state(self) -> dict[str, Any]:
+        sets = self.sets._replace(**withheld("slot", "event", "late", "missed"))
+        kept = {"sets": sets, "horizon": self.horizon, "means": self.means, "hazard": self.hazard}
+        return super().scoring_state() | kept | withheld("likelihood")
 
     def matrix(self) -> Floats:
         return self.terms.matrix(self.terms.cases.x)
