@@ -69,7 +69,21 @@ class Append(TableOperation):
 
 
 def append(*tables: Any, **options: Any) -> Dataset:
-    """The rows of all the tables, in order. They may be given as one list."""
+    """The rows of all the tables, in order. They may be given as one list.
+
+    Parameters
+    ----------
+    *tables
+        Datasets or DataFrames. Fields are matched by name.
+    **options
+        Those of `Append`, which docs/tables.md describes.
+
+    Examples
+    --------
+    >>> may, june = pd.DataFrame({"paid": [5, 7]}), pd.DataFrame({"paid": [4]})
+    >>> append(may, june).frame["paid"].tolist()
+    [5, 7, 4]
+    """
     given = tables[0] if tables and isinstance(tables[0], list | tuple) else tables
     return Append.parse(options).apply(*map(as_dataset, given))
 

@@ -170,8 +170,24 @@ def join(
 ) -> Dataset:
     """`left` with the fields of the rows of `right` that have the same `on`. Missing keys never match.
 
-    `how` is "left", "inner", "full" or "anti". `on={"id": "customer"}` matches fields of different
-    names. A join that would repeat rows of `left` is refused unless `multiply=True`.
+    Parameters
+    ----------
+    left, right
+        Datasets or DataFrames.
+    on
+        The key field or fields. `{"id": "customer"}` matches fields of different names.
+    how
+        "left", "inner", "full" or "anti".
+    **options
+        Those of `Join`. A join that would repeat rows of `left` is refused unless
+        `multiply=True`.
+
+    Examples
+    --------
+    >>> orders = pd.DataFrame({"customer": ["Ann", "Ann", "Bo"], "paid": [5, 7, 4]})
+    >>> towns = pd.DataFrame({"customer": ["Ann", "Bo"], "town": ["Ely", "Rye"]})
+    >>> join(orders, towns, on="customer").frame["town"].tolist()
+    ['Ely', 'Ely', 'Rye']
     """
     if isinstance(on, Mapping):
         options["right_on"] = list(on.values())

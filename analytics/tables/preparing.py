@@ -75,7 +75,24 @@ def apply_recipe(
     recipe: Sequence[Mapping[str, Any]] = (),
     field_settings: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Dataset:
-    """The table after steps that learn nothing, such as deriving a field or selecting rows."""
+    """The table after steps that learn nothing, such as deriving a field or selecting rows.
+
+    Parameters
+    ----------
+    data
+        A Dataset or a DataFrame.
+    recipe
+        Steps, each as `{"step": key, **options}`.
+    field_settings
+        A level and a role by field, as for `fit`.
+
+    Examples
+    --------
+    >>> orders = pd.DataFrame({"customer": ["Ann", "Ann", "Bo"], "paid": [5, 7, 4]})
+    >>> recipe = [{"step": "derive", "name": "double", "formula": "2 * paid"}]
+    >>> apply_recipe(orders, recipe).frame["double"].tolist()
+    [10.0, 14.0, 8.0]
+    """
     operation = ApplyRecipe.parse({"recipe": recipe, "field_settings": field_settings or {}})
     return operation.apply(as_dataset(data))
 

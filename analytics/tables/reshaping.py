@@ -192,12 +192,52 @@ def pivot(
 ) -> Dataset:
     """A row for each `by`, and a field for each value of `names`, filled with `values`.
 
-    Where rows share a cell, `measure` makes one value of them. Without `values`, rows are counted.
+    Parameters
+    ----------
+    data
+        A Dataset or a DataFrame.
+    by
+        The field or fields that identify a row of the result.
+    names
+        The field whose values become fields.
+    values
+        The field that fills them. Without it, rows are counted.
+    measure
+        What makes one value of the rows that share a cell, such as "sum" or "mean".
+
+    Examples
+    --------
+    >>> orders = pd.DataFrame({"customer": ["Ann", "Ann", "Bo"], "paid": [5, 7, 4]})
+    >>> orders["aisle"] = ["food", "toys", "food"]
+    >>> print(pivot(orders, "customer", "aisle", "paid").frame)
+      customer  food  toys
+    0      Ann     5   7.0
+    1       Bo     4   NaN
     """
     options = {"by": by, "names": names, "values": values, "measure": measure}
     return Pivot.parse(options).apply(as_dataset(data))
 
 
 def unpivot(data: Tabular, fields: Sequence[str] | None = None, **options: Any) -> Dataset:
-    """A row for each row and each of `fields`, by default those named for years."""
+    """A row for each row and each of `fields`, by default those named for years.
+
+    Parameters
+    ----------
+    data
+        A Dataset or a DataFrame.
+    fields
+        Those whose values go into one field.
+    **options
+        Those of `Unpivot`, which docs/tables.md describes.
+
+    Examples
+    --------
+    >>> sales = pd.DataFrame({"town": ["Ely", "Rye"], "2023": [5, 7], "2024": [6, 9]})
+    >>> print(unpivot(sales).frame)
+      town  year  value
+    0  Ely  2023      5
+    1  Rye  2023      7
+    2  Ely  2024      6
+    3  Rye  2024      9
+    """
     return Unpivot.parse({"fields": fields} | options).apply(as_dataset(data))

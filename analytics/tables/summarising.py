@@ -241,7 +241,27 @@ def summarise(
 ) -> Dataset:
     """A row for each value of `by`. `measures={"paid": ["sum"]}` gives the field `paid_sum`.
 
-    Rows whose `date` is after the day `as_of` are left out. `Summarise` lists the other options.
+    Parameters
+    ----------
+    data
+        A Dataset or a DataFrame.
+    by
+        The field or fields that make the groups.
+    measures
+        By field, any of "count", "distinct", "sum", "mean", "median", "sd", "min", "max",
+        "first", "last" and "commonest".
+    date
+        The field that says when each row happened.
+    as_of
+        A day. Rows whose `date` is after it are left out.
+    **options
+        Those of `Summarise`, which docs/tables.md describes.
+
+    Examples
+    --------
+    >>> orders = pd.DataFrame({"customer": ["Ann", "Ann", "Bo"], "paid": [5, 7, 4]})
+    >>> summarise(orders, "customer", {"paid": ["sum"]}).frame["paid_sum"].tolist()
+    [12, 4]
     """
     given = {"by": by, "measures": measures, "date": date, "as_of": as_of}
     return Summarise.parse(given | options).apply(as_dataset(data))

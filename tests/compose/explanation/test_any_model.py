@@ -20,6 +20,11 @@ ROWS = FRAME.iloc[[5, 3, 3, 9]].assign(region=["north", "abroad", None, "east"])
 PREDICTORS = [key for key in method_keys() if method_class(key).purpose == "predict"]
 
 
+def reloaded(model):
+    model.saves_rows = True
+    return pickle.loads(pickle.dumps(model))
+
+
 def assert_adds_up(model, rows=ROWS, **settings):
     found, predicted = model.explain(rows, **settings), model.predict(rows)
     scale = found.attrs["scale"]
@@ -43,7 +48,7 @@ def test_every_method_adds_up_whatever_is_explained_with_a_row(key):
         model = fit(key, FRAME, **arguments)
         found = assert_adds_up(model)
         assert list(found) == [*sorted(model.fields_used), "base"]
-        alone = pickle.loads(pickle.dumps(model)).explain(ROWS.tail(1))
+        alone = reloaded(model).explain(ROWS.tail(1))
         assert_allclose(alone, found.tail(1), rtol=0, atol=1e-12)
         assert model.explain(ROWS.head(0)).shape == (0, found.shape[1])
 
@@ -142,7 +147,7 @@ def test_what_is_made_from_one_field_is_credited_to_it():
 @pytest.mark.parametrize("formulas", [["age * visits"], ["age * visits", "both * 2"]])
 def test_a_field_made_from_several_is_shared_among_them(formulas):
     recipe = [{"step": "derive", "name": "both", "formula": formula} for formula in formulas]
-    model = pickle.loads(pickle.dumps(fit("linear", FRAME, "spend", ["both"], recipe=recipe)))
+    model = reloaded(fit("linear", FRAME, "spend", ["both"], recipe=recipe))
     found = assert_adds_up(model)
     assert list(found) == ["age", "visits", "base"]
     raw = FRAME[["age", "visits"]].to_numpy(float)
@@ -163,7 +168,7 @@ def test_a_lag_is_a_field_of_its_own(method):
     recipe = [{"step": "lag", "fields": ["sales"], "order": "month"}]
     partition = Partition(date="month")
     model = fit(method, frame, "sales", ["age", "sales_lag1"], recipe=recipe, partition=partition)
-    found = assert_adds_up(pickle.loads(pickle.dumps(model)), frame.iloc[100:104])
+    found = assert_adds_up(reloaded(model), frame.iloc[100:104])
     assert list(found) == ["age", "sales_lag1", "base"]
     assert found.base.iloc[0] == pytest.approx(frame.sales[model.training.ids].mean(), rel=0.02)
 
