@@ -1,5 +1,6 @@
 """Chalkfit's Python interface: read and combine tables, fit a model, predict."""
 
+from analytics.base.model import Model
 from analytics.base.partition import Partition
 from analytics.base.schema import ScoringWarning
 from analytics.compose.decisions.call_list import call_list
@@ -9,6 +10,7 @@ from analytics.compose.tuning.interface import learning_curve, try_range
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.reading.reader import read_table
+from analytics.reading.samples import sample
 from analytics.tables.appending import append
 from analytics.tables.joining import join
 from analytics.tables.preparing import apply_recipe
@@ -18,6 +20,7 @@ from analytics.tables.summarising import summarise
 __all__ = [
     "Dataset",
     "InputError",
+    "Model",
     "Partition",
     "ScoringWarning",
     "append",
@@ -29,6 +32,7 @@ __all__ = [
     "learning_curve",
     "pivot",
     "read_table",
+    "sample",
     "summarise",
     "try_range",
     "unpivot",

@@ -24,6 +24,16 @@ def install(*files: str) -> None:
             if run("-m", "pip", "install", "--quiet", "-r", str(ROOT / name)):
                 sys.exit("The install failed. Check the internet connection and try again.")
             stamp.write_bytes(wanted)
+    link_checkout()
+
+
+def link_checkout() -> None:
+    """Let the environment's Python import Chalkfit from any folder, as exported scripts do."""
+    for packages in (*FOLDER.glob("lib/python*/site-packages"), *FOLDER.glob("Lib/site-packages")):
+        # A relative path holds no letter that Python could read in the wrong encoding.
+        link, path = packages / "chalkfit.pth", os.path.relpath(ROOT, packages) + "\n"
+        if not link.exists() or link.read_text() != path:
+            link.write_text(path)
 
 
 def run(*arguments: str, folder: Path | None = None) -> int:

@@ -1,11 +1,13 @@
 """A fitted model: it predicts for any rows, and describes itself."""
 
+import pickle
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy, deepcopy
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self, SupportsIndex
 
 import numpy as np
 import pandas as pd
@@ -16,13 +18,15 @@ from analytics.base.cases import Cases, encode
 from analytics.base.decision_rule import DecisionRule
 from analytics.base.report import Notice, Report
 from analytics.base.schema import Rows, Schema, ScoringWarning
+from analytics.companions import drawn
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, code_text
 from analytics.errors import InputError
+from analytics.withheld import SAVED, Withheld, withheld
 from analytics.words import count
 
 NOT_EXPLAINED = "Only a classifier's or a regressor's predictions can be explained."
-WITHOUT_ROWS = "Only a model that `fit` returned has these results."
+NO_RESULTS = "Only a model that `fit` returned has these results."
 Explains = Callable[["Model", Dataset, Code | None, str], pd.DataFrame]
 
 
@@ -31,7 +35,7 @@ class Outputs(NamedTuple):
     estimates: Floats  # rows by classes, or the numbers again
 
 
-class Results(Protocol):
+class PageResults(Protocol):
     """What a page would show of a model. `fit` supplies it, since judging is not a method's job."""
 
     def name(self, model: "Model") -> str: ...
@@ -40,9 +44,24 @@ class Results(Protocol):
 
     def summary(self, model: "Model") -> str: ...
 
+    def for_scoring(self, model: "Model") -> bytes | None:
+        """The model pickled without its rows, or None if it is to be pickled as it is."""
+
 
 class Model(ABC):
-    """A method supplies `estimate` and `describe`; the rest follows from those two."""
+    """A fitted model, as `fit` returns it. In a notebook it draws its report.
+
+    Use `predict`, `explain`, `metrics`, `summary`, `tables` and `notices`. Pickled, it keeps what
+    `predict` needs and not its training rows, unless `saves_rows` is set.
+
+    A method supplies `estimate` and `describe`; the rest follows from those two.
+
+    Examples
+    --------
+    >>> model = fit("cart", sample("iris"), max_depth=2)
+    >>> model
+    <CART, maximum depth 2: target species, 3 leaves, 150 training rows>
+    """
 
     fallback = "the training mean or commonest category"  # what stands in for a missing input
     name = ""  # for the board, where the model knows a better one than its settings give
@@ -50,8 +69,13 @@ class Model(ABC):
     rule = DecisionRule()  # any cut-off, payoffs or correction for balancing
     priors: Floats | None = None  # the classes' shares that it assumes, if not the training rows'
     explainer: Explains | None = None  # a fit gives one to each classifier and regressor
-    results: Results | None = None  # `fit` gives them to the model that it returns
+    results: PageResults | None = None  # `fit` gives them to the model that it returns
     complete = True  # False when stopped early by time or by the user; never cached then
+    saves_rows = False  # whether a pickle of it keeps the rows, and so can report and explain
+
+    def __init_subclass__(cls) -> None:
+        # A subclass that is a dataclass would otherwise print every array that it holds.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     def __init__(self, training: Cases) -> None:
         self.training = training
@@ -78,7 +102,14 @@ class Model(ABC):
 
     @property
     def notices(self) -> list[Notice]:
-        """What happened in the fit, then any cautions about the data. These are slow, so they wait."""
+        """What happened in the fit, then any cautions about the data. These are slow, so they wait.
+
+        Examples
+        --------
+        >>> model = fit("logistic", sample("churn"))
+        >>> print(model.notices[0].text)
+        Not used unless you choose them as inputs: customer_id looks like an identifier.
+        """
         self.fit_notices += self._cautions()
         self._cautions = list
         return self.fit_notices
@@ -152,8 +183,22 @@ class Model(ABC):
     def predict(self, rows: Rows, *arguments: Any, **settings: Any) -> pd.DataFrame:
         """A row for each row: "prediction", and "p_<class>" for each class.
 
-        `rows` is a table or the path of a file, and is read as the training file was. Values that
-        are unlike those of the training rows give a `ScoringWarning`.
+        Values that are unlike those of the training rows give a `ScoringWarning`.
+
+        Parameters
+        ----------
+        rows
+            A Dataset, a DataFrame or the path of a file. It is read as the training file was.
+        *arguments, **settings
+            For the methods that take more, such as how far `ahead` a Cox model looks.
+
+        Examples
+        --------
+        >>> model = fit("cart", sample("iris"), max_depth=2)
+        >>> print(model.predict(sample("iris").frame.head(2)))
+          prediction  p_setosa  p_versicolor  p_virginica
+        0     setosa       1.0           0.0          0.0
+        1     setosa       1.0           0.0          0.0
         """
         return self._table_for(rows, lambda data: self.tabulate(data, *arguments, **settings))
 
@@ -162,9 +207,27 @@ class Model(ABC):
     ) -> pd.DataFrame:
         """Shapley values: a row for each row, a column for each original field, and one for the base.
 
-        `rows` are as for `predict`. Each row adds up to the predicted number, or for `of_class`
-        (by default the positive class) to a probability, its log odds or a score: `attrs` says which.
-        `scale` may be "prediction", to insist on the probability, or "link", for a GLM's own scale.
+        Each row adds up to the predicted number, or for a class to a probability, its log odds or a
+        score: `attrs` says which.
+
+        Parameters
+        ----------
+        rows
+            A Dataset, a DataFrame or the path of a file. It is read as the training file was.
+        of_class
+            The class to explain; by default the positive one.
+        scale
+            "automatic"; "prediction", to insist on the probability; or "link", for a GLM's own
+            scale.
+
+        Examples
+        --------
+        >>> patients = sample("diabetes")
+        >>> model = fit("linear", patients, inputs=["age", "bmi"])
+        >>> print(model.explain(patients.frame.head(2)).round(1))
+           age   bmi   base
+        0  5.1  57.1  152.1
+        1 -0.3 -47.6  152.1
         """
         if (explainer := self.explainer) is None:
             raise InputError(NOT_EXPLAINED)
@@ -195,6 +258,16 @@ class Model(ABC):
 
     @cached_property
     def report(self) -> Report:
+        """What the model says of itself, without the scores. In a notebook it draws itself.
+
+        Examples
+        --------
+        >>> model = fit("cart", sample("iris"), max_depth=2)
+        >>> model.report.size
+        '3 leaves'
+        """
+        if not self._has_rows:
+            raise InputError(SAVED)
         described = self.describe()
         readings = self.rule.readings(self.target.labels)
         about = Report(notices=self.notices, size=self.size, unused=self.unused_inputs)
@@ -202,22 +275,118 @@ class Model(ABC):
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
+        """The method's own tables by title, as DataFrames of unrounded numbers.
+
+        Examples
+        --------
+        >>> model = fit("linear", sample("diabetes"), inputs=["age", "bmi"])
+        >>> model.tables["Coefficients"]["B"].round(2).to_dict()
+        {'Constant': -134.22, 'age': 0.48, 'bmi': 9.97}
+        """
         return self.report.tables
 
     @property
     def metrics(self) -> pd.DataFrame:
-        """A row for each metric, and a column for each part of the rows and for the baseline."""
+        """A row for each metric, and a column for each part of the rows and for the baseline.
+
+        The columns are "train", "validation", "test" and "baseline", as they apply. The baseline is
+        measured on the last of those parts. A model with no target has its own figures.
+
+        Examples
+        --------
+        >>> model = fit("linear", sample("diabetes"), inputs=["age", "bmi"])
+        >>> print(model.metrics.round(2))
+                     train  baseline
+        Metric
+        R-squared     0.35      0.00
+        RMSE         62.06     77.01
+        MAE          51.97     65.76
+        Correlation   0.59       NaN
+        """
         return self._results.report(self).metrics
 
     def summary(self) -> str:
-        """The verdict, the metrics, any notices and the method's tables, as text."""
+        """The verdict, the metrics, any notices and the method's main tables, as text.
+
+        Examples
+        --------
+        >>> model = fit("cart", sample("iris"), max_depth=2)
+        >>> print(model.summary())
+        CART, maximum depth 2 (3 leaves)
+        ================================
+        ...
+                     Training  Baseline
+        Accuracy        96.0%     33.3%
+        ...
+        """
         return self._results.summary(self)
 
     @property
-    def _results(self) -> Results:
+    def _results(self) -> PageResults:
         if self.results is None:
-            raise InputError(WITHOUT_ROWS)
+            raise InputError(NO_RESULTS)
         return self.results
 
     def note(self, text: str, *, warning: bool = False) -> None:
         self.notices.append(Notice(text=text, warning=warning))
+
+    @property
+    def full_report(self) -> Report:
+        """What the page shows: `report`, with the scores and the charts of its performance.
+
+        Examples
+        --------
+        >>> model = fit("cart", sample("iris"), max_depth=2)
+        >>> "Confusion matrix, training rows" in model.full_report.tables
+        True
+        """
+        return self.report if self.results is None else self.results.report(self)
+
+    def __repr__(self) -> str:
+        name = type(self).__name__ if self.results is None else self.results.name(self)
+        facts = [f"target {self.target.name}"] if self.target.name else []
+        if not self._has_rows:
+            facts.append("saved without its rows")
+        else:
+            facts += [self.size, count(len(self.training), "training row")]
+        return f"<{name}: {', '.join(facts)}>"
+
+    def _repr_html_(self) -> str | None:
+        return drawn("model", self) if self._has_rows else None
+
+    @property
+    def _has_rows(self) -> bool:
+        return not isinstance(self.training.weights, Withheld)
+
+    def scoring_state(self) -> dict[str, Any]:
+        """The attributes that a saved model keeps. It loses all `Cases`' rows, and what is cached.
+
+        A model that holds other values for each row withholds them here. One whose predictions
+        need something that is worked out from its rows adds that.
+        """
+        state = {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
+        return (
+            state | {"_cautions": list} | ({} if self.explainer is None else withheld("explainer"))
+        )
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A model from `fit` is saved for scoring. The app's own have no `results`, and stay whole."""
+        lean = None if self.results is None or self.saves_rows else self.results.for_scoring(self)
+        return (pickle.loads, (lean,)) if lean else super().__reduce_ex__(protocol)
+
+    def __copy__(self) -> Self:
+        """Copies are whole. Without these two methods, they would be made as pickles are."""
+        vars(other := object.__new__(type(self))).update(vars(self))
+        return other
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        other = memo[id(self)] = object.__new__(type(self))
+        # The table behind the results never changes, so the copy shares it.
+        vars(other).update(
+            deepcopy(vars(self) | {"results": None}, memo), results=copy(self.results)
+        )
+        return other

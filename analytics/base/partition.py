@@ -39,6 +39,26 @@ _MODE_OF = {"group": "group", "date": "date", "test_from": "date"}
 
 
 class Partition(Options):
+    """Which rows train a model, and which are held out to judge it.
+
+    Parameters
+    ----------
+    test, validation
+        The percentages of the rows to hold out.
+    group
+        A field whose rows stay together, such as a customer's.
+    date
+        A field by which the latest rows are held out.
+    seed
+        Fixes which rows those are. docs/partitions.md has the other options.
+
+    Examples
+    --------
+    >>> model = fit("linear", sample("diabetes"), partition=Partition(test=30))
+    >>> list(model.metrics.columns)
+    ['train', 'test', 'baseline']
+    """
+
     mode: Literal["random", "group", "date", "field", "all"] = option(
         "random",
         "Held-out rows",

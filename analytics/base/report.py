@@ -1,12 +1,15 @@
 """What a model has to say, as plain data. Reports are saved on the board, so fields are only added."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from analytics.companions import drawn
 from analytics.errors import Choice
+from analytics.words import count
 
 Format = Literal["number", "count", "percent", "p", "fine"]  # fine has five decimals
 EXCLUDED_FIELDS = "Excluded fields"  # the title of the table of inputs that a selection left out
@@ -173,6 +176,18 @@ class Report(Data):
     sections: dict[str, list[Block]] = {}
     size: str = ""  # of the model, such as "6 leaves"
     unused: list[str] = []  # inputs that the model left out, whose values change nothing
+
+    def __repr__(self) -> str:
+        kinds = Counter(block.type.replace("view", "picture") for block in self.blocks)
+        sizes = {"score": len(self.scores)} | kinds
+        sizes["notice"] = kinds["notice"] + len(self.notices)
+        held = ", ".join(count(size, kind) for kind, size in sizes.items() if size) or "empty"
+        return f"<Report: {self.readings[0]} ({held})>" if self.readings else f"<Report: {held}>"
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return drawn("report", self)
 
     def __add__(self, other: "Report") -> "Report":
         titles = self.sections | other.sections

@@ -12,10 +12,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from analytics.arrays import Ints, Mask
+from analytics.companions import drawn
 from analytics.dataset.fields import Code, Field, Role, code_text
 from analytics.dataset.grouping import Grouping
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
+from analytics.words import count, listed
 
 Result = TypeVar("Result")
 MAX_CACHED = 32
@@ -24,7 +26,18 @@ NOT_TEXT = ("boolean", "integer", "floating", "mixed-integer-float")  # as panda
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A table and its fields. The frame holds codes and NA; the fields hold the codes' labels."""
+    """A table and its fields. The frame holds codes and NA; the fields hold the codes' labels.
+
+    `read_table` and `sample` give one. It never changes: its methods return copies.
+
+    Examples
+    --------
+    >>> golf = sample("golf")
+    >>> golf
+    <Dataset: 14 rows, 5 fields (outlook, temperature, humidity, windy and play), target play>
+    >>> golf.frame.shape
+    (14, 5)
+    """
 
     frame: pd.DataFrame
     fields: dict[str, Field]
@@ -43,7 +56,28 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.frame)
 
+    def __repr__(self) -> str:
+        names = f" ({listed(self.fields, 5)})" if self.fields else ""
+        target = f", target {self.target}" if self.target else ""
+        return f"<Dataset: {count(len(self), 'row')}, {count(len(self.fields), 'field')}{names}{target}>"
+
+    def _repr_html_(self) -> str:
+        return drawn("dataset", self)
+
     def field(self, name: str) -> Field:
+        """One field's level, role and labels.
+
+        Parameters
+        ----------
+        name
+            The field's name.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.field("play").level
+        'flag'
+        """
         if name not in self.fields:
             known = {other.lower(): other for other in self.fields}
             close = get_close_matches(str(name).lower(), known, n=1)
@@ -52,13 +86,39 @@ class Dataset:
         return self.fields[name]
 
     def column(self, name: str) -> pd.Series:
-        """One field's values. They are cached, since building a Series is much of a small fit."""
+        """One field's values. They are cached, since building a Series is much of a small fit.
+
+        Parameters
+        ----------
+        name
+            The field's name.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.column("play").value_counts().to_dict()
+        {'yes': 9, 'no': 5}
+        """
         if name not in self._columns:
             self._columns[name] = self.frame[self.field(name).name]
         return self._columns[name]
 
     def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """Cache something costly that depends on these rows, such as a model."""
+        """Cache something costly that depends on these rows, such as a model.
+
+        Parameters
+        ----------
+        key
+            What to keep it under.
+        compute
+            Works it out, the first time that it is asked for.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.remembered("size", lambda: 14), golf.remembered("size", lambda: 0)
+        (14, 14)
+        """
         if key not in self._results:
             self._results[key] = compute()
             if len(self._results) > MAX_CACHED:
@@ -71,15 +131,46 @@ class Dataset:
         return self
 
     def with_role(self, role: Role) -> list[str]:
+        """The names of the fields that have this role.
+
+        Parameters
+        ----------
+        role
+            Such as "input", "target", "weight" or "none".
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.with_role("input")
+        ['outlook', 'temperature', 'humidity', 'windy']
+        """
         return [name for name, field in self.fields.items() if field.role == role]
 
     @property
     def target(self) -> str | None:
-        """The first field whose role is target."""
+        """The first field whose role is target.
+
+        Examples
+        --------
+        >>> sample("golf").target
+        'play'
+        """
         return next(iter(self.with_role("target")), None)
 
     def take(self, rows: Ints | Mask) -> Self:
-        """The rows at these positions. The index keeps each row's place in the original table."""
+        """The rows at these positions. The index keeps each row's place in the original table.
+
+        Parameters
+        ----------
+        rows
+            An array of positions, or of True and False for each row.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.take(np.array([2, 0])).frame.index.tolist()
+        [2, 0]
+        """
         if rows.dtype == np.bool_ and rows.all():
             return self
         missing_text = {name: cells[rows] for name, cells in self.missing_text.items()}
@@ -87,25 +178,94 @@ class Dataset:
         return replace(self, frame=self.frame.iloc[rows], missing_text=missing_text, whole=whole)
 
     def select(self, names: Iterable[str]) -> Self:
+        """A copy with only these fields.
+
+        Parameters
+        ----------
+        names
+            The fields to keep, in order.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.select(["outlook", "play"])
+        <Dataset: 14 rows, 2 fields (outlook and play), target play>
+        """
         fields = {name: self.field(name) for name in names}
         return replace(self, frame=self.frame[list(fields)], fields=fields)
 
     def edit(self, name: str, **changes: Any) -> Self:
-        """A copy in which one field has, say, another `level` or `role`."""
+        """A copy in which one field has, say, another `level` or `role`.
+
+        Parameters
+        ----------
+        name
+            The field's name.
+        **changes
+            New values of its `level`, `role`, `label` or `value_labels`.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.edit("outlook", role="none").field("outlook").role
+        'none'
+        """
         return self.described(Field.model_validate(dict(self.field(name)) | changes))
 
     def described(self, *fields: Field) -> Self:
-        """A copy with the same values, in which these fields replace those of the same names."""
+        """A copy with the same values, in which these fields replace those of the same names.
+
+        Parameters
+        ----------
+        *fields
+            The new descriptions.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> labelled = golf.field("play").but(label="Did they play?")
+        >>> golf.described(labelled).field("play").label
+        'Did they play?'
+        """
         changes = {field.name: field for field in fields}
         return replace(self, fields=self.fields | changes)._with_cached(self._columns)
 
     def assign(self, name: str, values: Any, field: Field | None = None) -> Self:
-        """A copy with a column added or replaced; without `field`, its level is inferred."""
+        """A copy with a column added or replaced; without `field`, its level is inferred.
+
+        Parameters
+        ----------
+        name
+            The field's name.
+        values
+            One for each row, in order.
+        field
+            Its level, role and labels.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> golf.assign("sunny", golf.column("outlook") == "sunny").field("sunny").level
+        'flag'
+        """
         field = field.but(name=name) if field else infer_field(name, pd.Series(values))
         return self.assign_all([(field, values)])
 
     def assign_all(self, columns: Sequence[tuple[Field, Any]]) -> Self:
-        """Add or replace many columns at once; one at a time, a wide table takes minutes."""
+        """Add or replace many columns at once; one at a time, a wide table takes minutes.
+
+        Parameters
+        ----------
+        columns
+            Pairs of a field and its values.
+
+        Examples
+        --------
+        >>> golf = sample("golf")
+        >>> day = Field(name="day", level="continuous")
+        >>> golf.assign_all([(day, range(14))]).column("day").tolist()[:3]
+        [0, 1, 2]
+        """
         if not columns:
             return self
         arrays = {name: column.array for name, column in self.frame.items()}

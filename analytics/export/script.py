@@ -10,20 +10,23 @@ from analytics.base.method import ForecastMethod
 from analytics.compose.run import Run
 from analytics.tables.derivation import Derivation, RawTable
 
+SCRIPT, NOTEBOOK = "chalkfit_model.py", "chalkfit_model.ipynb"
 HOW_TO_RUN = """\
-Repeats a model that was fitted in Chalkfit, with the same rows, settings and seed.
+Run it from its own folder, with the Python that scripts/start.py set up. Below, path/to/chalkfit
+is the folder that holds Chalkfit. On macOS or Linux:
 
-{folder}Run it with the command below, where path/to/chalkfit is the folder that holds Chalkfit:
+{unix}
 
-    {command}
+On Windows:
+
+{windows}
+
+Or anywhere, with uv:
+
+    uv run --no-project --with path/to/chalkfit {uv}
 
 Any Python in which Chalkfit is installed will do as well.
 """
-SCRIPT, NOTEBOOK = "chalkfit_model.py", "chalkfit_model.ipynb"
-COMMANDS = {
-    SCRIPT: f"uv run --no-project --with path/to/chalkfit python {SCRIPT}",
-    NOTEBOOK: f"uv run --no-project --with path/to/chalkfit --with jupyterlab jupyter lab {NOTEBOOK}",
-}
 
 
 class ScriptSource(NamedTuple):
@@ -53,12 +56,14 @@ class ScriptSource(NamedTuple):
 
 def script(run: Run, origin: ScriptSource) -> str:
     parts = [f"# {title}\n{code}" for title, code in _cells(run, origin)]
-    docstring = f'"""{_introduction(SCRIPT, origin)}"""'
-    return "\n\n".join([docstring, _imports(run, origin), *parts]) + "\n"
+    return (
+        "\n\n".join([as_docstring(_introduction(SCRIPT, origin)), _imports(origin), *parts]) + "\n"
+    )
 
 
 def notebook(run: Run, origin: ScriptSource) -> str:
-    return notebook_of(_introduction(NOTEBOOK, origin), _imports(run, origin), _cells(run, origin))
+    cells = _cells(run, origin, draws=True)
+    return notebook_of(_introduction(NOTEBOOK, origin), _imports(origin), cells)
 
 
 def notebook_of(introduction: str, imports: str, parts: Iterable[tuple[str, str]]) -> str:
@@ -76,22 +81,41 @@ def notebook_of(introduction: str, imports: str, parts: Iterable[tuple[str, str]
     return json.dumps(book, indent=1)
 
 
+def how_to_run(name: str) -> str:
+    """How to run a script or notebook of this name that imports `analytics`."""
+    commands, uv = [name], f"python {name}"
+    if name.endswith(".ipynb"):
+        commands = ["-m pip install jupyterlab", f"-m jupyterlab {name}"]
+        uv = f"--with jupyterlab jupyter lab {name}"
+    unix, windows = (
+        "\n".join(f"    {python} {command}" for command in commands)
+        for python in (
+            "path/to/chalkfit/.venv/bin/python",
+            r"path\to\chalkfit\.venv\Scripts\python",
+        )
+    )
+    return HOW_TO_RUN.format(unix=unix, windows=windows, uv=uv)
+
+
+def as_docstring(text: str) -> str:
+    """Of our own words only. It is raw, since the command for Windows has backslashes."""
+    return f'r"""{text}"""'
+
+
 def _introduction(name: str, origin: ScriptSource) -> str:
     files = "files" if len(origin.files) > 1 else "file"
-    folder = f"Keep this file in one folder with the data {files}, and work in that folder.\n"
-    return HOW_TO_RUN.format(folder=folder if origin.files else "", command=COMMANDS[name])
+    folder = f"Keep this file in one folder with the data {files}.\n"
+    purpose = "Repeats a model that was fitted in Chalkfit, with the same rows, settings and seed."
+    return f"{purpose}\n\n{folder if origin.files else ''}{how_to_run(name)}"
 
 
-def _imports(run: Run, origin: ScriptSource) -> str:
+def _imports(origin: ScriptSource) -> str:
     names = {step.operation for step in origin.steps if isinstance(step, Derivation)} | {"fit"}
     if origin.files:
         names.add("read_table")
-    lines = [f"from analytics import {', '.join(sorted(names))}"]
-    if run.build().purpose == "predict":
-        lines.append("from analytics.export.scoring import held_out_scores")
     if any(isinstance(step, RawTable) and step.sample for step in origin.steps):
-        lines.append("from data.catalogue import samples")
-    return "\n".join(lines)
+        names.add("sample")
+    return f"from analytics import {', '.join(sorted(names))}"
 
 
 def _data_lines(origin: ScriptSource) -> str:
@@ -104,14 +128,15 @@ def _data_lines(origin: ScriptSource) -> str:
             inputs = [names[own.key] for own in step.inputs]
             value = _call(step.build().key, inputs, step.options)
         elif step.sample:
-            value = f"samples()[{step.sample!r}].load()"
+            value = f"sample({step.sample!r})"
         else:
             value = _call("read_table", [repr(step.file)], step.reading)
         lines.append(f"{names[step.key]} = {value}")
     return "\n".join(lines)
 
 
-def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
+def _cells(run: Run, origin: ScriptSource, *, draws: bool = False) -> list[tuple[str, str]]:
+    """`draws` is for a notebook, which shows the value of a cell's last line."""
     source, method = run.source, run.build()
     recipe = [{"step": spec.step, **spec.options} for spec in source.recipe if spec.on]
     arguments = {
@@ -128,24 +153,28 @@ def _cells(run: Run, origin: ScriptSource) -> list[tuple[str, str]]:
     }
     arguments = {name: value for name, value in arguments.items() if value is not None}
     arguments |= method.changed()
+
+    def show(value: str) -> str:
+        return value if draws else f"print({value})"
+
+    tables = (
+        "for title, table in model.tables.items():\n"
+        '    print(title, table.to_string(max_rows=40), sep="\\n", end="\\n\\n")'
+    )
     cells = [
-        ("Read the data", _data_lines(origin)),
+        ("Read the data", _data_lines(origin) + ("\ndata" if draws else "")),
         ("Fit the model", f"model = {_call('fit', [repr(run.method), 'data'], arguments)}"),
-        (
-            "Look at its tables",
-            "for title, table in model.tables.items():\n"
-            '    print(title, table.to_string(max_rows=40), sep="\\n", end="\\n\\n")',
-        ),
+        ("Look at its report", "model") if draws else ("Look at its tables", tables),
     ]
     if method.purpose == "predict":
-        judge = 'for name, value in held_out_scores(model, data).items():\n    print(f"{name}: {value:.4f}")'
+        judge = show("model.metrics.round(4)")
         if run.sealed:
-            judge = f"# They are sealed, so this prints nothing. To open them, delete sealed=True.\n{judge}"
-        cells.append(("Judge it on the test rows", judge))
+            judge = f"# The test rows are sealed. To open them, delete sealed=True.\n{judge}"
+        cells.append(("Judge it", judge))
     predict = 'model.predict(data)  # or the name of a new file, such as "new.csv"'
     if isinstance(method, ForecastMethod):
         predict = "model.forecast(12)"
-    return [*cells, ("Predict", f"predictions = {predict}\nprint(predictions.head())")]
+    return [*cells, ("Predict", f"predictions = {predict}\n{show('predictions.head()')}")]
 
 
 def _call(function: str, positional: list[str], named: Mapping[str, Any]) -> str:

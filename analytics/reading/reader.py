@@ -41,6 +41,20 @@ def read_table(path: str | Path, **options: Any) -> Dataset:
     """Read a text, Excel, SPSS, SAS, Stata, ARFF or Parquet file. `Reading` lists the options.
 
     It may be in a gzip or a ZIP. What was left out, renamed or decided is in the result's `notes`.
+
+    Parameters
+    ----------
+    path
+        The file. Its ending gives its format.
+    **options
+        What the file leaves open, such as `sheet`, `separator`, `decimal` or `date_order`.
+        docs/files.md lists them.
+
+    Examples
+    --------
+    >>> _ = Path("pay.csv").write_text("name;pay\\nAnn;1,5\\nBo;2,25\\n")
+    >>> read_table("pay.csv", decimal=",").frame["pay"].tolist()
+    [1.5, 2.25]
     """
     path, reading = Path(path), Reading.parse(options)
     if not path.is_file():

@@ -1,8 +1,8 @@
 // Draws each chart with plotly, at the size and in the colours of the page. It needs no Dash.
 {
-  // Plotly outweighs all the rest, so the first page does not wait for it.
+  // Plotly outweighs all the rest, so the first page does not wait for it. A notebook brings its own.
   let loading;
-  const plotly = () => window.Plotly ?? (loading ??= new Promise((onload) => {
+  const plotly = () => window.Plotly ?? (loading ??= window.unpackPlotly?.() ?? new Promise((onload) => {
     const onerror = () => (loading = null); // the next chart tries again
     const src = "/vendor/plotly/plotly.min.js";
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));

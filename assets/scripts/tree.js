@@ -29,7 +29,7 @@
         // Until the user has turned it, a tree that is too wide lies on its side.
         const sideways = this.classList.toggle("sideways", view.sideways ?? top.offsetWidth > pane.clientWidth);
         const share = this.closest(".full") ? 0.7 : sideways ? 0.55 : 0.44;
-        const height = this.parentElement.matches(".full") ? pane.clientHeight : innerHeight * share;
+        const height = this.parentElement.matches(".full") ? pane.clientHeight : (window.pageHeight ?? innerHeight) * share;
         const room = () => Math.min(sideways ? 9 : pane.clientWidth / top.offsetWidth, height / top.offsetHeight);
         const hasRoom = sideways || top.offsetHeight + top.querySelector(".node").offsetHeight < height;
         if ("unfolds" in this.dataset && hasRoom) unfoldWhile(() => room() >= 1);

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 
 import htpy as h
 from markupsafe import Markup
@@ -78,4 +79,9 @@ def _styles() -> Markup:
 def _scripts() -> list[Markup]:
     own = (ASSETS / "scripts" / name for name in ("charts.js", "report.js", "rules.js"))
     paths = (vendor_folder("plotly") / "plotly.min.js", *own)
-    return [Markup(re.sub(r"(?i)</(?=script)", r"<\\/", path.read_text("utf-8"))) for path in paths]
+    return list(map(inline_script, paths))
+
+
+def inline_script(path: Path) -> Markup:
+    """The file's code, in which nothing can end the element that holds it."""
+    return Markup(re.sub(r"(?i)</(?=script)", r"<\\/", path.read_text("utf-8")))

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -140,7 +141,11 @@ def test_exported_python_gives_the_boards_predictions(author, user, tmp_path, na
     entry = author.board.all()[0]
     saved = author.board.predictions(entry.id)
     np.testing.assert_allclose(np.load(tmp_path / "found.npy")[saved.rows], saved.predicted, 1e-12)
-    assert f"R-squared: {entry.scores[0].values['test']:.4f}" in printed
+    if name == SCRIPT:  # a notebook shows them as a cell's value
+        figures = re.findall(r"^R-squared +(\S+) +(\S+)", printed, re.M)[-1]
+        assert list(map(float, figures)) == [
+            round(own, 4) for own in entry.scores[0].values.values()
+        ]
 
 
 def test_a_workspace_opens_on_another_server(author, tmp_path):

@@ -75,7 +75,7 @@ def test_the_script_repeats_the_steps(made):
     entry, names = wait(user, user.board.fit, data.id, run), {}
     exec(wait(user, partial(python_file, user), entry, SCRIPT), names)
     assert_same(names["data"].frame, frame_of(user, data))
-    scores = names["held_out_scores"](names["model"], names["data"])
+    scores = names["model"].metrics["test"].to_dict()
     assert scores == pytest.approx({score.name: score.values["test"] for score in entry.scores})
 
 

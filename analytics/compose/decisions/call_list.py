@@ -147,8 +147,23 @@ class CallList(CostAndRevenue, ListLength):
 def call_list(model: Model, rows: Rows, **settings: Any) -> pd.DataFrame:
     """The rows most worth approaching, best first, with their rank, probability and expected profit.
 
-    Give `top` or `budget`; with neither, it lists every row that is expected to repay its cost.
-    The amounts are `cost` and `revenue`, or fields named by `cost_field` and `revenue_field`.
+    Parameters
+    ----------
+    model
+        A classifier from `fit`.
+    rows
+        A table or the path of a file, as for `predict`.
+    **settings
+        `top` or `budget`; with neither, every row that is expected to repay its cost is
+        listed. The amounts are `cost` and `revenue`, or fields named by `cost_field` and
+        `revenue_field`.
+
+    Examples
+    --------
+    >>> donors = sample("charity")
+    >>> model = fit("logistic", donors, "response", ["gift_count", "months_since_gift"])
+    >>> len(call_list(model, donors, budget=200, cost=2, revenue=15))
+    100
     """
     if len(limits := [name for name in ("top", "budget") if name in settings]) > 1:
         raise InputError("Give `top` or `budget`, not both.")

@@ -174,7 +174,23 @@ def best_cutoff(
 ) -> float:
     """The cut-off that does best on out-of-fold predictions, to give to `fit` as `cutoff`.
 
-    `settings` are those of `fit`. `cost` and `revenue` count only where the aim is "profit".
+    Parameters
+    ----------
+    method, data, target, inputs
+        As for `fit`.
+    aim
+        "balanced_accuracy", "f1", "accuracy" or "profit".
+    cost, revenue
+        Of approaching a row, and from one that responds. They count only for "profit".
+    **settings
+        The other arguments of `fit`, and the method's options.
+
+    Examples
+    --------
+    >>> inputs = ["gift_count", "months_since_gift"]
+    >>> cutoff = best_cutoff("logistic", sample("charity"), "response", inputs)
+    >>> 0 < cutoff < 0.5  # since few respond
+    True
     """
     question = MoveCutoff.parse({"aim": aim, "cost": cost, "revenue": revenue})
     run, rows = as_run(method, data, target, inputs, **settings)

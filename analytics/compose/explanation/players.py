@@ -31,10 +31,10 @@ class Players:
     def of(cls, model: Model, raw: Dataset) -> Self:
         """`raw` is the table that the model learned from."""
         originals = set(raw.fields)
-        if any(part.recipe.steps for part in _parts(model)):
+        if any(part.recipe.steps for part in parts_of(model)):
             originals = set(with_past(model, raw.take(model.training.ids[:1])).fields)
         lags, originals = originals - raw.fields.keys(), originals - {model.target.name}
-        sources = [own for part in _parts(model) for own in _sources(part, originals, lags)]
+        sources = [own for part in parts_of(model) for own in _sources(part, originals, lags)]
         names = tuple(sorted(set().union(*sources)))
         takes_whole_rows = type(model).estimate_rows is not Model.estimate_rows
         if takes_whole_rows or any(len(own) != 1 for own in sources):
@@ -55,7 +55,7 @@ class Players:
 def with_past(model: Model, rows: Dataset) -> Dataset:
     """A lag comes from other rows, so it joins these as a field of their own."""
     rows = rows if rows.whole is not None else rows.take(np.arange(len(rows)))
-    for part in _parts(model):
+    for part in parts_of(model):
         for step in part.recipe.steps:
             rows = step.with_past(rows)
     return rows
@@ -83,12 +83,12 @@ def _detached(rows: Dataset) -> Dataset:
     return Dataset(frame, rows.fields)
 
 
-def _parts(model: Model) -> Iterator[Model]:
+def parts_of(model: Model) -> Iterator[Model]:
     """The model, and an ensemble's members, since each may have a recipe of its own."""
     yield model
     if isinstance(members := getattr(model, "members", None), dict):
         for member in members.values():
-            yield from _parts(member)
+            yield from parts_of(member)
 
 
 def _sources(model: Model, originals: set[str], lags: set[str]) -> list[set[str]]:

@@ -13,6 +13,7 @@ from analytics.base.report import Notice
 from analytics.base.step import Lineage, with_ancestors
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
+from analytics.dataset.free_text import is_free_text
 from analytics.errors import InputError
 from analytics.reading.matching import KnownField, matched, read_like
 from analytics.reading.notation import reading_of
@@ -76,6 +77,26 @@ class TrainingSchema:
 
     def __getstate__(self) -> dict[str, Any]:
         return {"facts": self.facts, "target": self.target}
+
+    def only_for(self, names: Collection[str]) -> "TrainingSchema":
+        """Without free text, or the values of such fields as people's names, unless in `names`."""
+        known, spans, reading = self.facts
+        kept = TrainingSchema(target=self.target)
+
+        def is_needed(name: str) -> bool:
+            field, _, codes = known[name]
+            if name in spans or (field.role == "input" and not field.caveat):
+                return True
+            return name in names and not is_free_text(pd.Series(codes, dtype=object))
+
+        lean = {
+            name: own
+            if is_needed(name)
+            else KnownField(own.field.but(value_labels={}), own.kind, ())
+            for name, own in known.items()
+        }
+        kept.facts = TrainingFields(lean, spans, reading)
+        return kept
 
     def read(self, path: Path, **reading: Any) -> tuple[Dataset, dict[str, Any]]:
         return read_like(path, self.facts.known, self.facts.reading | reading)

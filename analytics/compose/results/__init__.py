@@ -1,1 +1,1 @@
-"""What a model from the Python interface has beyond its method's own: figures and a summary."""
+"""What a model from the Python interface has beyond its method's own: figures, a summary, saving."""

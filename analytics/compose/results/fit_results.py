@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from analytics.base.model import WITHOUT_ROWS, Model
+from analytics.base.model import NO_RESULTS, Model
 from analytics.base.report import Report
 from analytics.compose.assessment import Outcome, assess
 from analytics.compose.naming import name_of
 from analytics.compose.predicting import FittedRun
 from analytics.compose.preparation.prepared_run import PreparedRun
+from analytics.compose.results import saving
 from analytics.compose.results.summary import ModelSummary
 from analytics.errors import InputError
+from analytics.withheld import SAVED
 
 
 @dataclass
@@ -35,9 +37,12 @@ class FitResults:
     def summary(self, model: Model) -> ModelSummary:
         return ModelSummary.of(self.name(model), self.report(model), model.report)
 
+    def for_scoring(self, model: Model) -> bytes | None:
+        return None if saving.is_between_processes() else saving.for_scoring(model)
+
 
 def with_results(fitted: FittedRun) -> Model:
-    """The model, able to give its `metrics` and `summary`."""
+    """The model, able to give its `metrics` and `summary`, and to be saved without its rows."""
     fitted.model.results = FitResults(fitted.prepared)
     return fitted.model
 
@@ -45,5 +50,5 @@ def with_results(fitted: FittedRun) -> Model:
 def results_of(model: Model) -> FitResults:
     """Of a model from `fit`. Its `prepared` holds the Run and the table."""
     if not isinstance(model.results, FitResults):
-        raise InputError(WITHOUT_ROWS)
+        raise InputError(NO_RESULTS if model.results is None else SAVED)
     return model.results

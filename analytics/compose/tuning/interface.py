@@ -36,8 +36,25 @@ def try_range(
 ) -> RangeResult:
     """Cross-validate each value of one option, or each pair of values of two.
 
-    `vary` gives the values by option, as in `{"max_depth": [2, 4, 6]}`, or only names the options.
-    `cv` is the number of folds, and `sample` the most rows that a fit learns from.
+    Parameters
+    ----------
+    method, data, target, inputs
+        As for `fit`.
+    vary
+        The values by option, as in `{"max_depth": [2, 4, 6]}`, or only the options' names.
+    metric
+        Such as "AUC" or "RMSE". docs/tuning.md lists them, with the defaults.
+    cv
+        The number of folds.
+    sample
+        The most rows that a fit learns from.
+    runner, progress, **settings
+        The other arguments of `fit`, and the method's options.
+
+    Examples
+    --------
+    >>> try_range("cart", sample("iris"), vary={"max_depth": [1, 2]}, cv=3).best
+    {'max_depth': 2}
     """
     run, rows = as_run(method, data, target, inputs, **settings)
     if not isinstance(vary, Iterable):
@@ -64,7 +81,25 @@ def learning_curve(
     progress: Listener | None = None,
     **settings: Any,
 ) -> LearningCurve:
-    """Cross-validate a model that learns from a twentieth of each fold's rows, and so on up to all."""
+    """Cross-validate a model that learns from a twentieth of each fold's rows, and so on up to all.
+
+    Parameters
+    ----------
+    method, data, target, inputs
+        As for `fit`.
+    metric
+        Such as "AUC" or "RMSE". docs/tuning.md lists them, with the defaults.
+    cv
+        The number of folds.
+    runner, progress, **settings
+        The other arguments of `fit`, and the method's options.
+
+    Examples
+    --------
+    >>> curve = learning_curve("linear", sample("diabetes"), cv=3)
+    >>> list(curve.table.columns)
+    ['Training', 'Cross-validated', 'Standard error']
+    """
     run, rows = as_run(method, data, target, inputs, **settings)
     with listening(progress):
         return LearningStudy(run, metric, cv).carry_out(rows, runner)

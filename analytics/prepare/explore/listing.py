@@ -13,7 +13,9 @@ MAX_ROWS = 100
 MAX_FIELDS = 40
 
 
-def row_table(data: Dataset, condition: str, sort: str | None, descending: bool) -> Table:
+def row_table(
+    data: Dataset, condition: str, sort: str | None, descending: bool, most: int = MAX_ROWS
+) -> Table:
     if condition.strip():
         data = data.take(SelectRows(condition=condition).learn(data, 0).keeps(data))
     order = np.arange(len(data))
@@ -23,7 +25,7 @@ def row_table(data: Dataset, condition: str, sort: str | None, descending: bool)
     # In a wide table the first fields name the row, and the last are those that the recipe made.
     names, half = list(data.fields), MAX_FIELDS // 2
     names = list(dict.fromkeys([*filter(None, [sort]), *names[:half], *names[-half:]]))
-    shown = data.take(order[:MAX_ROWS])
+    shown = data.take(order[:most])
     rows = list(zip(*(cells(shown, name) for name in names), strict=True))
     fields = f"{len(names)} of {count(len(data.fields), 'field')}"
     note = f"{len(shown):,} of {count(len(data), 'row')}, and {fields}."
