@@ -98,8 +98,8 @@ def how_to_run(name: str) -> str:
 
 
 def as_docstring(text: str) -> str:
-    """Of our own words only. It is raw, since the command for Windows has backslashes."""
-    return f'r"""{text}"""'
+    """Of our own words only. It is raw if it has a command for Windows, with its backslashes."""
+    return "r" * ("\\" in text) + f'"""{text}"""'
 
 
 def _introduction(name: str, origin: ScriptSource) -> str:

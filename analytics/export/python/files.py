@@ -5,29 +5,31 @@ import zipfile
 from textwrap import fill
 
 from analytics.export.python.analysis import Analysis
-from analytics.export.script import notebook_of
+from analytics.export.script import as_docstring, how_to_run, notebook_of
 from analytics.pycode import WIDTH, Script
 
 SCRIPT, NOTEBOOK = "analysis.py", "analysis.ipynb"
-ON_PYPI = {"sklearn": "scikit-learn", "analytics": "path/to/chalkfit"}
+ON_PYPI = {"sklearn": "scikit-learn"}
 
 
-def introduction(code: Script) -> str:
+def introduction(code: Script, name: str) -> str:
     """Only our own words and titles, since a docstring or Markdown would act on a user's."""
     agreement = (
         "It gives the figures that Chalkfit shows."
         if code.is_exact
-        else "Its figures differ a little from Chalkfit's, and the comments say why."
+        else "Its figures may differ from Chalkfit's, and the comments say why."
     )
-    packages = " ".join(ON_PYPI.get(name, name) for name in (*code.packages, "pyarrow"))
-    advice = "Keep it in one folder with its data, and work in that folder. It needs:"
-    paragraph = fill(f"{agreement} {advice}", WIDTH)
-    return f"{code.title}, in Python.\n\n{paragraph}\n\n    pip install {packages}\n"
+    paragraph = fill(f"{agreement} Keep it in one folder with its data, and work there.", WIDTH)
+    packages = " ".join(ON_PYPI.get(own, own) for own in (*code.packages, "pyarrow"))
+    setting_up = f"It needs these packages:\n\n    pip install {packages}\n"
+    if "analytics" in code.packages:
+        setting_up = how_to_run(name)
+    return f"{code.title}, in Python.\n\n{paragraph}\n\n{setting_up}"
 
 
 def script(code: Script) -> str:
     parts = (f"# %% {title}\n{text}" for title, text in code.cells)
-    return "\n\n".join([f'"""{introduction(code)}"""', code.import_lines, *parts]) + "\n"
+    return "\n\n".join([as_docstring(introduction(code, SCRIPT)), code.import_lines, *parts]) + "\n"
 
 
 def written(analysis: Analysis, name: str | None = None) -> str | bytes:
@@ -37,7 +39,7 @@ def written(analysis: Analysis, name: str | None = None) -> str | bytes:
         return script(code)
     text = {
         SCRIPT: script(code),
-        NOTEBOOK: notebook_of(introduction(code), code.import_lines, code.cells),
+        NOTEBOOK: notebook_of(introduction(code, NOTEBOOK), code.import_lines, code.cells),
     }
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(name, text[name])

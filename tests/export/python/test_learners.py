@@ -75,7 +75,7 @@ def test_support_vectors_agree(data, target, kernel):
 def test_the_code_says_when_it_cannot_agree(data, method, options, why):
     _, script = run(data, method, "left", **options)
     assert why in script.text.replace("\n# ", " ")
-    assert "Its figures differ" in script.text
+    assert "Its figures may differ" in script.text
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_a_relative_says_so_and_does_about_as_well(data, method, target, weight)
     options = {"trees": 30} if method == "random_forest" else {}
     fitted, script = run(data, method, target, weight=weight, **options)
     page = assess(fitted).report.scores[0]
-    assert "Its figures differ" in script.text
+    assert "Its figures may differ" in script.text
     assert "analytics" not in script.code.packages
     assert script.figures[page.name] == pytest.approx(page.values["test"], abs=0.15)
 
