@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from math import isfinite
 from string import Template
 from textwrap import dedent, wrap
+from textwrap import indent as indented
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 WIDTH, INDENT = 88, "    "
+DATA = "data.parquet"
 MODULES = {
     "pd": "import pandas as pd",
     "np": "import numpy as np",
@@ -76,6 +78,7 @@ class Script:
     imports: dict[str, set[str]] = field(default_factory=dict)
     is_weighted: bool = False  # whether the rows have frequency weights
     is_exact: bool = True  # whether it gives the page's own figures
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # that it reads, by file name
 
     def begin(self, title: str) -> None:
         self.parts.append((_one_line(title), []))
@@ -86,7 +89,17 @@ class Script:
 
     def write(self, template: str, /, **values: Any) -> None:
         """Add our own code, in which each `$name` stands for the literal of that value."""
-        for line in dedent(template).strip("\n").splitlines():
+        self._add(dedent(template), values)
+
+    def write_inside(self, template: str, /, **values: Any) -> None:
+        """Add lines to the body of the function or loop that was written last."""
+        self._add(indented(dedent(template), INDENT), values)
+
+    def blank(self) -> None:
+        self.parts[-1][1].append("")
+
+    def _add(self, template: str, values: Mapping[str, Any]) -> None:
+        for line in template.strip("\n").splitlines():
             indent = line[: len(line) - len(line.lstrip())]
             used = len(re.sub(r"\$\w+", "", line))
             texts = {

@@ -20,10 +20,8 @@ from analytics.compose.run import Run, Source, StepSpec
 from analytics.compose.whole_tables import whole_group_parts
 from analytics.dataset.dataset import Dataset
 from analytics.export.python import models
-from analytics.pycode import NoCounterpart, Script
+from analytics.pycode import DATA, NoCounterpart, Script
 from analytics.words import count, listed
-
-DATA = "data.parquet"
 
 
 class Analysis(NamedTuple):
@@ -42,9 +40,10 @@ def of_model(model: Model, data: Dataset, run: Run) -> Analysis:
     analysis = _prepared(source.recipe, steps, is_sealed=run.sealed)
     rows = steps[-1].without_test() if run.sealed else steps[-1]
     resolved: Method = method.resolve_options(rows.data, run.target)
+    analysis.code.tables = analysis.tables  # a counterpart may look at them, and add its own
     code = models.with_model(analysis.code, run, resolved, model, rows)
     code.title = method.title
-    return analysis._replace(code=code)
+    return Analysis(code, code.tables)
 
 
 def of_recipe(data: Dataset, source: Source, is_sealed: bool = False) -> Analysis:

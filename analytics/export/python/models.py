@@ -62,10 +62,9 @@ def _choose_rows(code: Script, method: Method, model: Model, rows: Prepared) -> 
         elif np.isinf(variable.encode(column)).any():
             code.write("data[$name] = data[$name].replace([np.inf, -np.inf], np.nan)", name=name)
     if target.name and np.isnan(target.encode(data.column(target.name))).any():
-        is_known = (
-            "isin(classes)" if method.purpose == "predict" and target.is_category else "notna()"
-        )
-        code.write(f"data = data[data[target].{is_known}]")
+        known = RawCode("classes") if method.purpose == "predict" else list(target.categories)
+        is_known = call("isin", known) if target.is_category else call("notna")
+        code.write("data = data[data[target].$is_known]", is_known=is_known)
     if not (weights_of(data) > 0).all():
         code.write("data = data[data[weight] > 0]")
     code.training_rows()
