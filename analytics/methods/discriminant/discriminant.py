@@ -7,6 +7,7 @@ from analytics.base.cases import Cases
 from analytics.base.method import CLASSES, Predictor
 from analytics.base.options import option
 from analytics.base.report import Report
+from analytics.methods.discriminant.counterpart import write_discriminant
 from analytics.methods.discriminant.model import CanonicalModel
 from analytics.methods.discriminant.report import DiscriminantReport
 from analytics.methods.discriminant.scatter import WilksSearch
@@ -14,6 +15,7 @@ from analytics.methods.equations.model import OneCase
 from analytics.methods.selection.selection import select
 from analytics.methods.terms.options import Regression
 from analytics.methods.terms.terms import Terms
+from analytics.pycode import Script
 
 
 class Discriminant(Regression, Predictor):
@@ -45,6 +47,9 @@ class Discriminant(Regression, Predictor):
         make_search = partial(WilksSearch, equal_priors=self.priors == "equal")
         selection, search = select(self, terms, matrix, make_search)
         return DiscriminantModel(cases, terms, selection, search, self.covariance == "separate")
+
+    def counterpart(self, code: Script, model: CanonicalModel) -> None:
+        write_discriminant(code, model, self.impute, self.priors)
 
 
 class DiscriminantModel(CanonicalModel):

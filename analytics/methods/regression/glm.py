@@ -14,6 +14,7 @@ from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.model import OneCase
 from analytics.methods.numerics.gram import Columns
 from analytics.methods.numerics.newton import maximise
+from analytics.methods.regression.counterpart import write_glm
 from analytics.methods.regression.least_squares import PERFECT_FIT, check_target
 from analytics.methods.regression.likelihoods import ExponentialFamily, Family, Link, Response
 from analytics.methods.regression.models import GlmFit
@@ -23,6 +24,7 @@ from analytics.methods.selection.likelihood_search import LikelihoodSearch
 from analytics.methods.selection.search import Fit, prediction_errors
 from analytics.methods.selection.selection import select
 from analytics.methods.terms.terms import Terms
+from analytics.pycode import Script
 from analytics.words import number
 
 
@@ -70,6 +72,9 @@ class Glm(Boostable, WeightedRegression):
         matrix = selection.of(matrix)
         solution = maximise(search.likelihood, matrix)
         return GlmModel(cases, self, selection, solution, matrix, search.likelihood)
+
+    def counterpart(self, code: Script, model: GlmFit) -> None:
+        write_glm(code, model, self.likelihood(model.terms.cases), self.chosen_scale)
 
     def needed_outcomes(self, cases: Cases) -> list[Mask]:
         return [cases.y > 0] if self.chosen_link == "log" else []

@@ -8,6 +8,7 @@ from analytics.base.options import option
 from analytics.base.report import Report
 from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.model import OneCase
+from analytics.methods.regression.counterpart import write_linear, write_penalised_linear
 from analytics.methods.regression.least_squares import LeastSquaresSearch, check_target
 from analytics.methods.regression.models import LinearFit
 from analytics.methods.regression.penalised.model import PenalisedLinear
@@ -17,6 +18,7 @@ from analytics.methods.regression.reports.linear import LinearReport
 from analytics.methods.selection.selection import select
 from analytics.methods.terms.options import SELECTION_HELP
 from analytics.methods.terms.terms import Terms
+from analytics.pycode import Script
 
 
 class Linear(Boostable, PenaltyOptions):
@@ -47,6 +49,11 @@ class Linear(Boostable, PenaltyOptions):
             return PenalisedLinear(cases, self)
         with offering_a_penalty():
             return self._least_squares(cases)
+
+    def counterpart(self, code: Script, model: LinearFit) -> None:
+        if isinstance(model, PenalisedLinear):
+            return write_penalised_linear(code, model)
+        return write_linear(code, model)
 
     def _least_squares(self, cases: Cases) -> "LinearModel":
         method, used, preparation = self, cases, None

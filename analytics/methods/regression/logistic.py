@@ -18,6 +18,7 @@ from analytics.methods.committee.mixin import Boostable
 from analytics.methods.equations.classification import check_classes
 from analytics.methods.equations.model import OneCase
 from analytics.methods.numerics.newton import Solution, maximise
+from analytics.methods.regression.counterpart import write_logistic, write_penalised_logistic
 from analytics.methods.regression.likelihoods import Multinomial, probabilities
 from analytics.methods.regression.models import LogisticFit
 from analytics.methods.regression.penalised.model import PenalisedLogistic
@@ -28,6 +29,7 @@ from analytics.methods.selection.search import Fit, prediction_errors
 from analytics.methods.selection.selection import Selection, select
 from analytics.methods.terms.contrasts import Contrast
 from analytics.methods.terms.terms import Terms
+from analytics.pycode import Script
 from analytics.words import listed
 
 
@@ -86,6 +88,14 @@ class Logistic(Boostable, PenaltyOptions):
             selection, search, matrix = self._select(cases, order, contrasts)
         solution = maximise(search.likelihood, matrix)
         return LogisticModel(cases, self, selection, solution, matrix, order)
+
+    def counterpart(self, code: Script, model: "LogisticModel | PenalisedLogistic") -> None:
+        if isinstance(model, PenalisedLogistic):
+            return write_penalised_logistic(code, model)
+        likelihood, scale = self.likelihood(model.order, model.terms.cases), 1.0
+        if self.scale != "none":
+            scale = float(LogisticReport(model, likelihood, model.solution, self.scale).scale)
+        return write_logistic(code, model, likelihood, scale)
 
     def _select(
         self, cases: Cases, order: Ints, contrasts: dict[str, Contrast]
