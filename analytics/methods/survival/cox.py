@@ -19,6 +19,7 @@ from analytics.methods.selection.likelihood_search import LikelihoodSearch
 from analytics.methods.selection.search import Fit
 from analytics.methods.selection.selection import select
 from analytics.methods.survival.concordance import concordance
+from analytics.methods.survival.counterpart.fitting import write_cox
 from analytics.methods.survival.events import event_index
 from analytics.methods.survival.likelihood import PartialLikelihood
 from analytics.methods.survival.model import SurvivalModel
@@ -29,6 +30,7 @@ from analytics.methods.survival.report import describe
 from analytics.methods.survival.roles import resolve_fields
 from analytics.methods.terms.options import CRITERIA, Regression
 from analytics.methods.terms.terms import Terms
+from analytics.pycode import Script
 from analytics.words import count, listed
 
 
@@ -91,6 +93,9 @@ class Cox(Regression, SurvivalOptions):
                 "With Breslow's it is."
             )
         return model
+
+    def counterpart(self, code: Script, model: SurvivalModel) -> None:
+        write_cox(code, model, self.impute)
 
     def usable(self, cases: Cases) -> tuple[Cases, list[Notice]]:
         named = [cases.target.name, *self.named_fields()]

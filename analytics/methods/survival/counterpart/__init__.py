@@ -1,0 +1,1 @@
+"""Cox regression for "Show the code", with lifelines and statsmodels."""
