@@ -3,9 +3,11 @@
 from analytics.base.cases import Cases
 from analytics.base.report import Report
 from analytics.dataset.fields import Field
+from analytics.methods.factors.counterpart import write_factors
 from analytics.methods.factors.model import FactorSolution
 from analytics.methods.factors.options import PcaOptions
 from analytics.methods.factors.report import FactorReport
+from analytics.pycode import Script
 
 SUMMARISED = "is summarised by scores"  # the caveat of a field that the recipe step has replaced
 SCORE_LABEL = "Component or factor score"
@@ -28,6 +30,9 @@ class Pca(PcaOptions):
 
     def fit(self, cases: Cases) -> "FactorModel":
         return FactorModel(cases, self)
+
+    def counterpart(self, code: Script, model: FactorSolution) -> None:
+        write_factors(code, model)
 
 
 class FactorModel(FactorSolution):
