@@ -13,6 +13,7 @@ from analytics.arrays import Floats
 from analytics.base.partition import TEST, TRAIN
 from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure, Task
+from analytics.compose.forecast.counterpart import write_forecasts
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.forecast.options import InputOptions, SeriesOptions
 from analytics.compose.forecast.periods import SeriesId
@@ -28,6 +29,7 @@ from analytics.methods.forecasting.forecaster import Fit, Forecaster, apply_tran
 from analytics.methods.forecasting.history import History, fill_missing
 from analytics.methods.forecasting.outliers import Intervention
 from analytics.methods.forecasting.time_axis.axis import TimeAxis
+from analytics.pycode import Script
 from analytics.words import count, listed
 
 MAX_TASKS = 16  # series share tasks, since each worker reads the dates anew
@@ -84,6 +86,9 @@ class Forecasting(SeriesOptions, Composite):
         train = prepared.rows.data.edit(first, level="continuous")
         cases, _ = training_cases(run.but(target=first), self, replace(prepared.rows, train=train))
         return ForecastModel(cases, run, rows, fitted, failed)
+
+    def counterpart(self, code: Script, model: ForecastModel) -> None:
+        write_forecasts(code, self, model)
 
     def builder(
         self, run: Run, data: Dataset, prepared: PreparedRun | None = None

@@ -144,6 +144,11 @@ class ArimaFit:
         errors, y = self._filter(0)[0], self.data.y
         return y - np.append(np.full(len(y) - len(errors), np.nan), errors * self.data.scale)
 
+    def noise_variance(self) -> float:
+        """The variance of e, by maximum likelihood."""
+        errors, _, variances, _ = self._filter(0)
+        return float(np.mean(errors**2 / variances) * self.data.scale**2)
+
     def parameters(self) -> dict[str, tuple[float, float]]:
         """Estimates and standard errors. MA terms have Box and Jenkins's sign, as in SPSS."""
         data, n_slopes = self.data, self.n_params - self.n_arma

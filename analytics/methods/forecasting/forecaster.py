@@ -69,6 +69,7 @@ class Backtest(NamedTuple):
     scores: dict[str, float]
     naive_scores: dict[str, float]
     naive_name: str
+    model: "Forecaster | None" = None  # of the earlier periods
 
 
 @dataclass
@@ -124,7 +125,7 @@ class Forecaster:
         seen = table.dropna()
         ours["Coverage"] = float(seen["actual"].between(seen["lower"], seen["upper"]).mean())
         naive_name = "Seasonal naive" if self.naive_lag > 1 else "Naive"
-        return Backtest(self.title, table, ours, naive, naive_name)
+        return Backtest(self.title, table, ours, naive, naive_name, self)
 
     def statistics(self) -> dict[str, float]:
         """Fit statistics of the one-step errors. As in SPSS, RMSE allows for the parameters."""

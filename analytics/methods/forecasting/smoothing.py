@@ -77,6 +77,11 @@ class SmoothingFit:
     n_arma = n_params  # the ARIMA model that makes the same forecasts has as many terms
 
     @property
+    def n_estimated(self) -> int:
+        """How many parameters come from the data, the starting state included."""
+        return _n_estimated(self.free, self.params)
+
+    @property
     def differences(self) -> tuple[int, int]:
         """d and D of the ARIMA model that makes the same forecasts."""
         form = FORMS[self.key]
@@ -122,7 +127,7 @@ class SmoothingFit:
         mean, trend_sums, season = self._extend(state, len(y), steps)
 
         errors = y / fitted - 1 if self.relative else y - fitted
-        variance = errors @ errors / max(len(y) - _n_estimated(self.free, self.params), 1)
+        variance = errors @ errors / max(len(y) - self.n_estimated, 1)
         shocks = variance * (mean**2 if self.relative else np.ones(steps))
         # An error is carried into later forecasts by the level, the trend and the season.
         psi = state[ALPHA] * (1 + state[GAMMA] * trend_sums)
