@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 from functools import cached_property
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def function_of(member):
 PUBLIC = {
     name: own
     for name, own in EXPORTED.items()
-    if not (inspect.isclass(own) and issubclass(own, Exception)) and name not in ("fit", "compare")
+    if not (inspect.isclass(own) and issubclass(own, Exception))
 }
 PUBLIC |= {f"Model.{name}": function_of(vars(Model)[name]) for name in OF_MODEL}
 PUBLIC |= {
@@ -56,9 +57,12 @@ def test_the_example_runs(name, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", [name for name in PUBLIC if inspect.isfunction(PUBLIC[name])])
 def test_every_parameter_is_described(name):
-    section = inspect.getdoc(PUBLIC[name]).partition("Parameters\n")[2].partition("Examples\n")[0]
+    section = inspect.getdoc(PUBLIC[name]).partition("Parameters\n")[2]
+    section = re.split(r"\n\w+\n-+\n", section)[0]  # up to the next heading
     headings = [line for line in section.splitlines()[1:] if line and not line.startswith(" ")]
-    described = {word.strip("*") for line in headings for word in line.split(", ")}
+    described = {
+        word.strip("*") for line in headings for word in line.partition(" : ")[0].split(", ")
+    }
     assert described == inspect.signature(PUBLIC[name]).parameters.keys() - {"self"}
 
 

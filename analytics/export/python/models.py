@@ -57,6 +57,8 @@ def _choose_rows(code: Script, method: Method, model: Model, rows: Prepared) -> 
             code.write(
                 "data[$name] = (data[$name] - $zero) / pd.Timedelta(days=1)", name=name, zero=zero
             )
+        elif column.dtype.kind == "m":
+            code.write("data[$name] = data[$name] / pd.Timedelta(days=1)", name=name)
         elif column.dtype.kind not in "biuf":
             code.write("data[$name] = pd.to_numeric(data[$name])", name=name)
         elif np.isinf(variable.encode(column)).any():
@@ -65,6 +67,12 @@ def _choose_rows(code: Script, method: Method, model: Model, rows: Prepared) -> 
         known = RawCode("classes") if method.purpose == "predict" else list(target.categories)
         is_known = call("isin", known) if target.is_category else call("notna")
         code.write("data = data[data[target].$is_known]", is_known=is_known)
+    if (
+        target.is_category
+        and (column := data.column(target.name)).dtype.kind == "b"
+        and column.hasnans
+    ):
+        code.write("data[target] = data[target].astype(bool)  # its gaps had made it a number")
     if not (weights_of(data) > 0).all():
         code.write("data = data[data[weight] > 0]")
     code.training_rows()

@@ -5,6 +5,7 @@ from analytics.base.model import Model
 from analytics.base.partition import TRAIN
 from analytics.compose.preparation.prepared import Prepared
 from analytics.compose.run import Run
+from analytics.dataset.dataset import Dataset
 from analytics.methods.counterparts.pipelines import fit_pipeline
 from analytics.pycode import RawCode, Script, call
 from analytics.words import listed
@@ -22,7 +23,7 @@ def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, 
         code.comment(
             f"{why} So this uses Chalkfit's, which works as any scikit-learn estimator does."
         )
-        _declare_categories(code, model)
+        _declare_categories(code, model, rows.data)
         kind = "Classifier" if model.target.is_category else "Regressor"
         code.use("analytics.sklearn", kind)
         fit_pipeline(code, model, call(kind, run.method, **options), is_coded=False)
@@ -66,17 +67,24 @@ def _say_what_is_lost(code: Script, run: Run, model: Model) -> None:
         )
 
 
-def _declare_categories(code: Script, model: Model) -> None:
+def _declare_categories(code: Script, model: Model, data: Dataset) -> None:
     """Text needs no declaring, unless its order matters."""
-    types = {
-        own.name: call(
-            "pd.CategoricalDtype", list(own.categories), **{"ordered": True} if own.ordered else {}
-        )
-        for own in model.inputs
-        if own.is_category
-        and (own.ordered or list(own.categories) != sorted(map(str, own.categories)))
-    }
+    types = {}
+    for variable in (own for own in model.inputs if own.is_category):
+        column, categories = data.column(variable.name), list(variable.categories)
+        if column.dtype.kind == "b" and column.hasnans:  # which the file holds as numbers
+            categories = list(map(float, categories))
+        if variable.ordered:
+            types[variable.name] = call("pd.CategoricalDtype", categories, ordered=True)
+        elif categories != sorted(map(str, categories)):
+            types[variable.name] = call("pd.CategoricalDtype", categories)
     if types:
         code.write(
-            "types = $types\ntrain, test = train.astype(types), test.astype(types)", types=types
+            """
+            types = $types
+            for name, kind in types.items():  # a category that training never saw is missing
+                test[name] = test[name].where(test[name].isin(kind.categories))
+            train, test = train.astype(types), test.astype(types)
+            """,
+            types=types,
         )

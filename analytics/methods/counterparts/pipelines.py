@@ -107,6 +107,7 @@ def fit_pipeline(
         code.write(
             """
             probabilities = model.predict_proba(test[inputs])
-            probabilities = pd.DataFrame(probabilities, test.index, model.classes_)[classes]
+            probabilities = pd.DataFrame(probabilities, test.index, model.classes_)
+            probabilities = probabilities.reindex(columns=classes)
             """
         )

@@ -31,7 +31,7 @@ def write(code: Script, model: Neighbours) -> None:
         code.comment("One more neighbour votes as all the rows do, so that no probability is 0.")
         code.write(
             """
-            shares = train[target].value_counts(normalize=True)[classes]
+            shares = train[target].value_counts(normalize=True).reindex(classes)
             probabilities = ($k * probabilities + shares) / ($k + 1)
             predicted = probabilities.idxmax(axis=1)
             """,

@@ -58,6 +58,22 @@ def test_a_method_that_no_library_has_is_chalkfits_own(method, options):
     assert_same_predictions(fitted, script)
 
 
+@pytest.mark.parametrize("has_gaps", [False, True])
+@pytest.mark.parametrize(
+    "method", ["chaid", "knn", "svm", "logistic", "discriminant", "naive_bayes"]
+)
+def test_booleans_and_durations_work_in_every_kind_of_script(method, has_gaps):
+    frame = FRAME.assign(left=FRAME.left == "yes", member=FRAME.member == "yes")
+    frame["wait"] = pd.to_timedelta(FRAME.months * 30 + FRAME.age, "D")
+    if has_gaps:
+        frame = frame.astype({"left": "boolean", "member": "boolean"})
+        frame.loc[::17, "left"] = frame.loc[::13, "member"] = pd.NA
+    fitted, script = both_ways(method, frame, "left", ["age", "member", "wait"], cutoff=0.4)
+    if method != "naive_bayes":
+        assert_same_predictions(fitted, script, tolerance=2e-3 if method == "svm" else 1e-5)
+    assert script.figures["AUC"] > 0.6
+
+
 def test_baskets_stay_whole_in_the_parts_that_the_script_is_given():
     data = samples()["baskets"].load()
     fitted, script = both_ways("association", data.take(np.arange(2_000)), min_support=0.02)
