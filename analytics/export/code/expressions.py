@@ -19,6 +19,7 @@ Operation = Literal[
     "length", "lower", "trim", "substr", "replace",
     "<", "<=", ">", ">=", "=", "!=", "and", "or", "case", "in", "not in", "is null", "is not null",
 ]  # fmt: skip
+BOOLEANS: dict[Code, Code] = {"True": 1, "False": 0}  # as a recipe spells a Boolean field's codes
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Name(NamedTuple):
         """Codes as the field holds them. Words can match nothing in a field of numbers."""
         if self.is_text:
             return [code_text(code) for code in codes]
+        codes = (BOOLEANS.get(code, code) for code in codes)
         numbers = (pd.to_numeric(c, "coerce") if isinstance(c, str) else c for c in codes)
         return [float(number) for number in numbers if not isnan(number)]
 
@@ -87,7 +89,7 @@ class Inexpressible(InputError):
 class Program:
     """The fields that are read, and the values worked out from them, in order."""
 
-    taken: set[str]  # in lower case, since SQL ignores the case of names
+    taken: set[str]  # in lower case, so that no two differ in case alone
     inputs: dict[str, Name] = field(default_factory=dict)
     definitions: dict[Name, Expression] = field(default_factory=dict)
 

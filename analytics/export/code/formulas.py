@@ -6,7 +6,9 @@ from math import isnan
 from typing import cast
 
 from analytics.dataset.dataset import Dataset
+from analytics.export.code.equations import MIN_EXPONENT
 from analytics.export.code.expressions import (
+    Call,
     Expression,
     Inexpressible,
     Name,
@@ -25,12 +27,20 @@ from analytics.prepare.formula.parser import COMPARISONS, FormulaNode
 from analytics.prepare.formula.text import GIVING_NUMBERS, constants_of, is_text_function
 
 MAX_EXPONENT = 709.0  # beyond it exp overflows
+MAX_NUMBER = 1e308
 
 
 def guarded(function: Operation, x: Name) -> Expression:
     """The function, but missing outside its domain, where a database would stop with an error."""
     domains = {"sqrt": call(">=", x, 0.0), "exp": call("<=", x, MAX_EXPONENT)}
-    return case([(domains.get(function, call(">", x, 0.0)), call(function, x))])
+    vanishes = function == "exp" and call("<", x, MIN_EXPONENT)
+    return case([(vanishes, 0.0), (domains.get(function, call(">", x, 0.0)), call(function, x))])
+
+
+def _may_overflow(value: Expression) -> bool:
+    return isinstance(value, Call) and (
+        value.operation in ("*", "/") or any(map(_may_overflow, value.operands))
+    )
 
 
 @dataclass
@@ -44,7 +54,11 @@ class FormulaWriter:
         if node.kind == "field":
             return self.field(node.value)
         stem = stem or f"{self.step.field.name}_part"
-        return self.program.define(stem, self._value(node), self._is_text(node))
+        value, is_text = self._value(node), self._is_text(node)
+        if not is_text and _may_overflow(value):  # as in the recipe, an infinite result is missing
+            result = self.program.define(f"{stem}_unchecked", value)
+            value = case([(call("<=", call("abs", result), MAX_NUMBER), result)])
+        return self.program.define(stem, value, is_text)
 
     def _is_text(self, node: FormulaNode) -> bool:
         if node[:2] == ("operator", "if"):

@@ -24,10 +24,13 @@ def scoring_code(model: Model, data: Dataset, suffix: str, missing: Collection[s
     # These import every model that they can write out, which the web server has no need of.
     from analytics.export.code.pmml import pmml_of
     from analytics.export.code.scorer import scorer_of
-    from analytics.export.code.sql import check_sql, sql_of
+    from analytics.export.code.sql import check_names, sql_of
+    from analytics.export.code.sql_trial import check_sql
 
     rows = evenly_spaced_rows(data, TRIAL_ROWS)
     scorer = scorer_of(model, rows, missing)
-    query = sql_of(scorer)
+    if suffix == ".sql":
+        check_names(scorer, rows)
+    query = sql_of(scorer, rows, missing)
     check_sql(scorer, query, rows)
     return query if suffix == ".sql" else pmml_of(scorer)

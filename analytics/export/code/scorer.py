@@ -41,6 +41,7 @@ class Scorer:
     classes: list[str | float]  # their codes; none for a numeric target
     estimates: list[Name]  # a probability for each class, or the one number
     prediction: Name
+    outputs: dict[str, Name]  # what a query adds to each row, by its heading
     # PMML has elements of its own for these, where the model is no more than they are.
     tree: Branch | None = None
     equations: list[Equation] | None = None
@@ -59,6 +60,7 @@ def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scor
         field = recipe.field(variable.name)
         return field if variable.is_category else field.as_number()
 
+    working: dict[str, Name] = {}
     tree, equations, choice, factors = None, None, None, model.rule.factors
     if isinstance(model, TreeModel) and model.fractional:
         values = trees.fractional_probabilities(model, field_of, program)
@@ -67,7 +69,7 @@ def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scor
             stem, tree = "leaf", trees.tree_branches(model, field_of)
         else:
             stem, tree = "rule", trees.rule_branches(model, field_of)
-        leaf = program.define(stem, trees.leaf_number(tree, program))
+        leaf = working[stem] = program.define(stem, trees.leaf_number(tree, program))
         leaves = list(tree.leaves())
         table = np.array([branch.value for branch in leaves]).reshape(len(leaves), -1)
         predicted, table = model.outputs(table)
@@ -81,24 +83,28 @@ def scorer_of(model: Model, raw: Dataset, missing: Collection[str] = ()) -> Scor
 
     uncorrected = []
     if factors is not None and not tree:  # a leaf holds its corrected probabilities
-        uncorrected = [
-            program.define(f"balanced_{stem}", p) for stem, p in zip(stems, values, strict=True)
-        ]
+        for stem, p in zip(stems, values, strict=True):
+            uncorrected.append(program.define(f"balanced_{stem}", p))
+            working[f"balanced_{stem}"] = uncorrected[-1]
         values = _corrected(uncorrected, factors, program)
         equations = equations and [
             Equation(constant + shift, slopes)
             for (constant, slopes), shift in zip(equations, np.log(factors).tolist(), strict=True)
         ]
     estimates = [program.define(stem, value) for stem, value in zip(stems, values, strict=True)]
+    outputs = dict(zip(stems, estimates, strict=True)) | working
     if not classes:
-        return Scorer(model, program, classes, estimates, estimates[0], tree, equations)
+        return Scorer(model, program, classes, estimates, estimates[0], outputs, tree, equations)
     if choice is None:
         deciding = estimates if model.rule.decides else uncorrected or estimates
         choice = _decision(model, deciding, classes, program)
     prediction = program.define("prediction", choice, is_text)
     chosen = ((prediction.is_in([code]), p) for code, p in zip(classes, estimates, strict=True))
-    program.define("confidence", case(chosen))
-    return Scorer(model, program, classes, estimates, prediction, tree, equations, uncorrected)
+    confidence = program.define("confidence", case(chosen))
+    outputs = {"prediction": prediction, "confidence": confidence} | outputs
+    return Scorer(
+        model, program, classes, estimates, prediction, outputs, tree, equations, uncorrected
+    )
 
 
 def _by_leaf(leaf: Name, leaves: list[Branch], values: list[Any]) -> Expression:

@@ -1,136 +1,149 @@
-"""A scorer as one SQL query, which is tried in SQLite before it is handed over."""
+"""A scorer as one SQL query for SQLite, DuckDB and PostgreSQL.
 
-import math
-import sqlite3
-from contextlib import closing
-from textwrap import indent
+The query numbers the table's rows, reads its inputs, works the model out in steps, and joins the
+results to the rows. The steps never see the table's other columns, so cannot take one for their own.
+"""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Collection, Iterator
 
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import code_text
-from analytics.export.code.expressions import Call, Expression, Inexpressible, Name, names_in
+from analytics.errors import InputError
+from analytics.export.code.expressions import Name, Program, names_in
 from analytics.export.code.scorer import Scorer
+from analytics.export.code.sql_inputs import IS_SQLITE, InputReader, cell_text
+from analytics.export.code.sql_writer import (
+    HELD_BREAK,
+    ColumnNames,
+    SqlWriter,
+    ascii_lower,
+    indented,
+    quoted,
+    shortened,
+)
 
 PREFACE = """\
--- A model from Chalkfit. It adds a prediction, and its working, to each row of the table "data".
--- Put your table's name in place of "data". Missing values are NULL, and labelled fields hold codes.
--- For SQLite 3.35 or later, PostgreSQL or DuckDB. Elsewhere, delete the word MATERIALIZED.
+-- A model from Chalkfit. It adds a prediction to each row of the table "data".
+-- Put your table's name in place of "data", below.
+-- For SQLite 3.35, PostgreSQL 12 and DuckDB, or later. In 0.5e0, the e0 marks a floating-point number.
 """
-ARITHMETIC = ("+", "-", "*", "/")
-FUNCTIONS = {name: getattr(math, name) for name in ("exp", "log10", "sqrt", "floor", "ceil")}
-FUNCTIONS |= {"ln": math.log, "abs": abs}
-TEXT_FUNCTIONS = ("length", "lower", "trim", "substr", "replace")
-LINE_WIDTH = 90
+NOTES = {
+    "cells": "-- The model's columns, and each as text, whatever type it was loaded as.\n",
+    "inputs": """\
+-- Their values, as Chalkfit reads them. ABS(...) stops the query at a value that cannot be read, such
+-- as 1,5 or abc among numbers. DuckDB and PostgreSQL name the value; SQLite says "integer overflow".
+""",
+    "step_1": "-- The model. Each step adds values that are worked out from those before.\n",
+    "results": "-- GROUP BY changes no row. Without it, SQLite 3.40 would join these without an index.\n",
+    "long_names": """\
+-- PostgreSQL keeps 63 bytes of a name, so cannot tell these columns apart, and stops here.
+-- There, give them shorter names in your table and under "cells", and delete this step.
+""",
+}
+ROW = "chalkfit_row"
+MAX_COLUMNS = 1_000  # a wider step keeps only what is still needed: PostgreSQL allows 1,664
 
 
-def sql_of(scorer: Scorer) -> str:
-    """A chain of SELECTs, each of which adds the values whose operands are now known."""
-    writer, stages = _SqlWriter(set(scorer.program.inputs.values())), list[list[str]]()
+def sql_of(scorer: Scorer, raw: Dataset, missing: Collection[str] = ()) -> str:
+    """`raw` holds some rows from before the recipe; `missing` was called missing in reading them."""
+    program, names = scorer.program, ColumnNames([ROW, "is_sqlite"])
+    columns = {
+        name: names.new(name.name) for name in (*program.inputs.values(), *program.definitions)
+    }
+    cells, inputs = [f"t.{ROW}", f"{IS_SQLITE} AS is_sqlite"], [f"t.{ROW}"]
+    for field, name in program.inputs.items():
+        source = f"t.{quoted(field)}"  # unqualified, SQLite takes an absent name for text
+        column, text = columns[name], names.new(f"{field}_text")
+        cells.append(f"{source} AS {column}, {cell_text(source)} AS {text}")
+        reader = InputReader(
+            raw.field(field), raw.column(field), missing, f"t.{column}", f"t.{text}"
+        )
+        inputs.append(f"{reader.as_text() if name.is_text else reader.as_number()} AS {column}")
+    selections = {"cells": cells, "inputs": inputs}
+    selections |= {f"step_{k}": step for k, step in enumerate(_steps(scorer, columns), 1)}
+
+    tables = _long_names(program, raw)
+    tables["numbered"] = f'SELECT ROW_NUMBER() OVER () AS {ROW}, t.* FROM "data" AS t'
+    last = "numbered"
+    for table, selection in selections.items():
+        tables[table], last = f"{_select(selection)}\nFROM {last} AS t", table
+    kept = [f"t.{ROW}", *(f"t.{columns[name]}" for name in scorer.outputs.values())]
+    tables["results"] = f"{_select(kept)}\nFROM {last} AS t\nGROUP BY {', '.join(kept)}"
+    definitions = ",\n".join(
+        f"{NOTES.get(table, '')}{table} AS MATERIALIZED (\n{sql}\n)"
+        for table, sql in tables.items()
+    )
+    headings = ColumnNames([ROW, *raw.fields])
+    results = [
+        f"s.{columns[name]} AS {headings.new(stem)}" for stem, name in scorer.outputs.items()
+    ]
+    query = (
+        f"{PREFACE}WITH\n{definitions}\n{_select(['t.*', *results])}\n"
+        f"FROM numbered AS t JOIN results AS s ON s.{ROW} = t.{ROW}\nORDER BY t.{ROW};\n"
+    )
+    return query.replace(HELD_BREAK, "\n")
+
+
+def check_names(scorer: Scorer, raw: Dataset) -> None:
+    """Refuse an input that a database would confuse with another column, and say nothing."""
+    for name in scorer.program.inputs:
+        for other in raw.fields:
+            if other != name and ascii_lower(other) == ascii_lower(name):
+                raise InputError(
+                    f"SQL cannot tell the fields “{name}” and “{other}” apart, since it ignores "
+                    "capitals. Rename one of them in the data file."
+                )
+
+
+def _select(columns: list[str]) -> str:
+    return "SELECT\n" + indented(",\n".join(columns))
+
+
+def _stages(program: Program) -> list[list[Name]]:
+    """The definitions in groups, each of which uses only the inputs and the groups before it."""
+    stages: list[list[Name]] = []
     depths: dict[Name, int] = {}
-    for name, value in scorer.program.definitions.items():
+    for name, value in program.definitions.items():
         depths[name] = 1 + max((depths.get(used, -1) for used in names_in(value)), default=-1)
         if depths[name] == len(stages):
-            stages.append(["t.*"])
-        stages[depths[name]].append(f"{writer.write(value)} AS {_quoted(name.name)}")
-    sources = ['"data"', *(f"step_{number}" for number in range(1, len(stages)))]
-    *steps, last = (
-        "SELECT\n" + indent(",\n".join(columns), "  ").replace("\0", "\n") + f"\nFROM {source} AS t"
-        for columns, source in zip(stages, sources, strict=True)
-    )
-    named = ",\n".join(f"step_{k} AS MATERIALIZED (\n{sql}\n)" for k, sql in enumerate(steps, 1))
-    return PREFACE + (f"WITH {named}\n" if steps else "") + f"{last};\n"
+            stages.append([])
+        stages[depths[name]].append(name)
+    return stages
 
 
-def _quoted(text: str, mark: str = '"') -> str:
-    """Quote a name or a text. Its line breaks are held as NULs until the query has been indented."""
-    if "\0" in text:
-        raise Inexpressible("Text with a NUL character")
-    return mark + text.replace(mark, mark * 2).replace("\n", "\0") + mark
+def _steps(scorer: Scorer, columns: dict[Name, str]) -> Iterator[list[str]]:
+    """The columns that each step selects."""
+    program, writer = scorer.program, SqlWriter(columns)
+
+    def written(name: Name) -> str:
+        value = program.definitions[name]
+        if name.is_text:
+            return "CAST(NULL AS TEXT)" if value is None else writer.write(value)
+        # Numbers of leaves, and codes of classes, take no part in arithmetic and read better whole.
+        if name in (scorer.outputs.get("leaf"), scorer.outputs.get("rule")):
+            return f"CAST({writer.write(value)} AS INTEGER)"
+        is_class = bool(scorer.classes) and name == scorer.prediction
+        return writer.write(value) if is_class else writer.double(value)
+
+    stages, held = _stages(program), list(program.inputs.values())
+    for done, stage in enumerate(stages, 1):
+        kept = ["t.*"]
+        if len(held) + len(stage) > MAX_COLUMNS:
+            later = (program.definitions[name] for names in stages[done:] for name in names)
+            needed = set(scorer.outputs.values()).union(*map(names_in, later))
+            held = [name for name in held if name in needed]
+            kept = [f"t.{ROW}", *map(writer.write, held)]
+        yield [*kept, *(f"{written(name)} AS {columns[name]}" for name in stage)]
+        held += stage
 
 
-class _SqlWriter:
-    def __init__(self, inputs: set[Name]) -> None:
-        self.inputs = inputs
-
-    def write(self, value: Expression, *, in_arithmetic: bool = False) -> str:
-        if isinstance(value, Call):
-            return self._call(value.operation, value.operands)
-        if isinstance(value, Name):
-            column = f"t.{_quoted(value.name)}"  # unqualified, SQLite takes an absent name for text
-            # A column of whole numbers would make 1 / 2 come to 0.
-            may_be_whole = in_arithmetic and value in self.inputs and not value.is_text
-            return f"CAST({column} AS DOUBLE PRECISION)" if may_be_whole else column
-        if isinstance(value, str):
-            return _quoted(value, "'")
-        if isinstance(value, bool) or value is None:
-            return {True: "1 = 1", False: "1 = 0", None: "NULL"}[value]
-        if not math.isfinite(value):
-            raise Inexpressible("A model with an infinite or undefined number")
-        return repr(float(value))
-
-    def _call(self, operation: str, operands: tuple[Expression, ...]) -> str:
-        if operation == "case":
-            return self._case(operands)
-        if operation in TEXT_FUNCTIONS:
-            texts = (str(value) if type(value) is int else self.write(value) for value in operands)
-            return f"{operation.upper()}({', '.join(texts)})"
-        numeric = operation in (*ARITHMETIC, *FUNCTIONS)
-        first, *rest = parts = [self._operand(value, operation, numeric) for value in operands]
-        keyword = "<>" if operation == "!=" else operation.upper()
-        if operation in FUNCTIONS:
-            return f"{keyword}({first})"
-        if operation in ("is null", "is not null"):
-            return f"{first} {keyword}"
-        if operation in ("in", "not in"):
-            return f"{first} {keyword} ({', '.join(rest)})"
-        space = "\n  " if sum(map(len, parts)) > LINE_WIDTH else " "
-        return f"{space}{keyword} ".join(parts)
-
-    def _operand(self, value: Expression, parent: str, numeric: bool) -> str:
-        text = self.write(value, in_arithmetic=numeric)
-        inner = value.operation if isinstance(value, Call) else ""
-        nested = inner in ("and", "or") or (inner in ARITHMETIC and parent in ARITHMETIC)
-        return f"({text})" if nested and (inner, parent) != ("*", "+") else text
-
-    def _case(self, operands: tuple[Expression, ...]) -> str:
-        *pairs, otherwise = (self.write(value, in_arithmetic=True) for value in operands)
-        lines = [f"WHEN {a} THEN {b}" for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
-        lines += [] if otherwise == "NULL" else [f"ELSE {otherwise}"]
-        if sum(map(len, lines)) < LINE_WIDTH:
-            return f"CASE {' '.join(lines)} END"
-        return "CASE\n" + "".join(indent(line, "  ") + "\n" for line in lines) + "END"
-
-
-def run_sql(query: str, frame: pd.DataFrame) -> pd.DataFrame:
-    with closing(sqlite3.connect(":memory:")) as database:
-        for name, function in FUNCTIONS.items():  # some builds of SQLite lack them
-            database.create_function(name, 1, lambda x, f=function: x if x is None else float(f(x)))
-        frame.to_sql("data", database, index=False)
-        return pd.read_sql(query, database)
-
-
-def check_sql(scorer: Scorer, query: str, rows: Dataset) -> None:
-    """Refuse a scorer that does not give the model's own answers for these rows."""
-    frame = rows.frame[list(scorer.program.inputs)].replace([np.inf, -np.inf], np.nan)
-    frame[order := scorer.program.new_name("row")] = np.arange(len(frame))
-    try:
-        result = run_sql(query, frame).sort_values(order)
-    except (sqlite3.Error, pd.errors.DatabaseError) as error:
-        cause = str(error.__cause__ or error)[-80:]
-        raise Inexpressible(f"This model, which SQLite refuses ({cause}),") from None
-    model = scorer.model
-    predicted, expected = model.outputs_for(rows)
-    expected = expected.reshape(len(rows), -1)
-    columns = [estimate.name for estimate in scorer.estimates]
-    estimates = result[columns].to_numpy(np.float64, na_value=np.nan)
-    agrees = np.allclose(estimates, expected, rtol=1e-6, atol=1e-6 * np.abs(expected).max())
-    if agrees and scorer.classes:
-        codes = np.array([code_text(code) for code in model.target.categories])
-        chosen = result[scorer.prediction.name].map(code_text).to_numpy()
-        # Either set of probabilities may decide, since rounding can break a tie either way.
-        own = result[[p.name for p in scorer.uncorrected] or columns].to_numpy(np.float64)
-        agrees = bool(((chosen == codes[predicted]) | (chosen == codes[model.classify(own)])).all())
-    if not agrees:
-        raise Inexpressible("This model, whose trial scores differed from Chalkfit's own,")
+def _long_names(program: Program, raw: Dataset) -> dict[str, str]:
+    """A step that fails in PostgreSQL, if it would otherwise read one column in place of another."""
+    alike: dict[str, list[str]] = {}
+    for name in raw.fields:
+        alike.setdefault(shortened(name), []).append(name)
+    clashes = [group for name in program.inputs if (group := alike[shortened(name)])[1:]]
+    names = list(map(quoted, dict.fromkeys(name for group in clashes for name in group)))
+    if not names:
+        return {}
+    both = _select([f"1 AS {name}" for name in names])
+    return {"long_names": f"SELECT t.{names[0]} FROM (\n{both}\n) AS t"}
