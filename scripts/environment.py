@@ -1,6 +1,7 @@
 """Sets up the project's own virtual environment, with nothing but the standard library."""
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -31,3 +32,9 @@ def run(*arguments: str, folder: Path | None = None) -> int:
         return subprocess.call([PYTHON, *arguments], cwd=folder)
     except KeyboardInterrupt:
         return 130
+
+
+def postgres_folder() -> Path | None:
+    """Where PostgreSQL's programs are, if anywhere. Debian keeps the server's off the PATH."""
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
+    return next((Path(program).resolve().parent for program in found if program), None)

@@ -1,9 +1,7 @@
-"""Exported SQL, run in SQLite, and PMML, run in pypmml, give the model's own predictions."""
+"""Exported SQL, run in three databases, and PMML, run in pypmml, give the model's own predictions."""
 
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -13,9 +11,9 @@ import pytest
 from analytics import InputError, fit
 from analytics.compose.example import example_frame
 from analytics.dataset.dataset import as_dataset
-from analytics.dataset.fields import code_text
 from analytics.export.code.generate import scoring_code
 from analytics.methods.regression.linear import LinearModel
+from tests.export.databases import Refusal, assert_same
 
 AGE, REGION = 'a.ge"; DROP TABLE data; --', "<région> & 'co' 😀"
 INPUTS = [AGE, REGION, "income", "visits", "member", "grade"]
@@ -55,6 +53,44 @@ TEXT_RECIPE = [
     {"step": "recode_table", "field": "member", "table": {"yes": "y"}, "unlisted": "other"},
 ]
 TEXT_INPUTS = ["mix", "t2", "pay", "grade", "member"]
+CURVES = ("log", "log10", "root", "inverse", "square", "logit", "z", "range")
+BINNINGS = ("count", "width", "sum", "sd", "supervised")
+# Each step works on a copy of its own, so that one model depends on them all.
+COPIES = {
+    **{f"by_{f}": ("visits", {"step": "transform", "function": f}) for f in CURVES},
+    **{f"in_{m}": (f"abs([{AGE}])", {"step": "bin", "method": m}) for m in BINNINGS},
+    "median": ("income", {"step": "impute", "method": "median"}),
+    "mode": ("grade", {"step": "impute", "method": "mode"}),
+    "constant": ("member", {"step": "impute", "method": "constant", "value": "it's unknown"}),
+    "marked": ("income", {"step": "mark_missing"}),
+    "inliers": ("visits", {"step": "outliers", "action": "missing", "rule": "iqr"}),
+}
+OTHER_STEPS = [
+    {"step": "drop_fields", "fields": ["sales", "months", "plan", "spend"]},
+    {"step": "remove_duplicates"},
+    {"step": "select_rows", "action": "discard", "condition": "visits > 11"},
+    {"step": "outliers", "fields": ["income"], "action": "drop"},
+    *({"step": "derive", "name": f"{name}_", "formula": x} for name, (x, _) in COPIES.items()),
+    *(step | {"fields": [f"{name}_"]} for name, (_, step) in COPIES.items()),
+    {"step": "recode", "field": REGION, "rare": 24},
+    {"step": "select_features", "fields": [AGE, "grade"], "rule": "top", "top": 1},
+]
+FORMULAS = (
+    "(visits > 2) / ((grade > 0) + 1)",  # not a division of integers
+    "visits * 2000000000 * 2000000000 * 2000000000 / 8e27",  # nor a product of them
+    "(if visits > 2 then 0.1 else 0.2) + 0.2 > 0.3",  # nor a sum of exact decimals
+    "visits / (grade - 1)",
+    "min(exp(200 * (visits - 5)), 9)",
+    "missing(exp(100 * visits))",
+    "log(visits) + log10(grade) - sqrt(visits - 2)",
+    "floor(-visits / 2) * ceil(grade / 2) + abs(visits - 3) ^ 3",
+    "max(visits, grade, 2) - (visits in (1, 2) or grade != 2)",
+)
+ARITHMETIC = {
+    "recipe": [{"step": "derive", "name": f"f{k}", "formula": f} for k, f in enumerate(FORMULAS)],
+    "inputs": [f"f{k}" for k in range(len(FORMULAS))],
+}
+RIDGE = {"penalty": "ridge", "strength": 0.1}  # which keeps every input
 MODELS = {
     "CART with surrogates": ("cart", "plan", {"prune": False, "max_depth": 12}),
     "CART for a number": ("cart", "spend", {}),
@@ -68,6 +104,9 @@ MODELS = {
     "linear": ("linear", "spend", {}),
     "linear, prepared": ("linear", "spend", {"auto_prepare": True}),
     "GLM": ("glm", "spend", {"family": "gamma"}),
+    "GLM, log link": ("glm", "spend", {"family": "gamma", "link": "log"}),
+    "GLM, inverse link": ("glm", "spend", {"family": "gamma", "link": "inverse"}),
+    "GLM, root link": ("glm", "spend", {"link": "square_root"}),
     "logistic": ("logistic", "left", {}),
     "multinomial": ("logistic", "plan", {}),
     "lasso": ("linear", "spend", {"penalty": "lasso", "interactions": [REGION, "visits"]}),
@@ -85,6 +124,8 @@ MODELS = {
     "discriminant with payoffs": ("discriminant", "plan", PAYOFFS),
     "logistic after a recipe": ("logistic", "left", {"recipe": RECIPE, "inputs": None}),
     "CHAID after a recipe": ("chaid", "left", {"recipe": RECIPE, "inputs": None}),
+    "the other steps": ("logistic", "left", RIDGE | {"recipe": OTHER_STEPS, "inputs": None}),
+    "arithmetic": ("linear", "spend", RIDGE | ARITHMETIC),
     "text functions": ("linear", "spend", {"recipe": TEXT_RECIPE, "inputs": TEXT_INPUTS}),
     "recoded from a table": ("linear", "paid", {"recipe": TEXT_RECIPE, "inputs": ["area"]}),
 }
@@ -113,25 +154,15 @@ def fitted(name):
     return fit(method, TRAINING, target, **{"inputs": INPUTS} | options)
 
 
-def assert_same(found, expected):
-    expected = expected.drop(columns="segment", errors="ignore")
-    if len(expected.columns) > 1:
-        assert list(map(code_text, found.prediction)) == list(
-            map(code_text, expected.pop("prediction"))
-        )
-    np.testing.assert_allclose(found[list(expected)].astype(float), expected, rtol=1e-9, atol=1e-12)
-
-
-def in_sqlite(query, frame):
-    with closing(sqlite3.connect(":memory:")) as database:
-        frame.convert_dtypes().to_sql("data", database, index=False)  # whole numbers as integers
-        return pd.read_sql(query, database)
+@cache
+def query_and_scores(name):
+    return scoring_code(fitted(name), TRAINING, ".sql"), fitted(name).predict(LATER)
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_sql(name):
-    model = fitted(name)
-    assert_same(in_sqlite(scoring_code(model, TRAINING, ".sql"), LATER), model.predict(LATER))
+def test_sql(name, database):
+    query, expected = query_and_scores(name)
+    assert_same(database(query, LATER), expected)
 
 
 @pytest.mark.skipif(not shutil.which("java"), reason="pypmml needs Java")
@@ -145,16 +176,16 @@ def test_pmml(name):
     assert_same(pd.DataFrame(json.loads(found)), model.predict(LATER))
 
 
-def test_a_files_missing_codes_stay_missing_in_sql():
+def test_a_files_missing_codes_stay_missing_in_sql(database):
     data = TRAINING.edit("income", missing_codes=((-9, -1),))
-    query = scoring_code(fitted("linear"), data, ".sql", ["99"])
-    coded = LATER.head(2).assign(income=[-3, 99])
-    assert_same(in_sqlite(query, coded), fitted("linear").predict(coded.assign(income=np.nan)))
+    query = scoring_code(fitted("linear"), data, ".sql", ["99", "Refused"])
+    coded = LATER.head(3).assign(income=["-3", "99", "Refused"])
+    assert_same(database(query, coded), fitted("linear").predict(coded.assign(income=np.nan)))
 
 
-def test_an_absent_column_is_an_error_in_sql():
-    with pytest.raises(pd.errors.DatabaseError, match="no such column"):
-        in_sqlite(scoring_code(fitted("linear"), TRAINING, ".sql"), LATER.drop(columns="member"))
+def test_an_absent_column_is_an_error_in_sql(database):
+    with pytest.raises(Refusal, match="member"):
+        database(query_and_scores("linear")[0], LATER.drop(columns="member"))
 
 
 @pytest.mark.parametrize(
