@@ -33,6 +33,14 @@ class Lookback(NamedTuple):
     by: tuple[str, ...]
 
 
+class StepRows(NamedTuple):
+    """The rows that a script holds, before or after a step."""
+
+    data: Dataset  # with each training row as often as it trains
+    train: Dataset
+    is_sealed: bool = False  # whether `data` lacks the test rows
+
+
 class Learned:
     """What a step learned. Each step overrides the parts that it needs."""
 
@@ -91,10 +99,10 @@ class Step(Options):
     def learn(self, train: Dataset, seed: int) -> Learned:
         """Learn from the training rows, in which the target has the role "target"."""
 
-    def counterpart(self, code: Script, learned: Any, before: Dataset, after: Dataset) -> None:
+    def counterpart(self, code: Script, learned: Any, before: StepRows, after: StepRows) -> None:
         """Write code that changes the DataFrame `data` as this step does, for "Show the code".
 
-        It learns from `code.training_rows()` alone. `before` and `after` are those rows here.
+        It learns from `code.training_rows()` alone, and leaves the index unique and ascending.
         """
         raise NoCounterpart
 

@@ -8,14 +8,18 @@ import pydantic
 
 from analytics.arrays import Floats, Ints
 from analytics.base.options import option
-from analytics.base.step import Learned, Step
+from analytics.base.step import Learned, Step, StepRows
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.prepare.columns import CATEGORIES, target_of, variable_of
+from analytics.prepare.counterparts.values import (
+    short,
+)
 from analytics.prepare.learned import LearnedStep, step_report, table
+from analytics.pycode import RawCode, Script
 
 MAX_ROWS = 5_000_000
 
@@ -93,6 +97,41 @@ class Balance(Step):
             table("Balancing factors", ("Class", "Before", "Factor", "After"), figures),
         )
         return BalancedRows(report, variable, factors, seed, self.correct)
+
+    def counterpart(
+        self, code: Script, learned: "BalancedRows", before: StepRows, after: StepRows
+    ) -> None:
+        name, classes = learned.variable.name, list(map(short, learned.variable.categories))
+        code.comment("Only training rows are dropped or repeated. The others keep the true mix.")
+        code.write('is_training = data[$part] == "train"', part=code.part_field)
+        if self.method == "custom" or before.train.with_role("weight"):
+            code.write(
+                "factors = $factors", factors=dict(zip(classes, learned.factors, strict=True))
+            )
+        else:
+            code.write(
+                """
+                sizes = data.loc[is_training, $name].value_counts()
+                factors = {label: sizes.$goal() / sizes.loc[label] for label in $classes}
+                """,
+                name=name,
+                goal=RawCode("min" if self.method == "reduce" else "max"),
+                classes=classes,
+            )
+        code.write(
+            """
+            random = np.random.default_rng($seed)
+            copies = np.ones(len(data), int)
+            for label, factor in factors.items():
+                rows = np.flatnonzero(is_training & (data[$name] == label))
+                whole, rest = divmod(max(1, round(factor * len(rows))), len(rows))
+                copies[rows] = whole
+                copies[random.choice(rows, rest, replace=False)] += 1
+            data = data.loc[data.index.repeat(copies)].reset_index(drop=True)
+            """,
+            name=name,
+            seed=learned.seed,
+        )
 
 
 @dataclass(frozen=True)

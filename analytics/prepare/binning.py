@@ -10,8 +10,9 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.options import option
 from analytics.base.report import Block
-from analytics.base.step import Learned, Lineage, Step
+from analytics.base.step import Learned, Lineage, Step, StepRows
 from analytics.base.variable import numbers_of
+from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
@@ -23,8 +24,18 @@ from analytics.prepare.columns import (
     fields_option,
     target_of,
 )
+from analytics.prepare.counterparts.functions import function
+from analytics.prepare.counterparts.statistics import (
+    is_at,
+    sizes_code,
+)
+from analytics.prepare.counterparts.values import (
+    numbers_code,
+    short,
+)
 from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table, warning
 from analytics.prepare.statistics import WeightedValues
+from analytics.pycode import RawCode, Script, call
 from analytics.stats.cuts import are_whole, bin_labels, supervised_cuts
 from analytics.stats.quantiles import Distribution
 from analytics.words import count, listed
@@ -135,6 +146,50 @@ class Bin(Step):
         cuts = np.array([float(f"{cut:.14g}") for cut in multiples])  # so that 3 x 0.1 is 0.3
         return np.asarray(cuts[(cuts > low) & (cuts <= high)])
 
+    def counterpart(
+        self, code: Script, learned: ColumnChanges, before: StepRows, after: StepRows
+    ) -> None:
+        code.training_rows()
+        for change in learned.changes:
+            name, new = change.source, change.field.name
+            values = numbers_code(code, before.data, name)
+            trained = numbers_code(code, before.data, name, "train")
+            if not isinstance(change, BinNumber):
+                _write_ranks(code, new, values, trained, before, name)
+                continue
+            self._write_cuts(code, change, trained, before)
+            labels = (f"{own}: {label}" for own, label in change.field.value_labels.items())
+            code.comment(f"The bins are numbered. {'; '.join(labels)}.")
+            code.write(
+                """
+                edges = [-np.inf, *cuts, np.inf]
+                data[$new] = pd.cut($values, edges, right=False, labels=False) + 1
+                """,
+                new=new,
+                values=values,
+            )
+
+    def _write_cuts(
+        self, code: Script, change: "BinNumber", values: RawCode, rows: StepRows
+    ) -> None:
+        name, cuts, train = change.source, change.cuts, rows.train
+        numbers, is_weighted = numbers_of(rows.data.column(name), name), train.with_role("weight")
+        method = self.method if len(cuts) and not is_weighted else None
+        if method == "count":
+            code.write(
+                "cuts = $cuts", cuts=call(function(code, "equal_count_cuts"), values, self.bins)
+            )
+        elif method == "width" and self.width is None and _are_safe(numbers, cuts, self.bins):
+            template = "cuts = np.linspace($values.min(), $values.max(), $ends)[1:-1]"
+            code.write(template, values=values, ends=self.bins + 1)
+        elif method == "sd" and not is_at(numbers, cuts):
+            steps = [step for step in range(-self.deviations, self.deviations + 1) if step]
+            template = "cuts = $values.mean() + $values.std() * np.array($steps)"
+            code.write(template, values=values, steps=steps)
+        else:
+            code.comment(f"The cuts that the training rows give for {name}.")
+            code.write("cuts = $cuts", cuts=[_just_below(cut, numbers) for cut in cuts])
+
 
 def _supervised_cuts(train: Dataset, name: str) -> Floats:
     target = target_of(train)
@@ -182,6 +237,36 @@ def _bin_table(name: str, cuts: Floats, numbers: WeightedValues) -> Block:
     sizes = np.bincount(cuts.searchsorted(numbers.values, "right"), numbers.weights, len(cuts) + 1)
     rows = zip(range(1, len(sizes) + 1), [None, *cuts], [*cuts, None], sizes, strict=True)
     return table(f"Bins of {name}", ("Bin", "From", "Below", "Training rows"), rows)
+
+
+def _are_safe(numbers: Floats, cuts: Floats, bins: int) -> bool:
+    """Whether cuts of equal width are all different, and decide no row by rounding error."""
+    return len(cuts) == bins - 1 and (are_whole(numbers) or not is_at(numbers, cuts))
+
+
+def _just_below(cut: float, numbers: Floats) -> float:
+    """A cut at a value that an earlier step worked out, such as a mean, allows for rounding error."""
+    lower = cut if float(f"{cut:.12g}") == cut else float(f"{cut - abs(cut) * 1e-11:.12g}")
+    return float(cut) if ((numbers >= lower) & (numbers < cut)).any() else short(float(lower))
+
+
+def _write_ranks(
+    code: Script, new: str, values: RawCode, trained: RawCode, rows: StepRows, name: str
+) -> None:
+    code.comment("The percentage of training rows below each value, with its ties counted as half.")
+    code.write("sizes = $sizes", sizes=sizes_code(trained, rows.train))
+    if not weights_of(rows.train).all():
+        code.write("sizes = sizes[sizes > 0]")
+    code.write(
+        """
+        percentiles = 100 * (sizes.cumsum() - sizes / 2) / sizes.sum()
+        data[$new] = np.interp($values, sizes.index, percentiles)
+        """,
+        new=new,
+        values=values,
+    )
+    if not np.ptp(WeightedValues.learn(rows.train, name).values):  # then np.interp fills the gaps
+        code.write("data[$new] = data[$new].mask(data[$name].isna())", new=new, name=name)
 
 
 STEPS = (Bin,)

@@ -1,7 +1,7 @@
 """Tidying: dropping and renaming fields; removing repeated rows, "unknown" codes and outliers."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pydantic
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.options import BETWEEN_ITEMS, option
 from analytics.base.report import Notice
-from analytics.base.step import Learned, Lineage, Step
+from analytics.base.step import Learned, Lineage, Step, StepRows
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
@@ -24,9 +24,26 @@ from analytics.prepare.columns import (
     with_codes,
     without_target,
 )
+from analytics.prepare.counterparts.statistics import (
+    formula_for,
+    is_at,
+    quartiles_code,
+)
+from analytics.prepare.counterparts.values import (
+    as_numbers,
+    column_code,
+    expression,
+    has_long_integers,
+    make_numbers,
+    numbers_code,
+    short,
+    values_in,
+)
 from analytics.prepare.learned import ColumnChange, ColumnChanges, LearnedStep, step_report, table
 from analytics.prepare.statistics import WeightedValues
+from analytics.pycode import NoCounterpart, RawCode, Script, call
 from analytics.reading.parsing.numbers import typed_number
+from analytics.stats.cuts import are_whole
 from analytics.words import count, listed
 
 DEFAULT_REACH = {"sd": 3.0, "iqr": 1.5}
@@ -53,6 +70,11 @@ class DropFields(Step):
         if len(names) == len(train.fields):
             raise InputError("That is every field. Keep at least one.")
         return DroppedFields(step_report(f"Dropped {listed(names)}."), names)
+
+    def counterpart(
+        self, code: Script, learned: "DroppedFields", before: StepRows, after: StepRows
+    ) -> None:
+        code.write("data = data.drop(columns=$names)", names=learned.names)
 
 
 @dataclass(frozen=True)
@@ -96,6 +118,11 @@ class Rename(Step):
         changes = listed(f"{old} is now {new}" for old, new in self.names.items())
         return RenamedFields(step_report(f"{changes}."), self.names)
 
+    def counterpart(
+        self, code: Script, learned: Learned, before: StepRows, after: StepRows
+    ) -> None:
+        code.write("data = data.rename(columns=$names)", names=self.names)
+
 
 @dataclass(frozen=True)
 class RenamedFields(LearnedStep):
@@ -133,6 +160,19 @@ class RemoveDuplicates(Step):
         names = chosen_fields(train, self.fields, compared_fields(train))
         report = step_report(f"Of the rows that agree on {listed(names)}, the first is kept.")
         return DistinctRows(report, names)
+
+    def counterpart(
+        self, code: Script, learned: "DistinctRows", before: StepRows, after: StepRows
+    ) -> None:
+        kept = before.data.frame.index[learned.keeps(before.data)]
+        if not kept.equals(after.data.frame.index):
+            raise NoCounterpart(
+                "Duplicates are sought among all rows, before any is sealed or resampled"
+            )
+        is_all = set(learned.names) == before.data.fields.keys()
+        others = expression("data.columns.drop($part)", part=code.part_field)
+        names = others if is_all and code.part_field else None if is_all else learned.names
+        code.write("data = $kept", kept=call("data.drop_duplicates", *[names] * bool(names)))
 
 
 def compared_fields(data: Dataset) -> list[str]:
@@ -196,6 +236,29 @@ class MakeMissing(Step):
         details = table("Values made missing", ("Field", "Training rows"), counts.items())
         return ColumnChanges(step_report(reading, details), changes)
 
+    def counterpart(
+        self, code: Script, learned: ColumnChanges, before: StepRows, after: StepRows
+    ) -> None:
+        for change in learned.changes:
+            assert isinstance(change, ToMissing)
+            name, column = change.source, before.data.column(change.source)
+            values, tests = column_code(name), []
+            if codes := change.codes(column):
+                tests.append(expression("$values.isin($codes)", values=values, codes=codes))
+            for sign, limit in (("<", self.below), (">", self.above)):
+                if limit is not None:
+                    numbers = as_numbers(code, column, values)
+                    tests.append(
+                        expression(f"($numbers {sign} $limit)", numbers=numbers, limit=short(limit))
+                    )
+            if not tests:
+                code.comment(f"No row has such a value of {name}.")
+                continue
+            if has_long_integers(column):
+                raise NoCounterpart(f"A gap would round the long numbers in {name}")
+            code.write("is_unknown = $test", test=RawCode(" | ".join(tests)))
+            code.write("$values = $values.mask(is_unknown)", values=values)
+
 
 @dataclass(frozen=True)
 class ToMissing(ColumnChange):
@@ -208,14 +271,20 @@ class ToMissing(ColumnChange):
     def apply(self, column: pd.Series) -> pd.Series:
         return column.mask(self.matches(column))
 
-    def matches(self, column: pd.Series) -> Mask:
+    def codes(self, column: pd.Series) -> list[Any]:
+        """What the typed values stand for in this column."""
         texts = with_codes(self.field, self.values)
         if column.dtype.kind in "iuf":
-            matches = column.isin(pd.Series(map(typed_number, texts), dtype=float).dropna())
-        else:
-            codes = column.dropna().unique().tolist()
-            named = [code for code in codes if code_text(code).removesuffix(" 00:00:00") in texts]
-            matches = column.isin(named)
+            numbers = pd.Series(map(typed_number, texts), dtype=float).dropna()
+            return [short(number) for number in numbers]
+        found = values_in(column)
+        return [code for code in found if code_text(code).removesuffix(" 00:00:00") in texts]
+
+    def matches(self, column: pd.Series) -> Mask:
+        codes = self.codes(column)
+        matches = column.isin(
+            pd.Series(codes, dtype=float) if column.dtype.kind in "iuf" else codes
+        )
         if self.below is not None:
             matches |= numbers_of(column, self.source) < self.below
         if self.above is not None:
@@ -278,6 +347,69 @@ class Outliers(Step):
             return mean - reach * sd, mean + reach * sd
         low, high = numbers.distribution.quantiles([0.25, 0.75]).tolist()
         return low - reach * (high - low), high + reach * (high - low)
+
+    def counterpart(
+        self, code: Script, learned: Learned, before: StepRows, after: StepRows
+    ) -> None:
+        assert isinstance(learned, TrimmedRows | ColumnChanges)
+        changes = learned.bounds if isinstance(learned, TrimmedRows) else learned.changes
+        limits = {
+            own.source: (own.low, own.high) for own in changes if isinstance(own, OutlierBounds)
+        }
+        if not limits:
+            code.comment("There is no field that varies enough to have outliers.")
+            return
+        for name in limits:
+            if self.action == "drop" and numbers_code(code, before.data, name) != column_code(name):
+                raise NoCounterpart(f"{name} is not stored as numbers")
+            make_numbers(code, before.data, name)
+        code.training_rows()
+        if self.action == "drop":
+            code.write("outliers = pd.Series(False, train.index)")
+        if all(self._can_learn(before, name, own) for name, own in limits.items()):
+            self._write_limits(code, list(limits), before.train)
+        else:
+            code.comment("The limits that the training rows give, to the last digit.")
+            code.write("limits = $limits\nfor name, (low, high) in limits.items():", limits=limits)
+        if self.action == "drop":
+            code.write(
+                """
+                    outliers |= (train[name] < low) | (train[name] > high)
+                data = data.drop(train.index[outliers])  # the held-out rows all stay
+                """
+            )
+        else:
+            change = {"bound": "clip(low, high)", "missing": "where(data[name].between(low, high))"}
+            code.write("$line", line=RawCode(f"    data[name] = data[name].{change[self.action]}"))
+
+    def _can_learn(self, rows: StepRows, name: str, limits: tuple[float, float]) -> bool:
+        """Whether the script's own limits, which may differ in the last digit, will do as ours."""
+        numbers = numbers_of(rows.data.column(name), name)
+        if self.rule == "iqr" and are_whole(numbers):
+            return True
+        return (
+            not is_at(numbers, limits) and WeightedValues.learn(rows.train, name).weights.sum() > 1
+        )
+
+    def _write_limits(self, code: Script, names: list[str], train: Dataset) -> None:
+        reach = short(self.reach or DEFAULT_REACH[self.rule])
+        if self.rule == "sd":
+            mean, sd = (formula_for(code, own, "train[name]", train) for own in ("mean", "std"))
+            template = """
+                for name in $names:
+                    mean = $mean
+                    sd = $sd
+                    low, high = mean - $reach * sd, mean + $reach * sd
+                """
+            code.write(template, names=names, mean=mean, sd=sd, reach=reach)
+        else:
+            template = """
+                for name in $names:
+                    q1, q3 = $quartiles
+                    low, high = q1 - $reach * (q3 - q1), q3 + $reach * (q3 - q1)
+                """
+            quartiles = quartiles_code(code, "train[name]", train)
+            code.write(template, names=names, quartiles=quartiles, reach=reach)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pydantic
 
 from analytics.arrays import Mask
 from analytics.base.options import option
-from analytics.base.step import Learned, Lineage, Step
+from analytics.base.step import Learned, Lineage, Step, StepRows
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
@@ -18,8 +18,10 @@ from analytics.errors import InputError
 from analytics.prepare.columns import is_usable_once_prepared, open_ended_dates
 from analytics.prepare.formula.evaluator import FUNCTIONS, FormulaEvaluator, has_summary
 from analytics.prepare.formula.parser import FormulaNode, parse, quoted
+from analytics.prepare.formula.python import FormulaWriter
 from analytics.prepare.formula.text import text_fields
 from analytics.prepare.learned import LearnedStep, step_report, warning
+from analytics.pycode import Script
 from analytics.words import count, listed
 
 OPEN_SPAN = 7_000  # from any real date, the year 9999 is more years (or days) away than this
@@ -90,6 +92,13 @@ class Derive(Step):
         reading = f"{self.name} is a {field.level} field made{sources}."
         return DerivedField(step_report(reading, notices=notices), tree, evaluator.summaries, field)
 
+    def counterpart(
+        self, code: Script, learned: "DerivedField", before: StepRows, after: StepRows
+    ) -> None:
+        code.comment(f"{self.name} = {self.formula}")
+        writer = FormulaWriter(code, FormulaEvaluator(before.data, learned.summaries), before.train)
+        code.write("data[$name] = $values", name=self.name, values=writer.column(learned.tree))
+
 
 @dataclass(frozen=True)
 class DerivedField(LearnedStep):
@@ -140,6 +149,13 @@ class SelectRows(Step):
             reading += f" For {unknown.sum():,} a missing value left it unknown, so not met."
         report = step_report(reading, notices=evaluator.notices)
         return SelectedRows(report, tree, evaluator.summaries, self.action == "keep")
+
+    def counterpart(
+        self, code: Script, learned: "SelectedRows", before: StepRows, after: StepRows
+    ) -> None:
+        code.comment(f"{self.action.capitalize()} the rows where {self.condition}")
+        writer = FormulaWriter(code, FormulaEvaluator(before.data, learned.summaries), before.train)
+        code.write("data = data[$rows]", rows=writer.matches(learned.tree, learned.keep))
 
 
 @dataclass(frozen=True)

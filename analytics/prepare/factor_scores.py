@@ -1,8 +1,10 @@
 """The step that replaces related fields by their component or factor scores."""
 
+import numpy as np
+
 from analytics.arrays import Floats
 from analytics.base.options import option
-from analytics.base.step import Learned, ModelStep
+from analytics.base.step import Learned, ModelStep, StepRows
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
@@ -17,7 +19,11 @@ from analytics.prepare.columns import (
     retire,
     unused_name,
 )
+from analytics.prepare.counterparts.values import (
+    numbers_code,
+)
 from analytics.prepare.learned import ModelFields
+from analytics.pycode import NoCounterpart, RawCode, Script
 
 
 class FieldsFirst(ModelStep):
@@ -54,6 +60,49 @@ class FactorScores(FactorOptions, FieldsFirst):
         names = [unused_name(train, f"{self.prefix}_{k + 1}") for k in range(len(model.titles))]
         fields = [Field(name=name, level="continuous", label=SCORE_LABEL) for name in names]
         return ScoreFields(model, fields)
+
+    def counterpart(
+        self, code: Script, learned: "ScoreFields", before: StepRows, after: StepRows
+    ) -> None:
+        model, rows = learned.model, before.data
+        names, size = model.names, len(learned.fields)
+        if self.extraction != "components" or model.rotated or self.matrix != "correlation":
+            raise NoCounterpart(
+                "scikit-learn's scores are ours only for unrotated components of correlations"
+            )
+        are_numbers = all(
+            not own.is_category and rows.column(own.name).dtype.kind in "iuf"
+            for own in model.inputs
+        )
+        if not are_numbers or rows.with_role("weight") or model.standardiser.constant:
+            raise NoCounterpart("scikit-learn's PCA takes only numbers that vary, and no weights")
+        if (np.diff(model.eigenvalues[: size + 1]) > -1e-6).any():
+            raise NoCounterpart("Two components are equally large, so either could come first")
+        for name in names:
+            numbers_code(code, rows, name)  # which refuses infinite values
+        code.use("sklearn.decomposition", "PCA")
+        code.use("sklearn.preprocessing", "StandardScaler")
+        code.training_rows()
+        code.write(
+            """
+            fields = $names
+            known = train[fields].$gaps
+            scaler = StandardScaler().fit(known)
+            pca = PCA($size, whiten=True, svd_solver="full").fit(scaler.transform(known))
+            scores = pca.transform(scaler.transform(data[fields].fillna(known.mean())))
+            """,
+            names=names,
+            gaps=RawCode("fillna(train[fields].mean())" if self.impute else "dropna()"),
+            size=size,
+        )
+        code.comment(
+            "A component's sign is arbitrary. Each is turned the way that its loadings add up to."
+        )
+        signs = "np.sign(pca.components_.sum(axis=1))"
+        if (np.abs(model.loadings.sum(axis=0)) < 1e-5).any():  # as with any two fields
+            signs = "np.sign(pca.components_ @ (1 + 1e-7 / np.arange(1, len(fields) + 1)))"
+        code.write("signs = $signs", signs=RawCode(signs))
+        code.write("data[$new] = scores * signs", new=[field.name for field in learned.fields])
 
 
 class ScoreFields(ModelFields):

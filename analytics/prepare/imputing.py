@@ -1,5 +1,6 @@
 """Missing values: marking where they are, and filling them in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, Self
@@ -13,7 +14,7 @@ from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Notice
-from analytics.base.step import INTO_TARGET, Learned, Step
+from analytics.base.step import INTO_TARGET, Learned, Step, StepRows
 from analytics.base.variable import Variable, numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
@@ -31,8 +32,21 @@ from analytics.prepare.columns import (
     unused_name,
     without_target,
 )
+from analytics.prepare.counterparts.statistics import (
+    sizes_code,
+    statistic_code,
+    weights_code,
+)
+from analytics.prepare.counterparts.values import (
+    column_code,
+    has_long_integers,
+    make_numbers,
+    short,
+    stored_as,
+)
 from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table, warning
 from analytics.prepare.statistics import WeightedValues
+from analytics.pycode import NoCounterpart, RawCode, Script
 from analytics.words import count, listed, number
 
 MIN_TREE_ROWS, MAX_TREE_ROWS, MAX_TREES = 10, 20_000, 200
@@ -104,6 +118,46 @@ class Impute(Step):
             totals = pd.Series(weights_of(train)).groupby(column.values).sum()
             value = totals.index.tolist()[totals.argmax()]
         return Fill(name, field, value, by_tree)
+
+    def counterpart(
+        self, code: Script, learned: "Imputed", before: StepRows, after: StepRows
+    ) -> None:
+        rows, fills = before.data, [own for own in learned.changes if isinstance(own, Fill)]
+        _write_flags(code, learned.changes)
+        for fill in fills:
+            column = rows.column(fill.source)
+            if fill.field.level == "continuous" and column.dtype.kind != "M":
+                make_numbers(code, rows, fill.source)
+        fills = [fill for fill in fills if rows.column(fill.source).hasnans]
+        if not fills:
+            code.comment("The chosen fields have no gaps.")
+            return
+        if self.method != "constant":
+            code.training_rows()
+        values = {fill.source: self._fill_code(code, fill, before.train) for fill in fills}
+        code.write("fills = $values\ndata = data.fillna(fills)", values=values)
+
+    def _fill_code(self, code: Script, fill: "Fill", train: Dataset) -> Any:
+        name, column = fill.source, train.column(fill.source)
+        values, is_number = column_code(name, "train"), fill.field.level == "continuous"
+        if fill.by_tree:
+            raise NoCounterpart("scikit-learn's trees would fill the gaps with other values")
+        stored = "number" if is_number and column.dtype.kind != "M" else stored_as(column)
+        if stored != stored_as(pd.Series([fill.value])) or has_long_integers(column):
+            raise NoCounterpart(f"The gaps in {name} are filled with another type of value")
+        if self.method == "constant":
+            return short(fill.value)
+        if is_number and self.method != "mode":
+            statistic = "median" if self.method == "median" else "mean"
+            return statistic_code(
+                code, statistic, values, train, numbers_of(column, name), fill.value
+            )
+        sizes = pd.Series(weights_of(train)).groupby(column.astype(object).to_numpy()).sum()
+        if sizes.idxmax() != fill.value:  # a tie, among categories that have an order of their own
+            return fill.value
+        if weights_code(train) is None:
+            return RawCode(f"{values}.mode()[0]")
+        return RawCode(f"{sizes_code(values, train)}.idxmax()")
 
 
 @dataclass(frozen=True)
@@ -253,6 +307,13 @@ class MarkMissing(Step):
         notices = _skipped_notice(train, self.fields)
         return ColumnChanges(step_report(reading, notices=notices), flags)
 
+    def counterpart(
+        self, code: Script, learned: ColumnChanges, before: StepRows, after: StepRows
+    ) -> None:
+        _write_flags(code, learned.changes)
+        if not learned.changes:
+            code.comment("No input has any gaps.")
+
 
 def _skipped_notice(train: Dataset, fields: tuple[str, ...]) -> list[Notice]:
     names = (
@@ -286,6 +347,17 @@ def _flags(train: Dataset, names: list[str]) -> list[ColumnChange]:
 class MissingFlag(ColumnChange):
     def apply(self, column: pd.Series) -> Any:
         return column.isna().to_numpy(np.int8)
+
+
+def _write_flags(code: Script, changes: Sequence[ColumnChange]) -> None:
+    if names := [change.source for change in changes if isinstance(change, MissingFlag)]:
+        code.write(
+            """
+            for name in $names:
+                data[f"{name}_missing"] = data[name].isna().astype(int)
+            """,
+            names=names,
+        )
 
 
 STEPS = (Impute, MarkMissing)

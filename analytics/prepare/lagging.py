@@ -24,13 +24,22 @@ from analytics.base.step import (
     Lookback,
     Recipe,
     Step,
+    StepRows,
 )
 from analytics.base.variable import as_times, numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
 from analytics.prepare.columns import chosen_fields, fields_option, unused_name
+from analytics.prepare.counterparts.values import (
+    column_code,
+    expression,
+    has_long_integers,
+    numbers_code,
+    stored_as,
+)
 from analytics.prepare.learned import step_report
+from analytics.pycode import NoCounterpart, RawCode, Script
 from analytics.words import count, listed
 
 SUFFIXES = {"lag": "lag", "difference": "diff", "rolling_mean": "mean"}
@@ -173,6 +182,64 @@ class Lag(Step):
         verb = "is" if len(self.sources) == 1 else "are each"
         return f"{listed(self.sources)} {verb} {what}, in order of {self.order}{within}."
 
+    def counterpart(
+        self, code: Script, learned: "PastFields", before: StepRows, after: StepRows
+    ) -> None:
+        rows, keys = before.data, [*self.by, str(self.order)]
+        if stored_as(rows.column(keys[-1])) == "text":
+            raise NoCounterpart(f"{self.order} is text, which pandas would sort by its letters")
+        if not learned.needs_only(rows, after.data):
+            if not before.is_sealed:
+                raise NoCounterpart(
+                    "A row's past is found among the rows before they were resampled"
+                )
+            code.differs("On the page, a row's past also takes in the sealed test rows.")
+        code.comment(self.in_words())
+        has_ties = rows.frame[keys].dropna().duplicated().any()
+        if has_ties:
+            code.comment(
+                "Rows at the same time never see each other, and later rows see them as one."
+            )
+            code.write("keys = $keys", keys=keys)
+        else:
+            known = expression(".dropna(subset=$keys)", keys=keys)
+            known = known if rows.frame[keys].isna().any(axis=None) else RawCode("")
+            code.write("ordered = data$known.sort_values($order)", known=known, order=self.order)
+        for field in learned.fields:
+            self._write_field(code, field, rows, has_ties)
+
+    def _write_field(self, code: Script, field: Field, rows: Dataset, has_ties: bool) -> None:
+        source, new = self.sources[field.name], field.name
+        is_number = self.measure != "lag" or field.level == "continuous"
+        if has_long_integers(rows.column(source)):
+            raise NoCounterpart(f"A gap would round the long numbers in {source}")
+
+        def values(table: str) -> RawCode:
+            return (
+                numbers_code(code, rows, source, table) if is_number else column_code(source, table)
+            )
+
+        if has_ties:
+            one = "mean()" if is_number else "first().where(periods.nunique() == 1)"
+            code.write(
+                "periods = $values.groupby([data[key] for key in keys])", values=values("data")
+            )
+            code.write(f"values = periods.{one}")
+            series, by = RawCode("values"), list[Any](self.by)
+        else:
+            series, by = values("ordered"), [column_code(name, "ordered") for name in self.by]
+        if by:
+            series = expression("$series.groupby($by)", series=series, by=by if by[1:] else by[0])
+        past = f"shift({self.periods})"
+        if self.measure == "rolling_mean":
+            past = f"shift().rolling({self.window}, min_periods=1).mean()"
+            past = f"transform(\n    lambda own: own.{past}\n)" if by else past
+        code.write("earlier = $series.$past", series=series, past=RawCode(past))
+        if has_ties:
+            code.write("earlier = data[keys].join(earlier.rename(0), on=keys)[0]")
+        own = f"{values('data')} - " if self.measure == "difference" else ""
+        code.write("data[$new] = $made", new=new, made=RawCode(f"{own}earlier"))
+
 
 class Periods:
     """A period is the rows of one group at one time. They are numbered by group, then by time.
@@ -276,6 +343,18 @@ class PastFields(Learned):
             if self.step.sources[field.name] in (*data.fields, *self.answers)
         ]
         return data.assign_all(columns)
+
+    def needs_only(self, rows: Dataset, made: Dataset) -> bool:
+        """Whether these rows alone give the new fields that `made` has."""
+        own = self._measure(rows.frame, np.ones(len(rows), np.bool_))
+        for field, column in zip(self.fields, own, strict=True):
+            a, b = (pd.Series(side.to_numpy(object)) for side in (column, made.column(field.name)))
+            if column.dtype.kind == "f" and made.column(field.name).dtype.kind == "f":
+                if not np.allclose(a.astype(float), b.astype(float), 1e-10, 0, equal_nan=True):
+                    return False
+            elif not (a.isna().equals(b.isna()) and a.dropna().equals(b.dropna())):
+                return False
+        return True
 
     def with_past(self, raw: Dataset) -> Dataset:
         return self.look_up(raw, raw if raw.whole is None else raw.whole)

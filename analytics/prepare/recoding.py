@@ -1,7 +1,7 @@
 """Categories: renaming and merging them, and spelling them out as dummy fields."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.options import option
 from analytics.base.report import Notice
-from analytics.base.step import Learned, Step
+from analytics.base.step import Learned, Step, StepRows
 from analytics.base.variable import Variable
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
@@ -24,7 +24,17 @@ from analytics.prepare.columns import (
     target_of,
     unused_name,
 )
+from analytics.prepare.counterparts.statistics import (
+    sizes_code,
+)
+from analytics.prepare.counterparts.values import (
+    as_text,
+    column_code,
+    expression,
+    short,
+)
 from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table
+from analytics.pycode import RawCode, Script
 from analytics.words import count, listed
 
 OTHER = "Other"
@@ -108,6 +118,53 @@ class Recode(Step):
         order = order if level == "ordinal" else sorted(order)
         return ColumnChanges(report, [NewCategories(name, result, names, order, bool(self.rare))])
 
+    def counterpart(
+        self, code: Script, learned: ColumnChanges, before: StepRows, after: StepRows
+    ) -> None:
+        [change] = learned.changes
+        assert isinstance(change, NewCategories)
+        name, values = change.source, column_code(change.source)
+        texts = as_text(code, before.data.column(name), values)
+        if not self.rare:
+            names = {old: new for old, new in change.names.items() if old != new}
+            code.write(
+                "names = $names\n$values = $texts.replace(names)",
+                names=names,
+                values=values,
+                texts=texts,
+            )
+            return
+        code.comment(
+            f"Categories under {self.rare:g}% of the training rows become “{OTHER}”, as do new ones."
+        )
+        if self.names or before.train.field(name).value_labels:
+            code.write(
+                """
+                names = $names
+                $values = $texts.map(names).astype("str").fillna($other).mask($values.isna())
+                """,
+                names={old: new for old, new in change.names.items() if new != OTHER},
+                values=values,
+                texts=texts,
+                other=OTHER,
+            )
+            return
+        if texts != values:
+            code.write("$values = $texts", values=values, texts=texts)
+        code.training_rows()
+        code.write(
+            """
+            sizes = $sizes
+            common = sizes.index[100 * sizes >= $rare * sizes.sum()]
+            is_rare = $values.notna() & ~$values.isin(common)
+            $values = $values.mask(is_rare, $other)
+            """,
+            sizes=sizes_code(column_code(name, "train"), before.train),
+            rare=short(self.rare),
+            values=values,
+            other=OTHER,
+        )
+
 
 @dataclass(frozen=True)
 class NewCategories(ColumnChange):
@@ -158,6 +215,29 @@ class Dummies(Step):
                     changes[new] = DummyFlag(name, field, variable, index)
         reading = f"Added {count(len(changes), 'field')}{': ' * bool(changes)}{listed(changes)}."
         return ColumnChanges(step_report(reading), list(changes.values()), names)
+
+    def counterpart(
+        self, code: Script, learned: ColumnChanges, before: StepRows, after: StepRows
+    ) -> None:
+        code.comment("As pd.get_dummies, but with the training rows' categories, and gaps kept.")
+        flags: dict[str, dict[str, Any]] = {}
+        for flag in learned.changes:
+            assert isinstance(flag, DummyFlag)
+            flags.setdefault(flag.source, {})[flag.field.name] = short(
+                flag.variable.categories[flag.index]
+            )
+        for name, categories in flags.items():
+            gaps = expression(".mask(data[$name].isna())", name=name)
+            code.write(
+                """
+                dummies = $categories
+                for name, category in dummies.items():
+                    data[name] = (data[$source] == category).astype(int)$gaps
+                """,
+                categories=categories,
+                source=name,
+                gaps=gaps if before.data.column(name).hasnans else RawCode(""),
+            )
 
 
 @dataclass(frozen=True)

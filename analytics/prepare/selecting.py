@@ -9,19 +9,32 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Block, Chart, Notice, Report, Series
-from analytics.base.step import Learned, Step
+from analytics.base.step import Learned, Step, StepRows
 from analytics.base.variable import Variable
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.evaluate.cautions import giveaways
-from analytics.prepare.columns import cases_of, chosen_fields, fields_option, retire, target_of
+from analytics.prepare.columns import (
+    cases_of,
+    chosen_fields,
+    fields_option,
+    retire,
+    target_of,
+    variable_of,
+)
 from analytics.prepare.learned import table, warning
 from analytics.prepare.statistics import Association, CountTest, WeightedValues, association_test
+from analytics.pycode import RawCode, Script
 from analytics.words import count, listed, number
 
 IMPORTANT, MARGINAL = 0.95, 0.9
 MAX_BARS = 25
+TEST_CODE = {
+    "chi-square": "stats.chi2_contingency(pd.crosstab(x, y), correction=False)",
+    "F": "stats.f_oneway(*(own for _, own in x.groupby(y)))",
+    "correlation F": "stats.pearsonr(x, y)",
+}
 
 
 def _limit(default: float, title: str, help: str) -> Any:
@@ -116,6 +129,52 @@ class SelectFeatures(Step):
         mean, sd, _ = present.moments
         return "too little variation" if sd == 0 or sd < self.least_variation * abs(mean) else None
 
+    def counterpart(
+        self, code: Script, learned: "SelectedFeatures", before: StepRows, after: StepRows
+    ) -> None:
+        code.comment("This step changes no values. It chooses the fields that a model will use.")
+        if learned.screened:
+            reasons = (f"{name} ({reason})" for name, reason in learned.screened.items())
+            code.comment(f"Screened out before any test: {listed(reasons, 20)}.")
+        if not _are_plain_tests(learned, before.train):
+            code.comment("These did best in tests against the target, on the training rows.")
+            code.write("selected = $names", names=learned.selected)
+            return
+        code.use("scipy", "stats")
+        code.training_rows()
+        code.write("p_values = {}")
+        is_class = variable_of(before.train, learned.target).is_category
+        for kind in dict.fromkeys(result.test for result in learned.ranked.values()):
+            test = TEST_CODE[kind]
+            if kind == "F" and not is_class:
+                test = "stats.f_oneway(*(own for _, own in y.groupby(x)))"
+            elif kind == "chi-square" and self.test == "likelihood":
+                test = test.replace("False", "False, lambda_=0")
+            code.write(
+                """
+                for name in $names:
+                    known = train.dropna(subset=[name, $target])
+                    x, y = known[name], known[$target]
+                    p_values[name] = $test.pvalue
+                """,
+                names=[
+                    name
+                    for name in before.train.fields
+                    if name in learned.ranked and learned.ranked[name].test == kind
+                ],
+                target=learned.target,
+                test=RawCode(test),
+            )
+        code.write("p_values = pd.Series(p_values).sort_values()")
+        if self.rule == "top":
+            code.write("selected = list(p_values.index[:$top])", top=self.top)
+        else:
+            template = (
+                "selected = list(p_values.index[1 - p_values > $cutoff]) or [p_values.idxmin()]"
+            )
+            code.write(template, cutoff=self.cutoff)
+        code.write('print("Selected:", selected)')
+
 
 def _leakage_notice(cases: Cases) -> list[Notice]:
     names = [name for group in giveaways(cases) for name in group]
@@ -181,6 +240,21 @@ class SelectedFeatures(Learned):
 
 def _verdict(p: float) -> str:
     return "important" if 1 - p > IMPORTANT else "marginal" if 1 - p > MARGINAL else "unimportant"
+
+
+def _are_plain_tests(learned: SelectedFeatures, train: Dataset) -> bool:
+    """Whether SciPy's tests, which take no weights, apply as they are and make the same choice."""
+    results, chosen = list(learned.ranked.values()), len(learned.selected)
+    if train.with_role("weight") or any(own.test not in TEST_CODE for own in results):
+        return False
+    if results[chosen:] and np.isclose(results[chosen - 1].p, results[chosen].p, atol=1e-300):
+        return False  # we settle a tie by the size of the effect
+    numbers = (
+        train.column(name)
+        for name in (learned.target, *learned.ranked)
+        if not variable_of(train, name).is_category
+    )
+    return all(own.dtype.kind in "iuf" and not np.isinf(own).any() for own in numbers)
 
 
 STEPS = (SelectFeatures,)

@@ -3,20 +3,29 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats
 from analytics.base.options import option
-from analytics.base.step import Learned, Lineage, Step
+from analytics.base.step import Learned, Lineage, Step, StepRows
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.prepare.columns import NUMBERS, chosen_fields, derived_field, fields_option
+from analytics.prepare.counterparts.statistics import (
+    statistic_code,
+)
+from analytics.prepare.counterparts.values import (
+    expression,
+    numbers_code,
+    short,
+)
 from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table
 from analytics.prepare.statistics import WeightedValues, z_scores
+from analytics.pycode import RawCode, Script
 from analytics.words import listed, number
 
 Function = Literal["log", "log10", "root", "inverse", "square", "logit", "z", "range", "best"]
@@ -28,6 +37,16 @@ CURVES: dict[str, tuple[str, Callable[[Floats], Floats]]] = {
     "square": ("({})^2", lambda x: np.where(x >= 0, x * x, np.nan)),
     "logit": ("logit({})", lambda x: np.log(x / (1 - x))),
     "linear": ("{}", np.positive),
+}
+# Each curve as code, and the values that it has an answer for.
+CURVE_CODE = {
+    "log": ("np.log($x)", "$x > 0"),
+    "log10": ("np.log10($x)", "$x > 0"),
+    "root": ("np.sqrt($x)", "$x >= 0"),
+    "inverse": ("1 / $x", "$x > 0"),
+    "square": ("$x ** 2.0", "$x >= 0"),
+    "logit": ("np.log($x / (1 - $x))", "($x > 0) & ($x < 1)"),
+    "linear": ("$x", ""),
 }
 SHARES = (np.arange(500) + 0.5) / 500
 
@@ -105,6 +124,45 @@ class Transform(Step):
             return replace(identity, kind=self.function, offset=self.offset)
         return identity.shifted(self.function)
 
+    def counterpart(
+        self, code: Script, learned: ColumnChanges, before: StepRows, after: StepRows
+    ) -> None:
+        if self.function in ("z", "range"):
+            code.training_rows()
+        elif self.function == "best":
+            code.comment("Each curve is the one that makes the training rows most nearly normal.")
+        for curve in learned.changes:
+            assert isinstance(curve, Transformation)
+            values = numbers_code(code, before.data, curve.source)
+            if self.function in ("z", "range"):
+                self._write_rescaling(code, curve, values, before)
+            else:
+                _write_curve(
+                    code, curve, values, numbers_of(before.data.column(curve.source), curve.source)
+                )
+
+    def _write_rescaling(
+        self, code: Script, curve: "Transformation", values: RawCode, rows: StepRows
+    ) -> None:
+        name, train = curve.source, rows.train
+        trained, numbers = (
+            numbers_code(code, rows.data, name, "train"),
+            numbers_of(train.column(name), name),
+        )
+
+        def statistic(kind: str, learned: float) -> Any:
+            return statistic_code(code, kind, trained, train, numbers, learned)
+
+        if curve.low == curve.high:
+            template, found = "data[$new] = $values - $a", (curve.low, None)
+        elif self.function == "z":
+            template = "mean = $a\nsd = $b\ndata[$new] = ($values - mean) / sd"
+            found = statistic("mean", -curve.offset), statistic("std", curve.scale)
+        else:
+            template = "low, high = $a, $b\ndata[$new] = ($values - low) / (high - low)"
+            found = statistic("min", curve.low), statistic("max", curve.high)
+        code.write(template, new=curve.field.name, values=values, a=found[0], b=found[1])
+
 
 @dataclass(frozen=True)
 class Transformation(ColumnChange):
@@ -159,6 +217,30 @@ def _most_normal(identity: Transformation, numbers: WeightedValues) -> Transform
 
     curves = map(identity.shifted, ("log", "root", "inverse", "square"))
     return max(identity, *curves, key=straightness)
+
+
+def _write_curve(code: Script, curve: Transformation, values: RawCode, numbers: Floats) -> None:
+    def shifted(x: str) -> RawCode:
+        sign = "+" if curve.offset > 0 else "-"
+        x = f"{x} {sign} {short(float(abs(curve.offset)))!r}" if curve.offset else x
+        return RawCode(x if curve.scale == 1 else f"({x}) / {short(float(curve.scale))!r}")
+
+    formula, domain = CURVE_CODE[curve.kind]
+    is_undefined = (~np.isfinite(curve.at(numbers)) & ~np.isnan(numbers)).any()
+    if is_undefined or shifted(values) != values:
+        code.write("x = $x", x=shifted(values))
+    if is_undefined:
+        code.comment("A value that has no answer takes the nearest that the training rows have.")
+        nearest = expression(
+            "$x.clip($low, $high)", x=values, low=short(curve.low), high=short(curve.high)
+        )
+        code.write(
+            "x = x.where($domain, $x)",
+            domain=expression(domain, x=RawCode("x")),
+            x=shifted(nearest),
+        )
+    x = RawCode("x") if is_undefined or shifted(values) != values else values
+    code.write("data[$new] = $made", new=curve.field.name, made=expression(formula, x=x))
 
 
 STEPS = (Transform,)

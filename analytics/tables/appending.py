@@ -11,14 +11,23 @@ from analytics.arrays import Mask
 from analytics.base.options import option
 from analytics.base.step import TOO_LATE
 from analytics.dataset.dataset import Dataset, as_dataset, compact
-from analytics.dataset.fields import Field
+from analytics.dataset.fields import Field, code_text
 from analytics.dataset.inference import IDENTIFIER_NAME, infer_field
 from analytics.errors import InputError
 from analytics.prepare.cleaning import is_duplicate
+from analytics.prepare.counterparts.values import (
+    as_text,
+    column_code,
+    has_long_integers,
+    short,
+    stored_as,
+)
+from analytics.pycode import NoCounterpart, RawCode, Script
 from analytics.reading.matching import KnownField, known_names, matched
 from analytics.tables.operation import TableOperation, check_result, table_of
 from analytics.words import count, listed
 
+MAX_RESPELT = 200  # values that a script lists
 Parts = dict[int, tuple[Field, pd.Series]]  # one field, by the index of each table that has it
 
 
@@ -67,11 +76,96 @@ class Append(TableOperation):
             columns.append((Field(name=self.source, level="nominal", role="none"), sources))
         return table_of(columns, notes)
 
+    def counterpart(
+        self, code: Script, tables: Sequence[Dataset], others: Sequence[RawCode], made: Dataset
+    ) -> None:
+        sizes, parts = list(map(len, tables)), _parts_by_name(tables, [])
+        stacked = {name: _stacked(own, sizes) for name, own in parts.items()}
+        code.write(
+            "parts = $parts", parts=[RawCode("data"), *(RawCode(f"{own}.copy()") for own in others)]
+        )
+        known: dict[str, None] = {}
+        for index, (table, end) in enumerate(zip(tables, np.cumsum(sizes), strict=True)):
+            part = RawCode(f"parts[{index}]")
+            names = {own: own for own in table.fields} | known_names(table.fields, known)
+            known |= dict.fromkeys(names.values())
+            if changes := {old: new for old, new in names.items() if old != new}:
+                code.write("$part = $part.rename(columns=$changes)", part=part, changes=changes)
+            for own, name in names.items():
+                _write_alike(
+                    code,
+                    column_code(name, part),
+                    table.column(own),
+                    stacked[name][end - len(table) : end],
+                )
+        code.write("data = pd.concat(parts, ignore_index=True)")
+        if not (self.source or self.drop_repeats):
+            return
+        code.write(
+            "source = pd.Series(np.repeat($numbers, [len(part) for part in parts]))",
+            numbers=list(range(1, len(tables) + 1)),
+        )
+        if self.drop_repeats:
+            code.write(
+                'first = source.groupby([data[name] for name in data], dropna=False).transform("first")'
+            )
+        if self.source:
+            code.write("data[$name] = source", name=list(made.fields)[-1])
+        if self.drop_repeats:
+            code.write("data = data[source == first].reset_index(drop=True)")
+
 
 def append(*tables: Any, **options: Any) -> Dataset:
     """The rows of all the tables, in order. They may be given as one list."""
     given = tables[0] if tables and isinstance(tables[0], list | tuple) else tables
     return Append.parse(options).apply(*map(as_dataset, given))
+
+
+def _write_alike(code: Script, values: RawCode, given: pd.Series, wanted: pd.Series) -> None:
+    """Write code that gives one table's column the type and the spellings that it has when stacked."""
+    kind = stored_as(wanted)
+    if given.isna().all():
+        if stored_as(given) != kind:
+            dtype = (
+                "str"
+                if kind == "text"
+                else str(wanted.dtype)
+                if wanted.dtype.kind in "mM"
+                else "float"
+            )
+            code.write("$values = pd.Series(dtype=$dtype)", values=values, dtype=dtype)
+        return
+    if has_long_integers(given) and wanted.dtype.kind not in "iu":
+        raise NoCounterpart(f"{given.name} holds long numbers, which the other tables' rows round")
+    sides = {"old": given.array, "new": wanted.array}
+    if (
+        stored_as(given) == kind
+        and given.dtype.kind == wanted.dtype.kind != "O"
+        and given.array.equals(wanted.array)
+    ):
+        return
+    pairs = pd.DataFrame(sides).dropna(subset="old").drop_duplicates().astype(object)
+    is_retyped = stored_as(given) != kind
+    if is_retyped and "text" not in (kind, stored_as(given)):
+        raise NoCounterpart(f"The tables store {given.name} as different types")
+    texts = as_text(code, given, values) if is_retyped else values
+    written = code_text if is_retyped else short
+    table = {
+        written(old): None if pd.isna(new) else short(new)
+        for old, new in pairs.itertuples(index=False)
+    }
+    changes = {old: new for old, new in table.items() if old != new}
+    if len(changes) > MAX_RESPELT or len(table) < len(pairs):
+        raise NoCounterpart(f"The tables write the values of {given.name} in different ways")
+    if is_retyped and kind != "text":
+        code.write("$values = $texts.map($changes)", values=values, texts=texts, changes=changes)
+    elif changes:
+        gaps_as_nan = {old: np.nan if new is None else new for old, new in changes.items()}
+        code.write(
+            "$values = $texts.replace($changes)", values=values, texts=texts, changes=gaps_as_nan
+        )
+    elif is_retyped:
+        code.write("$values = $texts", values=values, texts=texts)
 
 
 def _with_earliest_as_of(tables: Sequence[Dataset]) -> list[Dataset]:

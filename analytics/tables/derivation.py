@@ -122,6 +122,13 @@ def make(node: Derivation | RawTable, tables: Mapping[str, Dataset]) -> Dataset:
     """Run the operations on `tables`, which are by the raw tables' ids. Every step's notes are kept."""
     if isinstance(node, RawTable):
         return node.named_alike(tables[node.id])
+    made = make_each(node, tables)
+    notes = tuple(note for table in made.values() for note in table.notes)
+    return Dataset(made[node.key].frame, made[node.key].fields, notes)
+
+
+def make_each(node: Derivation, tables: Mapping[str, Dataset]) -> dict[str, Dataset]:
+    """The table of each of its steps, by the step's key."""
     made: dict[str, Dataset] = {}
     for step in node.steps:
         if isinstance(step, RawTable):
@@ -132,8 +139,7 @@ def make(node: Derivation | RawTable, tables: Mapping[str, Dataset]) -> Dataset:
             made[step.key] = operation.apply(*(made[own.key] for own in step.inputs))
         except InputError as error:
             raise InputError(_lacking(step, tables) or f"{operation.title}: {error}") from None
-    notes = tuple(note for table in made.values() for note in table.notes)
-    return Dataset(made[node.key].frame, made[node.key].fields, notes)
+    return made
 
 
 def _lacking(step: Derivation, tables: Mapping[str, Dataset]) -> str:

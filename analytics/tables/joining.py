@@ -12,9 +12,17 @@ from analytics.base.report import Block, Table
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field, code_text
 from analytics.errors import Ambiguous, InputError
+from analytics.prepare.counterparts.values import (
+    as_text,
+    column_code,
+    expression,
+    has_long_integers,
+    stored_as,
+)
+from analytics.pycode import NoCounterpart, RawCode, Script, call
 from analytics.reading.matching import same_name
 from analytics.tables.as_of import without_hindsight
-from analytics.tables.keys import KeyCodes, key_codes, suggest_keys
+from analytics.tables.keys import KeyCodes, comparable_code, key_codes, suggest_keys
 from analytics.tables.operation import (
     Column,
     Names,
@@ -104,6 +112,105 @@ class Join(TableOperation):
 
     def apply(self, *tables: Dataset) -> Dataset:
         return self.resolved(*tables)._joined(*tables)
+
+    def counterpart(
+        self, code: Script, tables: Sequence[Dataset], others: Sequence[RawCode], made: Dataset
+    ) -> None:
+        (left, right), on = tables, list(self.on)
+        added = (
+            []
+            if self.how == "anti"
+            else [name for name in right.fields if name not in self.right_on]
+        )
+        names = dict(
+            zip(
+                [*self.right_on, *added], [*on, *list(made.fields)[len(left.fields) :]], strict=True
+            )
+        )
+        second = (
+            others[0]
+            if self.how != "anti"
+            else expression("$table[$keys]", table=others[0], keys=list(self.right_on))
+        )
+        changes = {old: new for old, new in names.items() if old != new}
+        copy = expression("rename(columns=$changes)" if changes else "copy()", changes=changes)
+        code.write("other = $table.$copy", table=second, copy=copy)
+        for table, own, known in (
+            ("data", left, {name: name for name in left.fields}),
+            ("other", right, names),
+        ):
+            for old, new in known.items():
+                if has_long_integers(own.column(old)):  # a gap would turn them into floats
+                    code.write(f"{table}[$name] = {table}[$name].convert_dtypes()", name=new)
+        keys = self._write_keys(code, left, right, made)
+        code.comment("pandas would match a missing key with another.")
+        if self.how == "anti":
+            code.write(
+                """
+                known = other.dropna(subset=$keys).set_index($keys).index
+                data = data[~data.set_index($keys).index.isin(known)].reset_index(drop=True)
+                """,
+                keys=keys,
+            )
+        else:
+            self._write_merge(code, keys, left, right)
+        if spare := [key for key in keys if key not in on]:
+            code.write("data = data.drop(columns=$spare)", spare=spare)
+
+    def _write_keys(self, code: Script, left: Dataset, right: Dataset, made: Dataset) -> list[str]:
+        """The columns to match. Keys that the tables write differently get one in a common form."""
+        keys: list[str] = []
+        for first, second in self._pairs():
+            columns = left.column(first), right.column(second)
+            values = [column_code(first, table) for table in ("data", "other")]
+            forms, key = comparable_code(code, columns, values), first
+            if list(forms) != values:
+                while key in (*made.fields, *keys):
+                    key += "_key"
+                code.write("data[$key] = $a\nother[$key] = $b", key=key, a=forms[0], b=forms[1])
+            keys.append(key)
+        return keys
+
+    def _write_merge(self, code: Script, keys: list[str], left: Dataset, right: Dataset) -> None:
+        codes = key_codes(left, right, self._pairs())
+        has_lone = self.how == "full" and (codes.totals(codes.left)[codes.right] == 0).any()
+        respelt = [name for name in self.on if name not in keys]
+        drop = expression(".drop(columns=$names)" if respelt else "", names=respelt)
+        code.write("known = other.dropna(subset=$keys)$drop", keys=keys, drop=drop)
+        checks = {} if self.multiply else {"validate": "many_to_one"}
+        if (codes.totals(codes.right) > 1).any():  # even if no row matches those
+            checks = {}
+        merged = call(
+            "data.merge",
+            RawCode("known"),
+            on=keys,
+            how="inner" if self.how == "inner" else "left",
+            **checks,
+        )
+        if not has_lone:
+            code.write("data = $merged", merged=merged)
+            return
+        for first, second in self._pairs():
+            columns = left.column(first), right.column(second)
+            if (
+                len({stored_as(own) for own in columns}) > 1
+                or len({str(own.dt.tz) for own in columns if own.dtype.kind == "M"}) > 1
+            ):
+                if "text" not in map(stored_as, columns):
+                    raise NoCounterpart(f"The two tables store {first} as different types")
+                for table, column in zip(("data", "other"), columns, strict=True):
+                    if (texts := as_text(code, column, own := column_code(first, table))) != own:
+                        code.write("$own = $texts", own=own, texts=texts)
+        code.write(
+            """
+            in_first = data.dropna(subset=$keys).set_index($keys).index
+            unmatched = other[~other.set_index($keys).index.isin(in_first)]
+            matched = $merged
+            data = pd.concat([matched, unmatched], ignore_index=True)
+            """,
+            keys=keys,
+            merged=merged,
+        )
 
     def _pairs(self) -> list[tuple[str, str]]:
         return list(zip(self.on, self.right_on, strict=True))

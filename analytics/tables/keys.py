@@ -13,6 +13,12 @@ from analytics.arrays import Ints
 from analytics.dataset.dataset import Dataset, distinct_values
 from analytics.dataset.fields import code_text
 from analytics.errors import InputError
+from analytics.prepare.counterparts.functions import function
+from analytics.prepare.counterparts.values import (
+    as_text,
+    stored_as,
+)
+from analytics.pycode import NoCounterpart, RawCode, Script
 from analytics.reading.matching import as_dates, same_name
 from analytics.words import words_of
 
@@ -42,6 +48,41 @@ def key_codes(left: Dataset, right: Dataset, pairs: Sequence[tuple[str, str]]) -
         codes, count = np.full(len(codes), -1), len(found)
         codes[is_known] = combined
     return KeyCodes(codes[: len(left)], codes[len(left) :], count)
+
+
+def comparable_code(
+    code: Script, columns: Sequence[pd.Series], values: Sequence[RawCode]
+) -> Sequence[RawCode]:
+    """Code for a key of each table, in forms that pandas matches as `key_codes` does."""
+    kinds = {column.dtype.kind for column in columns}
+    if kinds <= set("iuf"):
+        return values
+    if "M" in kinds:
+        if kinds != {"M"}:
+            raise NoCounterpart("One table's key holds dates, and the other's holds text")
+        moments = [column.dt.tz_localize(None) for column in columns]
+        are_days = [own.equals(own.dt.normalize()) for own in moments]
+        return [
+            RawCode(
+                own
+                + ".dt.tz_localize(None)" * bool(column.dt.tz)
+                + ".dt.normalize()" * (any(are_days) and not is_days)
+            )
+            for own, column, is_days in zip(values, columns, are_days, strict=True)
+        ]
+    texts = [_distinct_texts(column)[1] for column in columns]
+    forms = []
+    for own, column, trimmed, plain in zip(values, columns, texts, _comparable(texts), strict=True):
+        own = as_text(code, column, own)
+        if not plain.equals(trimmed):
+            own = RawCode(f"{function(code, 'plain_key')}({own})")
+        elif (
+            stored_as(column) == "text"
+            and trimmed.to_pylist() != distinct_values(column)[1].tolist()
+        ):
+            own = RawCode(f"{own}.str.strip()")
+        forms.append(own)
+    return forms
 
 
 def sorted_codes(column: pd.Series) -> tuple[Ints, int]:

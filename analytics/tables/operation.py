@@ -19,6 +19,7 @@ from analytics.dataset.inference import (
     infer_field,
 )
 from analytics.errors import InputError
+from analytics.pycode import NoCounterpart, RawCode, Script
 from analytics.reading.limits import check_shape
 
 Tabular = Dataset | pd.DataFrame
@@ -41,6 +42,15 @@ class TableOperation(Options):
 
     @abstractmethod
     def apply(self, *tables: Dataset) -> Dataset: ...
+
+    def counterpart(
+        self, code: Script, tables: Sequence[Dataset], others: Sequence[RawCode], made: Dataset
+    ) -> None:
+        """Write pandas that turns `data`, a copy of the first table, into `made`, for "Show the code".
+
+        `others` are the variables of the other tables, which it must not change.
+        """
+        raise NoCounterpart
 
     def resolved(self, *tables: Dataset) -> Self:
         """The operation, with any option that the tables settle filled in. It may ask."""

@@ -1,17 +1,21 @@
 """Applies a table's own field settings and recipe, before it is combined with others."""
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any, Self
 
 from analytics.base.options import option
-from analytics.base.step import with_ancestors
-from analytics.compose.preparation.prepared import prepare, title_of
+from analytics.base.step import StepRows, with_ancestors
+from analytics.compose.preparation.prepared import prepare, stages, title_of
 from analytics.compose.run import FieldSetting, Source, StepSpec
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
+from analytics.prepare.counterparts.values import (
+    values_in,
+)
+from analytics.pycode import RawCode, Script
 from analytics.tables.as_of import latest_date
 from analytics.tables.operation import TableOperation, Tabular
 from analytics.words import listed
@@ -47,7 +51,7 @@ class ApplyRecipe(TableOperation):
         return f"Prepared with {listed(parts)}."
 
     def apply(self, *tables: Dataset) -> Dataset:
-        source = Source(fields=self.field_settings, recipe=tuple(map(StepSpec.of, self.recipe)))
+        source = self._source()
         if learning := source.recipe[len(fixed_steps(source)) :]:
             raise InputError(
                 f"“{title_of(learning[0])}” learns from the rows, so it belongs in the recipe of a "
@@ -68,6 +72,28 @@ class ApplyRecipe(TableOperation):
 
         fields = {name: traced(field) for name, field in data.fields.items()}
         return as_dataset(data.frame, fields)
+
+    def counterpart(
+        self, code: Script, tables: Sequence[Dataset], others: Sequence[RawCode], made: Dataset
+    ) -> None:
+        source, [raw] = self._source(), tables
+        steps = list(stages(source, raw, None))
+        for name in raw.fields:
+            if (blanked := steps[0].data.column(name)).count() < raw.column(name).count():
+                words = values_in(raw.column(name)[blanked.isna()])
+                code.write(
+                    "data[$name] = data[$name].mask(data[$name].isin($words))",
+                    name=name,
+                    words=words,
+                )
+        for spec, (before, after) in zip(source.recipe, pairwise(steps), strict=True):
+            if spec.on:
+                rows = (StepRows(stage.data, stage.train) for stage in (before, after))
+                spec.build().counterpart(code, after.recipe.steps[-1], *rows)
+        code.write("data = data.reset_index(drop=True)")
+
+    def _source(self) -> Source:
+        return Source(fields=self.field_settings, recipe=tuple(map(StepSpec.of, self.recipe)))
 
 
 def apply_recipe(

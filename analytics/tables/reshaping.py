@@ -12,6 +12,10 @@ from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import Ambiguous, InputError
+from analytics.prepare.counterparts.values import (
+    stored_as,
+)
+from analytics.pycode import NoCounterpart, RawCode, Script, call
 from analytics.tables.keys import group_codes
 from analytics.tables.measures import Measure
 from analytics.tables.operation import (
@@ -24,6 +28,7 @@ from analytics.tables.operation import (
     table_of,
 )
 from analytics.tables.summarising import Summarise
+from analytics.tables.summary_code import AS_TEXT
 from analytics.words import count, listed
 
 # 1990, as R, Stata and the World Bank also write it: X1990, y_1990, 1990 [YR1990].
@@ -66,8 +71,7 @@ class Pivot(TableOperation):
             )
         if self.names in self.by:
             raise InputError(f"{self.names} cannot give both the rows and the new fields.")
-        measures = {self.values: (self.measure or "first",)} if self.values else {}
-        cells = Summarise.parse({"by": (*self.by, self.names), "measures": measures}).apply(data)
+        cells = self._cells().apply(data)
         keys = data.frame[[*self.by, self.names]]
         if self.values and not self.measure and len(cells) < keys.notna().all(axis=1).sum():
             raise Ambiguous(
@@ -89,14 +93,36 @@ class Pivot(TableOperation):
         ]
         *_, field = cells.fields.values()
         values = cells.column(field.name).reset_index(drop=True)
-        is_total = not self.values or self.measure in ("count", "sum", "distinct")
-        fill = {"fill_value": 0} if is_total else {}
         codes = cells.column(self.names).take(first_cells).tolist()
         for label, own in zip(data.field(self.names).labels(codes), grid, strict=True):
             name = label.removesuffix(" 00:00:00")
             new = field.but(name=name, label="", role="input", caveat="")
-            columns.append((new, values.reindex(own, **fill)))
+            columns.append((new, values.reindex(own, **self._fill())))
         return table_of(columns, cells.notes)
+
+    def counterpart(
+        self, code: Script, tables: Sequence[Dataset], others: Sequence[RawCode], made: Dataset
+    ) -> None:
+        has_orders = self._cells().write_summary(code, tables[0], ["cell"] * (len(self.by) + 2))
+        code.write(
+            """
+            wide = $wide.sort_index().sort_index(axis=1)
+            wide.columns = $names
+            data = wide.reset_index()
+            """,
+            wide=call("summary.iloc[:, 0].unstack", **self._fill()),
+            names=list(made.fields)[len(self.by) :],
+        )
+        if has_orders:
+            code.write(AS_TEXT)
+
+    def _cells(self) -> Summarise:
+        measures = {self.values: (self.measure or "first",)} if self.values else {}
+        return Summarise.parse({"by": (*self.by, self.names), "measures": measures})
+
+    def _fill(self) -> dict[str, int]:
+        is_total = not self.values or self.measure in ("count", "sum", "distinct")
+        return {"fill_value": 0} if is_total else {}
 
 
 class Unpivot(TableOperation):
@@ -154,6 +180,35 @@ class Unpivot(TableOperation):
             labels = nominal, pd.Categorical(names).take(places)
         repeated = [(data.field(name), data.column(name).take(rows)) for name in kept]
         return table_of([*repeated, labels, (field, values)], notes)
+
+    def counterpart(
+        self, code: Script, tables: Sequence[Dataset], others: Sequence[RawCode], made: Dataset
+    ) -> None:
+        [data], (*kept, name, value) = tables, made.fields
+        names = list(self._names(data))
+        filled = [own for own in names if data.column(own).notna().any()] or names[:1]
+        kinds = {stored_as(data.column(own)) for own in filled}
+        if len(kinds) > 1 or value in names:
+            raise NoCounterpart("melt needs fields of one type, and a new name for their values")
+        for own in names:
+            if stored_as(data.column(own)) not in kinds:  # it is empty, so it can be of any type
+                code.write(
+                    "data[$own] = data[$like].where(data[$own].notna())", own=own, like=filled[0]
+                )
+        code.write(
+            "data = $long", long=call("data.melt", kept, names, var_name=name, value_name=value)
+        )
+        if self.drop_missing:
+            code.write("data = data.dropna(subset=$value, ignore_index=True)", value=value)
+        if made.column(name).dtype.kind != "i":
+            return
+        years = {own: int(found[1]) for own in names if (found := YEAR_NAME.fullmatch(own))}
+        if all(own.isdigit() for own in years):
+            code.write("data[$name] = data[$name].astype(int)", name=name)
+        else:
+            code.write(
+                "years = $years\ndata[$name] = data[$name].map(years)", years=years, name=name
+            )
 
     def _names(self, data: Dataset) -> Sequence[str]:
         return self.fields or [name for name in data.fields if YEAR_NAME.fullmatch(name)]

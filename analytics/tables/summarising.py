@@ -1,6 +1,7 @@
 """Summarise: one row for each group, from the rows up to an as-of date."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -14,6 +15,10 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
+from analytics.prepare.counterparts.statistics import (
+    weights_code,
+)
+from analytics.pycode import NoCounterpart, RawCode, Script
 from analytics.reading.matching import as_dates
 from analytics.tables.as_of import DAY, IsoDate, day_of, end_of, latest_date, only_date
 from analytics.tables.customer_history import next_days_target, rfm_fields
@@ -27,6 +32,13 @@ from analytics.tables.operation import (
     as_key,
     check_result,
     table_of,
+)
+from analytics.tables.summary_code import (
+    AS_TEXT,
+    measure_code,
+    write_one_spelling,
+    write_orders,
+    write_rfm,
 )
 from analytics.words import count, listed
 
@@ -147,6 +159,93 @@ class Summarise(TableOperation):
         parts += [f"{self.outcome} in the next {self.next_days} days"] * bool(self.next_days)
         when = f", as of {self.as_of}" if self.as_of else ""
         return f"Summarised by {listed(self.by)}{when}: {listed(parts) or 'the count of rows'}."
+
+    def counterpart(
+        self, code: Script, tables: Sequence[Dataset], others: Sequence[RawCode], made: Dataset
+    ) -> None:
+        has_orders = self.write_summary(code, tables[0], list(made.fields))
+        code.write("data = summary.reset_index()")
+        if has_orders:
+            code.write(AS_TEXT)
+
+    def write_summary(self, code: Script, data: Dataset, names: Sequence[str]) -> bool:
+        """Define `summary`, with the keys as its index, and say if it may hold ordered categories.
+
+        `names` are those of the result's fields.
+        """
+        by, pending = list(self.by), iter(names[len(self.by) :])
+        for name in [] if self.exact_keys else by:
+            if name in self.measures and alike_as_one(column := data.column(name)) is not column:
+                raise NoCounterpart(
+                    f"{name} is measured as it is spelt, but grouped as 007 is with 7"
+                )
+            write_one_spelling(code, data, name)
+        ranked = (
+            name for name, own in self.measures.items() if {"min", "max", "commonest"} & {*own}
+        )
+        has_orders = write_orders(code, data, [*by, *ranked])
+        weights = weights_code(data, "data")
+        self._write_rows(code, data, weights)
+        code.write("keys = [data[name] for name in $by]\ngroups = data.groupby(keys)", by=by)
+        code.write("summary = pd.DataFrame(index=groups.size().index)")
+        sizes = RawCode("groups.size()" if weights is None else f"{weights}.groupby(keys).sum()")
+        if self.count or not (self.measures or self.rfm):
+            code.write("summary[$name] = $sizes", name=next(pending), sizes=sizes)
+        if self.date and any({"first", "last"} & {*own} for own in self.measures.values()):
+            code.write(
+                """
+                dated = data.dropna(subset=$date).sort_values($date, kind="stable")
+                in_order = dated.groupby([dated[name] for name in $by])
+                """,
+                date=self.date,
+                by=by,
+            )
+        for name, wanted in self.measures.items():
+            for own in dict.fromkeys(wanted):
+                groups = "in_order" if self.date and own in ("first", "last") else "groups"
+                measure = measure_code(code, own, name, data, groups)
+                code.write("summary[$name] = $measure", name=next(pending), measure=measure)
+        if self.rfm:
+            totals = [sizes]
+            if self.amount:
+                totals.append(
+                    RawCode(f"{measure_code(code, 'sum', self.amount, data, 'groups')}.fillna(0)")
+                )
+            made = list(islice(pending, 2 * len(totals) + 3))
+            write_rfm(code, str(self.as_of), str(self.date), totals, made)
+        if outcome := next(pending, None):
+            code.write(
+                """
+                soon = later[later[$date] < end + pd.Timedelta(days=$days)]
+                is_active = summary.index.isin(soon.set_index($by).index)
+                summary[$name] = np.where(is_active, $active, $idle)
+                """,
+                date=self.date,
+                days=self.next_days,
+                by=by,
+                name=outcome,
+                active="yes" if self.outcome == "active" else "no",
+                idle="no" if self.outcome == "active" else "yes",
+            )
+        return has_orders
+
+    def _write_rows(self, code: Script, data: Dataset, weights: RawCode | None) -> None:
+        """Leave in `data` the rows that are summarised, and in `later` those after the as-of date."""
+        if weights is not None:
+            code.write("data = data[$weights > 0]", weights=weights)
+        if not self.date:
+            return
+        if (dates := data.column(self.date)).dtype.kind != "M" or (
+            dates.dt.tz and self.date in self.by
+        ):
+            raise NoCounterpart(f"{self.date} is not stored as plain dates")
+        if dates.dt.tz:
+            code.write("data[$date] = data[$date].dt.tz_localize(None)", date=self.date)
+        if self.as_of:
+            code.write("end = $end  # the first moment that is too late", end=end_of(self.as_of))
+            if self.next_days:
+                code.write("later = data[data[$date] >= end]", date=self.date)
+            code.write("data = data[data[$date] < end]", date=self.date)
 
     def _summary(self, data: Dataset) -> Dataset:
         notes: list[str] = []

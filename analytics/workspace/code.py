@@ -1,11 +1,18 @@
-"""Show the code, for a model on the board or for a data set's recipe."""
+"""Show the code, for a model on the board, a data set's recipe or a combined table."""
+
+from collections.abc import Mapping
+from pathlib import Path
 
 from analytics.base.model import Model
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import Dataset
-from analytics.export.python import analysis, files
+from analytics.errors import InputError
+from analytics.export.python import analysis, files, tables
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
+from analytics.storage.tables import load_table
+from analytics.tables.derivation import Derivation
+from analytics.words import listed
 from analytics.workspace.user import User
 
 
@@ -20,9 +27,28 @@ def recipe_code(user: User, job: Job, data_id: str, file: str | None = None) -> 
     return job.call(tasks.on_table, _of_recipe, table, source, is_sealed, file)
 
 
+def table_code(user: User, job: Job, data_id: str, file: str | None = None) -> str | bytes:
+    if not (derivation := user.datasets.get(data_id).derivation):
+        raise InputError("This data set was not made from others.")
+    stored, sources = {data.id: data for data in user.datasets.all()}, derivation.raw_tables
+    if gone := [f"“{raw.name}”" for id, raw in sources.items() if id not in stored]:
+        raise InputError(
+            f"The code needs {listed(gone)}, which this table was made from, and which "
+            f"{'have' if gone[1:] else 'has'} since been deleted or read again. Make the table again "
+            "from the data sets that you have now, and show the code of the new one."
+        )
+    paths = {id: user.workspace.table(stored[id].source.data) for id in sources}
+    return job.call(_of_table, derivation, paths, file)
+
+
 def _of_model(model: Model, data: Dataset, run: Run, file: str | None) -> str | bytes:
     return files.written(analysis.of_model(model, data, run), file)
 
 
 def _of_recipe(data: Dataset, source: Source, is_sealed: bool, file: str | None) -> str | bytes:
     return files.written(analysis.of_recipe(data, source, is_sealed), file)
+
+
+def _of_table(derivation: Derivation, paths: Mapping[str, Path], file: str | None) -> str | bytes:
+    sources = {id: load_table(path) for id, path in paths.items()}
+    return files.written(tables.of_table(derivation, sources), file)

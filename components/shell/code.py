@@ -6,14 +6,14 @@ import htpy as h
 from dash import MATCH, ctx, html, remount
 
 from analytics.export.python.files import NOTEBOOK, SCRIPT
-from analytics.workspace.code import model_code, recipe_code
+from analytics.workspace.code import model_code, recipe_code, table_code
 from components.report.markup import icon_html
 from components.server.context import current_user
 from components.shell.downloads import offer_download
 from components.shell.progress import show_job
 from components.widgets import Children, Html, button, icon, note, on_click, toolbar
 
-WRITERS = {"model": model_code, "recipe": recipe_code}
+WRITERS = {"model": model_code, "recipe": recipe_code, "table": table_code}
 FILES = {"script": SCRIPT, "notebook": NOTEBOOK}
 ABOUT = "The same analysis with pandas, scikit-learn and the like. A download brings the data too."
 

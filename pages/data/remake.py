@@ -13,6 +13,7 @@ from components.forms.controls import FormContext
 from components.forms.form import form, form_controls, read_form
 from components.forms.inputs import labelled, names_by_id, select, text_box
 from components.server.context import current_user
+from components.shell.code import code_panel
 from components.shell.navigation import link_to, redraw
 from components.shell.progress import show_job
 from components.shell.uploads import show_upload, upload_button
@@ -65,9 +66,9 @@ def remake_tab(data: SavedData) -> Children:
     ]
     steps = html.Ol([html.Li(sentence) for sentence in data.derivation.in_words()])
     history = html.Div([html.H2("How this table was made"), steps], className="card derivation")
-    return remount(
-        html.Div(settings_and_results(settings, [history, html.Div(id="remake-preview")]))
-    )
+    code = html.Div(code_panel("table", data.id), className="mb-3")
+    results = [history, code, html.Div(id="remake-preview")]
+    return remount(html.Div(settings_and_results(settings, results)))
 
 
 def _as_shown() -> tuple[dict[str, str], NewAsOf]:

@@ -10,14 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from analytics.arrays import Ints
 from analytics.base.method import Method
 from analytics.base.model import Model
 from analytics.base.partition import ALL_ROWS, PARTS, TEST, TRAIN, UNUSED
-from analytics.base.step import ModelStep
+from analytics.base.step import ModelStep, StepRows
 from analytics.compose.preparation.prepared import Prepared, stages
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import Dataset
 from analytics.export.python import models
+from analytics.prepare.counterparts.values import has_long_integers, stored_as
 from analytics.pycode import NoCounterpart, Script
 from analytics.words import count, listed
 
@@ -56,7 +58,10 @@ def plain_frame(data: Dataset) -> pd.DataFrame:
 
     def plain(column: pd.Series) -> Any:
         if isinstance(column.dtype, pd.CategoricalDtype):
-            column = column.astype(object).infer_objects()
+            is_text = stored_as(column) == "text"
+            column = column.astype("str") if is_text else column.astype(object).infer_objects()
+        if has_long_integers(column) and column.hasnans:
+            return column
         if column.dtype.kind in "iuf" or (column.dtype.kind == "b" and column.hasnans):
             is_whole = column.dtype.kind in "iu" and not column.hasnans
             return column.astype(np.int64 if is_whole else np.float64)
@@ -71,26 +76,29 @@ def _prepared(recipe: Sequence[StepSpec], steps: Sequence[Prepared], is_sealed: 
     part = next(
         name for name in ("part" + "_" * n for n in range(len(taken) + 1)) if name not in taken
     )
-    start = 0
+    start, why = 0, ""
     while True:
         code = Script(part_field=part)
-        _read(code, recipe[:start], steps[start], is_sealed)
+        _read(code, recipe[:start], why, steps[start], is_sealed)
         for place, (before, after) in list(enumerate(pairwise(steps)))[start:]:
             try:
-                _step(code, recipe[place], before, after)
-            except NoCounterpart:
-                start = place + 1
+                _step(code, recipe[place], before, after, is_sealed)
+            except NoCounterpart as reason:
+                start, why = place + 1, str(reason)
                 break
         else:
             return Analysis(code, {DATA: _table(steps[start], part, is_sealed)})
 
 
-def _read(code: Script, done: Sequence[StepSpec], stage: Prepared, is_sealed: bool) -> None:
+def _read(
+    code: Script, done: Sequence[StepSpec], why: str, stage: Prepared, is_sealed: bool
+) -> None:
     code.begin("Read the data")
     if titles := [spec.build().title for spec in done if spec.on]:
         code.comment(
-            f"pandas has nothing like the step “{titles[-1]}”, so the file holds the rows as they are "
-            f"after {count(len(titles), 'step')} of the recipe: {listed(titles, 20)}."
+            f"The step “{titles[-1]}” has no code here. {why or 'pandas has nothing like it'}. "
+            f"So the file holds the rows as they are after {count(len(titles), 'step')} of the recipe: "
+            f"{listed(titles, 20)}."
         )
     if (stage.parts != TRAIN).any():
         sealed = " The test rows are sealed, so the file lacks them." * is_sealed
@@ -100,21 +108,29 @@ def _read(code: Script, done: Sequence[StepSpec], stage: Prepared, is_sealed: bo
     code.write("data = pd.read_parquet($file)", file=DATA)
 
 
-def _step(code: Script, spec: StepSpec, before: Prepared, after: Prepared) -> None:
+def _step(code: Script, spec: StepSpec, before: Prepared, after: Prepared, is_sealed: bool) -> None:
     if not spec.on:
         return
     step = spec.build()
-    if isinstance(step, ModelStep) and step.origin:  # it repeats another model, on that one's rows
-        raise NoCounterpart
+    if isinstance(step, ModelStep) and step.origin:
+        raise NoCounterpart("It repeats another model, on that one's rows")
     code.begin(step.title)
     code.is_weighted = bool(before.train.with_role("weight"))
-    step.counterpart(code, after.recipe.steps[-1], before.train, after.train)
+    rows = (
+        StepRows(own.data.take(_held(own, is_sealed)), own.train, is_sealed and TEST in own.parts)
+        for own in (before, after)
+    )
+    step.counterpart(code, after.recipe.steps[-1], *rows)
+
+
+def _held(stage: Prepared, is_sealed: bool) -> Ints:
+    """The script's rows, in the file's order. A training row that was balanced is there as often as it trains."""
+    times = stage.train.frame.index.value_counts().reindex(stage.data.frame.index, fill_value=0)
+    times = np.where(stage.parts == TRAIN, times, ~((stage.parts == TEST) & is_sealed))
+    return np.repeat(np.arange(len(stage.data)), times)
 
 
 def _table(stage: Prepared, part_field: str, is_sealed: bool) -> pd.DataFrame:
-    """In the file's own order. A training row that was balanced is there as often as it trains."""
-    times = stage.train.frame.index.value_counts().reindex(stage.data.frame.index, fill_value=0)
-    times = np.where(stage.parts == TRAIN, times, ~((stage.parts == TEST) & is_sealed))
-    rows = np.repeat(np.arange(len(stage.data)), times)
+    rows = _held(stage, is_sealed)
     names = np.array([*PARTS, "unused"])[np.where(stage.parts == UNUSED, len(PARTS), stage.parts)]
     return plain_frame(stage.data.take(rows)).assign(**{part_field: names[rows]})

@@ -13,15 +13,20 @@ import pydantic
 
 from analytics.base.options import option
 from analytics.base.report import Notice, Report
-from analytics.base.step import Learned, Lineage, Step
+from analytics.base.step import Learned, Lineage, Step, StepRows
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, code_text
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 from analytics.prepare.columns import is_usable_once_prepared, unused_name
+from analytics.prepare.counterparts.values import (
+    as_text,
+    column_code,
+)
 from analytics.prepare.learned import ColumnChange, ColumnChanges, step_report, table, warning
 from analytics.prepare.lookup.pairs import read_pairs
 from analytics.prepare.recoding import OTHER
+from analytics.pycode import RawCode, Script
 from analytics.words import count, listed, quoted
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e-[0-9]+)?")  # not 007, which is a code
@@ -121,6 +126,32 @@ class RecodeTable(Step):
             if label in pairs:
                 pairs.setdefault(code_text(code), pairs[label])
         return pairs
+
+    def counterpart(
+        self, code: Script, learned: ColumnChanges, before: StepRows, after: StepRows
+    ) -> None:
+        [lookup] = learned.changes
+        assert isinstance(lookup, Lookup)
+        column, keeps = before.data.column(lookup.source), self.unlisted == "keep"
+        # The rows may spell a listed value in another way, or have a label to keep.
+        pairs = {old: new for old, new in lookup.pairs.items() if old} | {
+            old: lookup.new_text(old)
+            for old in _codes(column)
+            if lookup.listed_text(old) is not None or (keeps and lookup.new_text(old) != old)
+        }
+        code.write(
+            'table = $table\nold = $old\nnew = old.map(table).astype("str")',
+            table={old: new or None for old, new in pairs.items()},
+            old=as_text(code, column, column_code(lookup.source)),
+        )
+        if keeps:
+            code.write("new = new.where(old.isin(table), old)")
+        elif self.unlisted == "other":
+            code.write("new = new.where(old.isin(table) | old.isna(), $other)", other=OTHER)
+        if for_gaps := lookup.new_text(""):
+            code.write("new = new.mask(old.isna(), $text)", text=for_gaps)
+        made = 'pd.to_numeric(new, errors="coerce")' if lookup.numeric else "new"
+        code.write("data[$name] = $made", name=lookup.field.name, made=RawCode(made))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ import pandas as pd
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.prepare.columns import texts_of
+from analytics.prepare.counterparts.functions import define
+from analytics.pycode import CallCode, RawCode, Script, call
 
 MAX_CHARACTERS = 100_000_000  # of a field's different texts; half as many with pairs
 # On scikit-learn's list of stop words, but they change what a comment means.
@@ -69,6 +71,45 @@ class Tokeniser:
 
     def split(self, text: str) -> list[str]:
         return list(self.vectoriser().build_analyzer()(text))
+
+
+def vectoriser_code(code: Script, tokeniser: Tokeniser, is_english: bool) -> CallCode:
+    """Write what a script needs to split texts as `tokeniser` does, and give its CountVectorizer."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    code.use("re")
+    code.use("sklearn.feature_extraction.text", "CountVectorizer")
+    define(
+        code,
+        '''
+        def tidy(text):
+            """In lower case, with no HTML tags, and with "didn't" as "did not"."""
+            text = re.sub($tag, " ", text.lower())
+            contractions = $contractions
+            for short, full in contractions.items():
+                text = text.replace(short, full)
+            return text
+        ''',
+        tag=TAG.pattern,
+        contractions=CONTRACTIONS,
+    )
+    stop_words, settings = tokeniser.stop_words, dict[str, Any]()
+    if is_english:
+        code.use("sklearn.feature_extraction.text", "ENGLISH_STOP_WORDS")
+        code.write(
+            """
+            meaningful = $kept
+            stop_words = [*ENGLISH_STOP_WORDS.difference(meaningful), *$more]
+            """,
+            kept=sorted(ENGLISH_STOP_WORDS - stop_words),
+            more=sorted(stop_words - ENGLISH_STOP_WORDS),
+        )
+    if stop_words:
+        settings["stop_words"] = RawCode("stop_words") if is_english else sorted(stop_words)
+    if tokeniser.pairs:
+        settings["ngram_range"] = (1, 2)
+    pattern = RawCode(f'r"{WORD}"')
+    return call("CountVectorizer", preprocessor=RawCode("tidy"), token_pattern=pattern, **settings)
 
 
 @dataclass(frozen=True)

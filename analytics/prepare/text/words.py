@@ -9,7 +9,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.options import option
 from analytics.base.report import Block, Report
-from analytics.base.step import Learned, Step
+from analytics.base.step import Learned, Step, StepRows
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
@@ -23,9 +23,21 @@ from analytics.prepare.columns import (
     is_usable_once_prepared,
     unused_name,
 )
+from analytics.prepare.counterparts.statistics import (
+    weights_code,
+)
+from analytics.prepare.counterparts.values import (
+    texts_code,
+)
 from analytics.prepare.learned import LearnedStep
-from analytics.prepare.text.counting import Tokeniser, WordCounts, english_stop_words
+from analytics.prepare.text.counting import (
+    Tokeniser,
+    WordCounts,
+    english_stop_words,
+    vectoriser_code,
+)
 from analytics.prepare.text.marking import marking_blocks, vocabulary_table
+from analytics.pycode import Script
 from analytics.words import count
 
 MAX_CELLS = 50_000_000  # training rows times words
@@ -120,6 +132,56 @@ class Words(Step):
         )
         is_usable = is_usable_once_prepared(source)
         return field if is_usable else field.but(role="none", caveat=source.caveat)
+
+    def counterpart(
+        self, code: Script, learned: "WordFields", before: StepRows, after: StepRows
+    ) -> None:
+        vectoriser = vectoriser_code(code, learned.tokeniser, self.stop_words == "english")
+        code.training_rows()
+        if weights := weights_code(before.train):
+            code.write("weights = $weights.fillna(0).to_numpy()", weights=weights)
+            if (weights_of(before.train) % 1).any():
+                code.write("weights = weights / weights.mean()")
+        else:
+            code.write("weights = np.ones(len(train))")
+        for name in learned.reads_indirectly():
+            code.comment(f"The words of {name} that the training rows use most.")
+            code.write(
+                """
+                texts = $texts.fillna("")
+                vectoriser = $vectoriser
+                counts = vectoriser.fit_transform(texts.loc[train.index])
+                words = pd.DataFrame(
+                    {"uses": weights @ counts, "rows": weights @ counts.sign()},
+                    vectoriser.get_feature_names_out(),
+                )
+                words = words[words["rows"].round(9) >= $fewest]
+                words = words.sort_values("uses", ascending=False, kind="stable").head($most).sort_index()
+                counts = vectoriser.set_params(vocabulary=words.index).fit_transform(texts)
+                """,
+                texts=texts_code(code, before.data, name),
+                vectoriser=vectoriser,
+                fewest=self.min_rows,
+                most=self.max_words,
+            )
+            if self.weighting == "presence":
+                code.write("counts = counts.sign()")
+            elif self.weighting == "tfidf":
+                code.use("sklearn.preprocessing", "normalize")
+                code.comment("TF-IDF, as TfidfTransformer has it.")
+                code.write(
+                    """
+                    idf = 1 + np.log((1 + weights.sum()) / (1 + words["rows"].to_numpy()))
+                    counts = normalize(counts.multiply(idf))
+                    """
+                )
+            code.write(
+                """
+                fields = pd.DataFrame(counts.toarray(), data.index, words.index)
+                data = data.join(fields.add_prefix($prefix))
+                """,
+                prefix=f"{name}: ",
+            )
 
 
 @dataclass(frozen=True)
