@@ -96,7 +96,7 @@ class Derive(Step):
         self, code: Script, learned: "DerivedField", before: StepRows, after: StepRows
     ) -> None:
         code.comment(f"{self.name} = {self.formula}")
-        writer = FormulaWriter(code, FormulaEvaluator(before.data, learned.summaries), before.train)
+        writer = FormulaWriter.of(code, before, learned.summaries)
         code.write("data[$name] = $values", name=self.name, values=writer.column(learned.tree))
 
 
@@ -154,7 +154,7 @@ class SelectRows(Step):
         self, code: Script, learned: "SelectedRows", before: StepRows, after: StepRows
     ) -> None:
         code.comment(f"{self.action.capitalize()} the rows where {self.condition}")
-        writer = FormulaWriter(code, FormulaEvaluator(before.data, learned.summaries), before.train)
+        writer = FormulaWriter.of(code, before, learned.summaries)
         code.write("data = data[$rows]", rows=writer.matches(learned.tree, learned.keep))
 
 

@@ -124,7 +124,7 @@ def _step(code: Script, spec: StepSpec, before: Prepared, after: Prepared, is_se
 
 
 def _held(stage: Prepared, is_sealed: bool) -> Ints:
-    """The script's rows, in the file's order. A training row that was balanced is there as often as it trains."""
+    """The script's rows, in the file's order. A training row is there as often as it trains."""
     times = stage.train.frame.index.value_counts().reindex(stage.data.frame.index, fill_value=0)
     times = np.where(stage.parts == TRAIN, times, ~((stage.parts == TEST) & is_sealed))
     return np.repeat(np.arange(len(stage.data)), times)

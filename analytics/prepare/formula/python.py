@@ -5,12 +5,14 @@ The evaluator tells where these rows give a gap or an infinity, so only those pl
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from itertools import count
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from analytics.base.step import StepRows
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
 from analytics.prepare.counterparts import values
@@ -51,6 +53,18 @@ class Fragment(NamedTuple):
         return Fragment(self.within(ATOM) + method, kind or self.kind)
 
 
+@dataclass
+class RememberingEvaluator(FormulaEvaluator):
+    """The writer asks about each part of a formula several times."""
+
+    found: dict[FormulaNode, Any] = field(default_factory=dict)
+
+    def value(self, node: FormulaNode) -> Any:
+        if node not in self.found:
+            self.found[node] = super().value(node)
+        return self.found[node]
+
+
 @dataclass(frozen=True)
 class FormulaWriter:
     code: Script
@@ -59,6 +73,10 @@ class FormulaWriter:
     table: str = "data"
     serials: Iterator[int] = field(default_factory=lambda: count(1))
     summaries: dict[FormulaNode, Fragment] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, code: Script, rows: StepRows, summaries: dict[FormulaNode, float]) -> Self:
+        return cls(code, RememberingEvaluator(rows.data, summaries), rows.train)
 
     def column(self, node: FormulaNode) -> RawCode:
         """A derived field's values."""
@@ -198,15 +216,17 @@ class FormulaWriter:
             column = Fragment(values.column_code(first.value, self.table))
             return self._membership(node, first, column, codes, keeps_gaps)
         if node.value == "in":
-            if not self._is_text(first) and all(own.kind == "number" for own in others):
+            if not self._is_text(first) and all(
+                _is_constant(own) and not self._is_text(own) for own in others
+            ):
                 numbers = [values.short(self.evaluator.numbers(own)[0]) for own in others]
                 if not np.isnan(numbers).any():
                     column = self._series(self._numbers(first))
                     return self._membership(node, first, column, numbers, keeps_gaps)
-            either, *rest = (FormulaNode("operator", "=", (first, own)) for own in others)
-            for test in rest:
-                either = FormulaNode("operator", "or", (either, test))
-            return self._test(either) if keeps_gaps else self._is_true(either)
+            tests = (FormulaNode("operator", "=", (first, own)) for own in others)
+            return reduce(
+                partial(self._logic, "or"), map(self._test if keeps_gaps else self._is_true, tests)
+            )
         is_text = is_equality and any(map(self._is_text, node.operands))
         left, right = map(self._text if is_text else self._numbers, (first, others[0]))
         if left.is_scalar and right.is_scalar:
@@ -234,7 +254,7 @@ class FormulaWriter:
     ) -> Fragment:
         has_gaps, is_negated = keeps_gaps and self._has_gaps(first), node.value == "!="
         if len(codes) == 1 and (not has_gaps or isinstance(codes[0], str)):
-            column = column.then('.astype("string")') if has_gaps else column
+            column = column.then('.astype("string[python]")') if has_gaps else column
             text = f"{column.within(OR)} {'!=' if is_negated else '=='} {literal(codes[0])}"
             return Fragment(text, "test", COMPARISON)
         column = self._named(column) if has_gaps else column
@@ -301,7 +321,7 @@ class FormulaWriter:
     def _summary(self, node: FormulaNode) -> Fragment:
         if node not in self.summaries:
             learned, inner = self.evaluator.summaries, node.operands[0]
-            training = FormulaEvaluator(self.train, learned)
+            training = RememberingEvaluator(self.train, learned)
             writer = replace(self, evaluator=training, table="train")
             numbers = writer._series(writer._numbers(inner)).within(ATOM)
             kind = "std" if node.value == "sd" else node.value
@@ -366,7 +386,7 @@ class FormulaWriter:
         """In a type whose comparisons keep their gaps."""
         if not self._has_gaps(node):
             return value
-        dtype = "string" if value.kind == "text" else "Float64"
+        dtype = "string[python]" if value.kind == "text" else "Float64"
         return self._series(value).then(f'.astype("{dtype}")')
 
     def _is_missing(self, node: FormulaNode) -> Fragment:

@@ -31,7 +31,9 @@ def source_of(*recipe):
 def checked(*recipe, data=TABLE, sealed=False, has_code=True):
     """Run a recipe's script, and compare each part of its rows with ours."""
     source = source_of(*recipe)
-    ours, script = prepare(source, data, None), run_script(analysis.of_recipe(data, source, sealed))
+    made = analysis.of_recipe(data, source, sealed)
+    made.code.parts.pop()  # printing a description is most of a script's time
+    ours, script = prepare(source, data, None), run_script(made)
     assert script.code.is_exact, script.text
     assert has_code in (None, "has no code here" not in script.text.replace("\n# ", " ")), (
         script.text
