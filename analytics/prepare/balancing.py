@@ -16,6 +16,7 @@ from analytics.dataset.profile import MAX_CLASSES
 from analytics.errors import InputError
 from analytics.prepare.columns import CATEGORIES, target_of, variable_of
 from analytics.prepare.counterparts.values import (
+    check_matchable,
     short,
 )
 from analytics.prepare.learned import LearnedStep, step_report, table
@@ -102,6 +103,7 @@ class Balance(Step):
         self, code: Script, learned: "BalancedRows", before: StepRows, after: StepRows
     ) -> None:
         name, classes = learned.variable.name, list(map(short, learned.variable.categories))
+        check_matchable(before.train.column(name))
         code.comment("Only training rows are dropped or repeated. The others keep the true mix.")
         code.write('is_training = data[$part] == "train"', part=code.part_field)
         if self.method == "custom" or before.train.with_role("weight"):

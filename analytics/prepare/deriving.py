@@ -16,6 +16,7 @@ from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 from analytics.prepare.columns import is_usable_once_prepared, open_ended_dates
+from analytics.prepare.counterparts.values import check_matchable, has_long_fractions
 from analytics.prepare.formula.evaluator import FUNCTIONS, FormulaEvaluator, has_summary
 from analytics.prepare.formula.parser import FormulaNode, parse, quoted
 from analytics.prepare.formula.python import FormulaWriter
@@ -95,6 +96,11 @@ class Derive(Step):
     def counterpart(
         self, code: Script, learned: "DerivedField", before: StepRows, after: StepRows
     ) -> None:
+        sources = map(before.data.column, learned.tree.fields())
+        if learned.field.level != "continuous" and (
+            learned.summaries or any(map(has_long_fractions, sources))
+        ):
+            check_matchable(after.data.column(self.name))
         code.comment(f"{self.name} = {self.formula}")
         writer = FormulaWriter.of(code, before, learned.summaries)
         code.write("data[$name] = $values", name=self.name, values=writer.column(learned.tree))

@@ -29,6 +29,7 @@ from analytics.prepare.counterparts.statistics import (
 )
 from analytics.prepare.counterparts.values import (
     as_text,
+    check_matchable,
     column_code,
     expression,
     short,
@@ -227,6 +228,7 @@ class Dummies(Step):
                 flag.variable.categories[flag.index]
             )
         for name, categories in flags.items():
+            check_matchable(before.data.column(name))
             gaps = expression(".mask(data[$name].isna())", name=name)
             code.write(
                 """

@@ -1,4 +1,5 @@
 import io
+import runpy
 import zipfile
 from functools import partial
 from uuid import uuid4
@@ -15,6 +16,7 @@ from analytics.tables.derivation import NewAsOf
 from analytics.tables.joining import Join
 from analytics.tables.summarising import Summarise
 from analytics.workspace.archive import open_archive, save_archive
+from analytics.workspace.code import table_code
 from analytics.workspace.combining import Combining
 from analytics.workspace.exports import python_file
 from analytics.workspace.user import User
@@ -67,6 +69,21 @@ def test_a_recipe_is_applied_up_to_the_first_step_that_learns(made):
     rows = user.datasets.all()[1]
     preview = wait(user, Combining(user).preview, Summarise(**SUMMARY), [rows.id])
     assert "Add “Impute missing values”" in preview.blocks[0].text
+
+
+def test_its_code_brings_the_sources_and_says_when_one_is_deleted(made, tmp_path, monkeypatch):
+    user, data = made
+    zipfile.ZipFile(
+        io.BytesIO(wait(user, partial(table_code, user), data.id, "analysis.py"))
+    ).extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    found = runpy.run_path("analysis.py")["data"]
+    assert len(list(tmp_path.glob("*.parquet"))) == 2
+    assert_same(found, frame_of(user, data))
+
+    user.datasets.remove(user.datasets.all()[0].id)
+    with pytest.raises(InputError, match=r"“shop_customers”.*deleted"):
+        wait(user, partial(table_code, user), data.id)
 
 
 def test_the_script_repeats_the_steps(made):

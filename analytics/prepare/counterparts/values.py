@@ -76,6 +76,7 @@ def as_text(code: Script, column: pd.Series, values: str) -> RawCode:
         case "number" if has_long_integers(column):
             return RawCode(f'{values}.astype("str")')
         case "number":
+            check_matchable(column)
             return RawCode(f"{function(code, 'as_text')}({values})")
     raise NoCounterpart(f"{column.name} holds dates or times, which are taken as text here")
 
@@ -93,6 +94,18 @@ def texts_code(code: Script, rows: Dataset, name: str, table: str = "data") -> R
         raise NoCounterpart(f"Some codes of {name} share a label")
     changes = {old: new for old, new in sorted(shown.items()) if old != new}
     return expression("$texts.replace($changes)", texts=texts, changes=changes)
+
+
+def check_matchable(column: pd.Series) -> None:
+    """Refuse to take as categories such numbers as a mean, whose last digit may differ in pandas."""
+    if has_long_fractions(column):
+        raise NoCounterpart(f"{column.name} has fractions too long to be matched as categories")
+
+
+def has_long_fractions(column: pd.Series) -> bool:
+    if column.dtype.kind != "f":
+        return False
+    return any(own % 1 and float(f"{own:.13g}") != own for own in values_in(column))
 
 
 def has_long_integers(column: pd.Series) -> bool:

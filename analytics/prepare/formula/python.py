@@ -96,7 +96,8 @@ class FormulaWriter:
 
     def _begin(self, node: FormulaNode) -> None:
         for summary, value in self.evaluator.summaries.items():
-            if summary.value != "median" and not is_round(value) and self._hangs_on(node, summary):
+            is_exact = summary.value == "median" or np.isnan(value) or is_round(value)
+            if not is_exact and self._hangs_on(node, summary):
                 raise NoCounterpart(f"The formula hangs on the last digit of a {summary.value}")
         if has_summary(node):
             self.code.training_rows()
@@ -156,6 +157,7 @@ class FormulaWriter:
             return value
         if _is_constant(node):
             return _constant(next(iter(self._texts_in(node)), np.nan), is_text=True)
+        values.check_matchable(pd.Series(self.evaluator.numbers(node), name="A formula"))
         numbers = self._series(self._numbers(node, value))
         return Fragment(f"{function(self.code, 'as_text')}({numbers.text})", "text")
 

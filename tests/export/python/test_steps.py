@@ -199,6 +199,8 @@ def test_rows_filled_with_the_mean_fall_in_our_bin(method):
     [
         [step("impute", method="tree")],
         [step("balance"), lag("income")],
+        [step("impute", fields=["change"]), step("dummies", fields=["change"])],
+        [step("impute", fields=["income"]), step("derive", formula="income > mean(income)")],
         [step("balance", method="boost"), step("remove_duplicates")],
         [step("factor_scores", fields=NUMBERS, components=2, rotation="varimax")],
     ],
