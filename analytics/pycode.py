@@ -74,6 +74,7 @@ class Script:
     part_field: str = "part"  # the column of `data` that holds "train", "validation" or "test"
     parts: list[tuple[str, list[str]]] = field(default_factory=list)
     imports: dict[str, set[str]] = field(default_factory=dict)
+    is_literal: bool = False  # whether steps write out the means and SDs that they learned
     is_weighted: bool = False  # whether the rows have frequency weights
     is_exact: bool = True  # whether it gives the page's own figures
 
