@@ -103,7 +103,7 @@ class Balance(Step):
         self, code: Script, learned: "BalancedRows", before: StepRows, after: StepRows
     ) -> None:
         name, classes = learned.variable.name, list(map(short, learned.variable.categories))
-        check_matchable(before.train.column(name))
+        check_matchable(code, before.train.column(name))
         code.comment("Only training rows are dropped or repeated. The others keep the true mix.")
         code.write('is_training = data[$part] == "train"', part=code.part_field)
         if self.method == "custom" or before.train.with_role("weight"):

@@ -30,6 +30,7 @@ from analytics.prepare.counterparts.statistics import (
     sizes_code,
 )
 from analytics.prepare.counterparts.values import (
+    check_zeros,
     numbers_code,
     short,
 )
@@ -174,6 +175,8 @@ class Bin(Step):
     ) -> None:
         name, cuts, train = change.source, change.cuts, rows.train
         numbers, is_weighted = numbers_of(rows.data.column(name), name), train.with_role("weight")
+        if is_at(cuts, [0]):
+            check_zeros(code, rows.data.column(name))
         method = self.method if len(cuts) and not is_weighted else None
         if method == "count":
             code.write(
@@ -182,7 +185,7 @@ class Bin(Step):
         elif method == "width" and self.width is None and _are_safe(numbers, cuts, self.bins):
             template = "cuts = np.linspace($values.min(), $values.max(), $ends)[1:-1]"
             code.write(template, values=values, ends=self.bins + 1)
-        elif method == "sd" and not is_at(numbers, cuts):
+        elif method == "sd" and not (code.is_literal or is_at(numbers, cuts)):
             steps = [step for step in range(-self.deviations, self.deviations + 1) if step]
             template = "cuts = $values.mean() + $values.std() * np.array($steps)"
             code.write(template, values=values, steps=steps)

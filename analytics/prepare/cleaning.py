@@ -366,7 +366,9 @@ class Outliers(Step):
         code.training_rows()
         if self.action == "drop":
             code.write("outliers = pd.Series(False, train.index)")
-        if all(self._can_learn(before, name, own) for name, own in limits.items()):
+        if not code.is_literal and all(
+            self._can_learn(before, name, own) for name, own in limits.items()
+        ):
             self._write_limits(code, list(limits), before.train)
         else:
             code.comment("The limits that the training rows give, to the last digit.")

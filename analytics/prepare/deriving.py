@@ -100,7 +100,7 @@ class Derive(Step):
         if learned.field.level != "continuous" and (
             learned.summaries or any(map(has_long_fractions, sources))
         ):
-            check_matchable(after.data.column(self.name))
+            check_matchable(code, after.data.column(self.name))
         code.comment(f"{self.name} = {self.formula}")
         writer = FormulaWriter.of(code, before, learned.summaries)
         code.write("data[$name] = $values", name=self.name, values=writer.column(learned.tree))

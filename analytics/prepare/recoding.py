@@ -228,7 +228,7 @@ class Dummies(Step):
                 flag.variable.categories[flag.index]
             )
         for name, categories in flags.items():
-            check_matchable(before.data.column(name))
+            check_matchable(code, before.data.column(name))
             gaps = expression(".mask(data[$name].isna())", name=name)
             code.write(
                 """

@@ -19,11 +19,12 @@ from analytics.compose.preparation.prepared import Prepared, stages
 from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.dataset import Dataset
 from analytics.export.python import models
-from analytics.prepare.counterparts.values import has_long_integers, stored_as
+from analytics.prepare.counterparts.values import LastDigit, has_long_integers, stored_as
 from analytics.pycode import NoCounterpart, Script
 from analytics.words import count, listed
 
 DATA = "data.parquet"
+INEXACT = {"factor_scores", "lag", "words"}  # steps whose last digits no script can repeat
 
 
 class Analysis(NamedTuple):
@@ -76,15 +77,26 @@ def _prepared(recipe: Sequence[StepSpec], steps: Sequence[Prepared], is_sealed: 
     part = next(
         name for name in ("part" + "_" * n for n in range(len(taken) + 1)) if name not in taken
     )
-    start, why = 0, ""
+    start, why, literal_until = 0, "", -1
     while True:
         code = Script(part_field=part)
         _read(code, recipe[:start], why, steps[start], is_sealed)
+        if literal_until >= start:
+            title = recipe[literal_until].build().title
+            code.comment(
+                f"The training rows' means and SDs are written out below, since the step “{title}” "
+                "hangs on a last digit, which pandas may round differently."
+            )
         for place, (before, after) in list(enumerate(pairwise(steps)))[start:]:
+            code.is_literal = place <= literal_until
             try:
                 _step(code, recipe[place], before, after, is_sealed)
             except NoCounterpart as reason:
-                start, why = place + 1, str(reason)
+                can_repeat = not any(own.on and own.step in INEXACT for own in recipe[start:place])
+                if isinstance(reason, LastDigit) and can_repeat:
+                    literal_until = place
+                else:
+                    start, why = place + 1, str(reason)
                 break
         else:
             return Analysis(code, {DATA: _table(steps[start], part, is_sealed)})

@@ -40,6 +40,8 @@ def statistic_code(
     A mean of 2.9999999999999996 is not one of 3 to a later step, so there the last digit must agree.
     """
     weights = weights_of(train)
+    if code.is_literal and statistic in ("mean", "std"):
+        return short(learned)
     if isnan(learned) or (statistic == "std" and weights[~np.isnan(numbers)].sum() <= 1):
         return short(learned)
     is_weighted = weights_code(train) is not None

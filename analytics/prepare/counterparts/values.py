@@ -17,6 +17,10 @@ BY_KIND: dict[str, Stored] = {"O": "text", "b": "flag", "M": "date", "m": "durat
 LARGEST = 1e150  # the square of a greater number overflows
 
 
+class LastDigit(NoCounterpart):
+    """A step's result hangs on the last digit of a number that pandas may round differently."""
+
+
 def expression(template: str, /, **values: Any) -> RawCode:
     """Our own code, in which each `$name` stands for the literal of that value."""
     return RawCode(Template(template).substitute({k: literal(own) for k, own in values.items()}))
@@ -76,7 +80,7 @@ def as_text(code: Script, column: pd.Series, values: str) -> RawCode:
         case "number" if has_long_integers(column):
             return RawCode(f'{values}.astype("str")')
         case "number":
-            check_matchable(column)
+            check_matchable(code, column)
             return RawCode(f"{function(code, 'as_text')}({values})")
     raise NoCounterpart(f"{column.name} holds dates or times, which are taken as text here")
 
@@ -96,10 +100,18 @@ def texts_code(code: Script, rows: Dataset, name: str, table: str = "data") -> R
     return expression("$texts.replace($changes)", texts=texts, changes=changes)
 
 
-def check_matchable(column: pd.Series) -> None:
+def check_matchable(code: Script, column: pd.Series) -> None:
     """Refuse to take as categories such numbers as a mean, whose last digit may differ in pandas."""
-    if has_long_fractions(column):
-        raise NoCounterpart(f"{column.name} has fractions too long to be matched as categories")
+    if not code.is_literal and has_long_fractions(column):
+        raise LastDigit(f"{column.name} has fractions too long to be matched as categories")
+
+
+def check_zeros(code: Script, column: pd.Series) -> None:
+    """Refuse to compare a 0 that may be rounding error, as is the standard score of a mean."""
+    if code.is_literal or column.dtype.kind != "f":
+        return
+    if (column.abs() < 1e-12).any() and (column < -1e-12).any() and has_long_fractions(column):
+        raise LastDigit(f"Rounding error decides which values of {column.name} are above 0")
 
 
 def has_long_fractions(column: pd.Series) -> bool:

@@ -97,8 +97,8 @@ class FormulaWriter:
     def _begin(self, node: FormulaNode) -> None:
         for summary, value in self.evaluator.summaries.items():
             is_exact = summary.value == "median" or np.isnan(value) or is_round(value)
-            if not is_exact and self._hangs_on(node, summary):
-                raise NoCounterpart(f"The formula hangs on the last digit of a {summary.value}")
+            if not (is_exact or self.code.is_literal) and self._hangs_on(node, summary):
+                raise values.LastDigit(f"The formula hangs on the last digit of a {summary.value}")
         if has_summary(node):
             self.code.training_rows()
 
@@ -157,7 +157,7 @@ class FormulaWriter:
             return value
         if _is_constant(node):
             return _constant(next(iter(self._texts_in(node)), np.nan), is_text=True)
-        values.check_matchable(pd.Series(self.evaluator.numbers(node), name="A formula"))
+        values.check_matchable(self.code, pd.Series(self.evaluator.numbers(node), name="A formula"))
         numbers = self._series(self._numbers(node, value))
         return Fragment(f"{function(self.code, 'as_text')}({numbers.text})", "text")
 
@@ -212,6 +212,8 @@ class FormulaWriter:
         first, *others = node.operands
         if first.kind == "text" and node.value in ("=", "!="):
             first, others = others[0], [first]
+        for name in node.fields():
+            values.check_zeros(self.code, self.evaluator.data.column(name))
         is_equality = node.value in ("=", "!=", "in")
         if is_equality and first.kind == "field" and all(own.kind == "text" for own in others):
             codes = [code for own in others for code in self._codes(first.value, own.value)]

@@ -199,8 +199,7 @@ def test_rows_filled_with_the_mean_fall_in_our_bin(method):
     [
         [step("impute", method="tree")],
         [step("balance"), lag("income")],
-        [step("impute", fields=["change"]), step("dummies", fields=["change"])],
-        [step("impute", fields=["income"]), step("derive", formula="income > mean(income)")],
+        [lag("change", measure="rolling_mean"), step("dummies", fields=["change_mean3"])],
         [step("balance", method="boost"), step("remove_duplicates")],
         [step("factor_scores", fields=NUMBERS, components=2, rotation="varimax")],
     ],
@@ -208,6 +207,22 @@ def test_rows_filled_with_the_mean_fall_in_our_bin(method):
 def test_the_file_holds_what_pandas_cannot_do_and_the_code_goes_on(recipe):
     script = checked(*recipe, step("bin", fields=["age"]), has_code=False)
     assert "pd.cut" in script.text
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        step("dummies", fields=["change"]),
+        step("derive", formula="income > mean(income)"),
+        step("select_rows", condition="income_z >= 0"),
+        step("bin", fields=["income_z"], method="width", width=1),
+    ],
+    ids=named,
+)
+def test_means_are_written_out_for_a_step_that_hangs_on_their_last_digit(last):
+    standardise = step("transform", fields=["income"], function="z")
+    script = checked(step("impute"), standardise, last)
+    assert "written out" in script.text and ".mean()" not in script.text
 
 
 def test_no_sealed_row_is_in_the_file_or_the_code():
