@@ -19,7 +19,7 @@ from analytics.prepare.columns import is_usable_once_prepared, open_ended_dates
 from analytics.prepare.counterparts.values import check_matchable, has_long_fractions
 from analytics.prepare.formula.evaluator import FUNCTIONS, FormulaEvaluator, has_summary
 from analytics.prepare.formula.parser import FormulaNode, parse, quoted
-from analytics.prepare.formula.python import FormulaWriter
+from analytics.prepare.formula.python import PandasFormula
 from analytics.prepare.formula.text import text_fields
 from analytics.prepare.learned import LearnedStep, step_report, warning
 from analytics.pycode import Script
@@ -102,7 +102,7 @@ class Derive(Step):
         ):
             check_matchable(code, after.data.column(self.name))
         code.comment(f"{self.name} = {self.formula}")
-        writer = FormulaWriter.of(code, before, learned.summaries)
+        writer = PandasFormula.of(code, before, learned.summaries)
         code.write("data[$name] = $values", name=self.name, values=writer.column(learned.tree))
 
 
@@ -160,7 +160,7 @@ class SelectRows(Step):
         self, code: Script, learned: "SelectedRows", before: StepRows, after: StepRows
     ) -> None:
         code.comment(f"{self.action.capitalize()} the rows where {self.condition}")
-        writer = FormulaWriter.of(code, before, learned.summaries)
+        writer = PandasFormula.of(code, before, learned.summaries)
         code.write("data = data[$rows]", rows=writer.matches(learned.tree, learned.keep))
 
 

@@ -66,7 +66,7 @@ class RememberingEvaluator(FormulaEvaluator):
 
 
 @dataclass(frozen=True)
-class FormulaWriter:
+class PandasFormula:
     code: Script
     evaluator: FormulaEvaluator  # of the rows in `table`, with the summaries that were learned
     train: Dataset
