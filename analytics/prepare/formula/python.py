@@ -362,6 +362,8 @@ class PandasFormula:
             made = text.then('.str.strip(" ")')
         elif name == "replace":
             made = text.then(f".str.replace({literal(constants[0])}, {literal(constants[1])})")
+        elif not self._texts_in(first):  # pandas cannot split a column of gaps
+            return text
         else:
             made = text.then(_part(*constants))
         return self._without_blanks(made) if self._is_undefined(node) else made

@@ -129,6 +129,7 @@ OTHERS = [
         name="age",
         formula="if income > 20 then 'rich' elseif member then region else missing",
     ),
+    step("derive", formula="part(part(size, ' ', 2), 't', -1)"),
     step("factor_scores", fields=NUMBERS, components=2),
     step("factor_scores", fields=NUMBERS[:2], components=2, impute=True),
 ]
