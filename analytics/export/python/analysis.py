@@ -59,8 +59,9 @@ def plain_frame(data: Dataset) -> pd.DataFrame:
 
     def plain(column: pd.Series) -> Any:
         if isinstance(column.dtype, pd.CategoricalDtype):
-            is_text = stored_as(column) == "text"
-            column = column.astype("str") if is_text else column.astype(object).infer_objects()
+            # Parquet would give a gap among True and False as None, which scikit-learn does not fill.
+            dtype = {"text": "str", "flag": "boolean"}.get(stored_as(column), "object")
+            column = column.astype(object).astype(dtype).infer_objects()
         if has_long_integers(column) and column.hasnans:
             return column
         if column.dtype.kind in "iuf" or (column.dtype.kind == "b" and column.hasnans):

@@ -89,6 +89,8 @@ OTHERS = [
     step("make_missing", fields=["day"], values=[str(TABLE.column("day").max().date())]),
     step("impute", fields=["region", "rating", "income"], method="constant", value="2"),
     step("impute", fields=["day"], method="constant", value="2020-01-31"),
+    step("impute", fields=["agreed"], method="mode"),
+    step("make_missing", fields=["agreed"], values=["True"]),
     step("mark_missing"),
     *(
         step("transform", fields=[*NUMBERS, "share"], function=function)
