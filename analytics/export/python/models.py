@@ -9,6 +9,7 @@ from analytics.base.weights import weights_of
 from analytics.compose.preparation.prepared import Prepared
 from analytics.compose.run import Run
 from analytics.export.python import own_methods
+from analytics.prepare.counterparts.values import make_numbers
 from analytics.pycode import NoCounterpart, RawCode, Script, call
 
 
@@ -52,15 +53,10 @@ def _choose_rows(code: Script, method: Method, model: Model, rows: Prepared) -> 
         column = data.column(name := variable.name)
         if variable.is_category:
             continue
-        if column.dtype.kind == "M":
-            zero = call("pd.Timestamp", 0, **{"tz": str(column.dt.tz)} if column.dt.tz else {})
-            code.write(
-                "data[$name] = (data[$name] - $zero) / pd.Timedelta(days=1)", name=name, zero=zero
-            )
-        elif column.dtype.kind == "m":
+        if column.dtype.kind == "m":
             code.write("data[$name] = data[$name] / pd.Timedelta(days=1)", name=name)
         elif column.dtype.kind not in "biuf":
-            code.write("data[$name] = pd.to_numeric(data[$name])", name=name)
+            make_numbers(code, data, name)
         elif np.isinf(variable.encode(column)).any():
             code.write("data[$name] = data[$name].replace([np.inf, -np.inf], np.nan)", name=name)
     if target.name and np.isnan(target.encode(data.column(target.name))).any():

@@ -1,5 +1,8 @@
 """Writes a scikit-learn Pipeline that codes a model's inputs, fits an estimator, and predicts."""
 
+from itertools import compress
+
+from analytics.base.design import input_scales
 from analytics.base.model import Model
 from analytics.pycode import CallCode, RawCode, Script, call
 
@@ -44,6 +47,7 @@ def write_columns(
         if is_category and has_gaps(model, categories=True):
             transformers = [call("SimpleImputer", strategy="most_frequent"), *transformers]
             _blank_unseen(code, model)
+            _note_ties(code, model)
         for own in transformers:
             module = "impute" if own.function == "SimpleImputer" else "preprocessing"
             code.use(f"sklearn.{module}", own.function)
@@ -57,6 +61,16 @@ def write_columns(
     if weights:
         code.comment("Dummies are shrunk so that two categories lie at a distance of 1.")
     code.write("coding = $coding", coding=call("ColumnTransformer", parts, **weights))
+
+
+def _note_ties(code: Script, model: Model) -> None:
+    """Of the commonest categories, Chalkfit fills in with the first, and scikit-learn with the least."""
+    for variable, scale in zip(model.inputs, input_scales(model.training), strict=True):
+        tied = list(compress(variable.categories, scale.counts == scale.counts.max(initial=0)))
+        if tied and tied[0] != min(tied):
+            code.differs(
+                f"{variable.name} has two commonest values, and scikit-learn takes the other."
+            )
 
 
 def _blank_unseen(code: Script, model: Model) -> None:

@@ -115,6 +115,15 @@ def test_a_relative_says_so_and_does_about_as_well(data, method, target, weight)
     assert script.figures[page.name] == pytest.approx(page.values["test"], abs=0.15)
 
 
+def test_the_code_says_when_a_tie_fills_a_gap_otherwise():
+    sizes = pd.Categorical(
+        ["low", "high", "mid", None, "low", "high"] * 10, ["low", "mid", "high"], ordered=True
+    )
+    frame = example_frame(60).assign(size=sizes)
+    _, script = both_ways("svm", frame, "left", ["age", "size"], partition=ALL_ROWS)
+    assert "two commonest values" in script.text
+
+
 def test_a_sealed_models_file_has_no_test_rows(data):
     _, script = run(data, "knn", "left", sealed=True)
     assert set(script.data["part_"]) == {"train"}
