@@ -9,7 +9,10 @@ from pathlib import Path
 
 from environment import ROOT, install, postgres_folder, run
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+SHELL = (
+    "chromium-headless-shell"  # the tests take a third less time in it than in the whole browser
+)
+BROWSERS = (SHELL, "chromium", "chromium-browser", "google-chrome", "chrome")
 NO_CLUSTER = Path("/etc/postgresql-common/createcluster.d/chalkfit-tests.conf")
 # conftest.py chooses the instructions that kernels are compiled to.
 WARM = (
@@ -34,7 +37,7 @@ def find_chromium() -> str | None:
 def install_programs() -> None:
     """Install the browser and the databases from Debian, if they are missing and we may."""
     found = {
-        "chromium": find_chromium(),
+        SHELL: os.environ.get("CHROMIUM") or shutil.which(SHELL),
         "sqlite3": shutil.which("sqlite3"),
         "postgresql-common": postgres_folder(),
     }

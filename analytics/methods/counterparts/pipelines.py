@@ -1,8 +1,7 @@
 """Writes a scikit-learn Pipeline that codes a model's inputs, fits an estimator, and predicts."""
 
-from itertools import compress
+import pandas as pd
 
-from analytics.base.design import input_scales
 from analytics.base.model import Model
 from analytics.pycode import CallCode, RawCode, Script, call
 
@@ -65,8 +64,9 @@ def write_columns(
 
 def _note_ties(code: Script, model: Model) -> None:
     """Of the commonest categories, Chalkfit fills in with the first, and scikit-learn with the least."""
-    for variable, scale in zip(model.inputs, input_scales(model.training), strict=True):
-        tied = list(compress(variable.categories, scale.counts == scale.counts.max(initial=0)))
+    for variable, codes in zip(model.inputs, model.training.x.T, strict=True):
+        modes = pd.Series(codes).mode() if variable.is_category else ()
+        tied = [variable.categories[int(place)] for place in modes]
         if tied and tied[0] != min(tied):
             code.differs(
                 f"{variable.name} has two commonest values, and scikit-learn takes the other."

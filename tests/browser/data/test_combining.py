@@ -70,7 +70,7 @@ def test_two_raw_tables_become_a_churn_model_that_scores_next_month(student, tmp
     (tmp_path / "model.py").write_text(script.read_text("utf-8"), "utf-8")
     run = [sys.executable, "-c", f"import sys; sys.path.append({str(ROOT)!r}); import model"]
     printed = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-    accuracy = float(printed.partition("Accuracy: ")[2].split()[0])
+    accuracy = float(printed.rpartition("\nAccuracy ")[2].split()[1])  # after the training figure
     expect(page.locator("#build-result")).to_contain_text(f"{accuracy:.1%}")
 
     student.open("/data?tab=make-again")
