@@ -115,9 +115,7 @@ def _judge(code: Script, model: Model) -> None:
     pair = (RawCode("test[target]"), RawCode("predicted"))
     if model.target.is_category:
         ranked = (RawCode("test[target] == positive"), RawCode("probabilities[positive]"))
-        measures = {"Accuracy": ("accuracy_score", pair)}
-        if len(model.target.categories) == 2:
-            measures["AUC"] = ("roc_auc_score", ranked)
+        measures = {"Accuracy": ("accuracy_score", pair), "AUC": ("roc_auc_score", ranked)}
     else:
         names = {
             "R-squared": "r2_score",
