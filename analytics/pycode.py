@@ -78,6 +78,7 @@ class Script:
     imports: dict[str, set[str]] = field(default_factory=dict)
     is_literal: bool = False  # whether steps write out the means and SDs that they learned
     is_weighted: bool = False  # whether the rows have frequency weights
+    changes_rows: bool = False  # it has a step or an operation, whose code relies on pandas 3
     is_exact: bool = True  # whether it gives the page's own figures
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # that it reads, by file name
 

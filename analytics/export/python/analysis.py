@@ -132,6 +132,7 @@ def _step(code: Script, spec: StepSpec, before: Prepared, after: Prepared, is_se
     if isinstance(step, ModelStep) and step.origin:
         raise NoCounterpart("It repeats another model, on that one's rows")
     code.begin(step.title)
+    code.changes_rows = True
     code.is_weighted = bool(before.train.with_role("weight"))
     rows = (
         StepRows(own.data.take(_held(own, is_sealed)), own.train, is_sealed and TEST in own.parts)

@@ -9,7 +9,11 @@ from analytics.export.script import as_docstring, how_to_run, notebook_of
 from analytics.pycode import WIDTH, Script
 
 SCRIPT, NOTEBOOK = "analysis.py", "analysis.ipynb"
-ON_PYPI = {"sklearn": "scikit-learn"}
+VERSION_CHECK = """
+
+if int(pd.__version__.split(".")[0]) < 3:  # which would turn a gap in text into the word "nan"
+    raise SystemExit('This needs pandas 3. Run: pip install "pandas>=3"')"""
+ON_PYPI = {"pandas": '"pandas>=3"', "sklearn": "scikit-learn"}
 
 
 def introduction(code: Script, name: str) -> str:
@@ -29,7 +33,7 @@ def introduction(code: Script, name: str) -> str:
 
 def script(code: Script) -> str:
     parts = (f"# %% {title}\n{text}" for title, text in code.cells)
-    return "\n\n".join([as_docstring(introduction(code, SCRIPT)), code.import_lines, *parts]) + "\n"
+    return "\n\n".join([as_docstring(introduction(code, SCRIPT)), _imports(code), *parts]) + "\n"
 
 
 def written(analysis: Analysis, name: str | None = None) -> str | bytes:
@@ -39,10 +43,14 @@ def written(analysis: Analysis, name: str | None = None) -> str | bytes:
         return script(code)
     text = {
         SCRIPT: script(code),
-        NOTEBOOK: notebook_of(introduction(code, NOTEBOOK), code.import_lines, code.cells),
+        NOTEBOOK: notebook_of(introduction(code, NOTEBOOK), _imports(code), code.cells),
     }
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(name, text[name])
         for table, frame in analysis.tables.items():
             archive.writestr(table, frame.to_parquet(index=False))
     return file.getvalue()
+
+
+def _imports(code: Script) -> str:
+    return code.import_lines + VERSION_CHECK * code.changes_rows

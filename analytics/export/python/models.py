@@ -8,9 +8,13 @@ from analytics.base.partition import PARTS, TEST, VALIDATION
 from analytics.base.weights import weights_of
 from analytics.compose.preparation.prepared import Prepared
 from analytics.compose.run import Run
+from analytics.dataset.fields import code_text
 from analytics.export.python import own_methods
 from analytics.prepare.counterparts.values import make_numbers
-from analytics.pycode import NoCounterpart, RawCode, Script, call
+from analytics.pycode import CallCode, NoCounterpart, RawCode, Script, call
+from analytics.words import listed
+
+MAX_LABELLED = 40
 
 
 def with_model(code: Script, run: Run, method: Method, model: Model, rows: Prepared) -> Script:
@@ -47,6 +51,7 @@ def _choose_rows(code: Script, method: Method, model: Model, rows: Prepared) -> 
     if method.purpose == "predict" and target.is_category:
         classes, positive = list(target.categories), target.categories[model.training.positive]
         code.write("classes = $classes\npositive = $positive", classes=classes, positive=positive)
+    _list_labels(code, model)
     if not method.uses_partition or isinstance(method, TableMethod):
         return
     for variable in (*model.inputs, *[target] * bool(target.name)):
@@ -78,6 +83,14 @@ def _choose_rows(code: Script, method: Method, model: Model, rows: Prepared) -> 
     elif method.purpose in ("predict", "survival"):
         code.comment("No rows are held out, so the figures below flatter the model.")
         code.write("test = train")
+
+
+def _list_labels(code: Script, model: Model) -> None:
+    """The file holds codes, where the page shows their labels."""
+    for variable in (model.target, *model.inputs[:MAX_LABELLED]):
+        pairs = zip(map(code_text, variable.categories), variable.labels, strict=True)
+        if meanings := [f"{value} is {label}" for value, label in pairs if value != label]:
+            code.comment(f"In {variable.name}, {listed(meanings, 10)}.")
 
 
 def _decide(code: Script, model: Model) -> None:
@@ -113,25 +126,43 @@ def _judge(code: Script, model: Model) -> None:
     code.begin("Judge it")
     weights = {"sample_weight": RawCode("test[weight]")} if code.is_weighted else {}
     pair = (RawCode("test[target]"), RawCode("predicted"))
+
+    def measure(function: str, *given: RawCode) -> CallCode:
+        code.use("sklearn.metrics", function)
+        return call(function, *given, **weights)
+
+    figures: dict[str, object]
     if model.target.is_category:
-        ranked = (RawCode("test[target] == positive"), RawCode("probabilities[positive]"))
-        measures = {"Accuracy": ("accuracy_score", pair), "AUC": ("roc_auc_score", ranked)}
+        code.write("is_positive = test[target] == positive")
+        area: object = measure(
+            "roc_auc_score", RawCode("is_positive"), RawCode("probabilities[positive]")
+        )
+        if len(model.target.categories) > 2:
+            each = measure(
+                "roc_auc_score", RawCode("test[target] == one"), RawCode("probabilities[one]")
+            )
+            code.write(
+                """
+                areas = []  # each class against the rest
+                for one in test[target].unique():
+                    areas.append($each)
+                """,
+                each=each,
+            )
+            area = RawCode("np.mean(areas)")
+        found = measure("recall_score", RawCode("is_positive"), RawCode("predicted == positive"))
+        figures = {"Accuracy": measure("accuracy_score", *pair), "AUC": area, "Sensitivity": found}
     else:
-        names = {
-            "R-squared": "r2_score",
-            "RMSE": "root_mean_squared_error",
-            "MAE": "mean_absolute_error",
+        figures = {
+            "R-squared": measure("r2_score", *pair),
+            "RMSE": measure("root_mean_squared_error", *pair),
+            "MAE": measure("mean_absolute_error", *pair),
         }
-        measures = {title: (function, pair) for title, function in names.items()}
-    code.use("sklearn.metrics", *(function for function, _ in measures.values()))
-    figures = {
-        title: call(function, *given, **weights) for title, (function, given) in measures.items()
-    }
     code.write(
         "figures = $figures\nprint(pd.Series(figures).round(3).to_string())", figures=figures
     )
     if model.target.is_category:
-        code.use("sklearn.metrics", "confusion_matrix")
         code.comment("Actual classes run down, and predicted classes across.")
         counts = call("confusion_matrix", *pair, labels=RawCode("classes"), **weights)
+        code.use("sklearn.metrics", "confusion_matrix")
         code.write("counts = $counts\nprint(pd.DataFrame(counts, classes, classes))", counts=counts)

@@ -27,6 +27,7 @@ def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, 
         kind = "Classifier" if model.target.is_category else "Regressor"
         code.use("analytics.sklearn", kind)
         fit_pipeline(code, model, call(kind, run.method, **options), is_coded=False)
+        code.write("print(estimator.model_.summary())  # its own tables, of the training rows")
         return
     code.comment(f"{why} So this uses Chalkfit's.")
     code.use("analytics", "fit")
@@ -47,6 +48,7 @@ def write(code: Script, run: Run, method: Method, model: Model, rows: Prepared, 
     if method.purpose != "predict":
         code.write("print(model.summary())")
         return
+    code.write("print(model.summary())  # its own tables, of the training rows")
     code.write('scored = model.predict(test)\npredicted = scored.pop("prediction")')
     if model.target.is_category:
         code.write("probabilities = scored.set_axis(classes, axis=1)")

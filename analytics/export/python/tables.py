@@ -13,7 +13,10 @@ from analytics.tables.derivation import Derivation, RawTable, make_each
 
 def of_table(derivation: Derivation, sources: Mapping[str, Dataset]) -> Analysis:
     """`sources` are by the raw tables' ids. Tables are numbered as in `Derivation.in_words`."""
-    made, code = make_each(derivation, sources), Script("Combining the tables", part_field="")
+    made, code = (
+        make_each(derivation, sources),
+        Script("Combining the tables", part_field="", changes_rows=True),
+    )
     numbers = {step.key: number for number, step in enumerate(derivation.steps, 1)}
     files: dict[str, pd.DataFrame] = {}
 

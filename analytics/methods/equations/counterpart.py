@@ -114,7 +114,10 @@ class TermWriter:
                 "The libraries have no such search, so its choice is written in."
             )
         elif self.terms is self.model.terms and selection.columns[-1] >= len(selection.columns):
-            code.comment("Terms that are constant, or that the others determine, are left out.")
+            code.comment(
+                "Terms that are constant, or that the others determine, are left out. The page's "
+                "notices name them."
+            )
         if unseen := [v.name for i, v in self.variables.items() if v.is_category and self._gaps[i]]:
             code.comment("A category that no training row has counts as missing.")
             code.write(

@@ -17,6 +17,7 @@ from analytics.base.partition import Partition
 from analytics.compose.example import INPUTS, example_arguments, example_frame
 from analytics.compose.fitting import as_run, fit_run
 from analytics.compose.registry import method_class, method_keys
+from analytics.dataset.dataset import as_dataset
 from analytics.export.python import analysis, files
 from analytics.pycode import Script, literal
 from data.catalogue import samples
@@ -72,6 +73,22 @@ def test_booleans_and_durations_work_in_every_kind_of_script(method, has_gaps):
     if method != "naive_bayes":
         assert_same_predictions(fitted, script, tolerance=2e-3 if method == "svm" else 1e-5)
     assert script.figures["AUC"] > 0.6
+
+
+def test_a_recipes_code_stops_under_an_older_pandas(monkeypatch):
+    monkeypatch.setattr(pd, "__version__", "2.3.3")
+    with pytest.raises(SystemExit, match="needs pandas 3"):
+        both_ways("linear", FRAME, "spend", INPUTS, recipe=[{"step": "impute"}])
+
+
+def test_labels_and_a_trees_rules_are_not_lost():
+    data = as_dataset(FRAME.assign(sex=FRAME.visits % 2)).edit(
+        "sex", value_labels={0: "Male", 1: "Female"}
+    )
+    fitted, script = both_ways("chaid", data, "plan", ["age", "sex"])
+    assert "# In sex, 0 is Male and 1 is Female." in script.text
+    assert fitted.model.tables["Rules"].columns[0] in script.printed
+    assert_same_predictions(fitted, script)
 
 
 def test_baskets_stay_whole_in_the_parts_that_the_script_is_given():
