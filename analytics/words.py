@@ -1,7 +1,8 @@
 """Numbers and lists as they are written in sentences, and the words in a field's name."""
 
+import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from math import floor, isfinite, log10
 from typing import SupportsFloat
 
@@ -49,6 +50,12 @@ def quoted(text: str, most: int = 60) -> str:
 def safe_name(name: str) -> str:
     """A file name, without the characters that a header or a file system would act on."""
     return re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "_", name)[-150:].strip(". ") or "download"
+
+
+def unique_name(name: str, taken: Container[str]) -> str:
+    """`name`, or else the first of "name (2)", "name (3)", ... that is not taken."""
+    candidates = itertools.chain([name], (f"{name} ({copy})" for copy in itertools.count(2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def words_of(name: str, *, digits: bool = False) -> list[str]:

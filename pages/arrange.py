@@ -10,14 +10,13 @@ from analytics.classroom.classes import Classroom
 from analytics.classroom.syllabus import Syllabus
 from analytics.errors import InputError
 from components.report.markup import icon_button, icon_html
-from components.server.context import require_teacher, visitor, workspace
+from components.server.context import require_teacher, visitor, visitors_class, workspace
 from components.shell.contents import (
     ARRANGE_PATH,
     ListedLesson,
     current_syllabus,
     listed_lessons,
     teaching_order,
-    visitors_class,
 )
 from components.shell.page import LessonPage, Page, Query, heading, lesson_pages
 from components.shell.sidebar import update_sidebar
@@ -34,8 +33,8 @@ HOW = (
 def layout(page: Page, query: Query) -> Children:
     if visitor().student:
         return [heading(page), empty("list-ol", NOT_FOR_STUDENTS)]
-    class_id, syllabus = visitors_class(), current_syllabus()
-    whose = f", for everyone in {Classroom(workspace(), class_id).record.name}" if class_id else ""
+    room, syllabus = visitors_class(), current_syllabus()
+    whose = f", for everyone in {room.record.name}" if room else ""
     editor = h.div(".arranger")[
         h.div(".actions")[
             _preset("Teaching order", teaching_order()),
@@ -51,7 +50,7 @@ def layout(page: Page, query: Query) -> Children:
         note(HOW),
         # A redrawn page would otherwise keep the moved rows, and report them again.
         remount(html.Div([Html(editor), dcc.Store(id="arranged")])),
-        dcc.Store(id="arrange-class", data=class_id),
+        dcc.Store(id="arrange-class", data=room.id if room else None),
     ]
 
 

@@ -215,6 +215,13 @@ def chosen_class(teacher: User) -> ClassRecord | None:
     return next((one for one in classes if one.id == chosen), classes[-1] if classes else None)
 
 
+def required_class(teacher: User) -> Classroom:
+    """The chosen class, for an action that needs one."""
+    if not (record := chosen_class(teacher)):
+        raise InputError("There is no class yet. Start one on the Class page.")
+    return Classroom(teacher.workspace, record.id)
+
+
 def new_class(workspace: Workspace) -> Classroom:
     with workspace.store.transaction():
         others = all_classes(workspace)

@@ -20,8 +20,7 @@ from analytics.classroom.classes import (
 )
 from analytics.compose.run import Spec
 from analytics.errors import InputError
-from analytics.words import quoted
-from analytics.workspace.datasets import unique_name
+from analytics.words import quoted, unique_name
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 

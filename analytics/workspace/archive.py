@@ -32,7 +32,7 @@ from analytics.storage.quotas import is_student
 from analytics.storage.records import Entry, SavedData, winner_of
 from analytics.storage.store import MIGRATIONS
 from analytics.tables.derivation import RawTable
-from analytics.workspace.datasets import unique_name
+from analytics.words import unique_name
 from analytics.workspace.my_report.document import ReportDocument
 from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.my_report.items import PictureSnapshot

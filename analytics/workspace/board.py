@@ -25,8 +25,8 @@ from analytics.storage.records import (
     winner_of,
 )
 from analytics.storage.reproducing import Irreproducible, reproduces
-from analytics.words import count
-from analytics.workspace.datasets import Datasets, unique_name
+from analytics.words import count, unique_name
+from analytics.workspace.datasets import Datasets
 from analytics.workspace.sealing.entries import SavedEntries, with_seal
 
 Result = TypeVar("Result")

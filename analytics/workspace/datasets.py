@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import chain, count
 from typing import Any
 from uuid import uuid4
 
@@ -20,6 +19,7 @@ from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry, SavedData
+from analytics.words import unique_name
 from analytics.workspace.owned import OwnedWork
 
 LONGEST_NAME = 120
@@ -155,9 +155,3 @@ class Datasets(OwnedWork):
         if not rows:
             raise InputError("That data set is no longer here. Choose another.")
         return str(rows[0][0])
-
-
-def unique_name(name: str, taken: set[str]) -> str:
-    """`name`, or else the first of "name (2)", "name (3)", ... that is not taken."""
-    candidates = chain([name], (f"{name} ({number})" for number in count(2)))
-    return next(candidate for candidate in candidates if candidate not in taken)

@@ -11,7 +11,7 @@ from analytics.compose.run import Run, Source, StepSpec
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.storage.records import Entry
-from analytics.workspace.datasets import unique_name
+from analytics.words import unique_name
 from analytics.workspace.recipes import RecipeBook, Steps
 
 CLUSTERINGS = ("kmeans", "hierarchical", "divisive", "anomaly")  # each has a step of its key

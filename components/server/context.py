@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flask import current_app, g
 
-from analytics.classroom.classes import Classroom, Student, chosen_class
+from analytics.classroom.classes import Classroom, Student, chosen_class, required_class
 from analytics.errors import InputError
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
@@ -46,6 +46,11 @@ def require_teacher() -> None:
     """Every teacher's action starts here."""
     if not visitor().is_teacher:
         raise InputError("Only the teacher can do that.")
+
+
+def require_teachers_class() -> Classroom:
+    require_teacher()
+    return required_class(current_user())
 
 
 def require_student() -> Student:

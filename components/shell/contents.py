@@ -3,9 +3,8 @@
 from itertools import groupby
 from typing import NamedTuple, get_args
 
-from analytics.classroom.classes import chosen_class
 from analytics.classroom.syllabus import Syllabus
-from components.server.context import current_user, visitor, workspace
+from components.server.context import visitor, visitors_class, workspace
 from components.shell.page import LessonPage, Topic, lesson_pages
 
 ARRANGE_PATH = "/arrange"
@@ -22,16 +21,9 @@ def teaching_order() -> list[LessonPage]:
     return sorted(lesson_pages().values(), key=lambda page: (topics.index(page.topic), page.place))
 
 
-def visitors_class() -> str | None:
-    """The id of a student's class, or of the one that the teacher has chosen."""
-    if student := visitor().student:
-        return student.class_id
-    record = chosen_class(current_user()) if visitor().is_teacher else None
-    return record.id if record else None
-
-
 def current_syllabus() -> Syllabus:
-    return Syllabus.load(workspace().store, visitor().owner, visitors_class())
+    room = visitors_class()
+    return Syllabus.load(workspace().store, visitor().owner, room.id if room else None)
 
 
 def listed_lessons(syllabus: Syllabus) -> list[ListedLesson]:

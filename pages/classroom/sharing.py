@@ -11,7 +11,13 @@ from analytics.workspace.lessons import SavedLesson, Settings
 from components.forms.inputs import names_by_id, select
 from components.lesson.build_tab.settings import FormValues, form_dependencies, save_form
 from components.lesson.setup import Setup
-from components.server.context import current_user, require_student, require_teacher, workspace
+from components.server.context import (
+    current_user,
+    require_student,
+    require_teacher,
+    require_teachers_class,
+    workspace,
+)
 from components.server.heartbeat import unread_announcement
 from components.shell.contents import ARRANGE_PATH, current_syllabus, listed_lessons
 from components.shell.navigation import go_to, notify, redraw
@@ -135,9 +141,7 @@ def send_chosen_lesson(path: str, class_id: str) -> None:
 )
 def send_open_lesson(clicks: int | None, path: str, shown: FormValues) -> None:
     if clicks:
-        if not (record := current_class()):
-            raise InputError("There is no class yet. Start one on the Class page.")
-        _send(teachers_class(record.id), path, shown)
+        _send(require_teachers_class(), path, shown)
 
 
 @on_change("redraw-news", State("url", "pathname"), prop="data", output="news")

@@ -212,11 +212,15 @@ def delete_assignment(id: str) -> None:
     go_to(PATH)
 
 
+def _require_saved(marks: list[str | None]) -> None:
+    if INVALID in marks:
+        raise InputError("A box that is marked in red has not been saved. Mend it first.")
+
+
 @on_click("homework-check", UNSAVED, ASSIGNMENT_ID, output="homework-findings")
 def check(marks: list[str | None], id: str) -> Children:
     assignment, user = teachers_assignment(id), current_user()
-    if INVALID in marks:
-        raise InputError("A box that is marked in red has not been saved. Mend it first.")
+    _require_saved(marks)
 
     def work(job: Job) -> releasing.Findings:
         hide_sample(job, user, assignment)
@@ -243,8 +247,7 @@ def check(marks: list[str | None], id: str) -> Children:
 @on_click("homework-release", State("homework-checked", "data"), UNSAVED, ASSIGNMENT_ID)
 def release(checked: str, marks: list[str | None], id: str) -> None:
     assignment = teachers_assignment(id)
-    if INVALID in marks:
-        raise InputError("A box that is marked in red has not been saved. Mend it first.")
+    _require_saved(marks)
     releasing.release(
         Job(current_user().owner, assignment.room.workspace.pool), assignment, checked
     )

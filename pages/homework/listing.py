@@ -7,7 +7,7 @@ from typing import Any
 from dash import ALL, State, ctx, dcc, html
 
 from analytics.base.report import Table
-from analytics.classroom.classes import Classroom, chosen_class
+from analytics.classroom.classes import Classroom, required_class
 from analytics.classroom.gradebook_files import GRADEBOOK_FORMATS
 from analytics.classroom.homework import files
 from analytics.classroom.homework.answering import StudentWork
@@ -16,7 +16,6 @@ from analytics.classroom.homework.gradebook import gradebook, marked_papers
 from analytics.classroom.homework.marking import marks_of, total_of
 from analytics.classroom.roster import Roster
 from analytics.compose.preparation.field_settings import first_settings
-from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.reading.limits import MAX_BYTES
 from analytics.words import count, number
@@ -171,9 +170,7 @@ def use_ready(class_id: str) -> None:
 
 
 def _open_file(user: User, job: Job, path: Path, _: str) -> Assignment:
-    if not (record := chosen_class(user)):
-        raise InputError("There is no class yet. Start one on the Class page.")
-    return files.open_assignment(job, Classroom(user.workspace, record.id), user.datasets, path)
+    return files.open_assignment(job, required_class(user), user.datasets, path)
 
 
 UPLOAD_KINDS["assignment"] = UploadKind((files.SUFFIX,), _open_file, max_megabytes=MAX_BYTES >> 20)

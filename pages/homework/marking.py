@@ -12,6 +12,7 @@ from dash import State, dcc, html
 from flask import Blueprint, request
 
 from analytics.base.report import Table
+from analytics.classroom.classes import Student
 from analytics.classroom.homework import goals
 from analytics.classroom.homework.assignments import Assignment
 from analytics.classroom.homework.marking import (
@@ -23,7 +24,12 @@ from analytics.classroom.homework.marking import (
 )
 from analytics.classroom.homework.models import StudentModels, attach_models
 from analytics.classroom.homework.preparing import missing_keys, prepare_papers
-from analytics.classroom.homework.records import AssignmentRecord, HomeworkQuestion, Paper
+from analytics.classroom.homework.records import (
+    AssignmentRecord,
+    GivenAnswer,
+    HomeworkQuestion,
+    Paper,
+)
 from analytics.classroom.roster import Roster, RosterEntry
 from analytics.numerals import AMOUNT, read_number
 from analytics.storage.records import Entry
@@ -48,7 +54,6 @@ KEYS = (
     "Type the points and press Enter for the next student. ↑ and ↓ move too. Tab goes to the comment, "
     "and Alt with a number reuses one. A blank keeps the automatic mark."
 )
-MAX_REUSED = 9
 
 
 def marking_tab(assignment: Assignment, query: Query) -> Children:
@@ -194,14 +199,19 @@ def save_mark() -> dict[str, Any]:
     return {"waiting": mark_of(assignment.record, question, paper).is_waiting}
 
 
+def _chosen_answer(
+    assignment: Assignment, chosen: dict[str, str]
+) -> tuple[Student, HomeworkQuestion, GivenAnswer | None]:
+    student = assignment.room.student(chosen["student"])
+    question = assignment.question(chosen["question"])
+    mark = mark_of(assignment.record, question, assignment.paper(student.id))
+    return student, question, mark.answer
+
+
 @on_change("marking-chosen", ASSIGNMENT_ID, prop="data", output="marking-beside")
 def show_beside(chosen: dict[str, str], id: str) -> Children:
     assignment = teachers_assignment(id)
-    student, question = (
-        assignment.room.student(chosen["student"]),
-        assignment.question(chosen["question"]),
-    )
-    given = mark_of(assignment.record, question, assignment.paper(student.id)).answer
+    student, question, given = _chosen_answer(assignment, chosen)
     if question.kind == "report":
         if not given:
             return note(f"{student.nickname} has handed in no report.")
@@ -249,11 +259,7 @@ def _model_of(
 @on_click("marking-docx", CHOSEN, ASSIGNMENT_ID, output="marking-file")
 def download_report(chosen: dict[str, str], id: str) -> Children:
     assignment = teachers_assignment(id)
-    student, question = (
-        assignment.room.student(chosen["student"]),
-        assignment.question(chosen["question"]),
-    )
-    given = mark_of(assignment.record, question, assignment.paper(student.id)).answer
+    student, _, given = _chosen_answer(assignment, chosen)
     document = ReportDocument.from_bytes(
         assignment.report_of(student.id, given.model if given else "")
     )

@@ -9,12 +9,12 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from analytics.errors import InputError
 from analytics.validation import Checked
+from analytics.words import safe_name
 from analytics.workspace.my_report.editing import NOT_AN_ITEM, MyReport, read_item
 from analytics.workspace.my_report.items import MAX_PICTURE_BYTES, PictureSnapshot, Writing
 from components.report.my_report import docx_file, html_file
 from components.server.context import current_user, visitor
 from components.server.errors import explain
-from components.server.files import safe_name
 from pages.my_report.page import row_html, rows_html
 
 MAX_BYTES = MAX_PICTURE_BYTES * 3 // 2  # a picture is a third longer as text

@@ -28,7 +28,8 @@ from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from analytics.storage.store import Store
-from analytics.workspace.datasets import Datasets, unique_name
+from analytics.words import unique_name
+from analytics.workspace.datasets import Datasets
 
 DAY = 86_400
 NO_PAPER = Paper()

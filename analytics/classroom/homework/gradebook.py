@@ -23,8 +23,7 @@ from analytics.classroom.homework.records import AssignmentRecord, Paper
 from analytics.classroom.roster import Roster
 from analytics.export.tables import Cell, write_rows
 from analytics.jobs.jobs import Job
-from analytics.words import safe_name
-from analytics.workspace.datasets import unique_name
+from analytics.words import safe_name, unique_name
 from analytics.workspace.my_report.document import ReportDocument
 
 ANSWER_COLUMNS: list[Cell] = [

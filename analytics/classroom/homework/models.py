@@ -9,6 +9,7 @@ from analytics.classroom.homework.records import (
     AnswerKey,
     GivenAnswer,
     HomeworkQuestion,
+    Paper,
     StudentResponse,
 )
 from analytics.errors import InputError
@@ -59,16 +60,21 @@ class StudentModels:
         """Give their models to answers that were saved before the model was fitted."""
         paper = self.assignment.paper(self.user.owner)
         for question in self.assignment.record.questions:
-            if question.figure and any(not own.model for own in paper.response(question).answers):
+            if _lacks_model(paper, question):
                 with suppress(InputError):
                     change = partial(_with_models, self.showing(question))
                     self.assignment.change_response(self.user.owner, question, change)
 
 
 def attach_models(assignment: Assignment) -> None:
+    questions = assignment.record.questions
     for id, paper in assignment.papers().items():
-        if paper.responses:
+        if any(_lacks_model(paper, question) for question in questions):
             StudentModels(assignment, User(assignment.room.workspace, id)).attach()
+
+
+def _lacks_model(paper: Paper, question: HomeworkQuestion) -> bool:
+    return bool(question.figure) and any(not own.model for own in paper.response(question).answers)
 
 
 def with_model(entry: Entry, given: GivenAnswer) -> GivenAnswer:

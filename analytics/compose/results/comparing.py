@@ -1,7 +1,7 @@
 """`compare`: the board's table and charts, for models that were fitted in Python."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from analytics.compose.split_models import SplitModel
 from analytics.errors import InputError
 from analytics.evaluate import comparison
 from analytics.evaluate.aligned import ComparedModel, commonest
+from analytics.words import unique_name
 
 
 class ModelComparison(Report):
@@ -110,18 +111,10 @@ def _named(models: Iterable[Model] | Mapping[str, Model]) -> dict[str, Model]:
         names = list(map(str, models))
     else:
         names = [results_of(model).name(model) for model in given]
-    return dict(zip(_distinct(names), given, strict=True))
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """A name that is repeated gets a number."""
-    distinct: list[str] = []
-    for name in names:
-        own, number = name, 1
-        while own in distinct:
-            own = f"{name} ({(number := number + 1)})"
-        distinct.append(own)
-    return distinct
+    named: dict[str, Model] = {}
+    for name, model in zip(names, given, strict=True):
+        named[unique_name(name, named)] = model
+    return named
 
 
 def _compared(name: str, colour: int, model: Model, shared: set[str]) -> ComparedModel:

@@ -41,15 +41,16 @@ def written(analysis: Analysis, name: str | None = None) -> str | bytes:
     code, file = analysis.code, io.BytesIO()
     if name is None:
         return script(code)
-    text = {
-        SCRIPT: script(code),
-        NOTEBOOK: notebook_of(introduction(code, NOTEBOOK), _imports(code), code.cells),
-    }
+    write = {SCRIPT: script, NOTEBOOK: _notebook}[name]
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(name, text[name])
+        archive.writestr(name, write(code))
         for table, frame in analysis.tables.items():
             archive.writestr(table, frame.to_parquet(index=False))
     return file.getvalue()
+
+
+def _notebook(code: Script) -> str:
+    return notebook_of(introduction(code, NOTEBOOK), _imports(code), code.cells)
 
 
 def _imports(code: Script) -> str:

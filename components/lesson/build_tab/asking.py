@@ -10,12 +10,11 @@ from analytics.classroom.classes import Classroom
 from analytics.classroom.homework import asking
 from analytics.classroom.homework.assignments import Assignment, assignments_of, new_assignment
 from analytics.classroom.homework.pointing import Pointer
-from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
 from components.forms.inputs import labelled, select, select_options
 from components.report.markup import icon_html
-from components.server.context import current_user, require_teacher, visitor, visitors_class
+from components.server.context import current_user, require_teachers_class, visitor
 from components.shell.navigation import notify
 from components.shell.page import SHOWN_ENTRY
 from components.shell.progress import show_job
@@ -40,13 +39,6 @@ def ask_panel() -> list[Children]:
     return [remount(dcc.Store(id="ask-pointer")), html.Div(id="ask-dialog")]
 
 
-def _teachers_class() -> Classroom:
-    require_teacher()
-    if not (room := visitors_class()):
-        raise InputError("There is no class yet. Start one on the Class page.")
-    return room
-
-
 def _places(room: Classroom, entry: Entry) -> dict[str, str]:
     """Where the question can go, as "assignment id/id of the question replaced". Drafts lead."""
     suitable = [one.record for one in reversed(assignments_of(room)) if asking.suits(one, entry)]
@@ -66,7 +58,7 @@ def _places(room: Classroom, entry: Entry) -> dict[str, str]:
 def show_dialog(pointed: dict[str, Any] | None, entry_id: str) -> Children:
     if not pointed:
         return None
-    room, user = _teachers_class(), current_user()
+    room, user = require_teachers_class(), current_user()
     entry = user.board.get(entry_id)
     offers, places = asking.offers(user, entry, Pointer.parse(pointed)), _places(room, entry)
     options = select_options({index: offer[0] for index, offer in enumerate(offers)})
@@ -93,7 +85,7 @@ def show_dialog(pointed: dict[str, Any] | None, entry_id: str) -> Children:
     output="ask-status",
 )
 def add_question(what: int, where: str, pointed: dict[str, Any], entry_id: str) -> Children:
-    room, user = _teachers_class(), current_user()
+    room, user = require_teachers_class(), current_user()
     entry, (id, _, replaces) = user.board.get(entry_id), where.partition("/")
     offer = asking.offers(user, entry, Pointer.parse(pointed))[what]
     data = user.datasets.get(entry.data_id).but(source=entry.run.source)

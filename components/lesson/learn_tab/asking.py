@@ -2,22 +2,23 @@
 
 import htpy as h
 
-from analytics.classroom.classes import Classroom, chosen_class
 from analytics.classroom.polls import LiveQuestion, Polls
 from analytics.teaching.questions import LearnStep
 from components.report.markup import icon_html
-from components.server.context import current_user, visitor, workspace
+from components.server.context import visitor, visitors_class
 
 
 def ask_the_room(step: LearnStep) -> h.Node:
     """If the class is being asked this guess now, as before a reload, its tally comes back."""
-    if not visitor().is_teacher or not (record := chosen_class(current_user())):
+    if not visitor().is_teacher or not (room := visitors_class()):
         return None
     asked = LiveQuestion.of(step, visitor().owner)
-    poll = Polls(Classroom(workspace(), record.id)).current()
+    poll = Polls(room).current()
     series = poll.series if poll and poll.asked == asked else None
     button = h.button(".btn.btn-sm.btn-quiet", data_do="ask", value=asked.model_dump_json())
     return [
-        h.div(".ask-room")[button[icon_html("megaphone"), " Ask the room"], h.small[record.name]],
-        h.chalk_tally(data_room=record.id, data_series=series),
+        h.div(".ask-room")[
+            button[icon_html("megaphone"), " Ask the room"], h.small[room.record.name]
+        ],
+        h.chalk_tally(data_room=room.id, data_series=series),
     ]

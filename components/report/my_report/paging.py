@@ -90,16 +90,15 @@ def _needs(table: TableSnapshot, column: int) -> tuple[float, float, float]:
 @lru_cache(maxsize=4096)
 def _ems(word: str) -> float:
     """About its width in Arial, and a little over, as a multiple of the size of the type."""
-    return sum(
-        0.34
-        if letter in NARROW
-        else 0.95
-        if letter in WIDE or letter > "\u2000"
-        else 0.75
-        if letter.isupper()
-        else 0.59
-        for letter in word
-    )
+    return sum(map(_letter_ems, word))
+
+
+def _letter_ems(letter: str) -> float:
+    if letter in NARROW:
+        return 0.34
+    if letter in WIDE or letter > "\u2000":
+        return 0.95
+    return 0.75 if letter.isupper() else 0.59
 
 
 def _widths(least: list[float], most: list[float], columns: list[int]) -> list[float]:
