@@ -97,7 +97,7 @@ def as_shap_trees(model: Any) -> dict[str, Any]:
                 "children_right": np.where(is_leaf, -1, left + 1),
                 "children_default": left,
                 "features": np.where(is_leaf, -2, tree.field),
-                "thresholds": np.bitwise_count(tree.left_bins & (2**63 - 1)) - 0.5,
+                "thresholds": np.bitwise_count(tree.left_bins[:, 0] & (2**63 - 1)) - 0.5,
                 "values": model.from_votes(tree.values)[:, None] / len(model.trees),
                 "node_sample_weight": weight,
             }

@@ -5,24 +5,27 @@ it, y - F(x) for a number or y - p(x) for a class, which are the loss's negative
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice, tee
 
 import numpy as np
 
-from analytics.arrays import Floats
+from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.base.progress import report_progress
 from analytics.base.report import Report
+from analytics.kernels import jit
 from analytics.methods.counterparts.pipelines import (
     estimator_of,
     fit_pipeline,
     write_coding,
 )
-from analytics.methods.forests.bins import BinnedInputs
-from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, predict_tree
+from analytics.methods.forests.bins import WIDEST, BinnedInputs
+from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, leaves_of
+from analytics.methods.forests.histograms import BinnedRows, grow_by_subtraction
 from analytics.methods.forests.model import TreesModel, rows_to_weight
 from analytics.methods.numerics.exponential import logistic, softmax
 from analytics.methods.sampling import at_most
@@ -33,6 +36,9 @@ PATIENCE = 15  # rounds without a new lowest loss
 MIN_ROWS_TO_STOP_EARLY = 100
 MAX_CHARTED = 10_000  # rows
 LARGE_TABLE = 10_000  # rows, of which a tenth can be spared for good
+
+Grown = tuple[BinnedTree, Ints]  # with each training row's leaf
+Grower = Callable[[Ints, Floats, TreeLimits, int], Grown]
 
 
 class GradientBoosting(Predictor):
@@ -96,9 +102,28 @@ class GradientBoosting(Predictor):
         expert=True,
         simpler="higher",
     )
+    integer_sums: bool = option(
+        True,
+        "Integer sums",
+        "Find splits from residuals that are rounded to integers, which is several times as fast. "
+        "Off, trees are grown as a forest's are, with 63 bins.",
+        expert=True,
+        tunable=False,
+    )
+    bins: int = option(
+        255,
+        "Bins",
+        "Each input's values are put in at most this many groups, and splits fall between them.",
+        ge=2,
+        le=WIDEST - 1,
+        expert=True,
+        simpler="lower",
+        tries=(4, 8, 16, 32, 64, 128, 255),
+        when={"integer_sums": True},
+    )
 
     def fit(self, cases: Cases) -> "BoostedModel":
-        model = BoostedModel(cases, BinnedInputs.learn(cases), self.rate)
+        model = BoostedModel(cases, self._bins(cases), self.rate)
         if not self.stop_early or (len(cases) < MIN_ROWS_TO_STOP_EARLY and not cases.validation):
             model.rounds = list(self._rounds(model))
             return model
@@ -127,29 +152,45 @@ class GradientBoosting(Predictor):
             model.note(f"The loss was still falling at {count(best, 'tree')}. Try allowing more.")
         return model
 
+    def _bins(self, cases: Cases) -> BinnedInputs:
+        if self.integer_sums:
+            return BinnedInputs.learn(cases, self.bins, WIDEST)
+        return BinnedInputs.learn(cases)
+
     def _rounds(self, model: "BoostedModel") -> Iterator[list[BinnedTree]]:
         """Each round's trees, one for each score."""
-        cases, ordered = model.training, model.bins.ordered
+        cases = model.training
         random, binned = np.random.default_rng(cases.seed), model.bins.of(cases.x)
-        scores, stats = np.tile(model.intercepts, (len(cases), 1)), np.empty((len(cases), 2))
+        grow_tree = self._grower(model.bins, binned)
+        scores, stats = model.first_scores(len(cases)), np.empty((2, len(cases)))
         max_features = max(2, round(self.input_share * len(cases.inputs)))
         min_rows = min(self.min_leaf, len(cases) / 10)
         min_share = rows_to_weight(min_rows, cases) / cases.weights.sum()
-        penalty = rows_to_weight(self.penalty, cases)
+        penalty, share = rows_to_weight(self.penalty, cases), max(self.row_share, 20 / len(cases))
+        outcomes, every_row = model.outcomes(), np.arange(len(cases), dtype=np.uint32)
         for index in range(1, self.trees + 1):
-            residuals, hessians = model.derivatives(scores)
-            drawn, trees = random.random(len(cases)) <= max(self.row_share, 20 / len(cases)), []
-            for k in range(scores.shape[1]):
-                stats[:, 0] = hessians[:, k] * cases.weights
-                stats[:, 1] = residuals[:, k] * cases.weights
-                min_weight = min_share * float(stats[:, 0].sum())
+            expected, trees, drawn = model.expected(scores), [], every_row
+            if share < 1 or not self.integer_sums:
+                drawn = (random.random(len(cases)) <= share).nonzero()[0].astype(np.uint32)
+            for k in range(len(scores)):
+                _derivatives(outcomes[k], expected[k], cases.weights, bool(cases.classes), stats)
+                min_weight = min_share * float(stats[0].sum())
                 limits = TreeLimits(self.max_depth, min_weight, max_features, penalty)
-                rows = np.flatnonzero(drawn).astype(np.uint32)
-                seed = int(random.random() * 2**31)
-                trees.append(grow(binned, ordered, rows, stats, limits, seed))
-                scores[:, k] += self.rate * predict_tree(trees[-1], binned)[:, 0]
+                tree, leaves = grow_tree(drawn, stats, limits, int(random.random() * 2**31))
+                _add_leaf_values(tree.values, leaves, self.rate, scores[k])
+                trees.append(tree)
             report_progress(None, f"Tree {index}")
             yield trees
+
+    def _grower(self, bins: BinnedInputs, binned: Ints) -> Grower:
+        if self.integer_sums:
+            return partial(grow_by_subtraction, BinnedRows.of(bins, binned, self.max_depth))
+
+        def as_in_a_forest(rows: Ints, stats: Floats, limits: TreeLimits, seed: int) -> Grown:
+            tree = grow(binned, bins.ordered, rows.copy(), stats.T.copy(), limits, seed)
+            return tree, leaves_of(tree, binned)
+
+        return as_in_a_forest
 
     def counterpart(self, code: Script, model: "BoostedModel") -> None:
         code.differs(
@@ -196,23 +237,31 @@ class BoostedModel(TreesModel):
     def estimate(self, x: Floats) -> Floats:
         return self._estimates(deque(self.stages(x, self.rounds), maxlen=1)[0])
 
+    def first_scores(self, rows: int) -> Floats:
+        """The scores before any tree, as scores by rows."""
+        return np.repeat(self.intercepts[:, None], rows, axis=1)
+
     def stages(self, x: Floats, rounds: Iterable[list[BinnedTree]]) -> Iterator[Floats]:
         """The scores before any tree, then after each round."""
-        binned, scores = self.bins.of(x), np.tile(self.intercepts, (len(x), 1))
+        binned, scores = self.bins.of(x), self.first_scores(len(x))
         yield scores
         for trees in rounds:
             for k, tree in enumerate(trees):
-                scores[:, k] += self.rate * predict_tree(tree, binned)[:, 0]
+                _add_leaf_values(tree.values, leaves_of(tree, binned), self.rate, scores[k])
             yield scores
 
-    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
-        """For the training rows: the loss's negative gradient, and its second derivative."""
+    def outcomes(self) -> Floats:
+        """What each score aims at in the training rows: the number, or 1 for its class and else 0."""
         y, classes = self.training.y, self.training.classes
         if not classes:
-            return self.scale.standard(y)[:, None] - scores, np.ones(scores.shape)
-        shares = _probabilities(scores)
-        is_class = y[:, None] == np.arange(classes)[-scores.shape[1] :]
-        return is_class - shares, np.maximum(shares * (1 - shares), 1e-6)
+            return self.scale.standard(y)[None]
+        return np.asarray(np.arange(classes)[-len(self.intercepts) :, None] == y, np.float64)
+
+    def expected(self, scores: Floats) -> Floats:
+        """The outcomes that these scores predict."""
+        if not self.training.classes:
+            return scores
+        return logistic(scores) if len(scores) == 1 else softmax(scores.T.copy()).T.copy()
 
     def loss(self, rows: Cases, scores: Floats) -> float:
         estimates = self._estimates(scores)
@@ -222,7 +271,7 @@ class BoostedModel(TreesModel):
         return float(-rows.weights @ np.log(np.maximum(given, 1e-16)) / rows.weights.sum())
 
     def _estimates(self, scores: Floats) -> Floats:
-        return self.decode(_probabilities(scores) if self.training.classes else scores)
+        return self.decode(self.expected(scores).T)
 
     def describe(self) -> Report:
         errors = {}
@@ -248,5 +297,18 @@ class BoostedModel(TreesModel):
         return self.build_report(f"{reading}.", errors, measure, note, importances)
 
 
-def _probabilities(scores: Floats) -> Floats:
-    return logistic(scores) if scores.shape[1] == 1 else softmax(scores)
+@jit
+def _derivatives(
+    outcomes: Floats, expected: Floats, weights: Floats, is_class: bool, stats: Floats
+) -> None:
+    """Put each row's H and G in `stats`: the loss's second derivative, and its negative gradient."""
+    for row in range(len(weights)):
+        p = expected[row]
+        stats[0, row] = (max(p * (1 - p), 1e-6) if is_class else 1.0) * weights[row]
+        stats[1, row] = (outcomes[row] - p) * weights[row]
+
+
+@jit
+def _add_leaf_values(values: Floats, leaves: Ints, rate: float, scores: Floats) -> None:
+    for row in range(len(scores)):
+        scores[row] += rate * values[leaves[row], 0]

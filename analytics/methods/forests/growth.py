@@ -13,9 +13,10 @@ import numpy as np
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.kernels import jit, jit_inner
-from analytics.methods.forests.bins import BINS, MISSING
+from analytics.methods.forests.bins import NARROW
 
 LEAF = -1
+MISSING = NARROW - 1
 NO_BINS, ALL_BINS = 0, -1  # a set of bins is a 64-bit integer, in which bit b stands for bin b
 
 
@@ -28,7 +29,7 @@ class TreeLimits(NamedTuple):
 
 class BinnedTree(NamedTuple):
     field: Ints  # that each node splits on, or LEAF
-    left_bins: Ints  # the set of bins that go left
+    left_bins: Ints  # the bins that go left, as nodes by sets of 64
     child: Ints  # the left child; the right one comes next
     gain: Floats
     values: Floats  # nodes by outputs
@@ -36,7 +37,12 @@ class BinnedTree(NamedTuple):
 
 @jit_inner
 def _contains(bin_set: int, bin: int) -> int:
-    return (bin_set >> bin) & 1
+    return (bin_set >> (bin & 63)) & 1
+
+
+@jit_inner
+def goes_left(left_bins: Ints, bin: int) -> int:
+    return _contains(left_bins[np.uint8(bin >> 6)], bin)
 
 
 @jit_inner
@@ -62,11 +68,11 @@ def grow(
     max_depth, min_weight, max_features, penalty = limits
     size, width = min(2 * len(rows), 2 ** (min(max_depth, 40) + 1)) + 1, stats.shape[1]
     field, child = np.full(size, LEAF, np.int32), np.zeros(size, np.int32)
-    left, gain, values = np.zeros(size, np.int64), np.zeros(size), np.empty((size, width - 1))
+    left, gain, values = np.zeros((size, 1), np.int64), np.zeros(size), np.empty((size, width - 1))
     start, end, depth = np.zeros(size, np.int64), np.full(size, len(rows)), np.zeros(size, np.int64)
     # Working space, allocated once for all the nodes.
     fields, buffer = np.arange(len(bins)), np.empty_like(rows)
-    sums, order, means = np.empty((BINS, width)), np.empty(BINS, np.int64), np.empty(BINS)
+    sums, order, means = np.empty((NARROW, width)), np.empty(NARROW, np.int64), np.empty(NARROW)
     total, left_sum = np.empty(width), np.empty(width)
 
     node, n = 0, 1  # n counts the nodes so far
@@ -98,10 +104,12 @@ def grow(
                 score, cut, heavy_left = split
                 if score > best:
                     best, field[node], gain[node] = score, j, score - unsplit_score
-                    left[node] = _left_bins(order[:used], cut, ordered[j], missing_left, heavy_left)
+                    left[node, 0] = _left_bins(
+                        order[:used], cut, ordered[j], missing_left, heavy_left
+                    )
 
         if field[node] != LEAF:
-            middle = start[node] + _partition(bins[field[node]], left[node], node_rows, buffer)
+            middle = start[node] + partition(bins[field[node]], left[node], node_rows, buffer)
             child[node], start[n], end[n] = n, start[node], middle
             start[n + 1], end[n + 1] = middle, end[node]
             depth[n] = depth[n + 1] = depth[node] + 1
@@ -127,7 +135,7 @@ def _histogram(column: Ints, rows: Ints, stats: Floats, sums: Floats, order: Int
             for k in range(stats.shape[1]):
                 sums[column[row], k] += stats[row, k]
     used = 0
-    for bin in range(BINS):
+    for bin in range(NARROW):
         order[np.uint32(used)] = bin  # an unsigned index spares numba's check for a negative one
         used += sums[bin, 0] > 0
     return used
@@ -196,35 +204,52 @@ def _left_bins(order: Ints, cut: int, ordered: bool, missing_left: int, heavy_le
 
 
 @jit
-def _partition(column: Ints, left_bins: int, rows: Ints, buffer: Ints) -> int:
+def partition(column: Ints, left_bins: Ints, rows: Ints, buffer: Ints) -> int:
     """Put the rows that go left first, and count them."""
-    n_left = n_right = 0
-    for row in rows:  # each is written to both sides, and kept on one, which spares a branch
-        goes_left = _contains(left_bins, column[row])
-        rows[np.uint32(n_left)] = buffer[np.uint32(n_right)] = row
-        n_left += goes_left
-        n_right += 1 - goes_left
-    for i in range(n_right):
-        rows[n_left + i] = buffer[i]
-    return n_left
+    n_left = n_right = np.uint64(0)
+    for i in range(len(rows)):  # each is written to both sides, and kept on one, to spare a branch
+        row = rows[i]
+        is_left = np.uint64(goes_left(left_bins, column[row]))
+        rows[n_left] = buffer[n_right] = row
+        n_left += is_left
+        n_right += np.uint64(1) - is_left
+    right = rows[n_left:]
+    for i in range(len(right)):
+        right[i] = buffer[i]
+    return int(np.int64(n_left))
 
 
 @jit
-def _leaves(field: Ints, left_bins: Ints, child: Ints, bins: Ints) -> Ints:
-    """Each row's leaf. All go down a level at a time, so that none waits on the one before."""
-    reached, rows = np.zeros(bins.shape[1], np.uint32), np.arange(bins.shape[1]).astype(np.uint32)
-    moving = len(rows) if field[0] != LEAF else 0
+def descend(field: Ints, left_bins: Ints, child: Ints, bins: Ints, reached: Ints) -> None:
+    """Move each row from the node that it has `reached` to its leaf.
+
+    All go down a level at a time, so that none waits on the one before.
+    """
+    rows, moving = np.empty(len(reached), np.uint32), np.uint64(0)
+    for row in range(len(reached)):
+        rows[moving] = row
+        moving += np.uint64(field[reached[row]] != LEAF)
     while moving:
-        kept = 0
+        kept = np.uint64(0)
         for i in range(moving):
             row = rows[i]
             node = reached[row]
-            goes_left = _contains(left_bins[node], bins[np.uint32(field[node]), row])
-            reached[row] = child[node] + 1 - goes_left
-            rows[np.uint32(kept)] = row
-            kept += field[reached[row]] != LEAF
+            bin = bins[np.uint32(field[node]), row]
+            below = np.uint32(child[node] + 1 - _contains(left_bins[node, np.uint8(bin >> 6)], bin))
+            reached[row], rows[kept] = below, row
+            kept += np.uint64(field[below] != LEAF)
         moving = kept
-    return reached
+
+
+@jit
+def branches_of(fields: Ints, left_bins: Ints, bins: Ints) -> Ints:
+    """Which way every row would go at each of these splits: 0 for left, and 1 for right."""
+    branches = np.empty((len(fields), bins.shape[1]), np.int64)
+    for split in range(len(fields)):
+        column, left = bins[fields[split]], left_bins[split]
+        for row in range(len(column)):
+            branches[split, row] = 1 - goes_left(left, column[row])
+    return branches
 
 
 def predict_tree(tree: BinnedTree, bins: Ints) -> Floats:
@@ -233,4 +258,6 @@ def predict_tree(tree: BinnedTree, bins: Ints) -> Floats:
 
 
 def leaves_of(tree: BinnedTree, bins: Ints) -> Ints:
-    return _leaves(tree.field, tree.left_bins, tree.child, bins)
+    reached = np.zeros(bins.shape[1], np.uint32)
+    descend(tree.field, tree.left_bins, tree.child, bins, reached)
+    return reached

@@ -14,7 +14,7 @@ from analytics.base.progress import report_progress
 from analytics.kernels import jit
 from analytics.methods.forests.boosting import BoostedModel
 from analytics.methods.forests.forest import ForestModel
-from analytics.methods.forests.growth import LEAF, BinnedTree, leaves_of
+from analytics.methods.forests.growth import LEAF, BinnedTree, branches_of, leaves_of
 from analytics.methods.partitioning.nodes import NONE, Tree, branch_of, split_at
 from analytics.methods.shapley.game import Attribution
 from analytics.methods.shapley.quadrature import NOBODY, PlayedTree, add_values
@@ -158,7 +158,7 @@ def tree_term(
 def _route_by_bins(
     tree: PlayedTree, fields: Ints, left_bins: Ints, binned: Ints
 ) -> Iterator[Routing]:
-    yield Routing(slice(None), tree, (~left_bins[:, None] >> binned[fields]) & 1)
+    yield Routing(slice(None), tree, branches_of(fields, left_bins, binned))
 
 
 def _route_with_surrogates(

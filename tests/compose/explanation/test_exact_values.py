@@ -86,7 +86,8 @@ def test_a_surrogate_gets_the_credit_for_a_row_that_it_places():
 def nested_binned(tree, values, row, background, weights, node=0):
     if (field := tree.field[node]) == LEAF:
         return float(values[node])
-    goes_right = 1 - (tree.left_bins[node] >> np.append(background[field], row[field])) & 1
+    left = np.unpackbits(tree.left_bins[node].view(np.uint8), bitorder="little")
+    goes_right = 1 - left[np.append(background[field], row[field])].astype(int)
     branches = []
     for side in (0, 1):
         own, child = goes_right[:-1] == side, tree.child[node] + side
