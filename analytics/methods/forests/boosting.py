@@ -5,8 +5,7 @@ it, y - F(x) for a number or y - p(x) for a class, which are the loss's negative
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 
 import numpy as np
@@ -25,8 +24,9 @@ from analytics.methods.counterparts.pipelines import (
 )
 from analytics.methods.forests.bins import WIDEST, BinnedInputs
 from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, leaves_of
-from analytics.methods.forests.histograms import BinnedRows, grow_by_subtraction
+from analytics.methods.forests.histograms import BinnedRows
 from analytics.methods.forests.model import TreesModel, rows_to_weight
+from analytics.methods.forests.subtraction import grow_by_subtraction
 from analytics.methods.numerics.exponential import logistic, softmax
 from analytics.methods.sampling import at_most
 from analytics.pycode import Script
@@ -36,9 +36,6 @@ PATIENCE = 15  # rounds without a new lowest loss
 MIN_ROWS_TO_STOP_EARLY = 100
 MAX_CHARTED = 10_000  # rows
 LARGE_TABLE = 10_000  # rows, of which a tenth can be spared for good
-
-Grown = tuple[BinnedTree, Ints]  # with each training row's leaf
-Grower = Callable[[Ints, Floats, TreeLimits, int], Grown]
 
 
 class GradientBoosting(Predictor):
@@ -110,6 +107,14 @@ class GradientBoosting(Predictor):
         expert=True,
         tunable=False,
     )
+    random_cuts: bool = option(
+        False,
+        "Random cuts",
+        "Offer each split one cut at random from each input, and not the input's best. The model is "
+        "smoother, and needs more trees.",
+        expert=True,
+        when={"integer_sums": True},
+    )
     bins: int = option(
         255,
         "Bins",
@@ -161,36 +166,34 @@ class GradientBoosting(Predictor):
         """Each round's trees, one for each score."""
         cases = model.training
         random, binned = np.random.default_rng(cases.seed), model.bins.of(cases.x)
-        grow_tree = self._grower(model.bins, binned)
+        table, is_class = BinnedRows.of(model.bins, binned, self.max_depth), bool(cases.classes)
         scores, stats = model.first_scores(len(cases)), np.empty((2, len(cases)))
         max_features = max(2, round(self.input_share * len(cases.inputs)))
         min_rows = min(self.min_leaf, len(cases) / 10)
         min_share = rows_to_weight(min_rows, cases) / cases.weights.sum()
         penalty, share = rows_to_weight(self.penalty, cases), max(self.row_share, 20 / len(cases))
         outcomes, every_row = model.outcomes(), np.arange(len(cases), dtype=np.uint32)
+        one_row = rows_to_weight(1, cases)
         for index in range(1, self.trees + 1):
             expected, trees, drawn = model.expected(scores), [], every_row
             if share < 1 or not self.integer_sums:
                 drawn = (random.random(len(cases)) <= share).nonzero()[0].astype(np.uint32)
             for k in range(len(scores)):
-                _derivatives(outcomes[k], expected[k], cases.weights, bool(cases.classes), stats)
-                min_weight = min_share * float(stats[0].sum())
-                limits = TreeLimits(self.max_depth, min_weight, max_features, penalty)
-                tree, leaves = grow_tree(drawn, stats, limits, int(random.random() * 2**31))
+                squares = _derivatives(outcomes[k], expected[k], cases.weights, is_class, stats)
+                weight, seed = float(stats[0].sum()), int(random.random() * 2**31)
+                limits = TreeLimits(self.max_depth, min_share * weight, max_features, penalty)
+                if self.integer_sums:
+                    chance_gain = one_row * squares / weight
+                    tree, leaves = grow_by_subtraction(
+                        table, drawn, stats, limits, seed, chance_gain, self.random_cuts
+                    )
+                else:
+                    tree = grow(binned, table.ordered, drawn.copy(), stats.T.copy(), limits, seed)
+                    leaves = leaves_of(tree, binned)
                 _add_leaf_values(tree.values, leaves, self.rate, scores[k])
                 trees.append(tree)
             report_progress(None, f"Tree {index}")
             yield trees
-
-    def _grower(self, bins: BinnedInputs, binned: Ints) -> Grower:
-        if self.integer_sums:
-            return partial(grow_by_subtraction, BinnedRows.of(bins, binned, self.max_depth))
-
-        def as_in_a_forest(rows: Ints, stats: Floats, limits: TreeLimits, seed: int) -> Grown:
-            tree = grow(binned, bins.ordered, rows.copy(), stats.T.copy(), limits, seed)
-            return tree, leaves_of(tree, binned)
-
-        return as_in_a_forest
 
     def counterpart(self, code: Script, model: "BoostedModel") -> None:
         code.differs(
@@ -300,12 +303,18 @@ class BoostedModel(TreesModel):
 @jit
 def _derivatives(
     outcomes: Floats, expected: Floats, weights: Floats, is_class: bool, stats: Floats
-) -> None:
-    """Put each row's H and G in `stats`: the loss's second derivative, and its negative gradient."""
+) -> float:
+    """Put each row's H and G in `stats`: the loss's second derivative, and its negative gradient.
+
+    Returns the residuals' sum of squares.
+    """
+    squares = 0.0
     for row in range(len(weights)):
         p = expected[row]
         stats[0, row] = (max(p * (1 - p), 1e-6) if is_class else 1.0) * weights[row]
         stats[1, row] = (outcomes[row] - p) * weights[row]
+        squares += (outcomes[row] - p) * stats[1, row]
+    return squares
 
 
 @jit
