@@ -109,8 +109,9 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             raise InputError(f"An ensemble takes at most {MAX_MEMBERS} members. Choose fewer.")
         usual = ["cart", _regression(cases), "gradient_boosting"]
         usual = usual[1:2] if self.approach == "errors" else usual
+        implied = [Member(method=key, options=self.implied_options.get(key, {})) for key in usual]
         runs: dict[str, Run] = {}
-        for number, member in enumerate(self.members or [Member(method=key) for key in usual], 1):
+        for number, member in enumerate(self.members or implied, 1):
             name = member.title if member.title not in runs else f"{member.title} ({number})"
             runs[name] = member.run_in(run)
         return runs
@@ -136,7 +137,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             raise InputError(
                 f"{method_class(key).title} cannot be the second model for {run.target}."
             )
-        method: Method = with_method(run, key, **self.method_options).build()
+        method: Method = with_method(run, key, **self._options_of(key)).build()
         if self.approach == "stacking":
             return Stack.learn(method, out_of_fold, rows, names)
         errors = ErrorModel.find(vote, out_of_fold, rows, self.tolerance)
@@ -149,8 +150,12 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
                 f"{method.title} offers no {self.approach}. Choose a tree or a network."
             )
         options = {"committee": self.approach, "members": self.size} | self.decision_options
-        run = with_method(prepared.run, method.key, **self.method_options | options)
+        run = with_method(prepared.run, method.key, **self._options_of(method.key) | options)
         return train(prepared.with_run(run)).model
+
+    def _options_of(self, key: str) -> dict[str, Any]:
+        """Of the second model, or of the method that the members are built from."""
+        return self.implied_options.get(key, {}) | self.method_options
 
 
 def _fit(run: Run, parts: Ints | None, data: Dataset) -> bytes:

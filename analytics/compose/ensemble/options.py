@@ -104,4 +104,11 @@ class EnsembleOptions(Options):
         "Options of the method that “Built from” or “Second model” names.",
         widget="hidden",
     )
+    implied_options: dict[str, dict[str, Any]] = option(
+        {},
+        "Options by method",
+        "For each method, the options that it starts from as an automatic member, as the second "
+        "model, or as the method that the members are built from.",
+        widget="hidden",
+    )
     size: int = option(10, "Size", "How many members to build.", ge=2, le=500, when=OF_COPIES)
