@@ -15,7 +15,16 @@ from analytics.reading.limits import MAX_BYTES, check_unpacked
 from analytics.reading.options import Reading
 
 MAX_JSON_BYTES = 64 * 2**20
-FAULTS = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+FAULTS = (
+    ValueError,
+    KeyError,
+    TypeError,
+    AttributeError,
+    EOFError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,7 @@ MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
         id TEXT PRIMARY KEY, owner TEXT NOT NULL, record TEXT NOT NULL, picture BLOB);
     CREATE INDEX report_items_by_owner ON report_items (owner);
     """,
+    partial(name_changed_defaults, 6),
 )
 
 

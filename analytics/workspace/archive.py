@@ -25,7 +25,7 @@ from analytics.evaluate.predictions import Predictions
 from analytics.jobs.jobs import Job
 from analytics.reading.limits import MAX_BYTES
 from analytics.reading.options import Reading
-from analytics.storage.changed_defaults import OLD_DEFAULTS, DefaultNamer
+from analytics.storage.changed_defaults import namers_since
 from analytics.storage.migrations import upgrade_for, upgraded_entry
 from analytics.storage.packed import MAX_JSON_BYTES, Unpacker
 from analytics.storage.quotas import is_student
@@ -199,7 +199,7 @@ def _read(path: Path) -> tuple[Manifest, Results]:
             results.append((report, predictions))
         if manifest.version == 1:
             _upgrade(path, manifest, results)
-        for namer in (DefaultNamer(later) for later in OLD_DEFAULTS if later > manifest.version):
+        for namer in namers_since(manifest.version):
             manifest.datasets = list(map(namer.dataset, manifest.datasets))
             manifest.entries = list(map(namer.entry, manifest.entries))
             results = [(namer.report(report), predictions) for report, predictions in results]

@@ -15,6 +15,7 @@ from analytics.compose.registry import method_class
 from analytics.compose.run import Source
 from analytics.dataset.profile import Profile
 from analytics.jobs.jobs import Job
+from analytics.storage.changed_defaults import namers_since
 from analytics.storage.packed import MAX_JSON_BYTES, Unpacker
 from analytics.storage.records import SavedData
 from analytics.storage.store import MIGRATIONS
@@ -86,6 +87,9 @@ def _read(path: Path) -> tuple[AssignmentFile, str]:
         saved = AssignmentFile.model_validate_json(
             UNPACKER.member(packed, MANIFEST, MAX_JSON_BYTES)
         )
+        for namer in namers_since(saved.version):
+            named = namer.assignment_file(saved.model_dump(mode="json"))
+            saved = AssignmentFile.model_validate(named)
     saved.source.steps  # noqa: B018, which checks each of them
     for question in saved.sheet.questions:
         if question.run:
