@@ -19,6 +19,7 @@ from analytics.errors import InputError
 Task = Callable[[Dataset], Any]  # picklable, such as a `partial` of a module's function
 Runner = Callable[[Sequence[Task], Dataset], Iterable[Any]]  # gives the results in order
 Finished = Iterable[tuple[int, Any]]  # each task's index and result, as it finishes
+Starter = Callable[[Sequence[Task], float | None], Finished]  # given the seconds that are left
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,24 @@ class Composite(Method):
         """Seconds for each task and for all of them, where the user has set any."""
         return None, None
 
-    def gather(self, tasks: Sequence[Task], finished: Finished) -> list[Any]:
+    def batches(self, tasks: Sequence[Task], results: Sequence[Any]) -> Iterator[Sequence[Task]]:
+        """The tasks in their order. When a batch is asked for, `results` has those before it."""
+        yield tasks
+
+    def gather(self, tasks: Sequence[Task], start: Starter) -> list[Any]:
         """Wait for the results, wherever the tasks run, and report progress on the way."""
         results: list[Any] = [UNFINISHED] * len(tasks)
-        for done, (index, result) in enumerate(finished, 1):
-            results[index] = result
-            text = f"{done} of {len(tasks)} fits done"
-            report_progress(done / len(tasks), text, *self.preview(results))
+        (_, seconds), began, done = self.time_limits(), time.monotonic(), 0
+        for batch in self.batches(tasks, results):
+            first, left = done, seconds and seconds - (time.monotonic() - began)
+            if first and left is not None and left <= 0:
+                break
+            for index, result in start(batch, left):
+                results[first + index], done = result, done + 1
+                text = f"{done} of {len(tasks)} fits done"
+                report_progress(done / len(tasks), text, *self.preview(results))
+            if done < first + len(batch):  # cancelled, or out of time
+                break
         return results
 
     def fit(self, cases: Cases) -> Model:

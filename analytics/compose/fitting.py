@@ -224,8 +224,10 @@ def fit_prepared(prepared: PreparedRun, runner: Runner = serially) -> FittedRun:
     method = prepared.method
     if not isinstance(method, Composite) or (prepared.is_fold and not method.fits_in_folds):
         return train(prepared)  # a composite refuses to be trained
-    tasks, (_, seconds) = method.tasks(prepared), method.time_limits()
-    return combine(prepared, method.gather(tasks, within(seconds, runner(tasks, prepared.raw))))
+    results = method.gather(
+        method.tasks(prepared), lambda tasks, seconds: within(seconds, runner(tasks, prepared.raw))
+    )
+    return combine(prepared, results)
 
 
 def train(prepared: PreparedRun) -> FittedRun:

@@ -1,6 +1,7 @@
 """A trial cross-validates one Run. It is the task that automatic comparison and ensembles share."""
 
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,11 +9,11 @@ import numpy as np
 from analytics.arrays import Ints
 from analytics.base.method import Method
 from analytics.base.model import Model
-from analytics.base.partition import TEST, VALIDATION
+from analytics.base.partition import TEST, TRAIN, UNUSED, VALIDATION
 from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.fitting import fit_run
-from analytics.compose.folds import fold_predictions
+from analytics.compose.folds import fold_predictions, parts_of, with_fewer_rows
 from analytics.compose.registry import method_class, method_keys
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
@@ -24,6 +25,8 @@ from analytics.evaluate.predictions import Predictions
 
 VALIDATION_GROUPS = 5
 SHUFFLED_ROWS = (8, 500)
+
+Judge = Callable[[Sequence[Predictions]], Failure | None]  # whether to stop after these folds
 
 
 @dataclass(frozen=True)
@@ -43,19 +46,25 @@ class Trial:
     folds: int  # 0 judges on the validation part instead
     seconds: float | None = field(default=None, compare=False)
     parts: Ints | None = field(default=None, compare=False)  # for a trial within a fold
+    share: float = 1  # of the rows. A model of only some is not tried on the test rows
+    waits: bool = False  # for a `judge`, which the results of other trials give
+    judge: Judge | None = field(default=None, compare=False)
 
     @property
     def key(self) -> str:
         """The workspace caches the result under this."""
-        return f"trial:{self.run.key}:{self.folds}"
+        return f"trial:{self.run.key}:{self.folds}" + f":{self.share}" * (self.share < 1)
 
     def __call__(self, data: Dataset) -> TrialResult | Failure:
         run, groups, start = self.run, [], time.monotonic()
-        for fold in fold_predictions(run, data, self.folds, self.parts) if self.folds else ():
+        parts = _sampled_parts(run, data, self.share) if self.share < 1 else self.parts
+        for fold in fold_predictions(run, data, self.folds, parts) if self.folds else ():
             groups.append(fold)
+            if self.judge and (failure := self.judge(groups)):
+                return failure
             if self.seconds and time.monotonic() - start > self.seconds:
                 return Failure(f"It ran past the limit of {self.seconds:g} s.", repeatable=False)
-        fitted = fit_run(run, data, parts=self.parts)
+        fitted = fit_run(run, data, parts=parts)
         model = fitted.model
         if not self.folds:
             groups = _slices(fitted.predictions(VALIDATION), model.training.grouping)
@@ -68,6 +77,14 @@ class Trial:
         test = fitted.predictions(TEST) if model.test else None
         used = () if run.split else fields_used(model)
         return TrialResult(run, groups, test, used, model.fit_notices, figures, model.complete)
+
+
+def _sampled_parts(run: Run, data: Dataset, share: float) -> Ints:
+    parts = with_fewer_rows(run, data, parts_of(run, data), share)
+    validation = np.flatnonzero(parts == VALIDATION)
+    kept = int((parts == TRAIN).sum())  # as many as that will do to judge by
+    parts[np.random.default_rng(0).permutation(validation)[kept:]] = UNUSED
+    return np.where(parts == TEST, UNUSED, parts)
 
 
 def _slices(rows: Predictions, grouping: Grouping | None) -> list[Predictions]:

@@ -33,8 +33,9 @@ class WorkerFit:
         if not isinstance(method, Composite) or (run.split and not method.splits_itself):
             return self._call(run.key, tasks.fit_and_assess)
         listed = job.call(tasks.on_table, tasks.list_tasks, self.table, run, method)
+        each, _ = method.time_limits()
         with listening(partial(setattr, job, "status")):
-            results = method.gather(listed, self.finished(listed, *method.time_limits()))
+            results = method.gather(listed, lambda batch, left: self.finished(batch, each, left))
         if results and all(result is UNFINISHED for result in results):
             raise Interrupted("Stopped before any fit had finished.")
         job.resume()
@@ -82,7 +83,7 @@ class WorkerFit:
                 tasks.run_task,
                 self.table,
                 listed[index],
-                key=f"{keys[index] or (self.run.key, index)}:{seconds_each}",
+                key=f"{_shared_key(listed[index]) or (self.run.key, index)}:{seconds_each}",
                 time_limit=seconds_each,
                 portable=True,
             )
@@ -97,6 +98,12 @@ class WorkerFit:
             if (key := keys[index]) and _is_whole(result):
                 self.to_cache(key, result)
             yield index, result
+
+
+def _shared_key(task: Task) -> str | None:
+    """By which two fits can wait for one call. A trial that may be dropped is only its own fit's."""
+    key: str | None = getattr(task, "key", None)
+    return None if getattr(task, "judge", None) else key
 
 
 def _is_whole(result: Any) -> bool:

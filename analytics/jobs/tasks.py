@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from analytics.base.model import Model
 from analytics.base.report import Notice
 from analytics.compose.assessment import Outcome, assess
-from analytics.compose.auto.method import AutoModel
+from analytics.compose.auto.model import AutoModel
 from analytics.compose.composite import Composite, Task, attempt
 from analytics.compose.fitting import FittedRun, combine, fit_run
 from analytics.compose.judging.sealed_rows import without_answers

@@ -42,7 +42,13 @@ OLD_DEFAULTS: dict[int, tuple[OldDefault, ...]] = {
         OldDefault("penalised", False, methods=("auto",)),
         OldDefault("whole_labels", False, steps=("bin",)),
     ),
-    6: (),
+    6: (
+        OldDefault("integer_sums", False, methods=("gradient_boosting",)),
+        OldDefault("more_settings", False, methods=("auto",)),
+        OldDefault("blend", False, methods=("auto",)),
+        OldDefault("drop_hopeless", False, methods=("auto",)),
+        OldDefault("max_rows", None, methods=("auto",)),
+    ),
 }
 
 

@@ -81,7 +81,7 @@ def run_of_row(comparison: Run, row: dict[str, Any]) -> Run:
 
 
 def candidates_of(run: Run, report: Report) -> list[Run]:
-    """The models that an automatic comparison chose among. Its ensemble never wins."""
+    """The models that an automatic comparison chose among, and made its ensembles of."""
     runs = [run_of_row(run, row) for row in leaderboard_rows(report) if row.get("run")]
     return [candidate for candidate in runs if candidate.method != "ensemble"]
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.decision_rule import DecisionRule
+from analytics.compose.auto.blending import blend_weights
 from analytics.compose.auto.criteria import FIELDS
 from analytics.compose.run import Run
 from analytics.compose.trials import TrialResult
@@ -28,6 +30,7 @@ class RankedModel:
     fields: tuple[str, ...] = ()
     remark: str = ""  # why it failed or was discarded
     warnings: tuple[str, ...] = ()
+    weights: dict[str, float] = field(default_factory=dict)  # of a blend's members, by name
     by_group: dict[str, Floats] = field(default_factory=dict)
     figures: dict[str, float] = field(default_factory=dict)
     on_test: dict[str, float] = field(default_factory=dict)
@@ -50,10 +53,10 @@ class Ranker:
 
     def score(self, name: str, tried: TrialResult) -> RankedModel:
         warnings = tuple(notice.text for notice in tried.notices if notice.warning)
-        groups, test = [self._aligned(group) for group in tried.groups], tried.test
+        groups, test = [self.aligned(group) for group in tried.groups], tried.test
         return self._measured(
             RankedModel(
-                name, tried.run, groups, test and self._aligned(test), tried.fields, "", warnings
+                name, tried.run, groups, test and self.aligned(test), tried.fields, "", warnings
             )
         )
 
@@ -79,32 +82,64 @@ class Ranker:
         )
 
     def average(self, name: str, run: Run, members: Sequence[RankedModel]) -> RankedModel:
-        def mean(predictions: Sequence[Predictions]) -> Predictions:
-            if predictions[0].classes:
-                return self._mean_propensity(predictions)
-            return predictions[0].but(
-                predicted=np.mean([own.predicted for own in predictions], axis=0)
-            )
+        groups = [self.mean(own) for own in zip(*(one.groups for one in members), strict=True)]
+        return self._together(RankedModel(name, run, groups), members)
 
+    def blend(self, candidates: Sequence[RankedModel]) -> RankedModel | None:
+        """Their weighted mean. Each fold is predicted with the weights that the other folds choose.
+
+        The weights that it keeps are chosen by all the folds. There is no blend of one model.
+        """
+        by_fold = list(zip(*(candidate.groups for candidate in candidates), strict=True))
+        if len(by_fold) < 2:
+            return None
+        shares = blend_weights(by_fold)
+        order = [place for place in np.argsort(-shares, kind="stable") if shares[place]]
+        if len(order) < 2:
+            return None
         groups = [
-            mean(predictions)
-            for predictions in zip(*(member.groups for member in members), strict=True)
+            self.mean(own, blend_weights(by_fold[:fold] + by_fold[fold + 1 :]).tolist())
+            for fold, own in enumerate(by_fold)
         ]
-        tests = [member.test for member in members if member.test]
-        fields = tuple(sorted({name for member in members for name in member.fields}))
-        return self._measured(
-            RankedModel(name, run, groups, mean(tests) if tests else None, fields)
-        )
+        weights = {candidates[place].name: float(shares[place]) for place in order}
+        members = [candidates[place] for place in order]
+        return self._together(RankedModel("", None, groups, weights=weights), members)
 
-    def _mean_propensity(self, members: Sequence[Predictions]) -> Predictions:
-        """As the ensemble itself would answer. Classes that training never saw come last."""
+    def _together(self, team: RankedModel, members: Sequence[RankedModel]) -> RankedModel:
+        tests = [member.test for member in members if member.test]
+        test = self.mean(tests, list(team.weights.values())) if tests else None
+        fields = tuple(sorted({name for member in members for name in member.fields}))
+        return self._measured(replace(team, test=test, fields=fields))
+
+    def mean(self, members: Sequence[Predictions], weights: Sequence[float] = ()) -> Predictions:
+        """As an ensemble itself would answer. Classes that training never saw come last."""
+        average = partial(np.average, axis=0, weights=weights or None)
+        if not members[0].classes:
+            return members[0].but(predicted=average([own.predicted for own in members]))
         rule, known = self.rule, self.cases.classes
         each = [rule.uncorrected(own.probabilities[:, :known]) for own in members]
-        mean = rule.corrected(np.mean(each, axis=0))
+        mean = rule.corrected(average(each))
         unseen = len(members[0].classes) - known
         return members[0].but(
             probabilities=np.pad(mean, [(0, 0), (0, unseen)]), predicted=rule.decide(mean)
         )
+
+    def choosing(self, candidates: Sequence[RankedModel]) -> float:
+        """The figure of the best single model if each fold's is chosen by the other folds.
+
+        The best model's own figure is flattered by being chosen, and a blend's is not.
+        """
+        figures = self._sign * np.array([own.by_group[self.criterion] for own in candidates])
+        on_others = np.nansum(figures, axis=1, keepdims=True) - np.nan_to_num(figures)
+        return self._sign * fold_mean(figures[on_others.argmax(axis=0), range(figures.shape[1])])
+
+    def beats_choosing(self, blend: RankedModel, candidates: Sequence[RankedModel]) -> bool:
+        lead = self._sign * (fold_mean(blend.by_group[self.criterion]) - self.choosing(candidates))
+        return self.lead != FIELDS and lead > 0 and not self.beats(candidates[0], blend)
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.measures[self.criterion].better == "higher" else -1
 
     def ranked(self, candidates: Sequence[RankedModel]) -> list[RankedModel]:
         """Ties go to the usual figure, and then to fewer fields."""
@@ -126,12 +161,11 @@ class Ranker:
     def beats(self, best: RankedModel, other: RankedModel) -> bool:
         """By a paired test, or by two standard errors: one erratic fold can blind the test."""
         title = self.criterion
-        sign = 1 if self.measures[title].better == "higher" else -1
-        margin = sign * (best.figures[title] - other.figures[title])
+        margin = self._sign * (best.figures[title] - other.figures[title])
         p = fold_test(best.by_group[title] - other.by_group[title], self.by_folds)
         return bool(margin > 0 and (p < LEVEL or margin > 2 * self.error(best)))
 
-    def _aligned(self, p: Predictions) -> Predictions:
+    def aligned(self, p: Predictions) -> Predictions:
         """A fold may lack a rare class, or find another one rarest."""
         if not p.classes:
             return p

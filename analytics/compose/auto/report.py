@@ -31,7 +31,8 @@ def describe_ranking(
         how = f"{len(winner.groups)}-fold cross-validation"
     finished = sum(bool(candidate.groups) for candidate in ranked)
     readings = [
-        f"Of {count(finished, 'model')}, “{winner.name}” is best by {how}, "
+        f"Of {count(finished, 'model')}{' that finished' * (finished < len(ranked))}, "
+        f"“{winner.name}” is best by {how}, "
         f"with {count(len(winner.fields), 'field') + ' and ' if ranker.lead == FIELDS else ''}"
         f"{lead if lead.isupper() else lead.lower()} {metric.show(winner.figures[lead])}."
     ]
@@ -43,6 +44,8 @@ def describe_ranking(
         readings.append(
             f"{listed_names(tied, 4)} cannot be told from it." if tied else "Its lead is clear."
         )
+    if winner.weights:
+        readings += _of_the_blend(ranker, winner, runners_up)
 
     shown = [*ranked, *([ensemble] if ensemble else []), baseline]
     others = [name for name in ranker.measures if name != lead][:OTHER_COLUMNS]
@@ -66,6 +69,19 @@ def describe_ranking(
     )
     figures = _figures(ranker, shown, source, formats)
     return Report(readings=readings, sections={"Leaderboard": [board], "All figures": figures})
+
+
+def _of_the_blend(ranker: Ranker, blend: RankedModel, others: Sequence[RankedModel]) -> list[str]:
+    shares = [f"{weight:.0%} “{name}”" for name, weight in blend.weights.items()]
+    readings = [f"It is {listed(shares, 4)}."]
+    if (best := ranker.ranked([blend, *others])[0]) is not blend:
+        show = ranker.measures[ranker.criterion].show
+        readings.append(
+            f"“{best.name}” shows {show(best.figures[ranker.criterion])}, but the best of many is "
+            "partly lucky. Judged as the blend is, on rows that did not choose it, the best single "
+            f"model has {show(ranker.choosing(others))}."
+        )
+    return readings
 
 
 def _row(ranker: Ranker, candidate: RankedModel, others: Sequence[str]) -> dict[str, Any]:
@@ -109,7 +125,7 @@ def _figures(
         ranking["Remark"] = [candidate.remark for candidate in shown]
     note = (
         "Means over the folds." if ranker.by_folds else "On the validation rows."
-    ) + " The best of many is partly lucky, and so is an ensemble of the best."
+    ) + " The best of many is partly lucky, and so is a plain ensemble of the best."
     blocks: list[Block] = [
         Table.of("Ranking", ranking, formats=formats, note=note, renamed=["Baseline"])
     ]
@@ -118,6 +134,12 @@ def _figures(
             {candidate.name: candidate.on_test for candidate in scored}
         ).T.rename_axis("Model")
         blocks.append(Table.of("On the test rows", on_test, formats=formats, renamed=["Baseline"]))
+    for blend in (candidate for candidate in shown if candidate.weights):
+        weights = pd.DataFrame({"Weight": blend.weights}).rename_axis("Model")
+        note = "The blend's figures are from rows that did not choose its weights."
+        blocks.append(
+            Table.of("Weights in the blend", weights, formats={"Weight": "percent"}, note=note)
+        )
     dots = Series(
         kind="points",
         x=np.concatenate([candidate.by_group[lead] for candidate in scored]),

@@ -98,6 +98,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             who = count(len(members), "model")
         if isinstance(combiner, Vote):
             rule = self.hint("rule").labels.get(combiner.rule, combiner.rule.capitalize())
+            rule = f"Weighted {rule.lower()}" if combiner.weights else rule
             return f"{rule}{', adjusted' if combiner.adjustment else ''}: {who}"
         details = [method_class(self.second).title] if self.second else []
         if isinstance(combiner, ErrorModel):
@@ -107,8 +108,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
     def _runs(self, run: Run, cases: Cases) -> dict[str, Run]:
         if len(self.members) > MAX_MEMBERS:
             raise InputError(f"An ensemble takes at most {MAX_MEMBERS} members. Choose fewer.")
-        usual = ["cart", _regression(cases), "gradient_boosting"]
-        usual = usual[1:2] if self.approach == "errors" else usual
+        usual = [_regression(cases)] if self.approach == "errors" else _usual_members(cases)
         implied = [Member(method=key, options=self.implied_options.get(key, {})) for key in usual]
         runs: dict[str, Run] = {}
         for number, member in enumerate(self.members or implied, 1):
@@ -122,7 +122,17 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             raise InputError(
                 f"The rule “{rule}” does not suit {cases.target.name}. Choose another."
             )
-        return Vote(rule or ("confidence" if cases.classes else "mean"), self.ties, cases.seed)
+        if not (self.weights and self.approach == "rule"):
+            return Vote(rule or ("confidence" if cases.classes else "mean"), self.ties, cases.seed)
+        if rule not in (None, "mean", "average"):
+            raise InputError("Only the mean and the average propensity take weights.")
+        size = len(self.members) or len(_usual_members(cases))
+        if len(self.weights) != size or min(self.weights) < 0 or not any(self.weights):
+            raise InputError(
+                f"Give one weight for each of the {count(size, 'member')}. None may be negative, "
+                "and at least one must be above zero."
+            )
+        return Vote(rule or ("average" if cases.classes else "mean"), weights=self.weights)
 
     def _learn(
         self, run: Run, names: list[str], out_of_fold: MemberOutputs, rows: Cases
@@ -161,6 +171,10 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
 def _fit(run: Run, parts: Ints | None, data: Dataset) -> bytes:
     """Pickled, so that the web server can pass it on without importing the method's libraries."""
     return pickle.dumps(fit_run(run, data, parts=parts).model)
+
+
+def _usual_members(cases: Cases) -> list[str]:
+    return ["cart", _regression(cases), "gradient_boosting"]
 
 
 def _regression(cases: Cases) -> str:

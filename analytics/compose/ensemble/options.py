@@ -48,6 +48,16 @@ class EnsembleOptions(Options):
         },
         when={"approach": "rule"},
     )
+    weights: tuple[float, ...] = option(
+        (),
+        "Weights",
+        "A number for each member, in their order, such as 2; 1; 1. Only the mean and the average "
+        "propensity take them.",
+        blank="equal",
+        expert=True,
+        tunable=False,
+        when={"approach": "rule", "rule": ["mean", "average"]},
+    )
     propensities: Literal["raw", "adjusted"] = option(
         "raw",
         "Propensities",

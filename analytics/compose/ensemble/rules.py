@@ -50,6 +50,7 @@ class Vote:
     rule: CombiningRule
     ties: Ties = "confidence"
     seed: int = 0
+    weights: tuple[float, ...] = ()  # of the members, for a mean
     adjustment: PlattScaling | None = None
 
     def __call__(self, outputs: MemberOutputs, _: Floats | None = None) -> Floats:
@@ -58,7 +59,7 @@ class Vote:
             return np.asarray(np.median(raw, axis=0))
         propensities = self.adjustment(raw) if self.adjustment else raw
         if self.rule in ("mean", "average"):
-            return np.asarray(propensities.mean(axis=0))
+            return np.asarray(np.average(propensities, axis=0, weights=self.weights or None))
 
         ballots = np.eye(raw.shape[2])[votes]
         confidences = ballots * raw

@@ -60,8 +60,9 @@ def can_cross_validate(run: Run, scores: Sequence[Score]) -> bool:
 
 def fold_tasks(data: Dataset, run: Run, candidates: Sequence[Run] = ()) -> Sequence[Task]:
     """`candidates` are the models that an automatic comparison chose among."""
-    if candidates:
-        return [Trial(candidate.unsealed, FOLDS) for candidate in candidates]
+    if candidates and isinstance(method := run.build(), Auto):
+        share = method.share(run, data)
+        return [Trial(candidate.unsealed, FOLDS, share=share) for candidate in candidates]
     folds = usable_folds(run, data, FOLDS)
     return [HeadlineFold(run.unsealed, number, parts) for number, parts in enumerate(folds)]
 

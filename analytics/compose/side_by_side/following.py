@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.base.model import Model
 from analytics.base.report import Block, Chart, Series, Table, View
-from analytics.compose.auto.method import AutoModel
+from analytics.compose.auto.model import AutoModel
 from analytics.compose.explanation.values import shown_value
 from analytics.compose.forecast.model import ForecastModel
 from analytics.compose.inspection.waterfall import ExplainOne

@@ -1,0 +1,38 @@
+"""A weighted mean of the models, whose weights are chosen on rows that none of them had seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analytics.arrays import Floats
+from analytics.evaluate.predictions import Predictions
+
+NAME = "Weighted blend"
+STEPS = 20  # so every weight is a multiple of 5 %
+
+
+def closeness(rows: Predictions) -> Floats:
+    """Each row's error, or the probability given to its own class. A blend's is its members' mean."""
+    if rows.classes:
+        return rows.probabilities[np.arange(len(rows)), rows.actual]
+    return np.asarray(rows.predicted - rows.actual)
+
+
+def losses(closeness: Floats, like: Predictions) -> Floats:
+    """Each row's log loss, or its squared error."""
+    return np.asarray(-np.log(closeness.clip(1e-15)) if like.classes else closeness**2)
+
+
+def blend_weights(folds: Sequence[Sequence[Predictions]]) -> Floats:
+    """Ensemble selection (Caruana, 2004): keep adding the model that lowers the mean's loss most.
+
+    A model may be added again, and its weight is its share of the additions. Each of the
+    `folds` has every model's predictions.
+    """
+    each = np.hstack([[closeness(rows) for rows in fold] for fold in folds])
+    weights = np.concatenate([fold[0].weights for fold in folds])
+    counts = np.zeros(len(each))
+    for size in range(1, STEPS + 1):
+        with_each = (counts @ each + each) / size
+        counts[np.argmin(losses(with_each, folds[0][0]) @ weights)] += 1
+    return counts / STEPS
