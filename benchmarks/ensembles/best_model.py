@@ -61,7 +61,9 @@ def compare(title: str, tables: Sequence[PublicSet]) -> Iterator[Result]:
         ratios[measure].append(ratio)
         totals += ours.seconds, theirs.seconds
         remark = f"{measure} {ratio:.3f} of CatBoost's. {ours.winner}"
-        yield Result(f"Best model, {table.name}", ours.seconds, {"CatBoost": theirs.seconds}, None, remark)
+        yield Result(
+            f"Best model, {table.name}", ours.seconds, {"CatBoost": theirs.seconds}, None, remark
+        )
     remark = "; ".join(
         f"{measure} {np.exp(np.log(own).mean()):.3f} of CatBoost's (target {TARGETS[measure]})"
         for measure, own in ratios.items()

@@ -13,9 +13,9 @@ from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Table
 from analytics.compose.auto import blending, penalties
 from analytics.compose.auto.criteria import RULES, TITLES, Criteria
-from analytics.compose.auto.entries import BOOSTING, DEEP_BOOSTING, Entries
+from analytics.compose.auto.entries import BOOSTING, DEEP_BOOSTING, WIDE_NETWORK, Entries
 from analytics.compose.auto.model import AutoModel
-from analytics.compose.auto.racing import Dropped, Leader
+from analytics.compose.auto.racing import Dropped, Leaders
 from analytics.compose.auto.ranking import RankedModel, Ranker
 from analytics.compose.auto.report import describe_ranking
 from analytics.compose.composite import Composite, Failure, Task
@@ -33,7 +33,7 @@ from analytics.evaluate.predictions import Predictions
 from analytics.words import count, listed_names
 
 GO_FIRST = ("linear", "logistic", "cart", BOOSTING)  # they are quick, and are never dropped
-MIN_VALUES_TO_DROP = 50_000  # rows times inputs; below this, every model is quick
+MIN_VALUES_TO_DROP = 20_000  # rows times inputs; below this, every model is quick
 
 
 class Auto(Criteria, Entries, Composite, Predictor):
@@ -107,8 +107,8 @@ class Auto(Criteria, Entries, Composite, Predictor):
     def batches(self, tasks: Sequence[Any], results: Sequence[Any]) -> Iterator[Sequence[Task]]:
         yield [trial for trial in tasks if not trial.waits]
         if waiting := [trial for trial in tasks if trial.waits]:
-            leader = self._leader(tasks, results)
-            yield [replace(trial, judge=leader) for trial in waiting]
+            leaders = self._leaders(tasks, results)
+            yield [replace(trial, judge=leaders) for trial in waiting]
 
     def share(self, run: Run, data: Dataset) -> float:
         """Of the training rows, how many rank the models."""
@@ -118,11 +118,11 @@ class Auto(Criteria, Entries, Composite, Predictor):
 
     def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
         cases, ranker, trials = prepared.cases, self._ranker(prepared), self.tasks(prepared)
-        leader, candidates, dropped = self._leader(trials, results), [], []
+        leaders, candidates, dropped = self._leaders(trials, results), [], []
         for trial, result in zip(trials, results, strict=True):
             name = self.name_of(trial.run)
-            if trial.waits and leader and isinstance(result, TrialResult):
-                result = leader.verdict(result.groups) or result
+            if trial.waits and leaders and isinstance(result, TrialResult):
+                result = leaders.verdict(result.groups) or result
             if isinstance(result, Failure):
                 candidates.append(RankedModel(name, remark=result.reason))
                 dropped += [name] * isinstance(result, Dropped)
@@ -229,12 +229,16 @@ class Auto(Criteria, Entries, Composite, Predictor):
         """Whether a model goes first. A variant that the user asked for is never dropped either."""
         name = self.name_of(entry)
         is_plain = entry.method in GO_FIRST and name == entry.method_type.title
-        return is_plain or name == DEEP_BOOSTING or bool(self.variants.get(entry.method))
+        return (
+            is_plain
+            or name in (DEEP_BOOSTING, WIDE_NETWORK)
+            or bool(self.variants.get(entry.method))
+        )
 
-    def _leader(self, trials: Sequence[Trial], results: Sequence[Any]) -> Leader | None:
+    def _leaders(self, trials: Sequence[Trial], results: Sequence[Any]) -> Leaders | None:
         first = (result for trial, result in zip(trials, results, strict=True) if not trial.waits)
         done = (result for result in first if isinstance(result, TrialResult))
-        return Leader.among({self.name_of(result.run): result.groups for result in done})
+        return Leaders.of({self.name_of(result.run): result.groups for result in done})
 
     def _screened(self, candidate: RankedModel) -> RankedModel:
         return replace(candidate, remark=self.discard_reason(candidate.figures))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.compose.auto.blending import closeness, losses
+from analytics.compose.auto.blending import blend_weights, closeness, losses
 from analytics.compose.composite import Failure
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
@@ -23,32 +23,34 @@ class Dropped(Failure):
 
 
 @dataclass(frozen=True)
-class Leader:
-    """The best of the models that went first, by which the others are judged."""
+class Leaders:
+    """The models that went first, by whose first folds the others are judged."""
 
-    name: str
-    folds: Sequence[Predictions]  # only the first few
+    name: str  # of the best of them
+    folds: Sequence[Predictions]  # its predictions
+    blended: Sequence[Floats]  # the `closeness` of their blend
 
     @classmethod
-    def among(cls, models: dict[str, Sequence[Predictions]]) -> Self | None:
+    def of(cls, models: dict[str, Sequence[Predictions]]) -> Self | None:
         def loss(name: str) -> float:
             return sum(float(losses(closeness(own), own) @ own.weights) for own in models[name])
 
-        if not models:
+        if len(by_fold := list(zip(*models.values(), strict=True))) < 2:
             return None
-        name = min(models, key=loss)
-        return cls(name, models[name][: min(FIRST_FOLDS, len(models[name]) - 1)])
+        name, first = min(models, key=loss), min(FIRST_FOLDS, len(by_fold) - 1)
+        weights = blend_weights(by_fold[first:])
+        blended = [weights @ [closeness(rows) for rows in fold] for fold in by_fold[:first]]
+        return cls(name, models[name][:first], blended)
 
     def __call__(self, folds: Sequence[Predictions]) -> Dropped | None:
         """The verdict on a model that has done these folds so far."""
         if len(folds) > len(self.folds):
             return None
         own, leader = folds[0].join(*folds[1:]), self.folds[0].join(*self.folds[1 : len(folds)])
-        if not np.array_equal(own.rows, leader.rows):
-            return None
-        close, closest = closeness(own), closeness(leader)
-        least, mixed = losses(closest, own), closest + TRIED_WEIGHT * (close - closest)
-        if _t(losses(close, own) - least, own) < CLEAR or _t(losses(mixed, own) - least, own) < -1:
+        close, blended = closeness(own), np.concatenate(self.blended[: len(folds)])
+        behind = losses(close, own) - losses(closeness(leader), own)
+        helps = losses(blended, own) - losses(blended + TRIED_WEIGHT * (close - blended), own)
+        if _t(behind, own) < CLEAR or _t(helps, own) > 1:
             return None
         # A model may put the rows in a good order although its probabilities are poor.
         title = "AUC" if own.classes else "R-squared"

@@ -4,6 +4,7 @@ The score is F(x) = F0 + rate * sum of tree(x). Each tree is fitted to the resid
 it, y - F(x) for a number or y - p(x) for a class, which are the loss's negative gradient.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
@@ -76,6 +77,17 @@ class GradientBoosting(Predictor):
         "Stop early",
         "Choose the number of trees on the validation rows, or else on training rows held back.",
     )
+    trial_rate: float | None = option(
+        None,
+        "Trial's learning rate",
+        "To save time, choose the number of trees at this higher rate, and scale it up to suit.",
+        gt=0,
+        le=1,
+        blank="the same",
+        expert=True,
+        tunable=False,
+        when={"stop_early": True},
+    )
     row_share: float = option(
         0.6, "Share of rows", "Each tree sees this share, drawn at random.", gt=0, le=1, expert=True
     )
@@ -139,22 +151,21 @@ class GradientBoosting(Predictor):
             parts = 10 if is_large else 4
             held = cases.held_back(1 / parts) if cases.groups else cases.folds(parts) == 0
             rest, held_out = cases.take(~held), cases.take(held)
-        trial = BoostedModel(rest, model.bins, self.rate)
+        trial = BoostedModel(rest, model.bins, max(self.rate, self.trial_rate or 0))
+        pace = trial.rate / self.rate  # how many of the model's trees one of the trial's is worth
         # Trees are grown only as the loop asks for them, and `grown` replays them afterwards.
-        (growing, grown), best = tee(self._rounds(trial)), 0
-        for scores in trial.stages(held_out.x, growing):
-            model.held_out_loss.append(trial.loss(held_out, scores))
-            best = int(np.argmin(model.held_out_loss))
-            if len(model.held_out_loss) > best + max(PATIENCE, PATIENCE * 0.1 / self.rate):
-                break
-        if is_large or cases.validation:
+        growing, grown = tee(islice(self._rounds(trial), math.ceil(self.trees / pace)))
+        losses, best = trial.losses_until_stopped(held_out, growing)
+        if pace == 1 and (is_large or cases.validation):
             model.intercepts, model.scale = trial.intercepts, trial.scale
         else:  # a small table cannot spare the rows, so the trees are grown again on them all
             grown = self._rounds(model)
-        model.rounds = list(islice(grown, best))
-        recent_fall = model.held_out_loss[max(0, best - PATIENCE)] - model.held_out_loss[best]
-        if best == self.trees and recent_fall > model.held_out_loss[0] / 1_000:
-            model.note(f"The loss was still falling at {count(best, 'tree')}. Try allowing more.")
+        model.rounds = list(islice(grown, round(best * pace)))
+        model.held_out_loss, model.pace = losses, pace
+        recent_fall = losses[max(0, best - PATIENCE)] - losses[best]
+        if len(model.rounds) == self.trees and recent_fall > losses[0] / 1_000:
+            trees = count(self.trees, "tree")
+            model.note(f"The loss was still falling at {trees}. Try allowing more.")
         return model
 
     def _bins(self, cases: Cases) -> BinnedInputs:
@@ -190,7 +201,7 @@ class GradientBoosting(Predictor):
                 else:
                     tree = grow(binned, table.ordered, drawn.copy(), stats.T.copy(), limits, seed)
                     leaves = leaves_of(tree, binned)
-                _add_leaf_values(tree.values, leaves, self.rate, scores[k])
+                _add_leaf_values(tree.values, leaves, model.rate, scores[k])
                 trees.append(tree)
             report_progress(None, f"Tree {index}")
             yield trees
@@ -227,6 +238,7 @@ class BoostedModel(TreesModel):
         self.rate = rate
         self.rounds: list[list[BinnedTree]] = []
         self.held_out_loss: list[float] = []  # with no trees, then after each round
+        self.pace = 1.0  # how many of its rounds each of those was worth
         self.intercepts = np.zeros(1)
         if training.classes:
             totals = np.bincount(training.y, training.weights, training.classes)
@@ -266,6 +278,19 @@ class BoostedModel(TreesModel):
             return scores
         return logistic(scores) if len(scores) == 1 else softmax(scores.T.copy()).T.copy()
 
+    def losses_until_stopped(
+        self, rows: Cases, rounds: Iterable[list[BinnedTree]]
+    ) -> tuple[list[float], int]:
+        """The loss at each stage until it has stopped falling, and the stage at which it is least."""
+        losses: list[float] = []
+        best, patience = 0, max(PATIENCE, PATIENCE * 0.1 / self.rate)
+        for stage, scores in enumerate(self.stages(rows.x, rounds)):
+            losses.append(self.loss(rows, scores))
+            best = stage if losses[stage] < losses[best] else best
+            if len(losses) > best + patience:
+                break
+        return losses, best
+
     def loss(self, rows: Cases, scores: Floats) -> float:
         estimates = self._estimates(scores)
         if not rows.classes:
@@ -287,8 +312,10 @@ class BoostedModel(TreesModel):
         reading = f"The model adds up {count(len(self.rounds), 'tree')}"
         reading += " for each class" if self.training.classes > 2 else ""
         if self.held_out_loss:
-            errors["Held back"] = self.held_out_loss[1:]
+            if self.pace == 1:
+                errors["Held back"] = self.held_out_loss[1:]
             reading += ", the number that did best on rows held back to choose it"
+            reading += ", scaled up from a trial at a higher learning rate" * (self.pace > 1)
         if not self.rounds:
             reading = f"No tree helped to predict {self.target.name} in rows held back"
             reading += ", so none was kept"

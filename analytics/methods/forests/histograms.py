@@ -14,6 +14,8 @@ from analytics.kernels import jit, jit_inner, jit_simd
 from analytics.methods.forests.bins import WIDEST, BinnedInputs
 
 MISSING = WIDEST - 1
+# Were this a power of two, all the fields' first bins would compete for one place in the cache.
+STRIDE = WIDEST + 8
 UNROLLED = 4  # fields to a step of the inner loop
 FIELDS_AT_ONCE = 24  # so that their histograms stay in the processor's fastest cache
 PACKED_RANGE = 2.0**30  # for a sum of |G| or of H. Half of 31 bits is left for rounding up
@@ -34,7 +36,7 @@ class BinnedRows(NamedTuple):
         by_row = np.zeros((by_field.shape[1], len(by_field) + -len(by_field) % UNROLLED), np.uint8)
         by_row[:, : len(by_field)] = by_field.T
         sizes = np.array([int(bin_of.max()) + 1 for bin_of in bins.bin_of], np.int64)
-        histograms = np.zeros((max_depth, by_row.shape[1], WIDEST), np.int64)
+        histograms = np.zeros((max_depth, by_row.shape[1], STRIDE), np.int64)
         packed = np.empty(len(by_row), np.int64)
         return cls(by_field, by_row, sizes, bins.ordered, histograms, packed)
 
@@ -87,7 +89,7 @@ def fill(sums: Ints, table: BinnedRows, rows: Ints) -> None:
             for step in range(len(bins) // UNROLLED):
                 for k in range(UNROLLED):
                     place = np.uint64(step * UNROLLED + k)
-                    flat[place * np.uint64(WIDEST) + bins[place]] += value
+                    flat[place * np.uint64(STRIDE) + bins[place]] += value
         for j in range(first, min(last, len(sizes))):
             if table.ordered[j]:
                 running = 0

@@ -87,4 +87,4 @@ class TreesModel(Model):
 
     def rmse(self, rows: Cases, estimates: Floats, weights: Floats) -> float:
         errors = (estimates - rows.y) / self.scale.spread
-        return float(np.sqrt(np.average(errors**2, weights=weights)) * self.scale.spread)
+        return float(np.sqrt((errors**2 * weights).sum() / weights.sum()) * self.scale.spread)

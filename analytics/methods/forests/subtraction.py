@@ -166,8 +166,9 @@ def _best_split(
         else:
             cuts, missing = running[: rank_categories(sums[j], sizes[j], order, means, running)], 0
             charge = chance_gain * np.float32(len(cuts) - 2)
-        if random_cuts:
-            cuts = _around_a_random_row(cuts)
+        if random_cuts:  # only those on either side of one bin, as in extremely randomised trees
+            drawn = _bin_of_a_random_row(cuts)
+            cuts = cuts[max(0, drawn - 1) : drawn + 1]
         can_split = 0
         for missing_left in range(2 if missing else 1):
             score = _best_score(cuts, missing_left * missing, total, least, penalty)
@@ -196,14 +197,13 @@ def _best_split(
 
 
 @jit_inner
-def _around_a_random_row(cuts: Ints) -> Ints:
-    """Only the cuts on either side of one row's bin, as in extremely randomised trees."""
+def _bin_of_a_random_row(cuts: Ints) -> int:
     drawn = np.random.random() * hessian(cuts[-1])  # noqa: NPY002
     low, high = 0, len(cuts) - 1
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if hessian(cuts[middle]) <= drawn else (low, middle)
-    return cuts[max(0, low - 1) : low + 1]
+    return low
 
 
 @jit_inner
