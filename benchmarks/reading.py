@@ -1,18 +1,22 @@
-"""Reading a million rows by 30 fields beside pandas, and the memory to go on and fit a tree."""
+"""Reading clean CSV files beside pandas, and the memory to go on and fit a tree.
+
+Arrow's own reader is timed too, as the least that reading with Arrow can cost. It checks nothing.
+"""
 
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from analytics import read_table
-from benchmarks.harness import Result, as_classes, mixed, seconds
+from benchmarks.harness import SIZES, Result, as_classes, mixed, seconds
 
 ROWS = 1_000_000
 # What the workers do between an upload and a tree on the board, in one fresh process.
@@ -30,28 +34,54 @@ print(peak / (2**30 if sys.platform == "darwin" else 2**20))
 """
 
 
-def write_sample(path: Path, rows: int) -> None:
-    frame = as_classes(mixed(rows, numbers=21, categories=8)).round(5)
-    pyarrow.csv.write_csv(pa.Table.from_pandas(frame), path)
+def tables(rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Tables of 20 fields. Only the last is written with quotation marks."""
+    random = np.random.default_rng(0)
+    numbers = mixed(rows, numbers=17, categories=2).round(4)
+    yield (
+        "mostly numbers",
+        numbers.assign(**{f"x{i}": random.poisson(6**i, rows) for i in range(6)}),
+    )
+    yield "mostly text", mixed(rows, numbers=6, categories=13).round(4)
+    plain = mixed(rows, numbers=12, categories=7).round(4)
+    times = np.datetime64("2015-01-01T00:00:00") + random.integers(0, 10**8, (3, rows))
+    days = times.astype("M8[D]").astype(str)
+    yield "with dates", plain.assign(x0=days[0], x1=days[1], x2=times[2])
+    yield "with blanks", plain.mask(random.random(plain.shape) < 0.1)
+    yield "quoted", plain.assign(c0=plain.c0 + ", or so")
+
+
+def write(frame: pd.DataFrame, path: Path, is_quoted: bool) -> None:
+    options = pyarrow.csv.WriteOptions(quoting_style="needed" if is_quoted else "none")
+    pyarrow.csv.write_csv(pa.Table.from_pandas(frame), path, options)
+
+
+def compare(work: str, path: Path, dates: list[str]) -> Result:
+    one_thread = pyarrow.csv.ReadOptions(use_threads=False)
+    ours, pandas, arrow = (
+        seconds(partial(read, path), 0.5)
+        for read in (
+            read_table,
+            partial(pd.read_csv, parse_dates=dates or None),
+            partial(pyarrow.csv.read_csv, read_options=one_thread),
+        )
+    )
+    remark = f"{path.stat().st_size / 2**20:.3g} MB; Arrow alone takes {arrow:.3g}"
+    return Result(work, ours, {"pandas": pandas}, 1, remark)
 
 
 def run() -> Iterator[Result]:
+    pa.set_cpu_count(1)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        write_sample(path, ROWS // 10)
-        peers = {"pandas": seconds(lambda: pd.read_csv(path))}
-        yield Result("Read 100,000 rows by 30 fields", seconds(lambda: read_table(path)), peers)
+        for rows in (*SIZES.values(), ROWS):
+            for kind, frame in tables(rows):
+                write(frame, path, kind == "quoted")
+                dates = ["x0", "x1", "x2"] if kind == "with dates" else []
+                yield compare(f"Read {rows:,} rows, {kind}", path, dates)
 
-        write_sample(path, ROWS)
-        times = []
-        for read in (read_table, pd.read_csv):
-            start = time.perf_counter()
-            read(path)
-            times.append(time.perf_counter() - start)
+        write(as_classes(mixed(ROWS, numbers=21, categories=8)).round(5), path, is_quoted=True)
+        result = compare("Read a million rows by 30 fields", path, [])
         peak = float(subprocess.check_output([sys.executable, "-c", WHOLE_JOB, str(path)]))
-        remark = (
-            f"{path.stat().st_size >> 20} MB; read, stored and a tree fitted in {peak:.2f} GB of 3"
-        )
-        yield Result(
-            "Read a million rows by 30 fields", times[0], {"pandas": times[1]}, None, remark
-        )
+        memory = f"read, stored and a tree fitted in {peak:.2f} GB of 3"
+        yield result._replace(remark=f"{result.remark}; {memory}")

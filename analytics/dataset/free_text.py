@@ -1,6 +1,7 @@
 """Tells free text, such as comments, from names, addresses, codes and the labels of categories."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -15,12 +16,16 @@ TELLING_WORDS = re.compile(
 )
 
 
-def is_free_text(column: pd.Series, *, strict: bool = False) -> bool:
-    """Whether a third of the different values read as sentences. `strict` asks for more proof."""
+def is_free_text(column: pd.Series, *, strict: bool = False, values: Any = None) -> bool:
+    """Whether a third of the different values read as sentences. `strict` asks for more proof.
+
+    `values` are those values, if they have been found already.
+    """
     if column.dtype.kind != "O":
         return False
-    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
-    values = column.dtype.categories if is_coded else column.dropna().unique()
+    if values is None:
+        is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+        values = column.dtype.categories if is_coded else column.dropna().unique()
     sample = [str(value)[:LONGEST_READ] for value in values[:: len(values) // SAMPLE_SIZE + 1]]
     return 3 * sum(_is_sentence(text, strict) for text in sample) > len(sample)
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from analytics.arrays import Floats
 from analytics.dataset.fields import Field, Level
@@ -20,21 +21,27 @@ IDENTIFIER_NAME = re.compile(
 
 
 def infer_field(
-    name: str, column: pd.Series, level: Level | None = None, *, finds_text: bool = True
+    name: str,
+    column: pd.Series,
+    level: Level | None = None,
+    *,
+    finds_text: bool = True,
+    values: pa.Array | None = None,
 ) -> Field:
     """Describe `column`. `level` is what its file declares, if anything.
 
     Without `finds_text`, sentences are judged by how often they repeat, as other values are.
+    `values` are the distinct values of a column of text, if they have been found already.
     """
     if column.dtype.kind in "biuf":
         found, distinct, missing, identifier = _inspect_numbers(name, column)
     else:
-        found, distinct, missing, identifier = _inspect_others(column)
+        found, distinct, missing, identifier = _inspect_others(column, values)
     if finds_text and found in ("nominal", "text") and level in (None, "nominal", "text"):
         # Categories with enough rows each make a sound input, so it takes more to set them aside.
         is_sound = found == "nominal" and not is_thin(distinct, len(column) - missing)
         may_be_text = not is_sound or (level is None and distinct > 50)
-        if may_be_text and is_free_text(column, strict=is_sound):
+        if may_be_text and is_free_text(column, strict=is_sound, values=values):
             return Field(name=name, level="text", role="none", caveat=FREE_TEXT)
     if level is None or (distinct == 2 and level in ("nominal", "ordinal")):
         level = found
@@ -118,8 +125,10 @@ def _count_distinct(column: pd.Series) -> int:
     return int(column.nunique())
 
 
-def _inspect_others(column: pd.Series) -> tuple[Level, int, int, bool]:
-    if isinstance(column.dtype, pd.CategoricalDtype):
+def _inspect_others(column: pd.Series, values: pa.Array | None) -> tuple[Level, int, int, bool]:
+    if values is not None:
+        distinct, missing = len(values), column.array.__arrow_array__().null_count
+    elif isinstance(column.dtype, pd.CategoricalDtype):
         counts = np.bincount(np.add(column.values.codes, 1, dtype=np.intp))
         distinct, missing = int(np.count_nonzero(counts[1:])), sum(counts[:1].tolist())
     else:

@@ -16,6 +16,7 @@ from analytics.dataset.yes_no import NO_WORDS, YES_WORDS
 from analytics.errors import InputError
 from analytics.reading.options import Reading, Unclear
 from analytics.reading.parsing.cells import MISSING_WORDS, mask_missing, parse_columns
+from analytics.reading.parsing.columns import TextColumn
 from analytics.reading.reader import read_table
 from analytics.reading.spellings import folded
 
@@ -200,7 +201,7 @@ def _parse_like(column: pd.Series, training: KnownField, reading: Mapping[str, A
 def _parse(texts: list[str], reading: Mapping[str, Any]) -> list[Any]:
     for options in (reading, {}):  # the values may be plainly written in another way
         with suppress(Unclear):
-            cells = {"": pa.chunked_array([texts], pa.string())}
+            cells = {"": TextColumn(pa.chunked_array([texts], pa.string()))}
             values = parse_columns(cells, Reading.parse(options), [])[""]
             if _kind(values) != "text":
                 return list(values)

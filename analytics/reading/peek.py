@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from analytics.errors import InputError
 from analytics.reading.formats.compressed import ending, members, unpacked
-from analytics.reading.formats.delimited import decode
+from analytics.reading.formats.encodings import decode
 from analytics.reading.formats.sheets import first_rows, open_sheet
 from analytics.reading.options import Reading
 from analytics.reading.reader import FORMATS, TEXT

@@ -94,9 +94,11 @@ def _labels(column: pd.Series, field: Field) -> Sequence[str]:
     """All of a field's labels, if the first looks like a part or a bin."""
     if not field.value_labels and column.dtype.kind != "O":
         return ()
-    if (row := column.first_valid_index()) is None:
+    values = column.array
+    row = 0 if len(values) and pd.notna(values[0]) else column.first_valid_index()
+    if row is None:
         return ()
-    (first,) = field.labels([column[row]])
+    (first,) = field.labels([values[row]])
     if not (PART_WORD.fullmatch(first) or BIN.fullmatch(first)):
         return ()
     codes = column.dropna().unique()

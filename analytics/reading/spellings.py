@@ -4,12 +4,15 @@ from collections import defaultdict
 from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field
 from analytics.dataset.inference import infer_field
 from analytics.reading.options import Reading, quoted_list
 from analytics.reading.parsing.cells import NA_WORDS
+from analytics.reading.parsing.columns import known_distinct
 from analytics.words import count, listed
 
 MAX_CATEGORIES = 2_000
@@ -24,8 +27,12 @@ def folded(text: str) -> str:
 def check_categories(data: Dataset, reading: Reading) -> Dataset:
     """Merge spellings, and make NA missing, in the fields that `reading` names. Note the others."""
     frame, fields, notes = data.frame.copy(deep=False), dict(data.fields), list(data.notes)
-    texts = data.frame.items()
-    counts = {name: text.value_counts(sort=False) for name, text in texts if text.dtype.kind == "O"}
+    known = known_distinct(data)
+    counts = {
+        name: frame[name].value_counts(sort=False)
+        for name, dtype in frame.dtypes.items()
+        if dtype.kind == "O" and (name not in known or _is_remarkable(known[name]))
+    }
 
     for name in counts:
         groups = _spelling_groups(counts[name])
@@ -57,6 +64,13 @@ def check_categories(data: Dataset, reading: Reading) -> Dataset:
             notes.append(f"{name}: {quoted_list(words)}, in {rows}, {NA_NOTE}.")
     notes += [f"{listed(names)}: {words} read as missing." for words, names in blanked.items()]
     return replace(data, frame=frame, fields=fields, notes=tuple(dict.fromkeys(notes)))
+
+
+def _is_remarkable(values: pa.Array) -> bool:
+    """Whether a field with these distinct values has a word such as NA, or two spellings of one."""
+    if pc.is_in(values, pa.array(NA_WORDS)).true_count:
+        return True
+    return len(values) <= MAX_CATEGORIES and len(set(map(folded, values.to_pylist()))) < len(values)
 
 
 def _spelling_groups(counts: pd.Series) -> list[list[str]]:

@@ -13,10 +13,12 @@ import pyarrow.compute as pc
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Level
 from analytics.errors import InputError
-from analytics.reading.formats.delimited import decode, split_lines
+from analytics.reading.formats.delimited import split_lines
+from analytics.reading.formats.encodings import decode
 from analytics.reading.limits import check_shape
 from analytics.reading.options import Reading, Unclear
 from analytics.reading.parsing.cells import mask_missing, parse_columns
+from analytics.reading.parsing.columns import TextColumn
 from analytics.reading.parsing.declared import DeclaredField
 from analytics.reading.parsing.layout import unique_names
 from analytics.reading.parsing.numbers import plain_numbers
@@ -140,7 +142,7 @@ def _parse_column(attribute: Attribute, cells: Text, notes: list[str]) -> pd.Ser
     if attribute.level == "date":
         order = {"d": "dmy", "M": "mdy"}.get(attribute.date_format[:1], "ymd")
         reading = Reading.parse({"date_order": order})
-        return parse_columns({attribute.name: cells}, reading, notes)[attribute.name]
+        return parse_columns({attribute.name: TextColumn(cells)}, reading, notes)[attribute.name]
     if attribute.level == "continuous":
         try:
             return pd.Series(set_null(cells, ("",)).cast(pa.float64()).to_numpy())

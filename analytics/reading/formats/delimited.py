@@ -1,4 +1,4 @@
-"""Reads a text file: finds its encoding and separator, and splits it into cells."""
+"""Reads a text file: finds its separator, and splits it into cells."""
 
 import csv
 import io
@@ -8,17 +8,18 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-import chardet
 import pyarrow as pa
 import pyarrow.csv
 
 from analytics.dataset.dataset import Dataset
 from analytics.reading.formats.dialects import (
+    has_single_quotes,
     is_eurostat,
     is_item_lists,
     with_double_quotes,
     without_flags,
 )
+from analytics.reading.formats.encodings import Bytes, as_bytes, as_text, occurrences, read_utf8
 from analytics.reading.limits import check_shape
 from analytics.reading.options import SEPARATORS, Reading, Unclear
 from analytics.reading.parsing import layout
@@ -34,24 +35,24 @@ csv.field_size_limit(LONGEST_LINE)
 
 
 def read_delimited(path: Path, reading: Reading) -> Dataset:
-    text, encoding = decode(path.read_bytes(), reading.encoding)
-    notes = []
-    if not (reading.encoding or text.isascii() or encoding.lower().startswith("utf")):
-        notes.append(f"Read as {encoding}. If letters look wrong, choose another encoding.")
-    start = text[:SAMPLE_CHARACTERS]
+    notes: list[str] = []
+    content = read_utf8(path, reading.encoding, notes)
+    start = _start(content)
     separator = reading.separator or _find_separator(start)
     sample = _sample(start, separator)
     # Those who write decimal commas do not separate with commas, so 1.234 is then in no doubt.
     point_is_usual = separator == ","
-    plain = with_double_quotes(text, sample, separator)
-    if is_eurostat(sample, separator):
-        plain, point_is_usual = without_flags(plain, notes), True
-    if plain is not text:
-        text, start = plain, plain[:SAMPLE_CHARACTERS]
+    is_single_quoted = has_single_quotes(start, sample, separator)
+    has_flags = is_eurostat(sample, separator)
+    if is_single_quoted:
+        content = as_bytes(with_double_quotes(as_text(content), separator))
+    if has_flags:
+        content, point_is_usual = as_bytes(without_flags(as_text(content), notes)), True
+    if is_single_quoted or has_flags:
+        start = _start(content)
         sample = _sample(start, separator)
-    del plain
     if reading.header is None and is_item_lists(sample):
-        return _read_lists(text, separator, reading, notes)
+        return _read_lists(as_text(content), separator, reading, notes)
 
     header = layout.find_header(sample, reading.header, notes)
     top = header or layout.title_rows(sample)
@@ -60,23 +61,31 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
         names = ["", *names]
         notes.append("The header is one name short, so the first column is taken for row names.")
     width = len(names) or max(map(len, sample[top:]))
-    check_shape(text.count("\n") - top, width)
+    check_shape(occurrences(content, "\n") - top, width)
 
+    # Words are given the type in which pandas holds text, which saves a copy.
+    last = (sample[-1] + [""] * width)[:width]
+    kinds = [pa.string() if looks_numeric(cell) else pa.large_string() for cell in last]
     # Arrow is many times quicker than the csv module, but it needs every line to be regular.
     columns = None
-    if _suits_arrow(text, separator):
+    if _suits_arrow(content, separator):
         skipped = _header_bytes(start, separator, top)
-        columns = _split_with_arrow(
-            memoryview(text.encode())[skipped:], separator, width, BLOCK_BYTES
-        )
+        columns = _split_with_arrow(content[skipped:], separator, kinds, BLOCK_BYTES)
     if columns is None:
-        columns = _split_with_arrow(
-            _as_plain_csv(text, separator, top, width, notes), ",", width, LONGEST_LINE
-        )
+        content = as_bytes(_as_plain_csv(as_text(content), separator, top, width, notes))
+        columns = _split_with_arrow(content, ",", kinds, LONGEST_LINE)
     if columns is None:
         raise Unclear("The file has a line of over 16 MB. Check that it is a table.")
-    del text
+    del content
     return layout.build_dataset(names, columns, reading, notes, titles, point_is_usual)
+
+
+def _start(content: Bytes) -> str:
+    """The first `SAMPLE_CHARACTERS`, each of which may take four bytes."""
+    start = as_text(content[:SAMPLE_CHARACTERS])
+    return (
+        start if start.isascii() else as_text(content[: 4 * SAMPLE_CHARACTERS])[:SAMPLE_CHARACTERS]
+    )
 
 
 def _read_lists(text: str, separator: str, reading: Reading, notes: list[str]) -> Dataset:
@@ -88,26 +97,6 @@ def _read_lists(text: str, separator: str, reading: Reading, notes: list[str]) -
     name = lists.pop(0) if is_named else "items"
     notes.append(f"The lines are lists of different lengths, so each is one cell of {name}.")
     return layout.build_dataset([name], [pa.chunked_array([lists])], reading, notes, [], True)
-
-
-def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, with every line ended alike, and the name of its encoding."""
-    if not encoding:
-        era = chardet.EncodingEra.MODERN_WEB
-        encoding = chardet.detect(content, max_bytes=len(content), encoding_era=era)["encoding"]
-    if encoding is None:
-        raise Unclear(
-            "The file does not hold text. Check that its name ends as it should, such as in .xlsx, "
-            "or choose its encoding."
-        )
-    try:
-        text = content.decode(encoding)
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise Unclear(f"Line {line:,} is not {encoding} text. Choose another encoding.") from None
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.removeprefix("\ufeff").rstrip("\x1a\0"), encoding
 
 
 def split_lines(text: str) -> Iterator[str]:
@@ -128,7 +117,7 @@ def _rows(text: str, separator: str, *last_lines: str) -> Iterator[list[str]]:
 def _sample(text: str, separator: str) -> Rows:
     rows = list(islice(_rows(text, separator), SAMPLE_ROWS))
     check_shape(0, max(map(len, rows), default=0))
-    return [[cell.strip() for cell in row] for row in rows]
+    return [list(map(str.strip, row)) for row in rows]
 
 
 def _find_separator(text: str) -> str:
@@ -166,24 +155,28 @@ def _header_bytes(start: str, separator: str, header: int) -> int:
     return len("".join(islice(split_lines(start), reader.line_num)).encode())
 
 
-def _suits_arrow(text: str, separator: str) -> bool:
-    quotes = text.count('"')
-    return separator != " " and quotes % 2 == 0 and not (quotes and f'{separator} "' in text)
+def _suits_arrow(content: Bytes, separator: str) -> bool:
+    quotes = occurrences(content, '"')
+    is_padded = quotes and occurrences(content, f'{separator} "')
+    return separator != " " and quotes % 2 == 0 and not is_padded
 
 
 def _split_with_arrow(
-    body: bytes | memoryview, separator: str, width: int, block: int
+    body: Bytes, separator: str, kinds: list[pa.DataType], block: int
 ) -> list[pa.ChunkedArray] | None:
-    names = [str(index) for index in range(width)]
+    names = [str(index) for index in range(len(kinds))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body or b"\n"),
+            pa.BufferReader(body.data or b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                column_types=dict(zip(names, kinds, strict=True)),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
             ),
         )
     except pa.ArrowInvalid:
@@ -191,7 +184,7 @@ def _split_with_arrow(
     return list(table.columns)
 
 
-def _as_plain_csv(text: str, separator: str, header: int, width: int, notes: list[str]) -> bytes:
+def _as_plain_csv(text: str, separator: str, header: int, width: int, notes: list[str]) -> str:
     """The rows under the header as plain CSV, each of `width` cells."""
     tidy = io.StringIO()
     writer, short = csv.writer(tidy, lineterminator="\n"), []
@@ -217,4 +210,4 @@ def _as_plain_csv(text: str, separator: str, header: int, width: int, notes: lis
             f"{count(len(short), 'row')} ended early, first row {short[0]:,}. "
             "The cells left over are missing."
         )
-    return tidy.getvalue().encode()
+    return tidy.getvalue()

@@ -12,20 +12,26 @@ from analytics.reading.parsing.layout import Rows
 EUROSTAT_CORNER = re.compile(r"[\w,]+\\(time|geo)\w*", re.I)  # as in unit,geo\TIME_PERIOD
 
 
-def with_double_quotes(text: str, sample: Rows, separator: str) -> str:
-    """The text with "a" for each 'a', if every apostrophe that opens a cell of `sample` closes it."""
-    opened = "'" in text and sum(cell.startswith("'") for row in sample for cell in row)
+def has_single_quotes(start: str, sample: Rows, separator: str) -> bool:
+    """Whether apostrophes open some cells of `sample`, and each of them closes its cell."""
+    opened = "'" in start and sum(cell.startswith("'") for row in sample for cell in row)
     if not opened:
-        return text
+        return False
+    lines = "\n".join(start.split("\n", len(sample))[: len(sample)])
+    return sum(found[1] is not None for found in _quoted_cell(separator).finditer(lines)) >= opened
+
+
+def with_double_quotes(text: str, separator: str) -> str:
+    """The text with "a" for each 'a'."""
+    return _quoted_cell(separator).sub(_double_quoted, text)
+
+
+def _quoted_cell(separator: str) -> re.Pattern[str]:
     edge = re.escape(separator) + (r"\t" if separator == " " else "") + r"\n"
     padding = "" if separator == " " else " *+"
     # A cell in double quotes is matched as well, so that nothing inside it is.
     double, single = r'"(?:[^"]|"")*+"', r"'((?:[^'\\\n]|''|\\.)*+)'"
-    cell = re.compile(rf"(?<![^{edge}]){padding}(?:{double}|{single}(?={padding}(?![^{edge}])))")
-    start = "\n".join(text[: 2**22].split("\n", len(sample))[: len(sample)])
-    if sum(found[1] is not None for found in cell.finditer(start)) < opened:
-        return text
-    return cell.sub(_double_quoted, text)
+    return re.compile(rf"(?<![^{edge}]){padding}(?:{double}|{single}(?={padding}(?![^{edge}])))")
 
 
 def _double_quoted(found: re.Match[str]) -> str:

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 
 from analytics.reading.options import Reading, quoted_list
 from analytics.reading.parsing import numbers
+from analytics.reading.parsing.columns import TextColumn
 from analytics.reading.parsing.dates import DateColumn, date_order
 from analytics.reading.parsing.decimal_marks import decimal_marks, fits_mark
-from analytics.reading.parsing.numbers import MARK_NAMES, NumberColumn, plain_numbers, typed_number
-from analytics.reading.parsing.strings import Text, set_null
+from analytics.reading.parsing.numbers import MARK_NAMES, NumberColumn, typed_number
+from analytics.reading.parsing.strings import Text, first_values
 from analytics.words import listed
 
 # Missing among numbers and dates, in any case. Among words, NA may be Namibia and None an answer.
@@ -25,6 +26,7 @@ MISSING_WORDS = frozenset(
     "unknown", "refused", "declined", "no answer", "don't know", "don’t know", "not known",
     "not stated", "not recorded", "not available", "not applicable", "prefer not to say",
 }  # fmt: skip
+MISSING_ARRAY = pa.array(MISSING_WORDS)
 # Those of them that programs write for a missing word. "None", "Missing" and "-" are often answers.
 NA_WORDS = frozenset(
     ("NA", "N/A", "n/a", "N.A.", "n.a.", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "?")
@@ -54,10 +56,8 @@ def mostly_numeric(column: Sequence[str | None]) -> bool:
 
 def missing_in(column: Text) -> list[str]:
     """The column's `MISSING_WORDS`, as it spells them."""
-    distinct = pc.unique(column).drop_null()
-    return list(
-        distinct.filter(pc.is_in(pc.utf8_lower(distinct), pa.array(MISSING_WORDS))).to_pylist()
-    )
+    is_missing = pc.is_in(pc.utf8_lower(column), MISSING_ARRAY)
+    return list(column.filter(is_missing).unique().to_pylist())
 
 
 def mask_missing(column: pd.Series, tokens: Collection[str]) -> pd.Series:
@@ -69,7 +69,7 @@ def mask_missing(column: pd.Series, tokens: Collection[str]) -> pd.Series:
 
 
 def parse_columns(
-    texts: Mapping[str, Text],
+    texts: Mapping[str, TextColumn],
     reading: Reading,
     notes: list[str],
     point_is_usual: bool = True,
@@ -83,9 +83,10 @@ def parse_columns(
     found: dict[str, Any] = {}
     remarks: dict[str, list[str]] = defaultdict(list)  # what was done -> to which fields
     unseen = {token for token in reading.missing if re.search(r"\d,\d", token)}
-    for name, text in texts.items():
-        unseen = {token for token in unseen if not pc.any(pc.equal(text, token)).as_py()}
-        present = set_null(text, (*ALWAYS_MISSING, *reading.missing))
+    for name, cells in texts.items():
+        unseen = {token for token in unseen if not pc.any(pc.equal(cells.text, token)).as_py()}
+        errors = ALWAYS_MISSING if cells.plain is None else ()
+        present = cells.without((*errors, *reading.missing))
         found[name] = present if reading.as_text else _classify(name, present, remarks)
 
     # One clear column settles the doubtful ones, so every column is examined before any is read.
@@ -103,6 +104,9 @@ def parse_columns(
     columns = {}
     for name in list(found):
         column, values = found.pop(name), None
+        if isinstance(column, pd.Series):
+            columns[name] = column
+            continue
         if isinstance(column, DateColumn):
             values = column.read(name, order, reading.last_year)
         elif isinstance(column, NumberColumn):
@@ -115,7 +119,8 @@ def parse_columns(
         for remark in getattr(column, "remarks", ()):
             remarks[remark].append(name)
         if values is None:
-            values = _clean_text(getattr(column, "text", column))
+            words = column if isinstance(column, TextColumn) else TextColumn(column.text)
+            values = words.rewritten(_clean_text).series
         columns[name] = mask_missing(values, reading.missing)
     notes += [f"{listed(names)}: {remark}" for remark, names in remarks.items()]
     notes += [
@@ -126,35 +131,37 @@ def parse_columns(
     return columns
 
 
-def _classify(name: str, text: Text, remarks: dict[str, list[str]]) -> Any:
-    """The column as a NumberColumn or a DateColumn if it is that throughout, else as it came."""
-    if plain := plain_numbers(text):
-        return plain
-    sample = text.drop_null()[:SAMPLE_SIZE]
+def _classify(name: str, column: TextColumn, remarks: dict[str, list[str]]) -> Any:
+    """The column as numbers or dates if it is that throughout, else as it came."""
+    if column.plain is not None:
+        return column.plain
+    sample = first_values(column.text, SAMPLE_SIZE)
     wordy = pc.match_substring_regex(sample, r"^\D*$").to_numpy()
     if (
         wordy.all()
         and sum(cell.lower() not in MISSING_WORDS for cell in sample.to_pylist()) > SAMPLE_SIZE // 2
     ):
-        return text
-    tokens = missing_in(text)
-    rest = set_null(text, tokens)
-    if len(tokens) > 1 and rest.null_count == len(rest):
-        return text
-    numeric = plain_numbers(rest) or NumberColumn.of(rest, text) or DateColumn.of(name, rest, text)
+        return column
+    tokens = missing_in(column.distinct)
+    rest = column.without(tokens)
+    if len(tokens) > 1 and rest.text.null_count == len(rest.text):
+        return column
+    if (numeric := rest.plain) is None:
+        texts = rest.text, column.text
+        numeric = NumberColumn.of(*texts) or DateColumn.of(name, *texts)
     if numeric is None:
-        if stray := numbers.first_stray(rest):
+        if stray := numbers.first_stray(rest.text):
             remarks[STRAY_NOTE.format(stray[:100])].append(name)
-        return text
+        return column
     if tokens:
         remarks[f"{quoted_list(sorted(tokens))} read as missing."].append(name)
     return numeric
 
 
-def _clean_text(text: Text) -> pd.Series:
+def _clean_text(text: Text) -> Text:
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\xa0", " ")
     if pc.any(pc.or_(pc.starts_with(text, "'"), pc.starts_with(text, '="'))).as_py():
         text = pc.replace_substring_regex(text, ESCAPE, r"\1")
         text = pc.replace_substring_regex(text, r'^="([^"]*)"$', r"\1")  # Excel's way to keep 001
-    return pd.Series(pd.array(text, dtype="str"))
+    return text

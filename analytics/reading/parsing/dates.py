@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 from analytics.errors import Choice
 from analytics.reading.options import Unclear
 from analytics.reading.parsing.centuries import last_year, within_century
-from analytics.reading.parsing.strings import all_match, has_match
+from analytics.reading.parsing.strings import Text, all_match, cast, first_values, has_match
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -29,6 +30,7 @@ DATE = (
 LIKE_A_VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
 DATE_NAME = re.compile(r"dat[aeou]|day|month|fecha|tag\b|monat|geb|birth|beginn|ende", re.I)
 REWRITES = {"dmy": r"\3-\2-\1", "mdy": r"\3-\1-\2", "ymd": r"\1-\2-\3"}
+HOUR_ONLY = len("2024-02-01 09")
 ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -43,11 +45,11 @@ class DateColumn:
 
     @classmethod
     def of(cls, name: str, present: pa.ChunkedArray, text: pa.ChunkedArray) -> Self | None:
-        first = present.drop_null()[:50]
-        if not (len(first) and all_match(first, DATE) and all_match(present, DATE)):
+        first = first_values(present, 50)
+        if not (len(first) and all_match(first, DATE)):
             return None
         coded = present.combine_chunks().dictionary_encode()
-        if _are_versions(name, coded.dictionary):
+        if not all_match(coded.dictionary, DATE) or _are_versions(name, coded.dictionary):
             return None
         return cls(text, coded.indices, coded.dictionary)
 
@@ -84,6 +86,22 @@ class DateColumn:
         if has_match(self.distinct, r":\d\d(\.\d+)? ?[-+]\d\d"):
             self.remarks.append("times converted to UTC.")
         return pd.Series(dates.array.take(self.indices.fill_null(-1).to_numpy(), allow_fill=True))
+
+
+def plain_dates(text: Text) -> pd.Series | None:
+    """The column if Arrow can cast it to dates as it stands, as it can 2024-02-01 09:30.
+
+    Such dates leave nothing to ask or to remark on, unless they have an offset from UTC.
+    """
+    is_utc = "".join(first_values(text, 1).to_pylist()).endswith("Z")
+    dates = cast(text, pa.timestamp("us", "UTC" if is_utc else None))
+    if dates is None or (is_utc and not pc.all(pc.ends_with(text, "Z")).as_py()):
+        return None
+    # Arrow also takes an hour with no minutes, and the year 0.
+    has_hour_only = pc.any(pc.equal(pc.binary_length(text), HOUR_ONLY + is_utc)).as_py()
+    if has_hour_only or (dates < np.datetime64("0001", "us")).any():
+        return None
+    return pd.Series(dates, copy=False)
 
 
 def date_order(columns: Mapping[str, DateColumn]) -> str | None:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
 from analytics.dataset.fields import Field, Level, Role
 from analytics.dataset.inference import infer_field
@@ -32,14 +33,14 @@ class DeclaredField(NamedTuple):
     role: Role | None = None
     label: str = ""
 
-    def field(self, name: str, column: pd.Series) -> Field:
+    def field(self, name: str, column: pd.Series, values: pa.Array | None = None) -> Field:
         """The Field, with the declared level if the values allow. One of 0 and 1 is always a flag."""
         level = self.level
         if level == "continuous":
             holds = column.dtype.kind in "iuf" and not column.dropna().isin((0, 1)).all()
         else:
             holds = level != "date" and column.dtype.kind != "M"
-        found = infer_field(name, column, level if holds else None)
+        found = infer_field(name, column, level if holds else None, values=values)
         found = found.but(label=self.label) if self.label else found
         if self.role == "none":
             return found.but(role="none", caveat="is set aside by the file")

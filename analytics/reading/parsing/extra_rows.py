@@ -46,8 +46,10 @@ def data_rows(
 ) -> Mask:
     """Which rows are data. `keep` names the kinds of extra row that are to count as data too."""
     filled = np.zeros(len(columns[0]), np.int16)
+    filled += sum(not column.null_count for column in columns)
     for column in columns:
-        filled += column.is_valid().to_numpy()
+        if column.null_count:
+            filled += column.is_valid().combine_chunks().to_numpy(zero_copy_only=False)
     rows: Mask = np.asarray(filled > 0)
     # In a file of one column, an empty line between values is a missing value.
     if len(columns) == 1 and not header.extra_rows:

@@ -14,9 +14,10 @@ from analytics.errors import Choice
 from analytics.reading.notation import with_notation
 from analytics.reading.options import LEFT_OUT, Reading, Unclear
 from analytics.reading.parsing.cells import ESCAPE, looks_numeric, mostly_numeric, parse_columns
+from analytics.reading.parsing.columns import TextColumn, with_distinct
 from analytics.reading.parsing.declared import DeclaredField, Header, header_of, is_survey_monkey
 from analytics.reading.parsing.extra_rows import cells_in, data_rows, quoted_row
-from analytics.reading.parsing.strings import Text, set_null, trim
+from analytics.reading.parsing.strings import Text
 from analytics.words import listed
 
 Rows = list[list[str]]
@@ -149,15 +150,14 @@ def build_dataset(
     `titles` are the rows above the header, and the `numeric` columns were stored as numbers.
     """
     names = [*names, *[""] * (len(columns) - len(names))]
-    used = []
-    for index, column in enumerate(columns):
-        columns[index] = column = trim(column)
-        if names[index] or column.null_count < len(column):
-            used.append(index)
+    used = {}
+    for index, name in enumerate(names):
+        column = TextColumn(columns.pop(0)).trimmed()
+        if name or column.text.null_count < len(column.text):
+            used[index] = column
     if not used:
         raise Unclear("There is no table at the start of the file.")
-    names, cells = [names[index] for index in used], [columns[index] for index in used]
-    columns.clear()
+    names, cells = [names[index] for index in used], [column.text for column in used.values()]
 
     if (titles := list(filter(any, titles))) and "titles" not in reading.keep:
         notes.append(f"{LEFT_OUT['titles']}: {listed(map(quoted_row, titles), 3)}.")
@@ -166,22 +166,34 @@ def build_dataset(
         header = header_of(names, cells_in(cells, 0), cells_in(cells, 1))
     rows = data_rows(names, cells, reading.keep, notes, header)
     final = unique_names([declared.name for declared in header.fields], notes)
-    texts = {name: cells.pop(0) if rows.all() else cells.pop(0).filter(rows) for name in final}
+    cells.clear()
+    places = dict(zip(final, used, strict=True))
+    texts = {name: used.pop(index).filter(rows) for name, index in places.items()}
     if titles and "titles" in reading.keep:
-        for name, index in zip(final, used, strict=True):
-            above = ["".join(row[index : index + 1]) or None for row in titles]
-            texts[name] = pa.chunked_array([pa.array(above, texts[name].type), *texts[name].chunks])
-    if header.missing:
-        texts = {name: set_null(text, header.missing) for name, text in texts.items()}
+        for name, index in places.items():
+            text, above = (
+                texts[name].text,
+                ["".join(row[index : index + 1]) or None for row in titles],
+            )
+            texts[name] = TextColumn(pa.chunked_array([pa.array(above, text.type), *text.chunks]))
+    texts = {name: column.without(header.missing) for name, column in texts.items()}
 
-    exact = {name for name, index in zip(final, used, strict=True) if index in numeric}
+    exact = {name for name, index in places.items() if index in numeric}
     point_is_usual |= any(declared.level for declared in header.fields)
-    frame = pd.DataFrame(parse_columns(texts, reading, notes, point_is_usual, exact), copy=False)
+    parsed = parse_columns(texts, reading, notes, point_is_usual, exact)
+    # Text that is still as it was written need not be hashed again.
+    distinct = {
+        name: texts[name].distinct
+        for name, column in parsed.items()
+        if column.dtype.kind == "O" and column is texts[name].series
+    }
     fields = {
-        name: declared.field(name, frame[name])
+        name: declared.field(name, parsed[name], distinct.get(name))
         for name, declared in zip(final, header.fields, strict=True)
     }
-    return with_notation(Dataset(frame, fields, tuple(notes)), texts, exact)
+    data = Dataset(pd.DataFrame(parsed, copy=False), fields, tuple(notes))
+    written = {name: column.text for name, column in texts.items()}
+    return with_distinct(with_notation(data, written, exact), distinct)
 
 
 def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:

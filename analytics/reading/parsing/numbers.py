@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from analytics.arrays import Floats
 from analytics.numerals import Quantity, number_in
-from analytics.reading.parsing.strings import Text, all_match, has_match
+from analytics.reading.parsing.strings import Text, all_match, cast, first_values, has_match
 
 OTHER = {".": ",", ",": "."}
 MARK_NAMES = {".": "point", ",": "comma"}
@@ -31,7 +31,11 @@ REWRITES = (
     (r"^\+", ""),
     (r"^- +", "-"),
 )
-CODE = r"^0\d+$|^\+?\d{16,}$"  # 001 and card numbers would lose digits as numbers
+CODE_DIGITS = 16
+CODE = rf"^0\d+$|^\+?\d{{{CODE_DIGITS},}}$"  # 001 and card numbers would lose digits as numbers
+# Longer than any unit. Finding one saves Arrow compiling the patterns above for a column of words.
+WORD = re.compile(r"(?!.*inf)[a-z]{4}", re.I)
+ONE = pa.scalar(1, pa.int32())
 MAX_SLIPS = 10
 MOSTLY = 0.8
 
@@ -54,12 +58,15 @@ class NumberColumn:
     bare: Text  # without signs of units
     certain: set[str]  # the marks that some value, such as 4,5, has for certain
     uncertain: set[str]  # the marks that may also group thousands, as in 3.125
-    values: pa.ChunkedArray | None = None  # already read with a decimal point
+    values: np.ndarray | None = None  # already read with a decimal point
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, present: Text, text: Text) -> Self | None:
-        if not all_match(_strip_units(present.drop_null()[:50]), ANY_NUMBER) or _is_code(present):
+        first = first_values(present, 50)
+        if WORD.match("".join(first[:1].to_pylist())):
+            return None
+        if not all_match(_strip_units(first), ANY_NUMBER) or _is_code(present):
             return None
         coded = present.combine_chunks().dictionary_encode()
         distinct = coded.dictionary
@@ -100,7 +107,7 @@ class NumberColumn:
     def floats(self, mark: str) -> Floats:
         """The values read with `mark`, except those that only the other mark fits."""
         if self.values is not None and (mark == "." or not self.uncertain):
-            return np.asarray(self.values.to_numpy())
+            return self.values.astype(np.float64, copy=False)
         plain = _ungrouped(self.bare, mark)
         if OTHER[mark] in self.certain:
             plain = pc.if_else(_fits(self.bare, mark), plain, _ungrouped(self.bare, OTHER[mark]))
@@ -112,28 +119,47 @@ class NumberColumn:
                 f"“{self.needing(other)[0]}” read with a decimal {MARK_NAMES[other]}, "
                 "unlike other values."
             )
+        if self.values is not None and self.values.dtype == np.int64:
+            return pd.Series(self.values, copy=False)
         numbers = self.floats(mark)
         whole = all(
             (np.abs(part) < 2**53).all() and (part == np.floor(part)).all()
             for part in (numbers[:50], numbers)
         )
-        return pd.Series(numbers.astype(np.int64 if whole else np.float64), copy=False)
+        return pd.Series(np.require(numbers, np.int64 if whole else np.float64, "W"), copy=False)
 
 
 def plain_numbers(text: Text) -> NumberColumn | None:
     """The column if Arrow can cast it to numbers as it stands, which is the quick way."""
-    try:
-        text.drop_null()[:50].cast(pa.float64())  # a failing cast is slow, so try a few first
-        values = text.cast(pa.float64())
-    except pa.ArrowInvalid:
+    first = list(filter(None, text[:8].to_pylist()))  # a few cells settle most questions
+    has_point = any("." in cell for cell in first)
+    if not has_point and (integers := _plain_integers(text)) is not None:
+        return NumberColumn(text, text, set(), set(), integers)
+    if (values := cast(text, pa.float64())) is None:
         return None
-    if not pc.any(pc.match_substring(text, ".")).as_py():
+    if not (has_point or pc.any(pc.match_substring(text, ".")).as_py()):
         return None if _is_code(text) else NumberColumn(text, text, set(), set(), values)
-    # Arrow compiles its pattern at every call, so a few cells are tried without it first.
-    first = filter(None, text[:8].to_pylist())
-    if all(re.match(NUMBER[","], cell) for cell in first) and all_match(text, NUMBER[","]):
+    may_group = all(re.match(NUMBER[","], cell) for cell in first)
+    if may_group and all(all_match(part, NUMBER[","]) for part in (text[:1000], text)):
         return NumberColumn(text, text, set(), {"."}, values)
     return NumberColumn(text, text, {"."}, set(), values)
+
+
+def _plain_integers(text: Text) -> np.ndarray | None:
+    """The values, if each is a short whole number with nothing before its first figure but a minus.
+
+    None is then a code. Arrow would also take 007 and 0x1F, and drop the sign of -0.
+    """
+    if (integers := cast(text, pa.int64())) is None:
+        return None
+    lengths = pc.binary_length(text)
+    if (longest := pc.max(lengths).as_py() or 0) >= CODE_DIGITS:
+        return None
+    if longest > 1 and pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, ONE))).as_py():
+        return None
+    if text.null_count and pc.any(pc.starts_with(text, "-0")).as_py():  # gaps make them floats
+        return None
+    return integers
 
 
 def typed_number(token: str) -> float:
@@ -144,9 +170,9 @@ def typed_number(token: str) -> float:
 
 def first_stray(text: Text) -> str | None:
     """The first value that keeps a column, otherwise mostly numbers, from being read as such."""
-    present = text.drop_null()
-    if not has_match(present[:50], r"^\W*\d[\W\d]*$"):
+    if not has_match(first_values(text, 50), r"^\W*\d[\W\d]*$"):
         return None
+    present = text.drop_null()
     bare = _strip_units(present)
     fits = pc.match_substring_regex(bare, ANY_NUMBER).to_numpy()
     if fits.all():  # so it was the units that differed
