@@ -10,11 +10,14 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from analytics.classroom.gradebook_files import GRADEBOOK_FORMATS
+from analytics.classroom.homework.gradebook import class_archive, gradebook
 from analytics.classroom.homework.records import GivenAnswer, Paper, StudentResponse
 from analytics.classroom.roster import Roster, RosterEntry
 from analytics.compose.example import example_frame
 from analytics.workspace.workspace import Workspace
-from benchmarks.harness import Result
+from benchmarks.harness import Result, once, seconds
+from components.report.my_report import docx_file
 from tests.browser.driving import Student, launch
 from tests.classroom.homework.setting import Course
 from tests.pages.calling import ClassServer
@@ -74,6 +77,11 @@ def run() -> Iterator[Result]:
         workspace = Workspace(home := Path(folder, "home"), workers=2)
         course, taken = fill(workspace)
         id, essay = course.assignment.id, course.assignment.record.questions[-1].id
+        for format, title in GRADEBOOK_FORMATS.items():
+            taken_for = seconds(partial(gradebook, course.room, format), 0)
+            yield Result(f"The gradebook's file for {title}", taken_for, {})
+        archive = partial(class_archive, course.job, course.room, docx_file, {})
+        yield Result("The class's marks and answers as a ZIP", once(archive), {})
         workspace.close()
         yield Result(f"Check {STUDENTS} variants of {ROWS:,} rows, two models each", taken, {})
         pages = {
