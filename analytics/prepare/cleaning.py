@@ -14,6 +14,7 @@ from analytics.base.step import Learned, Lineage, Step, StepRows
 from analytics.base.variable import numbers_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import code_text
+from analytics.dataset.inference import as_floats
 from analytics.errors import InputError
 from analytics.numerals import codes_in
 from analytics.prepare.columns import (
@@ -179,11 +180,21 @@ def compared_fields(data: Dataset) -> list[str]:
     return [name for name, field in data.fields.items() if field.role != "partition"]
 
 
+SUMMED_FIELDS = 16  # enough to tell nearly all rows apart
+
+
 def is_duplicate(frame: pd.DataFrame) -> Mask:
     """Which rows repeat an earlier one. Ruling most out first beats pandas tenfold on a large table."""
-    candidates = np.arange(len(frame))
-    for _, column in frame.select_dtypes("number").iloc[:, :3].items():
-        candidates = candidates[column.iloc[candidates].duplicated(keep=False)]
+    # Equal rows have equal weighted sums, and other rows seldom do.
+    sums = np.zeros(len(frame))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for _, column in frame.iloc[:, :SUMMED_FIELDS].items():
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                sums = sums * np.e + column.array.codes
+            elif column.dtype.kind in "biuf":
+                values = as_floats(column)
+                sums = sums * np.e + np.where(np.isnan(values), np.pi, values)
+    candidates = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
     found = np.zeros(len(frame), np.bool_)
     found[candidates] = frame.iloc[candidates].duplicated()
     return found

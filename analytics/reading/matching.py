@@ -179,7 +179,9 @@ def _recode_by_label(column: pd.Series, field: Field, training: KnownField) -> p
 def _recode(column: pd.Series, training: KnownField) -> pd.Series:
     """Replace each value by the training file's code for it."""
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
-    if not training.codes or (is_coded and set(column.dtype.categories) <= set(training.codes)):
+    if not training.codes or (
+        is_coded and set(column.dtype.categories.tolist()) <= set(training.codes)
+    ):
         return column
     indices, found = pd.factorize(column)
     texts = [code_text(value).removesuffix(" 00:00:00") for value in found.tolist()]
@@ -212,20 +214,25 @@ def _parse(texts: list[str], reading: Mapping[str, Any]) -> list[Any]:
 def _codes_for(texts: Collection[str], training: KnownField) -> dict[str, Code]:
     """The code that each text stands for, where there is just one."""
     codes = training.codes
-    exact = dict(zip(training.field.labels(codes), codes, strict=True))
-    exact |= {code_text(code): code for code in codes}
+    exact = dict(zip(map(code_text, codes), codes, strict=True))
+    if training.field.value_labels:
+        exact = dict(zip(training.field.labels(codes), codes, strict=True)) | exact
     found = {text: exact[text] for text in texts if text in exact}
-    if len(found) < len(texts):
-        alike: dict[str, set[Code]] = {}
-        for text, code in exact.items():
-            alike.setdefault(_canonical(text), set()).add(code)
-        for text in texts:
-            if text not in found and len(options := alike.get(_canonical(text), set())) == 1:
-                (found[text],) = options
+    if not (unknown := {text: _canonical(text) for text in texts if text not in exact}):
+        return found
+    alike: dict[str, set[Code]] = {}
+    wanted = set(unknown.values())
+    for text, code in exact.items():
+        if (form := _canonical(text)) in wanted:
+            alike.setdefault(form, set()).add(code)
+    for text, form in unknown.items():
+        if len(options := alike.get(form, ())) == 1:
+            found[text] = next(iter(options))
+    if len(codes) == 2:
         answers = {YES_OR_NO.get(folded(text)): code for text, code in exact.items()}
-        if len(codes) == 2 and answers.keys() >= {True, False}:
-            unknown = (text for text in texts if text not in found and folded(text) in YES_OR_NO)
-            found |= {text: answers[YES_OR_NO[folded(text)]] for text in unknown}
+        if answers.keys() >= {True, False}:
+            words = (text for text in unknown if text not in found and folded(text) in YES_OR_NO)
+            found |= {text: answers[YES_OR_NO[folded(text)]] for text in words}
     return found
 
 

@@ -209,7 +209,7 @@ def _parts_by_name(tables: Sequence[Dataset], notes: list[str]) -> dict[str, Par
             if name in known:
                 given, column = column, alike.column(name)
                 is_text = given.dtype.name == column.dtype.name == "category"
-                if is_text and not set(column.dtype.categories) <= set(given.dtype.categories):
+                if is_text and column is not given and not _has_categories_of(given, column):
                     respelt[name] = True
             elif column.notna().any():
                 known[name] = _known(field.but(name=name), column)
@@ -217,6 +217,10 @@ def _parts_by_name(tables: Sequence[Dataset], notes: list[str]) -> dict[str, Par
     if respelt:
         notes.append(f"Some values are now spelt as the earlier table has them: {listed(respelt)}.")
     return parts
+
+
+def _has_categories_of(column: pd.Series, other: pd.Series) -> bool:
+    return set(column.dtype.categories.tolist()).issuperset(other.dtype.categories.tolist())
 
 
 def _known(field: Field, column: pd.Series) -> KnownField:
