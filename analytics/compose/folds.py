@@ -82,7 +82,10 @@ def with_fewer_rows(run: Run, data: Dataset, parts: Ints, share: float) -> Ints:
     else:
         rows = random.permutation(rows)
         classes = _strata(run, data)[rows] + 1
-        order, sizes = np.argsort(classes, kind="stable"), np.bincount(classes)
+        sizes = np.bincount(classes)
+        order = np.argsort(
+            classes.astype(np.min_scalar_type(len(sizes))), kind="stable"
+        )  # by radix
         rows, classes = rows[order], classes[order]
         ahead = (np.arange(len(rows)) - (sizes.cumsum() - sizes)[classes]) / sizes[classes]
     kept = parts.copy()
