@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.arrays import Ints, Mask
@@ -21,6 +22,7 @@ from analytics.words import count, listed
 
 Result = TypeVar("Result")
 MAX_CACHED = 32
+EMPTY = pa.scalar("", pa.large_string())
 NOT_TEXT = ("boolean", "integer", "floating", "mixed-integer-float")  # as pandas names them
 
 
@@ -344,12 +346,14 @@ def _sorted_codes(column: pd.Series) -> tuple[Ints, Any]:
     if isinstance(column.array, pd.arrays.ArrowStringArray):  # usual, and quicker in Arrow
         coded = column.array.__arrow_array__().dictionary_encode().combine_chunks()
         codes = (coded.indices.fill_null(-1) if coded.null_count else coded.indices).to_numpy()
-        values = coded.dictionary.to_numpy(zero_copy_only=False)
-        order = pc.array_sort_indices(coded.dictionary).to_numpy()
-        order = order[np.fromiter(map(bool, map(str.strip, values)), np.bool_)[order]]
+        values = coded.dictionary
+        is_blank = pc.or_(pc.utf8_is_space(values), pc.equal(values, EMPTY))
+        order = pc.array_sort_indices(values).to_numpy()
+        order = order[~is_blank.to_numpy(zero_copy_only=False)[order]]
         recode = np.full(len(values) + 1, -1, np.int32 if len(values) > 126 else np.int8)
         recode[order] = np.arange(len(order))
-        return recode.take(codes), values[order]
+        # Strings that are made in order lie in order in memory, so each later pass is quicker.
+        return recode.take(codes), values.take(order).to_numpy(zero_copy_only=False)
     try:
         codes, found = column.array.factorize()
     except TypeError:  # cells that hold lists, as baskets may

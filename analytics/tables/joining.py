@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+import scipy  # its modules load on first use, which spares the web server
 
 from analytics.arrays import Ints, Mask
 from analytics.base.options import option
@@ -345,15 +346,23 @@ def _matches(
 def _pair_rows(codes: KeyCodes, n_matches: Ints, copies: Ints) -> tuple[Ints, Ints]:
     """For each row of the result, its row in each table, in the first table's order."""
     totals = codes.totals(codes.right)
-    # Sorting the keys with the rows in their low bits is many times as fast as a stable argsort.
-    packed = np.sort(codes.right << 32 | np.arange(len(codes.right)))
-    by_key = np.append(packed & 0xFFFFFFFF, NO_ROW)
+    by_key = np.append(_in_order_of_keys(codes), NO_ROW)
     starts = np.count_nonzero(codes.right < 0) + totals.cumsum() - totals
     first = np.where(n_matches > 0, starts[codes.left], NO_ROW)
     if (copies == 1).all():
         return np.arange(len(copies)), by_key[first]
     places = np.repeat(first - (copies.cumsum() - copies), copies) + np.arange(copies.sum())
     return np.repeat(np.arange(len(copies)), copies), by_key[places]
+
+
+def _in_order_of_keys(codes: KeyCodes) -> Ints:
+    """The second table's rows, as a stable argsort gives them but several times as fast.
+
+    SciPy puts the cells of a sparse matrix in order by a counting sort.
+    """
+    n_rows = len(codes.right)
+    cells = np.ones(n_rows, np.bool_), (codes.right + 1, np.arange(n_rows))
+    return scipy.sparse.csr_array(cells, (codes.n_keys + 1, n_rows)).indices.astype(np.int64)
 
 
 def _columns(table: Dataset, rows: Ints, skipped: Sequence[str] = ()) -> Iterator[Column]:

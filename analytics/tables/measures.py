@@ -74,7 +74,12 @@ class RowGroups:
     def _distinct(self, column: pd.Series) -> pd.Series:
         """Sorting the pairs of group and value is twice as fast as pandas' `nunique`."""
         codes, size = sorted_codes(column)
-        pairs = np.sort((self.codes * size + codes)[codes >= 0])
+        pairs = (self.codes * size + codes)[codes >= 0]
+        if self.count * size <= 8 * len(pairs):  # few enough to tick off, which is quicker still
+            is_seen = np.zeros((self.count, size), np.bool_)
+            is_seen.ravel()[pairs] = True
+            return pd.Series(is_seen.sum(axis=1))
+        pairs.sort()
         is_new = np.diff(pairs, prepend=-1) > 0
         return pd.Series(np.bincount(pairs[is_new] // size, minlength=self.count))
 

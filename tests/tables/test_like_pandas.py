@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from analytics import append, join, pivot, summarise, unpivot
 from analytics.dataset.dataset import as_dataset
+from analytics.prepare.cleaning import is_duplicate
 
 SEEDS = st.integers(0, 10**6)
 KEYS = st.sampled_from([["id"], ["word"], ["day"], ["id", "word"], ["word", "day", "id"]])
@@ -125,3 +126,27 @@ def test_unpivot(seed, fields):
     frame = table(seed)
     kept = [name for name in frame if name not in fields]
     assert_same(unpivot(frame, fields), frame.melt(kept, fields, var_name="name"))
+
+
+@pytest.mark.parametrize("kinds", [3, 5_000])
+def test_distinct_counts_of_few_values_and_of_many(kinds):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(0, [100, kinds], (400, 2)), columns=["key", "x"])
+    frame = frame.assign(x=frame.x.mask(frame.index % 7 == 0))
+    counts = summarise(frame, "key", {"x": "distinct"}).frame.x_distinct
+    assert counts.tolist() == frame.groupby("key").x.nunique().tolist()
+
+
+def test_repeated_rows_are_those_that_pandas_finds():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "x": random.choice([0.0, -0.0, np.nan, np.pi, np.inf, -np.inf, 1e308], 600),
+            "long": random.choice([2**62, 2**62 + 1], 600),
+            "n": pd.array(random.choice([1, 2, None], 600), "Int64"),
+            "colour": pd.Categorical(random.choice(["red", "blue", None], 600)),
+            "word": random.choice(["a", "b"], 600),
+        }
+    )
+    assert 100 < frame.duplicated().sum() < 500
+    assert is_duplicate(frame).tolist() == frame.duplicated().tolist()
