@@ -24,7 +24,7 @@ WHOLE_JOB = """
 import pathlib, resource, sys
 from analytics import Partition, read_table
 from analytics.compose.run import Run, Source
-from analytics.workspace import tasks
+from analytics.jobs import tasks
 path = pathlib.Path(sys.argv[1])
 hash, _ = tasks.ingest(lambda: read_table(path), path.parent)
 run = Run(source=Source(partition=Partition()), method="cart", target="y")
@@ -74,14 +74,15 @@ def run() -> Iterator[Result]:
     pa.set_cpu_count(1)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
+        # This goes first, since a new process starts from its parent's peak of memory.
+        write(as_classes(mixed(ROWS, numbers=21, categories=8)).round(5), path, is_quoted=True)
+        peak = float(subprocess.check_output([sys.executable, "-c", WHOLE_JOB, str(path)]))
+        memory = f"read, stored and a tree fitted in {peak:.2f} GB of 3"
+        result = compare("Read a million rows by 30 fields", path, [])
+        yield result._replace(remark=f"{result.remark}; {memory}")
+
         for rows in (*SIZES.values(), ROWS):
             for kind, frame in tables(rows):
                 write(frame, path, kind == "quoted")
                 dates = ["x0", "x1", "x2"] if kind == "with dates" else []
                 yield compare(f"Read {rows:,} rows, {kind}", path, dates)
-
-        write(as_classes(mixed(ROWS, numbers=21, categories=8)).round(5), path, is_quoted=True)
-        result = compare("Read a million rows by 30 fields", path, [])
-        peak = float(subprocess.check_output([sys.executable, "-c", WHOLE_JOB, str(path)]))
-        memory = f"read, stored and a tree fitted in {peak:.2f} GB of 3"
-        yield result._replace(remark=f"{result.remark}; {memory}")
