@@ -233,3 +233,15 @@ def test_free_text_is_not_varied_as_a_category():
     assert "comment" not in Dependence().answer(model, data)[0].title
     with pytest.raises(InputError, match="comment is free text"):
         Dependence(field="comment").answer(model, data)
+
+
+def test_counting_by_pieces_gives_what_the_vectoriser_does():
+    bits = ["Didn't", "can’t", "<br />", "<a<b>>", "ΟΔΟΣ", "İyi", "e\u0301té", "x_1", "the", "a"]
+    random, spaces = np.random.default_rng(0), [" ", " ", "\t", "\n", "\xa0", ","]
+    texts = tuple("".join(random.choice([*bits, *spaces], size % 12)) for size in range(300))
+    tokeniser = Tokeniser(counting.english_stop_words())
+    found, matrix = counting._count(texts, tokeniser)
+    expected = (vectoriser := tokeniser.vectoriser()).fit_transform(texts)
+    assert list(found) == list(vectoriser.get_feature_names_out())
+    assert matrix.dtype == expected.dtype
+    np.testing.assert_array_equal(matrix.toarray(), expected.toarray())

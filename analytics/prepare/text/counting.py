@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
@@ -148,7 +150,24 @@ def _count(texts: tuple[str, ...], tokeniser: Tokeniser) -> tuple[pd.Index, Any]
 
     vectoriser = tokeniser.vectoriser()
     try:
-        matrix = vectoriser.fit_transform(texts)
+        if tokeniser.pairs:
+            matrix = vectoriser.fit_transform(texts)
+        else:
+            pieces, uses = _pieces(texts)
+            matrix = uses @ vectoriser.set_params(preprocessor=str).fit_transform(pieces)
     except ValueError:  # no text has a word
         return pd.Index([""], object), csr_matrix((len(texts), 1), dtype=np.int32)
     return pd.Index(vectoriser.get_feature_names_out(), object), matrix
+
+
+def _pieces(texts: Sequence[str]) -> tuple[list[str], Any]:
+    """The different runs of characters between spaces, and how often each text has each.
+
+    No word holds a space, so finding the words of each run once halves the time for all the texts.
+    """
+    from scipy.sparse import csr_matrix
+
+    split = pc.ascii_split_whitespace(pa.array(map(normalised, texts), pa.large_string()))
+    coded = split.values.dictionary_encode()
+    cells = np.ones(len(coded), np.int32), coded.indices.to_numpy(), split.offsets.to_numpy()
+    return coded.dictionary.to_pylist(), csr_matrix(cells, (len(texts), len(coded.dictionary)))
