@@ -62,7 +62,8 @@ class Stopwatch:
         return taken
 
     def _workers_seconds(self) -> float:
-        return sum(sum(child.cpu_times()[:2]) for child in self.server.children())
+        ended = sum(self.server.cpu_times()[2:4])
+        return ended + sum(sum(child.cpu_times()[:2]) for child in self.server.children())
 
 
 def run() -> Iterator[Result]:

@@ -93,7 +93,7 @@ def _combining(watch: Stopwatch) -> Iterator[Result]:
         *earlier, last = form.items()
         for setting in earlier:
             student.set(*setting)
-        # Setting an option includes some 0.12 s of waiting for the page to settle.
+        # This includes working the control, and 0.12 s or more of waiting for the page to settle.
         yield watch.time(
             f"previewing {operation}", partial(student.set, *last), "#combine-preview table"
         )
