@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from analytics import InputError, read_table
-from analytics.reading.formats import delimited, encodings
+from analytics.reading.formats import delimited
 from analytics.reading.parsing import columns, declared, layout, numbers
 from analytics.reading.parsing.columns import TextColumn
 from analytics.storage.tables import save_table
@@ -15,8 +15,7 @@ from tests.reading.random_files import ODD_CELLS, random_file
 
 
 def switch_off_shortcuts(patch):
-    """Decode the file, and put every cell through every rule."""
-    patch.setattr(encodings, "_is_plain_utf8", lambda content: False)
+    """Put every cell through every rule."""
     patch.setattr(numbers, "_plain_integers", lambda text: None)
     patch.setattr(numbers, "WORD", re.compile("(?!)"))
     patch.setattr(columns, "plain_dates", lambda text: None)
@@ -49,7 +48,6 @@ def read_both_ways(tmp_path, monkeypatch):
 def test_random_files(read_both_ways, tmp_path, monkeypatch):
     # Small blocks give a small file as many seams as a large one has.
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 2_000)
-    monkeypatch.setattr(encodings, "SEARCH_BYTES", 500)
     path, tables = tmp_path / "table.csv", 0
     for seed in range(60):
         content, options = random_file(seed)
@@ -94,7 +92,6 @@ def test_a_clean_file_is_as_pandas_reads_it_and_no_rule_meets_every_cell(tmp_pat
     frame.to_csv(path := tmp_path / "table.csv", index=False, lineterminator="\r\n")
     trimmed, trim = [], columns.trim
     monkeypatch.setattr(columns, "trim", lambda text: trimmed.append(len(text)) or trim(text))
-    monkeypatch.delattr(encodings, "decode")
 
     read = read_table(path).frame
 
@@ -106,6 +103,6 @@ def test_a_clean_file_is_as_pandas_reads_it_and_no_rule_meets_every_cell(tmp_pat
 
 @pytest.mark.parametrize("text", ["\n", "\r\n", ', "'])
 def test_occurrences_across_blocks(monkeypatch, text):
-    monkeypatch.setattr(encodings, "SEARCH_BYTES", 7)
-    content = np.random.default_rng(1).choice(list(b'\r\n, "'), 3_000).astype(np.uint8)
-    assert encodings.occurrences(content, text) == content.tobytes().count(text.encode()) > 0
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 7)
+    content = np.random.default_rng(1).choice(list(b'\r\n, "'), 3_000).astype(np.uint8).tobytes()
+    assert delimited._occurrences(content, text) == content.count(text.encode()) > 0

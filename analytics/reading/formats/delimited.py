@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -19,7 +20,7 @@ from analytics.reading.formats.dialects import (
     with_double_quotes,
     without_flags,
 )
-from analytics.reading.formats.encodings import Bytes, as_bytes, as_text, occurrences, read_utf8
+from analytics.reading.formats.encodings import decode
 from analytics.reading.limits import check_shape
 from analytics.reading.options import SEPARATORS, Reading, Unclear
 from analytics.reading.parsing import layout
@@ -35,9 +36,11 @@ csv.field_size_limit(LONGEST_LINE)
 
 
 def read_delimited(path: Path, reading: Reading) -> Dataset:
-    notes: list[str] = []
-    content = read_utf8(path, reading.encoding, notes)
-    start = _start(content)
+    text, encoding = decode(path.read_bytes(), reading.encoding)
+    notes = []
+    if not (reading.encoding or text.isascii() or encoding.lower().startswith("utf")):
+        notes.append(f"Read as {encoding}. If letters look wrong, choose another encoding.")
+    start = text[:SAMPLE_CHARACTERS]
     separator = reading.separator or _find_separator(start)
     sample = _sample(start, separator)
     # Those who write decimal commas do not separate with commas, so 1.234 is then in no doubt.
@@ -45,14 +48,14 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
     is_single_quoted = has_single_quotes(start, sample, separator)
     has_flags = is_eurostat(sample, separator)
     if is_single_quoted:
-        content = as_bytes(with_double_quotes(as_text(content), separator))
+        text = with_double_quotes(text, separator)
     if has_flags:
-        content, point_is_usual = as_bytes(without_flags(as_text(content), notes)), True
+        text, point_is_usual = without_flags(text, notes), True
     if is_single_quoted or has_flags:
-        start = _start(content)
+        start = text[:SAMPLE_CHARACTERS]
         sample = _sample(start, separator)
     if reading.header is None and is_item_lists(sample):
-        return _read_lists(as_text(content), separator, reading, notes)
+        return _read_lists(text, separator, reading, notes)
 
     header = layout.find_header(sample, reading.header, notes)
     top = header or layout.title_rows(sample)
@@ -61,7 +64,9 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
         names = ["", *names]
         notes.append("The header is one name short, so the first column is taken for row names.")
     width = len(names) or max(map(len, sample[top:]))
-    check_shape(occurrences(content, "\n") - top, width)
+    content = text.encode()
+    del text
+    check_shape(_occurrences(content, "\n") - top, width)
 
     # Words are given the type in which pandas holds text, which saves a copy.
     last = (sample[-1] + [""] * width)[:width]
@@ -70,22 +75,14 @@ def read_delimited(path: Path, reading: Reading) -> Dataset:
     columns = None
     if _suits_arrow(content, separator):
         skipped = _header_bytes(start, separator, top)
-        columns = _split_with_arrow(content[skipped:], separator, kinds, BLOCK_BYTES)
+        columns = _split_with_arrow(memoryview(content)[skipped:], separator, kinds, BLOCK_BYTES)
     if columns is None:
-        content = as_bytes(_as_plain_csv(as_text(content), separator, top, width, notes))
+        content = _as_plain_csv(content.decode(), separator, top, width, notes).encode()
         columns = _split_with_arrow(content, ",", kinds, LONGEST_LINE)
     if columns is None:
         raise Unclear("The file has a line of over 16 MB. Check that it is a table.")
     del content
     return layout.build_dataset(names, columns, reading, notes, titles, point_is_usual)
-
-
-def _start(content: Bytes) -> str:
-    """The first `SAMPLE_CHARACTERS`, each of which may take four bytes."""
-    start = as_text(content[:SAMPLE_CHARACTERS])
-    return (
-        start if start.isascii() else as_text(content[: 4 * SAMPLE_CHARACTERS])[:SAMPLE_CHARACTERS]
-    )
 
 
 def _read_lists(text: str, separator: str, reading: Reading, notes: list[str]) -> Dataset:
@@ -155,19 +152,31 @@ def _header_bytes(start: str, separator: str, header: int) -> int:
     return len("".join(islice(split_lines(start), reader.line_num)).encode())
 
 
-def _suits_arrow(content: Bytes, separator: str) -> bool:
-    quotes = occurrences(content, '"')
-    is_padded = quotes and occurrences(content, f'{separator} "')
+def _occurrences(content: bytes, text: str) -> int:
+    """How often a few characters occur. This is up to ten times as fast as `bytes.count`."""
+    codes, wanted, total = np.frombuffer(content, np.uint8), text.encode(), 0
+    for start in range(0, len(codes), BLOCK_BYTES):
+        block = codes[start : start + BLOCK_BYTES + len(wanted) - 1]
+        found = block == wanted[0]
+        for shift, byte in enumerate(wanted[1:], 1):
+            found = found[:-1] & (block[shift:] == byte)
+        total += int(np.count_nonzero(found))
+    return total
+
+
+def _suits_arrow(content: bytes, separator: str) -> bool:
+    quotes = _occurrences(content, '"')
+    is_padded = quotes and _occurrences(content, f'{separator} "')
     return separator != " " and quotes % 2 == 0 and not is_padded
 
 
 def _split_with_arrow(
-    body: Bytes, separator: str, kinds: list[pa.DataType], block: int
+    body: bytes | memoryview, separator: str, kinds: list[pa.DataType], block: int
 ) -> list[pa.ChunkedArray] | None:
     names = [str(index) for index in range(len(kinds))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body.data or b"\n"),
+            pa.BufferReader(body or b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
