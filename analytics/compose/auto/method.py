@@ -12,7 +12,7 @@ from analytics.base.options import option
 from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Table
 from analytics.compose.auto import blending, penalties
-from analytics.compose.auto.criteria import RULES, TITLES, Criteria
+from analytics.compose.auto.criteria import FIELDS, RULES, TITLES, Criteria
 from analytics.compose.auto.entries import BOOSTING, DEEP_BOOSTING, WIDE_NETWORK, Entries
 from analytics.compose.auto.model import AutoModel
 from analytics.compose.auto.racing import Dropped, Leaders
@@ -252,9 +252,10 @@ class Auto(Criteria, Entries, Composite, Predictor):
         chosen = [member for name in blend.weights for member in members if member.name == name]
         run = self._combined(chosen, ranker.cases, weights=list(blend.weights.values()))
         blend = self._screened(replace(blend, name=blending.NAME, run=run))
-        if not blend.remark and ranker.beats_choosing(blend, members):
-            return [blend, *ranked]
-        return ranker.ranked([*ranked, blend])
+        # The best single model's figure is flattered by being chosen, and the blend's is not.
+        if blend.remark or ranker.lead == FIELDS or ranker.beats(members[0], blend):
+            return ranker.ranked([*ranked, blend])
+        return [blend, *ranked]
 
     def _ensemble(self, ranker: Ranker, ranked: list[RankedModel]) -> RankedModel | None:
         """The plain average of the best few, where there are several."""

@@ -50,7 +50,7 @@ class Leaders:
         close, blended = closeness(own), np.concatenate(self.blended[: len(folds)])
         behind = losses(close, own) - losses(closeness(leader), own)
         helps = losses(blended, own) - losses(blended + TRIED_WEIGHT * (close - blended), own)
-        if _t(behind, own) < CLEAR or _t(helps, own) > 1:
+        if _t(behind, own) < CLEAR or helps @ own.weights > 0:
             return None
         # A model may put the rows in a good order although its probabilities are poor.
         title = "AUC" if own.classes else "R-squared"

@@ -124,23 +124,6 @@ class Ranker:
             probabilities=np.pad(mean, [(0, 0), (0, unseen)]), predicted=rule.decide(mean)
         )
 
-    def choosing(self, candidates: Sequence[RankedModel]) -> float:
-        """The figure of the best single model if each fold's is chosen by the other folds.
-
-        The best model's own figure is flattered by being chosen, and a blend's is not.
-        """
-        figures = self._sign * np.array([own.by_group[self.criterion] for own in candidates])
-        on_others = np.nansum(figures, axis=1, keepdims=True) - np.nan_to_num(figures)
-        return self._sign * fold_mean(figures[on_others.argmax(axis=0), range(figures.shape[1])])
-
-    def beats_choosing(self, blend: RankedModel, candidates: Sequence[RankedModel]) -> bool:
-        lead = self._sign * (fold_mean(blend.by_group[self.criterion]) - self.choosing(candidates))
-        return self.lead != FIELDS and lead > 0 and not self.beats(candidates[0], blend)
-
-    @property
-    def _sign(self) -> int:
-        return 1 if self.measures[self.criterion].better == "higher" else -1
-
     def ranked(self, candidates: Sequence[RankedModel]) -> list[RankedModel]:
         """Ties go to the usual figure, and then to fewer fields."""
 
@@ -161,7 +144,8 @@ class Ranker:
     def beats(self, best: RankedModel, other: RankedModel) -> bool:
         """By a paired test, or by two standard errors: one erratic fold can blind the test."""
         title = self.criterion
-        margin = self._sign * (best.figures[title] - other.figures[title])
+        sign = 1 if self.measures[title].better == "higher" else -1
+        margin = sign * (best.figures[title] - other.figures[title])
         p = fold_test(best.by_group[title] - other.by_group[title], self.by_folds)
         return bool(margin > 0 and (p < LEVEL or margin > 2 * self.error(best)))
 

@@ -30,9 +30,10 @@ def describe_ranking(
     if ranker.by_folds:
         how = f"{len(winner.groups)}-fold cross-validation"
     finished = sum(bool(candidate.groups) for candidate in ranked)
+    leader = ranker.ranked([winner, *runners_up])[0]
     readings = [
         f"Of {count(finished, 'model')}{' that finished' * (finished < len(ranked))}, "
-        f"“{winner.name}” is best by {how}, "
+        f"“{winner.name}” is {'best' if leader is winner else 'chosen'} by {how}, "
         f"with {count(len(winner.fields), 'field') + ' and ' if ranker.lead == FIELDS else ''}"
         f"{lead if lead.isupper() else lead.lower()} {metric.show(winner.figures[lead])}."
     ]
@@ -45,7 +46,13 @@ def describe_ranking(
             f"{listed_names(tied, 4)} cannot be told from it." if tied else "Its lead is clear."
         )
     if winner.weights:
-        readings += _of_the_blend(ranker, winner, runners_up)
+        shares = [f"{weight:.0%} “{name}”" for name, weight in winner.weights.items()]
+        readings.append(f"The blend is {listed(shares, 4)}.")
+    if leader is not winner:
+        readings.append(
+            f"“{leader.name}” shows {metric.show(leader.figures[lead])}, but so small a lead may be "
+            "luck, as the best of many often is. A blend is usually the steadier on new rows."
+        )
 
     shown = [*ranked, *([ensemble] if ensemble else []), baseline]
     others = [name for name in ranker.measures if name != lead][:OTHER_COLUMNS]
@@ -69,19 +76,6 @@ def describe_ranking(
     )
     figures = _figures(ranker, shown, source, formats)
     return Report(readings=readings, sections={"Leaderboard": [board], "All figures": figures})
-
-
-def _of_the_blend(ranker: Ranker, blend: RankedModel, others: Sequence[RankedModel]) -> list[str]:
-    shares = [f"{weight:.0%} “{name}”" for name, weight in blend.weights.items()]
-    readings = [f"It is {listed(shares, 4)}."]
-    if (best := ranker.ranked([blend, *others])[0]) is not blend:
-        show = ranker.measures[ranker.criterion].show
-        readings.append(
-            f"“{best.name}” shows {show(best.figures[ranker.criterion])}, but the best of many is "
-            "partly lucky. Judged as the blend is, on rows that did not choose it, the best single "
-            f"model has {show(ranker.choosing(others))}."
-        )
-    return readings
 
 
 def _row(ranker: Ranker, candidate: RankedModel, others: Sequence[str]) -> dict[str, Any]:
