@@ -12,17 +12,12 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 from benchmarks.harness import Result
 
 RANKED = 20
+RUN_ALONE = ("accuracy", "peers")  # folders of scripts
 HERE = Path(__file__).parent
 MODULES = {
-    path.stem: f"{package}.{path.stem}"
-    for package, folder in (
-        ("benchmarks", HERE),
-        ("benchmarks.app", HERE / "app"),
-        ("benchmarks.explaining", HERE / "explaining"),
-        ("benchmarks.interface", HERE / "interface"),
-        ("benchmarks.regression", HERE / "regression"),
-    )
-    for path in sorted(folder.glob("[a-z]*.py"))
+    path.stem: ".".join(path.relative_to(HERE.parent).with_suffix("").parts)
+    for path in (*sorted(HERE.glob("[a-z]*.py")), *sorted(HERE.glob("*/[a-z]*.py")))
+    if path.parent.name not in RUN_ALONE
 }
 
 

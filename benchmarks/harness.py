@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -46,6 +46,20 @@ def as_classes(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(y=np.where(frame.y > 1, "yes", "no")) if is_number else frame
 
 
+def coded(frame: pd.DataFrame) -> np.ndarray:
+    """The simulated numbers are already in standard units, so the peer is spared scaling them."""
+    return pd.get_dummies(frame.drop(columns="y")).to_numpy(np.float32)
+
+
+def widths(rows: int, seed: int = 0) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The usual inputs, then so few that a k-d tree wins, then so many that a matrix product does."""
+    usual = mixed(rows, seed)
+    yield "20 inputs", usual
+    for few in (2, 5):
+        yield f"{few} inputs", usual[[*usual.columns[:few], "y"]]
+    yield "200 inputs", mixed(rows, seed, numbers=195)
+
+
 def awkward_shapes() -> Iterator[tuple[str, pd.DataFrame]]:
     """Tables unlike those that the methods were tuned on. `y` is still a number."""
     random, plain = np.random.default_rng(1), mixed(5_000, seed=1)
@@ -82,6 +96,14 @@ def seconds(work: Callable[[], object], budget: float = 2.0) -> float:
     while len(times) < 2 or (sum(times) < budget and len(times) < 40):
         times.append(once(work))
     return min(times)
+
+
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    """Slow work runs once; quick work gets the best of several runs."""
+    start = time.perf_counter()
+    result = work()
+    first = time.perf_counter() - start
+    return first if first > 3 else seconds(work, 1), result
 
 
 def run_r(code: str, frame: pd.DataFrame) -> str:

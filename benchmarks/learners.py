@@ -19,7 +19,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from analytics import Partition, fit
-from benchmarks.harness import SIZES, Result, as_classes, mixed, r_seconds, run_r, seconds
+from benchmarks.harness import SIZES, Result, as_classes, coded, mixed, r_seconds, run_r, timed
 
 UNSEEN = as_classes(mixed(5_000, seed=1))
 REAL = {
@@ -35,21 +35,8 @@ BIN_IN_R = """
     bin <- function(t) { t[numbers] <- Map(cut, t[numbers], cuts); t }"""
 
 
-def coded(frame: pd.DataFrame) -> np.ndarray:
-    """The simulated numbers are already in standard units, so the peer is spared scaling them."""
-    return pd.get_dummies(frame.drop(columns="y")).to_numpy(np.float32)
-
-
 def auc(scores: Any) -> str:
     return f"{roc_auc_score(UNSEEN.y == 'yes', scores):.3f}"
-
-
-def timed(work: Any) -> tuple[float, Any]:
-    """Slow work runs once; quick work gets the best of several runs."""
-    start = time.perf_counter()
-    result = work()
-    once = time.perf_counter() - start
-    return once if once > 3 else seconds(work, 1), result
 
 
 def perceptrons() -> Iterator[Result]:

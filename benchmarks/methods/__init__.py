@@ -1,0 +1,1 @@
+"""Forests, nearest neighbours and clustering beside their fastest peers."""
