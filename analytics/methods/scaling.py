@@ -8,7 +8,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.design import InputScale, input_scales, mean_and_spread, standardise
-from analytics.kernels import jit_simd
+from analytics.kernels import jit_inner, jit_simd
 
 MAX_Z = 1000.0  # standard deviations; more would overflow single precision
 MISMATCH = 2.0  # the squared distance between two categories, as between their dummy columns
@@ -63,6 +63,16 @@ class DistanceSpace:
         return np.ascontiguousarray(standardise(x, self.scales, MAX_Z).T, np.float32)
 
 
+@jit_inner
+def rounding_share(columns: int) -> float:
+    """How far |x|² + |y|² - 2 x·y can be off in single precision, as a share of |x|² + |y|².
+
+    A matrix product is the quickest way to many distances. Where this much could change an answer,
+    they are measured directly.
+    """
+    return (columns + 4) * 2.0**-22
+
+
 @jit_simd
 def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) -> None:
     """out[j] = sum over inputs i of min((points[i, j] - point[i])², caps[i])"""
@@ -73,18 +83,18 @@ def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) 
         cap_a, cap_b, cap_c, cap_d = caps[i], caps[i + 1], caps[i + 2], caps[i + 3]
         for j in range(len(out)):
             out[j] += (
-                _capped_square(points[i, j] - a, cap_a)
-                + _capped_square(points[i + 1, j] - b, cap_b)
-                + _capped_square(points[i + 2, j] - c, cap_c)
-                + _capped_square(points[i + 3, j] - d, cap_d)
+                capped_square(points[i, j] - a, cap_a)
+                + capped_square(points[i + 1, j] - b, cap_b)
+                + capped_square(points[i + 2, j] - c, cap_c)
+                + capped_square(points[i + 3, j] - d, cap_d)
             )
     for i in range(unrolled, len(caps)):
         a, cap_a = point[i], caps[i]
         for j in range(len(out)):
-            out[j] += _capped_square(points[i, j] - a, cap_a)
+            out[j] += capped_square(points[i, j] - a, cap_a)
 
 
 @jit_simd
-def _capped_square(difference: float, cap: float) -> float:
+def capped_square(difference: float, cap: float) -> float:
     square = difference * difference
     return square if square < cap else cap

@@ -12,9 +12,15 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.options import option
 from analytics.base.report import Chart, Series
-from analytics.kernels import jit
+from analytics.kernels import jit, jit_inner
 from analytics.methods.clusters.counterparts import write_hierarchical
-from analytics.methods.clusters.distances import DISTANCE_NAMES, Distance, pairwise
+from analytics.methods.clusters.distances import (
+    DISTANCE_NAMES,
+    Distance,
+    pair_start,
+    pairwise,
+    pairwise_squares,
+)
 from analytics.methods.clusters.model import (
     Clustering,
     ClusterModel,
@@ -74,10 +80,11 @@ class TreeClustering(Clustering, TreeOptions):
     def fit(self, cases: Cases) -> ClusterModel:
         space = ClusterSpace.learn(cases, self.scaling, self.distance)
         rows = sample_rows(len(cases), MAX_ROWS, cases.seed)
-        points, weights = space.points(cases.x[rows]), cases.weights[rows]
+        all_points = space.points(cases.x)
+        points, weights = all_points[rows], cases.weights[rows]
         tree = self.grow(points, weights)
         k, fits = self.choose_k(tree.cut, points, weights, cases.seed, self.distance)
-        model = ClusterModel(cases, space, points, tree.cut(k), self, fits)
+        model = ClusterModel(cases, space, points, tree.cut(k), self, fits, all_points)
         model.extra_sections = {"Dendrogram": [tree.chart(model.labels[rows], model.legend)]}
         if len(rows) < len(cases):
             model.note(
@@ -119,9 +126,7 @@ class Dendrogram:
     def grow(
         cls, points: Floats, weights: Floats, linkage: Linkage, distance: Distance = "euclidean"
     ) -> Self:
-        from scipy.spatial.distance import pdist
-
-        dist = pdist(points, "sqeuclidean") if linkage == "ward" else pairwise(points, distance)
+        dist = pairwise_squares(points) if linkage == "ward" else pairwise(points, distance)
         source, into, heights = agglomerate(dist, weights.copy(), get_args(Linkage).index(linkage))
         order = np.argsort(heights, kind="stable")
         heights = np.sqrt(heights) if linkage == "ward" else heights
@@ -177,53 +182,100 @@ def agglomerate(dist: Floats, sizes: Floats, linkage: int) -> tuple[Ints, Ints, 
     """Follow nearest neighbours until two are each other's, and merge those.
 
     `dist` holds the distance of each pair i < j at `starts[i] + j`, squared for Ward.
-    Unlike SciPy's `linkage`, it takes frequency weights, as the starting `sizes`.
+    It is twice as fast as SciPy's `linkage`, and takes frequency weights, as the starting `sizes`.
     """
     n = len(sizes)
-    starts, chain, active = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
+    starts, chain = np.empty(n, np.int64), np.empty(n, np.int64)
     source, into, heights = np.empty(n - 1, np.int64), np.empty(n - 1, np.int64), np.empty(n - 1)
+    # The clusters that are left, in order, and the distances to each of them from a and from b.
+    active, to_a, to_b = np.empty(n, np.uint32), np.empty(n), np.empty(n)
     for i in range(n):
-        starts[i], active[i] = i * n - i * (i + 3) // 2 - 1, i
+        starts[i], active[i] = pair_start(i, n), i
         if linkage == WARD:
-            for j in range(i + 1, n):
-                dist[starts[i] + j] *= 2 * sizes[i] * sizes[j] / (sizes[i] + sizes[j])
+            own, size, later = dist[starts[i] + i + 1 :], sizes[i], sizes[i + 1 :]
+            for j in range(len(later)):
+                own[j] *= 2 * size * later[j] / (size + later[j])
     length = 0
     for merge in range(n - 1):
         left = n - merge
         if length == 0:
-            chain[0], length = active[0], 1
-        while True:
+            chain[0], length = 0, 1
+        while True:  # a, b and the chain are places in `active`
             a = chain[length - 1]
-            b = chain[length - 2] if length > 1 else -1
-            lowest = dist[starts[min(a, b)] + max(a, b)] if b >= 0 else np.inf
-            for i in range(left):
-                c = active[i]
-                d = np.inf if c == a else dist[starts[min(a, c)] + max(a, c)]
-                if d < lowest or (b < 0 and c != a):  # even if no distance is finite
-                    b, lowest = c, d
+            _read_distances(dist, starts, active[:left], a, to_a)
+            b = chain[length - 2] if length > 1 else int(a == 0)
+            nearest = _first_lowest(to_a[:left])
+            if to_a[nearest] < to_a[b]:  # a tie goes to the chain, so that it ends
+                b = nearest
             if length > 1 and b == chain[length - 2]:
                 break
             chain[length] = b
             length += 1
         length -= 2
-        source[merge], into[merge], heights[merge] = a, b, lowest
-        n_active = 0
-        for i in range(left):
-            c = active[i]
-            if c == a:
-                continue
-            active[n_active] = c
-            n_active += 1
-            if c == b:
-                continue
-            at = starts[min(b, c)] + max(b, c)
-            to_a, to_b = dist[starts[min(a, c)] + max(a, c)], dist[at]
-            if linkage == WARD:
-                total = (sizes[a] + sizes[c]) * to_a + (sizes[b] + sizes[c]) * to_b
-                dist[at] = (total - sizes[c] * lowest) / (sizes[a] + sizes[b] + sizes[c])
-            elif linkage == AVERAGE:
-                dist[at] = (sizes[a] * to_a + sizes[b] * to_b) / (sizes[a] + sizes[b])
-            else:
-                dist[at] = max(to_a, to_b) if linkage == COMPLETE else min(to_a, to_b)
+        source[merge], into[merge], heights[merge] = active[a], active[b], to_a[b]
+        _read_distances(dist, starts, active[:left], b, to_b)
+        _lance_williams(linkage, to_a, to_b[:left], sizes, a, b)
+        _write_distances(dist, starts, active[:left], b, to_b)
         sizes[b] += sizes[a]
+        _drop_first(active[a:left])
+        _drop_first(sizes[a:left])
+        for link in range(length):
+            chain[link] -= chain[link] > a
     return source, into, heights
+
+
+@jit_inner
+def _lance_williams(
+    linkage: int, to_a: Floats, to_b: Floats, sizes: Floats, a: int, b: int
+) -> None:
+    """Turn `to_b` into the distances from the cluster that a and b make together."""
+    apart, size_a, size_b = to_a[b], sizes[a], sizes[b]
+    if linkage == WARD:
+        for c in range(len(to_b)):
+            total = (size_a + sizes[c]) * to_a[c] + (size_b + sizes[c]) * to_b[c]
+            to_b[c] = (total - sizes[c] * apart) / (size_a + size_b + sizes[c])
+    elif linkage == AVERAGE:
+        for c in range(len(to_b)):
+            to_b[c] = (size_a * to_a[c] + size_b * to_b[c]) / (size_a + size_b)
+    else:
+        for c in range(len(to_b)):
+            to_b[c] = max(to_a[c], to_b[c]) if linkage == COMPLETE else min(to_a[c], to_b[c])
+
+
+@jit_inner
+def _drop_first(values: Floats | Ints) -> None:
+    for i in range(len(values) - 1):
+        values[i] = values[i + 1]
+
+
+@jit_inner
+def _first_lowest(distances: Floats) -> int:
+    """`argmin`, by the distances' bits: they are in the same order, and integers vectorise."""
+    bits = distances.view(np.int64)
+    lowest, first = bits[0], len(bits)
+    for c in range(len(bits)):
+        lowest = min(lowest, bits[c])
+    for c in range(len(bits)):
+        first = min(first, c if bits[c] == lowest else len(bits))
+    return first
+
+
+@jit_inner
+def _read_distances(dist: Floats, starts: Ints, active: Ints, place: int, out: Floats) -> None:
+    """From one cluster to each. Loops with no branch let the processor fetch many at once."""
+    own, later, rest = active[place], active[place + 1 :], out[place + 1 :]
+    for c in range(place):
+        out[c] = dist[np.uint64(starts[active[c]] + own)]
+    out[place], start = np.inf, starts[own]
+    for c in range(len(later)):
+        rest[c] = dist[np.uint64(start + later[c])]
+
+
+@jit_inner
+def _write_distances(dist: Floats, starts: Ints, active: Ints, place: int, new: Floats) -> None:
+    own, later, rest = active[place], active[place + 1 :], new[place + 1 :]
+    for c in range(place):
+        dist[np.uint64(starts[active[c]] + own)] = new[c]
+    start = starts[own]
+    for c in range(len(later)):
+        dist[np.uint64(start + later[c])] = rest[c]

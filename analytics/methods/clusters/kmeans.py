@@ -12,12 +12,14 @@ from analytics.base.options import option
 from analytics.kernels import jit_simd
 from analytics.methods.clusters.counterparts import write_kmeans
 from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions
-from analytics.methods.clusters.space import ClusterSpace, nearest
+from analytics.methods.clusters.space import HUGE, TINY, ClusterSpace, nearest
 from analytics.methods.sampling import sample_rows
+from analytics.methods.scaling import rounding_share
 from analytics.pycode import Script
 
 SEARCH_ROWS = 5_000  # starts and numbers of clusters are compared on this many
 CONVERGED = 10_000  # k-means stops once fewer than one row in this many moves
+BATCH = 64  # rows measured at once
 
 
 class KMeansOptions(ClusterOptions):
@@ -60,7 +62,7 @@ class KMeans(Clustering, KMeansOptions):
         k, fits = self.choose_k(partial(self._labels, *sample), *sample, "euclidean")
         centres = self._centres(*sample, k)
         converged = lloyd(points, cases.weights, centres, self.iterations)
-        model = ClusterModel(cases, space, centres, np.arange(len(centres)), self, fits)
+        model = ClusterModel(cases, space, centres, np.arange(len(centres)), self, fits, points)
         if len(rows) < len(cases):
             model.note(f"Starts were compared on {len(rows):,} rows, and the best refined on all.")
         if not converged:
@@ -107,33 +109,28 @@ def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> 
     until the centres' moves use up its `slack`, the lead of its nearest centre over the next.
     """
     (k, columns), rows = centres.shape, len(points)
-    labels, slack = np.full(rows, -1), np.zeros(rows)
+    singles, norms = points.astype(np.float32), nearest(points, np.zeros((1, columns)))[1]
+    labels, slack, due = np.zeros(rows, np.uint32), np.zeros(rows), np.empty(rows, np.uint32)
     sums, sizes, moves = np.zeros((k, columns)), np.zeros(k), np.zeros(k)
     farthest = 0.0
-    for _ in range(iterations):
-        changed = 0
+    for iteration in range(iterations):
+        changed = n_due = 0
         for row in range(rows):
-            old = labels[row]
-            if old >= 0:
-                slack[row] -= moves[old] + farthest
-            if slack[row] > 0:
-                continue
-            new, lowest, second = 0, np.inf, np.inf
-            for centre in range(k):
-                total = 0.0
-                for column in range(columns):
-                    diff = points[row, column] - centres[centre, column]
-                    total += diff * diff
-                second = min(second, max(lowest, total))
-                if total < lowest:
-                    new, lowest = centre, total
-            slack[row] = np.sqrt(second) - np.sqrt(lowest)
-            if new != old:
+            slack[row] -= moves[labels[row]] + farthest
+            due[np.uint32(n_due)] = row
+            n_due += slack[row] <= 0
+        found, leads = _nearest_roughly(singles, norms, due[:n_due], centres)
+        for i in range(n_due):
+            row = due[i]
+            old, new, slack[row] = labels[row], found[i], leads[i]
+            if not leads[i]:  # too close to call in single precision
+                new = nearest(points[row : row + 1], centres)[0][0]
+            if new != old or not iteration:
                 labels[row], changed = new, changed + 1
                 sizes[new] += weights[row]
                 for column in range(columns):
                     sums[new, column] += weights[row] * points[row, column]
-                if old >= 0:
+                if iteration:
                     sizes[old] -= weights[row]
                     for column in range(columns):
                         sums[old, column] -= weights[row] * points[row, column]
@@ -150,3 +147,41 @@ def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> 
             moves[centre] = np.sqrt(total)
             farthest = max(farthest, moves[centre])
     return False
+
+
+@jit_simd
+def _nearest_roughly(
+    singles: Floats, norms: Floats, rows: Ints, centres: Floats
+) -> tuple[Ints, Floats]:
+    """Each row's nearest centre, and the lead that it surely has over the next, which may be 0.
+
+    `singles` are the points in single precision, and `norms` their squared lengths.
+    """
+    (k, columns), size = centres.shape, len(rows)
+    labels, leads = np.zeros(size + BATCH, np.int64), np.empty(size)
+    batch, products = np.zeros((BATCH, columns), np.float32), np.empty((k, BATCH), np.float32)
+    lowest, second = np.empty(BATCH), np.empty(BATCH)
+    single_centres = centres.astype(np.float32)
+    centre_norms, longest = nearest(centres, np.zeros((1, columns)))[1], TINY
+    for norm in centre_norms:
+        longest = max(longest, norm)
+    for first in range(0, size, BATCH):
+        some, best = rows[first : first + BATCH], labels[first:]
+        for i, row in enumerate(some):  # copied first, so that no sum waits for memory
+            for column in range(columns):
+                batch[i, column] = singles[row, column]
+        np.dot(single_centres, batch.T, products)
+        for i in range(BATCH):
+            lowest[i] = second[i] = np.inf
+        for centre in range(k):
+            for i in range(BATCH):
+                square = centre_norms[centre] - 2 * products[centre, i]  # less the row's norm
+                best[i] = centre if square < lowest[i] else best[i]
+                second[i] = min(second[i], max(lowest[i], square))
+                lowest[i] = min(lowest[i], square)
+        for i, row in enumerate(some):
+            norm = norms[row]
+            error = rounding_share(columns) * (norm + longest)
+            lead = np.sqrt(norm + second[i] - error) - np.sqrt(norm + lowest[i] + error)
+            leads[first + i] = lead if lead > 0 and norm + longest < HUGE else 0.0
+    return labels, leads

@@ -1,7 +1,7 @@
 """What the clustering methods share: their options, the choice of k, and the fitted model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
@@ -29,8 +29,8 @@ from analytics.methods.clusters.space import (
     Scaling,
     Silhouettes,
     centres_of,
+    label_of_nearest,
     nearest,
-    nearest_of_many,
     size_ranks,
     within_ss,
 )
@@ -175,11 +175,11 @@ class ClusterModel(Model):
     prototype_labels: Ints
     options: ClusterOptions
     fits: LazyFits
+    points: InitVar[Floats]  # of the training rows
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, points: Floats) -> None:
         training = self.training
         super().__init__(training)
-        points = self.space.points(training.x)
         labels = self.assign(points)
         sizes = np.bincount(labels, training.weights, int(self.prototype_labels.max()) + 1)
         self.clusters = int(np.count_nonzero(sizes))
@@ -244,7 +244,7 @@ class ClusterModel(Model):
         if self.space.distance in ("manhattan", "gower"):
             return self.prototype_labels[closest(points, self.prototypes, self.space.distance)]
         if len(self.prototypes) > MAX_CLUSTERS:
-            return self.prototype_labels[nearest_of_many(points, self.prototypes)]
+            return label_of_nearest(points, self.prototypes, self.prototype_labels)
         return self.prototype_labels[nearest(points, self.prototypes)[0]]
 
     def estimate(self, x: Floats) -> Floats:

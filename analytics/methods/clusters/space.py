@@ -12,11 +12,14 @@ from analytics.errors import InputError
 from analytics.kernels import jit_simd
 from analytics.methods.clusters.distances import Distance, GowerScale, as_directions, pairwise
 from analytics.methods.sampling import sample_rows
+from analytics.methods.scaling import rounding_share
 from analytics.words import listed
 
 Scaling = Literal["standardise", "range", "none"]
 MAX_VALUE = 1e100  # squared distances must not overflow
+TINY, HUGE = 1e-30, 1e30  # the squares that single precision safely holds
 SILHOUETTE_ROWS = 1_500
+CHUNK = 256  # points measured at once
 MAX_CATEGORIES = 100  # of one input; past that, the rarest count as one
 
 
@@ -106,8 +109,33 @@ def nearest(points: Floats, centres: Floats) -> tuple[Ints, Floats]:
     return labels, squares
 
 
-def nearest_of_many(points: Floats, centres: Floats) -> Ints:
-    """For thousands of centres, the least |c|² / 2 - x·c: about twice as fast as scikit-learn."""
+def label_of_nearest(points: Floats, others: Floats, labels: Ints) -> Ints:
+    """The label of each point's nearest among thousands of `others`.
+
+    Single precision settles all but the points that are about as near to two labels. That makes it
+    over twice as fast as scikit-learn.
+    """
+    order = np.argsort(labels)
+    distinct, starts = np.unique(labels[order], return_index=True)
+    norms, other_norms = (np.einsum("ij,ij->i", own, own) for own in (points, others))
+    scales = norms + max(other_norms.max(), TINY)
+    least = np.empty((len(points), len(distinct)), np.float32)  # |y|² - 2 x·y, for each label
+    with np.errstate(over="ignore", invalid="ignore"):
+        factors = np.c_[-2 * others, other_norms][order].T.astype(np.float32, order="C")
+        rows = np.ones((len(points), len(factors)), np.float32)
+        rows[:, :-1] = points
+        for first in range(0, len(points), CHUNK):
+            chunk = slice(first, first + CHUNK)
+            np.minimum.reduceat(rows[chunk] @ factors, starts, axis=1, out=least[chunk])
+        reach = least.min(axis=1) + 2 * rounding_share(points.shape[1]) * scales
+    found: Ints = distinct[least.argmin(axis=1)]
+    unsure = ((least <= reach[:, None]).sum(axis=1) != 1) | (scales > HUGE)
+    found[unsure] = labels[_nearest_of_many(points[unsure], others)]
+    return found
+
+
+def _nearest_of_many(points: Floats, centres: Floats) -> Ints:
+    """The centre with the least |c|² / 2 - x·c."""
     halves, labels = np.einsum("ij,ij->i", centres, centres) / 2, []
     for chunk in np.array_split(points, len(points) // 64 + 1):
         products = chunk @ centres.T

@@ -43,5 +43,5 @@ def _rows_with_ties(model: Neighbours) -> int:
     """Where the next neighbour is let in anyway, asking for one more changes nothing."""
     x = (model.test or model.training.validation or model.training).x
     ks = np.array([model.k, model.k + 1], np.float64)
-    votes = mean_votes(model.stored, model.space.points(x), np.full(len(x), -1), ks)
+    votes = mean_votes(model.stored, model.blocks, model.space.points(x), np.full(len(x), -1), ks)
     return int((votes[:, 0] == votes[:, 1]).all(axis=1).sum())

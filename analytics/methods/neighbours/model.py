@@ -10,6 +10,7 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.report import Chart, Report, Series, Table
+from analytics.methods.neighbours.blocks import RowBlocks, blocks_for
 from analytics.methods.neighbours.search import StoredRows, mean_votes
 from analytics.methods.sampling import at_most
 from analytics.methods.scaling import DistanceSpace, Scale
@@ -32,8 +33,6 @@ class Neighbours(Model):
         self.space, self.scale = DistanceSpace.learn(used), Scale.learn(used)
         prior = np.bincount(used.y, used.weights, classes) if classes else np.zeros(1)
         self.stored = StoredRows(
-            points=self.space.points(used.x),
-            caps=self.space.caps,
             weights=used.weights.astype(np.float32),
             ids=used.units.astype(np.int64),
             classes=used.y.copy() if classes else np.zeros(len(used), np.int64),
@@ -43,6 +42,11 @@ class Neighbours(Model):
             by_date=used.by_date,
         )
         self.k = self.fixed_k or int(self.errors.iloc[:, -1].idxmin())
+        self.blocks = self._blocks(self.k)
+
+    def _blocks(self, k: float) -> RowBlocks:
+        used = self.used
+        return blocks_for(self.space.points(used.x), self.space.caps, k / used.weights.mean())
 
     @property
     def size(self) -> str:
@@ -50,7 +54,7 @@ class Neighbours(Model):
 
     def estimate(self, x: Floats) -> Floats:
         no_ids, ks = np.full(len(x), -1), np.array([self.k], np.float64)
-        means = mean_votes(self.stored, self.space.points(x), no_ids, ks)[:, 0]
+        means = mean_votes(self.stored, self.blocks, self.space.points(x), no_ids, ks)[:, 0]
         return means if self.used.classes else self.scale.original(means[:, 0])
 
     @cached_property
@@ -67,7 +71,8 @@ class Neighbours(Model):
         candidates = CANDIDATES[: max(1, np.searchsorted(CANDIDATES, len(used)))]
         ks = np.ceil(candidates * used.weights.mean())
         ks = np.unique([*ks, self.fixed_k or ks[0]])
-        means = mean_votes(self.stored, self.space.points(rows.x), ids.astype(np.int64), ks)
+        blocks, points = self._blocks(ks[-1]), self.space.points(rows.x)
+        means = mean_votes(self.stored, blocks, points, ids.astype(np.int64), ks)
         shares, index = rows.weights / rows.weights.sum(), pd.Index(ks.astype(np.int64), name="k")
         if not rows.classes:
             squares = shares @ (means[:, :, 0] - self.scale.standard(rows.y)[:, None]) ** 2

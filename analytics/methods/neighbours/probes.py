@@ -24,7 +24,7 @@ class OneRow(RowProbe):
         (row, x), used, target = self.chosen(model, data), model.used, model.target
         squares = np.empty(len(used), np.float32)
         point = model.space.points(x)[:, 0]
-        squared_distances(point, model.stored.points, model.space.caps, squares)
+        squared_distances(point, model.space.points(used.x), model.space.caps, squares)
         order = np.argsort(squares, kind="stable")
         last = min(int(used.weights[order].cumsum().searchsorted(model.k)), len(used) - 1)
         near = order[squares[order] <= squares[order[last]] * TIE]
