@@ -85,8 +85,13 @@ class RandomForest(Predictor):
         columns = np.column_stack([np.ones(len(cases)), outcomes]) * cases.weights[:, None]
         binned = model.bins.of(cases.x)
         for seed, draws in enumerate(bootstrap_counts(cases, self.trees), cases.seed % 2**31):
-            rows, stats = np.flatnonzero(draws).astype(np.uint32), columns * draws[:, None]
-            model.trees.append(grow(binned, model.bins.ordered, rows, stats, limits, seed))
+            drawn = np.flatnonzero(draws)  # copied, so that more of them fit the processor's cache
+            bins, stats = (
+                binned.take(drawn, axis=1),
+                columns.take(drawn, axis=0) * draws[drawn, None],
+            )
+            rows = np.arange(len(drawn), dtype=np.uint32)
+            model.trees.append(grow(bins, model.bins.ordered, rows, stats, limits, seed))
             report_progress(len(model.trees) / self.trees, f"Tree {len(model.trees)}")
         return model
 
