@@ -9,7 +9,7 @@ from pydantic import model_validator
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.options import option
-from analytics.kernels import jit_simd
+from analytics.kernels import jit_inner, jit_simd
 from analytics.methods.clusters.counterparts import write_kmeans
 from analytics.methods.clusters.model import Clustering, ClusterModel, ClusterOptions
 from analytics.methods.clusters.space import HUGE, TINY, ClusterSpace, nearest
@@ -101,15 +101,28 @@ def kmeans_plus_plus(points: Floats, weights: Floats, k: int, rng: np.random.Gen
     return points[chosen]
 
 
-@jit_simd
 def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> bool:
     """Move `centres` (k by columns) in place, and say whether they converged.
 
     Hamerly's (2010) shortcut makes it twice as fast as scikit-learn's: a row is not measured again
     until the centres' moves use up its `slack`, the lead of its nearest centre over the next.
     """
+    with np.errstate(over="ignore"):
+        singles = points.astype(np.float32)
+    norms = np.einsum("ij,ij->i", points, points)
+    return _iterate(points, singles, norms, weights, centres, iterations)
+
+
+@jit_simd
+def _iterate(
+    points: Floats,
+    singles: Floats,
+    norms: Floats,
+    weights: Floats,
+    centres: Floats,
+    iterations: int,
+) -> bool:
     (k, columns), rows = centres.shape, len(points)
-    singles, norms = points.astype(np.float32), nearest(points, np.zeros((1, columns)))[1]
     labels, slack, due = np.zeros(rows, np.uint32), np.zeros(rows), np.empty(rows, np.uint32)
     sums, sizes, moves = np.zeros((k, columns)), np.zeros(k), np.zeros(k)
     farthest = 0.0
@@ -149,7 +162,7 @@ def lloyd(points: Floats, weights: Floats, centres: Floats, iterations: int) -> 
     return False
 
 
-@jit_simd
+@jit_inner
 def _nearest_roughly(
     singles: Floats, norms: Floats, rows: Ints, centres: Floats
 ) -> tuple[Ints, Floats]:
@@ -161,10 +174,12 @@ def _nearest_roughly(
     labels, leads = np.zeros(size + BATCH, np.int64), np.empty(size)
     batch, products = np.zeros((BATCH, columns), np.float32), np.empty((k, BATCH), np.float32)
     lowest, second = np.empty(BATCH), np.empty(BATCH)
-    single_centres = centres.astype(np.float32)
-    centre_norms, longest = nearest(centres, np.zeros((1, columns)))[1], TINY
-    for norm in centre_norms:
-        longest = max(longest, norm)
+    single_centres, centre_norms, longest = np.empty((k, columns), np.float32), np.zeros(k), TINY
+    for centre in range(k):
+        for column in range(columns):
+            single_centres[centre, column] = centres[centre, column]
+            centre_norms[centre] += centres[centre, column] ** 2
+        longest = max(longest, centre_norms[centre])
     for first in range(0, size, BATCH):
         some, best = rows[first : first + BATCH], labels[first:]
         for i, row in enumerate(some):  # copied first, so that no sum waits for memory

@@ -9,7 +9,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.design import Design, InputScale
 from analytics.errors import InputError
-from analytics.kernels import jit_simd
+from analytics.kernels import jit, jit_simd
 from analytics.methods.clusters.distances import Distance, GowerScale, as_directions, pairwise
 from analytics.methods.sampling import sample_rows
 from analytics.methods.scaling import rounding_share
@@ -143,16 +143,25 @@ def _nearest_of_many(points: Floats, centres: Floats) -> Ints:
     return np.concatenate(labels)
 
 
+@jit
 def centres_of(points: Floats, weights: Floats, labels: Ints, clusters: int) -> Floats:
-    sums = np.array([np.bincount(labels, column * weights, clusters) for column in points.T]).T
-    sizes = np.bincount(labels, weights, clusters)
-    return np.ascontiguousarray(sums / np.where(sizes > 0, sizes, 1)[:, None])
+    """Each cluster's mean. One pass over the rows is far quicker than NumPy's for each column."""
+    sums, sizes = np.zeros((clusters, points.shape[1])), np.zeros(clusters)
+    for row, label in enumerate(labels):
+        sizes[label] += weights[row]
+        for column in range(points.shape[1]):
+            sums[label, column] += points[row, column] * weights[row]
+    for label, size in enumerate(sizes):
+        for column in range(points.shape[1]):
+            sums[label, column] /= size or 1.0
+    return sums
 
 
 def within_ss(points: Floats, weights: Floats, labels: Ints) -> float:
     """The weighted sum of squared distances from each point to its cluster's centre."""
-    diffs = points - centres_of(points, weights, labels, int(labels.max()) + 1)[labels]
-    return float(np.einsum("i,ij,ij->", weights, diffs, diffs))
+    diffs = centres_of(points, weights, labels, int(labels.max()) + 1)[labels]
+    diffs -= points
+    return float(weights @ np.einsum("ij,ij->i", diffs, diffs))
 
 
 class Silhouettes:

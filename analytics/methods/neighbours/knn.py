@@ -37,7 +37,7 @@ class Knn(Predictor):
     most_rows: int = option(
         20_000,
         "Most rows",
-        "Every prediction looks at every remembered row, so beyond this many a random sample is kept.",
+        "Every prediction searches the remembered rows, so beyond this many a random sample is kept.",
         ge=100,
         le=200_000,
         expert=True,

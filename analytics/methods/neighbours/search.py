@@ -104,7 +104,7 @@ def _kth_distance(distances: Floats, weights: Floats, found: Ints, k: float) -> 
     return FAR
 
 
-@jit
+@jit_inner
 def _count(
     stored: StoredRows, distances: Floats, rows: Ints, found: Ints, ks: Floats, means: Floats
 ) -> None:
@@ -148,7 +148,7 @@ def _radius(distances: Floats, weights: Floats, k: float, guess: float) -> float
     return high
 
 
-@jit
+@jit_inner
 def _insert_within(distances: Floats, start: int, radius: float, found: Ints, size: int) -> int:
     """Sort the rows from `start` on that are within `radius` into `found`. Gives its new size."""
     for j in range(np.uint32(start), np.uint32(len(distances))):

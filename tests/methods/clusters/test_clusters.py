@@ -2,13 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import cdist, pdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from analytics import InputError, Partition, fit
 from analytics.methods.clusters import hierarchical
+from analytics.methods.clusters.distances import pairwise_squares
 from analytics.methods.clusters.kmeans import kmeans_plus_plus, lloyd
-from analytics.methods.clusters.space import Silhouettes
+from analytics.methods.clusters.space import Silhouettes, label_of_nearest
 from analytics.teaching.textbook.discover import kmeans as textbook
 from data.catalogue import samples
 
@@ -39,6 +41,27 @@ def test_kmeans_takes_the_textbooks_steps(seed):
     assert model.centres[model.labels] == pytest.approx(centres[clusters], abs=1e-12)
     explained = next(score for score in model.report.scores if score.name == "Spread explained")
     assert explained.values["train"] == pytest.approx(1 - within / x.size)
+
+
+# Single precision cannot tell these points apart, or cannot hold their squares.
+BEYOND_SINGLES = [POINTS, 1_000 + POINTS / 100, POINTS * 1e-25, POINTS * 1e19, POINTS * 1e60]
+
+
+@pytest.mark.parametrize("points", BEYOND_SINGLES)
+def test_single_precision_never_changes_a_label(points):
+    *_, (_, expected, _) = textbook.kmeans(points, points[:6])
+    centres = points[:6].copy()
+    assert lloyd(points, np.ones(len(points)), centres, 300)
+    np.testing.assert_allclose(centres, expected, rtol=1e-10)
+    labels = np.arange(100) % 7 * 2
+    nearest = cdist(points, points[:100]).argmin(axis=1)
+    assert (label_of_nearest(points, points[:100], labels) == labels[nearest]).all()
+
+
+@pytest.mark.parametrize("shape", [(1, 3), (2, 1), (256, 4), (600, 7)])
+def test_squared_distances_are_scipys(shape):
+    points = np.random.default_rng(0).normal(size=shape)
+    np.testing.assert_allclose(pairwise_squares(points), pdist(points, "sqeuclidean"), rtol=1e-15)
 
 
 def test_silhouettes_agree_with_scikit_learn():
