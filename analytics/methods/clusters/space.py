@@ -9,14 +9,17 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.design import Design, InputScale
 from analytics.errors import InputError
-from analytics.kernels import jit_simd
+from analytics.kernels import jit, jit_simd
 from analytics.methods.clusters.distances import Distance, GowerScale, as_directions, pairwise
 from analytics.methods.sampling import sample_rows
+from analytics.methods.scaling import rounding_share
 from analytics.words import listed
 
 Scaling = Literal["standardise", "range", "none"]
 MAX_VALUE = 1e100  # squared distances must not overflow
+TINY, HUGE = 1e-30, 1e30  # the squares that single precision safely holds
 SILHOUETTE_ROWS = 1_500
+CHUNK = 256  # points measured at once
 MAX_CATEGORIES = 100  # of one input; past that, the rarest count as one
 
 
@@ -106,8 +109,33 @@ def nearest(points: Floats, centres: Floats) -> tuple[Ints, Floats]:
     return labels, squares
 
 
-def nearest_of_many(points: Floats, centres: Floats) -> Ints:
-    """For thousands of centres, the least |c|² / 2 - x·c: about twice as fast as scikit-learn."""
+def label_of_nearest(points: Floats, others: Floats, labels: Ints) -> Ints:
+    """The label of each point's nearest among thousands of `others`.
+
+    Single precision settles all but the points that are about as near to two labels. That makes it
+    over twice as fast as scikit-learn.
+    """
+    order = np.argsort(labels)
+    distinct, starts = np.unique(labels[order], return_index=True)
+    norms, other_norms = (np.einsum("ij,ij->i", own, own) for own in (points, others))
+    scales = norms + max(other_norms.max(), TINY)
+    least = np.empty((len(points), len(distinct)), np.float32)  # |y|² - 2 x·y, for each label
+    with np.errstate(over="ignore", invalid="ignore"):
+        factors = np.c_[-2 * others, other_norms][order].T.astype(np.float32, order="C")
+        rows = np.ones((len(points), len(factors)), np.float32)
+        rows[:, :-1] = points
+        for first in range(0, len(points), CHUNK):
+            chunk = slice(first, first + CHUNK)
+            np.minimum.reduceat(rows[chunk] @ factors, starts, axis=1, out=least[chunk])
+        reach = least.min(axis=1) + 2 * rounding_share(points.shape[1]) * scales
+    found: Ints = distinct[least.argmin(axis=1)]
+    unsure = ((least <= reach[:, None]).sum(axis=1) != 1) | (scales > HUGE)
+    found[unsure] = labels[_nearest_of_many(points[unsure], others)]
+    return found
+
+
+def _nearest_of_many(points: Floats, centres: Floats) -> Ints:
+    """The centre with the least |c|² / 2 - x·c."""
     halves, labels = np.einsum("ij,ij->i", centres, centres) / 2, []
     for chunk in np.array_split(points, len(points) // 64 + 1):
         products = chunk @ centres.T
@@ -115,16 +143,25 @@ def nearest_of_many(points: Floats, centres: Floats) -> Ints:
     return np.concatenate(labels)
 
 
+@jit
 def centres_of(points: Floats, weights: Floats, labels: Ints, clusters: int) -> Floats:
-    sums = np.array([np.bincount(labels, column * weights, clusters) for column in points.T]).T
-    sizes = np.bincount(labels, weights, clusters)
-    return np.ascontiguousarray(sums / np.where(sizes > 0, sizes, 1)[:, None])
+    """Each cluster's mean. One pass over the rows is far quicker than NumPy's for each column."""
+    sums, sizes = np.zeros((clusters, points.shape[1])), np.zeros(clusters)
+    for row, label in enumerate(labels):
+        sizes[label] += weights[row]
+        for column in range(points.shape[1]):
+            sums[label, column] += points[row, column] * weights[row]
+    for label, size in enumerate(sizes):
+        for column in range(points.shape[1]):
+            sums[label, column] /= size or 1.0
+    return sums
 
 
 def within_ss(points: Floats, weights: Floats, labels: Ints) -> float:
     """The weighted sum of squared distances from each point to its cluster's centre."""
-    diffs = points - centres_of(points, weights, labels, int(labels.max()) + 1)[labels]
-    return float(np.einsum("i,ij,ij->", weights, diffs, diffs))
+    diffs = centres_of(points, weights, labels, int(labels.max()) + 1)[labels]
+    diffs -= points
+    return float(weights @ np.einsum("ij,ij->i", diffs, diffs))
 
 
 class Silhouettes:
