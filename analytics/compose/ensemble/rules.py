@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from scipy.special import logit, softmax
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -20,7 +20,7 @@ MAX_PROBABILITY = 0.995  # a tree's pure leaf would otherwise have infinite log 
 
 
 def log_odds(probabilities: Floats) -> Floats:
-    return np.asarray(logit(probabilities.clip(1 - MAX_PROBABILITY, MAX_PROBABILITY)))
+    return np.asarray(scipy.special.logit(probabilities.clip(1 - MAX_PROBABILITY, MAX_PROBABILITY)))
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class PlattScaling:
 
     def __call__(self, estimates: Floats) -> Floats:
         odds = self.lines[:, None, :, 0] * log_odds(estimates) + self.lines[:, None, :, 1]
-        return np.asarray(softmax(-np.logaddexp(0, -odds), axis=2))
+        return np.asarray(scipy.special.softmax(-np.logaddexp(0, -odds), axis=2))
 
 
 @dataclass(frozen=True)
