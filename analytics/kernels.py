@@ -1,31 +1,26 @@
-"""The decorators that compile a function with numba, and the cache of what they compile."""
+"""The decorators that compile a function with numba.
 
-import hashlib
-import pickle
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+numba is imported when a kernel is first called. So the web server, which imports the methods only
+for their options, never waits for it.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial, update_wrapper
+from threading import Lock
 from typing import Any, TypeVar, cast
-from uuid import uuid4
 
-import numba
-from numba.core import caching
-from numba.core.serialize import dumps
-from numba.extending import register_jitable
-
-from analytics.checksum import verified, with_checksum
-from analytics.version import kernel_folder
+from analytics.version import kernel_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
+_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []  # helpers, with their flags
+_registering = Lock()
 
 
 def jit(function: Function, **flags: Any) -> Function:
     """Compile `function` at its first call, and keep the machine code for other processes."""
-    # Serial on purpose: folds and models are spread over worker processes instead.
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **flags)(function)
-    with suppress(RuntimeError):  # no folder can be written to, so every process compiles
-        dispatcher._cache = KernelCache(function)
-    return cast("Function", dispatcher)
+    return cast("Function", LazyKernel(function, partial(_cached_dispatcher, **flags)))
 
 
 def jit_simd(function: Function) -> Function:
@@ -33,61 +28,103 @@ def jit_simd(function: Function) -> Function:
     return jit(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
-def jit_inner(function: Function) -> Function:
-    """A helper that kernels call. It compiles sooner, as it needs no entry from Python."""
-    return cast("Function", register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+def jit_inner(function: Function, **flags: Any) -> Function:
+    """A helper that kernels call. It compiles sooner, as it needs no entry from Python.
+
+    It vectorises sums if its caller does, and Python runs it as the plain function that it is.
+    """
+    kernel_hash(function.__code__.co_filename)  # now, as in `LazyKernel`
+    _unregistered.append((function, flags))
+    return function
+
+
+def jit_inner_inline(function: Function) -> Function:
+    """A helper that is written into the kernels that call it, and is plain Python elsewhere."""
+    return jit_inner(function, inline="always")
 
 
 def jit_inline(function: Function) -> Function:
     """A helper that is written into its caller, as each level of calls compiles all below it again."""
-    return cast("Function", numba.njit(inline="always")(function))
+    return cast("Function", LazyKernel(function, lambda f: _numba().njit(inline="always")(f)))
 
 
-class _KernelLocator(caching.UserWideCacheLocator):
-    """Puts our kernels in `kernel_folder`, and leaves other code's where numba would."""
-
-    def get_cache_path(self) -> str:
-        return str(kernel_folder() / self.get_suitable_cache_subpath(self._py_file))
+def intrinsic(function: Callable[..., Any]) -> Any:
+    """numba's `intrinsic`, for an instruction of the processor that Python has no word for."""
+    return LazyKernel(function, lambda f: _numba().extending.intrinsic(f))
 
 
-class _KernelCacheImpl(caching.CompileResultCacheImpl):
-    # numba takes the first whose folder can be written to.
-    _locator_classes = [_KernelLocator, *caching.CacheImpl._locator_classes]
+@jit_inner
+def as_variable(constant: Value) -> Value:
+    """For a kernel's argument. numba would compile the kernel again for each constant."""
+    return constant
 
 
-class KernelCache(caching.FunctionCache):
-    """Keeps each compiled signature in a file with a checksum. A damaged one is compiled again.
+class LazyKernel:
+    """Stands in for what `decorate` makes of a function, which it calls when that is first needed."""
 
-    `cache=True` will not do, even if a damaged folder is cleared: it runs damaged machine code
-    without an error, and two processes that compile at once can give one file to two signatures.
-    It also fails on a full disk. These classes are private to numba, so its version is capped.
-    """
+    def __init__(self, function: Callable[..., Any], decorate: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self.py_func, self._decorate = function, decorate
+        kernel_hash(function.__code__.co_filename)  # now, in case the file is edited before a call
 
-    _impl_class = _KernelCacheImpl
+    @cached_property
+    def decorated(self) -> Any:
+        return self._decorate(self.py_func)
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        with suppress(OSError):
-            if content := verified(self._path(signature, context.codegen()).read_bytes()):
-                saved_for, code = pickle.loads(content)
-                return self._impl.rebuild(context, code) if saved_for == signature else None
-        return None
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.decorated(*arguments, **named)
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if not self._impl.check_cachable(result):
-            return
-        path = self._path(signature, result.codegen)
-        draft = path.with_suffix(f".{uuid4().hex[:8]}")
-        with suppress(OSError):
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(with_checksum(dumps((signature, self._impl.reduce(result)))))
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+    @property
+    def targetoptions(self) -> dict[str, Any]:
+        """Where numba looks to see whether a function is to be inlined."""
+        return getattr(self.decorated, "targetoptions", {})
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        source = self._cache_file._source_stamp  # as it was when the function was defined
-        key = repr((numba.__version__, source, self._index_key(signature, codegen)))
-        digest = hashlib.sha256(key.encode()).hexdigest()[:16]
-        return Path(self.cache_path, f"{self._impl.filename_base}.{digest}.nbc")
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """How numba sees this when a kernel calls it."""
+        decorated, typing = self.decorated, _numba().core.registry.cpu_target.typing_context
+        typing.refresh()  # so that it knows of a new intrinsic
+        return typing.resolve_value_type(decorated)
+
+
+@contextmanager
+def when_compiling(tell: Callable[[bool], None]) -> Iterator[None]:
+    """Call `tell(True)` when numba starts to compile a kernel, and `tell(False)` when it is done."""
+    from numba.core import event
+
+    class Watcher(event.Listener):
+        depth = 0  # a kernel's helpers are compiled within it
+
+        def on_start(self, _: event.Event) -> None:
+            self.depth += 1
+            tell(True)
+
+        def on_end(self, _: event.Event) -> None:
+            self.depth -= 1
+            tell(self.depth > 0)
+
+    with event.install_listener("numba:compile", Watcher()):
+        yield
+
+
+def _cached_dispatcher(function: Callable[..., Any], **flags: Any) -> Any:
+    from analytics.kernel_cache import KernelCache
+
+    # Serial on purpose: folds and models are spread over worker processes instead.
+    compiler = _numba().njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)
+    dispatcher = compiler(function)
+    with suppress(RuntimeError):  # no folder can be written to, so every process compiles
+        dispatcher._cache = KernelCache(function)
+    return dispatcher
+
+
+def _numba() -> Any:
+    """The library, once it has been told of every helper so far."""
+    import numba.extending
+
+    with _registering:
+        while _unregistered:
+            helper, flags = _unregistered.pop()
+            register = numba.extending.register_jitable
+            register(error_model="numpy", no_cfunc_wrapper=True, **flags)(helper)
+    return numba

@@ -8,7 +8,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.design import InputScale, input_scales, mean_and_spread, standardise
-from analytics.kernels import jit_simd
+from analytics.kernels import jit_inner, jit_simd
 
 MAX_Z = 1000.0  # standard deviations; more would overflow single precision
 MISMATCH = 2.0  # the squared distance between two categories, as between their dummy columns
@@ -84,7 +84,7 @@ def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) 
             out[j] += _capped_square(points[i, j] - a, cap_a)
 
 
-@jit_simd
+@jit_inner
 def _capped_square(difference: float, cap: float) -> float:
     square = difference * difference
     return square if square < cap else cap

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_array
+import scipy
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit
-from analytics.methods.association.bitsets import ONE, Bits, add, intersect, lowest_bit, size
+from analytics.kernels import jit, jit_inner
+from analytics.methods.numerics.bitsets import ONE, Bits, add, intersect, lowest_bit, size
 
 NO_ITEM = -1  # fills out a row of items
 UNWEIGHTED = np.empty(0)
@@ -20,7 +20,7 @@ BLOCK = 4096  # baskets turned into bits at a time, which bounds the memory
 
 @dataclass(frozen=True, eq=False)
 class Baskets:
-    matrix: csc_array  # baskets by items: True where the basket holds the item
+    matrix: "scipy.sparse.csc_array"  # baskets by items: True where the basket holds the item
     names: list[str]  # of the items, in alphabetical order
     weights: Floats  # how many times each basket counts; UNWEIGHTED where each counts once
 
@@ -28,7 +28,9 @@ class Baskets:
     def of(cls, baskets: Ints, items: Ints, n: int, names: list[str], weights: Floats) -> Self:
         """From a basket and an item for each purchase. A repeated purchase counts once."""
         places = baskets.astype(np.int32, copy=False), items.astype(np.int32, copy=False)
-        matrix = csc_array((np.ones(len(items), np.bool_), places), shape=(n, len(names)))
+        matrix = scipy.sparse.csc_array(
+            (np.ones(len(items), np.bool_), places), shape=(n, len(names))
+        )
         return cls(matrix, names, weights)
 
     def __len__(self) -> int:
@@ -99,7 +101,7 @@ def _as_bits(starts: Ints, items: Ints, n_items: int) -> Bits:
     return bits
 
 
-@jit
+@jit_inner
 def _holding(bits: Bits, items: Ints, found: Bits) -> None:
     """Put in `found` the baskets that hold all these items."""
     intersect(bits[NO_ITEM], bits[items[0]], found)

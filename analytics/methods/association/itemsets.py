@@ -12,7 +12,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.progress import report_progress
 from analytics.kernels import jit, jit_inline
 from analytics.methods.association.baskets import Baskets
-from analytics.methods.association.bitsets import add, intersect, size
+from analytics.methods.numerics.bitsets import add, intersect, size
 
 ROUNDING = 1e-12  # 7 baskets in 100 reach a support of 0.07, although 0.07 * 100 > 7 in floats
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit
+from analytics.kernels import jit, jit_inner
 
 ALPHA = 0.05
 
@@ -72,7 +72,7 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
         return top / bottom
 
 
-@jit
+@jit_inner
 def _log_choose(n: float, k: float) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit
+from analytics.kernels import as_variable, jit
 from analytics.stats.contingency import chi_square
 
 
@@ -69,6 +69,6 @@ def mutual_information(tally: Tally, nodes: Ints) -> Floats:
                 counts[cells[case]] += weights[case]
             table = counts.reshape(sizes[-1], n_a, n_b)
             table[:, -1, :], table[:, :, -1] = 0, 0  # the cases in which either is unknown
-            g_squared = conditional_chi_square(table, True)[0]
+            g_squared = conditional_chi_square(table, as_variable(True))[0]
             information[a, b] = information[b, a] = g_squared / (2 * total)
     return information

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
@@ -40,7 +40,7 @@ def box_m(cases: Cases, matrix: Floats, scatter: Scatter, scales: Floats) -> lis
     else:
         ceiling = df2 / (1 - c1 + 2 / df2)
         f = df2 * m / (df1 * (ceiling - m)) if m < ceiling else np.inf
-    test = {"Box's M": m, "F": f, "df1": df1, "df2": df2, "p": special.fdtrc(df1, df2, f)}
+    test = {"Box's M": m, "F": f, "df1": df1, "df2": df2, "p": scipy.special.fdtrc(df1, df2, f)}
     log_dets = np.append(log_dets, pooled) + 2 * np.log(scales).sum()  # in the inputs' own units
     index = pd.Index([*cases.target.labels, "Pooled"], name="Class")
     note = "A small p means unequal covariances: see whether separate ones change the predictions."
@@ -75,4 +75,4 @@ def leave_one_out(cases: Cases, matrix: Floats, scatter: Scatter, priors: Floats
     distances += (removed * c / np.maximum(1 - removed * c * r_r, 1e-12))[:, None] * d_r**2
     log_posteriors = np.log(priors) - distances * (scatter.df - removed)[:, None] / 2
     log_posteriors[alone, cases.y[alone]] = -np.inf
-    return np.asarray(special.softmax(log_posteriors, axis=1))
+    return np.asarray(scipy.special.softmax(log_posteriors, axis=1))

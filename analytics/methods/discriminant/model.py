@@ -6,7 +6,7 @@ distance from the centroid of group k, and S is that group's covariance matrix o
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
@@ -58,12 +58,14 @@ class CanonicalModel(EquationModel):
         """Bayes' rule, with a normal distribution about each centroid."""
         log_dets = np.linalg.slogdet(np.array(self.covariances))[1]
         logs = np.log(self.priors) - (self.distances(functions) + log_dets) / 2
-        return np.asarray(special.softmax(logs, axis=1))
+        return np.asarray(scipy.special.softmax(logs, axis=1))
 
     def estimate(self, x: Floats) -> Floats:
         if self.separate:
             return self.posteriors(self.functions(x))
-        return np.asarray(special.softmax(self.scores(x), axis=0).T)  # the same, in fewer steps
+        return np.asarray(
+            scipy.special.softmax(self.scores(x), axis=0).T
+        )  # the same, in fewer steps
 
     def conclude(self, x: Floats) -> list[Block]:
         p, labels = self.estimate(x)[0], pd.Index(self.target.labels, name="Class")

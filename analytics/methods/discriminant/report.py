@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.base.report import Block, Report, Table, Text
 from analytics.evaluate.charts import confusion_table
@@ -98,7 +98,7 @@ class DiscriminantReport:
         names = [f"{k + 1} to {len(logs)}" if k + 1 < len(logs) else str(k + 1) for k in earlier]
         columns = {"Wilks' lambda": np.exp(-logs), "Chi-square": statistic, "df": df}
         frame = pd.DataFrame(columns, pd.Index(names, name="Functions"))
-        return frame.assign(p=special.chdtrc(df, statistic))
+        return frame.assign(p=scipy.special.chdtrc(df, statistic))
 
     def _structure(self) -> pd.DataFrame:
         """Each term's correlation with each function, within groups."""
@@ -152,7 +152,7 @@ class DiscriminantReport:
         wilks = np.minimum(within / total, 1)
         f = (1 / wilks - 1) * full.df / df1
         columns = {"Wilks' lambda": wilks, "F": f, "df1": df1, "df2": full.df}
-        frame = pd.DataFrame(columns | {"p": special.fdtrc(df1, full.df, f)}, self.fields)
+        frame = pd.DataFrame(columns | {"p": scipy.special.fdtrc(df1, full.df, f)}, self.fields)
         note = "Each term by itself, ignoring the others."
         return Table.of("Tests of equal means", frame, note=note)
 
@@ -174,7 +174,7 @@ class DiscriminantReport:
             "Predicted": self.classes[first],
             "Probability": p[rows, first],
             "Squared distance": distances,
-            "Typicality": special.chdtrc(len(self.titles), distances),
+            "Typicality": scipy.special.chdtrc(len(self.titles), distances),
             "Second choice": self.classes[second],
             "Its probability": p[rows, second],
         } | dict(zip(self.titles, functions.T, strict=True))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg, special
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -46,7 +46,7 @@ class Scatter:
     def whitening(self) -> Floats:
         """Turns rows into points whose scatter within groups is the identity."""
         root = np.linalg.cholesky(self.within).T
-        return np.asarray(linalg.lapack.dtrtri(root)[0]) if len(root) else root
+        return np.asarray(scipy.linalg.lapack.dtrtri(root)[0]) if len(root) else root
 
     def fisher_functions(self, priors: Floats, origin: Floats | float = 0.0) -> Floats:
         """Each group's constant and slopes. A row belongs to the group that scores it highest."""
@@ -72,7 +72,7 @@ def rao_test(log_lambda: Floats, columns: Ints, between: int, within: Floats) ->
     root = np.sqrt(np.where(denominator > 0, (df**2 - 4) / np.maximum(denominator, 1), 1))
     df_error = (within + (between - columns - 1) / 2) * root - df / 2 + 1
     f = np.expm1(-log_lambda / root) * df_error / df
-    return Tests(f, df, special.fdtrc(df, df_error, f))
+    return Tests(f, df, scipy.special.fdtrc(df, df_error, f))
 
 
 class WilksSearch(Search):
@@ -111,7 +111,7 @@ class WilksSearch(Search):
         return rao_test(-changes / self.rows, widths, self.equations, self.scatter.df - others)
 
     def errors(self, fit: Fit, cases: Cases, matrix: Floats) -> dict[str, float]:
-        return prediction_errors(special.softmax(fit.estimates @ matrix.T, axis=0), cases)
+        return prediction_errors(scipy.special.softmax(fit.estimates @ matrix.T, axis=0), cases)
 
     def figures(self, fit: Fit) -> dict[str, float]:
         return {"Wilks' lambda": np.exp(fit.deviance / self.rows)}

@@ -2,19 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.report import Block, Chart, Series
 
-Z_95 = special.ndtri(0.975)
+Z_95 = 1.959963984540054  # the standard normal's 97.5th percentile
 MAX_PLOTTED = 20
 
 
 def wald_columns(b: Floats, errors: Floats) -> dict[str, Floats]:
     with np.errstate(divide="ignore", invalid="ignore"):  # a perfect fit has no error
         wald = (b / errors) ** 2
-    return {"B": b, "Std. error": errors, "Wald": wald, "p": special.chdtrc(1, wald)}
+    return {"B": b, "Std. error": errors, "Wald": wald, "p": scipy.special.chdtrc(1, wald)}
 
 
 def interval_plot(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
@@ -40,7 +40,9 @@ class ScoreModel(Model):
         if not self.training.classes:
             return np.where(np.isnan(values), self.mean, values)
         p = np.where(
-            np.isnan(values), self.mean, expit(values) if self.is_fitted else values.clip(0, 1)
+            np.isnan(values),
+            self.mean,
+            scipy.special.expit(values) if self.is_fitted else values.clip(0, 1),
         )
         return np.column_stack([1 - p, p] if self.training.positive else [p, 1 - p])
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.report import Block, Notice, Report, Score, Table
@@ -175,4 +175,8 @@ class FactorReport:
 
 def _chi_square_test(statistic: float, df: int) -> dict[str, float]:
     statistic = max(0.0, statistic)
-    return {"Chi-square": statistic, "df": df, "p": special.chdtrc(df, statistic) if df else np.nan}
+    return {
+        "Chi-square": statistic,
+        "df": df,
+        "p": scipy.special.chdtrc(df, statistic) if df else np.nan,
+    }

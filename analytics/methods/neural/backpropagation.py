@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit_simd
+from analytics.kernels import jit_inner, jit_simd
 from analytics.methods.numerics.exponential import ONE, exp, tanh
 
 BLOCK = 256  # rows that go through the network together, few enough to stay in the CPU's cache
@@ -89,7 +89,7 @@ def backpropagate(weights: Floats, sizes: Ints, batch: Batch, gradient: Floats) 
 # Two units and four inputs at a time fit the CPU's registers. On such thin matrices that beats BLAS.
 
 
-@jit_simd
+@jit_inner
 def _matmul(weights: Floats, inputs: Floats, sums: Floats) -> None:
     """sums = weights @ inputs, where `sums` has a row to spare."""
     unrolled = len(inputs) - len(inputs) % 4
@@ -113,7 +113,7 @@ def _matmul(weights: Floats, inputs: Floats, sums: Floats) -> None:
                 second[row] += w0 * a[row]
 
 
-@jit_simd
+@jit_inner
 def _matmul_transposed(errors: Floats, inputs: Floats, out: Floats) -> None:
     """out = errors @ inputs.T. At the edges, the last unit or input is worked out twice."""
     last = len(inputs) - 1
@@ -131,7 +131,7 @@ def _matmul_transposed(errors: Floats, inputs: Floats, out: Floats) -> None:
             out[t, i], out[t, j], out[t, k], out[t, m] = ti, tj, tk, tm
 
 
-@jit_simd
+@jit_inner
 def _activate(values: Floats) -> None:
     for unit in range(len(values) - 1):
         for row in range(BLOCK):
@@ -139,7 +139,7 @@ def _activate(values: Floats) -> None:
     values[-1] = 1
 
 
-@jit_simd
+@jit_inner
 def _output_loss(outputs: Floats, targets: Floats, shares: Floats, errors: Floats) -> float:
     """A block's loss. Sets the output units' errors."""
     loss = 0.0

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.kernels import jit_simd
@@ -22,19 +22,19 @@ SPARSE = 0.06  # the share of cells in use below which it is quicker to skip the
 
 def compact(matrix: Matrix) -> Matrix:
     """The matrix as a sparse array if it is nearly all zeros, as with many dummies."""
-    if matrix.shape[1] < WIDE or sparse.issparse(matrix):
+    if matrix.shape[1] < WIDE or scipy.sparse.issparse(matrix):
         return matrix
     used = matrix != 0
     if np.count_nonzero(used) > SPARSE * used.size:
         return matrix
     columns, rows = np.divmod(np.flatnonzero(used.T), len(matrix))
-    return sparse.csr_array((matrix[rows, columns], (rows, columns)), matrix.shape)
+    return scipy.sparse.csr_array((matrix[rows, columns], (rows, columns)), matrix.shape)
 
 
 def cross_products(matrix: Matrix, weights: Floats) -> Floats:
     """X'WX, for weights of zero or more. Weighting in blocks saves a copy of the whole of X."""
     if not isinstance(matrix, np.ndarray):
-        return (matrix.T @ (sparse.diags_array(weights) @ matrix)).toarray().T
+        return (matrix.T @ (scipy.sparse.diags_array(weights) @ matrix)).toarray().T
     if weights.min() == weights.max():
         return matrix.T @ matrix * weights[0]
     roots, total = np.sqrt(weights), np.zeros((matrix.shape[1],) * 2)
@@ -167,7 +167,7 @@ def _cholesky_wide(
     inside = widest.repeat(sizes)
     wide, block = columns[inside], square(gram, columns[inside])
     limits = floors[wide] if len(floors) else ROUNDING * np.abs(block.diagonal())
-    factor, failed = linalg.lapack.dpotrf(block.T, lower=True, overwrite_a=True)
+    factor, failed = scipy.linalg.lapack.dpotrf(block.T, lower=True, overwrite_a=True)
     if failed or not (factor.diagonal() ** 2 > limits).all():
         return _cholesky(columns, sizes, gram, floors, vector)
     pivots, forms = np.zeros(len(columns)), np.zeros(len(sizes))
@@ -175,7 +175,7 @@ def _cholesky_wide(
     pivots[~inside], forms[~widest] = others
     pivots[inside] = factor.diagonal() ** 2
     if len(vector):
-        solved = linalg.solve_triangular(factor, vector[wide], lower=True, check_finite=False)
+        solved = scipy.linalg.solve_triangular(factor, vector[wide], lower=True, check_finite=False)
         forms[widest] = solved @ solved
     return pivots, forms
 

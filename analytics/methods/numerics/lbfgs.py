@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import jit_simd
+from analytics.kernels import jit_inner, jit_simd
 
 MEMORY = 10  # past steps
 MIN_STEP = 1e-4
@@ -65,7 +65,7 @@ def _direction(gradient: Floats, s: Floats, y: Floats, stored: int) -> Floats:
     return direction
 
 
-@jit_simd
+@jit_inner
 def _dot(first: Floats, second: Floats) -> float:
     total = 0.0
     for i in range(len(first)):
@@ -73,7 +73,7 @@ def _dot(first: Floats, second: Floats) -> float:
     return total
 
 
-@jit_simd
+@jit_inner
 def _add(total: Floats, amount: float, other: Floats) -> None:
     for i in range(len(total)):
         total[i] += amount * other[i]

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from analytics.arrays import Floats, Ints, Mask
-from analytics.kernels import jit, jit_inner
+from analytics.kernels import jit, jit_inner, jit_inner_inline
 
 NONE = -1  # no branch, field or position, where None cannot be stored
 TIE_MARGIN = 1 + 1e-9  # a later split must win by more than rounding error
@@ -140,7 +139,7 @@ def pack(nodes: list[Node], splits: list[Split]) -> Tree:
     )  # fmt: skip
 
 
-@register_jitable(inline="always")
+@jit_inner_inline
 def split_at(tree: Tree, i: int) -> Split:
     cuts = tree.cuts[tree.starts[0, i] : tree.starts[0, i + 1]]
     branches = tree.branches[tree.starts[1, i] : tree.starts[1, i + 1]]
@@ -162,7 +161,7 @@ def binary_split(field: int, cut: float, low_branch: int, strength: float) -> Sp
     return Split(field, cuts, branches, NONE, strength)
 
 
-@register_jitable(inline="always")
+@jit_inner_inline
 def branch_of(split: Split, value: float) -> int:
     if np.isnan(value):
         return split.missing

@@ -3,7 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.methods.numerics.gram import Matrix, cross_products
@@ -56,7 +56,7 @@ def probabilities(order: Ints, log_odds: Floats) -> Floats:
     """The probabilities, as classes by rows. `order` lists the base, then each equation's class."""
     every = np.zeros((len(order), log_odds.shape[1]))
     every[order[1:]] = log_odds
-    return special.softmax(every, axis=0)
+    return scipy.special.softmax(every, axis=0)
 
 
 def _link_function(name: Link) -> Any:

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -104,7 +104,7 @@ def _merge_categories(codes: Ints, y: Floats, weights: Floats, size: int, ordere
     means: Floats = np.bincount(codes, weights * y, size) / np.where(sizes, sizes, 1)
     df = max(1, sizes.sum() - np.count_nonzero(sizes))
     variance = weights @ (y - means[codes]) ** 2 / df
-    critical = special.stdtrit(df, P_TO_MERGE / 2) ** 2 * variance
+    critical = scipy.special.stdtrit(df, P_TO_MERGE / 2) ** 2 * variance
     order = np.arange(size) if ordered else np.argsort(means, kind="stable")
     runs, sizes, means = [[category] for category in order], sizes[order] + 1e-200, means[order]
     while len(runs) > 1:

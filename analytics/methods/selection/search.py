@@ -7,7 +7,7 @@ from math import inf, log
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -56,9 +56,9 @@ class Search(ABC):
         """Test changes in deviance, each due to `widths` columns of a model that has `larger`."""
         df = widths * float(self.equations)
         if self.statistic == "Chi-square":
-            return Tests(changes, df, special.chdtrc(df, changes))
+            return Tests(changes, df, scipy.special.chdtrc(df, changes))
         f = np.expm1(changes / self.rows) * (self.rows - larger) / df  # the deviance is n log(SSE)
-        return Tests(f, df, special.fdtrc(df, self.rows - larger, f))
+        return Tests(f, df, scipy.special.fdtrc(df, self.rows - larger, f))
 
     def parameters(self, columns: int) -> int:
         return columns * self.equations

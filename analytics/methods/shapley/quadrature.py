@@ -56,6 +56,7 @@ def _longest_paths(tree: PlayedTree) -> tuple[int, int]:
     """The most splits above any node, and the most distinct players."""
     size = len(tree.share)
     parent, depth, distinct = np.full(size, -1), np.zeros(size, np.int64), np.zeros(size, np.int64)
+    deepest = most = 0  # an array's `max` is slow to compile
     for node in range(size):
         if not tree.n_children[node]:
             continue
@@ -65,7 +66,8 @@ def _longest_paths(tree: PlayedTree) -> tuple[int, int]:
         for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
             parent[child], depth[child] = node, depth[node] + 1
             distinct[child] = distinct[node] + (above < 0)
-    return depth.max(), distinct.max()
+            deepest, most = max(deepest, depth[child]), max(most, distinct[child])
+    return deepest, most
 
 
 @jit

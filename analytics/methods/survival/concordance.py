@@ -6,7 +6,7 @@ lifelines' is far slower, and takes no weights, strata or late entry.
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit
+from analytics.kernels import jit, jit_inner
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets
 
 
@@ -51,7 +51,7 @@ def _count_pairs(order: Ints, ranks: Ints, sets: RiskSets, weights: Floats) -> t
     return concordant, pairs
 
 
-@jit
+@jit_inner
 def _add(tree: Floats, rank: int, weight: float) -> None:
     node = rank + 1
     while node < len(tree):

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.report import Block, Chart, Series, Table
@@ -75,7 +75,7 @@ def log_rank(lifetimes: Lifetimes) -> dict[str, float]:
     variances = shares * sets.events * ties
     covariance = (np.diag(variances.sum(axis=1)) - variances @ shares.T)[1:, 1:]
     statistic, df = excess[1:] @ np.linalg.pinv(covariance) @ excess[1:], len(groups) - 1
-    return {"Chi-square": statistic, "df": df, "p": special.chdtrc(df, statistic)}
+    return {"Chi-square": statistic, "df": df, "p": scipy.special.chdtrc(df, statistic)}
 
 
 def compare_groups(

@@ -7,7 +7,7 @@ It is several times as fast as lifelines, which has only Efron's ties; statsmode
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import jit
+from analytics.kernels import as_variable, jit
 from analytics.methods.numerics.gram import compact, cross_products
 from analytics.methods.numerics.newton import Likelihood, Point
 from analytics.methods.survival.risk_sets import Lifetimes, RiskSets, running_total
@@ -127,7 +127,7 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
         event_risk[slot] += risks[row] * sets.event[row]
     for i, row in enumerate(sets.late):  # going back in time, a row drops out at its entry
         leaving[sets.missed[i]] -= risks[row]
-    totals = running_total(leaving, sets.strata, True)
+    totals = running_total(leaving, sets.strata, as_variable(True))
     for k in range(slots):
         n_terms = sets.tied[k] if efron else min(sets.tied[k], 1)
         if not n_terms:
@@ -152,7 +152,8 @@ def tie_sums(sets: RiskSets, risks: Floats, efron: bool) -> Floats:
 @jit
 def expected_events(sets: RiskSets, risks: Floats, sums: Floats) -> Floats:
     """Each row's risk times the hazard that it has faced, from the `tie_sums`."""
-    hazard, expected = running_total(sums[INVERSE], sets.strata, False), np.empty(len(risks))
+    hazard = running_total(sums[INVERSE], sets.strata, as_variable(False))
+    expected = np.empty(len(risks))
     for row in range(len(risks)):
         slot = np.uint64(sets.slot[row])
         expected[row] = risks[row] * (hazard[slot] - sets.event[row] * sums[F_INVERSE, slot])

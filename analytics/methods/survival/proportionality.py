@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.report import Chart, Series
@@ -31,7 +31,7 @@ def schoenfeld_test(model: SurvivalModel) -> pd.DataFrame:
     statistics = score_statistics(score, information, list(range(size)), groups)
     df = [len(group) for group in groups]
     names = [*map(model.terms.effect_name, model.terms.effects), OVERALL]
-    columns = {"Chi-square": statistics, "df": df, "p": special.chdtrc(df, statistics)}
+    columns = {"Chi-square": statistics, "df": df, "p": scipy.special.chdtrc(df, statistics)}
     return pd.DataFrame(columns, pd.Index(names, name="Effect"))
 
 

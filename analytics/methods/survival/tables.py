@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.report import Table
@@ -36,7 +36,7 @@ def omnibus_tests(model: SurvivalModel) -> pd.DataFrame:
     }
     table = pd.DataFrame({"Chi-square": statistics, "df": len(all_columns[0])}).rename_axis("Test")
     table.insert(0, "-2LL", pd.Series({"Likelihood ratio": deviance}))
-    return table.assign(p=special.chdtrc(table["df"], table["Chi-square"]))
+    return table.assign(p=scipy.special.chdtrc(table["df"], table["Chi-square"]))
 
 
 def effect_tests(model: SurvivalModel) -> Table:
@@ -45,7 +45,7 @@ def effect_tests(model: SurvivalModel) -> Table:
     wald[[model.runaway[0, group].any() for group in groups]] = np.nan
     df = [len(group) for group in groups]
     names = pd.Index(map(model.terms.effect_name, model.terms.effects), name="Effect")
-    frame = pd.DataFrame({"Wald": wald, "df": df, "p": special.chdtrc(df, wald)}, names)
+    frame = pd.DataFrame({"Wald": wald, "df": df, "p": scipy.special.chdtrc(df, wald)}, names)
     return Table.of("Tests of effects", frame)
 
 

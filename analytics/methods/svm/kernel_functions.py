@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from analytics.arrays import Floats, Ints
-from analytics.kernels import jit_simd
+from analytics.kernels import jit_inner, jit_simd
 from analytics.methods.numerics.exponential import HALF, exp, tanh
 from analytics.methods.scaling import DistanceSpace, squared_distances
 
@@ -65,7 +65,7 @@ class KernelRowCache(NamedTuple):
         return cls(np.empty((size, n_rows), np.float32), slots, rows, last_used)
 
 
-@jit_simd
+@jit_inner
 def kernel_row(kernel: Kernel, source: Points, row: int, points: Points, out: Floats) -> None:
     """K(a, b) for one row a of `source` and every b of `points`."""
     squared_distances(source.coordinates[:, row], points.coordinates, kernel.caps, out)

@@ -1,7 +1,7 @@
 """The least of a quadratic plus a penalty: the whole of a linear fit, and one step of a logistic."""
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from analytics.arrays import Floats
 from analytics.methods.regression.penalised.descent import descend
@@ -32,7 +32,7 @@ def _solve_active(hessian: Floats, gradient: Floats, b: Floats, l1: Floats, l2: 
     block = rows.take(active, axis=1)
     block.flat[:: len(block) + 1] += l2[active] + JITTER * block.diagonal().max()
     slopes = gradient[active] + l1[active] * np.sign(old) + l2[active] * old
-    _, step, failed = linalg.lapack.dposv(block.T, -slopes, lower=True, overwrite_a=True)
+    _, step, failed = scipy.linalg.lapack.dposv(block.T, -slopes, lower=True, overwrite_a=True)
     if failed:
         return True
     crossing = np.flatnonzero((old * (old + step) < 0) & (l1[active] > 0))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.progress import report_progress
@@ -136,7 +136,11 @@ class LikelihoodReport(RegressionReport):
 
     def _chi_square_test(self, changes: Any, df: Any, name: str = "Chi-square") -> dict[str, Any]:
         statistic = np.maximum(changes, 0) / self.scale
-        return {name: statistic, "df": df, "p": special.chdtrc(df, statistic) if df else np.nan}
+        return {
+            name: statistic,
+            "df": df,
+            "p": scipy.special.chdtrc(df, statistic) if df else np.nan,
+        }
 
     def _overall_fit(self, minus_2ll: float, n_parameters: int) -> dict[str, Any]:
         """The test against the model with no inputs, and the information criteria."""

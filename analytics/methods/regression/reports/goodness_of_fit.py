@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.model import Model
@@ -48,15 +48,15 @@ class GroupCounts(NamedTuple):
 
     def pooling_constant(self) -> float:
         """Twice the log of the number of ways to deal each group's classes among its rows."""
-        log_ways = special.gammaln(self.observed.sum(axis=1) + 1).sum()
-        return 2 * (log_ways - special.gammaln(self.observed + 1).sum())
+        log_ways = scipy.special.gammaln(self.observed.sum(axis=1) + 1).sum()
+        return 2 * (log_ways - scipy.special.gammaln(self.observed + 1).sum())
 
     def pearson(self) -> float:
         squares = (self.observed - self.expected) ** 2
         return (squares / np.maximum(self.expected, 1e-200)).sum()
 
     def deviance(self) -> float:
-        return max(0.0, 2 * special.rel_entr(self.observed, self.expected + 1e-200).sum())
+        return max(0.0, 2 * scipy.special.rel_entr(self.observed, self.expected + 1e-200).sum())
 
 
 class GoodnessOfFit:
@@ -74,7 +74,7 @@ class GoodnessOfFit:
         statistics = [deciles.pearson(), patterns.pearson(), patterns.deviance()]
         spare = len(patterns.observed) - n_columns
         df = (self.cases.classes - 1) * np.maximum([len(deciles.observed) - 2, spare, spare], 0)
-        p = np.where(df > 0, special.chdtrc(df, statistics), np.nan)
+        p = np.where(df > 0, scipy.special.chdtrc(df, statistics), np.nan)
         index = pd.Index(["Hosmer-Lemeshow", "Pearson", "Deviance"], name="Test")
         return pd.DataFrame({"Chi-square": statistics, "df": df, "p": p}, index)
 

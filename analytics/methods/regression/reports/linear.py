@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.base.report import Block, Report, Table
 from analytics.methods.equations.coefficients import interval_plot
@@ -37,7 +37,7 @@ class LinearReport(RegressionReport):
         self.is_perfect = self.sse < PERFECT_FIT**2 * self.weights @ y**2
         self.mse = np.nan if self.is_perfect else self.sse / self.df
         self.covariance = self.inverse * self.mse
-        self.critical = special.stdtrit(self.df, 0.975)
+        self.critical = scipy.special.stdtrit(self.df, 0.975)
 
         self.variation = gram.sweep(self.xtx, [0])[1:, 1:]
         self.xty = (self.weights * (y - self.mean)) @ self.matrix[:, 1:]
@@ -81,7 +81,7 @@ class LinearReport(RegressionReport):
             "Std. error": error,
             "Beta": np.append(np.nan, self.estimates[1:] * self.lengths / np.sqrt(self.sst)),
             "t": b / error,
-            "p": 2 * special.stdtr(self.df, -np.abs(b / error)),
+            "p": 2 * scipy.special.stdtr(self.df, -np.abs(b / error)),
             "Lower 95%": b - self.critical * error,
             "Upper 95%": b + self.critical * error,
         }
@@ -114,7 +114,7 @@ class LinearReport(RegressionReport):
         f = explained / self.mse
         return pd.DataFrame(
             [
-                [self.sst - self.sse, df, explained, f, special.fdtrc(df, self.df, f)],
+                [self.sst - self.sse, df, explained, f, scipy.special.fdtrc(df, self.df, f)],
                 [self.sse, self.df, self.sse / self.df, np.nan, np.nan],
                 [self.sst, self.n - 1, np.nan, np.nan, np.nan],
             ],
@@ -127,7 +127,12 @@ class LinearReport(RegressionReport):
         squares = gram.quadratic_forms(self.estimates, self.inverse, groups)
         df = np.array(list(map(len, groups)))
         f = squares / df / self.mse
-        tests = {"Sum of squares": squares, "df": df, "F": f, "p": special.fdtrc(df, self.df, f)}
+        tests = {
+            "Sum of squares": squares,
+            "df": df,
+            "F": f,
+            "p": scipy.special.fdtrc(df, self.df, f),
+        }
         return pd.DataFrame(tests, self.effect_index)
 
     def _collinearity(self) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
@@ -80,7 +80,7 @@ def _worst_rows(model: LinearFit, training: pd.DataFrame) -> pd.DataFrame:
 
 def _outlier_reading(worst: pd.DataFrame, cases: Cases, mse: float) -> list[str]:
     """Name the rows, if they are few, that miss by more than normal errors would allow."""
-    limit = max(3, np.ceil(-special.ndtri(0.025 / cases.weights.sum())))
+    limit = max(3, np.ceil(-scipy.special.ndtri(0.025 / cases.weights.sum())))
     far = sorted(worst.index[worst["Residual"].abs() > limit * np.sqrt(mse)])
     if not 0 < len(far) <= MAX_NAMED:
         return []
@@ -100,11 +100,14 @@ def _normality_plots(studentised: Floats, weights: Floats) -> list[Block]:
         return []
     order = np.argsort(studentised)
     ranked = studentised[order]
-    expected = special.ndtri((np.cumsum(weights[order]) - weights[order] / 2) / weights.sum())
+    expected = scipy.special.ndtri((np.cumsum(weights[order]) - weights[order] / 2) / weights.sum())
     shown, ends = _rows_to_draw(np.abs(ranked)), [expected[0], expected[-1]]
     bins = int(np.clip(np.sqrt(len(ranked)), 6, 40))
     counts, edges = np.histogram(studentised, bins, weights=weights)
-    middles, normal = (edges[1:] + edges[:-1]) / 2, np.diff(special.ndtr(edges)) * weights.sum()
+    middles, normal = (
+        (edges[1:] + edges[:-1]) / 2,
+        np.diff(scipy.special.ndtr(edges)) * weights.sum(),
+    )
     dots = Series(kind="points", x=expected[shown], y=ranked[shown])
     bars = Series(kind="bars", x=middles, y=counts)
     return [

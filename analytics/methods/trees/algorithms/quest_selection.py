@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.kernels import jit
+from analytics.kernels import as_variable, jit
 from analytics.methods.partitioning.sample import Inputs, NodeRows
 from analytics.methods.partitioning.significance import ANOVA, PEARSON, significance
 
@@ -23,11 +23,11 @@ def field_tests(inputs: Inputs, sample: NodeRows, scales: Floats, levene: bool) 
     for field in range(len(scales)):
         if inputs.key_row[field] >= 0:
             moments = field_moments(inputs, sample, field, scales[field], levene)
-            test = significance(moments.table, ANOVA)
+            test = significance(moments.table, as_variable(ANOVA))
         elif levene:
             continue
         else:
-            test = significance(class_table(inputs, sample, field), PEARSON)
+            test = significance(class_table(inputs, sample, field), as_variable(PEARSON))
         for k in range(4):
             tests[field, k] = test[k]
     return tests

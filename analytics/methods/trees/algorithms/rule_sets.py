@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from analytics.arrays import Floats, Ints, Mask
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.base.report import Chart, Report, Series, Table
 from analytics.kernels import jit
+from analytics.methods.numerics.bitsets import lowest_bit
 from analytics.methods.partitioning.conditions import Condition, Rule, merged, rule_of
 from analytics.methods.partitioning.nodes import NONE
 from analytics.methods.partitioning.rule_list import RuleList, meets
@@ -101,7 +101,7 @@ def _needed(met: Ints, y: Ints, weights: Floats, answer: int, factor: Confidence
         for word in range(words):
             near = meet_all[word] | miss_one[word]
             while near:
-                bit: int = trailing_zeros(near)  # type: ignore[call-arg]
+                bit = lowest_bit(np.uint64(near))
                 c = 0
                 while c < conditions and (met[c, word] >> bit & 1 or not needed[c]):
                     c += 1

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.options import option
@@ -101,7 +101,7 @@ class AddTrees(RingPlay):
         model: Any = self.fit(method, **options)
         if self.method == "boosting":
             scores = np.array([own[:, 0].copy() for own in model.stages(self.places, model.rounds)])
-            return np.tanh(np.diff(scores, axis=0) / model.rate), expit(scores[1:])
+            return np.tanh(np.diff(scores, axis=0) / model.rate), scipy.special.expit(scores[1:])
         binned = model.bins.of(self.places)
         chances = np.array([predict_tree(tree, binned)[:, 0] for tree in model.trees])
         return 2 * chances - 1, np.array(list(bagging.average(chances)))

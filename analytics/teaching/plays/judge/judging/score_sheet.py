@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+import scipy
 
 from analytics.arrays import Floats, Mask
 from analytics.base.partition import TEST
@@ -25,7 +25,7 @@ DIAGONAL = Polyline([0, 1], [0, 1], colour="muted", width=1.2, dashed=True)
 
 def bell(rows: int) -> Floats:
     """Evenly spaced quantiles of the normal distribution: a sample with no luck in it."""
-    return np.asarray(ndtri((np.arange(rows) + 0.5) / rows))
+    return np.asarray(scipy.special.ndtri((np.arange(rows) + 0.5) / rows))
 
 
 def share_axis(title: str) -> Axis:
@@ -52,7 +52,9 @@ class ScoreSheet:
         """Each score is the true chance of quitting, given a sign that is 1 higher for quitters."""
         quitters = round(share * CUSTOMERS)
         signs = np.append(bell(quitters) + 0.5, bell(CUSTOMERS - quitters) - 0.5)
-        return cls(expit(signs + logit(share)), np.arange(CUSTOMERS) < quitters)
+        return cls(
+            scipy.special.expit(signs + scipy.special.logit(share)), np.arange(CUSTOMERS) < quitters
+        )
 
     @cached_property
     def ranking(self) -> Ranking:

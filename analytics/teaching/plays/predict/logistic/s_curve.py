@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.random import Generator
-from scipy.special import expit
 
 from analytics.arrays import Floats, Ints
 from analytics.teaching.stage.clouds import EDGE, Cloud, Fields, FieldScale
@@ -43,11 +43,11 @@ class SCurve(NamedTuple):
         return self.constant + self.slope * x
 
     def at(self, x: Any) -> Any:
-        return expit(self.log_odds(x))
+        return scipy.special.expit(self.log_odds(x))
 
     def given(self, cloud: Cloud) -> Floats:
         """The probability that it gives to each row's own class."""
-        return np.asarray(expit(self.log_odds(cloud.x) * (2 * cloud.labels - 1)))
+        return np.asarray(scipy.special.expit(self.log_odds(cloud.x) * (2 * cloud.labels - 1)))
 
     def likelihood(self, cloud: Cloud) -> Any:
         """Per row: the geometric mean of `given`. Columns of curves give one for each."""

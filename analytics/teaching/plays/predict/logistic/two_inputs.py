@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from analytics.arrays import Floats
 from analytics.base.options import option
@@ -51,7 +51,7 @@ class WeighTwoInputs(TwoClassPlay):
         def frame(at: int) -> Picture:
             b = steps[at].b
             scores = self.log_odds(b, GRID)
-            marks = shading(2 * expit(scores) - 1), contour(scores, 0), self.dots()
+            marks = shading(2 * scipy.special.expit(scores) - 1), contour(scores, 0), self.dots()
             figures = {
                 "Steps": str(at),
                 "Training accuracy": self.accuracy(b, self.cloud),
@@ -67,7 +67,7 @@ class WeighTwoInputs(TwoClassPlay):
         x, labels = self.log_odds(b, self.cloud.xy).clip(-REACH, REACH), self.cloud.labels
         marks = [
             Segments(0, -1, 0, 2, colour="muted", dashed=True),
-            Polyline(SCORES, expit(SCORES), width=2.5),
+            Polyline(SCORES, scipy.special.expit(SCORES), width=2.5),
             Dots(x, labels, colour=labels, glide=True),
         ]
         across = Axis(-REACH - 0.5, REACH + 0.5, "Log odds, from both inputs")

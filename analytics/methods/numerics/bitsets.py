@@ -3,23 +3,21 @@
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from analytics.arrays import Floats
-from analytics.kernels import jit_inline
+from analytics.kernels import intrinsic, jit_inline
 
 Bits = NDArray[np.uint64]
 ONE = np.uint64(1)
 
 
-def _popcount(context: Any, word: Any) -> Any:
+@intrinsic
+def popcount(context: Any, word: Any) -> Any:
     """How many bits of a word are set: one instruction of the processor."""
+    from numba import types
+
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
-
-
-popcount: Any = intrinsic(_popcount)
 
 
 @jit_inline
