@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from analytics.workspace.workspace import Workspace
     from components.server.hosting import Hosting
 
+STILL_COMPILING = (
+    "The methods are compiling in the background, once. Until then, a method's first fit may wait."
+)
+
 
 def create_app(workspace: "Workspace", hosting: "Hosting") -> "Dash":
     from dash import Dash
@@ -59,6 +63,7 @@ def parse_arguments() -> argparse.Namespace:
         "--workers", type=int, default=min(os.cpu_count() or 2, 8), help="processes that fit models"
     )
     add("--no-browser", action="store_true", help="do not open a browser")
+    add("--compile-first", action="store_true", help="after an install, compile before opening")
     add("--class", dest="classes", action="store_true", help="let students join with a code")
     add("--scheduler", metavar="ADDRESS", help="send fits to this Dask scheduler")
     add("--public-url", metavar="URL", default="", help="the address of a proxy in front")
@@ -85,14 +90,19 @@ def main() -> None:
     gc.disable()  # until the imports are done: it would search them over and over, to free nothing
 
     from analytics.classroom.classes import all_classes, erase_marked, new_class
+    from analytics.jobs.rehearsal import is_warm
     from analytics.jobs.warmup import warm_in_background
     from components.server.access import private_key
     from components.server.hosting import Hosting
 
-    workspace = open_workspace(arguments)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if arguments.compile_first:
+        compile_methods()
+    workspace = open_workspace(arguments)
     try:
-        warm_in_background()
+        if not is_warm():
+            print(STILL_COMPILING, file=sys.stderr)
+            warm_in_background()
         erase_marked(workspace)
         private_key(workspace, renew=arguments.new_link)
         if arguments.classes:
@@ -104,6 +114,15 @@ def main() -> None:
         serve(workspace, hosting, arguments)
     finally:
         workspace.close()
+
+
+def compile_methods() -> None:
+    from analytics.jobs.warmup import warm
+
+    try:
+        warm()
+    except KeyboardInterrupt:
+        sys.exit("Stopped. What was compiled is kept, and the next start carries on from there.")
 
 
 def open_workspace(arguments: argparse.Namespace) -> "Workspace":

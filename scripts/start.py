@@ -6,4 +6,4 @@ from environment import ROOT, install, run
 
 if __name__ == "__main__":
     install("requirements.txt")
-    sys.exit(run(str(ROOT / "app.py"), *sys.argv[1:]))
+    sys.exit(run(str(ROOT / "app.py"), "--compile-first", *sys.argv[1:]))

@@ -15,18 +15,15 @@ SHELL = (
 BROWSERS = (SHELL, "chromium", "chromium-browser", "google-chrome", "chrome")
 NO_CLUSTER = Path("/etc/postgresql-common/createcluster.d/chalkfit-tests.conf")
 # conftest.py chooses the instructions that kernels are compiled to.
-WARM = (
-    "import tests.conftest; from analytics.jobs.warmup import is_warm, warm; is_warm() or warm({})"
-)
+WARM = "import tests.conftest; from analytics.jobs.warmup import warm; warm()"
 # In file order the slow browser tests come early, so that the two workers finish together.
 TWO_AT_ONCE = ("-n", "2", "--dist", "loadfile", "--no-loadscope-reorder")
 CHECKS = (
-    ("-c", WARM.format(False)),
+    ("-c", WARM),
     ("-m", "ruff", "check"),
     ("-m", "ruff", "format", "--check"),
     ("-m", "mypy"),
     ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
-    ("-c", WARM.format(True)),
 )
 
 

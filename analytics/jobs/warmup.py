@@ -1,42 +1,73 @@
-"""Compiles the kernels in the background, once after an install or an upgrade."""
+"""Compiles every method's kernels, once after an install or an upgrade."""
 
+import compileall
+import gc
 import multiprocessing
 import os
+import signal
+from concurrent.futures import as_completed
 from contextlib import suppress
 
-from analytics.compose.example import example_arguments, example_frame
-from analytics.compose.fitting import fit
-from analytics.compose.registry import method_class, method_keys
-from analytics.jobs.worker import exit_with_parent
-from analytics.version import kernel_folder
+import click
+
+from analytics.compose.registry import method_keys
+from analytics.jobs.rehearsal import FIRST_METHODS, is_warm, rehearse
+from analytics.jobs.worker import close_pool, exit_with_parent, process_pool
+from analytics.version import ROOT, warm_marker
+
+LAST_METHODS = ("ensemble", "auto")  # they fit the others, whose kernels should by then be ready
+PACKAGES = ("analytics", "components", "data", "pages")
+MAX_PROCESSES = 8  # more would only wait for the slowest method
 
 
-def is_warm() -> bool:
-    return (kernel_folder() / "warm").exists()
+def warm() -> None:
+    """Compile on every core, with a progress bar. If it is stopped, the next call carries on."""
+    if is_warm():
+        return
+    pool = process_pool(min(os.cpu_count() or 2, MAX_PROCESSES), _start_compiler)
+    try:
+        # Ctrl+C is for this process alone: the others inherit the setting as they start.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        calls = [pool.schedule(rehearse, [key]) for key in compile_order()]
+        signal.signal(signal.SIGINT, on_interrupt)
+        label = "Compiling the methods, once"
+        with click.progressbar(length=len(calls), label=label, show_eta=False) as bar:
+            for package in PACKAGES:  # to bytecode, or the first page would wait for it
+                compileall.compile_dir(ROOT / package, quiet=2)
+            for call in as_completed(calls):
+                call.result()
+                bar.update(1)
+    finally:
+        close_pool(pool)
+    _mark_warm()
 
 
 def warm_in_background() -> None:
-    if not is_warm():
-        multiprocessing.get_context("spawn").Process(
-            target=_warm_at_low_priority, daemon=True
-        ).start()
+    """Compile in one process, which gives way to the user's own work."""
+    spawn = multiprocessing.get_context("spawn")
+    spawn.Process(target=_warm_at_low_priority, daemon=True).start()
 
 
-def warm(backwards: bool = False) -> None:
-    """Fit and explain every method once. A second process that goes `backwards` halves the wait."""
-    frame = example_frame()
-    keys = sorted(method_keys(), key=lambda key: key != "cart")  # what a new user fits first
-    for key in reversed(keys) if backwards else keys:
-        for arguments in example_arguments(method_class(key)):
-            (model := fit(key, frame, **arguments)).describe()
-            if model.explainer:
-                model.explain(frame.head(1))
-    with suppress(OSError):  # on a full disk, the next start tries again
-        (kernel_folder() / "warm").touch()
+def compile_order() -> list[str]:
+    others = (key for key in method_keys() if key not in (*FIRST_METHODS, *LAST_METHODS))
+    return [*FIRST_METHODS, *others, *LAST_METHODS]
 
 
 def _warm_at_low_priority() -> None:
-    exit_with_parent()
     if hasattr(os, "nice"):
         os.nice(10)
-    warm()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server takes Ctrl+C, and then ends this
+    _start_compiler()
+    for key in compile_order():
+        rehearse(key)
+    _mark_warm()
+
+
+def _start_compiler() -> None:
+    exit_with_parent()
+    gc.set_threshold(1_000_000)  # or a tenth of the time goes on searching the compiler's objects
+
+
+def _mark_warm() -> None:
+    with suppress(OSError):  # on a full disk, the next start tries again
+        warm_marker().touch()

@@ -16,8 +16,13 @@ from typing import Any
 import pebble
 
 from analytics.base.progress import Progress, listening
+from analytics.jobs.rehearsal import FIRST_METHODS, is_warm, rehearse
+from analytics.kernels import when_compiling
 
 PROGRESS_SECONDS = 0.2
+COMPILING = Progress(
+    text="Compiling this method, which happens once. It will be quick from then on."
+)
 CRASHES = (pebble.ProcessExpired, BrokenExecutor)
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
@@ -31,9 +36,8 @@ class Worker:
     """One process, started when first needed. It shares no pipe, so its death jams no other."""
 
     def __init__(self) -> None:
-        os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # the process inherits these
         self._is_started = self._is_closed = self._is_dead = False
-        self._pool = _pool_of_one()
+        self._pool = process_pool(1, start_worker)
 
     def start(self) -> None:
         if not self._is_started:
@@ -45,15 +49,15 @@ class Worker:
         self._is_started = True
         # pebble gives up on a process that dies idle, and one that dies mid-answer keeps a lock.
         if self._is_dead or not self._pool.active:
-            threading.Thread(target=_close, args=[self._pool], daemon=True).start()
-            self._pool, self._is_dead = _pool_of_one(), False
+            threading.Thread(target=close_pool, args=[self._pool], daemon=True).start()
+            self._pool, self._is_dead = process_pool(1, start_worker), False
         running: Future[Any] = self._pool.schedule(function, arguments, timeout=time_limit)
         running.add_done_callback(self._mark_dead_or_restart)
         return running
 
     def close(self) -> None:
         self._is_closed = True
-        _close(self._pool)
+        close_pool(self._pool)
 
     def _mark_dead_or_restart(self, done: Future[Any]) -> None:
         """Mark a crashed or cancelled call's process as dead. After a cancel, replace it at once."""
@@ -63,25 +67,34 @@ class Worker:
             self.schedule(int)  # now, so that the next click need not wait for it
 
 
-def _pool_of_one() -> pebble.ProcessPool:
+def process_pool(
+    size: int, initializer: Callable[..., None], *arguments: Any
+) -> pebble.ProcessPool:
+    """Processes of one thread each, which start at the first call."""
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # the processes inherit these
     spawn: Any = multiprocessing.get_context("spawn")
-    return pebble.ProcessPool(1, initializer=start_worker, context=spawn)
+    return pebble.ProcessPool(size, initializer=initializer, initargs=arguments, context=spawn)
 
 
-def _close(pool: pebble.ProcessPool) -> None:
+def close_pool(pool: pebble.ProcessPool) -> None:
     pool.stop()
     pool.join()
 
 
 def start_worker() -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # so that a cancel can interrupt a kernel
+    """Pay now for what the first click would need: the imports, and the first tree's kernels."""
     exit_with_parent()
-    import analytics.jobs.tasks  # noqa: F401  (paid now, not on the first click)
+    import analytics.jobs.tasks  # noqa: F401
 
+    if is_warm():  # or whatever is asked first would wait while they compiled
+        rehearse(FIRST_METHODS[0], briefly=True)
     gc.freeze()  # the collector need never look through the libraries again
 
 
 def exit_with_parent() -> None:
+    """End when the parent asks, even within a kernel, or when the parent itself has ended."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -92,16 +105,19 @@ def exit_with_parent() -> None:
 
 def run_task(function: Callable[..., Any], arguments: tuple[Any, ...], progress_file: Path) -> Any:
     """Run a call, writing its progress to a file. A shared queue would jam if it were killed."""
-    last = time.monotonic()
+    last, latest = time.monotonic(), Progress()
 
     def post(progress: Progress) -> None:
-        nonlocal last
+        nonlocal last, latest
         if time.monotonic() - last > PROGRESS_SECONDS:
-            last = time.monotonic()
+            last, latest = time.monotonic(), progress
             write_progress(progress_file, pickle.dumps(progress))
 
-    write_progress(progress_file, pickle.dumps(Progress()))
-    with listening(post):
+    def say_compiling(is_compiling: bool) -> None:
+        write_progress(progress_file, pickle.dumps(COMPILING if is_compiling else latest))
+
+    write_progress(progress_file, pickle.dumps(latest))
+    with listening(post), when_compiling(say_compiling):
         return function(*arguments)
 
 

@@ -12,7 +12,6 @@ from analytics.base.report import Block, Report
 from analytics.compose.run import Run
 from analytics.errors import Ambiguous
 from analytics.jobs.jobs import Job
-from analytics.jobs.warmup import is_warm
 from analytics.storage.records import Entry
 from analytics.storage.reproducing import Irreproducible
 from analytics.workspace.board import LONGEST_NAME
@@ -26,7 +25,6 @@ from components.widgets import Children, Html, alert, button, on_click
 
 WAIT_SECONDS = 0.4  # before a progress bar appears
 POLL_MILLISECONDS, AT_ONCE = 250, 20
-POLLS_BEFORE_COMPILE_NOTE = 5
 MILLISECONDS_PER_QUEUED_JOB, SLOWEST_POLL = 15, 2_000  # the back of the queue asks less often
 _spare_threads = threading.Semaphore(8)  # half the server's; the rest must stay free to answer
 
@@ -141,8 +139,6 @@ def poll(polls: int | None, last_interval: int) -> tuple[Children, Any]:
     if job.result.done():
         return _outcome(job), no_update
     done, text, preview = job.progress
-    if not text and (polls or 0) > POLLS_BEFORE_COMPILE_NOTE and not is_warm():
-        text = "After an install, each method is compiled once. It will be quick from then on."
     set_props(_id("text", job.id), {"children": text})
     set_props(_id("bar", job.id), {"value": 100 if done is None else 100 * done})
     if interval != last_interval:
