@@ -31,6 +31,7 @@ class WorkerCall:
     result: Future[Any] = field(default_factory=Future)
     running: Future[Any] | None = None
     executor: "Executor | None" = None
+    queued_at: float = field(default_factory=time.monotonic)
     started_at: float | None = None
     preempted: bool = False  # it ran too long on a quick worker, and will start again on another
     waiters: int = 0
@@ -65,6 +66,12 @@ class LocalExecutor:
     def __init__(self, size: int) -> None:
         self.size, self._lock = size, threading.Lock()
         self._load = {Worker(): 0 for _ in range(size)}  # unfinished calls, the preferred first
+
+    @property
+    def ready(self) -> int:
+        """How many of its workers have finished starting."""
+        with self._lock:
+            return sum(worker.is_ready for worker in self._load)
 
     def warm(self, count: int | None = None) -> None:
         """Start the first `count` workers, or all."""
