@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import inspect
 import os
 import signal
 import sqlite3
@@ -38,13 +39,18 @@ def create_app(workspace: "Workspace", hosting: "Hosting") -> "Dash":
     modules = modules_under("pages")
     for routes in (module.routes for module in modules if hasattr(module, "routes")):
         flask.register_blueprint(routes)
+    # Dash inspects its callers, and `inspect` would take 0.1 s to find every module's real path.
+    files = ((getattr(module, "__file__", ""), name) for name, module in sys.modules.copy().items())
+    inspect.modulesbyfile.update(files)
     app = Dash(
         __name__,
         server=flask,  # type: ignore[arg-type]
         title="Chalkfit",
         update_title="",
         assets_folder=str(ASSETS),
+        include_assets_files=False,  # they are served in two bundles
         pages_folder="",
+        external_scripts=list(flask_app.SCRIPTS),
         external_stylesheets=list(flask_app.STYLESHEETS),
         suppress_callback_exceptions=True,  # otherwise Dash would embed one visitor's pages for all
         on_error=navigation.show_error,
@@ -192,3 +198,5 @@ def banner(workspace: "Workspace", hosting: "Hosting", port: int) -> tuple[str, 
 
 if __name__ == "__main__":
     main()
+elif __name__ == "__mp_main__":  # a worker, which turns the collector on once it has its imports
+    gc.disable()

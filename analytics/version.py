@@ -11,31 +11,35 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 ROOT = Path(__file__).parents[1]
-KERNEL_SOURCE = rb"analytics\.kernels|import numba|from numba"
-IMPORT = re.compile(rb"^ *from (analytics[\w.]+) import", re.MULTILINE)
+KERNEL_SIGNS = (b"analytics.kernels", b"import numba", b"from numba")
+IMPORT = re.compile(rb"^ *from (analytics[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+CONSTANT = re.compile(rb"\b[A-Z][A-Z\d_]*\b")
 KERNEL_LIBRARIES = ("numpy", "numba")
 FIT_LIBRARIES = (*KERNEL_LIBRARIES, "pandas", "scipy", "scikit-learn", "statsmodels", "lifelines")
 
 
 @cache
-def source_hash(pattern: bytes = b"", libraries: tuple[str, ...] = FIT_LIBRARIES) -> str:
-    """A hash of the source files that match `pattern`, and of the libraries' versions."""
-    sources = (path.read_bytes() for path in sorted((ROOT / "analytics").rglob("*.py")))
-    versions = " ".join(map(version, libraries)).encode()
-    return _digest(*(text for text in sources if re.search(pattern, text)), versions)
+def source_hash() -> str:
+    """A hash of all that a fit depends on: the source, and the libraries' versions."""
+    return _digest(*_sources().values(), _versions(FIT_LIBRARIES))
 
 
 @cache
 def kernel_hash(file: str) -> str:
-    """A hash of a file of kernels, and of the others that it imports, directly or through them.
+    """A hash of a file of kernels, and of the files from which it takes kernels or constants.
 
-    numba itself misses an edit to a function that a kernel calls from another file.
+    Both are built into the machine code, and numba itself misses an edit to another file.
     """
-    source = Path(file).read_bytes()
-    if not re.search(KERNEL_SOURCE, source):
-        return ""
-    modules = (ROOT / f"{name.decode().replace('.', '/')}.py" for name in IMPORT.findall(source))
-    return _digest(source, *(kernel_hash(str(path)).encode() for path in modules if path.exists()))
+    parts = [source := Path(file).read_bytes()]
+    for module, names in IMPORT.findall(source) if has_kernels(source) else ():
+        path = ROOT / f"{module.decode().replace('.', '/')}.py"
+        if path.exists() and (CONSTANT.search(names) or has_kernels(path.read_bytes())):
+            parts.append(kernel_hash(str(path)).encode())
+    return _digest(*parts)
+
+
+def has_kernels(source: bytes) -> bool:
+    return any(sign in source for sign in KERNEL_SIGNS)
 
 
 def kernel_folder() -> Path:
@@ -48,7 +52,18 @@ def kernel_folder() -> Path:
 def warm_marker() -> Path:
     """A file that exists once every method, as it now stands, has been compiled."""
     processor = os.environ.get("NUMBA_CPU_NAME", "host")
-    return kernel_folder() / f"warm-{source_hash(KERNEL_SOURCE, KERNEL_LIBRARIES)}-{processor}"
+    files = (str(path) for path, source in _sources().items() if has_kernels(source))
+    kernels = _digest(*(kernel_hash(file).encode() for file in files), _versions(KERNEL_LIBRARIES))
+    return kernel_folder() / f"warm-{kernels}-{processor}"
+
+
+@cache
+def _sources() -> dict[Path, bytes]:
+    return {path: path.read_bytes() for path in sorted((ROOT / "analytics").rglob("*.py"))}
+
+
+def _versions(libraries: tuple[str, ...]) -> bytes:
+    return " ".join(map(version, libraries)).encode()
 
 
 def _digest(*parts: bytes) -> str:

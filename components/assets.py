@@ -10,6 +10,12 @@ VENDORS = {
 }
 
 
+def bundle(suffix: str) -> bytes:
+    """All our scripts ("js") or styles ("css") as one, which a browser loads sooner than fifty."""
+    paths = sorted(ASSETS.rglob(f"*.{suffix}"), key=lambda path: (path.parent, path.name))
+    return b"\n".join(path.read_bytes() for path in paths)
+
+
 def vendor_folder(name: str) -> Path:
     package, folder = VENDORS[name]
     spec = find_spec(package)

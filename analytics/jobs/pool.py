@@ -26,6 +26,7 @@ from analytics.storage import quotas
 TIME_LIMIT = 600.0
 SLOW_SECONDS = 0.5  # once a call has run this long, those behind it may use the quick workers
 LONG_SECONDS = 2.0  # a call that runs this long has no right to a quick worker
+HOLD_SECONDS = 0.3  # a call may wait this long for a busy worker, rather than for one to start
 TICK_SECONDS = 0.1
 MAX_HISTORY = 10_000
 
@@ -143,6 +144,14 @@ class Pool:
         held = Counter((call.owner, call.executor) for call in running)
 
         def has_room(call: WorkerCall, executor: Executor) -> bool:
+            # Its owner's last call may well end before another worker has done its imports.
+            is_new = time.monotonic() - call.queued_at < HOLD_SECONDS
+            if (
+                executor is self.main
+                and is_new
+                and 0 < self.main.ready <= held[call.owner, executor]
+            ):
+                return False
             share = quotas.SHARE_OF_WORKERS if quotas.is_student(call.owner) else 1
             return executor in free and held[call.owner, executor] < math.ceil(
                 share * executor.size

@@ -5,6 +5,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 from concurrent.futures import as_completed
 from contextlib import suppress
 
@@ -17,6 +18,7 @@ from analytics.version import ROOT, warm_marker
 
 LAST_METHODS = ("ensemble", "auto")  # they fit the others, whose kernels should by then be ready
 PACKAGES = ("analytics", "components", "data", "pages")
+LABEL = "Compiling the methods, once"
 MAX_PROCESSES = 8  # more would only wait for the slowest method
 
 
@@ -30,8 +32,9 @@ def warm() -> None:
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         calls = [pool.schedule(rehearse, [key]) for key in compile_order()]
         signal.signal(signal.SIGINT, on_interrupt)
-        label = "Compiling the methods, once"
-        with click.progressbar(length=len(calls), label=label, show_eta=False) as bar:
+        with click.progressbar(
+            length=len(calls), label=LABEL, show_eta=False, file=sys.stderr
+        ) as bar:
             for package in PACKAGES:  # to bytecode, or the first page would wait for it
                 compileall.compile_dir(ROOT / package, quiet=2)
             for call in as_completed(calls):
@@ -65,7 +68,8 @@ def _warm_at_low_priority() -> None:
 
 def _start_compiler() -> None:
     exit_with_parent()
-    gc.set_threshold(1_000_000)  # or a tenth of the time goes on searching the compiler's objects
+    gc.set_threshold(100_000)  # or a tenth of the time goes on searching the compiler's objects
+    gc.enable()
 
 
 def _mark_warm() -> None:

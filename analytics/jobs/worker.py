@@ -37,6 +37,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._is_started = self._is_closed = self._is_dead = False
+        self.is_ready = False  # it has answered, so its imports are done
         self._pool = process_pool(1, start_worker)
 
     def start(self) -> None:
@@ -63,6 +64,7 @@ class Worker:
         """Mark a crashed or cancelled call's process as dead. After a cancel, replace it at once."""
         # pebble kills a cancelled call's process a moment later, and would lose a call begun since.
         self._is_dead |= done.cancelled() or isinstance(done.exception(), CRASHES)
+        self.is_ready = not self._is_dead
         if done.cancelled() and not self._is_closed:
             self.schedule(int)  # now, so that the next click need not wait for it
 
@@ -89,6 +91,7 @@ def start_worker() -> None:
     if is_warm():  # or whatever is asked first would wait while they compiled
         rehearse(FIRST_METHODS[0], briefly=True)
     gc.freeze()  # the collector need never look through the libraries again
+    gc.enable()
 
 
 def exit_with_parent() -> None:

@@ -44,7 +44,7 @@ def builder_panel(entry: Entry) -> Children:
 
 
 def _draft_class(entry: Entry) -> type[Draft]:
-    # These bring in numba, for which the server's start should not wait.
+    # These bring in the tree methods, for which the server's start should not wait.
     from analytics.methods.rules.draft import ListDraft
     from analytics.methods.trees.draft import TreeDraft
 

@@ -4,18 +4,20 @@ import hashlib
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, send_from_directory
+from flask import Flask, Response, request, send_from_directory
 from flask_compress import Compress
 
 from analytics.workspace.workspace import Workspace
-from components.assets import vendor_folder
+from components.assets import bundle, vendor_folder
 from components.server import access, files, heartbeat, stage
 from components.server.hosting import Hosting
 
 STYLESHEETS = (
     "/vendor/bootstrap/css/bootstrap.min.css",
     "/vendor/bootstrap/css/font/bootstrap-icons.min.css",
+    "/chalkfit.css",
 )
+SCRIPTS = ("/chalkfit.js",)
 # Nothing loads from another host, and no script written into a page can run.
 POLICY = (
     "default-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
@@ -58,6 +60,14 @@ def create_server(workspace: Workspace, hosting: Hosting) -> Flask:
         response.headers["Referrer-Policy"] = "same-origin"
         if response.mimetype in ("text/html", "application/json"):
             response.cache_control.no_store = True  # or Back could show an old page as current
+        return response
+
+    @server.get("/chalkfit.<any(css, js):suffix>")
+    def own_files(suffix: str) -> Response:
+        mimetype = "text/css" if suffix == "css" else "text/javascript"
+        response = Response(bundle(suffix), mimetype=mimetype)
+        response.add_etag()
+        response.make_conditional(request)
         return response
 
     @server.get("/vendor/<any(bootstrap, plotly):name>/<path:file>")

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
+from analytics.jobs.rehearsal import is_warm
 from analytics.teaching.stage.code import TEXTBOOK
 from analytics.teaching.stage.frames import FrameRequest, draw_frames
 from analytics.teaching.stage.own_data import Chosen, own_points
@@ -22,6 +23,7 @@ from components.server.errors import explain
 MAX_BYTES = 2**17
 WAIT_SECONDS = 0.5
 NOT_YET = 202
+STILL_COMPILING = "The methods are still being compiled, which happens once. This picture may wait."
 routes = Blueprint("stage", __name__, url_prefix="/stage")
 _unanswered: dict[str, tuple[str, Future[Any]]] = {}  # by owner: the request's key, and its result
 
@@ -75,7 +77,7 @@ def _answer(start: Callable[[str], Future[Any]], data_key: str = "") -> Response
         if result is None or (former != key and wait([result], WAIT_SECONDS).done):
             former, result = _unanswered[owner] = key, start(key)
         if former != key or not wait([result], WAIT_SECONDS).done:
-            return Response(status=NOT_YET)
+            return Response("" if is_warm() else STILL_COMPILING, NOT_YET, mimetype="text/plain")
         _unanswered.pop(owner, None)
         return Response(result.result(), mimetype="application/json")
     except Exception as error:

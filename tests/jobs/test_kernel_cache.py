@@ -1,5 +1,6 @@
 """Compiled kernels survive faults, and their cache disturbs no other code."""
 
+import ast
 import os
 import shutil
 import subprocess
@@ -10,7 +11,8 @@ import pytest
 
 import analytics
 from analytics import version
-from analytics.kernels import KernelCache, jit
+from analytics.kernel_cache import KernelCache
+from analytics.kernels import jit
 from analytics.storage.cache import FitCache
 from tests.jobs.test_faults import delete, no_space, overwrite
 
@@ -55,7 +57,7 @@ def is_loaded(number=21):
     """Whether a new process would find `double` compiled. Either way, its answer must be right."""
     compiled = jit(double)
     assert compiled(number) == 2 * number
-    return bool(compiled.stats.cache_hits)
+    return bool(compiled.decorated.stats.cache_hits)
 
 
 def flip_a_bit(folder):
@@ -75,7 +77,7 @@ def folder(tmp_path, monkeypatch):
 def run_in_a_small_install(tmp_path):
     """Runs a script beside a copy of the cache's modules, in which one kernel calls another file."""
     (package := tmp_path / "analytics").mkdir()
-    for name in ("kernels.py", "version.py", "checksum.py"):
+    for name in ("kernels.py", "kernel_cache.py", "version.py", "checksum.py"):
         shutil.copy(Path(analytics.__file__).with_name(name), package)
     (package / "caller.py").write_text(CALLER)
     (package / "__init__.py").write_text(
@@ -123,8 +125,61 @@ def test_a_kernel_runs_where_no_folder_can_be_written_to(folder, monkeypatch):
 
 
 def test_an_edit_to_a_callee_in_another_file_is_noticed(run_in_a_small_install):
-    script = "from analytics.caller import advance as f\nprint(f(1), len(f.stats.cache_hits))"
+    script = (
+        "from analytics.caller import advance as f\nprint(f(1), len(f.decorated.stats.cache_hits))"
+    )
     assert [run_in_a_small_install(script, step) for step in (1, 1, 5)] == ["2 0", "2 1", "6 0"]
+
+
+@pytest.mark.parametrize(
+    ("edited", "is_stale"),
+    [("callee", True), ("constants", True), ("plain", False), ("unrelated", False)],
+)
+def test_an_edit_makes_stale_only_the_kernels_that_it_can_change(
+    edited, is_stale, tmp_path, monkeypatch
+):
+    files = {
+        "caller": CALLER + "from analytics.plain import Table, describe",
+        "callee": "from analytics.constants import (\n    STEP,\n)\n" + CALLEE.format("STEP"),
+        "constants": "STEP = 1",
+        "plain": "",
+        "unrelated": CALLEE.format(7),
+    }
+    monkeypatch.setattr(version, "ROOT", tmp_path)
+    monkeypatch.setattr(version, "kernel_hash", version.kernel_hash.__wrapped__)
+    (package := tmp_path / "analytics").mkdir()
+    for name, source in files.items():
+        (package / f"{name}.py").write_text(source)
+    before = version.kernel_hash(str(package / "caller.py"))
+    (package / f"{edited}.py").write_text(files[edited] + "\n# edited")
+    assert (version.kernel_hash(str(package / "caller.py")) != before) == is_stale
+
+
+def test_a_kernel_takes_names_only_from_files_whose_edits_are_noticed():
+    """Its constants and callees are built into its machine code, so `kernel_hash` must cover them."""
+    kernels, unnoticed = 0, []
+    for path in (version.ROOT / "analytics").rglob("*.py"):
+        if not version.has_kernels(source := path.read_bytes()):
+            continue
+        body = ast.parse(source).body
+        origins = {
+            name.asname or name.name: version.ROOT / f"{line.module.replace('.', '/')}.py"
+            for line in body
+            if isinstance(line, ast.ImportFrom) and line.module.startswith("analytics")
+            for name in line.names
+        }
+        for function in body:
+            if "jit" in "".join(map(ast.unparse, getattr(function, "decorator_list", ()))):
+                kernels += 1
+                nodes = (node for line in function.body for node in ast.walk(line))
+                used = {node.id for node in nodes if isinstance(node, ast.Name)} & origins.keys()
+                unnoticed += [
+                    (function.name, name)
+                    for name in used
+                    if not (name.isupper() or version.has_kernels(origins[name].read_bytes()))
+                ]
+    assert kernels > 100
+    assert unnoticed == []
 
 
 def test_other_code_keeps_its_numba_cache(run_in_a_small_install):

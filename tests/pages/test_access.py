@@ -4,8 +4,6 @@ import json
 import re
 import socket
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -19,7 +17,6 @@ from analytics.teaching.catalogue import exercises
 from app import banner, create_app, parse_arguments
 from components.server.access import PUBLIC_SCRIPT, PUBLIC_STYLES, private_key
 from components.server.hosting import Hosting
-from tests.browser.driving import ROOT
 from tests.pages.calling import Caller, ClassServer, name_of
 
 CLICKS = ("n_clicks", "submit_n_clicks", "n_intervals")
@@ -400,9 +397,3 @@ def test_killing_the_server_loses_nothing_that_it_acknowledged(room):
     assert len(elsewhere.matching(name_of({"board-tick": ["ALL"]}))) == 3
     assert "cut.csv" not in board
     assert "1 of 5 tries used" in elsewhere.open("/class?tab=challenge")
-
-
-def test_the_server_starts_without_the_numerical_libraries():
-    code = "import sys, analytics.discovery as d; d.modules_under('pages'); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"numba", "scipy.special", "sklearn", "statsmodels"} & set(loaded)

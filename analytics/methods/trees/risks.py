@@ -110,7 +110,9 @@ def _m_estimates(parents: Ints, totals: Floats, overall: Floats, m: float) -> Fl
     """
     shares = np.empty(totals.shape)
     for node in range(len(totals)):
-        n = totals[node].sum()
+        n = 0.0
+        for k in range(len(overall)):  # with `sum`, numba would import SciPy before the first tree
+            n += totals[node, k]
         for k in range(len(overall)):
             expected = shares[parents[node], k] if node else overall[k]
             shares[node, k] = (totals[node, k] + m * expected) / (n + m)

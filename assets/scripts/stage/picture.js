@@ -54,6 +54,7 @@
         const response = await fetch(`/stage/${path}`, request).catch(() => null);
         if (!response) await pause(1000); // the page already says that the server is lost
         else if (response.status !== NOT_YET) return response.json().catch(() => ({ error: response.statusText }));
+        else await response.text().then((reason) => reason && this.say(reason), () => {});
       }
       return { error: "" };
     }
