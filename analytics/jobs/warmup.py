@@ -68,7 +68,7 @@ def _warm_at_low_priority() -> None:
 
 def _start_compiler() -> None:
     exit_with_parent()
-    gc.set_threshold(100_000)  # or a tenth of the time goes on searching the compiler's objects
+    gc.set_threshold(1_000_000)  # or a tenth of the time goes on searching the compiler's objects
     gc.enable()
 
 
