@@ -69,13 +69,11 @@ class Worker:
             self.schedule(int)  # now, so that the next click need not wait for it
 
 
-def process_pool(
-    size: int, initializer: Callable[..., None], *arguments: Any
-) -> pebble.ProcessPool:
+def process_pool(size: int, initializer: Callable[[], None]) -> pebble.ProcessPool:
     """Processes of one thread each, which start at the first call."""
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # the processes inherit these
     spawn: Any = multiprocessing.get_context("spawn")
-    return pebble.ProcessPool(size, initializer=initializer, initargs=arguments, context=spawn)
+    return pebble.ProcessPool(size, initializer=initializer, context=spawn)
 
 
 def close_pool(pool: pebble.ProcessPool) -> None:
