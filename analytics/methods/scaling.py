@@ -94,7 +94,7 @@ def squared_distances(point: Floats, points: Floats, caps: Floats, out: Floats) 
             out[j] += capped_square(points[i, j] - a, cap_a)
 
 
-@jit_simd
+@jit_inner
 def capped_square(difference: float, cap: float) -> float:
     square = difference * difference
     return square if square < cap else cap
