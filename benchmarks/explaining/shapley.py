@@ -12,7 +12,8 @@ from analytics import fit
 from analytics.compose.explanation.exact import MAX_ROUTED_ROWS
 from analytics.compose.explanation.reasons import top_reasons
 from analytics.dataset.dataset import as_dataset
-from analytics.methods.forests.growth import LEAF, leaves_of
+from analytics.methods.forests.growth import LEAF
+from analytics.methods.forests.routing import leaves_of
 from analytics.methods.shapley.quadrature import add_values
 from analytics.methods.shapley.trees import played_tree
 from benchmarks.harness import SIZES, Result, as_classes, growth, mixed, seconds

@@ -24,9 +24,10 @@ from analytics.methods.counterparts.pipelines import (
     write_coding,
 )
 from analytics.methods.forests.bins import WIDEST, BinnedInputs
-from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, leaves_of
+from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow
 from analytics.methods.forests.histograms import BinnedRows
 from analytics.methods.forests.model import TreesModel, rows_to_weight
+from analytics.methods.forests.routing import leaves_of
 from analytics.methods.forests.subtraction import grow_by_subtraction
 from analytics.methods.numerics.exponential import logistic, softmax
 from analytics.methods.sampling import at_most
@@ -248,6 +249,12 @@ class BoostedModel(TreesModel):
     @property
     def size(self) -> str:
         return count(sum(map(len, self.rounds)), "tree")
+
+    @property
+    def kept_inputs(self) -> list[str]:
+        """The inputs that some tree splits on."""
+        used = {field for trees in self.rounds for tree in trees for field in tree.field.tolist()}
+        return [variable.name for field, variable in enumerate(self.inputs) if field in used]
 
     def estimate(self, x: Floats) -> Floats:
         return self._estimates(deque(self.stages(x, self.rounds), maxlen=1)[0])

@@ -18,8 +18,9 @@ from analytics.methods.counterparts.pipelines import (
     write_coding,
 )
 from analytics.methods.forests.bins import BinnedInputs
-from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow, predict_tree
+from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow
 from analytics.methods.forests.model import TreesModel, rows_to_weight
+from analytics.methods.forests.routing import predict_tree
 from analytics.pycode import Script
 from analytics.words import count, number, percent
 

@@ -36,13 +36,13 @@ class BinnedTree(NamedTuple):
 
 
 @jit_inner
-def _contains(bin_set: int, bin: int) -> int:
+def contains(bin_set: int, bin: int) -> int:
     return (bin_set >> (bin & 63)) & 1
 
 
 @jit_inner
 def goes_left(left_bins: Ints, bin: int) -> int:
-    return _contains(left_bins[np.uint8(bin >> 6)], bin)
+    return contains(left_bins[np.uint8(bin >> 6)], bin)
 
 
 @jit_inner
@@ -217,47 +217,3 @@ def partition(column: Ints, left_bins: Ints, rows: Ints, buffer: Ints) -> int:
     for i in range(len(right)):
         right[i] = buffer[i]
     return int(np.int64(n_left))
-
-
-@jit
-def descend(field: Ints, left_bins: Ints, child: Ints, bins: Ints, reached: Ints) -> None:
-    """Move each row from the node that it has `reached` to its leaf.
-
-    All go down a level at a time, so that none waits on the one before.
-    """
-    rows, moving = np.empty(len(reached), np.uint32), np.uint64(0)
-    for row in range(len(reached)):
-        rows[moving] = row
-        moving += np.uint64(field[reached[row]] != LEAF)
-    while moving:
-        kept = np.uint64(0)
-        for i in range(moving):
-            row = rows[i]
-            node = reached[row]
-            bin = bins[np.uint32(field[node]), row]
-            below = np.uint32(child[node] + 1 - _contains(left_bins[node, np.uint8(bin >> 6)], bin))
-            reached[row], rows[kept] = below, row
-            kept += np.uint64(field[below] != LEAF)
-        moving = kept
-
-
-@jit
-def branches_of(fields: Ints, left_bins: Ints, bins: Ints) -> Ints:
-    """Which way every row would go at each of these splits: 0 for left, and 1 for right."""
-    branches = np.empty((len(fields), bins.shape[1]), np.int64)
-    for split in range(len(fields)):
-        column, left = bins[fields[split]], left_bins[split]
-        for row in range(len(column)):
-            branches[split, row] = 1 - goes_left(left, column[row])
-    return branches
-
-
-def predict_tree(tree: BinnedTree, bins: Ints) -> Floats:
-    """The values of each row's leaf, as rows by outputs."""
-    return tree.values.take(leaves_of(tree, bins), axis=0)
-
-
-def leaves_of(tree: BinnedTree, bins: Ints) -> Ints:
-    reached = np.zeros(bins.shape[1], np.uint32)
-    descend(tree.field, tree.left_bins, tree.child, bins, reached)
-    return reached

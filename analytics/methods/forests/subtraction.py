@@ -15,8 +15,6 @@ from analytics.methods.forests.growth import (
     LEAF,
     BinnedTree,
     TreeLimits,
-    descend,
-    goes_left,
     partition,
 )
 from analytics.methods.forests.histograms import (
@@ -30,6 +28,7 @@ from analytics.methods.forests.histograms import (
     subtract,
     total_of,
 )
+from analytics.methods.forests.routing import leaves_of
 
 
 class SplitSearch(NamedTuple):
@@ -60,11 +59,8 @@ def grow_by_subtraction(
     `chance_gain` is what a split gains on average by chance. A field of many categories can be
     split in many ways, so it is charged that for each category past two.
     """
-    leaves = np.zeros(stats.shape[1], np.uint32)
-    settings = (*limits, seed, chance_gain, random_cuts)
-    tree = BinnedTree(*_grow(table, rows.copy(), stats, leaves, *settings))
-    if len(rows) < len(leaves):
-        descend(tree.field, tree.left_bins, tree.child, table.by_field, leaves)
+    tree = BinnedTree(*_grow(table, rows.copy(), stats, *limits, seed, chance_gain, random_cuts))
+    leaves = leaves_of(tree, table.by_field)
     _set_values(tree.values, leaves, rows, stats, limits.penalty)
     return tree, leaves
 
@@ -85,7 +81,6 @@ def _grow(
     table: BinnedRows,
     rows: Ints,
     stats: Floats,
-    leaves: Ints,
     max_depth: int,
     min_weight: float,
     max_features: int,
@@ -94,7 +89,7 @@ def _grow(
     chance_gain: float,
     random_cuts: bool,
 ) -> tuple[Any, ...]:
-    """The parts of a BinnedTree, grown depth first. It fills in `leaves`, but not the values."""
+    """The parts of a BinnedTree, grown depth first. Its values are not yet set."""
     np.random.seed(seed)  # noqa: NPY002  (numba's own generator)
     hessian_scale, gradient_scale = pack(stats, table.packed)
     gain_scale = gradient_scale**2 / hessian_scale
@@ -122,14 +117,9 @@ def _grow(
         sums, left = table.histograms[len(stack)], left_bins[node]
         field[node], gained = _best_split(sums, table, search, left)
         if field[node] == LEAF:
-            for row in rows[start:end]:
-                leaves[row] = node
             continue
         column, child[node], gain[node] = table.by_field[field[node]], n, gained / gain_scale
-        if depth + 1 == max_depth:
-            for row in rows[start:end]:
-                leaves[row] = n + 1 - goes_left(left, column[row])
-        else:
+        if depth + 1 < max_depth:
             middle = start + partition(column, left, rows[start:end], buffer)
             larger, smaller = (n, depth + 1, start, middle), (n + 1, depth + 1, middle, end)
             if middle - start < end - middle:

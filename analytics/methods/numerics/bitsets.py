@@ -1,4 +1,4 @@
-"""Sets of baskets as bits, 64 to a word, so that one AND intersects 64 baskets at once."""
+"""Sets as bits, 64 to a word, so that one AND intersects 64 of their members, such as baskets."""
 
 from typing import Any
 

@@ -14,7 +14,8 @@ from analytics.base.progress import report_progress
 from analytics.kernels import jit
 from analytics.methods.forests.boosting import BoostedModel
 from analytics.methods.forests.forest import ForestModel
-from analytics.methods.forests.growth import LEAF, BinnedTree, branches_of, leaves_of
+from analytics.methods.forests.growth import LEAF, BinnedTree
+from analytics.methods.forests.routing import branches_of, leaves_of
 from analytics.methods.partitioning.nodes import NONE, Tree, branch_of, split_at
 from analytics.methods.shapley.game import Attribution
 from analytics.methods.shapley.quadrature import NOBODY, PlayedTree, add_values

@@ -7,7 +7,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from analytics import fit
 from analytics.methods.forests import boosting
-from analytics.methods.forests.growth import TreeLimits, grow, predict_tree
+from analytics.methods.forests.growth import TreeLimits, grow
+from analytics.methods.forests.routing import predict_tree
 from analytics.teaching.textbook.judge import boosting as textbook
 from benchmarks.harness import as_classes, mixed
 

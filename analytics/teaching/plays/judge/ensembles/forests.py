@@ -7,7 +7,7 @@ import scipy
 
 from analytics.arrays import Floats, Ints
 from analytics.base.options import option
-from analytics.methods.forests.growth import predict_tree
+from analytics.methods.forests.routing import predict_tree
 from analytics.teaching.stage.clouds import trained
 from analytics.teaching.stage.code import lines_of
 from analytics.teaching.stage.layers import GRID, contour, cursor, regions, shading
