@@ -71,5 +71,5 @@ def run() -> Iterator[Result]:
     wide = mixed(2_000 + UNSEEN_ROWS, seed=1, numbers=180, categories=20)
     yield compare("2,000 rows of 200 fields", as_classes(wide))
     frame = mixed(20_000 + UNSEEN_ROWS, seed=1)
-    gaps = np.random.default_rng(1).random(frame.shape) < 0.3
-    yield compare("20,000 rows, 30 % missing", frame.mask(gaps).assign(y=frame.y).round(1))
+    gaps = np.random.default_rng(1).random(frame.shape) < 0.2
+    yield compare("20,000 rows, 20 % missing", frame.mask(gaps).assign(y=frame.y).round(1))

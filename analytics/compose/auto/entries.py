@@ -25,14 +25,14 @@ PASSED_ON = ("costs", "positive", "cutoff", "payoffs")  # to each method that ha
 SHARED_OPTIONS = ("impute", *PASSED_ON)
 
 BOOSTING = "gradient_boosting"
-SLOW = {"trees": 3_000, "row_share": 0.7, "min_leaf": 3, "penalty": 3}
+SLOW = {"trees": 3_000, "row_share": 0.7, "min_leaf": 1, "shrinkage": 40}
 DEEP_BOOSTING, WIDE_NETWORK = "Gradient boosting, slow and deep", "Multilayer perceptron, wide"
 # Settings that are often better than the defaults, or that err in other ways, which suits a blend.
 MORE_SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
-    DEEP_BOOSTING: (BOOSTING, SLOW | {"rate": 0.025, "trial_rate": 0.08, "max_depth": 6}),
+    DEEP_BOOSTING: (BOOSTING, SLOW | {"rate": 0.03, "trial_rate": 0.08, "max_depth": 6}),
     "Gradient boosting, random cuts": (
         BOOSTING,
-        SLOW | {"rate": 0.05, "max_depth": 5, "input_share": 0.8, "random_cuts": True},
+        SLOW | {"rate": 0.05, "max_depth": 6, "input_share": 0.8, "random_cuts": True},
     ),
     "Gradient boosting, shallow": (
         BOOSTING,

@@ -28,7 +28,7 @@ from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow
 from analytics.methods.forests.histograms import BinnedRows
 from analytics.methods.forests.model import TreesModel, rows_to_weight
 from analytics.methods.forests.routing import leaves_of
-from analytics.methods.forests.subtraction import grow_by_subtraction
+from analytics.methods.forests.subtraction import Restraints, grow_by_subtraction
 from analytics.methods.numerics.exponential import logistic, softmax
 from analytics.methods.sampling import at_most
 from analytics.pycode import Script
@@ -120,6 +120,16 @@ class GradientBoosting(Predictor):
         expert=True,
         tunable=False,
     )
+    shrinkage: float = option(
+        0,
+        "Hierarchical shrinkage",
+        "A split of about this many rows makes half of its usual correction, and one of fewer makes less.",
+        ge=0,
+        expert=True,
+        simpler="higher",
+        tries=(0, 10, 30, 100, 300),
+        when={"integer_sums": True},
+    )
     random_cuts: bool = option(
         False,
         "Random cuts",
@@ -186,6 +196,7 @@ class GradientBoosting(Predictor):
         penalty, share = rows_to_weight(self.penalty, cases), max(self.row_share, 20 / len(cases))
         outcomes, every_row = model.outcomes(), np.arange(len(cases), dtype=np.uint32)
         one_row = rows_to_weight(1, cases)
+        shrinkage_share = self.shrinkage * one_row / cases.weights.sum()
         for index in range(1, self.trees + 1):
             expected, trees, drawn = model.expected(scores), [], every_row
             if share < 1 or not self.integer_sums:
@@ -195,9 +206,11 @@ class GradientBoosting(Predictor):
                 weight, seed = float(stats[0].sum()), int(random.random() * 2**31)
                 limits = TreeLimits(self.max_depth, min_share * weight, max_features, penalty)
                 if self.integer_sums:
-                    chance_gain = one_row * squares / weight
+                    restraints = Restraints(
+                        one_row * squares / weight, self.random_cuts, shrinkage_share * weight
+                    )
                     tree, leaves = grow_by_subtraction(
-                        table, drawn, stats, limits, seed, chance_gain, self.random_cuts
+                        table, drawn, stats, limits, restraints, seed
                     )
                 else:
                     tree = grow(binned, table.ordered, drawn.copy(), stats.T.copy(), limits, seed)

@@ -45,35 +45,63 @@ class SplitSearch(NamedTuple):
     running: Ints
 
 
+class Restraints(NamedTuple):
+    """Against overfitting, beside the TreeLimits."""
+
+    # What a split gains on average by chance. A field of many categories can be split in many ways,
+    # so it is charged this for each category past two.
+    chance_gain: float = 0.0
+    random_cuts: bool = False
+    shrinkage: float = 0.0  # the H of a node whose split counts for half
+
+
 def grow_by_subtraction(
     table: BinnedRows,
     rows: Ints,
     stats: Floats,
     limits: TreeLimits,
+    restraints: Restraints,
     seed: int,
-    chance_gain: float = 0.0,
-    random_cuts: bool = False,
 ) -> tuple[BinnedTree, Ints]:
-    """A tree grown on `rows`, and the leaf of every row. `stats` is (H, G) by all rows.
-
-    `chance_gain` is what a split gains on average by chance. A field of many categories can be
-    split in many ways, so it is charged that for each category past two.
-    """
+    """A tree grown on `rows`, and the leaf of every row. `stats` is (H, G) by all rows."""
+    chance_gain, random_cuts, shrinkage = restraints
     tree = BinnedTree(*_grow(table, rows.copy(), stats, *limits, seed, chance_gain, random_cuts))
     leaves = leaves_of(tree, table.by_field)
-    _set_values(tree.values, leaves, rows, stats, limits.penalty)
+    _set_values(tree.values, tree.child, leaves, rows, stats, limits.penalty, shrinkage)
     return tree, leaves
 
 
 @jit
-def _set_values(values: Floats, leaves: Ints, rows: Ints, stats: Floats, penalty: float) -> None:
-    """Each leaf's G / (H + penalty), with no rounding."""
-    sums = np.zeros((len(values), 2))
+def _set_values(
+    values: Floats,
+    child: Ints,
+    leaves: Ints,
+    rows: Ints,
+    stats: Floats,
+    penalty: float,
+    shrinkage: float,
+) -> None:
+    """Each node's G / (H + penalty), with no rounding, and with hierarchical shrinkage.
+
+    That makes the step from a parent's value smaller, the smaller the parent (Agarwal, 2022).
+    """
+    weight, total = np.zeros(len(values)), np.zeros(len(values))
     for row in rows:
-        sums[leaves[row], 0] += stats[0, row]
-        sums[leaves[row], 1] += stats[1, row]
+        weight[leaves[row]] += stats[0, row]
+        total[leaves[row]] += stats[1, row]
+    for node in range(len(values) - 1, -1, -1):  # a child comes after its parent
+        left = child[node]
+        if left:
+            weight[node] = weight[left] + weight[left + 1]
+            total[node] = total[left] + total[left + 1]
+    values[0, 0] = total[0] / (weight[0] + penalty) if weight[0] else 0.0
     for node in range(len(values)):
-        values[node, 0] = sums[node, 1] / (sums[node, 0] + penalty) if sums[node, 0] else 0
+        if child[node]:
+            for below in range(child[node], child[node] + 2):
+                step = total[below] / (weight[below] + penalty) - total[node] / (
+                    weight[node] + penalty
+                )
+                values[below, 0] = values[node, 0] + step / (1 + shrinkage / weight[node])
 
 
 @jit
