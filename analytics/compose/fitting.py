@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 @overload
 def fit(
-    method: Literal["arima", "auto_forecast", "smoothing"],
+    method: Literal["arima", "auto_forecast", "combination", "smoothing", "theta"],
     data: Dataset | pd.DataFrame,
     target: str | None = None,
     inputs: Iterable[str] | None = None,

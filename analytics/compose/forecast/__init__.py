@@ -8,4 +8,6 @@ METHODS = {
     "auto_forecast": "methods:AutoForecast",
     "smoothing": "methods:Smoothing",
     "arima": "methods:Arima",
+    "theta": "methods:Theta",
+    "combination": "methods:Combination",
 }

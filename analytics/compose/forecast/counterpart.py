@@ -13,7 +13,7 @@ from analytics.compose.forecast.options import InputOptions, SeriesOptions
 from analytics.compose.forecast.periods import SeriesId
 from analytics.dataset.fields import code_text
 from analytics.methods.forecasting.arima import ArimaFit
-from analytics.methods.forecasting.counterpart import fit_call, write_functions
+from analytics.methods.forecasting.counterpart.script import FitWriter
 from analytics.methods.forecasting.forecaster import Forecaster
 from analytics.methods.forecasting.time_axis.axis import TimeAxis
 from analytics.pycode import DATA, RawCode, Script, call, literal
@@ -30,14 +30,15 @@ def write_forecasts(code: Script, method: SeriesOptions, model: ForecastModel) -
             f"{len(model.series_ids):,} are written here. The page's averages cover them all."
         )
     writers = [SeriesWriter(code, method, model, own) for own in ids]
-    write_functions(
+    fits = FitWriter(
         code, [fit for own in writers for fit in own.fits], method.fill or "interpolate"
     )
+    fits.write_functions()
     if model.is_many:
         code.blank()
         code.write("every_forecast, every_error = {}, {}")
     for place, writer in enumerate(writers, 1):
-        writer.write(f"series_{place}.parquet" if model.is_many else "series.parquet")
+        writer.write(fits, f"series_{place}.parquet" if model.is_many else "series.parquet")
     if model.is_many:
         code.begin("All the series")
         code.write("print(pd.DataFrame(every_error).T.to_string())")
@@ -60,16 +61,16 @@ class SeriesWriter:
             name: values[: self.length] for own in self.fits for name, values in _regressors(own)
         }
 
-    def write(self, file: str) -> None:
+    def write(self, fits: FitWriter, file: str) -> None:
         code, of = self.code, f": {self.id.name}" * self.model.is_many
         code.begin(f"Make the series{of}")
         self._write_periods()
         self._write_values(file)
         if self.trial:
             code.begin(f"Try it on the last periods{of}")
-            self._write_trial(self.trial)
+            self._write_trial(fits, self.trial)
         code.begin(f"Forecast from every period{of}")
-        self._write_fit("forecasts", self.final, "y", self.method.horizon)
+        self._write_fit(fits, "forecasts", self.final, "y", self.method.horizon)
         if self.model.is_many:
             code.write("every_forecast[$name] = forecasts", name=self.id.name)
         else:
@@ -163,7 +164,7 @@ class SeriesWriter:
                 fields = list(model.trained_times.fields)
                 yield f"{text}.sort_values({literal(fields)})", rows.sort_values(fields)
 
-    def _write_trial(self, trial: Forecaster) -> None:
+    def _write_trial(self, fits: FitWriter, trial: Forecaster) -> None:
         assert self.backtest
         code, held = self.code, len(self.backtest.table)
         known = len(self.history) - held
@@ -177,7 +178,7 @@ class SeriesWriter:
                 "Here they are prepared once, so the trial's figures differ."
             )
         code.write("earlier, actual = y.iloc[:-$held], y.iloc[-$held:]", held=held)
-        self._write_fit("trial", trial, "earlier", held)
+        self._write_fit(fits, "trial", trial, "earlier", held)
         code.write('errors = (actual - trial["Forecast"]).abs()')
         figures = {"RMSE": "np.sqrt((errors**2).mean())", "MAE": "errors.mean()"}
         if not np.isnan(self.backtest.scores["MAPE"]):
@@ -188,18 +189,18 @@ class SeriesWriter:
         else:
             code.write("print(pd.Series(figures).round(3).to_string())")
 
-    def _write_fit(self, name: str, model: Forecaster, series: str, steps: int) -> None:
-        is_named = getattr(self.method, "order", None) or getattr(self.method, "form", None)
-        how = "The model is" if is_named else "From these periods, the page's search chose"
+    def _write_fit(
+        self, fits: FitWriter, name: str, model: Forecaster, series: str, steps: int
+    ) -> None:
+        how = (
+            "The model is"
+            if self.method.is_named
+            else "From these periods, the page's search chose"
+        )
         if self.id.name in self.method.forms:
             how = "The form saved from an earlier fit is"
         self.code.comment(f"{how} {model.title}.")
-        fit = fit_call(model, series, steps, self.method.fill or "interpolate")
-        if "bounds" in fit.named:
-            self.code.comment(
-                "The bounds hold still any weights that were given, or reached a limit."
-            )
-        self.code.write(f"{name} = $fit", fit=fit)
+        fits.write_fit(name, model, series, steps)
 
 
 def _regressors(model: Forecaster) -> list[tuple[str, Floats]]:

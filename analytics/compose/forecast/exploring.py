@@ -13,10 +13,10 @@ from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import Ambiguous, InputError
-from analytics.methods.forecasting import charts
 from analytics.methods.forecasting.forecaster import apply_transform
 from analytics.methods.forecasting.history import History, fill_missing
 from analytics.methods.forecasting.patterns import difference, kpss_rejects
+from analytics.methods.forecasting.reporting import charts
 
 MAX_LINES = 10
 

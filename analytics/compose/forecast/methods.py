@@ -1,7 +1,7 @@
-"""Exponential smoothing, ARIMA, and the automatic choice between them."""
+"""Exponential smoothing, ARIMA, Theta, their combination, and the automatic forecast."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -9,20 +9,50 @@ from pydantic import BeforeValidator, Field
 from analytics.base.options import option
 from analytics.compose.forecast.options import InputOptions
 from analytics.compose.forecast.procedure import Forecasting, TrainingSeries
+from analytics.errors import InputError
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
-from analytics.methods.forecasting.forecaster import Fit, normalised_bic
-from analytics.methods.forecasting.naive import first_adequate
+from analytics.methods.forecasting.combination import (
+    FAMILIES,
+    CombinedFit,
+    Fit,
+    MemberFit,
+    RootArimaFit,
+    Weighting,
+)
+from analytics.methods.forecasting.forecaster import normalised_bic
+from analytics.methods.forecasting.naive import first_adequate, is_far_behind
 from analytics.methods.forecasting.orders import fit_arima
 from analytics.methods.forecasting.outliers import Intervention, with_outliers
 from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, PHI
 from analytics.methods.forecasting.smoothing import FORMS, SmoothingFit, smoothing_fits
+from analytics.methods.forecasting.theta import SeasonKind, ThetaFit, fit_theta
 
 Terms = Annotated[int, Field(ge=0, le=12)]
 SmallOrder = Annotated[int, Field(ge=0, le=2)]
+AnyMethod = TypeVar("AnyMethod", bound=Forecasting)
 
 
-class ModelSearch(Forecasting):
-    """A method that searches among models, or fits a form that an earlier search saved."""
+class SavedForms(Forecasting):
+    """A method that can hand its settings to another, as to fit a form that an earlier fit saved."""
+
+    def as_a(self, family: type[AnyMethod], form: Mapping[str, Any] | None = None) -> AnyMethod:
+        shared = self.model_dump(include=set(family.model_fields) - {"forms"})
+        if family is Smoothing and not shared.get("form"):  # as the search estimated it
+            shared["grid_starts"] = False
+        return family.parse(shared | {k: v for k, v in (form or {}).items() if k != "until"})
+
+    def with_form(self, form: Mapping[str, Any]) -> Forecasting:
+        marks: dict[str, type[Forecasting]] = {
+            "form": Smoothing,
+            "theta": Theta,
+            "families": Combination,
+        }
+        method = self.as_a(next((marks[name] for name in marks if name in form), Arima), form)
+        return method.but(intervals=self.intervals or method.intervals)
+
+
+class ModelSearch(SavedForms):
+    """A method that searches among models."""
 
     naive_check: bool = option(
         True,
@@ -31,13 +61,6 @@ class ModelSearch(Forecasting):
         "repeating the season before. Turned off, the information criterion alone decides.",
         expert=True,
     )
-
-    def with_form(self, form: Mapping[str, Any]) -> Forecasting:
-        family = Smoothing if "form" in form else Arima
-        shared = self.model_dump(include=set(family.model_fields) - {"forms"})
-        if family is Smoothing and not shared.get("form"):  # as the search estimated it
-            shared["grid_starts"] = False
-        return family.parse(shared | {name: v for name, v in form.items() if name != "until"})
 
 
 def _yes_or_no(answer: Any) -> Any:
@@ -90,7 +113,11 @@ class Smoothing(ModelSearch):
         expert=True,
     )
 
-    def choose(self, series: TrainingSeries) -> tuple[Fit, list[Intervention]]:
+    @property
+    def is_named(self) -> bool:
+        return bool(self.form)
+
+    def choose(self, series: TrainingSeries) -> tuple[SmoothingFit, list[Intervention]]:
         weights = {ALPHA: self.alpha, GAMMA: self.gamma, DELTA: self.delta, PHI: self.phi}
         given = {index: weight for index, weight in weights.items() if weight is not None}
         relative = None if self.errors is None else self.errors == "relative"
@@ -108,7 +135,7 @@ class Smoothing(ModelSearch):
         return first_adequate(candidates(), y, period), []
 
 
-class ArimaSearch(InputOptions, ModelSearch):
+class ArimaSearch(ModelSearch):
     steady_season: bool = option(
         False,
         "The season keeps its size",
@@ -118,7 +145,7 @@ class ArimaSearch(InputOptions, ModelSearch):
     )
 
 
-class Arima(ArimaSearch):
+class Arima(InputOptions, ArimaSearch):
     """Forecasts from the series' own past values and past errors, and from any inputs and events."""
 
     key = "arima"
@@ -142,6 +169,10 @@ class Arima(ArimaSearch):
         simpler=("no", "yes"),
     )
 
+    @property
+    def is_named(self) -> bool:
+        return bool(self.order)
+
     def choose(self, series: TrainingSeries) -> tuple[ArimaFit, list[Intervention]]:
         y, period, given, axis = series
         constant = None if self.constant is None else self.constant == "yes"
@@ -161,21 +192,125 @@ class Arima(ArimaSearch):
         return with_outliers(search, given, axis) if self.outliers else (search(given), [])
 
 
-class AutoForecast(ArimaSearch):
-    """Finds the best smoothing model and the best ARIMA model for each series, and keeps the better."""
+class Theta(SavedForms):
+    """Forecasts from a smoothed level, half of the long-run slope, and the season."""
+
+    key = "theta"
+    title = "Theta"
+
+    season: SeasonKind | None = option(
+        None,
+        "Season",
+        "A moving season follows the latest years, and keeps only as much of the pattern as "
+        "repeats. A fixed one is the classical method's: the mean of all years. Automatic lets it "
+        "move if there are three full seasons, and otherwise tests for a fixed one.",
+        simpler=("none", "fixed"),
+    )
+    theta: float = option(
+        2,
+        "Theta",
+        "The forecasts rise by 1 − 1/theta of the long-run slope: none of it at 1, half at 2, "
+        "and nearly all at 20.",
+        ge=1,
+        le=1_000,
+        simpler="lower",
+        tries=(1, 1.5, 2, 3, 5, 20),
+    )
+    alpha: float | None = option(
+        None,
+        "Alpha",
+        "How far each error moves the level.",
+        ge=0.001,
+        le=1,
+        blank="estimated",
+        expert=True,
+    )
+
+    def choose(self, series: TrainingSeries) -> tuple[ThetaFit, list[Intervention]]:
+        return fit_theta(series.y, series.period, self.season, self.theta, self.alpha), []
+
+
+class Combination(ArimaSearch):
+    """Averages the forecasts of smoothing, ARIMA and Theta, whose errors partly cancel."""
+
+    key = "combination"
+    title = "Combination"
+
+    families: tuple[Literal["smoothing", "arima", "theta"], ...] = option(
+        tuple(FAMILIES),
+        "Families",
+        "Two or three. Each finds its own model, as it would alone.",
+        labels=FAMILIES,
+        tunable=False,
+    )
+    weighting: Weighting = option(
+        "errors",
+        "Weights",
+        "By past errors, a family with half the mean squared error gets twice the weight.",
+        labels={"errors": "By past errors"},
+    )
+    roots: bool = option(
+        True,
+        "ARIMA on square roots",
+        "Roots steady the swings of a growing series, as the other families' seasons can. They are "
+        "taken only if every value is above zero, and there is no other transformation.",
+        expert=True,
+    )
+    family_forms: dict[str, dict[str, Any]] = option(
+        {}, "Families' forms", "Each family's form from an earlier fit.", widget="hidden"
+    )
+
+    def choose(self, series: TrainingSeries) -> tuple[CombinedFit, list[Intervention]]:
+        families = [family for family in FAMILIES if family in self.families]
+        if len(families) < 2:
+            raise InputError(
+                "A combination needs two or three families. Choose another (families)."
+            )
+        members: dict[str, MemberFit] = {
+            family: self._member(family, series) for family in families
+        }
+        theta = members.get("theta")  # the others' searches have made the check already
+        is_behind = isinstance(theta, ThetaFit) and is_far_behind(theta, series.y, series.period)
+        unused = ["theta"] if is_behind and self.naive_check else []
+        return CombinedFit.of(members, series.y, self.weighting, unused), []
+
+    def _member(self, family: str, series: TrainingSeries) -> MemberFit:
+        method = self.as_a(METHODS[family], self.family_forms.get(family, {}))
+        takes_roots = self.roots and self.transform == "none" and series.y.min() > 0
+        if isinstance(method, Arima) and takes_roots:
+            return RootArimaFit(method.choose(series._replace(y=np.sqrt(series.y)))[0])
+        return method.choose(series)[0]
+
+
+class AutoForecast(InputOptions, ArimaSearch):
+    """Finds a smoothing, an ARIMA and a Theta model for each series, and combines their forecasts."""
 
     key = "auto_forecast"
     title = "Automatic forecast"
 
+    combined: bool = option(
+        True,
+        "Combine the families",
+        "A combination usually forecasts best. Turned off, one model is kept, which is easier to "
+        "read: the better of smoothing and ARIMA. Inputs, events and outliers need ARIMA alone.",
+    )
+
     def choose(self, series: TrainingSeries) -> tuple[Fit, list[Intervention]]:
-        settings = self.model_dump(include={"outliers", "steady_season", "naive_check"})
-        arima, outliers = Arima(**settings).choose(series)
-        if series.regressors or outliers:  # only ARIMA can allow for them
-            return arima, outliers
-        smoothing, _ = Smoothing(naive_check=self.naive_check).choose(series)
+        if series.regressors or self.outliers or not self.combined:
+            arima, outliers = self.as_a(Arima).choose(series)
+            if series.regressors or outliers:  # only ARIMA can allow for them
+                return arima, outliers
+        if self.combined:
+            return self.as_a(Combination).choose(series)
+        smoothing, _ = self.as_a(Smoothing).choose(series)
         shared = ~np.isnan(arima.fitted())  # both are judged on the periods that both forecast
 
         def bic(fit: Fit) -> float:
             return normalised_bic((series.y - fit.fitted())[shared], fit.n_params)
 
         return arima if bic(arima) < bic(smoothing) else smoothing, []
+
+
+METHODS: dict[str, type[Smoothing | Arima | Theta]] = {
+    method.key: method for method in (Smoothing, Arima, Theta)
+}

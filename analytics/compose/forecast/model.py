@@ -17,10 +17,10 @@ from analytics.compose.forecast.periods import SeriesId, TimedRows, positions_in
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
-from analytics.methods.forecasting import report
 from analytics.methods.forecasting.forecaster import Forecaster
 from analytics.methods.forecasting.history import MAX_STEPS
-from analytics.methods.forecasting.report import name_in_list
+from analytics.methods.forecasting.reporting import report
+from analytics.methods.forecasting.reporting.report import name_in_list
 from analytics.methods.forecasting.time_axis.time_fields import times_like
 from analytics.words import count, listed
 
@@ -104,7 +104,8 @@ class ForecastModel(Model):
         forms = {}
         for name, model in self.series.items():
             last = model.history.axis.label(len(model.history) - 1)
-            forms[name] = model.fit.form | {"period": model.period, "until": last}
+            shared = {"period": model.period, "intervals": model.intervals, "until": last}
+            forms[name] = model.fit.form | shared
         kept = {key: v for key, v in self.run.options.items() if key not in ("end", "future")}
         return kept | {"forms": forms}
 

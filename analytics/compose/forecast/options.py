@@ -11,6 +11,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.forecasting.forecaster import Transform, apply_transform
 from analytics.methods.forecasting.history import MAX_STEPS, Filling, History, Summary, fill_missing
+from analytics.methods.forecasting.intervals import IntervalKind
 from analytics.methods.forecasting.patterns import detect_period
 from analytics.methods.forecasting.time_axis.dates import Interval
 from analytics.methods.forecasting.time_axis.spellings import SPELLINGS, Spelling, Times
@@ -183,12 +184,27 @@ class SeriesOptions(ForecastMethod):
         expert=True,
         tunable=False,
     )
+    intervals: IntervalKind | None = option(
+        None,
+        "Intervals",
+        "The model's formula takes the model to be right, so its intervals run too narrow. "
+        "Calibrated ones allow for that. Automatic keeps the formula only for a smoothing form "
+        "or ARIMA orders that you give, as other programs do.",
+        labels={"formula": "By the model's formula"},
+        expert=True,
+        tunable=False,
+    )
     forms: dict[str, dict[str, Any]] = option(
         {},
         "Saved forms",
         "Each series' form from an earlier fit, to estimate anew.",
         widget="hidden",
     )
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the user gave the model's form, so that nothing is searched for."""
+        return False
 
     def times_in(self, data: Dataset, others: Collection[str]) -> Times | None:
         """The rows' times, unless they are taken in order. `others` are not looked at."""

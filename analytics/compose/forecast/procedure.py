@@ -25,7 +25,8 @@ from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
-from analytics.methods.forecasting.forecaster import Fit, Forecaster, apply_transform
+from analytics.methods.forecasting.combination import Fit
+from analytics.methods.forecasting.forecaster import Forecaster, apply_transform
 from analytics.methods.forecasting.history import History, fill_missing
 from analytics.methods.forecasting.outliers import Intervention
 from analytics.methods.forecasting.time_axis.axis import TimeAxis
@@ -171,7 +172,9 @@ class Forecasting(SeriesOptions, Composite):
         if isinstance(self, InputOptions):
             history, regressors, remarks = regressors_of(self, history, future)
         elif history.inputs:
-            remarks.append("Smoothing uses only the series' own past. ARIMA can use the inputs.")
+            remarks.append(
+                f"{self.title} uses only the series' own past. ARIMA can use the inputs."
+            )
         period, period_remarks = self.period_of(history)
         remarks += period_remarks
         how = self.fill or "interpolate"
@@ -191,7 +194,9 @@ class Forecasting(SeriesOptions, Composite):
         if n_missing > MAX_FILLED * len(history):
             text = "Over a quarter of the periods were filled in, so the intervals run too narrow."
             notices.append(Notice(text=text, warning=True))
-        return Forecaster(history, fit, period, self.transform, self.confidence, outliers, notices)
+        model = Forecaster(history, fit, period, self.transform, self.confidence, outliers, notices)
+        model.intervals = self.intervals or ("formula" if self.is_named else "calibrated")
+        return model
 
 
 def _batches(ids: list[SeriesId]) -> list[list[SeriesId]]:

@@ -18,7 +18,7 @@ from analytics.methods.clusters.anomaly import AnomalyModel
 from analytics.methods.clusters.distances import between
 from analytics.methods.clusters.model import ClusterModel
 from analytics.methods.factors.model import FactorSolution
-from analytics.methods.forecasting.charts import period_chart
+from analytics.methods.forecasting.reporting.charts import period_chart
 from analytics.methods.survival.curves import hazard_charts
 from analytics.methods.survival.model import UNKNOWN, SurvivalModel
 from analytics.methods.trees.model import TreeModel

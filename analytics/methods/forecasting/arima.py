@@ -15,7 +15,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.methods.forecasting.marquardt import FitProblem, aicc, covariance, minimise
-from analytics.methods.forecasting.patterns import difference, differencing
+from analytics.methods.forecasting.patterns import difference, differencing, root_mean_square
 from analytics.methods.forecasting.recursions import (
     arma_polynomials,
     from_partials,
@@ -97,6 +97,8 @@ class ArimaFit:
     def n_params(self) -> int:
         return len(self.params)
 
+    n_estimated = n_params
+
     @property
     def n_arma(self) -> int:
         return sum(self.orders.terms)
@@ -143,6 +145,10 @@ class ArimaFit:
         """One-step forecasts, with NaN for the first values, which differencing uses up."""
         errors, y = self._filter(0)[0], self.data.y
         return y - np.append(np.full(len(y) - len(errors), np.nan), errors * self.data.scale)
+
+    def error_sizes(self) -> Floats:
+        """The usual size of each one-step error, which is the same throughout."""
+        return np.full(len(self.data.y), root_mean_square(self._filter(0)[0]) * self.data.scale)
 
     def noise_variance(self) -> float:
         """The variance of e, by maximum likelihood."""

@@ -1,7 +1,6 @@
 """A fitted model of one series, in the series' own units, and how well it does."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,13 +9,12 @@ import pandas as pd
 from analytics.arrays import Floats
 from analytics.base.report import Notice
 from analytics.errors import InputError
-from analytics.methods.forecasting.arima import ArimaFit
+from analytics.methods.forecasting.combination import Fit
 from analytics.methods.forecasting.history import MAX_STEPS, History
+from analytics.methods.forecasting.intervals import ForecastSpread, IntervalKind, calibrated
 from analytics.methods.forecasting.outliers import Intervention
-from analytics.methods.forecasting.patterns import difference, ljung_box
-from analytics.methods.forecasting.smoothing import SmoothingFit
+from analytics.methods.forecasting.patterns import difference, ljung_box, root_mean_square
 
-Fit = SmoothingFit | ArimaFit
 Transform = Literal["none", "log", "sqrt"]
 LJUNG_BOX_LAGS = 18
 
@@ -33,10 +31,6 @@ def untransform(z: Floats, transform: Transform) -> Floats:
     if transform == "none":
         return z
     return np.exp(np.minimum(z, 709)) if transform == "log" else np.maximum(z, 0) ** 2
-
-
-def root_mean_square(errors: Floats) -> float:
-    return float(np.hypot.reduce(errors) / np.sqrt(len(errors)))  # safe at any magnitude
 
 
 def normalised_bic(errors: Floats, n_params: int) -> float:
@@ -82,6 +76,7 @@ class Forecaster:
     outliers: list[Intervention]
     notices: list[Notice]
     backtest: Backtest | None = None
+    intervals: IntervalKind = "formula"
 
     @property
     def title(self) -> str:
@@ -91,8 +86,11 @@ class Forecaster:
     def forecast(self, steps: int, confidence: float | None = None) -> pd.DataFrame:
         if not isinstance(steps, int | np.integer) or not 1 <= steps <= MAX_STEPS:
             raise InputError(f"Forecast from 1 to {MAX_STEPS:,} steps, not {steps!r}.")
-        mean, error = self.fit.forecast(steps)
-        margin = NormalDist().inv_cdf(0.5 + (confidence or self.confidence) / 200) * error
+        if self.intervals == "formula":
+            spread = ForecastSpread(*self.fit.forecast(steps))
+        else:
+            spread = calibrated(self.fit, self.residuals(), steps)
+        mean, margin = spread.mean, spread.margin(confidence or self.confidence)
         columns = {"forecast": mean, "lower": mean - margin, "upper": mean + margin}
         times = self.history.axis.times(len(self.history) + np.arange(steps)).rename("period")
         columns = {name: untransform(z, self.transform) for name, z in columns.items()}

@@ -9,15 +9,17 @@ from typing import TypeVar
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.methods.forecasting.forecaster import Fit
+from analytics.methods.forecasting.arima import ArimaFit
+from analytics.methods.forecasting.smoothing import SmoothingFit
+from analytics.methods.forecasting.theta import ThetaFit
 
 MAX_ERROR_RATIO = 1.5  # times the naive forecast's mean error
 MIN_SEASONS, MIN_VALUES = 3, 12  # to judge by, where the series is long enough
 
-AnyFit = TypeVar("AnyFit", bound=Fit)
+AnyFit = TypeVar("AnyFit", bound=SmoothingFit | ArimaFit)
 
 
-def is_far_behind(fit: Fit, y: Floats, period: int) -> bool:
+def is_far_behind(fit: SmoothingFit | ArimaFit | ThetaFit, y: Floats, period: int) -> bool:
     """Whether `fit` forecasts the last few seasons far worse than repeating the one before."""
     seasons = min(max(MIN_SEASONS, MIN_VALUES // period), (len(y) - 4) // period - 1)
     if period < 2 or seasons < 1:

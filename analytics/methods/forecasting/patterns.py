@@ -7,18 +7,24 @@ Its ACF, PACF and KPSS test are about as quick, but importing them takes longer 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from analytics.arrays import Floats
 
 KPSS_LIMIT = 0.463  # the 5% point
 MAX_DETECTED_PERIOD = 60
 NEARBY_PERIODS = 5  # on each side, which makes the window of 11 that is usual for STL
+SEASON_DECAY, SEASON_REACH = 0.7, 15  # a season counts 0.7 times as much as the one nearer by
 
 
 class Decomposition(NamedTuple):
     trend: Floats  # NaN for half a period at each end
     season: Floats  # (period,)
     remainder: Floats
+
+
+def root_mean_square(errors: Floats) -> float:
+    return float(np.hypot.reduce(errors) / np.sqrt(len(errors)))  # safe at any magnitude
 
 
 def acf(y: Floats, lags: int) -> Floats:
@@ -72,6 +78,37 @@ def decompose(y: Floats, period: int, multiplies: bool = False) -> Decomposition
     means = np.bincount(phases, detrended[middle]) / np.bincount(phases)
     season = remove(means, means.mean())
     return Decomposition(trend, season, remove(detrended, np.resize(season, len(y))))
+
+
+def moving_season(y: Floats, period: int, multiplies: bool) -> Floats:
+    """Seasonal factors (n + period,) for each value and the season to come. It needs three periods.
+
+    A factor is a weighted mean of the same phase in the other seasons, in which near ones count
+    most. As no value has a say in its own factor, a regression of the values on the factors shows
+    how much of the pattern really repeats. Only that share is kept, so noise leaves next to none.
+    """
+    remove, neutral = (np.divide, 1) if multiplies else (np.subtract, 0)
+    n_seasons = -(-len(y) // period) + 1
+    detrended = np.full(n_seasons * period, np.nan)
+    detrended[: len(y)] = remove(y, decompose(y, period).trend)
+    table = detrended.reshape(n_seasons, period)
+    distances = np.abs(np.arange(-SEASON_REACH, SEASON_REACH + 1))
+    weights = SEASON_DECAY**distances * (distances > 0)
+    sums, totals = (
+        sliding_window_view(np.pad(part, [(SEASON_REACH,) * 2, (0, 0)]), len(weights), 0) @ weights
+        for part in (np.nan_to_num(table), ~np.isnan(table))
+    )
+    means = sums / totals
+    pattern = remove(means, means.mean(axis=1, keepdims=True)).ravel() - neutral
+    known = ~np.isnan(detrended)
+    share = pattern[known] @ (detrended[known] - neutral) / (pattern[known] @ pattern[known] or 1)
+    return np.asarray(neutral + np.clip(share, 0, 1) * pattern[: len(y) + period])
+
+
+def has_season(y: Floats, period: int) -> bool:
+    """Whether the autocorrelation one period apart is significant at 10%, by Bartlett's formula."""
+    *nearer, seasonal = acf(y, period)
+    return bool(abs(seasonal) > 1.645 * np.sqrt((1 + 2 * np.square(nearer).sum()) / len(y)))
 
 
 def seasonal_strength(y: Floats, period: int, steady: bool = False) -> float:

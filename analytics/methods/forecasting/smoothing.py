@@ -15,7 +15,7 @@ from analytics.arrays import Floats, Ints
 from analytics.errors import InputError
 from analytics.methods.forecasting import recursions
 from analytics.methods.forecasting.marquardt import FitProblem, aicc, covariance, minimise
-from analytics.methods.forecasting.patterns import decompose
+from analytics.methods.forecasting.patterns import decompose, root_mean_square
 from analytics.methods.forecasting.recursions import ALPHA, DELTA, GAMMA, LEVEL, PHI, SEASON, TREND
 
 
@@ -95,6 +95,12 @@ class SmoothingFit:
 
     def fitted(self) -> Floats:
         return self._smooth()[0] * self.scale
+
+    def error_sizes(self) -> Floats:
+        """The usual size of each one-step error."""
+        y, fitted = self.problem.y, self._smooth()[0]
+        sizes = fitted if self.relative else np.ones(len(y))
+        return sizes * root_mean_square((y - fitted) / sizes) * self.scale
 
     def parameters(self) -> dict[str, tuple[float, float]]:
         """Each weight and its standard error, which a weight that was given lacks."""

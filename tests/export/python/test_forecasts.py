@@ -1,4 +1,4 @@
-"""The code for ARIMA and smoothing gives the page's forecasts, intervals and holdout errors."""
+"""The code for each family gives the page's forecasts, intervals and holdout errors."""
 
 import numpy as np
 import pandas as pd
@@ -70,6 +70,20 @@ def test_arima(options):
 )
 def test_smoothing(options):
     assert_same_forecasts(*forecast("smoothing", **options))
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("theta", {"data": GAPS, "transform": "log"}),
+        ("theta", {"season": "fixed", "theta": 3, "intervals": "formula"}),
+        ("theta", {"target": "visits", "season": "none", "confidence": 80}),
+        ("combination", {"data": GAPS.assign(sales=GAPS["sales"] - 2e6), "weighting": "equal"}),
+        ("arima", {**AIRLINE, "inputs": ["price"], "intervals": "calibrated"}),
+    ],
+)
+def test_theta_a_combination_and_calibrated_intervals(method, options):
+    assert_same_forecasts(*forecast(method, **options))
 
 
 def test_each_series_has_the_model_that_the_search_chose():

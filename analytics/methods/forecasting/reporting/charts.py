@@ -19,7 +19,7 @@ ACTUAL, FORECAST, OUTLIER = 0, 1, 3  # colours
 
 def line(axis: TimeAxis, values: Floats, last: int = MAX_POINTS, **style: Any) -> Series:
     positions = np.arange(len(values))[-last:]
-    return Series(x=_x_values(axis.times(positions)), y=values[positions], **style)
+    return Series(x=x_values(axis.times(positions)), y=values[positions], **style)
 
 
 def time_plot(title: str, *lines: Series, **settings: Any) -> Chart:
@@ -28,13 +28,13 @@ def time_plot(title: str, *lines: Series, **settings: Any) -> Chart:
     return Chart(title=title, series=list(lines), **settings)
 
 
-def _x_values(times: pd.Index) -> list[Any]:
+def x_values(times: pd.Index) -> list[Any]:
     return list(times.astype(str) if isinstance(times, pd.DatetimeIndex) else times)
 
 
 def _band(table: pd.DataFrame, **style: Any) -> Series:
     limits = {"low": table["lower"], "high": table["upper"]}
-    return Series(x=_x_values(table.index), y=table["forecast"], colour=FORECAST, **limits, **style)
+    return Series(x=x_values(table.index), y=table["forecast"], colour=FORECAST, **limits, **style)
 
 
 def fan_chart(model: Forecaster, steps: int, *, wide: bool = True) -> Chart:
@@ -46,7 +46,7 @@ def fan_chart(model: Forecaster, steps: int, *, wide: bool = True) -> Chart:
     layers += [_band(model.forecast(steps, level)) for level in levels]
     layers.append(_band(model.forecast(steps), name="Forecast" * wide))
     if at := [event.position for event in model.outliers]:
-        x, kinds = _x_values(axis.times(np.array(at))), [event.kind for event in model.outliers]
+        x, kinds = x_values(axis.times(np.array(at))), [event.kind for event in model.outliers]
         layers.append(
             Series(kind="points", name="Outlier", x=x, y=y[at], text=kinds, colour=OUTLIER, size=11)
         )
@@ -83,7 +83,7 @@ def close_up(model: Forecaster, steps: int, *, wide: bool = False) -> Chart:
 
 
 def holdout_chart(name: str, backtest: Backtest) -> Chart:
-    x = _x_values(backtest.table.index)
+    x = x_values(backtest.table.index)
     layers = [
         Series(kind="points", name="Actual", x=x, y=backtest.table["actual"], guide=True),
         Series(name=backtest.naive_name, x=x, y=backtest.table["naive"], guide=True),

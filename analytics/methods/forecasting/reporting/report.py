@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analytics.base.report import Block, Format, Notice, Report, Score, Table
-from analytics.methods.forecasting import charts
 from analytics.methods.forecasting.arima import ArimaFit
 from analytics.methods.forecasting.forecaster import Backtest, Forecaster
+from analytics.methods.forecasting.reporting import charts, families
 from analytics.words import count, listed, number
 
 PERCENTAGES = ("MAPE", "MaxAPE", "Coverage", "Holdout MAPE", "Naive MAPE")
@@ -18,17 +18,24 @@ PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
 MAX_CHARTS = 12
 NEAR = 1.02  # times the baseline's error, within which a forecast is not called worse
 LEAK_R_SQUARED = 0.999  # a stationary R-squared that suggests a leak
+INTERVALS = {
+    "calibrated": "The intervals are calibrated: they follow the size of the model's recent errors, "
+    "and allow for the model itself being wrong.",
+    "formula": "The intervals come from the model's formula, which takes the model to be right, so "
+    "they tend to be too narrow. The expert option Intervals can calibrate them.",
+}
 
 
 def describe_one(model: Forecaster, steps: int) -> Report:
     history, statistics = model.history, model.statistics()
-    forecasts = Table.of("Forecasts", forecast_table(model, steps))
+    forecasts = Table.of("Forecasts", forecast_table(model, steps), note=INTERVALS[model.intervals])
     sections: dict[str, list[Block]] = {
         "Forecast": [charts.fan_chart(model, steps), charts.close_up(model, steps), forecasts]
     }
     if model.backtest:
         sections["Holdout"] = _holdout(model, model.backtest)
     sections["Model"] = [
+        *families.model_parts(model, steps),
         Table.of("Parameters", parameter_table(model), note=model.title),
         Table.of("Fit statistics", pd.DataFrame([statistics]), formats=FORMATS),
     ]
@@ -54,6 +61,7 @@ def _holdout(model: Forecaster, backtest: Backtest) -> list[Block]:
     return [
         Table.of("Holdout errors", errors.rename_axis("Forecast"), formats=FORMATS, note=note),
         charts.holdout_chart(history.name, backtest),
+        *families.holdout_by_family(backtest),
         Table.of("Holdout forecasts", held),
     ]
 
@@ -84,7 +92,10 @@ def describe_many(models: Mapping[str, Forecaster], steps: int) -> Report:
     cut = [Notice(text=rest)] * (len(drawn) < len(each))
     sections: dict[str, list[Block]] = {
         "Charts": [*(charts.fan_chart(model, steps, wide=False) for model in drawn), *cut],
-        "Models": [Table.of("Models", overview, formats=FORMATS)],
+        "Models": [
+            Table.of("Models", overview, formats=FORMATS),
+            *families.weights_by_series(models),
+        ],
         "Accuracy": [_accuracy_by_series(backtests)] if backtests else [],
         "Forecasts": [
             Table.of("Forecasts", stacked(forecasts)),
@@ -197,7 +208,7 @@ def _readings(model: Forecaster, steps: int, statistics: Mapping[str, float]) ->
     readings = [
         f"The forecast puts {name_in_list(history.name)} at {mean} in {when}, "
         f"with a {model.confidence:g}% interval from {low} to {high}.",
-        f"The model is “{model.title}”.",
+        families.model_reading(model),
     ]
     if backtest := model.backtest:
         ours, naive = backtest.scores["MAE"], backtest.naive_scores["MAE"]

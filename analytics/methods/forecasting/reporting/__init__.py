@@ -1,0 +1,1 @@
+"""What a forecast shows: its tables, sentences and charts."""
