@@ -204,7 +204,8 @@ class Theta(SavedForms):
         "A moving season follows the latest years, and keeps only as much of the pattern as "
         "repeats. A fixed one is the classical method's: the mean of all years. Automatic lets it "
         "move if there are three full seasons, and otherwise tests for a fixed one.",
-        simpler=("none", "fixed"),
+        labels={"absent": "No season"},
+        simpler=("absent", "fixed"),
     )
     theta: float = option(
         2,
@@ -263,9 +264,7 @@ class Combination(ArimaSearch):
     def choose(self, series: TrainingSeries) -> tuple[CombinedFit, list[Intervention]]:
         families = [family for family in FAMILIES if family in self.families]
         if len(families) < 2:
-            raise InputError(
-                "A combination needs two or three families. Choose another (families)."
-            )
+            raise InputError("A combination needs two or three families. Add another.")
         members: dict[str, MemberFit] = {
             family: self._member(family, series) for family in families
         }
@@ -309,6 +308,10 @@ class AutoForecast(InputOptions, ArimaSearch):
             return normalised_bic((series.y - fit.fitted())[shared], fit.n_params)
 
         return arima if bic(arima) < bic(smoothing) else smoothing, []
+
+    def remarks_on(self, fit: Fit) -> list[str]:
+        text = "ARIMA forecasts alone, since the other families cannot allow for inputs, events or outliers."
+        return [text] if self.combined and isinstance(fit, ArimaFit) else []
 
 
 METHODS: dict[str, type[Smoothing | Arima | Theta]] = {

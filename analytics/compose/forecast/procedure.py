@@ -65,6 +65,10 @@ class Forecasting(SeriesOptions, Composite):
     def with_form(self, form: Mapping[str, Any]) -> "Forecasting":
         """The method that estimates a saved form."""
 
+    def remarks_on(self, fit: Fit) -> list[str]:
+        """Why `choose` gave this model, where the user would expect another."""
+        return []
+
     def tasks(self, prepared: PreparedRun) -> Sequence[Task]:
         run = prepared.run
         # Any question about the dates is asked here, before the fits.
@@ -185,6 +189,7 @@ class Forecasting(SeriesOptions, Composite):
         else:
             y = apply_transform(fill_missing(history.y, how), self.transform)
         fit, outliers = self.choose(TrainingSeries(y, period, regressors, history.axis))
+        remarks += self.remarks_on(fit)
         if isinstance(self, InputOptions) and self.outliers and not outliers:
             remarks.append("Outliers were looked for, and none stood out.")
         dropped = set(regressors) - set(fit.data.regressors) if isinstance(fit, ArimaFit) else ()

@@ -6,7 +6,7 @@ of a straight line through it. The season is then put back. After n values, h pe
     level + (1 - 1 / theta) slope (h - 1 + (1 - (1 - alpha)^n) / alpha)
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -19,10 +19,10 @@ from analytics.methods.forecasting.patterns import (
     moving_season,
     root_mean_square,
 )
-from analytics.methods.forecasting.recursions import ALPHA
+from analytics.methods.forecasting.recursions import ALPHA, LEVEL
 from analytics.methods.forecasting.smoothing import SmoothingFit, smoothing_fits
 
-SeasonKind = Literal["moving", "fixed", "none"]
+SeasonKind = Literal["moving", "fixed", "absent"]
 MIN_SEASONS = {"moving": 3, "fixed": 2}
 
 
@@ -41,7 +41,7 @@ class ThetaFit:
     @property
     def title(self) -> str:
         kind = "multiplicative" if self.multiplies else "additive"
-        return "Theta" + f" with a {self.season} {kind} season" * (self.season != "none")
+        return "Theta" + f" with a {self.season} {kind} season" * (self.season != "absent")
 
     @property
     def form(self) -> dict[str, Any]:
@@ -54,7 +54,7 @@ class ThetaFit:
 
     @property
     def differences(self) -> tuple[int, int]:
-        return 1, int(self.season != "none")
+        return 1, int(self.season != "absent")
 
     @property
     def alpha(self) -> float:
@@ -133,21 +133,32 @@ def fit_theta(
             f"full seasons. The period is {period}, with {len(y)} values. Choose another season."
         )
     season = season or _choose_season(y, period)
-    multiplies = season != "none" and bool(y.min() > 0)
+    multiplies = season != "absent" and bool(y.min() > 0)
     factors = _factors(y, period, season, multiplies)
     adjusted = (np.divide if multiplies else np.subtract)(y, factors[: len(y)])
     level = next(smoothing_fits(adjusted, key="simple", given={ALPHA: alpha} if alpha else {}))
     times = np.arange(len(y)) - (len(y) - 1) / 2
     slope = float(times @ level.problem.y / (times @ times) * level.scale)
-    return ThetaFit(theta, level, slope, season, multiplies, factors, period)
+    return _with_best_start(ThetaFit(theta, level, slope, season, multiplies, factors, period))
+
+
+def _with_best_start(fit: ThetaFit) -> ThetaFit:
+    """Estimate the starting level again, by least squares, now that there is a drift.
+
+    With alpha near zero it was the series' mean, and a drift from there would overshoot.
+    """
+    errors = (fit.adjusted() - fit.adjusted_fitted()) / fit.level.scale
+    lasting, params = (1 - fit.alpha) ** np.arange(len(fit)), fit.level.params.copy()
+    params[LEVEL] += errors @ lasting / (lasting @ lasting)
+    return replace(fit, level=replace(fit.level, params=params))
 
 
 def _choose_season(y: Floats, period: int) -> SeasonKind:
     if period < 2 or len(y) < MIN_SEASONS["fixed"] * period:
-        return "none"
+        return "absent"
     if len(y) < MIN_SEASONS["moving"] * period:
-        return "fixed" if has_season(y, period) else "none"
-    return "moving" if np.ptp(_factors(y, period, "moving", bool(y.min() > 0))) else "none"
+        return "fixed" if has_season(y, period) else "absent"
+    return "moving" if np.ptp(_factors(y, period, "moving", bool(y.min() > 0))) else "absent"
 
 
 def _factors(y: Floats, period: int, season: SeasonKind, multiplies: bool) -> Floats:

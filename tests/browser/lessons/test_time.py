@@ -32,6 +32,8 @@ def test_many_series_are_forecast_then_updated(student):
     student.set("Picture", "ACF and PACF")
     expect(page.locator("#series-result")).to_contain_text("By the KPSS test")
     student.open("/time-series")
+    expect(student.fit()).to_contain_text("Combination of smoothing, ARIMA and Theta")
+    expect(student.tab("Model")).to_contain_text("Weight in the mean")
     student.set("Every series", True)
     expect(student.fit()).to_contain_text("8 series were forecast")
     assert downloaded(page, "#forecast-download")["Period"].iloc[-1] == "Dec 2025"

@@ -77,7 +77,7 @@ def test_smoothing(options):
     [
         ("theta", {"data": GAPS, "transform": "log"}),
         ("theta", {"season": "fixed", "theta": 3, "intervals": "formula"}),
-        ("theta", {"target": "visits", "season": "none", "confidence": 80}),
+        ("theta", {"target": "visits", "season": "absent", "confidence": 80}),
         ("combination", {"data": GAPS.assign(sales=GAPS["sales"] - 2e6), "weighting": "equal"}),
         ("arima", {**AIRLINE, "inputs": ["price"], "intervals": "calibrated"}),
     ],

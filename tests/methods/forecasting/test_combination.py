@@ -23,7 +23,7 @@ def of(key, y, **options):
     [
         (FRAME.coast, "fixed", "mul", 2),
         (FRAME.campus[:-5] - 5_000, "fixed", "add", 3),
-        (FRAME.valley, "none", "add", 2),
+        (FRAME.valley, "absent", "add", 2),
     ],
 )
 def test_theta_agrees_with_statsmodels(y, season, method, theta):
@@ -38,7 +38,14 @@ def test_theta_agrees_with_statsmodels(y, season, method, theta):
     # Its ThetaModel starts the level at the first value, and we estimate it.
     ours = of("theta", y, **settings).one().fit
     smoothed = SimpleExpSmoothing(ours.adjusted(), initialization_method="estimated").fit()
-    assert ((ours.adjusted() - ours.level.fitted()) ** 2).sum() <= smoothed.sse * (1 + 1e-6)
+    assert ours.alpha == approx(smoothed.params["smoothing_level"], abs=1e-3)
+
+
+def test_with_a_level_that_never_moves_theta_is_halfway_from_the_mean_to_the_line():
+    y = np.random.default_rng(1).normal(size=40) + 0.02 * np.arange(40)
+    line = np.polyval(np.polyfit(np.arange(40), y, 1), np.arange(40, 44))
+    forecasts = of("theta", y, period=1, alpha=0.001).forecast(4)["forecast"]
+    assert forecasts.to_numpy() == approx((y.mean() + line) / 2, abs=0.02)
 
 
 def test_a_moving_season_follows_a_change_and_ignores_noise():
@@ -53,7 +60,7 @@ def test_a_moving_season_follows_a_change_and_ignores_noise():
 def test_theta_takes_the_season_that_the_length_allows():
     y = 50 + np.resize([9, 0, -4, -5], 12) + np.random.default_rng(0).normal(0, 0.3, 12)
     seasons = [of("theta", y[:n], period=4).one().fit.season for n in (7, 11, 12)]
-    assert seasons == ["none", "fixed", "moving"]
+    assert seasons == ["absent", "fixed", "moving"]
     with pytest.raises(InputError, match="3 full seasons"):
         of("theta", y[:11], period=4, season="moving")
 
@@ -89,7 +96,9 @@ def test_an_update_keeps_every_form_and_the_kind_of_interval(key):
 
 
 def test_inputs_and_outliers_leave_arima_alone():
-    assert fit("auto_forecast", FRAME, "online", ["advertising"]).one().title.startswith("ARIMA")
+    model = fit("auto_forecast", FRAME, "online", ["advertising"])
+    assert model.one().title.startswith("ARIMA")
+    assert any("ARIMA forecasts alone" in notice.text for notice in model.notices)
     assert fit("auto_forecast", FRAME, "harbour", outliers=True).one().title.startswith("ARIMA")
 
 

@@ -13,7 +13,7 @@ from analytics.pycode import RawCode, Script
 def write_theta(code: Script, fits: Sequence[ThetaFit]) -> None:
     """Defines `theta`, and a function for each kind of season that the `fits` have."""
     seasons = {fit.season for fit in fits}
-    if seasons != {"none"}:
+    if seasons != {"absent"}:
         code.use("statsmodels.tsa.seasonal", "seasonal_decompose")
     if "fixed" in seasons:
         _write_fixed_season(code)
@@ -93,7 +93,7 @@ def theta_settings(fit: ThetaFit) -> dict[str, Any]:
     numbers = rounded([fit.alpha, fit.level.params[LEVEL] * fit.level.scale, 1 - 1 / fit.theta])
     settings: dict[str, Any] = dict(zip(("alpha", "level", "share"), numbers, strict=True))
     settings["estimated"] = fit.n_estimated
-    if fit.season == "none":
+    if fit.season == "absent":
         return settings
     season = RawCode(f"{fit.season}_season")
     return settings | {"season": season, "period": fit.period, "multiplies": fit.multiplies}

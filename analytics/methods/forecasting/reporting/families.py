@@ -14,7 +14,7 @@ from analytics.methods.forecasting.reporting.charts import ACTUAL, FORECAST
 from analytics.methods.forecasting.theta import ThetaFit
 from analytics.words import listed, number
 
-COLOURS = {"smoothing": 2, "arima": 3, "theta": 4}
+COLOURS = {"smoothing": 2, "arima": 3, "theta": 5}
 SCALES = {"none": "", "log": " in logs", "sqrt": " in square roots"}
 
 
@@ -32,7 +32,7 @@ def model_reading(model: Forecaster) -> str:
         )
     if not isinstance(fit, ThetaFit):
         return f"The model is “{model.title}”."
-    noun, season = model.history.axis.noun, ", and puts the season back" * (fit.season != "none")
+    noun, season = model.history.axis.noun, ", and puts the season back" * (fit.season != "absent")
     return (
         f"The model is “{model.title}”. It starts from the smoothed level, "
         f"{'adds' if fit.drift >= 0 else 'takes off'} {number(abs(fit.drift), 3)} each {noun}"
@@ -125,7 +125,7 @@ def _theta_charts(model: Forecaster, fit: ThetaFit, steps: int) -> list[Block]:
     axis, adjusted, n = model.history.axis, fit.adjusted(), len(fit)
     straight = adjusted.mean() + fit.slope * (np.arange(n + steps) - (n - 1) / 2)
     level = np.append(fit.level.fitted(), fit.level.forecast_from(n, steps))
-    name = "Actual" if fit.season == "none" else "Without the season"
+    name = "Actual" if fit.season == "absent" else "Without the season"
     layers = [
         charts.line(axis, adjusted, name=name, colour=ACTUAL),
         charts.line(axis, straight, name="Long-run line", guide=True),
@@ -133,11 +133,11 @@ def _theta_charts(model: Forecaster, fit: ThetaFit, steps: int) -> list[Block]:
         _future(model, fit.adjusted_forecast(n, steps), name="Forecast", colour=FORECAST),
     ]
     note = (
-        "Smoothing alone would stay flat, and the line keeps its whole slope. The forecast starts "
-        f"near the level, and takes {1 - 1 / fit.theta:.0%} of the slope{SCALES[model.transform]}."
+        "Smoothing alone would stay flat, and the line keeps its whole slope. The forecast builds "
+        f"on the level, and takes {1 - 1 / fit.theta:.0%} of the slope{SCALES[model.transform]}."
     )
     blocks: list[Block] = [charts.time_plot("How Theta forecasts", *layers, note=note, wide=True)]
-    if fit.season != "none":
+    if fit.season != "absent":
         how = "multiplied by" if fit.multiplies else "raised by"
         note = f"The forecasts are then {how} the last {fit.period} of these, which lie ahead."
         factors = charts.line(axis, fit.factors, colour=2)

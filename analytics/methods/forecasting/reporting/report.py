@@ -54,7 +54,7 @@ def _holdout(model: Forecaster, backtest: Backtest) -> list[Block]:
     errors = pd.DataFrame([backtest.scores, backtest.naive_scores], ["Model", backtest.naive_name])
     note = (
         f"Without the last {count(len(held), history.axis.noun)}, the same settings gave "
-        f"{backtest.title}, which is judged here. The other tabs use every period."
+        f"“{backtest.title}”, which is judged here. The other tabs use every period."
     )
     if history.inputs and isinstance(model.fit, ArimaFit):
         note += " The trial knew the inputs' true values."
