@@ -22,7 +22,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from statsmodels.multivariate.cancorr import CanCorr
-from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 from analytics import fit
 from analytics.compose.folds import folds_of
@@ -314,12 +313,13 @@ def lowest_communality(task):
     return task.inputs[(variances[variances > 1] @ vectors[variances > 1] ** 2).argmin()]
 
 
-def winters_forecast(task):
-    """By the form that the automatic forecast chooses here, with the same floor on its weights."""
-    floors = {"smoothing_level": (0.1, 1), "smoothing_seasonal": (0.1, 1)}
-    values = task.rows[task.target].to_numpy()
-    peer = ETSModel(values, "mul", "add", seasonal="mul", seasonal_periods=12, bounds=floors)
-    return peer.fit(disp=0).forecast(1)[0]
+def combined_forecast(task):
+    """The three families' own forecasts, weighted by 1 over their mean squared errors."""
+    families = ("smoothing", "none"), ("arima", "sqrt"), ("theta", "none")
+    models = [fit(key, task.rows, task.target, transform=scale) for key, scale in families]
+    errors = pd.DataFrame([task.rows[task.target] - model.one().fitted() for model in models])
+    weights = 1 / (errors.dropna(axis=1) ** 2).mean(axis=1)
+    return np.average([model.forecast(1)["forecast"].iloc[0] for model in models], weights=weights)
 
 
 def mae_over_naive(task):
@@ -459,7 +459,7 @@ WORKED_OUT = {
     "svm/support": lambda task: len(standardised(task, SVC())[-1].support_),
     "svm/linear": linear_svm_auc,
     "svm/overfit": overfit,  # we predict the likeliest class, and SVC by the margin's sign
-    "time-series/next": winters_forecast,
+    "time-series/next": combined_forecast,
     "time-series/naive": mae_over_naive,
     "time-series/holt": holt_alpha,
     "trees/first-split": first_split,
