@@ -88,7 +88,7 @@ class ArimaFit:
 
     def optimise(self, tol: float = FINAL_TOL) -> Self:
         params = self.params.copy()
-        bounds = np.tile([-np.inf, np.inf], (len(params), 1))
+        bounds = np.full((len(params), 2), (-np.inf, np.inf))
         bounds[: self.n_arma] = -MAX_PARTIAL, MAX_PARTIAL
         sse = minimise(self.problem, params, bounds, np.arange(len(params)), tol)
         return replace(self, params=params, sse=sse)

@@ -117,7 +117,8 @@ def _search(
 def _is_stable(fit: ArimaFit) -> bool:
     """Whether no root is near the unit circle. Such a model fits well and forecasts badly."""
     for partials, lag in zip(fit.partials, (1, fit.data.period) * 2, strict=True):
-        inverse_roots = np.roots(np.append(1, -from_partials(partials)))
+        is_simple = len(partials) < 2  # one term is its own inverse root, and np.roots is slow
+        inverse_roots = partials if is_simple else np.roots(np.append(1, -from_partials(partials)))
         if (np.abs(inverse_roots) * MIN_ROOT**lag > 1).any():
             return False
     return True

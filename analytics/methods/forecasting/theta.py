@@ -132,14 +132,15 @@ def fit_theta(
             f"A {season} season needs a seasonal period of 2 or more, and {MIN_SEASONS[season]} "
             f"full seasons. The period is {period}, with {len(y)} values. Choose another season."
         )
-    season = season or _choose_season(y, period)
-    multiplies = season != "absent" and bool(y.min() > 0)
-    factors = _factors(y, period, season, multiplies)
+    kind, multiplies = season or _choose_season(y, period), bool(y.min() > 0)
+    factors = _factors(y, period, kind, multiplies)
+    if kind == "absent" or not (season or np.ptp(factors)):  # none of the pattern repeats
+        kind, multiplies, factors = "absent", False, np.zeros(len(factors))
     adjusted = (np.divide if multiplies else np.subtract)(y, factors[: len(y)])
     level = next(smoothing_fits(adjusted, key="simple", given={ALPHA: alpha} if alpha else {}))
     times = np.arange(len(y)) - (len(y) - 1) / 2
     slope = float(times @ level.problem.y / (times @ times) * level.scale)
-    return _with_best_start(ThetaFit(theta, level, slope, season, multiplies, factors, period))
+    return _with_best_start(ThetaFit(theta, level, slope, kind, multiplies, factors, period))
 
 
 def _with_best_start(fit: ThetaFit) -> ThetaFit:
@@ -158,7 +159,7 @@ def _choose_season(y: Floats, period: int) -> SeasonKind:
         return "absent"
     if len(y) < MIN_SEASONS["moving"] * period:
         return "fixed" if has_season(y, period) else "absent"
-    return "moving" if np.ptp(_factors(y, period, "moving", bool(y.min() > 0))) else "absent"
+    return "moving"
 
 
 def _factors(y: Floats, period: int, season: SeasonKind, multiplies: bool) -> Floats:
