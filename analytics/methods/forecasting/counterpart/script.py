@@ -6,7 +6,6 @@ import numpy as np
 
 from analytics.methods.forecasting.arima import ArimaFit
 from analytics.methods.forecasting.combination import (
-    FAMILIES,
     CombinedFit,
     Fit,
     MemberFit,
@@ -64,7 +63,7 @@ class FitWriter:
         code, fit, filled = self.code, model.fit, self._filled(model, series)
         if isinstance(fit, CombinedFit):
             for family, member in fit.used.items():
-                code.comment(f"{FAMILIES[family]}: {member.title}.")
+                code.comment(f"{member.title}.")
                 self._assign(f"by_{family}", _fit_call(member, filled, steps))
             members = [RawCode(f"by_{family}") for family in fit.used]
             equal = {"equal": True} if fit.weighting == "equal" else {}
