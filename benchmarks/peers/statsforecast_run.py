@@ -1,4 +1,7 @@
-"""Run in statsforecast's own environment: JSON series in; forecasts and seconds out."""
+"""Run in statsforecast's own environment: a list of series in, and a line of JSON out for each.
+
+The arguments are the model, and the processor seconds after which no more series are begun.
+"""
 
 import json
 import sys
@@ -7,13 +10,19 @@ import time
 import numpy as np
 from statsforecast import models
 
-model = getattr(models, sys.argv[1])(season_length=12)
-series = [np.array(values) for values in json.load(sys.stdin)]
-model.forecast(series[0], 18, level=[95])  # to warm up
-start = time.perf_counter()
-results = [model.forecast(y, 18, level=[95]) for y in series]
-seconds = time.perf_counter() - start
-tables = [
-    np.array([result["mean"], result["lo-95"], result["hi-95"]]).T.tolist() for result in results
-]
-json.dump({"seconds": seconds, "tables": tables}, sys.stdout)
+
+def forecast(series: dict) -> dict:
+    model, y = getattr(models, sys.argv[1])(season_length=series["period"]), np.array(series["y"])
+    start = time.process_time()
+    result = model.forecast(y, series["steps"], level=[95])
+    seconds = time.process_time() - start
+    table = np.array([result["mean"], result["lo-95"], result["hi-95"]]).T.tolist()
+    return {"name": series["name"], "seconds": seconds, "table": table}
+
+
+wanted = json.load(sys.stdin)
+forecast(wanted[0])  # to warm up
+for series in wanted:
+    if time.process_time() > float(sys.argv[2]):
+        break
+    print(json.dumps(forecast(series)), flush=True)
