@@ -25,7 +25,8 @@ from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.methods.forecasting.arima import ArimaFit, Regressors
-from analytics.methods.forecasting.forecaster import Fit, Forecaster, apply_transform
+from analytics.methods.forecasting.combination import Fit
+from analytics.methods.forecasting.forecaster import Forecaster, apply_transform
 from analytics.methods.forecasting.history import History, fill_missing
 from analytics.methods.forecasting.outliers import Intervention
 from analytics.methods.forecasting.time_axis.axis import TimeAxis
@@ -63,6 +64,10 @@ class Forecasting(SeriesOptions, Composite):
     @abstractmethod
     def with_form(self, form: Mapping[str, Any]) -> "Forecasting":
         """The method that estimates a saved form."""
+
+    def remarks_on(self, fit: Fit) -> list[str]:
+        """Why `choose` gave this model, where the user would expect another."""
+        return []
 
     def tasks(self, prepared: PreparedRun) -> Sequence[Task]:
         run = prepared.run
@@ -171,7 +176,9 @@ class Forecasting(SeriesOptions, Composite):
         if isinstance(self, InputOptions):
             history, regressors, remarks = regressors_of(self, history, future)
         elif history.inputs:
-            remarks.append("Smoothing uses only the series' own past. ARIMA can use the inputs.")
+            remarks.append(
+                f"{self.title} uses only the series' own past. ARIMA can use the inputs."
+            )
         period, period_remarks = self.period_of(history)
         remarks += period_remarks
         how = self.fill or "interpolate"
@@ -182,6 +189,7 @@ class Forecasting(SeriesOptions, Composite):
         else:
             y = apply_transform(fill_missing(history.y, how), self.transform)
         fit, outliers = self.choose(TrainingSeries(y, period, regressors, history.axis))
+        remarks += self.remarks_on(fit)
         if isinstance(self, InputOptions) and self.outliers and not outliers:
             remarks.append("Outliers were looked for, and none stood out.")
         dropped = set(regressors) - set(fit.data.regressors) if isinstance(fit, ArimaFit) else ()
@@ -191,7 +199,9 @@ class Forecasting(SeriesOptions, Composite):
         if n_missing > MAX_FILLED * len(history):
             text = "Over a quarter of the periods were filled in, so the intervals run too narrow."
             notices.append(Notice(text=text, warning=True))
-        return Forecaster(history, fit, period, self.transform, self.confidence, outliers, notices)
+        model = Forecaster(history, fit, period, self.transform, self.confidence, outliers, notices)
+        model.intervals = self.intervals or ("formula" if self.is_named else "calibrated")
+        return model
 
 
 def _batches(ids: list[SeriesId]) -> list[list[SeriesId]]:

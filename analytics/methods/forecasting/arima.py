@@ -15,7 +15,7 @@ import numpy as np
 from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.methods.forecasting.marquardt import FitProblem, aicc, covariance, minimise
-from analytics.methods.forecasting.patterns import difference, differencing
+from analytics.methods.forecasting.patterns import difference, differencing, root_mean_square
 from analytics.methods.forecasting.recursions import (
     arma_polynomials,
     from_partials,
@@ -88,7 +88,7 @@ class ArimaFit:
 
     def optimise(self, tol: float = FINAL_TOL) -> Self:
         params = self.params.copy()
-        bounds = np.tile([-np.inf, np.inf], (len(params), 1))
+        bounds = np.full((len(params), 2), (-np.inf, np.inf))
         bounds[: self.n_arma] = -MAX_PARTIAL, MAX_PARTIAL
         sse = minimise(self.problem, params, bounds, np.arange(len(params)), tol)
         return replace(self, params=params, sse=sse)
@@ -96,6 +96,8 @@ class ArimaFit:
     @property
     def n_params(self) -> int:
         return len(self.params)
+
+    n_estimated = n_params
 
     @property
     def n_arma(self) -> int:
@@ -143,6 +145,10 @@ class ArimaFit:
         """One-step forecasts, with NaN for the first values, which differencing uses up."""
         errors, y = self._filter(0)[0], self.data.y
         return y - np.append(np.full(len(y) - len(errors), np.nan), errors * self.data.scale)
+
+    def error_sizes(self) -> Floats:
+        """The usual size of each one-step error, which is the same throughout."""
+        return np.full(len(self.data.y), root_mean_square(self._filter(0)[0]) * self.data.scale)
 
     def noise_variance(self) -> float:
         """The variance of e, by maximum likelihood."""
