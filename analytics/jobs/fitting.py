@@ -39,6 +39,7 @@ class WorkerFit:
         if results and all(result is UNFINISHED for result in results):
             raise Interrupted("Stopped before any fit had finished.")
         job.resume()
+        job.status = job.status and job.status._replace(done=None, text="Making the final model")
         key = run.key if all(map(_is_whole, results)) else None
         return self._call(key, tasks.combine_and_assess, results)
 

@@ -48,6 +48,8 @@ OLD_DEFAULTS: dict[int, tuple[OldDefault, ...]] = {
         OldDefault("blend", False, methods=("auto",)),
         OldDefault("drop_hopeless", False, methods=("auto",)),
         OldDefault("max_rows", None, methods=("auto",)),
+        OldDefault("combined", False, methods=("auto_forecast",)),
+        OldDefault("intervals", "formula", methods=("auto_forecast", "smoothing", "arima")),
     ),
 }
 

@@ -253,9 +253,10 @@ class Auto(Criteria, Entries, Composite, Predictor):
         run = self._combined(chosen, ranker.cases, weights=list(blend.weights.values()))
         blend = self._screened(replace(blend, name=blending.NAME, run=run))
         # The best single model's figure is flattered by being chosen, and the blend's is not.
-        if blend.remark or ranker.lead == FIELDS or ranker.beats(members[0], blend):
-            return ranker.ranked([*ranked, blend])
-        return [blend, *ranked]
+        is_level = ranker.lead != FIELDS and not ranker.beats(members[0], blend)
+        if is_level and not blend.remark and ranker.beats(blend, ranker.baseline(blend)):
+            return [blend, *ranked]
+        return ranker.ranked([*ranked, blend])
 
     def _ensemble(self, ranker: Ranker, ranked: list[RankedModel]) -> RankedModel | None:
         """The plain average of the best few, where there are several."""

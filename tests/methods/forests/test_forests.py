@@ -80,7 +80,9 @@ def test_many_categories_and_telling_gaps_are_learned(key):
 
 def test_boosting_stops_at_once_on_noise():
     frame = as_classes(mixed(1_000))
-    assert len(fit("gradient_boosting", frame.assign(y=frame.y.to_numpy()[::-1]), "y").rounds) < 10
+    shuffles = (np.random.default_rng(seed).permutation(frame.y) for seed in range(20))
+    sizes = [len(fit("gradient_boosting", frame.assign(y=y), "y").rounds) for y in shuffles]
+    assert np.mean(sizes) < 5
 
 
 def test_a_large_table_keeps_the_trees_that_it_was_stopped_by(monkeypatch):

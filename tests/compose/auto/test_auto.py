@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 from analytics import InputError, Partition, fit
+from analytics.compose.auto.entries import MORE_SETTINGS
 from analytics.compose.composite import Failure, serially
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.folds import folds_of, parts_of, scores_by_fold
@@ -39,8 +40,11 @@ def test_by_default_every_method_runs_and_the_winner_predicts(target, kind):
     regression = "Linear regression" if kind == "number" else "Logistic regression"
     assert set(ranking.index[:-2]) == {
         method.title for method in predictors(kind).values() if method.auto_by_default
-    } | {f"{regression}, penalty {name}" for name in ("ridge", "lasso", "elastic net")}
-    lead = ranking.iloc[:-2, 0]
+    } | {f"{regression}, penalty {name}" for name in ("ridge", "lasso", "elastic net")} | {
+        *MORE_SETTINGS,
+        "Weighted blend",
+    }
+    lead = ranking.iloc[:-2, 0].drop("Weighted blend")
     assert lead.is_monotonic_increasing if kind == "number" else lead.is_monotonic_decreasing
     alone = fit(model.run.method, FRAME.head(200), target, INPUTS, **model.run.options)
     pd.testing.assert_frame_equal(model.predict(FRAME), alone.predict(FRAME))
