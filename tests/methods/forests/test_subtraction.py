@@ -105,7 +105,8 @@ def test_a_field_of_many_meaningless_categories_wins_few_splits():
     frame["shop"] = [f"c{code}" for code in np.random.default_rng(0).integers(60, size=2_000)]
 
     def share(**options):
-        model = fit("gradient_boosting", frame, "y", trees=50, stop_early=False, **options)
+        inputs = list(frame.columns.drop("y"))
+        model = fit("gradient_boosting", frame, "y", inputs, trees=50, stop_early=False, **options)
         return model.tables["Share of improvement"].Share["shop"]
 
     assert share() < 0.03
