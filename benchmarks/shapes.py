@@ -20,7 +20,6 @@ from benchmarks.harness import Result, as_classes, awkward_shapes, growth, mixed
 
 PLAIN_ROWS = (5_000, 50_000, 100_000)
 OWN_LIMITS = ("svm", "knn", "hierarchical")  # these need not grow in step with the rows
-MAX_ROWS_FOR_AUTO = 50_000  # it is six fits of each other method, which are timed anyway
 REPEAT_UNDER = 0.5  # seconds; a quicker job is timed twice, to even out noise
 
 
@@ -65,8 +64,6 @@ def run() -> Iterator[Result]:
     for shape, frame in chain(plain, awkward_shapes()):
         data, peers = tables(frame), yardstick(frame)
         for name, spec in runs(data):
-            if spec.method == "auto" and len(data) > MAX_ROWS_FOR_AUTO:
-                continue
             try:
                 taken = timed(spec, data)
             except InputError as error:

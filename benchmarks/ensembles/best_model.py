@@ -20,7 +20,7 @@ TARGETS = {"RMSE": 1.0, "log loss": 0.98}
 class Attempt(NamedTuple):
     seconds: float
     error: float
-    winner: str = ""
+    remark: str = ""
 
 
 def error_of(table: PublicSet, test: pd.DataFrame, predicted: np.ndarray) -> float:
@@ -29,12 +29,13 @@ def error_of(table: PublicSet, test: pd.DataFrame, predicted: np.ndarray) -> flo
 
 def chalkfit(table: PublicSet, seed: int = 0) -> Attempt:
     train, test = table.split(seed)
-    start = time.process_time()
-    model = fit("auto", train, "y")
+    start, reports = time.process_time(), []
+    model = fit("auto", train, "y", progress=lambda _: reports.append(time.process_time()))
     seconds = time.process_time() - start
     with warnings.catch_warnings(category=ScoringWarning, action="ignore"):
         predicted = model.predict(test)["prediction" if table.is_number else "p_1"]
-    return Attempt(seconds, error_of(table, test, predicted), model.name)
+    remark = f"{model.name}; the first row after {reports[0] - start:.2f} s"
+    return Attempt(seconds, error_of(table, test, predicted), remark)
 
 
 def peer(table: PublicSet, seed: int = 0) -> Attempt:
@@ -60,7 +61,7 @@ def compare(title: str, tables: Sequence[PublicSet]) -> Iterator[Result]:
         measure, ratio = "RMSE" if table.is_number else "log loss", ours.error / theirs.error
         ratios[measure].append(ratio)
         totals += ours.seconds, theirs.seconds
-        remark = f"{measure} {ratio:.3f} of CatBoost's. {ours.winner}"
+        remark = f"{measure} {ratio:.3f} of CatBoost's. {ours.remark}"
         yield Result(
             f"Best model, {table.name}", ours.seconds, {"CatBoost": theirs.seconds}, None, remark
         )

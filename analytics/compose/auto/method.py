@@ -51,6 +51,7 @@ class Auto(Criteria, Entries, Composite, Predictor):
         "Weighted blend",
         "When no methods are ticked, let a weighted mean of the models compete too. It often wins, "
         "but is harder to explain and to export.",
+        expert=True,
     )
     drop_hopeless: bool = option(
         True,

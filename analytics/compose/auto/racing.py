@@ -11,6 +11,7 @@ from analytics.compose.auto.blending import blend_weights, closeness, losses
 from analytics.compose.composite import Failure
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
+from analytics.evaluate.significance import delong
 from analytics.words import count
 
 FIRST_FOLDS = 2  # after each of which a model may be dropped
@@ -53,13 +54,14 @@ class Leaders:
         if _t(behind, own) < CLEAR or helps @ own.weights > 0:
             return None
         # A model may put the rows in a good order although its probabilities are poor.
+        if own.classes and not delong(own, leader).high < 0:
+            return None
         title = "AUC" if own.classes else "R-squared"
         metric = metrics_for(own)[title]
-        if not (figure := metric.measure(own)) < (best := metric.measure(leader)):
-            return None
+        gap = metric.show(metric.measure(leader) - metric.measure(own))
         return Dropped(
-            f"Dropped after {count(len(folds), 'fold')}: {title} {metric.show(figure)}, "
-            f"against {metric.show(best)} for “{self.name}”."
+            f"Dropped after {count(len(folds), 'fold')}, where its {title} was {gap} below that of "
+            f"“{self.name}”."
         )
 
     def verdict(self, folds: Sequence[Predictions]) -> Dropped | None:

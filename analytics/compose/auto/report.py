@@ -9,12 +9,18 @@ import pandas as pd
 from analytics.base.report import Block, Chart, Format, Report, Series, Table, View
 from analytics.compose.auto.criteria import FIELDS
 from analytics.compose.auto.ranking import RankedModel, Ranker
+from analytics.compose.ensemble.model import weights_table
 from analytics.evaluate.metrics import confusion
 from analytics.words import count, listed, listed_names
 
 THUMBNAIL_DOTS = 60
 THUMBNAIL_CLASSES = 6
 OTHER_COLUMNS = 2
+NOTE = (
+    "Shaded rows cannot be told from the best. The test is fold by fold, so a model that is "
+    "steadily just behind is not shaded. Bars are ±1 standard error. Test rows chose nothing. "
+    "Click a name to open it."
+)
 
 
 def describe_ranking(
@@ -45,14 +51,8 @@ def describe_ranking(
         readings.append(
             f"{listed_names(tied, 4)} cannot be told from it." if tied else "Its lead is clear."
         )
-    if winner.weights:
-        shares = [f"{weight:.0%} “{name}”" for name, weight in winner.weights.items()]
-        readings.append(f"The blend is {listed(shares, 4)}.")
-    if leader is not winner:
-        readings.append(
-            f"“{leader.name}” shows {metric.show(leader.figures[lead])}, but so small a lead may be "
-            "luck, as the best of many often is. A blend is usually the steadier on new rows."
-        )
+    of_the_blend = _of_the_blend(ranker, winner, leader)
+    readings += of_the_blend
 
     shown = [*ranked, *([ensemble] if ensemble else []), baseline]
     others = [name for name in ranker.measures if name != lead][:OTHER_COLUMNS]
@@ -69,13 +69,24 @@ def describe_ranking(
     board = View(
         kind="leaderboard",
         title="",
-        note="Shaded rows cannot be told from the best. The test is fold by fold, so a model that "
-        "is steadily just behind is not shaded. Bars are ±1 standard error. "
-        "Test rows chose nothing. Click a name to open it.",
+        note=" ".join([*of_the_blend, NOTE]),
         data={"source": source, "lead": lead, "others": others, "formats": formats, "rows": rows},
     )
     figures = _figures(ranker, shown, source, formats)
     return Report(readings=readings, sections={"Leaderboard": [board], "All figures": figures})
+
+
+def _of_the_blend(ranker: Ranker, winner: RankedModel, leader: RankedModel) -> list[str]:
+    """What a winning blend is made of, and why it is first if `leader` has a better figure."""
+    shares = [f"{weight:.0%} “{name}”" for name, weight in winner.weights.items()]
+    sentences = [f"The blend is {listed(shares, 4)}."] if shares else []
+    if leader is not winner:
+        figure = ranker.measures[ranker.criterion].show(leader.figures[ranker.criterion])
+        sentences.append(
+            f"It comes first although “{leader.name}” shows {figure}, since so small a lead may be "
+            "luck, and a blend is usually the steadier on new rows."
+        )
+    return sentences
 
 
 def _row(ranker: Ranker, candidate: RankedModel, others: Sequence[str]) -> dict[str, Any]:
@@ -128,12 +139,8 @@ def _figures(
             {candidate.name: candidate.on_test for candidate in scored}
         ).T.rename_axis("Model")
         blocks.append(Table.of("On the test rows", on_test, formats=formats, renamed=["Baseline"]))
-    for blend in (candidate for candidate in shown if candidate.weights):
-        weights = pd.DataFrame({"Weight": blend.weights}).rename_axis("Model")
-        note = "The blend's figures are from rows that did not choose its weights."
-        blocks.append(
-            Table.of("Weights in the blend", weights, formats={"Weight": "percent"}, note=note)
-        )
+    note = "The blend's figures are from rows that did not choose its weights."
+    blocks += [weights_table(candidate.weights, note) for candidate in shown if candidate.weights]
     dots = Series(
         kind="points",
         x=np.concatenate([candidate.by_group[lead] for candidate in scored]),

@@ -119,6 +119,10 @@ class EnsembleModel(Model):
                 + " All decide by the ensemble's cut-off or payoffs." * self.rule.decides,
             ),
         ]
+        if isinstance(self.combiner, Vote) and self.combiner.weights:
+            blocks.append(
+                weights_table(dict(zip(self.members, self.combiner.weights, strict=True)))
+            )
         if self.training.classes and len(members) > 1:
             blocks.append(agreement_table(members, rows_name, whole))
         names = "the ensemble", f"its best member “{best.name}”"
@@ -192,6 +196,13 @@ class EnsembleModel(Model):
             ],
         )
         return Report(sections={"Propensities": [chart]})
+
+
+def weights_table(weights: dict[str, float], note: str = "") -> Table:
+    shares = pd.Series(weights, name="Weight").rename_axis("Model") / sum(weights.values())
+    return Table.of(
+        "Weights in the blend", shares.to_frame(), formats={"Weight": "percent"}, note=note
+    )
 
 
 def _figures(judged: dict[str, Predictions], metrics: dict[str, Metric]) -> pd.DataFrame:

@@ -51,10 +51,8 @@ class EnsembleOptions(Options):
     weights: tuple[float, ...] = option(
         (),
         "Weights",
-        "A number for each member, in their order, such as 2; 1; 1. Only the mean and the average "
-        "propensity take them.",
+        "A number for each member, in their order, such as 2; 1; 1.",
         blank="equal",
-        expert=True,
         tunable=False,
         when={"approach": "rule", "rule": ["mean", "average"]},
     )

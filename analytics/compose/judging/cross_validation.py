@@ -23,7 +23,7 @@ FOLDS = 5
 FoldResult = Predictions | Scores  # a survival model saves no predictions
 CHOSEN_BY_FOLD = Notice(
     text="The cross-validated figures judge the whole comparison: each fold is predicted by the "
-    "method that did best on the other folds. So they can be below the winner's on the leaderboard."
+    "model or blend that the other folds choose. So they can be below the winner's on the leaderboard."
 )
 CHOSEN_BY_HAND = Notice(
     text="You chose these splits while looking at all the training rows, and every fold keeps them. "

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from analytics.compose.example import example_frame
+from benchmarks.harness import mixed
 
 
 @pytest.fixture
@@ -78,3 +79,23 @@ def test_find_the_best_model_of_a_number(student, files):
     student.open("/board")
     expect(board_tab(student, "Overview")).to_contain_text("paired bootstrap")
     expect(board_tab(student, "Errors")).to_contain_text("SD of errors")
+
+
+def test_the_blend_wins_is_cross_validated_and_opens_with_its_weights(student, tmp_path):
+    frame = mixed(500, numbers=6, categories=2)
+    frame.assign(y=frame.y / 4 + frame.x0 + (frame.x1 > 0.5) * 2).to_csv(
+        tmp_path / "curved.csv", index=False
+    )
+    student.upload(tmp_path / "curved.csv")
+    page = student.open("/auto-models")
+    student.set("Target", "y")
+    result = student.fit()
+    expect(result.locator("h2").first).to_contain_text("Weighted blend")
+    expect(result).to_contain_text("The blend is")
+    page.get_by_role("button", name="Cross-validate").click()
+    expect(result).to_contain_text("judge the whole comparison")
+    page.locator(".leaderboard .open", has_text="Weighted blend").click()
+    expect(result).to_contain_text("The ensemble and its members")
+    expect(result).to_contain_text("Weights in the blend")
+    student.settle()
+    expect(student.fit().locator("h2").first).to_have_text("Weighted blend")  # no new model

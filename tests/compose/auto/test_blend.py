@@ -90,7 +90,7 @@ def test_each_fold_is_blended_by_the_weights_of_the_others():
 def test_hopeless_models_are_dropped_and_the_result_says_so():
     model, results, _ = compared(False)
     remarks = model.tables["Ranking"].Remark
-    assert remarks["Linear regression, penalty ridge"].startswith("Dropped after 1 fold: R-squared")
+    assert remarks["Linear regression, penalty ridge"].startswith("Dropped after 1 fold, where its")
     assert remarks["Linear regression"] == ""  # it goes first, and is never dropped
     dropped = sum(isinstance(result, Dropped) for result in results)
     texts = [notice.text for notice in model.notices]
