@@ -13,7 +13,7 @@ from analytics.compose.explanation.explanation import Scale, Working
 from analytics.compose.explanation.players import true_weights
 from analytics.methods.committee.model import CommitteeModel
 from analytics.methods.discriminant.model import CanonicalModel
-from analytics.methods.forests.boosting import BoostedModel
+from analytics.methods.forests.boosted_model import BoostedModel
 from analytics.methods.forests.forest import ForestModel
 from analytics.methods.partitioning.rule_list import RuleList
 from analytics.methods.regression.models import GlmFit, LinearFit, LogisticFit

@@ -5,8 +5,7 @@ it, y - F(x) for a number or y - p(x) for a class, which are the loss's negative
 """
 
 import math
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, tee
 
 import numpy as np
@@ -16,28 +15,26 @@ from analytics.base.cases import Cases
 from analytics.base.method import Predictor
 from analytics.base.options import option
 from analytics.base.progress import report_progress
-from analytics.base.report import Report
 from analytics.kernels import jit
 from analytics.methods.counterparts.pipelines import (
     estimator_of,
     fit_pipeline,
     write_coding,
 )
-from analytics.methods.forests.bins import WIDEST, BinnedInputs
+from analytics.methods.forests.bins import NARROW, WIDEST, BinnedInputs
+from analytics.methods.forests.boosted_model import PATIENCE, BoostedModel, add_leaf_values
 from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow
 from analytics.methods.forests.histograms import BinnedRows
-from analytics.methods.forests.model import TreesModel, rows_to_weight
+from analytics.methods.forests.model import rows_to_weight
 from analytics.methods.forests.routing import leaves_of
 from analytics.methods.forests.subtraction import Restraints, grow_by_subtraction
-from analytics.methods.numerics.exponential import logistic, softmax
-from analytics.methods.sampling import at_most
 from analytics.pycode import Script
 from analytics.words import count
 
-PATIENCE = 15  # rounds without a new lowest loss
 MIN_ROWS_TO_STOP_EARLY = 100
-MAX_CHARTED = 10_000  # rows
 LARGE_TABLE = 10_000  # rows, of which a tenth can be spared for good
+
+Grown = tuple[BinnedTree, Ints]  # a tree, and each training row's leaf
 
 
 class GradientBoosting(Predictor):
@@ -150,7 +147,7 @@ class GradientBoosting(Predictor):
         when={"integer_sums": True},
     )
 
-    def fit(self, cases: Cases) -> "BoostedModel":
+    def fit(self, cases: Cases) -> BoostedModel:
         model = BoostedModel(cases, self._bins(cases), self.rate)
         if not self.stop_early or (len(cases) < MIN_ROWS_TO_STOP_EARLY and not cases.validation):
             model.rounds = list(self._rounds(model))
@@ -184,47 +181,56 @@ class GradientBoosting(Predictor):
             return BinnedInputs.learn(cases, self.bins, WIDEST)
         return BinnedInputs.learn(cases)
 
-    def _rounds(self, model: "BoostedModel") -> Iterator[list[BinnedTree]]:
+    def _rounds(self, model: BoostedModel) -> Iterator[list[BinnedTree]]:
         """Each round's trees, one for each score."""
-        cases = model.training
-        random, binned = np.random.default_rng(cases.seed), model.bins.of(cases.x)
-        table, is_class = BinnedRows.of(model.bins, binned, self.max_depth), bool(cases.classes)
-        scores, stats = model.first_scores(len(cases)), np.empty((2, len(cases)))
-        max_features = max(2, round(self.input_share * len(cases.inputs)))
-        min_rows = min(self.min_leaf, len(cases) / 10)
-        min_share = rows_to_weight(min_rows, cases) / cases.weights.sum()
-        penalty, share = rows_to_weight(self.penalty, cases), max(self.row_share, 20 / len(cases))
-        outcomes, every_row = model.outcomes(), np.arange(len(cases), dtype=np.uint32)
-        one_row = rows_to_weight(1, cases)
-        shrinkage_share = self.shrinkage * one_row / cases.weights.sum()
+        cases, rows = model.training, len(model.training)
+        random, grow_tree = np.random.default_rng(cases.seed), self._grower(model)
+        outcomes, scores, stats = model.outcomes(), model.first_scores(rows), np.empty((2, rows))
+        share, drawn = max(self.row_share, 20 / rows), np.arange(rows, dtype=np.uint32)
+        is_class = bool(cases.classes)
         for index in range(1, self.trees + 1):
-            expected, trees, drawn = model.expected(scores), [], every_row
-            if share < 1 or not self.integer_sums:
-                drawn = (random.random(len(cases)) <= share).nonzero()[0].astype(np.uint32)
+            expected, trees = model.expected(scores), []
+            if share < 1 or not self.integer_sums:  # a saved model's seeds follow on these draws
+                drawn = (random.random(rows) <= share).nonzero()[0].astype(np.uint32)
             for k in range(len(scores)):
                 squares = _derivatives(outcomes[k], expected[k], cases.weights, is_class, stats)
-                weight, seed = float(stats[0].sum()), int(random.random() * 2**31)
-                limits = TreeLimits(self.max_depth, min_share * weight, max_features, penalty)
-                if self.integer_sums:
-                    restraints = Restraints(
-                        one_row * squares / weight, self.random_cuts, shrinkage_share * weight
-                    )
-                    tree, leaves = grow_by_subtraction(
-                        table, drawn, stats, limits, restraints, seed
-                    )
-                else:
-                    tree = grow(binned, table.ordered, drawn.copy(), stats.T.copy(), limits, seed)
-                    leaves = leaves_of(tree, binned)
-                _add_leaf_values(tree.values, leaves, model.rate, scores[k])
+                tree, leaves = grow_tree(drawn, stats, squares, int(random.random() * 2**31))
+                add_leaf_values(tree.values, leaves, model.rate, scores[k])
                 trees.append(tree)
             report_progress(None, f"Tree {index}")
             yield trees
 
-    def counterpart(self, code: Script, model: "BoostedModel") -> None:
+    def _grower(self, model: BoostedModel) -> Callable[[Ints, Floats, float, int], Grown]:
+        """Grows a tree by these options. Those in rows become shares of the Hessians' sum."""
+        cases, binned = model.training, model.bins.of(model.training.x)
+        table = BinnedRows.of(model.bins, binned, self.max_depth)
+        max_features = max(2, round(self.input_share * len(cases.inputs)))
+        one_row, penalty = rows_to_weight(1, cases), rows_to_weight(self.penalty, cases)
+        least, shrinkage = (
+            rows_to_weight(rows, cases) / cases.weights.sum()
+            for rows in (min(self.min_leaf, len(cases) / 10), self.shrinkage)
+        )
+
+        def grow_tree(rows: Ints, stats: Floats, squares: float, seed: int) -> Grown:
+            weight = float(stats[0].sum())
+            limits = TreeLimits(self.max_depth, least * weight, max_features, penalty)
+            if not self.integer_sums:
+                tree = grow(binned, table.ordered, rows.copy(), stats.T.copy(), limits, seed)
+                return tree, leaves_of(tree, binned)
+            restraints = Restraints(
+                one_row * squares / weight, self.random_cuts, shrinkage * weight
+            )
+            return grow_by_subtraction(table, rows, stats, limits, restraints, seed)
+
+        return grow_tree
+
+    def counterpart(self, code: Script, model: BoostedModel) -> None:
         code.differs(
             "scikit-learn's boosting shows every tree all of the rows, where Chalkfit draws a share of "
-            "them. It also has finer bins, and takes categories as dummies here."
+            "them. It also takes categories as dummies here."
         )
+        if self.integer_sums and (self.random_cuts or self.shrinkage):
+            code.differs("scikit-learn has no random cuts, and no hierarchical shrinkage.")
         if model.held_out_loss:
             code.comment(
                 "The number of trees is the one that did best on rows that Chalkfit held back."
@@ -237,114 +243,12 @@ class GradientBoosting(Predictor):
             "max_features": float(self.input_share),
             "min_samples_leaf": max(1, round(min(self.min_leaf, len(model.training) / 10))),
             "l2_regularization": self.penalty,
+            "max_bins": self.bins if self.integer_sums else NARROW - 1,
             "early_stopping": False,
             "random_state": model.training.seed % 2**32,
         }
         estimator = estimator_of(code, model, "ensemble", "HistGradientBoosting", **settings)
         fit_pipeline(code, model, estimator)
-
-
-class BoostedModel(TreesModel):
-    """Its scores are a number, the log odds of the second of two classes, or one for each class."""
-
-    def __init__(self, training: Cases, bins: BinnedInputs, rate: float) -> None:
-        super().__init__(training, bins)
-        self.rate = rate
-        self.rounds: list[list[BinnedTree]] = []
-        self.held_out_loss: list[float] = []  # with no trees, then after each round
-        self.pace = 1.0  # how many of its rounds each of those was worth
-        self.intercepts = np.zeros(1)
-        if training.classes:
-            totals = np.bincount(training.y, training.weights, training.classes)
-            logs = np.log(totals.clip(training.weights.min() / 2))
-            self.intercepts = np.diff(logs) if training.classes == 2 else logs
-
-    @property
-    def size(self) -> str:
-        return count(sum(map(len, self.rounds)), "tree")
-
-    @property
-    def kept_inputs(self) -> list[str]:
-        """The inputs that some tree splits on."""
-        used = {field for trees in self.rounds for tree in trees for field in tree.field.tolist()}
-        return [variable.name for field, variable in enumerate(self.inputs) if field in used]
-
-    def estimate(self, x: Floats) -> Floats:
-        return self._estimates(deque(self.stages(x, self.rounds), maxlen=1)[0])
-
-    def first_scores(self, rows: int) -> Floats:
-        """The scores before any tree, as scores by rows."""
-        return np.repeat(self.intercepts[:, None], rows, axis=1)
-
-    def stages(self, x: Floats, rounds: Iterable[list[BinnedTree]]) -> Iterator[Floats]:
-        """The scores before any tree, then after each round."""
-        binned, scores = self.bins.of(x), self.first_scores(len(x))
-        yield scores
-        for trees in rounds:
-            for k, tree in enumerate(trees):
-                _add_leaf_values(tree.values, leaves_of(tree, binned), self.rate, scores[k])
-            yield scores
-
-    def outcomes(self) -> Floats:
-        """What each score aims at in the training rows: the number, or 1 for its class and else 0."""
-        y, classes = self.training.y, self.training.classes
-        if not classes:
-            return self.scale.standard(y)[None]
-        return np.asarray(np.arange(classes)[-len(self.intercepts) :, None] == y, np.float64)
-
-    def expected(self, scores: Floats) -> Floats:
-        """The outcomes that these scores predict."""
-        if not self.training.classes:
-            return scores
-        return logistic(scores) if len(scores) == 1 else softmax(scores.T.copy()).T.copy()
-
-    def losses_until_stopped(
-        self, rows: Cases, rounds: Iterable[list[BinnedTree]]
-    ) -> tuple[list[float], int]:
-        """The loss at each stage until it has stopped falling, and the stage at which it is least."""
-        losses: list[float] = []
-        best, patience = 0, max(PATIENCE, PATIENCE * 0.1 / self.rate)
-        for stage, scores in enumerate(self.stages(rows.x, rounds)):
-            losses.append(self.loss(rows, scores))
-            best = stage if losses[stage] < losses[best] else best
-            if len(losses) > best + patience:
-                break
-        return losses, best
-
-    def loss(self, rows: Cases, scores: Floats) -> float:
-        estimates = self._estimates(scores)
-        if not rows.classes:
-            return self.rmse(rows, estimates, rows.weights)
-        given = estimates[np.arange(len(rows)), rows.y]
-        return float(-rows.weights @ np.log(np.maximum(given, 1e-16)) / rows.weights.sum())
-
-    def _estimates(self, scores: Floats) -> Floats:
-        return self.decode(self.expected(scores).T)
-
-    def describe(self) -> Report:
-        errors = {}
-        for name, part in (("Training", self.training), ("Test", self.test)):
-            if part:
-                rows = at_most(part, MAX_CHARTED)
-                stages = self.stages(rows.x, self.rounds)
-                errors[name] = [self.loss(rows, scores) for scores in stages][1:]
-        importances = self.importances(tree for trees in self.rounds for tree in trees)
-        reading = f"The model adds up {count(len(self.rounds), 'tree')}"
-        reading += " for each class" if self.training.classes > 2 else ""
-        if self.held_out_loss:
-            if self.pace == 1:
-                errors["Held back"] = self.held_out_loss[1:]
-            reading += ", the number that did best on rows held back to choose it"
-            reading += ", scaled up from a trial at a higher learning rate" * (self.pace > 1)
-        if not self.rounds:
-            reading = f"No tree helped to predict {self.target.name} in rows held back"
-            reading += ", so none was kept"
-        note = "Training error falls with every tree."
-        note += " Past some point, error on other rows does not."
-        if len(self.training) > MAX_CHARTED:
-            note += f" Each line is of at most {MAX_CHARTED:,} rows, bar those held back."
-        measure = "Log loss" if self.training.classes else "RMSE"
-        return self.build_report(f"{reading}.", errors, measure, note, importances)
 
 
 @jit
@@ -362,9 +266,3 @@ def _derivatives(
         stats[1, row] = (outcomes[row] - p) * weights[row]
         squares += (outcomes[row] - p) * stats[1, row]
     return squares
-
-
-@jit
-def _add_leaf_values(values: Floats, leaves: Ints, rate: float, scores: Floats) -> None:
-    for row in range(len(scores)):
-        scores[row] += rate * values[leaves[row], 0]

@@ -12,7 +12,7 @@ from analytics.arrays import Floats, Ints
 from analytics.base.cases import Cases
 from analytics.base.progress import report_progress
 from analytics.kernels import jit
-from analytics.methods.forests.boosting import BoostedModel
+from analytics.methods.forests.boosted_model import BoostedModel
 from analytics.methods.forests.forest import ForestModel
 from analytics.methods.forests.growth import LEAF, BinnedTree
 from analytics.methods.forests.routing import branches_of, leaves_of
