@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 
 import numpy as np
 
 from analytics.arrays import Ints
 from analytics.base.method import Method
 from analytics.base.model import Model
-from analytics.base.partition import TEST, TRAIN, UNUSED, VALIDATION
+from analytics.base.partition import TEST, UNUSED, VALIDATION
 from analytics.base.report import Notice
 from analytics.compose.composite import Composite, Failure
 from analytics.compose.fitting import fit_run
@@ -82,8 +83,9 @@ class Trial:
 def _sampled_parts(run: Run, data: Dataset, share: float) -> Ints:
     parts = with_fewer_rows(run, data, parts_of(run, data), share)
     validation = np.flatnonzero(parts == VALIDATION)
-    kept = int((parts == TRAIN).sum())  # as many as that will do to judge by
-    parts[np.random.default_rng(0).permutation(validation)[kept:]] = UNUSED
+    parts[np.random.default_rng(0).permutation(validation)[ceil(share * len(validation)) :]] = (
+        UNUSED
+    )
     return np.where(parts == TEST, UNUSED, parts)
 
 

@@ -1,5 +1,6 @@
 """Tidying: dropping and renaming fields; removing repeated rows, "unknown" codes and outliers."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -190,10 +191,10 @@ def is_duplicate(frame: pd.DataFrame) -> Mask:
     with np.errstate(over="ignore", invalid="ignore"):
         for _, column in frame.iloc[:, :SUMMED_FIELDS].items():
             if isinstance(column.dtype, pd.CategoricalDtype):
-                sums = sums * np.e + column.array.codes
+                sums = sums * math.e + column.array.codes
             elif column.dtype.kind in "biuf":
                 values = as_floats(column)
-                sums = sums * np.e + np.where(np.isnan(values), np.pi, values)
+                sums = sums * math.e + np.where(np.isnan(values), np.pi, values)
     candidates = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
     found = np.zeros(len(frame), np.bool_)
     found[candidates] = frame.iloc[candidates].duplicated()

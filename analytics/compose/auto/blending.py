@@ -11,16 +11,21 @@ NAME = "Weighted blend"
 STEPS = 20  # so every weight is a multiple of 5 %
 
 
-def closeness(rows: Predictions) -> Floats:
+def unit_of(rows: Predictions) -> float:
+    """For errors, so that their squares neither overflow nor vanish."""
+    return float(np.abs(rows.actual).max() or 1)
+
+
+def row_scores(rows: Predictions, unit: float) -> Floats:
     """Each row's error, or the probability given to its own class. A blend's is its members' mean."""
     if rows.classes:
         return rows.probabilities[np.arange(len(rows)), rows.actual]
-    return np.asarray(rows.predicted - rows.actual)
+    return np.asarray((rows.predicted - rows.actual) / unit)
 
 
-def losses(closeness: Floats, like: Predictions) -> Floats:
-    """Each row's log loss, or its squared error."""
-    return np.asarray(-np.log(closeness.clip(1e-15)) if like.classes else closeness**2)
+def losses(scores: Floats, like: Predictions) -> Floats:
+    """Each row's log loss, or its squared error, from `row_scores`."""
+    return np.asarray(-np.log(scores.clip(1e-15)) if like.classes else scores**2)
 
 
 def blend_weights(folds: Sequence[Sequence[Predictions]]) -> Floats:
@@ -29,7 +34,8 @@ def blend_weights(folds: Sequence[Sequence[Predictions]]) -> Floats:
     A model may be added again, and its weight is its share of the additions. Each of the
     `folds` has every model's predictions.
     """
-    each = np.hstack([[closeness(rows) for rows in fold] for fold in folds])
+    unit = unit_of(folds[0][0])
+    each = np.hstack([[row_scores(rows, unit) for rows in fold] for fold in folds])
     weights = np.concatenate([fold[0].weights for fold in folds])
     counts = np.zeros(len(each))
     for size in range(1, STEPS + 1):

@@ -12,7 +12,7 @@ from analytics.base.options import option
 from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Table
 from analytics.compose.auto import blending, penalties
-from analytics.compose.auto.criteria import FIELDS, RULES, TITLES, Criteria
+from analytics.compose.auto.criteria import RULES, TITLES, Criteria
 from analytics.compose.auto.entries import BOOSTING, DEEP_BOOSTING, WIDE_NETWORK, Entries
 from analytics.compose.auto.model import AutoModel
 from analytics.compose.auto.racing import Dropped, Leaders
@@ -21,18 +21,18 @@ from analytics.compose.auto.report import describe_ranking
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.ensemble.members import Member
 from analytics.compose.fitting import fit_prepared
-from analytics.compose.folds import parts_of
 from analytics.compose.preparation.coding import held_out
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.compose.trials import Trial, TrialResult, with_method
-from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
-from analytics.words import count, listed_names
+from analytics.words import count, listed_names, percent
 
 GO_FIRST = ("linear", "logistic", "cart", BOOSTING)  # they are quick, and are never dropped
+# The figures that a lower log loss or squared error nearly always improves.
+GO_WITH_THE_LOSS = (None, "auc", "log_loss", "relative_error", "rmse", "correlation")
 MIN_VALUES_TO_DROP = 20_000  # rows times inputs; below this, every model is quick
 
 
@@ -96,7 +96,7 @@ class Auto(Criteria, Entries, Composite, Predictor):
         run = run.unsealed  # so that opening the test rows finds every trial in the cache
         if self.named_fields():  # a row's revenue is often known only after the event
             run = run.but(inputs=tuple(cases.names))
-        share, folds, drops = self.share(run, prepared.raw), self._folds(cases), self._drops(cases)
+        share, folds, drops = self.share(cases), self._folds(cases), self._drops(cases)
         trials = [
             Trial(
                 entry, folds, self.seconds_each, share=share, waits=drops and not self._leads(entry)
@@ -111,22 +111,21 @@ class Auto(Criteria, Entries, Composite, Predictor):
             leaders = self._leaders(tasks, results)
             yield [replace(trial, judge=leaders) for trial in waiting]
 
-    def share(self, run: Run, data: Dataset) -> float:
-        """Of the training rows, how many rank the models."""
-        if not self.max_rows or len(data) <= self.max_rows:
-            return 1.0
-        return min(1.0, self.max_rows / int((parts_of(run, data) == TRAIN).sum()))
+    def share(self, cases: Cases) -> float:
+        """Of the training rows, how many rank the models. With more rows, a model uses more fields."""
+        counts_fields = self.rank_by == "fields" or self.max_fields is not None
+        return 1.0 if counts_fields or not self.max_rows else min(1.0, self.max_rows / len(cases))
 
     def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
         cases, ranker, trials = prepared.cases, self._ranker(prepared), self.tasks(prepared)
-        leaders, candidates, dropped = self._leaders(trials, results), [], []
+        leaders, candidates = self._leaders(trials, results), []
         for trial, result in zip(trials, results, strict=True):
             name = self.name_of(trial.run)
             if trial.waits and leaders and isinstance(result, TrialResult):
                 result = leaders.verdict(result.groups) or result
             if isinstance(result, Failure):
-                candidates.append(RankedModel(name, remark=result.reason))
-                dropped += [name] * isinstance(result, Dropped)
+                is_dropped = isinstance(result, Dropped)
+                candidates.append(RankedModel(name, remark=result.reason, is_dropped=is_dropped))
             else:
                 result = replace(result, test=None) if prepared.run.sealed else result
                 candidates.append(self._screened(ranker.score(name, result)))
@@ -142,22 +141,22 @@ class Auto(Criteria, Entries, Composite, Predictor):
         ensemble = self._ensemble(ranker, ranked)
         ranking = describe_ranking(ranker, ranked, ensemble, ranker.baseline(winner))
         model = AutoModel(fit_prepared(prepared.with_run(winner.run)).model, winner.run, ranking)
-        failed = [other.name for other in ranked if not other.groups and other.name not in dropped]
+        failed = [other.name for other in ranked if other.failed]
         model.name = f"Best of {len(ranked) - len(failed)}: {winner.name}"
         model.complete &= all(getattr(result, "complete", True) for result in results)
         if failed:
             model.note(
                 f"{listed_names(failed)} did not finish. The leaderboard says why.", warning=True
             )
-        if dropped:
+        if dropped := sum(other.is_dropped for other in ranked):
             model.note(
-                f"{count(len(dropped), 'model')} fell clearly behind in the first folds, and did "
+                f"{count(dropped, 'model')} fell clearly behind in the first folds, and did "
                 "not do the rest. To see all their figures, turn off “Drop hopeless models”."
             )
         if trials[0].share < 1:
             model.note(
-                f"The models were ranked on {self.max_rows:,} of the training rows, and the winner "
-                "then learned from them all. To rank on more, raise “Rows to rank on”."
+                f"The models were ranked on a sample of about {percent(trials[0].share)} of the rows. "
+                "The winner then learned from them all. To rank on more, raise “Rows to rank on”."
             )
         costless = [own.name for own in ranked if own.run and "costs" not in own.run.options]
         if self.costs and costless:
@@ -220,11 +219,11 @@ class Auto(Criteria, Entries, Composite, Predictor):
         return 0 if self.use_validation and cases.validation else self.folds
 
     def _drops(self, cases: Cases) -> bool:
-        """A less accurate model may yet win on cost, profit or fields, or when others are discarded."""
-        by_accuracy = self.rank_by not in ("fields", "cost", "profit")
+        """A model with a higher loss may yet win by another figure, or when others are discarded."""
+        by_loss = self.rank_by in GO_WITH_THE_LOSS
         discards = any(getattr(self, rule) is not None for rule in RULES)
         is_slow = cases.x.size >= MIN_VALUES_TO_DROP and self._folds(cases) > 0
-        return self.drop_hopeless and not self.methods and by_accuracy and is_slow and not discards
+        return self.drop_hopeless and not self.methods and by_loss and is_slow and not discards
 
     def _leads(self, entry: Run) -> bool:
         """Whether a model goes first. A variant that the user asked for is never dropped either."""
@@ -254,7 +253,7 @@ class Auto(Criteria, Entries, Composite, Predictor):
         run = self._combined(chosen, ranker.cases, weights=list(blend.weights.values()))
         blend = self._screened(replace(blend, name=blending.NAME, run=run))
         # The best single model's figure is flattered by being chosen, and the blend's is not.
-        is_level = ranker.lead != FIELDS and not ranker.beats(members[0], blend)
+        is_level = self.rank_by in GO_WITH_THE_LOSS and ranker.is_level(blend, members[0])
         if is_level and not blend.remark and ranker.beats(blend, ranker.baseline(blend)):
             return [blend, *ranked]
         return ranker.ranked([*ranked, blend])

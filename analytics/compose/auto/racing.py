@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.compose.auto.blending import blend_weights, closeness, losses
+from analytics.compose.auto.blending import blend_weights, losses, row_scores, unit_of
 from analytics.compose.composite import Failure
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
@@ -29,18 +29,21 @@ class Leaders:
 
     name: str  # of the best of them
     folds: Sequence[Predictions]  # its predictions
-    blended: Sequence[Floats]  # the `closeness` of their blend
+    blended: Sequence[Floats]  # the `row_scores` of their blend
 
     @classmethod
     def of(cls, models: dict[str, Sequence[Predictions]]) -> Self | None:
-        def loss(name: str) -> float:
-            return sum(float(losses(closeness(own), own) @ own.weights) for own in models[name])
-
         if len(by_fold := list(zip(*models.values(), strict=True))) < 2:
             return None
-        name, first = min(models, key=loss), min(FIRST_FOLDS, len(by_fold) - 1)
-        weights = blend_weights(by_fold[first:])
-        blended = [weights @ [closeness(rows) for rows in fold] for fold in by_fold[:first]]
+        unit, first = unit_of(by_fold[0][0]), min(FIRST_FOLDS, len(by_fold) - 1)
+
+        def loss(name: str) -> float:
+            return sum(
+                float(losses(row_scores(own, unit), own) @ own.weights) for own in models[name]
+            )
+
+        name, weights = min(models, key=loss), blend_weights(by_fold[first:])
+        blended = [weights @ [row_scores(rows, unit) for rows in fold] for fold in by_fold[:first]]
         return cls(name, models[name][:first], blended)
 
     def __call__(self, folds: Sequence[Predictions]) -> Dropped | None:
@@ -48,10 +51,11 @@ class Leaders:
         if len(folds) > len(self.folds):
             return None
         own, leader = folds[0].join(*folds[1:]), self.folds[0].join(*self.folds[1 : len(folds)])
-        close, blended = closeness(own), np.concatenate(self.blended[: len(folds)])
-        behind = losses(close, own) - losses(closeness(leader), own)
-        helps = losses(blended, own) - losses(blended + TRIED_WEIGHT * (close - blended), own)
-        if _t(behind, own) < CLEAR or helps @ own.weights > 0:
+        unit, blended = unit_of(self.folds[0]), np.concatenate(self.blended[: len(folds)])
+        scores = row_scores(own, unit)
+        behind = losses(scores, own) - losses(row_scores(leader, unit), own)
+        helps = losses(blended, own) - losses(blended + TRIED_WEIGHT * (scores - blended), own)
+        if not (_t(behind, own) > CLEAR and helps @ own.weights <= 0):
             return None
         # A model may put the rows in a good order although its probabilities are poor.
         if own.classes and not delong(own, leader).high < 0:

@@ -34,6 +34,11 @@ class RankedModel:
     by_group: dict[str, Floats] = field(default_factory=dict)
     figures: dict[str, float] = field(default_factory=dict)
     on_test: dict[str, float] = field(default_factory=dict)
+    is_dropped: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return not (self.groups or self.is_dropped)
 
 
 @dataclass(frozen=True)
@@ -148,6 +153,12 @@ class Ranker:
         margin = sign * (best.figures[title] - other.figures[title])
         p = fold_test(best.by_group[title] - other.by_group[title], self.by_folds)
         return bool(margin > 0 and (p < LEVEL or margin > 2 * self.error(best)))
+
+    def is_level(self, other: RankedModel, best: RankedModel) -> bool:
+        """Whether `other` is ahead, or behind by under one standard error and not steadily."""
+        gap = abs(best.figures[self.criterion] - other.figures[self.criterion])
+        is_ahead = self.ranked([best, other])[0] is other
+        return is_ahead or (gap < self.error(best) and not self.beats(best, other))
 
     def aligned(self, p: Predictions) -> Predictions:
         """A fold may lack a rare class, or find another one rarest."""

@@ -16,6 +16,9 @@ from analytics.words import count, listed, listed_names
 THUMBNAIL_DOTS = 60
 THUMBNAIL_CLASSES = 6
 OTHER_COLUMNS = 2
+NAMED_MEMBERS = 3
+WHY_FIRST = "The blend is within one standard error of the best figure, and is usually steadier."
+SIMPLER = " A single model is easier to explain than the blend, and many can be exported as SQL."
 NOTE = (
     "Shaded rows cannot be told from the best. The test is fold by fold, so a model that is "
     "steadily just behind is not shaded. Bars are ±1 standard error. Test rows chose nothing. "
@@ -35,10 +38,10 @@ def describe_ranking(
     how = "the validation rows"
     if ranker.by_folds:
         how = f"{len(winner.groups)}-fold cross-validation"
-    finished = sum(bool(candidate.groups) for candidate in ranked)
+    finished = sum(not candidate.failed for candidate in ranked)
     leader = ranker.ranked([winner, *runners_up])[0]
     readings = [
-        f"Of {count(finished, 'model')}{' that finished' * (finished < len(ranked))}, "
+        f"Of {count(finished, 'model')}, "
         f"“{winner.name}” is {'best' if leader is winner else 'chosen'} by {how}, "
         f"with {count(len(winner.fields), 'field') + ' and ' if ranker.lead == FIELDS else ''}"
         f"{lead if lead.isupper() else lead.lower()} {metric.show(winner.figures[lead])}."
@@ -51,8 +54,10 @@ def describe_ranking(
         readings.append(
             f"{listed_names(tied, 4)} cannot be told from it." if tied else "Its lead is clear."
         )
-    of_the_blend = _of_the_blend(ranker, winner, leader)
-    readings += of_the_blend
+    if winner.weights:
+        readings.append(_of_the_blend(winner))
+    if leader is not winner:
+        readings.append(f"“{leader.name}” shows {metric.show(leader.figures[lead])}. {WHY_FIRST}")
 
     shown = [*ranked, *([ensemble] if ensemble else []), baseline]
     others = [name for name in ranker.measures if name != lead][:OTHER_COLUMNS]
@@ -64,29 +69,25 @@ def describe_ranking(
         }
         for place, candidate in enumerate(shown, 1)
     ]
+    if leader is not winner:
+        rows[0]["caption"] = WHY_FIRST
     source = "CV" if ranker.by_folds else "Validation"
     formats = {name: measure.format for name, measure in ranker.measures.items()}
     board = View(
         kind="leaderboard",
         title="",
-        note=" ".join([*of_the_blend, NOTE]),
+        note=NOTE + SIMPLER * bool(winner.weights),
         data={"source": source, "lead": lead, "others": others, "formats": formats, "rows": rows},
     )
     figures = _figures(ranker, shown, source, formats)
     return Report(readings=readings, sections={"Leaderboard": [board], "All figures": figures})
 
 
-def _of_the_blend(ranker: Ranker, winner: RankedModel, leader: RankedModel) -> list[str]:
-    """What a winning blend is made of, and why it is first if `leader` has a better figure."""
-    shares = [f"{weight:.0%} “{name}”" for name, weight in winner.weights.items()]
-    sentences = [f"The blend is {listed(shares, 4)}."] if shares else []
-    if leader is not winner:
-        figure = ranker.measures[ranker.criterion].show(leader.figures[ranker.criterion])
-        sentences.append(
-            f"It comes first although “{leader.name}” shows {figure}, since so small a lead may be "
-            "luck, and a blend is usually the steadier on new rows."
-        )
-    return sentences
+def _of_the_blend(blend: RankedModel) -> str:
+    shares = [f"{weight:.0%} “{name}”" for name, weight in blend.weights.items()]
+    if len(shares) > NAMED_MEMBERS + 1:
+        shares[NAMED_MEMBERS:] = [f"smaller shares of {len(shares) - NAMED_MEMBERS} other models"]
+    return f"The blend is {listed(shares)}."
 
 
 def _row(ranker: Ranker, candidate: RankedModel, others: Sequence[str]) -> dict[str, Any]:

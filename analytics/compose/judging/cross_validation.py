@@ -61,7 +61,7 @@ def can_cross_validate(run: Run, scores: Sequence[Score]) -> bool:
 def fold_tasks(data: Dataset, run: Run, candidates: Sequence[Run] = ()) -> Sequence[Task]:
     """`candidates` are the models that an automatic comparison chose among."""
     if candidates and isinstance(method := run.build(), Auto):
-        share = method.share(run, data)
+        share = method.share(PreparedRun.of(run, data).cases)
         return [Trial(candidate.unsealed, FOLDS, share=share) for candidate in candidates]
     folds = usable_folds(run, data, FOLDS)
     return [HeadlineFold(run.unsealed, number, parts) for number, parts in enumerate(folds)]

@@ -32,6 +32,7 @@ from analytics.pycode import Script
 from analytics.words import count
 
 MIN_ROWS_TO_STOP_EARLY = 100
+LEAST_SHARE = 1e-8  # of the weight, for a usual row; integer sums would round a lighter one away
 LARGE_TABLE = 10_000  # rows, of which a tenth can be spared for good
 
 Grown = tuple[BinnedTree, Ints]  # a tree, and each training row's leaf
@@ -148,6 +149,12 @@ class GradientBoosting(Predictor):
     )
 
     def fit(self, cases: Cases) -> BoostedModel:
+        if self.integer_sums and np.median(cases.weights) < LEAST_SHARE * cases.weights.sum():
+            model = self.but(integer_sums=False).fit(cases)
+            model.note(
+                "The rows' weights differ too much for integer sums, so those were not used."
+            )
+            return model
         model = BoostedModel(cases, self._bins(cases), self.rate)
         if not self.stop_early or (len(cases) < MIN_ROWS_TO_STOP_EARLY and not cases.validation):
             model.rounds = list(self._rounds(model))

@@ -51,7 +51,7 @@ def _row(
             h.td, h.th(".text", scope="row")[name], h.td(".text", colspan="8")[row["remark"]]
         ]
     figures, opens = row["figures"], bool(row["run"])
-    title = term(name)
+    title, caption = term(name), row["remark"] or row.get("caption")
     if opens:
         title = h.button(".open", data_row=f"open:{index}", title="Open in its lesson")[name]
     warning = bool(row["warnings"]) and h.i(
@@ -62,7 +62,7 @@ def _row(
     )
     return h.tr(class_={"tied": row["tied"], "out": bool(row["remark"])})[
         h.td(".rank")[row["rank"], row["tied"] and h.span(".visually-hidden")[" (among the best)"]],
-        h.th(".text", scope="row")[title, warning, bool(row["remark"]) and h.small[row["remark"]]],
+        h.th(".text", scope="row")[title, warning, bool(caption) and h.small[caption]],
         h.td(".lead", title=f"Standard error {shown(row['error'], formats[metric])}")[
             shown(figures[metric], formats[metric])
         ],

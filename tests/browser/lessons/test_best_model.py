@@ -91,7 +91,7 @@ def test_the_blend_wins_is_cross_validated_and_opens_with_its_weights(student, t
     student.set("Target", "y")
     result = student.fit()
     expect(result.locator("h2").first).to_contain_text("Weighted blend")
-    expect(result).to_contain_text("The blend is")
+    expect(result).to_contain_text("easier to explain than the blend")
     page.get_by_role("button", name="Cross-validate").click()
     expect(result).to_contain_text("judge the whole comparison")
     page.locator(".leaderboard .open", has_text="Weighted blend").click()

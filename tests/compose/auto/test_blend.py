@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 
 from analytics import InputError, Partition, fit
 from analytics.compose.auto.blending import NAME, blend_weights
-from analytics.compose.auto.racing import Dropped
+from analytics.compose.auto.racing import Dropped, Leaders
 from analytics.compose.composite import serially
 from analytics.compose.example import INPUTS, example_frame
 from analytics.compose.trials import TrialResult
@@ -119,6 +119,7 @@ def test_a_hopeless_model_that_was_finished_before_is_dropped_all_the_same():
         {"drop_hopeless": False},
         {"max_fields": 3},
         {"rank_by": "fields"},
+        {"rank_by": "mae"},
         {"methods": ["svm", "cart"]},
     ],
 )
@@ -151,7 +152,7 @@ def test_a_sample_ranks_and_the_winner_learns_from_every_row():
     model = fit("auto", CURVED, "y", methods=["linear", "cart"], max_rows=400, partition=parts)
     alone = fit(model.run.method, CURVED, "y", partition=parts, **model.run.options)
     pd.testing.assert_frame_equal(model.predict(CURVED), alone.predict(CURVED))
-    assert "ranked on 400 of the training rows" in model.notices[-1].text
+    assert "a sample of about 25.0% of the rows" in model.notices[-1].text
     assert all(row["test"] is None for row in leaderboard_rows(model.report))
     whole = fit("auto", CURVED, "y", methods=["linear", "cart"], partition=parts)
     assert model.tables["Ranking"].RMSE["CART"] > whole.tables["Ranking"].RMSE["CART"]
@@ -169,3 +170,36 @@ def test_an_ensemble_takes_weights():
     ]:
         with pytest.raises(InputError, match=message):
             fit("ensemble", frame, "spend", INPUTS, members=members, **options)
+
+
+def test_only_rows_that_train_count_towards_a_sample():
+    sparse = CURVED.assign(y=CURVED.y.where(CURVED.index < 300))
+    for options in ({"max_rows": 400}, {"max_rows": 100, "max_fields": 20}):
+        model = fit("auto", sparse, "y", methods=["linear", "cart"], **options)
+        assert not any("sample" in notice.text for notice in model.notices)
+
+
+def test_a_blend_that_costs_more_does_not_come_first():
+    frame, costs = example_frame(300), {"yes": {"no": 2}}
+    model = fit("auto", frame, "left", INPUTS, costs=costs, rank_by="cost", folds=3)
+    assert model.tables["Ranking"]["Cost a row"].iloc[:-2].is_monotonic_increasing
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_the_target_s_unit_changes_no_weight_and_no_verdict(scale):
+    _, results, _ = compared(False)
+    models = {str(place): own.groups for place, own in enumerate(results[:5])}
+
+    def judged(scale):
+        scaled = {
+            name: [
+                own.but(actual=own.actual * scale, predicted=own.predicted * scale) for own in folds
+            ]
+            for name, folds in models.items()
+        }
+        leaders = Leaders.of(scaled)
+        weights = blend_weights(list(zip(*scaled.values(), strict=True)))
+        return weights.tolist(), [leaders.verdict(folds) for folds in scaled.values()]
+
+    assert judged(scale) == judged(1)
+    assert any(judged(1)[1])

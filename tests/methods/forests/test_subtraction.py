@@ -153,3 +153,10 @@ def test_one_wild_target_does_not_round_the_other_rows_away():
     model = fit("gradient_boosting", frame, "y", trees=200, rate=0.5, min_leaf=1, **PLAIN)
     usual = frame[frame.x0.abs().between(0.1, 1.5)]
     np.testing.assert_allclose(model.predict(usual).prediction, usual.y, atol=0.01)
+
+
+def test_a_few_vast_weights_do_not_round_the_other_rows_away():
+    frame = mixed(600).assign(w=np.where(np.arange(600) < 3, 1e10, 1))
+    model = fit("gradient_boosting", frame, "y", weight="w", stop_early=False)
+    assert model.predict(frame).prediction.corr(frame.y) > 0.7
+    assert "differ too much for integer sums" in model.notices[0].text
