@@ -27,7 +27,12 @@ NEED_ROWS = {"knn", "svm", "hierarchical", "divisive", *FORECASTS}
 SMALL = {
     "auto": {"methods": ["naive_bayes"], "folds": 2},
     "ensemble": {"members": ["logistic", "naive_bayes"]},
-    "gradient_boosting": {"trees": 5, "max_depth": 2, "stop_early": False},
+    "gradient_boosting": {
+        "trees": 5,
+        "max_depth": 2,
+        "stop_early": False,
+        "bins": 63,
+    },  # FEW fills these
     "random_forest": {"trees": 5, "max_depth": 2},
     "kmeans": {"clusters": 3},
     "mlp": {"units": 3, "max_cycles": 5},

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import field_validator
@@ -10,6 +11,7 @@ from analytics.base.cases import Cases
 from analytics.base.options import Options, option
 from analytics.base.report import Notice
 from analytics.compose.auto import penalties
+from analytics.compose.auto.ranking import RankedModel
 from analytics.compose.auto.variants import read_variants
 from analytics.compose.composite import Composite
 from analytics.compose.naming import in_words
@@ -122,6 +124,26 @@ class Entries(Options):
         """Unless the methods are chosen, or the variants say which penalties to try."""
         variants = self.variants.get(penalties.regression_for(cases), {})
         return self.penalised and not self.methods and "penalty" not in variants
+
+    def without_near_copies(self, ranked: Sequence[RankedModel], cases: Cases) -> list[RankedModel]:
+        """Of a method that takes part in several settings unasked, only the best.
+
+        They predict much alike, so together they would crowd other methods out of an ensemble.
+        """
+        has_penalties = self.wants_penalties(cases)
+
+        def is_unasked(run: Run) -> bool:
+            return self.name_of(run) in MORE_SETTINGS or (
+                has_penalties and "penalty" in run.options
+            )
+
+        kept: list[RankedModel] = []
+        for candidate in ranked:
+            run = candidate.run
+            alike = [own.run for own in kept if run and own.run and own.run.method == run.method]
+            if not (run and alike and any(map(is_unasked, (run, *alike)))):
+                kept.append(candidate)
+        return kept
 
     def untried(self, tried: list[str], cases: Cases) -> list[Notice]:
         """What was asked for, or is usual, but took no part. `tried` has the methods that did."""

@@ -11,7 +11,7 @@ from analytics.base.model import Model
 from analytics.base.options import option
 from analytics.base.partition import TRAIN
 from analytics.base.report import Block, Table
-from analytics.compose.auto import blending, penalties
+from analytics.compose.auto import blending
 from analytics.compose.auto.criteria import RULES, TITLES, Criteria
 from analytics.compose.auto.entries import BOOSTING, DEEP_BOOSTING, WIDE_NETWORK, Entries
 from analytics.compose.auto.model import AutoModel
@@ -260,9 +260,8 @@ class Auto(Criteria, Entries, Composite, Predictor):
 
     def _ensemble(self, ranker: Ranker, ranked: list[RankedModel]) -> RankedModel | None:
         """The plain average of the best few, where there are several."""
-        ranked = [candidate for candidate in ranked if not candidate.weights]
-        if self.wants_penalties(ranker.cases):
-            ranked = penalties.without_near_copies(ranked)
+        singles = [candidate for candidate in ranked if not candidate.weights]
+        ranked = self.without_near_copies(singles, ranker.cases)
         best = [candidate for candidate in ranked[: self.best_few] if not candidate.remark]
         if len(best) < 2:
             return None

@@ -1,11 +1,10 @@
 """The penalised regressions that join a comparison of all the methods that suit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from analytics.base.cases import Cases
 from analytics.base.report import Notice
-from analytics.compose.auto.ranking import RankedModel
 from analytics.compose.registry import method_class
 from analytics.errors import Choice
 
@@ -34,19 +33,3 @@ def left_out_notice(cases: Cases, variants: Mapping[str, dict[str, Any]]) -> Not
         f"coefficients they are slow. They can be added as variants of {method_class(key).title}.",
         choices=[Choice(label="Add the lasso", options={"variants": with_lasso})],
     )
-
-
-def without_near_copies(ranked: Sequence[RankedModel]) -> list[RankedModel]:
-    """Of regressions that differ in their penalty, only the best.
-
-    They predict much alike, so together they would crowd other methods out of an ensemble.
-    """
-    kept: list[RankedModel] = []
-    for candidate in ranked:
-        run = candidate.run
-        alike = [
-            other.run for other in kept if run and other.run and other.run.method == run.method
-        ]
-        if not (run and alike and any("penalty" in own.options for own in (run, *alike))):
-            kept.append(candidate)
-    return kept

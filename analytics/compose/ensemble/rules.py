@@ -58,8 +58,10 @@ class Vote:
         if self.rule == "median":
             return np.asarray(np.median(raw, axis=0))
         propensities = self.adjustment(raw) if self.adjustment else raw
+        if self.weights:
+            return np.asarray(np.average(propensities, axis=0, weights=self.weights))
         if self.rule in ("mean", "average"):
-            return np.asarray(np.average(propensities, axis=0, weights=self.weights or None))
+            return np.asarray(propensities.mean(axis=0))
 
         ballots = np.eye(raw.shape[2])[votes]
         confidences = ballots * raw

@@ -100,7 +100,7 @@ class AddTrees(RingPlay):
         method, options = self.in_build()
         model: Any = self.fit(method, **options)
         if self.method == "boosting":
-            scores = np.array([own[:, 0].copy() for own in model.stages(self.places, model.rounds)])
+            scores = np.array([own[0].copy() for own in model.stages(self.places, model.rounds)])
             return np.tanh(np.diff(scores, axis=0) / model.rate), scipy.special.expit(scores[1:])
         binned = model.bins.of(self.places)
         chances = np.array([predict_tree(tree, binned)[:, 0] for tree in model.trees])

@@ -32,7 +32,7 @@ class BoostingPlay(CurvePlay):
         options = {"trees": trees, "rate": rate, "max_depth": depth, **PLAIN}
         model: Any = trained("gradient_boosting", self.cloud.xy[:, :1], self.cloud.y, **options)
         x = np.concatenate([ALONG, self.cloud.x, self.new.x])[:, None]
-        stages = np.array([model.decode(scores) for scores in model.stages(x, model.rounds)])
+        stages = np.array([model.decode(scores.T) for scores in model.stages(x, model.rounds)])
         return np.split(stages, [len(ALONG), len(ALONG) + len(self.cloud)], axis=1)
 
     def miss_text(self, miss: SupportsFloat) -> str:
