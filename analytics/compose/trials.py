@@ -1,5 +1,6 @@
 """A trial cross-validates one Run. It is the task that automatic comparison and ensembles share."""
 
+import pickle
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +40,7 @@ class TrialResult:
     notices: list[Notice]
     figures: dict[str, float]  # means over the groups, for a preview
     complete: bool
+    model: bytes | None = None  # of all the training rows, pickled, if the trial `keeps_model`
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Trial:
     parts: Ints | None = field(default=None, compare=False)  # for a trial within a fold
     share: float = 1  # of the rows. A model of only some is not tried on the test rows
     waits: bool = False  # for a `judge`, which the results of other trials give
+    keeps_model: bool = field(default=False, compare=False)
     judge: Judge | None = field(default=None, compare=False)
 
     @property
@@ -77,7 +80,10 @@ class Trial:
         }
         test = fitted.predictions(TEST) if model.test else None
         used = () if run.split else fields_used(model)
-        return TrialResult(run, groups, test, used, model.fit_notices, figures, model.complete)
+        kept = pickle.dumps(model) if self.keeps_model else None
+        return TrialResult(
+            run, groups, test, used, model.fit_notices, figures, model.complete, kept
+        )
 
 
 def _sampled_parts(run: Run, data: Dataset, share: float) -> Ints:

@@ -40,7 +40,7 @@ def chalkfit(table: PublicSet, seed: int = 0) -> Attempt:
 
 def peer(table: PublicSet, seed: int = 0) -> Attempt:
     train, test = table.split(seed)
-    texts = list(train.select_dtypes("str"))
+    texts = list(train.select_dtypes(exclude=["number", "bool"]))
 
     def inputs_of(frame: pd.DataFrame) -> pd.DataFrame:
         return frame.drop(columns="y").fillna(dict.fromkeys(texts, ""))

@@ -18,13 +18,14 @@ from analytics.compose.auto.model import AutoModel
 from analytics.compose.auto.racing import Dropped, Leaders
 from analytics.compose.auto.ranking import RankedModel, Ranker
 from analytics.compose.auto.report import describe_ranking
-from analytics.compose.composite import Composite, Failure, Task
+from analytics.compose.composite import Composite, Failure, Task, attempt
 from analytics.compose.ensemble.members import Member
 from analytics.compose.fitting import fit_prepared
 from analytics.compose.preparation.coding import held_out
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.run import Run
 from analytics.compose.trials import Trial, TrialResult, with_method
+from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
@@ -34,6 +35,8 @@ GO_FIRST = ("linear", "logistic", "cart", BOOSTING)  # they are quick, and are n
 # The figures that a lower log loss or squared error nearly always improves.
 GO_WITH_THE_LOSS = (None, "auc", "log_loss", "relative_error", "rmse", "correlation")
 MIN_VALUES_TO_DROP = 20_000  # rows times inputs; below this, every model is quick
+# Their trials hand back their models, so that a blend need not fit them again. A model holds its rows.
+SLOW_MEMBERS, MAX_VALUES_TO_KEEP = (BOOSTING, "mlp"), 1_000_000
 
 
 class Auto(Criteria, Entries, Composite, Predictor):
@@ -97,9 +100,15 @@ class Auto(Criteria, Entries, Composite, Predictor):
         if self.named_fields():  # a row's revenue is often known only after the event
             run = run.but(inputs=tuple(cases.names))
         share, folds, drops = self.share(cases), self._folds(cases), self._drops(cases)
+        is_small = share == 1 and cases.x.size <= MAX_VALUES_TO_KEEP
         trials = [
             Trial(
-                entry, folds, self.seconds_each, share=share, waits=drops and not self._leads(entry)
+                entry,
+                folds,
+                self.seconds_each,
+                share=share,
+                waits=drops and not self._leads(entry),
+                keeps_model=self._blends and is_small and entry.method in SLOW_MEMBERS,
             )
             for entry in self.entries(run, cases)
         ]
@@ -140,7 +149,7 @@ class Auto(Criteria, Entries, Composite, Predictor):
 
         ensemble = self._ensemble(ranker, ranked)
         ranking = describe_ranking(ranker, ranked, ensemble, ranker.baseline(winner))
-        model = AutoModel(fit_prepared(prepared.with_run(winner.run)).model, winner.run, ranking)
+        model = AutoModel(_fitted(prepared.with_run(winner.run), results), winner.run, ranking)
         failed = [other.name for other in ranked if other.failed]
         model.name = f"Best of {len(ranked) - len(failed)}: {winner.name}"
         model.complete &= all(getattr(result, "complete", True) for result in results)
@@ -215,6 +224,10 @@ class Auto(Criteria, Entries, Composite, Predictor):
         unbalanced = held_out(cases, rows, TRAIN) or cases
         return Ranker(unbalanced, measures, metric, bool(self._folds(cases)), prepared.rule)
 
+    @property
+    def _blends(self) -> bool:
+        return self.blend and not self.methods
+
     def _folds(self, cases: Cases) -> int:
         return 0 if self.use_validation and cases.validation else self.folds
 
@@ -247,7 +260,7 @@ class Auto(Criteria, Entries, Composite, Predictor):
         """The candidates and their blend, the winner first."""
         ranked = ranker.ranked(candidates)
         members = [candidate for candidate in ranked if not candidate.remark]
-        if self.methods or not self.blend or not (blend := ranker.blend(members)):
+        if not (self._blends and (blend := ranker.blend(members))):
             return ranked
         chosen = [member for name in blend.weights for member in members if member.name == name]
         run = self._combined(chosen, ranker.cases, weights=list(blend.weights.values()))
@@ -276,3 +289,13 @@ class Auto(Criteria, Entries, Composite, Predictor):
         ]
         options |= {"members": members, "rule": "average" if cases.classes else "mean"}
         return with_method(next(iter(runs.values())), "ensemble", **options | self.decision_options)
+
+
+def _fitted(winner: PreparedRun, results: Sequence[Any]) -> Model:
+    """A blend takes any members that the trials have kept. A sealed one has other Runs, so none."""
+    kept = {result.run.key: result.model for result in results if isinstance(result, TrialResult)}
+
+    def runner(members: Sequence[Any], data: Dataset) -> Iterator[Any]:
+        return (kept.get(member.run.key) or attempt(member, data) for member in members)
+
+    return fit_prepared(winner, runner).model

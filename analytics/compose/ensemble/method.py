@@ -2,8 +2,7 @@
 
 import pickle
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
             for member in runs.values()
             if learns
         ]
-        return [*(partial(_fit, member, prepared.parts) for member in runs.values()), *trials]
+        return [*(MemberTask(member, prepared.parts) for member in runs.values()), *trials]
 
     def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
         if self.approach in OF_COPIES["approach"]:
@@ -168,9 +167,14 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         return self.implied_options.get(key, {}) | self.method_options
 
 
-def _fit(run: Run, parts: Ints | None, data: Dataset) -> bytes:
-    """Pickled, so that the web server can pass it on without importing the method's libraries."""
-    return pickle.dumps(fit_run(run, data, parts=parts).model)
+@dataclass(frozen=True)
+class MemberTask:
+    run: Run
+    parts: Ints | None
+
+    def __call__(self, data: Dataset) -> bytes:
+        """Pickled, so that the web server can pass it on without importing the method's libraries."""
+        return pickle.dumps(fit_run(self.run, data, parts=self.parts).model)
 
 
 def _usual_members(cases: Cases) -> list[str]:
