@@ -72,6 +72,7 @@ def compare(work: str, path: Path, dates: list[str]) -> Result:
 
 def run() -> Iterator[Result]:
     pa.set_cpu_count(1)
+    pd.set_option("mode.max_threads", 1)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         # This goes first, since a new process starts from its parent's peak of memory.
