@@ -95,6 +95,9 @@ class Auto(Criteria, Entries, Composite, Predictor):
 
     def tasks(self, prepared: PreparedRun) -> Sequence[Trial]:
         self._ranker(prepared)  # so that wrong settings are refused before any work
+        return self._trials(prepared)
+
+    def _trials(self, prepared: PreparedRun) -> list[Trial]:
         cases, run = prepared.cases, prepared.run
         run = run.unsealed  # so that opening the test rows finds every trial in the cache
         if self.named_fields():  # a row's revenue is often known only after the event
@@ -126,7 +129,7 @@ class Auto(Criteria, Entries, Composite, Predictor):
         return 1.0 if counts_fields or not self.max_rows else min(1.0, self.max_rows / len(cases))
 
     def combine(self, prepared: PreparedRun, results: Sequence[Any]) -> Model:
-        cases, ranker, trials = prepared.cases, self._ranker(prepared), self.tasks(prepared)
+        cases, ranker, trials = prepared.cases, self._ranker(prepared), self._trials(prepared)
         leaders, candidates = self._leaders(trials, results), []
         for trial, result in zip(trials, results, strict=True):
             name = self.name_of(trial.run)
@@ -249,6 +252,8 @@ class Auto(Criteria, Entries, Composite, Predictor):
         )
 
     def _leaders(self, trials: Sequence[Trial], results: Sequence[Any]) -> Leaders | None:
+        if not any(trial.waits for trial in trials):
+            return None
         first = (result for trial, result in zip(trials, results, strict=True) if not trial.waits)
         done = (result for result in first if isinstance(result, TrialResult))
         return Leaders.of({self.name_of(result.run): result.groups for result in done})
