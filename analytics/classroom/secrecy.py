@@ -42,9 +42,9 @@ class Disclosure(Spec):
         return InputError(f"{text} {self.advice}")
 
 
-def check_shareable(workspace: Workspace, data: SavedData) -> None:
+def check_shareable(job: Job, workspace: Workspace, data: SavedData) -> None:
     """Refuse to share a table that holds a secret holdout's answers."""
-    if leaked := _leaked_by(Job("", workspace.pool), workspace, data.source.data):
+    if leaked := _leaked_by(job, workspace, data.source.data):
         raise leaked.error(data)
 
 

@@ -1,22 +1,30 @@
 """A job is something that a user waits for: a short function that hands its heavy calls to workers."""
 
+import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
+from contextvars import ContextVar
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
 
 from analytics.base.progress import Progress
 from analytics.jobs.executors import WorkerCall
+from analytics.jobs.files import make_in
 from analytics.jobs.pool import Interrupted, Pool
 from analytics.storage import quotas
 
 Result = TypeVar("Result")
 KEPT_SECONDS = 600
+KEPT_FILES = 4  # for each owner
+STOPPED_SECONDS = 5  # for this long, work that was stopped is not started again unasked
 GRACE_SECONDS = 3  # killing a worker costs more than letting a short call finish
 SUPERSEDED = "A newer request, perhaps from another tab, took this one's place. Please try again."
+current_job: ContextVar["Job | None"] = ContextVar("current_job", default=None)
 
 
 class Job:
@@ -29,6 +37,8 @@ class Job:
         self.finished_at, self.superseded = float("inf"), False
         self.is_fit = False  # its model goes on the board, whether or not a page still waits
         self.present: Callable[[Any], Any] | None = None  # how the page that waits shows the result
+        self.label = "Working"  # for a page that waits for it without a progress bar of its own
+        self.file: Path | None = None  # where to put a large download. It goes when the job does
         self._stop: Future[float] = Future()  # set by a cancel, to its seconds of grace
         self._calls: list[WorkerCall] = []
 
@@ -42,6 +52,10 @@ class Job:
 
     def submit(self, function: Callable[..., Any], *arguments: Any, **settings: Any) -> WorkerCall:
         return self.pool.submit(self.owner, function, *arguments, **settings)
+
+    def downloading(self, make_file: Callable[..., Any]) -> Callable[..., Any]:
+        """A worker's function, changed to leave a large file on disk and give its path."""
+        return partial(make_in, self.file, make_file) if self.file else make_file
 
     def each(
         self, calls: Sequence[WorkerCall], seconds: float | None = None
@@ -93,12 +107,14 @@ class Job:
 
 
 class Jobs:
-    """Every owner's running and recent jobs."""
+    """Every owner's running and recent jobs, and the files that they made in `folder`."""
 
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
+    def __init__(self, pool: Pool, folder: Path) -> None:
+        self.pool, self._folder = pool, folder
         self._lock = threading.Lock()
         self._jobs: dict[str, Job] = {}
+        self.delete_files()  # those of a server that was killed
+        folder.mkdir(mode=0o700, exist_ok=True)
 
     def start(
         self,
@@ -110,38 +126,38 @@ class Jobs:
     ) -> Job:
         """Run `work` in the background. It supersedes, or `joins`, the owner's job in `slot`."""
         job = Job(owner, self.pool, slot)
+        job.file = self._folder / job.id
         with self._lock:
             stale = time.monotonic() - KEPT_SECONDS
-            self._jobs = {id: old for id, old in self._jobs.items() if old.finished_at > stale}
-            for earlier in self._jobs.values():
-                if slot and (earlier.owner, earlier.slot) == (owner, slot):
-                    if joins and not (earlier.result.done() or earlier.cancelled):
-                        return earlier
-                    earlier.superseded = True
-                    earlier.cancel(GRACE_SECONDS)
+            self._forget([old for old in self._jobs.values() if old.finished_at < stale])
+            for earlier in self._in_slot(owner, slot):
+                if joins and not (earlier.result.done() or earlier.cancelled):
+                    return earlier
+                earlier.superseded = True
+                earlier.cancel(GRACE_SECONDS)
             if quotas.is_student(owner):
                 quotas.check_jobs(sum(not other.cancelled for other in self.unfinished(owner)))
             self._jobs[job.id] = job
-
-        def run() -> None:
-            try:
-                job.result.set_result(work(job))
-            except Exception as error:
-                job.result.set_exception(error)
-            job.finished_at, job._calls = time.monotonic(), []
-
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=self._run, args=[job, work], daemon=True).start()
         return job
 
     def get(self, owner: str, id: str) -> Job | None:
         job = self._jobs.get(id)
         return job if job and job.owner == owner else None
 
+    def just_stopped(self, owner: str, slot: str | None) -> Job | None:
+        """A job that was cancelled, or ran out of time or memory, a moment ago."""
+        for job in self._in_slot(owner, slot):
+            is_recent = time.monotonic() - job.finished_at < STOPPED_SECONDS
+            if is_recent and job.result.done() and isinstance(job.result.exception(), Interrupted):
+                return job
+        return None
+
     def cancel_all(self, *owners: str) -> None:
         """Stop these owners' jobs, and wait so that none saves anything afterwards."""
         with self._lock:
             unfinished = self.unfinished(*owners)
-            self._jobs = {id: job for id, job in self._jobs.items() if job.owner not in owners}
+            self._forget([job for job in self._jobs.values() if job.owner in owners])
         for job in unfinished:
             job.cancel()
         wait([job.result for job in unfinished], GRACE_SECONDS)
@@ -149,3 +165,50 @@ class Jobs:
     def unfinished(self, *owners: str) -> list[Job]:
         jobs = list(self._jobs.values())
         return [job for job in jobs if job.owner in owners and not job.result.done()]
+
+    def delete_files(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _in_slot(self, owner: str, slot: str | None) -> list[Job]:
+        jobs = list(self._jobs.values()) if slot else []
+        return [job for job in jobs if (job.owner, job.slot) == (owner, slot)]
+
+    def _run(self, job: Job, work: Callable[[Job], Any]) -> None:
+        current_job.set(job)
+        settle(job.result, partial(work, job))
+        job.finished_at, job._calls = time.monotonic(), []
+        if _has_file(job):
+            self._limit_files(job)
+
+    def _limit_files(self, job: Job) -> None:
+        """Keep a finished job's file if it is whole and wanted, and only the owner's latest few."""
+        with self._lock:
+            if job.result.exception() or job.id not in self._jobs:
+                _delete_file(job)
+            own = (old for old in self._jobs.values() if old.owner == job.owner)
+            made = [old for old in own if old.result.done() and _has_file(old)]
+            for old in sorted(made, key=lambda old: old.finished_at)[:-KEPT_FILES]:
+                _delete_file(old)
+
+    def _forget(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            del self._jobs[job.id]
+            _delete_file(job)
+
+
+def _has_file(job: Job) -> bool:
+    return bool(job.file and job.file.exists())
+
+
+def _delete_file(job: Job) -> None:
+    if job.file:
+        with suppress(OSError):  # Windows keeps one that is being sent, until the next start
+            job.file.unlink()
+
+
+def settle(outcome: Future[Result], function: Callable[[], Result]) -> None:
+    """Give `outcome` what the function returns or raises."""
+    try:
+        outcome.set_result(function())
+    except Exception as error:
+        outcome.set_exception(error)

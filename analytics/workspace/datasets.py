@@ -144,7 +144,7 @@ class Datasets(OwnedWork):
             or any(step.on for step in source.recipe)
             or (summary and na_words(summary.categories))
         ):
-            job = Job(self.owner, self.workspace.pool)
+            job = self.foreground("Running the recipe")
             return self.workspace.compute(job, source.data, overview, source, target)
         if marker := profile.fields.get(source.partition.by or ""):
             profile = profile.with_fields({marker.name: source.partition.marked(marker)})

@@ -35,7 +35,9 @@ def score_data(
     entry, data = user.board.get(entry_id), user.datasets.get(data_id)
     missing = user.datasets.get(entry.data_id).missing_words
     table = user.workspace.table(data.source.data)
-    return user.board.ask(job, entry_id, _score, entry.model_run, table, missing, suffix, reasons)
+    asked = entry.model_run, table, missing, suffix, reasons
+    scored: Scored = user.board.ask(job, entry_id, job.downloading(_score), *asked)
+    return scored
 
 
 def _score(
@@ -108,14 +110,20 @@ def origin_of(user: User, entry: Entry) -> ScriptSource | None:
     return ScriptSource(data.file, data.reading) if data.file else None
 
 
-def python_file(user: User, job: Job, entry: Entry, name: str) -> bytes:
+def python_file(user: User, job: Job, entry: Entry, name: str) -> bytes | Path:
     """The script or the notebook; where the data has no file of its own, a ZIP of both together."""
     write = {SCRIPT: script, NOTEBOOK: notebook}[name]
     run = user.board.repeatable_run(job, entry.id)
     if origin := origin_of(user, entry):
         return write(run, origin).encode()
+    text, table = write(run, ScriptSource(BUNDLED_DATA)), user.workspace.table(run.source.data)
+    bundle: bytes | Path = job.call(job.downloading(_bundle), name, text, table)
+    return bundle
+
+
+def _bundle(name: str, text: str, table: Path) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as packed:
-        packed.writestr(name, write(run, ScriptSource(BUNDLED_DATA)))
-        packed.write(user.workspace.table(run.source.data), BUNDLED_DATA)
+        packed.writestr(name, text)
+        packed.write(table, BUNDLED_DATA)
     return file.getvalue()

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from analytics.jobs.foreground import foreground
+from analytics.jobs.jobs import Job
 from analytics.workspace.workspace import Workspace
 
 
@@ -15,6 +17,10 @@ class OwnedWork:
     def save_setting(self, name: str, value: Any) -> None:
         """Save any JSON value as a setting."""
         self.store.save_setting(self.owner, name, value)
+
+    def foreground(self, label: str) -> Job:
+        """A job whose calls the caller waits for. A page that is kept waiting shows `label`."""
+        return foreground(self.workspace.jobs, self.owner, label)
 
     def query(self, sql: str, *values: Any) -> list[Any]:
         """Run SQL whose first parameter is the owner."""

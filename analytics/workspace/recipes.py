@@ -1,12 +1,14 @@
 """Changes to a saved recipe, with undo and redo."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from analytics.compose.preparation.prepared import name_of_step
 from analytics.compose.run import FieldSetting, Source, StepSpec
 from analytics.errors import InputError
+from analytics.jobs.pool import Interrupted
 from analytics.storage.records import SavedData
 from analytics.workspace.user import User
 
@@ -106,7 +108,9 @@ class RecipeBook:
             self.data_id,
             lambda old: old.but(source=_with_recipe(old.source, change(old.source.recipe))),
         )
-        return self._ensure_target(data)
+        with suppress(Interrupted):  # a recipe that is too slow or large must still be editable
+            return self._ensure_target(data)
+        return data
 
     def _ensure_target(self, data: SavedData) -> SavedData:
         """Let another field stand in while the recipe drops the target, and restore it after."""

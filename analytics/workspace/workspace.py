@@ -36,7 +36,7 @@ class Workspace:
         self.secret: str = self.store.setting("", "secret")
         self.cache, self.cluster = FitCache(home / "cache"), cluster
         self.pool = Pool(workers, home / ".mailboxes", cluster)
-        self.jobs = Jobs(self.pool)
+        self.jobs = Jobs(self.pool, home / ".downloads")
 
     def table(self, hash: str) -> Path:
         return self.tables / f"{hash}.parquet"
@@ -120,6 +120,7 @@ class Workspace:
 
     def close(self) -> None:
         self.pool.close()
+        self.jobs.delete_files()
         self.cache.close()
         self.store.close()
         self._claim.close()

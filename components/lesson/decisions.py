@@ -135,5 +135,6 @@ def download_list(suffix: str, _: Any, id: str) -> Children:
     question = CallListForm.parse(CallListForm.in_use(read_form("probe", CallListForm)))
     asked = _plain(question), question.file(user, user.board.get(id)), suffix
     return offer_download(
-        f"call list{suffix}", lambda job: user.board.ask(job, id, call_list_file, *asked)
+        f"call list{suffix}",
+        lambda job: user.board.ask(job, id, job.downloading(call_list_file), *asked),
     )

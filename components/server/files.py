@@ -92,10 +92,10 @@ def download(id: str) -> Response:
     job = current_user().job(id)
     result = job.result.result() if job and job.result.done() and not job.result.exception() else ""
     content = getattr(result, "content", result)
-    if not isinstance(content, bytes):
+    if not (isinstance(content, bytes) or (job and content == job.file and content.exists())):
         return Response("This download has expired. Please ask for it again.", 404)
     response = send_file(
-        io.BytesIO(content),
+        io.BytesIO(content) if isinstance(content, bytes) else content,
         "application/octet-stream",
         as_attachment=True,
         download_name=safe_name(request.args.get("name", "")),

@@ -9,7 +9,7 @@ from flask_compress import Compress
 
 from analytics.workspace.workspace import Workspace
 from components.assets import bundle, vendor_folder
-from components.server import access, files, heartbeat, stage
+from components.server import access, deferred, files, heartbeat, stage
 from components.server.hosting import Hosting
 
 STYLESHEETS = (
@@ -48,6 +48,7 @@ def create_server(workspace: Workspace, hosting: Hosting) -> Flask:
     Compress(server)
     server.before_request(access.check_access)
     server.before_request(access.refuse_repeated_click)
+    server.register_blueprint(deferred.routes)
     server.register_blueprint(files.routes)
     server.register_blueprint(heartbeat.routes)
     server.register_blueprint(stage.routes)

@@ -5,7 +5,7 @@ The work is a worker's. A request that would wait long is answered "not yet", an
 
 import hashlib
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from typing import Any
 
 from flask import Blueprint, Response, jsonify, request, send_from_directory
@@ -18,11 +18,10 @@ from analytics.teaching.stage.code import TEXTBOOK
 from analytics.teaching.stage.frames import FrameRequest, draw_frames
 from analytics.teaching.stage.own_data import Chosen, own_points
 from components.server.context import current_user, visitor, workspace
+from components.server.deferred import NOT_YET, wait_briefly
 from components.server.errors import explain
 
 MAX_BYTES = 2**17
-WAIT_SECONDS = 0.5
-NOT_YET = 202
 STILL_COMPILING = "The methods are still being compiled, which happens once. This picture may wait."
 routes = Blueprint("stage", __name__, url_prefix="/stage")
 _unanswered: dict[str, tuple[str, Future[Any]]] = {}  # by owner: the request's key, and its result
@@ -74,9 +73,13 @@ def _answer(start: Callable[[str], Future[Any]], data_key: str = "") -> Response
     owner, key = visitor().owner, hashlib.sha256(request.get_data()).hexdigest() + data_key
     try:
         former, result = _unanswered.get(owner, ("", None))
-        if result is None or (former != key and wait([result], WAIT_SECONDS).done):
+        if result is not None and former != key:
+            wait_briefly(result)
+        if result is None or (former != key and result.done()):
             former, result = _unanswered[owner] = key, start(key)
-        if former != key or not wait([result], WAIT_SECONDS).done:
+        if former == key:
+            wait_briefly(result)
+        if former != key or not result.done():
             return Response("" if is_warm() else STILL_COMPILING, NOT_YET, mimetype="text/plain")
         _unanswered.pop(owner, None)
         return Response(result.result(), mimetype="application/json")

@@ -19,14 +19,25 @@ from components.shell.progress import show_job
 from components.widgets import Children, Html, button, icon
 
 
-def offer_download(file_name: str, make_file: Callable[[Job], Any]) -> Children:
-    """Make a file's bytes in a job. The download starts by itself, and a link repeats it."""
-    job = current_user().start(make_file)
+def offer_download(
+    file_name: str, make_file: Callable[[Job], Any], *, once: bool = False
+) -> Children:
+    """Make a file in a job. The download starts by itself, and a link repeats it.
+
+    `make_file` gives the bytes, or `job.file` once it has written them there. With `once`, a second
+    click joins the job that is still making a file of this name.
+    """
+    user = current_user()
+
+    def work(job: Job) -> Any:
+        return job.downloading(make_file)(job)
+
+    job = user.start_once(work, f"download {file_name}") if once else user.start(work)
     return show_job(job, lambda _: download_link(job, file_name), "Making the file")
 
 
 def download_link(job: Job, file_name: str) -> Children:
-    """For a finished job whose result is the file's bytes, or has them as `content`."""
+    """For a finished job whose result is the file's bytes or path, or has that as `content`."""
     name = safe_name(file_name)
     link = h.a(href=f"/download/{job.id}?{urlencode({'name': name})}", download=name)
     return Html(h.chalk_download[link[icon_html("download"), " ", name]])

@@ -7,9 +7,12 @@ import dash_bootstrap_components as dbc
 import htpy as h
 from dash import Dash, dcc, html
 
+from components.server.access import CALLBACK_PATH
+from components.server.deferred import deferring
 from components.shell import top_bar  # noqa: F401, for its callbacks
 from components.shell.navigation import notify, redraw
 from components.shell.page import Page
+from components.shell.progress import busy_bar
 from components.shell.sidebar import sidebar
 from components.widgets import Html, alert, on_change
 
@@ -32,6 +35,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
     column = [
         html.Header(id="top-bar"),
         html.Div(alert(OFFLINE, "warning"), id="offline", hidden=True),
+        busy_bar(),
         html.Div(id="news"),
         Html(h.chalk_ballot(aria_live="polite")),  # a live question, which `live.js` fills in
         html.Main(id="page"),
@@ -48,6 +52,8 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
         ],
         className="frame",
     )
+    views = app.server.view_functions
+    views[CALLBACK_PATH] = deferring(views[CALLBACK_PATH])
     app.server.config.update(
         PAGES={page.path: page for page in ordered}, SCRIPT_HASHES=app.csp_hashes
     )

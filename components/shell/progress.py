@@ -1,8 +1,6 @@
 """Shows a job: its result if it comes at once, otherwise progress and a cancel button until it does."""
 
-import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import wait
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -19,14 +17,13 @@ from analytics.workspace.my_report.items import CardOrigin
 from components.report.cards import origins_attribute
 from components.report.report import blocks_html, choices_html, report_html
 from components.server.context import current_user
+from components.server.deferred import wait_briefly
 from components.server.errors import explain
 from components.shell.navigation import go_to_model
 from components.widgets import Children, Html, alert, button, on_click
 
-WAIT_SECONDS = 0.4  # before a progress bar appears
 POLL_MILLISECONDS, AT_ONCE = 250, 20
 MILLISECONDS_PER_QUEUED_JOB, SLOWEST_POLL = 15, 2_000  # the back of the queue asks less often
-_spare_threads = threading.Semaphore(8)  # half the server's; the rest must stay free to answer
 
 
 def show_job(
@@ -34,7 +31,7 @@ def show_job(
 ) -> Children:
     """Show `draw(result)`, now or when the job ends. A `quiet` job neither waits nor shows progress."""
     job.present = draw
-    interval = _wait_briefly(job, 0 if quiet else WAIT_SECONDS)
+    interval = _next_poll(job, may_wait=not quiet)
     if job.result.done():
         return _outcome(job)
     panel = [
@@ -81,13 +78,10 @@ def with_origins(content: Children, *origins: CardOrigin) -> Children:
     return html.Div(content, **origins_attribute(*origins))
 
 
-def _wait_briefly(job: Job, seconds: float) -> int:
-    """Wait for the job if a thread can be spared. Gives the milliseconds until the page asks again."""
-    if seconds and _spare_threads.acquire(blocking=False):
-        wait([job.result], seconds)
-        _spare_threads.release()
-        if not job.place:
-            return AT_ONCE  # the waiting is done here, so that a result leaves as it arrives
+def _next_poll(job: Job, *, may_wait: bool) -> int:
+    """Wait briefly for the job, if allowed. Gives the milliseconds until the page asks again."""
+    if may_wait and wait_briefly(job.result) and not job.place:
+        return AT_ONCE  # the waiting is done here, so that a result leaves as it arrives
     return min(POLL_MILLISECONDS + MILLISECONDS_PER_QUEUED_JOB * job.place, SLOWEST_POLL)
 
 
@@ -135,7 +129,7 @@ def poll(polls: int | None, last_interval: int) -> tuple[Children, Any]:
     job = current_user().job(ctx.outputs_list[0]["id"]["job"])
     if job is None:
         return alert("The server restarted before this finished. Please try again."), no_update
-    interval = _wait_briefly(job, 0 if job.place else WAIT_SECONDS)
+    interval = _next_poll(job, may_wait=not job.place)
     if job.result.done():
         return _outcome(job), no_update
     done, text, preview = job.progress
@@ -146,6 +140,19 @@ def poll(polls: int | None, last_interval: int) -> tuple[Children, Any]:
     if preview:
         set_props(_id("preview", job.id), {"children": draw_blocks(preview)})
     return no_update, (polls or 0) + 1
+
+
+def busy_bar() -> Children:
+    """`deferred.js` shows it while a callback waits for a job that has no progress bar."""
+    text = html.Span(id="busy-text", role="status")
+    parts = [text, button("Cancel", "busy-cancel"), dcc.Store(id="busy-job")]
+    return html.Div(html.Div(parts, className="news"), id="busy", hidden=True)
+
+
+@on_click("busy-cancel", State("busy-job", "data"))
+def cancel_awaited(id: str | None) -> None:
+    if job := current_user().job(id or ""):
+        job.cancel()
 
 
 @on_click(_id("cancel", MATCH), output=Output(_id("cancel", MATCH), "disabled"))

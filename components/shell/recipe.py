@@ -37,6 +37,15 @@ def broken_step_notice(data: SavedData, overview: Overview) -> Children:
     return html.Div([words, mend, skip], className="broken-recipe", role="alert")
 
 
+def unfinished_notice(data: SavedData, error: InputError) -> Children:
+    """For a recipe that was cancelled, or ran out of time or memory."""
+    if not (recipe := data.source.recipe):
+        return None
+    words = html.Span([html.Strong("The recipe did not finish. "), str(error)])
+    mend = link_button("Open the recipe", step_address(len(recipe) - 1))
+    return html.Div([words, mend], className="broken-recipe", role="alert")
+
+
 @on_click({"step-off": ALL})
 def switch_off() -> None:
     data_id, broken = ctx.triggered_id["step-off"].split()

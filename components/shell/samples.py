@@ -29,7 +29,7 @@ def open_sample(user: User, key: str) -> SavedData:
         return data
     sample = samples()[key]
     name = f"{sample.title} ({'simulated' if sample.credit == SIMULATED else 'sample'})"
-    data = user.datasets.add(Job(user.owner, user.workspace.pool), name, sample.load, sample=key)
+    data = user.datasets.add(user.foreground("Opening the sample"), name, sample.load, sample=key)
     if sample.all_rows:
         source = data.source.but(partition=ALL_ROWS)
         data = user.datasets.change(data.id, lambda saved: saved.but(source=source))

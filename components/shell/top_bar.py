@@ -7,12 +7,13 @@ from dash import State, dcc, html, set_props
 
 from analytics.base.method import ANY_TARGET
 from analytics.classroom.homework.assignments import assignment_with
+from analytics.errors import InputError
 from analytics.storage.records import SavedData
 from components.forms.inputs import Choices, names_by_id, select_options
 from components.server.context import current_user, visitor, visitors_class
 from components.shell.navigation import redraw
 from components.shell.page import LessonPage, Page, pages
-from components.shell.recipe import broken_step_notice
+from components.shell.recipe import broken_step_notice, unfinished_notice
 from components.widgets import Children, button, icon, link_button, on_change
 
 
@@ -26,12 +27,14 @@ def top_bar(_: float, path: str, search: str | None) -> Children:
     items: list[Children] = [dcc.Link([icon("upload"), " No data yet: add some"], href="/data")]
     notice = None
     if data := user.datasets.current:
-        overview = user.datasets.overview(data)
-        target, targets = overview.profile.target, overview.profile.targets(ANY_TARGET)
+        try:
+            overview = user.datasets.overview(data)
+            target, targets = overview.profile.target, overview.profile.targets(ANY_TARGET)
+            notice = broken_step_notice(data, overview)
+        except InputError as error:  # the bar must still lead to other data, and to the recipe
+            target, targets, notice = data.source.target, [], unfinished_notice(data, error)
         if target and target not in targets:  # or the list would show its first name instead
             targets.append(target)
-        if path != "/prepare":  # where the recipe itself shows what is wrong
-            notice = broken_step_notice(data, overview)
         items = [
             # What this tab shows. Another tab may since have changed what is saved.
             dcc.Store(id="bar-shown", data={"data": data.id, "target": target}),
@@ -52,7 +55,7 @@ def top_bar(_: float, path: str, search: str | None) -> Children:
         link_button(["Board", badge], "/board"),
         _toggle("present", "easel", "Presentation mode"),
         _toggle("theme", "circle-half", "Light or dark"),
-        notice,
+        notice if path != "/prepare" else None,  # there the recipe itself shows what is wrong
     ]
 
 

@@ -101,7 +101,7 @@ def _description(data: SavedData) -> str:
 
 
 def _share(room: Classroom, data: SavedData) -> SavedData:
-    check_shareable(workspace(), data)
+    check_shareable(current_user().foreground("Checking the rows"), workspace(), data)
     return room.share(current_user().datasets, data)
 
 

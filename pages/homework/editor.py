@@ -248,8 +248,6 @@ def check(marks: list[str | None], id: str) -> Children:
 def release(checked: str, marks: list[str | None], id: str) -> None:
     assignment = teachers_assignment(id)
     _require_saved(marks)
-    releasing.release(
-        Job(current_user().owner, assignment.room.workspace.pool), assignment, checked
-    )
+    releasing.release(current_user().foreground("Checking the rows"), assignment, checked)
     notify(f"{assignment.room.record.name} now has {assignment.record.title}.")
     go_to(address(id, "students"))

@@ -22,9 +22,9 @@ from analytics.words import count, number
 from analytics.workspace.user import User
 from components.server.context import current_user, visitor
 from components.server.files import UPLOAD_KINDS, UploadKind
-from components.shell.downloads import download_link
+from components.shell.downloads import offer_download
 from components.shell.navigation import go_to
-from components.shell.progress import draw_blocks, show_job
+from components.shell.progress import draw_blocks
 from components.shell.samples import open_sample
 from components.shell.uploads import show_upload, upload_button
 from components.widgets import (
@@ -147,8 +147,7 @@ def gradebook_tab(room: Classroom) -> Children:
 @on_click({"gradebook": ALL}, CLASS_ID, output="gradebook-file")
 def download_gradebook(class_id: str) -> Children:
     name, content = gradebook(teachers_class(class_id), ctx.triggered_id["gradebook"])
-    job = current_user().start(lambda _: content)
-    return show_job(job, lambda _: download_link(job, name))
+    return offer_download(name, lambda _: content)
 
 
 @on_click("homework-new", State("homework-data", "value"), CLASS_ID)

@@ -41,7 +41,9 @@ def download(suffix: str, id: str) -> Children:
     if suffix not in FORMATS:
         return no_update
     board = current_user().board
-    return offer_download(f"rules{suffix}", lambda job: board.ask(job, id, _as_file, suffix))
+    return offer_download(
+        f"rules{suffix}", lambda job: board.ask(job, id, job.downloading(_as_file), suffix)
+    )
 
 
 PAGE = lesson_page(

@@ -55,7 +55,8 @@ def _with_fields(data: SavedData, draw: Any) -> Children:
     user = current_user()
     if not data.source.recipe:
         return draw(user.datasets.profile(data))
-    return show_job(user.start(lambda _: user.datasets.profile(data)), draw, "Running the recipe")
+    job = user.start(lambda _: user.datasets.profile(data), "explore fields")
+    return show_job(job, draw, "Running the recipe")
 
 
 def _run_form(name: str, options: type[RowScope], id: str, work: Any, draw: Any) -> Children:

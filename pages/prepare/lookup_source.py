@@ -46,7 +46,7 @@ def copy_pairs(id: str, old: str, new: str) -> Children:
         return alert("Choose a data set and two different fields.", "info")
     user = current_user()
     try:
-        pairs = user.start(lambda job: user.compute(job, id, pairs_in, old, new)).result.result()
+        pairs = user.compute(user.foreground("Reading the pairs"), id, pairs_in, old, new)
     except InputError as error:
         return alert(str(error))
     return set_props(TABLE, {"value": pairs_text(pairs)})

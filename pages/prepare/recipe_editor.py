@@ -8,6 +8,7 @@ from analytics.base.step import Group
 from analytics.compose.preparation.previews import Survey, survey
 from analytics.export.prepared import prepared_file
 from analytics.export.tables import FORMATS
+from analytics.jobs.tasks import on_table
 from analytics.prepare.registry import steps
 from analytics.storage.records import SavedData
 from analytics.workspace.recipes import RecipeBook
@@ -158,4 +159,7 @@ def download(rows: str, suffix: str, editor: dict[str, Any]) -> Children:
     data = user.datasets.get(editor["data"])
     arguments = (data.source, data.source.target, suffix, rows == "training")
     name = f"{data.name.rsplit('.', 1)[0]} prepared{suffix}"
-    return offer_download(name, lambda job: user.compute(job, data.id, prepared_file, *arguments))
+    table = user.workspace.table(data.source.data)
+    return offer_download(
+        name, lambda job: job.call(on_table, job.downloading(prepared_file), table, *arguments)
+    )

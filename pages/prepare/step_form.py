@@ -53,11 +53,12 @@ class OpenStep:
         known = {name: saved[name] for name in saved if name in self.kind.model_fields}
         return known | read_form("step", self.kind)
 
-    def start_profile(self) -> Job:
-        """Start finding the fields that reach this step."""
-        user, data = current_user(), self.data
+    def profile(self, job: Job) -> Profile:
+        """The fields that reach this step."""
+        data = self.data
         arguments = (data.source, data.source.target, self.index)
-        return user.start(lambda job: user.compute(job, data.id, profile_before, *arguments))
+        found: Profile = self.book.user.compute(job, data.id, profile_before, *arguments)
+        return found
 
 
 def step_panel(editor: dict[str, Any]) -> Children:
@@ -83,7 +84,7 @@ def step_panel(editor: dict[str, Any]) -> Children:
         parts = [html.Div(card, className="card"), html.Div(id="step-effect")]
         return remount(html.Div(parts, className="result"))
 
-    return show_job(step.start_profile(), draw, "Reading")
+    return show_job(current_user().start(step.profile, "step fields"), draw, "Reading")
 
 
 def keep_draft(editor: dict[str, Any]) -> bool:
@@ -113,7 +114,7 @@ def preview(_: Any, parents: dict[str, Any], editor: dict[str, Any]) -> Children
         values |= {
             name: kind.model_fields[name].default for name in now if now[name] != parents[name]
         }
-        profile = step.start_profile().result.result()
+        profile = step.profile(user.foreground("Running the recipe"))
         set_props("step-form", {"children": step_controls(kind, values, profile)})
         set_props("step-parents", {"data": now})
     try:

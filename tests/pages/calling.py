@@ -96,6 +96,9 @@ class Caller:
             "changedPropIds": [f"{name_of(trigger['id'])}.{trigger['property']}"],
         }
         response = self.http.post(f"{self.url}/_dash-update-component", json=body)
+        while response.status_code == 202:  # the callback is waiting for a worker
+            time.sleep(response.json()["pause"] / 1000)
+            response = self.http.get(self.url + response.json()["again"])
         if response.status_code == 200:
             answer = response.json()
             self.heard.append(json.dumps(answer, ensure_ascii=False))

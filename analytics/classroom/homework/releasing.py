@@ -94,7 +94,7 @@ def release(job: Job, assignment: Assignment, checked: str) -> None:
 
 def _check_rows(job: Job, assignment: Assignment, record: AssignmentRecord, pool: RowPool) -> None:
     if not record.goals:
-        check_shareable(assignment.room.workspace, record.data)
+        check_shareable(job, assignment.room.workspace, record.data)
     elif record.data.sample:
         raise InputError(
             f"Any student can open all of “{record.data.name}”, so a goal's rows cannot be kept from "

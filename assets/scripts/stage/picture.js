@@ -51,10 +51,11 @@
     async ask(path, body) {
       const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
       while (this.isConnected) {
+        const shortestRound = pause(100); // a busy server says "not yet" without waiting
         const response = await fetch(`/stage/${path}`, request).catch(() => null);
         if (!response) await pause(1000); // the page already says that the server is lost
         else if (response.status !== NOT_YET) return response.json().catch(() => ({ error: response.statusText }));
-        else await response.text().then((reason) => reason && this.say(reason), () => {});
+        else await Promise.all([shortestRound, response.text().then((reason) => reason && this.say(reason), () => {})]);
       }
       return { error: "" };
     }

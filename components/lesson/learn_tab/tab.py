@@ -6,7 +6,6 @@ from typing import Any
 from dash import dcc, html
 
 from analytics.dataset.dataset import as_dataset
-from analytics.jobs.jobs import Job
 from analytics.teaching.catalogue import Teaching
 from analytics.teaching.stage.play import play_class
 from analytics.teaching.stage.point_plays import CurvePlay, PointPlay
@@ -63,7 +62,7 @@ def _with_fields(setup: Setup, play: PointPlay) -> Setup:
 
 def _add_points(user: User, play: PointPlay) -> None:
     """Make the points the current data set. A second click finds the first one's."""
-    job, datasets = Job(user.owner, user.workspace.pool), user.datasets
+    job, datasets = user.foreground("Saving the points"), user.datasets
     make = partial(as_dataset, play.drawn.table(play.fields))
     hash, _ = datasets.store_table(job, make)
     if same := next((data for data in datasets.all() if data.source.data == hash), None):

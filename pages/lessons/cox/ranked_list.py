@@ -44,4 +44,6 @@ def download(title: str | None, _: Any, id: str) -> Children:
 
     board = current_user().board
     question = AtRisk.parse(read_form("probe", AtRisk) if title == AtRisk.title else {})
-    return offer_download("ranked by risk.csv", lambda job: board.ask(job, id, _as_file, question))
+    return offer_download(
+        "ranked by risk.csv", lambda job: board.ask(job, id, job.downloading(_as_file), question)
+    )

@@ -81,7 +81,9 @@ def download(suffix: str, id: str) -> Children:
     if suffix not in FORMATS:
         return no_update
     board = current_user().board
-    return offer_download(f"forecasts{suffix}", lambda job: board.ask(job, id, _as_file, suffix))
+    return offer_download(
+        f"forecasts{suffix}", lambda job: board.ask(job, id, job.downloading(_as_file), suffix)
+    )
 
 
 @on_change("forecast-series", SHOWN_ENTRY, output="forecast-detail")
