@@ -89,7 +89,7 @@ def _models(user: User, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     yield timed("Report of one model", partial(report, ids[:1]))
     yield timed("Report of two models", partial(report, ids))
     parquet = {"the table as Parquet": quickly(lambda: frame.to_parquet(io.BytesIO()))}
-    yield timed("Saving the workspace", partial(save_archive, user), parquet)
-    (saved := folder / "saved.chalkfit").write_bytes(save_archive(user))
+    saved = folder / "saved.chalkfit"
+    yield timed("Saving the workspace", partial(save_archive, user, saved), parquet)
     opening = partial(open_archive, User(user.workspace, "someone else"), job, saved)
     yield Result(f"Opening the workspace, {size}", once(opening), parquet)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -76,7 +76,7 @@ MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self._lock = threading.RLock()
+        self._path, self._lock, self._thread = path, threading.RLock(), threading.local()
         self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
         self._db.executescript(
             "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; "
@@ -94,6 +94,8 @@ class Store:
                 self.query(f"PRAGMA user_version={number}")
 
     def query(self, sql: str, *values: Any) -> list[Any]:
+        if reader := self._reader:
+            return reader.execute(sql, values).fetchall()
         with self._lock:
             return self._db.execute(sql, values).fetchall()
 
@@ -107,6 +109,9 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All the queries inside happen, or none, with no other thread's in between."""
+        if self._reader:  # which no other thread's queries reach
+            yield
+            return
         with self._lock:
             if self._db.in_transaction:
                 yield
@@ -114,6 +119,27 @@ class Store:
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """For long reads. This thread's queries see the work as last committed, and hold no one up.
+
+        They go to a read-only connection of their own, which is also given.
+        """
+        if reader := self._reader:
+            yield reader
+            return
+        with closing(sqlite3.connect(self._path, isolation_level=None)) as reader:
+            reader.executescript("PRAGMA query_only=ON; BEGIN;")
+            self._thread.reader = reader
+            try:
+                yield reader
+            finally:
+                self._thread.reader = None
+
+    @property
+    def _reader(self) -> sqlite3.Connection | None:
+        return getattr(self._thread, "reader", None)
 
     def setting(self, owner: str, name: str, default: Any = None) -> Any:
         rows = self.query("SELECT value FROM settings WHERE owner=? AND name=?", owner, name)

@@ -5,6 +5,8 @@ since a hash that was taken on trust would open someone else's table.
 """
 
 import io
+import shutil
+import sqlite3
 import zipfile
 from functools import cache, partial
 from pathlib import Path
@@ -59,34 +61,47 @@ class Manifest(BaseModel):
     seals: dict[str, SealRecord] = Field({}, max_length=2_000)  # by table
 
 
-def save_archive(user: User) -> bytes:
-    workspace, board = user.workspace, user.board
-    with user.store.transaction():
-        practice = Practice(user).attempts()
-        manifest = Manifest.model_construct(
-            datasets=user.datasets.all(),
-            entries=board.stored_entries(),
-            practice=practice,
-            seal=board.seals.is_on,
-            seals=board.seals.records(),
-        )
-        written = MyReport(user).document()
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
-        packed.writestr(MANIFEST, manifest.model_dump_json(indent=1))
-        if written != ReportDocument():
-            packed.writestr(MY_REPORT, written.to_bytes())
-        for index, data in enumerate(manifest.datasets):
-            table = workspace.table(data.source.data)
-            _check_size(file.tell() + table.stat().st_size)
-            packed.write(table, f"tables/{index}.parquet", zipfile.ZIP_STORED)
-        for index, entry in enumerate(manifest.entries):
-            report, predictions = board.stored_results(entry.id)
-            packed.writestr(f"reports/{index}.json", report.model_dump_json())
-            if predictions:
-                packed.writestr(f"predictions/{index}.npz", predictions.to_bytes())
-            _check_size(file.tell())
-    return file.getvalue()
+def save_archive(user: User, path: Path) -> None:
+    """Write the owner's work to `path`, a piece at a time. A failure leaves no file."""
+    try:
+        with (
+            user.store.snapshot() as saved,
+            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed,
+        ):
+            _pack(user, saved, packed)
+        _check_size(path.stat().st_size)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def _pack(user: User, saved: sqlite3.Connection, packed: zipfile.ZipFile) -> None:
+    board = user.board
+    manifest = Manifest.model_construct(
+        datasets=user.datasets.all(),
+        entries=board.stored_entries(),
+        practice=Practice(user).attempts(),
+        seal=board.seals.is_on,
+        seals=board.seals.records(),
+    )
+    packed.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+    if (written := MyReport(user).document()) != ReportDocument():
+        packed.writestr(MY_REPORT, written.to_bytes())
+    for index, data in enumerate(manifest.datasets):
+        table = user.workspace.table(data.source.data)
+        packed.write(table, f"tables/{index}.parquet", zipfile.ZIP_STORED)
+    for index, entry in enumerate(manifest.entries):
+        sql = "SELECT rowid, length(predictions) FROM results WHERE id=?"
+        [(row, has_predictions)] = user.store.query(sql, entry.id)
+        names = {"report": f"reports/{index}.json"}
+        if has_predictions:
+            names["predictions"] = f"predictions/{index}.npz"
+        for column, name in names.items():
+            with (
+                saved.blobopen("results", column, row, readonly=True) as content,
+                packed.open(name, "w") as member,
+            ):
+                shutil.copyfileobj(content, member)
 
 
 def _check_size(size: int) -> None:

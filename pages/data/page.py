@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import dash_bootstrap_components as dbc
 from dash import dcc, html, remount, set_props
 
 from analytics.dataset.profile import Profile
+from analytics.jobs.jobs import Job
 from analytics.storage.records import SavedData
 from analytics.words import listed
 from analytics.workspace.archive import SUFFIX, save_archive
@@ -125,7 +128,13 @@ def remove(id: str) -> None:
 @on_click("workspace-save", output="workspace-status")
 def save_workspace() -> Children:
     user = current_user()
-    return offer_download(f"My work{SUFFIX}", lambda _: save_archive(user))
+
+    def make_file(_: Job) -> bytes:
+        with TemporaryDirectory() as folder:
+            save_archive(user, path := Path(folder) / "work")
+            return path.read_bytes()
+
+    return offer_download(f"My work{SUFFIX}", make_file)
 
 
 PAGE = Page(

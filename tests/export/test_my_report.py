@@ -17,7 +17,7 @@ from analytics.compose.example import example_frame
 from analytics.compose.run import Run, StepSpec
 from analytics.evaluate.decisions import Profit
 from analytics.storage import quotas
-from analytics.workspace.archive import MY_REPORT, open_archive, save_archive
+from analytics.workspace.archive import MY_REPORT, open_archive
 from analytics.workspace.my_report import editing
 from analytics.workspace.my_report.document import MAX_ITEMS, ReportDocument
 from analytics.workspace.my_report.editing import MyReport, read_item
@@ -28,6 +28,7 @@ from analytics.workspace.user import User
 from components.report.my_report import body_html, docx_file, html_file
 from components.report.my_report.captions import origin_lines
 from components.report.my_report.paging import HEIGHT, WIDTH
+from tests.workspace.archives import saved_bytes
 
 AWKWARD = "<b>R&D</b>\x00\x1b\ud800 ]]>"
 CLEANED = "<b>R&D</b> ]]>"
@@ -214,8 +215,8 @@ def opened(user, content, tmp_path):
 
 
 def test_a_workspace_file_adds_its_report_to_the_owners(user, report, workspace, tmp_path):
-    without, document = save_archive(user), fill(report)
-    content = save_archive(user)
+    without, document = saved_bytes(user), fill(report)
+    content = saved_bytes(user)
     assert opened(User(workspace, uuid4().hex), content, tmp_path) == document
     assert opened(user, content, tmp_path) == opened(user, without, tmp_path) == document
 
@@ -226,7 +227,7 @@ def test_a_workspace_file_adds_its_report_to_the_owners(user, report, workspace,
 
 
 def test_a_workspace_file_with_a_damaged_picture_changes_nothing(user, report, tmp_path):
-    file = io.BytesIO(save_archive(user))
+    file = io.BytesIO(saved_bytes(user))
     items = [{"kind": "heading", "text": "x"}, picture(png()[:200]).model_dump(mode="json")]
     with zipfile.ZipFile(file, "a") as packed:
         packed.writestr(MY_REPORT, json.dumps({"items": items}))

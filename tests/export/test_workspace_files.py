@@ -16,11 +16,12 @@ from analytics import InputError, Partition
 from analytics.compose.example import example_frame
 from analytics.compose.run import FieldSetting, Run, StepSpec
 from analytics.export.script import NOTEBOOK, SCRIPT
-from analytics.workspace.archive import MANIFEST, open_archive, save_archive
+from analytics.workspace.archive import MANIFEST, open_archive
 from analytics.workspace.exports import python_file, score_data
 from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
+from tests.workspace.archives import saved_bytes
 
 ROOT = Path(__file__).parents[2]
 AWKWARD = 'age\'"""); import os #'
@@ -123,7 +124,7 @@ def test_reading_again_keeps_settings_and_leaves_models_whole(user):
 @pytest.mark.parametrize("name", [SCRIPT, NOTEBOOK])
 def test_exported_python_gives_the_boards_predictions(author, user, tmp_path, name):
     if name == NOTEBOOK:  # and from a copy with no upload, whose data comes along in a ZIP
-        reopen(user, save_archive(author), tmp_path)
+        reopen(user, saved_bytes(author), tmp_path)
         content = wait(user, lambda job: python_file(user, job, user.board.all()[0], name))
         zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
         cells = json.loads((tmp_path / name).read_text())["cells"]
@@ -149,7 +150,7 @@ def test_exported_python_gives_the_boards_predictions(author, user, tmp_path, na
 
 
 def test_a_workspace_opens_on_another_server(author, tmp_path):
-    content = save_archive(author)
+    content = saved_bytes(author)
     suffixes = {Path(name).suffix for name in zipfile.ZipFile(io.BytesIO(content)).namelist()}
     assert suffixes == {".json", ".parquet", ".npz"}
     elsewhere = Workspace(tmp_path / "home", workers=1)
@@ -173,7 +174,7 @@ def test_a_files_hashes_and_ids_reach_nobody_elses_work(author, user, tmp_path):
         text = text.replace(mine.source.data.encode(), private.source.data.encode())
         return text.replace(mine.id.encode(), private.id.encode())
 
-    reopen(user, rewritten(save_archive(author), MANIFEST, forge), tmp_path)
+    reopen(user, rewritten(saved_bytes(author), MANIFEST, forge), tmp_path)
     kept = "".join(record.model_dump_json() for record in (*user.datasets.all(), *user.board.all()))
     assert private.source.data not in kept
     assert private.id not in kept
@@ -196,5 +197,5 @@ def pickled(_):
 )
 def test_a_damaged_file_changes_nothing(author, user, tmp_path, member, change):
     with pytest.raises(InputError):
-        reopen(user, rewritten(save_archive(author), member, change), tmp_path)
+        reopen(user, rewritten(saved_bytes(author), member, change), tmp_path)
     assert (user.datasets.all(), user.board.all()) == ([], [])

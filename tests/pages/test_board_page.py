@@ -7,13 +7,13 @@ from contextlib import closing
 import pytest
 
 from analytics.jobs.jobs import Job
-from analytics.workspace.archive import save_archive
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 from scripts.save_fixture import FOLDER, OWNER
 from tests.browser.driving import Server
 from tests.pages.calling import Caller, name_of
 from tests.pages.test_one_model import saved_otherwise
+from tests.workspace.archives import saved_bytes
 
 AWKWARD = {
     "A list and one value": {"variants": {"cart": {"max_depth": [1, 2], "prune": False}}},
@@ -43,7 +43,7 @@ def work(tmp_path_factory):
             else:
                 add(name, "auto", methods=["cart"], **options)
         saved_otherwise(user, add("Changed", "knn"))
-        return save_archive(user)
+        return saved_bytes(user)
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,12 @@ import pytest
 
 from analytics.compose.example import example_frame
 from analytics.storage.records import Entry
-from analytics.workspace.archive import save_archive
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 from scripts.save_fixture import FOLDER, OWNER
 from tests.browser.driving import Server
 from tests.pages.calling import Caller, name_of
+from tests.workspace.archives import saved_bytes
 
 INPUTS = ["age", "income", "region", "member"]
 
@@ -135,7 +135,7 @@ def test_an_earlier_model_brings_its_fields_until_they_are_edited(server, someon
 def test_the_form_gives_back_every_saved_model_s_settings(server, name, tmp_path):
     shutil.unpack_archive(FOLDER / f"{name}.zip", tmp_path)
     with closing(Workspace(tmp_path, workers=1)) as workspace:
-        file = save_archive(User(workspace, OWNER))
+        file = saved_bytes(User(workspace, OWNER))
     someone = Caller(server.url, "/")
     someone.open("/data")
     someone.upload("work.chalkfit", file)

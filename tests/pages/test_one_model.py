@@ -107,7 +107,7 @@ def test_a_cancelled_comparison_is_its_winner_everywhere(user, tmp_path):
     assert "max_depth=1" in script
     assert b"CASE" in scorer_file(user, job_for(user), entry, ".sql")
 
-    (path := tmp_path / "work.chalkfit").write_bytes(save_archive(user))
+    save_archive(user, path := tmp_path / "work.chalkfit")
     other = User(user.workspace, uuid4().hex)
     open_archive(other, job_for(other), path)
     assert_scores_as_saved(other, other.board.all()[1])

@@ -140,7 +140,7 @@ def test_a_day_too_recent_for_the_target_gives_a_table_to_score(made):
 def test_it_outlives_its_tables_and_a_workspace_file(made, tmp_path):
     user, data = made
     user.datasets.remove(user.datasets.all()[1].id)  # the orders
-    (path := tmp_path / "work.chalkfit").write_bytes(save_archive(user))
+    save_archive(user, path := tmp_path / "work.chalkfit")
     other = User(user.workspace, uuid4().hex)
     wait(other, partial(open_archive, other), path)
     opened, combining = other.datasets.current, Combining(other)

@@ -245,7 +245,7 @@ def test_files_keep_the_seal(workspace, user, tmp_path, capsys):
     assert script["model"].test is None
     assert "Accuracy:" not in capsys.readouterr().out
 
-    (path := tmp_path / "work.chalkfit").write_bytes(save_archive(user))
+    save_archive(user, path := tmp_path / "work.chalkfit")
     other = User(workspace, user.owner + "2")
     open_archive(other, job_of(other), path)
     (moved,), copy = other.board.all(), other.datasets.current
