@@ -12,11 +12,12 @@ import pyreadstat
 from analytics import fit
 from analytics.compose.run import Run
 from analytics.dataset.dataset import as_dataset
-from analytics.evaluate.comparison import compare
+from analytics.evaluate.comparison import SummaryQuestion
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS, write_table
 from analytics.jobs.jobs import Job
 from analytics.workspace.archive import open_archive, save_archive
+from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from analytics.workspace.exports import python_file, score_data, scorer_file
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
@@ -83,7 +84,12 @@ def _models(user: User, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
 
     def report(ids: list[str]) -> bytes:
         models = user.board.contenders(ids)
-        return document(models, job.call(compare, models) if len(models) > 1 else None)
+        return document(
+            models,
+            ask_board(job, user, ids, SummaryQuestion(), ComparisonScope())
+            if len(models) > 1
+            else None,
+        )
 
     ids = [entry.id for entry in user.board.all()]
     yield timed("Report of one model", partial(report, ids[:1]))

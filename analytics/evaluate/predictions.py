@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,24 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.partition import FIRST_FOLD, PART_NAMES, PARTS, TRAIN
 
 _ARRAYS = ("rows", "parts", "weights", "actual", "predicted", "probabilities")
+
+
+class Outline(NamedTuple):
+    """What a page needs to know of predictions to offer questions about them."""
+
+    classes: tuple[str, ...]
+    positive: int
+    part_names: list[str]
+
+    @classmethod
+    def read(cls, file: BinaryIO) -> Self:
+        """From a file that holds `Predictions.to_bytes`."""
+        with np.load(file, allow_pickle=False) as stored:
+            _, classes, positive = json.loads(str(stored["about"]))
+            return cls(tuple(classes), positive, _names_of(stored["parts"]))
+
+    def without(self, name: str) -> Self:
+        return self._replace(part_names=[part for part in self.part_names if part != name])
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +97,7 @@ class Predictions:
         return self.take(~inside) if (inside := self._is_in(name)).any() else self
 
     def _is_in(self, name: str) -> Mask:
-        return self.parts >= FIRST_FOLD if name == "cv" else self.parts == PARTS.index(name)
+        return _is_in(self.parts, name)
 
     @property
     def is_out_of_fold(self) -> bool:
@@ -103,7 +121,7 @@ class Predictions:
     @property
     def part_names(self) -> list[str]:
         """The parts that have rows. The last is the one to judge by."""
-        return [name for name in PART_NAMES if self._is_in(name).any()]
+        return _names_of(self.parts)
 
     def baseline(self) -> Self:
         """What the baseline predicts: the training mean, or the training class shares."""
@@ -136,3 +154,11 @@ class Predictions:
         with np.load(io.BytesIO(content), allow_pickle=False) as stored:
             target, classes, positive = json.loads(str(stored["about"]))
             return cls(target, tuple(classes), positive, *(stored[name] for name in _ARRAYS))
+
+
+def _is_in(parts: Ints, name: str) -> Mask:
+    return parts >= FIRST_FOLD if name == "cv" else parts == PARTS.index(name)
+
+
+def _names_of(parts: Ints) -> list[str]:
+    return [name for name in PART_NAMES if _is_in(parts, name).any()]

@@ -167,13 +167,14 @@ class Board(SavedEntries):
         return entry.model_run
 
     def contenders(self, ids: Sequence[str]) -> list[ComparedModel]:
+        """The models without their predictions, which are for a worker to load."""
         return [
             ComparedModel(
                 entry.name,
                 entry.colour,
                 entry.settings | {"Data": self._datasets.get(entry.data_id).name},
                 self.report(entry.id),
-                self.predictions(entry.id),
+                None,
                 entry.judged_on,
             )
             for entry in map(self.get, ids)

@@ -28,8 +28,9 @@ class Workspace:
         self.tables, self.uploads = home / "tables", home / "uploads"
         for folder in (home, self.tables, self.uploads):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.database = home / "chalkfit.sqlite"
         self._claim = claim(home)
-        self.store = Store(home / "chalkfit.sqlite")
+        self.store = Store(self.database)
         sweep(self.store, self.tables, self.uploads)
         if not self.store.setting("", "secret"):
             self.store.save_setting("", "secret", secrets.token_hex(32))

@@ -79,7 +79,7 @@ def _about_a_model(watch: Stopwatch) -> Iterator[Result]:
 
     def download() -> None:
         with page.expect_download() as started:
-            page.get_by_role("link", name="Word file").click()
+            page.get_by_role("button", name="Word file").click()
         started.value.path()
 
     watch.student.open("/report")

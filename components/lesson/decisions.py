@@ -10,13 +10,13 @@ from analytics.base.method import CLASSES
 from analytics.base.options import Options, option
 from analytics.base.report import Block
 from analytics.compose.decisions.call_list import CallList
-from analytics.compose.decisions.cutoff import MoveCutoff, cutoff_in_effect
-from analytics.errors import InputError
+from analytics.compose.decisions.cutoff import MoveCutoff
 from analytics.export.call_lists import ListedFile, call_list_blocks, call_list_file
 from analytics.export.tables import FORMATS
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
 from analytics.storage.tables import load_table
+from analytics.workspace.comparisons.cutoffs import present_cutoff, try_cutoffs
 from analytics.workspace.my_report.origins import model_origin, with_settings
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
@@ -69,8 +69,10 @@ def decision_questions(entry: Entry) -> dict[str, DecisionQuestion]:
 
 def _cutoff_controls(entry: Entry) -> Children:
     cutoff = entry.run.options.get("cutoff")
-    if cutoff is None and (saved := current_user().board.predictions(entry.id)):
-        cutoff = cutoff_in_effect(saved.part("train"))
+    if cutoff is None:
+        user = current_user()
+        saved = user.board.saved_predictions(entry.id)
+        cutoff = user.foreground("Finding the cut-off").call(present_cutoff, saved)
     return form("probe", MoveCutoff, {} if cutoff is None else {"cutoff": cutoff}, FormContext())
 
 
@@ -79,9 +81,7 @@ def _show_cutoffs(entry: Entry, question: MoveCutoff) -> Children:
 
     def answer(job: Job) -> list[Block]:
         user.board.cross_validate(job, entry.id)
-        if not (saved := user.board.predictions(entry.id)):
-            raise InputError("This model saved no predictions. Fit it again.")
-        blocks: list[Block] = job.call(question.answer, saved.part("cv"), saved.part("test"))
+        blocks = job.call(try_cutoffs, question, user.board.saved_predictions(entry.id))
         Practice(user).record_question(entry, question, blocks)
         return blocks
 

@@ -11,8 +11,8 @@ from analytics.base.report import Report, Score
 from analytics.errors import InputError
 from analytics.evaluate.comparison import Importances, MetricsQuestion, SettingsQuestion
 from analytics.evaluate.groups.question import ByGroup
-from analytics.evaluate.metrics import metrics_for
-from analytics.evaluate.predictions import Predictions
+from analytics.evaluate.metrics import CLASS_METRICS, NUMBER_METRICS
+from analytics.evaluate.predictions import Outline
 from analytics.storage.records import Entry
 from analytics.workspace.comparisons.models import ModelsQuestion, has_surface, show_models
 from analytics.workspace.comparisons.questions import (
@@ -42,7 +42,7 @@ def comparison(ids: Sequence[str], title: str | None = None) -> Children:
     """The tabs, open at `title` or else where they were left."""
     user = current_user()
     entries = _comparable(user, ids)
-    rows = user.board.predictions(entries[0].id)
+    rows = user.board.saved_predictions(entries[0].id).outline()
     questions = {ModelsQuestion.title: ModelsQuestion, **questions_for(rows, len(entries))}
     question: Any = questions.get(title or user.setting("board-tab", ""), ModelsQuestion)
     saved, settings = user.setting(_settings_key(entries), {}), []
@@ -72,7 +72,7 @@ def comparison(ids: Sequence[str], title: str | None = None) -> Children:
 def _chosen_scope(user: User, ids: Sequence[str]) -> ComparisonScope:
     """The Rows and Class that the board shows for these models, where they are not the usual ones."""
     entries = _comparable(user, ids)
-    if not (rows := user.board.predictions(entries[0].id)):
+    if not (rows := user.board.saved_predictions(entries[0].id).outline()):
         return ComparisonScope()
     saved, choices = user.setting(_settings_key(entries), {}), _context(user, entries, rows).choices
     unusual = (
@@ -96,9 +96,9 @@ def _settings_key(entries: Sequence[Entry]) -> str:
     return f"board-settings:{entries[0].judged_on}"
 
 
-def _context(user: User, entries: Sequence[Entry], rows: Predictions) -> FormContext:
+def _context(user: User, entries: Sequence[Entry], rows: Outline) -> FormContext:
     """The choices for the settings: rows or files to judge on, classes, models and metrics."""
-    entry, metrics = entries[0], metrics_for(rows)
+    entry, metrics = entries[0], CLASS_METRICS if rows.classes else NUMBER_METRICS
     profile = user.datasets.profile(user.datasets.get(entry.data_id).but(source=entry.run.source))
     own = user.datasets.stored_profile(entry.data_id).fields.keys()
     files = {

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import dash_bootstrap_components as dbc
 from dash import dcc, html, remount, set_props
@@ -129,12 +128,12 @@ def remove(id: str) -> None:
 def save_workspace() -> Children:
     user = current_user()
 
-    def make_file(_: Job) -> bytes:
-        with TemporaryDirectory() as folder:
-            save_archive(user, path := Path(folder) / "work")
-            return path.read_bytes()
+    def make_file(job: Job) -> Path:
+        assert job.file
+        save_archive(user, job.file)
+        return job.file
 
-    return offer_download(f"My work{SUFFIX}", make_file)
+    return offer_download(f"My work{SUFFIX}", make_file, once=True)
 
 
 PAGE = Page(

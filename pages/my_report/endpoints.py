@@ -1,19 +1,16 @@
 """The requests of My report. They bypass Dash, to carry pictures and to outlast a closing page."""
 
-import io
 from typing import Any, Literal
 
 import htpy as h
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from analytics.errors import InputError
 from analytics.validation import Checked
-from analytics.words import safe_name
 from analytics.workspace.my_report.editing import NOT_AN_ITEM, MyReport, read_item
 from analytics.workspace.my_report.items import MAX_PICTURE_BYTES, PictureSnapshot, Writing
-from components.report.my_report import docx_file, html_file
-from components.server.context import current_user, visitor
+from components.server.context import current_user
 from components.server.errors import explain
 from pages.my_report.page import row_html, rows_html
 
@@ -108,18 +105,4 @@ def picture(id: str) -> Response:
         raise InputError("That item is not a picture.")
     response = Response(item.png, mimetype="image/png")
     response.cache_control.private, response.cache_control.max_age = True, 3_600  # it never changes
-    return response
-
-
-@routes.get("/download.<any(docx, html):suffix>")
-def download(suffix: str) -> Response:
-    document, student = _report().document(), visitor().student
-    write = docx_file if suffix == "docx" else html_file
-    response = send_file(
-        io.BytesIO(write(document, student.nickname if student else "")),
-        "application/octet-stream",
-        as_attachment=True,
-        download_name=safe_name(f"{document.title[:60].rstrip('?')}.{suffix}"),
-    )
-    response.cache_control.no_store = True
     return response

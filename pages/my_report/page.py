@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 
 import htpy as h
-from dash import remount
+from dash import dcc, html, remount
 
 from analytics.classroom.homework.assignments import assignments_of
 from analytics.workspace.my_report.document import UNTITLED
@@ -17,10 +17,12 @@ from analytics.workspace.my_report.items import (
     ReportParagraph,
 )
 from components.report.markup import icon_button, icon_html
+from components.report.my_report import docx_file, html_file
 from components.report.my_report.web import snapshot_html
 from components.server.context import current_user, visitor, visitors_class
+from components.shell.downloads import offer_download
 from components.shell.page import Page, Query, heading
-from components.widgets import Children, Html, link_button, toolbar
+from components.widgets import Children, Html, link_button, on_change, toolbar
 from pages.homework.common import address
 
 DOWNLOADS = {"docx": "Word file", "html": "Web page, to print"}
@@ -29,10 +31,8 @@ BUTTON = ".btn.btn-sm.btn-quiet"
 
 def layout(page: Page, query: Query) -> Children:
     report = MyReport(current_user())
-    links = (
-        h.a(BUTTON, href=f"/report/download.{suffix}", download=True)[
-            icon_html("download"), f" {label}"
-        ]
+    downloads = (
+        h.button(BUTTON, type="button", data_format=suffix)[icon_html("download"), f" {label}"]
         for suffix, label in DOWNLOADS.items()
     )
     advice = h.div(".empty")[
@@ -45,7 +45,7 @@ def layout(page: Page, query: Query) -> Children:
     # The browser keeps unsaved text under this key, so that it never reaches another's report.
     key = hashlib.sha256(f"report {report.owner}".encode()).hexdigest()[:16]
     editor = h.chalk_report(data_key=key)[
-        h.div(".toolbar")[links, h.span(role="status")],
+        h.div(".toolbar")[downloads, h.span(role="status")],
         _line_box("title", report.title, "Title", UNTITLED),
         h.ol(aria_label="Items")[rows_html(report)],
         advice,
@@ -56,7 +56,22 @@ def layout(page: Page, query: Query) -> Children:
         ],
     ]
     hand_in = (link_button(f"Hand it in for {title}", address) for title, address in _wanted_by())
-    return [heading(page, toolbar(*hand_in)), remount(Html(editor))]
+    file = html.Div([dcc.Store(id="my-report-format"), html.Div(id="my-report-file")])
+    return [heading(page, toolbar(remount(file), *hand_in)), remount(Html(editor))]
+
+
+@on_change("my-report-format", prop="data", output="my-report-file")
+def download(asked: dict[str, str] | None) -> Children:
+    """`editor.js` asks for a file once it has saved the last word typed."""
+    if not asked:
+        return None
+    report, student = MyReport(current_user()), visitor().student
+    write, suffix = (docx_file, "docx") if asked["suffix"] == "docx" else (html_file, "html")
+    author, title = student.nickname if student else "", report.title.strip() or UNTITLED
+    return offer_download(
+        f"{title[:60].rstrip('?')}.{suffix}",
+        lambda job: job.call(job.downloading(write), report.document(), author),
+    )
 
 
 def _wanted_by() -> Iterator[tuple[str, str]]:

@@ -5,8 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -24,6 +26,20 @@ class Server:
         self.banner = self.process.stdout.readline()
         self.port = int(re.search(r":(\d+)/", self.banner).group(1))
         self.url = f"http://127.0.0.1:{self.port}"
+
+    @contextmanager
+    def frozen_workers(self):
+        """Whatever is asked of a worker waits, as if it were slow."""
+        workers = psutil.Process(self.process.pid).children(recursive=True)
+        workers = [worker for worker in workers if "spawn_main" in " ".join(worker.cmdline())]
+        for worker in workers:
+            worker.suspend()
+        try:
+            yield
+        finally:
+            for worker in workers:
+                with suppress(psutil.NoSuchProcess):
+                    worker.resume()
 
     def __enter__(self):
         return self

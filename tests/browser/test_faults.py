@@ -71,3 +71,24 @@ def test_a_stale_page_or_result_is_never_shown_as_current(student, tmp_path):
     expect(page.locator("#remark")).to_contain_text("The server is back")
     expect(page.locator("#offline")).to_be_hidden()
     student.problems.clear()  # the failed requests
+
+
+def test_a_slow_recipe_says_so_and_can_be_stopped_and_switched_off(student, server, tmp_path):
+    example_frame(seed=41).to_csv(tmp_path / "slow.csv", index=False)
+    student.upload(tmp_path / "slow.csv")
+    page = student.open("/prepare?add=impute")
+    page.locator("#step-save").click()
+    expect(page.locator(".steps li")).to_have_count(1)
+    student.open("/data")
+    with server.frozen_workers():
+        page.locator("#bar-target").select_option("member")
+        expect(page.locator("#busy")).to_contain_text("Running the recipe")
+        expect(page.locator("#data-name")).to_be_hidden()
+        page.reload()
+        page.locator("#busy").get_by_role("button", name="Cancel").click()
+    expect(page.locator("#top-bar")).to_contain_text("The recipe did not finish. Cancelled.")
+    expect(page.locator("#busy")).to_be_hidden()
+    page.get_by_role("link", name="Open the recipe").click()
+    page.get_by_role("button", name="Switch off").click()
+    expect(page.locator(".steps li.off")).to_have_count(1)
+    expect(chosen(page, "bar-target")).to_have_text("member")

@@ -116,7 +116,7 @@ def test_no_trace_of_the_holdout_is_in_what_students_get(room, teacher):
     ]
     for secret in teacher.datasets.all()[:2]:
         with pytest.raises(InputError, match="holds the holdout"):
-            check_shareable(job_for(teacher), room.workspace, secret)
+            check_shareable(job_of(teacher), room.workspace, secret)
     again = challenge_of(new_class(room.workspace), teacher, "left", "AUC")
     assert again.rules.held == challenge.rules.held
 
@@ -161,7 +161,7 @@ def test_rows_are_recognised_in_a_sorted_and_shortened_copy(room, teacher):
     copy = shelve(teacher, "copy", frame[:100].sort_values("age").drop(columns="plan"))
     elsewhere = start_on(new_class(room.workspace), teacher, whole)
     with pytest.raises(InputError, match="still running"):
-        check_shareable(job_for(teacher), room.workspace, copy)
+        check_shareable(job_of(teacher), room.workspace, copy)
     with pytest.raises(InputError, match="still running"):
         start_on(room, teacher, copy)
     elsewhere.delete()

@@ -36,6 +36,7 @@ class Caller:
 
     def __init__(self, url, entry_path, **form):
         self.url, self.http, self.props, self.heard = url, requests.Session(), {}, []
+        self.awaited = None  # the latest news of a job that a callback had to wait for
         self.http.trust_env = False
         self.http.get(url + entry_path)
         if form:
@@ -97,6 +98,7 @@ class Caller:
         }
         response = self.http.post(f"{self.url}/_dash-update-component", json=body)
         while response.status_code == 202:  # the callback is waiting for a worker
+            self.awaited = response.json()
             time.sleep(response.json()["pause"] / 1000)
             response = self.http.get(self.url + response.json()["again"])
         if response.status_code == 200:

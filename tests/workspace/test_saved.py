@@ -13,11 +13,12 @@ from analytics.classroom.homework.marking import marks_of
 from analytics.classroom.homework.variants import find_keys
 from analytics.classroom.polls import Polls
 from analytics.classroom.roster import Roster
-from analytics.evaluate.comparison import compare
+from analytics.evaluate.comparison import SummaryQuestion
 from analytics.jobs.jobs import Job
 from analytics.storage.reproducing import DEFINING_TABLES, Irreproducible
 from analytics.storage.store import MIGRATIONS
 from analytics.storage.tables import load_table
+from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from analytics.workspace.my_report.document import ReportDocument
 from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.practice import Practice
@@ -95,7 +96,9 @@ def test_it_opens_whole(version, tmp_path):
                 assert entry.judged_on.endswith("all rows train") == (version >= 3)
             assert "readings" in str(report_html(user.board.report(entry.id)))
         chosen = [entry.id for entry in entries if entry.run.method in ("cart", "logistic")]
-        assert compare(user.board.contenders(chosen)).readings
+        assert ask_board(
+            Job(user.owner, user.workspace.pool), user, chosen, SummaryQuestion(), ComparisonScope()
+        ).readings
         assert Practice(user).progress()["trees/choose"]["answer"] == "The smaller."
         if version >= 5:
             check_coursework(user)

@@ -25,6 +25,7 @@ from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry
+from analytics.storage.saved_predictions import SavedPredictions
 from analytics.words import count, listed, listed_names, number
 from analytics.workspace.comparisons.questions import comparable
 from analytics.workspace.my_report.origins import model_origin
@@ -151,9 +152,10 @@ def _winners_pictures(model: Model, _: Dataset, run: Run) -> list[Block]:
 
 def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestion) -> Report:
     profile = user.datasets.stored_profile(entries[0].data_id)
-    saved = {entry.id: user.board.predictions(entry.id) for entry in entries}
-    alike = [own for entry in comparable(entries) if (own := saved[entry.id])]
-    index, remark = (question.row - 1, "") if question.row else _telling_row(alike, profile.rows)
+    saved = [user.board.saved_predictions(entry.id) for entry in entries]
+    ids = [entry.id for entry in comparable(entries)]
+    index, remark, rows = job.call(_find_row, saved, ids, question.row, profile.rows)
+    alike = [own for id in ids if (own := rows[id]) is not None]
     if index >= profile.rows:
         raise InputError(f"The data has only {count(profile.rows, 'row')}. Choose an earlier one.")
     columns, values = [], dict[str, str]()
@@ -162,7 +164,7 @@ def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestio
     names = [name for name in profile.fields if has_recipe or name in used or not used]
     names = [name for name in names if not alike or name != alike[0].target]
     for entry in entries:
-        column, row = _column(user, entry, SCORES), _saved_row(saved[entry.id], index)
+        column, row = _column(user, entry, SCORES), rows[entry.id]
         # Of many classes, every model explains the true one, so that their steps can be compared.
         of_class = row.classes[row.actual[0]] if row and len(row.classes) > 2 else None
         try:
@@ -175,7 +177,7 @@ def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestio
             column.blocks = _refusal(job, error)
         columns.append(column)
     title = f"Row {index + 1:,}"
-    if row := _saved_row(next(iter(alike), None), index):
+    if row := next(iter(alike), None):
         actual = f"“{row.classes[row.actual[0]]}”" if row.classes else number(row.actual[0])
         title += f", a {PART_NAMES[PARTS[row.parts[0]]].lower()} row whose {row.target} is {actual}"
     if len(names) > MAX_VALUES:
@@ -184,11 +186,20 @@ def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestio
     return Report(sections={"": [view]})
 
 
-def _saved_row(predictions: Predictions | None, index: int) -> Predictions | None:
-    """Empty if the row's answer is unknown or sealed."""
-    return predictions and predictions.take(
-        (predictions.rows == index) & (predictions.parts < FIRST_FOLD)
-    )
+def _find_row(
+    saved: list[SavedPredictions], alike: list[str], number: int | None, size: int
+) -> tuple[int, str, dict[str, Predictions | None]]:
+    """The row to follow, a remark on it, and by entry its prediction, if its answer may be seen."""
+    loaded = {own.entry_id: own.load() for own in saved}
+    if number:
+        index, remark = number - 1, ""
+    else:
+        index, remark = _telling_row([own for id in alike if (own := loaded[id])], size)
+    rows = {
+        id: own and own.take((own.rows == index) & (own.parts < FIRST_FOLD))
+        for id, own in loaded.items()
+    }
+    return index, remark, rows
 
 
 def _telling_row(models: list[Predictions], size: int) -> tuple[int, str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pandas as pd
@@ -20,16 +21,17 @@ from analytics.compose.preparation.schema import TrainingSchema
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
-from analytics.evaluate.aligned import AlignedModels, BoardQuestion, commonest
+from analytics.evaluate.aligned import AlignedModels, BoardQuestion, ComparedModel, commonest
 from analytics.evaluate.comparison import Importances, MetricsQuestion, SettingsQuestion
 from analytics.evaluate.decisions import Curves, Cutoff, Profit
 from analytics.evaluate.differences import Difference, Disagreements
 from analytics.evaluate.groups.question import ByGroup
-from analytics.evaluate.predictions import Predictions
+from analytics.evaluate.predictions import Outline, Predictions
 from analytics.evaluate.residuals import Misses
 from analytics.jobs.jobs import Job
 from analytics.storage.records import Entry, SavedData
 from analytics.storage.reproducing import Irreproducible
+from analytics.storage.saved_predictions import SavedPredictions
 from analytics.storage.tables import load_table
 from analytics.workspace.user import User
 
@@ -60,13 +62,24 @@ class OtherFile(NamedTuple):
         return rows.select(name for name in schema.names if name in rows.fields)
 
 
+class PredictionSources(NamedTuple):
+    """Where a worker finds a model's predictions."""
+
+    saved: SavedPredictions
+    later: Path | None  # on another file
+
+    def load_into(self, model: ComparedModel) -> ComparedModel:
+        later = Predictions.from_bytes(self.later.read_bytes()) if self.later else None
+        return replace(model, predictions=self.saved.load(), later=later)
+
+
 def comparable(entries: Sequence[Entry]) -> list[Entry]:
     """The largest group of entries that were judged on the same rows."""
     group = commonest([entry.judged_on for entry in entries])
     return [entry for entry in entries if entry.judged_on == group]
 
 
-def questions_for(rows: Predictions | None, models: int) -> dict[str, type[BoardQuestion]]:
+def questions_for(rows: Outline | None, models: int) -> dict[str, type[BoardQuestion]]:
     has = ("", "predictions", "classes" if rows.classes else "numbers") if rows else ("",)
     suitable = (kind for kind in QUESTIONS if kind.needs in has and models >= kind.min_models)
     return {kind.title: kind for kind in suitable}
@@ -80,14 +93,12 @@ def ask_board(
     file = user.datasets.get(scope.rows) if scope.rows and scope.rows not in PART_NAMES else None
     if file and alike[0].run.sealed:
         raise InputError(f"{file.name} may hold test rows, which are sealed. Open them first.")
-    if not isinstance(question, Importances | SettingsQuestion):
+    if uses_rows := not isinstance(question, Importances | SettingsQuestion):
         _cross_validate_if_asked(job, user, alike, scope.rows)
     models = user.board.contenders(ids)
     for index, entry in enumerate(entries):
         if entry in alike and isinstance(question, Importances):
             models[index] = replace(models[index], importance=_importance(job, user, entry))
-        elif entry in alike and file:
-            models[index] = replace(models[index], later=_predict_file(job, user, entry, file))
     aligned = AlignedModels(models, scope.rows, scope.positive, file.name if file else "")
     own = user.workspace.table(alike[0].run.source.data)
     other = _other_file(user, alike[0], file) if file else None
@@ -96,11 +107,19 @@ def ask_board(
         maker = prepared_fields(user, alike).get(question.field)
         is_read = question.field in user.datasets.stored_profile(alike[0].data_id).fields
         run, as_read = maker or run, is_read and not (maker and question.values == "prepared")
-    return job.call(_answer, question, aligned, run, own, other, as_read)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        sources = {}
+        for index, entry in enumerate(entries):
+            if uses_rows and entry in alike:
+                later = Path(folder, entry.id) if file else None
+                if file and later:  # one at a time, so that the web process never holds them all
+                    later.write_bytes(_predict_file(job, user, entry, file).to_bytes())
+                sources[index] = PredictionSources(user.board.saved_predictions(entry.id), later)
+        return job.call(_answer, question, aligned, sources, run, own, other, as_read)
 
 
-def parts_to_judge_by(entries: Sequence[Entry], rows: Predictions) -> list[str]:
-    """The choices for comparable models, the usual one first. `rows` are any one's predictions."""
+def parts_to_judge_by(entries: Sequence[Entry], rows: Outline) -> list[str]:
+    """The choices for comparable models, the usual one first. `rows` outlines any one's."""
     parts = [part for part in reversed(PART_NAMES) if part in (*rows.part_names, "cv")]
     wants_folds = entries[0].run.sealed or any(entry.is_cross_validated for entry in entries)
     return parts if len(parts) > 2 or wants_folds else parts[::-1]
@@ -113,7 +132,7 @@ def _cross_validate_if_asked(
     if (
         not lacking
         or part not in (None, "cv")
-        or not (rows := user.board.predictions(entries[0].id))
+        or not (rows := user.board.saved_predictions(entries[0].id).outline())
     ):
         return
     for entry in lacking if (part or parts_to_judge_by(entries, rows)[0]) == "cv" else ():
@@ -166,6 +185,7 @@ def _score_file(model: Model, _: Dataset, other: OtherFile) -> Predictions:
 def _answer(
     question: BoardQuestion,
     aligned: AlignedModels,
+    sources: dict[int, PredictionSources],
     run: Run,
     own: Path,
     other: OtherFile | None,
@@ -181,4 +201,9 @@ def _answer(
         schema = TrainingSchema(partial(run.source.configure, load_table(own), run.target))
         return prepared.recipe.transform(other.read_as(schema))
 
-    return Report(notices=aligned.notices) + question.answer(replace(aligned, table=cache(fields)))
+    models = [
+        sources[index].load_into(model) if index in sources else model
+        for index, model in enumerate(aligned.models)
+    ]
+    loaded = replace(aligned, models=models, table=cache(fields))
+    return Report(notices=aligned.notices) + question.answer(loaded)

@@ -9,6 +9,7 @@ from analytics.compose.judging.results import Results
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.storage.records import Entry
+from analytics.storage.saved_predictions import SavedPredictions
 from analytics.workspace.owned import OwnedWork
 from analytics.workspace.sealing.seals import Seals
 
@@ -46,8 +47,11 @@ class SavedEntries(OwnedWork):
         return self._stored_report(id)
 
     def predictions(self, id: str) -> Predictions | None:
-        stored = self._stored_predictions(id)
-        return stored.without("test") if stored and self.get(id).run.sealed else stored
+        return self.saved_predictions(id).load()
+
+    def saved_predictions(self, id: str) -> SavedPredictions:
+        """For a worker to load, since a large table's would swell the web process."""
+        return SavedPredictions(self.workspace.database, id, self.get(id).run.sealed)
 
     def stored_entries(self) -> list[Entry]:
         rows = self.query("SELECT record FROM entries WHERE owner=? ORDER BY rowid")

@@ -81,7 +81,7 @@
     }
 
     async press(event) {
-      const control = event.target.closest("[data-do], a[download]"), row = control?.closest("li");
+      const control = event.target.closest("[data-do], [data-format]"), row = control?.closest("li");
       if (!control) return;
       event.preventDefault();
       const action = control.dataset.do;
@@ -90,7 +90,7 @@
       if (action === "remove") return this.discard(row ? [row] : this.rows);
       if (action) return this.insert(action, row);
       await this.save(); // so that the file has the last word typed
-      Object.assign(document.createElement("a"), { href: control.href, download: "" }).click();
+      dash_clientside.set_props("my-report-format", { data: { suffix: control.dataset.format, at: Date.now() } });
     }
 
     async insert(kind, above) {

@@ -64,7 +64,7 @@ def test_a_report_is_gathered_on_a_dark_phone_then_written_and_downloaded(browse
     expect(rows).to_have_count(4)
     page.get_by_role("textbox", name="Title").fill("Two trees")
     with page.expect_download() as started:
-        page.get_by_role("link", name="Word file").click()
+        page.get_by_role("button", name="Word file").click()
     assert started.value.suggested_filename == "Two trees.docx"
     file = docx.Document(started.value.path())
     assert [own.text for own in file.paragraphs[:2]] == ["Two trees", "Depth <b>2</b> wins"]

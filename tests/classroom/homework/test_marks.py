@@ -259,7 +259,7 @@ def test_a_goal_is_judged_on_rows_that_no_student_has(course, workspace):
     )
     assert (len(own), len(held), len(own.merge(held, on="spend"))) == (168, 90, 0)
     with pytest.raises(InputError, match="holds the holdout of an assignment"):
-        check_shareable(job_for(course.teacher), workspace, course.data)
+        check_shareable(job_of(course.teacher), workspace, course.data)
 
     def submit(data, *inputs):
         entry = fit(ann.user, data, **LINEAR | {"inputs": inputs})
@@ -286,9 +286,9 @@ def test_a_goal_is_judged_on_rows_that_no_student_has(course, workspace):
     extend(course.assignment, ann.user.owner, course.assignment.record.due + 1)
     release_marks(course.assignment)
     with pytest.raises(InputError, match="holds the holdout"):
-        check_shareable(job_for(course.teacher), workspace, course.data)
+        check_shareable(job_of(course.teacher), workspace, course.data)
     extend(course.assignment, ann.user.owner, None)
-    check_shareable(job_for(course.teacher), workspace, course.data)
+    check_shareable(job_of(course.teacher), workspace, course.data)
 
 
 def test_no_goal_on_rows_that_an_earlier_assignment_gave_out(course):

@@ -107,7 +107,7 @@ def test_the_board_the_builder_and_files_are_blind_too(workspace, user, target, 
         board.seals.switch(True)
         tree = board.get(ids[0])
         shown = [saved(student, tree), repr(tree.scores), probed(student, tree)]
-        for title, question in questions_for(board.predictions(tree.id), 2).items():
+        for title, question in questions_for(board.saved_predictions(tree.id).outline(), 2).items():
             asked = question.parse({"field": "region"} if "field" in question.model_fields else {})
             shown.append(
                 (title, said(ask_board, job, student, ids, asked, ComparisonScope(rows="test")))
