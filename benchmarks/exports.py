@@ -15,6 +15,7 @@ from analytics.dataset.dataset import as_dataset
 from analytics.evaluate.comparison import SummaryQuestion
 from analytics.export.script import NOTEBOOK, SCRIPT
 from analytics.export.tables import FORMATS, write_table
+from analytics.jobs.files import written
 from analytics.jobs.jobs import Job
 from analytics.workspace.archive import open_archive, save_archive
 from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
@@ -96,6 +97,8 @@ def _models(user: User, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     yield timed("Report of two models", partial(report, ids))
     parquet = {"the table as Parquet": quickly(lambda: frame.to_parquet(io.BytesIO()))}
     saved = folder / "saved.chalkfit"
-    yield timed("Saving the workspace", partial(save_archive, user, saved), parquet)
+    yield timed(
+        "Saving the workspace", partial(written, saved, partial(save_archive, user)), parquet
+    )
     opening = partial(open_archive, User(user.workspace, "someone else"), job, saved)
     yield Result(f"Opening the workspace, {size}", once(opening), parquet)

@@ -1,20 +1,44 @@
-"""Keeps a large download on disk, so that the web process never holds it."""
+"""Keeps a large download on disk, so that the web process need not hold it."""
 
+import io
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-SMALL_BYTES = 2**20  # a file up to this size stays in memory, so a full disk can still send it
+from analytics.storage.home import is_disk_full
+
+SMALL_BYTES = 2**20  # a file up to this size stays in memory
 
 
-def stored_in(path: Path, made: Any) -> Any:
-    """A file's bytes, or a named tuple that has them as `content`, with `path` for large ones."""
+def content_of(made: Any) -> bytes | Path | None:
+    """A job's result may be a file's bytes or its path, or have either as `content`."""
     content = getattr(made, "content", made)
-    if not isinstance(content, bytes) or len(content) <= SMALL_BYTES:
-        return made
-    path.write_bytes(content)
-    return path if content is made else made._replace(content=path)
+    return content if isinstance(content, bytes | Path) else None
+
+
+def is_large(made: Any) -> bool:
+    content = content_of(made)
+    return isinstance(content, Path) or len(content or b"") > SMALL_BYTES
+
+
+def written(path: Path, write: Callable[[IO[bytes]], Any]) -> Path | bytes:
+    """The path, once it is written. On a full disk it is the bytes, so that work can be rescued."""
+    try:
+        with path.open("wb") as file:
+            write(file)
+    except OSError as error:
+        path.unlink(missing_ok=True)
+        if not is_disk_full(error):
+            raise
+        write(memory := io.BytesIO())
+        return memory.getvalue()
+    return path
 
 
 def make_in(path: Path, make: Callable[..., Any], *arguments: Any) -> Any:
-    return stored_in(path, make(*arguments))
+    """What `make` gives, but with a large file's bytes moved to `path`."""
+    content = content_of(made := make(*arguments))
+    if not (isinstance(content, bytes) and is_large(content)):
+        return made
+    moved = written(path, lambda file: file.write(content))
+    return moved if made is content else made._replace(content=moved)

@@ -14,13 +14,13 @@ from uuid import uuid4
 
 from analytics.base.progress import Progress
 from analytics.jobs.executors import WorkerCall
-from analytics.jobs.files import make_in
+from analytics.jobs.files import is_large, make_in
 from analytics.jobs.pool import Interrupted, Pool
 from analytics.storage import quotas
 
 Result = TypeVar("Result")
 KEPT_SECONDS = 600
-KEPT_FILES = 4  # for each owner
+KEPT_FILES = 4  # large downloads, for each owner
 STOPPED_SECONDS = 5  # for this long, work that was stopped is not started again unasked
 GRACE_SECONDS = 3  # killing a worker costs more than letting a short call finish
 SUPERSEDED = "A newer request, perhaps from another tab, took this one's place. Please try again."
@@ -56,6 +56,15 @@ class Job:
     def downloading(self, make_file: Callable[..., Any]) -> Callable[..., Any]:
         """A worker's function, changed to leave a large file on disk and give its path."""
         return partial(make_in, self.file, make_file) if self.file else make_file
+
+    @property
+    def has_large_file(self) -> bool:
+        return self.result.done() and not self.result.exception() and is_large(self.result.result())
+
+    def delete_file(self) -> None:
+        if self.file:
+            with suppress(OSError):  # Windows keeps one that is being sent, until the next start
+                self.file.unlink()
 
     def each(
         self, calls: Sequence[WorkerCall], seconds: float | None = None
@@ -177,33 +186,18 @@ class Jobs:
         current_job.set(job)
         settle(job.result, partial(work, job))
         job.finished_at, job._calls = time.monotonic(), []
-        if _has_file(job):
-            self._limit_files(job)
-
-    def _limit_files(self, job: Job) -> None:
-        """Keep a finished job's file if it is whole and wanted, and only the owner's latest few."""
         with self._lock:
             if job.result.exception() or job.id not in self._jobs:
-                _delete_file(job)
-            own = (old for old in self._jobs.values() if old.owner == job.owner)
-            made = [old for old in own if old.result.done() and _has_file(old)]
-            for old in sorted(made, key=lambda old: old.finished_at)[:-KEPT_FILES]:
-                _delete_file(old)
+                job.delete_file()
+            elif job.has_large_file:
+                own = [old for old in self._jobs.values() if old.owner == job.owner]
+                made = [old for old in own if old.has_large_file]
+                self._forget(sorted(made, key=lambda old: old.finished_at)[:-KEPT_FILES])
 
     def _forget(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
             del self._jobs[job.id]
-            _delete_file(job)
-
-
-def _has_file(job: Job) -> bool:
-    return bool(job.file and job.file.exists())
-
-
-def _delete_file(job: Job) -> None:
-    if job.file:
-        with suppress(OSError):  # Windows keeps one that is being sent, until the next start
-            job.file.unlink()
+            job.delete_file()
 
 
 def settle(outcome: Future[Result], function: Callable[[], Result]) -> None:

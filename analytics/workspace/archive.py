@@ -10,7 +10,7 @@ import sqlite3
 import zipfile
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from uuid import uuid4
 
 import numpy as np
@@ -61,18 +61,14 @@ class Manifest(BaseModel):
     seals: dict[str, SealRecord] = Field({}, max_length=2_000)  # by table
 
 
-def save_archive(user: User, path: Path) -> None:
-    """Write the owner's work to `path`, a piece at a time. A failure leaves no file."""
-    try:
-        with (
-            user.store.snapshot() as saved,
-            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed,
-        ):
-            _pack(user, saved, packed)
-        _check_size(path.stat().st_size)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+def save_archive(user: User, file: IO[bytes]) -> None:
+    """Write the owner's work to `file`, a piece at a time."""
+    with (
+        user.store.snapshot() as saved,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed,
+    ):
+        _pack(user, saved, packed)
+    _check_size(file.tell())
 
 
 def _pack(user: User, saved: sqlite3.Connection, packed: zipfile.ZipFile) -> None:

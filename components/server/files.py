@@ -14,6 +14,7 @@ from uuid import uuid4
 from flask import Blueprint, Response, request, send_file
 
 from analytics.errors import InputError
+from analytics.jobs.files import content_of
 from analytics.jobs.jobs import Job
 from analytics.reading.formats.compressed import ending
 from analytics.reading.limits import check_bytes
@@ -90,9 +91,8 @@ def receive_upload() -> dict[str, str]:
 def download(id: str) -> Response:
     """Send the file that the job `id` made."""
     job = current_user().job(id)
-    result = job.result.result() if job and job.result.done() and not job.result.exception() else ""
-    content = getattr(result, "content", result)
-    if not (isinstance(content, bytes) or (job and content == job.file and content.exists())):
+    is_made = job and job.result.done() and not job.result.exception()
+    if (content := content_of(job.result.result()) if job and is_made else None) is None:
         return Response("This download has expired. Please ask for it again.", 404)
     response = send_file(
         io.BytesIO(content) if isinstance(content, bytes) else content,

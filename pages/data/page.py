@@ -8,6 +8,7 @@ import dash_bootstrap_components as dbc
 from dash import dcc, html, remount, set_props
 
 from analytics.dataset.profile import Profile
+from analytics.jobs.files import written
 from analytics.jobs.jobs import Job
 from analytics.storage.records import SavedData
 from analytics.words import listed
@@ -128,10 +129,9 @@ def remove(id: str) -> None:
 def save_workspace() -> Children:
     user = current_user()
 
-    def make_file(job: Job) -> Path:
+    def make_file(job: Job) -> Path | bytes:
         assert job.file
-        save_archive(user, job.file)
-        return job.file
+        return written(job.file, partial(save_archive, user))
 
     return offer_download(f"My work{SUFFIX}", make_file, once=True)
 

@@ -1,5 +1,6 @@
 """Speaks to a real server as Dash's script in a browser would, at a small part of the cost."""
 
+import copy
 import json
 import re
 import time
@@ -45,6 +46,13 @@ class Caller:
         self.callbacks = [
             callback for callback in listed if not callback.get("clientside_function")
         ]
+
+    def new_tab(self):
+        tab = copy.copy(self)
+        tab.http, tab.props, tab.heard, tab.awaited = requests.Session(), {}, [], None
+        tab.http.trust_env = False
+        tab.http.cookies.update(self.http.cookies)
+        return tab
 
     def open(self, address):
         path, mark, query = address.partition("?")

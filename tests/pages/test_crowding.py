@@ -1,13 +1,11 @@
 """One student's slow or large work must leave the server free, and small, for the others."""
 
-import copy
 import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
-import requests
 
 from analytics.compose.example import example_frame
 from analytics.storage.quotas import UNFINISHED_JOBS
@@ -32,14 +30,6 @@ def student(server, request):
     return someone
 
 
-def another_tab(student):
-    tab = copy.copy(student)
-    tab.http, tab.props, tab.heard, tab.awaited = requests.Session(), {}, [], None
-    tab.http.trust_env = False
-    tab.http.cookies.update(student.http.cookies)
-    return tab
-
-
 def with_recipe(student, seed):
     """Give the student a recipe, and then a target for which it has yet to be run."""
     student.upload("rows.csv", example_frame(seed=seed).to_csv(index=False))
@@ -52,7 +42,7 @@ def with_recipe(student, seed):
 
 def test_reloading_a_slow_recipe_holds_no_thread_and_is_one_job(server, student):
     with_recipe(student, seed=1)
-    tabs = [another_tab(student) for _ in range(RELOADS)]
+    tabs = [student.new_tab() for _ in range(RELOADS)]
     with ThreadPoolExecutor(RELOADS) as threads:
         with server.frozen_workers():
             pages = [threads.submit(tab.open, "/data") for tab in tabs]

@@ -21,12 +21,13 @@ from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
 from analytics.storage.reproducing import Irreproducible
 from analytics.storage.store import MIGRATIONS
-from analytics.workspace.archive import open_archive, save_archive
+from analytics.workspace.archive import open_archive
 from analytics.workspace.comparisons.questions import ComparisonScope, ask_board
 from analytics.workspace.exports import origin_of, python_file, score_data, scorer_file
 from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
+from tests.workspace.archives import saved_bytes
 
 INPUTS = ("age", "income", "visits", "spend")
 
@@ -107,7 +108,7 @@ def test_a_cancelled_comparison_is_its_winner_everywhere(user, tmp_path):
     assert "max_depth=1" in script
     assert b"CASE" in scorer_file(user, job_for(user), entry, ".sql")
 
-    save_archive(user, path := tmp_path / "work.chalkfit")
+    (path := tmp_path / "work.chalkfit").write_bytes(saved_bytes(user))
     other = User(user.workspace, uuid4().hex)
     open_archive(other, job_for(other), path)
     assert_scores_as_saved(other, other.board.all()[1])

@@ -1,12 +1,10 @@
 """Workspace files, for tests that take them apart or upload them."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
+import io
 
 from analytics.workspace.archive import save_archive
 
 
 def saved_bytes(user):
-    with TemporaryDirectory() as folder:
-        save_archive(user, path := Path(folder) / "work.chalkfit")
-        return path.read_bytes()
+    save_archive(user, file := io.BytesIO())
+    return file.getvalue()

@@ -15,13 +15,14 @@ from analytics.tables.appending import Append
 from analytics.tables.derivation import NewAsOf
 from analytics.tables.joining import Join
 from analytics.tables.summarising import Summarise
-from analytics.workspace.archive import open_archive, save_archive
+from analytics.workspace.archive import open_archive
 from analytics.workspace.code import table_code
 from analytics.workspace.combining import Combining
 from analytics.workspace.exports import python_file
 from analytics.workspace.user import User
 from data.catalogue import samples
 from data.shop import LATER, orders
+from tests.workspace.archives import saved_bytes
 
 NET = {"name": "net", "formula": "paid * (1 - returned)"}
 SUMMARY = {"by": "customer_id", "measures": {"net": ["sum"]}, "next_days": 60}
@@ -140,7 +141,7 @@ def test_a_day_too_recent_for_the_target_gives_a_table_to_score(made):
 def test_it_outlives_its_tables_and_a_workspace_file(made, tmp_path):
     user, data = made
     user.datasets.remove(user.datasets.all()[1].id)  # the orders
-    save_archive(user, path := tmp_path / "work.chalkfit")
+    (path := tmp_path / "work.chalkfit").write_bytes(saved_bytes(user))
     other = User(user.workspace, uuid4().hex)
     wait(other, partial(open_archive, other), path)
     opened, combining = other.datasets.current, Combining(other)

@@ -16,11 +16,12 @@ from analytics.compose.run import StepSpec
 from analytics.methods.interactive import Action, work
 from analytics.methods.trees.draft import TreeDraft
 from analytics.teaching.catalogue import exercises
-from analytics.workspace.archive import open_archive, save_archive
+from analytics.workspace.archive import open_archive
 from analytics.workspace.comparisons.questions import ComparisonScope, ask_board, questions_for
 from analytics.workspace.exports import python_file, score_data
 from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
+from tests.workspace.archives import saved_bytes
 from tests.workspace.sealing.working import add, by_name, catch_up, fit, job_of, open_rows
 
 ROWS, FIRST_TEST = 150, 105
@@ -245,7 +246,7 @@ def test_files_keep_the_seal(workspace, user, tmp_path, capsys):
     assert script["model"].test is None
     assert "Accuracy:" not in capsys.readouterr().out
 
-    save_archive(user, path := tmp_path / "work.chalkfit")
+    (path := tmp_path / "work.chalkfit").write_bytes(saved_bytes(user))
     other = User(workspace, user.owner + "2")
     open_archive(other, job_of(other), path)
     (moved,), copy = other.board.all(), other.datasets.current
