@@ -83,9 +83,11 @@ def parquet(frame: pd.DataFrame) -> bytes:
     return frame.to_parquet(compression="zstd")
 
 
-def repeated(rows: int, **shape: int) -> bytes:
+def repeated(rows: int) -> bytes:
     """A small file of many rows."""
-    return parquet(pd.concat([as_classes(mixed(200, **shape))] * (rows // 200), ignore_index=True))
+    return parquet(
+        pd.concat([as_classes(mixed(200, numbers=6))] * (rows // 200), ignore_index=True)
+    )
 
 
 def padded() -> bytes:
@@ -131,7 +133,7 @@ def fit_forests(student: Caller) -> str:
 
 
 def compare_and_save(student: Caller) -> str:
-    said = in_tabs(student, UNFINISHED_JOBS, lambda tab, seed: fit_tree(tab, seed + 1))
+    said = in_tabs(student, UNFINISHED_JOBS, fit_tree)
     student.open("/board")
     for id in (ticks := student.matching(name_of({"board-tick": ["ALL"]}))):
         student.fill(id, value=True)
@@ -143,8 +145,8 @@ def compare_and_save(student: Caller) -> str:
     return said + in_tabs(student, 20, save_workspace)
 
 
-def fit_tree(tab: Caller, depth: int) -> str:
-    return press_fit(tab, 0, "/trees", max_depth=str(depth))
+def fit_tree(tab: Caller, place: int) -> str:
+    return press_fit(tab, 0, "/trees", max_depth=str(place + 1))
 
 
 def save_workspace(tab: Caller, place: int) -> str:
@@ -160,15 +162,21 @@ def save_workspace(tab: Caller, place: int) -> str:
 def attempts() -> list[tuple[str, str, bytes, Callable[[Caller], str]]]:
     """What is tried, the file for it, and what is done once that has been uploaded."""
     large = parquet(as_classes(mixed(SIZES["large"], seed=1)).round(2))
+    million, longest = repeated(1_000_000), repeated(5_000_000)
     long_cells = pd.DataFrame({"text": [str(row) * 10**7 for row in range(9)], "y": range(9)})
     return [
         ("A slow recipe, reloaded 14 times", "a.parquet", large, reload_a_slow_recipe),
-        ("8 logistic fits of 5 million rows", "b.parquet", repeated(5_000_000, numbers=6), fit_logistic_regressions),
+        ("8 logistic fits of 5 million rows", "b.parquet", longest, fit_logistic_regressions),
         ("2 forests of 2,000 trees", "c.parquet", large, fit_forests),
-        ("8 million-row trees, compared and saved 20 times", "d.parquet", repeated(1_000_000, numbers=6), compare_and_save),
+        (
+            "8 million-row trees, compared and saved 20 times",
+            "d.parquet",
+            million,
+            compare_and_save,
+        ),
         ("Cells of 10 MB", "e.parquet", parquet(long_cells), lambda student: student.open("/data")),
         ("A padded workspace", "f.chalkfit", padded(), lambda _: ""),
-    ]  # fmt: skip
+    ]
 
 
 def run() -> Iterator[Result]:
@@ -201,7 +209,9 @@ def run() -> Iterator[Result]:
 
 
 def _result(title: str, readings: Readings, said: str) -> Result:
-    for refusal in set(re.findall(r'"children": "([^"]+)", "color": "danger"', said)):
+    for refusal in set(
+        re.findall(r'"children": "([^"]+)", "className": "alert alert-danger', said)
+    ):
         print(f"{title}: {refusal}", file=sys.stderr)
     web, total = np.max(readings.memory, axis=0)
     remark = (
