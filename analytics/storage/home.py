@@ -15,6 +15,10 @@ SPARE_BYTES = 20 * 2**20
 DISK_FULL = "The server's disk is full, so this was not saved. Free some space and try again."
 
 
+class HomeInUse(InputError):
+    """Another server has the folder."""
+
+
 def claim(home: Path) -> sqlite3.Connection:
     """Lock the folder until the connection closes. The system frees it if the server is killed."""
     lock = sqlite3.connect(home / "lock", timeout=0, isolation_level=None, check_same_thread=False)
@@ -24,7 +28,7 @@ def claim(home: Path) -> sqlite3.Connection:
         lock.close()
         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
             raise
-        raise InputError("Another Chalkfit is using it. Use that one, or stop it first.") from None
+        raise HomeInUse("Another Chalkfit is using it. Use that one, or stop it first.") from None
     return lock
 
 
