@@ -10,6 +10,7 @@ from flask_compress import Compress
 from analytics.workspace.workspace import Workspace
 from components.assets import bundle, vendor_folder
 from components.server import access, files, heartbeat, stage
+from components.server.cookies import AgelessSessions
 from components.server.hosting import Hosting
 
 STYLESHEETS = (
@@ -45,6 +46,7 @@ def create_server(workspace: Workspace, hosting: Hosting) -> Flask:
         COMPRESS_ALGORITHM=["zstd", "gzip"],
         COMPRESS_LEVEL=3,
     )
+    server.session_interface = AgelessSessions()
     Compress(server)
     server.before_request(access.check_access)
     server.before_request(access.refuse_repeated_click)
