@@ -15,6 +15,7 @@ class Visitor(NamedTuple):
     owner: str
     student: Student | None = None
     is_teacher: bool = False
+    has_link: bool = False  # the private one, so theirs is the home folder's own work
 
 
 def hosting() -> Hosting:
@@ -40,6 +41,11 @@ def visitors_class() -> Classroom | None:
         return Classroom(workspace(), student.class_id)
     record = chosen_class(current_user()) if visitor().is_teacher else None
     return Classroom(workspace(), record.id) if record else None
+
+
+def require_link() -> None:
+    if not visitor().has_link:
+        raise InputError("Only someone who has opened the private link can do that.")
 
 
 def require_teacher() -> None:

@@ -18,6 +18,7 @@ from components.shell.page import Page, Query
 from components.shell.samples import sample_button, sample_cards
 from components.shell.uploads import drop_zone
 from components.widgets import Children, Html, icon, link_button, on_click, tile
+from pages.home.guest_work import guest_work_offer
 from pages.home.pictures import picture
 
 
@@ -36,6 +37,7 @@ def layout(page: Page, query: Query) -> Children:
     arrange = link_button([icon("list-ol"), " Arrange the lessons"], ARRANGE_PATH)
     return html.Div(
         [
+            guest_work_offer(),
             html.Section([html.Div(words), beside], className="hero"),
             html.H2("Your first five minutes", className="visually-hidden"),
             html.Div(_first_steps(), className="first-steps"),
