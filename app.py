@@ -9,6 +9,7 @@ import sqlite3
 import sys
 import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 STILL_COMPILING = (
     "The methods are compiling in the background, once. Until then, a method's first fit may wait."
 )
+LINK_FILE = "running-at.txt"  # in the home folder, for a second start to read
 
 
 def create_app(workspace: "Workspace", hosting: "Hosting") -> "Dash":
@@ -98,6 +100,7 @@ def main() -> None:
     from analytics.classroom.classes import all_classes, erase_marked, new_class
     from analytics.jobs.rehearsal import is_warm
     from analytics.jobs.warmup import warm_in_background
+    from analytics.workspace.owners.finding import home_owner
     from components.server.access import private_key
     from components.server.hosting import Hosting
 
@@ -106,10 +109,12 @@ def main() -> None:
         compile_methods()
     workspace = open_workspace(arguments)
     try:
+        (workspace.home / LINK_FILE).unlink(missing_ok=True)  # a killed server leaves its own
         if not is_warm():
             print(STILL_COMPILING, file=sys.stderr)
             warm_in_background()
         erase_marked(workspace)
+        home_owner(workspace.store)  # settled before any new guest could be taken for it
         private_key(workspace, renew=arguments.new_link)
         if arguments.classes:
             workspace.pool.main.warm()
@@ -119,6 +124,7 @@ def main() -> None:
         hosting = Hosting(arguments.host, arguments.classes, arguments.public_url)
         serve(workspace, hosting, arguments)
     finally:
+        (workspace.home / LINK_FILE).unlink(missing_ok=True)
         workspace.close()
 
 
@@ -133,6 +139,7 @@ def compile_methods() -> None:
 
 def open_workspace(arguments: argparse.Namespace) -> "Workspace":
     from analytics.errors import InputError
+    from analytics.storage.home import HomeInUse
     from analytics.workspace.workspace import Workspace
 
     cluster = None
@@ -148,8 +155,22 @@ def open_workspace(arguments: argparse.Namespace) -> "Workspace":
     try:
         return Workspace(arguments.home, arguments.workers, cluster)
     except (InputError, OSError, sqlite3.Error) as error:
+        if isinstance(error, HomeInUse):
+            open_running_server(arguments)
         reason = str(error).rstrip(".")
         sys.exit(f"Chalkfit cannot use {arguments.home}: {reason}. --home chooses another folder.")
+
+
+def open_running_server(arguments: argparse.Namespace) -> None:
+    """Say where the home folder's server is, and exit. One that is still starting has no link."""
+    with suppress(FileNotFoundError):
+        if link := (arguments.home / LINK_FILE).read_text("utf-8"):
+            if not arguments.no_browser:
+                webbrowser.open(link)
+            sys.exit(
+                f"Another Chalkfit is using {arguments.home}. Your private link to it: {link}\n"
+                "To start with other options, stop that one first, with Ctrl+C in its window."
+            )
 
 
 def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namespace) -> None:
@@ -163,6 +184,8 @@ def serve(workspace: "Workspace", hosting: "Hosting", arguments: argparse.Namesp
             "Try another --port or --host."
         )
     link, lines = banner(workspace, hosting, sock.getsockname()[1])
+    with suppress(OSError):  # a full disk must not stop the start
+        (workspace.home / LINK_FILE).write_text(link, "utf-8")
     print(*lines, sep="\n", flush=True)
     if not arguments.no_browser:
         # The browser starts while the pages are imported.
@@ -177,13 +200,11 @@ def banner(workspace: "Workspace", hosting: "Hosting", port: int) -> tuple[str, 
     """The link to open, and what to print."""
     from analytics.classroom.classes import all_classes
     from components.server.access import private_key
-    from components.server.hosting import Hosting, addresses
+    from components.server.hosting import addresses, url_of
 
     here = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(hosting.host, hosting.host)
-    [local], shared = addresses(Hosting(here), port), addresses(hosting, port)
+    local, shared = url_of(here, port), addresses(hosting, port, workspace.store)
     lines = [f"Chalkfit is running at {local}/ (Ctrl+C stops it)"]
-    if not hosting.is_guarded:
-        return f"{local}/", lines
     private_path = f"/teach/{private_key(workspace)}"
     link = (hosting.public_url or local) + private_path
     whose = "Teacher's" if hosting.classes else "Your"

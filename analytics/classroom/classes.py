@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from analytics.classroom.departures import retire
 from analytics.compose.run import Spec
 from analytics.errors import InputError
 from analytics.storage.quotas import STUDENT
@@ -28,7 +29,7 @@ LONGEST_NAME, MAX_NICKNAME_LENGTH = 60, 30
 MAX_STUDENTS = 1_000
 USE_RETURN_CODE = (
     "This class has a roster, so nobody joins by nickname. Enter your personal return code, "
-    "which your teacher gives you."
+    "which your teacher gives you, or your name as it is on the roster."
 )
 
 
@@ -148,8 +149,12 @@ class Classroom:
 
     def renew_key(self, student_id: str) -> None:
         """Give a student a new return code, which signs out whoever used the old one."""
-        key, student = _random_code(KEY_LENGTH), self.student(student_id)
-        self.store.query("UPDATE students SET key=? WHERE id=?", key, student.id)
+        self.replace_key(student_id, _random_code(KEY_LENGTH))
+
+    def replace_key(self, student_id: str, key: str) -> None:
+        with self.store.transaction():
+            retire(self.store, "replaced", self.student(student_id).key)
+            self.store.query("UPDATE students SET key=? WHERE id=?", key, student_id)
 
     def remove(self, student_id: str) -> None:
         """Sign a student out everywhere, and delete their work and the teacher's copies of it."""
@@ -282,7 +287,19 @@ def mark_erased(workspace: Workspace, table: str, id: str) -> None:
     with workspace.store.transaction():
         for (owner,) in [(id,), *workspace.store.query(sql, id)]:
             workspace.store.save_setting(owner, "erase", True)
+        _retire_codes(workspace.store, id)
         workspace.store.query(f"DELETE FROM {table} WHERE id=?", id)
+
+
+def _retire_codes(store: Store, id: str) -> None:
+    """Those of the student, or of the class and its students, that is about to be deleted."""
+    for (key,) in store.query("SELECT key FROM students WHERE id=?", id):
+        retire(store, "removed", key)
+    for (key,) in store.query("SELECT key FROM students WHERE class_id=?", id):
+        retire(store, "ended", key)
+    for (text,) in store.query("SELECT record FROM classes WHERE id=?", id):
+        record = ClassRecord.model_validate_json(text)
+        retire(store, "ended", record.code, record.invitation)
 
 
 def erase_marked(workspace: Workspace) -> None:
@@ -304,6 +321,12 @@ def tidy_name(text: str, what: str, max_length: int) -> str:
     if not 0 < len(name) <= max_length:
         raise InputError(f"{what} needs from 1 to {max_length} characters.")
     return name
+
+
+def grouped_code(code: str) -> str:
+    """A code in groups that are easy to copy from a screen."""
+    size = 4 if len(code) % 4 == 0 else 3
+    return " ".join(code[start : start + size] for start in range(0, len(code), size))
 
 
 def _random_code(length: int) -> str:

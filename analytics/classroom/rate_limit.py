@@ -1,8 +1,10 @@
-"""Slows the guessing of codes, without letting one guesser lock out a room that shares an address."""
+"""Slows guessing, without letting one guesser lock out a room that shares an address."""
 
 import threading
 import time
 from typing import NamedTuple
+
+from analytics.errors import InputError
 
 
 class RateLimit(NamedTuple):
@@ -13,20 +15,28 @@ class RateLimit(NamedTuple):
 BROWSER, ADDRESS = RateLimit(5, 15.0), RateLimit(500, 0.5)
 
 
-class Guesses:
-    """A token bucket for each browser, and a far larger one for each address.
+class Client(NamedTuple):
+    address: str
+    browser: str  # from its cookie. Clients that keep none count as one browser
 
-    A guess that its browser is refused costs the address nothing. Clients that keep no cookie
-    count as one browser.
+
+class TooManyAttempts(InputError):
+    pass
+
+
+class Guesses:
+    """Token buckets within buckets: by default, one for each browser within each address's.
+
+    A guess that an inner bucket refuses costs the outer ones nothing.
     """
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, rates: tuple[RateLimit, ...] = (ADDRESS, BROWSER)) -> None:
+        self._rates, self._lock = rates, threading.Lock()
         self._full_at: dict[tuple[str, ...], float] = {}
 
-    def take(self, address: str, browser: str) -> float:
-        """Spend a guess and return 0, or return the seconds to wait."""
-        rates, now = _buckets(address, browser), time.monotonic()
+    def take(self, *names: str) -> float:
+        """Spend a guess and return 0, or return the seconds to wait. Give a name for each rate."""
+        rates, now = self._buckets(names), time.monotonic()
         with self._lock:
             self._full_at = {key: when for key, when in self._full_at.items() if when > now}
             after = {key: self._full_at.get(key, now) + rate.seconds for key, rate in rates.items()}
@@ -36,13 +46,12 @@ class Guesses:
             self._full_at |= after
         return 0
 
-    def refund(self, address: str, browser: str) -> None:
-        """Give a guess back, since a right code is free."""
+    def refund(self, *names: str) -> None:
+        """Give a guess back, since a right one is free."""
         with self._lock:
-            for key, rate in _buckets(address, browser).items():
+            for key, rate in self._buckets(names).items():
                 if key in self._full_at:
                     self._full_at[key] -= rate.seconds
 
-
-def _buckets(address: str, browser: str) -> dict[tuple[str, ...], RateLimit]:
-    return {(address,): ADDRESS, (address, browser): BROWSER}
+    def _buckets(self, names: tuple[str, ...]) -> dict[tuple[str, ...], RateLimit]:
+        return {names[:depth]: rate for depth, rate in enumerate(self._rates, 1)}

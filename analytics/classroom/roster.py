@@ -14,6 +14,7 @@ from typing import NamedTuple
 from analytics.classroom.classes import (
     MAX_STUDENTS,
     Classroom,
+    Student,
     erase_marked,
     mark_erased,
     tidy_name,
@@ -106,6 +107,20 @@ class Roster:
             for student in self.room.students()
         }
 
+    def find(self, typed: str) -> Student | None:
+        """Who has this number, email, login or name on the roster, or else this nickname."""
+        if not typed.strip():
+            return None
+        text, entries = tidy_name(typed, "A name", LONGEST_CELL).casefold(), self.entries()
+        found = [id for id, entry in entries.items() if text in entry.identifiers.values()]
+        key = _name_key(text)
+        found = found or [id for id, entry in entries.items() if _name_key(entry.name) == key]
+        if len(found) == 1:
+            return self.room.student(found[0])
+        if found and all(entries[id].identifiers for id in found):
+            raise InputError("Several students have that name. Enter your student number or email.")
+        return next((one for one in self.room.students() if one.nickname.casefold() == text), None)
+
     def check_enrolled(self, student_id: str) -> None:
         sql = "SELECT 1 FROM roster JOIN students USING (id) WHERE id=? AND class_id=?"
         if not self.room.store.query(sql, student_id, self.room.id) and self.room.has_roster:
@@ -174,7 +189,7 @@ class Roster:
                 )
             key = self.room.student(line_id).key  # which may be printed already
             mark_erased(self.room.workspace, "students", line_id)
-            self.room.store.query("UPDATE students SET key=? WHERE id=?", key, joined.id)
+            self.room.replace_key(joined.id, key)
             self._save({joined.id: entries[line_id]})
         erase_marked(self.room.workspace)
 

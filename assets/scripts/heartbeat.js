@@ -1,6 +1,6 @@
 // Keeps an open page up to date: the teacher's news and questions, changes made in another tab, a lost server.
 {
-  const SECONDS = 3;
+  const SECONDS = 3, PATIENCE_SECONDS = 10;
   const plainFetch = window.fetch;
   const setProps = (id, props) => document.getElementById("page") && dash_clientside.set_props(id, props);
   const redraw = (reason) => setProps("stale", { data: { reason, at: Date.now() } });
@@ -12,6 +12,17 @@
     if (lost && !now) setProps("remark", { children: "The server is back.", is_open: true });
     if (lost !== now) setProps("offline", { hidden: !now });
     lost = now;
+  };
+
+  // Shown with the notice of a lost server. The return code waits for a click, as the page may be projected.
+  const offerWayBack = ({ way_back: advice, return_code: code }) => {
+    const place = document.getElementById("way-back");
+    const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+    place.replaceChildren(advice);
+    if (!code) return;
+    const button = make("button", { className: "btn btn-sm btn-quiet", textContent: "Show my return code" });
+    button.onclick = () => button.replaceWith(make("code", { textContent: code }));
+    place.append(" ", button);
   };
 
   const send = async (...request) => {
@@ -71,9 +82,12 @@
   };
 
   const fetchState = async (query = "") => {
-    const state = await fetch(`/heartbeat${query}`).then((response) => response.json()).catch(() => null);
+    // An address that is no longer the server's may give no answer at all, not even a refusal.
+    const signal = AbortSignal.timeout(1000 * PATIENCE_SECONDS);
+    const state = await fetch(`/heartbeat${query}`, { signal }).then((response) => response.json()).catch(() => null);
     if (!state || !document.getElementById("page")) return null;
     setLost(false);
+    offerWayBack(state);
     inClass = state.in_class;
     if (state.news !== news) setProps("redraw-news", { data: (news = state.news) });
     document.querySelector("chalk-ballot")?.follow(state.ballot);

@@ -1,4 +1,4 @@
-// A live question: the student's ballot and the teacher's tally. The server writes their HTML.
+// A live question's ballot and tally, and students' requests to get back in. The server writes their HTML.
 {
   const TALLY_SECONDS = 1, PATIENCE_SECONDS = 10;
   const UNSENT = "That may not have reached the server. Try again.";
@@ -87,6 +87,23 @@
     fold(isFolded) {
       this.classList.toggle("folded", isFolded);
       sessionStorage.setItem("folded ballot", isFolded ? this.news : "");
+    }
+  });
+
+  customElements.define("chalk-requests", class extends LivePanel {
+    get address() { return `/class/${this.dataset.room}/requests`; }
+
+    connectedCallback() {
+      this.onclick = ({ target, detail: clicks }) => {
+        const button = target.closest("[data-action]");
+        if (button && clicks < 2) this.send(button.dataset.action, button.value);
+      };
+      this.watch();
+    }
+
+    async watch() {
+      if (!document.hidden) await this.refresh();
+      if (this.isConnected) setTimeout(() => this.watch(), 1000 * TALLY_SECONDS);
     }
   });
 

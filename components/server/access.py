@@ -9,6 +9,8 @@ from flask import abort, g, redirect, request, session
 from werkzeug import Response
 
 from analytics.classroom.classes import student_with
+from analytics.classroom.departures import why_retired
+from analytics.workspace.owners.finding import home_owner
 from analytics.workspace.workspace import Workspace
 from components.server.context import Visitor, hosting, visitor, workspace
 
@@ -20,6 +22,7 @@ PUBLIC_STYLES = (
     "/assets/styles/class.css",
 )
 PUBLIC_SCRIPT = "/assets/scripts/display.js"
+JOIN_SCRIPT = "/assets/scripts/join.js"
 CALLBACK_PATH = "/_dash-update-component"
 JSON_BYTES = 8 * 2**20  # a callback carries settings and ids, never data
 CLICKS_REMEMBERED = 20_000
@@ -43,15 +46,19 @@ def sign_in(key: str) -> None:
 
 def identify_visitor() -> Visitor | None:
     """Who made this request, if known. Never cached, so a removed student is out at once."""
-    if not hosting().is_guarded:
-        return Visitor(session.setdefault("owner", uuid4().hex))
-    if not (key := session.get("key")):
-        return None
-    if hosting().classes and (student := student_with(workspace(), key)):
-        return Visitor(student.id, student)
-    if matches_secret(key, private_key(workspace())):
-        return Visitor(workspace().store.setting("", "teacher"), is_teacher=hosting().classes)
-    return None
+    if key := session.get("key"):
+        if hosting().classes and (student := student_with(workspace(), key)):
+            return Visitor(student.id, student)
+        if matches_secret(key, private_key(workspace())):
+            owner = home_owner(workspace().store)
+            return Visitor(owner, is_teacher=hosting().classes, has_link=True)
+    return None if hosting().is_guarded else Visitor(session.setdefault("owner", uuid4().hex))
+
+
+def why_signed_out() -> str:
+    """A sentence for a student whose cookie no longer lets them in, and nothing for anyone else."""
+    key = session.get("key")
+    return why_retired(workspace().store, key) if key and not identify_visitor() else ""
 
 
 def check_access() -> Response | None:
@@ -63,13 +70,15 @@ def check_access() -> Response | None:
     if request.path == CALLBACK_PATH:
         request.max_content_length = JSON_BYTES
     wants_page = is_get and "text/html" in request.accept_mimetypes.values()
-    is_public_file = is_get and request.path in (*PUBLIC_STYLES, PUBLIC_SCRIPT)
+    is_public_file = is_get and request.path in (*PUBLIC_STYLES, PUBLIC_SCRIPT, JOIN_SCRIPT)
     if found := identify_visitor():
         g.visitor = found
         if wants_page or not session.permanent:
             session.permanent = True  # each visit renews the cookie
     elif request.endpoint not in PUBLIC_ENDPOINTS and not is_public_file:
-        return redirect("/join") if wants_page else Response("Join a class first, at /join.", 401)
+        if wants_page:
+            return redirect("/join")
+        return Response(why_signed_out() or "Join a class first, at /join.", 401)
     return None
 
 

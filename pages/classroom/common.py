@@ -29,11 +29,11 @@ def visible_class(class_id: str) -> Classroom:
     return students_class() if visitor().student else teachers_class(class_id)
 
 
-def refresh_timer(name: str) -> Children:
+def refresh_timer(name: str, stamp: Any = "") -> Children:
     """The timer of a panel that keeps itself up to date, and a stamp of what it last drew."""
     return [
         dcc.Interval(id=f"{name}-timer", interval=REFRESH_MILLISECONDS),
-        dcc.Store(id=f"{name}-stamp", data=""),
+        dcc.Store(id=f"{name}-stamp", data=stamp),
     ]
 
 
@@ -51,12 +51,6 @@ def card(title: str, *content: Children) -> Children:
 
 def row(*controls: Children) -> Children:
     return html.Div(controls, className="actions")
-
-
-def grouped_code(code: str) -> str:
-    """A code in groups that are easy to copy from a screen."""
-    size = 4 if len(code) % 4 == 0 else 3
-    return " ".join(code[start : start + size] for start in range(0, len(code), size))
 
 
 def with_id(records: Iterable[Any], id: str | None) -> Any:

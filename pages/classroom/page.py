@@ -2,18 +2,27 @@
 
 from functools import partial
 
-from dash import dcc, html
+import dash_bootstrap_components as dbc
+from dash import Input, State, callback, dcc, html, set_props
 
-from analytics.classroom.classes import Classroom, Student, all_classes, new_class
+from analytics.classroom.classes import Classroom, Student, all_classes, grouped_code, new_class
+from analytics.classroom.returning import passwords
 from analytics.storage.quotas import STORAGE_BYTES
 from components.forms.inputs import names_by_id, select
-from components.server.context import current_user, require_teacher, visitor, workspace
-from components.shell.navigation import go_to
+from components.server.context import (
+    current_user,
+    require_student,
+    require_teacher,
+    visitor,
+    workspace,
+)
+from components.shell.navigation import go_to, notify, redraw
 from components.shell.page import Page, Query, Tabs, heading, link_tabs
 from components.widgets import (
     Children,
     button,
     empty,
+    hidden_label,
     icon,
     making_button,
     note,
@@ -22,7 +31,7 @@ from components.widgets import (
     toolbar,
 )
 from pages.classroom.challenge import challenge_tab
-from pages.classroom.common import CLASS_ID, card, grouped_code, students_class, teachers_class
+from pages.classroom.common import CLASS_ID, card, row, students_class, teachers_class
 from pages.classroom.live import live_tab
 from pages.classroom.progress import models_tab, progress_tab
 from pages.classroom.roster import roster_tab
@@ -79,10 +88,40 @@ def _home(room: Classroom, student: Student) -> Children:
             "To get back to your work on another device, join with this return code. Keep it private."
         ),
         html.P(html.Code(grouped_code(student.key), id="return-code", className="fs-4")),
+        _password_form(room, student),
         note(f"You use {used:.1f} of {STORAGE_BYTES / 2**20:.0f} MB."),
         leave,
     )
     return html.Div([handouts_card(room), own], className="class-cards")
+
+
+def _password_form(room: Classroom, student: Student) -> Children:
+    has_one = passwords.saved_password(room.store, student)
+    advice = (
+        "Your name and password also get you back in."
+        if has_one
+        else "Or choose a password or PIN, to get back in by name if the class's address changes. "
+        "Do not use one that you use elsewhere."
+    )
+    box = dbc.Input(id="own-password", type="password", size="sm", placeholder="New password")
+    save = button("Change it" if has_one else "Save it", "own-password-save")
+    return html.Div([html.P(advice), row(hidden_label("New password", box), save)])
+
+
+@callback(
+    Input("own-password-save", "n_clicks"),
+    Input("own-password", "n_submit"),
+    State("own-password", "value"),
+    prevent_initial_call=True,
+)
+def choose_password(clicks: int | None, enters: int | None, password: str | None) -> None:
+    if clicks or enters:
+        student = require_student()
+        hashed = passwords.hash_password(password or "", student.nickname)
+        passwords.save_password(workspace().store, student, hashed)
+        set_props("own-password", {"value": ""})
+        notify("Your password is saved.")
+        redraw()
 
 
 @on_click("class-new")

@@ -5,18 +5,20 @@ from typing import Any
 import dash_bootstrap_components as dbc
 import htpy as h
 import segno
-from dash import Input, Output, callback, html, no_update, set_props
+from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
-from analytics.classroom.classes import LONGEST_NAME, Classroom
+from analytics.classroom.classes import LONGEST_NAME, Classroom, grouped_code
 from analytics.classroom.roster import Roster
+from analytics.errors import InputError
 from components.forms.inputs import select, select_options
+from components.server.context import hosting
 from components.server.heartbeat import is_present
+from components.server.hosting import Adapter, adapters, choose_adapter, chosen_adapter
 from components.shell.navigation import notify, redraw
-from components.widgets import Children, Html, confirm_button, note, on_change, on_confirm
+from components.widgets import Children, Html, alert, confirm_button, note, on_change, on_confirm
 from pages.classroom.common import (
     CLASS_ID,
     card,
-    grouped_code,
     on_refresh,
     refresh_timer,
     row,
@@ -24,6 +26,7 @@ from pages.classroom.common import (
 )
 from pages.classroom.ending import ending_panel
 from pages.classroom.enrolling import STUDENT_ID, line_form, roster_card
+from pages.classroom.letting_in import requests_panel
 from pages.classroom.slips import join_address
 
 
@@ -35,6 +38,7 @@ def roster_tab(room: Classroom) -> Children:
     settings = card(
         "This class",
         html.Label(["Name", name], className="setting"),
+        html.Div(_address_chooser(room), id="address-chooser"),
         html.Div(
             dbc.Switch(id="class-open", value=record.is_open, label="New students may join"),
             hidden=room.has_roster,
@@ -48,7 +52,60 @@ def roster_tab(room: Classroom) -> Children:
     present = html.Section(id="roster", className="card class-card")
     left = html.Div([settings, _student_card()], className="class-column")
     right = html.Div([roster_card(room), present], className="class-column")
-    return [_poster(room), html.Div([left, right], className="split"), *refresh_timer("roster")]
+    return [
+        html.Div(_poster(room), id="poster"),
+        requests_panel(room),
+        html.Div([left, right], className="split"),
+        *refresh_timer("poster", _address_stamp()),
+        *refresh_timer("roster"),
+    ]
+
+
+def _connections() -> dict[str, Adapter]:
+    """Those that the teacher may choose among, by their labels."""
+    found = adapters() if hosting().uses_adapters else []
+    return {f"{one.host} ({one.name}{', virtual' * one.is_virtual})": one for one in found}
+
+
+def _address_stamp() -> list[str]:
+    return [join_address(), *_connections()]
+
+
+def _address_chooser(room: Classroom) -> Children:
+    if not hosting().uses_adapters:
+        return None
+    if not (found := _connections()):
+        return alert("This computer is on no network, so students cannot reach it.", "warning")
+    chosen = chosen_adapter(room.store, list(found.values()))
+    label = next((label for label, adapter in found.items() if adapter == chosen), "")
+    choice = select("class-address", list(found), label, "Automatic")
+    return [
+        html.Label(["Address", choice], className="setting"),
+        dcc.Store(id="class-address-shown", data=label),
+        note("If students cannot connect, try another. Links, QR codes and new slips follow it."),
+    ]
+
+
+@on_change("class-address", State("class-address-shown", "data"), CLASS_ID)
+def choose_address(label: str, shown: str, class_id: str) -> None:
+    room, found = teachers_class(class_id), _connections()
+    if label != shown:
+        redraw()
+        if label and label not in found:
+            raise InputError("This computer no longer has that address.")
+        choose_adapter(room.store, found.get(label))
+
+
+@on_refresh("poster", CLASS_ID)
+def follow_address(_: int, stamp: list[str], class_id: str) -> Any:
+    """A laptop may get a new address at any time."""
+    room = teachers_class(class_id)
+    if stamp == (now := _address_stamp()):
+        return no_update
+    if stamp[:1] != now[:1]:
+        notify("The class's address has changed. Students must come to the new one.")
+    set_props("address-chooser", {"children": _address_chooser(room)})
+    return _poster(room), now
 
 
 def _poster(room: Classroom) -> Children:
@@ -62,6 +119,12 @@ def _poster(room: Classroom) -> Children:
         words += [
             html.P(["and enter ", html.Strong("your personal return code")], className="address"),
             html.P("It is on your slip, or in your teacher's message."),
+            html.P(
+                [
+                    "Without it, choose “Get back in by name”. The class's code is ",
+                    html.Strong(grouped_code(record.code), id="class-code"),
+                ]
+            ),
         ]
     else:
         words += [

@@ -8,24 +8,25 @@ import segno
 from flask import Blueprint, Response, request, send_file
 from markupsafe import Markup
 
-from analytics.classroom.classes import Classroom, Student
+from analytics.classroom.classes import Classroom, Student, grouped_code
 from analytics.classroom.roster import Roster, RosterEntry
 from analytics.errors import InputError
 from analytics.export.tables import write_rows
 from analytics.words import count, safe_name
 from components.server.access import PUBLIC_STYLES
-from components.server.context import hosting
-from components.server.hosting import Hosting, addresses
-from pages.classroom.common import grouped_code, teachers_class
+from components.server.context import hosting, workspace
+from components.server.hosting import Hosting, adapters, addresses, chosen_adapter
+from pages.classroom.common import teachers_class
 
 routes = Blueprint("slips", __name__)
 
 
 def join_address() -> str:
-    """At the address that the teacher used, unless that works on this machine only."""
-    here = urlsplit(request.host_url)
-    if Hosting(here.hostname or "").is_loopback or hosting().public_url:
-        return f"{addresses(hosting(), here.port or 80)[0]}/join"
+    """At the address that the teacher chose, or else came by, unless that works here only."""
+    here, store = urlsplit(request.host_url), workspace().store
+    is_chosen = hosting().uses_adapters and chosen_adapter(store, adapters())
+    if is_chosen or hosting().public_url or Hosting(here.hostname or "").is_loopback:
+        return f"{addresses(hosting(), here.port or 80, store)[0]}/join"
     return f"{request.host_url}join"
 
 

@@ -16,7 +16,7 @@ from analytics.compose.example import example_frame
 from analytics.teaching.catalogue import exercises
 from app import banner, create_app, parse_arguments
 from components.server.access import PUBLIC_SCRIPT, PUBLIC_STYLES, private_key
-from components.server.hosting import Hosting
+from components.server.hosting import Adapter, Hosting
 from tests.pages.calling import Caller, ClassServer, name_of
 
 CLICKS = ("n_clicks", "submit_n_clicks", "n_intervals")
@@ -91,7 +91,9 @@ def test_only_a_class_listens_on_the_network_unasked(monkeypatch, line, host):
 
 
 def test_the_banner_gives_students_the_networks_address(workspace, monkeypatch):
-    monkeypatch.setattr("components.server.hosting._network_hosts", lambda: ["192.0.2.7"])
+    monkeypatch.setattr(
+        "components.server.hosting.adapters", lambda: [Adapter("en0", "192.0.2.7", False)]
+    )
     link, lines = banner(workspace, Hosting("0.0.0.0", classes=True), 8050)
     assert link == f"http://127.0.0.1:8050/teach/{private_key(workspace)}"
     assert "Students join at: http://192.0.2.7:8050/join" in lines
