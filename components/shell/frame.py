@@ -31,7 +31,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     column = [
         html.Header(id="top-bar"),
-        html.Div(alert(OFFLINE, "warning"), id="offline", hidden=True),
+        html.Div(alert([OFFLINE, html.Div(id="way-back")], "warning"), id="offline", hidden=True),
         html.Div(id="news"),
         Html(h.chalk_ballot(aria_live="polite")),  # a live question, which `live.js` fills in
         html.Main(id="page"),

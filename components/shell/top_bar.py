@@ -8,12 +8,18 @@ from dash import State, dcc, html, set_props
 from analytics.base.method import ANY_TARGET
 from analytics.classroom.homework.assignments import assignment_with
 from analytics.storage.records import SavedData
+from analytics.workspace.owners.finding import guests, has_work, home_owner
 from components.forms.inputs import Choices, names_by_id, select_options
-from components.server.context import current_user, visitor, visitors_class
+from components.server.context import current_user, hosting, visitor, visitors_class, workspace
 from components.shell.navigation import redraw
 from components.shell.page import LessonPage, Page, pages
 from components.shell.recipe import broken_step_notice
 from components.widgets import Children, button, icon, link_button, on_change
+
+ELSEWHERE = (
+    "This browser sees only its own work. To reach your saved work, open the private link in "
+    "Chalkfit's window, or start Chalkfit again, which opens it."
+)
 
 
 @on_change(
@@ -53,6 +59,7 @@ def top_bar(_: float, path: str, search: str | None) -> Children:
         _toggle("present", "easel", "Presentation mode"),
         _toggle("theme", "circle-half", "Light or dark"),
         notice,
+        _guest_notice() if path == "/" or not data else None,
     ]
 
 
@@ -72,6 +79,15 @@ def _homework_link(data: SavedData) -> Children:
         return None
     address = f"/homework?id={assignment.id}" + "&tab=preview" * visitor().is_teacher
     return link_button([icon("journal-check"), " Back to the questions"], address, "primary")
+
+
+def _guest_notice() -> Children:
+    """For a browser that came without the private link, if there is work that it cannot see."""
+    store, owner = workspace().store, visitor().owner
+    if hosting().is_guarded or owner == (home := home_owner(store)):
+        return None
+    is_elsewhere = has_work(store, home) or set(guests(store)) - {owner}
+    return html.Div(ELSEWHERE, className="guest-notice") if is_elsewhere else None
 
 
 def _class_button(page: Page | None) -> Children:
