@@ -1,5 +1,6 @@
 // The join page. A double click joins once, and a request to get back in follows the teacher's answer.
 if (document.querySelector(".join-page")) {
+  history.replaceState(null, ""); // so that Back and Reload fetch the page, and send no form again
   addEventListener("click", (event) => {
     if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
   });

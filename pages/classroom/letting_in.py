@@ -57,7 +57,7 @@ def _list(room: Classroom) -> h.Node:
 
 
 def _tile(student_id: str, name: str, own: list[ReturnRequest]) -> h.Node:
-    title = h.strong(dir="auto", title=name)[name]
+    title = h.strong(dir="auto")[name]
     if not (waiting := [one for one in own if one.state == "waiting"]):
         state = "let in" if any(one.state == "let in" for one in own) else own[-1].state
         return h.li(".answered", data_key=student_id)[title, h.span[state.capitalize()]]

@@ -105,7 +105,9 @@ def _password_form(room: Classroom, student: Student) -> Children:
     )
     box = dbc.Input(id="own-password", type="password", size="sm", placeholder="New password")
     save = button("Change it" if has_one else "Save it", "own-password-save")
-    return html.Div([html.P(advice), row(hidden_label("New password", box), save)])
+    return html.Div(
+        [html.P(advice), row(hidden_label("New password", box), save)], className="mb-3"
+    )
 
 
 @callback(

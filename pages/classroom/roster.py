@@ -128,8 +128,13 @@ def _poster(room: Classroom) -> Children:
         ]
     else:
         words += [
-            html.P("and enter the code" if is_open else "Joining is closed"),
+            html.P(
+                "and enter the code"
+                if is_open
+                else "Joining is closed. To get back in, enter the code"
+            ),
             html.Div(grouped_code(record.code), id="class-code", className="code"),
+            html.P("Joined before? Give the same nickname.") if room.students() else None,
             note(["Or send this link, which needs no code: ", html.Code(link)]),
         ]
     return html.Section(

@@ -1,9 +1,8 @@
 """Offers the holder of the private link whatever browsers did in this folder without it."""
 
-from typing import Any
-
 from dash import ALL, ctx, html
 
+from analytics.classroom import syllabus
 from analytics.words import count, listed_names, quoted
 from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.owners.finding import guests
@@ -12,6 +11,7 @@ from analytics.workspace.practice import Practice
 from analytics.workspace.user import User
 from components.server.context import current_user, require_link, visitor, workspace
 from components.shell.navigation import notify, redraw
+from components.shell.page import lesson_pages
 from components.widgets import Children, button, confirm_button, note, on_click, on_confirm
 
 PUT_OFF = "guests put off"  # the name of a setting
@@ -45,22 +45,26 @@ def guest_work_offer() -> Children:
     )
 
 
-def _describe(guest: User) -> list[Any]:
+def _describe(guest: User) -> list[Children]:
     """A line for each kind of work, with the newest names first."""
     names = {
         "data set": [data.name for data in reversed(guest.datasets.all())],
         "model": [entry.name for entry in reversed(guest.board.all())],
     }
-    lines: list[Any] = [
+    lines: list[Children] = [
         [html.Strong(count(len(own), kind)), f": {listed_names(own)}"]
         for kind, own in names.items()
         if own
     ]
-    if tried := len(Practice(guest).progress()):
-        lines.append([html.Strong(count(tried, "exercise")), " tried"])
+    if tried := Practice(guest).progress():
+        slugs = {id.partition("/")[0] for id in tried}
+        lessons = listed_names(page.title for page in lesson_pages().values() if page.slug in slugs)
+        lines.append([html.Strong(count(len(tried), "exercise")), lessons and f" in {lessons}"])
     if items := len((report := MyReport(guest)).ids()):
         title = f", {quoted(report.title)}" if report.title.strip() else ""
         lines.append([html.Strong("My report"), f"{title}: {count(items, 'item')}"])
+    if guest.setting(syllabus.SETTING):
+        lines.append("An arrangement of the lessons")
     return lines
 
 

@@ -4,6 +4,7 @@ Each has a number that only its browser shows, so the teacher can tell whose it 
 are brief, and are kept in memory only.
 """
 
+import itertools
 import math
 import secrets
 import threading
@@ -17,7 +18,6 @@ from analytics.classroom.rate_limit import BROWSER, Client, Guesses, RateLimit, 
 from analytics.errors import InputError
 
 LIFETIME_SECONDS = 600
-NUMBERS = range(100, 1_000)
 MOST_FROM_AN_ADDRESS, MOST_FOR_A_NAME = 3, 12  # waiting for one name
 FROM_AN_ADDRESS = RateLimit(300, 2.0)  # which a whole room may share
 CROWDED = (
@@ -56,8 +56,7 @@ class ReturnRequests:
             if wait := self._rate.take(*client):
                 raise TooManyAttempts(f"Too many requests. Wait {math.ceil(wait)} s.")
             self.withdraw(client.browser)
-            used = {one.number for one in rivals}
-            number = secrets.choice([number for number in NUMBERS if number not in used])
+            number = self._unused_number()
             self._latest[client.browser] = request = ReturnRequest(student, client, host, number)
             self._requests.append(request)
         return request
@@ -97,6 +96,12 @@ class ReturnRequests:
                 student = request.student
                 if student.class_id == class_id and student_id in (None, student.id):
                     request.state = "turned away"
+
+    def _unused_number(self) -> int:
+        """It has three digits unless hundreds are waiting."""
+        used = {request.number for request in self._waiting()}
+        unused = (number for number in itertools.count(100) if number not in used)
+        return secrets.choice(list(itertools.islice(unused, 500)))
 
     def _waiting(self) -> list[ReturnRequest]:
         return [request for request in self._current() if request.state == "waiting"]

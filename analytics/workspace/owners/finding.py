@@ -12,7 +12,7 @@ from analytics.storage.store import Store
 SETTING = "teacher"  # which is who the same owner is under --class
 WITH_WORK = (
     "SELECT owner FROM datasets UNION SELECT owner FROM report_items "
-    "UNION SELECT owner FROM settings WHERE name='practice' AND value<>'{}'"
+    "UNION SELECT owner FROM settings WHERE name IN ('practice', 'syllabus') AND value<>'{}'"
 )
 OF_CLASSES = (
     "SELECT id FROM classes UNION SELECT id FROM challenges UNION SELECT id FROM assignments "

@@ -36,6 +36,9 @@ def test_a_student_gets_back_in_at_a_new_address_and_is_told_of_removal(browser,
         expect(ann.page.locator("#return-code")).to_have_text(code)
         expect(page.locator(".requests")).to_have_count(0)
 
+        ann.page.go_back()
+        expect(ann.page.locator(".join-page")).to_contain_text("You are in already, as Ann")
+        ann.page.get_by_role("link", name="Back to your class").click()
         page.locator("#roster-student").select_option(label="Ann")
         page.get_by_role("button", name="Remove student").click()
         expect(ann.page.locator(".join-page .alert")).to_contain_text("has removed you")

@@ -10,6 +10,7 @@ import pytest
 from itsdangerous import TimestampSigner
 
 from analytics.classroom.classes import all_classes
+from analytics.classroom.syllabus import Syllabus
 from analytics.errors import InputError
 from analytics.workspace.my_report import editing
 from analytics.workspace.my_report.editing import MyReport
@@ -128,7 +129,7 @@ def test_a_cookies_work_comes_along_and_the_rest_is_offered(serve, saved, earlie
 
 
 def test_with_two_earlier_owners_neither_is_guessed(saved):
-    MyReport(User(saved, "second")).add_paragraph("Hello")
+    Syllabus(hidden=("/trees",)).save(saved.store, "second")
     assert home_owner(saved.store) not in (OWNER, "second")
     assert guests(saved.store) == [OWNER, "second"]
 

@@ -85,6 +85,7 @@ def test_forty_get_back_in_with_one_click_each(room, arrive, teacher):
     browsers = [arrive() for _ in students]
     assert "Is that you?" in browsers[0].send(nickname="STUDENT 0")
     numbers = [own.ask(one.nickname) for own, one in zip(browsers, students, strict=True)]
+    assert len(set(numbers)) == 40
     assert browsers[0].ask("Student 0") == numbers[0]  # as on a double click
     assert browsers[0].visit("/join?poll").strip() == "true"
     assert not browsers[0].key
