@@ -28,11 +28,11 @@ routes = Blueprint("deferred", __name__)
 _spare_threads = threading.Semaphore(8)  # half the server's; the rest must stay free to answer
 
 
-def wait_briefly(result: Future[Any], seconds: float = WAIT_SECONDS) -> bool:
+def wait_briefly(result: Future[Any]) -> bool:
     """The only way for a request to wait: briefly, and if a thread can be spared. Gives if it could."""
     if not _spare_threads.acquire(blocking=False):
         return False
-    wait([result], seconds)
+    wait([result], WAIT_SECONDS)
     _spare_threads.release()
     return True
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from analytics.workspace.workspace import Workspace
-from components.server import stage
+from components.server import deferred, stage
 from components.server.flask_app import create_server
 from components.server.hosting import Hosting
 
@@ -28,7 +28,7 @@ def answer(client, path, body):
 def test_a_student_has_one_picture_under_way_and_gets_the_latest(client, monkeypatch):
     pool = client.application.config["WORKSPACE"].pool
     held = [pool.submit("another", time.sleep, 60) for _ in range(2)]
-    monkeypatch.setattr(stage, "WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(deferred, "WAIT_SECONDS", 0.01)
     for depth in range(1, 5):
         body = {"play": "SlideTheDepth", "settings": {"depth": depth}}
         assert client.post("/stage/frames", json=body).status_code == stage.NOT_YET
