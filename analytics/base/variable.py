@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.arrays import Floats
-from analytics.dataset.fields import Code, Field, code_text, enters_as_number
+from analytics.dataset.fields import Code, Field, abridged, code_text, enters_as_number
 from analytics.dataset.inference import as_floats
 from analytics.errors import InputError
 from analytics.words import listed, number
@@ -42,11 +42,17 @@ class Variable:
             codes = sorted(code for code in column.unique().tolist() if not pd.isna(code))
         if enters_as_number(field.level, column.dtype.kind in "iuf", len(codes)):
             return cls(field.name, ordered=True)
-        return cls(field.name, tuple(codes), field.labels(codes), field.level == "ordinal")
+        return cls(field.name, tuple(codes), field.short_labels(codes), field.level == "ordinal")
 
     @property
     def is_category(self) -> bool:
         return bool(self.categories)
+
+    @property
+    def value_labels(self) -> dict[Code, str]:
+        """The labels of those codes that are not their own label, whole or abridged."""
+        pairs = zip(self.categories, self.labels, strict=True)
+        return {code: label for code, label in pairs if label != abridged(code_text(code))}
 
     def encode(self, column: pd.Series) -> Floats:
         """The column as numbers, with NaN for missing values and unseen categories."""

@@ -57,7 +57,7 @@ def predictions_of(
         known = set(map(code_text, target.categories))
         new = tuple(code for code in found if code_text(code) not in known)
         target = Variable(
-            name, target.categories + new, target.labels + rows.field(name).labels(new)
+            name, target.categories + new, target.labels + rows.field(name).short_labels(new)
         )
         estimates = np.pad(estimates, [(0, 0), (0, len(new))])
     actual = target.encode(rows.column(name))

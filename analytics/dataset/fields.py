@@ -1,5 +1,6 @@
 """What is known about a column besides its values."""
 
+import hashlib
 import operator
 from collections import Counter
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ Role = Literal["input", "target", "none", "weight", "partition"]
 TargetKind = Literal["flag", "classes", "number"]
 Code = bool | int | float | str
 DateOrder = Literal["dmy", "mdy", "ymd"]
+LONGEST_LABEL = 500  # the most characters of a value that a profile or a report keeps
 
 # Stored as pairs, since JSON would turn the code 1 into the text "1".
 ValueLabels = Annotated[
@@ -68,11 +70,23 @@ class Field(BaseModel):
             for name, code in zip(names, codes, strict=True)
         )
 
+    def short_labels(self, codes: Sequence[Code]) -> tuple[str, ...]:
+        """`labels` for a report, which must not keep long values whole."""
+        return tuple(map(abridged, self.labels(codes)))
+
 
 def code_text(code: Code) -> str:
     """The code as text, with 1.0 written as 1."""
     whole = isinstance(code, float) and code.is_integer() and abs(code) < 1e16
     return str(int(code)) if whole else str(code)
+
+
+def abridged(text: str, longest: int = LONGEST_LABEL) -> str:
+    """A long value's beginning and a hash of the whole, so that no two values come to look alike."""
+    if len(text) <= longest:
+        return text
+    ending = f"… [{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:12]}]"
+    return text[: longest - len(ending)] + ending
 
 
 def enters_as_number(level: Level, numeric: bool, distinct: int) -> bool:

@@ -9,12 +9,15 @@ import pandas as pd
 from pydantic import BaseModel
 
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import Field, TargetKind, code_text, enters_as_number
+from analytics.dataset.fields import LONGEST_LABEL, Field, TargetKind, abridged, code_text, enters_as_number
 from analytics.dataset.inference import IDENTIFIER, cases_per_row
 from analytics.words import number
 
 PREVIEW_ROWS = 100
 MAX_CLASSES = 100
+# In characters, for all the fields together. Only a very wide table of long values reaches these.
+PREVIEW_LENGTH, CATEGORIES_LENGTH = 4_000_000, 12_000_000
+SHORTEST_CELL = 40  # that a preview is cut down to
 TARGET_NAME = re.compile(
     r"target|churn|risk|outcome|^class|^label$|^y$|^response$|^default$|surviv|fraud", re.I
 )
@@ -25,7 +28,7 @@ class Summary(BaseModel):
     numeric: bool
     distinct: int
     missing: int
-    categories: dict[str, str]  # code as text -> label; empty when there are too many
+    categories: dict[str, str]  # code as text -> label; empty if they are too many or too long
     low: float | None = None
     mean: float | None = None
     high: float | None = None
@@ -62,12 +65,30 @@ class Profile(BaseModel):
     def of(cls, data: Dataset) -> Self:
         head = data.frame.head(PREVIEW_ROWS)
         shown = [_preview(head[name], field) for name, field in data.fields.items()]
-        return cls(
+        whole = cls(
             rows=len(data),
             summaries={name: _summary(data.frame[name], data.fields[name]) for name in data.fields},
             preview=[list(row) for row in zip(*shown, strict=True)],
             notes=data.notes,
         )
+        return whole.bounded()
+
+    def bounded(self) -> Self:
+        """With long cells abridged. Codes must be exact, so long ones are not listed at all."""
+        share = PREVIEW_LENGTH // (PREVIEW_ROWS * len(self.summaries) or 1)
+        longest = min(max(share, SHORTEST_CELL), LONGEST_LABEL)
+        preview = [[cell and abridged(cell, longest) for cell in row] for row in self.preview]
+        summaries, room = dict(self.summaries), CATEGORIES_LENGTH
+        lengths = {
+            name: [len(text) for pair in summary.categories.items() for text in pair]
+            for name, summary in summaries.items()
+        }
+        for name, own in sorted(lengths.items(), key=lambda item: sum(item[1])):
+            if max(own, default=0) <= LONGEST_LABEL and sum(own) <= room:
+                room -= sum(own)
+            else:
+                summaries[name] = summaries[name].model_copy(update={"categories": {}})
+        return self.model_copy(update={"summaries": summaries, "preview": preview})
 
     @property
     def fields(self) -> dict[str, Field]:

@@ -110,12 +110,10 @@ def _with_outputs(
     prefix = ""
     while any(prefix + name in rows.fields for name in (*outputs, *reasons, PART)):
         prefix += "new_"
-    pairs = zip(target.categories, target.labels, strict=True)
-    labels = {code: label for code, label in pairs if label != code_text(code)}
     for name, values in outputs.items():
         field = None
         if name == "prediction" and target.is_category:
-            field = Field(name=name, level="nominal", value_labels=labels)
+            field = Field(name=name, level="nominal", value_labels=target.value_labels)
         rows = rows.assign(prefix + name, rounded(values, model.rule.cutoff).to_numpy(), field)
     rows = rows.assign_all(
         [(Field(name=f"{prefix}{name}", level="text"), texts) for name, texts in reasons.items()]
