@@ -33,8 +33,9 @@ def claim(home: Path) -> sqlite3.Connection:
 
 
 def sweep(store: Store, *folders: Path) -> None:
-    """Delete the drafts, tables and uploads that no saved data set refers to."""
+    """Delete the drafts, tables, uploads and predictions that no saved work refers to."""
     wanted = {name for row in store.query("SELECT id, hash FROM datasets") for name in row}
+    wanted |= {name for (name,) in store.query("SELECT substr(file, 1, 32) FROM results")}
     for folder in folders:
         for path in folder.iterdir():
             if (ours := OUR_NAME.match(path.name)) and ours[1] not in wanted and path.is_file():
