@@ -144,4 +144,5 @@ if __name__ == "__main__":
         workspace.store.query("VACUUM")
         workspace.close()
         shutil.rmtree(Path(home, "cache"))
+        Path(home, "reserve").unlink()
         shutil.make_archive(str(FOLDER / f"version-{len(MIGRATIONS)}"), "zip", home)

@@ -8,14 +8,16 @@ import hashlib
 import secrets
 import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from analytics.classroom.departures import retire
 from analytics.compose.run import Spec
 from analytics.errors import InputError
-from analytics.storage.quotas import STUDENT
+from analytics.storage.quotas import STUDENT, OverQuota
 from analytics.storage.records import SavedData
 from analytics.storage.store import Store
 from analytics.workspace.datasets import Datasets
@@ -172,7 +174,8 @@ class Classroom:
             for student in self.students():
                 datasets = Datasets(self.workspace, student.id)
                 in_use = datasets.current
-                self.hand(student.id, handout.id)
+                with suppress(OverQuota):  # only a second copy of a table takes any of their room
+                    self.hand(student.id, handout.id)
                 if in_use:  # nobody's data changes under them
                     datasets.choose(in_use.id)
         return handout
@@ -276,7 +279,7 @@ def _delete(user: User, ids: Collection[str]) -> None:
 
 def erase(workspace: Workspace, table: str, id: str) -> None:
     """Delete a student, challenge, assignment or class, and all that it and its members own."""
-    mark_erased(workspace, table, id)
+    workspace.delete(partial(mark_erased, workspace, table, id))
     erase_marked(workspace)
 
 
@@ -310,8 +313,9 @@ def erase_marked(workspace: Workspace) -> None:
         for data in datasets.all():
             datasets.remove(data.id)
         for table in ("papers", "report_items", "settings"):
-            workspace.store.query(f"DELETE FROM {table} WHERE owner=?", owner)
-    workspace.store.truncate_log()
+            sql = f"DELETE FROM {table} WHERE owner=?"
+            workspace.delete(partial(workspace.store.query, sql, owner))
+    workspace.shrink(thoroughly=True)
 
 
 def tidy_name(text: str, what: str, max_length: int) -> str:

@@ -1,6 +1,7 @@
 """What a teacher sees of students' work: their marks, and their models side by side."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 
 import pandas as pd
 
@@ -117,13 +118,19 @@ def borrow(
     hidden = sorted({id for id, _ in picks}, key=lambda id: secret_seed(workspace, id))
     if not named:
         picks = sorted(picks, key=lambda pick: hidden.index(pick[0]))
-    with workspace.store.transaction():
+    with ExitStack() as stack:
+        results = []  # gathered before the transaction, since that is slow
+        for student_id, entry_id in picks:
+            board = User(workspace, room.student(student_id).id).board
+            entry, report = board.get(entry_id), board.report(entry_id).model_dump_json()
+            file = stack.enter_context(teacher.board.written(board.predictions(entry_id)))
+            results.append((student_id, entry, report, file))
+        stack.enter_context(workspace.store.transaction())
         in_use, copied = teacher.datasets.current, list(room.record.copies)
         origins = dict(room.record.copied_from)
-        for student_id, entry_id in picks:
+        for student_id, entry, report, file in results:
             student, theirs = room.student(student_id), User(workspace, student_id)
-            entry, id = theirs.board.get(entry_id), copy_id(workspace, entry_id)
-            teacher.board.remove(id)
+            teacher.board.remove(id := copy_id(workspace, entry.id))
             who = student.nickname if named else f"Student {hidden.index(student_id) + 1}"
             table = entry.run.source.data
             data = next((own for own in teacher.datasets.all() if own.source.data == table), None)
@@ -139,8 +146,7 @@ def borrow(
                 colour=teacher.board.unused_colour(data.id),
                 settings=entry.settings | {"Data": data.name},
             )
-            report, predictions = theirs.board.report(entry_id), theirs.board.predictions(entry_id)
-            teacher.board.keep(copy, report, predictions)
+            teacher.board.insert(copy, report, file)
             copies.append(copy)
             origins[student_id] = tuple({*origins.get(student_id, ()), id, data.id})
         room.change(copies=tuple({*copied, *(copy.id for copy in copies)}), copied_from=origins)

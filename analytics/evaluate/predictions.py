@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, BinaryIO, NamedTuple, Self
+from typing import IO, Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ class Outline(NamedTuple):
 
     @classmethod
     def read(cls, file: BinaryIO) -> Self:
-        """From a file that holds `Predictions.to_bytes`."""
+        """From a file that `Predictions.write` wrote."""
         with np.load(file, allow_pickle=False) as stored:
             _, classes, positive = json.loads(str(stored["about"]))
             return cls(tuple(classes), positive, _names_of(stored["parts"]))
@@ -143,17 +143,39 @@ class Predictions:
             digest.update(values.astype(np.float64).tobytes())
         return digest.hexdigest()[:16]
 
-    def to_bytes(self) -> bytes:
+    def digest(self) -> str:
+        """Equal only for the very same predictions."""
+        digest = hashlib.sha256(repr((self.classes, self.positive)).encode())
+        for name in _ARRAYS:
+            digest.update(np.ravel(getattr(self, name), "K").data)
+        return digest.hexdigest()
+
+    @property
+    def nbytes(self) -> int:
+        return sum(getattr(self, name).nbytes for name in _ARRAYS)
+
+    def write(self, file: IO[bytes]) -> None:
         about = json.dumps([self.target, self.classes, self.positive])
-        buffer = io.BytesIO()
-        np.savez(buffer, about=about, **{name: getattr(self, name) for name in _ARRAYS})
+        np.savez(file, about=about, **{name: getattr(self, name) for name in _ARRAYS})
+
+    @classmethod
+    def read(cls, file: IO[bytes]) -> Self:
+        with np.load(file, allow_pickle=False) as stored:
+            target, classes, positive = json.loads(str(stored["about"]))
+            return cls(target, tuple(classes), positive, *(stored[name] for name in _ARRAYS))
+
+    def to_bytes(self) -> bytes:
+        self.write(buffer := io.BytesIO())
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        with np.load(io.BytesIO(content), allow_pickle=False) as stored:
-            target, classes, positive = json.loads(str(stored["about"]))
-            return cls(target, tuple(classes), positive, *(stored[name] for name in _ARRAYS))
+        return cls.read(io.BytesIO(content))
+
+
+def row_bytes(classes: int) -> int:
+    """What each row takes: a byte for its part, four numbers, and a probability for each class."""
+    return 1 + 8 * (4 + classes)
 
 
 def _is_in(parts: Ints, name: str) -> Mask:

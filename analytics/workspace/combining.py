@@ -147,8 +147,9 @@ class Combining:
     ) -> SavedData:
         """A second click gives the data set that the first made."""
         datasets = self.user.datasets
-        data = datasets.add(job, name[:LONGEST_NAME], build, switch=False, derivation=made)
-        with self.user.store.transaction():
+        with datasets.adding(
+            job, name[:LONGEST_NAME], build, switch=False, derivation=made
+        ) as data:
             for first in datasets.all():
                 is_same = (first.derivation, first.source.data) == (made, data.source.data)
                 if is_same and first.name == name[:LONGEST_NAME] and first.id != data.id:

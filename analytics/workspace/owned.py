@@ -1,5 +1,6 @@
 """The base class that limits queries and settings to one owner's saved work."""
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 from analytics.jobs.foreground import foreground
@@ -16,7 +17,12 @@ class OwnedWork:
 
     def save_setting(self, name: str, value: Any) -> None:
         """Save any JSON value as a setting."""
-        self.store.save_setting(self.owner, name, value)
+        with self.within_quota(is_setting=True):
+            self.store.save_setting(self.owner, name, value)
+
+    def within_quota(self, *, is_setting: bool = False) -> AbstractContextManager[None]:
+        """The transaction in which to store anything for this owner."""
+        return self.workspace.within_quota(self.owner, is_setting=is_setting)
 
     def foreground(self, label: str) -> Job:
         """A job whose calls the caller waits for. A page that is kept waiting shows `label`."""

@@ -8,6 +8,7 @@ from typing import Any
 from analytics.compose.tuning.study import Study, survey
 from analytics.jobs.jobs import Job
 from analytics.jobs.studies import in_workers
+from analytics.storage.quotas import OverQuota
 from analytics.workspace.board import Board
 from analytics.workspace.datasets import Datasets
 from analytics.workspace.owned import OwnedWork
@@ -20,8 +21,8 @@ class User(OwnedWork):
         self.datasets, self.board = Datasets(workspace, owner), Board(workspace, owner)
 
     def try_save_setting(self, name: str, value: Any) -> None:
-        """Save a minor setting, such as the open tab, unless the disk is full."""
-        with suppress(sqlite3.OperationalError):
+        """Save a minor setting, such as the open tab, unless there is no room for it."""
+        with suppress(sqlite3.OperationalError, OverQuota):
             self.save_setting(name, value)
 
     def start(self, work: Callable[[Job], Any], slot: str | None = None) -> Job:

@@ -127,7 +127,7 @@ class StudentWork:
             raise InputError("Your report is empty. Press “Add to my report” on any card first.")
         content, id = document.to_bytes(), uuid4().hex
         owned = (self.assignment.id, self.user.owner)
-        with store.transaction():
+        with self.user.within_quota():
             former = self.paper.response(question).draft
             if former and self.assignment.report_of(self.user.owner, former.model) == content:
                 return

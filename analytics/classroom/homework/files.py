@@ -15,6 +15,7 @@ from analytics.compose.registry import method_class
 from analytics.compose.run import Source
 from analytics.dataset.profile import Profile
 from analytics.jobs.jobs import Job
+from analytics.reading.limits import MAX_BYTES
 from analytics.storage.changed_defaults import namers_since
 from analytics.storage.packed import MAX_JSON_BYTES, Unpacker
 from analytics.storage.records import SavedData
@@ -83,7 +84,7 @@ def open_assignment(job: Job, room: Classroom, teacher: Datasets, path: Path) ->
 def _read(path: Path) -> tuple[AssignmentFile, str]:
     """Also gives the hash of the table's own bytes."""
     with UNPACKER.open(path) as packed:
-        table = hash_of(io.BytesIO(UNPACKER.member(packed, TABLE)))
+        table = hash_of(io.BytesIO(UNPACKER.member(packed, TABLE, MAX_BYTES)))
         saved = AssignmentFile.model_validate_json(
             UNPACKER.member(packed, MANIFEST, MAX_JSON_BYTES)
         )

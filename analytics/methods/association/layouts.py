@@ -13,6 +13,7 @@ from analytics.arrays import Floats, Ints, Mask
 from analytics.base.variable import numbers_of
 from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset, distinct_values
+from analytics.dataset.fields import abridged
 from analytics.dataset.yes_no import NO_WORDS
 from analytics.errors import InputError
 from analytics.methods.association.baskets import UNWEIGHTED, Baskets
@@ -66,6 +67,10 @@ class ItemField:
     separator: str | None = None  # between several values in one cell
 
     def purchases(self, data: Dataset) -> Purchases:
+        found = self._purchases(data)
+        return found._replace(names=list(map(abridged, found.names)))  # every rule repeats them
+
+    def _purchases(self, data: Dataset) -> Purchases:
         if self.gives == "name":
             rows = self._marked(data)
             return Purchases(rows, np.zeros(len(rows), np.int32), [self.name])

@@ -44,12 +44,18 @@ def table_from_parquet(source: Path | BinaryIO, reading: Reading) -> Dataset:
     return as_dataset(Dataset(pd.DataFrame(columns, copy=False), declared, tuple(notes)))
 
 
+def checked_metadata(source: Path | BinaryIO) -> pq.FileMetaData:
+    """Refuses a table that is past any limit, before its rows are read."""
+    meta = pq.read_metadata(source)
+    groups = [meta.row_group(index) for index in range(meta.num_row_groups)]
+    check_shape(max(meta.num_rows, sum(g.num_rows for g in groups)), meta.num_columns)
+    check_unpacked(sum(group.total_byte_size for group in groups))
+    return meta
+
+
 def _read_within_limits(source: Path | BinaryIO) -> pa.Table:
     try:
-        meta = pq.read_metadata(source)
-        groups = [meta.row_group(index) for index in range(meta.num_row_groups)]
-        check_shape(max(meta.num_rows, sum(g.num_rows for g in groups)), meta.num_columns)
-        check_unpacked(sum(group.total_byte_size for group in groups))
+        meta = checked_metadata(source)
         # Repeated text stays packed: written out, it could be any number of times larger.
         schema = meta.schema.to_arrow_schema()
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]

@@ -1,5 +1,6 @@
 """A whole report as one value, to download, hand in or carry in a workspace file."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
@@ -13,7 +14,9 @@ from analytics.workspace.my_report.items import ReportItem, Title
 MAX_ITEMS = 200
 MAX_PICTURES_BYTES = 20 * 2**20
 MAX_TEXT_BYTES = 2 * 2**20  # with the tables, whose cells set the time that a download takes
-MAX_REPORT_BYTES = 32 * 2**20  # as JSON, in which a picture is a third longer
+# As JSON, in which a picture is a third longer and a character takes up to four bytes.
+MAX_REPORT_BYTES = 36 * 2**20
+JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+(?:"|.?\Z)', re.DOTALL)
 UNTITLED = "My report"
 
 
@@ -27,11 +30,16 @@ class ReportDocument(Spec):
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        # Each cell costs far more memory than its braces, so those are counted first.
-        if len(content) > MAX_REPORT_BYTES or content.count(b"{") > MAX_TEXT_BYTES // len("{},"):
+        if len(content) > MAX_REPORT_BYTES or _has_too_many_cells(content):
             raise InputError("The report is larger than any that Chalkfit saves.")
         with refusing("This is not a Chalkfit report, or it is damaged."):
             return cls.model_validate_json(content)
+
+
+def _has_too_many_cells(content: bytes) -> bool:
+    """Each costs far more memory than its braces, so those are counted first, but not in a text."""
+    most = MAX_TEXT_BYTES // len("{},")
+    return content.count(b"{") > most and JSON_STRING.sub(b"", content, most).count(b"{") > most
 
 
 @contextmanager

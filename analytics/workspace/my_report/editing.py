@@ -80,11 +80,8 @@ class MyReport(OwnedWork):
 
     def add(self, item: ReportItem, before: str | None = None) -> str:
         """Add an item, at the end or before another, and give its id."""
-        id = uuid4().hex
         with self._within_limits():
-            self.store.insert("report_items", id, self.owner, *_columns(item))
-            self._place(id, before)
-            self.workspace.check_room(self.owner)
+            self._place(id := self._insert(item), before)
         return id
 
     def add_heading(self, text: str) -> str:
@@ -111,7 +108,7 @@ class MyReport(OwnedWork):
 
     def append(self, other: ReportDocument) -> None:
         """Add another report's items after these, unless they are all here in that order already."""
-        with self.store.transaction():
+        with self._within_limits():
             own, items = self.document(), other.items
             is_held = any(
                 own.items[at : at + len(items)] == items for at in range(len(own.items) + 1)
@@ -119,10 +116,10 @@ class MyReport(OwnedWork):
             if other.title not in (UNTITLED, own.title):
                 if not own.items and own.title == UNTITLED:
                     self.retitle(other.title)
-                elif not is_held:
+                elif not is_held and len(self.ids()) + len(items) < MAX_ITEMS:
                     self.add_heading(other.title)
-            for item in () if is_held else items:
-                self.add(item)
+            if not is_held:
+                self.save_setting(ORDER, [*self.ids(), *map(self._insert, items)])
 
     def retitle(self, title: str) -> None:
         with refusing("A title must be text."):
@@ -143,11 +140,17 @@ class MyReport(OwnedWork):
             self._place(id, before)
 
     def remove(self, *ids: str) -> None:
-        with self.store.transaction():
+        def delete() -> None:
             removed = {*ids} & {*self.ids()}
             for id in removed:
                 self.query("DELETE FROM report_items WHERE owner=? AND id=?", id)
             self.save_setting(ORDER, [own for own in self.ids() if own not in removed])
+
+        self.workspace.delete(delete)
+
+    def _insert(self, item: ReportItem) -> str:
+        self.store.insert("report_items", id := uuid4().hex, self.owner, *_columns(item))
+        return id
 
     def _place(self, id: str, before: str | None) -> None:
         order = [own for own in self.ids() if own != id]
@@ -161,7 +164,7 @@ class MyReport(OwnedWork):
             "SELECT count(*), total(length(picture)), total(length(record)) "
             "FROM report_items WHERE owner=?"
         )
-        with self.store.transaction():
+        with self.within_quota():
             yield
             [(items, pictures, text)] = self.query(sql)
             limits = {
