@@ -9,7 +9,14 @@ import pandas as pd
 from pydantic import BaseModel
 
 from analytics.dataset.dataset import Dataset
-from analytics.dataset.fields import LONGEST_LABEL, Field, TargetKind, abridged, code_text, enters_as_number
+from analytics.dataset.fields import (
+    LONGEST_LABEL,
+    Field,
+    TargetKind,
+    abridged,
+    code_text,
+    enters_as_number,
+)
 from analytics.dataset.inference import IDENTIFIER, cases_per_row
 from analytics.words import number
 

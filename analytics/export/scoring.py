@@ -13,7 +13,7 @@ from analytics.base.report import Block, Notice, Table
 from analytics.compose.explanation.reasons import top_reasons
 from analytics.compose.predicting import predictions_on
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.dataset.fields import Field, code_text
+from analytics.dataset.fields import Field
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.metrics import scores

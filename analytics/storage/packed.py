@@ -11,10 +11,11 @@ from pathlib import Path
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
 from analytics.reading.formats.parquet import table_from_parquet
-from analytics.reading.limits import MAX_BYTES, check_unpacked
+from analytics.reading.limits import MAX_BYTES, MAX_UNPACKED, check_unpacked
 from analytics.reading.options import Reading
 
 MAX_JSON_BYTES = 64 * 2**20
+BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # `zipfile` cannot stop the others
 FAULTS = (
     ValueError,
     KeyError,
@@ -25,6 +26,10 @@ FAULTS = (
     zipfile.BadZipFile,
     zlib.error,
 )
+
+
+def declared_bytes(packed: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in packed.infolist())
 
 
 @dataclass(frozen=True)
@@ -41,22 +46,24 @@ class Unpacker:
     def open(self, file: Path | io.BytesIO) -> Iterator[zipfile.ZipFile]:
         try:
             with zipfile.ZipFile(file) as packed:
-                check_unpacked(sum(member.file_size for member in packed.infolist()))
+                check_unpacked(declared_bytes(packed))
                 yield packed
         except InputError:
             raise
         except FAULTS as error:
             raise self.damage_error() from error
 
-    def member(self, packed: zipfile.ZipFile, name: str, limit: int = MAX_BYTES) -> bytes:
-        with packed.open(name) as member:
-            if len(content := member.read(limit + 1)) > limit:
-                raise self.damage_error()
-        return content
+    def member(self, packed: zipfile.ZipFile, name: str, limit: int = MAX_UNPACKED) -> bytes:
+        """No more is unpacked than the file declares. If there was more, its checksum fails."""
+        about = packed.getinfo(name)
+        if about.file_size > limit or about.compress_type not in BOUNDED_METHODS:
+            raise self.damage_error()
+        with packed.open(about) as member:
+            return member.read(about.file_size + 1)
 
     def table(self, path: Path, name: str) -> Dataset:
         with self.open(path) as packed:
-            data = table_from_parquet(io.BytesIO(self.member(packed, name)), Reading())
+            data = table_from_parquet(io.BytesIO(self.member(packed, name, MAX_BYTES)), Reading())
         if not len(data) or not data.fields:
             raise self.damage_error()
         return data

@@ -1,61 +1,60 @@
-"""Lets a worker read a model's predictions from the database, so that the web process need not."""
+"""Each model's predictions are a file, which the database names and which never changes.
 
-import io
+A million rows take 50 MB. In the database, they would hold up everyone's queries as they were written.
+"""
+
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from analytics.errors import InputError
+from analytics.errors import InputError, explained
 from analytics.evaluate.predictions import Outline, Predictions
+
+FOLDER = "predictions"  # beside the database
+GONE = "That model is no longer on the board."
+LOST = (
+    "That model's predictions have just been replaced, or their file is lost. Try again. "
+    "If that does not help, remove the model and fit it again."
+)
 
 
 class SavedPredictions(NamedTuple):
-    """Where an entry's predictions are. The board gives one out only to their owner."""
+    """Lets a worker read an entry's predictions. The board gives one out only to their owner."""
 
     database: Path
     entry_id: str
     is_sealed: bool  # the test rows are then left out
 
     def load(self) -> Predictions | None:
-        with self._open() as file:
-            stored = file and Predictions.from_bytes(file.read())
-        return stored.without("test") if stored and self.is_sealed else stored
+        if not (file := self._open()):
+            return None
+        with file:
+            stored = Predictions.read(file)
+        return stored.without("test") if self.is_sealed else stored
 
     def outline(self) -> Outline | None:
         """Quick at any size, since it reads little."""
-        with self._open() as file:
-            stored = file and Outline.read(file)
-        return stored.without("test") if stored and self.is_sealed else stored
+        if not (file := self._open()):
+            return None
+        with file:
+            stored = Outline.read(file)
+        return stored.without("test") if self.is_sealed else stored
 
-    @contextmanager
-    def _open(self) -> Iterator[Any]:
-        with closing(sqlite3.connect(self.database, isolation_level=None)) as db:
-            db.executescript("PRAGMA query_only=ON; BEGIN;")
-            sql = "SELECT rowid, length(predictions) FROM results WHERE id=?"
-            if not (found := db.execute(sql, [self.entry_id]).fetchone()):
-                raise InputError("That model is no longer on the board.")
-            row, size = found
-            if not size:
-                yield None
-                return
-            with db.blobopen("results", "predictions", row, readonly=True) as blob:
-                yield BlobFile(blob)
+    def _open(self) -> BinaryIO | None:
+        with closing(sqlite3.connect(self.database)) as db:
+            found = db.execute("SELECT file FROM results WHERE id=?", [self.entry_id]).fetchone()
+        if not found:
+            raise InputError(GONE)
+        with explained((FileNotFoundError,), LOST):
+            return (self.database.parent / FOLDER / found[0]).open("rb") if found[0] else None
 
 
-class BlobFile(io.IOBase):
-    """A blob as a file, since `zipfile` asks whether it can seek."""
-
-    def __init__(self, blob: sqlite3.Blob) -> None:
-        self._blob = blob
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._blob.seek(offset, whence)
-        return self._blob.tell()
-
-    def read(self, size: int = -1) -> bytes:
-        return self._blob.read(size)
+def write_predictions(predictions: Predictions | None, path: Path) -> None:
+    """Right through to the disk, so that a power cut leaves no model without them. None: no file."""
+    if predictions:
+        with path.open("wb") as file:
+            predictions.write(file)
+            file.flush()
+            os.fsync(file.fileno())

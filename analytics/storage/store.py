@@ -3,8 +3,9 @@
 import json
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from analytics.errors import InputError
 from analytics.storage.changed_defaults import name_changed_defaults
 from analytics.storage.migrations import Query, name_old_defaults
+from analytics.storage.version_7 import count_everything
 
 # A script or a function for each version of the format. Never edit a released one: append another.
 MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
@@ -71,31 +73,46 @@ MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
     CREATE INDEX report_items_by_owner ON report_items (owner);
     """,
     partial(name_changed_defaults, 6),
+    count_everything,
 )
+INCREMENTAL = 2  # the mode of `auto_vacuum` in which the file shrinks when it is asked to
+SHRINK_PAGES = 256  # a megabyte
 
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self._path, self._lock, self._thread = path, threading.RLock(), threading.local()
+        self._lock = threading.RLock()
+        self._afterwards: list[Callable[[], None]] = []
         self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
-        self._db.executescript(
-            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; "
-            "PRAGMA secure_delete=ON;"
-        )
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        try:
+            self._db.executescript(
+                f"PRAGMA auto_vacuum={INCREMENTAL}; PRAGMA journal_mode=WAL; "
+                "PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; "
+                f"PRAGMA journal_size_limit={4 * 2**20};"
+            )
+            self._migrate(path.parent)
+        except BaseException:
+            self._db.close()
+            raise
+        self.query("PRAGMA secure_delete=ON")
+
+    def _migrate(self, home: Path) -> None:
+        [(version,)] = self.query("PRAGMA user_version")
         if version > len(MIGRATIONS):
-            raise InputError(f"{path.parent} was saved by a newer Chalkfit. Upgrade to open it.")
+            raise InputError(f"{home} was saved by a newer Chalkfit. Upgrade to open it.")
         for number, step in enumerate(MIGRATIONS[version:], version + 1):
             if isinstance(step, str):
                 self._db.executescript(f"BEGIN; {step} PRAGMA user_version={number}; COMMIT;")
                 continue
             with self.transaction():
-                step(self.query, path.parent)
+                step(self.query, home)
                 self.query(f"PRAGMA user_version={number}")
+        if self.query("PRAGMA auto_vacuum") != [(INCREMENTAL,)]:  # an older file must be rewritten
+            with suppress(sqlite3.OperationalError):  # for want of room, so at the next start
+                self.query("VACUUM")
+                self.truncate_log()
 
     def query(self, sql: str, *values: Any) -> list[Any]:
-        if reader := self._reader:
-            return reader.execute(sql, values).fetchall()
         with self._lock:
             return self._db.execute(sql, values).fetchall()
 
@@ -109,37 +126,47 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All the queries inside happen, or none, with no other thread's in between."""
-        if self._reader:  # which no other thread's queries reach
-            yield
-            return
-        with self._lock:
-            if self._db.in_transaction:
-                yield
-                return
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
-                yield
+        actions: list[Callable[[], None]] = []
+        try:
+            with self._lock:
+                if self._db.in_transaction:
+                    with self._savepoint():
+                        yield
+                    return
+                self._afterwards = actions
+                with self._db:
+                    self._db.execute("BEGIN IMMEDIATE")
+                    yield
+        finally:
+            for action in actions:
+                action()
 
     @contextmanager
-    def snapshot(self) -> Iterator[sqlite3.Connection]:
-        """For long reads. This thread's queries see the work as last committed, and hold no one up.
-
-        They go to a read-only connection of their own, which is also given.
-        """
-        if reader := self._reader:
-            yield reader
-            return
-        with closing(sqlite3.connect(self._path, isolation_level=None)) as reader:
-            reader.executescript("PRAGMA query_only=ON; BEGIN;")
-            self._thread.reader = reader
-            try:
-                yield reader
-            finally:
-                self._thread.reader = None
+    def _savepoint(self) -> Iterator[None]:
+        """Lets the transaction carry on without a part of it that failed."""
+        self.query("SAVEPOINT part")
+        try:
+            yield
+        except BaseException:
+            if self._db.in_transaction:  # unless SQLite has undone it all, as on a full disk
+                self.query("ROLLBACK TO part")
+            raise
+        finally:
+            if self._db.in_transaction:
+                self.query("RELEASE part")
 
     @property
-    def _reader(self) -> sqlite3.Connection | None:
-        return getattr(self._thread, "reader", None)
+    def in_transaction(self) -> bool:
+        """Whether this thread is inside one."""
+        with self._lock:
+            return self._db.in_transaction
+
+    def afterwards(self, action: Callable[[], None]) -> None:
+        """Call `action` once this thread's transaction is over, either way. With none, call it now."""
+        if self.in_transaction:
+            self._afterwards.append(action)
+        else:
+            action()
 
     def setting(self, owner: str, name: str, default: Any = None) -> Any:
         rows = self.query("SELECT value FROM settings WHERE owner=? AND name=?", owner, name)
@@ -155,6 +182,29 @@ class Store:
         sql = "DELETE FROM settings WHERE owner=?1 AND substr(name, -length(?2))=?2"
         for id in ids:
             self.query(sql, owner, f":{id}")
+
+    @contextmanager
+    def without_overwriting(self) -> Iterator[None]:
+        """Leave deleted pages as they are, for `shrink`. Zeroing them takes as much room in the log."""
+        with self._lock:
+            self.query("PRAGMA secure_delete=FAST")
+            try:
+                yield
+            finally:
+                self.query("PRAGMA secure_delete=ON")
+
+    @property
+    def free_pages(self) -> int:
+        return int(self.query("PRAGMA freelist_count")[0][0])
+
+    def shrink(self) -> None:
+        """Give the file's free pages back to the disk, in steps that let other queries in."""
+        self.truncate_log()
+        for _ in range(0, self.free_pages, SHRINK_PAGES):
+            with self._lock:
+                self._db.executescript(f"PRAGMA incremental_vacuum({SHRINK_PAGES})")
+            time.sleep(0.001)  # or this thread would take the lock again at once
+        self.truncate_log()
 
     def truncate_log(self) -> None:
         """Empty the write-ahead log, which still holds copies of deleted rows."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from analytics.arrays import Floats
 from analytics.base.progress import Progress
 from analytics.base.report import Notice, Report
 from analytics.compose.assessment import Outcome, judged_on
@@ -12,9 +14,13 @@ from analytics.compose.ensemble.members import Member
 from analytics.compose.judging.cross_validation import can_cross_validate
 from analytics.compose.judging.results import Results
 from analytics.compose.naming import name_of, settings_of
+from analytics.compose.preparation.field_settings import configured
 from analytics.compose.run import Run
+from analytics.compose.targets import na_words
+from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.aligned import ComparedModel
+from analytics.evaluate.predictions import Predictions, row_bytes
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
@@ -84,8 +90,12 @@ class Board(SavedEntries):
         that needs the whole table to find its parts, and is sealed itself.
         """
         entry = self.get(id)
-        model = self.workspace.cache.get(f"model:{entry.cache_key}")
-        call = function, model or self._reproduce(job, entry).model
+        model = self.workspace.cached(
+            f"model:{entry.cache_key}",
+            entry.run.source.data,
+            lambda: self._reproduce(job, entry).model,
+        )
+        call = function, model
         table = self.workspace.table(entry.run.source.data)
         answer: Result
         if entry.run.sealed and not any(isinstance(given, Run) for given in arguments):
@@ -104,9 +114,9 @@ class Board(SavedEntries):
         payoffs = self._reproduce(job, entry).outcome.payoffs
         candidates = candidates_of(entry.run, self._stored_report(id))
         folds = self.workspace.worker_fit(job, entry.run).folds(candidates)
-        with self.store.transaction():
-            results = self.stored_results(id).cross_validated(entry.run, folds, payoffs)
-            self._replace(self.stored_entry(id), results)
+        self._replace(
+            id, partial(Results.cross_validated, run=entry.run, folds=folds, payoffs=payoffs)
+        )
         return self.get(id)
 
     def waiting(self, tables: Collection[str]) -> list[str]:
@@ -143,14 +153,11 @@ class Board(SavedEntries):
                 raise _stopped_error(entry)
             fitted = self._reproduce(job, wanted.but(winner=None))
         except InputError:
-            if sealed or job.cancelled or not (saved := self._stored_predictions(id)):
+            if sealed or job.cancelled or not self._column("file", id):
                 raise
             # The fit cannot be repeated, but the model itself may still be there to predict.
             opened = self.ask(job, id, tasks.predict_own_rows, wanted.model_run)
-            opened = opened.with_folds(folds) if (folds := saved.folds()) else opened
-            self._replace(
-                with_seal(self.stored_entry(id), False), self.stored_results(id).judged_by(opened)
-            )
+            self._replace(id, partial(_opened, opened), sealed=False)
             fitted_model = self.workspace.cache.get(f"model:{entry.cache_key}")
         else:
             self._restate(id, sealed, fitted.outcome)
@@ -190,9 +197,13 @@ class Board(SavedEntries):
         return self.get(id)
 
     def remove(self, id: str) -> None:
-        with self.store.transaction():
+        def delete() -> None:
+            sql = "SELECT file FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
+            self.workspace.forget_predictions(*(file for (file,) in self.query(sql, id)))
             self.query("DELETE FROM entries WHERE owner=? AND id=?", id)
             self.store.delete_settings(self.owner, id)
+
+        self.workspace.delete(delete)
 
     def unused_name(self, name: str) -> str:
         return unique_name(name, {entry.name for entry in self.all()})
@@ -212,10 +223,13 @@ class Board(SavedEntries):
         ]
 
     def _fit(self, job: Job, data_id: str, run: Run) -> Entry:
-        self.workspace.check_room(self.owner)
         data = self._datasets.get(data_id)
         run = run.but(source=run.source.but(data=data.source.data), options=run.build().changed())
         run = run.but(sealed=self.seals.covers(run.unsealed))
+        if not self._duplicates(data, run):  # which would store nothing new
+            self.workspace.check_room(
+                self.owner, _least_bytes(run, self._datasets.stored_profile(data.id))
+            )
         fitted = self.workspace.fitted(job, run)
         entry = self._add(data, run, fitted.outcome)
         if entry.winner or not entry.complete:  # `model_run` would not find it in the cache
@@ -232,11 +246,10 @@ class Board(SavedEntries):
 
     def _restate(self, id: str, sealed: bool, outcome: Outcome) -> None:
         """Give an entry the results of another fit of its model. Its folds are the same too."""
-        with self.store.transaction():
-            entry, folds = with_seal(self.stored_entry(id), sealed), self.stored_results(id).folds()
-            late = Report(notices=[AFTER_OPENING] if entry.fitted == "after_opening" else [])
-            results = Results(outcome.report + late, outcome.predictions)
-            self._replace(entry, results.cross_validated(entry.run, folds, outcome.payoffs))
+        entry = with_seal(self.stored_entry(id), sealed)
+        late = Report(notices=[AFTER_OPENING] if entry.fitted == "after_opening" else [])
+        new = Results(outcome.report + late, outcome.predictions)
+        self._replace(id, partial(_with_old_folds, new, entry.run, outcome.payoffs), sealed)
 
     def _reproduce(self, job: Job, entry: Entry) -> tasks.Fitted:
         fitted = self.workspace.fitted(job, entry.model_run)
@@ -254,31 +267,44 @@ class Board(SavedEntries):
         )
 
     def _is_model_of(self, entry: Entry, outcome: Outcome) -> bool:
-        return reproduces(
-            outcome, self._stored_predictions(entry.id) or self._stored_report(entry.id)
-        )
+        compare = partial(self._work_on, entry.id, _is_reproduced_by, outcome)
+        if key := self._comparison_key(entry, outcome):
+            return self.workspace.cached(key, entry.run.source.data, compare)
+        return compare()
+
+    def _comparison_key(self, entry: Entry, outcome: Outcome) -> str | None:
+        """Large predictions are slow to compare, so the answer is cached."""
+        if not (outcome.predictions and self._is_large(entry.id)):
+            return None
+        return f"reproduces:{self._column('file', entry.id)}:{outcome.predictions.digest()}"
+
+    def _duplicates(self, data: SavedData, run: Run) -> list[Entry]:
+        return [
+            entry
+            for entry in self.stored_entries()
+            if entry.data_id == data.id and entry.run.unsealed == run.unsealed and entry.complete
+        ]
 
     def _add(self, data: SavedData, run: Run, outcome: Outcome) -> Entry:
-        report, predictions, table = outcome.report, outcome.predictions, run.source.data
-        with self.store.transaction():
+        """Put a model on the board, unless it is there already."""
+        with self._results_lock:
+            duplicates = self._duplicates(data, run)
+            if not outcome.complete:
+                return self._add_new(data, run, outcome, [STOPPED])
+            same = next((old for old in duplicates if self._is_model_of(old, outcome)), None)
+            if not same:
+                return self._add_new(data, run, outcome, [DIFFERS] if duplicates else [])
+            if same.run.sealed != run.sealed:
+                self.seals.note_fit(run)
+                self._restate(same.id, run.sealed, outcome)
+            return self.stored_entry(same.id)
+
+    def _add_new(self, data: SavedData, run: Run, outcome: Outcome, notices: list[Notice]) -> Entry:
+        report, table = Report(notices=notices) + outcome.report, run.source.data
+        rows = judged_on(run, outcome.predictions)
+        with self.written(outcome.predictions) as file, self.within_quota():
             self._datasets.get(data.id)  # it may have been deleted meanwhile
             siblings = [entry for entry in self.stored_entries() if entry.run.source.data == table]
-            duplicates = [
-                entry
-                for entry in siblings
-                if entry.data_id == data.id
-                and entry.run.unsealed == run.unsealed
-                and entry.complete
-            ]
-            if not outcome.complete:
-                report = Report(notices=[STOPPED]) + report
-            elif same := next((old for old in duplicates if self._is_model_of(old, outcome)), None):
-                if same.run.sealed != run.sealed:
-                    self.seals.note_fit(run)
-                    self._restate(same.id, run.sealed, outcome)
-                return self.stored_entry(same.id)
-            elif duplicates:
-                report = Report(notices=[DIFFERS]) + report
             if (fitted := self.seals.count_fit(run, siblings)) == "after_opening":
                 report += Report(notices=[AFTER_OPENING])
             entry = Entry(
@@ -291,13 +317,44 @@ class Board(SavedEntries):
                 inputs=outcome.inputs,
                 settings={"Data": data.name} | settings_of(run, outcome.inputs),
                 scores=report.scores,
-                judged_on=judged_on(run, predictions),
+                judged_on=rows,
                 complete=outcome.complete,
                 winner=winner_of(run, report),
                 fitted=fitted,
             )
-            self.keep(entry, report, predictions)
+            self.insert(entry, report.model_dump_json(), file)
+        if key := self._comparison_key(entry, outcome):
+            self.workspace.keep(key, True, table)
         return entry
+
+
+def _least_bytes(run: Run, stored: Profile) -> int:
+    """What a fit's predictions will take, or 0 if it is not known which rows will have one."""
+    profile = configured(run.source, stored)
+    target = profile.summaries.get(run.target or "")
+    drops_rows = (
+        any(step.on for step in run.source.recipe)
+        or any(field.role == "weight" for field in profile.fields.values())
+        or run.partition.mode not in ("random", "all")
+    )
+    if not target or drops_rows or na_words(target.categories) or run.build().purpose != "predict":
+        return 0
+    rows = (profile.rows - target.missing) * (1 - run.sealed * run.partition.test / 100)
+    return int(rows * row_bytes(0 if target.is_number else len(target.categories)))
+
+
+def _is_reproduced_by(saved: Results, outcome: Outcome) -> bool:
+    return reproduces(outcome, saved.predictions or saved.report)
+
+
+def _with_old_folds(new: Results, run: Run, payoffs: Floats | None, old: Results) -> Results:
+    return new.cross_validated(run, old.folds(), payoffs)
+
+
+def _opened(predictions: Predictions, old: Results) -> Results:
+    """With the same model's predictions for the test rows too."""
+    folds = old.predictions.folds() if old.predictions else []
+    return old.judged_by(predictions.with_folds(folds) if folds else predictions)
 
 
 def _stopped_error(entry: Entry) -> Interrupted:

@@ -1,9 +1,13 @@
 """One owner's data sets."""
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import Any
 from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from analytics.compose.preparation.field_settings import (
     configured,
@@ -13,11 +17,12 @@ from analytics.compose.preparation.field_settings import (
 )
 from analytics.compose.preparation.overview import Overview, overview
 from analytics.compose.targets import na_words
-from analytics.dataset.dataset import Dataset
+from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
+from analytics.storage.quotas import Quota
 from analytics.storage.records import Entry, SavedData
 from analytics.words import unique_name
 from analytics.workspace.owned import OwnedWork
@@ -46,36 +51,61 @@ class Datasets(OwnedWork):
         self, job: Job, name: str, make: Callable[[], Dataset], *, switch: bool = True, **about: Any
     ) -> SavedData:
         """Store the table that `make` builds in a worker, and switch to it."""
-        about.setdefault("id", uuid4().hex)
-        while True:
-            hash, profile = self.store_table(job, make)
-            data = SavedData(**about, name=name, source=first_settings(hash, profile))
-            with self.store.transaction():
-                if self.workspace.table(hash).exists():  # unless its last owner has just deleted it
-                    return self.keep(data, profile, switch=switch)
+        with self.adding(job, name, make, switch=switch, **about) as data:
+            return data
 
-    def store_table(self, job: Job, make: Callable[[], Dataset]) -> tuple[str, Profile]:
-        """The hash and the profile of the table, for `keep`."""
-        hash, profile = job.call(tasks.ingest, make, self.workspace.tables)
-        try:
-            self.workspace.check_room(self.owner, self.workspace.table(hash).stat().st_size)
-        except InputError:
-            self.workspace.forget_table(hash)
-            raise
-        return hash, profile
+    @contextmanager
+    def adding(
+        self, job: Job, name: str, make: Callable[[], Dataset], *, switch: bool = True, **about: Any
+    ) -> Iterator[SavedData]:
+        """`add`, with a block that is part of its transaction: what that deletes makes room."""
+        about.setdefault("id", uuid4().hex)
+        with self.stored_table(job, make) as (hash, profile), self.within_quota():
+            data = SavedData(**about, name=name, source=first_settings(hash, profile))
+            yield self.keep(data, profile, switch=switch)
+
+    @contextmanager
+    def stored_table(
+        self, job: Job, make: Callable[[], Dataset], pending: int = 0
+    ) -> Iterator[tuple[str, Profile]]:
+        """`store_table`, and a transaction in which to refer to the table. Else it is deleted."""
+        while True:
+            hash, profile = self.store_table(job, make, pending)
+            try:
+                with self.store.transaction():
+                    if self.workspace.table(hash).exists():  # unless its last owner just deleted it
+                        yield hash, profile
+                        return
+            finally:
+                self.workspace.forget_table(hash)
+
+    def store_table(
+        self, job: Job, make: Callable[[], Dataset], pending: int = 0
+    ) -> tuple[str, Profile]:
+        """The table's hash and profile, for `keep`. `pending` bytes will soon be the owner's too."""
+        self.workspace.check_room(self.owner)
+        if quota := self.workspace.quota(self.owner):
+            make = partial(_unless_too_large, make, quota._replace(used=quota.used + pending))
+        return job.call(tasks.ingest, make, self.workspace.tables)
 
     def keep(self, data: SavedData, profile: Profile, *, switch: bool = True) -> SavedData:
         """Give this owner a reference to a stored table, and switch to it."""
-        with self.store.transaction():
-            data = data.but(name=unique_name(data.name, {other.name for other in self.all()}))
-            records = (data.model_dump_json(), profile.model_dump_json())
+        is_free = self.workspace.usage.is_free(self.owner, data.source.data)
+        text = profile.model_dump_json()
+        with self.store.transaction() if is_free else self.within_quota():
+            data = data.but(name=unique_name(data.name, self.names()))
+            records = data.model_dump_json(), text
             self.store.insert("datasets", data.id, self.owner, data.source.data, *records)
             if switch:
                 self.choose(data.id)
         return data
 
+    def names(self) -> set[str]:
+        sql = "SELECT json_extract(record, '$.name') FROM datasets WHERE owner=?"
+        return {name for (name,) in self.query(sql)}
+
     def change(self, id: str, change: Callable[[SavedData], SavedData]) -> SavedData:
-        with self.store.transaction():
+        with self.within_quota(is_setting=True):
             data = change(self.get(id))
             self.store.update_record("datasets", data)
         return data
@@ -113,14 +143,23 @@ class Datasets(OwnedWork):
 
     def remove(self, id: str) -> None:
         """Delete a data set, its upload, its models and their settings."""
-        data = self.get(id)
-        with self.store.transaction():
-            models = self.query("SELECT id FROM entries WHERE owner=? AND data_id=?", id)
-            self.store.delete_settings(self.owner, id, *(model for (model,) in models))
+        data, workspace = self.get(id), self.workspace
+        sql = "SELECT id, file FROM entries JOIN results USING (id) WHERE owner=? AND data_id=?"
+
+        def delete_files() -> None:
+            if not self.query("SELECT 1 FROM datasets WHERE owner=? AND id=?", id):
+                for upload in workspace.uploads.glob(f"{data.id}.*"):
+                    upload.unlink(missing_ok=True)
+                workspace.forget_table(data.source.data)
+
+        def delete() -> None:
+            models = dict(self.query(sql, id))
+            self.store.delete_settings(self.owner, id, *models)
             self.query("DELETE FROM datasets WHERE owner=? AND id=?", id)
-        for upload in self.workspace.uploads.glob(f"{data.id}.*"):
-            upload.unlink()
-        self.workspace.forget_table(data.source.data)
+            workspace.forget_predictions(*models.values())
+            self.store.afterwards(delete_files)
+
+        workspace.delete(delete)
 
     def stored_profile(self, id: str) -> Profile:
         """The table as it was read."""
@@ -155,3 +194,13 @@ class Datasets(OwnedWork):
         if not rows:
             raise InputError("That data set is no longer here. Choose another.")
         return str(rows[0][0])
+
+
+def _unless_too_large(make: Callable[[], Dataset], quota: Quota) -> Dataset:
+    """In a worker. A small file can hold a huge table, which must not reach the disk."""
+    data = as_dataset(make())
+    table = pa.Table.from_pandas(data.frame, preserve_index=False)
+    if quota.used + table.nbytes > quota.limit:  # so it matters how well it packs
+        pq.write_table(table, counter := pa.MockOutputStream())
+        quota.check(counter.size())
+    return data

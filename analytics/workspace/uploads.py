@@ -19,9 +19,9 @@ from analytics.reading.formats.compressed import ending
 from analytics.reading.options import Unclear
 from analytics.reading.reader import read_table
 from analytics.storage.records import SavedData
+from analytics.storage.usage import WAITING
 from analytics.workspace.datasets import Datasets
 
-WAITING = "unclear upload"
 Kind = tuple[bool, Level]  # how a field was read: whether as numbers, and its level
 
 
@@ -94,8 +94,7 @@ class Uploads:
 
     def path(self, id: str) -> Path | None:
         """The file behind the waiting upload or a data set. Samples and shared data have none."""
-        is_waiting = self.waiting and self.waiting.id == id
-        return self._find(id if is_waiting else self.datasets.get(id).id)
+        return self._find(id if self._is_waiting(id) else self.datasets.get(id).id)
 
     def read(self, job: Job, path: Path, name: str, *, switch: bool = True) -> SavedData | None:
         """Make a data set of a new file. None means that it is now the waiting one."""
@@ -115,15 +114,15 @@ class Uploads:
             return self._read_new(job, path, waiting.name, options, switch=True)
         read = partial(read_table, path, **options)
         earlier = self.datasets.get(id)
-        copy = Path(shutil.copyfile(path, path.with_name(uuid4().hex + ending(path.name))))
+        copy = path.with_name(uuid4().hex + ending(path.name))
+        about: dict[str, Any] = {"id": _id(copy), "file": earlier.file, "reading": options}
         try:
-            data = self.datasets.add(
-                job, earlier.name, read, id=_id(copy), file=earlier.file, reading=options
-            )
+            shutil.copyfile(path, copy)
+            with self.datasets.adding(job, earlier.name, read, **about) as data:
+                return self._replace(self.datasets.get(id), data)
         except Exception:
-            copy.unlink()
+            copy.unlink(missing_ok=True)
             raise
-        return self._replace(self.datasets.get(id), data)
 
     def discard(self) -> None:
         if (waiting := self.waiting) and (path := self._find(waiting.id)):
@@ -133,18 +132,23 @@ class Uploads:
     def _read_new(
         self, job: Job, path: Path, name: str, options: dict[str, Any], switch: bool
     ) -> SavedData | None:
-        read = partial(read_table, path, **options)
+        datasets, id, read = self.datasets, _id(path), partial(read_table, path, **options)
+        about: dict[str, Any] = {"id": id, "file": name, "reading": options}
         try:
-            data = self.datasets.add(
-                job, name, read, switch=switch, id=_id(path), file=name, reading=options
-            )
+            with datasets.adding(job, name, read, switch=switch, **about) as data:
+                if self._is_waiting(id):
+                    datasets.save_setting(WAITING, None)
+                return data
         except Unclear as problem:
             choices = [(choice.label, choice.options) for choice in problem.choices]
-            waiting = Waiting(_id(path), name, str(problem), choices, options)
-            self.datasets.save_setting(WAITING, waiting)
+            with datasets.within_quota():
+                if not self._is_waiting(id):
+                    self.discard()  # one that came in meanwhile, which nothing would count
+                datasets.save_setting(WAITING, Waiting(id, name, str(problem), choices, options))
             return None
-        self.datasets.save_setting(WAITING, None)
-        return data
+
+    def _is_waiting(self, id: str) -> bool:
+        return bool((waiting := self.waiting) and waiting.id == id)
 
     def _replace(self, earlier: SavedData, data: SavedData) -> SavedData:
         """Put `data` in the place of `earlier`, which stays only if models were fitted to it."""

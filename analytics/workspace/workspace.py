@@ -1,41 +1,60 @@
 """Everything that one server keeps: its home folder, its cache and its workers."""
 
 import secrets
-from collections.abc import Callable
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
 
 from analytics.compose.run import Run
+from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import Job, Jobs
 from analytics.jobs.pool import Pool
-from analytics.storage import quotas
+from analytics.storage import quotas, saved_predictions
 from analytics.storage.cache import FitCache
 from analytics.storage.home import check_disk, claim, sweep
-from analytics.storage.store import Store
+from analytics.storage.reserve import Reserve
+from analytics.storage.store import SHRINK_PAGES, Store
+from analytics.storage.usage import Usage
 
 if TYPE_CHECKING:
     from analytics.jobs.cluster import Cluster  # which needs an optional library
 
 Result = TypeVar("Result")
+# How an owner begins that holds a workspace file's contents until all have been read. No browser
+# can come to be a student who is in no class.
+UNOPENED = f"{quotas.STUDENT}unopened-"
 
 
 class Workspace:
     def __init__(self, home: Path, workers: int, cluster: "Cluster | None" = None) -> None:
         self.home = home = home.resolve()
         self.tables, self.uploads = home / "tables", home / "uploads"
-        for folder in (home, self.tables, self.uploads):
+        self.predictions = home / saved_predictions.FOLDER
+        for folder in (home, self.tables, self.uploads, self.predictions):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.database = home / "chalkfit.sqlite"
         self._claim = claim(home)
-        self.store = Store(self.database)
-        sweep(self.store, self.tables, self.uploads)
+        self._reserve = Reserve(home / "reserve")
+        self.store = self._reserve.spent_on(partial(Store, self.database))
+        self.usage = Usage(self.store, self.tables, self.uploads)
+        self._checking = ""  # the student whose quota the transaction under way will check
+        self._deleting = threading.RLock()  # so that no one fills the reserve while it is needed
+        self._locks: dict[str, AbstractContextManager[bool]] = {}
+        self.cache, self.cluster = FitCache(home / "cache"), cluster
+        self.delete(
+            partial(self.store.query, "DELETE FROM datasets WHERE owner GLOB ?", f"{UNOPENED}*")
+        )
+        sweep(self.store, self.tables, self.uploads, self.predictions)
         if not self.store.setting("", "secret"):
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
-        self.cache, self.cluster = FitCache(home / "cache"), cluster
         self.pool = Pool(workers, home / ".mailboxes", cluster)
         self.jobs = Jobs(self.pool, home / ".downloads")
 
@@ -81,33 +100,85 @@ class Workspace:
         hash = run.source.data
         return WorkerFit(job, run, self.table(hash), self.cache.get, partial(self.keep, hash=hash))
 
-    def check_room(self, owner: str, size: int = 0) -> None:
-        """Refuse, before any work is done, what the disk or the owner's quota cannot hold."""
-        if quotas.is_student(owner):
-            quotas.check_storage(self.storage(owner), size)
-        check_disk(self.home, size)
+    def lock(self, name: str) -> AbstractContextManager[bool]:
+        """For slow work that must not overlap, and that holds up only those who name the same lock."""
+        return self._locks.setdefault(name, threading.RLock())
 
     def storage(self, owner: str) -> int:
-        """The bytes that an owner refers to, whoever else does. A teacher's data is free."""
-        own = self.store.query(
-            "WITH class AS (SELECT class_id FROM students WHERE id=?1), "
-            "givers AS (SELECT * FROM class UNION SELECT id FROM assignments WHERE class_id IN class) "
-            "SELECT id, hash FROM datasets WHERE owner=?1 AND NOT EXISTS (SELECT 1 FROM datasets "
-            "AS given WHERE given.hash=datasets.hash AND given.owner IN givers)",
-            owner,
-        )
-        files = {self.table(hash) for _, hash in own}
-        files.update(path for id, _ in own for path in self.uploads.glob(f"{id}.*"))
-        [(results,)] = self.store.query(
-            "SELECT total(length(report)) + total(length(predictions)) "
-            "FROM entries JOIN results USING (id) WHERE owner=?",
-            owner,
-        )
-        sql = (
-            "SELECT total(length(record)) + total(length(picture)) FROM report_items WHERE owner=?"
-        )
-        [(report,)] = self.store.query(sql, owner)
-        return int(results + report) + sum(path.stat().st_size for path in files if path.exists())
+        """The bytes that count against an owner's quota."""
+        return self.usage.total(owner)
+
+    def quota(self, owner: str) -> quotas.Quota | None:
+        """Only students have one."""
+        is_limited = quotas.is_student(owner)
+        return quotas.Quota(self.storage(owner), quotas.STORAGE_BYTES) if is_limited else None
+
+    def check_room(self, owner: str, size: int = 0) -> None:
+        """Refuse, before any work is done, what the disk or the owner's quota cannot hold."""
+        self.check_quota(owner, size)
+        self.check_disk(size)
+
+    def check_quota(self, owner: str, size: int) -> None:
+        if quota := self.quota(owner):
+            quota.check(size)
+
+    def check_disk(self, size: int) -> None:
+        try:
+            check_disk(self.home, size)
+        except InputError:
+            self.cache.clear()  # saved work comes first
+            check_disk(self.home, size)
+
+    @contextmanager
+    def within_quota(self, owner: str, *, is_setting: bool = False) -> Iterator[None]:
+        """A transaction that is undone if it adds to a student's storage and leaves that too large.
+
+        Within another, only the outer one judges, so something may be added and the old deleted.
+        """
+        with self.store.transaction():
+            if not quotas.is_student(owner) or self._checking == owner:
+                yield
+                return
+            measure = self.usage.settings if is_setting else self.usage.total
+            before, outer, self._checking = measure(owner), self._checking, owner
+            try:
+                yield
+            finally:
+                self._checking = outer
+            more = (after := measure(owner)) - before
+            is_small = more <= quotas.SMALL_CHANGE_BYTES and after <= quotas.SETTINGS_BYTES
+            if more > 0 and not (is_setting and is_small):
+                used = self.storage(owner) - more if is_setting else before
+                quotas.Quota(used, quotas.STORAGE_BYTES).check(more)
+
+    def delete(self, action: Callable[[], object]) -> None:
+        """Run `action` in a transaction, even on a full disk, and give back the room that it frees."""
+
+        def run() -> None:
+            with self.store.transaction():
+                action()
+
+        def run_on_full_disk() -> None:
+            self.cache.clear()
+            with self.store.without_overwriting():
+                run()
+            with suppress(sqlite3.OperationalError):
+                self.store.shrink()
+
+        if self.store.in_transaction:
+            run()
+        else:
+            with self._deleting:
+                self._reserve.spent_on(run, run_on_full_disk)
+        self.store.afterwards(self.shrink)
+
+    def shrink(self, *, thoroughly: bool = False) -> None:
+        """Shrink the database if that is worth it. `thoroughly` leaves no copy of what was deleted."""
+        with self._deleting:
+            if thoroughly or self.store.free_pages >= SHRINK_PAGES:
+                with suppress(sqlite3.OperationalError):  # the next deletion carries on
+                    self._reserve.spent_on(self.store.shrink)
+            self._reserve.fill()
 
     def forget_table(self, hash: str) -> None:
         """Delete a table, and the cached models that hold its rows, once nobody refers to it."""
@@ -118,6 +189,26 @@ class Workspace:
         self.cache.evict(hash)
         if self.cluster:
             self.cluster.forget(self.table(hash))
+
+    @contextmanager
+    def new_predictions(self) -> Iterator[Path]:
+        """A path for a model's predictions. The file stays only if the board comes to refer to it."""
+        path = self.predictions / f"{uuid4().hex}.npz"
+        try:
+            yield path
+        finally:
+            self.forget_predictions(path.name)
+
+    def forget_predictions(self, *names: str | None) -> None:
+        """Delete those of these files that no model refers to once the transaction is over."""
+
+        def forget() -> None:
+            for name in filter(None, names):
+                if not self.store.query("SELECT 1 FROM results WHERE file=?", name):
+                    with suppress(OSError):  # Windows keeps an open file, until the next start
+                        (self.predictions / name).unlink()
+
+        self.store.afterwards(forget)
 
     def close(self) -> None:
         self.pool.close()

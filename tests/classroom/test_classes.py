@@ -86,7 +86,7 @@ def test_a_late_student_gets_the_handout_as_it_was_shared(room, teacher):
     teacher.datasets.remove(data.id)
     for student in (early, join(room, "Late")):
         assert student.datasets.current.source == data.source
-        assert room.workspace.storage(student.owner) == 0
+        assert room.workspace.storage(student.owner) < 1_000  # their own settings
     assert fit_on(early, "linear", "spend", "age").scores
     assert join(new_class(room.workspace), "Early").datasets.all() == []
 
@@ -363,9 +363,8 @@ def test_a_students_storage_is_limited_and_the_teachers_is_not(room, teacher, mo
         ann.datasets.add(job_of(ann), "second", second)
     assert teacher.datasets.add(job_of(teacher), "second", second)
     assert ann.datasets.all() == [first]
-    fit_on(ann, "linear", "spend", "age")
     with pytest.raises(InputError, match="MB of storage"):
-        fit_on(ann, "linear", "spend", "visits")
+        fit_on(ann, "linear", "spend", "age")
 
 
 def test_new_cookies_do_not_buy_unlimited_guesses():

@@ -1,7 +1,6 @@
 """A board entry scores, explains and exports as the model in its report, or not at all."""
 
 import io
-import re
 import sqlite3
 from contextlib import closing
 from functools import partial
@@ -175,10 +174,13 @@ def test_version_1_takes_a_file_s_name_from_a_data_set_that_still_has_it(tmp_pat
                 upload(user).id, lambda data, name=name: data.but(name=name, file="")
             )
         entry = fit(user, "logistic")
-    with closing(sqlite3.connect(tmp_path / "chalkfit.sqlite")) as database:
-        for table in re.findall(r"CREATE TABLE (\w+)", MIGRATIONS[4]):  # which version 1 lacks
-            database.execute(f"DROP TABLE {table}")
-        database.execute("PRAGMA user_version=1")
+    today = (path := tmp_path / "chalkfit.sqlite").rename(tmp_path / "today.sqlite")
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("ATTACH ? AS today", [str(today)])
+        database.executescript(
+            f"{MIGRATIONS[0]} PRAGMA user_version=1; "
+            "INSERT INTO datasets SELECT id, owner, hash, record, profile FROM today.datasets"
+        )
     with closing(Workspace(tmp_path, workers=1)) as workspace:
         user = User(workspace, "owner")
         assert origin_of(user, entry).file == "Members.CSV"

@@ -4,6 +4,7 @@ Records go by the stored table, so a copy of a data set, or a new partition, is 
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from analytics.compose.run import Run, Spec
 from analytics.errors import InputError
@@ -105,15 +106,20 @@ class Seals(OwnedWork):
         if not (run.sealed or self.is_on):
             self.open(run.source.data)
 
-    def adopt(self, table: str, record: SealRecord) -> None:
-        """Take a record from a workspace file, unless this owner has one of their own."""
-        if table not in self.records():
-            self.change(table, lambda _: record)
+    def adopt(self, records: dict[str, SealRecord]) -> None:
+        """Take records from a workspace file, but for tables of which this owner has their own."""
+        with self.store.transaction():
+            if given := {table: _plain(record) for table, record in records.items()}:
+                self.save_setting(RECORDS, given | self.setting(RECORDS, {}))
 
     def change(self, table: str, change: Callable[[SealRecord], SealRecord]) -> None:
         with self.store.transaction():
-            changed = change(self.record(table)).model_dump(mode="json", exclude_defaults=True)
+            changed = _plain(change(self.record(table)))
             self.save_setting(RECORDS, self.setting(RECORDS, {}) | {table: changed})
+
+
+def _plain(record: SealRecord) -> dict[str, Any]:
+    return record.model_dump(mode="json", exclude_defaults=True)
 
 
 def unsealed_fits(entries: list[Entry]) -> int:

@@ -22,7 +22,7 @@ def test_every_question_is_answered_without_unpacking_predictions_here(
     whole, outline = user.board.predictions(ids[0]), user.board.saved_predictions(ids[0]).outline()
     assert outline == (whole.classes, whole.positive, whole.part_names)
 
-    monkeypatch.delattr(Predictions, "from_bytes")
+    monkeypatch.delattr(Predictions, "read")
     for title, question in questions_for(outline, 2).items():
         if title != "Importance":  # which asks the models themselves
             answer = ask_board(job, user, ids, question(), ComparisonScope())
