@@ -1,6 +1,7 @@
 """Saved work in SQLite. Every query names its owner."""
 
 import json
+import shutil
 import sqlite3
 import threading
 import time
@@ -76,19 +77,20 @@ MIGRATIONS: tuple[str | Callable[[Query, Path], None], ...] = (
     count_everything,
 )
 INCREMENTAL = 2  # the mode of `auto_vacuum` in which the file shrinks when it is asked to
+LOG_BYTES = 4 * 2**20  # at which SQLite copies its log into the file
 SHRINK_PAGES = 256  # a megabyte
 
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self._lock = threading.RLock()
+        self._path, self._lock = path, threading.RLock()
         self._afterwards: list[Callable[[], None]] = []
         self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
         try:
             self._db.executescript(
                 f"PRAGMA auto_vacuum={INCREMENTAL}; PRAGMA journal_mode=WAL; "
                 "PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; "
-                f"PRAGMA journal_size_limit={4 * 2**20};"
+                f"PRAGMA journal_size_limit={LOG_BYTES};"
             )
             self._migrate(path.parent)
         except BaseException:
@@ -136,10 +138,27 @@ class Store:
                 self._afterwards = actions
                 with self._db:
                     self._db.execute("BEGIN IMMEDIATE")
+                    before = self._size
                     yield
+                    if (size := self._size) > before:
+                        self._check_room_to_grow(size)
         finally:
             for action in actions:
                 action()
+
+    @property
+    def _size(self) -> int:
+        """What the file's size will be once the log has been copied into it."""
+        [(pages,)], [(each,)] = self.query("PRAGMA page_count"), self.query("PRAGMA page_size")
+        return int(pages * each)
+
+    def _check_room_to_grow(self, size: int) -> None:
+        """A large change that fitted in the log alone would stay there, and take any room freed."""
+        growth = size - self._path.stat().st_size
+        if growth > LOG_BYTES and shutil.disk_usage(self._path.parent).free < 2 * growth:
+            error = sqlite3.OperationalError("database or disk is full")
+            error.sqlite_errorcode = sqlite3.SQLITE_FULL
+            raise error
 
     @contextmanager
     def _savepoint(self) -> Iterator[None]:

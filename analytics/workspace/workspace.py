@@ -18,7 +18,7 @@ from analytics.jobs.jobs import Job, Jobs
 from analytics.jobs.pool import Pool
 from analytics.storage import quotas, saved_predictions
 from analytics.storage.cache import FitCache
-from analytics.storage.home import check_disk, claim, sweep
+from analytics.storage.home import check_disk, claim, is_disk_full, sweep
 from analytics.storage.reserve import Reserve
 from analytics.storage.store import SHRINK_PAGES, Store
 from analytics.storage.usage import Usage
@@ -42,7 +42,7 @@ class Workspace:
         self.database = home / "chalkfit.sqlite"
         self._claim = claim(home)
         self._reserve = Reserve(home / "reserve")
-        self.store = self._reserve.spent_on(partial(Store, self.database))
+        self.store = self._open_store()
         self.usage = Usage(self.store, self.tables, self.uploads)
         self._checking = ""  # the student whose quota the transaction under way will check
         self._deleting = threading.RLock()  # so that no one fills the reserve while it is needed
@@ -57,6 +57,18 @@ class Workspace:
         self.secret: str = self.store.setting("", "secret")
         self.pool = Pool(workers, home / ".mailboxes", cluster)
         self.jobs = Jobs(self.pool, home / ".downloads")
+
+    def _open_store(self) -> Store:
+        try:
+            return self._reserve.spent_on(partial(Store, self.database))
+        except (OSError, sqlite3.Error) as error:
+            if not is_disk_full(error):
+                raise
+            self._claim.close()
+            raise InputError(
+                "Its disk is too full to open it, or to bring it up to this version. Nothing is lost. "
+                "Free twice the size of chalkfit.sqlite, perhaps by deleting the folder “cache”."
+            ) from error
 
     def table(self, hash: str) -> Path:
         return self.tables / f"{hash}.parquet"
