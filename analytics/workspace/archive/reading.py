@@ -83,11 +83,8 @@ def read_models(path: Path, version: int, wanted: Sequence[Wanted]) -> list[tupl
     with UNPACKER.open(path) as packed:
         present = set(packed.namelist())
         for own in wanted:
-            entry, content = (
-                own.entry,
-                UNPACKER.member(packed, REPORT.format(own.place), MAX_JSON_BYTES),
-            )
-            report = Report.model_validate_json(content)
+            content = UNPACKER.member(packed, REPORT.format(own.place), MAX_JSON_BYTES)
+            entry, report = own.entry, Report.model_validate_json(content)
             entry.run.build()
             (winner_of(entry.run, report) or entry.run).build()
             if OPENED not in report.notices:

@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from analytics.errors import InputError, explained
 from analytics.reading import limits
@@ -18,16 +19,12 @@ from analytics.workspace.user import User
 DELETE_SOME = "Delete a data set or some models, and save again."
 
 
-def save_archive(user: User, path: Path) -> None:
-    """Write the owner's work to `path`, a piece at a time. A failure leaves no file."""
-    try:
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
-            for _ in _pack(user, packed):
-                _check_sizes(path, packed)
-        _check_sizes(path, packed)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+def save_archive(user: User, file: IO[bytes]) -> None:
+    """Write the owner's work to `file`, a piece at a time."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for _ in _pack(user, packed):
+            _check_sizes(file, packed)
+    _check_sizes(file, packed)
 
 
 def _pack(user: User, packed: zipfile.ZipFile) -> Iterator[None]:
@@ -95,9 +92,9 @@ def _write_json(packed: zipfile.ZipFile, member: str, text: str, what: str, advi
     packed.writestr(member, content)
 
 
-def _check_sizes(path: Path, packed: zipfile.ZipFile) -> None:
+def _check_sizes(file: IO[bytes], packed: zipfile.ZipFile) -> None:
     for size, most, state in (
-        (path.stat().st_size, limits.MAX_BYTES, "as a file"),
+        (file.tell(), limits.MAX_BYTES, "as a file"),
         (unpacking.declared_bytes(packed), limits.MAX_UNPACKED, "when unpacked"),
     ):
         if size > most:

@@ -69,7 +69,8 @@ def linear(user, data, seed=0):
 
 
 def saved(user, folder):
-    save_archive(user, path := folder / f"{uuid4().hex}.chalkfit")
+    with (path := folder / f"{uuid4().hex}.chalkfit").open("wb") as file:
+        save_archive(user, file)
     return path
 
 

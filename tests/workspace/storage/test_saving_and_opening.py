@@ -11,7 +11,7 @@ from analytics import InputError
 from analytics.jobs.jobs import Job
 from analytics.reading import limits
 from analytics.storage import packed, quotas
-from analytics.workspace.archive import contents, open_archive, reading, save_archive
+from analytics.workspace.archive import contents, open_archive, reading
 from analytics.workspace.my_report.document import MAX_ITEMS, ReportDocument
 from analytics.workspace.my_report.editing import MyReport, read_item
 from analytics.workspace.practice import Attempt
@@ -108,10 +108,9 @@ def test_whatever_saves_opens_whole_and_every_limit_is_met_at_saving(
         )
         MyReport(user).add_paragraph("{" * random.randrange(9))
         try:
-            save_archive(user, path := tmp_path / "work.chalkfit")
+            path = saved(user, tmp_path)
         except InputError as error:
             outcomes.append(str(error))
-            assert not path.exists()
         else:
             assert described(opened(someone(workspace), path)) == described(user)
             outcomes.append("opened")
