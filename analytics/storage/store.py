@@ -196,11 +196,10 @@ class Store:
         sql = "INSERT INTO settings VALUES (?1, ?2, ?3) ON CONFLICT (owner, name) DO UPDATE"
         self.query(f"{sql} SET value=?3 WHERE value<>?3", owner, name, json.dumps(value))
 
-    def delete_settings(self, owner: str, *ids: str) -> None:
-        """Delete the settings that belong to these data sets or models: those named "...:id"."""
+    def delete_settings(self, owner: str, id: str) -> None:
+        """Delete the settings that belong to a data set or a model: those named "...:id"."""
         sql = "DELETE FROM settings WHERE owner=?1 AND substr(name, -length(?2))=?2"
-        for id in ids:
-            self.query(sql, owner, f":{id}")
+        self.query(sql, owner, f":{id}")
 
     @contextmanager
     def without_overwriting(self) -> Iterator[None]:

@@ -197,13 +197,7 @@ class Board(SavedEntries):
         return self.get(id)
 
     def remove(self, id: str) -> None:
-        def delete() -> None:
-            sql = "SELECT file FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
-            self.workspace.forget_predictions(*(file for (file,) in self.query(sql, id)))
-            self.query("DELETE FROM entries WHERE owner=? AND id=?", id)
-            self.store.delete_settings(self.owner, id)
-
-        self.workspace.delete(delete)
+        self._datasets.remove_model(id)
 
     def unused_name(self, name: str) -> str:
         return unique_name(name, {entry.name for entry in self.all()})

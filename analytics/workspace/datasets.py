@@ -144,7 +144,10 @@ class Datasets(OwnedWork):
     def remove(self, id: str) -> None:
         """Delete a data set, its upload, its models and their settings."""
         data, workspace = self.get(id), self.workspace
-        sql = "SELECT id, file FROM entries JOIN results USING (id) WHERE owner=? AND data_id=?"
+
+        def remove_models() -> None:
+            for (model,) in self.query("SELECT id FROM entries WHERE owner=? AND data_id=?", id):
+                self.remove_model(model)
 
         def delete_files() -> None:
             if not self.query("SELECT 1 FROM datasets WHERE owner=? AND id=?", id):
@@ -153,13 +156,24 @@ class Datasets(OwnedWork):
                 workspace.forget_table(data.source.data)
 
         def delete() -> None:
-            models = dict(self.query(sql, id))
-            self.store.delete_settings(self.owner, id, *models)
+            remove_models()  # any that were fitted meanwhile
+            self.store.delete_settings(self.owner, id)
             self.query("DELETE FROM datasets WHERE owner=? AND id=?", id)
-            workspace.forget_predictions(*models.values())
             self.store.afterwards(delete_files)
 
+        remove_models()  # one at a time, since a single transaction would hold everyone up
         workspace.delete(delete)
+
+    def remove_model(self, id: str) -> None:
+        """Delete a model, its results and its settings."""
+
+        def delete() -> None:
+            sql = "SELECT file FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
+            self.workspace.forget_predictions(*(file for (file,) in self.query(sql, id)))
+            self.query("DELETE FROM entries WHERE owner=? AND id=?", id)
+            self.store.delete_settings(self.owner, id)
+
+        self.workspace.delete(delete)
 
     def stored_profile(self, id: str) -> Profile:
         """The table as it was read."""
