@@ -195,11 +195,14 @@ class Roster:
 
     def clear(self) -> None:
         """Do without a roster. Students who have any work stay, under their names."""
-        with self.room.store.transaction():
+
+        def delete() -> None:
             for id in self.entries():
                 self.room.store.query("DELETE FROM roster WHERE id=?", id)
                 if not self._has_work(id):
                     mark_erased(self.room.workspace, "students", id)
+
+        self.room.workspace.delete(delete)
         erase_marked(self.room.workspace)
 
     def _save(self, entries: dict[str, RosterEntry]) -> None:

@@ -15,7 +15,7 @@ from analytics.compose.fitting import fit_run
 from analytics.compose.preparation.origins import RunStep
 from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import Dataset, as_dataset
-from analytics.dataset.fields import Field
+from analytics.dataset.fields import LONGEST_LABEL, Field
 from analytics.dataset.inference import infer_field
 from analytics.errors import InputError
 from analytics.prepare.columns import can_score
@@ -129,7 +129,9 @@ class Predicted(Learned):
             raise InputError(f"There is a field called {name} already. Choose another prefix.")
         field = Field(name=name, level="nominal", role="none", caveat=FROM_MODEL)
         if output == "prediction" and target.is_category:
-            return field.but(value_labels=dict(zip(target.categories, target.labels, strict=True)))
+            pairs = zip(target.categories, target.labels, strict=True)
+            whole = {code: label for code, label in pairs if len(str(code)) <= LONGEST_LABEL}
+            return field.but(value_labels=whole | target.value_labels)
         if values.dtype.kind == "f":
             return field.but(level="flag" if output == "correct" else "continuous")
         return field.but(level=infer_field(name, values).level)
