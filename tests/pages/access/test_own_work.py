@@ -135,8 +135,11 @@ def test_with_two_earlier_owners_neither_is_guessed(saved):
 
 
 def everything(user):
-    entries, settings = user.board.all(), user.query("SELECT * FROM settings WHERE owner=?")
-    own = {name: value for _, name, value in settings if ":" in name}
+    entries, settings = (
+        user.board.all(),
+        user.query("SELECT name, value FROM settings WHERE owner=?"),
+    )
+    own = {name: value for name, value in settings if ":" in name}
     work = user.datasets.all(), user.datasets.current, entries, Practice(user).attempts()
     return *work, MyReport(user).document(), user.board.seals.records(), user.board.seals.is_on, own
 
@@ -154,8 +157,8 @@ def test_clashes_lose_nothing(saved, earlier):
     data, table = earlier.datasets.get(sealed.data_id), sealed.run.source.data
     own = user.datasets.keep(data.but(id=uuid4().hex), earlier.datasets.stored_profile(data.id))
     twin = sealed.but(id=uuid4().hex, data_id=own.id)
-    user.board.keep(twin, *earlier.board.stored_results(sealed.id))
-    user.board.seals.adopt(table, SealRecord(is_open=True, opened=True, later_fits=2))
+    user.board.keep(twin, earlier.board.report(sealed.id), earlier.board.predictions(sealed.id))
+    user.board.seals.adopt({table: SealRecord(is_open=True, opened=True, later_fits=2)})
     written = {"solved": True, "written": True, "answer": "The larger."}
     user.save_setting("practice", {"trees/choose": written, "a": {"attempts": 3}})
     earlier.save_setting("practice", Practice(earlier).progress() | {"a": {"solved": True}})
