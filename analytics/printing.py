@@ -26,6 +26,8 @@ def shown(value: Any, format: Format = "number") -> str:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if format == "fine" and 0.001 <= abs(value) < 1:
         return f"{value:.5f}"
+    if format == "error" and 0.001 <= abs(value) < 0.1:
+        return f"{value:#.3g}"
     if format == "count" or isinstance(value, int):
         return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
     if value and not 0.001 <= abs(value) < 1e12:
@@ -35,9 +37,11 @@ def shown(value: Any, format: Format = "number") -> str:
 
 def brief(score: Score, value: float) -> str:
     """A headline figure, which has fewer decimals once it is large."""
-    if score.format == "number" and 100 <= abs(value) < 1e5:
-        return f"{value:,.1f}"
-    return shown(value, score.format) or "n/a"
+    return f"{value:,.1f}" if is_large(score, value) else shown(value, score.format) or "n/a"
+
+
+def is_large(score: Score, value: float) -> bool:
+    return score.format in ("number", "error") and 100 <= abs(value) < 1e5
 
 
 def column_formats(table: Table) -> list[Format]:

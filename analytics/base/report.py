@@ -11,7 +11,8 @@ from analytics.companions import drawn
 from analytics.errors import Choice
 from analytics.words import count
 
-Format = Literal["number", "count", "percent", "p", "fine"]  # fine has five decimals
+# "fine" has five decimals. "error" is in the target's unit, and keeps three digits however small.
+Format = Literal["number", "count", "percent", "p", "fine", "error"]
 EXCLUDED_FIELDS = "Excluded fields"  # the title of the table of inputs that a selection left out
 # Rows and columns that the pages have renamed. Scripts, lesson files and saved reports have the old.
 FORMER_NAMES = {

@@ -96,7 +96,8 @@ class Metric(NamedTuple):
     def show(self, value: float) -> str:
         if self.format == "percent":
             return percent(value)
-        return f"{value:.3f}" if 0.001 <= abs(value) < 10 else number(value)
+        least = 0.1 if self.format == "error" else 0.001
+        return f"{value:.3f}" if least <= abs(value) < 10 else number(value)
 
 
 CLASS_METRICS = {
@@ -110,8 +111,8 @@ CLASS_METRICS = {
 }
 NUMBER_METRICS = {
     "R-squared": Metric(r_squared),
-    "RMSE": Metric(rmse, better="lower"),
-    "MAE": Metric(mae, better="lower"),
+    "RMSE": Metric(rmse, "error", "lower"),
+    "MAE": Metric(mae, "error", "lower"),
     "Correlation": Metric(correlation),
 }
 

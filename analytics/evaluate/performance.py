@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.base.partition import PART_NAMES
-from analytics.base.report import Block, Notice, Report, Score, Table
+from analytics.base.report import Block, Format, Notice, Report, Score, Table
 from analytics.evaluate import charts
 from analytics.evaluate.charts import Line, confusion_table
 from analytics.evaluate.metrics import scores
@@ -69,8 +69,9 @@ def fold_report(metrics: list[Score]) -> Report:
         f"Each of {count(size, 'fold')} of the training rows is predicted by a model, and a recipe, "
         "that did not learn from it. The standard error allows for the rows that those models share."
     )
+    frame = pd.DataFrame(rows, index, columns)
     table = Table.of(
-        "Cross-validation, fold by fold", pd.DataFrame(rows, index, columns), note=note
+        "Cross-validation, fold by fold", frame, note=note, formats=_formats(metrics, frame)
     )
     return Report(sections={"Performance": [table]})
 
@@ -134,4 +135,11 @@ def _metric_table(metrics: list[Score]) -> Table:
         for score in metrics
     ]
     index = pd.Index([score.name for score in metrics], name="Metric")
-    return Table.of("All metrics", pd.DataFrame(rows, index), renamed=["Baseline"])
+    frame = pd.DataFrame(rows, index)
+    return Table.of("All metrics", frame, formats=_formats(metrics, frame), renamed=["Baseline"])
+
+
+def _formats(metrics: list[Score], frame: pd.DataFrame) -> dict[str, Format]:
+    """For a table with a row for each metric, whose columns must then suit any errors."""
+    has_errors = any(score.format == "error" for score in metrics)
+    return dict.fromkeys(frame.columns if has_errors else (), "error")

@@ -32,6 +32,8 @@ class Misses(BoardQuestion):
                 "Correlation": metrics.correlation(rows),
                 "Relative error": metrics.relative_error(rows),
             }
+        table = pd.DataFrame(figures).T.rename_axis("Model")
+        formats = dict.fromkeys(table.columns.drop(["Correlation", "Relative error"]), "error")
         return self.report(
             Chart(
                 title="Errors against predictions",
@@ -48,5 +50,5 @@ class Misses(BoardQuestion):
                 percent="y",
                 series=curves,
             ),
-            Table.of(f"On the {aligned.rows_name}", pd.DataFrame(figures).T.rename_axis("Model")),
+            Table.of(f"On the {aligned.rows_name}", table, formats=formats),
         )

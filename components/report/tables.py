@@ -9,7 +9,7 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from analytics.base.report import Format, Score, Table
-from analytics.printing import MAX_ROWS_SHOWN, column_formats, shown
+from analytics.printing import MAX_ROWS_SHOWN, column_formats, is_large, shown
 from components.report.markup import icon_button, term
 
 SHORT_TEXT = len("2024-12-31 23:59:59")
@@ -25,7 +25,7 @@ def error_html(score: Score) -> h.Node:
     """The standard error, to follow a cross-validated figure."""
     if not (error := shown(score.error, score.format)):
         return None
-    if score.format == "number" and 100 <= abs(score.values["cv"]) < 1e5:
+    if is_large(score, score.values["cv"]):
         error = f"{score.error:,.1f}"
     return h.span(".margin", title="Standard error")[f"± {error}"]
 

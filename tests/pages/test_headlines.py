@@ -2,7 +2,12 @@
 
 import pytest
 
+from analytics import Partition, fit
 from analytics.base.report import Score
+from analytics.compose.example import example_frame
+from analytics.evaluate.metrics import NUMBER_METRICS
+from analytics.printing import brief
+from analytics.teaching.answers import ReportLookup
 from components.report.headlines import standing
 
 
@@ -23,3 +28,16 @@ from components.report.headlines import standing
 )
 def test_standing(values, baseline, better, expected):
     assert standing(Score(name="", values=values, baseline=baseline, better=better)) == expected
+
+
+@pytest.mark.parametrize("unit", [0.05, 0.005, 0.0005])
+def test_a_small_error_keeps_three_digits(unit):
+    frame = example_frame()
+    frame["spend"] *= unit / frame.spend.std()
+    report = fit("linear", frame, "spend", ["age", "income"], partition=Partition()).full_report
+    mae = next(score for score in report.scores if score.name == "MAE")
+    in_table = ReportLookup(table="All metrics", row="MAE", column="Test").read_from(report)
+    for text in (brief(mae, mae.values["test"]), in_table.printed):
+        assert float(text) == float(f"{mae.values['test']:.3g}")
+    in_a_sentence = NUMBER_METRICS["MAE"].show(mae.baseline)
+    assert float(in_a_sentence) == pytest.approx(mae.baseline, rel=1e-3)

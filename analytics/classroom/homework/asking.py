@@ -33,7 +33,8 @@ def offers(teacher: User, entry: Entry, pointer: Pointer) -> list[Offer]:
         found.append((text, asked, answer.printed or str(answer.value)))
     metrics = holdout.FOR_NUMBERS if entry.kind == "number" else holdout.FOR_CLASSES
     if pointer.score in metrics and entry.run.build().purpose == "predict":
-        bound = round(float(ways[0].answer.value), 3)
+        value = float(ways[0].answer.value)
+        bound = float(f"{value:.3g}") if abs(value) < 0.1 else round(value, 3)
         goal = Goal.parse({"target": run.target, "metric": pointer.score, "bound": bound})
         text = f"A goal: reach this {pointer.score} on rows that students never see."
         found.append((text, HomeworkQuestion(id="new", kind="goal", run=run, goal=goal), ""))
@@ -63,7 +64,7 @@ def checked(
     source = pinned.but(data=entry.run.source.data)
     table = teacher.workspace.table(source.data)
     key = job.call(tasks.on_table, variants.find_keys, table, source, [question])[question.id]
-    if key.printed == expected:
+    if key.prints_as(expected):
         return question
     if source != entry.run.source:
         raise InputError(

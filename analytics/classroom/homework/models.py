@@ -45,7 +45,7 @@ class StudentModels:
         for entry in alike:
             with suppress(InputError):
                 shown = question.figure.read_from(self.user.board.report(entry.id))
-                if AnswerKey.of(shown).printed == key.printed:
+                if AnswerKey.of(shown).prints_as(key.printed):
                     return entry
         source = self.assignment.datasets.get(paper.data_id).source
         for entry in alike:

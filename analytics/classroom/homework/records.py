@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 from analytics.classroom import holdout
 from analytics.compose.run import Run, Source, Spec
 from analytics.errors import InputError
+from analytics.printing import shown
 from analytics.storage.records import SavedData
 from analytics.teaching.answers import Answer, ReportLookup
 from analytics.teaching.questions import MultipleChoice
@@ -187,6 +188,10 @@ class AnswerKey(Spec):
             choices=tuple(sorted(answer.choices, key=str.casefold)),  # a table's order would tell
             tied=answer.tied,
         )
+
+    def prints_as(self, text: str) -> bool:
+        """Keys and reports that an earlier release saved give a small error only three decimals."""
+        return text in (self.printed, shown(self.value))
 
     @property
     def answer(self) -> Answer:

@@ -187,7 +187,7 @@ class SeriesWriter:
         if self.model.is_many:
             code.write("every_error[$name] = figures", name=self.id.name)
         else:
-            code.write("print(pd.Series(figures).round(3).to_string())")
+            code.write("print(pd.Series(figures).to_string())")
 
     def _write_fit(
         self, fits: FitWriter, name: str, model: Forecaster, series: str, steps: int

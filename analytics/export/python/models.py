@@ -158,9 +158,7 @@ def _judge(code: Script, model: Model) -> None:
             "RMSE": measure("root_mean_squared_error", *pair),
             "MAE": measure("mean_absolute_error", *pair),
         }
-    code.write(
-        "figures = $figures\nprint(pd.Series(figures).round(3).to_string())", figures=figures
-    )
+    code.write("figures = $figures\nprint(pd.Series(figures).to_string())", figures=figures)
     if model.target.is_category:
         code.comment("Actual classes run down, and predicted classes across.")
         counts = call("confusion_matrix", *pair, labels=RawCode("classes"), **weights)

@@ -8,6 +8,7 @@ from contextlib import closing
 from functools import partial
 from random import Random
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -15,6 +16,7 @@ from analytics.base.partition import Partition
 from analytics.base.report import Report, Table
 from analytics.classroom.classes import new_class
 from analytics.classroom.homework import files, variants
+from analytics.classroom.homework.asking import offers
 from analytics.classroom.homework.assignments import new_assignment
 from analytics.classroom.homework.gradebook import class_archive
 from analytics.classroom.homework.pointing import Pointer, wordings
@@ -235,3 +237,44 @@ def test_ending_a_class_offers_everything_and_then_leaves_nothing(course):
     assert not variant.exists()
     for table in ("papers", "hand_ins", "report_items"):
         assert not ann.user.query(f"SELECT 1 FROM {table} WHERE owner=?")
+
+
+def small_spending():
+    frame = example_frame(300, 4998)
+    return frame.assign(spend=0.004 * frame.spend / frame.spend.std())
+
+
+def test_a_small_error_is_asked_for_in_full_and_an_older_key_still_counts(workspace, monkeypatch):
+    monkeypatch.setattr("analytics.classroom.homework.releasing.MIN_VARIANTS", 0)
+    course = Course(workspace, small_spending)
+    entry = fit(course.teacher, course.data, **LINEAR)
+    pointer = {"score": "RMSE", "part": "test"}
+    (_, _, printed), (_, goal, _), _ = offers(course.teacher, entry, Pointer(**pointer))
+    assert (goal.goal.bound, len(printed)) == (float(printed), len("0.00412"))
+    question = course.point(pointer, entry=entry)
+    course.release()
+    ann = course.join("Ann")
+    key = ann.paper.key_of(question)
+    older = {question.id: key.but(printed=f"{key.value:.3f}")}
+    course.assignment.change_paper(ann.user.owner, lambda paper: paper.but(keys=older))
+    ann.check(question, fit_asked(ann, question))
+    assert course.mark(ann, question).points == question.points
+
+
+def curved():
+    """A line and a step, which different methods find."""
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 200))
+    return pd.DataFrame({"a": a, "b": b, "y": 2 * a + 3 * (b > 0) + noise})
+
+
+def test_homework_can_ask_about_a_comparison_that_a_blend_wins(workspace, monkeypatch):
+    monkeypatch.setattr("analytics.classroom.homework.releasing.MIN_VARIANTS", 0)
+    course = Course(workspace, curved)
+    settings = {"method": "auto", "target": "y", "options": {"folds": 2, "more_settings": False, "penalised": False}}
+    entry = fit(course.teacher, course.data, **settings)
+    assert entry.name.endswith("Weighted blend")
+    question = course.point({"table": "Weights in the blend", "column": 1}, entry=entry)
+    course.release()
+    ann = course.join("Ann")
+    ann.check(question, fit_asked(ann, question))
+    assert course.mark(ann, question).points == question.points

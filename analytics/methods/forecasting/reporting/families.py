@@ -118,7 +118,8 @@ def holdout_by_family(backtest: Backtest) -> list[Block]:
         "One family often beats the combination, but which one is seldom known beforehand. "
         "Over many series the combination does best."
     )
-    return [Table.of("Each family alone", table, formats={"MAPE": "percent"}, note=note)]
+    formats = {"RMSE": "error", "MAE": "error", "MAPE": "percent"}
+    return [Table.of("Each family alone", table, formats=formats, note=note)]
 
 
 def _theta_charts(model: Forecaster, fit: ThetaFit, steps: int) -> list[Block]:

@@ -12,7 +12,11 @@ from analytics.methods.forecasting.reporting import charts, families
 from analytics.words import count, listed, number
 
 PERCENTAGES = ("MAPE", "MaxAPE", "Coverage", "Holdout MAPE", "Naive MAPE")
-FORMATS: dict[str, Format] = {**dict.fromkeys(PERCENTAGES, "percent"), "Ljung-Box p": "p"}
+FORMATS: dict[str, Format] = {
+    **dict.fromkeys(PERCENTAGES, "percent"),
+    **dict.fromkeys(("RMSE", "MAE", "MaxAE", "Naive MAE"), "error"),
+    "Ljung-Box p": "p",
+}
 ERRORS = ("RMSE", "MAE", "MAPE", "MASE", "Normalised BIC")
 PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
 MAX_CHARTS = 12
