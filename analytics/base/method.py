@@ -86,7 +86,7 @@ class Method(Options):
 
     @property
     def full_title(self) -> str:
-        """For a model's name. A method that wraps a user's estimator names that."""
+        """For a model's name, where its options make it something more particular than `title`."""
         return self.title
 
     @property

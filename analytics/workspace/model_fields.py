@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 from analytics.base.step import ModelStep
+from analytics.compose.ensemble.options import BLEND
 from analytics.compose.preparation.origins import Origin
 from analytics.compose.registry import step_class
 from analytics.compose.run import Run, Source, StepSpec
@@ -86,7 +87,8 @@ def _name_options(key: str, run: Run, steps: Steps, profile: Profile) -> dict[st
     if key in CLUSTERINGS:
         switched_off = {spec.options.get("name", "") for spec in steps}
         return {"name": unique_name("cluster", {*profile.fields, *switched_off})}
-    stem = "score" if key == SCORES else run.method
+    is_blend = run.build().full_title == BLEND
+    stem = "score" if key == SCORES else "blend" if is_blend else run.method
     taken = {spec.options.get("prefix", stem) for spec in steps if spec.step == key}
     prefixes = (f"{stem}{number if number > 1 else ''}" for number in count(1))
     return {"prefix": next(prefix for prefix in prefixes if prefix not in taken)}

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from analytics.arrays import Floats
+from analytics.compose.ensemble.options import BLEND
 from analytics.evaluate.predictions import Predictions
 
-NAME = "Weighted blend"
+NAME = BLEND
 STEPS = 20  # so every weight is a multiple of 5 %
 
 

@@ -14,7 +14,7 @@ from analytics.base.model import Model
 from analytics.compose.composite import Composite, Failure, Task
 from analytics.compose.ensemble.members import Member, MemberOutputs
 from analytics.compose.ensemble.model import EnsembleModel
-from analytics.compose.ensemble.options import OF_COPIES, EnsembleOptions
+from analytics.compose.ensemble.options import BLEND, OF_COPIES, EnsembleOptions
 from analytics.compose.ensemble.rules import NUMBER_RULES, PlattScaling, Vote
 from analytics.compose.ensemble.second_level import ErrorModel, Stack
 from analytics.compose.fitting import fit_run, train
@@ -38,6 +38,10 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
     key = "ensemble"
     title = "Ensemble"
     fits_in_folds = True
+
+    @property
+    def full_title(self) -> str:
+        return BLEND if self.weights and self.approach == "rule" else self.title
 
     def tasks(self, prepared: PreparedRun) -> Sequence[Task]:
         """A fit for each member, then its out-of-fold predictions where something learns from them."""

@@ -6,6 +6,7 @@ from analytics.base.options import Options, option
 from analytics.compose.ensemble.members import Member
 from analytics.compose.ensemble.rules import NUMBER_RULES, CombiningRule, Ties
 
+BLEND = "Weighted blend"  # an ensemble that averages its members with weights
 OF_MEMBERS = {"approach": ["rule", "stacking", "errors"]}
 OF_COPIES = {"approach": ["bagging", "boosting"]}
 

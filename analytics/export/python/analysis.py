@@ -46,7 +46,7 @@ def of_model(model: Model, data: Dataset, run: Run) -> Analysis:
     resolved: Method = method.resolve_options(rows.data, run.target)
     analysis.code.tables = analysis.tables  # a counterpart may look at them, and add its own
     code = models.with_model(analysis.code, run, resolved, model, rows)
-    code.title = method.title
+    code.title = method.full_title
     return Analysis(code, code.tables)
 
 

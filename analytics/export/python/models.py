@@ -19,7 +19,7 @@ MAX_LABELLED = 40
 
 def with_model(code: Script, run: Run, method: Method, model: Model, rows: Prepared) -> Script:
     _choose_rows(code, method, model, rows)
-    code.begin(f"Fit the model: {method.title}")
+    code.begin(f"Fit the model: {method.full_title}")
     try:
         if run.split and not method.splits_itself:
             raise NoCounterpart(
