@@ -319,11 +319,7 @@ class LayoutFinder:
 
     def _sharing_values(self) -> list[str]:
         """The fields that draw on one stock of values, and seldom repeat one within a row."""
-        values = {name: set(labelled(self.data, name)[1]) for name in self._texts()}
-        uses = Counter(value for own in values.values() for value in own)
-        shared = [
-            name for name, own in values.items() if 2 * sum(uses[v] > 1 for v in own) >= len(own)
-        ]
+        shared = _overlapping({name: set(labelled(self.data, name)[1]) for name in self._texts()})
         if len(shared) < 2 or all(column_kind(self.data, name) == "flag" for name in shared):
             return []
         cells = self.data.select(shared).frame.head(SAMPLE).astype(object)
@@ -354,6 +350,15 @@ class LayoutFinder:
     def _has_fractions(self, name: str) -> bool:
         column = self.data.column(name)
         return column.dtype.kind == "f" and bool((column.abs().clip(upper=1e18) % 1 > 0).any())
+
+
+def _overlapping(values: dict[str, set[str]]) -> list[str]:
+    """The fields that each share at least half of their values with the rest of them."""
+    uses = Counter(value for own in values.values() for value in own)
+    kept = {
+        name: own for name, own in values.items() if 2 * sum(uses[v] > 1 for v in own) >= len(own)
+    }
+    return list(kept) if len(kept) == len(values) else _overlapping(kept)
 
 
 def _says(name: str, words: set[str]) -> bool:

@@ -164,3 +164,12 @@ def test_a_quoted_item_may_hold_a_comma_and_is_scored_in_any_capitals():
     assert set(model.tables["Items"].index) == set(lists.explode())
     shouted = model.predict(cells.assign(items=cells["items"].str.upper()))
     pd.testing.assert_frame_equal(shouted, model.predict(cells))
+
+
+@pytest.mark.parametrize("gaps", [0, 5])
+def test_a_surveys_fields_are_not_taken_for_cells_because_a_few_codes_recur(gaps):
+    random = np.random.default_rng(0)
+    codes = {"region": "CNSW" * 9 + "M", "sex": "FM", "education": "PSU", "vote": "ABNY"}
+    survey = pd.DataFrame({name: random.choice(list(own), 500) for name, own in codes.items()})
+    survey["sex"] = survey.sex.where(survey.index >= gaps)
+    pd.testing.assert_frame_equal(rules_of(survey), rules_of(survey, layout="columns"))
