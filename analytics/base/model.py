@@ -23,7 +23,7 @@ from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Code, code_text
 from analytics.errors import InputError
 from analytics.withheld import SAVED, Withheld, withheld
-from analytics.words import count
+from analytics.words import count, listed
 
 NOT_EXPLAINED = "Only a classifier's or a regressor's predictions can be explained."
 NO_RESULTS = "Only a model that `fit` returned has these results."
@@ -329,6 +329,18 @@ class Model(ABC):
 
     def note(self, text: str, *, warning: bool = False) -> None:
         self.notices.append(Notice(text=text, warning=warning))
+
+    def fallback_notices(self, x: Floats) -> list[Notice]:
+        """How many of these coded rows lack an input, and what stands in for it."""
+        if not (gaps := np.isnan(x)).any():
+            return []
+        names = [self.inputs[place].name for place in np.flatnonzero(gaps.any(axis=0))]
+        rows = gaps.any(axis=1).sum()
+        text = (
+            f"{count(rows, 'row')} had a missing or unseen value of {listed(names, joiner='or')}, "
+            f"and {'was' if rows == 1 else 'were'} scored using {self.fallback}."
+        )
+        return [Notice(text=text)]
 
     @property
     def full_report(self) -> Report:

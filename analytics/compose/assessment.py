@@ -5,18 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.arrays import Floats
-from analytics.base.model import Model
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Notice, Report
 from analytics.compose.predicting import FittedRun
 from analytics.compose.preparation.coding import target_kind
 from analytics.compose.run import Run
-from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import TargetKind
 from analytics.evaluate.payoffs import payoff_report
 from analytics.evaluate.performance import SEALED, performance
 from analytics.evaluate.predictions import Predictions
-from analytics.words import count, listed, percent
+from analytics.words import percent
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ def assess(fitted: FittedRun) -> Outcome:
     if fitted.prepared.method.purpose == "predict":
         predictions = fitted.predictions()
         judged = judgement(predictions, sealed, model.rule.payoffs)
-        notices = _fallbacks(model, fitted.prepared.raw.take(predictions.rows))
+        notices = model.fallback_notices(model.encode(fitted.prepared.raw.take(predictions.rows)))
         if model.rule.true_shares is not None:
             notices += _overconfidence(predictions)
         # The verdict leads the text, but the method's own picture is the first tab.
@@ -83,17 +81,3 @@ def _overconfidence(predictions: Predictions) -> list[Notice]:
         "of that class. For a call list or payoffs, fit without balancing and move the cut-off instead."
     )
     return [Notice(text=text, warning=True)]
-
-
-def _fallbacks(model: Model, rows: Dataset) -> list[Notice]:
-    gaps = np.isnan(model.encode(rows))
-    if not gaps.any():
-        return []
-    names = [model.inputs[place].name for place in np.flatnonzero(gaps.any(axis=0))]
-    affected = count(gaps.any(axis=1).sum(), "row")
-    return [
-        Notice(
-            text=f"{affected} had a missing or unseen value of {listed(names, joiner='or')}, "
-            f"and {'was' if affected.startswith('1 ') else 'were'} scored using {model.fallback}."
-        )
-    ]

@@ -118,3 +118,11 @@ def test_bins_of_one_number_come_back_from_a_file_in_order(tmp_path):
     data = read_table(path)
     assert list(data.column("bin").cat.categories) == order
     assert (data.field("bin").level, data.field("dose").level) == ("ordinal", "nominal")
+
+
+@pytest.mark.parametrize("method", ["kmeans", "hierarchical", "anomaly"])
+def test_a_clustering_counts_the_rows_that_lack_an_input(method):
+    frame = FRAME[["age", "spend"]].dropna().head(80).reset_index(drop=True)
+    frame["age"] = frame.age.where(frame.index >= 7)
+    notices = [notice.text for notice in fit(method, frame).report.notices]
+    assert any(text.startswith("7 rows had a missing or unseen value of age,") for text in notices)

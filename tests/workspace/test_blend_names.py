@@ -14,7 +14,8 @@ from tests.classroom.homework.setting import fit, job_of
 
 
 @pytest.mark.parametrize(
-    ("weights", "title", "prefix"), [([3, 1], "Weighted blend", "blend"), ([], "Ensemble", "ensemble")]
+    ("weights", "title", "prefix"),
+    [([3, 1], "Weighted blend", "blend"), ([], "Ensemble", "ensemble")],
 )
 def test_an_ensemble_with_weights_is_called_a_blend(workspace, weights, title, prefix):
     user = User(workspace, uuid4().hex)

@@ -152,6 +152,7 @@ class AnomalyModel(Model):
                 "data, so look at their values before calling them errors."
             )
         return Report(
+            notices=self.fallback_notices(self.training.x),
             scores=[
                 Score(name="Peer groups", values={"train": groups}, format="count"),
                 Score(name="Flagged", values=shares, format="percent"),

@@ -293,7 +293,7 @@ class ClusterModel(Model):
         key = f"The clusters are {'; '.join(legend)}." if self._own_names else ""
         chart = cluster_map(self.space.coordinates(cases.x), labels, legend, cases.seed)
         return Report(
-            notices=self._sampling(),
+            notices=self.fallback_notices(cases.x) + self._sampling(),
             scores=[
                 Score(name="Clusters", values={"train": self.clusters}, format="count"),
                 Score(name="Silhouette", values=means, better="higher"),

@@ -270,7 +270,11 @@ def curved():
 def test_homework_can_ask_about_a_comparison_that_a_blend_wins(workspace, monkeypatch):
     monkeypatch.setattr("analytics.classroom.homework.releasing.MIN_VARIANTS", 0)
     course = Course(workspace, curved)
-    settings = {"method": "auto", "target": "y", "options": {"folds": 2, "more_settings": False, "penalised": False}}
+    settings = {
+        "method": "auto",
+        "target": "y",
+        "options": {"folds": 2, "more_settings": False, "penalised": False},
+    }
     entry = fit(course.teacher, course.data, **settings)
     assert entry.name.endswith("Weighted blend")
     question = course.point({"table": "Weights in the blend", "column": 1}, entry=entry)
