@@ -58,6 +58,7 @@ class Score(Data):
     better: Literal["higher", "lower"] | None = None
     folds: list[float] = []  # the figure in each fold, of which "cv" is the mean
     error: float | None = None  # the standard error of that mean
+    of_class: str = ""  # of three or more classes, the one that the figure is about
 
 
 class Notice(Data):

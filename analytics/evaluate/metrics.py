@@ -109,6 +109,7 @@ CLASS_METRICS = {
     "F1": Metric(f1),
     "Log loss": Metric(log_loss, better="lower"),
 }
+FOR_ONE_CLASS = ("Sensitivity", "Specificity", "Precision", "F1")
 NUMBER_METRICS = {
     "R-squared": Metric(r_squared),
     "RMSE": Metric(rmse, "error", "lower"),
@@ -137,6 +138,7 @@ def scores(predictions: Predictions, judged: str | None = None) -> list[Score]:
     parts = {name: predictions.part(name) for name in predictions.part_names}
     baseline = predictions.baseline().part(judged or predictions.part_names[-1])
     parts.pop("cv", None)
+    one_of_many = predictions.positive_class if len(predictions.classes) > 2 else ""
     found = [
         Score(
             name=name,
@@ -144,6 +146,7 @@ def scores(predictions: Predictions, judged: str | None = None) -> list[Score]:
             baseline=metrics_for(baseline)[name].measure(baseline),
             format=metric.format,
             better=metric.better,
+            of_class=one_of_many if name in FOR_ONE_CLASS else "",
         )
         for name, metric in metrics_for(predictions).items()
     ]

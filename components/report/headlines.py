@@ -8,7 +8,7 @@ import htpy as h
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Score
 from analytics.printing import brief
-from analytics.words import count
+from analytics.words import count, quoted
 from components.report.markup import term
 from components.report.tables import error_html
 
@@ -81,8 +81,9 @@ def _others(score: Score) -> h.Node:
     if score.baseline is not None:
         figures["baseline"] = brief(score, score.baseline)
     return h.div(".others")[
+        bool(score.of_class) and h.div[f"For {quoted(score.of_class, 24)}"],
         (
             h.div(".beside", data_part=part)[h.span[SHORT_PARTS.get(part, part)], h.span[own]]
             for part, own in figures.items()
-        )
+        ),
     ]

@@ -87,7 +87,7 @@ def _summary_button(report: Report) -> h.Node:
     head = h.tr[h.th(".text")["Measure"], (h.th[name] for name in (*names, "Baseline"))]
     rows = (
         h.tr[
-            h.th(".text")[score.name],
+            h.th(".text")[score.name, score.of_class and f" for “{score.of_class}”"],
             (h.td[figure(score, part)] for part in parts),
             h.td[shown(score.baseline, score.format)],
         ]

@@ -1,5 +1,6 @@
 """A figure's colour says how it stands against the baseline."""
 
+import htpy as h
 import pytest
 
 from analytics import Partition, fit
@@ -8,7 +9,7 @@ from analytics.compose.example import example_frame
 from analytics.evaluate.metrics import NUMBER_METRICS
 from analytics.printing import brief
 from analytics.teaching.answers import ReportLookup
-from components.report.headlines import standing
+from components.report.headlines import headlines_html, standing
 
 
 @pytest.mark.parametrize(
@@ -41,3 +42,11 @@ def test_a_small_error_keeps_three_digits(unit):
         assert float(text) == float(f"{mae.values['test']:.3g}")
     in_a_sentence = NUMBER_METRICS["MAE"].show(mae.baseline)
     assert float(in_a_sentence) == pytest.approx(mae.baseline, rel=1e-3)
+
+
+@pytest.mark.parametrize(("target", "cards"), [("region", 2), ("left", 0)])
+def test_a_figure_for_one_of_several_classes_names_it(target, cards):
+    frame = example_frame().dropna()
+    positive = frame[target].iloc[0]
+    scores = fit("logistic", frame, target, ["age"], positive=positive).full_report.scores
+    assert str(h.div[headlines_html(scores)]).count(f"For “{positive}”") == cards
