@@ -54,7 +54,7 @@ class Hint:
     percent_when: Mapping[str, Any] = field(default_factory=dict)  # like `when`: it is then in %
     # For "Try a range". `simpler` says which way the model is less flexible, where that is always
     # so: for choices, it lists them from the simplest on, and any others are less simple.
-    tunable: bool | tuple[TargetKind, ...] = True  # or the kinds of target for which it is
+    tunable: bool | tuple[TargetKind, ...] = True  # or the only kinds of target that it affects
     simpler: Literal["lower", "higher"] | tuple[str, ...] | None = None
     tries: Sequence[Any] | Callable[[int], Sequence[float]] = ()  # or from the number of inputs
     metric: str | None = None  # to judge it by, if the usual one cannot tell its values apart

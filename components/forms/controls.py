@@ -80,6 +80,8 @@ class FormOption:
         """Whether the option, or one `choice` of it, applies to this kind of target."""
         key = self.name if choice is None else f"{self.name}={choice}"
         kinds = getattr(self.options, "kinds", {}).get(key)
+        if isinstance(self.hint.tunable, tuple):  # for other kinds, it changes nothing
+            kinds = kinds or self.hint.tunable
         return not kinds or self.context.kind in (None, *kinds)
 
     def id(self, *keys: str) -> dict[str, str]:

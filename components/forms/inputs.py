@@ -26,7 +26,9 @@ def select(id: Any, choices: Choices, value: Any, blank: str | None = None) -> d
     known = str(value) if any(option["value"] == str(value) for option in options) else ""
     if blank is not None:
         options.insert(0, {"value": "", "label": blank})
-    return dbc.Select(options, known, id=id, size="sm", placeholder=blank or "")
+    return dbc.Select(
+        options, known, id=id, size="sm", placeholder=blank or ("" if known else "choose")
+    )
 
 
 def button_row(id: Any, choices: Choices, value: Any) -> dbc.RadioItems:

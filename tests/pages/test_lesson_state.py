@@ -193,3 +193,18 @@ def test_a_form_about_one_case_asks_only_for_the_inputs_in_the_model(server, som
     someone.set("probe-title", data={"value": "What if? The arithmetic for one case"})
     boxes = someone.matching(name_of({"form": "probe", "option": "case", "part": ["ALL"]}))
     assert {box["part"] for box in boxes} == {"/age", "/income", "/region"}
+
+
+def test_a_form_leaves_out_the_options_that_this_target_ignores(someone):
+    someone.open("/trees")
+    assert name_of(option("criterion")) in someone.props
+    someone.set("build-target", value="income")
+    someone.open("/trees")
+    assert name_of(option("criterion")) not in someone.props
+
+
+def test_a_lesson_with_no_target_asks_for_it_by_its_label(someone):
+    someone.upload("two.csv", example_frame()[["age", "region", "member"]].to_csv().encode())
+    someone.open("/cox")
+    assert someone.props["build-target"]["placeholder"] == "choose"
+    assert "Choose the event field." in someone.click("build-fit")

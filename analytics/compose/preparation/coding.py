@@ -26,7 +26,8 @@ KIND_NAMES = {"flag": "two classes", "classes": "several classes", "number": "nu
 def training_cases(run: Run, method: Method, prepared: Prepared) -> tuple[Cases, list[Notice]]:
     """The coded training rows, and a notice of whatever was left out on the way."""
     if method.targets and not run.target:
-        raise InputError(f"{method.title} needs a target. Choose the field to predict.")
+        role = method.target_title.lower()
+        raise InputError(f"{method.title} needs a target. Choose the {role} field.")
     target_name = run.target if method.targets else None
     train, notices = prepared.train, []
     weights = weights_of(train)
