@@ -116,7 +116,7 @@ class Practice:
 
         def report_for(needs: Needs | None) -> Report:
             if not (needs := needs or exercise.needs):
-                return self._fields_report()
+                return self._fields_report(lookup.row)
             if needs.tool:
                 return self._shown(needs)
             read.append(None)  # until the model is found
@@ -198,11 +198,14 @@ class Practice:
             self.user.save_setting("practice", self.progress() | {exercise.id: after.model_dump()})
         return after
 
-    def _fields_report(self) -> Report:
+    def _fields_report(self, wanted: str | int | None) -> Report:
         datasets = self.user.datasets
         if (data := datasets.current) is None:
             raise InputError("Choose a data set first.")
-        return fields_report(datasets.stored_profile(data.id), datasets.profile(data))
+        as_read, prepared = datasets.stored_profile(data.id), datasets.profile(data)
+        if isinstance(wanted, str) and wanted not in as_read.summaries | prepared.summaries:
+            raise InputError(f"Do the step above first: this data set has no field “{wanted}” yet.")
+        return fields_report(as_read, prepared)
 
 
 def tries_allowed(exercise: Exercise, answer: Answer) -> int | None:

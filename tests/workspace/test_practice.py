@@ -171,3 +171,21 @@ def test_a_tools_figures_count_only_with_the_settings_asked_for(workspace):
     show(2, 4.5)
     show(3, 3.5)
     assert pupil.practice.answer(exercise).value == 4.5
+
+
+def test_text_that_is_no_number_spends_no_try(workspace):
+    ann = Pupil(workspace)
+    ann.regress()
+    asked = 0
+    for id, exercise in EXERCISES.items():
+        if exercise.answer:
+            with pytest.raises(InputError) as refused:
+                ann.says(id, "x")
+            asked += str(refused.value).startswith("Type a number")
+    assert asked and not ann.practice.attempts()
+
+
+def test_an_exercise_names_the_field_that_is_still_to_be_made(workspace):
+    exercise = next(own for own in EXERCISES.values() if own.answer and own.answer.row == "recency")
+    with pytest.raises(InputError, match="has no field “recency” yet"):
+        Pupil(workspace).says(exercise.id, "12")
