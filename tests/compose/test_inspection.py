@@ -41,3 +41,9 @@ def test_partial_dependence_agrees_with_scikit_learn():
 def test_a_small_tree_is_mimicked_exactly():
     model = fit("cart", FRAME, "left", NUMBERS, max_depth=1)
     assert "on 100.0% of" in SurrogateTree().answer(model, DATA)[0].text
+
+
+def test_the_table_of_importances_lists_the_fields_that_do_not_matter_too():
+    stump = fit("cart", FRAME, "spend", NUMBERS, max_depth=1)
+    shares = Importance().answer(stump, DATA)[1].frame().Importance
+    assert (sorted(shares.index), list(shares)) == (NUMBERS, [1, 0])

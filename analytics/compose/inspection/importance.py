@@ -102,7 +102,9 @@ class Importance(AnyModelProbe):
             if rows.part == "training"
             else ""
         )
-        table = shares.rename_axis("Field").to_frame("Importance")
+        idle = [name for name in rows.fields if name not in shares]
+        every = shares.reindex([*shares.index, *idle], fill_value=0)
+        table = every.rename_axis("Field").to_frame("Importance")
         return [
             Chart(
                 title="Permutation importance",
