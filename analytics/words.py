@@ -33,6 +33,12 @@ def number(value: float, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def span(low: float, high: float) -> str:
+    """A field's range. Up to four digits go without a comma, since they are often years."""
+    text = f"{number(low)} to {number(high)}"
+    return text.replace(",", "") if max(abs(low), abs(high)) < 10_000 else text
+
+
 def percent(share: SupportsFloat) -> str:
     return f"{100 * float(share):.1f}%"
 

@@ -32,7 +32,7 @@ from analytics.prepare.explore.distributions import (
 from analytics.prepare.formula.parser import quoted
 from analytics.prepare.learned import table
 from analytics.prepare.statistics import WeightedValues
-from analytics.words import count, listed, number
+from analytics.words import count, listed, number, span
 
 THUMBNAIL_BARS = 20
 MAX_FIELDS = 300
@@ -187,7 +187,7 @@ def _check_numbers(result: FieldAudit, numbers: WeightedValues, infinite: int) -
     figures = (low, numbers.median, high, mean, sd, skewness, outliers, extremes)
     result.statistics = dict(zip(STATISTICS, map(float, figures), strict=True))
     result.distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
-    result.summary = f"{number(low)} to {number(high)}"
+    result.summary = span(low, high)
     if result.field.role not in ("input", "target") or result.field.level != "continuous":
         return
     if infinite:
