@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.fields import Field, TargetKind, code_text, enters_as_number
 from analytics.dataset.inference import IDENTIFIER, cases_per_row
-from analytics.words import number
+from analytics.words import span
 
 PREVIEW_ROWS = 100
 MAX_CLASSES = 100
@@ -48,8 +48,10 @@ class Summary(BaseModel):
     @property
     def values(self) -> str:
         if self.is_number and self.low is not None and self.high is not None:
-            return f"{number(self.low)} to {number(self.high)}"
-        return ", ".join(list(self.categories.values())[:12]) or f"{self.distinct:,} values"
+            return span(self.low, self.high)
+        labels = list(self.categories.values())[:12]
+        more = f" and {self.distinct - len(labels)} more" * (self.distinct > len(labels))
+        return ", ".join(labels) + more if labels else f"{self.distinct:,} values"
 
 
 class Profile(BaseModel):

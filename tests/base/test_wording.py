@@ -7,6 +7,8 @@ import pytest
 from analytics import Partition, fit, read_table, try_range
 from analytics.base.report import Report, Table
 from analytics.compose.example import INPUTS, example_frame
+from analytics.dataset.dataset import as_dataset
+from analytics.dataset.profile import Profile
 from analytics.evaluate.aligned import AlignedModels, ComparedModel
 from analytics.evaluate.comparison import MetricsQuestion
 from analytics.evaluate.differences import Difference, Disagreements
@@ -126,3 +128,13 @@ def test_a_clustering_counts_the_rows_that_lack_an_input(method):
     frame["age"] = frame.age.where(frame.index >= 7)
     notices = [notice.text for notice in fit(method, frame).report.notices]
     assert any(text.startswith("7 rows had a missing or unseen value of age,") for text in notices)
+
+
+def test_a_fields_values_are_given_in_brief():
+    frame = pd.DataFrame({"year": range(1990, 2010), "pay": range(1_000, 21_000, 1_000)})
+    profile = Profile.of(as_dataset(frame.assign(state=list("abcdefghijklmnopqrst"))))
+    assert [summary.values for summary in profile.summaries.values()] == [
+        "1990 to 2009",
+        "1,000 to 20,000",
+        "a, b, c, d, e, f, g, h, i, j, k, l and 8 more",
+    ]
