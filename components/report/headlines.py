@@ -63,6 +63,7 @@ def headline_html(score: Score, below: h.Node = None, *, names_part: bool = True
         h.div(".value", data_part=part)[
             mark, _figure(score, part), has_parts and h.small[short_name(part)]
         ],
+        bool(score.of_class) and h.div(".others")[f"For {quoted(score.of_class, 24)}"],
         below,
     ]
 
@@ -81,7 +82,6 @@ def _others(score: Score) -> h.Node:
     if score.baseline is not None:
         figures["baseline"] = brief(score, score.baseline)
     return h.div(".others")[
-        bool(score.of_class) and h.div[f"For {quoted(score.of_class, 24)}"],
         (
             h.div(".beside", data_part=part)[h.span[SHORT_PARTS.get(part, part)], h.span[own]]
             for part, own in figures.items()
