@@ -49,7 +49,7 @@ FIGURES: dict[str, dict[str, Callable[[Ranking], float]]] = {
 SHARES = ("Found at 30%", "Hit rate at 10%", "Rows taken at the peak")
 ONLY_EXPLORES = (
     "Here the slider takes the place of any cut-off of a model's own, and changes no model. "
-    "To keep one, open the model and explore “Move the cut-off”."
+    "To keep one, open the model and explore “Cut-off”."
 )
 HINDSIGHT = "The peak is found with hindsight on these rows, so expect a little less from new ones."
 

@@ -1,9 +1,13 @@
 """The pages use the field's usual words, while scripts and lesson files keep the names they had."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import analytics
 from analytics import Partition, fit, read_table, try_range
 from analytics.base.report import Report, Table
 from analytics.compose.example import INPUTS, example_frame
@@ -15,6 +19,7 @@ from analytics.evaluate.differences import Difference, Disagreements
 from analytics.stats.cuts import bin_labels
 from analytics.storage.changed_defaults import DefaultNamer
 from analytics.teaching.answers import ReportLookup
+from analytics.teaching.catalogue import exercises
 from components.report.glossary import glossary
 from tests.evaluate.test_board import A, B, scored
 
@@ -138,3 +143,12 @@ def test_a_fields_values_are_given_in_brief():
         "1,000 to 20,000",
         "a, b, c, d, e, f, g, h, i, j, k, l and 8 more",
     ]
+
+
+def test_an_exercise_calls_a_tab_by_the_label_that_it_shows():
+    root = Path(analytics.__file__).parent
+    source = "".join(path.read_text("utf-8") for path in root.rglob("*.py"))
+    titles = re.findall(r'title(?:: \S+)? = "(.+)"\n +tab(?:: \S+)? = ', source)
+    tasks = " ".join(exercise.task for exercise in exercises().values())
+    assert "Move the cut-off" in titles
+    assert [title for title in titles if title in tasks] == []

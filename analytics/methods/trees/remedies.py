@@ -51,7 +51,7 @@ def one_class_notice(model: TreeModel) -> Notice | None:
         text=f"Every leaf predicts “{_answer(model)}”, since {why} in each, so accuracy is no "
         f"better than the baseline. The tree still ranks rows: the probability of “{rarest}” runs "
         f"from {percent(probabilities.min())} to {percent(probabilities.max())}. Judge it by AUC and lift. "
-        f"To have it predict “{rarest}”, make a miss cost more, or explore “Move the cut-off”.",
+        f"To have it predict “{rarest}”, make a miss cost more, or explore “Cut-off”.",
         warning=True,
         choices=even_costs(model),
     )
