@@ -277,7 +277,7 @@ def test_homework_can_ask_about_a_comparison_that_a_blend_wins(workspace, monkey
     }
     entry = fit(course.teacher, course.data, **settings)
     assert entry.name.endswith("Weighted blend")
-    question = course.point({"table": "Weights in the blend", "column": 1}, entry=entry)
+    question = course.point({"score": "RMSE", "part": "test"}, entry=entry)
     course.release()
     ann = course.join("Ann")
     ann.check(question, fit_asked(ann, question))
