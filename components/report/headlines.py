@@ -8,7 +8,7 @@ import htpy as h
 from analytics.base.partition import PART_NAMES
 from analytics.base.report import Score
 from analytics.printing import brief
-from analytics.words import count
+from analytics.words import count, quoted
 from components.report.markup import term
 from components.report.tables import error_html
 
@@ -63,6 +63,7 @@ def headline_html(score: Score, below: h.Node = None, *, names_part: bool = True
         h.div(".value", data_part=part)[
             mark, _figure(score, part), has_parts and h.small[short_name(part)]
         ],
+        bool(score.of_class) and h.div(".others")[f"For {quoted(score.of_class, 24)}"],
         below,
     ]
 
@@ -84,5 +85,5 @@ def _others(score: Score) -> h.Node:
         (
             h.div(".beside", data_part=part)[h.span[SHORT_PARTS.get(part, part)], h.span[own]]
             for part, own in figures.items()
-        )
+        ),
     ]

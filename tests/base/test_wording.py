@@ -1,18 +1,25 @@
 """The pages use the field's usual words, while scripts and lesson files keep the names they had."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import analytics
 from analytics import Partition, fit, read_table, try_range
 from analytics.base.report import Report, Table
 from analytics.compose.example import INPUTS, example_frame
+from analytics.dataset.dataset import as_dataset
+from analytics.dataset.profile import Profile
 from analytics.evaluate.aligned import AlignedModels, ComparedModel
 from analytics.evaluate.comparison import MetricsQuestion
 from analytics.evaluate.differences import Difference, Disagreements
 from analytics.stats.cuts import bin_labels
 from analytics.storage.changed_defaults import DefaultNamer
 from analytics.teaching.answers import ReportLookup
+from analytics.teaching.catalogue import exercises
 from components.report.glossary import glossary
 from tests.evaluate.test_board import A, B, scored
 
@@ -118,3 +125,30 @@ def test_bins_of_one_number_come_back_from_a_file_in_order(tmp_path):
     data = read_table(path)
     assert list(data.column("bin").cat.categories) == order
     assert (data.field("bin").level, data.field("dose").level) == ("ordinal", "nominal")
+
+
+@pytest.mark.parametrize("method", ["kmeans", "hierarchical", "anomaly"])
+def test_a_clustering_counts_the_rows_that_lack_an_input(method):
+    frame = FRAME[["age", "spend"]].dropna().head(80).reset_index(drop=True)
+    frame["age"] = frame.age.where(frame.index >= 7)
+    notices = [notice.text for notice in fit(method, frame).report.notices]
+    assert any(text.startswith("7 rows had a missing or unseen value of age,") for text in notices)
+
+
+def test_a_fields_values_are_given_in_brief():
+    frame = pd.DataFrame({"year": range(1990, 2010), "pay": range(1_000, 21_000, 1_000)})
+    profile = Profile.of(as_dataset(frame.assign(state=list("abcdefghijklmnopqrst"))))
+    assert [summary.values for summary in profile.summaries.values()] == [
+        "1990 to 2009",
+        "1,000 to 20,000",
+        "a, b, c, d, e, f, g, h, i, j, k, l and 8 more",
+    ]
+
+
+def test_an_exercise_calls_a_tab_by_the_label_that_it_shows():
+    root = Path(analytics.__file__).parent
+    source = "".join(path.read_text("utf-8") for path in root.rglob("*.py"))
+    titles = re.findall(r'title(?:: \S+)? = "(.+)"\n +tab(?:: \S+)? = ', source)
+    tasks = " ".join(exercise.task for exercise in exercises().values())
+    assert "Move the cut-off" in titles
+    assert [title for title in titles if title in tasks] == []
