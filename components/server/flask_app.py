@@ -1,6 +1,7 @@
 """Makes the Flask server under Dash: its settings, routes and security headers."""
 
 import hashlib
+import mimetypes
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -18,6 +19,16 @@ STYLESHEETS = (
     "/chalkfit.css",
 )
 SCRIPTS = ("/chalkfit.js",)
+# Flask and Dash ask `mimetypes`, which believes Windows' registry, where `.js` may be plain text.
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".map": "application/json",
+    ".svg": "image/svg+xml",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
+}
 # Nothing loads from another host, and no script written into a page can run.
 POLICY = (
     "default-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
@@ -26,7 +37,8 @@ POLICY = (
 
 
 def create_server(workspace: Workspace, hosting: Hosting) -> Flask:
-
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     public = urlsplit(hosting.public_url)
     names = ["localhost", "127.0.0.1", "[::1]", hosting.host, public.hostname]
     server = Flask(__name__, static_folder=None)
@@ -64,8 +76,7 @@ def create_server(workspace: Workspace, hosting: Hosting) -> Flask:
 
     @server.get("/chalkfit.<any(css, js):suffix>")
     def own_files(suffix: str) -> Response:
-        mimetype = "text/css" if suffix == "css" else "text/javascript"
-        response = Response(bundle(suffix), mimetype=mimetype)
+        response = Response(bundle(suffix), mimetype=MEDIA_TYPES[f".{suffix}"])
         response.add_etag()
         response.make_conditional(request)
         return response
