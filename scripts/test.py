@@ -1,5 +1,7 @@
 """Set up what the checks need and run them. Arguments go to pytest."""
 
+from __future__ import annotations
+
 import os
 import shutil
 import subprocess
@@ -43,7 +45,7 @@ def install_programs() -> None:
         return
 
     def apt_install(package: str) -> bool:
-        settings = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        settings = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
         return not subprocess.call(["apt-get", "install", "-y", "-qq", package], env=settings)
 
     subprocess.call(["apt-get", "update", "-qq"])
