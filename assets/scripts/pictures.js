@@ -72,15 +72,16 @@
       }
     }
 
-    // A tree's branches and its folded nodes' signs are placed by CSS; a key's dot starts its line.
+    // A tree's branches and its folded nodes' signs are placed by CSS; a key's dot starts its line; a knob's is in its middle.
     pseudoElement(element, which, parent) {
       const style = getComputedStyle(element, which);
       if (style.content === "none" || style.display === "none") return;
       const [left, top, width, height] = ["left", "top", "width", "height"].map((name) => parseFloat(style[name]) || 0);
       const line = Math.min(parent.height, parseFloat(style.lineHeight));
       const box = new DOMRect(parent.x + left, parent.y + (style.position === "absolute" ? top : (line - height) / 2), width, height);
+      if (element.matches(".knob")) Object.assign(box, { x: parent.x + (parent.width - width) / 2, y: parent.y + (parent.height - height) / 2 });
       this.box(box, style);
-      const sign = style.content.match(/^"(.)"$/)?.[1];
+      const sign = style.content.match(/^"(\P{Co})"$/u)?.[1]; // not an icon, whose font is not saved
       if (sign) this.line(sign, box, style);
     }
 
@@ -90,7 +91,8 @@
         range.setStart(node, index);
         range.setEnd(node, index + letter.length);
         const box = [...range.getClientRects()].findLast(({ width }) => width), last = lines.at(-1);
-        if (!box || (style.textOverflow === "ellipsis" && box.right > parent.right)) continue;
+        // Firefox rounds a last letter to a little past its parent.
+        if (!box || (style.textOverflow === "ellipsis" && box.right > parent.right + 1)) continue;
         if (last && Math.abs(last.box.y - box.y) < box.height / 2) {
           last.text += letter;
           last.box.width = box.right - last.box.x;
