@@ -185,6 +185,10 @@ def run(*arguments: str, folder: Path | None = None) -> int:
         return 130
 
 
+def find_firefox() -> str | None:
+    return os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
+
+
 def postgres_folder() -> Path | None:
     """Where PostgreSQL's programs are, if anywhere. Debian keeps the server's off the PATH."""
     found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]

@@ -9,7 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from environment import ROOT, install, postgres_folder, run
+from environment import ROOT, find_firefox, install, postgres_folder, run
 
 SHELL = (
     "chromium-headless-shell"  # the tests take a third less time in it than in the whole browser
@@ -34,9 +34,10 @@ def find_chromium() -> str | None:
 
 
 def install_programs() -> None:
-    """Install the browser and the databases from Debian, if they are missing and we may."""
+    """Install the browsers and the databases from Debian, if they are missing and we may."""
     found = {
         SHELL: os.environ.get("CHROMIUM") or shutil.which(SHELL),
+        "firefox-esr": find_firefox(),
         "sqlite3": shutil.which("sqlite3"),
         "postgresql-common": postgres_folder(),
     }
