@@ -1,7 +1,6 @@
 """Methods made of many fits. They list their tasks, which can then run here or in workers."""
 
 import math
-import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from analytics.base.report import Block
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
+from analytics.runtime.clock import running_time
 
 Task = Callable[[Dataset], Any]  # picklable, such as a `partial` of a module's function
 Runner = Callable[[Sequence[Task], Dataset], Iterable[Any]]  # gives the results in order
@@ -58,9 +58,9 @@ class Composite(Method):
     def gather(self, tasks: Sequence[Task], start: Starter) -> list[Any]:
         """Wait for the results, wherever the tasks run, and report progress on the way."""
         results: list[Any] = [UNFINISHED] * len(tasks)
-        (_, seconds), began, done = self.time_limits(), time.monotonic(), 0
+        (_, seconds), began, done = self.time_limits(), running_time(), 0
         for batch in self.batches(tasks, results):
-            first, left = done, seconds and seconds - (time.monotonic() - began)
+            first, left = done, seconds and seconds - (running_time() - began)
             if first and left is not None and left <= 0:
                 break
             for index, result in start(batch, left):
@@ -89,8 +89,8 @@ def serially(tasks: Sequence[Task], data: Dataset) -> Iterable[Any]:
 
 def within(seconds: float | None, results: Iterable[Any]) -> Iterator[tuple[int, Any]]:
     """A runner's results, with no task started once the time is up."""
-    deadline = time.monotonic() + (seconds or math.inf)
+    deadline = running_time() + (seconds or math.inf)
     for numbered in enumerate(results):
         yield numbered
-        if time.monotonic() > deadline:
+        if running_time() > deadline:
             return

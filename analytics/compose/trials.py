@@ -1,7 +1,6 @@
 """A trial cross-validates one Run. It is the task that automatic comparison and ensembles share."""
 
 import pickle
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import ceil
@@ -24,6 +23,7 @@ from analytics.dataset.grouping import Grouping
 from analytics.errors import InputError
 from analytics.evaluate.metrics import metrics_for
 from analytics.evaluate.predictions import Predictions
+from analytics.runtime.clock import running_time
 
 VALIDATION_GROUPS = 5
 SHUFFLED_ROWS = (8, 500)
@@ -60,13 +60,13 @@ class Trial:
         return f"trial:{self.run.key}:{self.folds}" + f":{self.share}" * (self.share < 1)
 
     def __call__(self, data: Dataset) -> TrialResult | Failure:
-        run, groups, start = self.run, [], time.monotonic()
+        run, groups, start = self.run, [], running_time()
         parts = _sampled_parts(run, data, self.share) if self.share < 1 else self.parts
         for fold in fold_predictions(run, data, self.folds, parts) if self.folds else ():
             groups.append(fold)
             if self.judge and (failure := self.judge(groups)):
                 return failure
-            if self.seconds and time.monotonic() - start > self.seconds:
+            if self.seconds and running_time() - start > self.seconds:
                 return Failure(f"It ran past the limit of {self.seconds:g} s.", repeatable=False)
         fitted = fit_run(run, data, parts=parts)
         model = fitted.model

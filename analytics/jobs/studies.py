@@ -1,6 +1,5 @@
 """Carries out a study, such as a range of an option, with its fits spread over the workers."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
@@ -12,6 +11,7 @@ from analytics.compose.tuning.study import FoldSurvey, Study
 from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import SUPERSEDED
 from analytics.jobs.pool import Interrupted
+from analytics.runtime.clock import running_time
 
 Conclusion = TypeVar("Conclusion")
 FEWEST, MOST = 2, 16  # fits in a batch, for each worker
@@ -29,13 +29,13 @@ def _in_batches(fits: Sequence[FoldFit], workers: WorkerFit) -> Finished:
     job, start, each = workers.job, 0, FEWEST
     while start < len(fits) and not job.cancelled:
         size = each * max(job.pool.main.size, job.pool.cluster.size if job.pool.cluster else 0)
-        began = time.monotonic()
+        began = running_time()
         for index, result in workers.finished(fits[start : start + size], None, None):
             yield start + index, result
         start += size
         each = (
             min(2 * each, MOST)
-            if time.monotonic() - began < BATCH_SECONDS
+            if running_time() - began < BATCH_SECONDS
             else max(each // 2, FEWEST)
         )
     if job.superseded:

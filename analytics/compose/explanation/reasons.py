@@ -1,7 +1,6 @@
 """The fields that moved each row's prediction most, in words, as columns for a scored file."""
 
 from collections.abc import Iterator
-from time import monotonic
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from analytics.compose.explanation.explanation import Explanation
 from analytics.compose.explanation.values import shown_value
 from analytics.dataset.dataset import Dataset, distinct_values
 from analytics.errors import InputError
+from analytics.runtime.clock import running_time
 
 REASONS = 3
 MAX_SAMPLED_ROWS = 10_000
@@ -51,12 +51,12 @@ def top_reasons(model: Model, rows: Dataset) -> tuple[pd.DataFrame, Notice]:
 def _timed_batches(size: int, is_sampled: bool) -> Iterator[Ints]:
     """The rows' indices, a growing batch at a time, unless they would not all be done in time."""
     step, largest = ROWS_AT_ONCE["sampled" if is_sampled else "exact"]
-    done, start, is_judged = 0, monotonic(), False
+    done, start, is_judged = 0, running_time(), False
     while done < size:
         report_progress(done / size, f"Reasons found for {done:,} of {size:,} rows")
-        before = monotonic()
+        before = running_time()
         yield np.arange(done, done := min(size, done + step))
-        now = monotonic()
+        now = running_time()
         step = min(2 * step, largest) if now - before < 0.25 else step
         if not is_judged and now - start > SECONDS_TO_JUDGE:
             is_judged, needed = True, (now - start) * size / done

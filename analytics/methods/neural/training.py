@@ -1,6 +1,5 @@
 """Training a network epoch by epoch, with early stopping on validation rows."""
 
-import time
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -13,6 +12,7 @@ from analytics.base.report import Chart, Series
 from analytics.methods.neural.backpropagation import Batch, backpropagate, split_layers
 from analytics.methods.numerics.lbfgs import lbfgs_steps
 from analytics.methods.scaling import Scale
+from analytics.runtime.clock import running_time
 
 Stop = Literal["overfitting", "converged", "epochs", "time", "accuracy"]
 MIN_HELD_OUT = 10  # rows; a smaller overfit-prevention set says nothing
@@ -108,7 +108,7 @@ def train(
         loss = backpropagate(weights.astype(np.float32), sizes, training, gradient)
         return loss + penalty, gradient
 
-    history, began = LossHistory(decay=options.decay), time.monotonic()
+    history, began = LossHistory(decay=options.decay), running_time()
     previewed = began
     for epoch, (weights, loss) in enumerate(lbfgs_steps(objective, start)):
         history.training.append(float(loss - (decay * weights) @ weights / 2))
@@ -118,7 +118,7 @@ def train(
         if not (validation and options.patience) or history.validation[-1] < history.loss:
             best, history.kept = weights, epoch
 
-        now = time.monotonic()
+        now = running_time()
         if options.accuracy and _accuracy(weights, sizes, inputs, data) >= options.accuracy:
             best, history.kept, history.stop = weights, epoch, "accuracy"
         elif options.patience and epoch - history.kept >= options.patience:

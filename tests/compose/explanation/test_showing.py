@@ -144,6 +144,6 @@ def test_reasons_report_progress_and_refuse_what_would_take_too_long(monkeypatch
     assert 0 == heard[0].done < heard[-1].done < 1
     with pytest.raises(InputError, match="the limit is 10,000 rows, and the file has 10,001"):
         reasons.top_reasons(model, DATA.take(np.zeros(10_001, int)))
-    monkeypatch.setattr(reasons, "monotonic", count(step=5).__next__)
+    monkeypatch.setattr(reasons, "running_time", count(step=5).__next__)
     with pytest.raises(InputError, match=r"would take about \d+ minutes"):
         reasons.top_reasons(model, DATA)
