@@ -11,6 +11,7 @@ from uuid import uuid4
 from analytics.base.progress import Progress
 from analytics.jobs.executors import WorkerCall
 from analytics.jobs.pool import Interrupted, Pool
+from analytics.runtime.clock import running_time
 from analytics.storage import quotas
 
 Result = TypeVar("Result")
@@ -48,12 +49,13 @@ class Job:
     ) -> Iterator[tuple[int, Future[Any]]]:
         """Each call's index and result as it finishes, until a cancel or the time is up."""
         self._calls, pending, stop = list(calls), dict(enumerate(calls)), self._stop
-        deadline = None if seconds is None else time.monotonic() + seconds
+        deadline = None if seconds is None else running_time() + seconds
         try:
             while pending and not stop.done():
-                left = None if deadline is None else max(0, deadline - time.monotonic())
+                left = None if deadline is None else max(0, deadline - running_time())
                 futures = [stop, *(call.result for call in pending.values())]
-                if not wait(futures, left, FIRST_COMPLETED).done:
+                # After a sleep, `wait` may give up while there is time left.
+                if not wait(futures, left, FIRST_COMPLETED).done and not left:
                     break
                 for index in [index for index, call in pending.items() if call.result.done()]:
                     yield index, pending.pop(index).result
