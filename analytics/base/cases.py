@@ -16,6 +16,7 @@ from analytics.base.weights import weights_of
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.grouping import ALWAYS_TRAINS, Grouping
 from analytics.errors import InputError
+from analytics.runtime.memory import FLOAT_BYTES, check_memory
 
 NO_TARGET = Variable("")
 NO_RECIPE = Recipe()
@@ -149,6 +150,8 @@ def always_the_same(target: Variable, value: float) -> InputError:
 
 
 def encode(variables: Sequence[Variable], data: Dataset) -> Floats:
+    subject = f"Coding {len(data):,} rows by {len(variables):,} inputs"
+    check_memory(len(data) * len(variables) * FLOAT_BYTES, subject, "Use fewer rows or inputs.")
     x = np.empty((len(data), len(variables)), order="F")
     for place, variable in enumerate(variables):
         x[:, place] = variable.encode(data.column(variable.name))

@@ -10,6 +10,7 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.errors import InputError
 from analytics.kernels import jit_simd
+from analytics.runtime.memory import FLOAT_BYTES, check_memory
 
 MAX_COLUMNS = 3_000
 MAX_CELLS = 250_000_000
@@ -87,6 +88,7 @@ class Design:
             if not variable.is_category:
                 columns.append(Column(index, None, variable.name))
         check_size(cases, len(columns))
+        check_matrix(cases, len(columns))
         return cls(columns, scales)
 
     def matrix(self, x: Floats, limit: float = np.inf) -> Floats:
@@ -123,11 +125,24 @@ def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
 
 def check_size(cases: Cases, columns: int, limit: int = MAX_COLUMNS) -> None:
     if columns > limit or columns * len(cases) > MAX_CELLS:
-        widest = max(cases.inputs, key=lambda variable: len(variable.categories))
-        advice = f"{widest.name} has {len(widest.categories):,} categories: merge them or drop it"
         is_only_too_wide = columns * len(cases) <= MAX_CELLS
         raise (TooManyColumns if is_only_too_wide else InputError)(
             f"The inputs make {columns:,} columns by {len(cases):,} rows, past the limit of "
-            f"{limit:,} columns or {MAX_CELLS:,} cells. "
-            f"{advice if widest.is_category else 'Use fewer inputs'}."
+            f"{limit:,} columns or {MAX_CELLS:,} cells. {_narrowing(cases)}"
         )
+
+
+def check_matrix(cases: Cases, columns: int) -> None:
+    """Refuse a design matrix that will not fit in memory beside the rows that it is made from."""
+    check_memory(
+        cases.x.nbytes + len(cases) * columns * FLOAT_BYTES,
+        f"A design matrix of {columns:,} columns by {len(cases):,} rows",
+        f"{_narrowing(cases)} Or use fewer rows.",
+    )
+
+
+def _narrowing(cases: Cases) -> str:
+    widest = max(cases.inputs, key=lambda variable: len(variable.categories))
+    if not widest.is_category:
+        return "Use fewer inputs."
+    return f"{widest.name} has {len(widest.categories):,} categories: merge them or drop it."

@@ -150,6 +150,10 @@ class Predictor(Method):
         """Whether its probabilities follow the training rows' class shares, as balancing sets them."""
         return True
 
+    def floats_to_predict(self, cases: Cases) -> int:
+        """How many numbers its model works with for each row, beyond the inputs, if that is many."""
+        return 0
+
     @property
     def decision_options(self) -> dict[str, Any]:
         """For another method that is to decide as this one does."""

@@ -26,6 +26,7 @@ from analytics.compose.predicting import FittedRun
 from analytics.compose.preparation.prepared import assign_parts
 from analytics.compose.preparation.prepared_run import PreparedRun
 from analytics.compose.preparation.schema import TrainingSchema
+from analytics.compose.preparation.sizes import check_predictions
 from analytics.compose.results.fit_results import with_results
 from analytics.compose.run import Estimator, FieldSetting, Run, Source, StepSpec
 from analytics.compose.split_models import SplitModel, fit_by_group
@@ -35,6 +36,7 @@ from analytics.dataset.fields import Level, Role, code_text
 from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
 from analytics.numerals import read_whole
+from analytics.runtime.clock import ticking
 
 if TYPE_CHECKING:
     from analytics.compose.forecast.model import ForecastModel
@@ -222,11 +224,14 @@ def fit_run(
 
 def fit_prepared(prepared: PreparedRun, runner: Runner = serially) -> FittedRun:
     method = prepared.method
+    check_predictions(prepared)
     if not isinstance(method, Composite) or (prepared.is_fold and not method.fits_in_folds):
         return train(prepared)  # a composite refuses to be trained
-    results = method.gather(
-        method.tasks(prepared), lambda tasks, seconds: within(seconds, runner(tasks, prepared.raw))
-    )
+    with ticking():  # a user's runner may wait for other processes
+        results = method.gather(
+            method.tasks(prepared),
+            lambda tasks, seconds: within(seconds, runner(tasks, prepared.raw)),
+        )
     return combine(prepared, results)
 
 

@@ -1,6 +1,5 @@
 """The ensemble method: its tasks, and how their results become one model."""
 
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -26,6 +25,7 @@ from analytics.compose.run import Run
 from analytics.compose.trials import Trial, predictors, with_method
 from analytics.dataset.dataset import Dataset
 from analytics.errors import InputError
+from analytics.runtime.pickling import Pickled, pickled, unpickled
 from analytics.words import count, listed
 
 MAX_MEMBERS = 30
@@ -72,9 +72,7 @@ class Ensemble(EnsembleOptions, Composite, Predictor):
         for name, result in zip(names * 2, results, strict=False):
             if isinstance(result, Failure):
                 raise InputError(f"The member “{name}” could not be fitted. {result.reason}")
-        members = {
-            name: pickle.loads(pickled) for name, pickled in zip(names, results, strict=False)
-        }
+        members = {name: unpickled(own) for name, own in zip(names, results, strict=False)}
         for name, member in members.items():
             if member.target.categories != cases.target.categories:
                 raise InputError(
@@ -172,9 +170,9 @@ class MemberTask:
     run: Run
     parts: Ints | None
 
-    def __call__(self, data: Dataset) -> bytes:
+    def __call__(self, data: Dataset) -> Pickled:
         """Pickled, so that the web server can pass it on without importing the method's libraries."""
-        return pickle.dumps(fit_run(self.run, data, parts=self.parts).model)
+        return pickled(fit_run(self.run, data, parts=self.parts).model)
 
 
 def _usual_members(cases: Cases) -> list[str]:

@@ -11,6 +11,7 @@ from analytics.arrays import Floats
 from analytics.base.cases import Cases
 from analytics.base.model import Model
 from analytics.base.progress import listening, report_progress
+from analytics.runtime.memory import check_memory
 
 Fit = Callable[[Cases], Model]
 
@@ -25,7 +26,13 @@ def bag(fit: Fit, cases: Cases, n_members: int) -> tuple[list[Model], Floats]:
             total = cases.weights[group].sum()
             draws = int(np.clip(round(total), group.sum(), 2**40))
             drawn[group] = random.multinomial(draws, cases.weights[group] / total) * (total / draws)
-        members.append(_fit_member(fit, cases.but(weights=drawn).take(drawn > 0), index, n_members))
+        sample = cases.but(weights=drawn).take(drawn > 0)
+        check_memory(
+            n_members * sample.x.nbytes,
+            f"{n_members:,} members, each with its own copy of {len(sample):,} rows,",
+            "Use fewer members, rows or inputs.",
+        )
+        members.append(_fit_member(fit, sample, index, n_members))
     return members, np.ones(n_members)
 
 

@@ -22,9 +22,11 @@ from analytics.methods.forests.growth import BinnedTree, TreeLimits, grow
 from analytics.methods.forests.model import TreesModel, rows_to_weight
 from analytics.methods.forests.routing import predict_tree
 from analytics.pycode import Script
+from analytics.runtime.memory import check_memory
 from analytics.words import count, number, percent
 
 MAX_LEAVES = 5_000  # a tree, roughly, when the smallest leaf is automatic
+TREES_TO_JUDGE = 5  # after which the size of the forest can be estimated
 
 
 class RandomForest(Predictor):
@@ -93,6 +95,8 @@ class RandomForest(Predictor):
             )
             rows = np.arange(len(drawn), dtype=np.uint32)
             model.trees.append(grow(bins, model.bins.ordered, rows, stats, limits, seed))
+            if len(model.trees) == TREES_TO_JUDGE:
+                self._check_size(model.trees)
             report_progress(len(model.trees) / self.trees, f"Tree {len(model.trees)}")
         return model
 
@@ -111,6 +115,15 @@ class RandomForest(Predictor):
             "random_state": cases.seed % 2**32,
         }
         fit_pipeline(code, model, estimator_of(code, model, "ensemble", "RandomForest", **settings))
+
+    def _check_size(self, first: list[BinnedTree]) -> None:
+        """A forest's trees are much alike, so the smallest of the first few stands for them all."""
+        smallest = min(first, key=lambda tree: len(tree.field))
+        check_memory(
+            self.trees * sum(array.nbytes for array in smallest),
+            f"A forest of {count(self.trees, 'tree')}, each of about {len(smallest.field):,} nodes,",
+            "Use fewer trees, or raise “Smallest leaf”.",
+        )
 
     def _split_inputs(self, cases: Cases) -> int:
         inputs = len(cases.inputs)

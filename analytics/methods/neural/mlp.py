@@ -168,6 +168,9 @@ class Mlp(NeuralMethod):
         network = estimator_of(code, model, "neural_network", "MLP", **settings)
         fit_pipeline(code, model, network if cases.classes else standardising_target(code, network))
 
+    def floats_to_predict(self, cases: Cases) -> int:
+        return 2 * int(max(self._hidden(cases)))  # each unit's sum, and its value
+
     def _hidden(self, cases: Cases) -> list[int]:
         """The units in each hidden layer. More rows can support more, and more classes need them."""
         automatic = max(np.clip(np.sqrt(cases.weights.sum()) / 2, 8, 20), cases.classes)

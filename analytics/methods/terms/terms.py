@@ -11,7 +11,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.base.cases import Cases
-from analytics.base.design import check_size, mean_and_spread
+from analytics.base.design import check_matrix, check_size, mean_and_spread
 from analytics.base.report import Notice
 from analytics.errors import InputError
 from analytics.methods.numerics.gram import Columns
@@ -97,6 +97,7 @@ class Terms:
         effects = offered_effects(used.inputs, method)
         width = sum(prod(len(mains[index]) for index in effect) for effect in effects)
         check_size(used, width, method.max_columns)
+        check_matrix(used, width)
 
         x = _fill_missing(used.x, fills) if any(used.has_missing) else used.x
         columns = [TermColumn(()), *(column for group in mains for column in group)]

@@ -11,10 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
-from analytics.reading.limits import check_shape, check_unpacked
+from analytics.reading.limits import SAVE_A_PART, check_shape, check_unpacked
 from analytics.reading.options import Reading
 from analytics.reading.parsing.cells import mask_missing
 from analytics.reading.parsing.layout import unique_names
+from analytics.runtime.memory import check_memory
 from analytics.words import listed
 
 # A table that Chalkfit stored has its fields and notes in the file's metadata.
@@ -44,12 +45,24 @@ def table_from_parquet(source: Path | BinaryIO, reading: Reading) -> Dataset:
     return as_dataset(Dataset(pd.DataFrame(columns, copy=False), declared, tuple(notes)))
 
 
+def check_loading(meta: pq.FileMetaData, advice: str) -> None:
+    """A small file can hold a large table, since Parquet packs repeated values.
+
+    To load a stored table is to hold it twice, as Arrow's columns and as pandas'.
+    """
+    types = meta.schema.to_arrow_schema().types
+    row_bytes = sum(kind.bit_width / 8 if pa.types.is_primitive(kind) else 1 for kind in types)
+    subject = f"A table of {meta.num_rows:,} rows by {len(types):,} fields"
+    check_memory(2 * meta.num_rows * row_bytes, subject, advice)
+
+
 def _read_within_limits(source: Path | BinaryIO) -> pa.Table:
     try:
         meta = pq.read_metadata(source)
         groups = [meta.row_group(index) for index in range(meta.num_row_groups)]
         check_shape(max(meta.num_rows, sum(g.num_rows for g in groups)), meta.num_columns)
         check_unpacked(sum(group.total_byte_size for group in groups))
+        check_loading(meta, SAVE_A_PART)
         # Repeated text stays packed: written out, it could be any number of times larger.
         schema = meta.schema.to_arrow_schema()
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
