@@ -17,9 +17,11 @@ from uuid import uuid4
 import distributed
 
 from analytics.errors import InputError
+from analytics.jobs.allowance import run_within
 from analytics.jobs.executors import WorkerCall
-from analytics.jobs.pool import Interrupted
+from analytics.jobs.pool import Interrupted, limit_passed
 from analytics.jobs.worker import PROGRESS_SECONDS, Worker, run_task, write_progress
+from analytics.runtime.clock import running_time
 from analytics.storage.tables import load_table
 from analytics.version import source_hash
 
@@ -94,7 +96,7 @@ class Cluster:
             self._progress_files[name] = call.progress_file
             try:
                 contents = {table.name: self._scatter(table) for table in tables}
-                header = (name, self._topic, source_hash(), call.time_limit)
+                header = (name, self._topic, source_hash(), call.time_limit, call.allowance)
                 task = self._client.submit(_supervise, *header, pickled, contents, key=name)
                 try:
                     error, value = pickle.loads(self._await(task, result))
@@ -152,7 +154,13 @@ class Cluster:
 
 
 def _supervise(
-    name: str, topic: str, version: str, limit: float, call: bytes, contents: dict[str, bytes]
+    name: str,
+    topic: str,
+    version: str,
+    time_limit: float,
+    allowance: float,
+    call: bytes,
+    contents: dict[str, bytes],
 ) -> bytes:
     """On a Dask worker: run one call in this thread's child, and pass on its progress."""
     worker = distributed.get_worker()
@@ -171,21 +179,25 @@ def _supervise(
             draft.replace(folder / table)
 
     progress_file, stop = folder / name, distributed.Event(name)
-    running = _thread.child.schedule(
-        run_task, _run_pickled, (call, folder), progress_file, time_limit=limit
-    )
-    while not wait([running], PROGRESS_SECONDS).done and not (stop.is_set() and running.cancel()):
+    child, began, reason = _thread.child, running_time(), None
+    running = child.schedule(run_task, _run_pickled, (call, folder, allowance), progress_file)
+    while not wait([running], PROGRESS_SECONDS).done:
+        now = running_time()
+        began = began if running.running() else now  # a new child must start up first
+        reason = limit_passed(now - began, time_limit, child.memory, allowance)
+        if (reason or stop.is_set()) and running.cancel():
+            break
         with suppress(OSError):
             worker.log_event(topic, {"name": name, "progress": progress_file.read_bytes()})
     progress_file.unlink(missing_ok=True)
-    error = Interrupted("Cancelled.") if running.cancelled() else running.exception()
+    error = (reason or Interrupted("Cancelled.")) if running.cancelled() else running.exception()
     return pickle.dumps((error, None)) if error else running.result()
 
 
-def _run_pickled(call: bytes, folder: Path) -> bytes:
+def _run_pickled(call: bytes, folder: Path, allowance: float) -> bytes:
     function, arguments = pickle.loads(call)
     arguments = [folder / value if isinstance(value, TableName) else value for value in arguments]
-    return pickle.dumps((None, function(*arguments)))
+    return pickle.dumps((None, run_within(allowance, None, function, *arguments)))
 
 
 def _delete_copy(name: str, dask_worker: distributed.Worker) -> None:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +16,21 @@ from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
+from analytics.runtime.memory import size_text
+from analytics.runtime.pickling import pickled_size
 
+HELD_SHARE = 0.2  # of the owner's allowance of memory
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass
 class WorkerFit:
     job: Job
     run: Run
     table: Path
     from_cache: Callable[[str], Any]
     to_cache: Callable[[str, Any], None]
+    held: int = 0  # the bytes of its tasks' results, which this process keeps until the last is in
 
     def fit(self) -> tasks.Fitted:
         job, run, method = self.job, self.run, self.run.build()
@@ -76,7 +80,7 @@ class WorkerFit:
     ) -> Finished:
         """A task that has a `key` is cached under it, and so is shared with other Runs."""
         keys = [getattr(task, "key", None) for task in listed]
-        cached = [key and self.from_cache(key) for key in keys]
+        cached = [key and self._hold(self.from_cache(key)) for key in keys]
         pending = [index for index, result in enumerate(cached) if result is None]
         calls = [
             self.job.submit(
@@ -95,10 +99,23 @@ class WorkerFit:
             index, error = pending[at], done.exception()
             if error and not isinstance(error, InputError):
                 log.error("A task failed", exc_info=error)
-            result = Failure(str(error), repeatable=False) if error else done.result()
+            result = Failure(str(error), repeatable=False) if error else self._hold(done.result())
             if (key := keys[index]) and _is_whole(result):
                 self.to_cache(key, result)
             yield index, result
+
+    def _hold(self, result: Any) -> Any:
+        self.held += pickled_size(result)
+        if self.held > self._limit:
+            raise Interrupted(
+                f"Stopped, since the results of its fits passed {size_text(self._limit)}, which is "
+                "your limit on this computer. Use fewer rows, classes or models."
+            )
+        return result
+
+    @cached_property
+    def _limit(self) -> float:
+        return HELD_SHARE * self.job.pool.budget.allowance(self.job.owner)
 
 
 def _shared_key(task: Task) -> str | None:

@@ -2,12 +2,13 @@
 
 Nobody knows how long a call will take until one like it has run. So while long calls hold the main
 workers, others are tried on spare `quick` ones, and pre-empted if they run long while others wait.
+
+The pool also stops a call that passes its time limit or its allowance of memory.
 """
 
 import math
 import shutil
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -19,15 +20,19 @@ from uuid import uuid4
 from weakref import WeakValueDictionary
 
 from analytics.errors import InputError
+from analytics.jobs.allowance import over_allowance
+from analytics.jobs.budget import MemoryBudget, default_budget
 from analytics.jobs.executors import Executor, LocalExecutor, WorkerCall
 from analytics.jobs.worker import CRASHES
+from analytics.runtime.clock import TICK_SECONDS, running_time
+from analytics.runtime.memory import USE_LESS, OverAllowance
 from analytics.storage import quotas
 
 TIME_LIMIT = 600.0
 SLOW_SECONDS = 0.5  # once a call has run this long, those behind it may use the quick workers
 LONG_SECONDS = 2.0  # a call that runs this long has no right to a quick worker
 HOLD_SECONDS = 0.3  # a call may wait this long for a busy worker, rather than for one to start
-TICK_SECONDS = 0.1
+BARRED_SECONDS = 30  # from the quick workers, for a student whose call has cost one its process
 MAX_HISTORY = 10_000
 
 
@@ -37,10 +42,18 @@ class Interrupted(InputError):
 
 class Pool:
     def __init__(
-        self, workers: int, progress_folder: Path, cluster: Executor | None = None
+        self,
+        workers: int,
+        progress_folder: Path,
+        cluster: Executor | None = None,
+        budget: MemoryBudget | None = None,
+        models: Path | None = None,
     ) -> None:
-        self.cluster = cluster
-        self.main, self.quick = LocalExecutor(workers), LocalExecutor(1 + workers // 8)
+        """`models` is a folder for those that are too large to pass through this process."""
+        self.cluster, self.budget = cluster, budget or MemoryBudget(default_budget())
+        models = None if cluster else models  # another machine could not read them
+        self.main = LocalExecutor(workers, models)
+        self.quick = LocalExecutor(1 + workers // 8, models)
         self._lock, self._closed = threading.RLock(), threading.Event()
         self._calls: dict[str, WorkerCall] = {}  # waiting and running, oldest first
         # A result is shared for as long as a job holds it, which covers its way into the cache.
@@ -67,12 +80,14 @@ class Pool:
         name = uuid4().hex
         key, limit = key or name, time_limit or TIME_LIMIT
         file, kind = self._progress_folder / name, kind or key
+        allowance = self.budget.allowance(owner)
         new = WorkerCall(
-            owner, key, function, arguments, limit, file, kind, family or kind, portable
+            owner, key, function, arguments, limit, file, kind, family or kind, portable, allowance
         )
         with self._lock:
             call = self._finished.get(key) or self._calls.setdefault(key, new)
             call.waiters += 1
+            call.allowance = max(call.allowance, allowance)
             self._dispatch()
         return call
 
@@ -115,37 +130,63 @@ class Pool:
 
     def _monitor(self) -> None:
         while not self._closed.wait(TICK_SECONDS):
+            now = running_time()
             with self._lock:
+                self._enforce_limits()
                 for call in self._running:
-                    if call.started_at is None and call.progress_file.exists():
-                        call.started_at = time.monotonic()  # not before: a new worker must start up
+                    if call.started_at is None and call.has_begun:
+                        call.started_at = now  # not before: a new worker must start up
                     if call.seconds > LONG_SECONDS:
                         self._record_duration(call)
                         self._preempt_if_blocking(call)
                 self._dispatch()
 
+    def _enforce_limits(self) -> None:
+        """On this machine. A cluster's workers watch their own calls."""
+        for call in self._running:
+            if call.worker and call.running:
+                call.memory = call.worker.memory
+                call.peak = max(call.peak, call.memory)
+                call.stopped_for = limit_passed(
+                    call.seconds, call.time_limit, call.memory, call.allowance
+                )
+                if call.stopped_for:
+                    call.granted = call.allowance
+                    call.running.cancel()
+        is_short = self.main.memory + self.quick.memory > self.budget.total
+        for executor in (self.main, self.quick):
+            executor.shrink_idle(at_once=is_short)
+        if (largest := self.budget.next_to_give_way(self._running)) and largest.running:
+            largest.gave_way = True
+            largest.running.cancel()
+
     def _dispatch(self) -> None:
         while not self._closed.is_set() and (chosen := self._choose()):
             call, executor = chosen
+            call.granted = call.allowance
             call.executor, call.running = executor, executor.schedule(call)
             call.running.add_done_callback(partial(self._finish, call))
 
     def _choose(self) -> tuple[WorkerCall, Executor] | None:
         """The oldest call of the owner who has the fewest running, and an executor with room."""
         running = self._running
-        load = Counter(call.executor for call in running)
+        # A worker that a student's call has cost its process stays theirs until it has started again.
+        # However often that happens, the other workers are left to the class.
+        places = [(call.owner, call.executor) for call in running]
+        for local in (self.main, self.quick):
+            places += [(owner, local) for owner in local.restarts if quotas.is_student(owner)]
+        held, load = Counter(places), Counter(executor for _, executor in places)
         remote = self.cluster if self.cluster and self.cluster.size else self.main
         executors = [self.main, remote]
         if any(call.seconds > SLOW_SECONDS or self._was_long.get(call.kind) for call in running):
             executors.append(self.quick)
         if not (free := {executor for executor in executors if load[executor] < executor.size}):
             return None
-        owners = Counter(call.owner for call in running)
-        held = Counter((call.owner, call.executor) for call in running)
+        owners = Counter(owner for owner, _ in places)
 
         def has_room(call: WorkerCall, executor: Executor) -> bool:
             # Its owner's last call may well end before another worker has done its imports.
-            is_new = time.monotonic() - call.queued_at < HOLD_SECONDS
+            is_new = running_time() - call.queued_at < HOLD_SECONDS
             if (
                 executor is self.main
                 and is_new
@@ -157,7 +198,7 @@ class Pool:
                 share * executor.size
             )
 
-        waiting = self._waiting
+        waiting = [call for call in self._waiting if self.budget.has_room(call, running)]
         for call in sorted(waiting, key=lambda call: owners[call.owner]):
             if has_room(call, executor := remote if call.portable else self.main):
                 return call, executor
@@ -168,7 +209,9 @@ class Pool:
         return (short[0], self.quick) if short else None
 
     def _may_be_short(self, call: WorkerCall) -> bool:
-        return not call.preempted and not self._was_long.get(call.kind)
+        if quotas.is_student(call.owner) and self.quick.since_restart(call.owner) < BARRED_SECONDS:
+            return False
+        return not (call.preempted or call.gave_way or self._was_long.get(call.kind))
 
     def _chance_long(self, call: WorkerCall) -> float:
         """0 if the last call like it was short, 1 if that was long, and a half if none has run."""
@@ -189,27 +232,36 @@ class Pool:
         with self._lock:
             with suppress(OSError):
                 call.progress_file.unlink()
-            if done.cancelled() and call.waiters:  # it keeps its place in the queue
+            error = call.stopped_for if done.cancelled() else done.exception()
+            is_allowed_more = isinstance(error, OverAllowance) and call.allowance > call.granted
+            if call.waiters and (is_allowed_more or (done.cancelled() and not error)):
+                # It keeps its place in the queue.
                 call.progress_file = call.progress_file.with_name(uuid4().hex)
-            elif error := _error_of(done, call):
-                self._calls.pop(call.key).result.set_exception(error)
+            elif error or done.cancelled():
+                self._calls.pop(call.key).result.set_exception(_explained(error))
             else:
                 self._record_duration(call)
                 self._finished[call.key] = self._calls.pop(call.key)
                 call.result.set_result(done.result())
-            call.running = call.executor = call.started_at = None
+            call.running = call.executor = call.worker = call.started_at = call.stopped_for = None
+            call.memory = 0
             self._dispatch()
 
 
-def _error_of(done: Future[Any], call: WorkerCall) -> BaseException | None:
-    if done.cancelled():
+def limit_passed(
+    seconds: float, time_limit: float, memory: int, allowance: float
+) -> Exception | None:
+    """Why a running call must stop, if it must."""
+    if seconds > time_limit:
+        return Interrupted(f"Stopped at the time limit of {time_limit:g} seconds. {USE_LESS}")
+    return over_allowance(allowance) if memory > allowance else None
+
+
+def _explained(error: BaseException | None) -> BaseException:
+    if error is None:
         return Interrupted("Cancelled.")
-    error = done.exception()
-    if isinstance(error, TimeoutError):
-        return Interrupted(
-            f"Stopped at the time limit of {call.time_limit:g} seconds. "
-            "Use fewer rows or inputs, or a simpler model."
-        )
+    if isinstance(error, OverAllowance):
+        return Interrupted(str(error))
     if isinstance(error, (*CRASHES, MemoryError)):
         return Interrupted(
             "The worker stopped unexpectedly, perhaps for lack of memory. Your saved work is safe. "

@@ -1,6 +1,5 @@
 """The functions that run in workers. Each takes a table's path, never its rows."""
 
-import pickle
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,18 +12,25 @@ from analytics.compose.composite import Composite, Task, attempt
 from analytics.compose.fitting import FittedRun, combine, fit_run
 from analytics.compose.judging.sealed_rows import without_answers
 from analytics.compose.preparation.prepared_run import PreparedRun
+from analytics.compose.preparation.sizes import check_predictions
 from analytics.compose.run import Run
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.evaluate.cautions import cautions
 from analytics.evaluate.predictions import Predictions
+from analytics.runtime.pickling import LARGE_BYTES, Pickled, pickled, pickled_size, unpickled
 from analytics.storage.tables import load_table, save_table
 
 
 class Fitted(NamedTuple):
     outcome: Outcome
-    model: bytes  # pickled, so that the web server never imports a method's libraries for it
+    model: Pickled  # so that the web server never imports a method's libraries for it
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is too much to fetch from the cache for every question about its model."""
+        return pickled_size(self.outcome.predictions) >= LARGE_BYTES
 
 
 def ingest(make: Callable[[], Dataset], folder: Path) -> tuple[str, Profile]:
@@ -36,14 +42,14 @@ def on_table(function: Callable[..., Any], table: Path, *arguments: Any) -> Any:
     return function(load_table(table), *arguments)
 
 
-def on_model(function: Callable[..., Any], model: bytes, table: Path, *arguments: Any) -> Any:
-    return function(pickle.loads(model), load_table(table), *arguments)
+def on_model(function: Callable[..., Any], model: Pickled, table: Path, *arguments: Any) -> Any:
+    return function(unpickled(model), load_table(table), *arguments)
 
 
 def on_sealed_model(
-    function: Callable[..., Any], model: bytes, table: Path, run: Run, *arguments: Any
+    function: Callable[..., Any], model: Pickled, table: Path, run: Run, *arguments: Any
 ) -> Any:
-    fitted = pickle.loads(model)
+    fitted = unpickled(model)
     data = without_answers(run, load_table(table), fitted.fields_used)
     return function(fitted, data, *arguments)
 
@@ -64,7 +70,8 @@ def fit_and_assess(data: Dataset, run: Run) -> Fitted:
 
 
 def list_tasks(data: Dataset, run: Run, method: Composite) -> Sequence[Task]:
-    return method.tasks(PreparedRun.of(run, data))
+    check_predictions(prepared := PreparedRun.of(run, data))
+    return method.tasks(prepared)
 
 
 def run_task(data: Dataset, task: Task) -> Any:
@@ -77,4 +84,4 @@ def combine_and_assess(data: Dataset, run: Run, results: Sequence[Any]) -> Fitte
 
 def _packed(fitted: FittedRun) -> Fitted:
     model = fitted.model.winner if isinstance(fitted.model, AutoModel) else fitted.model
-    return Fitted(assess(fitted), pickle.dumps(model, pickle.HIGHEST_PROTOCOL))
+    return Fitted(assess(fitted), pickled(model))

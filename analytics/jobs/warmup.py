@@ -13,7 +13,13 @@ import click
 
 from analytics.compose.registry import method_keys
 from analytics.jobs.rehearsal import FIRST_METHODS, is_warm, rehearse
-from analytics.jobs.worker import close_pool, exit_with_parent, process_pool
+from analytics.jobs.worker import (
+    NICENESS,
+    close_pool,
+    exit_with_parent,
+    lower_priority,
+    process_pool,
+)
 from analytics.version import ROOT, warm_marker
 
 LAST_METHODS = ("ensemble", "auto")  # they fit the others, whose kernels should by then be ready
@@ -57,8 +63,7 @@ def compile_order() -> list[str]:
 
 
 def _warm_at_low_priority() -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
+    lower_priority(2 * NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server takes Ctrl+C, and then ends this
     _start_compiler()
     for key in compile_order():

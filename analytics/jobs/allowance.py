@@ -1,0 +1,62 @@
+"""How a worker keeps a call within its allowance of memory, and tidies up afterwards."""
+
+import gc
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from analytics.jobs.worker import resident_bytes
+from analytics.runtime.memory import (
+    MB,
+    RESULT_SHARE,
+    USE_LESS,
+    OverAllowance,
+    allowing,
+    check_result_size,
+    size_text,
+)
+from analytics.runtime.pickling import large_pickles_in, pickled_size
+from analytics.storage.tables import load_table
+
+TIDY_BYTES = 500 * MB  # a smaller worker has nothing worth freeing
+_last_tables: list[Path] = []
+
+
+def run_within(
+    allowance: float, models: Path | None, function: Callable[..., Any], *arguments: Any
+) -> Any:
+    """Run a call. Any large model that it makes goes in the folder `models`, under its table."""
+    tables = [value for value in arguments if isinstance(value, Path)]
+    if tables != _last_tables and resident_bytes() > TIDY_BYTES:
+        load_table.cache_clear()  # or others' tables would count against this call
+        _free_memory()
+    _last_tables[:] = tables
+    folder = models / tables[0].stem if models and tables else None
+    try:
+        with allowing(allowance), large_pickles_in(folder):
+            result = function(*arguments)
+            if resident_bytes() > RESULT_SHARE * allowance:
+                check_result_size(pickled_size(result), "The result", "Use fewer rows.")
+        return result
+    except Exception as error:
+        traceback.clear_frames(error.__traceback__)  # whose arrays would last until the next call
+        raise
+    finally:
+        if resident_bytes() > TIDY_BYTES:
+            _free_memory()
+
+
+def over_allowance(allowance: float) -> OverAllowance:
+    """For a call that was stopped, since no estimate foresaw its size."""
+    return OverAllowance(
+        f"Stopped, since it needed more memory than your allowance on this computer, which is "
+        f"{size_text(allowance)}. Your saved work is safe. {USE_LESS}"
+    )
+
+
+def _free_memory() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()
