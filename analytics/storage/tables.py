@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
-from analytics.reading.formats.parquet import ABOUT, ABOUT_KEY
+from analytics.reading.formats.parquet import ABOUT, ABOUT_KEY, check_loading
 
 MISSING_TEXT_KEY = b"chalkfit gaps"
 
@@ -51,6 +51,7 @@ def hash_of(file: io.BytesIO | io.BufferedRandom) -> str:
 def load_table(path: Path) -> Dataset:
     """A worker keeps its recent tables, so a task need only carry the path."""
     try:
+        check_loading(pq.read_metadata(path), "Upload a part of it, and use that.")
         table = pq.read_table(path)
     except (OSError, pa.ArrowInvalid) as error:
         raise InputError("The saved copy of this data set is lost. Upload it again.") from error
