@@ -1,6 +1,7 @@
 """Everything that one server keeps: its home folder, its cache and its workers."""
 
 import secrets
+import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from analytics.compose.run import Run
 from analytics.jobs import tasks
+from analytics.jobs.budget import MemoryBudget, default_budget
 from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import Job, Jobs
 from analytics.jobs.pool import Pool
@@ -23,7 +25,14 @@ Result = TypeVar("Result")
 
 
 class Workspace:
-    def __init__(self, home: Path, workers: int, cluster: "Cluster | None" = None) -> None:
+    def __init__(
+        self,
+        home: Path,
+        workers: int,
+        cluster: "Cluster | None" = None,
+        memory: float | None = None,
+    ) -> None:
+        """`memory` is the workers' budget in bytes, by default from the machine's size."""
         self.home = home = home.resolve()
         self.tables, self.uploads = home / "tables", home / "uploads"
         for folder in (home, self.tables, self.uploads):
@@ -35,30 +44,27 @@ class Workspace:
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
         self.cache, self.cluster = FitCache(home / "cache"), cluster
-        self.pool = Pool(workers, home / ".mailboxes", cluster)
+        self.models = home / "cache" / "models"  # the large ones, in a folder for each table
+        budget = MemoryBudget(memory or default_budget(), self._given_tables)
+        self.pool = Pool(workers, home / ".mailboxes", cluster, budget, self.models)
         self.jobs = Jobs(self.pool)
 
     def table(self, hash: str) -> Path:
         return self.tables / f"{hash}.parquet"
 
-    def cached(
-        self,
-        key: str,
-        hash: str,
-        compute: Callable[[], Result],
-        worth_keeping: Callable[[Result], bool] = lambda _: True,
-    ) -> Result:
+    def cached(self, key: str, hash: str, compute: Callable[[], Result]) -> Result:
         found: Result | None = self.cache.get(key)
         if found is not None:
             return found
-        if worth_keeping(result := compute()):
-            self.keep(key, result, hash)
+        self.keep(key, result := compute(), hash)
         return result
 
     def keep(self, key: str, value: Any, hash: str) -> None:
         """Cache something that was made from a table, for as long as that table is stored."""
         if self.table(hash).exists():  # it may have been deleted while the work ran
             self.cache.set(key, value, hash)
+        else:
+            shutil.rmtree(self.models / hash, ignore_errors=True)
 
     def compute(
         self, job: Job, hash: str, function: Callable[..., Result], *arguments: Any
@@ -71,10 +77,12 @@ class Workspace:
         )
 
     def fitted(self, job: Job, run: Run) -> tasks.Fitted:
-        work = self.worker_fit(job, run)
-        return self.cached(
-            run.key, run.source.data, work.fit, lambda fitted: fitted.outcome.complete
-        )
+        fitted: tasks.Fitted | None = self.cache.get(run.key)
+        if not (fitted and fitted.model):  # a large model's file may go before its entry does
+            fitted = self.worker_fit(job, run).fit()
+            if fitted.outcome.complete:
+                self.keep(run.key, fitted, run.source.data)
+        return fitted
 
     def worker_fit(self, job: Job, run: Run) -> WorkerFit:
         hash = run.source.data
@@ -115,6 +123,7 @@ class Workspace:
                 return
             self.table(hash).unlink(missing_ok=True)
         self.cache.evict(hash)
+        shutil.rmtree(self.models / hash, ignore_errors=True)
         if self.cluster:
             self.cluster.forget(self.table(hash))
 
@@ -123,3 +132,14 @@ class Workspace:
         self.cache.close()
         self.store.close()
         self._claim.close()
+
+    def _given_tables(self, student: str) -> list[Path]:
+        """Those of a student's tables that came from their class or from its homework."""
+        given = self.store.query(
+            "WITH class AS (SELECT class_id FROM students WHERE id=?1), "
+            "givers AS (SELECT * FROM class UNION SELECT id FROM assignments WHERE class_id IN class) "
+            "SELECT hash FROM datasets WHERE owner=?1 AND EXISTS (SELECT 1 FROM datasets "
+            "AS given WHERE given.hash=datasets.hash AND given.owner IN givers)",
+            student,
+        )
+        return [self.table(hash) for (hash,) in given]
