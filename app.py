@@ -68,6 +68,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--workers", type=int, default=min(os.cpu_count() or 2, 8), help="processes that fit models"
     )
+    add("--memory", type=float, metavar="GB", help="for fits; by default, half of this machine's")
     add("--no-browser", action="store_true", help="do not open a browser")
     add("--compile-first", action="store_true", help="after an install, compile before opening")
     add("--class", dest="classes", action="store_true", help="let students join with a code")
@@ -77,6 +78,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.workers < 1:
         parser.error("--workers must be at least 1")
+    if arguments.memory is not None and not 1 <= arguments.memory < float("inf"):
+        parser.error("--memory must be a number of gigabytes, at least 1")
     if not 0 <= arguments.port < 2**16:
         parser.error("--port must be from 0 to 65535")
     arguments.public_url = arguments.public_url.rstrip("/")
@@ -146,7 +149,8 @@ def open_workspace(arguments: argparse.Namespace) -> "Workspace":
         except InputError as error:
             sys.exit(str(error))
     try:
-        return Workspace(arguments.home, arguments.workers, cluster)
+        memory = arguments.memory and arguments.memory * 2**30
+        return Workspace(arguments.home, arguments.workers, cluster, memory)
     except (InputError, OSError, sqlite3.Error) as error:
         reason = str(error).rstrip(".")
         sys.exit(f"Chalkfit cannot use {arguments.home}: {reason}. --home chooses another folder.")
