@@ -30,3 +30,18 @@ def beginnings(gate):
     log = Path(f"{gate}.began")
     lines = log.read_text().splitlines() if log.exists() else []
     return [tuple(map(int, line.split())) for line in lines]
+
+
+def hogging(gate, megabytes):
+    """Hold this much memory until the file `gate` exists."""
+    taken = b"x" * (megabytes * 2**20)
+    return held(gate) and len(taken)
+
+
+_leaked = []
+
+
+def leak(megabytes):
+    """Leave this much memory in the worker, and give its process."""
+    _leaked.append(b"x" * (megabytes * 2**20))
+    return os.getpid()
