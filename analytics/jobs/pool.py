@@ -26,6 +26,7 @@ from analytics.jobs.executors import Executor, LocalExecutor, WorkerCall
 from analytics.jobs.worker import CRASHES
 from analytics.runtime.clock import TICK_SECONDS, running_time
 from analytics.runtime.memory import USE_LESS, OverAllowance
+from analytics.runtime.pickling import is_lost
 from analytics.storage import quotas
 
 TIME_LIMIT = 600.0
@@ -85,6 +86,8 @@ class Pool:
             owner, key, function, arguments, limit, file, kind, family or kind, portable, allowance
         )
         with self._lock:
+            if (finished := self._finished.get(key)) and is_lost(finished.result.result()):
+                del self._finished[key]
             call = self._finished.get(key) or self._calls.setdefault(key, new)
             call.waiters += 1
             call.allowance = max(call.allowance, allowance)

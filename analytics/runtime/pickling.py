@@ -22,13 +22,10 @@ _folder: ContextVar[Path | None] = ContextVar("folder", default=None)
 
 @dataclass(frozen=True)
 class PickleFile:
-    """Stands for a large pickle. It is false once its file has gone, which may be at any time."""
+    """Stands for a large pickle. Its file is a part of the cache, so it may go at any time."""
 
     path: Path
     checksum: int
-
-    def __bool__(self) -> bool:
-        return self.path.exists()
 
 
 Pickled = bytes | PickleFile
@@ -70,6 +67,12 @@ def unpickled(source: Pickled) -> Any:
                 return pickle.load(file)
         source.path.unlink()
     raise InputError(LOST)
+
+
+def is_lost(result: Any) -> bool:
+    """Whether it stands for a file that has gone, or has such a thing as its `model`."""
+    source = getattr(result, "model", result)
+    return isinstance(source, PickleFile) and not source.path.exists()
 
 
 def pickled_size(value: Any) -> int:

@@ -14,6 +14,7 @@ from typing import Any
 import diskcache
 
 from analytics.checksum import verified, with_checksum
+from analytics.runtime.pickling import is_lost
 from analytics.version import source_hash
 
 CACHE_BYTES = 4 * 2**30
@@ -28,13 +29,14 @@ class FitCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()
+        self.models = folder / "models"  # where workers put large ones, in a folder for each table
         self._disk: diskcache.Cache | None = None
         self._attempt(len)
 
     def get(self, key: str) -> Any:
         stored = self._attempt(lambda disk: disk.get(f"{source_hash()}:{key}"))
         if isinstance(stored, bytes) and (content := verified(stored)):
-            return pickle.loads(content)
+            return None if is_lost(value := pickle.loads(content)) else value
         return None
 
     def set(self, key: str, value: Any, table: str) -> None:
@@ -45,9 +47,11 @@ class FitCache:
 
     def evict(self, table: str) -> None:
         self._attempt(lambda disk: disk.evict(table))
+        shutil.rmtree(self.models / table, ignore_errors=True)
 
     def clear(self) -> None:
         self._attempt(lambda disk: disk.clear())
+        shutil.rmtree(self.models, ignore_errors=True)
 
     def close(self) -> None:
         if self._disk is not None:

@@ -18,7 +18,6 @@ from analytics.evaluate.aligned import ComparedModel
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
-from analytics.runtime.pickling import Pickled
 from analytics.storage.records import (
     Entry,
     SavedData,
@@ -85,9 +84,8 @@ class Board(SavedEntries):
         that needs the whole table to find its parts, and is sealed itself.
         """
         entry = self.get(id)
-        if not (model := self.workspace.cache.get(f"model:{entry.cache_key}")):
-            model = self._keep_model(entry, self._reproduce(job, entry))
-        call = function, model
+        model = self.workspace.cache.get(f"model:{entry.cache_key}")
+        call = function, model or self._reproduce(job, entry).model
         table = self.workspace.table(entry.run.source.data)
         answer: Result
         if entry.run.sealed and not any(isinstance(given, Run) for given in arguments):
@@ -219,15 +217,11 @@ class Board(SavedEntries):
         run = run.but(sealed=self.seals.covers(run.unsealed))
         fitted = self.workspace.fitted(job, run)
         entry = self._add(data, run, fitted.outcome)
-        self._keep_model(entry, fitted)
+        # `model_run` would not find it in the cache, or only with all its predictions.
+        if entry.winner or not entry.complete or fitted.is_large:
+            self.workspace.keep(f"model:{entry.cache_key}", fitted.model, data.source.data)
         self._judge_without_test(job, entry.id)
         return self.get(entry.id)
-
-    def _keep_model(self, entry: Entry, fitted: tasks.Fitted) -> Pickled:
-        """Cache it by itself, unless `model_run` finds it in the cache, and with little else."""
-        if entry.winner or not entry.complete or fitted.is_large:
-            self.workspace.keep(f"model:{entry.cache_key}", fitted.model, entry.run.source.data)
-        return fitted.model
 
     def _judge_without_test(self, job: Job, id: str) -> None:
         """A sealed model with no validation rows is cross-validated unasked."""

@@ -1,7 +1,6 @@
 """Everything that one server keeps: its home folder, its cache and its workers."""
 
 import secrets
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -44,19 +43,25 @@ class Workspace:
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
         self.cache, self.cluster = FitCache(home / "cache"), cluster
-        self.models = home / "cache" / "models"  # the large ones, in a folder for each table
         budget = MemoryBudget(memory or default_budget(), self._given_tables)
-        self.pool = Pool(workers, home / ".mailboxes", cluster, budget, self.models)
+        self.pool = Pool(workers, home / ".mailboxes", cluster, budget, self.cache.models)
         self.jobs = Jobs(self.pool)
 
     def table(self, hash: str) -> Path:
         return self.tables / f"{hash}.parquet"
 
-    def cached(self, key: str, hash: str, compute: Callable[[], Result]) -> Result:
+    def cached(
+        self,
+        key: str,
+        hash: str,
+        compute: Callable[[], Result],
+        worth_keeping: Callable[[Result], bool] = lambda _: True,
+    ) -> Result:
         found: Result | None = self.cache.get(key)
         if found is not None:
             return found
-        self.keep(key, result := compute(), hash)
+        if worth_keeping(result := compute()):
+            self.keep(key, result, hash)
         return result
 
     def keep(self, key: str, value: Any, hash: str) -> None:
@@ -64,7 +69,7 @@ class Workspace:
         if self.table(hash).exists():  # it may have been deleted while the work ran
             self.cache.set(key, value, hash)
         else:
-            shutil.rmtree(self.models / hash, ignore_errors=True)
+            self.cache.evict(hash)  # a worker may have left a large model there since
 
     def compute(
         self, job: Job, hash: str, function: Callable[..., Result], *arguments: Any
@@ -77,12 +82,10 @@ class Workspace:
         )
 
     def fitted(self, job: Job, run: Run) -> tasks.Fitted:
-        fitted: tasks.Fitted | None = self.cache.get(run.key)
-        if not (fitted and fitted.model):  # a large model's file may go before its entry does
-            fitted = self.worker_fit(job, run).fit()
-            if fitted.outcome.complete:
-                self.keep(run.key, fitted, run.source.data)
-        return fitted
+        work = self.worker_fit(job, run)
+        return self.cached(
+            run.key, run.source.data, work.fit, lambda fitted: fitted.outcome.complete
+        )
 
     def worker_fit(self, job: Job, run: Run) -> WorkerFit:
         hash = run.source.data
@@ -123,7 +126,6 @@ class Workspace:
                 return
             self.table(hash).unlink(missing_ok=True)
         self.cache.evict(hash)
-        shutil.rmtree(self.models / hash, ignore_errors=True)
         if self.cluster:
             self.cluster.forget(self.table(hash))
 
