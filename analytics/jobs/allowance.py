@@ -21,8 +21,8 @@ from analytics.runtime.memory import (
 from analytics.runtime.pickling import large_pickles_in, pickled_size
 from analytics.storage.tables import load_table
 
-TIDY_BYTES = 500 * MB  # a smaller worker has nothing worth freeing
-_last_tables: list[Path] = []
+LARGE_GROWTH = 100 * MB  # after a call that adds less, a worker has nothing worth freeing
+_large_tables: set[Path] = set()  # those that `load_table` may still hold
 
 
 def run_within(
@@ -30,10 +30,11 @@ def run_within(
 ) -> Any:
     """Run a call. Any large model that it makes goes in the folder `models`, under its table."""
     tables = [value for value in arguments if isinstance(value, Path)]
-    if tables != _last_tables and resident_bytes() > TIDY_BYTES:
-        load_table.cache_clear()  # or others' tables would count against this call
+    if tables and not _large_tables.issubset(tables):
+        _large_tables.clear()
+        load_table.cache_clear()  # or they would count against this call
         _free_memory()
-    _last_tables[:] = tables
+    before = resident_bytes()
     folder = models / tables[0].stem if models and tables else None
     try:
         with allowing(allowance), large_pickles_in(folder):
@@ -45,7 +46,8 @@ def run_within(
         traceback.clear_frames(error.__traceback__)  # whose arrays would last until the next call
         raise
     finally:
-        if resident_bytes() > TIDY_BYTES:
+        if resident_bytes() - before > LARGE_GROWTH:
+            _large_tables.update(tables)
             _free_memory()
 
 

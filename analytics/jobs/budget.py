@@ -19,7 +19,7 @@ from analytics.storage import quotas
 
 SHARE_OF_MACHINE = 0.5
 STUDENT_BYTES, STUDENT_SHARE = 1.5 * GB, 1 / 3  # of the budget; a student gets the smaller
-TABLE_COPIES = 8  # a fit's arrays, in copies of its table as floats
+TABLE_COPIES = 12  # an automatic comparison's arrays, in copies of its table as floats
 ROW_OVERHEAD = 10  # floats beside a row's own, such as its weight, its part and its predictions
 SMALL_BYTES = 100 * MB  # stopping a call so small would free too little to be worth it
 CONTAINER_LIMITS = (

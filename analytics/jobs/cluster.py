@@ -18,10 +18,12 @@ import distributed
 
 from analytics.errors import InputError
 from analytics.jobs.allowance import run_within
+from analytics.jobs.budget import default_budget
 from analytics.jobs.executors import WorkerCall
 from analytics.jobs.pool import Interrupted, limit_passed
 from analytics.jobs.worker import PROGRESS_SECONDS, Worker, run_task, write_progress
 from analytics.runtime.clock import running_time
+from analytics.storage import quotas
 from analytics.storage.tables import load_table
 from analytics.version import source_hash
 
@@ -96,7 +98,8 @@ class Cluster:
             self._progress_files[name] = call.progress_file
             try:
                 contents = {table.name: self._scatter(table) for table in tables}
-                header = (name, self._topic, source_hash(), call.time_limit, call.allowance)
+                allowance = call.allowance if quotas.is_student(call.owner) else None
+                header = (name, self._topic, source_hash(), call.time_limit, allowance)
                 task = self._client.submit(_supervise, *header, pickled, contents, key=name)
                 try:
                     error, value = pickle.loads(self._await(task, result))
@@ -158,7 +161,7 @@ def _supervise(
     topic: str,
     version: str,
     time_limit: float,
-    allowance: float,
+    allowance: float | None,
     call: bytes,
     contents: dict[str, bytes],
 ) -> bytes:
@@ -179,6 +182,7 @@ def _supervise(
             draft.replace(folder / table)
 
     progress_file, stop = folder / name, distributed.Event(name)
+    allowance = allowance or default_budget()  # the teacher's goes by this machine's size
     child, began, reason = _thread.child, running_time(), None
     running = child.schedule(run_task, _run_pickled, (call, folder, allowance), progress_file)
     while not wait([running], PROGRESS_SECONDS).done:

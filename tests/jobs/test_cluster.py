@@ -10,12 +10,14 @@ from distributed import LocalCluster
 from analytics import InputError, fit
 from analytics.compose.example import example_frame
 from analytics.compose.run import Run
+from analytics.jobs.budget import MemoryBudget, default_budget
 from analytics.jobs.cluster import Cluster
 from analytics.jobs.jobs import Job
 from analytics.jobs.pool import Interrupted
+from analytics.runtime.memory import MB
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
-from tests.jobs.slow import beginnings, held, until
+from tests.jobs.slow import beginnings, held, hogging, until
 
 
 def test_a_cluster_fits_reports_stops_and_survives_losing_a_worker(tmp_path):
@@ -43,6 +45,12 @@ def test_a_cluster_fits_reports_stops_and_survives_losing_a_worker(tmp_path):
             until(lambda: not psutil.pid_exists(child))
             with pytest.raises(Interrupted, match="time limit"):
                 start("slow", time_limit=0.5)[0].result.result(120)
+            workspace.pool.budget = MemoryBudget(300 * MB)
+            with pytest.raises(Interrupted, match="more memory than your allowance"):
+                Job("student-a", workspace.pool).call(
+                    hogging, str(tmp_path / "big"), 200, portable=True
+                )
+            workspace.pool.budget = MemoryBudget(default_budget())
 
             job, gate, (child, worker) = start("lost")
             assert psutil.Process(worker).ppid() == psutil.Process().pid != worker

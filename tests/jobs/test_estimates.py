@@ -118,6 +118,17 @@ def test_any_other_large_result_stays_in_the_worker():
         run_within(100 * MB, None, bytes, 11 * MB)
 
 
+def test_a_large_table_stays_loaded_only_until_another_is_wanted(tmp_path, monkeypatch):
+    first, second = (tmp_path / f"{save_table(table(rows), tmp_path)}.parquet" for rows in (8, 9))
+    load = partial(run_within, np.inf, None, load_table)
+    assert [load(first), load(second), load(first)][0] is load(first)
+    monkeypatch.setattr("analytics.jobs.allowance.LARGE_GROWTH", -np.inf)
+    monkeypatch.setattr("analytics.jobs.allowance._large_tables", set())
+    assert (kept := load(first)) is load(first)
+    load(second)
+    assert load(first) is not kept
+
+
 def test_the_python_interface_has_no_allowance():
     assert memory.allowance() == np.inf
     with allowing(MB), pytest.raises(OverAllowance, match=r"least 1\.10 MB .* is 1\.00 MB"):
@@ -145,7 +156,7 @@ def test_a_large_model_stays_on_disk_and_goes_with_its_table(workspace):
     user, job = User(workspace, "large"), Job("large", workspace.pool)
     data = user.datasets.add(job, "large", large_frame)
     run = Run(source=data.source, method="cart", target="y", options={"max_depth": 1})
-    entry, folder = user.board.fit(job, data.id, run), workspace.models / data.source.data
+    entry, folder = user.board.fit(job, data.id, run), workspace.cache.models / data.source.data
     ask = partial(user.board.ask, job, entry.id, rows_known)
     [file] = folder.iterdir()
     assert workspace.cache.get(entry.run.key).model.path == file
@@ -156,6 +167,9 @@ def test_a_large_model_stays_on_disk_and_goes_with_its_table(workspace):
         damaged.write(b"rubbish")
     with pytest.raises(InputError, match="cached copy of this model was lost"):
         ask()
+    assert ask() == 42_000
+    [file] = folder.iterdir()
+    file.unlink()
     assert ask() == 42_000
     assert len(list(folder.iterdir())) == 1
     user.datasets.remove(data.id)
@@ -171,4 +185,4 @@ def test_the_least_recently_used_models_make_room(tmp_path, monkeypatch):
             os.utime(own.path, (1e9 - age, 1e9 - age))
         assert pickling.unpickled(first) == bytes(1_000)
         third = pickling.pickled(bytes(1_000))
-    assert [bool(own) for own in (first, second, third)] == [True, False, True]
+    assert list(map(pickling.is_lost, (first, second, third))) == [False, True, False]
