@@ -54,7 +54,7 @@ def run_within(
 def over_allowance(allowance: float) -> OverAllowance:
     """For a call that was stopped, since no estimate foresaw its size."""
     return OverAllowance(
-        f"Stopped, since it needed more memory than your allowance on this computer, which is "
+        f"Stopped, since it needed more memory than your allowance, which is "
         f"{size_text(allowance)}. Your saved work is safe. {USE_LESS}"
     )
 

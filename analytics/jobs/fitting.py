@@ -109,7 +109,7 @@ class WorkerFit:
         if self.held > self._limit:
             raise Interrupted(
                 f"Stopped, since the results of its fits passed {size_text(self._limit)}, which is "
-                "your limit on this computer. Use fewer rows, classes or models."
+                "your limit. Use fewer rows, classes or models."
             )
         return result
 

@@ -40,8 +40,8 @@ def check_memory(need: float, subject: str, advice: str = USE_LESS) -> None:
     if need > allowance():
         needed, allowed = size_texts(need, allowance())
         raise OverAllowance(
-            f"{subject} would need at least {needed} of memory, and your allowance on this "
-            f"computer is {allowed}. {advice}"
+            f"{subject} would need at least {needed} of memory, and your allowance is "
+            f"{allowed}. {advice}"
         )
 
 
@@ -50,8 +50,7 @@ def check_result_size(size: float, subject: str, advice: str) -> None:
     if size > (limit := RESULT_SHARE * allowance()):
         taken, allowed = size_texts(size, limit)
         raise OverAllowance(
-            f"{subject} would take {taken}, and your limit for a result on this computer is "
-            f"{allowed}. {advice}"
+            f"{subject} would take {taken}, and your limit for a result is {allowed}. {advice}"
         )
 
 

@@ -89,7 +89,9 @@ def test_a_call_past_its_allowance_is_stopped_while_others_go_on(pool, tmp_path)
     other = pool.submit(BEN, held, other_gate)
     until(partial(beginnings, other_gate))
     greedy = pool.submit(ANN, hogging, gate, 900)
-    with pytest.raises(Interrupted, match=r"more memory than your allowance .* is 600 MB. Your sa"):
+    with pytest.raises(
+        Interrupted, match=r"more memory than your allowance, .* is 600 MB. Your sa"
+    ):
         greedy.result.result(120)
     Path(other_gate).touch()
     assert other.result.result(120) == "done"
