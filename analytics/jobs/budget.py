@@ -21,7 +21,7 @@ SHARE_OF_MACHINE = 0.5
 STUDENT_BYTES, STUDENT_SHARE = 1.5 * GB, 1 / 3  # of the budget; a student gets the smaller
 TABLE_COPIES = 12  # an automatic comparison's arrays, in copies of its table as floats
 ROW_OVERHEAD = 10  # floats beside a row's own, such as its weight, its part and its predictions
-SMALL_BYTES = 100 * MB  # stopping a call so small would free too little to be worth it
+SMALL_BYTES = 100 * MB  # a call that adds less to its worker neither gives way nor makes another
 CONTAINER_LIMITS = (
     Path("/sys/fs/cgroup/memory.max"),
     Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
@@ -59,9 +59,10 @@ class MemoryBudget:
 
     def has_room(self, call: WorkerCall, running: Sequence[WorkerCall]) -> bool:
         """A call that has had to give way waits until what it took then is free."""
+        large = [other for other in running if other.peak - other.inherited > SMALL_BYTES]
         return not call.gave_way or all(
             call.peak + sum(other.peak for other in sharing) <= limit
-            for sharing, limit in self._limits(call, running)
+            for sharing, limit in self._limits(call, large)
             if sharing
         )
 
@@ -70,11 +71,12 @@ class MemoryBudget:
 
         A student's goes before the teacher's, and one that has given way before goes last.
         """
+        large = [call for call in running if call.memory - call.inherited > SMALL_BYTES]
         crowded = [
             call
-            for call in running
-            for sharing, limit in self._limits(call, running)
-            if call in sharing and len(sharing) > 1 and sum(own.memory for own in sharing) > limit
+            for call in large
+            for sharing, limit in self._limits(call, large)
+            if len(sharing) > 1 and sum(own.memory for own in sharing) > limit
         ]
         return max(
             crowded,
@@ -83,13 +85,12 @@ class MemoryBudget:
         )
 
     def _limits(
-        self, call: WorkerCall, running: Sequence[WorkerCall]
+        self, call: WorkerCall, large: list[WorkerCall]
     ) -> Iterator[tuple[list[WorkerCall], float]]:
         """The large calls that share this one's allowance, and then those that share the budget.
 
         One that the teacher has joined has another allowance, so it is no longer the student's.
         """
-        large = [other for other in running if other.memory > SMALL_BYTES]
         account = call.owner, call.allowance
         yield (
             [other for other in large if (other.owner, other.allowance) == account],

@@ -46,6 +46,7 @@ class WorkerCall:
     waiters: int = 0
     memory: int = 0  # bytes, when last measured
     peak: int = 0  # the most that it has been measured at
+    inherited: int = 0  # the part that its worker held already, such as libraries
     granted: float = 0  # its allowance when it started
     gave_way: bool = False  # it was stopped to free memory, and will start again when there is room
     stopped_for: Exception | None = None  # the limit that it passed
@@ -126,6 +127,7 @@ class LocalExecutor:
             busy = sum(map(bool, self._load.values()))
         if _holds_too_much(worker, call):  # after the teacher's call, before a student's
             worker.restart()
+        call.inherited = worker.memory
         task = (call.allowance, self._models, call.function, *call.arguments)
         running = worker.schedule(run_task, run_within, task, call.progress_file)
         running.add_done_callback(partial(self._release, worker, call))
@@ -158,4 +160,5 @@ class LocalExecutor:
 
 
 def _holds_too_much(worker: Worker, call: WorkerCall) -> bool:
-    return worker.memory > max(KEPT_BYTES, KEPT_SHARE * call.allowance)
+    usual = min(KEPT_BYTES, call.allowance / 2)
+    return worker.memory > max(usual, KEPT_SHARE * call.allowance)

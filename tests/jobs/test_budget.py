@@ -29,6 +29,7 @@ def pool(workspace, monkeypatch):
     """A student may take 600 MB, and everyone together 1.8 GB."""
     monkeypatch.setattr(workspace.pool, "budget", MemoryBudget(1_800 * MB))
     yield workspace.pool
+    workspace.pool.withdraw(*workspace.pool._calls.values())  # those of a test that failed
     until(lambda: not workspace.pool.main.restarts)
 
 
@@ -73,6 +74,8 @@ def test_a_students_calls_share_one_allowance():
     first.gave_way = True
     assert not LAPTOP.has_room(first, [second, theirs])
     assert LAPTOP.has_room(first, [theirs])
+    (again := running(ANN, 0.6)).memory = 0  # it has only just started again
+    assert not LAPTOP.has_room(first, [again])
     assert LAPTOP.next_to_give_way([first, second]) is second  # or the largest would never finish
     first.allowance = LAPTOP.allowance(TEACHER)  # who has asked for the same
     assert LAPTOP.next_to_give_way([first, second]) is None
@@ -81,7 +84,8 @@ def test_a_students_calls_share_one_allowance():
 def test_past_the_budget_the_largest_student_gives_way_and_never_for_a_small_call():
     calls = [running(TEACHER, 2.5), running(ANN, 0.7), running(BEN, 1.2)]
     assert LAPTOP.next_to_give_way(calls) is calls[2]
-    assert LAPTOP.next_to_give_way([running(TEACHER, 3.99), running(ANN, 0.05)]) is None
+    picture = running(ANN, 0.25, inherited=0.2 * GB)
+    assert LAPTOP.next_to_give_way([running(TEACHER, 3.9), picture]) is None
 
 
 def test_a_call_past_its_allowance_is_stopped_while_others_go_on(pool, tmp_path):
@@ -99,17 +103,17 @@ def test_a_call_past_its_allowance_is_stopped_while_others_go_on(pool, tmp_path)
 
 
 def test_calls_that_fit_only_apart_both_finish(pool, tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "budget", MemoryBudget(800 * MB))
+    monkeypatch.setattr(pool, "budget", MemoryBudget(1_000 * MB))
     gates = [str(tmp_path / name) for name in "ab"]
-    smaller = pool.submit("a", hogging, gates[0], 300)
+    smaller = pool.submit("a", hogging, gates[0], 450)
     until(partial(beginnings, gates[0]))
-    larger = pool.submit("b", hogging, gates[1], 550)
+    larger = pool.submit("b", hogging, gates[1], 600)
     until(lambda: larger.gave_way or smaller.gave_way)
     assert pool.submit("c", abs, -3).result.result(120) == 3
     assert not (larger.running and smaller.running)
     for gate in gates:
         Path(gate).touch()
-    assert [call.result.result(120) // MB for call in (smaller, larger)] == [300, 550]
+    assert [call.result.result(120) // MB for call in (smaller, larger)] == [450, 600]
 
 
 def needing(gate, size):
