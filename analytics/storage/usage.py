@@ -56,6 +56,11 @@ class Usage:
         sql = f"SELECT {_size_of('settings')} + {_size_of('datasets')}"
         return int(self.store.query(sql, owner)[0][0])
 
+    def given_tables(self, owner: str) -> list[Path]:
+        """Those of a student's tables that came from their class or from its homework."""
+        sql = f"SELECT hash FROM datasets AS own WHERE owner=?1 AND EXISTS ({GIVEN.format('own.hash')})"
+        return [self.tables / f"{hash}.parquet" for (hash,) in self.store.query(sql, owner)]
+
     def is_free(self, owner: str, hash: str) -> bool:
         """Whether this is a table from their teacher, of which they have no copy yet."""
         own = "SELECT 1 FROM datasets WHERE owner=?1 AND hash=?2"

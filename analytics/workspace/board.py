@@ -226,7 +226,8 @@ class Board(SavedEntries):
             )
         fitted = self.workspace.fitted(job, run)
         entry = self._add(data, run, fitted.outcome)
-        if entry.winner or not entry.complete:  # `model_run` would not find it in the cache
+        # `model_run` would not find it in the cache, or only with all its predictions.
+        if entry.winner or not entry.complete or fitted.is_large:
             self.workspace.keep(f"model:{entry.cache_key}", fitted.model, data.source.data)
         self._judge_without_test(job, entry.id)
         return self.get(entry.id)

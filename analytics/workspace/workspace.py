@@ -13,6 +13,7 @@ from uuid import uuid4
 from analytics.compose.run import Run
 from analytics.errors import InputError
 from analytics.jobs import tasks
+from analytics.jobs.budget import MemoryBudget, default_budget
 from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import Job, Jobs
 from analytics.jobs.pool import Pool
@@ -33,7 +34,14 @@ UNOPENED = f"{quotas.STUDENT}unopened-"
 
 
 class Workspace:
-    def __init__(self, home: Path, workers: int, cluster: "Cluster | None" = None) -> None:
+    def __init__(
+        self,
+        home: Path,
+        workers: int,
+        cluster: "Cluster | None" = None,
+        memory: float | None = None,
+    ) -> None:
+        """`memory` is the workers' budget in bytes, by default from the machine's size."""
         self.home = home = home.resolve()
         self.tables, self.uploads = home / "tables", home / "uploads"
         self.predictions = home / saved_predictions.FOLDER
@@ -55,7 +63,8 @@ class Workspace:
         if not self.store.setting("", "secret"):
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
-        self.pool = Pool(workers, home / ".mailboxes", cluster)
+        budget = MemoryBudget(memory or default_budget(), self.usage.given_tables)
+        self.pool = Pool(workers, home / ".mailboxes", cluster, budget, self.cache.models)
         self.jobs = Jobs(self.pool, home / ".downloads")
 
     def _open_store(self) -> Store:
@@ -91,6 +100,8 @@ class Workspace:
         """Cache something that was made from a table, for as long as that table is stored."""
         if self.table(hash).exists():  # it may have been deleted while the work ran
             self.cache.set(key, value, hash)
+        else:
+            self.cache.evict(hash)  # a worker may have left a large model there since
 
     def compute(
         self, job: Job, hash: str, function: Callable[..., Result], *arguments: Any

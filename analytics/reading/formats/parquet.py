@@ -11,10 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.fields import Field
 from analytics.errors import InputError
-from analytics.reading.limits import check_shape, check_unpacked
+from analytics.reading.limits import SAVE_A_PART, check_shape, check_unpacked
 from analytics.reading.options import Reading
 from analytics.reading.parsing.cells import mask_missing
 from analytics.reading.parsing.layout import unique_names
+from analytics.runtime.memory import check_memory
 from analytics.words import listed
 
 # A table that Chalkfit stored has its fields and notes in the file's metadata.
@@ -53,9 +54,20 @@ def checked_metadata(source: Path | BinaryIO) -> pq.FileMetaData:
     return meta
 
 
+def check_loading(meta: pq.FileMetaData, advice: str) -> None:
+    """A small file can hold a large table, since Parquet packs repeated values.
+
+    To load a stored table is to hold it twice, as Arrow's columns and as pandas'.
+    """
+    types = meta.schema.to_arrow_schema().types
+    row_bytes = sum(kind.bit_width / 8 if pa.types.is_primitive(kind) else 1 for kind in types)
+    subject = f"A table of {meta.num_rows:,} rows by {len(types):,} fields"
+    check_memory(2 * meta.num_rows * row_bytes, subject, advice)
+
+
 def _read_within_limits(source: Path | BinaryIO) -> pa.Table:
     try:
-        meta = checked_metadata(source)
+        check_loading(meta := checked_metadata(source), SAVE_A_PART)
         # Repeated text stays packed: written out, it could be any number of times larger.
         schema = meta.schema.to_arrow_schema()
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
