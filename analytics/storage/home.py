@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from analytics.errors import InputError
@@ -29,12 +30,13 @@ def claim(home: Path) -> sqlite3.Connection:
 
 
 def sweep(store: Store, *folders: Path) -> None:
-    """Delete the drafts, tables and uploads that no saved data set refers to."""
+    """Delete the drafts, tables, uploads and cached results that no saved data set refers to."""
     wanted = {name for row in store.query("SELECT id, hash FROM datasets") for name in row}
     for folder in folders:
-        for path in folder.iterdir():
+        for path in folder.glob("*"):
             if (ours := OUR_NAME.match(path.name)) and ours[1] not in wanted and path.is_file():
-                path.unlink()
+                with suppress(PermissionError):  # another program has it open: next time
+                    path.unlink()
 
 
 def check_disk(home: Path, size: int) -> None:

@@ -4,6 +4,8 @@ import base64
 import hashlib
 import io
 import os
+import time
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
@@ -15,8 +17,10 @@ import pyarrow.parquet as pq
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.errors import InputError
 from analytics.reading.formats.parquet import ABOUT, ABOUT_KEY
+from analytics.storage.deleting import delete
 
 MISSING_TEXT_KEY = b"chalkfit gaps"
+RENAME_PAUSES = (0.05, 0.2, 0.5, 1, 2)  # seconds
 
 
 def save_table(data: Dataset, folder: Path) -> str:
@@ -37,13 +41,33 @@ def save_table(data: Dataset, folder: Path) -> str:
             os.fsync(file.fileno())
             file.seek(0)
             digest = hash_of(file)
-        draft.replace(folder / f"{digest}.parquet")
+        _put_in_place(draft, folder / f"{digest}.parquet")
     finally:
-        draft.unlink(missing_ok=True)
+        delete(draft)
     return digest
 
 
-def hash_of(file: io.BytesIO | io.BufferedRandom) -> str:
+def _put_in_place(draft: Path, path: Path) -> None:
+    """Rename the draft, unless the table is there already. Windows replaces no file that is open.
+
+    A virus scanner may have the draft itself open, for a moment.
+    """
+    for pause in RENAME_PAUSES:
+        with suppress(PermissionError):
+            if not _is_whole(path):
+                draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
+
+
+def _is_whole(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return hash_of(file) == path.stem
+    return False
+
+
+def hash_of(file: io.BytesIO | io.BufferedReader | io.BufferedRandom) -> str:
     return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 

@@ -140,11 +140,10 @@ def delete(folder):
 
 def overwrite(folder):
     for path in folder.rglob("*"):
-        if path.is_file():
+        with suppress(OSError):  # a folder, or on Windows a file that is mapped or locked
             path.write_bytes(b"rubbish" * 1000)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody damage an open file")
 @pytest.mark.parametrize("damage", [delete, overwrite])
 def test_a_cache_damaged_while_running_mends_itself(workspace, damage):
     user, data = user_with_data(workspace)
