@@ -18,6 +18,7 @@ from analytics.dataset.profile import Profile
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
+from analytics.storage.deleting import delete
 from analytics.storage.records import Entry, SavedData
 from analytics.words import unique_name
 from analytics.workspace.owned import OwnedWork
@@ -119,7 +120,7 @@ class Datasets(OwnedWork):
             self.store.delete_settings(self.owner, id, *(model for (model,) in models))
             self.query("DELETE FROM datasets WHERE owner=? AND id=?", id)
         for upload in self.workspace.uploads.glob(f"{data.id}.*"):
-            upload.unlink()
+            delete(upload)
         self.workspace.forget_table(data.source.data)
 
     def stored_profile(self, id: str) -> Profile:

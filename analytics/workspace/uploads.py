@@ -18,6 +18,7 @@ from analytics.jobs.jobs import Job
 from analytics.reading.formats.compressed import ending
 from analytics.reading.options import Unclear
 from analytics.reading.reader import read_table
+from analytics.storage.deleting import delete
 from analytics.storage.records import SavedData
 from analytics.workspace.datasets import Datasets
 
@@ -103,7 +104,7 @@ class Uploads:
         try:
             return self._read_new(job, path, name, {}, switch)
         except Exception:
-            path.unlink()
+            delete(path)
             raise
 
     def read_again(self, job: Job, id: str, options: dict[str, Any]) -> SavedData | None:
@@ -121,13 +122,13 @@ class Uploads:
                 job, earlier.name, read, id=_id(copy), file=earlier.file, reading=options
             )
         except Exception:
-            copy.unlink()
+            delete(copy)
             raise
         return self._replace(self.datasets.get(id), data)
 
     def discard(self) -> None:
         if (waiting := self.waiting) and (path := self._find(waiting.id)):
-            path.unlink()
+            delete(path)
             self.datasets.save_setting(WAITING, None)
 
     def _read_new(

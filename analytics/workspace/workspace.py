@@ -13,6 +13,7 @@ from analytics.jobs.jobs import Job, Jobs
 from analytics.jobs.pool import Pool
 from analytics.storage import quotas
 from analytics.storage.cache import FitCache
+from analytics.storage.deleting import delete
 from analytics.storage.home import check_disk, claim, sweep
 from analytics.storage.store import Store
 
@@ -30,13 +31,14 @@ class Workspace:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._claim = claim(home)
         self.store = Store(home / "chalkfit.sqlite")
-        sweep(self.store, self.tables, self.uploads)
         if not self.store.setting("", "secret"):
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
         self.cache, self.cluster = FitCache(home / "cache"), cluster
+        sweep(self.store, self.tables, self.uploads, self.cache.folder)
         self.pool = Pool(workers, home / ".mailboxes", cluster)
         self.jobs = Jobs(self.pool)
+        self._is_closed = False
 
     def table(self, hash: str) -> Path:
         return self.tables / f"{hash}.parquet"
@@ -110,15 +112,18 @@ class Workspace:
 
     def forget_table(self, hash: str) -> None:
         """Delete a table, and the cached models that hold its rows, once nobody refers to it."""
+        if self._is_closed:  # the next start sweeps it up
+            return
         with self.store.transaction():
             if self.store.query("SELECT 1 FROM datasets WHERE hash=?", hash):
                 return
-            self.table(hash).unlink(missing_ok=True)
+            delete(self.table(hash), retry=partial(self.forget_table, hash))
         self.cache.evict(hash)
         if self.cluster:
             self.cluster.forget(self.table(hash))
 
     def close(self) -> None:
+        self._is_closed = True
         self.pool.close()
         self.cache.close()
         self.store.close()

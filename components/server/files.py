@@ -18,6 +18,7 @@ from analytics.jobs.jobs import Job
 from analytics.reading.formats.compressed import ending
 from analytics.reading.limits import check_bytes
 from analytics.reading.reader import check_file
+from analytics.storage.deleting import delete
 from analytics.storage.records import SavedData
 from analytics.words import listed, safe_name
 from analytics.workspace import archive
@@ -53,7 +54,7 @@ class UploadKind(NamedTuple):
         try:
             return self.read(user, job, path, name)
         finally:
-            path.unlink(missing_ok=True)
+            delete(path)
 
 
 # A page adds its own, under the purpose of its `upload_button`. Any other purpose takes data.
@@ -81,7 +82,7 @@ def receive_upload() -> dict[str, str]:
             shutil.copyfileobj(request.stream, file, 2**20)
         job = user.start(lambda job: read(user, job, path, name))
     except Exception:
-        path.unlink(missing_ok=True)
+        delete(path)
         raise
     return {"job": job.id}
 
@@ -131,5 +132,5 @@ def _read_upload(user: User, job: Job, path: Path, name: str, switch: bool) -> S
     try:
         archive.open_archive(user, job, path)
     finally:
-        path.unlink()
+        delete(path)
     return user.datasets.current
