@@ -21,7 +21,9 @@ FIT_LIBRARIES = (*KERNEL_LIBRARIES, "pandas", "scipy", "scikit-learn", "statsmod
 @cache
 def source_hash() -> str:
     """A hash of all that a fit depends on: the source, and the libraries' versions."""
-    return _digest(*_sources().values(), _versions(FIT_LIBRARIES))
+    # Git ends lines otherwise on Windows, and a cluster's machines must agree on this hash.
+    sources = (source.replace(b"\r\n", b"\n") for source in _sources().values())
+    return _digest(*sources, _versions(FIT_LIBRARIES))
 
 
 @cache
@@ -45,7 +47,8 @@ def has_kernels(source: bytes) -> bool:
 def kernel_folder() -> Path:
     """Where compiled kernels are kept."""
     install = zlib.crc32(os.fsencode(__file__))  # numba compiles for each copy of the source
-    cache = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("chalkfit")
+    # With an author, this would on Windows be the home folder's `cache`, which may be emptied.
+    cache = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("chalkfit", appauthor=False)
     return Path(cache, f"kernels-{install:x}")
 
 

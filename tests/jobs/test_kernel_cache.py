@@ -81,7 +81,7 @@ def run_in_a_small_install(tmp_path):
         shutil.copy(Path(analytics.__file__).with_name(name), package)
     (package / "caller.py").write_text(CALLER)
     (package / "__init__.py").write_text(
-        "import pathlib, platformdirs\nplatformdirs.user_cache_path = pathlib.Path\n"
+        "import platformdirs\nplatformdirs.user_cache_path = lambda *_, **__: 'cache'\n"
     )
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
 
