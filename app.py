@@ -92,6 +92,8 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def main() -> None:
+    # On Windows, output to a file or a pipe has a code page, which may lack a class name's letters.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     arguments = parse_arguments()
     gc.disable()  # until the imports are done: it would search them over and over, to free nothing
 
