@@ -6,14 +6,15 @@ import multiprocessing
 import os
 import signal
 import sys
-from concurrent.futures import as_completed
+from concurrent.futures import wait
 from contextlib import suppress
 
 import click
+import psutil
 
 from analytics.compose.registry import method_keys
 from analytics.jobs.rehearsal import FIRST_METHODS, is_warm, rehearse
-from analytics.jobs.worker import close_pool, exit_with_parent, process_pool
+from analytics.jobs.worker import PROGRESS_SECONDS, close_pool, exit_with_parent, process_pool
 from analytics.version import ROOT, warm_marker
 
 LAST_METHODS = ("ensemble", "auto")  # they fit the others, whose kernels should by then be ready
@@ -30,16 +31,18 @@ def warm() -> None:
     try:
         # Ctrl+C is for this process alone: the others inherit the setting as they start.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        calls = [pool.schedule(rehearse, [key]) for key in compile_order()]
+        calls = {pool.schedule(rehearse, [key]) for key in compile_order()}
         signal.signal(signal.SIGINT, on_interrupt)
         with click.progressbar(
             length=len(calls), label=LABEL, show_eta=False, file=sys.stderr
         ) as bar:
             for package in PACKAGES:  # to bytecode, or the first page would wait for it
                 compileall.compile_dir(ROOT / package, quiet=2)
-            for call in as_completed(calls):
-                call.result()
-                bar.update(1)
+            while calls:  # a short wait each time, as on Windows Ctrl+C cannot interrupt one
+                for call in wait(calls, PROGRESS_SECONDS).done:
+                    call.result()
+                    calls.discard(call)
+                    bar.update(1)
     finally:
         close_pool(pool)
     _mark_warm()
@@ -57,7 +60,9 @@ def compile_order() -> list[str]:
 
 
 def _warm_at_low_priority() -> None:
-    if hasattr(os, "nice"):
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
         os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server takes Ctrl+C, and then ends this
     _start_compiler()
