@@ -65,7 +65,8 @@ class Teaching(StrictModel):
 
 def lessons(home: Path | None = None) -> dict[str, Teaching]:
     """The lessons, by path without the slash. A file in `home/lessons` amends a built-in one."""
-    own = sorted((home / "lessons").glob("*.toml")) if home else []
+    # On a memory stick or a shared drive, macOS keeps a hidden "._name.toml" beside each file.
+    own = sorted((home / "lessons").glob("[!.]*.toml")) if home else []
     files = [*sorted(BUILT_IN.glob("*.toml")), *own]
     return _load(tuple((file, file.stat().st_mtime_ns) for file in files))
 

@@ -1,9 +1,9 @@
 """What the parts of the Homework page share: addresses, times, and finding an assignment."""
 
-from contextlib import suppress
 from datetime import datetime, tzinfo
+from functools import cache
 from urllib.parse import urlencode
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, available_timezones
 
 import dash_bootstrap_components as dbc
 from dash import State, html
@@ -111,6 +111,11 @@ def _local(moment: float) -> datetime:
 
 def _zone() -> tzinfo | None:
     """`homework.js` names it in a cookie. Without that, the server's own serves."""
-    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-        return ZoneInfo(request.cookies.get("time-zone", ""))
-    return None
+    name = request.cookies.get("time-zone", "")
+    # Any other name would be opened as a file, and on Windows "CON" waits for the keyboard.
+    return ZoneInfo(name) if name in _zone_names() else None
+
+
+@cache
+def _zone_names() -> set[str]:
+    return available_timezones()
