@@ -69,14 +69,14 @@ def test_a_cut_off_reaches_the_page_the_file_the_query_and_the_script(
         return
     query = download(
         page, page.get_by_role("button", name="SQL"), tmp_path / "model.sql"
-    ).read_text()
+    ).read_text("utf-8")
     with closing(sqlite3.connect(":memory:")) as database:
         FRAME.to_sql("data", database, index=False)
         assert list(pd.read_sql(query, database).prediction) == list(scored.prediction)
     script = download(
         page, page.get_by_role("button", name="Python script"), tmp_path / "script.py"
     )
-    code = f"{script.read_text()}\nmodel.predict(data).to_csv('again.csv')"
+    code = f"{script.read_text('utf-8')}\nmodel.predict(data).to_csv('again.csv')"
     setup = f"import sys; sys.path.insert(0, {str(ROOT)!r})\n"
     subprocess.run(
         [sys.executable, "-c", setup + code], cwd=tmp_path, check=True, capture_output=True
