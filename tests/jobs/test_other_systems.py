@@ -2,7 +2,6 @@
 
 import ast
 import errno
-import gzip
 import os
 import re
 import sys
@@ -217,16 +216,17 @@ def test_a_checkout_with_windows_line_ends_is_the_same_version(monkeypatch):
 
 @pytest.mark.parametrize("suffix", [".csv", ".xls", ".xlsx", ".sav", ".parquet", ".arff"])
 def test_a_refused_file_is_left_closed(tmp_path, suffix):
-    """Or Windows would not delete its unpacked copy, and that error would hide the explanation."""
+    """Or Windows could not delete it. For an unpacked copy, that error hid the explanation."""
     content = b"\0\1" * 100
     if suffix == ".parquet":  # whole at both ends, so that it is opened
         whole = example_frame(20).to_parquet()
         content = whole[:4] + content + whole[4 + len(content) :]
-    (path := tmp_path / f"bad{suffix}.gz").write_bytes(gzip.compress(content))
+    (path := tmp_path / f"bad{suffix}").write_bytes(content)
     with pytest.raises(InputError) as refusal:
         read_table(path)
     assert refusal.traceback  # which keeps alive whatever the readers had
-    assert not [file for file in psutil.Process().open_files() if f"table{suffix}" in file.path]
+    assert not any(file.path.endswith(path.name) for file in psutil.Process().open_files())
+    path.unlink()
 
 
 def test_a_class_name_outside_the_code_page_is_printed(tmp_path, monkeypatch):

@@ -53,7 +53,8 @@ def _read_within_limits(source: Path | BinaryIO) -> pa.Table:
         # Repeated text stays packed: written out, it could be any number of times larger.
         schema = meta.schema.to_arrow_schema()
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
-        return pq.ParquetFile(source, read_dictionary=flat).read(use_threads=False)
+        with pq.ParquetFile(source, read_dictionary=flat) as file:
+            return file.read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"The file could not be read as Parquet ({error}).") from error
 
