@@ -9,7 +9,8 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 # Saved figures are compared to their last digits. With AVX-512, sums are added in another order and
 # NumPy breaks ties differently, so such a processor is made to compute as an AVX2 one does.
 if get_host_cpu_features().get("avx512f"):
-    os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
+    features = "+avx2" if os.name == "nt" else ""  # Windows hands no empty variable to a worker
+    os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES=features)
     os.environ.update(NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR")
 
 import pytest
