@@ -47,7 +47,7 @@ def write_sav(data: Dataset, settings: Sequence[Setting] = ()) -> bytes:
         }
         for name, field in fields.items()
     }
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         pyreadstat.write_sav(
             pd.DataFrame(columns),
             path := Path(folder, "data.sav"),

@@ -47,7 +47,7 @@ def unpacked(path: Path, member: str | None, readable: Collection[str]) -> Itera
     if path.suffix.lower() not in COMPRESSED:
         yield path
         return
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a virus scanner may hold it
         with explained(ERRORS, NOT_UNPACKED):
             if path.suffix.lower() == ".gz":
                 with gzip.open(path) as content:
