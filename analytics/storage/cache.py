@@ -13,7 +13,7 @@ from uuid import uuid4
 import diskcache
 
 from analytics.checksum import verified, with_checksum
-from analytics.storage.deleting import delete
+from analytics.deleting import delete
 from analytics.version import source_hash
 
 CACHE_BYTES = 4 * 2**30

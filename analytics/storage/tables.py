@@ -15,9 +15,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from analytics.dataset.dataset import Dataset, as_dataset
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.reading.formats.parquet import ABOUT, ABOUT_KEY
-from analytics.storage.deleting import delete
 
 MISSING_TEXT_KEY = b"chalkfit gaps"
 RENAME_PAUSES = (0.05, 0.2, 0.5, 1, 2)  # seconds

@@ -15,10 +15,10 @@ from analytics.compose.preparation.overview import Overview, overview
 from analytics.compose.targets import na_words
 from analytics.dataset.dataset import Dataset
 from analytics.dataset.profile import Profile
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
-from analytics.storage.deleting import delete
 from analytics.storage.records import Entry, SavedData
 from analytics.words import unique_name
 from analytics.workspace.owned import OwnedWork

@@ -13,12 +13,12 @@ from analytics.compose.preparation.field_settings import SINGLE_ROLES
 from analytics.compose.run import FieldSetting, Source, Spec
 from analytics.dataset.fields import Level
 from analytics.dataset.profile import Profile
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.reading.formats.compressed import ending
 from analytics.reading.options import Unclear
 from analytics.reading.reader import read_table
-from analytics.storage.deleting import delete
 from analytics.storage.records import SavedData
 from analytics.workspace.datasets import Datasets
 

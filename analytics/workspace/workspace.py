@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from analytics.compose.run import Run
+from analytics.deleting import delete
 from analytics.jobs import tasks
 from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import Job, Jobs
 from analytics.jobs.pool import Pool
 from analytics.storage import quotas
 from analytics.storage.cache import FitCache
-from analytics.storage.deleting import delete
 from analytics.storage.home import check_disk, claim, sweep
 from analytics.storage.store import Store
 

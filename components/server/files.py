@@ -13,12 +13,12 @@ from uuid import uuid4
 
 from flask import Blueprint, Response, request, send_file
 
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.reading.formats.compressed import ending
 from analytics.reading.limits import check_bytes
 from analytics.reading.reader import check_file
-from analytics.storage.deleting import delete
 from analytics.storage.records import SavedData
 from analytics.words import listed, safe_name
 from analytics.workspace import archive

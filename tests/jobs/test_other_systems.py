@@ -18,12 +18,12 @@ import pytest
 from flask import Flask
 from platformdirs import windows
 
-from analytics import InputError, read_table, version
+from analytics import InputError, deleting, read_table, version
 from analytics.classroom.classes import new_class
 from analytics.compose.example import example_frame
 from analytics.dataset.dataset import as_dataset
 from analytics.jobs.jobs import Job
-from analytics.storage import deleting, tables
+from analytics.storage import tables
 from analytics.storage.cache import FitCache
 from analytics.storage.home import sweep
 from analytics.storage.store import Store
