@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
+from analytics.deleting import delete
 from analytics.storage.home import is_disk_full
 
 SMALL_BYTES = 2**20  # a file up to this size stays in memory
@@ -27,7 +28,7 @@ def written(path: Path, write: Callable[[IO[bytes]], Any]) -> Path | bytes:
         with path.open("wb") as file:
             write(file)
     except OSError as error:
-        path.unlink(missing_ok=True)
+        delete(path)
         if not is_disk_full(error):
             raise
         write(memory := io.BytesIO())

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from analytics.base.progress import Progress
+from analytics.deleting import delete
 from analytics.jobs.executors import WorkerCall
 from analytics.jobs.files import is_large, make_in
 from analytics.jobs.pool import Interrupted, Pool
@@ -64,8 +65,7 @@ class Job:
 
     def delete_file(self) -> None:
         if self.file:
-            with suppress(OSError):  # Windows keeps one that is being sent, until the next start
-                self.file.unlink()
+            delete(self.file)
 
     def each(
         self, calls: Sequence[WorkerCall], seconds: float | None = None

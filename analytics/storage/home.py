@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from analytics.errors import InputError
@@ -33,13 +34,14 @@ def claim(home: Path) -> sqlite3.Connection:
 
 
 def sweep(store: Store, *folders: Path) -> None:
-    """Delete the drafts, tables, uploads and predictions that no saved work refers to."""
+    """Delete the drafts, tables, uploads, predictions and cached results that no work refers to."""
     wanted = {name for row in store.query("SELECT id, hash FROM datasets") for name in row}
     wanted |= {name for (name,) in store.query("SELECT substr(file, 1, 32) FROM results")}
     for folder in folders:
-        for path in folder.iterdir():
+        for path in folder.glob("*"):
             if (ours := OUR_NAME.match(path.name)) and ours[1] not in wanted and path.is_file():
-                path.unlink()
+                with suppress(PermissionError):  # another program has it open: next time
+                    path.unlink()
 
 
 def check_disk(home: Path, size: int) -> None:

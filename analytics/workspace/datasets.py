@@ -19,6 +19,7 @@ from analytics.compose.preparation.overview import Overview, overview
 from analytics.compose.targets import na_words
 from analytics.dataset.dataset import Dataset, as_dataset
 from analytics.dataset.profile import Profile
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.jobs import Job
@@ -152,28 +153,28 @@ class Datasets(OwnedWork):
         def delete_files() -> None:
             if not self.query("SELECT 1 FROM datasets WHERE owner=? AND id=?", id):
                 for upload in workspace.uploads.glob(f"{data.id}.*"):
-                    upload.unlink(missing_ok=True)
+                    delete(upload)
                 workspace.forget_table(data.source.data)
 
-        def delete() -> None:
+        def delete_rows() -> None:
             remove_models()  # any that were fitted meanwhile
             self.store.delete_settings(self.owner, id)
             self.query("DELETE FROM datasets WHERE owner=? AND id=?", id)
             self.store.afterwards(delete_files)
 
         remove_models()  # one at a time, since a single transaction would hold everyone up
-        workspace.delete(delete)
+        workspace.delete(delete_rows)
 
     def remove_model(self, id: str) -> None:
         """Delete a model, its results and its settings."""
 
-        def delete() -> None:
+        def delete_rows() -> None:
             sql = "SELECT file FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
             self.workspace.forget_predictions(*(file for (file,) in self.query(sql, id)))
             self.query("DELETE FROM entries WHERE owner=? AND id=?", id)
             self.store.delete_settings(self.owner, id)
 
-        self.workspace.delete(delete)
+        self.workspace.delete(delete_rows)
 
     def stored_profile(self, id: str) -> Profile:
         """The table as it was read."""

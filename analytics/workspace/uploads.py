@@ -13,6 +13,7 @@ from analytics.compose.preparation.field_settings import SINGLE_ROLES
 from analytics.compose.run import FieldSetting, Source, Spec
 from analytics.dataset.fields import Level
 from analytics.dataset.profile import Profile
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.jobs.jobs import Job
 from analytics.reading.formats.compressed import ending
@@ -102,7 +103,7 @@ class Uploads:
         try:
             return self._read_new(job, path, name, {}, switch)
         except Exception:
-            path.unlink()
+            delete(path)
             raise
 
     def read_again(self, job: Job, id: str, options: dict[str, Any]) -> SavedData | None:
@@ -121,12 +122,12 @@ class Uploads:
             with self.datasets.adding(job, earlier.name, read, **about) as data:
                 return self._replace(self.datasets.get(id), data)
         except Exception:
-            copy.unlink(missing_ok=True)
+            delete(copy)
             raise
 
     def discard(self) -> None:
         if (waiting := self.waiting) and (path := self._find(waiting.id)):
-            path.unlink()
+            delete(path)
             self.datasets.save_setting(WAITING, None)
 
     def _read_new(

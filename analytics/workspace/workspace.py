@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from analytics.compose.run import Run
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.jobs import tasks
 from analytics.jobs.budget import MemoryBudget, default_budget
@@ -48,7 +49,7 @@ class Workspace:
         for folder in (home, self.tables, self.uploads, self.predictions):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.database = home / "chalkfit.sqlite"
-        self._claim = claim(home)
+        self._claim, self._is_closed = claim(home), False
         self._reserve = Reserve(home / "reserve")
         self.store = self._open_store()
         self.usage = Usage(self.store, self.tables, self.uploads)
@@ -59,7 +60,8 @@ class Workspace:
         self.delete(
             partial(self.store.query, "DELETE FROM datasets WHERE owner GLOB ?", f"{UNOPENED}*")
         )
-        sweep(self.store, self.tables, self.uploads, self.predictions)
+        sweep(self.store, self.tables, self.uploads, self.predictions, self.cache.folder)
+        self.cache.sweep_models(self.table)
         if not self.store.setting("", "secret"):
             self.store.save_setting("", "secret", secrets.token_hex(32))
         self.secret: str = self.store.setting("", "secret")
@@ -205,10 +207,12 @@ class Workspace:
 
     def forget_table(self, hash: str) -> None:
         """Delete a table, and the cached models that hold its rows, once nobody refers to it."""
+        if self._is_closed:  # the next start sweeps it up
+            return
         with self.store.transaction():
             if self.store.query("SELECT 1 FROM datasets WHERE hash=?", hash):
                 return
-            self.table(hash).unlink(missing_ok=True)
+            delete(self.table(hash), retry=partial(self.forget_table, hash))
         self.cache.evict(hash)
         if self.cluster:
             self.cluster.forget(self.table(hash))
@@ -228,12 +232,12 @@ class Workspace:
         def forget() -> None:
             for name in filter(None, names):
                 if not self.store.query("SELECT 1 FROM results WHERE file=?", name):
-                    with suppress(OSError):  # Windows keeps an open file, until the next start
-                        (self.predictions / name).unlink()
+                    delete(self.predictions / name)
 
         self.store.afterwards(forget)
 
     def close(self) -> None:
+        self._is_closed = True
         self.pool.close()
         self.jobs.delete_files()
         self.cache.close()

@@ -13,6 +13,7 @@ from uuid import uuid4
 
 from flask import Blueprint, Response, request, send_file
 
+from analytics.deleting import delete
 from analytics.errors import InputError
 from analytics.jobs.files import content_of
 from analytics.jobs.jobs import Job
@@ -54,7 +55,7 @@ class UploadKind(NamedTuple):
         try:
             return self.read(user, job, path, name)
         finally:
-            path.unlink(missing_ok=True)
+            delete(path)
 
 
 # A page adds its own, under the purpose of its `upload_button`. Any other purpose takes data.
@@ -82,7 +83,7 @@ def receive_upload() -> dict[str, str]:
             shutil.copyfileobj(request.stream, file, 2**20)
         job = user.start(lambda job: read(user, job, path, name))
     except Exception:
-        path.unlink(missing_ok=True)
+        delete(path)
         raise
     return {"job": job.id}
 
@@ -131,5 +132,5 @@ def _read_upload(user: User, job: Job, path: Path, name: str, switch: bool) -> S
     try:
         archive.open_archive(user, job, path)
     finally:
-        path.unlink()
+        delete(path)
     return user.datasets.current
