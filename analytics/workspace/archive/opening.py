@@ -22,11 +22,11 @@ from analytics.tables.derivation import RawTable
 from analytics.words import unique_name
 from analytics.workspace.archive import reading
 from analytics.workspace.archive.contents import Manifest
+from analytics.workspace.home_folder import UNOPENED
 from analytics.workspace.my_report.document import ReportDocument
 from analytics.workspace.my_report.editing import MyReport
 from analytics.workspace.sealing.seals import SWITCH
 from analytics.workspace.user import User
-from analytics.workspace.workspace import UNOPENED
 
 LONGEST_NAME = 250  # more than any that Chalkfit gives, with its "(2)" or ", as read before"
 ELSEWHERE = "The file also opens in a Chalkfit on your own computer, which has no such limit."

@@ -12,11 +12,12 @@ from analytics.jobs.jobs import Job
 from analytics.reading import limits
 from analytics.storage import packed, quotas
 from analytics.workspace.archive import contents, open_archive, reading
+from analytics.workspace.home_folder import UNOPENED
 from analytics.workspace.my_report.document import MAX_ITEMS, ReportDocument
 from analytics.workspace.my_report.editing import MyReport, read_item
 from analytics.workspace.practice import Attempt
 from analytics.workspace.user import User
-from analytics.workspace.workspace import UNOPENED, Workspace
+from analytics.workspace.workspace import Workspace
 from tests.workspace.storage.storing import (
     InlineJob,
     a_student,
