@@ -32,7 +32,7 @@ def default_budget() -> float:
     sizes = [psutil.virtual_memory().total]
     for path in CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # no container, or the limit is "max"
-            sizes.append(int(path.read_text()))
+            sizes.append(int(path.read_text("utf-8")))
     return SHARE_OF_MACHINE * min(sizes)
 
 
