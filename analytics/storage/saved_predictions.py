@@ -7,11 +7,12 @@ import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from analytics.errors import InputError, explained
 from analytics.evaluate.predictions import Outline, Predictions
 
+Stored = TypeVar("Stored", Predictions, Outline)
 FOLDER = "predictions"  # beside the database
 GONE = "That model is no longer on the board."
 LOST = (
@@ -28,27 +29,23 @@ class SavedPredictions(NamedTuple):
     is_sealed: bool  # the test rows are then left out
 
     def load(self) -> Predictions | None:
-        if not (file := self._open()):
-            return None
-        with file:
-            stored = Predictions.read(file)
-        return stored.without("test") if self.is_sealed else stored
+        return self._read(Predictions)
 
     def outline(self) -> Outline | None:
         """Quick at any size, since it reads little."""
-        if not (file := self._open()):
-            return None
-        with file:
-            stored = Outline.read(file)
-        return stored.without("test") if self.is_sealed else stored
+        return self._read(Outline)
 
-    def _open(self) -> BinaryIO | None:
+    def _read(self, kind: type[Stored]) -> Stored | None:
         with closing(sqlite3.connect(self.database)) as db:
             found = db.execute("SELECT file FROM results WHERE id=?", [self.entry_id]).fetchone()
         if not found:
             raise InputError(GONE)
-        with explained((FileNotFoundError,), LOST):
-            return (self.database.parent / FOLDER / found[0]).open("rb") if found[0] else None
+        if not (name := found[0]):
+            return None
+        path = self.database.parent / FOLDER / name
+        with explained((FileNotFoundError,), LOST), path.open("rb") as file:
+            stored = kind.read(file)
+        return stored.without("test") if self.is_sealed else stored
 
 
 def write_predictions(predictions: Predictions | None, path: Path) -> None:
