@@ -22,6 +22,8 @@ from analytics.dataset.profile import Profile, Summary
 from analytics.errors import InputError
 from analytics.evaluate.metrics import CLASS_METRICS, NUMBER_METRICS
 from analytics.evaluate.predictions import Predictions
+from analytics.jobs.allowance import over_allowance
+from analytics.runtime.memory import allowance
 from analytics.storage.tables import load_table, save_table
 from analytics.words import listed
 
@@ -129,6 +131,8 @@ def score(
             codes = tuple(dict.fromkeys(target.categories + _target(rows, rules).categories))
             target = Variable(target.name, codes, tuple(map(code_text, codes)))
             scores = _scores(_predict(model, rows, target, rules), len(rows), rules)
+    except MemoryError:  # which is no failure of the model's, so it must spend no try
+        raise over_allowance(allowance()) from None
     except Exception:  # its message could quote a held-out value
         return None
     return scores if np.isfinite(scores).all() else None

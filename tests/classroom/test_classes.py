@@ -20,6 +20,7 @@ from analytics.compose.run import Run, Source
 from analytics.dataset.dataset import as_dataset
 from analytics.jobs.jobs import Job
 from analytics.jobs.tasks import ingest
+from analytics.runtime.memory import GB, OverAllowance, allowing, check_memory
 from analytics.storage import quotas
 from analytics.storage.records import SavedData
 from analytics.storage.tables import load_table
@@ -311,6 +312,22 @@ def test_a_model_sees_no_answers_and_its_errors_say_nothing(room, teacher, monke
     monkeypatch.setattr(model, "estimate_rows", telltale)
     assert holdout.score(model, shared, *tables, terms) is None
     assert seen == [0, 0]
+
+
+def test_want_of_memory_on_the_holdout_is_not_the_models_failure(room, teacher, monkeypatch):
+    """A model that fails there spends a try."""
+    tables = tables_of(challenge := challenge_of(room, teacher))
+    shared, held = map(load_table, tables)
+    terms = holdout.ScoringRules(challenge.rules.handout.source, "spend", "RMSE")
+    honest = (model := fit("linear", shared, "spend", ["age"])).estimate_rows
+
+    def greedy(rows):
+        check_memory(2 * GB * (len(rows) == len(held)), rows.frame.who.iloc[0])
+        return honest(rows)
+
+    monkeypatch.setattr(model, "estimate_rows", greedy)
+    with allowing(GB), pytest.raises(OverAllowance, match=r"^Stopped, since it needed more memory"):
+        holdout.score(model, shared, *tables, terms)
 
 
 def test_marks_count_only_what_was_solved_unaided(room):
