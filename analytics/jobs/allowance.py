@@ -1,7 +1,6 @@
 """How a worker keeps a call within its allowance of memory, and tidies up afterwards."""
 
 import gc
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from analytics.runtime.memory import (
     OverAllowance,
     allowing,
     check_result_size,
+    clear_frames,
     size_text,
 )
 from analytics.runtime.pickling import large_pickles_in, pickled_size
@@ -43,7 +43,7 @@ def run_within(
                 check_result_size(pickled_size(result), "The result", "Use fewer rows.")
         return result
     except Exception as error:
-        traceback.clear_frames(error.__traceback__)  # whose arrays would last until the next call
+        clear_frames(error)  # whose arrays would last until the next call
         raise
     finally:
         if resident_bytes() - before > LARGE_GROWTH:

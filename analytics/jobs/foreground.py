@@ -3,12 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from analytics.jobs.jobs import Job, Jobs, current_job
 
 Result = TypeVar("Result")
-_listener: ContextVar[Callable[[Job], None] | None] = ContextVar("on_waiting", default=None)
+
+
+class Waiter(NamedTuple):
+    """Whoever is kept waiting. It may be a teacher, who is looking at a student's work."""
+
+    owner: str
+    listener: Callable[[Job], None]  # told of each job that they are about to wait for
+
+
+_waiter: ContextVar[Waiter | None] = ContextVar("waiter", default=None)
 
 
 class ForegroundJob(Job):
@@ -26,22 +35,24 @@ class ForegroundJob(Job):
         jobs, key = self.jobs, settings.get("key")
         job = jobs.just_stopped(self.owner, key) or jobs.start(self.owner, work, key, joins=True)
         job.label = self.label
-        if listener := _listener.get():
-            listener(job)
+        if waiter := _waiter.get():
+            waiter.listener(job)
         result: Result = job.result.result()
+        jobs.forget(job)
         return result
 
 
 def foreground(jobs: Jobs, owner: str, label: str) -> Job:
     """A job whose calls the caller waits for: the one that the caller is part of, if any."""
-    return current_job.get() or ForegroundJob(jobs, owner, label)
+    waiter = _waiter.get()
+    return current_job.get() or ForegroundJob(jobs, waiter.owner if waiter else owner, label)
 
 
 @contextmanager
-def when_waiting(listener: Callable[[Job], None]) -> Iterator[None]:
-    """Tell `listener` of each job that a `ForegroundJob` is about to wait for."""
-    token = _listener.set(listener)
+def waiting_as(waiter: Waiter) -> Iterator[None]:
+    """Make foreground jobs the waiter's, whoever owns the work that they are about."""
+    token = _waiter.set(waiter)
     try:
         yield
     finally:
-        _listener.reset(token)
+        _waiter.reset(token)

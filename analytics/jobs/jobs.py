@@ -18,6 +18,7 @@ from analytics.jobs.executors import WorkerCall
 from analytics.jobs.files import is_large, make_in
 from analytics.jobs.pool import Interrupted, Pool
 from analytics.runtime.clock import running_time
+from analytics.runtime.memory import clear_frames
 from analytics.storage import quotas
 
 Result = TypeVar("Result")
@@ -46,11 +47,11 @@ class Job:
 
     def call(self, function: Callable[..., Result], *arguments: Any, **settings: Any) -> Result:
         """Run `function` in a worker and wait for it. `settings` are those of `Pool.submit`."""
-        if not self.cancelled:
-            for _, done in self.each([self.submit(function, *arguments, **settings)]):
-                result: Result = done.result()
-                return result
-        raise Interrupted(SUPERSEDED if self.superseded else "Cancelled.")
+        self.check_cancelled()
+        for _, done in self.each([self.submit(function, *arguments, **settings)]):
+            result: Result = done.result()
+            return result
+        raise self._interruption()
 
     def submit(self, function: Callable[..., Any], *arguments: Any, **settings: Any) -> WorkerCall:
         return self.pool.submit(self.owner, function, *arguments, **settings)
@@ -96,6 +97,14 @@ class Job:
     @property
     def cancelled(self) -> bool:
         return self._stop.done()
+
+    def check_cancelled(self) -> None:
+        """For work in this process to call wherever it could stop."""
+        if self.cancelled:
+            raise self._interruption()
+
+    def _interruption(self) -> Interrupted:
+        return Interrupted(SUPERSEDED if self.superseded else "Cancelled.")
 
     def resume(self) -> None:
         """Carry on after a cancel, to put together what was finished."""
@@ -156,6 +165,11 @@ class Jobs:
         job = self._jobs.get(id)
         return job if job and job.owner == owner else None
 
+    def forget(self, job: Job) -> None:
+        """Keep a finished job no longer, since no page will ask for its result."""
+        with self._lock:
+            self._forget([job])
+
     def just_stopped(self, owner: str, slot: str | None) -> Job | None:
         """A job that was cancelled, or ran out of time or memory, a moment ago."""
         for job in self._in_slot(owner, slot):
@@ -198,7 +212,7 @@ class Jobs:
 
     def _forget(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
-            del self._jobs[job.id]
+            self._jobs.pop(job.id, None)
             job.delete_file()
 
 
@@ -207,4 +221,5 @@ def settle(outcome: Future[Result], function: Callable[[], Result]) -> None:
     try:
         outcome.set_result(function())
     except Exception as error:
+        clear_frames(error)
         outcome.set_exception(error)

@@ -1,8 +1,9 @@
 """The functions that run in workers. Each takes a table's path, never its rows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from analytics.base.model import Model
 from analytics.base.report import Notice
@@ -23,7 +24,8 @@ from analytics.runtime.pickling import LARGE_BYTES, Pickled, pickled, pickled_si
 from analytics.storage.tables import load_table, save_table
 
 
-class Fitted(NamedTuple):
+@dataclass(frozen=True)
+class Fitted:
     outcome: Outcome
     model: Pickled  # so that the web server never imports a method's libraries for it
 
@@ -34,8 +36,8 @@ class Fitted(NamedTuple):
 
 
 def ingest(make: Callable[[], Dataset], folder: Path) -> tuple[str, Profile]:
-    data = as_dataset(make())
-    return save_table(data, folder), Profile.of(data)
+    profile = Profile.of(data := as_dataset(make()))
+    return save_table(data, folder), profile  # last, so that a call that is stopped leaves no table
 
 
 def on_table(function: Callable[..., Any], table: Path, *arguments: Any) -> Any:

@@ -5,15 +5,14 @@ arrays that are sure to be held together, so it errs low. The pool stops whateve
 """
 
 import math
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 MB, GB = 2**20, 2**30
 FLOAT_BYTES = 8
-RESULT_SHARE = (
-    0.1  # of an allowance. The web server holds several copies of a result as it saves it
-)
+RESULT_SHARE = 0.1  # of an allowance. The web server holds several copies as it saves a result
 USE_LESS = "Use fewer rows or inputs, or a simpler model."
 _allowance: ContextVar[float] = ContextVar("allowance", default=math.inf)
 
@@ -52,6 +51,13 @@ def check_result_size(size: float, subject: str, advice: str) -> None:
         raise OverAllowance(
             f"{subject} would take {taken}, and your limit for a result is {allowed}. {advice}"
         )
+
+
+def clear_frames(error: BaseException | None) -> None:
+    """For an error that is to be kept. Its traceback holds every variable of the failed work."""
+    while error:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__
 
 
 def size_text(size: float, decimals: int = 0) -> str:

@@ -1,9 +1,12 @@
 """Everything that one server keeps: its home folder, its cache and its workers."""
 
+import threading
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
 from analytics.compose.run import Run
 from analytics.jobs import tasks
@@ -11,6 +14,7 @@ from analytics.jobs.budget import MemoryBudget, default_budget
 from analytics.jobs.fitting import WorkerFit
 from analytics.jobs.jobs import Job, Jobs
 from analytics.jobs.pool import Pool
+from analytics.runtime.pickling import is_lost
 from analytics.workspace.home_folder import HomeFolder
 
 if TYPE_CHECKING:
@@ -33,19 +37,14 @@ class Workspace(HomeFolder):
         budget = MemoryBudget(memory or default_budget(), self.usage.given_tables)
         self.pool = Pool(workers, self.home / ".mailboxes", cluster, budget, self.cache.models)
         self.jobs = Jobs(self.pool, self.home / ".downloads")
+        self._fits_in_use: WeakValueDictionary[str, tasks.Fitted] = WeakValueDictionary()
+        self._fits_lock = threading.Lock()  # held while a fit is copied to or from the cache
 
-    def cached(
-        self,
-        key: str,
-        hash: str,
-        compute: Callable[[], Result],
-        worth_keeping: Callable[[Result], bool] = lambda _: True,
-    ) -> Result:
+    def cached(self, key: str, hash: str, compute: Callable[[], Result]) -> Result:
         found: Result | None = self.cache.get(key)
         if found is not None:
             return found
-        if worth_keeping(result := compute()):
-            self.keep(key, result, hash)
+        self.keep(key, result := compute(), hash)
         return result
 
     def keep(self, key: str, value: Any, hash: str) -> None:
@@ -66,10 +65,20 @@ class Workspace(HomeFolder):
         )
 
     def fitted(self, job: Job, run: Run) -> tasks.Fitted:
-        work = self.worker_fit(job, run)
-        return self.cached(
-            run.key, run.source.data, work.fit, lambda fitted: fitted.outcome.complete
-        )
+        """Jobs that want the same fit share one copy, since a million rows' takes 50 MB."""
+        in_use, key = self._fits_in_use, run.key
+        with self._fits_lock:
+            if is_lost(in_use.get(key)):
+                in_use.pop(key, None)
+            if found := in_use.get(key) or self.cache.get(key):
+                return in_use.setdefault(key, found)
+        if not (fitted := self.worker_fit(job, run).fit()).outcome.complete:
+            return fitted
+        with self._fits_lock:
+            if key not in in_use:
+                self.keep(key, fitted, run.source.data)
+            # A shallow copy, since the pool may hold its result for longer than the cache does.
+            return in_use.setdefault(key, copy(fitted))
 
     def worker_fit(self, job: Job, run: Run) -> WorkerFit:
         hash = run.source.data

@@ -17,7 +17,7 @@ from uuid import uuid4
 from flask import Blueprint, Response, jsonify, request
 
 from analytics.errors import InputError
-from analytics.jobs.foreground import when_waiting
+from analytics.jobs.foreground import Waiter, waiting_as
 from analytics.jobs.jobs import KEPT_SECONDS, Job, settle
 from components.server.context import visitor
 
@@ -81,7 +81,7 @@ def deferring(view: Callable[[], Response]) -> Callable[[], Response]:
             with suppress(InvalidStateError):  # this is not its first wait
                 is_waiting.set_result(None)
 
-        with when_waiting(defer):
+        with waiting_as(Waiter(answer.owner, defer)):
             context = copy_context()  # which has the request in it
         threading.Thread(
             target=context.run, args=[settle, answer.response, view], daemon=True

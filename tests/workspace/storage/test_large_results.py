@@ -3,9 +3,11 @@
 import pytest
 
 from analytics.evaluate.predictions import Predictions
+from analytics.jobs.foreground import Waiter, waiting_as
 from analytics.jobs.jobs import Job
+from analytics.storage import quotas
 from analytics.workspace.sealing import entries
-from tests.workspace.storage.storing import add_data, linear, someone
+from tests.workspace.storage.storing import a_student, add_data, linear, someone
 
 
 def count_rows(_, table):
@@ -51,3 +53,13 @@ def test_workers_give_the_same_results_and_leave_one_file(workspace, expected, m
     assert go_through_everything(someone(workspace)) == expected
     assert len(set(expected)) == 3  # opened again, it is as it was before the seal
     assert len(set(workspace.predictions.iterdir()) - before) == 1
+
+
+def test_a_teachers_wait_for_a_students_results_is_the_teachers_job(workspace, monkeypatch):
+    entry, awaited = linear(student := a_student(workspace), add_data(student, 90)), []
+    student.board.seals.switch(True)
+    monkeypatch.setattr(entries, "SMALL_BYTES", 0)
+    monkeypatch.setattr(quotas, "UNFINISHED_JOBS", 0)  # as if the student had started all they may
+    with waiting_as(Waiter("teacher", awaited.append)):
+        assert student.board.report(entry.id).scores
+    assert [job.owner for job in awaited] == ["teacher"]
