@@ -22,6 +22,7 @@ from analytics.storage.records import SavedData
 from analytics.storage.store import Store
 from analytics.workspace.datasets import Datasets
 from analytics.workspace.sealing.seals import Seals
+from analytics.workspace.uploads import Uploads
 from analytics.workspace.user import User
 from analytics.workspace.workspace import Workspace
 
@@ -312,6 +313,7 @@ def erase_marked(workspace: Workspace) -> None:
         datasets = Datasets(workspace, owner)
         for data in datasets.all():
             datasets.remove(data.id)
+        workspace.delete(Uploads(datasets).discard)
         for table in ("papers", "report_items", "settings"):
             sql = f"DELETE FROM {table} WHERE owner=?"
             workspace.delete(partial(workspace.store.query, sql, owner))
