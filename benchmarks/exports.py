@@ -98,7 +98,7 @@ def _models(user: User, frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     parquet = {"the table as Parquet": quickly(lambda: frame.to_parquet(io.BytesIO()))}
     saved = folder / "saved.chalkfit"
     yield timed(
-        "Saving the workspace", partial(written, saved, partial(save_archive, user)), parquet
+        "Saving the workspace", partial(written, saved, partial(save_archive, user, job)), parquet
     )
     opening = partial(open_archive, User(user.workspace, "someone else"), job, saved)
     yield Result(f"Opening the workspace, {size}", once(opening), parquet)

@@ -131,7 +131,7 @@ def save_workspace() -> Children:
 
     def make_file(job: Job) -> Path | bytes:
         assert job.file
-        return written(job.file, partial(save_archive, user))
+        return written(job.file, partial(save_archive, user, job))
 
     return offer_download(f"My work{SUFFIX}", make_file, once=True)
 

@@ -14,7 +14,6 @@ from uuid import uuid4
 from analytics.compose.run import Run
 from analytics.dataset.profile import Profile
 from analytics.jobs.jobs import Job
-from analytics.jobs.pool import Interrupted
 from analytics.reading.options import Reading
 from analytics.storage.quotas import OverQuota, is_student
 from analytics.storage.records import Entry, SavedData
@@ -126,8 +125,7 @@ class Opening:
             if data.source.data in manifest.seals
         }
         with user.within_quota():
-            if self.job.cancelled:  # as when the student has been removed
-                raise Interrupted("Cancelled.")
+            self.job.check_cancelled()  # as when the student has been removed
             for table in ("datasets", "entries"):
                 user.query(f"UPDATE {table} SET owner=? WHERE owner=?", self.holder.owner)
             if manifest.datasets:

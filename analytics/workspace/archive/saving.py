@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from analytics.errors import InputError, explained
+from analytics.jobs.jobs import Job
 from analytics.reading import limits
 from analytics.reading.formats.parquet import checked_metadata
 from analytics.storage import packed as unpacking
@@ -19,16 +20,17 @@ from analytics.workspace.user import User
 DELETE_SOME = "Delete a data set or some models, and save again."
 
 
-def save_archive(user: User, file: IO[bytes]) -> None:
+def save_archive(user: User, job: Job, file: IO[bytes]) -> None:
     """Write the owner's work to `file`, a piece at a time."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         for _ in _pack(user, packed):
+            job.check_cancelled()
             _check_sizes(file, packed)
     _check_sizes(file, packed)
 
 
 def _pack(user: User, packed: zipfile.ZipFile) -> Iterator[None]:
-    """Pauses after each table and each model, so that a file that is too large is given up early."""
+    """Pauses after each table and each model, so that the saving can be given up early."""
     manifest = _manifest(user)
     manifest.check_counts()
     names = {data.source.data: data.name for data in manifest.datasets}

@@ -70,7 +70,7 @@ def linear(user, data, seed=0):
 
 def saved(user, folder):
     with (path := folder / f"{uuid4().hex}.chalkfit").open("wb") as file:
-        save_archive(user, file)
+        save_archive(user, InlineJob(user), file)
     return path
 
 
