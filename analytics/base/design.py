@@ -142,7 +142,7 @@ def check_matrix(cases: Cases, columns: int) -> None:
 
 
 def _narrowing(cases: Cases) -> str:
-    widest = max(cases.inputs, key=lambda variable: len(variable.categories))
-    if not widest.is_category:
+    widest = max(cases.inputs, key=lambda variable: len(variable.categories), default=None)
+    if not (widest and widest.is_category):
         return "Use fewer inputs."
     return f"{widest.name} has {len(widest.categories):,} categories: merge them or drop it."

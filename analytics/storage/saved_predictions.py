@@ -4,19 +4,16 @@ A million rows take 50 MB. In the database, they would hold up everyone's querie
 """
 
 import os
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from analytics.errors import InputError, explained
+from analytics.errors import explained
 from analytics.evaluate.predictions import Outline, Predictions
 
 Stored = TypeVar("Stored", Predictions, Outline)
 FOLDER = "predictions"  # beside the database
-GONE = "That model is no longer on the board."
 LOST = (
-    "That model's predictions have just been replaced, or their file is lost. Try again. "
+    "That model's predictions have just been replaced or removed, or their file is lost. Try again. "
     "If that does not help, remove the model and fit it again."
 )
 
@@ -24,8 +21,7 @@ LOST = (
 class SavedPredictions(NamedTuple):
     """Lets a worker read an entry's predictions. The board gives one out only to their owner."""
 
-    database: Path
-    entry_id: str
+    path: Path | None  # None for a model that has no predictions
     is_sealed: bool  # the test rows are then left out
 
     def load(self) -> Predictions | None:
@@ -36,14 +32,9 @@ class SavedPredictions(NamedTuple):
         return self._read(Outline)
 
     def _read(self, kind: type[Stored]) -> Stored | None:
-        with closing(sqlite3.connect(self.database)) as db:
-            found = db.execute("SELECT file FROM results WHERE id=?", [self.entry_id]).fetchone()
-        if not found:
-            raise InputError(GONE)
-        if not (name := found[0]):
+        if not self.path:
             return None
-        path = self.database.parent / FOLDER / name
-        with explained((FileNotFoundError,), LOST), path.open("rb") as file:
+        with explained((FileNotFoundError,), LOST), self.path.open("rb") as file:
             stored = kind.read(file)
         return stored.without("test") if self.is_sealed else stored
 

@@ -146,7 +146,7 @@ def busy_bar() -> Children:
     """`deferred.js` shows it while a callback waits for a job that has no progress bar."""
     text = html.Span(id="busy-text", role="status")
     parts = [text, button("Cancel", "busy-cancel"), dcc.Store(id="busy-job")]
-    return html.Div(html.Div(parts, className="news"), id="busy", hidden=True)
+    return html.Div(html.Div(parts), id="busy", hidden=True)
 
 
 @on_click("busy-cancel", State("busy-job", "data"))

@@ -49,7 +49,8 @@ class Checkout:
         (folder := self.index / name).mkdir(parents=True, exist_ok=True)
         info = f"{name}-{version}.dist-info"
         with ZipFile(folder / f"{name}-{version}-{tag}.whl", "w") as wheel:
-            wheel.writestr(f"{name}.py", f"VERSION = {version}")
+            # Sizes differ, or Python would trust bytecode that was compiled in the same second.
+            wheel.writestr(f"{name}.py", f"VERSION = {version}" + "\n" * version)
             wheel.writestr(
                 f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}"
             )

@@ -152,7 +152,7 @@ def _winners_pictures(model: Model, _: Dataset, run: Run) -> list[Block]:
 
 def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestion) -> Report:
     profile = user.datasets.stored_profile(entries[0].data_id)
-    saved = [user.board.saved_predictions(entry.id) for entry in entries]
+    saved = {entry.id: user.board.saved_predictions(entry.id) for entry in entries}
     ids = [entry.id for entry in comparable(entries)]
     index, remark, rows = job.call(_find_row, saved, ids, question.row, profile.rows)
     alike = [own for id in ids if (own := rows[id]) is not None]
@@ -187,10 +187,10 @@ def _one_row(job: Job, user: User, entries: list[Entry], question: ModelsQuestio
 
 
 def _find_row(
-    saved: list[SavedPredictions], alike: list[str], number: int | None, size: int
+    saved: dict[str, SavedPredictions], alike: list[str], number: int | None, size: int
 ) -> tuple[int, str, dict[str, Predictions | None]]:
     """The row to follow, a remark on it, and by entry its prediction, if its answer may be seen."""
-    loaded = {own.entry_id: own.load() for own in saved}
+    loaded = {id: own.load() for id, own in saved.items()}
     if number:
         index, remark = number - 1, ""
     else:

@@ -13,7 +13,7 @@ from analytics.compose.run import Run
 from analytics.errors import InputError
 from analytics.evaluate.predictions import Predictions
 from analytics.storage.records import Entry
-from analytics.storage.saved_predictions import GONE, SavedPredictions, write_predictions
+from analytics.storage.saved_predictions import SavedPredictions, write_predictions
 from analytics.workspace.owned import OwnedWork
 from analytics.workspace.sealing.seals import Seals
 
@@ -59,7 +59,7 @@ class SavedEntries(OwnedWork):
 
     def saved_predictions(self, id: str) -> SavedPredictions:
         """For a worker to load, since a large table's would swell the web process."""
-        return SavedPredictions(self.workspace.database, id, self.get(id).run.sealed)
+        return self._stored_predictions(id)._replace(is_sealed=self.get(id).run.sealed)
 
     def stored_entries(self) -> list[Entry]:
         rows = self.query("SELECT record FROM entries WHERE owner=? ORDER BY rowid")
@@ -128,7 +128,8 @@ class SavedEntries(OwnedWork):
         return Report.model_validate_json(self._column("report", id))
 
     def _stored_predictions(self, id: str) -> SavedPredictions:
-        return SavedPredictions(self.workspace.database, self.stored_entry(id).id, is_sealed=False)
+        file = self._column("file", id)
+        return SavedPredictions(file and self.workspace.predictions / file, is_sealed=False)
 
     def _column(self, column: str, id: str) -> Any:
         return self._columns(column, id)[0]
@@ -136,7 +137,7 @@ class SavedEntries(OwnedWork):
     def _columns(self, columns: str, id: str) -> Any:
         sql = f"SELECT {columns} FROM entries JOIN results USING (id) WHERE owner=? AND id=?"
         if not (rows := self.query(sql, id)):
-            raise InputError(GONE)
+            raise InputError("That model is no longer on the board.")
         return rows[0]
 
 
