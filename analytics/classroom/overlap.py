@@ -27,7 +27,30 @@ def has_answers(table: Dataset, shared: Path, held: Path, target: str) -> bool:
     found = secret[~repeated[len(known) :]].isin(theirs)
     chance = max(1 - (1 - repeated.mean()) ** (len(theirs) / len(repeated)), MIN_CHANCE)
     expected = chance * len(found)
-    return bool(found.sum() > 1 + expected + 4 * np.sqrt(expected * (1 - chance)))
+    if found.sum() <= 1 + expected + 4 * np.sqrt(expected * (1 - chance)):
+        return False
+    return not _targets_disagree(table, parts, names, target)
+
+
+def _targets_disagree(table: Dataset, parts: list[Dataset], names: list[str], target: str) -> bool:
+    """Whether `table` often has another target for held-out rows that the other fields single out.
+
+    A copy never has. Unrelated files that number their rows alike do, about as often as chance says.
+    """
+    if not (keys := [name for name in names if name != target]):
+        return False
+    known, secret, theirs = (
+        pd.DataFrame(
+            {"key": _row_hashes(data, keys, target), "answer": _row_hashes(data, [target], target)}
+        )
+        for data in (*parts, table)
+    )
+    repeated = pd.concat([known, secret]).key.duplicated(keep=False).to_numpy()
+    pairs = secret[~repeated[len(known) :]].merge(theirs.drop_duplicates(), on="key")
+    agrees = (pairs.answer_x == pairs.answer_y).groupby(pairs.key).any()
+    shares = [pairs[side].value_counts(normalize=True) for side in ("answer_x", "answer_y")]
+    chance_of_disagreeing = 1 - (shares[0] * shares[1]).sum()
+    return bool((~agrees).sum() > len(agrees) * chance_of_disagreeing / 2)  # Cohen's kappa < 0.5
 
 
 def _row_hashes(data: Dataset, names: list[str], target: str) -> pd.Series:

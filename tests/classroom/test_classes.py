@@ -182,6 +182,15 @@ def test_other_people_with_the_same_values_do_not_stop_a_challenge(room, teacher
     assert start_on(room, teacher, shelve(teacher, "this year", second), "left", "AUC").rules
 
 
+def test_files_that_only_number_their_rows_alike_do_not_stop_a_challenge(room, teacher):
+    first, second = (example_frame(600, next(SEEDS))[["left"]].reset_index() for _ in "12")
+    room.share(teacher.datasets, shelve(teacher, "last year", first))
+    assert start_on(room, teacher, shelve(teacher, "this year", second), "left", "AUC").rules
+    for answers in (second[:150], second[second.left == second.left[0]], second[::-1]):
+        with pytest.raises(InputError, match="still running"):
+            check_shareable(job_of(teacher), room.workspace, shelve(teacher, "answers", answers))
+
+
 def test_only_rows_with_a_target_count_as_held_out(room, teacher):
     frame = example_frame(300, next(SEEDS))
     data = shelve(teacher, "gaps", frame.assign(spend=frame.spend.where(frame.index % 3 > 0)))
