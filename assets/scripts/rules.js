@@ -82,7 +82,7 @@
       layout: {
         showlegend: true, hovermode: "closest",
         xaxis: { title: { text: "Support" }, tickformat: ".2~%", type: "log", dtick: "D2" },
-        yaxis: { title: { text: "Confidence" }, tickformat: ".0%" },
+        yaxis: { title: { text: "Confidence" }, tickformat: ".2~%" },
       },
     };
   };

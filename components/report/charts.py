@@ -78,7 +78,7 @@ def _axis(chart: Chart, name: str) -> dict[str, Any]:
         if values and 4 < max(values) / min(values) < 1_000:
             axis["dtick"] = "D2"  # 1, 2 and 5: every digit would crowd
     if name in chart.percent:
-        axis |= {"tickformat": ".0%", "hoverformat": ".1%"}
+        axis |= {"tickformat": ".2~%", "hoverformat": ".1%"}  # "~" drops zeros, as in 37.5% and 38%
     if limits := getattr(chart, f"{name}_range"):
         axis["range"] = limits
     return axis

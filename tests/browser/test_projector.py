@@ -6,7 +6,9 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from analytics.base.report import Chart, Series
 from analytics.compose.example import INPUTS, example_frame
+from components.report.charts import figure
 from tests.browser.data.test_files import download
 from tests.browser.measuring import (
     layout_faults,
@@ -144,3 +146,18 @@ def test_on_a_phone_a_result_comes_into_view_and_its_questions_open(student, pag
     student.probe("Explain one prediction")
     expect(page.locator("#probe-body h3")).to_be_in_viewport()
     assert layout_faults(page) == {}
+
+
+def test_a_narrow_axis_of_percentages_repeats_no_label(page):
+    errors = Series(x=[1, 2], y=[0.366, 0.382])
+    page.wait_for_function("() => window.Plotly")
+    labels = page.evaluate(
+        """async (figure) => {
+            const chart = document.body.appendChild(document.createElement("div"));
+            await Plotly.newPlot(chart, figure);
+            return [...chart.querySelectorAll(".ytick")].map((tick) => tick.textContent);
+        }""",
+        figure(Chart(title="Error", series=[errors], percent="y")),
+    )
+    assert {"37%", "37.5%", "38%"} <= set(labels)
+    assert len(set(labels)) == len(labels)
