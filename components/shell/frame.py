@@ -32,11 +32,14 @@ REDRAWN = {
 def install(app: Dash, pages: Sequence[Page]) -> None:
     ordered = sorted(pages, key=lambda page: page.order)
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    column = [
-        html.Header(id="top-bar"),
+    notices = [
         html.Div(alert([OFFLINE, html.Div(id="way-back")], "warning"), id="offline", hidden=True),
         busy_bar(),
         html.Div(id="news"),
+    ]
+    column = [
+        html.Header(id="top-bar"),
+        html.Div(notices, id="notices"),  # they stay in view together, so none covers another
         Html(h.chalk_ballot(aria_live="polite")),  # a live question, which `live.js` fills in
         html.Main(id="page"),
     ]

@@ -22,6 +22,13 @@ def test_a_student_gets_back_in_at_a_new_address_and_is_told_of_removal(browser,
         assert code not in offline.inner_html()
         offline.get_by_role("button", name="Show my return code").click()
         expect(offline).to_contain_text(code)
+        ann.page.evaluate("""() => {
+            dash_clientside.set_props("busy", { hidden: false });
+            document.getElementById("page").style.height = "300vh";
+            scrollTo(0, 600);
+        }""")
+        upper, lower = (bar.bounding_box() for bar in (offline, ann.page.locator("#busy")))
+        assert 0 < upper["y"] < round(upper["y"] + upper["height"]) <= round(lower["y"])
         ann.page.unroute("**/heartbeat")
 
         ann.page.goto(f"http://localhost:{server.port}/")  # where her cookie does not count
