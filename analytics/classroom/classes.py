@@ -35,6 +35,10 @@ USE_RETURN_CODE = (
 )
 
 
+class ClassEnded(InputError):
+    """A page or a job still names a class that has been deleted."""
+
+
 class Announcement(Spec):
     """The last thing that the teacher sent: a page to open, perhaps on a handout and with settings."""
 
@@ -75,7 +79,7 @@ class Classroom:
     @property
     def record(self) -> ClassRecord:
         if not (rows := self.store.query("SELECT record FROM classes WHERE id=?", self.id)):
-            raise InputError("That class has ended.")
+            raise ClassEnded("That class has ended.")
         return ClassRecord.model_validate_json(rows[0][0])
 
     @property

@@ -1,12 +1,14 @@
 """What the tabs of the Class page share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from typing import Any
 
-from dash import Input, Output, State, callback, dcc, html
+from dash import Input, Output, State, callback, dcc, html, no_update
 
-from analytics.classroom.classes import Classroom
+from analytics.classroom.classes import ClassEnded, Classroom
 from components.server.context import require_student, require_teacher, visitor, workspace
+from components.shell.navigation import redraw
 from components.widgets import Children, Decorator
 
 CLASS_ID = State("class-id", "data")  # of the class on screen: two tabs may show two classes
@@ -40,9 +42,20 @@ def refresh_timer(name: str, stamp: Any = "") -> Children:
 def on_refresh(name: str, *more: Input | State) -> Decorator:
     """The callback for such a panel. It takes the tick and the stamp, and gives children and stamp."""
     outputs = Output(name, "children"), Output(f"{name}-stamp", "data")
-    return callback(
-        *outputs, Input(f"{name}-timer", "n_intervals"), State(f"{name}-stamp", "data"), *more
-    )
+    tick, stamp = Input(f"{name}-timer", "n_intervals"), State(f"{name}-stamp", "data")
+
+    def register(function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
+        def while_class_lasts(*values: Any) -> Any:
+            try:
+                return function(*values)
+            except ClassEnded:  # nobody asked for this tick, so it is no error
+                redraw()
+                return no_update, no_update
+
+        return callback(*outputs, tick, stamp, *more)(while_class_lasts)
+
+    return register
 
 
 def card(title: str, *content: Children) -> Children:

@@ -254,3 +254,14 @@ def test_a_student_is_told_why_they_are_out(room, arrive, saved, words):
     if "new one" not in words:
         stored = b"".join(path.read_bytes() for path in saved.home.glob("chalkfit.sqlite*"))
         assert not [text for text in (*ann[2:], ann.id, "scrypt") if text.encode() in stored]
+
+
+@pytest.mark.parametrize(("tab", "panel"), [("join", "roster"), ("progress", "progress")])
+def test_a_page_of_a_class_that_has_ended_is_redrawn_without_an_error(room, url, saved, tab, panel):
+    projector = Caller(url, f"/teach/{private_key(saved)}")
+    projector.open(f"/class?tab={tab}")
+    room.end(User(saved, "teacher"))
+    said = projector.set(f"{panel}-timer", n_intervals=1)
+    assert "redraw-page" in said
+    assert "toast" not in said
+    assert "There is no class yet" in projector.open(f"/class?tab={tab}")
