@@ -43,9 +43,9 @@ def layout(page: Page, query: Query) -> Children:
         return _for_student(page, query, student)
     if visitor().is_teacher:
         return _for_teacher(page, query)
-    how = "To teach a class, stop Chalkfit and start it again like this:"
-    command = html.P(html.Code("python scripts/start.py --class"))
-    then = "Students then need only a browser, the address that it prints, and a short code."
+    how = "To teach a class, stop Chalkfit and double-click “Start a class”, in its folder."
+    command = html.P(["Or add ", html.Code("--class"), " to the command that starts it."])
+    then = "Your work stays. Students need only a browser, the class's address and a short code."
     return [heading(page), empty("people", how, command, html.P(then))]
 
 

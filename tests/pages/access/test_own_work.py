@@ -1,5 +1,6 @@
 """The private link always leads to the home folder's work, and nothing else does."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -198,3 +199,8 @@ def test_a_second_start_gives_the_first_ones_link(tmp_path):
         assert second.returncode == 1
         assert link.startswith(f"{first.url}/teach/")
         assert link in second.stderr
+
+
+def test_someone_alone_is_told_which_file_starts_a_class(serve):
+    name = re.search(r"double-click “(.+?)”", Caller(serve(Hosting()), "/").open("/class"))[1]
+    assert {path.suffix for path in ROOT.glob(f"{name}.*")} == {".bat", ".command"}
