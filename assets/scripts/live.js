@@ -38,17 +38,18 @@
         const reply = await fetch(this.address, options).then((response) => response.json()).catch(() => null);
         const hasWorked = reply?.html !== undefined;
         if (hasWorked) this.show(Object.assign(document.createElement("template"), { innerHTML: reply.html }).content);
-        if (body || reply?.error) this.complain(hasWorked ? "" : reply?.error ?? UNSENT);
+        if (body || reply?.error) this.complain(hasWorked ? "" : reply?.error ?? UNSENT, Boolean(body));
         return hasWorked;
       }));
     }
 
     show(content) { patch(this, content); }
 
-    complain(message) {
+    // "Not done" is for a press. A refresh also fails just after its class has been ended.
+    complain(message, wasPressed) {
       const line = this.querySelector(".poll-problem");
       if (line) line.textContent = message;
-      else if (message) dash_clientside.set_props("toast", { children: message, is_open: true });
+      else if (message && wasPressed) dash_clientside.set_props("toast", { children: message, is_open: true });
     }
   }
 

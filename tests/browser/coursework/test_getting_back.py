@@ -49,6 +49,14 @@ def test_a_student_gets_back_in_at_a_new_address_and_is_told_of_removal(browser,
         page.locator("#roster-student").select_option(label="Ann")
         page.get_by_role("button", name="Remove student").click()
         expect(ann.page.locator(".join-page .alert")).to_contain_text("has removed you")
+
+        requests = page.locator("chalk-requests").element_handle()
+        page.get_by_text("End this class").click()
+        page.get_by_role("button", name="End class").click()
+        expect(page.locator("#page")).to_contain_text("There is no class yet")
+        assert not requests.evaluate("(panel) => panel.refresh()")  # as its timer does once more
+        teacher.settle()
+        assert not page.locator("#toast").is_visible()
         assert not teacher.problems
         for who in (teacher, ann):
             who.context.close()
