@@ -36,6 +36,10 @@ USE_RETURN_CODE = (
 )
 
 
+class ClassEnded(InputError):
+    """A page or a job still names a class that has been deleted."""
+
+
 class Announcement(Spec):
     """The last thing that the teacher sent: a page to open, perhaps on a handout and with settings."""
 
@@ -76,7 +80,7 @@ class Classroom:
     @property
     def record(self) -> ClassRecord:
         if not (rows := self.store.query("SELECT record FROM classes WHERE id=?", self.id)):
-            raise InputError("That class has ended.")
+            raise ClassEnded("That class has ended.")
         return ClassRecord.model_validate_json(rows[0][0])
 
     @property
@@ -198,6 +202,7 @@ class Classroom:
         """Delete the class, its students' work, and the teacher's copies of that work."""
         _delete(teacher, self.record.copies)
         erase(self.workspace, "classes", self.id)
+        self.workspace.cache.clear()  # it does not know which fits were the students'
 
     def _copies_of(self, student: Student, teacher: User) -> set[str]:
         """The copies of a student's models, and of their data unless another's model needs it."""

@@ -183,6 +183,16 @@ def test_other_people_with_the_same_values_do_not_stop_a_challenge(room, teacher
     assert start_on(room, teacher, shelve(teacher, "this year", second), "left", "AUC").rules
 
 
+def test_files_that_only_number_their_rows_alike_do_not_stop_a_challenge(room, teacher):
+    first, second = (example_frame(2_000, next(SEEDS))[["left"]].reset_index() for _ in "12")
+    room.share(teacher.datasets, shelve(teacher, "last year", first))
+    assert start_on(room, teacher, shelve(teacher, "this year", second), "left", "AUC").rules
+    partly = second.assign(left=second.left.where(second.index % 5 < 2, first.left))
+    for answers in (second[:150], second[second.left == second.left[0]], second[::-1], partly):
+        with pytest.raises(InputError, match="still running"):
+            check_shareable(job_of(teacher), room.workspace, shelve(teacher, "answers", answers))
+
+
 def test_only_rows_with_a_target_count_as_held_out(room, teacher):
     frame = example_frame(300, next(SEEDS))
     data = shelve(teacher, "gaps", frame.assign(spend=frame.spend.where(frame.index % 3 > 0)))
@@ -357,8 +367,11 @@ def test_ending_a_class_deletes_its_data_and_no_other(room, teacher, workspace):
         assert ("Ann" in copy.model_dump_json()) == named
     assert len(teacher.board) == 1
     key = room.student(ann.owner).key
+    workspace.keep("of a table that stays", "a fit", teacher.datasets.current.source.data)
+    assert workspace.cache.get("of a table that stays")
 
     room.end(teacher)
+    assert workspace.cache.get("of a table that stays") is None
     assert student_with(workspace, key) is None
     assert room.id not in [record.id for record in all_classes(workspace)]
     assert not workspace.table(own.source.data).exists()
