@@ -17,12 +17,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import psutil
 
-from analytics.storage.quotas import UNFINISHED_JOBS
 from benchmarks.harness import SIZES, Result, as_classes, mixed
 from tests.pages.calling import Caller, ClassServer, name_of
 
@@ -30,6 +30,15 @@ STUDENTS = 40
 PAUSE_SECONDS = (2, 8)  # between one student's actions
 LIMIT_SECONDS, LIMIT_MEGABYTES = 2, 4 * 2**10
 LESSONS = ("/trees", "/logistic")
+CLASSIFYING = (
+    *LESSONS,
+    "/discriminant",
+    "/bayes-nets",
+    "/neural-nets",
+    "/decision-list",
+    "/evaluation",
+    "/explaining",
+)
 
 
 @dataclass
@@ -113,27 +122,34 @@ def press_fit(tab: Caller, seed: int, lesson: str, method: str = "", **options: 
 
 
 def reload_a_slow_recipe(student: Caller) -> str:
-    press_fit(student, 0, "/ensembles", "random_forest", trees="200")
-    button = student.matching(name_of({"model-fields": ["ALL"]}))[0]
-    student.click(button)
-    student.set("redraw-bar", data=1)
-    student.set("bar-target", value="c0")  # for which the recipe has yet to run
-    return in_tabs(student, 14, lambda tab, _: tab.open("/data"))
+    """The step fits the forest again, and the student reloads and presses again as they wait."""
+    press_fit(student, 0, "/ensembles", "random_forest", trees="600")
+
+    def reload(tab: Caller, place: int) -> str:
+        time.sleep(place / 3)
+        tab.open("/ensembles")
+        said = tab.click(tab.matching(name_of({"model-fields": ["ALL"]}))[0])
+        assert tab.awaited, "the recipe was not slow"
+        return said + tab.open("/data")
+
+    return in_tabs(student, 14, reload)
 
 
-def fit_logistic_regressions(student: Caller) -> str:
-    return in_tabs(student, UNFINISHED_JOBS, lambda tab, seed: press_fit(tab, seed, "/logistic"))
+def fit_logistic_regression(student: Caller) -> str:
+    return press_fit(student, 0, "/logistic")
 
 
-def fit_forests(student: Caller) -> str:
-    def fit(tab: Caller, seed: int) -> str:
-        return press_fit(tab, seed, "/ensembles", "random_forest", trees="2000")
+def fit_forest(student: Caller) -> str:
+    return press_fit(student, 0, "/ensembles", "random_forest", trees="2000")
 
-    return in_tabs(student, 2, fit)
+
+def fit_in_every_tab(student: Caller) -> str:
+    """A lesson runs one fit at a time, so each tab has another lesson."""
+    return in_tabs(student, len(CLASSIFYING), lambda tab, at: press_fit(tab, 0, CLASSIFYING[at]))
 
 
 def compare_and_save(student: Caller) -> str:
-    said = in_tabs(student, UNFINISHED_JOBS, fit_tree)
+    said = "".join(press_fit(student, 0, "/trees", max_depth=str(depth)) for depth in range(1, 9))
     student.open("/board")
     for id in (ticks := student.matching(name_of({"board-tick": ["ALL"]}))):
         student.fill(id, value=True)
@@ -142,40 +158,41 @@ def compare_and_save(student: Caller) -> str:
         student.click(tab)
         said += student.set("board-request", data=student.props["board-request"]["data"])
         said += student.wait()
+    assert "AUC on the test rows" in said
     return said + in_tabs(student, 20, save_workspace)
-
-
-def fit_tree(tab: Caller, place: int) -> str:
-    return press_fit(tab, 0, "/trees", max_depth=str(place + 1))
 
 
 def save_workspace(tab: Caller, place: int) -> str:
     time.sleep(place / 2)
     tab.open("/data")
     said = tab.click("workspace-save")
-    for link in re.findall(r"/download/\w+", said)[:1]:
-        for _ in tab.http.get(tab.url + link, stream=True).iter_content(2**20):
-            pass
+    link = re.findall(r"/download/\w+", said)[0]
+    assert sum(map(len, tab.http.get(tab.url + link, stream=True).iter_content(2**20))) > 2**20
     return said
 
 
-def attempts() -> list[tuple[str, str, bytes, Callable[[Caller], str]]]:
-    """What is tried, the file for it, and what is done once that has been uploaded."""
+class Attempt(NamedTuple):
+    title: str
+    content: bytes  # of the file that is uploaded first
+    action: Callable[[Caller], str] = lambda caller: caller.open("/data")
+    name: str = "rows.parquet"
+    by_teacher: bool = False
+
+
+def attempts() -> list[Attempt]:
     large = parquet(as_classes(mixed(SIZES["large"], seed=1)).round(2))
-    million, longest = repeated(1_000_000), repeated(5_000_000)
     long_cells = pd.DataFrame({"text": [str(row) * 10**7 for row in range(9)], "y": range(9)})
+    million, comparing = repeated(1_000_000), "8 million-row trees, compared and saved 20 times"
     return [
-        ("A slow recipe, reloaded 14 times", "a.parquet", large, reload_a_slow_recipe),
-        ("8 logistic fits of 5 million rows", "b.parquet", longest, fit_logistic_regressions),
-        ("2 forests of 2,000 trees", "c.parquet", large, fit_forests),
-        (
-            "8 million-row trees, compared and saved 20 times",
-            "d.parquet",
-            million,
-            compare_and_save,
-        ),
-        ("Cells of 10 MB", "e.parquet", parquet(long_cells), lambda student: student.open("/data")),
-        ("A padded workspace", "f.chalkfit", padded(), lambda _: ""),
+        Attempt("A slow recipe, reloaded 14 times", large, reload_a_slow_recipe),
+        Attempt("Logistic, 5 million rows", repeated(5_000_000), fit_logistic_regression),
+        Attempt("Logistic, 3 million rows", repeated(3_000_000), fit_logistic_regression),
+        Attempt("A forest of 2,000 trees", large, fit_forest),
+        Attempt("8 million-row fits at once", million, fit_in_every_tab),
+        Attempt(comparing, million, compare_and_save),
+        Attempt("Cells of 10 MB", parquet(long_cells)),
+        Attempt("A padded workspace", padded(), name="padded.chalkfit"),
+        Attempt(f"{comparing}, with no quota", million, compare_and_save, by_teacher=True),
     ]
 
 
@@ -195,11 +212,11 @@ def run() -> Iterator[Result]:
         try:
             time.sleep(30)
             yield _result("Nothing unusual", room.readings, "")
-            for place, (title, name, content, action) in enumerate(planned):
+            for place, (title, content, action, name, by_teacher) in enumerate(planned):
                 room.readings, start = Readings(), time.monotonic()
                 student = Caller(server.url, "/join", code=server.code, nickname=f"Keen {place}")
-                student.open("/data")
-                said = student.upload(name, content) + action(student)
+                (caller := teacher if by_teacher else student).open("/data")
+                said = caller.upload(name, content) + action(caller)
                 time.sleep(max(0, start + 10 - time.monotonic()))
                 yield _result(title, room.readings, said)
         finally:
