@@ -31,9 +31,9 @@ class Server:
     def frozen_workers(self):
         """Whatever is asked of a worker waits, as if it were slow."""
         workers = psutil.Process(self.process.pid).children(recursive=True)
-        workers = [worker for worker in workers if "spawn_main" in " ".join(worker.cmdline())]
         for worker in workers:
-            worker.suspend()
+            with suppress(psutil.NoSuchProcess):  # it was being replaced
+                worker.suspend()
         try:
             yield
         finally:
